@@ -1,0 +1,52 @@
+cmake_minimum_required(VERSION 3.22)
+project(opdiff VERSION 0.1.0 LANGUAGES CXX)
+
+option(OPDIFF_GUI "Build the window and picture export, which need Qt and Graphviz" ON)
+option(OPDIFF_TESTS "Build the tests" OFF)
+option(OPDIFF_WERROR "Treat compiler warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The programs find each other as siblings.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+find_program(OPDIFF_CCACHE ccache)
+if(OPDIFF_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # With a base directory, a fresh clone in another folder still hits the cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" "${OPDIFF_CCACHE}")
+endif()
+
+# Designated initialisers leave fields at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # GCC 12 reports it falsely inside std::string
+endif()
+if(OPDIFF_WERROR)
+  add_compile_options(-Werror)
+endif()
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(absl REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(Protobuf CONFIG QUIET)
+if(NOT Protobuf_FOUND)
+  find_package(Protobuf MODULE REQUIRED)  # Debian has no config file
+endif()
+pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
+pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+
+add_subdirectory(core)
+add_subdirectory(app)
+if(OPDIFF_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

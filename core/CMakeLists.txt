@@ -1,0 +1,17 @@
+add_library(opdiff_core STATIC
+  base/hash.cpp
+  base/text.cpp
+  graph/module.cpp
+  graph/module_builder.cpp
+  graph/symbol.cpp
+  graph/type.cpp)
+target_include_directories(opdiff_core PUBLIC "${PROJECT_SOURCE_DIR}")
+target_link_libraries(opdiff_core
+  PUBLIC absl::flat_hash_map absl::flat_hash_set absl::status absl::statusor absl::str_format absl::strings
+         Threads::Threads
+  PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json PkgConfig::RE2 PkgConfig::XXHASH protobuf::libprotobuf)
+
+add_subdirectory(diff)
+add_subdirectory(read)
+add_subdirectory(view)
+add_subdirectory(write)

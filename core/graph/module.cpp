@@ -1,0 +1,22 @@
+#include "core/graph/module.h"
+
+#include <algorithm>
+
+namespace opdiff {
+
+std::optional<GraphId> Module::findGraph(std::string_view name) const {
+  const auto found = std::ranges::find(graphs_, name, [](const Graph& graph) { return graph.name.view(); });
+  return found == graphs_.end() ? std::nullopt : std::optional(static_cast<GraphId>(found - graphs_.begin()));
+}
+
+const Attribute* Module::findAttribute(NodeId id, std::string_view key) const {
+  const std::span<const Attribute> all = attributes(id);
+  const auto found = std::ranges::lower_bound(all, key, {}, [](const Attribute& a) { return a.key.view(); });
+  return found != all.end() && found->key == key ? &*found : nullptr;
+}
+
+std::size_t countWrittenNodes(const Module& module, GraphId graph) {
+  return std::ranges::count_if(module.graph(graph).nodes, [&](NodeId id) { return !module.node(id).synthetic; });
+}
+
+}  // namespace opdiff

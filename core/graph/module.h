@@ -1,0 +1,217 @@
+// One file's graphs, in one model for every format. A Module is immutable; ModuleBuilder makes it.
+//
+// Nodes, graphs and edges are indices, valid module-wide. Whatever differs by format is data that the reader attaches
+// (Family, OpClass, Facet), so no later stage asks where a graph came from. Edges can form cycles and calls can be
+// recursive: walk them with a work list, never by recursion.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/base/grouped.h"
+#include "core/graph/symbol.h"
+#include "core/graph/type.h"
+
+namespace opdiff {
+
+using NodeId = std::uint32_t;
+using GraphId = std::uint32_t;
+using EdgeId = std::uint32_t;
+
+// No node, graph or edge.
+inline constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
+
+// What an attribute is about, which decides whether it is noise and which option ignores it.
+enum class Facet : std::uint8_t {
+  kMeaning,
+  kMetadata,  // locations, debug data and bookkeeping
+  kPosition,  // a parameter's number or a tuple element's index
+  kLayout,
+  kSharding,
+  kSchedule,
+  kConstant,
+  kBackendConfig,
+};
+
+struct Attribute {
+  Symbol key;
+  // One canonical text per family, whatever the encoding. A large constant is a preview, its size and its hash.
+  Symbol value;
+  Facet facet = Facet::kMeaning;
+  // False if the file withholds the value (an elided constant, a setting that its encoding cannot hold).
+  bool known = true;
+  // The value is JSON with sorted keys, which can be compared member by member.
+  bool isJson = false;
+  // The value is the op's default, whether or not the file writes it.
+  bool isDefault = false;
+};
+
+// What later stages need to know about an op.
+enum class OpClass : std::uint8_t {
+  kCompute,
+  kParameter,  // a value from outside: an argument, a placeholder, a variable
+  kConstant,
+  kResult,    // a function's synthetic result
+  kDangling,  // stands for an input that names no node
+  kTuple,
+  kElement,  // takes one member out of a tuple
+  kAdapter,  // passes one value on, at most reshaped: a broadcast, a reshape, a read, an identity
+  kCopy,
+  kCollective,
+  kFusion,
+  kCall,      // hands its inputs to its callee's parameters by position and returns the callee's results
+  kLoopBack,  // its outgoing edges close a loop
+};
+
+// Where a node came from. Never compared: a reader that wants it compared adds kMetadata attributes too.
+struct Origin {
+  Symbol scope;            // "jit(step)/dense_1", without the node's own last part
+  Symbol location;         // "model.py:42"
+  std::uint32_t line = 0;  // in the file that was read; 0 if it has no lines
+};
+
+struct Node {
+  Symbol name;
+  Symbol op;
+  Symbol device;
+  // What tells it from others with its op, in a few words: fused ops, a call's target, a constant's value.
+  Symbol detail;
+  // What the identity check compares besides the name and the op.
+  Symbol identity;
+  Origin origin;
+  GraphId graph = kNone;
+  // Which parameter, result or tuple member it is; -1 for other nodes and for parameters that only have names.
+  std::int32_t position = -1;
+  OpClass opClass = OpClass::kCompute;
+  // Not written in the file as a node: a function's argument or result, or the target of a dangling input.
+  bool synthetic = false;
+  // The order of its data inputs has no meaning.
+  bool commutative = false;
+  // Its results get memory of their own, so they count towards a module's bytes.
+  bool ownsBuffer = false;
+};
+
+struct Edge {
+  static constexpr std::int32_t kControl = -1;
+  static constexpr std::int32_t kUnknownPort = -1;
+
+  NodeId producer = kNone;
+  NodeId consumer = kNone;
+  std::int32_t port = 0;  // of the producer; if kUnknownPort, `portName` alone tells which
+  std::int32_t slot = 0;  // of the consumer, or kControl
+  Symbol portName;        // "dense_values:0", where the file names its ports
+
+  bool isControl() const { return slot == kControl; }
+};
+
+struct Callee {
+  Symbol role;  // "body", "condition", "calls", "branch 2"; distinct among one node's callees
+  GraphId graph = kNone;
+};
+
+enum class GraphKind : std::uint8_t {
+  kTopLevel,  // a GraphDef or an entry computation; a file may hold several
+  kFunction,
+  kFusion,
+  kRegion,
+};
+
+struct Graph {
+  Symbol name;
+  // The name without the counters that differ between runs. Not unique.
+  Symbol stem;
+  GraphKind kind = GraphKind::kFunction;
+  // Decoded from an attribute, or part of what was.
+  bool embedded = false;
+  // `nodes` is in the order of execution.
+  bool scheduled = false;
+  // Set for a trivial reducer, which reads as an attribute of its caller: "add".
+  Symbol shorthand;
+  // Sorted by key. A top-level graph also carries those of the module it heads, such as buffer aliasing.
+  std::vector<Attribute> attributes;
+  // In the file's order, synthetic nodes included.
+  std::vector<NodeId> nodes;
+  // By position.
+  std::vector<NodeId> parameters;
+  // By position: the root instruction, or the synthetic results. Empty if the graph declares none.
+  std::vector<NodeId> results;
+};
+
+// How far equal names in two files point to the same node.
+enum class NameTrust : std::uint8_t {
+  kStable,     // people choose them, and they are unique within a graph
+  kWithinRun,  // a compiler numbers them module-wide: they survive a pass but not an edit
+  kNever,
+};
+
+// Formats whose graphs can be compared with each other.
+struct Family {
+  std::string_view name;  // "TensorFlow", "HLO"; a literal
+  NameTrust names = NameTrust::kStable;
+};
+
+class Module {
+ public:
+  const Family& family() const { return family_; }
+  // The encoding it was read from, such as "hlo-text".
+  std::string_view format() const { return format_; }
+  // Local damage that did not stop the reading.
+  std::span<const std::string> warnings() const { return warnings_; }
+
+  std::span<const Graph> graphs() const { return graphs_; }
+  const Graph& graph(GraphId id) const { return graphs_[id]; }
+  // The graph to show first. A module has at least one graph.
+  GraphId entry() const { return entry_; }
+  std::optional<GraphId> findGraph(std::string_view name) const;
+  std::span<const NodeId> callers(GraphId id) const { return callers_[id]; }
+
+  std::span<const Node> nodes() const { return nodes_; }
+  const Node& node(NodeId id) const { return nodes_[id]; }
+  // By port. Empty if the node has no results or their number is unknown.
+  std::span<const Type* const> types(NodeId id) const { return types_[id]; }
+  // Sorted by key.
+  std::span<const Attribute> attributes(NodeId id) const { return attributes_[id]; }
+  const Attribute* findAttribute(NodeId id, std::string_view key) const;
+  std::span<const Callee> callees(NodeId id) const { return callees_[id]; }
+
+  std::span<const Edge> edges() const { return inputs_.all(); }
+  const Edge& edge(EdgeId id) const { return edges()[id]; }
+  // `edge` must be a reference into this module.
+  EdgeId idOf(const Edge& edge) const { return static_cast<EdgeId>(&edge - edges().data()); }
+  // The data inputs by slot, then the control inputs.
+  std::span<const Edge> inputs(NodeId id) const { return inputs_[id]; }
+  std::span<const Edge> dataInputs(NodeId id) const { return inputs(id).first(dataInputCounts_[id]); }
+  std::span<const Edge> controlInputs(NodeId id) const { return inputs(id).subspan(dataInputCounts_[id]); }
+  // Data and control edges that leave the node, ordered by consumer.
+  std::span<const EdgeId> outputs(NodeId id) const { return outputs_[id]; }
+
+ private:
+  friend class ModuleBuilder;
+  Module() = default;
+
+  Family family_;
+  std::string format_;
+  std::vector<std::string> warnings_;
+  SymbolTable symbolTable_;
+  TypeTable typeTable_;
+  std::vector<Graph> graphs_;
+  GraphId entry_ = kNone;
+  std::vector<Node> nodes_;
+  std::vector<std::uint32_t> dataInputCounts_;
+  Grouped<const Type*> types_;
+  Grouped<Attribute> attributes_;
+  Grouped<Callee> callees_;
+  Grouped<NodeId> callers_;
+  Grouped<Edge> inputs_;
+  Grouped<EdgeId> outputs_;
+};
+
+// The nodes of a graph that its file writes, so not the synthetic ones.
+std::size_t countWrittenNodes(const Module& module, GraphId graph);
+
+}  // namespace opdiff

@@ -1,0 +1,68 @@
+// How a reader makes a Module. The parts of a node may be added at any time after it, so forward references can be
+// resolved in a second pass.
+//
+//   ModuleBuilder builder(kFamily, "hlo-text");
+//   const GraphId main = builder.addGraph({.name = builder.intern("main"), .kind = GraphKind::kTopLevel});
+//   const NodeId x = builder.addNode({.name = builder.intern("x"), .op = builder.intern("iota"), .graph = main});
+//   Module module = std::move(builder).finish();
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/graph/module.h"
+
+namespace opdiff {
+
+class ModuleBuilder {
+ public:
+  ModuleBuilder(Family family, std::string format);
+
+  Symbol intern(std::string_view text) { return module_.symbolTable_.intern(text); }
+  // See TypeTable.
+  const Type* arrayType(std::string_view element, std::string_view dimensions, std::string_view layout,
+                        std::optional<std::int64_t> bytes);
+  const Type* tupleType(std::span<const Type* const> members);
+
+  // A graph's `nodes` and `parameters` are filled in from its nodes; the reader sets `results`.
+  GraphId addGraph(Graph graph);
+  // References last until the next graph or node is added.
+  Graph& graph(GraphId id) { return module_.graphs_[id]; }
+  Node& node(NodeId id) { return module_.nodes_[id]; }
+  std::size_t graphCount() const { return module_.graphs_.size(); }
+  std::size_t nodeCount() const { return module_.nodes_.size(); }
+  // By default the entry is the first top-level graph, or else the first graph.
+  void setEntry(GraphId id) { module_.entry_ = id; }
+
+  // Saves regrowing the arrays, given an estimate of the module's size.
+  void reserve(std::size_t nodes);
+  NodeId addNode(const Node& node);
+  // Each call takes the node's next port.
+  void addType(NodeId node, const Type* type) { types_.emplace_back(node, type); }
+  void addAttribute(NodeId node, const Attribute& attribute) { attributes_.emplace_back(node, attribute); }
+  void addCallee(NodeId node, const Callee& callee) { callees_.emplace_back(node, callee); }
+  // Each call takes the consumer's next slot.
+  void addInput(NodeId consumer, NodeId producer, std::int32_t port = 0, Symbol portName = {});
+  void addControlInput(NodeId consumer, NodeId producer);
+
+  // Past a few dozen, warnings are only counted.
+  void warn(std::string message);
+
+  // At least one graph must have been added.
+  Module finish() &&;
+
+ private:
+  void finishGraphs();
+  void finishEdges();
+
+  Module module_;
+  std::vector<Grouped<const Type*>::Keyed> types_;
+  std::vector<Grouped<Attribute>::Keyed> attributes_;
+  std::vector<Grouped<Callee>::Keyed> callees_;
+  std::vector<Grouped<Edge>::Keyed> dataEdges_;
+  std::vector<Grouped<Edge>::Keyed> controlEdges_;
+  std::size_t unlistedWarnings_ = 0;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,48 @@
+#include "core/graph/symbol.h"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+namespace opdiff {
+
+Symbol SymbolTable::intern(std::string_view text) {
+  if (text.empty()) return {};
+  if (count_ * 2 >= slots_.size()) grow();
+  const Hash hash = hashBytes(text);
+  const std::size_t mask = slots_.size() - 1;
+  std::size_t at = hash & mask;
+  for (; slots_[at].entry != nullptr; at = (at + 1) & mask) {
+    if (slots_[at].hash == hash && Symbol(slots_[at].entry).view() == text) return Symbol(slots_[at].entry);
+  }
+  slots_[at] = {hash, store(text, hash)};
+  ++count_;
+  return Symbol(slots_[at].entry);
+}
+
+const Symbol::Entry* SymbolTable::store(std::string_view text, Hash hash) {
+  constexpr std::size_t kEntriesPerBlock = 4096;
+  const std::size_t needed = 1 + (text.size() + sizeof(Symbol::Entry) - 1) / sizeof(Symbol::Entry);
+  if (needed > freeCount_) {
+    freeCount_ = std::max(needed, kEntriesPerBlock);
+    free_ = blocks_.emplace_back(std::make_unique_for_overwrite<Symbol::Entry[]>(freeCount_)).get();
+  }
+  Symbol::Entry* entry = std::exchange(free_, free_ + needed);
+  freeCount_ -= needed;
+  *entry = {hash, text.size()};
+  std::memcpy(entry + 1, text.data(), text.size());
+  return entry;
+}
+
+void SymbolTable::grow() {
+  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(std::max<std::size_t>(256, slots_.size() * 2)));
+  const std::size_t mask = slots_.size() - 1;
+  for (const Slot& slot : old) {
+    if (slot.entry == nullptr) continue;
+    std::size_t at = slot.hash & mask;
+    while (slots_[at].entry != nullptr) at = (at + 1) & mask;
+    slots_[at] = slot;
+  }
+}
+
+}  // namespace opdiff

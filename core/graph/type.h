@@ -1,0 +1,44 @@
+// The type of one result, spelled as HLO spells it in every family: f32[8,16]{1,0}, (f32[], s32[4]).
+// Any part may be unknown, and an unknown part never counts as a difference.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "core/graph/symbol.h"
+
+namespace opdiff {
+
+struct Type {
+  // "f32[8,16]{1,0}"; "f32" if only the element type is known; "?" if nothing is.
+  Symbol text;
+  // The text without layouts.
+  Symbol shape;
+  // The three parts of an array's text, each empty if unknown: "f32", "[8,16]" and "{1,0}". A scalar's dimensions are
+  // "[]". A tuple has dimensions alone, joined from its members': "([],[4])".
+  Symbol element;
+  Symbol dimensions;
+  Symbol layout;
+  bool isTuple = false;
+  std::vector<const Type*> members;
+  std::optional<std::int64_t> bytes;
+};
+
+// Owns a module's types, one object for each distinct text.
+class TypeTable {
+ public:
+  // The parts are as in Type. `bytes` is absent unless every dimension and the element's size are known.
+  const Type* array(SymbolTable& symbols, std::string_view element, std::string_view dimensions,
+                    std::string_view layout, std::optional<std::int64_t> bytes);
+  const Type* tuple(SymbolTable& symbols, std::span<const Type* const> members);
+
+ private:
+  // Keyed by the interned text's address. Its elements never move.
+  std::unordered_map<const char*, Type> types_;
+};
+
+}  // namespace opdiff

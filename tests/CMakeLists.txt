@@ -1,0 +1,17 @@
+find_package(Catch2 REQUIRED)
+
+# Catch2's runner is slow to compile, so every test program shares one copy.
+add_library(opdiff_test_support STATIC support/catch_runner.cpp support/files.cpp)
+target_link_libraries(opdiff_test_support PUBLIC opdiff_core Catch2::Catch2)
+target_compile_definitions(opdiff_test_support PRIVATE OPDIFF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+add_executable(core_tests support/plain_main.cpp core/base/text_test.cpp core/graph/module_test.cpp layers_test.cpp)
+target_link_libraries(core_tests PRIVATE opdiff_test_support nlohmann_json::nlohmann_json)
+add_test(NAME core COMMAND core_tests)
+add_subdirectory(core/diff)
+add_subdirectory(core/read)
+add_subdirectory(core/view)
+add_subdirectory(core/write)
+
+# Test code gains nothing from optimisation and compiles several times faster without it.
+target_compile_options(opdiff_test_support PUBLIC -O0)

@@ -1,0 +1,2 @@
+add_subdirectory(hlo)
+add_subdirectory(tensorflow)

@@ -1,0 +1,93 @@
+// Link rules alone do not stop <QtWidgets/QWidget> in render or "app/..." in core, so this reads the includes.
+#include <algorithm>
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "tests/support/catch.h"
+#include "tests/support/files.h"
+
+namespace opdiff {
+namespace {
+
+using Prefixes = std::vector<std::string>;
+
+struct Layer {
+  std::string folder;
+  Prefixes mayInclude;  // besides itself and the libraries that no layer reserves
+};
+
+// The first folder that matches a file is its layer.
+std::vector<Layer> layers() {
+  return {
+      {"core/base/", {}},
+      {"core/graph/", {"core/base/"}},
+      {"core/read/", {"core/base/", "core/graph/", "google/protobuf/"}},
+      {"core/diff/", {"core/base/", "core/graph/"}},
+      {"core/view/", {"core/base/", "core/graph/", "core/diff/"}},
+      {"core/dump/", {"core/base/", "core/graph/", "core/read/", "core/diff/"}},
+      {"core/write/", {"core/"}},
+      {"render/layout/worker/", {"render/layout/", "core/base/", "graphviz/"}},
+      {"render/layout/", {"core/base/"}},
+      {"render/", {"core/", "QtCore/", "QtGui/"}},
+      {"app/cli/", {"core/"}},
+      {"app/state/", {"core/", "render/", "QtCore/", "QtGui/", "QtConcurrent/"}},
+      {"app/", {"core/", "render/", "Qt"}},
+  };
+}
+
+bool startsWithAny(const std::string& text, const Prefixes& prefixes) {
+  return std::ranges::any_of(prefixes, [&](const std::string& prefix) { return text.starts_with(prefix); });
+}
+
+bool isAllowed(const std::string& file, const std::string& included) {
+  // Qt's headers must name their module (<QtGui/QImage>), or they could not be told apart.
+  const Prefixes reserved{"app/", "core/", "render/", "tests/", "..", "Q", "graphviz/", "gvc", "cgraph", "google/"};
+  for (const Layer& layer : layers()) {
+    if (!file.starts_with(layer.folder)) continue;
+    return included.starts_with(layer.folder) || startsWithAny(included, layer.mayInclude) ||
+           !startsWithAny(included, reserved);
+  }
+  return false;
+}
+
+std::vector<std::string> includesOf(const std::filesystem::path& file) {
+  std::vector<std::string> includes;
+  std::istringstream lines(test::contentsOf(file));
+  for (std::string line; std::getline(lines, line);) {
+    if (!line.starts_with("#include")) continue;
+    const std::size_t start = line.find_first_of("<\"") + 1;
+    includes.push_back(line.substr(start, line.find_first_of(">\"", start) - start));
+  }
+  return includes;
+}
+
+TEST_CASE("the layer rules refuse includes that point the wrong way") {
+  CHECK(isAllowed("render/scene/a.cpp", "QtGui/QPainter"));
+  CHECK_FALSE(isAllowed("render/scene/a.cpp", "QtWidgets/QWidget"));
+  CHECK_FALSE(isAllowed("render/scene/a.cpp", "QWidget"));
+  CHECK_FALSE(isAllowed("render/scene/a.cpp", "graphviz/cgraph.h"));
+  CHECK_FALSE(isAllowed("core/diff/a.cpp", "core/read/hlo/a.h"));
+  CHECK_FALSE(isAllowed("core/view/a.cpp", "QtCore/QString"));
+  CHECK_FALSE(isAllowed("core/unlisted/a.cpp", "vector"));
+}
+
+TEST_CASE("includes point from app to render to core, and within core towards graph") {
+  const std::filesystem::path root = test::sourcePath("");
+  int checked = 0;
+  for (const char* top : {"app", "core", "render"}) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(root / top)) {
+      if (entry.path().extension() != ".h" && entry.path().extension() != ".cpp") continue;
+      const std::string file = entry.path().lexically_relative(root).generic_string();
+      for (const std::string& included : includesOf(entry.path())) {
+        INFO(file << " includes " << included);
+        CHECK(isAllowed(file, included));
+        ++checked;
+      }
+    }
+  }
+  CHECK(checked > 20);
+}
+
+}  // namespace
+}  // namespace opdiff

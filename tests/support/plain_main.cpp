@@ -1,0 +1,3 @@
+#include "tests/support/catch_runner.h"
+
+int main(int argc, char** argv) { return opdiff::test::runCatch(argc, argv); }
