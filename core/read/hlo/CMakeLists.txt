@@ -1,0 +1,1 @@
+target_sources(opdiff_core PRIVATE ../constant.cpp ../element_type.cpp ../float_format.cpp)
