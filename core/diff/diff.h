@@ -51,6 +51,13 @@ struct Change {
   Sided<std::string> values;
 };
 
+// A difference between two graphs themselves: in an attribute, the root or the schedule.
+struct GraphChange {
+  Sided<GraphId> graphs;
+  Change change;
+  Facet facet = Facet::kMeaning;
+};
+
 struct Summary {
   std::int64_t same = 0;
   std::int64_t changed = 0;
@@ -61,26 +68,58 @@ struct Summary {
 // A node as both sides have it; kNone on a side that lacks it.
 using NodePair = Sided<NodeId>;
 
+enum class RewriteKind : std::uint8_t {
+  kFused,
+  kInlined,
+  kMoved,
+  kReplaced,
+  kRemoved,
+  kAdded,
+  kRetyped,
+  kAltered,  // in an attribute, the device or the callee
+  kRewired,
+};
+
 // Equal patches of change, told in one phrase.
 struct Rewrite {
   std::string title;  // without the count
   // Each patch lists its nodes, its result first.
   std::vector<std::vector<NodePair>> patches;
+  RewriteKind kind = RewriteKind::kReplaced;
+  // Of the buffers that the patches' nodes own, as far as their shapes are known.
+  Sided<std::int64_t> bytes{};
 };
 
 class Diff {
  public:
+  // Made by diffModules.
+  struct Parts;
+  explicit Diff(std::unique_ptr<const Parts> parts);
+  ~Diff();
+
   const Module& module(Side side) const;
+  const DiffOptions& options() const;
   Verdict verdict() const;
+  // Counts a pair once, and leaves out what isListed does.
   const Summary& summary() const;
+  // How many pairs of nodes or graphs differ in an aspect that was ignored.
+  std::int64_t ignored(Aspect aspect) const;
+  // How many values could not be compared because a file withholds them.
+  std::int64_t uncompared() const;
+  std::span<const GraphChange> graphChanges() const;
 
   // kNone if it has none. Partners may lie in graphs that are not partners: the node moved.
   NodeId partner(Side side, NodeId node) const;
   GraphId graphPartner(Side side, GraphId graph) const;
   // The evidence that paired it, such as "name"; empty if it has no partner.
   std::string_view matchedBy(Side side, NodeId node) const;
+  // For a node with no partner: the node of the other side that it was merged into or copied from. Else kNone.
+  NodeId counterpart(Side side, NodeId node) const;
 
+  // What the identity check does not look at is kSame, with or without a partner.
   NodeStatus status(Side side, NodeId node) const;
+  // False for a synthetic node that is the same, and for what the identity check does not look at.
+  bool isListed(Side side, NodeId node) const;
   // Empty unless the node is changed. Both partners give the same list.
   std::span<const Change> changes(Side side, NodeId node) const;
   // Whether the other side lacks this edge: an end is unpaired, or its consumer was rewired here.
@@ -92,9 +131,13 @@ class Diff {
 
   // Most frequent first. Every node that is not the same lies in one patch.
   std::span<const Rewrite> rewrites() const;
+
+ private:
+  std::unique_ptr<const Parts> parts_;
 };
 
-// Fails if the modules are of different families, or with kCancelled soon after `stop` is requested.
+// Fails if the modules are of different families, if an option holds a bad pattern or names no node, or with kCancelled
+// soon after `stop` is requested.
 absl::StatusOr<std::shared_ptr<const Diff>> diffModules(const Sided<std::shared_ptr<const Module>>& modules,
                                                         const DiffOptions& options, const std::stop_token& stop = {});
 

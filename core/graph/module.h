@@ -36,6 +36,7 @@ enum class Facet : std::uint8_t {
   kSchedule,
   kConstant,
   kBackendConfig,
+  kDonation,  // which input buffers the results may reuse
 };
 
 struct Attribute {

@@ -1,0 +1,32 @@
+// Two partners side by side, property by property, judged by the comparison's own rules.
+//
+//   for (const DetailRow& row : pairDetails(diff, {node, diff.partner(kBefore, node)})) ...
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/diff/diff.h"
+
+namespace opdiff {
+
+enum class DetailState : std::uint8_t {
+  kSame,
+  kDiffers,
+  kIgnored,  // the values differ, and the options say that this does not count
+  kUnknown,  // a file withholds a value
+};
+
+struct DetailRow {
+  std::string key;
+  // Empty on a side that lacks it.
+  Sided<std::string> values;
+  DetailState state = DetailState::kSame;
+};
+
+// The rows "op", "type" and "device" (the last two if either side has one), then every attribute by key.
+// One side of `pair` may be kNone: nothing is compared then, and a row is kSame or kUnknown.
+std::vector<DetailRow> pairDetails(const Diff& diff, NodePair pair);
+
+}  // namespace opdiff
