@@ -1,0 +1,124 @@
+#include "core/read/file_bytes.h"
+
+#include <absl/strings/str_format.h>
+#include <archive.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+
+namespace opdiff {
+namespace {
+
+using namespace std::string_view_literals;
+
+constexpr std::array kCompressionMagics{"\x1f\x8b\x08"sv, "\xfd\x37zXZ\0"sv, "\x28\xb5\x2f\xfd"sv};
+constexpr std::size_t kBlockBytes = 1 << 18;
+// Beyond this, unpacked bytes are counted before they are kept, so a file over the limit is refused in little memory.
+constexpr std::uint64_t kMostUncountedBytes = 256 << 20;
+
+absl::Status tooLarge(const Source& source, std::string_view what) {
+  return source.error(absl::StrFormat("%s more than the limit of %d GiB", what, kMostFileBytes >> 30));
+}
+
+absl::Status systemError(const Source& source, std::string_view action, int code) {
+  const std::string message =
+      messageOf(source.error(absl::StrFormat("cannot %s the file: %s", action, std::generic_category().message(code))));
+  return code == ENOENT ? absl::NotFoundError(message) : absl::UnavailableError(message);
+}
+
+// Files are copied, not mapped: a mapped file that is rewritten while it is read ends the process.
+absl::StatusOr<std::string> readToEnd(const Source& source, std::FILE* file) {
+  struct stat facts{};
+  if (fstat(fileno(file), &facts) != 0) return systemError(source, "read", errno);
+  if (S_ISDIR(facts.st_mode)) return source.error("this is a folder; name one of the graph files in it");
+  const auto expectedSize = static_cast<std::uint64_t>(facts.st_size);
+  if (expectedSize > kMostFileBytes) return tooLarge(source, "the file holds");
+
+  std::string bytes;
+  bytes.reserve(expectedSize + kBlockBytes);
+  while (std::feof(file) == 0) {
+    OPDIFF_RETURN_IF_ERROR(source.checkStop());
+    const std::size_t size = bytes.size();
+    bytes.resize(size + kBlockBytes);
+    bytes.resize(size + std::fread(bytes.data() + size, 1, kBlockBytes, file));
+    if (std::ferror(file) != 0) return systemError(source, "read", errno);
+    if (bytes.size() > kMostFileBytes) return tooLarge(source, "the file holds");
+  }
+  return bytes;
+}
+
+absl::Status unpackingError(const Source& source, archive* reader) {
+  const char* cause = archive_error_string(reader);
+  return source.error(absl::StrFormat("the compressed file is cut short or damaged (%s); copy or pack it again",
+                                      cause != nullptr ? cause : "it ends too early"));
+}
+
+// Returns the unpacked size. `bytes` is complete only if that is at most `mostKept`.
+absl::StatusOr<std::uint64_t> unpack(const Source& source, std::uint64_t mostKept, std::string& bytes) {
+  const std::unique_ptr<archive, decltype(&archive_read_free)> owner(archive_read_new(), archive_read_free);
+  archive* reader = owner.get();
+  archive_read_support_filter_gzip(reader);
+  archive_read_support_filter_xz(reader);
+  archive_read_support_filter_zstd(reader);
+  archive_read_support_format_raw(reader);
+  archive_read_support_format_empty(reader);
+  if (archive_read_open_memory(reader, source.bytes.data(), source.bytes.size()) != ARCHIVE_OK ||
+      archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE) {
+    return unpackingError(source, reader);
+  }
+
+  archive_entry* entry = nullptr;
+  int outcome = archive_read_next_header(reader, &entry);
+  std::uint64_t total = 0;
+  while (outcome == ARCHIVE_OK) {
+    OPDIFF_RETURN_IF_ERROR(source.checkStop());
+    const void* block = nullptr;
+    std::size_t size = 0;
+    la_int64_t offset = 0;
+    outcome = archive_read_data_block(reader, &block, &size, &offset);
+    if (outcome != ARCHIVE_OK) break;
+    total += size;
+    if (total > kMostFileBytes) return tooLarge(source, "the file unpacks to");
+    if (total <= mostKept) bytes.append(static_cast<const char*>(block), size);
+  }
+  if (outcome != ARCHIVE_EOF) return unpackingError(source, reader);
+  return total;
+}
+
+}  // namespace
+
+std::string displayName(const std::filesystem::path& path) { return path == "-" ? "standard input" : path.string(); }
+
+absl::StatusOr<std::string> loadFile(const std::filesystem::path& path, const std::stop_token& stop) {
+  const Source source{.name = displayName(path), .stop = stop};
+  if (path == "-") return readToEnd(source, stdin);
+  const auto close = [](std::FILE* file) { std::fclose(file); };
+  const std::unique_ptr<std::FILE, decltype(close)> file(std::fopen(path.c_str(), "rbe"));
+  if (!file) return systemError(source, "open", errno);
+  return readToEnd(source, file.get());
+}
+
+bool isCompressed(std::string_view bytes) {
+  return std::ranges::any_of(kCompressionMagics, [bytes](std::string_view magic) { return bytes.starts_with(magic); });
+}
+
+absl::StatusOr<std::string> decompress(const Source& source) {
+  std::string bytes;
+  OPDIFF_ASSIGN_OR_RETURN(const std::uint64_t size, unpack(source, kMostUncountedBytes, bytes));
+  if (size > kMostUncountedBytes) {
+    bytes.clear();
+    bytes.reserve(size);
+    OPDIFF_RETURN_IF_ERROR(unpack(source, size, bytes).status());
+  }
+  return bytes;
+}
+
+}  // namespace opdiff

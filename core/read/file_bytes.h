@@ -1,0 +1,26 @@
+// Gets a file's bytes into memory, up to kMostFileBytes.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <filesystem>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "core/read/source.h"
+
+namespace opdiff {
+
+// How messages name a file: as it was given, or "standard input" for "-".
+std::string displayName(const std::filesystem::path& path);
+
+// Also reads pipes, and standard input for "-".
+absl::StatusOr<std::string> loadFile(const std::filesystem::path& path, const std::stop_token& stop = {});
+
+// Whether the bytes start as gzip, xz or zstd.
+bool isCompressed(std::string_view bytes);
+
+absl::StatusOr<std::string> decompress(const Source& source);
+
+}  // namespace opdiff

@@ -1,0 +1,136 @@
+#include "core/read/foreign.h"
+
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <array>
+#include <initializer_list>
+#include <optional>
+#include <vector>
+
+#include "core/read/formats.h"
+#include "core/read/proto_scanner.h"
+
+namespace opdiff {
+namespace {
+
+using Bytes = std::string_view;
+using Words = std::initializer_list<std::string_view>;
+
+constexpr std::size_t kHeadBytes = 4096;
+
+bool startsWith(Bytes bytes, Words starts) {
+  bytes.remove_prefix(std::min(bytes.find_first_not_of(" \t\r\n"), bytes.size()));
+  return std::ranges::any_of(starts, [bytes](Bytes start) { return bytes.starts_with(start); });
+}
+
+bool mentions(Bytes bytes, Words words) {
+  const Bytes head = bytes.substr(0, kHeadBytes);
+  return std::ranges::any_of(words, [head](Bytes word) { return head.find(word) != Bytes::npos; });
+}
+
+bool hasAt(Bytes bytes, std::size_t offset, Bytes magic) {
+  return bytes.size() > offset && bytes.substr(offset).starts_with(magic);
+}
+
+bool firstTextFieldIs(Bytes bytes, Words names) {
+  const std::optional<TextField> field = TextScanner(bytes).next();
+  return field && std::ranges::find(names, field->name) != names.end();
+}
+
+// The body of the first field with that number, or nothing.
+Bytes wireChild(Bytes bytes, std::uint32_t number) {
+  WireScanner scanner(bytes);
+  while (const std::optional<WireField> field = scanner.next()) {
+    if (field->isBytes(number)) return field->body;
+  }
+  return {};
+}
+
+bool holdsGraphDef(Bytes bytes, std::uint32_t number) { return findFormat(wireChild(bytes, number)) != nullptr; }
+
+bool isSavedModel(Bytes bytes) {
+  return firstTextFieldIs(bytes, {"saved_model_schema_version", "meta_graphs"}) ||
+         (bytes.starts_with("\x08\x01\x12") && holdsGraphDef(wireChild(bytes, 2), 2));
+}
+
+bool isMetaGraph(Bytes bytes) {
+  return firstTextFieldIs(bytes, {"meta_info_def", "graph_def"}) || holdsGraphDef(bytes, 2);
+}
+
+bool isRunMetadata(Bytes bytes) {
+  return firstTextFieldIs(bytes, {"step_stats", "partition_graphs", "function_graphs"}) || holdsGraphDef(bytes, 3);
+}
+
+bool isFederated(Bytes bytes) {
+  return bytes.find("type.googleapis.com/tensorflow.GraphDef") != Bytes::npos &&
+         (bytes.starts_with('\x0a') || firstTextFieldIs(bytes, {"type"}));
+}
+
+bool isOnnx(Bytes bytes) {
+  // A small version number, then the producer's name.
+  return bytes.size() > 2 && bytes[0] == '\x08' && bytes[1] > 2 && bytes[1] < 32 && bytes[2] == '\x12' &&
+         !wireChild(bytes, 7).empty();
+}
+
+struct Kind {
+  std::string_view name;
+  std::string_view advice;
+  bool (*matches)(Bytes);
+};
+
+constexpr Bytes kUnsupported = "a format that opdiff does not read";
+constexpr Bytes kNotAGraph = "not a graph; open a GraphDef or an HLO module";
+constexpr Bytes kUnpack = "not a graph; unpack it and open a graph file from inside";
+constexpr Bytes kSideFile = "not a module; open the .txt or .hlo.pb module that XLA wrote beside it";
+constexpr Bytes kExtract = "a format that opdiff does not read; save the GraphDef in it with tf.io.write_graph";
+
+constexpr std::array kKinds{
+    Kind{"a PNG picture", kNotAGraph, [](Bytes b) { return b.starts_with("\x89PNG"); }},
+    Kind{"a JPEG picture", kNotAGraph, [](Bytes b) { return b.starts_with("\xff\xd8\xff"); }},
+    Kind{"a PDF document", kNotAGraph, [](Bytes b) { return b.starts_with("%PDF"); }},
+    Kind{"a zip archive", kUnpack, [](Bytes b) { return b.starts_with("PK\x03\x04"); }},
+    Kind{"a tar archive", kUnpack, [](Bytes b) { return hasAt(b, 257, "ustar"); }},
+    Kind{"a bzip2 archive", kUnpack, [](Bytes b) { return b.starts_with("BZh"); }},
+    Kind{"compiled machine code", kSideFile, [](Bytes b) { return b.starts_with("\177ELF"); }},
+    Kind{"an HDF5 file", kUnsupported, [](Bytes b) { return b.starts_with("\x89HDF"); }},
+    Kind{"a TensorFlow Lite model", kUnsupported, [](Bytes b) { return hasAt(b, 4, "TFL3"); }},
+    Kind{"MLIR bytecode", kUnsupported, [](Bytes b) { return b.starts_with("ML\xefR"); }},
+    Kind{"a Git LFS pointer", "not a graph; run 'git lfs pull' to get the file itself",
+         [](Bytes b) { return b.starts_with("version https://git-lfs"); }},
+    Kind{"a TensorBoard event file", kExtract, [](Bytes b) { return hasAt(b, 23, "brain.Event:"); }},
+    Kind{"a TensorFlow SavedModel", kExtract, isSavedModel},
+    Kind{"a TensorFlow MetaGraphDef", kExtract, isMetaGraph},
+    Kind{"a TensorFlow RunMetadata", kExtract, isRunMetadata},
+    Kind{"a TensorFlow Federated computation", kExtract, isFederated},
+    Kind{"a TensorFlow function or library without its GraphDef", kUnsupported,
+         [](Bytes b) { return firstTextFieldIs(b, {"signature", "function"}); }},
+    Kind{"an ONNX model", kUnsupported, isOnnx},
+    Kind{"XLA's buffer assignment", kSideFile, [](Bytes b) { return startsWith(b, {"BufferAssignment:"}); }},
+    Kind{"XLA's memory report", kSideFile, [](Bytes b) { return startsWith(b, {"Total bytes", "Memory Space:"}); }},
+    Kind{"XLA's debug options", kSideFile, [](Bytes b) { return startsWith(b, {"xla_"}); }},
+    Kind{"LLVM IR", kSideFile, [](Bytes b) { return startsWith(b, {"; ModuleID", "source_filename"}); }},
+    Kind{"a Graphviz drawing", "not a graph file; open the module that it was drawn from",
+         [](Bytes b) { return startsWith(b, {"digraph", "strict digraph"}); }},
+    Kind{"a web page or a drawing", kNotAGraph,
+         [](Bytes b) { return startsWith(b, {"<!", "<html", "<?xml", "<svg"}); }},
+    Kind{"JSON", kUnsupported, [](Bytes b) { return startsWith(b, {"{"}) && mentions(b, {"\":"}); }},
+    Kind{"MLIR text", kUnsupported,
+         [](Bytes b) {
+           return startsWith(b, {"module ", "#loc"}) || mentions(b, {"func.func", "builtin.module", "stablehlo."});
+         }},
+};
+
+}  // namespace
+
+std::string describeForeign(std::string_view bytes) {
+  for (const Kind& kind : kKinds) {
+    if (kind.matches(bytes)) return absl::StrFormat("this looks like %s, which is %s", kind.name, kind.advice);
+  }
+  std::vector<std::string> tried;
+  for (const Format& format : formats()) tried.emplace_back(format.name);
+  return "the format is not recognised; tried " + absl::StrJoin(tried, ", ");
+}
+
+}  // namespace opdiff

@@ -1,0 +1,20 @@
+#include "core/read/formats.h"
+
+#include <algorithm>
+#include <vector>
+
+namespace opdiff {
+
+std::span<const Format> formats() {
+  // The formats with the surest signs come first.
+  static const std::vector<Format> kFormats{};
+  return kFormats;
+}
+
+const Format* findFormat(std::string_view bytes) {
+  const std::span<const Format> all = formats();
+  const auto found = std::ranges::find_if(all, [bytes](const Format& format) { return format.looksLike(bytes); });
+  return found == all.end() ? nullptr : &*found;
+}
+
+}  // namespace opdiff

@@ -1,0 +1,151 @@
+#include "core/read/proto_scanner.h"
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kLongestVarint = 10;
+
+enum class Varint : std::uint8_t { kRead, kCut, kTooLong };
+
+Varint takeVarint(std::string_view& bytes, std::uint64_t& value) {
+  value = 0;
+  for (std::size_t i = 0; i < kLongestVarint; ++i) {
+    if (bytes.empty()) return Varint::kCut;
+    const auto byte = static_cast<unsigned char>(bytes.front());
+    bytes.remove_prefix(1);
+    value |= std::uint64_t{byte & 0x7fU} << (7 * i);
+    if (byte < 0x80) return Varint::kRead;
+  }
+  return Varint::kTooLong;
+}
+
+using CharacterSet = std::array<bool, 256>;
+
+constexpr CharacterSet setOf(std::string_view characters) {
+  CharacterSet set{};
+  for (const char character : characters) set[static_cast<unsigned char>(character)] = true;
+  return set;
+}
+
+constexpr CharacterSet kSpace = setOf(" \t\r\n\v\f");
+constexpr CharacterSet kWord = setOf("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.+-");
+constexpr CharacterSet kOpening = setOf("{<[");
+constexpr CharacterSet kQuote = setOf("\"'");
+constexpr CharacterSet kStructure = setOf("{}<>[]\"'#");
+
+bool isIn(const CharacterSet& set, std::string_view text, std::size_t at) {
+  return at < text.size() && set[static_cast<unsigned char>(text[at])];
+}
+
+// Each of these returns the offset behind the thing that starts at `at`.
+
+std::size_t skipComment(std::string_view text, std::size_t at) { return std::min(text.find('\n', at), text.size()); }
+
+std::size_t skipBlank(std::string_view text, std::size_t at) {
+  while (true) {
+    while (isIn(kSpace, text, at)) ++at;
+    if (at == text.size() || text[at] != '#') return at;
+    at = skipComment(text, at);
+  }
+}
+
+std::size_t skipWord(std::string_view text, std::size_t at) {
+  while (isIn(kWord, text, at)) ++at;
+  return at;
+}
+
+// A string that lacks its closing quote ends with its line.
+std::size_t skipString(std::string_view text, std::size_t at) {
+  const char quote = text[at];
+  for (++at; at < text.size(); ++at) {
+    if (text[at] == quote || text[at] == '\n') return at + 1;
+    if (text[at] == '\\') ++at;
+  }
+  return text.size();
+}
+
+// Nothing if the block is never closed.
+std::optional<std::size_t> skipBlock(std::string_view text, std::size_t at) {
+  std::size_t depth = 0;
+  while (at < text.size()) {
+    if (!isIn(kStructure, text, at)) {
+      ++at;
+    } else if (isIn(kQuote, text, at)) {
+      at = skipString(text, at);
+    } else if (text[at] == '#') {
+      at = skipComment(text, at);
+    } else if (isIn(kOpening, text, at++)) {
+      ++depth;
+    } else if (--depth == 0) {
+      return at;
+    }
+  }
+  return std::nullopt;
+}
+
+// Strings that follow each other are one value.
+std::size_t skipScalar(std::string_view text, std::size_t at) {
+  if (!isIn(kQuote, text, at)) return skipWord(text, at);
+  std::size_t end = at;
+  for (; isIn(kQuote, text, at); at = skipBlank(text, end)) end = skipString(text, at);
+  return end;
+}
+
+}  // namespace
+
+std::optional<WireField> WireScanner::next() {
+  std::string_view after = rest_;
+  std::uint64_t tag = 0;
+  if (takeVarint(after, tag) != Varint::kRead || tag >> 3 == 0 || tag >> 32 != 0) return std::nullopt;
+  WireField field{.number = static_cast<std::uint32_t>(tag >> 3), .type = static_cast<WireType>(tag & 7)};
+
+  std::uint64_t length = 0;
+  if (field.type == WireType::kVarint || field.type == WireType::kBytes) {
+    const Varint read = takeVarint(after, field.value);
+    if (read == Varint::kTooLong) return std::nullopt;
+    field.cut = read == Varint::kCut;
+    if (field.type == WireType::kBytes) length = field.value;
+  } else if (field.type == WireType::kFixed64 || field.type == WireType::kFixed32) {
+    length = field.type == WireType::kFixed64 ? 8 : 4;
+  } else {
+    return std::nullopt;
+  }
+  field.cut = field.cut || length > after.size();
+  field.body = after.substr(0, length);
+  field.whole = rest_.substr(0, rest_.size() - after.size() + field.body.size());
+  rest_.remove_prefix(field.whole.size());
+  return field;
+}
+
+std::optional<TextField> TextScanner::next() {
+  rest_.remove_prefix(skipBlank(rest_, 0));
+  TextField field{.name = rest_.substr(0, skipWord(rest_, 0))};
+  if (field.name.empty()) return std::nullopt;
+
+  std::size_t start = skipBlank(rest_, field.name.size());
+  const bool hasColon = rest_.substr(start).starts_with(':');
+  if (hasColon) start = skipBlank(rest_, start + 1);
+
+  std::size_t end = 0;
+  field.isBlock = isIn(kOpening, rest_, start);
+  if (field.isBlock) {
+    const std::optional<std::size_t> closed = skipBlock(rest_, start);
+    field.cut = !closed;
+    end = closed.value_or(rest_.size());
+    field.body = rest_.substr(start + 1, end - start - (closed ? 2 : 1));
+  } else {
+    end = skipScalar(rest_, start);
+    if (!hasColon || end == start) return std::nullopt;
+    field.body = rest_.substr(start, end - start);
+  }
+  field.whole = rest_.substr(0, end);
+  rest_.remove_prefix(skipBlank(rest_, end));
+  if (rest_.starts_with(',') || rest_.starts_with(';')) rest_.remove_prefix(1);
+  return field;
+}
+
+}  // namespace opdiff

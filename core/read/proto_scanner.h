@@ -1,0 +1,69 @@
+// Lists the fields of one protobuf message, binary or text, without a schema and without copying. It serves to tell
+// formats apart and to cut a large message into parts. To descend, scan a field's `body`.
+//
+//   WireScanner scanner(bytes);
+//   while (const std::optional<WireField> field = scanner.next()) ...
+//   if (!scanner.rest().empty()) ...  // something there is not a field
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+namespace opdiff {
+
+// Groups are obsolete, and count as damage.
+enum class WireType : std::uint8_t { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
+
+struct WireField {
+  std::uint32_t number = 0;
+  WireType type = WireType::kVarint;
+  // A varint's value, or the length that a kBytes field declares.
+  std::uint64_t value = 0;
+  // The content of a string, a message or a fixed-size number.
+  std::string_view body;
+  // With its tag and length.
+  std::string_view whole;
+  // The input ends inside it, so it is the last field and its body is partial.
+  bool cut = false;
+
+  bool isBytes(std::uint32_t wanted) const { return number == wanted && type == WireType::kBytes; }
+};
+
+class WireScanner {
+ public:
+  explicit WireScanner(std::string_view bytes) : rest_(bytes) {}
+
+  // Nothing at the end, and at bytes that cannot start a field.
+  std::optional<WireField> next();
+  std::string_view rest() const { return rest_; }
+
+ private:
+  std::string_view rest_;
+};
+
+struct TextField {
+  std::string_view name;
+  // What stands between a message's or a list's brackets, or a scalar as written, quotes included.
+  std::string_view body;
+  // From the name to the end of the value.
+  std::string_view whole;
+  // The value is in brackets.
+  bool isBlock = false;
+  // The input ends inside its brackets.
+  bool cut = false;
+};
+
+class TextScanner {
+ public:
+  explicit TextScanner(std::string_view text) : rest_(text) {}
+
+  // Nothing at the end, and at text that cannot start a field. Inside a block, only the brackets are checked.
+  std::optional<TextField> next();
+  std::string_view rest() const { return rest_; }
+
+ private:
+  std::string_view rest_;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,38 @@
+// Parses protobuf messages so that a failure says where it is. Nothing is logged, and nesting stops at kMostNesting.
+//
+//   HloProto proto;
+//   OPDIFF_RETURN_IF_ERROR(parseBinaryProto(source, source.bytes, proto));
+//
+// `part` is a view into source.bytes. It is merged into `message`, so a message can be read a few fields at a time.
+// To tell formats apart without parsing, see proto_scanner.h.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/read/source.h"
+
+namespace google::protobuf {
+class Message;
+}
+
+namespace opdiff {
+
+absl::Status parseBinaryProto(const Source& source, std::string_view part, google::protobuf::Message& message);
+
+// A field of a text message that the schema does not have.
+struct SkippedField {
+  std::string message;  // without its package: "NodeDef"
+  std::string name;
+  std::size_t lineInPart = 0;  // from 0
+};
+
+// Unknown fields are skipped, and appended to `skipped` if it is given.
+absl::Status parseTextProto(const Source& source, std::string_view part, google::protobuf::Message& message,
+                            std::vector<SkippedField>* skipped = nullptr);
+
+}  // namespace opdiff
