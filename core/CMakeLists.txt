@@ -1,5 +1,6 @@
 add_library(opdiff_core STATIC
   base/hash.cpp
+  base/process.cpp
   base/text.cpp
   graph/module.cpp
   graph/module_builder.cpp

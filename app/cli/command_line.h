@@ -1,0 +1,24 @@
+// Turns the program's arguments into one command.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "app/cli/diff_command.h"
+#include "app/cli/info_command.h"
+#include "app/cli/picture_commands.h"
+
+namespace opdiff {
+
+// The help, the version or a usage error has been printed, and nothing is left to do.
+struct Finished {
+  int exitStatus = 0;
+};
+
+using Command = std::variant<Finished, InfoCommand, DiffCommand, ExportCommand, WindowCommand>;
+
+// `arguments` leaves out the program's name.
+Command parseCommandLine(std::vector<std::string> arguments);
+
+}  // namespace opdiff

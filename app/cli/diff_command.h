@@ -1,0 +1,21 @@
+// opdiff diff A B
+#pragma once
+
+#include <string>
+
+#include "core/diff/options.h"
+
+namespace opdiff {
+
+struct DiffCommand {
+  std::string before;
+  std::string after;
+  DiffOptions options;
+  bool json = false;
+  bool all = false;
+};
+
+// Returns the exit status.
+int run(const DiffCommand& command);
+
+}  // namespace opdiff

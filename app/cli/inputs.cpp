@@ -1,0 +1,30 @@
+#include "app/cli/inputs.h"
+
+#include <algorithm>
+#include <future>
+
+#include "app/cli/console.h"
+#include "core/base/status.h"
+#include "core/read/read_file.h"
+
+namespace opdiff {
+
+absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std::vector<std::string>& files) {
+  if (std::ranges::count(files, "-") > 1) {
+    return absl::InvalidArgumentError("standard input can be read only once; give a file for the other side");
+  }
+  std::vector<std::future<absl::StatusOr<std::shared_ptr<const Module>>>> reads;
+  for (const std::string& file : files) {
+    const std::launch policy = reads.empty() ? std::launch::deferred : std::launch::async;
+    reads.push_back(std::async(policy, [&file] { return readFile(file); }));
+  }
+  std::vector<std::shared_ptr<const Module>> modules;
+  for (auto& read : reads) {
+    OPDIFF_ASSIGN_OR_RETURN(std::shared_ptr<const Module> module, read.get());
+    for (const std::string& warning : module->warnings()) reportNote("warning: " + warning);
+    modules.push_back(std::move(module));
+  }
+  return modules;
+}
+
+}  // namespace opdiff

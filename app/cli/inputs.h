@@ -1,0 +1,17 @@
+// Reading the files that a command names.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/graph/module.h"
+
+namespace opdiff {
+
+// Reads the files in parallel and prints their warnings. Fails with the first one that cannot be read.
+absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std::vector<std::string>& files);
+
+}  // namespace opdiff

@@ -1,0 +1,103 @@
+#include "core/write/info_report.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/base/text.h"
+#include "core/write/json_text.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kListedGraphs = 10;
+constexpr std::size_t kListedOps = 12;
+
+struct Counts {
+  std::int64_t nodes = 0;
+  std::int64_t dataInputs = 0;
+  std::int64_t controlEdges = 0;
+  absl::flat_hash_map<Symbol, std::int64_t> ops;
+
+  void add(const Module& module, const Graph& graph) {
+    for (const NodeId id : graph.nodes) {
+      if (module.node(id).synthetic) continue;
+      ++nodes;
+      ++ops[module.node(id).op];
+      dataInputs += std::ssize(module.dataInputs(id));
+      controlEdges += std::ssize(module.controlInputs(id));
+    }
+  }
+
+  std::vector<std::pair<Symbol, std::int64_t>> opsByFrequency() const {
+    std::vector<std::pair<Symbol, std::int64_t>> sorted(ops.begin(), ops.end());
+    std::ranges::sort(sorted, {}, [](const auto& op) { return std::pair(-op.second, op.first.view()); });
+    return sorted;
+  }
+};
+
+void appendGraphs(const Module& module, std::string& out) {
+  std::vector<GraphId> order(module.graphs().size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(
+      order, {}, [&](GraphId id) { return std::tuple(id != module.entry(), -std::ssize(module.graph(id).nodes), id); });
+  out += "\n    nodes  graph\n";
+  for (const GraphId id : std::span(order).first(std::min(order.size(), kListedGraphs))) {
+    absl::StrAppendFormat(&out, "%9s  %s%s\n", withCommas(countWrittenNodes(module, id)),
+                          shortened(printable(module.graph(id).name.view()), 100),
+                          id == module.entry() ? " (entry)" : "");
+  }
+  if (order.size() > kListedGraphs) {
+    absl::StrAppendFormat(&out, "%9s  and %s\n", "", counted(order.size() - kListedGraphs, "more graph"));
+  }
+}
+
+void appendOps(const Counts& counts, std::string& out) {
+  const auto ops = counts.opsByFrequency();
+  if (ops.empty()) return;
+  out += "\n    nodes  op\n";
+  for (const auto& [op, count] : std::span(ops).first(std::min(ops.size(), kListedOps))) {
+    absl::StrAppendFormat(&out, "%9s  %s\n", withCommas(count), shortened(printable(op.view()), 100));
+  }
+  if (ops.size() > kListedOps) {
+    absl::StrAppendFormat(&out, "%9s  and %s\n", "", counted(ops.size() - kListedOps, "more op"));
+  }
+}
+
+}  // namespace
+
+std::string infoText(const Module& module) {
+  Counts total;
+  for (const Graph& graph : module.graphs()) total.add(module, graph);
+  std::string out = absl::StrFormat("%s: %s, %s, %s, %s\n", module.format(), counted(module.graphs().size(), "graph"),
+                                    counted(total.nodes, "node"), counted(total.dataInputs, "data input"),
+                                    counted(total.controlEdges, "control edge"));
+  appendGraphs(module, out);
+  appendOps(total, out);
+  return out;
+}
+
+std::string infoJson(const Module& module) {
+  std::string out = absl::StrFormat(R"({"schema": 1, "format": %s, "warnings": [)", jsonString(module.format()));
+  const char* separator = "";
+  for (const std::string& warning : module.warnings()) out += std::exchange(separator, ", ") + jsonString(warning);
+  out += "],\n \"graphs\": [";
+  separator = "\n  ";
+  for (const Graph& graph : module.graphs()) {
+    Counts counts;
+    counts.add(module, graph);
+    absl::StrAppendFormat(&out, R"(%s{"name": %s, "nodes": %d, "data_inputs": %d, "control_edges": %d, "ops": {)",
+                          std::exchange(separator, ",\n  "), jsonString(graph.name.view()), counts.nodes,
+                          counts.dataInputs, counts.controlEdges);
+    const char* comma = "";
+    for (const auto& [op, count] : counts.opsByFrequency()) {
+      absl::StrAppendFormat(&out, "%s%s: %d", std::exchange(comma, ", "), jsonString(op.view()), count);
+    }
+    absl::StrAppendFormat(&out, R"(}, "embedded": %s})", graph.embedded ? "true" : "false");
+  }
+  return out + "]}\n";
+}
+
+}  // namespace opdiff
