@@ -27,7 +27,7 @@ std::optional<std::int64_t> totalBytes(std::span<const Type* const> members) {
 const Type* TypeTable::array(SymbolTable& symbols, std::string_view element, std::string_view dimensions,
                              std::string_view layout, std::optional<std::int64_t> bytes) {
   const std::string shape = std::string(element.empty() ? "?" : element).append(dimensions);
-  const Symbol text = symbols.intern(std::string(shape).append(layout));
+  const Symbol text = symbols.intern(layout == "{}" ? shape : std::string(shape).append(layout));
   const auto [found, isNew] = types_.try_emplace(text.view().data());
   if (isNew) {
     found->second = {.text = text,

@@ -19,7 +19,8 @@ struct Type {
   // The text without layouts.
   Symbol shape;
   // The three parts of an array's text, each empty if unknown: "f32", "[8,16]" and "{1,0}". A scalar's dimensions are
-  // "[]". A tuple has dimensions alone, joined from its members': "([],[4])".
+  // "[]". A tuple has dimensions alone, joined from its members': "([],[4])". A scalar's plain layout is "{}", which
+  // `text` leaves out.
   Symbol element;
   Symbol dimensions;
   Symbol layout;

@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <vector>
 
+#include "core/read/hlo/hlo.h"
+
 namespace opdiff {
 
 std::span<const Format> formats() {
   // The formats with the surest signs come first.
-  static const std::vector<Format> kFormats{};
+  static const std::vector<Format> kFormats{
+      {"HLO text", looksLikeHloText, readHloText},
+  };
   return kFormats;
 }
 

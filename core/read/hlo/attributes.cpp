@@ -1,0 +1,217 @@
+#include "core/read/hlo/attributes.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/text.h"
+#include "core/read/element_type.h"
+#include "core/read/hlo/backend_config.h"
+#include "core/read/hlo/scanner.h"
+
+namespace opdiff::hlo {
+namespace {
+
+constexpr std::string_view kBackendConfig = "backend_config";
+constexpr std::string_view kFrontendAttributes = "frontend_attributes";
+
+// Bytes that are not plain text stay in quotes, with escapes.
+std::string readable(std::string_view bytes) { return printable(bytes) == bytes ? std::string(bytes) : quoted(bytes); }
+
+std::string stringForm(std::string_view text) { return readable(unquoted(text)); }
+
+std::string lowerCaseForm(std::string_view text) { return absl::AsciiStrToLower(compacted(text)); }
+
+std::string upperCaseForm(std::string_view text) { return absl::AsciiStrToUpper(compacted(text)); }
+
+// XLA prints six digits of it, so a proto's further digits cannot be compared with text; they are kept all the same.
+std::string floatForm(std::string_view text) {
+  const ElementType& f32 = *findElementType("f32");
+  std::string bytes;
+  return appendNumber(f32, text, bytes) ? elementText(f32, bytes) : std::string(text);
+}
+
+// Every kind but the total order follows from the operands' type.
+std::string comparisonTypeForm(std::string_view text) {
+  return text == "FLOAT" || text == "SIGNED" || text == "UNSIGNED" ? "" : compacted(text);
+}
+
+bool allItemsAre(absl::string_view list, absl::string_view separators, absl::string_view item) {
+  return std::ranges::all_of(
+      std::vector<absl::string_view>(absl::StrSplit(list, absl::ByAnyChar(separators), absl::SkipEmpty())),
+      [&](absl::string_view found) { return found == item; });
+}
+
+std::string precisionForm(std::string_view text) {
+  const std::string list = lowerCaseForm(text);
+  return allItemsAre(list, "{,}", "default") ? "" : list;
+}
+
+// Leaves out the third part of each item, where that is `plain`.
+std::string withoutPlainThirds(std::string_view text, char between, char within, std::string_view plain) {
+  std::vector<std::string> items = absl::StrSplit(compacted(text), between);
+  const std::string third = within + std::string(plain);
+  for (std::string& item : items) {
+    const std::size_t last = item.rfind(within);
+    if (std::ranges::count(item, within) != 2) continue;
+    const std::size_t end = std::min(item.find(']', last), item.size());
+    if (item.compare(last, end - last, third) == 0) item.erase(last, end - last);
+  }
+  return absl::StrJoin(items, std::string(1, between));
+}
+
+std::string sliceForm(std::string_view text) { return withoutPlainThirds(text, ',', ':', "1"); }
+
+std::string paddingForm(std::string_view text) { return withoutPlainThirds(text, 'x', '_', "0"); }
+
+std::string windowForm(std::string_view text) {
+  struct Field {
+    std::string_view key;
+    absl::string_view plain;
+  };
+  static constexpr auto kFields = std::to_array<Field>(
+      {{"size", ""}, {"stride", "1"}, {"pad", "0_0"}, {"lhs_dilate", "1"}, {"rhs_dilate", "1"}, {"rhs_reversal", "0"}});
+  const auto fieldOf = [](std::string_view item) {
+    return std::ranges::find(kFields, item.substr(0, item.find('=')), &Field::key);
+  };
+  std::vector<std::string> items = absl::StrSplit(compacted(text), absl::ByAnyChar("{ }"), absl::SkipEmpty());
+  std::erase_if(items, [&](const std::string& item) {
+    return fieldOf(item) != kFields.end() && allItemsAre(item.substr(item.find('=') + 1), "x", fieldOf(item)->plain);
+  });
+  std::ranges::stable_sort(items, {}, fieldOf);
+  return "{" + absl::StrJoin(items, " ") + "}";
+}
+
+// Without the notes on where each sharding came from.
+std::string shardingForm(std::string_view text) {
+  constexpr std::string_view kNote = " metadata=";
+  const std::string whole = compacted(text);
+  std::string kept;
+  std::string_view rest = whole;
+  for (std::size_t note = 0; (note = rest.find(kNote)) != std::string_view::npos;) {
+    kept += rest.substr(0, note);
+    rest.remove_prefix(note + kNote.size());
+    rest.remove_prefix(Scanner(rest).group().size());
+  }
+  return kept.append(rest);
+}
+
+// The order of the entries has no meaning, and may-alias is what an entry without a kind means.
+std::string aliasForm(std::string_view text) {
+  const std::string whole = absl::StrReplaceAll(compacted(text), {{",may-alias", ""}});
+  Scanner scanner(whole);
+  std::vector<std::string> entries;
+  scanner.expect('{');
+  while (!scanner.atEnd() && !scanner.take('}')) {
+    entries.emplace_back(scanner.value());
+    scanner.take(',');
+  }
+  if (scanner.failure() || !scanner.atEnd()) return whole;
+  std::ranges::sort(entries, {},
+                    [](const std::string& entry) { return std::pair(entry.size(), std::string_view(entry)); });
+  return "{" + absl::StrJoin(entries, ", ") + "}";
+}
+
+struct Rule {
+  std::string_view key;
+  std::string (*form)(std::string_view) = compacted;
+  // The canonical text that means the same as leaving the attribute out.
+  std::string_view absent;
+  Facet facet = Facet::kMeaning;
+  bool isDetail = false;
+};
+
+// An attribute without a rule is compacted, and absent if it is "{}" or "false".
+constexpr auto kRules = std::to_array<Rule>({
+    {.key = "index", .facet = Facet::kPosition},
+    {.key = "parameter_number", .facet = Facet::kPosition},
+    {.key = "direction", .isDetail = true},
+    {.key = "kind", .isDetail = true},
+    {.key = "fft_type", .form = upperCaseForm, .isDetail = true},
+    {.key = "custom_call_target", .form = stringForm, .isDetail = true},
+    {"algorithm", lowerCaseForm, "unset"},
+    {"api_version", upperCaseForm, "API_VERSION_ORIGINAL"},
+    {"async_execution_thread", stringForm, "main"},
+    {"batch_group_count", compacted, "1"},
+    {"buffer_donor", aliasForm, "{}"},
+    {"distribution", lowerCaseForm},
+    {"epsilon", floatForm},
+    {"execution_thread", stringForm, "main"},
+    {"feature_group_count", compacted, "1"},
+    {"infeed_config", stringForm},
+    {"input_output_alias", aliasForm, "{}"},
+    {"is_associative"},
+    {"is_scheduled", compacted, "false", Facet::kSchedule},
+    {"largest"},
+    {"num_partitions", compacted, "1"},
+    {"operand_layout_constraints", compacted, "", Facet::kLayout},
+    {"operand_precision", precisionForm},
+    {"origin", compacted, "", Facet::kMetadata},
+    {"outfeed_config", stringForm},
+    {"output_to_operand_aliasing", aliasForm, "{}"},
+    {"padding", paddingForm},
+    {"replica_count", compacted, "1"},
+    {"schedule", upperCaseForm, "SCHEDULE_NONE", Facet::kSchedule},
+    {"sharding", shardingForm, "", Facet::kSharding},
+    {"slice", sliceForm, "{}"},
+    {"statistics", compacted, "", Facet::kMetadata},
+    {"transpose_a", upperCaseForm, "NO_TRANSPOSE"},
+    {"type", comparisonTypeForm},
+    {"window", windowForm, "{}"},
+});
+
+}  // namespace
+
+const CanonicalAttribute& AttributeCanon::canonical(std::string_view key, std::string_view text) {
+  lookupKey_.assign(key).append(1, '=').append(text);
+  const auto [found, isNew] = known_.try_emplace(lookupKey_);
+  if (isNew) found->second = convert(key, text);
+  return found->second;
+}
+
+CanonicalAttribute AttributeCanon::convert(std::string_view key, std::string_view text) {
+  if (key == kBackendConfig) return convertBackendConfig(text);
+  if (key == kFrontendAttributes) return convertFrontendAttributes(text);
+  const auto* found = std::ranges::find(kRules, key, &Rule::key);
+  const Rule rule = found == kRules.end() ? Rule{key} : *found;
+  const std::string value = rule.form(text);
+  if (found == kRules.end() ? value == "{}" || value == "false" : value == rule.absent) return {};
+  const Attribute attribute{builder_.intern(key), builder_.intern(value), rule.facet};
+  return {{attribute}, rule.isDetail ? attribute.value : Symbol()};
+}
+
+CanonicalAttribute AttributeCanon::convertBackendConfig(std::string_view text) {
+  const std::string bytes = unquoted(text);
+  if (bytes.empty()) return {};
+  const std::optional<JsonConfig> json = parseJsonConfig(bytes);
+  const Attribute attribute{.key = builder_.intern(kBackendConfig),
+                            .value = builder_.intern(json ? json->sortedText : readable(bytes)),
+                            .facet = Facet::kBackendConfig,
+                            .isJson = json.has_value()};
+  return {{attribute}, json && json->tripCount ? builder_.intern(counted(*json->tripCount, "iteration")) : Symbol()};
+}
+
+CanonicalAttribute AttributeCanon::convertFrontendAttributes(std::string_view text) {
+  CanonicalAttribute result;
+  Scanner scanner(text);
+  scanner.expect('{');
+  while (!scanner.atEnd() && !scanner.take('}')) {
+    const std::string name = unquoted(scanner.peek() == '"' ? scanner.group() : scanner.name());
+    scanner.expect('=');
+    const bool aboutSharding = name.starts_with("xla.sdy.");
+    result.attributes.push_back({builder_.intern(std::string(kFrontendAttributes) + "." + name),
+                                 builder_.intern(stringForm(scanner.value())),
+                                 aboutSharding ? Facet::kSharding : Facet::kMeaning});
+    scanner.take(',');
+  }
+  if (scanner.failure() || !scanner.atEnd()) {
+    result.attributes = {{builder_.intern(kFrontendAttributes), builder_.intern(compacted(text))}};
+  }
+  return result;
+}
+
+}  // namespace opdiff::hlo

@@ -1,0 +1,17 @@
+// Reads XLA's HLO, as text or as a protocol buffer. Every encoding of a module gives the same nodes and attributes.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <string_view>
+
+#include "core/graph/module.h"
+#include "core/read/source.h"
+
+namespace opdiff {
+
+// One or more modules, or a fragment of one: computations without a header, or bare instructions.
+bool looksLikeHloText(std::string_view bytes);
+absl::StatusOr<Module> readHloText(const Source& source);
+
+}  // namespace opdiff

@@ -1,0 +1,29 @@
+// The value of an HLO constant.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "core/graph/type.h"
+#include "core/read/constant.h"
+#include "core/read/hlo/shape_parser.h"
+
+namespace opdiff::hlo {
+
+struct Literal {
+  ConstantText text;
+  // False if any of it was left out, as in "{...}".
+  bool known = true;
+};
+
+Literal elidedLiteral();
+
+Literal tupleLiteral(std::span<const Literal> members);
+
+// For a literal that is an attribute, whose shape is not its instruction's. An unknown shape adds nothing.
+Literal withShape(const Type& type, Literal literal);
+
+// What cannot be read as values of `type` is kept as text.
+Literal parseLiteral(std::string_view text, const Type& type, ShapeParser& shapes);
+
+}  // namespace opdiff::hlo

@@ -1,0 +1,99 @@
+#include "core/read/hlo/metadata.h"
+
+#include <absl/strings/str_cat.h>
+
+#include <utility>
+
+#include "core/base/text.h"
+#include "core/read/hlo/scanner.h"
+
+namespace opdiff::hlo {
+namespace {
+
+// Also ends the walk if damaged frames form a cycle.
+constexpr int kMostFrames = 32;
+
+template <typename Row>
+const Row* rowAt(const std::vector<Row>& table, std::int64_t id) {
+  return id >= 1 && std::cmp_less_equal(id, table.size()) ? &table[id - 1] : nullptr;
+}
+
+absl::string_view nameAt(const std::vector<std::string>& table, std::int64_t id) {
+  const std::string* name = rowAt(table, id);
+  return name == nullptr ? absl::string_view("?") : *name;
+}
+
+std::string_view scopeOf(std::string_view opName) {
+  // A fused or merged op lists several names, and a part may hold slashes in brackets: "a/b[name=c/d];a/e".
+  opName = opName.substr(0, opName.find(';'));
+  int depth = 0;
+  for (std::size_t i = opName.size(); i-- > 0;) {
+    const char c = opName[i];
+    if (c == '/' && depth <= 0) return opName.substr(0, i);
+    depth += static_cast<int>(c == ']' || c == ')') - static_cast<int>(c == '[' || c == '(');
+  }
+  return {};
+}
+
+}  // namespace
+
+void MetadataWriter::setTables(StackFrameTables tables) {
+  tables_ = std::move(tables);
+  // Some versions print every parent one too high, which shows in the first frame being its own parent.
+  if (!tables_.frames.empty() && tables_.frames.front().parent == 1) {
+    for (StackFrameTables::Frame& frame : tables_.frames) frame.parent = frame.parent > 0 ? frame.parent - 1 : 0;
+  }
+  stacks_.assign(tables_.frames.size(), {});
+}
+
+void MetadataWriter::attach(NodeId node, std::span<const MetadataField> fields) {
+  Origin& origin = builder_.node(node).origin;
+  std::string_view file;
+  std::string_view line;
+  for (const auto& [key, value] : fields) {
+    if (value.empty() || value == "0") continue;
+    if (key == "source_file") {
+      file = value;
+    } else if (key == "source_line") {
+      line = value;
+    } else if (key == "stack_frame_id") {
+      const Stack stack = stackAt(parseInteger(value).value_or(0));
+      origin.location = stack.location;
+      add(node, "stack", stack.text, !stack.text.empty());
+    } else {
+      if (key == "op_name") origin.scope = builder_.intern(scopeOf(value));
+      add(node, key, builder_.intern(value));
+    }
+  }
+  if (!file.empty() || !line.empty()) {
+    origin.location = builder_.intern(absl::StrCat(toAbsl(file), line.empty() ? "" : ":", toAbsl(line)));
+    add(node, "source", origin.location);
+  }
+}
+
+MetadataWriter::Stack MetadataWriter::stackAt(std::int64_t frame) {
+  const StackFrameTables::Frame* row = rowAt(tables_.frames, frame);
+  if (row == nullptr) return {};
+  Stack& stack = stacks_[frame - 1];
+  if (!stack.text.empty()) return stack;
+
+  std::string text;
+  for (int depth = 0; row != nullptr && depth < kMostFrames; ++depth, row = rowAt(tables_.frames, row->parent)) {
+    const StackFrameTables::Location* place = rowAt(tables_.locations, row->location);
+    if (place == nullptr) break;
+    const std::string location = absl::StrCat(nameAt(tables_.files, place->file), ":", place->line);
+    if (depth == 0) stack.location = builder_.intern(location);
+    absl::StrAppend(&text, depth == 0 ? "" : ", from ", location, ":", place->column, " in ",
+                    nameAt(tables_.functions, place->function));
+  }
+  stack.text = builder_.intern(text);
+  return stack;
+}
+
+void MetadataWriter::add(NodeId node, std::string_view key, Symbol value, bool known) {
+  Symbol& fullKey = keys_[toAbsl(key)];
+  if (fullKey.empty()) fullKey = builder_.intern(absl::StrCat("metadata.", toAbsl(key)));
+  builder_.addAttribute(node, {fullKey, value, Facet::kMetadata, known});
+}
+
+}  // namespace opdiff::hlo

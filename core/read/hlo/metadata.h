@@ -1,0 +1,67 @@
+// Where instructions came from: their metadata, and the module's stack frames that it points into.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/graph/module_builder.h"
+
+namespace opdiff::hlo {
+
+// Ids count from 1, and 0 means none.
+struct StackFrameTables {
+  struct Location {
+    std::int64_t file = 0;
+    std::int64_t function = 0;
+    std::int64_t line = 0;
+    std::int64_t column = 0;
+  };
+  struct Frame {
+    std::int64_t location = 0;
+    std::int64_t parent = 0;
+  };
+
+  std::vector<std::string> files;
+  std::vector<std::string> functions;
+  std::vector<Location> locations;
+  std::vector<Frame> frames;
+};
+
+// One field of OpMetadata, under its name in the proto. A string is without its quotes and escapes.
+struct MetadataField {
+  std::string_view key;
+  std::string_view value;
+};
+
+class MetadataWriter {
+ public:
+  explicit MetadataWriter(ModuleBuilder& builder) : builder_(builder) {}
+
+  // Replaces those of the module before.
+  void setTables(StackFrameTables tables);
+
+  // Sets the node's origin, and adds "metadata.KEY" attributes in which frame ids are replaced by what they mean.
+  void attach(NodeId node, std::span<const MetadataField> fields);
+
+ private:
+  struct Stack {
+    Symbol location;
+    Symbol text;
+  };
+
+  Stack stackAt(std::int64_t frame);
+  void add(NodeId node, std::string_view key, Symbol value, bool known = true);
+
+  ModuleBuilder& builder_;
+  StackFrameTables tables_;
+  // By frame, filled in on first use.
+  std::vector<Stack> stacks_;
+  absl::flat_hash_map<std::string, Symbol> keys_;
+};
+
+}  // namespace opdiff::hlo

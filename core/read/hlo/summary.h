@@ -1,0 +1,18 @@
+// The few words that stand for an HLO computation.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/graph/symbol.h"
+
+namespace opdiff::hlo {
+
+// Without counters and clone marks: "region" for "region_2.7.clone".
+std::string stemOf(std::string_view name);
+
+// "loop: multiply, subtract", from the fusion's kind as XLA writes it and the opcodes inside, the root last.
+std::string fusionSummary(std::string_view kind, std::span<const Symbol> opcodes);
+
+}  // namespace opdiff::hlo

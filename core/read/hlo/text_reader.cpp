@@ -1,0 +1,391 @@
+// A parser that knows HLO's grammar but not its opcodes, so that it reads the text of any XLA version:
+//
+//   module       [HloModule name {, key=value}] [tables] {computation}
+//   computation  [ENTRY] name [(parameters) -> shape] '{' {instruction} '}' {, key=value}
+//   instruction  [ROOT] name = operation {, key=value}
+//   operation    [shape] opcode(operand, ...)
+//   operand      [shape] name | operation
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <array>
+#include <forward_list>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/read/hlo/assembler.h"
+#include "core/read/hlo/hlo.h"
+#include "core/read/hlo/text_header.h"
+
+namespace opdiff {
+namespace hlo {
+namespace {
+
+struct CalleeKey {
+  std::string_view key;
+  // As in calleeRole(); of the first, for a list.
+  std::size_t place = 0;
+};
+
+constexpr auto kCalleeKeys = std::to_array<CalleeKey>({{"to_apply"},
+                                                       {"calls"},
+                                                       {"body"},
+                                                       {"condition", 1},
+                                                       {"select"},
+                                                       {"scatter", 1},
+                                                       {"true_computation"},
+                                                       {"false_computation", 1},
+                                                       {"branch_computations"},
+                                                       {"called_computations"}});
+
+// These look ahead in a copy of the scanner.
+bool atInstruction(Scanner scanner) {
+  scanner.takeWord("ROOT");
+  return !scanner.name().empty() && scanner.take('=');
+}
+
+bool atBody(Scanner scanner) { return scanner.take('{') && atInstruction(scanner); }
+
+bool holdsSplitMarker(std::string_view comments) {
+  return comments.find("// -----\n") != std::string_view::npos || comments.find("// -----\r") != std::string_view::npos;
+}
+
+// Every name is a view into the source.
+class TextReader {
+ public:
+  explicit TextReader(const Source& source) : source_(source), scanner_(source.bytes), lines_(source.bytes) {}
+
+  absl::StatusOr<Module> read() && {
+    constexpr std::size_t kLeastUsualLineBytes = 128;
+    builder_.reserve(std::min(source_.bytes.size() / kLeastUsualLineBytes, kMostNodes));
+    do {
+      parseModule();
+    } while (!scanner_.atEnd());
+    OPDIFF_RETURN_IF_ERROR(source_.checkStop());
+    if (const auto& failure = scanner_.failure()) return source_.errorAt(failure->offset, failure->message);
+    return std::move(assembler_).finish();
+  }
+
+ private:
+  struct Operand {
+    std::string_view name;
+    const Type* type = nullptr;  // if it is written
+    NodeId node = kNone;         // if it is defined by now
+  };
+
+  // The computation being read.
+  struct Scope {
+    GraphId graph = kNone;
+    int depth = 0;
+    NodeId root = kNone;
+    absl::flat_hash_map<std::string_view, NodeId> nodes;
+    std::vector<Input> inputs;
+    // With their places in `inputs`.
+    std::vector<std::pair<std::size_t, Operand>> undefined;
+  };
+
+  struct Call {
+    NodeId caller = kNone;
+    std::size_t place = 0;
+    std::string_view name;
+    GraphId callee = kNone;  // if it is written inline
+  };
+
+  void parseModule() {
+    ModuleHeader header;
+    if (scanner_.takeWord("HloModule")) header = parseHeader(scanner_, shapes_);
+    assembler_.metadata().setTables(parseStackFrameTables(scanner_));
+    GraphId entry = kNone;
+    GraphId last = kNone;
+    do {
+      if (entry != kNone && Scanner(scanner_).takeWord("ENTRY")) {
+        scanner_.fail("this is the module's second ENTRY; put a line \"// -----\" between modules");
+      }
+      const bool isEntry = scanner_.takeWord("ENTRY");
+      last = atInstruction(scanner_) ? parseInstructions("main", 0) : parseComputation();
+      if (isEntry) entry = last;
+    } while (!atModuleEnd());
+    if (scanner_.failure()) return;
+
+    if (entry == kNone && header.entryLayout) {
+      warn(lines_.lineAt(endOfBody_), "the module has no ENTRY computation; the file may be truncated");
+    }
+    resolveCalls();
+    assembler_.endModule(entry == kNone ? last : entry, header);
+  }
+
+  bool atModuleEnd() {
+    return scanner_.atEnd() || Scanner(scanner_).takeWord("HloModule") || holdsSplitMarker(scanner_.since(endOfBody_));
+  }
+
+  GraphId parseComputation() {
+    const std::size_t start = scanner_.tokenOffset();
+    const std::string_view name = scanner_.expectName("a computation");
+    if (scanner_.peek() == '(') {
+      scanner_.group();  // the instructions repeat the signature
+      if (!scanner_.takeArrow()) scanner_.failExpecting("'->'");
+      shapes_.parse(scanner_);
+    }
+    const std::uint32_t line = lines_.lineAt(start);
+    const GraphId graph = parseBody(name, 0);
+    if (!computations_.insert_or_assign(name, graph).second) {
+      warn(line, absl::StrFormat("two computations are named '%s'; calls go to this one", name));
+    }
+    while (scanner_.take(',')) {
+      const std::string_view key = parseKey();
+      assembler_.addComputationAttribute(graph, key, scanner_.value());
+    }
+    return graph;
+  }
+
+  GraphId parseBody(std::string_view name, int depth) {
+    scanner_.expect('{');
+    const GraphId graph = parseInstructions(name, depth);
+    endOfBody_ = scanner_.tokenOffset();
+    scanner_.expect('}');
+    return graph;
+  }
+
+  GraphId parseInstructions(std::string_view name, int depth) {
+    Scope scope{.graph = assembler_.beginComputation(name), .depth = depth};
+    NodeId last = kNone;
+    while (!scanner_.atEnd() && scanner_.peek() != '}') last = parseInstruction(scope);
+    if (scanner_.failure()) return scope.graph;
+    resolveOperands(scope);
+    assembler_.endComputation(scope.graph, scope.root == kNone ? last : scope.root, scope.inputs);
+    return scope.graph;
+  }
+
+  NodeId parseInstruction(Scope& scope) {
+    if (source_.stop.stop_requested()) scanner_.fail("cancelled");
+    if (scope.root != kNone && Scanner(scanner_).takeWord("ROOT"))
+      scanner_.fail("this is the computation's second ROOT");
+    const bool isRoot = scanner_.takeWord("ROOT");
+    const std::uint32_t line = lines_.lineAt(scanner_.tokenOffset());
+    const std::string_view name = scanner_.expectName("an instruction");
+    scanner_.expect('=');
+    const Type* type = parseOptionalShape();
+    const NodeId node = parseOperation(scope, name, type, scanner_.expectName("a shape or an opcode"), line);
+    while (scanner_.take(',')) parseAttribute(scope, node);
+
+    if (!scope.nodes.insert_or_assign(name, node).second) {
+      warn(line, absl::StrFormat("two instructions are named '%s'; later operands mean this one", name));
+    }
+    if (isRoot) scope.root = node;
+    return node;
+  }
+
+  const Type* parseOptionalShape() { return atShape(scanner_) ? shapes_.parse(scanner_) : nullptr; }
+
+  // From the parenthesis on. A nested operation has no name, and gets one from its opcode.
+  NodeId parseOperation(Scope& scope, std::string_view name, const Type* type, std::string_view opcode,
+                        std::uint32_t line) {
+    if (scanner_.peek() != '(') scanner_.failExpecting("'(' and the operands");
+    const bool isLeaf = opcode == "parameter" || opcode == "constant";
+    absl::InlinedVector<Operand, 3> operands;
+    if (!isLeaf) {
+      scanner_.take('(');
+      while (scanner_.peek() != ')' && (operands.empty() || scanner_.take(','))) {
+        operands.push_back(parseOperand(scope, line));
+      }
+      if (!scanner_.take(')')) scanner_.failExpecting("',' or ')'");
+    }
+
+    if (type == nullptr) type = shapes_.unknown();
+    if (builder_.nodeCount() >= kMostNodes) {
+      scanner_.fail("the file has more nodes than the limit of " + withCommas(kMostNodes));
+    }
+    const std::string madeUp = name.empty() ? absl::StrFormat("%s#%d", opcode, ++nestedCount_) : std::string();
+    const NodeId node = assembler_.addInstruction(scope.graph, name.empty() ? madeUp : name, opcode, type);
+    builder_.node(node).origin.line = line;
+    for (const Operand& operand : operands) addInput(scope, node, operand, false);
+    if (isLeaf) parseLeafArgument(node, *type);
+    return node;
+  }
+
+  void parseLeafArgument(NodeId node, const Type& type) {
+    if (builder_.node(node).opClass == OpClass::kParameter) {
+      scanner_.take('(');
+      assembler_.addAttribute(node, "parameter_number", scanner_.expectName("the parameter's number"));
+      scanner_.expect(')');
+    } else if (const std::string_view group = scanner_.group(); !group.empty()) {
+      assembler_.addLiteral(node, parseLiteral(group.substr(1, group.size() - 2), type, shapes_));
+    }
+  }
+
+  Operand parseOperand(Scope& scope, std::uint32_t line) {
+    const Type* type = parseOptionalShape();
+    const std::string_view name = scanner_.expectName("an operand");
+    if (scanner_.peek() != '(') return {name, type, find(scope, name)};
+    if (scanner_.tooDeep(++scope.depth)) return {};
+    const NodeId nested = parseOperation(scope, {}, type, name, line);
+    while (atNestedAttribute()) parseAttribute(scope, nested);
+    --scope.depth;
+    return {.node = nested};
+  }
+
+  // Takes the comma only if an attribute follows it, and not the next operand.
+  bool atNestedAttribute() {
+    Scanner ahead = scanner_;
+    return ahead.take(',') && atInstruction(ahead) && scanner_.take(',');
+  }
+
+  static NodeId find(const Scope& scope, std::string_view name) {
+    const auto found = scope.nodes.find(name);
+    return found == scope.nodes.end() ? kNone : found->second;
+  }
+
+  static void addInput(Scope& scope, NodeId consumer, const Operand& operand, bool isControl) {
+    if (operand.node == kNone) scope.undefined.emplace_back(scope.inputs.size(), operand);
+    scope.inputs.push_back({consumer, operand.node, isControl});
+  }
+
+  void resolveOperands(Scope& scope) {
+    for (const auto& [place, operand] : scope.undefined) {
+      Input& input = scope.inputs[place];
+      const auto [found, isMissing] = scope.nodes.try_emplace(operand.name);
+      if (isMissing) {
+        const Node& user = builder_.node(input.consumer);
+        warn(user.origin.line,
+             absl::StrFormat("'%s' uses '%s', which its computation does not define", user.name.view(), operand.name));
+        found->second =
+            assembler_.addDangling(scope.graph, operand.name, operand.type ? operand.type : shapes_.unknown());
+      }
+      input.producer = found->second;
+    }
+  }
+
+  std::string_view parseKey() {
+    const std::string_view key = scanner_.expectName("an attribute's name");
+    scanner_.expect('=');
+    return key;
+  }
+
+  void parseAttribute(Scope& scope, NodeId node) {
+    const std::string_view key = parseKey();
+    if (key == "metadata") {
+      parseMetadata(node);
+    } else if (key == "control-predecessors") {
+      parseList([&] {
+        const std::string_view name = scanner_.expectName("an instruction's name");
+        addInput(scope, node, {.name = name, .node = find(scope, name)}, true);
+      });
+    } else if (key == "literal" && atShape(scanner_)) {
+      parseLiteralAttribute(node);
+    } else if (const auto* callee = std::ranges::find(kCalleeKeys, key, &CalleeKey::key); callee != kCalleeKeys.end()) {
+      parseCallees(scope, node, *callee);
+    } else {
+      assembler_.addAttribute(node, key, scanner_.value());
+    }
+  }
+
+  template <typename ParseItem>
+  void parseList(ParseItem parseItem) {
+    scanner_.expect('{');
+    if (scanner_.take('}')) return;
+    do {
+      parseItem();
+    } while (scanner_.take(','));
+    scanner_.expect('}');
+  }
+
+  // A tuple's shape is written among its values, so a tuple stays text.
+  void parseLiteralAttribute(NodeId node) {
+    const Type* type = scanner_.peek() == '(' ? shapes_.unknown() : shapes_.parseBeforeLiteral(scanner_);
+    assembler_.addLiteral(node, withShape(*type, parseLiteral(scanner_.value(), *type, shapes_)));
+  }
+
+  void parseMetadata(NodeId node) {
+    absl::InlinedVector<MetadataField, 8> fields;
+    std::forward_list<std::string> unescaped;
+    scanner_.expect('{');
+    while (!scanner_.atEnd() && scanner_.peek() != '}') {
+      const std::string_view key = parseKey();
+      std::string_view value = scanner_.value();
+      if (value.starts_with('"')) {
+        const bool hasEscapes = value.find('\\') != std::string_view::npos;
+        value = hasEscapes ? unescaped.emplace_front(unquoted(value)) : value.substr(1, value.size() - 2);
+      }
+      fields.push_back({key, value});
+      scanner_.take(',');
+    }
+    scanner_.expect('}');
+    assembler_.metadata().attach(node, fields);
+  }
+
+  void parseCallees(const Scope& scope, NodeId caller, const CalleeKey& key) {
+    std::size_t place = key.place;
+    const auto parseCallee = [&] {
+      Call call{caller, place++};
+      if (scanner_.peek() != '{') {
+        call.name = scanner_.expectName("a computation's name");
+      } else if (!scanner_.tooDeep(scope.depth + 1)) {
+        call.callee = parseBody(builder_.node(caller).name.str().append(".").append(key.key), scope.depth + 1);
+      }
+      calls_.push_back(call);
+    };
+    if (scanner_.peek() == '{' && !atBody(scanner_)) {
+      parseList(parseCallee);
+    } else {
+      parseCallee();
+    }
+  }
+
+  void resolveCalls() {
+    std::ranges::stable_sort(calls_, {}, [](const Call& call) { return std::pair(call.caller, call.place); });
+    for (std::size_t i = 0; i < calls_.size(); ++i) {
+      Call& call = calls_[i];
+      // Canonical text can repeat one key, and roles must differ.
+      if (i > 0 && calls_[i - 1].caller == call.caller) call.place = std::max(call.place, calls_[i - 1].place + 1);
+      if (const auto found = computations_.find(call.name); found != computations_.end()) call.callee = found->second;
+      if (call.callee != kNone) {
+        assembler_.addCallee(call.caller, call.place, call.callee);
+        continue;
+      }
+      const Node& caller = builder_.node(call.caller);
+      warn(caller.origin.line,
+           absl::StrFormat("'%s' calls '%s', which the module does not define", caller.name.view(), call.name));
+      assembler_.addAttribute(call.caller, calleeRole(caller.op.view(), call.place), call.name);
+    }
+    calls_.clear();
+    computations_.clear();
+  }
+
+  void warn(std::uint32_t line, std::string_view what) {
+    builder_.warn(absl::StrFormat("line %d: %s", line, printable(what)));
+  }
+
+  const Source& source_;
+  Scanner scanner_;
+  LineCounter lines_;
+  Assembler assembler_{"hlo-text"};
+  ModuleBuilder& builder_ = assembler_.builder();
+  ShapeParser shapes_{builder_};
+  // Of the module being read.
+  absl::flat_hash_map<std::string_view, GraphId> computations_;
+  std::vector<Call> calls_;
+  std::size_t endOfBody_ = 0;
+  std::size_t nestedCount_ = 0;
+};
+
+}  // namespace
+}  // namespace hlo
+
+bool looksLikeHloText(std::string_view bytes) {
+  constexpr std::size_t kLongestSignature = std::size_t{1} << 22;
+  hlo::Scanner scanner(bytes.substr(0, kLongestSignature));
+  if (scanner.takeWord("HloModule") || scanner.takeWord("ENTRY")) return true;
+  if (!hlo::atInstruction(scanner)) {
+    if (scanner.name().empty()) return false;
+    if (scanner.peek() == '(') return !scanner.group().empty() && scanner.takeArrow() && hlo::atShape(scanner);
+    if (!scanner.take('{')) return false;
+  }
+  scanner.takeWord("ROOT");
+  return !scanner.name().empty() && scanner.take('=') && hlo::atShape(scanner);
+}
+
+absl::StatusOr<Module> readHloText(const Source& source) { return hlo::TextReader(source).read(); }
+
+}  // namespace opdiff
