@@ -4,12 +4,15 @@
 #include <vector>
 
 #include "core/read/hlo/hlo.h"
+#include "core/read/tensorflow/graph_def.h"
 
 namespace opdiff {
 
 std::span<const Format> formats() {
   // The formats with the surest signs come first.
   static const std::vector<Format> kFormats{
+      {"binary GraphDef", looksLikeBinaryGraphDef, readBinaryGraphDef},
+      {"text GraphDef", looksLikeTextGraphDef, readTextGraphDef},
       {"HLO text", looksLikeHloText, readHloText},
   };
   return kFormats;

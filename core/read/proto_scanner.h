@@ -30,6 +30,9 @@ struct WireField {
   bool isBytes(std::uint32_t wanted) const { return number == wanted && type == WireType::kBytes; }
 };
 
+// Removes one varint from the front. Nothing if it is too long or the bytes end inside it.
+std::optional<std::uint64_t> takeVarint(std::string_view& bytes);
+
 class WireScanner {
  public:
   explicit WireScanner(std::string_view bytes) : rest_(bytes) {}

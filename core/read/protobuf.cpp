@@ -178,6 +178,7 @@ absl::Status parseBinaryProto(const Source& source, std::string_view part, pb::M
 #if OPDIFF_OLD_PROTOBUF
   const pb::LogSilencer silencer;
 #endif
+  message.Clear();
   StoppableStream stream(part, source.stop);
   pb::io::CodedInputStream input(&stream);
   input.SetRecursionLimit(kMostNesting);
@@ -196,7 +197,7 @@ absl::Status parseTextProto(const Source& source, std::string_view part, pb::Mes
   parser.AllowPartialMessage(true);
   parser.SetRecursionLimit(kMostNesting);
   StoppableStream stream(part, source.stop);
-  const bool parsed = parser.Merge(&stream, &message);
+  const bool parsed = parser.Parse(&stream, &message);
   OPDIFF_RETURN_IF_ERROR(source.checkStop());
   if (errors.first()) return explainTextError(source, part, *errors.first());
   return parsed ? absl::OkStatus() : source.errorAt(source.offsetOf(part), "this is not protobuf text");

@@ -3,7 +3,7 @@
 //   HloProto proto;
 //   OPDIFF_RETURN_IF_ERROR(parseBinaryProto(source, source.bytes, proto));
 //
-// `part` is a view into source.bytes. It is merged into `message`, so a message can be read a few fields at a time.
+// `part` is a view into source.bytes. It may hold just some fields of a larger message. `message` is cleared first.
 // To tell formats apart without parsing, see proto_scanner.h.
 #pragma once
 

@@ -1,0 +1,23 @@
+add_library(opdiff_tensorflow_proto STATIC graph_def.proto)
+protobuf_generate(TARGET opdiff_tensorflow_proto)
+target_include_directories(opdiff_tensorflow_proto SYSTEM PUBLIC "${PROJECT_BINARY_DIR}")
+target_link_libraries(opdiff_tensorflow_proto PUBLIC protobuf::libprotobuf)
+target_compile_options(opdiff_tensorflow_proto PRIVATE -w)
+
+# The op table is compiled in as one string.
+set(op_table_file "${PROJECT_SOURCE_DIR}/resources/tensorflow-ops.tsv")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${op_table_file}")
+file(READ "${op_table_file}" op_table)
+file(CONFIGURE OUTPUT op_table.inc CONTENT "R\"table(@op_table@)table\"\n" @ONLY)
+
+target_link_libraries(opdiff_core PRIVATE opdiff_tensorflow_proto absl::node_hash_map)
+target_sources(opdiff_core PRIVATE
+  data_type.cpp
+  graph_converter.cpp
+  graph_def.cpp
+  graph_def_sniffing.cpp
+  node_converter.cpp
+  op_table.cpp
+  op_traits.cpp
+  value_text.cpp
+  wiring.cpp)

@@ -1,0 +1,193 @@
+#include "core/read/tensorflow/graph_converter.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <string>
+#include <utility>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/read/tensorflow/data_type.h"
+#include "core/read/tensorflow/graph_def.pb.h"
+#include "core/read/tensorflow/value_text.h"
+
+namespace opdiff::tf {
+namespace {
+
+Attribute makeAttribute(ModuleBuilder& builder, std::string_view key, std::string_view value,
+                        Facet facet = Facet::kMeaning) {
+  return {builder.intern(key), builder.intern(value), facet};
+}
+
+int producerOf(const GraphDef& graphDef) {
+  return graphDef.has_versions() ? graphDef.versions().producer() : graphDef.version();
+}
+
+GraphId addTopLevel(ModuleBuilder& builder, Graph top, const GraphDef& graphDef) {
+  top.kind = GraphKind::kTopLevel;
+  const auto addVersion = [&](std::string_view key, const std::string& value) {
+    if (value.empty() || value == "0") return;
+    top.attributes.push_back(makeAttribute(builder, key, value, Facet::kMetadata));
+  };
+  addVersion("versions.producer", std::to_string(producerOf(graphDef)));
+  addVersion("versions.min_consumer", std::to_string(graphDef.versions().min_consumer()));
+  addVersion("versions.bad_consumers", absl::StrJoin(graphDef.versions().bad_consumers(), ", "));
+  return builder.addGraph(std::move(top));
+}
+
+// The node that stands for one of a function's arguments or results.
+NodeId addBoundary(ModuleBuilder& builder, GraphId graph, const OpDef::ArgDef& argument, int position,
+                   OpClass opClass) {
+  const NodeId id = builder.addNode({.name = builder.intern(argument.name()),
+                                     .op = builder.intern(opClass == OpClass::kParameter ? "_Arg" : "_Retval"),
+                                     .graph = graph,
+                                     .position = position,
+                                     .opClass = opClass,
+                                     .synthetic = true});
+  // What the caller's attributes decide.
+  const auto addBinding = [&](std::string_view key, const std::string& attribute) {
+    if (!attribute.empty()) builder.addAttribute(id, makeAttribute(builder, key, "$" + attribute));
+  };
+  addBinding("T", argument.type_attr() + argument.type_list_attr());
+  addBinding("N", argument.number_attr());
+  return id;
+}
+
+std::string elementOf(const OpDef::ArgDef& argument) {
+  return argument.type() == DT_INVALID ? "" : dataTypeName(argument.type());
+}
+
+}  // namespace
+
+GraphConverter::GraphConverter(const Source& source, ModuleBuilder& builder, Graph top, const GraphDef& graphDef)
+    : source_(source),
+      builder_(builder),
+      graphDef_(graphDef),
+      nodes_(builder, producerOf(graphDef)),
+      wiring_(builder, addTopLevel(builder, std::move(top), graphDef)) {
+  declareFunctions();
+}
+
+absl::Status GraphConverter::finish(std::span<const NodeLines> lines) {
+  wiring_.connect();
+  const auto& functions = graphDef_.library().function();
+  if (std::cmp_not_equal(lines.size(), functions.size())) lines = {};
+  for (int i = 0; i < functions.size(); ++i) {
+    const auto nodeLines = lines.empty() ? std::span<const std::uint32_t>() : lines[i];
+    OPDIFF_RETURN_IF_ERROR(addFunction(functions[i], wiring_.graph() + 1 + i, nodeLines));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status GraphConverter::addNode(const NodeDef& node, std::uint32_t line, Wiring& wiring) {
+  OPDIFF_RETURN_IF_ERROR(source_.checkStop());
+  OPDIFF_RETURN_IF_ERROR(checkNodeCount(source_, builder_.nodeCount() + 1));
+  nodes_.add(node, line, wiring);
+  return absl::OkStatus();
+}
+
+void GraphConverter::declareFunctions() {
+  absl::flat_hash_map<std::string_view, std::string_view> gradients;
+  for (const FunctionDefLibrary::Gradient& gradient : graphDef_.library().gradient()) {
+    gradients[gradient.function_name()] = gradient.gradient_func();
+  }
+  for (const FunctionDef& function : graphDef_.library().function()) {
+    const OpDef& signature = function.signature();
+    Graph graph{.name = builder_.intern(signature.name()),
+                .stem = builder_.intern(functionStem(signature.name())),
+                .kind = GraphKind::kFunction,
+                .embedded = builder_.graph(wiring_.graph()).embedded};
+    for (const AttrEntry& entry : function.attr()) graph.attributes.push_back(nodes_.convertAttribute(entry));
+    if (signature.is_stateful()) graph.attributes.push_back(makeAttribute(builder_, "is_stateful", "true"));
+    if (const auto found = gradients.find(signature.name()); found != gradients.end()) {
+      graph.attributes.push_back(makeAttribute(builder_, "gradient", "@" + functionStem(found->second)));
+    }
+    for (const OpDef::AttrDef& declared : signature.attr()) {
+      const std::string fallback = declared.has_default_value() ? " = " + valueText(declared.default_value()) : "";
+      graph.attributes.push_back(makeAttribute(builder_, "$" + declared.name(), declared.type() + fallback));
+    }
+    if (!nodes_.declareFunction(signature, builder_.addGraph(std::move(graph)))) {
+      builder_.warn(absl::StrFormat("function '%s' is defined twice; calls are taken to mean the first",
+                                    printable(signature.name())));
+    }
+  }
+}
+
+absl::Status GraphConverter::addFunction(const FunctionDef& function, GraphId graph,
+                                         std::span<const std::uint32_t> lines) {
+  Wiring wiring(builder_, graph);
+  addArguments(function, wiring);
+  const bool hasLines = std::cmp_equal(lines.size(), function.node_def_size());
+  for (int i = 0; i < function.node_def_size(); ++i) {
+    OPDIFF_RETURN_IF_ERROR(addNode(function.node_def(i), hasLines ? lines[i] : 0, wiring));
+  }
+  addResults(function, wiring);
+  wiring.connect();
+  return absl::OkStatus();
+}
+
+void GraphConverter::addArguments(const FunctionDef& function, Wiring& wiring) {
+  const auto& arguments = function.signature().input_arg();
+  std::vector<const FunctionDef::Attributes*> attributes(arguments.size(),
+                                                         &FunctionDef::Attributes::default_instance());
+  for (const FunctionDef::ArgumentEntry& entry : function.arg_attr()) {
+    if (entry.key() < attributes.size()) attributes[entry.key()] = &entry.value();
+  }
+
+  const auto first = static_cast<NodeId>(builder_.nodeCount());
+  for (int position = 0; position < arguments.size(); ++position) {
+    const NodeId id = addBoundary(builder_, wiring.graph(), arguments[position], position, OpClass::kParameter);
+    const TensorShapeProto* shape = nullptr;
+    for (const AttrEntry& entry : attributes[position]->attr()) {
+      builder_.addAttribute(id, nodes_.convertAttribute(entry));
+      const auto& shapes = entry.value().list().shape();
+      if (entry.key() == "_output_shapes" && !shapes.empty()) shape = &shapes[0];
+    }
+    builder_.addType(id, nodes_.convertType(elementOf(arguments[position]), shape));
+    wiring.declare(id);
+  }
+  // Resources with one number are the same variable.
+  for (const FunctionDef::NumberEntry& entry : function.resource_arg_unique_id()) {
+    if (entry.key() >= attributes.size()) continue;
+    builder_.addAttribute(first + entry.key(), makeAttribute(builder_, "resource_id", std::to_string(entry.value())));
+  }
+}
+
+void GraphConverter::addResults(const FunctionDef& function, Wiring& wiring) {
+  absl::flat_hash_map<std::string_view, std::string_view> returned;
+  for (const FunctionDef::NameEntry& entry : function.ret()) returned[entry.key()] = entry.value();
+
+  const auto& results = function.signature().output_arg();
+  for (int position = 0; position < results.size(); ++position) {
+    const NodeId id = addBoundary(builder_, wiring.graph(), results[position], position, OpClass::kResult);
+    builder_.addType(id, nodes_.convertType(elementOf(results[position]), nullptr));
+    builder_.graph(wiring.graph()).results.push_back(id);
+    if (const auto found = returned.find(results[position].name()); found != returned.end()) {
+      wiring.addInput(id, found->second);
+    } else {
+      wiring.warnAbout(id, "is a result that is given no value");
+    }
+  }
+
+  // One more node waits for everything that must have run before the function returns.
+  if (function.control_ret().empty()) return;
+  const NodeId waiter = builder_.addNode({.name = builder_.intern("control_ret"),
+                                          .op = builder_.intern("_ControlRet"),
+                                          .graph = wiring.graph(),
+                                          .opClass = OpClass::kResult,
+                                          .synthetic = true});
+  std::vector<std::string> awaited;
+  for (const FunctionDef::NameEntry& entry : function.control_ret()) awaited.push_back("^" + entry.value());
+  std::ranges::sort(awaited);
+  for (const std::string& input : awaited) wiring.addInput(waiter, input);
+}
+
+absl::Status checkNodeCount(const Source& source, std::size_t count) {
+  if (count <= kMostNodes) return absl::OkStatus();
+  return source.error("the file holds more than the limit of " + withCommas(kMostNodes) + " nodes");
+}
+
+}  // namespace opdiff::tf

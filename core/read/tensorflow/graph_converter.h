@@ -1,0 +1,58 @@
+// Adds one GraphDef and its function library to a module. Anything that holds GraphDefs can use one converter for each.
+//
+//   GraphConverter converter(source, builder, {.name = builder.intern("main")}, graphDef);
+//   for (const NodeDef& node : graphDef.node()) OPDIFF_RETURN_IF_ERROR(converter.addNode(node));
+//   OPDIFF_RETURN_IF_ERROR(converter.finish());
+//
+// The top-level nodes are handed over one by one, so a large file never has to be parsed as a whole.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/graph/module_builder.h"
+#include "core/read/source.h"
+#include "core/read/tensorflow/node_converter.h"
+#include "core/read/tensorflow/wiring.h"
+
+namespace opdiff::tf {
+
+class FunctionDef;
+class GraphDef;
+
+// The line of each node of one function, in a text file.
+using NodeLines = std::vector<std::uint32_t>;
+
+class GraphConverter {
+ public:
+  // `top` gives the top-level graph's name, and whether it is embedded. `graphDef` gives the library and the
+  // versions, and must outlive the converter.
+  GraphConverter(const Source& source, ModuleBuilder& builder, Graph top, const GraphDef& graphDef);
+
+  // Both fail only on cancellation and past the limit on nodes.
+  absl::Status addNode(const NodeDef& node, std::uint32_t line = 0) { return addNode(node, line, wiring_); }
+  // `lines` is empty, or has an entry for each function.
+  absl::Status finish(std::span<const NodeLines> lines = {});
+
+ private:
+  absl::Status addNode(const NodeDef& node, std::uint32_t line, Wiring& wiring);
+  void declareFunctions();
+  absl::Status addFunction(const FunctionDef& function, GraphId graph, std::span<const std::uint32_t> lines);
+  void addArguments(const FunctionDef& function, Wiring& wiring);
+  void addResults(const FunctionDef& function, Wiring& wiring);
+
+  const Source& source_;
+  ModuleBuilder& builder_;
+  const GraphDef& graphDef_;
+  NodeConverter nodes_;
+  // Of the top-level graph. The functions' graphs follow it, in the library's order.
+  Wiring wiring_;
+};
+
+// Refuses a graph with more than kMostNodes nodes.
+absl::Status checkNodeCount(const Source& source, std::size_t count);
+
+}  // namespace opdiff::tf

@@ -1,0 +1,223 @@
+#include "core/read/tensorflow/value_text.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <map>
+#include <vector>
+
+#include "core/base/hash.h"
+#include "core/base/text.h"
+#include "core/read/element_type.h"
+#include "core/read/proto_scanner.h"
+#include "core/read/tensorflow/data_type.h"
+#include "core/read/tensorflow/graph_def.pb.h"
+
+namespace opdiff::tf {
+namespace {
+
+constexpr std::size_t kLongestString = 200;
+constexpr std::size_t kBeginningWidth = 40;
+constexpr std::size_t kPreviewWidth = 24;
+constexpr std::size_t kMostStringsInFull = 16;
+
+// Appends each item's text and a comma.
+template <typename Items, typename ToText>
+void appendEach(std::string& text, const Items& items, ToText toText) {
+  for (const auto& item : items) text.append(toText(item)).push_back(',');
+}
+
+// Puts `bracket` in place of the comma that appendEach left.
+std::string closed(std::string text, char bracket) {
+  if (text.ends_with(',')) text.pop_back();
+  text.push_back(bracket);
+  return text;
+}
+
+std::string integerText(std::int64_t number) { return std::to_string(number); }
+std::string truthText(bool truth) { return truth ? "true" : "false"; }
+
+std::string numberText(float number) {
+  static const ElementType& single = *findElementType("f32");
+  return std::isnan(number) ? "nan" : floatText(single.format, std::bit_cast<std::uint32_t>(number));
+}
+
+std::string shapeText(const TensorShapeProto& shape) { return shape.unknown_rank() ? "?" : dimensionsText(shape); }
+std::string tensorValueText(const TensorProto& tensor) { return tensorText(tensor).value; }
+std::string functionText(const FunctionReference& function) { return "@" + function.name() + bindingsText(function); }
+
+std::string listText(const ListValue& list) {
+  std::string text = "[";
+  appendEach(text, list.s(), stringText);
+  appendEach(text, list.i(), integerText);
+  appendEach(text, list.f(), numberText);
+  appendEach(text, list.b(), truthText);
+  appendEach(text, list.type(), dataTypeName);
+  appendEach(text, list.shape(), shapeText);
+  appendEach(text, list.tensor(), tensorValueText);
+  appendEach(text, list.func(), functionText);
+  return closed(std::move(text), ']');
+}
+
+// Each number takes its low `size` bytes, since small types are listed as 32-bit integers.
+template <typename Number>
+void appendBytes(std::string& bytes, const google::protobuf::RepeatedField<Number>& numbers,
+                 std::size_t size = sizeof(Number)) {
+  static_assert(std::endian::native == std::endian::little);
+  for (const Number& number : numbers) {
+    bytes.append(reinterpret_cast<const char*>(&number), std::min(size, sizeof(Number)));
+  }
+}
+
+// A valid tensor uses only one of these lists.
+std::string listedBytes(const TensorProto& tensor, std::size_t elementSize) {
+  std::string bytes = tensor.float8_val();
+  appendBytes(bytes, tensor.float_val());
+  appendBytes(bytes, tensor.double_val());
+  appendBytes(bytes, tensor.scomplex_val());
+  appendBytes(bytes, tensor.dcomplex_val());
+  appendBytes(bytes, tensor.bool_val());
+  appendBytes(bytes, tensor.int_val(), elementSize);
+  appendBytes(bytes, tensor.half_val(), elementSize);
+  appendBytes(bytes, tensor.int64_val());
+  appendBytes(bytes, tensor.uint32_val());
+  appendBytes(bytes, tensor.uint64_val());
+  return bytes;
+}
+
+// For values that have no better text: resources, variants, and bytes that do not fit their type and shape.
+ConstantText opaqueText(std::string_view bytes) {
+  const std::string size = counted(static_cast<std::int64_t>(bytes.size()), "byte");
+  return {absl::StrFormat("%s, hash %016x", size, hashBytes(bytes)), size};
+}
+
+ConstantText numbersText(const TensorProto& tensor, const ElementType& type, std::int64_t count) {
+  const std::string& content = tensor.tensor_content();
+  if (content.empty()) return constantText(type, count, listedBytes(tensor, type.size()));
+  const bool fits = content.size() % type.size() == 0 && std::cmp_equal(content.size() / type.size(), count);
+  return fits ? constantText(type, count, content) : opaqueText(content);
+}
+
+// As one block, strings are all their lengths as varints and then all their bytes.
+std::optional<std::vector<std::string_view>> unpackStrings(std::string_view content, std::int64_t count) {
+  std::vector<std::uint64_t> lengths;
+  while (std::cmp_less(lengths.size(), count)) {
+    const std::optional<std::uint64_t> length = takeVarint(content);
+    if (!length) return std::nullopt;
+    lengths.push_back(*length);
+  }
+  std::vector<std::string_view> strings;
+  for (const std::uint64_t length : lengths) {
+    if (length > content.size()) return std::nullopt;
+    strings.push_back(content.substr(0, length));
+    content.remove_prefix(length);
+  }
+  return content.empty() ? std::optional(strings) : std::nullopt;
+}
+
+// The same forms as constantText gives numbers, and the same rule that the last value repeats.
+ConstantText stringsText(std::vector<std::string_view> strings, std::size_t count) {
+  if (count == 0) return {"{}", "{}"};
+  strings.resize(std::clamp<std::size_t>(strings.size(), 1, count));
+  while (strings.size() > 1 && strings.back() == strings[strings.size() - 2]) strings.pop_back();
+
+  std::string text = stringText(strings.front());
+  if (strings.size() == 1) return {count == 1 ? text : "all " + text, shortened(text, kPreviewWidth)};
+  text = "{" + text;
+  if (count <= kMostStringsInFull) {
+    for (std::size_t i = 1; i < count; ++i) text += ", " + stringText(strings[std::min(i, strings.size() - 1)]);
+    text += '}';
+  } else {
+    Hash hash = 0;
+    for (const std::string_view string : strings) hash = mixHash(hash, hashBytes(string));
+    absl::StrAppendFormat(&text, ", …} %s values, hash %016x", withCommas(static_cast<std::int64_t>(count)), hash);
+  }
+  return {text, shortened(text, kPreviewWidth)};
+}
+
+ConstantText elementsText(const TensorProto& tensor, std::string_view typeName) {
+  std::vector<std::int64_t> sizes;
+  for (const TensorShapeProto::Dim& dimension : tensor.tensor_shape().dim()) sizes.push_back(dimension.size());
+  const std::optional<std::int64_t> count = elementCount(sizes);
+  const ElementType* type = findElementType(storageName(typeName));
+  if (count && type != nullptr) return numbersText(tensor, *type, *count);
+  if (count && tensor.dtype() == DT_STRING) {
+    if (tensor.tensor_content().empty()) {
+      return stringsText({tensor.string_val().begin(), tensor.string_val().end()}, *count);
+    }
+    if (auto strings = unpackStrings(tensor.tensor_content(), *count)) return stringsText(*std::move(strings), *count);
+  }
+  return opaqueText(tensor.SerializeAsString());
+}
+
+}  // namespace
+
+std::string valueText(const AttrValue& value) {
+  std::string text;
+  if (value.has_type()) text += dataTypeName(value.type());
+  if (value.has_list()) text += listText(value.list());
+  if (value.has_s()) text += stringText(value.s());
+  if (value.has_i()) text += integerText(value.i());
+  if (value.has_f()) text += numberText(value.f());
+  if (value.has_b()) text += truthText(value.b());
+  if (value.has_shape()) text += shapeText(value.shape());
+  if (value.has_tensor()) text += tensorValueText(value.tensor());
+  if (value.has_placeholder()) text += "$" + value.placeholder();
+  if (value.has_func()) text += functionText(value.func());
+  if (text.empty()) text = "unset";
+  return text;
+}
+
+std::string stringText(std::string_view bytes) {
+  const auto escaped = [](std::string_view part) {
+    if (part.find_first_of("\\\"") == std::string_view::npos) return printable(part);
+    return printable(absl::StrReplaceAll(toAbsl(part), {{"\\", "\\\\"}, {"\"", "\\\""}}));
+  };
+  if (bytes.size() <= kLongestString) return '"' + escaped(bytes) + '"';
+  return absl::StrFormat("\"%s\" %s", shortened(escaped(bytes.substr(0, kLongestString)), kBeginningWidth),
+                         opaqueText(bytes).value);
+}
+
+std::string dimensionsText(const TensorShapeProto& shape) {
+  if (shape.unknown_rank()) return {};
+  std::string text = "[";
+  appendEach(text, shape.dim(), [](const TensorShapeProto::Dim& dimension) {
+    return dimension.size() < 0 ? "?" : integerText(dimension.size());
+  });
+  return closed(std::move(text), ']');
+}
+
+ConstantText tensorText(const TensorProto& tensor) {
+  const std::string typeName = dataTypeName(tensor.dtype());
+  ConstantText text = elementsText(tensor, typeName);
+  text.value = typeName + dimensionsText(tensor.tensor_shape()) + ' ' + text.value;
+  return text;
+}
+
+std::string bindingsText(const FunctionReference& function) {
+  if (function.attr().empty()) return {};
+  std::map<std::string, const AttrValue*> sorted;
+  for (const AttrEntry& entry : function.attr()) sorted[entry.key()] = &entry.value();
+  std::string text = "(";
+  appendEach(text, sorted, [](const auto& binding) { return binding.first + '=' + valueText(*binding.second); });
+  return closed(std::move(text), ')');
+}
+
+std::string fullTypeText(const FullTypeDef& type) {
+  constexpr std::string_view kPrefix = "TFT_";
+  std::string text = FullTypeId_IsValid(type.type_id())
+                         ? absl::AsciiStrToLower(FullTypeId_Name(type.type_id()).substr(kPrefix.size()))
+                         : "type#" + integerText(type.type_id());
+  if (type.has_s()) text += ' ' + stringText(type.s());
+  if (type.has_i()) text += ' ' + integerText(type.i());
+  if (type.args().empty()) return text;
+  text += '<';
+  appendEach(text, type.args(), fullTypeText);
+  return closed(std::move(text), '>');
+}
+
+}  // namespace opdiff::tf

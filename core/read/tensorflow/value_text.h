@@ -1,0 +1,35 @@
+// The one text that stands for an attribute's value, whichever way a file encodes it. docs/formats/tensorflow.md
+// lists the forms.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/read/constant.h"
+
+namespace opdiff::tf {
+
+class AttrValue;
+class FullTypeDef;
+class FunctionReference;
+class TensorProto;
+class TensorShapeProto;
+
+std::string valueText(const AttrValue& value);
+
+// In double quotes, with escapes. A long string is its beginning, its size and its hash.
+std::string stringText(std::string_view bytes);
+
+// "[8,?]". Empty if the rank is unknown.
+std::string dimensionsText(const TensorShapeProto& shape);
+
+// The value starts with the tensor's type: "f32[4] all 1.5".
+ConstantText tensorText(const TensorProto& tensor);
+
+// The attributes that a reference hands to its function: "(N=2,T=f32)". Empty if there are none.
+std::string bindingsText(const FunctionReference& function);
+
+// "product<tensor<float>>"
+std::string fullTypeText(const FullTypeDef& type);
+
+}  // namespace opdiff::tf
