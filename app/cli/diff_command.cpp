@@ -1,9 +1,47 @@
 #include "app/cli/diff_command.h"
 
+#include <unistd.h>
+
+#include <cstdlib>
+#include <string_view>
+
 #include "app/cli/console.h"
+#include "app/cli/inputs.h"
+#include "core/base/status.h"
+#include "core/diff/diff.h"
+#include "core/write/diff_json.h"
+#include "core/write/diff_text.h"
 
 namespace opdiff {
+namespace {
 
-int run(const DiffCommand& /*command*/) { return reportError(absl::UnimplementedError("diff is not built yet")); }
+std::string_view environmentValue(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+bool wantsColor() {
+  return isatty(STDOUT_FILENO) && environmentValue("NO_COLOR").empty() && environmentValue("TERM") != "dumb";
+}
+
+absl::StatusOr<Verdict> compareAndReport(const DiffCommand& command) {
+  OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs({command.before, command.after}));
+  OPDIFF_ASSIGN_OR_RETURN(const auto diff, diffModules({modules[kBefore], modules[kAfter]}, command.options));
+  const Ranking ranking = command.rankByBytes ? Ranking::kBytes : Ranking::kCount;
+  if (command.json) {
+    OPDIFF_RETURN_IF_ERROR(writeDiffJson(*diff, {command.all, ranking}, writeOutput));
+  } else if (!command.quiet) {
+    OPDIFF_RETURN_IF_ERROR(writeOutput(diffText(*diff, {command.verbose, wantsColor(), ranking})));
+  }
+  return diff->verdict();
+}
+
+}  // namespace
+
+int run(const DiffCommand& command) {
+  const absl::StatusOr<Verdict> verdict = compareAndReport(command);
+  if (!verdict.ok()) return reportError(verdict.status());
+  return *verdict == Verdict::kDifferent ? kExitDifferent : kExitOk;
+}
 
 }  // namespace opdiff

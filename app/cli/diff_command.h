@@ -13,6 +13,9 @@ struct DiffCommand {
   DiffOptions options;
   bool json = false;
   bool all = false;
+  bool quiet = false;
+  bool verbose = false;
+  bool rankByBytes = false;
 };
 
 // Returns the exit status.

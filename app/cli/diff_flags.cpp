@@ -2,17 +2,113 @@
 
 #include <CLI/CLI.hpp>
 
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/diff/rules.h"
+
 namespace opdiff {
+namespace {
+
+constexpr std::string_view kPatternPrefix = "attr=";
+
+std::vector<Aspect> optionalAspects() {
+  std::vector<Aspect> aspects;
+  for (auto i = kNoise.size(); static_cast<Aspect>(i) != Aspect::kAttr; ++i) aspects.push_back(static_cast<Aspect>(i));
+  return aspects;
+}
+
+std::string listed(std::span<const Aspect> aspects) {
+  std::string text;
+  for (const Aspect aspect : aspects) text.append(text.empty() ? "" : ", ").append(nameOf(aspect));
+  return text;
+}
+
+// `words` is one name, or several with commas.
+std::vector<Aspect> parseAspects(const std::string& words, std::span<const Aspect> allowed, const std::string& more) {
+  std::vector<Aspect> aspects;
+  for (const std::string& word : CLI::detail::split(words, ',')) {
+    const auto found = std::ranges::find_if(allowed, [&](Aspect aspect) { return nameOf(aspect) == word; });
+    if (found == allowed.end()) {
+      throw CLI::ValidationError("'" + printable(word) + "' is not one of " + listed(allowed) + more);
+    }
+    aspects.push_back(*found);
+  }
+  return aspects;
+}
+
+void parseIgnore(const std::string& value, DiffOptions& options) {
+  if (!value.starts_with(kPatternPrefix)) {
+    for (const Aspect aspect : parseAspects(value, optionalAspects(), " or attr=REGEX")) options.ignored.insert(aspect);
+    return;
+  }
+  options.ignoredAttributes.push_back(value.substr(kPatternPrefix.size()));
+  // Checked here so that a typo is reported before large files are read.
+  if (const absl::Status status = Rules::from(options).status(); !status.ok()) {
+    throw CLI::ValidationError(messageOf(status));
+  }
+}
+
+void parsePair(const std::string& value, DiffOptions& options) {
+  const std::size_t equals = value.find('=');
+  if (equals == 0 || equals == std::string::npos || equals + 1 == value.size()) {
+    throw CLI::ValidationError("'" + printable(value) + "' is not OLD=NEW, a node's name in each file");
+  }
+  options.pinned.push_back({value.substr(0, equals), value.substr(equals + 1)});
+}
+
+// A flag that takes one value each time it is given.
+CLI::Option* addRepeatable(CLI::App& app, const std::string& name, const std::string& valueName,
+                           const std::string& help, const std::function<void(std::string)>& parse) {
+  return app.add_option(name, CLI::callback_t([](const CLI::results_t&) { return true; }), help)
+      ->type_name(valueName)
+      ->take_all()
+      ->each(parse);
+}
+
+}  // namespace
 
 void addDiffFlags(CLI::App& app, DiffOptions& options) {
-  app.add_flag("--identity", options.identity, "Use tf_op_graph's identity check")->group("Comparing");
+  CLI::Option* identity = app.add_flag("--identity", options.identity, "Use tf_op_graph's identity check");
+  identity->group("Comparing");
+  const auto setMatch = [&options](const std::string& mode) {
+    options.match = mode == "names"       ? MatchMode::kNames
+                    : mode == "structure" ? MatchMode::kStructure
+                                          : MatchMode::kAuto;
+  };
+  const auto keep = [&options](const std::string& value) {
+    for (const Aspect aspect : parseAspects(value, kNoise, "")) options.ignored.erase(aspect);
+  };
+  const auto keepAll = [&options] {
+    for (const Aspect aspect : kNoise) options.ignored.erase(aspect);
+  };
+  for (CLI::Option* option : {
+           app.add_option_function<std::string>("--match", setMatch,
+                                                "How nodes are paired; auto uses names where they can be trusted")
+               ->check(CLI::IsMember({"auto", "names", "structure"}).description(""))
+               ->type_name("auto|names|structure"),
+           addRepeatable(app, "--pair", "OLD=NEW", "Pair these two nodes; write GRAPH:NAME if a name repeats",
+                         [&options](const std::string& value) { parsePair(value, options); }),
+           addRepeatable(app, "--ignore", "WHAT", "Also ignore " + listed(optionalAspects()) + " or attr=REGEX",
+                         [&options](const std::string& value) { parseIgnore(value, options); }),
+           addRepeatable(app, "--keep", "CLASS", "Count this noise as a change: " + listed(kNoise), keep),
+           app.add_flag_callback("--strict", keepAll, "Keep all noise"),
+       }) {
+    option->group("Comparing")->excludes(identity);
+  }
 }
 
 void addDiffCommandFlags(CLI::App& app, DiffCommand& command) {
   app.add_option("A", command.before, "The graph before; - is standard input")->required();
   app.add_option("B", command.after, "The graph after")->required();
-  app.add_flag("--json", command.json, "Print JSON");
-  app.add_flag("--all", command.all, "With --json, list the unchanged nodes too");
+  CLI::Option* json = app.add_flag("--json", command.json, "Print JSON");
+  app.add_flag("--all", command.all, "List the unchanged nodes too")->needs(json);
+  CLI::Option* verbose = app.add_flag("-v,--verbose", command.verbose, "List every rewrite, node and change");
+  app.add_flag("-q,--quiet", command.quiet, "Print nothing; the exit status tells")->excludes(json)->excludes(verbose);
+  app.add_option_function<std::string>(
+         "--rank", [&command](const std::string& by) { command.rankByBytes = by == "bytes"; },
+         "Order rewrites by how often they occur, or by their change in bytes")
+      ->check(CLI::IsMember({"count", "bytes"}).description(""))
+      ->type_name("count|bytes");
   addDiffFlags(app, command.options);
 }
 

@@ -1,0 +1,160 @@
+#include "core/diff/compare/graphs.h"
+
+#include <algorithm>
+
+#include "core/base/text.h"
+#include "core/diff/alignment.h"
+#include "core/diff/compare/values.h"
+
+namespace opdiff {
+namespace {
+
+class GraphComparer {
+ public:
+  GraphComparer(const Matching& matching, const Rules& rules, Comparison& comparison)
+      : matching_(matching),
+        rules_(rules),
+        comparison_(comparison),
+        places_{placesInGraphs(matching.module(kBefore)), placesInGraphs(matching.module(kAfter))},
+        reordered_(matching.module(kBefore).nodes().size()) {}
+
+  std::vector<bool> run() && {
+    // The entries carry their modules' attributes, so these are compared even if the entries are not partners.
+    const Sided<GraphId> entries{matching_.module(kBefore).entry(), matching_.module(kAfter).entry()};
+    compareAttributes(entries);
+    for (GraphId id = 0; id < matching_.module(kBefore).graphs().size(); ++id) {
+      const Sided<GraphId> graphs{id, matching_.graphPartner(kBefore, id)};
+      if (graphs[kAfter] == kNone) continue;
+      if (graphs[kBefore] != entries[kBefore] && graphs[kAfter] != entries[kAfter]) compareAttributes(graphs);
+      compareNames(graphs);
+      compareResults(graphs);
+      compareOrder(graphs);
+    }
+    compareEntries(entries);
+    for (const Side side : kSides) reportEmptyGraphs(side);
+    return std::move(reordered_);
+  }
+
+ private:
+  const Graph& graph(Side side, Sided<GraphId> graphs) const { return matching_.module(side).graph(graphs[side]); }
+  std::string nodeName(Side side, NodeId node) const { return matching_.module(side).node(node).name.str(); }
+  Sided<std::string> graphNames(Sided<GraphId> graphs) const {
+    return {graph(kBefore, graphs).name.str(), graph(kAfter, graphs).name.str()};
+  }
+
+  void compareAttributes(Sided<GraphId> graphs) {
+    forEachAttribute({graph(kBefore, graphs).attributes, graph(kAfter, graphs).attributes},
+                     [&](Sided<const Attribute*> attributes) {
+                       compareAttribute(rules_, attributes, /*sameOp=*/true, findings_);
+                       comparison_.addGraphs(graphs, eitherOf(attributes).facet, findings_);
+                     });
+  }
+
+  void compareNames(Sided<GraphId> graphs) {
+    if (graph(kBefore, graphs).name == graph(kAfter, graphs).name) return;
+    recordDifference(rules_, Aspect::kNames, findings_,
+                     [&] { return Change{ChangeKind::kNames, "name", graphNames(graphs)}; });
+    comparison_.addGraphs(graphs, Facet::kMetadata, findings_);
+  }
+
+  // A result that was removed or added is already reported as a node.
+  void compareResults(Sided<GraphId> graphs) {
+    const std::vector<NodeId>& before = graph(kBefore, graphs).results;
+    const std::vector<NodeId>& after = graph(kAfter, graphs).results;
+    for (std::size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
+      if (matching_.partner(kBefore, before[i]) == after[i]) continue;
+      if (!stays(kBefore, before[i]) || !stays(kAfter, after[i])) continue;
+      findings_.changes.push_back(
+          {ChangeKind::kAttr, "root", {nodeName(kBefore, before[i]), nodeName(kAfter, after[i])}});
+    }
+    comparison_.addGraphs(graphs, Facet::kMeaning, findings_);
+  }
+
+  // Whether the file writes the node, and its partner lies in its graph's partner.
+  bool stays(Side side, NodeId id) const {
+    const Node& node = matching_.module(side).node(id);
+    if (node.synthetic || matching_.isFree(side, id)) return false;
+    return matching_.module(otherSide(side)).node(matching_.partner(side, id)).graph ==
+           matching_.graphPartner(side, node.graph);
+  }
+
+  // The nodes before that lie outside a longest common order.
+  std::vector<NodeId> displacedNodes(GraphId before) {
+    stayers_.clear();
+    newPlaces_.clear();
+    for (const NodeId node : matching_.module(kBefore).graph(before).nodes) {
+      if (!stays(kBefore, node)) continue;
+      stayers_.push_back(node);
+      newPlaces_.push_back(places_[kAfter][matching_.partner(kBefore, node)]);
+    }
+    if (std::ranges::is_sorted(newPlaces_)) return {};
+    std::vector<NodeId> displaced = stayers_;
+    for (const std::uint32_t kept : longestIncreasing(newPlaces_)) displaced[kept] = kNone;
+    std::erase(displaced, kNone);
+    return displaced;
+  }
+
+  void compareOrder(Sided<GraphId> graphs) {
+    const std::vector<NodeId> displaced = displacedNodes(graphs[kBefore]);
+    if (displaced.empty()) return;
+    if (!graph(kBefore, graphs).scheduled || !graph(kAfter, graphs).scheduled) {
+      for (const NodeId node : displaced) reordered_[node] = true;
+      return;
+    }
+    recordDifference(rules_, Aspect::kSchedule, findings_, [&] {
+      const auto step = [&](Side side, NodeId node) {
+        return nodeName(side, node) + " at step " + std::to_string(places_[side][node]);
+      };
+      const auto others = static_cast<std::int64_t>(displaced.size()) - 1;
+      return Change{ChangeKind::kAttr,
+                    "schedule",
+                    {step(kBefore, displaced.front()), step(kAfter, matching_.partner(kBefore, displaced.front())) +
+                                                           (others ? ", and " + withCommas(others) + " more" : "")}};
+    });
+    comparison_.addGraphs(graphs, Facet::kSchedule, findings_);
+  }
+
+  // Two modules may hold the same graphs and start from different ones.
+  void compareEntries(Sided<GraphId> entries) {
+    const GraphId partner = matching_.graphPartner(kBefore, entries[kBefore]);
+    if (partner == entries[kAfter] || partner == kNone) return;
+    if (matching_.graphPartner(kAfter, entries[kAfter]) == kNone) return;
+    findings_.changes.push_back({ChangeKind::kAttr, "entry", graphNames(entries)});
+    comparison_.addGraphs(entries, Facet::kMeaning, findings_);
+  }
+
+  // A graph that only one side has shows in its nodes, unless it has none.
+  void reportEmptyGraphs(Side side) {
+    const Module& module = matching_.module(side);
+    for (GraphId id = 0; id < module.graphs().size(); ++id) {
+      if (!module.graph(id).nodes.empty() || matching_.graphPartner(side, id) != kNone) continue;
+      findings_.changes.push_back({ChangeKind::kAttr, "graph", oriented(side, module.graph(id).name.str(), {})});
+      comparison_.addGraphs(oriented(side, id, matching_.module(otherSide(side)).entry()), Facet::kMeaning, findings_);
+    }
+  }
+
+  const Matching& matching_;
+  const Rules& rules_;
+  Comparison& comparison_;
+  Sided<std::vector<std::uint32_t>> places_;
+  std::vector<bool> reordered_;
+  Findings findings_;
+  std::vector<NodeId> stayers_;
+  std::vector<std::uint32_t> newPlaces_;
+};
+
+}  // namespace
+
+std::vector<bool> compareGraphs(const Matching& matching, const Rules& rules, Comparison& comparison) {
+  return GraphComparer(matching, rules, comparison).run();
+}
+
+std::vector<std::uint32_t> placesInGraphs(const Module& module) {
+  std::vector<std::uint32_t> places(module.nodes().size());
+  for (const Graph& graph : module.graphs()) {
+    for (std::uint32_t i = 0; i < graph.nodes.size(); ++i) places[graph.nodes[i]] = i;
+  }
+  return places;
+}
+
+}  // namespace opdiff

@@ -1,0 +1,36 @@
+// Compares the incoming edges of two partners.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/diff/alignment.h"
+#include "core/diff/compare/values.h"
+#include "core/diff/matching.h"
+
+namespace opdiff {
+
+class InputComparer {
+ public:
+  // Marks in `changedEdges`, by side and edge, those that a comparison finds rewired.
+  InputComparer(const Matching& matching, const Rules& rules, Sided<std::vector<bool>>& changedEdges)
+      : matching_(matching), rules_(rules), changedEdges_(changedEdges) {}
+
+  // A change's key is the slot.
+  void compareData(NodePair pair, Findings& findings);
+  void compareControl(NodePair pair, Findings& findings);
+
+ private:
+  using Edges = Sided<std::span<const Edge>>;
+
+  // Fills `sources_` with hashes that are equal for edges from the same port of partners.
+  void hashSources(const Edges& edges);
+  Change describe(ChangeKind kind, const Edges& edges, Mismatch mismatch);
+
+  const Matching& matching_;
+  const Rules& rules_;
+  Sided<std::vector<bool>>& changedEdges_;
+  Sided<std::vector<Hash>> sources_;
+};
+
+}  // namespace opdiff

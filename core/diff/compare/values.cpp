@@ -1,0 +1,150 @@
+#include "core/diff/compare/values.h"
+
+#include <algorithm>
+
+#include "core/diff/alignment.h"
+#include "core/diff/compare/json_leaves.h"
+
+namespace opdiff {
+namespace {
+
+using TypeList = std::span<const Type* const>;
+
+// Two types to compare, either of which may be missing.
+struct TypeSlot {
+  Sided<const Type*> types;
+  std::string port;
+  std::string path;
+
+  Change change() const {
+    const auto text = [this](Side side) { return types[side] ? types[side]->text.str() : std::string(); };
+    return {ChangeKind::kType, path.empty() ? port : port + "{" + path + "}", {text(kBefore), text(kAfter)}};
+  }
+};
+
+// Calls `visit(types, index)` for each place where the lists differ. Equally long lists are compared by position, since
+// aligning them would explain a retyped member as one dropped and one inserted.
+template <typename Visit>
+void forEachUnequalType(Sided<TypeList> lists, Visit visit) {
+  if (lists[kBefore].size() == lists[kAfter].size()) {
+    for (std::uint32_t i = 0; i < lists[kBefore].size(); ++i) {
+      if (lists[kBefore][i]->text != lists[kAfter][i]->text) visit({lists[kBefore][i], lists[kAfter][i]}, i);
+    }
+    return;
+  }
+  Sided<std::vector<Hash>> texts;
+  for (const Side side : kSides) {
+    for (const Type* type : lists[side]) texts[side].push_back(type->text.hash());
+  }
+  for (const Mismatch& at : alignedMismatches(texts)) {
+    const auto pick = [&](Side side) { return at[side] == kNone ? nullptr : lists[side][at[side]]; };
+    visit({pick(kBefore), pick(kAfter)}, at[kAfter] == kNone ? at[kBefore] : at[kAfter]);
+  }
+}
+
+bool isUnknown(const Type& type) { return !type.isTuple && type.element.empty() && type.dimensions.empty(); }
+
+void compareArrays(const Rules& rules, const TypeSlot& slot, Findings& findings) {
+  const Type& before = *slot.types[kBefore];
+  const Type& after = *slot.types[kAfter];
+  const auto differs = [&](Symbol Type::* part) {
+    return !(before.*part).empty() && !(after.*part).empty() && before.*part != after.*part;
+  };
+  if (differs(&Type::element) || differs(&Type::dimensions)) {
+    findings.changes.push_back(slot.change());
+  } else if (differs(&Type::layout)) {
+    recordDifference(rules, Aspect::kLayout, findings, [&] { return slot.change(); });
+  } else {
+    ++findings.uncompared;
+  }
+}
+
+// Returns whether the members are still to be compared.
+bool compareOutermost(const Rules& rules, const TypeSlot& slot, Findings& findings) {
+  const auto [before, after] = slot.types;
+  if (before && after && (isUnknown(*before) || isUnknown(*after))) {
+    ++findings.uncompared;
+  } else if (!before || !after || before->isTuple != after->isTuple) {
+    findings.changes.push_back(slot.change());
+  } else if (before->isTuple) {
+    return true;
+  } else {
+    compareArrays(rules, slot, findings);
+  }
+  return false;
+}
+
+// Returns false if the values cannot be told apart member by member.
+bool compareJson(const Rules& rules, Sided<const Attribute*> attributes, Findings& findings) {
+  Sided<std::string_view> texts;
+  for (const Side side : kSides) {
+    if (attributes[side] && !attributes[side]->isJson) return false;
+    if (attributes[side]) texts[side] = attributes[side]->value.view();
+  }
+  std::vector<Change> differences = differingJsonLeaves(eitherOf(attributes).key.view(), texts);
+  for (Change& difference : differences) {
+    if (rules.ignoresPath(difference.key)) {
+      findings.ignored.insert(Aspect::kAttr);
+    } else {
+      findings.changes.push_back(std::move(difference));
+    }
+  }
+  return !differences.empty();
+}
+
+}  // namespace
+
+std::string typesText(TypeList types) {
+  std::string text;
+  for (const Type* type : types) text.append(text.empty() ? "" : ", ").append(type->text.view());
+  return text;
+}
+
+void compareTypes(const Rules& rules, Sided<TypeList> types, Findings& findings) {
+  if (types[kBefore].empty() != types[kAfter].empty()) {
+    ++findings.uncompared;
+    return;
+  }
+  const bool hasPorts = types[kBefore].size() > 1 || types[kAfter].size() > 1;
+  std::vector<TypeSlot> slots;
+  forEachUnequalType(types, [&](Sided<const Type*> unequal, std::uint32_t port) {
+    slots.push_back({unequal, hasPorts ? std::to_string(port) : ""});
+  });
+  for (std::size_t i = 0; i < slots.size(); ++i) {
+    const TypeSlot slot = std::move(slots[i]);
+    if (!compareOutermost(rules, slot, findings)) continue;
+    const Sided<TypeList> members{slot.types[kBefore]->members, slot.types[kAfter]->members};
+    forEachUnequalType(members, [&](Sided<const Type*> unequal, std::uint32_t index) {
+      slots.push_back({unequal, slot.port, slot.path + (slot.path.empty() ? "" : ",") + std::to_string(index)});
+    });
+  }
+}
+
+void compareDevices(const Rules& rules, Sided<Symbol> devices, Findings& findings) {
+  if (devices[kBefore] == devices[kAfter]) return;
+  recordDifference(rules, Aspect::kDevice, findings,
+                   [&] { return Change{ChangeKind::kDevice, "", {devices[kBefore].str(), devices[kAfter].str()}}; });
+}
+
+void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bool sameOp, Findings& findings) {
+  const auto [before, after] = attributes;
+  const Attribute& either = eitherOf(attributes);
+  if ((before && !before->known) || (after && !after->known)) {
+    // A setting that neither encoding holds is not worth a mention, but two elided constants are.
+    const bool oneIsKnown = (before && before->known) || (after && after->known);
+    if ((oneIsKnown || either.facet == Facet::kConstant) && !rules.excuse(either)) ++findings.uncompared;
+    return;
+  }
+  if (before && after ? before->value == after->value : sameOp && either.isDefault) return;
+  if (const std::optional<Aspect> excuse = rules.excuse(either)) {
+    findings.ignored.insert(*excuse);
+    return;
+  }
+  const bool isMetadata = either.facet == Facet::kMetadata;
+  if (!isMetadata && compareJson(rules, attributes, findings)) return;
+  findings.changes.push_back({isMetadata ? ChangeKind::kMetadata : ChangeKind::kAttr,
+                              either.key.str(),
+                              {before ? before->value.str() : "", after ? after->value.str() : ""}});
+}
+
+}  // namespace opdiff

@@ -1,0 +1,85 @@
+#include "core/diff/fingerprints.h"
+
+#include "core/diff/dependency_order.h"
+
+namespace opdiff {
+namespace {
+
+class Fingerprinter {
+ public:
+  Fingerprinter(const Module& module, const Rules& rules)
+      : module_(module), rules_(rules), sorter_(module), expressions_(module.nodes().size()) {}
+
+  std::vector<Hash> run() && {
+    for (const Graph& graph : module_.graphs()) graphs_.push_back(graph.stem.hash());
+    for (const GraphId graph : calleesFirst(module_)) graphs_[graph] = ofGraph(graph);
+    return std::move(graphs_);
+  }
+
+ private:
+  Hash ofGraph(GraphId id) {
+    const Graph& graph = module_.graph(id);
+    const std::vector<NodeId>& order = sorter_.of(id);
+    if (order.size() < graph.nodes.size()) {
+      for (const NodeId node : graph.nodes) expressions_[node] = ofCyclicNode(node);
+    }
+    for (const NodeId node : order) expressions_[node] = mixHash(ofContent(node), ofInputs(node));
+    Hash hash = ofAttributes(graph.attributes);
+    for (const NodeId node : graph.nodes) hash += expressions_[node];
+    for (const NodeId node : graph.results) hash = mixHash(hash, expressions_[node]);
+    return hash;
+  }
+
+  Hash ofCyclicNode(NodeId node) const {
+    Hash hash = mixHash(ofContent(node), module_.node(node).name.hash());
+    for (const Edge& edge : module_.inputs(node)) {
+      hash = mixHash(mixHash(hash, module_.node(edge.producer).name.hash()), portHash(edge));
+    }
+    return hash;
+  }
+
+  Hash ofInputs(NodeId node) const {
+    const bool unordered = module_.node(node).commutative && rules_.ignores(Aspect::kOperandOrder);
+    Hash hash = 0;
+    for (const Edge& edge : module_.inputs(node)) {
+      if (edge.isControl() && rules_.ignores(Aspect::kControl)) continue;
+      const Hash producer = closesLoop(module_, edge.producer) ? ofContent(edge.producer) : expressions_[edge.producer];
+      const std::int32_t slot = unordered && !edge.isControl() ? 0 : edge.slot;
+      hash += mixHash(mixHash(producer, portHash(edge)), static_cast<Hash>(slot));
+    }
+    return hash;
+  }
+
+  Hash ofContent(NodeId id) const {
+    const Node& node = module_.node(id);
+    Hash hash = mixHash(node.op.hash(), static_cast<Hash>(node.position));
+    if (!rules_.ignores(Aspect::kDevice)) hash = mixHash(hash, node.device.hash());
+    for (const Type* type : module_.types(id)) {
+      hash = mixHash(hash, (rules_.ignores(Aspect::kLayout) ? type->shape : type->text).hash());
+    }
+    for (const Callee& callee : module_.callees(id)) hash += mixHash(callee.role.hash(), graphs_[callee.graph]);
+    return mixHash(hash, ofAttributes(module_.attributes(id)));
+  }
+
+  Hash ofAttributes(std::span<const Attribute> attributes) const {
+    Hash hash = 0;
+    for (const Attribute& attribute : attributes) {
+      if (rules_.counts(attribute)) hash += mixHash(attribute.key.hash(), attribute.value.hash());
+    }
+    return hash;
+  }
+
+  const Module& module_;
+  const Rules& rules_;
+  ProducersFirst sorter_;
+  std::vector<Hash> expressions_;
+  std::vector<Hash> graphs_;
+};
+
+}  // namespace
+
+std::vector<Hash> graphFingerprints(const Module& module, const Rules& rules) {
+  return Fingerprinter(module, rules).run();
+}
+
+}  // namespace opdiff

@@ -1,0 +1,21 @@
+// One hash for each graph, equal for graphs that differ only in what the rules ignore, whatever their names.
+#pragma once
+
+#include <vector>
+
+#include "core/base/hash.h"
+#include "core/diff/rules.h"
+#include "core/graph/module.h"
+
+namespace opdiff {
+
+// By graph. Each covers the graph's callees too. Cycles that no op closes and recursive calls are hashed by name, so
+// there equal graphs may get different hashes.
+std::vector<Hash> graphFingerprints(const Module& module, const Rules& rules);
+
+// Equal for edges that leave their producers by the same port.
+inline Hash portHash(const Edge& edge) {
+  return edge.port == Edge::kUnknownPort ? edge.portName.hash() : static_cast<Hash>(edge.port);
+}
+
+}  // namespace opdiff

@@ -1,0 +1,18 @@
+// Decides who is who between two modules of one family. docs/matching.md explains the stages.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <stop_token>
+
+#include "core/diff/matching.h"
+#include "core/diff/options.h"
+#include "core/diff/rules.h"
+
+namespace opdiff {
+
+// Fails if a pinned name does not name exactly one node, or with kCancelled soon after `stop` is requested.
+absl::StatusOr<Matching> matchModules(const ModulePair& modules, const DiffOptions& options, const Rules& rules,
+                                      const std::stop_token& stop);
+
+}  // namespace opdiff

@@ -1,0 +1,49 @@
+#include "core/diff/match/pins.h"
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+
+namespace opdiff {
+namespace {
+
+bool isCalled(const Module& module, const Node& node, std::string_view wanted) {
+  if (!wanted.ends_with(node.name.view())) return false;
+  wanted.remove_suffix(node.name.view().size());
+  if (wanted.empty() || wanted == "%") return true;
+  return wanted.ends_with(':') && module.graph(node.graph).name == wanted.substr(0, wanted.size() - 1);
+}
+
+absl::StatusOr<NodeId> findPinned(const Matching& matching, Side side, const Sided<std::string>& pin) {
+  const Module& module = matching.module(side);
+  const auto refuse = [&](const std::string& why) {
+    return absl::InvalidArgumentError(printable("--pair " + pin[kBefore] + "=" + pin[kAfter] + ": " + why));
+  };
+  const std::string file = side == kBefore ? "the first file" : "the second file";
+  NodeId found = kNone;
+  for (NodeId id = 0; id < module.nodes().size(); ++id) {
+    const Node& node = module.node(id);
+    if (!isCalled(module, node, pin[side])) continue;
+    if (found != kNone) {
+      return refuse(file + " has several nodes named " + pin[side] + "; add the graph, as in " +
+                    module.graph(node.graph).name.str() + ":" + node.name.str());
+    }
+    found = id;
+  }
+  if (found == kNone) return refuse(file + " has no node named " + pin[side] + "; `diff --json --all` lists the names");
+  if (!matching.isFree(side, found)) return refuse(pin[side] + " is pinned twice; a node can have one partner");
+  return found;
+}
+
+}  // namespace
+
+absl::Status pairPinned(std::span<const Sided<std::string>> pins, Matching& matching) {
+  matching.beginStage("pinned");
+  for (const Sided<std::string>& pin : pins) {
+    OPDIFF_ASSIGN_OR_RETURN(const NodeId before, findPinned(matching, kBefore, pin));
+    OPDIFF_ASSIGN_OR_RETURN(const NodeId after, findPinned(matching, kAfter, pin));
+    matching.pair({before, after});
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace opdiff

@@ -1,0 +1,16 @@
+// Pairs that the user dictates.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <span>
+#include <string>
+
+#include "core/diff/matching.h"
+
+namespace opdiff {
+
+// Each name is NAME or GRAPH:NAME. Fails unless it names exactly one node that no other pin names.
+absl::Status pairPinned(std::span<const Sided<std::string>> pins, Matching& matching);
+
+}  // namespace opdiff

@@ -1,0 +1,91 @@
+#include "core/diff/matching.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <tuple>
+
+namespace opdiff {
+namespace {
+
+struct SharedPairs {
+  Sided<GraphId> graphs;
+  std::int64_t count = 0;
+};
+
+std::vector<SharedPairs> countSharedPairs(const Matching& matching) {
+  std::vector<SharedPairs> shared;
+  std::vector<std::size_t> lastEntry(matching.module(kAfter).graphs().size(), kNone);
+  for (GraphId graph = 0; graph < matching.module(kBefore).graphs().size(); ++graph) {
+    for (const NodeId node : matching.module(kBefore).graph(graph).nodes) {
+      if (matching.isFree(kBefore, node)) continue;
+      const GraphId other = matching.module(kAfter).node(matching.partner(kBefore, node)).graph;
+      if (lastEntry[other] == kNone || shared[lastEntry[other]].graphs[kBefore] != graph) {
+        lastEntry[other] = shared.size();
+        shared.push_back({{graph, other}});
+      }
+      ++shared[lastEntry[other]].count;
+    }
+  }
+  return shared;
+}
+
+}  // namespace
+
+Matching::Matching(const ModulePair& modules) : modules_(modules), stageOf_(modules[kBefore]->nodes().size()) {
+  for (const Side side : kSides) {
+    partners_[side].assign(module(side).nodes().size(), kNone);
+    counterparts_[side] = partners_[side];
+    graphPartners_[side].assign(module(side).graphs().size(), kNone);
+  }
+}
+
+void Matching::pair(Sided<NodeId> nodes) {
+  for (const Side side : kSides) partners_[side][nodes[side]] = nodes[otherSide(side)];
+  stageOf_[nodes[kBefore]] = static_cast<std::uint8_t>(stages_.size() - 1);
+  ++pairCount_;
+}
+
+void Matching::unpair(Sided<NodeId> nodes) {
+  for (const Side side : kSides) partners_[side][nodes[side]] = kNone;
+  --pairCount_;
+}
+
+std::string_view Matching::evidence(Side side, NodeId node) const {
+  if (isFree(side, node)) return {};
+  return stages_[stageOf_[side == kBefore ? node : partner(side, node)]];
+}
+
+void Matching::partnerGraphs() {
+  const Sided<GraphId> entries{module(kBefore).entry(), module(kAfter).entry()};
+  std::vector<SharedPairs> shared = countSharedPairs(*this);
+  std::ranges::stable_sort(shared, std::greater(), [&](const SharedPairs& entry) {
+    const Graph& before = module(kBefore).graph(entry.graphs[kBefore]);
+    const Graph& after = module(kAfter).graph(entry.graphs[kAfter]);
+    const auto size = static_cast<std::int64_t>(before.nodes.size() + after.nodes.size());
+    return std::tuple(entry.count, entry.graphs == entries, before.name == after.name, -size);
+  });
+  for (const SharedPairs& entry : shared) partnerIfFree(entry.graphs);
+  partnerIfFree(entries);
+
+  // Graphs without nodes can share no pair.
+  absl::flat_hash_map<Symbol, GraphId> emptyGraphs;
+  for (const Side side : kSides) {
+    for (GraphId id = 0; id < module(side).graphs().size(); ++id) {
+      const Graph& graph = module(side).graph(id);
+      if (!graph.nodes.empty()) continue;
+      if (side == kBefore) {
+        emptyGraphs.try_emplace(graph.name, id);
+      } else if (const auto found = emptyGraphs.find(graph.name); found != emptyGraphs.end()) {
+        partnerIfFree({found->second, id});
+      }
+    }
+  }
+}
+
+void Matching::partnerIfFree(Sided<GraphId> graphs) {
+  if (graphPartner(kBefore, graphs[kBefore]) != kNone || graphPartner(kAfter, graphs[kAfter]) != kNone) return;
+  for (const Side side : kSides) graphPartners_[side][graphs[side]] = graphs[otherSide(side)];
+}
+
+}  // namespace opdiff

@@ -1,0 +1,62 @@
+// Who is who: the one-to-one pairs between two modules, each with the evidence that made it.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "core/graph/module.h"
+#include "core/graph/side.h"
+
+namespace opdiff {
+
+using ModulePair = Sided<const Module*>;
+
+// `own` on this side and `other` on the other one.
+template <typename Value>
+constexpr Sided<Value> oriented(Side side, Value own, Value other) {
+  return side == kBefore ? Sided<Value>{own, other} : Sided<Value>{other, own};
+}
+
+class Matching {
+ public:
+  // The modules must outlive it.
+  explicit Matching(const ModulePair& modules);
+
+  const ModulePair& modules() const { return modules_; }
+  const Module& module(Side side) const { return *modules_[side]; }
+
+  // Names the evidence for the pairs made from now on. `name` must be a literal.
+  void beginStage(std::string_view name) { stages_.push_back(name); }
+  // Both nodes must be free.
+  void pair(Sided<NodeId> nodes);
+  void unpair(Sided<NodeId> nodes);
+
+  NodeId partner(Side side, NodeId node) const { return partners_[side][node]; }
+  bool isFree(Side side, NodeId node) const { return partner(side, node) == kNone; }
+  bool areFree(Sided<NodeId> nodes) const { return isFree(kBefore, nodes[kBefore]) && isFree(kAfter, nodes[kAfter]); }
+  std::size_t freeCount(Side side) const { return partners_[side].size() - pairCount_; }
+  // Empty for a free node.
+  std::string_view evidence(Side side, NodeId node) const;
+
+  // Makes partners of the graphs that share the most pairs. Call it once the nodes are paired.
+  void partnerGraphs();
+  GraphId graphPartner(Side side, GraphId graph) const { return graphPartners_[side][graph]; }
+
+  // What a free node was merged into or copied from, or kNone.
+  NodeId counterpart(Side side, NodeId node) const { return counterparts_[side][node]; }
+  void setCounterpart(Side side, NodeId node, NodeId other) { counterparts_[side][node] = other; }
+
+ private:
+  void partnerIfFree(Sided<GraphId> graphs);
+
+  ModulePair modules_;
+  Sided<std::vector<NodeId>> partners_;
+  Sided<std::vector<NodeId>> counterparts_;
+  Sided<std::vector<GraphId>> graphPartners_;
+  std::vector<std::string_view> stages_;
+  std::vector<std::uint8_t> stageOf_;  // by the node before
+  std::size_t pairCount_ = 0;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,12 @@
+#include "core/diff/options.h"
+
+namespace opdiff {
+
+std::string_view nameOf(Aspect aspect) {
+  constexpr std::array<std::string_view, kAspectCount> kNames{
+      "names",  "order",    "metadata",  "operand-order",  "layout",  "sharding",
+      "device", "schedule", "constants", "backend-config", "control", "attr"};
+  return kNames[static_cast<std::size_t>(aspect)];
+}
+
+}  // namespace opdiff

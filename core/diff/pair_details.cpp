@@ -1,0 +1,74 @@
+#include "core/diff/pair_details.h"
+
+#include "core/diff/compare/values.h"
+
+namespace opdiff {
+namespace {
+
+DetailState stateOf(const Findings& findings) {
+  if (!findings.changes.empty()) return DetailState::kDiffers;
+  if (!findings.ignored.empty()) return DetailState::kIgnored;
+  return findings.uncompared > 0 ? DetailState::kUnknown : DetailState::kSame;
+}
+
+std::vector<DetailRow> loneDetails(const Module& module, Side side, NodeId id) {
+  std::vector<DetailRow> rows;
+  const auto add = [&](std::string key, std::string value, bool known = true) {
+    rows.push_back({std::move(key), {}, known ? DetailState::kSame : DetailState::kUnknown});
+    rows.back().values[side] = std::move(value);
+  };
+  add("op", module.node(id).op.str());
+  if (!module.types(id).empty()) add("type", typesText(module.types(id)));
+  if (!module.node(id).device.empty()) add("device", module.node(id).device.str());
+  for (const Attribute& attribute : module.attributes(id)) {
+    add(attribute.key.str(), attribute.value.str(), attribute.known);
+  }
+  return rows;
+}
+
+DetailRow attributeRow(const Rules& rules, Sided<const Attribute*> attributes, bool sameOp) {
+  Findings findings;
+  compareAttribute(rules, attributes, sameOp, findings);
+  DetailRow row{eitherOf(attributes).key.str(), {}, stateOf(findings)};
+  for (const Side side : kSides) {
+    if (!attributes[side]) continue;
+    row.values[side] = attributes[side]->value.str();
+    if (!attributes[side]->known) row.state = DetailState::kUnknown;
+  }
+  return row;
+}
+
+}  // namespace
+
+std::vector<DetailRow> pairDetails(const Diff& diff, NodePair pair) {
+  for (const Side side : kSides) {
+    if (pair[otherSide(side)] == kNone) return loneDetails(diff.module(side), side, pair[side]);
+  }
+  // The options made this diff, so their patterns compile.
+  const Rules rules = Rules::from(diff.options()).value_or(Rules());
+  const Module& before = diff.module(kBefore);
+  const Module& after = diff.module(kAfter);
+  const Sided<const Node*> nodes{&before.node(pair[kBefore]), &after.node(pair[kAfter])};
+  const bool sameOp = nodes[kBefore]->op == nodes[kAfter]->op;
+  std::vector<DetailRow> rows{
+      {"op", {nodes[kBefore]->op.str(), nodes[kAfter]->op.str()}, sameOp ? DetailState::kSame : DetailState::kDiffers}};
+
+  const Sided<std::span<const Type* const>> types{before.types(pair[kBefore]), after.types(pair[kAfter])};
+  if (!types[kBefore].empty() || !types[kAfter].empty()) {
+    Findings findings;
+    compareTypes(rules, types, findings);
+    rows.push_back({"type", {typesText(types[kBefore]), typesText(types[kAfter])}, stateOf(findings)});
+  }
+  const Sided<Symbol> devices{nodes[kBefore]->device, nodes[kAfter]->device};
+  if (!devices[kBefore].empty() || !devices[kAfter].empty()) {
+    Findings findings;
+    compareDevices(rules, devices, findings);
+    rows.push_back({"device", {devices[kBefore].str(), devices[kAfter].str()}, stateOf(findings)});
+  }
+  forEachAttribute(
+      {before.attributes(pair[kBefore]), after.attributes(pair[kAfter])},
+      [&](Sided<const Attribute*> attributes) { rows.push_back(attributeRow(rules, attributes, sameOp)); });
+  return rows;
+}
+
+}  // namespace opdiff

@@ -1,0 +1,117 @@
+#include <algorithm>
+
+#include "core/diff/change_text.h"
+#include "core/diff/rewrites/titles.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kLongestValue = 32;
+
+// The parts of an array type's text, as Type spells it.
+struct ArrayText {
+  explicit ArrayText(std::string_view text)
+      : element(text.substr(0, text.find('['))),
+        shape(text.substr(0, text.find('{'))),
+        layout(text.substr(shape.size())) {}
+
+  std::string_view dimensions() const { return shape.substr(std::min(element.size(), shape.size())); }
+
+  std::string_view element;
+  std::string_view shape;
+  std::string_view layout;
+};
+
+std::string arrow(std::string_view before, std::string_view after) {
+  return transitionText(Sided<std::string_view>{before, after}, kLongestValue);
+}
+
+std::string typeChangeText(const Change& change) {
+  if (change.values[kBefore].empty()) return "gained a result";
+  if (change.values[kAfter].empty()) return "lost a result";
+  if (change.values[kBefore].starts_with('(') || change.values[kAfter].starts_with('(')) return "result type changed";
+  const ArrayText before(change.values[kBefore]);
+  const ArrayText after(change.values[kAfter]);
+  if (before.shape == after.shape) return "layout " + arrow(before.layout, after.layout);
+  if (before.dimensions() == after.dimensions()) return arrow(before.element, after.element);
+  if (before.element == after.element) {
+    return "shape " + arrow(before.dimensions(), after.dimensions());
+  }
+  return arrow(before.shape, after.shape);
+}
+
+// A tuple is told by its members if they all changed alike.
+Title typeTitle(std::span<const Change> changes) {
+  const std::string text = typeChangeText(changes.front());
+  for (const Change& change : changes) {
+    if (change.kind == ChangeKind::kType && typeChangeText(change) != text) {
+      return {RewriteKind::kRetyped, "result types changed", true};
+    }
+  }
+  return {RewriteKind::kRetyped, text, text.find("→") == std::string::npos};
+}
+
+// A shifted parameter number or tuple index usually follows from another change, so other attributes come first.
+Title attributeTitle(const Diff& diff, NodePair pair) {
+  for (const Change& change : diff.changes(kBefore, pair[kBefore])) {
+    if (change.kind != ChangeKind::kAttr) continue;
+    const Attribute* attribute = diff.module(kAfter).findAttribute(pair[kAfter], change.key);
+    if (attribute ? attribute->facet == Facet::kPosition : change.key == "position") continue;
+    return {RewriteKind::kAltered, change.key + ": " + transitionText(change, kLongestValue), true};
+  }
+  return {RewriteKind::kAltered, diff.module(kAfter).node(pair[kAfter]).op.str() + " renumbered"};
+}
+
+Title inputsTitle(std::span<const Change> changes) {
+  const auto countWithout = [&](Side side) {
+    return std::ranges::count_if(changes, [side](const Change& change) {
+      return change.kind == ChangeKind::kInputs && change.values[side].empty();
+    });
+  };
+  if (countWithout(kBefore) > countWithout(kAfter)) return {RewriteKind::kRewired, "gained an input", true};
+  if (countWithout(kBefore) < countWithout(kAfter)) return {RewriteKind::kRewired, "lost an input", true};
+  return {RewriteKind::kRewired, "rewired", true};
+}
+
+bool areOperandsSwapped(const Diff& diff, NodePair pair) {
+  const std::span<const Edge> before = diff.module(kBefore).dataInputs(pair[kBefore]);
+  const std::span<const Edge> after = diff.module(kAfter).dataInputs(pair[kAfter]);
+  const auto isSameSource = [&](const Edge& old, const Edge& now) {
+    return diff.partner(kBefore, old.producer) == now.producer && old.port == now.port;
+  };
+  return before.size() == 2 && after.size() == 2 && isSameSource(before[0], after[1]) &&
+         isSameSource(before[1], after[0]);
+}
+
+Title controlTitle(std::span<const Change> changes) {
+  const auto lacks = [&](Side side) {
+    return std::ranges::any_of(changes, [side](const Change& change) {
+      return change.kind == ChangeKind::kControl && change.values[side].empty();
+    });
+  };
+  if (lacks(kBefore) && lacks(kAfter)) return {RewriteKind::kRewired, "control inputs changed"};
+  return {RewriteKind::kRewired, lacks(kBefore) ? "control input added" : "control input removed"};
+}
+
+}  // namespace
+
+Title editTitle(const Diff& diff, NodePair pair) {
+  const std::span<const Change> changes = diff.changes(kBefore, pair[kBefore]);
+  const Change& first = changes.front();
+  switch (first.kind) {
+    case ChangeKind::kType: return typeTitle(changes);
+    case ChangeKind::kAttr: return attributeTitle(diff, pair);
+    case ChangeKind::kDevice: return {RewriteKind::kAltered, "device: " + transitionText(first, 2 * kLongestValue)};
+    case ChangeKind::kInputs:
+      return areOperandsSwapped(diff, pair) ? Title{RewriteKind::kRewired, "operands swapped", true}
+                                            : inputsTitle(changes);
+    case ChangeKind::kControl: return controlTitle(changes);
+    case ChangeKind::kCallee: return {RewriteKind::kAltered, "calls another graph as " + first.key, true};
+    case ChangeKind::kNames: return {RewriteKind::kAltered, "renamed"};
+    case ChangeKind::kOrder: return {RewriteKind::kAltered, "reordered"};
+    case ChangeKind::kMetadata: return {RewriteKind::kAltered, first.key + " changed"};
+    default: return {RewriteKind::kAltered, std::string(nameOf(first.kind)) + " changed", true};
+  }
+}
+
+}  // namespace opdiff

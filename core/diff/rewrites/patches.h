@@ -1,0 +1,33 @@
+// Cuts the nodes that are not the same into patches, each the trace of one thing that happened.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/diff/diff.h"
+
+namespace opdiff {
+
+// What a patch's first node is.
+enum class PatchKind : std::uint8_t {
+  kOutlining,    // a new fusion or call, with the nodes that went into it
+  kInlining,     // a lost fusion or call, with the nodes that came out of it
+  kReplacement,  // a result, with the removed and added nodes that feed it
+  kMove,         // a node in another graph, with those that moved along
+  kEdit,         // a pair that changed in place
+  kGraph,        // any node of a graph that only one side has
+};
+
+struct Patch {
+  PatchKind kind = PatchKind::kReplacement;
+  // A node comes before those that feed it. Users that were only rewired to the patch come last.
+  std::vector<NodePair> nodes;
+};
+
+// Every node that is not the same lies in exactly one.
+std::vector<Patch> findPatches(const Diff& diff);
+
+// Null if the pair has no such change.
+const Change* findChange(const Diff& diff, Side side, NodeId node, ChangeKind kind);
+
+}  // namespace opdiff

@@ -1,0 +1,22 @@
+// Names a patch the way an engineer would. Patches that did the same thing get the same title.
+#pragma once
+
+#include <string>
+
+#include "core/diff/rewrites/patches.h"
+
+namespace opdiff {
+
+struct Title {
+  RewriteKind kind = RewriteKind::kReplaced;
+  std::string text;
+  // The text is about a pair's attribute, and reads better after the op if all its patches share one.
+  bool wantsOp = false;
+};
+
+Title titleOf(const Diff& diff, const Patch& patch);
+
+// For a pair that changed in place: by its most telling change.
+Title editTitle(const Diff& diff, NodePair pair);
+
+}  // namespace opdiff

@@ -1,0 +1,53 @@
+#include "core/diff/totals.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+namespace opdiff {
+namespace {
+
+bool hasUnknownSize(const Module& module, NodeId node) {
+  const auto types = module.types(node);
+  return types.empty() || std::ranges::any_of(types, [](const Type* type) { return !type->bytes; });
+}
+
+}  // namespace
+
+Totals totalsOf(const Module& before, const Module& after) {
+  Totals totals;
+  absl::flat_hash_map<Symbol, Sided<std::int64_t>> ops;
+  for (const Side side : kSides) {
+    const Module& module = side == kBefore ? before : after;
+    for (NodeId id = 0; id < module.nodes().size(); ++id) {
+      const Node& node = module.node(id);
+      if (node.synthetic) continue;
+      ++ops[node.op][side];
+      ++totals.nodes.values[side];
+      totals.fusions.values[side] += node.opClass == OpClass::kFusion;
+      totals.copies.values[side] += node.opClass == OpClass::kCopy;
+      totals.collectives.values[side] += node.opClass == OpClass::kCollective;
+      totals.bytes.values[side] = addBytes(totals.bytes.values[side], ownedBytes(module, id));
+      totals.unsized.values[side] += node.ownsBuffer && hasUnknownSize(module, id);
+    }
+  }
+  for (const auto& [op, counts] : ops) totals.ops.push_back({op.view(), counts});
+  std::ranges::sort(totals.ops, {}, [](const Total& op) { return std::pair(-std::abs(op.growth()), op.name); });
+  return totals;
+}
+
+std::int64_t ownedBytes(const Module& module, NodeId node) {
+  if (!module.node(node).ownsBuffer) return 0;
+  std::int64_t bytes = 0;
+  for (const Type* type : module.types(node)) bytes = addBytes(bytes, type->bytes.value_or(0));
+  return bytes;
+}
+
+std::int64_t addBytes(std::int64_t a, std::int64_t b) {
+  std::int64_t sum = 0;
+  return __builtin_add_overflow(a, b, &sum) ? std::numeric_limits<std::int64_t>::max() : sum;
+}
+
+}  // namespace opdiff

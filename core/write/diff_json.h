@@ -1,0 +1,24 @@
+// What `opdiff diff --json` prints. docs/diff.md describes it.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <functional>
+#include <string_view>
+
+#include "core/diff/diff.h"
+#include "core/diff/rewrites/rewrites.h"
+
+namespace opdiff {
+
+struct DiffJsonOptions {
+  // Lists the nodes that are the same too.
+  bool all = false;
+  Ranking ranking = Ranking::kCount;
+};
+
+// Hands the report to `write` piece by piece, and stops at its first failure.
+absl::Status writeDiffJson(const Diff& diff, const DiffJsonOptions& options,
+                           const std::function<absl::Status(std::string_view)>& write);
+
+}  // namespace opdiff

@@ -1,0 +1,274 @@
+#include "core/write/diff_text.h"
+
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+
+#include "core/base/text.h"
+#include "core/diff/change_text.h"
+#include "core/diff/totals.h"
+
+namespace opdiff {
+namespace {
+
+// With these the short report fits 24 lines.
+constexpr std::size_t kMostRewrites = 12;
+constexpr std::size_t kMostGraphChanges = 3;
+constexpr std::size_t kMostOps = 6;
+constexpr std::size_t kLongestTitle = 100;
+constexpr std::size_t kWidestTitleColumn = 56;
+constexpr std::size_t kLongestName = 48;
+constexpr std::size_t kLongestValue = 40;
+constexpr std::size_t kLongestVerboseValue = 120;
+
+// ANSI styles.
+constexpr std::string_view kBold = "1";
+constexpr std::string_view kFaint = "2";
+constexpr std::string_view kRed = "31";
+constexpr std::string_view kGreen = "32";
+constexpr std::string_view kYellow = "33";
+constexpr std::string_view kBoldRed = "1;31";
+constexpr std::string_view kBoldGreen = "1;32";
+
+std::size_t widthOf(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; }));
+}
+
+std::string padding(std::string_view text, std::size_t width) {
+  return std::string(width - std::min(width, widthOf(text)), ' ');
+}
+
+std::string withSign(std::int64_t number, std::string (*format)(std::int64_t)) {
+  return (number < 0 ? "−" : "+") + format(std::abs(number));
+}
+
+// "nodes 12 → 8 (−4)"
+std::string totalText(const Total& total, std::string (*format)(std::int64_t) = withCommas) {
+  const std::string start = printable(total.name) + " " + format(total.values[kBefore]);
+  if (total.growth() == 0) return start;
+  return start + " → " + format(total.values[kAfter]) + " (" + withSign(total.growth(), format) + ")";
+}
+
+std::string_view wordFor(RewriteKind kind) {
+  constexpr std::array<std::string_view, 9> kWords{"fused", "inlined", "moved",   "replaced", "removed",
+                                                   "added", "retyped", "altered", "rewired"};
+  return kWords[static_cast<std::size_t>(kind)];
+}
+
+std::string_view styleFor(RewriteKind kind) {
+  if (kind == RewriteKind::kRemoved) return kRed;
+  return kind == RewriteKind::kAdded ? kGreen : kYellow;
+}
+
+Side latestSide(NodePair pair) { return pair[kAfter] == kNone ? kBefore : kAfter; }
+
+class TextWriter {
+ public:
+  TextWriter(const Diff& diff, const DiffTextOptions& options)
+      : diff_(diff), options_(options), totals_(totalsOf(diff.module(kBefore), diff.module(kAfter))) {}
+
+  std::string run() && {
+    addVerdict();
+    if (diff_.verdict() == Verdict::kDifferent) {
+      addTotals();
+      addDonation();
+      addRewrites();
+      addGraphChanges();
+      addOps();
+    }
+    addFootnotes();
+    return std::move(out_);
+  }
+
+ private:
+  std::string styled(std::string_view style, const std::string& text) const {
+    if (!options_.colored || text.empty()) return text;
+    return "\x1b[" + std::string(style) + "m" + text + "\x1b[0m";
+  }
+  void addLine(const std::string& line) { out_.append(line).append("\n"); }
+  void addList(const std::string& label, const std::vector<std::string>& items) {
+    if (!items.empty()) addLine(styled(kBold, label + ":") + " " + absl::StrJoin(items, ", "));
+  }
+  std::size_t shownOf(std::size_t count, std::size_t most) const {
+    return options_.verbose ? count : std::min(count, most);
+  }
+  std::size_t longestValue() const { return options_.verbose ? kLongestVerboseValue : kLongestValue; }
+  const Node& nodeOf(NodePair pair) const { return diff_.module(latestSide(pair)).node(pair[latestSide(pair)]); }
+
+  void addVerdict() {
+    const Summary& summary = diff_.summary();
+    const bool differs = diff_.verdict() == Verdict::kDifferent;
+    std::string line = styled(differs ? kBoldRed : kBoldGreen, std::string(nameOf(diff_.verdict())));
+    if (diff_.options().identity) line += " by the identity check";
+    if (differs) {
+      line += ": " + withCommas(summary.changed) + " changed, " + withCommas(summary.removed) + " removed, " +
+              withCommas(summary.added) + " added, " + withCommas(summary.same) + " same";
+    } else {
+      line += ": " + counted(summary.same, "node") + " compared";
+    }
+    addLine(line);
+  }
+
+  void addTotals() {
+    std::vector<std::string> items{totalText(totals_.nodes)};
+    for (const Total& total : {totals_.fusions, totals_.copies, totals_.collectives}) {
+      if (total.values != Sided<std::int64_t>{}) items.push_back(totalText(total));
+    }
+    // A sum that leaves most buffers out would mislead.
+    const auto isSized = [this](Side side) { return totals_.unsized.values[side] * 10 <= totals_.nodes.values[side]; };
+    if (totals_.bytes.values != Sided<std::int64_t>{} && isSized(kBefore) && isSized(kAfter)) {
+      items.push_back(totalText({"results", totals_.bytes.values}, byteSize));
+    }
+    addList("totals", items);
+  }
+
+  void addDonation() {
+    for (const GraphChange& entry : diff_.graphChanges()) {
+      if (entry.facet != Facet::kDonation) continue;
+      const Sided<std::string>& values = entry.change.values;
+      const char* event = values[kAfter].empty() ? "lost" : values[kBefore].empty() ? "gained" : "changed";
+      addLine(styled(kBoldRed, std::string("buffer donation ") + event + ":") + " " + changeText(entry.change));
+    }
+  }
+
+  // The rewrites in a line, for when they are too many to list.
+  void addKinds() {
+    std::map<RewriteKind, std::int64_t> patches;
+    for (const Rewrite& rewrite : diff_.rewrites()) patches[rewrite.kind] += std::ssize(rewrite.patches);
+    std::vector<std::pair<RewriteKind, std::int64_t>> kinds(patches.begin(), patches.end());
+    std::ranges::stable_sort(kinds, std::greater(), &std::pair<RewriteKind, std::int64_t>::second);
+    std::vector<std::string> items;
+    items.reserve(kinds.size());
+    for (const auto& [kind, count] : kinds) items.push_back(withCommas(count) + " " + std::string(wordFor(kind)));
+    addList("rewrites", items);
+  }
+
+  void addRewrites() {
+    std::vector<const Rewrite*> rewrites = rankedRewrites(diff_, options_.ranking);
+    if (rewrites.size() > kMostRewrites) addKinds();
+    const std::size_t hidden = rewrites.size() - shownOf(rewrites.size(), kMostRewrites);
+    rewrites.resize(rewrites.size() - hidden);
+
+    const auto countOf = [](const Rewrite* rewrite) { return withCommas(std::ssize(rewrite->patches)); };
+    const auto titleOf = [](const Rewrite* rewrite) { return printable(shortened(rewrite->title, kLongestTitle)); };
+    std::size_t countWidth = 0;
+    std::size_t titleWidth = 0;
+    for (const Rewrite* rewrite : rewrites) {
+      countWidth = std::max(countWidth, countOf(rewrite).size());
+      titleWidth = std::max(titleWidth, std::min(widthOf(titleOf(rewrite)), kWidestTitleColumn));
+    }
+    for (const Rewrite* rewrite : rewrites) {
+      addLine("  " + padding(countOf(rewrite), countWidth) + countOf(rewrite) + " × " +
+              styled(styleFor(rewrite->kind), titleOf(rewrite)) + padding(titleOf(rewrite), titleWidth) + "  " +
+              styled(kFaint, remarkOn(*rewrite)));
+      if (options_.verbose) addPatches(*rewrite);
+    }
+    if (hidden > 0) addMore(hidden, "more rewrite");
+  }
+
+  void addMore(std::size_t count, std::string_view what) {
+    addLine(styled(kFaint, "  … and " + counted(static_cast<std::int64_t>(count), what) + "; --verbose lists all"));
+  }
+
+  // Its bytes if they decide the ranking, and where to find its first patch.
+  std::string remarkOn(const Rewrite& rewrite) const {
+    std::string remark;
+    if (options_.ranking == Ranking::kBytes) {
+      remark = withSign(rewrite.bytes[kAfter] - rewrite.bytes[kBefore], byteSize) + "  ";
+    }
+    const Node& node = nodeOf(rewrite.patches.front().front());
+    remark += printable(shortened(node.name.view(), kLongestName));
+    if (!node.origin.location.empty()) {
+      const std::string_view location = node.origin.location.view();
+      remark += " (" + printable(shortened(location.substr(location.rfind('/') + 1), kLongestName)) + ")";
+    }
+    return rewrite.patches.size() > 1 ? remark + ", …" : remark;
+  }
+
+  void addPatches(const Rewrite& rewrite) {
+    for (const std::vector<NodePair>& patch : rewrite.patches) {
+      for (const NodePair& pair : patch) addNode(pair, &pair == patch.data() ? "      " : "        ");
+    }
+  }
+
+  void addNode(NodePair pair, const std::string& indent) {
+    const Side side = latestSide(pair);
+    const Node& node = nodeOf(pair);
+    const bool isPaired = pair[otherSide(side)] != kNone;
+    std::string name = node.name.str();
+    if (isPaired && diff_.module(kBefore).node(pair[kBefore]).name != node.name) {
+      name = diff_.module(kBefore).node(pair[kBefore]).name.str() + " → " + name;
+    }
+    std::string note = node.op.str();
+    if (node.graph != diff_.module(side).entry()) note += " in " + diff_.module(side).graph(node.graph).name.str();
+    if (const NodeId counterpart = diff_.counterpart(side, pair[side]); counterpart != kNone) {
+      note += side == kBefore ? ", merged into " : ", a copy of ";
+      note += diff_.module(otherSide(side)).node(counterpart).name.view();
+    }
+    const std::string glyph = side == kBefore ? styled(kRed, "−") : styled(kGreen, "+");
+    addLine(indent + (isPaired ? styled(kYellow, "~") : glyph) + " " + printable(name) + "  " +
+            styled(kFaint, printable(note)));
+    for (const Change& change : diff_.changes(side, pair[side])) addLine(indent + "    " + changeText(change));
+  }
+
+  std::string changeText(const Change& change) const {
+    std::string label = change.kind == ChangeKind::kAttr ? "" : std::string(nameOf(change.kind));
+    if (!change.key.empty()) label += (label.empty() ? "" : " ") + change.key;
+    if (change.values == Sided<std::string>{}) return printable(label);
+    return printable(label + ": " + transitionText(change, longestValue()));
+  }
+
+  void addGraphChanges() {
+    std::vector<const GraphChange*> entries;
+    for (const GraphChange& entry : diff_.graphChanges()) {
+      if (entry.facet != Facet::kDonation) entries.push_back(&entry);
+    }
+    const std::size_t shown = shownOf(entries.size(), kMostGraphChanges);
+    for (const GraphChange* entry : std::span(entries).first(shown)) {
+      const std::string_view graph = diff_.module(kAfter).graph(entry->graphs[kAfter]).name.view();
+      addLine(styled(kBold, "graph " + printable(shortened(graph, kLongestName))) + " " + changeText(entry->change));
+    }
+    if (shown < entries.size()) addMore(entries.size() - shown, "more graph change");
+  }
+
+  void addOps() {
+    if (options_.verbose) {
+      addLine(styled(kBold, "ops:"));
+      for (const Total& op : totals_.ops) addLine("  " + totalText(op));
+      return;
+    }
+    std::vector<std::string> items;
+    for (const Total& op : totals_.ops) {
+      if (op.growth() == 0 || items.size() > kMostOps) break;
+      const std::string name = printable(shortened(op.name, kLongestName));
+      items.push_back(items.size() == kMostOps ? "…" : name + " " + withSign(op.growth(), withCommas));
+    }
+    addList("ops", items);
+  }
+
+  void addFootnotes() {
+    std::vector<std::string> items;
+    for (std::size_t i = 0; i < kAspectCount; ++i) {
+      const auto aspect = static_cast<Aspect>(i);
+      if (diff_.ignored(aspect) > 0)
+        items.push_back(std::string(nameOf(aspect)) + " " + withCommas(diff_.ignored(aspect)));
+    }
+    addList("ignored", items);
+    if (diff_.uncompared() > 0)
+      addList("not compared", {counted(diff_.uncompared(), "value") + " that a file withholds"});
+  }
+
+  const Diff& diff_;
+  const DiffTextOptions& options_;
+  Totals totals_;
+  std::string out_;
+};
+
+}  // namespace
+
+std::string diffText(const Diff& diff, const DiffTextOptions& options) { return TextWriter(diff, options).run(); }
+
+}  // namespace opdiff
