@@ -11,6 +11,8 @@ namespace opdiff {
 std::span<const Format> formats() {
   // The formats with the surest signs come first.
   static const std::vector<Format> kFormats{
+      {"binary HLO proto", looksLikeHloProto, readHloProto},
+      {"text HLO proto", looksLikeHloProtoText, readHloProtoText},
       {"binary GraphDef", looksLikeBinaryGraphDef, readBinaryGraphDef},
       {"text GraphDef", looksLikeTextGraphDef, readTextGraphDef},
       {"HLO text", looksLikeHloText, readHloText},

@@ -1,3 +1,10 @@
+add_library(opdiff_hlo_proto STATIC hlo.proto)
+protobuf_generate(TARGET opdiff_hlo_proto)
+target_include_directories(opdiff_hlo_proto SYSTEM PUBLIC "${PROJECT_BINARY_DIR}")
+target_link_libraries(opdiff_hlo_proto PUBLIC protobuf::libprotobuf)
+target_compile_options(opdiff_hlo_proto PRIVATE -w)
+
+target_link_libraries(opdiff_core PRIVATE opdiff_hlo_proto)
 target_sources(opdiff_core PRIVATE ../constant.cpp ../element_type.cpp ../float_format.cpp)
 target_sources(opdiff_core PRIVATE
   assembler.cpp
@@ -7,6 +14,11 @@ target_sources(opdiff_core PRIVATE
   literal.cpp
   metadata.cpp
   opcodes.cpp
+  proto_attributes.cpp
+  proto_converter.cpp
+  proto_literal.cpp
+  proto_reader.cpp
+  proto_values.cpp
   scanner.cpp
   shape_parser.cpp
   summary.cpp

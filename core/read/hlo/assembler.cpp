@@ -174,11 +174,11 @@ void Assembler::endModule(GraphId entry, const ModuleHeader& header) {
       attributes.push_back({builder_.intern("entry_computation_layout"), builder_.intern(text), Facet::kLayout});
     }
   }
-  if (!holdsConfiguration(header)) {
-    for (const std::string_view key : kConfigurationKeys) {
-      attributes.push_back({.key = builder_.intern(key), .known = false});
-    }
-  }
+  const auto addUnknown = [&](std::string_view key) {
+    attributes.push_back({.key = builder_.intern(key), .known = false});
+  };
+  std::ranges::for_each(header.unknownKeys, addUnknown);
+  if (!holdsConfiguration(header)) std::ranges::for_each(kConfigurationKeys, addUnknown);
 
   const bool scheduled = std::ranges::any_of(attributes, [](const Attribute& a) { return a.key == "is_scheduled"; });
   for (; firstOfModule_ < builder_.graphCount(); ++firstOfModule_) {

@@ -30,6 +30,8 @@ struct ModuleHeader {
   // Keys and values as XLA prints them.
   std::vector<std::pair<std::string, std::string>> attributes;
   std::optional<Signature> entryLayout;
+  // Of the attributes that its encoding cannot hold.
+  std::span<const std::string_view> unknownKeys;
 };
 
 class Assembler {

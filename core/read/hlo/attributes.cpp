@@ -20,7 +20,9 @@ constexpr std::string_view kBackendConfig = "backend_config";
 constexpr std::string_view kFrontendAttributes = "frontend_attributes";
 
 // Bytes that are not plain text stay in quotes, with escapes.
-std::string readable(std::string_view bytes) { return printable(bytes) == bytes ? std::string(bytes) : quoted(bytes); }
+std::string readable(std::string_view bytes) {
+  return printable(bytes) == bytes ? std::string(bytes) : inQuotes(bytes);
+}
 
 std::string stringForm(std::string_view text) { return readable(unquoted(text)); }
 
@@ -28,7 +30,11 @@ std::string lowerCaseForm(std::string_view text) { return absl::AsciiStrToLower(
 
 std::string upperCaseForm(std::string_view text) { return absl::AsciiStrToUpper(compacted(text)); }
 
-// XLA prints six digits of it, so a proto's further digits cannot be compared with text; they are kept all the same.
+// For the values whose names in a proto have a prefix that text leaves out.
+std::string unprefixedForm(std::string_view text) {
+  return absl::StrReplaceAll(lowerCaseForm(text), {{"alg_", ""}, {"tri_state_", ""}});
+}
+
 std::string floatForm(std::string_view text) {
   const ElementType& f32 = *findElementType("f32");
   std::string bytes;
@@ -133,7 +139,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {.key = "kind", .isDetail = true},
     {.key = "fft_type", .form = upperCaseForm, .isDetail = true},
     {.key = "custom_call_target", .form = stringForm, .isDetail = true},
-    {"algorithm", lowerCaseForm, "unset"},
+    {"algorithm", unprefixedForm, "unset"},
     {"api_version", upperCaseForm, "API_VERSION_ORIGINAL"},
     {"async_execution_thread", stringForm, "main"},
     {"batch_group_count", compacted, "1"},
@@ -144,7 +150,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"feature_group_count", compacted, "1"},
     {"infeed_config", stringForm},
     {"input_output_alias", aliasForm, "{}"},
-    {"is_associative"},
+    {"is_associative", unprefixedForm},
     {"is_scheduled", compacted, "false", Facet::kSchedule},
     {"largest"},
     {"num_partitions", compacted, "1"},
@@ -158,6 +164,8 @@ constexpr auto kRules = std::to_array<Rule>({
     {"schedule", upperCaseForm, "SCHEDULE_NONE", Facet::kSchedule},
     {"sharding", shardingForm, "", Facet::kSharding},
     {"slice", sliceForm, "{}"},
+    {"spmd_output_sharding", shardingForm, "", Facet::kSharding},
+    {"spmd_parameters_shardings", shardingForm, "", Facet::kSharding},
     {"statistics", compacted, "", Facet::kMetadata},
     {"transpose_a", upperCaseForm, "NO_TRANSPOSE"},
     {"type", comparisonTypeForm},

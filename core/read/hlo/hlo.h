@@ -14,4 +14,12 @@ namespace opdiff {
 bool looksLikeHloText(std::string_view bytes);
 absl::StatusOr<Module> readHloText(const Source& source);
 
+// An HloProto, an HloModuleProto or an HloSnapshot, in protobuf's binary format.
+bool looksLikeHloProto(std::string_view bytes);
+absl::StatusOr<Module> readHloProto(const Source& source);
+
+// The same in protobuf's text format.
+bool looksLikeHloProtoText(std::string_view bytes);
+absl::StatusOr<Module> readHloProtoText(const Source& source);
+
 }  // namespace opdiff

@@ -180,7 +180,7 @@ std::string unquoted(std::string_view text) {
   return absl::CUnescape(toAbsl(text), &contents) ? contents : std::string(text);
 }
 
-std::string quoted(std::string_view bytes) { return '"' + absl::CEscape(toAbsl(bytes)) + '"'; }
+std::string inQuotes(std::string_view bytes) { return '"' + absl::CEscape(toAbsl(bytes)) + '"'; }
 
 std::string compacted(std::string_view text) {
   constexpr std::string_view kNoSpaceAfter = "([{,=:";

@@ -81,7 +81,7 @@ std::optional<std::int64_t> parseInteger(std::string_view text);
 std::string unquoted(std::string_view text);
 
 // `bytes` as a quoted string with C escapes.
-std::string quoted(std::string_view bytes);
+std::string inQuotes(std::string_view bytes);
 
 // Without comments, and with white space only where it separates two items, as one space.
 std::string compacted(std::string_view text);

@@ -40,6 +40,10 @@ constexpr auto kCalleeKeys = std::to_array<CalleeKey>({{"to_apply"},
                                                        {"branch_computations"},
                                                        {"called_computations"}});
 
+constexpr auto kKeysOnlyInProtos = std::to_array<std::string_view>(
+    {"cross_program_prefetches", "device_assignment", "device_type", "dynamic_parameter_binding", "is_dynamic",
+     "spmd_output_sharding", "spmd_parameters_shardings", "use_auto_spmd_partitioning"});
+
 // These look ahead in a copy of the scanner.
 bool atInstruction(Scanner scanner) {
   scanner.takeWord("ROOT");
@@ -113,6 +117,7 @@ class TextReader {
       warn(lines_.lineAt(endOfBody_), "the module has no ENTRY computation; the file may be truncated");
     }
     resolveCalls();
+    header.unknownKeys = kKeysOnlyInProtos;
     assembler_.endModule(entry == kNone ? last : entry, header);
   }
 

@@ -1,0 +1,244 @@
+#include "core/read/hlo/proto_attributes.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <google/protobuf/unknown_field_set.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/hash.h"
+#include "core/base/text.h"
+#include "core/read/hlo/proto_values.h"
+#include "core/read/hlo/scanner.h"
+
+namespace opdiff::hlo {
+namespace {
+
+namespace pb = google::protobuf;
+
+// Keys with a meaning of their own.
+constexpr std::string_view kNotAttribute = "-";
+constexpr std::string_view kEachOfItsFields = "*";
+
+// By the field's name, where XLA prints it under another.
+std::string_view keyOf(const pb::FieldDescriptor& field) {
+  static const absl::flat_hash_map<std::string_view, std::string_view> kKeys{
+      // The reader takes these as the graph, or they have no meaning.
+      {"name", kNotAttribute},
+      {"id", kNotAttribute},
+      {"pjrt_id", kNotAttribute},
+      {"computations", kNotAttribute},
+      {"entry_computation_id", kNotAttribute},
+      {"entry_computation_name", kNotAttribute},
+      {"host_program_shape", kNotAttribute},
+      {"schedule", kNotAttribute},
+      {"stack_frame_index", kNotAttribute},
+      {"payloads", kNotAttribute},
+      {"instructions", kNotAttribute},
+      {"program_shape", kNotAttribute},
+      {"root_id", kNotAttribute},
+      {"is_fusion_computation", kNotAttribute},
+      {"opcode", kNotAttribute},
+      {"shape", kNotAttribute},
+      {"literal", kNotAttribute},
+      {"metadata", kNotAttribute},
+      {"operand_ids", kNotAttribute},
+      {"control_predecessor_ids", kNotAttribute},
+      {"called_computation_ids", kNotAttribute},
+      // These are printed by hand below.
+      {"backend_config_payload", kNotAttribute},
+      {"domain_entry_sharding", kNotAttribute},
+      {"domain_exit_sharding", kNotAttribute},
+
+      {"cholesky_options", kEachOfItsFields},
+      {"dot_dimension_numbers", kEachOfItsFields},
+      {"gather_dimension_numbers", kEachOfItsFields},
+      {"parameter_replication", kEachOfItsFields},
+      {"precision_config", kEachOfItsFields},
+      {"ragged_dot_dimension_numbers", kEachOfItsFields},
+      {"scatter_dimension_numbers", kEachOfItsFields},
+      {"triangular_solve_options", kEachOfItsFields},
+
+      {"collective_device_list", "replica_groups"},
+      {"comparison_direction", "direction"},
+      {"comparison_type", "type"},
+      {"convolution_dimension_numbers", "dim_labels"},
+      {"custom_call_api_version", "api_version"},
+      {"custom_call_schedule", "schedule"},
+      {"fusion_kind", "kind"},
+      {"gather_slice_sizes", "slice_sizes"},
+      {"iota_collective_device_list", "replica_groups"},
+      {"lhs_batch_dimensions", "lhs_batch_dims"},
+      {"lhs_contracting_dimensions", "lhs_contracting_dims"},
+      {"lhs_ragged_dimensions", "lhs_ragged_dims"},
+      {"mesh_axes_replica_group_list", "replica_groups"},
+      {"operand_shapes_with_layout", "operand_layout_constraints"},
+      {"output_operand_aliasing", "output_to_operand_aliasing"},
+      {"padding_config", "padding"},
+      {"replicated_at_leaf_buffers", "parameter_replication"},
+      {"rhs_batch_dimensions", "rhs_batch_dims"},
+      {"rhs_contracting_dimensions", "rhs_contracting_dims"},
+      {"rhs_group_dimensions", "rhs_group_dims"},
+      {"rng_algorithm", "algorithm"},
+      {"slice_dimensions", "slice"},
+      {"tuple_index", "index"},
+  };
+  const std::string_view name = toStd(field.name());
+  const auto found = kKeys.find(name);
+  return found == kKeys.end() ? name : found->second;
+}
+
+// A zero is absent from a proto, but these are printed for their opcodes all the same.
+struct AlwaysPrinted {
+  std::string_view opcode;
+  int field;
+};
+
+using Instruction = proto::Instruction;
+constexpr auto kAlwaysPrinted = std::to_array<AlwaysPrinted>({
+    {"parameter", Instruction::kParameterNumberFieldNumber},
+    {"get-tuple-element", Instruction::kTupleIndexFieldNumber},
+    {"batch-norm-grad", Instruction::kEpsilonFieldNumber},
+    {"batch-norm-grad", Instruction::kFeatureIndexFieldNumber},
+    {"batch-norm-inference", Instruction::kEpsilonFieldNumber},
+    {"batch-norm-inference", Instruction::kFeatureIndexFieldNumber},
+    {"batch-norm-training", Instruction::kEpsilonFieldNumber},
+    {"batch-norm-training", Instruction::kFeatureIndexFieldNumber},
+    {"custom-call", Instruction::kCustomCallApiVersionFieldNumber},
+    {"fft", Instruction::kFftTypeFieldNumber},
+    {"reduce-precision", Instruction::kExponentBitsFieldNumber},
+    {"reduce-precision", Instruction::kMantissaBitsFieldNumber},
+    {"rng-bit-generator", Instruction::kRngAlgorithmFieldNumber},
+    {"rng-get-and-update-state", Instruction::kDeltaFieldNumber},
+    {"topk", Instruction::kKFieldNumber},
+    {"topk", Instruction::kLargestFieldNumber},
+});
+
+bool isIgnored(const pb::FieldDescriptor& field) { return field.message_type() == proto::Ignored::descriptor(); }
+
+std::vector<const pb::FieldDescriptor*> presentFields(const pb::Message& message) {
+  std::vector<const pb::FieldDescriptor*> fields;
+  message.GetReflection()->ListFields(message, &fields);
+  return fields;
+}
+
+void appendOwnUnknownFields(const pb::Message& message, std::string& bytes) {
+  const pb::UnknownFieldSet& unknown = message.GetReflection()->GetUnknownFields(message);
+  if (unknown.empty()) return;
+  std::string serialized;
+  unknown.SerializeToString(&serialized);
+  absl::StrAppend(&bytes, message.GetDescriptor()->name(), serialized);
+}
+
+// Recurses along the nesting of messages, which the parser limits.
+void appendUnknownFields(const pb::Message& message, const pb::FieldDescriptor& field, std::string& bytes) {
+  if (field.message_type() == nullptr || isIgnored(field)) return;
+  const pb::Reflection& reflection = *message.GetReflection();
+  const int count = field.is_repeated() ? reflection.FieldSize(message, &field) : 1;
+  for (int i = 0; i < count; ++i) {
+    const pb::Message& part = field.is_repeated() ? reflection.GetRepeatedMessage(message, &field, i)
+                                                  : reflection.GetMessage(message, &field);
+    appendOwnUnknownFields(part, bytes);
+    for (const pb::FieldDescriptor* inner : presentFields(part)) appendUnknownFields(part, *inner, bytes);
+  }
+}
+
+// The same without reflection, since every instruction has a shape.
+void appendUnknownFields(const proto::Shape& shape, std::string& bytes) {
+  appendOwnUnknownFields(shape, bytes);
+  appendOwnUnknownFields(shape.layout(), bytes);
+  for (const proto::Shape& member : shape.tuple_shapes()) appendUnknownFields(member, bytes);
+}
+
+void printField(const pb::Message& message, const pb::FieldDescriptor& field, PrintedAttributes& printed) {
+  const std::string_view key = keyOf(field);
+  if (key != kEachOfItsFields) {
+    printed.emplace_back(key, fieldText(message, field));
+    return;
+  }
+  const pb::Message& part = message.GetReflection()->GetMessage(message, &field);
+  for (int i = 0; i < part.GetDescriptor()->field_count(); ++i)
+    printField(part, *part.GetDescriptor()->field(i), printed);
+}
+
+PrintedAttributes printFields(const pb::Message& message, const std::vector<const pb::FieldDescriptor*>& fields,
+                              std::string unknownBytes = {}) {
+  PrintedAttributes printed;
+  appendOwnUnknownFields(message, unknownBytes);
+  for (const pb::FieldDescriptor* field : fields) {
+    if (keyOf(*field) == kNotAttribute || isIgnored(*field)) continue;
+    printField(message, *field, printed);
+    appendUnknownFields(message, *field, unknownBytes);
+  }
+  if (!unknownBytes.empty())
+    printed.emplace_back("unknown_fields", absl::StrFormat("hash %016x", hashBytes(unknownBytes)));
+  return printed;
+}
+
+PrintedAttributes::iterator find(PrintedAttributes& printed, std::string_view key) {
+  return std::ranges::find(printed, key, &PrintedAttributes::value_type::first);
+}
+
+// Some opcodes keep a number of their own in a field that others use differently.
+void respellSharedFields(const Instruction& instruction, PrintedAttributes& printed) {
+  const std::string& opcode = instruction.opcode();
+  if (instruction.dimensions_size() == 1 && (opcode == "iota" || opcode == "reshape")) {
+    *find(printed, "dimensions") = {opcode == "iota" ? "iota_dimension" : "inferred_dimension",
+                                    absl::StrCat(instruction.dimensions(0))};
+  }
+  if (opcode == "custom-call" && instruction.constrain_layout()) {
+    printed.erase(find(printed, "constrain_layout"));
+    if (instruction.operand_shapes_with_layout_size() == 0) printed.emplace_back("operand_layout_constraints", "{}");
+  }
+}
+
+std::string payloadOf(const proto::Payload& payload, const proto::Module& module) {
+  if (!payload.has_id()) return payload.value();
+  const bool exists = payload.id() >= 0 && payload.id() < module.payloads_size();
+  return exists ? module.payloads(static_cast<int>(payload.id())) : absl::StrCat("missing payload ", payload.id());
+}
+
+}  // namespace
+
+PrintedAttributes attributesOf(const Instruction& instruction, const proto::Module& module) {
+  std::vector<const pb::FieldDescriptor*> fields = presentFields(instruction);
+  for (const auto& [opcode, number] : kAlwaysPrinted) {
+    if (opcode != instruction.opcode()) continue;
+    const pb::FieldDescriptor* field = Instruction::descriptor()->FindFieldByNumber(number);
+    if (std::ranges::find(fields, field) == fields.end()) fields.push_back(field);
+  }
+  // Some versions write the replica groups in the old field too.
+  if (instruction.has_collective_device_list() || instruction.has_iota_collective_device_list()) {
+    std::erase(fields, Instruction::descriptor()->FindFieldByNumber(Instruction::kReplicaGroupsFieldNumber));
+  }
+  std::string unknownBytes;
+  appendUnknownFields(instruction.shape(), unknownBytes);
+
+  PrintedAttributes printed = printFields(instruction, fields, std::move(unknownBytes));
+  respellSharedFields(instruction, printed);
+  if (instruction.has_backend_config_payload()) {
+    printed.emplace_back("backend_config", inQuotes(payloadOf(instruction.backend_config_payload(), module)));
+  }
+  if (instruction.has_domain_entry_sharding() || instruction.has_domain_exit_sharding()) {
+    printed.emplace_back(
+        "domain",
+        absl::StrFormat("{kind=\"sharding\",entry=%s,exit=%s}",
+                        instruction.has_domain_entry_sharding() ? textOf(instruction.domain_entry_sharding()) : "{}",
+                        instruction.has_domain_exit_sharding() ? textOf(instruction.domain_exit_sharding()) : "{}"));
+  }
+  return printed;
+}
+
+PrintedAttributes attributesOf(const proto::Computation& computation) {
+  return printFields(computation, presentFields(computation));
+}
+
+PrintedAttributes attributesOf(const proto::Module& module) {
+  PrintedAttributes printed = printFields(module, presentFields(module));
+  if (module.has_schedule()) printed.emplace_back("is_scheduled", "true");
+  return printed;
+}
+
+}  // namespace opdiff::hlo

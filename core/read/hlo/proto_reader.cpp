@@ -1,0 +1,129 @@
+// An HloSnapshot holds an HloProto, which holds an HloModuleProto, each in field 1. None has a magic number, so a file
+// is told by how many times field 1 must be opened to reach a module.
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "core/base/hash.h"
+#include "core/base/status.h"
+#include "core/read/hlo/hlo.h"
+#include "core/read/hlo/hlo.pb.h"
+#include "core/read/hlo/proto_converter.h"
+#include "core/read/proto_scanner.h"
+#include "core/read/protobuf.h"
+
+namespace opdiff {
+namespace hlo {
+namespace {
+
+// By the number of messages around the module.
+constexpr auto kFormatNames = std::to_array<std::string_view>({"hlo-module-proto", "hlo-proto", "hlo-snapshot"});
+
+// The fields that tell a format come early, and a file of another format may have millions.
+constexpr int kMostFieldsSniffed = 8;
+
+// Empty if it is not among the first fields.
+std::string_view earlyField(std::string_view message, std::uint32_t number) {
+  WireScanner scanner(message);
+  for (int i = 0; i < kMostFieldsSniffed; ++i) {
+    const std::optional<WireField> field = scanner.next();
+    if (!field) break;
+    if (field->isBytes(number)) return field->body;
+  }
+  return {};
+}
+
+bool isBinaryModule(std::string_view message) {
+  const std::string_view computation = earlyField(message, proto::Module::kComputationsFieldNumber);
+  const std::string_view instruction = earlyField(computation, proto::Computation::kInstructionsFieldNumber);
+  const std::string_view opcode = earlyField(instruction, proto::Instruction::kOpcodeFieldNumber);
+  return !opcode.empty() && !earlyField(instruction, proto::Instruction::kShapeFieldNumber).empty() &&
+         std::ranges::all_of(opcode,
+                             [](char c) { return absl::ascii_islower(c) || absl::ascii_isdigit(c) || c == '-'; });
+}
+
+std::optional<std::size_t> binaryDepth(std::string_view bytes) {
+  for (std::size_t depth = 0; depth < kFormatNames.size(); ++depth, bytes = earlyField(bytes, 1)) {
+    if (isBinaryModule(bytes)) return depth;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::size_t> textDepth(std::string_view text) {
+  TextScanner scanner(text);
+  for (int i = 0; i < kMostFieldsSniffed; ++i) {
+    const std::optional<TextField> field = scanner.next();
+    if (!field) break;
+    if (field->name == "computations" || field->name == "entry_computation_name") return 0;
+    if (field->name == "hlo_module") return 1;
+    if (field->name == "hlo") return 2;
+    if (field->isBlock) break;
+  }
+  return std::nullopt;
+}
+
+// The message that the file is, within a snapshot.
+google::protobuf::Message& outermost(proto::Snapshot& snapshot, std::size_t depth) {
+  if (depth == 0) return *snapshot.mutable_hlo()->mutable_hlo_module();
+  if (depth == 1) return *snapshot.mutable_hlo();
+  return snapshot;
+}
+
+// The text parser drops the fields that the schema lacks. Their hash keeps apart two files that differ only there.
+PrintedAttributes accountFor(const std::vector<SkippedField>& skipped, std::string_view text, ModuleBuilder& builder) {
+  constexpr auto kWithoutMeaning = std::to_array<std::string_view>({"Snapshot", "Wrapper", "Ignored", "Metadata"});
+  std::set<std::string> names;
+  Hash hash = 0;
+  std::size_t line = 0;
+  for (const SkippedField& field : skipped) {
+    if (std::ranges::find(kWithoutMeaning, field.message) != kWithoutMeaning.end()) continue;
+    // The parser gives the line of the token after the name, which is the name's own unless that ends its line.
+    for (; line < field.lineInPart; ++line) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+    const std::size_t name = text.substr(0, text.find('\n')).find(field.name);
+    const std::optional<TextField> whole =
+        name == std::string_view::npos ? std::nullopt : TextScanner(text.substr(name)).next();
+    hash = mixHash(hash, hashBytes(compacted(whole ? whole->whole : text)));
+    if (whole) text.remove_prefix(name + field.name.size());
+    if (names.insert(field.name).second) {
+      builder.warn(
+          absl::StrFormat("line %d: the field '%s' is unknown; it is compared, but not shown", line + 1, field.name));
+    }
+  }
+  if (names.empty()) return {};
+  return {{"unknown_fields", absl::StrFormat("hash %016x", hash)}};
+}
+
+absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t> depth, bool isText) {
+  if (!depth) return source.error("this is not an HloProto, an HloModuleProto or an HloSnapshot");
+  Assembler assembler(absl::StrFormat("%s%s", kFormatNames[*depth], isText ? "-text" : ""));
+  {
+    proto::Snapshot snapshot;
+    google::protobuf::Message& message = outermost(snapshot, *depth);
+    std::vector<SkippedField> skipped;
+    OPDIFF_RETURN_IF_ERROR(isText ? parseTextProto(source, source.bytes, message, &skipped)
+                                  : parseBinaryProto(source, source.bytes, message));
+    const PrintedAttributes unknown = accountFor(skipped, source.bytes, assembler.builder());
+    OPDIFF_RETURN_IF_ERROR(convertModule(source, snapshot.hlo().hlo_module(), unknown, assembler));
+  }
+  return std::move(assembler).finish();
+}
+
+}  // namespace
+}  // namespace hlo
+
+bool looksLikeHloProto(std::string_view bytes) { return hlo::binaryDepth(bytes).has_value(); }
+
+absl::StatusOr<Module> readHloProto(const Source& source) {
+  return hlo::readProto(source, hlo::binaryDepth(source.bytes), /*isText=*/false);
+}
+
+bool looksLikeHloProtoText(std::string_view bytes) { return hlo::textDepth(bytes).has_value(); }
+
+absl::StatusOr<Module> readHloProtoText(const Source& source) {
+  return hlo::readProto(source, hlo::textDepth(source.bytes), /*isText=*/true);
+}
+
+}  // namespace opdiff
