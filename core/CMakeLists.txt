@@ -13,6 +13,7 @@ target_link_libraries(opdiff_core
   PRIVATE LibArchive::LibArchive nlohmann_json::nlohmann_json PkgConfig::RE2 PkgConfig::XXHASH protobuf::libprotobuf)
 
 add_subdirectory(diff)
+add_subdirectory(dump)
 add_subdirectory(read)
 add_subdirectory(view)
 add_subdirectory(write)

@@ -1,0 +1,36 @@
+// What the name of a dumped file says about its place in the compiler's pipeline.
+//
+//   const auto a = stageOf("module_0001.jit_f.before_optimizations.txt");
+//   const auto b = stageOf("module_0001.jit_f.0004.simplification.after_algsimp.before_dce.txt");
+//   compareStages(*a, *b);  // less
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace opdiff {
+
+struct DumpStage {
+  enum class Dumper : std::uint8_t { kXla, kGrappler, kRuntime };
+
+  // In a rank, a Grappler pass whose place in the pipeline is not known.
+  static constexpr std::int64_t kUnknownPlace = -1;
+
+  Dumper dumper = Dumper::kXla;
+  // What the stages of one graph have in common: "module_0001.jit_f", Grappler's id, or a function's name.
+  std::string series;
+  // Ranks of one dumper sort in the order of dumping.
+  std::vector<std::int64_t> rank;
+};
+
+// Nothing unless it is the name of a dumped graph. XLA's side files have no stage.
+std::optional<DumpStage> stageOf(std::string_view fileName);
+
+// Unordered if the dumpers differ or a pass's place is unknown. The series play no part.
+std::partial_ordering compareStages(const DumpStage& a, const DumpStage& b);
+
+}  // namespace opdiff
