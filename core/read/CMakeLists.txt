@@ -5,7 +5,9 @@ target_sources(opdiff_core PRIVATE
   proto_scanner.cpp
   protobuf.cpp
   read_file.cpp
-  source.cpp)
+  source.cpp
+  surroundings.cpp
+  text_encoding.cpp)
 
 add_subdirectory(hlo)
 add_subdirectory(tensorflow)

@@ -1,6 +1,7 @@
 #include "core/read/read_file.h"
 
 #include <new>
+#include <optional>
 #include <utility>
 
 #include "core/base/status.h"
@@ -8,6 +9,8 @@
 #include "core/read/foreign.h"
 #include "core/read/formats.h"
 #include "core/read/source.h"
+#include "core/read/surroundings.h"
+#include "core/read/text_encoding.h"
 
 namespace opdiff {
 namespace {
@@ -18,8 +21,11 @@ absl::StatusOr<SharedModule> unpackAndRead(std::string_view name, std::string by
   Source source{std::string(name), bytes, stop};
   if (isCompressed(bytes)) {
     OPDIFF_ASSIGN_OR_RETURN(bytes, decompress(source));
-    source.bytes = bytes;
   }
+  normaliseEncoding(bytes);
+  if (std::optional<std::string> value = unquotePython(bytes)) bytes = *std::move(value);
+  source.bytes = bytes;
+  if (isText(bytes)) OPDIFF_RETURN_IF_ERROR(blankSurroundings(source, bytes));
   if (bytes.find_first_not_of(" \t\r\n") == std::string::npos) return source.error("the file is empty");
 
   const Format* format = findFormat(bytes);

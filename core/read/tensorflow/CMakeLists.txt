@@ -19,5 +19,6 @@ target_sources(opdiff_core PRIVATE
   node_converter.cpp
   op_table.cpp
   op_traits.cpp
+  text_fields.cpp
   value_text.cpp
   wiring.cpp)

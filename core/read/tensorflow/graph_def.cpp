@@ -3,13 +3,9 @@
 // module but never the whole GraphDef, and protobuf's limit of 2 GiB applies to each field and not to the file.
 #include "core/read/tensorflow/graph_def.h"
 
-#include <absl/container/flat_hash_set.h>
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 #include <functional>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -19,6 +15,7 @@
 #include "core/read/protobuf.h"
 #include "core/read/tensorflow/graph_converter.h"
 #include "core/read/tensorflow/graph_def.pb.h"
+#include "core/read/tensorflow/text_fields.h"
 
 namespace opdiff {
 namespace {
@@ -85,31 +82,6 @@ absl::Status convert(const Source& source, const Fields& fields, const ParseFiel
   return converter.finish(functionLines);
 }
 
-std::vector<std::string_view> bodiesOf(std::string_view text, std::string_view name) {
-  std::vector<std::string_view> bodies;
-  TextScanner scanner(text);
-  while (const std::optional<TextField> field = scanner.next()) {
-    if (field->name == name) bodies.push_back(field->body);
-  }
-  return bodies;
-}
-
-std::vector<tf::NodeLines> findFunctionLines(const Source& source, const Fields& fields) {
-  std::vector<tf::NodeLines> functionLines;
-  LineCounter lines(source.bytes);
-  for (const std::string_view field : fields.others) {
-    for (const std::string_view library : bodiesOf(field, "library")) {
-      for (const std::string_view function : bodiesOf(library, "function")) {
-        tf::NodeLines& nodeLines = functionLines.emplace_back();
-        for (const std::string_view node : bodiesOf(function, "node_def")) {
-          nodeLines.push_back(lines.lineAt(source.offsetOf(node)));
-        }
-      }
-    }
-  }
-  return functionLines;
-}
-
 }  // namespace
 
 absl::StatusOr<Module> readBinaryGraphDef(const Source& source) {
@@ -128,20 +100,9 @@ absl::StatusOr<Module> readTextGraphDef(const Source& source) {
   const auto isNode = [](const TextField& field) { return field.name == "node"; };
   OPDIFF_ASSIGN_OR_RETURN(const Fields fields, cutIntoFields<TextScanner>(source, isNode));
   ModuleBuilder builder(tf::kFamily, "graphdef-text");
-  LineCounter lines(source.bytes);
-  absl::flat_hash_set<std::string> warnedOf;
-  const auto parse = [&](std::string_view field, GraphDef& into) -> absl::StatusOr<std::uint32_t> {
-    std::vector<SkippedField> skipped;
-    OPDIFF_RETURN_IF_ERROR(parseTextProto(source, field, into, &skipped));
-    const std::uint32_t line = lines.lineAt(source.offsetOf(field));
-    for (const SkippedField& unknown : skipped) {
-      if (unknown.message == "Unread" || !warnedOf.insert(unknown.name).second) continue;
-      builder.warn(absl::StrFormat("line %d: the unknown field '%s' is skipped and not compared",
-                                   line + unknown.lineInPart, unknown.name));
-    }
-    return line;
-  };
-  OPDIFF_RETURN_IF_ERROR(convert(source, fields, parse, findFunctionLines(source, fields), builder));
+  tf::TextFieldParser parser(source, builder);
+  const auto parse = std::bind_front(&tf::TextFieldParser::parse, &parser);
+  OPDIFF_RETURN_IF_ERROR(convert(source, fields, parse, parser.functionLines(fields.others), builder));
   return std::move(builder).finish();
 }
 

@@ -1,0 +1,94 @@
+#include "core/read/tensorflow/text_fields.h"
+
+#include <absl/strings/str_format.h>
+#include <re2/re2.h>
+
+#include <optional>
+
+#include "core/base/hash.h"
+#include "core/read/proto_scanner.h"
+#include "core/read/protobuf.h"
+#include "core/read/tensorflow/data_type.h"
+#include "core/read/tensorflow/graph_def.pb.h"
+
+namespace opdiff::tf {
+namespace {
+
+std::vector<std::string_view> bodiesOf(std::string_view text, std::string_view name) {
+  std::vector<std::string_view> bodies;
+  TextScanner scanner(text);
+  while (const std::optional<TextField> field = scanner.next()) {
+    if (field->name == name) bodies.push_back(field->body);
+  }
+  return bodies;
+}
+
+bool isKnownType(const std::string& name) {
+  DataType dataType{};
+  FullTypeId fullType{};
+  return DataType_Parse(name, &dataType) || FullTypeId_Parse(name, &fullType);
+}
+
+// The same in every file, and far above the numbers that TensorFlow uses.
+int numberForType(std::string_view name) {
+  constexpr int kLeast = 100'000'000;
+  return kLeast + static_cast<int>(hashBytes(name) % kLeast);
+}
+
+}  // namespace
+
+absl::StatusOr<std::uint32_t> TextFieldParser::parse(std::string_view field, GraphDef& into) {
+  const std::uint32_t line = lines_.lineAt(source_.offsetOf(field));
+  std::vector<SkippedField> skipped;
+  if (absl::Status status = parseTextProto(source_, field, into, &skipped); !status.ok()) {
+    const std::string numbered = numberUnknownTypes(field, line);
+    const Source retry{source_.name, numbered, source_.stop};
+    if (numbered == field || !parseTextProto(retry, numbered, into, &skipped).ok()) return status;
+  }
+  for (const SkippedField& unknown : skipped) {
+    if (unknown.message == "Unread") continue;
+    warnOnce(unknown.name, line + unknown.lineInPart,
+             absl::StrFormat("the unknown field '%s' is skipped and not compared", unknown.name));
+  }
+  return line;
+}
+
+std::vector<NodeLines> TextFieldParser::functionLines(std::span<const std::string_view> fields) {
+  std::vector<NodeLines> functions;
+  for (const std::string_view field : fields) {
+    for (const std::string_view library : bodiesOf(field, "library")) {
+      for (const std::string_view function : bodiesOf(library, "function")) {
+        NodeLines& nodes = functions.emplace_back();
+        for (const std::string_view node : bodiesOf(function, "node_def")) {
+          nodes.push_back(lines_.lineAt(source_.offsetOf(node)));
+        }
+      }
+    }
+  }
+  return functions;
+}
+
+// Protobuf refuses an enumerator's name that it does not know, but takes any number.
+std::string TextFieldParser::numberUnknownTypes(std::string_view field, std::uint32_t line) {
+  // Strings are matched too, so that nothing inside them is taken for a type.
+  static const RE2 kStringOrType(R"re("(?:[^"\\\n]|\\.)*"|\b((?:DT|TFT)_\w+))re", RE2::Latin1);
+  std::string numbered;
+  LineCounter linesInField(field);
+  std::size_t copied = 0;
+  re2::StringPiece rest(field.data(), field.size());
+  for (std::string name; RE2::FindAndConsume(&rest, kStringOrType, &name);) {
+    if (name.empty() || isKnownType(name)) continue;
+    const std::size_t start = field.size() - rest.size() - name.size();
+    numbered.append(field.substr(copied, start - copied)).append(std::to_string(numberForType(name)));
+    copied = start + name.size();
+    warnOnce(name, line + linesInField.lineAt(start) - 1,
+             absl::StrFormat("the unknown type %s is shown as %s", name, dataTypeName(numberForType(name))));
+  }
+  return numbered.append(field.substr(copied));
+}
+
+void TextFieldParser::warnOnce(const std::string& about, std::size_t line, std::string_view what) {
+  if (warnedAbout_.insert(about).second) builder_.warn(absl::StrFormat("line %d: %s", line, what));
+}
+
+}  // namespace opdiff::tf

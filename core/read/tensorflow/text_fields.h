@@ -1,0 +1,41 @@
+// Parses the top-level fields of a text GraphDef one at a time, and says on which lines its nodes stand.
+#pragma once
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/graph/module_builder.h"
+#include "core/read/source.h"
+#include "core/read/tensorflow/graph_converter.h"
+
+namespace opdiff::tf {
+
+// Field names and data types from a newer TensorFlow are not refused: each gets one warning in `builder`.
+class TextFieldParser {
+ public:
+  TextFieldParser(const Source& source, ModuleBuilder& builder)
+      : source_(source), builder_(builder), lines_(source.bytes) {}
+
+  // Returns the line that the field starts on.
+  absl::StatusOr<std::uint32_t> parse(std::string_view field, GraphDef& into);
+
+  // For each function in the libraries among `fields`.
+  std::vector<NodeLines> functionLines(std::span<const std::string_view> fields);
+
+ private:
+  std::string numberUnknownTypes(std::string_view field, std::uint32_t line);
+  void warnOnce(const std::string& about, std::size_t line, std::string_view what);
+
+  const Source& source_;
+  ModuleBuilder& builder_;
+  LineCounter lines_;
+  absl::flat_hash_set<std::string> warnedAbout_;
+};
+
+}  // namespace opdiff::tf

@@ -1,0 +1,127 @@
+#include "core/read/text_encoding.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdint>
+#include <utility>
+
+#include "core/base/text.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kHeadBytes = 4096;
+constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
+constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+constexpr char kDosEndOfFile = '\x1a';
+
+void appendUtf8(std::string& text, std::uint32_t code) {
+  const int continuations = code < 0x80 ? 0 : code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
+  const std::uint32_t lead = continuations == 0 ? 0 : 0xff80U >> continuations;
+  text += static_cast<char>(lead | code >> (6 * continuations));
+  for (int i = continuations; i-- > 0;) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
+}
+
+// Which byte of a UTF-16 unit is the high one, told by the mark or by a start in ASCII. Nothing if it is not UTF-16.
+std::optional<std::size_t> highByteOfUtf16(std::string_view bytes) {
+  constexpr std::size_t kUnitsLookedAt = 8;
+  if (bytes.starts_with("\xff\xfe")) return 1;
+  if (bytes.starts_with("\xfe\xff")) return 0;
+  if (bytes.size() < 2 * kUnitsLookedAt) return std::nullopt;
+  const std::size_t high = bytes[0] == '\0' ? 0 : 1;
+  for (std::size_t at = 0; at < 2 * kUnitsLookedAt; at += 2) {
+    if (bytes[at + high] != '\0' || !isText(bytes.substr(at + 1 - high, 1))) return std::nullopt;
+  }
+  return high;
+}
+
+std::string fromUtf16(std::string_view bytes, std::size_t highByte) {
+  const auto unitAt = [&](std::size_t at) -> std::uint32_t {
+    if (at + 1 >= bytes.size()) return 0;
+    return static_cast<unsigned char>(bytes[at + highByte]) << 8 | static_cast<unsigned char>(bytes[at + 1 - highByte]);
+  };
+  std::string text;
+  text.reserve(bytes.size() / 2);
+  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
+    std::uint32_t code = unitAt(at);
+    if ((code & 0xfc00) == 0xd800 && (unitAt(at + 2) & 0xfc00) == 0xdc00) {
+      at += 2;
+      code = 0x10000 + ((code & 0x3ff) << 10 | (unitAt(at) & 0x3ff));
+    }
+    appendUtf8(text, code);
+  }
+  return text;
+}
+
+// Removes one escape, without its backslash, from the front of `rest`, and appends what it stands for.
+void takeEscape(std::string_view& rest, bool isBytes, std::string& value) {
+  constexpr std::string_view kLetters = "nrtfv\\'\"";
+  constexpr std::string_view kMeanings = "\n\r\t\f\v\\'\"";
+  const char letter = rest.front();
+  if (const std::size_t found = kLetters.find(letter); found != std::string_view::npos) {
+    value += kMeanings[found];
+    rest.remove_prefix(1);
+    return;
+  }
+  const std::string_view digits = rest.substr(1, letter == 'x' ? 2 : letter == 'u' ? 4 : letter == 'U' ? 8 : 0);
+  std::uint32_t code = 0;
+  const char* end = std::from_chars(digits.data(), digits.data() + digits.size(), code, 16).ptr;
+  if (digits.empty() || end != digits.data() + digits.size()) {
+    value += '\\';
+    return;
+  }
+  if (isBytes) {
+    value += static_cast<char>(code);
+  } else {
+    appendUtf8(value, code);
+  }
+  rest.remove_prefix(1 + digits.size());
+}
+
+}  // namespace
+
+bool isText(std::string_view bytes) {
+  return std::ranges::all_of(bytes.substr(0, kHeadBytes), [](unsigned char byte) {
+    return byte >= ' ' || absl::ascii_isspace(byte) || byte == '\x1b' || byte == kDosEndOfFile;
+  });
+}
+
+void normaliseEncoding(std::string& bytes) {
+  if (const std::optional<std::size_t> highByte = highByteOfUtf16(bytes)) bytes = fromUtf16(bytes, *highByte);
+  if (!isText(bytes)) return;
+  while (bytes.starts_with(kUtf8Mark)) bytes.erase(0, kUtf8Mark.size());
+  if (bytes.ends_with(kDosEndOfFile)) bytes.pop_back();
+
+  const std::string_view head = std::string_view(bytes).substr(0, kHeadBytes);
+  const bool endsLinesWithReturn = head.find('\r') < head.size() - 1 && head.find("\r\n") == std::string_view::npos;
+  // Web pages and chat programs indent with no-break spaces.
+  const bool hasNoBreakIndent = head.find("\n" + std::string(kNoBreakSpace)) != std::string_view::npos;
+  if (endsLinesWithReturn) bytes = absl::StrReplaceAll(bytes, {{"\r\n", "\n"}, {"\r", "\n"}});
+  if (hasNoBreakIndent) bytes = absl::StrReplaceAll(bytes, {{toAbsl(kNoBreakSpace), " "}});
+}
+
+std::optional<std::string> unquotePython(std::string_view text) {
+  text = toStd(absl::StripAsciiWhitespace(toAbsl(text)));
+  const bool isBytes = text.starts_with('b');
+  if (isBytes) text.remove_prefix(1);
+  if (!text.starts_with('\'') && !text.starts_with('"')) return std::nullopt;
+  const std::string_view quote = text.substr(0, text.starts_with(std::string(3, text.front())) ? 3 : 1);
+  text.remove_prefix(quote.size());
+
+  std::string value;
+  while (!text.empty() && !text.starts_with(quote)) {
+    const char next = text.front();
+    text.remove_prefix(1);
+    if (next == '\\' && !text.empty()) {
+      takeEscape(text, isBytes, value);
+    } else {
+      value += next;
+    }
+  }
+  return text == quote ? std::optional(std::move(value)) : std::nullopt;
+}
+
+}  // namespace opdiff
