@@ -2,6 +2,7 @@
 // is told by how many times field 1 must be opened to reach a module.
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_format.h>
+#include <google/protobuf/arena.h>
 
 #include <algorithm>
 #include <array>
@@ -100,7 +101,9 @@ absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t
   if (!depth) return source.error("this is not an HloProto, an HloModuleProto or an HloSnapshot");
   Assembler assembler(absl::StrFormat("%s%s", kFormatNames[*depth], isText ? "-text" : ""));
   {
-    proto::Snapshot snapshot;
+    // Freed before the Module is finished, which needs memory of its own.
+    google::protobuf::Arena arena;
+    proto::Snapshot& snapshot = *proto::Snapshot::default_instance().New(&arena);
     google::protobuf::Message& message = outermost(snapshot, *depth);
     std::vector<SkippedField> skipped;
     OPDIFF_RETURN_IF_ERROR(isText ? parseTextProto(source, source.bytes, message, &skipped)
