@@ -128,6 +128,8 @@ void Assembler::addLiteral(NodeId node, const Literal& literal) {
 
 void Assembler::addCallee(NodeId node, std::size_t place, GraphId callee) {
   const Node& caller = builder_.node(node);
+  // These go on with the callee of their async-start, which only some versions repeat.
+  if (caller.op == "async-update" || caller.op == "async-done") return;
   const Symbol role = builder_.intern(calleeRole(caller.op.view(), place));
   builder_.addCallee(node, {role, callee});
   if (caller.opClass == OpClass::kFusion) {

@@ -131,7 +131,6 @@ struct Rule {
   bool isDetail = false;
 };
 
-// An attribute without a rule is compacted, and absent if it is "{}" or "false".
 constexpr auto kRules = std::to_array<Rule>({
     {.key = "index", .facet = Facet::kPosition},
     {.key = "parameter_number", .facet = Facet::kPosition},
@@ -152,7 +151,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"input_output_alias", aliasForm, "{}"},
     {"is_associative", unprefixedForm},
     {"is_scheduled", compacted, "false", Facet::kSchedule},
-    {"largest"},
+    {"largest", compacted, "true"},
     {"num_partitions", compacted, "1"},
     {"operand_layout_constraints", compacted, "", Facet::kLayout},
     {"operand_precision", precisionForm},
@@ -172,6 +171,46 @@ constexpr auto kRules = std::to_array<Rule>({
     {"window", windowForm, "{}"},
 });
 
+// Lists that are empty by default.
+constexpr auto kListKeys = std::to_array<std::string_view>({"collapsed_slice_dims",
+                                                            "dimensions",
+                                                            "dynamic_slice_sizes",
+                                                            "fft_length",
+                                                            "input_batching_dims",
+                                                            "inserted_window_dims",
+                                                            "lhs_batch_dims",
+                                                            "lhs_contracting_dims",
+                                                            "lhs_ragged_dims",
+                                                            "offset_dims",
+                                                            "operand_batching_dims",
+                                                            "parameter_replication",
+                                                            "replica_groups",
+                                                            "result_accuracy",
+                                                            "rhs_batch_dims",
+                                                            "rhs_contracting_dims",
+                                                            "rhs_group_dims",
+                                                            "scatter_dims_to_operand_dims",
+                                                            "scatter_indices_batching_dims",
+                                                            "slice_sizes",
+                                                            "source_target_pairs",
+                                                            "start_index_map",
+                                                            "start_indices_batching_dims",
+                                                            "update_window_dims"});
+
+// Switches that are off by default.
+constexpr auto kSwitchKeys = std::to_array<std::string_view>(
+    {"alias_passthrough_params", "constrain_layout", "custom_call_has_side_effect", "has_dynamic_root",
+     "indices_are_sorted", "is_composite", "is_host_transfer", "is_reverse", "is_stable", "left_side", "lower",
+     "unique_indices", "unit_diagonal", "use_global_device_ids"});
+
+// The default of an unknown attribute is unknown too, so it is always kept.
+Rule ruleFor(std::string_view key) {
+  if (const auto* found = std::ranges::find(kRules, key, &Rule::key); found != kRules.end()) return *found;
+  if (std::ranges::find(kListKeys, key) != kListKeys.end()) return {key, compacted, "{}"};
+  if (std::ranges::find(kSwitchKeys, key) != kSwitchKeys.end()) return {key, compacted, "false"};
+  return {key};
+}
+
 }  // namespace
 
 const CanonicalAttribute& AttributeCanon::canonical(std::string_view key, std::string_view text) {
@@ -184,10 +223,9 @@ const CanonicalAttribute& AttributeCanon::canonical(std::string_view key, std::s
 CanonicalAttribute AttributeCanon::convert(std::string_view key, std::string_view text) {
   if (key == kBackendConfig) return convertBackendConfig(text);
   if (key == kFrontendAttributes) return convertFrontendAttributes(text);
-  const auto* found = std::ranges::find(kRules, key, &Rule::key);
-  const Rule rule = found == kRules.end() ? Rule{key} : *found;
+  const Rule rule = ruleFor(key);
   const std::string value = rule.form(text);
-  if (found == kRules.end() ? value == "{}" || value == "false" : value == rule.absent) return {};
+  if (value == rule.absent) return {};
   const Attribute attribute{builder_.intern(key), builder_.intern(value), rule.facet};
   return {{attribute}, rule.isDetail ? attribute.value : Symbol()};
 }

@@ -60,8 +60,6 @@ constexpr auto kRoles = std::to_array<Roles>({
     {"while", {"body", "condition"}},
     {"select-and-scatter", {"select", "scatter"}},
     {"async-start", {"calls"}},
-    {"async-update", {"calls"}},
-    {"async-done", {"calls"}},
     {"custom-call", {}},
 });
 

@@ -172,8 +172,7 @@ PrintedAttributes printFields(const pb::Message& message, const std::vector<cons
     printField(message, *field, printed);
     appendUnknownFields(message, *field, unknownBytes);
   }
-  if (!unknownBytes.empty())
-    printed.emplace_back("unknown_fields", absl::StrFormat("hash %016x", hashBytes(unknownBytes)));
+  if (!unknownBytes.empty()) printed.push_back(unknownFieldsAttribute(hashBytes(unknownBytes)));
   return printed;
 }
 
@@ -194,6 +193,13 @@ void respellSharedFields(const Instruction& instruction, PrintedAttributes& prin
   }
 }
 
+// What a proto calls the entry, text calls the exit.
+std::string domainText(const Instruction& instruction) {
+  return absl::StrFormat(R"({kind="sharding",entry=%s,exit=%s})",
+                         instruction.has_domain_exit_sharding() ? textOf(instruction.domain_exit_sharding()) : "{}",
+                         instruction.has_domain_entry_sharding() ? textOf(instruction.domain_entry_sharding()) : "{}");
+}
+
 std::string payloadOf(const proto::Payload& payload, const proto::Module& module) {
   if (!payload.has_id()) return payload.value();
   const bool exists = payload.id() >= 0 && payload.id() < module.payloads_size();
@@ -201,6 +207,10 @@ std::string payloadOf(const proto::Payload& payload, const proto::Module& module
 }
 
 }  // namespace
+
+PrintedAttributes::value_type unknownFieldsAttribute(Hash ofTheFields) {
+  return {"unknown_fields", absl::StrFormat("hash %016x", ofTheFields)};
+}
 
 PrintedAttributes attributesOf(const Instruction& instruction, const proto::Module& module) {
   std::vector<const pb::FieldDescriptor*> fields = presentFields(instruction);
@@ -222,11 +232,7 @@ PrintedAttributes attributesOf(const Instruction& instruction, const proto::Modu
     printed.emplace_back("backend_config", inQuotes(payloadOf(instruction.backend_config_payload(), module)));
   }
   if (instruction.has_domain_entry_sharding() || instruction.has_domain_exit_sharding()) {
-    printed.emplace_back(
-        "domain",
-        absl::StrFormat("{kind=\"sharding\",entry=%s,exit=%s}",
-                        instruction.has_domain_entry_sharding() ? textOf(instruction.domain_entry_sharding()) : "{}",
-                        instruction.has_domain_exit_sharding() ? textOf(instruction.domain_exit_sharding()) : "{}"));
+    printed.emplace_back("domain", domainText(instruction));
   }
   return printed;
 }

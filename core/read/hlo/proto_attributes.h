@@ -6,6 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/hash.h"
+
 namespace opdiff::hlo {
 
 namespace proto {
@@ -16,6 +18,8 @@ class Module;
 
 // Keys and values.
 using PrintedAttributes = std::vector<std::pair<std::string, std::string>>;
+
+PrintedAttributes::value_type unknownFieldsAttribute(Hash ofTheFields);
 
 // All but what makes up the graph, the shape, the literal and the metadata.
 PrintedAttributes attributesOf(const proto::Instruction& instruction, const proto::Module& module);

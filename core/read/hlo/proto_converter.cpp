@@ -58,9 +58,9 @@ class Converter {
   // The oldest files name the entry, and give no ids.
   GraphId findEntry() {
     const auto& computations = module_.computations();
-    const auto named = std::ranges::find(computations, module_.entry_computation_name(), &proto::Computation::name);
-    if (named != computations.end() && module_.entry_computation_id() == 0) {
-      return static_cast<GraphId>(named - computations.begin());
+    if (module_.entry_computation_id() == 0 && !module_.entry_computation_name().empty()) {
+      const auto named = std::ranges::find(computations, module_.entry_computation_name(), &proto::Computation::name);
+      return named == computations.end() ? kNone : static_cast<GraphId>(named - computations.begin());
     }
     const auto found = graphs_.find(module_.entry_computation_id());
     return found == graphs_.end() ? kNone : found->second;
@@ -141,6 +141,9 @@ class Converter {
       assembler_.addLiteral(node, withShape(*typeOf(instruction.literal().shape()), literalOf(instruction.literal())));
     }
     addMetadata(node, instruction.metadata());
+    if (instruction.has_original_value()) {
+      builder_.addAttribute(node, {.key = builder_.intern("origin"), .facet = Facet::kMetadata, .known = false});
+    }
     if (instruction.called_computation_ids_size() > 0) callers_.emplace_back(node, &instruction);
     return node;
   }

@@ -73,28 +73,36 @@ google::protobuf::Message& outermost(proto::Snapshot& snapshot, std::size_t dept
   return snapshot;
 }
 
-// The text parser drops the fields that the schema lacks. Their hash keeps apart two files that differ only there.
-PrintedAttributes accountFor(const std::vector<SkippedField>& skipped, std::string_view text, ModuleBuilder& builder) {
-  constexpr auto kWithoutMeaning = std::to_array<std::string_view>({"Snapshot", "Wrapper", "Ignored", "Metadata"});
-  std::set<std::string> names;
+// If a field does not start its line, the hash is of the whole text, which can only show too many differences.
+Hash hashOf(const std::vector<SkippedField>& fields, std::string_view text) {
   Hash hash = 0;
+  std::string_view rest = text;
   std::size_t line = 0;
-  for (const SkippedField& field : skipped) {
-    if (std::ranges::find(kWithoutMeaning, field.message) != kWithoutMeaning.end()) continue;
-    // The parser gives the line of the token after the name, which is the name's own unless that ends its line.
-    for (; line < field.lineInPart; ++line) text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
-    const std::size_t name = text.substr(0, text.find('\n')).find(field.name);
-    const std::optional<TextField> whole =
-        name == std::string_view::npos ? std::nullopt : TextScanner(text.substr(name)).next();
-    hash = mixHash(hash, hashBytes(compacted(whole ? whole->whole : text)));
-    if (whole) text.remove_prefix(name + field.name.size());
-    if (names.insert(field.name).second) {
-      builder.warn(
-          absl::StrFormat("line %d: the field '%s' is unknown; it is compared, but not shown", line + 1, field.name));
-    }
+  for (const SkippedField& field : fields) {
+    if (line == field.lineInPart && hash != 0) return hashBytes(text);
+    for (; line < field.lineInPart; ++line) rest.remove_prefix(rest.find('\n') + 1);
+    const std::optional<TextField> first = TextScanner(rest).next();
+    if (!first || first->name != field.name) return hashBytes(text);
+    hash = mixHash(hash, hashBytes(compacted(first->whole)));
   }
-  if (names.empty()) return {};
-  return {{"unknown_fields", absl::StrFormat("hash %016x", hash)}};
+  return hash;
+}
+
+// The text parser drops the fields that the schema lacks. Their hash keeps apart two files that differ only there.
+PrintedAttributes accountFor(std::vector<SkippedField> skipped, std::string_view text, ModuleBuilder& builder) {
+  static constexpr auto kWithoutMeaning =
+      std::to_array<std::string_view>({"Snapshot", "Wrapper", "Ignored", "Metadata"});
+  std::erase_if(skipped, [](const SkippedField& field) {
+    return std::ranges::find(kWithoutMeaning, field.message) != kWithoutMeaning.end();
+  });
+  if (skipped.empty()) return {};
+  std::set<std::string_view> names;
+  for (const SkippedField& field : skipped) {
+    if (!names.insert(field.name).second) continue;
+    builder.warn(absl::StrFormat("line %d: the field '%s' is unknown; it is compared, but not shown",
+                                 field.lineInPart + 1, field.name));
+  }
+  return {unknownFieldsAttribute(hashOf(skipped, text))};
 }
 
 absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t> depth, bool isText) {
@@ -108,7 +116,7 @@ absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t
     std::vector<SkippedField> skipped;
     OPDIFF_RETURN_IF_ERROR(isText ? parseTextProto(source, source.bytes, message, &skipped)
                                   : parseBinaryProto(source, source.bytes, message));
-    const PrintedAttributes unknown = accountFor(skipped, source.bytes, assembler.builder());
+    const PrintedAttributes unknown = accountFor(std::move(skipped), source.bytes, assembler.builder());
     OPDIFF_RETURN_IF_ERROR(convertModule(source, snapshot.hlo().hlo_module(), unknown, assembler));
   }
   return std::move(assembler).finish();
