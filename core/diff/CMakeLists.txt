@@ -11,9 +11,19 @@ target_sources(opdiff_core PRIVATE
   dependency_order.cpp
   diff.cpp
   fingerprints.cpp
+  match/bridges.cpp
+  match/candidates.cpp
+  match/changed_ops.cpp
+  match/counterparts.cpp
+  match/growth.cpp
+  match/links.cpp
   match/match.cpp
+  match/name_trust.cpp
   match/names.cpp
   match/pins.cpp
+  match/profile.cpp
+  match/scorer.cpp
+  match/seeds.cpp
   matching.cpp
   options.cpp
   pair_details.cpp

@@ -32,7 +32,13 @@ std::vector<SharedPairs> countSharedPairs(const Matching& matching) {
 
 }  // namespace
 
-Matching::Matching(const ModulePair& modules) : modules_(modules), stageOf_(modules[kBefore]->nodes().size()) {
+std::string_view nameOf(Evidence evidence) {
+  constexpr std::array<std::string_view, 9> kNames{"pinned",     "name",   "position", "unique", "surroundings",
+                                                   "neighbours", "bridge", "leftover", "place"};
+  return kNames[static_cast<std::size_t>(evidence)];
+}
+
+Matching::Matching(const ModulePair& modules) : modules_(modules), evidence_(modules[kBefore]->nodes().size()) {
   for (const Side side : kSides) {
     partners_[side].assign(module(side).nodes().size(), kNone);
     counterparts_[side] = partners_[side];
@@ -40,9 +46,9 @@ Matching::Matching(const ModulePair& modules) : modules_(modules), stageOf_(modu
   }
 }
 
-void Matching::pair(Sided<NodeId> nodes) {
+void Matching::pair(Sided<NodeId> nodes, Evidence evidence) {
   for (const Side side : kSides) partners_[side][nodes[side]] = nodes[otherSide(side)];
-  stageOf_[nodes[kBefore]] = static_cast<std::uint8_t>(stages_.size() - 1);
+  evidence_[nodes[kBefore]] = evidence;
   ++pairCount_;
 }
 
@@ -53,7 +59,7 @@ void Matching::unpair(Sided<NodeId> nodes) {
 
 std::string_view Matching::evidence(Side side, NodeId node) const {
   if (isFree(side, node)) return {};
-  return stages_[stageOf_[side == kBefore ? node : partner(side, node)]];
+  return nameOf(evidence_[side == kBefore ? node : partner(side, node)]);
 }
 
 void Matching::partnerGraphs() {

@@ -18,6 +18,22 @@ constexpr Sided<Value> oriented(Side side, Value own, Value other) {
   return side == kBefore ? Sided<Value>{own, other} : Sided<Value>{other, own};
 }
 
+// Why two nodes were paired. docs/matching.md explains each.
+enum class Evidence : std::uint8_t {
+  kPinned,
+  kName,
+  kPosition,
+  kUnique,
+  kSurroundings,
+  kNeighbours,
+  kBridge,
+  kLeftover,
+  kPlace,
+};
+
+// As the JSON report spells it.
+std::string_view nameOf(Evidence evidence);
+
 class Matching {
  public:
   // The modules must outlive it.
@@ -26,10 +42,8 @@ class Matching {
   const ModulePair& modules() const { return modules_; }
   const Module& module(Side side) const { return *modules_[side]; }
 
-  // Names the evidence for the pairs made from now on. `name` must be a literal.
-  void beginStage(std::string_view name) { stages_.push_back(name); }
   // Both nodes must be free.
-  void pair(Sided<NodeId> nodes);
+  void pair(Sided<NodeId> nodes, Evidence evidence);
   void unpair(Sided<NodeId> nodes);
 
   NodeId partner(Side side, NodeId node) const { return partners_[side][node]; }
@@ -54,8 +68,7 @@ class Matching {
   Sided<std::vector<NodeId>> partners_;
   Sided<std::vector<NodeId>> counterparts_;
   Sided<std::vector<GraphId>> graphPartners_;
-  std::vector<std::string_view> stages_;
-  std::vector<std::uint8_t> stageOf_;  // by the node before
+  std::vector<Evidence> evidence_;  // by the node before
   std::size_t pairCount_ = 0;
 };
 

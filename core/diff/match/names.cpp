@@ -127,12 +127,10 @@ std::vector<NodeId> findNamesakes(const ModulePair& modules, NameScope scope) {
 }
 
 void pairNamesakes(const std::vector<NodeId>& namesakes, Matching& matching) {
-  for (const bool byPosition : {false, true}) {
-    matching.beginStage(byPosition ? "position" : "name");
-    for (NodeId id = 0; id < namesakes.size(); ++id) {
-      if (namesakes[id] == kNone || goesByPosition(matching.module(kBefore).node(id)) != byPosition) continue;
-      if (matching.areFree({id, namesakes[id]})) matching.pair({id, namesakes[id]});
-    }
+  for (NodeId id = 0; id < namesakes.size(); ++id) {
+    if (namesakes[id] == kNone || !matching.areFree({id, namesakes[id]})) continue;
+    const bool byPosition = goesByPosition(matching.module(kBefore).node(id));
+    matching.pair({id, namesakes[id]}, byPosition ? Evidence::kPosition : Evidence::kName);
   }
 }
 

@@ -37,11 +37,10 @@ absl::StatusOr<NodeId> findPinned(const Matching& matching, Side side, const Sid
 }  // namespace
 
 absl::Status pairPinned(std::span<const Sided<std::string>> pins, Matching& matching) {
-  matching.beginStage("pinned");
   for (const Sided<std::string>& pin : pins) {
     OPDIFF_ASSIGN_OR_RETURN(const NodeId before, findPinned(matching, kBefore, pin));
     OPDIFF_ASSIGN_OR_RETURN(const NodeId after, findPinned(matching, kAfter, pin));
-    matching.pair({before, after});
+    matching.pair({before, after}, Evidence::kPinned);
   }
   return absl::OkStatus();
 }

@@ -1,0 +1,91 @@
+#include "core/diff/match/candidates.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "core/diff/match/weights.h"
+
+namespace opdiff {
+
+Candidates::Candidates(const ProfilePair& profiles, const Matching& matching, const Scorer& scorer, float leastScore)
+    : profiles_(profiles), matching_(matching), scorer_(scorer), leastScore_(leastScore) {
+  for (const Side side : kSides) rivals_[side].resize(matching.module(side).nodes().size());
+}
+
+void Candidates::offer(Sided<NodeId> nodes, Evidence evidence, float bonus) {
+  const std::uint64_t key = std::uint64_t{nodes[kBefore]} << 32U | nodes[kAfter];
+  auto known = byNodes_.find(key);
+  if (known == byNodes_.end()) {
+    if (std::ranges::any_of(kSides, [&](Side side) { return rivals_[side][nodes[side]].count >= kMostRivals; })) return;
+    known = byNodes_.emplace(key, candidates_.size()).first;
+    Candidate& added = candidates_.emplace_back(Candidate{{nodes, evidence}});
+    added.resemblance = scorer_.resemblance(nodes);
+    for (const Side side : kSides) {
+      Rivals& rivals = rivals_[side][nodes[side]];
+      added.next[side] = std::exchange(rivals.first, known->second);
+      ++rivals.count;
+    }
+  }
+  Candidate& candidate = candidates_[known->second];
+  candidate.bonus = std::max(candidate.bonus, bonus);
+  const float score = currentScore(candidate);
+  if (score == candidate.score) return;
+  candidate.score = score;
+  enqueue(known->second, Standing::kClear);
+}
+
+std::optional<Candidates::Choice> Candidates::takeBest(float floor) {
+  while (!queue_.empty() && queue_.top().priority >= floor) {
+    const Entry entry = queue_.top();
+    queue_.pop();
+    Candidate& candidate = candidates_[entry.candidate];
+    if (candidate.priority != entry.priority || !matching_.areFree(candidate.choice.nodes)) continue;
+
+    const float promised = std::exchange(candidate.score, currentScore(candidate));
+    if (candidate.score < promised) {
+      enqueue(entry.candidate, candidate.standing);
+    } else if (candidate.standing == Standing::kClear && hasRival(entry.candidate, candidate.score - kCloseCall)) {
+      enqueue(entry.candidate, Standing::kCloseCall);
+    } else if (candidate.standing == Standing::kCloseCall &&
+               hasRival(entry.candidate, std::nextafter(candidate.score, candidate.score + 1))) {
+      enqueue(entry.candidate, Standing::kOutscored);
+    } else {
+      return candidate.choice;
+    }
+  }
+  return std::nullopt;
+}
+
+float Candidates::currentScore(const Candidate& candidate) const {
+  return candidate.resemblance + candidate.bonus + scorer_.support(candidate.choice.nodes);
+}
+
+void Candidates::enqueue(std::uint32_t index, Standing standing) {
+  Candidate& candidate = candidates_[index];
+  candidate.standing = standing;
+  candidate.priority = candidate.score;
+  if (candidate.score < leastScore_) return;
+  // Those that wait keep their order, squeezed in just above the lowest score.
+  if (standing != Standing::kClear) {
+    candidate.priority = kLowestScore + candidate.score / (standing == Standing::kCloseCall ? 32.0F : 64.0F);
+  }
+  // The sum is the same with the sides swapped, and least for the first of each side.
+  std::uint64_t tieBreak = 0;
+  for (const Side side : kSides) tieBreak += profiles_[side]->links().tieBreak(candidate.choice.nodes[side]);
+  queue_.push({candidate.priority, ~tieBreak, index});
+}
+
+bool Candidates::hasRival(std::uint32_t index, float atLeast) const {
+  for (const Side side : kSides) {
+    const NodeId node = candidates_[index].choice.nodes[side];
+    for (std::uint32_t other = rivals_[side][node].first; other != kNone; other = candidates_[other].next[side]) {
+      const Candidate& rival = candidates_[other];
+      if (other == index || rival.score < atLeast || !matching_.areFree(rival.choice.nodes)) continue;
+      if (currentScore(rival) >= atLeast) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace opdiff

@@ -1,0 +1,95 @@
+#include <utility>
+
+#include "core/diff/match/stages.h"
+#include "core/diff/match/weights.h"
+
+namespace opdiff {
+namespace {
+
+// What was inlined or fused lives on in other nodes, and a parameter does not turn into an op.
+bool mayChangeOp(const Node& node) {
+  return !node.synthetic && node.opClass != OpClass::kParameter && node.opClass != OpClass::kCall &&
+         node.opClass != OpClass::kFusion;
+}
+
+class ChangedOpFinder {
+ public:
+  explicit ChangedOpFinder(Growth& growth) : growth_(growth), matching_(growth.matching()) {}
+
+  void run() {
+    for (NodeId node = 0; node < matching_.module(kBefore).nodes().size(); ++node) {
+      if (!matching_.isFree(kBefore, node)) pending_.push_back({node, matching_.partner(kBefore, node)});
+    }
+    while (!pending_.empty()) {
+      for (const Sided<NodeId>& pair : std::exchange(pending_, {})) {
+        for (const Direction direction : kDirections) proposeNeighbours(pair, direction);
+      }
+      pairProposed();
+    }
+    growth_.grow(kLowestScore);
+  }
+
+ private:
+  // The free neighbours that are alone in their role on each side.
+  void proposeNeighbours(Sided<NodeId> pair, Direction direction) {
+    for (const Side side : kSides) {
+      neighbours_[side].clear();
+      for (const Link& link : growth_.profile(side).links().of(direction, pair[side])) {
+        if (!link.isDirect() || link.slot == Link::kControlSlot || !matching_.isFree(side, link.node)) continue;
+        // A user's slots say nothing once its op has changed.
+        neighbours_[side].push_back(growth_.keyed(side, link.node, direction == kUp ? link.role() : 0));
+      }
+    }
+    forEachGroup(groupOf(neighbours_), [this](const Group& group) {
+      const auto isOneNode = [&](Side side) { return group[side].front().node == group[side].back().node; };
+      if (isOneNode(kBefore) && isOneNode(kAfter) && fillSamePlace(firstOf(group))) proposed_.push_back(firstOf(group));
+    });
+  }
+
+  void pairProposed() {
+    std::ranges::sort(proposed_, {}, [this](Sided<NodeId> nodes) {
+      return std::uint64_t{growth_.profile(kBefore).links().tieBreak(nodes[kBefore])} +
+             growth_.profile(kAfter).links().tieBreak(nodes[kAfter]);
+    });
+    for (const Sided<NodeId>& nodes : std::exchange(proposed_, {})) {
+      if (!matching_.areFree(nodes)) continue;
+      growth_.pair(nodes, Evidence::kPlace);
+      pending_.push_back(nodes);
+    }
+  }
+
+  bool fillSamePlace(Sided<NodeId> nodes) const {
+    const auto [before, after] = matching_.modules();
+    if (!mayChangeOp(before->node(nodes[kBefore])) || !mayChangeOp(after->node(nodes[kAfter]))) return false;
+    const auto types = [&](Side side) { return matching_.module(side).types(nodes[side]); };
+    const bool typesAgree = types(kBefore).empty() || types(kAfter).empty() ||
+                            std::ranges::equal(types(kBefore), types(kAfter), {}, &Type::shape, &Type::shape);
+    const auto isUnused = [&](Side side) { return growth_.profile(side).links().users(nodes[side]).empty(); };
+    const bool usersAgree = (isUnused(kBefore) && isUnused(kAfter)) || shareNeighbour(nodes, kDown);
+    return typesAgree && usersAgree && shareNeighbour(nodes, kUp);
+  }
+
+  bool shareNeighbour(Sided<NodeId> nodes, Direction direction) const {
+    const auto firstLinks = [&](Side side) {
+      const std::span<const Link> links = growth_.profile(side).links().of(direction, nodes[side]);
+      return links.first(std::min(links.size(), kMostLinksRead));
+    };
+    return std::ranges::any_of(firstLinks(kBefore), [&](const Link& old) {
+      return old.isDirect() && std::ranges::any_of(firstLinks(kAfter), [&](const Link& now) {
+               return now.isDirect() && matching_.partner(kBefore, old.node) == now.node;
+             });
+    });
+  }
+
+  Growth& growth_;
+  const Matching& matching_;
+  std::vector<Sided<NodeId>> pending_;
+  std::vector<Sided<NodeId>> proposed_;
+  Sided<std::vector<KeyedNode>> neighbours_;
+};
+
+}  // namespace
+
+void pairChangedOps(Growth& growth) { ChangedOpFinder(growth).run(); }
+
+}  // namespace opdiff

@@ -1,0 +1,115 @@
+#include "core/diff/match/counterparts.h"
+
+#include <algorithm>
+#include <deque>
+
+namespace opdiff {
+namespace {
+
+// The links of one operand: the true edge, then its shortcuts.
+using Chain = std::span<const Link>;
+
+Chain takeChain(std::span<const Link>& links) {
+  std::size_t size = 1;
+  while (size < links.size() && !links[size].isDirect()) ++size;
+  const Chain chain = links.first(size);
+  links = links.subspan(size);
+  return chain;
+}
+
+// Guesses from the users upwards, then withdraws each guess whose operands turn out to differ.
+class CounterpartFinder {
+ public:
+  CounterpartFinder(const ProfilePair& profiles, Matching& matching, Side side)
+      : own_(*profiles[side]), theirs_(*profiles[otherSide(side)]), matching_(matching), side_(side) {}
+
+  void run() {
+    std::vector<NodeId> users;
+    for (NodeId node = 0; node < own_.module().nodes().size(); ++node) {
+      const auto isFree = [this](const Link& link) { return matching_.isFree(side_, link.node); };
+      if (!matching_.isFree(side_, node) && std::ranges::any_of(own_.links().of(kUp, node), isFree))
+        users.push_back(node);
+    }
+    std::ranges::sort(users, {}, [this](NodeId node) { return own_.links().tieBreak(node); });
+    for (const NodeId user : users) guessOperands(user);
+    for (std::size_t i = 0; i < guessed_.size(); ++i) guessOperands(guessed_[i]);
+    withdrawWrongGuesses();
+  }
+
+ private:
+  NodeId matchOf(NodeId node) const {
+    return matching_.isFree(side_, node) ? matching_.counterpart(side_, node) : matching_.partner(side_, node);
+  }
+
+  // Calls `visit(own, theirs)` for the operands and callees of a node and its match, slot by slot.
+  template <typename Visit>
+  void forEachSlot(NodeId node, Visit visit) const {
+    std::span<const Link> own = own_.links().of(kUp, node);
+    std::span<const Link> theirs = theirs_.links().of(kUp, matchOf(node));
+    while (!own.empty() && !theirs.empty()) {
+      const Chain ownChain = takeChain(own);
+      const Chain theirChain = takeChain(theirs);
+      const std::uint32_t slot = ownChain.front().slot;
+      if (slot == theirChain.front().slot && slot != Link::kControlSlot) visit(ownChain, theirChain);
+    }
+  }
+
+  void guessOperands(NodeId user) {
+    forEachSlot(user, [this](Chain own, Chain theirs) {
+      for (const Link& link : own) {
+        if (matchOf(link.node) != kNone) return;
+        const auto alike = std::ranges::find(theirs, own_.label(kButLayout, link.node), [this](const Link& other) {
+          return theirs_.label(kButLayout, other.node);
+        });
+        if (alike == theirs.end()) continue;
+        matching_.setCounterpart(side_, link.node, alike->node);
+        guessed_.push_back(link.node);
+        return;
+      }
+    });
+  }
+
+  // What a callee with several callers is given differs from call to call.
+  static bool isOpen(const Profile& profile, Chain chain) {
+    const Node& node = profile.module().node(chain.front().node);
+    return node.opClass == OpClass::kParameter && profile.module().callers(node.graph).size() > 1;
+  }
+
+  bool carrySameValue(Chain own, Chain theirs) const {
+    if (isOpen(own_, own) || isOpen(theirs_, theirs)) return true;
+    if (own_.reach(kUp, own.front().node) == theirs_.reach(kUp, theirs.front().node)) return true;
+    for (const Link& link : own) {
+      if (const NodeId match = matchOf(link.node); match != kNone) {
+        return std::ranges::find(theirs, match, &Link::node) != theirs.end();
+      }
+    }
+    return false;
+  }
+
+  void withdrawWrongGuesses() {
+    std::deque<NodeId> doubtful(guessed_.rbegin(), guessed_.rend());
+    for (; !doubtful.empty(); doubtful.pop_front()) {
+      const NodeId node = doubtful.front();
+      if (matching_.counterpart(side_, node) == kNone) continue;
+      bool holds = true;
+      forEachSlot(node, [&](Chain own, Chain theirs) { holds = holds && carrySameValue(own, theirs); });
+      if (holds) continue;
+      matching_.setCounterpart(side_, node, kNone);
+      for (const Link& link : own_.links().of(kDown, node)) doubtful.push_back(link.node);
+    }
+  }
+
+  const Profile& own_;
+  const Profile& theirs_;
+  Matching& matching_;
+  Side side_;
+  std::vector<NodeId> guessed_;
+};
+
+}  // namespace
+
+void markCounterparts(const ProfilePair& profiles, Matching& matching) {
+  for (const Side side : kSides) CounterpartFinder(profiles, matching, side).run();
+}
+
+}  // namespace opdiff

@@ -1,0 +1,47 @@
+// Grouping the nodes of both sides by a key, in an order that depends on neither the side nor the file's order.
+#pragma once
+
+#include <algorithm>
+#include <compare>
+#include <span>
+#include <vector>
+
+#include "core/base/hash.h"
+#include "core/graph/module.h"
+#include "core/graph/side.h"
+
+namespace opdiff {
+
+struct KeyedNode {
+  Hash key = 0;
+  std::uint32_t tieBreak = 0;
+  NodeId node = kNone;
+
+  auto operator<=>(const KeyedNode&) const = default;
+};
+
+using Group = Sided<std::span<KeyedNode>>;
+
+inline Group groupOf(Sided<std::vector<KeyedNode>>& nodes) { return {nodes[kBefore], nodes[kAfter]}; }
+inline std::size_t combinationsOf(const Group& group) { return group[kBefore].size() * group[kAfter].size(); }
+inline Sided<NodeId> firstOf(const Group& group) { return {group[kBefore][0].node, group[kAfter][0].node}; }
+
+// Sorts `nodes`, and calls `visit(Group)` for each key that both sides have. `visit` may rekey its group.
+template <typename Visit>
+void forEachGroup(Group nodes, Visit visit) {
+  if (combinationsOf(nodes) == 0) return;
+  for (const Side side : kSides) std::sort(nodes[side].begin(), nodes[side].end());
+  while (!nodes[kBefore].empty() && !nodes[kAfter].empty()) {
+    const Hash key = std::min(nodes[kBefore].front().key, nodes[kAfter].front().key);
+    Group group;
+    for (const Side side : kSides) {
+      std::size_t size = 0;
+      while (size < nodes[side].size() && nodes[side][size].key == key) ++size;
+      group[side] = nodes[side].first(size);
+      nodes[side] = nodes[side].subspan(size);
+    }
+    if (combinationsOf(group) > 0) visit(group);
+  }
+}
+
+}  // namespace opdiff

@@ -1,0 +1,169 @@
+#include "core/diff/match/growth.h"
+
+#include <utility>
+
+#include "core/diff/match/weights.h"
+
+namespace opdiff {
+namespace {
+
+// Ever finer keys that split a group with too many combinations.
+using Refinement = Hash (*)(const Profile&, NodeId);
+constexpr std::array<Refinement, 5> kRefinements{
+    [](const Profile& profile, NodeId node) -> Hash { return profile.label(kSameOp, node); },
+    [](const Profile& profile, NodeId node) -> Hash { return profile.label(kButPosition, node); },
+    [](const Profile& profile, NodeId node) -> Hash { return profile.label(kButLayout, node); },
+    [](const Profile& profile, NodeId node) { return profile.strict().bothWays(1, node); },
+    [](const Profile& profile, NodeId node) { return profile.strict().bothWays(kWidestRadius, node); },
+};
+
+}  // namespace
+
+Growth::Growth(const ProfilePair& profiles, Matching& matching, float leastScore, std::stop_token stop)
+    : profiles_(profiles),
+      matching_(matching),
+      stop_(std::move(stop)),
+      scorer_(profiles, matching),
+      candidates_(profiles, matching, scorer_, leastScore) {
+  for (NodeId node = 0; node < matching.module(kBefore).nodes().size(); ++node) {
+    if (matching.isFree(kBefore, node)) continue;
+    fresh_.push_back({node, matching.partner(kBefore, node)});
+    scorer_.notePair(fresh_.back());
+  }
+}
+
+bool Growth::isDone() const {
+  return matching_.freeCount(kBefore) == 0 || matching_.freeCount(kAfter) == 0 || stop_.stop_requested();
+}
+
+void Growth::record(Sided<NodeId> nodes, Evidence evidence) {
+  matching_.pair(nodes, evidence);
+  scorer_.notePair(nodes);
+  fresh_.push_back(nodes);
+}
+
+void Growth::pair(Sided<NodeId> nodes, Evidence evidence) {
+  std::size_t next = fresh_.size();
+  record(nodes, evidence);
+  for (; next < fresh_.size(); ++next) {
+    for (const Direction direction : kDirections) pairEqualNeighbours(fresh_[next], direction);
+  }
+}
+
+template <typename KeyOf>
+bool Growth::gather(Sided<NodeId> nodes, Direction direction, bool directOnly, KeyOf keyOf) {
+  for (const Side side : kSides) {
+    const Links& links = profile(side).links();
+    gathered_[side].clear();
+    for (const Link& link :
+         directOnly&& direction == kDown ? links.users(nodes[side]) : links.of(direction, nodes[side])) {
+      if ((directOnly && !link.isDirect()) || !matching_.isFree(side, link.node)) continue;
+      gathered_[side].push_back(keyed(side, link.node, keyOf(profile(side), link)));
+    }
+    if (gathered_[side].empty()) return false;
+  }
+  return true;
+}
+
+void Growth::pairEqualNeighbours(Sided<NodeId> nodes, Direction direction) {
+  const auto keyOf = [](const Profile& profile, const Link& link) {
+    return profile.strict().bothWays(kWidestRadius, link.node) + link.role();
+  };
+  if (!gather(nodes, direction, /*directOnly=*/true, keyOf)) return;
+  forEachGroup(groupOf(gathered_), [this](const Group& group) {
+    const auto isOneNode = [&](Side side) { return group[side].front().node == group[side].back().node; };
+    const Sided<NodeId> alike = firstOf(group);
+    if (isOneNode(kBefore) && isOneNode(kAfter) && matching_.areFree(alike) && operandsAgree(alike)) {
+      record(alike, Evidence::kSurroundings);
+    }
+  });
+}
+
+bool Growth::operandsAgree(Sided<NodeId> nodes) const {
+  constexpr std::size_t kOperandsRead = 4;
+  const std::span<const Edge> before = matching_.module(kBefore).dataInputs(nodes[kBefore]);
+  const std::span<const Edge> after = matching_.module(kAfter).dataInputs(nodes[kAfter]);
+  const auto agree = [&](const Edge& old, const Edge& now) {
+    return matching_.partner(kBefore, old.producer) == now.producer || matching_.areFree({old.producer, now.producer});
+  };
+  if (matching_.module(kBefore).node(nodes[kBefore]).commutative && before.size() == after.size()) {
+    if (before.size() > 2) return true;
+    if (before.size() == 2 && agree(before[0], after[1]) && agree(before[1], after[0])) return true;
+  }
+  for (std::size_t i = 0; i < std::min({before.size(), after.size(), kOperandsRead}); ++i) {
+    if (!agree(before[i], after[i])) return false;
+  }
+  return true;
+}
+
+void Growth::offer(Sided<NodeId> nodes, Evidence evidence, float bonus) {
+  const bool sameOp = profile(kBefore).label(kSameOp, nodes[kBefore]) == profile(kAfter).label(kSameOp, nodes[kAfter]);
+  if (sameOp && matching_.areFree(nodes)) candidates_.offer(nodes, evidence, bonus);
+}
+
+void Growth::offerAll(const Group& group, Evidence evidence) {
+  for (const KeyedNode& before : group[kBefore]) {
+    for (const KeyedNode& after : group[kAfter]) offer({before.node, after.node}, evidence);
+  }
+}
+
+// Recurses only as deep as kRefinements is long.
+void Growth::offerAlike(const Group& nodes, std::size_t refinement) {
+  for (const Side side : kSides) {
+    for (KeyedNode& entry : nodes[side]) entry.key = kRefinements[refinement](profile(side), entry.node);
+  }
+  forEachGroup(nodes, [&](const Group& group) {
+    if (combinationsOf(group) <= kMostCombinations) {
+      offerAll(group, Evidence::kNeighbours);
+    } else if (refinement + 1 < kRefinements.size()) {
+      offerAlike(group, refinement + 1);
+    }
+  });
+}
+
+void Growth::offerNeighbours(Sided<NodeId> nodes, Direction direction) {
+  if (!gather(nodes, direction, /*directOnly=*/false, [](const Profile&, const Link&) { return Hash(); })) return;
+  for (std::vector<KeyedNode>& neighbours : gathered_) {
+    std::ranges::sort(neighbours);
+    neighbours.erase(std::unique(neighbours.begin(), neighbours.end()), neighbours.end());
+  }
+  const bool isCrowded = combinationsOf(groupOf(gathered_)) > kMostCombinations;
+  offerAlike(groupOf(gathered_), 0);
+  if (isCrowded) offerSameRoles(nodes, direction);
+}
+
+// In a long list of like operands the slot is all that tells them apart.
+void Growth::offerSameRoles(Sided<NodeId> nodes, Direction direction) {
+  const auto keyOf = [](const Profile& profile, const Link& link) {
+    return Hash{profile.label(kSameOp, link.node)} << 32U | link.role();
+  };
+  if (!gather(nodes, direction, /*directOnly=*/true, keyOf)) return;
+  forEachGroup(groupOf(gathered_), [this](const Group& group) {
+    if (combinationsOf(group) == 1) offer(firstOf(group), Evidence::kNeighbours);
+  });
+}
+
+void Growth::offerParameters(Sided<NodeId> callers) {
+  const auto [before, after] = matching_.modules();
+  const Sided<std::span<const Callee>> callees{before->callees(callers[kBefore]), after->callees(callers[kAfter])};
+  for (std::size_t i = 0; i < std::min(callees[kBefore].size(), callees[kAfter].size()); ++i) {
+    const std::vector<NodeId>& old = before->graph(callees[kBefore][i].graph).parameters;
+    const std::vector<NodeId>& now = after->graph(callees[kAfter][i].graph).parameters;
+    for (std::size_t j = 0; j < std::min(old.size(), now.size()); ++j) offer({old[j], now[j]}, Evidence::kNeighbours);
+  }
+}
+
+void Growth::grow(float floor) {
+  while (!isDone()) {
+    for (const Sided<NodeId>& nodes : fresh_) {
+      for (const Direction direction : kDirections) offerNeighbours(nodes, direction);
+      offerParameters(nodes);
+    }
+    fresh_.clear();
+    const std::optional<Candidates::Choice> best = candidates_.takeBest(floor);
+    if (!best) return;
+    pair(best->nodes, best->evidence);
+  }
+}
+
+}  // namespace opdiff

@@ -1,0 +1,62 @@
+// Grows a matching along links. The stages supply first pairs and candidates; this follows each pair's consequences.
+//
+// A new pair first takes, unscored, the neighbours whose surroundings are equal, which is nearly all of two similar
+// modules. Only the free neighbours that remain become candidates.
+#pragma once
+
+#include <stop_token>
+#include <vector>
+
+#include "core/diff/match/candidates.h"
+#include "core/diff/match/groups.h"
+#include "core/diff/match/scorer.h"
+
+namespace opdiff {
+
+class Growth {
+ public:
+  // Starts from the pairs that `matching` has. No candidate that scores under `leastScore` is ever taken.
+  Growth(const ProfilePair& profiles, Matching& matching, float leastScore, std::stop_token stop);
+
+  const Profile& profile(Side side) const { return *profiles_[side]; }
+  const Matching& matching() const { return matching_; }
+  // No more pairs can be made, or none are wanted.
+  bool isDone() const;
+
+  // Both nodes must be free.
+  void pair(Sided<NodeId> nodes, Evidence evidence);
+  // Whether their first operands are partners, as far as those are paired.
+  bool operandsAgree(Sided<NodeId> nodes) const;
+
+  // Ignores nodes that are paired or differ in op.
+  void offer(Sided<NodeId> nodes, Evidence evidence, float bonus = 0);
+  void offerAll(const Group& group, Evidence evidence);
+
+  // Makes pairs until the best candidate scores under `floor`.
+  void grow(float floor);
+
+  KeyedNode keyed(Side side, NodeId node, Hash key) const { return {key, profile(side).links().tieBreak(node), node}; }
+
+ private:
+  void record(Sided<NodeId> nodes, Evidence evidence);
+  void pairEqualNeighbours(Sided<NodeId> nodes, Direction direction);
+  void offerNeighbours(Sided<NodeId> nodes, Direction direction);
+  void offerSameRoles(Sided<NodeId> nodes, Direction direction);
+  void offerParameters(Sided<NodeId> callers);
+  void offerAlike(const Group& nodes, std::size_t refinement);
+
+  // Fills `gathered_` with the free neighbours, keyed by `keyOf(profile, link)`. False if a side has none.
+  template <typename KeyOf>
+  bool gather(Sided<NodeId> nodes, Direction direction, bool directOnly, KeyOf keyOf);
+
+  ProfilePair profiles_;
+  Matching& matching_;
+  std::stop_token stop_;
+  Scorer scorer_;
+  Candidates candidates_;
+  // Pairs whose neighbours have not been offered yet.
+  std::vector<Sided<NodeId>> fresh_;
+  Sided<std::vector<KeyedNode>> gathered_;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,140 @@
+#include "core/diff/match/links.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/diff/fingerprints.h"
+#include "core/diff/match/weights.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::uint32_t kFirstCalleeSlot = 1U << 21;
+
+// One output of a node.
+struct Value {
+  NodeId node = kNone;
+  std::int32_t port = 0;
+};
+
+Value sourceOf(const Edge& edge) { return {edge.producer, edge.port}; }
+
+Value operandOf(const Module& module, NodeId node, std::int32_t slot) {
+  const std::span<const Edge> inputs = module.dataInputs(node);
+  return slot >= 0 && slot < std::ssize(inputs) ? sourceOf(inputs[slot]) : Value();
+}
+
+// From a parameter to the argument of its only caller, or from a call to its callee's result.
+Value acrossBorder(const Module& module, Value value) {
+  const Node& node = module.node(value.node);
+  if (node.opClass == OpClass::kParameter) {
+    const std::span<const NodeId> callers = module.callers(node.graph);
+    if (callers.size() != 1 || module.dataInputs(callers[0]).size() != module.graph(node.graph).parameters.size()) {
+      return {};
+    }
+    return operandOf(module, callers[0], node.position);
+  }
+  if (node.opClass != OpClass::kCall && node.opClass != OpClass::kFusion) return {};
+  if (module.callees(value.node).empty()) return {};
+  const std::vector<NodeId>& results = module.graph(module.callees(value.node).front().graph).results;
+  return value.port >= 0 && value.port < std::ssize(results) ? Value{results[value.port]} : Value();
+}
+
+// The next node up that carries the same value, or that alone it was made from.
+Value stepUp(const Module& module, Value value) {
+  if (const Value across = acrossBorder(module, value); across.node != kNone) return across;
+  const std::span<const Edge> inputs = module.dataInputs(value.node);
+  const Node& node = module.node(value.node);
+  // A bundle hands each input on through the port with its number.
+  if (inputs.size() > 1 && node.opClass == OpClass::kAdapter && module.types(value.node).size() == inputs.size()) {
+    return operandOf(module, value.node, value.port);
+  }
+  if (inputs.size() != 1) return {};
+  if (node.opClass == OpClass::kElement) {
+    const Value across = acrossBorder(module, sourceOf(inputs[0]));
+    const NodeId packed = across.node == kNone ? inputs[0].producer : across.node;
+    if (module.node(packed).opClass == OpClass::kTuple) return operandOf(module, packed, node.position);
+  }
+  return sourceOf(inputs[0]);
+}
+
+void addLinks(const Module& module, Link link, std::int32_t port, std::vector<Link>& links) {
+  links.push_back(link);
+  Value value{link.node, port};
+  while (link.skips < kMostSkips && (value = stepUp(module, value)).node != kNone) {
+    link.node = value.node;
+    ++link.skips;
+    links.push_back(link);
+  }
+}
+
+}  // namespace
+
+Links::Links(const Module& module) : tieBreaks_(module.nodes().size()) {
+  for (NodeId node = 0; node < tieBreaks_.size(); ++node) {
+    const Graph& graph = module.graph(module.node(node).graph);
+    const Hash name = mixHash(module.node(node).name.hash(), graph.name.hash());
+    tieBreaks_[node] = graph.scheduled ? node : static_cast<std::uint32_t>(name);
+  }
+  linkUp(module);
+  linkDown();
+}
+
+void Links::linkUp(const Module& module) {
+  std::vector<Link>& links = links_[kUp];
+  links.reserve(module.edges().size() * 3);
+  starts_[kUp].reserve(module.nodes().size() + 1);
+  starts_[kUp].push_back(0);
+  for (NodeId node = 0; node < module.nodes().size(); ++node) {
+    for (const Edge& edge : module.dataInputs(node)) {
+      const Link link{edge.producer, static_cast<std::uint32_t>(edge.slot) % kFirstCalleeSlot,
+                      static_cast<std::uint32_t>(portHash(edge) % 64), 0, module.node(node).commutative};
+      addLinks(module, link, edge.port, links);
+    }
+    for (const Callee& callee : module.callees(node)) {
+      const std::vector<NodeId>& results = module.graph(callee.graph).results;
+      for (std::size_t i = 0; i < std::min(results.size(), kMostLinksRead); ++i) {
+        const auto slot = static_cast<std::uint32_t>((callee.role.hash() + i) % (kFirstCalleeSlot - 1));
+        addLinks(module, {results[i], kFirstCalleeSlot + slot, 0, 0, false}, 0, links);
+      }
+    }
+    for (const Edge& edge : module.controlInputs(node))
+      links.push_back({edge.producer, Link::kControlSlot, 0, 0, false});
+    starts_[kUp].push_back(static_cast<std::uint32_t>(links.size()));
+  }
+}
+
+void Links::linkDown() {
+  const auto count = static_cast<NodeId>(tieBreaks_.size());
+  std::vector<std::uint32_t>& starts = starts_[kDown];
+  starts.resize(count + 1);
+  userCounts_.resize(count);
+  for (const Link& link : links_[kUp]) {
+    ++starts[link.node];
+    userCounts_[link.node] += link.isDirect();
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+
+  // Each list fills from its end.
+  links_[kDown].resize(links_[kUp].size());
+  for (const bool direct : {false, true}) {
+    for (NodeId node = count; node-- > 0;) {
+      for (const Link& link : of(kUp, node)) {
+        if (link.isDirect() != direct) continue;
+        Link& reversed = links_[kDown][--starts[link.node]] = link;
+        reversed.node = node;
+      }
+    }
+  }
+
+  // Only the start of a long list is read, and which links those are must not depend on the order of the file.
+  for (NodeId node = 0; node < count; ++node) {
+    if (of(kDown, node).size() <= kMostLinksRead) continue;
+    const auto first = links_[kDown].begin();
+    std::sort(first + starts[node], first + starts[node + 1], [this](const Link& a, const Link& b) {
+      return a.skips != b.skips ? a.skips < b.skips : tieBreak(a.node) < tieBreak(b.node);
+    });
+  }
+}
+
+}  // namespace opdiff

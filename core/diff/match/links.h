@@ -1,0 +1,61 @@
+// A module's edges as the matcher walks them: operands, control inputs and calls alike, plus shortcuts that let it see
+// past a node that a pass inserted and through the border of a fusion or a call.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "core/graph/module.h"
+
+namespace opdiff {
+
+// Up is towards operands and callees, down towards users and callers.
+enum Direction : std::uint8_t { kUp, kDown };
+
+inline constexpr std::array kDirections{kUp, kDown};
+
+struct Link {
+  static constexpr std::uint32_t kControlSlot = (1U << 22) - 1;
+
+  NodeId node;
+  // Of the lower end: an operand's slot, a number that stands for a callee's role and result, or kControlSlot.
+  std::uint32_t slot : 22;
+  // The low bits of the upper end's port.
+  std::uint32_t port : 6;
+  // How many nodes it skips; 0 for a true edge.
+  std::uint32_t skips : 3;
+  // The lower end is commutative, so `slot` says little.
+  std::uint32_t unordered : 1;
+
+  bool isDirect() const { return skips == 0; }
+  // Equal for edges that play the same part.
+  std::uint32_t role() const { return (unordered ? 0U : slot) << 6U | port; }
+};
+
+class Links {
+ public:
+  explicit Links(const Module& module);
+
+  // Upwards, each true edge is followed by its shortcuts, nearest first. Downwards, the true edges come first.
+  std::span<const Link> of(Direction direction, NodeId node) const {
+    const std::vector<std::uint32_t>& starts = starts_[direction];
+    return {links_[direction].data() + starts[node], links_[direction].data() + starts[node + 1]};
+  }
+  std::span<const Link> users(NodeId node) const { return of(kDown, node).first(userCounts_[node]); }
+
+  // Settles a choice between nodes that nothing else tells apart: their place in a schedule, or else their names.
+  // Unlike a node's number, it does not depend on the order of an unscheduled file.
+  std::uint32_t tieBreak(NodeId node) const { return tieBreaks_[node]; }
+
+ private:
+  void linkUp(const Module& module);
+  void linkDown();
+
+  std::array<std::vector<std::uint32_t>, 2> starts_;
+  std::array<std::vector<Link>, 2> links_;
+  std::vector<std::uint32_t> userCounts_;
+  std::vector<std::uint32_t> tieBreaks_;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,141 @@
+#include "core/diff/match/profile.h"
+
+#include <algorithm>
+
+#include "core/diff/dependency_order.h"
+#include "core/diff/match/weights.h"
+
+namespace opdiff {
+namespace {
+
+// Lighter than mixHash, since it runs dozens of times for each edge.
+Label mixLabels(Label a, Label b) {
+  const Hash product = ((Hash{a} << 32U | b) + 0x632be59bd9b4e019U) * 0x9e3779b97f4a7c15U;
+  return static_cast<Label>(((product ^ (product >> 32U)) * 0xd6e8feb86659fd93U) >> 32U);
+}
+
+// A node's own label with its true neighbours' hashes in one direction, in any order.
+template <typename HashOf>
+Label gather(const Links& links, Direction direction, NodeId node, Label own, HashOf hashOf) {
+  Label sum = 0;
+  for (const Link& link : direction == kUp ? links.of(kUp, node) : links.users(node)) {
+    if (link.isDirect()) sum += mixLabels(hashOf(link.node), link.role());
+  }
+  return mixLabels(own, sum);
+}
+
+// The true edges of one direction in flat arrays, so that a round of hashing is one loop without branches.
+struct FlatEdges {
+  FlatEdges(const Links& links, NodeId count) {
+    for (NodeId node = 0; node < count; ++node) {
+      for (const Link& link : links.of(kUp, node)) {
+        if (link.isDirect()) edges.push_back({{link.node, node}, link.role()});
+      }
+    }
+  }
+
+  struct Entry {
+    std::array<NodeId, 2> ends;  // by the direction in which each lies
+    std::uint32_t role;
+  };
+  std::vector<Entry> edges;
+};
+
+}  // namespace
+
+Neighbourhoods::Neighbourhoods(const Links& links, const std::vector<Label>& labels, int radius) {
+  const FlatEdges flat(links, static_cast<NodeId>(labels.size()));
+  for (const Direction direction : kDirections) {
+    for (int round = 0; round < radius; ++round) {
+      const std::vector<Label>& nearer = round == 0 ? labels : hashes_[direction].back();
+      std::vector<Label> hashes(labels.size());
+      for (const auto& [ends, role] : flat.edges)
+        hashes[ends[1 - direction]] += mixLabels(nearer[ends[direction]], role);
+      for (std::size_t node = 0; node < labels.size(); ++node) hashes[node] = mixLabels(labels[node], hashes[node]);
+      hashes_[direction].push_back(std::move(hashes));
+    }
+  }
+}
+
+Profile::Profile(const Module& module, const Rules& rules) : module_(module), links_(module) {
+  for (std::vector<Label>& labels : labels_) labels.resize(module.nodes().size());
+  for (NodeId node = 0; node < module.nodes().size(); ++node) labelNode(node, rules);
+  strict_ = Neighbourhoods(links_, labels_[kButLayout], kWidestRadius);
+  loose_ = Neighbourhoods(links_, labels_[kButPosition], kLooseRadius);
+  hashReaches();
+}
+
+void Profile::labelNode(NodeId id, const Rules& rules) {
+  const Node& node = module_.node(id);
+  Hash layout = 0;
+  Hash elements = 0;
+  Hash dimensions = 0;
+  for (const Type* type : module_.types(id)) {
+    layout = layout * 31 + type->text.hash();
+    elements = elements * 31 + type->shape.hash();
+    dimensions = dimensions * 31 + type->dimensions.hash();
+  }
+  if (rules.ignores(Aspect::kLayout)) layout = 0;
+  if (!rules.ignores(Aspect::kDevice)) layout += node.device.hash();
+
+  Hash attributes = node.op.hash();
+  for (const Attribute& attribute : module_.attributes(id)) {
+    if (attribute.facet == Facet::kMetadata || attribute.facet == Facet::kPosition || !rules.counts(attribute))
+      continue;
+    // Like a layout, these say how a node is run and not what it computes.
+    const bool isPlacement =
+        attribute.facet == Facet::kLayout || attribute.facet == Facet::kSharding || attribute.facet == Facet::kSchedule;
+    (isPlacement ? layout : attributes) += mixHash(attribute.key.hash(), attribute.value.hash());
+  }
+
+  const auto set = [&](Likeness likeness, Hash base, Hash more) {
+    const Hash hash = mixHash(base, more);
+    labels_[likeness][id] = static_cast<Label>(hash);
+    return hash;
+  };
+  const Hash loose = set(kButPosition, attributes, dimensions);
+  set(kExact, set(kButLayout, set(kButElementType, loose, static_cast<Hash>(node.position)), elements), layout);
+  set(kSameDimensions, node.op.hash(), dimensions);
+  labels_[kSameAttributes][id] = static_cast<Label>(attributes);
+  labels_[kSameOp][id] = static_cast<Label>(node.op.hash());
+}
+
+Label Profile::operandShapes(NodeId node) const {
+  const std::span<const Edge> inputs = module_.dataInputs(node);
+  const auto dimensionsOf = [this](NodeId id) {
+    return module_.types(id).empty() ? Symbol() : module_.types(id).front()->dimensions;
+  };
+  if (inputs.empty()) return dimensionsOf(node).empty() ? 0 : 1;
+  Label sum = 0;
+  for (const Edge& edge : inputs.first(std::min(inputs.size(), kMostLinksRead))) {
+    const Symbol dimensions = dimensionsOf(edge.producer);
+    if (dimensions.empty()) return 0;
+    sum += mixLabels(static_cast<Label>(dimensions.hash()), module_.node(node).commutative ? 0 : edge.slot);
+  }
+  return sum;
+}
+
+// Where a cycle leaves no order, the widest neighbourhood stands in.
+void Profile::hashReaches() {
+  std::vector<NodeId> order;
+  order.reserve(module_.nodes().size());
+  ProducersFirst sorter(module_);
+  for (const GraphId graph : calleesFirst(module_)) {
+    const std::vector<NodeId>& nodes = sorter.of(graph);
+    order.insert(order.end(), nodes.begin(), nodes.end());
+  }
+  for (const Direction direction : kDirections) {
+    const auto widest = [&](NodeId node) { return strict_.oneWay(direction, kWidestRadius, node); };
+    std::vector<Label>& reaches = reaches_[direction];
+    reaches.resize(module_.nodes().size());
+    for (NodeId node = 0; node < reaches.size(); ++node) reaches[node] = widest(node);
+    for (const NodeId node : order) {
+      if (closesLoop(module_, node)) continue;
+      reaches[node] =
+          gather(links_, direction, node, label(kButLayout, node), [&](NodeId next) { return reaches[next]; });
+    }
+    std::ranges::reverse(order);
+  }
+}
+
+}  // namespace opdiff

@@ -1,0 +1,42 @@
+// How likely two free nodes with one op are to be the same node, given the pairs made so far.
+#pragma once
+
+#include <vector>
+
+#include "core/diff/match/profile.h"
+#include "core/diff/matching.h"
+
+namespace opdiff {
+
+class Scorer {
+ public:
+  Scorer(const ProfilePair& profiles, const Matching& matching);
+
+  // A candidate's score is the sum of these two. The first never changes.
+  float resemblance(Sided<NodeId> nodes) const;
+  float support(Sided<NodeId> nodes) const;
+
+  // Tells it of each pair that is made.
+  void notePair(Sided<NodeId> nodes);
+
+ private:
+  struct Tally;
+
+  // The graph of the other side that most of a graph's pairs lead to, by majority vote.
+  struct Leaning {
+    GraphId graph = kNone;
+    std::uint32_t lead = 0;
+  };
+
+  float supportSeenFrom(Side side, NodeId node, NodeId other) const;
+  void tallyOperand(Side side, std::span<const Link> links, NodeId other, Tally& tally) const;
+  // How well `link`, from a node of this side to a paired one, is mirrored by a link from `other`. From 0 to 1.
+  float agreement(Side side, Direction direction, const Link& link, NodeId other) const;
+  float graphSupport(Sided<NodeId> nodes) const;
+
+  ProfilePair profiles_;
+  const Matching& matching_;
+  Sided<std::vector<Leaning>> leanings_;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,113 @@
+// The stages that need no pair to start from.
+#include <absl/container/flat_hash_set.h>
+
+#include "core/diff/match/stages.h"
+#include "core/diff/match/weights.h"
+
+namespace opdiff {
+namespace {
+
+// Calls `visit(Group)` for the free nodes of both sides that share a `keyOf(profile, node)`.
+template <typename KeyOf, typename Visit>
+void forEachFreeGroup(const Growth& growth, KeyOf keyOf, Visit visit) {
+  if (growth.isDone()) return;
+  // Most keys of the larger side have no equal, and are dropped before the sorting.
+  const Matching& matching = growth.matching();
+  const Side smaller = matching.freeCount(kBefore) <= matching.freeCount(kAfter) ? kBefore : kAfter;
+  absl::flat_hash_set<Hash> keys;
+  Sided<std::vector<KeyedNode>> nodes;
+  for (const Side side : {smaller, otherSide(smaller)}) {
+    for (NodeId node = 0; node < matching.module(side).nodes().size(); ++node) {
+      if (!matching.isFree(side, node)) continue;
+      const Hash key = keyOf(growth.profile(side), node);
+      if (side == smaller) keys.insert(key);
+      if (side == smaller || keys.contains(key)) nodes[side].push_back(growth.keyed(side, node, key));
+    }
+  }
+  forEachGroup(groupOf(nodes), visit);
+}
+
+template <typename KeyOf>
+void pairUniqueBy(Growth& growth, KeyOf keyOf) {
+  forEachFreeGroup(growth, keyOf, [&](const Group& group) {
+    const Sided<NodeId> nodes = firstOf(group);
+    if (combinationsOf(group) > 1 || !growth.matching().areFree(nodes)) return;
+    if (growth.operandsAgree(nodes)) growth.pair(nodes, Evidence::kUnique);
+  });
+  growth.grow(kSureScore);
+}
+
+// Takes equals from both sides in turn, and grows each pair before the next so that it can claim its own neighbours.
+void pairInTurn(Growth& growth, Group group) {
+  const auto dropPaired = [&](Side side) {
+    while (!group[side].empty() && !growth.matching().isFree(side, group[side].front().node)) {
+      group[side] = group[side].subspan(1);
+    }
+    return !group[side].empty();
+  };
+  while (dropPaired(kBefore) && dropPaired(kAfter)) {
+    growth.offer(firstOf(group), Evidence::kLeftover);
+    growth.grow(kLowestScore);
+    for (const Side side : kSides) group[side] = group[side].subspan(1);
+  }
+}
+
+template <typename KeyOf>
+void pairLeftoversBy(Growth& growth, KeyOf keyOf) {
+  Sided<std::vector<KeyedNode>> crowds;
+  forEachFreeGroup(growth, keyOf, [&](const Group& group) {
+    if (combinationsOf(group) <= kMostCombinations) return growth.offerAll(group, Evidence::kLeftover);
+    for (const Side side : kSides) crowds[side].insert(crowds[side].end(), group[side].begin(), group[side].end());
+  });
+  growth.grow(kLowestScore);
+  forEachGroup(groupOf(crowds), [&](const Group& group) { pairInTurn(growth, group); });
+}
+
+Hash wholeReach(const Profile& profile, NodeId node) {
+  return Hash{profile.reach(kUp, node)} << 32U | profile.reach(kDown, node);
+}
+
+auto surroundingsWithin(int radius) {
+  return [radius](const Profile& profile, NodeId node) { return profile.strict().bothWays(radius, node); };
+}
+
+auto labelOf(Likeness likeness) {
+  return [likeness](const Profile& profile, NodeId node) { return profile.label(likeness, node); };
+}
+
+}  // namespace
+
+void pairSignatures(Growth& growth) {
+  const auto [beforeModule, afterModule] = growth.matching().modules();
+  const Graph& before = beforeModule->graph(beforeModule->entry());
+  const Graph& after = afterModule->graph(afterModule->entry());
+  const bool agree = std::ranges::equal(before.parameters, after.parameters, [&](NodeId old, NodeId now) {
+    return growth.profile(kBefore).label(kButPosition, old) == growth.profile(kAfter).label(kButPosition, now);
+  });
+  for (std::size_t i = 0; i < std::min(before.parameters.size(), after.parameters.size()); ++i) {
+    const Sided<NodeId> nodes{before.parameters[i], after.parameters[i]};
+    if (agree && growth.matching().areFree(nodes)) growth.pair(nodes, Evidence::kPosition);
+  }
+  for (std::size_t i = 0; i < std::min(before.results.size(), after.results.size()); ++i) {
+    growth.offer({before.results[i], after.results[i]}, Evidence::kPosition, kBridged);
+  }
+}
+
+void pairUniqueNodes(Growth& growth) {
+  pairUniqueBy(growth, wholeReach);
+  for (int radius = kWidestRadius; radius >= kNarrowestSeedRadius; --radius) {
+    pairUniqueBy(growth, surroundingsWithin(radius));
+  }
+  growth.grow(kGoodScore);
+}
+
+void pairLeftovers(Growth& growth) {
+  growth.grow(kLowestScore);
+  pairLeftoversBy(growth, wholeReach);
+  pairLeftoversBy(growth, surroundingsWithin(kWidestRadius));
+  pairLeftoversBy(growth, surroundingsWithin(2));
+  pairLeftoversBy(growth, [](const Profile& profile, NodeId node) { return profile.reach(kUp, node); });
+  pairLeftoversBy(growth, labelOf(kExact));
+}
+
+}  // namespace opdiff
