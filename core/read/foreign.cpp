@@ -11,6 +11,7 @@
 
 #include "core/read/formats.h"
 #include "core/read/proto_scanner.h"
+#include "core/read/tensorflow/graph_def.h"
 
 namespace opdiff {
 namespace {
@@ -48,7 +49,7 @@ Bytes wireChild(Bytes bytes, std::uint32_t number) {
   return {};
 }
 
-bool holdsGraphDef(Bytes bytes, std::uint32_t number) { return findFormat(wireChild(bytes, number)) != nullptr; }
+bool holdsGraphDef(Bytes bytes, std::uint32_t number) { return looksLikeBinaryGraphDef(wireChild(bytes, number)); }
 
 bool isSavedModel(Bytes bytes) {
   return firstTextFieldIs(bytes, {"saved_model_schema_version", "meta_graphs"}) ||

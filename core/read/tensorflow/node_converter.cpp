@@ -144,13 +144,12 @@ void NodeConverter::gatherAttributes(const NodeDef& definition, const Op& op) {
   if (op.function != kNone) callees_.push_back({builder_.intern("calls"), op.function});
 
   // Sorted, so that callees come in one order and a repeated key is seen.
-  entries_.clear();
-  for (const AttrEntry& entry : definition.attr()) entries_.push_back(&entry);
-  const auto keyOf = [](const AttrEntry* entry) { return std::string_view(entry->key()); };
-  if (!std::ranges::is_sorted(entries_, {}, keyOf)) std::ranges::stable_sort(entries_, {}, keyOf);
-  for (std::size_t i = 0; i < entries_.size(); ++i) {
-    const bool isOverwritten = i + 1 < entries_.size() && keyOf(entries_[i + 1]) == keyOf(entries_[i]);
-    if (!isOverwritten) gatherAttribute(*entries_[i], op.traits.opClass);
+  keys_.clear();
+  for (int i = 0; i < definition.attr_size(); ++i) keys_.emplace_back(definition.attr(i).key(), i);
+  std::ranges::sort(keys_);
+  for (std::size_t i = 0; i < keys_.size(); ++i) {
+    const bool isOverwritten = i + 1 < keys_.size() && keys_[i + 1].first == keys_[i].first;
+    if (!isOverwritten) gatherAttribute(definition.attr(keys_[i].second), op.traits.opClass);
   }
   gatherDefaults(op);
   gatherDebugData(definition);
@@ -216,9 +215,9 @@ void NodeConverter::addTypes(NodeId node, const NodeDef& definition, const Op& o
   const auto& shapes = (inferred != nullptr ? *inferred : AttrValue::default_instance()).list().shape();
   if (ports_.elements.empty()) ports_.elements.resize(shapes.size());
 
+  const TensorShapeProto* declared = declaredShape(definition, op);
   for (int port = 0; std::cmp_less(port, ports_.elements.size()); ++port) {
-    const TensorShapeProto* shape = declaredShape(definition, op);
-    if (shape == nullptr && port < shapes.size()) shape = &shapes[port];
+    const TensorShapeProto* shape = declared == nullptr && port < shapes.size() ? &shapes[port] : declared;
     builder_.addType(node, convertType(ports_.elements[port], shape));
   }
 }

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/graph/module_builder.h"
@@ -71,7 +72,7 @@ class NodeConverter {
   absl::node_hash_map<Symbol, Op> ops_;
 
   // Of the node being added. They are members so that their memory is used again.
-  std::vector<const AttrEntry*> entries_;
+  std::vector<std::pair<std::string_view, int>> keys_;  // each with its index in the NodeDef
   std::vector<Attribute> attributes_;
   std::vector<Callee> callees_;
   std::string constantPreview_;

@@ -39,6 +39,12 @@ TEST_CASE("every kind of attribute has one readable text") {
   CHECK(textOf("") == "unset");
 }
 
+TEST_CASE("the last of two attributes with one key counts") {
+  const auto module = readContents(R"(node { name: "n" op: "Acme"
+    attr { key: "b" value { i: 1 } } attr { key: "a" value { i: 2 } } attr { key: "b" value { i: 3 } } })");
+  CHECK(attributesOf(*module, 0) == Texts{"a=2", "b=3"});
+}
+
 TEST_CASE("a long string is short to show and still compared whole") {
   const std::string padding(5000, 'a');
   CHECK(textOf("s: '" + padding + "x'").starts_with('"' + std::string(39, 'a') + "…\" 5,001 bytes, hash "));
