@@ -108,7 +108,7 @@ std::string shardingForm(std::string_view text) {
 
 // The order of the entries has no meaning, and may-alias is what an entry without a kind means.
 std::string aliasForm(std::string_view text) {
-  const std::string whole = absl::StrReplaceAll(compacted(text), {{",may-alias", ""}});
+  std::string whole = absl::StrReplaceAll(compacted(text), {{",may-alias", ""}});
   Scanner scanner(whole);
   std::vector<std::string> entries;
   scanner.expect('{');

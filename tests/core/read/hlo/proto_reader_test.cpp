@@ -47,7 +47,8 @@ TEST_CASE("an HLO proto equals its text, metadata and schedule included") {
   CHECK(proto.warnings().empty());
   Lines onOneSide;
   std::ranges::set_symmetric_difference(text.contents(), proto.contents(), std::back_inserter(onOneSide));
-  CHECK(onOneSide == Lines());
+  CAPTURE(onOneSide);
+  CHECK(onOneSide.empty());
   for (const Attribute& attribute : text.entry().attributes) {
     const std::string inProto = valueOf(proto.entry(), attribute.key.view());
     if (attribute.known && inProto != "unknown") CHECK(inProto == attribute.value.view());
