@@ -23,6 +23,7 @@ target_sources(opdiff_core PRIVATE
   match/pins.cpp
   match/profile.cpp
   match/scorer.cpp
+  match/seams.cpp
   match/seeds.cpp
   matching.cpp
   options.cpp

@@ -78,7 +78,9 @@ std::int64_t Diff::uncompared() const { return parts_->comparison.uncompared; }
 std::span<const GraphChange> Diff::graphChanges() const { return parts_->comparison.graphChanges; }
 NodeId Diff::partner(Side side, NodeId node) const { return parts_->matching.partner(side, node); }
 GraphId Diff::graphPartner(Side side, GraphId graph) const { return parts_->matching.graphPartner(side, graph); }
-std::string_view Diff::matchedBy(Side side, NodeId node) const { return parts_->matching.evidence(side, node); }
+std::string_view Diff::matchedBy(Side side, NodeId node) const {
+  return partner(side, node) == kNone ? "" : nameOf(parts_->matching.evidence(side, node));
+}
 NodeId Diff::counterpart(Side side, NodeId node) const { return parts_->matching.counterpart(side, node); }
 bool Diff::isEdgeChanged(Side side, EdgeId edge) const { return parts_->comparison.changedEdges[side][edge]; }
 std::int64_t Diff::changesIn(Side side, GraphId graph) const { return parts_->changesByGraph[side][graph]; }

@@ -11,7 +11,23 @@ namespace {
 struct SharedPairs {
   Sided<GraphId> graphs;
   std::int64_t count = 0;
+  bool haveOneRole = false;
 };
+
+// Inlining can bring a graph more nodes than it had, and it is still the entry, or the same loop's body. A fusion is
+// no more than its nodes.
+bool haveOneRole(const Matching& matching, Sided<GraphId> graphs) {
+  const auto [before, after] = matching.modules();
+  if (graphs[kBefore] == before->entry() && graphs[kAfter] == after->entry()) return true;
+  const std::span<const NodeId> callers = before->callers(graphs[kBefore]);
+  if (before->graph(graphs[kBefore]).kind == GraphKind::kFusion || callers.size() != 1) return false;
+  if (matching.isFree(kBefore, callers[0])) return false;
+  const std::span<const Callee> old = before->callees(callers[0]);
+  const std::span<const Callee> now = after->callees(matching.partner(kBefore, callers[0]));
+  const auto found = std::ranges::find(now, graphs[kAfter], &Callee::graph);
+  return found != now.end() && found->role == std::ranges::find(old, graphs[kBefore], &Callee::graph)->role &&
+         after->callers(graphs[kAfter]).size() == 1;
+}
 
 std::vector<SharedPairs> countSharedPairs(const Matching& matching) {
   std::vector<SharedPairs> shared;
@@ -22,7 +38,7 @@ std::vector<SharedPairs> countSharedPairs(const Matching& matching) {
       const GraphId other = matching.module(kAfter).node(matching.partner(kBefore, node)).graph;
       if (lastEntry[other] == kNone || shared[lastEntry[other]].graphs[kBefore] != graph) {
         lastEntry[other] = shared.size();
-        shared.push_back({{graph, other}});
+        shared.push_back({.graphs = {graph, other}, .haveOneRole = haveOneRole(matching, {graph, other})});
       }
       ++shared[lastEntry[other]].count;
     }
@@ -33,8 +49,8 @@ std::vector<SharedPairs> countSharedPairs(const Matching& matching) {
 }  // namespace
 
 std::string_view nameOf(Evidence evidence) {
-  constexpr std::array<std::string_view, 9> kNames{"pinned",     "name",   "position", "unique", "surroundings",
-                                                   "neighbours", "bridge", "leftover", "place"};
+  constexpr std::array<std::string_view, 10> kNames{"pinned",     "name",   "position", "unique", "surroundings",
+                                                    "neighbours", "bridge", "leftover", "place",  "seam"};
   return kNames[static_cast<std::size_t>(evidence)];
 }
 
@@ -57,11 +73,6 @@ void Matching::unpair(Sided<NodeId> nodes) {
   --pairCount_;
 }
 
-std::string_view Matching::evidence(Side side, NodeId node) const {
-  if (isFree(side, node)) return {};
-  return nameOf(evidence_[side == kBefore ? node : partner(side, node)]);
-}
-
 void Matching::partnerGraphs() {
   const Sided<GraphId> entries{module(kBefore).entry(), module(kAfter).entry()};
   std::vector<SharedPairs> shared = countSharedPairs(*this);
@@ -69,7 +80,7 @@ void Matching::partnerGraphs() {
     const Graph& before = module(kBefore).graph(entry.graphs[kBefore]);
     const Graph& after = module(kAfter).graph(entry.graphs[kAfter]);
     const auto size = static_cast<std::int64_t>(before.nodes.size() + after.nodes.size());
-    return std::tuple(entry.count, entry.graphs == entries, before.name == after.name, -size);
+    return std::tuple(entry.haveOneRole, entry.count, before.name == after.name, -size);
   });
   for (const SharedPairs& entry : shared) partnerIfFree(entry.graphs);
   partnerIfFree(entries);

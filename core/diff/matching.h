@@ -18,7 +18,7 @@ constexpr Sided<Value> oriented(Side side, Value own, Value other) {
   return side == kBefore ? Sided<Value>{own, other} : Sided<Value>{other, own};
 }
 
-// Why two nodes were paired. docs/matching.md explains each.
+// Why two nodes were paired, the surest first. docs/matching.md explains each.
 enum class Evidence : std::uint8_t {
   kPinned,
   kName,
@@ -29,6 +29,7 @@ enum class Evidence : std::uint8_t {
   kBridge,
   kLeftover,
   kPlace,
+  kSeam,
 };
 
 // As the JSON report spells it.
@@ -50,10 +51,11 @@ class Matching {
   bool isFree(Side side, NodeId node) const { return partner(side, node) == kNone; }
   bool areFree(Sided<NodeId> nodes) const { return isFree(kBefore, nodes[kBefore]) && isFree(kAfter, nodes[kAfter]); }
   std::size_t freeCount(Side side) const { return partners_[side].size() - pairCount_; }
-  // Empty for a free node.
-  std::string_view evidence(Side side, NodeId node) const;
+  // The node must be paired.
+  Evidence evidence(Side side, NodeId node) const { return evidence_[side == kBefore ? node : partner(side, node)]; }
 
-  // Makes partners of the graphs that share the most pairs. Call it once the nodes are paired.
+  // Makes partners of graphs that share pairs: the entries, the callees of partners, then those that share the most.
+  // Call it once the nodes are paired.
   void partnerGraphs();
   GraphId graphPartner(Side side, GraphId graph) const { return graphPartners_[side][graph]; }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <map>
+#include <ranges>
 
 #include "core/base/text.h"
 #include "core/diff/change_text.h"
@@ -17,8 +18,9 @@ namespace {
 constexpr std::size_t kMostRewrites = 12;
 constexpr std::size_t kMostGraphChanges = 3;
 constexpr std::size_t kMostOps = 6;
+constexpr std::size_t kMostScopes = 2;
 constexpr std::size_t kLongestTitle = 100;
-constexpr std::size_t kWidestTitleColumn = 56;
+constexpr std::size_t kWidestTitleColumn = 64;
 constexpr std::size_t kLongestName = 48;
 constexpr std::size_t kLongestValue = 40;
 constexpr std::size_t kLongestVerboseValue = 120;
@@ -63,6 +65,13 @@ std::string_view styleFor(RewriteKind kind) {
   return kind == RewriteKind::kAdded ? kGreen : kYellow;
 }
 
+template <typename Key>
+std::vector<std::pair<Key, std::int64_t>> largestFirst(const std::map<Key, std::int64_t>& counts) {
+  std::vector<std::pair<Key, std::int64_t>> sorted(counts.begin(), counts.end());
+  std::ranges::stable_sort(sorted, std::greater(), &std::pair<Key, std::int64_t>::second);
+  return sorted;
+}
+
 Side latestSide(NodePair pair) { return pair[kAfter] == kNone ? kBefore : kAfter; }
 
 class TextWriter {
@@ -76,6 +85,7 @@ class TextWriter {
       addTotals();
       addDonation();
       addRewrites();
+      addScopes();
       addGraphChanges();
       addOps();
     }
@@ -138,8 +148,7 @@ class TextWriter {
   void addKinds() {
     std::map<RewriteKind, std::int64_t> patches;
     for (const Rewrite& rewrite : diff_.rewrites()) patches[rewrite.kind] += std::ssize(rewrite.patches);
-    std::vector<std::pair<RewriteKind, std::int64_t>> kinds(patches.begin(), patches.end());
-    std::ranges::stable_sort(kinds, std::greater(), &std::pair<RewriteKind, std::int64_t>::second);
+    const auto kinds = largestFirst(patches);
     std::vector<std::string> items;
     items.reserve(kinds.size());
     for (const auto& [kind, count] : kinds) items.push_back(withCommas(count) + " " + std::string(wordFor(kind)));
@@ -167,6 +176,27 @@ class TextWriter {
       if (options_.verbose) addPatches(*rewrite);
     }
     if (hidden > 0) addMore(hidden, "more rewrite");
+  }
+
+  // Says where the changes lie, if most lie in a few scopes that their names do not spell.
+  void addScopes() {
+    std::map<std::string_view, std::int64_t> nodes;
+    std::int64_t total = 0;
+    for (const Rewrite& rewrite : diff_.rewrites()) {
+      for (const NodePair& pair : rewrite.patches | std::views::join) {
+        const std::string_view scope = nodeOf(pair).origin.scope.view();
+        if (nodeOf(pair).name.view().starts_with(scope)) continue;
+        ++nodes[scope];
+        ++total;
+      }
+    }
+    std::vector<std::string> items;
+    std::int64_t covered = 0;
+    for (const auto& [scope, count] : largestFirst(nodes) | std::views::take(kMostScopes)) {
+      items.push_back(printable(shortened(scope, kWidestTitleColumn)));
+      covered += count;
+    }
+    if (3 * covered >= 2 * total) addList(covered == total ? "in" : "mostly in", items);
   }
 
   void addMore(std::size_t count, std::string_view what) {
@@ -258,7 +288,7 @@ class TextWriter {
     }
     addList("ignored", items);
     if (diff_.uncompared() > 0)
-      addList("not compared", {counted(diff_.uncompared(), "value") + " that a file withholds"});
+      addList("not compared", {counted(diff_.uncompared(), "value") + " that a file does not give"});
   }
 
   const Diff& diff_;

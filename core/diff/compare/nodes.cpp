@@ -30,6 +30,8 @@ class NodeComparer {
     const bool sameOp = before.op == after.op;
     if (!sameOp) findings.changes.push_back({ChangeKind::kOp, "", {before.op.str(), after.op.str()}});
     compareTypes(rules_, {before_.types(pair[kBefore]), after_.types(pair[kAfter])}, findings);
+    // What another op's type leaves open is no gap in the files.
+    if (!sameOp) findings.uncompared = 0;
     compareAttributes(pair, sameOp, findings);
     compareDevices(rules_, {before.device, after.device}, findings);
     inputs_.compareData(pair, findings);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <deque>
 
+#include "core/diff/match/weights.h"
+
 namespace opdiff {
 namespace {
 
@@ -17,7 +19,8 @@ Chain takeChain(std::span<const Link>& links) {
   return chain;
 }
 
-// Guesses from the users upwards, then withdraws each guess whose operands turn out to differ.
+// Guesses from the users upwards and from the operands downwards, then withdraws each guess whose operands turn out to
+// differ.
 class CounterpartFinder {
  public:
   CounterpartFinder(const ProfilePair& profiles, Matching& matching, Side side)
@@ -32,7 +35,14 @@ class CounterpartFinder {
     }
     std::ranges::sort(users, {}, [this](NodeId node) { return own_.links().tieBreak(node); });
     for (const NodeId user : users) guessOperands(user);
+    // Evidence from users is the surer, so all of it comes first.
     for (std::size_t i = 0; i < guessed_.size(); ++i) guessOperands(guessed_[i]);
+    followGuesses();
+    for (NodeId node = 0; node < own_.module().nodes().size(); ++node) {
+      if (!matching_.isFree(side_, node)) continue;
+      guessFromOperand(node);
+      followGuesses();
+    }
     withdrawWrongGuesses();
   }
 
@@ -41,11 +51,24 @@ class CounterpartFinder {
     return matching_.isFree(side_, node) ? matching_.counterpart(side_, node) : matching_.partner(side_, node);
   }
 
+  bool areOperandsSwapped(NodeId node) const {
+    const std::span<const Edge> own = own_.module().dataInputs(node);
+    const std::span<const Edge> theirs = theirs_.module().dataInputs(matchOf(node));
+    if (!own_.module().node(node).commutative || own.size() != 2 || theirs.size() != 2) return false;
+    return matchOf(own[0].producer) == theirs[1].producer || matchOf(own[1].producer) == theirs[0].producer;
+  }
+
   // Calls `visit(own, theirs)` for the operands and callees of a node and its match, slot by slot.
   template <typename Visit>
   void forEachSlot(NodeId node, Visit visit) const {
     std::span<const Link> own = own_.links().of(kUp, node);
     std::span<const Link> theirs = theirs_.links().of(kUp, matchOf(node));
+    if (areOperandsSwapped(node)) {
+      const Chain ownFirst = takeChain(own);
+      const Chain theirFirst = takeChain(theirs);
+      visit(ownFirst, takeChain(theirs));
+      visit(takeChain(own), theirFirst);
+    }
     while (!own.empty() && !theirs.empty()) {
       const Chain ownChain = takeChain(own);
       const Chain theirChain = takeChain(theirs);
@@ -54,19 +77,51 @@ class CounterpartFinder {
     }
   }
 
+  // Two inputs of the program are two values, however alike they look.
+  bool isInput(NodeId id) const {
+    const Node& node = own_.module().node(id);
+    return node.opClass == OpClass::kParameter && own_.module().callers(node.graph).empty();
+  }
+
   void guessOperands(NodeId user) {
     forEachSlot(user, [this](Chain own, Chain theirs) {
       for (const Link& link : own) {
-        if (matchOf(link.node) != kNone) return;
+        if (matchOf(link.node) != kNone || isInput(link.node)) return;
         const auto alike = std::ranges::find(theirs, own_.label(kButLayout, link.node), [this](const Link& other) {
           return theirs_.label(kButLayout, other.node);
         });
         if (alike == theirs.end()) continue;
-        matching_.setCounterpart(side_, link.node, alike->node);
-        guessed_.push_back(link.node);
+        guess(link.node, alike->node);
         return;
       }
     });
+  }
+
+  // For a node that nothing uses: a like user of what it reads.
+  void guessFromOperand(NodeId node) {
+    const std::span<const Link> operands = own_.links().of(kUp, node);
+    if (matchOf(node) != kNone || own_.module().dataInputs(node).empty() || matchOf(operands.front().node) == kNone)
+      return;
+    const std::span<const Link> users = theirs_.links().users(matchOf(operands.front().node));
+    for (const Link& user : users.first(std::min(users.size(), kMostLinksRead))) {
+      if (user.role() == operands.front().role() &&
+          theirs_.label(kButLayout, user.node) == own_.label(kButLayout, node)) {
+        return guess(node, user.node);
+      }
+    }
+  }
+
+  void guess(NodeId node, NodeId counterpart) {
+    matching_.setCounterpart(side_, node, counterpart);
+    guessed_.push_back(node);
+  }
+
+  void followGuesses() {
+    for (; followed_ < guessed_.size(); ++followed_) {
+      const NodeId node = guessed_[followed_];
+      guessOperands(node);
+      for (const Link& user : own_.links().users(node)) guessFromOperand(user.node);
+    }
   }
 
   // What a callee with several callers is given differs from call to call.
@@ -77,7 +132,8 @@ class CounterpartFinder {
 
   bool carrySameValue(Chain own, Chain theirs) const {
     if (isOpen(own_, own) || isOpen(theirs_, theirs)) return true;
-    if (own_.reach(kUp, own.front().node) == theirs_.reach(kUp, theirs.front().node)) return true;
+    const bool isConstant = own_.module().node(own.front().node).opClass == OpClass::kConstant;
+    if (isConstant && own_.label(kExact, own.front().node) == theirs_.label(kExact, theirs.front().node)) return true;
     for (const Link& link : own) {
       if (const NodeId match = matchOf(link.node); match != kNone) {
         return std::ranges::find(theirs, match, &Link::node) != theirs.end();
@@ -91,7 +147,7 @@ class CounterpartFinder {
     for (; !doubtful.empty(); doubtful.pop_front()) {
       const NodeId node = doubtful.front();
       if (matching_.counterpart(side_, node) == kNone) continue;
-      bool holds = true;
+      bool holds = own_.module().dataInputs(node).size() == theirs_.module().dataInputs(matchOf(node)).size();
       forEachSlot(node, [&](Chain own, Chain theirs) { holds = holds && carrySameValue(own, theirs); });
       if (holds) continue;
       matching_.setCounterpart(side_, node, kNone);
@@ -104,6 +160,7 @@ class CounterpartFinder {
   Matching& matching_;
   Side side_;
   std::vector<NodeId> guessed_;
+  std::size_t followed_ = 0;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 namespace opdiff {
 
-// A node duplicates another if a user read the one in place of the other, they look alike, and so do their operands.
+// A node duplicates another if they look alike and their operands carry the same values.
 void markCounterparts(const ProfilePair& profiles, Matching& matching);
 
 }  // namespace opdiff

@@ -49,7 +49,10 @@ Value stepUp(const Module& module, Value value) {
   if (inputs.size() > 1 && node.opClass == OpClass::kAdapter && module.types(value.node).size() == inputs.size()) {
     return operandOf(module, value.node, value.port);
   }
-  if (inputs.size() != 1) return {};
+  // Constants after the first input only configure the op: a reduction's start, a permutation.
+  const auto isConstant = [&](const Edge& edge) { return module.node(edge.producer).opClass == OpClass::kConstant; };
+  if (inputs.empty() || inputs.size() > kLongestFixedList || !std::ranges::all_of(inputs.subspan(1), isConstant))
+    return {};
   if (node.opClass == OpClass::kElement) {
     const Value across = acrossBorder(module, sourceOf(inputs[0]));
     const NodeId packed = across.node == kNone ? inputs[0].producer : across.node;

@@ -15,6 +15,8 @@ enum Direction : std::uint8_t { kUp, kDown };
 
 inline constexpr std::array kDirections{kUp, kDown};
 
+constexpr Direction opposite(Direction direction) { return direction == kUp ? kDown : kUp; }
+
 struct Link {
   static constexpr std::uint32_t kControlSlot = (1U << 22) - 1;
 

@@ -7,6 +7,7 @@
 #include "core/diff/match/name_trust.h"
 #include "core/diff/match/names.h"
 #include "core/diff/match/pins.h"
+#include "core/diff/match/seams.h"
 #include "core/diff/match/stages.h"
 #include "core/diff/match/weights.h"
 
@@ -23,6 +24,7 @@ void pairByStructure(const ProfilePair& profiles, Matching& matching, float leas
   for (const auto stage : kStages) {
     if (!growth.isDone()) stage(growth);
   }
+  tidySeams(profiles, matching);
 }
 
 // The pairs that names give, as far as the mode and the family allow. Returns whether they were used.
@@ -33,7 +35,7 @@ bool pairByName(const DiffOptions& options, Matching& matching) {
   if (!mustUse && (options.match == MatchMode::kStructure || trust == NameTrust::kNever)) return false;
   const std::vector<NodeId> namesakes =
       findNamesakes(modules, options.identity ? NameScope::kGraph : NameScope::kAsTrusted);
-  if (!mustUse && trust == NameTrust::kWithinRun && !namesakesLookAlike(modules, namesakes)) return false;
+  if (!mustUse && trust == NameTrust::kWithinRun && !namesakesAreCredible(modules, namesakes)) return false;
   pairNamesakes(namesakes, matching);
   return true;
 }
@@ -57,6 +59,18 @@ void completeByStructure(const Rules& rules, float leastScore, Matching& matchin
   markCounterparts(profiles, matching);
 }
 
+// A parameter belongs to its graph and cannot move, however much it resembles one elsewhere.
+void unpairStrayParameters(Matching& matching) {
+  for (GraphId graph = 0; graph < matching.module(kBefore).graphs().size(); ++graph) {
+    for (const NodeId node : matching.module(kBefore).graph(graph).parameters) {
+      if (matching.isFree(kBefore, node) || matching.evidence(kBefore, node) <= Evidence::kPosition) continue;
+      const NodeId partner = matching.partner(kBefore, node);
+      if (matching.module(kAfter).node(partner).graph != matching.graphPartner(kBefore, graph))
+        matching.unpair({node, partner});
+    }
+  }
+}
+
 }  // namespace
 
 absl::StatusOr<Matching> matchModules(const ModulePair& modules, const DiffOptions& options, const Rules& rules,
@@ -76,6 +90,7 @@ absl::StatusOr<Matching> matchModules(const ModulePair& modules, const DiffOptio
   }
   if (stop.stop_requested()) return absl::CancelledError("the comparison was cancelled");
   matching.partnerGraphs();
+  unpairStrayParameters(matching);
   return matching;
 }
 

@@ -18,7 +18,7 @@ bool everySlot(const Matching& matching, NodeId before, Holds holds) {
 
 }  // namespace
 
-bool namesakesLookAlike(const ModulePair& modules, const std::vector<NodeId>& namesakes) {
+bool namesakesAreCredible(const ModulePair& modules, const std::vector<NodeId>& namesakes) {
   const auto [before, after] = modules;
   const auto sameDimensions = [](const Type* old, const Type* now) {
     return old->dimensions.empty() || now->dimensions.empty() || old->dimensions == now->dimensions;
@@ -30,7 +30,9 @@ bool namesakesLookAlike(const ModulePair& modules, const std::vector<NodeId>& na
     const auto now = after->types(namesakes[node]);
     if (!old.empty() && !now.empty() && !std::ranges::equal(old, now, sameDimensions)) return false;
   }
-  return true;
+  const auto shared =
+      static_cast<std::size_t>(std::ranges::count_if(namesakes, [](NodeId node) { return node != kNone; }));
+  return 2 * shared > std::min(before->nodes().size(), after->nodes().size());
 }
 
 bool hasCrossedEdges(const Matching& matching) {

@@ -10,8 +10,8 @@
 namespace opdiff {
 
 // A pass keeps the op and the dimensions of every node whose name it keeps. An edit shifts the counters, and then some
-// names land on other nodes.
-bool namesakesLookAlike(const ModulePair& modules, const std::vector<NodeId>& namesakes);
+// names land on other nodes. A few shared names can pass that test by chance, so most must be shared.
+bool namesakesAreCredible(const ModulePair& modules, const std::vector<NodeId>& namesakes);
 
 // Whether some pair reads, in one slot, two nodes that are each paired elsewhere, as happens when names have shifted
 // among like nodes.

@@ -50,7 +50,7 @@ Neighbourhoods::Neighbourhoods(const Links& links, const std::vector<Label>& lab
       const std::vector<Label>& nearer = round == 0 ? labels : hashes_[direction].back();
       std::vector<Label> hashes(labels.size());
       for (const auto& [ends, role] : flat.edges)
-        hashes[ends[1 - direction]] += mixLabels(nearer[ends[direction]], role);
+        hashes[ends[opposite(direction)]] += mixLabels(nearer[ends[direction]], role);
       for (std::size_t node = 0; node < labels.size(); ++node) hashes[node] = mixLabels(labels[node], hashes[node]);
       hashes_[direction].push_back(std::move(hashes));
     }

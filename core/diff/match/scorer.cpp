@@ -140,7 +140,7 @@ float Scorer::agreement(Side side, Direction direction, const Link& link, NodeId
   const Links& links = profiles_[otherSide(side)]->links();
   const NodeId neighbour = matching_.partner(side, link.node);
   const std::span<const Link> outwards = links.of(direction, other);
-  const std::span<const Link> inwards = links.of(direction == kUp ? kDown : kUp, neighbour);
+  const std::span<const Link> inwards = links.of(opposite(direction), neighbour);
   const bool looksOutwards = outwards.size() <= inwards.size();
   float best = 0;
   for (const Link& mirror : looksOutwards ? outwards : inwards) {

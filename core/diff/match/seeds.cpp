@@ -32,9 +32,11 @@ void pairUniqueBy(Growth& growth, KeyOf keyOf) {
   forEachFreeGroup(growth, keyOf, [&](const Group& group) {
     const Sided<NodeId> nodes = firstOf(group);
     if (combinationsOf(group) > 1 || !growth.matching().areFree(nodes)) return;
-    if (growth.operandsAgree(nodes)) growth.pair(nodes, Evidence::kUnique);
+    // A trivial reducer is only as unique as its caller, and follows it.
+    const Module& module = growth.matching().module(kBefore);
+    const bool isTrivial = !module.graph(module.node(nodes[kBefore]).graph).shorthand.empty();
+    if (!isTrivial && growth.operandsAgree(nodes)) growth.pair(nodes, Evidence::kUnique);
   });
-  growth.grow(kSureScore);
 }
 
 // Takes equals from both sides in turn, and grows each pair before the next so that it can claim its own neighbours.
@@ -63,6 +65,8 @@ void pairLeftoversBy(Growth& growth, KeyOf keyOf) {
   forEachGroup(groupOf(crowds), [&](const Group& group) { pairInTurn(growth, group); });
 }
 
+Hash expression(const Profile& profile, NodeId node) { return profile.reach(kUp, node); }
+
 Hash wholeReach(const Profile& profile, NodeId node) {
   return Hash{profile.reach(kUp, node)} << 32U | profile.reach(kDown, node);
 }
@@ -71,8 +75,12 @@ auto surroundingsWithin(int radius) {
   return [radius](const Profile& profile, NodeId node) { return profile.strict().bothWays(radius, node); };
 }
 
-auto labelOf(Likeness likeness) {
-  return [likeness](const Profile& profile, NodeId node) { return profile.label(likeness, node); };
+void offerResults(Growth& growth, float bonus) {
+  const auto [before, after] = growth.matching().modules();
+  const std::vector<NodeId>& old = before->graph(before->entry()).results;
+  const std::vector<NodeId>& now = after->graph(after->entry()).results;
+  for (std::size_t i = 0; i < std::min(old.size(), now.size()); ++i)
+    growth.offer({old[i], now[i]}, Evidence::kPosition, bonus);
 }
 
 }  // namespace
@@ -88,26 +96,30 @@ void pairSignatures(Growth& growth) {
     const Sided<NodeId> nodes{before.parameters[i], after.parameters[i]};
     if (agree && growth.matching().areFree(nodes)) growth.pair(nodes, Evidence::kPosition);
   }
-  for (std::size_t i = 0; i < std::min(before.results.size(), after.results.size()); ++i) {
-    growth.offer({before.results[i], after.results[i]}, Evidence::kPosition, kBridged);
-  }
+  offerResults(growth, 0);
 }
 
 void pairUniqueNodes(Growth& growth) {
   pairUniqueBy(growth, wholeReach);
+  // Growth that arrives from the users must know of a rival that computes the very same expression.
+  forEachFreeGroup(growth, expression, [&](const Group& group) {
+    if (combinationsOf(group) == 1) growth.offer(firstOf(group), Evidence::kUnique);
+  });
   for (int radius = kWidestRadius; radius >= kNarrowestSeedRadius; --radius) {
     pairUniqueBy(growth, surroundingsWithin(radius));
+    growth.grow(kSureScore);
   }
   growth.grow(kGoodScore);
 }
 
 void pairLeftovers(Growth& growth) {
+  offerResults(growth, kBridged);
   growth.grow(kLowestScore);
   pairLeftoversBy(growth, wholeReach);
   pairLeftoversBy(growth, surroundingsWithin(kWidestRadius));
   pairLeftoversBy(growth, surroundingsWithin(2));
-  pairLeftoversBy(growth, [](const Profile& profile, NodeId node) { return profile.reach(kUp, node); });
-  pairLeftoversBy(growth, labelOf(kExact));
+  pairLeftoversBy(growth, expression);
+  pairLeftoversBy(growth, [](const Profile& profile, NodeId node) { return profile.label(kExact, node); });
 }
 
 }  // namespace opdiff

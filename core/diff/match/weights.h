@@ -46,6 +46,12 @@ inline constexpr float kCloseCall = 0.3F;
 // Structure overrules numbered names if it flags less than this share of the nodes that they flag.
 inline constexpr float kOverrulingShare = 0.75F;
 
+// How many more edges a moved seam must keep.
+inline constexpr int kLeastSeamGain = 2;
+
+// An op with more operands than this takes a list, in which one insertion shifts the slots.
+inline constexpr std::size_t kLongestFixedList = 8;
+
 // Bounds that keep the work linear.
 inline constexpr std::uint32_t kMostSkips = 3;
 inline constexpr std::size_t kMostLinksRead = 64;
@@ -56,5 +62,8 @@ inline constexpr int kNarrowestSeedRadius = 3;
 inline constexpr int kLooseRadius = 3;
 inline constexpr int kLongestBridge = 4;
 inline constexpr std::size_t kWidestBridge = 24;
+inline constexpr std::size_t kWidestSeam = 600;   // free nodes
+inline constexpr std::size_t kSeamPatience = 48;  // steps without a gain
+inline constexpr int kMostSeamWalks = 8;
 
 }  // namespace opdiff

@@ -1,6 +1,7 @@
 #include "core/diff/rewrites/patches.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "core/diff/dependency_order.h"
 
@@ -30,7 +31,7 @@ class PatchFinder {
 
   std::vector<Patch> run() && {
     if (flagged_[kBefore].empty() && flagged_[kAfter].empty()) return {};
-    for (const Side side : kSides) surveyGraphs(side);
+    for (const Side side : kSides) markCrossings(side);
     claimCallers(kAfter);
     claimCallers(kBefore);
     claimChangedOps();
@@ -51,6 +52,12 @@ class PatchFinder {
   }
   bool has(Side side, NodeId node, ChangeKind kind) const { return findChange(diff_, side, node, kind) != nullptr; }
   bool isClaimed(Side side, NodeId node) const { return patchOf_[side][node] != kNone; }
+  // Lone, or paired only with a node inside a callee that is otherwise new.
+  bool isLoose(Side side, NodeId node) const {
+    const Side other = otherSide(side);
+    const NodeId partner = diff_.partner(side, node);
+    return partner == kNone ? isLone(side, node) : isNovel_[other][module(other).node(partner).graph];
+  }
   bool isInLoneGraph(Side side, NodeId node) const {
     return diff_.graphPartner(side, module(side).node(node).graph) == kNone;
   }
@@ -68,7 +75,7 @@ class PatchFinder {
 
   PatchId open(PatchKind kind, Side side, NodeId head) {
     const auto patch = static_cast<PatchId>(patches_.size());
-    patches_.push_back({kind});
+    patches_.push_back({kind, side});
     claim(side, head, patch);
     return patch;
   }
@@ -81,7 +88,7 @@ class PatchFinder {
       const auto [side, node] = frontier_[i];
       const std::span<const Edge> inputs = module(side).dataInputs(node);
       for (auto edge = inputs.rbegin(); edge != inputs.rend(); ++edge) {
-        if (!isLone(side, edge->producer) || isClaimed(side, edge->producer)) continue;
+        if (!isLoose(side, edge->producer) || isClaimed(side, edge->producer)) continue;
         claim(side, edge->producer, patchOf_[side][node]);
         spreadFrom(side, edge->producer);
       }
@@ -89,39 +96,75 @@ class PatchFinder {
     frontier_.clear();
   }
 
-  // Finds the graphs that share work with a graph of the other side that is not their partner.
-  void surveyGraphs(Side side) {
-    for (const Side each : kSides) crossesBorder_[each].resize(module(each).graphs().size());
+  // Marks the nodes that were moved or copied from one graph to another, on both sides.
+  void markCrossings(Side side) {
+    for (const Side each : kSides) crosses_[each].resize(module(each).nodes().size());
     const Side other = otherSide(side);
     for (const NodeId node : flagged_[side]) {
       const NodeId match = isLone(side, node) ? diff_.counterpart(side, node) : diff_.partner(side, node);
       if (match == kNone || module(side).node(node).opClass == OpClass::kParameter) continue;
       const GraphId graph = module(side).node(node).graph;
       const GraphId otherGraph = module(other).node(match).graph;
-      if (diff_.graphPartner(side, graph) == otherGraph) continue;
-      crossesBorder_[side][graph] = true;
-      crossesBorder_[other][otherGraph] = true;
+      if (diff_.graphPartner(side, graph) != otherGraph) crosses_[side][node] = crosses_[other][match] = true;
     }
   }
 
+  // Whether most of what the graph computes is found elsewhere on the other side. A few nodes can be by chance.
+  bool crossesBorder(Side side, GraphId graph) const {
+    // Index 1 is for plumbing, which decides only where there is nothing else.
+    std::array<int, 2> votes{};
+    bool computes = false;
+    for (const NodeId id : module(side).graph(graph).nodes) {
+      const Node& node = module(side).node(id);
+      if (node.opClass == OpClass::kParameter) continue;
+      computes |= !isPlumbing(node);
+      votes[isPlumbing(node)] += crosses_[side][id] ? 1 : -2;
+    }
+    return votes[computes ? 0 : 1] >= 0;
+  }
+
+  // A call that takes over some nodes and drops those that fed them computes something else.
+  bool losesWork(GraphId callee) const {
+    const auto readsRemovedWork = [this](const Edge& edge) {
+      return isLone(kBefore, edge.producer) && !crosses_[kBefore][edge.producer] &&
+             !isPlumbing(module(kBefore).node(edge.producer));
+    };
+    return std::ranges::any_of(module(kAfter).graph(callee).nodes, [&](NodeId node) {
+      const NodeId old = diff_.partner(kAfter, node);
+      return old != kNone && std::ranges::any_of(module(kBefore).dataInputs(old), readsRemovedWork);
+    });
+  }
+
+  // Whether only this side has the node as a caller. A loop or a branch counts when it is lowered to plain nodes.
   bool isNewCaller(Side side, NodeId node) const {
-    if (!isCaller(module(side).node(node)) || isClaimed(side, node)) return false;
-    if (isLone(side, node)) return true;
-    return has(side, node, ChangeKind::kOp) && !isCaller(module(otherSide(side)).node(diff_.partner(side, node)));
+    if (isLone(side, node)) return isCaller(module(side).node(node));
+    return has(side, node, ChangeKind::kOp) && module(otherSide(side)).callees(diff_.partner(side, node)).empty();
   }
 
   void claimCallers(Side side) {
+    isNovel_[side].resize(module(side).graphs().size());
+    callerPatches_[side].resize(module(side).graphs().size(), kNone);
     for (const GraphId graph : calleesFirst(module(side))) {
-      if (!crossesBorder_[side][graph]) continue;
-      for (const NodeId caller : module(side).callers(graph)) {
-        if (!isNewCaller(side, caller)) continue;
-        const PatchId patch = open(side == kAfter ? PatchKind::kOutlining : PatchKind::kInlining, side, caller);
-        if (!isLone(side, caller)) spreadFrom(otherSide(side), diff_.partner(side, caller));
-        if (!callerPatches_[side].empty() && callerPatches_[side].back().first == graph) continue;
-        callerPatches_[side].emplace_back(graph, patch);
-        if (diff_.graphPartner(side, graph) == kNone) claimGraph(side, graph, patch);
+      std::vector<NodeId> callers;
+      std::ranges::copy_if(module(side).callers(graph), std::back_inserter(callers),
+                           [&](NodeId caller) { return isNewCaller(side, caller); });
+      if (callers.empty()) continue;
+      const bool isLoneGraph = diff_.graphPartner(side, graph) == kNone;
+      const bool isNewCall = side == kAfter && module(side).graph(graph).kind != GraphKind::kFusion;
+      if (!crossesBorder(side, graph) || (isNewCall && losesWork(graph))) {
+        isNovel_[side][graph] = isLoneGraph;
+        continue;
       }
+      for (const NodeId caller : callers) openCaller(side, caller);
+      callerPatches_[side][graph] = patchOf_[side][callers.front()];
+      if (isLoneGraph) claimGraph(side, graph, callerPatches_[side][graph]);
     }
+  }
+
+  void openCaller(Side side, NodeId caller) {
+    if (isClaimed(side, caller)) return;
+    open(side == kAfter ? PatchKind::kOutlining : PatchKind::kInlining, side, caller);
+    if (!isLone(side, caller)) spreadFrom(otherSide(side), diff_.partner(side, caller));
   }
 
   void claimGraph(Side side, GraphId graph, PatchId patch) {
@@ -140,7 +183,8 @@ class PatchFinder {
   }
 
   bool isUnclaimedMove(NodeId after) const {
-    return !isClaimed(kAfter, after) && has(kAfter, after, ChangeKind::kMoved);
+    return !isClaimed(kAfter, after) && has(kAfter, after, ChangeKind::kMoved) && !isLoose(kAfter, after) &&
+           !isLoose(kBefore, diff_.partner(kAfter, after));
   }
 
   void claimMoves() {
@@ -158,20 +202,30 @@ class PatchFinder {
     }
   }
 
-  // One value of the other: the patch of either takes both.
+  // The elements of a lost or new tuple are one result, not several.
+  NodeId wholeResult(Side side, NodeId node) const {
+    const std::span<const Edge> inputs = module(side).dataInputs(node);
+    const bool isElement = module(side).node(node).opClass == OpClass::kElement && !inputs.empty();
+    return isElement && isLone(side, node) && isLone(side, inputs[0].producer) ? inputs[0].producer : node;
+  }
+
+  // One value stands in for the other, so the patch of either takes both.
   void claimReplacement(NodePair values) {
     PatchId patch = kNone;
     for (const Side side : kSides) {
       if (values[side] == kNone) continue;
-      const bool explains = isLone(side, values[side]) || has(side, values[side], ChangeKind::kMoved);
-      if (explains && isClaimed(side, values[side])) patch = patchOf_[side][values[side]];
+      const NodeId result = wholeResult(side, values[side]);
+      const bool explains = isLone(side, result) || has(side, result, ChangeKind::kMoved);
+      if (explains && isClaimed(side, result)) patch = patchOf_[side][result];
     }
     for (const Side side : kSides) {
-      const NodeId node = values[side];
-      if (node == kNone || !isLone(side, node) || isClaimed(side, node)) continue;
-      if (patch == kNone) patch = open(PatchKind::kReplacement, side, node);
-      claim(side, node, patch);
-      spreadFrom(side, node);
+      if (values[side] == kNone) continue;
+      for (const NodeId node : {wholeResult(side, values[side]), values[side]}) {
+        if (!isLoose(side, node) || isClaimed(side, node)) continue;
+        if (patch == kNone) patch = open(PatchKind::kReplacement, side, node);
+        claim(side, node, patch);
+        spreadFrom(side, node);
+      }
     }
   }
 
@@ -189,7 +243,8 @@ class PatchFinder {
 
   void claimReplacedValues() {
     for (const NodeId node : flagged_[kBefore]) {
-      if (!isLone(kBefore, node)) claimReplacedInputs({node, diff_.partner(kBefore, node)});
+      const NodeId partner = diff_.partner(kBefore, node);
+      if (!isLoose(kBefore, node) && !isLoose(kAfter, partner)) claimReplacedInputs({node, partner});
     }
     for (GraphId graph = 0; graph < module(kBefore).graphs().size(); ++graph) {
       if (diff_.graphPartner(kBefore, graph) == kNone) continue;
@@ -204,19 +259,21 @@ class PatchFinder {
   void claimInlinedCopies() {
     for (const Side side : kSides) {
       const Side other = otherSide(side);
-      std::vector<PatchId> patchOfCallee(module(other).graphs().size(), kNone);
-      for (const auto& [graph, patch] : callerPatches_[other]) patchOfCallee[graph] = patch;
+
       for (const NodeId node : flagged_[side]) {
         const NodeId origin = diff_.counterpart(side, node);
-        const PatchId patch = origin == kNone ? kNone : patchOfCallee[module(other).node(origin).graph];
-        if (patch != kNone) claim(side, node, patch);
+        const PatchId patch = origin == kNone ? kNone : callerPatches_[other][module(other).node(origin).graph];
+        if (patch == kNone || isClaimed(side, node)) continue;
+        claim(side, node, patch);
+        spreadFrom(side, node);
       }
     }
+    spread();
   }
 
   void claimDeadEnds(Side side) {
     const auto isLeft = [&](NodeId node) {
-      return isLone(side, node) && !isClaimed(side, node) && !isInLoneGraph(side, node);
+      return isLoose(side, node) && !isClaimed(side, node) && !isInLoneGraph(side, node);
     };
     std::vector<NodeId> heads;
     for (const NodeId node : flagged_[side]) {
@@ -290,9 +347,11 @@ class PatchFinder {
   const Diff& diff_;
   Sided<std::vector<NodeId>> flagged_;
   Sided<std::vector<PatchId>> patchOf_;
-  Sided<std::vector<bool>> crossesBorder_;
-  // The first patch of each callee's lost or new callers.
-  Sided<std::vector<std::pair<GraphId, PatchId>>> callerPatches_;
+  Sided<std::vector<bool>> crosses_;
+  // By graph: the callee of a lost or new caller, which computes what the other side does not.
+  Sided<std::vector<bool>> isNovel_;
+  // By graph: the patch of its first lost or new caller.
+  Sided<std::vector<PatchId>> callerPatches_;
   std::vector<std::pair<Side, NodeId>> frontier_;
   std::vector<Patch> patches_;
 };
@@ -300,6 +359,19 @@ class PatchFinder {
 }  // namespace
 
 std::vector<Patch> findPatches(const Diff& diff) { return PatchFinder(diff).run(); }
+
+bool isPlumbing(const Node& node) {
+  switch (node.opClass) {
+    case OpClass::kParameter:
+    case OpClass::kConstant:
+    case OpClass::kResult:
+    case OpClass::kDangling:
+    case OpClass::kTuple:
+    case OpClass::kElement:
+    case OpClass::kAdapter: return true;
+    default: return node.synthetic;
+  }
+}
 
 const Change* findChange(const Diff& diff, Side side, NodeId node, ChangeKind kind) {
   // Changes are listed by kind, and a long operand list can have thousands.

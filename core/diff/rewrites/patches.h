@@ -20,12 +20,17 @@ enum class PatchKind : std::uint8_t {
 
 struct Patch {
   PatchKind kind = PatchKind::kReplacement;
+  // The side on which its first node stands for it.
+  Side side = kBefore;
   // A node comes before those that feed it. Users that were only rewired to the patch come last.
   std::vector<NodePair> nodes;
 };
 
 // Every node that is not the same lies in exactly one.
 std::vector<Patch> findPatches(const Diff& diff);
+
+// Whether an engineer leaves the node out when saying what a patch computes.
+bool isPlumbing(const Node& node);
 
 // Null if the pair has no such change.
 const Change* findChange(const Diff& diff, Side side, NodeId node, ChangeKind kind);

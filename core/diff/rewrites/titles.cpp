@@ -1,5 +1,7 @@
 #include "core/diff/rewrites/titles.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 
 #include "core/base/text.h"
@@ -9,45 +11,46 @@ namespace {
 
 constexpr std::size_t kMostOpsInTitle = 5;
 
-// Nodes that an engineer leaves out when saying what a patch computes.
-bool isPlumbing(const Node& node) {
-  switch (node.opClass) {
-    case OpClass::kParameter:
-    case OpClass::kConstant:
-    case OpClass::kResult:
-    case OpClass::kDangling:
-    case OpClass::kTuple:
-    case OpClass::kElement:
-    case OpClass::kAdapter: return true;
-    default: return node.synthetic;
-  }
-}
-
 enum class Repeats : std::uint8_t { kCounted, kHidden };
 
+std::string opsText(const Module& module, const std::vector<NodeId>& nodes, Repeats repeats, NodeId essential = kNone);
+
+std::string calleeOps(const Module& module, NodeId caller) {
+  const std::vector<NodeId>& nodes = module.graph(module.callees(caller).front().graph).nodes;
+  return opsText(module, {nodes.rbegin(), nodes.rend()}, Repeats::kHidden);
+}
+
+// The op, and for a caller what it calls: "call(silu)", "fusion(add + tanh)".
+std::string opText(const Module& module, NodeId id) {
+  const Node& node = module.node(id);
+  if (module.callees(id).empty()) return node.op.str();
+  if (node.opClass == OpClass::kFusion) return node.op.str() + "(" + calleeOps(module, id) + ")";
+  if (node.opClass != OpClass::kCall) return node.op.str();
+  return node.op.str() + "(" + module.graph(module.callees(id).front().graph).stem.str() + ")";
+}
+
 // "Conv2D + BiasAdd + Relu" for nodes that are listed users first. With nothing but plumbing, the first node's op.
-std::string opsText(const Module& module, const std::vector<NodeId>& nodes, Repeats repeats, NodeId essential = kNone) {
-  std::vector<std::pair<Symbol, std::int64_t>> ops;
+// Where repeats are hidden so are callees, so this goes at most one call deep.
+std::string opsText(const Module& module, const std::vector<NodeId>& nodes, Repeats repeats, NodeId essential) {
+  std::vector<std::pair<std::string, std::int64_t>> ops;
+  absl::flat_hash_map<std::string, std::size_t> places;
   for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
-    const Node& node = module.node(*id);
-    if (isPlumbing(node) && *id != essential) continue;
-    const auto known = std::ranges::find(ops, node.op, &std::pair<Symbol, std::int64_t>::first);
-    if (known != ops.end()) {
-      ++known->second;
-    } else {
-      ops.emplace_back(node.op, 1);
-    }
+    if (isPlumbing(module.node(*id)) && *id != essential) continue;
+    const std::string op = repeats == Repeats::kHidden ? module.node(*id).op.str() : opText(module, *id);
+    const auto [place, isNew] = places.try_emplace(op, ops.size());
+    if (isNew) ops.emplace_back(op, 0);
+    ++ops[place->second].second;
   }
   if (ops.empty()) return nodes.empty() ? "" : module.node(nodes.front()).op.str();
 
   const bool isCut = ops.size() > kMostOpsInTitle;
   if (isCut) {
-    std::ranges::sort(ops, {}, [](const auto& op) { return std::pair(-op.second, op.first.view()); });
+    std::ranges::sort(ops, {}, [](const auto& op) { return std::pair(-op.second, std::string_view(op.first)); });
     ops.resize(kMostOpsInTitle - 1);
   }
   std::string text;
   for (const auto& [op, count] : ops) {
-    text.append(text.empty() ? "" : " + ").append(op.view());
+    text.append(text.empty() ? "" : " + ").append(op);
     if (count > 1 && repeats == Repeats::kCounted) text += "×" + withCommas(count);
   }
   return isCut ? text + " + …" : text;
@@ -56,7 +59,7 @@ std::string opsText(const Module& module, const std::vector<NodeId>& nodes, Repe
 class Titler {
  public:
   Titler(const Diff& diff, const Patch& patch)
-      : diff_(diff), patch_(patch), head_(patch.nodes.front()), headSide_(head_[kBefore] == kNone ? kAfter : kBefore) {}
+      : diff_(diff), patch_(patch), head_(patch.nodes.front()), headSide_(patch.side) {}
 
   Title title() const {
     switch (patch_.kind) {
@@ -74,44 +77,44 @@ class Titler {
   const Module& module(Side side) const { return diff_.module(side); }
   const Node& head(Side side) const { return module(side).node(head_[side]); }
 
-  std::string calleeOps(Side side) const {
-    const std::vector<NodeId>& nodes = module(side).graph(module(side).callees(head_[side]).front().graph).nodes;
-    return opsText(module(side), {nodes.rbegin(), nodes.rend()}, Repeats::kHidden);
+  Title outlining() const {
+    return {RewriteKind::kFused, calleeOps(module(kAfter), head_[kAfter]) + " → " + head(kAfter).op.str()};
   }
-
-  Title outlining() const { return {RewriteKind::kFused, calleeOps(kAfter) + " → " + head(kAfter).op.str()}; }
 
   Title inlining() const {
     const std::string op = head(kBefore).op.str();
-    if (head(kBefore).opClass != OpClass::kFusion) return {RewriteKind::kInlined, op + " inlined"};
+    if (head(kBefore).opClass != OpClass::kFusion)
+      return {RewriteKind::kInlined, opText(module(kBefore), head_[kBefore]) + " inlined"};
     const bool staysFused = std::ranges::any_of(patch_.nodes, [this](const NodePair& pair) {
       return pair[kBefore] != kNone && pair[kAfter] != kNone && isFused(kAfter, pair[kAfter]);
     });
     if (staysFused) return {RewriteKind::kFused, op + " merged into another"};
-    return {RewriteKind::kInlined, op + " → " + calleeOps(kBefore)};
+    return {RewriteKind::kInlined, op + " → " + calleeOps(module(kBefore), head_[kBefore])};
   }
 
   bool isFused(Side side, NodeId node) const {
     return module(side).graph(module(side).node(node).graph).kind == GraphKind::kFusion;
   }
 
-  // The patch's nodes that only this side has, without the insides of callees, and its head if the op changed.
+  bool changedOp() const { return findChange(diff_, headSide_, head_[headSide_], ChangeKind::kOp) != nullptr; }
+
+  // The patch's nodes that only this side has in the head's graph, and the head if its op changed.
   std::vector<NodeId> ownNodes(Side side) const {
+    GraphId graph = head(headSide_).graph;
+    if (side != headSide_) graph = changedOp() ? head(side).graph : diff_.graphPartner(headSide_, graph);
     std::vector<NodeId> nodes;
     for (const NodePair& pair : patch_.nodes) {
-      if (pair[side] == kNone || (pair[otherSide(side)] != kNone && pair != head_)) continue;
-      if (nodes.empty() || module(side).node(pair[side]).graph == module(side).node(nodes.front()).graph) {
-        nodes.push_back(pair[side]);
-      }
+      if (pair[side] == kNone || module(side).node(pair[side]).graph != graph) continue;
+      const bool stays = pair[otherSide(side)] != kNone && !findChange(diff_, side, pair[side], ChangeKind::kMoved);
+      if (!stays || pair == head_) nodes.push_back(pair[side]);
     }
     return nodes;
   }
 
   Title replacement() const {
-    const bool changedOp = head_[kBefore] != kNone && head_[kAfter] != kNone;
     Sided<std::string> ops;
     for (const Side side : kSides) {
-      ops[side] = opsText(module(side), ownNodes(side), Repeats::kCounted, changedOp ? head_[side] : kNone);
+      ops[side] = opsText(module(side), ownNodes(side), Repeats::kCounted, changedOp() ? head_[side] : kNone);
     }
     if (ops[kBefore] == ops[kAfter]) return {RewriteKind::kReplaced, ops[kBefore] + " replaced"};
     if (!ops[kBefore].empty() && !ops[kAfter].empty()) {
