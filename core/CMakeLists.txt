@@ -1,6 +1,7 @@
 add_library(opdiff_core STATIC
   base/hash.cpp
   base/process.cpp
+  base/ranking.cpp
   base/text.cpp
   graph/module.cpp
   graph/module_builder.cpp

@@ -1,0 +1,29 @@
+// Finds the constants and parameters that are drawn as small chips on their users instead of as boxes.
+// A chain of one such leaf and the adapters after it, all with one status, makes one chip.
+#pragma once
+
+#include <vector>
+
+#include "core/view/union_graph.h"
+
+namespace opdiff {
+
+class Chips {
+ public:
+  // `isTopLevel`: the graph's own inputs are worth a box. `graph` must outlive it.
+  Chips(const UnionGraph& graph, bool isTopLevel);
+
+  bool isChip(UnitId unit) const { return tail_[unit] != kNone; }
+  // The last unit of the chain that a chip's unit is in. Its data arcs lead to the hosts.
+  UnitId tailOf(UnitId unit) const { return tail_[unit]; }
+  // The chain that ends at `tail`, from there back to the leaf.
+  std::vector<UnitId> chainOf(UnitId tail) const;
+  // The first user of a chip's chain, on `side` if it has one there. Any other unit is its own host.
+  UnitId hostOf(UnitId unit, Side side) const;
+
+ private:
+  const UnionGraph* graph_;
+  std::vector<UnitId> tail_;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,96 @@
+#include "core/view/comparison.h"
+
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/text.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::array kLatestFirst{kAfter, kBefore};
+constexpr std::size_t kMostSuggestions = 5;
+
+// Collects names that hold the wanted one, for an error's advice.
+class Suggestions {
+ public:
+  explicit Suggestions(std::string_view wanted) : wanted_(wanted) {}
+
+  void offer(Symbol name) {
+    if (names_.size() < kMostSuggestions && name.view().find(wanted_) != std::string_view::npos) {
+      names_.insert(shortened(name.view(), 120));
+    }
+  }
+
+  absl::Status notFound(const char* what, const char* advice) const {
+    return absl::NotFoundError(absl::StrFormat("no %s is called \"%s\"; %s", what, wanted_,
+                                               names_.empty() ? advice : "try " + absl::StrJoin(names_, ", ")));
+  }
+
+ private:
+  std::string_view wanted_;
+  std::set<std::string> names_;
+};
+
+}  // namespace
+
+NodePair Comparison::pairOf(NodeRef ref) const {
+  NodePair pair{};
+  pair[ref.side] = ref.node;
+  pair[otherSide(ref.side)] = diff ? diff->partner(ref.side, ref.node) : kNone;
+  return pair;
+}
+
+Sided<GraphId> Comparison::graphsOf(Side side, GraphId graph) const {
+  if (graph == module(side).entry()) return entries();
+  Sided<GraphId> graphs{};
+  graphs[side] = graph;
+  graphs[otherSide(side)] = diff ? diff->graphPartner(side, graph) : kNone;
+  return graphs;
+}
+
+std::int64_t Comparison::changesInside(NodeRef ref) const {
+  if (!diff) return 0;
+  std::int64_t changes = 0;
+  for (const Callee& callee : module(ref.side).callees(ref.node))
+    changes += diff->changesInside(ref.side, callee.graph);
+  return changes;
+}
+
+Sided<GraphId> Comparison::entries() const {
+  return {module(kBefore).entry(), isPair() ? module(kAfter).entry() : kNone};
+}
+
+absl::StatusOr<Sided<GraphId>> Comparison::findGraphs(std::string_view name) const {
+  if (name.starts_with('%')) name.remove_prefix(1);
+  Suggestions suggestions(name);
+  for (const Side side : kLatestFirst) {
+    if (!modules[side]) continue;
+    if (const std::optional<GraphId> found = module(side).findGraph(name)) return graphsOf(side, *found);
+    for (const Graph& graph : module(side).graphs()) suggestions.offer(graph.name);
+  }
+  return suggestions.notFound("graph", "opdiff info FILE --json lists them");
+}
+
+absl::StatusOr<NodeRef> Comparison::findNode(std::string_view name, const Sided<GraphId>& preferred) const {
+  if (name.starts_with('%')) name.remove_prefix(1);
+  Suggestions suggestions(name);
+  std::optional<NodeRef> elsewhere;
+  for (const Side side : kLatestFirst) {
+    if (!modules[side]) continue;
+    for (NodeId id = 0; id < module(side).nodes().size(); ++id) {
+      const Node& candidate = module(side).node(id);
+      suggestions.offer(candidate.name);
+      if (candidate.name != name) continue;
+      if (candidate.graph == preferred[side]) return NodeRef{side, id};
+      if (!elsewhere) elsewhere = NodeRef{side, id};
+    }
+  }
+  if (elsewhere) return *elsewhere;
+  return suggestions.notFound("node", "give its whole name, as the file spells it");
+}
+
+}  // namespace opdiff

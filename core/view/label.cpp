@@ -1,0 +1,174 @@
+#include "core/view/label.h"
+
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+
+#include "core/base/text.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kLongestText = 200;
+constexpr std::size_t kLongestTypes = 30;
+constexpr std::size_t kLongestChipValue = 14;
+constexpr std::size_t kMostChangeNotes = 2;
+
+std::string bounded(std::string_view text) { return printable(shortened(text, kLongestText)); }
+
+// Names differ at their ends, so a long one keeps that.
+std::string boundedName(std::string_view name) {
+  if (name.size() <= kLongestText) return printable(name);
+  std::size_t start = name.size() - kLongestText;
+  while (start < name.size() && (name[start] & 0xc0) == 0x80) ++start;
+  return "…" + printable(name.substr(start));
+}
+
+std::string_view lastPart(std::string_view name) { return name.substr(name.rfind('/') + 1); }
+
+bool hasChange(const Comparison& comparison, NodeRef ref, ChangeKind kind) {
+  if (!comparison.diff) return false;
+  const std::span<const Change> changes = comparison.diff->changes(ref.side, ref.node);
+  return std::ranges::find(changes, kind, &Change::kind) != changes.end();
+}
+
+// The layout is shown only where it is what changed.
+std::string typeLine(const Comparison& comparison, NodeRef ref) {
+  const std::span<const Type* const> types = comparison.module(ref.side).types(ref.node);
+  if (types.size() == 1 && hasChange(comparison, ref, ChangeKind::kType)) {
+    const Side other = otherSide(ref.side);
+    const std::span<const Type* const> others = comparison.module(other).types(comparison.pairOf(ref)[other]);
+    if (others.size() == 1 && others[0]->shape == types[0]->shape) return bounded(types[0]->text.view());
+  }
+  return describeTypes(types);
+}
+
+void addChangeNotes(const Comparison& comparison, NodeRef ref, std::vector<std::string>& notes) {
+  if (hasChange(comparison, ref, ChangeKind::kMoved)) {
+    const Side other = otherSide(ref.side);
+    const Graph& graph = comparison.module(other).graph(comparison.node({other, comparison.pairOf(ref)[other]}).graph);
+    notes.push_back((ref.side == kBefore ? "moves to " : "from ") + bounded(graph.name.view()));
+  }
+  // Another op brings other attributes, which then say nothing new.
+  if (!comparison.diff || hasChange(comparison, ref, ChangeKind::kOp)) return;
+  std::size_t count = 0;
+  for (const Change& change : comparison.diff->changes(ref.side, ref.node)) {
+    if (change.kind != ChangeKind::kAttr && change.kind != ChangeKind::kDevice) continue;
+    const std::string& value = change.values[ref.side];
+    if (comparison.node(ref).detail == value && !value.empty()) continue;
+    if (++count > kMostChangeNotes) continue;
+    const std::string key = change.key.empty() ? std::string(nameOf(change.kind)) : change.key;
+    notes.push_back(
+        bounded(value.empty() ? "no " + key : absl::StrFormat("%s = %s", key, shortened(value, kLongestText))));
+  }
+  if (count > kMostChangeNotes) notes.push_back("and " + counted(count - kMostChangeNotes, "more attribute"));
+}
+
+Label nodeLabel(const Comparison& comparison, const Box& box, NodeRef ref) {
+  const Module& module = comparison.module(ref.side);
+  const Node& node = module.node(ref.node);
+  Label label{bounded(node.op.empty() ? "(no op)" : node.op.view()), boundedName(node.name.view()),
+              typeLine(comparison, ref)};
+  if (!node.detail.empty()) label.notes.push_back(bounded(node.detail.view()));
+  std::size_t nodesInside = 0;
+  for (const Callee& callee : module.callees(ref.node)) {
+    const Graph& graph = module.graph(callee.graph);
+    if (graph.shorthand.empty()) nodesInside += graph.nodes.size();
+    if (!graph.shorthand.empty() && graph.shorthand != node.detail)
+      label.notes.push_back(bounded(graph.shorthand.view()));
+  }
+  addChangeNotes(comparison, ref, label.notes);
+  if (box.isOpen) return label;
+  if (const std::int64_t changes = comparison.changesInside(ref); changes > 0) {
+    label.notes.push_back("▸ " + counted(changes, "change") + " inside");
+  } else if (nodesInside > 0) {
+    label.notes.push_back("▸ " + counted(nodesInside, "node") + " inside");
+  }
+  return label;
+}
+
+// A chip is known by the leaf that its chain starts with.
+std::string chipText(const Comparison& comparison, const View& view, const Box& box, Side side) {
+  const Module& module = comparison.module(side);
+  NodeId leaf = box.nodes[side];
+  while (!module.dataInputs(leaf).empty()) leaf = module.dataInputs(leaf).front().producer;
+  const Node& node = module.node(leaf);
+  const bool showsValue =
+      node.opClass == OpClass::kConstant && !node.detail.empty() && node.detail.view().size() <= kLongestChipValue;
+  if (showsValue && module.family().names != NameTrust::kStable) return bounded(node.detail.view());
+  if (showsValue) return bounded(absl::StrFormat("%s = %s", lastPart(node.name.view()), node.detail.view()));
+
+  std::string_view name = node.name.view();
+  const std::string_view scope = module.node(view.boxes[box.host].nodes[side]).origin.scope.view();
+  if (!scope.empty() && name.size() > scope.size() + 1 && name.starts_with(scope) && name[scope.size()] == '/') {
+    name.remove_prefix(scope.size() + 1);
+  }
+  return boundedName(name);
+}
+
+Label foldLabel(const View& view, const Box& box, Side side) {
+  const Fold& fold = view.folds[box.fold];
+  Label label{"▸ " + bounded(fold.title)};
+  if (fold.repeats > 1) label.name = counted(fold.repeats, "repeat") + "  ·  ";
+  const bool isUnchanged = view.comparison.diff && fold.changes[side] == 0;
+  label.name += counted(box.holds[side], isUnchanged ? "unchanged node" : "node");
+  if (fold.changes[side] > 0) label.name += "  ·  " + counted(fold.changes[side], "change");
+  for (const Fold::Tally& rewrite : fold.rewrites) {
+    label.notes.push_back(withCommas(rewrite.count) + " × " + bounded(rewrite.title));
+  }
+  if (!fold.rewrites.empty()) return label;
+  std::string ops;
+  for (const Fold::Tally& op : fold.ops[side]) {
+    absl::StrAppendFormat(&ops, "%s%s %s", ops.empty() ? "" : ", ", withCommas(op.count), bounded(op.title));
+  }
+  if (!ops.empty()) label.notes.push_back(std::move(ops));
+  return label;
+}
+
+}  // namespace
+
+std::string describeTypes(std::span<const Type* const> types) {
+  if (types.size() == 1 && !types[0]->isTuple) return types[0]->shape == "?" ? "" : bounded(types[0]->shape.view());
+  const bool isTuple = types.size() == 1;
+  if (isTuple) types = types[0]->members;
+  std::string text;
+  if (types.size() > 1 &&
+      std::ranges::all_of(types, [&](const Type* type) { return type->shape == types[0]->shape; })) {
+    text = absl::StrFormat("%d × %s", types.size(), bounded(types[0]->shape.view()));
+    types = {};
+  }
+  for (std::size_t i = 0; i < types.size(); ++i) {
+    if (i > 0) text += ", ";
+    if (i > 0 && text.size() + types[i]->shape.view().size() > kLongestTypes - (i + 1 < types.size() ? 8 : 0)) {
+      text += absl::StrFormat("%s more", withCommas(types.size() - i));
+      break;
+    }
+    text += bounded(types[i]->shape.view());
+  }
+  return isTuple ? "(" + text + ")" : text;
+}
+
+Label labelOf(const View& view, const Box& box, Side side) {
+  const NodeRef ref{side, box.nodes[side]};
+  switch (box.kind) {
+    case BoxKind::kChip: return {chipText(view.comparison, view, box, side)};
+    case BoxKind::kPort: return {std::to_string(view.comparison.node(ref).position)};
+    case BoxKind::kFold: return foldLabel(view, box, side);
+    case BoxKind::kNode: break;
+  }
+  return nodeLabel(view.comparison, box, ref);
+}
+
+std::string shortNameOf(const View& view, const Box& box, Side side) {
+  if (box.kind == BoxKind::kFold) return bounded(view.folds[box.fold].title);
+  return boundedName(view.comparison.node({side, box.nodes[side]}).name.view());
+}
+
+std::string portLabelOf(const View& view, const Link& link, Side side, bool evenZero) {
+  if (link.control || view.boxes[link.from].kind == BoxKind::kFold) return {};
+  const Edge& edge = view.comparison.module(side).edge(link.edges[side]);
+  if (edge.port == Edge::kUnknownPort) return printable(shortened(edge.portName.view(), kLongestChipValue));
+  return edge.port != 0 || evenZero ? std::to_string(edge.port) : "";
+}
+
+}  // namespace opdiff

@@ -1,0 +1,33 @@
+// The words on a box. All text is printable and of bounded length; fitting it to a width is the drawing's job.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/view/view.h"
+
+namespace opdiff {
+
+struct Label {
+  // A node's op, a fold's scopes, or all the text of a chip or port.
+  std::string title;
+  // A node's name, or a fold's counts.
+  std::string name;
+  std::string type;
+  // What tells it apart, then what changed.
+  std::vector<std::string> notes;
+};
+
+// `box` must exist on `side`.
+Label labelOf(const View& view, const Box& box, Side side);
+
+// What a stub calls the box at its far end.
+std::string shortNameOf(const View& view, const Box& box, Side side);
+
+// The label at the start of a link: empty for a control edge and, unless `evenZero`, for port 0.
+std::string portLabelOf(const View& view, const Link& link, Side side, bool evenZero = false);
+
+// A node's result types in a few words: "f32[8,16]", "3 × f32[8]", "(f32[], s32[], … 40 more)".
+std::string describeTypes(std::span<const Type* const> types);
+
+}  // namespace opdiff

@@ -1,0 +1,197 @@
+#include "core/view/level_builder.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+
+#include "core/view/fold_summary.h"
+
+namespace opdiff {
+namespace {
+
+// The search for implied links is quadratic, and only small pictures have folds to speak of.
+constexpr std::size_t kMostLinksSearched = 5000;
+
+class LevelBuilder {
+ public:
+  LevelBuilder(const UnionGraph& graph, const Chips& chips, std::uint32_t level, View& view)
+      : graph_(graph), chips_(chips), level_(level), view_(view), boxOf_(graph.size(), kNone), held_(graph.size()) {}
+
+  void build(const std::vector<Cell>& cells) {
+    view_.levels[level_].firstBox = static_cast<BoxId>(view_.boxes.size());
+    view_.levels[level_].firstLink = static_cast<LinkId>(view_.links.size());
+    const std::size_t foldsBefore = view_.folds.size();
+    for (const Cell& cell : cells) cell.units.size() == 1 ? addNode(cell) : addFold(cell);
+    for (const Arc& arc : graph_.arcs()) addLinks(arc);
+    view_.levels[level_].endBox = static_cast<BoxId>(view_.boxes.size());
+    view_.levels[level_].endLink = static_cast<LinkId>(view_.links.size());
+    if (view_.folds.size() == foldsBefore) return;
+    summariseFolds(graph_, foldsOfUnits(), view_);
+    markImpliedLinks();
+  }
+
+ private:
+  BoxId append(Box box, const Cell& cell) {
+    box.level = level_;
+    box.key = cell.key;
+    box.unfoldedFrom = cell.unfoldedFrom;
+    view_.boxes.push_back(box);
+    return static_cast<BoxId>(view_.boxes.size() - 1);
+  }
+
+  Box boxFor(UnitId unit, BoxKind kind) const {
+    const Unit& own = graph_.unit(unit);
+    return {.kind = kind, .sides = sidesOf(own.nodes), .status = own.status, .nodes = own.nodes};
+  }
+
+  // Counts the unit's nodes in the box, unless another box has.
+  void hold(UnitId unit, Side side, BoxId box) {
+    if (includes(held_[unit], side)) return;
+    held_[unit] |= maskOf(side);
+    view_.boxes[box].holds[side] += graph_.writtenNodes(unit, side);
+  }
+
+  void addNode(const Cell& cell) {
+    const UnitId unit = cell.units.front();
+    const bool isPort = std::ranges::all_of(kSides, [&](Side side) {
+      const NodeId node = graph_.unit(unit).nodes[side];
+      return node == kNone || graph_.comparison().node({side, node}).opClass == OpClass::kElement;
+    });
+    boxOf_[unit] = append(boxFor(unit, isPort ? BoxKind::kPort : BoxKind::kNode), cell);
+    for (const Side side : kSides) hold(unit, side, boxOf_[unit]);
+    for (const Arc& arc : graph_.inputs(unit)) {
+      if (!arc.control && chips_.isChip(arc.from)) addChip(arc, cell);
+    }
+  }
+
+  void addChip(const Arc& arc, const Cell& cell) {
+    Box chip = boxFor(arc.from, BoxKind::kChip);
+    chip.host = boxOf_[arc.to];
+    chip.sides = sidesOf(arc.edges);
+    chip.rewiredSides = changedSides(arc);
+    const BoxId id = append(chip, cell);
+    view_.boxes[id].key = mixHash(cell.key, id - chip.host);
+    for (const UnitId unit : chips_.chainOf(arc.from)) {
+      for (const Side side : kSides) {
+        if (includes(chip.sides, side)) hold(unit, side, id);
+      }
+    }
+  }
+
+  void addFold(const Cell& cell) {
+    const BoxId id = append({.kind = BoxKind::kFold, .fold = static_cast<std::uint32_t>(view_.folds.size())}, cell);
+    view_.folds.push_back({.title = cell.title, .repeats = cell.repeats});
+    for (const UnitId unit : cell.units) {
+      boxOf_[unit] = id;
+      view_.boxes[id].sides |= sidesOf(graph_.unit(unit).nodes);
+    }
+  }
+
+  // The fold that hides each unit on each side. A chip that no drawn user shows goes with its first user.
+  Sided<std::vector<BoxId>> foldsOfUnits() const {
+    Sided<std::vector<BoxId>> folds;
+    for (const Side side : kSides) {
+      folds[side].assign(graph_.size(), kNone);
+      for (UnitId unit = 0; unit < graph_.size(); ++unit) {
+        if (graph_.unit(unit).nodes[side] == kNone || includes(held_[unit], side)) continue;
+        folds[side][unit] = boxOf_[chips_.hostOf(unit, side)];
+      }
+    }
+    return folds;
+  }
+
+  SideMask changedSides(const Arc& arc) const {
+    const Diff* diff = graph_.comparison().diff.get();
+    SideMask changed = 0;
+    for (const Side side : kSides) {
+      if (diff && arc.edges[side] != kNone && diff->isEdgeChanged(side, arc.edges[side])) changed |= maskOf(side);
+    }
+    return changed;
+  }
+
+  bool isFold(BoxId box) const { return view_.boxes[box].kind == BoxKind::kFold; }
+
+  void addLinks(const Arc& arc) {
+    if (!arc.control && chips_.isChip(arc.from)) return;
+    const bool touchesChip = chips_.isChip(arc.from) || chips_.isChip(arc.to);
+    if (!touchesChip && !isFold(boxOf_[arc.from]) && !isFold(boxOf_[arc.to])) {
+      view_.links.push_back(
+          {boxOf_[arc.from], boxOf_[arc.to], arc.edges, changedSides(arc), arc.control, false, arc.firmness});
+      return;
+    }
+    for (const Side side : kSides) {
+      if (arc.edges[side] != kNone) addToMergedLink(arc, side);
+    }
+  }
+
+  // A chip's control edges go to its host.
+  void addToMergedLink(const Arc& arc, Side side) {
+    const BoxId from = boxOf_[chips_.hostOf(arc.from, side)];
+    const BoxId to = boxOf_[chips_.hostOf(arc.to, side)];
+    if (from == to) return;
+    const std::int32_t port = isFold(from) ? 0 : graph_.comparison().module(side).edge(arc.edges[side]).port;
+    const auto [found, isNew] = merged_.try_emplace(std::tuple(from, to, arc.control, port), view_.links.size());
+    const bool isBorrowed = chips_.isChip(arc.from) || chips_.isChip(arc.to);
+    const Firmness firmness = isBorrowed ? Firmness::kLoopBack : arc.firmness;
+    if (isNew) view_.links.push_back({.from = from, .to = to, .control = arc.control, .firmness = firmness});
+    Link& link = view_.links[found->second];
+    link.firmness = std::max(link.firmness, firmness);
+    if (link.edges[side] == kNone) link.edges[side] = arc.edges[side];
+    if (!isFold(from) || !isFold(to)) link.changedSides |= changedSides(arc) & maskOf(side);
+  }
+
+  // Whether a path of two or more forward data links on `side` joins the link's ends.
+  bool hasDetour(const Link& link, Side side, const Grouped<BoxId>& users) const {
+    const BoxId first = view_.levels[level_].firstBox;
+    std::vector<bool> seen(view_.levels[level_].endBox - first);
+    seen[link.from - first] = true;
+    for (std::vector<BoxId> waiting{link.from}; !waiting.empty() && link.edges[side] != kNone;) {
+      const BoxId box = waiting.back();
+      waiting.pop_back();
+      for (const BoxId user : users[box - first]) {
+        if (user == link.to && box != link.from) return true;
+        if (user == link.to || seen[user - first]) continue;
+        seen[user - first] = true;
+        waiting.push_back(user);
+      }
+    }
+    return link.edges[side] == kNone;
+  }
+
+  void markImpliedLinks() {
+    const Level& level = view_.levels[level_];
+    const std::span<Link> links = std::span(view_.links).subspan(level.firstLink);
+    if (links.size() > kMostLinksSearched) return;
+    Sided<Grouped<BoxId>> users;
+    for (const Side side : kSides) {
+      std::vector<Grouped<BoxId>::Keyed> keyed;
+      for (const Link& link : links) {
+        if (link.edges[side] != kNone && link.firmness != Firmness::kLoopBack) {
+          keyed.emplace_back(link.from - level.firstBox, link.to);
+        }
+      }
+      users[side] = Grouped<BoxId>(level.endBox - level.firstBox, keyed);
+    }
+    for (Link& link : links) {
+      link.isImplied = isFold(link.from) && isFold(link.to) && hasDetour(link, kBefore, users[kBefore]) &&
+                       hasDetour(link, kAfter, users[kAfter]);
+    }
+  }
+
+  const UnionGraph& graph_;
+  const Chips& chips_;
+  std::uint32_t level_;
+  View& view_;
+  std::vector<BoxId> boxOf_;
+  std::vector<SideMask> held_;
+  absl::flat_hash_map<std::tuple<BoxId, BoxId, bool, std::int32_t>, std::size_t> merged_;
+};
+
+}  // namespace
+
+void addBoxesAndLinks(const UnionGraph& graph, const Chips& chips, const std::vector<Cell>& cells, std::uint32_t level,
+                      View& view) {
+  LevelBuilder(graph, chips, level, view).build(cells);
+}
+
+}  // namespace opdiff

@@ -1,0 +1,18 @@
+// Chooses the units of a large graph that are drawn as themselves, while the rest are folded.
+// Each function returns a flag for each unit, never set for a chip.
+#pragma once
+
+#include <vector>
+
+#include "core/view/outline.h"
+
+namespace opdiff {
+
+// The changes and their neighbours, in about `room` boxes. Where they are too many, the first instance of each of the
+// commonest rewrites stands for the rest.
+std::vector<bool> spotlightChanges(const Outline& outline, int room);
+
+// The units within `radius` arcs of any of `centres`, in either direction.
+std::vector<bool> spotlightAround(const Outline& outline, const std::vector<UnitId>& centres, int radius);
+
+}  // namespace opdiff

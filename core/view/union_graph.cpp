@@ -1,0 +1,95 @@
+#include "core/view/union_graph.h"
+
+#include <algorithm>
+#include <tuple>
+
+namespace opdiff {
+namespace {
+
+// One side's edge into the unit at hand.
+struct Input {
+  UnitId from;
+  const Edge* edge;
+  Side side;
+
+  auto source() const { return std::tuple(edge->isControl(), from, edge->port); }
+};
+
+// Pairs the nth edge from a source on one side with the nth on the other, and returns them by slot.
+std::vector<Sided<const Edge*>> pairInputs(std::vector<Input>& inputs) {
+  std::ranges::sort(inputs, {}, [](const Input& input) { return std::tuple(input.source(), input.side, input.edge); });
+  std::vector<Sided<const Edge*>> pairs;
+  std::size_t unpaired = 0;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (i == 0 || inputs[i].source() != inputs[i - 1].source()) unpaired = pairs.size();
+    if (inputs[i].side == kBefore || unpaired == pairs.size()) pairs.push_back({nullptr, nullptr});
+    (inputs[i].side == kBefore ? pairs.back() : pairs[unpaired++])[inputs[i].side] = inputs[i].edge;
+  }
+  std::ranges::stable_sort(pairs, {}, [](const Sided<const Edge*>& pair) {
+    return static_cast<std::uint32_t>((pair[kAfter] ? pair[kAfter] : pair[kBefore])->slot);  // control edges last
+  });
+  return pairs;
+}
+
+}  // namespace
+
+UnionGraph::UnionGraph(const Comparison& comparison, const Sided<GraphId>& graphs, bool withControlEdges)
+    : comparison_(&comparison) {
+  addUnits(graphs);
+  addArcs(withControlEdges);
+}
+
+int UnionGraph::writtenNodes(UnitId id, Side side) const {
+  const NodeId own = units_[id].nodes[side];
+  return own != kNone && !comparison_->node({side, own}).synthetic ? 1 : 0;
+}
+
+void UnionGraph::addUnits(const Sided<GraphId>& graphs) {
+  for (const Side side : kSides) {
+    if (graphs[side] == kNone) continue;
+    unitOf_[side].assign(comparison_->module(side).nodes().size(), kNone);
+    for (const NodeId id : comparison_->module(side).graph(graphs[side]).nodes) {
+      const NodeRef ref{side, id};
+      UnitId joined = side == kAfter ? unitOf({kBefore, comparison_->pairOf(ref)[kBefore]}) : kNone;
+      if (joined == kNone) {
+        joined = static_cast<UnitId>(units_.size());
+        units_.push_back({.status = comparison_->status(ref)});
+      }
+      units_[joined].nodes[side] = id;
+      units_[joined].hasChangesInside |= comparison_->changesInside(ref) > 0;
+      unitOf_[side][id] = joined;
+    }
+  }
+}
+
+void UnionGraph::addArcs(bool withControlEdges) {
+  std::vector<Grouped<Arc>::Keyed> arcs;
+  std::vector<Input> inputs;
+  for (UnitId to = 0; to < size(); ++to) {
+    inputs.clear();
+    for (const Side side : kSides) {
+      if (units_[to].nodes[side] == kNone) continue;
+      const Module& module = comparison_->module(side);
+      const NodeId own = units_[to].nodes[side];
+      for (const Edge& edge : withControlEdges ? module.inputs(own) : module.dataInputs(own)) {
+        inputs.push_back({unitOf_[side][edge.producer], &edge, side});
+      }
+    }
+    for (const Sided<const Edge*>& pair : pairInputs(inputs)) {
+      Arc arc{.to = to, .firmness = pair[kAfter] ? Firmness::kFirm : Firmness::kWeak};
+      for (const Side side : kSides) {
+        if (!pair[side]) continue;
+        arc.from = unitOf_[side][pair[side]->producer];
+        arc.edges[side] = comparison_->module(side).idOf(*pair[side]);
+        arc.control = pair[side]->isControl();
+      }
+      if (node(arc.from).opClass == OpClass::kLoopBack) arc.firmness = Firmness::kLoopBack;
+      arcs.emplace_back(to, arc);
+    }
+  }
+  inputs_ = Grouped<Arc>(size(), arcs);
+  for (auto& [key, arc] : arcs) key = arc.from;
+  outputs_ = Grouped<Arc>(size(), arcs);
+}
+
+}  // namespace opdiff

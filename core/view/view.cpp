@@ -1,0 +1,217 @@
+#include "core/view/view.h"
+
+#include <algorithm>
+
+#include "core/view/folding.h"
+#include "core/view/level_builder.h"
+#include "core/view/scopes.h"
+#include "core/view/spotlight.h"
+
+namespace opdiff {
+namespace {
+
+// A module up to this size is drawn whole by default.
+constexpr std::size_t kMostNodesShownWhole = 300;
+// A graph of this many boxes is never folded unasked.
+constexpr std::size_t kMostUnitsNeverFolded = 30;
+constexpr int kRoomForChanges = 120;
+constexpr int kRoomForCalleeChanges = 48;
+constexpr std::size_t kPiecesOfFold = 12;
+// Callees open by default only within these limits.
+constexpr std::size_t kRoomForView = 200;
+constexpr int kMostCallersOpened = 4;
+
+class ViewBuilder {
+ public:
+  ViewBuilder(const Comparison& comparison, const ViewOptions& options) : options_(options) {
+    view_.comparison = comparison;
+    const bool isLarge = std::ranges::any_of(
+        comparison.modules, [](const auto& module) { return module && module->nodes().size() > kMostNodesShownWhole; });
+    showsAll_ = options.coverage == Coverage::kAll || (options.coverage == Coverage::kAuto && !isLarge);
+  }
+
+  View build() && {
+    view_.levels.push_back({.graphs = options_.graphs});
+    for (std::uint32_t level = 0; level < view_.levels.size(); ++level) {
+      buildLevel(level);
+      openCallers(level);
+    }
+    return std::move(view_);
+  }
+
+ private:
+  const Comparison& comparison() const { return view_.comparison; }
+
+  // One callee has many callers, so a box is known by the path of calls that leads to it.
+  BoxKey keyOf(std::uint32_t level, const UnionGraph& graph, const std::vector<UnitId>& units) const {
+    const Level& own = view_.levels[level];
+    const BoxKey path = own.parent == kNone ? 0 : mixHash(view_.boxes[own.parent].key, own.role.hash());
+    const NodePair& first = graph.unit(units.front()).nodes;
+    return mixHash(mixHash(path, Hash{first[kBefore]} << 32 | first[kAfter]), units.size());
+  }
+
+  void buildLevel(std::uint32_t level) {
+    const UnionGraph graph(comparison(), view_.levels[level].graphs, options_.controlEdges);
+    const Chips chips(graph, level == 0);
+    std::vector<UnitId> solid;
+    for (UnitId unit = 0; unit < graph.size(); ++unit) {
+      if (!chips.isChip(unit)) solid.push_back(unit);
+    }
+    const bool isFocused = level == 0 && options_.focus;
+    std::vector<Cell> cells;
+    if (isFocused || (!showsAll_ && solid.size() > kMostUnitsNeverFolded)) {
+      cells = foldedCells(level, Outline(graph, chips), isFocused);
+    } else {
+      for (const UnitId unit : solid) cells.push_back({{unit}, keyOf(level, graph, {unit})});
+    }
+    addBoxesAndLinks(graph, chips, cells, level, view_);
+  }
+
+  // The boxes that stand for a node and its partner here.
+  std::vector<UnitId> unitsOf(const UnionGraph& graph, const std::optional<NodeRef>& ref) const {
+    std::vector<UnitId> units;
+    if (!ref) return units;
+    for (const Side side : kSides) {
+      if (const UnitId unit = graph.unitOf({side, comparison().pairOf(*ref)[side]}); unit != kNone)
+        units.push_back(unit);
+    }
+    return units;
+  }
+
+  std::vector<Cell> foldedCells(std::uint32_t level, const Outline& outline, bool isFocused) const {
+    const std::vector<bool> spotlight =
+        isFocused ? spotlightAround(outline, unitsOf(outline.graph, options_.focus), options_.radius)
+                  : spotlightChanges(outline, level == 0 ? kRoomForChanges : kRoomForCalleeChanges);
+    std::vector<std::pair<Piece, BoxKey>> waiting;
+    for (const UnitId unit : outline.order) {
+      if (spotlight[unit]) waiting.emplace_back(Piece{{unit}}, 0);
+    }
+    for (Piece& piece : foldAround(outline, spotlight)) waiting.emplace_back(std::move(piece), 0);
+
+    std::vector<UnitId> revealed = unitsOf(outline.graph, level == 0 ? options_.reveal : std::nullopt);
+    for (UnitId& unit : revealed) unit = outline.chips.hostOf(unit, options_.reveal->side);
+    std::vector<Cell> cells;
+    while (!waiting.empty()) {
+      auto [piece, parent] = std::move(waiting.back());
+      waiting.pop_back();
+      const BoxKey key = keyOf(level, outline.graph, piece.units);
+      const bool isWholeGraph = piece.units.size() == outline.order.size();
+      const bool hidesRevealed = std::ranges::find_first_of(piece.units, revealed) != piece.units.end();
+      if (piece.units.size() == 1) {
+        cells.push_back({std::move(piece.units), key, parent});
+      } else if (isWholeGraph || hidesRevealed || options_.opened.contains(key)) {
+        for (Piece& part : unfold(outline, piece, kPiecesOfFold)) {
+          waiting.emplace_back(std::move(part), isWholeGraph ? 0 : key);
+        }
+      } else {
+        std::string title = describeScopes(outline, piece.units);
+        cells.push_back({std::move(piece.units), key, parent, std::move(title), piece.repeats});
+      }
+    }
+    std::ranges::sort(cells, {}, [&](const Cell& cell) { return outline.place[cell.units.front()]; });
+    return cells;
+  }
+
+  // A caller's callees, those of both sides joined by role.
+  std::vector<Level> calleesOf(BoxId id) const {
+    std::vector<Level> levels;
+    for (const Side side : kSides) {
+      const NodeId caller = view_.boxes[id].nodes[side];
+      if (caller == kNone) continue;
+      for (const Callee& callee : comparison().module(side).callees(caller)) {
+        auto found = std::ranges::find(levels, callee.role, &Level::role);
+        if (found == levels.end()) found = levels.insert(found, {.parent = id, .role = callee.role});
+        found->graphs[side] = callee.graph;
+      }
+    }
+    return levels;
+  }
+
+  // A recursive function opens once.
+  bool isDrawnAbove(const Level& callee) const {
+    for (BoxId box = callee.parent; box != kNone; box = view_.levels[view_.boxes[box].level].parent) {
+      if (view_.levels[view_.boxes[box].level].graphs == callee.graphs) return true;
+    }
+    return false;
+  }
+
+  // How much there is to see in a callee: its changes or, in a single graph, its size if it dwarfs the caller's graph.
+  std::int64_t interestOf(const Level& callee) const {
+    std::int64_t interest = 0;
+    for (const Side side : kSides) {
+      if (callee.graphs[side] == kNone || isDrawnAbove(callee)) continue;
+      const Module& module = comparison().module(side);
+      const Graph& graph = module.graph(callee.graphs[side]);
+      if (comparison().diff) {
+        interest += comparison().diff->changesInside(side, callee.graphs[side]);
+      } else if (graph.nodes.size() >
+                 module.graph(module.node(view_.boxes[callee.parent].nodes[side]).graph).nodes.size()) {
+        interest += std::ssize(graph.nodes);
+      }
+    }
+    return interest;
+  }
+
+  std::size_t expectedBoxes(const Level& callee) const {
+    std::size_t nodes = 0;
+    for (const Side side : kSides) {
+      if (callee.graphs[side] != kNone)
+        nodes = std::max(nodes, comparison().module(side).graph(callee.graphs[side]).nodes.size());
+    }
+    return std::min<std::size_t>(nodes, kRoomForCalleeChanges);
+  }
+
+  // The callees that open by default: the most interesting ones, while there is room.
+  std::vector<Level> defaultCallees(std::uint32_t level) const {
+    std::vector<std::pair<std::int64_t, Level>> candidates;
+    for (BoxId id = view_.levels[level].firstBox; id < view_.levels[level].endBox; ++id) {
+      const Box& box = view_.boxes[id];
+      if (box.kind != BoxKind::kNode || options_.closed.contains(box.key) || options_.opened.contains(box.key))
+        continue;
+      for (const Level& callee : calleesOf(id)) {
+        if (const std::int64_t interest = interestOf(callee); interest > 0) candidates.emplace_back(-interest, callee);
+      }
+    }
+    std::ranges::stable_sort(candidates, {}, &std::pair<std::int64_t, Level>::first);
+    std::size_t boxes = view_.boxes.size();
+    for (const Level& pending : std::span(view_.levels).subspan(level + 1)) boxes += expectedBoxes(pending);
+    std::vector<Level> chosen;
+    for (const auto& [interest, callee] : candidates) {
+      if (chosen.size() == kMostCallersOpened || boxes + expectedBoxes(callee) > kRoomForView) continue;
+      boxes += expectedBoxes(callee);
+      chosen.push_back(callee);
+    }
+    return chosen;
+  }
+
+  void openCallers(std::uint32_t level) {
+    std::vector<Level> callees;
+    if (!showsAll_ && !options_.focus) callees = defaultCallees(level);
+    for (BoxId id = view_.levels[level].firstBox; id < view_.levels[level].endBox; ++id) {
+      if (view_.boxes[id].kind != BoxKind::kNode || !options_.opened.contains(view_.boxes[id].key)) continue;
+      std::ranges::copy(calleesOf(id), std::back_inserter(callees));
+    }
+    for (const Level& callee : callees) {
+      view_.boxes[callee.parent].isOpen = true;
+      view_.levels.push_back(callee);
+    }
+  }
+
+  const ViewOptions& options_;
+  bool showsAll_ = true;
+  View view_;
+};
+
+}  // namespace
+
+BoxId View::boxOf(NodeRef ref) const {
+  const auto found = std::ranges::find_if(
+      boxes, [&](const Box& box) { return box.nodes[ref.side] == ref.node && includes(box.sides, ref.side); });
+  return found == boxes.end() || ref.node == kNone ? kNone : static_cast<BoxId>(found - boxes.begin());
+}
+
+View buildView(const Comparison& comparison, const ViewOptions& options) {
+  return ViewBuilder(comparison, options).build();
+}
+
+}  // namespace opdiff

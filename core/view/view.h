@@ -1,0 +1,103 @@
+// What a picture shows, before it has sizes or places: the union of both sides as boxes and links.
+//
+//   const View view = buildView(comparison, {.graphs = comparison.entries()});
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/base/ranking.h"
+#include "core/view/comparison.h"
+#include "core/view/view_options.h"
+
+namespace opdiff {
+
+using BoxId = std::uint32_t;
+using LinkId = std::uint32_t;
+
+enum class BoxKind : std::uint8_t {
+  kNode,
+  kChip,  // a constant or parameter beside its user
+  kPort,  // a node that picks one member of a tuple
+  kFold,
+};
+
+struct Box {
+  BoxKind kind = BoxKind::kNode;
+  SideMask sides = 0;
+  NodeStatus status = NodeStatus::kSame;
+  // Its callees are drawn inside it.
+  bool isOpen = false;
+  // For a chip: the sides on which its edge to the host is not the same.
+  SideMask rewiredSides = 0;
+  // For a chip: the last node of its chain. None for a fold.
+  NodePair nodes{kNone, kNone};
+  // How many written nodes it stands for. A chip that is repeated holds its nodes once.
+  Sided<std::int32_t> holds{};
+  BoxKey key = 0;
+  // The opened fold that it came out of, or 0.
+  BoxKey unfoldedFrom = 0;
+  std::uint32_t level = 0;
+  // For a chip: its user's box. A box's chips follow it directly.
+  BoxId host = kNone;
+  // For a fold: its index in View::folds.
+  std::uint32_t fold = kNone;
+};
+
+struct Fold {
+  struct Tally {
+    std::string title;
+    std::int64_t count = 0;
+  };
+
+  std::string title;
+  int repeats = 1;
+  // Its nodes that are not the same, or that call a graph with changes.
+  Sided<std::int64_t> changes{};
+  // The commonest few.
+  Sided<std::vector<Tally>> ops;
+  std::vector<Tally> rewrites;
+};
+
+// One edge, or all the like edges between a fold and another box.
+struct Link {
+  BoxId from = kNone;
+  BoxId to = kNone;
+  // The first of its edges on each side.
+  Sided<EdgeId> edges{kNone, kNone};
+  // The sides on which the other side lacks it.
+  SideMask changedSides = 0;
+  bool control = false;
+  // It joins two folds that a longer path joins too, so it need not be drawn in full.
+  bool isImplied = false;
+  Firmness firmness = Firmness::kFirm;
+};
+
+// One graph as it is drawn: the whole picture, or a callee inside its caller's box.
+struct Level {
+  Sided<GraphId> graphs{kNone, kNone};
+  BoxId parent = kNone;
+  Symbol role;
+  // Its boxes and links are these ranges of the view's.
+  BoxId firstBox = 0;
+  BoxId endBox = 0;
+  LinkId firstLink = 0;
+  LinkId endLink = 0;
+};
+
+struct View {
+  Comparison comparison;
+  // The first is the outermost, and a level comes after the one that holds its parent.
+  std::vector<Level> levels;
+  std::vector<Box> boxes;
+  std::vector<Link> links;
+  std::vector<Fold> folds;
+
+  // The first box that draws this node as itself, or kNone.
+  BoxId boxOf(NodeRef ref) const;
+};
+
+View buildView(const Comparison& comparison, const ViewOptions& options);
+
+}  // namespace opdiff
