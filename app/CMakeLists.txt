@@ -12,3 +12,16 @@ set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_DEFINITIONS 
 
 add_executable(opdiff main.cpp)
 target_link_libraries(opdiff PRIVATE opdiff_cli)
+
+if(NOT OPDIFF_GUI)
+  return()
+endif()
+
+add_library(opdiff_app STATIC
+  export_command.cpp
+  state/picture_request.cpp)
+target_link_libraries(opdiff_app PUBLIC opdiff_cli opdiff_render Qt6::Concurrent Qt6::Widgets)
+
+add_executable(opdiff-gui gui_main.cpp)
+target_link_libraries(opdiff-gui PRIVATE opdiff_app)
+add_dependencies(opdiff opdiff-gui)

@@ -1,0 +1,41 @@
+pkg_check_modules(GRAPHVIZ REQUIRED IMPORTED_TARGET libgvc libcgraph)
+find_library(GRAPHVIZ_DOT_PLUGIN NAMES gvplugin_dot_layout libgvplugin_dot_layout.so.6
+  HINTS ${GRAPHVIZ_LIBDIR} ${GRAPHVIZ_libgvc_LIBDIR} PATH_SUFFIXES graphviz REQUIRED)
+find_package(PNG REQUIRED)
+
+# The only program that links Graphviz.
+add_executable(opdiff-layout layout/band.cpp layout/worker/dot.cpp layout/worker/main.cpp)
+target_include_directories(opdiff-layout PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(opdiff-layout PRIVATE PkgConfig::GRAPHVIZ "${GRAPHVIZ_DOT_PLUGIN}")
+
+add_library(opdiff_render STATIC
+  export/dot_file.cpp
+  export/export.cpp
+  export/json_file.cpp
+  export/output.cpp
+  export/pdf_file.cpp
+  export/png_file.cpp
+  export/sheet.cpp
+  export/svg_file.cpp
+  layout/band.cpp
+  layout/band_placement.cpp
+  layout/banding.cpp
+  layout/layered_graph.cpp
+  layout/layout.cpp
+  layout/layout_worker.cpp
+  layout/packing.cpp
+  layout/plan.cpp
+  layout/routing.cpp
+  scene/box_face.cpp
+  scene/draw_box.cpp
+  scene/draw_pane.cpp
+  scene/fonts.cpp
+  scene/legend.cpp
+  scene/level_scene.cpp
+  scene/painter_canvas.cpp
+  scene/scene.cpp
+  scene/scene_builder.cpp
+  scene/theme.cpp)
+target_link_libraries(opdiff_render PUBLIC opdiff_core Qt6::Gui PRIVATE PNG::PNG)
+target_compile_definitions(opdiff_render PUBLIC QT_NO_KEYWORDS)
+add_dependencies(opdiff_render opdiff-layout)

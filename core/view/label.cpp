@@ -80,9 +80,9 @@ Label nodeLabel(const Comparison& comparison, const Box& box, NodeRef ref) {
   addChangeNotes(comparison, ref, label.notes);
   if (box.isOpen) return label;
   if (const std::int64_t changes = comparison.changesInside(ref); changes > 0) {
-    label.notes.push_back("▸ " + counted(changes, "change") + " inside");
+    label.notes.push_back(counted(changes, "change") + " inside");
   } else if (nodesInside > 0) {
-    label.notes.push_back("▸ " + counted(nodesInside, "node") + " inside");
+    label.notes.push_back(counted(nodesInside, "node") + " inside");
   }
   return label;
 }
@@ -108,7 +108,7 @@ std::string chipText(const Comparison& comparison, const View& view, const Box& 
 
 Label foldLabel(const View& view, const Box& box, Side side) {
   const Fold& fold = view.folds[box.fold];
-  Label label{"▸ " + bounded(fold.title)};
+  Label label{bounded(fold.title)};
   if (fold.repeats > 1) label.name = counted(fold.repeats, "repeat") + "  ·  ";
   const bool isUnchanged = view.comparison.diff && fold.changes[side] == 0;
   label.name += counted(box.holds[side], isUnchanged ? "unchanged node" : "node");

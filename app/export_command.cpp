@@ -1,0 +1,50 @@
+#include "app/export_command.h"
+
+#include "app/cli/console.h"
+#include "app/cli/inputs.h"
+#include "app/state/picture_request.h"
+#include "core/base/status.h"
+#include "render/export/export.h"
+#include "render/scene/scene_builder.h"
+
+namespace opdiff {
+namespace {
+
+absl::StatusOr<Comparison> compare(const PictureFlags& flags) {
+  OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs(flags.files));
+  if (modules.size() == 1) return Comparison{{modules[0]}, captionNames({flags.files[0], ""})};
+  Comparison comparison{{modules[0], modules[1]}, captionNames({flags.files[0], flags.files[1]})};
+  const absl::StatusOr<std::shared_ptr<const Diff>> diff = diffModules(comparison.modules, flags.diff);
+  if (!diff.ok()) {
+    return absl::Status(diff.status().code(),
+                        flags.files[0] + " and " + flags.files[1] + ": " + messageOf(diff.status()));
+  }
+  comparison.diff = *diff;
+  return comparison;
+}
+
+absl::Status exportPicture(const ExportCommand& command) {
+  const PictureFlags& flags = command.picture;
+  OPDIFF_RETURN_IF_ERROR(checkExportPath(command.output));
+  for (const std::string& file : flags.files) {
+    if (std::error_code ignored; std::filesystem::equivalent(file, command.output, ignored)) {
+      return absl::InvalidArgumentError(command.output + ": it is one of the inputs; choose another name");
+    }
+  }
+  OPDIFF_ASSIGN_OR_RETURN(const Comparison comparison, compare(flags));
+  OPDIFF_ASSIGN_OR_RETURN(const ViewOptions options, viewOptionsFor(flags, comparison));
+  LayoutWorker worker;
+  LayoutJob job{worker};
+  OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(buildView(comparison, options), flags.arrangement, job));
+  for (const std::string& note : scene.notes) reportNote("warning: " + note);
+  return exportScene(scene, {{themeFor(flags.palette), !flags.hidePorts}, command.scale}, command.output);
+}
+
+}  // namespace
+
+int run(const ExportCommand& command) {
+  const absl::Status exported = exportPicture(command);
+  return exported.ok() ? kExitOk : reportError(exported);
+}
+
+}  // namespace opdiff

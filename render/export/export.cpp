@@ -1,0 +1,44 @@
+#include "render/export/export.h"
+
+#include <absl/strings/ascii.h>
+
+#include <array>
+
+#include "core/base/status.h"
+#include "render/export/writers.h"
+
+namespace opdiff {
+namespace {
+
+struct Format {
+  std::string_view suffix;
+  absl::Status (*write)(const Scene&, const ExportOptions&, Output&);
+};
+
+constexpr std::array kFormats{
+    Format{".png", writePng}, Format{".svg", writeSvg},   Format{".pdf", writePdf},
+    Format{".dot", writeDot}, Format{".json", writeJson},
+};
+
+absl::StatusOr<Format> formatOf(const std::filesystem::path& path) {
+  const std::string suffix = absl::AsciiStrToLower(path.extension().string());
+  for (const Format& format : kFormats) {
+    if (format.suffix == suffix) return format;
+  }
+  return absl::InvalidArgumentError(path.string() +
+                                    ": cannot tell what to write; end the name in .png, .svg, .pdf, .dot or .json");
+}
+
+}  // namespace
+
+absl::Status checkExportPath(const std::filesystem::path& path) { return formatOf(path).status(); }
+
+absl::Status exportScene(const Scene& scene, const ExportOptions& options, const std::filesystem::path& path,
+                         const std::stop_token& stop) {
+  OPDIFF_ASSIGN_OR_RETURN(const Format format, formatOf(path));
+  Output out(path, stop);
+  const absl::Status written = out.isGood() ? format.write(scene, options, out) : absl::OkStatus();
+  return written.ok() ? out.commit() : absl::Status(written.code(), path.string() + ": " + messageOf(written));
+}
+
+}  // namespace opdiff

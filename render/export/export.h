@@ -1,0 +1,27 @@
+// Writes a scene to a file, in the format that the file's suffix names.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <filesystem>
+#include <stop_token>
+
+#include "render/scene/draw_pane.h"
+
+namespace opdiff {
+
+struct ExportOptions {
+  DrawOptions drawing;
+  // Pixels per point.
+  double scale = 1;
+};
+
+// Fails unless the suffix is .png, .svg, .pdf, .dot or .json. Costs nothing, so it can come before the work.
+absl::Status checkExportPath(const std::filesystem::path& path);
+
+// The same scene always gives the same bytes, but for a PDF's date. On failure an old file stays as it was.
+// Needs a QGuiApplication, but may run on any thread.
+absl::Status exportScene(const Scene& scene, const ExportOptions& options, const std::filesystem::path& path,
+                         const std::stop_token& stop = {});
+
+}  // namespace opdiff

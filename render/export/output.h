@@ -1,0 +1,41 @@
+// Where an export's bytes go. The file appears whole or not at all, and a failure leaves an old one as it was.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <filesystem>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+class QIODevice;
+class QSaveFile;
+
+namespace opdiff {
+
+class Output {
+ public:
+  Output(const std::filesystem::path& path, std::stop_token stop);
+  ~Output();
+
+  // Does nothing after a failure.
+  void write(std::string_view bytes);
+  // For a writer that wants a device. It must not be mixed with `write`.
+  QIODevice& device();
+
+  // False once writing has failed or was cancelled: a long export may as well stop.
+  bool isGood() const;
+  // Puts the file in place, or says why not.
+  absl::Status commit();
+
+ private:
+  void flush();
+
+  std::filesystem::path path_;
+  std::stop_token stop_;
+  std::unique_ptr<QSaveFile> file_;
+  std::string pending_;
+};
+
+}  // namespace opdiff

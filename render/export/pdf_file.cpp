@@ -1,0 +1,44 @@
+#include <QtGui/QPainter>
+#include <QtGui/QPdfWriter>
+#include <cmath>
+
+#include "render/export/sheet.h"
+#include "render/export/writers.h"
+#include "render/scene/painter_canvas.h"
+
+namespace opdiff {
+namespace {
+
+// The longest side of a page that PDF readers must accept.
+constexpr double kLongestPageSide = 14400;
+constexpr int kPointsPerInch = 72;
+
+}  // namespace
+
+absl::Status writePdf(const Scene& scene, const ExportOptions& options, Output& out) {
+  const Sheet sheet(scene, options.drawing);
+  const auto pagesFor = [&](double size) {
+    return static_cast<int>(std::ceil(size * options.scale / kLongestPageSide));
+  };
+  const int columns = pagesFor(sheet.width());
+  const int rows = pagesFor(sheet.height());
+  const QSizeF page(std::ceil(sheet.width() / columns), std::ceil(sheet.height() / rows));
+
+  QPdfWriter writer(&out.device());
+  writer.setCreator("opdiff");
+  writer.setResolution(kPointsPerInch);
+  writer.setPageSize(QPageSize((page * options.scale).expandedTo({1, 1}), QPageSize::Point, {}, QPageSize::ExactMatch));
+  writer.setPageMargins({});
+  QPainter painter(&writer);
+  if (!painter.isActive()) return absl::InternalError("Qt cannot write a PDF of this size; try another --scale");
+  painter.scale(options.scale, options.scale);
+  for (int index = 0; index < rows * columns && out.isGood(); ++index) {
+    if (index > 0) writer.newPage();
+    const int row = index / columns;
+    PainterCanvas canvas(painter);
+    sheet.draw({page.width() * (index % columns), page.height() * row, page.width(), page.height()}, canvas);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace opdiff

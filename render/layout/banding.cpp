@@ -1,0 +1,159 @@
+#include "render/layout/banding.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/status.h"
+#include "render/layout/band_placement.h"
+
+namespace opdiff {
+namespace {
+
+// Larger bands are much slower and have no fewer crossings.
+constexpr std::size_t kLeastVertices = 150;
+constexpr std::size_t kMostVertices = 450;
+// Wide rows stretch a band, since dot needs a few rows to see where edges are heading.
+constexpr std::uint32_t kLeastRows = 6;
+constexpr std::size_t kMostVerticesWhenWide = 900;
+constexpr std::size_t kMostVerticesForDot = 2400;
+constexpr int kWaypointWeight = 4;
+constexpr int kMostWorkerFailures = 3;
+// Repeated layers each end a little to one side of where they began. Beyond this distance from the middle, a band is
+// pulled back by at most kLargestPull.
+constexpr double kFreeDrift = 400;
+constexpr double kLargestPull = 400;
+
+double median(std::vector<double> values) {
+  const auto middle = values.begin() + std::ssize(values) / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  return *middle;
+}
+
+class Bander {
+ public:
+  Bander(const LayeredGraph& graph, std::span<const Band::Reach> reaches, LayoutJob& job)
+      : graph_(graph), reaches_(reaches), job_(job), x_(reaches.size()), indexInBand_(reaches.size()) {}
+
+  absl::StatusOr<std::vector<double>> run() && {
+    for (const LayeredGraph::Component& component : graph_.components) {
+      const bool isOneColumn = component.vertexCount == component.endRow - component.firstRow;
+      for (std::uint32_t row = component.firstRow; row < component.endRow && !isOneColumn;) {
+        const std::uint32_t end = findCut(row, component.endRow);
+        OPDIFF_RETURN_IF_ERROR(placeRows(component, row, end));
+        row = end;
+      }
+    }
+    return std::move(x_);
+  }
+
+ private:
+  // Cuts where the fewest edges cross. A hash of the row breaks ties, so that repeated layers are cut alike and an
+  // edit changes only its own band.
+  std::pair<std::size_t, Hash> costOfCutBelow(std::uint32_t row) const {
+    std::pair<std::size_t, Hash> cost;
+    for (const VertexId vertex : graph_.rows[row]) cost.first += graph_.below[vertex].size();
+    for (std::uint32_t near = row; near + 3 > row && near > 0; --near) {
+      for (const VertexId vertex : graph_.rows[near]) {
+        cost.second += mixHash(mixHash(row - near, reaches_[vertex].right), graph_.below[vertex].size());
+      }
+    }
+    return cost;
+  }
+
+  // The row after the band that starts at `first`.
+  std::uint32_t findCut(std::uint32_t first, std::uint32_t end) const {
+    std::size_t vertices = graph_.rows[first].size();
+    std::uint32_t best = 0;
+    std::pair<std::size_t, Hash> bestCost;
+    for (std::uint32_t cut = first + 1; cut < end; ++cut) {
+      const bool isDeepEnough = cut - first >= kLeastRows;
+      if (isDeepEnough && vertices >= kLeastVertices) {
+        const std::pair<std::size_t, Hash> cost = costOfCutBelow(cut - 1);
+        if (best == 0 || cost < bestCost) std::tie(best, bestCost) = std::pair(cut, cost);
+      }
+      vertices += graph_.rows[cut].size();
+      if (vertices > (isDeepEnough ? kMostVertices : kMostVerticesWhenWide)) return best != 0 ? best : cut;
+    }
+    return end;
+  }
+
+  // `vertices` receives the graph's vertex for each of the band's.
+  Band makeBand(std::uint32_t first, std::uint32_t end, bool isFirstRowPinned, std::vector<VertexId>& vertices) {
+    Band band{.isFirstRowPinned = isFirstRowPinned};
+    for (std::uint32_t row = first; row < end; ++row) {
+      vertices.insert(vertices.end(), graph_.rows[row].begin(), graph_.rows[row].end());
+      if (row == first && isFirstRowPinned)
+        std::ranges::sort(vertices, {}, [&](VertexId vertex) { return x_[vertex]; });
+      band.rowStarts.push_back(static_cast<std::int32_t>(vertices.size()));
+    }
+    for (const VertexId vertex : vertices) {
+      indexInBand_[vertex] = static_cast<std::int32_t>(band.vertices.size());
+      band.vertices.push_back(reaches_[vertex]);
+    }
+    for (const VertexId upper : std::span(vertices).first(band.rowStarts[band.rowCount() - 1])) {
+      for (const VertexId lower : graph_.below[upper]) {
+        const int weight = graph_.isWaypoint(upper) && graph_.isWaypoint(lower) ? kWaypointWeight : 1;
+        band.segments.push_back({indexInBand_[upper], indexInBand_[lower], weight});
+      }
+    }
+    return band;
+  }
+
+  absl::StatusOr<Placement> place(const Band& band) {
+    if (job_.stop.stop_requested()) return absl::CancelledError("the layout was cancelled");
+    if (band.vertices.size() > kMostVerticesForDot) {
+      job_.notes.insert("Some rows are too wide for Graphviz, so they have a simpler layout.");
+    } else if (job_.workerFailures < kMostWorkerFailures) {
+      absl::StatusOr<Placement> placement = job_.worker.place(band, job_.stop);
+      if (placement.ok() || absl::IsCancelled(placement.status())) return placement;
+      ++job_.workerFailures;
+      job_.notes.insert(messageOf(placement.status()) + ", so part of the picture has a simpler layout.");
+    }
+    return placeSimply(band);
+  }
+
+  // How far to move a band so that it hangs under the one above, without wandering off sideways.
+  double shiftFor(const Band& band, const std::vector<VertexId>& vertices, const Placement& placement) const {
+    if (!band.isFirstRowPinned) return -median(placement);
+    std::vector<double> offsets;
+    for (std::int32_t i = 0; i < band.rowStarts[1]; ++i) {
+      if (!graph_.below[vertices[i]].empty()) offsets.push_back(x_[vertices[i]] - placement[i]);
+    }
+    const double shift = median(std::move(offsets));
+    const double drift = shift + median(placement);
+    return shift - std::copysign(std::clamp(std::abs(drift) - kFreeDrift, 0.0, kLargestPull), drift);
+  }
+
+  // The rows just above and below go along, so that dot sees where the edges at the seams lead.
+  absl::Status placeRows(const LayeredGraph::Component& component, std::uint32_t first, std::uint32_t end) {
+    const bool hasRowAbove = first > component.firstRow;
+    std::vector<VertexId> vertices;
+    const Band band =
+        makeBand(hasRowAbove ? first - 1 : first, std::min(end + 1, component.endRow), hasRowAbove, vertices);
+    OPDIFF_ASSIGN_OR_RETURN(Placement placement, place(band));
+    tighten(band, placement);
+    const double shift = shiftFor(band, vertices, placement);
+    for (std::size_t i = hasRowAbove ? band.rowStarts[1] : 0; i < vertices.size(); ++i) {
+      x_[vertices[i]] = std::round(placement[i] + shift);
+      placed_ += graph_.rowOf[vertices[i]] < end ? 1 : 0;
+    }
+    if (job_.onProgress) job_.onProgress(static_cast<double>(placed_) / static_cast<double>(x_.size()));
+    return absl::OkStatus();
+  }
+
+  const LayeredGraph& graph_;
+  std::span<const Band::Reach> reaches_;
+  LayoutJob& job_;
+  std::vector<double> x_;
+  std::vector<std::int32_t> indexInBand_;
+  std::size_t placed_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<std::vector<double>> placeInBands(const LayeredGraph& graph, std::span<const Band::Reach> reaches,
+                                                 LayoutJob& job) {
+  return Bander(graph, reaches, job).run();
+}
+
+}  // namespace opdiff

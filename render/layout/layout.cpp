@@ -1,0 +1,135 @@
+#include "render/layout/layout.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <map>
+
+#include "core/base/status.h"
+#include "render/layout/banding.h"
+#include "render/layout/layered_graph.h"
+#include "render/layout/packing.h"
+#include "render/layout/routing.h"
+
+namespace opdiff {
+namespace {
+
+constexpr double kRowGap = 26;
+// An edge that runs far sideways gets more height, so that its curve stays readable.
+constexpr double kGapPerSidewaysPoint = 0.07;
+constexpr double kMostExtraGap = 90;
+// Below this height a picture is seen whole, and its small parts start at the top.
+constexpr double kScreenful = 1500;
+
+using Component = LayeredGraph::Component;
+
+std::vector<Band::Reach> reachesOf(const LayeredGraph& graph, std::span<const BoxSize> sizes) {
+  std::vector<Band::Reach> reaches(graph.ranks.size());
+  for (std::size_t box = 0; box < sizes.size(); ++box) {
+    reaches[box] = {sizes[box].width / 2, sizes[box].width / 2 + sizes[box].marginWidth};
+  }
+  return reaches;
+}
+
+// Stacks each component's rows from 0 downwards.
+std::vector<RowExtent> stackRows(const Plan& plan, const LayeredGraph& graph, std::span<const BoxSize> sizes,
+                                 const std::vector<double>& x) {
+  const std::size_t count = graph.components.empty() ? 0 : graph.components.back().endRow;
+  std::vector<bool> hasLabelBelow(count);
+  for (const PlanEdge& edge : plan.edges) {
+    if (!edge.hasLabel || edge.isStub) continue;
+    const std::uint32_t row = graph.rowOf[edge.from];
+    hasLabelBelow[row < graph.rowOf[edge.to] ? row : row - 1] = true;
+  }
+  std::vector<RowExtent> rows(count);
+  for (const Component& component : graph.components) {
+    double top = 0;
+    for (std::uint32_t row = component.firstRow; row < component.endRow; ++row) {
+      int height = 0;
+      double sideways = 0;
+      for (const VertexId vertex : graph.rows[row]) {
+        if (!graph.isWaypoint(vertex)) height = std::max(height, sizes[vertex].height);
+        for (const VertexId lower : graph.below[vertex]) sideways = std::max(sideways, std::abs(x[lower] - x[vertex]));
+      }
+      rows[row] = {top, top + height};
+      top += height + kRowGap + (hasLabelBelow[row] ? kLabelRoom : 0) +
+             std::round(std::min(kMostExtraGap, sideways * kGapPerSidewaysPoint));
+    }
+  }
+  return rows;
+}
+
+// Moves a component sideways and down.
+void moveBy(const LayeredGraph& graph, const Component& component, Point offset, Places& places) {
+  for (std::uint32_t row = component.firstRow; row < component.endRow; ++row) {
+    places.rows[row].top += offset.y;
+    places.rows[row].bottom += offset.y;
+    for (const VertexId vertex : graph.rows[row]) places.x[vertex] += offset.x;
+  }
+}
+
+// Puts the component's left edge at 0 and returns its size.
+Parcel wrap(const LayeredGraph& graph, const Component& component, std::span<const Band::Reach> reaches,
+            Places& places) {
+  double left = std::numeric_limits<double>::infinity();
+  double right = -left;
+  for (std::uint32_t row = component.firstRow; row < component.endRow; ++row) {
+    for (const VertexId vertex : graph.rows[row]) {
+      left = std::min(left, places.x[vertex] - reaches[vertex].left);
+      right = std::max(right, places.x[vertex] + reaches[vertex].right);
+    }
+  }
+  moveBy(graph, component, {-left, 0}, places);
+  return {right - left, places.rows[component.endRow - 1].bottom};
+}
+
+// Packs the components side by side, and grows `geometry` to hold them.
+void arrange(const LayeredGraph& graph, const std::vector<Component>& components, std::span<const Band::Reach> reaches,
+             Places& places, Geometry& geometry) {
+  const auto main = std::ranges::max_element(components, {}, &Component::vertexCount);
+  const auto rankOf = [&](const Component& component) { return graph.ranks[graph.rows[component.firstRow].front()]; };
+  const bool isTall = places.rows[main->endRow - 1].bottom > kScreenful;
+  std::vector<Parcel> parcels;
+  for (const Component& component : components) {
+    parcels.push_back(wrap(graph, component, reaches, places));
+    const int level = std::clamp<int>(rankOf(component) - rankOf(*main), 0, main->endRow - main->firstRow - 1);
+    if (isTall) parcels.back().wantedTop = places.rows[main->firstRow + level].top;
+  }
+  const std::vector<Point> corners = pack(parcels, main - components.begin());
+  for (std::size_t i = 0; i < components.size(); ++i) {
+    moveBy(graph, components[i], corners[i], places);
+    geometry.width = std::max(geometry.width, corners[i].x + parcels[i].width);
+    geometry.height = std::max(geometry.height, corners[i].y + parcels[i].height);
+  }
+}
+
+// The groups of components that must keep clear of each other. Two panes with nothing in common can both start at
+// the origin.
+std::map<PaneMask, std::vector<Component>> separatePanes(const LayeredGraph& graph) {
+  const bool sharePlaces =
+      std::ranges::any_of(graph.components, [](const Component& c) { return !std::has_single_bit(c.panes); });
+  std::map<PaneMask, std::vector<Component>> groups;
+  for (const Component& component : graph.components) groups[sharePlaces ? 0 : component.panes].push_back(component);
+  return groups;
+}
+
+}  // namespace
+
+absl::StatusOr<Geometry> layOut(const Plan& plan, std::span<const BoxSize> sizes, LayoutJob& job) {
+  const LayeredGraph graph(plan);
+  const std::vector<Band::Reach> reaches = reachesOf(graph, sizes);
+  Places places;
+  OPDIFF_ASSIGN_OR_RETURN(places.x, placeInBands(graph, reaches, job));
+  places.rows = stackRows(plan, graph, sizes, places.x);
+
+  Geometry geometry;
+  for (const auto& [panes, components] : separatePanes(graph)) arrange(graph, components, reaches, places, geometry);
+  for (VertexId box = 0; box < sizes.size(); ++box) {
+    geometry.corners.push_back({places.x[box] - reaches[box].left, places.rows[graph.rowOf[box]].top});
+  }
+  geometry.routes = routeEdges(plan, graph, sizes, places);
+  return geometry;
+}
+
+}  // namespace opdiff

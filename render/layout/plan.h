@@ -1,0 +1,35 @@
+// The first step of a layout, which needs no sizes: each box's row, and which edges are too costly to draw in full.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/base/ranking.h"
+
+namespace opdiff {
+
+// The panes that something is drawn in, one bit each. Things of different panes may share a place.
+using PaneMask = std::uint8_t;
+
+struct PlanEdge {
+  std::uint32_t from = 0;
+  std::uint32_t to = 0;
+  PaneMask panes = 1;
+  Firmness firmness = Firmness::kFirm;
+  // Needs room for a label at its start.
+  bool hasLabel = false;
+  // Gets no route; a tag at each end stands for it.
+  bool isStub = false;
+};
+
+struct Plan {
+  std::vector<PaneMask> boxes;
+  std::vector<PlanEdge> edges;
+  // By box.
+  std::vector<std::int32_t> ranks;
+};
+
+// Ranks the boxes, and makes stubs of self-loops, of very long edges and of all but the shortest edge of a hub.
+Plan makePlan(std::vector<PaneMask> boxes, std::vector<PlanEdge> edges);
+
+}  // namespace opdiff

@@ -1,0 +1,32 @@
+// Places and areas, in points. y grows downwards.
+#pragma once
+
+namespace opdiff {
+
+struct Point {
+  double x = 0;
+  double y = 0;
+
+  friend Point operator+(Point a, Point b) { return {a.x + b.x, a.y + b.y}; }
+  friend Point operator-(Point a, Point b) { return {a.x - b.x, a.y - b.y}; }
+  friend bool operator==(const Point&, const Point&) = default;
+};
+
+struct Rect {
+  double x = 0;
+  double y = 0;
+  double width = 0;
+  double height = 0;
+
+  double right() const { return x + width; }
+  double bottom() const { return y + height; }
+  Point centre() const { return {x + width / 2, y + height / 2}; }
+  Rect movedBy(Point offset) const { return {x + offset.x, y + offset.y, width, height}; }
+  Rect grownBy(double margin) const { return {x - margin, y - margin, width + 2 * margin, height + 2 * margin}; }
+  bool overlaps(const Rect& other) const {
+    return x <= other.right() && other.x <= right() && y <= other.bottom() && other.y <= bottom();
+  }
+  friend bool operator==(const Rect&, const Rect&) = default;
+};
+
+}  // namespace opdiff

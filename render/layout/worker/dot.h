@@ -1,0 +1,26 @@
+// Graphviz's dot, asked only to order and place the rows of a band.
+#pragma once
+
+#include <optional>
+
+#include "render/layout/band.h"
+
+struct GVC_s;
+
+namespace opdiff {
+
+class Dot {
+ public:
+  Dot();
+  ~Dot();
+  Dot(const Dot&) = delete;
+  Dot& operator=(const Dot&) = delete;
+
+  // Gives every vertex the larger of its two reaches on both sides. Absent if Graphviz fails.
+  std::optional<Placement> place(const Band& band);
+
+ private:
+  GVC_s* context_;
+};
+
+}  // namespace opdiff

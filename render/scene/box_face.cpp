@@ -1,0 +1,115 @@
+#include "render/scene/box_face.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/view/label.h"
+
+namespace opdiff {
+namespace {
+
+constexpr double kWidestNodeText = 236;
+constexpr double kWidestFoldText = 376;
+constexpr double kWidestChipText = 116;
+constexpr double kWidestCaption = 240;
+
+bool isOnlyRewired(const Diff& diff, NodeRef ref) {
+  return std::ranges::all_of(diff.changes(ref.side, ref.node), [](const Change& change) {
+    return change.kind == ChangeKind::kInputs || change.kind == ChangeKind::kControl ||
+           change.kind == ChangeKind::kOperandOrder;
+  });
+}
+
+Look lookOf(const View& view, const Box& box, Side side) {
+  if (box.kind == BoxKind::kFold) {
+    const Fold& fold = view.folds[box.fold];
+    return fold.changes[kBefore] + fold.changes[kAfter] > 0 ? Look::kHoldsChanges : Look::kQuiet;
+  }
+  const NodeRef ref{side, box.nodes[side]};
+  switch (box.status) {
+    case NodeStatus::kRemoved: return Look::kRemoved;
+    case NodeStatus::kAdded: return Look::kAdded;
+    case NodeStatus::kChanged:
+      if (!isOnlyRewired(*view.comparison.diff, ref)) return changedLook(side);
+      return side == kBefore ? Look::kRewiredBefore : Look::kRewiredAfter;
+    case NodeStatus::kSame: break;
+  }
+  const bool holdsChanges = std::ranges::any_of(kSides, [&](Side any) {
+    return box.nodes[any] != kNone && view.comparison.changesInside({any, box.nodes[any]}) > 0;
+  });
+  if (holdsChanges) return Look::kHoldsChanges;
+  return box.kind == BoxKind::kChip ? Look::kQuiet : Look::kSame;
+}
+
+Glyph glyphOf(NodeStatus status) {
+  constexpr std::array kByStatus{Glyph::kNoGlyph, Glyph::kTilde, Glyph::kMinus, Glyph::kPlus};
+  return kByStatus[static_cast<int>(status)];
+}
+
+Shape shapeOf(const Box& box) {
+  constexpr std::array kByKind{Shape::kNode, Shape::kChip, Shape::kPort, Shape::kFold};
+  return box.isOpen ? Shape::kFrame : kByKind[static_cast<int>(box.kind)];
+}
+
+// The overlay has one box for both partners, which tells each old value beside the new.
+Label overlaid(const Label& before, Label after) {
+  if (before.title != after.title) after.title = before.title + " → " + after.title;
+  if (before.type != after.type && !before.type.empty()) after.type = before.type + " → " + after.type;
+  for (const std::string& note : before.notes) {
+    if (std::ranges::find(after.notes, note) == after.notes.end()) after.notes.push_back("was: " + note);
+  }
+  return after;
+}
+
+// A fold and a frame start their title with a triangle, and a changed box ends it with its glyph.
+int titleExtras(const Face& face) {
+  const bool hasTriangle = face.shape == Shape::kFold || face.shape == Shape::kFrame;
+  return (face.glyph != Glyph::kNoGlyph ? kGlyphRoom : 0) + (hasTriangle ? kLineHeight : 0);
+}
+
+}  // namespace
+
+Face faceOf(const View& view, const Box& box, SideMask sides) {
+  const SideMask shown = box.sides & sides;
+  const Side side = latestSide(shown);
+  Face face{shapeOf(box), lookOf(view, box, side), glyphOf(box.status)};
+  Label label = labelOf(view, box, side);
+  if (shown == kBothSides && box.status == NodeStatus::kChanged)
+    label = overlaid(labelOf(view, box, kBefore), std::move(label));
+
+  const auto add = [&](Font font, std::string& text, double width, Cut cut) {
+    if (!text.empty()) face.lines.push_back({fitText(font, std::move(text), width, cut), font});
+  };
+  if (face.shape == Shape::kChip || face.shape == Shape::kPort) {
+    add(face.shape == Shape::kPort ? Font::kBadge : Font::kText, label.title, kWidestChipText, Cut::kStart);
+    return face;
+  }
+  const double widest = face.shape == Shape::kFold ? kWidestFoldText : kWidestNodeText;
+  face.lines.reserve(3 + label.notes.size());
+  add(Font::kTitle, label.title, widest - titleExtras(face), Cut::kEnd);
+  add(Font::kText, label.name, widest, Cut::kStart);
+  add(Font::kCode, label.type, widest, Cut::kEnd);
+  for (std::string& note : label.notes) add(Font::kText, note, widest, Cut::kEnd);
+  return face;
+}
+
+Face plainFace(Shape shape, Look look, const std::string& lead, std::string text) {
+  const double room = shape == Shape::kCaption ? kWidestCaption : kWidestChipText;
+  return {shape, look, Glyph::kNoGlyph, {{lead + fitText(Font::kText, std::move(text), room, Cut::kStart)}}};
+}
+
+int widthOf(const Face& face) {
+  double width = 0;
+  for (const TextLine& line : face.lines) {
+    width = std::max(width, textWidth(line.font, line.text) + (&line == face.lines.data() ? titleExtras(face) : 0));
+  }
+  const bool isPill = isInMargin(face.shape) || face.shape == Shape::kPort;
+  return 2 * static_cast<int>(std::ceil(width / 2)) + 2 * (isPill ? kTextInset - 2 : kTextInset);
+}
+
+int heightOf(const Face& face) {
+  const bool isOneLine = face.shape != Shape::kNode && face.shape != Shape::kFold && face.shape != Shape::kFrame;
+  return isOneLine ? kChipHeight : 14 + kLineHeight * static_cast<int>(face.lines.size());
+}
+
+}  // namespace opdiff

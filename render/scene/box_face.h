@@ -1,0 +1,64 @@
+// How one box appears in one pane: its shape, look and lines of text, fitted to a bounded width.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/view/view.h"
+#include "render/scene/fonts.h"
+#include "render/scene/theme.h"
+
+namespace opdiff {
+
+enum class Shape : std::uint8_t {
+  kNode,
+  kFold,
+  kPort,
+  kFrame,    // a caller with its callees inside
+  kCaption,  // names a callee in a frame
+  // In a box's margin.
+  kChip,
+  kInputTag,  // stands for the stubs that end at the box
+  kOutputTag,
+};
+
+constexpr bool isInMargin(Shape shape) { return shape >= Shape::kChip; }
+
+// Says without colour what the colour says.
+enum class Glyph : std::uint8_t { kNoGlyph, kTilde, kMinus, kPlus };
+
+struct TextLine {
+  std::string text;
+  Font font = Font::kText;
+};
+
+struct Face {
+  Shape shape = Shape::kNode;
+  Look look = Look::kSame;
+  Glyph glyph = Glyph::kNoGlyph;
+  std::vector<TextLine> lines;
+};
+
+// In points.
+inline constexpr int kTextInset = 10;
+inline constexpr int kLineHeight = 14;
+inline constexpr int kChipHeight = 20;
+inline constexpr int kGlyphRoom = 18;
+// From a box to the chips and tags beside it.
+inline constexpr int kTieLength = 12;
+
+// `sides` is the pane's: one side, or both for the overlay. The box must exist on one of them.
+Face faceOf(const View& view, const Box& box, SideMask sides);
+
+// The face of a tag or caption. `text` is printable.
+Face plainFace(Shape shape, Look look, const std::string& lead, std::string text);
+
+// The look of something that changed on this side.
+constexpr Look changedLook(Side side) { return side == kBefore ? Look::kChangedBefore : Look::kChangedAfter; }
+
+// The room that its text needs.
+int widthOf(const Face& face);
+int heightOf(const Face& face);
+
+}  // namespace opdiff

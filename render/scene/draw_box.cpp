@@ -1,0 +1,114 @@
+#include "render/scene/draw_box.h"
+
+#include <array>
+
+namespace opdiff {
+namespace {
+
+constexpr double kCornerRadius = 6;
+constexpr double kGlyphRadius = 6.5;
+constexpr double kBadgeRadius = 7.5;
+constexpr double kTitleBaseline = 18;
+
+// The baseline that centres one line on `middle`.
+double baselineAround(double middle, Font font) { return middle + 0.36 * specOf(font).size; }
+
+// Drawn and not written, since few fonts have it.
+void drawTriangle(Point start, bool isOpen, Color color, Canvas& canvas) {
+  const auto [x, y] = start;
+  canvas.polygon(isOpen ? std::array<Point, 3>{{{x, y - 8}, {x + 9, y - 8}, {x + 4.5, y - 1}}}
+                        : std::array<Point, 3>{{{x + 1, y - 9}, {x + 8, y - 4.5}, {x + 1, y}}},
+                 color);
+}
+
+void drawCardText(const SceneBox& box, std::size_t lines, const Theme& theme, Canvas& canvas) {
+  const Face& face = box.face;
+  Point start{box.rect.x + kTextInset, box.rect.y + kTitleBaseline};
+  if (face.glyph != Glyph::kNoGlyph) {
+    drawGlyph(face.glyph, {box.rect.right() - 13, box.rect.y + 13}, theme[face.look].strong, theme, canvas);
+  }
+  for (std::size_t i = 0; i < std::min(lines, face.lines.size()); ++i, start.y += kLineHeight) {
+    const bool hasTriangle = i == 0 && face.shape != Shape::kNode;
+    if (hasTriangle) drawTriangle(start, face.shape == Shape::kFrame, theme.faintText, canvas);
+    canvas.text(start + Point{hasTriangle ? 1.0 * kLineHeight : 0, 0}, face.lines[i].text, face.lines[i].font,
+                i == 0 ? theme.text : theme.faintText);
+  }
+}
+
+void drawPillText(const SceneBox& box, const Theme& theme, Canvas& canvas) {
+  const Face& face = box.face;
+  const Point centre = box.rect.centre();
+  double room = box.rect.width;
+  if (face.glyph != Glyph::kNoGlyph) {
+    drawGlyph(face.glyph, {box.rect.right() - 10, centre.y}, theme[face.look].strong, theme, canvas);
+    room -= kGlyphRoom - 4;
+  }
+  const bool isTag = face.shape == Shape::kInputTag || face.shape == Shape::kOutputTag;
+  for (const TextLine& line : face.lines) {
+    const double inset = face.shape == Shape::kCaption ? 0 : (room - textWidth(line.font, line.text)) / 2;
+    canvas.text({box.rect.x + inset, baselineAround(centre.y, line.font)}, line.text, line.font,
+                isTag                        ? theme.accent
+                : face.shape == Shape::kPort ? theme.text
+                                             : theme.faintText);
+  }
+}
+
+// A tag's line ends in an arrowhead, which tells the stubs that arrive from those that leave.
+void drawTie(const SceneBox& box, const Theme& theme, Canvas& canvas) {
+  const Color color = theme[box.tieLook].strong;
+  const Point near{box.rect.x, box.rect.centre().y};
+  const Point far = near - Point{kTieLength, 0};
+  canvas.route(std::array{far, near}, {kNoColor, color, isChange(box.tieLook) ? 2.0F : 1.0F, box.isTieDashed});
+  if (box.face.shape == Shape::kChip) return;
+  const Point tip = box.face.shape == Shape::kInputTag ? far : near;
+  const double back = box.face.shape == Shape::kInputTag ? 6 : -6;
+  canvas.polygon(std::array{tip, tip + Point{back, -3}, tip + Point{back, 3}}, color);
+}
+
+}  // namespace
+
+double cornerRadiusOf(const SceneBox& box) {
+  if (box.face.shape == Shape::kChip || box.face.shape == Shape::kPort) return kChipHeight / 2.0;
+  return isInMargin(box.face.shape) ? kCornerRadius / 2 : kCornerRadius;
+}
+
+void drawBox(const SceneBox& box, std::size_t lines, const Theme& theme, Canvas& canvas) {
+  const Face& face = box.face;
+  const Shade& shade = theme[face.look];
+  const double radius = cornerRadiusOf(box);
+  Ink ink{shade.fill, shade.outline};
+  if (isInMargin(face.shape)) drawTie(box, theme, canvas);
+  if (isInMargin(face.shape) && isChange(box.tieLook)) ink.stroke = theme[box.tieLook].strong;
+  ink.isDashed = box.isTieDashed;
+  if (face.shape == Shape::kFold) canvas.box(box.rect.movedBy({4, 4}), radius, {shade.fill, theme.rule});
+  if (face.shape != Shape::kCaption) canvas.box(box.rect, radius, ink);
+  if (face.shape == Shape::kFrame) {
+    // What lies inside has colours of its own, so the frame's shows only at its head and rim.
+    const double head = heightOf(face);
+    canvas.box({box.rect.x + 4, box.rect.y + head, box.rect.width - 8, box.rect.height - head - 4}, radius / 2,
+               {theme.background});
+  }
+
+  if (face.shape == Shape::kNode || face.shape == Shape::kFold || face.shape == Shape::kFrame) {
+    drawCardText(box, lines, theme, canvas);
+  } else if (lines > 1) {
+    drawPillText(box, theme, canvas);
+  }
+}
+
+void drawGlyph(Glyph glyph, Point centre, Color color, const Theme& theme, Canvas& canvas) {
+  constexpr std::array<std::string_view, 4> kTexts{"", "~", "−", "+"};
+  const std::string_view text = kTexts[static_cast<int>(glyph)];
+  canvas.box(Rect{centre.x, centre.y}.grownBy(kGlyphRadius), kGlyphRadius, {color});
+  canvas.text({centre.x - textWidth(Font::kTitle, text) / 2, centre.y + 3.8}, text, Font::kTitle, theme.background);
+}
+
+void drawBadge(std::string_view text, Point centre, Color color, const Theme& theme, Canvas& canvas) {
+  const double width = textWidth(Font::kBadge, text);
+  const double half = std::max(kBadgeRadius, width / 2 + 3);
+  canvas.box({centre.x - half, centre.y - kBadgeRadius, 2 * half, 2 * kBadgeRadius}, kBadgeRadius,
+             {theme.background, color});
+  canvas.text({centre.x - width / 2, baselineAround(centre.y, Font::kBadge)}, text, Font::kBadge, theme.text);
+}
+
+}  // namespace opdiff

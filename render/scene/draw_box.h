@@ -1,0 +1,19 @@
+// Draws one box, and the small marks that the legend repeats.
+#pragma once
+
+#include "render/scene/canvas.h"
+#include "render/scene/scene.h"
+
+namespace opdiff {
+
+// `lines` is how many of its lines of text are large enough to read.
+void drawBox(const SceneBox& box, std::size_t lines, const Theme& theme, Canvas& canvas);
+
+double cornerRadiusOf(const SceneBox& box);
+
+void drawGlyph(Glyph glyph, Point centre, Color color, const Theme& theme, Canvas& canvas);
+
+// A port's or slot's number in a small ring.
+void drawBadge(std::string_view text, Point centre, Color color, const Theme& theme, Canvas& canvas);
+
+}  // namespace opdiff

@@ -1,0 +1,218 @@
+#include "render/scene/draw_pane.h"
+
+#include <array>
+#include <cmath>
+#include <limits>
+
+#include "core/view/label.h"
+#include "render/scene/draw_box.h"
+
+namespace opdiff {
+namespace {
+
+// The least zoom for each level of detail.
+constexpr double kZoomForAllText = 0.45;
+constexpr double kZoomForShapes = 0.3;
+constexpr double kZoomForEdges = 0.03;
+constexpr std::size_t kMostOutlinedEdges = 4000;
+constexpr std::size_t kMostStubsInFull = 200;
+// From afar, a change is at least this many pixels a side.
+constexpr double kSmallestMark = 4;
+constexpr double kArrowLength = 8;
+constexpr double kBadgeOffset = 10;
+// Covers what a box draws beyond its rectangle, and an edge's badges.
+constexpr double kOverhang = 60;
+
+class PanePainter {
+ public:
+  PanePainter(const Scene& scene, const Pane& pane, const Rect& area, const DrawOptions& options, Canvas& canvas)
+      : scene_(scene),
+        pane_(pane),
+        area_(area.grownBy(kOverhang)),
+        options_(options),
+        theme_(options.theme),
+        canvas_(canvas) {}
+
+  void paint() {
+    if (options_.zoom.value_or(1) >= kZoomForShapes) {
+      paintInFull();
+    } else {
+      paintFromAfar(*options_.zoom);
+    }
+    for (const BoxId box : options_.selected) highlightEdges(box, false);
+    highlightEdges(options_.hovered, true);
+    for (const BoxId box : options_.selected) ring(box);
+  }
+
+ private:
+  std::vector<std::uint32_t> visible(const StripIndex& index) const {
+    std::vector<std::uint32_t> found;
+    index.forEachIn(area_, [&](std::uint32_t i) { found.push_back(i); });
+    std::ranges::sort(found);
+    return found;
+  }
+
+  void paintInFull() {
+    const std::vector<std::uint32_t> boxes = visible(pane_.boxIndex);
+    std::vector<std::uint32_t> edges = visible(pane_.edgeIndex);
+    std::ranges::stable_partition(edges, [&](std::uint32_t i) { return !isChange(pane_.edges[i].look); });
+    const bool showsAllText = options_.zoom.value_or(1) >= kZoomForAllText;
+    const auto paintBoxes = [&](bool frames) {
+      for (const std::uint32_t i : boxes) {
+        if ((pane_.boxes[i].face.shape == Shape::kFrame) == frames) paintBox(pane_.boxes[i], showsAllText);
+      }
+    };
+    paintBoxes(true);
+    for (const std::uint32_t i : edges) {
+      const SceneEdge& edge = pane_.edges[i];
+      paintEdge(edge, scene_.routes[edge.link], theme_[edge.look].strong, isChange(edge.look) ? 1.6F : 1.0F);
+    }
+    paintBoxes(false);
+    if (!showsAllText || !options_.showsPorts) return;
+    for (const std::uint32_t i : edges) {
+      const SceneEdge& edge = pane_.edges[i];
+      paintBadges(edge, scene_.routes[edge.link], theme_[edge.look].strong, false);
+    }
+  }
+
+  void paintBox(const SceneBox& box, bool showsAllText) {
+    // A group's title gives the whole name where the box shows a part of it, or none.
+    const Box& own = scene_.view.boxes[box.box];
+    const bool isNamed = !options_.zoom && pane_.find(box.box) == &box && own.kind != BoxKind::kFold;
+    const std::string name = isNamed ? shortNameOf(scene_.view, own, latestSide(own.sides & pane_.sides)) : "";
+    const bool needsTitle = isNamed && std::ranges::find(box.face.lines, name, &TextLine::text) == box.face.lines.end();
+    if (needsTitle) canvas_.beginGroup(name);
+    drawBox(box, showsAllText ? std::numeric_limits<std::size_t>::max() : 1, theme_, canvas_);
+    if (needsTitle) canvas_.endGroup();
+  }
+
+  // +1 for a route that ends pointing down, -1 for one that closes a cycle upwards.
+  static double directionOf(std::span<const Point> route) {
+    return route.back().y > route[route.size() - 2].y ? 1 : -1;
+  }
+
+  void paintEdge(const SceneEdge& edge, std::span<const Point> route, Color color, float width) {
+    const Point tip = route.back();
+    const double base = tip.y - directionOf(route) * kArrowLength;
+    points_.assign(route.begin(), route.end());
+    points_.back().y = base;
+    if (points_.back() == points_[points_.size() - 2]) points_.pop_back();
+    canvas_.route(points_, {kNoColor, color, width, scene_.view.links[edge.link].control});
+    const double half = 2.8 + width / 2;
+    canvas_.polygon(std::array{tip, Point{tip.x - half, base}, Point{tip.x + half, base}}, color);
+  }
+
+  // Operands that traded places keep their edges, so the slot's number is all that shows it.
+  void paintBadges(const SceneEdge& edge, std::span<const Point> route, Color color, bool showsAll) {
+    const Link& link = scene_.view.links[edge.link];
+    const Side side = latestSide(sidesOf(link.edges) & pane_.sides);
+    const double direction = directionOf(route);
+    const std::string port = showsAll ? portLabelOf(scene_.view, link, side, true) : edge.port;
+    if (!port.empty()) drawBadge(port, route.front() + Point{0, direction * kBadgeOffset}, color, theme_, canvas_);
+
+    const auto slotOn = [&](Side any) { return scene_.view.comparison.module(any).edge(link.edges[any]).slot; };
+    const bool hasMoved = isChange(edge.look) && sidesOf(link.edges) == kBothSides && slotOn(kBefore) != slotOn(kAfter);
+    if (link.control || scene_.view.boxes[link.to].kind == BoxKind::kFold || !(showsAll || hasMoved)) return;
+    const std::string slot = std::to_string(slotOn(side));
+    canvas_.text(route.back() + Point{5.5, direction > 0 ? -2.0 : 10.0}, slot, Font::kBadge, color);
+  }
+
+  // Plain rectangles and hairlines, at most one box to a pixel, and the changes last and never too small to see.
+  void paintFromAfar(double zoom) {
+    if (zoom >= kZoomForEdges) paintHairlines();
+    const double cell = 2 / zoom;
+    const auto columns = static_cast<std::size_t>(area_.width / cell) + 1;
+    const auto rows = static_cast<std::size_t>(area_.height / cell) + 1;
+    std::vector<Look> covered(columns * rows, Look::kSame);
+    std::vector<const SceneBox*> changes;
+    pane_.boxIndex.forEachIn(area_, [&](std::uint32_t i) {
+      const SceneBox& box = pane_.boxes[i];
+      const auto column = static_cast<std::size_t>(std::max(0.0, box.rect.x - area_.x) / cell);
+      const auto row = static_cast<std::size_t>(std::max(0.0, box.rect.y - area_.y) / cell);
+      Look& cover = covered[std::min(row, rows - 1) * columns + std::min(column, columns - 1)];
+      const Look look = std::max(box.face.look, Look::kQuiet);
+      if (box.face.shape == Shape::kFrame) canvas_.box(box.rect, 0, {kNoColor, theme_[look].outline, 0});
+      if (box.face.shape == Shape::kFrame || box.face.shape == Shape::kCaption || cover >= look) return;
+      cover = look;
+      if (isChange(look)) {
+        changes.push_back(&box);
+      } else {
+        paintMark(box.rect, 1 / zoom, {theme_.rule, kNoColor, 0});
+      }
+    });
+    for (const SceneBox* box : changes) {
+      const Shade& shade = theme_[box->face.look];
+      const bool isTiny = box->rect.height * zoom < kSmallestMark;
+      paintMark(box->rect, kSmallestMark / zoom,
+                isTiny ? Ink{shade.outline, kNoColor, 0} : Ink{shade.fill, shade.outline, 0});
+    }
+  }
+
+  void paintMark(const Rect& rect, double smallest, const Ink& ink) {
+    const double width = std::max(rect.width, smallest);
+    const double height = std::max(rect.height, smallest);
+    canvas_.box({rect.centre().x - width / 2, rect.centre().y - height / 2, width, height}, 0, ink);
+  }
+
+  void paintHairlines() {
+    const std::vector<std::uint32_t> edges = visible(pane_.edgeIndex);
+    if (edges.size() > kMostOutlinedEdges) return;
+    for (const std::uint32_t i : edges) {
+      canvas_.route(scene_.routes[pane_.edges[i].link], {kNoColor, theme_[Look::kQuiet].outline, 0});
+    }
+  }
+
+  void highlightEdges(BoxId box, bool isHovered) {
+    if (pane_.find(box) == nullptr) return;
+    const double zoom = options_.zoom.value_or(1);
+    std::size_t stubs = 0;
+    for (const LinkId id : scene_.linksOfBox[box]) {
+      if (pane_.indexOfLink[id] == kNone || (scene_.isStub(id) && (isHovered || ++stubs > kMostStubsInFull))) continue;
+      const SceneEdge& edge = pane_.edges[pane_.indexOfLink[id]];
+      const std::vector<Point> route = scene_.isStub(id)
+                                           ? directRoute(scene_.view.links[id])
+                                           : std::vector(scene_.routes[id].begin(), scene_.routes[id].end());
+      if (zoom < kZoomForShapes) {
+        canvas_.route(route, {kNoColor, theme_.accent, 0});
+        continue;
+      }
+      const Color color = isChange(edge.look) ? theme_[edge.look].strong : theme_.accent;
+      paintEdge(edge, route, color, isHovered ? 2.4F : 1.8F);
+      if (zoom >= kZoomForAllText && (isHovered || options_.showsPorts)) paintBadges(edge, route, color, isHovered);
+    }
+  }
+
+  // A stub in full: it has no lane, so it passes over whatever lies between its ends.
+  std::vector<Point> directRoute(const Link& link) const {
+    const Rect& from = pane_.find(link.from)->rect;
+    const Rect& to = pane_.find(link.to)->rect;
+    const Point start{from.right() - std::min(10.0, from.width / 2), from.bottom()};
+    const Point end{to.right() - std::min(10.0, to.width / 2), to.y};
+    const Point lead{0, 2 * kArrowLength};
+    return {start, start + lead, end - lead, end};
+  }
+
+  void ring(BoxId id) {
+    const SceneBox* box = pane_.find(id);
+    if (box == nullptr) return;
+    const double scale = std::max(1.0, 0.6 / options_.zoom.value_or(1));
+    canvas_.box(box->rect.grownBy(3 * scale), cornerRadiusOf(*box) + 3 * scale,
+                {kNoColor, theme_.accent, static_cast<float>(2 * scale)});
+  }
+
+  const Scene& scene_;
+  const Pane& pane_;
+  Rect area_;
+  const DrawOptions& options_;
+  const Theme& theme_;
+  Canvas& canvas_;
+  std::vector<Point> points_;
+};
+
+}  // namespace
+
+void drawPane(const Scene& scene, const Pane& pane, const Rect& area, const DrawOptions& options, Canvas& canvas) {
+  PanePainter(scene, pane, area, options, canvas).paint();
+}
+
+}  // namespace opdiff

@@ -1,0 +1,26 @@
+// Draws part of a pane. Every output goes through here, so they all look alike.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "render/scene/canvas.h"
+#include "render/scene/scene.h"
+
+namespace opdiff {
+
+struct DrawOptions {
+  Theme theme;
+  bool showsPorts = true;
+  // Pixels per point on a screen, where what is too small to read is left out. Absent: everything is drawn.
+  std::optional<double> zoom;
+  // These get a ring. Their edges, stubs too, are drawn in full and on top.
+  std::vector<BoxId> selected;
+  // Its edges are drawn on top, with the numbers of their ports and slots.
+  BoxId hovered = kNone;
+};
+
+// Draws what overlaps `area`, in time that grows with what is in it.
+void drawPane(const Scene& scene, const Pane& pane, const Rect& area, const DrawOptions& options, Canvas& canvas);
+
+}  // namespace opdiff

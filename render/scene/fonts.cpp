@@ -1,0 +1,97 @@
+#include "render/scene/fonts.h"
+
+#include <QtGui/QFont>
+#include <QtGui/QFontMetricsF>
+#include <array>
+#include <unordered_map>
+
+namespace opdiff {
+namespace {
+
+constexpr std::array<FontSpec, kFontCount> kSpecs{{
+    {15, true},
+    {13, true},
+    {13},
+    {11},
+    {10, false, true},
+    {10, true},
+}};
+constexpr std::string_view kEllipsis = "…";
+
+std::size_t lengthOfCharacter(std::string_view text) {
+  std::size_t length = 1;
+  while (length < text.size() && (text[length] & 0xc0) == 0x80) ++length;
+  return length;
+}
+
+// Shaping each label would take seconds at 100,000 nodes. Without kerning, a width is the sum of its characters'.
+class Advances {
+ public:
+  double of(Font font, std::string_view character) {
+    const auto lead = static_cast<unsigned char>(character.front());
+    double& advance = lead < ascii_.size() ? ascii_[lead] : others_[std::string(character)];
+    if (advance == 0) {
+      advance =
+          QFontMetricsF(qtFont(font)).horizontalAdvance(QString::fromUtf8(character.data(), std::ssize(character)));
+    }
+    return advance;
+  }
+
+ private:
+  std::array<double, 128> ascii_{};
+  std::unordered_map<std::string, double> others_;
+};
+
+Advances& advancesOf(Font font) {
+  thread_local std::array<Advances, kFontCount> advances;
+  return advances[static_cast<int>(font)];
+}
+
+}  // namespace
+
+FontSpec specOf(Font font) { return kSpecs[static_cast<int>(font)]; }
+
+std::string_view familiesOf(Font font) {
+  return specOf(font).isMonospace ? "DejaVu Sans Mono,Menlo,Consolas,monospace" : "Inter,Helvetica,Arial,sans-serif";
+}
+
+QFont qtFont(Font font) {
+  const FontSpec spec = specOf(font);
+  const std::string_view families = familiesOf(font);
+  QFont result(QString::fromLatin1(families.data(), std::ssize(families)).split(','));
+  result.setStyleHint(spec.isMonospace ? QFont::Monospace : QFont::SansSerif, QFont::NoSubpixelAntialias);
+  result.setPixelSize(spec.size);
+  result.setWeight(spec.isBold ? QFont::DemiBold : QFont::Normal);
+  result.setHintingPreference(QFont::PreferNoHinting);
+  result.setKerning(false);
+  return result;
+}
+
+double textWidth(Font font, std::string_view text) {
+  Advances& advances = advancesOf(font);
+  double width = 0;
+  while (!text.empty()) {
+    const std::size_t length = lengthOfCharacter(text);
+    width += advances.of(font, text.substr(0, length));
+    text.remove_prefix(length);
+  }
+  return width;
+}
+
+std::string fitText(Font font, std::string text, double width, Cut cut) {
+  const double whole = textWidth(font, text);
+  if (whole <= width) return text;
+  const double room = width - textWidth(font, kEllipsis);
+  std::size_t at = 0;
+  for (double passed = 0; at < text.size();) {
+    const std::string_view rest = std::string_view(text).substr(at);
+    const std::string_view character = rest.substr(0, lengthOfCharacter(rest));
+    const double advance = textWidth(font, character);
+    if (cut == Cut::kEnd ? passed + advance > room : whole - passed <= room) break;
+    passed += advance;
+    at += character.size();
+  }
+  return cut == Cut::kEnd ? text.replace(at, text.size(), kEllipsis) : text.replace(0, at, kEllipsis);
+}
+
+}  // namespace opdiff

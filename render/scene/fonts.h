@@ -1,0 +1,34 @@
+// The few fonts of a picture, and measuring text in them. Needs a QGuiApplication; safe on any thread.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+class QFont;
+
+namespace opdiff {
+
+enum class Font : std::uint8_t { kHeading, kTitle, kBody, kText, kCode, kBadge };
+inline constexpr int kFontCount = 6;
+
+struct FontSpec {
+  int size = 0;  // in points
+  bool isBold = false;
+  bool isMonospace = false;
+};
+
+FontSpec specOf(Font font);
+// As CSS lists them, the preferred one first.
+std::string_view familiesOf(Font font);
+// Without hinting or kerning, so that text is as wide as textWidth says at every zoom.
+QFont qtFont(Font font);
+
+// `text` is UTF-8.
+double textWidth(Font font, std::string_view text);
+
+enum class Cut : std::uint8_t { kEnd, kStart };
+// Replaces one end with "…" if the text is wider than `width`.
+std::string fitText(Font font, std::string text, double width, Cut cut);
+
+}  // namespace opdiff

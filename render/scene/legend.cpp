@@ -1,0 +1,133 @@
+#include "render/scene/legend.h"
+
+#include <array>
+#include <bitset>
+
+#include "core/base/text.h"
+#include "render/scene/draw_box.h"
+
+namespace opdiff {
+namespace {
+
+constexpr double kMarkWidth = 26;
+constexpr double kEntryGap = 16;
+constexpr double kCaptionInset = 12;
+
+using Mark = LegendEntry::Mark;
+
+void addLooks(const Scene& scene, std::vector<LegendEntry>& entries) {
+  std::bitset<kLookCount> used;
+  for (const Pane& pane : scene.panes) {
+    for (const SceneBox& box : pane.boxes) used.set(static_cast<int>(box.face.look));
+  }
+  const auto add = [&](Look look, Glyph glyph, std::string text) {
+    entries.push_back({Mark::kSwatch, look, glyph, std::move(text)});
+  };
+  const Summary& summary = scene.view.comparison.diff->summary();
+  const std::string changed = withCommas(summary.changed) + " changed";
+  if (scene.panes.size() > 1) add(Look::kChangedBefore, Glyph::kTilde, changed + ", before");
+  add(Look::kChangedAfter, Glyph::kTilde, scene.panes.size() > 1 ? "after" : changed);
+  if (used[static_cast<int>(Look::kRewiredAfter)]) add(Look::kRewiredAfter, Glyph::kTilde, "only rewired");
+  add(Look::kRemoved, Glyph::kMinus, withCommas(summary.removed) + " removed");
+  add(Look::kAdded, Glyph::kPlus, withCommas(summary.added) + " added");
+  add(Look::kSame, Glyph::kNoGlyph, withCommas(summary.same) + " same");
+  if (used[static_cast<int>(Look::kHoldsChanges)]) add(Look::kHoldsChanges, Glyph::kNoGlyph, "changes inside");
+}
+
+void drawMark(const LegendEntry& entry, Point centre, const Theme& theme, Canvas& canvas) {
+  const Shade& shade = theme[entry.look];
+  const Point half{kMarkWidth / 2, 0};
+  switch (entry.mark) {
+    case Mark::kControlEdge:
+      canvas.route(std::array{centre - half, centre + half}, {kNoColor, shade.strong, 1, true});
+      break;
+    case Mark::kPort: drawBadge("1", centre + Point{4, 0}, shade.strong, theme, canvas); break;
+    case Mark::kSwatch:
+      canvas.box({centre.x - half.x, centre.y - 8.5, kMarkWidth, 17}, 4, {shade.fill, shade.outline});
+      if (entry.glyph != Glyph::kNoGlyph) drawGlyph(entry.glyph, centre, shade.strong, theme, canvas);
+  }
+}
+
+}  // namespace
+
+std::vector<LegendEntry> legendOf(const Scene& scene, bool showsPorts) {
+  std::vector<LegendEntry> entries;
+  if (scene.view.comparison.diff) addLooks(scene, entries);
+  if (std::ranges::any_of(scene.view.links, &Link::control))
+    entries.push_back({.mark = Mark::kControlEdge, .text = "control edge"});
+  const bool hasPorts = std::ranges::any_of(scene.panes, [](const Pane& pane) {
+    return std::ranges::any_of(pane.edges, [](const SceneEdge& edge) { return !edge.port.empty(); });
+  });
+  if (hasPorts && showsPorts) entries.push_back({.mark = Mark::kPort, .text = "output port"});
+  if (std::ranges::find(scene.view.boxes, BoxKind::kPort, &Box::kind) != scene.view.boxes.end()) {
+    entries.push_back({.mark = Mark::kPort, .text = "tuple element"});
+  }
+  return entries;
+}
+
+double drawLegend(std::span<const LegendEntry> entries, double width, const Theme& theme, Canvas* canvas) {
+  if (entries.empty()) return 0;
+  Point at;
+  for (const LegendEntry& entry : entries) {
+    const double needed = kMarkWidth + 6 + textWidth(Font::kText, entry.text);
+    if (at.x > 0 && at.x + needed > width) at = {0, at.y + kLegendLineHeight};
+    if (canvas != nullptr) {
+      drawMark(entry, at + Point{kMarkWidth / 2, kLegendLineHeight / 2}, theme, *canvas);
+      canvas->text(at + Point{kMarkWidth + 6, 15}, entry.text, Font::kText, theme.text);
+    }
+    at.x += static_cast<int>(needed) + kEntryGap;
+  }
+  return at.y + kLegendLineHeight;
+}
+
+std::string verdictLine(const Diff& diff) {
+  const std::string check = diff.options().identity ? " by the identity check" : "";
+  if (diff.verdict() == Verdict::kIdentical) return "Identical" + check;
+  if (diff.verdict() == Verdict::kEquivalent) return "Equivalent" + check + ": only ignored differences";
+  std::string line = "Different" + check;
+  const char* separator = ": ";
+  const auto add = [&](std::int64_t count, const std::string& text) {
+    if (count > 0) line += std::exchange(separator, ", ") + text;
+  };
+  const Summary& summary = diff.summary();
+  add(summary.changed, withCommas(summary.changed) + " changed");
+  add(summary.removed, withCommas(summary.removed) + " removed");
+  add(summary.added, withCommas(summary.added) + " added");
+  add(std::ssize(diff.graphChanges()), counted(std::ssize(diff.graphChanges()), "graph property", "graph properties"));
+  return line;
+}
+
+PaneCaption captionOf(const Scene& scene, const Pane& pane) {
+  const Comparison& comparison = scene.view.comparison;
+  const Side side = latestSide(pane.sides);
+  PaneCaption caption{side == kBefore ? "Before" : "After", printable(comparison.names[side]), "has no such graph"};
+  if (!comparison.isPair()) caption.role = "Graph";
+  if (pane.sides == kBothSides) {
+    caption.role = "Overlay";
+    caption.file = printable(comparison.names[kBefore]) + " → " + caption.file;
+  }
+  const Sided<GraphId>& graphs = scene.view.levels.front().graphs;
+  if (const SideMask shown = sidesOf(graphs) & pane.sides; shown != 0) {
+    const Module& module = comparison.module(latestSide(shown));
+    const GraphId graph = graphs[latestSide(shown)];
+    caption.graph = printable(shortened(module.graph(graph).name.view(), 32)) + "  ·  " +
+                    counted(countWrittenNodes(module, graph), "node");
+  }
+  return caption;
+}
+
+void drawCaption(const PaneCaption& caption, const Rect& bar, const Theme& theme, Canvas& canvas) {
+  canvas.box(bar, 0, {theme.panel});
+  canvas.box({bar.x, bar.bottom() - 1, bar.width, 1}, 0, {theme.rule});
+  const double baseline = bar.centre().y + 4;
+  const double left = bar.x + 2 * kCaptionInset + textWidth(Font::kTitle, caption.role);
+  const double room = bar.right() - kCaptionInset - left;
+  const std::string graph = fitText(Font::kText, caption.graph, room * 0.55, Cut::kStart);
+  const double graphWidth = textWidth(Font::kText, graph);
+  canvas.text({bar.x + kCaptionInset, baseline}, caption.role, Font::kTitle, theme.text);
+  canvas.text({left, baseline}, fitText(Font::kText, caption.file, room - graphWidth - kCaptionInset, Cut::kStart),
+              Font::kText, theme.faintText);
+  canvas.text({left + room - graphWidth, baseline}, graph, Font::kText, theme.faintText);
+}
+
+}  // namespace opdiff

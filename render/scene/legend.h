@@ -1,0 +1,45 @@
+// The words around a picture: what its colours and marks mean, and what each pane shows.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "render/scene/canvas.h"
+#include "render/scene/scene.h"
+
+namespace opdiff {
+
+struct LegendEntry {
+  enum class Mark : std::uint8_t { kSwatch, kControlEdge, kPort };
+
+  Mark mark = Mark::kSwatch;
+  Look look = Look::kSame;
+  Glyph glyph = Glyph::kNoGlyph;
+  std::string text;
+};
+
+// The counts are those of the whole comparison. Lighter looks and the marks of edges are listed if the scene has them.
+std::vector<LegendEntry> legendOf(const Scene& scene, bool showsPorts);
+
+inline constexpr double kLegendLineHeight = 22;
+
+// Sets the entries in lines of at most `width`, from the origin, and returns their height. `canvas` may be null.
+double drawLegend(std::span<const LegendEntry> entries, double width, const Theme& theme, Canvas* canvas);
+
+// "Different: 2 changed, 4 removed"
+std::string verdictLine(const Diff& diff);
+
+struct PaneCaption {
+  // "Before", "After", "Overlay" or, for a single graph, "Graph".
+  std::string role;
+  std::string file;
+  // "main  ·  12 nodes"
+  std::string graph;
+};
+
+PaneCaption captionOf(const Scene& scene, const Pane& pane);
+
+// Draws a caption in a bar, cutting its file's name to fit.
+void drawCaption(const PaneCaption& caption, const Rect& bar, const Theme& theme, Canvas& canvas);
+
+}  // namespace opdiff

@@ -1,0 +1,32 @@
+// The part of a scene that one level of a view makes, with its own top left corner as the origin.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <span>
+#include <vector>
+
+#include "render/layout/layout.h"
+#include "render/scene/scene.h"
+
+namespace opdiff {
+
+struct LevelScene {
+  double width = 0;
+  double height = 0;
+  // By pane.
+  std::vector<std::vector<SceneBox>> boxes;
+  // By the link's index within the level.
+  Grouped<Point> routes;
+  // For each callee that opens in one of its boxes: that level's index, and where its origin lies.
+  std::vector<std::pair<std::uint32_t, Point>> callees;
+};
+
+// `panes` gives each pane's sides. `built` holds, by level, those that open inside this one.
+absl::StatusOr<LevelScene> buildLevelScene(const View& view, std::uint32_t level, std::span<const SideMask> panes,
+                                           std::span<const LevelScene> built, LayoutJob& job);
+
+// How a link appears in a pane that shows it.
+Look lookOfLink(const View& view, const Link& link, SideMask pane);
+
+}  // namespace opdiff

@@ -1,0 +1,102 @@
+// A view with every size and place decided, ready to be drawn. Immutable, and free of any colour or zoom.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/base/grouped.h"
+#include "core/view/view.h"
+#include "render/layout/point.h"
+#include "render/scene/box_face.h"
+
+namespace opdiff {
+
+struct SceneBox {
+  Rect rect;
+  // For a tag or caption: the box that it belongs to.
+  BoxId box = kNone;
+  // For a chip or tag: the look of the line to its host, and whether that stands for control edges alone.
+  Look tieLook = Look::kSame;
+  bool isTieDashed = false;
+  Face face;
+};
+
+struct SceneEdge {
+  LinkId link = kNone;
+  Look look = Look::kSame;
+  // The label at its start; empty for port 0.
+  std::string port;
+};
+
+// Finds what lies in an area. Pictures grow downwards, so it files things by horizontal strip.
+class StripIndex {
+ public:
+  StripIndex() = default;
+  StripIndex(std::vector<Rect> rects, double height);
+
+  // Calls `use(index)` once for each rectangle that overlaps `area`, in no particular order.
+  template <typename Use>
+  void forEachIn(const Rect& area, Use use) const {
+    if (rects_.empty()) return;
+    const std::size_t first = stripOf(area.y);
+    for (std::size_t strip = first, last = stripOf(area.bottom()); strip <= last; ++strip) {
+      for (const std::uint32_t index : strips_[strip]) {
+        if (rects_[index].overlaps(area) && (strip == first || stripOf(rects_[index].y) == strip)) use(index);
+      }
+    }
+  }
+
+ private:
+  static constexpr double kStripHeight = 1024;
+
+  std::size_t stripOf(double y) const {
+    return static_cast<std::size_t>(std::clamp(y / kStripHeight, 0.0, lastStrip_));
+  }
+
+  std::vector<Rect> rects_;
+  double lastStrip_ = 0;
+  Grouped<std::uint32_t> strips_;
+};
+
+struct Pane {
+  // One side, or both for the overlay.
+  SideMask sides = 0;
+  // A frame comes before what lies in it.
+  std::vector<SceneBox> boxes;
+  std::vector<SceneEdge> edges;
+  // By the view's ids: the index in `boxes` or `edges`, or kNone if this pane lacks it.
+  std::vector<std::uint32_t> indexOfBox;
+  std::vector<std::uint32_t> indexOfLink;
+  StripIndex boxIndex;
+  StripIndex edgeIndex;
+
+  // Null if this pane lacks it.
+  const SceneBox* find(BoxId box) const {
+    return box < indexOfBox.size() && indexOfBox[box] != kNone ? &boxes[indexOfBox[box]] : nullptr;
+  }
+  // The innermost box at a point, or null.
+  const SceneBox* boxAt(Point point) const;
+};
+
+struct Scene {
+  View view;
+  // All panes have this size, and partners have the same place in them.
+  double width = 0;
+  double height = 0;
+  std::vector<Pane> panes;
+  // By link, from tail to head; none for a stub.
+  Grouped<Point> routes;
+  // By box: the links that start or end there.
+  Grouped<LinkId> linksOfBox;
+  // Why parts of it have a plainer layout.
+  std::vector<std::string> notes;
+
+  bool isStub(LinkId link) const { return routes[link].empty(); }
+  // The boxes at the far ends of the stubs that a tag stands for.
+  std::vector<BoxId> farEndsOf(const Pane& pane, const SceneBox& tag) const;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,98 @@
+#include "render/scene/scene_builder.h"
+
+#include "core/base/status.h"
+#include "core/view/label.h"
+#include "render/scene/level_scene.h"
+
+namespace opdiff {
+namespace {
+
+constexpr double kPaneMargin = 20;
+
+std::vector<SideMask> panesFor(const Comparison& comparison, Arrangement arrangement) {
+  if (!comparison.isPair()) return {maskOf(kBefore)};
+  if (arrangement == Arrangement::kOverlay && comparison.diff) return {kBothSides};
+  return {maskOf(kBefore), maskOf(kAfter)};
+}
+
+Rect boundsOf(std::span<const Point> route) {
+  if (route.empty()) return {};
+  const auto [left, right] = std::ranges::minmax(route, {}, &Point::x);
+  const auto [top, bottom] = std::ranges::minmax(route, {}, &Point::y);
+  return {left.x, top.y, right.x - left.x, bottom.y - top.y};
+}
+
+// Moves each level to where its caller's frame is, and gathers their boxes and routes.
+void assemble(std::vector<LevelScene>& levels, Scene& scene) {
+  std::vector<Point> origins(levels.size(), {kPaneMargin, kPaneMargin});
+  std::vector<Grouped<Point>::Keyed> points;
+  for (std::size_t index = 0; index < levels.size(); ++index) {
+    LevelScene& level = levels[index];
+    for (const auto& [callee, origin] : level.callees) origins[callee] = origins[index] + origin;
+    for (std::size_t pane = 0; pane < scene.panes.size(); ++pane) {
+      for (SceneBox& box : level.boxes[pane]) box.rect = box.rect.movedBy(origins[index]);
+      if (index == 0) {
+        scene.panes[pane].boxes = std::move(level.boxes[pane]);
+      } else {
+        std::ranges::move(level.boxes[pane], std::back_inserter(scene.panes[pane].boxes));
+      }
+    }
+    const Level& own = scene.view.levels[index];
+    for (LinkId link = own.firstLink; link < own.endLink; ++link) {
+      for (const Point point : level.routes[link - own.firstLink]) points.emplace_back(link, point + origins[index]);
+    }
+  }
+  scene.routes = Grouped<Point>(scene.view.links.size(), points);
+}
+
+void finishPane(const Scene& scene, Pane& pane) {
+  const View& view = scene.view;
+  pane.indexOfLink.assign(view.links.size(), kNone);
+  pane.edges.reserve(view.links.size());
+  std::vector<Rect> rects;
+  for (LinkId id = 0; id < view.links.size(); ++id) {
+    const Link& link = view.links[id];
+    const SideMask shown = sidesOf(link.edges) & pane.sides;
+    if (shown == 0) continue;
+    pane.indexOfLink[id] = static_cast<std::uint32_t>(pane.edges.size());
+    pane.edges.push_back({id, lookOfLink(view, link, pane.sides), portLabelOf(view, link, latestSide(shown))});
+    rects.push_back(boundsOf(scene.routes[id]));
+  }
+  pane.edgeIndex = StripIndex(std::exchange(rects, {}), scene.height);
+
+  pane.indexOfBox.assign(view.boxes.size(), kNone);
+  rects.reserve(pane.boxes.size());
+  for (const SceneBox& box : pane.boxes) {
+    // A box comes before its tags and captions.
+    if (pane.indexOfBox[box.box] == kNone) pane.indexOfBox[box.box] = static_cast<std::uint32_t>(rects.size());
+    rects.push_back(box.rect);
+  }
+  pane.boxIndex = StripIndex(std::move(rects), scene.height);
+}
+
+}  // namespace
+
+absl::StatusOr<Scene> buildScene(View view, Arrangement arrangement, LayoutJob& job) {
+  const std::vector<SideMask> panes = panesFor(view.comparison, arrangement);
+  std::vector<LevelScene> levels(view.levels.size());
+  for (auto level = static_cast<std::uint32_t>(levels.size()); level-- > 0;) {
+    OPDIFF_ASSIGN_OR_RETURN(levels[level], buildLevelScene(view, level, panes, levels, job));
+  }
+
+  Scene scene{std::move(view), levels[0].width + 2 * kPaneMargin, levels[0].height + 2 * kPaneMargin};
+  scene.notes.assign(job.notes.begin(), job.notes.end());
+  for (const SideMask sides : panes) scene.panes.push_back({.sides = sides});
+  assemble(levels, scene);
+  for (Pane& pane : scene.panes) finishPane(scene, pane);
+
+  std::vector<Grouped<LinkId>::Keyed> ends;
+  for (LinkId id = 0; id < scene.view.links.size(); ++id) {
+    const Link& link = scene.view.links[id];
+    ends.emplace_back(link.from, id);
+    if (link.to != link.from) ends.emplace_back(link.to, id);
+  }
+  scene.linksOfBox = Grouped<LinkId>(scene.view.boxes.size(), ends);
+  return scene;
+}
+
+}  // namespace opdiff

@@ -1,0 +1,14 @@
+// Measures a view's boxes and has them laid out, the innermost callees first.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include "render/layout/layout.h"
+#include "render/scene/scene.h"
+
+namespace opdiff {
+
+// Needs a QGuiApplication for its fonts, but may run on any thread. Fails only with kCancelled.
+absl::StatusOr<Scene> buildScene(View view, Arrangement arrangement, LayoutJob& job);
+
+}  // namespace opdiff

@@ -1,0 +1,52 @@
+// Colours. A scene says what each thing is (its Look), and a Theme says how that appears.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "core/view/view_options.h"
+
+namespace opdiff {
+
+// 0xAARRGGBB
+using Color = std::uint32_t;
+inline constexpr Color kNoColor = 0;
+
+enum class Look : std::uint8_t {
+  kSame,
+  kQuiet,  // an unchanged chip, tag or fold
+  kHoldsChanges,
+  kRemoved,
+  kAdded,
+  kChangedBefore,
+  kChangedAfter,
+  // Only its inputs changed, so the edge carries the mark and the node is lighter.
+  kRewiredBefore,
+  kRewiredAfter,
+};
+inline constexpr int kLookCount = 9;
+
+constexpr bool isChange(Look look) { return look >= Look::kHoldsChanges; }
+
+struct Shade {
+  Color fill = kNoColor;
+  Color outline = kNoColor;
+  // For edges and glyphs.
+  Color strong = kNoColor;
+};
+
+struct Theme {
+  const Shade& operator[](Look look) const { return shades[static_cast<int>(look)]; }
+
+  std::array<Shade, kLookCount> shades;
+  Color background = 0xffffffff;
+  Color panel = 0xfff6f8fa;
+  Color rule = 0xffd8dee4;
+  Color text = 0xff1f2328;
+  Color faintText = 0xff4f5862;
+  Color accent = 0xff0969da;
+};
+
+Theme themeFor(Palette palette);
+
+}  // namespace opdiff
