@@ -46,7 +46,7 @@ pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
 
 add_subdirectory(core)
 if(OPDIFF_GUI)
-  find_package(Qt6 6.4 REQUIRED COMPONENTS Concurrent Gui Widgets)
+  find_package(Qt6 6.4 REQUIRED COMPONENTS Gui Widgets)
   add_subdirectory(render)
 endif()
 add_subdirectory(app)

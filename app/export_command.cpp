@@ -10,17 +10,17 @@
 namespace opdiff {
 namespace {
 
-absl::StatusOr<Comparison> compare(const PictureFlags& flags) {
+absl::StatusOr<Subject> compare(const PictureFlags& flags) {
   OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs(flags.files));
-  if (modules.size() == 1) return Comparison{{modules[0]}, captionNames({flags.files[0], ""})};
-  Comparison comparison{{modules[0], modules[1]}, captionNames({flags.files[0], flags.files[1]})};
-  const absl::StatusOr<std::shared_ptr<const Diff>> diff = diffModules(comparison.modules, flags.diff);
+  if (modules.size() == 1) return Subject{{modules[0]}, captionNames({flags.files[0], ""})};
+  Subject subject{{modules[0], modules[1]}, captionNames({flags.files[0], flags.files[1]})};
+  const absl::StatusOr<std::shared_ptr<const Diff>> diff = diffModules(subject.modules, flags.diff);
   if (!diff.ok()) {
     return absl::Status(diff.status().code(),
                         flags.files[0] + " and " + flags.files[1] + ": " + messageOf(diff.status()));
   }
-  comparison.diff = *diff;
-  return comparison;
+  subject.diff = *diff;
+  return subject;
 }
 
 absl::Status exportPicture(const ExportCommand& command) {
@@ -31,11 +31,11 @@ absl::Status exportPicture(const ExportCommand& command) {
       return absl::InvalidArgumentError(command.output + ": it is one of the inputs; choose another name");
     }
   }
-  OPDIFF_ASSIGN_OR_RETURN(const Comparison comparison, compare(flags));
-  OPDIFF_ASSIGN_OR_RETURN(const ViewOptions options, viewOptionsFor(flags, comparison));
+  OPDIFF_ASSIGN_OR_RETURN(const Subject subject, compare(flags));
+  OPDIFF_ASSIGN_OR_RETURN(const ViewOptions options, viewOptionsFor(flags, subject));
   LayoutWorker worker;
   LayoutJob job{worker};
-  OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(buildView(comparison, options), flags.arrangement, job));
+  OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(buildView(subject, options), flags.arrangement, job));
   for (const std::string& note : scene.notes) reportNote("warning: " + note);
   return exportScene(scene, {{themeFor(flags.palette), !flags.hidePorts}, command.scale}, command.output);
 }

@@ -1,26 +1,51 @@
 // `opdiff-gui` runs the commands that draw. `opdiff` hands them over with their arguments unchanged.
-#include <QtGui/QGuiApplication>
+#include <QtWidgets/QApplication>
 #include <new>
 
 #include "app/cli/command_line.h"
 #include "app/cli/console.h"
 #include "app/export_command.h"
+#include "app/ui/main_window.h"
 
 namespace opdiff {
 namespace {
 
+// Qt gets only the program's name, or it would take flags such as -style for its own.
+int runExport(const ExportCommand& command, char** argv) {
+  // Text needs an application, but no display, desktop theme or runtime folder.
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  qunsetenv("QT_QPA_PLATFORMTHEME");
+  qInstallMessageHandler([](QtMsgType type, const QMessageLogContext&, const QString& message) {
+    if (type == QtFatalMsg) reportNote(message.toStdString());
+  });
+  int count = 1;
+  const QGuiApplication application(count, argv);
+  return run(command);
+}
+
+int runWindow(const WindowCommand& command, char** argv) {
+  const auto isUnset = qEnvironmentVariableIsEmpty;
+  if (isUnset("DISPLAY") && isUnset("WAYLAND_DISPLAY") && isUnset("QT_QPA_PLATFORM")) {
+    return reportError(absl::FailedPreconditionError(
+        "the window needs a display; without one, use opdiff diff A B or opdiff export A B -o picture.png"));
+  }
+  int count = 1;
+  const QApplication application(count, argv);
+  QApplication::setApplicationName("opdiff");
+  applyAppearance();
+  Document document;
+  Viewer viewer(document);
+  MainWindow window(document, viewer);
+  viewer.openRequest(command.picture);
+  window.show();
+  return QApplication::exec();
+}
+
 int runProgram(int argc, char** argv) {
   const Command command = parseCommandLine({argv + 1, argv + argc});
   if (const auto* finished = std::get_if<Finished>(&command)) return finished->exitStatus;
-  // Qt would take flags such as -style from the arguments.
-  int qtArgumentCount = 1;
-  if (const auto* picture = std::get_if<ExportCommand>(&command)) {
-    // Text needs an application, but no display and no desktop theme.
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    qunsetenv("QT_QPA_PLATFORMTHEME");
-    const QGuiApplication application(qtArgumentCount, argv);
-    return run(*picture);
-  }
+  if (const auto* picture = std::get_if<ExportCommand>(&command)) return runExport(*picture, argv);
+  if (const auto* window = std::get_if<WindowCommand>(&command)) return runWindow(*window, argv);
   return reportError(absl::InvalidArgumentError("opdiff-gui only draws; run opdiff for the text commands"));
 }
 

@@ -31,7 +31,7 @@ std::vector<Layer> layers() {
       {"render/layout/", {"core/base/"}},
       {"render/", {"core/", "QtCore/", "QtGui/"}},
       {"app/cli/", {"core/"}},
-      {"app/state/", {"app/cli/picture_commands.h", "core/", "render/", "QtCore/", "QtGui/", "QtConcurrent/"}},
+      {"app/state/", {"app/cli/picture_commands.h", "core/", "render/", "QtCore/", "QtGui/"}},
       {"app/", {"core/", "render/", "Qt"}},
   };
 }

@@ -6,22 +6,22 @@
 
 namespace opdiff {
 
-absl::StatusOr<ViewOptions> viewOptionsFor(const PictureFlags& flags, const Comparison& comparison) {
-  ViewOptions options{.graphs = comparison.entries(),
+absl::StatusOr<ViewOptions> viewOptionsFor(const PictureFlags& flags, const Subject& subject) {
+  ViewOptions options{.graphs = subject.entries(),
                       .coverage = flags.coverage,
                       .radius = flags.radius,
                       .controlEdges = !flags.hideControlEdges};
   if (!flags.graph.empty()) {
-    OPDIFF_ASSIGN_OR_RETURN(options.graphs, comparison.findGraphs(flags.graph));
+    OPDIFF_ASSIGN_OR_RETURN(options.graphs, subject.findGraphs(flags.graph));
   }
   if (flags.focus.empty()) return options;
-  OPDIFF_ASSIGN_OR_RETURN(options.focus, comparison.findNode(flags.focus, options.graphs));
-  const GraphId home = comparison.node(*options.focus).graph;
+  OPDIFF_ASSIGN_OR_RETURN(options.focus, subject.findNode(flags.focus, options.graphs));
+  const GraphId home = subject.node(*options.focus).graph;
   if (home != options.graphs[options.focus->side] && !flags.graph.empty()) {
     return absl::NotFoundError("the node \"" + flags.focus + "\" is in the graph \"" +
-                               comparison.module(options.focus->side).graph(home).name.str() + "\"; leave out --graph");
+                               subject.module(options.focus->side).graph(home).name.str() + "\"; leave out --graph");
   }
-  options.graphs = comparison.graphsOf(options.focus->side, home);
+  options.graphs = subject.graphsOf(options.focus->side, home);
   return options;
 }
 

@@ -1,6 +1,5 @@
 target_sources(opdiff_core PRIVATE
   chips.cpp
-  comparison.cpp
   fold_summary.cpp
   folding.cpp
   label.cpp
@@ -9,5 +8,6 @@ target_sources(opdiff_core PRIVATE
   outline.cpp
   scopes.cpp
   spotlight.cpp
+  subject.cpp
   union_graph.cpp
   view.cpp)

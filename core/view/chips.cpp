@@ -35,7 +35,7 @@ class ChipRules {
   bool isOfClass(UnitId unit, OpClass opClass) const {
     return std::ranges::all_of(kSides, [&](Side side) {
       const NodeId node = graph_.unit(unit).nodes[side];
-      return node == kNone || graph_.comparison().node({side, node}).opClass == opClass;
+      return node == kNone || graph_.subject().node({side, node}).opClass == opClass;
     });
   }
 
@@ -54,6 +54,8 @@ class ChipRules {
   // What flows through a model enters its first op's first slot; weights enter the others, or are read first.
   bool isMainInput(UnitId unit) const {
     if (!isRoomy_ || !isTopLevel_ || graph_.node(unit).opClass != OpClass::kParameter) return false;
+    // Numbered parameters are weights as often as not, and those have several users.
+    if (graph_.node(unit).position >= 0 && graph_.outputs(unit).size() > 1) return false;
     return std::ranges::any_of(graph_.outputs(unit), [&](const Arc& arc) {
       return graph_.inputs(arc.to).front().from == unit && graph_.node(arc.to).opClass != OpClass::kAdapter;
     });

@@ -38,16 +38,16 @@ bool isTelling(OpClass opClass) {
 }
 
 void countNodes(const UnionGraph& graph, const std::vector<BoxId>& foldOf, Side side, View& view) {
-  const Comparison& comparison = graph.comparison();
+  const Subject& subject = graph.subject();
   Counter ops;
   for (UnitId unit = 0; unit < graph.size(); ++unit) {
     if (foldOf[unit] == kNone) continue;
     Box& box = view.boxes[foldOf[unit]];
     const NodeRef ref{side, graph.unit(unit).nodes[side]};
     box.holds[side] += graph.writtenNodes(unit, side);
-    const bool isChange = graph.unit(unit).status != NodeStatus::kSame || comparison.changesInside(ref) > 0;
+    const bool isChange = graph.unit(unit).status != NodeStatus::kSame || subject.changesInside(ref) > 0;
     view.folds[box.fold].changes[side] += isChange ? 1 : 0;
-    if (isTelling(comparison.node(ref).opClass)) ops.add(foldOf[unit], comparison.node(ref).op.view());
+    if (isTelling(subject.node(ref).opClass)) ops.add(foldOf[unit], subject.node(ref).op.view());
   }
   ops.forEach(
       [&](BoxId box, Fold::Tally tally) { keepIfRoom(view.folds[view.boxes[box].fold].ops[side], std::move(tally)); });
@@ -68,9 +68,9 @@ BoxId foldOfPatch(const UnionGraph& graph, const Sided<std::vector<BoxId>>& fold
 
 void summariseFolds(const UnionGraph& graph, const Sided<std::vector<BoxId>>& foldOf, View& view) {
   for (const Side side : kSides) countNodes(graph, foldOf[side], side, view);
-  if (!graph.comparison().diff) return;
+  if (!graph.subject().diff) return;
   Counter rewrites;
-  for (const Rewrite& rewrite : graph.comparison().diff->rewrites()) {
+  for (const Rewrite& rewrite : graph.subject().diff->rewrites()) {
     for (const std::vector<NodePair>& patch : rewrite.patches) {
       if (const BoxId fold = foldOfPatch(graph, foldOf, patch); fold != kNone) rewrites.add(fold, rewrite.title);
     }

@@ -26,36 +26,36 @@ std::string boundedName(std::string_view name) {
 
 std::string_view lastPart(std::string_view name) { return name.substr(name.rfind('/') + 1); }
 
-bool hasChange(const Comparison& comparison, NodeRef ref, ChangeKind kind) {
-  if (!comparison.diff) return false;
-  const std::span<const Change> changes = comparison.diff->changes(ref.side, ref.node);
+bool hasChange(const Subject& subject, NodeRef ref, ChangeKind kind) {
+  if (!subject.diff) return false;
+  const std::span<const Change> changes = subject.diff->changes(ref.side, ref.node);
   return std::ranges::find(changes, kind, &Change::kind) != changes.end();
 }
 
 // The layout is shown only where it is what changed.
-std::string typeLine(const Comparison& comparison, NodeRef ref) {
-  const std::span<const Type* const> types = comparison.module(ref.side).types(ref.node);
-  if (types.size() == 1 && hasChange(comparison, ref, ChangeKind::kType)) {
+std::string typeLine(const Subject& subject, NodeRef ref) {
+  const std::span<const Type* const> types = subject.module(ref.side).types(ref.node);
+  if (types.size() == 1 && hasChange(subject, ref, ChangeKind::kType)) {
     const Side other = otherSide(ref.side);
-    const std::span<const Type* const> others = comparison.module(other).types(comparison.pairOf(ref)[other]);
+    const std::span<const Type* const> others = subject.module(other).types(subject.pairOf(ref)[other]);
     if (others.size() == 1 && others[0]->shape == types[0]->shape) return bounded(types[0]->text.view());
   }
   return describeTypes(types);
 }
 
-void addChangeNotes(const Comparison& comparison, NodeRef ref, std::vector<std::string>& notes) {
-  if (hasChange(comparison, ref, ChangeKind::kMoved)) {
+void addChangeNotes(const Subject& subject, NodeRef ref, std::vector<std::string>& notes) {
+  if (hasChange(subject, ref, ChangeKind::kMoved)) {
     const Side other = otherSide(ref.side);
-    const Graph& graph = comparison.module(other).graph(comparison.node({other, comparison.pairOf(ref)[other]}).graph);
+    const Graph& graph = subject.module(other).graph(subject.node({other, subject.pairOf(ref)[other]}).graph);
     notes.push_back((ref.side == kBefore ? "moves to " : "from ") + bounded(graph.name.view()));
   }
   // Another op brings other attributes, which then say nothing new.
-  if (!comparison.diff || hasChange(comparison, ref, ChangeKind::kOp)) return;
+  if (!subject.diff || hasChange(subject, ref, ChangeKind::kOp)) return;
   std::size_t count = 0;
-  for (const Change& change : comparison.diff->changes(ref.side, ref.node)) {
+  for (const Change& change : subject.diff->changes(ref.side, ref.node)) {
     if (change.kind != ChangeKind::kAttr && change.kind != ChangeKind::kDevice) continue;
     const std::string& value = change.values[ref.side];
-    if (comparison.node(ref).detail == value && !value.empty()) continue;
+    if (subject.node(ref).detail == value && !value.empty()) continue;
     if (++count > kMostChangeNotes) continue;
     const std::string key = change.key.empty() ? std::string(nameOf(change.kind)) : change.key;
     notes.push_back(
@@ -64,11 +64,11 @@ void addChangeNotes(const Comparison& comparison, NodeRef ref, std::vector<std::
   if (count > kMostChangeNotes) notes.push_back("and " + counted(count - kMostChangeNotes, "more attribute"));
 }
 
-Label nodeLabel(const Comparison& comparison, const Box& box, NodeRef ref) {
-  const Module& module = comparison.module(ref.side);
+Label nodeLabel(const Subject& subject, const Box& box, NodeRef ref) {
+  const Module& module = subject.module(ref.side);
   const Node& node = module.node(ref.node);
   Label label{bounded(node.op.empty() ? "(no op)" : node.op.view()), boundedName(node.name.view()),
-              typeLine(comparison, ref)};
+              typeLine(subject, ref)};
   if (!node.detail.empty()) label.notes.push_back(bounded(node.detail.view()));
   std::size_t nodesInside = 0;
   for (const Callee& callee : module.callees(ref.node)) {
@@ -77,9 +77,9 @@ Label nodeLabel(const Comparison& comparison, const Box& box, NodeRef ref) {
     if (!graph.shorthand.empty() && graph.shorthand != node.detail)
       label.notes.push_back(bounded(graph.shorthand.view()));
   }
-  addChangeNotes(comparison, ref, label.notes);
+  addChangeNotes(subject, ref, label.notes);
   if (box.isOpen) return label;
-  if (const std::int64_t changes = comparison.changesInside(ref); changes > 0) {
+  if (const std::int64_t changes = subject.changesInside(ref); changes > 0) {
     label.notes.push_back(counted(changes, "change") + " inside");
   } else if (nodesInside > 0) {
     label.notes.push_back(counted(nodesInside, "node") + " inside");
@@ -88,8 +88,8 @@ Label nodeLabel(const Comparison& comparison, const Box& box, NodeRef ref) {
 }
 
 // A chip is known by the leaf that its chain starts with.
-std::string chipText(const Comparison& comparison, const View& view, const Box& box, Side side) {
-  const Module& module = comparison.module(side);
+std::string chipText(const Subject& subject, const View& view, const Box& box, Side side) {
+  const Module& module = subject.module(side);
   NodeId leaf = box.nodes[side];
   while (!module.dataInputs(leaf).empty()) leaf = module.dataInputs(leaf).front().producer;
   const Node& node = module.node(leaf);
@@ -110,7 +110,7 @@ Label foldLabel(const View& view, const Box& box, Side side) {
   const Fold& fold = view.folds[box.fold];
   Label label{bounded(fold.title)};
   if (fold.repeats > 1) label.name = counted(fold.repeats, "repeat") + "  ·  ";
-  const bool isUnchanged = view.comparison.diff && fold.changes[side] == 0;
+  const bool isUnchanged = view.subject.diff && fold.changes[side] == 0;
   label.name += counted(box.holds[side], isUnchanged ? "unchanged node" : "node");
   if (fold.changes[side] > 0) label.name += "  ·  " + counted(fold.changes[side], "change");
   for (const Fold::Tally& rewrite : fold.rewrites) {
@@ -151,22 +151,22 @@ std::string describeTypes(std::span<const Type* const> types) {
 Label labelOf(const View& view, const Box& box, Side side) {
   const NodeRef ref{side, box.nodes[side]};
   switch (box.kind) {
-    case BoxKind::kChip: return {chipText(view.comparison, view, box, side)};
-    case BoxKind::kPort: return {std::to_string(view.comparison.node(ref).position)};
+    case BoxKind::kChip: return {chipText(view.subject, view, box, side)};
+    case BoxKind::kPort: return {std::to_string(view.subject.node(ref).position)};
     case BoxKind::kFold: return foldLabel(view, box, side);
     case BoxKind::kNode: break;
   }
-  return nodeLabel(view.comparison, box, ref);
+  return nodeLabel(view.subject, box, ref);
 }
 
 std::string shortNameOf(const View& view, const Box& box, Side side) {
   if (box.kind == BoxKind::kFold) return bounded(view.folds[box.fold].title);
-  return boundedName(view.comparison.node({side, box.nodes[side]}).name.view());
+  return boundedName(view.subject.node({side, box.nodes[side]}).name.view());
 }
 
 std::string portLabelOf(const View& view, const Link& link, Side side, bool evenZero) {
   if (link.control || view.boxes[link.from].kind == BoxKind::kFold) return {};
-  const Edge& edge = view.comparison.module(side).edge(link.edges[side]);
+  const Edge& edge = view.subject.module(side).edge(link.edges[side]);
   if (edge.port == Edge::kUnknownPort) return printable(shortened(edge.portName.view(), kLongestChipValue));
   return edge.port != 0 || evenZero ? std::to_string(edge.port) : "";
 }

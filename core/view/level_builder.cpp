@@ -55,7 +55,7 @@ class LevelBuilder {
     const UnitId unit = cell.units.front();
     const bool isPort = std::ranges::all_of(kSides, [&](Side side) {
       const NodeId node = graph_.unit(unit).nodes[side];
-      return node == kNone || graph_.comparison().node({side, node}).opClass == OpClass::kElement;
+      return node == kNone || graph_.subject().node({side, node}).opClass == OpClass::kElement;
     });
     boxOf_[unit] = append(boxFor(unit, isPort ? BoxKind::kPort : BoxKind::kNode), cell);
     for (const Side side : kSides) hold(unit, side, boxOf_[unit]);
@@ -101,7 +101,7 @@ class LevelBuilder {
   }
 
   SideMask changedSides(const Arc& arc) const {
-    const Diff* diff = graph_.comparison().diff.get();
+    const Diff* diff = graph_.subject().diff.get();
     SideMask changed = 0;
     for (const Side side : kSides) {
       if (diff && arc.edges[side] != kNone && diff->isEdgeChanged(side, arc.edges[side])) changed |= maskOf(side);
@@ -129,7 +129,7 @@ class LevelBuilder {
     const BoxId from = boxOf_[chips_.hostOf(arc.from, side)];
     const BoxId to = boxOf_[chips_.hostOf(arc.to, side)];
     if (from == to) return;
-    const std::int32_t port = isFold(from) ? 0 : graph_.comparison().module(side).edge(arc.edges[side]).port;
+    const std::int32_t port = isFold(from) ? 0 : graph_.subject().module(side).edge(arc.edges[side]).port;
     const auto [found, isNew] = merged_.try_emplace(std::tuple(from, to, arc.control, port), view_.links.size());
     const bool isBorrowed = chips_.isChip(arc.from) || chips_.isChip(arc.to);
     const Firmness firmness = isBorrowed ? Firmness::kLoopBack : arc.firmness;

@@ -9,33 +9,33 @@ namespace opdiff {
 namespace {
 
 // A pair counts on the after side alone.
-bool isCountedChange(const Comparison& comparison, NodeRef ref) {
-  const NodeStatus status = comparison.status(ref);
+bool isCountedChange(const Subject& subject, NodeRef ref) {
+  const NodeStatus status = subject.status(ref);
   return status != NodeStatus::kSame && (ref.side == kAfter || status == NodeStatus::kRemoved);
 }
 
-GraphEntry entryFor(const Comparison& comparison, const Sided<GraphId>& graphs) {
-  GraphEntry entry{graphs, nameOfGraphs(comparison, graphs)};
+GraphEntry entryFor(const Subject& subject, const Sided<GraphId>& graphs) {
+  GraphEntry entry{graphs, nameOfGraphs(subject, graphs)};
   for (const Side side : kSides) {
     if (graphs[side] == kNone) continue;
-    const Module& module = comparison.module(side);
+    const Module& module = subject.module(side);
     entry.nodes = std::max<std::int64_t>(entry.nodes, countWrittenNodes(module, graphs[side]));
     entry.changes += std::ranges::count_if(module.graph(graphs[side]).nodes,
-                                           [&](NodeId id) { return isCountedChange(comparison, {side, id}); });
+                                           [&](NodeId id) { return isCountedChange(subject, {side, id}); });
   }
   return entry;
 }
 
 // A row for every node of both sides, with partners in one row. Nodes are numbered by side, the before side first.
-std::vector<std::int32_t> rankAllNodes(const Comparison& comparison, std::vector<std::uint32_t>& vertexOf) {
-  const std::size_t offset = comparison.module(kBefore).nodes().size();
-  vertexOf.resize(offset + comparison.module(kAfter).nodes().size());
+std::vector<std::int32_t> rankAllNodes(const Subject& subject, std::vector<std::uint32_t>& vertexOf) {
+  const std::size_t offset = subject.module(kBefore).nodes().size();
+  vertexOf.resize(offset + subject.module(kAfter).nodes().size());
   std::vector<RankedArc> arcs;
   for (const Side side : kSides) {
-    const Module& module = comparison.module(side);
+    const Module& module = subject.module(side);
     const std::size_t first = side == kBefore ? 0 : offset;
     for (NodeId id = 0; id < module.nodes().size(); ++id) {
-      const NodeId before = comparison.pairOf({side, id})[kBefore];
+      const NodeId before = subject.pairOf({side, id})[kBefore];
       vertexOf[first + id] = before != kNone ? before : static_cast<std::uint32_t>(first + id);
     }
     for (const Edge& edge : module.edges()) {
@@ -49,26 +49,26 @@ std::vector<std::int32_t> rankAllNodes(const Comparison& comparison, std::vector
 
 }  // namespace
 
-std::string nameOfGraphs(const Comparison& comparison, const Sided<GraphId>& graphs) {
+std::string nameOfGraphs(const Subject& subject, const Sided<GraphId>& graphs) {
   Sided<std::string> names;
   for (const Side side : kSides) {
     if (graphs[side] != kNone)
-      names[side] = printable(shortened(comparison.module(side).graph(graphs[side]).name.view(), 80));
+      names[side] = printable(shortened(subject.module(side).graph(graphs[side]).name.view(), 80));
   }
   if (names[kBefore].empty() || names[kBefore] == names[kAfter]) return names[kAfter];
   return names[kAfter].empty() ? names[kBefore] : names[kBefore] + " → " + names[kAfter];
 }
 
-std::vector<GraphEntry> listGraphs(const Comparison& comparison) {
-  const Sided<GraphId> entries = comparison.entries();
-  std::vector<GraphEntry> list{entryFor(comparison, entries)};
+std::vector<GraphEntry> listGraphs(const Subject& subject) {
+  const Sided<GraphId> entries = subject.entries();
+  std::vector<GraphEntry> list{entryFor(subject, entries)};
   for (const Side side : kSides) {
-    if (!comparison.modules[side]) continue;
-    for (GraphId id = 0; id < comparison.module(side).graphs().size(); ++id) {
-      const Sided<GraphId> graphs = comparison.graphsOf(side, id);
+    if (!subject.modules[side]) continue;
+    for (GraphId id = 0; id < subject.module(side).graphs().size(); ++id) {
+      const Sided<GraphId> graphs = subject.graphsOf(side, id);
       if (id == entries[side] || (side == kAfter && graphs[kBefore] != kNone)) continue;
-      GraphEntry entry = entryFor(comparison, graphs);
-      if (entry.changes > 0 || comparison.module(side).graph(id).shorthand.empty()) list.push_back(std::move(entry));
+      GraphEntry entry = entryFor(subject, graphs);
+      if (entry.changes > 0 || subject.module(side).graph(id).shorthand.empty()) list.push_back(std::move(entry));
     }
   }
   std::ranges::stable_sort(list.begin() + 1, list.end(), {},
@@ -76,18 +76,18 @@ std::vector<GraphEntry> listGraphs(const Comparison& comparison) {
   return list;
 }
 
-std::vector<NodeRef> listChanges(const Comparison& comparison) {
+std::vector<NodeRef> listChanges(const Subject& subject) {
   std::vector<NodeRef> changes;
-  if (!comparison.diff) return changes;
+  if (!subject.diff) return changes;
   std::vector<std::uint32_t> vertexOf;
-  const std::vector<std::int32_t> rank = rankAllNodes(comparison, vertexOf);
-  const std::size_t offset = comparison.module(kBefore).nodes().size();
-  for (const GraphEntry& entry : listGraphs(comparison)) {
+  const std::vector<std::int32_t> rank = rankAllNodes(subject, vertexOf);
+  const std::size_t offset = subject.module(kBefore).nodes().size();
+  for (const GraphEntry& entry : listGraphs(subject)) {
     const auto first = std::ssize(changes);
     for (const Side side : kSides) {
       if (entry.graphs[side] == kNone) continue;
-      for (const NodeId id : comparison.module(side).graph(entry.graphs[side]).nodes) {
-        if (isCountedChange(comparison, {side, id})) changes.push_back({side, id});
+      for (const NodeId id : subject.module(side).graph(entry.graphs[side]).nodes) {
+        if (isCountedChange(subject, {side, id})) changes.push_back({side, id});
       }
     }
     std::ranges::stable_sort(changes.begin() + first, changes.end(), {}, [&](NodeRef ref) {

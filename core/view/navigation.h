@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/view/comparison.h"
+#include "core/view/subject.h"
 
 namespace opdiff {
 
@@ -18,12 +18,12 @@ struct GraphEntry {
 };
 
 // "main", or "fusion.1 → fusion.2" where the partners' names differ.
-std::string nameOfGraphs(const Comparison& comparison, const Sided<GraphId>& graphs);
+std::string nameOfGraphs(const Subject& subject, const Sided<GraphId>& graphs);
 
 // The entry, the graphs with changes, then the rest, each by size. Unchanged trivial reducers are left out.
-std::vector<GraphEntry> listGraphs(const Comparison& comparison);
+std::vector<GraphEntry> listGraphs(const Subject& subject);
 
 // Every node that is not the same, once: graph by graph as listGraphs has them, and in each from top to bottom.
-std::vector<NodeRef> listChanges(const Comparison& comparison);
+std::vector<NodeRef> listChanges(const Subject& subject);
 
 }  // namespace opdiff

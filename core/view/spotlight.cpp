@@ -77,7 +77,7 @@ std::vector<UnitId> earliestPatch(const Outline& outline, const Rewrite& rewrite
 
 void addExamples(const Outline& outline, int room, Spotlight& spotlight) {
   int examples = 0;
-  for (const Rewrite& rewrite : outline.graph.comparison().diff->rewrites()) {
+  for (const Rewrite& rewrite : outline.graph.subject().diff->rewrites()) {
     if (examples == kMostExamples || spotlight.boxes() >= room) break;
     const std::vector<UnitId> units = earliestPatch(outline, rewrite);
     for (const UnitId unit : units) spotlight.add(unit);

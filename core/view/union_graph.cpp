@@ -33,30 +33,30 @@ std::vector<Sided<const Edge*>> pairInputs(std::vector<Input>& inputs) {
 
 }  // namespace
 
-UnionGraph::UnionGraph(const Comparison& comparison, const Sided<GraphId>& graphs, bool withControlEdges)
-    : comparison_(&comparison) {
+UnionGraph::UnionGraph(const Subject& subject, const Sided<GraphId>& graphs, bool withControlEdges)
+    : subject_(&subject) {
   addUnits(graphs);
   addArcs(withControlEdges);
 }
 
 int UnionGraph::writtenNodes(UnitId id, Side side) const {
   const NodeId own = units_[id].nodes[side];
-  return own != kNone && !comparison_->node({side, own}).synthetic ? 1 : 0;
+  return own != kNone && !subject_->node({side, own}).synthetic ? 1 : 0;
 }
 
 void UnionGraph::addUnits(const Sided<GraphId>& graphs) {
   for (const Side side : kSides) {
     if (graphs[side] == kNone) continue;
-    unitOf_[side].assign(comparison_->module(side).nodes().size(), kNone);
-    for (const NodeId id : comparison_->module(side).graph(graphs[side]).nodes) {
+    unitOf_[side].assign(subject_->module(side).nodes().size(), kNone);
+    for (const NodeId id : subject_->module(side).graph(graphs[side]).nodes) {
       const NodeRef ref{side, id};
-      UnitId joined = side == kAfter ? unitOf({kBefore, comparison_->pairOf(ref)[kBefore]}) : kNone;
+      UnitId joined = side == kAfter ? unitOf({kBefore, subject_->pairOf(ref)[kBefore]}) : kNone;
       if (joined == kNone) {
         joined = static_cast<UnitId>(units_.size());
-        units_.push_back({.status = comparison_->status(ref)});
+        units_.push_back({.status = subject_->status(ref)});
       }
       units_[joined].nodes[side] = id;
-      units_[joined].hasChangesInside |= comparison_->changesInside(ref) > 0;
+      units_[joined].hasChangesInside |= subject_->changesInside(ref) > 0;
       unitOf_[side][id] = joined;
     }
   }
@@ -69,7 +69,7 @@ void UnionGraph::addArcs(bool withControlEdges) {
     inputs.clear();
     for (const Side side : kSides) {
       if (units_[to].nodes[side] == kNone) continue;
-      const Module& module = comparison_->module(side);
+      const Module& module = subject_->module(side);
       const NodeId own = units_[to].nodes[side];
       for (const Edge& edge : withControlEdges ? module.inputs(own) : module.dataInputs(own)) {
         inputs.push_back({unitOf_[side][edge.producer], &edge, side});
@@ -80,7 +80,7 @@ void UnionGraph::addArcs(bool withControlEdges) {
       for (const Side side : kSides) {
         if (!pair[side]) continue;
         arc.from = unitOf_[side][pair[side]->producer];
-        arc.edges[side] = comparison_->module(side).idOf(*pair[side]);
+        arc.edges[side] = subject_->module(side).idOf(*pair[side]);
         arc.control = pair[side]->isControl();
       }
       if (node(arc.from).opClass == OpClass::kLoopBack) arc.firmness = Firmness::kLoopBack;

@@ -7,7 +7,7 @@
 
 #include "core/base/grouped.h"
 #include "core/base/ranking.h"
-#include "core/view/comparison.h"
+#include "core/view/subject.h"
 
 namespace opdiff {
 
@@ -30,14 +30,14 @@ struct Arc {
 
 class UnionGraph {
  public:
-  // `comparison` must outlive it.
-  UnionGraph(const Comparison& comparison, const Sided<GraphId>& graphs, bool withControlEdges);
+  // `subject` must outlive it.
+  UnionGraph(const Subject& subject, const Sided<GraphId>& graphs, bool withControlEdges);
 
-  const Comparison& comparison() const { return *comparison_; }
+  const Subject& subject() const { return *subject_; }
   std::size_t size() const { return units_.size(); }
   const Unit& unit(UnitId id) const { return units_[id]; }
   // The unit's node on the latest side that has it.
-  const Node& node(UnitId id) const { return comparison_->node(latestOf(units_[id].nodes)); }
+  const Node& node(UnitId id) const { return subject_->node(latestOf(units_[id].nodes)); }
   // kNone if the node is not in these graphs.
   UnitId unitOf(NodeRef ref) const { return ref.node < unitOf_[ref.side].size() ? unitOf_[ref.side][ref.node] : kNone; }
   // 1 if the unit stands for a node that this side's file writes, else 0.
@@ -52,7 +52,7 @@ class UnionGraph {
   void addUnits(const Sided<GraphId>& graphs);
   void addArcs(bool withControlEdges);
 
-  const Comparison* comparison_;
+  const Subject* subject_;
   std::vector<Unit> units_;
   Sided<std::vector<UnitId>> unitOf_;
   Grouped<Arc> inputs_;

@@ -23,12 +23,8 @@ constexpr int kMostCallersOpened = 4;
 
 class ViewBuilder {
  public:
-  ViewBuilder(const Comparison& comparison, const ViewOptions& options) : options_(options) {
-    view_.comparison = comparison;
-    const bool isLarge = std::ranges::any_of(
-        comparison.modules, [](const auto& module) { return module && module->nodes().size() > kMostNodesShownWhole; });
-    showsAll_ = options.coverage == Coverage::kAll || (options.coverage == Coverage::kAuto && !isLarge);
-  }
+  ViewBuilder(const Subject& subject, const ViewOptions& options)
+      : options_(options), showsAll_(resolved(options.coverage, subject) == Coverage::kAll), view_{subject} {}
 
   View build() && {
     view_.levels.push_back({.graphs = options_.graphs});
@@ -40,7 +36,7 @@ class ViewBuilder {
   }
 
  private:
-  const Comparison& comparison() const { return view_.comparison; }
+  const Subject& subject() const { return view_.subject; }
 
   // One callee has many callers, so a box is known by the path of calls that leads to it.
   BoxKey keyOf(std::uint32_t level, const UnionGraph& graph, const std::vector<UnitId>& units) const {
@@ -51,7 +47,7 @@ class ViewBuilder {
   }
 
   void buildLevel(std::uint32_t level) {
-    const UnionGraph graph(comparison(), view_.levels[level].graphs, options_.controlEdges);
+    const UnionGraph graph(subject(), view_.levels[level].graphs, options_.controlEdges);
     const Chips chips(graph, level == 0);
     std::vector<UnitId> solid;
     for (UnitId unit = 0; unit < graph.size(); ++unit) {
@@ -72,8 +68,7 @@ class ViewBuilder {
     std::vector<UnitId> units;
     if (!ref) return units;
     for (const Side side : kSides) {
-      if (const UnitId unit = graph.unitOf({side, comparison().pairOf(*ref)[side]}); unit != kNone)
-        units.push_back(unit);
+      if (const UnitId unit = graph.unitOf({side, subject().pairOf(*ref)[side]}); unit != kNone) units.push_back(unit);
     }
     return units;
   }
@@ -118,7 +113,7 @@ class ViewBuilder {
     for (const Side side : kSides) {
       const NodeId caller = view_.boxes[id].nodes[side];
       if (caller == kNone) continue;
-      for (const Callee& callee : comparison().module(side).callees(caller)) {
+      for (const Callee& callee : subject().module(side).callees(caller)) {
         auto found = std::ranges::find(levels, callee.role, &Level::role);
         if (found == levels.end()) found = levels.insert(found, {.parent = id, .role = callee.role});
         found->graphs[side] = callee.graph;
@@ -140,10 +135,10 @@ class ViewBuilder {
     std::int64_t interest = 0;
     for (const Side side : kSides) {
       if (callee.graphs[side] == kNone || isDrawnAbove(callee)) continue;
-      const Module& module = comparison().module(side);
+      const Module& module = subject().module(side);
       const Graph& graph = module.graph(callee.graphs[side]);
-      if (comparison().diff) {
-        interest += comparison().diff->changesInside(side, callee.graphs[side]);
+      if (subject().diff) {
+        interest += subject().diff->changesInside(side, callee.graphs[side]);
       } else if (graph.nodes.size() >
                  module.graph(module.node(view_.boxes[callee.parent].nodes[side]).graph).nodes.size()) {
         interest += std::ssize(graph.nodes);
@@ -156,7 +151,7 @@ class ViewBuilder {
     std::size_t nodes = 0;
     for (const Side side : kSides) {
       if (callee.graphs[side] != kNone)
-        nodes = std::max(nodes, comparison().module(side).graph(callee.graphs[side]).nodes.size());
+        nodes = std::max(nodes, subject().module(side).graph(callee.graphs[side]).nodes.size());
     }
     return std::min<std::size_t>(nodes, kRoomForCalleeChanges);
   }
@@ -198,7 +193,7 @@ class ViewBuilder {
   }
 
   const ViewOptions& options_;
-  bool showsAll_ = true;
+  bool showsAll_;
   View view_;
 };
 
@@ -210,8 +205,12 @@ BoxId View::boxOf(NodeRef ref) const {
   return found == boxes.end() || ref.node == kNone ? kNone : static_cast<BoxId>(found - boxes.begin());
 }
 
-View buildView(const Comparison& comparison, const ViewOptions& options) {
-  return ViewBuilder(comparison, options).build();
+Coverage resolved(Coverage coverage, const Subject& subject) {
+  if (coverage != Coverage::kAuto) return coverage;
+  const auto isLarge = [](const auto& module) { return module && module->nodes().size() > kMostNodesShownWhole; };
+  return std::ranges::any_of(subject.modules, isLarge) ? Coverage::kChanges : Coverage::kAll;
 }
+
+View buildView(const Subject& subject, const ViewOptions& options) { return ViewBuilder(subject, options).build(); }
 
 }  // namespace opdiff

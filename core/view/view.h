@@ -1,6 +1,6 @@
 // What a picture shows, before it has sizes or places: the union of both sides as boxes and links.
 //
-//   const View view = buildView(comparison, {.graphs = comparison.entries()});
+//   const View view = buildView(subject, {.graphs = subject.entries()});
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/base/ranking.h"
-#include "core/view/comparison.h"
+#include "core/view/subject.h"
 #include "core/view/view_options.h"
 
 namespace opdiff {
@@ -87,7 +87,7 @@ struct Level {
 };
 
 struct View {
-  Comparison comparison;
+  Subject subject;
   // The first is the outermost, and a level comes after the one that holds its parent.
   std::vector<Level> levels;
   std::vector<Box> boxes;
@@ -98,6 +98,9 @@ struct View {
   BoxId boxOf(NodeRef ref) const;
 };
 
-View buildView(const Comparison& comparison, const ViewOptions& options);
+// kAll or kChanges: what kAuto comes to for this subject.
+Coverage resolved(Coverage coverage, const Subject& subject);
+
+View buildView(const Subject& subject, const ViewOptions& options);
 
 }  // namespace opdiff

@@ -1,5 +1,6 @@
 #include "render/export/output.h"
 
+#include <QtCore/QFile>
 #include <QtCore/QSaveFile>
 
 namespace opdiff {

@@ -16,7 +16,7 @@ constexpr std::size_t kMostGraphChanges = 2;
 std::vector<TextLine> storyOf(const Scene& scene) {
   std::vector<TextLine> lines;
   const auto add = [&](const std::string& text) { lines.push_back({printable(shortened(text, 300)), Font::kBody}); };
-  if (const Diff* diff = scene.view.comparison.diff.get()) {
+  if (const Diff* diff = scene.view.subject.diff.get()) {
     lines.push_back({verdictLine(*diff), Font::kHeading});
     const std::span<const Rewrite> rewrites = diff->rewrites();
     const std::size_t listed = rewrites.size() <= kMostRewrites + 1 ? rewrites.size() : kMostRewrites;

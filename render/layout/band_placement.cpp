@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "core/base/grouped.h"
@@ -10,7 +11,10 @@
 namespace opdiff {
 namespace {
 
-constexpr int kMostSweeps = 40;
+constexpr int kMostSweeps = 12;
+// Columns that come into line in one round move as one in the next.
+constexpr int kRounds = 3;
+constexpr double kSqueeze = 0.5;
 
 double distanceBetween(const Band& band, std::int32_t left, std::int32_t right) {
   return band.vertices[left].right + kColumnGap + band.vertices[right].left;
@@ -28,7 +32,7 @@ struct Columns {
     std::vector<Band::Segment> downwards = band.segments;
     std::ranges::sort(downwards, {}, &Band::Segment::upper);
     for (const Band::Segment& segment : downwards) {
-      if (std::abs(x[segment.upper] - x[segment.lower]) <= 1) of[segment.lower] = of[segment.upper];
+      if (std::abs(x[of[segment.upper]] - x[segment.lower]) <= 1) of[segment.lower] = of[segment.upper];
     }
     std::vector<Grouped<Tie>::Keyed> ties;
     for (const Band::Segment& segment : band.segments) {
@@ -38,6 +42,10 @@ struct Columns {
     }
     pulls = Grouped<Tie>(x.size(), ties);
     findNeighbours(band, x);
+    for (std::int32_t vertex = 0; vertex < std::ssize(x); ++vertex) {
+      if (of[vertex] == vertex) order.push_back(vertex);
+    }
+    std::ranges::stable_sort(order, {}, [&](std::int32_t column) { return x[column]; });
   }
 
   void findNeighbours(const Band& band, const Placement& x) {
@@ -58,20 +66,61 @@ struct Columns {
     toTheRight = Grouped<Tie>(x.size(), rights);
   }
 
-  // Where the column's segments pull it, as far as its neighbours let it go.
-  double bestPlace(std::int32_t column, const Placement& x) const {
+  // Where the column's segments are shortest, and within that range where they balance.
+  double wantedPlace(std::int32_t column, const Placement& x) {
+    const std::span<Tie> ties = pulls[column];
+    if (ties.empty()) return x[column];
+    std::ranges::sort(ties, {}, [&](const Tie& tie) { return x[tie.other]; });
     double sum = 0;
     double weight = 0;
-    for (const Tie& pull : pulls[column]) {
-      sum += x[pull.other] * pull.amount;
-      weight += pull.amount;
+    for (const Tie& tie : ties) {
+      sum += x[tie.other] * tie.amount;
+      weight += tie.amount;
     }
-    double place = weight > 0 ? std::round(sum / weight) : x[column];
-    for (const Tie& limit : toTheRight[column]) place = std::min(place, x[limit.other] - limit.amount);
+    std::size_t middle = 0;
+    double passed = ties[0].amount;
+    while (2 * passed < weight) passed += ties[++middle].amount;
+    const double least = x[ties[middle].other];
+    return 2 * passed > weight ? least : std::clamp(std::round(sum / weight), least, x[ties[middle + 1].other]);
+  }
+
+  double keptOffLeft(std::int32_t column, double place, const Placement& x) const {
     for (const Tie& limit : toTheLeft[column]) place = std::max(place, x[limit.other] + limit.amount);
     return place;
   }
 
+  double keptOffRight(std::int32_t column, double place, const Placement& x) const {
+    for (const Tie& limit : toTheRight[column]) place = std::min(place, x[limit.other] - limit.amount);
+    return place;
+  }
+
+  // Draws all columns towards the middle, then parts them again. Pushing rightwards and pushing leftwards both give
+  // valid places, so their mean does too.
+  void squeeze(Placement& x) const {
+    for (double& place : x) place = std::round(place * kSqueeze);
+    Placement leftwards = x;
+    for (const std::int32_t column : order) x[column] = keptOffLeft(column, x[column], x);
+    for (const std::int32_t column : order | std::views::reverse) {
+      leftwards[column] = keptOffRight(column, leftwards[column], leftwards);
+    }
+    for (const std::int32_t column : order) x[column] = std::floor((x[column] + leftwards[column]) / 2);
+  }
+
+  void settle(Placement& x) {
+    bool hasMoved = true;
+    for (int sweep = 0; sweep < kMostSweeps && hasMoved; ++sweep) {
+      hasMoved = false;
+      for (std::size_t i = 0; i < order.size(); ++i) {
+        const std::int32_t column = order[sweep % 2 == 0 ? i : order.size() - 1 - i];
+        const double place = keptOffLeft(column, keptOffRight(column, wantedPlace(column, x), x), x);
+        hasMoved |= place != std::exchange(x[column], place);
+      }
+    }
+    for (std::size_t vertex = 0; vertex < x.size(); ++vertex) x[vertex] = x[of[vertex]];
+  }
+
+  // From left to right.
+  std::vector<std::int32_t> order;
   std::vector<std::int32_t> of;
   Grouped<Tie> pulls;
   Grouped<Tie> toTheLeft;
@@ -132,22 +181,11 @@ Placement placeSimply(const Band& band) {
 }
 
 void tighten(const Band& band, Placement& placement) {
-  const Columns columns(band, placement);
-  std::vector<std::int32_t> order;
-  for (std::int32_t vertex = 0; vertex < std::ssize(placement); ++vertex) {
-    if (columns.of[vertex] == vertex) order.push_back(vertex);
+  for (int round = 0; round < kRounds; ++round) {
+    Columns columns(band, placement);
+    if (round == 0) columns.squeeze(placement);
+    columns.settle(placement);
   }
-  std::ranges::stable_sort(order, {}, [&](std::int32_t column) { return placement[column]; });
-  bool hasMoved = true;
-  for (int sweep = 0; sweep < kMostSweeps && hasMoved; ++sweep) {
-    hasMoved = false;
-    for (const std::int32_t column : order) {
-      const double place = columns.bestPlace(column, placement);
-      hasMoved |= place != std::exchange(placement[column], place);
-    }
-    std::ranges::reverse(order);
-  }
-  for (std::size_t vertex = 0; vertex < placement.size(); ++vertex) placement[vertex] = placement[columns.of[vertex]];
 }
 
 }  // namespace opdiff

@@ -27,7 +27,11 @@ class Router {
       if (!plan_.edges[end / 2].isStub) keyed.emplace_back(2 * boxOf(end) + end % 2, end);
     }
     Grouped<EndId> bySideOfBox(2 * graph_.boxCount, keyed);
-    for (std::size_t side = 0; side < 2 * graph_.boxCount; ++side) placeAnchors(bySideOfBox[side]);
+    // Upper ends, lower ends, then upper ends again, each aiming at where the others have just been put.
+    for (const std::size_t first : {0, 1, 0}) {
+      for (std::size_t side = first; side < 2 * graph_.boxCount; side += 2) placeAnchors(bySideOfBox[side]);
+      hasAnchors_ = true;
+    }
 
     std::vector<Grouped<Point>::Keyed> points;
     std::vector<Point> route;
@@ -53,6 +57,9 @@ class Router {
   double wantedAnchor(EndId end) const {
     const VertexId box = boxOf(end);
     const VertexId next = along(end, 1);
+    if (hasAnchors_ && isDirect(end) && std::abs(anchors_[end ^ 1] - places_.x[box]) <= halfSpan(box)) {
+      return anchors_[end ^ 1];
+    }
     const double nextSpan = isDirect(end) ? halfSpan(next) : 0;
     const double left = std::max(places_.x[box] - halfSpan(box), places_.x[next] - nextSpan);
     const double right = std::min(places_.x[box] + halfSpan(box), places_.x[next] + nextSpan);
@@ -120,6 +127,7 @@ class Router {
   std::span<const BoxSize> sizes_;
   const Places& places_;
   std::vector<double> anchors_;
+  bool hasAnchors_ = false;
   std::vector<double> wanted_;
   std::vector<double> gaps_;
 };

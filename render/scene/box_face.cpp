@@ -30,12 +30,12 @@ Look lookOf(const View& view, const Box& box, Side side) {
     case NodeStatus::kRemoved: return Look::kRemoved;
     case NodeStatus::kAdded: return Look::kAdded;
     case NodeStatus::kChanged:
-      if (!isOnlyRewired(*view.comparison.diff, ref)) return changedLook(side);
+      if (!isOnlyRewired(*view.subject.diff, ref)) return changedLook(side);
       return side == kBefore ? Look::kRewiredBefore : Look::kRewiredAfter;
     case NodeStatus::kSame: break;
   }
   const bool holdsChanges = std::ranges::any_of(kSides, [&](Side any) {
-    return box.nodes[any] != kNone && view.comparison.changesInside({any, box.nodes[any]}) > 0;
+    return box.nodes[any] != kNone && view.subject.changesInside({any, box.nodes[any]}) > 0;
   });
   if (holdsChanges) return Look::kHoldsChanges;
   return box.kind == BoxKind::kChip ? Look::kQuiet : Look::kSame;
@@ -61,10 +61,15 @@ Label overlaid(const Label& before, Label after) {
   return after;
 }
 
-// A fold and a frame start their title with a triangle, and a changed box ends it with its glyph.
 int titleExtras(const Face& face) {
-  const bool hasTriangle = face.shape == Shape::kFold || face.shape == Shape::kFrame;
-  return (face.glyph != Glyph::kNoGlyph ? kGlyphRoom : 0) + (hasTriangle ? kLineHeight : 0);
+  return (face.glyph != Glyph::kNoGlyph ? kGlyphRoom : 0) + (face.canToggle ? kLineHeight : 0);
+}
+
+bool canToggle(const View& view, const Box& box, Side side) {
+  if (box.kind != BoxKind::kNode || box.isOpen) return box.kind == BoxKind::kFold || box.isOpen;
+  const Module& module = view.subject.module(side);
+  return std::ranges::any_of(module.callees(box.nodes[side]),
+                             [&](const Callee& callee) { return module.graph(callee.graph).shorthand.empty(); });
 }
 
 }  // namespace
@@ -72,7 +77,7 @@ int titleExtras(const Face& face) {
 Face faceOf(const View& view, const Box& box, SideMask sides) {
   const SideMask shown = box.sides & sides;
   const Side side = latestSide(shown);
-  Face face{shapeOf(box), lookOf(view, box, side), glyphOf(box.status)};
+  Face face{shapeOf(box), lookOf(view, box, side), glyphOf(box.status), canToggle(view, box, side)};
   Label label = labelOf(view, box, side);
   if (shown == kBothSides && box.status == NodeStatus::kChanged)
     label = overlaid(labelOf(view, box, kBefore), std::move(label));
@@ -95,7 +100,7 @@ Face faceOf(const View& view, const Box& box, SideMask sides) {
 
 Face plainFace(Shape shape, Look look, const std::string& lead, std::string text) {
   const double room = shape == Shape::kCaption ? kWidestCaption : kWidestChipText;
-  return {shape, look, Glyph::kNoGlyph, {{lead + fitText(Font::kText, std::move(text), room, Cut::kStart)}}};
+  return {shape, look, Glyph::kNoGlyph, false, {{lead + fitText(Font::kText, std::move(text), room, Cut::kStart)}}};
 }
 
 int widthOf(const Face& face) {

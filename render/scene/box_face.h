@@ -37,6 +37,8 @@ struct Face {
   Shape shape = Shape::kNode;
   Look look = Look::kSame;
   Glyph glyph = Glyph::kNoGlyph;
+  // It opens or closes in place, which a triangle before its title shows.
+  bool canToggle = false;
   std::vector<TextLine> lines;
 };
 

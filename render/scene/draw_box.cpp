@@ -28,7 +28,7 @@ void drawCardText(const SceneBox& box, std::size_t lines, const Theme& theme, Ca
     drawGlyph(face.glyph, {box.rect.right() - 13, box.rect.y + 13}, theme[face.look].strong, theme, canvas);
   }
   for (std::size_t i = 0; i < std::min(lines, face.lines.size()); ++i, start.y += kLineHeight) {
-    const bool hasTriangle = i == 0 && face.shape != Shape::kNode;
+    const bool hasTriangle = i == 0 && face.canToggle;
     if (hasTriangle) drawTriangle(start, face.shape == Shape::kFrame, theme.faintText, canvas);
     canvas.text(start + Point{hasTriangle ? 1.0 * kLineHeight : 0, 0}, face.lines[i].text, face.lines[i].font,
                 i == 0 ? theme.text : theme.faintText);

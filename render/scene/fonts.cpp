@@ -1,5 +1,6 @@
 #include "render/scene/fonts.h"
 
+#include <QtCore/QStringList>
 #include <QtGui/QFont>
 #include <QtGui/QFontMetricsF>
 #include <array>

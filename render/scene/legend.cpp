@@ -23,7 +23,7 @@ void addLooks(const Scene& scene, std::vector<LegendEntry>& entries) {
   const auto add = [&](Look look, Glyph glyph, std::string text) {
     entries.push_back({Mark::kSwatch, look, glyph, std::move(text)});
   };
-  const Summary& summary = scene.view.comparison.diff->summary();
+  const Summary& summary = scene.view.subject.diff->summary();
   const std::string changed = withCommas(summary.changed) + " changed";
   if (scene.panes.size() > 1) add(Look::kChangedBefore, Glyph::kTilde, changed + ", before");
   add(Look::kChangedAfter, Glyph::kTilde, scene.panes.size() > 1 ? "after" : changed);
@@ -52,7 +52,7 @@ void drawMark(const LegendEntry& entry, Point centre, const Theme& theme, Canvas
 
 std::vector<LegendEntry> legendOf(const Scene& scene, bool showsPorts) {
   std::vector<LegendEntry> entries;
-  if (scene.view.comparison.diff) addLooks(scene, entries);
+  if (scene.view.subject.diff) addLooks(scene, entries);
   if (std::ranges::any_of(scene.view.links, &Link::control))
     entries.push_back({.mark = Mark::kControlEdge, .text = "control edge"});
   const bool hasPorts = std::ranges::any_of(scene.panes, [](const Pane& pane) {
@@ -98,17 +98,17 @@ std::string verdictLine(const Diff& diff) {
 }
 
 PaneCaption captionOf(const Scene& scene, const Pane& pane) {
-  const Comparison& comparison = scene.view.comparison;
+  const Subject& subject = scene.view.subject;
   const Side side = latestSide(pane.sides);
-  PaneCaption caption{side == kBefore ? "Before" : "After", printable(comparison.names[side]), "has no such graph"};
-  if (!comparison.isPair()) caption.role = "Graph";
+  PaneCaption caption{side == kBefore ? "Before" : "After", printable(subject.names[side]), "has no such graph"};
+  if (!subject.isPair()) caption.role = "Graph";
   if (pane.sides == kBothSides) {
     caption.role = "Overlay";
-    caption.file = printable(comparison.names[kBefore]) + " → " + caption.file;
+    caption.file = printable(subject.names[kBefore]) + " → " + caption.file;
   }
   const Sided<GraphId>& graphs = scene.view.levels.front().graphs;
   if (const SideMask shown = sidesOf(graphs) & pane.sides; shown != 0) {
-    const Module& module = comparison.module(latestSide(shown));
+    const Module& module = subject.module(latestSide(shown));
     const GraphId graph = graphs[latestSide(shown)];
     caption.graph = printable(shortened(module.graph(graph).name.view(), 32)) + "  ·  " +
                     counted(countWrittenNodes(module, graph), "node");

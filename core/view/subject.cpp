@@ -1,4 +1,4 @@
-#include "core/view/comparison.h"
+#include "core/view/subject.h"
 
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
@@ -37,14 +37,14 @@ class Suggestions {
 
 }  // namespace
 
-NodePair Comparison::pairOf(NodeRef ref) const {
+NodePair Subject::pairOf(NodeRef ref) const {
   NodePair pair{};
   pair[ref.side] = ref.node;
   pair[otherSide(ref.side)] = diff ? diff->partner(ref.side, ref.node) : kNone;
   return pair;
 }
 
-Sided<GraphId> Comparison::graphsOf(Side side, GraphId graph) const {
+Sided<GraphId> Subject::graphsOf(Side side, GraphId graph) const {
   if (graph == module(side).entry()) return entries();
   Sided<GraphId> graphs{};
   graphs[side] = graph;
@@ -52,7 +52,7 @@ Sided<GraphId> Comparison::graphsOf(Side side, GraphId graph) const {
   return graphs;
 }
 
-std::int64_t Comparison::changesInside(NodeRef ref) const {
+std::int64_t Subject::changesInside(NodeRef ref) const {
   if (!diff) return 0;
   std::int64_t changes = 0;
   for (const Callee& callee : module(ref.side).callees(ref.node))
@@ -60,11 +60,9 @@ std::int64_t Comparison::changesInside(NodeRef ref) const {
   return changes;
 }
 
-Sided<GraphId> Comparison::entries() const {
-  return {module(kBefore).entry(), isPair() ? module(kAfter).entry() : kNone};
-}
+Sided<GraphId> Subject::entries() const { return {module(kBefore).entry(), isPair() ? module(kAfter).entry() : kNone}; }
 
-absl::StatusOr<Sided<GraphId>> Comparison::findGraphs(std::string_view name) const {
+absl::StatusOr<Sided<GraphId>> Subject::findGraphs(std::string_view name) const {
   if (name.starts_with('%')) name.remove_prefix(1);
   Suggestions suggestions(name);
   for (const Side side : kLatestFirst) {
@@ -75,7 +73,7 @@ absl::StatusOr<Sided<GraphId>> Comparison::findGraphs(std::string_view name) con
   return suggestions.notFound("graph", "opdiff info FILE --json lists them");
 }
 
-absl::StatusOr<NodeRef> Comparison::findNode(std::string_view name, const Sided<GraphId>& preferred) const {
+absl::StatusOr<NodeRef> Subject::findNode(std::string_view name, const Sided<GraphId>& preferred) const {
   if (name.starts_with('%')) name.remove_prefix(1);
   Suggestions suggestions(name);
   std::optional<NodeRef> elsewhere;

@@ -25,7 +25,7 @@ constexpr SideMask sidesOf(const Sided<std::uint32_t>& ids) {
 // The side that speaks for something that exists on these.
 constexpr Side latestSide(SideMask mask) { return includes(mask, kAfter) ? kAfter : kBefore; }
 
-struct Comparison {
+struct Subject {
   // A single graph is the before side, and the other is null.
   Sided<std::shared_ptr<const Module>> modules;
   // The files' names, for captions.

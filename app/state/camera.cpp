@@ -1,0 +1,91 @@
+#include "app/state/camera.h"
+
+#include <algorithm>
+
+namespace opdiff {
+namespace {
+
+constexpr double kLargestZoom = 4;
+constexpr double kReadableZoom = 0.62;
+// Fitting does not blow a small graph up beyond this.
+constexpr double kLargestFit = 1.15;
+
+// The centre nearest to `wanted` that leaves no empty band beside a scene of this size.
+double withinScene(double wanted, double sceneSize, double visibleSize) {
+  return sceneSize <= visibleSize ? sceneSize / 2 : std::clamp(wanted, visibleSize / 2, sceneSize - visibleSize / 2);
+}
+
+}  // namespace
+
+Rect Camera::visibleArea() const {
+  const Point corner = toScene({});
+  return {corner.x, corner.y, viewport_.x / zoom_, viewport_.y / zoom_};
+}
+
+Point Camera::toScene(Point pixel) const {
+  return centre_ + Point{(pixel.x - viewport_.x / 2) / zoom_, (pixel.y - viewport_.y / 2) / zoom_};
+}
+
+Point Camera::toPixel(Point point) const {
+  return {(point.x - centre_.x) * zoom_ + viewport_.x / 2, (point.y - centre_.y) * zoom_ + viewport_.y / 2};
+}
+
+void Camera::setViewport(double width, double height) {
+  viewport_ = {std::max(1.0, width), std::max(1.0, height)};
+  switch (framing_) {
+    case Framing::kFit: return fit();
+    case Framing::kReadable: return frame(interest_);
+    case Framing::kFree: Q_EMIT moved();
+  }
+}
+
+void Camera::setSceneSize(double width, double height) { bounds_ = {0, 0, width, height}; }
+
+double Camera::zoomToFit() const {
+  return std::min({viewport_.x / bounds_.width, viewport_.y / bounds_.height, kLargestFit});
+}
+
+void Camera::moveTo(Point centre, double zoom, Framing framing) {
+  // Some of the scene always stays in view.
+  const Point slack{0.4 * viewport_.x / zoom, 0.4 * viewport_.y / zoom};
+  centre_ = {std::clamp(centre.x, -slack.x, bounds_.width + slack.x),
+             std::clamp(centre.y, -slack.y, bounds_.height + slack.y)};
+  zoom_ = zoom;
+  framing_ = framing;
+  Q_EMIT moved();
+}
+
+void Camera::panBy(Point pixels) { moveTo(centre_ - Point{pixels.x / zoom_, pixels.y / zoom_}, zoom_, Framing::kFree); }
+
+void Camera::zoomAt(Point pixel, double factor) {
+  const double zoom = std::clamp(zoom_ * factor, std::min(zoom_, zoomToFit() / 2), kLargestZoom);
+  const Point offset{(pixel.x - viewport_.x / 2) / zoom, (pixel.y - viewport_.y / 2) / zoom};
+  moveTo(toScene(pixel) - offset, zoom, Framing::kFree);
+}
+
+void Camera::zoomTo(double zoom) { zoomAt({viewport_.x / 2, viewport_.y / 2}, zoom / zoom_); }
+
+void Camera::fit() { moveTo(bounds_.centre(), zoomToFit(), Framing::kFit); }
+
+void Camera::frame(const Rect& interest) {
+  interest_ = interest;
+  const double zoom =
+      zoomToFit() >= kReadableZoom ? zoomToFit() : std::clamp(viewport_.x / bounds_.width, kReadableZoom, 1.0);
+  moveTo({withinScene(interest.centre().x, bounds_.width, viewport_.x / zoom),
+          withinScene(interest.y + 0.25 * viewport_.y / zoom, bounds_.height, viewport_.y / zoom)},
+         zoom, Framing::kReadable);
+}
+
+void Camera::bringIntoView(const Rect& rect) {
+  const Rect visible = visibleArea();
+  const bool isInside = rect.x >= visible.x && rect.right() <= visible.right() && rect.y >= visible.y &&
+                        rect.bottom() <= visible.bottom();
+  if (isInside && zoom_ >= kReadableZoom) return;
+  const double zoom = zoom_ >= kReadableZoom ? zoom_ : 1;
+  // Of a box larger than the pane, its head is what matters.
+  const Rect head{rect.x, rect.y, std::min(rect.width, 0.8 * viewport_.x / zoom),
+                  std::min(rect.height, 0.8 * viewport_.y / zoom)};
+  moveTo({withinScene(head.centre().x, bounds_.width, viewport_.x / zoom), head.centre().y}, zoom, Framing::kFree);
+}
+
+}  // namespace opdiff

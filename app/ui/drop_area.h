@@ -1,0 +1,39 @@
+// Takes dropped files for the widgets inside it, and while one is dragged shows where it can go.
+#pragma once
+
+#include <QtWidgets/QWidget>
+#include <optional>
+#include <vector>
+
+#include "app/state/document.h"
+
+namespace opdiff {
+
+class DropArea : public QWidget {
+ public:
+  DropArea(Document& document, QWidget* parent);
+
+ protected:
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dragMoveEvent(QDragMoveEvent* event) override;
+  void dragLeaveEvent(QDragLeaveEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
+
+ private:
+  // A column of the area.
+  struct Zone {
+    QString text;
+    // Absent if the files replace everything.
+    std::optional<Side> side;
+  };
+
+  std::vector<Zone> zonesFor(std::size_t files) const;
+  std::size_t zoneAt(QPointF position, std::size_t zones) const;
+
+  Document& document_;
+  QWidget* overlay_;
+  std::vector<Zone> zones_;
+  std::size_t aimedAt_ = 0;
+};
+
+}  // namespace opdiff

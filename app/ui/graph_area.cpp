@@ -1,0 +1,100 @@
+#include "app/ui/graph_area.h"
+
+#include <QtGui/QKeyEvent>
+#include <QtWidgets/QBoxLayout>
+#include <QtWidgets/QFrame>
+#include <QtWidgets/QScrollBar>
+
+#include "app/ui/drawn_widget.h"
+#include "app/ui/pane_widget.h"
+#include "render/scene/legend.h"
+
+namespace opdiff {
+namespace {
+
+constexpr int kCaptionHeight = 30;
+constexpr double kPixelsPerKeyPress = 60;
+
+}  // namespace
+
+GraphArea::GraphArea(Viewer& viewer, const QList<QAction*>& menu, QWidget* parent)
+    : QWidget(parent), viewer_(viewer), scrollBar_(new QScrollBar(this)) {
+  setFocusPolicy(Qt::StrongFocus);
+  auto* divider = new QFrame(this);
+  divider->setObjectName("divider");
+  divider->setFixedWidth(1);
+  QWidget* first = makeColumn(0, menu);
+  QWidget* second = makeColumn(1, menu);
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(first, 1);
+  layout->addWidget(divider);
+  layout->addWidget(second, 1);
+  layout->addWidget(scrollBar_);
+
+  const QList<PaneWidget*> panes = findChildren<PaneWidget*>();
+  for (const PaneWidget* source : panes) {
+    for (const PaneWidget* target : panes) connect(source, &PaneWidget::hovered, target, &PaneWidget::setHovered);
+  }
+  connect(&viewer, &Viewer::sceneChanged, this, [this, divider, second, layout] {
+    const bool hasTwo = viewer_.scene() && viewer_.scene()->panes.size() == 2;
+    divider->setVisible(hasTwo);
+    second->setVisible(hasTwo);
+    layout->activate();  // the camera needs the panes' new width before it moves
+    update();
+  });
+  connect(&viewer.camera(), &Camera::moved, this, &GraphArea::followCamera);
+  connect(scrollBar_, &QScrollBar::valueChanged, this, [this](int top) {
+    Camera& camera = viewer_.camera();
+    camera.panBy({0, (camera.visibleArea().y - top) * camera.zoom()});
+  });
+}
+
+QWidget* GraphArea::makeColumn(std::size_t index, const QList<QAction*>& menu) {
+  auto* column = new QWidget(this);
+  const auto drawOwnCaption = [this, index](const Rect& area, Canvas& canvas) {
+    const Scene* scene = viewer_.scene().get();
+    if (scene != nullptr && index < scene->panes.size()) {
+      drawCaption(captionOf(*scene, scene->panes[index]), area, themeFor(viewer_.state().palette), canvas);
+    }
+  };
+  auto* pane = new PaneWidget(viewer_, index, column);
+  pane->setAccessibleName(index == 0 ? tr("Graph before") : tr("Graph after"));
+  pane->setContextMenuPolicy(Qt::ActionsContextMenu);
+  pane->addActions(menu);
+  auto* layout = new QVBoxLayout(column);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(new DrawnWidget(kCaptionHeight, drawOwnCaption, column));
+  layout->addWidget(pane, 1);
+  return column;
+}
+
+void GraphArea::followCamera() {
+  const Rect visible = viewer_.camera().visibleArea();
+  const QSignalBlocker onlyFollowing(scrollBar_);
+  scrollBar_->setRange(0, static_cast<int>(std::max(0.0, viewer_.camera().sceneBounds().height - visible.height)));
+  scrollBar_->setPageStep(static_cast<int>(visible.height));
+  scrollBar_->setSingleStep(static_cast<int>(kPixelsPerKeyPress / viewer_.camera().zoom()));
+  scrollBar_->setValue(static_cast<int>(visible.y));
+}
+
+void GraphArea::keyPressEvent(QKeyEvent* event) {
+  Camera& camera = viewer_.camera();
+  const double page = 0.9 * camera.visibleArea().height * camera.zoom();
+  switch (event->key()) {
+    case Qt::Key_Left: return camera.panBy({kPixelsPerKeyPress, 0});
+    case Qt::Key_Right: return camera.panBy({-kPixelsPerKeyPress, 0});
+    case Qt::Key_Up: return camera.panBy({0, kPixelsPerKeyPress});
+    case Qt::Key_Down: return camera.panBy({0, -kPixelsPerKeyPress});
+    case Qt::Key_PageUp: return camera.panBy({0, page});
+    case Qt::Key_PageDown: return camera.panBy({0, -page});
+    case Qt::Key_Home: return scrollBar_->setValue(0);
+    case Qt::Key_End: return scrollBar_->setValue(scrollBar_->maximum());
+    case Qt::Key_Escape: return viewer_.select(kNone, kBefore);
+    default: QWidget::keyPressEvent(event);
+  }
+}
+
+}  // namespace opdiff

@@ -1,0 +1,182 @@
+#include "app/ui/pane_widget.h"
+
+#include <QtGui/QPainter>
+#include <QtGui/QtEvents>
+#include <QtWidgets/QApplication>
+#include <QtWidgets/QToolTip>
+#include <cmath>
+
+#include "core/view/label.h"
+#include "render/scene/painter_canvas.h"
+
+namespace opdiff {
+namespace {
+
+constexpr double kZoomPerNotch = 1.25;
+constexpr double kNotch = 120;
+constexpr double kTriangleReach = 24;
+constexpr std::size_t kMostNamesInToolTip = 12;
+
+Point toPoint(QPointF point) { return {point.x(), point.y()}; }
+
+bool isTag(const SceneBox& box) { return box.face.shape == Shape::kInputTag || box.face.shape == Shape::kOutputTag; }
+
+}  // namespace
+
+PaneWidget::PaneWidget(Viewer& viewer, std::size_t index, QWidget* parent)
+    : QWidget(parent), viewer_(viewer), index_(index) {
+  setMouseTracking(true);
+  setFocusPolicy(Qt::ClickFocus);
+  setAttribute(Qt::WA_OpaquePaintEvent);
+  connect(&viewer.camera(), &Camera::moved, this, qOverload<>(&QWidget::update));
+  connect(&viewer, &Viewer::stateChanged, this, qOverload<>(&QWidget::update));
+  connect(&viewer, &Viewer::sceneChanged, this, [this] { setHovered(kNone); });
+}
+
+const Pane* PaneWidget::pane() const {
+  const Scene* scene = viewer_.scene().get();
+  return scene != nullptr && index_ < scene->panes.size() ? &scene->panes[index_] : nullptr;
+}
+
+const SceneBox* PaneWidget::boxAt(QPointF pixel) const {
+  if (pane() == nullptr) return nullptr;
+  const Point point = viewer_.camera().toScene(toPoint(pixel));
+  const SceneBox* box = pane()->boxAt(point);
+  // Below its head, a frame is the background of what it holds.
+  const bool isBackground =
+      box != nullptr && box->face.shape == Shape::kFrame && point.y > box->rect.y + heightOf(box->face);
+  return isBackground ? nullptr : box;
+}
+
+bool PaneWidget::isOnTriangle(const SceneBox& box, QPointF pixel) const {
+  const Point point = viewer_.camera().toScene(toPoint(pixel));
+  return box.face.canToggle && point.x < box.rect.x + kTriangleReach && point.y < box.rect.y + kTriangleReach;
+}
+
+void PaneWidget::setHovered(BoxId box) {
+  hovered_ = box;
+  update();
+}
+
+void PaneWidget::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  DrawOptions options = viewer_.drawOptions();
+  painter.fillRect(rect(), QColor::fromRgba(options.theme.background));
+  if (pane() == nullptr) return;
+  options.hovered = hovered_;
+  const Camera& camera = viewer_.camera();
+  const Rect area = camera.visibleArea();
+  painter.scale(camera.zoom(), camera.zoom());
+  PainterCanvas canvas(painter);
+  // On a half pixel, one-point lines are sharp at 100%.
+  const auto snapped = [&](double corner) { return (0.5 - std::round(corner * camera.zoom())) / camera.zoom(); };
+  canvas.setOrigin({snapped(area.x), snapped(area.y)});
+  drawPane(*viewer_.scene(), *pane(), area, options, canvas);
+}
+
+void PaneWidget::resizeEvent(QResizeEvent* /*event*/) {
+  if (index_ == 0) viewer_.camera().setViewport(width(), height());
+}
+
+bool PaneWidget::event(QEvent* event) {
+  if (event->type() == QEvent::NativeGesture) {
+    const auto* gesture = static_cast<QNativeGestureEvent*>(event);
+    if (gesture->gestureType() == Qt::ZoomNativeGesture)
+      viewer_.camera().zoomAt(toPoint(gesture->position()), 1 + gesture->value());
+    return true;
+  }
+  if (event->type() == QEvent::ToolTip) {
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const SceneBox* box = boxAt(help->pos());
+    QToolTip::showText(help->globalPos(), box != nullptr ? toolTipOf(*box) : QString(), this);
+    return true;
+  }
+  return QWidget::event(event);
+}
+
+QString PaneWidget::toolTipOf(const SceneBox& box) const {
+  const Scene& scene = *viewer_.scene();
+  const std::vector<BoxId> boxes = isTag(box) ? scene.farEndsOf(*pane(), box) : std::vector{box.box};
+  QStringList lines;
+  for (const BoxId id : std::span(boxes).first(std::min(boxes.size(), kMostNamesInToolTip))) {
+    const Box& own = scene.view.boxes[id];
+    lines
+        << QString::fromStdString(shortNameOf(scene.view, own, latestSide(own.sides & pane()->sides))).toHtmlEscaped();
+  }
+  if (boxes.size() > kMostNamesInToolTip) lines << tr("and %1 more").arg(boxes.size() - kMostNamesInToolTip);
+  return "<p style='white-space:pre'>" + lines.join("<br>") + "</p>";
+}
+
+void PaneWidget::wheelEvent(QWheelEvent* event) {
+  Camera& camera = viewer_.camera();
+  const bool isTouchpad = event->deviceType() == QInputDevice::DeviceType::TouchPad;
+  const bool scrolls = event->modifiers() == Qt::ShiftModifier || event->angleDelta().y() == 0 ||
+                       (isTouchpad && event->modifiers() != Qt::ControlModifier);
+  if (scrolls) {
+    camera.panBy(toPoint(event->pixelDelta().isNull() ? event->angleDelta() : event->pixelDelta()));
+  } else {
+    camera.zoomAt(toPoint(event->position()), std::pow(kZoomPerNotch, event->angleDelta().y() / kNotch));
+  }
+}
+
+void PaneWidget::mousePressEvent(QMouseEvent* event) {
+  if (event->button() == Qt::BackButton) return viewer_.goBack();
+  if (event->button() != Qt::RightButton) {
+    pressedAt_ = event->position();
+  } else if (pane() != nullptr) {
+    const SceneBox* box = boxAt(event->position());
+    viewer_.select(box != nullptr ? box->box : kNone, latestSide(pane()->sides));
+  }
+}
+
+void PaneWidget::mouseMoveEvent(QMouseEvent* event) {
+  if (pressedAt_) {
+    const QPointF moved = event->position() - *pressedAt_;
+    if (!isDragging_ && moved.manhattanLength() < QApplication::startDragDistance() / 2.0) return;
+    isDragging_ = true;
+    pressedAt_ = event->position();
+    setCursor(Qt::ClosedHandCursor);
+    viewer_.camera().panBy(toPoint(moved));
+    return;
+  }
+  const SceneBox* box = boxAt(event->position());
+  setCursor(box != nullptr && (isTag(*box) || isOnTriangle(*box, event->position())) ? Qt::PointingHandCursor
+                                                                                     : Qt::ArrowCursor);
+  if (const BoxId id = box != nullptr ? box->box : kNone; id != hovered_) Q_EMIT hovered(id);
+}
+
+void PaneWidget::mouseReleaseEvent(QMouseEvent* event) {
+  const bool isClick = pressedAt_ && !isDragging_ && event->button() == Qt::LeftButton;
+  pressedAt_.reset();
+  isDragging_ = false;
+  unsetCursor();
+  if (isClick && pane() != nullptr) click(event->position());
+}
+
+void PaneWidget::click(QPointF pixel) {
+  const SceneBox* box = boxAt(pixel);
+  const Side side = latestSide(pane()->sides);
+  const std::vector<BoxId> farEnds =
+      box != nullptr && isTag(*box) ? viewer_.scene()->farEndsOf(*pane(), *box) : std::vector<BoxId>();
+  const bool toggles = box != nullptr && isOnTriangle(*box, pixel);
+  clickActed_ = toggles || farEnds.size() == 1;
+  if (farEnds.size() == 1) return viewer_.goTo(farEnds.front(), side);
+  viewer_.select(box != nullptr ? box->box : kNone, side);
+  if (toggles) viewer_.toggle(box->box);
+}
+
+void PaneWidget::mouseDoubleClickEvent(QMouseEvent* event) {
+  const SceneBox* box = boxAt(event->position());
+  if (box == nullptr || clickActed_ || event->button() != Qt::LeftButton) return;
+  if (box->face.shape == Shape::kFold) {
+    viewer_.toggle(box->box);
+  } else {
+    viewer_.enterCallee(box->box, latestSide(pane()->sides));
+  }
+}
+
+void PaneWidget::leaveEvent(QEvent* /*event*/) {
+  if (hovered_ != kNone) Q_EMIT hovered(kNone);
+}
+
+}  // namespace opdiff

@@ -1,0 +1,15 @@
+// What an empty window shows: what to drop, and the samples.
+#pragma once
+
+#include <QtWidgets/QWidget>
+
+#include "app/ui/actions.h"
+
+namespace opdiff {
+
+class WelcomePage : public QWidget {
+ public:
+  WelcomePage(const Actions& actions, QWidget* parent);
+};
+
+}  // namespace opdiff
