@@ -45,7 +45,8 @@ def tidy(source: Path, build: Path, settings: str) -> bool:
     mark = PASSED / fingerprint(source, settings)
     if mark.exists():
         return True
-    command = [TIDY, "--quiet", "-p", str(build), "--extra-arg=-Wno-unknown-warning-option", str(source)]
+    # The compiler has had its say on warnings. Clang's differ, and some fire inside GCC's own library.
+    command = [TIDY, "--quiet", "-p", str(build), "--extra-arg=-w", str(source)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode == 0:
         mark.touch()

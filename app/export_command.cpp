@@ -13,14 +13,8 @@ namespace {
 absl::StatusOr<Subject> compare(const PictureFlags& flags) {
   OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs(flags.files));
   if (modules.size() == 1) return Subject{{modules[0]}, captionNames({flags.files[0], ""})};
-  Subject subject{{modules[0], modules[1]}, captionNames({flags.files[0], flags.files[1]})};
-  const absl::StatusOr<std::shared_ptr<const Diff>> diff = diffModules(subject.modules, flags.diff);
-  if (!diff.ok()) {
-    return absl::Status(diff.status().code(),
-                        flags.files[0] + " and " + flags.files[1] + ": " + messageOf(diff.status()));
-  }
-  subject.diff = *diff;
-  return subject;
+  OPDIFF_ASSIGN_OR_RETURN(const auto diff, diffInputs(flags.files, modules, flags.diff));
+  return Subject{{modules[0], modules[1]}, captionNames({flags.files[0], flags.files[1]}), diff};
 }
 
 absl::Status exportPicture(const ExportCommand& command) {

@@ -27,4 +27,12 @@ absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std:
   return modules;
 }
 
+absl::StatusOr<std::shared_ptr<const Diff>> diffInputs(const std::vector<std::string>& files,
+                                                       const std::vector<std::shared_ptr<const Module>>& modules,
+                                                       const DiffOptions& options) {
+  absl::StatusOr<std::shared_ptr<const Diff>> diff = diffModules({modules[kBefore], modules[kAfter]}, options);
+  if (diff.ok()) return diff;
+  return absl::Status(diff.status().code(), files[kBefore] + " and " + files[kAfter] + ": " + messageOf(diff.status()));
+}
+
 }  // namespace opdiff

@@ -1,5 +1,7 @@
 #include "app/ui/inspector_page.h"
 
+#include <QtCore/QStringList>
+
 #include "core/base/text.h"
 #include "core/diff/pair_details.h"
 #include "core/view/label.h"

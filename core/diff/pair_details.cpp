@@ -11,21 +11,6 @@ DetailState stateOf(const Findings& findings) {
   return findings.uncompared > 0 ? DetailState::kUnknown : DetailState::kSame;
 }
 
-std::vector<DetailRow> loneDetails(const Module& module, Side side, NodeId id) {
-  std::vector<DetailRow> rows;
-  const auto add = [&](std::string key, std::string value, bool known = true) {
-    rows.push_back({std::move(key), {}, known ? DetailState::kSame : DetailState::kUnknown});
-    rows.back().values[side] = std::move(value);
-  };
-  add("op", module.node(id).op.str());
-  if (!module.types(id).empty()) add("type", typesText(module.types(id)));
-  if (!module.node(id).device.empty()) add("device", module.node(id).device.str());
-  for (const Attribute& attribute : module.attributes(id)) {
-    add(attribute.key.str(), attribute.value.str(), attribute.known);
-  }
-  return rows;
-}
-
 DetailRow attributeRow(const Rules& rules, Sided<const Attribute*> attributes, bool sameOp) {
   Findings findings;
   compareAttribute(rules, attributes, sameOp, findings);
@@ -40,9 +25,24 @@ DetailRow attributeRow(const Rules& rules, Sided<const Attribute*> attributes, b
 
 }  // namespace
 
+std::vector<DetailRow> nodeDetails(const Module& module, Side side, NodeId id) {
+  std::vector<DetailRow> rows;
+  const auto add = [&](std::string key, std::string value, bool known = true) {
+    rows.push_back({std::move(key), {}, known ? DetailState::kSame : DetailState::kUnknown});
+    rows.back().values[side] = std::move(value);
+  };
+  add("op", module.node(id).op.str());
+  if (!module.types(id).empty()) add("type", typesText(module.types(id)));
+  if (!module.node(id).device.empty()) add("device", module.node(id).device.str());
+  for (const Attribute& attribute : module.attributes(id)) {
+    add(attribute.key.str(), attribute.value.str(), attribute.known);
+  }
+  return rows;
+}
+
 std::vector<DetailRow> pairDetails(const Diff& diff, NodePair pair) {
   for (const Side side : kSides) {
-    if (pair[otherSide(side)] == kNone) return loneDetails(diff.module(side), side, pair[side]);
+    if (pair[otherSide(side)] == kNone) return nodeDetails(diff.module(side), side, pair[side]);
   }
   // The options made this diff, so their patterns compile.
   const Rules rules = Rules::from(diff.options()).value_or(Rules());

@@ -29,4 +29,7 @@ struct DetailRow {
 // One side of `pair` may be kNone: nothing is compared then, and a row is kSame or kUnknown.
 std::vector<DetailRow> pairDetails(const Diff& diff, NodePair pair);
 
+// The same rows for a node that has nothing to be compared with.
+std::vector<DetailRow> nodeDetails(const Module& module, Side side, NodeId id);
+
 }  // namespace opdiff

@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Installs what is missing, builds everything and runs the tests. Arguments go to CMake, as in -DOPDIFF_WERROR=ON.
+set -euo pipefail
+# shellcheck source=packaging/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+
+install_packages "${build_packages[@]}" catch2 xvfb xauth xdotool graphviz
+build all -DOPDIFF_TESTS=ON "$@"
+ctest --test-dir "$root/build" --output-on-failure --parallel "$(nproc)"
