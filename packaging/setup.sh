@@ -3,6 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# shellcheck disable=SC2034  # the scripts that source this one use it
 build_packages=(
   g++ cmake ninja-build ccache pkgconf
   qt6-base-dev qt6-qpa-plugins libgl-dev libgraphviz-dev libpng-dev

@@ -47,7 +47,7 @@ void addChangeNotes(const Subject& subject, NodeRef ref, std::vector<std::string
   if (hasChange(subject, ref, ChangeKind::kMoved)) {
     const Side other = otherSide(ref.side);
     const Graph& graph = subject.module(other).graph(subject.node({other, subject.pairOf(ref)[other]}).graph);
-    notes.push_back((ref.side == kBefore ? "moves to " : "from ") + bounded(graph.name.view()));
+    notes.push_back((ref.side == kBefore ? "into " : "from ") + bounded(graph.name.view()));
   }
   // Another op brings other attributes, which then say nothing new.
   if (!subject.diff || hasChange(subject, ref, ChangeKind::kOp)) return;

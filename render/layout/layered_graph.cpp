@@ -1,7 +1,9 @@
 #include "render/layout/layered_graph.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
+#include <map>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -11,12 +13,59 @@ namespace {
 
 constexpr std::uint32_t kUnset = std::numeric_limits<std::uint32_t>::max();
 constexpr int kMostStepsSearched = 256;
+constexpr PaneMask kBothPanes = 3;
+
+// Pairs the boxes that one pane has with those that take their part in the other, so that a graph that was mostly
+// rewritten is not drawn twice as wide.
+class PlaceSharer {
+ public:
+  explicit PlaceSharer(const Plan& plan) : plan_(plan), panes_(plan.boxes), placeOf_(plan.boxes.size()) {
+    std::iota(placeOf_.begin(), placeOf_.end(), 0);
+    if (std::ranges::find(panes_, kBothPanes) == panes_.end()) return;
+    shareAround(&PlanEdge::to, &PlanEdge::from, -1);
+    shareAround(&PlanEdge::from, &PlanEdge::to, 1);
+  }
+
+  std::vector<VertexId> placeOf() && { return std::move(placeOf_); }
+
+ private:
+  // Takes the edges row by row of their `near` ends, so that a shared place leads to more beyond it.
+  void shareAround(std::uint32_t PlanEdge::* near, std::uint32_t PlanEdge::* far, int direction) {
+    std::vector<const PlanEdge*> edges;
+    for (const PlanEdge& edge : plan_.edges) {
+      if (!edge.isStub && std::has_single_bit(panes_[edge.*far])) edges.push_back(&edge);
+    }
+    std::ranges::stable_sort(edges, {}, [&](const PlanEdge* edge) { return direction * plan_.ranks[edge->*near]; });
+    // By neighbour, row and pane: boxes that wait for a counterpart.
+    std::multimap<std::tuple<VertexId, std::int32_t, PaneMask>, VertexId> waiting;
+    for (const PlanEdge* edge : edges) {
+      const VertexId box = edge->*far;
+      if (panes_[box] == kBothPanes) continue;
+      const auto [first, last] =
+          waiting.equal_range({placeOf_[edge->*near], plan_.ranks[box], kBothPanes ^ panes_[box]});
+      const auto other =
+          std::find_if(first, last, [&](const auto& entry) { return panes_[entry.second] != kBothPanes; });
+      if (other == last) {
+        waiting.emplace(std::tuple(placeOf_[edge->*near], plan_.ranks[box], panes_[box]), box);
+      } else {
+        placeOf_[std::max(box, other->second)] = std::min(box, other->second);
+        panes_[box] = panes_[other->second] = kBothPanes;
+      }
+    }
+  }
+
+  const Plan& plan_;
+  std::vector<PaneMask> panes_;
+  std::vector<VertexId> placeOf_;
+};
 
 // Finds each edge its path, shortest edges first, so that a long one can follow a way that is already there.
 class PathFinder {
  public:
-  PathFinder(const Plan& plan, std::vector<std::int32_t>& ranks)
-      : ranks_(ranks), panes_(plan.boxes), lastSegment_(plan.boxes.size(), kUnset) {}
+  PathFinder(const Plan& plan, const std::vector<VertexId>& placeOf, std::vector<std::int32_t>& ranks)
+      : ranks_(ranks), panes_(plan.boxes), lastSegment_(plan.boxes.size(), kUnset) {
+    for (VertexId box = 0; box < placeOf.size(); ++box) panes_[placeOf[box]] |= plan.boxes[box];
+  }
 
   std::vector<VertexId> add(VertexId top, VertexId bottom, PaneMask panes) {
     std::vector<VertexId> path{top};
@@ -65,9 +114,12 @@ class PathFinder {
 };
 
 // Each vertex's component, numbered in the order of their first vertices.
-std::vector<std::uint32_t> findComponents(std::size_t count, const std::vector<Grouped<VertexId>::Keyed>& segments) {
+std::vector<std::uint32_t> findComponents(const LayeredGraph& graph,
+                                          const std::vector<Grouped<VertexId>::Keyed>& segments) {
+  const std::size_t count = graph.ranks.size();
   std::vector<VertexId> parent(count);
   std::iota(parent.begin(), parent.end(), 0);
+  std::ranges::copy(graph.placeOf, parent.begin());
   const auto rootOf = [&](VertexId vertex) {
     while (parent[vertex] != vertex) vertex = parent[vertex] = parent[parent[vertex]];
     return vertex;
@@ -95,7 +147,7 @@ void groupIntoRows(const Plan& plan, const std::vector<std::uint32_t>& component
     }
     auto& [least, most] = rankRanges[componentOf[vertex]];
     std::tie(least, most) = std::pair(std::min(least, rank), std::max(most, rank));
-    ++graph.components[componentOf[vertex]].vertexCount;
+    graph.components[componentOf[vertex]].vertexCount += graph.hasOwnPlace(vertex) ? 1 : 0;
     if (!graph.isWaypoint(vertex)) graph.components[componentOf[vertex]].panes |= plan.boxes[vertex];
   }
   std::uint32_t rowCount = 0;
@@ -108,14 +160,15 @@ void groupIntoRows(const Plan& plan, const std::vector<std::uint32_t>& component
   for (VertexId vertex = 0; vertex < componentOf.size(); ++vertex) {
     const std::uint32_t own = componentOf[vertex];
     graph.rowOf.push_back(graph.components[own].firstRow + graph.ranks[vertex] - rankRanges[own].first);
-    keyed.emplace_back(graph.rowOf.back(), vertex);
+    if (graph.hasOwnPlace(vertex)) keyed.emplace_back(graph.rowOf.back(), vertex);
   }
   graph.rows = Grouped<VertexId>(rowCount, keyed);
 }
 
 }  // namespace
 
-LayeredGraph::LayeredGraph(const Plan& plan) : boxCount(plan.boxes.size()), ranks(plan.ranks) {
+LayeredGraph::LayeredGraph(const Plan& plan)
+    : boxCount(plan.boxes.size()), ranks(plan.ranks), placeOf(PlaceSharer(plan).placeOf()) {
   std::vector<std::pair<std::int32_t, std::uint32_t>> bySpan;
   for (std::uint32_t id = 0; id < plan.edges.size(); ++id) {
     const PlanEdge& edge = plan.edges[id];
@@ -123,19 +176,19 @@ LayeredGraph::LayeredGraph(const Plan& plan) : boxCount(plan.boxes.size()), rank
   }
   std::ranges::sort(bySpan);
 
-  PathFinder finder(plan, ranks);
+  PathFinder finder(plan, placeOf, ranks);
   std::vector<Grouped<VertexId>::Keyed> steps;
   for (const auto& [span, id] : bySpan) {
     const PlanEdge& edge = plan.edges[id];
-    const bool pointsDown = ranks[edge.from] < ranks[edge.to];
-    for (const VertexId vertex :
-         finder.add(pointsDown ? edge.from : edge.to, pointsDown ? edge.to : edge.from, edge.panes)) {
-      steps.emplace_back(id, vertex);
-    }
+    const auto [top, bottom] =
+        ranks[edge.from] < ranks[edge.to] ? std::pair(edge.from, edge.to) : std::pair(edge.to, edge.from);
+    std::vector<VertexId> path = finder.add(placeOf[top], placeOf[bottom], edge.panes);
+    std::tie(path.front(), path.back()) = std::pair(top, bottom);
+    for (const VertexId vertex : path) steps.emplace_back(id, vertex);
   }
   paths = Grouped<VertexId>(plan.edges.size(), steps);
   below = Grouped<VertexId>(ranks.size(), finder.segments());
-  groupIntoRows(plan, findComponents(ranks.size(), finder.segments()), *this);
+  groupIntoRows(plan, findComponents(*this, finder.segments()), *this);
 }
 
 }  // namespace opdiff

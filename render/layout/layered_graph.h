@@ -25,9 +25,13 @@ struct LayeredGraph {
   explicit LayeredGraph(const Plan& plan);
 
   bool isWaypoint(VertexId vertex) const { return vertex >= boxCount; }
+  bool hasOwnPlace(VertexId vertex) const { return isWaypoint(vertex) || placeOf[vertex] == vertex; }
 
   std::size_t boxCount;
   std::vector<std::int32_t> ranks;
+  // By box: the box whose place it takes. That is itself, unless it replaces a box of the other pane, in the same row
+  // and next to the same neighbour. Only boxes with a place of their own are in `below` and `rows`.
+  std::vector<VertexId> placeOf;
   // By vertex: those it is joined to in the next row.
   Grouped<VertexId> below;
   // By edge: its vertices from top to bottom, ends included. An edge of one pane may pass through a box of the other.

@@ -27,7 +27,9 @@ using Component = LayeredGraph::Component;
 std::vector<Band::Reach> reachesOf(const LayeredGraph& graph, std::span<const BoxSize> sizes) {
   std::vector<Band::Reach> reaches(graph.ranks.size());
   for (std::size_t box = 0; box < sizes.size(); ++box) {
-    reaches[box] = {sizes[box].width / 2, sizes[box].width / 2 + sizes[box].marginWidth};
+    Band::Reach& reach = reaches[graph.placeOf[box]];
+    reach = {std::max(reach.left, sizes[box].width / 2),
+             std::max(reach.right, sizes[box].width / 2 + sizes[box].marginWidth)};
   }
   return reaches;
 }
@@ -42,14 +44,17 @@ std::vector<RowExtent> stackRows(const Plan& plan, const LayeredGraph& graph, st
     const std::uint32_t row = graph.rowOf[edge.from];
     hasLabelBelow[row < graph.rowOf[edge.to] ? row : row - 1] = true;
   }
+  std::vector<int> heights(count);
+  for (VertexId box = 0; box < sizes.size(); ++box) {
+    heights[graph.rowOf[box]] = std::max(heights[graph.rowOf[box]], sizes[box].height);
+  }
   std::vector<RowExtent> rows(count);
   for (const Component& component : graph.components) {
     double top = 0;
     for (std::uint32_t row = component.firstRow; row < component.endRow; ++row) {
-      int height = 0;
+      const int height = heights[row];
       double sideways = 0;
       for (const VertexId vertex : graph.rows[row]) {
-        if (!graph.isWaypoint(vertex)) height = std::max(height, sizes[vertex].height);
         for (const VertexId lower : graph.below[vertex]) sideways = std::max(sideways, std::abs(x[lower] - x[vertex]));
       }
       rows[row] = {top, top + height};
@@ -126,7 +131,8 @@ absl::StatusOr<Geometry> layOut(const Plan& plan, std::span<const BoxSize> sizes
   Geometry geometry;
   for (const auto& [panes, components] : separatePanes(graph)) arrange(graph, components, reaches, places, geometry);
   for (VertexId box = 0; box < sizes.size(); ++box) {
-    geometry.corners.push_back({places.x[box] - reaches[box].left, places.rows[graph.rowOf[box]].top});
+    places.x[box] = places.x[graph.placeOf[box]];
+    geometry.corners.push_back({places.x[box] - sizes[box].width / 2.0, places.rows[graph.rowOf[box]].top});
   }
   geometry.routes = routeEdges(plan, graph, sizes, places);
   return geometry;
