@@ -26,6 +26,7 @@ add_library(opdiff_render STATIC
   layout/packing.cpp
   layout/plan.cpp
   layout/routing.cpp
+  layout/straightening.cpp
   scene/box_face.cpp
   scene/draw_box.cpp
   scene/draw_pane.cpp

@@ -4,8 +4,11 @@ target_sources(opdiff_core PRIVATE
   folding.cpp
   label.cpp
   level_builder.cpp
+  minor_links.cpp
   navigation.cpp
   outline.cpp
+  repeats.cpp
+  scope_runs.cpp
   scopes.cpp
   spotlight.cpp
   subject.cpp

@@ -7,7 +7,8 @@
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kMostTallies = 3;
+constexpr std::size_t kMostRewrites = 3;
+constexpr std::size_t kMostOps = 8;
 
 class Counter {
  public:
@@ -27,8 +28,8 @@ class Counter {
   absl::flat_hash_map<std::pair<BoxId, std::string_view>, std::int64_t> counts_;
 };
 
-void keepIfRoom(std::vector<Fold::Tally>& tallies, Fold::Tally tally) {
-  if (tallies.size() < kMostTallies) tallies.push_back(std::move(tally));
+void keepIfRoom(std::vector<Fold::Tally>& tallies, Fold::Tally tally, std::size_t most) {
+  if (tallies.size() < most) tallies.push_back(std::move(tally));
 }
 
 // Plumbing says nothing about what a block computes.
@@ -49,8 +50,9 @@ void countNodes(const UnionGraph& graph, const std::vector<BoxId>& foldOf, Side 
     view.folds[box.fold].changes[side] += isChange ? 1 : 0;
     if (isTelling(subject.node(ref).opClass)) ops.add(foldOf[unit], subject.node(ref).op.view());
   }
-  ops.forEach(
-      [&](BoxId box, Fold::Tally tally) { keepIfRoom(view.folds[view.boxes[box].fold].ops[side], std::move(tally)); });
+  ops.forEach([&](BoxId box, Fold::Tally tally) {
+    keepIfRoom(view.folds[view.boxes[box].fold].ops[side], std::move(tally), kMostOps);
+  });
 }
 
 // A patch counts for the first fold that holds one of its nodes.
@@ -75,8 +77,9 @@ void summariseFolds(const UnionGraph& graph, const Sided<std::vector<BoxId>>& fo
       if (const BoxId fold = foldOfPatch(graph, foldOf, patch); fold != kNone) rewrites.add(fold, rewrite.title);
     }
   }
-  rewrites.forEach(
-      [&](BoxId box, Fold::Tally tally) { keepIfRoom(view.folds[view.boxes[box].fold].rewrites, std::move(tally)); });
+  rewrites.forEach([&](BoxId box, Fold::Tally tally) {
+    keepIfRoom(view.folds[view.boxes[box].fold].rewrites, std::move(tally), kMostRewrites);
+  });
 }
 
 }  // namespace opdiff

@@ -13,6 +13,7 @@ constexpr std::size_t kLongestText = 200;
 constexpr std::size_t kLongestTypes = 30;
 constexpr std::size_t kLongestChipValue = 14;
 constexpr std::size_t kMostChangeNotes = 2;
+constexpr std::size_t kOpsPerLine = 4;
 
 std::string bounded(std::string_view text) { return printable(shortened(text, kLongestText)); }
 
@@ -117,11 +118,16 @@ Label foldLabel(const View& view, const Box& box, Side side) {
     label.notes.push_back(withCommas(rewrite.count) + " × " + bounded(rewrite.title));
   }
   if (!fold.rewrites.empty()) return label;
-  std::string ops;
-  for (const Fold::Tally& op : fold.ops[side]) {
-    absl::StrAppendFormat(&ops, "%s%s %s", ops.empty() ? "" : ", ", withCommas(op.count), bounded(op.title));
+  // A graph that is only being read gets more of its ops named than the unchanged part of a diff does.
+  const std::size_t lines = view.subject.diff ? 1 : 2;
+  for (std::size_t i = 0; i < std::min(fold.ops[side].size(), lines * kOpsPerLine); ++i) {
+    const std::string op = withCommas(fold.ops[side][i].count) + " " + bounded(fold.ops[side][i].title);
+    if (i % kOpsPerLine == 0) {
+      label.notes.push_back(op);
+    } else {
+      label.notes.back() += ", " + op;
+    }
   }
-  if (!ops.empty()) label.notes.push_back(std::move(ops));
   return label;
 }
 

@@ -5,12 +5,10 @@
 #include <algorithm>
 
 #include "core/view/fold_summary.h"
+#include "core/view/minor_links.h"
 
 namespace opdiff {
 namespace {
-
-// The search for implied links is quadratic, and only small pictures have folds to speak of.
-constexpr std::size_t kMostLinksSearched = 5000;
 
 class LevelBuilder {
  public:
@@ -27,7 +25,7 @@ class LevelBuilder {
     view_.levels[level_].endLink = static_cast<LinkId>(view_.links.size());
     if (view_.folds.size() == foldsBefore) return;
     summariseFolds(graph_, foldsOfUnits(), view_);
-    markImpliedLinks();
+    markMinorLinks(view_.levels[level_], view_);
   }
 
  private:
@@ -138,44 +136,6 @@ class LevelBuilder {
     link.firmness = std::max(link.firmness, firmness);
     if (link.edges[side] == kNone) link.edges[side] = arc.edges[side];
     if (!isFold(from) || !isFold(to)) link.changedSides |= changedSides(arc) & maskOf(side);
-  }
-
-  // Whether a path of two or more forward data links on `side` joins the link's ends.
-  bool hasDetour(const Link& link, Side side, const Grouped<BoxId>& users) const {
-    const BoxId first = view_.levels[level_].firstBox;
-    std::vector<bool> seen(view_.levels[level_].endBox - first);
-    seen[link.from - first] = true;
-    for (std::vector<BoxId> waiting{link.from}; !waiting.empty() && link.edges[side] != kNone;) {
-      const BoxId box = waiting.back();
-      waiting.pop_back();
-      for (const BoxId user : users[box - first]) {
-        if (user == link.to && box != link.from) return true;
-        if (user == link.to || seen[user - first]) continue;
-        seen[user - first] = true;
-        waiting.push_back(user);
-      }
-    }
-    return link.edges[side] == kNone;
-  }
-
-  void markImpliedLinks() {
-    const Level& level = view_.levels[level_];
-    const std::span<Link> links = std::span(view_.links).subspan(level.firstLink);
-    if (links.size() > kMostLinksSearched) return;
-    Sided<Grouped<BoxId>> users;
-    for (const Side side : kSides) {
-      std::vector<Grouped<BoxId>::Keyed> keyed;
-      for (const Link& link : links) {
-        if (link.edges[side] != kNone && link.firmness != Firmness::kLoopBack) {
-          keyed.emplace_back(link.from - level.firstBox, link.to);
-        }
-      }
-      users[side] = Grouped<BoxId>(level.endBox - level.firstBox, keyed);
-    }
-    for (Link& link : links) {
-      link.isImplied = isFold(link.from) && isFold(link.to) && hasDetour(link, kBefore, users[kBefore]) &&
-                       hasDetour(link, kAfter, users[kAfter]);
-    }
   }
 
   const UnionGraph& graph_;

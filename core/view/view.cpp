@@ -17,6 +17,11 @@ constexpr std::size_t kMostUnitsNeverFolded = 30;
 constexpr int kRoomForChanges = 120;
 constexpr int kRoomForCalleeChanges = 48;
 constexpr std::size_t kPiecesOfFold = 12;
+// So few units are simply drawn.
+constexpr std::size_t kMostUnitsOfStray = 2;
+// A fold with this many changes starts out in a few pieces, which show where in the model the changes lie.
+constexpr std::ptrdiff_t kChangesOfCrowdedFold = 300;
+constexpr std::size_t kPiecesOfCrowdedFold = 4;
 // Callees open by default only within these limits.
 constexpr std::size_t kRoomForView = 200;
 constexpr int kMostCallersOpened = 4;
@@ -81,7 +86,15 @@ class ViewBuilder {
     for (const UnitId unit : outline.order) {
       if (spotlight[unit]) waiting.emplace_back(Piece{{unit}}, 0);
     }
-    for (Piece& piece : foldAround(outline, spotlight)) waiting.emplace_back(std::move(piece), 0);
+    for (Piece& piece : foldAround(outline, spotlight)) {
+      const auto changes = std::ranges::count_if(piece.units, [&](UnitId unit) { return outline.isNotable[unit]; });
+      const bool isCrowded = !isFocused && changes >= kChangesOfCrowdedFold;
+      const bool isStray = !isFocused && piece.units.size() <= kMostUnitsOfStray;
+      for (Piece& part :
+           isCrowded || isStray ? unfold(outline, piece, kPiecesOfCrowdedFold) : std::vector{std::move(piece)}) {
+        waiting.emplace_back(std::move(part), 0);
+      }
+    }
 
     std::vector<UnitId> revealed = unitsOf(outline.graph, level == 0 ? options_.reveal : std::nullopt);
     for (UnitId& unit : revealed) unit = outline.chips.hostOf(unit, options_.reveal->side);

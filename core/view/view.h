@@ -69,8 +69,8 @@ struct Link {
   // The sides on which the other side lacks it.
   SideMask changedSides = 0;
   bool control = false;
-  // It joins two folds that a longer path joins too, so it need not be drawn in full.
-  bool isImplied = false;
+  // It would crowd a folded picture and says little, so it is not drawn in full.
+  bool isMinor = false;
   Firmness firmness = Firmness::kFirm;
 };
 

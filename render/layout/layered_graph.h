@@ -25,7 +25,8 @@ struct LayeredGraph {
   explicit LayeredGraph(const Plan& plan);
 
   bool isWaypoint(VertexId vertex) const { return vertex >= boxCount; }
-  bool hasOwnPlace(VertexId vertex) const { return isWaypoint(vertex) || placeOf[vertex] == vertex; }
+  VertexId ownerOf(VertexId vertex) const { return isWaypoint(vertex) ? vertex : placeOf[vertex]; }
+  bool hasOwnPlace(VertexId vertex) const { return ownerOf(vertex) == vertex; }
 
   std::size_t boxCount;
   std::vector<std::int32_t> ranks;

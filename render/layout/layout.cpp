@@ -11,6 +11,7 @@
 #include "render/layout/layered_graph.h"
 #include "render/layout/packing.h"
 #include "render/layout/routing.h"
+#include "render/layout/straightening.h"
 
 namespace opdiff {
 namespace {
@@ -126,6 +127,7 @@ absl::StatusOr<Geometry> layOut(const Plan& plan, std::span<const BoxSize> sizes
   const std::vector<Band::Reach> reaches = reachesOf(graph, sizes);
   Places places;
   OPDIFF_ASSIGN_OR_RETURN(places.x, placeInBands(graph, reaches, job));
+  straightenEdges(graph, plan.edges.size(), reaches, places.x);
   places.rows = stackRows(plan, graph, sizes, places.x);
 
   Geometry geometry;

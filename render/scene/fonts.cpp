@@ -60,7 +60,9 @@ QFont qtFont(Font font) {
   const FontSpec spec = specOf(font);
   const std::string_view families = familiesOf(font);
   QFont result(QString::fromLatin1(families.data(), std::ssize(families)).split(','));
-  result.setStyleHint(spec.isMonospace ? QFont::Monospace : QFont::SansSerif, QFont::NoSubpixelAntialias);
+  // Shaping would also turn the x of a name like 1x8 into a multiplication sign.
+  result.setStyleHint(spec.isMonospace ? QFont::Monospace : QFont::SansSerif,
+                      static_cast<QFont::StyleStrategy>(QFont::NoSubpixelAntialias | QFont::PreferNoShaping));
   result.setPixelSize(spec.size);
   result.setWeight(spec.isBold ? QFont::DemiBold : QFont::Normal);
   result.setHintingPreference(QFont::PreferNoHinting);

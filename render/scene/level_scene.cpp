@@ -86,7 +86,7 @@ class LevelSceneBuilder {
       ends.emplace_back(2 * vertexOf(link.to), edges.size());
       ends.emplace_back(2 * vertexOf(link.from) + 1, edges.size());
       edges.push_back({vertexOf(link.from), vertexOf(link.to), panesOf(sidesOf(link.edges)), link.firmness, hasLabel,
-                       link.isImplied});
+                       link.isMinor});
     }
     edgesAtEnd_ = Grouped<std::uint32_t>(2 * solid_.size(), ends);
     plan_ = makePlan(std::move(boxes), std::move(edges));
@@ -117,8 +117,12 @@ class LevelSceneBuilder {
     const Stubs stubs = stubsAt(box, isOutput, panes_[pane]);
     if (stubs.farEnds.empty()) return;
     const Box& far = view_.boxes[stubs.farEnds.front()];
-    std::string text = stubs.farEnds.size() > 1 ? counted(std::ssize(stubs.farEnds), "other")
-                                                : shortNameOf(view_, far, latestSide(far.sides & panes_[pane]));
+    const auto isFold = [&](BoxId end) { return view_.boxes[end].kind == BoxKind::kFold; };
+    const bool reachesFolds = std::ranges::all_of(stubs.farEnds, isFold);
+    const char* noun = reachesFolds ? "fold" : std::ranges::any_of(stubs.farEnds, isFold) ? "place" : "node";
+    std::string text = stubs.farEnds.size() > 1 || reachesFolds
+                           ? counted(std::ssize(stubs.farEnds), noun)
+                           : shortNameOf(view_, far, latestSide(far.sides & panes_[pane]));
     std::string lead = isOutput ? "to " : "from ";
     if (!stubs.port.empty() && isOutput) lead = "port " + stubs.port + " to ";
     if (!stubs.port.empty() && !isOutput) text += ":" + stubs.port;
