@@ -10,4 +10,5 @@ target_sources(opdiff_core PRIVATE
   text_encoding.cpp)
 
 add_subdirectory(hlo)
+add_subdirectory(mlir)
 add_subdirectory(tensorflow)

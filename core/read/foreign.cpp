@@ -97,7 +97,6 @@ constexpr std::array kKinds{
     Kind{"compiled machine code", kSideFile, [](Bytes b) { return b.starts_with("\177ELF"); }},
     Kind{"an HDF5 file", kUnsupported, [](Bytes b) { return b.starts_with("\x89HDF"); }},
     Kind{"a TensorFlow Lite model", kUnsupported, [](Bytes b) { return hasAt(b, 4, "TFL3"); }},
-    Kind{"MLIR bytecode", kUnsupported, [](Bytes b) { return b.starts_with("ML\xefR"); }},
     Kind{"a Git LFS pointer", "not a graph; run 'git lfs pull' to get the file itself",
          [](Bytes b) { return b.starts_with("version https://git-lfs"); }},
     Kind{"a TensorBoard event file", kExtract, [](Bytes b) { return hasAt(b, 23, "brain.Event:"); }},
@@ -117,10 +116,6 @@ constexpr std::array kKinds{
     Kind{"a web page or a drawing", kNotAGraph,
          [](Bytes b) { return startsWith(b, {"<!", "<html", "<?xml", "<svg"}); }},
     Kind{"JSON", kUnsupported, [](Bytes b) { return startsWith(b, {"{"}) && mentions(b, {"\":"}); }},
-    Kind{"MLIR text", kUnsupported,
-         [](Bytes b) {
-           return startsWith(b, {"module ", "#loc"}) || mentions(b, {"func.func", "builtin.module", "stablehlo."});
-         }},
 };
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/read/hlo/hlo.h"
+#include "core/read/mlir/mlir.h"
 #include "core/read/tensorflow/graph_def.h"
 
 namespace opdiff {
@@ -11,10 +12,13 @@ namespace opdiff {
 std::span<const Format> formats() {
   // The formats with the surest signs come first.
   static const std::vector<Format> kFormats{
+      {"MLIR bytecode", looksLikeMlirBytecode, readMlirBytecode},
+      {"JAX export", looksLikeJaxExport, readJaxExport},
       {"binary HLO proto", looksLikeHloProto, readHloProto},
       {"text HLO proto", looksLikeHloProtoText, readHloProtoText},
       {"binary GraphDef", looksLikeBinaryGraphDef, readBinaryGraphDef},
       {"text GraphDef", looksLikeTextGraphDef, readTextGraphDef},
+      {"MLIR text", looksLikeMlirText, readMlirText},
       {"HLO text", looksLikeHloText, readHloText},
   };
   return kFormats;

@@ -26,7 +26,11 @@ struct Counts {
       if (module.node(id).synthetic) continue;
       ++nodes;
       ++ops[module.node(id).op];
-      dataInputs += std::ssize(module.dataInputs(id));
+      dataInputs += std::ranges::count_if(module.dataInputs(id), [&](const Edge& edge) {
+        // What a region captures reaches its owner through a synthetic tuple, and counts where it is used.
+        const Node& producer = module.node(edge.producer);
+        return !producer.synthetic || producer.opClass != OpClass::kTuple;
+      });
       controlEdges += std::ssize(module.controlInputs(id));
     }
   }

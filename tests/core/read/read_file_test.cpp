@@ -62,7 +62,6 @@ TEST_CASE("other foreign files are named, or else the formats that were tried") 
   CHECK(kindOf("\x89PNG\r\n\x1a\n\x01") == "f: this looks like a PNG picture");
   CHECK(kindOf("PK\x03\x04") == "f: this looks like a zip archive");
   CHECK(kindOf("BufferAssignment:\nallocation 0: size 4\n") == "f: this looks like XLA's buffer assignment");
-  CHECK(kindOf("module @jit_f {\n}\n") == "f: this looks like MLIR text");
   CHECK(kindOf("version https://git-lfs.github.com/spec/v1\n") == "f: this looks like a Git LFS pointer");
   CHECK(kindOf("node {\n  calculator: \"Blur\"\n}\n").starts_with("f: the format is not recognised; tried "));
 }

@@ -1,0 +1,20 @@
+target_sources(opdiff_core PRIVATE
+  attribute_parser.cpp
+  implied.cpp
+  literal.cpp
+  location_parser.cpp
+  lowering.cpp
+  mlir.cpp
+  node_writer.cpp
+  ops.cpp
+  pretty_clause.cpp
+  pretty_form.cpp
+  pretty_syntax.cpp
+  scanner.cpp
+  terms.cpp
+  text_parser.cpp
+  type_parser.cpp
+  value_scopes.cpp
+  wiring.cpp)
+
+add_subdirectory(bytecode)

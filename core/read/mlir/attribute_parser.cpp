@@ -1,0 +1,315 @@
+// The part of TermParser that reads attributes.
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/base/text.h"
+#include "core/read/mlir/literal.h"
+#include "core/read/mlir/term_parser.h"
+#include "core/read/source.h"
+
+namespace opdiff::mlir {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+// Between a group's brackets.
+std::string_view inside(std::string_view group) { return group.size() < 2 ? "" : group.substr(1, group.size() - 2); }
+
+// After the word that starts it.
+std::string afterWord(std::string_view text) {
+  Scanner scanner(text);
+  scanner.word();
+  return std::string(scanner.rest());
+}
+
+bool startsWithKey(std::string_view text) {
+  Scanner scanner(text);
+  return !scanner.word().empty() && scanner.peek() == '=';
+}
+
+// The whole of a list that holds only integers and enumerators; else empty.
+std::string_view flatList(std::string_view text) {
+  for (std::size_t i = 1; i < text.size(); ++i) {
+    if (text[i] == ']') return text.substr(0, i + 1);
+    if (!absl::ascii_isalnum(text[i]) && text[i] != ',' && text[i] != ' ' && text[i] != '-') break;
+  }
+  return {};
+}
+
+// The three tensors of a convolution, with the letters and the names of their two dimensions that are not spatial.
+struct ConvolutionPart {
+  std::string_view before;
+  std::string_view letters;
+  std::array<std::string_view, 2> keys;
+  std::string_view spatialKey;
+};
+
+constexpr auto kConvolutionParts = std::to_array<ConvolutionPart>({
+    {"", "bf", {"input_batch_dimension", "input_feature_dimension"}, "input_spatial_dimensions"},
+    {"x", "io", {"kernel_input_feature_dimension", "kernel_output_feature_dimension"}, "kernel_spatial_dimensions"},
+    {"->", "bf", {"output_batch_dimension", "output_feature_dimension"}, "output_spatial_dimensions"},
+});
+
+}  // namespace
+
+const Attr* TermParser::attribute() { return anyAttribute(true); }
+
+const Attr* TermParser::untypedAttribute() { return anyAttribute(false); }
+
+const Attr* TermParser::anyAttribute(bool mayHaveType) {
+  const Scanner::Nesting nesting(scanner_);
+  const char first = scanner_.peek();
+  if (first == '[') return listAttribute();
+  if (first == '{') return terms_.dictionary(dictionary());
+  if (first == '#') return dialectAttribute();
+  if (first == '-' || absl::ascii_isdigit(first)) return numberAttribute(mayHaveType);
+  if (scanner_.accept('?')) return terms_.word("?");
+  if (scanner_.accept('@')) {
+    std::string name = symbolName();
+    while (scanner_.accept("::@")) name += "::@" + symbolName();
+    return terms_.symbol(std::move(name));
+  }
+  if (first == '"') {
+    const Attr* string = terms_.string(unescaped(scanner_.stringBody()));
+    return mayHaveType && scanner_.accept(':') ? terms_.word(string->text + " : " + type()->text) : string;
+  }
+  if (first == '(' || atType()) return terms_.word(type()->text);
+  return keywordAttribute();
+}
+
+std::string TermParser::symbolName() {
+  if (scanner_.peek() == '"') return unescaped(scanner_.stringBody());
+  if (scanner_.peekWord().empty()) scanner_.failExpecting("a symbol's name");
+  return std::string(scanner_.word());
+}
+
+const Attr* TermParser::listAttribute() {
+  const std::string_view spelling = flatList(scanner_.rest());
+  if (const auto found = lists_.find(spelling); found != lists_.end()) {
+    scanner_.take(spelling.size());
+    return found->second;
+  }
+  std::vector<const Attr*> items;
+  for (bool more = scanner_.open('[', ']'); more; more = scanner_.more(']')) items.push_back(attribute());
+  const Attr* list = terms_.list(items);
+  if (!spelling.empty()) lists_[spelling] = list;
+  return list;
+}
+
+std::vector<Field> TermParser::dictionary() {
+  std::vector<Field> fields;
+  for (bool more = scanner_.open('{', '}'); more; more = scanner_.more('}')) {
+    if (scanner_.peek() != '"' && scanner_.peekWord().empty()) scanner_.failExpecting("an attribute's name");
+    const std::string_view key = scanner_.peek() == '"' ? stringView() : scanner_.word();
+    // A unit attribute reads as true, which is how VHLO writes it.
+    fields.push_back({key, scanner_.accept('=') ? attribute() : terms_.word("true")});
+  }
+  return fields;
+}
+
+const Attr* TermParser::numberAttribute(bool mayHaveType) {
+  const std::size_t start = scanner_.offset();
+  const std::string_view text = scanner_.number();
+  const bool isFloat = text.find('x') == kNowhere && text.find_first_of(".eE") != kNowhere;
+  const bool hasType = mayHaveType && scanner_.accept(':');
+  if (!hasType && !isFloat && !text.starts_with('0') && !text.starts_with("-0")) return terms_.word(std::string(text));
+  if (!hasType && text == "0") return terms_.word("0");
+  lastAttributeType_ = hasType ? type() : terms_.named(isFloat ? "f64" : "i64");
+  const ElementType* number = lastAttributeType_->number;
+  if (number == nullptr) return terms_.number(std::string(text), lastAttributeType_);
+  std::string bytes;
+  if (!appendLiteral(*number, text, bytes) || bytes.size() != number->size()) {
+    scanner_.failAt(start, "this number does not fit its type");
+    return terms_.unknown();
+  }
+  return terms_.number(elementText(*number, bytes), lastAttributeType_);
+}
+
+const Attr* TermParser::keywordAttribute() {
+  if (scanner_.peekWord().empty()) {
+    scanner_.failExpecting("an attribute");
+    return terms_.unknown();
+  }
+  if (optionalLocation() != nullptr) return terms_.word("loc");
+  std::string text(scanner_.word());
+  if (text == "unit") return terms_.word("true");
+  if (!scanner_.gap().empty() || (scanner_.peek() != '<' && scanner_.peek() != '['))
+    return terms_.word(std::move(text));
+  if (text == "dense") return denseAttribute();
+  if (text == "dense_resource") return resourceAttribute();
+  if (text == "array") return arrayAttribute();
+  if (text == "distinct") scanner_.group();  // its number depends on the printer
+  const bool isTyped = text == "sparse" || text == "opaque";
+  text += opaqueGroup();
+  if (isTyped) text += " : " + trailingType()->text;
+  return text.starts_with("opaque<\"elided") ? terms_.unknown() : terms_.word(std::move(text));
+}
+
+const IrType* TermParser::trailingType() {
+  scanner_.expect(':');
+  return lastAttributeType_ = type();
+}
+
+const Attr* TermParser::denseAttribute() {
+  const std::size_t start = scanner_.offset();
+  const std::string_view body = inside(scanner_.group());
+  const Attr* tensor = parseDense(terms_, trailingType(), body);
+  if (tensor != nullptr) return tensor;
+  scanner_.failAt(start, "these elements do not fit the type " + lastAttributeType_->text);
+  return terms_.unknown();
+}
+
+const Attr* TermParser::resourceAttribute() {
+  scanner_.expect('<');
+  const std::string_view name = scanner_.peek() == '"' ? scanner_.stringBody() : scanner_.word();
+  scanner_.expect('>');
+  const IrType* type = trailingType();
+  if (name == "__elided__") return terms_.unknown();
+  if (!resources_) findResources();
+  // The first four bytes are the alignment.
+  constexpr std::size_t kPrefix = std::string_view("0x04000000").size();
+  const auto found = resources_->find(name);
+  const std::optional<std::string> bytes = found == resources_->end() || found->second.size() < kPrefix
+                                               ? std::nullopt
+                                               : bytesFromHex(found->second.substr(kPrefix));
+  if (const Attr* tensor = bytes ? terms_.tensor(type, *bytes) : nullptr) return tensor;
+  program_.warnings.push_back("the resource " + std::string(name) + " is missing or damaged, so its value is unknown");
+  return terms_.unknown();
+}
+
+void TermParser::findResources() {
+  resources_.emplace();
+  const std::string_view section = scanner_.rest().substr(0, scanner_.rest().find("// -----"));
+  const std::size_t start = section.find("{-#");
+  if (start == kNowhere) return;
+  Scanner block(section.substr(start));
+  while (!block.atEnd() && !block.accept("#-}")) {
+    const std::string_view key = block.peek() == '"' ? block.stringBody() : block.word();
+    if (key.empty()) {
+      block.take(1);
+    } else if (block.accept(':') && block.peek() == '"') {
+      resources_->emplace(key, block.stringBody());
+    }
+  }
+}
+
+const Attr* TermParser::arrayAttribute() {
+  scanner_.expect('<');
+  const IrType* element = type();
+  std::string bytes;
+  for (bool more = scanner_.accept(':'); more; more = scanner_.accept(',')) {
+    const std::size_t start = scanner_.offset();
+    const std::string_view text = scanner_.peekWord().empty() ? scanner_.number() : scanner_.word();
+    if (element->number == nullptr || !appendLiteral(*element->number, text, bytes)) {
+      scanner_.failAt(start, "this number does not fit its type");
+    }
+  }
+  scanner_.expect('>');
+  const Attr* array = terms_.array(element, bytes);
+  return array != nullptr ? array : terms_.word("[] : " + element->text);
+}
+
+const Attr* TermParser::dialectAttribute() {
+  const std::size_t start = scanner_.offset();
+  const std::string_view name = scanner_.name();
+  if (scanner_.peek() != '<' || !scanner_.gap().empty()) {
+    if (const auto found = attributeAliases_.find(name); found != attributeAliases_.end()) return found->second;
+    if (name.starts_with("#loc")) return terms_.word("loc");
+    if (name.find('.') == kNowhere) scanner_.failAt(start, "this attribute alias is not defined above");
+    return terms_.word(std::string(name));
+  }
+  const std::string_view dialect = name.substr(0, name.find('.'));
+  const std::string_view mnemonic = name.substr(std::min(dialect.size() + 1, name.size()));
+  if (dialect == "#stablehlo" || dialect == "#mhlo" || dialect == "#chlo") return hloAttribute(mnemonic);
+  const std::string body = opaqueGroup();
+  if (dialect != "#sdy") return terms_.word(std::string(name) + body);
+  // Shardy's attributes read as its pretty ops print them, without their names.
+  if (mnemonic.empty()) return terms_.word(afterWord(inside(body)));
+  return terms_.word(mnemonic == "sharding_per_value" ? std::string(inside(body)) : body);
+}
+
+const Attr* TermParser::hloAttribute(std::string_view name) {
+  const std::string_view body = scanner_.rest().substr(1);
+  if (name == "conv") {
+    if (body.starts_with("raw") || startsWithKey(body)) return structure(name);
+    scanner_.expect('<');
+    const Attr* dimensions = convolutionDimensions();
+    scanner_.expect('>');
+    return dimensions;
+  }
+  if (name == "bounds") {
+    std::vector<const Attr*> bounds;
+    for (bool more = scanner_.open('<', '>'); more; more = scanner_.more('>')) bounds.push_back(attribute());
+    return terms_.structure("type_extensions", {{"bounds", terms_.list(bounds)}});
+  }
+  const bool hasOwnSyntax = name == "axis_ref";
+  if (!hasOwnSyntax && (body.starts_with('>') || startsWithKey(body))) return structure(name);
+  const std::string group = opaqueGroup();
+  if (name.empty()) return terms_.word(afterWord(group.starts_with("<\"") ? inside(inside(group)) : inside(group)));
+  return terms_.word(name == "result_accuracy_mode" ? std::string(inside(group)) : std::string(name) + group);
+}
+
+const Attr* TermParser::structure(std::string_view name) {
+  std::vector<Field> fields;
+  for (bool more = scanner_.open('<', '>'); more && !scanner_.accept('>'); more = scanner_.more('>')) {
+    scanner_.acceptWord("raw");
+    const std::string_view key = scanner_.word();
+    scanner_.expect('=');
+    fields.push_back({key, scanner_.peek() == '<' ? terms_.word(opaqueGroup()) : attribute()});
+  }
+  return terms_.structure(name, std::move(fields));
+}
+
+const Attr* TermParser::convolutionDimensions() {
+  std::vector<Field> fields;
+  for (const ConvolutionPart& part : kConvolutionParts) {
+    if (!scanner_.accept(part.before)) scanner_.failExpecting("'" + std::string(part.before) + "'");
+    std::vector<std::pair<std::int64_t, std::int64_t>> spatial;
+    std::int64_t place = 0;
+    for (bool more = scanner_.open('[', ']'); more; more = scanner_.more(']'), ++place) {
+      std::int64_t number = 0;
+      if (const std::size_t letter = part.letters.find(scanner_.peek()); letter != kNowhere) {
+        scanner_.take(1);
+        fields.push_back({part.keys[letter], terms_.word(std::to_string(place))});
+      } else if (!scanner_.accept('?') && absl::SimpleAtoi(toAbsl(scanner_.number()), &number)) {
+        spatial.emplace_back(number, place);
+      }
+    }
+    std::ranges::sort(spatial);
+    Shape places;
+    for (const auto& dimension : spatial) places.push_back(dimension.second);
+    fields.push_back({part.spatialKey, terms_.integers(places)});
+  }
+  return terms_.structure("conv", std::move(fields));
+}
+
+std::string TermParser::opaqueGroup() {
+  const std::string_view group = scanner_.group();
+  if (group.find_first_of("#!/") == kNowhere) return tidied(group);
+  std::string text;
+  for (Scanner inner(group); !inner.atEnd(); text += inner.gap().empty() ? "" : " ") {
+    const std::size_t start = inner.offset();
+    if (inner.peek() == '"') {
+      inner.stringBody();
+    } else if ((inner.peek() == '#' || inner.peek() == '!') &&
+               (absl::ascii_isalpha(inner.peek(1)) || inner.peek(1) == '_')) {
+      inner.name();
+    } else {
+      inner.take(1);
+    }
+    const std::string_view token = inner.since(start);
+    if (const auto attr = attributeAliases_.find(token); attr != attributeAliases_.end()) {
+      text += attr->second->text;
+    } else if (const auto type = typeAliases_.find(token); type != typeAliases_.end()) {
+      text += type->second->text;
+    } else {
+      text += token;
+    }
+  }
+  return tidied(text);
+}
+
+}  // namespace opdiff::mlir

@@ -1,0 +1,60 @@
+// The numbers and byte strings of MLIR bytecode, with every length checked.
+//
+// The first failure is kept and empties the reader. From then on every number is 0, so loops end by themselves.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace opdiff::mlir {
+
+class ByteReader {
+ public:
+  struct Failure {
+    const char* place = nullptr;
+    std::string what;
+  };
+
+  struct Flagged {
+    std::uint64_t value = 0;
+    bool flag = false;
+  };
+
+  explicit ByteReader(std::string_view bytes) : rest_(bytes) {}
+
+  bool atEnd() const { return rest_.empty(); }
+  std::string_view rest() const { return rest_; }
+
+  std::uint8_t byte();
+  std::uint64_t varint();
+  std::int64_t signedVarint();
+  Flagged flagged();
+  // How many items follow, each of at least one byte.
+  std::size_t count() { return checkedCount(varint()); }
+  std::size_t checkedCount(std::uint64_t count);
+  std::string_view bytes(std::uint64_t length);
+  // A length and that many bytes.
+  std::string_view blob() { return bytes(varint()); }
+
+  // The item of a table that `index` names; after a failure, an empty one.
+  template <typename Table>
+  typename Table::value_type at(const Table& table, std::uint64_t index) {
+    if (index < table.size()) return table[index];
+    fail("an index is out of range; the file is damaged");
+    return {};
+  }
+
+  void fail(std::string_view what);
+  // Takes over the failure of a reader of some part.
+  void adopt(const ByteReader& part);
+  const std::optional<Failure>& failure() const { return failure_; }
+
+ private:
+  std::string_view rest_;
+  std::optional<Failure> failure_;
+};
+
+}  // namespace opdiff::mlir

@@ -1,0 +1,225 @@
+#include "core/read/mlir/bytecode/bytecode_parser.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/status.h"
+#include "core/read/mlir/bytecode/properties.h"
+#include "core/read/mlir/bytecode/term_decoder.h"
+#include "core/read/mlir/bytecode/vhlo.h"
+
+namespace opdiff::mlir {
+namespace {
+
+// The bits of the byte that says which parts an op has.
+enum OpPart : std::uint8_t {
+  kHasAttributes = 0x01,
+  kHasResults = 0x02,
+  kHasOperands = 0x04,
+  kHasSuccessors = 0x08,
+  kHasRegions = 0x10,
+  kHasUseListOrders = 0x20,
+  kHasProperties = 0x40,
+};
+
+constexpr std::string_view kMiscounted = "a region's values are miscounted; the file is damaged";
+// Ops share dictionaries, so a small file could ask for any number of attributes.
+constexpr std::size_t kMostFields = 8 * kMostNodes;
+
+void skipUseListOrders(ByteReader& reader, std::size_t valueCount) {
+  for (std::size_t i = valueCount > 1 ? reader.count() : 1; i > 0; --i) {
+    if (valueCount > 1) reader.varint();
+    for (std::size_t use = reader.checkedCount(reader.flagged().value); use > 0; --use) reader.varint();
+  }
+}
+
+class BytecodeParser {
+ public:
+  BytecodeParser(const Source& source, const Container& container, Program& program)
+      : source_(source),
+        container_(container),
+        program_(program),
+        decoder_(container, program),
+        kinds_(container.ops.size()),
+        hasVhlo_(std::ranges::count(container.dialects, "vhlo") > 0) {}
+
+  void parse(ByteReader& reader) {
+    program_.sections.push_back({.block = block(reader)});
+    if (!reader.atEnd()) reader.fail("bytes follow the last operation; the file is damaged");
+  }
+
+ private:
+  struct Kind {
+    const OpName* name = nullptr;
+    bool isVhlo = false;
+    std::vector<PropertyList> properties;
+  };
+
+  Block block(ByteReader& reader) {
+    Block parsed;
+    const auto [operationCount, hasArguments] = reader.flagged();
+    if (hasArguments) arguments(reader, parsed);
+    for (std::size_t i = reader.checkedCount(operationCount); i > 0 && !reader.failure(); --i) {
+      Operation* next = operation(reader);
+      if (next != nullptr && !(hasVhlo_ && bypassCast(*next))) parsed.operations.push_back(next);
+    }
+    return parsed;
+  }
+
+  void arguments(ByteReader& reader, Block& block) {
+    for (std::size_t i = reader.count(); i > 0 && !reader.failure(); --i) {
+      const auto [type, hasLocation] = container_.version >= kOptionalArgumentLocations
+                                           ? reader.flagged()
+                                           : ByteReader::Flagged{reader.varint(), true};
+      Value* argument = block.arguments.emplace_back(define(reader, decoder_.typeAt(reader, type)));
+      if (hasLocation) argument->location = decoder_.location(reader);
+    }
+    if (container_.version >= kUseListOrders && reader.byte() != 0) skipUseListOrders(reader, block.arguments.size());
+  }
+
+  // Null after a failure.
+  Operation* operation(ByteReader& reader) {
+    if (source_.stop.stop_requested()) reader.fail("cancelled");
+    if (program_.operationCount() > kMostNodes || fieldCount_ > kMostFields) reader.fail(kTooManyNodes);
+    const std::uint64_t index = reader.varint();
+    const Container::OpEntry entry = reader.at(container_.ops, index);
+    if (reader.failure()) return nullptr;
+    Kind& kind = kinds_[index];
+    if (kind.name == nullptr) kind = kindOf(entry);
+
+    Operation& parsed = *program_.newOperation(kind.name);
+    const std::uint8_t parts = reader.byte();
+    const auto countOf = [&](OpPart part) { return (parts & part) != 0 ? reader.count() : 0; };
+    parsed.location = decoder_.location(reader);
+    if ((parts & kHasAttributes) != 0) addDictionary(parsed, decoder_.attribute(reader));
+    if ((parts & kHasProperties) != 0) addProperties(reader, parsed, entry.wasRegistered ? &kind : nullptr);
+    for (std::size_t i = countOf(kHasResults); i > 0 && !reader.failure(); --i) {
+      parsed.results.push_back(define(reader, decoder_.type(reader)));
+    }
+    for (std::size_t i = countOf(kHasOperands); i > 0 && !reader.failure(); --i) {
+      parsed.operands.push_back(valueAt(reader, reader.varint()));
+    }
+    for (std::size_t i = countOf(kHasSuccessors); i > 0; --i) {
+      parsed.successors.push_back(static_cast<std::uint32_t>(reader.varint()));
+    }
+    if ((parts & kHasUseListOrders) != 0) skipUseListOrders(reader, parsed.results.size());
+    if ((parts & kHasRegions) != 0) addRegions(reader, parsed);
+    if (kind.isVhlo) restoreFromVhlo(program_, parsed);
+    return reader.failure() ? nullptr : &parsed;
+  }
+
+  Kind kindOf(const Container::OpEntry& entry) {
+    const bool isVhlo = entry.dialect == "vhlo";
+    const std::string name =
+        isVhlo ? stableHloName(entry.name) : std::string(entry.dialect).append(".").append(entry.name);
+    return {program_.opName(name), isVhlo, propertyListsOf(entry.dialect, entry.name)};
+  }
+
+  void addDictionary(Operation& operation, const Attr* dictionary) {
+    if (dictionary->kind != Attr::Kind::kDictionary) return operation.attributes.push_back({"attributes", dictionary});
+    operation.attributes.insert(operation.attributes.end(), dictionary->fields.begin(), dictionary->fields.end());
+    fieldCount_ += dictionary->fields.size();
+  }
+
+  // `kind` is null for an op that its writer did not know.
+  void addProperties(ByteReader& reader, Operation& operation, const Kind* kind) {
+    ByteReader stored(reader.at(container_.properties, reader.varint()));
+    if (reader.failure()) return;
+    if (kind == nullptr) {
+      addDictionary(operation, decoder_.attribute(stored));
+      return reader.adopt(stored);
+    }
+    for (const PropertyList& list : kind->properties) {
+      ByteReader trial = stored;
+      for (std::size_t i = 0; i < list.size(); ++i) trial.varint();
+      if (trial.failure() || !trial.atEnd()) continue;
+      for (const Property& property : list) {
+        const auto [index, isThere] =
+            property.isOptional ? stored.flagged() : ByteReader::Flagged{stored.varint(), true};
+        if (isThere) operation.attributes.push_back({property.key, decoder_.attributeAt(stored, index)});
+      }
+      return reader.adopt(stored);
+    }
+    decoder_.warnSkipped("the properties of " + operation.name->full);
+    operation.attributes.push_back({"properties", program_.terms.unknown()});
+  }
+
+  void addRegions(ByteReader& reader, Operation& owner) {
+    const auto [count, isIsolated] = reader.flagged();
+    const bool isWrapped = isIsolated && container_.version >= kNestedSections;
+    ByteReader wrapped(isWrapped ? readSection(container_, reader).bytes : std::string_view());
+    ByteReader& from = isWrapped ? wrapped : reader;
+    if (++depth_ > kMostNesting) from.fail(kTooDeep);
+    const std::size_t outerBase = std::exchange(base_, isIsolated ? values_.size() : base_);
+    for (std::size_t i = from.checkedCount(count); i > 0 && !from.failure(); --i) owner.regions.push_back(region(from));
+    base_ = outerBase;
+    --depth_;
+    reader.adopt(wrapped);
+  }
+
+  // A region reserves a run of numbers for the values that it defines itself.
+  Region region(ByteReader& reader) {
+    Region blocks;
+    const std::size_t blockCount = reader.count();
+    if (blockCount == 0) return blocks;
+    const std::size_t start = values_.size();
+    const std::size_t valueCount = reader.count();
+    if (start + valueCount > container_.operations.size()) {
+      reader.fail(kMiscounted);
+      return blocks;
+    }
+    values_.resize(start + valueCount);
+    const std::size_t outerNext = std::exchange(next_, start);
+    while (blocks.size() < blockCount && !reader.failure()) blocks.push_back(block(reader));
+    if (next_ != values_.size()) reader.fail(kMiscounted);
+    values_.resize(start);
+    next_ = outerNext;
+    return blocks;
+  }
+
+  Value* define(ByteReader& reader, const IrType* type) {
+    Value* value = valueAt(reader, next_++ - base_);
+    value->type = type;
+    return value;
+  }
+
+  Value* valueAt(ByteReader& reader, std::uint64_t number) {
+    if (number >= values_.size() - base_) {
+      reader.fail("a value's number is out of range; the file is damaged");
+      return program_.newValue();
+    }
+    Value*& value = values_[base_ + number];
+    if (value == nullptr) value = program_.newValue();
+    return value;
+  }
+
+  const Source& source_;
+  const Container& container_;
+  Program& program_;
+  TermDecoder decoder_;
+  std::vector<Kind> kinds_;
+  const bool hasVhlo_;
+  // Of the open regions. Numbers count from `base_`, where the innermost isolated one starts.
+  std::vector<Value*> values_;
+  std::size_t base_ = 0;
+  std::size_t next_ = 0;
+  int depth_ = 0;
+  std::size_t fieldCount_ = 0;
+};
+
+}  // namespace
+
+absl::Status parseBytecode(const Source& source, std::string_view part, Program& program) {
+  ByteReader file(part);
+  const Container container = readContainer(file);
+  if (!file.failure()) {
+    ByteReader operations(container.operations);
+    BytecodeParser(source, container, program).parse(operations);
+    file.adopt(operations);
+  }
+  OPDIFF_RETURN_IF_ERROR(source.checkStop());
+  const std::optional<ByteReader::Failure>& failure = file.failure();
+  return failure ? source.errorAtByte(failure->place - source.bytes.data(), failure->what) : absl::OkStatus();
+}
+
+}  // namespace opdiff::mlir

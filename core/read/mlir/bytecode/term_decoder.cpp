@@ -1,0 +1,320 @@
+#include "core/read/mlir/bytecode/term_decoder.h"
+
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+
+#include "core/read/mlir/bytecode/shardy.h"
+#include "core/read/mlir/term_parser.h"
+#include "core/read/source.h"
+
+namespace opdiff::mlir {
+namespace {
+
+enum LocationCode : std::uint8_t {
+  kCallSite = 10,
+  kFileLine = 11,
+  kFused = 12,
+  kFusedWithMetadata = 13,
+  kNamed = 14,
+  kFileRange = 22,
+};
+
+// Only the innermost links of a location are shown.
+constexpr int kDeepestLocation = 32;
+
+std::string doubleText(ByteReader& reader) {
+  return floatText(findElementType("f64")->format, static_cast<std::uint64_t>(reader.signedVarint()));
+}
+
+// Tries each row for the entry's code, until one accounts for all its bytes.
+template <typename Form, typename Decode>
+auto decodeByTable(const Container::Entry& entry, std::span<const Code<Form>> rows, Decode decode) {
+  ByteReader start(entry.bytes);
+  const std::uint64_t code = start.varint();
+  decltype(decode(start, rows[0])) term = nullptr;
+  for (const Code<Form>& row : rows) {
+    if (term != nullptr || row.code != code || row.dialect != entry.dialect) continue;
+    ByteReader reader = start;
+    term = decode(reader, row);
+    if (reader.failure() || !reader.atEnd()) term = nullptr;
+  }
+  return term;
+}
+
+template <typename Term>
+const Term* parseText(const Container::Entry& entry, Program& program, const Term* (TermParser::*parse)()) {
+  Scanner scanner(entry.bytes.substr(0, entry.bytes.size() - 1));
+  TermParser parser(scanner, program);
+  const Term* term = (parser.*parse)();
+  return scanner.atEnd() && !scanner.failure() ? term : nullptr;
+}
+
+}  // namespace
+
+TermDecoder::TermDecoder(const Container& container, Program& program)
+    : container_(container),
+      program_(program),
+      terms_(program.terms),
+      unknownAttribute_(terms_.unknown()),
+      unknownType_(terms_.unknownType()),
+      attributes_(container.attributes.size()),
+      types_(container.types.size()),
+      locations_(container.attributes.size()) {}
+
+const Attr* TermDecoder::attributeAt(ByteReader& reader, std::uint64_t index) {
+  const Container::Entry entry = reader.at(container_.attributes, index);
+  if (!reader.failure() && !isTooDeep_ && attributes_[index] == nullptr) {
+    // An entry that holds itself ends here too.
+    isTooDeep_ = ++depth_ > kMostNesting;
+    const Attr* decoded = decodeAttribute(entry);
+    --depth_;
+    if (decoded == nullptr) warnSkipped(describe(entry, "attribute"));
+    attributes_[index] = decoded != nullptr ? decoded : unknownAttribute_;
+    isTooDeep_ = isTooDeep_ || attributes_[index]->depth > kMostNesting;
+  }
+  if (isTooDeep_) reader.fail(kTooDeep);
+  return reader.failure() ? unknownAttribute_ : attributes_[index];
+}
+
+const IrType* TermDecoder::typeAt(ByteReader& reader, std::uint64_t index) {
+  const Container::Entry entry = reader.at(container_.types, index);
+  if (!reader.failure() && !isTooDeep_ && types_[index] == nullptr) {
+    isTooDeep_ = ++depth_ > kMostNesting;
+    const IrType* decoded = decodeType(entry);
+    --depth_;
+    if (decoded == nullptr) warnSkipped(describe(entry, "type"));
+    types_[index] = decoded != nullptr ? decoded : unknownType_;
+    isTooDeep_ = isTooDeep_ || types_[index]->depth > kMostNesting;
+  }
+  if (isTooDeep_) reader.fail(kTooDeep);
+  return reader.failure() ? unknownType_ : types_[index];
+}
+
+std::vector<const Attr*> TermDecoder::attributes(ByteReader& reader) {
+  std::vector<const Attr*> items(reader.count());
+  for (const Attr*& item : items) item = attribute(reader);
+  return items;
+}
+
+std::vector<const IrType*> TermDecoder::types(ByteReader& reader) {
+  std::vector<const IrType*> items(reader.count());
+  for (const IrType*& item : items) item = type(reader);
+  return items;
+}
+
+Shape TermDecoder::integers(ByteReader& reader) {
+  Shape items(reader.count());
+  for (std::int64_t& item : items) item = reader.signedVarint();
+  return items;
+}
+
+void TermDecoder::warnSkipped(const std::string& what) {
+  if (skipped_.insert(what).second) program_.warnings.push_back(what + " cannot be decoded, and will not be compared");
+}
+
+std::string TermDecoder::describe(const Container::Entry& entry, std::string_view kind) const {
+  const std::string which = entry.isEncoded ? " with code " + std::to_string(ByteReader(entry.bytes).varint()) : "";
+  return "the " + std::string(entry.dialect) + " " + std::string(kind) + which;
+}
+
+const Attr* TermDecoder::decodeAttribute(const Container::Entry& entry) {
+  if (!entry.isEncoded) return parseText(entry, program_, &TermParser::attribute);
+  if (entry.dialect == "sdy") return decodeShardyAttribute(*this, terms_, entry.bytes);
+  return decodeByTable(entry, attributeCodes(),
+                       [this](ByteReader& reader, const auto& code) { return attributeIn(reader, code); });
+}
+
+const Attr* TermDecoder::attributeIn(ByteReader& reader, const Code<AttributeForm>& code) {
+  using enum AttributeForm;
+  switch (code.form) {
+    case kList: return terms_.list(attributes(reader));
+    case kDictionary: return dictionary(reader);
+    case kString: return terms_.string(std::string(string(reader)));
+    case kTypedString: {
+      const std::string text = mlir::quoted(string(reader));
+      return terms_.word(text + " : " + type(reader)->text);
+    }
+    case kSymbol: return terms_.symbol(attribute(reader)->contents);
+    case kNestedSymbol: {
+      std::string name = attribute(reader)->contents;
+      for (const Attr* part : attributes(reader)) name += "::" + part->text;
+      return terms_.symbol(std::move(name));
+    }
+    case kType: {
+      const IrType* held = type(reader);
+      return held == unknownType_ ? unknownAttribute_ : terms_.word(held->text);
+    }
+    case kUnit: return terms_.word("true");
+    case kNumber: return number(reader);
+    case kLocation: reader.bytes(reader.rest().size()); return terms_.word("loc");
+    case kEnumerator: {
+      std::string_view words = code.words;
+      for (std::uint64_t i = reader.varint(); i > 0 && !words.empty(); --i) takeWord(words);
+      return words.empty() ? nullptr : terms_.word(std::string(takeWord(words)));
+    }
+    case kRecord: return record(reader, code.words);
+    default: return tensor(reader, code.form);
+  }
+}
+
+const Attr* TermDecoder::dictionary(ByteReader& reader) {
+  std::vector<Field> fields(reader.count());
+  for (Field& field : fields) {
+    field.key = attribute(reader)->contents;
+    field.value = attribute(reader);
+  }
+  return terms_.dictionary(std::move(fields));
+}
+
+const Attr* TermDecoder::number(ByteReader& reader) {
+  const IrType* numberType = type(reader);
+  const ElementType* element = numberType->number;
+  if (numberType->kind != IrType::Kind::kNumber || element == nullptr || element->kind == ElementType::Kind::kComplex) {
+    return nullptr;
+  }
+  const std::uint64_t bits = element->bits <= 8 ? reader.byte() : static_cast<std::uint64_t>(reader.signedVarint());
+  std::string bytes;
+  for (std::size_t i = 0; i < element->size(); ++i) bytes += static_cast<char>(bits >> (8 * i));
+  return terms_.number(elementText(*element, bytes), numberType);
+}
+
+const Attr* TermDecoder::tensor(ByteReader& reader, AttributeForm form) {
+  const IrType* held = type(reader);
+  if (form == AttributeForm::kResource) {
+    const std::string_view data = reader.at(container_.resources, reader.varint());
+    return data.empty() ? unknownAttribute_ : terms_.tensor(held, data);
+  }
+  if (form == AttributeForm::kStringTensor) {
+    std::vector<const Attr*> strings(reader.varint() != 0 ? 1 : reader.checkedCount(held->count.value_or(0)));
+    for (const Attr*& item : strings) item = terms_.string(std::string(string(reader)));
+    return terms_.stringTensor(held, strings);
+  }
+  if (form == AttributeForm::kTensor) return terms_.tensor(held, reader.blob());
+  reader.varint();  // the number of elements
+  return terms_.array(held, reader.blob());
+}
+
+const Attr* TermDecoder::record(ByteReader& reader, std::string_view words) {
+  const std::string_view name = takeWord(words);
+  std::vector<Field> fields;
+  while (!words.empty()) {
+    const std::string_view field = takeWord(words);
+    fields.push_back({field.substr(2), recordField(reader, field[0])});
+  }
+  return terms_.structure(name, std::move(fields));
+}
+
+const Attr* TermDecoder::recordField(ByteReader& reader, char kind) {
+  switch (kind) {
+    case 'I': return terms_.word(std::to_string(reader.signedVarint()));
+    case 'L': return terms_.integers(integers(reader));
+    case 'F': return terms_.word(doubleText(reader));
+    case 'B': return terms_.word(reader.byte() != 0 ? "true" : "false");
+    case 'T': return terms_.word(type(reader)->text);
+    default: return attribute(reader);
+  }
+}
+
+const IrType* TermDecoder::decodeType(const Container::Entry& entry) {
+  if (!entry.isEncoded) return parseText(entry, program_, &TermParser::type);
+  return decodeByTable(entry, typeCodes(),
+                       [this](ByteReader& reader, const auto& code) { return typeIn(reader, code); });
+}
+
+const IrType* TermDecoder::typeIn(ByteReader& reader, const Code<TypeForm>& code) {
+  switch (code.form) {
+    case TypeForm::kNamed: return terms_.named(code.words);
+    case TypeForm::kOpaque: return terms_.opaqueType(std::string(code.words));
+    case TypeForm::kInteger: {
+      const std::uint64_t packed = reader.varint();
+      const std::string_view prefix = (packed & 3) == 0 ? "i" : (packed & 3) == 1 ? "si" : "ui";
+      return terms_.named(std::string(prefix) + std::to_string(packed >> 2));
+    }
+    case TypeForm::kToken: return terms_.token();
+    case TypeForm::kComplex: return terms_.complex(type(reader));
+    case TypeForm::kFunction: {
+      const std::vector<const IrType*> inputs = types(reader);
+      return terms_.function(inputs, types(reader));
+    }
+    case TypeForm::kTuple: return terms_.tuple(types(reader));
+    case TypeForm::kShaped: return shapedType(reader, code.words);
+    default: return quantizedType(reader, code.form == TypeForm::kQuantizedPerAxis);
+  }
+}
+
+const IrType* TermDecoder::shapedType(ByteReader& reader, std::string_view words) {
+  const std::string_view container = takeWord(words);
+  std::optional<Shape> shape;
+  const IrType* element = unknownType_;
+  // Text has a memref's layout before its memory space.
+  std::vector<const Attr*> extras;
+  for (const char field : words) {
+    if (field == 'S') shape = integers(reader);
+    if (field == 'E') element = type(reader);
+    if (field == 'A') extras.insert(extras.begin(), attribute(reader));
+  }
+  return terms_.shaped(container == "-" ? "" : container, element, shape, extras);
+}
+
+const IrType* TermDecoder::quantizedType(ByteReader& reader, bool isPerAxis) {
+  const bool isSigned = (reader.varint() & 1) != 0;
+  const ElementType* storage = type(reader)->number;
+  std::string expressed = type(reader)->text;
+  std::vector<std::string> scales;
+  Shape zeroPoints;
+  if (isPerAxis) {
+    expressed += ":" + std::to_string(reader.varint());
+  } else {
+    scales = {doubleText(reader)};
+    zeroPoints = {reader.signedVarint()};
+  }
+  const std::int64_t least = reader.signedVarint();
+  const std::int64_t most = reader.signedVarint();
+  if (isPerAxis) {
+    scales.resize(reader.count());
+    for (std::string& scale : scales) scale = doubleText(reader);
+    zeroPoints = integers(reader);
+  }
+  if (storage == nullptr || storage->bits > 32 || scales.size() != zeroPoints.size()) return nullptr;
+
+  for (std::size_t i = 0; i < scales.size(); ++i) {
+    if (zeroPoints[i] != 0) scales[i] += ":" + std::to_string(zeroPoints[i]);
+  }
+  std::string text = std::string("!quant.uniform<") + (isSigned ? "i" : "u") + std::to_string(storage->bits);
+  const std::int64_t span = std::int64_t{1} << storage->bits;
+  if (least != (isSigned ? -span / 2 : 0) || most != least + span - 1) {
+    text += "<" + std::to_string(least) + ":" + std::to_string(most) + ">";
+  }
+  const std::string joined = absl::StrJoin(scales, ", ");
+  return terms_.opaqueType(text + ":" + expressed + ", " + (isPerAxis ? "{" + joined + "}" : joined) + ">");
+}
+
+const Location* TermDecoder::locationAt(ByteReader& reader, std::uint64_t index, int depth) {
+  const Container::Entry entry = reader.at(container_.attributes, index);
+  if (reader.failure() || depth > kDeepestLocation || !entry.isEncoded || entry.dialect != "builtin") return nullptr;
+  if (locations_[index] != nullptr) return locations_[index];
+  Location* location = program_.newLocation();
+  locations_[index] = location;
+
+  ByteReader fields(entry.bytes);
+  const auto inner = [&] { return locationAt(fields, fields.varint(), depth + 1); };
+  switch (const std::uint64_t code = fields.varint()) {
+    case kCallSite: *location = {.isCallSite = true, .inner = inner()}; break;
+    case kNamed: *location = {.name = attribute(fields)->contents, .inner = inner()}; break;
+    case kFileLine:
+    case kFileRange:
+      location->file = attribute(fields)->contents;
+      if (code == kFileLine || fields.varint() > 0) location->line = fields.varint();
+      break;
+    case kFused:
+    case kFusedWithMetadata:
+      for (std::size_t i = 0, count = fields.count(); i < count; ++i)
+        (i == 0 ? location->inner : location->last) = inner();
+      break;
+    default: break;
+  }
+  return location;
+}
+
+}  // namespace opdiff::mlir

@@ -1,0 +1,305 @@
+#include "core/read/mlir/lowering.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+
+#include "core/base/status.h"
+#include "core/read/mlir/node_writer.h"
+#include "core/read/mlir/wiring.h"
+
+namespace opdiff::mlir {
+namespace {
+
+// Bytecode shares attributes between ops, so a small file could ask for any number.
+constexpr std::size_t kMostAttributes = 8 * kMostNodes;
+// A region is named after its owner, and this keeps the names of deep ones short.
+constexpr int kDeepestPath = 3;
+
+bool isModule(const Operation& operation) { return operation.name->full == "builtin.module"; }
+
+bool isFunction(const Operation& operation) {
+  return operation.find("sym_name") != nullptr && operation.find("function_type") != nullptr;
+}
+
+const Block* firstBlock(const Operation& operation) {
+  return operation.regions.empty() || operation.regions[0].empty() ? nullptr : operation.regions[0].data();
+}
+
+std::string_view textOf(const Operation& operation, std::string_view key) {
+  const Attr* attr = operation.find(key);
+  return attr == nullptr ? std::string_view() : attr->contents;
+}
+
+// Without counters such as "_0" and ".167".
+std::string_view stemOf(std::string_view name) {
+  while (true) {
+    const std::size_t last = name.find_last_not_of("0123456789");
+    if (last == 0 || last >= name.size() - 1 || (name[last] != '_' && name[last] != '.')) return name;
+    name = name.substr(0, last);
+  }
+}
+
+// The mnemonic of the one commutative op that a region applies to its two arguments, if that is all it does.
+std::string_view shorthandOf(const Region& region) {
+  if (region.size() != 1 || region[0].arguments.size() != 2 || region[0].operations.size() != 2) return {};
+  const Operation& applied = *region[0].operations[0];
+  const bool isTrivial = applied.name->traits.commutative && applied.results.size() == 1 &&
+                         std::ranges::is_permutation(applied.operands, region[0].arguments) &&
+                         region[0].operations[1]->operands.size() == 1 &&
+                         region[0].operations[1]->operands[0] == applied.results[0];
+  return isTrivial ? applied.name->mnemonic() : std::string_view();
+}
+
+const Attr* itemOf(const Attr* list, std::size_t index) {
+  return list != nullptr && index < list->fields.size() ? list->fields[index].value : nullptr;
+}
+
+// What a module holds, sorted by kind.
+struct Members {
+  std::vector<const Operation*> functions;
+  std::vector<const Operation*> modules;
+  std::vector<const Operation*> meshes;
+  Region others{1};
+
+  explicit Members(const Block& block) {
+    for (Operation* operation : block.operations) {
+      if (isModule(*operation)) {
+        modules.push_back(operation);
+      } else if (isFunction(*operation)) {
+        if (firstBlock(*operation) != nullptr) functions.push_back(operation);
+      } else if (operation->name->full == "sdy.mesh" && operation->find("mesh") != nullptr) {
+        meshes.push_back(operation);
+      } else {
+        others[0].operations.push_back(operation);
+      }
+    }
+  }
+
+  // `main`, or else the first public function, or else the first.
+  std::size_t entryIndex() const {
+    const auto rank = [](const Operation* function) {
+      return std::pair(textOf(*function, "sym_name") != "main", textOf(*function, "sym_visibility") == "private");
+    };
+    return std::ranges::min_element(functions, {}, rank) - functions.begin();
+  }
+};
+
+class Lowering {
+ public:
+  Lowering(const Source& source, ModuleBuilder& builder, std::optional<std::string_view> embeddedPrefix)
+      : source_(source),
+        builder_(builder),
+        embeddedPrefix_(embeddedPrefix),
+        writer_(builder),
+        wiring_(builder, writer_) {}
+
+  absl::StatusOr<GraphId> run(const Program& program) && {
+    for (const std::string& warning : program.warnings) builder_.warn(warning);
+    for (const Section& section : program.sections) {
+      title_ = section.title;
+      OPDIFF_RETURN_IF_ERROR(addModule(section.block, nullptr));
+    }
+    return entry_ == kNone ? addEntry("module") : entry_;
+  }
+
+ private:
+  // `module` is null for the implicit one around a section.
+  absl::Status addModule(const Block& block, const Operation* module) {
+    const Members members(block);
+    functions_.clear();
+    std::vector<GraphId> graphs;
+    const std::size_t entryIndex = members.entryIndex();
+    for (const Operation* function : members.functions) {
+      const std::string_view name = textOf(*function, "sym_name");
+      graphs.push_back(graphs.size() == entryIndex ? addEntry(name) : addTopGraph(name));
+      if (!functions_.emplace(name, graphs.back()).second)
+        builder_.warn("two functions are named " + std::string(name));
+    }
+    for (std::size_t i = 0; i < graphs.size(); ++i)
+      OPDIFF_RETURN_IF_ERROR(addFunction(graphs[i], *members.functions[i]));
+
+    GraphId entry = graphs.empty() ? kNone : graphs[entryIndex];
+    if (!members.others[0].operations.empty() || (entry == kNone && module != nullptr && members.modules.empty())) {
+      const GraphId graph = entry == kNone ? (entry = addEntry("module")) : addTopGraph("module");
+      OPDIFF_RETURN_IF_ERROR(addBody(graph, members.others, nullptr));
+    }
+    const auto firstNested = static_cast<GraphId>(builder_.graphCount());
+    for (const Operation* nested : members.modules) {
+      const Block* inner = firstBlock(*nested);
+      OPDIFF_RETURN_IF_ERROR(addModule(inner != nullptr ? *inner : Block(), nested));
+    }
+    if (entry != kNone) {
+      addModuleAttributes(entry, "", members, module);
+    } else if (firstNested < builder_.graphCount()) {
+      addModuleAttributes(firstNested, "outer ", members, module);
+    }
+    return absl::OkStatus();
+  }
+
+  void addModuleAttributes(GraphId graph, const std::string& prefix, const Members& members, const Operation* module) {
+    std::vector<Attribute>& attributes = builder_.graph(graph).attributes;
+    for (const Operation* mesh : members.meshes) {
+      attributes.push_back(writer_.attribute(prefix + "mesh @", {textOf(*mesh, "sym_name"), mesh->find("mesh")}));
+      attributes.back().facet = Facet::kSharding;
+    }
+    if (module == nullptr) return;
+    for (const Field& field : module->attributes) {
+      const bool isName = field.key == "sym_name";
+      attributes.push_back(writer_.attribute(prefix, {isName ? "module_name" : field.key, field.value}));
+      if (isName) attributes.back().facet = Facet::kMetadata;
+    }
+  }
+
+  absl::Status addFunction(GraphId graph, const Operation& function) {
+    std::vector<Attribute>& attributes = builder_.graph(graph).attributes;
+    for (const Field& field : function.attributes) {
+      const auto& [key, value] = field;
+      if (key == "res_attrs") {
+        for (std::size_t i = 0; i < value->fields.size(); ++i) {
+          for (const Field& member : itemOf(value, i)->fields) {
+            attributes.push_back(writer_.attribute("result " + std::to_string(i) + " ", member));
+          }
+        }
+      } else if (key == "sym_visibility" ? value->contents != "public" && !value->contents.empty()
+                                         : key != "sym_name" && key != "function_type" && key != "arg_attrs") {
+        attributes.push_back(writer_.attribute("", field));
+      }
+    }
+    return addBody(graph, function.regions[0], function.find("arg_attrs"));
+  }
+
+  absl::Status addBody(GraphId graph, const Region& region, const Attr* argumentAttributes) {
+    nextArgument_ = nextValue_ = 0;
+    root_ = graph;
+    OPDIFF_RETURN_IF_ERROR(addBlocks(graph, region, argumentAttributes, 0));
+    return wiring_.connect() ? absl::OkStatus() : source_.error(kTooManyNodes);
+  }
+
+  absl::Status addBlocks(GraphId graph, const Region& region, const Attr* argumentAttributes, int depth) {
+    for (std::size_t block = 0; block < region.size(); ++block) addArguments(graph, region, block, argumentAttributes);
+    absl::flat_hash_map<const OpName*, int> unnamed;
+    std::vector<std::pair<NodeId, const Operation*>> owners;
+    for (std::size_t block = 0; block < region.size(); ++block) {
+      for (const Operation* operation : region[block].operations) {
+        OPDIFF_RETURN_IF_ERROR(checkLimits());
+        const NodeId node = writer_.addOperation(graph, nameOf(*operation, unnamed), *operation, functions_);
+        wiring_.addOperation(node, *operation);
+        if (block > 0) writer_.addPlain(node, "block", std::to_string(block));
+        if (!operation->successors.empty()) addSuccessors(node, *operation, region);
+        if (!operation->regions.empty()) owners.emplace_back(node, operation);
+        const bool isTerminator = operation == region[block].operations.back() && operation->results.empty() &&
+                                  operation->name->traits.opClass == OpClass::kTuple;
+        if (isTerminator) builder_.graph(graph).results.push_back(node);
+      }
+    }
+    for (const auto& [node, operation] : owners) OPDIFF_RETURN_IF_ERROR(addRegions(node, *operation, depth + 1));
+    return absl::OkStatus();
+  }
+
+  void addArguments(GraphId graph, const Region& region, std::size_t block, const Attr* attributes) {
+    for (std::size_t i = 0; i < region[block].arguments.size(); ++i) {
+      Value& argument = *region[block].arguments[i];
+      const std::string name =
+          argument.name.empty() ? "%arg" + std::to_string(nextArgument_++) : std::string(argument.name);
+      const NodeId node = writer_.addArgument(graph, name, argument, block == 0 ? itemOf(attributes, i) : nullptr);
+      if (block == 0) {
+        builder_.node(node).position = static_cast<std::int32_t>(i);
+      } else {
+        writer_.addPlain(node, "block", std::to_string(block));
+        writer_.addPlain(node, "argument", std::to_string(i));
+      }
+    }
+  }
+
+  // A branch's operands stay its own. A control edge to the first argument of its target shows where it leads.
+  void addSuccessors(NodeId node, const Operation& operation, const Region& region) {
+    writer_.addPlain(node, "successors", "[" + absl::StrJoin(operation.successors, ", ") + "]");
+    for (const std::uint32_t target : operation.successors) {
+      if (target == 0 || target >= region.size() || region[target].arguments.empty()) continue;
+      builder_.addControlInput(region[target].arguments[0]->node, node);
+    }
+  }
+
+  absl::Status addRegions(NodeId owner, const Operation& operation, int depth) {
+    for (std::size_t i = 0; i < operation.regions.size(); ++i) {
+      const Region& region = operation.regions[i];
+      if (region.empty()) continue;
+      const std::string role = operation.name->regionRole(i, operation.regions.size());
+      const std::string path = builder_.graph(depth <= kDeepestPath ? builder_.node(owner).graph : root_).name.str();
+      const GraphId graph = addGraph(path + "/" + builder_.node(owner).name.str() + "/" + role,
+                                     std::string(operation.name->mnemonic()) + " " + role, GraphKind::kRegion);
+      if (operation.name->traits.reduces) builder_.graph(graph).shorthand = builder_.intern(shorthandOf(region));
+      builder_.addCallee(owner, {builder_.intern(role), graph});
+      wiring_.addRegion(graph, owner, builder_.intern(role), region[0].arguments.size());
+      OPDIFF_RETURN_IF_ERROR(addBlocks(graph, region, nullptr, depth));
+    }
+    return absl::OkStatus();
+  }
+
+  // Its first result's name, which bytecode lacks, or else its mnemonic.
+  std::string nameOf(const Operation& operation, absl::flat_hash_map<const OpName*, int>& unnamed) {
+    if (!operation.results.empty()) {
+      const std::string_view written = operation.results[0]->name;
+      return written.empty() ? "%" + std::to_string(nextValue_++) : std::string(written);
+    }
+    if (const std::string_view symbol = textOf(operation, "sym_name"); !symbol.empty())
+      return "@" + std::string(symbol);
+    const int count = ++unnamed[operation.name];
+    return std::string(operation.name->mnemonic()) + (count > 1 ? "#" + std::to_string(count) : "");
+  }
+
+  GraphId addEntry(std::string_view name) {
+    const GraphId graph = addTopGraph(name);
+    if (!embeddedPrefix_) builder_.graph(graph).kind = GraphKind::kTopLevel;
+    if (entry_ == kNone) entry_ = graph;
+    return graph;
+  }
+
+  GraphId addTopGraph(std::string_view name) {
+    std::string shown = std::string(embeddedPrefix_.value_or("")).append(name.empty() ? "?" : name);
+    if (!title_.empty()) shown.append(" (").append(title_).append(")");
+    return addGraph(shown, stemOf(name), GraphKind::kFunction);
+  }
+
+  GraphId addGraph(const std::string& name, std::string_view stem, GraphKind kind) {
+    Symbol unique = builder_.intern(name);
+    if (const int count = ++nameCounts_[unique]; count > 1)
+      unique = builder_.intern(name + "#" + std::to_string(count));
+    return builder_.addGraph(
+        {.name = unique, .stem = builder_.intern(stem), .kind = kind, .embedded = embeddedPrefix_.has_value()});
+  }
+
+  absl::Status checkLimits() const {
+    if (builder_.nodeCount() > kMostNodes) return source_.error(kTooManyNodes);
+    if (writer_.attributeCount() > kMostAttributes) {
+      return source_.error("the file holds more than the limit of 80,000,000 attributes");
+    }
+    return source_.checkStop();
+  }
+
+  const Source& source_;
+  ModuleBuilder& builder_;
+  std::optional<std::string_view> embeddedPrefix_;
+  NodeWriter writer_;
+  Wiring wiring_;
+  absl::flat_hash_map<Symbol, int> nameCounts_;
+  GraphId entry_ = kNone;
+
+  // Of the section, the module and the function in hand.
+  std::string_view title_;
+  Functions functions_;
+  GraphId root_ = kNone;
+  int nextArgument_ = 0;
+  int nextValue_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<GraphId> lower(const Source& source, Program& program, ModuleBuilder& builder,
+                              std::optional<std::string_view> embeddedPrefix) {
+  return Lowering(source, builder, embeddedPrefix).run(program);
+}
+
+}  // namespace opdiff::mlir

@@ -1,0 +1,85 @@
+#include "core/read/mlir/mlir.h"
+
+#include "core/base/status.h"
+#include "core/read/mlir/bytecode/bytecode_parser.h"
+#include "core/read/mlir/bytecode/container.h"
+#include "core/read/mlir/bytecode/jax_export.h"
+#include "core/read/mlir/lowering.h"
+#include "core/read/mlir/text_parser.h"
+
+namespace opdiff {
+namespace {
+
+constexpr Family kFamily{"MLIR", NameTrust::kNever};
+
+absl::StatusOr<Module> moduleOf(const Source& source, mlir::Program& program, std::string format) {
+  ModuleBuilder builder(kFamily, std::move(format));
+  builder.reserve(program.operationCount());
+  OPDIFF_ASSIGN_OR_RETURN(const GraphId entry, mlir::lower(source, program, builder));
+  builder.setEntry(entry);
+  return std::move(builder).finish();
+}
+
+bool isDotted(std::string_view name) {
+  return name.find('.') != std::string_view::npos && mlir::Scanner(name).peekWord() == name;
+}
+
+}  // namespace
+
+bool looksLikeMlirText(std::string_view bytes) {
+  mlir::Scanner scanner(bytes);
+  if (scanner.peek() == '#' || scanner.peek() == '!') {
+    const bool isType = scanner.name().starts_with('!');
+    return scanner.accept('=') && (isType || scanner.peek() == '#' || scanner.peek() == '[' || scanner.peek() == '{' ||
+                                   (!scanner.word().empty() && (scanner.peek() == '(' || scanner.peek() == '<')));
+  }
+  const bool hasResult = scanner.peek() == '%';
+  if (hasResult) {
+    const std::string_view names = scanner.rest().substr(0, scanner.rest().find_first_of("=\n"));
+    scanner.take(names.size());
+    if (!scanner.accept('=')) return false;
+  }
+  if (scanner.peek() == '"') return isDotted(scanner.stringBody()) && scanner.peek() == '(';
+  const std::string_view name = scanner.word();
+  if (hasResult) return isDotted(name);
+  if (name == "module" || name == "builtin.module") {
+    return scanner.peek() == '@' || scanner.peek() == '{' || scanner.acceptWord("attributes");
+  }
+  if (scanner.peekWord() == "public" || scanner.peekWord() == "private") scanner.word();
+  return (name == "func" || isDotted(name)) && scanner.peek() == '@';
+}
+
+absl::StatusOr<Module> readMlirText(const Source& source) {
+  mlir::Program program;
+  OPDIFF_RETURN_IF_ERROR(mlir::TextParser(source, program).parseFile());
+  return moduleOf(source, program, "mlir-text");
+}
+
+bool looksLikeMlirBytecode(std::string_view bytes) { return bytes.starts_with(mlir::kBytecodeMagic); }
+
+absl::StatusOr<Module> readMlirBytecode(const Source& source) {
+  mlir::Program program;
+  OPDIFF_RETURN_IF_ERROR(mlir::parseBytecode(source, source.bytes, program));
+  return moduleOf(source, program, "mlir-bytecode");
+}
+
+bool looksLikeJaxExport(std::string_view bytes) { return mlir::findExportedModule(bytes).has_value(); }
+
+absl::StatusOr<Module> readJaxExport(const Source& source) {
+  const std::optional<mlir::ExportedModule> exported = mlir::findExportedModule(source.bytes);
+  if (!exported) return source.error("this is not what jax.export serialises");
+  if (exported->isCut)
+    return source.errorAtByte(source.bytes.size(), "the file ends inside its module; it is truncated");
+  mlir::Program program;
+  OPDIFF_RETURN_IF_ERROR(mlir::parseBytecode(source, exported->bytecode, program));
+  return moduleOf(source, program, "jax-export");
+}
+
+absl::StatusOr<GraphId> addEmbeddedMlir(const Source& source, std::string_view namePrefix, ModuleBuilder& builder) {
+  mlir::Program program;
+  OPDIFF_RETURN_IF_ERROR(looksLikeMlirBytecode(source.bytes) ? mlir::parseBytecode(source, source.bytes, program)
+                                                             : mlir::TextParser(source, program).parseFile());
+  return mlir::lower(source, program, builder, namePrefix);
+}
+
+}  // namespace opdiff

@@ -1,0 +1,152 @@
+#include "core/read/mlir/ops.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+#include <array>
+
+namespace opdiff::mlir {
+namespace {
+
+// The rows of these tables start with names separated by spaces.
+template <typename Value>
+using Row = std::pair<std::string_view, Value>;
+
+template <typename Value, std::size_t kRows>
+absl::flat_hash_map<std::string_view, Value> byName(const std::array<Row<Value>, kRows>& rows) {
+  absl::flat_hash_map<std::string_view, Value> map;
+  for (auto [names, value] : rows) {
+    while (!names.empty()) map.emplace(takeWord(names), value);
+  }
+  return map;
+}
+
+// An HLO op goes by its mnemonic, any other by its full name.
+constexpr auto kTraits = std::to_array<Row<OpTraits>>({
+    {"constant arith.constant sdy.constant tf.Const", {.opClass = OpClass::kConstant, .detailKey = "value"}},
+    {"tf.Placeholder tf.VarHandleOp tf.VariableV2", {.opClass = OpClass::kParameter, .ownsBuffer = false}},
+    {"tuple return func.return sdy.return scf.yield tf_executor.yield tf_executor.fetch",
+     {.opClass = OpClass::kTuple, .ownsBuffer = false}},
+    {"get_tuple_element", {.opClass = OpClass::kElement, .ownsBuffer = false}},
+    {"broadcast broadcast_in_dim reshape tf.Reshape", {.opClass = OpClass::kAdapter}},
+    {"bitcast optimization_barrier sdy.sharding_constraint tf.Identity builtin.unrealized_conversion_cast",
+     {.opClass = OpClass::kAdapter, .ownsBuffer = false}},
+    {"copy", {.opClass = OpClass::kCopy}},
+    {"fusion", {.opClass = OpClass::kFusion, .detailKey = "fusion_kind"}},
+    {"func.call", {.opClass = OpClass::kCall, .ownsBuffer = false, .detailKey = "callee"}},
+    {"tf.PartitionedCall tf.StatefulPartitionedCall",
+     {.opClass = OpClass::kCall, .ownsBuffer = false, .detailKey = "f"}},
+    {"composite", {.opClass = OpClass::kCall, .ownsBuffer = false, .detailKey = "name"}},
+    {"sdy.named_computation", {.ownsBuffer = false, .detailKey = "name"}},
+    {"sdy.manual_computation tf_executor.graph tf_executor.island", {.ownsBuffer = false}},
+    {"add and maximum minimum multiply or xor arith.addf arith.addi arith.andi arith.mulf arith.muli arith.ori "
+     "arith.xori tf.AddV2 tf.Maximum tf.Minimum tf.Mul",
+     {.commutative = true}},
+    {"all_gather all_to_all collective_broadcast collective_permute cross-replica-sum recv send sdy.all_gather "
+     "sdy.all_reduce sdy.all_to_all sdy.collective_permute sdy.reduce_scatter",
+     {.opClass = OpClass::kCollective}},
+    {"all_reduce collective_reduce reduce_scatter", {.opClass = OpClass::kCollective, .reduces = true}},
+    {"reduce reduce_window scatter", {.reduces = true}},
+    {"select_and_scatter", {.roles = "select scatter", .reduces = true}},
+    {"compare", {.detailKey = "comparison_direction"}},
+    {"custom_call", {.detailKey = "call_target_name"}},
+    {"sort", {.roles = "comparator"}},
+    {"while scf.while tf.WhileRegion", {.roles = "condition body"}},
+    {"if scf.if tf.IfRegion", {.roles = "then else"}},
+});
+
+using enum OwnAttribute::Form;
+
+constexpr auto kOwnAttributes = std::to_array<Row<OwnAttribute>>({
+    {"broadcast_dimensions broadcast_sizes called_computations collapsed_slice_dims dimensions edge_padding_high "
+     "edge_padding_low exponent_bits fft_length index input_batching_dims input_spatial_dimensions "
+     "inserted_window_dims interior_padding kernel_spatial_dimensions known_expanding_dimensions "
+     "known_nonexpanding_dimensions layout lhs_batching_dimensions lhs_contracting_dimensions limit_indices "
+     "mantissa_bits offset_dims operand_batching_dims operand_layouts output_operand_aliases "
+     "output_spatial_dimensions permutation replica_groups result_layouts result_tilings rhs_batching_dimensions "
+     "rhs_contracting_dimensions scatter_dims_to_operand_dims scatter_indices_batching_dims slice_sizes "
+     "source_target_pairs start_index_map start_indices start_indices_batching_dims strides update_window_dims",
+     {}},
+    {"algorithm channel_handle dimension_numbers dot_dimension_numbers scatter_dimension_numbers", {.form = kRecord}},
+    {"channel_id channel_type index_vector_dim input_batch_dimension input_feature_dimension "
+     "kernel_input_feature_dimension kernel_output_feature_dimension output_batch_dimension output_feature_dimension "
+     "version",
+     {"0"}},
+    {"api_version batch_group_count feature_group_count", {"1"}},
+    {"dimension", {"-1"}},
+    {"allow_imprecise_accumulation has_dynamic_root has_side_effect indices_are_sorted is_host_transfer is_stable "
+     "lower unique_indices use_global_device_ids",
+     {"false"}},
+    {"backend_config infeed_config outfeed_config", {"\"\""}},
+    {"composite_attributes", {"{}"}},
+    {"compare_type", {"NOTYPE"}},
+    {"result_accuracy", {"result_accuracy<mode = DEFAULT>"}},
+    {"base_dilations lhs_dilation rhs_dilation window_dilations window_dimensions window_strides", {"1", kEach}},
+    {"padding", {"0", kEach}},
+    {"window_reversal", {"false", kEach}},
+    {"precision_config", {"DEFAULT", kEach}},
+});
+
+constexpr auto kFacets = std::to_array<Row<Facet>>({
+    {"jax.arg_info jax.result_info mhlo.original_value sym_visibility tf._user_specified_name tf.versions "
+     "_user_specified_name xla_shape _output_shapes _class",
+     Facet::kMetadata},
+    {"mhlo.layout_mode operand_layouts result_layouts layout result_layout", Facet::kLayout},
+    {"mhlo.sharding mhlo.spmd_output_sharding mhlo.spmd_parameters_shardings sdy.sharding sdy.sharding_rule sharding "
+     "in_shardings out_shardings out_sharding _XlaSharding",
+     Facet::kSharding},
+    {"backend_config mhlo.backend_config", Facet::kBackendConfig},
+    {"jax.buffer_donor tf.aliasing_output mhlo.input_output_alias", Facet::kDonation},
+});
+
+}  // namespace
+
+OpName::OpName(std::string name) : full(std::move(name)) {
+  static const auto kByName = byName(kTraits);
+  isHlo = dialect() == "stablehlo" || dialect() == "mhlo" || dialect() == "chlo";
+  if (!isHlo && dialect() == full) return;
+  if (const auto found = kByName.find(isHlo ? mnemonic() : full); found != kByName.end()) traits = found->second;
+}
+
+std::string OpName::regionRole(std::size_t index, std::size_t regionCount) const {
+  std::string_view roles = traits.roles;
+  for (std::size_t i = 0; i < index && !roles.empty(); ++i) takeWord(roles);
+  if (!roles.empty()) return std::string(takeWord(roles));
+  if (mnemonic() == "case") return "branch " + std::to_string(index);
+  return regionCount == 1 ? "body" : "region " + std::to_string(index);
+}
+
+bool OwnAttribute::isDefault(std::string_view plainText) const {
+  if (plainText == "[]") return true;
+  if (form != kEach) return plainText == usual;
+  constexpr std::string_view kBetween = "[], ";
+  while (true) {
+    plainText.remove_prefix(std::min(plainText.find_first_not_of(kBetween), plainText.size()));
+    if (plainText.empty()) return true;
+    if (plainText.substr(0, plainText.find_first_of(kBetween)) != usual) return false;
+    plainText.remove_prefix(usual.size());
+  }
+}
+
+const OwnAttribute* findOwnAttribute(const OpName& op, std::string_view key) {
+  static const auto kByKey = byName(kOwnAttributes);
+  static constexpr OwnAttribute kTrueByDefault{"true"};
+  if (!op.isHlo) return nullptr;
+  if (key == "is_stable" && op.mnemonic() == "top_k") return &kTrueByDefault;
+  const auto found = kByKey.find(key);
+  return found == kByKey.end() ? nullptr : &found->second;
+}
+
+Facet facetOf(std::string_view key) {
+  static const auto kByKey = byName(kFacets);
+  const auto found = kByKey.find(key);
+  return found == kByKey.end() ? Facet::kMeaning : found->second;
+}
+
+std::string_view takeWord(std::string_view& words) {
+  const std::string_view word = words.substr(0, words.find(' '));
+  words.remove_prefix(std::min(word.size() + 1, words.size()));
+  return word;
+}
+
+}  // namespace opdiff::mlir

@@ -1,0 +1,61 @@
+// What is known about ops and their attributes, whatever their encoding.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+#include "core/graph/module.h"
+
+namespace opdiff::mlir {
+
+struct OpTraits {
+  OpClass opClass = OpClass::kCompute;
+  bool commutative = false;
+  bool ownsBuffer = true;
+  // The attribute that tells one such op from another.
+  std::string_view detailKey;
+  // Of its regions, separated by spaces.
+  std::string_view roles;
+  // Its region combines two values, and can be shown as the one op that it holds.
+  bool reduces = false;
+};
+
+struct OpName {
+  explicit OpName(std::string name);
+
+  std::string_view dialect() const { return std::string_view(full).substr(0, full.find('.')); }
+  std::string_view mnemonic() const { return std::string_view(full).substr(full.find('.') + 1); }
+  // "body", "branch 2"
+  std::string regionRole(std::size_t index, std::size_t regionCount) const;
+
+  std::string full;
+  // Of StableHLO or of its relatives MHLO and CHLO.
+  bool isHlo = false;
+  OpTraits traits;
+};
+
+// How an attribute that an HLO op itself defines is made canonical. Its numbers have one type, so they go without.
+struct OwnAttribute {
+  enum class Form : std::uint8_t {
+    kValue,
+    kRecord,  // each field becomes an attribute, as in VHLO
+    kEach,    // `usual` is the default of each element of a list
+  };
+
+  // The default, which is left out. An empty list always is.
+  std::string_view usual;
+  Form form = Form::kValue;
+
+  bool isDefault(std::string_view plainText) const;
+};
+
+// Null for an attribute that is only attached to the op.
+const OwnAttribute* findOwnAttribute(const OpName& op, std::string_view key);
+
+Facet facetOf(std::string_view key);
+
+// Removes the first of the words that single spaces separate.
+std::string_view takeWord(std::string_view& words);
+
+}  // namespace opdiff::mlir

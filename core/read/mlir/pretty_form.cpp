@@ -1,0 +1,334 @@
+#include "core/read/mlir/pretty_form.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+
+#include "core/read/mlir/implied.h"
+#include "core/read/mlir/pretty_clause.h"
+#include "core/read/mlir/pretty_syntax.h"
+#include "core/read/mlir/text_parser.h"
+
+namespace opdiff::mlir {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+// Tells `{key = ...}` and `{flag}` from a region, which may hold as little as `{ dialect.yield }`.
+bool startsDictionary(std::string_view text) {
+  Scanner ahead(text);
+  ahead.take(1);
+  const bool isTight = ahead.gap().empty();
+  if (ahead.peek() == '}') return true;
+  if (ahead.peek() == '"') {
+    ahead.stringBody();
+  } else if (ahead.word().empty()) {
+    return false;
+  }
+  return ahead.peek() == '=' || ahead.peek() == ',' || (isTight && ahead.peek() == '}');
+}
+
+class PrettyForm {
+ public:
+  PrettyForm(TextParser& parser, Operation& operation, std::size_t resultCount)
+      : parser_(parser),
+        scanner_(parser.scanner()),
+        terms_(parser.terms()),
+        operation_(operation),
+        name_(*operation.name),
+        resultCount_(resultCount),
+        isKnown_(hasKnownSyntax(name_)) {}
+
+  void parse() && {
+    while (goesOn()) item();
+    if (!awaited_.empty()) scanner_.failExpecting(std::string{'\'', awaited_.back(), '\''});
+    if (const Location* location = terms_.optionalLocation()) operation_.location = location;
+    if (scanner_.failure()) return;
+    if (name_.isHlo && name_.mnemonic() == "reduce") unpairReduce(operation_);
+    if (applied_ != nullptr) operation_.regions.push_back(appliedRegion(parser_.program(), operation_, applied_));
+    if (syntax_.find_first_not_of("%, ") != kNowhere) {
+      operation_.attributes.push_back({"syntax", parser_.program().terms.word(tidied(syntax_))});
+    }
+    addResults();
+  }
+
+ private:
+  bool goesOn() const {
+    const char next = scanner_.peek();
+    if (scanner_.atEnd() || (awaited_.empty() && (next == '}' || scanner_.rest().starts_with("loc(")))) return false;
+    if (!awaited_.empty() || needsMore_) return true;
+    if (next == ':' || next == ',' || next == '-' || next == '(' || next == '[' || next == '=') return true;
+    if (next == '{') return !scanner_.rest().starts_with("{-#");
+    const std::string_view word = scanner_.peekWord();
+    if (scanner_.startsLine()) return isConnective(word) || (!word.empty() && startsClause(word));
+    // Several ops may share a line.
+    const bool startsOp = next == '%' || next == '"' || next == '^' || word == "return" || word.find('.') != kNowhere;
+    return !sawTypes_ || !startsOp;
+  }
+
+  bool startsClause(std::string_view word) const {
+    Scanner ahead(scanner_.rest().substr(word.size()));
+    return ahead.peek() == '=';
+  }
+
+  void item() {
+    needsMore_ = false;
+    switch (const char next = scanner_.peek()) {
+      case '%': return value();
+      case '^': return successor();
+      case ':': return colon();
+      case '(': return open(')');
+      case ')':
+      case ']':
+      case '}':
+      case '>': return close(next);
+      case ',':
+      case '=': return punctuation(1);
+      case '{':
+        if (const Clause* clause = nextPositional(); clause == nullptr || clause->spelling != Spelling::kVerbatim) {
+          return braces();
+        }
+        return positional();
+      default:
+        if (scanner_.rest().starts_with("->")) return arrow();
+        return scanner_.peekWord().empty() ? positional() : word();
+    }
+  }
+
+  void note(std::string_view text) { syntax_.append(text).append(" "); }
+
+  void punctuation(std::size_t length) {
+    const std::string_view token = scanner_.take(length);
+    if (!isKnown_) note(token);
+    needsMore_ = true;
+  }
+
+  void open(char closing) {
+    awaited_ += closing;
+    if (std::ssize(awaited_) > kMostNesting) scanner_.fail(kTooDeep);
+    punctuation(1);
+  }
+
+  void close(char closing) {
+    if (awaited_.empty() || awaited_.back() != closing) return scanner_.fail("this bracket closes nothing");
+    awaited_.pop_back();
+    punctuation(1);
+    needsMore_ = isInSuccessor_ = false;
+  }
+
+  // An operand, or an argument of the op's regions: `%arg = %operand` or `(%arg: type)`.
+  void value() {
+    if (!isKnown_) note("%");
+    const std::size_t start = scanner_.offset();
+    Value* argument = nullptr;
+    const std::string_view name = scanner_.name();
+    if (scanner_.accept('=')) {
+      argument = parser_.program().newValue({.name = name});
+      argument->location = terms_.optionalLocation();
+      if (scanner_.peek() == '%') argument->type = operation_.operands.emplace_back(parser_.operand())->type;
+    } else {
+      const bool declares = !awaited_.empty() && !isInSuccessor_ && scanner_.peek() == ':' && !parser_.isDefined(name);
+      scanner_.seek(start);
+      if (!declares) return operation_.operands.push_back(parser_.operand());
+      argument = parser_.argument();
+    }
+    arguments_.push_back(argument);
+  }
+
+  void successor() {
+    parser_.addSuccessor(operation_);
+    isInSuccessor_ = scanner_.peek() == '(';
+  }
+
+  void colon() {
+    scanner_.take(1);
+    if (!terms_.atType() && scanner_.peek() != '(') {
+      if (awaited_.empty() && isKnown_) scanner_.failExpecting("a type");
+      if (!isKnown_) note(":");
+      needsMore_ = true;
+      return;
+    }
+    std::vector<const IrType*> written = typeList();
+    if (!awaited_.empty()) return;
+    types_ = std::move(written);
+    sawTypes_ = true;
+  }
+
+  void arrow() {
+    scanner_.take(2);
+    if (!terms_.atType() && scanner_.peek() != '(') {
+      needsMore_ = true;
+      return note("->");
+    }
+    types_ = typeList();
+    sawArrow_ = sawTypes_ = true;
+  }
+
+  // `a, b` or `(a, b)`. A comma that no type follows stays.
+  std::vector<const IrType*> typeList() {
+    if (scanner_.peek() == '(') return terms_.resultTypes();
+    std::vector<const IrType*> types{terms_.type()};
+    while (scanner_.peek() == ',') {
+      const std::size_t comma = scanner_.offset();
+      scanner_.take(1);
+      if (!terms_.atType()) {
+        scanner_.seek(comma);
+        break;
+      }
+      types.push_back(terms_.type());
+    }
+    return types;
+  }
+
+  void braces() {
+    if (startsDictionary(scanner_.rest())) return parser_.addDictionary(operation_);
+    // Each region of a while has arguments of its own under the same names.
+    std::vector<Value*> arguments;
+    arguments.reserve(arguments_.size());
+    for (const Value* argument : arguments_) arguments.push_back(parser_.program().newValue(*argument));
+    if (name_.isHlo && name_.mnemonic() == "while" && types_.size() == arguments.size()) {
+      for (std::size_t i = 0; i < arguments.size(); ++i) arguments[i]->type = types_[i];
+    }
+    operation_.regions.push_back(parser_.region(arguments));
+    sawTypes_ = true;
+  }
+
+  void word() {
+    const std::string_view word = scanner_.peekWord();
+    if (const Location* location = terms_.optionalLocation()) {
+      operation_.location = location;
+    } else if (const Clause* clause = findClause(name_, word)) {
+      scanner_.word();
+      scanner_.accept('=');
+      parseClause(parser_, operation_, *clause);
+    } else if (startsClause(word)) {
+      keyedValue();
+    } else if (word == "wraps" && name_.full == "tf_executor.island") {
+      wraps();
+    } else if (word == "constant" && name_.full == "tf_executor.Enter") {
+      scanner_.word();
+      operation_.attributes.push_back({"is_constant", parser_.program().terms.word("true")});
+    } else if (isConnective(word)) {
+      scanner_.word();
+      if (word == "applies" && isKnown_) applied_ = parser_.program().opName(scanner_.word());
+      if (!isKnown_) note(word);
+    } else if (terms_.atType()) {
+      // As in `: a to b`, where the last type is the result's.
+      note(types_.emplace_back(terms_.type())->text);
+    } else {
+      positional();
+    }
+  }
+
+  void keyedValue() {
+    const std::string_view key = scanner_.word();
+    scanner_.expect('=');
+    if (isKnown_) {
+      return parseClause(parser_, operation_,
+                         {key, scanner_.peek() == '<' ? Spelling::kVerbatim : Spelling::kAttribute});
+    }
+    note(std::string(key) + " =");
+    needsMore_ = true;
+  }
+
+  void wraps() {
+    const Scanner::Nesting nesting(scanner_);
+    scanner_.word();
+    Operation* wrapped = parser_.unnamedOperation(0);
+    operation_.location = wrapped->location;
+    operation_.regions.push_back(wrappedRegion(parser_.program(), wrapped));
+    sawTypes_ = true;
+  }
+
+  const Clause* nextPositional() const { return findPositional(name_, positionals_); }
+
+  void positional() {
+    const char next = scanner_.peek();
+    const Clause* clause = nextPositional();
+    if (clause != nullptr && (clause->spelling != Spelling::kVerbatim || scanner_.peekWord().empty())) {
+      ++positionals_;
+      parseClause(parser_, operation_, *clause);
+      if (clause->spelling != Spelling::kConstant) return;
+      const std::string_view text = operation_.attributes.back().value->text;
+      types_ = {text == "true" || text == "false" ? parser_.program().terms.named("i1") : terms_.lastAttributeType()};
+      sawTypes_ = true;
+    } else if (next == '[') {
+      open(']');
+    } else if (next == '<') {
+      note(terms_.opaqueGroup());
+    } else if (next == '@') {
+      const std::string key = "symbol " + std::to_string(symbols_++);
+      operation_.attributes.push_back({parser_.program().terms.keep(key), terms_.untypedAttribute()});
+      note("@");
+    } else if (next == '!') {
+      note(types_.emplace_back(terms_.type())->text);
+    } else {
+      leftover(next);
+    }
+  }
+
+  void leftover(char next) {
+    const std::string_view word = scanner_.peekWord();
+    if (next == '"' || next == '#' || absl::ascii_isdigit(next) || word.starts_with("dense") || word == "array") {
+      const Attr* value = terms_.untypedAttribute();
+      if (value->type != nullptr) types_ = {value->type};
+      if (!value->known) operation_.attributes.push_back({"value", value});
+      note(value->text);
+    } else if (!word.empty()) {
+      note(scanner_.word());
+    } else if (!isKnown_ && absl::ascii_ispunct(next)) {
+      note(scanner_.take(1));
+    } else {
+      scanner_.fail("this character does not belong in the operation");
+    }
+  }
+
+  // The results' types come last, wherever a form lists operands' too. One type may stand for all.
+  void addResults() {
+    const bool isWhole = sawArrow_ && types_.size() == resultCount_;
+    if (!isWhole && name_.dialect() == "tf_executor") {
+      types_ = executorResultTypes(parser_.program(), operation_, types_, resultCount_);
+    } else if (isKnown_ && resultCount_ > types_.size() && scanner_.atEnd()) {
+      return scanner_.failExpecting("the operation's types");
+    } else if (isKnown_ && resultCount_ > types_.size()) {
+      return scanner_.fail("expected the types of the operation before this");
+    }
+    // Results that nothing names are still there.
+    const std::size_t count = resultCount_ == 0 && sawArrow_ ? types_.size() : resultCount_;
+    if (types_.size() < count) types_.assign(count, types_.size() == 1 ? types_[0] : nullptr);
+    for (const IrType* type : std::span(types_).last(count)) {
+      operation_.results.push_back(parser_.program().newValue({.type = type}));
+    }
+  }
+
+  TextParser& parser_;
+  Scanner& scanner_;
+  TermParser& terms_;
+  Operation& operation_;
+  const OpName& name_;
+  const std::size_t resultCount_;
+  const bool isKnown_;
+
+  // The brackets that have yet to close.
+  std::string awaited_;
+  // The last token cannot end an op.
+  bool needsMore_ = false;
+  bool isInSuccessor_ = false;
+  bool sawTypes_ = false;
+  bool sawArrow_ = false;
+  std::size_t positionals_ = 0;
+  int symbols_ = 0;
+
+  std::vector<const IrType*> types_;
+  std::vector<Value*> arguments_;
+  const OpName* applied_ = nullptr;
+  std::string syntax_;
+};
+
+}  // namespace
+
+void parsePrettyForm(TextParser& parser, Operation& operation, std::size_t resultCount) {
+  PrettyForm(parser, operation, resultCount).parse();
+}
+
+}  // namespace opdiff::mlir

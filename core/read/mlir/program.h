@@ -1,0 +1,103 @@
+// A file's operations as MLIR nests them: what both readers produce, and what lowering.h turns into graphs.
+// It holds views into the file's bytes.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "core/read/mlir/ops.h"
+#include "core/read/mlir/terms.h"
+
+namespace opdiff::mlir {
+
+// One link of a location. Aliases may make the links a cycle.
+struct Location {
+  std::string_view name;
+  std::string_view file;
+  std::uint64_t line = 0;
+  // The names further in are those of functions.
+  bool isCallSite = false;
+  // A name's child, a call site's callee, an alias's target, or the first of those fused.
+  const Location* inner = nullptr;
+  // The last of those fused.
+  const Location* last = nullptr;
+};
+
+struct Value {
+  // Null if the file does not give it.
+  const IrType* type = nullptr;
+  // "%5"; empty in bytecode.
+  std::string_view name;
+  // Set if it only stands for another: it was used before its definition, or is a cast that connects dialects.
+  Value* sameAs = nullptr;
+  const Location* location = nullptr;
+  // Set by lowering.
+  NodeId node = kNone;
+  std::int32_t port = 0;
+};
+
+struct Operation;
+
+struct Block {
+  std::vector<Value*> arguments;
+  std::vector<Operation*> operations;
+};
+
+using Region = std::vector<Block>;
+
+struct Operation {
+  const OpName* name = nullptr;
+  absl::InlinedVector<Value*, 3> operands;
+  absl::InlinedVector<Value*, 1> results;
+  // Properties too.
+  absl::InlinedVector<Field, 2> attributes;
+  std::vector<Region> regions;
+  // Blocks of the enclosing region, by index.
+  std::vector<std::uint32_t> successors;
+  const Location* location = nullptr;
+  std::uint32_t line = 0;
+
+  const Attr* find(std::string_view key) const { return findField({attributes.data(), attributes.size()}, key); }
+};
+
+// A whole file, or what lies between two separators of a split file or a pass log.
+struct Section {
+  // The pass that its header names.
+  std::string_view title;
+  Block block;
+};
+
+class Program {
+ public:
+  Terms terms;
+  std::vector<Section> sections;
+  std::vector<std::string> warnings;
+
+  const OpName* opName(std::string_view full) {
+    if (const auto found = opNames_.find(full); found != opNames_.end()) return found->second;
+    const OpName& name = names_.emplace_back(std::string(full));
+    return opNames_[name.full] = &name;
+  }
+  Operation* newOperation(const OpName* name) { return &operations_.emplace_back(Operation{.name = name}); }
+  Value* newValue(const Value& value = {}) { return &values_.emplace_back(value); }
+  Location* newLocation(const Location& location = {}) { return &locations_.emplace_back(location); }
+  std::size_t operationCount() const { return operations_.size(); }
+
+ private:
+  std::deque<OpName> names_;
+  std::unordered_map<std::string_view, const OpName*> opNames_;
+  std::deque<Operation> operations_;
+  std::deque<Value> values_;
+  std::deque<Location> locations_;
+};
+
+inline constexpr std::string_view kTooDeep = "the nesting is deeper than the limit of 1,000 levels";
+inline constexpr std::string_view kTooManyNodes = "the file holds more than the limit of 10,000,000 nodes";
+
+}  // namespace opdiff::mlir

@@ -1,0 +1,89 @@
+// Parses types, attributes and locations from text. Nothing returns null: after a failure the result is unknown, and
+// the failure is in the scanner.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/read/mlir/program.h"
+#include "core/read/mlir/scanner.h"
+
+namespace opdiff::mlir {
+
+class TermParser {
+ public:
+  TermParser(Scanner& scanner, Program& program) : scanner_(scanner), program_(program), terms_(program.terms) {}
+
+  bool atType() const;
+  const IrType* type();
+  // One type, or several in parentheses.
+  std::vector<const IrType*> resultTypes();
+
+  const Attr* attribute();
+  // In a pretty form, where a colon after a number or a string starts the op's types.
+  const Attr* untypedAttribute();
+  std::vector<Field> dictionary();
+  // `<key = value, ...>`
+  const Attr* structure(std::string_view name);
+  // `[b, 0, f]x[0, i, o]->[b, 0, f]`
+  const Attr* convolutionDimensions();
+  // A bracketed group in a dialect's own syntax, as text.
+  std::string opaqueGroup();
+  // After an "@".
+  std::string symbolName();
+  // The type of the last attribute that was written with one.
+  const IrType* lastAttributeType() const { return lastAttributeType_; }
+
+  // `loc(...)`, or null if something else follows.
+  const Location* optionalLocation();
+
+  // `#name = attribute` or `!name = type`
+  void aliasDefinition();
+  // Forgets the aliases, and warns if a location was never defined.
+  void endSection();
+
+ private:
+  const IrType* uncachedType();
+  const IrType* shapedType(std::string_view container);
+  const IrType* dialectType();
+  std::vector<const IrType*> typeList(char opening, char closing);
+
+  const Attr* anyAttribute(bool mayHaveType);
+  const Attr* listAttribute();
+  const Attr* numberAttribute(bool mayHaveType);
+  const Attr* keywordAttribute();
+  const Attr* denseAttribute();
+  const Attr* resourceAttribute();
+  const Attr* arrayAttribute();
+  const Attr* dialectAttribute();
+  const Attr* hloAttribute(std::string_view name);
+  const IrType* trailingType();
+  void findResources();
+
+  const Location* location();
+  const Location* fusedLocation();
+  std::string_view stringView();
+
+  struct LocationAlias {
+    Location* link = nullptr;
+    bool isDefined = false;
+  };
+
+  Scanner& scanner_;
+  Program& program_;
+  Terms& terms_;
+  const IrType* lastAttributeType_ = nullptr;
+  // By their spelling. Most of a file is the same few types and lists of dimensions.
+  absl::flat_hash_map<std::string_view, const IrType*> types_;
+  absl::flat_hash_map<std::string_view, const Attr*> lists_;
+  absl::flat_hash_map<std::string_view, const IrType*> typeAliases_;
+  absl::flat_hash_map<std::string_view, const Attr*> attributeAliases_;
+  absl::flat_hash_map<std::string_view, LocationAlias> locationAliases_;
+  // Hexadecimal digits by name, from the block that ends the section.
+  std::optional<absl::flat_hash_map<std::string_view, std::string_view>> resources_;
+};
+
+}  // namespace opdiff::mlir

@@ -1,0 +1,316 @@
+#include "core/read/mlir/terms.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+
+#include "core/base/hash.h"
+#include "core/base/text.h"
+#include "core/read/constant.h"
+
+namespace opdiff::mlir {
+namespace {
+
+// Aliases let a few bytes name a term of any size, so every text is bounded.
+constexpr std::size_t kLongestText = 4096;
+constexpr std::size_t kPreviewLength = 120;
+constexpr std::int64_t kMostListed = 1024;
+
+void bound(std::string& text) {
+  if (text.size() <= kLongestText) return;
+  text = absl::StrFormat("%s hash %016x", shortened(text, kPreviewLength), hashBytes(text));
+}
+
+bool isDigits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit); }
+
+std::string numberName(std::string_view spelling) {
+  if (spelling == "i1") return "pred";
+  if (spelling.starts_with('i') && isDigits(spelling.substr(1))) return "s" + std::string(spelling.substr(1));
+  if (spelling.starts_with("ui")) return "u" + std::string(spelling.substr(2));
+  return absl::AsciiStrToLower(toAbsl(spelling));
+}
+
+const ElementType* storageOf(const std::string& name) {
+  if (name == "index") return findElementType("s64");
+  return findElementType(name.starts_with("si") ? "s" + name.substr(2) : name);
+}
+
+// Null unless `extra` is StableHLO's upper bounds for that many dimensions.
+const Attr* boundsIn(const Attr& extra, std::size_t rank) {
+  const Attr* bounds = extra.kind == Attr::Kind::kStruct ? findField(extra.fields, "bounds") : nullptr;
+  return bounds != nullptr && bounds->fields.size() == rank ? bounds : nullptr;
+}
+
+std::string dimensionsText(const Shape& shape, const Attr* bounds) {
+  std::string text = "[";
+  for (std::size_t i = 0; i < shape.size(); ++i) {
+    if (i > 0) text += ',';
+    if (shape[i] != kDynamic) {
+      text += std::to_string(shape[i]);
+    } else if (bounds != nullptr && bounds->fields[i].value->text != "?") {
+      text.append("<=").append(bounds->fields[i].value->text);
+    } else {
+      text += '?';
+    }
+  }
+  return text += ']';
+}
+
+std::string typeList(std::span<const IrType* const> types, int& depth) {
+  std::string text = "(";
+  for (const IrType* type : types) {
+    text.append(text.size() > 1 ? ", " : "").append(type->text);
+    depth = std::max(depth, type->depth + 1);
+  }
+  return text += ')';
+}
+
+Attr holding(Attr::Kind kind, std::vector<Field> fields) {
+  Attr attr{.kind = kind, .fields = std::move(fields)};
+  if (kind != Attr::Kind::kList) std::ranges::stable_sort(attr.fields, {}, &Field::key);
+  for (const Field& field : attr.fields) {
+    attr.known = attr.known && field.value->known;
+    attr.mentionsSymbol = attr.mentionsSymbol || field.value->mentionsSymbol;
+    attr.depth = std::max(attr.depth, field.value->depth + 1);
+  }
+  return attr;
+}
+
+// Nothing if the bytes are not a bit for each element.
+std::optional<std::string> unpackedBits(std::string_view bytes, std::int64_t count) {
+  if (std::ssize(bytes) == count || std::ssize(bytes) != count / 8 + (count % 8 != 0 ? 1 : 0)) return std::nullopt;
+  std::string unpacked(count, '\0');
+  for (std::int64_t i = 0; i < count; ++i) unpacked[i] = static_cast<char>(bytes[i / 8] >> (i % 8) & 1);
+  return unpacked;
+}
+
+std::string nestedLists(const ElementType& type, const Shape& shape, std::int64_t count, std::string_view bytes) {
+  if (count == 0) return "[]";
+  std::string text(shape.size(), '[');
+  for (std::int64_t i = 0; i < count; ++i) {
+    std::size_t finished = 0;
+    for (std::int64_t rest = i; i > 0 && rest % shape[shape.size() - 1 - finished] == 0; ++finished) {
+      rest /= shape[shape.size() - 1 - finished];
+    }
+    if (i > 0) text.append(finished, ']').append(", ").append(finished, '[');
+    text += elementText(type, bytes.substr(bytes.size() == type.size() ? 0 : i * type.size()));
+  }
+  return text.append(shape.size(), ']');
+}
+
+bool isWordPart(char c) { return absl::ascii_isalnum(c) || c == '_' || c == '"' || c == '?'; }
+
+}  // namespace
+
+const IrType* Terms::add(IrType type) {
+  bound(type.text);
+  bound(type.dimensions);
+  return &types_.emplace_back(std::move(type));
+}
+
+const Attr* Terms::add(Attr attr) {
+  bound(attr.text);
+  bound(attr.untyped);
+  return &attrs_.emplace_back(std::move(attr));
+}
+
+const IrType* Terms::unknownType() { return add(IrType{.text = "?"}); }
+
+const IrType* Terms::named(std::string_view spelling) {
+  if (spelling == "none") return opaqueType("none");
+  const std::string name = numberName(spelling);
+  return add(IrType{.kind = IrType::Kind::kNumber, .text = name, .number = storageOf(name)});
+}
+
+const IrType* Terms::complex(const IrType* part) {
+  if (part->text == "f32") return named("c64");
+  return part->text == "f64" ? named("c128") : opaqueType("complex<" + part->text + ">");
+}
+
+const IrType* Terms::token() { return shaped("", opaqueType("token"), Shape()); }
+
+const IrType* Terms::opaqueType(std::string text) {
+  return add(IrType{.kind = IrType::Kind::kOpaque, .text = std::move(text)});
+}
+
+const IrType* Terms::shaped(std::string_view container, const IrType* element, const std::optional<Shape>& shape,
+                            std::span<const Attr* const> extras) {
+  IrType type{.kind = IrType::Kind::kShaped, .depth = element->depth + 1};
+  if (element->kind != IrType::Kind::kUnknown) type.element = element->text;
+  if (element->kind == IrType::Kind::kNumber) type.number = element->number;
+  const Attr* bounds = shape && extras.size() == 1 ? boundsIn(*extras[0], shape->size()) : nullptr;
+  type.dimensions = shape ? dimensionsText(*shape, bounds) : "[*]";
+  if (shape) {
+    type.shape = *shape;
+    type.count = elementCount(*shape);
+  }
+  if (!container.empty()) type.dimensions.append(" ").append(container);
+  for (const Attr* extra : bounds != nullptr ? extras.first(0) : extras) {
+    if (!extra->known) return unknownType();
+    type.dimensions.append(" ").append(extra->text);
+    type.depth = std::max(type.depth, extra->depth + 1);
+  }
+  type.text = element->text + type.dimensions;
+  return add(std::move(type));
+}
+
+const IrType* Terms::tuple(std::vector<const IrType*> members) {
+  IrType type{.kind = IrType::Kind::kTuple, .members = std::move(members)};
+  type.text = typeList(type.members, type.depth);
+  // The model spells out a tuple's members, so one too long to spell goes by its hash.
+  if (type.text.size() > kLongestText && type.depth > 2) type.kind = IrType::Kind::kOpaque;
+  return add(std::move(type));
+}
+
+const IrType* Terms::function(std::span<const IrType* const> inputs, std::vector<const IrType*> results) {
+  IrType type{.kind = IrType::Kind::kFunction, .members = std::move(results)};
+  type.text = typeList(inputs, type.depth);
+  type.text += " -> " + typeList(type.members, type.depth);
+  return add(std::move(type));
+}
+
+const Attr* Terms::unknown() { return add(Attr{.known = false, .text = "?"}); }
+
+const Attr* Terms::word(std::string text) { return add(Attr{.text = std::move(text)}); }
+
+const Attr* Terms::number(std::string value, const IrType* type) {
+  if (type->text == "s64" || type->text == "pred") return word(std::move(value));
+  std::string text = value + " : " + type->text;
+  return add(Attr{.text = std::move(text), .untyped = std::move(value)});
+}
+
+const Attr* Terms::string(std::string contents) {
+  std::string text = mlir::quoted(contents);
+  return add(Attr{.kind = Attr::Kind::kString, .text = std::move(text), .contents = std::move(contents)});
+}
+
+const Attr* Terms::symbol(std::string name) {
+  std::string text = "@" + name;
+  return add(
+      Attr{.kind = Attr::Kind::kSymbol, .mentionsSymbol = true, .text = std::move(text), .contents = std::move(name)});
+}
+
+const Attr* Terms::list(std::span<const Attr* const> items) {
+  std::vector<Field> fields;
+  fields.reserve(items.size());
+  for (const Attr* item : items) fields.push_back({{}, item});
+  Attr attr = holding(Attr::Kind::kList, std::move(fields));
+  const auto joined = [items](auto textOf) {
+    std::string text = "[";
+    for (std::size_t i = 0; i < items.size(); ++i) text.append(i > 0 ? ", " : "").append(textOf(*items[i]));
+    return text += ']';
+  };
+  attr.text = joined([](const Attr& item) { return std::string_view(item.text); });
+  if (std::ranges::any_of(items, [](const Attr* item) { return !item->untyped.empty(); })) {
+    attr.untyped = joined([](const Attr& item) { return item.plain(); });
+  }
+  return add(std::move(attr));
+}
+
+const Attr* Terms::integers(std::span<const std::int64_t> values) {
+  std::vector<const Attr*> items;
+  items.reserve(values.size());
+  for (const std::int64_t value : values) items.push_back(word(value == kDynamic ? "?" : std::to_string(value)));
+  return list(items);
+}
+
+const Attr* Terms::dictionary(std::vector<Field> fields) {
+  Attr attr = holding(Attr::Kind::kDictionary, std::move(fields));
+  attr.text = "{";
+  for (const auto& [key, value] : attr.fields) {
+    attr.text.append(attr.text.size() > 1 ? ", " : "");
+    const bool isName = std::ranges::all_of(key, [](char c) { return absl::ascii_isalnum(c) || c == '_' || c == '.'; });
+    attr.text.append(isName ? std::string(key) : mlir::quoted(key)).append(" = ").append(value->text);
+  }
+  attr.text += '}';
+  return add(std::move(attr));
+}
+
+const Attr* Terms::structure(std::string_view name, std::vector<Field> fields) {
+  Attr attr = holding(Attr::Kind::kStruct, std::move(fields));
+  std::string body;
+  for (const auto& [key, value] : attr.fields) {
+    if (value->plain() == "0" || value->plain() == "[]") continue;
+    body.append(body.empty() ? "" : ", ").append(key).append(" = ").append(value->plain());
+  }
+  attr.text = std::string(name) + "<" + body + ">";
+  return add(std::move(attr));
+}
+
+const Attr* Terms::tensor(const IrType* type, std::string_view bytes) {
+  if (type->number == nullptr || !type->count) return nullptr;
+  const ElementType& element = *type->number;
+  const std::int64_t count = *type->count;
+  const std::optional<std::string> bits =
+      element.kind == ElementType::Kind::kPred ? unpackedBits(bytes, count) : std::nullopt;
+  if (bits) bytes = *bits;
+  const bool isWhole = bytes.size() % element.size() == 0 && bytes.size() / element.size() == std::uint64_t(count);
+  if (!isWhole && bytes.size() != element.size()) return nullptr;
+
+  ConstantText constant = constantText(element, count, bytes);
+  Attr attr{.kind = Attr::Kind::kTensor,
+            .text = constant.value + " : " + type->text,
+            .contents = std::move(constant.preview),
+            .type = type};
+  const bool isIntegral = element.kind != ElementType::Kind::kFloat && element.kind != ElementType::Kind::kComplex;
+  if (isIntegral && count <= kMostListed) attr.untyped = nestedLists(element, type->shape, count, bytes);
+  return add(std::move(attr));
+}
+
+const Attr* Terms::stringTensor(const IrType* type, std::span<const Attr* const> strings) {
+  const auto differ = [](const Attr* a, const Attr* b) { return a->contents != b->contents; };
+  const bool isSplat = !strings.empty() && std::ranges::adjacent_find(strings, differ) == strings.end();
+  const std::string& value = (isSplat ? strings[0] : list(strings))->text;
+  return add(Attr{
+      .kind = Attr::Kind::kTensor, .text = value + " : " + type->text, .contents = shortened(value, 24), .type = type});
+}
+
+const Attr* Terms::array(const IrType* element, std::string_view bytes) {
+  if (element->number == nullptr || bytes.size() % element->number->size() != 0) return nullptr;
+  const auto count = static_cast<std::int64_t>(bytes.size() / element->number->size());
+  return number(nestedLists(*element->number, {count}, count, bytes), element);
+}
+
+std::string tidied(std::string_view text) {
+  std::string tidy;
+  bool isInString = false;
+  bool sawSpace = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (!isInString && absl::ascii_isspace(c)) {
+      sawSpace = true;
+      continue;
+    }
+    if (!isInString && !tidy.empty() &&
+        (tidy.back() == ',' || (sawSpace && isWordPart(tidy.back()) && isWordPart(c)))) {
+      tidy += ' ';
+    }
+    sawSpace = false;
+    tidy += c;
+    if (isInString && c == '\\' && i + 1 < text.size()) tidy += text[++i];
+    if (c == '"') isInString = !isInString;
+  }
+  return tidy;
+}
+
+std::string quoted(std::string_view contents) {
+  std::string text = "\"";
+  for (const char c : contents) {
+    if (c == '"' || c == '\\') {
+      text.append(1, '\\').append(1, c);
+    } else if (absl::ascii_isprint(c)) {
+      text += c;
+    } else {
+      absl::StrAppendFormat(&text, "\\%02X", static_cast<unsigned char>(c));
+    }
+  }
+  return text += '"';
+}
+
+const Attr* findField(std::span<const Field> fields, std::string_view key) {
+  const auto found = std::ranges::find(fields, key, &Field::key);
+  return found == fields.end() ? nullptr : found->value;
+}
+
+}  // namespace opdiff::mlir

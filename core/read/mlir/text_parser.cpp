@@ -1,0 +1,316 @@
+#include "core/read/mlir/text_parser.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+
+#include <algorithm>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/read/mlir/pretty_form.h"
+
+namespace opdiff::mlir {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr std::string_view kSeparator = "// -----";
+
+// The ops that are printed without their dialect.
+std::string_view fullName(std::string_view written) {
+  if (written == "return") return "func.return";
+  if (written == "call") return "func.call";
+  if (written == "func") return "func.func";
+  if (written == "call_indirect") return "func.call_indirect";
+  if (written == "unrealized_conversion_cast") return "builtin.unrealized_conversion_cast";
+  return written == "module" ? "builtin.module" : written;
+}
+
+// "// -----// IR Dump After CSE (cse) //----- //" gives "After CSE".
+std::string_view passIn(std::string_view header) {
+  constexpr std::string_view kLead = "IR Dump ";
+  const std::size_t lead = header.find(kLead);
+  if (lead == kNowhere) return {};
+  header.remove_prefix(lead + kLead.size());
+  return toStd(absl::StripAsciiWhitespace(toAbsl(header.substr(0, header.find_first_of("(/*")))));
+}
+
+// The last line of `gap` that separates sections, or empty. A longer row of dashes is only a comment.
+std::string_view separatorIn(std::string_view gap) {
+  std::string_view separator;
+  for (std::size_t at = gap.find("//"); at != kNowhere; at = gap.find("//", at)) {
+    const std::string_view line = gap.substr(at, gap.find_first_of("\r\n", at) - at);
+    if (absl::StripAsciiWhitespace(toAbsl(line)) == toAbsl(kSeparator) ||
+        ((line.starts_with(kSeparator) || line.starts_with("// ***")) && !passIn(line).empty())) {
+      separator = line;
+    }
+    at += line.size();
+  }
+  return separator;
+}
+
+}  // namespace
+
+TextParser::TextParser(const Source& source, Program& program)
+    : source_(source),
+      program_(program),
+      scanner_(source.bytes),
+      terms_(scanner_, program),
+      scopes_(program),
+      lines_(source.bytes) {}
+
+absl::Status TextParser::parseFile() {
+  while (!scanner_.atEnd()) {
+    startSection(scanner_.gap());
+    if (scanner_.peek() == '#' || scanner_.peek() == '!') {
+      terms_.aliasDefinition();
+    } else if (scanner_.rest().starts_with("{-#")) {
+      skipResources();
+    } else {
+      Operation* parsed = operation();
+      program_.sections.back().block.operations.push_back(parsed);
+    }
+  }
+  OPDIFF_RETURN_IF_ERROR(source_.checkStop());
+  if (const auto& failure = scanner_.failure()) return source_.errorAt(failure->offset, failure->what);
+  if (program_.operationCount() == 0) return source_.errorAt(scanner_.offset(), "the file ends before any operation");
+  terms_.endSection();
+  return absl::OkStatus();
+}
+
+void TextParser::startSection(std::string_view gap) {
+  const std::string_view separator = separatorIn(gap);
+  if (!program_.sections.empty()) {
+    if (separator.empty()) return;
+    terms_.endSection();
+    scopes_.leave();
+    scopes_.forgetPending();
+  }
+  scopes_.enter();
+  program_.sections.push_back({.title = passIn(separator)});
+}
+
+void TextParser::skipResources() {
+  const std::size_t end = scanner_.rest().find("#-}");
+  if (end == kNowhere) scanner_.fail("the file ends inside these resources; it may be truncated");
+  scanner_.take(end + 3);
+}
+
+Operation* TextParser::operation() {
+  if (source_.stop.stop_requested()) scanner_.fail("cancelled");
+  if (program_.operationCount() > kMostNodes) scanner_.fail(kTooManyNodes);
+  const std::size_t start = scanner_.offset();
+  const std::uint32_t line = lines_.lineAt(start);
+
+  absl::InlinedVector<std::pair<std::string_view, std::size_t>, 2> names;
+  std::size_t resultCount = 0;
+  for (bool more = scanner_.peek() == '%'; more; more = scanner_.more('=')) {
+    if (scanner_.peek() != '%') scanner_.failExpecting("a result's name");
+    auto& [name, count] = names.emplace_back(scanner_.name(), 1);
+    // Every result has a type, or is one of a few that an op implies.
+    if (scanner_.accept(':') &&
+        (!absl::SimpleAtoi(toAbsl(scanner_.number()), &count) || count > source_.bytes.size())) {
+      scanner_.failAt(start, "this is not a number of results");
+    }
+    resultCount += count;
+  }
+  Operation* parsed = unnamedOperation(scanner_.failure() ? 0 : resultCount);
+  parsed->line = line;
+  if (!names.empty() && parsed->results.size() != resultCount) {
+    scanner_.failAt(start, "this names " + counted(static_cast<std::int64_t>(resultCount), "result") +
+                               ", but the operation has " + std::to_string(parsed->results.size()));
+  }
+  if (scanner_.failure()) return parsed;
+
+  std::span<Value* const> results(parsed->results.data(), parsed->results.size());
+  for (const auto& [name, count] : names) {
+    for (Value* result : results.first(count)) result->name = name;
+    define(name, results.first(count));
+    results = results.subspan(count);
+  }
+  return parsed;
+}
+
+Operation* TextParser::unnamedOperation(std::size_t resultCount) {
+  const bool isGeneric = scanner_.peek() == '"';
+  const std::size_t start = scanner_.offset();
+  const std::string_view name = fullName(isGeneric ? scanner_.stringBody() : scanner_.word());
+  if (name.empty()) scanner_.failExpecting("an operation or '}'");
+  // Old files leave out the dialect of other ops too, but a lone word is more likely stray text.
+  if (!isGeneric && resultCount == 0 && name.find('.') == kNowhere && scanner_.peek() != '%' &&
+      scanner_.peek() != '^') {
+    scanner_.failAt(start, "expected an operation");
+  }
+  Operation* parsed = program_.newOperation(program_.opName(name));
+  if (isGeneric) {
+    genericForm(*parsed);
+  } else if (name == "builtin.module") {
+    moduleForm(*parsed);
+  } else if (parsed->name->mnemonic() == "func" || name == "vhlo.func_v1") {
+    functionForm(*parsed);
+  } else {
+    parsePrettyForm(*this, *parsed, resultCount);
+  }
+  if (const Location* location = terms_.optionalLocation()) parsed->location = location;
+  if (!parsed->regions.empty() && parsed->find("function_type") != nullptr) scopes_.forgetPending();
+  return parsed;
+}
+
+void TextParser::genericForm(Operation& operation) {
+  for (bool more = scanner_.open('(', ')'); more; more = scanner_.more(')')) operation.operands.push_back(operand());
+  if (scanner_.peek() == '[') {
+    for (bool more = scanner_.open('[', ']'); more; more = scanner_.more(']')) addSuccessor(operation);
+  }
+  if (scanner_.accept('<')) {
+    addDictionary(operation);
+    scanner_.expect('>');
+  }
+  if (scanner_.peek() == '(') {
+    for (bool more = scanner_.open('(', ')'); more; more = scanner_.more(')')) operation.regions.push_back(region({}));
+  }
+  if (scanner_.peek() == '{') addDictionary(operation);
+  scanner_.expect(':');
+  if (scanner_.peek() == '!') {
+    for (const IrType* type : terms_.type()->members) operation.results.push_back(program_.newValue({.type = type}));
+    return;
+  }
+  for (bool more = scanner_.open('(', ')'); more; more = scanner_.more(')')) terms_.type();
+  if (!scanner_.accept("->")) scanner_.failExpecting("'->'");
+  for (const IrType* type : terms_.resultTypes()) operation.results.push_back(program_.newValue({.type = type}));
+}
+
+void TextParser::moduleForm(Operation& operation) {
+  if (scanner_.accept('@')) operation.attributes.push_back({"sym_name", program_.terms.string(terms_.symbolName())});
+  if (scanner_.acceptWord("attributes")) addDictionary(operation);
+  operation.regions.push_back(region({}));
+}
+
+void TextParser::functionForm(Operation& operation) {
+  Terms& terms = program_.terms;
+  std::string keywords;
+  while (!scanner_.peekWord().empty()) keywords.append(keywords.empty() ? "" : " ").append(scanner_.word());
+  const bool isVisibility = keywords == "public" || keywords == "private" || keywords == "nested";
+  if (!keywords.empty())
+    operation.attributes.push_back({isVisibility ? "sym_visibility" : "linkage", terms.string(keywords)});
+  scanner_.expect('@');
+  operation.attributes.push_back({"sym_name", terms.string(terms_.symbolName())});
+  // Lowering takes the types from the body, and only asks whether there is a signature.
+  operation.attributes.push_back({"function_type", terms.unknown()});
+
+  std::vector<Value*> arguments;
+  std::vector<const Attr*> attributes;
+  for (bool more = scanner_.open('(', ')'); more; more = scanner_.more(')')) {
+    if (scanner_.peek() == '%') {
+      arguments.push_back(argument(&attributes));
+    } else if (!scanner_.accept("...")) {
+      terms_.type();
+      if (scanner_.peek() == '{') terms_.dictionary();
+    }
+  }
+  operation.attributes.push_back({"arg_attrs", terms.list(attributes)});
+  if (scanner_.accept("->")) functionResults(operation);
+  if (scanner_.acceptWord("attributes")) addDictionary(operation);
+  if (scanner_.peek() == '{' && !scanner_.rest().starts_with("{-#")) {
+    operation.regions.push_back(region(arguments));
+  } else if (scanner_.atEnd() && keywords != "private" && !arguments.empty()) {
+    scanner_.failExpecting("the function's body");
+  }
+  if (scanner_.peek() == '{' && !scanner_.startsLine()) addDictionary(operation);
+}
+
+void TextParser::functionResults(Operation& operation) {
+  if (scanner_.peek() != '(') {
+    terms_.type();
+    return;
+  }
+  std::vector<const Attr*> attributes;
+  for (bool more = scanner_.open('(', ')'); more; more = scanner_.more(')')) {
+    terms_.type();
+    attributes.push_back(
+        program_.terms.dictionary(scanner_.peek() == '{' ? terms_.dictionary() : std::vector<Field>()));
+  }
+  operation.attributes.push_back({"res_attrs", program_.terms.list(attributes)});
+}
+
+Region TextParser::region(std::span<Value* const> arguments) {
+  const Scanner::Nesting nesting(scanner_);
+  scanner_.expect('{');
+  scopes_.enter();
+  const std::size_t firstJump = jumps_.size();
+  absl::flat_hash_map<std::string_view, std::uint32_t> labels;
+  Region blocks;
+  if (scanner_.peek() != '^' && (scanner_.peek() != '}' || !arguments.empty())) {
+    blocks.push_back({.arguments = {arguments.begin(), arguments.end()}});
+    for (Value* const& value : arguments) define(value->name, {&value, 1});
+  }
+  while (!scanner_.accept('}') && !scanner_.failure()) {
+    if (scanner_.peek() == '^') {
+      const std::size_t start = scanner_.offset();
+      if (!labels.emplace(scanner_.name(), blocks.size()).second) scanner_.failAt(start, "this label is used twice");
+      blockHeader(blocks.emplace_back());
+    } else {
+      Operation* parsed = operation();
+      blocks.back().operations.push_back(parsed);
+    }
+  }
+  for (const Jump& jump : std::span(jumps_).subspan(firstJump)) {
+    if (!labels.contains(jump.label)) scanner_.failAt(jump.offset, "no block of this region has this label");
+    jump.from->successors.push_back(labels[jump.label]);
+  }
+  jumps_.resize(firstJump);
+  scopes_.leave();
+  return blocks;
+}
+
+void TextParser::blockHeader(Block& block) {
+  if (scanner_.peek() == '(') {
+    for (bool more = scanner_.open('(', ')'); more; more = scanner_.more(')')) {
+      Value* const& value = block.arguments.emplace_back(argument());
+      define(value->name, {&value, 1});
+    }
+  }
+  scanner_.expect(':');
+}
+
+void TextParser::define(std::string_view name, std::span<Value* const> values) {
+  if (scanner_.failure() || scopes_.define(name, values)) return;
+  scanner_.failAt(source_.offsetOf(name), std::string(name) + " is defined twice");
+}
+
+Value* TextParser::operand() {
+  if (scanner_.peek() != '%') scanner_.failExpecting("a value such as %0");
+  const std::size_t start = scanner_.offset();
+  const std::string_view name = scanner_.name();
+  std::size_t index = 0;
+  if (scanner_.peek() == '#' && absl::ascii_isdigit(scanner_.peek(1))) {
+    scanner_.take(1);
+    if (!absl::SimpleAtoi(toAbsl(scanner_.number()), &index)) scanner_.failAt(start, "this is not a result's number");
+  }
+  if (Value* value = scopes_.use(name, index)) return value;
+  scanner_.failAt(start, std::string(name) + " has no result " + std::to_string(index));
+  return program_.newValue();
+}
+
+Value* TextParser::argument(std::vector<const Attr*>* attributes) {
+  if (scanner_.peek() != '%') scanner_.failExpecting("an argument such as %arg0");
+  Value* value = program_.newValue({.name = scanner_.name()});
+  scanner_.expect(':');
+  value->type = terms_.type();
+  if (attributes != nullptr) {
+    attributes->push_back(
+        program_.terms.dictionary(scanner_.peek() == '{' ? terms_.dictionary() : std::vector<Field>()));
+  }
+  value->location = terms_.optionalLocation();
+  return value;
+}
+
+void TextParser::addSuccessor(Operation& operation) {
+  if (scanner_.peek() != '^') scanner_.failExpecting("a label such as ^bb1");
+  const std::size_t offset = scanner_.offset();
+  jumps_.push_back({&operation, scanner_.name(), offset});
+}
+
+void TextParser::addDictionary(Operation& operation) {
+  for (const Field& field : terms_.dictionary()) operation.attributes.push_back(field);
+}
+
+}  // namespace opdiff::mlir

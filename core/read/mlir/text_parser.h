@@ -1,0 +1,69 @@
+// Parses the operations of MLIR text: all that ops share, and the generic form. pretty_form.h reads the rest.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/status/status.h>
+
+#include <span>
+#include <vector>
+
+#include "core/read/mlir/program.h"
+#include "core/read/mlir/scanner.h"
+#include "core/read/mlir/term_parser.h"
+#include "core/read/mlir/value_scopes.h"
+#include "core/read/source.h"
+
+namespace opdiff::mlir {
+
+class TextParser {
+ public:
+  TextParser(const Source& source, Program& program);
+
+  // Fills in the program.
+  absl::Status parseFile();
+
+  Scanner& scanner() { return scanner_; }
+  TermParser& terms() { return terms_; }
+  Program& program() { return program_; }
+  bool isDefined(std::string_view name) const { return scopes_.isDefined(name); }
+
+  // From an op's name to its location. Its results are as many as its form tells, or else `resultCount`.
+  Operation* unnamedOperation(std::size_t resultCount);
+  // `{ ... }`. `arguments` go to the first block, unless it declares its own.
+  Region region(std::span<Value* const> arguments);
+  // `%name` or `%name#2`
+  Value* operand();
+  // `%name: type`, with any location. Its attributes go to `attributes`, if that is given.
+  Value* argument(std::vector<const Attr*>* attributes = nullptr);
+  // `^name`
+  void addSuccessor(Operation& operation);
+  void addDictionary(Operation& operation);
+
+ private:
+  struct Jump {
+    Operation* from;
+    std::string_view label;
+    std::size_t offset;
+  };
+
+  void startSection(std::string_view gap);
+  void skipResources();
+  Operation* operation();
+  void genericForm(Operation& operation);
+  void functionForm(Operation& operation);
+  void functionResults(Operation& operation);
+  void moduleForm(Operation& operation);
+  void blockHeader(Block& block);
+  void define(std::string_view name, std::span<Value* const> values);
+
+  const Source& source_;
+  Program& program_;
+  Scanner scanner_;
+  TermParser terms_;
+  ValueScopes scopes_;
+  LineCounter lines_;
+  // Of the open regions, outermost first.
+  std::vector<Jump> jumps_;
+};
+
+}  // namespace opdiff::mlir

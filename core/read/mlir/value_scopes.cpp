@@ -1,0 +1,44 @@
+#include "core/read/mlir/value_scopes.h"
+
+namespace opdiff::mlir {
+
+void ValueScopes::leave() {
+  for (; definitions_.size() > starts_.back(); definitions_.pop_back()) {
+    const Definition& definition = definitions_.back();
+    if (definition.hidden == kNothing) {
+      visible_.erase(definition.name);
+    } else {
+      visible_[definition.name] = definition.hidden;
+    }
+    values_.resize(definition.firstValue);
+  }
+  starts_.pop_back();
+}
+
+bool ValueScopes::define(std::string_view name, std::span<Value* const> values) {
+  std::size_t& visible = visible_.try_emplace(name, kNothing).first->second;
+  if (visible != kNothing && visible >= starts_.back()) return false;
+  definitions_.push_back({name, values_.size(), values.size(), visible});
+  visible = definitions_.size() - 1;
+  values_.insert(values_.end(), values.begin(), values.end());
+
+  if (const auto waiting = pending_.empty() ? pending_.end() : pending_.find(name); waiting != pending_.end()) {
+    for (const auto& [index, placeholder] : waiting->second) {
+      if (index < values.size()) placeholder->sameAs = values[index];
+    }
+    pending_.erase(waiting);
+  }
+  return true;
+}
+
+Value* ValueScopes::use(std::string_view name, std::size_t index) {
+  if (const auto found = visible_.find(name); found != visible_.end()) {
+    const Definition& definition = definitions_[found->second];
+    return index < definition.count ? values_[definition.firstValue + index] : nullptr;
+  }
+  Value*& placeholder = pending_[name][index];
+  if (placeholder == nullptr) placeholder = program_.newValue({.name = name});
+  return placeholder;
+}
+
+}  // namespace opdiff::mlir

@@ -1,0 +1,104 @@
+#include "core/read/mlir/wiring.h"
+
+#include <absl/strings/str_format.h>
+
+#include <ranges>
+
+#include "core/read/source.h"
+
+namespace opdiff::mlir {
+namespace {
+
+// Real chains are one or two long, and a damaged file may hold a cycle.
+constexpr int kLongestChain = 64;
+
+const Value& definitionOf(const Value& used) {
+  const Value* value = &used;
+  for (int i = 0; i < kLongestChain && value->sameAs != nullptr; ++i) value = value->sameAs;
+  return *value;
+}
+
+bool isControlToken(const Value& value) {
+  return value.type != nullptr && value.type->kind == IrType::Kind::kOpaque &&
+         (value.type->text == "!tf_executor.control" || value.type->text == "!tf_type.control");
+}
+
+}  // namespace
+
+void Wiring::addRegion(GraphId graph, NodeId owner, Symbol role, std::size_t argumentCount) {
+  regions_[graph] = {owner, role, argumentCount};
+}
+
+bool Wiring::connect() {
+  for (const auto& [node, operation] : users_) {
+    for (const Value* operand : operation->operands) {
+      const Value& value = definitionOf(*operand);
+      const Output output = outputIn(builder_.node(node).graph, value);
+      if (isControlToken(value)) {
+        builder_.addControlInput(node, output.node);
+      } else {
+        builder_.addInput(node, output.node, output.port);
+      }
+      if (builder_.nodeCount() > kMostNodes) return false;
+    }
+  }
+  for (const auto& [graph, region] : regions_) gatherCaptures(region);
+  users_.clear();
+  regions_.clear();
+  dangling_.clear();
+  return true;
+}
+
+Wiring::Output Wiring::outputIn(GraphId graph, const Value& value) {
+  if (value.node == kNone) return danglingIn(graph, value);
+  const Output defined{value.node, value.port};
+  const GraphId home = builder_.node(value.node).graph;
+
+  // The regions that have yet to capture it, innermost first.
+  std::vector<std::pair<GraphId, Nested*>> crossed;
+  Output output = defined;
+  for (GraphId at = graph; at != home;) {
+    const auto region = regions_.find(at);
+    if (region == regions_.end()) return danglingIn(graph, value);
+    if (const auto found = region->second.captures.find(defined); found != region->second.captures.end()) {
+      output = {found->second.inside};
+      break;
+    }
+    crossed.emplace_back(at, &region->second);
+    at = builder_.node(region->second.owner).graph;
+  }
+  for (const auto& [id, region] : std::views::reverse(crossed)) {
+    const std::string name =
+        builder_.node(value.node).name.str() + (value.port > 0 ? "#" + std::to_string(value.port) : "");
+    const NodeId inside = writer_.addSynthetic(id, name, "captured", OpClass::kParameter);
+    builder_.addType(inside, writer_.typeOf(value.type));
+    region->captures[defined] = {inside, output};
+    output = {inside};
+  }
+  return output;
+}
+
+Wiring::Output Wiring::danglingIn(GraphId graph, const Value& value) {
+  const auto [found, isNew] = dangling_.try_emplace({graph, &value});
+  if (isNew) {
+    const std::string_view name = value.name.empty() ? "a value" : value.name;
+    found->second = writer_.addSynthetic(graph, name, "missing", OpClass::kDangling);
+    builder_.warn(absl::StrFormat("%s uses %s, which is not defined there", builder_.graph(graph).name.view(), name));
+  }
+  return {found->second};
+}
+
+void Wiring::gatherCaptures(const Nested& region) {
+  if (region.captures.empty()) return;
+  const Node& owner = builder_.node(region.owner);
+  const NodeId tuple =
+      writer_.addSynthetic(owner.graph, owner.name.str() + " " + region.role.str(), "captures", OpClass::kTuple);
+  auto position = static_cast<std::int32_t>(region.argumentCount);
+  for (const auto& [defined, capture] : region.captures) {
+    builder_.node(capture.inside).position = position++;
+    builder_.addInput(tuple, capture.outside.node, capture.outside.port);
+  }
+  builder_.addInput(region.owner, tuple);
+}
+
+}  // namespace opdiff::mlir

@@ -1,0 +1,59 @@
+// Connects the nodes of one function, with every edge inside one graph.
+//
+// A value that a region takes from outside becomes a synthetic parameter of the region, after its arguments. Beside the
+// owner, a synthetic tuple gathers those values in the same order and feeds the owner's next slot. So a region that
+// captures another value differs, and the captured values come before the owner in a drawing.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "core/graph/module_builder.h"
+#include "core/read/mlir/node_writer.h"
+#include "core/read/mlir/program.h"
+
+namespace opdiff::mlir {
+
+class Wiring {
+ public:
+  Wiring(ModuleBuilder& builder, NodeWriter& writer) : builder_(builder), writer_(writer) {}
+
+  void addRegion(GraphId graph, NodeId owner, Symbol role, std::size_t argumentCount);
+  void addOperation(NodeId node, const Operation& operation) { users_.emplace_back(node, &operation); }
+
+  // Adds the edges of all that was added since the last call. False if that would pass kMostNodes.
+  bool connect();
+
+ private:
+  struct Output {
+    NodeId node = kNone;
+    std::int32_t port = 0;
+
+    auto operator<=>(const Output&) const = default;
+  };
+
+  struct Capture {
+    NodeId inside = kNone;
+    Output outside;
+  };
+
+  struct Nested {
+    NodeId owner = kNone;
+    Symbol role;
+    std::size_t argumentCount = 0;
+    // By where the value is defined, which reads the same in every encoding.
+    std::map<Output, Capture> captures;
+  };
+
+  Output outputIn(GraphId graph, const Value& value);
+  Output danglingIn(GraphId graph, const Value& value);
+  void gatherCaptures(const Nested& region);
+
+  ModuleBuilder& builder_;
+  NodeWriter& writer_;
+  std::vector<std::pair<NodeId, const Operation*>> users_;
+  std::map<GraphId, Nested> regions_;
+  std::map<std::pair<GraphId, const Value*>, NodeId> dangling_;
+};
+
+}  // namespace opdiff::mlir
