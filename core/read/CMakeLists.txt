@@ -1,5 +1,8 @@
 target_sources(opdiff_core PRIVATE
+  constant.cpp
+  element_type.cpp
   file_bytes.cpp
+  float_format.cpp
   foreign.cpp
   formats.cpp
   proto_scanner.cpp

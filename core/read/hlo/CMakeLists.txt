@@ -5,7 +5,6 @@ target_link_libraries(opdiff_hlo_proto PUBLIC protobuf::libprotobuf)
 target_compile_options(opdiff_hlo_proto PRIVATE -w)
 
 target_link_libraries(opdiff_core PRIVATE opdiff_hlo_proto)
-target_sources(opdiff_core PRIVATE ../constant.cpp ../element_type.cpp ../float_format.cpp)
 target_sources(opdiff_core PRIVATE
   assembler.cpp
   attributes.cpp
