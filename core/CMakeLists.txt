@@ -3,6 +3,7 @@ add_library(opdiff_core STATIC
   base/process.cpp
   base/ranking.cpp
   base/text.cpp
+  graph/extract.cpp
   graph/module.cpp
   graph/module_builder.cpp
   graph/symbol.cpp
