@@ -18,10 +18,9 @@ constexpr std::size_t kMostVerticesWhenWide = 900;
 constexpr std::size_t kMostVerticesForDot = 2400;
 constexpr int kWaypointWeight = 4;
 constexpr int kMostWorkerFailures = 3;
-// Repeated layers each end a little to one side of where they began. Beyond this distance from the middle, a band is
-// pulled back by at most kLargestPull.
-constexpr double kFreeDrift = 400;
-constexpr double kLargestPull = 400;
+// Repeated layers each end a little to one side of where they began, so no band may lie further than this from the
+// middle. The jog that this makes falls on a seam, where the fewest edges cross.
+constexpr double kMostDrift = 400;
 
 double median(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
@@ -121,7 +120,7 @@ class Bander {
     }
     const double shift = median(std::move(offsets));
     const double drift = shift + median(placement);
-    return shift - std::copysign(std::clamp(std::abs(drift) - kFreeDrift, 0.0, kLargestPull), drift);
+    return shift - drift + std::clamp(drift, -kMostDrift, kMostDrift);
   }
 
   // The rows just above and below go along, so that dot sees where the edges at the seams lead.

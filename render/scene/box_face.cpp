@@ -65,6 +65,13 @@ int titleExtras(const Face& face) {
   return (face.glyph != Glyph::kNoGlyph ? kGlyphRoom : 0) + (face.canToggle ? kLineHeight : 0);
 }
 
+// As if every digit were the widest, so that a box's size does not depend on which layer's number it bears.
+double reservedWidth(const TextLine& line) {
+  std::string text = line.text;
+  std::ranges::replace_if(text, [](char c) { return c >= '0' && c <= '9'; }, '4');
+  return std::max(textWidth(line.font, text), textWidth(line.font, line.text));
+}
+
 bool canToggle(const View& view, const Box& box, Side side) {
   if (box.kind != BoxKind::kNode || box.isOpen) return box.kind == BoxKind::kFold || box.isOpen;
   const Module& module = view.subject.module(side);
@@ -106,7 +113,7 @@ Face plainFace(Shape shape, Look look, const std::string& lead, std::string text
 int widthOf(const Face& face) {
   double width = 0;
   for (const TextLine& line : face.lines) {
-    width = std::max(width, textWidth(line.font, line.text) + (&line == face.lines.data() ? titleExtras(face) : 0));
+    width = std::max(width, reservedWidth(line) + (&line == face.lines.data() ? titleExtras(face) : 0));
   }
   const bool isPill = isInMargin(face.shape) || face.shape == Shape::kPort;
   return 2 * static_cast<int>(std::ceil(width / 2)) + 2 * (isPill ? kTextInset - 2 : kTextInset);

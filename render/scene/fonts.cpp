@@ -74,7 +74,7 @@ double textWidth(Font font, std::string_view text) {
   Advances& advances = advancesOf(font);
   double width = 0;
   while (!text.empty()) {
-    const std::size_t length = lengthOfCharacter(text);
+    const std::size_t length = static_cast<unsigned char>(text.front()) < 0x80 ? 1 : lengthOfCharacter(text);
     width += advances.of(font, text.substr(0, length));
     text.remove_prefix(length);
   }

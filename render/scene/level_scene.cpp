@@ -202,7 +202,7 @@ class LevelSceneBuilder {
           std::max({size.height, heightOf(boxes[own].face), kMarginPitch * static_cast<int>(boxes.size() - own - 1)});
       for (SceneBox& item : std::span(boxes).subspan(own + 1)) {
         item.rect.width = widthOf(item.face);
-        size.marginWidth = std::max(size.marginWidth, roundedUp(kTieLength + item.rect.width, kWidthStep));
+        size.marginWidth = std::max(size.marginWidth, roundedUp(kTieLength + item.rect.width, 2 * kWidthStep));
       }
     }
     if (!isPort) size.width = roundedUp(size.width, kWidthStep);
