@@ -9,6 +9,7 @@
 
 #include "core/base/text.h"
 #include "core/diff/change_text.h"
+#include "core/diff/rewrites/patches.h"
 #include "core/diff/totals.h"
 
 namespace opdiff {
@@ -185,8 +186,8 @@ class TextWriter {
     for (const Rewrite& rewrite : diff_.rewrites()) {
       for (const NodePair& pair : rewrite.patches | std::views::join) {
         const std::string_view scope = nodeOf(pair).origin.scope.view();
-        if (nodeOf(pair).name.view().starts_with(scope)) continue;
-        ++nodes[scope];
+        if (isPlumbing(nodeOf(pair))) continue;
+        if (!nodeOf(pair).name.view().starts_with(scope)) ++nodes[scope];
         ++total;
       }
     }

@@ -15,6 +15,7 @@ class BridgeFinder {
       const absl::flat_hash_set<Label> wanted = freeLabels(otherSide(side));
       for (NodeId node = 0; node < matching_.module(side).nodes().size(); ++node) {
         if (!matching_.isFree(side, node) || !wanted.contains(labelOf(side, node))) continue;
+        if (growth_.profile(side).onlyFollows(node)) continue;
         for (const Direction direction : kDirections) walk(side, node, direction);
       }
     }

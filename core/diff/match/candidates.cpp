@@ -29,13 +29,23 @@ void Candidates::offer(Sided<NodeId> nodes, Evidence evidence, float bonus) {
   }
   Candidate& candidate = candidates_[known->second];
   candidate.bonus = std::max(candidate.bonus, bonus);
-  const float score = currentScore(candidate);
-  if (score == candidate.score) return;
-  candidate.score = score;
-  enqueue(known->second, Standing::kClear);
+  if (!std::exchange(candidate.isOffered, true)) offered_.push_back(known->second);
+}
+
+// A hub is offered by each of its thousands of users, and scored once for all of them.
+void Candidates::scoreOffered() {
+  for (const std::uint32_t index : offered_) {
+    Candidate& candidate = candidates_[index];
+    candidate.isOffered = false;
+    if (!matching_.areFree(candidate.choice.nodes)) continue;
+    const float score = currentScore(candidate);
+    if (std::exchange(candidate.score, score) != score) enqueue(index, Standing::kClear);
+  }
+  offered_.clear();
 }
 
 std::optional<Candidates::Choice> Candidates::takeBest(float floor) {
+  scoreOffered();
   while (!queue_.empty() && queue_.top().priority >= floor) {
     const Entry entry = queue_.top();
     queue_.pop();
@@ -81,7 +91,7 @@ bool Candidates::hasRival(std::uint32_t index, float atLeast) const {
     const NodeId node = candidates_[index].choice.nodes[side];
     for (std::uint32_t other = rivals_[side][node].first; other != kNone; other = candidates_[other].next[side]) {
       const Candidate& rival = candidates_[other];
-      if (other == index || rival.score < atLeast || !matching_.areFree(rival.choice.nodes)) continue;
+      if (other == index || !matching_.areFree(rival.choice.nodes)) continue;
       if (currentScore(rival) >= atLeast) return true;
     }
   }

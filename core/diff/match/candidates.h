@@ -37,6 +37,7 @@ class Candidates {
   struct Candidate {
     Choice choice;
     Standing standing = Standing::kClear;
+    bool isOffered = false;
     float resemblance = 0;
     float bonus = 0;
     float score = 0;
@@ -60,6 +61,7 @@ class Candidates {
   };
 
   float currentScore(const Candidate& candidate) const;
+  void scoreOffered();
   void enqueue(std::uint32_t index, Standing standing);
   bool hasRival(std::uint32_t index, float atLeast) const;
 
@@ -70,6 +72,7 @@ class Candidates {
   std::vector<Candidate> candidates_;
   absl::flat_hash_map<std::uint64_t, std::uint32_t> byNodes_;
   Sided<std::vector<Rivals>> rivals_;
+  std::vector<std::uint32_t> offered_;
   std::priority_queue<Entry> queue_;
 };
 

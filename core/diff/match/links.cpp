@@ -24,14 +24,23 @@ Value operandOf(const Module& module, NodeId node, std::int32_t slot) {
   return slot >= 0 && slot < std::ssize(inputs) ? sourceOf(inputs[slot]) : Value();
 }
 
+// A call or a loop gives its callee its inputs as they are; a reduction or a sort gives it their elements.
+bool handsOverInputs(const Module& module, NodeId caller, GraphId callee) {
+  const std::span<const Edge> inputs = module.dataInputs(caller);
+  const std::vector<NodeId>& parameters = module.graph(callee).parameters;
+  if (inputs.empty() || inputs.size() != parameters.size()) return false;
+  const auto given = module.types(inputs.front().producer);
+  const auto taken = module.types(parameters.front());
+  if (given.size() != 1 || taken.size() != 1 || taken[0]->dimensions.empty()) return true;
+  return given[0]->dimensions.empty() || given[0]->dimensions == taken[0]->dimensions;
+}
+
 // From a parameter to the argument of its only caller, or from a call to its callee's result.
 Value acrossBorder(const Module& module, Value value) {
   const Node& node = module.node(value.node);
   if (node.opClass == OpClass::kParameter) {
     const std::span<const NodeId> callers = module.callers(node.graph);
-    if (callers.size() != 1 || module.dataInputs(callers[0]).size() != module.graph(node.graph).parameters.size()) {
-      return {};
-    }
+    if (callers.size() != 1 || !handsOverInputs(module, callers[0], node.graph)) return {};
     return operandOf(module, callers[0], node.position);
   }
   if (node.opClass != OpClass::kCall && node.opClass != OpClass::kFusion) return {};

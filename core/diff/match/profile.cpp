@@ -43,12 +43,14 @@ struct FlatEdges {
 
 }  // namespace
 
-Neighbourhoods::Neighbourhoods(const Links& links, const std::vector<Label>& labels, int radius) {
+Neighbourhoods::Neighbourhoods(const Links& links, std::span<const NodeId> results, const std::vector<Label>& labels,
+                               int radius) {
   const FlatEdges flat(links, static_cast<NodeId>(labels.size()));
   for (const Direction direction : kDirections) {
     for (int round = 0; round < radius; ++round) {
       const std::vector<Label>& nearer = round == 0 ? labels : hashes_[direction].back();
       std::vector<Label> hashes(labels.size());
+      for (const NodeId result : results) hashes[result] = direction == kDown;
       for (const auto& [ends, role] : flat.edges)
         hashes[ends[opposite(direction)]] += mixLabels(nearer[ends[direction]], role);
       for (std::size_t node = 0; node < labels.size(); ++node) hashes[node] = mixLabels(labels[node], hashes[node]);
@@ -60,8 +62,9 @@ Neighbourhoods::Neighbourhoods(const Links& links, const std::vector<Label>& lab
 Profile::Profile(const Module& module, const Rules& rules) : module_(module), links_(module) {
   for (std::vector<Label>& labels : labels_) labels.resize(module.nodes().size());
   for (NodeId node = 0; node < module.nodes().size(); ++node) labelNode(node, rules);
-  strict_ = Neighbourhoods(links_, labels_[kButLayout], kWidestRadius);
-  loose_ = Neighbourhoods(links_, labels_[kButPosition], kLooseRadius);
+  const std::vector<NodeId>& results = module.graph(module.entry()).results;
+  strict_ = Neighbourhoods(links_, results, labels_[kButLayout], kWidestRadius);
+  loose_ = Neighbourhoods(links_, results, labels_[kButPosition], kLooseRadius);
   hashReaches();
 }
 
@@ -131,8 +134,8 @@ void Profile::hashReaches() {
     for (NodeId node = 0; node < reaches.size(); ++node) reaches[node] = widest(node);
     for (const NodeId node : order) {
       if (closesLoop(module_, node)) continue;
-      reaches[node] =
-          gather(links_, direction, node, label(kButLayout, node), [&](NodeId next) { return reaches[next]; });
+      reaches[node] = gather(links_, direction, node, strict_.oneWay(direction, 1, node),
+                             [&](NodeId next) { return reaches[next]; });
     }
     std::ranges::reverse(order);
   }

@@ -29,7 +29,8 @@ using Label = std::uint32_t;
 class Neighbourhoods {
  public:
   Neighbourhoods() = default;
-  Neighbourhoods(const Links& links, const std::vector<Label>& labels, int radius);
+  // Whatever uses the module counts as one more user of its `results`.
+  Neighbourhoods(const Links& links, std::span<const NodeId> results, const std::vector<Label>& labels, int radius);
 
   int radius() const { return static_cast<int>(hashes_[kUp].size()); }
   // `radius` is at least 1.
@@ -53,6 +54,8 @@ class Profile {
   Label label(Likeness likeness, NodeId node) const { return labels_[likeness][node]; }
   // Of the operands' dimensions; 0 if any are unknown.
   Label operandShapes(NodeId node) const;
+  // A trivial reducer is an attribute of its caller. It follows the caller's pair and must not decide it.
+  bool onlyFollows(NodeId node) const { return !module_.graph(module_.node(node).graph).shorthand.empty(); }
   // Over kButLayout labels.
   const Neighbourhoods& strict() const { return strict_; }
   // Over kButPosition labels.

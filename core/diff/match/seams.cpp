@@ -36,7 +36,7 @@ class SeamWalker {
     int bestGain = kLeastSeamGain - 1;
     std::size_t bestLength = 0;
     stepped_ = {};
-    while (undo.size() < bestLength + kSeamPatience) {
+    while (undo.size() < bestLength + kSeamPatience && edgesRead_ < kMostSeamEdgesRead) {
       const std::optional<Step> step = bestStep();
       if (!step) break;
       const Side keeperSide = otherSide(step->side);
@@ -72,12 +72,13 @@ class SeamWalker {
   }
 
   // How many edges of `node`, and whether its label, would be kept with `keeper` as its partner.
-  int fit(Side side, NodeId node, NodeId keeper) const {
+  int fit(Side side, NodeId node, NodeId keeper) {
     const Side other = otherSide(side);
     int kept = profiles_[side]->label(kButLayout, node) == profiles_[other]->label(kButLayout, keeper);
     for (const Direction direction : kDirections) {
       for (const Link& link : edgesOf(side, direction, node)) {
         if (!link.isDirect() || matching_.isFree(side, link.node)) continue;
+        edgesRead_ += edgesOf(other, direction, keeper).size();
         const NodeId lower = direction == kUp ? node : link.node;
         const bool slotsShift = matching_.module(side).dataInputs(lower).size() > kLongestFixedList;
         kept += std::ranges::any_of(edgesOf(other, direction, keeper), [&](const Link& mirror) {
@@ -103,11 +104,12 @@ class SeamWalker {
   }
 
   // Tries the nodes that stand to a neighbour's partner as `node` stands to that neighbour.
-  void considerTakers(Side side, NodeId node, Direction direction, std::optional<Step>& best) const {
+  void considerTakers(Side side, NodeId node, Direction direction, std::optional<Step>& best) {
     const Side other = otherSide(side);
     for (const Link& link : edgesOf(side, direction, node)) {
       if (!link.isDirect() || matching_.isFree(side, link.node)) continue;
       for (const Link& mirror : edgesOf(other, opposite(direction), matching_.partner(side, link.node))) {
+        ++edgesRead_;
         if (!mirror.isDirect() || mirror.role() != link.role() || !mayTake(side, node, mirror.node)) continue;
         const int gain = fit(side, node, mirror.node) - fit(side, matching_.partner(other, mirror.node), mirror.node);
         const Step step{side, mirror.node, node, gain};
@@ -116,7 +118,7 @@ class SeamWalker {
     }
   }
 
-  std::optional<Step> bestStep() const {
+  std::optional<Step> bestStep() {
     std::optional<Step> best;
     for (const Side side : kSides) {
       for (const NodeId node : free_[side]) {
@@ -132,6 +134,7 @@ class SeamWalker {
   Sided<std::vector<NodeId>> free_;
   // A node changes its partner once in a walk.
   Sided<absl::flat_hash_set<NodeId>> stepped_;
+  std::size_t edgesRead_ = 0;
 };
 
 }  // namespace
@@ -139,9 +142,7 @@ class SeamWalker {
 void tidySeams(const ProfilePair& profiles, Matching& matching) {
   if (matching.freeCount(kBefore) + matching.freeCount(kAfter) > kWidestSeam) return;
   SeamWalker walker(profiles, matching);
-  for (int walks = 0; walks < kMostSeamWalks; ++walks) {
-    if (!walker.walk()) return;
-  }
+  for (bool improved = true; improved;) improved = walker.walk();
 }
 
 }  // namespace opdiff

@@ -32,10 +32,8 @@ void pairUniqueBy(Growth& growth, KeyOf keyOf) {
   forEachFreeGroup(growth, keyOf, [&](const Group& group) {
     const Sided<NodeId> nodes = firstOf(group);
     if (combinationsOf(group) > 1 || !growth.matching().areFree(nodes)) return;
-    // A trivial reducer is only as unique as its caller, and follows it.
-    const Module& module = growth.matching().module(kBefore);
-    const bool isTrivial = !module.graph(module.node(nodes[kBefore]).graph).shorthand.empty();
-    if (!isTrivial && growth.operandsAgree(nodes)) growth.pair(nodes, Evidence::kUnique);
+    if (!growth.profile(kBefore).onlyFollows(nodes[kBefore]) && growth.operandsAgree(nodes))
+      growth.pair(nodes, Evidence::kUnique);
   });
 }
 

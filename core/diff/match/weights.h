@@ -64,6 +64,6 @@ inline constexpr int kLongestBridge = 4;
 inline constexpr std::size_t kWidestBridge = 24;
 inline constexpr std::size_t kWidestSeam = 600;   // free nodes
 inline constexpr std::size_t kSeamPatience = 48;  // steps without a gain
-inline constexpr int kMostSeamWalks = 8;
+inline constexpr std::size_t kMostSeamEdgesRead = 4'000'000;
 
 }  // namespace opdiff

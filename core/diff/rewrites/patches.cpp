@@ -299,6 +299,7 @@ class PatchFinder {
   void claimEdits() {
     for (const NodeId node : flagged_[kBefore]) {
       if (isClaimed(kBefore, node) || std::ranges::all_of(diff_.changes(kBefore, node), isOnlyRewiring)) continue;
+      if (isInLoneGraph(kBefore, node) || isInLoneGraph(kAfter, diff_.partner(kBefore, node))) continue;
       open(PatchKind::kEdit, kBefore, node);
     }
   }
@@ -309,8 +310,9 @@ class PatchFinder {
     for (auto graph = order.rbegin(); graph != order.rend(); ++graph) {
       if (diff_.graphPartner(side, *graph) != kNone) continue;
       const std::vector<NodeId>& nodes = module(side).graph(*graph).nodes;
-      const auto left = std::find_if(nodes.rbegin(), nodes.rend(),
-                                     [&](NodeId node) { return isLone(side, node) && !isClaimed(side, node); });
+      const auto left = std::find_if(nodes.rbegin(), nodes.rend(), [&](NodeId node) {
+        return diff_.status(side, node) != NodeStatus::kSame && !isClaimed(side, node);
+      });
       if (left == nodes.rend()) continue;
       const std::span<const NodeId> callers = module(side).callers(*graph);
       const auto caller = std::ranges::find_if(callers, [&](NodeId node) {

@@ -1,0 +1,1 @@
+target_sources(core_tests PRIVATE diff_report_test.cpp)

@@ -1,0 +1,111 @@
+#include "core/diff/rewrites/rewrites.h"
+
+#include "core/diff/totals.h"
+#include "tests/core/diff/diff_support.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+TEST_CASE("equal fusions are one rewrite, each patch led by its result") {
+  std::string before = tfNode("x", "Placeholder") + tfNode("w", "Placeholder");
+  std::string after = before;
+  for (const std::string layer : {"a", "b"}) {
+    const std::string input = layer == "a" ? "x" : "a/relu";
+    before += tfNode(layer + "/conv", "Conv2D", {input, "w"}) +
+              tfNode(layer + "/bias", "BiasAdd", {layer + "/conv", "w"}) +
+              tfNode(layer + "/relu", "Relu", {layer + "/bias"});
+    after += tfNode(layer + "/relu", "_FusedConv2D", {input, "w", "w"});
+  }
+  const DiffPtr diff = diffOf(before, after);
+  REQUIRE(rewriteLines(*diff) == Lines{"2 × Conv2D + BiasAdd + Relu → _FusedConv2D"});
+  CHECK(diff->rewrites()[0].patches[0] ==
+        std::vector<NodePair>{{nodeNamed(*diff, kBefore, "a/relu"), nodeNamed(*diff, kAfter, "a/relu")},
+                              {nodeNamed(*diff, kBefore, "a/bias"), kNone},
+                              {nodeNamed(*diff, kBefore, "a/conv"), kNone}});
+}
+
+std::string around(const std::string& middle, const std::string& callees = "") {
+  return hlo("x = f32[8,8] parameter(0)\n s = f32[8,8] sine(x)\n" + middle + "\n y = f32[8,8] tanh(m)", callees);
+}
+
+std::string plain() {
+  return around("t = f32[8,8] transpose(s), dimensions={1,0}\n e = f32[8,8] exponential(t)\n m = f32[8,8] negate(e)");
+}
+
+// The middle of plain() in a callee named f.
+std::string wrapped(const std::string& call) {
+  return around("m = f32[8,8] " + call,
+                "f { p = f32[8,8] parameter(0)\n t1 = f32[8,8] transpose(p), dimensions={1,0}\n"
+                "e1 = f32[8,8] exponential(t1)\n n1 = f32[8,8] negate(e1) }");
+}
+
+TEST_CASE("nodes that enter a fusion are moved, and read as one rewrite") {
+  const DiffPtr diff = diffOf(plain(), wrapped("fusion(s), kind=kLoop, calls=f"));
+  CHECK(flagged(*diff) == Lines{"added m", "added p", "changed e1 moved", "changed n1 moved", "changed t1 inputs moved",
+                                "changed y inputs"});
+  CHECK(rewriteLines(*diff) == Lines{"1 × transpose + exponential + negate → fusion"});
+}
+
+TEST_CASE("a call and a fusion can be undone") {
+  CHECK(rewriteLines(*diffOf(wrapped("call(s), to_apply=f"), plain())) == Lines{"1 × call(f) inlined"});
+  CHECK(rewriteLines(*diffOf(wrapped("fusion(s), kind=kLoop, calls=f"), plain())) ==
+        Lines{"1 × fusion → transpose + exponential + negate"});
+}
+
+TEST_CASE("a node crosses the border of a fusion") {
+  const std::string inside = wrapped("fusion(s), kind=kLoop, calls=f");
+  const std::string outside =
+      around("t = f32[8,8] transpose(s), dimensions={1,0}\n m = f32[8,8] fusion(t), kind=kLoop, calls=f",
+             "f { p = f32[8,8] parameter(0)\n e1 = f32[8,8] exponential(p)\n n1 = f32[8,8] negate(e1) }");
+  CHECK(rewriteLines(*diffOf(inside, outside)) == Lines{"1 × transpose left fusion"});
+  CHECK(rewriteLines(*diffOf(outside, inside)) == Lines{"1 × transpose entered fusion"});
+}
+
+TEST_CASE("a call that computes something else is a replacement") {
+  const std::string call = around("m = f32[8,8] call(s), to_apply=f",
+                                  "f { p = f32[8,8] parameter(0)\n a = f32[8,8] abs(p)\n n1 = f32[8,8] negate(a) }");
+  CHECK(rewriteLines(*diffOf(plain(), call)) == Lines{"1 × transpose + exponential + negate → call(f)"});
+}
+
+TEST_CASE("a cloned callee is told as such, and its caller stays the same") {
+  const std::string callee = "f { p = f32[8,8] parameter(0)\n n = f32[8,8] negate(p) }\n";
+  const std::string calls = "c = f32[8,8] call(s), to_apply=f\n m = f32[8,8] call(c), to_apply=";
+  const DiffPtr diff = diffOf(around(calls + "f", callee),
+                              around(calls + "g", callee + "g { q = f32[8,8] parameter(0)\n o = f32[8,8] negate(q) }"));
+  CHECK(flagged(*diff) == Lines{"added o", "added q"});
+  CHECK(rewriteLines(*diff) == Lines{"1 × callee of call cloned"});
+}
+
+TEST_CASE("changes in place are grouped by what changed") {
+  const std::string before = hlo("x = f32[2,4]{1,0} parameter(0)\n y = f32[2,4]{1,0} reverse(x), dimensions={0}");
+  const auto titles = [&](std::string_view from, std::string_view to, int times) {
+    std::string after = before;
+    for (int i = 0; i < times; ++i) after = replaced(after, from, to);
+    return rewriteLines(*diffOf(before, after));
+  };
+  CHECK(titles("f32", "bf16", 2) == Lines{"2 × f32 → bf16"});
+  CHECK(titles("[2,4]", "[8,4]", 2) == Lines{"2 × shape [2,4] → [8,4]"});
+  CHECK(titles("{1,0}", "{0,1}", 1) == Lines{"1 × layout {1,0} → {0,1}"});
+  CHECK(titles("={0}", "={1}", 1) == Lines{"1 × reverse dimensions: {0} → {1}"});
+}
+
+TEST_CASE("rewrites rank by count or by bytes, and totals add up") {
+  const std::string inputs = "a = f32[] parameter(0)\n b = f32[] parameter(1)\n big = f32[1024] parameter(2)\n";
+  const DiffPtr diff =
+      diffOf(hlo(inputs + "s = f32[] sine(a)\n t = f32[] sine(b)\n out = (f32[], f32[], f32[1024]) tuple(s, t, big)"),
+             hlo(inputs + "c = f32[1024] copy(big)\n out = (f32[], f32[], f32[1024]) tuple(a, b, c)"));
+  CHECK(rewriteLines(*diff) == Lines{"2 × sine removed", "1 × copy added"});
+  const Rewrite& largest = *rankedRewrites(*diff, Ranking::kBytes).front();
+  CHECK(largest.title == "copy added");
+  CHECK(largest.bytes == Sided<std::int64_t>{0, 4096});
+
+  const Totals totals = totalsOf(diff->module(kBefore), diff->module(kAfter));
+  CHECK(totals.nodes.values == Sided<std::int64_t>{6, 5});
+  CHECK(totals.copies.values == Sided<std::int64_t>{0, 1});
+  CHECK(totals.bytes.values == Sided<std::int64_t>{8, 4096});
+  CHECK(totals.ops.front().name == "sine");
+}
+
+}  // namespace
+}  // namespace opdiff::test
