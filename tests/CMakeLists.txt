@@ -14,6 +14,9 @@ add_subdirectory(core/dump)
 add_subdirectory(core/read)
 add_subdirectory(core/view)
 add_subdirectory(core/write)
+if(OPDIFF_GUI)
+  add_subdirectory(bench)
+endif()
 
 # Test code gains nothing from optimisation and compiles several times faster without it.
 target_compile_options(opdiff_test_support PUBLIC -O0)

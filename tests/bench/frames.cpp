@@ -1,0 +1,79 @@
+#include "tests/bench/frames.h"
+
+#include <QtCore/QCoreApplication>
+#include <QtCore/QElapsedTimer>
+#include <QtCore/QEvent>
+#include <cmath>
+#include <set>
+
+#include "app/ui/pane_widget.h"
+#include "core/base/status.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kPlaces = 4;
+constexpr double kZoomPerNotch = 1.25;
+constexpr double kClosestZoom = 2;
+constexpr Point kDrag{-8, -40};
+
+class PaintWatcher : public QObject {
+ public:
+  std::size_t paintedCount() const { return painted_.size(); }
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override {
+    if (event->type() == QEvent::Paint) painted_.insert(watched);
+    return false;
+  }
+
+ private:
+  std::set<QObject*> painted_;
+};
+
+// Most of a large scene is empty, and frames of nothing would flatter the result.
+void centreOn(Camera& camera, Point place) {
+  camera.panBy(camera.toPixel(camera.visibleArea().centre()) - camera.toPixel(place));
+}
+
+}  // namespace
+
+absl::StatusOr<Frame> timeFrame(QWidget& window, Viewer& viewer, const std::function<void()>& move) {
+  PaintWatcher watcher;
+  for (PaneWidget* pane : window.findChildren<PaneWidget*>()) pane->installEventFilter(&watcher);
+  QElapsedTimer timer;
+  timer.start();
+  move();
+  // One pass paints each stale widget once. Calling repaint() on each pane would paint the second one twice.
+  QCoreApplication::processEvents();
+  const Frame frame{viewer.camera().zoom(), timer.nsecsElapsed() / 1e6};
+  if (watcher.paintedCount() < viewer.scene()->panes.size()) return absl::InternalError("a pane was not repainted");
+  return frame;
+}
+
+absl::StatusOr<std::vector<Frame>> timeSweep(QWidget& window, Viewer& viewer) {
+  Camera& camera = viewer.camera();
+  const std::vector<SceneBox>& boxes = viewer.scene()->panes.front().boxes;
+  if (boxes.empty()) return absl::InvalidArgumentError("the picture is empty");
+  std::vector<Frame> frames;
+  for (std::size_t i = 0; i < kPlaces; ++i) {
+    const Point place = boxes[boxes.size() * (2 * i + 1) / (2 * kPlaces)].rect.centre();
+    camera.fit();
+    const double farthestZoom = camera.zoom();
+    const auto notches = static_cast<int>(std::log(kClosestZoom / farthestZoom) / std::log(kZoomPerNotch));
+    for (int notch = 0; notch <= notches; ++notch) {
+      const std::function<void()> zoom = [&] {
+        camera.zoomTo(farthestZoom * std::pow(kZoomPerNotch, notch));
+        centreOn(camera, place);
+      };
+      const std::function<void()> pan = [&] { camera.panBy(kDrag); };
+      for (const auto* move : {&zoom, &pan, &pan}) {
+        OPDIFF_ASSIGN_OR_RETURN(const Frame frame, timeFrame(window, viewer, *move));
+        frames.push_back(frame);
+      }
+    }
+  }
+  return frames;
+}
+
+}  // namespace opdiff

@@ -1,0 +1,25 @@
+// Times the window's repaints while the camera moves.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <QtWidgets/QWidget>
+#include <functional>
+#include <vector>
+
+#include "app/state/viewer.h"
+
+namespace opdiff {
+
+struct Frame {
+  double zoom = 0;
+  double milliseconds = 0;
+};
+
+// Makes a move and paints all that it made stale. Fails unless that included every pane of the scene.
+absl::StatusOr<Frame> timeFrame(QWidget& window, Viewer& viewer, const std::function<void()>& move);
+
+// Zooms from the whole scene in on a few boxes, a wheel notch at a time, and pans at every step.
+absl::StatusOr<std::vector<Frame>> timeSweep(QWidget& window, Viewer& viewer);
+
+}  // namespace opdiff

@@ -1,0 +1,90 @@
+// `opdiff-bench MODE ARGUMENTS` opens the real window offscreen, as `opdiff ARGUMENTS` would, and measures for run.py:
+//   first-picture  exits as soon as the picture is painted
+//   frames         prints the zoom and the milliseconds of each frame of a sweep
+//   crossings      prints the crossings of opdiff's layout and of whole-graph dot's
+#include <QtWidgets/QApplication>
+#include <cstdlib>
+#include <iostream>
+#include <map>
+
+#include "app/cli/command_line.h"
+#include "app/cli/console.h"
+#include "app/ui/main_window.h"
+#include "core/base/status.h"
+#include "tests/bench/frames.h"
+#include "tests/bench/whole_graph_dot.h"
+
+namespace opdiff {
+namespace {
+
+constexpr QSize kWindowSize{1600, 1000};
+
+absl::Status awaitScene(Document& document, Viewer& viewer) {
+  QEventLoop loop;
+  absl::Status status;
+  const auto fail = [&](const QString& message) {
+    status = absl::InvalidArgumentError(message.toStdString());
+    loop.quit();
+  };
+  QObject::connect(&document, &Document::failed, &loop, fail);
+  QObject::connect(&viewer, &Viewer::failed, &loop, fail);
+  QObject::connect(&viewer, &Viewer::sceneChanged, &loop, &QEventLoop::quit);
+  while (status.ok() && !viewer.isCurrent()) loop.exec();
+  // The stand-in for Graphviz is faster and plainer, so its figures would mislead.
+  if (status.ok() && !viewer.scene()->notes.empty()) return absl::InternalError(viewer.scene()->notes.front());
+  return status;
+}
+
+absl::Status paintFirstPicture(QWidget& window, Viewer& viewer) {
+  return timeFrame(window, viewer, [&] { window.update(); }).status();
+}
+
+absl::Status printFrames(QWidget& window, Viewer& viewer) {
+  OPDIFF_RETURN_IF_ERROR(paintFirstPicture(window, viewer));
+  OPDIFF_ASSIGN_OR_RETURN(const std::vector<Frame> frames, timeSweep(window, viewer));
+  for (const Frame& frame : frames) std::cout << frame.zoom << ' ' << frame.milliseconds << '\n';
+  return absl::OkStatus();
+}
+
+absl::Status printCrossings(QWidget& /*window*/, Viewer& viewer) {
+  const Scene& scene = *viewer.scene();
+  std::vector<Polyline> ours;
+  for (LinkId link = 0; link < scene.view.links.size(); ++link) {
+    if (!scene.isStub(link)) ours.push_back(flattenedRoute(scene.routes[link]));
+  }
+  OPDIFF_ASSIGN_OR_RETURN(const std::vector<Polyline> dots, linesByWholeGraphDot(scene));
+  if (dots.size() != ours.size()) return absl::InternalError("dot drew another number of edges");
+  std::cout << countCrossings(ours) << ' ' << countCrossings(dots) << '\n';
+  return absl::OkStatus();
+}
+
+int runProgram(int argc, char** argv) {
+  const std::map<std::string, absl::Status (*)(QWidget&, Viewer&)> modes{
+      {"first-picture", paintFirstPicture}, {"frames", printFrames}, {"crossings", printCrossings}};
+  const absl::Status usage = absl::InvalidArgumentError("usage: opdiff-bench first-picture|frames|crossings A [B]");
+  if (argc < 3 || !modes.contains(argv[1])) return reportError(usage);
+  const Command command = parseCommandLine({argv + 2, argv + argc});
+  const auto* request = std::get_if<WindowCommand>(&command);
+  if (request == nullptr || request->picture.files.empty()) return reportError(usage);
+
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  int count = 1;
+  const QApplication application(count, argv);
+  applyAppearance();
+  Document document;
+  Viewer viewer(document);
+  MainWindow window(document, viewer);
+  window.resize(kWindowSize);
+  viewer.openRequest(request->picture);
+  window.show();
+  absl::Status status = awaitScene(document, viewer);
+  if (status.ok()) status = modes.at(argv[1])(window, viewer);
+  std::cout.flush();
+  // The process is timed from outside, and closing the window is no part of showing a picture.
+  std::_Exit(status.ok() ? kExitOk : reportError(status));
+}
+
+}  // namespace
+}  // namespace opdiff
+
+int main(int argc, char** argv) { return opdiff::runProgram(argc, argv); }

@@ -1,0 +1,207 @@
+"""What is measured, and the target that each figure is held to."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from inputs import Inputs, Pair, origin
+from measure import Run
+from programs import Programs
+from table import Line, Result, figure, met_if
+
+SAMPLES = Path(__file__).resolve().parents[2] / "resources" / "samples"
+LARGE = 100_000
+
+
+@dataclass(frozen=True)
+class Bench:
+    inputs: Inputs
+    programs: Programs
+    # In seconds. None stands for as long as proves the target.
+    dot_cap: float | None
+
+
+def measured(work: str, run: Run, target: str) -> Line:
+    return Line(work, f"{figure(run.seconds)} s", f"{run.megabytes:,.0f}", target=target)
+
+
+def without_peer(line: Line, peer: str) -> Line:
+    return line._replace(peer=f"{peer} is not installed", result=Result.NOT_RUN)
+
+
+def against_xla(
+    bench: Bench, work: str, run: Run, share: float, megabytes: float = math.inf, both: bool = True
+) -> Line:
+    """Holds a run to a share of the time that XLA takes to parse the large HLO pair, or its before side."""
+    line = measured(work, run, f"≤ {share:g} × XLA" + (f", < {megabytes:,} MB" if megabytes < math.inf else ""))
+    xla = bench.programs.xla_parse(bench.inputs.hlo(LARGE), both)
+    if xla is None:
+        return without_peer(line, "jaxlib")
+    return line._replace(
+        peer=f"XLA {figure(xla.seconds)} s, {xla.megabytes:,.0f} MB",
+        ratio=f"{figure(run.seconds / xla.seconds)} ×",
+        result=met_if(run.seconds <= share * xla.seconds and run.megabytes < megabytes),
+    )
+
+
+def info(bench: Bench) -> Iterator[Line]:
+    file = bench.inputs.hlo(LARGE).before
+    yield against_xla(bench, f"`info`, {origin(file)} HLO", bench.programs.info(file), 0.25, both=False)
+
+
+def diff(bench: Bench) -> Iterator[Line]:
+    pair = bench.inputs.hlo(LARGE)
+    yield against_xla(bench, f"`diff`, {origin(pair.before)} HLO pair", bench.programs.diff(pair), 0.5)
+
+
+def export_changes(bench: Bench) -> Iterator[Line]:
+    pair = bench.inputs.hlo(LARGE)
+    run = bench.programs.export(*pair, view="changes", suffix=".png")
+    yield against_xla(bench, f"`export` of the changes to PNG, {origin(pair.before)} HLO pair", run, 1, 400)
+
+
+def first_picture(bench: Bench) -> Iterator[Line]:
+    pair = bench.inputs.hlo(LARGE)
+    run = bench.programs.first_picture(pair)
+    yield against_xla(bench, f"The window's first picture, {origin(pair.before)} HLO pair", run, 1, 400)
+
+
+def export_all(bench: Bench) -> Iterator[Line]:
+    for family, pair in ("HLO", bench.inputs.hlo(LARGE)), ("TensorFlow", bench.inputs.tensorflow(LARGE)):
+        run = bench.programs.export(*pair, view="all")
+        yield against_xla(bench, f"`export --view all` to SVG, {origin(pair.before)} {family} pair", run, 4, 1000)
+
+
+def plain_dot(bench: Bench) -> Iterator[Line]:
+    wanted = 600
+    file = bench.inputs.hlo(1000).before
+    run = bench.programs.export(file, view="all")
+    line = measured(f"`export --view all` to SVG, {origin(file)} HLO", run, f"≥ {wanted} × as fast")
+    dot = bench.programs.plain_dot(file, bench.dot_cap or wanted * run.seconds)
+    if dot is None:
+        yield without_peer(line, "dot")
+        return
+    bound, speedup = "at least " if dot.hit_cap else "", dot.seconds / run.seconds
+    yield line._replace(
+        peer=f"dot {bound}{figure(dot.seconds)} s, {dot.megabytes:,.0f} MB",
+        ratio=f"{bound}{figure(speedup)} × as fast",
+        result=Result.UNPROVEN if dot.hit_cap and speedup < wanted else met_if(speedup >= wanted),
+    )
+
+
+def scaling(bench: Bench) -> Iterator[Line]:
+    most = 12
+    pairs = [bench.inputs.generated(nodes, ".hlo") for nodes in (LARGE // 10, LARGE, LARGE * 10)]
+    sizes = " / ".join(origin(pair.before).split()[-1] for pair in pairs)
+    commands: dict[str, Callable[[Pair], Run]] = {
+        "`info`": lambda pair: bench.programs.info(pair.before),
+        "`diff`": bench.programs.diff,
+        "`export` of the changes": lambda pair: bench.programs.export(*pair, view="changes"),
+        "`export --view all`": lambda pair: bench.programs.export(*pair, view="all"),
+    }
+    for work, command in commands.items():
+        runs = [command(pair) for pair in pairs]
+        times = [large.seconds / small.seconds for small, large in pairwise(runs)]
+        peaks = [large.megabytes / small.megabytes for small, large in pairwise(runs)]
+        yield Line(
+            f"{work}, generated {sizes} HLO",
+            " / ".join(figure(run.seconds) for run in runs) + " s",
+            " / ".join(f"{run.megabytes:,.0f}" for run in runs),
+            ratio=f"time {' and '.join(map(figure, times))} ×, memory {' and '.join(map(figure, peaks))} ×",
+            target=f"≤ {most} × a step",
+            result=met_if(max(times + peaks) <= most),
+        )
+
+
+def frames(bench: Bench) -> Iterator[Line]:
+    budget = 16
+    pair = bench.inputs.hlo(LARGE)
+    run = bench.programs.inside("frames", *pair)
+    timed = sorted((float(ms), float(zoom)) for zoom, ms in map(str.split, run.output.read_text().splitlines()))
+    percentile = timed[math.ceil(0.95 * len(timed)) - 1][0]
+    slowest, its_zoom = timed[-1]
+    yield Line(
+        f"Panning and zooming `--view all`, {origin(pair.before)} HLO pair",
+        f"95th percentile {figure(percentile)} ms; slowest {figure(slowest)} ms, at zoom {its_zoom:.2g}",
+        f"{run.megabytes:,.0f}",
+        ratio=f"{sum(ms < budget for ms, _ in timed) / len(timed):.1%} of {len(timed)} frames",
+        target=f"95% under {budget} ms",
+        result=met_if(percentile < budget),
+    )
+
+
+def crossings(bench: Bench) -> Iterator[Line]:
+    most = 1.25
+    for file in (bench.inputs.hlo(nodes).before for nodes in (1000, 3000)):
+        line = Line(f"Edge crossings, {origin(file)} HLO", target=f"≤ {most} × dot")
+        if bench.programs.dot_version is None:
+            yield without_peer(line, "dot")
+            continue
+        ours, dots = map(int, bench.programs.inside("crossings", file).output.read_text().split())
+        ratio = f"{figure(ours / dots)} ×" if dots else ""
+        yield line._replace(opdiff=f"{ours:,}", peer=f"dot {dots:,}", ratio=ratio, result=met_if(ours <= most * dots))
+
+
+def report_size(bench: Bench) -> Iterator[Line]:
+    pair = bench.inputs.hlo(LARGE)
+    ours = bench.programs.diff(pair).output.stat().st_size
+    line = Line(f"Size of `diff`'s report, {origin(pair.before)} HLO pair", f"{ours:,} bytes", target="none")
+    if (gnu := bench.programs.gnu_diff(pair)) is None:
+        yield without_peer(line, "diff")
+        return
+    theirs = gnu.output.stat().st_size
+    yield line._replace(peer=f"GNU diff {theirs:,} bytes", ratio=f"{figure(theirs / ours)} × as short")
+
+
+def small_export(bench: Bench) -> Iterator[Line]:
+    most = 0.15
+    run = bench.programs.export(
+        SAMPLES / "fusion.before.pbtxt", SAMPLES / "fusion.after.pbtxt", view="all", suffix=".png"
+    )
+    line = measured("`export` to PNG, the bundled `fusion` pair", run, f"≤ {most} s")
+    yield line._replace(result=met_if(run.seconds <= most))
+
+
+def reading_rate(bench: Bench, what: str, file: Path) -> Line:
+    least = 40
+    run, megabytes = bench.programs.info(file), file.stat().st_size / 1e6
+    line = measured(f"`info`, {what}, {figure(megabytes)} MB", run, f"≥ {least} MB/s")
+    rate = megabytes / run.seconds
+    return line._replace(ratio=f"{figure(rate)} MB/s", result=met_if(rate >= least))
+
+
+def mlir_text(bench: Bench) -> Iterator[Line]:
+    text = bench.inputs.generated(LARGE, ".mlir").before
+    yield reading_rate(bench, f"{origin(text)} StableHLO text", text)
+
+
+def mlir_bytecode(bench: Bench) -> Iterator[Line]:
+    text = bench.inputs.generated(LARGE, ".mlir").before
+    if file := bench.programs.bytecode_of(text):
+        yield reading_rate(bench, f"{origin(text)} StableHLO as bytecode written by jaxlib", file)
+    elif file := bench.inputs.largest_corpus_bytecode():
+        yield reading_rate(bench, f"the corpus's largest bytecode ({file.name})", file)
+    else:
+        yield without_peer(Line("`info`, StableHLO bytecode"), "jaxlib")
+
+
+ROWS = {
+    row.__name__.replace("_", "-"): row
+    for row in (
+        info,
+        diff,
+        export_changes,
+        first_picture,
+        export_all,
+        plain_dot,
+        scaling,
+        frames,
+        crossings,
+        report_size,
+        small_export,
+        mlir_text,
+        mlir_bytecode,
+    )
+}
