@@ -1,12 +1,4 @@
-add_library(opdiff_cli STATIC
-  cli/command_line.cpp
-  cli/console.cpp
-  cli/diff_command.cpp
-  cli/diff_flags.cpp
-  cli/info_command.cpp
-  cli/inputs.cpp)
-target_link_libraries(opdiff_cli PUBLIC opdiff_core PRIVATE CLI11::CLI11)
-set_source_files_properties(cli/command_line.cpp ui/actions.cpp PROPERTIES COMPILE_DEFINITIONS OPDIFF_VERSION="${PROJECT_VERSION}")
+add_subdirectory(cli)
 
 add_executable(opdiff main.cpp)
 target_link_libraries(opdiff PRIVATE opdiff_cli)
@@ -40,6 +32,7 @@ add_library(opdiff_app OBJECT
   ui/status_bar.cpp
   ui/tool_bar.cpp
   ui/welcome_page.cpp)
+target_compile_definitions(opdiff_app PRIVATE OPDIFF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(opdiff_app PUBLIC opdiff_cli opdiff_render Qt6::Widgets)
 
 add_executable(opdiff-gui gui_main.cpp)
