@@ -1,0 +1,42 @@
+// A diff in a few numbers and phrases, small enough to keep for every step.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/diff/diff.h"
+
+namespace opdiff {
+
+struct Phrase {
+  // A rewrite's title, or a change in a graph's own attributes.
+  std::string title;
+  std::int64_t count = 0;
+};
+
+struct Difference {
+  static constexpr std::size_t kMostPhrases = 3;
+
+  // May be kDifferent though every node is the same, as when a module gets its schedule.
+  Verdict verdict = Verdict::kIdentical;
+  Summary summary;
+  // The most frequent rewrites, then the changes of graphs: the first kMostPhrases of `phraseCount`.
+  std::vector<Phrase> phrases;
+  std::size_t phraseCount = 0;
+  // As Totals counts them.
+  Sided<std::int64_t> nodes{};
+  Sided<std::int64_t> bytes{};
+
+  bool isDifferent() const { return verdict == Verdict::kDifferent; }
+  // How many nodes are not the same.
+  std::int64_t size() const { return summary.changed + summary.removed + summary.added; }
+};
+
+Difference differenceOf(const Diff& diff);
+
+// Of a module from itself, without the work of a diff.
+Difference noDifference(const Module& module);
+
+}  // namespace opdiff

@@ -1,0 +1,57 @@
+// Opens a dump folder, an archive of one, an MLIR pass log or a list of graph files as timelines.
+//
+//   OPDIFF_ASSIGN_OR_RETURN(const Dump dump, openDump({"/tmp/xla_dump"}));
+//   for (const Step& step : dump.timelines.front().steps) show(step.pass);
+//
+// Every function in core/dump is safe to call from several threads, and returns kCancelled soon after its `stop` is
+// requested.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/dump/timeline.h"
+
+namespace opdiff {
+
+struct Listing;
+
+struct Dump {
+  // As given to openDump.
+  std::vector<std::filesystem::path> paths;
+  // The largest module first. Empty if there is no graph, or none yet.
+  std::vector<Timeline> timelines;
+  // How many files are in no timeline: side files, and second encodings of a step.
+  std::size_t skippedFiles = 0;
+  // Damage that did not stop the listing, such as an archive that is cut short.
+  std::vector<std::string> warnings;
+  // What relistDump starts from.
+  std::shared_ptr<const Listing> listing;
+};
+
+// True for a folder other than a SavedModel's, a tar or zip archive, and an MLIR log of several passes. False for one
+// graph, compressed or not, and for what does not exist. Never reads from a pipe.
+bool isDump(const std::filesystem::path& path);
+
+// `paths` are one dump, or several files and folders that make one. Of a folder only names and first bytes are read.
+// An archive or a log is read through once, and its graphs are kept compressed in memory.
+absl::StatusOr<Dump> openDump(const std::vector<std::filesystem::path>& paths, const std::stop_token& stop = {});
+
+// The dump as it is now. Only files that are new or have changed are opened, so it is cheap enough to poll; if nothing
+// happened, the timelines compare equal. Steps may appear anywhere in a timeline, and timelines may change places.
+absl::StatusOr<Dump> relistDump(const Dump& earlier, const std::stop_token& stop = {});
+
+// Says that a dump has no graph, and how to get one that has.
+absl::Status emptyDumpError(const Dump& dump);
+
+// The indices of the timelines whose id or name is `name`; failing that, of those whose id contains it.
+std::vector<std::size_t> findTimelines(const Dump& dump, std::string_view name);
+
+}  // namespace opdiff

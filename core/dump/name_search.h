@@ -1,0 +1,42 @@
+// Finds nodes by name in every step of a dump.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "core/dump/timeline.h"
+#include "core/graph/module.h"
+
+namespace opdiff {
+
+struct NodePlace {
+  std::size_t step = 0;
+  NodeId node = kNone;
+};
+
+// One name in one timeline.
+struct NameHit {
+  static constexpr std::size_t kMostPerTimeline = 50;
+
+  std::size_t timeline = 0;
+  std::string name;
+  // As they are in the last step that has the name.
+  std::string graph;
+  std::string op;
+  NodePlace first;
+  NodePlace last;
+};
+
+// Finds the names that contain `text`, in either case, using every core. Damaged steps are passed over.
+// The hits of a timeline come once it is searched, the shortest names first, so an exact match leads. `onHit` is called
+// one call at a time, from any thread, and never after the return.
+absl::Status searchNames(std::span<const Timeline> timelines, std::string_view text,
+                         const std::function<void(NameHit)>& onHit, const std::stop_token& stop = {});
+
+}  // namespace opdiff

@@ -1,0 +1,45 @@
+// The graphs that a compiler wrote for one module, in its order. These are plain values: a copy is cheap, stays
+// readable without the Dump that it came from, and may be used on any thread.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace opdiff {
+
+class Content;
+
+// No step of a timeline.
+inline constexpr std::size_t kNoStep = std::numeric_limits<std::size_t>::max();
+
+struct Step {
+  // Relative to the dump, unique in it, and the same in every listing. "passes.log:120" for a section of a log.
+  std::string file;
+  // What made this graph: "algsimp". Where no pass did, the stage: "before_optimizations".
+  std::string pass;
+  // The group of passes that it ran in: "simplification", "iteration 1". May be empty.
+  std::string pipeline;
+  // For core/dump/step_reader.h. A new listing keeps the pointer unless the file has changed.
+  std::shared_ptr<const Content> content;
+
+  // True across listings for a step that need not be read again.
+  bool operator==(const Step&) const = default;
+};
+
+struct Timeline {
+  // Unique in the dump, and the same in every listing: "module_0007.jit_train_step".
+  std::string id;
+  // For people, and unique too: "jit_train_step", and "jit_train_step #2" if it was compiled again.
+  std::string name;
+  // The name without what differs between runs. Not unique.
+  std::string stem;
+  // Never empty.
+  std::vector<Step> steps;
+
+  bool operator==(const Timeline&) const = default;
+};
+
+}  // namespace opdiff
