@@ -97,6 +97,14 @@ absl::StatusOr<std::uint64_t> unpack(const Source& source, std::uint64_t mostKep
 
 std::string displayName(const std::filesystem::path& path) { return path == "-" ? "standard input" : path.string(); }
 
+std::optional<std::filesystem::path> savedModelIn(const std::filesystem::path& folder) {
+  if (folder.empty() || folder == "-") return std::nullopt;
+  for (const char* name : {"saved_model.pb", "saved_model.pbtxt"}) {
+    if (std::error_code ignored; std::filesystem::is_regular_file(folder / name, ignored)) return folder / name;
+  }
+  return std::nullopt;
+}
+
 absl::StatusOr<std::string> loadFile(const std::filesystem::path& path, const std::stop_token& stop) {
   const Source source{.name = displayName(path), .stop = stop};
   if (path == "-") return readToEnd(source, stdin);

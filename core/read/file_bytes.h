@@ -4,6 +4,7 @@
 #include <absl/status/statusor.h>
 
 #include <filesystem>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -14,6 +15,9 @@ namespace opdiff {
 
 // How messages name a file: as it was given, or "standard input" for "-".
 std::string displayName(const std::filesystem::path& path);
+
+// The saved_model.pb or saved_model.pbtxt in a folder. Nothing if there is none, or if the path is no folder.
+std::optional<std::filesystem::path> savedModelIn(const std::filesystem::path& folder);
 
 // Also reads pipes, and standard input for "-".
 absl::StatusOr<std::string> loadFile(const std::filesystem::path& path, const std::stop_token& stop = {});

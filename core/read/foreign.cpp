@@ -11,7 +11,6 @@
 
 #include "core/read/formats.h"
 #include "core/read/proto_scanner.h"
-#include "core/read/tensorflow/graph_def.h"
 
 namespace opdiff {
 namespace {
@@ -35,11 +34,6 @@ bool hasAt(Bytes bytes, std::size_t offset, Bytes magic) {
   return bytes.size() > offset && bytes.substr(offset).starts_with(magic);
 }
 
-bool firstTextFieldIs(Bytes bytes, Words names) {
-  const std::optional<TextField> field = TextScanner(bytes).next();
-  return field && std::ranges::find(names, field->name) != names.end();
-}
-
 // The body of the first field with that number, or nothing.
 Bytes wireChild(Bytes bytes, std::uint32_t number) {
   WireScanner scanner(bytes);
@@ -47,26 +41,6 @@ Bytes wireChild(Bytes bytes, std::uint32_t number) {
     if (field->isBytes(number)) return field->body;
   }
   return {};
-}
-
-bool holdsGraphDef(Bytes bytes, std::uint32_t number) { return looksLikeBinaryGraphDef(wireChild(bytes, number)); }
-
-bool isSavedModel(Bytes bytes) {
-  return firstTextFieldIs(bytes, {"saved_model_schema_version", "meta_graphs"}) ||
-         (bytes.starts_with("\x08\x01\x12") && holdsGraphDef(wireChild(bytes, 2), 2));
-}
-
-bool isMetaGraph(Bytes bytes) {
-  return firstTextFieldIs(bytes, {"meta_info_def", "graph_def"}) || holdsGraphDef(bytes, 2);
-}
-
-bool isRunMetadata(Bytes bytes) {
-  return firstTextFieldIs(bytes, {"step_stats", "partition_graphs", "function_graphs"}) || holdsGraphDef(bytes, 3);
-}
-
-bool isFederated(Bytes bytes) {
-  return bytes.find("type.googleapis.com/tensorflow.GraphDef") != Bytes::npos &&
-         (bytes.starts_with('\x0a') || firstTextFieldIs(bytes, {"type"}));
 }
 
 bool isOnnx(Bytes bytes) {
@@ -85,7 +59,6 @@ constexpr Bytes kUnsupported = "a format that opdiff does not read";
 constexpr Bytes kNotAGraph = "not a graph; open a GraphDef or an HLO module";
 constexpr Bytes kUnpack = "not a graph; unpack it and open a graph file from inside";
 constexpr Bytes kSideFile = "not a module; open the .txt or .hlo.pb module that XLA wrote beside it";
-constexpr Bytes kExtract = "a format that opdiff does not read; save the GraphDef in it with tf.io.write_graph";
 
 constexpr std::array kKinds{
     Kind{"a PNG picture", kNotAGraph, [](Bytes b) { return b.starts_with("\x89PNG"); }},
@@ -99,13 +72,6 @@ constexpr std::array kKinds{
     Kind{"a TensorFlow Lite model", kUnsupported, [](Bytes b) { return hasAt(b, 4, "TFL3"); }},
     Kind{"a Git LFS pointer", "not a graph; run 'git lfs pull' to get the file itself",
          [](Bytes b) { return b.starts_with("version https://git-lfs"); }},
-    Kind{"a TensorBoard event file", kExtract, [](Bytes b) { return hasAt(b, 23, "brain.Event:"); }},
-    Kind{"a TensorFlow SavedModel", kExtract, isSavedModel},
-    Kind{"a TensorFlow MetaGraphDef", kExtract, isMetaGraph},
-    Kind{"a TensorFlow RunMetadata", kExtract, isRunMetadata},
-    Kind{"a TensorFlow Federated computation", kExtract, isFederated},
-    Kind{"a TensorFlow function or library without its GraphDef", kUnsupported,
-         [](Bytes b) { return firstTextFieldIs(b, {"signature", "function"}); }},
     Kind{"an ONNX model", kUnsupported, isOnnx},
     Kind{"XLA's buffer assignment", kSideFile, [](Bytes b) { return startsWith(b, {"BufferAssignment:"}); }},
     Kind{"XLA's memory report", kSideFile, [](Bytes b) { return startsWith(b, {"Total bytes", "Memory Space:"}); }},

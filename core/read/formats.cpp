@@ -5,9 +5,19 @@
 
 #include "core/read/hlo/hlo.h"
 #include "core/read/mlir/mlir.h"
-#include "core/read/tensorflow/graph_def.h"
+#include "core/read/tensorflow/formats.h"
 
 namespace opdiff {
+namespace {
+
+template <auto looksLike, auto read>
+Format inEitherEncoding(std::string_view name) {
+  using enum tf::Encoding;
+  return {name, [](std::string_view bytes) { return looksLike(bytes, kBinary) || looksLike(bytes, kText); },
+          [](const Source& source) { return read(source, looksLike(source.bytes, kBinary) ? kBinary : kText); }};
+}
+
+}  // namespace
 
 std::span<const Format> formats() {
   // The formats with the surest signs come first.
@@ -16,8 +26,15 @@ std::span<const Format> formats() {
       {"JAX export", looksLikeJaxExport, readJaxExport},
       {"binary HLO proto", looksLikeHloProto, readHloProto},
       {"text HLO proto", looksLikeHloProtoText, readHloProtoText},
-      {"binary GraphDef", looksLikeBinaryGraphDef, readBinaryGraphDef},
-      {"text GraphDef", looksLikeTextGraphDef, readTextGraphDef},
+      {"event file", tf::looksLikeEventFile, tf::readEventFile},
+      inEitherEncoding<tf::looksLikeGraphDef, tf::readGraphDef>("GraphDef"),
+      inEitherEncoding<tf::looksLikeSavedModel, tf::readSavedModel>("SavedModel"),
+      inEitherEncoding<tf::looksLikeMetaGraph, tf::readMetaGraph>("MetaGraphDef"),
+      inEitherEncoding<tf::looksLikeRunMetadata, tf::readRunMetadata>("RunMetadata"),
+      inEitherEncoding<tf::looksLikeFunction, tf::readFunction>("FunctionDef"),
+      inEitherEncoding<tf::looksLikeLibrary, tf::readLibrary>("FunctionDefLibrary"),
+      inEitherEncoding<tf::looksLikeFederated, tf::readFederated>("federated Computation"),
+      {"JSON GraphDef", tf::looksLikeJsonGraph, tf::readJsonGraph},
       {"MLIR text", looksLikeMlirText, readMlirText},
       {"HLO text", looksLikeHloText, readHloText},
   };

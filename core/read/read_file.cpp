@@ -43,8 +43,9 @@ absl::Status outOfMemory(std::string_view name) {
 
 absl::StatusOr<SharedModule> readFile(const std::filesystem::path& path, const std::stop_token& stop) {
   try {
-    OPDIFF_ASSIGN_OR_RETURN(std::string bytes, loadFile(path, stop));
-    return unpackAndRead(displayName(path), std::move(bytes), stop);
+    const std::filesystem::path file = savedModelIn(path).value_or(path);
+    OPDIFF_ASSIGN_OR_RETURN(std::string bytes, loadFile(file, stop));
+    return unpackAndRead(displayName(file), std::move(bytes), stop);
   } catch (const std::bad_alloc&) {
     return outOfMemory(displayName(path));
   }

@@ -12,13 +12,24 @@ file(CONFIGURE OUTPUT op_table.inc CONTENT "R\"table(@op_table@)table\"\n" @ONLY
 
 target_link_libraries(opdiff_core PRIVATE opdiff_tensorflow_proto absl::node_hash_map)
 target_sources(opdiff_core PRIVATE
+  containers.cpp
   data_type.cpp
+  embedded.cpp
+  entry.cpp
+  event_file.cpp
+  federated.cpp
+  federated_values.cpp
   graph_converter.cpp
-  graph_def.cpp
-  graph_def_sniffing.cpp
+  graph_def_reader.cpp
+  json_graph.cpp
+  json_parser.cpp
+  message_files.cpp
+  module_draft.cpp
   node_converter.cpp
   op_table.cpp
   op_traits.cpp
+  raw_message.cpp
+  sniffing.cpp
   text_fields.cpp
   value_text.cpp
   wiring.cpp)

@@ -3,6 +3,9 @@
 #include <array>
 #include <utility>
 
+#include "core/base/hash.h"
+#include "core/read/tensorflow/graph_def.pb.h"
+
 namespace opdiff::tf {
 namespace {
 
@@ -26,6 +29,16 @@ std::string dataTypeName(int type) {
   if (type >= 0 && type < kCount) return std::string(kNames[type]);
   if (type > kReference && type < kReference + kCount) return std::string(kNames[type - kReference]) + "_ref";
   return "type#" + std::to_string(type);
+}
+
+int dataTypeNumber(const std::string& name) {
+  if (DataType known{}; DataType_Parse(name, &known)) return known;
+  constexpr int kLeast = 100'000'000;
+  return kLeast + static_cast<int>(hashBytes(name) % kLeast);
+}
+
+std::string unknownTypeWarning(const std::string& name) {
+  return "the unknown type " + name + " is shown as " + dataTypeName(dataTypeNumber(name));
 }
 
 std::string_view storageName(std::string_view name) {

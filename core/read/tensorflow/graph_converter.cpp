@@ -11,6 +11,7 @@
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/read/tensorflow/data_type.h"
+#include "core/read/tensorflow/embedded.h"
 #include "core/read/tensorflow/graph_def.pb.h"
 #include "core/read/tensorflow/value_text.h"
 
@@ -26,8 +27,7 @@ int producerOf(const GraphDef& graphDef) {
   return graphDef.has_versions() ? graphDef.versions().producer() : graphDef.version();
 }
 
-GraphId addTopLevel(ModuleBuilder& builder, Graph top, const GraphDef& graphDef) {
-  top.kind = GraphKind::kTopLevel;
+GraphId addTop(ModuleBuilder& builder, Graph top, const GraphDef& graphDef) {
   const auto addVersion = [&](std::string_view key, const std::string& value) {
     if (value.empty() || value == "0") return;
     top.attributes.push_back(makeAttribute(builder, key, value, Facet::kMetadata));
@@ -62,13 +62,32 @@ std::string elementOf(const OpDef::ArgDef& argument) {
 
 }  // namespace
 
-GraphConverter::GraphConverter(const Source& source, ModuleBuilder& builder, Graph top, const GraphDef& graphDef)
+GraphConverter::GraphConverter(const Source& source, ModuleDraft& draft, std::optional<Graph> top,
+                               const GraphDef& graphDef)
     : source_(source),
-      builder_(builder),
+      draft_(draft),
+      builder_(draft.builder),
       graphDef_(graphDef),
-      nodes_(builder, producerOf(graphDef)),
-      wiring_(builder, addTopLevel(builder, std::move(top), graphDef)) {
+      nodes_(builder_, producerOf(graphDef)),
+      wiring_(builder_, top ? addTop(builder_, *std::move(top), graphDef) : kNone),
+      firstFunction_(static_cast<GraphId>(builder_.graphCount())) {
   declareFunctions();
+}
+
+void GraphConverter::bind(const Boundary& boundary) {
+  for (int position = 0; position < std::ssize(boundary.parameters); ++position) {
+    const std::string_view tensor = boundary.parameters[position];
+    // An optimiser may have removed a placeholder that nothing uses.
+    const NodeId id = wiring_.find(tensor.substr(0, tensor.rfind(':')));
+    if (id != kNone && builder_.node(id).opClass == OpClass::kParameter) builder_.node(id).position = position;
+  }
+  OpDef::ArgDef result;
+  for (int position = 0; position < std::ssize(boundary.results); ++position) {
+    result.set_name(absl::StrFormat("result %d", position));
+    const NodeId id = addBoundary(builder_, top(), result, position, OpClass::kResult);
+    builder_.graph(top()).results.push_back(id);
+    wiring_.addInput(id, boundary.results[position]);
+  }
 }
 
 absl::Status GraphConverter::finish(std::span<const NodeLines> lines) {
@@ -77,7 +96,7 @@ absl::Status GraphConverter::finish(std::span<const NodeLines> lines) {
   if (std::cmp_not_equal(lines.size(), functions.size())) lines = {};
   for (int i = 0; i < functions.size(); ++i) {
     const auto nodeLines = lines.empty() ? std::span<const std::uint32_t>() : lines[i];
-    OPDIFF_RETURN_IF_ERROR(addFunction(functions[i], wiring_.graph() + 1 + i, nodeLines));
+    OPDIFF_RETURN_IF_ERROR(addFunction(functions[i], firstFunction_ + i, nodeLines));
   }
   return absl::OkStatus();
 }
@@ -85,7 +104,9 @@ absl::Status GraphConverter::finish(std::span<const NodeLines> lines) {
 absl::Status GraphConverter::addNode(const NodeDef& node, std::uint32_t line, Wiring& wiring) {
   OPDIFF_RETURN_IF_ERROR(source_.checkStop());
   OPDIFF_RETURN_IF_ERROR(checkNodeCount(source_, builder_.nodeCount() + 1));
-  nodes_.add(node, line, wiring);
+  OPDIFF_ASSIGN_OR_RETURN(const Embedded embedded, addEmbedded(source_, node, draft_));
+  const NodeId id = nodes_.add(node, line, embedded, wiring);
+  for (const Callee& callee : nodes_.callees()) draft_.calls.push_back({id, callee.graph});
   return absl::OkStatus();
 }
 
@@ -96,10 +117,9 @@ void GraphConverter::declareFunctions() {
   }
   for (const FunctionDef& function : graphDef_.library().function()) {
     const OpDef& signature = function.signature();
-    Graph graph{.name = builder_.intern(signature.name()),
-                .stem = builder_.intern(functionStem(signature.name())),
-                .kind = GraphKind::kFunction,
-                .embedded = builder_.graph(wiring_.graph()).embedded};
+    Graph graph =
+        draft_.namedGraph(signature.name(), GraphKind::kFunction, top() != kNone && builder_.graph(top()).embedded);
+    graph.stem = builder_.intern(functionStem(signature.name()));
     for (const AttrEntry& entry : function.attr()) graph.attributes.push_back(nodes_.convertAttribute(entry));
     if (signature.is_stateful()) graph.attributes.push_back(makeAttribute(builder_, "is_stateful", "true"));
     if (const auto found = gradients.find(signature.name()); found != gradients.end()) {

@@ -1,6 +1,6 @@
 // Adds one GraphDef and its function library to a module. Anything that holds GraphDefs can use one converter for each.
 //
-//   GraphConverter converter(source, builder, {.name = builder.intern("main")}, graphDef);
+//   GraphConverter converter(source, draft, draft.nextTopLevel(), graphDef);
 //   for (const NodeDef& node : graphDef.node()) OPDIFF_RETURN_IF_ERROR(converter.addNode(node));
 //   OPDIFF_RETURN_IF_ERROR(converter.finish());
 //
@@ -10,11 +10,14 @@
 #include <absl/status/status.h>
 
 #include <cstdint>
+#include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/graph/module_builder.h"
 #include "core/read/source.h"
+#include "core/read/tensorflow/module_draft.h"
 #include "core/read/tensorflow/node_converter.h"
 #include "core/read/tensorflow/wiring.h"
 
@@ -26,11 +29,25 @@ class GraphDef;
 // The line of each node of one function, in a text file.
 using NodeLines = std::vector<std::uint32_t>;
 
+// How a GraphDef that is used as a function is called: tensor names, by position.
+struct Boundary {
+  std::vector<std::string> parameters;
+  std::vector<std::string> results;
+};
+
 class GraphConverter {
  public:
-  // `top` gives the top-level graph's name, and whether it is embedded. `graphDef` gives the library and the
-  // versions, and must outlive the converter.
-  GraphConverter(const Source& source, ModuleBuilder& builder, Graph top, const GraphDef& graphDef);
+  // `top` is to hold the GraphDef's own nodes; without it, only the library can be added. `graphDef` gives the library
+  // and the versions, and must outlive the converter.
+  GraphConverter(const Source& source, ModuleDraft& draft, std::optional<Graph> top, const GraphDef& graphDef);
+
+  GraphId top() const { return wiring_.graph(); }
+
+  // See NodeConverter. Both come before the nodes.
+  void declareOp(const OpDef& definition) { nodes_.declareOp(definition); }
+  void expectWeightsElsewhere() { nodes_.expectWeightsElsewhere(); }
+  // Comes after the nodes. Numbers the placeholders that are parameters, and adds a synthetic node for each result.
+  void bind(const Boundary& boundary);
 
   // Both fail only on cancellation and past the limit on nodes.
   absl::Status addNode(const NodeDef& node, std::uint32_t line = 0) { return addNode(node, line, wiring_); }
@@ -45,11 +62,13 @@ class GraphConverter {
   void addResults(const FunctionDef& function, Wiring& wiring);
 
   const Source& source_;
+  ModuleDraft& draft_;
   ModuleBuilder& builder_;
   const GraphDef& graphDef_;
   NodeConverter nodes_;
-  // Of the top-level graph. The functions' graphs follow it, in the library's order.
+  // Of the graph of the GraphDef's own nodes, which is kNone if there is only a library.
   Wiring wiring_;
+  GraphId firstFunction_;
 };
 
 // Refuses a graph with more than kMostNodes nodes.

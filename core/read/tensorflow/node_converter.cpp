@@ -19,13 +19,6 @@ namespace {
 // Up to this version of GraphDef, an empty `shape` attribute meant an unknown shape and not a scalar.
 constexpr int kLastVersionWithoutScalars = 21;
 
-// As in any protobuf map, the last entry with a key counts.
-const AttrValue* findValue(const NodeDef& node, std::string_view key) {
-  const auto found = std::find_if(node.attr().rbegin(), node.attr().rend(),
-                                  [key](const AttrEntry& entry) { return entry.key() == key; });
-  return found == node.attr().rend() ? nullptr : &found->value();
-}
-
 OpDefinition definitionOf(const OpDef& signature) {
   OpDefinition definition;
   for (const OpDef::ArgDef& output : signature.output_arg()) {
@@ -64,7 +57,21 @@ std::string transposeDirections(const NodeDef& node) {
   return directions;
 }
 
+bool hasValues(const TensorProto& tensor) {
+  TensorProto bare;
+  bare.set_dtype(tensor.dtype());
+  if (tensor.has_tensor_shape()) *bare.mutable_tensor_shape() = tensor.tensor_shape();
+  return bare.ByteSizeLong() < tensor.ByteSizeLong();
+}
+
 }  // namespace
+
+// As in any protobuf map, the last entry with a key counts.
+const AttrValue* findValue(const NodeDef& node, std::string_view key) {
+  const auto found = std::find_if(node.attr().rbegin(), node.attr().rend(),
+                                  [key](const AttrEntry& entry) { return entry.key() == key; });
+  return found == node.attr().rend() ? nullptr : &found->value();
+}
 
 bool NodeConverter::declareFunction(const OpDef& signature, GraphId graph) {
   const Symbol name = builder_.intern(signature.name());
@@ -73,7 +80,13 @@ bool NodeConverter::declareFunction(const OpDef& signature, GraphId graph) {
   return true;
 }
 
-NodeId NodeConverter::add(const NodeDef& definition, std::uint32_t line, Wiring& wiring) {
+void NodeConverter::declareOp(const OpDef& definition) {
+  OpTraits traits = traitsOf(definition.name());
+  traits.commutative = traits.commutative || definition.is_commutative();
+  ops_.try_emplace(builder_.intern(definition.name()), makeOp(traits, definitionOf(definition), kNone));
+}
+
+NodeId NodeConverter::add(const NodeDef& definition, std::uint32_t line, const Embedded& embedded, Wiring& wiring) {
   const std::string_view name = definition.name();
   const std::size_t slash = name.rfind('/');
   Node node{
@@ -83,10 +96,16 @@ NodeId NodeConverter::add(const NodeDef& definition, std::uint32_t line, Wiring&
       .origin = {.scope = builder_.intern(name.substr(0, slash == std::string_view::npos ? 0 : slash)), .line = line},
       .graph = wiring.graph()};
   const Op& op = opNamed(node.op);
-  gatherAttributes(definition, op);
-  node.opClass = op.traits.opClass;
+  gatherAttributes(definition, op, embedded);
+  node.opClass = embedded.graph == kNone ? op.traits.opClass : embedded.opClass;
   node.ownsBuffer = op.traits.ownsBuffer;
   label(node, definition);
+  if (op.function != kNone) {
+    // A function's name holds a counter that differs between traces. Only the identity check compares it.
+    node.identity =
+        builder_.intern(node.identity.empty() ? definition.op() : definition.op() + ", " + node.identity.str());
+    node.op = builder_.graph(op.function).stem;
+  }
   if (op.traits.commutative) {
     const AttrValue* type = findValue(definition, "T");
     node.commutative = !(node.op == "Add" && type != nullptr && type->type() == DT_STRING);
@@ -137,11 +156,12 @@ GraphId NodeConverter::functionNamed(std::string_view name) const {
   return found == functions_.end() ? kNone : found->second;
 }
 
-void NodeConverter::gatherAttributes(const NodeDef& definition, const Op& op) {
+void NodeConverter::gatherAttributes(const NodeDef& definition, const Op& op, const Embedded& embedded) {
   attributes_.clear();
   callees_.clear();
   constantPreview_.clear();
   if (op.function != kNone) callees_.push_back({builder_.intern("calls"), op.function});
+  if (embedded.graph != kNone) callees_.push_back({builder_.intern(embedded.key), embedded.graph});
 
   // Sorted, so that callees come in one order and a repeated key is seen.
   keys_.clear();
@@ -149,7 +169,8 @@ void NodeConverter::gatherAttributes(const NodeDef& definition, const Op& op) {
   std::ranges::sort(keys_);
   for (std::size_t i = 0; i < keys_.size(); ++i) {
     const bool isOverwritten = i + 1 < keys_.size() && keys_[i + 1].first == keys_[i].first;
-    if (!isOverwritten) gatherAttribute(definition.attr(keys_[i].second), op.traits.opClass);
+    const bool isDecoded = embedded.graph != kNone && keys_[i].first == embedded.key;
+    if (!isOverwritten && !isDecoded) gatherAttribute(definition.attr(keys_[i].second), op.traits.opClass);
   }
   gatherDefaults(op);
   gatherDebugData(definition);
@@ -157,8 +178,9 @@ void NodeConverter::gatherAttributes(const NodeDef& definition, const Op& op) {
 
 void NodeConverter::gatherAttribute(const AttrEntry& entry, OpClass opClass) {
   if (opClass == OpClass::kConstant && entry.key() == "value" && entry.value().has_tensor()) {
-    ConstantText text = tensorText(entry.value().tensor());
-    attributes_.push_back({builder_.intern(entry.key()), builder_.intern(text.value), Facet::kConstant});
+    const bool known = !weightsAreElsewhere_ || hasValues(entry.value().tensor());
+    ConstantText text = known ? tensorText(entry.value().tensor()) : ConstantText{.value = "{...}"};
+    attributes_.push_back({builder_.intern(entry.key()), builder_.intern(text.value), Facet::kConstant, known});
     constantPreview_ = std::move(text.preview);
   } else if (!gatherCallees(entry)) {
     attributes_.push_back(convertAttribute(entry, opClass));
@@ -211,7 +233,7 @@ void NodeConverter::gatherDebugData(const NodeDef& definition) {
 void NodeConverter::addTypes(NodeId node, const NodeDef& definition, const Op& op) {
   static const OpDefinition kNoOutputs;
   layOutPorts(op.definition ? *op.definition : kNoOutputs, attributes_, ports_);
-  const AttrValue* inferred = findValue(definition, "_output_shapes");
+  const AttrValue* inferred = findValue(definition, op.traits.shapesAttribute);
   const auto& shapes = (inferred != nullptr ? *inferred : AttrValue::default_instance()).list().shape();
   if (ports_.elements.empty()) ports_.elements.resize(shapes.size());
 
@@ -236,7 +258,9 @@ void NodeConverter::label(Node& node, const NodeDef& definition) {
   // The identity is what tf_op_graph writes in a node's box. It reads a list in `T` as no type at all.
   std::string identity;
   std::string detail = constantPreview_;
-  if (node.opClass == OpClass::kCall && !callees_.empty()) detail = builder_.graph(callees_.front().graph).stem.view();
+  if (node.opClass == OpClass::kCall && !callees_.empty() && callees_.front().role == "f") {
+    detail = builder_.graph(callees_.front().graph).stem.view();
+  }
   if (node.op == "Transpose") identity = detail = transposeDirections(definition);
   if (const AttrValue* fused = findValue(definition, "fused_ops")) {
     const std::string ops = absl::StrJoin(fused->list().s(), " + ");

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -24,6 +25,17 @@ class NodeDef;
 class OpDef;
 class TensorShapeProto;
 
+// Null if the node has no such attribute.
+const AttrValue* findValue(const NodeDef& node, std::string_view key);
+
+// A graph that was decoded from one of a node's attributes, and takes that attribute's place.
+struct Embedded {
+  std::string_view key;
+  GraphId graph = kNone;
+  // What that makes of the node.
+  OpClass opClass = OpClass::kCompute;
+};
+
 // Serves one GraphDef and its library.
 class NodeConverter {
  public:
@@ -33,8 +45,15 @@ class NodeConverter {
   // Makes a function known, which must happen before any node is added. False if its name is taken.
   bool declareFunction(const OpDef& signature, GraphId graph);
 
+  // Describes an op that is neither in the table nor a function.
+  void declareOp(const OpDef& definition);
+  // From now on, a constant without values is unknown and not zeros.
+  void expectWeightsElsewhere() { weightsAreElsewhere_ = true; }
+
   // Adds the node to the graph of `wiring`, and its name and inputs to `wiring`.
-  NodeId add(const NodeDef& definition, std::uint32_t line, Wiring& wiring);
+  NodeId add(const NodeDef& definition, std::uint32_t line, const Embedded& embedded, Wiring& wiring);
+  // Of the node that was added last.
+  std::span<const Callee> callees() const { return callees_; }
 
   // An attribute that names no callee, such as a function's own.
   Attribute convertAttribute(const AttrEntry& entry, OpClass opClass = OpClass::kCompute);
@@ -56,7 +75,7 @@ class NodeConverter {
   GraphId functionNamed(std::string_view name) const;
 
   // These fill `attributes_`, `callees_` and `constantPreview_`.
-  void gatherAttributes(const NodeDef& definition, const Op& op);
+  void gatherAttributes(const NodeDef& definition, const Op& op, const Embedded& embedded);
   void gatherAttribute(const AttrEntry& entry, OpClass opClass);
   bool gatherCallees(const AttrEntry& entry);
   void gatherDefaults(const Op& op);
@@ -68,6 +87,7 @@ class NodeConverter {
 
   ModuleBuilder& builder_;
   int producer_;
+  bool weightsAreElsewhere_ = false;
   absl::flat_hash_map<std::string_view, GraphId> functions_;
   absl::node_hash_map<Symbol, Op> ops_;
 

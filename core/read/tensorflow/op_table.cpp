@@ -83,7 +83,8 @@ std::optional<std::int32_t> appendElements(const OutputDefinition& output, std::
 }  // namespace
 
 std::optional<OpDefinition> findStandardOp(std::string_view op) {
-  std::optional<std::string_view> row = findRow(op);
+  // AWS Neuron's op is not TensorFlow's own, but the graph in it is read.
+  std::optional<std::string_view> row = op == "NeuronOp" ? "output_tensors:@output_dtypes" : findRow(op);
   if (!row) return std::nullopt;
   OpDefinition definition;
   for (std::string_view outputs = takeUntil(*row, '\t'); !outputs.empty();) {

@@ -31,6 +31,8 @@ constexpr std::array kOpGroups{
     OpGroup{{.opClass = kAdapter}, "BroadcastTo"},
     OpGroup{{.opClass = kCopy}, "Copy CopyHost DeepCopy Snapshot"},
     OpGroup{{.opClass = kLoopBack, .ownsBuffer = false}, "NextIteration RefNextIteration"},
+    OpGroup{{.shapesAttribute = "output_shapes"}, "NeuronOp"},
+    OpGroup{{.shapesAttribute = "Sout"}, "XlaCallModule"},
     OpGroup{kCallTraits, "PartitionedCall StatefulPartitionedCall TPUPartitionedCall"},
     OpGroup{{.opClass = kCollective},
             "AllToAll CollectiveAllToAllV2 CollectiveAllToAllV3 CollectiveBcastRecv CollectiveBcastRecvV2 "

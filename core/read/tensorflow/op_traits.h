@@ -18,6 +18,8 @@ struct OpTraits {
   bool commutative = false;
   // Its `shape` attribute is the shape of its result.
   bool declaresShape = false;
+  // The attribute that lists the shapes of its results.
+  std::string_view shapesAttribute = "_output_shapes";
 };
 
 inline constexpr OpTraits kCallTraits{.opClass = OpClass::kCall, .ownsBuffer = false};

@@ -5,7 +5,6 @@
 
 #include <optional>
 
-#include "core/base/hash.h"
 #include "core/read/proto_scanner.h"
 #include "core/read/protobuf.h"
 #include "core/read/tensorflow/data_type.h"
@@ -14,11 +13,13 @@
 namespace opdiff::tf {
 namespace {
 
-std::vector<std::string_view> bodiesOf(std::string_view text, std::string_view name) {
+std::vector<std::string_view> bodiesOf(std::span<const std::string_view> messages, std::string_view name) {
   std::vector<std::string_view> bodies;
-  TextScanner scanner(text);
-  while (const std::optional<TextField> field = scanner.next()) {
-    if (field->name == name) bodies.push_back(field->body);
+  for (const std::string_view message : messages) {
+    TextScanner scanner(message);
+    while (const std::optional<TextField> field = scanner.next()) {
+      if (field->name == name) bodies.push_back(field->body);
+    }
   }
   return bodies;
 }
@@ -29,15 +30,9 @@ bool isKnownType(const std::string& name) {
   return DataType_Parse(name, &dataType) || FullTypeId_Parse(name, &fullType);
 }
 
-// The same in every file, and far above the numbers that TensorFlow uses.
-int numberForType(std::string_view name) {
-  constexpr int kLeast = 100'000'000;
-  return kLeast + static_cast<int>(hashBytes(name) % kLeast);
-}
-
 }  // namespace
 
-absl::StatusOr<std::uint32_t> TextFieldParser::parse(std::string_view field, GraphDef& into) {
+absl::StatusOr<std::uint32_t> TextFieldParser::parse(std::string_view field, google::protobuf::Message& into) {
   const std::uint32_t line = lines_.lineAt(source_.offsetOf(field));
   std::vector<SkippedField> skipped;
   if (absl::Status status = parseTextProto(source_, field, into, &skipped); !status.ok()) {
@@ -53,16 +48,15 @@ absl::StatusOr<std::uint32_t> TextFieldParser::parse(std::string_view field, Gra
   return line;
 }
 
-std::vector<NodeLines> TextFieldParser::functionLines(std::span<const std::string_view> fields) {
+std::vector<NodeLines> TextFieldParser::functionLines(std::span<const std::string_view> parts,
+                                                      std::initializer_list<std::string_view> path) {
+  std::vector<std::string_view> bodies(parts.begin(), parts.end());
+  for (const std::string_view name : path) bodies = bodiesOf(bodies, name);
   std::vector<NodeLines> functions;
-  for (const std::string_view field : fields) {
-    for (const std::string_view library : bodiesOf(field, "library")) {
-      for (const std::string_view function : bodiesOf(library, "function")) {
-        NodeLines& nodes = functions.emplace_back();
-        for (const std::string_view node : bodiesOf(function, "node_def")) {
-          nodes.push_back(lines_.lineAt(source_.offsetOf(node)));
-        }
-      }
+  for (const std::string_view function : bodies) {
+    NodeLines& nodes = functions.emplace_back();
+    for (const std::string_view node : bodiesOf({&function, 1}, "node_def")) {
+      nodes.push_back(lines_.lineAt(source_.offsetOf(node)));
     }
   }
   return functions;
@@ -79,10 +73,9 @@ std::string TextFieldParser::numberUnknownTypes(std::string_view field, std::uin
   for (std::string name; RE2::FindAndConsume(&rest, kStringOrType, &name);) {
     if (name.empty() || isKnownType(name)) continue;
     const std::size_t start = field.size() - rest.size() - name.size();
-    numbered.append(field.substr(copied, start - copied)).append(std::to_string(numberForType(name)));
+    numbered.append(field.substr(copied, start - copied)).append(std::to_string(dataTypeNumber(name)));
     copied = start + name.size();
-    warnOnce(name, line + linesInField.lineAt(start) - 1,
-             absl::StrFormat("the unknown type %s is shown as %s", name, dataTypeName(numberForType(name))));
+    warnOnce(name, line + linesInField.lineAt(start) - 1, unknownTypeWarning(name));
   }
   return numbered.append(field.substr(copied));
 }

@@ -5,12 +5,14 @@
 #include <absl/status/statusor.h>
 
 #include <cstdint>
+#include <initializer_list>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/graph/module_builder.h"
+#include "core/read/protobuf.h"
 #include "core/read/source.h"
 #include "core/read/tensorflow/graph_converter.h"
 
@@ -23,10 +25,11 @@ class TextFieldParser {
       : source_(source), builder_(builder), lines_(source.bytes) {}
 
   // Returns the line that the field starts on.
-  absl::StatusOr<std::uint32_t> parse(std::string_view field, GraphDef& into);
+  absl::StatusOr<std::uint32_t> parse(std::string_view field, google::protobuf::Message& into);
 
-  // For each function in the libraries among `fields`.
-  std::vector<NodeLines> functionLines(std::span<const std::string_view> fields);
+  // For each function that the field names of `path` lead to from `parts`.
+  std::vector<NodeLines> functionLines(std::span<const std::string_view> parts,
+                                       std::initializer_list<std::string_view> path);
 
  private:
   std::string numberUnknownTypes(std::string_view field, std::uint32_t line);

@@ -37,6 +37,11 @@ void Wiring::declare(NodeId node, std::span<const NamedPort> outputs) {
   }
 }
 
+NodeId Wiring::find(std::string_view name) const {
+  const auto found = producers_.find(name);
+  return found == producers_.end() ? kNone : found->second.node;
+}
+
 void Wiring::addInput(NodeId consumer, std::string_view input) {
   inputText_ += input;
   inputs_.push_back({consumer, inputText_.size()});
@@ -53,10 +58,11 @@ void Wiring::connect() {
 void Wiring::warnAbout(NodeId node, std::string_view what) {
   const Node& subject = builder_.node(node);
   const Graph& graph = builder_.graph(graph_);
-  builder_.warn(absl::StrFormat(
-      "%snode %s%s %s", subject.origin.line > 0 ? absl::StrFormat("line %d: ", subject.origin.line) : "",
-      quoted(subject.name.view()),
-      graph.kind == GraphKind::kFunction ? " of function " + quoted(graph.name.view()) : "", what));
+  const std::string owner =
+      (graph.kind == GraphKind::kFunction ? " of function " : " of graph ") + quoted(graph.name.view());
+  builder_.warn(absl::StrFormat("%snode %s%s %s",
+                                subject.origin.line > 0 ? absl::StrFormat("line %d: ", subject.origin.line) : "",
+                                quoted(subject.name.view()), graph.name == "main" ? "" : owner, what));
 }
 
 void Wiring::connect(NodeId consumer, std::string_view input) {

@@ -25,6 +25,8 @@ class Wiring {
 
   // Lets inputs name the node. The outputs' names must last until connect().
   void declare(NodeId node, std::span<const NamedPort> outputs = {});
+  // kNone if no node of that name has been declared.
+  NodeId find(std::string_view name) const;
   void addInput(NodeId consumer, std::string_view input);
   void connect();
 

@@ -1,0 +1,69 @@
+#include "core/read/tensorflow/embedded.h"
+
+#include <absl/strings/str_format.h>
+
+#include <string>
+#include <vector>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/read/protobuf.h"
+#include "core/read/tensorflow/graph_converter.h"
+#include "core/read/tensorflow/graph_def.pb.h"
+
+namespace opdiff::tf {
+namespace {
+
+// Each level holds a copy of all below it. Compilers write one.
+constexpr int kDeepestEmbedding = 8;
+
+// The attribute's bytes as a file of their own, under a name that says where they stand.
+Source sourceOf(const Source& outer, const NodeDef& node, std::string_view key) {
+  const AttrValue* value = findValue(node, key);
+  return {absl::StrFormat("the %s of node '%s'", key, node.name()),
+          value == nullptr ? std::string_view() : std::string_view(value->s()), outer.stop};
+}
+
+absl::StatusOr<Embedded> keepUndecoded(const Source& inner, const absl::Status& why, ModuleDraft& draft) {
+  OPDIFF_RETURN_IF_ERROR(inner.checkStop());
+  const std::string message = messageOf(why);
+  draft.builder.warn(message.substr(0, message.find('\n')) + "; it is compared as bytes");
+  return Embedded{};
+}
+
+std::vector<std::string> stringsOf(const NodeDef& node, std::string_view key) {
+  const AttrValue* value = findValue(node, key);
+  if (value == nullptr) return {};
+  return {value->list().s().begin(), value->list().s().end()};
+}
+
+absl::StatusOr<Embedded> addNeuronGraph(const Source& source, const NodeDef& node, ModuleDraft& draft) {
+  constexpr std::string_view kKey = "graph_def";
+  const Source inner = sourceOf(source, node, kKey);
+  if (inner.bytes.empty()) return Embedded{};
+  GraphDef graphDef;
+  const absl::Status parsed =
+      draft.embeddingDepth < kDeepestEmbedding
+          ? parseBinaryProto(inner, inner.bytes, graphDef)
+          : inner.error(absl::StrFormat("graphs are nested deeper than the limit of %d", kDeepestEmbedding));
+  if (!parsed.ok()) return keepUndecoded(inner, parsed, draft);
+
+  ++draft.embeddingDepth;
+  GraphConverter converter(source, draft, draft.namedGraph(node.name(), GraphKind::kFusion, true), graphDef);
+  for (const NodeDef& member : graphDef.node()) OPDIFF_RETURN_IF_ERROR(converter.addNode(member));
+  converter.bind({stringsOf(node, "input_names"), stringsOf(node, "output_names")});
+  OPDIFF_RETURN_IF_ERROR(converter.finish());
+  --draft.embeddingDepth;
+  // The compiled program keeps these values to itself.
+  for (const NodeId id : draft.builder.graph(converter.top()).nodes) draft.builder.node(id).ownsBuffer = false;
+  return Embedded{kKey, converter.top(), OpClass::kFusion};
+}
+
+}  // namespace
+
+absl::StatusOr<Embedded> addEmbedded(const Source& source, const NodeDef& node, ModuleDraft& draft) {
+  if (node.op() == "NeuronOp") return addNeuronGraph(source, node, draft);
+  return Embedded{};
+}
+
+}  // namespace opdiff::tf

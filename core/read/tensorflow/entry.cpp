@@ -1,0 +1,76 @@
+#include "core/read/tensorflow/entry.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+#include <string_view>
+#include <vector>
+
+namespace opdiff::tf {
+namespace {
+
+// kNone unless the node is a plain call, as opposed to a loop or a branch.
+GraphId calledBy(ModuleDraft& draft, NodeId node) {
+  if (draft.builder.node(node).opClass != OpClass::kCall) return kNone;
+  const auto call = std::ranges::lower_bound(draft.calls, node, {}, &ModuleDraft::Call::caller);
+  return call != draft.calls.end() && call->caller == node ? call->callee : kNone;
+}
+
+// The callee of a function that makes one call and computes nothing itself, or else kNone.
+GraphId wrappedBy(ModuleDraft& draft, GraphId graph) {
+  GraphId wrapped = kNone;
+  for (const NodeId id : draft.builder.graph(graph).nodes) {
+    const Node& node = draft.builder.node(id);
+    if (node.synthetic || node.op == "Identity" || node.op == "IdentityN" || node.op == "NoOp") continue;
+    if (wrapped != kNone || calledBy(draft, id) == kNone) return kNone;
+    wrapped = calledBy(draft, id);
+  }
+  return wrapped;
+}
+
+GraphId unwrapped(ModuleDraft& draft, GraphId graph) {
+  absl::flat_hash_set<GraphId> passed;
+  while (passed.insert(graph).second) {
+    if (const GraphId inner = wrappedBy(draft, graph); inner != kNone) graph = inner;
+  }
+  return graph;
+}
+
+bool savesOrRestores(const Graph& function) {
+  return function.stem == "__inference__traced_save" || function.stem == "__inference__traced_restore";
+}
+
+}  // namespace
+
+GraphId largestOf(ModuleDraft& draft, std::span<const GraphId> graphs) {
+  return *std::ranges::max_element(graphs, {}, [&](GraphId id) { return draft.builder.graph(id).nodes.size(); });
+}
+
+GraphId findOutermostFunction(ModuleDraft& draft, GraphId first) {
+  absl::flat_hash_set<GraphId> called;
+  for (auto call = draft.calls.rbegin(); call != draft.calls.rend() && call->callee >= first; ++call) {
+    called.insert(call->callee);
+  }
+  std::vector<GraphId> candidates;
+  for (GraphId id = first; id < draft.builder.graphCount(); ++id) {
+    if (!called.contains(id) && !savesOrRestores(draft.builder.graph(id))) candidates.push_back(unwrapped(draft, id));
+  }
+  return candidates.empty() ? kNone : largestOf(draft, candidates);
+}
+
+GraphId findModel(ModuleDraft& draft, GraphId top, std::span<const std::string> served) {
+  absl::flat_hash_map<std::string_view, GraphId> callees;
+  for (const NodeId id : draft.builder.graph(top).nodes) {
+    const GraphId callee = calledBy(draft, id);
+    if (callee != kNone) callees.emplace(draft.builder.node(id).name.view(), callee);
+  }
+  for (const std::string_view tensor : served) {
+    const auto found = callees.find(tensor.substr(0, tensor.find(':')));
+    if (found != callees.end()) return unwrapped(draft, found->second);
+  }
+  const GraphId outermost = findOutermostFunction(draft, top + 1);
+  return outermost == kNone ? top : outermost;
+}
+
+}  // namespace opdiff::tf

@@ -1,0 +1,111 @@
+// An event file is a list of records: a length of 8 bytes, its checksum, an Event of that length, and its checksum.
+#include <absl/strings/str_format.h>
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <utility>
+
+#include "core/read/tensorflow/containers.h"
+#include "core/read/tensorflow/formats.h"
+
+namespace opdiff::tf {
+namespace {
+
+using Length = std::uint64_t;
+using Checksum = std::uint32_t;
+
+constexpr std::size_t kHeaderBytes = sizeof(Length) + sizeof(Checksum);
+
+// What each byte contributes to a CRC-32C.
+constexpr std::array<Checksum, 256> kCrcTable = [] {
+  constexpr Checksum kPolynomial = 0x82f63b78;
+  std::array<Checksum, 256> table{};
+  for (Checksum byte = 0; byte < table.size(); ++byte) {
+    Checksum crc = byte;
+    for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) != 0 ? kPolynomial : 0);
+    table[byte] = crc;
+  }
+  return table;
+}();
+
+template <typename Number>
+Number numberAt(std::string_view bytes, std::size_t offset) {
+  Number number = 0;
+  std::memcpy(&number, bytes.data() + offset, sizeof(Number));
+  return number;
+}
+
+// Whether the first `size` bytes are followed by their checksum, which is a rotated and shifted CRC.
+bool isIntact(std::string_view bytes, std::size_t size) {
+  constexpr Checksum kShift = 0xa282ead8;
+  Checksum crc = ~Checksum{0};
+  for (const unsigned char byte : bytes.substr(0, size)) crc = kCrcTable[(crc ^ byte) & 0xff] ^ (crc >> 8);
+  return std::rotr(~crc, 15) + kShift == numberAt<Checksum>(bytes, size);
+}
+
+void addSummary(const RawMessage& summary, const std::string& place, ContainerReader& reader) {
+  for (const RawMessage& value : summary.children({"value", 1})) {
+    const std::string plugin = value.child({"metadata", 9}).child({"plugin_data", 1}).string({"plugin_name", 1});
+    if (plugin != "graph_run_metadata" && plugin != "graph_run_metadata_graph") continue;
+    for (const std::string_view metadata : value.child({"tensor", 8}).bodies({"string_val", 8})) {
+      reader.addRunMetadata(metadata, place + ", " + value.string({"tag", 1}));
+    }
+  }
+}
+
+void addEvent(std::string_view body, int index, ContainerReader& reader) {
+  const RawMessage event(reader.file(), body);
+  const std::string place = absl::StrFormat("event %d, step %d", index, event.integer({"step", 2}));
+  for (const std::string_view graphDef : event.bodies({"graph_def", 4})) reader.addGraphDef(graphDef, place);
+  for (const std::string_view metaGraph : event.bodies({"meta_graph_def", 9})) reader.addMetaGraph(metaGraph, place);
+  for (const RawMessage& tagged : event.children({"tagged_run_metadata", 8})) {
+    reader.addRunMetadata(tagged.bodyOf({"run_metadata", 2}), place + ", " + tagged.string({"tag", 1}));
+  }
+  addSummary(event.child({"summary", 5}), place, reader);
+}
+
+}  // namespace
+
+bool looksLikeEventFile(std::string_view bytes) {
+  // Data sets are kept in such records too. An event starts with its time, a double in field 1.
+  constexpr char kTimeTag = '\x09';
+  return bytes.size() > kHeaderBytes && bytes[kHeaderBytes] == kTimeTag && isIntact(bytes, sizeof(Length));
+}
+
+absl::StatusOr<Module> readEventFile(const Source& source) {
+  ContainerReader reader(source, Encoding::kBinary, "events", ContainerReader::Repeats::kSkip);
+  std::string firstDamage;
+  const auto report = [&](std::string_view record, std::string_view what) {
+    const std::string message = absl::StrFormat("byte %d: %s", source.offsetOf(record), what);
+    if (firstDamage.empty()) firstDamage = message;
+    reader.builder().warn(message);
+  };
+
+  std::string_view rest = source.bytes;
+  for (int index = 0; !rest.empty() && reader.file().status().ok(); ++index) {
+    if (rest.size() >= kHeaderBytes && !isIntact(rest, sizeof(Length))) {
+      report(rest, "the length of this event is damaged, so the rest of the file cannot be read");
+      break;
+    }
+    constexpr std::size_t kFramingBytes = kHeaderBytes + sizeof(Checksum);
+    if (rest.size() < kFramingBytes || numberAt<Length>(rest, 0) > rest.size() - kFramingBytes) {
+      report(rest, "the file ends inside this event: it is cut short, or still being written");
+      break;
+    }
+    const auto length = numberAt<Length>(rest, 0);
+    if (isIntact(rest.substr(kHeaderBytes), length)) {
+      addEvent(rest.substr(kHeaderBytes, length), index, reader);
+    } else {
+      report(rest, "this event fails its checksum and is skipped");
+    }
+    rest.remove_prefix(kFramingBytes + length);
+  }
+  return std::move(reader).finish(firstDamage.empty()
+                                      ? "this event file holds no graph; write one with tf.summary.graph"
+                                      : firstDamage + "; the intact events hold no graph");
+}
+
+}  // namespace opdiff::tf
