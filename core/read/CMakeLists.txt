@@ -9,6 +9,7 @@ target_sources(opdiff_core PRIVATE
   protobuf.cpp
   read_file.cpp
   source.cpp
+  source_text.cpp
   surroundings.cpp
   text_encoding.cpp)
 

@@ -13,6 +13,7 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/read/text_encoding.h"
 
 namespace opdiff {
 namespace {
@@ -62,7 +63,7 @@ absl::Status unpackingError(const Source& source, archive* reader) {
 }
 
 // Returns the unpacked size. `bytes` is complete only if that is at most `mostKept`.
-absl::StatusOr<std::uint64_t> unpack(const Source& source, std::uint64_t mostKept, std::string& bytes) {
+absl::StatusOr<std::uint64_t> inflate(const Source& source, std::uint64_t mostKept, std::string& bytes) {
   const std::unique_ptr<archive, decltype(&archive_read_free)> owner(archive_read_new(), archive_read_free);
   archive* reader = owner.get();
   archive_read_support_filter_gzip(reader);
@@ -120,13 +121,22 @@ bool isCompressed(std::string_view bytes) {
 
 absl::StatusOr<std::string> decompress(const Source& source) {
   std::string bytes;
-  OPDIFF_ASSIGN_OR_RETURN(const std::uint64_t size, unpack(source, kMostUncountedBytes, bytes));
+  OPDIFF_ASSIGN_OR_RETURN(const std::uint64_t size, inflate(source, kMostUncountedBytes, bytes));
   if (size > kMostUncountedBytes) {
     bytes.clear();
     bytes.reserve(size);
-    OPDIFF_RETURN_IF_ERROR(unpack(source, size, bytes).status());
+    OPDIFF_RETURN_IF_ERROR(inflate(source, size, bytes).status());
   }
   return bytes;
+}
+
+absl::Status unpack(std::string_view name, std::string& bytes, const std::stop_token& stop) {
+  if (isCompressed(bytes)) {
+    OPDIFF_ASSIGN_OR_RETURN(bytes, decompress({std::string(name), bytes, stop}));
+  }
+  normaliseEncoding(bytes);
+  if (std::optional<std::string> value = unquotePython(bytes)) bytes = *std::move(value);
+  return absl::OkStatus();
 }
 
 }  // namespace opdiff

@@ -4,6 +4,7 @@
 #include <absl/status/statusor.h>
 
 #include <filesystem>
+#include <new>
 #include <optional>
 #include <stop_token>
 #include <string>
@@ -26,5 +27,18 @@ absl::StatusOr<std::string> loadFile(const std::filesystem::path& path, const st
 bool isCompressed(std::string_view bytes);
 
 absl::StatusOr<std::string> decompress(const Source& source);
+
+// Undoes compression, other encodings than UTF-8, and Python's quoting. `name` stands for the file in messages.
+absl::Status unpack(std::string_view name, std::string& bytes, const std::stop_token& stop);
+
+// Runs `work`, and turns a lack of memory into an error about the file.
+template <typename Work>
+auto withinMemory(std::string_view name, Work work) -> decltype(work()) {
+  try {
+    return work();
+  } catch (const std::bad_alloc&) {
+    return Source{std::string(name)}.error("there is not enough memory to read the file");
+  }
+}
 
 }  // namespace opdiff

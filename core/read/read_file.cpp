@@ -1,7 +1,5 @@
 #include "core/read/read_file.h"
 
-#include <new>
-#include <optional>
 #include <utility>
 
 #include "core/base/status.h"
@@ -18,13 +16,8 @@ namespace {
 using SharedModule = std::shared_ptr<const Module>;
 
 absl::StatusOr<SharedModule> unpackAndRead(std::string_view name, std::string bytes, const std::stop_token& stop) {
-  Source source{std::string(name), bytes, stop};
-  if (isCompressed(bytes)) {
-    OPDIFF_ASSIGN_OR_RETURN(bytes, decompress(source));
-  }
-  normaliseEncoding(bytes);
-  if (std::optional<std::string> value = unquotePython(bytes)) bytes = *std::move(value);
-  source.bytes = bytes;
+  OPDIFF_RETURN_IF_ERROR(unpack(name, bytes, stop));
+  const Source source{std::string(name), bytes, stop};
   if (isText(bytes)) OPDIFF_RETURN_IF_ERROR(blankSurroundings(source, bytes));
   if (bytes.find_first_not_of(" \t\r\n") == std::string::npos) return source.error("the file is empty");
 
@@ -35,28 +28,18 @@ absl::StatusOr<SharedModule> unpackAndRead(std::string_view name, std::string by
   return std::make_shared<const Module>(std::move(module));
 }
 
-absl::Status outOfMemory(std::string_view name) {
-  return Source{std::string(name)}.error("there is not enough memory to read the file");
-}
-
 }  // namespace
 
 absl::StatusOr<SharedModule> readFile(const std::filesystem::path& path, const std::stop_token& stop) {
-  try {
-    const std::filesystem::path file = savedModelIn(path).value_or(path);
+  const std::filesystem::path file = savedModelIn(path).value_or(path);
+  return withinMemory(displayName(file), [&]() -> absl::StatusOr<SharedModule> {
     OPDIFF_ASSIGN_OR_RETURN(std::string bytes, loadFile(file, stop));
     return unpackAndRead(displayName(file), std::move(bytes), stop);
-  } catch (const std::bad_alloc&) {
-    return outOfMemory(displayName(path));
-  }
+  });
 }
 
 absl::StatusOr<SharedModule> readBytes(std::string_view name, std::string bytes, const std::stop_token& stop) {
-  try {
-    return unpackAndRead(name, std::move(bytes), stop);
-  } catch (const std::bad_alloc&) {
-    return outOfMemory(name);
-  }
+  return withinMemory(name, [&] { return unpackAndRead(name, std::move(bytes), stop); });
 }
 
 }  // namespace opdiff

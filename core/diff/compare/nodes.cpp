@@ -5,6 +5,7 @@
 #include "core/diff/compare/inputs.h"
 #include "core/diff/compare/values.h"
 #include "core/diff/fingerprints.h"
+#include "core/diff/match/names.h"
 
 namespace opdiff {
 namespace {
@@ -41,7 +42,7 @@ class NodeComparer {
       findings.changes.push_back(
           {ChangeKind::kMoved, "", {before_.graph(before.graph).name.str(), after_.graph(after.graph).name.str()}});
     }
-    if (before.name != after.name && before_.family().names != NameTrust::kNever) {
+    if (before.name != after.name && before_.family().names != NameTrust::kNever && !isValueNumber(before.name)) {
       recordDifference(rules_, Aspect::kNames, findings,
                        [&] { return Change{ChangeKind::kNames, "", {before.name.str(), after.name.str()}}; });
     }

@@ -33,8 +33,10 @@ bool pairByName(const DiffOptions& options, Matching& matching) {
   const NameTrust trust = modules[kBefore]->family().names;
   const bool mustUse = options.identity || options.match == MatchMode::kNames;
   if (!mustUse && (options.match == MatchMode::kStructure || trust == NameTrust::kNever)) return false;
-  const std::vector<NodeId> namesakes =
-      findNamesakes(modules, options.identity ? NameScope::kGraph : NameScope::kAsTrusted);
+  std::vector<NodeId> namesakes = findNamesakes(modules, options.identity ? NameScope::kGraph : NameScope::kAsTrusted);
+  for (NodeId id = 0; id < namesakes.size() && !mustUse; ++id) {
+    if (isValueNumber(modules[kBefore]->node(id).name)) namesakes[id] = kNone;
+  }
   if (!mustUse && trust == NameTrust::kWithinRun && !namesakesAreCredible(modules, namesakes)) return false;
   pairNamesakes(namesakes, matching);
   return true;

@@ -109,6 +109,8 @@ class Lowering {
   absl::Status addModule(const Block& block, const Operation* module) {
     const Members members(block);
     functions_.clear();
+    // Every module has a `main`, so those after the first are told apart by their module's name.
+    qualifier_ = title_.empty() && entry_ != kNone && module != nullptr ? textOf(*module, "sym_name") : title_;
     std::vector<GraphId> graphs;
     const std::size_t entryIndex = members.entryIndex();
     for (const Operation* function : members.functions) {
@@ -259,7 +261,7 @@ class Lowering {
 
   GraphId addTopGraph(std::string_view name) {
     std::string shown = std::string(embeddedPrefix_.value_or("")).append(name.empty() ? "?" : name);
-    if (!title_.empty()) shown.append(" (").append(title_).append(")");
+    if (!qualifier_.empty()) shown.append(" (").append(qualifier_).append(")");
     return addGraph(shown, stemOf(name), GraphKind::kFunction);
   }
 
@@ -289,6 +291,7 @@ class Lowering {
 
   // Of the section, the module and the function in hand.
   std::string_view title_;
+  std::string_view qualifier_;
   Functions functions_;
   GraphId root_ = kNone;
   int nextArgument_ = 0;

@@ -88,17 +88,18 @@ void ContainerReader::addMetaGraph(std::string_view body, std::string_view place
   const RawMessage metaGraph(file_, body);
   if (!metaGraph.has(kGraphDef)) return;
   const RawMessage metaInfo = metaGraph.child({"meta_info_def", 1});
-  const GraphId top = addTopLevel(metaGraph.bodyOf(kGraphDef), place, opsMissingFromTable(metaInfo));
+  std::vector<std::string> tags = metaInfo.strings({"tags", 4});
+  std::ranges::sort(tags);
+  const std::string where = tags.empty() ? std::string(place) : within(place, "tags " + absl::StrJoin(tags, " "));
+  const GraphId top = addTopLevel(metaGraph.bodyOf(kGraphDef), where, opsMissingFromTable(metaInfo));
   if (top == kNone) return;
 
   Graph& graph = draft_.builder.graph(top);
-  std::vector<std::string> tags = metaInfo.strings({"tags", 4});
-  std::ranges::sort(tags);
-  draft_.annotate(graph, "tags", absl::StrJoin(tags, ", "));
   draft_.annotate(graph, "tensorflow_version", metaInfo.string({"tensorflow_version", 5}));
   const Signatures signatures = signaturesOf(metaGraph);
-  for (const auto& [name, signature] : signatures)
+  for (const auto& [name, signature] : signatures) {
     draft_.annotate(graph, "signature " + name, signatureText(signature));
+  }
 
   // Only TensorFlow 2 writes an object graph, and its top-level graph does no more than call functions.
   const bool isPlumbing = metaGraph.has({"object_graph_def", 7});

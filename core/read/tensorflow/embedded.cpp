@@ -7,6 +7,7 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/read/mlir/mlir.h"
 #include "core/read/protobuf.h"
 #include "core/read/tensorflow/graph_converter.h"
 #include "core/read/tensorflow/graph_def.pb.h"
@@ -59,10 +60,20 @@ absl::StatusOr<Embedded> addNeuronGraph(const Source& source, const NodeDef& nod
   return Embedded{kKey, converter.top(), OpClass::kFusion};
 }
 
+absl::StatusOr<Embedded> addStableHlo(const Source& source, const NodeDef& node, ModuleDraft& draft) {
+  constexpr std::string_view kKey = "module";
+  const Source inner = sourceOf(source, node, kKey);
+  if (inner.bytes.empty()) return Embedded{};
+  const absl::StatusOr<GraphId> entry = addEmbeddedMlir(inner, draft.graphNames.take(node.name()) + "/", draft.builder);
+  if (!entry.ok()) return keepUndecoded(inner, entry.status(), draft);
+  return Embedded{kKey, *entry, OpClass::kCall};
+}
+
 }  // namespace
 
 absl::StatusOr<Embedded> addEmbedded(const Source& source, const NodeDef& node, ModuleDraft& draft) {
   if (node.op() == "NeuronOp") return addNeuronGraph(source, node, draft);
+  if (node.op() == "XlaCallModule") return addStableHlo(source, node, draft);
   return Embedded{};
 }
 

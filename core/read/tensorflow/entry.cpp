@@ -54,7 +54,8 @@ GraphId findOutermostFunction(ModuleDraft& draft, GraphId first) {
   }
   std::vector<GraphId> candidates;
   for (GraphId id = first; id < draft.builder.graphCount(); ++id) {
-    if (!called.contains(id) && !savesOrRestores(draft.builder.graph(id))) candidates.push_back(unwrapped(draft, id));
+    const Graph& graph = draft.builder.graph(id);
+    if (!called.contains(id) && !graph.embedded && !savesOrRestores(graph)) candidates.push_back(unwrapped(draft, id));
   }
   return candidates.empty() ? kNone : largestOf(draft, candidates);
 }

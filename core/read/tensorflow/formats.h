@@ -1,7 +1,7 @@
 // The kinds of file in which TensorFlow keeps graphs.
 //
 // Nearly all are protobuf messages without a magic number, and many would parse as one another, so each is told by the
-// shape of its first few fields. Several graphs of one file are the top-level graphs "main", "main#1" and so on.
+// shape of its first few fields. Each GraphDef of a file is a top-level graph.
 #pragma once
 
 #include <absl/status/statusor.h>

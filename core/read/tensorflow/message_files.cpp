@@ -1,9 +1,6 @@
 // Reads the files that are one TensorFlow message from end to end.
-#include <absl/strings/str_format.h>
-
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "core/base/status.h"
 #include "core/read/tensorflow/containers.h"
@@ -40,9 +37,8 @@ absl::StatusOr<Module> readMetaGraph(const Source& source, Encoding encoding) {
 
 absl::StatusOr<Module> readSavedModel(const Source& source, Encoding encoding) {
   ContainerReader reader(source, encoding, formatName("savedmodel", encoding));
-  const std::vector<std::string_view> metaGraphs = RawMessage(reader.file(), source.bytes).bodies({"meta_graphs", 2});
-  for (std::size_t i = 0; i < metaGraphs.size(); ++i) {
-    reader.addMetaGraph(metaGraphs[i], metaGraphs.size() > 1 ? absl::StrFormat("MetaGraph %d", i) : "");
+  for (const std::string_view metaGraph : RawMessage(reader.file(), source.bytes).bodies({"meta_graphs", 2})) {
+    reader.addMetaGraph(metaGraph, "");
   }
   return std::move(reader).finish("this SavedModel holds no graph; it may be cut short");
 }

@@ -21,7 +21,10 @@ Graph ModuleDraft::namedGraph(std::string_view name, GraphKind kind, bool embedd
 }
 
 Graph ModuleDraft::nextTopLevel(std::string_view place) {
-  Graph graph = namedGraph("main", GraphKind::kTopLevel);
+  const bool isFirst = std::exchange(topLevelCount, topLevelCount + 1) == 0;
+  Graph graph =
+      namedGraph(isFirst || place.empty() ? "main" : "main (" + std::string(place) + ")", GraphKind::kTopLevel);
+  graph.stem = builder.intern("main");
   annotate(graph, "place", place);
   return graph;
 }

@@ -30,7 +30,7 @@ struct ModuleDraft {
 
   // An empty graph to be added. Its stem is the name as it was asked for.
   Graph namedGraph(std::string_view name, GraphKind kind, bool embedded = false);
-  // "main", then "main#1". `place` tells people which one it is, as in "partition 1".
+  // `place` tells people which one it is. The first is "main", and a later one "main (partition 1)".
   Graph nextTopLevel(std::string_view place = {});
   // Adds a metadata attribute, unless the value is empty.
   void annotate(Graph& graph, std::string_view key, std::string_view value);
@@ -39,6 +39,7 @@ struct ModuleDraft {
   UniqueNames graphNames;
   // In the order of the callers' ids.
   std::vector<Call> calls;
+  int topLevelCount = 0;
   // How many attributes enclose the graph that is being added.
   int embeddingDepth = 0;
 };

@@ -98,7 +98,7 @@ NodeId NodeConverter::add(const NodeDef& definition, std::uint32_t line, const E
   const Op& op = opNamed(node.op);
   gatherAttributes(definition, op, embedded);
   node.opClass = embedded.graph == kNone ? op.traits.opClass : embedded.opClass;
-  node.ownsBuffer = op.traits.ownsBuffer;
+  node.ownsBuffer = op.traits.ownsBuffer && node.opClass != OpClass::kCall;
   label(node, definition);
   if (op.function != kNone) {
     // A function's name holds a counter that differs between traces. Only the identity check compares it.

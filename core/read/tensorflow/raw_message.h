@@ -2,8 +2,9 @@
 // things of no use here around a few GraphDefs, which stay views into the file and so keep their places in it.
 //
 //   RawFile file(source, Encoding::kText);
-//   const std::vector<std::string> tags = RawMessage(file, source.bytes).child({"meta_info_def", 1}).strings({"tags",
-//   4}); OPDIFF_RETURN_IF_ERROR(file.status());
+//   const RawMessage info = RawMessage(file, source.bytes).child({"meta_info_def", 1});
+//   const std::vector<std::string> tags = info.strings({"tags", 4});
+//   OPDIFF_RETURN_IF_ERROR(file.status());
 //
 // As with a stream, a failure gives empty values and is remembered, so that it needs checking only once.
 #pragma once
