@@ -28,6 +28,7 @@ target_sources(opdiff_core PRIVATE
   matching.cpp
   options.cpp
   pair_details.cpp
+  partitions.cpp
   rewrites/edit_titles.cpp
   rewrites/patches.cpp
   rewrites/rewrites.cpp

@@ -14,6 +14,14 @@ bool hasUnknownSize(const Module& module, NodeId node) {
   return types.empty() || std::ranges::any_of(types, [](const Type* type) { return !type->bytes; });
 }
 
+std::int64_t countOutputs(const Module& module, const Graph& graph) {
+  if (graph.results.size() != 1) return std::ssize(graph.results);
+  const NodeId root = graph.results.front();
+  if (module.node(root).opClass == OpClass::kTuple) return std::ssize(module.dataInputs(root));
+  const auto types = module.types(root);
+  return types.size() == 1 && types[0]->isTuple ? std::ssize(types[0]->members) : 1;
+}
+
 }  // namespace
 
 Totals totalsOf(const Module& before, const Module& after) {
@@ -21,6 +29,11 @@ Totals totalsOf(const Module& before, const Module& after) {
   absl::flat_hash_map<Symbol, Sided<std::int64_t>> ops;
   for (const Side side : kSides) {
     const Module& module = side == kBefore ? before : after;
+    totals.functions.values[side] = std::ranges::count_if(module.graphs(), [](const Graph& graph) {
+      return graph.kind == GraphKind::kFunction && graph.shorthand.empty();
+    });
+    totals.arguments.values[side] = std::ssize(module.graph(module.entry()).parameters);
+    totals.outputs.values[side] = countOutputs(module, module.graph(module.entry()));
     for (NodeId id = 0; id < module.nodes().size(); ++id) {
       const Node& node = module.node(id);
       if (node.synthetic) continue;

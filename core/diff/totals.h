@@ -24,6 +24,11 @@ struct Totals {
   Total fusions{"fusions"};
   Total copies{"copies"};
   Total collectives{"collectives"};
+  // Not counting fusions, regions and trivial reducers.
+  Total functions{"functions"};
+  // Of the entry. A tuple that it returns counts by its members.
+  Total arguments{"arguments"};
+  Total outputs{"outputs"};
   Total bytes{"bytes"};
   // Nodes that own a buffer of unknown size, which `bytes` leaves out.
   Total unsized{"unsized"};

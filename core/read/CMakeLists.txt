@@ -1,10 +1,12 @@
 target_sources(opdiff_core PRIVATE
+  archive.cpp
   constant.cpp
   element_type.cpp
   file_bytes.cpp
   float_format.cpp
   foreign.cpp
   formats.cpp
+  main_file.cpp
   proto_scanner.cpp
   protobuf.cpp
   read_file.cpp

@@ -13,6 +13,7 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/read/archive.h"
 #include "core/read/text_encoding.h"
 
 namespace opdiff {
@@ -98,14 +99,6 @@ absl::StatusOr<std::uint64_t> inflate(const Source& source, std::uint64_t mostKe
 
 std::string displayName(const std::filesystem::path& path) { return path == "-" ? "standard input" : path.string(); }
 
-std::optional<std::filesystem::path> savedModelIn(const std::filesystem::path& folder) {
-  if (folder.empty() || folder == "-") return std::nullopt;
-  for (const char* name : {"saved_model.pb", "saved_model.pbtxt"}) {
-    if (std::error_code ignored; std::filesystem::is_regular_file(folder / name, ignored)) return folder / name;
-  }
-  return std::nullopt;
-}
-
 absl::StatusOr<std::string> loadFile(const std::filesystem::path& path, const std::stop_token& stop) {
   const Source source{.name = displayName(path), .stop = stop};
   if (path == "-") return readToEnd(source, stdin);
@@ -133,6 +126,9 @@ absl::StatusOr<std::string> decompress(const Source& source) {
 absl::Status unpack(std::string_view name, std::string& bytes, const std::stop_token& stop) {
   if (isCompressed(bytes)) {
     OPDIFF_ASSIGN_OR_RETURN(bytes, decompress({std::string(name), bytes, stop}));
+  }
+  if (isArchive(bytes)) {
+    OPDIFF_ASSIGN_OR_RETURN(bytes, mainMemberOf({std::string(name), bytes, stop}));
   }
   normaliseEncoding(bytes);
   if (std::optional<std::string> value = unquotePython(bytes)) bytes = *std::move(value);

@@ -5,7 +5,6 @@
 
 #include <filesystem>
 #include <new>
-#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -17,9 +16,6 @@ namespace opdiff {
 // How messages name a file: as it was given, or "standard input" for "-".
 std::string displayName(const std::filesystem::path& path);
 
-// The saved_model.pb or saved_model.pbtxt in a folder. Nothing if there is none, or if the path is no folder.
-std::optional<std::filesystem::path> savedModelIn(const std::filesystem::path& folder);
-
 // Also reads pipes, and standard input for "-".
 absl::StatusOr<std::string> loadFile(const std::filesystem::path& path, const std::stop_token& stop = {});
 
@@ -28,7 +24,8 @@ bool isCompressed(std::string_view bytes);
 
 absl::StatusOr<std::string> decompress(const Source& source);
 
-// Undoes compression, other encodings than UTF-8, and Python's quoting. `name` stands for the file in messages.
+// Undoes compression, archiving, other encodings than UTF-8, and Python's quoting. `name` stands for the file in
+// messages.
 absl::Status unpack(std::string_view name, std::string& bytes, const std::stop_token& stop);
 
 // Runs `work`, and turns a lack of memory into an error about the file.

@@ -9,6 +9,8 @@
 #include <optional>
 #include <vector>
 
+#include "core/read/archive.h"
+#include "core/read/file_bytes.h"
 #include "core/read/formats.h"
 #include "core/read/proto_scanner.h"
 
@@ -56,7 +58,7 @@ struct Kind {
 };
 
 constexpr Bytes kUnsupported = "a format that opdiff does not read";
-constexpr Bytes kNotAGraph = "not a graph; open a GraphDef or an HLO module";
+constexpr Bytes kNotAGraph = "not a graph; open a TensorFlow graph, or an HLO or StableHLO module";
 constexpr Bytes kUnpack = "not a graph; unpack it and open a graph file from inside";
 constexpr Bytes kSideFile = "not a module; open the .txt or .hlo.pb module that XLA wrote beside it";
 
@@ -64,8 +66,7 @@ constexpr std::array kKinds{
     Kind{"a PNG picture", kNotAGraph, [](Bytes b) { return b.starts_with("\x89PNG"); }},
     Kind{"a JPEG picture", kNotAGraph, [](Bytes b) { return b.starts_with("\xff\xd8\xff"); }},
     Kind{"a PDF document", kNotAGraph, [](Bytes b) { return b.starts_with("%PDF"); }},
-    Kind{"a zip archive", kUnpack, [](Bytes b) { return b.starts_with("PK\x03\x04"); }},
-    Kind{"a tar archive", kUnpack, [](Bytes b) { return hasAt(b, 257, "ustar"); }},
+    Kind{"a packed file inside an archive", kUnpack, [](Bytes b) { return isArchive(b) || isCompressed(b); }},
     Kind{"a bzip2 archive", kUnpack, [](Bytes b) { return b.starts_with("BZh"); }},
     Kind{"compiled machine code", kSideFile, [](Bytes b) { return b.starts_with("\177ELF"); }},
     Kind{"an HDF5 file", kUnsupported, [](Bytes b) { return b.starts_with("\x89HDF"); }},

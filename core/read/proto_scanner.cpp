@@ -146,4 +146,15 @@ std::optional<TextField> TextScanner::next() {
   return field;
 }
 
+std::vector<std::string_view> textFieldBodies(std::span<const std::string_view> messages, std::string_view name) {
+  std::vector<std::string_view> bodies;
+  for (const std::string_view message : messages) {
+    TextScanner scanner(message);
+    while (const std::optional<TextField> field = scanner.next()) {
+      if (field->name == name) bodies.push_back(field->body);
+    }
+  }
+  return bodies;
+}
+
 }  // namespace opdiff

@@ -8,7 +8,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
+#include <vector>
 
 namespace opdiff {
 
@@ -68,5 +70,8 @@ class TextScanner {
  private:
   std::string_view rest_;
 };
+
+// Of every field of that name in any of the text messages.
+std::vector<std::string_view> textFieldBodies(std::span<const std::string_view> messages, std::string_view name);
 
 }  // namespace opdiff

@@ -6,6 +6,7 @@
 #include "core/read/file_bytes.h"
 #include "core/read/foreign.h"
 #include "core/read/formats.h"
+#include "core/read/main_file.h"
 #include "core/read/source.h"
 #include "core/read/surroundings.h"
 #include "core/read/text_encoding.h"
@@ -31,7 +32,7 @@ absl::StatusOr<SharedModule> unpackAndRead(std::string_view name, std::string by
 }  // namespace
 
 absl::StatusOr<SharedModule> readFile(const std::filesystem::path& path, const std::stop_token& stop) {
-  const std::filesystem::path file = savedModelIn(path).value_or(path);
+  const std::filesystem::path file = mainFileIn(path).value_or(path);
   return withinMemory(displayName(file), [&]() -> absl::StatusOr<SharedModule> {
     OPDIFF_ASSIGN_OR_RETURN(std::string bytes, loadFile(file, stop));
     return unpackAndRead(displayName(file), std::move(bytes), stop);

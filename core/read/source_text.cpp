@@ -4,6 +4,7 @@
 
 #include "core/base/status.h"
 #include "core/read/file_bytes.h"
+#include "core/read/main_file.h"
 #include "core/read/text_encoding.h"
 
 namespace opdiff {
@@ -11,7 +12,7 @@ namespace opdiff {
 using Text = absl::StatusOr<std::optional<std::string>>;
 
 Text readSourceText(const std::filesystem::path& path, const std::stop_token& stop) {
-  const std::filesystem::path file = savedModelIn(path).value_or(path);
+  const std::filesystem::path file = mainFileIn(path).value_or(path);
   return withinMemory(displayName(file), [&]() -> Text {
     OPDIFF_ASSIGN_OR_RETURN(std::string bytes, loadFile(file, stop));
     return sourceTextOfBytes(displayName(file), std::move(bytes), stop);

@@ -1,2 +1,3 @@
 target_sources(opdiff_core PRIVATE info_report.cpp json_text.cpp)
 target_sources(opdiff_core PRIVATE diff_json.cpp diff_text.cpp)
+target_sources(opdiff_core PRIVATE partition_text.cpp)

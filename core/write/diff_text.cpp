@@ -9,8 +9,10 @@
 
 #include "core/base/text.h"
 #include "core/diff/change_text.h"
+#include "core/diff/match/names.h"
 #include "core/diff/rewrites/patches.h"
 #include "core/diff/totals.h"
+#include "core/write/partition_text.h"
 
 namespace opdiff {
 namespace {
@@ -73,6 +75,12 @@ std::vector<std::pair<Key, std::int64_t>> largestFirst(const std::map<Key, std::
   return sorted;
 }
 
+// A number alone tells a reader nothing, so such a node also shows its target or value.
+std::string detailOf(const Node& node) {
+  if (!isValueNumber(node.name) || node.detail.empty()) return "";
+  return " " + printable(shortened(node.detail.view(), kLongestValue));
+}
+
 Side latestSide(NodePair pair) { return pair[kAfter] == kNone ? kBefore : kAfter; }
 
 class TextWriter {
@@ -86,6 +94,7 @@ class TextWriter {
       addTotals();
       addDonation();
       addRewrites();
+      addPartitions();
       addScopes();
       addGraphChanges();
       addOps();
@@ -127,6 +136,9 @@ class TextWriter {
     std::vector<std::string> items{totalText(totals_.nodes)};
     for (const Total& total : {totals_.fusions, totals_.copies, totals_.collectives}) {
       if (total.values != Sided<std::int64_t>{}) items.push_back(totalText(total));
+    }
+    for (const Total& total : {totals_.functions, totals_.arguments, totals_.outputs}) {
+      if (total.growth() != 0) items.push_back(totalText(total));
     }
     // A sum that leaves most buffers out would mislead.
     const auto isSized = [this](Side side) { return totals_.unsized.values[side] * 10 <= totals_.nodes.values[side]; };
@@ -179,6 +191,12 @@ class TextWriter {
     if (hidden > 0) addMore(hidden, "more rewrite");
   }
 
+  void addPartitions() {
+    for (const auto& [label, text] : partitionLines(diff_, options_.verbose)) {
+      addLine((label.empty() ? " " : styled(kBold, label + ":")) + " " + text);
+    }
+  }
+
   // Says where the changes lie, if most lie in a few scopes that their names do not spell.
   void addScopes() {
     std::map<std::string_view, std::int64_t> nodes;
@@ -211,7 +229,7 @@ class TextWriter {
       remark = withSign(rewrite.bytes[kAfter] - rewrite.bytes[kBefore], byteSize) + "  ";
     }
     const Node& node = nodeOf(rewrite.patches.front().front());
-    remark += printable(shortened(node.name.view(), kLongestName));
+    remark += printable(shortened(node.name.view(), kLongestName)) + detailOf(node);
     if (!node.origin.location.empty()) {
       const std::string_view location = node.origin.location.view();
       remark += " (" + printable(shortened(location.substr(location.rfind('/') + 1), kLongestName)) + ")";
@@ -233,7 +251,7 @@ class TextWriter {
     if (isPaired && diff_.module(kBefore).node(pair[kBefore]).name != node.name) {
       name = diff_.module(kBefore).node(pair[kBefore]).name.str() + " → " + name;
     }
-    std::string note = node.op.str();
+    std::string note = node.op.str() + detailOf(node);
     if (node.graph != diff_.module(side).entry()) note += " in " + diff_.module(side).graph(node.graph).name.str();
     if (const NodeId counterpart = diff_.counterpart(side, pair[side]); counterpart != kNone) {
       note += side == kBefore ? ", merged into " : ", a copy of ";

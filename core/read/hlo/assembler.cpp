@@ -168,6 +168,10 @@ Signature Assembler::signatureOf(GraphId graph) {
 void Assembler::endModule(GraphId entry, const ModuleHeader& header) {
   for (const auto& [key, text] : header.attributes) addComputationAttribute(entry, key, text);
   builder_.graph(entry).kind = GraphKind::kTopLevel;
+  // Entries are all called much the same, so those after the first are told apart by their module's name.
+  if (Symbol& name = builder_.graph(entry).name; firstOfModule_ > 0 && !header.name.empty()) {
+    name = builder_.intern(name.str().append(" (").append(header.name).append(")"));
+  }
   std::vector<Attribute>& attributes = builder_.graph(entry).attributes;
   attributes.push_back(
       {builder_.intern("module_name"), builder_.intern(header.name), Facet::kMetadata, !header.name.empty()});

@@ -31,8 +31,8 @@ StackFrameTables tablesOf(const proto::StackFrames& index) {
 
 class Converter {
  public:
-  Converter(const Source& source, const proto::Module& module, Assembler& assembler)
-      : source_(source), module_(module), assembler_(assembler) {}
+  Converter(const Source& source, const proto::Module& module, const InstructionLines& lines, Assembler& assembler)
+      : source_(source), module_(module), lines_(lines), assembler_(assembler) {}
 
   absl::Status convert(const PrintedAttributes& moreAttributes) {
     std::size_t count = 0;
@@ -141,6 +141,8 @@ class Converter {
       assembler_.addLiteral(node, withShape(*typeOf(instruction.literal().shape()), literalOf(instruction.literal())));
     }
     addMetadata(node, instruction.metadata());
+    if (const auto line = lines_.find(&instruction); line != lines_.end())
+      builder_.node(node).origin.line = line->second;
     if (instruction.has_original_value()) {
       builder_.addAttribute(node, {.key = builder_.intern("origin"), .facet = Facet::kMetadata, .known = false});
     }
@@ -187,6 +189,7 @@ class Converter {
 
   const Source& source_;
   const proto::Module& module_;
+  const InstructionLines& lines_;
   Assembler& assembler_;
   ModuleBuilder& builder_ = assembler_.builder();
   ShapeParser shapes_{builder_};
@@ -201,8 +204,8 @@ class Converter {
 }  // namespace
 
 absl::Status convertModule(const Source& source, const proto::Module& module, const PrintedAttributes& moreAttributes,
-                           Assembler& assembler) {
-  return Converter(source, module, assembler).convert(moreAttributes);
+                           const InstructionLines& lines, Assembler& assembler) {
+  return Converter(source, module, lines, assembler).convert(moreAttributes);
 }
 
 }  // namespace opdiff::hlo

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <utility>
 
 #include "core/base/hash.h"
 #include "core/base/status.h"
@@ -105,6 +106,25 @@ PrintedAttributes accountFor(std::vector<SkippedField> skipped, std::string_view
   return {unknownFieldsAttribute(hashOf(skipped, text))};
 }
 
+// Fields that are written as lists in brackets cannot be counted off like this, and get no lines.
+InstructionLines linesOf(const proto::Module& module, std::string_view text, std::size_t depth) {
+  std::vector<std::string_view> parts{text};
+  if (depth == 2) parts = textFieldBodies(parts, "hlo");
+  if (depth >= 1) parts = textFieldBodies(parts, "hlo_module");
+  const std::vector<std::string_view> computations = textFieldBodies(parts, "computations");
+  if (std::cmp_not_equal(computations.size(), module.computations_size())) return {};
+  InstructionLines lines;
+  LineCounter counter(text);
+  for (int i = 0; i < module.computations_size(); ++i) {
+    const auto& instructions = module.computations(i).instructions();
+    const std::vector<std::string_view> bodies = textFieldBodies({&computations[i], 1}, "instructions");
+    if (std::cmp_not_equal(bodies.size(), instructions.size())) continue;
+    for (int j = 0; j < instructions.size(); ++j)
+      lines[&instructions[j]] = counter.lineAt(bodies[j].data() - text.data());
+  }
+  return lines;
+}
+
 absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t> depth, bool isText) {
   if (!depth) return source.error("this is not an HloProto, an HloModuleProto or an HloSnapshot");
   Assembler assembler(absl::StrFormat("%s%s", kFormatNames[*depth], isText ? "-text" : ""));
@@ -117,7 +137,9 @@ absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t
     OPDIFF_RETURN_IF_ERROR(isText ? parseTextProto(source, source.bytes, message, &skipped)
                                   : parseBinaryProto(source, source.bytes, message));
     const PrintedAttributes unknown = accountFor(std::move(skipped), source.bytes, assembler.builder());
-    OPDIFF_RETURN_IF_ERROR(convertModule(source, snapshot.hlo().hlo_module(), unknown, assembler));
+    const proto::Module& module = snapshot.hlo().hlo_module();
+    const InstructionLines lines = isText ? linesOf(module, source.bytes, *depth) : InstructionLines();
+    OPDIFF_RETURN_IF_ERROR(convertModule(source, module, unknown, lines, assembler));
   }
   return std::move(assembler).finish();
 }

@@ -27,8 +27,8 @@ void unpairReduce(Operation& reduce) {
 
 Region appliedRegion(Program& program, const Operation& reduce, const OpName* applied) {
   const IrType* type = reduce.operands.empty() ? nullptr : reduce.operands.back()->type;
-  Block block{.arguments = {program.newValue({.type = type, .name = "%lhs"}),
-                            program.newValue({.type = type, .name = "%rhs"})}};
+  Block block{.arguments = {program.newValue({.type = type, .name = "%lhs", .line = reduce.line}),
+                            program.newValue({.type = type, .name = "%rhs", .line = reduce.line})}};
   Operation* operation = program.newOperation(applied);
   operation->operands.assign(block.arguments.begin(), block.arguments.end());
   operation->results = {program.newValue({.type = type, .name = "%result"})};

@@ -79,6 +79,7 @@ NodeId NodeWriter::addArgument(GraphId graph, std::string_view name, Value& argu
   } else if (attributes != nullptr) {
     for (const Field& field : attributes->fields) add(argument.node, attribute("", field));
   }
+  builder_.node(argument.node).origin.line = argument.line;
   // JAX names an argument's location after the Python parameter.
   builder_.node(argument.node).detail = builder_.intern(whenceOf(argument.location).name);
   return argument.node;

@@ -123,7 +123,7 @@ class PrettyForm {
     Value* argument = nullptr;
     const std::string_view name = scanner_.name();
     if (scanner_.accept('=')) {
-      argument = parser_.program().newValue({.name = name});
+      argument = parser_.program().newValue({.name = name, .line = operation_.line});
       argument->location = terms_.optionalLocation();
       if (scanner_.peek() == '%') argument->type = operation_.operands.emplace_back(parser_.operand())->type;
     } else {
@@ -234,7 +234,7 @@ class PrettyForm {
   void wraps() {
     const Scanner::Nesting nesting(scanner_);
     scanner_.word();
-    Operation* wrapped = parser_.unnamedOperation(0);
+    Operation* wrapped = parser_.unnamedOperation(0, operation_.line);
     operation_.location = wrapped->location;
     operation_.regions.push_back(wrappedRegion(parser_.program(), wrapped));
     sawTypes_ = true;

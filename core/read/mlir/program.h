@@ -37,6 +37,8 @@ struct Value {
   // Set if it only stands for another: it was used before its definition, or is a cast that connects dialects.
   Value* sameAs = nullptr;
   const Location* location = nullptr;
+  // Of an argument that text declares.
+  std::uint32_t line = 0;
   // Set by lowering.
   NodeId node = kNone;
   std::int32_t port = 0;

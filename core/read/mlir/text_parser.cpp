@@ -113,8 +113,7 @@ Operation* TextParser::operation() {
     }
     resultCount += count;
   }
-  Operation* parsed = unnamedOperation(scanner_.failure() ? 0 : resultCount);
-  parsed->line = line;
+  Operation* parsed = unnamedOperation(scanner_.failure() ? 0 : resultCount, line);
   if (!names.empty() && parsed->results.size() != resultCount) {
     scanner_.failAt(start, "this names " + counted(static_cast<std::int64_t>(resultCount), "result") +
                                ", but the operation has " + std::to_string(parsed->results.size()));
@@ -130,7 +129,7 @@ Operation* TextParser::operation() {
   return parsed;
 }
 
-Operation* TextParser::unnamedOperation(std::size_t resultCount) {
+Operation* TextParser::unnamedOperation(std::size_t resultCount, std::uint32_t line) {
   const bool isGeneric = scanner_.peek() == '"';
   const std::size_t start = scanner_.offset();
   const std::string_view name = fullName(isGeneric ? scanner_.stringBody() : scanner_.word());
@@ -141,6 +140,7 @@ Operation* TextParser::unnamedOperation(std::size_t resultCount) {
     scanner_.failAt(start, "expected an operation");
   }
   Operation* parsed = program_.newOperation(program_.opName(name));
+  parsed->line = line;
   if (isGeneric) {
     genericForm(*parsed);
   } else if (name == "builtin.module") {
@@ -292,7 +292,8 @@ Value* TextParser::operand() {
 
 Value* TextParser::argument(std::vector<const Attr*>* attributes) {
   if (scanner_.peek() != '%') scanner_.failExpecting("an argument such as %arg0");
-  Value* value = program_.newValue({.name = scanner_.name()});
+  const std::uint32_t line = lines_.lineAt(scanner_.offset());
+  Value* value = program_.newValue({.name = scanner_.name(), .line = line});
   scanner_.expect(':');
   value->type = terms_.type();
   if (attributes != nullptr) {

@@ -28,7 +28,7 @@ class TextParser {
   bool isDefined(std::string_view name) const { return scopes_.isDefined(name); }
 
   // From an op's name to its location. Its results are as many as its form tells, or else `resultCount`.
-  Operation* unnamedOperation(std::size_t resultCount);
+  Operation* unnamedOperation(std::size_t resultCount, std::uint32_t line);
   // `{ ... }`. `arguments` go to the first block, unless it declares its own.
   Region region(std::span<Value* const> arguments);
   // `%name` or `%name#2`

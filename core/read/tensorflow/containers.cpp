@@ -70,6 +70,15 @@ std::vector<std::string_view> opsMissingFromTable(const RawMessage& metaInfo) {
   return ops;
 }
 
+// " on GPU:0", by the first node of a GraphDef. Empty if that has no device.
+std::string onDevice(const RawMessage& graphDef) {
+  constexpr std::string_view kLead = "device:";
+  const std::vector<std::string_view> nodes = graphDef.bodies({"node", 1});
+  const std::string device = nodes.empty() ? "" : RawMessage(graphDef.file(), nodes.front()).string({"device", 4});
+  const std::size_t lead = device.rfind(kLead);
+  return lead == std::string::npos ? "" : " on " + device.substr(lead + kLead.size());
+}
+
 std::string within(std::string_view outer, std::string_view inner) {
   return absl::StrFormat("%s%s%s", outer, outer.empty() ? "" : ", ", inner);
 }
@@ -110,7 +119,7 @@ void ContainerReader::addRunMetadata(std::string_view body, std::string_view pla
   const auto addPartitions = [this](const RawMessage& message, std::uint32_t number, std::string_view where) {
     int index = 0;
     for (const std::string_view partition : message.bodies({"partition_graphs", number})) {
-      addTopLevel(partition, within(where, absl::StrFormat("partition %d", index++)));
+      addTopLevel(partition, within(where, absl::StrFormat("partition %d%s", index++, onDevice({file_, partition}))));
     }
   };
   const auto first = static_cast<GraphId>(draft_.builder.graphCount());
@@ -123,10 +132,10 @@ void ContainerReader::addRunMetadata(std::string_view body, std::string_view pla
   for (const RawMessage& function : metadata.children({"function_graphs", 4})) {
     const std::string where = within(place, absl::StrFormat("function %d", index++));
     for (const std::string_view graph : function.bodies({"pre_optimization_graph", 2})) {
-      traced.push_back(addTopLevel(graph, within(where, "before optimisation")));
+      traced.push_back(addTopLevel(graph, where + " before optimisation"));
     }
     for (const std::string_view graph : function.bodies({"post_optimization_graph", 3})) {
-      addTopLevel(graph, within(where, "after optimisation"));
+      addTopLevel(graph, where + " after optimisation");
     }
     addPartitions(function, 1, where);
   }

@@ -46,25 +46,27 @@ bool isIntact(std::string_view bytes, std::size_t size) {
   return std::rotr(~crc, 15) + kShift == numberAt<Checksum>(bytes, size);
 }
 
-void addSummary(const RawMessage& summary, const std::string& place, ContainerReader& reader) {
+void addSummary(const RawMessage& summary, const std::string& atStep, ContainerReader& reader) {
   for (const RawMessage& value : summary.children({"value", 1})) {
     const std::string plugin = value.child({"metadata", 9}).child({"plugin_data", 1}).string({"plugin_name", 1});
     if (plugin != "graph_run_metadata" && plugin != "graph_run_metadata_graph") continue;
     for (const std::string_view metadata : value.child({"tensor", 8}).bodies({"string_val", 8})) {
-      reader.addRunMetadata(metadata, place + ", " + value.string({"tag", 1}));
+      reader.addRunMetadata(metadata, value.string({"tag", 1}) + atStep);
     }
   }
 }
 
 void addEvent(std::string_view body, int index, ContainerReader& reader) {
   const RawMessage event(reader.file(), body);
-  const std::string place = absl::StrFormat("event %d, step %d", index, event.integer({"step", 2}));
+  const std::int64_t step = event.integer({"step", 2});
+  const std::string atStep = step == 0 ? "" : absl::StrFormat(" at step %d", step);
+  const std::string place = absl::StrFormat("event %d%s", index, atStep);
   for (const std::string_view graphDef : event.bodies({"graph_def", 4})) reader.addGraphDef(graphDef, place);
   for (const std::string_view metaGraph : event.bodies({"meta_graph_def", 9})) reader.addMetaGraph(metaGraph, place);
   for (const RawMessage& tagged : event.children({"tagged_run_metadata", 8})) {
-    reader.addRunMetadata(tagged.bodyOf({"run_metadata", 2}), place + ", " + tagged.string({"tag", 1}));
+    reader.addRunMetadata(tagged.bodyOf({"run_metadata", 2}), tagged.string({"tag", 1}) + atStep);
   }
-  addSummary(event.child({"summary", 5}), place, reader);
+  addSummary(event.child({"summary", 5}), atStep, reader);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <string>
 #include <utility>
@@ -35,6 +36,8 @@ constexpr Field kData{"data", 10};
 constexpr Field kPlacement{"placement", 11};
 constexpr Field kXla{"xla", 12};
 constexpr Field kLiteral{"literal", 14};
+constexpr std::array kKinds{kTensorFlow, kIntrinsic, kLambda, kBlock,     kReference, kCall,
+                            kStruct,     kSelection, kData,   kPlacement, kXla,       kLiteral};
 // Several messages have these.
 constexpr Field kName{"name", 1};
 constexpr Field kUri{"uri", 1};
@@ -83,8 +86,10 @@ class FederatedReader {
 
   absl::StatusOr<Module> run() && {
     const RawMessage root(file_, file_.source().bytes);
-    if (root.bodyOf(kType).end() == root.body().end())
-      file_.fail(root.body(), "this computation has only a type; it is cut short");
+    const auto hasKind = [&root](Field kind) { return root.has(kind); };
+    if (std::ranges::none_of(kKinds, hasKind)) {
+      file_.fail(root.body(), "this computation has a type but no expression; it may be cut short");
+    }
     addBody(root, draft_.nextTopLevel(), {.name = "result"});
     OPDIFF_RETURN_IF_ERROR(file_.status());
     return std::move(builder()).finish();

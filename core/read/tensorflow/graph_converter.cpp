@@ -104,7 +104,10 @@ absl::Status GraphConverter::finish(std::span<const NodeLines> lines) {
 absl::Status GraphConverter::addNode(const NodeDef& node, std::uint32_t line, Wiring& wiring) {
   OPDIFF_RETURN_IF_ERROR(source_.checkStop());
   OPDIFF_RETURN_IF_ERROR(checkNodeCount(source_, builder_.nodeCount() + 1));
+  const auto firstEmbedded = static_cast<NodeId>(builder_.nodeCount());
   OPDIFF_ASSIGN_OR_RETURN(const Embedded embedded, addEmbedded(source_, node, draft_));
+  // In the file, they are one string inside their owner.
+  for (NodeId inner = firstEmbedded; inner < builder_.nodeCount(); ++inner) builder_.node(inner).origin.line = line;
   const NodeId id = nodes_.add(node, line, embedded, wiring);
   for (const Callee& callee : nodes_.callees()) draft_.calls.push_back({id, callee.graph});
   return absl::OkStatus();

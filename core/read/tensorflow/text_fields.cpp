@@ -3,8 +3,6 @@
 #include <absl/strings/str_format.h>
 #include <re2/re2.h>
 
-#include <optional>
-
 #include "core/read/proto_scanner.h"
 #include "core/read/protobuf.h"
 #include "core/read/tensorflow/data_type.h"
@@ -12,17 +10,6 @@
 
 namespace opdiff::tf {
 namespace {
-
-std::vector<std::string_view> bodiesOf(std::span<const std::string_view> messages, std::string_view name) {
-  std::vector<std::string_view> bodies;
-  for (const std::string_view message : messages) {
-    TextScanner scanner(message);
-    while (const std::optional<TextField> field = scanner.next()) {
-      if (field->name == name) bodies.push_back(field->body);
-    }
-  }
-  return bodies;
-}
 
 bool isKnownType(const std::string& name) {
   DataType dataType{};
@@ -51,11 +38,11 @@ absl::StatusOr<std::uint32_t> TextFieldParser::parse(std::string_view field, goo
 std::vector<NodeLines> TextFieldParser::functionLines(std::span<const std::string_view> parts,
                                                       std::initializer_list<std::string_view> path) {
   std::vector<std::string_view> bodies(parts.begin(), parts.end());
-  for (const std::string_view name : path) bodies = bodiesOf(bodies, name);
+  for (const std::string_view name : path) bodies = textFieldBodies(bodies, name);
   std::vector<NodeLines> functions;
   for (const std::string_view function : bodies) {
     NodeLines& nodes = functions.emplace_back();
-    for (const std::string_view node : bodiesOf({&function, 1}, "node_def")) {
+    for (const std::string_view node : textFieldBodies({&function, 1}, "node_def")) {
       nodes.push_back(lines_.lineAt(source_.offsetOf(node)));
     }
   }

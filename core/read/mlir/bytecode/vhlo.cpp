@@ -25,9 +25,11 @@ std::string stableHloName(std::string_view vhloOp) {
 }
 
 void restoreFromVhlo(Program& program, Operation& operation) {
-  // Every property is written, and one that StableHLO leaves out may be the none type.
-  const auto absent =
-      std::ranges::remove_if(operation.attributes, [](const Field& field) { return field.value->text == "none"; });
+  // Every property is written, and one that StableHLO leaves out may be the none type. A name with a dialect in it
+  // is no property's.
+  const auto absent = std::ranges::remove_if(operation.attributes, [](const Field& field) {
+    return field.value->text == "none" && field.key.find('.') == std::string_view::npos;
+  });
   operation.attributes.erase(absent.begin(), absent.end());
   for (auto& [key, value] : operation.attributes) {
     if (key == "callee" || key == "called_computations" || key == "decomposition")

@@ -1,0 +1,105 @@
+#include "core/read/archive.h"
+
+#include <absl/strings/str_format.h>
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/read/main_file.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kTarMagicOffset = 257;
+constexpr std::size_t kBlockBytes = 1 << 18;
+
+// Goes through the regular files of an archive once.
+class Members {
+ public:
+  explicit Members(const Source& source) : source_(source), reader_(archive_read_new(), archive_read_free) {
+    archive_read_support_format_tar(reader_.get());
+    archive_read_support_format_zip(reader_.get());
+    isOpen_ = archive_read_open_memory(reader_.get(), source.bytes.data(), source.bytes.size()) == ARCHIVE_OK;
+  }
+
+  // Nothing at the end.
+  absl::StatusOr<std::optional<std::filesystem::path>> next() {
+    while (true) {
+      OPDIFF_RETURN_IF_ERROR(source_.checkStop());
+      archive_entry* entry = nullptr;
+      const int outcome = isOpen_ ? archive_read_next_header(reader_.get(), &entry) : ARCHIVE_FATAL;
+      if (outcome == ARCHIVE_EOF) return std::nullopt;
+      if (outcome != ARCHIVE_OK && outcome != ARCHIVE_WARN) return damaged();
+      // Null if the name cannot be written in the locale's characters.
+      const char* name = archive_entry_pathname(entry);
+      std::filesystem::path path(name != nullptr ? name : "?");
+      // macOS adds a hidden twin to each file that it packs.
+      if (archive_entry_filetype(entry) == AE_IFREG && !path.filename().string().starts_with('.')) return path;
+    }
+  }
+
+  // Of the member that next() returned.
+  absl::StatusOr<std::string> contents() {
+    std::string bytes;
+    while (bytes.size() <= kMostFileBytes) {
+      OPDIFF_RETURN_IF_ERROR(source_.checkStop());
+      const std::size_t size = bytes.size();
+      bytes.resize(size + kBlockBytes);
+      const la_ssize_t count = archive_read_data(reader_.get(), bytes.data() + size, kBlockBytes);
+      if (count < 0) return damaged();
+      bytes.resize(size + count);
+      if (count == 0) return bytes;
+    }
+    return source_.error(absl::StrFormat("the file unpacks to more than the limit of %d GiB", kMostFileBytes >> 30));
+  }
+
+ private:
+  absl::Status damaged() const {
+    const char* cause = archive_error_string(reader_.get());
+    return source_.error(absl::StrFormat("the archive is cut short or damaged (%s); copy or pack it again",
+                                         cause != nullptr ? cause : "it ends too early"));
+  }
+
+  const Source& source_;
+  std::unique_ptr<archive, decltype(&archive_read_free)> reader_;
+  bool isOpen_ = false;
+};
+
+absl::StatusOr<std::vector<std::filesystem::path>> listMembers(const Source& source) {
+  std::vector<std::filesystem::path> paths;
+  Members members(source);
+  while (true) {
+    OPDIFF_ASSIGN_OR_RETURN(std::optional<std::filesystem::path> path, members.next());
+    if (!path) return paths;
+    paths.push_back(*std::move(path));
+  }
+}
+
+}  // namespace
+
+bool isArchive(std::string_view bytes) {
+  if (bytes.starts_with("PK\x03\x04")) return true;
+  // The padding of the first name keeps a text that says "ustar" just there from passing.
+  return bytes.size() > kTarMagicOffset && bytes.substr(kTarMagicOffset).starts_with("ustar") &&
+         bytes[kTarMagicOffset - 1] == '\0';
+}
+
+absl::StatusOr<std::string> mainMemberOf(const Source& source) {
+  OPDIFF_ASSIGN_OR_RETURN(const std::vector<std::filesystem::path> paths, listMembers(source));
+  const std::optional<std::size_t> index = paths.size() == 1 ? 0 : findMainFile(paths);
+  if (!index) {
+    return source.error("this archive holds " + counted(std::ssize(paths), "file") +
+                        "; unpack it and name one, or run 'opdiff passes' on it if it is a compiler's dump");
+  }
+  Members members(source);
+  for (std::size_t i = 0; i <= *index; ++i) OPDIFF_RETURN_IF_ERROR(members.next().status());
+  return members.contents();
+}
+
+}  // namespace opdiff
