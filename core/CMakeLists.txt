@@ -1,5 +1,6 @@
 add_library(opdiff_core STATIC
   base/hash.cpp
+  base/huge_pages.cpp
   base/process.cpp
   base/ranking.cpp
   base/text.cpp

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/huge_pages.h"
 #include "core/base/text.h"
 
 namespace opdiff {
@@ -38,11 +39,11 @@ GraphId ModuleBuilder::addGraph(Graph graph) {
 }
 
 void ModuleBuilder::reserve(std::size_t nodes) {
-  module_.nodes_.reserve(nodes);
+  reserveInHugePages(module_.nodes_, nodes);
   module_.dataInputCounts_.reserve(nodes);
-  types_.reserve(nodes);
-  dataEdges_.reserve(2 * nodes);
-  attributes_.reserve(3 * nodes);
+  reserveInHugePages(types_, nodes);
+  reserveInHugePages(dataEdges_, 2 * nodes);
+  reserveInHugePages(attributes_, 3 * nodes);
 }
 
 NodeId ModuleBuilder::addNode(const Node& node) {

@@ -4,6 +4,8 @@
 #include <cstring>
 #include <utility>
 
+#include "core/base/huge_pages.h"
+
 namespace opdiff {
 
 Symbol SymbolTable::intern(std::string_view text) {
@@ -21,11 +23,14 @@ Symbol SymbolTable::intern(std::string_view text) {
 }
 
 const Symbol::Entry* SymbolTable::store(std::string_view text, Hash hash) {
-  constexpr std::size_t kEntriesPerBlock = 4096;
+  constexpr std::size_t kSmallBlock = 4096;
+  constexpr std::size_t kLargeBlock = 8 * kHugePageBytes / sizeof(Symbol::Entry);
+  constexpr std::size_t kMostSmallBlocks = 16;
   const std::size_t needed = 1 + (text.size() + sizeof(Symbol::Entry) - 1) / sizeof(Symbol::Entry);
   if (needed > freeCount_) {
-    freeCount_ = std::max(needed, kEntriesPerBlock);
+    freeCount_ = std::max(needed, blocks_.size() < kMostSmallBlocks ? kSmallBlock : kLargeBlock);
     free_ = blocks_.emplace_back(std::make_unique_for_overwrite<Symbol::Entry[]>(freeCount_)).get();
+    preferHugePages(free_, freeCount_ * sizeof(Symbol::Entry));
   }
   Symbol::Entry* entry = std::exchange(free_, free_ + needed);
   freeCount_ -= needed;
@@ -35,7 +40,10 @@ const Symbol::Entry* SymbolTable::store(std::string_view text, Hash hash) {
 }
 
 void SymbolTable::grow() {
-  const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(std::max<std::size_t>(256, slots_.size() * 2)));
+  const std::vector<Slot> old = std::exchange(slots_, {});
+  const std::size_t count = std::max<std::size_t>(256, old.size() * 2);
+  reserveInHugePages(slots_, count);
+  slots_.resize(count);
   const std::size_t mask = slots_.size() - 1;
   for (const Slot& slot : old) {
     if (slot.entry == nullptr) continue;

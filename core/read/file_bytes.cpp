@@ -11,6 +11,7 @@
 #include <memory>
 #include <system_error>
 
+#include "core/base/huge_pages.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/read/archive.h"
@@ -45,7 +46,7 @@ absl::StatusOr<std::string> readToEnd(const Source& source, std::FILE* file) {
   if (expectedSize > kMostFileBytes) return tooLarge(source, "the file holds");
 
   std::string bytes;
-  bytes.reserve(expectedSize + kBlockBytes);
+  reserveInHugePages(bytes, expectedSize + kBlockBytes);
   while (std::feof(file) == 0) {
     OPDIFF_RETURN_IF_ERROR(source.checkStop());
     const std::size_t size = bytes.size();

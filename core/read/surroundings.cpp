@@ -41,7 +41,10 @@ void blankAround(std::string& text, std::string_view kept) {
   blank(text, std::string_view(text).substr(start + kept.size()));
 }
 
-bool isFence(std::string_view line) { return trimmed(line).starts_with("```") || trimmed(line).starts_with("~~~"); }
+bool isFence(std::string_view line) {
+  line = trimmed(line);
+  return line.starts_with("```") || line.starts_with("~~~");
+}
 
 // A fence that is never closed runs to the end.
 std::vector<std::string_view> fencedBlocks(std::string_view text) {
@@ -76,6 +79,8 @@ LogLine splitLogLine(std::string_view line) {
       R"(((?:[IWEF]\d{4,8} [\d:.]+ +\d+|\d{4}-\d\d-\d\d [\d:.]+: (?:[IWEF]|\d+)) (\S+:\d+)\] ?)"
       R"(|(?:DEBUG|INFO|WARNING|ERROR):(?:[\w.]+:| )|\$ )?)",
       RE2::Latin1);
+  // No prefix starts like the many lines of a graph's body.
+  if (line.empty() || line[0] == ' ' || line[0] == '#') return {line.substr(0, 0), {}, line};
   re2::StringPiece rest(line.data(), line.size());
   re2::StringPiece logger;
   re2::StringPiece statement;

@@ -51,6 +51,8 @@ class GraphComparer {
   }
 
   void compareNames(Sided<GraphId> graphs) {
+    // A region has no name in its file. The one it is given follows from its owner's.
+    if (graph(kBefore, graphs).kind == GraphKind::kRegion) return;
     if (graph(kBefore, graphs).name == graph(kAfter, graphs).name) return;
     recordDifference(rules_, Aspect::kNames, findings_,
                      [&] { return Change{ChangeKind::kNames, "name", graphNames(graphs)}; });

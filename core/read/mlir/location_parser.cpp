@@ -18,14 +18,13 @@ const Location* TermParser::optionalLocation() {
 }
 
 const Location* TermParser::location() {
-  static constexpr Location kUnknown;
   const Scanner::Nesting nesting(scanner_);
   if (scanner_.peek() == '#') {
     LocationAlias& alias = locationAliases_[scanner_.name()];
     if (alias.link == nullptr) alias.link = program_.newLocation();
     return alias.link;
   }
-  if (scanner_.acceptWord("unknown")) return &kUnknown;
+  if (scanner_.acceptWord("unknown")) return program_.newLocation();
   if (scanner_.acceptWord("fused")) return fusedLocation();
   if (scanner_.accept("callsite(")) {
     const Location* callee = location();

@@ -88,16 +88,18 @@ struct Members {
 
 class Lowering {
  public:
-  Lowering(const Source& source, ModuleBuilder& builder, std::optional<std::string_view> embeddedPrefix)
+  Lowering(const Source& source, Program& program, ModuleBuilder& builder,
+           std::optional<std::string_view> embeddedPrefix)
       : source_(source),
+        program_(program),
         builder_(builder),
         embeddedPrefix_(embeddedPrefix),
         writer_(builder),
         wiring_(builder, writer_) {}
 
-  absl::StatusOr<GraphId> run(const Program& program) && {
-    for (const std::string& warning : program.warnings) builder_.warn(warning);
-    for (const Section& section : program.sections) {
+  absl::StatusOr<GraphId> run() && {
+    for (const std::string& warning : program_.warnings) builder_.warn(warning);
+    for (const Section& section : program_.sections) {
       title_ = section.title;
       OPDIFF_RETURN_IF_ERROR(addModule(section.block, nullptr));
     }
@@ -169,6 +171,12 @@ class Lowering {
         attributes.push_back(writer_.attribute("", field));
       }
     }
+    // VHLO has one return for functions and regions, and JAX ends some functions with that of a region.
+    for (const Block& block : function.regions[0]) {
+      if (!block.operations.empty() && block.operations.back()->name->full == "stablehlo.return") {
+        block.operations.back()->name = program_.opName("func.return");
+      }
+    }
     return addBody(graph, function.regions[0], function.find("arg_attrs"));
   }
 
@@ -187,7 +195,7 @@ class Lowering {
       for (const Operation* operation : region[block].operations) {
         OPDIFF_RETURN_IF_ERROR(checkLimits());
         const NodeId node = writer_.addOperation(graph, nameOf(*operation, unnamed), *operation, functions_);
-        wiring_.addOperation(node, *operation);
+        wiring_.addOperation(graph, node, *operation);
         if (block > 0) writer_.addPlain(node, "block", std::to_string(block));
         if (!operation->successors.empty()) addSuccessors(node, *operation, region);
         if (!operation->regions.empty()) owners.emplace_back(node, operation);
@@ -282,6 +290,7 @@ class Lowering {
   }
 
   const Source& source_;
+  Program& program_;
   ModuleBuilder& builder_;
   std::optional<std::string_view> embeddedPrefix_;
   NodeWriter writer_;
@@ -302,7 +311,7 @@ class Lowering {
 
 absl::StatusOr<GraphId> lower(const Source& source, Program& program, ModuleBuilder& builder,
                               std::optional<std::string_view> embeddedPrefix) {
-  return Lowering(source, builder, embeddedPrefix).run(program);
+  return Lowering(source, program, builder, embeddedPrefix).run();
 }
 
 }  // namespace opdiff::mlir

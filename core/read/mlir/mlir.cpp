@@ -1,5 +1,7 @@
 #include "core/read/mlir/mlir.h"
 
+#include <algorithm>
+
 #include "core/base/status.h"
 #include "core/read/mlir/bytecode/bytecode_parser.h"
 #include "core/read/mlir/bytecode/container.h"
@@ -14,7 +16,8 @@ constexpr Family kFamily{"MLIR", NameTrust::kNever};
 
 absl::StatusOr<Module> moduleOf(const Source& source, mlir::Program& program, std::string format) {
   ModuleBuilder builder(kFamily, std::move(format));
-  builder.reserve(program.operationCount());
+  // Most ops have one result, and the other values are arguments, which become nodes too.
+  builder.reserve(std::min(program.operationCount() + program.valueCount() / 2, kMostNodes));
   OPDIFF_ASSIGN_OR_RETURN(const GraphId entry, mlir::lower(source, program, builder));
   builder.setEntry(entry);
   return std::move(builder).finish();

@@ -51,7 +51,7 @@ NodeId NodeWriter::addOperation(GraphId graph, std::string_view name, const Oper
                                 const Functions& functions) {
   const OpTraits& traits = operation.name->traits;
   const NodeId id = builder_.addNode({.name = builder_.intern(name),
-                                      .op = builder_.intern(operation.name->full),
+                                      .op = opOf(*operation.name),
                                       .graph = graph,
                                       .opClass = traits.opClass,
                                       .commutative = traits.commutative,
@@ -61,6 +61,7 @@ NodeId NodeWriter::addOperation(GraphId graph, std::string_view name, const Oper
     const Type* type = typeOf(result->type);
     builder_.addType(id, type);
     if (port == 0) builder_.node(id).identity = type->shape;
+    result->graph = graph;
     result->node = id;
     result->port = port++;
   }
@@ -72,6 +73,7 @@ NodeId NodeWriter::addOperation(GraphId graph, std::string_view name, const Oper
 }
 
 NodeId NodeWriter::addArgument(GraphId graph, std::string_view name, Value& argument, const Attr* attributes) {
+  argument.graph = graph;
   argument.node = addSynthetic(graph, name, "argument", OpClass::kParameter);
   builder_.addType(argument.node, typeOf(argument.type));
   if (attributes != nullptr && !attributes->known && attributes->fields.empty()) {
@@ -121,6 +123,12 @@ const Type* NodeWriter::typeOf(const IrType* type) {
     lowered = builder_.arrayType(type->text, type->kind == IrType::Kind::kNumber ? " scalar" : "", "", std::nullopt);
   }
   return types_[type] = lowered;
+}
+
+Symbol NodeWriter::opOf(const OpName& name) {
+  Symbol& op = ops_[&name];
+  if (op.empty()) op = builder_.intern(name.full);
+  return op;
 }
 
 void NodeWriter::add(NodeId node, const Attribute& attribute) {
@@ -201,19 +209,22 @@ void NodeWriter::addTensor(NodeId node, const Field& field) {
 
 void NodeWriter::addOrigin(NodeId node, const Location* location) {
   if (location == nullptr) return;
-  const auto [found, isNew] = places_.try_emplace(location);
-  Place& place = found->second;
-  if (isNew) {
+  if (location->lowered == kNone) {
     const Whence whence = whenceOf(location);
-    place = {builder_.intern(whence.name), {.scope = builder_.intern(scopeOf(whence.name))}};
+    // Neighbours mostly share their scope.
+    if (const std::string_view scope = scopeOf(whence.name); lastScope_ != scope) lastScope_ = builder_.intern(scope);
+    Place place{builder_.intern(whence.name), {.scope = lastScope_}};
     if (whence.file != nullptr) {
       place.origin.location = builder_.intern(std::string(whence.file->file) + ":" + std::to_string(whence.file->line));
     }
+    location->lowered = static_cast<std::uint32_t>(places_.size());
+    places_.push_back(place);
   }
+  const Place& place = places_[location->lowered];
   builder_.node(node).origin = place.origin;
-  if (!place.name.empty()) add(node, {builder_.intern("location.name"), place.name, Facet::kMetadata});
+  if (!place.name.empty()) add(node, {nameKey_, place.name, Facet::kMetadata});
   if (!place.origin.location.empty()) {
-    add(node, {builder_.intern("location.source"), place.origin.location, Facet::kMetadata});
+    add(node, {sourceKey_, place.origin.location, Facet::kMetadata});
   }
 }
 

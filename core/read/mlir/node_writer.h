@@ -43,6 +43,7 @@ class NodeWriter {
     const Functions& functions;
   };
 
+  Symbol opOf(const OpName& name);
   void add(NodeId node, const Attribute& attribute);
   void addField(const Target& target, const Field& field);
   void addOwn(const Target& target, const Field& field, const OwnAttribute& rule);
@@ -53,7 +54,11 @@ class NodeWriter {
 
   ModuleBuilder& builder_;
   absl::flat_hash_map<const IrType*, const Type*> types_;
-  absl::flat_hash_map<const Location*, Place> places_;
+  absl::flat_hash_map<const OpName*, Symbol> ops_;
+  std::vector<Place> places_;
+  Symbol lastScope_;
+  const Symbol nameKey_ = builder_.intern("location.name");
+  const Symbol sourceKey_ = builder_.intern("location.source");
   std::size_t attributeCount_ = 0;
 };
 

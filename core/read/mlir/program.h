@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/read/mlir/ops.h"
+#include "core/read/mlir/pool.h"
 #include "core/read/mlir/terms.h"
 
 namespace opdiff::mlir {
@@ -23,6 +24,8 @@ struct Location {
   std::uint64_t line = 0;
   // The names further in are those of functions.
   bool isCallSite = false;
+  // Set by lowering: where it keeps what it made of this location.
+  mutable std::uint32_t lowered = kNone;
   // A name's child, a call site's callee, an alias's target, or the first of those fused.
   const Location* inner = nullptr;
   // The last of those fused.
@@ -40,6 +43,7 @@ struct Value {
   // Of an argument that text declares.
   std::uint32_t line = 0;
   // Set by lowering.
+  GraphId graph = kNone;
   NodeId node = kNone;
   std::int32_t port = 0;
 };
@@ -54,6 +58,8 @@ struct Block {
 using Region = std::vector<Block>;
 
 struct Operation {
+  explicit Operation(const OpName* opName) : name(opName) {}
+
   const OpName* name = nullptr;
   absl::InlinedVector<Value*, 3> operands;
   absl::InlinedVector<Value*, 1> results;
@@ -86,17 +92,18 @@ class Program {
     const OpName& name = names_.emplace_back(std::string(full));
     return opNames_[name.full] = &name;
   }
-  Operation* newOperation(const OpName* name) { return &operations_.emplace_back(Operation{.name = name}); }
-  Value* newValue(const Value& value = {}) { return &values_.emplace_back(value); }
-  Location* newLocation(const Location& location = {}) { return &locations_.emplace_back(location); }
+  Operation* newOperation(const OpName* name) { return operations_.add(name); }
+  Value* newValue(const Value& value = {}) { return values_.add(value); }
+  Location* newLocation(const Location& location = {}) { return locations_.add(location); }
   std::size_t operationCount() const { return operations_.size(); }
+  std::size_t valueCount() const { return values_.size(); }
 
  private:
   std::deque<OpName> names_;
   std::unordered_map<std::string_view, const OpName*> opNames_;
-  std::deque<Operation> operations_;
-  std::deque<Value> values_;
-  std::deque<Location> locations_;
+  Pool<Operation> operations_;
+  Pool<Value> values_;
+  Pool<Location> locations_;
 };
 
 inline constexpr std::string_view kTooDeep = "the nesting is deeper than the limit of 1,000 levels";

@@ -106,13 +106,13 @@ bool isWordPart(char c) { return absl::ascii_isalnum(c) || c == '_' || c == '"' 
 const IrType* Terms::add(IrType type) {
   bound(type.text);
   bound(type.dimensions);
-  return &types_.emplace_back(std::move(type));
+  return types_.add(std::move(type));
 }
 
 const Attr* Terms::add(Attr attr) {
   bound(attr.text);
   bound(attr.untyped);
-  return &attrs_.emplace_back(std::move(attr));
+  return attrs_.add(std::move(attr));
 }
 
 const IrType* Terms::unknownType() { return add(IrType{.text = "?"}); }

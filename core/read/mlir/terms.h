@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "core/read/element_type.h"
+#include "core/read/mlir/pool.h"
 
 namespace opdiff::mlir {
 
@@ -115,8 +116,8 @@ class Terms {
   const IrType* add(IrType type);
   const Attr* add(Attr attr);
 
-  std::deque<IrType> types_;
-  std::deque<Attr> attrs_;
+  Pool<IrType> types_;
+  Pool<Attr> attrs_;
   std::deque<std::string> kept_;
 };
 

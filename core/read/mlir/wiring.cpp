@@ -30,10 +30,10 @@ void Wiring::addRegion(GraphId graph, NodeId owner, Symbol role, std::size_t arg
 }
 
 bool Wiring::connect() {
-  for (const auto& [node, operation] : users_) {
+  for (const auto& [graph, node, operation] : users_) {
     for (const Value* operand : operation->operands) {
       const Value& value = definitionOf(*operand);
-      const Output output = outputIn(builder_.node(node).graph, value);
+      const Output output = outputIn(graph, value);
       if (isControlToken(value)) {
         builder_.addControlInput(node, output.node);
       } else {
@@ -52,12 +52,12 @@ bool Wiring::connect() {
 Wiring::Output Wiring::outputIn(GraphId graph, const Value& value) {
   if (value.node == kNone) return danglingIn(graph, value);
   const Output defined{value.node, value.port};
-  const GraphId home = builder_.node(value.node).graph;
+  if (value.graph == graph) return defined;
 
   // The regions that have yet to capture it, innermost first.
   std::vector<std::pair<GraphId, Nested*>> crossed;
   Output output = defined;
-  for (GraphId at = graph; at != home;) {
+  for (GraphId at = graph; at != value.graph;) {
     const auto region = regions_.find(at);
     if (region == regions_.end()) return danglingIn(graph, value);
     if (const auto found = region->second.captures.find(defined); found != region->second.captures.end()) {

@@ -19,7 +19,9 @@ class Wiring {
   Wiring(ModuleBuilder& builder, NodeWriter& writer) : builder_(builder), writer_(writer) {}
 
   void addRegion(GraphId graph, NodeId owner, Symbol role, std::size_t argumentCount);
-  void addOperation(NodeId node, const Operation& operation) { users_.emplace_back(node, &operation); }
+  void addOperation(GraphId graph, NodeId node, const Operation& operation) {
+    users_.push_back({graph, node, &operation});
+  }
 
   // Adds the edges of all that was added since the last call. False if that would pass kMostNodes.
   bool connect();
@@ -30,6 +32,12 @@ class Wiring {
     std::int32_t port = 0;
 
     auto operator<=>(const Output&) const = default;
+  };
+
+  struct User {
+    GraphId graph = kNone;
+    NodeId node = kNone;
+    const Operation* operation = nullptr;
   };
 
   struct Capture {
@@ -51,7 +59,7 @@ class Wiring {
 
   ModuleBuilder& builder_;
   NodeWriter& writer_;
-  std::vector<std::pair<NodeId, const Operation*>> users_;
+  std::vector<User> users_;
   std::map<GraphId, Nested> regions_;
   std::map<std::pair<GraphId, const Value*>, NodeId> dangling_;
 };

@@ -14,8 +14,7 @@ std::uint8_t ByteReader::byte() {
   return one.empty() ? 0 : static_cast<std::uint8_t>(one[0]);
 }
 
-std::uint64_t ByteReader::varint() {
-  // The first byte's trailing zeros count the bytes that follow.
+std::uint64_t ByteReader::slowVarint() {
   const std::uint8_t first = byte();
   if ((first & 1) != 0) return first >> 1;
   const int following = std::countr_zero(first);

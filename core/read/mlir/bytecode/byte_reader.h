@@ -3,8 +3,10 @@
 // The first failure is kept and empties the reader. From then on every number is 0, so loops end by themselves.
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,7 +31,15 @@ class ByteReader {
   std::string_view rest() const { return rest_; }
 
   std::uint8_t byte();
-  std::uint64_t varint();
+  std::uint64_t varint() {
+    // The first byte's trailing zeros count the bytes that follow.
+    std::uint64_t word = 0;
+    if (rest_.size() < sizeof(word) || rest_[0] == 0) return slowVarint();
+    std::memcpy(&word, rest_.data(), sizeof(word));
+    const int length = std::countr_zero(word) + 1;
+    rest_.remove_prefix(length);
+    return word << (64 - 8 * length) >> (64 - 7 * length);
+  }
   std::int64_t signedVarint();
   Flagged flagged();
   // How many items follow, each of at least one byte.
@@ -53,6 +63,9 @@ class ByteReader {
   const std::optional<Failure>& failure() const { return failure_; }
 
  private:
+  // Near the end, and for numbers of more than 56 bits.
+  std::uint64_t slowVarint();
+
   std::string_view rest_;
   std::optional<Failure> failure_;
 };

@@ -3,6 +3,8 @@
 #include <array>
 #include <bit>
 
+#include "core/base/huge_pages.h"
+
 namespace opdiff::mlir {
 namespace {
 
@@ -25,6 +27,7 @@ constexpr std::uint8_t kBlobResource = 0;
 void readStrings(Container& container, ByteReader& reader) {
   std::vector<std::uint64_t> lengths(reader.count());
   for (std::size_t i = lengths.size(); i-- > 0;) lengths[i] = reader.varint();
+  container.strings.reserve(lengths.size());
   for (const std::uint64_t length : lengths) {
     const std::string_view terminated = reader.bytes(length);
     container.strings.push_back(terminated.substr(0, terminated.size() - 1));
@@ -53,6 +56,7 @@ void readDialects(Container& container, ByteReader& reader) {
 void readEntries(Container& container, ByteReader& sizes, ByteReader data) {
   const std::size_t attributeCount = sizes.count();
   const std::size_t total = attributeCount + sizes.count();
+  reserveInHugePages(container.attributes, attributeCount);
   for (std::size_t done = 0; done < total && !sizes.failure();) {
     const std::string_view dialect = sizes.at(container.dialects, sizes.varint());
     for (std::size_t i = sizes.count(); i > 0; --i, ++done) {

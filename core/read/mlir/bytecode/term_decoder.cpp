@@ -20,6 +20,7 @@ enum LocationCode : std::uint8_t {
   kFileRange = 22,
 };
 
+constexpr std::uint64_t kBuiltinString = 2;
 // Only the innermost links of a location are shown.
 constexpr int kDeepestLocation = 32;
 
@@ -290,6 +291,15 @@ const IrType* TermDecoder::quantizedType(ByteReader& reader, bool isPerAxis) {
   return terms_.opaqueType(text + ":" + expressed + ", " + (isPerAxis ? "{" + joined + "}" : joined) + ">");
 }
 
+// Most of a file's attributes are the names in its locations, which need no canonical text.
+std::string_view TermDecoder::stringAttribute(ByteReader& reader) {
+  const std::uint64_t index = reader.varint();
+  const Container::Entry entry = reader.at(container_.attributes, index);
+  ByteReader fields(entry.bytes);
+  const bool isPlain = entry.isEncoded && entry.dialect == "builtin" && fields.varint() == kBuiltinString;
+  return isPlain ? string(fields) : attributeAt(reader, index)->contents;
+}
+
 const Location* TermDecoder::locationAt(ByteReader& reader, std::uint64_t index, int depth) {
   const Container::Entry entry = reader.at(container_.attributes, index);
   if (reader.failure() || depth > kDeepestLocation || !entry.isEncoded || entry.dialect != "builtin") return nullptr;
@@ -301,10 +311,10 @@ const Location* TermDecoder::locationAt(ByteReader& reader, std::uint64_t index,
   const auto inner = [&] { return locationAt(fields, fields.varint(), depth + 1); };
   switch (const std::uint64_t code = fields.varint()) {
     case kCallSite: *location = {.isCallSite = true, .inner = inner()}; break;
-    case kNamed: *location = {.name = attribute(fields)->contents, .inner = inner()}; break;
+    case kNamed: *location = {.name = stringAttribute(fields), .inner = inner()}; break;
     case kFileLine:
     case kFileRange:
-      location->file = attribute(fields)->contents;
+      location->file = stringAttribute(fields);
       if (code == kFileLine || fields.varint() > 0) location->line = fields.varint();
       break;
     case kFused:

@@ -47,6 +47,7 @@ class TermDecoder {
   const IrType* shapedType(ByteReader& reader, std::string_view words);
   const IrType* quantizedType(ByteReader& reader, bool isPerAxis);
 
+  std::string_view stringAttribute(ByteReader& reader);
   const Location* locationAt(ByteReader& reader, std::uint64_t index, int depth);
   std::string describe(const Container::Entry& entry, std::string_view kind) const;
 
