@@ -16,6 +16,12 @@ GraphId calleeWithRole(std::span<const Callee> callees, std::size_t likelyIndex,
   return found == callees.end() ? kNone : found->graph;
 }
 
+// It hands its inputs out of its graph. Which op does that can depend on the encoding, and means nothing.
+bool isReturn(const Module& module, NodeId id) {
+  const Node& node = module.node(id);
+  return node.opClass == OpClass::kTuple && !node.synthetic && module.types(id).empty();
+}
+
 class NodeComparer {
  public:
   NodeComparer(const Matching& matching, const Rules& rules, Comparison& comparison)
@@ -28,7 +34,7 @@ class NodeComparer {
   void compare(NodePair pair, bool reordered, Findings& findings) {
     const Node& before = before_.node(pair[kBefore]);
     const Node& after = after_.node(pair[kAfter]);
-    const bool sameOp = before.op == after.op;
+    const bool sameOp = before.op == after.op || (isReturn(before_, pair[kBefore]) && isReturn(after_, pair[kAfter]));
     if (!sameOp) findings.changes.push_back({ChangeKind::kOp, "", {before.op.str(), after.op.str()}});
     compareTypes(rules_, {before_.types(pair[kBefore]), after_.types(pair[kAfter])}, findings);
     // What another op's type leaves open is no gap in the files.

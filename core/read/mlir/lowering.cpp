@@ -88,18 +88,16 @@ struct Members {
 
 class Lowering {
  public:
-  Lowering(const Source& source, Program& program, ModuleBuilder& builder,
-           std::optional<std::string_view> embeddedPrefix)
+  Lowering(const Source& source, ModuleBuilder& builder, std::optional<std::string_view> embeddedPrefix)
       : source_(source),
-        program_(program),
         builder_(builder),
         embeddedPrefix_(embeddedPrefix),
         writer_(builder),
         wiring_(builder, writer_) {}
 
-  absl::StatusOr<GraphId> run() && {
-    for (const std::string& warning : program_.warnings) builder_.warn(warning);
-    for (const Section& section : program_.sections) {
+  absl::StatusOr<GraphId> run(const Program& program) && {
+    for (const std::string& warning : program.warnings) builder_.warn(warning);
+    for (const Section& section : program.sections) {
       title_ = section.title;
       OPDIFF_RETURN_IF_ERROR(addModule(section.block, nullptr));
     }
@@ -169,12 +167,6 @@ class Lowering {
       } else if (key == "sym_visibility" ? value->contents != "public" && !value->contents.empty()
                                          : key != "sym_name" && key != "function_type" && key != "arg_attrs") {
         attributes.push_back(writer_.attribute("", field));
-      }
-    }
-    // VHLO has one return for functions and regions, and JAX ends some functions with that of a region.
-    for (const Block& block : function.regions[0]) {
-      if (!block.operations.empty() && block.operations.back()->name->full == "stablehlo.return") {
-        block.operations.back()->name = program_.opName("func.return");
       }
     }
     return addBody(graph, function.regions[0], function.find("arg_attrs"));
@@ -290,7 +282,6 @@ class Lowering {
   }
 
   const Source& source_;
-  Program& program_;
   ModuleBuilder& builder_;
   std::optional<std::string_view> embeddedPrefix_;
   NodeWriter writer_;
@@ -311,7 +302,7 @@ class Lowering {
 
 absl::StatusOr<GraphId> lower(const Source& source, Program& program, ModuleBuilder& builder,
                               std::optional<std::string_view> embeddedPrefix) {
-  return Lowering(source, program, builder, embeddedPrefix).run();
+  return Lowering(source, builder, embeddedPrefix).run(program);
 }
 
 }  // namespace opdiff::mlir

@@ -2,13 +2,13 @@
 // It holds views into the file's bytes.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 
 #include <cstdint>
 #include <deque>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "core/read/mlir/ops.h"
@@ -100,7 +100,7 @@ class Program {
 
  private:
   std::deque<OpName> names_;
-  std::unordered_map<std::string_view, const OpName*> opNames_;
+  absl::flat_hash_map<std::string_view, const OpName*> opNames_;
   Pool<Operation> operations_;
   Pool<Value> values_;
   Pool<Location> locations_;

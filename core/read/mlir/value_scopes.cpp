@@ -3,6 +3,12 @@
 namespace opdiff::mlir {
 
 void ValueScopes::leave() {
+  // A function's body is all that is visible, and need not be undone name by name.
+  if (starts_.back() == 0) {
+    visible_.clear();
+    definitions_.clear();
+    values_.clear();
+  }
   for (; definitions_.size() > starts_.back(); definitions_.pop_back()) {
     const Definition& definition = definitions_.back();
     if (definition.hidden == kNothing) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/base/status.h"
+#include "core/read/file_bytes.h"
 #include "core/read/read_file.h"
 #include "tests/support/files.h"
 
@@ -25,6 +26,12 @@ std::shared_ptr<const Module> readContents(std::string contents) {
   return orThrow(readBytes("f", std::move(contents)));
 }
 
+std::string dataBytes(std::string_view file) {
+  std::string bytes = contentsOf(sourcePath("tests/data") / file);
+  if (const absl::Status status = unpack(file, bytes, {}); !status.ok()) throw std::runtime_error(messageOf(status));
+  return bytes;
+}
+
 std::string readingError(std::string contents) {
   const auto module = readBytes("f", std::move(contents));
   return module.ok() ? "read" : messageOf(module.status());
@@ -35,8 +42,14 @@ std::string readingCause(std::string contents) {
   return error.substr(0, error.find('\n'));
 }
 
+const Graph& graphNamed(const Module& module, std::string_view name) {
+  const std::optional<GraphId> id = module.findGraph(name);
+  if (!id) throw std::runtime_error("no graph named " + std::string(name));
+  return module.graph(*id);
+}
+
 NodeId nodeNamed(const Module& module, std::string_view name, std::string_view graph) {
-  for (const NodeId id : module.graph(module.findGraph(graph).value()).nodes) {
+  for (const NodeId id : graphNamed(module, graph).nodes) {
     if (module.node(id).name == name) return id;
   }
   throw std::runtime_error("no node named " + std::string(name));
@@ -67,6 +80,28 @@ Texts attributesOf(const Module& module, NodeId node) {
 }
 
 Texts warningsOf(const Module& module) { return {module.warnings().begin(), module.warnings().end()}; }
+
+Texts topLevelNames(const Module& module) {
+  Texts names;
+  for (const Graph& graph : module.graphs()) {
+    if (graph.kind == GraphKind::kTopLevel) names.push_back(graph.name.str());
+  }
+  return names;
+}
+
+Texts calleesOf(const Module& module, NodeId node) {
+  Texts callees;
+  for (const Callee& callee : module.callees(node)) {
+    callees.push_back(callee.role.str() + "=" + module.graph(callee.graph).name.str());
+  }
+  return callees;
+}
+
+Texts opsOf(const Module& module, std::string_view graph) {
+  Texts ops;
+  for (const NodeId id : graphNamed(module, graph).nodes) ops.push_back(module.node(id).op.str());
+  return ops;
+}
 
 Texts outlineOf(const Module& module) {
   Texts lines;

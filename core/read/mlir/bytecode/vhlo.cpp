@@ -40,6 +40,12 @@ void restoreFromVhlo(Program& program, Operation& operation) {
   if (channel != nullptr && channel->plain() != "0" && operation.find("channel_type") == nullptr) {
     operation.attributes.push_back({"channel_type", program.terms.unknown()});
   }
+  if (operation.name->full != "func.func" || operation.regions.empty()) return;
+  for (const Block& block : operation.regions[0]) {
+    if (!block.operations.empty() && block.operations.back()->name->full == "stablehlo.return") {
+      block.operations.back()->name = program.opName("func.return");
+    }
+  }
 }
 
 bool bypassCast(Operation& operation) {
