@@ -85,7 +85,8 @@ std::vector<Vertex> orderVertices(std::size_t count, const Grouped<RankedArc>& o
     taken[vertex] = true;
     order.push_back(vertex);
     for (const RankedArc& arc : out[vertex]) {
-      if ((cost[arc.to] -= costOf(arc)) < kOutsideCycles) queue.emplace(cost[arc.to], arc.to);
+      cost[arc.to] -= costOf(arc);
+      if (cost[arc.to] < kOutsideCycles) queue.emplace(cost[arc.to], arc.to);
     }
   }
   return order;

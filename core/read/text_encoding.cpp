@@ -16,6 +16,7 @@ namespace {
 constexpr std::size_t kHeadBytes = 4096;
 constexpr std::string_view kUtf8Mark = "\xef\xbb\xbf";
 constexpr std::string_view kNoBreakSpace = "\xc2\xa0";
+constexpr std::string_view kColourCodeStart = "\x1b[";
 constexpr char kDosEndOfFile = '\x1a';
 
 void appendUtf8(std::string& text, std::uint32_t code) {
@@ -81,6 +82,37 @@ void takeEscape(std::string_view& rest, bool isBytes, std::string& value) {
   rest.remove_prefix(1 + digits.size());
 }
 
+// The length of the colour code that the text starts with, such as "\x1b[1;31m"; else 0.
+std::size_t colourCodeLength(std::string_view text) {
+  if (!text.starts_with(kColourCodeStart)) return 0;
+  const std::size_t end = text.find_first_not_of("0123456789;", kColourCodeStart.size());
+  return end != std::string_view::npos && (text[end] == 'm' || text[end] == 'K') ? end + 1 : 0;
+}
+
+// Without colour codes and no-break spaces, except in quotes, where they may be the user's own.
+std::string withoutDecoration(std::string_view text) {
+  std::string plain;
+  plain.reserve(text.size());
+  for (char quote = 0; !text.empty();) {
+    const char next = text.front();
+    std::size_t length = quote == 0 ? colourCodeLength(text) : 0;
+    if (quote == 0 && text.starts_with(kNoBreakSpace)) {
+      plain += ' ';
+      length = kNoBreakSpace.size();
+    } else if (length == 0) {
+      length = quote != 0 && next == '\\' && text.size() > 1 ? 2 : 1;
+      plain += text.substr(0, length);
+      if (next == quote || next == '\n') {
+        quote = 0;
+      } else if (quote == 0 && (next == '"' || next == '\'')) {
+        quote = next;
+      }
+    }
+    text.remove_prefix(length);
+  }
+  return plain;
+}
+
 }  // namespace
 
 bool isText(std::string_view bytes) {
@@ -101,6 +133,9 @@ void normaliseEncoding(std::string& bytes) {
   const bool hasNoBreakIndent = head.find("\n" + std::string(kNoBreakSpace)) != std::string_view::npos;
   if (endsLinesWithReturn) bytes = absl::StrReplaceAll(bytes, {{"\r\n", "\n"}, {"\r", "\n"}});
   if (hasNoBreakIndent) bytes = absl::StrReplaceAll(bytes, {{toAbsl(kNoBreakSpace), " "}});
+  if (bytes.find(kColourCodeStart) != std::string::npos || bytes.find(kNoBreakSpace) != std::string::npos) {
+    bytes = withoutDecoration(bytes);
+  }
 }
 
 std::optional<std::string> unquotePython(std::string_view text) {

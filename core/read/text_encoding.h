@@ -10,8 +10,8 @@ namespace opdiff {
 // Judged by the first few thousand bytes.
 bool isText(std::string_view bytes);
 
-// Makes text UTF-8 without a byte order mark, with lines that end in \n or \r\n. Binary files are left alone, and
-// only the beginning and the end of a text that needs no change are looked at.
+// Makes text UTF-8 without a byte order mark, with lines that end in \n or \r\n. It loses a terminal's colours
+// and a web page's no-break spaces. Binary files are left alone.
 void normaliseEncoding(std::string& bytes);
 
 // The value of a text that is one Python string or bytes literal, as repr() prints it. Nothing for any other text.

@@ -33,6 +33,16 @@ class Cursor : public std::streambuf {
   }
 
   std::size_t lastRead() const { return gptr() == eback() ? 0 : gptr() - eback() - 1; }
+  // Whether the parser asked for more than there is.
+  bool isExhausted() const { return isExhausted_; }
+
+ private:
+  int_type underflow() override {
+    isExhausted_ = true;
+    return traits_type::eof();
+  }
+
+  bool isExhausted_ = false;
 };
 
 // Where a value goes. Nowhere if `field` is null.
@@ -107,7 +117,10 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
   bool boolean(bool value) override { return scalar(value ? "true" : "false", false); }
   bool number_integer(std::int64_t value) override { return scalar(std::to_string(value), false); }
   bool number_unsigned(std::uint64_t value) override { return scalar(std::to_string(value), false); }
-  bool number_float(double /*value*/, const std::string& text) override { return scalar(text, false); }
+  bool number_float(double /*value*/, const std::string& text) override {
+    // A whole number may have been through a float.
+    return scalar(text.ends_with(".0") ? text.substr(0, text.size() - 2) : text, false);
+  }
   bool string(std::string& value) override { return scalar(value, true); }
   bool binary(binary_t& /*value*/) override { return true; }
 
@@ -151,7 +164,7 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
   bool parse_error(std::size_t /*position*/, const std::string& /*token*/,
                    const nlohmann::json::exception& error) override {
     const std::string_view what = error.what();
-    if (!levels_.empty() && cursor_.in_avail() <= 0) {
+    if (!levels_.empty() && cursor_.isExhausted()) {
       return fail("the file ends inside the JSON: it is cut short, or a bracket is missing");
     }
     // The library starts with its own name for the error and for the place.

@@ -67,6 +67,13 @@ TEST_CASE("line ends and encodings make no difference") {
   checkSaved(text, replaced(text, "  ", "\xc2\xa0\xc2\xa0"));
 }
 
+TEST_CASE("colour codes and no-break spaces are dropped, except in quotes") {
+  const std::string text = GENERATE(kGraphDef, kHlo);
+  checkSaved(text, replaced(text, " {", "\xc2\xa0\x1b[1;31m{\x1b[0m\x1b[K"));
+  const std::string name = "a\\\"\xc2\xa0\x1b[1m";
+  CHECK(readContents("node\xc2\xa0{ op: 'NoOp' name: \"" + name + "\" }")->node(0).name.str() == "a\"\xc2\xa0\x1b[1m");
+}
+
 TEST_CASE("UTF-16 names become UTF-8") {
   const std::string name = "\xe9" + std::string(1, '\0') + "\x21\x6a\x3d\xd8\x42\xde";
   const auto module =

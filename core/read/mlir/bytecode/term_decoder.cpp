@@ -57,40 +57,31 @@ TermDecoder::TermDecoder(const Container& container, Program& program)
     : container_(container),
       program_(program),
       terms_(program.terms),
-      unknownAttribute_(terms_.unknown()),
-      unknownType_(terms_.unknownType()),
-      attributes_(container.attributes.size()),
-      types_(container.types.size()),
+      attributes_{"attribute", container.attributes, &TermDecoder::decodeAttribute, terms_.unknown()},
+      types_{"type", container.types, &TermDecoder::decodeType, terms_.unknownType()},
       locations_(container.attributes.size()) {}
 
-const Attr* TermDecoder::attributeAt(ByteReader& reader, std::uint64_t index) {
-  const Container::Entry entry = reader.at(container_.attributes, index);
-  if (!reader.failure() && !isTooDeep_ && attributes_[index] == nullptr) {
+template <typename Term>
+const Term* TermDecoder::termAt(ByteReader& reader, std::uint64_t index, Table<Term>& table) {
+  const Container::Entry entry = reader.at(table.entries, index);
+  if (!reader.failure() && !isTooDeep_ && table.decoded[index] == nullptr) {
     // An entry that holds itself ends here too.
     isTooDeep_ = ++depth_ > kMostNesting;
-    const Attr* decoded = decodeAttribute(entry);
+    const Term* decoded = (this->*table.decode)(entry);
     --depth_;
-    if (decoded == nullptr) warnSkipped(describe(entry, "attribute"));
-    attributes_[index] = decoded != nullptr ? decoded : unknownAttribute_;
-    isTooDeep_ = isTooDeep_ || attributes_[index]->depth > kMostNesting;
+    if (decoded == nullptr) warnSkipped(describe(entry, table.kind));
+    table.decoded[index] = decoded != nullptr ? decoded : table.unknown;
+    isTooDeep_ = isTooDeep_ || table.decoded[index]->depth > kMostNesting;
   }
   if (isTooDeep_) reader.fail(kTooDeep);
-  return reader.failure() ? unknownAttribute_ : attributes_[index];
+  return reader.failure() ? table.unknown : table.decoded[index];
 }
 
-const IrType* TermDecoder::typeAt(ByteReader& reader, std::uint64_t index) {
-  const Container::Entry entry = reader.at(container_.types, index);
-  if (!reader.failure() && !isTooDeep_ && types_[index] == nullptr) {
-    isTooDeep_ = ++depth_ > kMostNesting;
-    const IrType* decoded = decodeType(entry);
-    --depth_;
-    if (decoded == nullptr) warnSkipped(describe(entry, "type"));
-    types_[index] = decoded != nullptr ? decoded : unknownType_;
-    isTooDeep_ = isTooDeep_ || types_[index]->depth > kMostNesting;
-  }
-  if (isTooDeep_) reader.fail(kTooDeep);
-  return reader.failure() ? unknownType_ : types_[index];
+const Attr* TermDecoder::attributeAt(ByteReader& reader, std::uint64_t index) {
+  return termAt(reader, index, attributes_);
 }
+
+const IrType* TermDecoder::typeAt(ByteReader& reader, std::uint64_t index) { return termAt(reader, index, types_); }
 
 std::vector<const Attr*> TermDecoder::attributes(ByteReader& reader) {
   std::vector<const Attr*> items(reader.count());
@@ -144,7 +135,7 @@ const Attr* TermDecoder::attributeIn(ByteReader& reader, const Code<AttributeFor
     }
     case kType: {
       const IrType* held = type(reader);
-      return held == unknownType_ ? unknownAttribute_ : terms_.word(held->text);
+      return held == types_.unknown ? attributes_.unknown : terms_.word(held->text);
     }
     case kUnit: return terms_.word("true");
     case kNumber: return number(reader);
@@ -184,7 +175,7 @@ const Attr* TermDecoder::tensor(ByteReader& reader, AttributeForm form) {
   const IrType* held = type(reader);
   if (form == AttributeForm::kResource) {
     const std::string_view data = reader.at(container_.resources, reader.varint());
-    return data.empty() ? unknownAttribute_ : terms_.tensor(held, data);
+    return data.empty() ? attributes_.unknown : terms_.tensor(held, data);
   }
   if (form == AttributeForm::kStringTensor) {
     std::vector<const Attr*> strings(reader.varint() != 0 ? 1 : reader.checkedCount(held->count.value_or(0)));
@@ -247,7 +238,7 @@ const IrType* TermDecoder::typeIn(ByteReader& reader, const Code<TypeForm>& code
 const IrType* TermDecoder::shapedType(ByteReader& reader, std::string_view words) {
   const std::string_view container = takeWord(words);
   std::optional<Shape> shape;
-  const IrType* element = unknownType_;
+  const IrType* element = types_.unknown;
   // Text has a memref's layout before its memory space.
   std::vector<const Attr*> extras;
   for (const char field : words) {

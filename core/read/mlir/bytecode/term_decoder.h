@@ -34,6 +34,19 @@ class TermDecoder {
   void warnSkipped(const std::string& what);
 
  private:
+  template <typename Term>
+  struct Table {
+    std::string_view kind;
+    const std::vector<Container::Entry>& entries;
+    const Term* (TermDecoder::*decode)(const Container::Entry&);
+    const Term* unknown;
+    // Null until it is asked for.
+    std::vector<const Term*> decoded = std::vector<const Term*>(entries.size());
+  };
+
+  template <typename Term>
+  const Term* termAt(ByteReader& reader, std::uint64_t index, Table<Term>& table);
+
   // These return null if the entry cannot be decoded.
   const Attr* decodeAttribute(const Container::Entry& entry);
   const Attr* attributeIn(ByteReader& reader, const Code<AttributeForm>& code);
@@ -54,10 +67,8 @@ class TermDecoder {
   const Container& container_;
   Program& program_;
   Terms& terms_;
-  const Attr* unknownAttribute_;
-  const IrType* unknownType_;
-  std::vector<const Attr*> attributes_;
-  std::vector<const IrType*> types_;
+  Table<Attr> attributes_;
+  Table<IrType> types_;
   std::vector<const Location*> locations_;
   std::set<std::string> skipped_;
   int depth_ = 0;

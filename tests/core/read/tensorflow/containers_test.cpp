@@ -76,7 +76,7 @@ TEST_CASE("an event file keeps the graphs before its damage") {
 TEST_CASE("a TensorFlow.js model has unknown weights, and may write bytes as numbers") {
   const auto module = readContents(R"({"format": "graph-model", "modelTopology": {"node": [
     {"name": "w", "op": "Const", "attr": {"dtype": {"type": "DT_FLOAT"},
-      "value": {"tensor": {"dtype": "DT_FLOAT", "tensorShape": {"dim": [{"size": "2"}]}}}}},
+      "value": {"tensor": {"dtype": "DT_FLOAT", "tensorShape": {"dim": [{"size": 2.0}]}}}}},
     {"name": "a", "op": "Acme", "input": ["w"], "attr": {"x": {"s": "U0FNRQ=="}, "y": {"s": [79, 75]}}}
   ]}, "weightsManifest": []})");
   CHECK(module->format() == "tfjs");
@@ -89,6 +89,7 @@ TEST_CASE("a TensorFlow.js model has unknown weights, and may write bytes as num
 TEST_CASE("a fault in JSON is reported at its place") {
   CHECK(readingCause("{\"node\": [\n{\"op\": \"A\", \"input\": {}}]}") ==
         "f:2:22: 'input' holds a list of string, not an object");
+  CHECK(readingCause(R"({"node": [{"op": "A"}],})").starts_with("f:1:24: this is not valid JSON: unexpected '}'"));
   CHECK(readingCause(R"({"modelTopology": {"class_name": "Sequential"}})")
             .starts_with("f: this TensorFlow.js model has no GraphDef"));
 }
