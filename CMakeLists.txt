@@ -43,6 +43,7 @@ if(NOT Protobuf_FOUND)
 endif()
 pkg_check_modules(RE2 REQUIRED IMPORTED_TARGET re2)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 add_subdirectory(core)
 if(OPDIFF_GUI)

@@ -8,7 +8,7 @@ build_packages=(
   g++ cmake ninja-build ccache pkgconf
   qt6-base-dev qt6-qpa-plugins libgl-dev libgraphviz-dev libpng-dev
   libprotobuf-dev protobuf-compiler libabsl-dev libarchive-dev libcli11-dev nlohmann-json3-dev libxxhash-dev libre2-dev
-  fonts-inter fonts-dejavu-core
+  libzstd-dev fonts-inter fonts-dejavu-core
 )
 
 # Installs those of the named packages that are missing, and says which.

@@ -1,1 +1,21 @@
-target_sources(opdiff_core PRIVATE file_order.cpp stage.cpp)
+target_sources(opdiff_core PRIVATE
+  archive.cpp
+  content.cpp
+  difference.cpp
+  dump.cpp
+  file_order.cpp
+  grappler_timelines.cpp
+  history.cpp
+  listing.cpp
+  name_search.cpp
+  pass_log.cpp
+  run_pairing.cpp
+  runs.cpp
+  stage.cpp
+  step_reader.cpp
+  step_walk.cpp
+  summaries.cpp
+  timeline.cpp
+  timelines.cpp
+  xla_timelines.cpp)
+target_link_libraries(opdiff_core PRIVATE PkgConfig::ZSTD)

@@ -1,8 +1,13 @@
 // A diff in a few numbers and phrases, small enough to keep for every step.
 #pragma once
 
+#include <absl/status/statusor.h>
+
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <optional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -36,7 +41,16 @@ struct Difference {
 
 Difference differenceOf(const Diff& diff);
 
-// Of a module from itself, without the work of a diff.
-Difference noDifference(const Module& module);
+// diffModules for two steps, to which no pinned pair applies. Null if their families differ.
+absl::StatusOr<std::shared_ptr<const Diff>> diffSteps(const Sided<std::shared_ptr<const Module>>& modules,
+                                                      DiffOptions options, const std::stop_token& stop = {});
+
+// Both in one. Nothing if the families differ. A module is compared with itself without the work of a diff.
+absl::StatusOr<std::optional<Difference>> differenceBetween(const Sided<std::shared_ptr<const Module>>& modules,
+                                                            const DiffOptions& options,
+                                                            const std::stop_token& stop = {});
+
+// In all graphs, synthetic ones aside.
+std::int64_t countModuleNodes(const Module& module);
 
 }  // namespace opdiff

@@ -38,15 +38,6 @@ std::vector<std::string> wordsOf(std::string_view text) {
   return words;
 }
 
-// Words that two names share cancel out when their sums are compared.
-std::ptrdiff_t lateness(const fs::path& name) {
-  std::ptrdiff_t sum = 0;
-  for (const std::string& word : wordsOf(name.string())) {
-    sum += std::ranges::count(kLateWords, word) - std::ranges::count(kEarlyWords, word);
-  }
-  return sum;
-}
-
 std::partial_ordering byStage(const fs::path& a, const fs::path& b) {
   const std::optional<DumpStage> first = stageOf(a.filename().string());
   const std::optional<DumpStage> second = stageOf(b.filename().string());
@@ -54,7 +45,7 @@ std::partial_ordering byStage(const fs::path& a, const fs::path& b) {
 }
 
 std::partial_ordering byName(const fs::path& a, const fs::path& b) {
-  return lateness(a.filename()) <=> lateness(b.filename());
+  return latenessOf(a.filename()) <=> latenessOf(b.filename());
 }
 
 std::partial_ordering byFolder(const fs::path& a, const fs::path& b) {
@@ -62,7 +53,7 @@ std::partial_ordering byFolder(const fs::path& a, const fs::path& b) {
   const auto folderOf = [&](const fs::path& file) {
     return fs::absolute(file, ignored).lexically_normal().parent_path();
   };
-  return lateness(folderOf(a)) <=> lateness(folderOf(b));
+  return latenessOf(folderOf(a)) <=> latenessOf(folderOf(b));
 }
 
 std::partial_ordering byTime(const fs::path& a, const fs::path& b) {
@@ -112,6 +103,14 @@ std::optional<fs::path> lastModuleBeside(const fs::path& sideFile) {
 }
 
 }  // namespace
+
+std::ptrdiff_t latenessOf(const fs::path& name) {
+  std::ptrdiff_t sum = 0;
+  for (const std::string& word : wordsOf(name.string())) {
+    sum += std::ranges::count(kLateWords, word) - std::ranges::count(kEarlyWords, word);
+  }
+  return sum;
+}
 
 std::array<fs::path, 2> orderPair(const fs::path& a, const fs::path& b) {
   for (const auto criterion : kCriteria) {

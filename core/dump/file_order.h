@@ -2,10 +2,15 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <filesystem>
 #include <optional>
 
 namespace opdiff {
+
+// Above 0 for a name with words such as "after" or "new", below for "before" or "old". Words that two names share
+// cancel out when the two are compared.
+std::ptrdiff_t latenessOf(const std::filesystem::path& name);
 
 // Before, then after. Decided by dump stage; else by words such as "before" and "after", or "old" and "new", in the
 // files' names and then in their folders'; else by modification time. A tie keeps the given order.

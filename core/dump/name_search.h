@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <stop_token>
 #include <string>
@@ -32,6 +33,13 @@ struct NameHit {
   NodePlace first;
   NodePlace last;
 };
+
+// The node of a name, written NAME or GRAPH:NAME. The entry graph's is preferred.
+std::optional<NodeId> findNamedNode(const Module& module, std::string_view name);
+
+// The last step in which findNamedNode finds it, if any does.
+absl::StatusOr<std::optional<NodePlace>> findLastPlace(const Timeline& timeline, std::string_view name,
+                                                       const std::stop_token& stop = {});
 
 // Finds the names that contain `text`, in either case, using every core. Damaged steps are passed over.
 // The hits of a timeline come once it is searched, the shortest names first, so an exact match leads. `onHit` is called

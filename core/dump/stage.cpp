@@ -4,14 +4,14 @@
 
 #include <algorithm>
 #include <array>
-#include <limits>
+#include <utility>
 
 namespace opdiff {
 namespace {
 
 using Dumper = DumpStage::Dumper;
 
-constexpr std::int64_t kLast = std::numeric_limits<std::int64_t>::max();
+constexpr std::int64_t kLast = DumpStage::kLast;
 
 // XLA's named stages in order, as they end: a backend may put its name in front. The numbered steps follow the first.
 constexpr auto kXlaStages = std::to_array<std::string_view>({
@@ -47,19 +47,33 @@ constexpr auto kGrapplerPasses = std::to_array<std::string_view>({
 
 // The patterns below match a name without its extension.
 
-std::optional<DumpStage> xlaStage(const std::string& name) {
-  // A module's own name can hold dots and numbers, so the stage is found from the right.
-  static const RE2 kNamed(R"((.+?)\.(?:sm_\d+\.)?(\w+)(?:\.-?\d+)?)");
-  static const RE2 kStep(R"((.+)\.(\d{4,9})\.[^.]*\.after_.*)");
+std::optional<DumpStage> numberedXlaStage(const std::string& name) {
+  // A module's own name can hold dots and numbers, so the stage is found from the right. A time may lead the name.
+  static const RE2 kStep(R"(((?:\d+\.)?module_.+)\.(\d{4,9})\.([^.]*)\.after_(.*))");
   DumpStage stage{.dumper = Dumper::kXla};
-  if (std::string word; RE2::FullMatch(name, kNamed, &stage.series, &word)) {
-    const auto* found = std::ranges::find_if(kXlaStages, [&](std::string_view end) { return word.ends_with(end); });
-    stage.rank = {found - kXlaStages.begin(), 0};
-    if (found != kXlaStages.end()) return stage;
+  Step& step = stage.step;
+  std::string passes;
+  if (!RE2::FullMatch(name, kStep, &stage.series, &step.number, &step.pipeline, &passes)) return std::nullopt;
+  stage.rank = {0, std::stoi(step.number) + 1};
+  if (const std::size_t next = passes.find(".before_"); next != std::string::npos) {
+    step.pass = passes.substr(0, next);
+  } else {
+    // A pass that dumps its own phases writes its name where the pipeline's would be.
+    step.pass = std::exchange(step.pipeline, {});
+    step.phase = passes;
   }
-  std::int64_t step = 0;
-  if (!name.starts_with("module_") || !RE2::FullMatch(name, kStep, &stage.series, &step)) return std::nullopt;
-  stage.rank = {0, step + 1};
+  return stage;
+}
+
+std::optional<DumpStage> namedXlaStage(const std::string& name) {
+  static const RE2 kNamed(R"((.+?)\.(?:sm_\d+\.)?(\w+)(?:\.-?\d+)?)");
+  DumpStage stage{.dumper = Dumper::kXla};
+  std::string word;
+  if (!RE2::FullMatch(name, kNamed, &stage.series, &word)) return std::nullopt;
+  const auto* found = std::ranges::find_if(kXlaStages, [&](std::string_view end) { return word.ends_with(end); });
+  if (found == kXlaStages.end()) return std::nullopt;
+  stage.rank = {found - kXlaStages.begin(), 0};
+  stage.step.pass = *found;
   return stage;
 }
 
@@ -79,23 +93,29 @@ std::optional<DumpStage> grapplerStage(const std::string& name) {
   std::string repeat;
   if (!RE2::FullMatch(name, kName, &when, &iteration, &pass, &stage.series, &repeat)) return std::nullopt;
   const std::int64_t bound = when == "before" ? 0 : kLast;
+  const std::int64_t count = repeat.empty() ? 0 : std::stoi(repeat);
   if (iteration.empty()) {
-    stage.rank = {bound};
-  } else {
-    stage.rank = {repeat.empty() ? 0 : std::stoi(repeat), std::stoi(iteration),
-                  pass.empty() ? bound : placeOfGrapplerPass(pass)};
+    stage.rank = {bound, count};
+    stage.step.pass = when + "_MetaOptimizer";
+    return stage;
   }
+  stage.rank = {count, std::stoi(iteration), pass.empty() ? bound : placeOfGrapplerPass(pass)};
+  stage.step.pipeline = "iteration " + iteration;
+  // The braces hold a list of options.
+  stage.step.pass = pass.empty() ? (bound == 0 ? kPipelineStart : kPipelineEnd) : pass.substr(0, pass.find('{'));
   return stage;
 }
 
 std::optional<DumpStage> runtimeStage(const std::string& name) {
   // Each partition counts from 0 again, after the whole function is done.
-  static const RE2 kName(R"((.+?)(_partition_.*)?\.(\d{4,9})\.\w+\.[^.]+)");
+  static const RE2 kName(R"((.+?)(?:_partition_(.+))?\.(\d{4,9})\.\w+\.([^.]+))");
+  static const RE2 kPass(R"(after_opt_group_(\w+)_phase_\d+_(.+))");
   DumpStage stage{.dumper = Dumper::kRuntime};
-  std::string partition;
-  std::int64_t step = 0;
-  if (!RE2::FullMatch(name, kName, &stage.series, &partition, &step)) return std::nullopt;
-  stage.rank = {partition.empty() ? 0 : 1, step};
+  Step& step = stage.step;
+  std::string tag;
+  if (!RE2::FullMatch(name, kName, &stage.series, &stage.partition, &step.number, &tag)) return std::nullopt;
+  stage.rank = {stage.partition.empty() ? 0 : 1, std::stoi(step.number)};
+  if (!RE2::FullMatch(tag, kPass, &step.pipeline, &step.pass)) step.pass = tag;
   return stage;
 }
 
@@ -105,7 +125,7 @@ std::optional<DumpStage> stageOf(std::string_view fileName) {
   static const RE2 kGraphFile(R"((.+?)(?:\.hlo)?\.(?:txt|hlo|pb|pbtxt)(?:\.gz|\.xz|\.zst)?)");
   std::string name;
   if (!RE2::FullMatch(std::string(fileName), kGraphFile, &name)) return std::nullopt;
-  for (const auto parse : {xlaStage, grapplerStage, runtimeStage}) {
+  for (const auto parse : {numberedXlaStage, namedXlaStage, grapplerStage, runtimeStage}) {
     if (std::optional<DumpStage> stage = parse(name)) return stage;
   }
   return std::nullopt;

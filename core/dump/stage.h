@@ -7,10 +7,13 @@
 
 #include <compare>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "core/dump/timeline.h"
 
 namespace opdiff {
 
@@ -19,12 +22,19 @@ struct DumpStage {
 
   // In a rank, a Grappler pass whose place in the pipeline is not known.
   static constexpr std::int64_t kUnknownPlace = -1;
+  // In a rank, the end of a Grappler iteration or of all of them.
+  static constexpr std::int64_t kLast = std::numeric_limits<std::int64_t>::max();
 
   Dumper dumper = Dumper::kXla;
   // What the stages of one graph have in common: "module_0001.jit_f", Grappler's id, or a function's name.
   std::string series;
-  // Ranks of one dumper sort in the order of dumping.
+  // Ranks of one dumper sort in the order of dumping. Grappler's are {the name's repeat, iteration, place in it}, and
+  // {kLast, repeat} for its result.
   std::vector<std::int64_t> rank;
+  // The device that a partition of a function is for. Else empty.
+  std::string partition;
+  // Its pass, pipeline, phase and number.
+  Step step;
 };
 
 // Nothing unless it is the name of a dumped graph. XLA's side files have no stage.

@@ -6,6 +6,7 @@
 #include <limits>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace opdiff {
@@ -15,6 +16,12 @@ class Content;
 // No step of a timeline.
 inline constexpr std::size_t kNoStep = std::numeric_limits<std::size_t>::max();
 
+// The pass of the StableHLO that JAX handed to XLA.
+inline constexpr std::string_view kInputPass = "input";
+// The passes of the graphs that are dumped as a pipeline starts and ends.
+inline constexpr std::string_view kPipelineStart = "pipeline-start";
+inline constexpr std::string_view kPipelineEnd = "pipeline-end";
+
 struct Step {
   // Relative to the dump, unique in it, and the same in every listing. "passes.log:120" for a section of a log.
   std::string file;
@@ -22,9 +29,15 @@ struct Step {
   std::string pass;
   // The group of passes that it ran in: "simplification", "iteration 1". May be empty.
   std::string pipeline;
+  // Where one pass dumps several times, which time: "removing_unnecessary_copies". Mostly empty.
+  std::string phase;
+  // As the file's name numbers the step: "0038". May be empty.
+  std::string number;
   // For core/dump/step_reader.h. A new listing keeps the pointer unless the file has changed.
   std::shared_ptr<const Content> content;
 
+  // The pass, with what a list needs to tell it from its neighbours: "start of simplification".
+  std::string title() const;
   // True across listings for a step that need not be read again.
   bool operator==(const Step&) const = default;
 };

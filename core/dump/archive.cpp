@@ -1,0 +1,106 @@
+#include "core/dump/archive.h"
+
+#include <absl/strings/str_format.h>
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <algorithm>
+#include <clocale>
+#include <new>
+#include <utility>
+
+#include "core/base/status.h"
+#include "core/read/source.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kBlockBytes = 1 << 16;
+
+// libarchive turns names into the thread's locale, and loses those that it cannot hold.
+class Utf8Names {
+ public:
+  Utf8Names() {
+    static auto* const kUtf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    previous_ = uselocale(kUtf8);
+  }
+  ~Utf8Names() { uselocale(previous_); }
+  Utf8Names(const Utf8Names&) = delete;
+  Utf8Names& operator=(const Utf8Names&) = delete;
+
+ private:
+  locale_t previous_;
+};
+
+std::string memberName(const char* name) {
+  return name == nullptr ? "" : std::filesystem::path(name).lexically_normal().relative_path().string();
+}
+
+}  // namespace
+
+ArchiveReader::ArchiveReader(std::string name)
+    : name_(std::move(name)), reader_(archive_read_new(), archive_read_free) {
+  if (!reader_) throw std::bad_alloc();
+  for (const auto support :
+       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+        archive_read_support_filter_zstd, archive_read_support_format_tar, archive_read_support_format_zip,
+        archive_read_support_format_empty, archive_read_support_format_raw}) {
+    support(reader_.get());
+  }
+}
+
+ArchiveReader ArchiveReader::ofFile(const std::filesystem::path& path) {
+  ArchiveReader reader(path.string());
+  reader.isOpen_ = archive_read_open_filename(reader.reader_.get(), path.c_str(), kBlockBytes) == ARCHIVE_OK;
+  return reader;
+}
+
+ArchiveReader ArchiveReader::ofBytes(std::string name, std::string_view bytes) {
+  ArchiveReader reader(std::move(name));
+  reader.isOpen_ = archive_read_open_memory(reader.reader_.get(), bytes.data(), bytes.size()) == ARCHIVE_OK;
+  return reader;
+}
+
+absl::Status ArchiveReader::error() const {
+  const char* cause = archive_error_string(reader_.get());
+  return Source{name_}.error(absl::StrFormat("the file is cut short, damaged or unreadable (%s); copy or pack it again",
+                                             cause != nullptr ? cause : "it ends too early"));
+}
+
+absl::StatusOr<std::optional<ArchiveMember>> ArchiveReader::next() {
+  if (!isOpen_) return error();
+  const Utf8Names names;
+  while (true) {
+    archive_entry* entry = nullptr;
+    const int outcome = archive_read_next_header(reader_.get(), &entry);
+    if (outcome == ARCHIVE_EOF) return std::nullopt;
+    if (outcome != ARCHIVE_OK && outcome != ARCHIVE_WARN) return error();
+    if (archive_entry_filetype(entry) != AE_IFREG && archive_entry_hardlink(entry) == nullptr) continue;
+    constexpr std::int64_t kLatestSecond = 9'000'000'000;
+    const std::int64_t seconds = std::clamp<std::int64_t>(archive_entry_mtime(entry), 0, kLatestSecond);
+    return ArchiveMember{.name = memberName(archive_entry_pathname(entry)),
+                         .time = seconds * 1'000'000'000 + archive_entry_mtime_nsec(entry),
+                         .linkedTo = memberName(archive_entry_hardlink(entry))};
+  }
+}
+
+bool ArchiveReader::isArchive() const {
+  const int format = archive_format(reader_.get()) & ARCHIVE_FORMAT_BASE_MASK;
+  return format == ARCHIVE_FORMAT_TAR || format == ARCHIVE_FORMAT_ZIP;
+}
+
+absl::Status ArchiveReader::readUpTo(std::size_t size, std::string& bytes, const std::stop_token& stop) {
+  const Source source{.name = name_, .stop = stop};
+  while (bytes.size() < size) {
+    OPDIFF_RETURN_IF_ERROR(source.checkStop());
+    const std::size_t start = bytes.size();
+    bytes.resize(start + std::min(kBlockBytes, size - start));
+    const la_ssize_t count = archive_read_data(reader_.get(), bytes.data() + start, bytes.size() - start);
+    bytes.resize(start + static_cast<std::size_t>(std::max<la_ssize_t>(count, 0)));
+    if (count < 0) return error();
+    if (count == 0) break;
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace opdiff

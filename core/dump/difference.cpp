@@ -1,0 +1,67 @@
+#include "core/dump/difference.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/status.h"
+#include "core/diff/totals.h"
+
+namespace opdiff {
+namespace {
+
+std::int64_t moduleBytes(const Module& module) {
+  std::int64_t bytes = 0;
+  for (NodeId node = 0; node < module.nodes().size(); ++node) bytes = addBytes(bytes, ownedBytes(module, node));
+  return bytes;
+}
+
+Difference sizesOf(const Module& before, const Module& after) {
+  return {.nodes = {countModuleNodes(before), countModuleNodes(after)},
+          .bytes = {moduleBytes(before), moduleBytes(after)}};
+}
+
+}  // namespace
+
+Difference differenceOf(const Diff& diff) {
+  Difference difference = sizesOf(diff.module(kBefore), diff.module(kAfter));
+  difference.verdict = diff.verdict();
+  difference.summary = diff.summary();
+  std::vector<Phrase> phrases;
+  for (const Rewrite& rewrite : diff.rewrites()) phrases.push_back({rewrite.title, std::ssize(rewrite.patches)});
+  const auto rewriteCount = std::ssize(phrases);
+  for (const GraphChange& entry : diff.graphChanges()) {
+    const Change& change = entry.change;
+    const std::string title = "graph's " + (change.key.empty() ? std::string(nameOf(change.kind)) : change.key);
+    const auto known = std::ranges::find(phrases.begin() + rewriteCount, phrases.end(), title, &Phrase::title);
+    ++(known == phrases.end() ? phrases.emplace_back(Phrase{title}) : *known).count;
+  }
+  difference.phraseCount = phrases.size();
+  difference.phrases.assign(phrases.begin(),
+                            phrases.begin() + static_cast<int>(std::min(phrases.size(), Difference::kMostPhrases)));
+  return difference;
+}
+
+absl::StatusOr<std::shared_ptr<const Diff>> diffSteps(const Sided<std::shared_ptr<const Module>>& modules,
+                                                      DiffOptions options, const std::stop_token& stop) {
+  if (modules[kBefore]->family().name != modules[kAfter]->family().name) return nullptr;
+  options.pinned.clear();
+  return diffModules(modules, options, stop);
+}
+
+absl::StatusOr<std::optional<Difference>> differenceBetween(const Sided<std::shared_ptr<const Module>>& modules,
+                                                            const DiffOptions& options, const std::stop_token& stop) {
+  // The identity check counts only some of the nodes.
+  if (modules[kBefore] == modules[kAfter] && !options.identity) {
+    Difference none = sizesOf(*modules[kBefore], *modules[kAfter]);
+    none.summary.same = none.nodes[kAfter];
+    return none;
+  }
+  OPDIFF_ASSIGN_OR_RETURN(const std::shared_ptr<const Diff> diff, diffSteps(modules, options, stop));
+  return diff ? std::optional(differenceOf(*diff)) : std::nullopt;
+}
+
+std::int64_t countModuleNodes(const Module& module) {
+  return std::ranges::count(module.nodes(), false, &Node::synthetic);
+}
+
+}  // namespace opdiff

@@ -1,0 +1,94 @@
+#include "core/dump/dump.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <new>
+#include <system_error>
+#include <utility>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/dump/listing.h"
+#include "core/dump/timelines.h"
+
+namespace opdiff {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isFolder(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+Dump dumpOf(const std::vector<fs::path>& paths, std::shared_ptr<const Listing> listing) {
+  Dump dump{.paths = paths, .warnings = listing->warnings, .listing = std::move(listing)};
+  ListedGraphs graphs;
+  std::size_t fileCount = 0;
+  for (const auto& [path, file] : dump.listing->files) {
+    for (const ListedGraph& graph : file->graphs) graphs.push_back(&graph);
+    fileCount += file->fileCount;
+    if (!file->warning.empty()) dump.warnings.push_back(file->warning);
+  }
+  std::ranges::sort(dump.warnings);
+  dump.timelines = timelinesOf(graphs, paths.size() > 1 && std::ranges::none_of(paths, isFolder));
+
+  absl::flat_hash_set<std::string_view> used;
+  for (const Timeline& timeline : dump.timelines) {
+    for (const Step& step : timeline.steps) used.insert(step.file);
+  }
+  for (const ListedGraph* graph : graphs) {
+    if (graph->line > 0) used.insert(graph->file.native());
+  }
+  const auto passCount = std::ranges::count_if(graphs, [](const ListedGraph* graph) { return graph->line > 0; });
+  dump.skippedFiles = fileCount - std::min(fileCount, used.size() - static_cast<std::size_t>(passCount));
+  return dump;
+}
+
+}  // namespace
+
+bool isDump(const fs::path& path) {
+  std::error_code ignored;
+  if (!isFolder(path)) return fs::is_regular_file(path, ignored) && isArchiveOrPassLog(path);
+  return !fs::exists(path / "saved_model.pb", ignored) && !fs::exists(path / "saved_model.pbtxt", ignored);
+}
+
+absl::StatusOr<Dump> openDump(const std::vector<fs::path>& paths, const std::stop_token& stop) {
+  return relistDump({.paths = paths}, stop);
+}
+
+absl::StatusOr<Dump> relistDump(const Dump& earlier, const std::stop_token& stop) {
+  try {
+    const Listing none;
+    OPDIFF_ASSIGN_OR_RETURN(Listing listing, listFiles(earlier.paths, earlier.listing ? *earlier.listing : none, stop));
+    if (earlier.listing && listing.files == earlier.listing->files) return earlier;
+    return dumpOf(earlier.paths, std::make_shared<const Listing>(std::move(listing)));
+  } catch (const std::bad_alloc&) {
+    return absl::ResourceExhaustedError("there is not enough memory to open the dump");
+  }
+}
+
+absl::Status emptyDumpError(const Dump& dump) {
+  if (!dump.warnings.empty()) return absl::DataLossError(dump.warnings.front());
+  const std::string place = dump.paths.size() == 1 ? dump.paths.front().string() + ": " : "";
+  const std::string finding =
+      dump.skippedFiles == 0 ? "there are no files in it"
+                             : "found no graph in " + counted(static_cast<std::int64_t>(dump.skippedFiles), "file");
+  return absl::NotFoundError(
+      absl::StrFormat("%s%s; to dump a program's graphs, run: opdiff capture -- python train.py", place, finding));
+}
+
+std::vector<std::size_t> findTimelines(const Dump& dump, std::string_view name) {
+  std::vector<std::size_t> exact;
+  std::vector<std::size_t> partial;
+  for (std::size_t i = 0; i < dump.timelines.size(); ++i) {
+    const Timeline& timeline = dump.timelines[i];
+    if (timeline.id == name || timeline.name == name) exact.push_back(i);
+    if (timeline.id.find(name) != std::string::npos || timeline.stem == name) partial.push_back(i);
+  }
+  return exact.empty() ? partial : exact;
+}
+
+}  // namespace opdiff

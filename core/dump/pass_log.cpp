@@ -1,0 +1,169 @@
+#include "core/dump/pass_log.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_split.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/read/source.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::string_view kMark = " IR Dump ";
+
+// "// -----// IR Dump After CSE (cse) //----- //", or in older versions "// *** IR Dump After CSE ***".
+const RE2& headerPattern() {
+  static const RE2 kHeader(R"((?:-----//|\*\*\*) IR Dump (After|Before) (.+?)(?: (Failed))?(?: \(([^ ']\S*?)\))?)"
+                           R"((?: \('.*\))? (?://-----|\*\*\*))",
+                           RE2::Latin1);
+  return kHeader;
+}
+
+struct Section {
+  std::size_t line = 0;
+  std::string pass;
+  std::string_view body;
+  // Set if the body is one function or another named op, not a module.
+  std::string symbol;
+};
+
+// The name of the op that `line` opens, in pretty or generic form. Empty for a module.
+std::string symbolOn(absl::string_view line) {
+  static const RE2 kSymbol(R"re(\s*(?:(?:func|\w+\.[\w.]+)(?: [a-z_]+)* @("[^"]*"|[\w.$-]+))re"
+                           R"re(|"\w+\.[\w.]+"\(\) <\{.*sym_name = ("[^"]*")))re",
+                           RE2::Latin1);
+  static const RE2 kModule(R"(\s*"?builtin\.module)", RE2::Latin1);
+  re2::StringPiece rest(line.data(), line.size());
+  std::string pretty;
+  std::string generic;
+  return !RE2::Consume(&rest, kModule) && RE2::Consume(&rest, kSymbol, &pretty, &generic) ? pretty + generic : "";
+}
+
+std::string symbolOfSection(std::string_view body) {
+  for (const absl::string_view line : absl::StrSplit(toAbsl(body), '\n', absl::SkipWhitespace())) {
+    if (line[0] != '#' && line[0] != '!') return symbolOn(line);
+  }
+  return "";
+}
+
+// Without the messages that a tool printed after the op's closing brace, or the result that it printed last.
+std::string_view withoutTrailingText(std::string_view body) {
+  const std::size_t brace = body.find("\n}");
+  if (brace == std::string_view::npos) return body;
+  std::size_t end = body.find('\n', brace + 1);
+  // Aliases of locations may follow, and a generic op's further regions.
+  while (end != std::string_view::npos && end + 1 < body.size() &&
+         std::string_view("#}^ \r\n{").find(body[end + 1]) != std::string_view::npos) {
+    end = body.find('\n', end + 1);
+  }
+  return body.substr(0, end == std::string_view::npos ? end : end + 1);
+}
+
+std::vector<Section> sectionsOf(std::string_view log, std::size_t most) {
+  std::vector<Section> sections;
+  LineCounter lines(log);
+  for (std::size_t mark = log.find(kMark); mark != std::string_view::npos && sections.size() < most;) {
+    const std::size_t start = log.rfind('\n', mark) + 1;
+    const std::size_t end = std::min(log.find('\n', mark), log.size() - 1) + 1;
+    mark = log.find(kMark, end);
+    std::string when;
+    std::string name;
+    std::string failed;
+    std::string flag;
+    if (!RE2::PartialMatch({log.data() + start, end - start}, headerPattern(), &when, &name, &failed, &flag)) continue;
+    if (!sections.empty()) sections.back().body.remove_suffix(log.size() - start);
+    const std::string pass = (when == "Before" ? "before " : "") + (flag.empty() ? name : flag);
+    sections.push_back({lines.lineAt(start), failed.empty() ? pass : pass + " (failed)", log.substr(end)});
+  }
+  return sections;
+}
+
+// A module's text as a row of pieces, of which each function is one.
+class PiecedModule {
+ public:
+  void assign(std::string_view text) {
+    pieces_.clear();
+    places_.clear();
+    end_ = 0;
+    bool inFunction = false;
+    for (const absl::string_view line : absl::StrSplit(toAbsl(text), '\n')) {
+      const std::size_t indent = line.find_first_not_of(' ');
+      const bool isInterior = indent > 2 || (indent == 2 && (line[2] == '}' || line[2] == '^'));
+      const std::string_view whole = text.substr(line.data() - text.data(), line.size() + 1);
+      if (inFunction && isInterior) {
+        pieces_.back() = {pieces_.back().data(), pieces_.back().size() + whole.size()};
+        continue;
+      }
+      if (indent == 0 && line[0] == '}') end_ = pieces_.size();
+      const std::string symbol = indent == 2 ? symbolOn(line) : "";
+      inFunction = !symbol.empty();
+      if (inFunction) places_[symbol] = pieces_.size();
+      pieces_.push_back(whole);
+    }
+    if (end_ == 0) end_ = pieces_.size();
+  }
+
+  bool has(const std::string& symbol) const { return places_.contains(symbol); }
+
+  void put(const std::string& symbol, std::string_view text) {
+    const auto [place, isNew] = places_.try_emplace(symbol, end_);
+    if (isNew) pieces_.emplace(pieces_.begin() + static_cast<std::ptrdiff_t>(end_++));
+    pieces_[place->second] = text;
+  }
+
+  std::string text() const {
+    std::string text;
+    for (const std::string_view piece : pieces_) text += piece;
+    return text;
+  }
+
+ private:
+  std::vector<std::string_view> pieces_;
+  absl::flat_hash_map<std::string, std::size_t> places_;
+  // The piece that closes the module.
+  std::size_t end_ = 0;
+};
+
+}  // namespace
+
+int countPassHeaders(std::string_view text) { return static_cast<int>(sectionsOf(text, 2).size()); }
+
+absl::Status splitPassLog(std::string_view log, const std::function<void(const LoggedPass&)>& onPass,
+                          const std::stop_token& stop) {
+  std::vector<Section> sections = sectionsOf(log, log.size());
+  for (Section& section : sections) {
+    section.body = withoutTrailingText(section.body);
+    section.symbol = symbolOfSection(section.body);
+  }
+
+  // Until the first whole module, each function stands as it is first seen, so that none seems to be added.
+  PiecedModule module;
+  module.assign("module {\n}\n");
+  for (const Section& section : sections) {
+    if (section.symbol.empty()) break;
+    if (!module.has(section.symbol)) module.put(section.symbol, section.body);
+  }
+
+  const Source source{.stop = stop};
+  for (auto section = sections.begin(); section != sections.end();) {
+    OPDIFF_RETURN_IF_ERROR(source.checkStop());
+    const Section& first = *section;
+    if (first.symbol.empty()) module.assign(section++->body);
+    absl::flat_hash_set<std::string> seen;
+    while (!first.symbol.empty() && section != sections.end() && section->pass == first.pass &&
+           !section->symbol.empty() && seen.insert(section->symbol).second) {
+      module.put(section->symbol, section->body);
+      ++section;
+    }
+    onPass({first.line, first.pass, module.text()});
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace opdiff

@@ -1,0 +1,176 @@
+// XLA's modules, each led by the StableHLO that JAX made it from.
+#include <absl/container/flat_hash_map.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "core/dump/timelines.h"
+
+namespace opdiff {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Everything that was dumped under one module's name, in the order of compiling.
+struct Namesakes {
+  // Each module's stages.
+  std::vector<ListedGraphs> modules;
+  // "jit_f_TIME/module.mlir", which JAX writes into XLA's folder.
+  ListedGraphs inputs;
+  // What JAX_DUMP_IR_TO writes, for each compile and each export.
+  ListedGraphs compiles;
+  ListedGraphs exports;
+};
+
+std::string moduleName(const std::string& series) {
+  static const RE2 kId(R"(^(?:\d+\.)?module_\d+\.)");
+  std::string name = series;
+  RE2::Replace(&name, kId, "");
+  return name;
+}
+
+// The time that may lead a name differs between one module's files.
+std::string seriesId(const fs::path& folder, std::string series) {
+  static const RE2 kTime(R"(^\d+\.module_)");
+  RE2::Replace(&series, kTime, "module_");
+  return folder / series;
+}
+
+// Text keeps its lines for the source view, and is what people open.
+bool isBinary(const ListedGraph& graph) { return graph.file.filename().native().find(".pb") != std::string::npos; }
+
+// One file for each stage. A snapshot only repeats the last stage, with the values of one execution.
+void keepStages(ListedGraphs& graphs) {
+  const auto isSnapshot = [](const ListedGraph* graph) { return graph->stage->step.pass == "snapshot"; };
+  if (!std::ranges::all_of(graphs, isSnapshot)) std::erase_if(graphs, isSnapshot);
+  const auto stageKey = [](const ListedGraph* graph) {
+    const DumpStage& stage = *graph->stage;
+    return std::tie(stage.rank, stage.step.pipeline, stage.step.pass, stage.step.phase);
+  };
+  std::ranges::stable_sort(graphs, [&](const ListedGraph* a, const ListedGraph* b) {
+    return stageKey(a) != stageKey(b) ? stageKey(a) < stageKey(b) : !isBinary(*a) && isBinary(*b);
+  });
+  const auto twins = std::ranges::unique(graphs, {}, stageKey);
+  graphs.erase(twins.begin(), twins.end());
+}
+
+class XlaSorter {
+ public:
+  // False if the graph is neither XLA's nor JAX's.
+  bool take(const ListedGraph& graph) {
+    static const RE2 kInput(R"((?:(.*)/)?([^/]+)_\d{10,}/module\.mlir)");
+    static const RE2 kDumpedIr(R"((?:(.*)/)?jax_ir\d+_([^/]+)_([a-z]+)\.mlir(?:bc)?)");
+    static const RE2 kOtherStage(R"((?:(.*)/)?((?:\d+\.)?module_\d{4,}\.[^/]+)\.((?:before|after)_\w+)\.txt)");
+    if (graph.stage) return takeStage(graph);
+    std::string folder;
+    std::string name;
+    std::string word;
+    if (graph.line > 0) return false;
+    if (RE2::FullMatch(graph.file.native(), kInput, &folder, &name)) {
+      byName_[{folder, name}].inputs.push_back(&graph);
+    } else if (RE2::FullMatch(graph.file.native(), kDumpedIr, &folder, &name, &word)) {
+      Namesakes& namesakes = byName_[{folder, name}];
+      (word == "compile" ? namesakes.compiles : namesakes.exports).push_back(&graph);
+    } else if (RE2::FullMatch(graph.file.native(), kOtherStage, &folder, &name, &word)) {
+      otherStages_[seriesId(folder, name)].emplace_back(&graph, word);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  std::vector<TimelineDraft> timelines() && {
+    for (auto& [key, namesakes] : byName_) addTimelines(key.first, key.second, namesakes);
+    return std::move(drafts_);
+  }
+
+ private:
+  bool takeStage(const ListedGraph& graph) {
+    if (graph.stage->dumper != DumpStage::Dumper::kXla) return false;
+    const fs::path folder = graph.file.parent_path();
+    const auto [place, isNew] = places_.try_emplace(seriesId(folder, graph.stage->series));
+    if (isNew) {
+      Namesakes& namesakes = byName_[{folder, moduleName(graph.stage->series)}];
+      place->second = {&namesakes, namesakes.modules.size()};
+      namesakes.modules.emplace_back();
+    }
+    place->second.first->modules[place->second.second].push_back(&graph);
+    return true;
+  }
+
+  void addTimelines(const fs::path& folder, const std::string& name, Namesakes& namesakes) {
+    // A cache hit leaves an input without a module, and then no name says which input is whose.
+    const std::size_t count = namesakes.modules.size();
+    if (namesakes.inputs.empty()) std::swap(namesakes.inputs, namesakes.compiles);
+    if (namesakes.inputs.size() == namesakes.compiles.size()) namesakes.compiles.clear();
+    const bool haveInputs = namesakes.inputs.size() == count;
+    for (std::size_t i = 0; i < count; ++i) {
+      addModule(namesakes.modules[i], haveInputs ? namesakes.inputs[i] : nullptr, withoutCounters(name));
+    }
+
+    // The rest show how one function changed from one trace to the next.
+    ListedGraphs rest = haveInputs ? ListedGraphs() : namesakes.inputs;
+    rest.insert(rest.end(), namesakes.compiles.begin(), namesakes.compiles.end());
+    rest.insert(rest.end(), namesakes.exports.begin(), namesakes.exports.end());
+    if (rest.empty()) return;
+    std::ranges::sort(rest, isNaturallyBefore, [](const ListedGraph* graph) -> auto& { return graph->file.native(); });
+    const std::string label = count == 0 ? name : name + " (StableHLO)";
+    drafts_.push_back({{folder / ("jax_ir_" + name), label, label}});
+    for (const ListedGraph* graph : rest) {
+      static const RE2 kNumberAndStage(R"(jax_ir(\d+)_.*_([a-z]+)\.\w+)");
+      Step labels{.pass = std::string(kInputPass)};
+      RE2::FullMatch(graph->file.filename().native(), kNumberAndStage, &labels.number, &labels.phase);
+      drafts_.back().add(*graph, std::move(labels));
+    }
+  }
+
+  void addModule(ListedGraphs& stages, const ListedGraph* input, const std::string& name) {
+    keepStages(stages);
+    const std::string id = seriesId(stages.front()->file.parent_path(), stages.front()->stage->series);
+    TimelineDraft draft{{id, name, name}};
+    if (input != nullptr) draft.add(*input, {.pass = std::string(kInputPass)});
+    draft.size = stages.front()->size;
+
+    // Only its time places a stage that no rule knows, such as "after_spmd_partitioning".
+    std::vector<std::pair<const ListedGraph*, std::string>>& others = otherStages_[id];
+    std::ranges::sort(others, {}, [](const auto& other) {
+      return std::tuple(other.first->time, other.second.starts_with("after"), other.second);
+    });
+    auto other = others.begin();
+    for (const ListedGraph* stage : stages) {
+      const bool isFinal = stage->stage->rank.front() > 0;
+      for (; stage != stages.front() && other != others.end() && (isFinal || other->first->time < stage->time);
+           ++other) {
+        draft.add(*other->first, {.pass = other->second});
+      }
+      draft.add(*stage);
+    }
+    for (; other != others.end(); ++other) draft.add(*other->first, {.pass = other->second});
+    drafts_.push_back(std::move(draft));
+  }
+
+  // By folder and name.
+  std::map<std::pair<std::string, std::string>, Namesakes> byName_;
+  // By series.
+  absl::flat_hash_map<std::string, std::pair<Namesakes*, std::size_t>> places_;
+  absl::flat_hash_map<std::string, std::vector<std::pair<const ListedGraph*, std::string>>> otherStages_;
+  std::vector<TimelineDraft> drafts_;
+};
+
+}  // namespace
+
+std::vector<TimelineDraft> takeXlaTimelines(ListedGraphs& graphs) {
+  XlaSorter sorter;
+  ListedGraphs rest;
+  for (const ListedGraph* graph : graphs) {
+    if (!sorter.take(*graph)) rest.push_back(graph);
+  }
+  graphs = std::move(rest);
+  return std::move(sorter).timelines();
+}
+
+}  // namespace opdiff
