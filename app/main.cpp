@@ -25,6 +25,9 @@ int runProgram(int argc, char** argv) {
   if (const auto* finished = std::get_if<Finished>(&command)) return finished->exitStatus;
   if (const auto* info = std::get_if<InfoCommand>(&command)) return run(*info);
   if (const auto* diff = std::get_if<DiffCommand>(&command)) return run(*diff);
+  if (const auto* passes = std::get_if<PassesCommand>(&command)) return run(*passes);
+  if (const auto* blame = std::get_if<BlameCommand>(&command)) return run(*blame);
+  if (const auto* capture = std::get_if<CaptureCommand>(&command)) return run(*capture);
   return becomeGui(argv);
 }
 

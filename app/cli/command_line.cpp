@@ -5,6 +5,7 @@
 
 #include "app/cli/console.h"
 #include "app/cli/diff_flags.h"
+#include "app/cli/dump_flags.h"
 
 namespace opdiff {
 namespace {
@@ -16,6 +17,9 @@ constexpr const char* kFooter =
     "  opdiff before.pbtxt after.pbtxt\n"
     "  opdiff diff before.txt after.txt\n"
     "  opdiff export before.pb after.pb -o changes.svg\n"
+    "  opdiff capture -- python train.py\n"
+    "  opdiff passes /tmp/xla_dump\n"
+    "  opdiff blame /tmp/xla_dump copy.3\n"
     "  opdiff -g0 before.pbtxt -g1 after.pbtxt -o out.png\n\n"
     "Exit status: 0 fine or no difference, 1 different, 2 trouble.";
 
@@ -120,6 +124,14 @@ Command parseCommandLine(std::vector<std::string> arguments) {
       ->type_name("X");
   addPictureFlags(*exportApp, picture.picture);
 
+  PassesCommand passes;
+  const CLI::App* passesApp = addCommand(app, passes);
+  BlameCommand blame;
+  const CLI::App* blameApp = addCommand(app, blame);
+  CaptureCommand capture;
+  const CLI::App* captureApp = addCommand(app, capture);
+  capture.command = takeCapturedCommand(arguments);
+
   WindowCommand window;
   CLI::Option* windowFiles =
       app.add_option("FILES", window.picture.files, "One graph, or before and after, for the window")->expected(0, 2);
@@ -142,6 +154,9 @@ Command parseCommandLine(std::vector<std::string> arguments) {
   if (infoApp->parsed()) return info;
   if (diffApp->parsed()) return diff;
   if (exportApp->parsed()) return picture;
+  if (passesApp->parsed()) return passes;
+  if (blameApp->parsed()) return blame;
+  if (captureApp->parsed()) return capture;
   if (!pydot.first.empty()) return pydot.toCommand(window.picture);
   return window;
 }

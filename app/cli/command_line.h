@@ -5,8 +5,11 @@
 #include <variant>
 #include <vector>
 
+#include "app/cli/blame_command.h"
+#include "app/cli/capture_command.h"
 #include "app/cli/diff_command.h"
 #include "app/cli/info_command.h"
+#include "app/cli/passes_command.h"
 #include "app/cli/picture_commands.h"
 
 namespace opdiff {
@@ -16,7 +19,8 @@ struct Finished {
   int exitStatus = 0;
 };
 
-using Command = std::variant<Finished, InfoCommand, DiffCommand, ExportCommand, WindowCommand>;
+using Command = std::variant<Finished, InfoCommand, DiffCommand, PassesCommand, BlameCommand, CaptureCommand,
+                             ExportCommand, WindowCommand>;
 
 // `arguments` leaves out the program's name.
 Command parseCommandLine(std::vector<std::string> arguments);

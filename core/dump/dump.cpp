@@ -10,17 +10,47 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/dump/archive.h"
 #include "core/dump/listing.h"
+#include "core/dump/pass_log.h"
 #include "core/dump/timelines.h"
+#include "core/read/main_file.h"
 
 namespace opdiff {
 namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t kLogHeadBytes = 4 << 20;
+
 bool isFolder(const fs::path& path) {
   std::error_code ignored;
   return fs::is_directory(path, ignored);
+}
+
+std::vector<fs::path> filesIn(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
+    files.push_back(entry->path());
+  }
+  return files;
+}
+
+// As readFile takes it. The first names of a compiler's dump tell that it is none.
+bool isArchiveOfOneGraph(const fs::path& path) {
+  ArchiveReader reader = ArchiveReader::ofFile(path);
+  std::vector<fs::path> names;
+  for (auto member = reader.next(); member.ok() && reader.isArchive(); member = reader.next()) {
+    if (!*member) return names.size() == 1 || findMainFile(names);
+    const fs::path name = fs::path((*member)->name).filename();
+    if (name.native().starts_with('.')) continue;
+    if (std::string head; names.empty() && reader.readUpTo(kLogHeadBytes, head).ok() && countPassHeaders(head) > 1)
+      break;
+    if (!names.empty() && stageOf(name.native())) break;
+    names.push_back(name);
+  }
+  return false;
 }
 
 Dump dumpOf(const std::vector<fs::path>& paths, std::shared_ptr<const Listing> listing) {
@@ -50,9 +80,14 @@ Dump dumpOf(const std::vector<fs::path>& paths, std::shared_ptr<const Listing> l
 }  // namespace
 
 bool isDump(const fs::path& path) {
+  if (path == "-") return false;
+  if (isFolder(path)) {
+    // A program may log its events into the folder that it dumps to.
+    const auto isStage = [](const fs::path& file) { return stageOf(file.filename().native()).has_value(); };
+    return !mainFileIn(path) || std::ranges::any_of(filesIn(path), isStage);
+  }
   std::error_code ignored;
-  if (!isFolder(path)) return fs::is_regular_file(path, ignored) && isArchiveOrPassLog(path);
-  return !fs::exists(path / "saved_model.pb", ignored) && !fs::exists(path / "saved_model.pbtxt", ignored);
+  return fs::is_regular_file(path, ignored) && isArchiveOrPassLog(path) && !isArchiveOfOneGraph(path);
 }
 
 absl::StatusOr<Dump> openDump(const std::vector<fs::path>& paths, const std::stop_token& stop) {

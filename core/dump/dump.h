@@ -36,8 +36,8 @@ struct Dump {
   std::shared_ptr<const Listing> listing;
 };
 
-// True for a folder other than a SavedModel's, a tar or zip archive, and an MLIR log of several passes. False for one
-// graph, compressed or not, and for what does not exist. Never reads from a pipe.
+// True for a folder, a tar or zip archive, and an MLIR log of several passes. False for one graph, be it compressed,
+// archived or a SavedModel, and for what does not exist. Never reads from a pipe.
 bool isDump(const std::filesystem::path& path);
 
 // `paths` are one dump, or several files and folders that make one. Of a folder only names and first bytes are read.

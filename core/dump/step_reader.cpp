@@ -1,13 +1,11 @@
 #include "core/dump/step_reader.h"
 
 #include <algorithm>
-#include <new>
 
 #include "core/base/status.h"
 #include "core/dump/content.h"
 #include "core/read/file_bytes.h"
 #include "core/read/read_file.h"
-#include "core/read/source.h"
 
 namespace opdiff {
 namespace {
@@ -18,13 +16,11 @@ constexpr std::size_t kMostKept = 4;
 }  // namespace
 
 absl::StatusOr<std::string> stepBytes(const Step& step, const std::stop_token& stop) {
-  try {
+  return withinMemory(step.content->name(), [&]() -> absl::StatusOr<std::string> {
     OPDIFF_ASSIGN_OR_RETURN(std::string bytes, step.content->load(stop));
-    if (isCompressed(bytes)) return decompress({step.content->name(), bytes, stop});
+    OPDIFF_RETURN_IF_ERROR(unpack(step.content->name(), bytes, stop));
     return bytes;
-  } catch (const std::bad_alloc&) {
-    return Source{step.content->name()}.error("there is not enough memory to read the file");
-  }
+  });
 }
 
 std::optional<std::filesystem::path> stepPath(const Step& step) { return step.content->path(); }

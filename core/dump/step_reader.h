@@ -17,7 +17,7 @@
 
 namespace opdiff {
 
-// What the step's file holds, decompressed. The lines of Origin::line count in these bytes.
+// What the step's file holds, unpacked as for reading. The lines of Origin::line count in these bytes.
 absl::StatusOr<std::string> stepBytes(const Step& step, const std::stop_token& stop = {});
 
 // Nothing for a step inside an archive or a log.

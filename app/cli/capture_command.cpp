@@ -1,0 +1,178 @@
+#include "app/cli/capture_command.h"
+
+#include <absl/cleanup/cleanup.h>
+#include <absl/strings/str_format.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <system_error>
+
+#include "app/cli/console.h"
+#include "app/cli/dump_variables.h"
+#include "app/cli/passes_command.h"
+#include "core/base/process.h"
+#include "core/base/status.h"
+#include "core/dump/dump.h"
+
+namespace opdiff {
+namespace {
+
+namespace fs = std::filesystem;
+
+// As a shell reports them.
+constexpr int kExitNotRunnable = 126;
+constexpr int kExitNotFound = 127;
+constexpr int kExitBySignal = 128;
+
+constexpr const char* kCacheAdvice =
+    "If it came from JAX's compilation cache, run again with JAX_ENABLE_COMPILATION_CACHE=false";
+
+std::atomic<pid_t> runningChild = 0;
+
+// A terminal sends its interrupts to the child too. A request to end comes to this process alone.
+void passOnSignal(int number) {
+  if (const pid_t child = runningChild; number == SIGTERM && child > 0) kill(child, number);
+}
+
+std::vector<char*> pointersTo(std::vector<std::string>& texts) {
+  std::vector<char*> pointers(texts.size() + 1);
+  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+  return pointers;
+}
+
+// Outlives an interrupt, so that a compile that hangs can be stopped and looked at.
+absl::StatusOr<int> runAndWait(std::vector<std::string> arguments, const Variables& variables) {
+  std::vector<std::string> entries;
+  for (const auto& [name, value] : variables) entries.push_back(absl::StrFormat("%s=%s", name, value));
+  pid_t child = 0;
+  if (const int code = posix_spawnp(&child, arguments.front().c_str(), nullptr, nullptr, pointersTo(arguments).data(),
+                                    pointersTo(entries).data())) {
+    const std::string message = absl::StrFormat("cannot run %s: %s", arguments.front(), std::strerror(code));
+    return code == ENOENT ? absl::NotFoundError(message) : absl::PermissionDeniedError(message);
+  }
+  runningChild = child;
+  const auto onInterrupt = std::signal(SIGINT, passOnSignal);
+  const auto onTerminate = std::signal(SIGTERM, passOnSignal);
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  runningChild = 0;
+  std::signal(SIGINT, onInterrupt);
+  std::signal(SIGTERM, onTerminate);
+  return WIFSIGNALED(status) ? kExitBySignal + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+absl::StatusOr<fs::path> makeFolder(const std::string& wanted) {
+  std::error_code error;
+  if (wanted.empty()) {
+    std::string name = fs::temp_directory_path(error) / "opdiff-dump-XXXXXX";
+    if (mkdtemp(name.data()) != nullptr) return fs::absolute(name, error);
+    return absl::UnavailableError(absl::StrFormat("cannot make %s: %s; name a folder with -o", name, std::strerror(errno)));
+  }
+  fs::create_directories(wanted, error);
+  if (!error && access(wanted.c_str(), W_OK) != 0) error = {errno, std::generic_category()};
+  if (error) return absl::UnavailableError(absl::StrFormat("%s: cannot write to the folder: %s", wanted, error.message()));
+  // The command may change its folder.
+  return fs::absolute(wanted, error).lexically_normal();
+}
+
+bool hasGraphs(const fs::path& folder) {
+  const absl::StatusOr<Dump> dump = openDump({folder});
+  return dump.ok() && !dump->timelines.empty();
+}
+
+// The first is for whatever the user's own variables send nowhere else.
+absl::StatusOr<std::vector<fs::path>> prepareFolders(const CaptureCommand& command, const Variables& variables) {
+  if (!command.output.empty() && hasGraphs(command.output)) {
+    return absl::AlreadyExistsError(command.output +
+                                    ": it holds graphs already, and two runs would mix; name a new or empty folder");
+  }
+  const std::vector<fs::path> own = dumpFoldersIn(variables);
+  OPDIFF_ASSIGN_OR_RETURN(const fs::path first,
+                          makeFolder(command.output.empty() && !own.empty() ? own.front().string() : command.output));
+  std::vector<fs::path> folders{first};
+  for (const fs::path& folder : own) {
+    if (hasGraphs(folder)) reportNote("warning: " + folder.string() + " holds graphs of an earlier run");
+    if (std::error_code ignored; fs::equivalent(folder, first, ignored)) continue;
+    reportNote("your own variables send some graphs to " + folder.string());
+    folders.push_back(folder);
+  }
+  return folders;
+}
+
+void explainEmptyDump(int exitStatus) {
+  if (exitStatus != 0) {
+    reportNote(absl::StrFormat("no graph was dumped: the command ended with status %d before it compiled any", exitStatus));
+    return;
+  }
+  for (const char* line : {"no graph was dumped. The usual causes:",
+                           "- nothing was compiled: the program calls no jax.jit or tf.function",
+                           "- the executables came from a compilation cache; turn it off for one run",
+                           "- the program sets XLA_FLAGS or TF_CPP_VMODULE itself, which replaces those of opdiff",
+                           "- the compiler runs elsewhere, in a container or on another host"}) {
+    reportNote(line);
+  }
+}
+
+// JAX dumps its input before it looks in its cache.
+void explainMissingPasses(const Dump& dump) {
+  const auto isInputOnly = [](const Timeline& timeline) {
+    return timeline.steps.back().pass == kInputPass && timeline.steps.back().phase != "export";
+  };
+  if (const auto found = std::ranges::find_if(dump.timelines, isInputOnly); found != dump.timelines.end()) {
+    reportNote(absl::StrFormat("XLA dumped no passes for %s. %s. If the program sets XLA_FLAGS, make it add to them",
+                               found->name, kCacheAdvice));
+  }
+}
+
+bool canOpenWindow(const Variables& variables) {
+  const auto isSet = [&](const char* name) { return variables.contains(name) && !variables.at(name).empty(); };
+  return (isSet("DISPLAY") || isSet("WAYLAND_DISPLAY")) && access(siblingProgram("opdiff-gui").c_str(), X_OK) == 0;
+}
+
+absl::Status showResult(const CaptureCommand& command, std::vector<fs::path> folders, int exitStatus) {
+  std::erase_if(folders, [](const fs::path& folder) { return !hasGraphs(folder); });
+  if (folders.empty()) {
+    explainEmptyDump(exitStatus);
+    return absl::OkStatus();
+  }
+  OPDIFF_ASSIGN_OR_RETURN(const Dump dump, openDump(folders));
+  explainMissingPasses(dump);
+  for (const fs::path& folder : folders) reportNote("the dump is in " + folder.string());
+  // The window is waited for, not executed, to keep the command's exit status. It takes two folders for two runs.
+  const Variables variables = currentVariables();
+  if (!command.noWindow && folders.size() == 1 && canOpenWindow(variables) &&
+      runAndWait({siblingProgram("opdiff-gui"), folders.front()}, variables).value_or(kExitTrouble) == kExitOk) {
+    return absl::OkStatus();
+  }
+  return printPasses(dump, {});
+}
+
+}  // namespace
+
+int run(const CaptureCommand& command) {
+  const Variables variables = currentVariables();
+  const absl::StatusOr<std::vector<fs::path>> folders = prepareFolders(command, variables);
+  if (!folders.ok()) return reportError(folders.status());
+  const absl::Cleanup removeUnusedFolder = [&] {
+    if (command.output.empty() && dumpFoldersIn(variables).empty()) rmdir(folders->front().c_str());
+  };
+
+  const absl::StatusOr<int> exitStatus = runAndWait(command.command, withDumpVariables(variables, folders->front()));
+  if (!exitStatus.ok()) {
+    reportError(exitStatus.status());
+    return absl::IsNotFound(exitStatus.status()) ? kExitNotFound : kExitNotRunnable;
+  }
+  if (const absl::Status shown = showResult(command, *folders, *exitStatus); !shown.ok()) reportError(shown);
+  return *exitStatus;
+}
+
+}  // namespace opdiff

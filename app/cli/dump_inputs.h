@@ -1,0 +1,41 @@
+// What the commands on dumps share.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/dump/dump.h"
+
+namespace opdiff {
+
+// Prints the dump's warnings. Fails if it holds no graph.
+absl::StatusOr<Dump> openDumpInput(const std::vector<std::filesystem::path>& paths);
+
+// The timelines that --module names, or all if it is empty. Fails with their names if none fits.
+absl::StatusOr<std::vector<Timeline>> chooseTimelines(const Dump& dump, std::string_view module);
+
+// "a, b, c, …"
+std::string firstFew(const std::vector<std::string>& names);
+
+// A count of steps on standard error, if that is a terminal. It is wiped at the end.
+class StepCounter {
+ public:
+  explicit StepCounter(std::size_t total);
+  ~StepCounter();
+  StepCounter(const StepCounter&) = delete;
+  StepCounter& operator=(const StepCounter&) = delete;
+
+  void advance();
+
+ private:
+  std::size_t total_;
+  std::size_t done_ = 0;
+  bool isShown_;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,137 @@
+#include "app/cli/passes_command.h"
+
+#include <algorithm>
+#include <future>
+#include <utility>
+
+#include "app/cli/console.h"
+#include "app/cli/dump_inputs.h"
+#include "core/base/status.h"
+#include "core/dump/step_reader.h"
+#include "core/write/diff_text.h"
+#include "core/write/dump_report.h"
+
+namespace opdiff {
+namespace {
+
+// Further pairs that part get one line each.
+constexpr int kMostPairsTold = 3;
+
+absl::StatusOr<std::string> divergenceDiffText(const PairReport& report, const PassesCommand& command) {
+  Sided<std::shared_ptr<const Module>> modules;
+  for (const Side side : kSides) {
+    const std::size_t step = report.pair.rows[report.divergence->row].steps[side];
+    OPDIFF_ASSIGN_OR_RETURN(modules[side], readStep(report.pair.timelines[side].steps[step]));
+  }
+  OPDIFF_ASSIGN_OR_RETURN(const std::shared_ptr<const Diff> diff, diffModules(modules, command.options));
+  const bool hasBytes = report.rows[report.divergence->row].difference->bytes != Sided<std::int64_t>{};
+  return diffText(*diff, {.verbose = command.verbose, .ranking = hasBytes ? Ranking::kBytes : Ranking::kCount});
+}
+
+absl::Status keepModule(const Sided<Dump>& dumps, const std::string& module, RunPairing& pairing) {
+  Sided<std::vector<Timeline>> chosen;
+  for (const Side side : kSides) chosen[side] = chooseTimelines(dumps[side], module).value_or(std::vector<Timeline>());
+  if (chosen[kBefore].empty() && chosen[kAfter].empty()) return chooseTimelines(dumps[kBefore], module).status();
+  const auto isLeftOut = [&](Side side, const Timeline& timeline) {
+    return std::ranges::find(chosen[side], timeline.id, &Timeline::id) == chosen[side].end();
+  };
+  // A report calls a pair by its name before.
+  const Side naming = chosen[kBefore].empty() ? kAfter : kBefore;
+  std::erase_if(pairing.pairs, [&](const TimelinePair& pair) { return isLeftOut(naming, pair.timelines[naming]); });
+  for (const Side side : kSides) {
+    std::erase_if(pairing.unpaired[side], [&](const Timeline& timeline) { return isLeftOut(side, timeline); });
+  }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<RunsReport> compareDumps(const PassesCommand& command) {
+  auto second = std::async(std::launch::async, [&] { return openDumpInput({command.paths[kAfter]}); });
+  Sided<Dump> dumps;
+  OPDIFF_ASSIGN_OR_RETURN(dumps[kBefore], openDumpInput({command.paths[kBefore]}));
+  OPDIFF_ASSIGN_OR_RETURN(dumps[kAfter], second.get());
+  OPDIFF_ASSIGN_OR_RETURN(RunPairing pairing, pairRuns(dumps[kBefore], dumps[kAfter]));
+  if (!command.module.empty()) OPDIFF_RETURN_IF_ERROR(keepModule(dumps, command.module, pairing));
+
+  std::size_t rowCount = 0;
+  for (const TimelinePair& pair : pairing.pairs) rowCount += pair.rows.size();
+  StepCounter counter(rowCount);
+  RunsReport runs{.unpaired = std::move(pairing.unpaired)};
+  int told = 0;
+  for (TimelinePair& pair : pairing.pairs) {
+    PairReport& report = runs.pairs.emplace_back(PairReport{std::move(pair)});
+    const auto add = [&](RowComparison row) {
+      report.rows.push_back(std::move(row));
+      counter.advance();
+    };
+    OPDIFF_ASSIGN_OR_RETURN(report.divergence, compareRuns(report.pair, command.options, add));
+    if (report.divergence && !command.json && (command.all || told++ < kMostPairsTold)) {
+      OPDIFF_ASSIGN_OR_RETURN(report.diffText, divergenceDiffText(report, command));
+    }
+  }
+  return runs;
+}
+
+absl::StatusOr<int> printRuns(const PassesCommand& command) {
+  OPDIFF_ASSIGN_OR_RETURN(const RunsReport runs, compareDumps(command));
+  OPDIFF_RETURN_IF_ERROR(writeOutput(command.json ? runsJson(runs) : runsText(runs, {command.all, command.verbose})));
+  bool differ = !runs.unpaired[kBefore].empty() || !runs.unpaired[kAfter].empty();
+  bool hasDamage = false;
+  for (const PairReport& pair : runs.pairs) {
+    differ = differ || pair.divergence;
+    for (const RowComparison& row : pair.rows) {
+      if (!row.error.ok()) reportError(row.error);
+      hasDamage = hasDamage || !row.error.ok();
+    }
+  }
+  // With a step unread, the runs cannot be called the same.
+  return differ ? kExitDifferent : hasDamage ? kExitTrouble : kExitOk;
+}
+
+absl::StatusOr<int> printReport(const PassesCommand& command) {
+  if (command.paths.size() == 2 && std::ranges::any_of(command.paths, [](const auto& path) { return isDump(path); })) {
+    return printRuns(command);
+  }
+  OPDIFF_ASSIGN_OR_RETURN(const Dump dump, openDumpInput({command.paths.begin(), command.paths.end()}));
+  OPDIFF_RETURN_IF_ERROR(printPasses(dump, command));
+  return kExitOk;
+}
+
+absl::StatusOr<std::vector<TimelineReport>> summariseAll(std::vector<Timeline> timelines, const DiffOptions& options) {
+  std::size_t stepCount = 0;
+  for (const Timeline& timeline : timelines) stepCount += timeline.steps.size();
+  StepCounter counter(stepCount);
+  std::vector<TimelineReport> reports;
+  for (Timeline& timeline : timelines) {
+    TimelineReport& report = reports.emplace_back(TimelineReport{std::move(timeline)});
+    OPDIFF_RETURN_IF_ERROR(summariseSteps(report.timeline, options, 0, [&](StepSummary summary) {
+      report.steps.push_back(std::move(summary));
+      counter.advance();
+    }));
+  }
+  return reports;
+}
+
+}  // namespace
+
+absl::Status printPasses(const Dump& dump, const PassesCommand& command) {
+  OPDIFF_ASSIGN_OR_RETURN(std::vector<Timeline> timelines, chooseTimelines(dump, command.module));
+  OPDIFF_ASSIGN_OR_RETURN(const auto reports, summariseAll(std::move(timelines), command.options));
+  std::vector<absl::Status> errors;
+  bool hasReadable = false;
+  for (const TimelineReport& report : reports) {
+    for (const StepSummary& step : report.steps) {
+      if (!step.error.ok()) errors.push_back(step.error);
+      hasReadable = hasReadable || step.error.ok();
+    }
+  }
+  if (!hasReadable) return errors.front();
+  for (const absl::Status& error : errors) reportError({error.code(), "warning: " + messageOf(error)});
+  return writeOutput(command.json ? passesJson(reports) : passesText(reports, {command.all, command.verbose}));
+}
+
+int run(const PassesCommand& command) {
+  const absl::StatusOr<int> status = printReport(command);
+  return status.ok() ? *status : reportError(status.status());
+}
+
+}  // namespace opdiff

@@ -1,0 +1,52 @@
+// What `opdiff passes` and `opdiff blame` print. docs/dumps.md describes it.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/dump/history.h"
+#include "core/dump/runs.h"
+#include "core/dump/summaries.h"
+#include "core/dump/timeline.h"
+
+namespace opdiff {
+
+struct TimelineReport {
+  Timeline timeline;
+  // One for each step.
+  std::vector<StepSummary> steps;
+};
+
+struct PairReport {
+  TimelinePair pair;
+  // One for each row.
+  std::vector<RowComparison> rows;
+  std::optional<Divergence> divergence;
+  // The diff's own report at the divergence. For the text only.
+  std::string diffText;
+};
+
+struct RunsReport {
+  std::vector<PairReport> pairs;
+  Sided<std::vector<Timeline>> unpaired;
+};
+
+struct DumpTextOptions {
+  // Every module's table, with the steps that change nothing.
+  bool all = false;
+  // Each step's file and further rewrites.
+  bool verbose = false;
+};
+
+std::string passesText(std::span<const TimelineReport> timelines, const DumpTextOptions& options);
+std::string passesJson(std::span<const TimelineReport> timelines);
+
+std::string runsText(const RunsReport& report, const DumpTextOptions& options);
+std::string runsJson(const RunsReport& report);
+
+std::string blameText(const Timeline& timeline, const NodeHistory& history, const DumpTextOptions& options);
+std::string blameJson(const Timeline& timeline, const NodeHistory& history);
+
+}  // namespace opdiff

@@ -1,0 +1,236 @@
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/write/dump_report.h"
+#include "core/write/text_table.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kLongestPass = 44;
+constexpr std::size_t kLongestPhrase = 56;
+constexpr std::size_t kLongestDetail = 110;
+// Modules after these, and those far smaller than the largest, get one line each.
+constexpr std::size_t kMostTables = 3;
+constexpr std::int64_t kSmallShare = 10;
+constexpr std::size_t kMostOneLiners = 20;
+
+std::string titleOf(const Step& step) { return shortened(step.title(), kLongestPass); }
+
+std::string firstLine(const absl::Status& error) {
+  const std::string message = messageOf(error);
+  return message.substr(0, message.find('\n'));
+}
+
+// "~3 −20 +1", with the glyphs of the pictures.
+std::string countsText(const Summary& summary) {
+  std::vector<std::string> parts;
+  for (const auto& [glyph, count] :
+       {std::pair("~", summary.changed), std::pair("−", summary.removed), std::pair("+", summary.added)}) {
+    if (count > 0) parts.push_back(glyph + withCommas(count));
+  }
+  return absl::StrJoin(parts, " ");
+}
+
+std::string phraseText(const Phrase& phrase, std::size_t limit) {
+  return withCommas(phrase.count) + " × " + shortened(phrase.title, limit);
+}
+
+std::string leadingPhrase(const Difference& difference, const DumpTextOptions& options) {
+  if (difference.phrases.empty()) return "";
+  if (options.verbose) return phraseText(difference.phrases.front(), kLongestDetail);
+  return phraseText(difference.phrases.front(), kLongestPhrase) + (difference.phraseCount > 1 ? ", …" : "");
+}
+
+std::string fromTo(Sided<std::int64_t> values, std::string (*format)(std::int64_t) = withCommas) {
+  return format(values[kBefore]) + (values[kBefore] == values[kAfter] ? "" : " → " + format(values[kAfter]));
+}
+
+bool isUnchanged(const StepSummary& step) { return step.difference && !step.difference->isDifferent(); }
+
+std::int64_t mostNodes(const TimelineReport& report) {
+  return std::ranges::max_element(report.steps, {}, &StepSummary::nodes)->nodes;
+}
+
+// "54 steps, 31 with changes"
+std::string stepsText(const TimelineReport& report) {
+  const auto changes = std::ranges::count_if(
+      report.steps, [](const StepSummary& step) { return step.difference && step.difference->isDifferent(); });
+  const auto damaged = std::ranges::count_if(report.steps, [](const StepSummary& step) { return !step.error.ok(); });
+  std::string text = counted(std::ssize(report.steps), "step");
+  if (report.steps.size() > 1) text += ", " + (changes == 0 ? "none" : withCommas(changes)) + " with changes";
+  return damaged == 0 ? text : text + ", " + withCommas(damaged) + " damaged";
+}
+
+void addStep(const TimelineReport& report, const StepSummary& summary, const DumpTextOptions& options,
+             TextTable& table) {
+  constexpr std::size_t kPhraseColumn = 4;
+  const Step& step = report.timeline.steps[summary.step];
+  if (!summary.error.ok()) {
+    table.addRow({step.number, titleOf(step), "", "damaged", firstLine(summary.error)});
+  } else if (!summary.difference) {
+    const bool isNewFamily = summary.previous != kNoStep;
+    table.addRow({step.number, titleOf(step), withCommas(summary.nodes), "", isNewFamily ? "(another format)" : ""});
+  } else {
+    const Difference& difference = *summary.difference;
+    table.addRow({step.number, titleOf(step), withCommas(summary.nodes), countsText(difference.summary),
+                  leadingPhrase(difference, options)});
+    for (std::size_t i = 1; options.verbose && i < difference.phrases.size(); ++i) {
+      table.addNote(kPhraseColumn, phraseText(difference.phrases[i], kLongestDetail));
+    }
+    if (const auto more = static_cast<std::int64_t>(difference.phraseCount) - std::ssize(difference.phrases);
+        options.verbose && more > 0) {
+      table.addNote(kPhraseColumn, "… and " + counted(more, "more rewrite"));
+    }
+  }
+  if (options.verbose) table.addNote(1, "  " + step.file);
+}
+
+std::string timelineText(const TimelineReport& report, const DumpTextOptions& options) {
+  const Timeline& timeline = report.timeline;
+  const bool hasOwnId = timeline.id != timeline.name && timeline.id != ".";
+  const std::string id = hasOwnId ? " (" + shortened(timeline.id, kLongestPhrase) + ")" : "";
+  TextTable table("rlrll");
+  table.addRow({"", "pass", "nodes", "changes"});
+  for (const StepSummary& summary : report.steps) {
+    if (options.all || !isUnchanged(summary)) addStep(report, summary, options, table);
+  }
+  return printable(timeline.name + id + ": " + stepsText(report)) + "\n" + table.text();
+}
+
+// The first of `lines`, and a count of the rest.
+std::string listText(const std::string& heading, const std::vector<std::vector<std::string>>& lines,
+                     const DumpTextOptions& options) {
+  if (lines.empty()) return "";
+  TextTable table("lll");
+  const std::size_t shown = options.all ? lines.size() : std::min(lines.size(), kMostOneLiners);
+  for (const std::vector<std::string>& line : std::span(lines).first(shown)) table.addRow(line);
+  if (shown < lines.size()) table.addNote(0, "… and " + withCommas(static_cast<std::int64_t>(lines.size() - shown)) + " more");
+  return heading + "\n" + table.text();
+}
+
+std::string joinBlocks(std::vector<std::string> blocks) {
+  std::erase(blocks, "");
+  return absl::StrJoin(blocks, "\n");
+}
+
+std::string passOfRow(const TimelinePair& pair, std::size_t row) {
+  const Sided<bool> has = pair.rows[row].has;
+  const char* only = has[kBefore] ? " (only before)" : " (only after)";
+  return titleOf(pair.stepOf(row)) + (pair.rows[row].isShared() ? "" : only);
+}
+
+std::string divergenceText(const PairReport& report) {
+  if (report.divergence->inInputs) return "the inputs already differ";
+  const Step& step = report.pair.stepOf(report.divergence->row);
+  return "the runs part at " + passOfRow(report.pair, report.divergence->row) +
+         (step.number.empty() ? "" : ", step " + step.number);
+}
+
+// A row is shown if the size of the difference is not that of the row before.
+std::string growthText(const PairReport& report, const DumpTextOptions& options) {
+  TextTable table("rllll");
+  table.addRow({"", "pass", "difference", "nodes", "bytes"});
+  std::vector<std::string> last;
+  for (const RowComparison& row : report.rows) {
+    const Step& step = report.pair.stepOf(row.row);
+    if (!row.error.ok()) table.addRow({step.number, passOfRow(report.pair, row.row), "damaged"});
+    if (!row.difference) continue;
+    const Difference& difference = *row.difference;
+    const std::string counts = difference.size() > 0 ? countsText(difference.summary) : "attributes";
+    const bool hasBytes = difference.bytes != Sided<std::int64_t>{};
+    const std::vector<std::string> figures{difference.isDifferent() ? counts : "none", fromTo(difference.nodes),
+                                           hasBytes ? fromTo(difference.bytes, byteSize) : ""};
+    const bool repeats = !last.empty() && last.front() == figures.front();
+    last = figures;
+    if (repeats && !options.all && &row != &report.rows.back()) continue;
+    table.addRow({step.number, passOfRow(report.pair, row.row), figures[0], figures[1], figures[2]});
+  }
+  return table.text();
+}
+
+std::string pairText(const PairReport& report, const DumpTextOptions& options) {
+  const TimelinePair& pair = report.pair;
+  std::string text = printable(pair.timelines[kBefore].name + ": " + divergenceText(report)) + "\n";
+  TextTable files("ll");
+  for (const Side side : kSides) {
+    const std::size_t step = pair.rows[report.divergence->row].steps[side];
+    files.addRow({side == kBefore ? "before" : "after", pair.timelines[side].steps[step].file});
+  }
+  text += files.text() + "\n";
+  for (const absl::string_view line : absl::StrSplit(report.diffText, '\n', absl::SkipEmpty())) {
+    text.append("  ").append(toStd(line)).append("\n");
+  }
+  return text + "\n" + growthText(report, options);
+}
+
+std::string originsText(const NodeHistory& history) {
+  if (history.originalOps.empty()) return "";
+  TextTable table("llll");
+  for (const OriginalOp& op : history.originalOps) table.addRow({op.op, op.name, op.location, op.scope});
+  return "made of " + counted(std::ssize(history.originalOps), "op") + ":\n" + table.text();
+}
+
+}  // namespace
+
+std::string passesText(std::span<const TimelineReport> timelines, const DumpTextOptions& options) {
+  std::vector<std::string> blocks;
+  std::vector<std::vector<std::string>> others;
+  bool hidesSteps = false;
+  for (const TimelineReport& report : timelines) {
+    if (options.all || (blocks.size() < kMostTables && mostNodes(report) * kSmallShare >= mostNodes(timelines[0]))) {
+      blocks.push_back(timelineText(report, options));
+      hidesSteps = hidesSteps || (!options.all && std::ranges::any_of(report.steps, isUnchanged));
+    } else {
+      others.push_back({report.timeline.name, counted(mostNodes(report), "node"), stepsText(report)});
+    }
+  }
+  blocks.push_back(listText("Other modules; --module NAME shows one:", others, options));
+  if (hidesSteps) blocks.emplace_back("~ changed, − removed, + added. --all also lists the steps that change nothing.\n");
+  return joinBlocks(std::move(blocks));
+}
+
+std::string runsText(const RunsReport& report, const DumpTextOptions& options) {
+  std::vector<std::string> blocks;
+  std::vector<std::vector<std::string>> parted;
+  std::vector<std::vector<std::string>> same;
+  for (const PairReport& pair : report.pairs) {
+    const std::string& name = pair.pair.timelines[kBefore].name;
+    if (!pair.divergence) {
+      const auto compared = std::ranges::count_if(
+          pair.rows, [&](const RowComparison& row) { return row.difference && pair.pair.rows[row.row].isShared(); });
+      same.push_back({name, counted(compared, "step") + " compared"});
+    } else if (pair.diffText.empty()) {
+      parted.push_back({name, divergenceText(pair)});
+    } else {
+      blocks.push_back(pairText(pair, options));
+    }
+  }
+  blocks.push_back(listText("These part too; --module NAME shows one:", parted, options));
+  for (const Side side : kSides) {
+    std::vector<std::vector<std::string>> lines;
+    for (const Timeline& timeline : report.unpaired[side]) lines.push_back({timeline.name, timeline.id});
+    blocks.push_back(listText(side == kBefore ? "Only before:" : "Only after:", lines, options));
+  }
+  blocks.push_back(listText("The same in both runs:", same, options));
+  return joinBlocks(std::move(blocks));
+}
+
+std::string blameText(const Timeline& timeline, const NodeHistory& history, const DumpTextOptions& options) {
+  TextTable table("rlllll");
+  table.addRow({"", "pass", "event", "node", "op"});
+  for (const NodeEvent& event : history.events) {
+    const Step& step = timeline.steps[event.step];
+    table.addRow({step.number, titleOf(step), std::string(nameOf(event.kind)), event.name, event.op,
+                  options.verbose ? event.detail : shortened(event.detail, kLongestDetail)});
+    if (options.verbose) table.addNote(1, "  " + step.file + ", in " + event.graph);
+  }
+  return joinBlocks({"in " + printable(timeline.name) + ":\n" + table.text(), originsText(history)});
+}
+
+}  // namespace opdiff
