@@ -9,6 +9,7 @@ add_executable(core_tests support/plain_main.cpp core/base/text_test.cpp core/gr
 target_link_libraries(core_tests PRIVATE opdiff_test_support nlohmann_json::nlohmann_json)
 target_sources(core_tests PRIVATE core/graph/extract_test.cpp)
 add_test(NAME core COMMAND core_tests)
+add_subdirectory(app/cli)
 add_subdirectory(core/diff)
 add_subdirectory(core/dump)
 add_subdirectory(core/read)

@@ -32,9 +32,6 @@ constexpr int kExitNotRunnable = 126;
 constexpr int kExitNotFound = 127;
 constexpr int kExitBySignal = 128;
 
-constexpr const char* kCacheAdvice =
-    "If it came from JAX's compilation cache, run again with JAX_ENABLE_COMPILATION_CACHE=false";
-
 std::atomic<pid_t> runningChild = 0;
 
 // A terminal sends its interrupts to the child too. A request to end comes to this process alone.
@@ -75,11 +72,13 @@ absl::StatusOr<fs::path> makeFolder(const std::string& wanted) {
   if (wanted.empty()) {
     std::string name = fs::temp_directory_path(error) / "opdiff-dump-XXXXXX";
     if (mkdtemp(name.data()) != nullptr) return fs::absolute(name, error);
-    return absl::UnavailableError(absl::StrFormat("cannot make %s: %s; name a folder with -o", name, std::strerror(errno)));
+    return absl::UnavailableError(
+        absl::StrFormat("cannot make %s: %s; name a folder with -o", name, std::strerror(errno)));
   }
   fs::create_directories(wanted, error);
   if (!error && access(wanted.c_str(), W_OK) != 0) error = {errno, std::generic_category()};
-  if (error) return absl::UnavailableError(absl::StrFormat("%s: cannot write to the folder: %s", wanted, error.message()));
+  if (error)
+    return absl::UnavailableError(absl::StrFormat("%s: cannot write to the folder: %s", wanted, error.message()));
   // The command may change its folder.
   return fs::absolute(wanted, error).lexically_normal();
 }
@@ -110,26 +109,30 @@ absl::StatusOr<std::vector<fs::path>> prepareFolders(const CaptureCommand& comma
 
 void explainEmptyDump(int exitStatus) {
   if (exitStatus != 0) {
-    reportNote(absl::StrFormat("no graph was dumped: the command ended with status %d before it compiled any", exitStatus));
+    reportNote(
+        absl::StrFormat("no graph was dumped: the command ended with status %d before it compiled any", exitStatus));
     return;
   }
-  for (const char* line : {"no graph was dumped. The usual causes:",
-                           "- nothing was compiled: the program calls no jax.jit or tf.function",
-                           "- the executables came from a compilation cache; turn it off for one run",
-                           "- the program sets XLA_FLAGS or TF_CPP_VMODULE itself, which replaces those of opdiff",
-                           "- the compiler runs elsewhere, in a container or on another host"}) {
+  for (const char* line :
+       {"no graph was dumped. The usual causes:", "- nothing was compiled: the program calls no jax.jit or tf.function",
+        "- the executables came from a compilation cache; turn it off for one run",
+        "- the program sets XLA_FLAGS or TF_CPP_VMODULE itself, which replaces those of opdiff",
+        "- the compiler runs elsewhere, in a container or on another host"}) {
     reportNote(line);
   }
 }
 
-// JAX dumps its input before it looks in its cache.
+// On a cache hit JAX still dumps its input, and XLA may dump the executable's module as it is loaded.
 void explainMissingPasses(const Dump& dump) {
-  const auto isInputOnly = [](const Timeline& timeline) {
-    return timeline.steps.back().pass == kInputPass && timeline.steps.back().phase != "export";
+  const auto lacksPasses = [](const Timeline& timeline) {
+    return timeline.steps.back().phase != "export" && std::ranges::all_of(timeline.steps, [](const Step& step) {
+             return step.pass == kInputPass || step.pass == "after_optimizations";
+           });
   };
-  if (const auto found = std::ranges::find_if(dump.timelines, isInputOnly); found != dump.timelines.end()) {
-    reportNote(absl::StrFormat("XLA dumped no passes for %s. %s. If the program sets XLA_FLAGS, make it add to them",
-                               found->name, kCacheAdvice));
+  if (const auto found = std::ranges::find_if(dump.timelines, lacksPasses); found != dump.timelines.end()) {
+    reportNote("XLA dumped no passes for " + found->name + ". The usual causes:");
+    reportNote("- it came from JAX's compilation cache; run again with JAX_ENABLE_COMPILATION_CACHE=false");
+    reportNote("- the program sets XLA_FLAGS itself; make it add to them");
   }
 }
 

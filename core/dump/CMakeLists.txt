@@ -17,5 +17,6 @@ target_sources(opdiff_core PRIVATE
   summaries.cpp
   timeline.cpp
   timelines.cpp
+  transition.cpp
   xla_timelines.cpp)
 target_link_libraries(opdiff_core PRIVATE PkgConfig::ZSTD)

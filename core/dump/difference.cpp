@@ -1,13 +1,18 @@
 #include "core/dump/difference.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "core/base/status.h"
+#include "core/diff/change_text.h"
 #include "core/diff/totals.h"
 
 namespace opdiff {
 namespace {
+
+constexpr std::size_t kLongestValue = 24;
 
 std::int64_t moduleBytes(const Module& module) {
   std::int64_t bytes = 0;
@@ -28,12 +33,14 @@ Difference differenceOf(const Diff& diff) {
   difference.summary = diff.summary();
   std::vector<Phrase> phrases;
   for (const Rewrite& rewrite : diff.rewrites()) phrases.push_back({rewrite.title, std::ssize(rewrite.patches)});
-  const auto rewriteCount = std::ssize(phrases);
+  absl::flat_hash_map<std::string, std::size_t> places;
   for (const GraphChange& entry : diff.graphChanges()) {
     const Change& change = entry.change;
-    const std::string title = "graph's " + (change.key.empty() ? std::string(nameOf(change.kind)) : change.key);
-    const auto known = std::ranges::find(phrases.begin() + rewriteCount, phrases.end(), title, &Phrase::title);
-    ++(known == phrases.end() ? phrases.emplace_back(Phrase{title}) : *known).count;
+    std::string title = change.key.empty() ? std::string(nameOf(change.kind)) : change.key;
+    if (change.values != Sided<std::string>{}) title += ": " + transitionText(change, kLongestValue);
+    const auto [place, isNew] = places.try_emplace(title, phrases.size());
+    if (isNew) phrases.push_back({std::move(title)});
+    ++phrases[place->second].count;
   }
   difference.phraseCount = phrases.size();
   difference.phrases.assign(phrases.begin(),

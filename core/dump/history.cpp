@@ -1,162 +1,19 @@
 #include "core/dump/history.h"
 
-#include <absl/strings/str_join.h>
-
 #include <algorithm>
 #include <array>
 #include <memory>
 #include <optional>
-#include <span>
 #include <utility>
 
 #include "core/base/status.h"
-#include "core/diff/change_text.h"
 #include "core/dump/difference.h"
 #include "core/dump/step_reader.h"
 #include "core/dump/step_walk.h"
+#include "core/dump/transition.h"
 
 namespace opdiff {
 namespace {
-
-constexpr std::size_t kMostChangesTold = 3;
-constexpr std::size_t kLongestValue = 40;
-
-// A fusion is known by the name of its node, not of its graph.
-std::string placeName(const Module& module, GraphId graph) {
-  const std::span<const NodeId> callers = module.callers(graph);
-  const bool isFusion = module.graph(graph).kind == GraphKind::kFusion && callers.size() == 1;
-  return (isFusion ? module.node(callers.front()).name : module.graph(graph).name).str();
-}
-
-struct Patch {
-  const Rewrite* rewrite = nullptr;
-  std::span<const NodePair> nodes;
-
-  bool isFusion() const { return rewrite != nullptr && rewrite->kind == RewriteKind::kFused; }
-};
-
-// What one pass did to single nodes.
-class Transition {
- public:
-  Transition(const Diff& diff, Sided<std::size_t> steps) : diff_(diff), steps_(steps) {}
-
-  const Module& module(Side side) const { return diff_.module(side); }
-  std::size_t step(Side side) const { return steps_[side]; }
-
-  // What `node` of the later step was before, or kNone.
-  NodeId source(NodeId node) const {
-    if (const NodeId partner = diff_.partner(kAfter, node); partner != kNone) return partner;
-    const NodeId original = diff_.counterpart(kAfter, node);
-    // Two copies of one value look alike, but each is inserted for a reason of its own.
-    const bool isInserted = module(kAfter).node(node).opClass == OpClass::kCopy;
-    return original == kNone || (isInserted && !crosses({original, node})) ? kNone : original;
-  }
-
-  // What `node` of the earlier step lives on in, or kNone.
-  NodeId heir(NodeId node) const {
-    if (const NodeId partner = diff_.partner(kBefore, node); partner != kNone) return partner;
-    if (const NodeId merged = diff_.counterpart(kBefore, node); merged != kNone) return merged;
-    for (NodeId copy = 0; copy < module(kAfter).nodes().size(); ++copy) {
-      if (diff_.counterpart(kAfter, copy) == node) return copy;
-    }
-    const Patch patch = patchOf(kBefore, node);
-    return patch.isFusion() && !isInFusion(kBefore, node) ? patch.nodes.front()[kAfter] : kNone;
-  }
-
-  Patch patchOf(Side side, NodeId node) const {
-    if (diff_.status(side, node) == NodeStatus::kSame) return {};
-    for (const Rewrite& rewrite : diff_.rewrites()) {
-      for (const std::vector<NodePair>& nodes : rewrite.patches) {
-        if (std::ranges::any_of(nodes, [&](NodePair pair) { return pair[side] == node; })) return {&rewrite, nodes};
-      }
-    }
-    return {};
-  }
-
-  // `nodes` are a node and its source or heir. Nothing if the pass left it alone.
-  std::optional<NodeEvent> event(NodePair nodes) const {
-    if (nodes[kBefore] == kNone) return made(EventKind::kCreated, nodes, rewriteTitle(kAfter, nodes[kAfter]));
-    if (nodes[kAfter] == kNone) return made(EventKind::kRemoved, nodes, rewriteTitle(kBefore, nodes[kBefore]));
-    if (diff_.partner(kBefore, nodes[kBefore]) == nodes[kAfter]) return partnerEvent(nodes);
-
-    const std::string before = module(kBefore).node(nodes[kBefore]).name.str();
-    const std::string after = module(kAfter).node(nodes[kAfter]).name.str();
-    const bool isCopy = diff_.counterpart(kAfter, nodes[kAfter]) == nodes[kBefore];
-    if (!isCopy && diff_.counterpart(kBefore, nodes[kBefore]) != nodes[kAfter]) {
-      return made(EventKind::kFused, nodes, before + " into " + after + ": " + rewriteTitle(kBefore, nodes[kBefore]));
-    }
-    if (crosses(nodes)) return made(moveKind(nodes), nodes, before + (isCopy ? " copied " : " merged ") + into(nodes));
-    if (isCopy) return made(EventKind::kCreated, nodes, "a clone of " + before);
-    return made(EventKind::kRemoved, {nodes[kBefore], kNone}, "merged into " + after);
-  }
-
- private:
-  bool isInFusion(Side side, NodeId node) const {
-    return module(side).graph(module(side).node(node).graph).kind == GraphKind::kFusion;
-  }
-  bool crosses(NodePair nodes) const {
-    return diff_.graphPartner(kBefore, module(kBefore).node(nodes[kBefore]).graph) !=
-           module(kAfter).node(nodes[kAfter]).graph;
-  }
-  EventKind moveKind(NodePair nodes) const {
-    return isInFusion(kAfter, nodes[kAfter]) ? EventKind::kFused : EventKind::kMoved;
-  }
-  std::string into(NodePair nodes) const {
-    return "into " + placeName(module(kAfter), module(kAfter).node(nodes[kAfter]).graph);
-  }
-  std::string rewriteTitle(Side side, NodeId node) const {
-    const Patch patch = patchOf(side, node);
-    return patch.rewrite != nullptr ? patch.rewrite->title : "";
-  }
-
-  std::optional<NodeEvent> partnerEvent(NodePair nodes) const {
-    std::optional<EventKind> kind;
-    std::vector<std::string> phrases;
-    if (const Symbol name = module(kBefore).node(nodes[kBefore]).name;
-        name != module(kAfter).node(nodes[kAfter]).name) {
-      kind = EventKind::kRenamed;
-      phrases.push_back("was " + name.str());
-    }
-    bool hasMoved = false;
-    std::size_t count = 0;
-    for (const Change& change : diff_.changes(kAfter, nodes[kAfter])) {
-      hasMoved = hasMoved || change.kind == ChangeKind::kMoved;
-      if (change.kind == ChangeKind::kMoved || change.kind == ChangeKind::kNames) continue;
-      kind = EventKind::kChanged;
-      if (++count > kMostChangesTold) continue;
-      const std::string label = change.kind == ChangeKind::kAttr ? change.key : std::string(nameOf(change.kind));
-      phrases.push_back(change.values == Sided<std::string>{} ? label
-                                                              : label + " " + transitionText(change, kLongestValue));
-    }
-    if (count > kMostChangesTold) phrases.emplace_back("…");
-    if (hasMoved) {
-      kind = moveKind(nodes);
-      phrases.insert(phrases.begin(), into(nodes));
-    } else if (const Patch patch = patchOf(kAfter, nodes[kAfter]);
-               patch.isFusion() && patch.nodes.front() == nodes && !isInFusion(kAfter, nodes[kAfter])) {
-      kind = EventKind::kFused;
-      phrases = {patch.rewrite->title};
-    }
-    return kind ? std::optional(made(*kind, nodes, absl::StrJoin(phrases, "; "))) : std::nullopt;
-  }
-
-  NodeEvent made(EventKind kind, NodePair nodes, std::string detail) const {
-    const Side side = nodes[kAfter] == kNone ? kBefore : kAfter;
-    const Node& node = module(side).node(nodes[side]);
-    return {kind,
-            steps_[kAfter],
-            nodes[kAfter],
-            steps_[kBefore],
-            nodes[kBefore],
-            module(side).graph(node.graph).name.str(),
-            node.name.str(),
-            node.op.str(),
-            std::move(detail)};
-  }
-
-  const Diff& diff_;
-  Sided<std::size_t> steps_;
-};
 
 // The ops behind a fusion, each followed back for as long as it can be.
 class FusedOps {
@@ -171,11 +28,11 @@ class FusedOps {
 
   // For a fused op that keeps no graph of its parts.
   void addPatch(const Transition& transition, NodeId result) {
-    const Patch patch = transition.patchOf(kAfter, result);
-    if (hasInterior_ || !patch.isFusion() || patch.nodes.front()[kAfter] != result) return;
+    const Transition::Patch patch = transition.patchOf(kAfter, result);
+    if (hasInterior_ || !patch.isFusion || patch.nodes.front()[kAfter] != result) return;
     std::vector<NodeId> parts;
     for (const NodePair& pair : patch.nodes) {
-      if (pair[kBefore] != kNone) parts.push_back(pair[kBefore]);
+      if (pair[kBefore] != kNone && (pair[kAfter] == kNone || pair[kAfter] == result)) parts.push_back(pair[kBefore]);
     }
     std::ranges::sort(parts);
     for (const NodeId part : parts) add(transition.module(kBefore), transition.step(kBefore), part);

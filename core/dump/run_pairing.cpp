@@ -122,7 +122,8 @@ std::vector<Hash> passKeys(const Timeline& timeline) {
   keys.reserve(timeline.steps.size());
   for (const Step& step : timeline.steps) {
     // JAX's input has a phase only where it stands alone.
-    keys.push_back(hashBytes(step.pass == kInputPass ? step.pass : step.pipeline + "\n" + step.title()));
+    keys.push_back(
+        hashBytes(step.pass == kInputPass ? step.pass : step.pipeline + "\n" + step.pass + "\n" + step.phase));
   }
   return keys;
 }

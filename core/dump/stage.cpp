@@ -55,8 +55,10 @@ std::optional<DumpStage> numberedXlaStage(const std::string& name) {
   std::string passes;
   if (!RE2::FullMatch(name, kStep, &stage.series, &step.number, &step.pipeline, &passes)) return std::nullopt;
   stage.rank = {0, std::stoi(step.number) + 1};
-  if (const std::size_t next = passes.find(".before_"); next != std::string::npos) {
+  constexpr std::string_view kNext = ".before_";
+  if (const std::size_t next = passes.find(kNext); next != std::string::npos) {
     step.pass = passes.substr(0, next);
+    stage.nextPass = passes.substr(next + kNext.size());
   } else {
     // A pass that dumps its own phases writes its name where the pipeline's would be.
     step.pass = std::exchange(step.pipeline, {});

@@ -33,6 +33,8 @@ struct DumpStage {
   std::vector<std::int64_t> rank;
   // The device that a partition of a function is for. Else empty.
   std::string partition;
+  // The pass that XLA ran next. May be empty.
+  std::string nextPass;
   // Its pass, pipeline, phase and number.
   Step step;
 };

@@ -3,9 +3,10 @@
 namespace opdiff {
 
 std::string Step::title() const {
-  if (pass == kPipelineStart) return "start of " + pipeline;
-  if (pass == kPipelineEnd) return "end of " + pipeline;
-  return phase.empty() ? pass : pass + ": " + phase;
+  const std::string prefix = followsGap ? "up to " : "";
+  if (pass == kPipelineStart) return prefix + "start of " + pipeline;
+  if (pass == kPipelineEnd) return prefix + "end of " + pipeline;
+  return prefix + pass + (phase.empty() ? "" : ": " + phase);
 }
 
 }  // namespace opdiff

@@ -33,6 +33,8 @@ struct Step {
   std::string phase;
   // As the file's name numbers the step: "0038". May be empty.
   std::string number;
+  // Passes that were not dumped ran since the step before, so `pass` may not have made the changes.
+  bool followsGap = false;
   // For core/dump/step_reader.h. A new listing keeps the pointer unless the file has changed.
   std::shared_ptr<const Content> content;
 

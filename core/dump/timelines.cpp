@@ -111,8 +111,11 @@ TimelineDraft plainTimeline(ListedGraphs graphs, const std::string& folder) {
 
 std::vector<TimelineDraft> takeCompilerTimelines(ListedGraphs& graphs) {
   std::vector<TimelineDraft> drafts = takeXlaTimelines(graphs);
+  const auto xlaCount = std::ssize(drafts);
   const auto append = [&](std::vector<TimelineDraft> more) { std::ranges::move(more, std::back_inserter(drafts)); };
   for (const ListedGraphs& series : takeSeries(graphs, DumpStage::Dumper::kGrappler)) append(grapplerTimelines(series));
+  // Their names are all one, and their ids are in no order, so they are numbered by size.
+  std::ranges::stable_sort(drafts.begin() + xlaCount, drafts.end(), std::greater(), &TimelineDraft::size);
   for (const ListedGraphs& series : takeSeries(graphs, DumpStage::Dumper::kRuntime)) append(runtimeTimelines(series));
   for (const ListedGraphs& log : groupsOf(takeIf(graphs, [](const ListedGraph& graph) { return graph.line > 0; }),
                                           [](const ListedGraph& graph) { return graph.file.string(); })) {

@@ -1,5 +1,6 @@
 // XLA's modules, each led by the StableHLO that JAX made it from.
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <re2/re2.h>
 
 #include <algorithm>
@@ -19,7 +20,7 @@ namespace fs = std::filesystem;
 struct Namesakes {
   // Each module's stages.
   std::vector<ListedGraphs> modules;
-  // "jit_f_TIME/module.mlir", which JAX writes into XLA's folder.
+  // What JAX writes into XLA's folder: "module_0001.jit_f/module.mlir", or formerly "jit_f_TIME/module.mlir".
   ListedGraphs inputs;
   // What JAX_DUMP_IR_TO writes, for each compile and each export.
   ListedGraphs compiles;
@@ -58,11 +59,22 @@ void keepStages(ListedGraphs& graphs) {
   graphs.erase(twins.begin(), twins.end());
 }
 
+// Asked for every pass, XLA dumps the start of each pipeline, and leaves out only passes that change nothing.
+bool hasEveryPass(const ListedGraphs& stages) {
+  absl::flat_hash_set<std::string_view> started;
+  return std::ranges::all_of(stages, [&](const ListedGraph* graph) {
+    const Step& step = graph->stage->step;
+    if (step.pass == kPipelineStart) started.insert(step.pipeline);
+    return step.pipeline.empty() || started.contains(step.pipeline);
+  });
+}
+
 class XlaSorter {
  public:
   // False if the graph is neither XLA's nor JAX's.
   bool take(const ListedGraph& graph) {
     static const RE2 kInput(R"((?:(.*)/)?([^/]+)_\d{10,}/module\.mlir)");
+    static const RE2 kInputWithId(R"((?:(.*)/)?(module_\d{4,}\.[^/]+)/module\.mlir)");
     static const RE2 kDumpedIr(R"((?:(.*)/)?jax_ir\d+_([^/]+)_([a-z]+)\.mlir(?:bc)?)");
     static const RE2 kOtherStage(R"((?:(.*)/)?((?:\d+\.)?module_\d{4,}\.[^/]+)\.((?:before|after)_\w+)\.txt)");
     if (graph.stage) return takeStage(graph);
@@ -70,7 +82,9 @@ class XlaSorter {
     std::string name;
     std::string word;
     if (graph.line > 0) return false;
-    if (RE2::FullMatch(graph.file.native(), kInput, &folder, &name)) {
+    if (RE2::FullMatch(graph.file.native(), kInputWithId, &folder, &name)) {
+      byName_[{folder, moduleName(name)}].inputs.push_back(&graph);
+    } else if (RE2::FullMatch(graph.file.native(), kInput, &folder, &name)) {
       byName_[{folder, name}].inputs.push_back(&graph);
     } else if (RE2::FullMatch(graph.file.native(), kDumpedIr, &folder, &name, &word)) {
       Namesakes& namesakes = byName_[{folder, name}];
@@ -103,18 +117,24 @@ class XlaSorter {
   }
 
   void addTimelines(const fs::path& folder, const std::string& name, Namesakes& namesakes) {
-    // A cache hit leaves an input without a module, and then no name says which input is whose.
+    // Both lists hold the same programs, but a cache hit may leave one out of either. Order pairs only a full list.
     const std::size_t count = namesakes.modules.size();
-    if (namesakes.inputs.empty()) std::swap(namesakes.inputs, namesakes.compiles);
-    if (namesakes.inputs.size() == namesakes.compiles.size()) namesakes.compiles.clear();
-    const bool haveInputs = namesakes.inputs.size() == count;
+    const ListedGraphs& inputs = namesakes.inputs;
+    const ListedGraphs& ordered = inputs.size() == count ? inputs : namesakes.compiles;
+    absl::flat_hash_map<std::string, const ListedGraph*> byId;
+    for (const ListedGraph* input : inputs) byId[input->file.parent_path().native()] = input;
+    absl::flat_hash_set<const ListedGraph*> used;
     for (std::size_t i = 0; i < count; ++i) {
-      addModule(namesakes.modules[i], haveInputs ? namesakes.inputs[i] : nullptr, withoutCounters(name));
+      const ListedGraph* input = byId[seriesId(folder, namesakes.modules[i].front()->stage->series)];
+      if (input == nullptr && ordered.size() == count) input = ordered[i];
+      if (input != nullptr) used.insert(input);
+      addModule(namesakes.modules[i], input, withoutCounters(name));
     }
 
     // The rest show how one function changed from one trace to the next.
-    ListedGraphs rest = haveInputs ? ListedGraphs() : namesakes.inputs;
-    rest.insert(rest.end(), namesakes.compiles.begin(), namesakes.compiles.end());
+    ListedGraphs rest = namesakes.compiles.size() >= inputs.size() ? namesakes.compiles : inputs;
+    if (rest.size() == used.size()) rest.clear();
+    std::erase_if(rest, [&](const ListedGraph* graph) { return used.contains(graph); });
     rest.insert(rest.end(), namesakes.exports.begin(), namesakes.exports.end());
     if (rest.empty()) return;
     std::ranges::sort(rest, isNaturallyBefore, [](const ListedGraph* graph) -> auto& { return graph->file.native(); });
@@ -141,13 +161,18 @@ class XlaSorter {
       return std::tuple(other.first->time, other.second.starts_with("after"), other.second);
     });
     auto other = others.begin();
+    const bool hasGaps = !hasEveryPass(stages);
+    std::string_view announced;
     for (const ListedGraph* stage : stages) {
       const bool isFinal = stage->stage->rank.front() > 0;
       for (; stage != stages.front() && other != others.end() && (isFinal || other->first->time < stage->time);
            ++other) {
         draft.add(*other->first, {.pass = other->second});
       }
-      draft.add(*stage);
+      Step labels = stage->stage->step;
+      labels.followsGap = hasGaps && !labels.pipeline.empty() && labels.pass != announced;
+      announced = stage->stage->nextPass;
+      draft.add(*stage, std::move(labels));
     }
     for (; other != others.end(); ++other) draft.add(*other->first, {.pass = other->second});
     drafts_.push_back(std::move(draft));

@@ -15,7 +15,11 @@ std::string document(const Json& members) {
 }
 
 Json stepJson(const Step& step) {
-  return {{"file", step.file}, {"pass", step.pass}, {"phase", step.phase}, {"pipeline", step.pipeline}};
+  return {{"file", step.file},
+          {"pass", step.pass},
+          {"phase", step.phase},
+          {"pipeline", step.pipeline},
+          {"follows_gap", step.followsGap}};
 }
 
 void addOutcome(const absl::Status& error, const std::optional<Difference>& difference, Json& json) {

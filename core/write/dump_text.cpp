@@ -12,15 +12,18 @@
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kLongestPass = 44;
+constexpr std::size_t kLongestPass = 56;
 constexpr std::size_t kLongestPhrase = 56;
 constexpr std::size_t kLongestDetail = 110;
 // Modules after these, and those far smaller than the largest, get one line each.
 constexpr std::size_t kMostTables = 3;
-constexpr std::int64_t kSmallShare = 10;
+constexpr std::int64_t kSmallShare = 4;
 constexpr std::size_t kMostOneLiners = 20;
 
 std::string titleOf(const Step& step) { return shortened(step.title(), kLongestPass); }
+
+// What tells a step from others of its pass.
+std::string placeOf(const Step& step) { return step.number.empty() ? step.pipeline : step.number; }
 
 std::string firstLine(const absl::Status& error) {
   const std::string message = messageOf(error);
@@ -72,13 +75,13 @@ void addStep(const TimelineReport& report, const StepSummary& summary, const Dum
   constexpr std::size_t kPhraseColumn = 4;
   const Step& step = report.timeline.steps[summary.step];
   if (!summary.error.ok()) {
-    table.addRow({step.number, titleOf(step), "", "damaged", firstLine(summary.error)});
+    table.addRow({placeOf(step), titleOf(step), "", "damaged", firstLine(summary.error)});
   } else if (!summary.difference) {
     const bool isNewFamily = summary.previous != kNoStep;
-    table.addRow({step.number, titleOf(step), withCommas(summary.nodes), "", isNewFamily ? "(another format)" : ""});
+    table.addRow({placeOf(step), titleOf(step), withCommas(summary.nodes), "", isNewFamily ? "(another format)" : ""});
   } else {
     const Difference& difference = *summary.difference;
-    table.addRow({step.number, titleOf(step), withCommas(summary.nodes), countsText(difference.summary),
+    table.addRow({placeOf(step), titleOf(step), withCommas(summary.nodes), countsText(difference.summary),
                   leadingPhrase(difference, options)});
     for (std::size_t i = 1; options.verbose && i < difference.phrases.size(); ++i) {
       table.addNote(kPhraseColumn, phraseText(difference.phrases[i], kLongestDetail));
@@ -104,13 +107,14 @@ std::string timelineText(const TimelineReport& report, const DumpTextOptions& op
 }
 
 // The first of `lines`, and a count of the rest.
-std::string listText(const std::string& heading, const std::vector<std::vector<std::string>>& lines,
-                     const DumpTextOptions& options) {
+std::string listText(const std::string& heading, std::string alignments,
+                     const std::vector<std::vector<std::string>>& lines, const DumpTextOptions& options) {
   if (lines.empty()) return "";
-  TextTable table("lll");
+  TextTable table(std::move(alignments));
   const std::size_t shown = options.all ? lines.size() : std::min(lines.size(), kMostOneLiners);
   for (const std::vector<std::string>& line : std::span(lines).first(shown)) table.addRow(line);
-  if (shown < lines.size()) table.addNote(0, "… and " + withCommas(static_cast<std::int64_t>(lines.size() - shown)) + " more");
+  if (shown < lines.size())
+    table.addNote(0, "… and " + withCommas(static_cast<std::int64_t>(lines.size() - shown)) + " more");
   return heading + "\n" + table.text();
 }
 
@@ -139,7 +143,7 @@ std::string growthText(const PairReport& report, const DumpTextOptions& options)
   std::vector<std::string> last;
   for (const RowComparison& row : report.rows) {
     const Step& step = report.pair.stepOf(row.row);
-    if (!row.error.ok()) table.addRow({step.number, passOfRow(report.pair, row.row), "damaged"});
+    if (!row.error.ok()) table.addRow({placeOf(step), passOfRow(report.pair, row.row), "damaged"});
     if (!row.difference) continue;
     const Difference& difference = *row.difference;
     const std::string counts = difference.size() > 0 ? countsText(difference.summary) : "attributes";
@@ -149,7 +153,7 @@ std::string growthText(const PairReport& report, const DumpTextOptions& options)
     const bool repeats = !last.empty() && last.front() == figures.front();
     last = figures;
     if (repeats && !options.all && &row != &report.rows.back()) continue;
-    table.addRow({step.number, passOfRow(report.pair, row.row), figures[0], figures[1], figures[2]});
+    table.addRow({placeOf(step), passOfRow(report.pair, row.row), figures[0], figures[1], figures[2]});
   }
   return table.text();
 }
@@ -190,8 +194,9 @@ std::string passesText(std::span<const TimelineReport> timelines, const DumpText
       others.push_back({report.timeline.name, counted(mostNodes(report), "node"), stepsText(report)});
     }
   }
-  blocks.push_back(listText("Other modules; --module NAME shows one:", others, options));
-  if (hidesSteps) blocks.emplace_back("~ changed, − removed, + added. --all also lists the steps that change nothing.\n");
+  blocks.push_back(listText("Other modules; --module NAME shows one:", "lrl", others, options));
+  if (hidesSteps)
+    blocks.emplace_back("~ changed, − removed, + added. --all also lists the steps that change nothing.\n");
   return joinBlocks(std::move(blocks));
 }
 
@@ -211,13 +216,13 @@ std::string runsText(const RunsReport& report, const DumpTextOptions& options) {
       blocks.push_back(pairText(pair, options));
     }
   }
-  blocks.push_back(listText("These part too; --module NAME shows one:", parted, options));
+  blocks.push_back(listText("These part too; --module NAME shows one:", "ll", parted, options));
   for (const Side side : kSides) {
     std::vector<std::vector<std::string>> lines;
     for (const Timeline& timeline : report.unpaired[side]) lines.push_back({timeline.name, timeline.id});
-    blocks.push_back(listText(side == kBefore ? "Only before:" : "Only after:", lines, options));
+    blocks.push_back(listText(side == kBefore ? "Only before:" : "Only after:", "ll", lines, options));
   }
-  blocks.push_back(listText("The same in both runs:", same, options));
+  blocks.push_back(listText("The same in both runs:", "lr", same, options));
   return joinBlocks(std::move(blocks));
 }
 
@@ -226,7 +231,7 @@ std::string blameText(const Timeline& timeline, const NodeHistory& history, cons
   table.addRow({"", "pass", "event", "node", "op"});
   for (const NodeEvent& event : history.events) {
     const Step& step = timeline.steps[event.step];
-    table.addRow({step.number, titleOf(step), std::string(nameOf(event.kind)), event.name, event.op,
+    table.addRow({placeOf(step), titleOf(step), std::string(nameOf(event.kind)), event.name, event.op,
                   options.verbose ? event.detail : shortened(event.detail, kLongestDetail)});
     if (options.verbose) table.addNote(1, "  " + step.file + ", in " + event.graph);
   }

@@ -50,6 +50,13 @@ class Programs:
     def diff(self, pair: Pair) -> Run:
         return run_repeatedly([self.build / "opdiff", "diff", *pair], self._output, self.runs, EXIT_DIFFERENT)
 
+    def passes(self, dump: Path, *flags: str) -> Run:
+        return run_repeatedly([self.build / "opdiff", "passes", dump, *flags], self._output, self.runs)
+
+    def unpack(self, archive: Path) -> Run:
+        """Without writing the files."""
+        return run_repeatedly(["tar", "--list", "--file", archive], self._output, self.runs)
+
     def export(self, *files: Path, view: str, suffix: str = ".svg") -> Run:
         picture = self.scratch / f"picture{suffix}"
         command: list[str | Path] = [self.build / "opdiff", "export", *files, "--view", view, "-o", picture]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
+from dump_rows import dump_lines
 from inputs import Inputs, Pair, origin
 from measure import Run
 from programs import Programs
@@ -187,6 +188,10 @@ def mlir_bytecode(bench: Bench) -> Iterator[Line]:
         yield without_peer(Line("`info`, StableHLO bytecode"), "jaxlib")
 
 
+def dumps(bench: Bench) -> Iterator[Line]:
+    return dump_lines(bench.inputs, bench.programs)
+
+
 ROWS = {
     row.__name__.replace("_", "-"): row
     for row in (
@@ -203,5 +208,6 @@ ROWS = {
         small_export,
         mlir_text,
         mlir_bytecode,
+        dumps,
     )
 }

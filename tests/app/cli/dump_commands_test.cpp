@@ -1,0 +1,166 @@
+// Runs the built program, as a shell would.
+#include <absl/strings/str_replace.h>
+#include <sys/wait.h>
+
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+
+#include "tests/core/dump/dump_support.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+using Json = nlohmann::json;
+
+struct Outcome {
+  int status = 0;
+  std::string out;
+  std::string errors;
+};
+
+// In `folder`, whose path reads "HERE" in the outcome, and with no variables but PATH and `variables`.
+Outcome opdiffIn(const ScratchFolder& folder, const std::string& arguments, const std::string& variables = "") {
+  const std::string here = std::filesystem::canonical(folder.path());
+  const std::string line = "cd '" + here + "' && env -i PATH=\"$PATH\" TMPDIR=. " + variables +
+                           " '" OPDIFF_PROGRAM "' " + arguments + " >.out 2>.errors";
+  const int status = std::system(line.c_str());
+  const auto textOf = [&](const char* name) {
+    return absl::StrReplaceAll(contentsOf(folder.path() / name), {{here, "HERE"}});
+  };
+  return {WEXITSTATUS(status), textOf(".out"), textOf(".errors")};
+}
+
+TEST_CASE("passes tells what each step did") {
+  const ScratchFolder folder;
+  writePasses(folder, "a/module_0001.f", storyPasses());
+  const Outcome text = opdiffIn(folder, "passes a");
+  CHECK(text.status == 0);
+  CHECK(text.out == R"(f (module_0001.f): 7 steps, 5 with changes
+        pass            nodes  changes
+  0000  start of p         10
+  0001  inliner             8  ~2 −2    1 × call(inner) inlined
+  0002  copy-insertion      9  ~1 +1    1 × copy added
+  0003  cse                 8  ~1 −1    1 × duplicate negate merged
+  0005  fusion             10  ~3 +2    1 × tanh + exponential → fusion
+  0006  dce                 9  −1       1 × floor removed
+
+~ changed, − removed, + added. --all also lists the steps that change nothing.
+)");
+
+  const Json steps = Json::parse(opdiffIn(folder, "passes a --json").out)["timelines"][0]["steps"];
+  CHECK(steps[0]["summary"] == nullptr);
+  CHECK(steps[6] ==
+        Json::parse(R"({"file": "module_0001.f.0006.p.after_dce.before_next.txt", "pass": "dce", "phase": "",
+    "pipeline": "p", "follows_gap": false, "nodes": 9, "summary": {"same": 9, "changed": 0, "removed": 1, "added": 0},
+    "verdict": "different", "rewrites": [{"title": "floor removed", "count": 1}], "error": null})"));
+}
+
+TEST_CASE("passes marks a damaged step, and explains a folder without graphs") {
+  const ScratchFolder folder;
+  writePasses(folder, "a/module_0001.f", {{"pipeline-start", hloChain({})}, {"cut", ""}});
+  const Outcome damaged = opdiffIn(folder, "passes a");
+  CHECK(damaged.status == 0);
+  CHECK(damaged.errors == "opdiff: warning: a/module_0001.f.0001.p.after_cut.before_next.txt: the file is empty\n");
+  CHECK(opdiffIn(folder, "passes a a").status == 2);
+  CHECK(opdiffIn(folder, "passes a --module g").errors == "opdiff: a: no module is called 'g'; there are f\n");
+
+  folder.write("b/notes.txt", "nothing");
+  const Outcome empty = opdiffIn(folder, "passes b");
+  CHECK(empty.status == 2);
+  CHECK(empty.errors ==
+        "opdiff: b: found no graph in 1 file; to dump a program's graphs, run: opdiff capture -- python train.py\n");
+}
+
+TEST_CASE("passes on two dumps names the step where they part, under the diff options") {
+  const ScratchFolder folder;
+  const std::string plain = hloChain({"abs"});
+  const std::string sharded = absl::StrReplaceAll(plain, {{"abs(x)", "abs(x), sharding={replicated}"}});
+  writePasses(folder, "a/module_0001.f", {{"pipeline-start", plain}, {"spmd", plain}});
+  writePasses(folder, "b/module_0003.f", {{"pipeline-start", plain}, {"spmd", sharded}});
+  const Outcome parted = opdiffIn(folder, "passes a b --json");
+  CHECK(parted.status == 1);
+  CHECK(Json::parse(parted.out)["pairs"][0]["first_divergence"] == Json::parse(R"({"pass": "spmd", "only": null,
+    "before": "module_0001.f.0001.p.after_spmd.before_next.txt", "inputs_differ": false,
+    "after": "module_0003.f.0001.p.after_spmd.before_next.txt"})"));
+  CHECK(opdiffIn(folder, "passes a b").out.starts_with("f: the runs part at spmd, step 0001\n"));
+
+  const Outcome same = opdiffIn(folder, "passes a b --ignore sharding");
+  CHECK(same.status == 0);
+  CHECK(same.out == "The same in both runs:\n  f  2 steps compared\n");
+
+  folder.write("b/module_0005.g.before_optimizations.txt", hloChain({"log"}));
+  CHECK(opdiffIn(folder, "passes a b --ignore sharding").status == 1);
+  CHECK(opdiffIn(folder, "passes a b --ignore sharding --module f").status == 0);
+}
+
+TEST_CASE("blame lists a node's passes, and a fusion's source lines") {
+  const ScratchFolder folder;
+  writePasses(folder, "a/module_0001.f", storyPasses());
+  CHECK(opdiffIn(folder, "blame a %fusion.1").out == R"(in f:
+        pass    event    node      op
+  0005  fusion  created  fusion.1  fusion  tanh + exponential → fusion
+
+made of 2 ops:
+  tanh         tanh.1  model.py:3  f
+  exponential  exp.1   model.py:4  f
+)");
+
+  const std::string step = GENERATE("", "--step 2", "--step cse", "--step a/*0002*");
+  CHECK(Json::parse(opdiffIn(folder, "blame a copy.1 --json " + step).out)["history"] ==
+        Json::parse(R"([{"file": "module_0001.f.0002.p.after_copy-insertion.before_next.txt", "pass": "copy-insertion",
+          "phase": "", "pipeline": "p", "follows_gap": false, "event": "created", "graph": "main", "name": "copy.1",
+          "op": "copy", "detail": ""}])"));
+}
+
+TEST_CASE("blame offers the names that are near") {
+  const ScratchFolder folder;
+  writePasses(folder, "a/module_0001.f", storyPasses());
+  const Outcome outcome = opdiffIn(folder, "blame a neg");
+  CHECK(outcome.status == 2);
+  CHECK(outcome.errors == "opdiff: a: no step has a node called 'neg'; there are neg.1, neg.2\n");
+  CHECK(opdiffIn(folder, "blame a copy.1 --step 0").status == 2);
+}
+
+TEST_CASE("capture adds to the user's variables") {
+  const ScratchFolder folder;
+  const std::string print = " -- printenv XLA_FLAGS TF_CPP_VMODULE TF_DUMP_GRAPH_PREFIX JAX_DUMP_IR_TO";
+  CHECK(opdiffIn(folder, "capture -o 'a b'" + print, "XLA_FLAGS=--fast TF_CPP_VMODULE=placer=1").out ==
+        "--fast --xla_dump_to=\"HERE/a b\" --xla_dump_hlo_as_text --xla_dump_hlo_pass_re=.*\n"
+        "placer=1,meta_optimizer=4\nHERE/a b\nHERE/a b\n");
+  folder.write("flags", "--xla_dump_to=own --xla_dump_hlo_as_proto --xla_dump_hlo_pass_re=cse");
+  CHECK(opdiffIn(folder, "capture" + print, "XLA_FLAGS=flags TF_CPP_VMODULE=meta_optimizer=1").out ==
+        "--xla_dump_to=own --xla_dump_hlo_as_proto --xla_dump_hlo_pass_re=cse\nmeta_optimizer=1\nHERE/own\nHERE/own\n");
+}
+
+TEST_CASE("capture keeps the command's arguments and exit status") {
+  const ScratchFolder folder;
+  CHECK(opdiffIn(folder, "capture -- echo -o --help -- '[a,b]' -g0 info").out == "-o --help -- [a,b] -g0 info\n");
+  CHECK(opdiffIn(folder, "capture -- sh -c 'kill -9 $$'").status == 137);
+  CHECK(opdiffIn(folder, "capture -- ./missing").status == 127);
+  CHECK(opdiffIn(folder, "capture true").status == 2);
+
+  folder.write("graph", hloChain({"abs"}));
+  const std::string crash = "capture -o a -- sh -c 'cp graph a/module_0001.f.before_optimizations.txt; exit 3'";
+  const Outcome crashed = opdiffIn(folder, crash);
+  CHECK(crashed.status == 3);
+  CHECK(crashed.out.starts_with("f (module_0001.f): 1 step\n"));
+  CHECK(crashed.errors == "opdiff: the dump is in HERE/a\n");
+  CHECK(opdiffIn(folder, crash).errors ==
+        "opdiff: a: it holds graphs already, and two runs would mix; name a new or empty folder\n");
+}
+
+TEST_CASE("capture explains an empty dump and a cache hit") {
+  const ScratchFolder folder;
+  const Outcome empty = opdiffIn(folder, "capture -- true");
+  CHECK(empty.status == 0);
+  CHECK(empty.errors.starts_with("opdiff: no graph was dumped. The usual causes:\n"));
+
+  folder.write("graph", hloChain({"abs"}));
+  CHECK(opdiffIn(folder, "capture -o a -- cp graph a/module_0011.f.after_optimizations.txt")
+            .errors.starts_with("opdiff: XLA dumped no passes for f. The usual causes:\n"
+                                "opdiff: - it came from JAX's compilation cache"));
+}
+
+}  // namespace
+}  // namespace opdiff::test
