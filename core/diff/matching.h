@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/graph/module.h"
@@ -15,7 +16,8 @@ using ModulePair = Sided<const Module*>;
 // `own` on this side and `other` on the other one.
 template <typename Value>
 constexpr Sided<Value> oriented(Side side, Value own, Value other) {
-  return side == kBefore ? Sided<Value>{own, other} : Sided<Value>{other, own};
+  return side == kBefore ? Sided<Value>{std::move(own), std::move(other)}
+                         : Sided<Value>{std::move(other), std::move(own)};
 }
 
 // Why two nodes were paired, the surest first. docs/matching.md explains each.

@@ -35,8 +35,8 @@ class CounterpartFinder {
     }
     std::ranges::sort(users, {}, [this](NodeId node) { return own_.links().tieBreak(node); });
     for (const NodeId user : users) guessOperands(user);
-    // Evidence from users is the surer, so all of it comes first.
-    for (std::size_t i = 0; i < guessed_.size(); ++i) guessOperands(guessed_[i]);
+    // Evidence from users is the surer, so all of it comes first. The list grows on the way.
+    for (std::size_t next = 0; next < guessed_.size();) guessOperands(guessed_[next++]);
     followGuesses();
     for (NodeId node = 0; node < own_.module().nodes().size(); ++node) {
       if (!matching_.isFree(side_, node)) continue;

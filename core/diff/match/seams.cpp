@@ -45,7 +45,8 @@ class SeamWalker {
       take(*step, Evidence::kSeam);
       stepped_[keeperSide].insert(step->keeper);
       stepped_[step->side].insert(step->taken);
-      if ((gain += step->gain) > bestGain) std::tie(bestGain, bestLength) = std::pair(gain, undo.size());
+      gain += step->gain;
+      if (gain > bestGain) std::tie(bestGain, bestLength) = std::pair(gain, undo.size());
     }
     for (; undo.size() > bestLength; undo.pop_back()) take(undo.back().first, undo.back().second);
     return bestLength > 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <ranges>
 
 #include "core/diff/dependency_order.h"
 
@@ -84,13 +85,12 @@ class PatchFinder {
 
   // Breadth first from all patches at once, so that a shared node goes to the nearest.
   void spread() {
-    for (std::size_t i = 0; i < frontier_.size(); ++i) {
-      const auto [side, node] = frontier_[i];
-      const std::span<const Edge> inputs = module(side).dataInputs(node);
-      for (auto edge = inputs.rbegin(); edge != inputs.rend(); ++edge) {
-        if (!isLoose(side, edge->producer) || isClaimed(side, edge->producer)) continue;
-        claim(side, edge->producer, patchOf_[side][node]);
-        spreadFrom(side, edge->producer);
+    for (std::size_t next = 0; next < frontier_.size();) {
+      const auto [side, node] = frontier_[next++];
+      for (const Edge& edge : std::views::reverse(module(side).dataInputs(node))) {
+        if (!isLoose(side, edge.producer) || isClaimed(side, edge.producer)) continue;
+        claim(side, edge.producer, patchOf_[side][node]);
+        spreadFrom(side, edge.producer);
       }
     }
     frontier_.clear();
@@ -168,8 +168,7 @@ class PatchFinder {
   }
 
   void claimGraph(Side side, GraphId graph, PatchId patch) {
-    const std::vector<NodeId>& nodes = module(side).graph(graph).nodes;
-    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) claim(side, *node, patch);
+    for (const NodeId node : std::views::reverse(module(side).graph(graph).nodes)) claim(side, node, patch);
   }
 
   void claimChangedOps() {
@@ -307,19 +306,18 @@ class PatchFinder {
   // A graph that only one side has goes with a caller that explains it, or else is a patch of its own.
   void claimLoneGraphs(Side side) {
     const std::vector<GraphId> order = calleesFirst(module(side));
-    for (auto graph = order.rbegin(); graph != order.rend(); ++graph) {
-      if (diff_.graphPartner(side, *graph) != kNone) continue;
-      const std::vector<NodeId>& nodes = module(side).graph(*graph).nodes;
+    for (const GraphId graph : std::views::reverse(order)) {
+      if (diff_.graphPartner(side, graph) != kNone) continue;
+      const std::vector<NodeId>& nodes = module(side).graph(graph).nodes;
       const auto left = std::find_if(nodes.rbegin(), nodes.rend(), [&](NodeId node) {
         return diff_.status(side, node) != NodeStatus::kSame && !isClaimed(side, node);
       });
       if (left == nodes.rend()) continue;
-      const std::span<const NodeId> callers = module(side).callers(*graph);
+      const std::span<const NodeId> callers = module(side).callers(graph);
       const auto caller = std::ranges::find_if(callers, [&](NodeId node) {
         return isClaimed(side, node) && (isLone(side, node) || has(side, node, ChangeKind::kCallee));
       });
-      claimGraph(side, *graph,
-                 caller == callers.end() ? open(PatchKind::kGraph, side, *left) : patchOf_[side][*caller]);
+      claimGraph(side, graph, caller == callers.end() ? open(PatchKind::kGraph, side, *left) : patchOf_[side][*caller]);
     }
   }
 

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/base/text.h"
 
@@ -34,9 +35,9 @@ std::string opText(const Module& module, NodeId id) {
 std::string opsText(const Module& module, const std::vector<NodeId>& nodes, Repeats repeats, NodeId essential) {
   std::vector<std::pair<std::string, std::int64_t>> ops;
   absl::flat_hash_map<std::string, std::size_t> places;
-  for (auto id = nodes.rbegin(); id != nodes.rend(); ++id) {
-    if (isPlumbing(module.node(*id)) && *id != essential) continue;
-    const std::string op = repeats == Repeats::kHidden ? module.node(*id).op.str() : opText(module, *id);
+  for (const NodeId id : std::views::reverse(nodes)) {
+    if (isPlumbing(module.node(id)) && id != essential) continue;
+    const std::string op = repeats == Repeats::kHidden ? module.node(id).op.str() : opText(module, id);
     const auto [place, isNew] = places.try_emplace(op, ops.size());
     if (isNew) ops.emplace_back(op, 0);
     ++ops[place->second].second;

@@ -1,6 +1,7 @@
 #include "core/read/mlir/lowering.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
@@ -230,7 +231,7 @@ class Lowering {
       if (region.empty()) continue;
       const std::string role = operation.name->regionRole(i, operation.regions.size());
       const std::string path = builder_.graph(depth <= kDeepestPath ? builder_.node(owner).graph : root_).name.str();
-      const GraphId graph = addGraph(path + "/" + builder_.node(owner).name.str() + "/" + role,
+      const GraphId graph = addGraph(absl::StrFormat("%s/%s/%s", path, builder_.node(owner).name.view(), role),
                                      std::string(operation.name->mnemonic()) + " " + role, GraphKind::kRegion);
       if (operation.name->traits.reduces) builder_.graph(graph).shorthand = builder_.intern(shorthandOf(region));
       builder_.addCallee(owner, {builder_.intern(role), graph});

@@ -283,7 +283,9 @@ class FederatedReader {
 
     const absl::StatusOr<GraphId> graph = addGraphDef(leaf.bodyOf({"graph_def", 1}), place, boundary);
     file_.fail(graph.status());
-    if (graph.ok()) builder().addCallee(node, {builder().intern("graph_def"), *graph});
+    if (!graph.ok()) return node;
+    builder().addCallee(node, {builder().intern("graph_def"), *graph});
+    builder().node(node).detail = builder().intern(draft_.mainOps(*graph));
     return node;
   }
 

@@ -109,6 +109,7 @@ absl::Status GraphConverter::addNode(const NodeDef& node, std::uint32_t line, Wi
   // In the file, they are one string inside their owner.
   for (NodeId inner = firstEmbedded; inner < builder_.nodeCount(); ++inner) builder_.node(inner).origin.line = line;
   const NodeId id = nodes_.add(node, line, embedded, wiring);
+  if (embedded.graph != kNone) builder_.node(id).detail = builder_.intern(draft_.mainOps(embedded.graph));
   for (const Callee& callee : nodes_.callees()) draft_.calls.push_back({id, callee.graph});
   return absl::OkStatus();
 }

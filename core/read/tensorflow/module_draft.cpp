@@ -1,5 +1,7 @@
 #include "core/read/tensorflow/module_draft.h"
 
+#include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "core/read/tensorflow/op_traits.h"
@@ -31,6 +33,24 @@ Graph ModuleDraft::nextTopLevel(std::string_view place) {
 
 void ModuleDraft::annotate(Graph& graph, std::string_view key, std::string_view value) {
   if (!value.empty()) graph.attributes.push_back({builder.intern(key), builder.intern(value), Facet::kMetadata});
+}
+
+std::string ModuleDraft::mainOps(GraphId graph) {
+  constexpr std::size_t kMostOps = 3;
+  std::vector<std::string_view> ops;
+  absl::flat_hash_map<std::string_view, int> counts;
+  for (const NodeId id : builder.graph(graph).nodes) {
+    const Node& node = builder.node(id);
+    const bool isNamedCall = node.opClass == OpClass::kCall && !node.detail.empty();
+    const bool computes = node.opClass == OpClass::kCompute || node.opClass == OpClass::kCollective;
+    if (!computes && !isNamedCall) continue;
+    const std::string_view op = (isNamedCall ? node.detail : node.op).view();
+    if (++counts[op] == 1) ops.push_back(op);
+  }
+  std::ranges::stable_sort(ops, std::greater(), [&counts](std::string_view op) { return counts[op]; });
+  std::string text;
+  for (std::size_t i = 0; i < std::min(ops.size(), kMostOps); ++i) text.append(i > 0 ? ", " : "").append(ops[i]);
+  return ops.size() > kMostOps ? text + ", …" : text;
 }
 
 }  // namespace opdiff::tf

@@ -35,6 +35,9 @@ struct ModuleDraft {
   // Adds a metadata attribute, unless the value is empty.
   void annotate(Graph& graph, std::string_view key, std::string_view value);
 
+  // What a graph computes, for the detail of the node that holds it: "MatMul, BiasAdd, Relu". The commonest come first.
+  std::string mainOps(GraphId graph);
+
   ModuleBuilder builder;
   UniqueNames graphNames;
   // In the order of the callers' ids.

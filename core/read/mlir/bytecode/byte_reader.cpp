@@ -48,7 +48,7 @@ std::string_view ByteReader::bytes(std::uint64_t length) {
 }
 
 void ByteReader::fail(std::string_view what) {
-  if (!failure_) failure_ = Failure{rest_.data(), std::string(what)};
+  if (!failure_) failure_ = Failure{rest_, std::string(what)};
   rest_ = rest_.substr(0, 0);
 }
 

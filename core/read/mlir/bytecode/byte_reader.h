@@ -16,7 +16,8 @@ namespace opdiff::mlir {
 class ByteReader {
  public:
   struct Failure {
-    const char* place = nullptr;
+    // From there on.
+    std::string_view place;
     std::string what;
   };
 

@@ -219,7 +219,7 @@ absl::Status parseBytecode(const Source& source, std::string_view part, Program&
   }
   OPDIFF_RETURN_IF_ERROR(source.checkStop());
   const std::optional<ByteReader::Failure>& failure = file.failure();
-  return failure ? source.errorAtByte(failure->place - source.bytes.data(), failure->what) : absl::OkStatus();
+  return failure ? source.errorAtByte(source.offsetOf(failure->place), failure->what) : absl::OkStatus();
 }
 
 }  // namespace opdiff::mlir

@@ -53,7 +53,7 @@ void readDialects(Container& container, ByteReader& reader) {
   }
 }
 
-void readEntries(Container& container, ByteReader& sizes, ByteReader data) {
+void readEntries(Container& container, ByteReader& sizes, ByteReader& data) {
   const std::size_t attributeCount = sizes.count();
   const std::size_t total = attributeCount + sizes.count();
   reserveInHugePages(container.attributes, attributeCount);
@@ -76,7 +76,7 @@ std::string_view blobIn(std::string_view resource) {
   return resource.substr(resource.size() - size);
 }
 
-void readResources(Container& container, ByteReader& sizes, ByteReader data) {
+void readResources(Container& container, ByteReader& sizes, ByteReader& data) {
   if (sizes.atEnd()) return;
   // Groups that belong to tools come first, and no attribute refers to them.
   for (std::size_t external = sizes.count(), group = 0; !sizes.atEnd(); ++group) {
@@ -103,13 +103,13 @@ FileSection readSection(const Container& container, ByteReader& reader) {
   if ((id & kAlignedSection) != 0) {
     const std::uint64_t alignment = reader.varint();
     if (!std::has_single_bit(alignment)) reader.fail("an alignment is not a power of two; the file is damaged");
-    reader.bytes(static_cast<std::uint64_t>(container.start - reader.rest().data()) & (alignment - 1));
+    reader.bytes(static_cast<std::uint64_t>(container.file.data() - reader.rest().data()) & (alignment - 1));
   }
   return {static_cast<std::uint8_t>(id & ~kAlignedSection), reader.bytes(length)};
 }
 
 Container readContainer(ByteReader& file) {
-  Container container{.start = file.rest().data()};
+  Container container{.file = file.rest()};
   file.bytes(kBytecodeMagic.size());
   container.version = file.varint();
   if (container.version > kNewestVersion) {
@@ -134,7 +134,7 @@ Container readContainer(ByteReader& file) {
   }
 
   const auto readerOf = [&](SectionId id) { return ByteReader(sections[id].value_or(file.rest())); };
-  const auto read = [&](SectionId id, auto parse, auto... data) {
+  const auto read = [&](SectionId id, auto parse, auto&&... data) {
     ByteReader reader = readerOf(id);
     if (!file.failure()) parse(container, reader, data...);
     file.adopt(reader);

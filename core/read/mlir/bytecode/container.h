@@ -38,8 +38,8 @@ struct Container {
   };
 
   std::uint64_t version = 0;
-  // Of the file, from which alignments count.
-  const char* start = nullptr;
+  // Alignments count from its start.
+  std::string_view file;
   std::vector<std::string_view> strings;
   std::vector<std::string_view> dialects;
   std::vector<OpEntry> ops;

@@ -24,6 +24,7 @@ TEST_CASE("a NeuronOp's graph is its callee, bound by the names of its tensors")
   const NodeId owner = nodeNamed(*module, name);
   CHECK(calleesOf(*module, owner) == Texts{"graph_def=" + name});
   CHECK(typesOf(*module, owner) == Texts{"f32[1,3]"});
+  CHECK(module->node(owner).detail.str() == "MatMul, BiasAdd, Relu");
   CHECK(module->findAttribute(owner, "graph_def") == nullptr);
 
   const Graph& inner = graphNamed(*module, name);
@@ -85,6 +86,7 @@ TEST_CASE("a federated computation is a graph of its values, with a callee for e
   CHECK(opsOf(*module, "main") == Texts{"_Arg", "federated_broadcast", "tensorflow", "federated_map", "federated_mean",
                                         "tensorflow", "federated_apply", "_Retval"});
   CHECK(calleesOf(*module, nodeNamed(*module, "updates/0")) == Texts{"graph_def=updates/0"});
+  CHECK(module->node(nodeNamed(*module, "result/0")).detail.str() == "Minimum, Maximum");
   CHECK(typesOf(*module, nodeNamed(*module, "updates")) == Texts{"{f32[3]}@clients"});
 }
 
