@@ -52,7 +52,7 @@ std::string withSign(std::int64_t number, std::string (*format)(std::int64_t)) {
 
 // "nodes 12 → 8 (−4)"
 std::string totalText(const Total& total, std::string (*format)(std::int64_t) = withCommas) {
-  const std::string start = printable(total.name) + " " + format(total.values[kBefore]);
+  std::string start = printable(total.name) + " " + format(total.values[kBefore]);
   if (total.growth() == 0) return start;
   return start + " → " + format(total.values[kAfter]) + " (" + withSign(total.growth(), format) + ")";
 }
@@ -193,7 +193,7 @@ class TextWriter {
 
   void addPartitions() {
     for (const auto& [label, text] : partitionLines(diff_, options_.verbose)) {
-      addLine((label.empty() ? " " : styled(kBold, label + ":")) + " " + text);
+      addLine((label.empty() ? " " : styled(kBold, label + ":")).append(" ").append(text));
     }
   }
 

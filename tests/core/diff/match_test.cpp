@@ -1,3 +1,5 @@
+#include <absl/strings/str_cat.h>
+
 #include "core/base/status.h"
 #include "tests/core/diff/diff_support.h"
 #include "tests/support/catch.h"
@@ -11,7 +13,7 @@ DiffOptions byStructure() { return {.match = MatchMode::kStructure}; }
 std::string chain(const std::vector<std::string>& ops, const std::string& prefix = "v") {
   std::string body = prefix + "0 = f32[4] parameter(0)\n";
   for (std::size_t i = 0; i < ops.size(); ++i) {
-    body += prefix + std::to_string(i + 1) + " = f32[4] " + ops[i] + "(" + prefix + std::to_string(i) + ")\n";
+    body += absl::StrCat(prefix, i + 1, " = f32[4] ", ops[i], "(", prefix, i, ")\n");
   }
   return hlo(body);
 }
@@ -126,7 +128,7 @@ std::string trainingStep(int layers, const std::string& p) {
     add(name("d", i), "power", name("g", i + 1) + ", " + name("z", i));
     add(name("g", i), "atan2", name("d", i) + ", " + name("w", i));
     add(name("u", i), "subtract", name("w", i) + ", " + name("d", i));
-    updates = ", " + name("u", i) + updates;
+    updates.insert(0, ", " + name("u", i));
   }
   return hlo(body + "ROOT " + p + "out = tuple(" + name("g", 0) + updates + ")");
 }

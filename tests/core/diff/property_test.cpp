@@ -80,7 +80,7 @@ TEST_CASE("no pair called the same differs") {
       hidden.push_back(diff->module(kBefore).node(node).name.str());
     }
     CAPTURE(seed);
-    CHECK(hidden == Lines{});
+    CHECK(hidden.empty());
   }
 }
 

@@ -20,20 +20,20 @@ TEST_CASE("an MLIR module is the same in every encoding") {
                "dynamic.jaxexport", "tf_executor.mlirbc", "narrow.mlirbc", "narrow.vhlo-1.17.0.mlirbc");
   CAPTURE(file);
   const DiffPtr diff = diffOf(mlirFile(file.substr(0, file.find('.')) + ".mlir"), mlirFile(file));
-  CHECK(flagged(*diff) == Lines{});
-  CHECK(graphChanges(*diff) == Lines{});
+  CHECK(flagged(*diff).empty());
+  CHECK(graphChanges(*diff).empty());
   CHECK(diff->uncompared() == 0);
   CHECK(diff->ignored(Aspect::kNames) == 0);
-  CHECK(warningsOf(diff->module(kAfter)) == Texts{});
+  CHECK(warningsOf(diff->module(kAfter)).empty());
 }
 
 TEST_CASE("what an MLIR encoding withholds is counted and is no change") {
   const DiffPtr elided = diffOf(mlirFile("constants.mlir"), mlirFile("constants.elided.mlir"));
-  CHECK(flagged(*elided) == Lines{});
+  CHECK(flagged(*elided).empty());
   CHECK(elided->uncompared() == 2);
   // VHLO has no place for the type of a collective's channel.
   const DiffPtr portable = diffOf(mlirFile("sharded.mlir"), mlirFile("sharded.vhlo-1.13.7.mlirbc"));
-  CHECK(flagged(*portable) == Lines{});
+  CHECK(flagged(*portable).empty());
   CHECK(portable->uncompared() == 1);
 }
 
@@ -91,7 +91,7 @@ TEST_CASE("an attribute of a newer StableHLO is skipped with a warning") {
   const DiffPtr diff = diffOf(bytes, newer);
   CHECK(warningsOf(diff->module(kAfter)) ==
         Texts{"the vhlo attribute with code 60 cannot be decoded, and will not be compared"});
-  CHECK(flagged(*diff) == Lines{});
+  CHECK(flagged(*diff).empty());
   CHECK(diff->uncompared() == 1);
 }
 

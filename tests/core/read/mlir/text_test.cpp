@@ -121,7 +121,7 @@ TEST_CASE("an op of an unknown dialect keeps all that it says") {
   CHECK(inputsOf(*module, nodeNamed(*module, "%0")) == Texts{"%v:0", "%m:0"});
   CHECK(flagged(*diffOf(text, replaced(text, "fast", "slow"))) == Lines{"changed %0 attr"});
   CHECK(flagged(*diffOf(text, replaced(text, "[3]", "[4]"))) == Lines{"changed %0 attr"});
-  CHECK(flagged(*diffOf(text, replaced(text, " [3]", "   [ 3 ]"))) == Lines{});
+  CHECK(flagged(*diffOf(text, replaced(text, " [3]", "   [ 3 ]"))).empty());
 }
 
 TEST_CASE("a location gives the scope and the source line, through aliases on either side") {

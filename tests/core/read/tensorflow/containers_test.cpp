@@ -31,7 +31,7 @@ TEST_CASE("each TensorFlow container is told by its content and opens on the mod
   CHECK(module->format() == format);
   CHECK(module->graph(module->entry()).name.str() == entry);
   CHECK(countWrittenNodes(*module, module->entry()) == nodes);
-  CHECK(warningsOf(*module) == Texts{});
+  CHECK(warningsOf(*module).empty());
 }
 
 TEST_CASE("a container's graph is the bare GraphDef") {
@@ -83,7 +83,7 @@ TEST_CASE("a TensorFlow.js model has unknown weights, and may write bytes as num
   CHECK(outlineOf(*module) == Texts{"w Const f32[2] dtype=f32 value={...}", R"(a Acme w:0 x="SAME" y="OK")"});
   CHECK_FALSE(module->findAttribute(0, "value")->known);
   CHECK(module->node(1).origin.line == 4);
-  CHECK(warningsOf(*module) == Texts{});
+  CHECK(warningsOf(*module).empty());
 }
 
 TEST_CASE("a fault in JSON is reported at its place") {
