@@ -70,19 +70,42 @@ std::shared_ptr<const Content> damagedContent(std::string name, absl::Status err
   return std::make_shared<DamagedContent>(std::move(name), std::move(error));
 }
 
-class ContentPacker::Packed final : public Content {
+class ContentPacker::Packed {
  public:
-  Packed(std::string name, std::string packed, std::shared_ptr<const Packed> base)
-      : Content(std::move(name)), packed_(std::move(packed)), base_(std::move(base)) {}
+  Packed(std::string packed, std::shared_ptr<const Packed> base) : packed_(std::move(packed)), base_(std::move(base)) {}
 
   std::size_t packedSize() const { return packed_.size(); }
   std::string unpack() const { return zstdUnpack(packed_, base_ ? zstdUnpack(base_->packed_, {}) : ""); }
-  absl::StatusOr<std::string> load(const std::stop_token& /*stop*/) const override { return unpack(); }
 
  private:
   std::string packed_;
   std::shared_ptr<const Packed> base_;
 };
+
+class ContentPacker::PackedContent final : public Content {
+ public:
+  PackedContent(std::string name, std::shared_future<std::shared_ptr<const Packed>> packed)
+      : Content(std::move(name)), packed_(std::move(packed)) {}
+
+  absl::StatusOr<std::string> load(const std::stop_token& /*stop*/) const override { return packed_.get()->unpack(); }
+
+ private:
+  std::shared_future<std::shared_ptr<const Packed>> packed_;
+};
+
+std::shared_ptr<const Content> ContentPacker::pack(std::string name, std::string bytes) {
+  finish();
+  // The future keeps its task, so the task must let go of the bytes.
+  working_ = std::async(std::launch::async | std::launch::deferred, [this, bytes = std::move(bytes)]() mutable {
+    const std::string taken = std::move(bytes);
+    return compress(taken);
+  });
+  return std::make_shared<PackedContent>(std::move(name), working_);
+}
+
+void ContentPacker::finish() const {
+  if (working_.valid()) working_.wait();
+}
 
 std::shared_ptr<const ContentPacker::Packed> ContentPacker::nearestBase(std::size_t size) const {
   if (bases_.empty()) return nullptr;
@@ -92,17 +115,17 @@ std::shared_ptr<const ContentPacker::Packed> ContentPacker::nearestBase(std::siz
   return above == bases_.end() || size - below->first < above->first - size ? below->second : above->second;
 }
 
-std::shared_ptr<const Content> ContentPacker::pack(std::string name, std::string_view bytes) {
+std::shared_ptr<const ContentPacker::Packed> ContentPacker::compress(std::string_view bytes) {
   if (std::shared_ptr<const Packed> base = nearestBase(bytes.size())) {
     if (std::exchange(lastBase_, base) != base) lastBaseBytes_ = base->unpack();
     std::string delta = zstdPack(bytes, lastBaseBytes_);
     const double wholeSize = static_cast<double>(base->packedSize()) * static_cast<double>(bytes.size()) /
                              static_cast<double>(lastBaseBytes_.size() + 1);
     if (static_cast<double>(delta.size()) < wholeSize / 3) {
-      return std::make_shared<Packed>(std::move(name), std::move(delta), std::move(base));
+      return std::make_shared<Packed>(std::move(delta), std::move(base));
     }
   }
-  return bases_[bytes.size()] = std::make_shared<Packed>(std::move(name), zstdPack(bytes, {}), nullptr);
+  return bases_[bytes.size()] = std::make_shared<Packed>(zstdPack(bytes, {}), nullptr);
 }
 
 }  // namespace opdiff

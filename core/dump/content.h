@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <future>
 #include <map>
 #include <memory>
 #include <optional>
@@ -38,10 +39,20 @@ std::shared_ptr<const Content> damagedContent(std::string name, absl::Status err
 // difference from one that is stored whole: any of them unpacks in two moves.
 class ContentPacker {
  public:
-  std::shared_ptr<const Content> pack(std::string name, std::string_view bytes);
+  ContentPacker() = default;
+  ~ContentPacker() { finish(); }
+  ContentPacker(const ContentPacker&) = delete;
+  ContentPacker& operator=(const ContentPacker&) = delete;
+
+  // Works on another thread, while the caller fetches the next graph.
+  std::shared_ptr<const Content> pack(std::string name, std::string bytes);
 
  private:
   class Packed;
+  class PackedContent;
+
+  void finish() const;
+  std::shared_ptr<const Packed> compress(std::string_view bytes);
 
   std::shared_ptr<const Packed> nearestBase(std::size_t size) const;
 
@@ -49,6 +60,7 @@ class ContentPacker {
   std::map<std::size_t, std::shared_ptr<const Packed>> bases_;
   std::shared_ptr<const Packed> lastBase_;
   std::string lastBaseBytes_;
+  std::shared_future<std::shared_ptr<const Packed>> working_;
 };
 
 }  // namespace opdiff

@@ -208,7 +208,7 @@ class Lister {
     }
     graph.size = bytes.size();
     graph.isDoubtful = kind == FileKind::kDoubtful;
-    graph.content = status.ok() ? packer_.pack(shown, bytes) : damagedContent(shown, status);
+    graph.content = status.ok() ? packer_.pack(shown, std::move(bytes)) : damagedContent(shown, status);
     listed.graphs.push_back(std::move(graph));
     return status;
   }

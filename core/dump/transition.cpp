@@ -22,6 +22,13 @@ std::string placeName(const Module& module, GraphId graph) {
   return (isFusion ? module.node(callers.front()).name : module.graph(graph).name).str();
 }
 
+std::string changePhrase(const Change& change) {
+  std::string label = change.kind == ChangeKind::kAttr ? change.key : std::string(nameOf(change.kind));
+  if (change.values == Sided<std::string>{}) return label;
+  if (change.values[kBefore] == change.values[kAfter]) return label + " " + change.values[kAfter] + " replaced";
+  return label + " " + transitionText(change, kLongestValue);
+}
+
 }  // namespace
 
 NodeId Transition::source(NodeId node) const {
@@ -114,7 +121,8 @@ std::optional<NodeEvent> Transition::partnerEvent(NodePair nodes) const {
   std::optional<EventKind> kind;
   std::vector<std::string> phrases;
   if (const Symbol name = module(kBefore).node(nodes[kBefore]).name; name != module(kAfter).node(nodes[kAfter]).name) {
-    kind = EventKind::kRenamed;
+    // Where names are only numbers given in printing, a new one is no event.
+    if (module(kAfter).family().names != NameTrust::kNever) kind = EventKind::kRenamed;
     phrases.push_back("was " + name.str());
   }
   const std::span<const Change> changes = diff_.changes(kAfter, nodes[kAfter]);
@@ -127,9 +135,7 @@ std::optional<NodeEvent> Transition::partnerEvent(NodePair nodes) const {
       continue;
     kind = EventKind::kChanged;
     if (++count > kMostChangesTold) continue;
-    const std::string label = change.kind == ChangeKind::kAttr ? change.key : std::string(nameOf(change.kind));
-    phrases.push_back(change.values == Sided<std::string>{} ? label
-                                                            : label + " " + transitionText(change, kLongestValue));
+    phrases.push_back(changePhrase(change));
   }
   if (count > kMostChangesTold) phrases.emplace_back("…");
   if (hasMoved) {

@@ -63,6 +63,13 @@ TEST_CASE("a history passes over a damaged step, and sees a rename") {
   CHECK(historyOfName(timeline, "abs").skippedSteps == std::vector<std::size_t>{1});
 }
 
+TEST_CASE("a value that MLIR numbers anew is not renamed") {
+  const ScratchFolder folder;
+  folder.write("1_a.mlir", "func.func @f() {\n  %0 = \"x.a\"() : () -> f32\n  %1 = \"x.b\"() : () -> i8\n}\n");
+  folder.write("2_b.mlir", "func.func @f() {\n  %0 = \"x.b\"() : () -> i8\n}\n");
+  CHECK(eventsOf(dumpAt(folder.path()).timelines.at(0), "%0") == Texts{"a: present %1"});
+}
+
 TEST_CASE("Grappler's fused op has the history and the parts of its chain") {
   const Timeline timeline = dumpAt(sourcePath("tests/data/dump/grappler_passes.tar.xz")).timelines.at(0);
   const std::string scope = "StatefulPartitionedCall/";
