@@ -9,8 +9,9 @@ add_library(opdiff_cli STATIC
   dump_inputs.cpp
   dump_variables.cpp
   info_command.cpp
+  inputs.cpp
   passes_command.cpp
-  inputs.cpp)
+  picture_flags.cpp)
 target_link_libraries(opdiff_cli PUBLIC opdiff_core PRIVATE CLI11::CLI11)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS OPDIFF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(opdiff_cli PRIVATE absl::cleanup PkgConfig::RE2)

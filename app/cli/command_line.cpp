@@ -6,6 +6,7 @@
 #include "app/cli/console.h"
 #include "app/cli/diff_flags.h"
 #include "app/cli/dump_flags.h"
+#include "app/cli/picture_flags.h"
 
 namespace opdiff {
 namespace {
@@ -22,43 +23,6 @@ constexpr const char* kFooter =
     "  opdiff blame /tmp/xla_dump copy.3\n"
     "  opdiff -g0 before.pbtxt -g1 after.pbtxt -o out.png\n\n"
     "Exit status: 0 fine or no difference, 1 different, 2 trouble.";
-
-// An option whose words stand for the values of an enum.
-template <typename Enum>
-void addChoice(CLI::App& app, const char* name, Enum& target, std::vector<std::pair<std::string, Enum>> choices,
-               const char* help) {
-  std::vector<std::string> words;
-  words.reserve(choices.size());
-  for (const auto& choice : choices) words.push_back(choice.first);
-  const auto store = [&target, choices = std::move(choices)](const std::string& word) {
-    target = std::ranges::find(choices, word, &std::pair<std::string, Enum>::first)->second;
-  };
-  app.add_option_function<std::string>(name, store, help)->check(CLI::IsMember(words))->type_name("")->group("Drawing");
-}
-
-void addPictureFlags(CLI::App& app, PictureFlags& flags) {
-  app.add_option("--graph", flags.graph, "The function or computation to draw (default: the entry)")
-      ->type_name("NAME")
-      ->group("Drawing");
-  addChoice(app, "--view", flags.coverage, {{"all", Coverage::kAll}, {"changes", Coverage::kChanges}},
-            "Every node, or the changes with the rest folded (default above 300 nodes)");
-  CLI::Option* focus =
-      app.add_option("--focus", flags.focus, "Draw this node's neighbourhood")->type_name("NODE")->group("Drawing");
-  app.add_option("--radius", flags.radius, "How many edges the neighbourhood reaches (default: 2)")
-      ->check(CLI::Range(0, 1'000'000).description(""))
-      ->type_name("N")
-      ->needs(focus)
-      ->group("Drawing");
-  addChoice(app, "--layout", flags.arrangement,
-            {{"side", Arrangement::kSideBySide}, {"overlay", Arrangement::kOverlay}},
-            "Two panes (default), or both graphs in one");
-  addChoice(app, "--palette", flags.palette,
-            {{"classic", Palette::kClassic}, {"git", Palette::kGit}, {"colorblind", Palette::kColorblind}},
-            "The colours (default: classic, which are tf_op_graph's)");
-  app.add_flag("--no-control-edges", flags.hideControlEdges, "Leave out control edges")->group("Drawing");
-  app.add_flag("--no-ports", flags.hidePorts, "Leave out port numbers")->group("Drawing");
-  addDiffFlags(app, flags.diff);
-}
 
 // The flags of tf_op_graph's graphdef2pydot.
 struct PydotFlags {
@@ -134,7 +98,8 @@ Command parseCommandLine(std::vector<std::string> arguments) {
 
   WindowCommand window;
   CLI::Option* windowFiles =
-      app.add_option("FILES", window.picture.files, "One graph, or before and after, for the window")->expected(0, 2);
+      app.add_option("FILES", window.picture.files, "For the window: one graph or dump folder, or before and after")
+          ->expected(0, 2);
   addPictureFlags(app, window.picture);
   PydotFlags pydot;
   pydot.addTo(app, windowFiles);

@@ -25,7 +25,7 @@ bool wantsColor() {
 }
 
 absl::StatusOr<Verdict> compareAndReport(const DiffCommand& command) {
-  OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs({command.before, command.after}));
+  OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs({command.before, command.after}, command.modules));
   OPDIFF_ASSIGN_OR_RETURN(const auto diff, diffInputs({command.before, command.after}, modules, command.options));
   const Ranking ranking = command.rankByBytes ? Ranking::kBytes : Ranking::kCount;
   if (command.json) {

@@ -10,6 +10,8 @@ namespace opdiff {
 struct DiffCommand {
   std::string before;
   std::string after;
+  // The one module or graph to take from each file; empty for all that it holds.
+  Sided<std::string> modules;
   DiffOptions options;
   bool json = false;
   bool all = false;

@@ -48,15 +48,16 @@ void parseIgnore(const std::string& value, DiffOptions& options) {
   }
 }
 
-void parsePair(const std::string& value, DiffOptions& options) {
+Sided<std::string> parsePair(const std::string& value) {
   const std::size_t equals = value.find('=');
   if (equals == 0 || equals == std::string::npos || equals + 1 == value.size()) {
     throw CLI::ValidationError("'" + printable(value) + "' is not OLD=NEW, a node's name in each file");
   }
-  options.pinned.push_back({value.substr(0, equals), value.substr(equals + 1)});
+  return {value.substr(0, equals), value.substr(equals + 1)};
 }
 
-// A flag that takes one value each time it is given.
+}  // namespace
+
 CLI::Option* addRepeatable(CLI::App& app, const std::string& name, const std::string& valueName,
                            const std::string& help, const std::function<void(std::string)>& parse) {
   return app.add_option(name, CLI::callback_t([](const CLI::results_t&) { return true; }), help)
@@ -65,7 +66,14 @@ CLI::Option* addRepeatable(CLI::App& app, const std::string& name, const std::st
       ->each(parse);
 }
 
-}  // namespace
+void addModuleFlags(CLI::App& app, Sided<std::string>& modules) {
+  app.add_option("--before-module", modules[kBefore], "Take only this module or function from the first file")
+      ->type_name("NAME")
+      ->group("Comparing");
+  app.add_option("--after-module", modules[kAfter], "The same for the second file, which may be the first again")
+      ->type_name("NAME")
+      ->group("Comparing");
+}
 
 void addDiffFlags(CLI::App& app, DiffOptions& options) {
   CLI::Option* identity = app.add_flag("--identity", options.identity, "Use tf_op_graph's identity check");
@@ -87,7 +95,9 @@ void addDiffFlags(CLI::App& app, DiffOptions& options) {
                ->check(CLI::IsMember({"auto", "names", "structure"}).description(""))
                ->type_name("auto|names|structure"),
            addRepeatable(app, "--pair", "OLD=NEW", "Pair these two nodes; write GRAPH:NAME if a name repeats",
-                         [&options](const std::string& value) { parsePair(value, options); }),
+                         [&options](const std::string& value) { options.pinned.push_back(parsePair(value)); }),
+           addRepeatable(app, "--unpair", "OLD=NEW", "Report these two nodes as removed and added, not as partners",
+                         [&options](const std::string& value) { options.broken.push_back(parsePair(value)); }),
            addRepeatable(app, "--ignore", "WHAT", "Also ignore " + listed(optionalAspects()) + " or attr=REGEX",
                          [&options](const std::string& value) { parseIgnore(value, options); }),
            addRepeatable(app, "--keep", "CLASS", "Count this noise as a change: " + listed(kNoise), keep),
@@ -109,6 +119,7 @@ void addDiffCommandFlags(CLI::App& app, DiffCommand& command) {
          "Order rewrites by how often they occur, or by their change in bytes")
       ->check(CLI::IsMember({"count", "bytes"}).description(""))
       ->type_name("count|bytes");
+  addModuleFlags(app, command.modules);
   addDiffFlags(app, command.options);
 }
 

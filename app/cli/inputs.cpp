@@ -6,10 +6,15 @@
 #include "app/cli/console.h"
 #include "core/base/status.h"
 #include "core/read/read_file.h"
+#include "core/view/module_choice.h"
 
 namespace opdiff {
 
-absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std::vector<std::string>& files) {
+absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std::vector<std::string>& files,
+                                                                      const Sided<std::string>& picks) {
+  if (files.size() < 2 && !picks[kAfter].empty()) {
+    return absl::InvalidArgumentError("--after-module needs a second file; give the first one again");
+  }
   if (std::ranges::count(files, "-") > 1) {
     return absl::InvalidArgumentError("standard input can be read only once; give a file for the other side");
   }
@@ -22,6 +27,8 @@ absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std:
   for (auto& read : reads) {
     OPDIFF_ASSIGN_OR_RETURN(std::shared_ptr<const Module> module, read.get());
     for (const std::string& warning : module->warnings()) reportNote("warning: " + warning);
+    const std::size_t side = modules.size();
+    OPDIFF_ASSIGN_OR_RETURN(module, pickModule(files[side], std::move(module), picks[side]));
     modules.push_back(std::move(module));
   }
   return modules;

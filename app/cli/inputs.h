@@ -12,7 +12,9 @@
 namespace opdiff {
 
 // Reads the files in parallel and prints their warnings. Fails with the first one that cannot be read.
-absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std::vector<std::string>& files);
+// Of a file with a name in `picks`, only that module is kept.
+absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std::vector<std::string>& files,
+                                                                      const Sided<std::string>& picks = {});
 
 // Compares the two modules that were read from `files`. An error names both.
 absl::StatusOr<std::shared_ptr<const Diff>> diffInputs(const std::vector<std::string>& files,

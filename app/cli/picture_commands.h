@@ -12,14 +12,19 @@ namespace opdiff {
 struct PictureFlags {
   // Before and after, one graph, or for the window none.
   std::vector<std::string> files;
+  // The one module or graph to take from each file; empty for all that it holds.
+  Sided<std::string> modules;
   DiffOptions diff;
+  // Without its graphs and nodes, which are given by name.
+  ViewOptions view;
   std::string graph;
-  Coverage coverage = Coverage::kAuto;
   std::string focus;
-  int radius = ViewOptions().radius;
+  std::string pathTo;
+  std::string select;
   Arrangement arrangement = Arrangement::kSideBySide;
   Palette palette = Palette::kClassic;
-  bool hideControlEdges = false;
+  // Without it, the window uses the palette of its settings.
+  bool hasPalette = false;
   bool hidePorts = false;
 };
 

@@ -71,6 +71,8 @@ struct DiffOptions {
   std::vector<std::string> ignoredAttributes;
   // Nodes to pair whatever the evidence, each written NAME or GRAPH:NAME.
   std::vector<Sided<std::string>> pinned;
+  // Nodes that must not be partners, written likewise.
+  std::vector<Sided<std::string>> broken;
 
   bool operator==(const DiffOptions&) const = default;
 };

@@ -2,15 +2,22 @@ target_sources(opdiff_core PRIVATE
   chips.cpp
   fold_summary.cpp
   folding.cpp
+  hidden_ops.cpp
   label.cpp
   level_builder.cpp
   minor_links.cpp
+  module_choice.cpp
   navigation.cpp
+  node_text.cpp
   outline.cpp
   repeats.cpp
   scope_runs.cpp
   scopes.cpp
+  search.cpp
+  source_listing.cpp
   spotlight.cpp
   subject.cpp
+  succession.cpp
   union_graph.cpp
+  value_marks.cpp
   view.cpp)

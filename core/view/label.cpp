@@ -172,6 +172,7 @@ std::string shortNameOf(const View& view, const Box& box, Side side) {
 
 std::string portLabelOf(const View& view, const Link& link, Side side, bool evenZero) {
   if (link.control || view.boxes[link.from].kind == BoxKind::kFold) return {};
+  if (link.isBridged) return std::string(kBridgeLabel);
   const Edge& edge = view.subject.module(side).edge(link.edges[side]);
   if (edge.port == Edge::kUnknownPort) return printable(shortened(edge.portName.view(), kLongestChipValue));
   return edge.port != 0 || evenZero ? std::to_string(edge.port) : "";

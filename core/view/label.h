@@ -24,6 +24,9 @@ Label labelOf(const View& view, const Box& box, Side side);
 // What a stub calls the box at its far end.
 std::string shortNameOf(const View& view, const Box& box, Side side);
 
+// Stands where a port's number would, on a link that passes through hidden nodes.
+inline constexpr std::string_view kBridgeLabel = "…";
+
 // The label at the start of a link: empty for a control edge and, unless `evenZero`, for port 0.
 std::string portLabelOf(const View& view, const Link& link, Side side, bool evenZero = false);
 

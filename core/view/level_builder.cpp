@@ -78,9 +78,10 @@ class LevelBuilder {
 
   void addFold(const Cell& cell) {
     const BoxId id = append({.kind = BoxKind::kFold, .fold = static_cast<std::uint32_t>(view_.folds.size())}, cell);
-    view_.folds.push_back({.title = cell.title, .repeats = cell.repeats});
+    view_.folds.push_back({cell.title, cell.repeats});
     for (const UnitId unit : cell.units) {
       boxOf_[unit] = id;
+      view_.folds.back().members.push_back(graph_.unit(unit).nodes);
       view_.boxes[id].sides |= sidesOf(graph_.unit(unit).nodes);
     }
   }
@@ -113,8 +114,8 @@ class LevelBuilder {
     if (!arc.control && chips_.isChip(arc.from)) return;
     const bool touchesChip = chips_.isChip(arc.from) || chips_.isChip(arc.to);
     if (!touchesChip && !isFold(boxOf_[arc.from]) && !isFold(boxOf_[arc.to])) {
-      view_.links.push_back(
-          {boxOf_[arc.from], boxOf_[arc.to], arc.edges, changedSides(arc), arc.control, false, arc.firmness});
+      view_.links.push_back({boxOf_[arc.from], boxOf_[arc.to], arc.edges, changedSides(arc), arc.control, false,
+                             arc.firmness, arc.isBridged});
       return;
     }
     for (const Side side : kSides) {
@@ -127,13 +128,15 @@ class LevelBuilder {
     const BoxId from = boxOf_[chips_.hostOf(arc.from, side)];
     const BoxId to = boxOf_[chips_.hostOf(arc.to, side)];
     if (from == to) return;
-    const std::int32_t port = isFold(from) ? 0 : graph_.subject().module(side).edge(arc.edges[side]).port;
+    const std::int32_t port =
+        isFold(from) || arc.isBridged ? 0 : graph_.subject().module(side).edge(arc.edges[side]).port;
     const auto [found, isNew] = merged_.try_emplace(std::tuple(from, to, arc.control, port), view_.links.size());
     const bool isBorrowed = chips_.isChip(arc.from) || chips_.isChip(arc.to);
     const Firmness firmness = isBorrowed ? Firmness::kLoopBack : arc.firmness;
     if (isNew) view_.links.push_back({.from = from, .to = to, .control = arc.control, .firmness = firmness});
     Link& link = view_.links[found->second];
     link.firmness = std::max(link.firmness, firmness);
+    link.isBridged |= arc.isBridged;
     if (link.edges[side] == kNone) link.edges[side] = arc.edges[side];
     if (!isFold(from) || !isFold(to)) link.changedSides |= changedSides(arc) & maskOf(side);
   }

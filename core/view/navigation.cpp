@@ -47,6 +47,45 @@ std::vector<std::int32_t> rankAllNodes(const Subject& subject, std::vector<std::
   return rankVertices(vertexOf.size(), arcs);
 }
 
+// The nodes reached from one, a step at a time.
+class Wave {
+ public:
+  Wave(const Module& module, NodeId start, Reach reach)
+      : module_(module), reach_(reach), isReached_(module.nodes().size()) {
+    add(start);
+  }
+
+  std::size_t size() const { return nodes_.size(); }
+  bool holds(NodeId node) const { return isReached_[node]; }
+
+  // Returns whether it reached any new node.
+  bool advance() {
+    const std::size_t end = nodes_.size();
+    for (; next_ < end; ++next_) {
+      const NodeId node = nodes_[next_];
+      if (reach_ != Reach::kUsers) {
+        for (const Edge& edge : module_.inputs(node)) add(edge.producer);
+      }
+      if (reach_ != Reach::kInputs) {
+        for (const EdgeId edge : module_.outputs(node)) add(module_.edge(edge).consumer);
+      }
+    }
+    return nodes_.size() > end;
+  }
+
+ private:
+  void add(NodeId node) {
+    if (!isReached_[node]) nodes_.push_back(node);
+    isReached_[node] = true;
+  }
+
+  const Module& module_;
+  Reach reach_;
+  std::vector<bool> isReached_;
+  std::vector<NodeId> nodes_;
+  std::size_t next_ = 0;
+};
+
 }  // namespace
 
 std::string nameOfGraphs(const Subject& subject, const Sided<GraphId>& graphs) {
@@ -95,6 +134,65 @@ std::vector<NodeRef> listChanges(const Subject& subject) {
     });
   }
   return changes;
+}
+
+Sided<std::vector<PatchRef>> indexPatches(const Subject& subject) {
+  Sided<std::vector<PatchRef>> index;
+  for (const Side side : kSides) {
+    if (subject.modules[side]) index[side].resize(subject.module(side).nodes().size());
+  }
+  const std::span<const Rewrite> rewrites = subject.diff ? subject.diff->rewrites() : std::span<const Rewrite>();
+  for (PatchRef at{0}; at.rewrite < rewrites.size(); ++at.rewrite) {
+    for (at.patch = 0; at.patch < rewrites[at.rewrite].patches.size(); ++at.patch) {
+      for (const NodePair& pair : rewrites[at.rewrite].patches[at.patch]) {
+        if (pair[kBefore] != kNone) index[kBefore][pair[kBefore]] = at;
+        if (pair[kAfter] != kNone) index[kAfter][pair[kAfter]] = at;
+      }
+    }
+  }
+  return index;
+}
+
+std::vector<NodeRef> callPathTo(const Subject& subject, Side side, GraphId graph) {
+  const Module& module = subject.module(side);
+  // By graph: the caller in it that leads on towards `graph`, and where to.
+  std::vector<std::pair<NodeId, GraphId>> onward(module.graphs().size(), {kNone, kNone});
+  std::vector<GraphId> reached{graph};
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    for (const NodeId caller : module.callers(reached[next])) {
+      const GraphId home = module.node(caller).graph;
+      if (home == graph || onward[home].first != kNone) continue;
+      onward[home] = {caller, reached[next]};
+      reached.push_back(home);
+    }
+  }
+  std::vector<NodeRef> path;
+  const auto isTop = [&](GraphId id) { return module.callers(id).empty(); };
+  const auto top = std::ranges::find_if(reached, isTop);
+  GraphId at = onward[module.entry()].first != kNone ? module.entry() : top != reached.end() ? *top : graph;
+  for (; at != graph && graph != module.entry(); at = onward[at].second) path.push_back({side, onward[at].first});
+  return path;
+}
+
+int radiusHolding(const Module& module, NodeId node, Reach reach, std::size_t mostNodes) {
+  Wave wave(module, node, reach);
+  int radius = 0;
+  while (wave.advance() && wave.size() <= mostNodes) ++radius;
+  return std::max(1, radius);
+}
+
+bool areJoined(const Subject& subject, NodeRef one, NodeRef other) {
+  for (const Side side : kSides) {
+    const NodeId start = subject.pairOf(one)[side];
+    const NodeId end = subject.pairOf(other)[side];
+    if (start == kNone || end == kNone) continue;
+    for (const Reach reach : {Reach::kUsers, Reach::kInputs}) {
+      for (Wave wave(subject.module(side), start, reach); wave.advance();) {
+        if (wave.holds(end)) return true;
+      }
+    }
+  }
+  return false;
 }
 
 }  // namespace opdiff

@@ -1,4 +1,4 @@
-// The places that a user steps through: the graphs worth listing, and the changes in reading order.
+// The places that a user steps through: the graphs worth listing, the changes in reading order, and the ways between.
 #pragma once
 
 #include <cstdint>
@@ -15,6 +15,8 @@ struct GraphEntry {
   // The larger side's.
   std::int64_t nodes = 0;
   std::int64_t changes = 0;
+
+  friend bool operator==(const GraphEntry&, const GraphEntry&) = default;
 };
 
 // "main", or "fusion.1 → fusion.2" where the partners' names differ.
@@ -25,5 +27,25 @@ std::vector<GraphEntry> listGraphs(const Subject& subject);
 
 // Every node that is not the same, once: graph by graph as listGraphs has them, and in each from top to bottom.
 std::vector<NodeRef> listChanges(const Subject& subject);
+
+// Which patch of which rewrite a node lies in.
+struct PatchRef {
+  std::uint32_t rewrite = kNone;
+  std::uint32_t patch = kNone;
+
+  friend bool operator==(const PatchRef&, const PatchRef&) = default;
+};
+
+// By side and node; kNone for a node that is in no patch.
+Sided<std::vector<PatchRef>> indexPatches(const Subject& subject);
+
+// The callers along a shortest way from the entry to `graph`, outermost first. Empty if there is none.
+std::vector<NodeRef> callPathTo(const Subject& subject, Side side, GraphId graph);
+
+// The largest radius, at least 1, at which a focus holds no more than `mostNodes` nodes or stops growing.
+int radiusHolding(const Module& module, NodeId node, Reach reach, std::size_t mostNodes);
+
+// Whether edges lead from one of the nodes to the other, on a side that has both.
+bool areJoined(const Subject& subject, NodeRef one, NodeRef other);
 
 }  // namespace opdiff

@@ -110,7 +110,7 @@ std::vector<bool> spotlightChanges(const Outline& outline, int room) {
   return std::move(examples).flags();
 }
 
-std::vector<bool> spotlightAround(const Outline& outline, const std::vector<UnitId>& centres, int radius) {
+std::vector<bool> spotlightAround(const Outline& outline, const std::vector<UnitId>& centres, int radius, Reach reach) {
   Spotlight spotlight(outline);
   for (const UnitId centre : centres) {
     spotlight.add(centre);
@@ -121,11 +121,30 @@ std::vector<bool> spotlightAround(const Outline& outline, const std::vector<Unit
   for (int step = 0; step < radius && next < spotlight.units().size(); ++step) {
     for (const std::size_t end = spotlight.units().size(); next < end; ++next) {
       const UnitId unit = spotlight.units()[next];
-      for (const Arc& arc : outline.graph.inputs(unit)) spotlight.add(arc.from);
-      for (const Arc& arc : outline.graph.outputs(unit)) spotlight.add(arc.to);
+      if (reach != Reach::kUsers) {
+        for (const Arc& arc : outline.graph.inputs(unit)) spotlight.add(arc.from);
+      }
+      if (reach != Reach::kInputs) {
+        for (const Arc& arc : outline.graph.outputs(unit)) spotlight.add(arc.to);
+      }
     }
   }
   return std::move(spotlight).flags();
+}
+
+std::vector<bool> spotlightPaths(const Outline& outline, const std::vector<UnitId>& oneEnd,
+                                 const std::vector<UnitId>& otherEnd) {
+  std::vector<bool> lit(outline.graph.size());
+  for (const auto& [start, end] : {std::pair(&oneEnd, &otherEnd), std::pair(&otherEnd, &oneEnd)}) {
+    const std::vector<bool> below = spotlightAround(outline, *start, kFarthestRadius, Reach::kUsers);
+    // Nothing leads to a chip, though something may lead to its host.
+    std::vector<UnitId> solidEnds = *end;
+    std::erase_if(solidEnds, [&](UnitId unit) { return outline.chips.isChip(unit); });
+    const std::vector<bool> above = spotlightAround(outline, solidEnds, kFarthestRadius, Reach::kInputs);
+    for (UnitId unit = 0; unit < lit.size(); ++unit) lit[unit] = lit[unit] || (below[unit] && above[unit]);
+    for (const UnitId unit : *start) lit[outline.chips.hostOf(unit, kAfter)] = true;
+  }
+  return lit;
 }
 
 }  // namespace opdiff

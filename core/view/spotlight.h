@@ -12,7 +12,11 @@ namespace opdiff {
 // commonest rewrites stands for the rest.
 std::vector<bool> spotlightChanges(const Outline& outline, int room);
 
-// The units within `radius` arcs of any of `centres`, in either direction.
-std::vector<bool> spotlightAround(const Outline& outline, const std::vector<UnitId>& centres, int radius);
+// The units within `radius` arcs of any of `centres`.
+std::vector<bool> spotlightAround(const Outline& outline, const std::vector<UnitId>& centres, int radius, Reach reach);
+
+// Both ends, and the units on any path from one to the other.
+std::vector<bool> spotlightPaths(const Outline& outline, const std::vector<UnitId>& oneEnd,
+                                 const std::vector<UnitId>& otherEnd);
 
 }  // namespace opdiff

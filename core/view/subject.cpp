@@ -63,10 +63,12 @@ std::int64_t Subject::changesInside(NodeRef ref) const {
 Sided<GraphId> Subject::entries() const { return {module(kBefore).entry(), isPair() ? module(kAfter).entry() : kNone}; }
 
 absl::StatusOr<Sided<GraphId>> Subject::findGraphs(std::string_view name) const {
+  const bool isBefore = name.starts_with(kBeforePrefix);
+  if (isBefore) name.remove_prefix(kBeforePrefix.size());
   if (name.starts_with('%')) name.remove_prefix(1);
   Suggestions suggestions(name);
   for (const Side side : kLatestFirst) {
-    if (!modules[side]) continue;
+    if (!modules[side] || (isBefore && side == kAfter)) continue;
     if (const std::optional<GraphId> found = module(side).findGraph(name)) return graphsOf(side, *found);
     for (const Graph& graph : module(side).graphs()) suggestions.offer(graph.name);
   }
@@ -74,15 +76,19 @@ absl::StatusOr<Sided<GraphId>> Subject::findGraphs(std::string_view name) const 
 }
 
 absl::StatusOr<NodeRef> Subject::findNode(std::string_view name, const Sided<GraphId>& preferred) const {
+  const bool isBefore = name.starts_with(kBeforePrefix);
+  if (isBefore) name.remove_prefix(kBeforePrefix.size());
+  // HLO prints a % that is no part of the name, while an MLIR value's name has one.
+  const std::string_view asGiven = name;
   if (name.starts_with('%')) name.remove_prefix(1);
   Suggestions suggestions(name);
   std::optional<NodeRef> elsewhere;
   for (const Side side : kLatestFirst) {
-    if (!modules[side]) continue;
+    if (!modules[side] || (isBefore && side == kAfter)) continue;
     for (NodeId id = 0; id < module(side).nodes().size(); ++id) {
       const Node& candidate = module(side).node(id);
       suggestions.offer(candidate.name);
-      if (candidate.name != name) continue;
+      if (candidate.name != name && candidate.name != asGiven) continue;
       if (candidate.graph == preferred[side]) return NodeRef{side, id};
       if (!elsewhere) elsewhere = NodeRef{side, id};
     }

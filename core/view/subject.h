@@ -25,6 +25,8 @@ constexpr SideMask sidesOf(const Sided<std::uint32_t>& ids) {
 // The side that speaks for something that exists on these.
 constexpr Side latestSide(SideMask mask) { return includes(mask, kAfter) ? kAfter : kBefore; }
 
+inline constexpr std::string_view kBeforePrefix = "before:";
+
 struct Subject {
   // A single graph is the before side, and the other is null.
   Sided<std::shared_ptr<const Module>> modules;
@@ -48,9 +50,9 @@ struct Subject {
 
   // The graphs to show first.
   Sided<GraphId> entries() const;
-  // Errors suggest the nearest names.
+  // Of two with one name the after side's wins, unless `name` starts with "before:". Errors suggest the nearest names.
   absl::StatusOr<Sided<GraphId>> findGraphs(std::string_view name) const;
-  // Looks in `preferred` first, then in every graph; the after side wins.
+  // Looks in `preferred` first, then in every graph.
   absl::StatusOr<NodeRef> findNode(std::string_view name, const Sided<GraphId>& preferred) const;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "core/view/hidden_ops.h"
+
 namespace opdiff {
 namespace {
 
@@ -33,10 +35,17 @@ std::vector<Sided<const Edge*>> pairInputs(std::vector<Input>& inputs) {
 
 }  // namespace
 
-UnionGraph::UnionGraph(const Subject& subject, const Sided<GraphId>& graphs, bool withControlEdges)
+UnionGraph::UnionGraph(const Subject& subject, const Sided<GraphId>& graphs, const ViewOptions& options)
     : subject_(&subject) {
   addUnits(graphs);
-  addArcs(withControlEdges);
+  std::vector<Arc> arcs = listArcs(options.controlEdges);
+  if (!options.hiddenOps.empty()) hideOps(options, arcs);
+  std::vector<Grouped<Arc>::Keyed> keyed;
+  keyed.reserve(arcs.size());
+  for (const Arc& arc : std::exchange(arcs, {})) keyed.emplace_back(arc.to, arc);
+  inputs_ = Grouped<Arc>(size(), keyed);
+  for (auto& [key, arc] : keyed) key = arc.from;
+  outputs_ = Grouped<Arc>(size(), keyed);
 }
 
 int UnionGraph::writtenNodes(UnitId id, Side side) const {
@@ -62,8 +71,8 @@ void UnionGraph::addUnits(const Sided<GraphId>& graphs) {
   }
 }
 
-void UnionGraph::addArcs(bool withControlEdges) {
-  std::vector<Grouped<Arc>::Keyed> arcs;
+std::vector<Arc> UnionGraph::listArcs(bool withControlEdges) const {
+  std::vector<Arc> arcs;
   std::vector<Input> inputs;
   for (UnitId to = 0; to < size(); ++to) {
     inputs.clear();
@@ -84,12 +93,37 @@ void UnionGraph::addArcs(bool withControlEdges) {
         arc.control = pair[side]->isControl();
       }
       if (node(arc.from).opClass == OpClass::kLoopBack) arc.firmness = Firmness::kLoopBack;
-      arcs.emplace_back(to, arc);
+      arcs.push_back(arc);
     }
   }
-  inputs_ = Grouped<Arc>(size(), arcs);
-  for (auto& [key, arc] : arcs) key = arc.from;
-  outputs_ = Grouped<Arc>(size(), arcs);
+  return arcs;
+}
+
+void UnionGraph::hideOps(const ViewOptions& options, std::vector<Arc>& arcs) {
+  std::vector<bool> wantsHidden(size());
+  for (UnitId unit = 0; unit < size(); ++unit) {
+    wantsHidden[unit] = std::ranges::all_of(kSides, [&](Side side) {
+      const NodeId own = units_[unit].nodes[side];
+      return own == kNone || options.hiddenOps.contains(subject_->node({side, own}).op.view());
+    });
+  }
+  const auto keep = [&](const std::optional<NodeRef>& ref) {
+    if (ref && unitOf(*ref) != kNone) wantsHidden[unitOf(*ref)] = false;
+  };
+  keep(options.focus);
+  keep(options.pathEnd);
+  for (const Opening& opening : options.openings) keep(opening.node);
+
+  const std::vector<UnitId> newId = removeUnits(wantsHidden, arcs);
+  std::vector<Unit> kept;
+  for (UnitId unit = 0; unit < size(); ++unit) {
+    if (newId[unit] != kNone) kept.push_back(units_[unit]);
+    for (const Side side : kSides) {
+      if (units_[unit].nodes[side] != kNone) unitOf_[side][units_[unit].nodes[side]] = newId[unit];
+      if (newId[unit] == kNone) hiddenNodes_[side] += writtenNodes(unit, side);
+    }
+  }
+  units_ = std::move(kept);
 }
 
 }  // namespace opdiff

@@ -26,22 +26,26 @@ struct Arc {
   Sided<EdgeId> edges{kNone, kNone};
   bool control = false;
   Firmness firmness = Firmness::kFirm;
+  // It passes through hidden nodes, and `edges` are the last ones on its way.
+  bool isBridged = false;
 };
 
 class UnionGraph {
  public:
-  // `subject` must outlive it.
-  UnionGraph(const Subject& subject, const Sided<GraphId>& graphs, bool withControlEdges);
+  // `subject` must outlive it. `options` says which ops and edges to leave out.
+  UnionGraph(const Subject& subject, const Sided<GraphId>& graphs, const ViewOptions& options);
 
   const Subject& subject() const { return *subject_; }
   std::size_t size() const { return units_.size(); }
   const Unit& unit(UnitId id) const { return units_[id]; }
   // The unit's node on the latest side that has it.
   const Node& node(UnitId id) const { return subject_->node(latestOf(units_[id].nodes)); }
-  // kNone if the node is not in these graphs.
+  // kNone if the node is hidden, or not in these graphs.
   UnitId unitOf(NodeRef ref) const { return ref.node < unitOf_[ref.side].size() ? unitOf_[ref.side][ref.node] : kNone; }
   // 1 if the unit stands for a node that this side's file writes, else 0.
   int writtenNodes(UnitId id, Side side) const;
+  // How many written nodes were left out for their op.
+  const Sided<std::int32_t>& hiddenNodes() const { return hiddenNodes_; }
 
   std::span<const Arc> arcs() const { return inputs_.all(); }
   // Data arcs by slot, then control arcs.
@@ -50,13 +54,15 @@ class UnionGraph {
 
  private:
   void addUnits(const Sided<GraphId>& graphs);
-  void addArcs(bool withControlEdges);
+  std::vector<Arc> listArcs(bool withControlEdges) const;
+  void hideOps(const ViewOptions& options, std::vector<Arc>& arcs);
 
   const Subject* subject_;
   std::vector<Unit> units_;
   Sided<std::vector<UnitId>> unitOf_;
   Grouped<Arc> inputs_;
   Grouped<Arc> outputs_;
+  Sided<std::int32_t> hiddenNodes_{};
 };
 
 }  // namespace opdiff

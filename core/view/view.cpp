@@ -52,7 +52,8 @@ class ViewBuilder {
   }
 
   void buildLevel(std::uint32_t level) {
-    const UnionGraph graph(subject(), view_.levels[level].graphs, options_.controlEdges);
+    const UnionGraph graph(subject(), view_.levels[level].graphs, options_);
+    for (const Side side : kSides) view_.hiddenNodes[side] += graph.hiddenNodes()[side];
     const Chips chips(graph, level == 0);
     std::vector<UnitId> solid;
     for (UnitId unit = 0; unit < graph.size(); ++unit) {
@@ -78,9 +79,29 @@ class ViewBuilder {
     return units;
   }
 
-  std::vector<Cell> foldedCells(std::uint32_t level, const Outline& outline, bool isFocused) const {
+  std::vector<bool> focusedUnits(const Outline& outline) const {
+    const std::vector<UnitId> centres = unitsOf(outline.graph, options_.focus);
+    return options_.pathEnd ? spotlightPaths(outline, centres, unitsOf(outline.graph, options_.pathEnd))
+                            : spotlightAround(outline, centres, options_.radius, options_.reach);
+  }
+
+  // By unit: the size above which a fold that holds it must open.
+  std::vector<std::size_t> largestFolds(const Outline& outline) const {
+    std::vector<std::size_t> largest(outline.graph.size(), outline.graph.size());
+    const auto limit = [&](NodeRef node, std::size_t size) {
+      for (const UnitId unit : unitsOf(outline.graph, node)) {
+        std::size_t& own = largest[outline.chips.hostOf(unit, node.side)];
+        own = std::min(own, size);
+      }
+    };
+    for (const Opening& opening : options_.openings) limit(opening.node, opening.largerThan);
+    for (const NodeRef caller : options_.openedCallers) limit(caller, 1);
+    return largest;
+  }
+
+  std::vector<Cell> foldedCells(std::uint32_t level, const Outline& outline, bool isFocused) {
     const std::vector<bool> spotlight =
-        isFocused ? spotlightAround(outline, unitsOf(outline.graph, options_.focus), options_.radius)
+        isFocused ? focusedUnits(outline)
                   : spotlightChanges(outline, level == 0 ? kRoomForChanges : kRoomForCalleeChanges);
     std::vector<std::pair<Piece, BoxKey>> waiting;
     for (const UnitId unit : outline.order) {
@@ -96,18 +117,18 @@ class ViewBuilder {
       }
     }
 
-    std::vector<UnitId> revealed = unitsOf(outline.graph, level == 0 ? options_.reveal : std::nullopt);
-    for (UnitId& unit : revealed) unit = outline.chips.hostOf(unit, options_.reveal->side);
+    const std::vector<std::size_t> largest = largestFolds(outline);
     std::vector<Cell> cells;
     while (!waiting.empty()) {
       auto [piece, parent] = std::move(waiting.back());
       waiting.pop_back();
       const BoxKey key = keyOf(level, outline.graph, piece.units);
       const bool isWholeGraph = piece.units.size() == outline.order.size();
-      const bool hidesRevealed = std::ranges::find_first_of(piece.units, revealed) != piece.units.end();
+      const auto outgrows = [&, size = piece.units.size()](UnitId unit) { return size > largest[unit]; };
       if (piece.units.size() == 1) {
         cells.push_back({std::move(piece.units), key, parent});
-      } else if (isWholeGraph || hidesRevealed || options_.opened.contains(key)) {
+      } else if (isWholeGraph || options_.opened.contains(key) || std::ranges::any_of(piece.units, outgrows)) {
+        if (!isWholeGraph) view_.openedKeys.push_back(key);
         for (Piece& part : unfold(outline, piece, kPiecesOfFold)) {
           waiting.emplace_back(std::move(part), isWholeGraph ? 0 : key);
         }
@@ -169,13 +190,26 @@ class ViewBuilder {
     return std::min<std::size_t>(nodes, kRoomForCalleeChanges);
   }
 
+  bool isAskedOpen(const Box& box) const {
+    // A recursive function holds its own caller, which only its key can open again.
+    const auto isOwn = [&](NodeRef caller) { return box.nodes[caller.side] == caller.node && !isInsideItself(box); };
+    return options_.opened.contains(box.key) || std::ranges::any_of(options_.openedCallers, isOwn);
+  }
+
+  bool isInsideItself(const Box& box) const {
+    for (BoxId outer = view_.levels[box.level].parent; outer != kNone;
+         outer = view_.levels[view_.boxes[outer].level].parent) {
+      if (view_.boxes[outer].nodes == box.nodes) return true;
+    }
+    return false;
+  }
+
   // The callees that open by default: the most interesting ones, while there is room.
   std::vector<Level> defaultCallees(std::uint32_t level) const {
     std::vector<std::pair<std::int64_t, Level>> candidates;
     for (BoxId id = view_.levels[level].firstBox; id < view_.levels[level].endBox; ++id) {
       const Box& box = view_.boxes[id];
-      if (box.kind != BoxKind::kNode || options_.closed.contains(box.key) || options_.opened.contains(box.key))
-        continue;
+      if (box.kind != BoxKind::kNode || options_.closed.contains(box.key) || isAskedOpen(box)) continue;
       for (const Level& callee : calleesOf(id)) {
         if (const std::int64_t interest = interestOf(callee); interest > 0) candidates.emplace_back(-interest, callee);
       }
@@ -196,7 +230,8 @@ class ViewBuilder {
     std::vector<Level> callees;
     if (!showsAll_ && !options_.focus) callees = defaultCallees(level);
     for (BoxId id = view_.levels[level].firstBox; id < view_.levels[level].endBox; ++id) {
-      if (view_.boxes[id].kind != BoxKind::kNode || !options_.opened.contains(view_.boxes[id].key)) continue;
+      if (view_.boxes[id].kind != BoxKind::kNode || !isAskedOpen(view_.boxes[id])) continue;
+      view_.openedKeys.push_back(view_.boxes[id].key);
       std::ranges::copy(calleesOf(id), std::back_inserter(callees));
     }
     for (const Level& callee : callees) {

@@ -53,6 +53,8 @@ struct Fold {
 
   std::string title;
   int repeats = 1;
+  // From top to bottom, chips aside.
+  std::vector<NodePair> members;
   // Its nodes that are not the same, or that call a graph with changes.
   Sided<std::int64_t> changes{};
   // The commonest few.
@@ -72,6 +74,8 @@ struct Link {
   // It would crowd a folded picture and says little, so it is not drawn in full.
   bool isMinor = false;
   Firmness firmness = Firmness::kFirm;
+  // It passes through hidden nodes, and `edges` are the last ones on its way.
+  bool isBridged = false;
 };
 
 // One graph as it is drawn: the whole picture, or a callee inside its caller's box.
@@ -93,6 +97,10 @@ struct View {
   std::vector<Box> boxes;
   std::vector<Link> links;
   std::vector<Fold> folds;
+  // The folds and callers that are open because the options ask for it.
+  std::vector<BoxKey> openedKeys;
+  // How many written nodes were left out for their op.
+  Sided<std::int32_t> hiddenNodes{};
 
   // The first box that draws this node as itself, or kNone.
   BoxId boxOf(NodeRef ref) const;

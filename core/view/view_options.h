@@ -1,9 +1,12 @@
 // What a picture should show. A plain value: the window keeps one, and `export` makes one from its flags.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <set>
+#include <string>
+#include <vector>
 
 #include "core/base/hash.h"
 #include "core/graph/module.h"
@@ -17,8 +20,19 @@ enum class Coverage : std::uint8_t {
   kChanges,  // the changes and a little context; a single graph is folded by scope
 };
 
+// Which way a focus follows edges.
+enum class Reach : std::uint8_t { kBothWays, kInputs, kUsers };
 enum class Arrangement : std::uint8_t { kSideBySide, kOverlay };
 enum class Palette : std::uint8_t { kClassic, kGit, kColorblind };
+
+// As the command line and the settings spell them, by value.
+inline constexpr std::array kCoverageWords{"auto", "all", "changes"};
+inline constexpr std::array kReachWords{"both", "inputs", "users"};
+inline constexpr std::array kArrangementWords{"side", "overlay"};
+inline constexpr std::array kPaletteWords{"classic", "git", "colorblind"};
+
+inline constexpr int kUsualRadius = 2;
+inline constexpr int kFarthestRadius = 1'000'000;
 
 struct NodeRef {
   Side side = kBefore;
@@ -27,8 +41,17 @@ struct NodeRef {
   friend bool operator==(const NodeRef&, const NodeRef&) = default;
 };
 
-// Names a fold or a caller's box across rebuilds of a view of the same modules.
+// Names a fold or a caller's box across rebuilds of a view of the same comparison.
 using BoxKey = Hash;
+
+// Opens the folds that hold a node. Unlike a key, it can be carried over to another version of the graph.
+struct Opening {
+  NodeRef node;
+  // Folds of up to this many units stay closed.
+  std::size_t largerThan = 1;
+
+  friend bool operator==(const Opening&, const Opening&) = default;
+};
 
 struct ViewOptions {
   // kNone on a side that lacks the graph.
@@ -36,13 +59,24 @@ struct ViewOptions {
   Coverage coverage = Coverage::kAuto;
   // Shows the nodes within `radius` edges of this one and folds the rest, whatever the coverage.
   std::optional<NodeRef> focus;
-  int radius = 2;
-  // Opens whatever folds hide this node.
-  std::optional<NodeRef> reveal;
+  int radius = kUsualRadius;
+  Reach reach = Reach::kBothWays;
+  // Shows the paths between the focus and this node instead, whichever way they run.
+  std::optional<NodeRef> pathEnd;
   // The folds and callers that the user opened, or closed where they are open by default.
   std::set<BoxKey> opened;
   std::set<BoxKey> closed;
+  // More to open, told by their nodes.
+  std::vector<Opening> openings;
+  std::vector<NodeRef> openedCallers;
+  // Nodes with these ops are left out and their inputs joined to their users, unless another option names them.
+  std::set<std::string, std::less<>> hiddenOps;
   bool controlEdges = true;
+
+  // What stays as the user moves to other graphs.
+  ViewOptions movedTo(const Sided<GraphId>& others) const {
+    return {.graphs = others, .coverage = coverage, .hiddenOps = hiddenOps, .controlEdges = controlEdges};
+  }
 
   friend bool operator==(const ViewOptions&, const ViewOptions&) = default;
 };

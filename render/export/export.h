@@ -8,13 +8,26 @@
 
 #include "render/scene/draw_pane.h"
 
+class QImage;
+
 namespace opdiff {
 
 struct ExportOptions {
   DrawOptions drawing;
   // Pixels per point.
   double scale = 1;
+  // The part of the scene that each pane shows, if not all. DOT and JSON take no notice of it.
+  std::optional<Rect> crop;
 };
+
+// The picture's width and height, in pixels.
+Point exportedSize(const Scene& scene, const ExportOptions& options);
+
+// Fails if a PNG of this size is past the limits, and says what to do.
+absl::Status checkPngSize(Point size, double scale);
+
+// The picture in memory, for the clipboard. Null if there is no room for it.
+QImage exportImage(const Scene& scene, const ExportOptions& options);
 
 // Fails unless the suffix is .png, .svg, .pdf, .dot or .json. Costs nothing, so it can come before the work.
 absl::Status checkExportPath(const std::filesystem::path& path);

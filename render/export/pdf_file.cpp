@@ -16,7 +16,7 @@ constexpr int kPointsPerInch = 72;
 }  // namespace
 
 absl::Status writePdf(const Scene& scene, const ExportOptions& options, Output& out) {
-  const Sheet sheet(scene, options.drawing);
+  const Sheet sheet(scene, options.drawing, options.crop);
   const auto pagesFor = [&](double size) {
     return static_cast<int>(std::ceil(size * options.scale / kLongestPageSide));
   };

@@ -78,25 +78,37 @@ void paintStrip(const Sheet& sheet, int top, double scale, QImage& strip) {
   }
 }
 
-absl::Status checkSize(double width, double height, double scale) {
+}  // namespace
+
+Point exportedSize(const Scene& scene, const ExportOptions& options) {
+  const Sheet sheet(scene, options.drawing, options.crop);
+  return {std::ceil(sheet.width() * options.scale), std::ceil(sheet.height() * options.scale)};
+}
+
+QImage exportImage(const Scene& scene, const ExportOptions& options) {
+  const Point size = exportedSize(scene, options);
+  QImage image(static_cast<int>(size.x), static_cast<int>(size.y), QImage::Format_RGB32);
+  image.fill(options.drawing.theme.background);
+  paintStrip(Sheet(scene, options.drawing, options.crop), 0, options.scale, image);
+  return image;
+}
+
+absl::Status checkPngSize(Point size, double scale) {
+  const auto [width, height] = size;
   const double excess = std::max(std::max(width, height) / kLongestSide, std::sqrt(width * height / kMostPixels));
   if (excess <= 1) return absl::OkStatus();
   return absl::OutOfRangeError(
       absl::StrFormat("the picture would be %s by %s pixels, past the limit of 1,000,000 a side and 4 gigapixels; "
-                      "export SVG, show less "
-                      "with --view changes or --focus, or use --scale %.2g",
+                      "export SVG, show less with --view changes or --focus, or use --scale %.2g",
                       withCommas(std::llround(width)), withCommas(std::llround(height)), 0.9 * scale / excess));
 }
 
-}  // namespace
-
 absl::Status writePng(const Scene& scene, const ExportOptions& options, Output& out) {
-  const Sheet sheet(scene, options.drawing);
-  const double exactWidth = std::ceil(sheet.width() * options.scale);
-  const double exactHeight = std::ceil(sheet.height() * options.scale);
-  if (absl::Status fits = checkSize(exactWidth, exactHeight, options.scale); !fits.ok()) return fits;
-  const auto width = static_cast<int>(exactWidth);
-  const auto height = static_cast<int>(exactHeight);
+  const Sheet sheet(scene, options.drawing, options.crop);
+  const Point size{std::ceil(sheet.width() * options.scale), std::ceil(sheet.height() * options.scale)};
+  if (absl::Status fits = checkPngSize(size, options.scale); !fits.ok()) return fits;
+  const auto width = static_cast<int>(size.x);
+  const auto height = static_cast<int>(size.y);
 
   QImage strip(width, std::min({height, kPixelsPerStrip / width, kLongestTileSide}), QImage::Format_RGB32);
   PngStream png(out);

@@ -34,12 +34,23 @@ std::vector<TextLine> storyOf(const Scene& scene) {
   return lines;
 }
 
+// In whole points.
+Rect shownPart(const Scene& scene, const std::optional<Rect>& crop) {
+  if (!crop) return {0, 0, scene.width, scene.height};
+  const double left = std::clamp(std::floor(crop->x), 0.0, scene.width);
+  const double top = std::clamp(std::floor(crop->y), 0.0, scene.height);
+  return {left, top, std::clamp(std::ceil(crop->right()), left, scene.width) - left,
+          std::clamp(std::ceil(crop->bottom()), top, scene.height) - top};
+}
+
 }  // namespace
 
-Sheet::Sheet(const Scene& scene, DrawOptions options)
+Sheet::Sheet(const Scene& scene, DrawOptions options, const std::optional<Rect>& crop)
     : scene_(scene),
       options_(std::move(options)),
-      paneWidth_(std::max(kNarrowestPane, scene.width)),
+      isCropped_(crop.has_value()),
+      shown_(shownPart(scene, crop)),
+      paneWidth_(std::max(kNarrowestPane, shown_.width)),
       story_(storyOf(scene)),
       legend_(legendOf(scene, options_.showsPorts)) {
   for (TextLine& line : story_) line.text = fitText(line.font, line.text, width() - 2 * kInset, Cut::kEnd);
@@ -73,10 +84,15 @@ void Sheet::draw(const Rect& area, Canvas& canvas) const {
     canvas.setOrigin(origin);
     const double top = std::max(area.y, headerHeight_);
     if (pane > 0 && top < area.bottom()) canvas.box({left, top, 1, area.bottom() - top}, 0, {options_.theme.rule});
+    if (isCropped_) canvas.beginClip({left + 1, headerHeight_ + kCaptionHeight, paneWidth_ - 1, shown_.height});
     // Half a point puts one-point lines on whole pixels.
-    const Point corner{left + std::floor((paneWidth_ - scene_.width) / 2) + 0.5, headerHeight_ + kCaptionHeight + 0.5};
+    const Point corner{left + std::floor((paneWidth_ - shown_.width) / 2) - shown_.x + 0.5,
+                       headerHeight_ + kCaptionHeight - shown_.y + 0.5};
     canvas.setOrigin(origin + corner);
-    drawPane(scene_, scene_.panes[pane], area.movedBy(Point{} - corner), options_, canvas);
+    const double from = std::max(area.x, left);
+    const Rect part{from, area.y, std::min(area.right(), left + paneWidth_) - from, area.height};
+    if (part.width > 0) drawPane(scene_, scene_.panes[pane], part.movedBy(Point{} - corner), options_, canvas);
+    if (isCropped_) canvas.endClip();
   }
 }
 

@@ -10,11 +10,11 @@ namespace opdiff {
 
 class Sheet {
  public:
-  // `scene` must outlive it.
-  Sheet(const Scene& scene, DrawOptions options);
+  // `scene` must outlive it. With `crop`, each pane shows only that part of it.
+  Sheet(const Scene& scene, DrawOptions options, const std::optional<Rect>& crop = {});
 
   double width() const { return paneWidth_ * static_cast<double>(scene_.panes.size()); }
-  double height() const { return headerHeight_ + kCaptionHeight + scene_.height; }
+  double height() const { return headerHeight_ + kCaptionHeight + shown_.height; }
 
   // Draws what overlaps `area`, with that area's corner at the canvas's 0, 0.
   void draw(const Rect& area, Canvas& canvas) const;
@@ -26,6 +26,8 @@ class Sheet {
 
   const Scene& scene_;
   DrawOptions options_;
+  bool isCropped_;
+  Rect shown_;
   double paneWidth_;
   std::vector<TextLine> story_;
   std::vector<LegendEntry> legend_;

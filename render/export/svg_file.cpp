@@ -55,6 +55,15 @@ class SvgCanvas final : public Canvas {
     finish("</text>\n");
   }
 
+  void beginClip(const Rect& rect) override {
+    ++clips_;
+    put("<clipPath id=\"c", clips_, "\"><rect x=\"", rect.x + origin().x, "\" y=\"", rect.y + origin().y, "\" width=\"",
+        rect.width, "\" height=\"", rect.height, "\"/></clipPath>\n<g clip-path=\"url(#c", clips_);
+    finish(")\">\n");
+  }
+
+  void endClip() override { endGroup(); }
+
   void beginGroup(std::string_view title) override {
     put("<g><title>");
     putEscaped(title);
@@ -124,6 +133,7 @@ class SvgCanvas final : public Canvas {
 
   Output& out_;
   std::string element_;
+  int clips_ = 0;
   std::map<Ink, int> inks_;
   std::map<std::pair<Font, Color>, int> textStyles_;
 };
@@ -131,7 +141,7 @@ class SvgCanvas final : public Canvas {
 }  // namespace
 
 absl::Status writeSvg(const Scene& scene, const ExportOptions& options, Output& out) {
-  const Sheet sheet(scene, options.drawing);
+  const Sheet sheet(scene, options.drawing, options.crop);
   out.write(
       absl::StrFormat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                       "<svg xmlns=\"http://www.w3.org/2000/svg\" xml:space=\"preserve\" width=\"%.0f\" height=\"%.0f\" "

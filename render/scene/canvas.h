@@ -38,6 +38,10 @@ class Canvas {
   // `start` is on the baseline, and `text` is printable.
   virtual void text(Point start, std::string_view text, Font font, Color color) = 0;
 
+  // What is drawn between the two is cut to `rect`. They do not nest.
+  virtual void beginClip(const Rect& rect) = 0;
+  virtual void endClip() = 0;
+
   // Brackets the strokes of one thing, where the format can name it.
   virtual void beginGroup(std::string_view /*title*/) {}
   virtual void endGroup() {}

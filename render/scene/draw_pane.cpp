@@ -41,7 +41,9 @@ class PanePainter {
     }
     for (const BoxId box : options_.selected) highlightEdges(box, false);
     highlightEdges(options_.hovered, true);
-    for (const BoxId box : options_.selected) ring(box);
+    if (options_.selectedLink != kNone) highlightEdge(options_.selectedLink, true);
+    for (const BoxId box : options_.marked) ring(box, 7, true);
+    for (const BoxId box : options_.selected) ring(box, 3, false);
   }
 
  private:
@@ -164,22 +166,24 @@ class PanePainter {
 
   void highlightEdges(BoxId box, bool isHovered) {
     if (pane_.find(box) == nullptr) return;
-    const double zoom = options_.zoom.value_or(1);
     std::size_t stubs = 0;
     for (const LinkId id : scene_.linksOfBox[box]) {
-      if (pane_.indexOfLink[id] == kNone || (scene_.isStub(id) && (isHovered || ++stubs > kMostStubsInFull))) continue;
-      const SceneEdge& edge = pane_.edges[pane_.indexOfLink[id]];
-      const std::vector<Point> route = scene_.isStub(id)
-                                           ? directRoute(scene_.view.links[id])
-                                           : std::vector(scene_.routes[id].begin(), scene_.routes[id].end());
-      if (zoom < kZoomForShapes) {
-        canvas_.route(route, {kNoColor, theme_.accent, 0});
-        continue;
-      }
-      const Color color = isChange(edge.look) ? theme_[edge.look].strong : theme_.accent;
-      paintEdge(edge, route, color, isHovered ? 2.4F : 1.8F);
-      if (zoom >= kZoomForAllText && (isHovered || options_.showsPorts)) paintBadges(edge, route, color, isHovered);
+      if (!scene_.isStub(id) || (!isHovered && ++stubs <= kMostStubsInFull)) highlightEdge(id, isHovered);
     }
+  }
+
+  void highlightEdge(LinkId id, bool showsAll) {
+    if (pane_.indexOfLink[id] == kNone) return;
+    const double zoom = options_.zoom.value_or(1);
+    const SceneEdge& edge = pane_.edges[pane_.indexOfLink[id]];
+    const std::vector<Point> route = scene_.isStub(id)
+                                         ? directRoute(scene_.view.links[id])
+                                         : std::vector(scene_.routes[id].begin(), scene_.routes[id].end());
+    if (zoom < kZoomForShapes) return canvas_.route(route, {kNoColor, theme_.accent, 0});
+    if (id == options_.selectedLink) canvas_.route(route, {kNoColor, (theme_.accent & 0xffffff) | 0x50000000, 9});
+    const Color color = isChange(edge.look) ? theme_[edge.look].strong : theme_.accent;
+    paintEdge(edge, route, color, showsAll ? 2.4F : 1.8F);
+    if (zoom >= kZoomForAllText && (showsAll || options_.showsPorts)) paintBadges(edge, route, color, showsAll);
   }
 
   // A stub in full: it has no lane, so it passes over whatever lies between its ends.
@@ -192,12 +196,12 @@ class PanePainter {
     return {start, start + lead, end - lead, end};
   }
 
-  void ring(BoxId id) {
+  void ring(BoxId id, double gap, bool isDashed) {
     const SceneBox* box = pane_.find(id);
     if (box == nullptr) return;
     const double scale = std::max(1.0, 0.6 / options_.zoom.value_or(1));
-    canvas_.box(box->rect.grownBy(3 * scale), cornerRadiusOf(*box) + 3 * scale,
-                {kNoColor, theme_.accent, static_cast<float>(2 * scale)});
+    canvas_.box(box->rect.grownBy(gap * scale), cornerRadiusOf(*box) + gap * scale,
+                {kNoColor, theme_.accent, static_cast<float>(2 * scale), isDashed});
   }
 
   const Scene& scene_;

@@ -18,6 +18,10 @@ struct DrawOptions {
   std::vector<BoxId> selected;
   // Its edges are drawn on top, with the numbers of their ports and slots.
   BoxId hovered = kNone;
+  // Drawn like a hovered box's edges.
+  LinkId selectedLink = kNone;
+  // These get a dashed ring.
+  std::vector<BoxId> marked;
 };
 
 // Draws what overlaps `area`, in time that grows with what is in it.

@@ -4,6 +4,7 @@
 #include <bitset>
 
 #include "core/base/text.h"
+#include "core/view/label.h"
 #include "render/scene/draw_box.h"
 
 namespace opdiff {
@@ -42,6 +43,7 @@ void drawMark(const LegendEntry& entry, Point centre, const Theme& theme, Canvas
       canvas.route(std::array{centre - half, centre + half}, {kNoColor, shade.strong, 1, true});
       break;
     case Mark::kPort: drawBadge("1", centre + Point{4, 0}, shade.strong, theme, canvas); break;
+    case Mark::kBridge: drawBadge(kBridgeLabel, centre + Point{4, 0}, shade.strong, theme, canvas); break;
     case Mark::kSwatch:
       canvas.box({centre.x - half.x, centre.y - 8.5, kMarkWidth, 17}, 4, {shade.fill, shade.outline});
       if (entry.glyph != Glyph::kNoGlyph) drawGlyph(entry.glyph, centre, shade.strong, theme, canvas);
@@ -56,11 +58,15 @@ std::vector<LegendEntry> legendOf(const Scene& scene, bool showsPorts) {
   if (std::ranges::any_of(scene.view.links, &Link::control))
     entries.push_back({.mark = Mark::kControlEdge, .text = "control edge"});
   const bool hasPorts = std::ranges::any_of(scene.panes, [](const Pane& pane) {
-    return std::ranges::any_of(pane.edges, [](const SceneEdge& edge) { return !edge.port.empty(); });
+    return std::ranges::any_of(pane.edges,
+                               [](const SceneEdge& edge) { return !edge.port.empty() && edge.port != kBridgeLabel; });
   });
   if (hasPorts && showsPorts) entries.push_back({.mark = Mark::kPort, .text = "output port"});
   if (std::ranges::find(scene.view.boxes, BoxKind::kPort, &Box::kind) != scene.view.boxes.end()) {
     entries.push_back({.mark = Mark::kPort, .text = "tuple element"});
+  }
+  if (const std::int32_t hidden = std::ranges::max(scene.view.hiddenNodes); hidden > 0) {
+    entries.push_back({.mark = Mark::kBridge, .text = counted(hidden, "hidden node")});
   }
   return entries;
 }

@@ -10,7 +10,7 @@
 namespace opdiff {
 
 struct LegendEntry {
-  enum class Mark : std::uint8_t { kSwatch, kControlEdge, kPort };
+  enum class Mark : std::uint8_t { kSwatch, kControlEdge, kPort, kBridge };
 
   Mark mark = Mark::kSwatch;
   Look look = Look::kSame;

@@ -61,4 +61,10 @@ void PainterCanvas::text(Point start, std::string_view text, Font font, Color co
   painter_.drawText(toQt(start + origin()), QString::fromUtf8(text.data(), std::ssize(text)));
 }
 
+void PainterCanvas::beginClip(const Rect& rect) {
+  painter_.setClipRect(QRectF(toQt(Point{rect.x, rect.y} + origin()), QSizeF(rect.width, rect.height)));
+}
+
+void PainterCanvas::endClip() { painter_.setClipping(false); }
+
 }  // namespace opdiff

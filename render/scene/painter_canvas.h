@@ -20,6 +20,8 @@ class PainterCanvas final : public Canvas {
   void route(std::span<const Point> points, const Ink& ink) override;
   void polygon(std::span<const Point> corners, Color fill) override;
   void text(Point start, std::string_view text, Font font, Color color) override;
+  void beginClip(const Rect& rect) override;
+  void endClip() override;
 
  private:
   void use(const Ink& ink);

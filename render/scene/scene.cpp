@@ -3,6 +3,31 @@
 #include <cmath>
 
 namespace opdiff {
+namespace {
+
+double distanceToLine(Point point, Point from, Point to) {
+  const Point along = to - from;
+  const Point offset = point - from;
+  const double length = along.x * along.x + along.y * along.y;
+  const double share = length > 0 ? std::clamp((offset.x * along.x + offset.y * along.y) / length, 0.0, 1.0) : 0;
+  return std::hypot(offset.x - share * along.x, offset.y - share * along.y);
+}
+
+// To the curve that Canvas::route draws between two points.
+double distanceToCurve(Point point, Point from, Point to) {
+  constexpr int kPieces = 12;
+  const Point span = to - from;
+  double least = std::hypot(point.x - from.x, point.y - from.y);
+  Point last = from;
+  for (int piece = 1; piece <= kPieces; ++piece) {
+    const double t = 1.0 * piece / kPieces;
+    const Point next = from + Point{span.x * t * t * (3 - 2 * t), span.y * (1.5 * t * (1 - t) + t * t * t)};
+    least = std::min(least, distanceToLine(point, std::exchange(last, next), next));
+  }
+  return least;
+}
+
+}  // namespace
 
 StripIndex::StripIndex(std::vector<Rect> rects, double height)
     : rects_(std::move(rects)), lastStrip_(std::floor(height / kStripHeight)) {
@@ -22,6 +47,20 @@ const SceneBox* Pane::boxAt(Point point) const {
     if (found == nullptr || found < &boxes[index]) found = &boxes[index];
   });
   return found;
+}
+
+LinkId Scene::linkAt(const Pane& pane, Point point, double reach) const {
+  LinkId nearest = kNone;
+  pane.edgeIndex.forEachIn(Rect{point.x, point.y}.grownBy(reach), [&](std::uint32_t index) {
+    const std::span<const Point> route = routes[pane.edges[index].link];
+    for (std::size_t i = 1; i < route.size(); ++i) {
+      if (const double distance = distanceToCurve(point, route[i - 1], route[i]); distance < reach) {
+        reach = distance;
+        nearest = pane.edges[index].link;
+      }
+    }
+  });
+  return nearest;
 }
 
 std::vector<BoxId> Scene::farEndsOf(const Pane& pane, const SceneBox& tag) const {

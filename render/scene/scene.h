@@ -97,6 +97,8 @@ struct Scene {
   bool isStub(LinkId link) const { return routes[link].empty(); }
   // The boxes at the far ends of the stubs that a tag stands for.
   std::vector<BoxId> farEndsOf(const Pane& pane, const SceneBox& tag) const;
+  // The link whose line passes nearest to `point`, if that is within `reach`. Else kNone.
+  LinkId linkAt(const Pane& pane, Point point, double reach) const;
 };
 
 }  // namespace opdiff

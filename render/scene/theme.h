@@ -45,8 +45,14 @@ struct Theme {
   Color text = 0xff1f2328;
   Color faintText = 0xff4f5862;
   Color accent = 0xff0969da;
+  // Behind what is chosen.
+  Color accentFill = 0xffddf4ff;
+  bool isDark = false;
 };
 
-Theme themeFor(Palette palette);
+Theme themeFor(Palette palette, bool isDark = false);
+
+// `percent` of the way from one colour to the other.
+Color mixed(Color from, Color to, Color percent);
 
 }  // namespace opdiff

@@ -91,6 +91,7 @@ absl::StatusOr<Matching> matchModules(const ModulePair& modules, const DiffOptio
     }
   }
   if (stop.stop_requested()) return absl::CancelledError("the comparison was cancelled");
+  if (!options.identity) OPDIFF_RETURN_IF_ERROR(breakPairs(options.broken, matching));
   matching.partnerGraphs();
   unpairStrayParameters(matching);
   return matching;

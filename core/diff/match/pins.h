@@ -1,4 +1,4 @@
-// Pairs that the user dictates.
+// Pairs that the user dictates or forbids.
 #pragma once
 
 #include <absl/status/status.h>
@@ -12,5 +12,8 @@ namespace opdiff {
 
 // Each name is NAME or GRAPH:NAME. Fails unless it names exactly one node that no other pin names.
 absl::Status pairPinned(std::span<const Sided<std::string>> pins, Matching& matching);
+
+// Unpairs those of the named nodes that are partners. Call it once the nodes are paired.
+absl::Status breakPairs(std::span<const Sided<std::string>> pairs, Matching& matching);
 
 }  // namespace opdiff

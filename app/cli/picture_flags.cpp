@@ -1,0 +1,85 @@
+#include "app/cli/picture_flags.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+
+#include "app/cli/diff_flags.h"
+#include "core/base/text.h"
+
+namespace opdiff {
+namespace {
+
+constexpr const char* kGroup = "Drawing";
+
+// An option whose words stand for the values of an enum.
+template <typename Enum, std::size_t count>
+CLI::Option* addChoice(CLI::App& app, const char* name, Enum& target, const std::array<const char*, count>& words,
+                       const char* help) {
+  const auto store = [&target, &words](const std::string& word) {
+    target = static_cast<Enum>(std::ranges::find(words, word) - words.begin());
+  };
+  return app.add_option_function<std::string>(name, store, help)
+      ->check(CLI::IsMember(std::vector<std::string>(words.begin(), words.end())))
+      ->type_name("")
+      ->group(kGroup);
+}
+
+BoxKey parseKey(const std::string& text) {
+  BoxKey key = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), key, 16);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    throw CLI::ValidationError("'" + printable(text) + "' is not a box's key; a .json export lists them");
+  }
+  return key;
+}
+
+void addFocusFlags(CLI::App& app, PictureFlags& flags) {
+  CLI::Option* focus = app.add_option("--focus", flags.focus, "Draw this node's neighbourhood");
+  focus->type_name("NODE")->group(kGroup);
+  CLI::Option* radius =
+      app.add_option("--radius", flags.view.radius, "How many edges the neighbourhood reaches (default: 2)");
+  radius->check(CLI::Range(0, kFarthestRadius).description(""))->type_name("N")->needs(focus)->group(kGroup);
+  CLI::Option* reach =
+      addChoice(app, "--reach", flags.view.reach, kReachWords, "Follow edges both ways (default), or only one");
+  app.add_option("--path-to", flags.pathTo, "Draw the paths between the focus and this node")
+      ->type_name("NODE")
+      ->needs(focus)
+      ->excludes(radius)
+      ->excludes(reach->needs(focus))
+      ->group(kGroup);
+}
+
+}  // namespace
+
+void addPictureFlags(CLI::App& app, PictureFlags& flags) {
+  ViewOptions& view = flags.view;
+  app.add_option("--graph", flags.graph, "The function or computation to draw (default: the entry)")
+      ->type_name("NAME")
+      ->group(kGroup);
+  addChoice(app, "--view", view.coverage, kCoverageWords,
+            "Every node, or the changes with the rest folded; auto does that above 300 nodes");
+  addFocusFlags(app, flags);
+  for (CLI::Option* option : {
+           app.add_option("--select", flags.select, "Ring this node, and open the folds that hide it")
+               ->type_name("NODE"),
+           addRepeatable(app, "--hide", "OP", "Leave out this op, but keep the paths through it",
+                         [&view](const std::string& op) { view.hiddenOps.insert(op); }),
+           addRepeatable(app, "--open", "KEY", "Open the fold or caller with this key",
+                         [&view](const std::string& key) { view.opened.insert(parseKey(key)); }),
+           addRepeatable(app, "--close", "KEY", "Close the caller with this key",
+                         [&view](const std::string& key) { view.closed.insert(parseKey(key)); }),
+           app.add_flag_callback(
+               "--no-control-edges", [&view] { view.controlEdges = false; }, "Leave out control edges"),
+           app.add_flag("--no-ports", flags.hidePorts, "Leave out port numbers"),
+       }) {
+    option->group(kGroup);
+  }
+  addChoice(app, "--layout", flags.arrangement, kArrangementWords, "Two panes (default), or both graphs in one");
+  addChoice(app, "--palette", flags.palette, kPaletteWords, "The colours (default: classic, which are tf_op_graph's)")
+      ->each([&flags](const std::string&) { flags.hasPalette = true; });
+  addModuleFlags(app, flags.modules);
+  addDiffFlags(app, flags.diff);
+}
+
+}  // namespace opdiff
