@@ -47,7 +47,7 @@ pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 
 add_subdirectory(core)
 if(OPDIFF_GUI)
-  find_package(Qt6 6.4 REQUIRED COMPONENTS Gui Widgets)
+  find_package(Qt6 6.4 REQUIRED COMPONENTS DBus Gui Widgets)
   add_subdirectory(render)
 endif()
 add_subdirectory(app)

@@ -41,12 +41,23 @@ def fingerprint(source: Path, settings: str) -> str:
     return digest.hexdigest()
 
 
-def tidy(source: Path, build: Path, settings: str) -> bool:
+def write_database(build: Path) -> tuple[Path, list[dict[str, str]]]:
+    """The build's compile commands without GCC's precompiled headers, which Clang cannot read."""
+    commands: list[dict[str, str]] = json.loads((build / "compile_commands.json").read_text())
+    for entry in commands:
+        entry["command"] = re.sub(r' -include ("[^"]*|\S*)cmake_pch\.hxx"?', "", entry["command"])
+    folder = build / "lint"
+    folder.mkdir(exist_ok=True)
+    (folder / "compile_commands.json").write_text(json.dumps(commands))
+    return folder, commands
+
+
+def tidy(source: Path, database: Path, settings: str) -> bool:
     mark = PASSED / fingerprint(source, settings)
     if mark.exists():
         return True
     # The compiler has had its say on warnings. Clang's differ, and some fire inside GCC's own library.
-    command = [TIDY, "--quiet", "-p", str(build), "--extra-arg=-w", str(source)]
+    command = [TIDY, "--quiet", "-p", str(database), "--extra-arg=-w", str(source)]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode == 0:
         mark.touch()
@@ -66,7 +77,7 @@ def main() -> int:
     files = sorted(file for file in found if file.suffix in (".h", ".cpp"))
     formatted = subprocess.run([FORMAT, "--dry-run", "--Werror", *files], check=False).returncode == 0
 
-    commands = json.loads((args.build / "compile_commands.json").read_text())
+    database, commands = write_database(args.build)
     defines = {Path(c["file"]): re.findall(r" -(?:D|W|std=)[\w+-]+", c["command"]) for c in commands}
     sources = [file for file in files if file.suffix == ".cpp"]
     unbuilt = [source for source in sources if source not in defines]
@@ -78,7 +89,7 @@ def main() -> int:
     settings = version + (ROOT / ".clang-tidy").read_text()
     with ThreadPoolExecutor(args.jobs) as pool:
         built = [source for source in sources if source in defines]
-        results = list(pool.map(lambda source: tidy(source, args.build, settings + str(defines[source])), built))
+        results = list(pool.map(lambda source: tidy(source, database, settings + str(defines[source])), built))
     print(f"clang-tidy: {results.count(True)} of {len(sources)} files clean")
     return 0 if formatted and all(results) and not unbuilt else 1
 

@@ -8,32 +8,90 @@ if(NOT OPDIFF_GUI)
 endif()
 
 qt_add_resources(resourceSource "${PROJECT_SOURCE_DIR}/resources/resources.qrc")
-qt_wrap_cpp(mocSources state/camera.h state/document.h state/job.h state/viewer.h ui/pane_widget.h)
+qt_wrap_cpp(mocSources
+  state/blame.h
+  state/camera.h
+  state/desktop_scheme.h
+  state/document.h
+  state/finder.h
+  state/job.h
+  state/listings.h
+  state/messages.h
+  state/passes.h
+  state/preferences.h
+  state/viewer.h
+  ui/pane_widget.h)
+# Each is tiny, and all include the same large headers.
+set_source_files_properties(${mocSources} PROPERTIES UNITY_GROUP moc)
 # An object library, since nothing refers to the resources by name and a static one would lose them.
 add_library(opdiff_app OBJECT
   ${mocSources}
   ${resourceSource}
   export_command.cpp
+  state/blame.cpp
   state/camera.cpp
+  state/command_text.cpp
+  state/contents.cpp
+  state/desktop_scheme.cpp
   state/document.cpp
+  state/editor.cpp
+  state/finder.cpp
+  state/graph_source.cpp
+  state/listings.cpp
+  state/live_reload.cpp
+  state/pass_list.cpp
+  state/passes.cpp
   state/picture_request.cpp
+  state/preferences.cpp
   state/scene_search.cpp
+  state/view_moves.cpp
   state/viewer.cpp
-  ui/actions.cpp
+  state/viewer_navigation.cpp
+  state/workspace.cpp
+  ui/appearance.cpp
   ui/drawn_widget.cpp
   ui/drop_area.cpp
+  ui/export_dialog.cpp
   ui/file_dialogs.cpp
   ui/graph_area.cpp
-  ui/inspector.cpp
-  ui/inspector_page.cpp
   ui/main_window.cpp
+  ui/menus/actions.cpp
+  ui/menus/diff_menu.cpp
+  ui/menus/edit_menu.cpp
+  ui/menus/file_menu.cpp
+  ui/menus/go_menu.cpp
+  ui/menus/help_menu.cpp
+  ui/menus/node_menu.cpp
+  ui/menus/view_menu.cpp
   ui/message_bar.cpp
+  ui/minimap.cpp
+  ui/module_bar.cpp
   ui/pane_widget.cpp
+  ui/panels/changes_panel.cpp
+  ui/panels/inspector.cpp
+  ui/panels/inspector_pages.cpp
+  ui/panels/node_page.cpp
+  ui/panels/op_counts_panel.cpp
+  ui/panels/page_writer.cpp
+  ui/panels/passes_panel.cpp
+  ui/panels/row.cpp
+  ui/panels/row_list.cpp
+  ui/panels/search_panel.cpp
+  ui/panels/source_panel.cpp
+  ui/panels/source_view.cpp
+  ui/panels/tabbed_dock.cpp
+  ui/path_bar.cpp
   ui/status_bar.cpp
   ui/tool_bar.cpp
   ui/welcome_page.cpp)
+set_target_properties(opdiff_app PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+# Parsing these is three quarters of the time that a widget takes to compile.
+target_precompile_headers(opdiff_app PRIVATE
+  <absl/status/statusor.h> <QtCore/QThreadPool> <QtCore/QTimer> <QtGui/QAction> <QtGui/QPainter> <QtGui/QtEvents>
+  <QtWidgets/QBoxLayout> <QtWidgets/QComboBox> <QtWidgets/QLabel> <QtWidgets/QMenu> <QtWidgets/QTreeView>
+  <filesystem> <ranges> <set> <span> <stop_token>)
 target_compile_definitions(opdiff_app PRIVATE OPDIFF_VERSION="${PROJECT_VERSION}")
-target_link_libraries(opdiff_app PUBLIC opdiff_cli opdiff_render Qt6::Widgets)
+target_link_libraries(opdiff_app PUBLIC opdiff_cli opdiff_render Qt6::DBus Qt6::Widgets)
 
 add_executable(opdiff-gui gui_main.cpp)
 target_link_libraries(opdiff-gui PRIVATE opdiff_app)

@@ -3,6 +3,7 @@
 #include "app/cli/console.h"
 #include "app/cli/inputs.h"
 #include "app/state/picture_request.h"
+#include "app/state/scene_search.h"
 #include "core/base/status.h"
 #include "render/export/export.h"
 #include "render/scene/scene_builder.h"
@@ -11,7 +12,7 @@ namespace opdiff {
 namespace {
 
 absl::StatusOr<Subject> compare(const PictureFlags& flags) {
-  OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs(flags.files));
+  OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs(flags.files, flags.modules));
   if (modules.size() == 1) return Subject{{modules[0]}, captionNames({flags.files[0], ""})};
   OPDIFF_ASSIGN_OR_RETURN(const auto diff, diffInputs(flags.files, modules, flags.diff));
   return Subject{{modules[0], modules[1]}, captionNames({flags.files[0], flags.files[1]}), diff};
@@ -26,12 +27,14 @@ absl::Status exportPicture(const ExportCommand& command) {
     }
   }
   OPDIFF_ASSIGN_OR_RETURN(const Subject subject, compare(flags));
-  OPDIFF_ASSIGN_OR_RETURN(const ViewOptions options, viewOptionsFor(flags, subject));
+  OPDIFF_ASSIGN_OR_RETURN(const ViewState state, viewStateFor(flags, subject));
   LayoutWorker worker;
   LayoutJob job{worker};
-  OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(buildView(subject, options), flags.arrangement, job));
+  OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(buildView(subject, state.view), flags.arrangement, job));
   for (const std::string& note : scene.notes) reportNote("warning: " + note);
-  return exportScene(scene, {{themeFor(flags.palette), !flags.hidePorts}, command.scale}, command.output);
+  DrawOptions drawing{themeFor(flags.palette), state.showsPorts};
+  if (state.selection.node) drawing.selected = boxesOfNode(scene.view, *state.selection.node);
+  return exportScene(scene, {drawing, command.scale}, command.output);
 }
 
 }  // namespace

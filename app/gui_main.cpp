@@ -5,6 +5,7 @@
 #include "app/cli/command_line.h"
 #include "app/cli/console.h"
 #include "app/export_command.h"
+#include "app/ui/appearance.h"
 #include "app/ui/main_window.h"
 
 namespace opdiff {
@@ -32,11 +33,12 @@ int runWindow(const WindowCommand& command, char** argv) {
   int count = 1;
   const QApplication application(count, argv);
   QApplication::setApplicationName("opdiff");
-  applyAppearance();
-  Document document;
-  Viewer viewer(document);
-  MainWindow window(document, viewer);
-  viewer.openRequest(command.picture);
+  Preferences preferences(Preferences::usualFile());
+  followAppearance(preferences);
+  Workspace workspace(preferences);
+  // Reading starts before the widgets are made.
+  workspace.openRequest(command.picture);
+  MainWindow window(workspace);
   window.show();
   return QApplication::exec();
 }

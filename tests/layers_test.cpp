@@ -31,7 +31,7 @@ std::vector<Layer> layers() {
       {"render/layout/", {"core/base/"}},
       {"render/", {"core/", "QtCore/", "QtGui/"}},
       {"app/cli/", {"core/"}},
-      {"app/state/", {"app/cli/picture_commands.h", "core/", "render/", "QtCore/", "QtGui/"}},
+      {"app/state/", {"app/cli/picture_commands.h", "core/", "render/", "QtCore/", "QtDBus/", "QtGui/"}},
       {"app/", {"core/", "render/", "Qt"}},
   };
 }

@@ -88,4 +88,19 @@ void Camera::bringIntoView(const Rect& rect) {
   moveTo({withinScene(head.centre().x, bounds_.width, viewport_.x / zoom), head.centre().y}, zoom, Framing::kFree);
 }
 
+void Camera::centreOn(const Rect& whole, const Rect& lead) {
+  const double fitting = std::min(viewport_.x / whole.width, viewport_.y / whole.height);
+  const double zoom = std::clamp(fitting, kReadableZoom, zoom_ >= kReadableZoom ? std::max(1.0, zoom_) : 1);
+  const auto along = [&](double wholeStart, double wholeSize, double leadStart, double leadSize, double room) {
+    if (wholeSize <= room) return wholeStart + wholeSize / 2;
+    // As much of the whole as leaves the lead in view.
+    const double wanted = leadStart + std::min(leadSize, 0.8 * room) / 2;
+    return wholeStart + withinScene(wanted - wholeStart, wholeSize, room);
+  };
+  const Point room{viewport_.x / zoom, viewport_.y / zoom};
+  moveTo({withinScene(along(whole.x, whole.width, lead.x, lead.width, room.x), bounds_.width, room.x),
+          withinScene(along(whole.y, whole.height, lead.y, lead.height, room.y), bounds_.height, room.y)},
+         zoom, Framing::kFree);
+}
+
 }  // namespace opdiff

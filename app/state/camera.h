@@ -16,6 +16,10 @@ class Camera : public QObject {
   // In the scene's points.
   Rect visibleArea() const;
   const Rect& sceneBounds() const { return bounds_; }
+  Point centre() const { return centre_; }
+  // Whether it stands where `fit` or `frame` put it, and not where the user did.
+  bool isFraming() const { return framing_ != Framing::kFree; }
+  bool isFitting() const { return framing_ == Framing::kFit; }
   Point toScene(Point pixel) const;
   Point toPixel(Point point) const;
 
@@ -24,6 +28,7 @@ class Camera : public QObject {
   void setSceneSize(double width, double height);
 
   void panBy(Point pixels);
+  void lookAt(Point centre, double zoom) { moveTo(centre, zoom, Framing::kFree); }
   // The point under `pixel` stays there.
   void zoomAt(Point pixel, double factor);
   void zoomTo(double zoom);
@@ -33,6 +38,8 @@ class Camera : public QObject {
   void frame(const Rect& interest);
   // Moves, and zooms in if need be, so that `rect` is in view and readable.
   void bringIntoView(const Rect& rect);
+  // Centres `whole` if it fits at a readable size, and else `lead`.
+  void centreOn(const Rect& whole, const Rect& lead);
 
  Q_SIGNALS:
   void moved();

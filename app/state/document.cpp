@@ -1,83 +1,47 @@
 #include "app/state/document.h"
 
-#include <QtCore/QFile>
-#include <future>
-
-#include "app/state/picture_request.h"
 #include "core/base/status.h"
 #include "core/dump/file_order.h"
-#include "core/read/read_file.h"
 
 namespace opdiff {
-namespace {
 
-absl::StatusOr<std::shared_ptr<const Module>> readInput(const Input& input, const std::stop_token& stop) {
-  if (input.module || input.path.empty()) return input.module;
-  QFile sample(QString::fromStdString(input.path.string()));
-  if (!sample.fileName().startsWith(":/") || !sample.open(QIODevice::ReadOnly)) return readFile(input.path, stop);
-  return readBytes(input.path.filename().string(), sample.readAll().toStdString(), stop);
+void Document::open(Sided<Input> inputs, Place place, std::optional<NodeRef> destination) {
+  // Pairs set by hand belong to the files that they were set in.
+  if (wanted_.inputs[kBefore].source) options_.pinned = options_.broken = {};
+  load({std::move(inputs), place, destination});
 }
 
-absl::Status readBoth(Contents& contents, const std::stop_token& stop) {
-  auto after = std::async(std::launch::async, [&] { return readInput(contents.inputs[kAfter], stop); });
-  OPDIFF_ASSIGN_OR_RETURN(contents.subject.modules[kBefore], readInput(contents.inputs[kBefore], stop));
-  OPDIFF_ASSIGN_OR_RETURN(contents.subject.modules[kAfter], after.get());
-  for (const Side side : kSides) {
-    const std::shared_ptr<const Module>& module = contents.inputs[side].module = contents.subject.modules[side];
-    if (module) contents.warnings.insert(contents.warnings.end(), module->warnings().begin(), module->warnings().end());
-  }
-  contents.subject.names =
-      captionNames({contents.inputs[kBefore].path.string(), contents.inputs[kAfter].path.string()});
-  return absl::OkStatus();
+void Document::openOnSide(Side side, std::shared_ptr<const GraphSource> source) {
+  Sided<Input> inputs = wanted_.inputs;
+  if (!inputs[kAfter].source) inputs[kAfter] = inputs[kBefore];
+  inputs[inputs[kBefore].source ? side : kBefore] = {std::move(source)};
+  open(std::move(inputs));
 }
 
-// Two graphs that cannot be compared still open: the user is often halfway through replacing both.
-void compareSides(Contents& contents, const std::stop_token& stop) {
-  const absl::StatusOr<std::shared_ptr<const Diff>> diff =
-      diffModules(contents.subject.modules, contents.options, stop);
-  if (diff.ok()) {
-    contents.subject.diff = *diff;
-  } else {
-    contents.warnings.insert(contents.warnings.begin(), "Shown without colours: " + messageOf(diff.status()));
-  }
-}
-
-}  // namespace
-
-void Document::open(const std::filesystem::path& before, const std::filesystem::path& after) {
-  load({Input{before}, Input{after}});
-}
-
-void Document::openUnordered(const std::vector<std::filesystem::path>& files) {
-  if (files.size() == 1) {
-    open(files[0]);
-  } else if (files.size() == 2) {
-    const auto [before, after] = orderPair(files[0], files[1]);
-    open(before, after);
-  } else if (!files.empty()) {
-    Q_EMIT failed(tr("%1 files were chosen. Choose one graph, or two to compare.").arg(files.size()), {});
-  }
-}
-
-void Document::openOnSide(Side side, const std::filesystem::path& file) {
-  Sided<Input> inputs = wanted_;
-  if (inputs[kAfter].path.empty()) inputs[kAfter] = inputs[kBefore];
-  inputs[inputs[kBefore].path.empty() ? kBefore : side] = {file};
-  load(std::move(inputs));
+void Document::pickModule(Side side, const std::string& name) {
+  Sided<Input> inputs = wanted_.inputs;
+  if (!inputs[side].source) inputs[side] = inputs[kBefore];
+  inputs[side].pick = name;
+  inputs[side].module.reset();
+  open(std::move(inputs));
 }
 
 void Document::swapSides() {
-  if (wanted_[kAfter].path.empty()) return;
-  for (Sided<std::string>& pin : options_.pinned) std::swap(pin[kBefore], pin[kAfter]);
-  load({wanted_[kAfter], wanted_[kBefore]});
+  if (!wanted_.inputs[kAfter].source) return;
+  for (auto* pairs : {&options_.pinned, &options_.broken}) {
+    for (Sided<std::string>& pair : *pairs) std::swap(pair[kBefore], pair[kAfter]);
+  }
+  load({{wanted_.inputs[kAfter], wanted_.inputs[kBefore]}, wanted_.place});
 }
 
-void Document::reload() {
-  Sided<Input> inputs = wanted_;
+void Document::reload() { load({{wanted_.inputs[kBefore].unread(), wanted_.inputs[kAfter].unread()}, wanted_.place}); }
+
+void Document::followFiles() {
+  Sided<Input> inputs = contents_.inputs;
   for (Input& input : inputs) {
-    if (input.path != "-") input.module.reset();
+    if (input.source && stampOf(*input.source) != input.stamp) input = input.unread();
   }
-  load(std::move(inputs));
+  load({.inputs = std::move(inputs), .place = Place::kKept, .isUnasked = true});
 }
 
 void Document::setOptions(const DiffOptions& options) {
@@ -86,46 +50,71 @@ void Document::setOptions(const DiffOptions& options) {
 
 void Document::cancel() {
   job_.cancel();
-  wanted_ = contents_.inputs;
+  wanted_ = {contents_.inputs, Place::kKept};
   if (!contents_.subject.isEmpty()) options_ = contents_.options;
 }
 
-void Document::acceptOffer() { load(std::exchange(offered_, {})); }
+void Document::close() {
+  Q_EMIT aboutToChange();
+  contents_ = {};
+  cancel();
+  Q_EMIT changed();
+}
 
-void Document::load(Sided<Input> inputs) {
-  if (inputs[kBefore].path.empty()) return;
-  wanted_ = inputs;
-  const auto work = [job = &job_, request = Contents{std::move(inputs), options_}](
-                        const std::stop_token& stop) -> absl::StatusOr<Contents> {
-    Contents contents = request;
-    OPDIFF_RETURN_IF_ERROR(readBoth(contents, stop));
-    if (contents.subject.isPair()) {
-      job->report(stop, tr("Comparing"));
-      compareSides(contents, stop);
+void Document::load(Request request) {
+  if (!request.inputs[kBefore].source) return;
+  wanted_ = request;
+  const bool isUnasked = request.isUnasked;
+  const auto work = [job = &job_, request = std::move(request), options = options_,
+                     previous = contents_.subject](const std::stop_token& stop) -> absl::StatusOr<Contents> {
+    Contents contents{.inputs = request.inputs, .options = options, .destination = request.destination};
+    OPDIFF_RETURN_IF_ERROR(loadContents(contents, [&] { job->report(stop, tr("Comparing")); }, stop));
+    if (request.place == Place::kKept && !previous.isEmpty()) {
+      contents.succession.emplace(previous, contents.subject, stop);
     }
-    contents.graphs = listGraphs(contents.subject);
-    contents.changes = listChanges(contents.subject);
     return contents;
   };
-  job_.start(tr("Reading"), work, [this](absl::StatusOr<Contents> contents) {
-    if (!contents.ok()) return fail(contents.status());
-    contents_ = *std::move(contents);
-    wanted_ = contents_.inputs;
-    Q_EMIT changed();
+  job_.start(tr("Reading"), work, [this, isUnasked](absl::StatusOr<Contents> contents) {
+    contents.ok() ? adopt(*std::move(contents), isUnasked) : fail(contents.status(), isUnasked);
   });
 }
 
-void Document::fail(const absl::Status& error) {
-  offered_ = wanted_;
-  cancel();
-  QString offer;
-  for (Input& input : offered_) {
-    const std::optional<std::filesystem::path> module = input.module ? std::nullopt : moduleOfSideFile(input.path);
-    if (!module) continue;
-    input.path = *module;
-    offer = offer.isEmpty() ? tr("Open its module") : tr("Open their modules");
+void Document::adopt(Contents contents, bool isUnasked) {
+  for (const Side side : kSides) {
+    const Input& input = contents.inputs[side];
+    if (!isUnasked || input.file == contents_.inputs[side].file) continue;
+    // It is still being written, and will be read again when that stops.
+    if (stampOf(*input.source) != input.stamp) return cancel();
+    if (!seemsHalfWritten(*contents_.inputs[side].file, *input.file)) continue;
+    cancel();
+    return messages_.post({Message::Tone::kWarning,
+                           tr("%1 was rewritten but looks incomplete, so the last good version is shown.")
+                               .arg(QString::fromStdString(contents.subject.names[side])),
+                           tr("Load it anyway"), [this] { reload(); }});
   }
-  Q_EMIT failed(QString::fromStdString(messageOf(error)), offer);
+  Q_EMIT aboutToChange();
+  contents_ = std::move(contents);
+  options_ = contents_.options;
+  wanted_ = {contents_.inputs, Place::kKept};
+  messages_.clear();
+  messages_.warn(contents_.warnings);
+  Q_EMIT changed();
+}
+
+void Document::fail(const absl::Status& error, bool isUnasked) {
+  Message message{Message::Tone::kError, Messages::textOf(error)};
+  if (isUnasked) message = {Message::Tone::kWarning, tr("Showing the last good version. ") + message.text};
+  Sided<Input> offered = wanted_.inputs;
+  for (Input& input : offered) {
+    const auto module = input.source && !input.file ? moduleOfSideFile(input.source->path()) : std::nullopt;
+    if (!module) continue;
+    input = {sourceOfPath(*module)};
+    message.offer = message.offer.isEmpty() ? tr("Open its module") : tr("Open their modules");
+  }
+  if (!message.offer.isEmpty()) message.accept = [this, offered] { open(offered); };
+  cancel();
+  messages_.post(message);
+  Q_EMIT failed();
 }
 
 }  // namespace opdiff

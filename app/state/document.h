@@ -1,68 +1,66 @@
-// The files that are open and their comparison. They load in the background, and a failure leaves them as they were.
+// The graphs that are open and their comparison. They load in the background, and a failure leaves them as they were.
 #pragma once
 
-#include <filesystem>
-#include <memory>
-#include <vector>
-
+#include "app/state/contents.h"
 #include "app/state/job.h"
-#include "core/view/navigation.h"
+#include "app/state/messages.h"
 
 namespace opdiff {
 
-// One side's source.
-struct Input {
-  // A file, "-", or a bundled sample's ":/..." path. Empty for no graph.
-  std::filesystem::path path;
-  // Null until it has been read.
-  std::shared_ptr<const Module> module;
-};
-
-struct Contents {
-  Sided<Input> inputs;
-  DiffOptions options;
-  Subject subject;
-  std::vector<GraphEntry> graphs;
-  std::vector<NodeRef> changes;
-  // The readers' warnings, and why the sides are not compared if they are not.
-  std::vector<std::string> warnings;
+enum class Place : std::uint8_t {
+  kFresh,
+  kKept,  // the selection, folds and camera carry over
 };
 
 class Document : public QObject {
   Q_OBJECT
 
  public:
+  // `messages` must outlive it.
+  explicit Document(Messages& messages) : messages_(messages) {}
+
   const Contents& contents() const { return contents_; }
   // What was last asked for, which is ahead of the contents while they load.
   const DiffOptions& options() const { return options_; }
   Job& job() { return job_; }
 
-  // Replaces both sides. `after` is empty for a single graph.
-  void open(const std::filesystem::path& before, const std::filesystem::path& after = {});
-  // Opens one file, or two in the order that their names and times suggest.
-  void openUnordered(const std::vector<std::filesystem::path>& files);
+  // Replaces both sides. A single graph is the before side.
+  void open(Sided<Input> inputs, Place place = Place::kFresh, std::optional<NodeRef> destination = {});
   // Replaces one side of a pair. A single graph takes the other side.
-  void openOnSide(Side side, const std::filesystem::path& file);
+  void openOnSide(Side side, std::shared_ptr<const GraphSource> source);
+  // Shows one module of a side's file, or with an empty name all. For a single file, the after side is that file too.
+  void pickModule(Side side, const std::string& name);
   void swapSides();
   void reload();
+  // Reads again the files that have changed. One that seems half-written is only offered.
+  void followFiles();
   void setOptions(const DiffOptions& options);
   void cancel();
-  // See `failed`.
-  void acceptOffer();
+  void close();
 
  Q_SIGNALS:
+  // Whoever holds ids of the old contents must let go of them now.
+  void aboutToChange();
   void changed();
-  // If the files were a dump's side files, `offer` words what acceptOffer() does: it opens their modules instead.
-  void failed(const QString& message, const QString& offer);
+  void failed();
 
  private:
-  void load(Sided<Input> inputs);
-  void fail(const absl::Status& error);
+  struct Request {
+    Sided<Input> inputs;
+    Place place = Place::kFresh;
+    std::optional<NodeRef> destination;
+    // The user did not ask for it.
+    bool isUnasked = false;
+  };
 
+  void load(Request request);
+  void adopt(Contents contents, bool isUnasked);
+  void fail(const absl::Status& error, bool isUnasked);
+
+  Messages& messages_;
   Contents contents_;
-  Sided<Input> wanted_;
+  Request wanted_;
   DiffOptions options_;
-  Sided<Input> offered_;
   Job job_;
 };
 

@@ -1,8 +1,9 @@
 // Work off the UI thread, where the newest request wins.
 //
-//   job_.start(tr("Reading"), [path](std::stop_token stop) { return readFile(path, stop); },  // captures values, never
-//   `this`
+//   job_.start(tr("Reading"), [path](std::stop_token stop) { return readFile(path, stop); },
 //              [this](auto module) { adopt(std::move(module)); });
+//
+// The work captures values, never `this`.
 #pragma once
 
 #include <QtCore/QObject>
@@ -50,6 +51,14 @@ class Job : public QObject {
     onUiThread(stop, [this, activity, percent] { setActivity(activity, percent); });
   }
 
+  // For the work to call: runs `action` on the UI thread, unless the request is cancelled first.
+  template <typename Action>
+  void onUiThread(const std::stop_token& stop, Action action) {
+    QMetaObject::invokeMethod(
+        this, [stop, action] { stop.stop_requested() ? void() : action(); }, Qt::QueuedConnection);
+  }
+
+  bool isBusy() const { return !activity_.isEmpty(); }
   // Empty when idle.
   const QString& activity() const { return activity_; }
   int percent() const { return percent_; }
@@ -58,12 +67,6 @@ class Job : public QObject {
   void progressed();
 
  private:
-  template <typename Action>
-  void onUiThread(const std::stop_token& stop, Action action) {
-    QMetaObject::invokeMethod(
-        this, [stop, action] { stop.stop_requested() ? void() : action(); }, Qt::QueuedConnection);
-  }
-
   void setActivity(const QString& activity, int percent = -1) {
     activity_ = activity;
     percent_ = percent;

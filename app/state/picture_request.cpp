@@ -3,26 +3,39 @@
 #include <filesystem>
 
 #include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/view/navigation.h"
 
 namespace opdiff {
 
-absl::StatusOr<ViewOptions> viewOptionsFor(const PictureFlags& flags, const Subject& subject) {
-  ViewOptions options{.graphs = subject.entries(),
-                      .coverage = flags.coverage,
-                      .radius = flags.radius,
-                      .controlEdges = !flags.hideControlEdges};
-  if (!flags.graph.empty()) {
-    OPDIFF_ASSIGN_OR_RETURN(options.graphs, subject.findGraphs(flags.graph));
+absl::StatusOr<ViewState> viewStateFor(const PictureFlags& flags, const Subject& subject) {
+  ViewState state{flags.view, flags.arrangement, !flags.hidePorts};
+  ViewOptions& view = state.view;
+  view.graphs = subject.entries();
+  bool isGraphChosen = !flags.graph.empty();
+  if (isGraphChosen) {
+    OPDIFF_ASSIGN_OR_RETURN(view.graphs, subject.findGraphs(flags.graph));
   }
-  if (flags.focus.empty()) return options;
-  OPDIFF_ASSIGN_OR_RETURN(options.focus, subject.findNode(flags.focus, options.graphs));
-  const GraphId home = subject.node(*options.focus).graph;
-  if (home != options.graphs[options.focus->side] && !flags.graph.empty()) {
-    return absl::NotFoundError("the node \"" + flags.focus + "\" is in the graph \"" +
-                               subject.module(options.focus->side).graph(home).name.str() + "\"; leave out --graph");
+  // The first node that is named chooses the graph, if no flag has.
+  for (const auto& [name, target] :
+       {std::pair(&flags.focus, &view.focus), {&flags.pathTo, &view.pathEnd}, {&flags.select, &state.selection.node}}) {
+    if (name->empty()) continue;
+    OPDIFF_ASSIGN_OR_RETURN(const NodeRef node, subject.findNode(*name, view.graphs));
+    const GraphId home = subject.node(node).graph;
+    if (!std::exchange(isGraphChosen, true)) view.graphs = subject.graphsOf(node.side, home);
+    if (home != view.graphs[node.side] && name != &flags.select) {
+      return absl::NotFoundError(printable("the node \"" + *name + "\" is in another graph, \"" +
+                                           subject.module(node.side).graph(home).name.str() + "\""));
+    }
+    *target = node;
   }
-  options.graphs = subject.graphsOf(options.focus->side, home);
-  return options;
+  if (view.pathEnd && !areJoined(subject, *view.focus, *view.pathEnd)) {
+    return absl::NotFoundError(printable("no path joins \"" + flags.focus + "\" and \"" + flags.pathTo + "\""));
+  }
+  const Side side = latestSide(sidesOf(view.graphs));
+  state.callPath = callPathTo(subject, side, view.graphs[side]);
+  if (state.selection.node) view.openings = {{*state.selection.node}};
+  return state;
 }
 
 Sided<std::string> captionNames(const Sided<std::string>& files) {

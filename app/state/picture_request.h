@@ -1,4 +1,4 @@
-// Turns what the command line asks for by name into view options.
+// Turns what the command line asks for by name into a view state.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -7,12 +7,13 @@
 #include <vector>
 
 #include "app/cli/picture_commands.h"
+#include "app/state/view_state.h"
 #include "core/view/subject.h"
 
 namespace opdiff {
 
-// Fails if `--graph` or `--focus` names nothing.
-absl::StatusOr<ViewOptions> viewOptionsFor(const PictureFlags& flags, const Subject& subject);
+// Fails if a flag names a graph or node that is not there.
+absl::StatusOr<ViewState> viewStateFor(const PictureFlags& flags, const Subject& subject);
 
 // What captions call the files: their names, with as many of their folders as it takes to tell them apart.
 Sided<std::string> captionNames(const Sided<std::string>& files);

@@ -1,5 +1,7 @@
 #include "app/state/scene_search.h"
 
+#include <cmath>
+
 namespace opdiff {
 namespace {
 
@@ -19,6 +21,32 @@ NodeRef drawnFor(const View& view, NodeRef node) {
   return node;
 }
 
+// The boxes that one is joined to on a side: its inputs, chips included, or its users.
+std::vector<BoxId> neighboursOf(const Scene& scene, Side side, BoxId id, bool inputs) {
+  const View& view = scene.view;
+  std::vector<BoxId> boxes;
+  for (const LinkId linkId : scene.linksOfBox[id]) {
+    const Link& link = view.links[linkId];
+    if (link.edges[side] != kNone && (inputs ? link.to : link.from) == id)
+      boxes.push_back(inputs ? link.from : link.to);
+  }
+  if (!inputs && view.boxes[id].host != kNone) boxes.push_back(view.boxes[id].host);
+  for (BoxId chip = id + 1; inputs && chip < view.boxes.size() && view.boxes[chip].host == id; ++chip) {
+    if (includes(view.boxes[chip].sides, side)) boxes.push_back(chip);
+  }
+  std::erase(boxes, id);
+  return boxes;
+}
+
+BoxId nextSideways(const Scene& scene, std::vector<BoxId> boxes, BoxId from, bool toRight) {
+  const auto placeOf = [&](BoxId box) {
+    const Point centre = rectOf(scene, box).centre();
+    return toRight ? std::pair(centre.x, centre.y) : std::pair(-centre.x, -centre.y);
+  };
+  std::erase_if(boxes, [&](BoxId box) { return placeOf(box) <= placeOf(from); });
+  return boxes.empty() ? kNone : std::ranges::min(boxes, {}, placeOf);
+}
+
 }  // namespace
 
 std::vector<BoxId> boxesOfNode(const View& view, NodeRef node) {
@@ -34,6 +62,20 @@ std::vector<BoxId> boxesOfNode(const View& view, NodeRef node) {
     }
   }
   return found;
+}
+
+BoxId boxHolding(const View& view, NodeRef node) {
+  if (const std::vector<BoxId> boxes = boxesOfNode(view, node); !boxes.empty()) return boxes.front();
+  const NodePair pair = view.subject.pairOf(node);
+  const auto found = std::ranges::find_if(view.boxes, [&](const Box& box) {
+    return box.kind == BoxKind::kFold && std::ranges::count(view.folds[box.fold].members, pair) > 0;
+  });
+  return found == view.boxes.end() ? kNone : static_cast<BoxId>(found - view.boxes.begin());
+}
+
+LinkId linkOfEdge(const View& view, EdgeRef edge) {
+  const auto found = std::ranges::find(view.links, edge.edge, [&](const Link& link) { return link.edges[edge.side]; });
+  return found == view.links.end() ? kNone : static_cast<LinkId>(found - view.links.begin());
 }
 
 Rect rectOf(const Scene& scene, BoxId box) {
@@ -63,6 +105,57 @@ Rect firstInterestOf(const Scene& scene) {
     }
   }
   return first != nullptr ? first->rect : Rect{};
+}
+
+Rect boundsOf(const Scene& scene, std::span<const BoxId> boxes) {
+  Rect bounds = rectOf(scene, boxes.front());
+  for (const BoxId box : boxes) {
+    const Rect rect = rectOf(scene, box);
+    const Point corner{std::min(bounds.x, rect.x), std::min(bounds.y, rect.y)};
+    bounds = {corner.x, corner.y, std::max(bounds.right(), rect.right()) - corner.x,
+              std::max(bounds.bottom(), rect.bottom()) - corner.y};
+  }
+  return bounds;
+}
+
+BoxId centralBox(const Scene& scene, const Rect& area) {
+  std::optional<std::tuple<bool, double, BoxId>> best;
+  for (const Pane& pane : scene.panes) {
+    pane.boxIndex.forEachIn(area, [&](std::uint32_t index) {
+      const SceneBox& box = pane.boxes[index];
+      if (box.face.shape != Shape::kNode && box.face.shape != Shape::kFold) return;
+      const Point offset = box.rect.centre() - area.centre();
+      const std::tuple own(box.face.shape == Shape::kFold, std::hypot(offset.x, offset.y), box.box);
+      best = std::min(best.value_or(own), own);
+    });
+  }
+  return best ? std::get<BoxId>(*best) : kNone;
+}
+
+BoxId boxTowards(const Scene& scene, Side side, BoxId box, Direction direction, BoxId cameFrom) {
+  const Rect own = rectOf(scene, box);
+  if (direction == Direction::kUp || direction == Direction::kDown) {
+    const std::vector<BoxId> ends = neighboursOf(scene, side, box, direction == Direction::kUp);
+    const auto detour = [&](BoxId end) {
+      const Point offset = rectOf(scene, end).centre() - own.centre();
+      return std::tuple(end != cameFrom, scene.view.boxes[end].kind == BoxKind::kChip, std::hypot(offset.x, offset.y));
+    };
+    return ends.empty() ? kNone : std::ranges::min(ends, {}, detour);
+  }
+  const bool toRight = direction == Direction::kRight;
+  for (const bool inputs : {true, false}) {
+    const std::vector<BoxId> siblings =
+        cameFrom == kNone ? std::vector<BoxId>() : neighboursOf(scene, side, cameFrom, inputs);
+    if (siblings.size() > 1 && std::ranges::count(siblings, box) > 0)
+      return nextSideways(scene, siblings, box, toRight);
+  }
+  std::vector<BoxId> row;
+  const Pane& pane = side == kBefore ? scene.panes.front() : scene.panes.back();
+  pane.boxIndex.forEachIn({0, own.y, scene.width, own.height}, [&](std::uint32_t index) {
+    const BoxId id = pane.boxes[index].box;
+    if (scene.view.boxes[id].level == scene.view.boxes[box].level) row.push_back(id);
+  });
+  return nextSideways(scene, row, box, toRight);
 }
 
 }  // namespace opdiff

@@ -4,12 +4,19 @@
 #include <optional>
 #include <vector>
 
+#include "app/state/view_state.h"
 #include "render/scene/scene.h"
 
 namespace opdiff {
 
 // The boxes that draw a node, then those of its partner. A node inside a chip's chain has that chip.
 std::vector<BoxId> boxesOfNode(const View& view, NodeRef node);
+
+// The first box that draws a node, or else the fold that hides it. kNone if it is in no graph of the view.
+BoxId boxHolding(const View& view, NodeRef node);
+
+// The link that draws an edge, or kNone.
+LinkId linkOfEdge(const View& view, EdgeRef edge);
 
 // In whichever pane has the box.
 Rect rectOf(const Scene& scene, BoxId box);
@@ -19,5 +26,17 @@ std::optional<Point> topOf(const Scene& scene, BoxKey key);
 
 // Where to look first: the topmost change, or else the topmost box.
 Rect firstInterestOf(const Scene& scene);
+
+// Around all of them. `boxes` must not be empty.
+Rect boundsOf(const Scene& scene, std::span<const BoxId> boxes);
+
+// The box within `area` that is nearest to its centre, or kNone. A node counts before a fold.
+BoxId centralBox(const Scene& scene, const Rect& area);
+
+enum class Direction : std::uint8_t { kUp, kDown, kLeft, kRight };
+
+// Where an arrow key leads on one side: up or down along the straightest edge, or sideways among the other boxes that
+// `cameFrom` leads to, or else along the row. kNone if nothing lies that way.
+BoxId boxTowards(const Scene& scene, Side side, BoxId box, Direction direction, BoxId cameFrom);
 
 }  // namespace opdiff

@@ -2,19 +2,38 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "core/view/view_options.h"
 
 namespace opdiff {
 
+struct EdgeRef {
+  Side side = kBefore;
+  EdgeId edge = kNone;
+
+  friend bool operator==(const EdgeRef&, const EdgeRef&) = default;
+};
+
+// At most one of the three is set.
+struct Selection {
+  // A node, and with it its partner.
+  std::optional<NodeRef> node;
+  std::optional<EdgeRef> edge;
+  BoxKey fold = 0;
+
+  friend bool operator==(const Selection&, const Selection&) = default;
+};
+
 struct ViewState {
   ViewOptions view;
   Arrangement arrangement = Arrangement::kSideBySide;
-  Palette palette = Palette::kClassic;
   bool showsPorts = true;
-  // A node, and with it its partner; or else a fold; or neither.
-  std::optional<NodeRef> selectedNode;
-  BoxKey selectedFold = 0;
+  Selection selection;
+  // Set aside as one end of a path, or one half of a pair.
+  std::optional<NodeRef> marked;
+  // The callers that lead to the graph on show, outermost first.
+  std::vector<NodeRef> callPath;
 
   friend bool operator==(const ViewState&, const ViewState&) = default;
 };

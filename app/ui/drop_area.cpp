@@ -1,40 +1,30 @@
 #include "app/ui/drop_area.h"
 
-#include <QtCore/QMimeData>
-#include <QtCore/QUrl>
 #include <QtGui/QDropEvent>
 
 #include "app/ui/drawn_widget.h"
+#include "app/ui/file_dialogs.h"
 
 namespace opdiff {
 namespace {
 
-std::vector<std::filesystem::path> filesOf(const QDropEvent& event) {
-  std::vector<std::filesystem::path> files;
-  for (const QUrl& url : event.mimeData()->urls()) {
-    if (url.isLocalFile()) files.emplace_back(url.toLocalFile().toStdString());
-  }
-  return files;
-}
-
-void drawZone(const Rect& rect, const std::string& text, bool isAimedAt, Canvas& canvas) {
-  const Theme theme;
-  canvas.box(rect.grownBy(-8), 10,
-             {isAimedAt ? 0xe8ddf4ff : 0xc0ffffff, isAimedAt ? theme.accent : theme.rule, 2, !isAimedAt});
+void drawZone(const Rect& rect, const std::string& text, bool isAimedAt, const Theme& theme, Canvas& canvas) {
+  const Color fill = isAimedAt ? theme.accentFill & 0xe8ffffff : theme.background & 0xc0ffffff;
+  canvas.box(rect.grownBy(-8), 10, {fill, isAimedAt ? theme.accent : theme.rule, 2, !isAimedAt});
   canvas.text(rect.centre() - Point{textWidth(Font::kHeading, text) / 2, 0}, text, Font::kHeading,
               isAimedAt ? theme.accent : theme.faintText);
 }
 
 }  // namespace
 
-DropArea::DropArea(Document& document, QWidget* parent) : QWidget(parent), document_(document) {
+DropArea::DropArea(Workspace& workspace, QWidget* parent) : QWidget(parent), workspace_(workspace) {
   setObjectName("dropArea");
   setAcceptDrops(true);
   const auto draw = [this](const Rect& area, Canvas& canvas) {
     const double width = area.width / static_cast<double>(zones_.size());
     for (std::size_t i = 0; i < zones_.size(); ++i) {
       drawZone({width * static_cast<double>(i), 0, width, area.height}, zones_[i].text.toStdString(), i == aimedAt_,
-               canvas);
+               workspace_.preferences.theme(), canvas);
     }
   };
   overlay_ = new DrawnWidget(0, draw, this);
@@ -42,9 +32,13 @@ DropArea::DropArea(Document& document, QWidget* parent) : QWidget(parent), docum
   overlay_->hide();
 }
 
-std::vector<DropArea::Zone> DropArea::zonesFor(std::size_t files) const {
-  const Subject& subject = document_.contents().subject;
-  if (files > 1) return {{tr("Compare these files")}};
+std::vector<DropArea::Zone> DropArea::zonesFor(const Workspace::Paths& files) const {
+  const Subject& subject = workspace_.viewer.subject();
+  if (files.size() > 1) return {{files.size() == 2 ? tr("Compare these two") : tr("Open these as a timeline")}};
+  if (isDump(files.front())) {
+    if (!workspace_.passes.isOpen()) return {{tr("Open this dump")}};
+    return {{tr("Compare runs, as before"), kBefore}, {tr("Open instead")}, {tr("Compare runs, as after"), kAfter}};
+  }
   if (subject.isEmpty()) return {{tr("Open this file")}};
   if (subject.isPair()) return {{tr("Open as before"), kBefore}, {tr("Open as after"), kAfter}};
   return {{tr("Compare, as before"), kBefore}, {tr("Open instead")}, {tr("Compare, as after"), kAfter}};
@@ -56,8 +50,8 @@ std::size_t DropArea::zoneAt(QPointF position, std::size_t zones) const {
 }
 
 void DropArea::dragEnterEvent(QDragEnterEvent* event) {
-  const std::size_t files = filesOf(*event).size();
-  if (files == 0) return;
+  const Workspace::Paths files = localFilesOf(*event->mimeData());
+  if (files.empty()) return;
   zones_ = zonesFor(files);
   overlay_->setFixedSize(size());
   overlay_->raise();
@@ -78,11 +72,11 @@ void DropArea::dragLeaveEvent(QDragLeaveEvent* /*event*/) { overlay_->hide(); }
 
 void DropArea::dropEvent(QDropEvent* event) {
   overlay_->hide();
-  const std::vector<std::filesystem::path> files = filesOf(*event);
+  const Workspace::Paths files = localFilesOf(*event->mimeData());
   if (files.empty()) return;
-  const std::vector<Zone> zones = zonesFor(files.size());
+  const std::vector<Zone> zones = zonesFor(files);
   const std::optional<Side> side = zones[zoneAt(event->position(), zones.size())].side;
-  side ? document_.openOnSide(*side, files.front()) : document_.openUnordered(files);
+  side ? workspace_.openOnSide(*side, files.front()) : workspace_.openUnordered(files);
   event->setDropAction(Qt::CopyAction);
   event->accept();
 }

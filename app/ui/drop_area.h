@@ -5,13 +5,13 @@
 #include <optional>
 #include <vector>
 
-#include "app/state/document.h"
+#include "app/state/workspace.h"
 
 namespace opdiff {
 
 class DropArea : public QWidget {
  public:
-  DropArea(Document& document, QWidget* parent);
+  DropArea(Workspace& workspace, QWidget* parent);
 
  protected:
   void dragEnterEvent(QDragEnterEvent* event) override;
@@ -27,10 +27,10 @@ class DropArea : public QWidget {
     std::optional<Side> side;
   };
 
-  std::vector<Zone> zonesFor(std::size_t files) const;
+  std::vector<Zone> zonesFor(const Workspace::Paths& files) const;
   std::size_t zoneAt(QPointF position, std::size_t zones) const;
 
-  Document& document_;
+  Workspace& workspace_;
   QWidget* overlay_;
   std::vector<Zone> zones_;
   std::size_t aimedAt_ = 0;

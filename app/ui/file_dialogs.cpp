@@ -1,46 +1,47 @@
 #include "app/ui/file_dialogs.h"
 
+#include <QtCore/QMimeData>
 #include <QtWidgets/QFileDialog>
 
 namespace opdiff {
 namespace {
 
-// Starts in the folder of the files that are open.
-QFileDialog* makeDialog(const Contents& contents, const QString& title, QWidget* parent) {
-  const QString folder = QString::fromStdString(contents.inputs[kBefore].path.parent_path().string());
-  auto* dialog = new QFileDialog(parent, title, folder.startsWith(':') ? QString() : folder);
+// Starts beside what was opened last.
+void ask(Workspace& workspace, std::optional<Side> side, const QString& title, QFileDialog::FileMode mode,
+         QWidget* parent) {
+  const QString last = workspace.preferences.settings().recent.value(0).value(0);
+  auto* dialog = new QFileDialog(parent, title, last.isEmpty() ? last : QFileInfo(QDir::cleanPath(last)).path());
   dialog->setAttribute(Qt::WA_DeleteOnClose);
-  return dialog;
-}
-
-}  // namespace
-
-void askToOpen(Document& document, std::optional<Side> side, QWidget* parent) {
-  const QString title = !side             ? QObject::tr("Open one graph, or two to compare")
-                        : side == kBefore ? QObject::tr("Open the graph before")
-                                          : QObject::tr("Open the graph after");
-  QFileDialog* dialog = makeDialog(document.contents(), title, parent);
-  dialog->setFileMode(side ? QFileDialog::ExistingFile : QFileDialog::ExistingFiles);
-  QObject::connect(dialog, &QFileDialog::filesSelected, &document, [&document, side](const QStringList& names) {
-    std::vector<std::filesystem::path> files;
-    for (const QString& name : names) files.emplace_back(name.toStdString());
-    side && !files.empty() ? document.openOnSide(*side, files.front()) : document.openUnordered(files);
+  dialog->setFileMode(mode);
+  QObject::connect(dialog, &QFileDialog::filesSelected, dialog, [&workspace, side](const QStringList& names) {
+    Workspace::Paths paths;
+    for (const QString& name : names) paths.emplace_back(name.toStdString());
+    side && !paths.empty() ? workspace.openOnSide(*side, paths.front()) : workspace.openUnordered(paths);
   });
   dialog->open();
 }
 
-void askToExport(Viewer& viewer, QWidget* parent) {
-  QFileDialog* dialog = makeDialog({}, QObject::tr("Export the picture"), parent);
-  dialog->setAcceptMode(QFileDialog::AcceptSave);
-  dialog->setNameFilters({QObject::tr("PNG image (*.png)"), QObject::tr("SVG drawing (*.svg)"),
-                          QObject::tr("PDF document (*.pdf)"), QObject::tr("Graphviz source (*.dot)")});
-  dialog->setDefaultSuffix("png");
-  dialog->selectFile(viewer.contents().subject.isPair() ? "diff" : "graph");
-  QObject::connect(dialog, &QFileDialog::filterSelected, dialog,
-                   [dialog](const QString& filter) { dialog->setDefaultSuffix(filter.section("*.", 1).chopped(1)); });
-  QObject::connect(dialog, &QFileDialog::fileSelected, &viewer,
-                   [&viewer](const QString& name) { viewer.exportTo(name.toStdString()); });
-  dialog->open();
+}  // namespace
+
+void askToOpen(Workspace& workspace, std::optional<Side> side, QWidget* parent) {
+  const QString title = !side             ? QObject::tr("Open one graph, two to compare, or an archive")
+                        : side == kBefore ? QObject::tr("Open the graph before")
+                                          : QObject::tr("Open the graph after");
+  ask(workspace, side, title, side ? QFileDialog::ExistingFile : QFileDialog::ExistingFiles, parent);
+}
+
+void askForFolder(Workspace& workspace, std::optional<Side> side, QWidget* parent) {
+  const QString title =
+      side ? QObject::tr("Open the other run's dump folder") : QObject::tr("Open a dump folder or a SavedModel");
+  ask(workspace, side, title, QFileDialog::Directory, parent);
+}
+
+Workspace::Paths localFilesOf(const QMimeData& data) {
+  Workspace::Paths paths;
+  for (const QUrl& url : data.urls()) {
+    if (url.isLocalFile()) paths.emplace_back(url.toLocalFile().toStdString());
+  }
+  return paths;
 }
 
 }  // namespace opdiff

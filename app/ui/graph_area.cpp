@@ -3,9 +3,11 @@
 #include <QtGui/QKeyEvent>
 #include <QtWidgets/QBoxLayout>
 #include <QtWidgets/QFrame>
+#include <QtWidgets/QMenu>
 #include <QtWidgets/QScrollBar>
 
 #include "app/ui/drawn_widget.h"
+#include "app/ui/minimap.h"
 #include "app/ui/pane_widget.h"
 #include "render/scene/legend.h"
 
@@ -15,16 +17,33 @@ namespace {
 constexpr int kCaptionHeight = 30;
 constexpr double kPixelsPerKeyPress = 60;
 
+// Only what can be done now.
+QMenu* makeContextMenu(const Actions& actions, Side side, QWidget* parent) {
+  auto* menu = new QMenu(parent);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  const QList<QList<QAction*>> groups{actions.menu("node")->actions(),
+                                      {actions["pair"], actions["unpair"]},
+                                      actions.startingWith("copy-"),
+                                      {actions[side == kBefore ? "paste-before" : "paste-after"]}};
+  for (const QList<QAction*>& group : groups) {
+    for (QAction* action : group) {
+      if (action->isEnabled()) menu->addAction(action);
+    }
+    menu->addSeparator();
+  }
+  return menu;
+}
+
 }  // namespace
 
-GraphArea::GraphArea(Viewer& viewer, const QList<QAction*>& menu, QWidget* parent)
-    : QWidget(parent), viewer_(viewer), scrollBar_(new QScrollBar(this)) {
+GraphArea::GraphArea(Workspace& workspace, const Actions& actions, QWidget* parent)
+    : QWidget(parent), workspace_(workspace), viewer_(workspace.viewer), scrollBar_(new QScrollBar(this)) {
   setFocusPolicy(Qt::StrongFocus);
   auto* divider = new QFrame(this);
   divider->setObjectName("divider");
   divider->setFixedWidth(1);
-  QWidget* first = makeColumn(0, menu);
-  QWidget* second = makeColumn(1, menu);
+  QWidget* first = makeColumn(0, actions);
+  QWidget* second = makeColumn(1, actions);
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins({});
   layout->setSpacing(0);
@@ -32,37 +51,41 @@ GraphArea::GraphArea(Viewer& viewer, const QList<QAction*>& menu, QWidget* paren
   layout->addWidget(divider);
   layout->addWidget(second, 1);
   layout->addWidget(scrollBar_);
+  scrollBar_->setAccessibleName(tr("Scroll the graphs"));
+  new Minimap(workspace, this);
 
   const QList<PaneWidget*> panes = findChildren<PaneWidget*>();
   for (const PaneWidget* source : panes) {
     for (const PaneWidget* target : panes) connect(source, &PaneWidget::hovered, target, &PaneWidget::setHovered);
   }
-  connect(&viewer, &Viewer::sceneChanged, this, [this, divider, second, layout] {
+  connect(&viewer_, &Viewer::sceneChanged, this, [this, divider, second, layout] {
     const bool hasTwo = viewer_.scene() && viewer_.scene()->panes.size() == 2;
     divider->setVisible(hasTwo);
     second->setVisible(hasTwo);
     layout->activate();  // the camera needs the panes' new width before it moves
     update();
   });
-  connect(&viewer.camera(), &Camera::moved, this, &GraphArea::followCamera);
+  connect(&viewer_.camera(), &Camera::moved, this, &GraphArea::followCamera);
   connect(scrollBar_, &QScrollBar::valueChanged, this, [this](int top) {
     Camera& camera = viewer_.camera();
     camera.panBy({0, (camera.visibleArea().y - top) * camera.zoom()});
   });
 }
 
-QWidget* GraphArea::makeColumn(std::size_t index, const QList<QAction*>& menu) {
+QWidget* GraphArea::makeColumn(std::size_t index, const Actions& actions) {
   auto* column = new QWidget(this);
   const auto drawOwnCaption = [this, index](const Rect& area, Canvas& canvas) {
     const Scene* scene = viewer_.scene().get();
     if (scene != nullptr && index < scene->panes.size()) {
-      drawCaption(captionOf(*scene, scene->panes[index]), area, themeFor(viewer_.state().palette), canvas);
+      drawCaption(captionOf(*scene, scene->panes[index]), area, workspace_.preferences.theme(), canvas);
     }
   };
-  auto* pane = new PaneWidget(viewer_, index, column);
+  auto* pane = new PaneWidget(workspace_, index, column);
   pane->setAccessibleName(index == 0 ? tr("Graph before") : tr("Graph after"));
-  pane->setContextMenuPolicy(Qt::ActionsContextMenu);
-  pane->addActions(menu);
+  pane->setContextMenuPolicy(Qt::CustomContextMenu);
+  connect(pane, &QWidget::customContextMenuRequested, this, [pane, index, &actions](QPoint place) {
+    makeContextMenu(actions, index == 0 ? kBefore : kAfter, pane)->popup(pane->mapToGlobal(place));
+  });
   auto* layout = new QVBoxLayout(column);
   layout->setContentsMargins({});
   layout->setSpacing(0);
@@ -83,11 +106,15 @@ void GraphArea::followCamera() {
 void GraphArea::keyPressEvent(QKeyEvent* event) {
   Camera& camera = viewer_.camera();
   const double page = 0.9 * camera.visibleArea().height * camera.zoom();
+  // The arrows move the selection if there is one, and else the camera.
+  const auto move = [&](Direction direction, Point pixels) {
+    viewer_.selectedBox() != kNone ? viewer_.stepSelection(direction) : camera.panBy(pixels);
+  };
   switch (event->key()) {
-    case Qt::Key_Left: return camera.panBy({kPixelsPerKeyPress, 0});
-    case Qt::Key_Right: return camera.panBy({-kPixelsPerKeyPress, 0});
-    case Qt::Key_Up: return camera.panBy({0, kPixelsPerKeyPress});
-    case Qt::Key_Down: return camera.panBy({0, -kPixelsPerKeyPress});
+    case Qt::Key_Left: return move(Direction::kLeft, {kPixelsPerKeyPress, 0});
+    case Qt::Key_Right: return move(Direction::kRight, {-kPixelsPerKeyPress, 0});
+    case Qt::Key_Up: return move(Direction::kUp, {0, kPixelsPerKeyPress});
+    case Qt::Key_Down: return move(Direction::kDown, {0, -kPixelsPerKeyPress});
     case Qt::Key_PageUp: return camera.panBy({0, page});
     case Qt::Key_PageDown: return camera.panBy({0, -page});
     case Qt::Key_Home: return scrollBar_->setValue(0);

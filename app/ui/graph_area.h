@@ -1,9 +1,9 @@
-// The captioned panes side by side, with one scroll bar.
+// The captioned panes side by side, with one scroll bar and the minimap.
 #pragma once
 
 #include <QtWidgets/QWidget>
 
-#include "app/state/viewer.h"
+#include "app/ui/menus/actions.h"
 
 class QScrollBar;
 
@@ -11,16 +11,16 @@ namespace opdiff {
 
 class GraphArea : public QWidget {
  public:
-  // `menu` is offered on a right click.
-  GraphArea(Viewer& viewer, const QList<QAction*>& menu, QWidget* parent);
+  GraphArea(Workspace& workspace, const Actions& actions, QWidget* parent);
 
  protected:
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
-  QWidget* makeColumn(std::size_t index, const QList<QAction*>& menu);
+  QWidget* makeColumn(std::size_t index, const Actions& actions);
   void followCamera();
 
+  Workspace& workspace_;
   Viewer& viewer_;
   QScrollBar* scrollBar_;
 };

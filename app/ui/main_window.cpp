@@ -1,82 +1,120 @@
 #include "app/ui/main_window.h"
 
-#include <QtCore/QFile>
 #include <QtGui/QScreen>
-#include <QtWidgets/QApplication>
 #include <QtWidgets/QBoxLayout>
-#include <QtWidgets/QSplitter>
 #include <QtWidgets/QStackedLayout>
 
-#include "app/ui/actions.h"
 #include "app/ui/drop_area.h"
 #include "app/ui/graph_area.h"
-#include "app/ui/inspector.h"
 #include "app/ui/message_bar.h"
+#include "app/ui/module_bar.h"
+#include "app/ui/panels/changes_panel.h"
+#include "app/ui/panels/inspector.h"
+#include "app/ui/panels/op_counts_panel.h"
+#include "app/ui/panels/passes_panel.h"
+#include "app/ui/panels/search_panel.h"
+#include "app/ui/panels/source_panel.h"
+#include "app/ui/panels/tabbed_dock.h"
+#include "app/ui/path_bar.h"
 #include "app/ui/status_bar.h"
+#include "app/ui/text.h"
 #include "app/ui/tool_bar.h"
 #include "app/ui/welcome_page.h"
-#include "core/base/text.h"
 
 namespace opdiff {
 namespace {
 
-constexpr QSize kUsualSize{1500, 950};
+constexpr QSize kUsualSize{1600, 1000};
+// Leaves room for the frame.
+constexpr double kShareOfScreen = 0.96;
+// Of what saveState() stores: raise it when docks are added or renamed.
+constexpr int kDocksVersion = 1;
 
 QString titleOf(const Subject& subject) {
-  const std::string files = subject.names[kBefore] + (subject.isPair() ? " → " + subject.names[kAfter] : "");
-  return QString::fromStdString(printable(files) + " — opdiff");
+  if (subject.isEmpty()) return "opdiff";
+  return plainText(subject.names[kBefore] + (subject.isPair() ? " → " + subject.names[kAfter] : "")) + " — opdiff";
+}
+
+QVBoxLayout* tightColumn(QWidget* owner) {
+  auto* column = new QVBoxLayout(owner);
+  column->setContentsMargins({});
+  column->setSpacing(0);
+  return column;
 }
 
 }  // namespace
 
-MainWindow::MainWindow(Document& document, Viewer& viewer) {
+MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace) {
   setWindowTitle("opdiff");
-  const auto* actions = new Actions(document, viewer, menuBar());
-  addToolBar(new ToolBar(document, viewer, *actions, this));
-  setStatusBar(new StatusBar(document, viewer, this));
-
-  auto* dropArea = new DropArea(document, this);
-  auto* graphArea = new GraphArea(viewer, actions->forSelection, dropArea);
-  auto* pages = new QStackedLayout(dropArea);
-  pages->addWidget(new WelcomePage(*actions, dropArea));
-  pages->addWidget(graphArea);
-  auto* inspector = new Inspector(viewer, this);
-  auto* splitter = new QSplitter(this);
-  splitter->addWidget(dropArea);
-  splitter->addWidget(inspector);
-  splitter->setStretchFactor(0, 1);
-  splitter->setCollapsible(0, false);
-  splitter->setHandleWidth(1);
-  inspector->hide();
-
-  setCentralWidget(new QWidget(this));
-  auto* column = new QVBoxLayout(centralWidget());
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  column->addWidget(new MessageBar(document, viewer, this));
-  column->addWidget(splitter, 1);
-
-  connect(&document, &Document::changed, this, [=, this, &document] {
-    setWindowTitle(titleOf(document.contents().subject));
-    pages->setCurrentWidget(graphArea);
-    inspector->show();
-    graphArea->setFocus();
-  });
-  resize(kUsualSize.boundedTo(screen()->availableSize()));
+  setContextMenuPolicy(Qt::NoContextMenu);
+  const Settings& settings = workspace.preferences.settings();
+  if (!restoreGeometry(settings.geometry)) resize(kUsualSize.boundedTo(screen()->availableSize() * kShareOfScreen));
+  const auto* actions = new Actions(workspace, menuBar());
+  addCentre(*actions);
+  addToolBar(new ToolBar(workspace, *actions, this));
+  setStatusBar(new StatusBar(workspace, this));
+  addDocks(*actions);
+  connect(&workspace.document, &Document::changed, this,
+          [this] { setWindowTitle(titleOf(workspace_.viewer.subject())); });
 }
 
-void applyAppearance() {
-  QApplication::setStyle("Fusion");
-  const Theme theme;
-  // The pictures are light, so the window is too, whatever the desktop's colours.
-  QPalette palette(QColor::fromRgba(theme.panel), QColor::fromRgba(theme.panel));
-  palette.setColor(QPalette::Highlight, QColor::fromRgba(theme.accent));
-  palette.setColor(QPalette::HighlightedText, Qt::white);
-  QApplication::setPalette(palette);
-  QApplication::setFont(qtFont(Font::kBody));
-  QApplication::setWindowIcon(QIcon(":/icon.png"));
-  if (QFile sheet(":/style.qss"); sheet.open(QIODevice::ReadOnly))
-    qApp->setStyleSheet(QString::fromUtf8(sheet.readAll()));
+void MainWindow::addCentre(const Actions& actions) {
+  setCentralWidget(new QWidget(this));
+  auto* dropArea = new DropArea(workspace_, centralWidget());
+  auto* graphPage = new QWidget(dropArea);
+  auto* graphArea = new GraphArea(workspace_, actions, graphPage);
+  QVBoxLayout* graphColumn = tightColumn(graphPage);
+  graphColumn->addWidget(new ModuleBar(workspace_.document, graphPage));
+  graphColumn->addWidget(new PathBar(workspace_.viewer, actions, graphPage));
+  graphColumn->addWidget(graphArea, 1);
+  auto* pages = new QStackedLayout(dropArea);
+  pages->addWidget(new WelcomePage(actions, dropArea));
+  pages->addWidget(graphPage);
+  QVBoxLayout* column = tightColumn(centralWidget());
+  column->addWidget(new MessageBar(workspace_.messages, centralWidget()));
+  column->addWidget(dropArea, 1);
+  centralWidget()->setFocusProxy(graphArea);
+
+  connect(&workspace_.document, &Document::changed, this, [this, pages, graphArea] {
+    const Contents& contents = workspace_.document.contents();
+    const int was = pages->currentIndex();
+    pages->setCurrentIndex(contents.subject.isEmpty() ? 0 : 1);
+    if (pages->currentIndex() > was) graphArea->setFocus();
+  });
+}
+
+void MainWindow::addDocks(const Actions& actions) {
+  Workspace& all = workspace_;
+  const auto isOpen = actions.isOpen();
+  auto* lists = new TabbedDock(
+      "lists", all,
+      [&all] { return all.viewer.subject().isPair() || all.passes.isOpen() || !all.finder.query().isEmpty(); }, this);
+  auto* changes = new ChangesPanel(all, lists);
+  auto* search = new SearchPanel(all, lists);
+  lists->addPage(tr("Changes"), changes, actions["page-changes"]);
+  lists->addPage(tr("Search"), search);
+  connect(&all.finder, &Finder::queryChanged, lists, [&all, lists, changes, search] {
+    all.finder.query().isEmpty() ? lists->turnTo(changes) : lists->turnTo(search);
+  });
+  auto* passes = new TabbedDock("passes", all, [&all] { return all.passes.isOpen(); }, this);
+  passes->addPage(tr("Passes"), new PassesPanel(all, actions, passes));
+  auto* details = new TabbedDock("details", all, isOpen, this);
+  details->addPage(tr("Inspector"), new Inspector(all, details), actions["page-inspector"]);
+  details->addPage(tr("Source"), new SourcePanel(all, details), actions["page-source"]);
+  details->addPage(tr("Op counts"), new OpCountsPanel(all, details), actions["page-ops"]);
+
+  addDockWidget(Qt::LeftDockWidgetArea, lists);
+  addDockWidget(Qt::LeftDockWidgetArea, passes);
+  addDockWidget(Qt::RightDockWidgetArea, details);
+  restoreState(all.preferences.settings().docks, kDocksVersion);
+  for (TabbedDock* dock : {lists, passes, details}) dock->followState();
+}
+
+void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+  workspace_.preferences.edit([this](Settings& settings) {
+    settings.geometry = saveGeometry();
+    settings.docks = saveState(kDocksVersion);
+  });
 }
 
 }  // namespace opdiff

@@ -1,19 +1,27 @@
-// Assembles the window. The state lives in the Document and the Viewer.
+// Assembles the window. The state lives in the Workspace.
 #pragma once
 
 #include <QtWidgets/QMainWindow>
 
-#include "app/state/viewer.h"
+#include "app/state/workspace.h"
 
 namespace opdiff {
 
+class Actions;
+
 class MainWindow : public QMainWindow {
  public:
-  // Both must outlive it.
-  MainWindow(Document& document, Viewer& viewer);
-};
+  // `workspace` must outlive it.
+  explicit MainWindow(Workspace& workspace);
 
-// Gives the application opdiff's style, font and icon.
-void applyAppearance();
+ protected:
+  void closeEvent(QCloseEvent* event) override;
+
+ private:
+  void addCentre(const Actions& actions);
+  void addDocks(const Actions& actions);
+
+  Workspace& workspace_;
+};
 
 }  // namespace opdiff

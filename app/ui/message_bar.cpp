@@ -5,12 +5,12 @@
 #include <QtWidgets/QPushButton>
 #include <QtWidgets/QStyle>
 
-#include "core/base/text.h"
+#include "app/ui/text.h"
 
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kLongestLine = 600;
+constexpr std::chrono::seconds kLifeOfNote{5};
 
 QLabel* plainLabel(const char* name, QWidget* parent) {
   auto* label = new QLabel(parent);
@@ -24,7 +24,7 @@ QLabel* plainLabel(const char* name, QWidget* parent) {
 
 }  // namespace
 
-MessageBar::MessageBar(Document& document, Viewer& viewer, QWidget* parent)
+MessageBar::MessageBar(Messages& messages, QWidget* parent)
     : QFrame(parent),
       message_(plainLabel("message", this)),
       quotation_(plainLabel("quotation", this)),
@@ -43,46 +43,35 @@ MessageBar::MessageBar(Document& document, Viewer& viewer, QWidget* parent)
   hide();
 
   connect(dismiss, &QPushButton::clicked, this, &QWidget::hide);
-  connect(offer_, &QPushButton::clicked, &document, &Document::acceptOffer);
-  connect(&document, &Document::failed, this,
-          [this](const QString& message, const QString& offer) { say("error", message, offer); });
-  connect(&document, &Document::changed, this, [this, &document] {
+  connect(offer_, &QPushButton::clicked, this, [this] {
     hide();
-    sayWarnings(document.contents().warnings);
+    std::exchange(accept_, {})();
   });
-  connect(&viewer, &Viewer::sceneChanged, this, [this, &viewer] {
-    if (viewer.scene()) sayWarnings(viewer.scene()->notes);
-  });
-  // Queued, so that it outlasts the clearing that new contents bring.
-  connect(
-      &viewer, &Viewer::failed, this, [this](const QString& message) { say("error", message); }, Qt::QueuedConnection);
-  connect(&viewer, &Viewer::exported, this,
-          [this](const QString& path) { say("note", tr("Exported to %1").arg(path)); });
+  connect(&messages, &Messages::posted, this, &MessageBar::say);
+  expiry_.setSingleShot(true);
+  connect(&expiry_, &QTimer::timeout, this, &QWidget::hide);
 }
 
-void MessageBar::say(const char* tone, const QString& message, const QString& offer) {
-  QStringList lines = message.split('\n');
-  for (QString& line : lines) line = QString::fromStdString(printable(shortened(line.toStdString(), kLongestLine)));
-  message_->setText(lines.takeFirst());
+void MessageBar::say(const Message& message) {
+  expiry_.stop();
+  if (message.text.isEmpty()) return hide();
+  QStringList lines = message.text.split('\n');
+  for (QString& line : lines) line = plainText(line.toStdString());
+  QStringList others;
+  for (const std::string& other : message.others) others << plainText(other);
+  message_->setText(lines.takeFirst() + (others.isEmpty() ? QString() : tr(" (hover for %1 more)").arg(others.size())));
+  setToolTip(toolTipText(others.join('\n')));
   quotation_->setText(lines.join('\n'));
   quotation_->setVisible(!lines.isEmpty());
-  offer_->setText(offer);
-  offer_->setVisible(!offer.isEmpty());
-  setToolTip({});
-  setProperty("tone", tone);
+  offer_->setText(message.offer);
+  offer_->setVisible(!message.offer.isEmpty());
+  accept_ = message.accept;
+  constexpr std::array kTones{"note", "warning", "error"};
+  setProperty("tone", kTones[static_cast<int>(message.tone)]);
   style()->unpolish(this);
   style()->polish(this);
   show();
-}
-
-void MessageBar::sayWarnings(const std::vector<std::string>& warnings) {
-  if (warnings.empty()) return;
-  const std::string more = warnings.size() == 1 ? "" : " (hover for the other warnings)";
-  say("warning", QString::fromStdString(printable(warnings.front()) + more));
-  QStringList all;
-  for (const std::string& warning : warnings)
-    all << QString::fromStdString(printable(shortened(warning, kLongestLine))).toHtmlEscaped();
-  setToolTip("<p style='white-space:pre'>" + all.join("<br>") + "</p>");
+  if (message.tone == Message::Tone::kNote) expiry_.start(kLifeOfNote);
 }
 
 }  // namespace opdiff

@@ -1,9 +1,10 @@
-// Errors, warnings and confirmations, in a quiet bar above the panes.
+// Shows the latest message quietly, above the panes. A note goes away by itself.
 #pragma once
 
+#include <QtCore/QTimer>
 #include <QtWidgets/QFrame>
 
-#include "app/state/viewer.h"
+#include "app/state/messages.h"
 
 class QLabel;
 class QPushButton;
@@ -12,16 +13,16 @@ namespace opdiff {
 
 class MessageBar : public QFrame {
  public:
-  MessageBar(Document& document, Viewer& viewer, QWidget* parent);
+  MessageBar(Messages& messages, QWidget* parent);
 
  private:
-  // `tone` is "error", "warning" or "note". A second and later line of `message` quote a file.
-  void say(const char* tone, const QString& message, const QString& offer = {});
-  void sayWarnings(const std::vector<std::string>& warnings);
+  void say(const Message& message);
 
   QLabel* message_;
   QLabel* quotation_;
   QPushButton* offer_;
+  std::function<void()> accept_;
+  QTimer expiry_;
 };
 
 }  // namespace opdiff

@@ -14,6 +14,8 @@ namespace {
 
 constexpr double kZoomPerNotch = 1.25;
 constexpr double kNotch = 120;
+constexpr double kEdgeReach = 5;
+constexpr double kLeastZoomForEdges = 0.3;
 constexpr double kTriangleReach = 24;
 constexpr std::size_t kMostNamesInToolTip = 12;
 
@@ -23,14 +25,15 @@ bool isTag(const SceneBox& box) { return box.face.shape == Shape::kInputTag || b
 
 }  // namespace
 
-PaneWidget::PaneWidget(Viewer& viewer, std::size_t index, QWidget* parent)
-    : QWidget(parent), viewer_(viewer), index_(index) {
+PaneWidget::PaneWidget(Workspace& workspace, std::size_t index, QWidget* parent)
+    : QWidget(parent), viewer_(workspace.viewer), preferences_(workspace.preferences), index_(index) {
   setMouseTracking(true);
   setFocusPolicy(Qt::ClickFocus);
+  connect(&preferences_, &Preferences::changed, this, qOverload<>(&QWidget::update));
   setAttribute(Qt::WA_OpaquePaintEvent);
-  connect(&viewer.camera(), &Camera::moved, this, qOverload<>(&QWidget::update));
-  connect(&viewer, &Viewer::stateChanged, this, qOverload<>(&QWidget::update));
-  connect(&viewer, &Viewer::sceneChanged, this, [this] { setHovered(kNone); });
+  connect(&viewer_.camera(), &Camera::moved, this, qOverload<>(&QWidget::update));
+  connect(&viewer_, &Viewer::stateChanged, this, qOverload<>(&QWidget::update));
+  connect(&viewer_, &Viewer::sceneChanged, this, [this] { setHovered(kNone); });
 }
 
 const Pane* PaneWidget::pane() const {
@@ -48,6 +51,12 @@ const SceneBox* PaneWidget::boxAt(QPointF pixel) const {
   return isBackground ? nullptr : box;
 }
 
+LinkId PaneWidget::linkAt(QPointF pixel) const {
+  const Camera& camera = viewer_.camera();
+  if (pane() == nullptr || camera.zoom() < kLeastZoomForEdges) return kNone;
+  return viewer_.scene()->linkAt(*pane(), camera.toScene(toPoint(pixel)), kEdgeReach / camera.zoom());
+}
+
 bool PaneWidget::isOnTriangle(const SceneBox& box, QPointF pixel) const {
   const Point point = viewer_.camera().toScene(toPoint(pixel));
   return box.face.canToggle && point.x < box.rect.x + kTriangleReach && point.y < box.rect.y + kTriangleReach;
@@ -60,7 +69,7 @@ void PaneWidget::setHovered(BoxId box) {
 
 void PaneWidget::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  DrawOptions options = viewer_.drawOptions();
+  DrawOptions options = viewer_.drawOptions(preferences_.theme());
   painter.fillRect(rect(), QColor::fromRgba(options.theme.background));
   if (pane() == nullptr) return;
   options.hovered = hovered_;
@@ -68,8 +77,11 @@ void PaneWidget::paintEvent(QPaintEvent* /*event*/) {
   const Rect area = camera.visibleArea();
   painter.scale(camera.zoom(), camera.zoom());
   PainterCanvas canvas(painter);
-  // On a half pixel, one-point lines are sharp at 100%.
-  const auto snapped = [&](double corner) { return (0.5 - std::round(corner * camera.zoom())) / camera.zoom(); };
+  // On a half pixel, one-point lines are sharp at 100%. On a dense screen they cover whole pixels as they are.
+  const double density = devicePixelRatioF();
+  const auto snapped = [&](double corner) {
+    return (std::fmod(density, 2) / 2 - std::round(corner * camera.zoom() * density)) / (camera.zoom() * density);
+  };
   canvas.setOrigin({snapped(area.x), snapped(area.y)});
   drawPane(*viewer_.scene(), *pane(), area, options, canvas);
 }
@@ -121,6 +133,7 @@ void PaneWidget::wheelEvent(QWheelEvent* event) {
 
 void PaneWidget::mousePressEvent(QMouseEvent* event) {
   if (event->button() == Qt::BackButton) return viewer_.goBack();
+  if (event->button() == Qt::ForwardButton) return viewer_.goForward();
   if (event->button() != Qt::RightButton) {
     pressedAt_ = event->position();
   } else if (pane() != nullptr) {
@@ -140,8 +153,9 @@ void PaneWidget::mouseMoveEvent(QMouseEvent* event) {
     return;
   }
   const SceneBox* box = boxAt(event->position());
-  setCursor(box != nullptr && (isTag(*box) || isOnTriangle(*box, event->position())) ? Qt::PointingHandCursor
-                                                                                     : Qt::ArrowCursor);
+  const bool isOnLink =
+      box != nullptr ? isTag(*box) || isOnTriangle(*box, event->position()) : linkAt(event->position()) != kNone;
+  setCursor(isOnLink ? Qt::PointingHandCursor : Qt::ArrowCursor);
   if (const BoxId id = box != nullptr ? box->box : kNone; id != hovered_) Q_EMIT hovered(id);
 }
 
@@ -161,6 +175,7 @@ void PaneWidget::click(QPointF pixel) {
   const bool toggles = box != nullptr && isOnTriangle(*box, pixel);
   clickActed_ = toggles || farEnds.size() == 1;
   if (farEnds.size() == 1) return viewer_.goTo(farEnds.front(), side);
+  if (const LinkId link = box == nullptr ? linkAt(pixel) : kNone; link != kNone) return viewer_.selectLink(link, side);
   viewer_.select(box != nullptr ? box->box : kNone, side);
   if (toggles) viewer_.toggle(box->box);
 }

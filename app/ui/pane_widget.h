@@ -4,7 +4,7 @@
 #include <QtWidgets/QWidget>
 #include <optional>
 
-#include "app/state/viewer.h"
+#include "app/state/workspace.h"
 
 namespace opdiff {
 
@@ -13,7 +13,7 @@ class PaneWidget : public QWidget {
 
  public:
   // `index` is the scene's pane that it shows.
-  PaneWidget(Viewer& viewer, std::size_t index, QWidget* parent);
+  PaneWidget(Workspace& workspace, std::size_t index, QWidget* parent);
 
   // Both panes show what is hovered in either.
   void setHovered(BoxId box);
@@ -37,11 +37,13 @@ class PaneWidget : public QWidget {
   // Null if the scene has no such pane.
   const Pane* pane() const;
   const SceneBox* boxAt(QPointF pixel) const;
+  LinkId linkAt(QPointF pixel) const;
   bool isOnTriangle(const SceneBox& box, QPointF pixel) const;
   void click(QPointF pixel);
   QString toolTipOf(const SceneBox& box) const;
 
   Viewer& viewer_;
+  const Preferences& preferences_;
   std::size_t index_;
   BoxId hovered_ = kNone;
   std::optional<QPointF> pressedAt_;

@@ -9,10 +9,11 @@
 
 namespace opdiff {
 
-StatusBar::StatusBar(Document& document, Viewer& viewer, QWidget* parent) : QStatusBar(parent) {
+StatusBar::StatusBar(Workspace& workspace, QWidget* parent) : QStatusBar(parent) {
   setSizeGripEnabled(false);
-  addLegend(viewer);
-  addProgress(document, viewer);
+  Viewer& viewer = workspace.viewer;
+  addLegend(workspace);
+  addProgress(workspace);
   auto* zoom = new QLabel(this);
   zoom->setMinimumWidth(56);
   zoom->setAlignment(Qt::AlignCenter);
@@ -23,10 +24,11 @@ StatusBar::StatusBar(Document& document, Viewer& viewer, QWidget* parent) : QSta
   });
 }
 
-void StatusBar::addLegend(Viewer& viewer) {
-  const auto draw = [this, &viewer](const Rect& area, Canvas& canvas) {
+void StatusBar::addLegend(Workspace& workspace) {
+  Viewer& viewer = workspace.viewer;
+  const auto draw = [this, &workspace](const Rect& area, Canvas& canvas) {
     canvas.setOrigin({10.5, 2});
-    drawLegend(legend_, area.width - 10, themeFor(viewer.state().palette), &canvas);
+    drawLegend(legend_, area.width - 10, workspace.preferences.theme(), &canvas);
   };
   auto* legend = new DrawnWidget(static_cast<int>(kLegendLineHeight) + 3, draw, this);
   addPermanentWidget(legend, 1);
@@ -35,10 +37,14 @@ void StatusBar::addLegend(Viewer& viewer) {
     legend->update();
   };
   connect(&viewer, &Viewer::sceneChanged, this, refresh);
-  connect(&viewer, &Viewer::stateChanged, this, refresh);
+  // Listing the legend looks at every box, which is too slow for each click.
+  connect(&viewer, &Viewer::stateChanged, this, [refresh, &viewer, showedPorts = true]() mutable {
+    if (std::exchange(showedPorts, viewer.state().showsPorts) != viewer.state().showsPorts) refresh();
+  });
+  connect(&workspace.preferences, &Preferences::changed, legend, qOverload<>(&QWidget::update));
 }
 
-void StatusBar::addProgress(Document& document, Viewer& viewer) {
+void StatusBar::addProgress(Workspace& workspace) {
   auto* activity = new QLabel(this);
   auto* bar = new QProgressBar(this);
   auto* cancel = new QPushButton(tr("Cancel"), this);
@@ -52,9 +58,10 @@ void StatusBar::addProgress(Document& document, Viewer& viewer) {
     widget->hide();
   }
 
-  const std::array<const Job*, 3> jobs{&document.job(), &viewer.layoutJob(), &viewer.exportJob()};
+  const std::array<const Job*, 4> jobs{&workspace.passes.job(), &workspace.document.job(), &workspace.viewer.job(),
+                                       &workspace.exportJob};
   const auto refresh = [=] {
-    const auto* const busy = std::ranges::find_if(jobs, [](const Job* job) { return !job->activity().isEmpty(); });
+    const auto* const busy = std::ranges::find_if(jobs, &Job::isBusy);
     for (QWidget* widget : widgets) widget->setVisible(busy != jobs.end());
     if (busy == jobs.end()) return;
     activity->setText((*busy)->activity() + "…");
@@ -62,11 +69,7 @@ void StatusBar::addProgress(Document& document, Viewer& viewer) {
     bar->setValue((*busy)->percent());
   };
   for (const Job* job : jobs) connect(job, &Job::progressed, this, refresh);
-  connect(cancel, &QPushButton::clicked, this, [&document, &viewer] {
-    document.cancel();
-    viewer.cancelLayout();
-    viewer.exportJob().cancel();
-  });
+  connect(cancel, &QPushButton::clicked, this, [&workspace] { workspace.cancel(); });
 }
 
 }  // namespace opdiff

@@ -4,18 +4,18 @@
 #include <QtWidgets/QStatusBar>
 #include <vector>
 
-#include "app/state/viewer.h"
+#include "app/state/workspace.h"
 #include "render/scene/legend.h"
 
 namespace opdiff {
 
 class StatusBar : public QStatusBar {
  public:
-  StatusBar(Document& document, Viewer& viewer, QWidget* parent);
+  StatusBar(Workspace& workspace, QWidget* parent);
 
  private:
-  void addLegend(Viewer& viewer);
-  void addProgress(Document& document, Viewer& viewer);
+  void addLegend(Workspace& workspace);
+  void addProgress(Workspace& workspace);
 
   std::vector<LegendEntry> legend_;
 };

@@ -1,47 +1,115 @@
 #include "app/ui/tool_bar.h"
 
-#include <QtWidgets/QAbstractItemView>
-#include <QtWidgets/QComboBox>
+#include <QtGui/QKeyEvent>
 #include <QtWidgets/QLabel>
-#include <QtWidgets/QListView>
+#include <QtWidgets/QLineEdit>
+#include <QtWidgets/QMainWindow>
+#include <QtWidgets/QMenu>
+#include <QtWidgets/QToolButton>
 
-#include "core/base/text.h"
+#include "app/ui/text.h"
 
 namespace opdiff {
 namespace {
 
-QString textOf(const GraphEntry& entry) {
-  std::string text = entry.name + "  ·  " + counted(entry.nodes, "node");
-  if (entry.changes > 0) text += ", " + counted(entry.changes, "change");
-  return QString::fromStdString(text);
+class SearchField : public QLineEdit {
+ public:
+  SearchField(Finder& finder, QAction* action, QMainWindow* window)
+      : QLineEdit(window), finder_(finder), window_(window) {
+    setAccessibleName(tr("Search"));
+    setPlaceholderText(tr("Search name, op:, type:, attr:"));
+    setToolTip(action->toolTip());
+    setAcceptDrops(false);
+    setMinimumWidth(120);
+    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    setEnabled(false);
+    connect(action, &QAction::enabledChanged, this, &QWidget::setEnabled);
+    connect(action, &QAction::triggered, this, [this] {
+      setFocus();
+      selectAll();
+    });
+    connect(this, &QLineEdit::textEdited, &finder, &Finder::setQuery);
+    connect(&finder, &Finder::queryChanged, this, [this] {
+      if (text() != finder_.query()) setText(finder_.query());
+    });
+  }
+
+ protected:
+  bool event(QEvent* event) override {
+    // Return is also the shortcut for entering a callee.
+    const bool isReturn =
+        event->type() == QEvent::ShortcutOverride && static_cast<QKeyEvent*>(event)->key() == Qt::Key_Return;
+    if (isReturn) event->accept();
+    return isReturn || QLineEdit::event(event);
+  }
+
+  void keyPressEvent(QKeyEvent* event) override {
+    const int key = event->key();
+    if (key == Qt::Key_Down || key == Qt::Key_Up) {
+      finder_.step(key == Qt::Key_Down ? 1 : -1);
+      hasStepped_ = true;
+    } else if (key == Qt::Key_Return || key == Qt::Key_Enter || key == Qt::Key_Escape) {
+      if (key == Qt::Key_Escape) finder_.setQuery({});
+      if (key != Qt::Key_Escape && !hasStepped_) finder_.step(1);
+      hasStepped_ = false;
+      window_->centralWidget()->setFocus();
+    } else {
+      hasStepped_ = false;
+      QLineEdit::keyPressEvent(event);
+    }
+  }
+
+ private:
+  Finder& finder_;
+  QMainWindow* window_;
+  // Return then keeps the match that the arrows led to.
+  bool hasStepped_ = false;
+};
+
+QString matchText(const DiffOptions& options) {
+  constexpr std::array kModes{"auto", "names", "structure"};
+  if (options.identity) return QObject::tr("Identity check");
+  const std::size_t byHand = options.pinned.size() + options.broken.size();
+  return QObject::tr("Match: ") + kModes[static_cast<int>(options.match)] +
+         (byHand > 0 ? QString(" + %1").arg(byHand) : "");
+}
+
+QString ignoreText(const DiffOptions& options) {
+  std::size_t noise = 0;
+  std::size_t all = options.ignoredAttributes.size();
+  for (const Aspect aspect : kNoise) noise += options.ignored.contains(aspect) ? 1 : 0;
+  for (std::size_t i = 0; i < kAspectCount; ++i) all += options.ignored.contains(static_cast<Aspect>(i)) ? 1 : 0;
+  if (all == 0) return QObject::tr("Ignore: nothing");
+  if (noise < kNoise.size()) return QObject::tr("Ignore: ") + plainText(counted(all, "kind"));
+  return QObject::tr("Ignore: noise") + (all > noise ? QString(" + %1").arg(all - noise) : "");
 }
 
 }  // namespace
 
-ToolBar::ToolBar(Document& document, Viewer& viewer, const Actions& actions, QWidget* parent)
-    : QToolBar(tr("Tools"), parent) {
+ToolBar::ToolBar(Workspace& workspace, const Actions& actions, QMainWindow* window) : QToolBar(tr("Tools"), window) {
+  setObjectName("tools");
   setMovable(false);
-  toggleViewAction()->setVisible(false);
-  addButton(actions.open, tr("Open…"));
-  addButton(actions.exportPicture, tr("Export…"));
-  addButton(actions.swapSides, tr("Swap"));
+  addButton(actions["open"], tr("Open…"));
+  addButton(actions["export"], tr("Export…"));
   addSeparator();
-  addButton(actions.showChanges, tr("Changes"));
-  addButton(actions.showAll, tr("All"));
-  addButton(actions.fit, tr("Fit"));
+  addButton(actions["side-by-side"], tr("Side by side"));
+  addButton(actions["overlay"], tr("Overlay"));
   addSeparator();
-  addButton(actions.previousChange, "↑");
-  addButton(actions.nextChange, "↓");
-  addChangeCounter(viewer);
-  addButton(actions.back, "←");
-  addGraphChooser(document, viewer);
+  addButton(actions["changes"], tr("Changes"));
+  addButton(actions["all"], tr("All"));
   addSeparator();
-  addButton(actions.controlEdges, tr("Control edges"));
-  addButton(actions.ports, tr("Ports"));
-  addButton(actions.identity, tr("Identity check"));
+  addButton(actions["control-edges"], tr("Control edges"));
+  addButton(actions["ports"], tr("Ports"));
+  addSeparator();
+  addButton(actions["previous-change"], "↑");
+  addButton(actions["next-change"], "↓");
+  addChangeCounter(workspace.viewer);
+  addDiffButtons(workspace.document, actions);
+  addSeparator();
+  addWidget(new SearchField(workspace.finder, actions["search"], window));
   // A single graph has no changes, and the same view folds it by scope.
-  connect(&document, &Document::changed, this, [&document, changes = actions.showChanges] {
-    changes->setIconText(document.contents().subject.diff ? tr("Changes") : tr("Folded"));
+  connect(&workspace.document, &Document::changed, this, [&workspace, changes = actions["changes"]] {
+    changes->setIconText(workspace.viewer.subject().diff ? tr("Changes") : tr("Folded"));
   });
 }
 
@@ -51,54 +119,40 @@ void ToolBar::addButton(QAction* action, const QString& text) {
   widgetForAction(action)->setAccessibleName(action->text());
 }
 
+QToolButton* ToolBar::addMenuButton(QMenu* menu) {
+  auto* button = new QToolButton(this);
+  button->setAccessibleName(menu->title());
+  button->setPopupMode(QToolButton::InstantPopup);
+  button->setMenu(menu);
+  addWidget(button);
+  return button;
+}
+
 void ToolBar::addChangeCounter(Viewer& viewer) {
   auto* counter = new QLabel(this);
   counter->setObjectName("changeCounter");
-  counter->setMinimumWidth(130);
+  counter->setMinimumWidth(110);
   addWidget(counter);
   connect(&viewer, &Viewer::stateChanged, counter, [counter, &viewer] {
     const auto total = std::ssize(viewer.contents().changes);
     const std::optional<std::size_t> index = viewer.changeIndex();
-    const std::string text =
-        index ? "change " + withCommas(*index + 1) + " of " + withCommas(total) : counted(total, "change");
-    counter->setText(viewer.contents().subject.diff ? QString::fromStdString(text) : QString());
+    const std::string text = index ? withCommas(*index + 1) + " of " + withCommas(total) : counted(total, "change");
+    counter->setText(viewer.subject().diff ? plainText(text) : QString());
   });
 }
 
-void ToolBar::addGraphChooser(Document& document, Viewer& viewer) {
-  auto* chooser = new QComboBox(this);
-  chooser->setAccessibleName(tr("Graph"));
-  chooser->setPlaceholderText(tr("Graph"));
-  chooser->setFocusPolicy(Qt::TabFocus);
-  chooser->setMaxVisibleItems(24);
-  // An optimised module has thousands of graphs, too many to measure.
-  chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
-  chooser->setMinimumContentsLength(16);
-  chooser->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
-  auto* list = new QListView(chooser);
-  list->setUniformItemSizes(true);
-  list->setMinimumWidth(480);
-  list->setTextElideMode(Qt::ElideMiddle);
-  chooser->setView(list);
-  chooser->setEnabled(false);
-  addWidget(chooser);
-
-  const auto follow = [chooser, &viewer] {
-    const std::vector<GraphEntry>& graphs = viewer.contents().graphs;
-    const auto found = std::ranges::find(graphs, viewer.state().view.graphs, &GraphEntry::graphs);
-    chooser->setCurrentIndex(found == graphs.end() ? -1 : static_cast<int>(found - graphs.begin()));
+void ToolBar::addDiffButtons(Document& document, const Actions& actions) {
+  QToolButton* match = addMenuButton(actions.menu("match"));
+  QToolButton* ignore = addMenuButton(actions.menu("ignore"));
+  const auto refresh = [&document, match, ignore] {
+    const bool isOpen = !document.contents().subject.isEmpty();
+    match->setText(matchText(document.options()));
+    match->setEnabled(isOpen);
+    ignore->setText(ignoreText(document.options()));
+    ignore->setEnabled(isOpen && !document.options().identity);
   };
-  connect(&viewer, &Viewer::stateChanged, chooser, follow);
-  connect(&document, &Document::changed, chooser, [chooser, follow, &document] {
-    QStringList texts;
-    for (const GraphEntry& entry : document.contents().graphs) texts << textOf(entry);
-    chooser->clear();
-    chooser->addItems(texts);
-    chooser->setEnabled(true);
-    follow();
-  });
-  connect(chooser, &QComboBox::activated, &viewer,
-          [&viewer](int index) { viewer.showGraphs(viewer.contents().graphs[index].graphs); });
+  connect(&document, &Document::changed, this, refresh);
+  refresh();
 }
 
 }  // namespace opdiff

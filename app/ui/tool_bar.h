@@ -1,20 +1,25 @@
-// The commonest actions as buttons, the place among the changes, and the chooser of the graph.
+// The commonest actions as buttons, the place among the changes, and the search field.
 #pragma once
 
 #include <QtWidgets/QToolBar>
 
-#include "app/ui/actions.h"
+#include "app/ui/menus/actions.h"
+
+class QMainWindow;
+class QToolButton;
 
 namespace opdiff {
 
 class ToolBar : public QToolBar {
  public:
-  ToolBar(Document& document, Viewer& viewer, const Actions& actions, QWidget* parent);
+  // The search field hands the keys back to `window`'s central widget.
+  ToolBar(Workspace& workspace, const Actions& actions, QMainWindow* window);
 
  private:
   void addButton(QAction* action, const QString& text);
+  QToolButton* addMenuButton(QMenu* menu);
   void addChangeCounter(Viewer& viewer);
-  void addGraphChooser(Document& document, Viewer& viewer);
+  void addDiffButtons(Document& document, const Actions& actions);
 };
 
 }  // namespace opdiff

@@ -15,24 +15,41 @@ WelcomePage::WelcomePage(const Actions& actions, QWidget* parent) : QWidget(pare
     label->setObjectName(name);
     label->setAlignment(Qt::AlignCenter);
     layout->addWidget(label);
+    return label;
   };
   const auto addButton = [&](const char* name, QAction* action) {
     auto* button = new QPushButton(action->text(), this);
     button->setObjectName(name);
     button->setCursor(Qt::PointingHandCursor);
     connect(button, &QPushButton::clicked, action, &QAction::trigger);
+    const auto follow = [button, action] {
+      button->setText(action->text());
+      button->setAccessibleName(action->text());
+      button->setToolTip(action->toolTip());
+      button->setVisible(action->isVisible());
+    };
+    connect(action, &QAction::changed, button, follow);
+    follow();
     layout->addWidget(button, 0, Qt::AlignHCenter);
   };
 
   layout->addStretch(2);
-  addLabel("headline", tr("Drop two graphs here to see what changed"));
-  addLabel("hint", tr("TensorFlow, XLA HLO or StableHLO, as text or binary, straight from a dump folder.\nOne file "
-                      "shows one graph."));
+  addLabel("headline", tr("Drop two graphs or a dump folder here"));
+  addLabel("hint", tr("TensorFlow, XLA HLO or StableHLO, as text or binary. One file shows one graph, and two folders\n"
+                      "show where two runs part. A graph can be pasted too."));
   layout->addSpacing(14);
-  addButton("primary", actions.open);
-  layout->addSpacing(34);
-  addLabel("hint", tr("Or try a sample"));
-  for (QAction* sample : actions.samples) addButton("link", sample);
+  addButton("primary", actions["open"]);
+  addButton("link", actions["open-folder"]);
+  layout->addSpacing(24);
+  const QList<QAction*> recent = actions.startingWith("recent-").first(4);
+  QLabel* recentTitle = addLabel("hint", tr("Recent"));
+  connect(recent.front(), &QAction::visibleChanged, recentTitle,
+          [=] { recentTitle->setVisible(recent.front()->isVisible()); });
+  recentTitle->setVisible(recent.front()->isVisible());
+  for (QAction* entry : recent) addButton("link", entry);
+  layout->addSpacing(14);
+  addLabel("hint", tr("Samples"));
+  for (QAction* sample : actions.startingWith("sample-")) addButton("link", sample);
   layout->addStretch(3);
 }
 

@@ -3,7 +3,7 @@
 
 #include <QtWidgets/QWidget>
 
-#include "app/ui/actions.h"
+#include "app/ui/menus/actions.h"
 
 namespace opdiff {
 

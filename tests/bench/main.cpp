@@ -9,6 +9,7 @@
 
 #include "app/cli/command_line.h"
 #include "app/cli/console.h"
+#include "app/ui/appearance.h"
 #include "app/ui/main_window.h"
 #include "core/base/status.h"
 #include "tests/bench/frames.h"
@@ -19,15 +20,15 @@ namespace {
 
 constexpr QSize kWindowSize{1600, 1000};
 
-absl::Status awaitScene(Document& document, Viewer& viewer) {
+absl::Status awaitScene(Workspace& workspace) {
+  Viewer& viewer = workspace.viewer;
   QEventLoop loop;
   absl::Status status;
-  const auto fail = [&](const QString& message) {
-    status = absl::InvalidArgumentError(message.toStdString());
+  QObject::connect(&workspace.messages, &Messages::posted, &loop, [&](const Message& message) {
+    if (message.tone != Message::Tone::kError) return;
+    status = absl::InvalidArgumentError(message.text.toStdString());
     loop.quit();
-  };
-  QObject::connect(&document, &Document::failed, &loop, fail);
-  QObject::connect(&viewer, &Viewer::failed, &loop, fail);
+  });
   QObject::connect(&viewer, &Viewer::sceneChanged, &loop, &QEventLoop::quit);
   while (status.ok() && !viewer.isCurrent()) loop.exec();
   // The stand-in for Graphviz is faster and plainer, so its figures would mislead.
@@ -70,15 +71,15 @@ int runProgram(int argc, char** argv) {
   qputenv("QT_QPA_PLATFORM", "offscreen");
   int count = 1;
   const QApplication application(count, argv);
-  applyAppearance();
-  Document document;
-  Viewer viewer(document);
-  MainWindow window(document, viewer);
+  Preferences preferences({});
+  followAppearance(preferences);
+  Workspace workspace(preferences);
+  workspace.openRequest(request->picture);
+  MainWindow window(workspace);
   window.resize(kWindowSize);
-  viewer.openRequest(request->picture);
   window.show();
-  absl::Status status = awaitScene(document, viewer);
-  if (status.ok()) status = modes.at(argv[1])(window, viewer);
+  absl::Status status = awaitScene(workspace);
+  if (status.ok()) status = modes.at(argv[1])(window, workspace.viewer);
   std::cout.flush();
   // The process is timed from outside, and closing the window is no part of showing a picture.
   std::_Exit(status.ok() ? kExitOk : reportError(status));

@@ -1,0 +1,76 @@
+#include "app/state/blame.h"
+
+namespace opdiff {
+
+Blame::Blame(Passes& passes, Viewer& viewer) : passes_(passes), viewer_(viewer) {
+  connect(&viewer, &Viewer::stateChanged, this, &Blame::follow);
+  connect(&passes, &Passes::changed, this, &Blame::follow);
+  connect(&job_, &Job::progressed, this, &Blame::changed);
+}
+
+bool Blame::covers(std::size_t step, NodeRef ref) const {
+  const auto after = std::ranges::upper_bound(history_->events, step, {}, &NodeEvent::step);
+  const Node& node = viewer_.subject().node(ref);
+  // A fusion's original ops are those of one step.
+  return after != history_->events.begin() && history_->originalOps.empty() && node.opClass != OpClass::kFusion &&
+         after[-1].node != kNone && node.name == after[-1].name && node.op == after[-1].op &&
+         viewer_.subject().module(ref.side).graph(node.graph).name == after[-1].graph;
+}
+
+void Blame::follow() {
+  const std::optional<NodeRef> node = viewer_.state().selection.node;
+  const std::optional<Passes::Whereabouts> where = node ? passes_.whereaboutsOf(node->side) : std::nullopt;
+  if (!where) {
+    // While the next step loads, the history stays: it is most likely still the right one.
+    const bool isOfOpenList = passes_.isOpen() && passes_.list().pair.timelines[run_] == timeline_;
+    if (!asked_ || (node && isOfOpenList)) return;
+    asked_.reset();
+    history_.reset();
+    return job_.cancel();
+  }
+  const Timeline& timeline = passes_.list().pair.timelines[where->run];
+  DiffOptions options = viewer_.contents().options;
+  options.pinned = options.broken = {};
+  const std::pair asked(where->step, node->node);
+  if (timeline == timeline_ && options == options_ && (asked_ == asked || (history_ && covers(where->step, *node)))) {
+    return;
+  }
+  timeline_ = timeline;
+  options_ = options;
+  run_ = where->run;
+  asked_ = asked;
+  history_.reset();
+  const QString activity = tr("Tracing");
+  const auto work = [job = &job_, activity, timeline, options, asked](const std::stop_token& stop) {
+    int reported = -1;
+    const Progress progress = [&](std::size_t done, std::size_t total) {
+      const auto percent = static_cast<int>(10 * done / std::max<std::size_t>(1, total)) * 10;
+      if (std::exchange(reported, percent) != percent) job->report(stop, activity, percent);
+    };
+    return historyOf(timeline, asked.first, asked.second, options, progress, stop);
+  };
+  job_.start(activity, work, [this](absl::StatusOr<NodeHistory> history) {
+    if (history.ok()) history_ = *std::move(history);
+    Q_EMIT changed();
+  });
+}
+
+std::vector<std::size_t> Blame::touchedRows() const {
+  std::vector<std::size_t> rows;
+  if (!history_ || !passes_.isOpen()) return rows;
+  for (const NodeEvent& event : history_->events) rows.push_back(passes_.list().rowOf(run_, event.step));
+  return rows;
+}
+
+void Blame::goTo(const NodeEvent& event) {
+  if (event.node != kNone) return passes_.goTo(passes_.listIndex(), {run_, event.step}, event.node);
+  const PassList& list = passes_.list();
+  if (!list.hasTwoRuns() && list.stepsOf(event.step, {})[kBefore] == event.previousStep) {
+    return passes_.goToRemoved(event.step, event.previousNode);
+  }
+  passes_.goTo(passes_.listIndex(), {run_, event.previousStep}, event.previousNode);
+}
+
+void Blame::goTo(const OriginalOp& op) { passes_.goTo(passes_.listIndex(), {run_, op.step}, op.node); }
+
+}  // namespace opdiff

@@ -1,0 +1,48 @@
+// The history of the selected node along the passes of the open dump, worked out in the background.
+#pragma once
+
+#include "app/state/passes.h"
+#include "app/state/viewer.h"
+#include "core/dump/history.h"
+
+namespace opdiff {
+
+class Blame : public QObject {
+  Q_OBJECT
+
+ public:
+  // Both must outlive it.
+  Blame(Passes& passes, Viewer& viewer);
+
+  // Absent if no node of a dump is selected, and while it is being traced.
+  const std::optional<NodeHistory>& history() const { return history_; }
+  // The timeline whose steps the history counts.
+  const Timeline& timeline() const { return timeline_; }
+  const Job& job() const { return job_; }
+  // The rows of the open list at which something happened to the node.
+  std::vector<std::size_t> touchedRows() const;
+
+  // Shows that pass with the node selected.
+  void goTo(const NodeEvent& event);
+  void goTo(const OriginalOp& op);
+
+ Q_SIGNALS:
+  void changed();
+
+ private:
+  void follow();
+  // Whether the history at hand is that of this node, as it is at `step`.
+  bool covers(std::size_t step, NodeRef node) const;
+
+  Passes& passes_;
+  Viewer& viewer_;
+  Timeline timeline_;
+  DiffOptions options_;
+  Side run_ = kAfter;
+  // The step and node that were last asked about.
+  std::optional<std::pair<std::size_t, NodeId>> asked_;
+  std::optional<NodeHistory> history_;
+  Job job_;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,119 @@
+#include "app/state/command_text.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/match.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
+
+#include <algorithm>
+
+namespace opdiff {
+namespace {
+
+class Arguments {
+ public:
+  std::vector<std::string> words;
+
+  // A value that starts with a dash would pass for a flag.
+  void add(const std::string& flag, std::string_view value) {
+    if (value.starts_with('-')) return words.push_back(flag + "=" + std::string(value));
+    words.insert(words.end(), {flag, std::string(value)});
+  }
+  template <typename Enum>
+  void addUnlessFirst(const std::string& flag, Enum value, std::span<const char* const> names) {
+    if (value != Enum{}) add(flag, names[static_cast<std::size_t>(value)]);
+  }
+};
+
+void addDiffOptions(const DiffOptions& options, Arguments& arguments) {
+  if (options.identity) {
+    arguments.words.emplace_back("--identity");
+    return;
+  }
+  arguments.addUnlessFirst("--match", options.match, std::array{"auto", "names", "structure"});
+  for (std::size_t i = 0; i < kAspectCount; ++i) {
+    const auto aspect = static_cast<Aspect>(i);
+    const bool isIgnored = options.ignored.contains(aspect);
+    if (isIgnored != AspectSet::noise().contains(aspect))
+      arguments.add(isIgnored ? "--ignore" : "--keep", nameOf(aspect));
+  }
+  for (const std::string& pattern : options.ignoredAttributes) arguments.add("--ignore", "attr=" + pattern);
+  for (const auto& [before, after] : options.pinned) arguments.add("--pair", absl::StrFormat("%s=%s", before, after));
+  for (const auto& [before, after] : options.broken) arguments.add("--unpair", absl::StrFormat("%s=%s", before, after));
+}
+
+void addView(const Subject& subject, const ViewState& state, Arguments& arguments) {
+  const ViewOptions& view = state.view;
+  const auto addNode = [&](const char* flag, NodeRef node) {
+    const std::string name = subject.node(node).name.str();
+    const absl::StatusOr<NodeRef> found = subject.findNode(name, view.graphs);
+    const bool isClear = found.ok() && subject.pairOf(*found) == subject.pairOf(node);
+    arguments.add(flag, isClear || node.side == kAfter ? name : std::string(kBeforePrefix) + name);
+  };
+  const bool selectsInCallee =
+      state.selection.node && subject.node(*state.selection.node).graph != view.graphs[state.selection.node->side];
+  if (sidesOf(view.graphs) != 0 && (view.graphs != subject.entries() || selectsInCallee)) {
+    const Side side = latestSide(sidesOf(view.graphs));
+    const std::string prefix(side == kBefore && subject.isPair() ? kBeforePrefix : "");
+    arguments.add("--graph", prefix + subject.module(side).graph(view.graphs[side]).name.str());
+  }
+  arguments.addUnlessFirst("--view", view.coverage, kCoverageWords);
+  if (view.focus) addNode("--focus", *view.focus);
+  if (view.pathEnd) {
+    addNode("--path-to", *view.pathEnd);
+  } else if (view.focus) {
+    if (view.radius != kUsualRadius) arguments.add("--radius", std::to_string(view.radius));
+    arguments.addUnlessFirst("--reach", view.reach, kReachWords);
+  }
+  if (state.selection.node && state.selection.node != view.focus) addNode("--select", *state.selection.node);
+  for (const std::string& op : view.hiddenOps) arguments.add("--hide", op);
+  for (const BoxKey key : view.opened) arguments.add("--open", absl::StrFormat("%x", key));
+  for (const BoxKey key : view.closed) arguments.add("--close", absl::StrFormat("%x", key));
+  arguments.addUnlessFirst("--layout", state.arrangement, kArrangementWords);
+  if (!view.controlEdges) arguments.words.emplace_back("--no-control-edges");
+  if (!state.showsPorts) arguments.words.emplace_back("--no-ports");
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<std::string>> argumentsFor(const Contents& contents, const ViewState& state,
+                                                      Palette palette) {
+  Arguments arguments;
+  for (const Input& input : contents.inputs) {
+    if (!input.source) continue;
+    if (input.source->path().empty()) {
+      return absl::FailedPreconditionError(input.source->name() +
+                                           " is not a file of its own, so no command can name it.");
+    }
+    std::error_code ignored;
+    arguments.words.push_back(std::filesystem::absolute(input.source->path(), ignored).lexically_normal().string());
+  }
+  for (const Side side : kSides) {
+    const std::string& pick = contents.inputs[side].pick;
+    if (!pick.empty()) arguments.add(side == kBefore ? "--before-module" : "--after-module", pick);
+  }
+  addDiffOptions(contents.options, arguments);
+  addView(contents.subject, state, arguments);
+  arguments.addUnlessFirst("--palette", palette, kPaletteWords);
+  return arguments.words;
+}
+
+std::string shellText(const std::vector<std::string>& words) {
+  const auto isPlain = [](char c) { return absl::ascii_isalnum(c) || absl::StrContains("_-./:=+,@%", c); };
+  std::string text;
+  for (const std::string& word : words) {
+    if (!text.empty()) text += ' ';
+    const bool needsQuotes = word.empty() || !std::ranges::all_of(word, isPlain);
+    text += needsQuotes ? "'" + absl::StrReplaceAll(word, {{"'", "'\\''"}}) + "'" : word;
+  }
+  return text;
+}
+
+std::string pairName(const Subject& subject, NodeRef ref) {
+  const Module& module = subject.module(ref.side);
+  const Node& node = subject.node(ref);
+  const bool isUnique = std::ranges::count(module.nodes(), node.name, &Node::name) == 1;
+  return isUnique ? node.name.str() : module.graph(node.graph).name.str() + ":" + node.name.str();
+}
+
+}  // namespace opdiff

@@ -1,0 +1,82 @@
+#include "app/state/contents.h"
+
+#include <future>
+
+#include "app/state/picture_request.h"
+#include "core/base/status.h"
+#include "core/view/module_choice.h"
+
+namespace opdiff {
+namespace {
+
+absl::Status readInput(Input& input, const std::stop_token& stop) {
+  if (!input.source || input.module) return absl::OkStatus();
+  if (!input.file) {
+    input.stamp = stampOf(*input.source);
+    OPDIFF_ASSIGN_OR_RETURN(input.file, input.source->read(stop));
+  }
+  OPDIFF_ASSIGN_OR_RETURN(input.module, pickModule(input.source->name(), input.file, input.pick));
+  return absl::OkStatus();
+}
+
+absl::Status readBoth(Contents& contents, const std::stop_token& stop) {
+  auto after = std::async(std::launch::async, [&] { return readInput(contents.inputs[kAfter], stop); });
+  OPDIFF_RETURN_IF_ERROR(readInput(contents.inputs[kBefore], stop));
+  OPDIFF_RETURN_IF_ERROR(after.get());
+  Sided<std::string> names;
+  for (const Side side : kSides) {
+    const Input& input = contents.inputs[side];
+    if (!input.source) continue;
+    contents.subject.modules[side] = input.module;
+    names[side] = input.source->name();
+    contents.warnings.insert(contents.warnings.end(), input.file->warnings().begin(), input.file->warnings().end());
+  }
+  contents.subject.names = captionNames(names);
+  return absl::OkStatus();
+}
+
+void compareSides(Contents& contents, const std::stop_token& stop) {
+  DiffOptions& options = contents.options;
+  absl::StatusOr<std::shared_ptr<const Diff>> diff = diffModules(contents.subject.modules, options, stop);
+  if (absl::IsInvalidArgument(diff.status()) && !(options.pinned.empty() && options.broken.empty())) {
+    // The pairs may name nodes that the files no longer have.
+    DiffOptions unpinned = options;
+    unpinned.pinned = unpinned.broken = {};
+    const std::string why = messageOf(diff.status());
+    diff = diffModules(contents.subject.modules, unpinned, stop);
+    if (diff.ok()) contents.warnings.insert(contents.warnings.begin(), "The pairs set by hand were dropped: " + why);
+    if (diff.ok()) options = std::move(unpinned);
+  }
+  if (diff.ok()) {
+    contents.subject.diff = *diff;
+  } else {
+    contents.warnings.insert(contents.warnings.begin(), "Shown without colours: " + messageOf(diff.status()));
+  }
+}
+
+}  // namespace
+
+absl::Status loadContents(Contents& contents, const std::function<void()>& onComparing, const std::stop_token& stop) {
+  OPDIFF_RETURN_IF_ERROR(readBoth(contents, stop));
+  const Subject& subject = contents.subject;
+  if (subject.isPair()) {
+    onComparing();
+    compareSides(contents, stop);
+  }
+  if (stop.stop_requested()) return absl::CancelledError("loading was cancelled");
+  auto changes = std::async(std::launch::async, [&] { return listChanges(subject); });
+  contents.graphs = listGraphs(subject);
+  contents.patches = indexPatches(subject);
+  contents.totals = totalsOf(subject.module(kBefore), subject.module(subject.isPair() ? kAfter : kBefore));
+  contents.changes = changes.get();
+  return absl::OkStatus();
+}
+
+bool seemsHalfWritten(const Module& old, const Module& now) {
+  if (now.warnings().size() > old.warnings().size()) return true;
+  // Some formats have no end mark, so a file that is cut between two nodes reads well.
+  const auto [inOld, inNew] = std::ranges::mismatch(old.nodes(), now.nodes(), {}, &Node::name, &Node::name);
+  return inNew == now.nodes().end() && inOld != old.nodes().end();
+}
+
+}  // namespace opdiff

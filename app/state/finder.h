@@ -1,0 +1,67 @@
+// The search: its query, what it finds in the open graphs and, more slowly, in every step of the open dump.
+#pragma once
+
+#include "app/state/passes.h"
+#include "app/state/viewer.h"
+#include "core/dump/name_search.h"
+
+namespace opdiff {
+
+class Finder : public QObject {
+  Q_OBJECT
+
+ public:
+  struct DumpHit {
+    NameHit hit;
+    // The list's id, and its run.
+    std::string list;
+    Side run = kAfter;
+    // The first that has the name.
+    Step step;
+    // "jit_step: copy-insertion … fusion"
+    std::string whereabouts;
+  };
+
+  // All must outlive it.
+  Finder(Document& document, Viewer& viewer, Passes& passes);
+
+  // See core/view/search.h.
+  const QString& query() const { return query_; }
+  void setQuery(const QString& query);
+  bool isSearching() const { return job_.isBusy(); }
+  bool isSearchingDump() const { return dumpDelay_.isActive() || dumpJob_.isBusy(); }
+  // What is wrong with the query, if anything is.
+  const QString& problem() const { return problem_; }
+  // Of the document's contents.
+  const std::vector<NodeRef>& nodes() const { return nodes_; }
+  const std::vector<DumpHit>& dumpHits() const { return dumpHits_; }
+
+  // Goes to the node after (+1) or before (-1) the selected one, once the search is done. With no nodes, to the first
+  // hit in the dump.
+  void step(int step);
+  // Shows the first step that has the name.
+  void goTo(const DumpHit& hit);
+
+ Q_SIGNALS:
+  void queryChanged();
+  void found();
+
+ private:
+  void search();
+  void searchDump();
+
+  Viewer& viewer_;
+  Passes& passes_;
+  QString query_;
+  QString problem_;
+  std::vector<NodeRef> nodes_;
+  std::vector<DumpHit> dumpHits_;
+  Passes::Runs searchedRuns_;
+  int waitingStep_ = 0;
+  // Reading every step is too dear to start at each keystroke.
+  QTimer dumpDelay_;
+  Job job_;
+  Job dumpJob_;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,51 @@
+// Where one side's graph comes from: a file, the clipboard or a step of a dump. Safe to use on any thread.
+#pragma once
+
+#include <absl/status/statusor.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+
+#include "core/graph/module.h"
+
+namespace opdiff {
+
+class StepCache;
+struct Step;
+
+class GraphSource {
+ public:
+  virtual ~GraphSource() = default;
+
+  // A path, or words such as "clipboard".
+  virtual std::string name() const = 0;
+  // The file that holds just this graph and can be read again. Empty if there is none.
+  virtual std::filesystem::path path() const { return {}; }
+  virtual bool isStep() const { return false; }
+  virtual absl::StatusOr<std::shared_ptr<const Module>> read(const std::stop_token& stop) const = 0;
+  // Nothing for a binary file.
+  virtual absl::StatusOr<std::optional<std::string>> text(const std::stop_token& stop) const = 0;
+};
+
+// A file, a pipe, "-" or a bundled sample's ":/..." path.
+std::shared_ptr<const GraphSource> sourceOfPath(const std::filesystem::path& path);
+std::shared_ptr<const GraphSource> sourceOfBytes(std::string name, std::string bytes);
+// `name` is the step's file with whatever tells its run from the other.
+std::shared_ptr<const GraphSource> sourceOfStep(std::string name, Step step, std::shared_ptr<StepCache> cache);
+
+// Changes whenever a file is rewritten.
+struct FileStamp {
+  std::uintmax_t size = 0;
+  std::filesystem::file_time_type time;
+
+  friend bool operator==(const FileStamp&, const FileStamp&) = default;
+};
+
+// Nothing if the source has no file, or the file is gone.
+std::optional<FileStamp> stampOf(const GraphSource& source);
+
+}  // namespace opdiff

@@ -1,0 +1,271 @@
+#include "app/state/passes.h"
+
+#include "core/base/status.h"
+#include "core/dump/step_reader.h"
+#include "core/dump/summaries.h"
+
+namespace opdiff {
+namespace {
+
+// Pairs set by hand belong to one step.
+DiffOptions forEveryStep(DiffOptions options) {
+  options.pinned = options.broken = {};
+  return options;
+}
+
+absl::StatusOr<std::optional<Divergence>> readFigures(const PassList& list, const DiffOptions& options,
+                                                      const std::function<void(PassFigures)>& add,
+                                                      const std::stop_token& stop) {
+  if (list.hasTwoRuns()) {
+    const auto addRow = [&](RowComparison row) {
+      add({messageOf(row.error), row.difference ? row.difference->nodes[kAfter] : 0, kNoStep, row.difference});
+    };
+    return compareRuns(list.pair, options, addRow, stop);
+  }
+  const auto addStep = [&](StepSummary step) {
+    add({messageOf(step.error), step.nodes, step.previous, step.difference});
+  };
+  OPDIFF_RETURN_IF_ERROR(summariseSteps(list.timeline(), options, list.figures.size(), addStep, stop));
+  return std::nullopt;
+}
+
+}  // namespace
+
+Passes::Passes(Document& document, Messages& messages)
+    : document_(document), messages_(messages), cache_(std::make_shared<StepCache>()) {
+  pollTimer_.setInterval(std::chrono::seconds(1));
+  connect(&pollTimer_, &QTimer::timeout, this, &Passes::poll);
+  connect(&document, &Document::changed, this, &Passes::followOptions);
+}
+
+absl::StatusOr<Passes::Listed> Passes::listAll(std::vector<Dump> dumps, const std::stop_token& stop) {
+  Listed listed{std::move(dumps)};
+  if (listed.dumps.size() == 2) {
+    OPDIFF_ASSIGN_OR_RETURN(RunPairing pairing, pairRuns(listed.dumps[kBefore], listed.dumps[kAfter], stop));
+    listed.lists = listTwoRuns(std::move(pairing));
+  } else {
+    for (const Timeline& timeline : listed.dumps.front().timelines) listed.lists.push_back(listOneRun(timeline));
+  }
+  return listed;
+}
+
+void Passes::open(const Runs& runs) {
+  const auto work = [runs](const std::stop_token& stop) -> absl::StatusOr<Listed> {
+    std::vector<Dump> dumps(runs.size());
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+      OPDIFF_ASSIGN_OR_RETURN(dumps[run], openDump(runs[run], stop));
+    }
+    return listAll(std::move(dumps), stop);
+  };
+  document_.cancel();
+  listJob_.start(tr("Listing"), work, [this, runs](absl::StatusOr<Listed> listed) {
+    if (!listed.ok()) return messages_.fail(listed.status());
+    const auto empty = std::ranges::find_if(listed->dumps, [](const Dump& dump) { return dump.timelines.empty(); });
+    if (empty != listed->dumps.end()) messages_.fail(emptyDumpError(*empty));
+    // In an empty window, an empty folder is watched: the compiler may be about to write.
+    if (empty != listed->dumps.end() && !document_.contents().subject.isEmpty()) return;
+    close();
+    runs_ = runs;
+    adoptGrowth(*std::move(listed));
+    pollTimer_.start();
+  });
+}
+
+void Passes::close() {
+  pollTimer_.stop();
+  for (Job* job : {&listJob_, &pollJob_, &figuresJob_}) job->cancel();
+  runs_.clear();
+  dumps_.clear();
+  lists_.clear();
+  sources_ = {};
+  isListChosen_ = false;
+  cache_ = std::make_shared<StepCache>();
+  Q_EMIT changed();
+}
+
+void Passes::holdStill() {
+  listJob_.cancel();
+  pollJob_.cancel();
+  isRowChosen_ = true;
+}
+
+void Passes::poll() {
+  if (pollJob_.isBusy() || document_.job().isBusy() || !followsFiles_) return;
+  const auto work = [old = dumps_](const std::stop_token& stop) -> absl::StatusOr<Listed> {
+    std::vector<Dump> dumps(old.size());
+    for (std::size_t run = 0; run < old.size(); ++run) {
+      OPDIFF_ASSIGN_OR_RETURN(dumps[run], relistDump(old[run], stop));
+    }
+    if (std::ranges::equal(dumps, old, {}, &Dump::timelines, &Dump::timelines)) return Listed{std::move(dumps)};
+    return listAll(std::move(dumps), stop);
+  };
+  pollJob_.start(tr("Listing"), work, [this](absl::StatusOr<Listed> listed) {
+    // A folder that is gone or emptied leaves the last listing in place.
+    if (listed.ok()) adoptGrowth(*std::move(listed));
+  });
+}
+
+void Passes::adoptGrowth(Listed listed) {
+  dumps_ = std::move(listed.dumps);
+  if (listed.lists.empty()) return;
+  const std::vector<PassList> old = std::exchange(lists_, std::move(listed.lists));
+  for (PassList& now : lists_) {
+    if (const auto found = std::ranges::find(old, now.id(), &PassList::id); found != old.end())
+      keepFigures(*found, now);
+  }
+
+  const auto same = old.empty() ? lists_.end() : std::ranges::find(lists_, old[list_].id(), &PassList::id);
+  if (same == lists_.end() || (!isListChosen_ && !isRowChosen_ && same != lists_.begin())) return startList(0);
+  const PassList& was = old[std::exchange(list_, same - lists_.begin())];
+  const std::size_t row = list().rowOfFile(was.pair.stepOf(row_).file);
+  const bool isRewritten = row == kNoStep || list().pair.stepOf(row) != was.pair.stepOf(row_);
+  row_ = row != kNoStep ? row : std::min(row_, list().size() - 1);
+  if (base_) base_ = list().rowOfFile(was.pair.stepOf(*base_).file);
+  if (base_ == kNoStep) base_.reset();
+  if (was.pair.timelines != list().pair.timelines) summarise();
+  const Sided<std::size_t> steps = list().stepsOf(row_, base_);
+  const bool hasMoved = steps[kBefore] != whereabouts_[kBefore].step || steps[kAfter] != whereabouts_[kAfter].step;
+  isRewritten || hasMoved ? show(Place::kKept) : Q_EMIT changed();
+}
+
+void Passes::startList(std::size_t index) {
+  list_ = index;
+  base_.reset();
+  isRowChosen_ = false;
+  options_ = forEveryStep(document_.options());
+  row_ = 0;
+  if (list().divergence) {
+    row_ = list().divergence->row;
+  } else if (list().hasTwoRuns()) {
+    row_ = std::ranges::find_if(list().pair.rows, &AlignedStep::isShared) - list().pair.rows.begin();
+    row_ %= list().size();
+  } else {
+    const auto isChange = [](const PassFigures& row) { return row.difference && row.difference->isDifferent(); };
+    const auto found = std::ranges::find_if(list().figures, isChange);
+    if (found != list().figures.end()) row_ = found - list().figures.begin();
+  }
+  summarise();
+  show(Place::kFresh);
+}
+
+void Passes::chooseList(std::size_t index) {
+  if (index == list_) return;
+  startList(index);
+
+  isListChosen_ = true;
+}
+
+void Passes::chooseRow(std::size_t row) {
+  isRowChosen_ = true;
+  if (std::exchange(row_, row) != row || !whereaboutsOf(kBefore)) show(Place::kKept);
+}
+
+void Passes::goTo(std::size_t list, Whereabouts where, NodeId node) {
+  const bool isSameList = list == list_;
+  chooseList(list);
+  isRowChosen_ = true;
+  base_.reset();
+  row_ = this->list().rowOf(where.run, where.step);
+  const bool isAlone = this->list().stepsOf(row_, base_)[kAfter] == kNoStep;
+  show(isSameList ? Place::kKept : Place::kFresh, NodeRef{isAlone ? kBefore : where.run, node});
+}
+
+void Passes::goToRemoved(std::size_t row, NodeId node) {
+  isRowChosen_ = true;
+  base_.reset();
+  row_ = row;
+  show(Place::kKept, NodeRef{kBefore, node});
+}
+
+void Passes::setBase(std::optional<std::size_t> row) {
+  isRowChosen_ = true;
+  base_ = row;
+  show(Place::kKept);
+}
+
+std::size_t Passes::neighbour(int step) const {
+  if (!isOpen()) return kNoStep;
+  const auto isPassedOver = [&](std::size_t row) {
+    const bool isDamaged = row < list().figures.size() && !list().figures[row].error.empty();
+    return isDamaged || (!showsQuietRows_ && list().isQuiet(row));
+  };
+  std::size_t row = row_ + step;
+  while (row < list().size() && isPassedOver(row)) row += step;
+  return row < list().size() ? row : kNoStep;
+}
+
+void Passes::setShowsQuietRows(bool shows) {
+  showsQuietRows_ = shows;
+  Q_EMIT changed();
+}
+
+std::optional<Passes::Whereabouts> Passes::whereaboutsOf(Side side) const {
+  const std::shared_ptr<const GraphSource>& source = document_.contents().inputs[side].source;
+  const auto* const found = std::ranges::find(sources_, source);
+  if (!source || found == sources_.end() || !document_.contents().inputs[side].pick.empty()) return std::nullopt;
+  return whereabouts_[found - sources_.begin()];
+}
+
+void Passes::show(Place place, std::optional<NodeRef> destination) {
+  const Sided<std::size_t> steps = list().stepsOf(row_, base_);
+  Sided<Input> inputs;
+  for (const Side side : kSides) {
+    const Side run = list().runOf(row_, side);
+    whereabouts_[side] = {run, steps[side]};
+    sources_[side].reset();
+    if (steps[side] == kNoStep) continue;
+    const Step& step = list().pair.timelines[run].steps[steps[side]];
+    const std::filesystem::path folder = list().hasTwoRuns() ? runs_[run].front() : "";
+    inputs[side].source = sources_[side] = sourceOfStep((folder / step.file).string(), step, cache_);
+  }
+  document_.open(std::move(inputs), place, destination);
+  Q_EMIT changed();
+}
+
+void Passes::summarise() {
+  figuresJob_.cancel();
+  if (list().isComplete) return;
+  if (list().hasTwoRuns()) lists_[list_].figures.clear();
+  const auto add = [this](PassFigures figures) { addFigures(std::move(figures)); };
+  const auto work = [job = &figuresJob_, list = list(), options = options_, add](const std::stop_token& stop) {
+    const auto post = [&](const PassFigures& figures) { job->onUiThread(stop, [add, figures] { add(figures); }); };
+    return readFigures(list, options, post, stop);
+  };
+  figuresJob_.start(tr("Summing up"), work, [this](const auto& result) { finishFigures(result); });
+}
+
+void Passes::addFigures(PassFigures figures) {
+  const std::size_t row = list().figures.size();
+  const auto isChange = [](const PassFigures& any) { return any.difference && any.difference->isDifferent(); };
+  const bool isFirstChange = isChange(figures) && std::ranges::none_of(list().figures, isChange);
+  lists_[list_].figures.push_back(std::move(figures));
+  if (isFirstChange && !isRowChosen_ && row != row_) {
+    row_ = row;
+    show(Place::kFresh);
+  } else if (row == row_ && list().figures[row].error.empty() &&
+             list().stepsOf(row, base_)[kBefore] != whereabouts_[kBefore].step) {
+    // The step before has turned out to be damaged, or of another family.
+    show(Place::kKept);
+  }
+  Q_EMIT figuresChanged();
+}
+
+void Passes::finishFigures(const absl::StatusOr<std::optional<Divergence>>& result) {
+  if (!result.ok()) return messages_.fail(result.status());
+  lists_[list_].isComplete = true;
+  lists_[list_].divergence = *result;
+  if (*result && !isRowChosen_ && std::exchange(row_, (*result)->row) != (*result)->row) show(Place::kFresh);
+  for (const Dump& dump : dumps_) messages_.warn(dump.warnings);
+  Q_EMIT figuresChanged();
+}
+
+void Passes::followOptions() {
+  const DiffOptions options = forEveryStep(document_.contents().options);
+  if (!isOpen() || std::exchange(options_, options) == options) return;
+  for (PassList& list : lists_) list = {std::move(list.pair), list.onlyIn};
+  isRowChosen_ = true;
+  summarise();
+  Q_EMIT figuresChanged();
+}
+
+}  // namespace opdiff

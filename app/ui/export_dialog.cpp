@@ -1,0 +1,129 @@
+#include "app/ui/export_dialog.h"
+
+#include <QtWidgets/QButtonGroup>
+#include <QtWidgets/QComboBox>
+#include <QtWidgets/QDialogButtonBox>
+#include <QtWidgets/QFileDialog>
+#include <QtWidgets/QFormLayout>
+#include <QtWidgets/QLabel>
+#include <QtWidgets/QPushButton>
+#include <QtWidgets/QRadioButton>
+
+#include "app/state/view_moves.h"
+#include "app/ui/text.h"
+#include "render/scene/scene_builder.h"
+
+namespace opdiff {
+
+ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
+    : QDialog(parent),
+      workspace_(workspace),
+      shown_(workspace.viewer.scene()),
+      state_(workspace.viewer.state()),
+      inView_(workspace.viewer.camera().visibleArea()),
+      parts_(new QButtonGroup(this)),
+      format_(new QComboBox(this)),
+      scale_(new QComboBox(this)),
+      size_(new QLabel(this)) {
+  setAttribute(Qt::WA_DeleteOnClose);
+  setWindowTitle(tr("Export"));
+  auto* form = new QFormLayout(this);
+  form->setContentsMargins(18, 16, 18, 14);
+  form->setHorizontalSpacing(18);
+  for (const QString& text : {tr("The whole graph, folded as it is now"), tr("The whole graph, every node"),
+                              tr("What is in view"), tr("The selected node and its neighbours")}) {
+    auto* choice = new QRadioButton(text, this);
+    form->addRow(parts_->buttons().isEmpty() ? tr("Draw") : QString(" "), choice);
+    parts_->addButton(choice, static_cast<int>(parts_->buttons().size()));
+  }
+  parts_->button(static_cast<int>(Part::kPicture))->setChecked(true);
+  parts_->button(static_cast<int>(Part::kSelection))->setEnabled(state_.selection.node.has_value());
+  for (const auto& [text, suffix] : {std::pair{tr("PNG image"), "png"},
+                                     {tr("SVG drawing"), "svg"},
+                                     {tr("PDF document"), "pdf"},
+                                     {tr("Graphviz source"), "dot"}}) {
+    format_->addItem(text, suffix);
+  }
+  for (const double scale : {0.25, 0.5, 1.0, 2.0, 3.0, 4.0}) scale_->addItem(QString("%1 ×").arg(scale), scale);
+  scale_->setCurrentIndex(scale_->findData(1.0));
+  format_->setAccessibleName(tr("Format"));
+  scale_->setAccessibleName(tr("Scale"));
+  size_->setAccessibleName(tr("Size"));
+  size_->setWordWrap(true);
+  size_->setAlignment(Qt::AlignTop);
+  size_->setMinimumSize(300, 50);
+  form->addRow(tr("Format"), format_);
+  form->addRow(tr("Scale"), scale_);
+  form->addRow(tr("Size"), size_);
+  auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel, this);
+  buttons->button(QDialogButtonBox::Cancel)->setIcon({});
+  export_ = buttons->addButton(tr("Export…"), QDialogButtonBox::AcceptRole);
+  export_->setObjectName("primary");
+  form->addRow(buttons);
+
+  connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
+  connect(buttons, &QDialogButtonBox::accepted, this, &ExportDialog::askWhere);
+  connect(parts_, &QButtonGroup::idClicked, this, &ExportDialog::prepareScene);
+  connect(format_, &QComboBox::currentIndexChanged, this, &ExportDialog::showSize);
+  connect(scale_, &QComboBox::currentIndexChanged, this, &ExportDialog::showSize);
+  prepareScene();
+}
+
+ExportDialog::Part ExportDialog::part() const { return static_cast<Part>(parts_->checkedId()); }
+
+ExportOptions ExportDialog::options() const {
+  return {workspace_.exportDrawing(), scale_->currentData().toDouble(),
+          part() == Part::kView ? std::optional(inView_) : std::nullopt};
+}
+
+void ExportDialog::prepareScene() {
+  job_.cancel();
+  scene_ = part() == Part::kPicture || part() == Part::kView ? shown_ : nullptr;
+  showSize();
+  if (scene_) return;
+  ViewState state = state_;
+  state.view = state.view.movedTo(state.view.graphs);
+  state.view.coverage = Coverage::kAll;
+  if (part() == Part::kSelection) focusOn(state, shown_->view.subject, *state_.selection.node, Reach::kBothWays, 1);
+  const auto work = [subject = shown_->view.subject, state](const std::stop_token& stop) {
+    LayoutWorker worker;
+    LayoutJob layout{worker, stop};
+    return buildScene(buildView(subject, state.view), state.arrangement, layout);
+  };
+  job_.start(tr("Laying out"), work, [this](absl::StatusOr<Scene> scene) {
+    if (scene.ok()) scene_ = std::make_shared<const Scene>(*std::move(scene));
+    showSize();
+  });
+}
+
+void ExportDialog::showSize() {
+  const QString format = format_->currentData().toString();
+  scale_->setEnabled(format != "dot");
+  export_->setEnabled(false);
+  if (!scene_) return size_->setText(tr("Laying out…"));
+  if (format == "dot" && part() == Part::kView)
+    return size_->setText(tr("Graphviz source cannot be cut to what is in view."));
+  const Point size = exportedSize(*scene_, options());
+  const bool fits = format != "png" || checkPngSize(size, options().scale).ok();
+  const std::string extent = withCommas(std::llround(size.x)) + " × " + withCommas(std::llround(size.y)) +
+                             (format == "pdf" ? " points" : " pixels");
+  size_->setText(plainText(format == "dot" ? counted(std::ssize(scene_->view.boxes), "box", "boxes") : extent) +
+                 (fits ? QString() : tr(", which is too large for a PNG. Choose SVG, a smaller scale or a part.")));
+  export_->setEnabled(fits);
+}
+
+void ExportDialog::askWhere() {
+  const QString suffix = format_->currentData().toString();
+  auto* dialog = new QFileDialog(this, tr("Export to"), {}, format_->currentText() + " (*." + suffix + ")");
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setAcceptMode(QFileDialog::AcceptSave);
+  dialog->setDefaultSuffix(suffix);
+  dialog->selectFile((shown_->view.subject.isPair() ? "diff." : "graph.") + suffix);
+  connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& name) {
+    workspace_.exportTo(scene_, options(), name.toStdString());
+    accept();
+  });
+  dialog->open();
+}
+
+}  // namespace opdiff

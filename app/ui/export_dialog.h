@@ -1,0 +1,44 @@
+// Asks what to export and how, showing the picture's size first, and then where to.
+#pragma once
+
+#include <QtWidgets/QDialog>
+
+#include "app/state/workspace.h"
+
+class QButtonGroup;
+class QComboBox;
+class QLabel;
+class QPushButton;
+
+namespace opdiff {
+
+class ExportDialog : public QDialog {
+ public:
+  // The viewer's scene must be current. It deletes itself when it closes.
+  ExportDialog(Workspace& workspace, QWidget* parent);
+
+ private:
+  enum class Part : std::uint8_t { kPicture, kEveryNode, kView, kSelection };
+
+  void prepareScene();
+  void showSize();
+  void askWhere();
+  Part part() const;
+  ExportOptions options() const;
+
+  Workspace& workspace_;
+  // As they were when it opened: the files may be reloaded meanwhile.
+  std::shared_ptr<const Scene> shown_;
+  ViewState state_;
+  Rect inView_;
+  // Null while it is being laid out.
+  std::shared_ptr<const Scene> scene_;
+  QButtonGroup* parts_;
+  QComboBox* format_;
+  QComboBox* scale_;
+  QLabel* size_;
+  QPushButton* export_;
+  Job job_;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,79 @@
+#include "app/ui/menus/actions.h"
+
+#include <QtWidgets/QMenuBar>
+
+namespace opdiff {
+
+Actions::Actions(Workspace& workspace, QMenuBar* menuBar) : QObject(menuBar), workspace_(workspace) {
+  for (const auto& [title, fill] : {std::pair{tr("&File"), &fillFileMenu},
+                                    {tr("&Edit"), &fillEditMenu},
+                                    {tr("&View"), &fillViewMenu},
+                                    {tr("&Go"), &fillGoMenu},
+                                    {tr("&Node"), &fillNodeMenu},
+                                    {tr("&Diff"), &fillDiffMenu},
+                                    {tr("&Help"), &fillHelpMenu}}) {
+    fill(menuBar->addMenu(title), workspace, *this);
+  }
+  connect(&workspace.viewer, &Viewer::stateChanged, this, &Actions::refresh);
+  connect(&workspace.viewer, &Viewer::sceneChanged, this, &Actions::refresh);
+  connect(&workspace.passes, &Passes::changed, this, &Actions::refresh);
+  connect(&workspace.passes, &Passes::figuresChanged, this, &Actions::refresh);
+  connect(&workspace.finder, &Finder::queryChanged, this, &Actions::refresh);
+  connect(&workspace.preferences, &Preferences::changed, this, &Actions::refresh);
+  connect(&workspace.document.job(), &Job::progressed, this, &Actions::refresh, Qt::QueuedConnection);
+  refresh();
+}
+
+QAction* Actions::add(QMenu* menu, Spec spec) {
+  auto* action = new QAction(spec.text, this);
+  menu->addAction(action);
+  action->setObjectName(spec.id);
+  QList<QKeySequence> keys;
+  for (const QString& key : spec.keys) keys << QKeySequence(key);
+  action->setShortcuts(keys);
+  action->setCheckable(static_cast<bool>(spec.isChecked));
+  action->setToolTip(spec.text + " (" + keys.front().toString(QKeySequence::NativeText) + ")");
+  connect(action, &QAction::triggered, this, [this, run = spec.run] {
+    if (run) run();
+    refresh();
+  });
+  actions_.emplace_back(action, std::move(spec));
+  return action;
+}
+
+QList<QAction*> Actions::startingWith(const QString& prefix) const {
+  QList<QAction*> found;
+  for (const auto& [action, spec] : actions_) {
+    if (spec.id.startsWith(prefix)) found << action;
+  }
+  return found;
+}
+
+QMenu* Actions::menu(const QString& id) const { return parent()->findChild<QMenu*>(id); }
+
+void Actions::refresh() {
+  for (const auto& [action, spec] : actions_) {
+    action->setEnabled(!spec.isEnabled || spec.isEnabled());
+    if (spec.isChecked) action->setChecked(spec.isChecked());
+  }
+}
+
+Actions::Test Actions::isOpen() const {
+  return [this] { return !workspace_.viewer.subject().isEmpty(); };
+}
+
+Actions::Test Actions::hasScene() const {
+  return [this] { return workspace_.viewer.scene() != nullptr; };
+}
+
+Actions::Test Actions::hasDiff() const {
+  return [this] { return workspace_.viewer.subject().diff != nullptr; };
+}
+
+Actions::Test Actions::hasNode() const {
+  return [this] { return workspace_.viewer.state().selection.node.has_value(); };
+}
+
+QWidget* windowOf(QMenu* menu) { return menu->parentWidget()->window(); }
+
+}  // namespace opdiff

@@ -1,0 +1,165 @@
+#include <QtWidgets/QInputDialog>
+#include <QtWidgets/QMenu>
+
+#include "app/state/command_text.h"
+#include "app/ui/menus/actions.h"
+#include "core/diff/rules.h"
+
+namespace opdiff {
+namespace {
+
+QString tr(const char* text) { return QObject::tr(text); }
+
+void editOptions(Document& document, const std::function<void(DiffOptions&)>& change) {
+  DiffOptions options = document.options();
+  change(options);
+  document.setOptions(options);
+}
+
+void addMatchActions(QMenu* menu, Document& document, Actions& actions) {
+  menu->setObjectName("match");
+  for (const auto& [id, text, key, mode] :
+       {std::tuple{"match-auto", tr("Auto: names where they can be trusted, then structure"), "Ctrl+H, A",
+                   MatchMode::kAuto},
+        {"match-names", tr("Names"), "Ctrl+H, N", MatchMode::kNames},
+        {"match-structure", tr("Structure"), "Ctrl+H, S", MatchMode::kStructure}}) {
+    const auto choose = [&document, mode] {
+      editOptions(document, [mode](DiffOptions& options) {
+        options.match = mode;
+        options.identity = false;
+      });
+    };
+    actions.add(menu, {id, text, {key}, choose, actions.isOpen(), [&document, mode] {
+                         return !document.options().identity && document.options().match == mode;
+                       }});
+  }
+  menu->addSeparator();
+  actions.add(menu, {"identity",
+                     tr("Identity check, as in tf_op_graph"),
+                     {"I"},
+                     [&document] { editOptions(document, [](DiffOptions& options) { options.identity ^= true; }); },
+                     actions.isOpen(),
+                     [&document] { return document.options().identity; }});
+}
+
+void askForPatterns(Workspace& workspace, QWidget* parent) {
+  QStringList patterns;
+  for (const std::string& pattern : workspace.document.options().ignoredAttributes)
+    patterns << QString::fromStdString(pattern);
+  auto* dialog = new QInputDialog(parent);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setOption(QInputDialog::UsePlainTextEditForTextInput);
+  dialog->setWindowTitle(tr("Ignore attributes"));
+  dialog->setLabelText(
+      tr("One regular expression a line. It must match a whole key, or a\ndotted path into a JSON attribute, such as "
+         "backend_config\\.tile.*"));
+  dialog->setTextValue(patterns.join('\n'));
+  QObject::connect(dialog, &QInputDialog::textValueSelected, dialog, [&workspace](const QString& text) {
+    DiffOptions options = workspace.document.options();
+    options.ignoredAttributes.clear();
+    for (const QString& line : text.split('\n', Qt::SkipEmptyParts))
+      options.ignoredAttributes.push_back(line.trimmed().toStdString());
+    const absl::Status checked = Rules::from(options).status();
+    checked.ok() ? workspace.document.setOptions(options) : workspace.messages.fail(checked);
+  });
+  dialog->open();
+}
+
+void addIgnoreActions(QMenu* menu, Workspace& workspace, Actions& actions, QWidget* window) {
+  Document& document = workspace.document;
+  menu->setObjectName("ignore");
+  const auto isFullDiff = [&document, isOpen = actions.isOpen()] { return isOpen() && !document.options().identity; };
+  for (const auto& [aspect, text, key] : {std::tuple{Aspect::kNames, tr("Names"), 'N'},
+                                          {Aspect::kOrder, tr("The order in the file"), 'O'},
+                                          {Aspect::kMetadata, tr("Metadata"), 'M'},
+                                          {Aspect::kOperandOrder, tr("The order of commutative operands"), 'P'},
+                                          {Aspect::kLayout, tr("Layouts"), 'L'},
+                                          {Aspect::kSharding, tr("Shardings"), 'H'},
+                                          {Aspect::kDevice, tr("Devices"), 'D'},
+                                          {Aspect::kSchedule, tr("The schedule"), 'S'},
+                                          {Aspect::kConstants, tr("The values of constants"), 'V'},
+                                          {Aspect::kBackendConfig, tr("Backend configs"), 'B'},
+                                          {Aspect::kControl, tr("Control edges"), 'C'}}) {
+    const auto isIgnored = [&document, aspect] { return document.options().ignored.contains(aspect); };
+    const auto flip = [&document, aspect, isIgnored] {
+      editOptions(document, [&](DiffOptions& options) {
+        isIgnored() ? options.ignored.erase(aspect) : options.ignored.insert(aspect);
+      });
+    };
+    const QString id = "ignore-" + QString::fromStdString(std::string(nameOf(aspect)));
+    actions.add(menu, {id, text, {QString("Ctrl+G, ") + key}, flip, isFullDiff, isIgnored});
+    if (aspect == kNoise.back()) menu->addSeparator();
+  }
+  actions.add(menu, {"ignore-attr",
+                     tr("Attributes by pattern…"),
+                     {"Ctrl+G, A"},
+                     [&workspace, window] { askForPatterns(workspace, window); },
+                     isFullDiff,
+                     [&document] { return !document.options().ignoredAttributes.empty(); }});
+}
+
+// The marked and the selected node, one for each side, if they could be made partners.
+std::optional<NodePair> wantedPair(const Viewer& viewer) {
+  const std::optional<NodeRef>& marked = viewer.state().marked;
+  const std::optional<NodeRef>& selected = viewer.state().selection.node;
+  if (!marked || !selected || marked->side == selected->side) return std::nullopt;
+  const NodePair pair =
+      marked->side == kBefore ? NodePair{marked->node, selected->node} : NodePair{selected->node, marked->node};
+  return viewer.subject().pairOf(*marked) == pair ? std::nullopt : std::optional(pair);
+}
+
+// Sets a pair by hand, or forbids it, in place of whatever was said of its nodes before.
+void dictatePair(Workspace& workspace, NodePair pair, bool isWanted) {
+  const Subject& subject = workspace.viewer.subject();
+  const Sided<std::string> names{pairName(subject, {kBefore, pair[kBefore]}),
+                                 pairName(subject, {kAfter, pair[kAfter]})};
+  workspace.viewer.edit([](ViewState& state) { state.marked.reset(); });
+  editOptions(workspace.document, [&](DiffOptions& options) {
+    std::erase_if(options.pinned,
+                  [&](const auto& old) { return old[kBefore] == names[kBefore] || old[kAfter] == names[kAfter]; });
+    std::erase(options.broken, names);
+    (isWanted ? options.pinned : options.broken).push_back(names);
+  });
+}
+
+void addPairActions(QMenu* menu, Workspace& workspace, Actions& actions) {
+  Viewer& viewer = workspace.viewer;
+  Document& document = workspace.document;
+  const auto isFullDiff = [&viewer] { return viewer.subject().diff && !viewer.contents().options.identity; };
+  const auto selectedPair = [&viewer] {
+    const std::optional<NodeRef>& node = viewer.state().selection.node;
+    return node ? viewer.subject().pairOf(*node) : NodePair{kNone, kNone};
+  };
+  actions.add(menu, {"pair",
+                     tr("Pair it with the marked node"),
+                     {"J"},
+                     [&workspace] { dictatePair(workspace, *wantedPair(workspace.viewer), true); },
+                     [&viewer, isFullDiff] { return isFullDiff() && wantedPair(viewer); }});
+  actions.add(menu, {"unpair",
+                     tr("Break its pair"),
+                     {"Shift+J"},
+                     [&workspace, selectedPair] { dictatePair(workspace, selectedPair(), false); },
+                     [isFullDiff, selectedPair] { return isFullDiff() && sidesOf(selectedPair()) == kBothSides; }});
+  actions.add(
+      menu, {"reset-pairs",
+             tr("Forget the pairs set by hand"),
+             {"Ctrl+Shift+J"},
+             [&document] { editOptions(document, [](DiffOptions& options) { options.pinned = options.broken = {}; }); },
+             [&document] { return !document.options().pinned.empty() || !document.options().broken.empty(); }});
+}
+
+}  // namespace
+
+void fillDiffMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
+  actions.add(menu, {"swap",
+                     tr("Swap sides"),
+                     {"X"},
+                     [&workspace] { workspace.swapSides(); },
+                     [&workspace] { return workspace.viewer.subject().isPair(); }});
+  addMatchActions(menu->addMenu(tr("Match by")), workspace.document, actions);
+  addIgnoreActions(menu->addMenu(tr("Ignore")), workspace, actions, windowOf(menu));
+  menu->addSeparator();
+  addPairActions(menu, workspace, actions);
+}
+
+}  // namespace opdiff

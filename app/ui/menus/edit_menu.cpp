@@ -1,0 +1,97 @@
+#include <QtCore/QMimeData>
+#include <QtGui/QClipboard>
+#include <QtGui/QGuiApplication>
+#include <QtGui/QImage>
+#include <QtWidgets/QMenu>
+
+#include "app/state/command_text.h"
+#include "app/ui/file_dialogs.h"
+#include "app/ui/menus/actions.h"
+#include "core/view/node_text.h"
+
+namespace opdiff {
+namespace {
+
+// Sharp on a dense screen, and where it is pasted.
+constexpr double kImageDensity = 2;
+
+void copyText(Workspace& workspace, const std::string& text, const QString& what) {
+  QGuiApplication::clipboard()->setText(QString::fromStdString(text));
+  workspace.messages.note(QObject::tr("Copied %1.").arg(what));
+}
+
+void copyNodeText(Workspace& workspace) {
+  workspace.listings.request([&workspace, node = *workspace.viewer.state().selection.node] {
+    const SourceListing& listing = *workspace.listings.listing(node.side);
+    const LineRange lines = listing.linesOf(node.node);
+    const std::string text = lines.isEmpty() ? nodeText(workspace.viewer.subject().module(node.side), node.node)
+                                             : std::string(listing.text(lines));
+    copyText(workspace, text, QObject::tr("the node's text"));
+  });
+}
+
+void copyImage(Workspace& workspace) {
+  const Camera& camera = workspace.viewer.camera();
+  ExportOptions options{workspace.exportDrawing(), kImageDensity * camera.zoom(), camera.visibleArea()};
+  options.drawing.zoom = options.scale;
+  QGuiApplication::clipboard()->setImage(exportImage(*workspace.viewer.scene(), options));
+  workspace.messages.note(QObject::tr("Copied what is in view as an image."));
+}
+
+void copyCommandLine(Workspace& workspace) {
+  ViewState state = workspace.viewer.state();
+  state.view = workspace.viewer.settledOptions();
+  const auto arguments = argumentsFor(workspace.viewer.contents(), state, workspace.preferences.palette());
+  if (!arguments.ok()) return workspace.messages.fail(arguments.status());
+  copyText(workspace, "opdiff " + shellText(*arguments), QObject::tr("the command line"));
+}
+
+void paste(Workspace& workspace, Side side) {
+  const QMimeData* data = QGuiApplication::clipboard()->mimeData();
+  const Workspace::Paths files = data != nullptr ? localFilesOf(*data) : Workspace::Paths();
+  if (files.size() > 1) return workspace.openUnordered(files);
+  if (files.size() == 1) return workspace.openOnSide(side, files.front());
+  if (data == nullptr || data->text().trimmed().isEmpty()) {
+    return workspace.messages.fail(absl::NotFoundError("The clipboard holds no text and no file."));
+  }
+  workspace.openOnSide(side, sourceOfBytes("clipboard", data->text().toStdString()));
+}
+
+}  // namespace
+
+void fillEditMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
+  const auto tr = [](const char* text) { return QObject::tr(text); };
+  const auto copyName = [&workspace] {
+    const Viewer& viewer = workspace.viewer;
+    copyText(workspace, viewer.subject().node(*viewer.state().selection.node).name.str(),
+             QObject::tr("the node's name"));
+  };
+  actions.add(menu, {"copy-text",
+                     tr("Copy the node's text"),
+                     {"Ctrl+C"},
+                     [&workspace] { copyNodeText(workspace); },
+                     actions.hasNode()});
+  actions.add(menu, {"copy-name", tr("Copy the node's name"), {"Ctrl+Alt+C"}, copyName, actions.hasNode()});
+  actions.add(menu, {"copy-image",
+                     tr("Copy as an image"),
+                     {"Ctrl+Shift+C"},
+                     [&workspace] { copyImage(workspace); },
+                     actions.hasScene()});
+  actions.add(menu, {"copy-command",
+                     tr("Copy the command line"),
+                     {"Ctrl+L"},
+                     [&workspace] { copyCommandLine(workspace); },
+                     actions.isOpen()});
+  menu->addSeparator();
+  actions.add(menu,
+              {"paste-before", tr("Paste as before"), {"Ctrl+Shift+V"}, [&workspace] { paste(workspace, kBefore); }});
+  actions.add(menu, {"paste-after", tr("Paste as after"), {"Ctrl+V"}, [&workspace] { paste(workspace, kAfter); }});
+  menu->addSeparator();
+  Finder& finder = workspace.finder;
+  const auto hasQuery = [&finder] { return !finder.query().isEmpty(); };
+  actions.add(menu, {"search", tr("Search"), {"Ctrl+F", "/"}, {}, actions.isOpen()});
+  actions.add(menu, {"next-match", tr("Next match"), {"F3"}, [&finder] { finder.step(1); }, hasQuery});
+  actions.add(menu, {"previous-match", tr("Previous match"), {"Shift+F3"}, [&finder] { finder.step(-1); }, hasQuery});
+}
+
+}  // namespace opdiff

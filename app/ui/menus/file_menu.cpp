@@ -1,0 +1,116 @@
+#include <QtCore/QDir>
+#include <QtWidgets/QInputDialog>
+#include <QtWidgets/QMenu>
+
+#include "app/state/editor.h"
+#include "app/state/picture_request.h"
+#include "app/ui/export_dialog.h"
+#include "app/ui/file_dialogs.h"
+#include "app/ui/menus/actions.h"
+#include "app/ui/menus/samples.h"
+#include "app/ui/text.h"
+
+namespace opdiff {
+namespace {
+
+constexpr int kRecentEntries = 9;
+constexpr std::size_t kLongestName = 48;
+
+QString titleOf(const QStringList& paths) {
+  if (paths.size() > 2) return QObject::tr("%1 files").arg(paths.size());
+  const auto trimmed = [&](int index) { return QDir::cleanPath(paths.value(index)).toStdString(); };
+  const Sided<std::string> names = captionNames({trimmed(0), trimmed(1)});
+  const QString first = plainText(names[kBefore], kLongestName);
+  return paths.size() == 1 ? first : first + " → " + plainText(names[kAfter], kLongestName);
+}
+
+void addRecent(QMenu* menu, Workspace& workspace, Actions& actions) {
+  Preferences& preferences = workspace.preferences;
+  for (int index = 0; index < kRecentEntries; ++index) {
+    const auto open = [&workspace, index] {
+      Workspace::Paths paths;
+      for (const QString& path : workspace.preferences.settings().recent.value(index)) {
+        paths.emplace_back(path.toStdString());
+      }
+      workspace.open(paths);
+    };
+    QAction* action =
+        actions.add(menu, {QString("recent-%1").arg(index), {}, {QString("Alt+%1").arg(index + 1)}, open});
+    const auto refresh = [&preferences, menu, action, index] {
+      const QStringList paths = preferences.settings().recent.value(index);
+      action->setText(buttonText(titleOf(paths)));
+      action->setToolTip(toolTipText(paths.join('\n')));
+      action->setVisible(!paths.isEmpty());
+      menu->setEnabled(!preferences.settings().recent.isEmpty());
+    };
+    QObject::connect(&preferences, &Preferences::changed, action, refresh);
+    refresh();
+  }
+  menu->setToolTipsVisible(true);
+}
+
+void askForEditor(Preferences& preferences, QWidget* parent) {
+  auto* dialog = new QInputDialog(parent);
+  dialog->setAttribute(Qt::WA_DeleteOnClose);
+  dialog->setWindowTitle(QObject::tr("Editor"));
+  dialog->setLabelText(
+      QObject::tr("The command that opens a source location, as in\ncode --goto {file}:{line}    or    xterm -e vim "
+                  "+{line} {file}"));
+  dialog->setTextValue(preferences.settings().editor.isEmpty() ? guessEditor() : preferences.settings().editor);
+  QObject::connect(dialog, &QInputDialog::textValueSelected, &preferences, [&preferences](const QString& command) {
+    preferences.edit([&](Settings& settings) { settings.editor = command.trimmed(); });
+  });
+  dialog->open();
+}
+
+}  // namespace
+
+void fillFileMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
+  const auto tr = [](const char* text) { return QObject::tr(text); };
+  QWidget* window = windowOf(menu);
+  const auto asking = [&workspace, window](std::optional<Side> side) {
+    return [&workspace, window, side] { askToOpen(workspace, side, window); };
+  };
+  actions.add(menu, {"open", tr("Open…"), {"Ctrl+O"}, asking(std::nullopt)});
+  actions.add(menu, {"open-before", tr("Open as before…"), {"Ctrl+1"}, asking(kBefore), actions.isOpen()});
+  actions.add(menu, {"open-after", tr("Open as after…"), {"Ctrl+2"}, asking(kAfter), actions.isOpen()});
+  actions.add(menu, {"open-folder", tr("Open a folder…"), {"Ctrl+Shift+O"}, [&workspace, window] {
+                       askForFolder(workspace, std::nullopt, window);
+                     }});
+  actions.add(menu, {"open-second-run",
+                     tr("Compare with another run…"),
+                     {"Ctrl+3"},
+                     [&workspace, window] { askForFolder(workspace, kAfter, window); },
+                     [&workspace] { return workspace.passes.isOpen(); }});
+  addRecent(menu->addMenu(tr("Open recent")), workspace, actions);
+  QMenu* samples = menu->addMenu(tr("Open a sample"));
+  for (std::size_t i = 0; i < kSamples.size(); ++i) {
+    actions.add(samples,
+                {QString("sample-%1").arg(i), kSamples[i].title, {QString("Ctrl+Alt+%1").arg(i + 1)}, [&workspace, i] {
+                   workspace.open({kSamples[i].before, kSamples[i].after});
+                 }});
+  }
+  menu->addSeparator();
+  Preferences& preferences = workspace.preferences;
+  actions.add(
+      menu,
+      {"reload", tr("Reload"), {"Ctrl+R", "F5"}, [&workspace] { workspace.document.reload(); }, actions.isOpen()});
+  const auto follows = [&preferences] { return preferences.settings().followsFiles; };
+  const auto flipFollowing = [&preferences, follows] {
+    preferences.edit([wanted = !follows()](Settings& settings) { settings.followsFiles = wanted; });
+  };
+  actions.add(menu, {"live-reload", tr("Reload when files change"), {"Ctrl+Shift+R"}, flipFollowing, {}, follows});
+  menu->addSeparator();
+  actions.add(menu, {"export",
+                     tr("Export…"),
+                     {"Ctrl+E"},
+                     [&workspace, window] { (new ExportDialog(workspace, window))->open(); },
+                     [&workspace] { return workspace.viewer.isCurrent(); }});
+  actions.add(menu,
+              {"editor", tr("Editor…"), {"Ctrl+,"}, [&preferences, window] { askForEditor(preferences, window); }});
+  menu->addSeparator();
+  actions.add(menu, {"close", tr("Close"), {"Ctrl+W"}, [&workspace] { workspace.close(); }, actions.isOpen()});
+  actions.add(menu, {"quit", tr("Quit"), {"Ctrl+Q"}, [window] { window->close(); }});
+}
+
+}  // namespace opdiff

@@ -1,0 +1,156 @@
+#include <QtWidgets/QMenu>
+
+#include "app/state/view_moves.h"
+#include "app/ui/menus/actions.h"
+
+namespace opdiff {
+namespace {
+
+// A trace goes as far as it can with about this many nodes, and can be grown from there.
+constexpr std::size_t kNodesOfTrace = 250;
+
+QString tr(const char* text) { return QObject::tr(text); }
+
+NodeRef selectedNode(const Viewer& viewer) { return *viewer.state().selection.node; }
+
+const Box* selectedBox(const Viewer& viewer) {
+  return viewer.selectedBox() != kNone ? &viewer.scene()->view.boxes[viewer.selectedBox()] : nullptr;
+}
+
+void addOpeningActions(QMenu* menu, Viewer& viewer, Actions& actions) {
+  const auto calls = [&viewer] {
+    const std::optional<NodeRef>& node = viewer.state().selection.node;
+    return selectedBox(viewer) != nullptr && node && !viewer.subject().module(node->side).callees(node->node).empty();
+  };
+  const auto canToggle = [&viewer, calls] {
+    return calls() || (selectedBox(viewer) != nullptr && selectedBox(viewer)->kind == BoxKind::kFold);
+  };
+  const auto isInside = [&viewer] {
+    const Box* box = selectedBox(viewer);
+    return box != nullptr && (box->unfoldedFrom != 0 || box->level > 0);
+  };
+  actions.add(menu, {"enter",
+                     tr("Enter the callee"),
+                     {"Return"},
+                     [&viewer] { viewer.enterCallee(viewer.selectedBox(), selectedNode(viewer).side); },
+                     calls});
+  actions.add(menu, {"toggle",
+                     tr("Open or close in place"),
+                     {"Space"},
+                     [&viewer] { viewer.toggle(viewer.selectedBox()); },
+                     canToggle});
+  actions.add(menu, {"close-around",
+                     tr("Close what holds it"),
+                     {"Shift+Space"},
+                     [&viewer] { viewer.closeAround(viewer.selectedBox()); },
+                     isInside});
+}
+
+void addFocusActions(QMenu* menu, Viewer& viewer, Actions& actions) {
+  for (const auto& [id, text, key, reach] : {std::tuple{"focus", tr("Focus on its neighbours"), "Z", Reach::kBothWays},
+                                             {"trace-inputs", tr("Trace its inputs"), "Shift+Up", Reach::kInputs},
+                                             {"trace-users", tr("Trace its users"), "Shift+Down", Reach::kUsers}}) {
+    const auto focus = [&viewer, reach] {
+      const NodeRef node = selectedNode(viewer);
+      const int radius = reach == Reach::kBothWays
+                             ? kUsualRadius
+                             : radiusHolding(viewer.subject().module(node.side), node.node, reach, kNodesOfTrace);
+      viewer.travel([&](ViewState& state) { focusOn(state, viewer.subject(), node, reach, radius); });
+    };
+    actions.add(menu, {id, text, {key}, focus, actions.hasNode()});
+  }
+  for (const auto& [id, text, key, step] :
+       {std::tuple{"grow", tr("Grow the focus"), ".", 1}, {"shrink", tr("Shrink the focus"), ",", -1}}) {
+    const auto canStep = [&viewer, step] {
+      const ViewOptions& view = viewer.state().view;
+      return view.focus && !view.pathEnd && view.radius + step >= 0;
+    };
+    actions.add(menu, {id,
+                       text,
+                       {key},
+                       [&viewer, step] { viewer.edit([step](ViewState& state) { state.view.radius += step; }); },
+                       canStep});
+  }
+  const auto leave = [&viewer] {
+    viewer.travel([&](ViewState& state) {
+      const NodeRef node = state.selection.node.value_or(*state.view.focus);
+      state.view = state.view.movedTo(state.view.graphs);
+      reveal(state, viewer.subject(), node);
+    });
+  };
+  actions.add(menu, {"leave-focus", tr("Leave the focus"), {"Shift+Z"}, leave, [&viewer] {
+                       return viewer.state().view.focus.has_value();
+                     }});
+}
+
+void addMarkActions(QMenu* menu, Workspace& workspace, Actions& actions) {
+  Viewer& viewer = workspace.viewer;
+  const auto mark = [&viewer] {
+    viewer.edit([](ViewState& state) {
+      state.marked = state.marked == state.selection.node ? std::nullopt : state.selection.node;
+    });
+  };
+  actions.add(menu, {"mark", tr("Mark it, for a path or a pair"), {"M"}, mark, [&viewer] {
+                       return viewer.state().selection.node || viewer.state().marked;
+                     }});
+  const auto paths = [&workspace, &viewer] {
+    viewer.travel([&](ViewState& state) {
+      const absl::Status shown = showPaths(state, viewer.subject(), *state.marked, *state.selection.node);
+      if (!shown.ok()) workspace.messages.note(Messages::textOf(shown));
+    });
+  };
+  const auto hasTwo = [&state = viewer.state()] {
+    return state.marked && state.selection.node && state.marked != state.selection.node;
+  };
+  actions.add(menu, {"paths", tr("Paths between it and the marked node"), {"R"}, paths, hasTwo});
+}
+
+void addHidingActions(QMenu* menu, Viewer& viewer, Actions& actions) {
+  const auto hide = [&viewer] {
+    viewer.edit([&](ViewState& state) {
+      const Symbol op = viewer.subject().node(*state.selection.node).op;
+      state.view.hiddenOps.insert(op.str());
+      // Hiding changes what the folds hold, and so their keys.
+      if (viewer.isCurrent()) describeOpenBoxes(viewer.scene()->view, state.view);
+      std::erase_if(state.view.openings,
+                    [&](const Opening& opening) { return viewer.subject().node(opening.node).op == op; });
+      state.selection = {};
+    });
+  };
+  actions.add(menu, {"hide-op", tr("Hide its op"), {"H"}, hide, actions.hasNode()});
+  const auto show = [&viewer] {
+    viewer.edit([&](ViewState& state) {
+      state.view.hiddenOps.clear();
+      if (viewer.isCurrent()) describeOpenBoxes(viewer.scene()->view, state.view);
+    });
+  };
+  actions.add(menu, {"show-ops", tr("Show the hidden ops"), {"Shift+H"}, show, [&viewer] {
+                       return !viewer.state().view.hiddenOps.empty();
+                     }});
+}
+
+}  // namespace
+
+void fillNodeMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
+  Viewer& viewer = workspace.viewer;
+  menu->setObjectName("node");
+  addOpeningActions(menu, viewer, actions);
+  menu->addSeparator();
+  addFocusActions(menu, viewer, actions);
+  menu->addSeparator();
+  addMarkActions(menu, workspace, actions);
+  menu->addSeparator();
+  addHidingActions(menu, viewer, actions);
+  menu->addSeparator();
+  const auto location = [&viewer] {
+    const std::optional<NodeRef>& node = viewer.state().selection.node;
+    return node ? viewer.subject().node(*node).origin.location : Symbol();
+  };
+  actions.add(menu, {"edit-source",
+                     tr("Open its source in the editor"),
+                     {"Ctrl+Return"},
+                     [&workspace, location] { workspace.openLocation(location().view()); },
+                     [location] { return !location().empty(); }});
+}
+
+}  // namespace opdiff

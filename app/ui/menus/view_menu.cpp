@@ -1,0 +1,127 @@
+#include <QtWidgets/QMenu>
+
+#include "app/ui/menus/actions.h"
+
+namespace opdiff {
+namespace {
+
+constexpr double kZoomStep = 1.4;
+
+QString tr(const char* text) { return QObject::tr(text); }
+
+void addPictureActions(QMenu* menu, Viewer& viewer, Actions& actions) {
+  for (const auto& [id, text, key, coverage] :
+       {std::tuple{"changes", tr("Changes, with the rest folded"), "C", Coverage::kChanges},
+        {"all", tr("All nodes"), "A", Coverage::kAll}}) {
+    const auto choose = [&viewer, coverage] {
+      viewer.edit([coverage](ViewState& state) {
+        state.view = state.view.movedTo(state.view.graphs);
+        state.view.coverage = coverage;
+        if (state.selection.node) state.view.openings = {{*state.selection.node}};
+      });
+    };
+    const auto isChosen = [&viewer, coverage] {
+      const ViewOptions& view = viewer.state().view;
+      return !viewer.subject().isEmpty() && !view.focus && resolved(view.coverage, viewer.subject()) == coverage;
+    };
+    actions.add(menu, {id, text, {key}, choose, actions.hasScene(), isChosen});
+  }
+  menu->addSeparator();
+  for (const auto& [id, text, key, arrangement] :
+       {std::tuple{"side-by-side", tr("Side by side"), "S", Arrangement::kSideBySide},
+        {"overlay", tr("Overlay"), "O", Arrangement::kOverlay}}) {
+    actions.add(
+        menu, {id,
+               text,
+               {key},
+               [&viewer, arrangement] { viewer.edit([&](ViewState& state) { state.arrangement = arrangement; }); },
+               actions.hasDiff(),
+               [&viewer, arrangement] { return viewer.subject().diff && viewer.state().arrangement == arrangement; }});
+  }
+  menu->addSeparator();
+  actions.add(menu, {"control-edges",
+                     tr("Control edges"),
+                     {"E"},
+                     [&viewer] { viewer.edit([](ViewState& state) { state.view.controlEdges ^= true; }); },
+                     actions.hasScene(),
+                     [&viewer] { return viewer.state().view.controlEdges; }});
+  actions.add(menu, {"ports",
+                     tr("Port numbers"),
+                     {"T"},
+                     [&viewer] { viewer.edit([](ViewState& state) { state.showsPorts ^= true; }); },
+                     actions.hasScene(),
+                     [&viewer] { return viewer.state().showsPorts; }});
+}
+
+void addZoomActions(QMenu* menu, Camera& camera, Actions& actions) {
+  const auto zoomBy = [&camera](double factor) { return [&camera, factor] { camera.zoomTo(camera.zoom() * factor); }; };
+  actions.add(menu, {"zoom-in", tr("Zoom in"), {"+", "=", "Ctrl++"}, zoomBy(kZoomStep), actions.hasScene()});
+  actions.add(menu, {"zoom-out", tr("Zoom out"), {"-", "Ctrl+-"}, zoomBy(1 / kZoomStep), actions.hasScene()});
+  actions.add(menu, {"actual-size", tr("Actual size"), {"1"}, [&camera] { camera.zoomTo(1); }, actions.hasScene()});
+  actions.add(menu, {"fit", tr("Fit"), {"F", "Ctrl+0"}, [&camera] { camera.fit(); }, actions.hasScene()});
+}
+
+void addPanelActions(QMenu* menu, Preferences& preferences, Actions& actions) {
+  for (const auto& [panel, text, key] : {std::tuple{"lists", tr("Changes and search"), "Ctrl+B"},
+                                         {"passes", tr("Passes"), "Ctrl+J"},
+                                         {"details", tr("Details"), "Ctrl+D"}}) {
+    const auto isShown = [&preferences, panel] { return !preferences.settings().hiddenPanels.contains(panel); };
+    const auto flip = [&preferences, panel, isShown] {
+      preferences.edit([panel, hides = isShown()](Settings& settings) {
+        settings.hiddenPanels.removeAll(panel);
+        if (hides) settings.hiddenPanels << panel;
+      });
+    };
+    actions.add(menu, {QString("panel-") + panel, text, {key}, flip, {}, isShown});
+  }
+  const auto showsMinimap = [&preferences] { return preferences.settings().showsMinimap; };
+  const auto flipMinimap = [&preferences, showsMinimap] {
+    preferences.edit([wanted = !showsMinimap()](Settings& settings) { settings.showsMinimap = wanted; });
+  };
+  actions.add(menu, {"minimap", tr("Minimap"), {"Ctrl+M"}, flipMinimap, {}, showsMinimap});
+  menu->addSeparator();
+  actions.add(menu, {"page-changes", tr("Show the changes"), {"Ctrl+Y"}, {}, actions.hasDiff()});
+  actions.add(menu, {"page-inspector", tr("Show the inspector"), {"Ctrl+I"}, {}, actions.isOpen()});
+  actions.add(menu, {"page-source", tr("Show the source"), {"Ctrl+U"}, {}, actions.isOpen()});
+  actions.add(menu, {"page-ops", tr("Show the op counts"), {"Ctrl+K"}, {}, actions.isOpen()});
+}
+
+void addColorActions(QMenu* menu, Preferences& preferences, Actions& actions) {
+  for (const auto& [id, text, key, scheme] :
+       {std::tuple{"theme-system", tr("Light or dark as the desktop is"), "Ctrl+T, S", ColorScheme::kSystem},
+        {"theme-light", tr("Light"), "Ctrl+T, L", ColorScheme::kLight},
+        {"theme-dark", tr("Dark"), "Ctrl+T, D", ColorScheme::kDark}}) {
+    actions.add(menu,
+                {id,
+                 text,
+                 {key},
+                 [&preferences, scheme] { preferences.edit([&](Settings& settings) { settings.scheme = scheme; }); },
+                 {},
+                 [&preferences, scheme] { return preferences.settings().scheme == scheme; }});
+  }
+  menu->addSeparator();
+  for (const auto& [id, text, key, palette] :
+       {std::tuple{"palette-classic", tr("Classic palette"), "Ctrl+T, C", Palette::kClassic},
+        {"palette-git", tr("Git palette"), "Ctrl+T, G", Palette::kGit},
+        {"palette-colorblind", tr("Colour-blind palette"), "Ctrl+T, B", Palette::kColorblind}}) {
+    const auto choose = [&preferences, palette] {
+      preferences.overridePalette(std::nullopt);
+      preferences.edit([&](Settings& settings) { settings.palette = palette; });
+    };
+    actions.add(menu,
+                {id, text, {key}, choose, {}, [&preferences, palette] { return preferences.palette() == palette; }});
+  }
+}
+
+}  // namespace
+
+void fillViewMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
+  addPictureActions(menu, workspace.viewer, actions);
+  menu->addSeparator();
+  addZoomActions(menu, workspace.viewer.camera(), actions);
+  menu->addSeparator();
+  addPanelActions(menu->addMenu(tr("Panels")), workspace.preferences, actions);
+  addColorActions(menu->addMenu(tr("Colours")), workspace.preferences, actions);
+}
+
+}  // namespace opdiff

@@ -1,0 +1,59 @@
+#include "app/ui/module_bar.h"
+
+#include <QtWidgets/QBoxLayout>
+#include <QtWidgets/QComboBox>
+#include <QtWidgets/QLabel>
+
+#include "app/ui/text.h"
+#include "core/view/module_choice.h"
+
+namespace opdiff {
+
+ModuleBar::ModuleBar(Document& document, QWidget* parent) : QFrame(parent), document_(document) {
+  setObjectName("bar");
+  auto* layout = new QHBoxLayout(this);
+  layout->setContentsMargins(12, 3, 8, 3);
+  for (const Side side : kSides) {
+    const QString name = side == kBefore ? tr("Module before") : tr("Module after");
+    QComboBox* chooser = choosers_[side] = new QComboBox(this);
+    chooser->setAccessibleName(name);
+    chooser->setPlaceholderText(tr("Choose one to compare with"));
+    chooser->setFocusPolicy(Qt::TabFocus);
+    chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    layout->addWidget(new QLabel(name, this));
+    layout->addWidget(chooser, 1);
+    connect(chooser, &QComboBox::activated, this, [this, side, chooser] {
+      const std::string chosen = chooser->currentData().toByteArray().toStdString();
+      const Sided<Input>& inputs = document_.contents().inputs;
+      // A module is not to be compared with all those of its own file.
+      if (!inputs[kAfter].source && side == kAfter && inputs[kBefore].pick.empty()) {
+        const Module& file = *inputs[kBefore].file;
+        document_.pickModule(kBefore, file.graph(file.entry()).name.str());
+      }
+      document_.pickModule(side, chosen);
+    });
+  }
+  hide();
+  connect(&document, &Document::changed, this, &ModuleBar::refresh);
+}
+
+void ModuleBar::refresh() {
+  const Sided<Input>& inputs = document_.contents().inputs;
+  bool offersChoice = false;
+  for (const Side side : kSides) {
+    QComboBox* chooser = choosers_[side];
+    const Input& input = inputs[side].file ? inputs[side] : inputs[kBefore];
+    chooser->clear();
+    if (!input.file) continue;
+    std::vector<std::string> names = moduleNames(*input.file);
+    if (!input.pick.empty() && std::ranges::count(names, input.pick) == 0) names.push_back(input.pick);
+    offersChoice |= names.size() > 1;
+    if (inputs[side].file)
+      chooser->addItem(names.size() > 1 ? tr("All in the file") : tr("The only one"), QByteArray());
+    for (const std::string& name : names) chooser->addItem(plainText(name), QByteArray::fromStdString(name));
+    chooser->setCurrentIndex(inputs[side].file ? chooser->findData(QByteArray::fromStdString(input.pick)) : -1);
+  }
+  setVisible(offersChoice);
+}
+
+}  // namespace opdiff

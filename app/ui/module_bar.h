@@ -1,0 +1,23 @@
+// Picks a module for each side. It shows only while a file holds several.
+#pragma once
+
+#include <QtWidgets/QFrame>
+
+#include "app/state/document.h"
+
+class QComboBox;
+
+namespace opdiff {
+
+class ModuleBar : public QFrame {
+ public:
+  ModuleBar(Document& document, QWidget* parent);
+
+ private:
+  void refresh();
+
+  Document& document_;
+  Sided<QComboBox*> choosers_{};
+};
+
+}  // namespace opdiff

@@ -1,0 +1,167 @@
+#include "app/ui/panels/changes_panel.h"
+
+#include <QtWidgets/QBoxLayout>
+#include <QtWidgets/QComboBox>
+
+#include "app/state/view_moves.h"
+#include "app/ui/text.h"
+#include "core/diff/change_text.h"
+#include "core/diff/rewrites/rewrites.h"
+
+namespace opdiff {
+namespace {
+
+// By RewriteKind, and then the changes of graphs.
+constexpr std::array kKindNames{"Fused", "Inlined", "Moved",   "Replaced", "Removed",
+                                "Added", "Retyped", "Altered", "Rewired",  "Graph properties"};
+constexpr int kGraphKind = kKindNames.size() - 1;
+constexpr int kEveryKind = -1;
+static_assert(static_cast<int>(RewriteKind::kRewired) + 1 == kGraphKind);
+
+QString placeholderFor(const Subject& subject) {
+  if (!subject.isPair()) return QObject::tr("There is one graph, and nothing to compare it with.");
+  if (!subject.diff) return QObject::tr("These two cannot be compared.");
+  return subject.diff->verdict() == Verdict::kIdentical ? QObject::tr("The graphs are identical.")
+                                                        : QObject::tr("The graphs differ only in what is ignored.");
+}
+
+QComboBox* quietChooser(const QString& name, QWidget* parent) {
+  auto* chooser = new QComboBox(parent);
+  chooser->setObjectName("quiet");
+  chooser->setAccessibleName(name);
+  chooser->setFocusPolicy(Qt::TabFocus);
+  chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  return chooser;
+}
+
+}  // namespace
+
+ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
+    : QWidget(parent),
+      viewer_(workspace.viewer),
+      kinds_(quietChooser(tr("Kind of change"), this)),
+      order_(quietChooser(tr("Order of changes"), this)) {
+  const auto childCount = [this](int row) {
+    const bool isRewrite = std::cmp_less(row, rewrites_.size());
+    return isRewrite ? static_cast<int>(viewer_.subject().diff->rewrites()[rewrites_[row]].patches.size()) : 0;
+  };
+  list_ = new RowList(
+      tr("Changes"), workspace.preferences,
+      {[this](RowPlace place) { return rowAt(place); }, [this](RowPlace place) { choose(place); }, childCount}, this);
+  setFocusProxy(list_);
+  order_->addItems({tr("By count"), tr("By bytes")});
+  auto* header = new QHBoxLayout;
+  header->setContentsMargins(8, 2, 4, 2);
+  header->addWidget(kinds_);
+  header->addStretch(1);
+  header->addWidget(order_);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addLayout(header);
+  layout->addWidget(list_);
+
+  connect(kinds_, &QComboBox::activated, this, &ChangesPanel::listRows);
+  connect(order_, &QComboBox::activated, this, &ChangesPanel::listRows);
+  connect(&viewer_, &Viewer::stateChanged, this, &ChangesPanel::followSelection);
+  connect(&workspace.document, &Document::aboutToChange, this, [this] {
+    rewrites_.clear();
+    graphChanges_ = {};
+    list_->setCount(0);
+  });
+  connect(&workspace.document, &Document::changed, this, [this] {
+    listKinds();
+    listRows();
+  });
+}
+
+void ChangesPanel::listKinds() {
+  const Diff* diff = viewer_.subject().diff.get();
+  std::array<std::int64_t, kKindNames.size()> counts{};
+  if (diff != nullptr) {
+    for (const Rewrite& rewrite : diff->rewrites())
+      counts[static_cast<int>(rewrite.kind)] += std::ssize(rewrite.patches);
+    counts[kGraphKind] = std::ssize(diff->graphChanges());
+  }
+  const QVariant chosen = kinds_->currentData();
+  kinds_->clear();
+  kinds_->addItem(tr("All kinds"), kEveryKind);
+  for (int kind = 0; kind <= kGraphKind; ++kind) {
+    if (counts[kind] > 0)
+      kinds_->addItem(tr(kKindNames[kind]) + plainText(" (" + withCommas(counts[kind]) + ")"), kind);
+  }
+  kinds_->setCurrentIndex(std::max(0, kinds_->findData(chosen)));
+  for (QComboBox* chooser : {kinds_, order_}) chooser->setVisible(kinds_->count() > 1);
+}
+
+void ChangesPanel::listRows() {
+  rewrites_.clear();
+  graphChanges_ = {};
+
+  if (const Diff* diff = viewer_.subject().diff.get()) {
+    const int kind = kinds_->currentData().toInt();
+    for (const Rewrite* rewrite :
+         rankedRewrites(*diff, order_->currentIndex() == 0 ? Ranking::kCount : Ranking::kBytes)) {
+      if (kind == kEveryKind || kind == static_cast<int>(rewrite->kind))
+        rewrites_.push_back(rewrite - diff->rewrites().data());
+    }
+    if (kind == kEveryKind || kind == kGraphKind) graphChanges_ = diff->graphChanges();
+  }
+  list_->setPlaceholder(placeholderFor(viewer_.subject()));
+  list_->setCount(static_cast<int>(rewrites_.size() + graphChanges_.size()));
+  followSelection();
+}
+
+void ChangesPanel::followSelection() {
+  const std::optional<NodeRef>& node = viewer_.state().selection.node;
+  const PatchRef patch = node ? viewer_.contents().patches[node->side][node->node] : PatchRef();
+  const auto found = std::ranges::find(rewrites_, patch.rewrite);
+  const std::optional<RowPlace> current = list_->current();
+  if (found == rewrites_.end()) {
+    if (node || (current && std::cmp_less(current->row, rewrites_.size()))) list_->setCurrent(std::nullopt);
+    return;
+  }
+  // A rewrite's own row stands for its first instance, so that the keys can go on from it.
+  const RowPlace own{static_cast<int>(found - rewrites_.begin())};
+  if (current != own || patch.patch != 0) list_->setCurrent(RowPlace{own.row, static_cast<int>(patch.patch)});
+}
+
+Row ChangesPanel::rowAt(RowPlace place) const {
+  const Subject& subject = viewer_.subject();
+  if (std::cmp_greater_equal(place.row, rewrites_.size())) {
+    const GraphChange& change = graphChanges_[place.row - rewrites_.size()];
+    const std::string key = change.change.key.empty() ? std::string(nameOf(change.change.kind)) : change.change.key;
+    return {.style = Row::Style::kWrapped,
+            .title = plainText(key + ": " + transitionText(change.change, 60)),
+            .detail = plainText("of " + nameOfGraphs(subject, change.graphs)),
+            .dot = false};
+  }
+  const Rewrite& rewrite = subject.diff->rewrites()[rewrites_[place.row]];
+  if (place.child < 0) {
+    Row row{Row::Style::kWrapped, plainText(withCommas(std::ssize(rewrite.patches)) + " ×"), plainText(rewrite.title)};
+    if (order_->currentIndex() == 0) return row;
+    const std::int64_t growth = rewrite.bytes[kAfter] - rewrite.bytes[kBefore];
+    const QString touched = rewrite.bytes[kAfter] > 0
+                                ? tr("%1 on both sides").arg(plainText(byteSize(rewrite.bytes[kAfter])))
+                                : tr("no buffer of known size");
+    row.detail = growth != 0 ? signedText(growth, byteSize) : touched;
+    return row;
+  }
+  const NodeRef result = latestOf(rewrite.patches[place.child].front());
+  const Node& node = subject.node(result);
+  const QString graph = plainText(subject.module(result.side).graph(node.graph).name.view());
+  Row row{.style = Row::Style::kName, .title = plainText(node.name.view())};
+  if (node.graph != subject.module(result.side).entry()) row.trailing = graph;
+  row.toolTip = tr("%1 in %2").arg(row.title, graph);
+  return row;
+}
+
+void ChangesPanel::choose(RowPlace place) {
+  if (std::cmp_less(place.row, rewrites_.size())) {
+    return viewer_.goTo(PatchRef{rewrites_[place.row], static_cast<std::uint32_t>(std::max(0, place.child))});
+  }
+  const Sided<GraphId> graphs = graphChanges_[place.row - rewrites_.size()].graphs;
+  viewer_.travel([&](ViewState& state) { moveToGraphs(state, viewer_.subject(), graphs); });
+}
+
+}  // namespace opdiff

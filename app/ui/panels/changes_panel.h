@@ -1,0 +1,32 @@
+// The rewrites as a tree, each over its instances. Choosing one frames it, and the list follows the selection.
+#pragma once
+
+#include "app/state/workspace.h"
+#include "app/ui/panels/row_list.h"
+
+class QComboBox;
+
+namespace opdiff {
+
+class ChangesPanel : public QWidget {
+ public:
+  ChangesPanel(Workspace& workspace, QWidget* parent);
+
+ private:
+  void listKinds();
+  void listRows();
+  void followSelection();
+  Row rowAt(RowPlace place) const;
+  void choose(RowPlace place);
+
+  Viewer& viewer_;
+  QComboBox* kinds_;
+  QComboBox* order_;
+  RowList* list_;
+
+  // The rows: indices of rewrites, and after them the changes of graphs themselves.
+  std::vector<std::uint32_t> rewrites_;
+  std::span<const GraphChange> graphChanges_;
+};
+
+}  // namespace opdiff

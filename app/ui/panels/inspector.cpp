@@ -1,0 +1,59 @@
+#include "app/ui/panels/inspector.h"
+
+#include <QtGui/QKeyEvent>
+#include <QtWidgets/QScrollBar>
+
+#include "app/ui/panels/inspector_pages.h"
+
+namespace opdiff {
+
+Inspector::Inspector(Workspace& workspace, QWidget* parent) : QTextBrowser(parent), workspace_(workspace) {
+  setAccessibleName(tr("Inspector"));
+  setOpenLinks(false);
+  setAcceptDrops(false);
+  setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
+  document()->setDocumentMargin(12);
+  connect(&workspace.viewer, &Viewer::stateChanged, this, &Inspector::refresh);
+  connect(&workspace.viewer, &Viewer::sceneChanged, this, &Inspector::refresh);
+  connect(&workspace.blame, &Blame::changed, this, &Inspector::refresh);
+  connect(&workspace.preferences, &Preferences::changed, this, &Inspector::refresh);
+  connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& url) {
+    // A copy, since following it writes another page.
+    if (const std::size_t index = url.fragment().toULongLong(); index < links_.size()) {
+      const std::function<void()> follow = links_[index];
+      follow();
+    }
+    refresh();
+  });
+}
+
+bool Inspector::event(QEvent* event) {
+  // Ctrl+C is also the shortcut for copying the node's text.
+  const bool copies = event->type() == QEvent::ShortcutOverride && textCursor().hasSelection() &&
+                      static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy);
+  if (copies) event->accept();
+  return copies || QTextBrowser::event(event);
+}
+
+void Inspector::refresh() {
+  const Viewer& viewer = workspace_.viewer;
+  const Selection& selection = viewer.state().selection;
+  const Theme theme = workspace_.preferences.theme();
+  PageWriter page(theme, unfolded_);
+  if (selection.node) {
+    writeNodePage(workspace_, *selection.node, page);
+  } else if (selection.edge) {
+    writeEdgePage(workspace_, *selection.edge, page);
+  } else if (viewer.selectedBox() != kNone) {
+    writeFoldPage(viewer.scene()->view, viewer.scene()->view.boxes[viewer.selectedBox()], page);
+  } else if (!viewer.subject().isEmpty()) {
+    writeOverviewPage(workspace_, page);
+  }
+  links_ = page.actions();
+  if (std::exchange(html_, page.html()) == page.html()) return;
+  const int scroll = std::exchange(shown_, selection) == selection ? verticalScrollBar()->value() : 0;
+  setHtml(html_);
+  verticalScrollBar()->setValue(scroll);
+}
+
+}  // namespace opdiff

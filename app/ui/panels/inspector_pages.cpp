@@ -1,0 +1,116 @@
+#include "app/ui/panels/inspector_pages.h"
+
+#include "app/ui/text.h"
+#include "render/scene/legend.h"
+
+namespace opdiff {
+namespace {
+
+void writeGraphProperties(const Subject& subject, const Sided<GraphId>& graphs, PageWriter& page) {
+  std::vector<DetailRow> rows;
+  for (const GraphChange& change : subject.diff ? subject.diff->graphChanges() : std::span<const GraphChange>()) {
+    const std::string key = change.change.key.empty() ? std::string(nameOf(change.change.kind)) : change.change.key;
+    if (change.graphs == graphs) rows.push_back({key, change.change.values, DetailState::kDiffers});
+  }
+  if (!rows.empty()) {
+    page.heading("Changed in " + htmlText(nameOfGraphs(subject, graphs)) + " itself");
+    page.table(rows, kBothSides, true);
+  }
+  rows.clear();
+  const Side side = latestSide(sidesOf(graphs));
+  for (const Attribute& attribute : subject.module(side).graph(graphs[side]).attributes) {
+    if (!attribute.isDefault && attribute.known)
+      rows.push_back({attribute.key.str(), {attribute.value.str(), attribute.value.str()}});
+  }
+  const std::string count = counted(std::ssize(rows), "property", "properties");
+  if (!rows.empty() && page.unfolds("graph", htmlText(count + " of this graph"))) page.table(rows, maskOf(side), false);
+}
+
+void writeVerdict(const Diff& diff, PageWriter& page) {
+  const std::string line = verdictLine(diff);
+  const std::size_t colon = line.find(": ");
+  page.title(htmlText(line.substr(0, colon)));
+  if (colon != std::string::npos) page.paragraph(htmlText(line.substr(colon + 2)));
+  QStringList ignored;
+  for (std::size_t i = 0; i < kAspectCount; ++i) {
+    const std::int64_t count = diff.ignored(static_cast<Aspect>(i));
+    if (count > 0) ignored << htmlText(std::string(nameOf(static_cast<Aspect>(i))) + " (" + withCommas(count) + ")");
+  }
+  if (!ignored.isEmpty()) page.paragraph(page.faint("Ignored: " + ignored.join(", ") + "."));
+  if (diff.uncompared() > 0)
+    page.paragraph(page.faint(htmlText(counted(diff.uncompared(), "value") + " could not be compared.")));
+}
+
+}  // namespace
+
+QString linkTo(Workspace& workspace, NodeRef node, PageWriter& page, const QString& html) {
+  return page.link(html.isEmpty() ? htmlText(workspace.viewer.subject().node(node).name.view()) : html,
+                   [&viewer = workspace.viewer, node] { viewer.goTo(node); });
+}
+
+void writeEdgePage(Workspace& workspace, EdgeRef ref, PageWriter& page) {
+  const Subject& subject = workspace.viewer.subject();
+  const Module& module = subject.module(ref.side);
+  const Edge& edge = module.edge(ref.edge);
+  page.title(edge.isControl() ? "Control edge" : "Data edge");
+  if (subject.diff) {
+    const char* only = ref.side == kBefore ? "Only before" : "Only after";
+    page.paragraph(page.faint(subject.diff->isEdgeChanged(ref.side, ref.edge) ? only : "On both sides"));
+  }
+  page.list("Joins", 2, [&](std::size_t i) {
+    const NodeRef end{ref.side, i == 0 ? edge.producer : edge.consumer};
+    return PageWriter::Entry(i == 0 ? "from" : "to", linkTo(workspace, end, page) + "&nbsp; " +
+                                                         page.faint(htmlText(subject.node(end).op.view())));
+  });
+  if (edge.isControl()) return;
+  std::vector<DetailRow> rows;
+  const auto add = [&](const char* key, const std::string& value) { rows.push_back({key, {value, value}}); };
+  const std::string number = edge.port == Edge::kUnknownPort ? "" : std::to_string(edge.port) + " ";
+  add("port", edge.portName.empty() ? std::to_string(edge.port) : number + edge.portName.str());
+  add("slot", std::to_string(edge.slot));
+  const std::span<const Type* const> types = module.types(edge.producer);
+  const Type* type = edge.port >= 0 && std::cmp_less(edge.port, types.size()) ? types[edge.port] : nullptr;
+  add("type", type != nullptr ? type->text.str() : "unknown");
+  if (type != nullptr && type->bytes) add("size", byteSize(*type->bytes));
+  page.table(rows, maskOf(ref.side), false);
+}
+
+void writeFoldPage(const View& view, const Box& box, PageWriter& page) {
+  const Fold& fold = view.folds[box.fold];
+  page.title(htmlText(fold.title));
+  page.paragraph(page.faint("Folded. Double-click it, or press Space, to open it."));
+  std::vector<DetailRow> rows{{"nodes", {withCommas(box.holds[kBefore]), withCommas(box.holds[kAfter])}}};
+  if (view.subject.diff)
+    rows.push_back({"changes", {withCommas(fold.changes[kBefore]), withCommas(fold.changes[kAfter])}});
+  page.table(rows, box.sides, true);
+  const auto listTallies = [&](const QString& name, const std::vector<Fold::Tally>& tallies) {
+    page.list(name, tallies.size(), [&](std::size_t i) {
+      return PageWriter::Entry(htmlText(withCommas(tallies[i].count) + " ×"), htmlText(tallies[i].title));
+    });
+  };
+  listTallies("Commonest rewrites", fold.rewrites);
+  listTallies("Commonest ops", fold.ops[latestSide(box.sides)]);
+}
+
+void writeOverviewPage(const Workspace& workspace, PageWriter& page) {
+  const Contents& contents = workspace.viewer.contents();
+  const Subject& subject = contents.subject;
+  subject.diff ? writeVerdict(*subject.diff, page) : page.title(subject.isPair() ? "Not compared" : "One graph");
+  for (const Side side : kSides) {
+    if (!subject.modules[side]) continue;
+    const Module& module = subject.module(side);
+    if (subject.isPair()) page.heading(side == kBefore ? "Before" : "After");
+    page.paragraph(htmlText(subject.names[side]));
+    page.paragraph(
+        page.faint(htmlText(std::string(module.format()) + ", " + counted(contents.totals.nodes.values[side], "node") +
+                            " in " + counted(std::ssize(module.graphs()), "graph"))));
+  }
+  const Sided<GraphId>& graphs = workspace.viewer.state().view.graphs;
+  if (sidesOf(graphs) != 0) writeGraphProperties(subject, graphs, page);
+  page.heading({});
+  page.paragraph(page.faint(contents.changes.empty()
+                                ? "Click a node or an edge for its details. F1 lists the keys."
+                                : "Press N for the next change, or click a node or an edge. F1 lists the keys."));
+}
+
+}  // namespace opdiff

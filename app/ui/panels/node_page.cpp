@@ -1,0 +1,247 @@
+#include <QtCore/QStringList>
+#include <ranges>
+
+#include "app/ui/panels/inspector_pages.h"
+#include "app/ui/text.h"
+
+namespace opdiff {
+namespace {
+
+// Why two nodes are partners, by the evidence's name in the reports.
+constexpr std::array kReasons{
+    std::pair{"pinned", "paired by hand"},
+    std::pair{"name", "matched by name"},
+    std::pair{"position", "matched by position"},
+    std::pair{"unique", "matched as the only two with these surroundings"},
+    std::pair{"surroundings", "matched by equal surroundings"},
+    std::pair{"neighbours", "matched by paired neighbours"},
+    std::pair{"bridge", "matched by likeness, near the same pair"},
+    std::pair{"leftover", "matched by likeness alone"},
+    std::pair{"place", "matched by their place, though the ops differ"},
+    std::pair{"seam", "matched so as to keep the most edges"},
+};
+
+class NodePage {
+ public:
+  NodePage(Workspace& workspace, NodeRef ref, PageWriter& page)
+      : workspace_(workspace),
+        subject_(workspace.viewer.subject()),
+        module_(subject_.module(ref.side)),
+        ref_(ref),
+        pair_(subject_.pairOf(ref)),
+        page_(page) {}
+
+  void write() {
+    writeTitle();
+    writeProperties();
+    writeHistory();
+    writeEdges();
+    writeMakings();
+    writeOrigin();
+  }
+
+ private:
+  QString link(NodeRef node) { return linkTo(workspace_, node, page_); }
+  QString withOp(NodeRef node) { return link(node) + "&nbsp; " + page_.faint(htmlText(subject_.node(node).op.view())); }
+  QString locationLink(const std::string& location) {
+    // The folders are rarely what tells it apart.
+    const std::string name = location.substr(location.rfind('/') + 1);
+    return page_.link(htmlText(name), [&workspace = workspace_, location] { workspace.openLocation(location); });
+  }
+
+  void writeTitle() {
+    const NodeRef before{kBefore, pair_[kBefore]};
+    const NodeRef after{kAfter, pair_[kAfter]};
+    const bool isRenamed = sidesOf(pair_) == kBothSides && subject_.node(before).name != subject_.node(after).name;
+    page_.title(isRenamed ? link(before) + " → " + link(after) : htmlText(subject_.node(ref_).name.view()));
+    QStringList parts;
+    if (const Diff* diff = subject_.diff.get()) {
+      constexpr std::array kWords{"Same", "Changed", "Removed", "Added"};
+      parts << kWords[static_cast<int>(subject_.status(ref_))];
+      const std::string_view evidence = diff->matchedBy(ref_.side, ref_.node);
+      const auto* const reason = std::ranges::find(kReasons, evidence, [](const auto& entry) { return entry.first; });
+      if (!evidence.empty()) parts << (reason != kReasons.end() ? reason->second : "matched by " + htmlText(evidence));
+      if (const NodeId other = diff->counterpart(ref_.side, ref_.node); other != kNone) {
+        parts << (ref_.side == kBefore ? "merged into " : "a copy of ") + link({otherSide(ref_.side), other});
+      }
+      if (const std::int64_t inside = subject_.changesInside(ref_); inside > 0)
+        parts << htmlText(counted(inside, "change") + " inside");
+    }
+    parts << "in " + htmlText(module_.graph(subject_.node(ref_).graph).name.view());
+    page_.paragraph(page_.faint(parts.join(" &nbsp;·&nbsp; ")));
+  }
+
+  std::vector<DetailRow> details() const {
+    std::vector<DetailRow> rows =
+        subject_.diff ? pairDetails(*subject_.diff, pair_) : nodeDetails(module_, ref_.side, ref_.node);
+    DetailRow size{"size"};
+    for (const Side side : kSides) {
+      const std::int64_t bytes = pair_[side] == kNone ? 0 : ownedBytes(subject_.module(side), pair_[side]);
+      if (bytes > 0) size.values[side] = byteSize(bytes);
+    }
+    if (size.values != Sided<std::string>{})
+      rows.insert(rows.begin() + std::min<std::ptrdiff_t>(2, std::ssize(rows)), std::move(size));
+    // Wiring and whereabouts are not properties of the node itself, so only their differences are listed.
+    for (const Change& change :
+         subject_.diff ? subject_.diff->changes(ref_.side, ref_.node) : std::span<const Change>()) {
+      const bool isListed = change.kind <= ChangeKind::kDevice || change.kind == ChangeKind::kMetadata;
+      if (!isListed)
+        rows.push_back({std::string(nameOf(change.kind)) + " " + change.key, change.values, DetailState::kDiffers});
+    }
+    std::ranges::stable_partition(rows, [](const DetailRow& row) {
+      return row.state == DetailState::kDiffers || row.key == "op" || row.key == "type";
+    });
+    return rows;
+  }
+
+  // Whether it is an attribute, and passes `test` on each side that has it.
+  bool isAttributeThat(const DetailRow& row, bool (*test)(const Attribute&)) const {
+    bool isAttribute = false;
+    for (const Side side : kSides) {
+      const Attribute* own = pair_[side] == kNone ? nullptr : subject_.module(side).findAttribute(pair_[side], row.key);
+      if (own != nullptr && !test(*own)) return false;
+      isAttribute |= own != nullptr;
+    }
+    return isAttribute;
+  }
+  bool isMetadata(const DetailRow& row) const {
+    return row.state != DetailState::kDiffers &&
+           isAttributeThat(row, [](const Attribute& any) { return any.facet == Facet::kMetadata; });
+  }
+  // Another op brings a dozen of these, which would bury what matters.
+  bool isAtDefault(const DetailRow& row) const {
+    return isAttributeThat(row, [](const Attribute& any) { return any.isDefault; });
+  }
+
+  void writeProperties() {
+    std::vector<DetailRow> shown;
+    std::vector<DetailRow> ignored;
+    std::vector<DetailRow> defaults;
+    for (DetailRow& row : details()) {
+      const bool isIgnored = row.state == DetailState::kIgnored ? row.key != "type" : isMetadata(row);
+      (isIgnored ? ignored : isAtDefault(row) ? defaults : shown).push_back(std::move(row));
+    }
+    const auto differs = [](const DetailRow& row) { return row.values[kBefore] != row.values[kAfter]; };
+    page_.table(shown, sidesOf(pair_), std::ranges::any_of(shown, differs));
+    if (!defaults.empty() &&
+        page_.unfolds("defaults", htmlText(counted(std::ssize(defaults), "attribute") + " at the default"))) {
+      page_.table(defaults, sidesOf(pair_), false);
+    }
+    const std::string what = counted(std::ssize(ignored), subject_.diff ? "ignored attribute" : "metadata attribute");
+    if (!ignored.empty() && page_.unfolds("ignored", htmlText(what))) page_.table(ignored, sidesOf(pair_), false);
+  }
+
+  // A link to the node at the far end, marked if the other side lacks the edge.
+  QString farEnd(const Edge& edge, NodeId node) {
+    const bool isChanged =
+        subject_.diff && sidesOf(pair_) == kBothSides && subject_.diff->isEdgeChanged(ref_.side, module_.idOf(edge));
+    const std::string port = !edge.portName.empty() ? edge.portName.str()
+                             : edge.port > 0        ? std::to_string(edge.port)
+                                                    : "";
+    return link({ref_.side, node}) + page_.faint(port.empty() ? "" : "&nbsp; port&nbsp;" + htmlText(port)) +
+           page_.faint(!isChanged             ? ""
+                       : ref_.side == kBefore ? "&nbsp; <i>gone</i>"
+                                              : "&nbsp; <i>new</i>");
+  }
+
+  void writeEdges() {
+    const QString suffix =
+        sidesOf(pair_) != kBothSides ? "" : page_.faint(ref_.side == kBefore ? ", before" : ", after");
+    const auto listInputs = [&](const QString& name, std::span<const Edge> edges) {
+      page_.list(name + suffix, edges.size(), [&](std::size_t i) {
+        return PageWriter::Entry(edges[i].isControl() ? "" : QString::number(edges[i].slot),
+                                 farEnd(edges[i], edges[i].producer));
+      });
+    };
+    const auto listUsers = [&](const QString& name, bool control) {
+      std::vector<const Edge*> edges;
+      for (const EdgeId id : module_.outputs(ref_.node)) {
+        if (module_.edge(id).isControl() == control) edges.push_back(&module_.edge(id));
+      }
+      page_.list(name + suffix, edges.size(),
+                 [&](std::size_t i) { return PageWriter::Entry({}, farEnd(*edges[i], edges[i]->consumer)); });
+    };
+    listInputs("Inputs", module_.dataInputs(ref_.node));
+    listUsers("Users", false);
+    listInputs("Control inputs", module_.controlInputs(ref_.node));
+    listUsers("Control users", true);
+    const std::span<const Callee> callees = module_.callees(ref_.node);
+    page_.list("Calls" + suffix, callees.size(), [&](std::size_t i) {
+      const Graph& graph = module_.graph(callees[i].graph);
+      const std::vector<NodeId>& nodes = graph.results.empty() ? graph.nodes : graph.results;
+      const QString name = htmlText(graph.name.view());
+      return PageWriter::Entry(htmlText(callees[i].role.view()),
+                               nodes.empty() ? name : linkTo(workspace_, {ref_.side, nodes.back()}, page_, name));
+    });
+  }
+
+  // The other side's nodes in its patch, where the patch turns some nodes into others.
+  void writeMakings() {
+    const PatchRef at = workspace_.viewer.contents().patches[ref_.side][ref_.node];
+    if (at.rewrite == kNone) return;
+    const Rewrite& rewrite = subject_.diff->rewrites()[at.rewrite];
+    page_.heading("Part of");
+    page_.paragraph(page_.link(htmlText(rewrite.title), [&viewer = workspace_.viewer, at] { viewer.goTo(at); }));
+    const std::vector<NodePair>& patch = rewrite.patches[at.patch];
+    const Side side = pair_[kAfter] != kNone ? kBefore : kAfter;
+    std::vector<NodeRef> others;
+    for (const NodePair& pair : patch | std::views::reverse) {
+      if (pair[side] != kNone) others.push_back({side, pair[side]});
+    }
+    const bool isMere = others.size() == 1 && others.front().node == pair_[side];
+    if (isMere || (side == kBefore && sidesOf(pair_) == kBothSides && patch.front() != pair_)) return;
+    page_.list(side == kBefore ? "Made from" : "Became", others.size(),
+               [&](std::size_t i) { return PageWriter::Entry({}, withOp(others[i])); });
+  }
+
+  void writeHistory() {
+    Blame& blame = workspace_.blame;
+    if (blame.job().isBusy()) {
+      page_.heading("History");
+      page_.paragraph(
+          page_.faint(blame.job().percent() > 0 ? QString("Tracing, %1%…").arg(blame.job().percent()) : "Tracing…"));
+    }
+    if (!blame.history()) return;
+    const NodeHistory& history = *blame.history();
+    page_.list("History", history.events.size(), [&](std::size_t i) {
+      const NodeEvent& event = history.events[i];
+      const QString pass =
+          page_.link(htmlText(blame.timeline().steps[event.step].pass), [&blame, event] { blame.goTo(event); });
+      return PageWriter::Entry(htmlText(nameOf(event.kind)),
+                               pass + (event.detail.empty() ? "" : "<br>" + page_.faint(htmlText(event.detail, 120))));
+    });
+    if (!history.skippedSteps.empty()) {
+      page_.paragraph(
+          page_.faint(htmlText(counted(std::ssize(history.skippedSteps), "damaged step") + " passed over")));
+    }
+    page_.list("Original ops", history.originalOps.size(), [&](std::size_t i) {
+      const OriginalOp& op = history.originalOps[i];
+      return PageWriter::Entry({}, page_.link(htmlText(op.name), [&blame, op] { blame.goTo(op); }) + "&nbsp; " +
+                                       page_.faint(htmlText(op.op)) +
+                                       (op.location.empty() ? "" : "&nbsp; " + locationLink(op.location)));
+    });
+  }
+
+  void writeOrigin() {
+    const Origin& origin = subject_.node(ref_).origin;
+    if (!origin.location.empty()) {
+      page_.heading("Defined at");
+      page_.paragraph(locationLink(origin.location.str()));
+      if (origin.location.view().find('/') != std::string_view::npos)
+        page_.paragraph(page_.faint(htmlText(origin.location.view())));
+    }
+  }
+
+  Workspace& workspace_;
+  const Subject& subject_;
+  const Module& module_;
+  NodeRef ref_;
+  NodePair pair_;
+  PageWriter& page_;
+};
+
+}  // namespace
+
+void writeNodePage(Workspace& workspace, NodeRef node, PageWriter& page) { NodePage(workspace, node, page).write(); }
+
+}  // namespace opdiff

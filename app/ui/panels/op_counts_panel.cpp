@@ -1,0 +1,55 @@
+#include "app/ui/panels/op_counts_panel.h"
+
+#include "app/ui/text.h"
+#include "core/view/search.h"
+
+namespace opdiff {
+
+OpCountsPanel::OpCountsPanel(Workspace& workspace, QWidget* parent)
+    : RowList(tr("Op counts"), workspace.preferences,
+              {[this](RowPlace place) { return rows_[place.row]; },
+               [this](RowPlace place) {
+                 if (!queries_[place.row].empty())
+                   workspace_.finder.setQuery(QString::fromStdString(queries_[place.row]));
+               }},
+              parent),
+      workspace_(workspace) {
+  setUniformRowHeights(true);
+  connect(&workspace.document, &Document::changed, this, &OpCountsPanel::refresh);
+}
+
+void OpCountsPanel::refresh() {
+  const Contents& contents = workspace_.document.contents();
+  const bool isPair = contents.subject.isPair();
+  rows_.clear();
+  const auto addHeading = [&](const QString& title) {
+    rows_.push_back(
+        {.style = Row::Style::kHeading,
+         .title = title,
+         .columns = isPair ? QStringList{tr("Before"), tr("After"), tr("Change")} : QStringList{tr("Count")}});
+  };
+  const auto add = [&](const Total& total, std::string (*format)(std::int64_t)) {
+    Row row{.style = total.growth() == 0 && isPair ? Row::Style::kFaint : Row::Style::kPlain,
+            .title = plainText(total.name)};
+    row.columns << plainText(format(total.values[kBefore]));
+    if (isPair) row.columns << plainText(format(total.values[kAfter])) << signedText(total.growth(), format);
+    rows_.push_back(std::move(row));
+  };
+  const Totals& totals = contents.totals;
+  addHeading(tr("Total"));
+  for (const Total* total : {&totals.nodes, &totals.fusions, &totals.copies, &totals.collectives, &totals.bytes}) {
+    if (std::ranges::max(total->values) > 0) add(*total, total == &totals.bytes ? byteSize : withCommas);
+  }
+  addHeading(tr("Op"));
+  queries_.assign(rows_.size(), {});
+  std::vector<Total> ops = totals.ops;
+  std::ranges::stable_sort(ops, {},
+                           [](const Total& op) { return std::pair(-std::abs(op.growth()), -op.values[kAfter]); });
+  for (const Total& op : ops) {
+    add(op, withCommas);
+    queries_.push_back(queryForOp(op.name));
+  }
+  setCount(static_cast<int>(rows_.size()), true);
+}
+
+}  // namespace opdiff

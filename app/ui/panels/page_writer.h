@@ -1,0 +1,53 @@
+// Writes an inspector page in the HTML that QTextBrowser shows. Arguments called `html` are markup, and the user's
+// text gets there through htmlText.
+#pragma once
+
+#include <QtCore/QString>
+#include <functional>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "core/diff/pair_details.h"
+#include "core/view/subject.h"
+#include "render/scene/theme.h"
+
+namespace opdiff {
+
+class PageWriter {
+ public:
+  using Action = std::function<void()>;
+  // A short lead, and the rest.
+  using Entry = std::pair<QString, QString>;
+
+  // `unfolded` holds the names of the folded parts that the user has opened, and links in the page change it.
+  PageWriter(const Theme& theme, std::set<QString>& unfolded) : theme_(theme), unfolded_(unfolded) {}
+
+  const QString& html() const { return html_; }
+  // A link's address is "#" and its index here.
+  const std::vector<Action>& actions() const { return actions_; }
+
+  QString faint(const QString& html) const;
+  QString link(const QString& html, Action action);
+
+  void title(const QString& html);
+  void heading(const QString& html);
+  void paragraph(const QString& html);
+  // Writes a line that opens and closes a part of the page, and returns whether that part is to be written.
+  bool unfolds(const QString& name, const QString& html);
+  // `entry(i)` is asked only for those that are shown.
+  void list(const QString& name, std::size_t count, const std::function<Entry(std::size_t)>& entry);
+  // Values for each of `sides`, their differences marked. A JSON value becomes a tree.
+  void table(std::span<const DetailRow> rows, SideMask sides, bool hasHeader);
+
+ private:
+  void addRow(const QString& keyHtml, const Sided<std::string>& values, bool isMarked, SideMask sides);
+  bool addTree(const DetailRow& row, const QString& keyHtml, SideMask sides);
+
+  const Theme& theme_;
+  std::set<QString>& unfolded_;
+  QString html_;
+  std::vector<Action> actions_;
+};
+
+}  // namespace opdiff

@@ -1,0 +1,199 @@
+#include "app/ui/panels/passes_panel.h"
+
+#include <QtGui/QGuiApplication>
+#include <QtWidgets/QAbstractItemView>
+#include <QtWidgets/QBoxLayout>
+#include <QtWidgets/QComboBox>
+#include <QtWidgets/QLabel>
+#include <QtWidgets/QToolButton>
+#include <cmath>
+
+#include "app/ui/text.h"
+
+namespace opdiff {
+namespace {
+
+QLabel* hintLabel(const QString& name, QWidget* parent) {
+  auto* label = new QLabel(parent);
+  label->setObjectName("hint");
+  label->setAccessibleName(name);
+  label->setTextFormat(Qt::PlainText);
+  label->setWordWrap(true);
+  return label;
+}
+
+QString moduleText(const PassList& list) {
+  const std::string only = !list.onlyIn ? "" : list.onlyIn == kBefore ? ", only before" : ", only after";
+  return plainText(list.timeline().name + "  ·  " + counted(list.size(), "step") + only);
+}
+
+QString verdictOf(const PassList& list) {
+  if (!list.isComplete)
+    return plainText("Reading " + withCommas(list.figures.size()) + " of " + withCommas(list.size()) + "…");
+  if (!list.hasTwoRuns()) return {};
+  if (!list.divergence) return QObject::tr("The runs agree at every pass.");
+  if (list.divergence->inInputs) return QObject::tr("The inputs already differ.");
+  return QObject::tr("The runs part at %1.").arg(plainText(list.pair.stepOf(list.divergence->row).pass));
+}
+
+// "−904  ~53  +53"
+QString countsText(const Summary& summary) {
+  QStringList parts;
+  for (const auto& [sign, count] : {std::pair{"−", summary.removed}, {"~", summary.changed}, {"+", summary.added}}) {
+    if (count > 0) parts << plainText(sign + withCommas(count));
+  }
+  return parts.join("  ");
+}
+
+QString phraseText(const Phrase& phrase) { return plainText(withCommas(phrase.count) + " × " + phrase.title); }
+
+void describe(const PassFigures& figures, bool hasTwoRuns, Row& row) {
+  if (!figures.error.empty()) {
+    row.style = Row::Style::kError;
+    row.trailing = QObject::tr("damaged");
+    row.detail = plainText(figures.error);
+    row.toolTip += "\n" + *row.detail;
+    return;
+  }
+  const QString nodes = plainText(counted(figures.nodes, "node"));
+  const std::optional<Difference>& difference = figures.difference;
+  if (!difference) {
+    row.detail = hasTwoRuns ? QObject::tr("nothing to compare yet") : nodes;
+  } else if (!difference->isDifferent()) {
+    row.style = Row::Style::kFaint;
+    row.detail = nodes + (hasTwoRuns ? QObject::tr(", the runs agree") : QObject::tr(", no change"));
+  } else {
+    row.trailing = countsText(difference->summary);
+    row.detail = difference->phrases.empty() ? nodes : nodes + "  ·  " + phraseText(difference->phrases.front());
+    for (const Phrase& phrase : difference->phrases) row.toolTip += "\n" + phraseText(phrase);
+  }
+}
+
+}  // namespace
+
+PassesPanel::PassesPanel(Workspace& workspace, const Actions& actions, QWidget* parent)
+    : QWidget(parent),
+      passes_(workspace.passes),
+      blame_(workspace.blame),
+      modules_(new QComboBox(this)),
+      verdict_(hintLabel(tr("Verdict on the passes"), this)),
+      quiet_(new QToolButton(this)),
+      footnote_(hintLabel(tr("Key to the passes"), this)) {
+  list_ = new RowList(tr("Passes"), workspace.preferences,
+                      {[this](RowPlace place) { return rowAt(rows_[place.row]); },
+                       [this](RowPlace place) { choose(rows_[place.row]); }},
+                      this);
+  list_->setUniformRowHeights(true);
+  modules_->setAccessibleName(tr("Module of the dump"));
+  modules_->setFocusPolicy(Qt::TabFocus);
+  modules_->setMaxVisibleItems(24);
+  modules_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  modules_->view()->setMinimumWidth(380);
+  quiet_->setObjectName("quiet");
+  quiet_->setFocusPolicy(Qt::TabFocus);
+  quiet_->setAccessibleName(actions["quiet-passes"]->text());
+  quiet_->setToolTip(actions["quiet-passes"]->toolTip());
+  footnote_->setContentsMargins(12, 4, 12, 4);
+  auto* header = new QVBoxLayout;
+  header->setContentsMargins(10, 2, 10, 2);
+  header->setSpacing(3);
+  header->addWidget(modules_);
+  header->addWidget(verdict_);
+  header->addWidget(quiet_);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addLayout(header);
+  layout->addWidget(list_, 1);
+  layout->addWidget(footnote_);
+
+  connect(modules_, &QComboBox::activated, &passes_, &Passes::chooseList);
+  connect(quiet_, &QToolButton::clicked, actions["quiet-passes"], &QAction::trigger);
+  connect(&passes_, &Passes::changed, this, [this] {
+    listModules();
+    listRows();
+  });
+  listDelay_.setSingleShot(true);
+  listDelay_.setInterval(std::chrono::milliseconds(60));
+  connect(&listDelay_, &QTimer::timeout, this, &PassesPanel::listRows);
+  const auto listSoon = [this] {
+    if (!listDelay_.isActive()) listDelay_.start();
+  };
+  connect(&passes_, &Passes::figuresChanged, this, listSoon);
+  connect(&blame_, &Blame::changed, this, listSoon);
+}
+
+void PassesPanel::listModules() {
+  QStringList texts;
+  for (const PassList& list : passes_.lists()) texts << moduleText(list);
+  bool isListed = texts.size() == modules_->count();
+  for (int i = 0; isListed && i < texts.size(); ++i) isListed = texts[i] == modules_->itemText(i);
+  if (!isListed) {
+    modules_->clear();
+    modules_->addItems(texts);
+  }
+  if (passes_.isOpen()) modules_->setCurrentIndex(static_cast<int>(passes_.listIndex()));
+}
+
+void PassesPanel::listRows() {
+  rows_.clear();
+  if (!passes_.isOpen()) return list_->setCount(0);
+  const PassList& list = passes_.list();
+  touched_ = blame_.touchedRows();
+  largestChange_ = 1;
+  for (const PassFigures& figures : list.figures) {
+    if (figures.difference) largestChange_ = std::max(largestChange_, figures.difference->size());
+  }
+  std::int64_t quiet = 0;
+  for (std::size_t row = 0; row < list.size(); ++row) {
+    const bool isWanted = row == passes_.row() || row == passes_.base();
+    const bool isQuiet = list.isQuiet(row) && !isWanted;
+    quiet += isQuiet ? 1 : 0;
+    if (!isQuiet || passes_.showsQuietRows()) rows_.push_back(row);
+  }
+  list_->setCount(static_cast<int>(rows_.size()), true);
+  const auto current = std::ranges::lower_bound(rows_, passes_.row()) - rows_.begin();
+  list_->setCurrent(RowPlace{static_cast<int>(current)}, std::exchange(shownRow_, passes_.row()) != passes_.row());
+
+  verdict_->setText(verdictOf(list));
+  verdict_->setVisible(!verdict_->text().isEmpty());
+  const QString unchanged =
+      plainText(withCommas(quiet)) + (list.hasTwoRuns() ? tr(" that leave it so") : tr(" without change"));
+  quiet_->setText(passes_.showsQuietRows() ? tr("Hide %1").arg(unchanged) : tr("%1 hidden").arg(unchanged));
+  quiet_->setVisible(quiet > 0);
+  QStringList notes;
+  if (!touched_.empty()) notes << tr("● the selected node was touched here");
+  if (passes_.base())
+    notes << tr("Compared with %1. B ends that.").arg(plainText(list.pair.stepOf(*passes_.base()).pass));
+  footnote_->setText(notes.join('\n'));
+  footnote_->setVisible(!notes.isEmpty());
+}
+
+Row PassesPanel::rowAt(std::size_t index) const {
+  const PassList& list = passes_.list();
+  const Step& step = list.pair.stepOf(index);
+  const AlignedStep& aligned = list.pair.rows[index];
+  Row row{.title = plainText(step.pass), .detail = QString(), .dot = std::ranges::count(touched_, index) > 0, .bar = 0};
+  if (list.hasTwoRuns() && !aligned.isShared())
+    row.title += aligned.has[kBefore] ? tr(" (only before)") : tr(" (only after)");
+  if (index == passes_.base()) row.lead = tr("base");
+  if (list.divergence && list.divergence->row == index) row.lead = tr("first");
+  row.toolTip = row.title + (step.pipeline.empty() ? QString() : tr(" in ") + plainText(step.pipeline)) + "\n" +
+                plainText(step.file);
+  if (index >= list.figures.size()) return row;
+  const PassFigures& figures = list.figures[index];
+  describe(figures, list.hasTwoRuns(), row);
+  // By the square root, so that small passes still show beside a huge one.
+  if (figures.difference)
+    row.bar = std::sqrt(static_cast<double>(figures.difference->size()) / static_cast<double>(largestChange_));
+  return row;
+}
+
+void PassesPanel::choose(std::size_t row) {
+  // As in a list of commits, a click with Shift or Ctrl compares two.
+  const bool extends = QGuiApplication::keyboardModifiers().testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier);
+  if (extends && !passes_.base() && !passes_.list().hasTwoRuns()) passes_.setBase(passes_.row());
+  passes_.chooseRow(row);
+}
+
+}  // namespace opdiff

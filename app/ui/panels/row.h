@@ -1,0 +1,61 @@
+// One line of a panel's list, and how it is drawn.
+#pragma once
+
+#include <QtCore/QStringList>
+#include <optional>
+
+#include "render/scene/box_face.h"
+
+class QFont;
+class QPainter;
+class QRect;
+
+namespace opdiff {
+
+// All text is plain.
+struct Row {
+  enum class Style : std::uint8_t {
+    kPlain,
+    kWrapped,  // the title takes up to three lines
+    kName,     // a title that is too long keeps its end
+    kFaint,
+    kHeading,
+    kError,
+  };
+
+  Style style = Style::kPlain;
+  // In bold before the title: "12 ×".
+  QString lead;
+  QString title;
+  // Faint, at the right.
+  QString trailing;
+  // Of equal width, at the right.
+  QStringList columns;
+  // A faint second line.
+  std::optional<QString> detail;
+  // A mark before the title, in this look's colour.
+  Glyph glyph = Glyph::kNoGlyph;
+  Look look = Look::kSame;
+  // Where set, there is room for a dot before the title, which is drawn if it is true.
+  std::optional<bool> dot;
+  // A bar along the bottom, from 0 to 1.
+  std::optional<double> bar;
+  QString toolTip;
+};
+
+// How the row stands in its list.
+struct RowState {
+  bool isChild = false;
+  // Absent unless it has children.
+  std::optional<bool> isExpanded;
+  bool isCurrent = false;
+  bool isHovered = false;
+};
+
+int heightOf(const Row& row, const RowState& state, const QFont& font, int width);
+void paintRow(const Row& row, const RowState& state, const QRect& rect, const Theme& theme, QPainter& painter);
+
+// A node's status as a row's mark.
+void markStatus(NodeStatus status, Row& row);
+
+}  // namespace opdiff

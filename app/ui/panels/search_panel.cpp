@@ -1,0 +1,115 @@
+#include "app/ui/panels/search_panel.h"
+
+#include <QtWidgets/QBoxLayout>
+#include <QtWidgets/QLabel>
+
+#include "app/ui/text.h"
+#include "core/view/label.h"
+
+namespace opdiff {
+namespace {
+
+constexpr const char* kHelp =
+    "Press Ctrl+F and type. Every word must hold.\n\n"
+    "conv1 – in the name or the op\n"
+    "/^add\\.\\d+$/ – a regular expression\n"
+    "op:dot, op:=add – part of the op, or all\n"
+    "type:bf16 – in a result's type\n"
+    "attr:padding=same – an attribute\n"
+    "status:removed – also changed, added, same\n"
+    "graph:fused – in the graph's name\n"
+    "-op:copy – must not hold";
+
+QLabel* countLabel(const QString& name, QWidget* parent) {
+  auto* label = new QLabel(parent);
+  label->setObjectName("hint");
+  label->setAccessibleName(name);
+  label->setTextFormat(Qt::PlainText);
+  label->setWordWrap(true);
+  label->setContentsMargins(12, 6, 12, 4);
+  return label;
+}
+
+}  // namespace
+
+SearchPanel::SearchPanel(Workspace& workspace, QWidget* parent)
+    : QWidget(parent),
+      viewer_(workspace.viewer),
+      finder_(workspace.finder),
+      count_(countLabel(tr("Number of matches"), this)),
+      dumpCount_(countLabel(tr("Number of names in the dump"), this)) {
+  nodes_ = new RowList(tr("Matches"), workspace.preferences,
+                       {[this](RowPlace place) { return nodeRow(place.row); },
+                        [this](RowPlace place) { viewer_.goTo(finder_.nodes()[place.row]); }},
+                       this);
+  const auto hitRow = [this](RowPlace place) {
+    const Finder::DumpHit& hit = finder_.dumpHits()[place.row];
+    Row row{.style = Row::Style::kName,
+            .title = plainText(hit.hit.name),
+            .trailing = plainText(hit.hit.op),
+            .detail = plainText(hit.whereabouts)};
+    row.toolTip = row.title + "\n" + *row.detail;
+    return row;
+  };
+  dumpHits_ = new RowList(
+      tr("Names in the dump"), workspace.preferences,
+      {hitRow, [this](RowPlace place) { finder_.goTo(Finder::DumpHit(finder_.dumpHits()[place.row])); }}, this);
+  auto* layout = new QVBoxLayout(this);
+  layout->setContentsMargins({});
+  layout->setSpacing(0);
+  layout->addWidget(count_);
+  layout->addWidget(nodes_, 1);
+  layout->addWidget(dumpCount_);
+  layout->addWidget(dumpHits_, 1);
+  for (RowList* list : {nodes_, dumpHits_}) list->setUniformRowHeights(true);
+  connect(&finder_, &Finder::found, this, &SearchPanel::refresh);
+  connect(&finder_, &Finder::queryChanged, this, &SearchPanel::refresh);
+  connect(&viewer_, &Viewer::stateChanged, this, &SearchPanel::followSelection);
+  refresh();
+}
+
+void SearchPanel::refresh() {
+  const bool hasQuery = !finder_.query().trimmed().isEmpty();
+  const auto matches = std::ssize(finder_.nodes());
+  const auto hits = std::ssize(finder_.dumpHits());
+  const bool showsDump = hits > 0 || finder_.isSearchingDump();
+  count_->setVisible(hasQuery);
+  if (!finder_.isSearching()) {
+    count_->setText(finder_.problem().isEmpty()
+                        ? plainText(counted(matches, "match", "matches") + (showsDump ? " in this pass" : ""))
+                        : finder_.problem());
+  }
+  nodes_->setPlaceholder(hasQuery ? QString() : tr(kHelp));
+  nodes_->setCount(static_cast<int>(matches));
+  nodes_->setVisible(matches > 0 || !showsDump);
+  dumpCount_->setVisible(showsDump);
+  dumpCount_->setText(
+      plainText(counted(hits, "name") + " in the whole dump" + (finder_.isSearchingDump() ? ", searching…" : "")));
+  dumpHits_->setVisible(showsDump);
+  dumpHits_->setCount(static_cast<int>(hits), true);
+}
+
+void SearchPanel::followSelection() {
+  const std::optional<NodeRef>& selected = viewer_.state().selection.node;
+  const NodePair pair = selected ? viewer_.subject().pairOf(*selected) : NodePair{kNone, kNone};
+  const std::vector<NodeRef>& nodes = finder_.nodes();
+  const auto found = std::ranges::find_if(nodes, [&](NodeRef node) { return pair[node.side] == node.node; });
+
+  nodes_->setCurrent(found == nodes.end() ? std::nullopt
+                                          : std::optional(RowPlace{static_cast<int>(found - nodes.begin())}));
+}
+
+Row SearchPanel::nodeRow(int index) const {
+  const Subject& subject = viewer_.subject();
+  const NodeRef ref = finder_.nodes()[index];
+  const Module& module = subject.module(ref.side);
+  const Node& node = subject.node(ref);
+  std::string detail = node.op.str() + "  " + describeTypes(module.types(ref.node));
+  if (node.graph != module.entry()) detail += "  in " + module.graph(node.graph).name.str();
+  Row row{.style = Row::Style::kName, .title = plainText(node.name.view()), .detail = plainText(detail)};
+  row.toolTip = row.title + "\n" + *row.detail;
+  markStatus(subject.status(ref), row);
+  return row;
+}
+
+}  // namespace opdiff

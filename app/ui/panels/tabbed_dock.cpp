@@ -1,0 +1,72 @@
+#include "app/ui/panels/tabbed_dock.h"
+
+#include <QtGui/QAction>
+#include <QtWidgets/QBoxLayout>
+#include <QtWidgets/QStackedWidget>
+#include <QtWidgets/QTabBar>
+
+namespace opdiff {
+namespace {
+
+// Takes a share of the window that suits a small screen too.
+class Pages : public QStackedWidget {
+ public:
+  using QStackedWidget::QStackedWidget;
+  QSize sizeHint() const override { return {std::clamp(window()->width() / 5, 240, 360), 400}; }
+  QSize minimumSizeHint() const override { return {200, 100}; }
+};
+
+}  // namespace
+
+TabbedDock::TabbedDock(const QString& name, Workspace& workspace, std::function<bool()> isOfUse, QWidget* parent)
+    : QDockWidget(parent),
+      workspace_(workspace),
+      isOfUse_(std::move(isOfUse)),
+      tabs_(new QTabBar(this)),
+      pages_(new Pages(this)) {
+  setObjectName(name);
+  setFeatures(DockWidgetMovable);
+  tabs_->setDrawBase(false);
+  tabs_->setExpanding(false);
+  tabs_->setUsesScrollButtons(false);
+  tabs_->setFocusPolicy(Qt::TabFocus);
+  // The room beside the tabs is what the dock is dragged by.
+  auto* title = new QWidget(this);
+  auto* layout = new QHBoxLayout(title);
+  layout->setContentsMargins({});
+  layout->addWidget(tabs_);
+  layout->addStretch(1);
+  setTitleBarWidget(title);
+  setWidget(pages_);
+  connect(tabs_, &QTabBar::currentChanged, pages_, &QStackedWidget::setCurrentIndex);
+}
+
+void TabbedDock::addPage(const QString& title, QWidget* page, const QAction* opener) {
+  pages_->addWidget(page);
+  tabs_->addTab(title);
+  tabs_->updateGeometry();  // a hidden tab bar does not
+  if (windowTitle().isEmpty()) setWindowTitle(title);
+  tabs_->setAccessibleName(tr("%1 tabs").arg(windowTitle()));
+  if (opener == nullptr) return;
+  connect(opener, &QAction::triggered, this, [this, page] {
+    if (isHidden())
+      workspace_.preferences.edit([this](Settings& settings) { settings.hiddenPanels.removeAll(objectName()); });
+    turnTo(page);
+    page->setFocus();
+  });
+}
+
+void TabbedDock::turnTo(QWidget* page) { tabs_->setCurrentIndex(pages_->indexOf(page)); }
+
+void TabbedDock::followState() {
+  const auto refresh = [this] {
+    setVisible(isOfUse_() && !workspace_.preferences.settings().hiddenPanels.contains(objectName()));
+  };
+  connect(&workspace_.document, &Document::changed, this, refresh);
+  connect(&workspace_.passes, &Passes::changed, this, refresh);
+  connect(&workspace_.finder, &Finder::queryChanged, this, refresh);
+  connect(&workspace_.preferences, &Preferences::changed, this, refresh);
+  refresh();
+}
+
+}  // namespace opdiff

@@ -1,0 +1,174 @@
+#include "app/ui/path_bar.h"
+
+#include <absl/strings/str_join.h>
+
+#include <QtCore/QAbstractListModel>
+#include <QtWidgets/QBoxLayout>
+#include <QtWidgets/QComboBox>
+#include <QtWidgets/QListView>
+#include <QtWidgets/QToolButton>
+
+#include "app/state/view_moves.h"
+#include "app/ui/text.h"
+
+namespace opdiff {
+namespace {
+
+// A longer path shows its first crumb and its last ones.
+constexpr std::size_t kMostCrumbs = 4;
+constexpr std::size_t kLongestName = 22;
+
+// An optimised module has thousands of graphs, so their texts are made as they are shown.
+class GraphModel : public QAbstractListModel {
+ public:
+  using QAbstractListModel::QAbstractListModel;
+
+  const std::vector<GraphEntry>& graphs() const { return graphs_; }
+  void setGraphs(const std::vector<GraphEntry>& graphs) {
+    beginResetModel();
+    graphs_ = graphs;
+    endResetModel();
+  }
+
+  int rowCount(const QModelIndex& parent) const override {
+    return parent.isValid() ? 0 : static_cast<int>(graphs_.size());
+  }
+  QVariant data(const QModelIndex& index, int role) const override {
+    if (role != Qt::DisplayRole || !index.isValid()) return {};
+    const GraphEntry& entry = graphs_[index.row()];
+    const std::string changes = entry.changes > 0 ? ", " + counted(entry.changes, "change") : "";
+    return QString::fromStdString(entry.name + "  ·  " + counted(entry.nodes, "node") + changes);
+  }
+
+ private:
+  std::vector<GraphEntry> graphs_;
+};
+
+QString shortName(const Subject& subject, NodeRef node) {
+  const QString name = plainText(subject.node(node).name.view());
+  return std::cmp_greater(name.size(), kLongestName) ? "…" + name.right(kLongestName - 1) : name;
+}
+
+QString focusText(const Subject& subject, const ViewOptions& view) {
+  const QString name = shortName(subject, *view.focus);
+  if (view.pathEnd) return QObject::tr("Paths: %1 ↔ %2").arg(name, shortName(subject, *view.pathEnd));
+  constexpr std::array kWords{"Around", "Inputs of", "Users of"};
+  return QString("%1 %2, %3").arg(kWords[static_cast<int>(view.reach)], name, plainText(counted(view.radius, "edge")));
+}
+
+}  // namespace
+
+PathBar::PathBar(Viewer& viewer, const Actions& actions, QWidget* parent)
+    : QFrame(parent), viewer_(viewer), layout_(new QHBoxLayout(this)) {
+  setObjectName("bar");
+  // Long names must not widen the window.
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+  layout_->setContentsMargins(4, 3, 4, 3);
+  layout_->setSpacing(2);
+  addButton(actions["back"], "←");
+  addButton(actions["forward"], "→");
+  for (std::size_t i = 0; i < kMostCrumbs; ++i) {
+    auto* crumb = crumbs_.emplace_back(new QToolButton(this));
+    crumb->setObjectName("crumb");
+    crumb->hide();
+    layout_->addWidget(crumb);
+    connect(crumb, &QToolButton::clicked, this,
+            [this, crumb] { viewer_.returnTo(crumb->property("caller").toULongLong()); });
+  }
+  addGraphChooser(actions["choose-graph"]);
+  layout_->addStretch(1);
+  addChips(actions);
+  addButton(actions["fit"], tr("Fit"));
+  connect(&viewer, &Viewer::stateChanged, this, &PathBar::showCrumbs);
+  connect(&viewer, &Viewer::stateChanged, this, &PathBar::showGraph);
+}
+
+QToolButton* PathBar::addButton(QAction* action, const QString& text) {
+  auto* button = new QToolButton(this);
+  button->setText(text);
+  button->setAccessibleName(action->text());
+  button->setToolTip(action->toolTip());
+  button->setEnabled(action->isEnabled());
+  button->setFocusPolicy(Qt::TabFocus);
+  connect(action, &QAction::enabledChanged, button, &QWidget::setEnabled);
+  connect(button, &QToolButton::clicked, action, &QAction::trigger);
+  layout_->addWidget(button);
+  return button;
+}
+
+void PathBar::addGraphChooser(QAction* opener) {
+  chooser_ = new QComboBox(this);
+  chooser_->setAccessibleName(tr("Graph"));
+  chooser_->setToolTip(opener->toolTip());
+  chooser_->setPlaceholderText(tr("Graph"));
+  chooser_->setFocusPolicy(Qt::TabFocus);
+  chooser_->setMaxVisibleItems(24);
+  chooser_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+  chooser_->setMinimumContentsLength(8);
+  chooser_->setModel(new GraphModel(chooser_));
+  auto* list = new QListView(chooser_);
+  list->setUniformItemSizes(true);
+  list->setMinimumWidth(520);
+  list->setTextElideMode(Qt::ElideMiddle);
+  chooser_->setView(list);
+  layout_->addWidget(chooser_, 100);
+  connect(opener, &QAction::triggered, chooser_, &QComboBox::showPopup);
+  connect(chooser_, &QComboBox::activated, this, [this](int index) {
+    const Sided<GraphId> graphs = viewer_.contents().graphs[index].graphs;
+    if (graphs != viewer_.state().view.graphs)
+      viewer_.travel([&](ViewState& state) { moveToGraphs(state, viewer_.subject(), graphs); });
+  });
+}
+
+void PathBar::showGraph() {
+  auto* model = static_cast<GraphModel*>(chooser_->model());
+  const std::vector<GraphEntry>& graphs = viewer_.contents().graphs;
+  if (model->graphs() != graphs) model->setGraphs(graphs);
+  const auto found = std::ranges::find(graphs, viewer_.state().view.graphs, &GraphEntry::graphs);
+  chooser_->setCurrentIndex(found == graphs.end() ? -1 : static_cast<int>(found - graphs.begin()));
+  chooser_->setMaximumWidth(std::max(120, chooser_->fontMetrics().horizontalAdvance(chooser_->currentText()) + 48));
+}
+
+void PathBar::showCrumbs() {
+  const std::vector<NodeRef>& path = viewer_.state().callPath;
+  const Subject& subject = viewer_.subject();
+  const std::size_t skipped = path.size() - std::min(path.size(), kMostCrumbs);
+  for (std::size_t i = 0; i < kMostCrumbs; ++i) {
+    crumbs_[i]->setVisible(i < path.size());
+    if (i >= path.size()) continue;
+    const std::size_t index = i == 0 ? 0 : i + skipped;
+    const Node& caller = subject.node(path[index]);
+    const std::string_view graph = subject.module(path[index].side).graph(caller.graph).name.view();
+    crumbs_[i]->setProperty("caller", static_cast<qulonglong>(index));
+    crumbs_[i]->setText(buttonText(plainText(graph, kLongestName)) + (i == 0 && skipped > 0 ? "  ›  …  ›" : "  ›"));
+    crumbs_[i]->setAccessibleName(tr("Up to %1 in %2").arg(plainText(caller.name.view()), plainText(graph)));
+    crumbs_[i]->setToolTip(toolTipText(crumbs_[i]->accessibleName()));
+  }
+}
+
+void PathBar::addChips(const Actions& actions) {
+  QToolButton* marked = addButton(actions["mark"], {});
+  QToolButton* hidden = addButton(actions["show-ops"], {});
+  QToolButton* focus = addButton(actions["leave-focus"], {});
+  QToolButton* shrink = addButton(actions["shrink"], "−");
+  QToolButton* grow = addButton(actions["grow"], "+");
+  for (QToolButton* chip : {marked, hidden, focus, shrink, grow}) chip->setObjectName("chip");
+  marked->disconnect(actions["mark"]);
+  marked->setToolTip(tr("Select another node, then press R for the paths or J to pair them. Click to unmark."));
+  connect(marked, &QToolButton::clicked, this,
+          [this] { viewer_.edit([](ViewState& state) { state.marked.reset(); }); });
+  connect(&viewer_, &Viewer::stateChanged, this, [=, this] {
+    const ViewState& state = viewer_.state();
+    const auto show = [](QToolButton* chip, const QString& text) {
+      chip->setVisible(!text.isEmpty());
+      chip->setText(buttonText(text) + "  ×");
+    };
+    show(marked, state.marked ? tr("Marked: ") + shortName(viewer_.subject(), *state.marked) : QString());
+    const std::string ops = absl::StrJoin(state.view.hiddenOps, ", ");
+    show(hidden, state.view.hiddenOps.empty() ? QString() : tr("Hidden: ") + plainText(ops, kLongestName));
+    show(focus, state.view.focus ? focusText(viewer_.subject(), state.view) : QString());
+    for (QToolButton* step : {shrink, grow}) step->setVisible(state.view.focus && !state.view.pathEnd);
+  });
+}
+
+}  // namespace opdiff

@@ -1,0 +1,31 @@
+// Where the user is: back and forward, the callers that lead here, the chooser of the graph, and what narrows the view.
+#pragma once
+
+#include <QtWidgets/QFrame>
+
+#include "app/ui/menus/actions.h"
+
+class QComboBox;
+class QHBoxLayout;
+class QToolButton;
+
+namespace opdiff {
+
+class PathBar : public QFrame {
+ public:
+  PathBar(Viewer& viewer, const Actions& actions, QWidget* parent);
+
+ private:
+  QToolButton* addButton(QAction* action, const QString& text);
+  void addGraphChooser(QAction* opener);
+  void addChips(const Actions& actions);
+  void showCrumbs();
+  void showGraph();
+
+  Viewer& viewer_;
+  QHBoxLayout* layout_;
+  std::vector<QToolButton*> crumbs_;
+  QComboBox* chooser_ = nullptr;
+};
+
+}  // namespace opdiff
