@@ -16,6 +16,7 @@ add_subdirectory(core/read)
 add_subdirectory(core/view)
 add_subdirectory(core/write)
 if(OPDIFF_GUI)
+  add_subdirectory(app/window)
   add_subdirectory(bench)
 endif()
 

@@ -1,0 +1,1 @@
+target_sources(core_tests PRIVATE details_test.cpp search_test.cpp succession_test.cpp view_support.cpp view_test.cpp)

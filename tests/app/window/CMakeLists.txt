@@ -1,0 +1,19 @@
+find_package(Qt6 REQUIRED COMPONENTS Test)
+
+add_executable(gui_tests
+  ../../core/diff/diff_support.cpp
+  ../../core/view/view_support.cpp
+  ../../render/export_test.cpp
+  ../../render/layout_test.cpp
+  ../../render/scene_support.cpp
+  ../../support/gui_main.cpp
+  driver.cpp
+  habits_test.cpp
+  navigation_test.cpp
+  opening_test.cpp
+  panels_test.cpp
+  passes_test.cpp
+  sharing_test.cpp)
+target_link_libraries(gui_tests PRIVATE opdiff_app opdiff_test_support Qt6::Test)
+add_test(NAME gui COMMAND gui_tests)
+add_test(NAME on_a_display COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/on_a_display.sh" $<TARGET_FILE:opdiff>)

@@ -1,0 +1,146 @@
+#include "tests/app/window/driver.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+std::string program(const std::string& body, const std::string& callees = "") {
+  return hlo("x = f32[4] parameter(0)\n" + body, callees);
+}
+
+std::string stepName(int index, const std::string& pass, const std::string& module = "module_0001.jit_f") {
+  return module + ".000" + std::to_string(index) + ".main.after_" + pass + ".before_next.txt";
+}
+
+// A tanh is renamed, gets a copy, and is fused.
+std::filesystem::path writeRun(const ScratchFolder& folder, const std::string& run, const std::string& moved = "copy") {
+  std::filesystem::create_directory(folder.path() / run);
+  const auto write = [&](const std::string& name, const std::string& text) { folder.write(run + "/" + name, text); };
+  const std::string simple = program("t = f32[4] tanh(x)\n ROOT r = f32[4] negate(t)");
+  const std::string tail = "copy.7 = f32[4] " + moved + "(t)\n ROOT r = f32[4] negate(copy.7)";
+  write("module_0001.jit_f.before_optimizations.txt",
+        program("a = f32[4] abs(x)\n t = f32[4] tanh(a)\n ROOT r = f32[4] negate(t)"));
+  write(stepName(0, "algsimp"), simple);
+  write(stepName(1, "dce"), simple);
+  write(stepName(2, "cse"), simple);
+  write(stepName(3, "copy-insertion"), program("t = f32[4] tanh(x)\n" + tail));
+  write(stepName(4, "fusion"), program("f = f32[4] fusion(x), kind=kLoop, calls=fused\n" + replaced(tail, "(t)", "(f)"),
+                                       "fused {\n p = f32[4] parameter(0)\n ROOT t.1 = f32[4] tanh(p), "
+                                       "metadata={source_file=\"m.py\" source_line=3}\n}\n"));
+  write("module_0002.jit_tiny.before_optimizations.txt", program("ROOT only_here = f32[4] sine(x)"));
+  return folder.path() / run;
+}
+
+// Without their figures.
+Lines passNames(const Driver& app) {
+  Lines names = app.rows("Passes");
+  for (std::string& name : names) name = name.substr(0, name.find(" | "));
+  return names;
+}
+
+TEST_CASE("a dropped folder lists its passes, and opens on the first that changed something") {
+  Driver app;
+  app.drop({writeRun(app.folder, "run")});
+  CHECK(passNames(app) == Lines{"before_optimizations", "algsimp", "copy-insertion", "fusion"});
+  CHECK(app.currentRow("Passes") == "algsimp | −1  ~1 | 3 nodes  ·  1 × abs removed");
+  CHECK(app.rows("Changes") == Lines{"1 × | abs removed"});
+  CHECK(app.text("List passes that changed nothing") == "2 without change hidden");
+  app.clickButton("List passes that changed nothing");
+  CHECK(passNames(app).size() == 6);
+  app.choose("Module of the dump", "jit_tiny");
+  CHECK(app.isDrawn("only_here"));
+
+  app.drop({app.folder.write("lone", program("ROOT r = f32[4] abs(x)"))});
+  CHECK_FALSE(app.widget("Passes")->isVisible());
+}
+
+TEST_CASE("one key moves to the next pass, and the selection and the camera follow") {
+  Driver app;
+  app.drop({writeRun(app.folder, "run")});
+  app.clickNode("t");
+  const QPoint pixel = app.pixelOf("t");
+  app.press("]");
+  CHECK(app.currentRow("Passes").starts_with("copy-insertion"));
+  CHECK(app.selected() == "t");
+  CHECK(app.pixelOf("t") == pixel);
+  app.press("]");
+  CHECK(app.inspector().starts_with("t → t.1 Changed"));
+  app.press("[");
+  app.press("[");
+  CHECK(app.selected() == "t");
+  CHECK(app.currentRow("Passes").starts_with("algsimp"));
+}
+
+TEST_CASE("any two steps can be compared") {
+  Driver app;
+  app.drop({writeRun(app.folder, "run")});
+  app.clickRow("Passes", "before_optimizations");
+  app.clickRow("Passes", "copy-insertion", Qt::ShiftModifier);
+  CHECK(app.fileNames() == Lines{"module_0001.jit_f.before_optimizations.txt", stepName(3, "copy-insertion")});
+  app.press("B");
+  CHECK(app.fileNames() == Lines{stepName(2, "cse"), stepName(3, "copy-insertion")});
+}
+
+TEST_CASE("the search finds a name in any step, and the history leads to the passes that touched it") {
+  Driver app;
+  app.drop({writeRun(app.folder, "run")});
+  app.press("Ctrl+F");
+  app.type("copy.7");
+  CHECK(app.rows("Names in the dump") == Lines{"copy.7 | copy | jit_f: copy-insertion … fusion"});
+  app.press("Return");
+  CHECK(app.currentRow("Passes").starts_with("copy-insertion"));
+  CHECK(holds(app.inspector(), "History created copy-insertion"));
+
+  app.press("]");
+  app.clickNode("f");
+  CHECK(holds(app.inspector(), "Original ops t tanh"));
+  app.clickNode("t", kBefore);
+  app.clickLink("algsimp");
+  CHECK(app.currentRow("Passes").starts_with("algsimp"));
+  CHECK(app.selected() == "t");
+
+  app.press("Ctrl+F");
+  app.type("only_h");
+  app.clickRow("Names in the dump", "only_here");
+  CHECK(app.selected() == "only_here");
+}
+
+TEST_CASE("a damaged step is marked and passed over, and new files show up") {
+  Driver app;
+  const std::filesystem::path run = writeRun(app.folder, "run");
+  app.folder.write("run/" + stepName(2, "cse"), "HloModule m\nENTRY e {\n a = f32[");
+  app.drop({run});
+  CHECK(app.rows("Passes").at(2).starts_with("cse | damaged | "));
+  app.press("]");
+  CHECK(app.fileNames() == Lines{stepName(1, "dce"), stepName(3, "copy-insertion")});
+
+  app.folder.write("run/" + stepName(5, "late"), program("ROOT r = f32[4] negate(x)"));
+  waitUntil([&] { return passNames(app).back() == "late"; });
+  app.settle();
+  CHECK(app.currentRow("Passes").starts_with("copy-insertion"));
+}
+
+TEST_CASE("an empty folder says so, and opens once the compiler writes") {
+  Driver app;
+  std::filesystem::create_directory(app.folder.path() / "run");
+  app.drop({app.folder.path() / "run"});
+  CHECK(app.message().starts_with((app.folder.path() / "run").string() + ": "));
+  writeRun(app.folder, "run");
+  waitUntil([&] { return app.subject().isPair(); });
+  CHECK(app.message().empty());
+}
+
+TEST_CASE("two runs open where they part") {
+  Driver app;
+  app.drop({writeRun(app.folder, "new", "sqrt"), writeRun(app.folder, "old")});
+  CHECK(app.text("Verdict on the passes") == "The runs part at copy-insertion.");
+  CHECK(app.fileNames() == Lines{"old/" + stepName(3, "copy-insertion"), "new/" + stepName(3, "copy-insertion")});
+  CHECK(app.rows("Changes") == Lines{"1 × | copy → sqrt"});
+  app.press("X");
+  CHECK(app.rows("Changes") == Lines{"1 × | sqrt → copy"});
+  app.drop({writeRun(app.folder, "same", "sqrt")}, 0.9);
+  CHECK(app.text("Verdict on the passes") == "The runs agree at every pass.");
+}
+
+}  // namespace
+}  // namespace opdiff::test

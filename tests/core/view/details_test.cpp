@@ -1,0 +1,93 @@
+#include "core/view/module_choice.h"
+#include "core/view/node_text.h"
+#include "core/view/source_listing.h"
+#include "core/view/value_marks.h"
+#include "tests/core/view/view_support.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+// The differing parts in angle brackets.
+Lines marked(std::string_view before, std::string_view after) {
+  Lines texts;
+  for (const std::vector<ValuePart>& parts : markDifferences({before, after})) {
+    std::string& text = texts.emplace_back();
+    for (const ValuePart& part : parts)
+      text += part.differs ? "<" + std::string(part.text) + ">" : std::string(part.text);
+  }
+  return texts;
+}
+
+Lines treeOf(std::string_view before, std::string_view after) {
+  Lines lines;
+  for (const JsonRow& row : jsonTree({before, after})) {
+    lines.push_back(std::string(row.depth, '.') + row.key + " " + row.values[kBefore] + "|" + row.values[kAfter]);
+  }
+  return lines;
+}
+
+TEST_CASE("differences are marked down to the dimension") {
+  CHECK(marked("f32[8,16,16]{2,1,0}", "f32[8,32,16]{2,1,0}") ==
+        Lines{"f32[8,<16>,16]{2,1,0}", "f32[8,<32>,16]{2,1,0}"});
+  CHECK(marked("f32[8,16]", "bf16[8,16]") == Lines{"<f32>[8,16]", "<bf16>[8,16]"});
+  CHECK(marked("[4,8]", "[8,4]") == Lines{"[<4>,<8>]", "[<8>,<4>]"});
+  CHECK(marked("[BiasAdd]", "[BiasAdd,Relu]") == Lines{"[BiasAdd]", "[BiasAdd<,Relu>]"});
+  CHECK(marked("", "é") == Lines{"", "<é>"});
+}
+
+TEST_CASE("two JSON values make one tree") {
+  CHECK(treeOf(R"({"a":{"n":1,"t":[2,4]},"old":true})", R"({"a":{"n":2,"t":[2,4]},"l":[{"k":"v"}]})") ==
+        Lines{"a |", ".n 1|2", ".t [2,4]|[2,4]", "l |", ".0 |", "..k |\"v\"", "old true|"});
+  CHECK(treeOf(R"({"a":{"n":1}})", R"({"a":3})") == Lines{R"(a {"n":1}|3)"});
+  CHECK(treeOf("{1,0}", "{}").empty());
+}
+
+TEST_CASE("a listing links lines and nodes both ways") {
+  const std::string text =
+      "# a comment\r\nnode {\r\n  name: \"x}\"\r\n  op: \"Placeholder\"\r\n}\r\n\r\nnode { name: \"y\" op: \"Neg\" "
+      "input: \"x}\" }";
+  const Subject subject = subjectOf(text);
+  const SourceListing listing(subject.module(kBefore), text);
+  const NodeId x = refOf(subject, "x}").node;
+  CHECK_FALSE(listing.isGenerated());
+  CHECK(listing.lineCount() == 7);
+  CHECK(listing.line(1) == "node {");
+  CHECK(listing.linesOf(x) == LineRange{1, 5});
+  CHECK(listing.nodeAt(0) == kNone);
+  CHECK(listing.nodeAt(4) == x);
+  CHECK(listing.nodeAt(5) == kNone);
+  CHECK(listing.nodeAt(6) == refOf(subject, "y").node);
+}
+
+TEST_CASE("a file without text has its nodes written out") {
+  const Subject subject = subjectOf(tfNode("x", "Mystery") + tfNode("y", "Mystery", {"x:1", "^x"}, "device: '/cpu:0'"));
+  const SourceListing listing(subject.module(kBefore), std::nullopt);
+  const NodeId y = refOf(subject, "y").node;
+  CHECK(listing.isGenerated());
+  CHECK(listing.line(0) == "@main {");
+  CHECK(listing.text(listing.linesOf(y)) == "  y = Mystery(x:1, ^x), device=/cpu:0, T=f32");
+  CHECK(listing.nodeAt(2) == y);
+}
+
+TEST_CASE("any graph of a file can be picked as a module") {
+  const Subject subject = subjectOf(hlo("x = f32[] parameter(0)\n ROOT c = f32[] call(x), to_apply=inner",
+                                        "inner {\n p = f32[] parameter(0)\n ROOT r = f32[] negate(p)\n}\n"));
+  const std::shared_ptr<const Module>& file = subject.modules[kBefore];
+  CHECK(moduleNames(*file) == Lines{"main"});
+  CHECK(*pickModule("f", file, "") == file);
+  CHECK((*pickModule("f", file, "inner"))->nodes().size() == 2);
+  CHECK(pickModule("f", file, "outer").status().message() ==
+        "f: no module or function is called \"outer\"; its modules are main");
+}
+
+TEST_CASE("a pair can be broken by hand") {
+  const std::string graph = tfNode("x", "Mystery") + tfNode("y", "Neg", {"x"});
+  CHECK(flagged(*diffOf(graph, graph, {.broken = {{"y", "y"}}})) == Lines{"added y", "removed y"});
+  CHECK(flagged(*diffOf(graph, graph, {.broken = {{"x", "y"}}})).empty());
+  CHECK(tryDiff(graph, graph, {.broken = {{"y", "z"}}}).status().message() ==
+        "--unpair y=z: the second file has no node named z; `diff --json --all` lists the names");
+}
+
+}  // namespace
+}  // namespace opdiff::test

@@ -1,0 +1,55 @@
+#include "core/view/search.h"
+
+#include "core/base/status.h"
+#include "tests/core/view/view_support.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+Lines found(std::string_view query) {
+  static const Subject subject =
+      subjectOf(hlo("x = f32[4,8] parameter(0)\n add.10 = f32[4,8] add(x, x)\n add.1 = f32[4,8] add(add.10, x)\n"
+                    "old = f32[4,8] copy(add.1)\n ROOT t = f32[8,4] transpose(old), dimensions={1,0}"),
+                hlo("x = f32[4,8] parameter(0)\n add.10 = f32[4,8] add(x, x)\n add.1 = f32[4,8] add(add.10, x)\n"
+                    "half = bf16[4,8] convert(add.1)\n ROOT t = bf16[8,4] transpose(half), dimensions={1,0}"),
+                {.match = MatchMode::kNames});
+  const absl::StatusOr<std::vector<NodeRef>> nodes = searchNodes(subject, query);
+  if (!nodes.ok()) return {messageOf(nodes.status())};
+  Lines names;
+  for (const NodeRef node : *nodes) names.push_back(subject.node(node).name.str());
+  return names;
+}
+
+TEST_CASE("a word finds names and ops, a pair once and an exact name first") {
+  CHECK(found("ADD") == Lines{"add.10", "add.1"});
+  CHECK(found("%add.1") == Lines{"add.1", "add.10"});
+  CHECK(found("copy") == Lines{"old"});
+  CHECK(found("  ").empty());
+}
+
+TEST_CASE("fields narrow a search, and every word must hold") {
+  CHECK(found("op:co") == Lines{"half", "old"});
+  CHECK(found(queryForOp("copy")) == Lines{"old"});
+  CHECK(found("op:=cop").empty());
+  CHECK(found("type:bf16") == Lines{"half", "t"});
+  CHECK(found("type:f32[8,4]") == Lines{"t"});
+  CHECK(found("attr:dimensions") == Lines{"t"});
+  CHECK(found("attr:dimensions={1,0}") == Lines{"t"});
+  CHECK(found("attr:dimensions={0,1}").empty());
+  CHECK(found("status:removed") == Lines{"old"});
+  CHECK(found("type:bf16 status:ch") == Lines{"t"});
+  CHECK(found("type:bf16 -op:transpose") == Lines{"half"});
+  CHECK(found("graph:nothing").empty());
+}
+
+TEST_CASE("patterns work while they are being typed, and a bad one says why") {
+  CHECK(found(R"(/^add\.\d$/)") == Lines{"add.1"});
+  CHECK(found("/^(half|old)") == Lines{"half", "old"});
+  CHECK(found("op:/y$/ status:removed") == Lines{"old"});
+  CHECK(found("/(a") == Lines{"not a pattern: missing ): (a"});
+  CHECK(found("status:new") == Lines{"a status is same, changed, removed or added"});
+}
+
+}  // namespace
+}  // namespace opdiff::test

@@ -1,0 +1,87 @@
+#include "tests/core/view/view_support.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "core/base/status.h"
+#include "core/read/read_file.h"
+#include "core/view/label.h"
+
+namespace opdiff::test {
+namespace {
+
+template <typename Value>
+Value valueOf(absl::StatusOr<Value> result) {
+  if (!result.ok()) throw std::runtime_error(messageOf(result.status()));
+  return *std::move(result);
+}
+
+std::string nameOf(const View& view, BoxId id) {
+  return shortNameOf(view, view.boxes[id], latestSide(view.boxes[id].sides));
+}
+
+}  // namespace
+
+Subject subjectOf(const std::string& before, const std::string& after, const DiffOptions& options) {
+  Subject subject{{valueOf(readBytes("a", before))}, {"a"}};
+  if (after.empty()) return subject;
+  subject.modules[kAfter] = valueOf(readBytes("b", after));
+  subject.names[kAfter] = "b";
+  subject.diff = valueOf(diffModules(subject.modules, options));
+  return subject;
+}
+
+std::string chainOfBlocks(int blocks, int edited) {
+  std::string text = "node { name: 'in' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } } }\n";
+  std::string last = "in";
+  for (int block = 0; block < blocks; ++block) {
+    const std::string scope = "block" + std::to_string(block) + "/";
+    text += tfNode(scope + "mul", "Mul", {last, last});
+    text += tfNode(scope + "add", "AddV2", {scope + "mul", last});
+    text += tfNode(scope + "act", block == edited ? "Tanh" : "Relu", {scope + "add"});
+    last = scope + "act";
+  }
+  return text;
+}
+
+NodeRef refOf(const Subject& subject, std::string_view name) {
+  return valueOf(subject.findNode(name, subject.entries()));
+}
+
+View viewOf(const Subject& subject, ViewOptions options) {
+  if (sidesOf(options.graphs) == 0) options.graphs = subject.entries();
+  return buildView(subject, options);
+}
+
+Lines boxNames(const View& view, BoxKind kind) {
+  Lines names;
+  for (BoxId id = 0; id < view.boxes.size(); ++id) {
+    const Box& box = view.boxes[id];
+    if (box.kind != kind) continue;
+    names.push_back(nameOf(view, id) +
+                    (kind == BoxKind::kFold ? " (" + std::to_string(box.holds[latestSide(box.sides)]) + ")" : ""));
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+Lines linkNames(const View& view) {
+  Lines names;
+  for (const Link& link : view.links) {
+    names.push_back(nameOf(view, link.from) +
+                    (link.control     ? " ^ "
+                     : link.isBridged ? " … "
+                                      : " > ") +
+                    nameOf(view, link.to));
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+int heldNodes(const View& view, Side side) {
+  int held = 0;
+  for (const Box& box : view.boxes) held += box.level == 0 ? box.holds[side] : 0;
+  return held;
+}
+
+}  // namespace opdiff::test

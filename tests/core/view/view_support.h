@@ -1,0 +1,29 @@
+// Subjects made of inline graphs, and views as text that a test can compare exactly.
+#pragma once
+
+#include "core/view/view.h"
+#include "tests/core/diff/diff_support.h"
+
+namespace opdiff::test {
+
+// With `after` empty, a single graph.
+Subject subjectOf(const std::string& before, const std::string& after = "", const DiffOptions& options = {});
+
+// A GraphDef: "in", then `blocks` times "blockN/mul", "blockN/add" and "blockN/act" in a row. Block `edited` has a Tanh
+// where the others have a Relu.
+std::string chainOfBlocks(int blocks, int edited = -1);
+
+// Throws if there is none. "before:NAME" picks the side.
+NodeRef refOf(const Subject& subject, std::string_view name);
+
+// With the entries as its graphs.
+View viewOf(const Subject& subject, ViewOptions options = {});
+
+// Sorted, of the boxes of one kind. A fold is "title (nodes)".
+Lines boxNames(const View& view, BoxKind kind);
+// Sorted: "a > b", "a ^ b" for a control link, and "a … b" for a bridged one.
+Lines linkNames(const View& view);
+// What the boxes stand for on one side.
+int heldNodes(const View& view, Side side);
+
+}  // namespace opdiff::test

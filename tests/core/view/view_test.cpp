@@ -1,0 +1,170 @@
+#include "core/base/ranking.h"
+#include "core/view/label.h"
+#include "core/view/navigation.h"
+#include "core/view/repeats.h"
+#include "tests/core/view/view_support.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+std::string leaf(const std::string& name, const std::string& op = "Placeholder") {
+  return "node { name: '" + name + "' op: '" + op + "' attr { key: 'dtype' value { type: DT_FLOAT } } }\n";
+}
+
+// x feeds a and b, which meet in c; d and e follow.
+std::string diamond() {
+  return leaf("x") + tfNode("a", "Abs", {"x"}) + tfNode("b", "Neg", {"x"}) + tfNode("c", "Sub", {"a", "b"}) +
+         tfNode("d", "Exp", {"c"}) + tfNode("e", "Log", {"d", "^a"});
+}
+
+std::string withFusion(const std::string& op) {
+  return hlo("x = f32[4] parameter(0)\n f = f32[4] fusion(x), kind=kLoop, calls=fused\n ROOT n = f32[4] negate(f)",
+             "fused {\n p = f32[4] parameter(0)\n ROOT r = f32[4] " + op + "(p)\n}\n");
+}
+
+const Box& boxFor(const View& view, std::string_view name) {
+  return view.boxes.at(view.boxOf(refOf(view.subject, name)));
+}
+
+TEST_CASE("partners share a box, and what one side lacks has a box of that side") {
+  const View view = viewOf(subjectOf(leaf("x") + tfNode("a", "Abs", {"x"}) + tfNode("b", "Neg", {"a"}),
+                                     leaf("x") + tfNode("b", "Exp", {"x"})));
+  CHECK(boxNames(view, BoxKind::kNode) == Lines{"a", "b", "x"});
+  CHECK(linkNames(view) == Lines{"a > b", "x > a", "x > b"});
+  CHECK(boxFor(view, "a").sides == maskOf(kBefore));
+  CHECK(boxFor(view, "a").status == NodeStatus::kRemoved);
+  CHECK(boxFor(view, "b").sides == kBothSides);
+  CHECK(labelOf(view, boxFor(view, "b"), kBefore).title == "Neg");
+  CHECK(labelOf(view, boxFor(view, "b"), kAfter).title == "Exp");
+}
+
+TEST_CASE("a constant is a chip on each of its users, and is counted once") {
+  const View view = viewOf(
+      subjectOf(leaf("x") + leaf("k", "Const") + tfNode("a", "Mul", {"x", "k"}) + tfNode("b", "Sub", {"a", "k"})));
+  CHECK(boxNames(view, BoxKind::kChip) == Lines{"k", "k"});
+  CHECK(linkNames(view) == Lines{"a > b", "x > a"});
+  CHECK(heldNodes(view, kBefore) == 4);
+}
+
+TEST_CASE("control edges can be left out") {
+  const Subject subject = subjectOf(diamond());
+  CHECK(linkNames(viewOf(subject)) == Lines{"a > c", "a ^ e", "b > c", "c > d", "d > e", "x > a", "x > b"});
+  CHECK(linkNames(viewOf(subject, {.controlEdges = false})) ==
+        Lines{"a > c", "b > c", "c > d", "d > e", "x > a", "x > b"});
+}
+
+TEST_CASE("a large diff shows its change with its neighbours, and counts the rest") {
+  const Subject subject = subjectOf(chainOfBlocks(200), chainOfBlocks(200, 120));
+  const View view = viewOf(subject);
+  CHECK(boxNames(view, BoxKind::kNode) == Lines{"block120/act", "block120/add", "block121/add", "block121/mul"});
+  CHECK(boxNames(view, BoxKind::kFold) == Lines{"block0 … block120 (362)", "block121 … block199 (235)"});
+  CHECK(heldNodes(view, kAfter) == 601);
+
+  const View all = viewOf(subject, {.coverage = Coverage::kAll});
+  CHECK(all.folds.empty());
+  CHECK(heldNodes(all, kAfter) == 601);
+}
+
+TEST_CASE("opening any fold keeps every node counted once") {
+  const Subject subject = subjectOf(chainOfBlocks(200));
+  ViewOptions options;
+  for (int round = 0; round < 8; ++round) {
+    const View view = viewOf(subject, options);
+    CHECK(heldNodes(view, kBefore) == 601);
+    for (const Box& box : view.boxes) options.opened.insert(box.kind == BoxKind::kFold ? box.key : 0);
+  }
+  CHECK(viewOf(subject, options).folds.empty());
+}
+
+TEST_CASE("an opening opens just the folds that hide its node") {
+  const Subject subject = subjectOf(chainOfBlocks(200));
+  const NodeRef node = refOf(subject, "block77/add");
+  CHECK(viewOf(subject).boxOf(node) == kNone);
+  const View view = viewOf(subject, {.openings = {{node}}});
+  CHECK(view.boxOf(node) != kNone);
+  CHECK(view.boxes.size() < 60);
+  const View again = viewOf(subject, {.opened = {view.openedKeys.begin(), view.openedKeys.end()}});
+  CHECK(boxNames(again, BoxKind::kFold) == boxNames(view, BoxKind::kFold));
+}
+
+TEST_CASE("a focus reaches as far as its radius, in the direction asked") {
+  const Subject subject = subjectOf(chainOfBlocks(20));
+  const auto shown = [&](int radius, Reach reach) {
+    return boxNames(viewOf(subject, {.focus = refOf(subject, "block5/add"), .radius = radius, .reach = reach}),
+                    BoxKind::kNode);
+  };
+  CHECK(shown(0, Reach::kBothWays) == Lines{"block5/add"});
+  CHECK(shown(1, Reach::kBothWays) == Lines{"block4/act", "block5/act", "block5/add", "block5/mul"});
+  CHECK(shown(2, Reach::kInputs) == Lines{"block4/act", "block4/add", "block5/add", "block5/mul"});
+  CHECK(shown(2, Reach::kUsers) == Lines{"block5/act", "block5/add", "block6/add", "block6/mul"});
+  CHECK(radiusHolding(subject.module(kBefore), refOf(subject, "block5/add").node, Reach::kUsers, 4) == 2);
+}
+
+TEST_CASE("the paths between two nodes are the same whichever is named first") {
+  const Subject subject = subjectOf(chainOfBlocks(20));
+  const NodeRef top = refOf(subject, "block3/act");
+  const NodeRef bottom = refOf(subject, "block4/act");
+  const Lines between{"block3/act", "block4/act", "block4/add", "block4/mul"};
+  CHECK(boxNames(viewOf(subject, {.focus = top, .pathEnd = bottom}), BoxKind::kNode) == between);
+  CHECK(boxNames(viewOf(subject, {.focus = bottom, .pathEnd = top}), BoxKind::kNode) == between);
+
+  const Subject forked = subjectOf(diamond());
+  CHECK(areJoined(forked, refOf(forked, "e"), refOf(forked, "b")));
+  CHECK_FALSE(areJoined(forked, refOf(forked, "a"), refOf(forked, "b")));
+}
+
+TEST_CASE("a hidden op leaves the paths through it, and is counted") {
+  const Subject subject = subjectOf(diamond());
+  const View view = viewOf(subject, {.hiddenOps = {"Sub", "Exp"}});
+  CHECK(linkNames(view) == Lines{"a ^ e", "a … e", "b … e", "x > a", "x > b"});
+  CHECK(view.hiddenNodes[kBefore] == 2);
+  CHECK(linkNames(viewOf(subject, {.hiddenOps = {"Abs", "Neg"}})) == Lines{"c > d", "d > e", "x ^ e", "x … c"});
+  CHECK(viewOf(subject, {.openings = {{refOf(subject, "c")}}, .hiddenOps = {"Sub"}}).hiddenNodes[kBefore] == 0);
+}
+
+TEST_CASE("a cycle of hidden ops stays in the picture") {
+  const View view = viewOf(subjectOf(leaf("x") + tfNode("a", "Sub", {"x", "b"}) + tfNode("b", "Sub", {"a", "a"})),
+                           {.hiddenOps = {"Sub"}});
+  CHECK(boxNames(view, BoxKind::kNode) == Lines{"a", "b", "x"});
+}
+
+TEST_CASE("a callee opens in place when it holds changes, and closes on request") {
+  const Subject subject = subjectOf(withFusion("tanh"), withFusion("sine"));
+  const View view = viewOf(subject, {.coverage = Coverage::kChanges});
+  REQUIRE(view.levels.size() == 2);
+  CHECK(view.levels[1].parent == view.boxOf(refOf(subject, "f")));
+  CHECK(boxFor(view, "r").level == 1);
+
+  const View closed = viewOf(subject, {.coverage = Coverage::kChanges, .closed = {boxFor(view, "f").key}});
+  CHECK(closed.levels.size() == 1);
+  CHECK(labelOf(closed, boxFor(closed, "f"), kAfter).notes.back() == "1 change inside");
+  CHECK(callPathTo(subject, kAfter, subject.node(refOf(subject, "r")).graph) == std::vector{refOf(subject, "f")});
+}
+
+TEST_CASE("changes are listed from top to bottom, whatever the file's order") {
+  const Subject subject =
+      subjectOf(tfNode("c", "Abs", {"b"}) + tfNode("b", "Abs", {"a"}) + tfNode("a", "Abs", {"x"}) + leaf("x"),
+                tfNode("c", "Neg", {"a"}) + tfNode("a", "Neg", {"x"}) + leaf("x"));
+  CHECK(listChanges(subject) == std::vector{refOf(subject, "a"), refOf(subject, "b"), refOf(subject, "c")});
+}
+
+TEST_CASE("a name that is not there gets the nearest ones") {
+  const Subject subject = subjectOf(chainOfBlocks(2));
+  CHECK(subject.findNode("mul", subject.entries()).status().message() ==
+        "no node is called \"mul\"; try block0/mul, block1/mul");
+}
+
+TEST_CASE("ranks follow the arcs, and a cycle is broken at its least firm one") {
+  const std::vector<RankedArc> arcs{{0, 1}, {1, 2, Firmness::kWeak}, {2, 0}};
+  CHECK(rankVertices(3, arcs) == std::vector<std::int32_t>{1, 2, 0});
+}
+
+TEST_CASE("repeated blocks are found with their period") {
+  const std::vector<Hash> sequence{9, 8, 1, 2, 3, 1, 2, 3, 1, 2, 3, 1, 2, 3, 7};
+  CHECK(findRepeats(sequence, 4) == std::vector<Stretch>{{2, 3, 4}});
+  CHECK(findRepeats(std::vector<Hash>{1, 2, 3, 4, 5}, 2).empty());
+}
+
+}  // namespace
+}  // namespace opdiff::test

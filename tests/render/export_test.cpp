@@ -1,0 +1,128 @@
+#include "render/export/export.h"
+
+#include <QtCore/QProcess>
+#include <QtCore/QXmlStreamReader>
+#include <QtGui/QImage>
+
+#include "core/base/status.h"
+#include "tests/render/scene_support.h"
+#include "tests/support/catch.h"
+#include "tests/support/files.h"
+
+namespace opdiff::test {
+namespace {
+
+ExportOptions plain(double scale = 1) { return {{themeFor(Palette::kClassic)}, scale}; }
+
+int countPixels(const QImage& image, const QRect& area, Color color) {
+  int count = 0;
+  for (int y = area.top(); y <= area.bottom(); ++y) {
+    for (int x = area.left(); x <= area.right(); ++x) count += image.pixel(x, y) == color ? 1 : 0;
+  }
+  return count;
+}
+
+// Throws unless it is well-formed.
+Lines svgTexts(const std::string& svg) {
+  Lines texts;
+  QXmlStreamReader reader(QByteArray::fromStdString(svg));
+  while (!reader.atEnd()) {
+    if (reader.readNext() == QXmlStreamReader::StartElement && reader.name() == u"text")
+      texts.push_back(reader.readElementText().toStdString());
+  }
+  if (reader.hasError()) throw std::runtime_error(reader.errorString().toStdString());
+  return texts;
+}
+
+std::string exported(const Scene& scene, const std::string& name, const ExportOptions& options = plain()) {
+  const ScratchFolder folder;
+  const absl::Status status = exportScene(scene, options, folder.path() / name);
+  return status.ok() ? contentsOf(folder.path() / name) : messageOf(status);
+}
+
+QImage imageOf(const std::string& png) { return QImage::fromData(QByteArray::fromStdString(png)); }
+
+TEST_CASE("a PNG has changed nodes green on the left and red on the right") {
+  const Scene scene = sceneOf(viewOf(sampleSubject("fusion")));
+  const QImage image = imageOf(exported(scene, "a.png", plain(2)));
+  const Point size = exportedSize(scene, plain(2));
+  REQUIRE(image.size() == QSize(size.x, size.y));
+  const int top = image.height() - 2 * static_cast<int>(scene.height);
+  const QRect left(0, top, image.width() / 2, image.height() - top);
+  const QRect right = left.translated(left.width(), 0);
+  const Theme theme = themeFor(Palette::kClassic);
+  CHECK(countPixels(image, left, theme[Look::kChangedBefore].fill) > 10000);
+  CHECK(countPixels(image, left, theme[Look::kRemoved].fill) > 10000);
+  CHECK(countPixels(image, left, theme[Look::kChangedAfter].fill) == 0);
+  CHECK(countPixels(image, right, theme[Look::kChangedAfter].fill) > 10000);
+  CHECK(countPixels(image, right, theme[Look::kChangedBefore].fill) == 0);
+}
+
+TEST_CASE("a PNG that is written in strips is the picture drawn at once") {
+  const Scene scene = sceneOf(viewOf(subjectOf(chainOfBlocks(45)), {.coverage = Coverage::kAll}));
+  const QImage whole = exportImage(scene, plain());
+  REQUIRE(whole.height() > 8192);
+  const QImage streamed = imageOf(exported(scene, "a.png")).convertToFormat(whole.format());
+  REQUIRE(streamed.size() == whole.size());
+  CHECK(streamed.copy(0, 8000, whole.width(), 400) == whole.copy(0, 8000, whole.width(), 400));
+}
+
+TEST_CASE("a PNG past the limit is refused, and the old file stays") {
+  const ScratchFolder folder;
+  const std::filesystem::path path = folder.write("a.png", "old");
+  const absl::Status status = exportScene(sceneOf(viewOf(sampleSubject("fusion"))), plain(900), path);
+  CHECK(status.code() == absl::StatusCode::kOutOfRange);
+  CHECK(contentsOf(path) == "old");
+  CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
+}
+
+TEST_CASE("an SVG has real text, the user's own included, and the same bytes every time") {
+  const View view = viewOf(subjectOf(tfNode("</text>&\\\"]]>", "Source"), tfNode("</text>&\\\"]]>", "Other")));
+  const std::string svg = exported(sceneOf(view), "a.svg");
+  const Lines texts = svgTexts(svg);
+  CHECK(std::ranges::count(texts, "</text>&\"]]>") == 2);
+  CHECK(std::ranges::count(texts, "1 × Source → Other") == 1);
+  CHECK(svg == exported(sceneOf(view), "b.svg"));
+}
+
+TEST_CASE("port numbers other than 0 are drawn unless they are switched off") {
+  const Scene scene = sceneOf(viewOf(subjectOf(tfNode("a", "Source") + tfNode("b", "Step", {"a", "a:7"}))));
+  ExportOptions options = plain();
+  CHECK(std::ranges::count(svgTexts(exported(scene, "a.svg", options)), "7") == 1);
+  CHECK(std::ranges::count(svgTexts(exported(scene, "a.svg", options)), "0") == 0);
+  options.drawing.showsPorts = false;
+  CHECK(std::ranges::count(svgTexts(exported(scene, "a.svg", options)), "7") == 0);
+}
+
+TEST_CASE("a crop draws only what lies in it") {
+  const Scene scene = sceneOf(viewOf(subjectOf(chainOfBlocks(20)), {.coverage = Coverage::kAll}));
+  ExportOptions options = plain();
+  options.crop = scene.panes.front().find(scene.view.boxOf(refOf(scene.view.subject, "block9/add")))->rect.grownBy(20);
+  const Lines texts = svgTexts(exported(scene, "a.svg", options));
+  CHECK(std::ranges::count(texts, "block9/add") == 1);
+  CHECK(std::ranges::count(texts, "block2/add") == 0);
+  CHECK(exportedSize(scene, options).y < 150);
+}
+
+TEST_CASE("Graphviz reads the DOT, and a PDF is one") {
+  const Scene scene =
+      sceneOf(viewOf(subjectOf(tfNode("a\\\"<b>\\\\", "Source") + tfNode("b", "Step", {"a\\\"<b>\\\\"}))));
+  QProcess dot;
+  dot.start("dot", {"-Tsvg"});
+  dot.write(QByteArray::fromStdString(exported(scene, "a.dot")));
+  dot.closeWriteChannel();
+  REQUIRE(dot.waitForFinished());
+  CHECK(dot.readAllStandardError().toStdString() == "");
+  CHECK(std::ranges::count(svgTexts(dot.readAllStandardOutput().toStdString()), "a\"<b>\\") == 1);
+  CHECK(exported(scene, "a.pdf").starts_with("%PDF-"));
+}
+
+TEST_CASE("an unknown suffix or a missing folder is an error that names the file") {
+  const Scene scene = sceneOf(viewOf(subjectOf(tfNode("a", "Source"))));
+  CHECK(messageOf(exportScene(scene, plain(), "a.gif"))
+            .starts_with("a.gif: cannot tell what to write; end the name in .png"));
+  CHECK(messageOf(exportScene(scene, plain(), "/no/such/folder/a.svg")).starts_with("/no/such/folder/a.svg: "));
+}
+
+}  // namespace
+}  // namespace opdiff::test

@@ -1,0 +1,93 @@
+#include <random>
+
+#include "tests/render/scene_support.h"
+#include "tests/support/catch.h"
+#include "tests/support/files.h"
+
+namespace opdiff::test {
+namespace {
+
+// Mostly short edges, with some long ones, control edges and edges that close cycles.
+std::string randomGraph(int nodes, unsigned seed) {
+  std::mt19937 random(seed);
+  const auto name = [](unsigned index) { return "n" + std::to_string(index); };
+  std::string text = tfNode("n0", "Source");
+  for (unsigned i = 1; std::cmp_less(i, nodes); ++i) {
+    const std::string near = name(i - 1 - random() % std::min(i, 4U));
+    const unsigned kind = random() % 20;
+    const std::string other = kind == 0   ? name(std::min<unsigned>(i + 5, nodes - 1))
+                              : kind == 1 ? "^" + name(random() % i)
+                                          : name(i - 1 - random() % std::min(i, 12U)) + ":" + std::to_string(kind % 3);
+    text += tfNode(name(i), "Step", {near, other});
+  }
+  return text;
+}
+
+std::filesystem::path script(const ScratchFolder& folder, const std::string& body) {
+  const std::filesystem::path path = folder.write("worker", "#!/bin/sh\n" + body + "\n");
+  std::filesystem::permissions(path, std::filesystem::perms::owner_all);
+  return path;
+}
+
+TEST_CASE("the samples are drawn without overlaps, and partners line up") {
+  const Subject subject = sampleSubject(GENERATE("fusion", "ports", "control", "mlp"));
+  const View view = viewOf(subject, {.coverage = GENERATE(Coverage::kAll, Coverage::kChanges)});
+  const Scene scene = sceneOf(view);
+  CHECK(flawsOf(scene) == Lines{});
+  CHECK(flawsOf(sceneOf(view, Arrangement::kOverlay)) == Lines{});
+  CHECK(scene.notes.empty());
+  for (BoxId id = 0; id < view.boxes.size(); ++id) {
+    if (view.boxes[id].sides != kBothSides || view.boxes[id].kind == BoxKind::kChip) continue;
+    CHECK(scene.panes[kBefore].find(id)->rect == scene.panes[kAfter].find(id)->rect);
+  }
+}
+
+TEST_CASE("a graph with cycles that takes many bands is drawn without overlaps") {
+  const Scene scene = sceneOf(viewOf(subjectOf(randomGraph(1500, GENERATE(1, 2))), {.coverage = Coverage::kAll}));
+  CHECK(flawsOf(scene) == Lines{});
+  CHECK(scene.notes.empty());
+  CHECK(scene.width < 6000);
+}
+
+TEST_CASE("a hub's edges become stubs, and its tag leads to their ends") {
+  std::string text = tfNode("hub", "Source");
+  for (int i = 0; i < 300; ++i)
+    text += tfNode("u" + std::to_string(i), "Step", {i == 0 ? "hub" : "u" + std::to_string(i - 1), "hub"});
+  const Scene scene = sceneOf(viewOf(subjectOf(text), {.coverage = Coverage::kAll}));
+  const Pane& pane = scene.panes.front();
+  const auto tag = std::ranges::find(pane.boxes, Shape::kOutputTag, [](const SceneBox& box) { return box.face.shape; });
+  REQUIRE(tag != pane.boxes.end());
+  CHECK(tag->box == scene.view.boxOf(refOf(scene.view.subject, "hub")));
+  CHECK(scene.farEndsOf(pane, *tag).size() >= 299);
+  CHECK(flawsOf(scene) == Lines{});
+}
+
+TEST_CASE("a worker that dies, hangs or is missing leaves a plain layout and a note") {
+  const ScratchFolder folder;
+  const auto [body, note] = GENERATE(table<std::string, std::string>({{"kill -SEGV $$", "Graphviz crashed"},
+                                                                      {"exec sleep 60", "Graphviz took"},
+                                                                      {"", "Graphviz could not be started"}}));
+  LayoutWorker worker(body.empty() ? folder.path() / "missing" : script(folder, body), std::chrono::milliseconds(200));
+  const Scene scene = sceneOf(viewOf(sampleSubject("ports")), worker);
+  REQUIRE(scene.notes.size() == 1);
+  CHECK(scene.notes.front().substr(0, note.size()) == note);
+  CHECK(flawsOf(scene) == Lines{});
+}
+
+TEST_CASE("a layout can be cancelled") {
+  LayoutWorker worker;
+  std::stop_source stop;
+  LayoutJob job{worker, stop.get_token(), [&](double) { stop.request_stop(); }};
+  const View view = viewOf(subjectOf(randomGraph(1500, 3)), {.coverage = Coverage::kAll});
+  CHECK(buildScene(view, Arrangement::kSideBySide, job).status().code() == absl::StatusCode::kCancelled);
+}
+
+TEST_CASE("an edge is found by a point near its line") {
+  const Scene scene = sceneOf(viewOf(subjectOf(tfNode("a", "Source") + tfNode("b", "Step", {"a"}))));
+  const Point middle{scene.routes[0].front().x, (scene.routes[0].front().y + scene.routes[0].back().y) / 2};
+  CHECK(scene.linkAt(scene.panes.front(), middle + Point{3, 0}, 5) == 0);
+  CHECK(scene.linkAt(scene.panes.front(), middle + Point{8, 0}, 5) == kNone);
+}
+
+}  // namespace
+}  // namespace opdiff::test

@@ -1,0 +1,67 @@
+#include "tests/render/scene_support.h"
+
+#include "tests/support/files.h"
+
+namespace opdiff::test {
+namespace {
+
+bool isSolid(const SceneBox& box) { return box.face.shape != Shape::kFrame; }
+
+std::string titleOf(const SceneBox& box) { return box.face.lines.empty() ? "?" : box.face.lines.front().text; }
+
+void addCrossings(const Scene& scene, const Pane& pane, Lines& flaws) {
+  constexpr int kSamples = 16;
+  for (const SceneEdge& edge : pane.edges) {
+    const std::span<const Point> route = scene.routes[edge.link];
+    for (std::size_t i = 1; i < route.size(); ++i) {
+      const Point span = route[i] - route[i - 1];
+      for (int sample = 0; sample <= kSamples; ++sample) {
+        const double t = 1.0 * sample / kSamples;
+        const Point at = route[i - 1] + Point{span.x * t * t * (3 - 2 * t), span.y * (1.5 * t * (1 - t) + t * t * t)};
+        const SceneBox* box = pane.boxAt(at);
+        if (box != nullptr && isSolid(*box) && box->rect.grownBy(-1).overlaps({at.x, at.y})) {
+          flaws.push_back("an edge passes through " + titleOf(*box));
+        }
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Scene sceneOf(const View& view, Arrangement arrangement) {
+  LayoutWorker worker;
+  LayoutJob job{worker};
+  return buildScene(view, arrangement, job).value();
+}
+
+Scene sceneOf(const View& view, LayoutWorker& worker) {
+  LayoutJob job{worker};
+  return buildScene(view, Arrangement::kSideBySide, job).value();
+}
+
+Subject sampleSubject(const std::string& name) {
+  const std::string suffix = name == "mlp" ? ".hlo" : ".pbtxt";
+  return subjectOf(contentsOf(sourcePath("resources/samples/" + name + ".before" + suffix)),
+                   contentsOf(sourcePath("resources/samples/" + name + ".after" + suffix)));
+}
+
+Lines flawsOf(const Scene& scene) {
+  Lines flaws;
+  for (const Pane& pane : scene.panes) {
+    for (const SceneBox& box : pane.boxes) {
+      const Rect& rect = box.rect;
+      if (rect.x < 0 || rect.y < 0 || rect.right() > scene.width || rect.bottom() > scene.height)
+        flaws.push_back(titleOf(box) + " sticks out");
+      pane.boxIndex.forEachIn(rect.grownBy(-0.5), [&](std::uint32_t index) {
+        const SceneBox& other = pane.boxes[index];
+        if (&other > &box && isSolid(box) && isSolid(other))
+          flaws.push_back(titleOf(box) + " overlaps " + titleOf(other));
+      });
+    }
+    addCrossings(scene, pane, flaws);
+  }
+  return flaws;
+}
+
+}  // namespace opdiff::test

@@ -1,0 +1,13 @@
+#include <QtWidgets/QApplication>
+
+#include "tests/support/catch_runner.h"
+
+int main(int argc, char** argv) {
+  qputenv("QT_QPA_PLATFORM", "offscreen");
+  // The tests are to be the same on any desktop, and to leave it alone.
+  qunsetenv("QT_QPA_PLATFORMTHEME");
+  qunsetenv("DBUS_SESSION_BUS_ADDRESS");
+  int count = 1;
+  const QApplication application(count, argv);
+  return opdiff::test::runCatch(argc, argv);
+}
