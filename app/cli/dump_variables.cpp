@@ -52,9 +52,10 @@ std::vector<std::filesystem::path> dumpFoldersIn(const Variables& variables) {
   std::string bare;
   RE2::PartialMatch(xlaFlags(variables), kDumpTo, &inDouble, &inSingle, &bare);
   RE2::GlobalReplace(&inDouble, R"(\\(.))", R"(\1)");
+  const std::string xlaFolder = inDouble + inSingle + bare;
   std::vector<std::filesystem::path> folders;
   for (const std::string& folder :
-       {inDouble + inSingle + bare, valueOf(variables, "TF_DUMP_GRAPH_PREFIX"), valueOf(variables, "JAX_DUMP_IR_TO")}) {
+       {xlaFolder, valueOf(variables, "TF_DUMP_GRAPH_PREFIX"), valueOf(variables, "JAX_DUMP_IR_TO")}) {
     // A dash stands for the log.
     if (!folder.empty() && folder != "-" && std::ranges::count(folders, std::filesystem::path(folder)) == 0)
       folders.emplace_back(folder);

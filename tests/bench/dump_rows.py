@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from inputs import Inputs, Pair, origin
@@ -34,7 +34,7 @@ def listing(inputs: Inputs, programs: Programs) -> Iterator[Line]:
     most = 0.5
     count = max(1, LISTED_FILES // inputs.shrink)
     small = inputs.generated(100, ".hlo").before
-    cases = {
+    cases: dict[str, Callable[[int], str]] = {
         "XLA's names": lambda index: step_name(*divmod(index, FILES_PER_MODULE)),
         "plain names, told by their first bytes": lambda index: f"graph{index}.txt",
     }
