@@ -66,7 +66,8 @@ std::string stepsText(const TimelineReport& report) {
       report.steps, [](const StepSummary& step) { return step.difference && step.difference->isDifferent(); });
   const auto damaged = std::ranges::count_if(report.steps, [](const StepSummary& step) { return !step.error.ok(); });
   std::string text = counted(std::ssize(report.steps), "step");
-  if (report.steps.size() > 1) text += ", " + (changes == 0 ? "none" : withCommas(changes)) + " with changes";
+  if (changes > 0 || std::ranges::any_of(report.steps, isUnchanged))
+    text += ", " + (changes == 0 ? "none" : withCommas(changes)) + " with changes";
   return damaged == 0 ? text : text + ", " + withCommas(damaged) + " damaged";
 }
 
