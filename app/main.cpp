@@ -8,6 +8,7 @@
 
 #include "app/cli/command_line.h"
 #include "app/cli/console.h"
+#include "app/cli/heap.h"
 #include "core/base/process.h"
 
 namespace opdiff {
@@ -35,6 +36,7 @@ int runProgram(int argc, char** argv) {
 }  // namespace opdiff
 
 int main(int argc, char** argv) {
+  opdiff::prepareHeap();
   try {
     return opdiff::runProgram(argc, argv);
   } catch (const std::bad_alloc&) {

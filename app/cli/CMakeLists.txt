@@ -8,6 +8,7 @@ add_library(opdiff_cli STATIC
   dump_flags.cpp
   dump_inputs.cpp
   dump_variables.cpp
+  heap.cpp
   info_command.cpp
   inputs.cpp
   passes_command.cpp

@@ -1,6 +1,7 @@
 #include "core/read/mlir/mlir.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "core/base/status.h"
 #include "core/read/mlir/bytecode/bytecode_parser.h"
@@ -14,11 +15,13 @@ namespace {
 
 constexpr Family kFamily{"MLIR", NameTrust::kNever};
 
-absl::StatusOr<Module> moduleOf(const Source& source, mlir::Program& program, std::string format) {
+absl::StatusOr<Module> moduleOf(const Source& source, std::unique_ptr<mlir::Program> program, std::string format) {
   ModuleBuilder builder(kFamily, std::move(format));
   // Most ops have one result, and the other values are arguments, which become nodes too.
-  builder.reserve(std::min(program.operationCount() + program.valueCount() / 2, kMostNodes));
-  OPDIFF_ASSIGN_OR_RETURN(const GraphId entry, mlir::lower(source, program, builder));
+  builder.reserve(std::min(program->operationCount() + program->valueCount() / 2, kMostNodes));
+  OPDIFF_ASSIGN_OR_RETURN(const GraphId entry, mlir::lower(source, *program, builder));
+  // Finishing reuses its memory.
+  program.reset();
   builder.setEntry(entry);
   return std::move(builder).finish();
 }
@@ -53,17 +56,17 @@ bool looksLikeMlirText(std::string_view bytes) {
 }
 
 absl::StatusOr<Module> readMlirText(const Source& source) {
-  mlir::Program program;
-  OPDIFF_RETURN_IF_ERROR(mlir::TextParser(source, program).parseFile());
-  return moduleOf(source, program, "mlir-text");
+  auto program = std::make_unique<mlir::Program>();
+  OPDIFF_RETURN_IF_ERROR(mlir::TextParser(source, *program).parseFile());
+  return moduleOf(source, std::move(program), "mlir-text");
 }
 
 bool looksLikeMlirBytecode(std::string_view bytes) { return bytes.starts_with(mlir::kBytecodeMagic); }
 
 absl::StatusOr<Module> readMlirBytecode(const Source& source) {
-  mlir::Program program;
-  OPDIFF_RETURN_IF_ERROR(mlir::parseBytecode(source, source.bytes, program));
-  return moduleOf(source, program, "mlir-bytecode");
+  auto program = std::make_unique<mlir::Program>();
+  OPDIFF_RETURN_IF_ERROR(mlir::parseBytecode(source, source.bytes, *program));
+  return moduleOf(source, std::move(program), "mlir-bytecode");
 }
 
 bool looksLikeJaxExport(std::string_view bytes) { return mlir::findExportedModule(bytes).has_value(); }
@@ -73,9 +76,9 @@ absl::StatusOr<Module> readJaxExport(const Source& source) {
   if (!exported) return source.error("this is not what jax.export serialises");
   if (exported->isCut)
     return source.errorAtByte(source.bytes.size(), "the file ends inside its module; it is truncated");
-  mlir::Program program;
-  OPDIFF_RETURN_IF_ERROR(mlir::parseBytecode(source, exported->bytecode, program));
-  return moduleOf(source, program, "jax-export");
+  auto program = std::make_unique<mlir::Program>();
+  OPDIFF_RETURN_IF_ERROR(mlir::parseBytecode(source, exported->bytecode, *program));
+  return moduleOf(source, std::move(program), "jax-export");
 }
 
 absl::StatusOr<GraphId> addEmbeddedMlir(const Source& source, std::string_view namePrefix, ModuleBuilder& builder) {

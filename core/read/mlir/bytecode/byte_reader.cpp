@@ -10,8 +10,13 @@ constexpr std::string_view kCutShort = "the data ends early; the file is truncat
 }  // namespace
 
 std::uint8_t ByteReader::byte() {
-  const std::string_view one = bytes(1);
-  return one.empty() ? 0 : static_cast<std::uint8_t>(one[0]);
+  if (rest_.empty()) {
+    fail(kCutShort);
+    return 0;
+  }
+  const auto value = static_cast<std::uint8_t>(rest_.front());
+  rest_.remove_prefix(1);
+  return value;
 }
 
 std::uint64_t ByteReader::slowVarint() {
