@@ -14,22 +14,27 @@
 namespace opdiff {
 namespace {
 
-int becomeGui(char** argv) {
-  const std::string gui = siblingProgram("opdiff-gui").string();
-  execv(gui.c_str(), argv);
+int becomeGui(std::vector<std::string> arguments) {
+  std::string gui = siblingProgram("opdiff-gui").string();
+  std::vector<char*> argv{gui.data()};
+  for (std::string& argument : arguments) argv.push_back(argument.data());
+  argv.push_back(nullptr);
+  execv(gui.c_str(), argv.data());
   return reportError(absl::NotFoundError("cannot start " + gui + ": " + std::strerror(errno) +
                                          "; the window and pictures need a build with -DOPDIFF_GUI=ON"));
 }
 
-int runProgram(int argc, char** argv) {
-  const Command command = parseCommandLine({argv + 1, argv + argc});
+int runProgram(const std::vector<std::string>& arguments) {
+  const Command command = parseCommandLine(arguments);
   if (const auto* finished = std::get_if<Finished>(&command)) return finished->exitStatus;
   if (const auto* info = std::get_if<InfoCommand>(&command)) return run(*info);
   if (const auto* diff = std::get_if<DiffCommand>(&command)) return run(*diff);
   if (const auto* passes = std::get_if<PassesCommand>(&command)) return run(*passes);
   if (const auto* blame = std::get_if<BlameCommand>(&command)) return run(*blame);
   if (const auto* capture = std::get_if<CaptureCommand>(&command)) return run(*capture);
-  return becomeGui(argv);
+  if (const auto* gitDiff = std::get_if<GitDiffCommand>(&command)) return run(*gitDiff);
+  if (const auto* xla2graph = std::get_if<Xla2GraphCommand>(&command)) return run(*xla2graph);
+  return becomeGui(arguments);
 }
 
 }  // namespace
@@ -38,7 +43,7 @@ int runProgram(int argc, char** argv) {
 int main(int argc, char** argv) {
   opdiff::prepareHeap();
   try {
-    return opdiff::runProgram(argc, argv);
+    return opdiff::runProgram(opdiff::argumentsOf(argc, argv));
   } catch (const std::bad_alloc&) {
     return opdiff::reportError(absl::ResourceExhaustedError("out of memory"));
   }

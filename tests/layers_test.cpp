@@ -26,7 +26,7 @@ std::vector<Layer> layers() {
       {"core/diff/", {"core/base/", "core/graph/"}},
       {"core/view/", {"core/base/", "core/graph/", "core/diff/"}},
       {"core/dump/", {"core/base/", "core/graph/", "core/read/", "core/diff/"}},
-      {"core/write/", {"core/"}},
+      {"core/write/", {"core/", "google/protobuf/"}},
       {"render/layout/worker/", {"render/layout/", "core/base/", "graphviz/"}},
       {"render/layout/", {"core/base/"}},
       {"render/", {"core/", "QtCore/", "QtGui/"}},

@@ -8,11 +8,18 @@ add_library(opdiff_cli STATIC
   dump_flags.cpp
   dump_inputs.cpp
   dump_variables.cpp
+  git_diff_command.cpp
   heap.cpp
   info_command.cpp
   inputs.cpp
   passes_command.cpp
-  picture_flags.cpp)
+  picture_flags.cpp
+  xla2graph_command.cpp)
 target_link_libraries(opdiff_cli PUBLIC opdiff_core PRIVATE CLI11::CLI11)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS OPDIFF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(opdiff_cli PRIVATE absl::cleanup PkgConfig::RE2)
+
+# Started under one of these names, opdiff runs that command.
+foreach(name graphdef2pydot xla2graph)
+  file(CREATE_LINK opdiff "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/${name}" SYMBOLIC)
+endforeach()

@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <filesystem>
 
 #include "app/cli/console.h"
 #include "app/cli/diff_flags.h"
@@ -30,15 +31,17 @@ struct PydotFlags {
   std::string second;
   std::string output = "default_pydot.png";
 
-  void addTo(CLI::App& app, CLI::Option* windowFiles) {
+  // Returns --graph0, which the others need.
+  CLI::Option* addTo(CLI::App& app) {
     const char* group = "As graphdef2pydot (a picture of the identity check)";
-    CLI::Option* graph0 = app.add_option("--graph0", first, "The graph before; also -g0")->excludes(windowFiles);
+    CLI::Option* graph0 = app.add_option("--graph0", first, "The graph before; also -g0");
     graph0->type_name("A")->group(group);
     app.add_option("--graph1", second, "The graph after; also -g1")->needs(graph0)->type_name("B")->group(group);
     app.add_option("-o,--output", output, "The picture (default: default_pydot.png)")
         ->needs(graph0)
         ->type_name("OUT")
         ->group(group);
+    return graph0;
   }
 
   ExportCommand toCommand(PictureFlags picture) const {
@@ -49,17 +52,57 @@ struct PydotFlags {
   }
 };
 
-// CLI11 wants the arguments last first, and has no short flags of two letters.
+const CLI::App* addCommand(CLI::App& parent, Xla2GraphCommand& command) {
+  CLI::App* app = parent.add_subcommand("xla2graph", "Print HLO as a ProGraML graph, as ProGraML's tool does");
+  app->set_version_flag("--version", "opdiff " OPDIFF_VERSION);
+  app->add_option("FILE", command.file, "Any HLO (default: standard input)");
+  const auto setEncoding = [&command](const std::string& word) {
+    command.encoding = word == "pb"     ? ProtoEncoding::kBinary
+                       : word == "json" ? ProtoEncoding::kJson
+                                        : ProtoEncoding::kText;
+  };
+  for (CLI::Option* option : {
+           app->add_option_function<std::string>("--stdout_fmt", setEncoding, "The output's encoding (default: pbtxt)"),
+           app->add_option("--stdin_fmt", "Not needed: the input's content tells its encoding"),
+       }) {
+    option->check(CLI::IsMember({"pbtxt", "pb", "json"}).description(""))->type_name("pbtxt|pb|json")->take_last();
+  }
+  app->footer("Exit status: 0 fine, 1 a module without an entry or with a missing operand, 4 input that is not HLO.");
+  return app;
+}
+
+const CLI::App* addCommand(CLI::App& parent, GitDiffCommand& command) {
+  CLI::App* app = parent.add_subcommand("git-diff", "Be git's external diff driver");
+  app->add_option("ARGUMENTS", command.arguments, "What git passes")->required();
+  app->add_flag("-v,--verbose", command.verbose, "List every rewrite, node and change");
+  addDiffFlags(*app, command.options);
+  app->footer(
+      "Set-up:\n"
+      "  git config diff.opdiff.command 'opdiff git-diff --' && echo '*.hlo diff=opdiff' >> .gitattributes");
+  return app;
+}
+
+// CLI11 wants the arguments last first, and has no flags of several letters after one dash.
 std::vector<std::string> forParser(std::vector<std::string> arguments) {
   for (std::string& argument : arguments) {
+    if (argument == "--") break;
     const std::string flag = argument.substr(0, argument.find('='));
     if (flag == "-g0" || flag == "-g1") argument.replace(0, 2, "--graph");
+    if (flag == "-stdin_fmt" || flag == "-stdout_fmt") argument.insert(0, "-");
   }
   std::ranges::reverse(arguments);
   return arguments;
 }
 
 }  // namespace
+
+std::vector<std::string> argumentsOf(int argc, char** argv) {
+  if (argc == 0) return {};
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  const std::string name = std::filesystem::path(argv[0]).filename();
+  if (name == "xla2graph" || name == "graphdef2pydot") arguments.insert(arguments.begin(), name);
+  return arguments;
+}
 
 Command parseCommandLine(std::vector<std::string> arguments) {
   CLI::App app(kAbout, "opdiff");
@@ -96,13 +139,20 @@ Command parseCommandLine(std::vector<std::string> arguments) {
   const CLI::App* captureApp = addCommand(app, capture);
   capture.command = takeCapturedCommand(arguments);
 
+  GitDiffCommand gitDiff;
+  const CLI::App* gitDiffApp = addCommand(app, gitDiff);
+  Xla2GraphCommand xla2graph;
+  const CLI::App* xla2graphApp = addCommand(app, xla2graph);
+  PydotFlags pydot;
+  CLI::App* pydotApp = app.add_subcommand("graphdef2pydot", "Draw the identity check, as tf_op_graph's tool does");
+  pydot.addTo(*pydotApp)->required();
+
   WindowCommand window;
   CLI::Option* windowFiles =
       app.add_option("FILES", window.picture.files, "For the window: one graph or dump folder, or before and after")
           ->expected(0, 2);
   addPictureFlags(app, window.picture);
-  PydotFlags pydot;
-  pydot.addTo(app, windowFiles);
+  pydot.addTo(app)->excludes(windowFiles);
   app.footer(kFooter);
 
   try {
@@ -111,7 +161,10 @@ Command parseCommandLine(std::vector<std::string> arguments) {
     return Finished{app.exit(request)};
   } catch (const CLI::ParseError& error) {
     const std::string command = app.get_subcommands().empty() ? "" : " " + app.get_subcommands().front()->get_name();
-    return Finished{reportError(absl::InvalidArgumentError(error.what() + ("; see opdiff" + command + " --help")))};
+    reportError(absl::InvalidArgumentError(error.what() + ("; see opdiff" + command + " --help")));
+    if (!xla2graphApp->parsed()) return Finished{kExitTrouble};
+    const bool hasSecondFile = xla2graphApp->remaining_size() > 0 && !xla2graphApp->remaining()[0].starts_with('-');
+    return Finished{hasSecondFile ? kXla2GraphBadInput : kXla2GraphFailed};
   }
   if (!app.get_subcommands().empty() && !app.parse_order().empty()) {
     return Finished{reportError(absl::InvalidArgumentError("put the command first, then its files and options"))};
@@ -122,7 +175,11 @@ Command parseCommandLine(std::vector<std::string> arguments) {
   if (passesApp->parsed()) return passes;
   if (blameApp->parsed()) return blame;
   if (captureApp->parsed()) return capture;
-  if (!pydot.first.empty()) return pydot.toCommand(window.picture);
+  if (gitDiffApp->parsed()) return gitDiff;
+  if (xla2graphApp->parsed()) return xla2graph;
+  if (pydotApp->parsed() || !pydot.first.empty()) return pydot.toCommand(window.picture);
+  // For an added or a deleted file, git difftool shows the one graph that there is.
+  if (window.picture.files.size() == 2) std::erase(window.picture.files, kGitNoFile);
   return window;
 }
 

@@ -9,7 +9,9 @@
 #include "app/cli/inputs.h"
 #include "core/base/status.h"
 #include "core/diff/diff.h"
+#include "core/read/file_bytes.h"
 #include "core/write/diff_json.h"
+#include "core/write/diff_markdown.h"
 #include "core/write/diff_text.h"
 
 namespace opdiff {
@@ -20,16 +22,15 @@ std::string_view environmentValue(const char* name) {
   return value ? value : "";
 }
 
-bool wantsColor() {
-  return isatty(STDOUT_FILENO) && environmentValue("NO_COLOR").empty() && environmentValue("TERM") != "dumb";
-}
-
 absl::StatusOr<Verdict> compareAndReport(const DiffCommand& command) {
   OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs({command.before, command.after}, command.modules));
   OPDIFF_ASSIGN_OR_RETURN(const auto diff, diffInputs({command.before, command.after}, modules, command.options));
   const Ranking ranking = command.rankByBytes ? Ranking::kBytes : Ranking::kCount;
   if (command.json) {
     OPDIFF_RETURN_IF_ERROR(writeDiffJson(*diff, {command.all, ranking}, writeOutput));
+  } else if (command.markdown) {
+    OPDIFF_RETURN_IF_ERROR(
+        writeOutput(diffMarkdown(*diff, {displayName(command.before), displayName(command.after)}, ranking)));
   } else if (!command.quiet) {
     OPDIFF_RETURN_IF_ERROR(writeOutput(diffText(*diff, {command.verbose, wantsColor(), ranking})));
   }
@@ -37,6 +38,10 @@ absl::StatusOr<Verdict> compareAndReport(const DiffCommand& command) {
 }
 
 }  // namespace
+
+bool wantsColor() {
+  return isatty(STDOUT_FILENO) && environmentValue("NO_COLOR").empty() && environmentValue("TERM") != "dumb";
+}
 
 int run(const DiffCommand& command) {
   const absl::StatusOr<Verdict> verdict = compareAndReport(command);

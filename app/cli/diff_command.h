@@ -14,11 +14,15 @@ struct DiffCommand {
   Sided<std::string> modules;
   DiffOptions options;
   bool json = false;
+  bool markdown = false;
   bool all = false;
   bool quiet = false;
   bool verbose = false;
   bool rankByBytes = false;
 };
+
+// Whether standard output is a terminal that takes colours.
+bool wantsColor();
 
 // Returns the exit status.
 int run(const DiffCommand& command);

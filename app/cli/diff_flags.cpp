@@ -113,7 +113,9 @@ void addDiffCommandFlags(CLI::App& app, DiffCommand& command) {
   CLI::Option* json = app.add_flag("--json", command.json, "Print JSON");
   app.add_flag("--all", command.all, "List the unchanged nodes too")->needs(json);
   CLI::Option* verbose = app.add_flag("-v,--verbose", command.verbose, "List every rewrite, node and change");
-  app.add_flag("-q,--quiet", command.quiet, "Print nothing; the exit status tells")->excludes(json)->excludes(verbose);
+  CLI::Option* markdown = app.add_flag("--markdown", command.markdown, "Print a pull request comment");
+  markdown->excludes(json, verbose);
+  app.add_flag("-q,--quiet", command.quiet, "Print nothing; the exit status tells")->excludes(json, verbose, markdown);
   app.add_option_function<std::string>(
          "--rank", [&command](const std::string& by) { command.rankByBytes = by == "bytes"; },
          "Order rewrites by how often they occur, or by their change in bytes")

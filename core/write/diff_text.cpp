@@ -83,27 +83,48 @@ std::string detailOf(const Node& node) {
 
 Side latestSide(NodePair pair) { return pair[kAfter] == kNone ? kBefore : kAfter; }
 
+std::string countOf(const Rewrite* rewrite) { return withCommas(std::ssize(rewrite->patches)); }
+std::string titleOf(const Rewrite* rewrite) { return printable(shortened(rewrite->title, kLongestTitle)); }
+
 class TextWriter {
  public:
   TextWriter(const Diff& diff, const DiffTextOptions& options)
       : diff_(diff), options_(options), totals_(totalsOf(diff.module(kBefore), diff.module(kAfter))) {}
 
   std::string run() && {
-    addVerdict();
+    addLine(verdictText());
+    addFindings(/*withRewrites=*/true);
+    return std::move(out_);
+  }
+
+  ShortReport inParts() && {
+    addFindings(/*withRewrites=*/false);
+    ShortReport report{.verdict = verdictText(), .notes = std::move(out_)};
+    if (diff_.verdict() != Verdict::kDifferent) return report;
+    for (const Rewrite* rewrite : rankedRewrites(diff_, options_.ranking)) {
+      if (report.rewrites.size() < kMostRewrites) {
+        report.rewrites.push_back({countOf(rewrite), titleOf(rewrite), remarkOn(*rewrite)});
+      } else {
+        ++report.moreRewrites;
+      }
+    }
+    return report;
+  }
+
+ private:
+  void addFindings(bool withRewrites) {
     if (diff_.verdict() == Verdict::kDifferent) {
       addTotals();
       addDonation();
-      addRewrites();
+      if (withRewrites) addRewrites();
       addPartitions();
       addScopes();
       addGraphChanges();
       addOps();
     }
     addFootnotes();
-    return std::move(out_);
   }
 
- private:
   std::string styled(std::string_view style, const std::string& text) const {
     if (!options_.colored || text.empty()) return text;
     return "\x1b[" + std::string(style) + "m" + text + "\x1b[0m";
@@ -118,7 +139,7 @@ class TextWriter {
   std::size_t longestValue() const { return options_.verbose ? kLongestVerboseValue : kLongestValue; }
   const Node& nodeOf(NodePair pair) const { return diff_.module(latestSide(pair)).node(pair[latestSide(pair)]); }
 
-  void addVerdict() {
+  std::string verdictText() const {
     const Summary& summary = diff_.summary();
     const bool differs = diff_.verdict() == Verdict::kDifferent;
     std::string line = styled(differs ? kBoldRed : kBoldGreen, std::string(nameOf(diff_.verdict())));
@@ -129,7 +150,7 @@ class TextWriter {
     } else {
       line += ": " + counted(summary.same, "node") + " compared";
     }
-    addLine(line);
+    return line;
   }
 
   void addTotals() {
@@ -174,8 +195,6 @@ class TextWriter {
     const std::size_t hidden = rewrites.size() - shownOf(rewrites.size(), kMostRewrites);
     rewrites.resize(rewrites.size() - hidden);
 
-    const auto countOf = [](const Rewrite* rewrite) { return withCommas(std::ssize(rewrite->patches)); };
-    const auto titleOf = [](const Rewrite* rewrite) { return printable(shortened(rewrite->title, kLongestTitle)); };
     std::size_t countWidth = 0;
     std::size_t titleWidth = 0;
     for (const Rewrite* rewrite : rewrites) {
@@ -319,5 +338,7 @@ class TextWriter {
 }  // namespace
 
 std::string diffText(const Diff& diff, const DiffTextOptions& options) { return TextWriter(diff, options).run(); }
+
+ShortReport shortReport(const Diff& diff, Ranking ranking) { return TextWriter(diff, {.ranking = ranking}).inParts(); }
 
 }  // namespace opdiff

@@ -1,7 +1,9 @@
 // What `opdiff diff` prints: the verdict and what happened, in one screen.
 #pragma once
 
+#include <cstdint>
 #include <string>
+#include <vector>
 
 #include "core/diff/diff.h"
 #include "core/diff/rewrites/rewrites.h"
@@ -17,5 +19,23 @@ struct DiffTextOptions {
 };
 
 std::string diffText(const Diff& diff, const DiffTextOptions& options);
+
+// The short report in parts, for another layout. All of it is printable.
+struct ShortReport {
+  struct Row {
+    std::string count;
+    std::string title;
+    std::string remark;
+  };
+
+  // Holds nothing from the files.
+  std::string verdict;
+  std::vector<Row> rewrites;
+  std::int64_t moreRewrites = 0;
+  // The other lines, each with its line end.
+  std::string notes;
+};
+
+ShortReport shortReport(const Diff& diff, Ranking ranking);
 
 }  // namespace opdiff

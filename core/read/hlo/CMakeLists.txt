@@ -1,4 +1,4 @@
-add_library(opdiff_hlo_proto STATIC hlo.proto)
+add_library(opdiff_hlo_proto STATIC hlo.proto outline.proto)
 protobuf_generate(TARGET opdiff_hlo_proto)
 target_include_directories(opdiff_hlo_proto SYSTEM PUBLIC "${PROJECT_BINARY_DIR}")
 target_link_libraries(opdiff_hlo_proto PUBLIC protobuf::libprotobuf)
@@ -10,6 +10,7 @@ target_sources(opdiff_core PRIVATE
   attributes.cpp
   backend_config.cpp
   entry_layout.cpp
+  listing.cpp
   literal.cpp
   metadata.cpp
   opcodes.cpp

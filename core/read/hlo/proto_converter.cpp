@@ -47,7 +47,10 @@ class Converter {
     for (const auto& [node, instruction] : callers_) addCallees(node, *instruction);
 
     const GraphId entry = findEntry();
-    if (entry == kNone) return source_.error("the module has no entry computation; the file may be truncated");
+    if (entry == kNone) {
+      return absl::FailedPreconditionError(
+          source_.error("the module has no entry computation; the file may be truncated").message());
+    }
     ModuleHeader header{.name = module_.name(), .attributes = attributesOf(module_), .entryLayout = entryLayout()};
     header.attributes.insert(header.attributes.end(), moreAttributes.begin(), moreAttributes.end());
     assembler_.endModule(entry, header);

@@ -125,7 +125,8 @@ InstructionLines linesOf(const proto::Module& module, std::string_view text, std
   return lines;
 }
 
-absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t> depth, bool isText) {
+absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t> depth, bool isText,
+                                 bool keepsSchedule = true) {
   if (!depth) return source.error("this is not an HloProto, an HloModuleProto or an HloSnapshot");
   Assembler assembler(absl::StrFormat("%s%s", kFormatNames[*depth], isText ? "-text" : ""));
   {
@@ -137,6 +138,7 @@ absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t
     OPDIFF_RETURN_IF_ERROR(isText ? parseTextProto(source, source.bytes, message, &skipped)
                                   : parseBinaryProto(source, source.bytes, message));
     const PrintedAttributes unknown = accountFor(std::move(skipped), source.bytes, assembler.builder());
+    if (!keepsSchedule) snapshot.mutable_hlo()->mutable_hlo_module()->clear_schedule();
     const proto::Module& module = snapshot.hlo().hlo_module();
     const InstructionLines lines = isText ? linesOf(module, source.bytes, *depth) : InstructionLines();
     OPDIFF_RETURN_IF_ERROR(convertModule(source, module, unknown, lines, assembler));
@@ -157,6 +159,12 @@ bool looksLikeHloProtoText(std::string_view bytes) { return hlo::textDepth(bytes
 
 absl::StatusOr<Module> readHloProtoText(const Source& source) {
   return hlo::readProto(source, hlo::textDepth(source.bytes), /*isText=*/true);
+}
+
+absl::StatusOr<Module> readHloProtoUnscheduled(const Source& source) {
+  const bool isText = !looksLikeHloProto(source.bytes) && looksLikeHloProtoText(source.bytes);
+  return hlo::readProto(source, isText ? hlo::textDepth(source.bytes) : hlo::binaryDepth(source.bytes).value_or(1),
+                        isText, /*keepsSchedule=*/false);
 }
 
 }  // namespace opdiff
