@@ -150,7 +150,8 @@ TEST_CASE("xla2graph has ProGraML's exit statuses") {
   CHECK(transcript(folder, "echo 'main { y = f32[] negate(x) }' | xla2graph 2>errors") == "exit 1");
   CHECK(transcript(folder, "xla2graph --stdout_fmt=xml 2>errors") == "exit 1");
 
-  CHECK(transcript(folder, "xla2graph gone") == "opdiff: gone: cannot open the file: No such file or directory\nexit 4");
+  CHECK(transcript(folder, "xla2graph gone") ==
+        "opdiff: gone: cannot open the file: No such file or directory\nexit 4");
   CHECK(transcript(folder, "xla2graph a b 2>errors") == "exit 4");
   CHECK(transcript(folder, "echo 'not a graph' | xla2graph 2>errors") == "exit 4");
   CHECK(transcript(folder, R"(echo '{"hloModule": 3}' | xla2graph 2>errors)") == "exit 4");
@@ -167,7 +168,8 @@ std::string withStandInGui(const ScratchFolder& folder, const std::string& body)
 
 TEST_CASE("graphdef2pydot asks for a picture of the identity check") {
   const ScratchFolder folder;
-  CHECK(transcript(folder, "graphdef2pydot") == "opdiff: --graph0 is required; see opdiff graphdef2pydot --help\nexit 2");
+  CHECK(transcript(folder, "graphdef2pydot") ==
+        "opdiff: --graph0 is required; see opdiff graphdef2pydot --help\nexit 2");
   CHECK(transcript(folder, withStandInGui(folder, R"(echo "$@")") +
                                "ln -s opdiff bin/graphdef2pydot && graphdef2pydot -g0 a -g1 b") ==
         "graphdef2pydot -g0 a -g1 b\n");
@@ -187,7 +189,8 @@ TEST_CASE("diff --markdown is a pull request comment") {
   folder.write("b.hlo", unary("sine"));
   CHECK(transcript(folder, "opdiff diff --markdown a.hlo a.hlo") ==
         "**identical: 2 nodes compared**\n\n`a.hlo` → `a.hlo`\n");
-  CHECK(transcript(folder, "opdiff diff --markdown a.hlo b.hlo") == R"(**different: 1 changed, 0 removed, 0 added, 1 same**
+  CHECK(transcript(folder, "opdiff diff --markdown a.hlo b.hlo") ==
+        R"(**different: 1 changed, 0 removed, 0 added, 1 same**
 
 `a.hlo` → `b.hlo`
 
@@ -249,7 +252,8 @@ TEST_CASE("a long Markdown report fits a comment and says what it leaves out") {
 std::string repositoryIn(const ScratchFolder& folder) {
   folder.write("r/a.hlo", unary("tanh"));
   folder.write("sine", unary("sine"));
-  return "cd r && git init -q -b main && git add . && git -c user.name=test -c user.email=test@example.com commit -qm a\n";
+  return "cd r && git init -q -b main && git add . && git -c user.name=test -c user.email=test@example.com commit -qm "
+         "a\n";
 }
 
 TEST_CASE("git diff prints the report of changed, added, deleted, renamed and unreadable files") {
