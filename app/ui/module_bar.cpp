@@ -46,10 +46,12 @@ void ModuleBar::refresh() {
     chooser->clear();
     if (!input.file) continue;
     std::vector<std::string> names = moduleNames(*input.file);
-    if (!input.pick.empty() && std::ranges::count(names, input.pick) == 0) names.push_back(input.pick);
-    offersChoice |= names.size() > 1;
-    if (inputs[side].file)
-      chooser->addItem(names.size() > 1 ? tr("All in the file") : tr("The only one"), QByteArray());
+    offersChoice |= names.size() > 1 || !input.pick.empty();
+    // A SavedModel opens on a function, and the command line can pick any.
+    for (const std::string& name : {input.file->graph(input.file->entry()).name.str(), input.pick}) {
+      if (!name.empty() && std::ranges::count(names, name) == 0) names.push_back(name);
+    }
+    if (inputs[side].file) chooser->addItem(tr("The whole file"), QByteArray());
     for (const std::string& name : names) chooser->addItem(plainText(name), QByteArray::fromStdString(name));
     chooser->setCurrentIndex(inputs[side].file ? chooser->findData(QByteArray::fromStdString(input.pick)) : -1);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/diff/match/names.h"
 
 namespace opdiff {
 namespace {
@@ -70,11 +71,14 @@ Label nodeLabel(const Subject& subject, const Box& box, NodeRef ref) {
   const Node& node = module.node(ref.node);
   Label label{bounded(node.op.empty() ? "(no op)" : node.op.view()), boundedName(node.name.view()),
               typeLine(subject, ref)};
+  // An MLIR op without results is named after itself.
+  if (node.op.view().ends_with(node.name.view()) && node.op.view().find('.') != std::string_view::npos)
+    label.name.clear();
   if (!node.detail.empty()) label.notes.push_back(bounded(node.detail.view()));
   std::size_t nodesInside = 0;
   for (const Callee& callee : module.callees(ref.node)) {
     const Graph& graph = module.graph(callee.graph);
-    if (graph.shorthand.empty()) nodesInside += graph.nodes.size();
+    if (graph.shorthand.empty()) nodesInside += countWrittenNodes(module, callee.graph);
     if (!graph.shorthand.empty() && graph.shorthand != node.detail)
       label.notes.push_back(bounded(graph.shorthand.view()));
   }
@@ -96,7 +100,9 @@ std::string chipText(const Subject& subject, const View& view, const Box& box, S
   const Node& node = module.node(leaf);
   const bool showsValue =
       node.opClass == OpClass::kConstant && !node.detail.empty() && node.detail.view().size() <= kLongestChipValue;
-  if (showsValue && module.family().names != NameTrust::kStable) return bounded(node.detail.view());
+  const bool isNameless = isValueNumber(node.name);
+  if (showsValue && (isNameless || module.family().names != NameTrust::kStable)) return bounded(node.detail.view());
+  if (isNameless && node.opClass == OpClass::kParameter && !node.detail.empty()) return boundedName(node.detail.view());
   if (showsValue) return bounded(absl::StrFormat("%s = %s", lastPart(node.name.view()), node.detail.view()));
 
   std::string_view name = node.name.view();
@@ -157,7 +163,10 @@ std::string describeTypes(std::span<const Type* const> types) {
 Label labelOf(const View& view, const Box& box, Side side) {
   const NodeRef ref{side, box.nodes[side]};
   switch (box.kind) {
-    case BoxKind::kChip: return {chipText(view.subject, view, box, side)};
+    case BoxKind::kChip: {
+      const bool isRetyped = hasChange(view.subject, ref, ChangeKind::kType);
+      return {chipText(view.subject, view, box, side) + (isRetyped ? ": " + typeLine(view.subject, ref) : "")};
+    }
     case BoxKind::kPort: return {std::to_string(view.subject.node(ref).position)};
     case BoxKind::kFold: return foldLabel(view, box, side);
     case BoxKind::kNode: break;

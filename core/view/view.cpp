@@ -228,7 +228,9 @@ class ViewBuilder {
 
   void openCallers(std::uint32_t level) {
     std::vector<Level> callees;
-    if (!showsAll_ && !options_.focus) callees = defaultCallees(level);
+    // A small diff is drawn whole, but its story may still lie in a callee.
+    const bool opensUnasked = !showsAll_ || (options_.coverage == Coverage::kAuto && subject().diff);
+    if (opensUnasked && !options_.focus) callees = defaultCallees(level);
     for (BoxId id = view_.levels[level].firstBox; id < view_.levels[level].endBox; ++id) {
       if (view_.boxes[id].kind != BoxKind::kNode || !isAskedOpen(view_.boxes[id])) continue;
       view_.openedKeys.push_back(view_.boxes[id].key);

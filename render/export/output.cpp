@@ -13,7 +13,7 @@ constexpr std::size_t kMostPendingBytes = 1 << 18;
 Output::Output(const std::filesystem::path& path, std::stop_token stop)
     : path_(path), stop_(std::move(stop)), file_(std::make_unique<QSaveFile>(QFile::decodeName(path.c_str()))) {
   // Unbuffered, since Qt 6.4 commits a file even if its last flush failed.
-  file_->open(QIODevice::WriteOnly | QIODevice::Unbuffered);
+  if (!file_->open(QIODevice::WriteOnly | QIODevice::Unbuffered)) failure_ = file_->errorString().toStdString();
 }
 
 Output::~Output() = default;
@@ -24,21 +24,23 @@ void Output::write(std::string_view bytes) {
 }
 
 void Output::flush() {
-  if (isGood()) file_->write(pending_.data(), std::ssize(pending_));
+  // A disk that fills up takes a part without an error, and gives one only when the rest is tried.
+  for (std::string_view rest = pending_; !rest.empty() && isGood();) {
+    const qint64 written = file_->write(rest.data(), std::ssize(rest));
+    if (written <= 0) failure_ = file_->errorString().toStdString();
+    if (written > 0) rest.remove_prefix(written);
+  }
   pending_.clear();
 }
 
-QIODevice& Output::device() { return *file_; }
-
-bool Output::isGood() const {
-  return file_->isOpen() && file_->error() == QFileDevice::NoError && !stop_.stop_requested();
-}
+bool Output::isGood() const { return failure_.empty() && !stop_.stop_requested(); }
 
 absl::Status Output::commit() {
   flush();
   if (stop_.stop_requested()) return absl::CancelledError("the export was cancelled");
   if (isGood() && file_->commit()) return absl::OkStatus();
-  return absl::UnavailableError(path_.string() + ": cannot write it: " + file_->errorString().toStdString());
+  return absl::UnavailableError(
+      path_.string() + ": cannot write it: " + (failure_.empty() ? file_->errorString().toStdString() : failure_));
 }
 
 }  // namespace opdiff

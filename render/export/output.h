@@ -9,7 +9,6 @@
 #include <string>
 #include <string_view>
 
-class QIODevice;
 class QSaveFile;
 
 namespace opdiff {
@@ -21,8 +20,6 @@ class Output {
 
   // Does nothing after a failure.
   void write(std::string_view bytes);
-  // For a writer that wants a device. It must not be mixed with `write`.
-  QIODevice& device();
 
   // False once writing has failed or was cancelled: a long export may as well stop.
   bool isGood() const;
@@ -36,6 +33,8 @@ class Output {
   std::stop_token stop_;
   std::unique_ptr<QSaveFile> file_;
   std::string pending_;
+  // Why writing failed.
+  std::string failure_;
 };
 
 }  // namespace opdiff

@@ -1,3 +1,4 @@
+#include <QtCore/QBuffer>
 #include <QtGui/QPainter>
 #include <QtGui/QPdfWriter>
 #include <cmath>
@@ -24,7 +25,10 @@ absl::Status writePdf(const Scene& scene, const ExportOptions& options, Output& 
   const int rows = pagesFor(sheet.height());
   const QSizeF page(std::ceil(sheet.width() / columns), std::ceil(sheet.height() / rows));
 
-  QPdfWriter writer(&out.device());
+  // QPdfWriter takes no notice of a write that fails.
+  QBuffer bytes;
+  bytes.open(QIODevice::WriteOnly);
+  QPdfWriter writer(&bytes);
   writer.setCreator("opdiff");
   writer.setResolution(kPointsPerInch);
   writer.setPageSize(QPageSize((page * options.scale).expandedTo({1, 1}), QPageSize::Point, {}, QPageSize::ExactMatch));
@@ -38,6 +42,8 @@ absl::Status writePdf(const Scene& scene, const ExportOptions& options, Output& 
     PainterCanvas canvas(painter);
     sheet.draw({page.width() * (index % columns), page.height() * row, page.width(), page.height()}, canvas);
   }
+  painter.end();
+  out.write({bytes.data().constData(), static_cast<std::size_t>(bytes.size())});
   return absl::OkStatus();
 }
 

@@ -1,8 +1,11 @@
 #include "render/export/export.h"
 
+#include <sys/resource.h>
+
 #include <QtCore/QProcess>
 #include <QtCore/QXmlStreamReader>
 #include <QtGui/QImage>
+#include <csignal>
 
 #include "core/base/status.h"
 #include "tests/render/scene_support.h"
@@ -74,6 +77,22 @@ TEST_CASE("a PNG past the limit is refused, and the old file stays") {
   CHECK(status.code() == absl::StatusCode::kOutOfRange);
   CHECK(contentsOf(path) == "old");
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
+}
+
+TEST_CASE("a disk that fills up leaves the old file whole") {
+  const ScratchFolder folder;
+  const std::filesystem::path path = folder.write(GENERATE("a.png", "a.svg", "a.pdf", "a.dot", "a.json"), "old");
+  const Scene scene = sceneOf(viewOf(sampleSubject("fusion")));
+  rlimit usual{};
+  getrlimit(RLIMIT_FSIZE, &usual);
+  const rlimit tight{500, usual.rlim_max};
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  setrlimit(RLIMIT_FSIZE, &tight);
+  const absl::Status status = exportScene(scene, plain(), path);
+  setrlimit(RLIMIT_FSIZE, &usual);
+  std::signal(SIGXFSZ, handler);
+  CHECK(messageOf(status) == path.string() + ": cannot write it: File too large");
+  CHECK(contentsOf(path) == "old");
 }
 
 TEST_CASE("an SVG has real text, the user's own included, and the same bytes every time") {

@@ -64,9 +64,10 @@ TEST_CASE("a hub's edges become stubs, and its tag leads to their ends") {
 
 TEST_CASE("a worker that dies, hangs or is missing leaves a plain layout and a note") {
   const ScratchFolder folder;
-  const auto [body, note] = GENERATE(table<std::string, std::string>({{"kill -SEGV $$", "Graphviz crashed"},
-                                                                      {"exec sleep 60", "Graphviz took"},
-                                                                      {"", "Graphviz could not be started"}}));
+  const auto [body, note] =
+      GENERATE(table<std::string, std::string>({{"kill -SEGV $$", "Graphviz crashed"},
+                                                {"exec sleep 60", "Graphviz was stopped after 0.2 s"},
+                                                {"", "Graphviz could not be started"}}));
   LayoutWorker worker(body.empty() ? folder.path() / "missing" : script(folder, body), std::chrono::milliseconds(200));
   const Scene scene = sceneOf(viewOf(sampleSubject("ports")), worker);
   REQUIRE(scene.notes.size() == 1);

@@ -64,7 +64,7 @@ class RowList::Model : public QAbstractItemModel {
   int rowCount(const QModelIndex& parent) const override {
     if (parent.isValid() && (parentOf(parent) != kTop || isMore(parent))) return 0;
     const int row = parent.isValid() ? parent.row() : kTop;
-    return std::min(totalOf(row), limitOf(row) + 1);
+    return std::min(totalOf(row), limitOf(row) + (withoutMore_ == row ? 0 : 1));
   }
   QVariant data(const QModelIndex& index, int role) const override {
     if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::ToolTipRole)) return {};
@@ -84,21 +84,25 @@ class RowList::Model : public QAbstractItemModel {
     return found != limits_.end() ? found->second : parent == kTop ? kFirstRows : kFirstChildren;
   }
 
-  // Rows are put in ahead of the "more" row, which may then be an ordinary one.
   void listMore(int parent) {
     const QModelIndex owner = parent == kTop ? QModelIndex() : index(parent, 0, {});
     const int old = limitOf(parent);
     const int count = std::min(totalOf(parent), old * kGrowth + 1);
-    if (count > old + 1) beginInsertRows(owner, old, count - 2);
+    beginRemoveRows(owner, old, old);
+    withoutMore_ = parent;
+    endRemoveRows();
+    beginInsertRows(owner, old, count - 1);
+    withoutMore_.reset();
     limits_[parent] = old * kGrowth;
-    if (count > old + 1) endInsertRows();
-    Q_EMIT dataChanged(index(count - 1, 0, owner), index(count - 1, 0, owner));
+    endInsertRows();
   }
 
   Source source_;
   int rows_ = 0;
   // By parent: how many are listed.
   std::map<int, int> limits_;
+  // The parent whose "more" row is being replaced.
+  std::optional<int> withoutMore_;
 };
 
 class RowList::Delegate : public QStyledItemDelegate {
@@ -146,7 +150,7 @@ RowList::RowList(const QString& name, Preferences& preferences, Source source, Q
     const bool wasExpanded = isExpanded(index);
     const QPersistentModelIndex pressed = index;
     choose(index);
-    setExpanded(pressed, !wasExpanded);
+    if (pressed.isValid()) setExpanded(pressed, !wasExpanded);
   });
   connect(&preferences, &Preferences::changed, viewport(), qOverload<>(&QWidget::update));
 }

@@ -97,9 +97,9 @@ TEST_CASE("a fold and a caller open where they stand") {
   const BoxKey key = viewer.state().selection.fold;
   REQUIRE(key != 0);
   const Point before = viewer.camera().toPixel(*topOf(*viewer.scene(), key));
-  const std::size_t folds = viewer.scene()->view.folds.size();
+
   app.press("Space");
-  CHECK(viewer.scene()->view.folds.size() > folds);
+  CHECK(viewer.scene()->view.openedKeys == std::vector{key});
   CHECK(viewer.camera().toPixel(*topOf(*viewer.scene(), key)).y == Approx(before.y));
 
   app.open(nested("tanh"));
@@ -139,7 +139,7 @@ TEST_CASE("a focus grows, shrinks and traces, and back restores the view") {
   CHECK(app.drawnNodes() == Lines{"block1/act", "block2/act", "block2/add", "block2/mul"});
   CHECK(app.text("Leave the focus") == "Around block2/add, 1 edge  ×");
   app.clickButton("Grow the focus");
-  CHECK(app.drawnNodes().size() == 7);
+  CHECK(app.drawnNodes().size() == 8);
   app.press("Shift+Down");
   CHECK(app.drawnNodes() == Lines{"block2/act", "block2/add", "block3/act", "block3/add", "block3/mul"});
   app.press("Shift+Up");

@@ -51,9 +51,9 @@ TEST_CASE("one file shows one pane, and another can be dropped on either side") 
 TEST_CASE("a bad file shows its error and leaves the open graphs alone") {
   Driver app;
   app.open(negation(), negation("tanh"));
-  const auto bad = app.folder.write("bad.txt", "HloModule m\nENTRY e {\n  a = f32[ add()\n}\n");
+  const auto bad = app.folder.write("bad.txt", "HloModule m\nENTRY e {\n  a = f32[] add(,)\n}\n");
   app.drop({bad}, 0.9);
-  CHECK(app.message().starts_with(bad.string() + ":3:12: "));
+  CHECK(app.message().starts_with(bad.string() + ":3:17: "));
   CHECK(app.fileNames() == Lines{"before.txt", "after.txt"});
 }
 
