@@ -1,5 +1,6 @@
 // Link rules alone do not stop <QtWidgets/QWidget> in render or "app/..." in core, so this reads the includes.
 #include <algorithm>
+#include <map>
 #include <sstream>
 #include <string>
 #include <vector>
@@ -62,6 +63,22 @@ std::vector<std::string> includesOf(const std::filesystem::path& file) {
   return includes;
 }
 
+// Each as "namespace Name".
+std::vector<std::string> typesOf(const std::filesystem::path& file) {
+  std::vector<std::string> types;
+  std::string space;
+  std::istringstream lines(test::contentsOf(file));
+  for (std::string line; std::getline(lines, line);) {
+    std::string keyword;
+    std::string name;
+    std::istringstream(line.starts_with("enum class") ? line.substr(5) : line) >> keyword >> name;
+    if (line.starts_with("namespace")) space = name;
+    const bool isType = keyword == "class" || keyword == "struct" || keyword == "enum";
+    if (isType && line[0] != ' ' && line.find('{') != std::string::npos) types.push_back((space + " ").append(name));
+  }
+  return types;
+}
+
 TEST_CASE("the layer rules refuse includes that point the wrong way") {
   CHECK(isAllowed("render/scene/a.cpp", "QtGui/QPainter"));
   CHECK_FALSE(isAllowed("render/scene/a.cpp", "QtWidgets/QWidget"));
@@ -70,6 +87,20 @@ TEST_CASE("the layer rules refuse includes that point the wrong way") {
   CHECK_FALSE(isAllowed("core/diff/a.cpp", "core/read/hlo/a.h"));
   CHECK_FALSE(isAllowed("core/view/a.cpp", "QtCore/QString"));
   CHECK_FALSE(isAllowed("core/unlisted/a.cpp", "vector"));
+}
+
+// The linker takes one definition for both, without a word.
+TEST_CASE("no two headers define a type of one name") {
+  std::map<std::string, std::filesystem::path> headerOf;
+  for (const char* top : {"app", "core", "render"}) {
+    for (const auto& entry : std::filesystem::recursive_directory_iterator(test::sourcePath(top))) {
+      if (entry.path().extension() != ".h") continue;
+      for (const std::string& type : typesOf(entry.path())) {
+        CHECK(headerOf.try_emplace(type, entry.path()).first->second == entry.path());
+      }
+    }
+  }
+  CHECK(headerOf.contains("opdiff Module"));
 }
 
 TEST_CASE("includes point from app to render to core, and within core towards graph") {

@@ -5,10 +5,23 @@
 
 #include "app/cli/console.h"
 #include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/dump/dump.h"
 #include "core/read/read_file.h"
 #include "core/view/module_choice.h"
 
 namespace opdiff {
+namespace {
+
+absl::StatusOr<std::shared_ptr<const Module>> readGraph(const std::string& file) {
+  if (std::error_code ignored; std::filesystem::is_directory(file, ignored) && isDump(file)) {
+    return absl::InvalidArgumentError(printable(file) +
+                                      ": this is a folder; name a graph file in it, or use opdiff passes");
+  }
+  return readFile(file);
+}
+
+}  // namespace
 
 absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std::vector<std::string>& files,
                                                                       const Sided<std::string>& picks) {
@@ -21,7 +34,7 @@ absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std:
   std::vector<std::future<absl::StatusOr<std::shared_ptr<const Module>>>> reads;
   for (const std::string& file : files) {
     const std::launch policy = reads.empty() ? std::launch::deferred : std::launch::async;
-    reads.push_back(std::async(policy, [&file] { return readFile(file); }));
+    reads.push_back(std::async(policy, [&file] { return readGraph(file); }));
   }
   std::vector<std::shared_ptr<const Module>> modules;
   for (auto& read : reads) {

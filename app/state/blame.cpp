@@ -21,9 +21,7 @@ void Blame::follow() {
   const std::optional<NodeRef> node = viewer_.state().selection.node;
   const std::optional<Passes::Whereabouts> where = node ? passes_.whereaboutsOf(node->side) : std::nullopt;
   if (!where) {
-    // While the next step loads, the history stays: it is most likely still the right one.
-    const bool isOfOpenList = passes_.isOpen() && passes_.list().pair.timelines[run_] == timeline_;
-    if (!asked_ || (node && isOfOpenList)) return;
+    if (!asked_) return;
     asked_.reset();
     history_.reset();
     return job_.cancel();
@@ -63,14 +61,14 @@ std::vector<std::size_t> Blame::touchedRows() const {
 }
 
 void Blame::goTo(const NodeEvent& event) {
-  if (event.node != kNone) return passes_.goTo(passes_.listIndex(), {run_, event.step}, event.node);
+  if (event.node != kNone) return passes_.goTo(passes_.listIndex(), {run_, event.step}, event.node, event.name);
   const PassList& list = passes_.list();
   if (!list.hasTwoRuns() && list.stepsOf(event.step, {})[kBefore] == event.previousStep) {
-    return passes_.goToRemoved(event.step, event.previousNode);
+    return passes_.goToRemoved(event.step, event.previousNode, event.name);
   }
-  passes_.goTo(passes_.listIndex(), {run_, event.previousStep}, event.previousNode);
+  passes_.goTo(passes_.listIndex(), {run_, event.previousStep}, event.previousNode, event.name);
 }
 
-void Blame::goTo(const OriginalOp& op) { passes_.goTo(passes_.listIndex(), {run_, op.step}, op.node); }
+void Blame::goTo(const OriginalOp& op) { passes_.goTo(passes_.listIndex(), {run_, op.step}, op.node, op.name); }
 
 }  // namespace opdiff

@@ -45,10 +45,13 @@ void addDiffOptions(const DiffOptions& options, Arguments& arguments) {
 void addView(const Subject& subject, const ViewState& state, Arguments& arguments) {
   const ViewOptions& view = state.view;
   const auto addNode = [&](const char* flag, NodeRef node) {
-    const std::string name = subject.node(node).name.str();
-    const absl::StatusOr<NodeRef> found = subject.findNode(name, view.graphs);
-    const bool isClear = found.ok() && subject.pairOf(*found) == subject.pairOf(node);
-    arguments.add(flag, isClear || node.side == kAfter ? name : std::string(kBeforePrefix) + name);
+    const auto isClear = [&](const std::string& name) {
+      const absl::StatusOr<NodeRef> found = subject.findNode(name, view.graphs);
+      return found.ok() && subject.pairOf(*found) == subject.pairOf(node);
+    };
+    std::string name = subject.node(node).name.str();
+    if (!isClear(name)) name = pairName(subject, node);
+    arguments.add(flag, isClear(name) ? name : std::string(kBeforePrefix) + name);
   };
   const bool selectsInCallee =
       state.selection.node && subject.node(*state.selection.node).graph != view.graphs[state.selection.node->side];

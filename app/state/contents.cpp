@@ -72,6 +72,14 @@ absl::Status loadContents(Contents& contents, const std::function<void()>& onCom
   return absl::OkStatus();
 }
 
+std::optional<NodeRef> findDestination(const Subject& subject, const Destination& destination) {
+  const auto [side, id] = destination.node;
+  const std::span<const Node> nodes = subject.module(side).nodes();
+  if (id < nodes.size() && nodes[id].name == destination.name) return destination.node;
+  const auto found = std::ranges::find_if(nodes, [&](const Node& node) { return node.name == destination.name; });
+  return found == nodes.end() ? std::nullopt : std::optional(NodeRef{side, static_cast<NodeId>(found - nodes.begin())});
+}
+
 bool seemsHalfWritten(const Module& old, const Module& now) {
   if (now.warnings().size() > old.warnings().size()) return true;
   // Some formats have no end mark, so a file that is cut between two nodes reads well.

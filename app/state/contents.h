@@ -28,6 +28,12 @@ struct Input {
   Input unread() const { return {source, pick}; }
 };
 
+// A node that was found in an earlier reading of its file.
+struct Destination {
+  NodeRef node;
+  std::string name;
+};
+
 struct Contents {
   Sided<Input> inputs;
   DiffOptions options;
@@ -48,6 +54,9 @@ struct Contents {
 // Fills in all but the first two and the last two fields. Fails only if a file cannot be read, or with kCancelled:
 // two graphs that cannot be compared still open, since the user is often halfway through replacing both.
 absl::Status loadContents(Contents& contents, const std::function<void()>& onComparing, const std::stop_token& stop);
+
+// Where the node is now, since the file may have been rewritten. Nothing if it is gone.
+std::optional<NodeRef> findDestination(const Subject& subject, const Destination& destination);
 
 // Whether a file that was rewritten looks as if only its beginning has been.
 bool seemsHalfWritten(const Module& old, const Module& now);

@@ -5,10 +5,14 @@
 
 namespace opdiff {
 
-void Document::open(Sided<Input> inputs, Place place, std::optional<NodeRef> destination) {
+Document::Document(Messages& messages) : messages_(messages) {
+  connect(&job_, &Job::ranOutOfMemory, this, &Document::cancel);
+}
+
+void Document::open(Sided<Input> inputs, Place place, std::optional<Destination> destination) {
   // Pairs set by hand belong to the files that they were set in.
   if (wanted_.inputs[kBefore].source) options_.pinned = options_.broken = {};
-  load({std::move(inputs), place, destination});
+  load({std::move(inputs), place, std::move(destination)});
 }
 
 void Document::openOnSide(Side side, std::shared_ptr<const GraphSource> source) {
@@ -57,6 +61,7 @@ void Document::cancel() {
 void Document::close() {
   Q_EMIT aboutToChange();
   contents_ = {};
+  options_.pinned = options_.broken = {};
   cancel();
   Q_EMIT changed();
 }
@@ -67,8 +72,9 @@ void Document::load(Request request) {
   const bool isUnasked = request.isUnasked;
   const auto work = [job = &job_, request = std::move(request), options = options_,
                      previous = contents_.subject](const std::stop_token& stop) -> absl::StatusOr<Contents> {
-    Contents contents{.inputs = request.inputs, .options = options, .destination = request.destination};
+    Contents contents{.inputs = request.inputs, .options = options};
     OPDIFF_RETURN_IF_ERROR(loadContents(contents, [&] { job->report(stop, tr("Comparing")); }, stop));
+    if (request.destination) contents.destination = findDestination(contents.subject, *request.destination);
     if (request.place == Place::kKept && !previous.isEmpty()) {
       contents.succession.emplace(previous, contents.subject, stop);
     }

@@ -17,7 +17,7 @@ class Document : public QObject {
 
  public:
   // `messages` must outlive it.
-  explicit Document(Messages& messages) : messages_(messages) {}
+  explicit Document(Messages& messages);
 
   const Contents& contents() const { return contents_; }
   // What was last asked for, which is ahead of the contents while they load.
@@ -25,7 +25,7 @@ class Document : public QObject {
   Job& job() { return job_; }
 
   // Replaces both sides. A single graph is the before side.
-  void open(Sided<Input> inputs, Place place = Place::kFresh, std::optional<NodeRef> destination = {});
+  void open(Sided<Input> inputs, Place place = Place::kFresh, std::optional<Destination> destination = {});
   // Replaces one side of a pair. A single graph takes the other side.
   void openOnSide(Side side, std::shared_ptr<const GraphSource> source);
   // Shows one module of a side's file, or with an empty name all. For a single file, the after side is that file too.
@@ -48,7 +48,7 @@ class Document : public QObject {
   struct Request {
     Sided<Input> inputs;
     Place place = Place::kFresh;
-    std::optional<NodeRef> destination;
+    std::optional<Destination> destination;
     // The user did not ask for it.
     bool isUnasked = false;
   };

@@ -15,8 +15,8 @@ QString nameIn(const QString& query) {
 }
 
 std::string whereaboutsOf(const NameHit& hit, const Timeline& timeline) {
-  const std::string first = timeline.name + ": " + timeline.steps[hit.first.step].pass;
-  return hit.last.step == hit.first.step ? first : first + " … " + timeline.steps[hit.last.step].pass;
+  const std::string first = timeline.name + ": " + timeline.steps[hit.first.step].title();
+  return hit.last.step == hit.first.step ? first : first + " … " + timeline.steps[hit.last.step].title();
 }
 
 }  // namespace
@@ -115,7 +115,8 @@ void Finder::goTo(const DumpHit& hit) {
   const std::vector<Step>& steps = list->pair.timelines[hit.run].steps;
   const auto step = std::ranges::find(steps, hit.step);
   if (step == steps.end()) return searchDump();
-  passes_.goTo(list - lists.begin(), {hit.run, static_cast<std::size_t>(step - steps.begin())}, hit.hit.first.node);
+  passes_.goTo(list - lists.begin(), {hit.run, static_cast<std::size_t>(step - steps.begin())}, hit.hit.first.node,
+               hit.hit.name);
 }
 
 }  // namespace opdiff

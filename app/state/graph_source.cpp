@@ -1,7 +1,8 @@
 #include "app/state/graph_source.h"
 
 #include <QtCore/QFile>
-#include <mutex>
+#include <future>
+#include <thread>
 
 #include "core/base/status.h"
 #include "core/dump/step_reader.h"
@@ -32,7 +33,9 @@ class FileSource final : public GraphSource {
 // Bytes that can be had only once, so they are kept.
 class KeptSource final : public GraphSource {
  public:
-  KeptSource(std::string name, std::optional<std::string> bytes) : name_(std::move(name)), bytes_(std::move(bytes)) {}
+  using Bytes = std::shared_future<absl::StatusOr<std::string>>;
+
+  KeptSource(std::string name, Bytes bytes) : name_(std::move(name)), bytes_(std::move(bytes)) {}
 
   std::string name() const override { return name_; }
   ModuleOr read(const std::stop_token& stop) const override {
@@ -46,17 +49,23 @@ class KeptSource final : public GraphSource {
 
  private:
   absl::StatusOr<std::string> bytes(const std::stop_token& stop) const {
-    const std::scoped_lock lock(mutex_);
-    if (!bytes_) {
-      OPDIFF_ASSIGN_OR_RETURN(bytes_, loadFile(name_, stop));
+    while (bytes_.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+      if (stop.stop_requested()) return absl::CancelledError("reading was cancelled");
     }
-    return *bytes_;
+    return bytes_.get();
   }
 
   std::string name_;
-  mutable std::mutex mutex_;
-  mutable std::optional<std::string> bytes_;
+  Bytes bytes_;
 };
+
+// A pipe may never end, so it is read on a thread that nothing waits for.
+KeptSource::Bytes readStream(const std::filesystem::path& path) {
+  std::packaged_task task([path] { return loadFile(path); });
+  KeptSource::Bytes bytes = task.get_future();
+  std::thread(std::move(task)).detach();
+  return bytes;
+}
 
 class StepSource final : public GraphSource {
  public:
@@ -65,7 +74,7 @@ class StepSource final : public GraphSource {
 
   std::string name() const override { return name_; }
   std::filesystem::path path() const override { return stepPath(step_).value_or(""); }
-  bool isStep() const override { return true; }
+  const Step* step() const override { return &step_; }
   ModuleOr read(const std::stop_token& stop) const override { return cache_->read(step_, stop); }
   TextOr text(const std::stop_token& stop) const override {
     OPDIFF_ASSIGN_OR_RETURN(std::string bytes, stepBytes(step_, stop));
@@ -87,12 +96,14 @@ std::shared_ptr<const GraphSource> sourceOfPath(const std::filesystem::path& pat
   }
   std::error_code ignored;
   const bool isStream = path == "-" || std::filesystem::is_other(path, ignored);
-  if (isStream) return std::make_shared<KeptSource>(path.string(), std::nullopt);
+  if (isStream) return std::make_shared<KeptSource>(path.string(), readStream(path));
   return std::make_shared<FileSource>(path);
 }
 
 std::shared_ptr<const GraphSource> sourceOfBytes(std::string name, std::string bytes) {
-  return std::make_shared<KeptSource>(std::move(name), std::move(bytes));
+  std::promise<absl::StatusOr<std::string>> ready;
+  ready.set_value(std::move(bytes));
+  return std::make_shared<KeptSource>(std::move(name), ready.get_future());
 }
 
 std::shared_ptr<const GraphSource> sourceOfStep(std::string name, Step step, std::shared_ptr<StepCache> cache) {

@@ -25,7 +25,8 @@ class GraphSource {
   virtual std::string name() const = 0;
   // The file that holds just this graph and can be read again. Empty if there is none.
   virtual std::filesystem::path path() const { return {}; }
-  virtual bool isStep() const { return false; }
+  // Null unless it is one.
+  virtual const Step* step() const { return nullptr; }
   virtual absl::StatusOr<std::shared_ptr<const Module>> read(const std::stop_token& stop) const = 0;
   // Nothing for a binary file.
   virtual absl::StatusOr<std::optional<std::string>> text(const std::stop_token& stop) const = 0;

@@ -33,11 +33,18 @@ class Job : public QObject {
     setActivity(activity);
     thread_.start([this, stop = stop_.get_token(), work = std::move(work), finish = std::move(finish)] {
       if (stop.stop_requested()) return;
-      auto result = std::make_shared<decltype(work(stop))>(work(stop));
-      onUiThread(stop, [this, result, finish] {
-        setActivity({});
-        finish(std::move(*result));
-      });
+      try {
+        auto result = std::make_shared<decltype(work(stop))>(work(stop));
+        onUiThread(stop, [this, result, finish] {
+          setActivity({});
+          finish(std::move(*result));
+        });
+      } catch (const std::bad_alloc&) {
+        onUiThread(stop, [this] {
+          Q_EMIT ranOutOfMemory();
+          cancel();
+        });
+      }
     });
   }
 
@@ -65,6 +72,8 @@ class Job : public QObject {
 
  Q_SIGNALS:
   void progressed();
+  // The work has stopped, though it still counts as busy.
+  void ranOutOfMemory();
 
  private:
   void setActivity(const QString& activity, int percent = -1) {

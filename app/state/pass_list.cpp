@@ -65,6 +65,14 @@ std::vector<PassList> listTwoRuns(RunPairing pairing) {
   return lists;
 }
 
+PassList swapped(PassList list) {
+  if (list.onlyIn) return {std::move(list.pair), otherSide(*list.onlyIn)};
+  std::swap(list.pair.timelines[kBefore], list.pair.timelines[kAfter]);
+  for (AlignedStep& row : list.pair.rows)
+    row = {{row.steps[kAfter], row.steps[kBefore]}, {row.has[kAfter], row.has[kBefore]}};
+  return {std::move(list.pair)};
+}
+
 void keepFigures(const PassList& old, PassList& now) {
   if (old.pair.timelines == now.pair.timelines) {
     now = old;

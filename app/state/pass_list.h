@@ -55,6 +55,9 @@ PassList listOneRun(Timeline timeline, std::optional<Side> onlyIn = {});
 // The pairs first, then the modules that one run lacks.
 std::vector<PassList> listTwoRuns(RunPairing pairing);
 
+// With the runs the other way round, and without figures.
+PassList swapped(PassList list);
+
 // Takes over the figures of `old` that still hold.
 void keepFigures(const PassList& old, PassList& now);
 

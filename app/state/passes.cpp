@@ -35,7 +35,8 @@ Passes::Passes(Document& document, Messages& messages)
     : document_(document), messages_(messages), cache_(std::make_shared<StepCache>()) {
   pollTimer_.setInterval(std::chrono::seconds(1));
   connect(&pollTimer_, &QTimer::timeout, this, &Passes::poll);
-  connect(&document, &Document::changed, this, &Passes::followOptions);
+  connect(&document, &Document::changed, this, &Passes::followDocument);
+  connect(&document, &Document::failed, this, [this] { isHeld_ = false; });
 }
 
 absl::StatusOr<Passes::Listed> Passes::listAll(std::vector<Dump> dumps, const std::stop_token& stop) {
@@ -77,7 +78,7 @@ void Passes::close() {
   runs_.clear();
   dumps_.clear();
   lists_.clear();
-  sources_ = {};
+  isHeld_ = false;
   isListChosen_ = false;
   cache_ = std::make_shared<StepCache>();
   Q_EMIT changed();
@@ -86,11 +87,23 @@ void Passes::close() {
 void Passes::holdStill() {
   listJob_.cancel();
   pollJob_.cancel();
+  isHeld_ = true;
+}
+
+void Passes::swapRuns() {
+  pollJob_.cancel();
+  std::swap(runs_[kBefore], runs_[kAfter]);
+  std::swap(dumps_[kBefore], dumps_[kAfter]);
+  for (PassList& list : lists_) list = swapped(std::move(list));
   isRowChosen_ = true;
+  summarise();
+  show(Place::kKept);
 }
 
 void Passes::poll() {
-  if (pollJob_.isBusy() || document_.job().isBusy() || !followsFiles_) return;
+  // Two runs are compared from their start whenever they grow, so one comparison is let finish.
+  const bool isComparing = isOpen() && list().hasTwoRuns() && figuresJob_.isBusy();
+  if (pollJob_.isBusy() || document_.job().isBusy() || isComparing || !followsFiles_) return;
   const auto work = [old = dumps_](const std::stop_token& stop) -> absl::StatusOr<Listed> {
     std::vector<Dump> dumps(old.size());
     for (std::size_t run = 0; run < old.size(); ++run) {
@@ -123,9 +136,8 @@ void Passes::adoptGrowth(Listed listed) {
   if (base_) base_ = list().rowOfFile(was.pair.stepOf(*base_).file);
   if (base_ == kNoStep) base_.reset();
   if (was.pair.timelines != list().pair.timelines) summarise();
-  const Sided<std::size_t> steps = list().stepsOf(row_, base_);
-  const bool hasMoved = steps[kBefore] != whereabouts_[kBefore].step || steps[kAfter] != whereabouts_[kAfter].step;
-  isRewritten || hasMoved ? show(Place::kKept) : Q_EMIT changed();
+  if (isRewritten || list().stepsOf(row_, base_) != steps_) showUnasked();
+  Q_EMIT changed();
 }
 
 void Passes::startList(std::size_t index) {
@@ -157,24 +169,27 @@ void Passes::chooseList(std::size_t index) {
 
 void Passes::chooseRow(std::size_t row) {
   isRowChosen_ = true;
-  if (std::exchange(row_, row) != row || !whereaboutsOf(kBefore)) show(Place::kKept);
+  row_ = row;
+  // Choosing a row also resumes a summing up that was cancelled.
+  if (!figuresJob_.isBusy()) summarise();
+  show(whereaboutsOf(kBefore) ? Place::kKept : Place::kFresh);
 }
 
-void Passes::goTo(std::size_t list, Whereabouts where, NodeId node) {
+void Passes::goTo(std::size_t list, Whereabouts where, NodeId node, const std::string& name) {
   const bool isSameList = list == list_;
   chooseList(list);
   isRowChosen_ = true;
   base_.reset();
   row_ = this->list().rowOf(where.run, where.step);
   const bool isAlone = this->list().stepsOf(row_, base_)[kAfter] == kNoStep;
-  show(isSameList ? Place::kKept : Place::kFresh, NodeRef{isAlone ? kBefore : where.run, node});
+  show(isSameList ? Place::kKept : Place::kFresh, Destination{{isAlone ? kBefore : where.run, node}, name});
 }
 
-void Passes::goToRemoved(std::size_t row, NodeId node) {
+void Passes::goToRemoved(std::size_t row, NodeId node, const std::string& name) {
   isRowChosen_ = true;
   base_.reset();
   row_ = row;
-  show(Place::kKept, NodeRef{kBefore, node});
+  show(Place::kKept, Destination{{kBefore, node}, name});
 }
 
 void Passes::setBase(std::optional<std::size_t> row) {
@@ -200,26 +215,34 @@ void Passes::setShowsQuietRows(bool shows) {
 }
 
 std::optional<Passes::Whereabouts> Passes::whereaboutsOf(Side side) const {
-  const std::shared_ptr<const GraphSource>& source = document_.contents().inputs[side].source;
-  const auto* const found = std::ranges::find(sources_, source);
-  if (!source || found == sources_.end() || !document_.contents().inputs[side].pick.empty()) return std::nullopt;
-  return whereabouts_[found - sources_.begin()];
+  const Input& input = document_.contents().inputs[side];
+  const Step* step = input.source && input.pick.empty() && isOpen() ? input.source->step() : nullptr;
+  for (const Side run : kSides) {
+    if (step == nullptr) break;
+    const std::vector<Step>& steps = list().pair.timelines[run].steps;
+    const auto found = std::ranges::find(steps, *step);
+    if (found != steps.end()) return Whereabouts{run, static_cast<std::size_t>(found - steps.begin())};
+  }
+  return std::nullopt;
 }
 
-void Passes::show(Place place, std::optional<NodeRef> destination) {
-  const Sided<std::size_t> steps = list().stepsOf(row_, base_);
+void Passes::show(Place place, std::optional<Destination> destination) {
+  isHeld_ = false;
+  steps_ = list().stepsOf(row_, base_);
   Sided<Input> inputs;
   for (const Side side : kSides) {
+    if (steps_[side] == kNoStep) continue;
     const Side run = list().runOf(row_, side);
-    whereabouts_[side] = {run, steps[side]};
-    sources_[side].reset();
-    if (steps[side] == kNoStep) continue;
-    const Step& step = list().pair.timelines[run].steps[steps[side]];
+    const Step& step = list().pair.timelines[run].steps[steps_[side]];
     const std::filesystem::path folder = list().hasTwoRuns() ? runs_[run].front() : "";
-    inputs[side].source = sources_[side] = sourceOfStep((folder / step.file).string(), step, cache_);
+    inputs[side].source = sourceOfStep((folder / step.file).string(), step, cache_);
   }
-  document_.open(std::move(inputs), place, destination);
+  document_.open(std::move(inputs), place, std::move(destination));
   Q_EMIT changed();
+}
+
+void Passes::showUnasked() {
+  if (!isHeld_) show(whereaboutsOf(kBefore) || isRowChosen_ ? Place::kKept : Place::kFresh);
 }
 
 void Passes::summarise() {
@@ -228,7 +251,11 @@ void Passes::summarise() {
   if (list().hasTwoRuns()) lists_[list_].figures.clear();
   const auto add = [this](PassFigures figures) { addFigures(std::move(figures)); };
   const auto work = [job = &figuresJob_, list = list(), options = options_, add](const std::stop_token& stop) {
-    const auto post = [&](const PassFigures& figures) { job->onUiThread(stop, [add, figures] { add(figures); }); };
+    std::size_t done = list.figures.size();
+    const auto post = [&](const PassFigures& figures) {
+      job->onUiThread(stop, [add, figures] { add(figures); });
+      job->report(stop, tr("Summing up"), static_cast<int>(100 * ++done / list.size()));
+    };
     return readFigures(list, options, post, stop);
   };
   figuresJob_.start(tr("Summing up"), work, [this](const auto& result) { finishFigures(result); });
@@ -241,11 +268,10 @@ void Passes::addFigures(PassFigures figures) {
   lists_[list_].figures.push_back(std::move(figures));
   if (isFirstChange && !isRowChosen_ && row != row_) {
     row_ = row;
-    show(Place::kFresh);
-  } else if (row == row_ && list().figures[row].error.empty() &&
-             list().stepsOf(row, base_)[kBefore] != whereabouts_[kBefore].step) {
+    showUnasked();
+  } else if (row == row_ && list().figures[row].error.empty() && list().stepsOf(row, base_) != steps_) {
     // The step before has turned out to be damaged, or of another family.
-    show(Place::kKept);
+    showUnasked();
   }
   Q_EMIT figuresChanged();
 }
@@ -254,12 +280,19 @@ void Passes::finishFigures(const absl::StatusOr<std::optional<Divergence>>& resu
   if (!result.ok()) return messages_.fail(result.status());
   lists_[list_].isComplete = true;
   lists_[list_].divergence = *result;
-  if (*result && !isRowChosen_ && std::exchange(row_, (*result)->row) != (*result)->row) show(Place::kFresh);
-  for (const Dump& dump : dumps_) messages_.warn(dump.warnings);
+  if (*result && !isRowChosen_ && std::exchange(row_, (*result)->row) != (*result)->row) showUnasked();
   Q_EMIT figuresChanged();
 }
 
-void Passes::followOptions() {
+void Passes::followDocument() {
+  std::vector<std::string> warnings;
+  for (const Dump& dump : dumps_) warnings.insert(warnings.end(), dump.warnings.begin(), dump.warnings.end());
+  // They are said until the user starts moving about.
+  if (!warnings.empty() && !isRowChosen_ && whereaboutsOf(kBefore)) {
+    std::ranges::copy(document_.contents().warnings, std::back_inserter(warnings));
+    messages_.warn(warnings);
+  }
+
   const DiffOptions options = forEveryStep(document_.contents().options);
   if (!isOpen() || std::exchange(options_, options) == options) return;
   for (PassList& list : lists_) list = {std::move(list.pair), list.onlyIn};

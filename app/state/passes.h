@@ -30,7 +30,10 @@ class Passes : public QObject {
   void close();
   // Other graphs are being opened, so it must not open any of its own unasked.
   void holdStill();
+  // Of two runs.
+  void swapRuns();
   Job& job() { return listJob_; }
+  Job& figuresJob() { return figuresJob_; }
   void setFollowsFiles(bool follows) { followsFiles_ = follows; }
 
   bool isOpen() const { return !lists_.empty(); }
@@ -42,15 +45,15 @@ class Passes : public QObject {
   std::size_t row() const { return row_; }
   // The row that others are compared with, if not each with the one before.
   std::optional<std::size_t> base() const { return base_; }
-  // Nothing while the document shows something else, or has yet to show this row.
+  // Nothing unless that side of the document is a step of the chosen list.
   std::optional<Whereabouts> whereaboutsOf(Side side) const;
 
   void chooseList(std::size_t index);
   void chooseRow(std::size_t row);
   // Shows the pass that wrote a step, with one of that step's nodes selected.
-  void goTo(std::size_t list, Whereabouts where, NodeId node);
+  void goTo(std::size_t list, Whereabouts where, NodeId node, const std::string& name);
   // Shows a pass of a single run, with a node that it removed selected.
-  void goToRemoved(std::size_t row, NodeId node);
+  void goToRemoved(std::size_t row, NodeId node, const std::string& name);
   void setBase(std::optional<std::size_t> row);
   // The next (+1) or previous (-1) row that is not quiet; kNoStep if there is none.
   std::size_t neighbour(int step) const;
@@ -74,11 +77,13 @@ class Passes : public QObject {
   void poll();
   void adoptGrowth(Listed listed);
   void startList(std::size_t index);
-  void show(Place place, std::optional<NodeRef> destination = {});
+  void show(Place place, std::optional<Destination> destination = {});
+  // Keeps the user's place if the document is of this list, and does nothing while other graphs are being opened.
+  void showUnasked();
   void summarise();
   void addFigures(PassFigures figures);
   void finishFigures(const absl::StatusOr<std::optional<Divergence>>& result);
-  void followOptions();
+  void followDocument();
 
   Document& document_;
   Messages& messages_;
@@ -96,8 +101,9 @@ class Passes : public QObject {
   bool followsFiles_ = true;
   // What the figures were made with.
   DiffOptions options_;
-  Sided<std::shared_ptr<const GraphSource>> sources_;
-  Sided<Whereabouts> whereabouts_;
+  bool isHeld_ = false;
+  // The steps that the document was last asked for.
+  Sided<std::size_t> steps_{};
   std::shared_ptr<StepCache> cache_;
   QTimer pollTimer_;
   Job listJob_;

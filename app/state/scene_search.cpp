@@ -132,17 +132,17 @@ BoxId centralBox(const Scene& scene, const Rect& area) {
   return best ? std::get<BoxId>(*best) : kNone;
 }
 
-BoxId boxTowards(const Scene& scene, Side side, BoxId box, Direction direction, BoxId cameFrom) {
+BoxId boxTowards(const Scene& scene, Side side, BoxId box, Heading direction, BoxId cameFrom) {
   const Rect own = rectOf(scene, box);
-  if (direction == Direction::kUp || direction == Direction::kDown) {
-    const std::vector<BoxId> ends = neighboursOf(scene, side, box, direction == Direction::kUp);
+  if (direction == Heading::kUp || direction == Heading::kDown) {
+    const std::vector<BoxId> ends = neighboursOf(scene, side, box, direction == Heading::kUp);
     const auto detour = [&](BoxId end) {
       const Point offset = rectOf(scene, end).centre() - own.centre();
       return std::tuple(end != cameFrom, scene.view.boxes[end].kind == BoxKind::kChip, std::hypot(offset.x, offset.y));
     };
     return ends.empty() ? kNone : std::ranges::min(ends, {}, detour);
   }
-  const bool toRight = direction == Direction::kRight;
+  const bool toRight = direction == Heading::kRight;
   for (const bool inputs : {true, false}) {
     const std::vector<BoxId> siblings =
         cameFrom == kNone ? std::vector<BoxId>() : neighboursOf(scene, side, cameFrom, inputs);

@@ -33,10 +33,10 @@ Rect boundsOf(const Scene& scene, std::span<const BoxId> boxes);
 // The box within `area` that is nearest to its centre, or kNone. A node counts before a fold.
 BoxId centralBox(const Scene& scene, const Rect& area);
 
-enum class Direction : std::uint8_t { kUp, kDown, kLeft, kRight };
+enum class Heading : std::uint8_t { kUp, kDown, kLeft, kRight };
 
 // Where an arrow key leads on one side: up or down along the straightest edge, or sideways among the other boxes that
 // `cameFrom` leads to, or else along the row. kNone if nothing lies that way.
-BoxId boxTowards(const Scene& scene, Side side, BoxId box, Direction direction, BoxId cameFrom);
+BoxId boxTowards(const Scene& scene, Side side, BoxId box, Heading direction, BoxId cameFrom);
 
 }  // namespace opdiff

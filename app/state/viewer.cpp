@@ -11,6 +11,7 @@ Viewer::Viewer(Document& document, Messages& messages)
     : document_(document), messages_(messages), worker_(std::make_shared<LayoutWorker>()) {
   connect(&document, &Document::changed, this, &Viewer::adoptContents);
   connect(&document, &Document::failed, this, [this] { expected_.reset(); });
+  connect(&job_, &Job::ranOutOfMemory, this, &Viewer::cancelLayout);
 }
 
 Viewer::~Viewer() = default;
@@ -24,7 +25,7 @@ DrawOptions Viewer::drawOptions(const Theme& theme) const {
 }
 
 void Viewer::expect(const PictureFlags& flags) {
-  state_ = {flags.view.movedTo({kNone, kNone}), flags.arrangement, !flags.hidePorts};
+  if (subject().isEmpty()) state_ = {flags.view.movedTo({kNone, kNone}), flags.arrangement, !flags.hidePorts};
   if (!flags.files.empty()) expected_ = flags;
   Q_EMIT stateChanged();
 }
@@ -38,9 +39,8 @@ void Viewer::adoptContents() {
     // New files start afresh, at a size that suits them.
     state_ = {{.controlEdges = state_.view.controlEdges}, state_.arrangement, state_.showsPorts};
     if (subject().isEmpty()) {
+      setScene(nullptr);
       job_.cancel();
-      scene_.reset();
-      Q_EMIT sceneChanged();
     } else {
       state_.view.graphs = subject().entries();
       if (const std::optional<PictureFlags> flags = std::exchange(expected_, std::nullopt)) {
@@ -82,7 +82,10 @@ ViewOptions Viewer::settledOptions() const {
   ViewOptions options = state_.view;
   if (!isSettled()) return options;
   options.opened.insert(scene_->view.openedKeys.begin(), scene_->view.openedKeys.end());
-  options.openedCallers.clear();
+  for (const Box& box : scene_->view.boxes) {
+    if (namesBox(options.closedCallers, box)) options.closed.insert(box.key);
+  }
+  options.openedCallers = options.closedCallers = {};
   // Only an opening keeps a node of a hidden op in the picture.
   std::erase_if(options.openings, [&](const Opening& opening) {
     return !options.hiddenOps.contains(subject().node(opening.node).op.view());
@@ -119,16 +122,24 @@ void Viewer::rebuild(Arrival arrival) {
   };
   job_.start(activity, work, [this, arrival = std::move(arrival)](absl::StatusOr<Scene> scene) {
     if (!scene.ok()) return;  // only when it was cancelled
-    scene_ = std::make_shared<const Scene>(*std::move(scene));
     shown_ = state_;
-    isStateOfScene_ = true;
-    cameFrom_ = kNone;
-    camera_.setSceneSize(scene_->width, scene_->height);
-    findSelectedBoxes();
-    messages_.warn(scene_->notes);
-    Q_EMIT sceneChanged();
+    if (!scene->notes.empty()) {
+      std::vector<std::string> warnings = scene->notes;
+      warnings.insert(warnings.end(), contents().warnings.begin(), contents().warnings.end());
+      messages_.warn(warnings);
+    }
+    setScene(std::make_shared<const Scene>(*std::move(scene)));
     arrival();
   });
+}
+
+void Viewer::setScene(std::shared_ptr<const Scene> scene) {
+  scene_ = std::move(scene);
+  isStateOfScene_ = scene_ != nullptr;
+  cameFrom_ = kNone;
+  if (scene_) camera_.setSceneSize(scene_->width, scene_->height);
+  findSelectedBoxes();
+  Q_EMIT sceneChanged();
 }
 
 void Viewer::cancelLayout() {
@@ -137,12 +148,10 @@ void Viewer::cancelLayout() {
   if (isCurrent()) {
     state_ = shown_;
   } else {
-    scene_.reset();
     state_.view.graphs = {kNone, kNone};  // so that choosing any graph builds one
     messages_.note(tr("The layout was cancelled. Choose a graph to draw it."));
   }
-  findSelectedBoxes();
-  Q_EMIT sceneChanged();
+  setScene(isCurrent() ? scene_ : nullptr);
   Q_EMIT stateChanged();
 }
 

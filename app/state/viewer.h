@@ -57,7 +57,7 @@ class Viewer : public QObject {
   // Selects a patch's result, and frames the whole patch.
   void goTo(PatchRef patch);
   // Moves the selection along an edge, or sideways.
-  void stepSelection(Direction direction);
+  void stepSelection(Heading direction);
   // To the next (+1) or previous (-1) change, going round at the ends.
   void stepChange(int step);
   // The selection's index in contents().changes.
@@ -97,6 +97,7 @@ class Viewer : public QObject {
   void carryOver(const Succession& succession);
   void apply(ViewState state, Arrival arrival);
   void rebuild(Arrival arrival);
+  void setScene(std::shared_ptr<const Scene> scene);
   void remember();
   void revisit(std::vector<Visit>& from, std::vector<Visit>& to);
   bool isSettled() const { return isCurrent() && !job_.isBusy(); }

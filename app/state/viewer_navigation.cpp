@@ -121,7 +121,7 @@ void Viewer::goTo(PatchRef ref) {
   if (isSettled()) arrival();
 }
 
-void Viewer::stepSelection(Direction direction) {
+void Viewer::stepSelection(Heading direction) {
   const BoxId from = selectedBox();
   if (from == kNone) return;
   const std::optional<NodeRef>& node = state_.selection.node;
@@ -129,7 +129,7 @@ void Viewer::stepSelection(Direction direction) {
   const Side side = node && includes(sides, node->side) ? node->side : latestSide(sides);
   const BoxId to = boxTowards(*scene_, side, from, direction, cameFrom_);
   if (to == kNone) return;
-  const BoxId cameFrom = direction == Direction::kUp || direction == Direction::kDown ? from : cameFrom_;
+  const BoxId cameFrom = direction == Heading::kUp || direction == Heading::kDown ? from : cameFrom_;
   select(to, side);
   cameFrom_ = cameFrom;
   showSelection();

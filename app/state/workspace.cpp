@@ -29,13 +29,27 @@ Workspace::Workspace(Preferences& sharedPreferences) : preferences(sharedPrefere
   QObject::connect(&preferences, &Preferences::changed, &liveReload_, followSettings);
   QObject::connect(&passes, &Passes::changed, &liveReload_, followSettings);
   QObject::connect(&document, &Document::changed, &liveReload_, [this] { followContents(); });
+  for (const Job* job : jobs()) {
+    QObject::connect(job, &Job::ranOutOfMemory, &liveReload_,
+                     [this] { messages.fail(absl::ResourceExhaustedError("There is not enough memory for that.")); });
+  }
   followSettings();
+}
+
+std::array<Job*, 6> Workspace::jobs() {
+  return {&countJob_, &passes.job(), &document.job(), &viewer.job(), &exportJob, &passes.figuresJob()};
+}
+
+void Workspace::countDumps(const Paths& paths, const std::function<void(std::ptrdiff_t)>& use) {
+  passes.holdStill();
+  countJob_.start(
+      QObject::tr("Reading"), [paths](const std::stop_token&) { return std::ranges::count_if(paths, isDump); }, use);
 }
 
 void Workspace::followContents() {
   // Graphs from elsewhere replace the dump only now that they have loaded.
   const Sided<Input>& inputs = document.contents().inputs;
-  const auto isForeign = [&](const Input& input) { return input.source && !input.source->isStep(); };
+  const auto isForeign = [&](const Input& input) { return input.source && input.source->step() == nullptr; };
   if (!passes.runs().empty() && std::ranges::any_of(inputs, isForeign)) passes.close();
 
   Paths paths;
@@ -65,13 +79,13 @@ void Workspace::open(const Paths& paths) { openPaths(paths, {}); }
 
 void Workspace::openPaths(const Paths& paths, const Sided<std::string>& picks) {
   if (paths.empty()) return;
-  const auto dumps = std::ranges::count_if(paths, isDump);
-  if (paths.size() == 2 && dumps == 2) return passes.open({{paths[kBefore]}, {paths[kAfter]}});
-  if (paths.size() > 2 || dumps > 0) return passes.open({paths});
-  Sided<Input> inputs;
-  for (std::size_t side = 0; side < paths.size(); ++side) inputs[side] = {sourceOfPath(paths[side]), picks[side]};
-  passes.holdStill();
-  document.open(std::move(inputs));
+  countDumps(paths, [this, paths, picks](std::ptrdiff_t dumps) {
+    if (paths.size() == 2 && dumps == 2) return passes.open({{paths[kBefore]}, {paths[kAfter]}});
+    if (paths.size() > 2 || dumps > 0) return passes.open({paths});
+    Sided<Input> inputs;
+    for (std::size_t side = 0; side < paths.size(); ++side) inputs[side] = {sourceOfPath(paths[side]), picks[side]};
+    document.open(std::move(inputs));
+  });
 }
 
 void Workspace::openUnordered(const Paths& paths) {
@@ -81,25 +95,27 @@ void Workspace::openUnordered(const Paths& paths) {
 }
 
 void Workspace::openOnSide(Side side, const std::filesystem::path& path) {
-  if (!isDump(path)) return openOnSide(side, sourceOfPath(path));
-  Passes::Runs runs = passes.runs();
-  if (runs.empty()) return open({path});
-  if (runs.size() == 1) runs.push_back(runs.front());
-  runs[side] = {path};
-  passes.open(runs);
+  countDumps({path}, [this, side, path](std::ptrdiff_t dumps) {
+    if (dumps == 0) return openOnSide(side, sourceOfPath(path));
+    Passes::Runs runs = passes.runs();
+    runs.resize(runs.empty() ? 1 : 2, runs.empty() ? Paths() : runs.front());
+    runs[runs.size() == 1 ? kBefore : side] = {path};
+    passes.open(runs);
+  });
 }
 
 void Workspace::openOnSide(Side side, std::shared_ptr<const GraphSource> source) {
+  countJob_.cancel();
   passes.holdStill();
   document.openOnSide(side, std::move(source));
 }
 
 void Workspace::swapSides() {
-  const Passes::Runs runs = passes.runs();
-  runs.size() == 2 ? passes.open({runs[kAfter], runs[kBefore]}) : document.swapSides();
+  passes.isOpen() && passes.list().hasTwoRuns() ? passes.swapRuns() : document.swapSides();
 }
 
 void Workspace::close() {
+  countJob_.cancel();
   passes.close();
   document.close();
   finder.setQuery({});
@@ -107,10 +123,9 @@ void Workspace::close() {
 }
 
 void Workspace::cancel() {
-  passes.job().cancel();
   document.cancel();
   viewer.cancelLayout();
-  exportJob.cancel();
+  for (Job* job : jobs()) job->cancel();
 }
 
 DrawOptions Workspace::exportDrawing() const { return {themeFor(preferences.palette()), viewer.state().showsPorts}; }
@@ -123,8 +138,12 @@ void Workspace::exportTo(std::shared_ptr<const Scene> scene, const ExportOptions
           absl::InvalidArgumentError(path.string() + ": it is one of the inputs; choose another name"));
     }
   }
-  const auto work = [scene = std::move(scene), options, path](const std::stop_token& stop) {
-    return exportScene(*scene, options, path, stop);
+  const auto work = [job = &exportJob, scene = std::move(scene), options, path](const std::stop_token& stop) {
+    ExportOptions reporting = options;
+    reporting.onProgress = [&](double done) {
+      job->report(stop, QObject::tr("Exporting"), static_cast<int>(100 * done));
+    };
+    return exportScene(*scene, reporting, path, stop);
   };
   exportJob.start(QObject::tr("Exporting"), work, [this, path](const absl::Status& status) {
     status.ok() ? messages.note(QObject::tr("Exported to %1").arg(QString::fromStdString(path.string())))

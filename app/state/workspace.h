@@ -28,7 +28,9 @@ class Workspace {
   void openOnSide(Side side, std::shared_ptr<const GraphSource> source);
   void swapSides();
   void close();
-  // Stops whatever is loading, being laid out or being exported.
+  // The work that the user waits for, what matters most first.
+  std::array<Job*, 6> jobs();
+  // Stops it all.
   void cancel();
 
   // Exported pictures are light, whatever the window is.
@@ -50,9 +52,12 @@ class Workspace {
 
  private:
   void openPaths(const Paths& paths, const Sided<std::string>& picks);
+  // Telling an archive of one graph from that of a dump can take an unpacking.
+  void countDumps(const Paths& paths, const std::function<void(std::ptrdiff_t)>& use);
   void followContents();
 
   LiveReload liveReload_{document};
+  Job countJob_;
 };
 
 }  // namespace opdiff

@@ -4,6 +4,7 @@
 
 #include "app/ui/drawn_widget.h"
 #include "app/ui/file_dialogs.h"
+#include "core/read/main_file.h"
 
 namespace opdiff {
 namespace {
@@ -15,7 +16,23 @@ void drawZone(const Rect& rect, const std::string& text, bool isAimedAt, const T
               isAimedAt ? theme.accent : theme.faintText);
 }
 
+// By its name, since looking inside could take long.
+bool seemsDump(const std::filesystem::path& path) {
+  std::error_code ignored;
+  const bool isArchive = path.extension() == ".zip" || path.extension() == ".tgz" || path.extension() == ".tar" ||
+                         path.stem().extension() == ".tar";
+  return isArchive || (std::filesystem::is_directory(path, ignored) && !mainFileIn(path));
+}
+
 }  // namespace
+
+Workspace::Paths acceptFiles(QDropEvent& event) {
+  Workspace::Paths files = localFilesOf(*event.mimeData());
+  // A move would let the file manager delete the file.
+  event.setDropAction(Qt::CopyAction);
+  event.setAccepted(!files.empty());
+  return files;
+}
 
 DropArea::DropArea(Workspace& workspace, QWidget* parent) : QWidget(parent), workspace_(workspace) {
   setObjectName("dropArea");
@@ -35,7 +52,7 @@ DropArea::DropArea(Workspace& workspace, QWidget* parent) : QWidget(parent), wor
 std::vector<DropArea::Zone> DropArea::zonesFor(const Workspace::Paths& files) const {
   const Subject& subject = workspace_.viewer.subject();
   if (files.size() > 1) return {{files.size() == 2 ? tr("Compare these two") : tr("Open these as a timeline")}};
-  if (isDump(files.front())) {
+  if (seemsDump(files.front())) {
     if (!workspace_.passes.isOpen()) return {{tr("Open this dump")}};
     return {{tr("Compare runs, as before"), kBefore}, {tr("Open instead")}, {tr("Compare runs, as after"), kAfter}};
   }
@@ -63,22 +80,18 @@ void DropArea::dragMoveEvent(QDragMoveEvent* event) {
   if (zones_.empty()) return;
   aimedAt_ = zoneAt(event->position(), zones_.size());
   overlay_->update();
-  // A move would let the file manager delete the file.
-  event->setDropAction(Qt::CopyAction);
-  event->accept();
+  acceptFiles(*event);
 }
 
 void DropArea::dragLeaveEvent(QDragLeaveEvent* /*event*/) { overlay_->hide(); }
 
 void DropArea::dropEvent(QDropEvent* event) {
   overlay_->hide();
-  const Workspace::Paths files = localFilesOf(*event->mimeData());
+  const Workspace::Paths files = acceptFiles(*event);
   if (files.empty()) return;
   const std::vector<Zone> zones = zonesFor(files);
   const std::optional<Side> side = zones[zoneAt(event->position(), zones.size())].side;
   side ? workspace_.openOnSide(*side, files.front()) : workspace_.openUnordered(files);
-  event->setDropAction(Qt::CopyAction);
-  event->accept();
 }
 
 }  // namespace opdiff

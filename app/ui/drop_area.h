@@ -9,6 +9,9 @@
 
 namespace opdiff {
 
+// Accepts a drag or a drop if it brings files, and returns them.
+Workspace::Paths acceptFiles(QDropEvent& event);
+
 class DropArea : public QWidget {
  public:
   DropArea(Workspace& workspace, QWidget* parent);

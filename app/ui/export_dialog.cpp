@@ -119,8 +119,9 @@ void ExportDialog::askWhere() {
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix(suffix);
   dialog->selectFile((shown_->view.subject.isPair() ? "diff." : "graph.") + suffix);
-  connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& name) {
-    workspace_.exportTo(scene_, options(), name.toStdString());
+  connect(dialog, &QFileDialog::fileSelected, this, [this, suffix](const QString& name) {
+    const bool hasSuffix = name.endsWith("." + suffix, Qt::CaseInsensitive);
+    workspace_.exportTo(scene_, options(), (hasSuffix ? name : name + "." + suffix).toStdString());
     accept();
   });
   dialog->open();

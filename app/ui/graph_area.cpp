@@ -107,14 +107,14 @@ void GraphArea::keyPressEvent(QKeyEvent* event) {
   Camera& camera = viewer_.camera();
   const double page = 0.9 * camera.visibleArea().height * camera.zoom();
   // The arrows move the selection if there is one, and else the camera.
-  const auto move = [&](Direction direction, Point pixels) {
+  const auto move = [&](Heading direction, Point pixels) {
     viewer_.selectedBox() != kNone ? viewer_.stepSelection(direction) : camera.panBy(pixels);
   };
   switch (event->key()) {
-    case Qt::Key_Left: return move(Direction::kLeft, {kPixelsPerKeyPress, 0});
-    case Qt::Key_Right: return move(Direction::kRight, {-kPixelsPerKeyPress, 0});
-    case Qt::Key_Up: return move(Direction::kUp, {0, kPixelsPerKeyPress});
-    case Qt::Key_Down: return move(Direction::kDown, {0, -kPixelsPerKeyPress});
+    case Qt::Key_Left: return move(Heading::kLeft, {kPixelsPerKeyPress, 0});
+    case Qt::Key_Right: return move(Heading::kRight, {-kPixelsPerKeyPress, 0});
+    case Qt::Key_Up: return move(Heading::kUp, {0, kPixelsPerKeyPress});
+    case Qt::Key_Down: return move(Heading::kDown, {0, -kPixelsPerKeyPress});
     case Qt::Key_PageUp: return camera.panBy({0, page});
     case Qt::Key_PageDown: return camera.panBy({0, -page});
     case Qt::Key_Home: return scrollBar_->setValue(0);

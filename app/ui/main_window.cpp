@@ -1,6 +1,7 @@
 #include "app/ui/main_window.h"
 
 #include <QtGui/QScreen>
+#include <QtGui/QtEvents>
 #include <QtWidgets/QBoxLayout>
 #include <QtWidgets/QStackedLayout>
 
@@ -47,6 +48,7 @@ QVBoxLayout* tightColumn(QWidget* owner) {
 MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace) {
   setWindowTitle("opdiff");
   setContextMenuPolicy(Qt::NoContextMenu);
+  setAcceptDrops(true);
   const Settings& settings = workspace.preferences.settings();
   if (!restoreGeometry(settings.geometry)) resize(kUsualSize.boundedTo(screen()->availableSize() * kShareOfScreen));
   const auto* actions = new Actions(workspace, menuBar());
@@ -110,7 +112,23 @@ void MainWindow::addDocks(const Actions& actions) {
   for (TabbedDock* dock : {lists, passes, details}) dock->followState();
 }
 
-void MainWindow::closeEvent(QCloseEvent* /*event*/) {
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) { acceptFiles(*event); }
+
+// What lands on a panel or a bar.
+void MainWindow::dropEvent(QDropEvent* event) { workspace_.openUnordered(acceptFiles(*event)); }
+
+void MainWindow::closeEvent(QCloseEvent* event) {
+  if (workspace_.exportJob.isBusy()) {
+    event->ignore();
+    workspace_.messages.note(tr("The window will close once the export is done or cancelled."));
+    connect(
+        &workspace_.exportJob, &Job::progressed, this,
+        [this] {
+          if (!workspace_.exportJob.isBusy()) close();
+        },
+        Qt::QueuedConnection);
+    return;
+  }
   workspace_.preferences.edit([this](Settings& settings) {
     settings.geometry = saveGeometry();
     settings.docks = saveState(kDocksVersion);

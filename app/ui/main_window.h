@@ -15,6 +15,8 @@ class MainWindow : public QMainWindow {
   explicit MainWindow(Workspace& workspace);
 
  protected:
+  void dragEnterEvent(QDragEnterEvent* event) override;
+  void dropEvent(QDropEvent* event) override;
   void closeEvent(QCloseEvent* event) override;
 
  private:

@@ -181,8 +181,9 @@ void PaneWidget::click(QPointF pixel) {
 }
 
 void PaneWidget::mouseDoubleClickEvent(QMouseEvent* event) {
+  if (event->button() != Qt::LeftButton) return mousePressEvent(event);
   const SceneBox* box = boxAt(event->position());
-  if (box == nullptr || clickActed_ || event->button() != Qt::LeftButton) return;
+  if (box == nullptr || clickActed_) return;
   if (box->face.shape == Shape::kFold) {
     viewer_.toggle(box->box);
   } else {

@@ -147,16 +147,13 @@ void PathBar::showCrumbs() {
 }
 
 void PathBar::addChips(const Actions& actions) {
-  QToolButton* marked = addButton(actions["mark"], {});
+  QToolButton* marked = addButton(actions["unmark"], {});
   QToolButton* hidden = addButton(actions["show-ops"], {});
   QToolButton* focus = addButton(actions["leave-focus"], {});
   QToolButton* shrink = addButton(actions["shrink"], "−");
   QToolButton* grow = addButton(actions["grow"], "+");
   for (QToolButton* chip : {marked, hidden, focus, shrink, grow}) chip->setObjectName("chip");
-  marked->disconnect(actions["mark"]);
   marked->setToolTip(tr("Select another node, then press R for the paths or J to pair them. Click to unmark."));
-  connect(marked, &QToolButton::clicked, this,
-          [this] { viewer_.edit([](ViewState& state) { state.marked.reset(); }); });
   connect(&viewer_, &Viewer::stateChanged, this, [=, this] {
     const ViewState& state = viewer_.state();
     const auto show = [](QToolButton* chip, const QString& text) {

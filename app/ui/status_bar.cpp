@@ -58,8 +58,7 @@ void StatusBar::addProgress(Workspace& workspace) {
     widget->hide();
   }
 
-  const std::array<const Job*, 4> jobs{&workspace.passes.job(), &workspace.document.job(), &workspace.viewer.job(),
-                                       &workspace.exportJob};
+  const auto jobs = workspace.jobs();
   const auto refresh = [=] {
     const auto* const busy = std::ranges::find_if(jobs, &Job::isBusy);
     for (QWidget* widget : widgets) widget->setVisible(busy != jobs.end());

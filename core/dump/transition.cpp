@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "core/diff/change_text.h"
-#include "core/diff/rewrites/patches.h"
 
 namespace opdiff {
 namespace {
@@ -54,7 +53,7 @@ Transition::Patch Transition::patchOf(Side side, NodeId node) const {
   for (const Rewrite& rewrite : diff_.rewrites()) {
     for (const std::vector<NodePair>& nodes : rewrite.patches) {
       if (std::ranges::any_of(nodes, [&](NodePair pair) { return pair[side] == node; }))
-        return {&rewrite, nodes, fuses(rewrite, nodes)};
+        return {&rewrite, nodes, rewrite.kind == RewriteKind::kFused};
     }
   }
   return {};
@@ -74,20 +73,6 @@ std::optional<NodeEvent> Transition::event(NodePair nodes) const {
   if (crosses(nodes)) return made(moveKind(nodes), nodes, before + (isCopy ? " copied " : " merged ") + into(nodes));
   if (isCopy) return made(EventKind::kCreated, nodes, "a clone of " + before);
   return made(EventKind::kRemoved, {nodes[kBefore], kNone}, "merged into " + after);
-}
-
-// A fused op that keeps no graph of its parts shows as one computation in the place of several.
-bool Transition::fuses(const Rewrite& rewrite, std::span<const NodePair> nodes) const {
-  if (rewrite.kind != RewriteKind::kReplaced) return rewrite.kind == RewriteKind::kFused;
-  const auto computations = [&](Side side) {
-    return std::ranges::count_if(nodes, [&](NodePair pair) {
-      const bool takesPart = pair[side] != kNone && (pair[otherSide(side)] == kNone || pair == nodes.front());
-      return takesPart && !isPlumbing(module(side).node(pair[side]));
-    });
-  };
-  const NodeId result = nodes.front()[kAfter];
-  return result != kNone && !isPlumbing(module(kAfter).node(result)) && computations(kAfter) == 1 &&
-         computations(kBefore) > 1;
 }
 
 bool Transition::isInFusion(Side side, NodeId node) const {

@@ -37,7 +37,6 @@ class Transition {
   std::optional<NodeEvent> event(NodePair nodes) const;
 
  private:
-  bool fuses(const Rewrite& rewrite, std::span<const NodePair> nodes) const;
   bool isInFusion(Side side, NodeId node) const;
   // Whether they lie in graphs that are not partners.
   bool crosses(NodePair nodes) const;

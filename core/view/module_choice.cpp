@@ -20,7 +20,11 @@ absl::StatusOr<std::shared_ptr<const Module>> pickModule(std::string_view fileNa
                                                          std::string_view name) {
   constexpr std::size_t kLongestList = 400;
   if (name.empty()) return file;
-  if (const std::optional<GraphId> graph = file->findGraph(name)) {
+  std::vector<std::string> holders = moduleNames(*file);
+  std::erase_if(holders, [&](const std::string& whole) { return whole.find(name) == std::string::npos; });
+  std::optional<GraphId> graph = file->findGraph(name);
+  if (!graph && holders.size() == 1) graph = file->findGraph(holders.front());
+  if (graph) {
     return std::make_shared<const Module>(extractModule(*file, *graph));
   }
   return absl::NotFoundError(

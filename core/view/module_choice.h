@@ -15,7 +15,8 @@ namespace opdiff {
 // The names of the top-level graphs, in the file's order.
 std::vector<std::string> moduleNames(const Module& file);
 
-// The graph called `name`, which may be any graph, with all that it calls. An empty name picks the whole file.
+// Any graph by its name, or the one module whose name holds `name`, with all that it calls. An empty name picks the
+// whole file.
 // An error starts with `fileName` and lists what there is.
 absl::StatusOr<std::shared_ptr<const Module>> pickModule(std::string_view fileName, std::shared_ptr<const Module> file,
                                                          std::string_view name);

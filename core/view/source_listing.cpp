@@ -36,6 +36,7 @@ SourceListing::SourceListing(const Module& module, std::optional<std::string> te
     start = std::min(text_.find('\n', start), text_.size() - 1) + 1;
   }
   starts_.push_back(text_.size());
+  findEnds();
   for (NodeId id = 0; id < module.nodes().size(); ++id) {
     const Node& node = module.node(id);
     // An embedded graph's lines are those of its own text, which this is not.
@@ -45,6 +46,18 @@ SourceListing::SourceListing(const Module& module, std::optional<std::string> te
   }
   std::ranges::stable_sort(byLine_, {},
                            [&](NodeId id) { return std::pair(firstLines_[id], !module.node(id).synthetic); });
+}
+
+void SourceListing::findEnds() {
+  ends_.assign(lineCount(), static_cast<std::uint32_t>(lineCount()));
+  // The lines whose brackets are still open, each with the depth before it.
+  std::vector<std::pair<std::uint32_t, std::int64_t>> open;
+  std::int64_t depth = 0;
+  for (std::uint32_t index = 0; index < lineCount(); ++index) {
+    open.emplace_back(index, depth);
+    if (!isGenerated_) depth += openedBy(line(index));
+    for (; !open.empty() && open.back().second >= depth; open.pop_back()) ends_[open.back().first] = index + 1;
+  }
 }
 
 void SourceListing::generate(const Module& module) {
@@ -71,18 +84,12 @@ std::string_view SourceListing::text(LineRange lines) const {
 std::string_view SourceListing::line(std::size_t index) const { return text({index, index + 1}); }
 
 LineRange SourceListing::linesOf(NodeId node) const {
-  if (firstLines_[node] == kNone) return {};
-  LineRange lines{firstLines_[node], firstLines_[node] + std::size_t{1}};
-  if (isGenerated_) return lines;
-  for (int depth = openedBy(line(lines.first)); depth > 0 && lines.end < lineCount();)
-    depth += openedBy(line(lines.end++));
-  return lines;
+  return firstLines_[node] == kNone ? LineRange() : LineRange{firstLines_[node], ends_[firstLines_[node]]};
 }
 
 NodeId SourceListing::nodeAt(std::size_t line) const {
   const auto after = std::ranges::upper_bound(byLine_, line, {}, [&](NodeId id) { return firstLines_[id]; });
-  if (after == byLine_.begin()) return kNone;
-  return line == firstLines_[after[-1]] || line < linesOf(after[-1]).end ? after[-1] : kNone;
+  return after != byLine_.begin() && line < linesOf(after[-1]).end ? after[-1] : kNone;
 }
 
 }  // namespace opdiff

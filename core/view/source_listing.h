@@ -41,12 +41,15 @@ class SourceListing {
 
  private:
   void generate(const Module& module);
+  void findEnds();
 
   std::string text_;
   bool isGenerated_ = false;
   // Ends with the text's size.
   std::vector<std::size_t> starts_;
 
+  // By line: the one after that on which its brackets close.
+  std::vector<std::uint32_t> ends_;
   // By node; kNone if it has none.
   std::vector<std::uint32_t> firstLines_;
   // Those that have a line, ordered by it.

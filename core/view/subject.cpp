@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/base/text.h"
+#include "core/diff/match/pins.h"
 
 namespace opdiff {
 namespace {
@@ -48,7 +49,9 @@ Sided<GraphId> Subject::graphsOf(Side side, GraphId graph) const {
   if (graph == module(side).entry()) return entries();
   Sided<GraphId> graphs{};
   graphs[side] = graph;
-  graphs[otherSide(side)] = diff ? diff->graphPartner(side, graph) : kNone;
+  const GraphId partner = diff ? diff->graphPartner(side, graph) : kNone;
+  // The entries are shown together, whatever their partners.
+  graphs[otherSide(side)] = partner != kNone && partner == module(otherSide(side)).entry() ? kNone : partner;
   return graphs;
 }
 
@@ -78,17 +81,15 @@ absl::StatusOr<Sided<GraphId>> Subject::findGraphs(std::string_view name) const 
 absl::StatusOr<NodeRef> Subject::findNode(std::string_view name, const Sided<GraphId>& preferred) const {
   const bool isBefore = name.starts_with(kBeforePrefix);
   if (isBefore) name.remove_prefix(kBeforePrefix.size());
-  // HLO prints a % that is no part of the name, while an MLIR value's name has one.
-  const std::string_view asGiven = name;
-  if (name.starts_with('%')) name.remove_prefix(1);
-  Suggestions suggestions(name);
+
+  Suggestions suggestions(name.substr(name.starts_with('%') ? 1 : 0));
   std::optional<NodeRef> elsewhere;
   for (const Side side : kLatestFirst) {
     if (!modules[side] || (isBefore && side == kAfter)) continue;
     for (NodeId id = 0; id < module(side).nodes().size(); ++id) {
       const Node& candidate = module(side).node(id);
       suggestions.offer(candidate.name);
-      if (candidate.name != name && candidate.name != asGiven) continue;
+      if (!isCalled(module(side), candidate, name)) continue;
       if (candidate.graph == preferred[side]) return NodeRef{side, id};
       if (!elsewhere) elsewhere = NodeRef{side, id};
     }

@@ -83,6 +83,7 @@ void describeOpenBoxes(const View& view, ViewOptions& options) {
   options.openedCallers.clear();
   for (const Box& box : view.boxes) {
     if (box.isOpen && opened.contains(box.key)) options.openedCallers.push_back(latestOf(box.nodes));
+    if (options.closed.contains(box.key)) options.closedCallers.push_back(latestOf(box.nodes));
     if (box.unfoldedFrom == 0 || box.kind == BoxKind::kChip) continue;
     if (box.kind != BoxKind::kFold) {
       options.openings.push_back({latestOf(box.nodes)});
@@ -108,8 +109,10 @@ ViewOptions carriedOver(const ViewOptions& options, const Succession& succession
   for (const Opening& opening : options.openings) {
     if (const auto node = succession.nextOf(opening.node)) carried.openings.push_back({*node, opening.largerThan});
   }
-  for (const NodeRef caller : options.openedCallers) {
-    if (const auto node = succession.nextOf(caller)) carried.openedCallers.push_back(*node);
+  for (const auto callers : {&ViewOptions::openedCallers, &ViewOptions::closedCallers}) {
+    for (const NodeRef caller : options.*callers) {
+      if (const auto node = succession.nextOf(caller)) (carried.*callers).push_back(*node);
+    }
   }
   return carried;
 }

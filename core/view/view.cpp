@@ -192,8 +192,7 @@ class ViewBuilder {
 
   bool isAskedOpen(const Box& box) const {
     // A recursive function holds its own caller, which only its key can open again.
-    const auto isOwn = [&](NodeRef caller) { return box.nodes[caller.side] == caller.node && !isInsideItself(box); };
-    return options_.opened.contains(box.key) || std::ranges::any_of(options_.openedCallers, isOwn);
+    return options_.opened.contains(box.key) || (namesBox(options_.openedCallers, box) && !isInsideItself(box));
   }
 
   bool isInsideItself(const Box& box) const {
@@ -209,7 +208,8 @@ class ViewBuilder {
     std::vector<std::pair<std::int64_t, Level>> candidates;
     for (BoxId id = view_.levels[level].firstBox; id < view_.levels[level].endBox; ++id) {
       const Box& box = view_.boxes[id];
-      if (box.kind != BoxKind::kNode || options_.closed.contains(box.key) || isAskedOpen(box)) continue;
+      if (box.kind != BoxKind::kNode || isAskedOpen(box)) continue;
+      if (options_.closed.contains(box.key) || namesBox(options_.closedCallers, box)) continue;
       for (const Level& callee : calleesOf(id)) {
         if (const std::int64_t interest = interestOf(callee); interest > 0) candidates.emplace_back(-interest, callee);
       }
@@ -253,6 +253,10 @@ BoxId View::boxOf(NodeRef ref) const {
   const auto found = std::ranges::find_if(
       boxes, [&](const Box& box) { return box.nodes[ref.side] == ref.node && includes(box.sides, ref.side); });
   return found == boxes.end() || ref.node == kNone ? kNone : static_cast<BoxId>(found - boxes.begin());
+}
+
+bool namesBox(const std::vector<NodeRef>& nodes, const Box& box) {
+  return std::ranges::any_of(nodes, [&](NodeRef node) { return box.nodes[node.side] == node.node; });
 }
 
 Coverage resolved(Coverage coverage, const Subject& subject) {

@@ -106,6 +106,9 @@ struct View {
   BoxId boxOf(NodeRef ref) const;
 };
 
+// Whether the box draws one of these nodes.
+bool namesBox(const std::vector<NodeRef>& nodes, const Box& box);
+
 // kAll or kChanges: what kAuto comes to for this subject.
 Coverage resolved(Coverage coverage, const Subject& subject);
 

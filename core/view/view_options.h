@@ -66,9 +66,10 @@ struct ViewOptions {
   // The folds and callers that the user opened, or closed where they are open by default.
   std::set<BoxKey> opened;
   std::set<BoxKey> closed;
-  // More to open, told by their nodes.
+  // More to open or close, told by their nodes.
   std::vector<Opening> openings;
   std::vector<NodeRef> openedCallers;
+  std::vector<NodeRef> closedCallers;
   // Nodes with these ops are left out and their inputs joined to their users, unless another option names them.
   std::set<std::string, std::less<>> hiddenOps;
   bool controlEdges = true;

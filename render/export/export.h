@@ -4,6 +4,7 @@
 #include <absl/status/status.h>
 
 #include <filesystem>
+#include <functional>
 #include <stop_token>
 
 #include "render/scene/draw_pane.h"
@@ -18,6 +19,8 @@ struct ExportOptions {
   double scale = 1;
   // The part of the scene that each pane shows, if not all. DOT and JSON take no notice of it.
   std::optional<Rect> crop;
+  // Told the share that is done of a PNG or a PDF, which can take minutes. May be empty.
+  std::function<void(double)> onProgress;
 };
 
 // The picture's width and height, in pixels.
@@ -26,8 +29,9 @@ Point exportedSize(const Scene& scene, const ExportOptions& options);
 // Fails if a PNG of this size is past the limits, and says what to do.
 absl::Status checkPngSize(Point size, double scale);
 
-// The picture in memory, for the clipboard. Null if there is no room for it.
-QImage exportImage(const Scene& scene, const ExportOptions& options);
+// The picture in memory, for the clipboard. `zoom` applies to the panes alone, so that the words around them stay
+// readable. Null if there is no room for it.
+QImage exportImage(const Scene& scene, const ExportOptions& options, double zoom = 1);
 
 // Fails unless the suffix is .png, .svg, .pdf, .dot or .json. Costs nothing, so it can come before the work.
 absl::Status checkExportPath(const std::filesystem::path& path);

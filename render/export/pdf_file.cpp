@@ -37,6 +37,7 @@ absl::Status writePdf(const Scene& scene, const ExportOptions& options, Output& 
   if (!painter.isActive()) return absl::InternalError("Qt cannot write a PDF of this size; try another --scale");
   painter.scale(options.scale, options.scale);
   for (int index = 0; index < rows * columns && out.isGood(); ++index) {
+    if (options.onProgress) options.onProgress(1.0 * index / (rows * columns));
     if (index > 0) writer.newPage();
     const int row = index / columns;
     PainterCanvas canvas(painter);

@@ -85,11 +85,25 @@ Point exportedSize(const Scene& scene, const ExportOptions& options) {
   return {std::ceil(sheet.width() * options.scale), std::ceil(sheet.height() * options.scale)};
 }
 
-QImage exportImage(const Scene& scene, const ExportOptions& options) {
-  const Point size = exportedSize(scene, options);
-  QImage image(static_cast<int>(size.x), static_cast<int>(size.y), QImage::Format_RGB32);
-  image.fill(options.drawing.theme.background);
-  paintStrip(Sheet(scene, options.drawing, options.crop), 0, options.scale, image);
+QImage exportImage(const Scene& scene, const ExportOptions& options, double zoom) {
+  const Rect part = shownPart(scene, options.crop);
+  // A sheet whose panes are empty, and of the size that the zoomed ones take.
+  const Sheet frame(scene, options.drawing, Point{std::ceil(part.width * zoom), std::ceil(part.height * zoom)});
+  QImage image(static_cast<int>(std::ceil(frame.width() * options.scale)),
+               static_cast<int>(std::ceil(frame.height() * options.scale)), QImage::Format_RGB32);
+  paintStrip(frame, 0, options.scale, image);
+  QPainter painter(&image);
+  DrawOptions drawing = options.drawing;
+  drawing.zoom = zoom * options.scale;
+  for (std::size_t pane = 0; pane < scene.panes.size(); ++pane) {
+    const Rect place = frame.placeOf(pane);
+    painter.setTransform(
+        QTransform::fromScale(options.scale, options.scale).translate(place.x, place.y).scale(zoom, zoom));
+    PainterCanvas canvas(painter);
+    canvas.setOrigin({-part.x, -part.y});
+    canvas.beginClip(part);
+    drawPane(scene, scene.panes[pane], part, drawing, canvas);
+  }
   return image;
 }
 
@@ -115,6 +129,7 @@ absl::Status writePng(const Scene& scene, const ExportOptions& options, Output& 
   bool isGood = !strip.isNull() && png.begin(width, height);
   for (int top = 0; top < height && isGood; top += strip.height()) {
     if (!out.isGood()) return absl::OkStatus();
+    if (options.onProgress) options.onProgress(1.0 * top / height);
     strip.fill(options.drawing.theme.background);
     paintStrip(sheet, top, options.scale, strip);
     for (int row = 0; row < std::min(strip.height(), height - top) && isGood; ++row)

@@ -34,7 +34,8 @@ std::vector<TextLine> storyOf(const Scene& scene) {
   return lines;
 }
 
-// In whole points.
+}  // namespace
+
 Rect shownPart(const Scene& scene, const std::optional<Rect>& crop) {
   if (!crop) return {0, 0, scene.width, scene.height};
   const double left = std::clamp(std::floor(crop->x), 0.0, scene.width);
@@ -43,13 +44,17 @@ Rect shownPart(const Scene& scene, const std::optional<Rect>& crop) {
           std::clamp(std::ceil(crop->bottom()), top, scene.height) - top};
 }
 
-}  // namespace
-
 Sheet::Sheet(const Scene& scene, DrawOptions options, const std::optional<Rect>& crop)
+    : Sheet(scene, std::move(options), shownPart(scene, crop), crop ? Filling::kCropped : Filling::kWhole) {}
+
+Sheet::Sheet(const Scene& scene, DrawOptions options, Point paneSize)
+    : Sheet(scene, std::move(options), {0, 0, paneSize.x, paneSize.y}, Filling::kEmpty) {}
+
+Sheet::Sheet(const Scene& scene, DrawOptions options, const Rect& shown, Filling filling)
     : scene_(scene),
       options_(std::move(options)),
-      isCropped_(crop.has_value()),
-      shown_(shownPart(scene, crop)),
+      filling_(filling),
+      shown_(shown),
       paneWidth_(std::max(kNarrowestPane, shown_.width)),
       story_(storyOf(scene)),
       legend_(legendOf(scene, options_.showsPorts)) {
@@ -57,6 +62,11 @@ Sheet::Sheet(const Scene& scene, DrawOptions options, const std::optional<Rect>&
   const double content = kStoryLineHeight * static_cast<double>(story_.size()) +
                          drawLegend(legend_, width() - 2 * kInset, options_.theme, nullptr);
   if (content > 0) headerHeight_ = content + 2 * kInset;
+}
+
+Rect Sheet::placeOf(std::size_t pane) const {
+  return {paneWidth_ * static_cast<double>(pane) + std::floor((paneWidth_ - shown_.width) / 2),
+          headerHeight_ + kCaptionHeight, shown_.width, shown_.height};
 }
 
 void Sheet::drawHeader(Point origin, Canvas& canvas) const {
@@ -84,15 +94,16 @@ void Sheet::draw(const Rect& area, Canvas& canvas) const {
     canvas.setOrigin(origin);
     const double top = std::max(area.y, headerHeight_);
     if (pane > 0 && top < area.bottom()) canvas.box({left, top, 1, area.bottom() - top}, 0, {options_.theme.rule});
-    if (isCropped_) canvas.beginClip({left + 1, headerHeight_ + kCaptionHeight, paneWidth_ - 1, shown_.height});
+    if (filling_ == Filling::kEmpty) continue;
+    if (filling_ == Filling::kCropped)
+      canvas.beginClip({left + 1, headerHeight_ + kCaptionHeight, paneWidth_ - 1, shown_.height});
     // Half a point puts one-point lines on whole pixels.
-    const Point corner{left + std::floor((paneWidth_ - shown_.width) / 2) - shown_.x + 0.5,
-                       headerHeight_ + kCaptionHeight - shown_.y + 0.5};
+    const Point corner{placeOf(pane).x - shown_.x + 0.5, placeOf(pane).y - shown_.y + 0.5};
     canvas.setOrigin(origin + corner);
     const double from = std::max(area.x, left);
     const Rect part{from, area.y, std::min(area.right(), left + paneWidth_) - from, area.height};
     if (part.width > 0) drawPane(scene_, scene_.panes[pane], part.movedBy(Point{} - corner), options_, canvas);
-    if (isCropped_) canvas.endClip();
+    if (filling_ == Filling::kCropped) canvas.endClip();
   }
 }
 

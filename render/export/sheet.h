@@ -8,11 +8,18 @@
 
 namespace opdiff {
 
+// The part of the scene that a crop leaves, in whole points.
+Rect shownPart(const Scene& scene, const std::optional<Rect>& crop);
+
 class Sheet {
  public:
   // `scene` must outlive it. With `crop`, each pane shows only that part of it.
   Sheet(const Scene& scene, DrawOptions options, const std::optional<Rect>& crop = {});
 
+  // With empty panes of this size, for the caller to draw in.
+  Sheet(const Scene& scene, DrawOptions options, Point paneSize);
+
+  Rect placeOf(std::size_t pane) const;
   double width() const { return paneWidth_ * static_cast<double>(scene_.panes.size()); }
   double height() const { return headerHeight_ + kCaptionHeight + shown_.height; }
 
@@ -22,11 +29,14 @@ class Sheet {
  private:
   static constexpr double kCaptionHeight = 28;
 
+  enum class Filling : std::uint8_t { kWhole, kCropped, kEmpty };
+
+  Sheet(const Scene& scene, DrawOptions options, const Rect& shown, Filling filling);
   void drawHeader(Point origin, Canvas& canvas) const;
 
   const Scene& scene_;
   DrawOptions options_;
-  bool isCropped_;
+  Filling filling_;
   Rect shown_;
   double paneWidth_;
   std::vector<TextLine> story_;

@@ -1,4 +1,4 @@
-add_executable(opdiff-bench crossings.cpp frames.cpp main.cpp whole_graph_dot.cpp)
+add_executable(opdiff-bench crossings.cpp frames.cpp main.cpp responses.cpp whole_graph_dot.cpp)
 target_link_libraries(opdiff-bench PRIVATE opdiff_app)
 add_dependencies(opdiff-bench opdiff)
 

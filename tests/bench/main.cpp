@@ -2,6 +2,7 @@
 //   first-picture  exits as soon as the picture is painted
 //   frames         prints the zoom and the milliseconds of each frame of a sweep
 //   crossings      prints the crossings of opdiff's layout and of whole-graph dot's
+//   search, source, next-pass   print the milliseconds of each response; see responses.h
 #include <QtWidgets/QApplication>
 #include <cstdlib>
 #include <iostream>
@@ -13,6 +14,7 @@
 #include "app/ui/main_window.h"
 #include "core/base/status.h"
 #include "tests/bench/frames.h"
+#include "tests/bench/responses.h"
 #include "tests/bench/whole_graph_dot.h"
 
 namespace opdiff {
@@ -36,19 +38,19 @@ absl::Status awaitScene(Workspace& workspace) {
   return status;
 }
 
-absl::Status paintFirstPicture(QWidget& window, Viewer& viewer) {
-  return timeFrame(window, viewer, [&] { window.update(); }).status();
+absl::Status paintFirstPicture(QWidget& window, Workspace& workspace) {
+  return timeFrame(window, workspace.viewer, [&] { window.update(); }).status();
 }
 
-absl::Status printFrames(QWidget& window, Viewer& viewer) {
-  OPDIFF_RETURN_IF_ERROR(paintFirstPicture(window, viewer));
-  OPDIFF_ASSIGN_OR_RETURN(const std::vector<Frame> frames, timeSweep(window, viewer));
+absl::Status printFrames(QWidget& window, Workspace& workspace) {
+  OPDIFF_RETURN_IF_ERROR(paintFirstPicture(window, workspace));
+  OPDIFF_ASSIGN_OR_RETURN(const std::vector<Frame> frames, timeSweep(window, workspace.viewer));
   for (const Frame& frame : frames) std::cout << frame.zoom << ' ' << frame.milliseconds << '\n';
   return absl::OkStatus();
 }
 
-absl::Status printCrossings(QWidget& /*window*/, Viewer& viewer) {
-  const Scene& scene = *viewer.scene();
+absl::Status printCrossings(QWidget& /*window*/, Workspace& workspace) {
+  const Scene& scene = *workspace.viewer.scene();
   std::vector<Polyline> ours;
   for (LinkId link = 0; link < scene.view.links.size(); ++link) {
     if (!scene.isStub(link)) ours.push_back(flattenedRoute(scene.routes[link]));
@@ -59,10 +61,20 @@ absl::Status printCrossings(QWidget& /*window*/, Viewer& viewer) {
   return absl::OkStatus();
 }
 
+template <auto time>
+absl::Status printTimes(QWidget& window, Workspace& workspace) {
+  OPDIFF_RETURN_IF_ERROR(paintFirstPicture(window, workspace));
+  OPDIFF_ASSIGN_OR_RETURN(const std::vector<double> times, time(window, workspace));
+  for (const double milliseconds : times) std::cout << milliseconds << '\n';
+  return absl::OkStatus();
+}
+
 int runProgram(int argc, char** argv) {
-  const std::map<std::string, absl::Status (*)(QWidget&, Viewer&)> modes{
-      {"first-picture", paintFirstPicture}, {"frames", printFrames}, {"crossings", printCrossings}};
-  const absl::Status usage = absl::InvalidArgumentError("usage: opdiff-bench first-picture|frames|crossings A [B]");
+  const std::map<std::string, absl::Status (*)(QWidget&, Workspace&)> modes{
+      {"first-picture", paintFirstPicture}, {"frames", printFrames},
+      {"crossings", printCrossings},        {"search", printTimes<timeKeystrokes>},
+      {"source", printTimes<timeSource>},   {"next-pass", printTimes<timePassSteps>}};
+  const absl::Status usage = absl::InvalidArgumentError("usage: opdiff-bench MODE A [B]");
   if (argc < 3 || !modes.contains(argv[1])) return reportError(usage);
   const Command command = parseCommandLine({argv + 2, argv + argc});
   const auto* request = std::get_if<WindowCommand>(&command);
@@ -79,7 +91,7 @@ int runProgram(int argc, char** argv) {
   window.resize(kWindowSize);
   window.show();
   absl::Status status = awaitScene(workspace);
-  if (status.ok()) status = modes.at(argv[1])(window, workspace.viewer);
+  if (status.ok()) status = modes.at(argv[1])(window, workspace);
   std::cout.flush();
   // The process is timed from outside, and closing the window is no part of showing a picture.
   std::_Exit(status.ok() ? kExitOk : reportError(status));

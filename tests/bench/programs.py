@@ -67,9 +67,9 @@ class Programs:
     def first_picture(self, pair: Pair) -> Run:
         return run_repeatedly([self.build / "opdiff-bench", "first-picture", *pair], self._output, self.runs)
 
-    def inside(self, mode: str, *files: Path) -> Run:
-        """One of opdiff-bench's modes, with everything drawn."""
-        return run_once([self.build / "opdiff-bench", mode, *files, "--view", "all"], self._output)
+    def inside(self, mode: str, *files: Path, view: str = "all") -> Run:
+        """One of opdiff-bench's modes."""
+        return run_once([self.build / "opdiff-bench", mode, *files, "--view", view], self._output)
 
     @cached_property
     def jaxlib_version(self) -> str | None:

@@ -11,6 +11,7 @@ from inputs import Inputs, Pair, origin
 from measure import Run
 from programs import Programs
 from table import Line, Result, figure, met_if
+from window_rows import window_rows
 
 SAMPLES = Path(__file__).resolve().parents[2] / "resources" / "samples"
 LARGE = 100_000
@@ -192,6 +193,10 @@ def dumps(bench: Bench) -> Iterator[Line]:
     return dump_lines(bench.inputs, bench.programs)
 
 
+def window(bench: Bench) -> Iterator[Line]:
+    return window_rows(bench.inputs, bench.programs)
+
+
 ROWS = {
     row.__name__.replace("_", "-"): row
     for row in (
@@ -209,5 +214,6 @@ ROWS = {
         mlir_text,
         mlir_bytecode,
         dumps,
+        window,
     )
 }

@@ -61,13 +61,15 @@ TEST_CASE("a PNG has changed nodes green on the left and red on the right") {
   CHECK(countPixels(image, right, theme[Look::kChangedBefore].fill) == 0);
 }
 
-TEST_CASE("a PNG that is written in strips is the picture drawn at once") {
+TEST_CASE("a tall PNG has no seam where its strips meet") {
   const Scene scene = sceneOf(viewOf(subjectOf(chainOfBlocks(45)), {.coverage = Coverage::kAll}));
-  const QImage whole = exportImage(scene, plain());
-  REQUIRE(whole.height() > 8192);
-  const QImage streamed = imageOf(exported(scene, "a.png")).convertToFormat(whole.format());
-  REQUIRE(streamed.size() == whole.size());
-  CHECK(streamed.copy(0, 8000, whole.width(), 400) == whole.copy(0, 8000, whole.width(), 400));
+  ExportOptions options = plain();
+  const QImage whole = imageOf(exported(scene, "a.png", options));
+  const int header = whole.height() - static_cast<int>(scene.height);
+  options.crop = Rect{0, 8000, scene.width, 400};
+  REQUIRE(whole.height() > 8400 + header);
+  const QImage part = imageOf(exported(scene, "a.png", options));
+  CHECK(part.copy(0, header, part.width(), 400) == whole.copy(0, header + 8000, whole.width(), 400));
 }
 
 TEST_CASE("a PNG past the limit is refused, and the old file stays") {

@@ -32,9 +32,8 @@ void copyNodeText(Workspace& workspace) {
 
 void copyImage(Workspace& workspace) {
   const Camera& camera = workspace.viewer.camera();
-  ExportOptions options{workspace.exportDrawing(), kImageDensity * camera.zoom(), camera.visibleArea()};
-  options.drawing.zoom = options.scale;
-  QGuiApplication::clipboard()->setImage(exportImage(*workspace.viewer.scene(), options));
+  const ExportOptions options{workspace.exportDrawing(), kImageDensity, camera.visibleArea()};
+  QGuiApplication::clipboard()->setImage(exportImage(*workspace.viewer.scene(), options, camera.zoom()));
   workspace.messages.note(QObject::tr("Copied what is in view as an image."));
 }
 

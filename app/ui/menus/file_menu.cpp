@@ -105,7 +105,7 @@ void fillFileMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
                      tr("Export…"),
                      {"Ctrl+E"},
                      [&workspace, window] { (new ExportDialog(workspace, window))->open(); },
-                     [&workspace] { return workspace.viewer.isCurrent(); }});
+                     [&workspace] { return workspace.viewer.isCurrent() && !workspace.exportJob.isBusy(); }});
   actions.add(menu,
               {"editor", tr("Editor…"), {"Ctrl+,"}, [&preferences, window] { askForEditor(preferences, window); }});
   menu->addSeparator();

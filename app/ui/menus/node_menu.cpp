@@ -85,14 +85,16 @@ void addFocusActions(QMenu* menu, Viewer& viewer, Actions& actions) {
 
 void addMarkActions(QMenu* menu, Workspace& workspace, Actions& actions) {
   Viewer& viewer = workspace.viewer;
-  const auto mark = [&viewer] {
-    viewer.edit([](ViewState& state) {
-      state.marked = state.marked == state.selection.node ? std::nullopt : state.selection.node;
-    });
-  };
-  actions.add(menu, {"mark", tr("Mark it, for a path or a pair"), {"M"}, mark, [&viewer] {
-                       return viewer.state().selection.node || viewer.state().marked;
-                     }});
+  actions.add(menu, {"mark",
+                     tr("Mark it, for a path or a pair"),
+                     {"M"},
+                     [&viewer] { viewer.edit([](ViewState& state) { state.marked = state.selection.node; }); },
+                     actions.hasNode()});
+  actions.add(menu, {"unmark",
+                     tr("Unmark"),
+                     {"Shift+M"},
+                     [&viewer] { viewer.edit([](ViewState& state) { state.marked.reset(); }); },
+                     [&viewer] { return viewer.state().marked.has_value(); }});
   const auto paths = [&workspace, &viewer] {
     viewer.travel([&](ViewState& state) {
       const absl::Status shown = showPaths(state, viewer.subject(), *state.marked, *state.selection.node);

@@ -206,7 +206,7 @@ class NodePage {
     page_.list("History", history.events.size(), [&](std::size_t i) {
       const NodeEvent& event = history.events[i];
       const QString pass =
-          page_.link(htmlText(blame.timeline().steps[event.step].pass), [&blame, event] { blame.goTo(event); });
+          page_.link(htmlText(blame.timeline().steps[event.step].title()), [&blame, event] { blame.goTo(event); });
       return PageWriter::Entry(htmlText(nameOf(event.kind)),
                                pass + (event.detail.empty() ? "" : "<br>" + page_.faint(htmlText(event.detail, 120))));
     });

@@ -27,13 +27,17 @@ QString moduleText(const PassList& list) {
   return plainText(list.timeline().name + "  ·  " + counted(list.size(), "step") + only);
 }
 
-QString verdictOf(const PassList& list) {
+QString verdictOf(const PassList& list, bool isReading) {
+  if (!list.isComplete && !isReading) return QObject::tr("Summing up was stopped. Choose a pass to go on.");
   if (!list.isComplete)
     return plainText("Reading " + withCommas(list.figures.size()) + " of " + withCommas(list.size()) + "…");
   if (!list.hasTwoRuns()) return {};
   if (!list.divergence) return QObject::tr("The runs agree at every pass.");
   if (list.divergence->inInputs) return QObject::tr("The inputs already differ.");
-  return QObject::tr("The runs part at %1.").arg(plainText(list.pair.stepOf(list.divergence->row).pass));
+  Step step = list.pair.stepOf(list.divergence->row);
+  const bool isVague = std::exchange(step.followsGap, false);
+  return (isVague ? QObject::tr("The runs part at or before %1.") : QObject::tr("The runs part at %1."))
+      .arg(plainText(step.title()));
 }
 
 // "−904  ~53  +53"
@@ -120,6 +124,7 @@ PassesPanel::PassesPanel(Workspace& workspace, const Actions& actions, QWidget* 
     if (!listDelay_.isActive()) listDelay_.start();
   };
   connect(&passes_, &Passes::figuresChanged, this, listSoon);
+  connect(&passes_.figuresJob(), &Job::progressed, this, listSoon);
   connect(&blame_, &Blame::changed, this, listSoon);
 }
 
@@ -155,7 +160,7 @@ void PassesPanel::listRows() {
   const auto current = std::ranges::lower_bound(rows_, passes_.row()) - rows_.begin();
   list_->setCurrent(RowPlace{static_cast<int>(current)}, std::exchange(shownRow_, passes_.row()) != passes_.row());
 
-  verdict_->setText(verdictOf(list));
+  verdict_->setText(verdictOf(list, passes_.figuresJob().isBusy()));
   verdict_->setVisible(!verdict_->text().isEmpty());
   const QString unchanged =
       plainText(withCommas(quiet)) + (list.hasTwoRuns() ? tr(" that leave it so") : tr(" without change"));
@@ -164,7 +169,7 @@ void PassesPanel::listRows() {
   QStringList notes;
   if (!touched_.empty()) notes << tr("● the selected node was touched here");
   if (passes_.base())
-    notes << tr("Compared with %1. B ends that.").arg(plainText(list.pair.stepOf(*passes_.base()).pass));
+    notes << tr("Compared with %1. B ends that.").arg(plainText(list.pair.stepOf(*passes_.base()).title()));
   footnote_->setText(notes.join('\n'));
   footnote_->setVisible(!notes.isEmpty());
 }
@@ -173,7 +178,8 @@ Row PassesPanel::rowAt(std::size_t index) const {
   const PassList& list = passes_.list();
   const Step& step = list.pair.stepOf(index);
   const AlignedStep& aligned = list.pair.rows[index];
-  Row row{.title = plainText(step.pass), .detail = QString(), .dot = std::ranges::count(touched_, index) > 0, .bar = 0};
+  Row row{
+      .title = plainText(step.title()), .detail = QString(), .dot = std::ranges::count(touched_, index) > 0, .bar = 0};
   if (list.hasTwoRuns() && !aligned.isShared())
     row.title += aligned.has[kBefore] ? tr(" (only before)") : tr(" (only after)");
   if (index == passes_.base()) row.lead = tr("base");

@@ -142,7 +142,7 @@ RowList::RowList(const QString& name, Preferences& preferences, Source source, Q
   setHeaderHidden(true);
   setIndentation(0);
   setExpandsOnDoubleClick(false);
-  setVerticalScrollMode(ScrollPerPixel);
+  setVerticalScrollMode(ScrollPerItem);  // by pixels, every row would have to be measured
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   viewport()->setAttribute(Qt::WA_Hover);
   connect(this, &QTreeView::pressed, this, [this](const QModelIndex& index) {

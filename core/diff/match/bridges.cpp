@@ -53,9 +53,9 @@ class BridgeFinder {
         landings_[side].push_back({mixHash(labelOf(side, start), Hash{pair} << 1U | direction), distance, start});
         continue;
       }
-      const std::span<const Link> next = direction == kUp ? links.of(kUp, node) : links.users(node);
+      const std::span<const MatchLink> next = direction == kUp ? links.of(kUp, node) : links.users(node);
       if (distance == kLongestBridge || steps_.size() > kWidestBridge || next.size() > kMostLinksRead) continue;
-      for (const Link& link : next) {
+      for (const MatchLink& link : next) {
         if (link.isDirect() && std::ranges::find(steps_, link.node, &Step::node) == steps_.end()) {
           steps_.push_back({link.node, distance + 1});
         }

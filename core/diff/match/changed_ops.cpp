@@ -34,8 +34,8 @@ class ChangedOpFinder {
   void proposeNeighbours(Sided<NodeId> pair, Direction direction) {
     for (const Side side : kSides) {
       neighbours_[side].clear();
-      for (const Link& link : growth_.profile(side).links().of(direction, pair[side])) {
-        if (!link.isDirect() || link.slot == Link::kControlSlot || !matching_.isFree(side, link.node)) continue;
+      for (const MatchLink& link : growth_.profile(side).links().of(direction, pair[side])) {
+        if (!link.isDirect() || link.slot == MatchLink::kControlSlot || !matching_.isFree(side, link.node)) continue;
         // A user's slots say nothing once its op has changed.
         neighbours_[side].push_back(growth_.keyed(side, link.node, direction == kUp ? link.role() : 0));
       }
@@ -71,11 +71,11 @@ class ChangedOpFinder {
 
   bool shareNeighbour(Sided<NodeId> nodes, Direction direction) const {
     const auto firstLinks = [&](Side side) {
-      const std::span<const Link> links = growth_.profile(side).links().of(direction, nodes[side]);
+      const std::span<const MatchLink> links = growth_.profile(side).links().of(direction, nodes[side]);
       return links.first(std::min(links.size(), kMostLinksRead));
     };
-    return std::ranges::any_of(firstLinks(kBefore), [&](const Link& old) {
-      return old.isDirect() && std::ranges::any_of(firstLinks(kAfter), [&](const Link& now) {
+    return std::ranges::any_of(firstLinks(kBefore), [&](const MatchLink& old) {
+      return old.isDirect() && std::ranges::any_of(firstLinks(kAfter), [&](const MatchLink& now) {
                return now.isDirect() && matching_.partner(kBefore, old.node) == now.node;
              });
     });

@@ -9,9 +9,9 @@ namespace opdiff {
 namespace {
 
 // The links of one operand: the true edge, then its shortcuts.
-using Chain = std::span<const Link>;
+using Chain = std::span<const MatchLink>;
 
-Chain takeChain(std::span<const Link>& links) {
+Chain takeChain(std::span<const MatchLink>& links) {
   std::size_t size = 1;
   while (size < links.size() && !links[size].isDirect()) ++size;
   const Chain chain = links.first(size);
@@ -29,7 +29,7 @@ class CounterpartFinder {
   void run() {
     std::vector<NodeId> users;
     for (NodeId node = 0; node < own_.module().nodes().size(); ++node) {
-      const auto isFree = [this](const Link& link) { return matching_.isFree(side_, link.node); };
+      const auto isFree = [this](const MatchLink& link) { return matching_.isFree(side_, link.node); };
       if (!matching_.isFree(side_, node) && std::ranges::any_of(own_.links().of(kUp, node), isFree))
         users.push_back(node);
     }
@@ -61,8 +61,8 @@ class CounterpartFinder {
   // Calls `visit(own, theirs)` for the operands and callees of a node and its match, slot by slot.
   template <typename Visit>
   void forEachSlot(NodeId node, Visit visit) const {
-    std::span<const Link> own = own_.links().of(kUp, node);
-    std::span<const Link> theirs = theirs_.links().of(kUp, matchOf(node));
+    std::span<const MatchLink> own = own_.links().of(kUp, node);
+    std::span<const MatchLink> theirs = theirs_.links().of(kUp, matchOf(node));
     if (areOperandsSwapped(node)) {
       const Chain ownFirst = takeChain(own);
       const Chain theirFirst = takeChain(theirs);
@@ -73,7 +73,7 @@ class CounterpartFinder {
       const Chain ownChain = takeChain(own);
       const Chain theirChain = takeChain(theirs);
       const std::uint32_t slot = ownChain.front().slot;
-      if (slot == theirChain.front().slot && slot != Link::kControlSlot) visit(ownChain, theirChain);
+      if (slot == theirChain.front().slot && slot != MatchLink::kControlSlot) visit(ownChain, theirChain);
     }
   }
 
@@ -85,9 +85,9 @@ class CounterpartFinder {
 
   void guessOperands(NodeId user) {
     forEachSlot(user, [this](Chain own, Chain theirs) {
-      for (const Link& link : own) {
+      for (const MatchLink& link : own) {
         if (matchOf(link.node) != kNone || isInput(link.node)) return;
-        const auto alike = std::ranges::find(theirs, own_.label(kButLayout, link.node), [this](const Link& other) {
+        const auto alike = std::ranges::find(theirs, own_.label(kButLayout, link.node), [this](const MatchLink& other) {
           return theirs_.label(kButLayout, other.node);
         });
         if (alike == theirs.end()) continue;
@@ -99,11 +99,11 @@ class CounterpartFinder {
 
   // For a node that nothing uses: a like user of what it reads.
   void guessFromOperand(NodeId node) {
-    const std::span<const Link> operands = own_.links().of(kUp, node);
+    const std::span<const MatchLink> operands = own_.links().of(kUp, node);
     if (matchOf(node) != kNone || own_.module().dataInputs(node).empty() || matchOf(operands.front().node) == kNone)
       return;
-    const std::span<const Link> users = theirs_.links().users(matchOf(operands.front().node));
-    for (const Link& user : users.first(std::min(users.size(), kMostLinksRead))) {
+    const std::span<const MatchLink> users = theirs_.links().users(matchOf(operands.front().node));
+    for (const MatchLink& user : users.first(std::min(users.size(), kMostLinksRead))) {
       if (user.role() == operands.front().role() &&
           theirs_.label(kButLayout, user.node) == own_.label(kButLayout, node)) {
         return guess(node, user.node);
@@ -120,7 +120,7 @@ class CounterpartFinder {
     for (; followed_ < guessed_.size(); ++followed_) {
       const NodeId node = guessed_[followed_];
       guessOperands(node);
-      for (const Link& user : own_.links().users(node)) guessFromOperand(user.node);
+      for (const MatchLink& user : own_.links().users(node)) guessFromOperand(user.node);
     }
   }
 
@@ -134,9 +134,9 @@ class CounterpartFinder {
     if (isOpen(own_, own) || isOpen(theirs_, theirs)) return true;
     const bool isConstant = own_.module().node(own.front().node).opClass == OpClass::kConstant;
     if (isConstant && own_.label(kExact, own.front().node) == theirs_.label(kExact, theirs.front().node)) return true;
-    for (const Link& link : own) {
+    for (const MatchLink& link : own) {
       if (const NodeId match = matchOf(link.node); match != kNone) {
-        return std::ranges::find(theirs, match, &Link::node) != theirs.end();
+        return std::ranges::find(theirs, match, &MatchLink::node) != theirs.end();
       }
     }
     return false;
@@ -151,7 +151,7 @@ class CounterpartFinder {
       forEachSlot(node, [&](Chain own, Chain theirs) { holds = holds && carrySameValue(own, theirs); });
       if (holds) continue;
       matching_.setCounterpart(side_, node, kNone);
-      for (const Link& link : own_.links().of(kDown, node)) doubtful.push_back(link.node);
+      for (const MatchLink& link : own_.links().of(kDown, node)) doubtful.push_back(link.node);
     }
   }
 

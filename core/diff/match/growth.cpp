@@ -55,7 +55,7 @@ bool Growth::gather(Sided<NodeId> nodes, Direction direction, bool directOnly, K
   for (const Side side : kSides) {
     const Links& links = profile(side).links();
     gathered_[side].clear();
-    for (const Link& link :
+    for (const MatchLink& link :
          directOnly&& direction == kDown ? links.users(nodes[side]) : links.of(direction, nodes[side])) {
       if ((directOnly && !link.isDirect()) || !matching_.isFree(side, link.node)) continue;
       gathered_[side].push_back(keyed(side, link.node, keyOf(profile(side), link)));
@@ -66,7 +66,7 @@ bool Growth::gather(Sided<NodeId> nodes, Direction direction, bool directOnly, K
 }
 
 void Growth::pairEqualNeighbours(Sided<NodeId> nodes, Direction direction) {
-  const auto keyOf = [](const Profile& profile, const Link& link) {
+  const auto keyOf = [](const Profile& profile, const MatchLink& link) {
     return profile.strict().bothWays(kWidestRadius, link.node) + link.role();
   };
   if (!gather(nodes, direction, /*directOnly=*/true, keyOf)) return;
@@ -122,7 +122,7 @@ void Growth::offerAlike(const Group& nodes, std::size_t refinement) {
 }
 
 void Growth::offerNeighbours(Sided<NodeId> nodes, Direction direction) {
-  if (!gather(nodes, direction, /*directOnly=*/false, [](const Profile&, const Link&) { return Hash(); })) return;
+  if (!gather(nodes, direction, /*directOnly=*/false, [](const Profile&, const MatchLink&) { return Hash(); })) return;
   for (std::vector<KeyedNode>& neighbours : gathered_) {
     std::ranges::sort(neighbours);
     neighbours.erase(std::unique(neighbours.begin(), neighbours.end()), neighbours.end());
@@ -134,7 +134,7 @@ void Growth::offerNeighbours(Sided<NodeId> nodes, Direction direction) {
 
 // In a long list of like operands the slot is all that tells them apart.
 void Growth::offerSameRoles(Sided<NodeId> nodes, Direction direction) {
-  const auto keyOf = [](const Profile& profile, const Link& link) {
+  const auto keyOf = [](const Profile& profile, const MatchLink& link) {
     return Hash{profile.label(kSameOp, link.node)} << 32U | link.role();
   };
   if (!gather(nodes, direction, /*directOnly=*/true, keyOf)) return;

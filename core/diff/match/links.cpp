@@ -70,7 +70,7 @@ Value stepUp(const Module& module, Value value) {
   return sourceOf(inputs[0]);
 }
 
-void addLinks(const Module& module, Link link, std::int32_t port, std::vector<Link>& links) {
+void addLinks(const Module& module, MatchLink link, std::int32_t port, std::vector<MatchLink>& links) {
   links.push_back(link);
   Value value{link.node, port};
   while (link.skips < kMostSkips && (value = stepUp(module, value)).node != kNone) {
@@ -93,14 +93,14 @@ Links::Links(const Module& module) : tieBreaks_(module.nodes().size()) {
 }
 
 void Links::linkUp(const Module& module) {
-  std::vector<Link>& links = links_[kUp];
+  std::vector<MatchLink>& links = links_[kUp];
   links.reserve(module.edges().size() * 3);
   starts_[kUp].reserve(module.nodes().size() + 1);
   starts_[kUp].push_back(0);
   for (NodeId node = 0; node < module.nodes().size(); ++node) {
     for (const Edge& edge : module.dataInputs(node)) {
-      const Link link{edge.producer, static_cast<std::uint32_t>(edge.slot) % kFirstCalleeSlot,
-                      static_cast<std::uint32_t>(portHash(edge) % 64), 0, module.node(node).commutative};
+      const MatchLink link{edge.producer, static_cast<std::uint32_t>(edge.slot) % kFirstCalleeSlot,
+                           static_cast<std::uint32_t>(portHash(edge) % 64), 0, module.node(node).commutative};
       addLinks(module, link, edge.port, links);
     }
     for (const Callee& callee : module.callees(node)) {
@@ -111,7 +111,7 @@ void Links::linkUp(const Module& module) {
       }
     }
     for (const Edge& edge : module.controlInputs(node))
-      links.push_back({edge.producer, Link::kControlSlot, 0, 0, false});
+      links.push_back({edge.producer, MatchLink::kControlSlot, 0, 0, false});
     starts_[kUp].push_back(static_cast<std::uint32_t>(links.size()));
   }
 }
@@ -121,7 +121,7 @@ void Links::linkDown() {
   std::vector<std::uint32_t>& starts = starts_[kDown];
   starts.resize(count + 1);
   userCounts_.resize(count);
-  for (const Link& link : links_[kUp]) {
+  for (const MatchLink& link : links_[kUp]) {
     ++starts[link.node];
     userCounts_[link.node] += link.isDirect();
   }
@@ -131,9 +131,9 @@ void Links::linkDown() {
   links_[kDown].resize(links_[kUp].size());
   for (const bool direct : {false, true}) {
     for (NodeId node = count; node-- > 0;) {
-      for (const Link& link : of(kUp, node)) {
+      for (const MatchLink& link : of(kUp, node)) {
         if (link.isDirect() != direct) continue;
-        Link& reversed = links_[kDown][--starts[link.node]] = link;
+        MatchLink& reversed = links_[kDown][--starts[link.node]] = link;
         reversed.node = node;
       }
     }
@@ -143,7 +143,7 @@ void Links::linkDown() {
   for (NodeId node = 0; node < count; ++node) {
     if (of(kDown, node).size() <= kMostLinksRead) continue;
     const auto first = links_[kDown].begin();
-    std::sort(first + starts[node], first + starts[node + 1], [this](const Link& a, const Link& b) {
+    std::sort(first + starts[node], first + starts[node + 1], [this](const MatchLink& a, const MatchLink& b) {
       return a.skips != b.skips ? a.skips < b.skips : tieBreak(a.node) < tieBreak(b.node);
     });
   }

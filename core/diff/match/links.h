@@ -17,7 +17,7 @@ inline constexpr std::array kDirections{kUp, kDown};
 
 constexpr Direction opposite(Direction direction) { return direction == kUp ? kDown : kUp; }
 
-struct Link {
+struct MatchLink {
   static constexpr std::uint32_t kControlSlot = (1U << 22) - 1;
 
   NodeId node;
@@ -40,11 +40,11 @@ class Links {
   explicit Links(const Module& module);
 
   // Upwards, each true edge is followed by its shortcuts, nearest first. Downwards, the true edges come first.
-  std::span<const Link> of(Direction direction, NodeId node) const {
+  std::span<const MatchLink> of(Direction direction, NodeId node) const {
     const std::vector<std::uint32_t>& starts = starts_[direction];
     return {links_[direction].data() + starts[node], links_[direction].data() + starts[node + 1]};
   }
-  std::span<const Link> users(NodeId node) const { return of(kDown, node).first(userCounts_[node]); }
+  std::span<const MatchLink> users(NodeId node) const { return of(kDown, node).first(userCounts_[node]); }
 
   // Settles a choice between nodes that nothing else tells apart: their place in a schedule, or else their names.
   // Unlike a node's number, it does not depend on the order of an unscheduled file.
@@ -55,7 +55,7 @@ class Links {
   void linkDown();
 
   std::array<std::vector<std::uint32_t>, 2> starts_;
-  std::array<std::vector<Link>, 2> links_;
+  std::array<std::vector<MatchLink>, 2> links_;
   std::vector<std::uint32_t> userCounts_;
   std::vector<std::uint32_t> tieBreaks_;
 };

@@ -6,13 +6,6 @@
 namespace opdiff {
 namespace {
 
-bool isCalled(const Module& module, const Node& node, std::string_view wanted) {
-  if (!wanted.ends_with(node.name.view())) return false;
-  wanted.remove_suffix(node.name.view().size());
-  if (wanted.empty() || wanted == "%") return true;
-  return wanted.ends_with(':') && module.graph(node.graph).name == wanted.substr(0, wanted.size() - 1);
-}
-
 absl::Status refusal(const char* flag, const Sided<std::string>& pin, const std::string& why) {
   return absl::InvalidArgumentError(printable(flag + (" " + pin[kBefore]) + "=" + pin[kAfter] + ": " + why));
 }
@@ -36,6 +29,13 @@ absl::StatusOr<NodeId> findNamed(const Matching& matching, Side side, const char
 }
 
 }  // namespace
+
+bool isCalled(const Module& module, const Node& node, std::string_view wanted) {
+  if (!wanted.ends_with(node.name.view())) return false;
+  wanted.remove_suffix(node.name.view().size());
+  if (wanted.empty() || wanted == "%") return true;
+  return wanted.ends_with(':') && module.graph(node.graph).name == wanted.substr(0, wanted.size() - 1);
+}
 
 absl::Status pairPinned(std::span<const Sided<std::string>> pins, Matching& matching) {
   for (const Sided<std::string>& pin : pins) {

@@ -10,7 +10,10 @@
 
 namespace opdiff {
 
-// Each name is NAME or GRAPH:NAME. Fails unless it names exactly one node that no other pin names.
+// Whether `wanted` is the node's NAME, %NAME or GRAPH:NAME.
+bool isCalled(const Module& module, const Node& node, std::string_view wanted);
+
+// Fails unless each name is that of exactly one node that no other pin names.
 absl::Status pairPinned(std::span<const Sided<std::string>> pins, Matching& matching);
 
 // Unpairs those of the named nodes that are partners. Call it once the nodes are paired.

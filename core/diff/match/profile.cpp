@@ -18,7 +18,7 @@ Label mixLabels(Label a, Label b) {
 template <typename HashOf>
 Label gather(const Links& links, Direction direction, NodeId node, Label own, HashOf hashOf) {
   Label sum = 0;
-  for (const Link& link : direction == kUp ? links.of(kUp, node) : links.users(node)) {
+  for (const MatchLink& link : direction == kUp ? links.of(kUp, node) : links.users(node)) {
     if (link.isDirect()) sum += mixLabels(hashOf(link.node), link.role());
   }
   return mixLabels(own, sum);
@@ -28,7 +28,7 @@ Label gather(const Links& links, Direction direction, NodeId node, Label own, Ha
 struct FlatEdges {
   FlatEdges(const Links& links, NodeId count) {
     for (NodeId node = 0; node < count; ++node) {
-      for (const Link& link : links.of(kUp, node)) {
+      for (const MatchLink& link : links.of(kUp, node)) {
         if (link.isDirect()) edges.push_back({{link.node, node}, link.role()});
       }
     }

@@ -34,19 +34,19 @@ bool isResult(const Module& module, NodeId node) {
   return !results.empty() && results.front() == node;
 }
 
-float distanceFactor(const Link& link) {
+float distanceFactor(const MatchLink& link) {
   float factor = link.isDirect() ? 1 : kShortcut;
   for (std::uint32_t i = 0; i < link.skips; ++i) factor *= kEachSkip;
   return factor;
 }
 
-float slotFactor(const Link& a, const Link& b) {
+float slotFactor(const MatchLink& a, const MatchLink& b) {
   if (a.isDirect() && b.isDirect() && a.port != b.port) return kOtherSlot;
   if (a.slot == b.slot) return 1;
   return a.role() == b.role() ? kSwappedOperands : kOtherSlot;
 }
 
-std::span<const Link> firstLinks(std::span<const Link> links) {
+std::span<const MatchLink> firstLinks(std::span<const MatchLink> links) {
   return links.first(std::min(links.size(), kMostLinksRead));
 }
 
@@ -99,13 +99,13 @@ float Scorer::support(Sided<NodeId> nodes) const {
 float Scorer::supportSeenFrom(Side side, NodeId node, NodeId other) const {
   const Links& links = profiles_[side]->links();
   Tally operands;
-  for (std::span<const Link> rest = firstLinks(links.of(kUp, node)); !rest.empty();) {
-    const auto next = std::find_if(rest.begin() + 1, rest.end(), [](const Link& link) { return link.isDirect(); });
+  for (std::span<const MatchLink> rest = firstLinks(links.of(kUp, node)); !rest.empty();) {
+    const auto next = std::find_if(rest.begin() + 1, rest.end(), [](const MatchLink& link) { return link.isDirect(); });
     tallyOperand(side, {rest.begin(), next}, other, operands);
     rest = {next, rest.end()};
   }
   Tally users;
-  for (const Link& link : firstLinks(links.of(kDown, node))) {
+  for (const MatchLink& link : firstLinks(links.of(kDown, node))) {
     if (matching_.isFree(side, link.node)) continue;
     const float agreed = agreement(side, kDown, link, other);
     users.support += kSharedUser * agreed;
@@ -116,10 +116,10 @@ float Scorer::supportSeenFrom(Side side, NodeId node, NodeId other) const {
 }
 
 // `links` is one true edge and its shortcuts, of which the best counts.
-void Scorer::tallyOperand(Side side, std::span<const Link> links, NodeId other, Tally& tally) const {
+void Scorer::tallyOperand(Side side, std::span<const MatchLink> links, NodeId other, Tally& tally) const {
   const Profile& own = *profiles_[side];
   float best = 0;
-  for (const Link& link : links) {
+  for (const MatchLink& link : links) {
     if (matching_.isFree(side, link.node)) continue;
     const auto users = static_cast<float>(std::max<std::size_t>(own.links().users(link.node).size(), 1));
     best = std::max(best, kSharedOperand * (1 + 1 / std::sqrt(users)) * agreement(side, kUp, link, other));
@@ -130,20 +130,20 @@ void Scorer::tallyOperand(Side side, std::span<const Link> links, NodeId other, 
   // Reading a duplicate of the old operand contradicts nothing.
   const Profile& theirs = *profiles_[otherSide(side)];
   const Label expression = own.reach(kUp, links.front().node);
-  tally.contradictions += std::ranges::none_of(firstLinks(theirs.links().of(kUp, other)), [&](const Link& link) {
+  tally.contradictions += std::ranges::none_of(firstLinks(theirs.links().of(kUp, other)), [&](const MatchLink& link) {
     return link.isDirect() && link.role() == links.front().role() && theirs.reach(kUp, link.node) == expression;
   });
 }
 
-float Scorer::agreement(Side side, Direction direction, const Link& link, NodeId other) const {
+float Scorer::agreement(Side side, Direction direction, const MatchLink& link, NodeId other) const {
   // The link is listed at both its ends, and one of them may have thousands.
   const Links& links = profiles_[otherSide(side)]->links();
   const NodeId neighbour = matching_.partner(side, link.node);
-  const std::span<const Link> outwards = links.of(direction, other);
-  const std::span<const Link> inwards = links.of(opposite(direction), neighbour);
+  const std::span<const MatchLink> outwards = links.of(direction, other);
+  const std::span<const MatchLink> inwards = links.of(opposite(direction), neighbour);
   const bool looksOutwards = outwards.size() <= inwards.size();
   float best = 0;
-  for (const Link& mirror : looksOutwards ? outwards : inwards) {
+  for (const MatchLink& mirror : looksOutwards ? outwards : inwards) {
     if (mirror.node != (looksOutwards ? neighbour : other)) continue;
     const bool isDistantUser = direction == kDown && !(link.isDirect() && mirror.isDirect());
     best = std::max(best, distanceFactor(mirror) * slotFactor(link, mirror) * (isDistantUser ? kDistantUser : 1));

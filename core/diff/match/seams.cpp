@@ -56,9 +56,9 @@ class SeamWalker {
   const Links& links(Side side) const { return profiles_[side]->links(); }
 
   // The true edges of a node, or none if it is a hub, which says little about any one neighbour.
-  std::span<const Link> edgesOf(Side side, Direction direction, NodeId node) const {
-    const std::span<const Link> all = direction == kUp ? links(side).of(kUp, node) : links(side).users(node);
-    return all.size() > kMostLinksRead ? std::span<const Link>() : all;
+  std::span<const MatchLink> edgesOf(Side side, Direction direction, NodeId node) const {
+    const std::span<const MatchLink> all = direction == kUp ? links(side).of(kUp, node) : links(side).users(node);
+    return all.size() > kMostLinksRead ? std::span<const MatchLink>() : all;
   }
 
   bool isHub(Side side, NodeId node) const {
@@ -77,12 +77,12 @@ class SeamWalker {
     const Side other = otherSide(side);
     int kept = profiles_[side]->label(kButLayout, node) == profiles_[other]->label(kButLayout, keeper);
     for (const Direction direction : kDirections) {
-      for (const Link& link : edgesOf(side, direction, node)) {
+      for (const MatchLink& link : edgesOf(side, direction, node)) {
         if (!link.isDirect() || matching_.isFree(side, link.node)) continue;
         edgesRead_ += edgesOf(other, direction, keeper).size();
         const NodeId lower = direction == kUp ? node : link.node;
         const bool slotsShift = matching_.module(side).dataInputs(lower).size() > kLongestFixedList;
-        kept += std::ranges::any_of(edgesOf(other, direction, keeper), [&](const Link& mirror) {
+        kept += std::ranges::any_of(edgesOf(other, direction, keeper), [&](const MatchLink& mirror) {
           return mirror.node == matching_.partner(side, link.node) && mirror.isDirect() &&
                  (slotsShift || mirror.role() == link.role());
         });
@@ -107,9 +107,9 @@ class SeamWalker {
   // Tries the nodes that stand to a neighbour's partner as `node` stands to that neighbour.
   void considerTakers(Side side, NodeId node, Direction direction, std::optional<Step>& best) {
     const Side other = otherSide(side);
-    for (const Link& link : edgesOf(side, direction, node)) {
+    for (const MatchLink& link : edgesOf(side, direction, node)) {
       if (!link.isDirect() || matching_.isFree(side, link.node)) continue;
-      for (const Link& mirror : edgesOf(other, opposite(direction), matching_.partner(side, link.node))) {
+      for (const MatchLink& mirror : edgesOf(other, opposite(direction), matching_.partner(side, link.node))) {
         ++edgesRead_;
         if (!mirror.isDirect() || mirror.role() != link.role() || !mayTake(side, node, mirror.node)) continue;
         const int gain = fit(side, node, mirror.node) - fit(side, matching_.partner(other, mirror.node), mirror.node);

@@ -112,6 +112,15 @@ class Titler {
     return nodes;
   }
 
+  // A fused op that keeps no graph of its parts shows as one computation in the place of several.
+  bool fuses() const {
+    const auto computations = [this](Side side) {
+      return std::ranges::count_if(ownNodes(side), [&](NodeId node) { return !isPlumbing(module(side).node(node)); });
+    };
+    return head_[kAfter] != kNone && !isPlumbing(head(kAfter)) && computations(kAfter) == 1 &&
+           computations(kBefore) > 1;
+  }
+
   Title replacement() const {
     Sided<std::string> ops;
     for (const Side side : kSides) {
@@ -119,7 +128,7 @@ class Titler {
     }
     if (ops[kBefore] == ops[kAfter]) return {RewriteKind::kReplaced, ops[kBefore] + " replaced"};
     if (!ops[kBefore].empty() && !ops[kAfter].empty()) {
-      return {RewriteKind::kReplaced, ops[kBefore] + " → " + ops[kAfter]};
+      return {fuses() ? RewriteKind::kFused : RewriteKind::kReplaced, ops[kBefore] + " → " + ops[kAfter]};
     }
     const bool isDuplicate = diff_.counterpart(headSide_, head_[headSide_]) != kNone;
     if (headSide_ == kAfter) return {RewriteKind::kAdded, ops[kAfter] + (isDuplicate ? " duplicated" : " added")};
@@ -163,7 +172,9 @@ class Titler {
   Title graph() const {
     const GraphId id = head(headSide_).graph;
     const bool isCalled = !module(headSide_).callers(id).empty();
-    const std::string what = isCalled ? "callee of " + placeOf(headSide_, id) : "uncalled graph";
+    const std::string what = isCalled                          ? "callee of " + placeOf(headSide_, id)
+                             : id == module(headSide_).entry() ? "entry"
+                                                               : "uncalled graph";
     const bool isDuplicate = isCalled && diff_.counterpart(headSide_, head_[headSide_]) != kNone;
     if (headSide_ == kAfter) return {RewriteKind::kAdded, what + (isDuplicate ? " cloned" : " added")};
     return {RewriteKind::kRemoved, isDuplicate ? "duplicate " + what + " merged" : what + " removed"};

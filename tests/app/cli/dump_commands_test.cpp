@@ -1,10 +1,8 @@
-// Runs the built program, as a shell would.
 #include <absl/strings/str_replace.h>
-#include <sys/wait.h>
 
-#include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "tests/app/cli/program.h"
 #include "tests/core/dump/dump_support.h"
 #include "tests/support/catch.h"
 
@@ -12,24 +10,6 @@ namespace opdiff::test {
 namespace {
 
 using Json = nlohmann::json;
-
-struct Outcome {
-  int status = 0;
-  std::string out;
-  std::string errors;
-};
-
-// In `folder`, whose path reads "HERE" in the outcome, and with no variables but PATH and `variables`.
-Outcome opdiffIn(const ScratchFolder& folder, const std::string& arguments, const std::string& variables = "") {
-  const std::string here = std::filesystem::canonical(folder.path());
-  const std::string line = "cd '" + here + "' && env -i PATH=\"$PATH\" TMPDIR=. " + variables +
-                           " '" OPDIFF_PROGRAM "' " + arguments + " >.out 2>.errors";
-  const int status = std::system(line.c_str());
-  const auto textOf = [&](const char* name) {
-    return absl::StrReplaceAll(contentsOf(folder.path() / name), {{here, "HERE"}});
-  };
-  return {WEXITSTATUS(status), textOf(".out"), textOf(".errors")};
-}
 
 TEST_CASE("passes tells what each step did") {
   const ScratchFolder folder;

@@ -53,10 +53,8 @@ Driver::~Driver() { window.close(); }
 void Driver::settle() {
   Workspace& all = workspace;
   waitUntil([&] {
-    const bool isSummingUp = all.passes.isOpen() && !all.passes.list().isComplete;
-    return !isSummingUp && !all.passes.job().isBusy() && !all.document.job().isBusy() && !all.viewer.job().isBusy() &&
-           !all.exportJob.isBusy() && !all.finder.isSearching() && !all.finder.isSearchingDump() &&
-           !all.blame.job().isBusy();
+    return std::ranges::none_of(all.jobs(), &Job::isBusy) && !all.finder.isSearching() &&
+           !all.finder.isSearchingDump() && !all.blame.job().isBusy();
   });
   // The Passes panel gathers its news for a moment.
   if (all.passes.isOpen()) QTest::qWait(80);

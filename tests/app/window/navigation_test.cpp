@@ -55,6 +55,8 @@ TEST_CASE("hovering in one pane shows in the other") {
 TEST_CASE("keys step through the changes of every graph") {
   Driver app;
   app.open(nested("tanh"), nested("sine"));
+  CHECK(app.isDrawn("r"));
+  app.press("A");
   app.press("N");
   CHECK(app.selected() == "n");
   app.press("N");
@@ -69,6 +71,7 @@ TEST_CASE("keys step through the changes of every graph") {
 TEST_CASE("callees are entered, and breadcrumbs, back and forward lead out and in again") {
   Driver app;
   app.open(nested("tanh"), nested("sine"));
+  app.press("A");
   app.clickNode("c", kAfter, true);
   app.clickNode("f", kBefore, true);
   CHECK(shownGraph(app) == "inner");
@@ -229,6 +232,21 @@ TEST_CASE("a pair can be pinned and broken by hand") {
   CHECK(app.selected() == "x");
   app.press("Ctrl+Shift+J");
   CHECK(flagged(*app.subject().diff) == Lines{"added new", "removed old"});
+  app.press("Shift+J");
+  app.press("Ctrl+W");
+  app.press("Alt+1");
+  CHECK(app.workspace.document.options().broken.empty());
+}
+
+TEST_CASE("a callee that the user closed stays closed when the files are read again") {
+  Driver app;
+  app.open(nested("tanh"), nested("sine"));
+  app.clickNode("c");
+  app.press("Space");
+  app.press("Ctrl+R");
+  CHECK_FALSE(app.isDrawn("f"));
+  app.press("Space");
+  CHECK(app.isDrawn("f"));
 }
 
 }  // namespace

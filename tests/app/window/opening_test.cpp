@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include <QtGui/QClipboard>
 #include <QtTest/QTest>
 #include <QtWidgets/QApplication>
@@ -23,6 +25,7 @@ TEST_CASE("an empty window offers the samples") {
   app.clickButton("TensorFlow: convolutions fused");
   CHECK(app.window.windowTitle().toStdString() == "fusion.before.pbtxt → fusion.after.pbtxt — opdiff");
   CHECK(app.pane(kAfter)->isVisible());
+  app.press("N");
   app.press("Ctrl+W");
   CHECK(app.window.findChild<QWidget*>("welcome")->isVisible());
 }
@@ -84,6 +87,17 @@ TEST_CASE("cancelling a load keeps what was open") {
   cancel->click();
   app.settle();
   CHECK(app.fileNames() == Lines{"before.txt", ""});
+}
+
+TEST_CASE("a pipe that stays silent does not hold up the next file") {
+  Driver app;
+  const std::filesystem::path pipe = app.folder.path() / "pipe";
+  REQUIRE(mkfifo(pipe.c_str(), S_IRUSR | S_IWUSR) == 0);
+  app.workspace.open({pipe});
+  waitUntil([&] { return app.workspace.document.job().isBusy(); });
+  app.open(negation());
+  CHECK(app.fileNames() == Lines{"before.txt", ""});
+  app.folder.write("pipe", "");
 }
 
 TEST_CASE("File > Open opens what the dialog chose") {

@@ -8,8 +8,10 @@ std::string program(const std::string& body, const std::string& callees = "") {
   return hlo("x = f32[4] parameter(0)\n" + body, callees);
 }
 
-std::string stepName(int index, const std::string& pass, const std::string& module = "module_0001.jit_f") {
-  return module + ".000" + std::to_string(index) + ".main.after_" + pass + ".before_next.txt";
+std::string stepName(int index) {
+  const Lines passes{"pipeline-start", "algsimp", "dce", "cse", "copy-insertion", "fusion", "late", "pipeline-end"};
+  return "module_0001.jit_f.000" + std::to_string(index) + ".main.after_" + passes[index] + ".before_" +
+         passes[index + 1] + ".txt";
 }
 
 // A tanh is renamed, gets a copy, and is fused.
@@ -18,15 +20,14 @@ std::filesystem::path writeRun(const ScratchFolder& folder, const std::string& r
   const auto write = [&](const std::string& name, const std::string& text) { folder.write(run + "/" + name, text); };
   const std::string simple = program("t = f32[4] tanh(x)\n ROOT r = f32[4] negate(t)");
   const std::string tail = "copy.7 = f32[4] " + moved + "(t)\n ROOT r = f32[4] negate(copy.7)";
-  write("module_0001.jit_f.before_optimizations.txt",
-        program("a = f32[4] abs(x)\n t = f32[4] tanh(a)\n ROOT r = f32[4] negate(t)"));
-  write(stepName(0, "algsimp"), simple);
-  write(stepName(1, "dce"), simple);
-  write(stepName(2, "cse"), simple);
-  write(stepName(3, "copy-insertion"), program("t = f32[4] tanh(x)\n" + tail));
-  write(stepName(4, "fusion"), program("f = f32[4] fusion(x), kind=kLoop, calls=fused\n" + replaced(tail, "(t)", "(f)"),
-                                       "fused {\n p = f32[4] parameter(0)\n ROOT t.1 = f32[4] tanh(p), "
-                                       "metadata={source_file=\"m.py\" source_line=3}\n}\n"));
+  write(stepName(0), program("a = f32[4] abs(x)\n t = f32[4] tanh(a)\n ROOT r = f32[4] negate(t)"));
+  write(stepName(1), simple);
+  write(stepName(2), simple);
+  write(stepName(3), simple);
+  write(stepName(4), program("t = f32[4] tanh(x)\n" + tail));
+  write(stepName(5), program("f = f32[4] fusion(x), kind=kLoop, calls=fused\n" + replaced(tail, "(t)", "(f)"),
+                             "fused {\n p = f32[4] parameter(0)\n ROOT t.1 = f32[4] tanh(p), "
+                             "metadata={source_file=\"m.py\" source_line=3}\n}\n"));
   write("module_0002.jit_tiny.before_optimizations.txt", program("ROOT only_here = f32[4] sine(x)"));
   return folder.path() / run;
 }
@@ -41,7 +42,7 @@ Lines passNames(const Driver& app) {
 TEST_CASE("a dropped folder lists its passes, and opens on the first that changed something") {
   Driver app;
   app.drop({writeRun(app.folder, "run")});
-  CHECK(passNames(app) == Lines{"before_optimizations", "algsimp", "copy-insertion", "fusion"});
+  CHECK(passNames(app) == Lines{"start of main", "algsimp", "copy-insertion", "fusion"});
   CHECK(app.currentRow("Passes") == "algsimp | −1  ~1 | 3 nodes  ·  1 × abs removed");
   CHECK(app.rows("Changes") == Lines{"1 × | abs removed"});
   CHECK(app.text("List passes that changed nothing") == "2 without change hidden");
@@ -74,11 +75,11 @@ TEST_CASE("one key moves to the next pass, and the selection and the camera foll
 TEST_CASE("any two steps can be compared") {
   Driver app;
   app.drop({writeRun(app.folder, "run")});
-  app.clickRow("Passes", "before_optimizations");
+  app.clickRow("Passes", "start of main");
   app.clickRow("Passes", "copy-insertion", Qt::ShiftModifier);
-  CHECK(app.fileNames() == Lines{"module_0001.jit_f.before_optimizations.txt", stepName(3, "copy-insertion")});
+  CHECK(app.fileNames() == Lines{stepName(0), stepName(4)});
   app.press("B");
-  CHECK(app.fileNames() == Lines{stepName(2, "cse"), stepName(3, "copy-insertion")});
+  CHECK(app.fileNames() == Lines{stepName(3), stepName(4)});
 }
 
 TEST_CASE("the search finds a name in any step, and the history leads to the passes that touched it") {
@@ -108,16 +109,48 @@ TEST_CASE("the search finds a name in any step, and the history leads to the pas
 TEST_CASE("a damaged step is marked and passed over, and new files show up") {
   Driver app;
   const std::filesystem::path run = writeRun(app.folder, "run");
-  app.folder.write("run/" + stepName(2, "cse"), "HloModule m\nENTRY e {\n a = f32[");
+  app.folder.write("run/" + stepName(3), "HloModule m\nENTRY e {\n a = f32[");
   app.drop({run});
   CHECK(app.rows("Passes").at(2).starts_with("cse | damaged | "));
   app.press("]");
-  CHECK(app.fileNames() == Lines{stepName(1, "dce"), stepName(3, "copy-insertion")});
+  CHECK(app.fileNames() == Lines{stepName(2), stepName(4)});
 
-  app.folder.write("run/" + stepName(5, "late"), program("ROOT r = f32[4] negate(x)"));
+  app.folder.write("run/" + stepName(6), program("ROOT r = f32[4] negate(x)"));
   waitUntil([&] { return passNames(app).back() == "late"; });
   app.settle();
   CHECK(app.currentRow("Passes").starts_with("copy-insertion"));
+}
+
+TEST_CASE("the history is the selected node's, also after a step that cannot be read") {
+  Driver app;
+  const std::filesystem::path run = writeRun(app.folder, "run");
+  app.folder.write("run/" + stepName(3), "HloModule m\nENTRY e {\n a = f32[");
+  app.drop({run});
+  app.clickNode("t");
+  CHECK(holds(app.inspector(), "changed algsimp"));
+  app.clickRow("Passes", "cse");
+  app.clickNode("x");
+  CHECK(holds(app.inspector(), "History present start of main"));
+  CHECK_FALSE(holds(app.inspector(), "changed algsimp"));
+}
+
+TEST_CASE("a match in a step that has since been rewritten selects no other node") {
+  Driver app;
+  app.drop({writeRun(app.folder, "run")});
+  app.press("Ctrl+Shift+R");
+  app.press("Ctrl+F");
+  app.type("t.1");
+  app.folder.write("run/" + stepName(5), hlo("ROOT x = f32[4] parameter(0)"));
+  app.press("Return");
+  CHECK(app.currentRow("Passes").starts_with("fusion"));
+  CHECK(app.selected().empty());
+}
+
+TEST_CASE("the command line's view holds for the pass that a dump opens on") {
+  Driver app;
+  app.run({writeRun(app.folder, "run"), "--focus", "r", "--radius", "0"});
+  CHECK(app.currentRow("Passes").starts_with("algsimp"));
+  CHECK(app.drawnNodes() == Lines{"r"});
 }
 
 TEST_CASE("an empty folder says so, and opens once the compiler writes") {
@@ -134,7 +167,7 @@ TEST_CASE("two runs open where they part") {
   Driver app;
   app.drop({writeRun(app.folder, "new", "sqrt"), writeRun(app.folder, "old")});
   CHECK(app.text("Verdict on the passes") == "The runs part at copy-insertion.");
-  CHECK(app.fileNames() == Lines{"old/" + stepName(3, "copy-insertion"), "new/" + stepName(3, "copy-insertion")});
+  CHECK(app.fileNames() == Lines{"old/" + stepName(4), "new/" + stepName(4)});
   CHECK(app.rows("Changes") == Lines{"1 × | copy → sqrt"});
   app.press("X");
   CHECK(app.rows("Changes") == Lines{"1 × | sqrt → copy"});

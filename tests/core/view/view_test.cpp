@@ -149,6 +149,17 @@ TEST_CASE("changes are listed from top to bottom, whatever the file's order") {
   CHECK(listChanges(subject) == std::vector{refOf(subject, "a"), refOf(subject, "b"), refOf(subject, "c")});
 }
 
+TEST_CASE("every change is listed once when an entry's body became a callee") {
+  const std::string body = "x = f32[4] parameter(0)\n a = f32[4] tanh(x)\n ROOT b = f32[4] negate(a)";
+  Sided<std::string> texts{
+      hlo(body), hlo("p = f32[4] parameter(0)\n ROOT c = f32[4] call(p), to_apply=f", "f {\n" + body + "\n}\n")};
+  if (GENERATE(false, true)) std::swap(texts[kBefore], texts[kAfter]);
+  const Subject subject = subjectOf(texts[kBefore], texts[kAfter], {.match = MatchMode::kNames});
+  const Summary& summary = subject.diff->summary();
+  CHECK(std::ssize(listChanges(subject)) == summary.changed + summary.removed + summary.added);
+  CHECK(listGraphs(subject).size() == 2);
+}
+
 TEST_CASE("a name that is not there gets the nearest ones") {
   const Subject subject = subjectOf(chainOfBlocks(2));
   CHECK(subject.findNode("mul", subject.entries()).status().message() ==

@@ -1,0 +1,62 @@
+#include <nlohmann/json.hpp>
+
+#include "tests/app/cli/program.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+using Json = nlohmann::json;
+using Names = std::vector<std::string>;
+
+std::string sample(const std::string& side) {
+  return "'" + sourcePath("resources/samples/fusion." + side + ".pbtxt").string() + "' ";
+}
+
+// The boxes of the pane before.
+Json boxesFor(const std::string& flags) {
+  const ScratchFolder folder;
+  const Outcome outcome = opdiffIn(folder, "export " + sample("before") + sample("after") + flags + " -o out.json");
+  if (outcome.status != 0) throw std::runtime_error(outcome.errors);
+  return Json::parse(contentsOf(folder.path() / "out.json"))["panes"][0]["boxes"];
+}
+
+Names nodesFor(const std::string& flags) {
+  Names names;
+  for (const Json& box : boxesFor(flags)) {
+    if (box["kind"] == "node") names.push_back(box["name"]);
+  }
+  return names;
+}
+
+TEST_CASE("export draws without a display, also with graphdef2pydot's flags") {
+  const ScratchFolder folder;
+  const Outcome outcome = opdiffIn(folder, "-g0 " + sample("before") + "-g1 " + sample("after"));
+  CHECK(outcome.status == 0);
+  CHECK(outcome.errors.empty());
+  CHECK(contentsOf(folder.path() / "default_pydot.png").starts_with("\x89PNG"));
+  CHECK(opdiffIn(folder, sample("before")).errors.starts_with("opdiff: the window needs a display"));
+}
+
+TEST_CASE("flags choose what is drawn") {
+  CHECK(nodesFor("--focus conv1/BiasAdd --radius 2 --reach inputs") == Names{"image", "conv1/Conv2D", "conv1/BiasAdd"});
+  CHECK(nodesFor("--focus image --path-to conv1/BiasAdd") == Names{"image", "conv1/Conv2D", "conv1/BiasAdd"});
+  CHECK(nodesFor("--hide BiasAdd --hide Conv2D") == Names{"image", "conv1/Relu", "conv2/Relu", "output"});
+  const Json fold = boxesFor("--focus image --radius 0").back();
+  REQUIRE(fold["kind"] == "fold");
+  CHECK(nodesFor("--focus image --radius 0 --open " + fold["key"].get<std::string>()).size() == 8);
+}
+
+TEST_CASE("export refuses what it cannot draw, and writes nothing") {
+  const ScratchFolder folder;
+  const std::string command = "export " + sample("before") + "-o out.svg ";
+  CHECK(opdiffIn(folder, command + "--focus Relu").errors ==
+        "opdiff: no node is called \"Relu\"; try conv1/Relu, conv2/Relu\n");
+  CHECK(opdiffIn(folder, command + "--focus conv1/bias --path-to image").errors ==
+        "opdiff: no path joins \"conv1/bias\" and \"image\"\n");
+  CHECK(opdiffIn(folder, command + "--open zz").status == 2);
+  CHECK_FALSE(std::filesystem::exists(folder.path() / "out.svg"));
+}
+
+}  // namespace
+}  // namespace opdiff::test

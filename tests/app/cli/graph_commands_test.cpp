@@ -1,0 +1,60 @@
+#include "tests/app/cli/program.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+std::string unary(const std::string& name, const std::string& op) {
+  return "HloModule " + name + "\nENTRY " + name + " {\n x = f32[4] parameter(0)\n ROOT r = f32[4] " + op + "(x)\n}\n";
+}
+
+TEST_CASE("diff exits with 0, 1 or 2, and colours nothing in a pipe") {
+  const ScratchFolder folder;
+  folder.write("a", unary("f", "tanh"));
+  folder.write("renamed", unary("g", "tanh"));
+  folder.write("b", unary("f", "sine"));
+  CHECK(opdiffIn(folder, "diff a - <a").out.starts_with("identical"));
+  CHECK(opdiffIn(folder, "diff a renamed").status == 0);
+  CHECK(opdiffIn(folder, "diff a renamed --strict").status == 1);
+  const Outcome different = opdiffIn(folder, "diff a b");
+  CHECK(different.status == 1);
+  CHECK(different.out.starts_with("different: 1 changed, 0 removed, 0 added, 1 same\n"));
+  CHECK(opdiffIn(folder, "diff a b -q").out.empty());
+  CHECK(opdiffIn(folder, "diff a b --unpair r=r").out.starts_with("different: 0 changed, 1 removed, 1 added"));
+
+  const Outcome missing = opdiffIn(folder, "diff a nothing");
+  CHECK(missing.status == 2);
+  CHECK(missing.errors.starts_with("opdiff: nothing: "));
+  CHECK(opdiffIn(folder, "diff a .").errors ==
+        "opdiff: .: this is a folder; name a graph file in it, or use opdiff passes\n");
+}
+
+TEST_CASE("two modules of one file are compared by name") {
+  const ScratchFolder folder;
+  folder.write("both", unary("f", "tanh") + unary("g", "sine"));
+  CHECK(opdiffIn(folder, "diff both both").status == 0);
+  CHECK(opdiffIn(folder, "diff both both --before-module f --after-module g").out.starts_with("different: 1 changed"));
+  CHECK(opdiffIn(folder, "diff both both --before-module h").errors ==
+        "opdiff: both: no module or function is called \"h\"; its modules are f, g (g)\n");
+}
+
+TEST_CASE("graphs of different families are not compared") {
+  const ScratchFolder folder;
+  folder.write("a", unary("f", "tanh"));
+  folder.write("b", "node { name: 'x' op: 'Placeholder' }");
+  const Outcome outcome = opdiffIn(folder, "diff a b");
+  CHECK(outcome.status == 2);
+  CHECK(outcome.errors.starts_with("opdiff: a and b: "));
+}
+
+TEST_CASE("help and version need no files, and a wrong flag points to the help") {
+  const ScratchFolder folder;
+  CHECK(opdiffIn(folder, "--version").out.starts_with("opdiff 0."));
+  CHECK(opdiffIn(folder, "export --help").status == 0);
+  const Outcome wrong = opdiffIn(folder, "diff a b --nonsense");
+  CHECK(wrong.status == 2);
+  CHECK(wrong.errors.ends_with("; see opdiff diff --help\n"));
+}
+
+}  // namespace
+}  // namespace opdiff::test

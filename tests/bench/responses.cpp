@@ -1,0 +1,65 @@
+#include "tests/bench/responses.h"
+
+#include <QtCore/QElapsedTimer>
+#include <QtGui/QAction>
+#include <QtWidgets/QApplication>
+
+namespace opdiff {
+namespace {
+
+constexpr int kMostPassSteps = 20;
+constexpr std::size_t kSourcePlaces = 20;
+
+void await(const std::function<bool()>& isDone) {
+  while (!isDone()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+}
+
+double millisecondsFor(const std::function<void()>& act, const std::function<bool()>& isDone) {
+  QElapsedTimer timer;
+  timer.start();
+  act();
+  await(isDone);
+  // This paints.
+  QApplication::processEvents();
+  return static_cast<double>(timer.nsecsElapsed()) / 1e6;
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<double>> timeKeystrokes(QWidget& /*window*/, Workspace& workspace) {
+  Finder& finder = workspace.finder;
+  std::vector<double> times;
+  for (const QString query : {"add.1", "/^mul.*[13]$/", "op:dot type:f32", "attr:dimensions=0", "status:same"}) {
+    for (qsizetype length = 1; length <= query.size(); ++length) {
+      times.push_back(
+          millisecondsFor([&] { finder.setQuery(query.left(length)); }, [&] { return !finder.isSearching(); }));
+    }
+    if (finder.nodes().empty()) return absl::InternalError(query.toStdString() + " found nothing");
+  }
+  return times;
+}
+
+absl::StatusOr<std::vector<double>> timePassSteps(QWidget& window, Workspace& workspace) {
+  const auto isShown = [&] { return !workspace.document.job().isBusy() && workspace.viewer.isCurrent(); };
+  if (!workspace.passes.isOpen()) return absl::InvalidArgumentError("this is no dump");
+  await([&] { return workspace.passes.list().isComplete && isShown(); });
+  std::vector<double> times;
+  auto* next = window.findChild<QAction*>("next-pass");
+  while (times.size() < kMostPassSteps && next->isEnabled())
+    times.push_back(millisecondsFor([&] { next->trigger(); }, isShown));
+  return times;
+}
+
+absl::StatusOr<std::vector<double>> timeSource(QWidget& window, Workspace& workspace) {
+  const auto isRead = [&] { return workspace.listings.listing(kBefore) != nullptr; };
+  std::vector<double> times{millisecondsFor([&] { window.findChild<QAction*>("page-source")->trigger(); }, isRead)};
+  if (workspace.listings.listing(kBefore)->isGenerated()) return absl::InvalidArgumentError("the file has no text");
+  const std::vector<SceneBox>& boxes = workspace.viewer.scene()->panes.front().boxes;
+  for (std::size_t place = 0; place < kSourcePlaces; ++place) {
+    const BoxId box = boxes[boxes.size() * place / kSourcePlaces].box;
+    times.push_back(millisecondsFor([&] { workspace.viewer.goTo(box, kBefore); }, isRead));
+  }
+  return times;
+}
+
+}  // namespace opdiff
