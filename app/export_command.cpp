@@ -5,6 +5,7 @@
 #include "app/state/picture_request.h"
 #include "app/state/scene_search.h"
 #include "core/base/status.h"
+#include "core/base/text.h"
 #include "render/export/export.h"
 #include "render/scene/scene_builder.h"
 
@@ -18,6 +19,21 @@ absl::StatusOr<Subject> compare(const PictureFlags& flags) {
   return Subject{{modules[0], modules[1]}, captionNames({flags.files[0], flags.files[1]}), diff};
 }
 
+// The identity check looks at little, and a picture without colours must not pass for proof.
+void noteHiddenChanges(const Subject& subject) {
+  const absl::StatusOr<std::shared_ptr<const Diff>> full = diffModules(subject.modules, {});
+  if (!full.ok()) return;
+  std::int64_t hidden = 0;
+  for (const Side side : kSides) {
+    for (NodeId id = 0; id < subject.module(side).nodes().size(); ++id) {
+      const NodeStatus status = (*full)->status(side, id);
+      const bool counts = status != NodeStatus::kSame && (side == kAfter || status == NodeStatus::kRemoved);
+      hidden += counts && subject.status({side, id}) == NodeStatus::kSame ? 1 : 0;
+    }
+  }
+  if (hidden > 0) reportNote("the identity check misses " + counted(hidden, "change") + "; opdiff diff lists them all");
+}
+
 absl::Status exportPicture(const ExportCommand& command) {
   const PictureFlags& flags = command.picture;
   OPDIFF_RETURN_IF_ERROR(checkExportPath(command.output));
@@ -28,6 +44,7 @@ absl::Status exportPicture(const ExportCommand& command) {
   }
   OPDIFF_ASSIGN_OR_RETURN(const Subject subject, compare(flags));
   OPDIFF_ASSIGN_OR_RETURN(const ViewState state, viewStateFor(flags, subject));
+  if (subject.diff && flags.diff.identity) noteHiddenChanges(subject);
   LayoutWorker worker;
   LayoutJob job{worker};
   OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(buildView(subject, state.view), flags.arrangement, job));

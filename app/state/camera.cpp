@@ -1,6 +1,8 @@
 #include "app/state/camera.h"
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 namespace opdiff {
 namespace {
@@ -9,6 +11,10 @@ constexpr double kLargestZoom = 4;
 constexpr double kReadableZoom = 0.62;
 // Fitting does not blow a small graph up beyond this.
 constexpr double kLargestFit = 1.15;
+
+constexpr double kHighestMessage = 100;
+// The pixels in the bottom right corner that the minimap may cover.
+constexpr Point kMinimapRoom{80, 160};
 
 // The centre nearest to `wanted` that leaves no empty band beside a scene of this size.
 double withinScene(double wanted, double sceneSize, double visibleSize) {
@@ -31,7 +37,12 @@ Point Camera::toPixel(Point point) const {
 }
 
 void Camera::setViewport(double width, double height) {
-  viewport_ = {std::max(1.0, width), std::max(1.0, height)};
+  const Point old = std::exchange(viewport_, {std::max(1.0, width), std::max(1.0, height)});
+  // A message that comes or goes below the panes must not move the picture.
+  if (old.x == viewport_.x) {
+    centre_.y += (viewport_.y - old.y) / 2 / zoom_;
+    if (std::abs(viewport_.y - old.y) <= kHighestMessage) return Q_EMIT moved();
+  }
   switch (framing_) {
     case Framing::kFit: return fit();
     case Framing::kReadable: return frame(interest_);
@@ -80,7 +91,8 @@ void Camera::bringIntoView(const Rect& rect) {
   const Rect visible = visibleArea();
   const bool isInside = rect.x >= visible.x && rect.right() <= visible.right() && rect.y >= visible.y &&
                         rect.bottom() <= visible.bottom();
-  if (isInside && zoom_ >= kReadableZoom) return;
+  const Point corner = toScene(viewport_ - kMinimapRoom);
+  if (isInside && zoom_ >= kReadableZoom && (rect.right() < corner.x || rect.bottom() < corner.y)) return;
   const double zoom = zoom_ >= kReadableZoom ? zoom_ : 1;
   // Of a box larger than the pane, its head is what matters.
   const Rect head{rect.x, rect.y, std::min(rect.width, 0.8 * viewport_.x / zoom),

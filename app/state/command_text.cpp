@@ -85,8 +85,9 @@ absl::StatusOr<std::vector<std::string>> argumentsFor(const Contents& contents, 
   for (const Input& input : contents.inputs) {
     if (!input.source) continue;
     if (input.source->path().empty()) {
-      return absl::FailedPreconditionError(input.source->name() +
-                                           " is not a file of its own, so no command can name it.");
+      return absl::FailedPreconditionError(
+          input.source->name() +
+          " is not a file of its own, so no command can name it. Save or unpack it, and open that.");
     }
     std::error_code ignored;
     arguments.words.push_back(std::filesystem::absolute(input.source->path(), ignored).lexically_normal().string());

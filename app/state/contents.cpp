@@ -31,7 +31,8 @@ absl::Status readBoth(Contents& contents, const std::stop_token& stop) {
     names[side] = input.source->name();
     contents.warnings.insert(contents.warnings.end(), input.file->warnings().begin(), input.file->warnings().end());
   }
-  contents.subject.names = captionNames(names);
+  const bool isStep = contents.inputs[kBefore].source->step() != nullptr;
+  contents.subject.names = isStep ? names : captionNames(names);
   return absl::OkStatus();
 }
 

@@ -33,8 +33,9 @@ QString guessEditor() {
 
 absl::StatusOr<QStringList> editorArguments(const QString& command, std::string_view location,
                                             const std::vector<std::filesystem::path>& folders) {
-  const QRegularExpressionMatch place = QRegularExpression(R"(\A(.*?)(?::(\d+)(?::\d+)?)?\z)")
-                                            .match(QString::fromUtf8(location.data(), std::ssize(location)));
+  const QRegularExpressionMatch place =
+      QRegularExpression(R"(\A(.*?)(?::(\d+)(?::\d+)?)?\z)")
+          .match(QString::fromUtf8(location.data(), static_cast<qsizetype>(location.size())));
   const std::filesystem::path named = place.captured(1).toStdString();
   std::error_code ignored;
   const auto holdsIt = [&](const auto& folder) { return std::filesystem::is_regular_file(folder / named, ignored); };

@@ -15,8 +15,8 @@ QString nameIn(const QString& query) {
 }
 
 std::string whereaboutsOf(const NameHit& hit, const Timeline& timeline) {
-  const std::string first = timeline.name + ": " + timeline.steps[hit.first.step].title();
-  return hit.last.step == hit.first.step ? first : first + " … " + timeline.steps[hit.last.step].title();
+  const std::string first = timeline.steps[hit.first.step].title();
+  return "from " + first + " in " + timeline.name;
 }
 
 }  // namespace

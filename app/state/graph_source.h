@@ -35,7 +35,7 @@ class GraphSource {
 // A file, a pipe, "-" or a bundled sample's ":/..." path.
 std::shared_ptr<const GraphSource> sourceOfPath(const std::filesystem::path& path);
 std::shared_ptr<const GraphSource> sourceOfBytes(std::string name, std::string bytes);
-// `name` is the step's file with whatever tells its run from the other.
+// `name` is the step's pass, with whatever tells its run from the other.
 std::shared_ptr<const GraphSource> sourceOfStep(std::string name, Step step, std::shared_ptr<StepCache> cache);
 
 // Changes whenever a file is rewritten.

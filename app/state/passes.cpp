@@ -1,5 +1,6 @@
 #include "app/state/passes.h"
 
+#include "app/state/picture_request.h"
 #include "core/base/status.h"
 #include "core/dump/step_reader.h"
 #include "core/dump/summaries.h"
@@ -229,13 +230,17 @@ std::optional<Passes::Whereabouts> Passes::whereaboutsOf(Side side) const {
 void Passes::show(Place place, std::optional<Destination> destination) {
   isHeld_ = false;
   steps_ = list().stepsOf(row_, base_);
+  const auto folderOf = [](const std::vector<std::filesystem::path>& run) {
+    return (run.front() / "").parent_path().string();
+  };
+  const Sided<std::string> runNames = captionNames({folderOf(runs_.front()), folderOf(runs_.back())});
   Sided<Input> inputs;
   for (const Side side : kSides) {
     if (steps_[side] == kNoStep) continue;
     const Side run = list().runOf(row_, side);
     const Step& step = list().pair.timelines[run].steps[steps_[side]];
-    const std::filesystem::path folder = list().hasTwoRuns() ? runs_[run].front() : "";
-    inputs[side].source = sourceOfStep((folder / step.file).string(), step, cache_);
+    const std::string name = (step.number.empty() ? "" : step.number + " ") + step.title();
+    inputs[side].source = sourceOfStep(list().hasTwoRuns() ? runNames[run] + ": " + name : name, step, cache_);
   }
   document_.open(std::move(inputs), place, std::move(destination));
   Q_EMIT changed();

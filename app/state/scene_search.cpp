@@ -97,7 +97,9 @@ std::optional<Point> topOf(const Scene& scene, BoxKey key) {
 }
 
 Rect firstInterestOf(const Scene& scene) {
-  const auto keyOf = [](const SceneBox& box) { return std::pair(box.face.glyph == Glyph::kNoGlyph, box.rect.y); };
+  const auto keyOf = [&](const SceneBox& box) {
+    return std::tuple(box.face.glyph == Glyph::kNoGlyph, scene.view.boxes[box.box].sides != kBothSides, box.rect.y);
+  };
   const SceneBox* first = nullptr;
   for (const Pane& pane : scene.panes) {
     for (const SceneBox& box : pane.boxes) {

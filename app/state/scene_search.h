@@ -24,7 +24,7 @@ Rect rectOf(const Scene& scene, BoxId box);
 // The top centre of the box with this key, or of the first box that came out of it.
 std::optional<Point> topOf(const Scene& scene, BoxKey key);
 
-// Where to look first: the topmost change, or else the topmost box.
+// Where to look first: the topmost change, best one that both panes show, or else the topmost box.
 Rect firstInterestOf(const Scene& scene);
 
 // Around all of them. `boxes` must not be empty.

@@ -30,7 +30,7 @@ ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
   auto* form = new QFormLayout(this);
   form->setContentsMargins(18, 16, 18, 14);
   form->setHorizontalSpacing(18);
-  for (const QString& text : {tr("The whole graph, folded as it is now"), tr("The whole graph, every node"),
+  for (const QString& text : {tr("The whole picture, with its folds and focus"), tr("The whole graph, every node"),
                               tr("What is in view"), tr("The selected node and its neighbours")}) {
     auto* choice = new QRadioButton(text, this);
     form->addRow(parts_->buttons().isEmpty() ? tr("Draw") : QString(" "), choice);
@@ -50,8 +50,7 @@ ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
   scale_->setAccessibleName(tr("Scale"));
   size_->setAccessibleName(tr("Size"));
   size_->setWordWrap(true);
-  size_->setAlignment(Qt::AlignTop);
-  size_->setMinimumSize(300, 50);
+  size_->setMinimumWidth(300);
   form->addRow(tr("Format"), format_);
   form->addRow(tr("Scale"), scale_);
   form->addRow(tr("Size"), size_);
@@ -84,7 +83,8 @@ void ExportDialog::prepareScene() {
   ViewState state = state_;
   state.view = state.view.movedTo(state.view.graphs);
   state.view.coverage = Coverage::kAll;
-  if (part() == Part::kSelection) focusOn(state, shown_->view.subject, *state_.selection.node, Reach::kBothWays, 1);
+  if (part() == Part::kSelection)
+    focusOn(state, shown_->view.subject, *state_.selection.node, Reach::kBothWays, kUsualRadius);
   const auto work = [subject = shown_->view.subject, state](const std::stop_token& stop) {
     LayoutWorker worker;
     LayoutJob layout{worker, stop};

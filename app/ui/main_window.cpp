@@ -73,8 +73,8 @@ void MainWindow::addCentre(const Actions& actions) {
   pages->addWidget(new WelcomePage(actions, dropArea));
   pages->addWidget(graphPage);
   QVBoxLayout* column = tightColumn(centralWidget());
-  column->addWidget(new MessageBar(workspace_.messages, centralWidget()));
   column->addWidget(dropArea, 1);
+  column->addWidget(new MessageBar(workspace_.messages, centralWidget()));
   centralWidget()->setFocusProxy(graphArea);
 
   connect(&workspace_.document, &Document::changed, this, [this, pages, graphArea] {
@@ -109,6 +109,12 @@ void MainWindow::addDocks(const Actions& actions) {
   addDockWidget(Qt::LeftDockWidgetArea, passes);
   addDockWidget(Qt::RightDockWidgetArea, details);
   restoreState(all.preferences.settings().docks, kDocksVersion);
+  // Qt gives a dock that appears late only what the others can spare.
+  const auto makeRoom = [this, lists, passes](bool isVisible) {
+    if (isVisible && lists->isVisible() && passes->height() < lists->height() / 2)
+      resizeDocks({lists, passes}, {height() * 2 / 5, height() * 3 / 5}, Qt::Vertical);
+  };
+  connect(passes, &QDockWidget::visibilityChanged, this, makeRoom, Qt::QueuedConnection);
   for (TabbedDock* dock : {lists, passes, details}) dock->followState();
 }
 

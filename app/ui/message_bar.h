@@ -1,4 +1,4 @@
-// Shows the latest message quietly, above the panes. A note goes away by itself.
+// Shows the latest message quietly, below the panes. A note goes away by itself.
 #pragma once
 
 #include <QtCore/QTimer>

@@ -6,8 +6,8 @@
 namespace opdiff {
 namespace {
 
-constexpr QSize kLargest{120, 190};
-constexpr QSize kSmallest{56, 56};
+constexpr QSize kLargest{84, 160};
+constexpr QSize kSmallest{48, 48};
 constexpr int kInset = 5;
 constexpr int kGapToEdge = 8;
 constexpr int kScrollBarWidth = 11;

@@ -136,7 +136,9 @@ void ToolBar::addChangeCounter(Viewer& viewer) {
   connect(&viewer, &Viewer::stateChanged, counter, [counter, &viewer] {
     const auto total = std::ssize(viewer.contents().changes);
     const std::optional<std::size_t> index = viewer.changeIndex();
-    const std::string text = index ? withCommas(*index + 1) + " of " + withCommas(total) : counted(total, "change");
+    const std::string text = index        ? withCommas(*index + 1) + " of " + withCommas(total)
+                             : total == 0 ? "no node changed"
+                                          : counted(total, "change");
     counter->setText(viewer.subject().diff ? plainText(text) : QString());
   });
 }

@@ -76,9 +76,12 @@ std::string describeScopes(const Outline& outline, std::span<const UnitId> units
   const std::size_t largest =
       std::ranges::max_element(groups, {}, [](auto& g) { return g.units.size(); })->units.size();
   std::erase_if(groups, [&](const ScopeGroup& group) { return group.units.size() * 4 < std::min(average, largest); });
-  const auto [first, last] = std::ranges::minmax_element(
-      groups, {}, [&](const ScopeGroup& group) { return outline.place[group.units[group.units.size() / 2]]; });
-  return range(first->name, last->name);
+  std::ranges::stable_sort(groups, {},
+                           [&](const ScopeGroup& group) { return outline.place[group.units[group.units.size() / 2]]; });
+  // A gradient's scopes end where the forward ones begin, and one name must not stand for all between.
+  const auto first =
+      std::ranges::find_if(groups, [&](const ScopeGroup& group) { return group.name != groups.back().name; });
+  return range(first == groups.end() ? groups.back().name : first->name, groups.back().name);
 }
 
 }  // namespace opdiff

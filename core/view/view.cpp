@@ -99,13 +99,14 @@ class ViewBuilder {
     return largest;
   }
 
-  std::vector<Cell> foldedCells(std::uint32_t level, const Outline& outline, bool isFocused) {
+  // What the graph is cut into before anything is opened.
+  std::vector<Piece> firstPieces(std::uint32_t level, const Outline& outline, bool isFocused) const {
     const std::vector<bool> spotlight =
         isFocused ? focusedUnits(outline)
                   : spotlightChanges(outline, level == 0 ? kRoomForChanges : kRoomForCalleeChanges);
-    std::vector<std::pair<Piece, BoxKey>> waiting;
+    std::vector<Piece> pieces;
     for (const UnitId unit : outline.order) {
-      if (spotlight[unit]) waiting.emplace_back(Piece{{unit}}, 0);
+      if (spotlight[unit]) pieces.push_back({{unit}});
     }
     for (Piece& piece : foldAround(outline, spotlight)) {
       const auto changes = std::ranges::count_if(piece.units, [&](UnitId unit) { return outline.isNotable[unit]; });
@@ -113,9 +114,16 @@ class ViewBuilder {
       const bool isStray = !isFocused && piece.units.size() <= kMostUnitsOfStray;
       for (Piece& part :
            isCrowded || isStray ? unfold(outline, piece, kPiecesOfCrowdedFold) : std::vector{std::move(piece)}) {
-        waiting.emplace_back(std::move(part), 0);
+        pieces.push_back(std::move(part));
       }
     }
+    return pieces;
+  }
+
+  std::vector<Cell> foldedCells(std::uint32_t level, const Outline& outline, bool isFocused) {
+    // Each with the opened fold that it came out of.
+    std::vector<std::pair<Piece, BoxKey>> waiting;
+    for (Piece& piece : firstPieces(level, outline, isFocused)) waiting.emplace_back(std::move(piece), 0);
 
     const std::vector<std::size_t> largest = largestFolds(outline);
     std::vector<Cell> cells;

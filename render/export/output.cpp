@@ -26,7 +26,7 @@ void Output::write(std::string_view bytes) {
 void Output::flush() {
   // A disk that fills up takes a part without an error, and gives one only when the rest is tried.
   for (std::string_view rest = pending_; !rest.empty() && isGood();) {
-    const qint64 written = file_->write(rest.data(), std::ssize(rest));
+    const qint64 written = file_->write(rest.data(), static_cast<qint64>(rest.size()));
     if (written <= 0) failure_ = file_->errorString().toStdString();
     if (written > 0) rest.remove_prefix(written);
   }

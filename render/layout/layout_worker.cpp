@@ -100,7 +100,8 @@ absl::StatusOr<Placement> LayoutWorker::place(const Band& band, const std::stop_
     kill();
     return absl::Status(asked.code(), "Graphviz " + messageOf(asked));
   }
-  if ((rememberedVertices_ += answer.size()) > kMostRememberedVertices) {
+  rememberedVertices_ += answer.size();
+  if (rememberedVertices_ > kMostRememberedVertices) {
     answers_.clear();
     rememberedVertices_ = answer.size();
   }

@@ -32,8 +32,8 @@ class Advances {
     const auto lead = static_cast<unsigned char>(character.front());
     double& advance = lead < ascii_.size() ? ascii_[lead] : others_[std::string(character)];
     if (advance == 0) {
-      advance =
-          QFontMetricsF(qtFont(font)).horizontalAdvance(QString::fromUtf8(character.data(), std::ssize(character)));
+      advance = QFontMetricsF(qtFont(font))
+                    .horizontalAdvance(QString::fromUtf8(character.data(), static_cast<qsizetype>(character.size())));
     }
     return advance;
   }
@@ -59,7 +59,7 @@ std::string_view familiesOf(Font font) {
 QFont qtFont(Font font) {
   const FontSpec spec = specOf(font);
   const std::string_view families = familiesOf(font);
-  QFont result(QString::fromLatin1(families.data(), std::ssize(families)).split(','));
+  QFont result(QString::fromLatin1(families.data(), static_cast<qsizetype>(families.size())).split(','));
   // Shaping would also turn the x of a name like 1x8 into a multiplication sign.
   result.setStyleHint(spec.isMonospace ? QFont::Monospace : QFont::SansSerif,
                       static_cast<QFont::StyleStrategy>(QFont::NoSubpixelAntialias | QFont::PreferNoShaping));

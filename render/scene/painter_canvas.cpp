@@ -58,7 +58,7 @@ void PainterCanvas::text(Point start, std::string_view text, Font font, Color co
   std::optional<QFont>& known = fonts_[static_cast<int>(font)];
   if (!known) known = qtFont(font);
   painter_.setFont(*known);
-  painter_.drawText(toQt(start + origin()), QString::fromUtf8(text.data(), std::ssize(text)));
+  painter_.drawText(toQt(start + origin()), QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())));
 }
 
 void PainterCanvas::beginClip(const Rect& rect) {

@@ -25,6 +25,13 @@ QString placeholderFor(const Subject& subject) {
                                                         : QObject::tr("The graphs differ only in what is ignored.");
 }
 
+// Without the scopes that it shares with another name, which would push what differs out of sight.
+QString tellingPart(std::string_view name, std::string_view other) {
+  const auto shared = static_cast<std::size_t>(std::ranges::mismatch(name, other).in1 - name.begin());
+  const std::size_t slash = name.substr(0, shared).rfind('/');
+  return slash == std::string_view::npos || name == other ? plainText(name) : "…" + plainText(name.substr(slash));
+}
+
 QComboBox* quietChooser(const QString& name, QWidget* parent) {
   auto* chooser = new QComboBox(parent);
   chooser->setObjectName("quiet");
@@ -150,9 +157,10 @@ Row ChangesPanel::rowAt(RowPlace place) const {
   const NodeRef result = latestOf(rewrite.patches[place.child].front());
   const Node& node = subject.node(result);
   const QString graph = plainText(subject.module(result.side).graph(node.graph).name.view());
-  Row row{.style = Row::Style::kName, .title = plainText(node.name.view())};
+  const Node& sibling = subject.node(latestOf(rewrite.patches[(place.child + 1) % rewrite.patches.size()].front()));
+  Row row{.title = tellingPart(node.name.view(), sibling.name.view())};
   if (node.graph != subject.module(result.side).entry()) row.trailing = graph;
-  row.toolTip = tr("%1 in %2").arg(row.title, graph);
+  row.toolTip = tr("%1 in %2").arg(plainText(node.name.view()), graph);
   return row;
 }
 

@@ -6,11 +6,18 @@
 #include "app/ui/panels/inspector_pages.h"
 
 namespace opdiff {
+namespace {
+
+// Both of the page's, and the scroll bar.
+constexpr int kMargins = 35;
+
+}  // namespace
 
 Inspector::Inspector(Workspace& workspace, QWidget* parent) : QTextBrowser(parent), workspace_(workspace) {
   setAccessibleName(tr("Inspector"));
   setOpenLinks(false);
   setAcceptDrops(false);
+  setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
   document()->setDocumentMargin(12);
   connect(&workspace.viewer, &Viewer::stateChanged, this, &Inspector::refresh);
@@ -35,11 +42,16 @@ bool Inspector::event(QEvent* event) {
   return copies || QTextBrowser::event(event);
 }
 
+void Inspector::resizeEvent(QResizeEvent* event) {
+  QTextBrowser::resizeEvent(event);
+  if (std::exchange(writtenWidth_, width()) != width()) refresh();
+}
+
 void Inspector::refresh() {
   const Viewer& viewer = workspace_.viewer;
   const Selection& selection = viewer.state().selection;
   const Theme theme = workspace_.preferences.theme();
-  PageWriter page(theme, unfolded_);
+  PageWriter page(theme, unfolded_, width() - kMargins);
   if (selection.node) {
     writeNodePage(workspace_, *selection.node, page);
   } else if (selection.edge) {

@@ -15,12 +15,14 @@ class Inspector : public QTextBrowser {
 
  protected:
   bool event(QEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
   void refresh();
 
   Workspace& workspace_;
   Selection shown_;
+  int writtenWidth_ = 0;
   QString html_;
   std::vector<std::function<void()>> links_;
   std::set<QString> unfolded_;

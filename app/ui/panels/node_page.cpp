@@ -140,8 +140,8 @@ class NodePage {
                                                     : "";
     return link({ref_.side, node}) + page_.faint(port.empty() ? "" : "&nbsp; port&nbsp;" + htmlText(port)) +
            page_.faint(!isChanged             ? ""
-                       : ref_.side == kBefore ? "&nbsp; <i>gone</i>"
-                                              : "&nbsp; <i>new</i>");
+                       : ref_.side == kBefore ? "&nbsp; <i>edge&nbsp;removed</i>"
+                                              : "&nbsp; <i>new&nbsp;edge</i>");
   }
 
   void writeEdges() {
@@ -175,6 +175,10 @@ class NodePage {
     });
   }
 
+  bool hasMoved(const NodePair& pair) const {
+    return std::ranges::count(subject_.diff->changes(kAfter, pair[kAfter]), ChangeKind::kMoved, &Change::kind) > 0;
+  }
+
   // The other side's nodes in its patch, where the patch turns some nodes into others.
   void writeMakings() {
     const PatchRef at = workspace_.viewer.contents().patches[ref_.side][ref_.node];
@@ -186,7 +190,9 @@ class NodePage {
     const Side side = pair_[kAfter] != kNone ? kBefore : kAfter;
     std::vector<NodeRef> others;
     for (const NodePair& pair : patch | std::views::reverse) {
-      if (pair[side] != kNone) others.push_back({side, pair[side]});
+      // The users that were rewired to it belong to its patch too.
+      const bool stays = sidesOf(pair) == kBothSides && pair != patch.front() && !hasMoved(pair);
+      if (pair[side] != kNone && !stays) others.push_back({side, pair[side]});
     }
     const bool isMere = others.size() == 1 && others.front().node == pair_[side];
     if (isMere || (side == kBefore && sidesOf(pair_) == kBothSides && patch.front() != pair_)) return;

@@ -23,22 +23,27 @@ void OpCountsPanel::refresh() {
   const bool isPair = contents.subject.isPair();
   rows_.clear();
   const auto addHeading = [&](const QString& title) {
-    rows_.push_back(
-        {.style = Row::Style::kHeading,
-         .title = title,
-         .columns = isPair ? QStringList{tr("Before"), tr("After"), tr("Change")} : QStringList{tr("Count")}});
+    rows_.push_back({.style = Row::Style::kHeading,
+                     .title = title,
+                     .columns = isPair ? QStringList{tr("Before"), tr("After"), "±"} : QStringList{tr("Count")}});
   };
-  const auto add = [&](const Total& total, std::string (*format)(std::int64_t)) {
+  const auto add = [&](const Total& total) {
     Row row{.style = total.growth() == 0 && isPair ? Row::Style::kFaint : Row::Style::kPlain,
             .title = plainText(total.name)};
-    row.columns << plainText(format(total.values[kBefore]));
-    if (isPair) row.columns << plainText(format(total.values[kAfter])) << signedText(total.growth(), format);
+    row.columns << plainText(withCommas(total.values[kBefore]));
+    if (isPair) row.columns << plainText(withCommas(total.values[kAfter])) << signedText(total.growth());
     rows_.push_back(std::move(row));
   };
   const Totals& totals = contents.totals;
   addHeading(tr("Total"));
-  for (const Total* total : {&totals.nodes, &totals.fusions, &totals.copies, &totals.collectives, &totals.bytes}) {
-    if (std::ranges::max(total->values) > 0) add(*total, total == &totals.bytes ? byteSize : withCommas);
+  for (const Total* total : {&totals.nodes, &totals.fusions, &totals.copies, &totals.collectives}) {
+    if (std::ranges::max(total->values) > 0) add(*total);
+  }
+  if (const Sided<std::int64_t>& bytes = totals.bytes.values; std::ranges::max(bytes) > 0) {
+    const std::string sizes = byteSize(bytes[kBefore]) + (isPair ? " → " + byteSize(bytes[kAfter]) : "");
+    rows_.push_back({.title = plainText(sizes),
+                     .trailing = signedText(totals.bytes.growth(), byteSize),
+                     .toolTip = tr("The results whose size is known")});
   }
   addHeading(tr("Op"));
   queries_.assign(rows_.size(), {});
@@ -46,7 +51,7 @@ void OpCountsPanel::refresh() {
   std::ranges::stable_sort(ops, {},
                            [](const Total& op) { return std::pair(-std::abs(op.growth()), -op.values[kAfter]); });
   for (const Total& op : ops) {
-    add(op, withCommas);
+    add(op);
     queries_.push_back(queryForOp(op.name));
   }
   setCount(static_cast<int>(rows_.size()), true);

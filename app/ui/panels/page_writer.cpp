@@ -10,10 +10,6 @@ namespace {
 constexpr std::size_t kFirstListed = 12;
 constexpr std::size_t kMostListed = 1000;
 constexpr std::size_t kMostTreeRows = 300;
-// Longer values stand one above the other, since half a column would wrap them beyond reading.
-constexpr std::size_t kLongestSideBySide = 24;
-// A longer key gets a line of its own.
-constexpr std::size_t kLongestKey = 12;
 constexpr std::size_t kLongestValue = 600;
 // Of a long stretch that both values share, this much is kept beside a difference.
 constexpr std::size_t kContext = 40;
@@ -44,6 +40,11 @@ QString cell(const QString& html, int columns, Color fill = kNoColor) {
 }
 
 }  // namespace
+
+PageWriter::PageWriter(const Theme& theme, std::set<QString>& unfolded, int width)
+    : theme_(theme),
+      unfolded_(unfolded),
+      columnRoom_(static_cast<std::size_t>(std::max(4.0, (0.35 * width - 8) / textWidth(Font::kCode, "0")))) {}
 
 QString PageWriter::faint(const QString& html) const {
   return "<span style='color:" + cssColor(theme_.faintText) + "'>" + html + "</span>";
@@ -101,7 +102,7 @@ void PageWriter::addRow(const QString& keyHtml, const Sided<std::string>& values
     return;
   }
   const Sided<std::vector<ValuePart>> parts = markDifferences({values[kBefore], values[kAfter]});
-  const bool isStacked = std::max(values[kBefore].size(), values[kAfter].size()) > kLongestSideBySide;
+  const bool isStacked = std::max(values[kBefore].size(), values[kAfter].size()) > columnRoom_;
   if (isStacked && values[kBefore].empty() != values[kAfter].empty()) {
     const Side side = values[kBefore].empty() ? kAfter : kBefore;
     html_ += cell(faint(side == kBefore ? "− " : "+ ") + htmlText(values[side], kLongestValue), 2,
@@ -135,7 +136,7 @@ bool PageWriter::addTree(const DetailRow& row, const QString& keyHtml, SideMask 
     const QString key =
         QString("<p style='margin:0 0 0 %1px'>").arg(9 * (member.depth + 1)) + faint(htmlText(member.key)) + "</p>";
     const bool isBranch = member.values[kBefore].empty() && member.values[kAfter].empty();
-    const bool isLong = member.key.size() + member.depth + 1 > kLongestKey;
+    const bool isLong = member.key.size() + member.depth + 1 > columnRoom_;
     if (isBranch || isLong) html_ += "<tr><td colspan='3'>" + key + "</td></tr>";
     if (!isBranch) addRow(isLong ? QString() : key, member.values, row.state == DetailState::kDiffers, sides);
   }
@@ -155,7 +156,7 @@ void PageWriter::table(std::span<const DetailRow> rows, SideMask sides, bool has
   for (const DetailRow& row : rows) {
     const QString key = faint(htmlText(row.key) + (row.state == DetailState::kUnknown ? " <i>(unknown)</i>" : ""));
     if (addTree(row, key, sides)) continue;
-    const bool isLong = row.key.size() > kLongestKey;
+    const bool isLong = row.key.size() >= columnRoom_;
     if (isLong) html_ += "<tr><td colspan='3'>" + key + "</td></tr>";
     addRow(isLong ? QString() : key, row.values, row.state == DetailState::kDiffers, sides);
   }

@@ -21,7 +21,8 @@ class PageWriter {
   using Entry = std::pair<QString, QString>;
 
   // `unfolded` holds the names of the folded parts that the user has opened, and links in the page change it.
-  PageWriter(const Theme& theme, std::set<QString>& unfolded) : theme_(theme), unfolded_(unfolded) {}
+  // `width` is the page's, in pixels.
+  PageWriter(const Theme& theme, std::set<QString>& unfolded, int width);
 
   const QString& html() const { return html_; }
   // A link's address is "#" and its index here.
@@ -46,6 +47,8 @@ class PageWriter {
 
   const Theme& theme_;
   std::set<QString>& unfolded_;
+  // How many characters fit in a column. Longer values stand one above the other, and a longer key on its own line.
+  std::size_t columnRoom_;
   QString html_;
   std::vector<Action> actions_;
 };

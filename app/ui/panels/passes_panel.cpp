@@ -157,8 +157,6 @@ void PassesPanel::listRows() {
     if (!isQuiet || passes_.showsQuietRows()) rows_.push_back(row);
   }
   list_->setCount(static_cast<int>(rows_.size()), true);
-  const auto current = std::ranges::lower_bound(rows_, passes_.row()) - rows_.begin();
-  list_->setCurrent(RowPlace{static_cast<int>(current)}, std::exchange(shownRow_, passes_.row()) != passes_.row());
 
   verdict_->setText(verdictOf(list, passes_.figuresJob().isBusy()));
   verdict_->setVisible(!verdict_->text().isEmpty());
@@ -167,11 +165,18 @@ void PassesPanel::listRows() {
   quiet_->setText(passes_.showsQuietRows() ? tr("Hide %1").arg(unchanged) : tr("%1 hidden").arg(unchanged));
   quiet_->setVisible(quiet > 0);
   QStringList notes;
-  if (!touched_.empty()) notes << tr("● the selected node was touched here");
+  if (!touched_.empty()) notes << tr("Dots: passes that touched the node.");
   if (passes_.base())
-    notes << tr("Compared with %1. B ends that.").arg(plainText(list.pair.stepOf(*passes_.base()).title()));
+    notes << tr("Passes are compared with %1. Press B for one at a time.")
+                 .arg(plainText(list.pair.stepOf(*passes_.base()).title()));
   footnote_->setText(notes.join('\n'));
   footnote_->setVisible(!notes.isEmpty());
+  // The words around the list decide its height, and so where it must scroll to.
+  const int oldHeight = list_->height();
+  layout()->activate();
+  const auto current = std::ranges::lower_bound(rows_, passes_.row()) - rows_.begin();
+  list_->setCurrent(RowPlace{static_cast<int>(current)},
+                    std::exchange(shownRow_, passes_.row()) != passes_.row() || list_->height() < oldHeight);
 }
 
 Row PassesPanel::rowAt(std::size_t index) const {
@@ -182,8 +187,13 @@ Row PassesPanel::rowAt(std::size_t index) const {
       .title = plainText(step.title()), .detail = QString(), .dot = std::ranges::count(touched_, index) > 0, .bar = 0};
   if (list.hasTwoRuns() && !aligned.isShared())
     row.title += aligned.has[kBefore] ? tr(" (only before)") : tr(" (only after)");
+  const auto isNamesake = [&](std::size_t other) {
+    return other != index && list.pair.stepOf(other).pass == step.pass;
+  };
+  if (!step.pipeline.empty() && row.title == plainText(step.pass) && std::ranges::any_of(rows_, isNamesake))
+    row.title += "  ·  " + plainText(step.pipeline);
   if (index == passes_.base()) row.lead = tr("base");
-  if (list.divergence && list.divergence->row == index) row.lead = tr("first");
+  if (list.divergence && list.divergence->row == index) row.lead = "≠";
   row.toolTip = row.title + (step.pipeline.empty() ? QString() : tr(" in ") + plainText(step.pipeline)) + "\n" +
                 plainText(step.file);
   if (index >= list.figures.size()) return row;

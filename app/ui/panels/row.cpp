@@ -16,7 +16,7 @@ constexpr int kBarRoom = 6;
 constexpr int kGap = 6;
 constexpr int kMarkRoom = 13;
 constexpr int kLeastLeadWidth = 26;
-constexpr int kColumnWidth = 60;
+constexpr int kColumnWidth = 48;
 constexpr qsizetype kMostLines = 3;
 
 QFont bold(QFont font) {
@@ -49,7 +49,11 @@ Places placesOf(const Row& row, const RowState& state, const QFont& font, int wi
 QStringList titleLines(const Row& row, const QFont& font, int width) {
   const QFontMetrics metrics(font);
   if (row.style != Row::Style::kWrapped) {
-    return {metrics.elidedText(row.title, row.style == Row::Style::kName ? Qt::ElideLeft : Qt::ElideRight, width)};
+    return {metrics.elidedText(row.title,
+                               row.style == Row::Style::kName ? Qt::ElideLeft
+                               : row.columns.isEmpty()        ? Qt::ElideRight
+                                                              : Qt::ElideMiddle,
+                               width)};
   }
   QTextLayout layout(row.title, font);
   QTextOption option;

@@ -9,6 +9,7 @@
 namespace opdiff {
 namespace {
 
+constexpr int kFewMatches = 4;
 constexpr const char* kHelp =
     "Press Ctrl+F and type. Every word must hold.\n\n"
     "conv1 – in the name or the op\n"
@@ -36,6 +37,7 @@ SearchPanel::SearchPanel(Workspace& workspace, QWidget* parent)
     : QWidget(parent),
       viewer_(workspace.viewer),
       finder_(workspace.finder),
+      passes_(workspace.passes),
       count_(countLabel(tr("Number of matches"), this)),
       dumpCount_(countLabel(tr("Number of names in the dump"), this)) {
   nodes_ = new RowList(tr("Matches"), workspace.preferences,
@@ -73,15 +75,22 @@ void SearchPanel::refresh() {
   const auto matches = std::ssize(finder_.nodes());
   const auto hits = std::ssize(finder_.dumpHits());
   const bool showsDump = hits > 0 || finder_.isSearchingDump();
+  const char* scope = !passes_.isOpen() ? ""
+                      : showsDump || matches > 0
+                          ? " in this pass"
+                          : " in this pass. The other passes are searched for a plain name only.";
   count_->setVisible(hasQuery);
   if (!finder_.isSearching()) {
-    count_->setText(finder_.problem().isEmpty()
-                        ? plainText(counted(matches, "match", "matches") + (showsDump ? " in this pass" : ""))
-                        : finder_.problem());
+    count_->setText(finder_.problem().isEmpty() ? plainText(counted(matches, "match", "matches") + scope)
+                                                : finder_.problem());
   }
   nodes_->setPlaceholder(hasQuery ? QString() : tr(kHelp));
   nodes_->setCount(static_cast<int>(matches));
   nodes_->setVisible(matches > 0 || !showsDump);
+  // A few matches leave the room to the dump's.
+  nodes_->setMaximumHeight(showsDump && matches > 0 && matches < kFewMatches
+                               ? static_cast<int>(matches) * nodes_->sizeHintForRow(0) + 4
+                               : QWIDGETSIZE_MAX);
   dumpCount_->setVisible(showsDump);
   dumpCount_->setText(
       plainText(counted(hits, "name") + " in the whole dump" + (finder_.isSearchingDump() ? ", searching…" : "")));

@@ -19,6 +19,7 @@ class SearchPanel : public QWidget {
 
   Viewer& viewer_;
   Finder& finder_;
+  const Passes& passes_;
   QLabel* count_;
   RowList* nodes_;
   QLabel* dumpCount_;

@@ -16,8 +16,7 @@ QString captionOf(const Workspace& workspace, Side side) {
                        : side == kBefore ? QObject::tr("Before: ")
                                          : QObject::tr("After: ");
   if (listing == nullptr) return role + QObject::tr("reading…");
-  return role + (listing->isGenerated() ? QObject::tr("written out, for want of the file's text")
-                                        : plainText(subject.names[side]));
+  return role + (listing->isGenerated() ? QObject::tr("written out by opdiff") : plainText(subject.names[side]));
 }
 
 }  // namespace

@@ -11,9 +11,21 @@ namespace {
 
 constexpr int kRowHeight = 14;
 // A line can hold megabytes of constants. Copying a node's text gives all of it.
-constexpr int kMostRows = 3;
+constexpr int kMostRows = 2;
 constexpr int kMostMarkedRows = 40;
 constexpr std::size_t kLinesAboveMark = 2;
+
+// At a space where one is near, with the later rows indented.
+QStringList wrapped(QString text, qsizetype columns) {
+  QStringList rows;
+  while (text.size() > columns) {
+    const qsizetype space = text.lastIndexOf(' ', columns);
+    const qsizetype end = space > columns / 3 + 2 ? space : columns;
+    rows << text.left(end);
+    text = "   " + text.mid(end == space ? end + 1 : end);
+  }
+  return rows << text;
+}
 
 Look lookOf(NodeStatus status, Side side) {
   return status == NodeStatus::kChanged   ? changedLook(side)
@@ -69,8 +81,7 @@ std::vector<SourceView::Paragraph> SourceView::visibleParagraphs() const {
     std::ranges::replace(whole, '\t', ' ');
     const QString text = plainText(whole, room);
     Paragraph& paragraph = paragraphs.emplace_back(Paragraph{line, top});
-    for (qsizetype start = 0; start == 0 || start < text.size(); start += columns)
-      paragraph.rows << text.mid(start, columns);
+    paragraph.rows = wrapped(text, columns);
     top += kRowHeight * static_cast<int>(paragraph.rows.size());
   }
   return paragraphs;

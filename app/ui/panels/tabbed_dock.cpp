@@ -8,11 +8,11 @@
 namespace opdiff {
 namespace {
 
-// Takes a share of the window that suits a small screen too.
+// Takes a share of the window that suits a small screen too, and room for its tabs.
 class Pages : public QStackedWidget {
  public:
   using QStackedWidget::QStackedWidget;
-  QSize sizeHint() const override { return {std::clamp(window()->width() / 5, 240, 360), 400}; }
+  QSize sizeHint() const override { return {std::clamp(window()->width() / 5, count() > 2 ? 284 : 236, 360), 400}; }
   QSize minimumSizeHint() const override { return {200, 100}; }
 };
 

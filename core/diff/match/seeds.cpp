@@ -1,4 +1,5 @@
 // The stages that need no pair to start from.
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
 #include "core/diff/match/stages.h"
@@ -81,6 +82,41 @@ void offerResults(Growth& growth, float bonus) {
     growth.offer({old[i], now[i]}, Evidence::kPosition, bonus);
 }
 
+// What the program calls a parameter: "params__a__" for "params__a__.1". Empty if the name only gives its place.
+std::string_view givenName(const Node& node) {
+  std::string_view name = node.detail.empty() ? node.name.view() : node.detail.view();
+  if (const std::size_t dot = name.rfind('.');
+      name.find_first_not_of("0123456789", dot + 1) == std::string_view::npos) {
+    name = name.substr(0, dot);
+  }
+  return name.ends_with(std::to_string(node.position)) ? std::string_view() : name;
+}
+
+// Among equal layers, only their weights' names tell which one is new. They are believed if most are shared, in order.
+void pairNamedParameters(Growth& growth, const Graph& before, const Graph& after) {
+  const auto keyOf = [&](Side side, NodeId node) {
+    return std::pair(givenName(growth.matching().module(side).node(node)),
+                     growth.profile(side).label(kButPosition, node));
+  };
+  absl::flat_hash_map<std::pair<std::string_view, Label>, Sided<std::vector<NodeId>>> byName;
+  for (const NodeId node : before.parameters) byName[keyOf(kBefore, node)][kBefore].push_back(node);
+  for (const NodeId node : after.parameters) byName[keyOf(kAfter, node)][kAfter].push_back(node);
+  std::vector<Sided<NodeId>> pairs;
+  for (const NodeId node : before.parameters) {
+    const auto& [old, now] = byName[keyOf(kBefore, node)];
+    if (!keyOf(kBefore, node).first.empty() && old.size() == 1 && now.size() == 1) pairs.push_back({node, now.front()});
+  }
+  const auto placeAfter = [&](Sided<NodeId> nodes) {
+    return growth.matching().module(kAfter).node(nodes[kAfter]).position;
+  };
+  if (2 * pairs.size() <= std::min(before.parameters.size(), after.parameters.size())) return;
+  if (!std::ranges::is_sorted(pairs, {}, placeAfter)) return;
+  for (const Sided<NodeId> nodes : pairs) {
+    if (growth.matching().areFree(nodes)) growth.pair(nodes, Evidence::kName);
+  }
+  growth.grow(kSureScore);
+}
+
 }  // namespace
 
 void pairSignatures(Growth& growth) {
@@ -94,6 +130,7 @@ void pairSignatures(Growth& growth) {
     const Sided<NodeId> nodes{before.parameters[i], after.parameters[i]};
     if (agree && growth.matching().areFree(nodes)) growth.pair(nodes, Evidence::kPosition);
   }
+  if (!agree) pairNamedParameters(growth, before, after);
   offerResults(growth, 0);
 }
 

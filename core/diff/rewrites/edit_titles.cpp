@@ -59,7 +59,7 @@ Title attributeTitle(const Diff& diff, NodePair pair) {
     if (attribute ? attribute->facet == Facet::kPosition : change.key == "position") continue;
     return {RewriteKind::kAltered, change.key + ": " + transitionText(change, kLongestValue), true};
   }
-  return {RewriteKind::kAltered, diff.module(kAfter).node(pair[kAfter]).op.str() + " renumbered"};
+  return {RewriteKind::kAltered, diff.module(kAfter).node(pair[kAfter]).op.str() + kRenumbered};
 }
 
 Title inputsTitle(std::span<const Change> changes) {

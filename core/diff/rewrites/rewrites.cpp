@@ -56,7 +56,9 @@ std::vector<Rewrite> findRewrites(const Diff& diff) {
   }
   std::ranges::stable_sort(sized, {}, [](const auto& entry) {
     const auto& [nodes, rewrite] = entry;
-    return std::tuple(-std::ssize(rewrite->patches), -nodes, std::string_view(rewrite->title));
+    // Renumbering only follows from something else.
+    return std::tuple(rewrite->title.ends_with(kRenumbered), -std::ssize(rewrite->patches), -nodes,
+                      std::string_view(rewrite->title));
   });
   std::vector<Rewrite> sorted;
   sorted.reserve(sized.size());

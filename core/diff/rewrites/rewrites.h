@@ -9,7 +9,7 @@
 
 namespace opdiff {
 
-// Most frequent first. Uses everything of `diff` but its rewrites.
+// Most frequent first, but mere renumbering last. Uses everything of `diff` but its rewrites.
 std::vector<Rewrite> findRewrites(const Diff& diff);
 
 enum class Ranking : std::uint8_t {

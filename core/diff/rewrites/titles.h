@@ -7,6 +7,9 @@
 
 namespace opdiff {
 
+// Ends the title of a parameter or tuple element that only has another number.
+inline constexpr const char* kRenumbered = " renumbered";
+
 struct Title {
   RewriteKind kind = RewriteKind::kReplaced;
   std::string text;

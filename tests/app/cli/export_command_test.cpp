@@ -38,6 +38,15 @@ TEST_CASE("export draws without a display, also with graphdef2pydot's flags") {
   CHECK(opdiffIn(folder, sample("before")).errors.starts_with("opdiff: the window needs a display"));
 }
 
+TEST_CASE("a picture of the identity check says when that hides changes") {
+  const ScratchFolder folder;
+  const std::string inputs = "node { name: 'x' op: 'Source' } node { name: 'y' op: 'Source' }";
+  folder.write("a", inputs + "node { name: 'd' op: 'Sub' input: 'x' input: 'y' }");
+  folder.write("b", inputs + "node { name: 'd' op: 'Sub' input: 'y' input: 'x' }");
+  CHECK(opdiffIn(folder, "graphdef2pydot -g0 a -g1 b").errors ==
+        "opdiff: the identity check misses 1 change; opdiff diff lists them all\n");
+}
+
 TEST_CASE("flags choose what is drawn") {
   CHECK(nodesFor("--focus conv1/BiasAdd --radius 2 --reach inputs") == Names{"image", "conv1/Conv2D", "conv1/BiasAdd"});
   CHECK(nodesFor("--focus image --path-to conv1/BiasAdd") == Names{"image", "conv1/Conv2D", "conv1/BiasAdd"});

@@ -77,9 +77,9 @@ TEST_CASE("any two steps can be compared") {
   app.drop({writeRun(app.folder, "run")});
   app.clickRow("Passes", "start of main");
   app.clickRow("Passes", "copy-insertion", Qt::ShiftModifier);
-  CHECK(app.fileNames() == Lines{stepName(0), stepName(4)});
+  CHECK(app.fileNames() == Lines{"0000 start of main", "0004 copy-insertion"});
   app.press("B");
-  CHECK(app.fileNames() == Lines{stepName(3), stepName(4)});
+  CHECK(app.fileNames() == Lines{"0003 cse", "0004 copy-insertion"});
 }
 
 TEST_CASE("the search finds a name in any step, and the history leads to the passes that touched it") {
@@ -87,10 +87,11 @@ TEST_CASE("the search finds a name in any step, and the history leads to the pas
   app.drop({writeRun(app.folder, "run")});
   app.press("Ctrl+F");
   app.type("copy.7");
-  CHECK(app.rows("Names in the dump") == Lines{"copy.7 | copy | jit_f: copy-insertion … fusion"});
+  CHECK(app.rows("Names in the dump") == Lines{"copy.7 | copy | from copy-insertion in jit_f"});
   app.press("Return");
   CHECK(app.currentRow("Passes").starts_with("copy-insertion"));
   CHECK(holds(app.inspector(), "History created copy-insertion"));
+  CHECK_FALSE(holds(app.inspector(), "Made from"));
 
   app.press("]");
   app.clickNode("f");
@@ -113,7 +114,7 @@ TEST_CASE("a damaged step is marked and passed over, and new files show up") {
   app.drop({run});
   CHECK(app.rows("Passes").at(2).starts_with("cse | damaged | "));
   app.press("]");
-  CHECK(app.fileNames() == Lines{stepName(2), stepName(4)});
+  CHECK(app.fileNames() == Lines{"0002 dce", "0004 copy-insertion"});
 
   app.folder.write("run/" + stepName(6), program("ROOT r = f32[4] negate(x)"));
   waitUntil([&] { return passNames(app).back() == "late"; });
@@ -129,7 +130,7 @@ TEST_CASE("the history is the selected node's, also after a step that cannot be 
   app.clickNode("t");
   CHECK(holds(app.inspector(), "changed algsimp"));
   app.clickRow("Passes", "cse");
-  app.clickNode("x");
+  app.clickNode("x", kBefore);
   CHECK(holds(app.inspector(), "History present start of main"));
   CHECK_FALSE(holds(app.inspector(), "changed algsimp"));
 }
@@ -167,7 +168,7 @@ TEST_CASE("two runs open where they part") {
   Driver app;
   app.drop({writeRun(app.folder, "new", "sqrt"), writeRun(app.folder, "old")});
   CHECK(app.text("Verdict on the passes") == "The runs part at copy-insertion.");
-  CHECK(app.fileNames() == Lines{"old/" + stepName(4), "new/" + stepName(4)});
+  CHECK(app.fileNames() == Lines{"old: 0004 copy-insertion", "new: 0004 copy-insertion"});
   CHECK(app.rows("Changes") == Lines{"1 × | copy → sqrt"});
   app.press("X");
   CHECK(app.rows("Changes") == Lines{"1 × | sqrt → copy"});

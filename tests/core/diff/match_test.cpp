@@ -1,3 +1,5 @@
+#include <absl/strings/str_format.h>
+
 #include <absl/strings/str_cat.h>
 
 #include "core/base/status.h"
@@ -173,6 +175,22 @@ TEST_CASE("a pin decides a pair") {
   const std::string repeating = hlo("p = f32[] parameter(0)", "f { p = f32[] parameter(0) }");
   CHECK(messageOf(tryDiff(repeating, repeating, {.pinned = {{"p", "p"}}}).status()) ==
         "--pair p=p: the first file has several nodes named p; add the graph, as in main:p");
+}
+
+TEST_CASE("among equal layers, the names of the weights tell which one is new") {
+  const auto model = [](const std::string& layers) {
+    std::string body = "h0 = f32[4,4] parameter(" + std::to_string(layers.size()) + ")\n";
+    for (std::size_t i = 0; i < layers.size(); ++i) {
+      const char* root = i + 1 == layers.size() ? "ROOT " : "";
+      body += absl::StrFormat("w_%c.%d = f32[4,4] parameter(%d)\n %sh%d = f32[4,4] multiply(h%d, w_%c.%d)\n", layers[i],
+                              layers.size(), i, root, i + 1, i, layers[i], layers.size());
+    }
+    return hlo(body);
+  };
+  const DiffPtr diff = diffOf(model("abd"), model(GENERATE("cabd", "abcd", "abdc")), {.match = MatchMode::kStructure});
+  CHECK(Lines{partnerOf(*diff, "w_a.3"), partnerOf(*diff, "w_b.3"), partnerOf(*diff, "w_d.3")} ==
+        Lines{"w_a.4", "w_b.4", "w_d.4"});
+  CHECK(diff->summary().added == 2);
 }
 
 }  // namespace
