@@ -97,7 +97,9 @@ void Camera::bringIntoView(const Rect& rect) {
   // Of a box larger than the pane, its head is what matters.
   const Rect head{rect.x, rect.y, std::min(rect.width, 0.8 * viewport_.x / zoom),
                   std::min(rect.height, 0.8 * viewport_.y / zoom)};
-  moveTo({withinScene(head.centre().x, bounds_.width, viewport_.x / zoom), head.centre().y}, zoom, Framing::kFree);
+  moveTo({withinScene(head.centre().x, bounds_.width, viewport_.x / zoom),
+          withinScene(head.centre().y, bounds_.height, viewport_.y / zoom)},
+         zoom, Framing::kFree);
 }
 
 void Camera::centreOn(const Rect& whole, const Rect& lead) {

@@ -199,6 +199,8 @@ Viewer::Arrival Viewer::holdInPlace(BoxKey key) {
 
 Viewer::Arrival Viewer::holdPlace(const std::function<std::optional<NodeRef>(NodeRef)>& next) {
   if (camera_.isFitting()) return [this] { camera_.fit(); };
+  // A focus that grows or shrinks is shown at the size that then suits it.
+  if (camera_.isFraming() && state_.view.focus) return [this] { frameScene(); };
   const Rect visible = camera_.visibleArea();
   const bool showsSelection = selectedBox() != kNone && rectOf(*scene_, selectedBox()).overlaps(visible);
   const BoxId id = showsSelection ? selectedBox() : camera_.isFraming() ? kNone : centralBox(*scene_, visible);

@@ -56,8 +56,9 @@ ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
   form->addRow(tr("Size"), size_);
   auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel, this);
   buttons->button(QDialogButtonBox::Cancel)->setIcon({});
-  export_ = buttons->addButton(tr("Export…"), QDialogButtonBox::AcceptRole);
+  export_ = new QPushButton(tr("Export…"), this);
   export_->setObjectName("primary");
+  buttons->addButton(export_, QDialogButtonBox::AcceptRole);
   form->addRow(buttons);
 
   connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);

@@ -111,7 +111,7 @@ void MainWindow::addDocks(const Actions& actions) {
   restoreState(all.preferences.settings().docks, kDocksVersion);
   // Qt gives a dock that appears late only what the others can spare.
   const auto makeRoom = [this, lists, passes](bool isVisible) {
-    if (isVisible && lists->isVisible() && passes->height() < lists->height() / 2)
+    if (isVisible && lists->isVisible() && passes->height() < lists->height() * 2 / 3)
       resizeDocks({lists, passes}, {height() * 2 / 5, height() * 3 / 5}, Qt::Vertical);
   };
   connect(passes, &QDockWidget::visibilityChanged, this, makeRoom, Qt::QueuedConnection);

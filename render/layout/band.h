@@ -27,6 +27,7 @@ struct Band {
   // Row r holds the vertices from rowStarts[r] up to rowStarts[r + 1].
   std::vector<std::int32_t> rowStarts{0};
   std::vector<Reach> vertices;
+  // Ordered by their upper vertices.
   std::vector<Segment> segments;
   // The first row belongs to the band above, which has settled its order.
   bool isFirstRowPinned = false;

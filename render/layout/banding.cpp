@@ -10,8 +10,10 @@ namespace opdiff {
 namespace {
 
 // Larger bands are much slower and have no fewer crossings.
-constexpr std::size_t kLeastVertices = 150;
-constexpr std::size_t kMostVertices = 450;
+constexpr std::size_t kLeastVertices = 60;
+constexpr std::size_t kMostVertices = 200;
+// The rows below a band that go along with it hold up to this many.
+constexpr std::size_t kVerticesAhead = 50;
 // Wide rows stretch a band, since dot needs a few rows to see where edges are heading.
 constexpr std::uint32_t kLeastRows = 6;
 constexpr std::size_t kMostVerticesWhenWide = 900;
@@ -76,6 +78,15 @@ class Bander {
     return end;
   }
 
+  // The row after those that go along with a band that ends at `end`.
+  std::uint32_t lookAhead(std::uint32_t end, std::uint32_t last) const {
+    std::size_t vertices = 0;
+    std::uint32_t row = end;
+    for (; row < last && (row == end || vertices + graph_.rows[row].size() <= kVerticesAhead); ++row)
+      vertices += graph_.rows[row].size();
+    return row;
+  }
+
   // `vertices` receives the graph's vertex for each of the band's.
   Band makeBand(std::uint32_t first, std::uint32_t end, bool isFirstRowPinned, std::vector<VertexId>& vertices) {
     Band band{.isFirstRowPinned = isFirstRowPinned};
@@ -123,12 +134,12 @@ class Bander {
     return shift - drift + std::clamp(drift, -kMostDrift, kMostDrift);
   }
 
-  // The rows just above and below go along, so that dot sees where the edges at the seams lead.
+  // The row above and a few below go along, so that dot sees where the edges at the seams lead.
   absl::Status placeRows(const LayeredGraph::Component& component, std::uint32_t first, std::uint32_t end) {
     const bool hasRowAbove = first > component.firstRow;
     std::vector<VertexId> vertices;
     const Band band =
-        makeBand(hasRowAbove ? first - 1 : first, std::min(end + 1, component.endRow), hasRowAbove, vertices);
+        makeBand(hasRowAbove ? first - 1 : first, lookAhead(end, component.endRow), hasRowAbove, vertices);
     OPDIFF_ASSIGN_OR_RETURN(Placement placement, place(band));
     tighten(band, placement);
     const double shift = shiftFor(band, vertices, placement);

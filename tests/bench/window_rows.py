@@ -35,7 +35,9 @@ def window_rows(inputs: Inputs, programs: Programs) -> Iterator[Line]:
     lines = pair.before.read_text().splitlines()
     comment = "x" * (LARGE_TEXT_BYTES // inputs.shrink // len(lines))
     padded = inputs.folder / "padded.hlo"
-    padded.write_text("".join(f"{line} /*{comment}*/\n" for line in lines))
+    # Line by line, since a child's peak memory starts from this process's.
+    with padded.open("w") as out:
+        out.writelines(f"{line} /*{comment}*/\n" for line in lines)
     run = programs.inside("source", padded)
     first, *later = times_of(run)
     yield Line(

@@ -40,7 +40,7 @@ void OpCountsPanel::refresh() {
     if (std::ranges::max(total->values) > 0) add(*total);
   }
   if (const Sided<std::int64_t>& bytes = totals.bytes.values; std::ranges::max(bytes) > 0) {
-    const std::string sizes = byteSize(bytes[kBefore]) + (isPair ? " → " + byteSize(bytes[kAfter]) : "");
+    const std::string sizes = byteSize(bytes[kBefore]) + (isPair ? " → " + byteSize(bytes[kAfter]) : " of results");
     rows_.push_back({.title = plainText(sizes),
                      .trailing = signedText(totals.bytes.growth(), byteSize),
                      .toolTip = tr("The results whose size is known")});

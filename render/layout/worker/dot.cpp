@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <memory>
+#include <numeric>
+#include <random>
 #include <string>
 
 // Last, and in this file alone: these headers define MIN, MAX, TRUE and more.
@@ -15,6 +17,9 @@ namespace opdiff {
 namespace {
 
 constexpr double kPointsPerInch = 72;
+// Dot's ordering depends much on the order that it starts from, so it gets several, and the best counts.
+constexpr unsigned kAttempts = 3;
+constexpr std::size_t kMostVerticesRetried = 450;
 
 // Graphviz 2.42 takes char* for text that it does not change.
 char* text(const std::string& value) { return const_cast<char*>(value.c_str()); }
@@ -64,6 +69,27 @@ class DotGraph {
   int rows_ = 0;
 };
 
+// 0, 1, 2, … as they are for the first attempt, backwards for the second, and after that shuffled, alike on every run.
+std::vector<std::size_t> orderFor(unsigned attempt, std::size_t count) {
+  std::vector<std::size_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  if (attempt == 1) std::ranges::reverse(order);
+  std::minstd_rand random(attempt + count);
+  for (std::size_t i = count; attempt > 1 && i > 1; --i) std::swap(order[i - 1], order[random() % i]);
+  return order;
+}
+
+std::size_t countCrossings(const Band& band, const Placement& x) {
+  std::size_t crossings = 0;
+  for (auto one = band.segments.begin(); one != band.segments.end(); ++one) {
+    const std::int32_t rowEnd = *std::ranges::upper_bound(band.rowStarts, one->upper);
+    for (auto other = one + 1; other != band.segments.end() && other->upper < rowEnd; ++other) {
+      crossings += (x[one->upper] - x[other->upper]) * (x[one->lower] - x[other->lower]) < 0 ? 1 : 0;
+    }
+  }
+  return crossings;
+}
+
 }  // namespace
 
 Dot::Dot() {
@@ -74,17 +100,32 @@ Dot::Dot() {
 Dot::~Dot() { gvFreeContext(context_); }
 
 std::optional<Placement> Dot::place(const Band& band) {
+  std::optional<Placement> best = attempt(band, 0);
+  if (!best || band.vertices.size() > kMostVerticesRetried) return best;
+  std::size_t fewest = countCrossings(band, *best);
+  for (unsigned number = 1; number < kAttempts && fewest > 0; ++number) {
+    std::optional<Placement> other = attempt(band, number);
+    if (!other || countCrossings(band, *other) >= fewest) continue;
+    fewest = countCrossings(band, *other);
+    best = std::move(other);
+  }
+  return best;
+}
+
+std::optional<Placement> Dot::attempt(const Band& band, unsigned number) {
   DotGraph graph;
-  std::vector<Agnode_t*> nodes;
+  std::vector<Agnode_t*> nodes(band.vertices.size());
   std::vector<Agraph_t*> rows;
   for (std::size_t row = 0; row < band.rowCount(); ++row) {
     rows.push_back(graph.addRow());
-    for (std::int32_t i = band.rowStarts[row]; i < band.rowStarts[row + 1]; ++i) {
-      nodes.push_back(graph.addNode(rows.back(), 2 * std::max(band.vertices[i].left, band.vertices[i].right)));
+    for (const std::size_t offset : orderFor(number, band.rowStarts[row + 1] - band.rowStarts[row])) {
+      const std::size_t i = band.rowStarts[row] + offset;
+      nodes[i] = graph.addNode(rows.back(), 2 * std::max(band.vertices[i].left, band.vertices[i].right));
     }
   }
-  for (const Band::Segment& segment : band.segments)
-    graph.addEdge(nodes[segment.upper], nodes[segment.lower], segment.weight);
+  for (const std::size_t i : orderFor(number, band.segments.size())) {
+    graph.addEdge(nodes[band.segments[i].upper], nodes[band.segments[i].lower], band.segments[i].weight);
+  }
   // Dot keeps an edge within a row pointing rightwards.
   for (std::int32_t i = 1; band.isFirstRowPinned && i < band.rowStarts[1]; ++i)
     graph.addEdge(nodes[i - 1], nodes[i], 1);

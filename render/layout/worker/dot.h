@@ -20,6 +20,8 @@ class Dot {
   std::optional<Placement> place(const Band& band);
 
  private:
+  std::optional<Placement> attempt(const Band& band, unsigned number);
+
   GVC_s* context_;
 };
 
