@@ -32,7 +32,7 @@ class Blame : public QObject {
  private:
   void follow();
   // Whether the history at hand is that of this node, as it is at `step`.
-  bool covers(std::size_t step, NodeRef node) const;
+  bool covers(std::size_t step, NodeRef ref) const;
 
   Passes& passes_;
   Viewer& viewer_;

@@ -28,6 +28,7 @@ bool hasDarkPlatform() {
 DesktopScheme::DesktopScheme() : isDark_(hasDarkPlatform()) {
   // Without an address, libdbus would start a bus of its own.
   if (qEnvironmentVariableIsEmpty("DBUS_SESSION_BUS_ADDRESS")) return;
+  qRegisterMetaType<QDBusVariant>();  // or the slot is not found
   QDBusConnection bus = QDBusConnection::sessionBus();
   bus.connect(kService, kPath, kInterface, "SettingChanged", this, SLOT(adoptSetting(QString, QString, QDBusVariant)));
   QDBusMessage question = QDBusMessage::createMethodCall(kService, kPath, kInterface, "Read");

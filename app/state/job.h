@@ -60,7 +60,7 @@ class Job : public QObject {
 
   // For the work to call: runs `action` on the UI thread, unless the request is cancelled first.
   template <typename Action>
-  void onUiThread(const std::stop_token& stop, Action action) {
+  void onUiThread(const std::stop_token& stop, const Action& action) {
     QMetaObject::invokeMethod(
         this, [stop, action] { stop.stop_requested() ? void() : action(); }, Qt::QueuedConnection);
   }

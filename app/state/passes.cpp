@@ -23,7 +23,7 @@ absl::StatusOr<std::optional<Divergence>> readFigures(const PassList& list, cons
     };
     return compareRuns(list.pair, options, addRow, stop);
   }
-  const auto addStep = [&](StepSummary step) {
+  const auto addStep = [&](const StepSummary& step) {
     add({messageOf(step.error), step.nodes, step.previous, step.difference});
   };
   OPDIFF_RETURN_IF_ERROR(summariseSteps(list.timeline(), options, list.figures.size(), addStep, stop));

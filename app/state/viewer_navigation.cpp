@@ -14,27 +14,27 @@ NodeRef nodeOn(const Box& box, Side side) {
 
 }  // namespace
 
-void Viewer::select(BoxId id, Side side) {
+void Viewer::select(BoxId box, Side side) {
   if (!isCurrent()) return;
   state_.selection = {};
   cameFrom_ = kNone;
-  if (id != kNone) {
-    const Box& box = scene_->view.boxes[id];
-    state_.selection = box.kind == BoxKind::kFold ? Selection{.fold = box.key} : Selection{nodeOn(box, side)};
+  if (box != kNone) {
+    const Box& own = scene_->view.boxes[box];
+    state_.selection = own.kind == BoxKind::kFold ? Selection{.fold = own.key} : Selection{nodeOn(own, side)};
   }
   findSelectedBoxes();
   // Of a node that is drawn several times, the one that was clicked leads.
-  std::ranges::stable_partition(selectedBoxes_, [id](BoxId box) { return box == id; });
+  std::ranges::stable_partition(selectedBoxes_, [box](BoxId any) { return any == box; });
   Q_EMIT stateChanged();
 }
 
-void Viewer::selectLink(LinkId id, Side side) {
+void Viewer::selectLink(LinkId link, Side side) {
   if (!isCurrent()) return;
-  const Link& link = scene_->view.links[id];
-  if (link.edges[side] == kNone) side = otherSide(side);
-  state_.selection = {.edge = EdgeRef{side, link.edges[side]}};
+  const Link& own = scene_->view.links[link];
+  if (own.edges[side] == kNone) side = otherSide(side);
+  state_.selection = {.edge = EdgeRef{side, own.edges[side]}};
   findSelectedBoxes();
-  selectedLink_ = id;
+  selectedLink_ = link;
   Q_EMIT stateChanged();
 }
 
@@ -96,10 +96,10 @@ void Viewer::show(NodeRef node) {
   if (isSettled()) showSelection();
 }
 
-void Viewer::goTo(PatchRef ref) {
-  const std::vector<NodePair>& patch = subject().diff->rewrites()[ref.rewrite].patches[ref.patch];
+void Viewer::goTo(PatchRef patch) {
+  const std::vector<NodePair>& nodes = subject().diff->rewrites()[patch.rewrite].patches[patch.patch];
   ViewState state = state_;
-  revealPatch(state, subject(), patch);
+  revealPatch(state, subject(), nodes);
   const std::vector<Opening> members = state.view.openings;
   const auto isDrawn = [&](const Opening& member) { return !boxesOfNode(scene_->view, member.node).empty(); };
   if (isSettled() && std::ranges::all_of(members, isDrawn)) {
@@ -181,21 +181,21 @@ void Viewer::returnTo(std::size_t caller) {
   });
 }
 
-void Viewer::toggle(BoxId id) {
+void Viewer::toggle(BoxId box) {
   if (!isCurrent()) return;
-  const Box& box = scene_->view.boxes[id];
+  const Box& own = scene_->view.boxes[box];
   ViewState state = state_;
   state.view = settledOptions();
-  (box.isOpen ? state.view.opened : state.view.closed).erase(box.key);
-  (box.isOpen ? state.view.closed : state.view.opened).insert(box.key);
-  apply(std::move(state), holdInPlace(box.key));
+  (own.isOpen ? state.view.opened : state.view.closed).erase(own.key);
+  (own.isOpen ? state.view.closed : state.view.opened).insert(own.key);
+  apply(std::move(state), holdInPlace(own.key));
 }
 
-void Viewer::closeAround(BoxId id) {
+void Viewer::closeAround(BoxId box) {
   if (!isCurrent()) return;
-  const Box& box = scene_->view.boxes[id];
-  if (box.unfoldedFrom == 0) {
-    const BoxId frame = scene_->view.levels[box.level].parent;
+  const Box& own = scene_->view.boxes[box];
+  if (own.unfoldedFrom == 0) {
+    const BoxId frame = scene_->view.levels[own.level].parent;
     if (frame == kNone) return;
     select(frame, kAfter);
     return toggle(frame);
@@ -203,9 +203,9 @@ void Viewer::closeAround(BoxId id) {
   ViewState state = state_;
   state.view = settledOptions();
   state.view.openings.clear();
-  state.view.opened.erase(box.unfoldedFrom);
-  state.selection = {.fold = box.unfoldedFrom};
-  apply(std::move(state), holdInPlace(box.unfoldedFrom));
+  state.view.opened.erase(own.unfoldedFrom);
+  state.selection = {.fold = own.unfoldedFrom};
+  apply(std::move(state), holdInPlace(own.unfoldedFrom));
 }
 
 }  // namespace opdiff

@@ -133,7 +133,7 @@ TEST_CASE("Graphviz reads the DOT, and a PDF is one") {
   dot.write(QByteArray::fromStdString(exported(scene, "a.dot")));
   dot.closeWriteChannel();
   REQUIRE(dot.waitForFinished());
-  CHECK(dot.readAllStandardError().toStdString() == "");
+  CHECK(dot.readAllStandardError().isEmpty());
   CHECK(std::ranges::count(svgTexts(dot.readAllStandardOutput().toStdString()), "a\"<b>\\") == 1);
   CHECK(exported(scene, "a.pdf").starts_with("%PDF-"));
 }

@@ -29,12 +29,18 @@ std::filesystem::path script(const ScratchFolder& folder, const std::string& bod
   return path;
 }
 
+void checkFlawless(const Scene& scene) {
+  const Lines flaws = flawsOf(scene);
+  CAPTURE(flaws);
+  CHECK(flaws.empty());
+}
+
 TEST_CASE("the samples are drawn without overlaps, and partners line up") {
   const Subject subject = sampleSubject(GENERATE("fusion", "ports", "control", "mlp"));
   const View view = viewOf(subject, {.coverage = GENERATE(Coverage::kAll, Coverage::kChanges)});
   const Scene scene = sceneOf(view);
-  CHECK(flawsOf(scene) == Lines{});
-  CHECK(flawsOf(sceneOf(view, Arrangement::kOverlay)) == Lines{});
+  checkFlawless(scene);
+  checkFlawless(sceneOf(view, Arrangement::kOverlay));
   CHECK(scene.notes.empty());
   for (BoxId id = 0; id < view.boxes.size(); ++id) {
     if (view.boxes[id].sides != kBothSides || view.boxes[id].kind == BoxKind::kChip) continue;
@@ -44,7 +50,7 @@ TEST_CASE("the samples are drawn without overlaps, and partners line up") {
 
 TEST_CASE("a graph with cycles that takes many bands is drawn without overlaps") {
   const Scene scene = sceneOf(viewOf(subjectOf(randomGraph(1500, GENERATE(1, 2))), {.coverage = Coverage::kAll}));
-  CHECK(flawsOf(scene) == Lines{});
+  checkFlawless(scene);
   CHECK(scene.notes.empty());
   CHECK(scene.width < 6000);
 }
@@ -59,7 +65,7 @@ TEST_CASE("a hub's edges become stubs, and its tag leads to their ends") {
   REQUIRE(tag != pane.boxes.end());
   CHECK(tag->box == scene.view.boxOf(refOf(scene.view.subject, "hub")));
   CHECK(scene.farEndsOf(pane, *tag).size() >= 299);
-  CHECK(flawsOf(scene) == Lines{});
+  checkFlawless(scene);
 }
 
 TEST_CASE("a worker that dies, hangs or is missing leaves a plain layout and a note") {
@@ -72,7 +78,7 @@ TEST_CASE("a worker that dies, hangs or is missing leaves a plain layout and a n
   const Scene scene = sceneOf(viewOf(sampleSubject("ports")), worker);
   REQUIRE(scene.notes.size() == 1);
   CHECK(scene.notes.front().substr(0, note.size()) == note);
-  CHECK(flawsOf(scene) == Lines{});
+  checkFlawless(scene);
 }
 
 TEST_CASE("a layout can be cancelled") {

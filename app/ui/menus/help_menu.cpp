@@ -51,8 +51,10 @@ QString sheetOf(const QList<Section>& sections, const Theme& theme) {
   qsizetype lines = 0;
   int columns = 1;
   for (const Section& section : sections) {
-    if (lines + section.entries.size() / 2 > total * columns / kColumns && columns++ < kColumns)
+    if (lines + section.entries.size() / 2 > total * columns / kColumns && columns < kColumns) {
       html += "</table></td>" + column;
+      ++columns;
+    }
     html += "<tr><td colspan='2' style='padding-top:10px'><b>" + section.title.toHtmlEscaped() + "</b></td></tr>";
     for (const auto& [text, keys] : section.entries) {
       html += "<tr><td>" + text.toHtmlEscaped() +

@@ -8,7 +8,7 @@ namespace opdiff {
 
 // A node and its partner in a before and after table, then its inputs, users, makings, history and origin.
 void writeNodePage(Workspace& workspace, NodeRef node, PageWriter& page);
-void writeEdgePage(Workspace& workspace, EdgeRef edge, PageWriter& page);
+void writeEdgePage(Workspace& workspace, EdgeRef ref, PageWriter& page);
 void writeFoldPage(const View& view, const Box& box, PageWriter& page);
 // The verdict, the graph's own properties and the files.
 void writeOverviewPage(const Workspace& workspace, PageWriter& page);

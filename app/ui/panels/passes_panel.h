@@ -19,7 +19,7 @@ class PassesPanel : public QWidget {
  private:
   void listModules();
   void listRows();
-  Row rowAt(std::size_t row) const;
+  Row rowAt(std::size_t index) const;
   void choose(std::size_t row);
 
   Passes& passes_;

@@ -7,6 +7,7 @@ add_executable(gui_tests
   ../../render/layout_test.cpp
   ../../render/scene_support.cpp
   ../../support/gui_main.cpp
+  desktop_scheme_test.cpp
   driver.cpp
   habits_test.cpp
   navigation_test.cpp

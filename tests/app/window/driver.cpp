@@ -136,12 +136,12 @@ void Driver::clickButton(const QString& accessibleName) {
   clickAt(widget(accessibleName), widget(accessibleName)->rect().center());
 }
 
-void Driver::clickRow(const QString& name, const std::string& text, Qt::KeyboardModifiers modifiers) {
-  auto* list = find<QTreeView>(name);
-  for (const QModelIndex& index : visibleIndices(*list)) {
+void Driver::clickRow(const QString& list, const std::string& text, Qt::KeyboardModifiers modifiers) {
+  auto* view = find<QTreeView>(list);
+  for (const QModelIndex& index : visibleIndices(*view)) {
     if (!holds(textOf(index), text)) continue;
-    list->scrollTo(index);
-    return clickAt(list->viewport(), list->visualRect(index).center(), modifiers);
+    view->scrollTo(index);
+    return clickAt(view->viewport(), view->visualRect(index).center(), modifiers);
   }
   throw std::runtime_error("no row holds " + text);
 }
@@ -157,8 +157,8 @@ void Driver::clickLink(const QString& text) {
   throw std::runtime_error("no link holds " + text.toStdString());
 }
 
-void Driver::choose(const QString& name, const std::string& text) {
-  auto* box = find<QComboBox>(name);
+void Driver::choose(const QString& comboBox, const std::string& text) {
+  auto* box = find<QComboBox>(comboBox);
   const int index = box->findText(QString::fromStdString(text), Qt::MatchStartsWith);
   if (index < 0 || !box->isVisible()) throw std::runtime_error("nothing to choose starts with " + text);
   box->showPopup();
@@ -174,13 +174,13 @@ QWidget* Driver::widget(const QString& name) const {
   throw std::runtime_error("no widget is called " + name.toStdString());
 }
 
-Lines Driver::rows(const QString& name) const {
+Lines Driver::rows(const QString& list) const {
   Lines lines;
-  std::ranges::transform(visibleIndices(*find<QTreeView>(name)), std::back_inserter(lines), textOf);
+  std::ranges::transform(visibleIndices(*find<QTreeView>(list)), std::back_inserter(lines), textOf);
   return lines;
 }
 
-std::string Driver::currentRow(const QString& name) const { return textOf(find<QTreeView>(name)->currentIndex()); }
+std::string Driver::currentRow(const QString& list) const { return textOf(find<QTreeView>(list)->currentIndex()); }
 
 std::string Driver::inspector() const {
   return find<QTextBrowser>("Inspector")->toPlainText().simplified().toStdString();
