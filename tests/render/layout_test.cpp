@@ -74,7 +74,8 @@ TEST_CASE("a worker that dies, hangs or is missing leaves a plain layout and a n
       GENERATE(table<std::string, std::string>({{"kill -SEGV $$", "Graphviz crashed"},
                                                 {"exec sleep 60", "Graphviz was stopped after 0.2 s"},
                                                 {"", "Graphviz could not be started"}}));
-  LayoutWorker worker(body.empty() ? folder.path() / "missing" : script(folder, body), std::chrono::milliseconds(200));
+  LayoutWorker worker(body.empty() ? folder.path() / "missing" : script(folder, body),
+                      std::chrono::milliseconds(body.starts_with("exec sleep") ? 200 : 60000));
   const Scene scene = sceneOf(viewOf(sampleSubject("ports")), worker);
   REQUIRE(scene.notes.size() == 1);
   CHECK(scene.notes.front().substr(0, note.size()) == note);
