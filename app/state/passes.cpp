@@ -8,6 +8,8 @@
 namespace opdiff {
 namespace {
 
+bool showsChange(const PassFigures& figures) { return figures.difference && figures.difference->isDifferent(); }
+
 // Pairs set by hand belong to one step.
 DiffOptions forEveryStep(DiffOptions options) {
   options.pinned = options.broken = {};
@@ -153,8 +155,7 @@ void Passes::startList(std::size_t index) {
     row_ = std::ranges::find_if(list().pair.rows, &AlignedStep::isShared) - list().pair.rows.begin();
     row_ %= list().size();
   } else {
-    const auto isChange = [](const PassFigures& row) { return row.difference && row.difference->isDifferent(); };
-    const auto found = std::ranges::find_if(list().figures, isChange);
+    const auto found = std::ranges::find_if(list().figures, showsChange);
     if (found != list().figures.end()) row_ = found - list().figures.begin();
   }
   summarise();
@@ -268,8 +269,8 @@ void Passes::summarise() {
 
 void Passes::addFigures(PassFigures figures) {
   const std::size_t row = list().figures.size();
-  const auto isChange = [](const PassFigures& any) { return any.difference && any.difference->isDifferent(); };
-  const bool isFirstChange = isChange(figures) && std::ranges::none_of(list().figures, isChange);
+
+  const bool isFirstChange = showsChange(figures) && std::ranges::none_of(list().figures, showsChange);
   lists_[list_].figures.push_back(std::move(figures));
   if (isFirstChange && !isRowChosen_ && row != row_) {
     row_ = row;

@@ -8,19 +8,11 @@
 #include <QtWidgets/QToolButton>
 #include <cmath>
 
+#include "app/ui/panels/hint_label.h"
 #include "app/ui/text.h"
 
 namespace opdiff {
 namespace {
-
-QLabel* hintLabel(const QString& name, QWidget* parent) {
-  auto* label = new QLabel(parent);
-  label->setObjectName("hint");
-  label->setAccessibleName(name);
-  label->setTextFormat(Qt::PlainText);
-  label->setWordWrap(true);
-  return label;
-}
 
 QString moduleText(const PassList& list) {
   const std::string only = !list.onlyIn ? "" : list.onlyIn == kBefore ? ", only before" : ", only after";

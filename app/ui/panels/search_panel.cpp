@@ -3,6 +3,7 @@
 #include <QtWidgets/QBoxLayout>
 #include <QtWidgets/QLabel>
 
+#include "app/ui/panels/hint_label.h"
 #include "app/ui/text.h"
 #include "core/view/label.h"
 
@@ -22,11 +23,7 @@ constexpr const char* kHelp =
     "-op:copy – must not hold";
 
 QLabel* countLabel(const QString& name, QWidget* parent) {
-  auto* label = new QLabel(parent);
-  label->setObjectName("hint");
-  label->setAccessibleName(name);
-  label->setTextFormat(Qt::PlainText);
-  label->setWordWrap(true);
+  QLabel* label = hintLabel(name, parent);
   label->setContentsMargins(12, 6, 12, 4);
   return label;
 }

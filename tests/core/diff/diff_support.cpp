@@ -9,12 +9,6 @@
 namespace opdiff::test {
 namespace {
 
-template <typename Value>
-Value valueOf(absl::StatusOr<Value> result) {
-  if (!result.ok()) throw std::runtime_error(messageOf(result.status()));
-  return *std::move(result);
-}
-
 std::string textOf(const Change& change) {
   return std::string(nameOf(change.kind)) + (change.key.empty() ? "" : " " + change.key) + ": " +
          change.values[kBefore] + " > " + change.values[kAfter];

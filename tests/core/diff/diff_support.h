@@ -3,16 +3,25 @@
 
 #include <initializer_list>
 #include <memory>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/base/status.h"
 #include "core/diff/diff.h"
 
 namespace opdiff::test {
 
 using Lines = std::vector<std::string>;
 using DiffPtr = std::shared_ptr<const Diff>;
+
+// Throws its error if it has no value.
+template <typename Value>
+Value valueOf(absl::StatusOr<Value> result) {
+  if (!result.ok()) throw std::runtime_error(messageOf(result.status()));
+  return *std::move(result);
+}
 
 // An HLO module with these instructions in its entry. `header` follows the module's name.
 std::string hlo(std::string_view body, std::string_view callees = "", std::string_view header = "");

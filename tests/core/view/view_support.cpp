@@ -1,20 +1,12 @@
 #include "tests/core/view/view_support.h"
 
 #include <algorithm>
-#include <stdexcept>
 
-#include "core/base/status.h"
 #include "core/read/read_file.h"
 #include "core/view/label.h"
 
 namespace opdiff::test {
 namespace {
-
-template <typename Value>
-Value valueOf(absl::StatusOr<Value> result) {
-  if (!result.ok()) throw std::runtime_error(messageOf(result.status()));
-  return *std::move(result);
-}
 
 std::string nameOf(const View& view, BoxId id) {
   return shortNameOf(view, view.boxes[id], latestSide(view.boxes[id].sides));
