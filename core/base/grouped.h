@@ -27,6 +27,14 @@ class Grouped {
     for (std::size_t i = keyed.size(); i-- > 0;) values_[--starts_[keyed[i].first]] = keyed[i].second;
   }
 
+  // `values` are ordered by key. `starts` has the index where each key's begin, and then their number.
+  static Grouped fromRuns(std::vector<std::uint32_t> starts, std::vector<Value> values) {
+    Grouped grouped;
+    grouped.starts_ = std::move(starts);
+    grouped.values_ = std::move(values);
+    return grouped;
+  }
+
   std::span<const Value> operator[](std::size_t key) const {
     return {values_.data() + starts_[key], values_.data() + starts_[key + 1]};
   }

@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t kMostWarnings = 50;
 
 void sortByKey(std::span<Attribute> attributes) {
+  if (attributes.size() < 2) return;
   std::ranges::sort(attributes, [](const Attribute& a, const Attribute& b) {
     return a.key == b.key ? a.value.view() < b.value.view() : a.key.view() < b.key.view();
   });
@@ -41,9 +42,9 @@ GraphId ModuleBuilder::addGraph(Graph graph) {
 void ModuleBuilder::reserve(std::size_t nodes) {
   reserveInHugePages(module_.nodes_, nodes);
   module_.dataInputCounts_.reserve(nodes);
-  reserveInHugePages(types_, nodes);
-  reserveInHugePages(dataEdges_, 2 * nodes);
-  reserveInHugePages(attributes_, 3 * nodes);
+  types_.reserve(nodes, nodes);
+  inputs_.reserve(nodes, 2 * nodes);
+  attributes_.reserve(nodes, 3 * nodes);
 }
 
 NodeId ModuleBuilder::addNode(const Node& node) {
@@ -56,11 +57,11 @@ NodeId ModuleBuilder::addNode(const Node& node) {
 
 void ModuleBuilder::addInput(NodeId consumer, NodeId producer, std::int32_t port, Symbol portName) {
   const auto slot = static_cast<std::int32_t>(module_.dataInputCounts_[consumer]++);
-  dataEdges_.emplace_back(consumer, Edge{producer, consumer, port, slot, portName});
+  inputs_.add(consumer, {producer, consumer, port, slot, portName});
 }
 
 void ModuleBuilder::addControlInput(NodeId consumer, NodeId producer) {
-  controlEdges_.emplace_back(consumer, Edge{.producer = producer, .consumer = consumer, .slot = Edge::kControl});
+  controlEdges_.push_back({.producer = producer, .consumer = consumer, .slot = Edge::kControl});
 }
 
 void ModuleBuilder::warn(std::string message) {
@@ -73,8 +74,8 @@ void ModuleBuilder::warn(std::string message) {
 
 Module ModuleBuilder::finish() && {
   const std::size_t count = nodeCount();
-  module_.types_ = Grouped<const Type*>(count, std::exchange(types_, {}));
-  module_.attributes_ = Grouped<Attribute>(count, std::exchange(attributes_, {}));
+  module_.types_ = std::move(types_).finish(count);
+  module_.attributes_ = std::move(attributes_).finish(count);
   for (NodeId id = 0; id < count; ++id) sortByKey(module_.attributes_[id]);
   finishGraphs();
   finishEdges();
@@ -106,8 +107,8 @@ void ModuleBuilder::finishGraphs() {
 }
 
 void ModuleBuilder::finishEdges() {
-  dataEdges_.insert(dataEdges_.end(), controlEdges_.begin(), controlEdges_.end());
-  module_.inputs_ = Grouped<Edge>(nodeCount(), std::exchange(dataEdges_, {}));
+  for (const Edge& edge : controlEdges_) inputs_.add(edge.consumer, edge);
+  module_.inputs_ = std::move(inputs_).finish(nodeCount());
 
   std::vector<Grouped<EdgeId>::Keyed> outputs;
   outputs.reserve(module_.edges().size());

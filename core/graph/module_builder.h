@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/graph/grouped_builder.h"
 #include "core/graph/module.h"
 
 namespace opdiff {
@@ -20,6 +21,8 @@ class ModuleBuilder {
   ModuleBuilder(Family family, std::string format);
 
   Symbol intern(std::string_view text) { return module_.symbolTable_.intern(text); }
+  // See SymbolTable.
+  Symbol keep(std::string_view text) { return module_.symbolTable_.keep(text); }
   // See TypeTable.
   const Type* arrayType(std::string_view element, std::string_view dimensions, std::string_view layout,
                         std::optional<std::int64_t> bytes);
@@ -39,8 +42,8 @@ class ModuleBuilder {
   void reserve(std::size_t nodes);
   NodeId addNode(const Node& node);
   // Each call takes the node's next port.
-  void addType(NodeId node, const Type* type) { types_.emplace_back(node, type); }
-  void addAttribute(NodeId node, const Attribute& attribute) { attributes_.emplace_back(node, attribute); }
+  void addType(NodeId node, const Type* type) { types_.add(node, type); }
+  void addAttribute(NodeId node, const Attribute& attribute) { attributes_.add(node, attribute); }
   void addCallee(NodeId node, const Callee& callee) { callees_.emplace_back(node, callee); }
   // Each call takes the consumer's next slot.
   void addInput(NodeId consumer, NodeId producer, std::int32_t port = 0, Symbol portName = {});
@@ -57,11 +60,12 @@ class ModuleBuilder {
   void finishEdges();
 
   Module module_;
-  std::vector<Grouped<const Type*>::Keyed> types_;
-  std::vector<Grouped<Attribute>::Keyed> attributes_;
+  GroupedBuilder<const Type*> types_;
+  GroupedBuilder<Attribute> attributes_;
   std::vector<Grouped<Callee>::Keyed> callees_;
-  std::vector<Grouped<Edge>::Keyed> dataEdges_;
-  std::vector<Grouped<Edge>::Keyed> controlEdges_;
+  GroupedBuilder<Edge> inputs_;
+  // They join `inputs_` last, which puts them after the data inputs.
+  std::vector<Edge> controlEdges_;
   std::size_t unlistedWarnings_ = 0;
 };
 

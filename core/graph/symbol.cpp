@@ -22,6 +22,10 @@ Symbol SymbolTable::intern(std::string_view text) {
   return Symbol(slots_[at].entry);
 }
 
+Symbol SymbolTable::keep(std::string_view text) {
+  return text.empty() ? Symbol() : Symbol(store(text, hashBytes(text)));
+}
+
 const Symbol::Entry* SymbolTable::store(std::string_view text, Hash hash) {
   constexpr std::size_t kSmallBlock = 4096;
   constexpr std::size_t kLargeBlock = 8 * kHugePageBytes / sizeof(Symbol::Entry);

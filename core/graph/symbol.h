@@ -58,6 +58,9 @@ class SymbolTable {
   SymbolTable& operator=(SymbolTable&&) = default;
 
   Symbol intern(std::string_view text);
+  // An equal Symbol with a copy of its own. For text that seldom repeats, such as a node's name, this saves the
+  // look-up.
+  Symbol keep(std::string_view text);
 
  private:
   // The hash is repeated here so that probing does not touch the entries.

@@ -15,6 +15,26 @@ TEST_CASE("symbols of different tables compare by text and outlive growth") {
   CHECK(one.intern("") == Symbol());
 }
 
+TEST_CASE("a kept symbol equals the interned one") {
+  SymbolTable table;
+  const Symbol kept = table.keep("%12");
+  CHECK(kept == table.intern("%12"));
+  CHECK(kept.hash() == hashBytes("%12"));
+  CHECK(kept != table.keep("%13"));
+  CHECK(table.keep("").empty());
+}
+
+TEST_CASE("values that come after a higher key follow the earlier ones of their own") {
+  using Lists = std::vector<std::vector<int>>;
+  GroupedBuilder<int> builder;
+  int next = 0;
+  for (const std::uint32_t key : {0, 1, 1, 3, 1, 5, 2, 3, 5, 1}) builder.add(key, next++);
+  const Grouped<int> grouped = std::move(builder).finish(7);
+  Lists lists;
+  for (std::size_t key = 0; key < 7; ++key) lists.emplace_back(grouped[key].begin(), grouped[key].end());
+  CHECK(lists == Lists{{0}, {1, 2, 4, 9}, {6}, {3, 7}, {}, {5, 8}, {}});
+}
+
 TEST_CASE("a tuple type is spelled and sized from its members") {
   ModuleBuilder builder({"test"}, "test");
   const Type* matrix = builder.arrayType("f32", "[2,3]", "{1,0}", 24);
