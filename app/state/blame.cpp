@@ -27,8 +27,7 @@ void Blame::follow() {
     return job_.cancel();
   }
   const Timeline& timeline = passes_.list().pair.timelines[where->run];
-  DiffOptions options = viewer_.contents().options;
-  options.pinned = options.broken = {};
+  const DiffOptions options = viewer_.contents().options.withoutPairs();
   const std::pair asked(where->step, node->node);
   if (timeline == timeline_ && options == options_ && (asked_ == asked || (history_ && covers(where->step, *node)))) {
     return;

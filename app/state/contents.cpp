@@ -41,8 +41,7 @@ void compareSides(Contents& contents, const std::stop_token& stop) {
   absl::StatusOr<std::shared_ptr<const Diff>> diff = diffModules(contents.subject.modules, options, stop);
   if (absl::IsInvalidArgument(diff.status()) && !(options.pinned.empty() && options.broken.empty())) {
     // The pairs may name nodes that the files no longer have.
-    DiffOptions unpinned = options;
-    unpinned.pinned = unpinned.broken = {};
+    DiffOptions unpinned = options.withoutPairs();
     const std::string why = messageOf(diff.status());
     diff = diffModules(contents.subject.modules, unpinned, stop);
     if (diff.ok()) contents.warnings.insert(contents.warnings.begin(), "The pairs set by hand were dropped: " + why);

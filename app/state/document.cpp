@@ -10,8 +10,7 @@ Document::Document(Messages& messages) : messages_(messages) {
 }
 
 void Document::open(Sided<Input> inputs, Place place, std::optional<Destination> destination) {
-  // Pairs set by hand belong to the files that they were set in.
-  if (wanted_.inputs[kBefore].source) options_.pinned = options_.broken = {};
+  if (wanted_.inputs[kBefore].source) options_ = options_.withoutPairs();
   load({std::move(inputs), place, std::move(destination)});
 }
 
@@ -61,7 +60,7 @@ void Document::cancel() {
 void Document::close() {
   Q_EMIT aboutToChange();
   contents_ = {};
-  options_.pinned = options_.broken = {};
+  options_ = options_.withoutPairs();
   cancel();
   Q_EMIT changed();
 }

@@ -10,12 +10,6 @@ namespace {
 
 bool showsChange(const PassFigures& figures) { return figures.difference && figures.difference->isDifferent(); }
 
-// Pairs set by hand belong to one step.
-DiffOptions forEveryStep(DiffOptions options) {
-  options.pinned = options.broken = {};
-  return options;
-}
-
 absl::StatusOr<std::optional<Divergence>> readFigures(const PassList& list, const DiffOptions& options,
                                                       const std::function<void(PassFigures)>& add,
                                                       const std::stop_token& stop) {
@@ -147,7 +141,7 @@ void Passes::startList(std::size_t index) {
   list_ = index;
   base_.reset();
   isRowChosen_ = false;
-  options_ = forEveryStep(document_.options());
+  options_ = document_.options().withoutPairs();
   row_ = 0;
   if (list().divergence) {
     row_ = list().divergence->row;
@@ -299,7 +293,7 @@ void Passes::followDocument() {
     messages_.warn(warnings);
   }
 
-  const DiffOptions options = forEveryStep(document_.contents().options);
+  const DiffOptions options = document_.contents().options.withoutPairs();
   if (!isOpen() || std::exchange(options_, options) == options) return;
   for (PassList& list : lists_) list = {std::move(list.pair), list.onlyIn};
   isRowChosen_ = true;

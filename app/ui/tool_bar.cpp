@@ -7,6 +7,7 @@
 #include <QtWidgets/QMenu>
 #include <QtWidgets/QToolButton>
 
+#include "app/ui/return_key.h"
 #include "app/ui/text.h"
 
 namespace opdiff {
@@ -35,13 +36,7 @@ class SearchField : public QLineEdit {
   }
 
  protected:
-  bool event(QEvent* event) override {
-    // Return is also the shortcut for entering a callee.
-    const bool isReturn =
-        event->type() == QEvent::ShortcutOverride && static_cast<QKeyEvent*>(event)->key() == Qt::Key_Return;
-    if (isReturn) event->accept();
-    return isReturn || QLineEdit::event(event);
-  }
+  bool event(QEvent* event) override { return claimReturnKey(*event) || QLineEdit::event(event); }
 
   void keyPressEvent(QKeyEvent* event) override {
     const int key = event->key();

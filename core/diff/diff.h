@@ -129,7 +129,7 @@ class Diff {
   // The same, with those of every graph that it calls, directly or not.
   std::int64_t changesInside(Side side, GraphId graph) const;
 
-  // Most frequent first. Every node that is not the same lies in one patch.
+  // Most frequent first, but renumbering last. Every node that is not the same lies in one patch.
   std::span<const Rewrite> rewrites() const;
 
  private:

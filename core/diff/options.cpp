@@ -9,4 +9,10 @@ std::string_view nameOf(Aspect aspect) {
   return kNames[static_cast<std::size_t>(aspect)];
 }
 
+DiffOptions DiffOptions::withoutPairs() const {
+  DiffOptions options = *this;
+  options.pinned = options.broken = {};
+  return options;
+}
+
 }  // namespace opdiff

@@ -74,6 +74,8 @@ struct DiffOptions {
   // Nodes that must not be partners, written likewise.
   std::vector<Sided<std::string>> broken;
 
+  // Pairs that were set by hand name the nodes of two particular files.
+  DiffOptions withoutPairs() const;
   bool operator==(const DiffOptions&) const = default;
 };
 

@@ -140,12 +140,11 @@ void addPairActions(QMenu* menu, Workspace& workspace, Actions& actions) {
                      {"Shift+J"},
                      [&workspace, selectedPair] { dictatePair(workspace, selectedPair(), false); },
                      [isFullDiff, selectedPair] { return isFullDiff() && sidesOf(selectedPair()) == kBothSides; }});
-  actions.add(
-      menu, {"reset-pairs",
-             tr("Forget the pairs set by hand"),
-             {"Ctrl+Shift+J"},
-             [&document] { editOptions(document, [](DiffOptions& options) { options.pinned = options.broken = {}; }); },
-             [&document] { return !document.options().pinned.empty() || !document.options().broken.empty(); }});
+  actions.add(menu, {"reset-pairs",
+                     tr("Forget the pairs set by hand"),
+                     {"Ctrl+Shift+J"},
+                     [&document] { document.setOptions(document.options().withoutPairs()); },
+                     [&document] { return !document.options().pinned.empty() || !document.options().broken.empty(); }});
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <QtWidgets/QStyledItemDelegate>
 #include <map>
 
+#include "app/ui/return_key.h"
 #include "app/ui/text.h"
 
 namespace opdiff {
@@ -193,14 +194,7 @@ void RowList::choose(const QModelIndex& index) {
   model_->source().choose(place);
 }
 
-bool RowList::event(QEvent* event) {
-  // Return is also the shortcut for entering a callee.
-  const bool isReturn = event->type() == QEvent::ShortcutOverride &&
-                        static_cast<QKeyEvent*>(event)->key() == Qt::Key_Return &&
-                        static_cast<QKeyEvent*>(event)->modifiers() == Qt::NoModifier;
-  if (isReturn) event->accept();
-  return isReturn || QTreeView::event(event);
-}
+bool RowList::event(QEvent* event) { return claimReturnKey(*event) || QTreeView::event(event); }
 
 void RowList::keyPressEvent(QKeyEvent* event) {
   const QModelIndex old = currentIndex();
