@@ -12,9 +12,13 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # The programs find each other as siblings.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+
+# Libraries outside the system's folders, such as a conda environment's, must still be found once installed.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 find_program(OPDIFF_CCACHE ccache)
 if(OPDIFF_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -52,6 +56,7 @@ if(OPDIFF_GUI)
   add_subdirectory(render)
 endif()
 add_subdirectory(app)
+add_subdirectory(packaging)
 if(OPDIFF_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -33,6 +33,7 @@ int runWindow(const WindowCommand& command, char** argv) {
   int count = 1;
   const QApplication application(count, argv);
   QApplication::setApplicationName("opdiff");
+  QApplication::setDesktopFileName("org.opdiff.opdiff");
   Preferences preferences(Preferences::usualFile());
   followAppearance(preferences);
   Workspace workspace(preferences);

@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
-install_packages "${build_packages[@]}"
+prepare
 build opdiff
 
 opdiff=$root/build/opdiff

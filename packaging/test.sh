@@ -4,6 +4,6 @@ set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
-install_packages "${build_packages[@]}" catch2 dbus-daemon xvfb xauth xdotool graphviz git
+prepare catch2 dbus-daemon xvfb xauth xdotool graphviz git
 build all -DOPDIFF_TESTS=ON "$@"
-ctest --test-dir "$root/build" --output-on-failure --parallel "$(nproc)"
+with_tools ctest --test-dir "$root/build" --output-on-failure --parallel "$(nproc)"

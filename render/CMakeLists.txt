@@ -1,12 +1,16 @@
 pkg_check_modules(GRAPHVIZ REQUIRED IMPORTED_TARGET libgvc libcgraph)
 find_library(GRAPHVIZ_DOT_PLUGIN NAMES gvplugin_dot_layout libgvplugin_dot_layout.so.6
   HINTS ${GRAPHVIZ_LIBDIR} ${GRAPHVIZ_libgvc_LIBDIR} PATH_SUFFIXES graphviz REQUIRED)
+# Under the name that outlasts an upgrade and needs no development package, as in .so.6.
+file(REAL_PATH "${GRAPHVIZ_DOT_PLUGIN}" dotPlugin)
+string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" dotPlugin "${dotPlugin}")
 find_package(PNG REQUIRED)
 
 # The only program that links Graphviz.
 add_executable(opdiff-layout layout/band.cpp layout/worker/dot.cpp layout/worker/main.cpp)
 target_include_directories(opdiff-layout PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(opdiff-layout PRIVATE PkgConfig::GRAPHVIZ "${GRAPHVIZ_DOT_PLUGIN}")
+target_link_libraries(opdiff-layout PRIVATE PkgConfig::GRAPHVIZ ${CMAKE_DL_LIBS})
+set_source_files_properties(layout/worker/dot.cpp PROPERTIES COMPILE_DEFINITIONS OPDIFF_DOT_PLUGIN="${dotPlugin}")
 
 add_library(opdiff_render STATIC
   export/dot_file.cpp

@@ -2,6 +2,7 @@ add_library(opdiff_cli STATIC
   blame_command.cpp
   capture_command.cpp
   command_line.cpp
+  completion.cpp
   console.cpp
   diff_command.cpp
   diff_flags.cpp

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "app/cli/completion.h"
 #include "app/cli/console.h"
 #include "app/cli/diff_flags.h"
 #include "app/cli/dump_flags.h"
@@ -82,16 +83,23 @@ const CLI::App* addCommand(CLI::App& parent, GitDiffCommand& command) {
   return app;
 }
 
-// CLI11 wants the arguments last first, and has no flags of several letters after one dash.
-std::vector<std::string> forParser(std::vector<std::string> arguments) {
+// CLI11 has no flags of several letters after one dash.
+std::vector<std::string> withLongFlags(std::vector<std::string> arguments) {
   for (std::string& argument : arguments) {
     if (argument == "--") break;
     const std::string flag = argument.substr(0, argument.find('='));
     if (flag == "-g0" || flag == "-g1") argument.replace(0, 2, "--graph");
     if (flag == "-stdin_fmt" || flag == "-stdout_fmt") argument.insert(0, "-");
   }
-  std::ranges::reverse(arguments);
   return arguments;
+}
+
+// The words to complete, if that is what is asked. Under another of the program's names, the command comes first.
+std::optional<std::vector<std::string>> wordsToComplete(std::vector<std::string> arguments) {
+  const auto mark = std::ranges::find(arguments, "--complete");
+  if (mark == arguments.end() || mark - arguments.begin() > 1) return std::nullopt;
+  arguments.erase(mark);
+  return withLongFlags(std::move(arguments));
 }
 
 }  // namespace
@@ -137,7 +145,6 @@ Command parseCommandLine(std::vector<std::string> arguments) {
   const CLI::App* blameApp = addCommand(app, blame);
   CaptureCommand capture;
   const CLI::App* captureApp = addCommand(app, capture);
-  capture.command = takeCapturedCommand(arguments);
 
   GitDiffCommand gitDiff;
   const CLI::App* gitDiffApp = addCommand(app, gitDiff);
@@ -148,15 +155,19 @@ Command parseCommandLine(std::vector<std::string> arguments) {
   pydot.addTo(*pydotApp)->required();
 
   WindowCommand window;
-  CLI::Option* windowFiles =
-      app.add_option("FILES", window.picture.files, "For the window: one graph or dump folder, or before and after")
-          ->expected(0, 2);
+  CLI::Option* windowFiles = app.add_option("FILES", window.picture.files,
+                                            "For the window: one graph or dump, before and after, or a pass each");
   addPictureFlags(app, window.picture);
   pydot.addTo(app)->excludes(windowFiles);
   app.footer(kFooter);
 
+  if (const auto words = wordsToComplete(arguments)) {
+    return Finished{writeOutput(completions(app, *words)).ok() ? kExitOk : kExitTrouble};
+  }
+  capture.command = takeCapturedCommand(arguments);
+  arguments = withLongFlags(std::move(arguments));
   try {
-    app.parse(forParser(std::move(arguments)));
+    app.parse(std::vector(arguments.rbegin(), arguments.rend()));  // it wants them last first
   } catch (const CLI::Success& request) {
     return Finished{app.exit(request)};
   } catch (const CLI::ParseError& error) {

@@ -66,6 +66,17 @@ CLI::Option* addRepeatable(CLI::App& app, const std::string& name, const std::st
       ->each(parse);
 }
 
+std::vector<std::string> wordsOfDiffFlag(std::string_view flag) {
+  std::vector<std::string> words;
+  if (flag == "--keep") {
+    for (const Aspect aspect : kNoise) words.emplace_back(nameOf(aspect));
+  } else if (flag == "--ignore") {
+    for (const Aspect aspect : optionalAspects()) words.emplace_back(nameOf(aspect));
+    words.emplace_back(kPatternPrefix);
+  }
+  return words;
+}
+
 void addModuleFlags(CLI::App& app, Sided<std::string>& modules) {
   app.add_option("--before-module", modules[kBefore], "Take only this module or function from the first file")
       ->type_name("NAME")

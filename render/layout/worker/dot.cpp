@@ -1,5 +1,7 @@
 #include "render/layout/worker/dot.h"
 
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <memory>
 #include <numeric>
@@ -9,9 +11,6 @@
 // Last, and in this file alone: these headers define MIN, MAX, TRUE and more.
 #include <graphviz/cgraph.h>
 #include <graphviz/gvc.h>
-
-// Linked directly, so that layout does not depend on Graphviz's plugin configuration.
-extern "C" gvplugin_library_t gvplugin_dot_layout_LTX_library;
 
 namespace opdiff {
 namespace {
@@ -93,7 +92,12 @@ std::size_t countCrossings(const Band& band, const Placement& x) {
 }  // namespace
 
 Dot::Dot() {
-  static const lt_symlist_t kPlugins[] = {{"gvplugin_dot_layout_LTX_library", &gvplugin_dot_layout_LTX_library}, {}};
+  // Loaded by its path: Graphviz's own way needs its plugin configuration, and linking needs a search path that Debian
+  // forbids. Without the plugin, place() fails.
+  constexpr const char* kSymbol = "gvplugin_dot_layout_LTX_library";
+  void* plugin = dlopen(OPDIFF_DOT_PLUGIN, RTLD_NOW);
+  void* library = plugin == nullptr ? nullptr : dlsym(plugin, kSymbol);
+  static const lt_symlist_t kPlugins[] = {{library == nullptr ? nullptr : kSymbol, library}, {}};
   context_ = gvContextPlugins(kPlugins, 0);
 }
 

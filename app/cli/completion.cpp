@@ -1,0 +1,80 @@
+#include "app/cli/completion.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+
+#include "app/cli/diff_flags.h"
+
+namespace opdiff {
+namespace {
+
+// What the help calls values that are paths.
+constexpr std::array kPathNames{"A", "B", "DIR", "FILE", "OUT"};
+
+class Offers {
+ public:
+  explicit Offers(std::string_view typed) : typed_(typed) {}
+
+  void add(const std::string& word, const std::string& description = "") {
+    if (word.starts_with(typed_)) text_ += word + (description.empty() ? "" : "\t" + description) + "\n";
+  }
+  void addFiles() { text_ += ":files\n"; }
+  const std::string& text() const { return text_; }
+
+ private:
+  std::string_view typed_;
+  std::string text_;
+};
+
+// The help lists an option's choices as a|b|c or {a,b,c}.
+std::vector<std::string> choicesOf(const CLI::Option& option) {
+  std::string list = option.get_type_name();
+  if (list.find_first_of("|{") == std::string::npos) return wordsOfDiffFlag(option.get_name());
+  std::erase_if(list, [](char character) { return character == ':' || character == '{' || character == '}'; });
+  std::ranges::replace(list, '|', ',');
+  return CLI::detail::split(list, ',');
+}
+
+void offerValues(const CLI::Option& option, Offers& offers) {
+  for (const std::string& choice : choicesOf(option)) offers.add(choice);
+  if (std::ranges::count(kPathNames, option.get_type_name()) > 0) offers.addFiles();
+}
+
+void offerFlags(const CLI::App& command, Offers& offers) {
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) offers.add("--" + name, option->get_description());
+  }
+}
+
+// Null unless `word` is a flag that takes a value.
+const CLI::Option* optionAwaitingValue(const CLI::App& command, const std::string& word) {
+  const CLI::Option* option = word.starts_with('-') ? command.get_option_no_throw(word) : nullptr;
+  return option != nullptr && option->get_items_expected_min() > 0 ? option : nullptr;
+}
+
+}  // namespace
+
+std::string completions(const CLI::App& program, std::span<const std::string> words) {
+  if (words.empty()) return "";
+  const std::span earlier = words.first(words.size() - 1);
+  const std::vector<const CLI::App*> commands = program.get_subcommands({});
+  const auto named = earlier.empty() ? commands.end() : std::ranges::find(commands, earlier[0], &CLI::App::get_name);
+  const CLI::App& command = named == commands.end() ? program : **named;
+  if (std::ranges::count(earlier, "--") > 0) return command.get_name() == "capture" ? ":program\n" : ":files\n";
+
+  Offers offers(words.back());
+  if (const CLI::Option* option = earlier.empty() ? nullptr : optionAwaitingValue(command, earlier.back())) {
+    offerValues(*option, offers);
+  } else if (words.back().starts_with('-')) {
+    offerFlags(command, offers);
+  } else {
+    if (earlier.empty()) {
+      for (const CLI::App* each : commands) offers.add(each->get_name(), each->get_description());
+    }
+    offers.addFiles();
+  }
+  return offers.text();
+}
+
+}  // namespace opdiff

@@ -1,0 +1,37 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<!-- A bare .pb or .txt can be anything, so those are claimed only by their content or a telling name. -->
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="text/x-xla-hlo">
+    <comment>XLA HLO module</comment>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="*.hlo"/>
+    <glob pattern="module_[0-9]*_optimizations.txt" weight="60"/>
+    <magic><match type="string" offset="0" value="HloModule "/></magic>
+  </mime-type>
+  <mime-type type="application/x-xla-hlo-proto">
+    <comment>XLA HLO module (binary)</comment>
+    <glob pattern="*.hlo.pb"/>
+  </mime-type>
+  <mime-type type="text/x-mlir">
+    <comment>MLIR module</comment>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="*.mlir"/>
+  </mime-type>
+  <mime-type type="application/x-mlir-bytecode">
+    <comment>MLIR module (bytecode)</comment>
+    <glob pattern="*.mlirbc"/>
+    <magic><match type="string" offset="0" value="ML\357R"/></magic>
+  </mime-type>
+  <mime-type type="text/x-tensorflow-graph">
+    <comment>TensorFlow graph</comment>
+    <sub-class-of type="text/plain"/>
+    <glob pattern="*.pbtxt" weight="40"/>
+    <magic><match type="string" offset="0" value="node {\n  name: "/></magic>
+  </mime-type>
+  <mime-type type="application/x-tensorflow-graph">
+    <comment>TensorFlow graph (binary)</comment>
+    <glob pattern="*.graphdef"/>
+    <glob pattern="saved_model.pb"/>
+    <glob pattern="events.out.tfevents.*"/>
+  </mime-type>
+</mime-info>
