@@ -1,27 +1,22 @@
 // `opdiff` runs the text commands itself. It links no graphics library, so it starts in milliseconds and works on a
 // server; for the window and for pictures it becomes its sibling `opdiff-gui`.
-#include <unistd.h>
 
-#include <cerrno>
-#include <cstring>
 #include <new>
 
 #include "app/cli/command_line.h"
 #include "app/cli/console.h"
 #include "app/cli/heap.h"
-#include "core/base/process.h"
+#include "core/base/platform.h"
 
 namespace opdiff {
 namespace {
 
 int becomeGui(std::vector<std::string> arguments) {
-  std::string gui = siblingProgram("opdiff-gui").string();
-  std::vector<char*> argv{gui.data()};
-  for (std::string& argument : arguments) argv.push_back(argument.data());
-  argv.push_back(nullptr);
-  execv(gui.c_str(), argv.data());
-  return reportError(absl::NotFoundError("cannot start " + gui + ": " + std::strerror(errno) +
-                                         "; the window and pictures need a build with -DOPDIFF_GUI=ON"));
+  const std::string gui = siblingProgram("opdiff-gui").string();
+  arguments.insert(arguments.begin(), gui);
+  return reportError(absl::NotFoundError(
+      "cannot start " + gui + ": " + becomeProgram(arguments).message() +
+      "; the window and pictures need the package opdiff beside opdiff-cli, or a build with -DOPDIFF_GUI=ON"));
 }
 
 int runProgram(const std::vector<std::string>& arguments) {

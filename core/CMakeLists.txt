@@ -1,7 +1,7 @@
 add_library(opdiff_core STATIC
   base/hash.cpp
   base/huge_pages.cpp
-  base/process.cpp
+  base/platform.cpp
   base/ranking.cpp
   base/text.cpp
   graph/extract.cpp

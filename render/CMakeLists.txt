@@ -7,7 +7,7 @@ string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" dotPlugin "${dotPlugin}")
 find_package(PNG REQUIRED)
 
 # The only program that links Graphviz.
-add_executable(opdiff-layout layout/band.cpp layout/worker/dot.cpp layout/worker/main.cpp)
+add_executable(opdiff-layout ../core/base/platform.cpp layout/band.cpp layout/worker/dot.cpp layout/worker/main.cpp)
 target_include_directories(opdiff-layout PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(opdiff-layout PRIVATE PkgConfig::GRAPHVIZ ${CMAKE_DL_LIBS})
 set_source_files_properties(layout/worker/dot.cpp PROPERTIES COMPILE_DEFINITIONS OPDIFF_DOT_PLUGIN="${dotPlugin}")

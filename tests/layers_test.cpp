@@ -42,6 +42,10 @@ bool startsWithAny(const std::string& text, const Prefixes& prefixes) {
 }
 
 bool isAllowed(const std::string& file, const std::string& included) {
+  if (startsWithAny(included, {"sys/", "linux/", "unistd.h", "fcntl.h", "poll.h", "spawn.h", "malloc.h"})) {
+    // The last two are hints about memory, which compile to nothing where they are unknown.
+    return startsWithAny(file, {"core/base/platform.cpp", "core/base/huge_pages.cpp", "app/cli/heap.cpp"});
+  }
   // Qt's headers must name their module (<QtGui/QImage>), or they could not be told apart.
   const Prefixes reserved{"app/", "core/", "render/", "tests/", "..", "Q", "graphviz/", "gvc", "cgraph", "google/"};
   for (const Layer& layer : layers()) {
@@ -87,6 +91,7 @@ TEST_CASE("the layer rules refuse includes that point the wrong way") {
   CHECK_FALSE(isAllowed("core/diff/a.cpp", "core/read/hlo/a.h"));
   CHECK_FALSE(isAllowed("core/view/a.cpp", "QtCore/QString"));
   CHECK_FALSE(isAllowed("core/unlisted/a.cpp", "vector"));
+  CHECK_FALSE(isAllowed("app/cli/a.cpp", "unistd.h"));
 }
 
 // The linker takes one definition for both, without a word.

@@ -2,23 +2,15 @@
 
 #include <absl/cleanup/cleanup.h>
 #include <absl/strings/str_format.h>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <cerrno>
-#include <csignal>
-#include <cstdlib>
-#include <cstring>
 #include <filesystem>
 #include <system_error>
 
 #include "app/cli/console.h"
 #include "app/cli/dump_variables.h"
 #include "app/cli/passes_command.h"
-#include "core/base/process.h"
+#include "core/base/platform.h"
 #include "core/base/status.h"
 #include "core/dump/dump.h"
 
@@ -30,53 +22,17 @@ namespace fs = std::filesystem;
 // As a shell reports them.
 constexpr int kExitNotRunnable = 126;
 constexpr int kExitNotFound = 127;
-constexpr int kExitBySignal = 128;
-
-std::atomic<pid_t> runningChild = 0;
-
-// A terminal sends its interrupts to the child too. A request to end comes to this process alone.
-void passOnSignal(int number) {
-  if (const pid_t child = runningChild; number == SIGTERM && child > 0) kill(child, number);
-}
-
-std::vector<char*> pointersTo(std::vector<std::string>& texts) {
-  std::vector<char*> pointers(texts.size() + 1);
-  std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
-  return pointers;
-}
-
-// Outlives an interrupt, so that a compile that hangs can be stopped and looked at.
-absl::StatusOr<int> runAndWait(std::vector<std::string> arguments, const Variables& variables) {
-  std::vector<std::string> entries;
-  for (const auto& [name, value] : variables) entries.push_back(absl::StrFormat("%s=%s", name, value));
-  pid_t child = 0;
-  if (const int code = posix_spawnp(&child, arguments.front().c_str(), nullptr, nullptr, pointersTo(arguments).data(),
-                                    pointersTo(entries).data())) {
-    const std::string message = absl::StrFormat("cannot run %s: %s", arguments.front(), std::strerror(code));
-    return code == ENOENT ? absl::NotFoundError(message) : absl::PermissionDeniedError(message);
-  }
-  runningChild = child;
-  const auto onInterrupt = std::signal(SIGINT, passOnSignal);
-  const auto onTerminate = std::signal(SIGTERM, passOnSignal);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  runningChild = 0;
-  std::signal(SIGINT, onInterrupt);
-  std::signal(SIGTERM, onTerminate);
-  return WIFSIGNALED(status) ? kExitBySignal + WTERMSIG(status) : WEXITSTATUS(status);
-}
 
 absl::StatusOr<fs::path> makeFolder(const std::string& wanted) {
   std::error_code error;
   if (wanted.empty()) {
     std::string name = fs::temp_directory_path(error) / "opdiff-dump-XXXXXX";
-    if (mkdtemp(name.data()) != nullptr) return fs::absolute(name, error);
-    return absl::UnavailableError(
-        absl::StrFormat("cannot make %s: %s; name a folder with -o", name, std::strerror(errno)));
+    error = makeUniqueFolder(name);
+    if (!error) return fs::absolute(name, error);
+    return absl::UnavailableError(absl::StrFormat("cannot make %s: %s; name a folder with -o", name, error.message()));
   }
   fs::create_directories(wanted, error);
-  if (!error && access(wanted.c_str(), W_OK) != 0) error = {errno, std::generic_category()};
+  if (!error) error = checkWritable(wanted);
   if (error)
     return absl::UnavailableError(absl::StrFormat("%s: cannot write to the folder: %s", wanted, error.message()));
   // The command may change its folder.
@@ -136,9 +92,9 @@ void explainMissingPasses(const Dump& dump) {
   }
 }
 
-bool canOpenWindow(const Variables& variables) {
+bool hasDisplay(const Variables& variables) {
   const auto isSet = [&](const char* name) { return variables.contains(name) && !variables.at(name).empty(); };
-  return (isSet("DISPLAY") || isSet("WAYLAND_DISPLAY")) && access(siblingProgram("opdiff-gui").c_str(), X_OK) == 0;
+  return isSet("DISPLAY") || isSet("WAYLAND_DISPLAY");
 }
 
 absl::Status showResult(const CaptureCommand& command, std::vector<fs::path> folders, int exitStatus) {
@@ -152,8 +108,10 @@ absl::Status showResult(const CaptureCommand& command, std::vector<fs::path> fol
   for (const fs::path& folder : folders) reportNote("the dump is in " + folder.string());
   // The window is waited for, not executed, to keep the command's exit status. It takes two folders for two runs.
   const Variables variables = currentVariables();
-  if (!command.noWindow && folders.size() == 1 && canOpenWindow(variables) &&
-      runAndWait({siblingProgram("opdiff-gui"), folders.front()}, variables).value_or(kExitTrouble) == kExitOk) {
+  int windowStatus = kExitTrouble;
+  if (!command.noWindow && folders.size() == 1 && hasDisplay(variables) &&
+      !runAndWait({siblingProgram("opdiff-gui"), folders.front()}, variables, windowStatus) &&
+      windowStatus == kExitOk) {
     return absl::OkStatus();
   }
   return printPasses(dump, {});
@@ -166,16 +124,17 @@ int run(const CaptureCommand& command) {
   const absl::StatusOr<std::vector<fs::path>> folders = prepareFolders(command, variables);
   if (!folders.ok()) return reportError(folders.status());
   const absl::Cleanup removeUnusedFolder = [&] {
-    if (command.output.empty() && dumpFoldersIn(variables).empty()) rmdir(folders->front().c_str());
+    std::error_code notEmpty;
+    if (command.output.empty() && dumpFoldersIn(variables).empty()) fs::remove(folders->front(), notEmpty);
   };
 
-  const absl::StatusOr<int> exitStatus = runAndWait(command.command, withDumpVariables(variables, folders->front()));
-  if (!exitStatus.ok()) {
-    reportError(exitStatus.status());
-    return absl::IsNotFound(exitStatus.status()) ? kExitNotFound : kExitNotRunnable;
+  int exitStatus = kExitOk;
+  if (const auto error = runAndWait(command.command, withDumpVariables(variables, folders->front()), exitStatus)) {
+    reportNote("cannot run " + command.command.front() + ": " + error.message());
+    return error == std::errc::no_such_file_or_directory ? kExitNotFound : kExitNotRunnable;
   }
-  if (const absl::Status shown = showResult(command, *folders, *exitStatus); !shown.ok()) reportError(shown);
-  return *exitStatus;
+  if (const absl::Status shown = showResult(command, *folders, exitStatus); !shown.ok()) reportError(shown);
+  return exitStatus;
 }
 
 }  // namespace opdiff

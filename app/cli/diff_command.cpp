@@ -1,12 +1,11 @@
 #include "app/cli/diff_command.h"
 
-#include <unistd.h>
-
 #include <cstdlib>
 #include <string_view>
 
 #include "app/cli/console.h"
 #include "app/cli/inputs.h"
+#include "core/base/platform.h"
 #include "core/base/status.h"
 #include "core/diff/diff.h"
 #include "core/read/file_bytes.h"
@@ -40,7 +39,7 @@ absl::StatusOr<Verdict> compareAndReport(const DiffCommand& command) {
 }  // namespace
 
 bool wantsColor() {
-  return isatty(STDOUT_FILENO) && environmentValue("NO_COLOR").empty() && environmentValue("TERM") != "dumb";
+  return isTerminal(stdout) && environmentValue("NO_COLOR").empty() && environmentValue("TERM") != "dumb";
 }
 
 int run(const DiffCommand& command) {

@@ -2,12 +2,12 @@
 
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 
 #include "app/cli/console.h"
+#include "core/base/platform.h"
 #include "core/base/status.h"
 
 namespace opdiff {
@@ -37,7 +37,7 @@ std::string firstFew(const std::vector<std::string>& names) {
          (std::ssize(names) > kMost ? ", …" : "");
 }
 
-StepCounter::StepCounter(std::size_t total) : total_(total), isShown_(isatty(STDERR_FILENO) != 0) {}
+StepCounter::StepCounter(std::size_t total) : total_(total), isShown_(isTerminal(stderr)) {}
 
 StepCounter::~StepCounter() {
   if (isShown_ && done_ > 0) std::fprintf(stderr, "\r%40s\r", "");

@@ -1,7 +1,6 @@
 #include "app/cli/dump_variables.h"
 
 #include <re2/re2.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
@@ -34,16 +33,6 @@ std::string quotedFlagValue(const std::string& value) {
 }
 
 }  // namespace
-
-Variables currentVariables() {
-  Variables variables;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string_view text = *entry;
-    const std::size_t equals = text.find('=');
-    if (equals != std::string_view::npos) variables.emplace(text.substr(0, equals), text.substr(equals + 1));
-  }
-  return variables;
-}
 
 std::vector<std::filesystem::path> dumpFoldersIn(const Variables& variables) {
   static const RE2 kDumpTo(R"re((?s).*--xla_dump_to=(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|(\S*)))re");

@@ -2,15 +2,11 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <string>
 #include <vector>
 
+#include "core/base/platform.h"
+
 namespace opdiff {
-
-using Variables = std::map<std::string, std::string>;
-
-Variables currentVariables();
 
 // The folders that `variables` already send dumps to, each once.
 std::vector<std::filesystem::path> dumpFoldersIn(const Variables& variables);

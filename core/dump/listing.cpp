@@ -1,16 +1,15 @@
 #include "core/dump/listing.h"
 
 #include <absl/strings/str_format.h>
-#include <fcntl.h>
 #include <re2/re2.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 #include <functional>
 #include <system_error>
 #include <utility>
 
+#include "core/base/platform.h"
 #include "core/base/status.h"
 #include "core/dump/archive.h"
 #include "core/dump/content.h"
@@ -58,11 +57,9 @@ FileKind kindOf(const std::string& name, std::string head) {
 }
 
 std::string headOf(const fs::path& file) {
-  const int descriptor = open(file.c_str(), O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return "";
+  std::ifstream stream(file, std::ios::binary);
   std::string head(kHeadBytes, '\0');
-  head.resize(static_cast<std::size_t>(std::max<ssize_t>(read(descriptor, head.data(), head.size()), 0)));
-  close(descriptor);
+  head.resize(stream.read(head.data(), kHeadBytes).gcount());
   return head;
 }
 
@@ -118,10 +115,9 @@ class Lister {
 
   absl::Status addFile(const fs::path& path, const std::function<absl::Status(ListedFile&)>& list) {
     OPDIFF_RETURN_IF_ERROR(source_.checkStop());
-    struct stat facts{};
-    if (stat(path.c_str(), &facts) != 0 || !S_ISREG(facts.st_mode)) return absl::OkStatus();
-    ListedFile listed{.size = static_cast<std::uint64_t>(facts.st_size),
-                      .time = facts.st_mtim.tv_sec * 1'000'000'000 + facts.st_mtim.tv_nsec};
+    const std::optional<FileFacts> facts = factsOf(path);
+    if (!facts || !facts->isRegular) return absl::OkStatus();
+    ListedFile listed{.size = facts->size, .time = facts->time};
     const auto known = earlier_.files.find(path.native());
     if (known != earlier_.files.end() && known->second->size == listed.size && known->second->time == listed.time) {
       listing_.files.insert(*known);

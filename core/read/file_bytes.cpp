@@ -2,7 +2,6 @@
 
 #include <absl/strings/str_format.h>
 #include <archive.h>
-#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
@@ -12,6 +11,7 @@
 #include <system_error>
 
 #include "core/base/huge_pages.h"
+#include "core/base/platform.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/read/archive.h"
@@ -39,10 +39,10 @@ absl::Status systemError(const Source& source, std::string_view action, int code
 
 // Files are copied, not mapped: a mapped file that is rewritten while it is read ends the process.
 absl::StatusOr<std::string> readToEnd(const Source& source, std::FILE* file) {
-  struct stat facts{};
-  if (fstat(fileno(file), &facts) != 0) return systemError(source, "read", errno);
-  if (S_ISDIR(facts.st_mode)) return source.error("this is a folder; name one of the graph files in it");
-  const auto expectedSize = static_cast<std::uint64_t>(facts.st_size);
+  const std::optional<FileFacts> facts = factsOf(file);
+  if (!facts) return systemError(source, "read", errno);
+  if (facts->isFolder) return source.error("this is a folder; name one of the graph files in it");
+  const std::uint64_t expectedSize = facts->size;
   if (expectedSize > kMostFileBytes) return tooLarge(source, "the file holds");
 
   std::string bytes;

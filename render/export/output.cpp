@@ -33,11 +33,11 @@ void Output::flush() {
   pending_.clear();
 }
 
-bool Output::isGood() const { return failure_.empty() && !stop_.stop_requested(); }
+bool Output::isGood() const { return failure_.empty() && !isCancelled(); }
 
 absl::Status Output::commit() {
   flush();
-  if (stop_.stop_requested()) return absl::CancelledError("the export was cancelled");
+  if (isCancelled()) return absl::CancelledError("the export was cancelled");
   if (isGood() && file_->commit()) return absl::OkStatus();
   return absl::UnavailableError(
       path_.string() + ": cannot write it: " + (failure_.empty() ? file_->errorString().toStdString() : failure_));

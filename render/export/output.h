@@ -9,6 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/base/platform.h"
+
 class QSaveFile;
 
 namespace opdiff {
@@ -28,9 +30,12 @@ class Output {
 
  private:
   void flush();
+  bool isCancelled() const { return stop_.stop_requested() || HeldInterrupt::hasCome(); }
 
   std::filesystem::path path_;
   std::stop_token stop_;
+  // On file systems such as NFS the unfinished file has a name, and Ctrl-C would leave it behind.
+  HeldInterrupt interrupt_;
   std::unique_ptr<QSaveFile> file_;
   std::string pending_;
   // Why writing failed.

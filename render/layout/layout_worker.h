@@ -2,7 +2,6 @@
 #pragma once
 
 #include <absl/status/statusor.h>
-#include <sys/types.h>
 
 #include <chrono>
 #include <filesystem>
@@ -10,6 +9,7 @@
 #include <unordered_map>
 
 #include "core/base/hash.h"
+#include "core/base/platform.h"
 #include "render/layout/band.h"
 
 namespace opdiff {
@@ -19,9 +19,6 @@ class LayoutWorker {
   // The opdiff-layout beside the running program.
   LayoutWorker();
   LayoutWorker(std::filesystem::path program, std::chrono::milliseconds patience);
-  ~LayoutWorker();
-  LayoutWorker(const LayoutWorker&) = delete;
-  LayoutWorker& operator=(const LayoutWorker&) = delete;
 
   // The process is started on demand and kept. If it dies, overruns or `stop` is requested, it is killed, the error
   // says which, and the next call starts another.
@@ -31,16 +28,14 @@ class LayoutWorker {
   using Deadline = std::chrono::steady_clock::time_point;
 
   absl::Status start();
-  void kill();
-  // Sends (POLLOUT) or receives (POLLIN) all of `bytes`.
-  absl::Status transfer(short direction, std::span<std::byte> bytes, Deadline deadline,
+  // Moves all of `bytes`.
+  absl::Status transfer(ChildProcess::Direction direction, std::span<std::byte> bytes, Deadline deadline,
                         const std::stop_token& stop) const;
   absl::Status ask(std::vector<std::int32_t> request, Placement& answer, const std::stop_token& stop);
 
   std::filesystem::path program_;
   std::chrono::milliseconds patience_;
-  pid_t process_ = 0;
-  int socket_ = -1;
+  ChildProcess process_;
   // By the request's hash. Repeated layers and an edited graph ask for the same bands again.
   std::unordered_map<Hash, Placement> answers_;
   std::size_t rememberedVertices_ = 0;

@@ -3,11 +3,11 @@
 //
 // Each request on standard input is a count and that many 32-bit words (see band.h). Each answer on standard output is
 // one double for each vertex. The one argument is how many seconds a request may take.
-#include <unistd.h>
 
 #include <cstdio>
 #include <cstdlib>
 
+#include "core/base/platform.h"
 #include "render/layout/worker/dot.h"
 
 namespace {
@@ -30,9 +30,9 @@ int main(int argc, char** argv) {
     std::vector<std::int32_t> words(count);
     if (!readValues(words.data(), count)) return 1;
     const std::optional<opdiff::Band> band = opdiff::decodeBand(words);
-    alarm(seconds);  // ends this process even if its parent is gone
+    opdiff::endProcessIn(seconds);  // even if its parent is gone
     const std::optional<opdiff::Placement> placement = band ? dot.place(*band) : std::nullopt;
-    alarm(0);
+    opdiff::endProcessIn(0);
     if (!placement) return 1;
     std::fwrite(placement->data(), sizeof(double), placement->size(), stdout);
     if (std::fflush(stdout) != 0) return 1;
