@@ -70,17 +70,19 @@ void Document::load(Request request) {
   wanted_ = request;
   const bool isUnasked = request.isUnasked;
   const auto work = [job = &job_, request = std::move(request), options = options_,
-                     previous = contents_.subject](const std::stop_token& stop) -> absl::StatusOr<Contents> {
+                     previous = contents_.subject](const std::stop_token& stop) {
     Contents contents{.inputs = request.inputs, .options = options};
-    OPDIFF_RETURN_IF_ERROR(loadContents(contents, [&] { job->report(stop, tr("Comparing")); }, stop));
-    if (request.destination) contents.destination = findDestination(contents.subject, *request.destination);
-    if (request.place == Place::kKept && !previous.isEmpty()) {
+    const absl::Status status = loadContents(contents, [&] { job->report(stop, tr("Comparing")); }, stop);
+    if (status.ok() && request.destination)
+      contents.destination = findDestination(contents.subject, *request.destination);
+    if (status.ok() && request.place == Place::kKept && !previous.isEmpty()) {
       contents.succession.emplace(previous, contents.subject, stop);
     }
-    return contents;
+    return std::pair(status, std::move(contents));
   };
-  job_.start(tr("Reading"), work, [this, isUnasked](absl::StatusOr<Contents> contents) {
-    contents.ok() ? adopt(*std::move(contents), isUnasked) : fail(contents.status(), isUnasked);
+  job_.start(tr("Reading"), work, [this, isUnasked](std::pair<absl::Status, Contents> loaded) {
+    auto& [status, contents] = loaded;
+    status.ok() ? adopt(std::move(contents), isUnasked) : fail(status, std::move(contents.inputs), isUnasked);
   });
 }
 
@@ -106,15 +108,19 @@ void Document::adopt(Contents contents, bool isUnasked) {
   Q_EMIT changed();
 }
 
-void Document::fail(const absl::Status& error, bool isUnasked) {
+void Document::fail(const absl::Status& error, Sided<Input> offered, bool isUnasked) {
   Message message{Message::Tone::kError, Messages::textOf(error)};
   if (isUnasked) message = {Message::Tone::kWarning, tr("Showing the last good version. ") + message.text};
-  Sided<Input> offered = wanted_.inputs;
   for (Input& input : offered) {
     const auto module = input.source && !input.file ? moduleOfSideFile(input.source->path()) : std::nullopt;
     if (!module) continue;
     input = {sourceOfPath(*module)};
     message.offer = message.offer.isEmpty() ? tr("Open its module") : tr("Open their modules");
+  }
+  const auto* good = std::ranges::find_if(offered, [](const Input& input) { return input.module != nullptr; });
+  if (message.offer.isEmpty() && good != offered.end() && contents_.subject.isEmpty() && !good->source->step()) {
+    offered = {*good};
+    message.offer = tr("Open the other alone");
   }
   if (!message.offer.isEmpty()) message.accept = [this, offered] { open(offered); };
   cancel();

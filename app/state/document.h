@@ -55,7 +55,8 @@ class Document : public QObject {
 
   void load(Request request);
   void adopt(Contents contents, bool isUnasked);
-  void fail(const absl::Status& error, bool isUnasked);
+  // `offered` has the inputs as far as they could be read.
+  void fail(const absl::Status& error, Sided<Input> offered, bool isUnasked);
 
   Messages& messages_;
   Contents contents_;

@@ -56,7 +56,14 @@ absl::StatusOr<Placement> LayoutWorker::place(const Band& band, const std::stop_
   if (const auto known = answers_.find(key); known != answers_.end()) return known->second;
 
   Placement answer(band.vertices.size());
-  if (const absl::Status asked = ask(std::move(request), answer, stop); !asked.ok()) {
+  const bool wasStarted = process_.isStarted();
+  absl::Status asked = ask(request, answer, stop);
+  if (wasStarted && absl::IsAborted(asked)) {
+    // It may have been killed while it was idle.
+    process_.kill();
+    asked = ask(std::move(request), answer, stop);
+  }
+  if (!asked.ok()) {
     process_.kill();
     return absl::Status(asked.code(), "Graphviz " + messageOf(asked));
   }
