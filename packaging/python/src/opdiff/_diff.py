@@ -1,0 +1,130 @@
+"""Comparing two graphs."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from . import _records
+from ._drawing import Drawing
+from ._inputs import Input, gather
+from ._options import DiffOptions, Flags, flatten, to_flags
+from ._program import OpdiffError, find_program
+from ._records import Counts, GraphChange, NodeDiff, Rewrite, Total, Verdict
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+_SCHEMA = 1
+_MOST_LINES_IN_A_FAILURE = 60
+
+
+class Diff(Drawing):
+    """What changed between two graphs; `opdiff.diff` makes one.
+
+    It is true if they differ, prints as the text report, and shows as a picture in a notebook.
+    """
+
+    verdict: Verdict
+    """`equivalent` means that the only differences were ignored."""
+    counts: Counts
+    rewrites: tuple[Rewrite, ...]
+    """The edits in words, the most frequent first."""
+    nodes: tuple[NodeDiff, ...]
+    """Every node that is not the same."""
+    graph_changes: tuple[GraphChange, ...]
+    totals: dict[str, Total]
+    """`nodes`, `fusions`, `copies`, `collectives`, `bytes` and `unsized`."""
+    ops: dict[str, Total]
+    ignored: dict[str, int]
+    """How many pairs differ in each ignored class."""
+    uncompared: int
+    """How many values were not compared, because a side does not give them."""
+    text: str
+    """The short report."""
+
+    def __init__(self, inputs: Sequence[Input], flags: Flags) -> None:
+        super().__init__(inputs, flags)
+        data = self._parse(self._report("--json"))
+        self.verdict = data["verdict"]
+        self.counts = _records.parse_counts(data["summary"])
+        self.rewrites = tuple(map(_records.parse_rewrite, data["rewrites"]))
+        self.nodes = tuple(map(_records.parse_node_diff, data["nodes"]))
+        self.graph_changes = tuple(map(_records.parse_graph_change, data["changes"]))
+        self.ops = {op: _records.parse_total(total) for op, total in data["totals"].pop("ops").items()}
+        self.totals = {name: _records.parse_total(total) for name, total in data["totals"].items()}
+        self.ignored = data["ignored"]
+        self.uncompared = data["uncompared"]
+        # Taken now, so that printing works when the files are gone.
+        self.text = self._report()
+
+    def details(self) -> str:
+        """Returns the long report: every rewrite with its nodes and their changes."""
+        return self._report("--verbose")
+
+    def markdown(self) -> str:
+        """Returns the report as a pull request comment."""
+        return self._report("--markdown")
+
+    def __bool__(self) -> bool:
+        return self.verdict == "different"
+
+    def __str__(self) -> str:
+        return self.text
+
+    def _headline(self) -> str:
+        return self.text.splitlines()[0]
+
+    def _report(self, *form: str) -> str:
+        return self._run(["diff", *form, *flatten(self._flags)]).rstrip("\n")
+
+    def _as_text(self) -> str:
+        return self.text
+
+    @staticmethod
+    def _parse(report: str) -> Any:
+        try:
+            data = json.loads(report)
+        except ValueError:
+            data = None
+        if not isinstance(data, dict) or data.get("schema") != _SCHEMA:
+            raise OpdiffError(f"{find_program()} does not fit this package; install both from one version of opdiff")
+        return data
+
+
+class GraphsDiffer(AssertionError):
+    """The failure of `assert_same`. Its message is the report, and `diff` is the whole result."""
+
+    diff: Diff
+
+
+def diff(before: object, after: object, *, labels: Sequence[str] | None = None, **options: Unpack[DiffOptions]) -> Diff:
+    """Compares two graphs of one family.
+
+    Each is a path; a graph's text or bytes; a GraphDef or another of TensorFlow's protos, a tf.Graph or a concrete
+    tf.function; or a JAX lowered, compiled or exported function. `labels` names the two in pictures and messages.
+    The options are `ignore`, `keep`, `strict`, `match`, `identity` and the rest of DiffOptions:
+
+        opdiff.diff("old.hlo", lowered.compile(), ignore=["layout", "schedule"])
+
+    Raises TypeError for an object that has no graph, and OpdiffError for a file that cannot be read or compared.
+    """
+    flags = to_flags(options, DiffOptions)
+    return Diff(gather([before, after], labels), flags)
+
+
+def assert_same(
+    before: object, after: object, *, labels: Sequence[str] | None = None, **options: Unpack[DiffOptions]
+) -> None:
+    """Raises GraphsDiffer, an AssertionError, unless the graphs are identical or equivalent. Arguments are `diff`'s."""
+    __tracebackhide__ = True  # pytest then shows the caller's line
+    result = diff(before, after, labels=labels, **options)
+    if not result:
+        return
+    report = result.details()
+    if (lines := report.count("\n") + 1) > _MOST_LINES_IN_A_FAILURE:
+        report = f"{result.text}\nopdiff.diff(...).details() lists every node, in {lines:,} lines"
+    failure = GraphsDiffer(f"the graphs are {report}")
+    failure.diff = result
+    raise failure

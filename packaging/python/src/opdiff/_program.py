@@ -1,0 +1,96 @@
+"""Finds and runs the `opdiff` program, and turns what it says into exceptions and warnings."""
+
+from __future__ import annotations
+
+import inspect
+import os
+import shutil
+import subprocess
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+_VARIABLE = "OPDIFF_PROGRAM"
+_PREFIX = "opdiff: "
+_HOW_TO_GET = (
+    "In a clone of opdiff, packaging/run.sh builds it as build/opdiff, and packaging/deb.sh builds the Debian packages "
+    "opdiff-cli (text only) and opdiff (also the window and pictures). "
+    f"Put it on PATH, or set {_VARIABLE} to its path."
+)
+
+
+class OpdiffError(RuntimeError):
+    """The program could not do what was asked. The message says where and why."""
+
+
+class ProgramNotFoundError(OpdiffError):
+    """The `opdiff` program is not installed. The message says how to get it."""
+
+
+class OpdiffWarning(UserWarning):
+    """There is a result, but it may not be what it seems: a file is damaged, say, or an optimiser could not act."""
+
+
+@dataclass(frozen=True)
+class Output:
+    text: str
+    notes: tuple[str, ...]
+
+
+def find_program() -> Path:
+    """Returns the `opdiff` program: $OPDIFF_PROGRAM, else the build of the checkout that holds this file, else PATH's.
+
+    Raises ProgramNotFoundError if there is none.
+    """
+    if chosen := os.environ.get(_VARIABLE):
+        found = shutil.which(os.path.expanduser(chosen))
+        problem = f"{_VARIABLE} is {chosen!r}, which is not a program."
+    else:
+        package = Path(__file__).resolve().parent
+        in_checkout = package.match("packaging/python/src/opdiff")
+        found = (in_checkout and shutil.which(str(package.parents[3] / "build" / "opdiff"))) or shutil.which("opdiff")
+        problem = "This package needs the opdiff program, which is not on PATH."
+    if not found:
+        raise ProgramNotFoundError(f"{problem} {_HOW_TO_GET}")
+    return Path(found).absolute()
+
+
+def run(arguments: Sequence[str], scratch: Path) -> Output:
+    """Runs the program to its end. `scratch` is a temporary folder, whose name is kept out of messages."""
+    program = find_program()
+    try:
+        done = subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, capture_output=True, check=False)
+    except OSError as error:
+        raise OpdiffError(f"cannot start {program}: {error.strerror}") from error
+    lines = done.stderr.decode(errors="replace").replace(f"{scratch}{os.sep}", "").splitlines()
+    # Status 1 means "different", and then there is a report.
+    if done.returncode == 0 or (done.returncode == 1 and done.stdout):
+        # Lines without the prefix are the chatter of Qt and fontconfig.
+        notes = (line.removeprefix(_PREFIX).removeprefix("warning: ") for line in lines if line.startswith(_PREFIX))
+        return Output(done.stdout.decode(errors="replace"), tuple(dict.fromkeys(notes)))
+    lines = [line.removeprefix(_PREFIX) for line in lines]
+    if done.returncode != 2 or not lines:
+        how = f"was ended by signal {-done.returncode}" if done.returncode < 0 else f"gave status {done.returncode}"
+        lines.insert(0, f"{program} {how}")
+    raise OpdiffError("\n".join(lines))
+
+
+def start(arguments: Sequence[str], scratch: Path) -> None:
+    """Starts the program and returns. It may outlive Python, so a shell removes `scratch` after it."""
+    script = '{ "$@"; rm -rf -- "$0"; } &'
+    subprocess.run(
+        ["/bin/sh", "-c", script, scratch, find_program(), *arguments],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        start_new_session=True,
+        check=True,
+    )
+
+
+def warn(message: str) -> None:
+    """Issues an OpdiffWarning at the user's line, however deep in this distribution the call is."""
+    frame, level = inspect.currentframe(), 1
+    while frame and frame.f_globals.get("__package__") in ("opdiff", "tf_op_graph_vis"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, OpdiffWarning, stacklevel=level)
