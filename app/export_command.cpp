@@ -12,11 +12,17 @@
 namespace opdiff {
 namespace {
 
-absl::StatusOr<Subject> compare(const PictureFlags& flags) {
+absl::StatusOr<Subject> compare(const PictureFlags& flags, bool isReport) {
   OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs(flags.files, flags.modules));
   if (modules.size() == 1) return Subject{{modules[0]}, captionNames({flags.files[0], ""})};
-  OPDIFF_ASSIGN_OR_RETURN(const auto diff, diffInputs(flags.files, modules, flags.diff));
-  return Subject{{modules[0], modules[1]}, captionNames({flags.files[0], flags.files[1]}), diff};
+  Subject subject{{modules[0], modules[1]}, captionNames({flags.files[0], flags.files[1]})};
+  // A report says that nothing was compared, where a picture without colours would pass for two equal graphs.
+  if (isReport && modules[0]->family().name != modules[1]->family().name) {
+    reportNote("warning: the files are of different families, so they are shown side by side and not compared");
+    return subject;
+  }
+  OPDIFF_ASSIGN_OR_RETURN(subject.diff, diffInputs(flags.files, modules, flags.diff));
+  return subject;
 }
 
 // The identity check looks at little, and a picture without colours must not pass for proof.
@@ -42,7 +48,7 @@ absl::Status exportPicture(const ExportCommand& command) {
       return absl::InvalidArgumentError(command.output + ": it is one of the inputs; choose another name");
     }
   }
-  OPDIFF_ASSIGN_OR_RETURN(const Subject subject, compare(flags));
+  OPDIFF_ASSIGN_OR_RETURN(const Subject subject, compare(flags, namesReport(command.output)));
   OPDIFF_ASSIGN_OR_RETURN(const ViewState state, viewStateFor(flags, subject));
   if (subject.diff && flags.diff.identity) noteHiddenChanges(subject);
   LayoutWorker worker;
@@ -51,7 +57,9 @@ absl::Status exportPicture(const ExportCommand& command) {
   for (const std::string& note : scene.notes) reportNote("warning: " + note);
   DrawOptions drawing{themeFor(flags.palette), state.showsPorts};
   if (state.selection.node) drawing.selected = boxesOfNode(scene.view, *state.selection.node);
-  return exportScene(scene, {drawing, command.scale}, command.output);
+  return exportScene(
+      scene, {.drawing = drawing, .scale = command.scale, .view = state.view, .selectedNode = state.selection.node},
+      command.output);
 }
 
 }  // namespace

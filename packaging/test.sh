@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
-prepare catch2 dbus-daemon xvfb xauth xdotool graphviz git \
+prepare catch2 dbus-daemon xvfb xauth xdotool graphviz git chromium \
   python3-pytest python3-pip python3-setuptools python3-wheel python3-ipython
 build all -DOPDIFF_TESTS=ON "$@"
 with_tools ctest --test-dir "$root/build" --output-on-failure --parallel "$(nproc)"

@@ -12,14 +12,32 @@ target_include_directories(opdiff-layout PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(opdiff-layout PRIVATE PkgConfig::GRAPHVIZ ${CMAKE_DL_LIBS})
 set_source_files_properties(layout/worker/dot.cpp PROPERTIES COMPILE_DEFINITIONS OPDIFF_DOT_PLUGIN="${dotPlugin}")
 
+# The report's page is compiled in. A script comes after those that it needs while it loads.
+set(reportSources page.html page.css
+  data.js dom.js camera.js pane.js gestures.js stage.js viewer.js search.js tables.js
+  details.js lists.js bars.js keys.js main.js)
+list(TRANSFORM reportSources PREPEND "${PROJECT_SOURCE_DIR}/resources/report/")
+add_custom_command(OUTPUT report_page.cpp
+  COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${reportSources}" -DOUTPUT=report_page.cpp
+    -P "${CMAKE_CURRENT_SOURCE_DIR}/export/report/embed_page.cmake"
+  DEPENDS ${reportSources} export/report/embed_page.cmake
+  VERBATIM)
+
 add_library(opdiff_render STATIC
+  "${CMAKE_CURRENT_BINARY_DIR}/report_page.cpp"
   export/dot_file.cpp
   export/export.cpp
   export/json_file.cpp
   export/output.cpp
   export/pdf_file.cpp
   export/png_file.cpp
+  export/report/atlas.cpp
+  export/report/details_data.cpp
+  export/report/html_file.cpp
+  export/report/index_data.cpp
+  export/report/picture_data.cpp
   export/sheet.cpp
+  export/svg_canvas.cpp
   export/svg_file.cpp
   layout/band.cpp
   layout/band_placement.cpp

@@ -19,6 +19,7 @@ add_subdirectory(python)
 if(OPDIFF_GUI)
   add_subdirectory(app/window)
   add_subdirectory(bench)
+  add_subdirectory(report)
 endif()
 
 # Test code gains nothing from optimisation and compiles several times faster without it.

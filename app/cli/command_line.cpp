@@ -131,7 +131,7 @@ Command parseCommandLine(std::vector<std::string> arguments) {
   exportApp->add_option("FILES", picture.picture.files, "A, or A and B; - is standard input")
       ->required()
       ->expected(1, 2);
-  exportApp->add_option("-o,--output", picture.output, "Ends in .png, .svg, .pdf, .dot or .json")
+  exportApp->add_option("-o,--output", picture.output, "Ends in .png, .svg, .pdf, .html, .dot or .json")
       ->required()
       ->type_name("OUT");
   exportApp->add_option("--scale", picture.scale, "Pixels per point (default: 1)")

@@ -41,6 +41,7 @@ ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
   for (const auto& [text, suffix] : {std::pair{tr("PNG image"), "png"},
                                      {tr("SVG drawing"), "svg"},
                                      {tr("PDF document"), "pdf"},
+                                     {tr("HTML report"), "html"},
                                      {tr("Graphviz source"), "dot"}}) {
     format_->addItem(text, suffix);
   }
@@ -72,8 +73,21 @@ ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
 ExportDialog::Part ExportDialog::part() const { return static_cast<Part>(parts_->checkedId()); }
 
 ExportOptions ExportDialog::options() const {
-  return {workspace_.exportDrawing(), scale_->currentData().toDouble(),
-          part() == Part::kView ? std::optional(inView_) : std::nullopt};
+  return {.drawing = workspace_.exportDrawing(),
+          .scale = scale_->currentData().toDouble(),
+          .crop = part() == Part::kView ? std::optional(inView_) : std::nullopt,
+          .view = stateToDraw().view,
+          .selectedNode = state_.selection.node};
+}
+
+ViewState ExportDialog::stateToDraw() const {
+  ViewState state = state_;
+  if (part() == Part::kPicture || part() == Part::kView) return state;
+  state.view = state.view.movedTo(state.view.graphs);
+  state.view.coverage = Coverage::kAll;
+  if (part() == Part::kSelection)
+    focusOn(state, shown_->view.subject, *state_.selection.node, Reach::kBothWays, kUsualRadius);
+  return state;
 }
 
 void ExportDialog::prepareScene() {
@@ -81,12 +95,7 @@ void ExportDialog::prepareScene() {
   scene_ = part() == Part::kPicture || part() == Part::kView ? shown_ : nullptr;
   showSize();
   if (scene_) return;
-  ViewState state = state_;
-  state.view = state.view.movedTo(state.view.graphs);
-  state.view.coverage = Coverage::kAll;
-  if (part() == Part::kSelection)
-    focusOn(state, shown_->view.subject, *state_.selection.node, Reach::kBothWays, kUsualRadius);
-  const auto work = [subject = shown_->view.subject, state](const std::stop_token& stop) {
+  const auto work = [subject = shown_->view.subject, state = stateToDraw()](const std::stop_token& stop) {
     LayoutWorker worker;
     LayoutJob layout{worker, stop};
     return buildScene(buildView(subject, state.view), state.arrangement, layout);
@@ -99,11 +108,16 @@ void ExportDialog::prepareScene() {
 
 void ExportDialog::showSize() {
   const QString format = format_->currentData().toString();
-  scale_->setEnabled(format != "dot");
+  scale_->setEnabled(format != "dot" && format != "html");
   export_->setEnabled(false);
   if (!scene_) return size_->setText(tr("Laying out…"));
   if (format == "dot" && part() == Part::kView)
     return size_->setText(tr("Graphviz source cannot be cut to what is in view."));
+  if (format == "html") {
+    export_->setEnabled(part() != Part::kView);
+    return size_->setText(part() == Part::kView ? tr("A report cannot be cut to what is in view.")
+                                                : tr("This picture, the other graphs and every node's details."));
+  }
   const Point size = exportedSize(*scene_, options());
   const bool fits = format != "png" || checkPngSize(size, options().scale).ok();
   const std::string extent = withCommas(std::llround(size.x)) + " × " + withCommas(std::llround(size.y)) +

@@ -25,6 +25,7 @@ class ExportDialog : public QDialog {
   void askWhere();
   Part part() const;
   ExportOptions options() const;
+  ViewState stateToDraw() const;
 
   Workspace& workspace_;
   // As they were when it opened: the files may be reloaded meanwhile.

@@ -8,6 +8,7 @@ target_sources(opdiff_core PRIVATE
   minor_links.cpp
   module_choice.cpp
   navigation.cpp
+  node_facts.cpp
   node_text.cpp
   outline.cpp
   repeats.cpp

@@ -33,7 +33,7 @@ void writePane(const Scene& scene, std::size_t index, const DrawOptions& options
     out.write(absl::StrFormat("    p%d_%d -> p%d_%d [color=\"#%06x\"%s];\n", index, from, index, to,
                               rgb(options.theme[look].strong), more));
   };
-  for (BoxId id = 0; id < scene.view.boxes.size(); ++id) {
+  for (BoxId id = 0; id < scene.view.boxes.size() && out.isGood(); ++id) {
     const SceneBox* drawn = pane.find(id);
     if (drawn == nullptr) continue;
     const Box& box = scene.view.boxes[id];
@@ -51,6 +51,7 @@ void writePane(const Scene& scene, std::size_t index, const DrawOptions& options
     if (isLast && pane.find(level.parent) != nullptr) writeEdge(id, level.parent, Look::kSame, ", style=dotted");
   }
   for (const SceneEdge& edge : pane.edges) {
+    if (!out.isGood()) return;
     const Link& link = scene.view.links[edge.link];
     std::string more = link.control ? ", style=dashed" : "";
     if (options.showsPorts && !edge.port.empty()) more += ", taillabel=\"" + escaped(edge.port) + "\"";

@@ -17,7 +17,7 @@ struct Format {
 
 constexpr std::array kFormats{
     Format{".png", writePng}, Format{".svg", writeSvg},   Format{".pdf", writePdf},
-    Format{".dot", writeDot}, Format{".json", writeJson},
+    Format{".dot", writeDot}, Format{".json", writeJson}, Format{".html", writeHtml},
 };
 
 absl::StatusOr<Format> formatOf(const std::filesystem::path& path) {
@@ -25,13 +25,18 @@ absl::StatusOr<Format> formatOf(const std::filesystem::path& path) {
   for (const Format& format : kFormats) {
     if (format.suffix == suffix) return format;
   }
-  return absl::InvalidArgumentError(path.string() +
-                                    ": cannot tell what to write; end the name in .png, .svg, .pdf, .dot or .json");
+  return absl::InvalidArgumentError(
+      path.string() + ": cannot tell what to write; end the name in .png, .svg, .pdf, .html, .dot or .json");
 }
 
 }  // namespace
 
 absl::Status checkExportPath(const std::filesystem::path& path) { return formatOf(path).status(); }
+
+bool namesReport(const std::filesystem::path& path) {
+  const absl::StatusOr<Format> format = formatOf(path);
+  return format.ok() && format->write == writeHtml;
+}
 
 absl::Status exportScene(const Scene& scene, const ExportOptions& options, const std::filesystem::path& path,
                          const std::stop_token& stop) {

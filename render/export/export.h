@@ -17,10 +17,13 @@ struct ExportOptions {
   DrawOptions drawing;
   // Pixels per point.
   double scale = 1;
-  // The part of the scene that each pane shows, if not all. DOT and JSON take no notice of it.
+  // The part of the scene that each pane shows, if not all. HTML, DOT and JSON take no notice of it.
   std::optional<Rect> crop;
-  // Told the share that is done of a PNG or a PDF, which can take minutes. May be empty.
+  // Told the share that is done of a PNG, a PDF or a report, which can take minutes. May be empty.
   std::function<void(double)> onProgress;
+  // For a report: what the scene was made with, which its other pictures follow, and the node to start at.
+  ViewOptions view;
+  std::optional<NodeRef> selectedNode;
 };
 
 // The picture's width and height, in pixels.
@@ -33,8 +36,11 @@ absl::Status checkPngSize(Point size, double scale);
 // readable. Null if there is no room for it.
 QImage exportImage(const Scene& scene, const ExportOptions& options, double zoom = 1);
 
-// Fails unless the suffix is .png, .svg, .pdf, .dot or .json. Costs nothing, so it can come before the work.
+// Fails unless the suffix is .png, .svg, .pdf, .html, .dot or .json. Costs nothing, so it can come before the work.
 absl::Status checkExportPath(const std::filesystem::path& path);
+
+// Whether the suffix is that of an HTML report.
+bool namesReport(const std::filesystem::path& path);
 
 // The same scene always gives the same bytes, but for a PDF's date. On failure an old file stays as it was.
 // Needs a QGuiApplication, but may run on any thread.

@@ -42,12 +42,15 @@ class JsonWriter {
   void writePane(const Pane& pane) {
     out_.write(absl::StrFormat(R"({"width": %.10g, "height": %.10g, "boxes": [)", scene_.width, scene_.height));
     const char* separator = "\n  ";
-    for (BoxId id = 0; id < view_.boxes.size(); ++id) {
+    for (BoxId id = 0; id < view_.boxes.size() && out_.isGood(); ++id) {
       if (pane.find(id) != nullptr) out_.write(std::exchange(separator, ",\n  ") + boxText(pane, id));
     }
     out_.write("],\n \"edges\": [");
     separator = "\n  ";
-    for (const SceneEdge& edge : pane.edges) out_.write(std::exchange(separator, ",\n  ") + edgeText(edge));
+    for (const SceneEdge& edge : pane.edges) {
+      if (!out_.isGood()) return;
+      out_.write(std::exchange(separator, ",\n  ") + edgeText(edge));
+    }
     out_.write("]}");
   }
 

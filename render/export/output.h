@@ -25,6 +25,7 @@ class Output {
 
   // False once writing has failed or was cancelled: a long export may as well stop.
   bool isGood() const;
+  const std::stop_token& stop() const { return stop_; }
   // Puts the file in place, or says why not.
   absl::Status commit();
 

@@ -83,7 +83,8 @@ TEST_CASE("a PNG past the limit is refused, and the old file stays") {
 
 TEST_CASE("a disk that fills up leaves the old file whole") {
   const ScratchFolder folder;
-  const std::filesystem::path path = folder.write(GENERATE("a.png", "a.svg", "a.pdf", "a.dot", "a.json"), "old");
+  const std::filesystem::path path =
+      folder.write(GENERATE("a.png", "a.svg", "a.pdf", "a.dot", "a.json", "a.html"), "old");
   const Scene scene = sceneOf(viewOf(sampleSubject("fusion")));
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);

@@ -1,0 +1,102 @@
+#include "core/view/node_facts.h"
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "core/base/text.h"
+#include "core/diff/totals.h"
+
+namespace opdiff {
+namespace {
+
+// By the evidence's name in the reports.
+constexpr std::array kReasons{
+    std::pair{"pinned", "paired by hand"},
+    std::pair{"unique", "matched as the only two with these surroundings"},
+    std::pair{"surroundings", "matched by equal surroundings"},
+    std::pair{"neighbours", "matched by paired neighbours"},
+    std::pair{"bridge", "matched by likeness, near the same pair"},
+    std::pair{"leftover", "matched by likeness alone"},
+    std::pair{"place", "matched by their place, though the ops differ"},
+    std::pair{"seam", "matched so as to keep the most edges"},
+};
+
+std::vector<DetailRow> allRows(const Subject& subject, NodeRef ref) {
+  const NodePair pair = subject.pairOf(ref);
+  std::vector<DetailRow> rows =
+      subject.diff ? pairDetails(*subject.diff, pair) : nodeDetails(subject.module(ref.side), ref.side, ref.node);
+  DetailRow size{"size"};
+  for (const Side side : kSides) {
+    const std::int64_t bytes = pair[side] == kNone ? 0 : ownedBytes(subject.module(side), pair[side]);
+    if (bytes > 0) size.values[side] = byteSize(bytes);
+  }
+  if (size.values != Sided<std::string>{})
+    rows.insert(rows.begin() + std::min<std::ptrdiff_t>(2, std::ssize(rows)), std::move(size));
+  // Wiring and whereabouts are not properties of the node itself, so only their differences are listed.
+  for (const Change& change : subject.diff ? subject.diff->changes(ref.side, ref.node) : std::span<const Change>()) {
+    const bool isListed = change.kind <= ChangeKind::kDevice || change.kind == ChangeKind::kMetadata;
+    if (!isListed)
+      rows.push_back({std::string(nameOf(change.kind)) + " " + change.key, change.values, DetailState::kDiffers});
+  }
+  std::ranges::stable_partition(rows, [](const DetailRow& row) {
+    return row.state == DetailState::kDiffers || row.key == "op" || row.key == "type";
+  });
+  return rows;
+}
+
+// Whether the row is an attribute, and passes `test` on each side that has it.
+bool isAttributeThat(const Subject& subject, NodePair pair, const DetailRow& row, bool (*test)(const Attribute&)) {
+  bool isAttribute = false;
+  for (const Side side : kSides) {
+    const Attribute* own = pair[side] == kNone ? nullptr : subject.module(side).findAttribute(pair[side], row.key);
+    if (own != nullptr && !test(*own)) return false;
+    isAttribute |= own != nullptr;
+  }
+  return isAttribute;
+}
+
+bool isMetadata(const Attribute& attribute) { return attribute.facet == Facet::kMetadata; }
+bool isAtDefault(const Attribute& attribute) { return attribute.isDefault; }
+
+bool hasMoved(const Diff& diff, NodePair pair) {
+  return std::ranges::count(diff.changes(kAfter, pair[kAfter]), ChangeKind::kMoved, &Change::kind) > 0;
+}
+
+}  // namespace
+
+NodeRows rowsOfNode(const Subject& subject, NodeRef ref) {
+  const NodePair pair = subject.pairOf(ref);
+  NodeRows rows;
+  for (DetailRow& row : allRows(subject, ref)) {
+    const bool isIgnored = row.state == DetailState::kIgnored
+                               ? row.key != "type"
+                               : row.state != DetailState::kDiffers && isAttributeThat(subject, pair, row, isMetadata);
+    const bool isDefault = !isIgnored && isAttributeThat(subject, pair, row, isAtDefault);
+    (isIgnored ? rows.ignored : isDefault ? rows.defaults : rows.shown).push_back(std::move(row));
+  }
+  return rows;
+}
+
+std::string reasonOfMatch(const Diff& diff, NodeRef ref) {
+  const std::string_view evidence = diff.matchedBy(ref.side, ref.node);
+  if (evidence.empty()) return "";
+  const auto* const reason = std::ranges::find(kReasons, evidence, [](const auto& entry) { return entry.first; });
+  return reason != kReasons.end() ? reason->second : "matched by " + std::string(evidence);
+}
+
+std::vector<NodeRef> makingsOf(const Subject& subject, NodeRef ref, const std::vector<NodePair>& patch) {
+  const NodePair own = subject.pairOf(ref);
+  if (sidesOf(own) == kBothSides && patch.front() != own) return {};
+  const Side side = own[kAfter] != kNone ? kBefore : kAfter;
+  std::vector<NodeRef> others;
+  for (const NodePair& pair : patch | std::views::reverse) {
+    // The users that were rewired to it belong to its patch too.
+    const bool stays = sidesOf(pair) == kBothSides && pair != patch.front() && !hasMoved(*subject.diff, pair);
+    if (pair[side] != kNone && !stays) others.push_back({side, pair[side]});
+  }
+  if (others.size() == 1 && others.front().node == own[side]) others.clear();
+  return others;
+}
+
+}  // namespace opdiff

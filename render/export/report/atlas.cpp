@@ -1,0 +1,165 @@
+#include "render/export/report/atlas.h"
+
+#include <algorithm>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "render/scene/scene_builder.h"
+
+namespace opdiff::report {
+namespace {
+
+// Pictures are added while both last, so the last may overdraw it.
+struct Room {
+  std::int64_t pictures = 0;
+  std::int64_t boxes = 0;
+
+  bool isLeft() const { return pictures > 0 && boxes > 0; }
+};
+
+// For the changed graphs, or for all where nothing was compared.
+constexpr Room kRoomForGraphs{5000, 100'000};
+constexpr Room kRoomForUnfolding{500, 20'000};
+constexpr Room kRoomForUnchanged{300, 10'000};
+constexpr std::int64_t kMostNodesUnfolded = 15'000;
+// In a graph with more nodes than that.
+constexpr std::size_t kMostChangesUnfolded = 1000;
+
+std::string labelOf(const View& view, const ViewOptions& options) {
+  if (view.folds.empty()) return "All";
+  if (options.focus) return "Focus";
+  return view.subject.diff ? "Changes" : "Outline";
+}
+
+bool foldsChanges(const View& view) {
+  return std::ranges::any_of(view.folds, [](const Fold& fold) { return fold.changes != Sided<std::int64_t>{}; });
+}
+
+// Opens the folds around the first changes of the graph on show.
+std::vector<Opening> openingsFor(const Subject& subject, const Sided<GraphId>& graphs,
+                                 std::span<const NodeRef> changes) {
+  std::vector<Opening> openings;
+  for (const NodeRef change : changes) {
+    if (openings.size() == kMostChangesUnfolded) break;
+    if (subject.node(change).graph == graphs[change.side]) openings.push_back({change});
+  }
+  return openings;
+}
+
+class Drawing {
+ public:
+  Drawing(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
+          const std::function<void(const Scene&, int)>& use)
+      : subject_(first.view.subject),
+        options_(options),
+        arrangement_(first.panes.size() == 1 ? Arrangement::kOverlay : Arrangement::kSideBySide),
+        stop_(stop),
+        use_(use) {}
+
+  void addFirst(AtlasGraph& graph, const Scene& scene, const ViewOptions& view) {
+    add(graph, scene, labelOf(scene.view, view));
+    const bool isSmall = graph.entry.nodes <= kMostNodesUnfolded;
+    if (!scene.view.folds.empty() && (isSmall || foldsChanges(scene.view))) folded_.push_back(&graph);
+  }
+
+  absl::Status drawFirst(AtlasGraph& graph, Room& room) {
+    if (!graph.pictures.empty() || !room.isLeft()) return absl::OkStatus();
+    ViewOptions view = options_.view.movedTo(graph.entry.graphs);
+    OPDIFF_ASSIGN_OR_RETURN(const Scene scene, layOut(view, room));
+    addFirst(graph, scene, view);
+    return absl::OkStatus();
+  }
+
+  // A page cannot lay out, so a second picture stands in for opening the folds of the first.
+  absl::Status drawUnfolded(Room room) {
+    const std::vector<NodeRef> changes = folded_.empty() ? std::vector<NodeRef>() : listChanges(subject_);
+    for (AtlasGraph* graph : folded_) {
+      if (!room.isLeft()) break;
+      const bool isSmall = graph->entry.nodes <= kMostNodesUnfolded;
+      ViewOptions view = options_.view.movedTo(graph->entry.graphs);
+      view.coverage = isSmall ? Coverage::kAll : Coverage::kChanges;
+      if (!isSmall) view.openings = openingsFor(subject_, view.graphs, changes);
+      if (!isSmall && view.openings.empty()) continue;
+      OPDIFF_ASSIGN_OR_RETURN(const Scene scene, layOut(view, room));
+      add(*graph, scene, isSmall ? "All" : "More changes");
+    }
+    return absl::OkStatus();
+  }
+
+ private:
+  absl::StatusOr<Scene> layOut(const ViewOptions& options, Room& room) {
+    if (stop_.stop_requested()) return absl::CancelledError("the export was cancelled");
+    View view = buildView(subject_, options);
+    room = {room.pictures - 1, room.boxes - std::ssize(view.boxes)};
+    LayoutJob job{worker_, stop_};
+    return buildScene(std::move(view), arrangement_, job);
+  }
+
+  void add(AtlasGraph& graph, const Scene& scene, std::string label) {
+    graph.pictures.push_back({std::move(label), count_});
+    use_(scene, count_++);
+  }
+
+  const Subject& subject_;
+  const ExportOptions& options_;
+  Arrangement arrangement_;
+  const std::stop_token& stop_;
+  const std::function<void(const Scene&, int)>& use_;
+  LayoutWorker worker_;
+  std::vector<AtlasGraph*> folded_;
+  int count_ = 0;
+};
+
+}  // namespace
+
+Atlas::Atlas(const Subject& subject) {
+  for (const Side side : kSides) {
+    if (subject.modules[side]) indices_[side].assign(subject.module(side).graphs().size(), kNone);
+  }
+  for (GraphEntry& entry : listGraphs(subject)) add(std::move(entry));
+  // The window's list leaves out trivial reducers, but here every node needs a home.
+  for (const Side side : kSides) {
+    for (GraphId id = 0; id < indices_[side].size(); ++id) {
+      if (indices_[side][id] != kNone) continue;
+      const Sided<GraphId> graphs = subject.graphsOf(side, id);
+      add({graphs, nameOfGraphs(subject, graphs),
+           static_cast<std::int64_t>(countWrittenNodes(subject.module(side), id))});
+    }
+  }
+  if (!subject.diff) return;
+  // Not by the entry's count, which leaves out the nodes that moved away.
+  for (const Side side : kSides) {
+    for (GraphId id = 0; id < indices_[side].size(); ++id)
+      graphs_[indexOf(side, id)].isChanged |= subject.diff->changesIn(side, id) > 0;
+  }
+  for (const GraphChange& change : subject.diff->graphChanges()) graphs_[indexOf(change.graphs)].isChanged = true;
+}
+
+void Atlas::add(GraphEntry entry) {
+  for (const Side side : kSides) {
+    if (entry.graphs[side] != kNone) indices_[side][entry.graphs[side]] = static_cast<std::uint32_t>(graphs_.size());
+  }
+  graphs_.push_back({std::move(entry)});
+}
+
+absl::Status Atlas::draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
+                         const std::function<void(const Scene&, int)>& use) {
+  Drawing drawing(first, options, stop, use);
+  drawing.addFirst(graphs_[indexOf(first.view.levels.front().graphs)], first, options.view);
+  Room forGraphs = kRoomForGraphs;
+  Room forUnchanged = kRoomForUnchanged;
+  for (std::size_t i = 0; i < graphs_.size(); ++i) {
+    if (options.onProgress) options.onProgress(static_cast<double>(i) / static_cast<double>(graphs_.size()));
+    const bool isWanted = i == 0 || graphs_[i].isChanged || !first.view.subject.diff;
+    OPDIFF_RETURN_IF_ERROR(drawing.drawFirst(graphs_[i], isWanted ? forGraphs : forUnchanged));
+  }
+  return drawing.drawUnfolded(kRoomForUnfolding);
+}
+
+std::string Atlas::limitsText() {
+  return "A report draws up to " + withCommas(kRoomForGraphs.pictures) + " graphs with " +
+         withCommas(kRoomForGraphs.boxes) + " boxes, and of unchanged ones up to " +
+         withCommas(kRoomForUnchanged.pictures) + " with " + withCommas(kRoomForUnchanged.boxes) + ".";
+}
+
+}  // namespace opdiff::report

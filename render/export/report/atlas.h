@@ -1,0 +1,56 @@
+// The graphs that a report lists, and which pictures of them it has room for.
+#pragma once
+
+#include <absl/status/status.h>
+
+#include <functional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/view/navigation.h"
+#include "render/export/export.h"
+
+namespace opdiff::report {
+
+struct AtlasPicture {
+  // "Focus", "Changes", "Outline", "More changes" or "All".
+  std::string label;
+  // How many pictures were drawn before it.
+  int number = 0;
+};
+
+struct AtlasGraph {
+  GraphEntry entry;
+  // In its nodes or in its own properties.
+  bool isChanged = false;
+  // The most folded first. None if there was no room.
+  std::vector<AtlasPicture> pictures;
+};
+
+class Atlas {
+ public:
+  explicit Atlas(const Subject& subject);
+
+  // Hands each picture to `use`, starting with `first`. Fails only with kCancelled.
+  absl::Status draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
+                    const std::function<void(const Scene&, int number)>& use);
+
+  // Every graph: the entry, those with changes, then the rest.
+  const std::vector<AtlasGraph>& graphs() const { return graphs_; }
+  std::uint32_t indexOf(Side side, GraphId graph) const { return indices_[side][graph]; }
+  std::uint32_t indexOf(const Sided<GraphId>& graphs) const {
+    return indexOf(latestOf(graphs).side, latestOf(graphs).node);
+  }
+
+  // The limits in a sentence, for a graph that was left out.
+  static std::string limitsText();
+
+ private:
+  void add(GraphEntry entry);
+
+  std::vector<AtlasGraph> graphs_;
+  Sided<std::vector<std::uint32_t>> indices_;
+};
+
+}  // namespace opdiff::report

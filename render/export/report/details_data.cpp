@@ -1,0 +1,127 @@
+#include "render/export/report/details_data.h"
+
+#include <array>
+#include <ranges>
+
+#include "core/view/node_facts.h"
+#include "core/view/value_marks.h"
+
+namespace opdiff::report {
+namespace {
+
+constexpr std::size_t kLongestValue = 2000;
+// Of a long stretch that two long values share, this much is kept beside a difference.
+constexpr std::size_t kContext = 60;
+// Every node of a patch would list all the others, so the nodes of a larger one leave that to its result.
+constexpr std::size_t kLargestPatchRepeated = 50;
+// By DetailState.
+constexpr std::array kStateWords{"same", "differs", "ignored", "unknown"};
+
+std::size_t characterStart(std::string_view value, std::size_t at) {
+  while (at > 0 && at < value.size() && (value[at] & 0xc0) == 0x80) --at;
+  return at;
+}
+
+// Keeps about `head` and `tail` bytes, and says how many are left out.
+std::string cut(std::string_view value, std::size_t head, std::size_t tail) {
+  if (value.size() <= head + tail + kContext) return std::string(value);
+  const std::size_t from = characterStart(value, head);
+  const std::size_t to = characterStart(value, value.size() - tail);
+  return std::string(value.substr(0, from)) + " … " + counted(static_cast<std::int64_t>(to - from), "byte") + " … " +
+         std::string(value.substr(to));
+}
+
+// Texts that are shared and differing by turns, a shared one first.
+Json partsOf(std::span<const ValuePart> parts, std::string_view value) {
+  std::vector<Json> texts;
+  if (!parts.empty() && parts.front().differs) texts.push_back(text(""));
+  std::size_t length = 0;
+  for (const ValuePart& part : parts) {
+    if (length > kLongestValue && !part.differs) {
+      texts.push_back(text(cut(value.substr(part.text.data() - value.data()), 0, 0)));
+      break;
+    }
+    const bool isKept = part.differs || value.size() <= 4 * kContext;
+    const std::string kept = isKept ? cut(part.text, kLongestValue, 0) : cut(part.text, kContext, kContext);
+    length += kept.size();
+    texts.push_back(text(kept));
+  }
+  return array(texts);
+}
+
+}  // namespace
+
+Json tableOf(std::span<const DetailRow> rows, SideMask sides) {
+  return array(rows, [&](const DetailRow& row) {
+    const Json key = text(row.key);
+    const Json state = text(kStateWords[static_cast<int>(row.state)]);
+    const auto& [before, after] = row.values;
+    if (sides != kBothSides || before == after)
+      return array({key, state, text(cut(row.values[latestSide(sides)], kLongestValue, 0))});
+    const Sided<std::vector<ValuePart>> parts = markDifferences({before, after});
+    return array({key, state, array({partsOf(parts[kBefore], before), partsOf(parts[kAfter], after)})});
+  });
+}
+
+DetailsWriter::DetailsWriter(const Subject& subject, const Atlas& atlas)
+    : subject_(subject), atlas_(atlas), numbers_(subject), patches_(indexPatches(subject)) {}
+
+Json DetailsWriter::block(std::int64_t index) const {
+  const std::int64_t first = index * kNodesPerBlock;
+  return array(std::views::iota(first, std::min(first + kNodesPerBlock, numbers_.count())),
+               [&](std::int64_t node) { return detailsOf(numbers_.nodeAt(node)); });
+}
+
+Json DetailsWriter::farEndOf(Side side, const Edge& edge, NodeId node) const {
+  const bool isChanged = subject_.diff && subject_.diff->isEdgeChanged(side, subject_.module(side).idOf(edge));
+  const std::string port = edge.portName.empty() && edge.port > 0 ? std::to_string(edge.port) : edge.portName.str();
+  return object({{"node", numbers_({side, node})},
+                 {"port", unlessEmpty(text(port))},
+                 {"isControl", edge.isControl() ? boolean(true) : Json()},
+                 {"isChanged", isChanged ? boolean(true) : Json()}});
+}
+
+Json DetailsWriter::propertiesOf(NodeRef ref) const {
+  const NodePair pair = subject_.pairOf(ref);
+  if (latestOf(pair) != ref) return {};
+  const NodeRows rows = rowsOfNode(subject_, ref);
+  return object({{"shown", tableOf(rows.shown, sidesOf(pair))},
+                 {"defaults", unlessEmpty(tableOf(rows.defaults, sidesOf(pair)))},
+                 {"ignored", unlessEmpty(tableOf(rows.ignored, sidesOf(pair)))},
+                 {"reason", subject_.diff ? unlessEmpty(text(reasonOfMatch(*subject_.diff, ref))) : Json()}});
+}
+
+Json DetailsWriter::detailsOf(NodeRef ref) const {
+  const Module& module = subject_.module(ref.side);
+  const Diff* diff = subject_.diff.get();
+  const auto input = [&](const Edge& edge) { return farEndOf(ref.side, edge, edge.producer); };
+  const auto user = [&](EdgeId id) { return farEndOf(ref.side, module.edge(id), module.edge(id).consumer); };
+  const auto callee = [&](const Callee& any) {
+    return array({text(any.role.view()), number(atlas_.indexOf(ref.side, any.graph))});
+  };
+  const NodeId counterpart = diff != nullptr ? diff->counterpart(ref.side, ref.node) : kNone;
+  const std::int64_t inside = subject_.changesInside(ref);
+  Json patch;
+  Json makings;
+  if (const PatchRef at = patches_[ref.side][ref.node]; diff != nullptr && at.rewrite != kNone) {
+    patch = array({number(at.rewrite), number(at.patch)});
+    const std::vector<NodePair>& nodes = diff->rewrites()[at.rewrite].patches[at.patch];
+    if (nodes.size() <= kLargestPatchRepeated || nodes.front() == subject_.pairOf(ref))
+      makings = unlessEmpty(array(makingsOf(subject_, ref, nodes), numbers_));
+  }
+  const Origin& origin = module.node(ref.node).origin;
+  const bool isScopeInName = module.node(ref.node).name.view().starts_with(origin.scope.view());
+  return object({{"properties", propertiesOf(ref)},
+                 {"inputs", unlessEmpty(array(module.inputs(ref.node), input))},
+                 {"users", unlessEmpty(array(module.outputs(ref.node), user))},
+                 {"callees", unlessEmpty(array(module.callees(ref.node), callee))},
+                 {"counterpart", counterpart == kNone ? Json() : numbers_({otherSide(ref.side), counterpart})},
+                 {"changesInside", inside > 0 ? number(inside) : Json()},
+                 {"patch", patch},
+                 {"makings", makings},
+                 {"scope", isScopeInName ? Json() : text(origin.scope.view())},
+                 {"location", unlessEmpty(text(origin.location.view()))},
+                 {"line", origin.line > 0 ? number(origin.line) : Json()}});
+}
+
+}  // namespace opdiff::report

@@ -1,0 +1,14 @@
+// What a report's page reads at once: the verdict, the lists of graphs and changes, and every node's name.
+#pragma once
+
+#include <optional>
+
+#include "render/export/report/atlas.h"
+#include "render/export/report/picture_data.h"
+
+namespace opdiff::report {
+
+// `atlas` has been drawn with `pictures`, starting with `first`.
+Json indexOf(const Scene& first, std::optional<NodeRef> selected, const Atlas& atlas, const PictureWriter& pictures);
+
+}  // namespace opdiff::report

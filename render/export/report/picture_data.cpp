@@ -1,0 +1,194 @@
+#include "render/export/report/picture_data.h"
+
+#include <absl/strings/str_format.h>
+
+#include <array>
+#include <cmath>
+#include <ranges>
+
+#include "render/scene/draw_box.h"
+#include "render/scene/legend.h"
+
+namespace opdiff::report {
+namespace {
+
+constexpr int kLongestChain = 16;
+// By Shape.
+constexpr std::array kShapeWords{"node", "fold", "port", "frame", "caption", "chip", "inputs", "users"};
+// Wide enough for any entry of a legend.
+constexpr double kLegendWidth = 1000;
+
+Json whole(double value) { return number(std::llround(value)); }
+
+// The box that draws or folds each node, by its number; kNone for the rest.
+std::vector<BoxId> holdersOf(const View& view, const NodeNumbers& numbers) {
+  std::vector<BoxId> holders(numbers.count(), kNone);
+  for (auto id = static_cast<BoxId>(view.boxes.size()); id-- > 0;) {
+    const Box& box = view.boxes[id];
+    for (const NodePair& pair : box.fold == kNone ? std::span(&box.nodes, 1) : view.folds[box.fold].members) {
+      for (const Side side : kSides) {
+        if (pair[side] != kNone) holders[numbers.indexOf({side, pair[side]})] = id;
+      }
+    }
+  }
+  return holders;
+}
+
+// A node inside a chip's chain goes with that chip, and a chip that is not drawn with the fold that uses it.
+BoxId holderOf(const View& view, const NodeNumbers& numbers, const std::vector<BoxId>& holders, NodeRef ref) {
+  const Module& module = view.subject.module(ref.side);
+  for (int step = 0; step < kLongestChain; ++step) {
+    if (const BoxId id = holders[numbers.indexOf(ref)]; id != kNone)
+      return view.boxes[id].kind == BoxKind::kChip || view.boxes[id].kind == BoxKind::kFold ? id : kNone;
+    const std::span<const EdgeId> outputs = module.outputs(ref.node);
+    const auto data = std::ranges::find_if(outputs, [&](EdgeId edge) { return !module.edge(edge).isControl(); });
+    if (data == outputs.end()) break;
+    ref.node = module.edge(*data).consumer;
+  }
+  return kNone;
+}
+
+Json foldOf(const View& view, const Box& box) {
+  if (box.fold == kNone) return {};
+  const Fold& fold = view.folds[box.fold];
+  const auto tally = [](const Fold::Tally& any) { return array({number(any.count), text(any.title)}); };
+  return object({{"title", text(fold.title)},
+                 {"nodes", array(box.holds, number)},
+                 {"changes", array(fold.changes, number)},
+                 {"rewrites", array(fold.rewrites, tally)},
+                 {"ops", array(fold.ops[latestSide(box.sides)], tally)}});
+}
+
+}  // namespace
+
+Json TextPool::indexOf(std::string markup) {
+  const auto [found, isNew] = indices_.try_emplace(std::move(markup), std::ssize(texts_));
+  if (isNew) texts_.push_back(&found->first);
+  return number(found->second);
+}
+
+Json TextPool::json() const {
+  return array(texts_, [](const std::string* any) { return jsonString(*any); });
+}
+
+PictureWriter::PictureWriter(const Subject& subject, const DrawOptions& drawing, const std::stop_token& stop)
+    : numbers_(subject),
+      drawing_{drawing.theme, drawing.showsPorts},
+      canvas_([this](std::string_view element) { markup_ += element.substr(0, element.size() - 1); },
+              SvgCanvas::TextWidth::kMeasured, stop) {}
+
+Json PictureWriter::pictureOf(const Scene& scene) {
+  const Json legend = array(legendOf(scene, drawing_.showsPorts), [&](const LegendEntry& entry) {
+    canvas_.setOrigin({1, 0});
+    drawLegend({&entry, 1}, kLegendWidth, drawing_.theme, &canvas_);
+    return legendEntries_.indexOf(std::exchange(markup_, {}));
+  });
+  TextPool marks;
+  const Json panes = array(scene.panes, [&](const Pane& pane) { return paneOf(scene, pane, marks); });
+  return object({{"width", whole(scene.width)},
+                 {"height", whole(scene.height)},
+                 {"notes", array(scene.notes, text)},
+                 {"legend", legend},
+                 {"boxes", boxesOf(scene.view)},
+                 {"panes", panes},
+                 {"marks", marks.json()}});
+}
+
+Json PictureWriter::paneOf(const Scene& scene, const Pane& pane, TextPool& marks) {
+  // The painter draws panes, so each edge takes its turn as all there is in one.
+  Pane loneEdge{.sides = pane.sides, .edges = {{}}, .edgeIndex = StripIndex({{0, 0, 1, 1}}, 1)};
+  const Json edges = array(pane.edges, [&](const SceneEdge& edge) {
+    loneEdge.edges.front() = edge;
+    return edgeOf(scene, loneEdge, marks);
+  });
+  const PaneCaption caption = captionOf(scene, pane);
+  return object({{"role", text(caption.role)},
+                 {"file", text(caption.file)},
+                 {"graph", text(caption.graph)},
+                 {"shapes", array(pane.boxes, [&](const SceneBox& box) { return shapeOf(box, marks); })},
+                 {"edges", edges}});
+}
+
+Json PictureWriter::shapeOf(const SceneBox& box, TextPool& marks) {
+  const Rect& rect = box.rect;
+  canvas_.setOrigin({-std::round(rect.x), -std::round(rect.y)});
+  drawBox(box, std::max<std::size_t>(2, box.face.lines.size()), drawing_.theme, canvas_);
+  return object({{"x", whole(rect.x)},
+                 {"y", whole(rect.y)},
+                 {"width", whole(rect.width)},
+                 {"height", whole(rect.height)},
+                 {"radius", whole(cornerRadiusOf(box))},
+                 {"kind", text(kShapeWords[static_cast<int>(box.face.shape)])},
+                 {"look", number(static_cast<int>(box.face.look))},
+                 {"box", number(box.box)},
+                 {"mark", marks.indexOf(std::exchange(markup_, {}))}});
+}
+
+Json PictureWriter::edgeOf(const Scene& scene, const Pane& loneEdge, TextPool& marks) {
+  const SceneEdge& edge = loneEdge.edges.front();
+  const Link& link = scene.view.links[edge.link];
+  Json line;
+  if (const std::span<const Point> route = scene.routes[edge.link]; !route.empty()) {
+    const auto [left, right] = std::ranges::minmax(route, {}, &Point::x);
+    const auto [top, bottom] = std::ranges::minmax(route, {}, &Point::y);
+    canvas_.setOrigin({-std::round(left.x), -std::round(top.y)});
+    drawPane(scene, loneEdge, {0, 0, 1, 1}, drawing_, canvas_);
+    line = object({{"x", whole(left.x)},
+                   {"y", whole(top.y)},
+                   {"width", whole(right.x - left.x)},
+                   {"height", whole(bottom.y - top.y)},
+                   {"mark", marks.indexOf(std::exchange(markup_, {}))}});
+  }
+  return object({{"from", number(link.from)},
+                 {"to", number(link.to)},
+                 {"look", number(static_cast<int>(edge.look))},
+                 {"line", line}});
+}
+
+Json PictureWriter::boxesOf(const View& view) const {
+  const std::vector<BoxId> holders = holdersOf(view, numbers_);
+  std::vector<std::vector<NodeRef>> held(view.boxes.size());
+  for (const Side side : kSides) {
+    std::set<GraphId> graphs;
+    for (const Level& level : view.levels) graphs.insert(level.graphs[side]);
+    graphs.erase(kNone);
+    for (const GraphId graph : graphs) {
+      for (const NodeId node : view.subject.module(side).graph(graph).nodes) {
+        const BoxId id = holderOf(view, numbers_, holders, {side, node});
+        if (id != kNone && view.boxes[id].nodes[side] != node) held[id].push_back({side, node});
+      }
+    }
+  }
+  return array(view.boxes, [&](const Box& box) {
+    const auto own = [&](Side side) { return box.nodes[side] == kNone ? Json() : numbers_({side, box.nodes[side]}); };
+    return object({{"nodes", array(kSides, own)},
+                   {"holds", unlessEmpty(array(held[&box - view.boxes.data()], numbers_))},
+                   {"fold", foldOf(view, box)}});
+  });
+}
+
+std::string PictureWriter::styles() const {
+  const Theme& theme = drawing_.theme;
+  std::string css = ":root{";
+  const auto add = [&](const std::string& name, Color color) {
+    absl::StrAppendFormat(&css, "--%s:%s;", name, svgColor(color));
+  };
+  add("background", theme.background);
+  add("panel", theme.panel);
+  add("rule", theme.rule);
+  add("text", theme.text);
+  add("faint", theme.faintText);
+  add("accent", theme.accent);
+  add("accent-fill", theme.accentFill);
+  css += "}\n";
+  for (int look = 0; look < kLookCount; ++look) {
+    absl::StrAppendFormat(&css, ".look%d{", look);
+    add("fill", theme.shades[look].fill);
+    add("outline", theme.shades[look].outline);
+    add("strong", theme.shades[look].strong);
+    css += "}\n";
+  }
+  return css + canvas_.styles();
+}
+
+}  // namespace opdiff::report

@@ -1,0 +1,50 @@
+// Scenes as a report holds them: each box and edge with its bounds and its SVG, so that the page can make elements for
+// just those in view.
+#pragma once
+
+#include <map>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "render/export/report/data.h"
+#include "render/export/svg_canvas.h"
+#include "render/scene/draw_pane.h"
+
+namespace opdiff::report {
+
+// Texts that are stored once and named by their index.
+class TextPool {
+ public:
+  Json indexOf(std::string markup);
+  Json json() const;
+
+ private:
+  std::map<std::string, std::int64_t> indices_;
+  std::vector<const std::string*> texts_;
+};
+
+class PictureWriter {
+ public:
+  PictureWriter(const Subject& subject, const DrawOptions& drawing, const std::stop_token& stop);
+
+  Json pictureOf(const Scene& scene);
+
+  // What the pictures so far share: their CSS, the theme's colours included, and the entries of their legends.
+  std::string styles() const;
+  Json legendEntries() const { return legendEntries_.json(); }
+
+ private:
+  Json paneOf(const Scene& scene, const Pane& pane, TextPool& marks);
+  Json shapeOf(const SceneBox& box, TextPool& marks);
+  Json edgeOf(const Scene& scene, const Pane& loneEdge, TextPool& marks);
+  Json boxesOf(const View& view) const;
+
+  NodeNumbers numbers_;
+  DrawOptions drawing_;
+  std::string markup_;
+  SvgCanvas canvas_;
+  TextPool legendEntries_;
+};
+
+}  // namespace opdiff::report

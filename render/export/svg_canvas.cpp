@@ -1,0 +1,131 @@
+#include "render/export/svg_canvas.h"
+
+#include <absl/strings/str_format.h>
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace opdiff {
+namespace {
+
+template <typename Style>
+int classOf(std::map<Style, int>& classes, const Style& style) {
+  return classes.try_emplace(style, static_cast<int>(classes.size())).first->second;
+}
+
+}  // namespace
+
+std::string svgColor(Color color) { return color == kNoColor ? "none" : absl::StrFormat("#%06x", color & 0xffffff); }
+
+SvgCanvas::SvgCanvas(std::function<void(std::string_view)> write, TextWidth textWidth, std::stop_token stop)
+    : write_(std::move(write)), textWidth_(textWidth), stop_(std::move(stop)) {}
+
+void SvgCanvas::box(const Rect& rect, double radius, const Ink& ink) {
+  if (stop_.stop_requested()) return;
+  put("<rect class=\"s", classOf(inks_, ink), "\" x=\"", rect.x + origin().x, "\" y=\"", rect.y + origin().y,
+      "\" width=\"", rect.width, "\" height=\"", rect.height);
+  if (radius > 0) put("\" rx=\"", radius);
+  finish("\"/>\n");
+}
+
+// Relative steps are short, and keep their precision a million points down the page.
+void SvgCanvas::route(std::span<const Point> points, const Ink& ink) {
+  if (stop_.stop_requested()) return;
+  startPath(ink, points.front());
+  for (std::size_t i = 1; i < points.size(); ++i) {
+    const Point step = points[i] - points[i - 1];
+    if (step.x == 0) {
+      put("v", step.y);
+    } else if (step.y == 0) {
+      put("h", step.x);
+    } else {
+      put("c0 ", step.y / 2, " ", step.x, " ", step.y / 2, " ", step.x, " ", step.y);
+    }
+  }
+  finish("\"/>\n");
+}
+
+void SvgCanvas::polygon(std::span<const Point> corners, Color fill) {
+  if (stop_.stop_requested()) return;
+  startPath({.fill = fill}, corners.front());
+  for (std::size_t i = 1; i < corners.size(); ++i)
+    put("l", corners[i].x - corners[i - 1].x, " ", corners[i].y - corners[i - 1].y);
+  finish("z\"/>\n");
+}
+
+void SvgCanvas::text(Point start, std::string_view text, Font font, Color color) {
+  if (stop_.stop_requested()) return;
+  put("<text class=\"t", classOf(textStyles_, std::pair(font, color)), "\" x=\"", start.x + origin().x, "\" y=\"",
+      start.y + origin().y);
+  if (textWidth_ == TextWidth::kMeasured)
+    put("\" lengthAdjust=\"spacingAndGlyphs\" textLength=\"", textWidth(font, text));
+  put("\">");
+  putEscaped(text);
+  finish("</text>\n");
+}
+
+void SvgCanvas::beginClip(const Rect& rect) {
+  ++clips_;
+  put("<clipPath id=\"c", clips_, "\"><rect x=\"", rect.x + origin().x, "\" y=\"", rect.y + origin().y, "\" width=\"",
+      rect.width, "\" height=\"", rect.height, "\"/></clipPath>\n<g clip-path=\"url(#c", clips_);
+  finish(")\">\n");
+}
+
+void SvgCanvas::endClip() { endGroup(); }
+
+void SvgCanvas::beginGroup(std::string_view title) {
+  put("<g><title>");
+  putEscaped(title);
+  finish("</title>\n");
+}
+
+void SvgCanvas::endGroup() { finish("</g>\n"); }
+
+std::string SvgCanvas::styles() const {
+  std::string css = "text{font-kerning:none;font-variant-ligatures:none;white-space:pre}\n";
+  for (const auto& [ink, id] : inks_) {
+    absl::StrAppendFormat(&css, ".s%d{fill:%s;stroke:%s;stroke-width:%g", id, svgColor(ink.fill), svgColor(ink.stroke),
+                          ink.width);
+    if (ink.isDashed)
+      absl::StrAppendFormat(&css, ";stroke-dasharray:%g %g", kDashLength * ink.width, kDashGap * ink.width);
+    css += "}\n";
+  }
+  for (const auto& [style, id] : textStyles_) {
+    const FontSpec spec = specOf(style.first);
+    absl::StrAppendFormat(&css, ".t%d{font-family:%s;font-size:%dpx;font-weight:%d;fill:%s}\n", id,
+                          familiesOf(style.first), spec.size, spec.isBold ? 600 : 400, svgColor(style.second));
+  }
+  return css;
+}
+
+// To a tenth of a point, in any locale.
+void SvgCanvas::putOne(double number) {
+  const long long tenths = std::llround(number * 10);
+  if (tenths < 0) element_ += '-';
+  std::array<char, 24> digits{};
+  element_.append(digits.data(), std::to_chars(digits.begin(), digits.end(), std::abs(tenths) / 10).ptr);
+  if (tenths % 10 != 0) element_ += {'.', static_cast<char>('0' + std::abs(tenths) % 10)};
+}
+
+void SvgCanvas::putEscaped(std::string_view text) {
+  for (const char c : text) {
+    switch (c) {
+      case '<': element_ += "&lt;"; break;
+      case '>': element_ += "&gt;"; break;
+      case '&': element_ += "&amp;"; break;
+      default: element_ += c;
+    }
+  }
+}
+
+void SvgCanvas::startPath(const Ink& ink, Point start) {
+  put("<path class=\"s", classOf(inks_, ink), "\" d=\"M", start.x + origin().x, " ", start.y + origin().y);
+}
+
+void SvgCanvas::finish(const char* end) {
+  write_(element_ += end);
+  element_.clear();
+}
+
+}  // namespace opdiff

@@ -1,0 +1,169 @@
+// The report's data, as render/export/report writes it. A node is a number: the before side's come first.
+
+/**
+ * @typedef {{x: number, y: number}} Point
+ * @typedef {Point & {width: number, height: number}} Rect
+ *
+ * @typedef {object} Index
+ * @property {InputFile[]} files
+ * @property {Comparison} [comparison]
+ * @property {Graph[]} graphs
+ * @property {Nodes} nodes
+ * @property {number} firstGraph
+ * @property {number} [selected]
+ * @property {string} limits why a graph may have no picture
+ * @property {string[]} legendEntries SVG
+ * @property {string} styles CSS
+ *
+ * @typedef {{name: string, family: string, format: string, nodes: number, graphs: number, warnings: string[]}} InputFile
+ *
+ * @typedef {object} Comparison
+ * @property {"identical" | "equivalent" | "different"} verdict
+ * @property {string} headline
+ * @property {string} notes lines of the text report
+ * @property {{title: string, results: number[]}[]} rewrites with the node that each instance ends in
+ * @property {number[]} changes in reading order
+ *
+ * @typedef {object} Graph
+ * @property {string} name
+ * @property {1 | 2 | 3} sides before, after or both
+ * @property {number} nodes
+ * @property {number} changes
+ * @property {boolean} isChanged
+ * @property {Row[]} changedProperties
+ * @property {Row[]} properties
+ * @property {number[]} callers
+ * @property {{label: string, number: number}[]} pictures the most folded first
+ *
+ * @typedef {object} Nodes
+ * @property {number} firstAfter
+ * @property {number} perBlock of details
+ * @property {(string | null)[]} names null for the partner's
+ * @property {string[]} ops
+ * @property {number[]} graphs
+ * @property {number[]} statuses indices of STATUSES
+ * @property {number[]} partners -1 for none
+ */
+
+/**
+ * A key, a state, and one value or one for each side. Those are cut into parts, shared and differing by turns.
+ * @typedef {[string, "same" | "differs" | "ignored" | "unknown", string | [string[], string[]]]} Row
+ *
+ * @typedef {{node: number, port?: string, isControl?: true, isChanged?: true}} FarEnd
+ *
+ * @typedef {object} Details
+ * @property {{shown: Row[], defaults?: Row[], ignored?: Row[], reason?: string}} [properties] of a pair, on its later node
+ * @property {FarEnd[]} [inputs]
+ * @property {FarEnd[]} [users]
+ * @property {[string, number][]} [callees] roles and graphs
+ * @property {number} [counterpart]
+ * @property {number} [changesInside]
+ * @property {[number, number]} [patch] a rewrite and its instance
+ * @property {number[]} [makings]
+ * @property {string} [scope]
+ * @property {string} [location]
+ * @property {number} [line]
+ */
+
+/**
+ * @typedef {object} Picture
+ * @property {number} width
+ * @property {number} height
+ * @property {string[]} notes
+ * @property {number[]} legend indices of the index's entries
+ * @property {Box[]} boxes
+ * @property {PaneData[]} panes
+ * @property {string[]} marks SVG, drawn from the corner of whatever names it
+ *
+ * @typedef {{nodes: number[], holds?: number[], fold?: Fold}} Box `holds` are the nodes that it stands for besides
+ * @typedef {[number, string]} Tally
+ * @typedef {{title: string, nodes: number[], changes: number[], rewrites: Tally[], ops: Tally[]}} Fold
+ * @typedef {{role: string, file: string, graph: string, shapes: Shape[], edges: Edge[]}} PaneData
+ * @typedef {"node" | "fold" | "port" | "frame" | "caption" | "chip" | "inputs" | "users"} ShapeKind
+ * @typedef {Rect & {radius: number, kind: ShapeKind, look: number, box: number, mark: number}} Shape
+ * @typedef {{from: number, to: number, look: number, line?: Rect & {mark: number}}} Edge a stub has no line
+ */
+
+export const STATUSES = ["same", "changed", "removed", "added"];
+/** As Look in render/scene/theme.h. From `holdsChanges` on, they are changes. */
+export const LOOKS = { same: 0, quiet: 1, holdsChanges: 2, removed: 3, added: 4, changedBefore: 5, changedAfter: 6 };
+const MOST_BLOCKS_KEPT = 12;
+
+/** @type {Map<string, Promise<unknown>>} the most recently used last */
+const keptBlocks = new Map();
+
+/** @param {string} id @returns {Promise<unknown>} */
+async function parseBlock(id) {
+  const script = document.getElementById(id);
+  if (!(script instanceof HTMLScriptElement)) throw new Error(`the part "${id}" is missing`);
+  if (script.type === "application/json") return JSON.parse(script.text);
+  const binary = atob(script.text);
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return new Response(new Response(bytes).body?.pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+/** @param {string} id */
+function readBlock(id) {
+  const block = keptBlocks.get(id) ?? parseBlock(id);
+  keptBlocks.delete(id);
+  keptBlocks.set(id, block);
+  if (keptBlocks.size > MOST_BLOCKS_KEPT) keptBlocks.delete([...keptBlocks.keys()][0]);
+  return block;
+}
+
+export class Report {
+  static async open() {
+    return new Report(/** @type {Index} */ (await parseBlock("index")));
+  }
+
+  /** @param {Index} index */
+  constructor(index) {
+    this.index = index;
+    this.graphs = index.graphs;
+    this.nodes = index.nodes;
+    this.changes = index.comparison?.changes ?? [];
+    this.rewrites = index.comparison?.rewrites ?? [];
+  }
+
+  /** @param {number} number */
+  picture(number) {
+    return /** @type {Promise<Picture>} */ (readBlock(`picture-${number}`));
+  }
+
+  /** @param {number} node */
+  async details(node) {
+    const block = /** @type {Details[]} */ (await readBlock(`details-${Math.floor(node / this.nodes.perBlock)}`));
+    return block[node % this.nodes.perBlock];
+  }
+
+  /** @param {number} node */
+  nameOf(node) {
+    return this.nodes.names[node] ?? this.nodes.names[this.nodes.partners[node]] ?? "";
+  }
+
+  /** @param {number} node */
+  graphOf(node) {
+    return this.graphs[this.nodes.graphs[node]];
+  }
+
+  /** @param {number} node */
+  statusOf(node) {
+    return STATUSES[this.nodes.statuses[node]];
+  }
+
+  /** @param {number} node */
+  isAfter(node) {
+    return node >= this.nodes.firstAfter;
+  }
+
+  /** The node, then its partner if it has one. @param {number} node */
+  withPartner(node) {
+    return this.nodes.partners[node] < 0 ? [node] : [node, this.nodes.partners[node]];
+  }
+
+  /** The node that speaks for a pair. @param {number} node */
+  latestOf(node) {
+    return Math.max(node, this.nodes.partners[node]);
+  }
+}

@@ -1,0 +1,70 @@
+// Turns the mouse, the wheel and fingers on a pane into moves of the camera, and clicks.
+
+/** @import { Camera } from "./camera.js" */
+/** @import { Point } from "./data.js" */
+
+/** A press that moves fewer pixels is a click. */
+const LEAST_DRAG = 4;
+const PIXELS_PER_WHEEL_LINE = 33;
+const WHEEL_PIXELS_PER_DOUBLING = 400;
+/** A pinch on a touch pad arrives as small turns of the wheel with Ctrl held. */
+const PINCH_PIXELS_PER_DOUBLING = 70;
+const LARGEST_PINCH_STEP = 25;
+
+/** @param {Point[]} points one or two */
+function spanOf(points) {
+  const [a, b = a] = points;
+  return { middle: { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 }, length: Math.hypot(a.x - b.x, a.y - b.y) };
+}
+
+/**
+ * @param {HTMLElement} surface
+ * @param {Camera} camera
+ * @param {Record<"click" | "doubleClick" | "hover", (point: Point) => void>} on told places in the picture
+ */
+export function attachGestures(surface, camera, on) {
+  /** @type {Map<number, Point>} where each pressed pointer last moved the camera */
+  const pointers = new Map();
+  let hasDragged = false;
+  const pixelOf = (/** @type {MouseEvent} */ event) => {
+    const bounds = surface.getBoundingClientRect();
+    return { x: event.clientX - bounds.left, y: event.clientY - bounds.top };
+  };
+
+  surface.addEventListener("pointerdown", (event) => {
+    if (event.button > 1) return;
+    hasDragged = pointers.size > 0;
+    pointers.set(event.pointerId, pixelOf(event));
+    surface.setPointerCapture(event.pointerId);
+  });
+  surface.addEventListener("pointermove", (event) => {
+    const last = pointers.get(event.pointerId);
+    const pixel = pixelOf(event);
+    if (!last) return on.hover(camera.toPicture(pixel));
+    hasDragged ||= spanOf([last, pixel]).length >= LEAST_DRAG;
+    if (!hasDragged) return;
+    const from = spanOf([...pointers.values()]);
+    pointers.set(event.pointerId, pixel);
+    const to = spanOf([...pointers.values()]);
+    camera.panBy(to.middle.x - from.middle.x, to.middle.y - from.middle.y);
+    if (from.length > 0 && to.length > 0) camera.zoomBy(to.length / from.length, to.middle);
+  });
+  surface.addEventListener("pointerup", (event) => {
+    const isClick = pointers.delete(event.pointerId) && !hasDragged && event.button === 0;
+    if (isClick) on.click(camera.toPicture(pixelOf(event)));
+  });
+  surface.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
+  surface.addEventListener("dblclick", (event) => on.doubleClick(camera.toPicture(pixelOf(event))));
+
+  const onWheel = (/** @type {WheelEvent} */ event) => {
+    event.preventDefault();
+    const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_WHEEL_LINE;
+    const x = event.deltaX * unit;
+    const y = event.deltaY * unit;
+    if (event.shiftKey) return camera.panBy(0, -(x + y));
+    if (Math.abs(x) > Math.abs(y)) return camera.panBy(-x, 0);
+    const isPinch = event.ctrlKey && Math.abs(y) <= LARGEST_PINCH_STEP;
+    camera.zoomBy(2 ** (-y / (isPinch ? PINCH_PIXELS_PER_DOUBLING : WHEEL_PIXELS_PER_DOUBLING)), pixelOf(event));
+  };
+  surface.addEventListener("wheel", onWheel, { passive: false });
+}
