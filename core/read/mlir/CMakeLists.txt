@@ -10,6 +10,8 @@ target_sources(opdiff_core PRIVATE
   pretty_clause.cpp
   pretty_form.cpp
   pretty_syntax.cpp
+  program.cpp
+  prototypes.cpp
   scanner.cpp
   terms.cpp
   text_parser.cpp

@@ -1,12 +1,15 @@
 #include "core/read/mlir/lowering.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/strings/str_format.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 
 #include "core/base/status.h"
+#include "core/base/text.h"
 #include "core/read/mlir/node_writer.h"
 #include "core/read/mlir/wiring.h"
 
@@ -109,17 +112,18 @@ class Lowering {
   // `module` is null for the implicit one around a section.
   absl::Status addModule(const Block& block, const Operation* module) {
     const Members members(block);
-    functions_.clear();
+
     // Every module has a `main`, so those after the first are told apart by their module's name.
     qualifier_ = title_.empty() && entry_ != kNone && module != nullptr ? textOf(*module, "sym_name") : title_;
+    Functions functions;
     std::vector<GraphId> graphs;
     const std::size_t entryIndex = members.entryIndex();
     for (const Operation* function : members.functions) {
       const std::string_view name = textOf(*function, "sym_name");
       graphs.push_back(graphs.size() == entryIndex ? addEntry(name) : addTopGraph(name));
-      if (!functions_.emplace(name, graphs.back()).second)
-        builder_.warn("two functions are named " + std::string(name));
+      if (!functions.emplace(name, graphs.back()).second) builder_.warn("two functions are named " + std::string(name));
     }
+    writer_.setFunctions(std::move(functions));
     for (std::size_t i = 0; i < graphs.size(); ++i)
       OPDIFF_RETURN_IF_ERROR(addFunction(graphs[i], *members.functions[i]));
 
@@ -144,13 +148,14 @@ class Lowering {
   void addModuleAttributes(GraphId graph, const std::string& prefix, const Members& members, const Operation* module) {
     std::vector<Attribute>& attributes = builder_.graph(graph).attributes;
     for (const Operation* mesh : members.meshes) {
-      attributes.push_back(writer_.attribute(prefix + "mesh @", {textOf(*mesh, "sym_name"), mesh->find("mesh")}));
+      attributes.push_back(
+          plainAttribute(builder_, prefix + "mesh @", {textOf(*mesh, "sym_name"), mesh->find("mesh")}));
       attributes.back().facet = Facet::kSharding;
     }
     if (module == nullptr) return;
     for (const Field& field : module->attributes) {
       const bool isName = field.key == "sym_name";
-      attributes.push_back(writer_.attribute(prefix, {isName ? "module_name" : field.key, field.value}));
+      attributes.push_back(plainAttribute(builder_, prefix, {isName ? "module_name" : field.key, field.value}));
       if (isName) attributes.back().facet = Facet::kMetadata;
     }
   }
@@ -162,12 +167,12 @@ class Lowering {
       if (key == "res_attrs") {
         for (std::size_t i = 0; i < value->fields.size(); ++i) {
           for (const Field& member : itemOf(value, i)->fields) {
-            attributes.push_back(writer_.attribute("result " + std::to_string(i) + " ", member));
+            attributes.push_back(plainAttribute(builder_, "result " + std::to_string(i) + " ", member));
           }
         }
       } else if (key == "sym_visibility" ? value->contents != "public" && !value->contents.empty()
                                          : key != "sym_name" && key != "function_type" && key != "arg_attrs") {
-        attributes.push_back(writer_.attribute("", field));
+        attributes.push_back(plainAttribute(builder_, "", field));
       }
     }
     return addBody(graph, function.regions[0], function.find("arg_attrs"));
@@ -181,13 +186,14 @@ class Lowering {
   }
 
   absl::Status addBlocks(GraphId graph, const Region& region, const Attr* argumentAttributes, int depth) {
+    if (!region.empty()) builder_.graph(graph).nodes.reserve(region[0].arguments.size() + region[0].operations.size());
     for (std::size_t block = 0; block < region.size(); ++block) addArguments(graph, region, block, argumentAttributes);
     absl::flat_hash_map<const OpName*, int> unnamed;
     std::vector<std::pair<NodeId, const Operation*>> owners;
     for (std::size_t block = 0; block < region.size(); ++block) {
       for (const Operation* operation : region[block].operations) {
         OPDIFF_RETURN_IF_ERROR(checkLimits());
-        const NodeId node = writer_.addOperation(graph, nameOf(*operation, unnamed), *operation, functions_);
+        const NodeId node = writer_.addOperation(graph, nameOf(*operation, unnamed), *operation);
         wiring_.addOperation(graph, node, *operation);
         if (block > 0) writer_.addPlain(node, "block", std::to_string(block));
         if (!operation->successors.empty()) addSuccessors(node, *operation, region);
@@ -204,8 +210,7 @@ class Lowering {
   void addArguments(GraphId graph, const Region& region, std::size_t block, const Attr* attributes) {
     for (std::size_t i = 0; i < region[block].arguments.size(); ++i) {
       Value& argument = *region[block].arguments[i];
-      const std::string name =
-          argument.name.empty() ? "%arg" + std::to_string(nextArgument_++) : std::string(argument.name);
+      const Symbol name = argument.name.empty() ? numbered("%arg", nextArgument_++) : builder_.keep(argument.name);
       const NodeId node = writer_.addArgument(graph, name, argument, block == 0 ? itemOf(attributes, i) : nullptr);
       if (block == 0) {
         builder_.node(node).position = static_cast<std::int32_t>(i);
@@ -230,27 +235,37 @@ class Lowering {
       const Region& region = operation.regions[i];
       if (region.empty()) continue;
       const std::string role = operation.name->regionRole(i, operation.regions.size());
-      const std::string path = builder_.graph(depth <= kDeepestPath ? builder_.node(owner).graph : root_).name.str();
-      const GraphId graph = addGraph(absl::StrFormat("%s/%s/%s", path, builder_.node(owner).name.view(), role),
-                                     std::string(operation.name->mnemonic()) + " " + role, GraphKind::kRegion);
+      const std::string_view path =
+          builder_.graph(depth <= kDeepestPath ? builder_.node(owner).graph : root_).name.view();
+      const GraphId graph =
+          addGraph(absl::StrCat(toAbsl(path), "/", toAbsl(builder_.node(owner).name.view()), "/", role),
+                   std::string(operation.name->mnemonic()) + " " + role, GraphKind::kRegion);
       if (operation.name->traits.reduces) builder_.graph(graph).shorthand = builder_.intern(shorthandOf(region));
-      builder_.addCallee(owner, {builder_.intern(role), graph});
-      wiring_.addRegion(graph, owner, builder_.intern(role), region[0].arguments.size());
+      const Callee callee{builder_.intern(role), graph};
+      builder_.addCallee(owner, callee);
+      wiring_.addRegion(graph, owner, callee.role, region[0].arguments.size());
       OPDIFF_RETURN_IF_ERROR(addBlocks(graph, region, nullptr, depth));
     }
     return absl::OkStatus();
   }
 
   // Its first result's name, which bytecode lacks, or else its mnemonic.
-  std::string nameOf(const Operation& operation, absl::flat_hash_map<const OpName*, int>& unnamed) {
+  Symbol nameOf(const Operation& operation, absl::flat_hash_map<const OpName*, int>& unnamed) {
     if (!operation.results.empty()) {
       const std::string_view written = operation.results[0]->name;
-      return written.empty() ? "%" + std::to_string(nextValue_++) : std::string(written);
+      return written.empty() ? numbered("%", nextValue_++) : builder_.keep(written);
     }
     if (const std::string_view symbol = textOf(operation, "sym_name"); !symbol.empty())
-      return "@" + std::string(symbol);
+      return builder_.keep("@" + std::string(symbol));
     const int count = ++unnamed[operation.name];
-    return std::string(operation.name->mnemonic()) + (count > 1 ? "#" + std::to_string(count) : "");
+    return builder_.intern(std::string(operation.name->mnemonic()) + (count > 1 ? "#" + std::to_string(count) : ""));
+  }
+
+  // `prefix` is a few characters long.
+  Symbol numbered(std::string_view prefix, int number) {
+    std::array<char, 24> text{};
+    char* digits = std::ranges::copy(prefix, text.data()).out;
+    return builder_.keep({text.data(), std::to_chars(digits, text.data() + text.size(), number).ptr});
   }
 
   GraphId addEntry(std::string_view name) {
@@ -293,7 +308,7 @@ class Lowering {
   // Of the section, the module and the function in hand.
   std::string_view title_;
   std::string_view qualifier_;
-  Functions functions_;
+
   GraphId root_ = kNone;
   int nextArgument_ = 0;
   int nextValue_ = 0;

@@ -7,16 +7,16 @@
 namespace opdiff::mlir {
 namespace {
 
-void parsePair(TextParser& parser, Operation& operation, std::string_view key) {
+void parsePair(TextParser& parser, std::string_view key) {
   const bool isBatching = key == "batching_dimensions";
-  operation.attributes.push_back(
+  parser.addAttribute(
       {isBatching ? "lhs_batching_dimensions" : "lhs_contracting_dimensions", parser.terms().untypedAttribute()});
   parser.scanner().expect('x');
-  operation.attributes.push_back(
+  parser.addAttribute(
       {isBatching ? "rhs_batching_dimensions" : "rhs_contracting_dimensions", parser.terms().untypedAttribute()});
 }
 
-void parseRanges(TextParser& parser, Operation& operation) {
+void parseRanges(TextParser& parser) {
   constexpr auto kKeys = std::to_array<std::string_view>({"start_indices", "limit_indices", "strides"});
   Scanner& scanner = parser.scanner();
   std::array<std::string, kKeys.size()> lists;
@@ -28,21 +28,21 @@ void parseRanges(TextParser& parser, Operation& operation) {
     lists[2].append(comma).append(scanner.accept(':') ? scanner.number() : "1");
   }
   for (std::size_t i = 0; i < kKeys.size(); ++i) {
-    operation.attributes.push_back({kKeys[i], parser.program().terms.word("[" + lists[i] + "]")});
+    parser.addAttribute({kKeys[i], parser.program().terms.word("[" + lists[i] + "]")});
   }
 }
 
-void parseFloatFormat(TextParser& parser, Operation& operation) {
+void parseFloatFormat(TextParser& parser) {
   for (const auto& [letter, key] : {std::pair('e', "exponent_bits"), std::pair('m', "mantissa_bits")}) {
     parser.scanner().expect(letter);
-    operation.attributes.push_back({key, parser.program().terms.word(std::string(parser.scanner().number()))});
+    parser.addAttribute({key, parser.program().terms.word(std::string(parser.scanner().number()))});
   }
 }
 
-void parseWindow(TextParser& parser, Operation& operation) {
+void parseWindow(TextParser& parser, const OpName& op) {
   Terms& terms = parser.program().terms;
   for (auto [key, value] : parser.terms().dictionary()) {
-    if (const Clause* clause = findClause(*operation.name, key)) key = clause->key;
+    if (const Clause* clause = findClause(op, key)) key = clause->key;
     if (key == "window_reversal") {
       // Older printers write 0 and 1.
       std::vector<const Attr*> flags;
@@ -52,7 +52,7 @@ void parseWindow(TextParser& parser, Operation& operation) {
       }
       value = terms.list(flags);
     }
-    operation.attributes.push_back({key, value});
+    parser.addAttribute({key, value});
   }
 }
 
@@ -78,13 +78,13 @@ const Attr* parseValue(TextParser& parser, Spelling spelling) {
 
 }  // namespace
 
-void parseClause(TextParser& parser, Operation& operation, const Clause& clause) {
+void parseClause(TextParser& parser, const OpName& op, const Clause& clause) {
   switch (clause.spelling) {
-    case Spelling::kPair: return parsePair(parser, operation, clause.key);
-    case Spelling::kRanges: return parseRanges(parser, operation);
-    case Spelling::kFloatFormat: return parseFloatFormat(parser, operation);
-    case Spelling::kWindow: return parseWindow(parser, operation);
-    default: operation.attributes.push_back({clause.key, parseValue(parser, clause.spelling)});
+    case Spelling::kPair: return parsePair(parser, clause.key);
+    case Spelling::kRanges: return parseRanges(parser);
+    case Spelling::kFloatFormat: return parseFloatFormat(parser);
+    case Spelling::kWindow: return parseWindow(parser, op);
+    default: parser.addAttribute({clause.key, parseValue(parser, clause.spelling)});
   }
 }
 

@@ -9,6 +9,6 @@ namespace opdiff::mlir {
 class TextParser;
 
 // Adds the attribute, or the several that the clause stands for.
-void parseClause(TextParser& parser, Operation& operation, const Clause& clause);
+void parseClause(TextParser& parser, const OpName& op, const Clause& clause);
 
 }  // namespace opdiff::mlir

@@ -47,7 +47,7 @@ class PrettyForm {
     if (name_.isHlo && name_.mnemonic() == "reduce") unpairReduce(operation_);
     if (applied_ != nullptr) operation_.regions.push_back(appliedRegion(parser_.program(), operation_, applied_));
     if (syntax_.find_first_not_of("%, ") != kNowhere) {
-      operation_.attributes.push_back({"syntax", parser_.program().terms.word(tidied(syntax_))});
+      parser_.addAttribute({"syntax", parser_.program().terms.word(tidied(syntax_))});
     }
     addResults();
   }
@@ -181,7 +181,7 @@ class PrettyForm {
   }
 
   void braces() {
-    if (startsDictionary(scanner_.rest())) return parser_.addDictionary(operation_);
+    if (startsDictionary(scanner_.rest())) return parser_.addDictionary();
     // Each region of a while has arguments of its own under the same names.
     std::vector<Value*> arguments;
     arguments.reserve(arguments_.size());
@@ -200,14 +200,14 @@ class PrettyForm {
     } else if (const Clause* clause = findClause(name_, word)) {
       scanner_.word();
       scanner_.accept('=');
-      parseClause(parser_, operation_, *clause);
+      parseClause(parser_, name_, *clause);
     } else if (startsClause(word)) {
       keyedValue();
     } else if (word == "wraps" && name_.full == "tf_executor.island") {
       wraps();
     } else if (word == "constant" && name_.full == "tf_executor.Enter") {
       scanner_.word();
-      operation_.attributes.push_back({"is_constant", parser_.program().terms.word("true")});
+      parser_.addAttribute({"is_constant", parser_.program().terms.word("true")});
     } else if (isConnective(word)) {
       scanner_.word();
       if (word == "applies" && isKnown_) applied_ = parser_.program().opName(scanner_.word());
@@ -224,8 +224,7 @@ class PrettyForm {
     const std::string_view key = scanner_.word();
     scanner_.expect('=');
     if (isKnown_) {
-      return parseClause(parser_, operation_,
-                         {key, scanner_.peek() == '<' ? Spelling::kVerbatim : Spelling::kAttribute});
+      return parseClause(parser_, name_, {key, scanner_.peek() == '<' ? Spelling::kVerbatim : Spelling::kAttribute});
     }
     note(std::string(key) + " =");
     needsMore_ = true;
@@ -247,9 +246,9 @@ class PrettyForm {
     const Clause* clause = nextPositional();
     if (clause != nullptr && (clause->spelling != Spelling::kVerbatim || scanner_.peekWord().empty())) {
       ++positionals_;
-      parseClause(parser_, operation_, *clause);
+      parseClause(parser_, name_, *clause);
       if (clause->spelling != Spelling::kConstant) return;
-      const std::string_view text = operation_.attributes.back().value->text;
+      const std::string_view text = parser_.lastAttribute().text;
       types_ = {text == "true" || text == "false" ? parser_.program().terms.named("i1") : terms_.lastAttributeType()};
       sawTypes_ = true;
     } else if (next == '[') {
@@ -258,7 +257,7 @@ class PrettyForm {
       note(terms_.opaqueGroup());
     } else if (next == '@') {
       const std::string key = "symbol " + std::to_string(symbols_++);
-      operation_.attributes.push_back({parser_.program().terms.keep(key), terms_.untypedAttribute()});
+      parser_.addAttribute({parser_.program().terms.keep(key), terms_.untypedAttribute()});
       note("@");
     } else if (next == '!') {
       note(types_.emplace_back(terms_.type())->text);
@@ -272,7 +271,7 @@ class PrettyForm {
     if (next == '"' || next == '#' || absl::ascii_isdigit(next) || word.starts_with("dense") || word == "array") {
       const Attr* value = terms_.untypedAttribute();
       if (value->type != nullptr) types_ = {value->type};
-      if (!value->known) operation_.attributes.push_back({"value", value});
+      if (!value->known) parser_.addAttribute({"value", value});
       note(value->text);
     } else if (!word.empty()) {
       note(scanner_.word());

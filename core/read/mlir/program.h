@@ -3,10 +3,12 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/container/inlined_vector.h>
 
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -61,17 +63,17 @@ struct Operation {
   explicit Operation(const OpName* opName) : name(opName) {}
 
   const OpName* name = nullptr;
-  absl::InlinedVector<Value*, 3> operands;
+  absl::InlinedVector<Value*, 2> operands;
   absl::InlinedVector<Value*, 1> results;
-  // Properties too.
-  absl::InlinedVector<Field, 2> attributes;
+  // Properties too. From Program::share.
+  std::span<const Field> attributes;
   std::vector<Region> regions;
   // Blocks of the enclosing region, by index.
   std::vector<std::uint32_t> successors;
   const Location* location = nullptr;
   std::uint32_t line = 0;
 
-  const Attr* find(std::string_view key) const { return findField({attributes.data(), attributes.size()}, key); }
+  const Attr* find(std::string_view key) const { return findField(attributes, key); }
 };
 
 // A whole file, or what lies between two separators of a split file or a pass log.
@@ -87,11 +89,9 @@ class Program {
   std::vector<Section> sections;
   std::vector<std::string> warnings;
 
-  const OpName* opName(std::string_view full) {
-    if (const auto found = opNames_.find(full); found != opNames_.end()) return found->second;
-    const OpName& name = names_.emplace_back(std::string(full));
-    return opNames_[name.full] = &name;
-  }
+  const OpName* opName(std::string_view full);
+  // A lasting copy, the same one for every list with these keys and objects.
+  std::span<const Field> share(std::span<const Field> fields);
   Operation* newOperation(const OpName* name) { return operations_.add(name); }
   Value* newValue(const Value& value = {}) { return values_.add(value); }
   Location* newLocation(const Location& location = {}) { return locations_.add(location); }
@@ -99,6 +99,17 @@ class Program {
   std::size_t valueCount() const { return values_.size(); }
 
  private:
+  struct FieldsHash {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    std::size_t operator()(std::span<const Field> fields) const;
+  };
+
+  struct FieldsEqual {
+    using is_transparent = void;  // NOLINT(readability-identifier-naming)
+    bool operator()(std::span<const Field> a, std::span<const Field> b) const;
+  };
+
+  absl::flat_hash_set<std::vector<Field>, FieldsHash, FieldsEqual> fieldLists_;
   std::deque<OpName> names_;
   absl::flat_hash_map<std::string_view, const OpName*> opNames_;
   Pool<Operation> operations_;

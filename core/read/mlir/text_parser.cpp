@@ -141,6 +141,7 @@ Operation* TextParser::unnamedOperation(std::size_t resultCount, std::uint32_t l
   }
   Operation* parsed = program_.newOperation(program_.opName(name));
   parsed->line = line;
+  const std::size_t firstAttribute = attributes_.size();
   if (isGeneric) {
     genericForm(*parsed);
   } else if (name == "builtin.module") {
@@ -150,6 +151,8 @@ Operation* TextParser::unnamedOperation(std::size_t resultCount, std::uint32_t l
   } else {
     parsePrettyForm(*this, *parsed, resultCount);
   }
+  parsed->attributes = program_.share(std::span(attributes_).subspan(firstAttribute));
+  attributes_.resize(firstAttribute);
   if (const Location* location = terms_.optionalLocation()) parsed->location = location;
   if (!parsed->regions.empty() && parsed->find("function_type") != nullptr) scopes_.forgetPending();
   return parsed;
@@ -161,13 +164,13 @@ void TextParser::genericForm(Operation& operation) {
     for (bool more = scanner_.open('[', ']'); more; more = scanner_.more(']')) addSuccessor(operation);
   }
   if (scanner_.accept('<')) {
-    addDictionary(operation);
+    addDictionary();
     scanner_.expect('>');
   }
   if (scanner_.peek() == '(') {
     for (bool more = scanner_.open('(', ')'); more; more = scanner_.more(')')) operation.regions.push_back(region({}));
   }
-  if (scanner_.peek() == '{') addDictionary(operation);
+  if (scanner_.peek() == '{') addDictionary();
   scanner_.expect(':');
   if (scanner_.peek() == '!') {
     for (const IrType* type : terms_.type()->members) operation.results.push_back(program_.newValue({.type = type}));
@@ -179,8 +182,8 @@ void TextParser::genericForm(Operation& operation) {
 }
 
 void TextParser::moduleForm(Operation& operation) {
-  if (scanner_.accept('@')) operation.attributes.push_back({"sym_name", program_.terms.string(terms_.symbolName())});
-  if (scanner_.acceptWord("attributes")) addDictionary(operation);
+  if (scanner_.accept('@')) addAttribute({"sym_name", program_.terms.string(terms_.symbolName())});
+  if (scanner_.acceptWord("attributes")) addDictionary();
   operation.regions.push_back(region({}));
 }
 
@@ -189,12 +192,11 @@ void TextParser::functionForm(Operation& operation) {
   std::string keywords;
   while (!scanner_.peekWord().empty()) keywords.append(keywords.empty() ? "" : " ").append(scanner_.word());
   const bool isVisibility = keywords == "public" || keywords == "private" || keywords == "nested";
-  if (!keywords.empty())
-    operation.attributes.push_back({isVisibility ? "sym_visibility" : "linkage", terms.string(keywords)});
+  if (!keywords.empty()) addAttribute({isVisibility ? "sym_visibility" : "linkage", terms.string(keywords)});
   scanner_.expect('@');
-  operation.attributes.push_back({"sym_name", terms.string(terms_.symbolName())});
+  addAttribute({"sym_name", terms.string(terms_.symbolName())});
   // Lowering takes the types from the body, and only asks whether there is a signature.
-  operation.attributes.push_back({"function_type", terms.unknown()});
+  addAttribute({"function_type", terms.unknown()});
 
   std::vector<Value*> arguments;
   std::vector<const Attr*> attributes;
@@ -206,18 +208,18 @@ void TextParser::functionForm(Operation& operation) {
       if (scanner_.peek() == '{') terms_.dictionary();
     }
   }
-  operation.attributes.push_back({"arg_attrs", terms.list(attributes)});
-  if (scanner_.accept("->")) functionResults(operation);
-  if (scanner_.acceptWord("attributes")) addDictionary(operation);
+  addAttribute({"arg_attrs", terms.list(attributes)});
+  if (scanner_.accept("->")) functionResults();
+  if (scanner_.acceptWord("attributes")) addDictionary();
   if (scanner_.peek() == '{' && !scanner_.rest().starts_with("{-#")) {
     operation.regions.push_back(region(arguments));
   } else if (scanner_.atEnd() && keywords != "private" && !arguments.empty()) {
     scanner_.failExpecting("the function's body");
   }
-  if (scanner_.peek() == '{' && !scanner_.startsLine()) addDictionary(operation);
+  if (scanner_.peek() == '{' && !scanner_.startsLine()) addDictionary();
 }
 
-void TextParser::functionResults(Operation& operation) {
+void TextParser::functionResults() {
   if (scanner_.peek() != '(') {
     terms_.type();
     return;
@@ -228,7 +230,7 @@ void TextParser::functionResults(Operation& operation) {
     attributes.push_back(
         program_.terms.dictionary(scanner_.peek() == '{' ? terms_.dictionary() : std::vector<Field>()));
   }
-  operation.attributes.push_back({"res_attrs", program_.terms.list(attributes)});
+  addAttribute({"res_attrs", program_.terms.list(attributes)});
 }
 
 Region TextParser::region(std::span<Value* const> arguments) {
@@ -310,8 +312,8 @@ void TextParser::addSuccessor(Operation& operation) {
   jumps_.push_back({&operation, scanner_.name(), offset});
 }
 
-void TextParser::addDictionary(Operation& operation) {
-  for (const Field& field : terms_.dictionary()) operation.attributes.push_back(field);
+void TextParser::addDictionary() {
+  for (const Field& field : terms_.dictionary()) addAttribute(field);
 }
 
 }  // namespace opdiff::mlir

@@ -37,7 +37,10 @@ class TextParser {
   Value* argument(std::vector<const Attr*>* attributes = nullptr);
   // `^name`
   void addSuccessor(Operation& operation);
-  void addDictionary(Operation& operation);
+  // To the innermost operation that is being parsed.
+  void addAttribute(const Field& field) { attributes_.push_back(field); }
+  void addDictionary();
+  const Attr& lastAttribute() const { return *attributes_.back().value; }
 
  private:
   struct Jump {
@@ -51,7 +54,7 @@ class TextParser {
   Operation* operation();
   void genericForm(Operation& operation);
   void functionForm(Operation& operation);
-  void functionResults(Operation& operation);
+  void functionResults();
   void moduleForm(Operation& operation);
   void blockHeader(Block& block);
   void define(std::string_view name, std::span<Value* const> values);
@@ -64,6 +67,8 @@ class TextParser {
   LineCounter lines_;
   // Of the open regions, outermost first.
   std::vector<Jump> jumps_;
+  // Of the open operations, outermost first.
+  std::vector<Field> attributes_;
 };
 
 }  // namespace opdiff::mlir

@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_format.h>
 
+#include <algorithm>
 #include <ranges>
 
 #include "core/read/source.h"
@@ -29,16 +30,25 @@ void Wiring::addRegion(GraphId graph, NodeId owner, Symbol role, std::size_t arg
   regions_[graph] = {owner, role, argumentCount};
 }
 
+void Wiring::addOperation(GraphId graph, NodeId node, const Operation& operation) {
+  const auto isAtHand = [graph](const Value* operand) { return operand->sameAs == nullptr && operand->graph == graph; };
+  if (!std::ranges::all_of(operation.operands, isAtHand)) return users_.push_back({graph, node, &operation});
+  for (const Value* operand : operation.operands) addEdge(node, *operand, {operand->node, operand->port});
+}
+
+void Wiring::addEdge(NodeId user, const Value& value, Output output) {
+  if (isControlToken(value)) {
+    builder_.addControlInput(user, output.node);
+  } else {
+    builder_.addInput(user, output.node, output.port);
+  }
+}
+
 bool Wiring::connect() {
   for (const auto& [graph, node, operation] : users_) {
     for (const Value* operand : operation->operands) {
       const Value& value = definitionOf(*operand);
-      const Output output = outputIn(graph, value);
-      if (isControlToken(value)) {
-        builder_.addControlInput(node, output.node);
-      } else {
-        builder_.addInput(node, output.node, output.port);
-      }
+      addEdge(node, value, outputIn(graph, value));
       if (builder_.nodeCount() > kMostNodes) return false;
     }
   }

@@ -19,11 +19,9 @@ class Wiring {
   Wiring(ModuleBuilder& builder, NodeWriter& writer) : builder_(builder), writer_(writer) {}
 
   void addRegion(GraphId graph, NodeId owner, Symbol role, std::size_t argumentCount);
-  void addOperation(GraphId graph, NodeId node, const Operation& operation) {
-    users_.push_back({graph, node, &operation});
-  }
+  void addOperation(GraphId graph, NodeId node, const Operation& operation);
 
-  // Adds the edges of all that was added since the last call. False if that would pass kMostNodes.
+  // Adds the edges that had to wait: captures, and uses above their definitions. False if that would pass kMostNodes.
   bool connect();
 
  private:
@@ -53,6 +51,7 @@ class Wiring {
     std::map<Output, Capture> captures;
   };
 
+  void addEdge(NodeId user, const Value& value, Output output);
   Output outputIn(GraphId graph, const Value& value);
   Output danglingIn(GraphId graph, const Value& value);
   void gatherCaptures(const Nested& region);

@@ -1,6 +1,9 @@
 #include "core/read/mlir/bytecode/bytecode_parser.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "core/base/status.h"
@@ -33,6 +36,11 @@ void skipUseListOrders(ByteReader& reader, std::size_t valueCount) {
   }
 }
 
+void addDictionary(std::vector<Field>& fields, const Attr* dictionary) {
+  if (dictionary->kind != Attr::Kind::kDictionary) return fields.push_back({"attributes", dictionary});
+  fields.insert(fields.end(), dictionary->fields.begin(), dictionary->fields.end());
+}
+
 class BytecodeParser {
  public:
   BytecodeParser(const Source& source, const Container& container, Program& program)
@@ -52,7 +60,10 @@ class BytecodeParser {
   struct Kind {
     const OpName* name = nullptr;
     bool isVhlo = false;
+    bool wasRegistered = true;
     std::vector<PropertyList> properties;
+    // By an op's dictionary and the index of its properties, where it has them.
+    absl::flat_hash_map<std::pair<const Attr*, std::optional<std::uint64_t>>, std::span<const Field>> attributes;
   };
 
   Block block(ByteReader& reader) {
@@ -91,8 +102,8 @@ class BytecodeParser {
     const std::uint8_t parts = reader.byte();
     const auto countOf = [&](OpPart part) { return (parts & part) != 0 ? reader.count() : 0; };
     parsed.location = decoder_.location(reader);
-    if ((parts & kHasAttributes) != 0) addDictionary(parsed, decoder_.attribute(reader));
-    if ((parts & kHasProperties) != 0) addProperties(reader, parsed, entry.wasRegistered ? &kind : nullptr);
+    if ((parts & (kHasAttributes | kHasProperties)) != 0) parsed.attributes = attributes(reader, kind, parts);
+    fieldCount_ += parsed.attributes.size();
     for (std::size_t i = countOf(kHasResults); i > 0 && !reader.failure(); --i) {
       parsed.results.push_back(define(reader, decoder_.type(reader)));
     }
@@ -104,7 +115,7 @@ class BytecodeParser {
     }
     if ((parts & kHasUseListOrders) != 0) skipUseListOrders(reader, parsed.results.size());
     if ((parts & kHasRegions) != 0) addRegions(reader, parsed);
-    if (kind.isVhlo) restoreFromVhlo(program_, parsed);
+    if (kind.isVhlo) restoreReturns(program_, parsed);
     return reader.failure() ? nullptr : &parsed;
   }
 
@@ -112,36 +123,42 @@ class BytecodeParser {
     const bool isVhlo = entry.dialect == "vhlo";
     const std::string name =
         isVhlo ? stableHloName(entry.name) : std::string(entry.dialect).append(".").append(entry.name);
-    return {program_.opName(name), isVhlo, propertyListsOf(entry.dialect, entry.name)};
+    return {program_.opName(name), isVhlo, entry.wasRegistered, propertyListsOf(entry.dialect, entry.name)};
   }
 
-  void addDictionary(Operation& operation, const Attr* dictionary) {
-    if (dictionary->kind != Attr::Kind::kDictionary) return operation.attributes.push_back({"attributes", dictionary});
-    operation.attributes.insert(operation.attributes.end(), dictionary->fields.begin(), dictionary->fields.end());
-    fieldCount_ += dictionary->fields.size();
+  std::span<const Field> attributes(ByteReader& reader, Kind& kind, std::uint8_t parts) {
+    const Attr* dictionary = (parts & kHasAttributes) != 0 ? decoder_.attribute(reader) : nullptr;
+    const auto properties = (parts & kHasProperties) != 0 ? std::optional(reader.varint()) : std::nullopt;
+    const auto [found, isNew] = kind.attributes.try_emplace({dictionary, properties});
+    if (!isNew) return found->second;
+
+    std::vector<Field> fields;
+    if (dictionary != nullptr) addDictionary(fields, dictionary);
+    if (properties) addProperties(reader, fields, kind, *properties);
+    if (kind.isVhlo) restoreAttributes(program_.terms, fields);
+    return found->second = program_.share(fields);
   }
 
-  // `kind` is null for an op that its writer did not know.
-  void addProperties(ByteReader& reader, Operation& operation, const Kind* kind) {
-    ByteReader stored(reader.at(container_.properties, reader.varint()));
+  void addProperties(ByteReader& reader, std::vector<Field>& fields, const Kind& kind, std::uint64_t number) {
+    ByteReader stored(reader.at(container_.properties, number));
     if (reader.failure()) return;
-    if (kind == nullptr) {
-      addDictionary(operation, decoder_.attribute(stored));
+    if (!kind.wasRegistered) {
+      addDictionary(fields, decoder_.attribute(stored));
       return reader.adopt(stored);
     }
-    for (const PropertyList& list : kind->properties) {
+    for (const PropertyList& list : kind.properties) {
       ByteReader trial = stored;
       for (std::size_t i = 0; i < list.size(); ++i) trial.varint();
       if (trial.failure() || !trial.atEnd()) continue;
       for (const Property& property : list) {
         const auto [index, isThere] =
             property.isOptional ? stored.flagged() : ByteReader::Flagged{stored.varint(), true};
-        if (isThere) operation.attributes.push_back({property.key, decoder_.attributeAt(stored, index)});
+        if (isThere) fields.push_back({property.key, decoder_.attributeAt(stored, index)});
       }
       return reader.adopt(stored);
     }
-    decoder_.warnSkipped("the properties of " + operation.name->full);
-    operation.attributes.push_back({"properties", program_.terms.unknown()});
+    decoder_.warnSkipped("the properties of " + kind.name->full);
+    fields.push_back({"properties", program_.terms.unknown()});
   }
 
   void addRegions(ByteReader& reader, Operation& owner) {

@@ -292,9 +292,11 @@ std::string_view TermDecoder::stringAttribute(ByteReader& reader) {
 }
 
 const Location* TermDecoder::locationAt(ByteReader& reader, std::uint64_t index, int depth) {
-  const Container::Entry entry = reader.at(container_.attributes, index);
-  if (reader.failure() || depth > kDeepestLocation || !entry.isEncoded || entry.dialect != "builtin") return nullptr;
-  if (locations_[index] != nullptr) return locations_[index];
+  const Location* known = reader.at(locations_, index);
+  if (reader.failure() || depth > kDeepestLocation) return nullptr;
+  if (known != nullptr) return known;
+  const Container::Entry& entry = container_.attributes[index];
+  if (!entry.isEncoded || entry.dialect != "builtin") return nullptr;
   Location* location = program_.newLocation();
   locations_[index] = location;
 

@@ -24,23 +24,25 @@ std::string stableHloName(std::string_view vhloOp) {
   return (mnemonic == "func" || mnemonic == "call" ? "func." : "stablehlo.") + mnemonic;
 }
 
-void restoreFromVhlo(Program& program, Operation& operation) {
+void restoreAttributes(Terms& terms, std::vector<Field>& attributes) {
   // Every property is written, and one that StableHLO leaves out may be the none type. A name with a dialect in it
   // is no property's.
-  const auto absent = std::ranges::remove_if(operation.attributes, [](const Field& field) {
+  std::erase_if(attributes, [](const Field& field) {
     return field.value->text == "none" && field.key.find('.') == std::string_view::npos;
   });
-  operation.attributes.erase(absent.begin(), absent.end());
-  for (auto& [key, value] : operation.attributes) {
-    if (key == "callee" || key == "called_computations" || key == "decomposition")
-      value = asSymbols(program.terms, value);
+
+  for (auto& [key, value] : attributes) {
+    if (key == "callee" || key == "called_computations" || key == "decomposition") value = asSymbols(terms, value);
   }
   // A collective keeps its channel's id but not its type.
-  const Attr* channel = operation.find("channel_id");
-  if (channel != nullptr && channel->plain() != "0" && operation.find("channel_type") == nullptr) {
-    operation.attributes.push_back({"channel_type", program.terms.unknown()});
+  const Attr* channel = findField(attributes, "channel_id");
+  if (channel != nullptr && channel->plain() != "0" && findField(attributes, "channel_type") == nullptr) {
+    attributes.push_back({"channel_type", terms.unknown()});
   }
-  if (operation.name->full != "func.func" || operation.regions.empty()) return;
+}
+
+void restoreReturns(Program& program, Operation& operation) {
+  if (operation.regions.empty() || operation.name->full != "func.func") return;
   for (const Block& block : operation.regions[0]) {
     if (!block.operations.empty() && block.operations.back()->name->full == "stablehlo.return") {
       block.operations.back()->name = program.opName("func.return");

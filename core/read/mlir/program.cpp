@@ -1,0 +1,30 @@
+#include "core/read/mlir/program.h"
+
+#include <absl/hash/hash.h>
+
+#include <algorithm>
+
+namespace opdiff::mlir {
+
+const OpName* Program::opName(std::string_view full) {
+  if (const auto found = opNames_.find(full); found != opNames_.end()) return found->second;
+  const OpName& name = names_.emplace_back(std::string(full));
+  return opNames_[name.full] = &name;
+}
+
+std::span<const Field> Program::share(std::span<const Field> fields) {
+  if (fields.empty()) return {};
+  return *fieldLists_.lazy_emplace(fields, [&](const auto& construct) { construct(fields.begin(), fields.end()); });
+}
+
+std::size_t Program::FieldsHash::operator()(std::span<const Field> fields) const {
+  std::size_t hash = 0;
+  for (const Field& field : fields) hash = absl::HashOf(hash, field.key, field.value);
+  return hash;
+}
+
+bool Program::FieldsEqual::operator()(std::span<const Field> a, std::span<const Field> b) const {
+  return std::ranges::equal(a, b, [](const Field& x, const Field& y) { return x.value == y.value && x.key == y.key; });
+}
+
+}  // namespace opdiff::mlir

@@ -1,0 +1,45 @@
+// What an op's name, attributes and type make of its node. Most ops of a module are alike in all three, so this is
+// worked out once for them.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "core/graph/module_builder.h"
+#include "core/read/mlir/program.h"
+
+namespace opdiff::mlir {
+
+// The functions of one module that have a body.
+using Functions = absl::flat_hash_map<std::string_view, GraphId>;
+
+struct Prototype {
+  // Without a name, a graph or an origin.
+  Node node;
+  // Canonical.
+  std::vector<Attribute> attributes;
+  std::vector<Callee> callees;
+};
+
+class Prototypes {
+ public:
+  explicit Prototypes(ModuleBuilder& builder) : builder_(builder) {}
+
+  // A reference to one of these becomes a callee and not an attribute, so that renaming it changes no node.
+  void setFunctions(Functions functions);
+  // `type` is that of its first result, or null. The reference lasts until the next call.
+  const Prototype& of(const Operation& operation, const Type* type);
+
+ private:
+  ModuleBuilder& builder_;
+  Functions functions_;
+  absl::flat_hash_map<std::tuple<const OpName*, const Field*, const Type*>, Prototype> known_;
+};
+
+// For a field that no op defines. The facet is that of the key without `prefix`.
+Attribute plainAttribute(ModuleBuilder& builder, std::string_view prefix, const Field& field);
+
+}  // namespace opdiff::mlir
