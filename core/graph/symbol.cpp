@@ -29,7 +29,8 @@ Symbol SymbolTable::keep(std::string_view text) {
 const Symbol::Entry* SymbolTable::store(std::string_view text, Hash hash) {
   constexpr std::size_t kSmallBlock = 4096;
   constexpr std::size_t kLargeBlock = 8 * kHugePageBytes / sizeof(Symbol::Entry);
-  constexpr std::size_t kMostSmallBlocks = 16;
+  // A large block that is filled in part wastes a huge page or two.
+  constexpr std::size_t kMostSmallBlocks = 128;
   const std::size_t needed = 1 + (text.size() + sizeof(Symbol::Entry) - 1) / sizeof(Symbol::Entry);
   if (needed > freeCount_) {
     freeCount_ = std::max(needed, blocks_.size() < kMostSmallBlocks ? kSmallBlock : kLargeBlock);

@@ -82,7 +82,7 @@ NodeId Assembler::addInstruction(GraphId graph, std::string_view name, std::stri
     found = opcodes_.emplace(interned.view(), Opcode{interned, traitsOf(opcode)}).first;
   }
   const auto& [op, traits] = found->second;
-  return addNode({.name = builder_.intern(name),
+  return addNode({.name = builder_.keep(name),
                   .op = op,
                   .identity = type->shape,
                   .graph = graph,

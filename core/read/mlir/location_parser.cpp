@@ -2,7 +2,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 
-#include <algorithm>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/read/mlir/term_parser.h"
@@ -20,8 +20,11 @@ const Location* TermParser::optionalLocation() {
 const Location* TermParser::location() {
   const Scanner::Nesting nesting(scanner_);
   if (scanner_.peek() == '#') {
-    LocationAlias& alias = locationAliases_[scanner_.name()];
-    if (alias.link == nullptr) alias.link = program_.newLocation();
+    LocationAlias& alias = locationAliases_.findOrAdd(scanner_.name());
+    if (alias.link == nullptr) {
+      alias.link = program_.newLocation();
+      ++undefinedLocations_;
+    }
     return alias.link;
   }
   if (scanner_.acceptWord("unknown")) return program_.newLocation();
@@ -72,9 +75,13 @@ void TermParser::aliasDefinition() {
     const IrType* target = type();
     typeAliases_[name] = target;
   } else if (const Location* target = optionalLocation()) {
-    LocationAlias& alias = locationAliases_[name];
+    LocationAlias& alias = locationAliases_.findOrAdd(name);
     // Modules that were printed one after another reuse the names.
-    if (alias.link == nullptr || alias.isDefined) alias.link = program_.newLocation();
+    if (alias.link == nullptr || alias.isDefined) {
+      alias.link = program_.newLocation();
+    } else {
+      --undefinedLocations_;
+    }
     alias.link->inner = target;
     alias.isDefined = true;
   } else {
@@ -85,9 +92,7 @@ void TermParser::aliasDefinition() {
 }
 
 void TermParser::endSection() {
-  const auto missing =
-      std::ranges::count_if(locationAliases_, [](const auto& alias) { return !alias.second.isDefined; });
-  if (missing > 0) {
+  if (const std::int64_t missing = std::exchange(undefinedLocations_, 0); missing > 0) {
     program_.warnings.push_back("the file does not define " + counted(missing, "location") +
                                 "; its end may be missing");
   }

@@ -210,7 +210,7 @@ class Lowering {
   void addArguments(GraphId graph, const Region& region, std::size_t block, const Attr* attributes) {
     for (std::size_t i = 0; i < region[block].arguments.size(); ++i) {
       Value& argument = *region[block].arguments[i];
-      const Symbol name = argument.name.empty() ? numbered("%arg", nextArgument_++) : builder_.keep(argument.name);
+      const Symbol name = argument.name.empty() ? numbered("%arg", nextArgument_++) : builder_.intern(argument.name);
       const NodeId node = writer_.addArgument(graph, name, argument, block == 0 ? itemOf(attributes, i) : nullptr);
       if (block == 0) {
         builder_.node(node).position = static_cast<std::int32_t>(i);
@@ -256,7 +256,7 @@ class Lowering {
       return written.empty() ? numbered("%", nextValue_++) : builder_.keep(written);
     }
     if (const std::string_view symbol = textOf(operation, "sym_name"); !symbol.empty())
-      return builder_.keep("@" + std::string(symbol));
+      return builder_.intern("@" + std::string(symbol));
     const int count = ++unnamed[operation.name];
     return builder_.intern(std::string(operation.name->mnemonic()) + (count > 1 ? "#" + std::to_string(count) : ""));
   }
@@ -282,9 +282,8 @@ class Lowering {
   }
 
   GraphId addGraph(const std::string& name, std::string_view stem, GraphKind kind) {
-    Symbol unique = builder_.intern(name);
-    if (const int count = ++nameCounts_[unique]; count > 1)
-      unique = builder_.intern(name + "#" + std::to_string(count));
+    Symbol unique = builder_.keep(name);
+    if (const int count = ++nameCounts_[unique]; count > 1) unique = builder_.keep(name + "#" + std::to_string(count));
     return builder_.addGraph(
         {.name = unique, .stem = builder_.intern(stem), .kind = kind, .embedded = embeddedPrefix_.has_value()});
   }

@@ -15,9 +15,7 @@ class Pool {
  public:
   template <typename... Arguments>
   Item* add(Arguments&&... arguments) {
-    if (blocks_.empty() || blocks_.back().size() == blocks_.back().capacity()) {
-      reserveInHugePages(blocks_.emplace_back(), std::clamp(kGrowth * size_, kFewestItems, kMostItems));
-    }
+    if (blocks_.empty() || blocks_.back().size() == blocks_.back().capacity()) addBlock();
     ++size_;
     return &blocks_.back().emplace_back(std::forward<Arguments>(arguments)...);
   }
@@ -25,10 +23,16 @@ class Pool {
   std::size_t size() const { return size_; }
 
  private:
-  // Room that is never filled costs nothing.
-  static constexpr std::size_t kGrowth = 16;
   static constexpr std::size_t kFewestItems = 32;
-  static constexpr std::size_t kMostItems = 16 * kHugePageBytes / sizeof(Item);
+  static constexpr std::size_t kSmallBlock = (128 << 10) / sizeof(Item);
+  static constexpr std::size_t kLargeBlock = 16 * kHugePageBytes / sizeof(Item);
+  // A large block that is filled in part wastes a huge page or two.
+  static constexpr std::size_t kMostBytesInSmallBlocks = 4 * kHugePageBytes;
+
+  void addBlock() {
+    const bool isLarge = size_ * sizeof(Item) >= kMostBytesInSmallBlocks;
+    reserveInHugePages(blocks_.emplace_back(), isLarge ? kLargeBlock : std::clamp(size_, kFewestItems, kSmallBlock));
+  }
 
   std::vector<std::vector<Item>> blocks_;
   std::size_t size_ = 0;

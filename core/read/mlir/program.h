@@ -2,7 +2,6 @@
 // It holds views into the file's bytes.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/inlined_vector.h>
 
@@ -16,6 +15,7 @@
 #include "core/read/mlir/ops.h"
 #include "core/read/mlir/pool.h"
 #include "core/read/mlir/terms.h"
+#include "core/read/mlir/text_map.h"
 
 namespace opdiff::mlir {
 
@@ -111,7 +111,7 @@ class Program {
 
   absl::flat_hash_set<std::vector<Field>, FieldsHash, FieldsEqual> fieldLists_;
   std::deque<OpName> names_;
-  absl::flat_hash_map<std::string_view, const OpName*> opNames_;
+  TextMap<const OpName*> opNames_;
   Pool<Operation> operations_;
   Pool<Value> values_;
   Pool<Location> locations_;

@@ -2,14 +2,14 @@
 // the failure is in the scanner.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "core/read/mlir/program.h"
 #include "core/read/mlir/scanner.h"
+#include "core/read/mlir/text_map.h"
 
 namespace opdiff::mlir {
 
@@ -77,13 +77,14 @@ class TermParser {
   Terms& terms_;
   const IrType* lastAttributeType_ = nullptr;
   // By their spelling. Most of a file is the same few types and lists of dimensions.
-  absl::flat_hash_map<std::string_view, const IrType*> types_;
-  absl::flat_hash_map<std::string_view, const Attr*> lists_;
-  absl::flat_hash_map<std::string_view, const IrType*> typeAliases_;
-  absl::flat_hash_map<std::string_view, const Attr*> attributeAliases_;
-  absl::flat_hash_map<std::string_view, LocationAlias> locationAliases_;
+  TextMap<const IrType*> types_;
+  TextMap<const Attr*> lists_;
+  TextMap<const IrType*> typeAliases_;
+  TextMap<const Attr*> attributeAliases_;
+  NumberedMap<LocationAlias> locationAliases_{"#loc"};
+  std::int64_t undefinedLocations_ = 0;
   // Hexadecimal digits by name, from the block that ends the section.
-  std::optional<absl::flat_hash_map<std::string_view, std::string_view>> resources_;
+  std::optional<TextMap<std::string_view>> resources_;
 };
 
 }  // namespace opdiff::mlir

@@ -14,7 +14,7 @@ void ValueScopes::leave() {
     if (definition.hidden == kNothing) {
       visible_.erase(definition.name);
     } else {
-      visible_[definition.name] = definition.hidden;
+      visible_.findOrAdd(definition.name) = definition.hidden;
     }
     values_.resize(definition.firstValue);
   }
@@ -22,7 +22,7 @@ void ValueScopes::leave() {
 }
 
 bool ValueScopes::define(std::string_view name, std::span<Value* const> values) {
-  std::size_t& visible = visible_.try_emplace(name, kNothing).first->second;
+  std::size_t& visible = visible_.findOrAdd(name, kNothing);
   if (visible != kNothing && visible >= starts_.back()) return false;
   definitions_.push_back({name, values_.size(), values.size(), visible});
   visible = definitions_.size() - 1;
@@ -38,8 +38,8 @@ bool ValueScopes::define(std::string_view name, std::span<Value* const> values) 
 }
 
 Value* ValueScopes::use(std::string_view name, std::size_t index) {
-  if (const auto found = visible_.find(name); found != visible_.end()) {
-    const Definition& definition = definitions_[found->second];
+  if (const std::size_t* found = visible_.find(name)) {
+    const Definition& definition = definitions_[*found];
     return index < definition.count ? values_[definition.firstValue + index] : nullptr;
   }
   Value*& placeholder = pending_[name][index];

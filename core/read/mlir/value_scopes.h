@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/read/mlir/program.h"
+#include "core/read/mlir/text_map.h"
 
 namespace opdiff::mlir {
 
@@ -23,7 +24,7 @@ class ValueScopes {
 
   // `%name:3` stands for three values. False if the region has that name already.
   bool define(std::string_view name, std::span<Value* const> values);
-  bool isDefined(std::string_view name) const { return visible_.contains(name); }
+  bool isDefined(std::string_view name) const { return visible_.find(name) != nullptr; }
   // Null if the name stands for fewer values.
   Value* use(std::string_view name, std::size_t index);
 
@@ -43,7 +44,7 @@ class ValueScopes {
   std::vector<Value*> values_;
   // Of each open region, in `definitions_`.
   std::vector<std::size_t> starts_;
-  absl::flat_hash_map<std::string_view, std::size_t> visible_;
+  NumberedMap<std::size_t> visible_{"%"};
   absl::flat_hash_map<std::string_view, absl::flat_hash_map<std::size_t, Value*>> pending_;
 };
 

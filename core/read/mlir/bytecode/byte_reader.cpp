@@ -35,11 +35,6 @@ std::int64_t ByteReader::signedVarint() {
   return static_cast<std::int64_t>(zigzag >> 1 ^ (0 - (zigzag & 1)));
 }
 
-ByteReader::Flagged ByteReader::flagged() {
-  const std::uint64_t packed = varint();
-  return {packed >> 1, (packed & 1) != 0};
-}
-
 std::size_t ByteReader::checkedCount(std::uint64_t count) {
   if (count > rest_.size()) fail(kCutShort);
   return failure_ ? 0 : count;

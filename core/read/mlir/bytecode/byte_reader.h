@@ -42,7 +42,10 @@ class ByteReader {
     return word << (64 - 8 * length) >> (64 - 7 * length);
   }
   std::int64_t signedVarint();
-  Flagged flagged();
+  Flagged flagged() {
+    const std::uint64_t packed = varint();
+    return {packed >> 1, (packed & 1) != 0};
+  }
   // How many items follow, each of at least one byte.
   std::size_t count() { return checkedCount(varint()); }
   std::size_t checkedCount(std::uint64_t count);
