@@ -92,16 +92,18 @@ struct Members {
 
 class Lowering {
  public:
-  Lowering(const Source& source, ModuleBuilder& builder, std::optional<std::string_view> embeddedPrefix)
+  Lowering(const Source& source, const Program& program, ModuleBuilder& builder,
+           std::optional<std::string_view> embeddedPrefix)
       : source_(source),
+        program_(program),
         builder_(builder),
         embeddedPrefix_(embeddedPrefix),
         writer_(builder),
         wiring_(builder, writer_) {}
 
-  absl::StatusOr<GraphId> run(const Program& program) && {
-    for (const std::string& warning : program.warnings) builder_.warn(warning);
-    for (const Section& section : program.sections) {
+  absl::StatusOr<GraphId> run() && {
+    for (const std::string& warning : program_.warnings) builder_.warn(warning);
+    for (const Section& section : program_.sections) {
       title_ = section.title;
       OPDIFF_RETURN_IF_ERROR(addModule(section.block, nullptr));
     }
@@ -196,7 +198,7 @@ class Lowering {
         const NodeId node = writer_.addOperation(graph, nameOf(*operation, unnamed), *operation);
         wiring_.addOperation(graph, node, *operation);
         if (block > 0) writer_.addPlain(node, "block", std::to_string(block));
-        if (!operation->successors.empty()) addSuccessors(node, *operation, region);
+        if (!program_.successors.empty()) addSuccessors(node, *operation, region);
         if (!operation->regions.empty()) owners.emplace_back(node, operation);
         const bool isTerminator = operation == region[block].operations.back() && operation->results.empty() &&
                                   operation->name->traits.opClass == OpClass::kTuple;
@@ -223,8 +225,10 @@ class Lowering {
 
   // A branch's operands stay its own. A control edge to the first argument of its target shows where it leads.
   void addSuccessors(NodeId node, const Operation& operation, const Region& region) {
-    writer_.addPlain(node, "successors", "[" + absl::StrJoin(operation.successors, ", ") + "]");
-    for (const std::uint32_t target : operation.successors) {
+    const auto found = program_.successors.find(&operation);
+    if (found == program_.successors.end()) return;
+    writer_.addPlain(node, "successors", "[" + absl::StrJoin(found->second, ", ") + "]");
+    for (const std::uint32_t target : found->second) {
       if (target == 0 || target >= region.size() || region[target].arguments.empty()) continue;
       builder_.addControlInput(region[target].arguments[0]->node, node);
     }
@@ -297,6 +301,7 @@ class Lowering {
   }
 
   const Source& source_;
+  const Program& program_;
   ModuleBuilder& builder_;
   std::optional<std::string_view> embeddedPrefix_;
   NodeWriter writer_;
@@ -317,7 +322,7 @@ class Lowering {
 
 absl::StatusOr<GraphId> lower(const Source& source, Program& program, ModuleBuilder& builder,
                               std::optional<std::string_view> embeddedPrefix) {
-  return Lowering(source, builder, embeddedPrefix).run(program);
+  return Lowering(source, program, builder, embeddedPrefix).run();
 }
 
 }  // namespace opdiff::mlir

@@ -105,9 +105,9 @@ void NodeWriter::addPlain(NodeId node, std::string_view key, std::string_view va
 }
 
 const Type* NodeWriter::typeOf(const IrType* type) {
-  if (const auto found = types_.find(type); found != types_.end()) return found->second;
-  const Type* lowered = newType(type);
-  return types_[type] = lowered;
+  const Type*& lowered = type == nullptr ? absentType_ : type->lowered;
+  if (lowered == nullptr) lowered = newType(type);
+  return lowered;
 }
 
 const Type* NodeWriter::newType(const IrType* type) {

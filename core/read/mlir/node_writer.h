@@ -1,8 +1,6 @@
 // Writes one operation or argument as a node: its prototype, with its own name, types and origin.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -42,7 +40,7 @@ class NodeWriter {
 
   ModuleBuilder& builder_;
   Prototypes prototypes_;
-  absl::flat_hash_map<const IrType*, const Type*> types_;
+  const Type* absentType_ = nullptr;
 
   std::vector<Place> places_;
   Symbol lastScope_;

@@ -2,6 +2,7 @@
 // It holds views into the file's bytes.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 #include <absl/container/inlined_vector.h>
 
@@ -68,8 +69,7 @@ struct Operation {
   // Properties too. From Program::share.
   std::span<const Field> attributes;
   std::vector<Region> regions;
-  // Blocks of the enclosing region, by index.
-  std::vector<std::uint32_t> successors;
+
   const Location* location = nullptr;
   std::uint32_t line = 0;
 
@@ -88,6 +88,8 @@ class Program {
   Terms terms;
   std::vector<Section> sections;
   std::vector<std::string> warnings;
+  // Of the few operations that have any: blocks of the enclosing region, by index.
+  absl::flat_hash_map<const Operation*, std::vector<std::uint32_t>> successors;
 
   const OpName* opName(std::string_view full);
   // A lasting copy, the same one for every list with these keys and objects.

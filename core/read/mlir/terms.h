@@ -14,6 +14,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/graph/type.h"
 #include "core/read/element_type.h"
 #include "core/read/mlir/pool.h"
 
@@ -41,6 +42,8 @@ struct IrType {
   std::optional<std::int64_t> count;
   // Of a tuple, or a function's results.
   std::vector<const IrType*> members;
+  // Set by lowering.
+  mutable const Type* lowered = nullptr;
 };
 
 struct Attr;

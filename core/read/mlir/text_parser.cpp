@@ -256,7 +256,7 @@ Region TextParser::region(std::span<Value* const> arguments) {
   }
   for (const Jump& jump : std::span(jumps_).subspan(firstJump)) {
     if (!labels.contains(jump.label)) scanner_.failAt(jump.offset, "no block of this region has this label");
-    jump.from->successors.push_back(labels[jump.label]);
+    program_.successors[jump.from].push_back(labels[jump.label]);
   }
   jumps_.resize(firstJump);
   scopes_.leave();

@@ -31,9 +31,15 @@ class ByteReader {
   bool atEnd() const { return rest_.empty(); }
   std::string_view rest() const { return rest_; }
 
-  std::uint8_t byte();
+  std::uint8_t byte() {
+    if (rest_.empty()) return failShort();
+    const auto value = static_cast<std::uint8_t>(rest_.front());
+    rest_.remove_prefix(1);
+    return value;
+  }
   std::uint64_t varint() {
     // The first byte's trailing zeros count the bytes that follow.
+    if (!rest_.empty() && (rest_[0] & 1) != 0) return byte() >> 1;
     std::uint64_t word = 0;
     if (rest_.size() < sizeof(word) || rest_[0] == 0) return slowVarint();
     std::memcpy(&word, rest_.data(), sizeof(word));
@@ -48,7 +54,7 @@ class ByteReader {
   }
   // How many items follow, each of at least one byte.
   std::size_t count() { return checkedCount(varint()); }
-  std::size_t checkedCount(std::uint64_t count);
+  std::size_t checkedCount(std::uint64_t count) { return count > rest_.size() ? failShort() : count; }
   std::string_view bytes(std::uint64_t length);
   // A length and that many bytes.
   std::string_view blob() { return bytes(varint()); }
@@ -69,6 +75,8 @@ class ByteReader {
  private:
   // Near the end, and for numbers of more than 56 bits.
   std::uint64_t slowVarint();
+  // Returns 0.
+  std::uint8_t failShort();
 
   std::string_view rest_;
   std::optional<Failure> failure_;

@@ -111,7 +111,7 @@ class BytecodeParser {
       parsed.operands.push_back(valueAt(reader, reader.varint()));
     }
     for (std::size_t i = countOf(kHasSuccessors); i > 0; --i) {
-      parsed.successors.push_back(static_cast<std::uint32_t>(reader.varint()));
+      program_.successors[&parsed].push_back(static_cast<std::uint32_t>(reader.varint()));
     }
     if ((parts & kHasUseListOrders) != 0) skipUseListOrders(reader, parsed.results.size());
     if ((parts & kHasRegions) != 0) addRegions(reader, parsed);

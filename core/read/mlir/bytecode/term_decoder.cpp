@@ -63,8 +63,8 @@ TermDecoder::TermDecoder(const Container& container, Program& program)
 
 template <typename Term>
 const Term* TermDecoder::termAt(ByteReader& reader, std::uint64_t index, Table<Term>& table) {
-  const Container::Entry entry = reader.at(table.entries, index);
-  if (!reader.failure() && !isTooDeep_ && table.decoded[index] == nullptr) {
+  if (reader.at(table.decoded, index) == nullptr && !reader.failure() && !isTooDeep_) {
+    const Container::Entry& entry = table.entries[index];
     // An entry that holds itself ends here too.
     isTooDeep_ = ++depth_ > kMostNesting;
     const Term* decoded = (this->*table.decode)(entry);
