@@ -11,11 +11,11 @@ inline constexpr std::size_t kHugePageBytes = std::size_t{2} << 20;
 // Only a hint, for the whole huge pages that lie in the range.
 void preferHugePages(void* start, std::size_t bytes);
 
-// For a vector or a string.
+// For a vector or a string. Its items may be pointers, which the linter takes for a mistake.
 template <typename Container>
 void reserveInHugePages(Container& container, std::size_t count) {
   container.reserve(count);
-  preferHugePages(container.data(), count * sizeof(typename Container::value_type));
+  preferHugePages(container.data(), count * sizeof(typename Container::value_type));  // NOLINT(bugprone-*)
 }
 
 }  // namespace opdiff

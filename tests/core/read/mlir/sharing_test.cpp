@@ -26,7 +26,7 @@ TEST_CASE("ops that share their attributes keep their own types, keys and locati
 }
 
 TEST_CASE("equal calls in two modules go each to their own module's function") {
-  const auto module = readContents(R"(#callee = @f
+  const auto module = readContents(R"(#callee = [@f]
     module @a {
       func.func @main() { "func.call"() {callee = #callee} : () -> () }
       func.func @f() { return }
@@ -35,8 +35,8 @@ TEST_CASE("equal calls in two modules go each to their own module's function") {
       func.func @main() { "func.call"() {callee = #callee} : () -> () }
       func.func @f() { return }
     })");
-  CHECK(calleesOf(*module, nodeNamed(*module, "call")) == Texts{"callee=f"});
-  CHECK(calleesOf(*module, nodeNamed(*module, "call", "main (b)")) == Texts{"callee=f (b)"});
+  CHECK(calleesOf(*module, nodeNamed(*module, "call")) == Texts{"callee 0=f"});
+  CHECK(calleesOf(*module, nodeNamed(*module, "call", "main (b)")) == Texts{"callee 0=f (b)"});
 }
 
 TEST_CASE("a value is found by its name, whatever its number") {
