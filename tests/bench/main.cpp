@@ -3,6 +3,7 @@
 //   frames         prints the zoom and the milliseconds of each frame of a sweep
 //   crossings      prints the crossings of opdiff's layout and of whole-graph dot's
 //   search, source, next-pass   print the milliseconds of each response; see responses.h
+//   soak           prints the resident megabytes after each round of opens and pass steps
 #include <QtWidgets/QApplication>
 #include <cstdlib>
 #include <iostream>
@@ -61,19 +62,20 @@ absl::Status printCrossings(QWidget& /*window*/, Workspace& workspace) {
   return absl::OkStatus();
 }
 
-template <auto time>
-absl::Status printTimes(QWidget& window, Workspace& workspace) {
+template <auto measure>
+absl::Status printFigures(QWidget& window, Workspace& workspace) {
   OPDIFF_RETURN_IF_ERROR(paintFirstPicture(window, workspace));
-  OPDIFF_ASSIGN_OR_RETURN(const std::vector<double> times, time(window, workspace));
-  for (const double milliseconds : times) std::cout << milliseconds << '\n';
+  OPDIFF_ASSIGN_OR_RETURN(const std::vector<double> figures, measure(window, workspace));
+  for (const double figure : figures) std::cout << figure << '\n';
   return absl::OkStatus();
 }
 
 int runProgram(int argc, char** argv) {
   const std::map<std::string, absl::Status (*)(QWidget&, Workspace&)> modes{
       {"first-picture", paintFirstPicture}, {"frames", printFrames},
-      {"crossings", printCrossings},        {"search", printTimes<timeKeystrokes>},
-      {"source", printTimes<timeSource>},   {"next-pass", printTimes<timePassSteps>}};
+      {"crossings", printCrossings},        {"search", printFigures<timeKeystrokes>},
+      {"source", printFigures<timeSource>}, {"next-pass", printFigures<timePassSteps>},
+      {"soak", printFigures<soak>}};
   const absl::Status usage = absl::InvalidArgumentError("usage: opdiff-bench MODE A [B]");
   if (argc < 3 || !modes.contains(argv[1])) return reportError(usage);
   const Command command = parseCommandLine({argv + 2, argv + argc});

@@ -1,14 +1,21 @@
 #include "tests/bench/responses.h"
 
+#include <unistd.h>
+
 #include <QtCore/QElapsedTimer>
 #include <QtGui/QAction>
 #include <QtWidgets/QApplication>
+#include <fstream>
+
+#include "core/dump/step_reader.h"
 
 namespace opdiff {
 namespace {
 
 constexpr int kMostPassSteps = 20;
 constexpr std::size_t kSourcePlaces = 20;
+constexpr int kSoakRounds = 20;
+constexpr int kStepsInRound = 8;
 
 void await(const std::function<bool()>& isDone) {
   while (!isDone()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
@@ -22,6 +29,13 @@ double millisecondsFor(const std::function<void()>& act, const std::function<boo
   // This paints.
   QApplication::processEvents();
   return static_cast<double>(timer.nsecsElapsed()) / 1e6;
+}
+
+double residentMegabytes() {
+  double allPages = 0;
+  double residentPages = 0;
+  std::ifstream("/proc/self/statm") >> allPages >> residentPages;
+  return residentPages * static_cast<double>(sysconf(_SC_PAGESIZE)) / 1e6;
 }
 
 }  // namespace
@@ -60,6 +74,35 @@ absl::StatusOr<std::vector<double>> timeSource(QWidget& window, Workspace& works
     times.push_back(millisecondsFor([&] { workspace.viewer.goTo(box, kBefore); }, isRead));
   }
   return times;
+}
+
+absl::StatusOr<std::vector<double>> soak(QWidget& window, Workspace& workspace) {
+  if (!workspace.passes.isOpen()) return absl::InvalidArgumentError("this is no dump");
+  const auto settle = [&] {
+    await([&] { return std::ranges::none_of(workspace.jobs(), &Job::isBusy) && !workspace.finder.isSearching(); });
+    window.repaint();
+    QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+  };
+  const Workspace::Paths dump = workspace.passes.runs().front();
+  const std::vector<Step> steps = workspace.passes.list().timeline().steps;
+  auto* next = window.findChild<QAction*>("next-pass");
+  window.findChild<QAction*>("page-source")->trigger();
+  workspace.finder.setQuery("add");
+  std::vector<double> megabytes;
+  while (megabytes.size() < kSoakRounds) {
+    workspace.open({*stepPath(steps.front()), *stepPath(steps.back())});
+    settle();
+    workspace.open(dump);
+    settle();
+    for (int step = 0; step < kStepsInRound; ++step) {
+      if (!next->isEnabled()) return absl::InvalidArgumentError("the dump has too few passes");
+      workspace.viewer.stepChange(1);
+      next->trigger();
+      settle();
+    }
+    megabytes.push_back(residentMegabytes());
+  }
+  return megabytes;
 }
 
 }  // namespace opdiff

@@ -19,4 +19,8 @@ absl::StatusOr<std::vector<double>> timePassSteps(QWidget& window, Workspace& wo
 // For opening the Source tab, and then for selecting nodes all over the file with it open.
 absl::StatusOr<std::vector<double>> timeSource(QWidget& window, Workspace& workspace);
 
+// Not times: the resident megabytes after each of 20 rounds. A round opens two of the dump's files, opens the dump
+// again, and moves eight passes on, with a search and the Source tab open.
+absl::StatusOr<std::vector<double>> soak(QWidget& window, Workspace& workspace);
+
 }  // namespace opdiff

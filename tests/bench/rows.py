@@ -11,7 +11,7 @@ from inputs import Inputs, Pair, origin
 from measure import Run
 from programs import Programs
 from table import Line, Result, figure, met_if
-from window_rows import window_rows
+from window_rows import soak_rows, window_rows
 
 SAMPLES = Path(__file__).resolve().parents[2] / "resources" / "samples"
 LARGE = 100_000
@@ -197,6 +197,10 @@ def window(bench: Bench) -> Iterator[Line]:
     return window_rows(bench.inputs, bench.programs)
 
 
+def soak(bench: Bench) -> Iterator[Line]:
+    return soak_rows(bench.inputs, bench.programs)
+
+
 ROWS = {
     row.__name__.replace("_", "-"): row
     for row in (
@@ -215,5 +219,6 @@ ROWS = {
         mlir_bytecode,
         dumps,
         window,
+        soak,
     )
 }

@@ -9,6 +9,7 @@ add_executable(gui_tests
   ../../support/gui_main.cpp
   desktop_scheme_test.cpp
   driver.cpp
+  faults_test.cpp
   habits_test.cpp
   navigation_test.cpp
   opening_test.cpp
@@ -20,3 +21,4 @@ target_precompile_headers(gui_tests PRIVATE
   <absl/status/statusor.h> <QtTest/QTest> <QtWidgets/QMainWindow> <filesystem> <ranges> ../../support/catch.h)
 add_test(NAME gui COMMAND gui_tests)
 add_test(NAME on_a_display COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/on_a_display.sh" $<TARGET_FILE:opdiff>)
+set_tests_properties(on_a_display PROPERTIES SKIP_RETURN_CODE 77)

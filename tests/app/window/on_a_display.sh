@@ -2,6 +2,7 @@
 # Starts the real program under Xvfb, works it with real key events, and checks that it ends cleanly.
 set -euo pipefail
 opdiff=$1
+hash xvfb-run xdotool || exit 77 # skipped: conda-forge has no Xvfb
 if [[ ${2:-} != inside ]]; then exec xvfb-run --auto-servernum --server-args="-screen 0 1280x720x24" "$0" "$opdiff" inside; fi
 
 samples=$(cd "$(dirname "${BASH_SOURCE[0]}")/../../../resources/samples" && pwd)

@@ -60,6 +60,24 @@ TEST_CASE("a bad file shows its error and leaves the open graphs alone") {
   CHECK(app.fileNames() == Lines{"before.txt", "after.txt"});
 }
 
+TEST_CASE("if one of the first two files is bad, the other is offered alone") {
+  Driver app;
+  const bool isFirstBad = GENERATE(true, false);
+  app.open(isFirstBad ? "HloModule m {" : negation(), isFirstBad ? negation() : "HloModule m {");
+  auto* offer = app.window.findChild<QPushButton*>("offer");
+  CHECK(offer->text().toStdString() == "Open the other alone");
+  app.clickAt(offer, offer->rect().center());
+  CHECK(app.fileNames() == Lines{isFirstBad ? "after.txt" : "before.txt", ""});
+}
+
+TEST_CASE("three or more files on the command line are the steps of one timeline") {
+  Driver app;
+  app.run({app.folder.write("1.txt", negation()), app.folder.write("2.txt", negation("tanh")),
+           app.folder.write("3.txt", negation("sine"))});
+  CHECK(app.rows("Passes").size() == 3);
+  CHECK(app.rows("Changes") == Lines{"1 × | negate → tanh"});
+}
+
 TEST_CASE("a side file offers its module") {
   Driver app;
   app.folder.write("module_0001.f.cpu_after_optimizations.txt", negation());

@@ -1,0 +1,5 @@
+if(OPDIFF_GUI)
+  add_test(NAME system COMMAND "${OPDIFF_PYTHON}" -m pytest -p no:cacheprovider -rs
+    WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
+  set_tests_properties(system PROPERTIES ENVIRONMENT "OPDIFF_BUILD=${PROJECT_BINARY_DIR};PYTHONDONTWRITEBYTECODE=1")
+endif()
