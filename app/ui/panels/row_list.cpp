@@ -182,11 +182,6 @@ void RowList::setPlaceholder(const QString& text) {
   viewport()->update();
 }
 
-std::optional<RowPlace> RowList::placeAt(QPoint point) const {
-  const QModelIndex index = indexAt(point);
-  return index.isValid() && !model_->isMore(index) ? std::optional(Model::placeOf(index)) : std::nullopt;
-}
-
 void RowList::choose(const QModelIndex& index) {
   if (!index.isValid()) return;
   const RowPlace place = Model::placeOf(index);

@@ -37,8 +37,6 @@ class RowList : public QTreeView {
   std::optional<RowPlace> current() const;
   // Shown while there are no rows.
   void setPlaceholder(const QString& text);
-  // Nothing over a "more" row or no row.
-  std::optional<RowPlace> placeAt(QPoint point) const;
 
  protected:
   bool event(QEvent* event) override;
