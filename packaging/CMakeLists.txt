@@ -16,7 +16,7 @@ endfunction()
 
 function(install_alias name component)
   install_link("${CMAKE_INSTALL_BINDIR}" ${name} "${linkTarget}" ${component})
-  install_link("${CMAKE_INSTALL_MANDIR}/man1" ${name}.1 opdiff.1 ${component})
+  install_link("${CMAKE_INSTALL_MANDIR}/man1" ${name}.1 opdiff.1 cli)  # with the page, which packagers compress
   install_link("${data}/bash-completion/completions" ${name} opdiff ${component})
 endfunction()
 

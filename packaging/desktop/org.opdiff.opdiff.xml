@@ -1,11 +1,10 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- A bare .pb or .txt can be anything, so those are claimed only by their content or a telling name. -->
+<!-- A .pb or a .txt can be anything, so those are not claimed. -->
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
   <mime-type type="text/x-xla-hlo">
     <comment>XLA HLO module</comment>
     <sub-class-of type="text/plain"/>
     <glob pattern="*.hlo"/>
-    <glob pattern="module_[0-9]*_optimizations.txt" weight="60"/>
     <magic><match type="string" offset="0" value="HloModule "/></magic>
   </mime-type>
   <mime-type type="application/x-xla-hlo-proto">

@@ -53,8 +53,8 @@ def test_the_desktop_entry_and_the_appstream_data_are_valid(prefix, needs):
     needs("desktop-file-validate", "appstreamcli")
     entry = run("desktop-file-validate", prefix / f"share/applications/{ID}.desktop")
     assert (entry.returncode, entry.stdout) == (0, "")
-    report = run("appstreamcli", "validate", "--no-net", prefix / f"share/metainfo/{ID}.metainfo.xml").stdout
-    assert re.findall(r"^[EW]: \S+ (\S+)", report, re.M) == ["url-homepage-missing"]
+    report = run("appstreamcli", "validate", "--no-net", prefix / f"share/metainfo/{ID}.metainfo.xml")
+    assert report.returncode == 0, report.stdout
     assert len(list(prefix.glob(f"share/icons/hicolor/*/apps/{ID}.*"))) == 2
 
 
@@ -63,7 +63,6 @@ def test_the_desktop_entry_and_the_appstream_data_are_valid(prefix, needs):
     [
         ("model.hlo", b"ENTRY", "text/x-xla-hlo"),
         ("dump", b"HloModule m\n", "text/x-xla-hlo"),
-        ("module_0001.jit_f.cpu_after_optimizations.txt", b"HloModule m\n", "text/x-xla-hlo"),
         ("notes.txt", b"words\n", "text/plain"),
         ("model.hlo.pb", b"\n\0", "application/x-xla-hlo-proto"),
         ("model.mlir", b"module {}\n", "text/x-mlir"),
