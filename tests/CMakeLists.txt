@@ -20,6 +20,7 @@ if(OPDIFF_GUI)
   add_subdirectory(app/window)
   add_subdirectory(bench)
   add_subdirectory(report)
+  add_subdirectory(system)
 endif()
 
 # Test code gains nothing from optimisation and compiles several times faster without it.

@@ -2,6 +2,7 @@
 
 #include "app/cli/console.h"
 #include "app/cli/diff_command.h"
+#include "app/cli/inputs.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/diff/diff.h"
@@ -25,8 +26,7 @@ absl::StatusOr<std::shared_ptr<const Module>> readVersion(const std::string& nam
   // With a folder in front, a file called "-" is not standard input.
   OPDIFF_ASSIGN_OR_RETURN(std::string bytes, loadFile(std::filesystem::path(".") / file));
   OPDIFF_ASSIGN_OR_RETURN(std::shared_ptr<const Module> module, readBytes(name, std::move(bytes)));
-  for (const std::string& warning : module->warnings())
-    reportNote(std::string("warning: ").append(name).append(": ").append(warning));
+  reportWarnings(name, *module);
   return module;
 }
 

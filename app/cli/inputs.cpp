@@ -7,6 +7,7 @@
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/dump/dump.h"
+#include "core/read/file_bytes.h"
 #include "core/read/read_file.h"
 #include "core/view/module_choice.h"
 
@@ -22,6 +23,11 @@ absl::StatusOr<std::shared_ptr<const Module>> readGraph(const std::string& file)
 }
 
 }  // namespace
+
+void reportWarnings(const std::string& file, const Module& module) {
+  const std::string prefix = "warning: " + displayName(file) + ": ";
+  for (const std::string& warning : module.warnings()) reportNote(prefix + warning);
+}
 
 absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std::vector<std::string>& files,
                                                                       const Sided<std::string>& picks) {
@@ -39,8 +45,8 @@ absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std:
   std::vector<std::shared_ptr<const Module>> modules;
   for (auto& read : reads) {
     OPDIFF_ASSIGN_OR_RETURN(std::shared_ptr<const Module> module, read.get());
-    for (const std::string& warning : module->warnings()) reportNote("warning: " + warning);
     const std::size_t side = modules.size();
+    reportWarnings(files[side], *module);
     OPDIFF_ASSIGN_OR_RETURN(module, pickModule(files[side], std::move(module), picks[side]));
     modules.push_back(std::move(module));
   }

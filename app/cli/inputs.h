@@ -11,6 +11,9 @@
 
 namespace opdiff {
 
+// Prints what the reader had to say of `file`.
+void reportWarnings(const std::string& file, const Module& module);
+
 // Reads the files in parallel and prints their warnings. Fails with the first one that cannot be read.
 // Of a file with a name in `picks`, only that module is kept.
 absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std::vector<std::string>& files,

@@ -1,6 +1,7 @@
 #include "app/cli/xla2graph_command.h"
 
 #include "app/cli/console.h"
+#include "app/cli/inputs.h"
 #include "core/base/status.h"
 #include "core/read/file_bytes.h"
 #include "core/read/hlo/listing.h"
@@ -23,7 +24,7 @@ int run(const Xla2GraphCommand& command) {
     return failWith(kXla2GraphFailed, input.error("Failed to locate entry computation"));
   }
   if (!module.ok()) return failWith(kXla2GraphBadInput, module.status());
-  for (const std::string& warning : (*module)->warnings()) reportNote("warning: " + warning);
+  reportWarnings(command.file, **module);
   const absl::StatusOr<std::string> graph = programGraph(**module, command.encoding);
   if (!graph.ok()) return failWith(kXla2GraphFailed, input.error(messageOf(graph.status())));
   const absl::Status written = writeOutput(*graph);

@@ -29,10 +29,15 @@ absl::Status readBoth(Contents& contents, const std::stop_token& stop) {
     if (!input.source) continue;
     contents.subject.modules[side] = input.module;
     names[side] = input.source->name();
-    contents.warnings.insert(contents.warnings.end(), input.file->warnings().begin(), input.file->warnings().end());
   }
   const bool isStep = contents.inputs[kBefore].source->step() != nullptr;
   contents.subject.names = isStep ? names : captionNames(names);
+  for (const Side side : kSides) {
+    if (!contents.inputs[side].source) continue;
+    const std::string prefix = contents.subject.names[side] + ": ";
+    for (const std::string& warning : contents.inputs[side].file->warnings())
+      contents.warnings.push_back(prefix + warning);
+  }
   return absl::OkStatus();
 }
 

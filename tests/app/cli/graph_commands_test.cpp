@@ -29,6 +29,14 @@ TEST_CASE("diff exits with 0, 1 or 2, and colours nothing in a pipe") {
         "opdiff: .: this is a folder; name a graph file in it, or use opdiff passes\n");
 }
 
+TEST_CASE("a warning names its file") {
+  const ScratchFolder folder;
+  folder.write("good", R"(node { name: "a" op: "Neg" })");
+  folder.write("odd", R"(node { name: "a" op: "Neg" input: "gone" })");
+  CHECK(opdiffIn(folder, "diff good odd").errors.starts_with("opdiff: warning: odd: line 1: node 'a' has the input"));
+  CHECK(opdiffIn(folder, "info - <odd").errors.starts_with("opdiff: warning: standard input: line 1: "));
+}
+
 TEST_CASE("two modules of one file are compared by name") {
   const ScratchFolder folder;
   folder.write("both", unary("f", "tanh") + unary("g", "sine"));

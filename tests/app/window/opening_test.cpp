@@ -78,6 +78,12 @@ TEST_CASE("three or more files on the command line are the steps of one timeline
   CHECK(app.rows("Changes") == Lines{"1 × | negate → tanh"});
 }
 
+TEST_CASE("a warning names its file") {
+  Driver app;
+  app.open(tfNode("a", "Neg"), tfNode("a", "Neg", {"gone"}));
+  CHECK(app.message().starts_with("after.txt: line 1: node 'a' has the input"));
+}
+
 TEST_CASE("a side file offers its module") {
   Driver app;
   app.folder.write("module_0001.f.cpu_after_optimizations.txt", negation());
