@@ -8,6 +8,7 @@
 #include <QtWidgets/QToolTip>
 #include <QtWidgets/QTreeView>
 #include <csignal>
+#include <cstring>
 #include <fstream>
 
 #include "tests/app/window/driver.h"
@@ -18,9 +19,13 @@ namespace {
 
 std::vector<int> childProcesses() {
   std::vector<int> children;
-  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
-    std::ifstream list(thread.path() / "children");
-    for (int child = 0; list >> child;) children.push_back(child);
+  for (const auto& process : std::filesystem::directory_iterator("/proc")) {
+    // "ID (NAME) STATE PARENT ...", where the name may hold anything.
+    std::string line;
+    std::ifstream file(process.path() / "stat");
+    if (!std::getline(file, line) || line.find(") ") == std::string::npos) continue;
+    const int parent = std::stoi(line.substr(line.rfind(") ") + std::strlen(") S ")));
+    if (parent == QCoreApplication::applicationPid()) children.push_back(std::stoi(line));
   }
   return children;
 }
@@ -41,6 +46,7 @@ TEST_CASE("a window that closes while it works leaves no process and no file") {
         {.files = {folder.write("a", chainOfBlocks(3000)), folder.write("b", chainOfBlocks(3000, 7))},
          .view = {.coverage = Coverage::kAll}});
     waitUntil([&] { return std::ranges::count(app.workspace.jobs(), activity, &Job::activity) > 0; });
+    if (activity == "Laying out") waitUntil([&] { return childProcesses() != others; });
     CHECK(app.window.close());
   }
   QApplication::processEvents();
