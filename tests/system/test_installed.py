@@ -16,9 +16,11 @@ def run(*command, **options):
 def test_an_installation_can_be_moved_and_still_draws(install, samples):
     moved = install().rename(Path.cwd() / "moved")
     assert sorted(os.listdir(moved / "bin")) == ["graphdef2pydot", "opdiff", "xla2graph"]
-    drawn = run(moved / "bin/opdiff", "export", *samples, "-o", "out.svg")
+    # This pair branches, so it takes Graphviz.
+    pair = [moved / f"share/doc/opdiff/examples/mlp.{side}.hlo" for side in ("before", "after")]
+    drawn = run(moved / "bin/opdiff", "export", *pair, "-o", "out.svg")
     assert (drawn.returncode, drawn.stderr) == (0, "")
-    assert "2 × Conv2D + BiasAdd + Relu → _FusedConv2D" in Path("out.svg").read_text()
+    assert ">mlp.after.hlo</text>" in Path("out.svg").read_text()
     assert run(moved / "bin/graphdef2pydot", "-g0", samples[0]).returncode == 0
     assert Path("default_pydot.png").read_bytes().startswith(b"\x89PNG")
 

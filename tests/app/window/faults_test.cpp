@@ -78,12 +78,12 @@ TEST_CASE("an export that fails says why, and the view stays") {
 TEST_CASE("a layout worker that is killed between two views is replaced") {
   const std::vector<int> others = childProcesses();
   Driver app;
-  app.openSample("fusion");
+  app.openSample("ports");
   std::vector<int> workers = childProcesses();
   std::erase_if(workers, [&](int child) { return std::ranges::count(others, child) > 0; });
   REQUIRE(workers.size() == 1);
   kill(workers.front(), SIGKILL);
-  app.openSample("ports");
+  app.openSample("mlp");
   CHECK(app.message().empty());
   CHECK(app.workspace.viewer.scene()->notes.empty());
 }
