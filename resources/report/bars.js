@@ -60,8 +60,8 @@ function noticeOf({ picture, graph, place, boxes, report }) {
   } else if (folds.length > 0) {
     const nodes = Math.max(...[0, 1].map((side) => folds.reduce((sum, fold) => sum + fold.nodes[side], 0)));
     const advice = hasAll
-      ? "Choose All to see this graph's."
-      : "They have details here; --focus or --view all draws them.";
+      ? "All draws every node of this graph."
+      : "Search finds them; export with --focus or --view all to draw them.";
     sentences.push(
       `${counted(nodes, "node")} ${nodes === 1 ? "is" : "are"} in ${counted(folds.length, "fold")}. ${advice}`,
     );

@@ -3,7 +3,9 @@
 /** @import { Point, Rect } from "./data.js" */
 
 const LARGEST_ZOOM = 4;
-const READABLE_ZOOM = 0.62;
+const READABLE_ZOOM = 0.58;
+/** Where a picture must be cut anyway. */
+const COMFORTABLE_ZOOM = 0.8;
 const LARGEST_FIT = 1.15;
 
 /**
@@ -103,8 +105,9 @@ export class Camera {
 
   /** Shows all of a picture that can be read so, and else the part around `interest`. @param {Rect} interest */
   frame(interest) {
-    const fitsAcross = clamp(this.viewport.width / this.picture.width, READABLE_ZOOM, 1);
-    this.centreOn(interest, this.zoomToFit >= READABLE_ZOOM ? this.zoomToFit : fitsAcross);
+    const across = this.viewport.width / this.picture.width;
+    const partial = across >= READABLE_ZOOM ? Math.min(across, 1) : COMFORTABLE_ZOOM;
+    this.centreOn(interest, this.zoomToFit >= READABLE_ZOOM ? this.zoomToFit : partial);
   }
 
   /** Moves only if it must. @param {Rect} rect */

@@ -81,7 +81,7 @@ export class DetailsPanel {
       titledList(title + side, ends, ({ node, port, isChanged }, slot) => [
         title === "Inputs" ? String(slot) : "",
         this.#nodeLink(node),
-        faint(port ? ` port ${port}` : ""),
+        faint(` ${this.report.nodes.ops[node]}${port ? `, port ${port}` : ""}`),
         make("i", "faint", !isChanged || !side ? "" : this.report.isAfter(node) ? " new edge" : " edge removed"),
       ]);
     const isControl = (/** @type {FarEnd} */ end) => end.isControl;
@@ -107,11 +107,11 @@ export class DetailsPanel {
 
   /** @param {number} node @param {Details} details */
   #origin(node, { location, scope, line }) {
-    const file = this.report.index.files[Number(this.report.isAfter(node))].name;
+    const side = this.report.index.files.length === 1 ? "" : this.report.isAfter(node) ? "after " : "before ";
     const facts = [
       ["source", location],
       ["scope", scope],
-      ["line", line && `${withCommas(line)} of ${file}`],
+      ["line", line && `${withCommas(line)} of the ${side}file`],
     ].filter(([, value]) => value);
     return titledList("Origin", facts, ([key, value]) => [String(key), String(value)]);
   }
@@ -154,7 +154,10 @@ export class DetailsPanel {
     const { graph } = this.viewer;
     const { files } = this.report.index;
     const changed = graph.changedProperties;
-    const hint = this.report.changes.length > 0 ? "Press N for the next change, or click a node." : "Click a node.";
+    const hint =
+      this.report.changes.length > 0
+        ? "Press N for the next change, or click a node for its details."
+        : "Click a node for its details.";
     return [
       make("h2", "", graph.name),
       make("p", "faint", describeGraph(this.report, graph)),
@@ -167,7 +170,7 @@ export class DetailsPanel {
         make("div", "faint", `${file.format}, ${counted(file.nodes, "node")} in ${counted(file.graphs, "graph")}`),
       ]),
       make("h3", ""),
-      make("p", "faint", `${hint} ? lists the keys.`),
+      make("p", "faint", hint),
     ];
   }
 }
@@ -177,7 +180,8 @@ export function describeGraph(report, graph) {
   const parts = [counted(graph.nodes, "node")];
   if (graph.sides !== 3 && report.index.files.length > 1)
     parts.unshift((report.index.comparison ? ["removed", "added"] : ["before", "after"])[graph.sides - 1]);
-  if (graph.changes > 0) parts.push(counted(graph.changes, "change"));
+  const isWhole = graph.sides !== 3 && graph.changes === graph.nodes;
+  if (graph.changes > 0 && !isWhole) parts.push(counted(graph.changes, "change"));
   const properties = graph.changedProperties.length;
   if (properties > 0) parts.push(`${counted(properties, "property", "properties")} changed`);
   if (graph.isChanged && graph.changes + properties === 0) parts.push("nodes moved out");

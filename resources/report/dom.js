@@ -3,6 +3,7 @@
 /** @typedef {Node | string} Child */
 
 const ROWS_PER_PAGE = 200;
+const ROWS_AROUND = 10;
 
 /**
  * @template {keyof HTMLElementTagNameMap} Tag
@@ -64,34 +65,52 @@ export function counted(count, singular, plural = `${singular}s`) {
 }
 
 /**
- * A list that makes its rows a page at a time, and counts those that are still to come.
+ * A list that shows a run of its rows, and counts those before and after it.
  * @template Item
  */
 export class PagedList {
+  element = make("div", "");
+  /** @type {Map<number, HTMLElement>} */
+  #rows = new Map();
+  #first = 0;
+  #end = 0;
+
   /** @param {Item[]} items @param {(item: Item, index: number) => HTMLElement} makeRow */
   constructor(items, makeRow, firstPage = ROWS_PER_PAGE) {
     this.items = items;
     this.makeRow = makeRow;
-    /** @type {HTMLElement[]} */
-    this.rows = [];
-    this.more = button("more", () => this.showUpTo(this.rows.length + ROWS_PER_PAGE));
-    this.element = make("div", "", this.more);
-    this.showUpTo(firstPage);
+    this.#show(0, firstPage);
   }
 
-  /** @param {number} count */
-  showUpTo(count) {
-    for (let i = this.rows.length; i < Math.min(count, this.items.length); i++) {
-      this.rows.push(this.makeRow(this.items[i], i));
-      this.more.before(this.rows[i]);
-    }
-    this.more.hidden = this.rows.length === this.items.length;
-    this.more.textContent = `${withCommas(this.items.length - this.rows.length)} more`;
+  /** Adds it to the run, or starts a new one if it is far away. @param {number} index */
+  rowAt(index) {
+    const isNear = index >= this.#first - ROWS_PER_PAGE && index < this.#end + ROWS_PER_PAGE;
+    if (!isNear) this.#show(index - ROWS_AROUND, index + ROWS_AROUND);
+    else if (index < this.#first) this.#show(index - ROWS_AROUND, this.#end);
+    else if (index >= this.#end) this.#show(this.#first, index + ROWS_AROUND);
+    return this.#row(index);
   }
 
   /** @param {number} index */
-  rowAt(index) {
-    this.showUpTo(index + 1);
-    return this.rows[index];
+  #row(index) {
+    const row = this.#rows.get(index) ?? this.makeRow(this.items[index], index);
+    this.#rows.set(index, row);
+    return row;
+  }
+
+  /** @param {number} from @param {number} to */
+  #show(from, to) {
+    const first = Math.max(0, from);
+    const end = Math.min(to, this.items.length);
+    const rest = this.items.length - end;
+    this.#first = first;
+    this.#end = end;
+    this.element.replaceChildren(...Array.from({ length: end - first }, (_, i) => this.#row(first + i)));
+    if (first > 0)
+      this.element.prepend(
+        button("more", () => this.#show(first - ROWS_PER_PAGE, end), `${withCommas(first)} earlier`),
+      );
+    if (rest > 0)
+      this.element.append(button("more", () => this.#show(first, end + ROWS_PER_PAGE), `${withCommas(rest)} more`));
   }
 }

@@ -58,7 +58,7 @@ class ChangesTab extends ListTab {
       const choose = () => (this.#instances.has(at) ? this.#close(at) : viewer.goToNode(results[0]));
       const row = button("row", choose, make("b", "", `${withCommas(results.length)} ×`), make("span", "", title));
       row.ariaExpanded = "false";
-      return row;
+      return make("div", "", row);
     });
     const properties = graphs.flatMap((graph, at) => graph.changedProperties.map(([key]) => ({ key, at })));
     const propertyRows = new PagedList(properties, ({ key, at }) =>
@@ -77,6 +77,7 @@ class ChangesTab extends ListTab {
 
   /** @param {number} rewrite */
   #open(rewrite) {
+    const holder = this.rewrites.rowAt(rewrite);
     let list = this.#instances.get(rewrite);
     if (list) return list;
     list = new PagedList(
@@ -89,8 +90,8 @@ class ChangesTab extends ListTab {
     );
     list.element.className = "instances";
     this.#instances.set(rewrite, list);
-    this.rewrites.rowAt(rewrite).after(list.element);
-    this.rewrites.rowAt(rewrite).ariaExpanded = "true";
+    holder.append(list.element);
+    holder.children[0].ariaExpanded = "true";
     return list;
   }
 
@@ -98,7 +99,7 @@ class ChangesTab extends ListTab {
   #close(rewrite) {
     this.#instances.get(rewrite)?.element.remove();
     this.#instances.delete(rewrite);
-    this.rewrites.rowAt(rewrite).ariaExpanded = "false";
+    this.rewrites.rowAt(rewrite).children[0].ariaExpanded = "false";
   }
 }
 

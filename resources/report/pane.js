@@ -49,7 +49,7 @@ export class Pane {
       "div",
       "caption",
       make("b", "", data.role),
-      make("span", "", data.file),
+      make("span", "file", make("bdi", "", data.file)),
       make("span", "", data.graph),
     );
     caption.title = `${data.file}\n${data.graph}`;

@@ -22,10 +22,10 @@ def test_details_set_the_sides_beside_each_other(report):
     assert page.text("#details > .table").startswith("Before|After|op|Relu|_FusedConv2D|type|f32|TArgs|—|[f32]|")
     assert page.texts("#details h3") == ["Inputs, after", "Users, after", "Part of", "Made from", "Origin"]
     assert page.texts("#details .entry")[:4] == [
-        "0|image new edge",
-        "1|conv1/kernel new edge",
-        "2|conv1/bias new edge",
-        "conv2/Relu new edge",
+        "0|image Placeholder new edge",
+        "1|conv1/kernel Const new edge",
+        "2|conv1/bias Const new edge",
+        "conv2/Relu _FusedConv2D new edge",
     ]
     page.click("#details a", "conv1/BiasAdd")
     assert page.ringed() == [["BiasAdd conv1/BiasAdd"], []]

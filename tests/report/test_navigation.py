@@ -30,7 +30,7 @@ def test_the_list_of_graphs_has_the_changed_ones_first(report):
     assert page.texts("#list .row") == [
         "~|main|6 nodes, 2 changes",
         "~|first|2 nodes, 1 change",
-        "+|fourth|added, 2 nodes, 2 changes",
+        "+|fourth|added, 2 nodes",
         "second|2 nodes",
         "third|2 nodes",
     ]
@@ -55,7 +55,7 @@ def test_flags_choose_where_it_opens(report):
     assert report(BEFORE, AFTER, "--graph", "third").text("#graph") == "third · 2 nodes"
     page = report(*FUSION, "--focus", "image", "--radius", "0")
     assert page.texts("#pictures button") == ["Focus", "All"]
-    assert page.text("#notice") == "11 nodes are in 1 fold. Choose All to see this graph's."
+    assert page.text("#notice") == "11 nodes are in 1 fold. All draws every node of this graph."
 
 
 def test_search_counts_and_steps_across_graphs(report):
@@ -83,6 +83,25 @@ def test_a_long_list_counts_what_it_has_not_shown(report):
     page.click("#list .more", "250 more")
     assert len(page.texts("#list .row")) == 400
     assert page.texts("#list .more") == ["50 more"]
+    page.search("block")
+    page.press("Enter", "Shift")
+    assert page.texts("#list .more") == ["439 earlier"]
+    assert page.texts("#list [aria-current]") == ["block44/n449|Sin in main"]
+
+
+def test_a_hidden_node_is_not_taken_for_a_folded_one(report):
+    page = report(long_chain(10, {"block0/n5": "Cos"}), "--hide", "Cos", "--focus", "block0/n0")
+    page.search("op:cos")
+    page.press("Enter")
+    assert page.text("#notice") == "block0/n5 is not in this picture."
+    assert page.ringed() == [[]]
+
+
+def test_a_rare_rewrite_is_drawn_however_many_changes_come_before_it(report):
+    ops = {f"block{index // 10}/n{index}": "Cos" for index in range(0, 12000, 4)} | {"block1400/n14000": "Tan"}
+    page = report(long_chain(15001), long_chain(15001, ops))
+    page.click("#list .row span", "Sin → Tan")
+    assert page.ringed() == [["Sin block1400/n14000"], ["Tan block1400/n14000"]]
 
 
 def test_a_folded_node_is_shown_among_all(report):
@@ -101,7 +120,7 @@ def test_a_graph_too_large_to_unfold_says_where_a_node_is(report):
     assert (
         page.text("#notice") == "block700/n7005 is inside the ringed fold. Export with --focus and its name to draw it."
     )
-    assert page.texts("#details .entry")[:2] == ["0|block700/n7004", "block700/n7006"]
+    assert page.texts("#details .entry")[:2] == ["0|block700/n7004 Sin", "block700/n7006 Sin"]
 
 
 def test_graphs_past_the_limit_are_counted_and_keep_their_details(report):

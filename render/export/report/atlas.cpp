@@ -1,6 +1,7 @@
 #include "render/export/report/atlas.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/base/status.h"
 #include "core/base/text.h"
@@ -23,7 +24,8 @@ constexpr Room kRoomForUnfolding{500, 20'000};
 constexpr Room kRoomForUnchanged{300, 10'000};
 constexpr std::int64_t kMostNodesUnfolded = 15'000;
 // In a graph with more nodes than that.
-constexpr std::size_t kMostChangesUnfolded = 1000;
+constexpr std::ptrdiff_t kMostChangesUnfolded = 1000;
+constexpr std::ptrdiff_t kMostUnfoldedOfInstance = 20;
 
 std::string labelOf(const View& view, const ViewOptions& options) {
   if (view.folds.empty()) return "All";
@@ -35,14 +37,26 @@ bool foldsChanges(const View& view) {
   return std::ranges::any_of(view.folds, [](const Fold& fold) { return fold.changes != Sided<std::int64_t>{}; });
 }
 
-// Opens the folds around the first changes of the graph on show.
-std::vector<Opening> openingsFor(const Subject& subject, const Sided<GraphId>& graphs,
-                                 std::span<const NodeRef> changes) {
-  std::vector<Opening> openings;
-  for (const NodeRef change : changes) {
-    if (openings.size() == kMostChangesUnfolded) break;
-    if (subject.node(change).graph == graphs[change.side]) openings.push_back({change});
+// Opens the folds around the first instance of each rewrite, then around the second, and so on.
+std::vector<Opening> openingsFor(const Diff& diff, const Sided<GraphId>& graphs) {
+  std::vector<std::pair<std::size_t, NodeRef>> candidates;
+  for (const Rewrite& rewrite : diff.rewrites()) {
+    std::size_t instance = 0;
+    for (const std::vector<NodePair>& patch : rewrite.patches) {
+      const std::size_t earlier = candidates.size();
+      for (const NodePair& pair : patch | std::views::take(kMostUnfoldedOfInstance)) {
+        for (const Side side : kSides) {
+          if (pair[side] == kNone || diff.module(side).node(pair[side]).graph != graphs[side]) continue;
+          candidates.emplace_back(instance, NodeRef{side, pair[side]});
+          break;
+        }
+      }
+      instance += candidates.size() > earlier ? 1 : 0;
+    }
   }
+  std::ranges::stable_sort(candidates, {}, &std::pair<std::size_t, NodeRef>::first);
+  std::vector<Opening> openings;
+  for (const auto& [instance, node] : candidates | std::views::take(kMostChangesUnfolded)) openings.push_back({node});
   return openings;
 }
 
@@ -72,13 +86,12 @@ class Drawing {
 
   // A page cannot lay out, so a second picture stands in for opening the folds of the first.
   absl::Status drawUnfolded(Room room) {
-    const std::vector<NodeRef> changes = folded_.empty() ? std::vector<NodeRef>() : listChanges(subject_);
     for (AtlasGraph* graph : folded_) {
       if (!room.isLeft()) break;
       const bool isSmall = graph->entry.nodes <= kMostNodesUnfolded;
       ViewOptions view = options_.view.movedTo(graph->entry.graphs);
       view.coverage = isSmall ? Coverage::kAll : Coverage::kChanges;
-      if (!isSmall) view.openings = openingsFor(subject_, view.graphs, changes);
+      if (!isSmall) view.openings = openingsFor(*subject_.diff, view.graphs);
       if (!isSmall && view.openings.empty()) continue;
       OPDIFF_ASSIGN_OR_RETURN(const Scene scene, layOut(view, room));
       add(*graph, scene, isSmall ? "All" : "More changes");

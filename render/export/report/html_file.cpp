@@ -67,7 +67,7 @@ absl::Status writeHtml(const Scene& scene, const ExportOptions& options, Output&
 
   BlockWriter blocks(out);
   report::Atlas atlas(subject);
-  report::PictureWriter pictures(subject, options.drawing, out.stop());
+  report::PictureWriter pictures(subject, options, out.stop());
   OPDIFF_RETURN_IF_ERROR(atlas.draw(scene, options, out.stop(), [&](const Scene& picture, int number) {
     if (out.isGood()) blocks.write("picture-" + std::to_string(number), pictures.pictureOf(picture));
   }));

@@ -1,5 +1,6 @@
 #include "render/export/report/picture_data.h"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_format.h>
 
 #include <array>
@@ -20,14 +21,16 @@ constexpr double kLegendWidth = 1000;
 
 Json whole(double value) { return number(std::llround(value)); }
 
-// The box that draws or folds each node, by its number; kNone for the rest.
-std::vector<BoxId> holdersOf(const View& view, const NodeNumbers& numbers) {
-  std::vector<BoxId> holders(numbers.count(), kNone);
+// The box that draws or folds a node.
+using Holders = Sided<absl::flat_hash_map<NodeId, BoxId>>;
+
+Holders holdersOf(const View& view) {
+  Holders holders;
   for (auto id = static_cast<BoxId>(view.boxes.size()); id-- > 0;) {
     const Box& box = view.boxes[id];
     for (const NodePair& pair : box.fold == kNone ? std::span(&box.nodes, 1) : view.folds[box.fold].members) {
       for (const Side side : kSides) {
-        if (pair[side] != kNone) holders[numbers.indexOf({side, pair[side]})] = id;
+        if (pair[side] != kNone) holders[side][pair[side]] = id;
       }
     }
   }
@@ -35,11 +38,13 @@ std::vector<BoxId> holdersOf(const View& view, const NodeNumbers& numbers) {
 }
 
 // A node inside a chip's chain goes with that chip, and a chip that is not drawn with the fold that uses it.
-BoxId holderOf(const View& view, const NodeNumbers& numbers, const std::vector<BoxId>& holders, NodeRef ref) {
+BoxId holderOf(const View& view, const Holders& holders, NodeRef ref) {
   const Module& module = view.subject.module(ref.side);
   for (int step = 0; step < kLongestChain; ++step) {
-    if (const BoxId id = holders[numbers.indexOf(ref)]; id != kNone)
-      return view.boxes[id].kind == BoxKind::kChip || view.boxes[id].kind == BoxKind::kFold ? id : kNone;
+    if (const auto found = holders[ref.side].find(ref.node); found != holders[ref.side].end()) {
+      const BoxKind kind = view.boxes[found->second].kind;
+      return kind == BoxKind::kChip || kind == BoxKind::kFold ? found->second : kNone;
+    }
     const std::span<const EdgeId> outputs = module.outputs(ref.node);
     const auto data = std::ranges::find_if(outputs, [&](EdgeId edge) { return !module.edge(edge).isControl(); });
     if (data == outputs.end()) break;
@@ -71,9 +76,10 @@ Json TextPool::json() const {
   return array(texts_, [](const std::string* any) { return jsonString(*any); });
 }
 
-PictureWriter::PictureWriter(const Subject& subject, const DrawOptions& drawing, const std::stop_token& stop)
+PictureWriter::PictureWriter(const Subject& subject, const ExportOptions& options, const std::stop_token& stop)
     : numbers_(subject),
-      drawing_{drawing.theme, drawing.showsPorts},
+      drawing_{options.drawing.theme, options.drawing.showsPorts},
+      hiddenOps_(options.view.hiddenOps),
       canvas_([this](std::string_view element) { markup_ += element.substr(0, element.size() - 1); },
               SvgCanvas::TextWidth::kMeasured, stop) {}
 
@@ -146,7 +152,7 @@ Json PictureWriter::edgeOf(const Scene& scene, const Pane& loneEdge, TextPool& m
 }
 
 Json PictureWriter::boxesOf(const View& view) const {
-  const std::vector<BoxId> holders = holdersOf(view, numbers_);
+  const Holders holders = holdersOf(view);
   std::vector<std::vector<NodeRef>> held(view.boxes.size());
   for (const Side side : kSides) {
     std::set<GraphId> graphs;
@@ -154,7 +160,8 @@ Json PictureWriter::boxesOf(const View& view) const {
     graphs.erase(kNone);
     for (const GraphId graph : graphs) {
       for (const NodeId node : view.subject.module(side).graph(graph).nodes) {
-        const BoxId id = holderOf(view, numbers_, holders, {side, node});
+        const bool isHidden = hiddenOps_.contains(view.subject.node({side, node}).op.view());
+        const BoxId id = isHidden && !holders[side].contains(node) ? kNone : holderOf(view, holders, {side, node});
         if (id != kNone && view.boxes[id].nodes[side] != node) held[id].push_back({side, node});
       }
     }

@@ -3,13 +3,14 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <stop_token>
 #include <string>
 #include <vector>
 
+#include "render/export/export.h"
 #include "render/export/report/data.h"
 #include "render/export/svg_canvas.h"
-#include "render/scene/draw_pane.h"
 
 namespace opdiff::report {
 
@@ -26,7 +27,7 @@ class TextPool {
 
 class PictureWriter {
  public:
-  PictureWriter(const Subject& subject, const DrawOptions& drawing, const std::stop_token& stop);
+  PictureWriter(const Subject& subject, const ExportOptions& options, const std::stop_token& stop);
 
   Json pictureOf(const Scene& scene);
 
@@ -42,6 +43,7 @@ class PictureWriter {
 
   NodeNumbers numbers_;
   DrawOptions drawing_;
+  std::set<std::string, std::less<>> hiddenOps_;
   std::string markup_;
   SvgCanvas canvas_;
   TextPool legendEntries_;
