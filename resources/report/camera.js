@@ -121,7 +121,7 @@ export class Camera {
     const width = this.viewport.width / zoom;
     const height = this.viewport.height / zoom;
     // Of a box larger than the pane, its head is what matters.
-    const x = withinPicture(rect.x + Math.min(rect.width, 0.8 * width) / 2, this.picture.width, width);
+    const x = withinPicture(rect.x + Math.min(rect.width, width) / 2, this.picture.width, width);
     const y = withinPicture(rect.y + Math.min(rect.height, 0.8 * height) / 2, this.picture.height, height);
     this.moveTo({ x, y }, zoom);
   }

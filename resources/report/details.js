@@ -1,6 +1,6 @@
 // The panel that tells of the selected node or fold, and else of the graph on show.
 
-import { byId, counted, faint, link, make, withCommas } from "./dom.js";
+import { byId, counted, faint, link, make, withCommas, wrappable } from "./dom.js";
 import { foldedTable, propertyTable, titledList } from "./tables.js";
 
 /** @import { Box, Details, FarEnd, Fold, Graph, Report, Row, Tally } from "./data.js" */
@@ -46,7 +46,9 @@ export class DetailsPanel {
     const { properties } = await this.report.details(this.report.latestOf(node));
     const pair = this.report.withPartner(node).sort((a, b) => a - b);
     const isRenamed = new Set(pair.map((any) => this.report.nameOf(any))).size > 1;
-    const title = isRenamed ? [this.#nodeLink(pair[0]), " → ", this.#nodeLink(pair[1])] : [this.report.nameOf(node)];
+    const title = isRenamed
+      ? [this.#nodeLink(pair[0]), " → ", this.#nodeLink(pair[1])]
+      : wrappable(this.report.nameOf(node));
     const side = pair.length === 1 ? "" : this.report.isAfter(node) ? ", after" : ", before";
     const unshown = this.report.index.comparison ? "ignored attribute" : "metadata attribute";
     return [
@@ -113,7 +115,7 @@ export class DetailsPanel {
       ["scope", scope],
       ["line", line && `${withCommas(line)} of the ${side}file`],
     ].filter(([, value]) => value);
-    return titledList("Origin", facts, ([key, value]) => [String(key), String(value)]);
+    return titledList("Origin", facts, ([key, value]) => [String(key), ...wrappable(String(value))]);
   }
 
   /** @param {Box} box @param {Fold} fold */
@@ -166,7 +168,7 @@ export class DetailsPanel {
       ...this.#nodeList("Called by", graph.callers),
       ...files.flatMap((file, side) => [
         make("h3", "", files.length === 1 ? "File" : ["Before", "After"][side]),
-        make("div", "", file.name),
+        make("div", "", ...wrappable(file.name)),
         make("div", "faint", `${file.format}, ${counted(file.nodes, "node")} in ${counted(file.graphs, "graph")}`),
       ]),
       make("h3", ""),

@@ -36,6 +36,11 @@ export function faint(...children) {
   return make("span", "faint", ...children);
 }
 
+/** A long name, ready to wrap at its joints rather than within a word. @param {string} name */
+export function wrappable(name) {
+  return name.split(/(?<=[/_.])(?=[a-z])/i).flatMap((part, i) => (i > 0 ? [make("wbr", ""), part] : [part]));
+}
+
 /** @param {string} className @param {() => void} action @param {Child[]} children */
 export function button(className, action, ...children) {
   const element = make("button", className, ...children);
@@ -45,7 +50,7 @@ export function button(className, action, ...children) {
 
 /** @param {string} text @param {() => void} action */
 export function link(text, action) {
-  const element = make("a", "", text);
+  const element = make("a", "", ...wrappable(text));
   element.href = "#";
   element.addEventListener("click", (event) => {
     event.preventDefault();

@@ -2,7 +2,7 @@
 
 import { LOOKS } from "./data.js";
 import { describeGraph } from "./details.js";
-import { button, byId, counted, make, PagedList, withCommas } from "./dom.js";
+import { button, byId, counted, make, PagedList, withCommas, wrappable } from "./dom.js";
 import { searchNodes } from "./search.js";
 
 /** @import { Viewer } from "./viewer.js" */
@@ -22,7 +22,7 @@ function glyph(status) {
 
 /** @param {string} title @param {string} remark */
 function twoLines(title, remark) {
-  return make("span", "", title, make("small", "", remark));
+  return make("span", "", ...wrappable(title), make("small", "", remark));
 }
 
 class ListTab {

@@ -59,6 +59,17 @@ export class Stage {
     return this.panes.map((pane) => pane.shapeOf(box)).find(Boolean);
   }
 
+  /** What should be in view for a box to be understood: for a chip, its host too. @param {number} box */
+  surroundingsOf(box) {
+    const own = this.shapeOf(box);
+    // A box's chips follow it directly.
+    let id = box;
+    while (this.shapeOf(id)?.kind === "chip") id--;
+    const host = this.shapeOf(id);
+    if (!own || !host || host.kind === "frame") return own;
+    return { ...own, x: host.x, width: own.x + own.width - host.x };
+  }
+
   /** Where to look first: the topmost change, or else the topmost box. */
   firstInterest() {
     const rank = (/** @type {Shape} */ shape) => Math.min(Math.max(shape.look, LOOKS.quiet), LOOKS.removed);

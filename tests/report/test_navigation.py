@@ -23,6 +23,23 @@ def test_a_rewrite_leads_to_its_instance_in_another_graph(report):
     assert page.ringed() == [["sine first_out"], ["cosine first_out"]]
 
 
+def test_shift_steps_by_rewrite(report):
+    page = report(long_chain(9), long_chain(9, {"block0/n1": "Cos", "block0/n4": "Cos", "block0/n7": "Tan"}))
+    seen = []
+    for key in "NNNP":
+        page.press(key, "Shift")
+        seen.append(page.text("#details h2"))
+    assert seen == ["block0/n1", "block0/n7", "block0/n1", "block0/n7"]
+
+
+def test_the_address_leads_back_to_the_selection(report):
+    page = report(BEFORE, AFTER, "--view", "all")
+    page.click("#list .row span", "sine → cosine")
+    page.browser.load(page.browser.evaluate("location.href"), 1280, 720)
+    page.settle()
+    assert page.ringed() == [["sine first_out"], ["cosine first_out"]]
+
+
 def test_the_list_of_graphs_has_the_changed_ones_first(report):
     page = report(BEFORE, AFTER)
     page.click("#tabs button", "Graphs")

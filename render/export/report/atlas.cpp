@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <tuple>
 
 #include "core/base/status.h"
 #include "core/base/text.h"
@@ -86,6 +87,11 @@ class Drawing {
 
   // A page cannot lay out, so a second picture stands in for opening the folds of the first.
   absl::Status drawUnfolded(Room room) {
+    // The entry, then as many changed graphs as fit.
+    std::ranges::stable_sort(folded_, {}, [&](const AtlasGraph* graph) {
+      const bool leads = graph->entry.graphs == subject_.entries() || graph->pictures.front().number == 0;
+      return std::tuple(!leads, !graph->isChanged, graph->entry.nodes);
+    });
     for (AtlasGraph* graph : folded_) {
       if (!room.isLeft()) break;
       const bool isSmall = graph->entry.nodes <= kMostNodesUnfolded;

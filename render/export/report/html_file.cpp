@@ -21,8 +21,7 @@ constexpr int kCompressionLevel = 4;
 constexpr qsizetype kLengthBytes = 4;
 
 std::string hashSourceOf(std::string_view text) {
-  const QByteArray hash =
-      QCryptographicHash::hash(QByteArrayView(text.data(), std::ssize(text)), QCryptographicHash::Sha256);
+  const QByteArray hash = QCryptographicHash::hash(QByteArrayView(text), QCryptographicHash::Sha256);
   return "'sha256-" + hash.toBase64().toStdString() + "'";
 }
 
