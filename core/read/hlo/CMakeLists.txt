@@ -9,6 +9,7 @@ target_sources(opdiff_core PRIVATE
   assembler.cpp
   attributes.cpp
   backend_config.cpp
+  brackets.cpp
   entry_layout.cpp
   listing.cpp
   literal.cpp

@@ -109,8 +109,7 @@ std::string_view Scanner::group() {
   do {
     at_ = skipUpTo(text_, at_, CharClass::kComma);
     if (at_ == text_.size()) {
-      rewind(start);
-      fail("this bracket is never closed; the file may be truncated");
+      failAt(start, "this bracket is never closed; the file may be truncated");
       return {};
     }
     const CharClass next = classOf(text_[at_]);
@@ -145,8 +144,8 @@ std::string_view Scanner::value() {
   return failure_ ? std::string_view() : since(start);
 }
 
-void Scanner::fail(std::string message) {
-  if (!failure_) failure_ = {at_, std::move(message)};
+void Scanner::failAt(std::size_t offset, std::string message) {
+  if (!failure_) failure_ = {offset, std::move(message), at_};
   at_ = text_.size();
 }
 

@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace opdiff::hlo {
 
@@ -18,6 +19,8 @@ class Scanner {
   struct Failure {
     std::size_t offset = 0;
     std::string message;
+    // How far the scanner had read by then.
+    std::size_t reached = 0;
   };
 
   explicit Scanner(std::string_view text) : text_(text) {}
@@ -59,13 +62,14 @@ class Scanner {
     return at_;
   }
 
-  void fail(std::string message);
+  void fail(std::string message) { failAt(at_, std::move(message)); }
   void failExpecting(std::string_view what);
   // Fails and returns true if `depth` is past the limit.
   bool tooDeep(int depth);
   const std::optional<Failure>& failure() const { return failure_; }
 
  private:
+  void failAt(std::size_t offset, std::string message);
   char peekPastSpace();
   bool skipComment();
   void skipString();

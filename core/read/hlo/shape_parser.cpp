@@ -62,6 +62,7 @@ const Type* ShapeParser::parse(Scanner& scanner, int depth, bool layoutMayStandA
   }
   if (scanner.peek() != '[') scanner.failExpecting("'[' and the shape's dimensions");
   const std::string_view dimensions = scanner.group();
+  if (!dimensions.ends_with(']')) scanner.failExpecting("']'");
   const std::string_view layout = takeLayout(scanner, layoutMayStandApart);
   if (scanner.failure()) return unknown();
 

@@ -16,6 +16,7 @@
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/read/hlo/assembler.h"
+#include "core/read/hlo/brackets.h"
 #include "core/read/hlo/hlo.h"
 #include "core/read/hlo/text_header.h"
 
@@ -68,7 +69,7 @@ class TextReader {
       parseModule();
     } while (!scanner_.atEnd());
     OPDIFF_RETURN_IF_ERROR(source_.checkStop());
-    if (const auto& failure = scanner_.failure()) return source_.errorAt(failure->offset, failure->message);
+    if (const auto& failure = scanner_.failure()) return errorFor(*failure);
     return std::move(assembler_).finish();
   }
 
@@ -96,6 +97,12 @@ class TextReader {
     std::string_view name;
     GraphId callee = kNone;  // if it is written inline
   };
+
+  absl::Status errorFor(const Scanner::Failure& failure) const {
+    const std::optional<std::size_t> bracket = findUnclosedBracket(source_.bytes.substr(0, failure.reached));
+    if (!bracket) return source_.errorAt(failure.offset, failure.message);
+    return source_.errorAt(*bracket, absl::StrFormat("this '%c' is never closed", source_.bytes[*bracket]));
+  }
 
   void parseModule() {
     ModuleHeader header;
@@ -358,9 +365,7 @@ class TextReader {
     computations_.clear();
   }
 
-  void warn(std::uint32_t line, std::string_view what) {
-    builder_.warn(absl::StrFormat("line %d: %s", line, printable(what)));
-  }
+  void warn(std::uint32_t line, std::string_view what) { builder_.warn(absl::StrFormat("line %d: %s", line, what)); }
 
   const Source& source_;
   Scanner scanner_;

@@ -157,6 +157,22 @@ TEST_CASE("an HLO syntax error names its place") {
         "m:2:19: expected '}', but the file ends here; it may be truncated");
 }
 
+TEST_CASE("a missing bracket in HLO text is reported where its partner opens") {
+  const auto errorIn = [](const std::string& line) {
+    const std::string last = "f {\n" + line + "\n}\nENTRY e {\n  c = f32[] iota()\n}";
+    const std::string error = hloError("f {\n" + line + "\n  b = f32[] iota()\n}\nENTRY e {\n  c = f32[] iota()\n}");
+    return Lines{error, hloError(last)};
+  };
+  CHECK(errorIn("  a = f32[8,16{1,0} iota()") == Lines(2, "m:2:10: this '[' is never closed"));
+  CHECK(errorIn("  a = f32[8} iota()") == Lines(2, "m:2:10: this '[' is never closed"));
+  CHECK(errorIn("  a = f32[] constant(1") == Lines(2, "m:2:21: this '(' is never closed"));
+  CHECK(errorIn("  a = f32[] slice(), slice={[0:1, [0:2]}") == Lines(2, "m:2:29: this '[' is never closed"));
+  CHECK(errorIn("  a = f32[] iota(), dimensions={0").front() == "m:2:32: this '{' is never closed");
+  // Brackets that rightly stay open over several lines take no blame for a later fault.
+  CHECK(errorIn("  a = f32[2] constant({1,\n2}), to_apply={\n  x = f32[] iota()\n  y = abs(x)\n} !").front() ==
+        "m:6:3: expected an instruction, but found '!'");
+}
+
 TEST_CASE("HLO text that is cut anywhere never opens without a word") {
   const std::string text = contentsOf(sourcePath("tests/data/hlo/rare_syntax.before.txt"));
   std::vector<std::size_t> silent;
