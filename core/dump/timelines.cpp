@@ -175,7 +175,11 @@ std::vector<Timeline> timelinesOf(ListedGraphs graphs, bool areNamed) {
 
   absl::flat_hash_map<std::string, int> uses;
   for (TimelineDraft& draft : drafts) {
-    if (const int use = ++uses[draft.timeline.name]; use > 1) draft.timeline.name += " #" + std::to_string(use);
+    // A folder may itself be named "a #2".
+    const std::string plain = draft.timeline.name;
+    while (!uses.try_emplace(draft.timeline.name, 1).second) {
+      draft.timeline.name = plain + " #" + std::to_string(++uses[plain]);
+    }
   }
   // Loose graphs beside a compiler's dump are not what it is opened for.
   const auto loose = drafts.begin() + compilerCount;

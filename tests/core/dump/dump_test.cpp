@@ -88,6 +88,14 @@ TEST_CASE("modules come largest first, under names without counters") {
   CHECK(findTimelines(dump, "other").empty());
 }
 
+TEST_CASE("a timeline's number skips one that another has in its own name") {
+  const ScratchFolder folder;
+  const Dump dump =
+      dumpOfNames(folder, {"a/module_0001.f #2.before_optimizations.txt", "b/module_0001.f.before_optimizations.txt",
+                           "c/module_0001.f.before_optimizations.txt"});
+  CHECK(namesOf(dump.timelines) == Texts{"f #2", "f", "f #3"});
+}
+
 TEST_CASE("JAX's own dump has a timeline for each function") {
   const ScratchFolder folder;
   const Dump dump = dumpOfNames(
