@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <atomic>
 
 #include "core/base/status.h"
 #include "core/diff/compare/comparison.h"
@@ -20,6 +21,8 @@ struct Diff::Parts {
   Sided<std::vector<std::int64_t>> changesByGraph;
   Sided<Grouped<GraphId>> calleesByGraph;
   std::vector<Rewrite> rewrites;
+  // By graph: one more than changesInside, once any thread has asked. Each of a graph's many callers does.
+  mutable Sided<std::vector<std::atomic<std::int64_t>>> knownInside;
 };
 
 namespace {
@@ -113,6 +116,8 @@ std::span<const Change> Diff::changes(Side side, NodeId node) const {
 std::int64_t Diff::changesInside(Side side, GraphId graph) const {
   const Grouped<GraphId>& callees = parts_->calleesByGraph[side];
   if (callees[graph].empty()) return changesIn(side, graph);
+  std::atomic<std::int64_t>& known = parts_->knownInside[side][graph];
+  if (known > 0) return known - 1;
   absl::flat_hash_set<GraphId> seen{graph};
   std::vector<GraphId> pending{graph};
   std::int64_t total = 0;
@@ -124,6 +129,7 @@ std::int64_t Diff::changesInside(Side side, GraphId graph) const {
       if (seen.insert(callee).second) pending.push_back(callee);
     }
   }
+  known = total + 1;
   return total;
 }
 
@@ -148,6 +154,7 @@ absl::StatusOr<std::shared_ptr<const Diff>> diffModules(const Sided<std::shared_
   for (const Side side : kSides) {
     countStatuses(*diff, side, parts);
     parts.calleesByGraph[side] = calleesByGraph(diff->module(side));
+    parts.knownInside[side] = std::vector<std::atomic<std::int64_t>>(diff->module(side).graphs().size());
   }
   parts.rewrites = findRewrites(*diff);
   return diff;

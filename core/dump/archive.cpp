@@ -79,6 +79,7 @@ absl::StatusOr<std::optional<ArchiveMember>> ArchiveReader::next() {
     constexpr std::int64_t kLatestSecond = 9'000'000'000;
     const std::int64_t seconds = std::clamp<std::int64_t>(archive_entry_mtime(entry), 0, kLatestSecond);
     return ArchiveMember{.name = memberName(archive_entry_pathname(entry)),
+                         .size = static_cast<std::uint64_t>(archive_entry_size(entry)),
                          .time = seconds * 1'000'000'000 + archive_entry_mtime_nsec(entry),
                          .linkedTo = memberName(archive_entry_hardlink(entry))};
   }

@@ -18,6 +18,8 @@ namespace opdiff {
 
 struct ArchiveMember {
   std::string name;
+  // As its header claims; 0 if that does not say.
+  std::uint64_t size = 0;
   // Nanoseconds since 1970.
   std::int64_t time = 0;
   // For a hard link, the earlier member whose bytes it shares.

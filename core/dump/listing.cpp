@@ -170,7 +170,8 @@ class Lister {
       OPDIFF_RETURN_IF_ERROR(source_.checkStop());
       OPDIFF_ASSIGN_OR_RETURN(const std::optional<ArchiveMember> member, reader.next());
       if (!member) return absl::OkStatus();
-      ListedGraph graph{.file = reader.isArchive() ? fs::path(member->name) : name, .time = member->time};
+      ListedGraph graph{
+          .file = reader.isArchive() ? fs::path(member->name) : name, .size = member->size, .time = member->time};
       if (reader.isArchive() && std::ranges::any_of(graph.file, isHidden)) continue;
       ++listed.fileCount;
       graph.stage = stageOf(graph.file.filename().native());
@@ -193,11 +194,8 @@ class Lister {
     FileKind kind = FileKind::kLog;
     if (reader.isArchive()) kind = graph.stage ? FileKind::kGraph : kindOf(graph.file.filename(), bytes);
     if (kind == FileKind::kOther) return status;
-    if (status.ok()) status = reader.readUpTo(kMostFileBytes + 1, bytes, source_.stop);
-    if (bytes.size() > kMostFileBytes) {
-      status =
-          Source{shown}.error(absl::StrFormat("the file holds more than the limit of %d GiB", kMostFileBytes >> 30));
-    }
+    if (status.ok() && graph.size <= kMostFileBytes) status = reader.readUpTo(kMostFileBytes + 1, bytes, source_.stop);
+    if (graph.size > kMostFileBytes || bytes.size() > kMostFileBytes) status = tooLarge({shown}, "the file holds");
     if (status.ok() && kind == FileKind::kLog) {
       OPDIFF_ASSIGN_OR_RETURN(const bool isLog, listPasses(shown, bytes, graph, listed));
       if (isLog) return absl::OkStatus();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/allowance.h"
 #include "core/base/huge_pages.h"
 #include "core/base/text.h"
 
@@ -10,6 +11,7 @@ namespace opdiff {
 namespace {
 
 constexpr std::size_t kMostWarnings = 50;
+constexpr std::size_t kLongestWarning = 600;
 
 void sortByKey(std::span<Attribute> attributes) {
   if (attributes.size() < 2) return;
@@ -48,11 +50,17 @@ void ModuleBuilder::reserve(std::size_t nodes) {
 }
 
 NodeId ModuleBuilder::addNode(const Node& node) {
+  Allowance::spend(sizeof(Node));
   const auto id = static_cast<NodeId>(module_.nodes_.size());
   module_.nodes_.push_back(node);
   module_.dataInputCounts_.push_back(0);
   module_.graphs_[node.graph].nodes.push_back(id);
   return id;
+}
+
+void ModuleBuilder::addCallee(NodeId node, const Callee& callee) {
+  Allowance::spend(sizeof(callee));
+  callees_.emplace_back(node, callee);
 }
 
 void ModuleBuilder::addInput(NodeId consumer, NodeId producer, std::int32_t port, Symbol portName) {
@@ -64,9 +72,9 @@ void ModuleBuilder::addControlInput(NodeId consumer, NodeId producer) {
   controlEdges_.push_back({.producer = producer, .consumer = consumer, .slot = Edge::kControl});
 }
 
-void ModuleBuilder::warn(std::string message) {
+void ModuleBuilder::warn(std::string_view message) {
   if (module_.warnings_.size() < kMostWarnings) {
-    module_.warnings_.push_back(std::move(message));
+    module_.warnings_.push_back(shortened(printable(message), kLongestWarning));
   } else {
     ++unlistedWarnings_;
   }

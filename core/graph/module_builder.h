@@ -44,13 +44,13 @@ class ModuleBuilder {
   // Each call takes the node's next port.
   void addType(NodeId node, const Type* type) { types_.add(node, type); }
   void addAttribute(NodeId node, const Attribute& attribute) { attributes_.add(node, attribute); }
-  void addCallee(NodeId node, const Callee& callee) { callees_.emplace_back(node, callee); }
+  void addCallee(NodeId node, const Callee& callee);
   // Each call takes the consumer's next slot.
   void addInput(NodeId consumer, NodeId producer, std::int32_t port = 0, Symbol portName = {});
   void addControlInput(NodeId consumer, NodeId producer);
 
-  // Past a few dozen, warnings are only counted.
-  void warn(std::string message);
+  // The message may quote the file: it is made printable here. Past a few dozen, warnings are only counted.
+  void warn(std::string_view message);
 
   // At least one graph must have been added.
   Module finish() &&;

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "core/base/allowance.h"
 #include "core/base/huge_pages.h"
 
 namespace opdiff {
@@ -32,6 +33,7 @@ const Symbol::Entry* SymbolTable::store(std::string_view text, Hash hash) {
   // A large block that is filled in part wastes a huge page or two.
   constexpr std::size_t kMostSmallBlocks = 128;
   const std::size_t needed = 1 + (text.size() + sizeof(Symbol::Entry) - 1) / sizeof(Symbol::Entry);
+  Allowance::spend(needed * sizeof(Symbol::Entry));
   if (needed > freeCount_) {
     freeCount_ = std::max(needed, blocks_.size() < kMostSmallBlocks ? kSmallBlock : kLargeBlock);
     free_ = blocks_.emplace_back(std::make_unique_for_overwrite<Symbol::Entry[]>(freeCount_)).get();

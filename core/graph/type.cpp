@@ -2,6 +2,8 @@
 
 #include <string>
 
+#include "core/base/allowance.h"
+
 namespace opdiff {
 namespace {
 
@@ -10,6 +12,7 @@ Symbol joined(SymbolTable& symbols, std::span<const Type* const> members, Symbol
   for (std::size_t i = 0; i < members.size(); ++i) {
     if (i > 0) text += separator;
     text += (members[i]->*part).view();
+    Allowance::require(text.size());
   }
   return symbols.intern(text += ')');
 }

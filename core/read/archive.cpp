@@ -7,10 +7,12 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/read/file_bytes.h"
 #include "core/read/main_file.h"
 
 namespace opdiff {
@@ -32,31 +34,26 @@ class Members {
   absl::StatusOr<std::optional<std::filesystem::path>> next() {
     while (true) {
       OPDIFF_RETURN_IF_ERROR(source_.checkStop());
-      archive_entry* entry = nullptr;
-      const int outcome = isOpen_ ? archive_read_next_header(reader_.get(), &entry) : ARCHIVE_FATAL;
+      const int outcome = isOpen_ ? archive_read_next_header(reader_.get(), &entry_) : ARCHIVE_FATAL;
       if (outcome == ARCHIVE_EOF) return std::nullopt;
       if (outcome != ARCHIVE_OK && outcome != ARCHIVE_WARN) return damaged();
       // Null if the name cannot be written in the locale's characters.
-      const char* name = archive_entry_pathname(entry);
+      const char* name = archive_entry_pathname(entry_);
       std::filesystem::path path(name != nullptr ? name : "?");
       // macOS adds a hidden twin to each file that it packs.
-      if (archive_entry_filetype(entry) == AE_IFREG && !path.filename().string().starts_with('.')) return path;
+      if (archive_entry_filetype(entry_) == AE_IFREG && !path.filename().string().starts_with('.')) return path;
     }
   }
 
   // Of the member that next() returned.
-  absl::StatusOr<std::string> contents() {
-    std::string bytes;
-    while (bytes.size() <= kMostFileBytes) {
-      OPDIFF_RETURN_IF_ERROR(source_.checkStop());
-      const std::size_t size = bytes.size();
-      bytes.resize(size + kBlockBytes);
-      const la_ssize_t count = archive_read_data(reader_.get(), bytes.data() + size, kBlockBytes);
-      if (count < 0) return damaged();
-      bytes.resize(size + count);
-      if (count == 0) return bytes;
+  absl::Status unpackTo(const BlockSink& sink) {
+    if (std::cmp_greater(archive_entry_size(entry_), kMostFileBytes)) return tooLarge(source_, "the file unpacks to");
+    std::string block(kBlockBytes, '\0');
+    while (true) {
+      const la_ssize_t count = archive_read_data(reader_.get(), block.data(), block.size());
+      if (count <= 0) return count == 0 ? absl::OkStatus() : damaged();
+      OPDIFF_RETURN_IF_ERROR(sink(std::string_view(block).substr(0, count)));
     }
-    return source_.error(absl::StrFormat("the file unpacks to more than the limit of %d GiB", kMostFileBytes >> 30));
   }
 
  private:
@@ -68,6 +65,7 @@ class Members {
 
   const Source& source_;
   std::unique_ptr<archive, decltype(&archive_read_free)> reader_;
+  archive_entry* entry_ = nullptr;
   bool isOpen_ = false;
 };
 
@@ -97,9 +95,11 @@ absl::StatusOr<std::string> mainMemberOf(const Source& source) {
     return source.error("this archive holds " + counted(std::ssize(paths), "file") +
                         "; unpack it and name one, or run 'opdiff passes' on it if it is a compiler's dump");
   }
-  Members members(source);
-  for (std::size_t i = 0; i <= *index; ++i) OPDIFF_RETURN_IF_ERROR(members.next().status());
-  return members.contents();
+  return gatherUnpacked(source, [&](const BlockSink& sink) {
+    Members members(source);
+    for (std::size_t i = 0; i <= *index; ++i) OPDIFF_RETURN_IF_ERROR(members.next().status());
+    return members.unpackTo(sink);
+  });
 }
 
 }  // namespace opdiff

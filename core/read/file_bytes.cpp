@@ -24,12 +24,7 @@ using namespace std::string_view_literals;
 
 constexpr std::array kCompressionMagics{"\x1f\x8b\x08"sv, "\xfd\x37zXZ\0"sv, "\x28\xb5\x2f\xfd"sv};
 constexpr std::size_t kBlockBytes = 1 << 18;
-// Beyond this, unpacked bytes are counted before they are kept, so a file over the limit is refused in little memory.
 constexpr std::uint64_t kMostUncountedBytes = 256 << 20;
-
-absl::Status tooLarge(const Source& source, std::string_view what) {
-  return source.error(absl::StrFormat("%s more than the limit of %d GiB", what, kMostFileBytes >> 30));
-}
 
 absl::Status systemError(const Source& source, std::string_view action, int code) {
   const std::string message =
@@ -64,8 +59,7 @@ absl::Status unpackingError(const Source& source, archive* reader) {
                                       cause != nullptr ? cause : "it ends too early"));
 }
 
-// Returns the unpacked size. `bytes` is complete only if that is at most `mostKept`.
-absl::StatusOr<std::uint64_t> inflate(const Source& source, std::uint64_t mostKept, std::string& bytes) {
+absl::Status inflate(const Source& source, const BlockSink& sink) {
   const std::unique_ptr<archive, decltype(&archive_read_free)> owner(archive_read_new(), archive_read_free);
   archive* reader = owner.get();
   archive_read_support_filter_gzip(reader);
@@ -80,20 +74,14 @@ absl::StatusOr<std::uint64_t> inflate(const Source& source, std::uint64_t mostKe
 
   archive_entry* entry = nullptr;
   int outcome = archive_read_next_header(reader, &entry);
-  std::uint64_t total = 0;
   while (outcome == ARCHIVE_OK) {
-    OPDIFF_RETURN_IF_ERROR(source.checkStop());
     const void* block = nullptr;
     std::size_t size = 0;
     la_int64_t offset = 0;
     outcome = archive_read_data_block(reader, &block, &size, &offset);
-    if (outcome != ARCHIVE_OK) break;
-    total += size;
-    if (total > kMostFileBytes) return tooLarge(source, "the file unpacks to");
-    if (total <= mostKept) bytes.append(static_cast<const char*>(block), size);
+    if (outcome == ARCHIVE_OK) OPDIFF_RETURN_IF_ERROR(sink({static_cast<const char*>(block), size}));
   }
-  if (outcome != ARCHIVE_EOF) return unpackingError(source, reader);
-  return total;
+  return outcome == ARCHIVE_EOF ? absl::OkStatus() : unpackingError(source, reader);
 }
 
 }  // namespace
@@ -114,13 +102,29 @@ bool isCompressed(std::string_view bytes) {
 }
 
 absl::StatusOr<std::string> decompress(const Source& source) {
+  return gatherUnpacked(source, [&](const BlockSink& sink) { return inflate(source, sink); });
+}
+
+absl::Status tooLarge(const Source& source, std::string_view what) {
+  return source.error(absl::StrFormat("%s more than the limit of %d GiB", what, kMostFileBytes >> 30));
+}
+
+absl::StatusOr<std::string> gatherUnpacked(const Source& source,
+                                           const std::function<absl::Status(const BlockSink&)>& unpackAll) {
   std::string bytes;
-  OPDIFF_ASSIGN_OR_RETURN(const std::uint64_t size, inflate(source, kMostUncountedBytes, bytes));
-  if (size > kMostUncountedBytes) {
-    bytes.clear();
-    bytes.reserve(size);
-    OPDIFF_RETURN_IF_ERROR(inflate(source, size, bytes).status());
-  }
+  std::uint64_t total = 0;
+  std::uint64_t mostKept = kMostUncountedBytes;
+  const BlockSink sink = [&](std::string_view block) {
+    total += block.size();
+    if (total <= mostKept) bytes += block;
+    return total > kMostFileBytes ? tooLarge(source, "the file unpacks to") : source.checkStop();
+  };
+  OPDIFF_RETURN_IF_ERROR(unpackAll(sink));
+  if (total <= mostKept) return bytes;
+  mostKept = std::exchange(total, 0);
+  bytes.clear();
+  bytes.reserve(mostKept);
+  OPDIFF_RETURN_IF_ERROR(unpackAll(sink));
   return bytes;
 }
 

@@ -4,6 +4,7 @@
 #include <absl/status/statusor.h>
 
 #include <filesystem>
+#include <functional>
 #include <new>
 #include <stop_token>
 #include <string>
@@ -23,6 +24,15 @@ absl::StatusOr<std::string> loadFile(const std::filesystem::path& path, const st
 bool isCompressed(std::string_view bytes);
 
 absl::StatusOr<std::string> decompress(const Source& source);
+
+// Says that the file is over kMostFileBytes: "the file holds", "the file unpacks to".
+absl::Status tooLarge(const Source& source, std::string_view what);
+
+// Gathers the bytes that `unpackAll` hands to its sink, and stops it if the sink fails. What is large is unpacked
+// twice, first only to count it, so that a file over the limit is refused in little memory.
+using BlockSink = std::function<absl::Status(std::string_view block)>;
+absl::StatusOr<std::string> gatherUnpacked(const Source& source,
+                                           const std::function<absl::Status(const BlockSink&)>& unpackAll);
 
 // Undoes compression, archiving, other encodings than UTF-8, and Python's quoting. `name` stands for the file in
 // messages.

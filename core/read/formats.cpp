@@ -1,8 +1,11 @@
 #include "core/read/formats.h"
 
+#include <absl/strings/str_format.h>
+
 #include <algorithm>
 #include <vector>
 
+#include "core/base/allowance.h"
 #include "core/read/hlo/hlo.h"
 #include "core/read/mlir/mlir.h"
 #include "core/read/tensorflow/formats.h"
@@ -45,6 +48,18 @@ const Format* findFormat(std::string_view bytes) {
   const std::span<const Format> all = formats();
   const auto found = std::ranges::find_if(all, [bytes](const Format& format) { return format.looksLike(bytes); });
   return found == all.end() ? nullptr : &*found;
+}
+
+absl::StatusOr<Module> readInProportion(const Source& source, FormatReader read) {
+  constexpr std::size_t kFreeMiB = 16;
+  constexpr std::size_t kMostGrowth = 256;
+  try {
+    const Allowance allowance((kFreeMiB << 20) + kMostGrowth * source.bytes.size());
+    return read(source);
+  } catch (const Allowance::Exceeded&) {
+    return source.error(absl::StrFormat("the graphs expand past the limit of %d MiB plus %d times the file's size",
+                                        kFreeMiB, kMostGrowth));
+  }
 }
 
 }  // namespace opdiff

@@ -11,12 +11,14 @@
 
 namespace opdiff {
 
+using FormatReader = absl::StatusOr<Module> (*)(const Source& source);
+
 struct Format {
   // For people: "HLO text".
   std::string_view name;
   // Judges by how the bytes begin, so that a file that is damaged further on still gets its reader's error.
   bool (*looksLike)(std::string_view bytes);
-  absl::StatusOr<Module> (*read)(const Source& source);
+  FormatReader read;
 };
 
 // In the order in which they are tried.
@@ -24,5 +26,8 @@ std::span<const Format> formats();
 
 // Null if the bytes look like none.
 const Format* findFormat(std::string_view bytes);
+
+// How every reader is run: it fails if the module takes far more memory than a file of that size can call for.
+absl::StatusOr<Module> readInProportion(const Source& source, FormatReader read);
 
 }  // namespace opdiff

@@ -24,7 +24,7 @@ absl::StatusOr<SharedModule> unpackAndRead(std::string_view name, std::string by
 
   const Format* format = findFormat(bytes);
   if (format == nullptr) return source.error(describeForeign(bytes));
-  OPDIFF_ASSIGN_OR_RETURN(Module module, format->read(source));
+  OPDIFF_ASSIGN_OR_RETURN(Module module, readInProportion(source, format->read));
   OPDIFF_RETURN_IF_ERROR(source.checkStop());
   return std::make_shared<const Module>(std::move(module));
 }

@@ -124,7 +124,9 @@ bool isText(std::string_view bytes) {
 void normaliseEncoding(std::string& bytes) {
   if (const std::optional<std::size_t> highByte = highByteOfUtf16(bytes)) bytes = fromUtf16(bytes, *highByte);
   if (!isText(bytes)) return;
-  while (bytes.starts_with(kUtf8Mark)) bytes.erase(0, kUtf8Mark.size());
+  std::size_t marks = 0;
+  while (std::string_view(bytes).substr(marks).starts_with(kUtf8Mark)) marks += kUtf8Mark.size();
+  bytes.erase(0, marks);
   if (bytes.ends_with(kDosEndOfFile)) bytes.pop_back();
 
   const std::string_view head = std::string_view(bytes).substr(0, kHeadBytes);

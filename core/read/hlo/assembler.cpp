@@ -39,6 +39,7 @@ GraphId Assembler::beginComputation(std::string_view name) {
     unique = builder_.intern(std::string(name) + "#" + std::to_string(count));
   }
   trivialOps_.emplace_back();
+  mainOpcodes_.emplace_back();
   return builder_.addGraph({.name = unique, .stem = builder_.intern(stemOf(name))});
 }
 
@@ -140,16 +141,18 @@ void Assembler::addCallee(NodeId node, std::size_t place, GraphId callee) {
 }
 
 void Assembler::markFusion(NodeId fusion, GraphId callee) {
-  Graph& fused = builder_.graph(callee);
-  fused.kind = GraphKind::kFusion;
-  std::vector<Symbol> opcodes;
-  opcodes.reserve(fused.nodes.size());
-  for (const NodeId id : fused.nodes) {
-    builder_.node(id).ownsBuffer = false;
-    opcodes.push_back(builder_.node(id).op);
+  // Any number of fusions may share a computation.
+  if (Graph& fused = builder_.graph(callee); std::exchange(fused.kind, GraphKind::kFusion) != GraphKind::kFusion) {
+    std::vector<Symbol> opcodes;
+    opcodes.reserve(fused.nodes.size());
+    for (const NodeId id : fused.nodes) {
+      builder_.node(id).ownsBuffer = false;
+      opcodes.push_back(builder_.node(id).op);
+    }
+    mainOpcodes_[callee] = builder_.intern(mainOpcodes(opcodes));
   }
   Symbol& detail = builder_.node(fusion).detail;
-  detail = builder_.intern(fusionSummary(detail.view(), opcodes));
+  detail = builder_.intern(fusionSummary(detail.view(), mainOpcodes_[callee].view()));
 }
 
 Signature Assembler::signatureOf(GraphId graph) {

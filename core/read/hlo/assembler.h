@@ -80,6 +80,8 @@ class Assembler {
   std::vector<const Type*> types_;
   // By graph: the opcode that is applied to its two parameters, if that is all it does.
   std::vector<Symbol> trivialOps_;
+  // By graph, for those of fusions.
+  std::vector<Symbol> mainOpcodes_;
   GraphId firstOfModule_ = 0;
 };
 

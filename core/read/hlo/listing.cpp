@@ -36,7 +36,7 @@ absl::StatusOr<std::shared_ptr<const Module>> readHloListing(const std::filesyst
   }
   const bool isProto = looksLikeHloProto(bytes) || looksLikeHloProtoText(bytes);
   if (isProto || findFormat(bytes) == nullptr) {
-    absl::StatusOr<Module> module = readHloProtoUnscheduled({name, bytes});
+    absl::StatusOr<Module> module = readInProportion({name, bytes}, readHloProtoUnscheduled);
     if (module.ok()) return std::make_shared<const Module>(*std::move(module));
     if (isProto || absl::IsFailedPrecondition(module.status())) return module.status();
   }

@@ -95,7 +95,8 @@ class Converter {
   absl::Status addComputation(const proto::Computation& computation) {
     const GraphId graph = assembler_.beginComputation(computation.name());
     if (!graphs_.try_emplace(computation.id(), graph).second) {
-      warn(absl::StrFormat("computation '%s' has the id of another; calls go to the first", computation.name()));
+      builder_.warn(
+          absl::StrFormat("computation '%s' has the id of another; calls go to the first", computation.name()));
     }
     for (const auto& [key, text] : attributesOf(computation)) assembler_.addComputationAttribute(graph, key, text);
 
@@ -105,7 +106,8 @@ class Converter {
     for (const proto::Instruction* instruction : instructions) {
       OPDIFF_RETURN_IF_ERROR(source_.checkStop());
       if (!nodes_.try_emplace(localId(instruction->id()), addInstruction(graph, *instruction)).second) {
-        warn(absl::StrFormat("'%s' has the id of another instruction; operands mean the first", instruction->name()));
+        builder_.warn(
+            absl::StrFormat("'%s' has the id of another instruction; operands mean the first", instruction->name()));
       }
     }
 
@@ -118,7 +120,7 @@ class Converter {
       ++node;
     }
     const auto root = nodes_.find(localId(computation.root_id()));
-    if (root == nodes_.end()) warn(absl::StrFormat("computation '%s' has no root", computation.name()));
+    if (root == nodes_.end()) builder_.warn(absl::StrFormat("computation '%s' has no root", computation.name()));
     assembler_.endComputation(graph, root == nodes_.end() ? kNone : root->second, inputs);
     return absl::OkStatus();
   }
@@ -127,14 +129,15 @@ class Converter {
     const auto [found, isMissing] = nodes_.try_emplace(localId(id));
     if (isMissing) {
       const Node& node = builder_.node(user);
-      warn(absl::StrFormat("'%s' uses instruction %d, which its computation does not have", node.name.view(), id));
+      builder_.warn(
+          absl::StrFormat("'%s' uses instruction %d, which its computation does not have", node.name.view(), id));
       found->second = assembler_.addDangling(node.graph, absl::StrCat("#", id), shapes_.unknown());
     }
     return found->second;
   }
 
   NodeId addInstruction(GraphId graph, const proto::Instruction& instruction) {
-    if (instruction.opcode().empty()) warn(absl::StrFormat("'%s' has no opcode", instruction.name()));
+    if (instruction.opcode().empty()) builder_.warn(absl::StrFormat("'%s' has no opcode", instruction.name()));
     const NodeId node =
         assembler_.addInstruction(graph, instruction.name(), instruction.opcode(), typeOf(instruction.shape()));
     for (const auto& [key, text] : attributesOf(instruction, module_)) assembler_.addAttribute(node, key, text);
@@ -175,7 +178,8 @@ class Converter {
       if (const auto found = graphs_.find(id); found != graphs_.end()) {
         assembler_.addCallee(node, place, found->second);
       } else {
-        warn(absl::StrFormat("'%s' calls computation %d, which the module does not have", instruction.name(), id));
+        builder_.warn(
+            absl::StrFormat("'%s' calls computation %d, which the module does not have", instruction.name(), id));
         assembler_.addAttribute(node, calleeRole(instruction.opcode(), place), absl::StrCat("#", id));
       }
     }
@@ -187,8 +191,6 @@ class Converter {
     Scanner scanner(builder_.intern(textOf(shape)).view());
     return shapes_.parse(scanner);
   }
-
-  void warn(std::string_view what) { builder_.warn(printable(what)); }
 
   const Source& source_;
   const proto::Module& module_;

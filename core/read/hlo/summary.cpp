@@ -38,7 +38,7 @@ std::string stemOf(std::string_view name) {
   return stem;
 }
 
-std::string fusionSummary(std::string_view kind, std::span<const Symbol> opcodes) {
+std::string mainOpcodes(std::span<const Symbol> opcodes) {
   // Enough to choose from, and a bound on the search.
   constexpr std::size_t kMostDistinct = 64;
   std::vector<Symbol> main;
@@ -51,12 +51,18 @@ std::string fusionSummary(std::string_view kind, std::span<const Symbol> opcodes
     std::ranges::stable_partition(main, [](Symbol opcode) { return traitsOf(opcode.view()).heavy; });
   }
 
-  std::string summary = absl::AsciiStrToLower(toAbsl(kind.substr(kind.starts_with('k') ? 1 : 0)));
+  std::string summary;
   for (std::size_t i = 0; i < main.size() && i <= kMostOpcodes; ++i) {
-    if (!summary.empty()) summary += i == 0 ? ": " : ", ";
+    if (i > 0) summary += ", ";
     summary += i < kMostOpcodes ? main[i].view() : "…";
   }
   return summary;
+}
+
+std::string fusionSummary(std::string_view kind, std::string_view opcodes) {
+  std::string summary = absl::AsciiStrToLower(toAbsl(kind.substr(kind.starts_with('k') ? 1 : 0)));
+  if (!summary.empty() && !opcodes.empty()) summary += ": ";
+  return summary.append(opcodes);
 }
 
 }  // namespace opdiff::hlo

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/base/allowance.h"
 #include "core/base/text.h"
 #include "core/read/mlir/literal.h"
 #include "core/read/mlir/term_parser.h"
@@ -308,6 +309,7 @@ std::string TermParser::opaqueGroup() {
     } else {
       text += token;
     }
+    Allowance::require(text.size());
   }
   return tidied(text);
 }

@@ -16,8 +16,6 @@
 namespace opdiff::mlir {
 namespace {
 
-// Bytecode shares attributes between ops, so a small file could ask for any number.
-constexpr std::size_t kMostAttributes = 8 * kMostNodes;
 // A region is named after its owner, and this keeps the names of deep ones short.
 constexpr int kDeepestPath = 3;
 
@@ -294,9 +292,6 @@ class Lowering {
 
   absl::Status checkLimits() const {
     if (builder_.nodeCount() > kMostNodes) return source_.error(kTooManyNodes);
-    if (writer_.attributeCount() > kMostAttributes) {
-      return source_.error("the file holds more than the limit of 80,000,000 attributes");
-    }
     return source_.checkStop();
   }
 

@@ -66,9 +66,8 @@ NodeId NodeWriter::addOperation(GraphId graph, Symbol name, const Operation& ope
     result->node = id;
     result->port = port++;
   }
-  for (const Attribute& attribute : prototype.attributes) add(id, attribute);
+  for (const Attribute& attribute : prototype.attributes) builder_.addAttribute(id, attribute);
   for (const Callee& callee : prototype.callees) builder_.addCallee(id, callee);
-  attributeCount_ += prototype.callees.size();
   if (operation.location != nullptr) addOrigin(id, *operation.location);
   return id;
 }
@@ -85,9 +84,10 @@ NodeId NodeWriter::addArgument(GraphId graph, Symbol name, Value& argument, cons
                                     .synthetic = true});
   builder_.addType(argument.node, typeOf(argument.type));
   if (attributes != nullptr && !attributes->known && attributes->fields.empty()) {
-    add(argument.node, plainAttribute(builder_, "", {"attributes", attributes}));
+    builder_.addAttribute(argument.node, plainAttribute(builder_, "", {"attributes", attributes}));
   } else if (attributes != nullptr) {
-    for (const Field& field : attributes->fields) add(argument.node, plainAttribute(builder_, "", field));
+    for (const Field& field : attributes->fields)
+      builder_.addAttribute(argument.node, plainAttribute(builder_, "", field));
   }
   return argument.node;
 }
@@ -101,7 +101,7 @@ NodeId NodeWriter::addSynthetic(GraphId graph, std::string_view name, std::strin
 }
 
 void NodeWriter::addPlain(NodeId node, std::string_view key, std::string_view value, Facet facet) {
-  add(node, {builder_.intern(key), builder_.intern(value), facet});
+  builder_.addAttribute(node, {builder_.intern(key), builder_.intern(value), facet});
 }
 
 const Type* NodeWriter::typeOf(const IrType* type) {
@@ -127,11 +127,6 @@ const Type* NodeWriter::newType(const IrType* type) {
   return builder_.arrayType(type->text, type->kind == IrType::Kind::kNumber ? " scalar" : "", "", std::nullopt);
 }
 
-void NodeWriter::add(NodeId node, const Attribute& attribute) {
-  builder_.addAttribute(node, attribute);
-  ++attributeCount_;
-}
-
 NodeWriter::Place NodeWriter::placeOf(const Location& location) {
   const Whence whence = whenceOf(&location);
   // Neighbours mostly share their scope.
@@ -151,8 +146,8 @@ void NodeWriter::addOrigin(NodeId node, const Location& location) {
   const Place& place = places_[location.lowered];
   builder_.node(node).origin.scope = place.scope;
   builder_.node(node).origin.location = place.source;
-  if (!place.name.empty()) add(node, {nameKey_, place.name, Facet::kMetadata});
-  if (!place.source.empty()) add(node, {sourceKey_, place.source, Facet::kMetadata});
+  if (!place.name.empty()) builder_.addAttribute(node, {nameKey_, place.name, Facet::kMetadata});
+  if (!place.source.empty()) builder_.addAttribute(node, {sourceKey_, place.source, Facet::kMetadata});
 }
 
 }  // namespace opdiff::mlir

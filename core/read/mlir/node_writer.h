@@ -24,7 +24,6 @@ class NodeWriter {
   void addPlain(NodeId node, std::string_view key, std::string_view value, Facet facet = Facet::kMeaning);
 
   const Type* typeOf(const IrType* type);
-  std::size_t attributeCount() const { return attributeCount_; }
 
  private:
   struct Place {
@@ -33,7 +32,6 @@ class NodeWriter {
     Symbol source;
   };
 
-  void add(NodeId node, const Attribute& attribute);
   const Type* newType(const IrType* type);
   Place placeOf(const Location& location);
   void addOrigin(NodeId node, const Location& location);
@@ -47,7 +45,6 @@ class NodeWriter {
   const Symbol argumentOp_ = builder_.intern("argument");
   const Symbol nameKey_ = builder_.intern("location.name");
   const Symbol sourceKey_ = builder_.intern("location.source");
-  std::size_t attributeCount_ = 0;
 };
 
 }  // namespace opdiff::mlir

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/allowance.h"
 #include "core/base/huge_pages.h"
 
 namespace opdiff::mlir {
@@ -15,6 +16,7 @@ class Pool {
  public:
   template <typename... Arguments>
   Item* add(Arguments&&... arguments) {
+    Allowance::spend(sizeof(Item));
     if (blocks_.empty() || blocks_.back().size() == blocks_.back().capacity()) addBlock();
     ++size_;
     return &blocks_.back().emplace_back(std::forward<Arguments>(arguments)...);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/allowance.h"
 #include "core/read/mlir/implied.h"
 #include "core/read/mlir/pretty_clause.h"
 #include "core/read/mlir/pretty_syntax.h"
@@ -95,7 +96,7 @@ class PrettyForm {
     }
   }
 
-  void note(std::string_view text) { syntax_.append(text).append(" "); }
+  void note(std::string_view text) { Allowance::require(syntax_.append(text).append(" ").size()); }
 
   void punctuation(std::size_t length) {
     const std::string_view token = scanner_.take(length);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/base/allowance.h"
+
 namespace opdiff::mlir {
 
 const OpName* Program::opName(std::string_view full) {
@@ -14,6 +16,7 @@ const OpName* Program::opName(std::string_view full) {
 
 std::span<const Field> Program::share(std::span<const Field> fields) {
   if (fields.empty()) return {};
+  Allowance::spend(fields.size_bytes());
   return *fieldLists_.lazy_emplace(fields, [&](const auto& construct) { construct(fields.begin(), fields.end()); });
 }
 

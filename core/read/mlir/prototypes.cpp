@@ -5,6 +5,7 @@
 #include <string>
 #include <utility>
 
+#include "core/base/allowance.h"
 #include "core/base/text.h"
 #include "core/read/hlo/backend_config.h"
 
@@ -131,6 +132,7 @@ const Prototype& Prototypes::of(const Operation& operation, const Type* type) {
 }
 
 Attribute plainAttribute(ModuleBuilder& builder, std::string_view prefix, const Field& field) {
+  Allowance::spend(sizeof(Attribute));
   return {prefix.empty() ? builder.intern(field.key) : builder.intern(std::string(prefix).append(field.key)),
           builder.intern(field.value->text), facetOf(field.key), field.value->known};
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "core/base/allowance.h"
 #include "core/base/hash.h"
 #include "core/base/text.h"
 #include "core/read/constant.h"
@@ -18,8 +19,11 @@ constexpr std::size_t kPreviewLength = 120;
 constexpr std::int64_t kMostListed = 1024;
 
 void bound(std::string& text) {
-  if (text.size() <= kLongestText) return;
-  text = absl::StrFormat("%s hash %016x", shortened(text, kPreviewLength), hashBytes(text));
+  if (text.size() > kLongestText) {
+    // Assigning might keep the long text's memory.
+    absl::StrFormat("%s hash %016x", shortened(text, kPreviewLength), hashBytes(text)).swap(text);
+  }
+  Allowance::spend(text.size());
 }
 
 bool isDigits(std::string_view text) { return !text.empty() && std::ranges::all_of(text, absl::ascii_isdigit); }
@@ -61,6 +65,7 @@ std::string typeList(std::span<const IrType* const> types, int& depth) {
   std::string text = "(";
   for (const IrType* type : types) {
     text.append(text.size() > 1 ? ", " : "").append(type->text);
+    Allowance::require(text.size());
     depth = std::max(depth, type->depth + 1);
   }
   return text += ')';
@@ -69,7 +74,9 @@ std::string typeList(std::span<const IrType* const> types, int& depth) {
 Attr holding(Attr::Kind kind, std::vector<Field> fields) {
   Attr attr{.kind = kind, .fields = std::move(fields)};
   if (kind != Attr::Kind::kList) std::ranges::stable_sort(attr.fields, {}, &Field::key);
+  std::size_t textSize = 0;
   for (const Field& field : attr.fields) {
+    Allowance::require(textSize += field.key.size() + field.value->text.size());
     attr.known = attr.known && field.value->known;
     attr.mentionsSymbol = attr.mentionsSymbol || field.value->mentionsSymbol;
     attr.depth = std::max(attr.depth, field.value->depth + 1);
@@ -106,12 +113,14 @@ bool isWordPart(char c) { return absl::ascii_isalnum(c) || c == '_' || c == '"' 
 const IrType* Terms::add(IrType type) {
   bound(type.text);
   bound(type.dimensions);
+  Allowance::spend(type.element.size());
   return types_.add(std::move(type));
 }
 
 const Attr* Terms::add(Attr attr) {
   bound(attr.text);
   bound(attr.untyped);
+  Allowance::spend(attr.contents.size() + attr.fields.size() * sizeof(Field));
   return attrs_.add(std::move(attr));
 }
 
@@ -149,6 +158,7 @@ const IrType* Terms::shaped(std::string_view container, const IrType* element, c
   for (const Attr* extra : bounds != nullptr ? extras.first(0) : extras) {
     if (!extra->known) return unknownType();
     type.dimensions.append(" ").append(extra->text);
+    Allowance::require(type.dimensions.size());
     type.depth = std::max(type.depth, extra->depth + 1);
   }
   type.text = element->text + type.dimensions;

@@ -29,6 +29,7 @@ target_sources(opdiff_core PRIVATE
   op_table.cpp
   op_traits.cpp
   raw_message.cpp
+  record_checksum.cpp
   sniffing.cpp
   text_fields.cpp
   value_text.cpp

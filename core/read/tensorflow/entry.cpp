@@ -29,11 +29,17 @@ GraphId wrappedBy(ModuleDraft& draft, GraphId graph) {
   return wrapped;
 }
 
-GraphId unwrapped(ModuleDraft& draft, GraphId graph) {
-  absl::flat_hash_set<GraphId> passed;
-  while (passed.insert(graph).second) {
+// What each graph comes to without its wrappers. Any number of functions may lead into one long chain of them.
+using Unwrapped = absl::flat_hash_map<GraphId, GraphId>;
+
+GraphId unwrapped(ModuleDraft& draft, GraphId graph, Unwrapped& known) {
+  std::vector<GraphId> passed;
+  while (known.try_emplace(graph, graph).second) {
+    passed.push_back(graph);
     if (const GraphId inner = wrappedBy(draft, graph); inner != kNone) graph = inner;
   }
+  graph = known[graph];
+  for (const GraphId wrapper : passed) known[wrapper] = graph;
   return graph;
 }
 
@@ -53,9 +59,11 @@ GraphId findOutermostFunction(ModuleDraft& draft, GraphId first) {
     called.insert(call->callee);
   }
   std::vector<GraphId> candidates;
+  Unwrapped known;
   for (GraphId id = first; id < draft.builder.graphCount(); ++id) {
     const Graph& graph = draft.builder.graph(id);
-    if (!called.contains(id) && !graph.embedded && !savesOrRestores(graph)) candidates.push_back(unwrapped(draft, id));
+    if (called.contains(id) || graph.embedded || savesOrRestores(graph)) continue;
+    candidates.push_back(unwrapped(draft, id, known));
   }
   return candidates.empty() ? kNone : largestOf(draft, candidates);
 }
@@ -68,7 +76,7 @@ GraphId findModel(ModuleDraft& draft, GraphId top, std::span<const std::string> 
   }
   for (const std::string_view tensor : served) {
     const auto found = callees.find(tensor.substr(0, tensor.find(':')));
-    if (found != callees.end()) return unwrapped(draft, found->second);
+    if (Unwrapped known; found != callees.end()) return unwrapped(draft, found->second, known);
   }
   const GraphId outermost = findOutermostFunction(draft, top + 1);
   return outermost == kNone ? top : outermost;

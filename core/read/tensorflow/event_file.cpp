@@ -1,8 +1,6 @@
 // An event file is a list of records: a length of 8 bytes, its checksum, an Event of that length, and its checksum.
 #include <absl/strings/str_format.h>
 
-#include <array>
-#include <bit>
 #include <cstdint>
 #include <cstring>
 #include <string>
@@ -10,6 +8,7 @@
 
 #include "core/read/tensorflow/containers.h"
 #include "core/read/tensorflow/formats.h"
+#include "core/read/tensorflow/record_checksum.h"
 
 namespace opdiff::tf {
 namespace {
@@ -19,18 +18,6 @@ using Checksum = std::uint32_t;
 
 constexpr std::size_t kHeaderBytes = sizeof(Length) + sizeof(Checksum);
 
-// What each byte contributes to a CRC-32C.
-constexpr std::array<Checksum, 256> kCrcTable = [] {
-  constexpr Checksum kPolynomial = 0x82f63b78;
-  std::array<Checksum, 256> table{};
-  for (Checksum byte = 0; byte < table.size(); ++byte) {
-    Checksum crc = byte;
-    for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1) ^ ((crc & 1) != 0 ? kPolynomial : 0);
-    table[byte] = crc;
-  }
-  return table;
-}();
-
 template <typename Number>
 Number numberAt(std::string_view bytes, std::size_t offset) {
   Number number = 0;
@@ -38,12 +25,9 @@ Number numberAt(std::string_view bytes, std::size_t offset) {
   return number;
 }
 
-// Whether the first `size` bytes are followed by their checksum, which is a rotated and shifted CRC.
+// Whether the first `size` bytes are followed by their checksum.
 bool isIntact(std::string_view bytes, std::size_t size) {
-  constexpr Checksum kShift = 0xa282ead8;
-  Checksum crc = ~Checksum{0};
-  for (const unsigned char byte : bytes.substr(0, size)) crc = kCrcTable[(crc ^ byte) & 0xff] ^ (crc >> 8);
-  return std::rotr(~crc, 15) + kShift == numberAt<Checksum>(bytes, size);
+  return recordChecksum(bytes.substr(0, size)) == numberAt<Checksum>(bytes, size);
 }
 
 void addSummary(const RawMessage& summary, const std::string& atStep, ContainerReader& reader) {

@@ -181,7 +181,7 @@ class FederatedReader {
   NodeId resolve(const std::string& name) {
     const std::vector<NodeId>& meanings = bound_[name];
     if (meanings.empty()) {
-      builder().warn("the reference '" + printable(name) + "' names no parameter or local");
+      builder().warn("the reference '" + name + "' names no parameter or local");
       return addNode(bodies_.back(), name, "(missing)", OpClass::kDangling);
     }
     NodeId node = meanings.back();
@@ -332,7 +332,7 @@ class FederatedReader {
       builder().node(node).detail = builder().intern(atom.string(kUri));
       return node;
     }
-    builder().warn("the expression '" + printable(place.name) + "' is of an unknown kind; it is compared as bytes");
+    builder().warn("the expression '" + place.name + "' is of an unknown kind; it is compared as bytes");
     const NodeId node = addNode(computation, place, "unknown");
     addAttribute(node, "content", stringText(computation.body()));
     return node;

@@ -134,8 +134,8 @@ void GraphConverter::declareFunctions() {
       graph.attributes.push_back(makeAttribute(builder_, "$" + declared.name(), declared.type() + fallback));
     }
     if (!nodes_.declareFunction(signature, builder_.addGraph(std::move(graph)))) {
-      builder_.warn(absl::StrFormat("function '%s' is defined twice; calls are taken to mean the first",
-                                    printable(signature.name())));
+      builder_.warn(
+          absl::StrFormat("function '%s' is defined twice; calls are taken to mean the first", signature.name()));
     }
   }
 }

@@ -50,7 +50,7 @@ absl::StatusOr<Module> readJsonGraph(const Source& source) {
                             : "this JSON holds no nodes; a GraphDef has them under \"node\"");
   }
   ModuleDraft draft(facts.isTensorFlowJs ? "tfjs" : "graphdef-json");
-  for (std::string& warning : facts.warnings) draft.builder.warn(std::move(warning));
+  for (const std::string& warning : facts.warnings) draft.builder.warn(warning);
 
   GraphConverter converter(source, draft, draft.nextTopLevel(), graphDef);
   if (facts.isTensorFlowJs) converter.expectWeightsElsewhere();

@@ -189,8 +189,7 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
   void warnOnce(const std::string& about, std::string_view what) {
     if (!warnedAbout_.insert(about).second) return;
     // Whether the outermost keys are a GraphDef's is known only at the end.
-    (levels_.size() == 1 ? rootWarnings_ : facts_.warnings)
-        .push_back(absl::StrFormat("line %d: %s", line(), printable(what)));
+    (levels_.size() == 1 ? rootWarnings_ : facts_.warnings).push_back(absl::StrFormat("line %d: %s", line(), what));
   }
 
   bool open(Level level) {

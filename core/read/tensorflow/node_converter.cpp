@@ -209,9 +209,11 @@ bool NodeConverter::gatherCallees(const AttrEntry& entry) {
 }
 
 void NodeConverter::gatherDefaults(const Op& op) {
+  const auto writtenCount = std::ssize(attributes_);
   for (const Attribute& fallback : op.defaults) {
-    const auto written = std::ranges::find(attributes_, fallback.key, &Attribute::key);
-    if (written == attributes_.end()) {
+    const auto end = attributes_.begin() + writtenCount;
+    const auto written = std::ranges::find(attributes_.begin(), end, fallback.key, &Attribute::key);
+    if (written == end) {
       attributes_.push_back(fallback);
     } else {
       written->isDefault = written->value == fallback.value;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/allowance.h"
 #include "core/base/text.h"
 
 namespace opdiff::tf {
@@ -109,6 +110,7 @@ void layOutPorts(const OpDefinition& definition, std::span<const Attribute> attr
       ports.elements.clear();
       return;
     }
+    Allowance::require(ports.elements.size() * sizeof(std::string_view));
     next += *count;
   }
   if (std::cmp_not_equal(ports.elements.size(), next)) ports.elements.clear();

@@ -7,6 +7,7 @@
 #include <limits>
 #include <optional>
 
+#include "core/base/allowance.h"
 #include "core/base/text.h"
 
 namespace opdiff::tf {
@@ -27,6 +28,7 @@ std::optional<std::int32_t> parseIndex(std::string_view text) {
 void Wiring::declare(NodeId node, std::span<const NamedPort> outputs) {
   const Producer producer{node, static_cast<std::uint32_t>(outputs_.size()),
                           static_cast<std::uint32_t>(outputs.size())};
+  Allowance::spend(outputs.size_bytes());
   outputs_.insert(outputs_.end(), outputs.begin(), outputs.end());
   const Symbol name = builder_.node(node).name;
   const bool isNew = producers_.try_emplace(name.view(), producer).second;

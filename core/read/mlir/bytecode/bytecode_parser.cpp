@@ -26,8 +26,6 @@ enum OpPart : std::uint8_t {
 };
 
 constexpr std::string_view kMiscounted = "a region's values are miscounted; the file is damaged";
-// Ops share dictionaries, so a small file could ask for any number of attributes.
-constexpr std::size_t kMostFields = 8 * kMostNodes;
 
 void skipUseListOrders(ByteReader& reader, std::size_t valueCount) {
   for (std::size_t i = valueCount > 1 ? reader.count() : 1; i > 0; --i) {
@@ -91,7 +89,7 @@ class BytecodeParser {
   // Null after a failure.
   Operation* operation(ByteReader& reader) {
     if (source_.stop.stop_requested()) reader.fail("cancelled");
-    if (program_.operationCount() > kMostNodes || fieldCount_ > kMostFields) reader.fail(kTooManyNodes);
+    if (program_.operationCount() > kMostNodes) reader.fail(kTooManyNodes);
     const std::uint64_t index = reader.varint();
     const Container::OpEntry entry = reader.at(container_.ops, index);
     if (reader.failure()) return nullptr;
@@ -103,7 +101,6 @@ class BytecodeParser {
     const auto countOf = [&](OpPart part) { return (parts & part) != 0 ? reader.count() : 0; };
     parsed.location = decoder_.location(reader);
     if ((parts & (kHasAttributes | kHasProperties)) != 0) parsed.attributes = attributes(reader, kind, parts);
-    fieldCount_ += parsed.attributes.size();
     for (std::size_t i = countOf(kHasResults); i > 0 && !reader.failure(); --i) {
       parsed.results.push_back(define(reader, decoder_.type(reader)));
     }
@@ -221,7 +218,6 @@ class BytecodeParser {
   std::size_t base_ = 0;
   std::size_t next_ = 0;
   int depth_ = 0;
-  std::size_t fieldCount_ = 0;
 };
 
 }  // namespace

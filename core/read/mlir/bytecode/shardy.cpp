@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_join.h>
 
+#include "core/base/allowance.h"
 #include "core/read/mlir/bytecode/term_decoder.h"
 
 namespace opdiff::mlir {
@@ -76,8 +77,9 @@ class ShardyPrinter {
   std::string name() { return mlir::quoted(decoder_.string(reader_)); }
   std::string integer() { return std::to_string(reader_.signedVarint()); }
   std::string list() {
-    return absl::StrJoin(decoder_.attributes(reader_), ", ",
-                         [this](std::string* out, const Attr* item) { *out += textOf(item); });
+    return absl::StrJoin(decoder_.attributes(reader_), ", ", [this](std::string* out, const Attr* item) {
+      Allowance::require(out->append(textOf(item)).size());
+    });
   }
   std::string factors(const char* separator) {
     return absl::StrJoin(TermDecoder::integers(reader_), separator,

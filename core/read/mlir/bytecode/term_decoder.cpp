@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/base/allowance.h"
 #include "core/read/mlir/bytecode/shardy.h"
 #include "core/read/mlir/term_parser.h"
 #include "core/read/source.h"
@@ -130,7 +131,7 @@ const Attr* TermDecoder::attributeIn(ByteReader& reader, const Code<AttributeFor
     case kSymbol: return terms_.symbol(attribute(reader)->contents);
     case kNestedSymbol: {
       std::string name = attribute(reader)->contents;
-      for (const Attr* part : attributes(reader)) name += "::" + part->text;
+      for (const Attr* part : attributes(reader)) Allowance::require(name.append("::" + part->text).size());
       return terms_.symbol(std::move(name));
     }
     case kType: {
