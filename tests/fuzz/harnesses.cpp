@@ -1,0 +1,78 @@
+#include "tests/fuzz/harnesses.h"
+
+#include <cstdint>
+#include <cstring>
+#include <map>
+#include <stdexcept>
+#include <string>
+
+#include "core/base/status.h"
+#include "core/dump/pass_log.h"
+#include "core/read/archive.h"
+#include "core/read/file_bytes.h"
+#include "core/read/formats.h"
+#include "core/read/hlo/hlo.h"
+#include "core/read/mlir/mlir.h"
+#include "core/read/read_file.h"
+#include "core/read/tensorflow/formats.h"
+#include "core/read/tensorflow/record_checksum.h"
+#include "tests/fuzz/properties.h"
+
+namespace opdiff::fuzz {
+namespace {
+
+template <FormatReader read>
+absl::StatusOr<SharedModule> readWith(std::string_view bytes) {
+  // A reader is never given an empty file.
+  const Source source{std::string(kFileName), bytes};
+  if (bytes.empty()) return source.error("the file is empty");
+  OPDIFF_ASSIGN_OR_RETURN(Module module, readInProportion(source, read));
+  return std::make_shared<const Module>(std::move(module));
+}
+
+// No mutation would get past the checksums. An input of odd size keeps those of its last record.
+std::string withChecksums(std::string_view input) {
+  constexpr std::size_t kHeaderBytes = sizeof(std::uint64_t) + sizeof(std::uint32_t);
+  constexpr std::size_t kFramingBytes = kHeaderBytes + sizeof(std::uint32_t);
+  std::string bytes(input);
+  const auto seal = [&](std::size_t start, std::size_t size) {
+    const std::uint32_t checksum = tf::recordChecksum(input.substr(start, size));
+    std::memcpy(&bytes[start + size], &checksum, sizeof(checksum));
+  };
+  std::uint64_t length = 0;
+  for (std::size_t at = 0; bytes.size() - at >= kFramingBytes; at += kFramingBytes + length) {
+    std::memcpy(&length, &bytes[at], sizeof(length));
+    const std::size_t room = bytes.size() - at - kFramingBytes;
+    if (length >= room && bytes.size() % 2 == 1) break;
+    seal(at, sizeof(length));
+    if (length > room) break;
+    seal(at + kHeaderBytes, length);
+  }
+  return bytes;
+}
+
+bool fuzzEventRecords(std::string_view input) {
+  return checkReading(input, [](std::string_view bytes) { return readWith<tf::readEventFile>(withChecksums(bytes)); });
+}
+
+bool fuzzSniffing(std::string_view input) {
+  if (isArchive(input) || isCompressed(input) || countPassHeaders(input) > 0) fuzzDumpFile(input);
+  return checkReading(input, [](std::string_view bytes) { return readBytes(kFileName, std::string(bytes)); });
+}
+
+}  // namespace
+
+Harness harnessNamed(std::string_view name) {
+  const std::map<std::string_view, Harness> harnesses{
+      {"hlo_text", [](std::string_view input) { return checkReading(input, readWith<readHloText>); }},
+      {"mlir_text", [](std::string_view input) { return checkReading(input, readWith<readMlirText>); }},
+      {"mlir_bytecode", [](std::string_view input) { return checkReading(input, readWith<readMlirBytecode>); }},
+      {"event_records", fuzzEventRecords},
+      {"sniffing", fuzzSniffing},
+      {"dump_names", fuzzDumpNames}};
+  const auto found = harnesses.find(name);
+  if (found == harnesses.end()) throw std::invalid_argument("there is no harness named '" + std::string(name) + "'");
+  return found->second;
+}
+
+}  // namespace opdiff::fuzz

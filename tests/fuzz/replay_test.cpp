@@ -1,0 +1,36 @@
+#include <filesystem>
+#include <string>
+#include <utility>
+
+#include "tests/core/read/reading.h"
+#include "tests/fuzz/harnesses.h"
+#include "tests/support/catch.h"
+#include "tests/support/files.h"
+
+namespace opdiff::fuzz {
+namespace {
+
+TEST_CASE("each fuzzing harness takes a real file all the way, and refuses an empty one") {
+  using Case = std::pair<std::string, std::string>;
+  for (const auto& [name, file] : {Case{"hlo_text", "hlo/while_swap.after.txt"},
+                                   {"mlir_text", "mlir/scan_while.loc.mlir"},
+                                   {"mlir_bytecode", "mlir/conv.mlirbc"},
+                                   {"event_records", "tf/containers/events.xz"},
+                                   {"sniffing", "tf/containers/federated.pb"},
+                                   {"dump_names", "dump/xla_passes.order.txt"}}) {
+    INFO(name);
+    CHECK(harnessNamed(name)(test::dataBytes(file)));
+    CHECK_FALSE(harnessNamed(name)(""));
+  }
+}
+
+TEST_CASE("what the fuzzers found breaks no property any more") {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(test::sourcePath("tests/fuzz/findings"))) {
+    if (!entry.is_regular_file()) continue;
+    INFO(entry.path());
+    CHECK_NOTHROW(harnessNamed(entry.path().parent_path().filename().native())(test::contentsOf(entry.path())));
+  }
+}
+
+}  // namespace
+}  // namespace opdiff::fuzz

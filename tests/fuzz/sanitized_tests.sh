@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+# Runs the tests of the core and the command line under ASan and UBSan, and checks that the fuzzers still link.
+set -euo pipefail
+# shellcheck source=tests/fuzz/sanitized.sh
+source "$(dirname "${BASH_SOURCE[0]}")/sanitized.sh"
+
+build_sanitized all
+ctest --test-dir "$sanitized" --output-on-failure --parallel "$(nproc)"
