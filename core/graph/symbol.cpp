@@ -11,6 +11,8 @@ namespace opdiff {
 
 Symbol SymbolTable::intern(std::string_view text) {
   if (text.empty()) return {};
+  // Finding a known text takes no memory but it takes time, and a file can name a long one any number of times.
+  Allowance::spend(text.size() / 16);
   if (count_ * 2 >= slots_.size()) grow();
   const Hash hash = hashBytes(text);
   const std::size_t mask = slots_.size() - 1;

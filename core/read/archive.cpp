@@ -49,9 +49,11 @@ class Members {
   absl::Status unpackTo(const BlockSink& sink) {
     if (std::cmp_greater(archive_entry_size(entry_), kMostFileBytes)) return tooLarge(source_, "the file unpacks to");
     std::string block(kBlockBytes, '\0');
-    while (true) {
+    for (la_int64_t total = 0;;) {
       const la_ssize_t count = archive_read_data(reader_.get(), block.data(), block.size());
       if (count <= 0) return count == 0 ? absl::OkStatus() : damaged();
+      total += count;
+      if (archive_entry_size_is_set(entry_) != 0 && total > archive_entry_size(entry_)) return overlong(source_);
       OPDIFF_RETURN_IF_ERROR(sink(std::string_view(block).substr(0, count)));
     }
   }
@@ -80,6 +82,10 @@ absl::StatusOr<std::vector<std::filesystem::path>> listMembers(const Source& sou
 }
 
 }  // namespace
+
+absl::Status overlong(const Source& source) {
+  return source.error("the archive is damaged (a file is longer than its header says); copy or pack it again");
+}
 
 bool isArchive(std::string_view bytes) {
   if (bytes.starts_with("PK\x03\x04")) return true;

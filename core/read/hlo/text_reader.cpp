@@ -120,7 +120,7 @@ class TextReader {
     } while (!atModuleEnd());
     if (scanner_.failure()) return;
 
-    if (entry == kNone && header.entryLayout) {
+    if (entry == kNone && !header.name.empty() && !computations_.empty()) {
       warn(lines_.lineAt(endOfBody_), "the module has no ENTRY computation; the file may be truncated");
     }
     resolveCalls();

@@ -35,8 +35,9 @@ bool isDotted(std::string_view name) {
 bool looksLikeMlirText(std::string_view bytes) {
   mlir::Scanner scanner(bytes);
   if (scanner.peek() == '#' || scanner.peek() == '!') {
+    constexpr std::string_view kValueStarts = "#[{@\"-0123456789";
     const bool isType = scanner.name().starts_with('!');
-    return scanner.accept('=') && (isType || scanner.peek() == '#' || scanner.peek() == '[' || scanner.peek() == '{' ||
+    return scanner.accept('=') && (isType || kValueStarts.find(scanner.peek()) != std::string_view::npos ||
                                    (!scanner.word().empty() && (scanner.peek() == '(' || scanner.peek() == '<')));
   }
   const bool hasResult = scanner.peek() == '%';

@@ -4,6 +4,7 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <utility>
 #include <vector>
@@ -52,14 +53,14 @@ std::string signatureText(const Signature& signature) {
 
 // The tensors that a server hands out, those of the default signature first.
 std::vector<std::string> servedTensors(const Signatures& signatures) {
-  std::vector<std::string> tensors;
+  std::deque<std::string> tensors;
   for (const auto& [name, signature] : signatures) {
     if (name.starts_with("__saved_model_")) continue;
     for (const auto& [key, tensor] : signature.outputs) {
       tensors.insert(name == "serving_default" ? tensors.begin() : tensors.end(), tensor);
     }
   }
-  return tensors;
+  return {tensors.begin(), tensors.end()};
 }
 
 std::vector<std::string_view> opsMissingFromTable(const RawMessage& metaInfo) {

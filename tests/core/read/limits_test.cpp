@@ -8,6 +8,7 @@
 #include "core/base/status.h"
 #include "core/dump/dump.h"
 #include "core/read/file_bytes.h"
+#include "tests/core/dump/dump_support.h"
 #include "tests/core/read/reading.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
@@ -55,6 +56,8 @@ TEST_CASE("MLIR that multiplies a count or an alias is refused") {
   CHECK(readingCause(repeated("%v$:9000 = d.op\n", 1000)) == kTooLarge);
   CHECK(readingCause("!f = () -> (" + repeated("i1, ", 1000) + "i1)\n" + repeated("\"d.op\"() : !f\n", 1000)) ==
         kTooLarge);
+  CHECK(readingCause("#a = loc(\"" + std::string(500'000, 'a') + "\")\n" + repeated("d.op loc(fused[#a])\n", 10'000)) ==
+        kTooLarge);
   const std::string symbols = "#a = [" + repeated("@s, ", 1000) + "@s]\n";
   CHECK(readingCause(symbols + "d.op {k = [" + repeated("#a, ", 1000) + "#a]}") == kTooLarge);
   const std::string dictionary = "#a = {" + repeated("k$, ", 1000) + "k}\n";
@@ -74,6 +77,19 @@ TEST_CASE("an archive's member that claims to be over the limit is refused witho
   CHECK(
       openDump({archive}).value().warnings ==
       Texts{archive.string() + "/module_0001.f.before_optimizations.txt: the file holds more than the limit of 4 GiB"});
+}
+
+TEST_CASE("an archive's member that is longer than it claims is refused as soon as that shows") {
+  const ScratchFolder folder;
+  const std::string name = "module_0001.f.before_optimizations.txt";
+  std::string zip = contentsOf(writeArchive(folder, "a.zip", {{name, std::string(1 << 20, ' ')}}));
+  // The size in the directory at the end, which a reader that can seek goes by.
+  constexpr std::size_t kSizeOffset = 24;
+  zip.replace(zip.rfind("PK\1\2") + kSizeOffset, 4, "d\0\0\0", 4);
+  const std::string cause = ": the archive is damaged (a file is longer than its header says); copy or pack it again";
+  CHECK(readingCause(zip) == "f" + cause);
+  const std::filesystem::path archive = folder.write("b.zip", zip);
+  CHECK(openDump({archive}).value().warnings == Texts{(archive / name).string() + cause});
 }
 
 TEST_CASE("unpacking stops at the limit") {

@@ -183,6 +183,12 @@ TEST_CASE("HLO text that is cut anywhere never opens without a word") {
   CHECK(silent.empty());
 }
 
+TEST_CASE("a module that ends before its entry gets a warning, and bare instructions get none") {
+  CHECK(Hlo("HloModule m\nf {\n  x = f32[] iota()\n}\n").warnings() ==
+        Lines{"line 4: the module has no ENTRY computation; the file may be truncated"});
+  CHECK(Hlo("HloModule m\nx = f32[] iota()").warnings().empty());
+}
+
 TEST_CASE("HLO text nests up to the limit and no deeper") {
   struct Nest {
     std::string_view before, open, middle, close, after;

@@ -142,6 +142,13 @@ TEST_CASE("the parts of a split file and of a pass log are top-level graphs") {
         Texts{"main (After CSE)", "main (After Inliner)"});
 }
 
+TEST_CASE("MLIR text may start with the alias of a number or a string") {
+  for (const std::string value : {"-1", "\"a\""}) {
+    const auto module = readContents("#a = " + value + "\nfunc.func @main() {\n %0 = d.op {k = #a} : i1\n}");
+    CHECK(attributesOf(*module, nodeNamed(*module, "%0")) == Texts{"k=" + value});
+  }
+}
+
 TEST_CASE("renaming a private function changes nothing") {
   const std::string text = dataBytes("mlir/scan_while.mlir");
   const std::string renamed = replaced(replaced(text, "@closed_call(", "@other_4("), "@closed_call(", "@other_4(");
