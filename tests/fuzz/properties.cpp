@@ -12,7 +12,6 @@
 #include "core/base/text.h"
 #include "core/diff/diff.h"
 #include "core/diff/pair_details.h"
-#include "core/diff/totals.h"
 #include "core/graph/extract.h"
 #include "core/read/read_file.h"
 #include "core/view/label.h"
@@ -88,6 +87,15 @@ DiffOptions anyOptions(Dice& dice) {
   return options;
 }
 
+// Ops that return count as one, since which of them a region ends with depends on the encoding.
+std::map<std::string_view, int> countOps(const Module& module) {
+  std::map<std::string_view, int> counts;
+  for (const Node& node : module.nodes()) {
+    if (!node.synthetic) ++counts[node.opClass == OpClass::kTuple ? "" : node.op.view()];
+  }
+  return counts;
+}
+
 void checkDiff(const Diff& diff) {
   for (const Side side : kSides) {
     for (NodeId node = 0; node < diff.module(side).nodes().size(); ++node) {
@@ -96,9 +104,8 @@ void checkDiff(const Diff& diff) {
     }
   }
   if (diff.options().identity || diff.verdict() == Verdict::kDifferent) return;
-  for (const Total& op : totalsOf(diff.module(kBefore), diff.module(kAfter)).ops) {
-    require(op.growth() == 0, "modules that are called the same have the same ops");
-  }
+  require(countOps(diff.module(kBefore)) == countOps(diff.module(kAfter)),
+          "modules that are called the same have the same ops");
 }
 
 void checkReports(const Subject& subject, Dice& dice) {

@@ -40,6 +40,15 @@ std::string_view flatList(std::string_view text) {
   return {};
 }
 
+// Up to the next separator of a split file or header of a pass log, in either of its styles.
+std::string_view restOfSection(std::string_view text) {
+  std::size_t at = text.find("// ");
+  while (at != kNowhere && !text.substr(at).starts_with("// -----") && !text.substr(at).starts_with("// *** IR Dump")) {
+    at = text.find("// ", at + 1);
+  }
+  return text.substr(0, at);
+}
+
 // The three tensors of a convolution, with the letters and the names of their two dimensions that are not spatial.
 struct ConvolutionPart {
   std::string_view before;
@@ -183,7 +192,7 @@ const Attr* TermParser::resourceAttribute() {
 
 void TermParser::findResources() {
   resources_.emplace();
-  const std::string_view section = scanner_.rest().substr(0, scanner_.rest().find("// -----"));
+  const std::string_view section = restOfSection(scanner_.rest());
   const std::size_t start = section.find("{-#");
   if (start == kNowhere) return;
   Scanner block(section.substr(start));

@@ -19,8 +19,8 @@ constexpr std::size_t kMostKnown = 4096;
 
 class PrototypeWriter {
  public:
-  PrototypeWriter(ModuleBuilder& builder, const Functions& functions, const Operation& operation)
-      : builder_(builder), functions_(functions), operation_(operation), op_(*operation.name) {}
+  PrototypeWriter(ModuleBuilder& builder, const Functions& functions, JsonConfigs& configs, const Operation& operation)
+      : builder_(builder), functions_(functions), configs_(configs), operation_(operation), op_(*operation.name) {}
 
   Prototype write(const Type* type) && {
     node_ = {.op = builder_.intern(op_.full),
@@ -66,12 +66,19 @@ class PrototypeWriter {
       own.facet = Facet::kPosition;
     }
     if (key == "backend_config" && value->kind == Attr::Kind::kString) {
-      if (const std::optional<hlo::JsonConfig> json = hlo::parseJsonConfig(value->contents)) {
-        own.value = builder_.intern(json->sortedText);
-        own.isJson = true;
-      }
+      const Symbol json = jsonOf(*value);
+      own.isJson = !json.empty();
+      if (own.isJson) own.value = json;
     }
     attributes_.push_back(own);
+  }
+
+  Symbol jsonOf(const Attr& config) {
+    const auto [known, isNew] = configs_.try_emplace(&config);
+    if (const std::optional<hlo::JsonConfig> json = isNew ? hlo::parseJsonConfig(config.contents) : std::nullopt) {
+      known->second = builder_.intern(json->sortedText);
+    }
+    return known->second;
   }
 
   void addReferences(const std::string& key, const Attr& value, int depth) {
@@ -110,6 +117,7 @@ class PrototypeWriter {
 
   ModuleBuilder& builder_;
   const Functions& functions_;
+  JsonConfigs& configs_;
   const Operation& operation_;
   const OpName& op_;
   Node node_;
@@ -127,7 +135,7 @@ void Prototypes::setFunctions(Functions functions) {
 const Prototype& Prototypes::of(const Operation& operation, const Type* type) {
   if (known_.size() > kMostKnown) known_.clear();
   const auto [found, isNew] = known_.try_emplace({operation.name, operation.attributes.data(), type});
-  if (isNew) found->second = PrototypeWriter(builder_, functions_, operation).write(type);
+  if (isNew) found->second = PrototypeWriter(builder_, functions_, configs_, operation).write(type);
   return found->second;
 }
 

@@ -24,6 +24,9 @@ struct Prototype {
   std::vector<Callee> callees;
 };
 
+// The sorted JSON of each backend config, or empty if it is not JSON. Many ops may share one that is megabytes long.
+using JsonConfigs = absl::flat_hash_map<const Attr*, Symbol>;
+
 class Prototypes {
  public:
   explicit Prototypes(ModuleBuilder& builder) : builder_(builder) {}
@@ -36,6 +39,7 @@ class Prototypes {
  private:
   ModuleBuilder& builder_;
   Functions functions_;
+  JsonConfigs configs_;
   absl::flat_hash_map<std::tuple<const OpName*, const Field*, const Type*>, Prototype> known_;
 };
 

@@ -83,9 +83,8 @@ TEST_CASE("an archive's member that is longer than it claims is refused as soon 
   const ScratchFolder folder;
   const std::string name = "module_0001.f.before_optimizations.txt";
   std::string zip = contentsOf(writeArchive(folder, "a.zip", {{name, std::string(1 << 20, ' ')}}));
-  // The size in the directory at the end, which a reader that can seek goes by.
-  constexpr std::size_t kSizeOffset = 24;
-  zip.replace(zip.rfind("PK\1\2") + kSizeOffset, 4, "d\0\0\0", 4);
+  // The size stands in the member's header, and again in the directory at the end.
+  for (const std::size_t at : {std::size_t{22}, zip.rfind("PK\1\2") + 24}) zip.replace(at, 4, "d\0\0\0", 4);
   const std::string cause = ": the archive is damaged (a file is longer than its header says); copy or pack it again";
   CHECK(readingCause(zip) == "f" + cause);
   const std::filesystem::path archive = folder.write("b.zip", zip);

@@ -149,6 +149,12 @@ TEST_CASE("MLIR text may start with the alias of a number or a string") {
   }
 }
 
+TEST_CASE("a section of an old pass log does not take the next one's resources") {
+  const std::string section = "// *** IR Dump After A ***\n%0 = d.op {k = dense_resource<r> : tensor<1xi8>} : i1\n";
+  const auto module = readContents(section + section + "{-# dialect_resources: {builtin: {r: \"0x0100000007\"}} #-}");
+  CHECK(warningsOf(*module) == Texts{"the resource r is missing or damaged, so its value is unknown"});
+}
+
 TEST_CASE("renaming a private function changes nothing") {
   const std::string text = dataBytes("mlir/scan_while.mlir");
   const std::string renamed = replaced(replaced(text, "@closed_call(", "@other_4("), "@closed_call(", "@other_4(");
