@@ -1,27 +1,44 @@
 #include "app/export_command.h"
 
 #include "app/cli/console.h"
+#include "app/cli/dump_pair.h"
 #include "app/cli/inputs.h"
 #include "app/state/picture_request.h"
 #include "app/state/scene_search.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/dump/dump.h"
+#include "core/view/module_choice.h"
 #include "render/export/export.h"
 #include "render/scene/scene_builder.h"
 
 namespace opdiff {
 namespace {
 
-absl::StatusOr<Subject> compare(const PictureFlags& flags, bool isReport) {
-  OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs(flags.files, flags.modules));
-  if (modules.size() == 1) return Subject{{modules[0]}, captionNames({flags.files[0], ""})};
-  Subject subject{{modules[0], modules[1]}, captionNames({flags.files[0], flags.files[1]})};
+absl::StatusOr<Subject> compare(const ExportCommand& command) {
+  const PictureFlags& flags = command.picture;
+  std::vector<std::string> files;
+  std::vector<std::shared_ptr<const Module>> modules;
+  if (std::ranges::all_of(flags.files, [](const std::string& file) { return isDump(file); })) {
+    OPDIFF_ASSIGN_OR_RETURN(const std::vector<NamedModule> steps, readDumpPair(command));
+    for (const auto& [name, module] : steps) {
+      OPDIFF_ASSIGN_OR_RETURN(modules.emplace_back(), pickModule(name, module, flags.modules[files.size()]));
+      files.push_back(name);
+    }
+  } else if (!command.step.empty() || !command.module.empty()) {
+    return absl::InvalidArgumentError("--step and --module are for dumps; of a file, --before-module takes one module");
+  } else {
+    files = flags.files;
+    OPDIFF_ASSIGN_OR_RETURN(modules, readInputs(files, flags.modules));
+  }
+  if (modules.size() == 1) return Subject{{modules[0]}, captionNames({files[0], ""})};
+  Subject subject{{modules[0], modules[1]}, captionNames({files[0], files[1]})};
   // A report says that nothing was compared, where a picture without colours would pass for two equal graphs.
-  if (isReport && modules[0]->family().name != modules[1]->family().name) {
+  if (namesReport(command.output) && modules[0]->family().name != modules[1]->family().name) {
     reportNote("warning: the files are of different families, so they are shown side by side and not compared");
     return subject;
   }
-  OPDIFF_ASSIGN_OR_RETURN(subject.diff, diffInputs(flags.files, modules, flags.diff));
+  OPDIFF_ASSIGN_OR_RETURN(subject.diff, diffInputs(files, modules, flags.diff));
   return subject;
 }
 
@@ -29,7 +46,7 @@ absl::StatusOr<Subject> compare(const PictureFlags& flags, bool isReport) {
 void noteHiddenChanges(const Subject& subject) {
   const absl::StatusOr<std::shared_ptr<const Diff>> full = diffModules(subject.modules, {});
   if (!full.ok()) return;
-  std::int64_t hidden = 0;
+  std::int64_t hidden = std::ssize((*full)->graphChanges());
   for (const Side side : kSides) {
     for (NodeId id = 0; id < subject.module(side).nodes().size(); ++id) {
       const NodeStatus status = (*full)->status(side, id);
@@ -48,7 +65,7 @@ absl::Status exportPicture(const ExportCommand& command) {
       return absl::InvalidArgumentError(command.output + ": it is one of the inputs; choose another name");
     }
   }
-  OPDIFF_ASSIGN_OR_RETURN(const Subject subject, compare(flags, namesReport(command.output)));
+  OPDIFF_ASSIGN_OR_RETURN(const Subject subject, compare(command));
   OPDIFF_ASSIGN_OR_RETURN(const ViewState state, viewStateFor(flags, subject));
   if (subject.diff && flags.diff.identity) noteHiddenChanges(subject);
   LayoutWorker worker;

@@ -5,8 +5,11 @@ set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
+# Status 1 would pass for "different".
+trap 'exit 2' EXIT
 prepare
 build opdiff
+trap - EXIT
 
 opdiff=$root/build/opdiff
 sample=("$root"/resources/samples/fusion.{before,after}.pbtxt)

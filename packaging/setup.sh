@@ -40,6 +40,7 @@ install_packages() {
   if ((${#missing[@]} == 0)); then return; fi
   if ! command -v apt-get >/dev/null || ! can_be_root; then
     echo "opdiff: this needs Debian packages, and cannot install them. As root, run: apt-get install ${missing[*]}" >&2
+    echo "opdiff: run.sh, test.sh and install.sh can use conda-forge instead; set OPDIFF_STACK=conda" >&2
     return 1
   fi
   echo "opdiff: installing ${missing[*]}" >&2
@@ -52,8 +53,10 @@ install_packages() {
 # conda_environment FOLDER FILE: makes FOLDER the environment that FILE describes, unless it already is.
 conda_environment() {
   local folder=$1 file=$2 installer packages
-  local record=$folder/opdiff-environment.yml
-  if [[ -f $record && $(<"$record") == "$(<"$file")" ]]; then return; fi
+  local record=$folder/opdiff-packages
+  # Read here, because the three installers differ in how they take a file, and in the channels that they add to it.
+  mapfile -t packages < <(sed -n '/^dependencies:/,$s/^ *- //p' "$file")
+  if [[ -f $record && $(<"$record") == "${packages[*]}" ]]; then return; fi
   installer=$(command -v "${MAMBA_EXE:-micromamba}" mamba "${CONDA_EXE:-conda}" | head -n 1) || true
   if [[ -z $installer ]]; then
     echo "opdiff: without root on Debian 12 or later, the libraries come from conda-forge. Put micromamba, mamba" \
@@ -61,12 +64,12 @@ conda_environment() {
     return 1
   fi
   echo "opdiff: installing the packages of ${file#"$root"/} from conda-forge in $folder" >&2
-  # Read here, because the three installers differ in how they take a file, and in the channels that they add to it.
-  mapfile -t packages < <(sed -n '/^dependencies:/,$s/^ *- //p' "$file")
-  rm -rf "$folder"
-  "$installer" create --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "${packages[@]}" \
+  # An installed opdiff may be using the folder, so one that works is updated in place.
+  local action=install
+  if [[ ! -f $record ]]; then action=create && rm -rf "$folder"; fi
+  "$installer" $action --yes --quiet --prefix "$folder" --override-channels --channel conda-forge "${packages[@]}" \
     >&2 </dev/null
-  cp "$file" "$record"
+  echo "${packages[*]}" >"$record"
 }
 
 # The stack that build/ was configured with, if it was.
@@ -81,7 +84,9 @@ prepare() {
   built=$(built_stack)
   if [[ -n ${OPDIFF_STACK:-} ]]; then
     stack=$OPDIFF_STACK
-  elif [[ $built != conda ]] && is_debian && { [[ -z $(missing_packages "${packages[@]}") ]] || can_be_root; }; then
+  elif [[ -n $built ]]; then
+    stack=$built
+  elif is_debian && { [[ -z $(missing_packages "${packages[@]}") ]] || can_be_root; }; then
     stack=debian
   else
     stack=conda

@@ -42,7 +42,7 @@ bool startsWithAny(const std::string& text, const Prefixes& prefixes) {
 }
 
 bool isAllowed(const std::string& file, const std::string& included) {
-  if (startsWithAny(included, {"sys/", "linux/", "unistd.h", "fcntl.h", "poll.h", "spawn.h", "malloc.h"})) {
+  if (startsWithAny(included, {"sys/", "linux/", "unistd.h", "fcntl.h", "poll.h", "sched.h", "spawn.h", "malloc.h"})) {
     // The last two are hints about memory, which compile to nothing where they are unknown.
     return startsWithAny(file, {"core/base/platform.cpp", "core/base/huge_pages.cpp", "app/cli/heap.cpp"});
   }

@@ -8,11 +8,13 @@ add_library(opdiff_cli STATIC
   diff_flags.cpp
   dump_flags.cpp
   dump_inputs.cpp
+  dump_pair.cpp
   dump_variables.cpp
   git_diff_command.cpp
   heap.cpp
   info_command.cpp
   inputs.cpp
+  integration_flags.cpp
   passes_command.cpp
   picture_flags.cpp
   xla2graph_command.cpp)

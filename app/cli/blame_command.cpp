@@ -3,9 +3,7 @@
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <optional>
-#include <system_error>
 #include <vector>
 
 #include "app/cli/console.h"
@@ -24,17 +22,6 @@ struct Suspect {
   NodePlace place;
 };
 
-// By its file, as the reports or a shell's completion spell it, or by its number.
-bool isStepNamed(const Step& step, const std::string& name) {
-  const auto withoutZeros = [](const std::string& number) {
-    return number.substr(std::min(number.find_first_not_of('0'), number.size() - 1));
-  };
-  if (step.file == name || (!step.number.empty() && withoutZeros(step.number) == withoutZeros(name))) return true;
-  std::error_code ignored;
-  const std::optional<std::filesystem::path> path = stepPath(step);
-  return path && std::filesystem::equivalent(*path, name, ignored);
-}
-
 absl::Status notFound(const std::vector<Timeline>& timelines, const BlameCommand& command) {
   std::vector<std::string> names;
   OPDIFF_RETURN_IF_ERROR(searchNames(timelines, command.node, [&](const NameHit& hit) {
@@ -46,18 +33,17 @@ absl::Status notFound(const std::vector<Timeline>& timelines, const BlameCommand
 
 absl::StatusOr<Suspect> findInStep(const std::vector<Timeline>& timelines, const BlameCommand& command) {
   for (const Timeline& timeline : timelines) {
-    auto step = std::ranges::find_if(timeline.steps, [&](const Step& each) { return isStepNamed(each, command.step); });
-    if (step == timeline.steps.end()) step = std::ranges::find(timeline.steps, command.step, &Step::pass);
-    if (step == timeline.steps.end()) continue;
-    OPDIFF_ASSIGN_OR_RETURN(const std::shared_ptr<const Module> module, readStep(*step));
+    const std::vector<std::size_t> steps = stepsNamed(timeline, command.step);
+    if (steps.empty()) continue;
+    const Step& step = timeline.steps[steps.front()];
+    OPDIFF_ASSIGN_OR_RETURN(const std::shared_ptr<const Module> module, readStep(step));
     if (const std::optional<NodeId> node = findNamedNode(*module, command.node)) {
-      return Suspect{&timeline, {static_cast<std::size_t>(step - timeline.steps.begin()), *node}};
+      return Suspect{&timeline, {steps.front(), *node}};
     }
     return absl::NotFoundError(
-        absl::StrFormat("%s: no node is called '%s'; without --step every step is searched", step->file, command.node));
+        absl::StrFormat("%s: no node is called '%s'; without --step every step is searched", step.file, command.node));
   }
-  return absl::NotFoundError(absl::StrFormat("%s: no step is called '%s'; opdiff passes --all --verbose lists them",
-                                             command.dump, command.step));
+  return noSuchStep(command.dump, command.step);
 }
 
 // The largest module that has the name.

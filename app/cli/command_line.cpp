@@ -8,6 +8,7 @@
 #include "app/cli/console.h"
 #include "app/cli/diff_flags.h"
 #include "app/cli/dump_flags.h"
+#include "app/cli/integration_flags.h"
 #include "app/cli/picture_flags.h"
 
 namespace opdiff {
@@ -25,63 +26,6 @@ constexpr const char* kFooter =
     "  opdiff blame /tmp/xla_dump copy.3\n"
     "  opdiff -g0 before.pbtxt -g1 after.pbtxt -o out.png\n\n"
     "Exit status: 0 fine or no difference, 1 different, 2 trouble.";
-
-// The flags of tf_op_graph's graphdef2pydot.
-struct PydotFlags {
-  std::string first;
-  std::string second;
-  std::string output = "default_pydot.png";
-
-  // Returns --graph0, which the others need.
-  CLI::Option* addTo(CLI::App& app) {
-    const char* group = "As graphdef2pydot (a picture of the identity check)";
-    CLI::Option* graph0 = app.add_option("--graph0", first, "The graph before; also -g0");
-    graph0->type_name("A")->group(group);
-    app.add_option("--graph1", second, "The graph after; also -g1")->needs(graph0)->type_name("B")->group(group);
-    app.add_option("-o,--output", output, "The picture (default: default_pydot.png)")
-        ->needs(graph0)
-        ->type_name("OUT")
-        ->group(group);
-    return graph0;
-  }
-
-  ExportCommand toCommand(PictureFlags picture) const {
-    picture.files = {first};
-    if (!second.empty()) picture.files.push_back(second);
-    picture.diff.identity = true;
-    return {.picture = std::move(picture), .output = output};
-  }
-};
-
-const CLI::App* addCommand(CLI::App& parent, Xla2GraphCommand& command) {
-  CLI::App* app = parent.add_subcommand("xla2graph", "Print HLO as a ProGraML graph, as ProGraML's tool does");
-  app->set_version_flag("--version", "opdiff " OPDIFF_VERSION);
-  app->add_option("FILE", command.file, "Any HLO (default: standard input)");
-  const auto setEncoding = [&command](const std::string& word) {
-    command.encoding = word == "pb"     ? ProtoEncoding::kBinary
-                       : word == "json" ? ProtoEncoding::kJson
-                                        : ProtoEncoding::kText;
-  };
-  for (CLI::Option* option : {
-           app->add_option_function<std::string>("--stdout_fmt", setEncoding, "The output's encoding (default: pbtxt)"),
-           app->add_option("--stdin_fmt", "Not needed: the input's content tells its encoding"),
-       }) {
-    option->check(CLI::IsMember({"pbtxt", "pb", "json"}).description(""))->type_name("pbtxt|pb|json")->take_last();
-  }
-  app->footer("Exit status: 0 fine, 1 a module without an entry or with a missing operand, 4 input that is not HLO.");
-  return app;
-}
-
-const CLI::App* addCommand(CLI::App& parent, GitDiffCommand& command) {
-  CLI::App* app = parent.add_subcommand("git-diff", "Be git's external diff driver");
-  app->add_option("ARGUMENTS", command.arguments, "What git passes")->required();
-  app->add_flag("-v,--verbose", command.verbose, "List every rewrite, node and change");
-  addDiffFlags(*app, command.options);
-  app->footer(
-      "Set-up:\n"
-      "  git config diff.opdiff.command 'opdiff git-diff --' && echo '*.hlo diff=opdiff' >> .gitattributes");
-  return app;
-}
 
 // CLI11 has no flags of several letters after one dash.
 std::vector<std::string> withLongFlags(std::vector<std::string> arguments) {
@@ -128,7 +72,7 @@ Command parseCommandLine(std::vector<std::string> arguments) {
 
   ExportCommand picture;
   CLI::App* exportApp = app.add_subcommand("export", "Draw one graph, or what changed between two");
-  exportApp->add_option("FILES", picture.picture.files, "A, or A and B; - is standard input")
+  exportApp->add_option("FILES", picture.picture.files, "One graph or dump, or two; - is standard input")
       ->required()
       ->expected(1, 2);
   exportApp->add_option("-o,--output", picture.output, "Ends in .png, .svg, .pdf, .html, .dot or .json")
@@ -137,6 +81,11 @@ Command parseCommandLine(std::vector<std::string> arguments) {
   exportApp->add_option("--scale", picture.scale, "Pixels per point (default: 1)")
       ->check(CLI::Range(0.001, 1000.0).description(""))
       ->type_name("X");
+  exportApp->add_option("--module", picture.module, "Of a dump: this module (default: the largest)")->type_name("NAME");
+  exportApp
+      ->add_option("--step", picture.step,
+                   "Of a dump: this step, by file, number or pass (default: first to last, or where two runs part)")
+      ->type_name("FILE");
   addPictureFlags(*exportApp, picture.picture);
 
   PassesCommand passes;
@@ -149,7 +98,8 @@ Command parseCommandLine(std::vector<std::string> arguments) {
   GitDiffCommand gitDiff;
   const CLI::App* gitDiffApp = addCommand(app, gitDiff);
   Xla2GraphCommand xla2graph;
-  const CLI::App* xla2graphApp = addCommand(app, xla2graph);
+  CLI::App* xla2graphApp = addCommand(app, xla2graph);
+  xla2graphApp->set_version_flag("--version", "opdiff " OPDIFF_VERSION);
   PydotFlags pydot;
   CLI::App* pydotApp = app.add_subcommand("graphdef2pydot", "Draw the identity check, as tf_op_graph's tool does");
   pydot.addTo(*pydotApp)->required();

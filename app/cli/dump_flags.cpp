@@ -11,7 +11,7 @@ namespace {
 // A pinned pair names nodes of two files, which means nothing along a timeline.
 void addStepDiffFlags(CLI::App& app, DiffOptions& options) {
   addDiffFlags(app, options);
-  app.remove_option(app.get_option("--pair"));
+  for (const char* flag : {"--pair", "--unpair"}) app.remove_option(app.get_option(flag));
 }
 
 }  // namespace

@@ -5,12 +5,44 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <future>
 
 #include "app/cli/console.h"
 #include "core/base/platform.h"
 #include "core/base/status.h"
+#include "core/dump/step_reader.h"
 
 namespace opdiff {
+namespace {
+
+// By its file, as the reports or a shell's completion spell it, or by its number.
+bool isStepNamed(const Step& step, const std::string& name) {
+  const auto withoutZeros = [](const std::string& number) {
+    return number.substr(std::min(number.find_first_not_of('0'), number.size() - 1));
+  };
+  if (step.file == name || (!step.number.empty() && withoutZeros(step.number) == withoutZeros(name))) return true;
+  std::error_code ignored;
+  const std::optional<std::filesystem::path> path = stepPath(step);
+  return path && std::filesystem::equivalent(*path, name, ignored);
+}
+
+absl::Status keepModule(const Sided<Dump>& dumps, const std::string& module, RunPairing& pairing) {
+  Sided<std::vector<Timeline>> chosen;
+  for (const Side side : kSides) chosen[side] = chooseTimelines(dumps[side], module).value_or(std::vector<Timeline>());
+  if (chosen[kBefore].empty() && chosen[kAfter].empty()) return chooseTimelines(dumps[kBefore], module).status();
+  const auto isLeftOut = [&](Side side, const Timeline& timeline) {
+    return std::ranges::find(chosen[side], timeline.id, &Timeline::id) == chosen[side].end();
+  };
+  // A report calls a pair by its name before.
+  const Side naming = chosen[kBefore].empty() ? kAfter : kBefore;
+  std::erase_if(pairing.pairs, [&](const TimelinePair& pair) { return isLeftOut(naming, pair.timelines[naming]); });
+  for (const Side side : kSides) {
+    std::erase_if(pairing.unpaired[side], [&](const Timeline& timeline) { return isLeftOut(side, timeline); });
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
 
 absl::StatusOr<Dump> openDumpInput(const std::vector<std::filesystem::path>& paths) {
   OPDIFF_ASSIGN_OR_RETURN(Dump dump, openDump(paths));
@@ -29,6 +61,30 @@ absl::StatusOr<std::vector<Timeline>> chooseTimelines(const Dump& dump, std::str
   for (const Timeline& timeline : dump.timelines) names.push_back(timeline.name);
   return absl::NotFoundError(absl::StrFormat("%s: no module is called '%s'; there are %s", dump.paths.front().string(),
                                              module, firstFew(names)));
+}
+
+absl::StatusOr<RunPairing> pairDumps(const std::vector<std::string>& paths, const std::string& module) {
+  auto second = std::async(std::launch::async, [&] { return openDumpInput({paths[kAfter]}); });
+  Sided<Dump> dumps;
+  OPDIFF_ASSIGN_OR_RETURN(dumps[kBefore], openDumpInput({paths[kBefore]}));
+  OPDIFF_ASSIGN_OR_RETURN(dumps[kAfter], second.get());
+  OPDIFF_ASSIGN_OR_RETURN(RunPairing pairing, pairRuns(dumps[kBefore], dumps[kAfter]));
+  if (!module.empty()) OPDIFF_RETURN_IF_ERROR(keepModule(dumps, module, pairing));
+  return pairing;
+}
+
+std::vector<std::size_t> stepsNamed(const Timeline& timeline, const std::string& name) {
+  std::vector<std::size_t> ofPass;
+  for (std::size_t step = 0; step < timeline.steps.size(); ++step) {
+    if (isStepNamed(timeline.steps[step], name)) return {step};
+    if (timeline.steps[step].pass == name) ofPass.push_back(step);
+  }
+  return ofPass;
+}
+
+absl::Status noSuchStep(const std::string& dump, const std::string& name) {
+  return absl::NotFoundError(
+      absl::StrFormat("%s: no step is called '%s'; opdiff passes --all --verbose lists them", dump, name));
 }
 
 std::string firstFew(const std::vector<std::string>& names) {

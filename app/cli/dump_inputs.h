@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/dump/dump.h"
+#include "core/dump/runs.h"
 
 namespace opdiff {
 
@@ -18,6 +18,13 @@ absl::StatusOr<Dump> openDumpInput(const std::vector<std::filesystem::path>& pat
 
 // The timelines that --module names, or all if it is empty. Fails with their names if none fits.
 absl::StatusOr<std::vector<Timeline>> chooseTimelines(const Dump& dump, std::string_view module);
+
+// Opens two dumps and pairs their timelines: those that --module names, or all if it is empty.
+absl::StatusOr<RunPairing> pairDumps(const std::vector<std::string>& paths, const std::string& module);
+
+// What --step names: one step by its file or number, or every run of a pass. May be none.
+std::vector<std::size_t> stepsNamed(const Timeline& timeline, const std::string& name);
+absl::Status noSuchStep(const std::string& dump, const std::string& name);
 
 // "a, b, c, …"
 std::string firstFew(const std::vector<std::string>& names);

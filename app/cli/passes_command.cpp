@@ -1,7 +1,6 @@
 #include "app/cli/passes_command.h"
 
 #include <algorithm>
-#include <future>
 #include <utility>
 
 #include "app/cli/console.h"
@@ -28,30 +27,8 @@ absl::StatusOr<std::string> divergenceDiffText(const PairReport& report, const P
   return diffText(*diff, {.verbose = command.verbose, .ranking = hasBytes ? Ranking::kBytes : Ranking::kCount});
 }
 
-absl::Status keepModule(const Sided<Dump>& dumps, const std::string& module, RunPairing& pairing) {
-  Sided<std::vector<Timeline>> chosen;
-  for (const Side side : kSides) chosen[side] = chooseTimelines(dumps[side], module).value_or(std::vector<Timeline>());
-  if (chosen[kBefore].empty() && chosen[kAfter].empty()) return chooseTimelines(dumps[kBefore], module).status();
-  const auto isLeftOut = [&](Side side, const Timeline& timeline) {
-    return std::ranges::find(chosen[side], timeline.id, &Timeline::id) == chosen[side].end();
-  };
-  // A report calls a pair by its name before.
-  const Side naming = chosen[kBefore].empty() ? kAfter : kBefore;
-  std::erase_if(pairing.pairs, [&](const TimelinePair& pair) { return isLeftOut(naming, pair.timelines[naming]); });
-  for (const Side side : kSides) {
-    std::erase_if(pairing.unpaired[side], [&](const Timeline& timeline) { return isLeftOut(side, timeline); });
-  }
-  return absl::OkStatus();
-}
-
 absl::StatusOr<RunsReport> compareDumps(const PassesCommand& command) {
-  auto second = std::async(std::launch::async, [&] { return openDumpInput({command.paths[kAfter]}); });
-  Sided<Dump> dumps;
-  OPDIFF_ASSIGN_OR_RETURN(dumps[kBefore], openDumpInput({command.paths[kBefore]}));
-  OPDIFF_ASSIGN_OR_RETURN(dumps[kAfter], second.get());
-  OPDIFF_ASSIGN_OR_RETURN(RunPairing pairing, pairRuns(dumps[kBefore], dumps[kAfter]));
-  if (!command.module.empty()) OPDIFF_RETURN_IF_ERROR(keepModule(dumps, command.module, pairing));
-
+  OPDIFF_ASSIGN_OR_RETURN(RunPairing pairing, pairDumps(command.paths, command.module));
   std::size_t rowCount = 0;
   for (const TimelinePair& pair : pairing.pairs) rowCount += pair.rows.size();
   StepCounter counter(rowCount);

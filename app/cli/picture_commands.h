@@ -33,6 +33,9 @@ struct ExportCommand {
   PictureFlags picture;
   std::string output;
   double scale = 1;
+  // Where the files are dumps. Both may be empty.
+  std::string module;
+  std::string step;
 };
 
 // opdiff [A [B]]

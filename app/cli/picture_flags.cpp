@@ -67,7 +67,7 @@ void addPictureFlags(CLI::App& app, PictureFlags& flags) {
                          [&view](const std::string& op) { view.hiddenOps.insert(op); }),
            addRepeatable(app, "--open", "KEY", "Open the fold or caller with this key",
                          [&view](const std::string& key) { view.opened.insert(parseKey(key)); }),
-           addRepeatable(app, "--close", "KEY", "Close the caller with this key",
+           addRepeatable(app, "--close", "KEY", "Close the fold or caller with this key",
                          [&view](const std::string& key) { view.closed.insert(parseKey(key)); }),
            app.add_flag_callback(
                "--no-control-edges", [&view] { view.controlEdges = false; }, "Leave out control edges"),

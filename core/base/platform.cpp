@@ -1,8 +1,9 @@
-// For Linux. All but /proc/self/exe, st_mtim and SOCK_CLOEXEC is the same on macOS.
+// For Linux.
 #include "core/base/platform.h"
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -16,6 +17,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <mutex>
+#include <thread>
 #include <utility>
 
 namespace opdiff {
@@ -90,6 +92,12 @@ Variables currentVariables() {
   return variables;
 }
 
+std::size_t usableCores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<std::size_t>(CPU_COUNT(&cores));
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
 std::filesystem::path siblingProgram(std::string_view name) {
   std::error_code ignored;  // without /proc the bare name remains, and starting it fails with a message
   return std::filesystem::read_symlink("/proc/self/exe", ignored).parent_path() / name;
@@ -103,6 +111,7 @@ std::error_code becomeProgram(Arguments arguments) {
 std::error_code runAndWait(Arguments arguments, const Variables& variables, int& exitStatus) {
   std::vector<std::string> entries;
   for (const auto& [name, value] : variables) entries.emplace_back(name).append("=").append(value);
+  std::signal(SIGCHLD, SIG_DFL);  // while it is ignored, a child leaves no status
   pid_t child = 0;
   if (const int code = posix_spawnp(&child, arguments.front().c_str(), nullptr, nullptr, pointersTo(arguments).data(),
                                     pointersTo(entries).data())) {

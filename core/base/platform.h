@@ -1,4 +1,5 @@
-// All that opdiff asks of the operating system beyond the standard library and Qt. A port starts and ends here.
+// What opdiff asks of the operating system beyond the standard library and Qt, so that a port has one file to change.
+// Elsewhere there are only hints about memory, which are optional, and the POSIX calls dlopen and uselocale.
 #pragma once
 
 #include <chrono>
@@ -35,6 +36,8 @@ using Variables = std::map<std::string, std::string>;
 using Arguments = std::vector<std::string>;
 
 Variables currentVariables();
+// Fewer than the machine has under taskset or a batch scheduler.
+std::size_t usableCores();
 // The path of the program called `name` in the running program's folder, with symbolic links resolved.
 std::filesystem::path siblingProgram(std::string_view name);
 // Returns only if it cannot.

@@ -5,10 +5,10 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/utf8.h"
+
 namespace opdiff {
 namespace {
-
-bool isContinuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 
 // The length of the printable character that `text` starts with, or 0.
 std::size_t printableLength(std::string_view text) {
@@ -19,7 +19,7 @@ std::size_t printableLength(std::string_view text) {
   if (text.size() < length) return 0;
   char32_t code = lead & (0x7f >> length);
   for (std::size_t i = 1; i < length; ++i) {
-    if (!isContinuation(text[i])) return 0;
+    if (!continuesCharacter(text[i])) return 0;
     code = code << 6 | (text[i] & 0x3f);
   }
   constexpr std::array<char32_t, 5> kLeastByLength{0, 0, 0xa0, 0x800, 0x10000};  // 0x80 to 0x9f are controls
@@ -54,7 +54,7 @@ std::string shortened(std::string_view text, std::size_t limit) {
   std::size_t characters = 0;
   std::size_t lastKept = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
-    if (isContinuation(text[at])) continue;
+    if (continuesCharacter(text[at])) continue;
     if (++characters > limit) return limit == 0 ? "" : std::string(text.substr(0, lastKept)) + "…";
     lastKept = at;
   }

@@ -3,13 +3,9 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 
 namespace opdiff {
-namespace {
-
-bool continuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) == 0x80; }
-
-}  // namespace
 
 std::string transitionText(Sided<std::string_view> values, std::size_t limit) {
   const auto [before, after] = values;

@@ -1,7 +1,5 @@
 #include "core/dump/step_walk.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <exception>
@@ -14,6 +12,7 @@
 #include <utility>
 
 #include "core/base/hash.h"
+#include "core/base/platform.h"
 #include "core/dump/content.h"
 #include "core/dump/step_reader.h"
 #include "core/read/read_file.h"
@@ -22,13 +21,6 @@ namespace opdiff {
 namespace {
 
 using Task = std::function<absl::StatusOr<Delivery>(std::size_t, const std::stop_token&)>;
-
-// Fewer than the machine has under taskset or a batch scheduler.
-std::size_t usableCores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<std::size_t>(CPU_COUNT(&cores));
-  return std::max(1U, std::thread::hardware_concurrency());
-}
 
 // An exception that left a worker would end the process.
 template <typename Work>

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 
 namespace opdiff {
 namespace {
@@ -12,8 +13,6 @@ namespace {
 // How many bytes of a long line are shown on either side of the error.
 constexpr std::size_t kContextBytes = 60;
 constexpr std::size_t kLongestCause = 600;
-
-bool isContinuation(char byte) { return (static_cast<unsigned char>(byte) & 0xc0) == 0x80; }
 
 std::uint32_t countNewlines(std::string_view text) {
   std::uint32_t count = 0;
@@ -32,13 +31,13 @@ std::string excerpt(std::string_view line, std::size_t at) {
   if (line.ends_with('\r')) line.remove_suffix(1);
   at = std::min(at, line.size());
   std::size_t begin = at - std::min(at, kContextBytes);
-  while (begin < at && isContinuation(line[begin])) ++begin;
+  while (begin < at && continuesCharacter(line[begin])) ++begin;
   std::size_t end = std::min(line.size(), begin + 2 * kContextBytes);
-  while (end > at && end < line.size() && isContinuation(line[end])) --end;
+  while (end > at && end < line.size() && continuesCharacter(line[end])) --end;
 
   const std::string left = (begin > 0 ? "…" : "") + shown(line.substr(begin, at - begin));
   const std::string right = shown(line.substr(at, end - at)) + (end < line.size() ? "…" : "");
-  const std::size_t indent = left.size() - std::ranges::count_if(left, isContinuation);
+  const std::size_t indent = left.size() - std::ranges::count_if(left, continuesCharacter);
   return absl::StrFormat("  %s%s\n  %s^", left, right, std::string(indent, ' '));
 }
 
@@ -59,13 +58,6 @@ absl::Status Source::errorAt(std::size_t offset, std::string_view what) const {
   const std::string_view line = bytes.substr(lineStart, bytes.find('\n', offset) - lineStart);
   const std::string place = absl::StrFormat(":%d:%d", LineCounter(bytes).lineAt(offset), offset - lineStart + 1);
   return placedError(name, place, what, "\n" + excerpt(line, offset - lineStart));
-}
-
-absl::Status Source::errorAtLine(std::size_t line, std::size_t column, std::string_view what) const {
-  const auto endOfLine = [this](std::size_t from) { return std::min(bytes.find('\n', from), bytes.size()); };
-  std::size_t lineStart = 0;
-  for (; line > 1 && lineStart < bytes.size(); --line) lineStart = endOfLine(lineStart) + 1;
-  return errorAt(std::min(lineStart + std::max<std::size_t>(column, 1) - 1, endOfLine(lineStart)), what);
 }
 
 absl::Status Source::errorAtByte(std::size_t offset, std::string_view what) const {

@@ -35,8 +35,6 @@ struct Source {
   absl::Status error(std::string_view what) const;
   // "FILE:LINE:COLUMN: what", then the offending line and a caret. For text.
   absl::Status errorAt(std::size_t offset, std::string_view what) const;
-  // The same. Both count from 1, and a column is a byte.
-  absl::Status errorAtLine(std::size_t line, std::size_t column, std::string_view what) const;
   // "FILE: byte N: what". For binary formats.
   absl::Status errorAtByte(std::size_t offset, std::string_view what) const;
   // kCancelled once `stop` is requested, else OK. Cheap enough to call for each node.

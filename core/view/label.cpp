@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/diff/match/names.h"
 
 namespace opdiff {
@@ -22,7 +23,7 @@ std::string bounded(std::string_view text) { return printable(shortened(text, kL
 std::string boundedName(std::string_view name) {
   if (name.size() <= kLongestText) return printable(name);
   std::size_t start = name.size() - kLongestText;
-  while (start < name.size() && (name[start] & 0xc0) == 0x80) ++start;
+  while (start < name.size() && continuesCharacter(name[start])) ++start;
   return "…" + printable(name.substr(start));
 }
 

@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "core/base/text.h"
+#include "core/base/utf8.h"
 #include "core/diff/change_text.h"
 #include "core/diff/match/names.h"
 #include "core/diff/rewrites/patches.h"
@@ -37,13 +38,8 @@ constexpr std::string_view kYellow = "33";
 constexpr std::string_view kBoldRed = "1;31";
 constexpr std::string_view kBoldGreen = "1;32";
 
-std::size_t widthOf(std::string_view text) {
-  return static_cast<std::size_t>(
-      std::ranges::count_if(text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xc0U) != 0x80; }));
-}
-
 std::string padding(std::string_view text, std::size_t width) {
-  return std::string(width - std::min(width, widthOf(text)), ' ');
+  return std::string(width - std::min(width, characterCount(text)), ' ');
 }
 
 std::string withSign(std::int64_t number, std::string (*format)(std::int64_t)) {
@@ -199,7 +195,7 @@ class TextWriter {
     std::size_t titleWidth = 0;
     for (const Rewrite* rewrite : rewrites) {
       countWidth = std::max(countWidth, countOf(rewrite).size());
-      titleWidth = std::max(titleWidth, std::min(widthOf(titleOf(rewrite)), kWidestTitleColumn));
+      titleWidth = std::max(titleWidth, std::min(characterCount(titleOf(rewrite)), kWidestTitleColumn));
     }
     for (const Rewrite* rewrite : rewrites) {
       addLine("  " + padding(countOf(rewrite), countWidth) + countOf(rewrite) + " × " +

@@ -6,6 +6,8 @@
 #include <array>
 #include <unordered_map>
 
+#include "core/base/utf8.h"
+
 namespace opdiff {
 namespace {
 
@@ -21,7 +23,7 @@ constexpr std::string_view kEllipsis = "…";
 
 std::size_t lengthOfCharacter(std::string_view text) {
   std::size_t length = 1;
-  while (length < text.size() && (text[length] & 0xc0) == 0x80) ++length;
+  while (length < text.size() && continuesCharacter(text[length])) ++length;
   return length;
 }
 

@@ -29,7 +29,7 @@ def test_the_variable_comes_first_then_the_checkout_then_the_path(tmp_path):
 
     advice = found()
     assert "ProgramNotFoundError: This package needs the opdiff program" in advice
-    assert all(way in advice for way in ["packaging/run.sh", "packaging/deb.sh", "opdiff-cli", "OPDIFF_PROGRAM"])
+    assert all(way in advice for way in ["packaging/install.sh", "packaging/deb.sh", "opdiff-cli", "OPDIFF_PROGRAM"])
     for path in (tmp_path / "bin/opdiff", tmp_path / "clone/build/opdiff"):
         script(path)
         assert found() == str(path)

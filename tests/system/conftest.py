@@ -12,9 +12,12 @@ BUILD = Path(os.environ.get("OPDIFF_BUILD", Path(__file__).resolve().parents[2] 
 
 @pytest.fixture(scope="session")
 def install(tmp_path_factory):
-    def into_new_prefix(*options):
+    def into_new_prefix(components=("cli", "gui")):
         prefix = tmp_path_factory.mktemp("prefix")
-        subprocess.run(["cmake", "--install", BUILD, "--prefix", prefix, *options], check=True, capture_output=True)
+        # By component, which leaves alone the manifest of the user's own installation.
+        for component in components:
+            command = ["cmake", "--install", BUILD, "--prefix", prefix, "--component", component]
+            subprocess.run(command, check=True, capture_output=True)
         return prefix
 
     return into_new_prefix

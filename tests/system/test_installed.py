@@ -26,7 +26,7 @@ def test_an_installation_can_be_moved_and_still_draws(install, samples):
 
 
 def test_the_text_commands_install_without_qt(install, samples):
-    prefix = install("--component", "cli")
+    prefix = install(["cli"])
     assert sorted(os.listdir(prefix / "bin")) == ["opdiff", "xla2graph"]
     libraries = run("ldd", prefix / "bin/opdiff").stdout
     assert "libprotobuf" in libraries

@@ -3,6 +3,7 @@
 #include <array>
 #include <ranges>
 
+#include "core/base/utf8.h"
 #include "core/view/node_facts.h"
 #include "core/view/value_marks.h"
 
@@ -18,7 +19,7 @@ constexpr std::size_t kLargestPatchRepeated = 50;
 constexpr std::array kStateWords{"same", "differs", "ignored", "unknown"};
 
 std::size_t characterStart(std::string_view value, std::size_t at) {
-  while (at > 0 && at < value.size() && (value[at] & 0xc0) == 0x80) --at;
+  while (at > 0 && at < value.size() && continuesCharacter(value[at])) --at;
   return at;
 }
 

@@ -1,6 +1,8 @@
 #include <nlohmann/json.hpp>
+#include <regex>
 
 #include "tests/app/cli/program.h"
+#include "tests/core/dump/dump_support.h"
 #include "tests/support/catch.h"
 
 namespace opdiff::test {
@@ -45,6 +47,39 @@ TEST_CASE("a picture of the identity check says when that hides changes") {
   folder.write("b", inputs + "node { name: 'd' op: 'Sub' input: 'y' input: 'x' }");
   CHECK(opdiffIn(folder, "graphdef2pydot -g0 a -g1 b").errors ==
         "opdiff: the identity check misses 1 change; opdiff diff lists them all\n");
+}
+
+TEST_CASE("the identity check also hides another root") {
+  const ScratchFolder folder;
+  folder.write("a", "ENTRY e {\n ROOT x = f32[] parameter(0)\n y = f32[] negate(x)\n}");
+  folder.write("b", "ENTRY e {\n x = f32[] parameter(0)\n ROOT y = f32[] negate(x)\n}");
+  CHECK(opdiffIn(folder, "graphdef2pydot -g0 a -g1 b").errors ==
+        "opdiff: the identity check misses 1 change; opdiff diff lists them all\n");
+}
+
+TEST_CASE("of a dump, export draws a step, the whole compilation, or the step where two runs part") {
+  const ScratchFolder folder;
+  const std::string start = hloChain({"negate", "abs"});
+  writePasses(
+      folder, "a/module_0001.f",
+      {{"", start}, {"dce", start}, {"cse", start}, {"dce", hloChain({"negate"})}, {"late", hloChain({"sine"})}});
+  writePasses(folder, "b/module_0001.f", {{"", start}, {"dce", start}, {"cse", hloChain({"abs"})}});
+  const auto drawn = [&](const std::string& arguments) {
+    const Outcome outcome = opdiffIn(folder, "export -o out.json " + arguments);
+    return outcome.status == 0 ? std::regex_replace(outcome.errors, std::regex(R"(module_0001\.f\.(\d+)\S*)"), "$1")
+                               : "refused";
+  };
+  CHECK(drawn("a") == "opdiff: drawing 0000 → 0004\n");
+  CHECK(drawn("a --step 4") == "opdiff: drawing 0003 → 0004\n");
+  CHECK(drawn("a --step 0") == "opdiff: drawing 0000\n");
+  CHECK(drawn("a b") == "opdiff: drawing a/0002 → b/0002\n");
+  CHECK(drawn("a b --step dce") == "opdiff: drawing a/0001 → b/0001\n");
+  CHECK(drawn("a --step dce") == "opdiff: drawing 0002 → 0003\n");
+  CHECK(Json::parse(contentsOf(folder.path() / "out.json"))["panes"][0]["boxes"].back()["status"] == "removed");
+  CHECK(drawn("a --step fusion") == "refused");
+  CHECK(drawn("a --module g") == "refused");
+  CHECK(drawn(sample("before") + "--step 1") == "refused");
+  CHECK(opdiffIn(folder, "passes a --unpair abs=abs").status == 2);
 }
 
 TEST_CASE("flags choose what is drawn") {

@@ -12,7 +12,6 @@ TEST_CASE("an error in text shows its line and a caret") {
   const Source source{"a.txt", "one\r\n\tt\xc3\xa9o = \x1b!\r\nthree\n"};
   const std::string expected = "a.txt:2:10: bad \\n\n   t\xc3\xa9o = \\x1b!\n             ^";
   CHECK(messageOf(source.errorAt(14, "bad \n")) == expected);
-  CHECK(messageOf(source.errorAtLine(2, 10, "bad \n")) == expected);
   CHECK(messageOf(source.errorAt(source.bytes.size(), "end")) == "a.txt:3:6: end\n  three\n       ^");
   CHECK(messageOf(source.errorAtByte(7, "bad")) == "a.txt: byte 7: bad");
 }

@@ -14,7 +14,7 @@ from pathlib import Path
 _VARIABLE = "OPDIFF_PROGRAM"
 _PREFIX = "opdiff: "
 _HOW_TO_GET = (
-    "In a clone of opdiff, packaging/run.sh builds it as build/opdiff, and packaging/deb.sh builds the Debian packages "
+    "In a clone of opdiff, packaging/install.sh installs it, and packaging/deb.sh builds the Debian packages "
     "opdiff-cli (text only) and opdiff (also the window and pictures). "
     f"Put it on PATH, or set {_VARIABLE} to its path."
 )
@@ -63,12 +63,13 @@ def run(arguments: Sequence[str], scratch: Path) -> Output:
         done = subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, capture_output=True, check=False)
     except OSError as error:
         raise OpdiffError(f"cannot start {program}: {error.strerror}") from error
-    lines = done.stderr.decode(errors="replace").replace(f"{scratch}{os.sep}", "").splitlines()
+    text, errors = (said.decode(errors="replace").replace(f"{scratch}{os.sep}", "") for said in (done.stdout, done.stderr))
+    lines = errors.splitlines()
     # Status 1 means "different", and then there is a report.
     if done.returncode == 0 or (done.returncode == 1 and done.stdout):
         # Lines without the prefix are the chatter of Qt and fontconfig.
         notes = (line.removeprefix(_PREFIX).removeprefix("warning: ") for line in lines if line.startswith(_PREFIX))
-        return Output(done.stdout.decode(errors="replace"), tuple(dict.fromkeys(notes)))
+        return Output(text, tuple(dict.fromkeys(notes)))
     lines = [line.removeprefix(_PREFIX) for line in lines]
     if done.returncode != 2 or not lines:
         how = f"was ended by signal {-done.returncode}" if done.returncode < 0 else f"gave status {done.returncode}"

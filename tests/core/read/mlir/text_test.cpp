@@ -18,6 +18,13 @@ Texts attributesOfOp(const std::string& op) {
   return attributesOf(*module, nodeNamed(*module, "%0"));
 }
 
+TEST_CASE("a file may start with an alias of any kind") {
+  const std::string value = GENERATE("@f", "1 : i32", "\"text\"", "true");
+  const auto module = readContents("#a = " + value + "\n" + inFunction("%0 = \"x.y\"() {k = #a} : () -> i32"));
+  CHECK(attributesOf(*module, nodeNamed(*module, "%0")).size() == 1);
+  CHECK(readContents("#a = " + value + "\nnode { name: 'n' op: 'Neg' }")->nodes().size() == 1);
+}
+
 TEST_CASE("a pretty form's attributes get their real names, without the defaults") {
   CHECK(attributesOfOp("stablehlo.compare GT, %v, %v, FLOAT : (tensor<4xf32>, tensor<4xf32>) -> tensor<4xi1>") ==
         Texts{"compare_type=FLOAT", "comparison_direction=GT"});

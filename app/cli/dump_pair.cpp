@@ -1,0 +1,111 @@
+#include "app/cli/dump_pair.h"
+
+#include "app/cli/console.h"
+#include "app/cli/dump_inputs.h"
+#include "app/cli/inputs.h"
+#include "core/base/status.h"
+#include "core/diff/diff.h"
+#include "core/dump/runs.h"
+#include "core/dump/step_reader.h"
+
+namespace opdiff {
+namespace {
+
+using Modules = std::vector<NamedModule>;
+
+absl::StatusOr<NamedModule> read(const Step& step, const std::string& folder = "") {
+  OPDIFF_ASSIGN_OR_RETURN(std::shared_ptr<const Module> module, readStep(step));
+  return NamedModule{(std::filesystem::path(folder) / step.file).string(), std::move(module)};
+}
+
+bool areComparable(const NamedModule& one, const NamedModule& other) {
+  return one.module->family().name == other.module->family().name;
+}
+
+// JAX's dumps start with StableHLO, which cannot be compared with what XLA makes of it.
+absl::StatusOr<Modules> wholeCompilation(const Timeline& timeline) {
+  OPDIFF_ASSIGN_OR_RETURN(const NamedModule last, read(timeline.steps.back()));
+  for (std::size_t step = 0; step + 1 < timeline.steps.size(); ++step) {
+    OPDIFF_ASSIGN_OR_RETURN(const NamedModule first, read(timeline.steps[step]));
+    if (areComparable(first, last)) return Modules{first, last};
+  }
+  return Modules{last};
+}
+
+absl::StatusOr<Modules> workOfStep(const Timeline& timeline, std::size_t step) {
+  OPDIFF_ASSIGN_OR_RETURN(const NamedModule after, read(timeline.steps[step]));
+  if (step == 0) return Modules{after};
+  OPDIFF_ASSIGN_OR_RETURN(const NamedModule before, read(timeline.steps[step - 1]));
+  return areComparable(before, after) ? Modules{before, after} : Modules{after};
+}
+
+// A pass may run many times, and mostly to no effect.
+absl::StatusOr<Modules> firstThatDiffers(const std::vector<std::size_t>& candidates, const DiffOptions& options,
+                                         const std::function<absl::StatusOr<Modules>(std::size_t)>& modulesAt) {
+  for (std::size_t index = 0; candidates.size() > 1 && index < candidates.size(); ++index) {
+    OPDIFF_ASSIGN_OR_RETURN(Modules modules, modulesAt(candidates[index]));
+    if (modules.size() < 2) continue;
+    OPDIFF_ASSIGN_OR_RETURN(const auto diff, diffModules({modules[kBefore].module, modules[kAfter].module}, options));
+    if (diff->verdict() == Verdict::kDifferent) return modules;
+  }
+  return modulesAt(candidates.front());
+}
+
+absl::StatusOr<Modules> ofOneRun(const ExportCommand& command) {
+  const std::string& path = command.picture.files.front();
+  OPDIFF_ASSIGN_OR_RETURN(const Dump dump, openDumpInput({path}));
+  OPDIFF_ASSIGN_OR_RETURN(const std::vector<Timeline> timelines, chooseTimelines(dump, command.module));
+  if (command.step.empty()) return wholeCompilation(timelines.front());
+  for (const Timeline& timeline : timelines) {
+    const std::vector<std::size_t> steps = stepsNamed(timeline, command.step);
+    if (steps.empty()) continue;
+    return firstThatDiffers(steps, command.picture.diff, [&](std::size_t step) { return workOfStep(timeline, step); });
+  }
+  return noSuchStep(path, command.step);
+}
+
+absl::StatusOr<Modules> modulesOfRow(const TimelinePair& pair, std::size_t row, const std::vector<std::string>& paths) {
+  Modules modules;
+  for (const Side side : kSides) {
+    const std::size_t step = pair.rows[row].steps[side];
+    if (step == kNoStep) continue;
+    OPDIFF_ASSIGN_OR_RETURN(modules.emplace_back(), read(pair.timelines[side].steps[step], paths[side]));
+  }
+  return modules;
+}
+
+absl::StatusOr<Modules> ofTwoRuns(const ExportCommand& command) {
+  const std::vector<std::string>& paths = command.picture.files;
+  OPDIFF_ASSIGN_OR_RETURN(const RunPairing pairing, pairDumps(paths, command.module));
+  if (pairing.pairs.empty()) return absl::NotFoundError(paths[kBefore] + " and " + paths[kAfter] + " share no module");
+  for (const TimelinePair& pair : pairing.pairs) {
+    std::vector<std::size_t> rows;
+    if (command.step.empty()) {
+      OPDIFF_ASSIGN_OR_RETURN(const auto divergence, compareRuns(pair, command.picture.diff, [](const auto&) {}));
+      if (divergence) rows.push_back(divergence->row);
+    } else {
+      const std::vector<std::size_t> steps = stepsNamed(pair.timelines[kAfter], command.step);
+      for (std::size_t row = 0; row < pair.rows.size(); ++row) {
+        if (pair.rows[row].has[kAfter] && std::ranges::count(steps, pair.rows[row].steps[kAfter]) > 0)
+          rows.push_back(row);
+      }
+    }
+    if (rows.empty()) continue;
+    return firstThatDiffers(rows, command.picture.diff,
+                            [&](std::size_t row) { return modulesOfRow(pair, row, paths); });
+  }
+  if (!command.step.empty()) return noSuchStep(paths[kAfter], command.step);
+  reportNote("no module parts from its partner, so the largest one's last step is drawn");
+  return modulesOfRow(pairing.pairs.front(), pairing.pairs.front().rows.size() - 1, paths);
+}
+
+}  // namespace
+
+absl::StatusOr<std::vector<NamedModule>> readDumpPair(const ExportCommand& command) {
+  OPDIFF_ASSIGN_OR_RETURN(Modules modules, command.picture.files.size() == 1 ? ofOneRun(command) : ofTwoRuns(command));
+  reportNote("drawing " + modules.front().name + (modules.size() == 2 ? " → " + modules.back().name : ""));
+  for (const auto& [name, module] : modules) reportWarnings(name, *module);
+  return modules;
+}
+
+}  // namespace opdiff
