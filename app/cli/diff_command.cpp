@@ -7,6 +7,7 @@
 #include "app/cli/inputs.h"
 #include "core/base/platform.h"
 #include "core/base/status.h"
+#include "core/base/text.h"
 #include "core/diff/diff.h"
 #include "core/read/file_bytes.h"
 #include "core/write/diff_json.h"
@@ -21,6 +22,17 @@ std::string_view environmentValue(const char* name) {
   return value ? value : "";
 }
 
+// A gate that passes must not keep quiet about what it could not see.
+absl::Status checkConstants(const DiffCommand& command, const Diff& diff) {
+  if (diff.verdict() == Verdict::kDifferent || diff.uncomparedConstants() == 0) return absl::OkStatus();
+  const std::string message = counted(diff.uncomparedConstants(), "constant") +
+                              " could not be compared, since a file leaves out the value; use protos or bytecode, or "
+                              "dump with --xla_dump_large_constants=true";
+  if (command.requiresConstants) return absl::FailedPreconditionError(message);
+  reportNote("warning: " + message);
+  return absl::OkStatus();
+}
+
 absl::StatusOr<Verdict> compareAndReport(const DiffCommand& command) {
   OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs({command.before, command.after}, command.modules));
   OPDIFF_ASSIGN_OR_RETURN(const auto diff, diffInputs({command.before, command.after}, modules, command.options));
@@ -33,6 +45,7 @@ absl::StatusOr<Verdict> compareAndReport(const DiffCommand& command) {
   } else if (!command.quiet) {
     OPDIFF_RETURN_IF_ERROR(writeOutput(diffText(*diff, {command.verbose, wantsColor(), ranking})));
   }
+  OPDIFF_RETURN_IF_ERROR(checkConstants(command, *diff));
   return diff->verdict();
 }
 

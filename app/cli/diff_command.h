@@ -19,6 +19,7 @@ struct DiffCommand {
   bool quiet = false;
   bool verbose = false;
   bool rankByBytes = false;
+  bool requiresConstants = false;
 };
 
 // Whether standard output is a terminal that takes colours.

@@ -132,6 +132,8 @@ void addDiffCommandFlags(CLI::App& app, DiffCommand& command) {
          "Order rewrites by how often they occur, or by their change in bytes")
       ->check(CLI::IsMember({"count", "bytes"}).description(""))
       ->type_name("count|bytes");
+  app.add_flag("--require-constants", command.requiresConstants,
+               "Exit with 2, not 0, if a constant could not be compared because a file leaves out its value");
   addModuleFlags(app, command.modules);
   addDiffFlags(app, command.options);
 }

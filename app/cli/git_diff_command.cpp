@@ -3,6 +3,7 @@
 #include "app/cli/console.h"
 #include "app/cli/diff_command.h"
 #include "app/cli/inputs.h"
+#include "core/base/platform.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/diff/diff.h"
@@ -19,6 +20,7 @@ enum GitArgument : std::uint8_t { kPath, kOldFile, kOldHash, kOldMode, kNewFile,
 constexpr std::size_t kUnmergedCount = 1;
 constexpr std::size_t kUsualCount = 7;
 constexpr std::size_t kRenamedCount = 9;
+constexpr const char* kDifftoolHelper = "git-difftool--helper";
 
 // Messages say `name`, since `file` is mostly a temporary one. Null for a missing side.
 absl::StatusOr<std::shared_ptr<const Module>> readVersion(const std::string& name, const std::string& file) {
@@ -48,6 +50,12 @@ int run(const GitDiffCommand& command) {
   if (arguments.size() != kUnmergedCount && arguments.size() != kUsualCount && arguments.size() != kRenamedCount) {
     return reportError(
         absl::InvalidArgumentError("git-diff is for git to call; to compare two files, use opdiff diff"));
+  }
+  // git difftool works through an external diff of its own, which a driver takes precedence over.
+  if (Variables variables = currentVariables(); variables["GIT_EXTERNAL_DIFF"] == kDifftoolHelper) {
+    Arguments helper{kDifftoolHelper};
+    helper.insert(helper.end(), arguments.begin(), arguments.end());
+    if (int status = kExitOk; !runAndWait(helper, variables, status)) return status;
   }
   const Sided<std::string> names{"a/" + arguments[kPath],
                                  "b/" + arguments[arguments.size() == kRenamedCount ? kNewPath : kPath]};

@@ -16,7 +16,7 @@ QString nameIn(const QString& query) {
 
 std::string whereaboutsOf(const NameHit& hit, const Timeline& timeline) {
   const std::string first = timeline.steps[hit.first.step].title();
-  return "from " + first + " in " + timeline.name;
+  return "so named from " + first + " in " + timeline.name;
 }
 
 }  // namespace

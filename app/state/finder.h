@@ -18,7 +18,7 @@ class Finder : public QObject {
     Side run = kAfter;
     // The first that has the name.
     Step step;
-    // "from copy-insertion in jit_step"
+    // "so named from copy-insertion in jit_step"
     std::string whereabouts;
   };
 

@@ -35,6 +35,7 @@ absl::StatusOr<ViewState> viewStateFor(const PictureFlags& flags, const Subject&
   const Side side = latestSide(sidesOf(view.graphs));
   state.callPath = callPathTo(subject, side, view.graphs[side]);
   if (state.selection.node) view.openings = {{*state.selection.node}};
+  if (!state.selection.node) state.selection.node = view.focus;
   return state;
 }
 

@@ -2,21 +2,16 @@
 
 #include <cmath>
 
+#include "core/view/chips.h"
+
 namespace opdiff {
 namespace {
 
-constexpr int kLongestChain = 16;
-
 // The node at the end of the chip's chain that `node` is in, if a box shows that; else `node`.
 NodeRef drawnFor(const View& view, NodeRef node) {
-  const Module& module = view.subject.module(node.side);
-  NodeRef along = node;
-  for (int step = 0; step < kLongestChain; ++step) {
+  for (const NodeId id : chainFrom(view.subject.module(node.side), node.node)) {
+    const NodeRef along{node.side, id};
     if (const BoxId box = view.boxOf(along); box != kNone) return view.boxes[box].kind == BoxKind::kChip ? along : node;
-    const std::span<const EdgeId> outputs = module.outputs(along.node);
-    const auto data = std::ranges::find_if(outputs, [&](EdgeId edge) { return !module.edge(edge).isControl(); });
-    if (data == outputs.end()) break;
-    along.node = module.edge(*data).consumer;
   }
   return node;
 }

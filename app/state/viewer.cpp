@@ -46,7 +46,6 @@ void Viewer::adoptContents() {
       if (const std::optional<PictureFlags> flags = std::exchange(expected_, std::nullopt)) {
         const absl::StatusOr<ViewState> state = viewStateFor(*flags, subject());
         state.ok() ? void(state_ = *state) : messages_.fail(state.status());
-        if (!state_.selection.node) state_.selection.node = state_.view.focus;
       }
       rebuild([this] { frameScene(); });
     }

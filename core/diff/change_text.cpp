@@ -12,11 +12,17 @@ std::string transitionText(Sided<std::string_view> values, std::size_t limit) {
   const auto common = static_cast<std::size_t>(std::ranges::mismatch(before, after).in1 - before.begin());
   const bool fits = std::max(before.size(), after.size()) <= limit;
   std::size_t start = fits || common < limit * 2 / 3 ? 0 : common - limit / 3;
+  if (const std::size_t space = before.find(' ', start); start > 0 && space < common) start = space + 1;
   while (start > 0 && continuesCharacter(before[start])) --start;
   const auto excerpt = [&](std::string_view value) {
     return value.empty() ? "none" : (start > 0 ? "…" : "") + shortened(value.substr(start), limit);
   };
   return excerpt(before) + " → " + excerpt(after);
+}
+
+std::string reservationText(const Diff& diff) {
+  const std::int64_t count = diff.uncomparedConstants();
+  return count == 0 ? "" : ", but " + counted(count, "constant") + " could not be compared";
 }
 
 }  // namespace opdiff

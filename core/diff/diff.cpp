@@ -78,6 +78,7 @@ const DiffOptions& Diff::options() const { return parts_->options; }
 const Summary& Diff::summary() const { return parts_->summary; }
 std::int64_t Diff::ignored(Aspect aspect) const { return parts_->comparison.ignored[static_cast<std::size_t>(aspect)]; }
 std::int64_t Diff::uncompared() const { return parts_->comparison.uncompared; }
+std::int64_t Diff::uncomparedConstants() const { return parts_->comparison.uncomparedConstants; }
 std::span<const GraphChange> Diff::graphChanges() const { return parts_->comparison.graphChanges; }
 NodeId Diff::partner(Side side, NodeId node) const { return parts_->matching.partner(side, node); }
 GraphId Diff::graphPartner(Side side, GraphId graph) const { return parts_->matching.graphPartner(side, graph); }

@@ -106,6 +106,8 @@ class Diff {
   std::int64_t ignored(Aspect aspect) const;
   // How many values could not be compared because a file withholds them.
   std::int64_t uncompared() const;
+  // Those of them that are constants, which could hide a real edit.
+  std::int64_t uncomparedConstants() const;
   std::span<const GraphChange> graphChanges() const;
 
   // kNone if it has none. Partners may lie in graphs that are not partners: the node moved.

@@ -9,11 +9,6 @@
 namespace opdiff {
 namespace {
 
-bool hasUnknownSize(const Module& module, NodeId node) {
-  const auto types = module.types(node);
-  return types.empty() || std::ranges::any_of(types, [](const Type* type) { return !type->bytes; });
-}
-
 std::int64_t countOutputs(const Module& module, const Graph& graph) {
   if (graph.results.size() != 1) return std::ssize(graph.results);
   const NodeId root = graph.results.front();
@@ -23,6 +18,12 @@ std::int64_t countOutputs(const Module& module, const Graph& graph) {
 }
 
 }  // namespace
+
+bool isUnsized(const Module& module, NodeId node) {
+  const auto types = module.types(node);
+  return module.node(node).ownsBuffer &&
+         (types.empty() || std::ranges::any_of(types, [](const Type* type) { return !type->bytes; }));
+}
 
 Totals totalsOf(const Module& before, const Module& after) {
   Totals totals;
@@ -43,7 +44,7 @@ Totals totalsOf(const Module& before, const Module& after) {
       totals.copies.values[side] += node.opClass == OpClass::kCopy;
       totals.collectives.values[side] += node.opClass == OpClass::kCollective;
       totals.bytes.values[side] = addBytes(totals.bytes.values[side], ownedBytes(module, id));
-      totals.unsized.values[side] += node.ownsBuffer && hasUnknownSize(module, id);
+      totals.unsized.values[side] += isUnsized(module, id);
     }
   }
   for (const auto& [op, counts] : ops) totals.ops.push_back({op.view(), counts});

@@ -36,6 +36,12 @@ struct Totals {
   std::vector<Total> ops;
 };
 
+// A sum that leaves out the buffers of many nodes would mislead.
+inline bool isMostlySized(std::int64_t nodes, std::int64_t unsized) { return unsized * 10 <= nodes; }
+
+// Whether it owns a buffer whose size the file does not give.
+bool isUnsized(const Module& module, NodeId node);
+
 Totals totalsOf(const Module& before, const Module& after);
 
 // The size of the buffers that a node owns, as far as it is known.

@@ -14,15 +14,18 @@ namespace {
 
 constexpr std::size_t kLongestValue = 24;
 
-std::int64_t moduleBytes(const Module& module) {
-  std::int64_t bytes = 0;
-  for (NodeId node = 0; node < module.nodes().size(); ++node) bytes = addBytes(bytes, ownedBytes(module, node));
-  return bytes;
-}
-
 Difference sizesOf(const Module& before, const Module& after) {
-  return {.nodes = {countModuleNodes(before), countModuleNodes(after)},
-          .bytes = {moduleBytes(before), moduleBytes(after)}};
+  Difference sizes{.nodes = {countModuleNodes(before), countModuleNodes(after)}};
+  for (const Side side : kSides) {
+    const Module& module = side == kBefore ? before : after;
+    std::int64_t unsized = 0;
+    for (NodeId node = 0; node < module.nodes().size(); ++node) {
+      sizes.bytes[side] = addBytes(sizes.bytes[side], ownedBytes(module, node));
+      unsized += isUnsized(module, node) ? 1 : 0;
+    }
+    if (!isMostlySized(sizes.nodes[side], unsized)) return {.nodes = sizes.nodes};
+  }
+  return sizes;
 }
 
 }  // namespace
@@ -49,10 +52,9 @@ Difference differenceOf(const Diff& diff) {
 }
 
 absl::StatusOr<std::shared_ptr<const Diff>> diffSteps(const Sided<std::shared_ptr<const Module>>& modules,
-                                                      DiffOptions options, const std::stop_token& stop) {
+                                                      const DiffOptions& options, const std::stop_token& stop) {
   if (modules[kBefore]->family().name != modules[kAfter]->family().name) return nullptr;
-  options.pinned.clear();
-  return diffModules(modules, options, stop);
+  return diffModules(modules, options.withoutPairs(), stop);
 }
 
 absl::StatusOr<std::optional<Difference>> differenceBetween(const Sided<std::shared_ptr<const Module>>& modules,

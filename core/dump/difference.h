@@ -30,7 +30,7 @@ struct Difference {
   // The most frequent rewrites, then the changes of graphs: the first kMostPhrases of `phraseCount`.
   std::vector<Phrase> phrases;
   std::size_t phraseCount = 0;
-  // As Totals counts them.
+  // As Totals counts them. The bytes are 0 where too few sizes are known.
   Sided<std::int64_t> nodes{};
   Sided<std::int64_t> bytes{};
 
@@ -43,7 +43,7 @@ Difference differenceOf(const Diff& diff);
 
 // diffModules for two steps, to which no pinned pair applies. Null if their families differ.
 absl::StatusOr<std::shared_ptr<const Diff>> diffSteps(const Sided<std::shared_ptr<const Module>>& modules,
-                                                      DiffOptions options, const std::stop_token& stop = {});
+                                                      const DiffOptions& options, const std::stop_token& stop = {});
 
 // Both in one. Nothing if the families differ. A module is compared with itself without the work of a diff.
 absl::StatusOr<std::optional<Difference>> differenceBetween(const Sided<std::shared_ptr<const Module>>& modules,

@@ -100,4 +100,16 @@ UnitId Chips::hostOf(UnitId unit, Side side) const {
   return host;
 }
 
+std::vector<NodeId> chainFrom(const Module& module, NodeId node) {
+  constexpr std::size_t kLongestChain = 16;
+  std::vector<NodeId> chain{node};
+  while (chain.size() < kLongestChain) {
+    const std::span<const EdgeId> outputs = module.outputs(chain.back());
+    const auto data = std::ranges::find_if(outputs, [&](EdgeId edge) { return !module.edge(edge).isControl(); });
+    if (data == outputs.end()) break;
+    chain.push_back(module.edge(*data).consumer);
+  }
+  return chain;
+}
+
 }  // namespace opdiff

@@ -26,4 +26,7 @@ class Chips {
   std::vector<UnitId> tail_;
 };
 
+// A node and then its first user, that one's, and so on, as far as a chip's chain is ever long.
+std::vector<NodeId> chainFrom(const Module& module, NodeId node);
+
 }  // namespace opdiff

@@ -20,8 +20,12 @@ GraphEntry entryFor(const Subject& subject, const Sided<GraphId>& graphs) {
     if (graphs[side] == kNone) continue;
     const Module& module = subject.module(side);
     entry.nodes = std::max<std::int64_t>(entry.nodes, countWrittenNodes(module, graphs[side]));
-    entry.changes += std::ranges::count_if(module.graph(graphs[side]).nodes,
-                                           [&](NodeId id) { return isCountedChange(subject, {side, id}); });
+    entry.changes += std::ranges::count_if(module.graph(graphs[side]).nodes, [&](NodeId id) {
+      const NodeRef latest = latestOf(subject.pairOf({side, id}));
+      const bool hasLeft =
+          subject.node(latest).graph != graphs[latest.side] && subject.status(latest) != NodeStatus::kSame;
+      return hasLeft || isCountedChange(subject, {side, id});
+    });
   }
   return entry;
 }

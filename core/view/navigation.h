@@ -14,6 +14,7 @@ struct GraphEntry {
   std::string name;
   // The larger side's.
   std::int64_t nodes = 0;
+  // A node that moved counts in the graph that it left and in the one that it entered.
   std::int64_t changes = 0;
 
   friend bool operator==(const GraphEntry&, const GraphEntry&) = default;

@@ -118,7 +118,9 @@ absl::StatusOr<NodeTest> parseWord(std::string_view word) {
     if (isType)
       return std::ranges::any_of(module.types(ref.node), [&](auto* type) { return test.holdsFor(type->text); });
     if (isGraph) return test.holdsFor(module.graph(node.graph).name);
-    return test.holdsFor(node.op) || (!isOp && test.holdsFor(node.name.view()));
+    if (isOp) return test.holdsFor(node.op);
+    const Symbol detail = searchedDetailOf(node);
+    return test.holdsFor(node.op) || test.holdsFor(node.name.view()) || (!detail.empty() && test.holdsFor(detail));
   };
 }
 

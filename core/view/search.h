@@ -26,4 +26,7 @@ absl::StatusOr<std::vector<NodeRef>> searchNodes(const Subject& subject, std::st
 // The query that finds the nodes with just this op.
 std::string queryForOp(std::string_view op);
 
+// What a plain word finds besides the name and the op: a custom call's target, say, but not a constant's value.
+inline Symbol searchedDetailOf(const Node& node) { return node.opClass == OpClass::kCompute ? node.detail : Symbol(); }
+
 }  // namespace opdiff

@@ -37,6 +37,7 @@ class ViewBuilder {
       buildLevel(level);
       openCallers(level);
     }
+    if (options_.focus) view_.focus = view_.boxOf(*options_.focus);
     return std::move(view_);
   }
 

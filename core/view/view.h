@@ -101,6 +101,8 @@ struct View {
   std::vector<BoxKey> openedKeys;
   // How many written nodes were left out for their op.
   Sided<std::int32_t> hiddenNodes{};
+  // The box of the options' focus, or kNone.
+  BoxId focus = kNone;
 
   // The first box that draws this node as itself, or kNone.
   BoxId boxOf(NodeRef ref) const;

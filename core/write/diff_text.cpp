@@ -144,7 +144,7 @@ class TextWriter {
       line += ": " + withCommas(summary.changed) + " changed, " + withCommas(summary.removed) + " removed, " +
               withCommas(summary.added) + " added, " + withCommas(summary.same) + " same";
     } else {
-      line += ": " + counted(summary.same, "node") + " compared";
+      line += ": " + counted(summary.same, "node") + " compared" + reservationText(diff_);
     }
     return line;
   }
@@ -157,8 +157,9 @@ class TextWriter {
     for (const Total& total : {totals_.functions, totals_.arguments, totals_.outputs}) {
       if (total.growth() != 0) items.push_back(totalText(total));
     }
-    // A sum that leaves most buffers out would mislead.
-    const auto isSized = [this](Side side) { return totals_.unsized.values[side] * 10 <= totals_.nodes.values[side]; };
+    const auto isSized = [this](Side side) {
+      return isMostlySized(totals_.nodes.values[side], totals_.unsized.values[side]);
+    };
     if (totals_.bytes.values != Sided<std::int64_t>{} && isSized(kBefore) && isSized(kAfter)) {
       items.push_back(totalText({"results", totals_.bytes.values}, byteSize));
     }
@@ -237,11 +238,18 @@ class TextWriter {
     addLine(styled(kFaint, "  … and " + counted(static_cast<std::int64_t>(count), what) + "; --verbose lists all"));
   }
 
+  bool hasUnsizedNode(const Rewrite& rewrite) const {
+    return std::ranges::any_of(rewrite.patches | std::views::join, [this](const NodePair& pair) {
+      return isUnsized(diff_.module(latestSide(pair)), pair[latestSide(pair)]);
+    });
+  }
+
   // Its bytes if they decide the ranking, and where to find its first patch.
   std::string remarkOn(const Rewrite& rewrite) const {
     std::string remark;
     if (options_.ranking == Ranking::kBytes) {
-      remark = withSign(rewrite.bytes[kAfter] - rewrite.bytes[kBefore], byteSize) + "  ";
+      const std::int64_t growth = rewrite.bytes[kAfter] - rewrite.bytes[kBefore];
+      remark = (growth == 0 && hasUnsizedNode(rewrite) ? "? B" : withSign(growth, byteSize)) + "  ";
     }
     const Node& node = nodeOf(rewrite.patches.front().front());
     remark += printable(shortened(node.name.view(), kLongestName)) + detailOf(node);

@@ -54,6 +54,12 @@ std::string fromTo(Sided<std::int64_t> values, std::string (*format)(std::int64_
   return format(values[kBefore]) + (values[kBefore] == values[kAfter] ? "" : " → " + format(values[kAfter]));
 }
 
+// Rounding could hide the growth.
+std::string bytesText(Sided<std::int64_t> bytes) {
+  const std::int64_t growth = bytes[kAfter] - bytes[kBefore];
+  return fromTo(bytes, byteSize) + (growth == 0 ? "" : (growth < 0 ? " (−" : " (+") + byteSize(std::abs(growth)) + ")");
+}
+
 bool isUnchanged(const StepSummary& step) { return step.difference && !step.difference->isDifferent(); }
 
 std::int64_t mostNodes(const TimelineReport& report) {
@@ -137,7 +143,8 @@ std::string divergenceText(const PairReport& report) {
          (step.number.empty() ? "" : ", step " + step.number);
 }
 
-// A row is shown if the size of the difference is not that of the row before.
+// A row is shown if the size of the difference is not that of the row before. Of a pass that one run alone
+// repeats, only the last time is.
 std::string growthText(const PairReport& report, const DumpTextOptions& options) {
   TextTable table("rllll");
   table.addRow({"", "pass", "difference", "nodes", "bytes"});
@@ -150,10 +157,13 @@ std::string growthText(const PairReport& report, const DumpTextOptions& options)
     const std::string counts = difference.size() > 0 ? countsText(difference.summary) : "attributes";
     const bool hasBytes = difference.bytes != Sided<std::int64_t>{};
     const std::vector<std::string> figures{difference.isDifferent() ? counts : "none", fromTo(difference.nodes),
-                                           hasBytes ? fromTo(difference.bytes, byteSize) : ""};
+                                           hasBytes ? bytesText(difference.bytes) : ""};
     const bool repeats = !last.empty() && last.front() == figures.front();
     last = figures;
-    if (repeats && !options.all && &row != &report.rows.back()) continue;
+    const bool isLast = &row == &report.rows.back();
+    const bool runsAgain = !isLast && !report.pair.rows[row.row].isShared() && row.row != report.divergence->row &&
+                           passOfRow(report.pair, row.row + 1) == passOfRow(report.pair, row.row);
+    if ((repeats || runsAgain) && !options.all && !isLast) continue;
     table.addRow({placeOf(step), passOfRow(report.pair, row.row), figures[0], figures[1], figures[2]});
   }
   return table.text();

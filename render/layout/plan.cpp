@@ -5,7 +5,6 @@
 namespace opdiff {
 namespace {
 
-constexpr std::uint32_t kMostEdgesEachWay = 16;
 // Keeps residual connections, and cuts the edges from a forward pass to its gradients.
 constexpr std::int32_t kLongestSpan = 64;
 
@@ -21,7 +20,7 @@ class Fan {
     for (const PlanEdge& edge : plan.edges) counts_[edge.*end] += edge.isStub ? 0 : 1;
   }
 
-  bool isHub(const PlanEdge& edge) const { return counts_[edge.*end_] > kMostEdgesEachWay; }
+  bool isHub(const PlanEdge& edge) const { return !edge.isFavoured && counts_[edge.*end_] > kMostEdgesEachWay; }
   bool isShortestOfHub(const PlanEdge& edge) const { return shortest_[edge.*end_] == &edge; }
 
   void findShortest(const Plan& plan) {

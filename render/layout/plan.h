@@ -20,6 +20,8 @@ struct PlanEdge {
   bool hasLabel = false;
   // Gets no route; a tag at each end stands for it.
   bool isStub = false;
+  // Is drawn in full even at a hub.
+  bool isFavoured = false;
 };
 
 struct Plan {
@@ -28,6 +30,9 @@ struct Plan {
   // By box.
   std::vector<std::int32_t> ranks;
 };
+
+// With more, a box is a hub.
+inline constexpr std::uint32_t kMostEdgesEachWay = 16;
 
 // Ranks the boxes, and makes stubs of self-loops, of very long edges and of all but the shortest edge of a hub.
 Plan makePlan(std::vector<PaneMask> boxes, std::vector<PlanEdge> edges);

@@ -4,6 +4,7 @@
 #include <bitset>
 
 #include "core/base/text.h"
+#include "core/diff/change_text.h"
 #include "core/view/label.h"
 #include "render/scene/draw_box.h"
 
@@ -88,8 +89,9 @@ double drawLegend(std::span<const LegendEntry> entries, double width, const Them
 
 std::string verdictLine(const Diff& diff) {
   const std::string check = diff.options().identity ? " by the identity check" : "";
-  if (diff.verdict() == Verdict::kIdentical) return "Identical" + check;
-  if (diff.verdict() == Verdict::kEquivalent) return "Equivalent" + check + ": only ignored differences";
+  if (diff.verdict() == Verdict::kIdentical) return "Identical" + check + reservationText(diff);
+  if (diff.verdict() == Verdict::kEquivalent)
+    return "Equivalent" + check + ": only ignored differences" + reservationText(diff);
   std::string line = "Different" + check;
   const char* separator = ": ";
   const auto add = [&](std::int64_t count, const std::string& text) {

@@ -89,6 +89,13 @@ class LevelSceneBuilder {
                        link.isMinor});
     }
     edgesAtEnd_ = Grouped<std::uint32_t>(2 * solid_.size(), ends);
+    if (view_.focus >= level_.firstBox && view_.focus < level_.endBox) {
+      // What it is joined to is the point of the picture.
+      for (const bool isOutput : {false, true}) {
+        const std::span<const std::uint32_t> own = edgesAt(view_.focus, isOutput);
+        for (const std::uint32_t edge : own) edges[edge].isFavoured = own.size() <= kMostEdgesEachWay;
+      }
+    }
     plan_ = makePlan(std::move(boxes), std::move(edges));
   }
 

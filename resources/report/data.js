@@ -40,6 +40,7 @@
  * @property {number} perBlock of details
  * @property {(string | null)[]} names null for the partner's
  * @property {string[]} ops
+ * @property {string[]} details what a search finds besides the name and the op
  * @property {number[]} graphs
  * @property {number[]} statuses indices of STATUSES
  * @property {number[]} partners -1 for none

@@ -65,9 +65,8 @@ class ChangesTab extends ListTab {
       button("row", () => viewer.goToGraph(at), glyph(1), twoLines(key, `a property of ${graphs[at].name}`)),
     );
     this.element.append(this.rewrites.element, propertyRows.element);
-    if (index.comparison?.verdict === "identical") this.element.append(make("p", "faint", "The graphs are identical."));
-    if (index.comparison?.verdict === "equivalent")
-      this.element.append(make("p", "faint", "The graphs differ only in what is ignored."));
+    if (index.comparison && index.comparison.verdict !== "different")
+      this.element.append(make("p", "faint", `${index.comparison.headline}.`));
   }
 
   async follow() {

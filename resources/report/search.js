@@ -33,7 +33,8 @@ function wordTest(report, word) {
   const test = textTest(value);
   switch (field) {
     case "":
-      return (node) => test(report.nodes.ops[node]) || test(report.nameOf(node));
+      return (node) =>
+        [report.nodes.ops[node], report.nameOf(node), report.nodes.details[node]].some((text) => text && test(text));
     case "op:":
       return (node) => test(report.nodes.ops[node]);
     case "graph:":

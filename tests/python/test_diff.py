@@ -35,6 +35,16 @@ def test_the_result_holds_the_whole_report():
     assert "| `Conv2D + BiasAdd + Relu → _FusedConv2D` |" in result.markdown()
 
 
+def test_a_comment_names_the_labels_and_no_temporary_folder():
+    assert "\n`old` → `new`\n" in opdiff.diff(TANH, SINE, labels=["old", "new"]).markdown()
+
+
+def test_a_constant_that_cannot_be_compared_is_warned_of():
+    elided = hlo("c = f32[2,2] constant({...})", "ROOT y = f32[2,2] add(x, c)")
+    with pytest.warns(opdiff.OpdiffWarning, match="^1 constant could not be compared"):
+        opdiff.assert_same(elided, elided)
+
+
 def test_a_changed_node_says_what_changed():
     (node,) = opdiff.diff(TANH, SINE).nodes
     change = Change("op", "", "tanh", "sine")

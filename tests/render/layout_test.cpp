@@ -68,6 +68,21 @@ TEST_CASE("a hub's edges become stubs, and its tag leads to their ends") {
   checkFlawless(scene);
 }
 
+TEST_CASE("a focus keeps its edges, even to a hub") {
+  std::string text = tfNode("hub", "Source");
+  for (int i = 0; i < 20; ++i) text += tfNode("u" + std::to_string(i), "Step", {"hub"});
+  const Subject subject = subjectOf(text);
+  const Scene scene = sceneOf(viewOf(subject, {.focus = refOf(subject, "u7")}));
+  const auto isDrawnTo = [&](const char* name) {
+    const auto link = std::ranges::find(scene.view.links, scene.view.boxOf(refOf(subject, name)), &Link::to);
+    REQUIRE(link != scene.view.links.end());
+    return !scene.isStub(link - scene.view.links.begin());
+  };
+  CHECK(isDrawnTo("u7"));
+  CHECK_FALSE(isDrawnTo("u8"));
+  checkFlawless(scene);
+}
+
 TEST_CASE("a worker that dies, hangs or is missing leaves a plain layout and a note") {
   const ScratchFolder folder;
   const auto [body, note] =

@@ -21,8 +21,10 @@ static_assert(static_cast<int>(RewriteKind::kRewired) + 1 == kGraphKind);
 QString placeholderFor(const Subject& subject) {
   if (!subject.isPair()) return QObject::tr("There is one graph, and nothing to compare it with.");
   if (!subject.diff) return QObject::tr("These two cannot be compared.");
-  return subject.diff->verdict() == Verdict::kIdentical ? QObject::tr("The graphs are identical.")
-                                                        : QObject::tr("The graphs differ only in what is ignored.");
+  const bool isIdentical = subject.diff->verdict() == Verdict::kIdentical;
+  return (isIdentical ? QObject::tr("The graphs are identical%1.")
+                      : QObject::tr("The graphs differ only in what is ignored%1."))
+      .arg(plainText(reservationText(*subject.diff)));
 }
 
 // Without the scopes that it shares with another name, which would push what differs out of sight.

@@ -3,23 +3,10 @@
 
 #include "app/ui/panels/inspector_pages.h"
 #include "app/ui/text.h"
+#include "core/view/node_facts.h"
 
 namespace opdiff {
 namespace {
-
-// Why two nodes are partners, by the evidence's name in the reports.
-constexpr std::array kReasons{
-    std::pair{"pinned", "paired by hand"},
-    std::pair{"name", "matched by name"},
-    std::pair{"position", "matched by position"},
-    std::pair{"unique", "matched as the only two with these surroundings"},
-    std::pair{"surroundings", "matched by equal surroundings"},
-    std::pair{"neighbours", "matched by paired neighbours"},
-    std::pair{"bridge", "matched by likeness, near the same pair"},
-    std::pair{"leftover", "matched by likeness alone"},
-    std::pair{"place", "matched by their place, though the ops differ"},
-    std::pair{"seam", "matched so as to keep the most edges"},
-};
 
 class NodePage {
  public:
@@ -58,9 +45,7 @@ class NodePage {
     if (const Diff* diff = subject_.diff.get()) {
       constexpr std::array kWords{"Same", "Changed", "Removed", "Added"};
       parts << kWords[static_cast<int>(subject_.status(ref_))];
-      const std::string_view evidence = diff->matchedBy(ref_.side, ref_.node);
-      const auto* const reason = std::ranges::find(kReasons, evidence, [](const auto& entry) { return entry.first; });
-      if (!evidence.empty()) parts << (reason != kReasons.end() ? reason->second : "matched by " + htmlText(evidence));
+      if (const std::string reason = reasonOfMatch(*diff, ref_); !reason.empty()) parts << htmlText(reason);
       if (const NodeId other = diff->counterpart(ref_.side, ref_.node); other != kNone) {
         parts << (ref_.side == kBefore ? "merged into " : "a copy of ") + link({otherSide(ref_.side), other});
       }
@@ -71,56 +56,8 @@ class NodePage {
     page_.paragraph(page_.faint(parts.join(" &nbsp;·&nbsp; ")));
   }
 
-  std::vector<DetailRow> details() const {
-    std::vector<DetailRow> rows =
-        subject_.diff ? pairDetails(*subject_.diff, pair_) : nodeDetails(module_, ref_.side, ref_.node);
-    DetailRow size{"size"};
-    for (const Side side : kSides) {
-      const std::int64_t bytes = pair_[side] == kNone ? 0 : ownedBytes(subject_.module(side), pair_[side]);
-      if (bytes > 0) size.values[side] = byteSize(bytes);
-    }
-    if (size.values != Sided<std::string>{})
-      rows.insert(rows.begin() + std::min<std::ptrdiff_t>(2, std::ssize(rows)), std::move(size));
-    // Wiring and whereabouts are not properties of the node itself, so only their differences are listed.
-    for (const Change& change :
-         subject_.diff ? subject_.diff->changes(ref_.side, ref_.node) : std::span<const Change>()) {
-      const bool isListed = change.kind <= ChangeKind::kDevice || change.kind == ChangeKind::kMetadata;
-      if (!isListed)
-        rows.push_back({std::string(nameOf(change.kind)) + " " + change.key, change.values, DetailState::kDiffers});
-    }
-    std::ranges::stable_partition(rows, [](const DetailRow& row) {
-      return row.state == DetailState::kDiffers || row.key == "op" || row.key == "type";
-    });
-    return rows;
-  }
-
-  // Whether it is an attribute, and passes `test` on each side that has it.
-  bool isAttributeThat(const DetailRow& row, bool (*test)(const Attribute&)) const {
-    bool isAttribute = false;
-    for (const Side side : kSides) {
-      const Attribute* own = pair_[side] == kNone ? nullptr : subject_.module(side).findAttribute(pair_[side], row.key);
-      if (own != nullptr && !test(*own)) return false;
-      isAttribute |= own != nullptr;
-    }
-    return isAttribute;
-  }
-  bool isMetadata(const DetailRow& row) const {
-    return row.state != DetailState::kDiffers &&
-           isAttributeThat(row, [](const Attribute& any) { return any.facet == Facet::kMetadata; });
-  }
-  // Another op brings a dozen of these, which would bury what matters.
-  bool isAtDefault(const DetailRow& row) const {
-    return isAttributeThat(row, [](const Attribute& any) { return any.isDefault; });
-  }
-
   void writeProperties() {
-    std::vector<DetailRow> shown;
-    std::vector<DetailRow> ignored;
-    std::vector<DetailRow> defaults;
-    for (DetailRow& row : details()) {
-      const bool isIgnored = row.state == DetailState::kIgnored ? row.key != "type" : isMetadata(row);
-      (isIgnored ? ignored : isAtDefault(row) ? defaults : shown).push_back(std::move(row));
-    }
+    const auto [shown, defaults, ignored] = rowsOfNode(subject_, ref_);
     const auto differs = [](const DetailRow& row) { return row.values[kBefore] != row.values[kAfter]; };
     page_.table(shown, sidesOf(pair_), std::ranges::any_of(shown, differs));
     if (!defaults.empty() &&
@@ -175,10 +112,6 @@ class NodePage {
     });
   }
 
-  bool hasMoved(const NodePair& pair) const {
-    return std::ranges::count(subject_.diff->changes(kAfter, pair[kAfter]), ChangeKind::kMoved, &Change::kind) > 0;
-  }
-
   // The other side's nodes in its patch, where the patch turns some nodes into others.
   void writeMakings() {
     const PatchRef at = workspace_.viewer.contents().patches[ref_.side][ref_.node];
@@ -186,17 +119,8 @@ class NodePage {
     const Rewrite& rewrite = subject_.diff->rewrites()[at.rewrite];
     page_.heading("Part of");
     page_.paragraph(page_.link(htmlText(rewrite.title), [&viewer = workspace_.viewer, at] { viewer.goTo(at); }));
-    const std::vector<NodePair>& patch = rewrite.patches[at.patch];
-    const Side side = pair_[kAfter] != kNone ? kBefore : kAfter;
-    std::vector<NodeRef> others;
-    for (const NodePair& pair : patch | std::views::reverse) {
-      // The users that were rewired to it belong to its patch too.
-      const bool stays = sidesOf(pair) == kBothSides && pair != patch.front() && !hasMoved(pair);
-      if (pair[side] != kNone && !stays) others.push_back({side, pair[side]});
-    }
-    const bool isMere = others.size() == 1 && others.front().node == pair_[side];
-    if (isMere || (side == kBefore && sidesOf(pair_) == kBothSides && patch.front() != pair_)) return;
-    page_.list(side == kBefore ? "Made from" : "Became", others.size(),
+    const std::vector<NodeRef> others = makingsOf(subject_, ref_, rewrite.patches[at.patch]);
+    page_.list(pair_[kAfter] != kNone ? "Made from" : "Became", others.size(),
                [&](std::size_t i) { return PageWriter::Entry({}, withOp(others[i])); });
   }
 

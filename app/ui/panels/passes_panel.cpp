@@ -153,7 +153,7 @@ void PassesPanel::listRows() {
   verdict_->setText(verdictOf(list, passes_.figuresJob().isBusy()));
   verdict_->setVisible(!verdict_->text().isEmpty());
   const QString unchanged =
-      plainText(withCommas(quiet)) + (list.hasTwoRuns() ? tr(" that leave it so") : tr(" without change"));
+      plainText(withCommas(quiet)) + (list.hasTwoRuns() ? tr(" with no new difference") : tr(" without change"));
   quiet_->setText(passes_.showsQuietRows() ? tr("Hide %1").arg(unchanged) : tr("%1 hidden").arg(unchanged));
   quiet_->setVisible(quiet > 0);
   QStringList notes;

@@ -13,7 +13,7 @@ namespace {
 constexpr int kFewMatches = 4;
 constexpr const char* kHelp =
     "Press Ctrl+F and type. Every word must hold.\n\n"
-    "conv1 – in the name or the op\n"
+    "conv1 – in the name, the op or its target\n"
     "/^add\\.\\d+$/ – a regular expression\n"
     "op:dot, op:=add – part of the op, or all\n"
     "type:bf16 – in a result's type\n"

@@ -35,9 +35,10 @@ void Comparison::takeCounts(Findings& findings) {
     for (std::size_t i = 0; i < kAspectCount; ++i) ignored[i] += findings.ignored.contains(static_cast<Aspect>(i));
   }
   uncompared += findings.uncompared;
+  uncomparedConstants += findings.uncomparedConstants;
   findings.changes.clear();
   findings.ignored = {};
-  findings.uncompared = 0;
+  findings.uncompared = findings.uncomparedConstants = 0;
 }
 
 }  // namespace opdiff

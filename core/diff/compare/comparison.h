@@ -34,6 +34,7 @@ struct Comparison {
   Sided<std::vector<bool>> changedEdges;
   std::array<std::int64_t, kAspectCount> ignored{};
   std::int64_t uncompared = 0;
+  std::int64_t uncomparedConstants = 0;
 
  private:
   void takeCounts(Findings& findings);

@@ -132,7 +132,10 @@ void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bo
   if ((before && !before->known) || (after && !after->known)) {
     // A setting that neither encoding holds is not worth a mention, but two elided constants are.
     const bool oneIsKnown = (before && before->known) || (after && after->known);
-    if ((oneIsKnown || either.facet == Facet::kConstant) && !rules.excuse(either)) ++findings.uncompared;
+    const bool isConstant = either.facet == Facet::kConstant;
+    if ((!oneIsKnown && !isConstant) || rules.excuse(either)) return;
+    ++findings.uncompared;
+    findings.uncomparedConstants += isConstant ? 1 : 0;
     return;
   }
   if (before && after ? before->value == after->value : sameOp && either.isDefault) return;

@@ -16,6 +16,7 @@ struct Findings {
   std::vector<Change> changes;
   AspectSet ignored;
   std::int64_t uncompared = 0;
+  std::int64_t uncomparedConstants = 0;
 };
 
 // Records a difference in an aspect: as ignored if the rules say so, else as the change that `describe` returns.

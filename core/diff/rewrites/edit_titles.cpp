@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "core/base/text.h"
 #include "core/diff/change_text.h"
 #include "core/diff/rewrites/titles.h"
 
@@ -51,13 +52,25 @@ Title typeTitle(std::span<const Change> changes) {
   return {RewriteKind::kRetyped, text, text.find("→") == std::string::npos};
 }
 
+// A path into a JSON value names no attribute, and is taken for configuration.
+Facet facetOf(const Diff& diff, NodePair pair, const Change& change) {
+  for (const Side side : {kAfter, kBefore}) {
+    if (const Attribute* attribute = diff.module(side).findAttribute(pair[side], change.key)) return attribute->facet;
+  }
+  return change.key == "position" ? Facet::kPosition : Facet::kBackendConfig;
+}
+
 // A shifted parameter number or tuple index usually follows from another change, so other attributes come first.
 Title attributeTitle(const Diff& diff, NodePair pair) {
+  std::vector<const Change*> changes;
   for (const Change& change : diff.changes(kBefore, pair[kBefore])) {
-    if (change.kind != ChangeKind::kAttr) continue;
-    const Attribute* attribute = diff.module(kAfter).findAttribute(pair[kAfter], change.key);
-    if (attribute ? attribute->facet == Facet::kPosition : change.key == "position") continue;
-    return {RewriteKind::kAltered, change.key + ": " + transitionText(change, kLongestValue), true};
+    if (change.kind == ChangeKind::kAttr && facetOf(diff, pair, change) != Facet::kPosition) changes.push_back(&change);
+  }
+  if (!changes.empty()) {
+    const std::string more = changes.size() == 1   ? ""
+                             : changes.size() == 2 ? ", and " + changes[1]->key
+                                                   : ", and " + counted(std::ssize(changes) - 1, "more attribute");
+    return {RewriteKind::kAltered, changes[0]->key + ": " + transitionText(*changes[0], kLongestValue) + more, true};
   }
   return {RewriteKind::kAltered, diff.module(kAfter).node(pair[kAfter]).op.str() + kRenumbered};
 }
@@ -94,6 +107,19 @@ Title controlTitle(std::span<const Change> changes) {
 }
 
 }  // namespace
+
+std::string hiddenEditText(const Diff& diff, const Patch& patch) {
+  for (const NodePair& pair : patch.nodes) {
+    if (pair[kBefore] == kNone || pair[kAfter] == kNone || findChange(diff, kAfter, pair[kAfter], ChangeKind::kOp))
+      continue;
+    for (const Change& change : diff.changes(kAfter, pair[kAfter])) {
+      if (change.kind != ChangeKind::kAttr) continue;
+      const Facet facet = facetOf(diff, pair, change);
+      if (facet == Facet::kMeaning || facet == Facet::kConstant) return ", and " + change.key + " changed";
+    }
+  }
+  return "";
+}
 
 Title editTitle(const Diff& diff, NodePair pair) {
   const std::span<const Change> changes = diff.changes(kBefore, pair[kBefore]);

@@ -188,6 +188,13 @@ class Titler {
 
 }  // namespace
 
-Title titleOf(const Diff& diff, const Patch& patch) { return Titler(diff, patch).title(); }
+Title titleOf(const Diff& diff, const Patch& patch) {
+  Title title = Titler(diff, patch).title();
+  // "inlined" or "moved" alone would read as harmless.
+  const bool onlyMoves =
+      patch.kind == PatchKind::kInlining || patch.kind == PatchKind::kOutlining || patch.kind == PatchKind::kMove;
+  if (onlyMoves) title.text += hiddenEditText(diff, patch);
+  return title;
+}
 
 }  // namespace opdiff

@@ -22,4 +22,7 @@ Title titleOf(const Diff& diff, const Patch& patch);
 // For a pair that changed in place: by its most telling change.
 Title editTitle(const Diff& diff, NodePair pair);
 
+// ", and padding changed", if a node in the patch kept its op but not its meaning. Else empty.
+std::string hiddenEditText(const Diff& diff, const Patch& patch);
+
 }  // namespace opdiff

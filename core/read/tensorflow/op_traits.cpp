@@ -51,17 +51,10 @@ constexpr std::array kOpGroups{
 
 // Notes that tracing, placement and the optimisers keep for themselves.
 constexpr auto kBookkeeping = std::to_array<std::string_view>({
-    "_class",
-    "_construction_context",
-    "_gradient_op_type",
-    "_has_manual_control_dependencies",
-    "_input_shapes",
-    "_kernel",
-    "_original_func_name",
-    "_output_shapes",
-    "_user_specified_name",
-    "backward_function_name",
+    "_class", "_construction_context", "_gradient_op_type", "_has_manual_control_dependencies", "_input_shapes",
+    "_kernel", "_original_func_name", "_output_shapes", "_user_specified_name", "backward_function_name",
     "forward_function_name",
+    "frame_name",  // the loop's scope; the edges tell which nodes share a frame
 });
 
 bool lists(std::string_view words, std::string_view word) {

@@ -64,7 +64,7 @@ std::vector<Opening> openingsFor(const Diff& diff, const Sided<GraphId>& graphs)
 class Drawing {
  public:
   Drawing(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
-          const std::function<void(const Scene&, int)>& use)
+          const std::function<bool(const Scene&, int)>& use)
       : subject_(first.view.subject),
         options_(options),
         arrangement_(first.panes.size() == 1 ? Arrangement::kOverlay : Arrangement::kSideBySide),
@@ -107,7 +107,7 @@ class Drawing {
 
  private:
   absl::StatusOr<Scene> layOut(const ViewOptions& options, Room& room) {
-    if (stop_.stop_requested()) return absl::CancelledError("the export was cancelled");
+    if (!isWanted_ || stop_.stop_requested()) return absl::CancelledError("the export was cancelled");
     View view = buildView(subject_, options);
     room = {room.pictures - 1, room.boxes - std::ssize(view.boxes)};
     LayoutJob job{worker_, stop_};
@@ -116,17 +116,18 @@ class Drawing {
 
   void add(AtlasGraph& graph, const Scene& scene, std::string label) {
     graph.pictures.push_back({std::move(label), count_});
-    use_(scene, count_++);
+    isWanted_ = use_(scene, count_++);
   }
 
   const Subject& subject_;
   const ExportOptions& options_;
   Arrangement arrangement_;
   const std::stop_token& stop_;
-  const std::function<void(const Scene&, int)>& use_;
+  const std::function<bool(const Scene&, int)>& use_;
   LayoutWorker worker_;
   std::vector<AtlasGraph*> folded_;
   int count_ = 0;
+  bool isWanted_ = true;
 };
 
 }  // namespace
@@ -146,11 +147,7 @@ Atlas::Atlas(const Subject& subject) {
     }
   }
   if (!subject.diff) return;
-  // Not by the entry's count, which leaves out the nodes that moved away.
-  for (const Side side : kSides) {
-    for (GraphId id = 0; id < indices_[side].size(); ++id)
-      graphs_[indexOf(side, id)].isChanged |= subject.diff->changesIn(side, id) > 0;
-  }
+  for (AtlasGraph& graph : graphs_) graph.isChanged = graph.entry.changes > 0;
   for (const GraphChange& change : subject.diff->graphChanges()) graphs_[indexOf(change.graphs)].isChanged = true;
 }
 
@@ -162,7 +159,7 @@ void Atlas::add(GraphEntry entry) {
 }
 
 absl::Status Atlas::draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
-                         const std::function<void(const Scene&, int)>& use) {
+                         const std::function<bool(const Scene&, int)>& use) {
   Drawing drawing(first, options, stop, use);
   drawing.addFirst(graphs_[indexOf(first.view.levels.front().graphs)], first, options.view);
   Room forGraphs = kRoomForGraphs;

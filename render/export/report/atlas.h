@@ -32,9 +32,9 @@ class Atlas {
  public:
   explicit Atlas(const Subject& subject);
 
-  // Hands each picture to `use`, starting with `first`. Fails only with kCancelled.
+  // Hands each picture to `use`, starting with `first`, until that returns false. Fails only with kCancelled.
   absl::Status draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
-                    const std::function<void(const Scene&, int number)>& use);
+                    const std::function<bool(const Scene&, int number)>& use);
 
   // Every graph: the entry, those with changes, then the rest.
   const std::vector<AtlasGraph>& graphs() const { return graphs_; }

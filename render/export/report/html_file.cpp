@@ -67,9 +67,12 @@ absl::Status writeHtml(const Scene& scene, const ExportOptions& options, Output&
   BlockWriter blocks(out);
   report::Atlas atlas(subject);
   report::PictureWriter pictures(subject, options, out.stop());
-  OPDIFF_RETURN_IF_ERROR(atlas.draw(scene, options, out.stop(), [&](const Scene& picture, int number) {
-    if (out.isGood()) blocks.write("picture-" + std::to_string(number), pictures.pictureOf(picture));
-  }));
+  const absl::Status drawn = atlas.draw(scene, options, out.stop(), [&](const Scene& picture, int number) {
+    blocks.write("picture-" + std::to_string(number), pictures.pictureOf(picture));
+    return out.isGood();
+  });
+  // An output that has failed says why when it is committed.
+  if (out.isGood()) OPDIFF_RETURN_IF_ERROR(drawn);
   if (out.isGood()) blocks.write("index", report::indexOf(scene, options.selectedNode, atlas, pictures));
   const report::DetailsWriter details(subject, atlas);
   for (std::int64_t block = 0; block < details.blockCount() && out.isGood(); ++block)

@@ -4,6 +4,7 @@
 
 #include <ranges>
 
+#include "core/view/search.h"
 #include "core/write/diff_text.h"
 #include "render/export/report/details_data.h"
 #include "render/scene/legend.h"
@@ -88,6 +89,7 @@ Json nodesOf(const Subject& subject, const Atlas& atlas, const NodeNumbers& numb
        {"perBlock", number(kNodesPerBlock)},
        {"names", column(name)},
        {"ops", column([&](NodeRef ref) { return text(subject.node(ref).op.view()); })},
+       {"details", column([&](NodeRef ref) { return text(searchedDetailOf(subject.node(ref)).view()); })},
        {"graphs", column([&](NodeRef ref) { return number(atlas.indexOf(ref.side, subject.node(ref).graph)); })},
        {"statuses", column([&](NodeRef ref) { return number(static_cast<int>(subject.status(ref))); })},
        {"partners", column(partner)}});

@@ -7,13 +7,13 @@
 #include <cmath>
 #include <ranges>
 
+#include "core/view/chips.h"
 #include "render/scene/draw_box.h"
 #include "render/scene/legend.h"
 
 namespace opdiff::report {
 namespace {
 
-constexpr int kLongestChain = 16;
 // By Shape.
 constexpr std::array kShapeWords{"node", "fold", "port", "frame", "caption", "chip", "inputs", "users"};
 // Wide enough for any entry of a legend.
@@ -39,16 +39,11 @@ Holders holdersOf(const View& view) {
 
 // A node inside a chip's chain goes with that chip, and a chip that is not drawn with the fold that uses it.
 BoxId holderOf(const View& view, const Holders& holders, NodeRef ref) {
-  const Module& module = view.subject.module(ref.side);
-  for (int step = 0; step < kLongestChain; ++step) {
-    if (const auto found = holders[ref.side].find(ref.node); found != holders[ref.side].end()) {
+  for (const NodeId id : chainFrom(view.subject.module(ref.side), ref.node)) {
+    if (const auto found = holders[ref.side].find(id); found != holders[ref.side].end()) {
       const BoxKind kind = view.boxes[found->second].kind;
       return kind == BoxKind::kChip || kind == BoxKind::kFold ? found->second : kNone;
     }
-    const std::span<const EdgeId> outputs = module.outputs(ref.node);
-    const auto data = std::ranges::find_if(outputs, [&](EdgeId edge) { return !module.edge(edge).isControl(); });
-    if (data == outputs.end()) break;
-    ref.node = module.edge(*data).consumer;
   }
   return kNone;
 }

@@ -93,6 +93,20 @@ made of 2 ops:
           "op": "copy", "detail": ""}])"));
 }
 
+TEST_CASE("passes gives no bytes where the sizes are unknown") {
+  const ScratchFolder folder;
+  const std::string known =
+      "node { name: 'c' op: 'Cast' attr { key: 'DstT' value { type: DT_FLOAT } } attr { key: '_output_shapes' value { "
+      "list { shape { dim { size: 4 } } } } } }";
+  folder.write("a/1.pbtxt", known);
+  folder.write("b/1.pbtxt", known + "node { name: 'n' op: 'Neg' input: 'c' }");
+  const std::string out = opdiffIn(folder, "passes a b").out;
+  CHECK(out.find("1 × Neg added") != std::string::npos);
+  CHECK(out.find(" B") == std::string::npos);
+  CHECK(opdiffIn(folder, "diff a/1.pbtxt b/1.pbtxt --rank bytes").out.find("1 × Neg added  ? B  n") !=
+        std::string::npos);
+}
+
 TEST_CASE("blame offers the names that are near") {
   const ScratchFolder folder;
   writePasses(folder, "a/module_0001.f", storyPasses());

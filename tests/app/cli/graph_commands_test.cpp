@@ -29,6 +29,22 @@ TEST_CASE("diff exits with 0, 1 or 2, and colours nothing in a pipe") {
         "opdiff: .: this is a folder; name a graph file in it, or use opdiff passes\n");
 }
 
+TEST_CASE("a verdict that rests on a constant without a value says so") {
+  const ScratchFolder folder;
+  const std::string constant = "ENTRY e {\n c = f32[99] constant({...})\n ROOT r = f32[99] ";
+  folder.write("a", "HloModule m\n" + constant + "abs(c)\n}");
+  folder.write("b", "HloModule m\n" + constant + "tanh(c)\n}");
+  CHECK(opdiffIn(folder, "diff a a")
+            .out.starts_with("identical: 2 nodes compared, but 1 constant could not be compared\n"));
+  const Outcome quiet = opdiffIn(folder, "diff a a -q");
+  CHECK(quiet.status == 0);
+  CHECK(
+      quiet.errors.starts_with("opdiff: warning: 1 constant could not be compared, since a file leaves out the value"));
+  CHECK(opdiffIn(folder, "diff a a --require-constants").status == 2);
+  CHECK(opdiffIn(folder, "diff a a --require-constants --ignore constants").status == 0);
+  CHECK(opdiffIn(folder, "diff a b --require-constants").status == 1);
+}
+
 TEST_CASE("a warning names its file") {
   const ScratchFolder folder;
   folder.write("good", R"(node { name: "a" op: "Neg" })");

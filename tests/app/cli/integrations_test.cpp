@@ -296,6 +296,7 @@ TEST_CASE("git difftool hands both versions to the window, or the one that there
   const std::string start = withStandInGui(folder, R"(for file; do grep -s ROOT "$file" || echo "$file"; done)");
   CHECK(transcript(folder, start + repositoryIn(folder) + R"(
           git config difftool.opdiff.cmd 'opdiff "$LOCAL" "$REMOTE"'
+          git config diff.opdiff.command 'opdiff git-diff --' && echo '*.hlo diff=opdiff' >.gitattributes
           cp ../sine a.hlo && git difftool -y -t opdiff
           rm a.hlo && git difftool -y -t opdiff)") ==
         "  ROOT y = f32[2] tanh(x)\n  ROOT y = f32[2] sine(x)\n  ROOT y = f32[2] tanh(x)\n/dev/null\n");

@@ -107,5 +107,27 @@ TEST_CASE("rewrites rank by count or by bytes, and totals add up") {
   CHECK(totals.ops.front().name == "sine");
 }
 
+TEST_CASE("a title does not pass over an edit") {
+  const std::string flip = "f32[8,8] reverse(s), dimensions={0}";
+  const std::string called =
+      around("m = f32[8,8] call(s), to_apply=f", "f {\n s = f32[8,8] parameter(0)\n ROOT r = " + flip + "\n}\n");
+  CHECK(rewriteLines(*diffOf(called, around("m = " + flip))) == Lines{"1 × call(f) inlined"});
+  CHECK(rewriteLines(*diffOf(called, around("m = " + replaced(flip, "{0}", "{1}")))) ==
+        Lines{"1 × call(f) inlined, and dimensions changed"});
+  const auto dot = [](const std::string& side) {
+    return around("m = f32[8,8] dot(s, s), lhs_contracting_dims={" + side + "}, rhs_contracting_dims={" + side + "}");
+  };
+  CHECK(rewriteLines(*diffOf(dot("0"), dot("1"))) ==
+        Lines{"1 × dot lhs_contracting_dims: {0} → {1}, and rhs_contracting_dims"});
+}
+
+TEST_CASE("a loop's frame may be renamed") {
+  const auto loop = [](const std::string& scope) {
+    return tfNode("x", "Placeholder") +
+           tfNode(scope + "/enter", "Enter", {"x"}, "attr { key: 'frame_name' value { s: '" + scope + "' } }");
+  };
+  CHECK(diffOf(loop("a"), loop("b"))->verdict() == Verdict::kEquivalent);
+}
+
 }  // namespace
 }  // namespace opdiff::test

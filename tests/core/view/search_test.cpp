@@ -1,6 +1,7 @@
 #include "core/view/search.h"
 
 #include "core/base/status.h"
+#include "core/view/navigation.h"
 #include "tests/core/view/view_support.h"
 #include "tests/support/catch.h"
 
@@ -49,6 +50,22 @@ TEST_CASE("patterns work while they are being typed, and a bad one says why") {
   CHECK(found("op:/y$/ status:removed") == Lines{"old"});
   CHECK(found("/(a") == Lines{"not a pattern: missing ): (a"});
   CHECK(found("status:new") == Lines{"a status is same, changed, removed or added"});
+}
+
+TEST_CASE("a word finds a custom call's target, but not a constant's value") {
+  const Subject subject =
+      subjectOf(hlo("c = f32[] constant(77)\n ROOT r = f32[] custom-call(c), custom_call_target=\"TopK\""));
+  CHECK(searchNodes(subject, "topk").value() == std::vector{refOf(subject, "r")});
+  CHECK(searchNodes(subject, "op:topk").value().empty());
+  CHECK(searchNodes(subject, "77").value().empty());
+}
+
+TEST_CASE("a graph's count of changes includes the nodes that left it") {
+  const std::string fused = "f {\n p = f32[] parameter(0)\n a = f32[] sine(p)\n ROOT b = f32[] tanh(a)\n}\n";
+  const Subject subject =
+      subjectOf(hlo("x = f32[] parameter(0)\n a = f32[] sine(x)\n ROOT b = f32[] tanh(a)"),
+                hlo("x = f32[] parameter(0)\n ROOT r = f32[] fusion(x), kind=kLoop, calls=f", fused));
+  CHECK(listGraphs(subject).front().changes == 3);
 }
 
 }  // namespace

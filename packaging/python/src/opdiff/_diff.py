@@ -122,7 +122,10 @@ def assert_same(
     result = diff(before, after, labels=labels, **options)
     if not result:
         return
-    report = result.details()
+    # The long report ends with every op's count, of which only those that changed help here.
+    nodes, heading, ops = result.details().partition("\nops:")
+    kept = "\n".join(line for line in ops.split("\n") if "→" in line or not line.startswith("  "))
+    report = nodes + (heading if "→" in kept else "") + kept
     if (lines := report.count("\n") + 1) > _MOST_LINES_IN_A_FAILURE:
         report = f"{result.text}\nopdiff.diff(...).details() lists every node, in {lines:,} lines"
     failure = GraphsDiffer(f"the graphs are {report}")
