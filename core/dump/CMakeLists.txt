@@ -3,6 +3,7 @@ target_sources(opdiff_core PRIVATE
   content.cpp
   difference.cpp
   dump.cpp
+  file_kind.cpp
   file_order.cpp
   grappler_timelines.cpp
   history.cpp

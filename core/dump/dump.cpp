@@ -11,6 +11,7 @@
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/dump/archive.h"
+#include "core/dump/file_kind.h"
 #include "core/dump/listing.h"
 #include "core/dump/pass_log.h"
 #include "core/dump/timelines.h"

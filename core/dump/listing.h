@@ -54,9 +54,4 @@ struct Listing {
 absl::StatusOr<Listing> listFiles(const std::vector<std::filesystem::path>& paths, const Listing& earlier,
                                   const std::stop_token& stop);
 
-// `file` must be a regular file.
-bool isArchiveOrPassLog(const std::filesystem::path& file);
-
-bool isSavedModelFile(const std::filesystem::path& file);
-
 }  // namespace opdiff

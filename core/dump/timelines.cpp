@@ -10,6 +10,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/dump/file_kind.h"
 #include "core/dump/file_order.h"
 
 namespace opdiff {

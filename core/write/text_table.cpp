@@ -6,7 +6,15 @@
 #include "core/base/utf8.h"
 
 namespace opdiff {
-namespace {
+
+void TextTable::addRow(const std::vector<std::string>& cells) {
+  Row& row = rows_.emplace_back();
+  for (const std::string& cell : cells) row.cells.push_back(printable(cell));
+}
+
+void TextTable::addNote(std::size_t column, std::string_view text) {
+  rows_.push_back({std::vector<std::string>(column), printable(text)});
+}
 
 std::string TextTable::text() const {
   std::vector<std::size_t> widths(alignments_.size());

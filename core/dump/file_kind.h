@@ -1,0 +1,29 @@
+// Tells what a file in a dump is, from its name and its first bytes.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+
+namespace opdiff {
+
+inline constexpr std::size_t kHeadBytes = 16 << 10;
+
+enum class FileKind : std::uint8_t {
+  kOther,
+  kGraph,
+  kDoubtful,  // has a graph's extension, but does not start as one
+  kLog,       // of several passes
+};
+
+// The first kHeadBytes; empty if it cannot be read.
+std::string headOf(const std::filesystem::path& file);
+FileKind kindOf(const std::string& name, std::string head);
+
+// What a compiler writes beside its steps, such as a buffer assignment.
+bool isSideFile(const std::string& name);
+bool isSavedModelFile(const std::filesystem::path& file);
+// `file` must be a regular file.
+bool isArchiveOrPassLog(const std::filesystem::path& file);
+
+}  // namespace opdiff
