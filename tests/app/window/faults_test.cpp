@@ -96,7 +96,9 @@ TEST_CASE("graphs and widgets are let go of as others are opened") {
     app.press("N");
     app.press("Z");
     modules.emplace_back(app.subject().modules[kAfter]);
-    objects.push_back(app.window.findChildren<QObject*>().size());
+    // Qt's animations of the docks come and go.
+    const auto isLasting = [](const QObject* object) { return !object->inherits("QAbstractAnimation"); };
+    objects.push_back(std::ranges::count_if(app.window.findChildren<QObject*>(), isLasting));
   }
   CHECK(std::ranges::count_if(modules, &std::weak_ptr<const Module>::expired) == 9);
   CHECK(objects.back() == objects[1]);

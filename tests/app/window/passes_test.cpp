@@ -87,7 +87,7 @@ TEST_CASE("the search finds a name in any step, and the history leads to the pas
   app.drop({writeRun(app.folder, "run")});
   app.press("Ctrl+F");
   app.type("copy.7");
-  CHECK(app.rows("Names in the dump") == Lines{"copy.7 | copy | from copy-insertion in jit_f"});
+  CHECK(app.rows("Names in the dump") == Lines{"copy.7 | copy | so named from copy-insertion in jit_f"});
   app.press("Return");
   CHECK(app.currentRow("Passes").starts_with("copy-insertion"));
   CHECK(holds(app.inspector(), "History created copy-insertion"));
