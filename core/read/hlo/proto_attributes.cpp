@@ -128,7 +128,7 @@ void appendOwnUnknownFields(const pb::Message& message, std::string& bytes) {
   const pb::UnknownFieldSet& unknown = message.GetReflection()->GetUnknownFields(message);
   if (unknown.empty()) return;
   std::string serialized;
-  unknown.SerializeToString(&serialized);
+  std::ignore = unknown.SerializeToString(&serialized);  // fails only past 2 GiB, which the parser refuses
   absl::StrAppend(&bytes, message.GetDescriptor()->name(), serialized);
 }
 

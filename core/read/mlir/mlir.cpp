@@ -34,11 +34,14 @@ bool isDotted(std::string_view name) {
 
 bool looksLikeMlirText(std::string_view bytes) {
   mlir::Scanner scanner(bytes);
-  if (scanner.peek() == '#' || scanner.peek() == '!') {
-    constexpr std::string_view kValueStarts = "#[{@\"-0123456789";
+  while (scanner.peek() == '#' || scanner.peek() == '!') {
     const bool isType = scanner.name().starts_with('!');
-    return scanner.accept('=') && (isType || kValueStarts.find(scanner.peek()) != std::string_view::npos ||
-                                   (!scanner.word().empty() && (scanner.peek() == '(' || scanner.peek() == '<')));
+    if (!scanner.accept('=')) return false;
+    const std::size_t endOfLine = std::min(bytes.find('\n', scanner.offset()), bytes.size());
+    if (isType || scanner.peek() == '#' || scanner.peek() == '[' || scanner.peek() == '{') return true;
+    if (!scanner.word().empty() && (scanner.peek() == '(' || scanner.peek() == '<')) return true;
+    // "#n = 1" could as well be a comment in a text proto, so the next line decides.
+    scanner = mlir::Scanner(bytes = bytes.substr(endOfLine));
   }
   const bool hasResult = scanner.peek() == '%';
   if (hasResult) {
