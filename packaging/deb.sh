@@ -5,7 +5,7 @@ set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
-OPDIFF_STACK=debian prepare debhelper
+OPDIFF_STACK=debian prepare "${build_packages[@]}" debhelper
 build opdiff -DOPDIFF_GUI=ON
 
 read -r _ version < <("$root/build/opdiff" --version)

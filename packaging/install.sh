@@ -5,7 +5,7 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 if ((EUID == 0)); then prefix=${1:-/usr/local}; else prefix=${1:-$HOME/.local}; fi
-prepare
+prepare "${build_packages[@]}"
 build opdiff
 with_tools cmake --install "$root/build" --prefix "$prefix" >/dev/null
 # File managers read these caches, where there is a desktop.

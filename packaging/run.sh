@@ -7,7 +7,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
 # Status 1 would pass for "different".
 trap 'exit 2' EXIT
-prepare
+prepare "${build_packages[@]}"
 build opdiff
 trap - EXIT
 

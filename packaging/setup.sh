@@ -8,6 +8,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 environment=${XDG_DATA_HOME:-$HOME/.local/share}/opdiff/environment
 stack_options=()
 
+# shellcheck disable=SC2034  # the scripts that source this one use it
 build_packages=(
   g++ cmake ninja-build ccache pkgconf
   qt6-base-dev qt6-qpa-plugins libgl-dev libgraphviz-dev libpng-dev
@@ -78,9 +79,9 @@ built_stack() {
   if grep -qsF "=$environment" "$cache"; then echo conda; elif [[ -f $cache ]]; then echo debian; fi
 }
 
-# prepare [DEBIAN PACKAGE...]: provides what the build needs and, on Debian's stack, these packages too.
+# prepare DEBIAN_PACKAGE...: provides these packages, or else the conda-forge environment in their place.
 prepare() {
-  local packages=("${build_packages[@]}" "$@") built stack
+  local packages=("$@") built stack
   built=$(built_stack)
   if [[ -n ${OPDIFF_STACK:-} ]]; then
     stack=$OPDIFF_STACK

@@ -81,7 +81,9 @@ def test_a_signal_during_layout_leaves_no_worker_and_no_file(start, large, comma
     assert files() == {}
 
 
-@pytest.mark.parametrize(("name", "number"), [("out.png", signal.SIGINT), ("out.pdf", signal.SIGTERM), ("out.html", signal.SIGINT)])
+@pytest.mark.parametrize(
+    ("name", "number"), [("out.png", signal.SIGINT), ("out.pdf", signal.SIGTERM), ("out.html", signal.SIGINT)]
+)
 def test_a_signal_while_writing_leaves_the_old_file(start, large, name, number):
     Path(name).write_text("old")
     process = start("export", large, "--view", "all", "--scale", "0.2", "-o", name)

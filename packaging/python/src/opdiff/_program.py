@@ -63,7 +63,9 @@ def run(arguments: Sequence[str], scratch: Path) -> Output:
         done = subprocess.run([program, *arguments], stdin=subprocess.DEVNULL, capture_output=True, check=False)
     except OSError as error:
         raise OpdiffError(f"cannot start {program}: {error.strerror}") from error
-    text, errors = (said.decode(errors="replace").replace(f"{scratch}{os.sep}", "") for said in (done.stdout, done.stderr))
+    text, errors = (
+        said.decode(errors="replace").replace(f"{scratch}{os.sep}", "") for said in (done.stdout, done.stderr)
+    )
     lines = errors.splitlines()
     # Status 1 means "different", and then there is a report.
     if done.returncode == 0 or (done.returncode == 1 and done.stdout):
