@@ -24,7 +24,7 @@ class GroupedBuilder {
 
   // Keys may come in any order. Values with one key keep theirs.
   void add(std::uint32_t key, const Value& value) {
-    Allowance::spend(sizeof(Value));
+    Allowance::spend(sizeof(Value));  // NOLINT(bugprone-sizeof-expression): a pointer may be the value
     while (starts_.size() <= key) starts_.push_back(static_cast<std::uint32_t>(values_.size()));
     if (key == starts_.size() - 1) {
       values_.push_back(value);

@@ -81,7 +81,7 @@ void checkTimelines(const Dump& dump) {
   requireJson(passesJson(reports));
 }
 
-std::vector<Timeline> timelinesFrom(auto first, auto last) {
+std::vector<Timeline> timelinesFrom(auto first, const auto& last) {
   ListedGraphs graphs;
   for (; first != last; ++first) graphs.push_back(&*first);
   return timelinesOf(graphs, false);

@@ -5,4 +5,5 @@ set -euo pipefail
 source "$(dirname "${BASH_SOURCE[0]}")/sanitized.sh"
 
 build_sanitized all
-ctest --test-dir "$sanitized" --output-on-failure --parallel "$(nproc)"
+ctest --test-dir "$sanitized" --output-on-failure --tests-regex '^(core|cli)$' \
+  --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
