@@ -185,7 +185,8 @@ def test_assert_same_passes_over_noise_only():
 def test_assert_same_fails_with_the_long_report():
     with pytest.raises(opdiff.GraphsDiffer) as failure:
         opdiff.assert_same(*FUSION)
-    assert str(failure.value) == "the graphs are " + opdiff.diff(*FUSION).details()
+    unchanged_ops = "  Const 4\n  Identity 1\n  Placeholder 1\n"
+    assert str(failure.value) == "the graphs are " + opdiff.diff(*FUSION).details().replace(unchanged_ops, "")
     assert failure.value.diff.counts.removed == 4
 
 
