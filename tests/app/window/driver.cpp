@@ -85,7 +85,11 @@ void Driver::drop(const Workspace::Paths& paths, double across) {
   data.setUrls(urls);
   auto* area = window.findChild<QWidget*>("dropArea");
   const QPoint place(static_cast<int>(across * area->width()), area->height() / 2);
-  QDragEnterEvent enter(place, Qt::CopyAction, &data, Qt::LeftButton, {});
+  // Later versions of Qt take a QPointF, and deprecate the QPoint.
+  constexpr bool kTakesFractions = std::is_constructible_v<QDragEnterEvent, QPointF, Qt::DropActions, QMimeData*,
+                                                           Qt::MouseButtons, Qt::KeyboardModifiers>;
+  QDragEnterEvent enter(std::conditional_t<kTakesFractions, QPointF, QPoint>(place), Qt::CopyAction, &data,
+                        Qt::LeftButton, {});
   QApplication::sendEvent(area, &enter);
   QDropEvent release(place, Qt::CopyAction, &data, Qt::LeftButton, {});
   QApplication::sendEvent(area, &release);
