@@ -55,7 +55,9 @@ Advances& advancesOf(Font font) {
 FontSpec specOf(Font font) { return kSpecs[static_cast<int>(font)]; }
 
 std::string_view familiesOf(Font font) {
-  return specOf(font).isMonospace ? "DejaVu Sans Mono,Menlo,Consolas,monospace" : "Inter,Helvetica,Arial,sans-serif";
+  // Of conda-forge's fonts, only Ubuntu has a bold.
+  return specOf(font).isMonospace ? "DejaVu Sans Mono,Menlo,Consolas,monospace"
+                                  : "Inter,Helvetica,Arial,Ubuntu,sans-serif";
 }
 
 QFont qtFont(Font font) {

@@ -31,7 +31,9 @@ TEST_CASE("the window remembers files, colours, panels and its size") {
     app.window.addDockWidget(Qt::BottomDockWidgetArea, app.window.findChild<QDockWidget*>("details"));
   }
   Driver app(settingsIn(folder));
-  CHECK(app.window.size() == QSize(790, 560));
+  // In a wider font the window cannot be that narrow.
+  CHECK(app.window.width() == std::max(790, app.window.minimumSizeHint().width()));
+  CHECK(app.window.height() == 560);
   app.clickButton("fusion.before.pbtxt → fusion.after.pbtxt");
   CHECK(app.fileNames() == Lines{"fusion.before.pbtxt", "fusion.after.pbtxt"});
   app.press("Alt+2");
