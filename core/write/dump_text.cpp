@@ -146,26 +146,29 @@ std::string divergenceText(const PairReport& report) {
 // A row is shown if the size of the difference is not that of the row before. Of a pass that one run alone
 // repeats, only the last time is.
 std::string growthText(const PairReport& report, const DumpTextOptions& options) {
-  TextTable table("rllll");
-  table.addRow({"", "pass", "difference", "nodes", "bytes"});
-  std::vector<std::string> last;
+  std::vector<std::vector<std::string>> lines{{"", "pass", "difference", "nodes", "bytes"}};
+  std::string lastCounts;
+  std::size_t lastShown = kNoStep;
   for (const RowComparison& row : report.rows) {
-    const Step& step = report.pair.stepOf(row.row);
-    if (!row.error.ok()) table.addRow({placeOf(step), passOfRow(report.pair, row.row), "damaged"});
+    const std::string place = placeOf(report.pair.stepOf(row.row));
+    const std::string pass = passOfRow(report.pair, row.row);
+    if (!row.error.ok()) lines.push_back({place, pass, "damaged"});
+    if (!row.error.ok()) lastShown = kNoStep;
     if (!row.difference) continue;
     const Difference& difference = *row.difference;
-    const std::string counts = difference.size() > 0 ? countsText(difference.summary) : "attributes";
+    const std::string counts = !difference.isDifferent() ? "none"
+                               : difference.size() > 0   ? countsText(difference.summary)
+                                                         : "attributes";
+    if (std::exchange(lastCounts, counts) == counts && !options.all && &row != &report.rows.back()) continue;
+    const bool runsAgain = lastShown != kNoStep && lastShown != report.divergence->row &&
+                           !report.pair.rows[row.row].isShared() && lines.back()[1] == pass;
+    if (runsAgain && !options.all) lines.pop_back();
     const bool hasBytes = difference.bytes != Sided<std::int64_t>{};
-    const std::vector<std::string> figures{difference.isDifferent() ? counts : "none", fromTo(difference.nodes),
-                                           hasBytes ? bytesText(difference.bytes) : ""};
-    const bool repeats = !last.empty() && last.front() == figures.front();
-    last = figures;
-    const bool isLast = &row == &report.rows.back();
-    const bool runsAgain = !isLast && !report.pair.rows[row.row].isShared() && row.row != report.divergence->row &&
-                           passOfRow(report.pair, row.row + 1) == passOfRow(report.pair, row.row);
-    if ((repeats || runsAgain) && !options.all && !isLast) continue;
-    table.addRow({placeOf(step), passOfRow(report.pair, row.row), figures[0], figures[1], figures[2]});
+    lines.push_back({place, pass, counts, fromTo(difference.nodes), hasBytes ? bytesText(difference.bytes) : ""});
+    lastShown = row.row;
   }
+  TextTable table("rllll");
+  for (const std::vector<std::string>& line : lines) table.addRow(line);
   return table.text();
 }
 

@@ -93,6 +93,29 @@ made of 2 ops:
           "op": "copy", "detail": ""}])"));
 }
 
+TEST_CASE("of a pass that one run alone repeats, passes lists the last time") {
+  const ScratchFolder folder;
+  NamedTexts passes{{"first", hloChain({"abs"})}};
+  writePasses(folder, "a/module_0001.f", {passes.front(), {"last", hloChain({"abs"})}});
+  Texts ops{"abs"};
+  for (const char* op : {"sine", "cosine", "tanh", "negate"}) {
+    ops.emplace_back(op);
+    passes.emplace_back("grow", hloChain(ops));
+  }
+  passes.emplace_back("last", hloChain(ops));
+  writePasses(folder, "b/module_0001.f", passes);
+  const auto listedSteps = [&](const std::string& flags) {
+    const std::string out = opdiffIn(folder, "passes a b " + flags).out;
+    std::string steps;
+    for (const std::string step : {"1", "2", "3", "4"}) {
+      if (out.find("  000" + step + "  up to grow (only after)") != std::string::npos) steps += step;
+    }
+    return steps;
+  };
+  CHECK(listedSteps("") == "14");
+  CHECK(listedSteps("--all") == "1234");
+}
+
 TEST_CASE("passes gives no bytes where the sizes are unknown") {
   const ScratchFolder folder;
   const std::string known =
