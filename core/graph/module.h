@@ -95,6 +95,8 @@ struct Node {
   bool commutative = false;
   // Its results get memory of their own, so they count towards a module's bytes.
   bool ownsBuffer = false;
+  // Its op says little without its detail, as a custom call's without its target.
+  bool needsDetail = false;
 };
 
 struct Edge {

@@ -21,9 +21,10 @@ std::string calleeOps(const Module& module, NodeId caller) {
   return opsText(module, {nodes.rbegin(), nodes.rend()}, Repeats::kHidden);
 }
 
-// The op, and for a caller what it calls: "call(silu)", "fusion(add + tanh)".
+// The op, and for a caller what it calls: "call(silu)", "fusion(add + tanh)", "custom-call(TopK)".
 std::string opText(const Module& module, NodeId id) {
   const Node& node = module.node(id);
+  if (node.needsDetail && !node.detail.empty()) return node.op.str() + "(" + node.detail.str() + ")";
   if (module.callees(id).empty()) return node.op.str();
   if (node.opClass == OpClass::kFusion) return node.op.str() + "(" + calleeOps(module, id) + ")";
   if (node.opClass != OpClass::kCall) return node.op.str();

@@ -89,7 +89,8 @@ NodeId Assembler::addInstruction(GraphId graph, std::string_view name, std::stri
                   .graph = graph,
                   .opClass = traits.opClass,
                   .commutative = traits.commutative,
-                  .ownsBuffer = traits.ownsBuffer},
+                  .ownsBuffer = traits.ownsBuffer,
+                  .needsDetail = traits.needsDetail},
                  type);
 }
 

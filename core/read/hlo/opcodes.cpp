@@ -36,7 +36,7 @@ constexpr auto kOpcodes = std::to_array<Opcode>({
     {"or", kCommutative},
     {"xor", kCommutative},
     {"convolution", kHeavy},
-    {"custom-call", kHeavy},
+    {"custom-call", {.heavy = true, .needsDetail = true}},
     {"dot", kHeavy},
     {"dynamic-update-slice", kHeavy},
     {"gather", kHeavy},

@@ -15,6 +15,7 @@ struct OpcodeTraits {
   bool ownsBuffer = true;
   // Likely to be most of the work of a fusion that holds it.
   bool heavy = false;
+  bool needsDetail = false;
 };
 
 OpcodeTraits traitsOf(std::string_view opcode);

@@ -49,7 +49,7 @@ constexpr auto kTraits = std::to_array<Row<OpTraits>>({
     {"reduce reduce_window scatter", {.reduces = true}},
     {"select_and_scatter", {.roles = "select scatter", .reduces = true}},
     {"compare", {.detailKey = "comparison_direction"}},
-    {"custom_call", {.detailKey = "call_target_name"}},
+    {"custom_call", {.detailKey = "call_target_name", .needsDetail = true}},
     {"sort", {.roles = "comparator"}},
     {"while scf.while tf.WhileRegion", {.roles = "condition body"}},
     {"if scf.if tf.IfRegion", {.roles = "then else"}},

@@ -15,6 +15,7 @@ struct OpTraits {
   bool ownsBuffer = true;
   // The attribute that tells one such op from another.
   std::string_view detailKey;
+  bool needsDetail = false;
   // Of its regions, separated by spaces.
   std::string_view roles;
   // Its region combines two values, and can be shown as the one op that it holds.

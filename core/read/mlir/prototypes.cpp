@@ -27,7 +27,8 @@ class PrototypeWriter {
              .identity = type != nullptr ? type->shape : Symbol(),
              .opClass = op_.traits.opClass,
              .commutative = op_.traits.commutative,
-             .ownsBuffer = op_.traits.ownsBuffer};
+             .ownsBuffer = op_.traits.ownsBuffer,
+             .needsDetail = op_.traits.needsDetail};
     attributes_.reserve(operation_.attributes.size());
     for (const Field& field : operation_.attributes) addField(field);
     describe();
