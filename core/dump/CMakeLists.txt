@@ -1,5 +1,4 @@
 target_sources(opdiff_core PRIVATE
-  archive.cpp
   content.cpp
   difference.cpp
   dump.cpp

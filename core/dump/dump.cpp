@@ -10,11 +10,11 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
-#include "core/dump/archive.h"
 #include "core/dump/file_kind.h"
 #include "core/dump/listing.h"
 #include "core/dump/pass_log.h"
 #include "core/dump/timelines.h"
+#include "core/read/archive_reader.h"
 #include "core/read/main_file.h"
 
 namespace opdiff {

@@ -4,8 +4,8 @@
 
 #include <fstream>
 
-#include "core/dump/archive.h"
 #include "core/dump/pass_log.h"
+#include "core/read/archive_reader.h"
 #include "core/read/file_bytes.h"
 #include "core/read/formats.h"
 #include "core/read/text_encoding.h"

@@ -9,11 +9,10 @@
 
 #include "core/base/platform.h"
 #include "core/base/status.h"
-#include "core/dump/archive.h"
 #include "core/dump/content.h"
 #include "core/dump/file_kind.h"
 #include "core/dump/pass_log.h"
-#include "core/read/archive.h"
+#include "core/read/archive_reader.h"
 #include "core/read/file_bytes.h"
 #include "core/read/source.h"
 #include "core/read/text_encoding.h"
@@ -158,10 +157,8 @@ class Lister {
     FileKind kind = FileKind::kLog;
     if (reader.isArchive()) kind = graph.stage ? FileKind::kGraph : kindOf(graph.file.filename(), bytes);
     if (kind == FileKind::kOther) return status;
-    const std::uint64_t most = graph.size > 0 ? graph.size : kMostFileBytes;
-    if (status.ok() && most <= kMostFileBytes) status = reader.readUpTo(most + 1, bytes, source_.stop);
-    if (bytes.size() > most) status = overlong({shown});
-    if (most > kMostFileBytes || bytes.size() > kMostFileBytes) status = tooLarge({shown}, "the file holds");
+    if (status.ok() && graph.size <= kMostFileBytes) status = reader.readUpTo(kMostFileBytes + 1, bytes, source_.stop);
+    if (graph.size > kMostFileBytes || bytes.size() > kMostFileBytes) status = tooLarge({shown}, "the file holds");
     if (status.ok() && kind == FileKind::kLog) {
       OPDIFF_ASSIGN_OR_RETURN(const bool isLog, listPasses(shown, bytes, graph, listed));
       if (isLog) return absl::OkStatus();

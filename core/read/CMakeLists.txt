@@ -1,5 +1,6 @@
 target_sources(opdiff_core PRIVATE
   archive.cpp
+  archive_reader.cpp
   constant.cpp
   element_type.cpp
   file_bytes.cpp

@@ -13,9 +13,6 @@ namespace opdiff {
 // Whether the bytes start as a tar or a zip archive.
 bool isArchive(std::string_view bytes);
 
-// For a member that goes on past the size in its header, which libarchive would notice only at its end.
-absl::Status overlong(const Source& source);
-
 // The contents of the member that stands for the archive: its only file, or else the one that findMainFile picks.
 // Fails if there is no such member.
 absl::StatusOr<std::string> mainMemberOf(const Source& source);

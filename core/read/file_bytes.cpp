@@ -1,7 +1,6 @@
 #include "core/read/file_bytes.h"
 
 #include <absl/strings/str_format.h>
-#include <archive.h>
 
 #include <algorithm>
 #include <array>
@@ -53,35 +52,10 @@ absl::StatusOr<std::string> readToEnd(const Source& source, std::FILE* file) {
   return bytes;
 }
 
-absl::Status unpackingError(const Source& source, archive* reader) {
-  const char* cause = archive_error_string(reader);
-  return source.error(absl::StrFormat("the compressed file is cut short or damaged (%s); copy or pack it again",
-                                      cause != nullptr ? cause : "it ends too early"));
-}
-
 absl::Status inflate(const Source& source, const BlockSink& sink) {
-  const std::unique_ptr<archive, decltype(&archive_read_free)> owner(archive_read_new(), archive_read_free);
-  archive* reader = owner.get();
-  archive_read_support_filter_gzip(reader);
-  archive_read_support_filter_xz(reader);
-  archive_read_support_filter_zstd(reader);
-  archive_read_support_format_raw(reader);
-  archive_read_support_format_empty(reader);
-  if (archive_read_open_memory(reader, source.bytes.data(), source.bytes.size()) != ARCHIVE_OK ||
-      archive_filter_code(reader, 0) == ARCHIVE_FILTER_NONE) {
-    return unpackingError(source, reader);
-  }
-
-  archive_entry* entry = nullptr;
-  int outcome = archive_read_next_header(reader, &entry);
-  while (outcome == ARCHIVE_OK) {
-    const void* block = nullptr;
-    std::size_t size = 0;
-    la_int64_t offset = 0;
-    outcome = archive_read_data_block(reader, &block, &size, &offset);
-    if (outcome == ARCHIVE_OK) OPDIFF_RETURN_IF_ERROR(sink({static_cast<const char*>(block), size}));
-  }
-  return outcome == ARCHIVE_EOF ? absl::OkStatus() : unpackingError(source, reader);
+  ArchiveReader reader = ArchiveReader::ofBytes(source.name, source.bytes, ArchiveReader::Kind::kCompressedFile);
+  OPDIFF_ASSIGN_OR_RETURN(const std::optional<ArchiveMember> member, reader.next());
+  return member ? reader.readAll(sink) : absl::OkStatus();
 }
 
 }  // namespace

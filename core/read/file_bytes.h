@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/read/archive_reader.h"
 #include "core/read/source.h"
 
 namespace opdiff {
@@ -30,7 +31,6 @@ absl::Status tooLarge(const Source& source, std::string_view what);
 
 // Gathers the bytes that `unpackAll` hands to its sink, and stops it if the sink fails. What is large is unpacked
 // twice, first only to count it, so that a file over the limit is refused in little memory.
-using BlockSink = std::function<absl::Status(std::string_view block)>;
 absl::StatusOr<std::string> gatherUnpacked(const Source& source,
                                            const std::function<absl::Status(const BlockSink&)>& unpackAll);
 

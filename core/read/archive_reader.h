@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <stop_token>
@@ -26,12 +27,16 @@ struct ArchiveMember {
   std::string linkedTo;
 };
 
+using BlockSink = std::function<absl::Status(std::string_view block)>;
+
 class ArchiveReader {
  public:
-  // Any file opens: one that is no archive has a single member, which is its bytes, decompressed.
+  // What the bytes are taken for. What is no archive has a single member, which is the bytes, decompressed.
+  enum class Kind : std::uint8_t { kAnyFile, kArchive, kCompressedFile };
+
   static ArchiveReader ofFile(const std::filesystem::path& path);
-  // The same for bytes that outlive the reader.
-  static ArchiveReader ofBytes(std::string name, std::string_view bytes);
+  // The bytes must outlive the reader.
+  static ArchiveReader ofBytes(std::string name, std::string_view bytes, Kind kind = Kind::kAnyFile);
 
   // Moves to the next regular file. Nothing at the end.
   absl::StatusOr<std::optional<ArchiveMember>> next();
@@ -39,14 +44,20 @@ class ArchiveReader {
   bool isArchive() const;
   // Appends the current member's next bytes until `bytes` holds `size`, or the member ends.
   absl::Status readUpTo(std::size_t size, std::string& bytes, const std::stop_token& stop = {});
+  // Hands the rest of the current member to `sink`, and stops if that fails.
+  absl::Status readAll(const BlockSink& sink);
 
  private:
-  explicit ArchiveReader(std::string name);
+  ArchiveReader(std::string name, Kind kind);
   absl::Status error() const;
+  absl::Status error(const char* cause) const;
 
   std::string name_;
+  Kind kind_;
   std::unique_ptr<archive, int (*)(archive*)> reader_;
   bool isOpen_ = false;
+  // Of the current member, by its header. libarchive would notice only at the end that there are more.
+  std::optional<std::int64_t> bytesLeft_;
 };
 
 }  // namespace opdiff

@@ -1,4 +1,4 @@
-#include "core/dump/archive.h"
+#include "core/read/archive_reader.h"
 
 #include <absl/strings/str_format.h>
 #include <archive.h>
@@ -38,33 +38,46 @@ std::string memberName(const char* name) {
 
 }  // namespace
 
-ArchiveReader::ArchiveReader(std::string name)
-    : name_(std::move(name)), reader_(archive_read_new(), archive_read_free) {
+ArchiveReader::ArchiveReader(std::string name, Kind kind)
+    : name_(std::move(name)), kind_(kind), reader_(archive_read_new(), archive_read_free) {
   if (!reader_) throw std::bad_alloc();
-  for (const auto support :
-       {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-        archive_read_support_filter_zstd, archive_read_support_format_tar, archive_read_support_format_zip,
-        archive_read_support_format_empty, archive_read_support_format_raw}) {
-    support(reader_.get());
+  if (kind != Kind::kArchive) {
+    for (const auto support :
+         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+          archive_read_support_filter_zstd, archive_read_support_format_empty, archive_read_support_format_raw}) {
+      support(reader_.get());
+    }
+  }
+  if (kind != Kind::kCompressedFile) {
+    archive_read_support_format_tar(reader_.get());
+    archive_read_support_format_zip(reader_.get());
   }
 }
 
 ArchiveReader ArchiveReader::ofFile(const std::filesystem::path& path) {
-  ArchiveReader reader(path.string());
+  ArchiveReader reader(path.string(), Kind::kAnyFile);
   reader.isOpen_ = archive_read_open_filename(reader.reader_.get(), path.c_str(), kBlockBytes) == ARCHIVE_OK;
   return reader;
 }
 
-ArchiveReader ArchiveReader::ofBytes(std::string name, std::string_view bytes) {
-  ArchiveReader reader(std::move(name));
-  reader.isOpen_ = archive_read_open_memory(reader.reader_.get(), bytes.data(), bytes.size()) == ARCHIVE_OK;
+ArchiveReader ArchiveReader::ofBytes(std::string name, std::string_view bytes, Kind kind) {
+  ArchiveReader reader(std::move(name), kind);
+  archive* own = reader.reader_.get();
+  reader.isOpen_ = archive_read_open_memory(own, bytes.data(), bytes.size()) == ARCHIVE_OK &&
+                   (kind != Kind::kCompressedFile || archive_filter_code(own, 0) != ARCHIVE_FILTER_NONE);
   return reader;
 }
 
 absl::Status ArchiveReader::error() const {
   const char* cause = archive_error_string(reader_.get());
-  return Source{name_}.error(absl::StrFormat("the file is cut short, damaged or unreadable (%s); copy or pack it again",
-                                             cause != nullptr ? cause : "it ends too early"));
+  return error(cause != nullptr ? cause : "it ends too early");
+}
+
+absl::Status ArchiveReader::error(const char* cause) const {
+  const char* what = kind_ == Kind::kArchive          ? "the archive is cut short or damaged"
+                     : kind_ == Kind::kCompressedFile ? "the compressed file is cut short or damaged"
+                                                      : "the file is cut short, damaged or unreadable";
+  return Source{name_}.error(absl::StrFormat("%s (%s); copy or pack it again", what, cause));
 }
 
 absl::StatusOr<std::optional<ArchiveMember>> ArchiveReader::next() {
@@ -76,6 +89,7 @@ absl::StatusOr<std::optional<ArchiveMember>> ArchiveReader::next() {
     if (outcome == ARCHIVE_EOF) return std::nullopt;
     if (outcome != ARCHIVE_OK && outcome != ARCHIVE_WARN) return error();
     if (archive_entry_filetype(entry) != AE_IFREG && archive_entry_hardlink(entry) == nullptr) continue;
+    bytesLeft_ = archive_entry_size_is_set(entry) != 0 ? std::optional(archive_entry_size(entry)) : std::nullopt;
     constexpr std::int64_t kLatestSecond = 9'000'000'000;
     const std::int64_t seconds = std::clamp<std::int64_t>(archive_entry_mtime(entry), 0, kLatestSecond);
     return ArchiveMember{.name = memberName(archive_entry_pathname(entry)),
@@ -100,8 +114,18 @@ absl::Status ArchiveReader::readUpTo(std::size_t size, std::string& bytes, const
     bytes.resize(start + static_cast<std::size_t>(std::max<la_ssize_t>(count, 0)));
     if (count < 0) return error();
     if (count == 0) break;
+    if (bytesLeft_ && count > *bytesLeft_) return error("a file is longer than its header says");
+    if (bytesLeft_) *bytesLeft_ -= count;
   }
   return absl::OkStatus();
+}
+
+absl::Status ArchiveReader::readAll(const BlockSink& sink) {
+  for (std::string block;; block.clear()) {
+    OPDIFF_RETURN_IF_ERROR(readUpTo(kBlockBytes, block));
+    if (block.empty()) return absl::OkStatus();
+    OPDIFF_RETURN_IF_ERROR(sink(block));
+  }
 }
 
 }  // namespace opdiff
