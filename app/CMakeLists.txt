@@ -37,6 +37,7 @@ add_library(opdiff_app OBJECT
   state/editor.cpp
   state/finder.cpp
   state/graph_source.cpp
+  state/history.cpp
   state/listings.cpp
   state/live_reload.cpp
   state/pass_list.cpp

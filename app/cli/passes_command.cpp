@@ -16,15 +16,28 @@ namespace {
 // Further pairs that part get one line each.
 constexpr int kMostPairsTold = 3;
 
-absl::StatusOr<std::string> divergenceDiffText(const PairReport& report, const PassesCommand& command) {
+absl::Status tellRow(std::size_t row, const PassesCommand& command, PairReport& report) {
   Sided<std::shared_ptr<const Module>> modules;
   for (const Side side : kSides) {
-    const std::size_t step = report.pair.rows[report.divergence->row].steps[side];
-    OPDIFF_ASSIGN_OR_RETURN(modules[side], readStep(report.pair.timelines[side].steps[step]));
+    OPDIFF_ASSIGN_OR_RETURN(modules[side],
+                            readStep(report.pair.timelines[side].steps[report.pair.rows[row].steps[side]]));
   }
   OPDIFF_ASSIGN_OR_RETURN(const std::shared_ptr<const Diff> diff, diffModules(modules, command.options));
-  const bool hasBytes = report.rows[report.divergence->row].difference->bytes != Sided<std::int64_t>{};
-  return diffText(*diff, {.verbose = command.verbose, .ranking = hasBytes ? Ranking::kBytes : Ranking::kCount});
+  const bool hasBytes = report.rows[row].difference->bytes != Sided<std::int64_t>{};
+  std::string text =
+      diffText(*diff, {.verbose = command.verbose, .ranking = hasBytes ? Ranking::kBytes : Ranking::kCount});
+  if (report.tellings.empty() || report.tellings.back().diffText != text)
+    report.tellings.push_back({row, std::move(text)});
+  return absl::OkStatus();
+}
+
+// Where the runs part tells the cause, and where they end tells what is run.
+absl::Status tellDivergence(const PassesCommand& command, PairReport& report) {
+  OPDIFF_RETURN_IF_ERROR(tellRow(report.divergence->row, command, report));
+  const RowComparison& last = report.rows.back();
+  if (last.row == report.divergence->row || !last.difference || !last.difference->isDifferent())
+    return absl::OkStatus();
+  return tellRow(last.row, command, report);
 }
 
 absl::StatusOr<RunsReport> compareDumps(const PassesCommand& command) {
@@ -42,7 +55,7 @@ absl::StatusOr<RunsReport> compareDumps(const PassesCommand& command) {
     };
     OPDIFF_ASSIGN_OR_RETURN(report.divergence, compareRuns(report.pair, command.options, add));
     if (report.divergence && !command.json && (command.all || told++ < kMostPairsTold)) {
-      OPDIFF_ASSIGN_OR_RETURN(report.diffText, divergenceDiffText(report, command));
+      OPDIFF_RETURN_IF_ERROR(tellDivergence(command, report));
     }
   }
   return runs;

@@ -79,6 +79,7 @@ absl::Status loadContents(Contents& contents, const std::function<void()>& onCom
 
 std::optional<NodeRef> findDestination(const Subject& subject, const Destination& destination) {
   const auto [side, id] = destination.node;
+  if (!subject.modules[side]) return std::nullopt;
   const std::span<const Node> nodes = subject.module(side).nodes();
   if (id < nodes.size() && nodes[id].name == destination.name) return destination.node;
   const auto found = std::ranges::find_if(nodes, [&](const Node& node) { return node.name == destination.name; });

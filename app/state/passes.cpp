@@ -78,6 +78,7 @@ void Passes::close() {
   isHeld_ = false;
   isListChosen_ = false;
   cache_ = std::make_shared<StepCache>();
+  Q_EMIT runsChanged();
   Q_EMIT changed();
 }
 
@@ -92,6 +93,7 @@ void Passes::swapRuns() {
   std::swap(runs_[kBefore], runs_[kAfter]);
   std::swap(dumps_[kBefore], dumps_[kAfter]);
   for (PassList& list : lists_) list = swapped(std::move(list));
+  Q_EMIT runsChanged();
   isRowChosen_ = true;
   summarise();
   show(Place::kKept);
@@ -159,7 +161,6 @@ void Passes::startList(std::size_t index) {
 void Passes::chooseList(std::size_t index) {
   if (index == list_) return;
   startList(index);
-
   isListChosen_ = true;
 }
 
@@ -172,6 +173,7 @@ void Passes::chooseRow(std::size_t row) {
 }
 
 void Passes::goTo(std::size_t list, Whereabouts where, NodeId node, const std::string& name) {
+  Q_EMIT aboutToJump();
   const bool isSameList = list == list_;
   chooseList(list);
   isRowChosen_ = true;
@@ -182,10 +184,28 @@ void Passes::goTo(std::size_t list, Whereabouts where, NodeId node, const std::s
 }
 
 void Passes::goToRemoved(std::size_t row, NodeId node, const std::string& name) {
+  Q_EMIT aboutToJump();
   isRowChosen_ = true;
   base_.reset();
   row_ = row;
   show(Place::kKept, Destination{{kBefore, node}, name});
+}
+
+std::function<void()> Passes::wayBack(std::optional<Destination> destination) {
+  // A dump that grows moves its lists and rows, but not their files.
+  const auto fileOf = [this](std::size_t row) { return list().pair.stepOf(row).file; };
+  return [this, id = list().id(), file = fileOf(row_), base = base_ ? fileOf(*base_) : "",
+          destination = std::move(destination)] {
+    const auto found = std::ranges::find(lists_, id, &PassList::id);
+    if (found == lists_.end() || found->rowOfFile(file) == kNoStep) return;
+    const bool isSameList = &*found == &list();
+    chooseList(found - lists_.begin());
+    isRowChosen_ = true;
+    row_ = list().rowOfFile(file);
+    base_ = list().rowOfFile(base);
+    if (base_ == kNoStep) base_.reset();
+    show(isSameList ? Place::kKept : Place::kFresh, destination);
+  };
 }
 
 void Passes::setBase(std::optional<std::size_t> row) {
@@ -263,7 +283,6 @@ void Passes::summarise() {
 
 void Passes::addFigures(PassFigures figures) {
   const std::size_t row = list().figures.size();
-
   const bool isFirstChange = showsChange(figures) && std::ranges::none_of(list().figures, showsChange);
   lists_[list_].figures.push_back(std::move(figures));
   if (isFirstChange && !isRowChosen_ && row != row_) {

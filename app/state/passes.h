@@ -54,6 +54,8 @@ class Passes : public QObject {
   void goTo(std::size_t list, Whereabouts where, NodeId node, const std::string& name);
   // Shows a pass of a single run, with a node that it removed selected.
   void goToRemoved(std::size_t row, NodeId node, const std::string& name);
+  // Shows again what is shown now, unless the dump no longer has it. Needs it to be open.
+  std::function<void()> wayBack(std::optional<Destination> destination);
   void setBase(std::optional<std::size_t> row);
   // The next (+1) or previous (-1) row that is not quiet; kNoStep if there is none.
   std::size_t neighbour(int step) const;
@@ -66,6 +68,10 @@ class Passes : public QObject {
   // The lists, the chosen one, the row or the base.
   void changed();
   void figuresChanged();
+  // By goTo or goToRemoved.
+  void aboutToJump();
+  // What wayBack gave must no longer be called.
+  void runsChanged();
 
  private:
   struct Listed {

@@ -34,8 +34,7 @@ void Viewer::adoptContents() {
   if (contents().succession) {
     carryOver(*contents().succession);
   } else {
-    back_.clear();
-    forward_.clear();
+    history_.forgetLooks();
     // New files start afresh, at a size that suits them.
     state_ = {{.controlEdges = state_.view.controlEdges}, state_.arrangement, state_.showsPorts};
     if (subject().isEmpty()) {
@@ -67,9 +66,7 @@ void Viewer::carryOver(const Succession& succession) {
     arrival = holdPlace([&](NodeRef node) { return succession.nextOf(node); });
   }
   state_ = carriedOver(state_, succession, subject());
-  for (std::vector<Visit>* visits : {&back_, &forward_}) {
-    for (Visit& visit : *visits) visit = {carriedOver(visit.state, succession, subject())};
-  }
+  history_.carryOver([&](const ViewState& state) { return carriedOver(state, succession, subject()); });
   rebuild([this, arrival] {
     // From here on, what was open stays open as if the user had just opened it.
     shown_.view = state_.view = settledOptions();

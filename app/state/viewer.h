@@ -8,6 +8,7 @@
 #include "app/cli/picture_commands.h"
 #include "app/state/camera.h"
 #include "app/state/document.h"
+#include "app/state/history.h"
 #include "app/state/scene_search.h"
 #include "app/state/view_state.h"
 #include "render/scene/draw_pane.h"
@@ -67,10 +68,16 @@ class Viewer : public QObject {
   void enterCallee(BoxId box, Side side);
   // Shows the caller at this index of the call path.
   void returnTo(std::size_t caller);
-  bool canGoBack() const { return !back_.empty(); }
-  bool canGoForward() const { return !forward_.empty(); }
-  void goBack() { revisit(back_, forward_); }
-  void goForward() { revisit(forward_, back_); }
+  bool canGoBack() const { return history_.next(History::kBack) != nullptr; }
+  bool canGoForward() const { return history_.next(History::kForward) != nullptr; }
+  void goBack() { revisit(History::kBack); }
+  void goForward() { revisit(History::kForward); }
+  // Makes the trip that returns to the present contents, and to that node in them.
+  using TripMaker = std::function<History::Trip(std::optional<Destination>)>;
+  // Forgets the trips made so far.
+  void setTripMaker(TripMaker maker);
+  // Other contents are about to be opened, from where goBack returns. Needs a trip maker.
+  void rememberContents() { history_.add(tripHere()); }
   // Opens a fold, or opens or closes a caller. It stays at its place on the screen.
   void toggle(BoxId box);
   // Closes the fold or caller that a box came out of.
@@ -86,20 +93,15 @@ class Viewer : public QObject {
   // What the camera does once the next scene is ready.
   using Arrival = std::function<void()>;
 
-  struct Visit {
-    ViewState state;
-    // Absent once the scene that it was in cannot be made again.
-    std::optional<Point> centre;
-    double zoom = 1;
-  };
-
   void adoptContents();
   void carryOver(const Succession& succession);
   void apply(ViewState state, Arrival arrival);
   void rebuild(Arrival arrival);
   void setScene(std::shared_ptr<const Scene> scene);
   void remember();
-  void revisit(std::vector<Visit>& from, std::vector<Visit>& to);
+  History::Look lookHere() const;
+  History::Trip tripHere() const;
+  void revisit(History::Way way);
   bool isSettled() const { return isCurrent() && !job_.isBusy(); }
   // Does what goTo does, but leaves the history alone.
   void show(NodeRef node);
@@ -118,8 +120,8 @@ class Viewer : public QObject {
   ViewState state_;
   // The state that the scene was built for.
   ViewState shown_;
-  std::vector<Visit> back_;
-  std::vector<Visit> forward_;
+  History history_;
+  TripMaker makeTrip_;
   std::optional<PictureFlags> expected_;
   std::shared_ptr<const Scene> scene_;
   // The subject that `state_` speaks of is the scene's.

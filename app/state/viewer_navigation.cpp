@@ -5,7 +5,6 @@
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kLongestHistory = 100;
 constexpr double kPatchMargin = 30;
 
 NodeRef nodeOn(const Box& box, Side side) {
@@ -39,17 +38,28 @@ void Viewer::selectLink(LinkId link, Side side) {
 }
 
 void Viewer::remember() {
-  if (sidesOf(state_.view.graphs) == 0) return;
-  if (back_.size() == kLongestHistory) back_.erase(back_.begin());
-  back_.push_back({state_, isSettled() ? std::optional(camera_.centre()) : std::nullopt, camera_.zoom()});
-  forward_.clear();
+  if (sidesOf(state_.view.graphs) != 0) history_.add(lookHere());
 }
 
-void Viewer::revisit(std::vector<Visit>& from, std::vector<Visit>& to) {
-  if (from.empty()) return;
-  Visit visit = std::move(from.back());
-  from.pop_back();
-  to.push_back({state_, isSettled() ? std::optional(camera_.centre()) : std::nullopt, camera_.zoom()});
+History::Look Viewer::lookHere() const {
+  return {state_, isSettled() ? std::optional(camera_.centre()) : std::nullopt, camera_.zoom()};
+}
+
+History::Trip Viewer::tripHere() const {
+  const std::optional<NodeRef>& node = state_.selection.node;
+  return makeTrip_(node ? std::optional(Destination{*node, subject().node(*node).name.str()}) : std::nullopt);
+}
+
+void Viewer::setTripMaker(TripMaker maker) {
+  makeTrip_ = std::move(maker);
+  history_.forgetTrips();
+}
+
+void Viewer::revisit(History::Way way) {
+  const History::Visit* next = history_.next(way);
+  if (next == nullptr) return;
+  if (std::holds_alternative<History::Trip>(*next)) return std::get<History::Trip>(history_.step(way, tripHere()))();
+  auto visit = std::get<History::Look>(history_.step(way, lookHere()));
   // How things are drawn is no part of where the user was, but it moves them.
   const bool looksAlike =
       visit.state.arrangement == state_.arrangement && visit.state.view.controlEdges == state_.view.controlEdges;

@@ -29,6 +29,10 @@ Workspace::Workspace(Preferences& sharedPreferences) : preferences(sharedPrefere
   QObject::connect(&preferences, &Preferences::changed, &liveReload_, followSettings);
   QObject::connect(&passes, &Passes::changed, &liveReload_, followSettings);
   QObject::connect(&document, &Document::changed, &liveReload_, [this] { followContents(); });
+  QObject::connect(&passes, &Passes::aboutToJump, &viewer, &Viewer::rememberContents);
+  QObject::connect(&passes, &Passes::runsChanged, &viewer, [this] {
+    viewer.setTripMaker([this](std::optional<Destination> node) { return passes.wayBack(std::move(node)); });
+  });
   for (const Job* job : jobs()) {
     QObject::connect(job, &Job::ranOutOfMemory, &liveReload_,
                      [this] { messages.fail(absl::ResourceExhaustedError("There is not enough memory for that.")); });

@@ -24,8 +24,12 @@ struct PairReport {
   // One for each row.
   std::vector<RowComparison> rows;
   std::optional<Divergence> divergence;
-  // The diff's own report at the divergence. For the text only.
-  std::string diffText;
+  // The diff's own reports, for the text only: at the divergence, and at the last row if that says something new.
+  struct Telling {
+    std::size_t row = 0;
+    std::string diffText;
+  };
+  std::vector<Telling> tellings;
 };
 
 struct RunsReport {
@@ -39,6 +43,9 @@ struct DumpTextOptions {
   // Each step's file and further rewrites.
   bool verbose = false;
 };
+
+// "~3 −20 +1", with the glyphs of the pictures.
+std::string countsText(const Summary& summary);
 
 std::string passesText(std::span<const TimelineReport> timelines, const DumpTextOptions& options);
 std::string passesJson(std::span<const TimelineReport> timelines);

@@ -30,16 +30,6 @@ std::string firstLine(const absl::Status& error) {
   return message.substr(0, message.find('\n'));
 }
 
-// "~3 −20 +1", with the glyphs of the pictures.
-std::string countsText(const Summary& summary) {
-  std::vector<std::string> parts;
-  for (const auto& [glyph, count] :
-       {std::pair("~", summary.changed), std::pair("−", summary.removed), std::pair("+", summary.added)}) {
-    if (count > 0) parts.push_back(glyph + withCommas(count));
-  }
-  return absl::StrJoin(parts, " ");
-}
-
 std::string phraseText(const Phrase& phrase, std::size_t limit) {
   return withCommas(phrase.count) + " × " + shortened(phrase.title, limit);
 }
@@ -172,19 +162,26 @@ std::string growthText(const PairReport& report, const DumpTextOptions& options)
   return table.text();
 }
 
-std::string pairText(const PairReport& report, const DumpTextOptions& options) {
-  const TimelinePair& pair = report.pair;
-  std::string text = printable(pair.timelines[kBefore].name + ": " + divergenceText(report)) + "\n";
+std::string tellingText(const TimelinePair& pair, const PairReport::Telling& telling) {
   TextTable files("ll");
   for (const Side side : kSides) {
-    const std::size_t step = pair.rows[report.divergence->row].steps[side];
+    const std::size_t step = pair.rows[telling.row].steps[side];
     files.addRow({side == kBefore ? "before" : "after", pair.timelines[side].steps[step].file});
   }
-  text += files.text() + "\n";
-  for (const absl::string_view line : absl::StrSplit(report.diffText, '\n', absl::SkipEmpty())) {
+  std::string text = files.text() + "\n";
+  for (const absl::string_view line : absl::StrSplit(telling.diffText, '\n', absl::SkipEmpty())) {
     text.append("  ").append(toStd(line)).append("\n");
   }
-  return text + "\n" + growthText(report, options);
+  return text;
+}
+
+std::string pairText(const PairReport& report, const DumpTextOptions& options) {
+  const std::string name = printable(report.pair.timelines[kBefore].name);
+  std::string text = name + ": " + printable(divergenceText(report)) + "\n" +
+                     tellingText(report.pair, report.tellings.front()) + "\n" + growthText(report, options);
+  if (report.tellings.size() > 1)
+    text += "\n" + name + ": in the end\n" + tellingText(report.pair, report.tellings.back());
+  return text;
 }
 
 std::string originsText(const NodeHistory& history) {
@@ -195,6 +192,15 @@ std::string originsText(const NodeHistory& history) {
 }
 
 }  // namespace
+
+std::string countsText(const Summary& summary) {
+  std::vector<std::string> parts;
+  for (const auto& [glyph, count] :
+       {std::pair("~", summary.changed), std::pair("−", summary.removed), std::pair("+", summary.added)}) {
+    if (count > 0) parts.push_back(glyph + withCommas(count));
+  }
+  return absl::StrJoin(parts, " ");
+}
 
 std::string passesText(std::span<const TimelineReport> timelines, const DumpTextOptions& options) {
   std::vector<std::string> blocks;
@@ -224,7 +230,7 @@ std::string runsText(const RunsReport& report, const DumpTextOptions& options) {
       const auto compared = std::ranges::count_if(
           pair.rows, [&](const RowComparison& row) { return row.difference && pair.pair.rows[row.row].isShared(); });
       same.push_back({name, counted(compared, "step") + " compared"});
-    } else if (pair.diffText.empty()) {
+    } else if (pair.tellings.empty()) {
       parted.push_back({name, divergenceText(pair)});
     } else {
       blocks.push_back(pairText(pair, options));

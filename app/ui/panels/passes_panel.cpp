@@ -10,6 +10,7 @@
 
 #include "app/ui/panels/hint_label.h"
 #include "app/ui/text.h"
+#include "core/write/dump_report.h"
 
 namespace opdiff {
 namespace {
@@ -32,15 +33,6 @@ QString verdictOf(const PassList& list, bool isReading) {
       .arg(plainText(step.title()));
 }
 
-// "−904  ~53  +53"
-QString countsText(const Summary& summary) {
-  QStringList parts;
-  for (const auto& [sign, count] : {std::pair{"−", summary.removed}, {"~", summary.changed}, {"+", summary.added}}) {
-    if (count > 0) parts << plainText(sign + withCommas(count));
-  }
-  return parts.join("  ");
-}
-
 QString phraseText(const Phrase& phrase) { return plainText(withCommas(phrase.count) + " × " + phrase.title); }
 
 void describe(const PassFigures& figures, bool hasTwoRuns, Row& row) {
@@ -59,7 +51,7 @@ void describe(const PassFigures& figures, bool hasTwoRuns, Row& row) {
     row.style = Row::Style::kFaint;
     row.detail = nodes + (hasTwoRuns ? QObject::tr(", the runs agree") : QObject::tr(", no change"));
   } else {
-    row.trailing = countsText(difference->summary);
+    row.trailing = plainText(countsText(difference->summary));
     row.detail = difference->phrases.empty() ? nodes : nodes + "  ·  " + phraseText(difference->phrases.front());
     for (const Phrase& phrase : difference->phrases) row.toolTip += "\n" + phraseText(phrase);
   }

@@ -74,6 +74,27 @@ TEST_CASE("passes on two dumps names the step where they part, under the diff op
   CHECK(opdiffIn(folder, "passes a b --ignore sharding --module f").status == 0);
 }
 
+TEST_CASE("passes on two dumps also tells how they end, if that is new") {
+  const ScratchFolder folder;
+  const auto ending = [&](const std::string& run, const Texts& ops) {
+    writePasses(folder, run + "/module_0001.f", {{"first", hloChain({"sine"})}, {"last", hloChain(ops)}});
+    const std::string out = opdiffIn(folder, "passes a " + run).out;
+    return out.substr(std::min(out.size(), out.find("f: in the end")));
+  };
+  writePasses(folder, "a/module_0001.f", {{"first", hloChain({"abs"})}, {"last", hloChain({"abs"})}});
+  CHECK(ending("grown", {"abs", "tanh"}) == R"(f: in the end
+  before  module_0001.f.0001.p.after_last.before_next.txt
+  after   module_0001.f.0001.p.after_last.before_next.txt
+
+  different: 0 changed, 0 removed, 1 added, 2 same
+  totals: nodes 2 → 3 (+1), results 16 B → 32 B (+16 B)
+    1 × tanh added  +16 B  tanh
+  ops: tanh +1
+)");
+  CHECK(ending("steady", {"sine"}).empty());
+  CHECK(ending("healed", {"abs"}).empty());
+}
+
 TEST_CASE("blame lists a node's passes, and a fusion's source lines") {
   const ScratchFolder folder;
   writePasses(folder, "a/module_0001.f", storyPasses());

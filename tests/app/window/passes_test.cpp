@@ -43,7 +43,7 @@ TEST_CASE("a dropped folder lists its passes, and opens on the first that change
   Driver app;
   app.drop({writeRun(app.folder, "run")});
   CHECK(passNames(app) == Lines{"start of main", "algsimp", "copy-insertion", "fusion"});
-  CHECK(app.currentRow("Passes") == "algsimp | −1  ~1 | 3 nodes  ·  1 × abs removed");
+  CHECK(app.currentRow("Passes") == "algsimp | ~1 −1 | 3 nodes  ·  1 × abs removed");
   CHECK(app.rows("Changes") == Lines{"1 × | abs removed"});
   CHECK(app.text("List passes that changed nothing") == "2 without change hidden");
   app.clickButton("List passes that changed nothing");
@@ -105,6 +105,34 @@ TEST_CASE("the search finds a name in any step, and the history leads to the pas
   app.type("only_h");
   app.clickRow("Names in the dump", "only_here");
   CHECK(app.selected() == "only_here");
+}
+
+TEST_CASE("Back and Forward cross a jump to another pass or module, while the dump is open") {
+  Driver app;
+  app.drop({writeRun(app.folder, "run")});
+  app.clickRow("Passes", "fusion");
+  app.clickNode("copy.7");
+  app.clickLink("copy-insertion");
+  app.press("Ctrl+F");
+  app.type("only_h");
+  app.clickRow("Names in the dump", "only_here");
+  const auto place = [&] { return app.fileNames().back() + ": " + app.selected(); };
+  const std::string end = place();
+
+  app.press("Alt+Left");
+  CHECK(place() == "0004 copy-insertion: copy.7");
+  app.press("Alt+Left");
+  CHECK(place() == "0005 fusion: copy.7");
+  app.press("Alt+Right");
+  CHECK(place() == "0004 copy-insertion: copy.7");
+  app.press("Alt+Right");
+  CHECK(place() == end);
+  CHECK(app.selected() == "only_here");
+
+  app.drop({app.folder.write("lone", program("ROOT r = f32[4] abs(x)"))});
+  const std::string lone = place();
+  app.press("Alt+Left");
+  CHECK(place() == lone);
 }
 
 TEST_CASE("a damaged step is marked and passed over, and new files show up") {
