@@ -25,6 +25,7 @@ target_sources(opdiff_core PRIVATE
   match/scorer.cpp
   match/seams.cpp
   match/seeds.cpp
+  match/tangles.cpp
   matching.cpp
   options.cpp
   pair_details.cpp

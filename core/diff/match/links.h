@@ -2,10 +2,12 @@
 // past a node that a pass inserted and through the border of a fusion or a call.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "core/diff/match/weights.h"
 #include "core/graph/module.h"
 
 namespace opdiff {
@@ -45,6 +47,13 @@ class Links {
     return {links_[direction].data() + starts[node], links_[direction].data() + starts[node + 1]};
   }
   std::span<const MatchLink> users(NodeId node) const { return of(kDown, node).first(userCounts_[node]); }
+  // A node with very many links says little about any one neighbour.
+  bool isHub(NodeId node) const { return std::max(of(kUp, node).size(), users(node).size()) > kMostLinksRead; }
+  // The true edges, upwards with their shortcuts. None in a direction that makes the node a hub.
+  std::span<const MatchLink> edgesUnlessHub(Direction direction, NodeId node) const {
+    const std::span<const MatchLink> all = direction == kUp ? of(kUp, node) : users(node);
+    return all.size() > kMostLinksRead ? std::span<const MatchLink>() : all;
+  }
 
   // Settles a choice between nodes that nothing else tells apart: their place in a schedule, or else their names.
   // Unlike a node's number, it does not depend on the order of an unscheduled file.

@@ -9,6 +9,7 @@
 #include "core/diff/match/pins.h"
 #include "core/diff/match/seams.h"
 #include "core/diff/match/stages.h"
+#include "core/diff/match/tangles.h"
 #include "core/diff/match/weights.h"
 
 namespace opdiff {
@@ -25,6 +26,7 @@ void pairByStructure(const ProfilePair& profiles, Matching& matching, float leas
     if (!growth.isDone()) stage(growth);
   }
   tidySeams(profiles, matching);
+  untangle(profiles, matching);
 }
 
 // The pairs that names give, as far as the mode and the family allow. Returns whether they were used.

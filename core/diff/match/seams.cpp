@@ -55,14 +55,8 @@ class SeamWalker {
  private:
   const Links& links(Side side) const { return profiles_[side]->links(); }
 
-  // The true edges of a node, or none if it is a hub, which says little about any one neighbour.
   std::span<const MatchLink> edgesOf(Side side, Direction direction, NodeId node) const {
-    const std::span<const MatchLink> all = direction == kUp ? links(side).of(kUp, node) : links(side).users(node);
-    return all.size() > kMostLinksRead ? std::span<const MatchLink>() : all;
-  }
-
-  bool isHub(Side side, NodeId node) const {
-    return std::max(links(side).of(kUp, node).size(), links(side).users(node).size()) > kMostLinksRead;
+    return links(side).edgesUnlessHub(direction, node);
   }
 
   void take(const Step& step, Evidence evidence) {
@@ -96,7 +90,8 @@ class SeamWalker {
     return !matching_.isFree(other, keeper) && matching_.evidence(other, keeper) > Evidence::kPosition &&
            profiles_[side]->label(kButPosition, node) == profiles_[other]->label(kButPosition, keeper) &&
            profiles_[side]->operandShapes(node) == profiles_[other]->operandShapes(keeper) &&
-           !stepped_[other].contains(keeper) && !isHub(other, keeper) && !isHub(side, matching_.partner(other, keeper));
+           !stepped_[other].contains(keeper) && !links(other).isHub(keeper) &&
+           !links(side).isHub(matching_.partner(other, keeper));
   }
 
   auto rankOf(const Step& step) const {
@@ -123,7 +118,7 @@ class SeamWalker {
     std::optional<Step> best;
     for (const Side side : kSides) {
       for (const NodeId node : free_[side]) {
-        if (isHub(side, node)) continue;
+        if (links(side).isHub(node)) continue;
         for (const Direction direction : kDirections) considerTakers(side, node, direction, best);
       }
     }

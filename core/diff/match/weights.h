@@ -49,6 +49,10 @@ inline constexpr float kOverrulingShare = 0.75F;
 // How many more edges a moved seam must keep.
 inline constexpr int kLeastSeamGain = 2;
 
+// What an exchange of partners scores for an edge that it keeps in its slot, or in another.
+inline constexpr int kKeptEdge = 3;
+inline constexpr int kShiftedEdge = 2;
+
 // An op with more operands than this takes a list, in which one insertion shifts the slots.
 inline constexpr std::size_t kLongestFixedList = 8;
 
@@ -65,5 +69,8 @@ inline constexpr std::size_t kWidestBridge = 24;
 inline constexpr std::size_t kWidestSeam = 600;   // free nodes
 inline constexpr std::size_t kSeamPatience = 48;  // steps without a gain
 inline constexpr std::size_t kMostSeamEdgesRead = 4'000'000;
+inline constexpr std::size_t kTanglePatience = 12;  // exchanges without a gain
+inline constexpr int kMostTangleRounds = 4;
+inline constexpr std::size_t kMostTangleEdgesRead = 1'000'000;
 
 }  // namespace opdiff

@@ -1,6 +1,6 @@
-#include <absl/strings/str_format.h>
-
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
 
 #include "core/base/status.h"
 #include "tests/core/diff/diff_support.h"
@@ -143,6 +143,26 @@ TEST_CASE("a layer added among like layers flags that layer and its joins") {
     CHECK(diff->summary().removed == 0);
     CHECK(diff->summary().changed <= 3);
   }
+}
+
+// Three like branches that only their first nodes tell apart, returned in this order.
+std::string gates(const std::array<int, 3>& order, const std::string& prefix) {
+  std::string body = "@z = f32[12] parameter(0)\n";
+  for (int gate = 0; gate < 3; ++gate) {
+    std::string lines = absl::StrFormat("#0 = f32[4] slice(@z), slice={[%d:%d]}\n", 4 * gate, 4 * gate + 4);
+    for (int i = 0; i < 8; ++i) lines += absl::StrFormat("#%d = f32[4] negate(#%d)\n", i + 1, i);
+    lines += "#one = f32[] constant(1)\n #ones = f32[4] broadcast(#one), dimensions={}\n";
+    lines += "#rest = f32[4] subtract(#ones, #8)\n #slope = f32[4] multiply(#rest, #8)\n";
+    body += absl::StrReplaceAll(lines, {{"#", absl::StrCat("@", gate, "_")}});
+  }
+  body += absl::StrFormat("ROOT @out = tuple(@%d_slope, @%d_slope, @%d_slope)", order[0], order[1], order[2]);
+  return hlo(absl::StrReplaceAll(body, {{"@", prefix}}));
+}
+
+TEST_CASE("like branches that are returned in another order keep their nodes") {
+  using Order = std::array<int, 3>;
+  const Order order = GENERATE(Order{1, 0, 2}, Order{1, 2, 0}, Order{2, 0, 1});
+  CHECK(flagged(*diffOf(gates({0, 1, 2}, "a"), gates(order, "b"))) == Lines{"changed bout inputs"});
 }
 
 TEST_CASE("an eliminated duplicate is marked as merged") {

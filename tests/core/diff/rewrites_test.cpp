@@ -129,5 +129,17 @@ TEST_CASE("a loop's frame may be renamed") {
   CHECK(diffOf(loop("a"), loop("b"))->verdict() == Verdict::kEquivalent);
 }
 
+TEST_CASE("a custom call is told by its target") {
+  const std::string start = "x = f32[4] parameter(0)\n";
+  CHECK(rewriteLines(*diffOf(hlo(start + "y = f32[4] sine(x)"),
+                             hlo(start + "y = f32[4] custom-call(x), custom_call_target=\"TopK\""))) ==
+        Lines{"1 × sine → custom-call(TopK)"});
+  const auto module = [](const std::string& op) {
+    return "func.func @main(%x: tensor<f32>) {\n %0 = " + op + " : (tensor<f32>) -> tensor<f32>\n return\n}";
+  };
+  CHECK(rewriteLines(*diffOf(module("stablehlo.sine %x"), module("stablehlo.custom_call @TopK(%x)"))) ==
+        Lines{"1 × stablehlo.sine → stablehlo.custom_call(TopK)"});
+}
+
 }  // namespace
 }  // namespace opdiff::test
