@@ -1,5 +1,7 @@
 #include "core/diff/fingerprints.h"
 
+#include <ranges>
+
 #include "core/diff/dependency_order.h"
 
 namespace opdiff {
@@ -8,7 +10,11 @@ namespace {
 class Fingerprinter {
  public:
   Fingerprinter(const Module& module, const Rules& rules)
-      : module_(module), rules_(rules), sorter_(module), expressions_(module.nodes().size()) {}
+      : module_(module),
+        rules_(rules),
+        sorter_(module),
+        expressions_(module.nodes().size()),
+        uses_(module.nodes().size()) {}
 
   std::vector<Hash> run() && {
     for (const Graph& graph : module_.graphs()) graphs_.push_back(graph.stem.hash());
@@ -27,7 +33,39 @@ class Fingerprinter {
     Hash hash = ofAttributes(graph.attributes);
     for (const NodeId node : graph.nodes) hash += expressions_[node];
     for (const NodeId node : graph.results) hash = mixHash(hash, expressions_[node]);
+    return mixHash(hash + ofSharing(order), ofEffects(graph));
+  }
+
+  // Expressions do not tell one node that is used twice from two equal ones, which matters if it draws random numbers.
+  Hash ofSharing(const std::vector<NodeId>& producersFirst) {
+    Hash hash = 0;
+    for (const NodeId node : std::views::reverse(producersFirst)) {
+      uses_[node] = mixHash(expressions_[node], uses_[node]);
+      hash += uses_[node];
+      for (const Edge& edge : module_.inputs(node)) {
+        if (counts(edge) && !closesLoop(module_, edge.producer))
+          uses_[edge.producer] += mixHash(uses_[node], roleOf(edge));
+      }
+    }
     return hash;
+  }
+
+  // Reads may trade places between two writes.
+  Hash ofEffects(const Graph& graph) const {
+    Hash hash = 0;
+    if (rules_.ignores(Aspect::kSchedule)) return hash;
+    for (const NodeId node : graph.nodes) {
+      if (module_.node(node).effect == Effect::kReads) hash += expressions_[node];
+      if (module_.node(node).effect == Effect::kWrites) hash = mixHash(hash, expressions_[node]);
+    }
+    return hash;
+  }
+
+  bool counts(const Edge& edge) const { return !edge.isControl() || !rules_.ignores(Aspect::kControl); }
+
+  Hash roleOf(const Edge& edge) const {
+    const bool unordered = module_.node(edge.consumer).commutative && rules_.ignores(Aspect::kOperandOrder);
+    return mixHash(portHash(edge), static_cast<Hash>(unordered && !edge.isControl() ? 0 : edge.slot));
   }
 
   Hash ofCyclicNode(NodeId node) const {
@@ -39,13 +77,11 @@ class Fingerprinter {
   }
 
   Hash ofInputs(NodeId node) const {
-    const bool unordered = module_.node(node).commutative && rules_.ignores(Aspect::kOperandOrder);
     Hash hash = 0;
     for (const Edge& edge : module_.inputs(node)) {
-      if (edge.isControl() && rules_.ignores(Aspect::kControl)) continue;
+      if (!counts(edge)) continue;
       const Hash producer = closesLoop(module_, edge.producer) ? ofContent(edge.producer) : expressions_[edge.producer];
-      const std::int32_t slot = unordered && !edge.isControl() ? 0 : edge.slot;
-      hash += mixHash(mixHash(producer, portHash(edge)), static_cast<Hash>(slot));
+      hash += mixHash(producer, roleOf(edge));
     }
     return hash;
   }
@@ -73,6 +109,8 @@ class Fingerprinter {
   const Rules& rules_;
   ProducersFirst sorter_;
   std::vector<Hash> expressions_;
+  // Of all that depends on a node.
+  std::vector<Hash> uses_;
   std::vector<Hash> graphs_;
 };
 

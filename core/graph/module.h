@@ -69,6 +69,9 @@ enum class OpClass : std::uint8_t {
   kLoopBack,  // its outgoing edges close a loop
 };
 
+// What a node does to state that no edge shows. Only in a graph whose order then counts, as an MLIR block's does.
+enum class Effect : std::uint8_t { kPure, kReads, kWrites };
+
 // Where a node came from. Never compared: a reader that wants it compared adds kMetadata attributes too.
 struct Origin {
   Symbol scope;            // "jit(step)/dense_1", without the node's own last part
@@ -89,6 +92,7 @@ struct Node {
   // Which parameter, result or tuple member it is; -1 for other nodes and for parameters that only have names.
   std::int32_t position = -1;
   OpClass opClass = OpClass::kCompute;
+  Effect effect = Effect::kPure;
   // Not written in the file as a node: a function's argument or result, or the target of a dangling input.
   bool synthetic = false;
   // The order of its data inputs has no meaning.

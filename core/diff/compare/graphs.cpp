@@ -101,7 +101,7 @@ class GraphComparer {
     if (displaced.empty()) return;
     if (!graph(kBefore, graphs).scheduled || !graph(kAfter, graphs).scheduled) {
       for (const NodeId node : displaced) reordered_[node] = true;
-      return;
+      return compareEffects(graphs);
     }
     recordDifference(rules_, Aspect::kSchedule, findings_, [&] {
       const auto step = [&](Side side, NodeId node) {
@@ -112,6 +112,36 @@ class GraphComparer {
                     "schedule",
                     {step(kBefore, displaced.front()), step(kAfter, matching_.partner(kBefore, displaced.front())) +
                                                            (others ? ", and " + withCommas(others) + " more" : "")}};
+    });
+    comparison_.addGraphs(graphs, Facet::kSchedule, findings_);
+  }
+
+  // Reports the first two nodes that traded places though one writes what the other may use. Needs displacedNodes.
+  void compareEffects(Sided<GraphId> graphs) {
+    const auto newPlaceOf = [this](NodeId node) { return places_[kAfter][matching_.partner(kBefore, node)]; };
+    // Of those so far, the ones that now come last.
+    NodeId lastWriter = kNone;
+    NodeId lastUser = kNone;
+    for (const NodeId node : stayers_) {
+      const Effect effect = matching_.module(kBefore).node(node).effect;
+      if (effect == Effect::kPure) continue;
+      const NodeId earlier = effect == Effect::kWrites ? lastUser : lastWriter;
+      if (earlier != kNone && newPlaceOf(earlier) > newPlaceOf(node)) return reportTradedEffects(graphs, earlier, node);
+      if (effect == Effect::kWrites) lastWriter = node;
+      if (lastUser == kNone || newPlaceOf(node) > newPlaceOf(lastUser)) lastUser = node;
+    }
+  }
+
+  void reportTradedEffects(Sided<GraphId> graphs, NodeId first, NodeId second) {
+    recordDifference(rules_, Aspect::kSchedule, findings_, [&] {
+      const auto text = [this](Side side, NodeId before) {
+        const Node& node = matching_.module(side).node(side == kBefore ? before : matching_.partner(kBefore, before));
+        return (node.needsDetail ? node.detail : node.op).str() + " " + node.name.str();
+      };
+      return Change{ChangeKind::kAttr,
+                    "order of side effects",
+                    {text(kBefore, first) + ", then " + text(kBefore, second),
+                     text(kAfter, second) + ", then " + text(kAfter, first)}};
     });
     comparison_.addGraphs(graphs, Facet::kSchedule, findings_);
   }

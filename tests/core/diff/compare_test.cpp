@@ -150,6 +150,18 @@ TEST_CASE("another callee is a change unless it equals the old one") {
   CHECK(changesOf(*diffOf(module("f"), module("g"), byName), "y") == Lines{"callee to_apply: f > g"});
 }
 
+TEST_CASE("a callee that uses one random draw twice does not equal one that uses two") {
+  const auto drawing = [](const std::string& name, const std::string& operands) {
+    return name + " { k = f32[] constant(0)\n a = f32[] rng(k, k)\n b = f32[] rng(k, k)\n s = f32[] subtract(" +
+           operands + ")\n ROOT t = tuple(s, a, b) }\n";
+  };
+  const auto module = [&](const std::string& callee) {
+    return hlo("y = call(), to_apply=" + callee, drawing("two", "a, b") + drawing("one", "a, a"));
+  };
+  CHECK(changesOf(*diffOf(module("two"), module("one"), {.match = MatchMode::kNames}), "y") ==
+        Lines{"callee to_apply: two > one"});
+}
+
 TEST_CASE("a graph's root, schedule and donation are compared") {
   const std::string x = "x = f32[] parameter(0)\n";
   const std::string sine = "s = f32[] sine(x)\n";
