@@ -57,6 +57,15 @@ void noteHiddenChanges(const Subject& subject) {
   if (hidden > 0) reportNote("the identity check misses " + counted(hidden, "change") + "; opdiff diff lists them all");
 }
 
+void noteSprawl(const Scene& scene, const ViewOptions& view) {
+  constexpr double kWidestHandyPane = 4000;
+  const Diff* diff = scene.view.subject.diff.get();
+  if (scene.width <= kWidestHandyPane || view.coverage != Coverage::kAuto || view.focus || diff == nullptr) return;
+  if (diff->verdict() == Verdict::kDifferent && scene.view.folds.empty()) {
+    reportNote("the picture is very wide; --view changes folds what is the same");
+  }
+}
+
 absl::Status exportPicture(const ExportCommand& command) {
   const PictureFlags& flags = command.picture;
   OPDIFF_RETURN_IF_ERROR(checkExportPath(command.output));
@@ -72,6 +81,7 @@ absl::Status exportPicture(const ExportCommand& command) {
   LayoutJob job{worker};
   OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(buildView(subject, state.view), flags.arrangement, job));
   for (const std::string& note : scene.notes) reportNote("warning: " + note);
+  if (!namesReport(command.output)) noteSprawl(scene, state.view);
   DrawOptions drawing{themeFor(flags.palette), state.showsPorts};
   if (state.selection.node) drawing.selected = boxesOfNode(scene.view, *state.selection.node);
   return exportScene(

@@ -22,17 +22,6 @@ std::string_view environmentValue(const char* name) {
   return value ? value : "";
 }
 
-// A gate that passes must not keep quiet about what it could not see.
-absl::Status checkConstants(const DiffCommand& command, const Diff& diff) {
-  if (diff.verdict() == Verdict::kDifferent || diff.uncomparedConstants() == 0) return absl::OkStatus();
-  const std::string message = counted(diff.uncomparedConstants(), "constant") +
-                              " could not be compared, since a file leaves out the value; use protos or bytecode, or "
-                              "dump with --xla_dump_large_constants=true";
-  if (command.requiresConstants) return absl::FailedPreconditionError(message);
-  reportNote("warning: " + message);
-  return absl::OkStatus();
-}
-
 absl::StatusOr<Verdict> compareAndReport(const DiffCommand& command) {
   OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs({command.before, command.after}, command.modules));
   OPDIFF_ASSIGN_OR_RETURN(const auto diff, diffInputs({command.before, command.after}, modules, command.options));
@@ -45,11 +34,23 @@ absl::StatusOr<Verdict> compareAndReport(const DiffCommand& command) {
   } else if (!command.quiet) {
     OPDIFF_RETURN_IF_ERROR(writeOutput(diffText(*diff, {command.verbose, wantsColor(), ranking})));
   }
-  OPDIFF_RETURN_IF_ERROR(checkConstants(command, *diff));
+  if (diff->verdict() != Verdict::kDifferent) {
+    OPDIFF_RETURN_IF_ERROR(noteUncomparedConstants(diff->uncomparedConstants(), command.requiresConstants));
+  }
   return diff->verdict();
 }
 
 }  // namespace
+
+absl::Status noteUncomparedConstants(std::int64_t count, bool areRequired) {
+  if (count == 0) return absl::OkStatus();
+  const std::string message = counted(count, "constant") +
+                              " could not be compared, since a file leaves out the value; use protos or bytecode, or "
+                              "dump with --xla_dump_large_constants=true";
+  if (areRequired) return absl::FailedPreconditionError(message);
+  reportNote("warning: " + message);
+  return absl::OkStatus();
+}
 
 bool wantsColor() {
   return isTerminal(stdout) && environmentValue("NO_COLOR").empty() && environmentValue("TERM") != "dumb";

@@ -1,6 +1,8 @@
 // opdiff diff A B
 #pragma once
 
+#include <absl/status/status.h>
+
 #include <string>
 
 #include "core/diff/options.h"
@@ -27,5 +29,9 @@ bool wantsColor();
 
 // Returns the exit status.
 int run(const DiffCommand& command);
+
+// For a comparison that found no difference: a gate that passes must not keep quiet about what it could not see.
+// Warns, or fails if they `areRequired`.
+absl::Status noteUncomparedConstants(std::int64_t count, bool areRequired);
 
 }  // namespace opdiff

@@ -77,7 +77,7 @@ std::vector<std::size_t> stepsNamed(const Timeline& timeline, const std::string&
   std::vector<std::size_t> ofPass;
   for (std::size_t step = 0; step < timeline.steps.size(); ++step) {
     if (isStepNamed(timeline.steps[step], name)) return {step};
-    if (timeline.steps[step].pass == name) ofPass.push_back(step);
+    if (timeline.steps[step].pass == name || timeline.steps[step].within == name) ofPass.push_back(step);
   }
   return ofPass;
 }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "app/cli/console.h"
+#include "app/cli/diff_command.h"
 #include "app/cli/dump_inputs.h"
 #include "core/base/status.h"
 #include "core/dump/step_reader.h"
@@ -66,13 +67,16 @@ absl::StatusOr<int> printRuns(const PassesCommand& command) {
   OPDIFF_RETURN_IF_ERROR(writeOutput(command.json ? runsJson(runs) : runsText(runs, {command.all, command.verbose})));
   bool differ = !runs.unpaired[kBefore].empty() || !runs.unpaired[kAfter].empty();
   bool hasDamage = false;
+  std::int64_t uncomparedConstants = 0;
   for (const PairReport& pair : runs.pairs) {
     differ = differ || pair.divergence;
+    uncomparedConstants += pair.uncomparedConstants();
     for (const RowComparison& row : pair.rows) {
       if (!row.error.ok()) reportError(row.error);
       hasDamage = hasDamage || !row.error.ok();
     }
   }
+  if (!differ) OPDIFF_RETURN_IF_ERROR(noteUncomparedConstants(uncomparedConstants, command.requiresConstants));
   // With a step unread, the runs cannot be called the same.
   return differ ? kExitDifferent : hasDamage ? kExitTrouble : kExitOk;
 }

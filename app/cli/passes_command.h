@@ -19,6 +19,7 @@ struct PassesCommand {
   bool json = false;
   bool all = false;
   bool verbose = false;
+  bool requiresConstants = false;
 };
 
 // Returns the exit status.

@@ -16,7 +16,8 @@ bool PassList::isQuiet(std::size_t row) const {
   if (row == 0 || row >= figures.size() || !figures[row].error.empty()) return false;
   const std::optional<Difference>& own = figures[row].difference;
   if (!hasTwoRuns()) return own && !own->isDifferent();
-  return (!divergence || divergence->row != row) && sizesOf(own) == sizesOf(figures[row - 1].difference);
+  return (!divergence || divergence->row != row) && row + 1 < size() &&
+         sizesOf(own) == sizesOf(figures[row - 1].difference);
 }
 
 std::size_t PassList::rowOf(Side run, std::size_t step) const {

@@ -38,7 +38,8 @@ struct PassList {
   // Tells it from the others in every listing.
   std::string id() const { return (onlyIn == kBefore ? "before/" : "") + timeline().id; }
 
-  // Whether the row is known to have changed nothing or, for two runs, to leave their difference as it was.
+  // Whether the row is known to have changed nothing or, for two runs, to leave their difference as it was. The
+  // last row of two runs is what gets executed, and never quiet.
   bool isQuiet(std::size_t row) const;
   // The row at which a run wrote this step.
   std::size_t rowOf(Side run, std::size_t step) const;

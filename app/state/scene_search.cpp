@@ -7,6 +7,12 @@
 namespace opdiff {
 namespace {
 
+// About what a pane shows at a readable size.
+constexpr Point kSight{700, 1000};
+constexpr std::size_t kMostInterests = 500;
+
+bool hasGlyph(const SceneBox* box) { return box->face.glyph != Glyph::kNoGlyph; }
+
 // The node at the end of the chip's chain that `node` is in, if a box shows that; else `node`.
 NodeRef drawnFor(const View& view, NodeRef node) {
   for (const NodeId id : chainFrom(view.subject.module(node.side), node.node)) {
@@ -92,16 +98,41 @@ std::optional<Point> topOf(const Scene& scene, BoxKey key) {
 }
 
 Rect firstInterestOf(const Scene& scene) {
-  const auto keyOf = [&](const SceneBox& box) {
-    return std::tuple(box.face.glyph == Glyph::kNoGlyph, scene.view.boxes[box.box].sides != kBothSides, box.rect.y);
-  };
-  const SceneBox* first = nullptr;
+  std::vector<const SceneBox*> boxes;
   for (const Pane& pane : scene.panes) {
-    for (const SceneBox& box : pane.boxes) {
-      if (first == nullptr || keyOf(box) < keyOf(*first)) first = &box;
-    }
+    for (const SceneBox& box : pane.boxes) boxes.push_back(&box);
   }
-  return first != nullptr ? first->rect : Rect{};
+  if (boxes.empty()) return {};
+  const auto rankOf = [&](const SceneBox* box) {
+    return std::tuple(!hasGlyph(box), scene.view.boxes[box->box].sides != kBothSides, box->rect.y, box->rect.x);
+  };
+  if (std::ranges::none_of(boxes, hasGlyph)) return std::ranges::min(boxes, {}, rankOf)->rect;
+  std::erase_if(boxes, std::not_fn(hasGlyph));
+  std::ranges::sort(boxes, {}, rankOf);
+  boxes.resize(std::min(boxes.size(), kMostInterests));
+
+  const auto companyOf = [&](const SceneBox* box) {
+    const Rect sight{box->rect.centre().x - kSight.x / 2, box->rect.y - kSight.y / 4, kSight.x, kSight.y};
+    return std::ranges::count_if(boxes, [&](const SceneBox* other) { return other->rect.overlaps(sight); });
+  };
+  const auto most = companyOf(std::ranges::max(boxes, {}, companyOf));
+  return (*std::ranges::find_if(boxes, [&](const SceneBox* box) { return 2 * companyOf(box) >= most; }))->rect;
+}
+
+std::string unseenFramesText(const Pane& pane, const Rect& area) {
+  std::vector<std::uint32_t> frames;
+  pane.boxIndex.forEachIn(Rect{area.centre().x, area.centre().y}.grownBy(1), [&](std::uint32_t index) {
+    const SceneBox& box = pane.boxes[index];
+    const bool showsTitle = box.rect.x + kTextInset >= area.x && box.rect.y >= area.y;
+    if (box.face.shape == Shape::kFrame && !showsTitle) frames.push_back(index);
+  });
+  std::ranges::sort(frames);
+  std::string text;
+  for (const std::uint32_t index : frames) {
+    const std::vector<TextLine>& lines = pane.boxes[index].face.lines;
+    text += (text.empty() ? "in " : "  ›  ") + lines[0].text + (lines.size() > 1 ? " " + lines[1].text : "");
+  }
+  return text;
 }
 
 Rect boundsOf(const Scene& scene, std::span<const BoxId> boxes) {

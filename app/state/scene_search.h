@@ -24,8 +24,12 @@ Rect rectOf(const Scene& scene, BoxId box);
 // The top centre of the box with this key, or of the first box that came out of it.
 std::optional<Point> topOf(const Scene& scene, BoxKey key);
 
-// Where to look first: the topmost change, best one that both panes show, or else the topmost box.
+// Where to look first: the topmost change that does not lie far from the rest, best one that both panes show, or else
+// the topmost box.
 Rect firstInterestOf(const Scene& scene);
+
+// "in while %3  ›  call %9": the open callers around the middle of `area` whose titles lie outside it. May be empty.
+std::string unseenFramesText(const Pane& pane, const Rect& area);
 
 // Around all of them. `boxes` must not be empty.
 Rect boundsOf(const Scene& scene, std::span<const BoxId> boxes);

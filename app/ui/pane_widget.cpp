@@ -23,6 +23,13 @@ Point toPoint(QPointF point) { return {point.x(), point.y()}; }
 
 bool isTag(const SceneBox& box) { return box.face.shape == Shape::kInputTag || box.face.shape == Shape::kOutputTag; }
 
+void drawCornerLabel(const std::string& text, const Theme& theme, QPainter& painter) {
+  if (text.empty()) return;
+  PainterCanvas canvas(painter);
+  canvas.box({6.5, 6.5, textWidth(Font::kTitle, text) + 16, 22}, 6, {theme.background, theme.rule});
+  canvas.text({14.5, 22}, text, Font::kTitle, theme.faintText);
+}
+
 }  // namespace
 
 PaneWidget::PaneWidget(Workspace& workspace, std::size_t index, QWidget* parent)
@@ -75,6 +82,7 @@ void PaneWidget::paintEvent(QPaintEvent* /*event*/) {
   options.hovered = hovered_;
   const Camera& camera = viewer_.camera();
   const Rect area = camera.visibleArea();
+  painter.save();
   painter.scale(camera.zoom(), camera.zoom());
   PainterCanvas canvas(painter);
   // On a half pixel, one-point lines are sharp at 100%. On a dense screen they cover whole pixels as they are.
@@ -84,6 +92,8 @@ void PaneWidget::paintEvent(QPaintEvent* /*event*/) {
   };
   canvas.setOrigin({snapped(area.x), snapped(area.y)});
   drawPane(*viewer_.scene(), *pane(), area, options, canvas);
+  painter.restore();
+  drawCornerLabel(unseenFramesText(*pane(), area), options.theme, painter);
 }
 
 void PaneWidget::resizeEvent(QResizeEvent* /*event*/) {

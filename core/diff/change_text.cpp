@@ -20,9 +20,8 @@ std::string transitionText(Sided<std::string_view> values, std::size_t limit) {
   return excerpt(before) + " → " + excerpt(after);
 }
 
-std::string reservationText(const Diff& diff) {
-  const std::int64_t count = diff.uncomparedConstants();
-  return count == 0 ? "" : ", but " + counted(count, "constant") + " could not be compared";
+std::string reservationText(std::int64_t uncomparedConstants) {
+  return uncomparedConstants == 0 ? "" : ", but " + counted(uncomparedConstants, "constant") + " could not be compared";
 }
 
 }  // namespace opdiff

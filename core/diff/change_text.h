@@ -17,6 +17,7 @@ inline std::string transitionText(const Change& change, std::size_t limit) {
 }
 
 // ", but 2 constants could not be compared", to follow a verdict that found no difference. Empty if all were compared.
-std::string reservationText(const Diff& diff);
+std::string reservationText(std::int64_t uncomparedConstants);
+inline std::string reservationText(const Diff& diff) { return reservationText(diff.uncomparedConstants()); }
 
 }  // namespace opdiff

@@ -27,7 +27,8 @@ struct Difference {
   // May be kDifferent though every node is the same, as when a module gets its schedule.
   Verdict verdict = Verdict::kIdentical;
   Summary summary;
-  // The most frequent rewrites, then the changes of graphs: the first kMostPhrases of `phraseCount`.
+  std::int64_t uncomparedConstants = 0;
+  // The rewrites that take in the most nodes, then the changes of graphs: the first kMostPhrases of `phraseCount`.
   std::vector<Phrase> phrases;
   std::size_t phraseCount = 0;
   // As Totals counts them. The bytes are 0 where too few sizes are known.

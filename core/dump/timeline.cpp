@@ -4,7 +4,7 @@ namespace opdiff {
 
 std::string Step::title() const {
   const std::string prefix = followsGap ? "up to " : "";
-  if (pass == kPipelineStart) return prefix + "start of " + pipeline;
+  if (pass == kPipelineStart) return prefix + (within.empty() ? "" : within + ": ") + "start of " + pipeline;
   if (pass == kPipelineEnd) return prefix + "end of " + pipeline;
   return prefix + pass + (phase.empty() ? "" : ": " + phase);
 }

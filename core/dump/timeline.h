@@ -31,6 +31,8 @@ struct Step {
   std::string pipeline;
   // Where one pass dumps several times, which time: "removing_unnecessary_copies". Mostly empty.
   std::string phase;
+  // For the start of a pipeline that a pass runs after its own work: that pass, which made this step's changes.
+  std::string within;
   // As the file's name numbers the step: "0038". May be empty.
   std::string number;
   // Passes that were not dumped ran since the step before, so `pass` may not have made the changes.

@@ -69,6 +69,21 @@ bool hasEveryPass(const ListedGraphs& stages) {
   });
 }
 
+// For each stage that starts a pipeline, the pass of another name that runs it: one that was announced just before, and
+// that ends when the outer pipeline next shows up.
+std::vector<std::string_view> enclosingPasses(const ListedGraphs& stages) {
+  std::vector<std::string_view> passes(stages.size());
+  absl::flat_hash_map<std::string_view, std::size_t> lastOfPipeline;
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    const Step& step = stages[i]->stage->step;
+    const std::size_t last = std::exchange(lastOfPipeline.try_emplace(step.pipeline, i).first->second, i);
+    if (last + 1 >= i || stages[last]->stage->nextPass != step.pass) continue;
+    const Step& inner = stages[last + 1]->stage->step;
+    if (inner.pass == kPipelineStart && inner.pipeline != step.pass) passes[last + 1] = step.pass;
+  }
+  return passes;
+}
+
 class XlaSorter {
  public:
   // False if the graph is neither XLA's nor JAX's.
@@ -163,14 +178,16 @@ class XlaSorter {
     auto other = others.begin();
     const bool hasGaps = !hasEveryPass(stages);
     std::string_view announced;
-    for (const ListedGraph* stage : stages) {
+    const std::vector<std::string_view> enclosing = enclosingPasses(stages);
+    for (std::size_t index = 0; const ListedGraph* stage : stages) {
       const bool isFinal = stage->stage->rank.front() > 0;
       for (; stage != stages.front() && other != others.end() && (isFinal || other->first->time < stage->time);
            ++other) {
         draft.add(*other->first, {.pass = other->second});
       }
       Step labels = stage->stage->step;
-      labels.followsGap = hasGaps && !labels.pipeline.empty() && labels.pass != announced;
+      labels.within = enclosing[index++];
+      labels.followsGap = hasGaps && !labels.pipeline.empty() && labels.pass != announced && labels.within.empty();
       announced = stage->stage->nextPass;
       draft.add(*stage, std::move(labels));
     }

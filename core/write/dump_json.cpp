@@ -15,16 +15,14 @@ std::string document(const Json& members) {
 }
 
 Json stepJson(const Step& step) {
-  return {{"file", step.file},
-          {"pass", step.pass},
-          {"phase", step.phase},
-          {"pipeline", step.pipeline},
-          {"follows_gap", step.followsGap}};
+  return {{"file", step.file},         {"pass", step.pass},     {"phase", step.phase},
+          {"pipeline", step.pipeline}, {"within", step.within}, {"follows_gap", step.followsGap}};
 }
 
 void addOutcome(const absl::Status& error, const std::optional<Difference>& difference, Json& json) {
   json["summary"] = nullptr;
   json["verdict"] = nullptr;
+  json["uncompared_constants"] = difference ? difference->uncomparedConstants : 0;
   json["rewrites"] = Json::array();
   json["error"] = error.ok() ? Json() : Json(messageOf(error));
   if (!difference) return;

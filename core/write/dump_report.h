@@ -30,6 +30,9 @@ struct PairReport {
     std::string diffText;
   };
   std::vector<Telling> tellings;
+
+  // The most that any row leaves out.
+  std::int64_t uncomparedConstants() const;
 };
 
 struct RunsReport {

@@ -6,6 +6,7 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/diff/change_text.h"
 #include "core/write/dump_report.h"
 #include "core/write/text_table.h"
 
@@ -19,6 +20,7 @@ constexpr std::size_t kLongestDetail = 110;
 constexpr std::size_t kMostTables = 3;
 constexpr std::int64_t kSmallShare = 4;
 constexpr std::size_t kMostOneLiners = 20;
+constexpr const char* kNoneSeen = "none seen";
 
 std::string titleOf(const Step& step) { return shortened(step.title(), kLongestPass); }
 
@@ -120,16 +122,15 @@ std::string joinBlocks(std::vector<std::string> blocks) {
   return absl::StrJoin(blocks, "\n");
 }
 
-std::string passOfRow(const TimelinePair& pair, std::size_t row) {
-  const Sided<bool> has = pair.rows[row].has;
-  const char* only = has[kBefore] ? " (only before)" : " (only after)";
-  return titleOf(pair.stepOf(row)) + (pair.rows[row].isShared() ? "" : only);
+const char* onlyText(const AlignedStep& row) {
+  return row.isShared() ? "" : row.has[kBefore] ? " (only before)" : " (only after)";
 }
 
 std::string divergenceText(const PairReport& report) {
   if (report.divergence->inInputs) return "the inputs already differ";
-  const Step& step = report.pair.stepOf(report.divergence->row);
-  return "the runs part at " + passOfRow(report.pair, report.divergence->row) +
+  Step step = report.pair.stepOf(report.divergence->row);
+  const std::string start = std::exchange(step.followsGap, false) ? "the runs part at or before " : "the runs part at ";
+  return start + titleOf(step) + onlyText(report.pair.rows[report.divergence->row]) +
          (step.number.empty() ? "" : ", step " + step.number);
 }
 
@@ -141,12 +142,13 @@ std::string growthText(const PairReport& report, const DumpTextOptions& options)
   std::size_t lastShown = kNoStep;
   for (const RowComparison& row : report.rows) {
     const std::string place = placeOf(report.pair.stepOf(row.row));
-    const std::string pass = passOfRow(report.pair, row.row);
+    const std::string pass = titleOf(report.pair.stepOf(row.row)) + onlyText(report.pair.rows[row.row]);
     if (!row.error.ok()) lines.push_back({place, pass, "damaged"});
     if (!row.error.ok()) lastShown = kNoStep;
     if (!row.difference) continue;
     const Difference& difference = *row.difference;
-    const std::string counts = !difference.isDifferent() ? "none"
+    const char* none = difference.uncomparedConstants > 0 ? kNoneSeen : "none";
+    const std::string counts = !difference.isDifferent() ? none
                                : difference.size() > 0   ? countsText(difference.summary)
                                                          : "attributes";
     if (std::exchange(lastCounts, counts) == counts && !options.all && &row != &report.rows.back()) continue;
@@ -159,7 +161,9 @@ std::string growthText(const PairReport& report, const DumpTextOptions& options)
   }
   TextTable table("rllll");
   for (const std::vector<std::string>& line : lines) table.addRow(line);
-  return table.text();
+  const bool isUnsure = std::ranges::any_of(lines, [](const auto& line) { return line[2] == kNoneSeen; });
+  return table.text() +
+         (isUnsure ? "  none seen: the files leave out constants, so the runs may differ there too\n" : "");
 }
 
 std::string tellingText(const TimelinePair& pair, const PairReport::Telling& telling) {
@@ -192,6 +196,12 @@ std::string originsText(const NodeHistory& history) {
 }
 
 }  // namespace
+
+std::int64_t PairReport::uncomparedConstants() const {
+  std::int64_t most = 0;
+  for (const RowComparison& row : rows) most = std::max(most, row.difference ? row.difference->uncomparedConstants : 0);
+  return most;
+}
 
 std::string countsText(const Summary& summary) {
   std::vector<std::string> parts;
@@ -229,7 +239,7 @@ std::string runsText(const RunsReport& report, const DumpTextOptions& options) {
     if (!pair.divergence) {
       const auto compared = std::ranges::count_if(
           pair.rows, [&](const RowComparison& row) { return row.difference && pair.pair.rows[row.row].isShared(); });
-      same.push_back({name, counted(compared, "step") + " compared"});
+      same.push_back({name, counted(compared, "step") + " compared" + reservationText(pair.uncomparedConstants())});
     } else if (pair.tellings.empty()) {
       parted.push_back({name, divergenceText(pair)});
     } else {
@@ -242,7 +252,7 @@ std::string runsText(const RunsReport& report, const DumpTextOptions& options) {
     for (const Timeline& timeline : report.unpaired[side]) lines.push_back({timeline.name, timeline.id});
     blocks.push_back(listText(side == kBefore ? "Only before:" : "Only after:", "ll", lines, options));
   }
-  blocks.push_back(listText("The same in both runs:", "lr", same, options));
+  blocks.push_back(listText("The same in both runs:", "ll", same, options));
   return joinBlocks(std::move(blocks));
 }
 

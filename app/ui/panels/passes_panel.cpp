@@ -10,6 +10,7 @@
 
 #include "app/ui/panels/hint_label.h"
 #include "app/ui/text.h"
+#include "core/diff/change_text.h"
 #include "core/write/dump_report.h"
 
 namespace opdiff {
@@ -25,7 +26,13 @@ QString verdictOf(const PassList& list, bool isReading) {
   if (!list.isComplete)
     return plainText("Reading " + withCommas(list.figures.size()) + " of " + withCommas(list.size()) + "…");
   if (!list.hasTwoRuns()) return {};
-  if (!list.divergence) return QObject::tr("The runs agree at every pass.");
+  if (!list.divergence) {
+    const auto countOf = [](const PassFigures& row) {
+      return row.difference ? row.difference->uncomparedConstants : 0;
+    };
+    const std::int64_t most = countOf(std::ranges::max(list.figures, {}, countOf));
+    return QObject::tr("The runs agree at every pass%1.").arg(plainText(reservationText(most)));
+  }
   if (list.divergence->inInputs) return QObject::tr("The inputs already differ.");
   Step step = list.pair.stepOf(list.divergence->row);
   const bool isVague = std::exchange(step.followsGap, false);
@@ -49,7 +56,9 @@ void describe(const PassFigures& figures, bool hasTwoRuns, Row& row) {
     row.detail = hasTwoRuns ? QObject::tr("nothing to compare yet") : nodes;
   } else if (!difference->isDifferent()) {
     row.style = Row::Style::kFaint;
-    row.detail = nodes + (hasTwoRuns ? QObject::tr(", the runs agree") : QObject::tr(", no change"));
+    const QString agreement = difference->uncomparedConstants > 0 ? QObject::tr(", agree as far as the files tell")
+                                                                  : QObject::tr(", the runs agree");
+    row.detail = nodes + (hasTwoRuns ? agreement : QObject::tr(", no change"));
   } else {
     row.trailing = plainText(countsText(difference->summary));
     row.detail = difference->phrases.empty() ? nodes : nodes + "  ·  " + phraseText(difference->phrases.front());

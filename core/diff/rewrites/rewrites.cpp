@@ -73,6 +73,10 @@ std::vector<const Rewrite*> rankedRewrites(const Diff& diff, Ranking ranking) {
     std::ranges::stable_sort(ranked, std::greater(), [](const Rewrite* rewrite) {
       return std::pair(std::abs(rewrite->bytes[kAfter] - rewrite->bytes[kBefore]), rewrite->bytes[kAfter]);
     });
+  } else if (ranking == Ranking::kNodes) {
+    std::ranges::stable_sort(ranked, std::greater(), [](const Rewrite* rewrite) {
+      return rewrite->title.ends_with(kRenumbered) ? 0 : nodeCount(*rewrite);
+    });
   }
   return ranked;
 }

@@ -15,6 +15,7 @@ std::vector<Rewrite> findRewrites(const Diff& diff);
 enum class Ranking : std::uint8_t {
   kCount,
   kBytes,  // by the change in bytes, either way, and then by the bytes touched
+  kNodes,  // by how many they take in, but renumbering last
 };
 
 std::vector<const Rewrite*> rankedRewrites(const Diff& diff, Ranking ranking);

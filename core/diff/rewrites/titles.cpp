@@ -131,7 +131,11 @@ class Titler {
     if (!ops[kBefore].empty() && !ops[kAfter].empty()) {
       return {fuses() ? RewriteKind::kFused : RewriteKind::kReplaced, ops[kBefore] + " → " + ops[kAfter]};
     }
-    const bool isDuplicate = diff_.counterpart(headSide_, head_[headSide_]) != kNone;
+    // The ops that the title names must be duplicates too, and not only a tuple of them.
+    const auto isCopy = [this](NodeId node) { return diff_.counterpart(headSide_, node) != kNone; };
+    const bool isDuplicate = isCopy(head_[headSide_]) && std::ranges::all_of(ownNodes(headSide_), [&](NodeId node) {
+                               return isCopy(node) || isPlumbing(module(headSide_).node(node));
+                             });
     if (headSide_ == kAfter) return {RewriteKind::kAdded, ops[kAfter] + (isDuplicate ? " duplicated" : " added")};
     return {RewriteKind::kRemoved, isDuplicate ? "duplicate " + ops[kBefore] + " merged" : ops[kBefore] + " removed"};
   }

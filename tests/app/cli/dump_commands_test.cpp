@@ -32,7 +32,8 @@ TEST_CASE("passes tells what each step did") {
   CHECK(steps[0]["summary"] == nullptr);
   CHECK(steps[6] ==
         Json::parse(R"({"file": "module_0001.f.0006.p.after_dce.before_next.txt", "pass": "dce", "phase": "",
-    "pipeline": "p", "follows_gap": false, "nodes": 9, "summary": {"same": 9, "changed": 0, "removed": 1, "added": 0},
+    "pipeline": "p", "within": "", "follows_gap": false, "nodes": 9, "uncompared_constants": 0,
+    "summary": {"same": 9, "changed": 0, "removed": 1, "added": 0},
     "verdict": "different", "rewrites": [{"title": "floor removed", "count": 1}], "error": null})"));
 }
 
@@ -74,6 +75,66 @@ TEST_CASE("passes on two dumps names the step where they part, under the diff op
   CHECK(opdiffIn(folder, "passes a b --ignore sharding --module f").status == 0);
 }
 
+TEST_CASE("passes on two dumps does not vouch for constants that the files leave out") {
+  const ScratchFolder folder;
+  const auto module = [](const std::string& value, const std::string& name = "c") {
+    return "HloModule m\nENTRY e {\n ROOT " + name + " = f32[2] constant(" + value + ")\n}\n";
+  };
+  const std::string elided = module("{...}");
+  writePasses(folder, "a/module_0001.f", {{"first", elided}, {"fold", module("{1, 2}")}});
+  writePasses(folder, "equal/module_0001.f", {{"first", elided}, {"fold", module("{1, 2}")}});
+  writePasses(folder, "renamed/module_0001.f", {{"first", module("{...}", "d")}, {"fold", module("{1, 2}")}});
+  for (const std::string run : {"equal", "renamed"}) {
+    const Outcome same = opdiffIn(folder, "passes a " + run);
+    CHECK(same.status == 0);
+    CHECK(same.out == "The same in both runs:\n  f  2 steps compared, but 1 constant could not be compared\n");
+    CHECK(same.errors.starts_with("opdiff: warning: 1 constant could not be compared"));
+    CHECK(opdiffIn(folder, "passes a " + run + " --require-constants").status == 2);
+    CHECK(opdiffIn(folder, "passes a " + run + " --require-constants --ignore constants").status == 0);
+    CHECK(Json::parse(opdiffIn(folder, "passes --json a " + run).out)["pairs"][0]["steps"][0]["uncompared_constants"] ==
+          1);
+  }
+  writePasses(folder, "edited/module_0001.f", {{"first", elided}, {"fold", module("{1, 3}")}});
+  const Outcome parted = opdiffIn(folder, "passes a edited --require-constants");
+  CHECK(parted.status == 1);
+  CHECK(parted.out.starts_with("f: the runs part at or before fold, step 0001\n"));
+  CHECK(parted.out.ends_with(R"(
+        pass         difference  nodes  bytes
+  0000  up to first  none seen   1      8 B
+  0001  up to fold   ~1          1      8 B
+  none seen: the files leave out constants, so the runs may differ there too
+)"));
+}
+
+TEST_CASE("a pass that ends with a pipeline of its own gets the credit for its work") {
+  const ScratchFolder folder;
+  const auto write = [&](const std::string& stage, const Texts& ops) {
+    folder.write("a/module_0001.f." + stage + ".txt", hloChain(ops));
+  };
+  write("0000.outer.after_pipeline-start.before_partition", {"abs"});
+  write("0001.cleanup.after_pipeline-start.before_dce", {"abs", "sine"});
+  write("0002.outer.after_partition.before_simplify", {"abs", "sine"});
+  write("0003.simplify.after_pipeline-start.before_dce", {"abs", "sine"});
+  write("0004.outer.after_simplify.before_pipeline-end", {"abs", "sine"});
+  const Json report = Json::parse(opdiffIn(folder, "passes a --json").out);
+  Texts within;
+  for (const Json& step : report["timelines"][0]["steps"]) within.push_back(step["within"]);
+  CHECK(within == Texts{"", "partition", "", "", ""});
+  CHECK(opdiffIn(folder, "blame a sine").out.find("0001  partition: start of cleanup  created") != std::string::npos);
+}
+
+TEST_CASE("a pass is summed up by the rewrite that takes in the most nodes") {
+  const ScratchFolder folder;
+  const auto module = [](const std::string& lines) {
+    return "HloModule m\nENTRY e {\n x = f32[] parameter(0)\n" + lines + "}";
+  };
+  writePasses(folder, "a/module_0001.f",
+              {{"first", module("a = f32[] abs(x)\n b = f32[] abs(x)\n ROOT r = f32[] tanh(x)\n")},
+               {"expand", module("e = f32[] exponential(x)\n n = f32[] negate(e)\n ROOT r = f32[] divide(x, n)\n")}});
+  CHECK(Json::parse(opdiffIn(folder, "passes a --json").out)["timelines"][0]["steps"][1]["rewrites"] == Json::parse(R"([
+    {"title": "tanh → exponential + negate + divide", "count": 1}, {"title": "abs removed", "count": 2}])"));
+}
+
 TEST_CASE("passes on two dumps also tells how they end, if that is new") {
   const ScratchFolder folder;
   const auto ending = [&](const std::string& run, const Texts& ops) {
@@ -110,8 +171,8 @@ made of 2 ops:
   const std::string step = GENERATE("", "--step 2", "--step cse", "--step a/*0002*");
   CHECK(Json::parse(opdiffIn(folder, "blame a copy.1 --json " + step).out)["history"] ==
         Json::parse(R"([{"file": "module_0001.f.0002.p.after_copy-insertion.before_next.txt", "pass": "copy-insertion",
-          "phase": "", "pipeline": "p", "follows_gap": false, "event": "created", "graph": "main", "name": "copy.1",
-          "op": "copy", "detail": ""}])"));
+          "phase": "", "pipeline": "p", "within": "", "follows_gap": false, "event": "created", "graph": "main",
+          "name": "copy.1", "op": "copy", "detail": ""}])"));
 }
 
 TEST_CASE("of a pass that one run alone repeats, passes lists the last time") {

@@ -49,6 +49,20 @@ TEST_CASE("a picture of the identity check says when that hides changes") {
         "opdiff: the identity check misses 1 change; opdiff diff lists them all\n");
 }
 
+TEST_CASE("a very wide picture of few changes says how to fold it") {
+  const ScratchFolder folder;
+  std::string wide = "node { name: 'n0' op: 'Source' }";
+  for (int i = 1; i < 127; ++i) {
+    wide += "node { name: 'n" + std::to_string(i) + "' op: 'Relu' input: 'n" + std::to_string((i - 1) / 2) + "' }";
+  }
+  folder.write("a", wide);
+  folder.write("b", wide + "node { name: 'y' op: 'Tanh' input: 'n0' }");
+  CHECK(opdiffIn(folder, "export a b -o out.svg").errors ==
+        "opdiff: the picture is very wide; --view changes folds what is the same\n");
+  CHECK(opdiffIn(folder, "export a b -o out.svg --view all").errors.empty());
+  CHECK(opdiffIn(folder, "export a b -o out.svg --view changes").errors.empty());
+}
+
 TEST_CASE("the identity check also hides another root") {
   const ScratchFolder folder;
   folder.write("a", "ENTRY e {\n ROOT x = f32[] parameter(0)\n y = f32[] negate(x)\n}");

@@ -1,3 +1,5 @@
+#include <absl/strings/str_format.h>
+
 #include <QtGui/QWheelEvent>
 #include <QtTest/QTest>
 #include <QtWidgets/QApplication>
@@ -247,6 +249,42 @@ TEST_CASE("a callee that the user closed stays closed when the files are read ag
   CHECK_FALSE(app.isDrawn("f"));
   app.press("Space");
   CHECK(app.isDrawn("f"));
+}
+
+// A column of `length` like nodes under a parameter, named by `prefix`.
+std::string column(const std::string& prefix, int position, int length, const std::string& op) {
+  std::string lines = prefix + "0 = f32[4] parameter(" + std::to_string(position) + ")\n";
+  for (int i = 0; i < length; ++i) {
+    lines += absl::StrFormat("%s%d = f32[4] %s(%s%d)\n", prefix, i + 1, op, prefix, i);
+  }
+  return lines;
+}
+
+TEST_CASE("a picture opens among its changes, and not on a lone one above them") {
+  const auto module = [](const std::string& op) {
+    std::string body =
+        "top = f32[4] " + op + "(x)\n" + replaced(column("n", 0, 40, "negate"), "parameter(0)", "abs(top)");
+    return hlo("x = f32[4] parameter(0)\n" + body + replaced(column("m", 0, 6, op), "parameter(0)", "abs(n40)"));
+  };
+  Driver app;
+  app.run({app.folder.write("a", module("sine")), app.folder.write("b", module("tanh")), "--match", "names"});
+  CHECK(app.pane(kAfter)->rect().contains(app.pixelOf("m1")));
+  CHECK_FALSE(app.pane(kAfter)->rect().contains(app.pixelOf("top")));
+}
+
+TEST_CASE("a pane names the open caller whose title is out of sight") {
+  Driver app;
+  app.open(hlo("x = f32[4] parameter(0)\n ROOT outer = f32[4] call(x), to_apply=f",
+               "f {\n" + column("n", 0, 40, "sine") + "}"));
+  app.clickNode("outer", kBefore);
+  app.press("Space");
+  Viewer& viewer = app.workspace.viewer;
+  const auto label = [&] { return unseenFramesText(viewer.scene()->panes[0], viewer.camera().visibleArea()); };
+  viewer.camera().fit();
+  CHECK(label().empty());
+  const Rect frame = rectOf(*viewer.scene(), viewer.selectedBox());
+  viewer.camera().lookAt(frame.centre(), 1);
+  CHECK(label() == "in call outer");
 }
 
 }  // namespace

@@ -150,6 +150,14 @@ TEST_CASE("another callee is a change unless it equals the old one") {
   CHECK(changesOf(*diffOf(module("f"), module("g"), byName), "y") == Lines{"callee to_apply: f > g"});
 }
 
+TEST_CASE("integers of more than 64 bits in a backend's configuration are not rounded") {
+  const auto module = [](const std::string& digit) {
+    return hlo(R"(y = f32[] custom-call(), custom_call_target="k", backend_config={"seed": 12345678901234567890123)" +
+               digit + "}");
+  };
+  CHECK(flagged(*diffOf(module("1"), module("2"))) == Lines{"changed y attr"});
+}
+
 TEST_CASE("a callee that uses one random draw twice does not equal one that uses two") {
   const auto drawing = [](const std::string& name, const std::string& operands) {
     return name + " { k = f32[] constant(0)\n a = f32[] rng(k, k)\n b = f32[] rng(k, k)\n s = f32[] subtract(" +

@@ -129,6 +129,13 @@ TEST_CASE("a loop's frame may be renamed") {
   CHECK(diffOf(loop("a"), loop("b"))->verdict() == Verdict::kEquivalent);
 }
 
+TEST_CASE("new copies in a second tuple are added, not duplicated") {
+  const std::string start = "x = f32[4] parameter(0)\n y = f32[4] parameter(1)\n t = (f32[4], f32[4]) tuple(x, y)\n";
+  const std::string copies = "a = f32[4] copy(x)\n b = f32[4] copy(y)\n t2 = (f32[4], f32[4]) tuple(a, b)\n";
+  CHECK(rewriteLines(*diffOf(hlo(start + "ROOT r = tuple(t, t)"), hlo(start + copies + "ROOT r = tuple(t, t2)"))) ==
+        Lines{"1 × copy×2 added"});
+}
+
 TEST_CASE("a custom call is told by its target") {
   const std::string start = "x = f32[4] parameter(0)\n";
   CHECK(rewriteLines(*diffOf(hlo(start + "y = f32[4] sine(x)"),
