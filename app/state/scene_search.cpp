@@ -113,7 +113,14 @@ Rect firstInterestOf(const Scene& scene) {
 
   const auto companyOf = [&](const SceneBox* box) {
     const Rect sight{box->rect.centre().x - kSight.x / 2, box->rect.y - kSight.y / 4, kSight.x, kSight.y};
-    return std::ranges::count_if(boxes, [&](const SceneBox* other) { return other->rect.overlaps(sight); });
+    auto company = std::ranges::count_if(boxes, [&](const SceneBox* other) { return other->rect.overlaps(sight); });
+    // A crowd of removed nodes beside an empty pane shows no comparison.
+    for (const Pane& pane : scene.panes) {
+      std::ptrdiff_t shown = 0;
+      pane.boxIndex.forEachIn(sight, [&](std::uint32_t) { ++shown; });
+      company = std::min(company, shown);
+    }
+    return company;
   };
   const auto most = companyOf(std::ranges::max(boxes, {}, companyOf));
   return (*std::ranges::find_if(boxes, [&](const SceneBox* box) { return 2 * companyOf(box) >= most; }))->rect;

@@ -53,6 +53,7 @@ TEST_CASE("reading stops on request") {
 
 TEST_CASE("an archive opens on its only file or on its SavedModel") {
   CHECK(outlineOf(*readData("tf/constants.zip")) == outlineOf(*readData("tf/constants.pb")));
+  CHECK(outlineOf(*readData("tf/utf8_names.zip")) == outlineOf(*readData("tf/constants.pb")));
   CHECK(outlineOf(*readData("tf/containers/saved_model.tar.gz")) ==
         outlineOf(*readData("tf/containers/saved_model.pb.xz")));
   CHECK(
