@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/graph/exported_names.h"
 #include "core/graph/module_builder.h"
 
 namespace opdiff {
@@ -38,7 +39,7 @@ class Extractor {
   Module run(GraphId top) && {
     const std::vector<bool> isKept = graphsReachedFrom(module_, top);
     for (GraphId id = 0; id < isKept.size(); ++id) {
-      if (isKept[id]) copyGraph(id, module_.graph(top).embedded);
+      if (isKept[id]) copyGraph(id, module_.graph(top));
     }
     for (NodeId id = 0; id < newNodes_.size(); ++id) {
       if (newNodes_[id] != kNone) copyParts(id);
@@ -70,12 +71,16 @@ class Extractor {
                                                                 type->layout.view(), type->bytes);
   }
 
-  void copyGraph(GraphId id, bool isTopEmbedded) {
+  void copyGraph(GraphId id, const Graph& top) {
     const Graph& old = module_.graph(id);
     Graph graph = old;
     for (Symbol* symbol : {&graph.name, &graph.stem, &graph.shorthand}) *symbol = copy(*symbol);
+    // What the file calls a function is no part of it, or two methods could never be equal.
+    if (top.kind != GraphKind::kTopLevel) {
+      std::erase_if(graph.attributes, [](const Attribute& attribute) { return attribute.key.view() == kExportedAs; });
+    }
     for (Attribute& attribute : graph.attributes) attribute = copy(attribute);
-    graph.embedded = old.embedded && !isTopEmbedded;
+    graph.embedded = old.embedded && !top.embedded;
     graph.nodes.clear();
     graph.parameters.clear();
     newGraphs_[id] = builder_.addGraph(std::move(graph));

@@ -78,7 +78,7 @@ TEST_CASE("any graph of a file can be picked as a module") {
   CHECK(*pickModule("f", file, "") == file);
   CHECK((*pickModule("f", file, "inner"))->nodes().size() == 2);
   CHECK(pickModule("f", file, "outer").status().message() ==
-        "f: no module or function is called \"outer\"; its modules are main");
+        "f: no module or function is called \"outer\"; its modules are main; its functions are inner");
 }
 
 TEST_CASE("a pair can be broken by hand") {
