@@ -21,15 +21,18 @@ target_sources(opdiff_core PRIVATE
   federated_values.cpp
   graph_converter.cpp
   graph_def_reader.cpp
+  interface.cpp
   json_graph.cpp
   json_parser.cpp
   message_files.cpp
   module_draft.cpp
   node_converter.cpp
+  object_graph.cpp
   op_table.cpp
   op_traits.cpp
   raw_message.cpp
   record_checksum.cpp
+  saver.cpp
   sniffing.cpp
   text_fields.cpp
   value_text.cpp

@@ -1,4 +1,4 @@
-// Finds the GraphDefs in a MetaGraphDef or a RunMetadata, wherever in a file that message stands.
+// Finds the GraphDefs in a SavedModel, a MetaGraphDef or a RunMetadata, wherever in a file that message stands.
 #pragma once
 
 #include <absl/container/flat_hash_set.h>
@@ -27,7 +27,10 @@ class ContainerReader {
 
   // Each `body` is a view into the file. `place` tells people where it stands, and may be empty.
   void addGraphDef(std::string_view body, std::string_view place);
-  void addMetaGraph(std::string_view body, std::string_view place);
+  // Returns its top-level graph, or kNone.
+  GraphId addMetaGraph(std::string_view body, std::string_view place);
+  // The values of its variables, which lie in a checkpoint beside it, are unknown constants.
+  void addSavedModel(std::string_view body);
   void addRunMetadata(std::string_view body, std::string_view place);
 
   // `whyEmpty` is the error if no graph was found.
@@ -35,7 +38,8 @@ class ContainerReader {
 
  private:
   // kNone if it is skipped or fails.
-  GraphId addTopLevel(std::string_view graphDef, std::string_view place, std::span<const std::string_view> ops = {});
+  GraphId addTopLevel(std::string_view graphDef, std::string_view place, std::span<const std::string_view> ops = {},
+                      const SaverChoices& saver = {});
   void proposeEntry(GraphId graph);
 
   RawFile file_;

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "core/read/tensorflow/saver.h"
+
 namespace opdiff::tf {
 namespace {
 
@@ -43,10 +45,6 @@ GraphId unwrapped(ModuleDraft& draft, GraphId graph, Unwrapped& known) {
   return graph;
 }
 
-bool savesOrRestores(const Graph& function) {
-  return function.stem == "__inference__traced_save" || function.stem == "__inference__traced_restore";
-}
-
 }  // namespace
 
 GraphId largestOf(ModuleDraft& draft, std::span<const GraphId> graphs) {
@@ -62,9 +60,11 @@ GraphId findOutermostFunction(ModuleDraft& draft, GraphId first) {
   Unwrapped known;
   for (GraphId id = first; id < draft.builder.graphCount(); ++id) {
     const Graph& graph = draft.builder.graph(id);
-    if (called.contains(id) || graph.embedded || savesOrRestores(graph)) continue;
+    if (called.contains(id) || graph.embedded || isSaverFunction(graph)) continue;
     candidates.push_back(unwrapped(draft, id, known));
   }
+  // The order of a library differs between runs, so it must not break a tie.
+  std::ranges::stable_sort(candidates, {}, [&draft](GraphId id) { return draft.builder.graph(id).stem.view(); });
   return candidates.empty() ? kNone : largestOf(draft, candidates);
 }
 

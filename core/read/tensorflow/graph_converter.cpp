@@ -98,6 +98,7 @@ absl::Status GraphConverter::finish(std::span<const NodeLines> lines) {
     const auto nodeLines = lines.empty() ? std::span<const std::uint32_t>() : lines[i];
     OPDIFF_RETURN_IF_ERROR(addFunction(functions[i], firstFunction_ + i, nodeLines));
   }
+  addGradients();
   return absl::OkStatus();
 }
 
@@ -115,10 +116,6 @@ absl::Status GraphConverter::addNode(const NodeDef& node, std::uint32_t line, Wi
 }
 
 void GraphConverter::declareFunctions() {
-  absl::flat_hash_map<std::string_view, std::string_view> gradients;
-  for (const FunctionDefLibrary::Gradient& gradient : graphDef_.library().gradient()) {
-    gradients[gradient.function_name()] = gradient.gradient_func();
-  }
   for (const FunctionDef& function : graphDef_.library().function()) {
     const OpDef& signature = function.signature();
     Graph graph =
@@ -126,9 +123,6 @@ void GraphConverter::declareFunctions() {
     graph.stem = builder_.intern(functionStem(signature.name()));
     for (const AttrEntry& entry : function.attr()) graph.attributes.push_back(nodes_.convertAttribute(entry));
     if (signature.is_stateful()) graph.attributes.push_back(makeAttribute(builder_, "is_stateful", "true"));
-    if (const auto found = gradients.find(signature.name()); found != gradients.end()) {
-      graph.attributes.push_back(makeAttribute(builder_, "gradient", "@" + functionStem(found->second)));
-    }
     for (const OpDef::AttrDef& declared : signature.attr()) {
       const std::string fallback = declared.has_default_value() ? " = " + valueText(declared.default_value()) : "";
       graph.attributes.push_back(makeAttribute(builder_, "$" + declared.name(), declared.type() + fallback));
@@ -207,6 +201,25 @@ void GraphConverter::addResults(const FunctionDef& function, Wiring& wiring) {
   for (const FunctionDef::NameEntry& entry : function.control_ret()) awaited.push_back("^" + entry.value());
   std::ranges::sort(awaited);
   for (const std::string& input : awaited) wiring.addInput(waiter, input);
+}
+
+// A node of the function calls its gradient, so that a comparison follows that graph and not its name.
+void GraphConverter::addGradients() {
+  const Symbol role = builder_.intern("gradient");
+  for (const FunctionDefLibrary::Gradient& entry : graphDef_.library().gradient()) {
+    const GraphId function = nodes_.functionNamed(entry.function_name());
+    if (function == kNone) continue;
+    const NodeId id = builder_.addNode({.name = role,
+                                        .op = builder_.intern("_Gradient"),
+                                        .graph = function,
+                                        .opClass = OpClass::kResult,
+                                        .synthetic = true});
+    if (const GraphId gradient = nodes_.functionNamed(entry.gradient_func()); gradient != kNone) {
+      builder_.addCallee(id, {role, gradient});
+    } else {
+      builder_.addAttribute(id, makeAttribute(builder_, role.view(), "@" + functionStem(entry.gradient_func())));
+    }
+  }
 }
 
 absl::Status checkNodeCount(const Source& source, std::size_t count) {

@@ -43,9 +43,10 @@ class GraphConverter {
 
   GraphId top() const { return wiring_.graph(); }
 
-  // See NodeConverter. Both come before the nodes.
+  // See NodeConverter. These come before the nodes.
   void declareOp(const OpDef& definition) { nodes_.declareOp(definition); }
   void expectWeightsElsewhere() { nodes_.expectWeightsElsewhere(); }
+  void setSaverChoices(const SaverChoices& saver) { nodes_.setSaverChoices(saver); }
   // Comes after the nodes. Numbers the placeholders that are parameters, and adds a synthetic node for each result.
   void bind(const Boundary& boundary);
 
@@ -60,6 +61,7 @@ class GraphConverter {
   absl::Status addFunction(const FunctionDef& function, GraphId graph, std::span<const std::uint32_t> lines);
   void addArguments(const FunctionDef& function, Wiring& wiring);
   void addResults(const FunctionDef& function, Wiring& wiring);
+  void addGradients();
 
   const Source& source_;
   ModuleDraft& draft_;

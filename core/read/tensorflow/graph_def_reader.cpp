@@ -63,7 +63,7 @@ std::vector<NodeLines> GraphDefReader::nodeLines(std::span<const std::string_vie
 }
 
 absl::StatusOr<GraphId> GraphDefReader::add(std::string_view part, Graph top, std::span<const std::string_view> ops,
-                                            const Boundary& boundary) {
+                                            const Boundary& boundary, const SaverChoices& saver) {
   OPDIFF_ASSIGN_OR_RETURN(const Fields fields, cutIntoFields(part));
   GraphDef header;
   OPDIFF_RETURN_IF_ERROR(parseAllButNodes(fields, header));
@@ -74,6 +74,7 @@ absl::StatusOr<GraphId> GraphDefReader::add(std::string_view part, Graph top, st
   draft_.builder.reserve(nodeCount);
 
   GraphConverter converter(source_, draft_, std::move(top), header);
+  converter.setSaverChoices(saver);
   OpDef op;
   for (const std::string_view definition : ops) {
     OPDIFF_RETURN_IF_ERROR(parse(definition, op).status());

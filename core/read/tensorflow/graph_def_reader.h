@@ -27,7 +27,7 @@ class GraphDefReader {
 
   // `ops` are OpDefs, for ops that the table lacks. The library's functions follow the returned graph.
   absl::StatusOr<GraphId> add(std::string_view part, Graph top, std::span<const std::string_view> ops = {},
-                              const Boundary& boundary = {});
+                              const Boundary& boundary = {}, const SaverChoices& saver = {});
 
   // These add no top-level graph.
   absl::Status addLibrary(std::string_view part);

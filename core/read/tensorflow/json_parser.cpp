@@ -101,8 +101,8 @@ struct Level {
 // The methods in snake_case are the JSON library's interface. Each returns whether to go on.
 class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
  public:
-  JsonParser(const Source& source, GraphDef& graphDef)
-      : source_(source), root_(graphDef), cursor_(source.bytes), lines_(source.bytes) {}
+  JsonParser(const Source& source, GraphDef& graphDef, WebModel& webModel)
+      : source_(source), root_(graphDef), webModel_(webModel), cursor_(source.bytes), lines_(source.bytes) {}
 
   absl::StatusOr<JsonFacts> run() && {
     std::istream input(&cursor_);
@@ -140,7 +140,7 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
 
   bool key(std::string& name) override {
     Level& level = levels_.back();
-    if (level.kind == Level::kMessage) level.next = {level.own.message, findField(*level.own.message, name)};
+    if (level.kind == Level::kMessage) level.next = findSlot(*level.own.message, name);
     if (level.kind != Level::kMap) return true;
     pb::Message* entry = level.own.openMessage();
     level.next = {entry, entry->GetDescriptor()->field(1)};
@@ -208,16 +208,21 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
     return true;
   }
 
-  const Descriptor* findField(const pb::Message& message, const std::string& name) {
+  static Slot slotOf(pb::Message& message, const std::string& name) {
+    const Descriptor* field = message.GetDescriptor()->FindFieldByCamelcaseName(name);
+    return {&message, field != nullptr ? field : message.GetDescriptor()->FindFieldByName(name)};
+  }
+
+  Slot findSlot(pb::Message& message, const std::string& name) {
     atTopology_ = levels_.size() == 1 && name == "modelTopology";
     if (atTopology_) {
       facts_.isTensorFlowJs = true;
-      return nullptr;
+      return {};
     }
-    const Descriptor* field = message.GetDescriptor()->FindFieldByCamelcaseName(name);
-    if (field == nullptr) field = message.GetDescriptor()->FindFieldByName(name);
-    if (field == nullptr) warnOnce(name, absl::StrFormat("the unknown field '%s' is skipped and not compared", name));
-    return field;
+    const Slot slot = slotOf(message, name);
+    if (slot.field != nullptr || message.GetDescriptor()->containing_type() == WebModel::descriptor()) return slot;
+    warnOnce(name, absl::StrFormat("the unknown field '%s' is skipped and not compared", name));
+    return levels_.size() == 1 ? slotOf(webModel_, name) : slot;
   }
 
   bool scalar(const std::string& text, bool isQuoted) {
@@ -279,6 +284,7 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
 
   const Source& source_;
   GraphDef& root_;
+  WebModel& webModel_;
   JsonFacts facts_;
   Cursor cursor_;
   LineCounter lines_;
@@ -293,8 +299,8 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
 
 }  // namespace
 
-absl::StatusOr<JsonFacts> parseJsonGraph(const Source& source, GraphDef& graphDef) {
-  return JsonParser(source, graphDef).run();
+absl::StatusOr<JsonFacts> parseJsonGraph(const Source& source, GraphDef& graphDef, WebModel& webModel) {
+  return JsonParser(source, graphDef, webModel).run();
 }
 
 }  // namespace opdiff::tf

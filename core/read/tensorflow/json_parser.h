@@ -14,6 +14,7 @@
 namespace opdiff::tf {
 
 class GraphDef;
+class WebModel;
 
 struct JsonFacts {
   // The line on which each NodeDef starts, by its address.
@@ -24,7 +25,8 @@ struct JsonFacts {
   std::vector<std::string> warnings;
 };
 
-// Keys may be in camelCase or snake_case.
-absl::StatusOr<JsonFacts> parseJsonGraph(const Source& source, GraphDef& graphDef);
+// Keys may be in camelCase or snake_case. Of what stands beside the graph, `webModel` gets the parts that it has
+// fields for.
+absl::StatusOr<JsonFacts> parseJsonGraph(const Source& source, GraphDef& graphDef, WebModel& webModel);
 
 }  // namespace opdiff::tf

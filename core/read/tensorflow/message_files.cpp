@@ -37,9 +37,7 @@ absl::StatusOr<Module> readMetaGraph(const Source& source, Encoding encoding) {
 
 absl::StatusOr<Module> readSavedModel(const Source& source, Encoding encoding) {
   ContainerReader reader(source, encoding, formatName("savedmodel", encoding));
-  for (const std::string_view metaGraph : RawMessage(reader.file(), source.bytes).bodies({"meta_graphs", 2})) {
-    reader.addMetaGraph(metaGraph, "");
-  }
+  reader.addSavedModel(source.bytes);
   return std::move(reader).finish("this SavedModel holds no graph; it may be cut short");
 }
 

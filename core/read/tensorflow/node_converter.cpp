@@ -110,6 +110,11 @@ NodeId NodeConverter::add(const NodeDef& definition, std::uint32_t line, const E
     const AttrValue* type = findValue(definition, "T");
     node.commutative = !(node.op == "Add" && type != nullptr && type->type() == DT_STRING);
   }
+  const Graph& graph = builder_.graph(node.graph);
+  if (saver_.decidesOperandOrder(graph, node)) node.commutative = true;
+  for (Attribute& attribute : attributes_) {
+    if (saver_.decidesAttribute(graph, node, attribute.key.view())) attribute.facet = Facet::kMetadata;
+  }
 
   const NodeId id = builder_.addNode(node);
   for (const Attribute& attribute : attributes_) builder_.addAttribute(id, attribute);
@@ -123,7 +128,9 @@ NodeId NodeConverter::add(const NodeDef& definition, std::uint32_t line, const E
 }
 
 Attribute NodeConverter::convertAttribute(const AttrEntry& entry, OpClass opClass) {
-  return {builder_.intern(entry.key()), builder_.intern(valueText(entry.value())), facetOf(entry.key(), opClass)};
+  const Symbol value = builder_.intern(valueText(entry.value()));
+  const std::string_view key = keyFor(entry.key(), value.view());
+  return {builder_.intern(key), value, facetOf(key, opClass)};
 }
 
 const Type* NodeConverter::convertType(std::string_view element, const TensorShapeProto* shape) {
@@ -235,6 +242,7 @@ void NodeConverter::gatherDebugData(const NodeDef& definition) {
 void NodeConverter::addTypes(NodeId node, const NodeDef& definition, const Op& op) {
   static const OpDefinition kNoOutputs;
   layOutPorts(op.definition ? *op.definition : kNoOutputs, attributes_, ports_);
+  if (saver_.decidesTypes(builder_.graph(builder_.node(node).graph))) return;
   const AttrValue* inferred = findValue(definition, op.traits.shapesAttribute);
   const auto& shapes = (inferred != nullptr ? *inferred : AttrValue::default_instance()).list().shape();
   if (ports_.elements.empty()) ports_.elements.resize(shapes.size());

@@ -15,6 +15,7 @@
 #include "core/graph/module_builder.h"
 #include "core/read/tensorflow/op_table.h"
 #include "core/read/tensorflow/op_traits.h"
+#include "core/read/tensorflow/saver.h"
 #include "core/read/tensorflow/wiring.h"
 
 namespace opdiff::tf {
@@ -44,11 +45,15 @@ class NodeConverter {
 
   // Makes a function known, which must happen before any node is added. False if its name is taken.
   bool declareFunction(const OpDef& signature, GraphId graph);
+  // kNone if there is none.
+  GraphId functionNamed(std::string_view name) const;
 
   // Describes an op that is neither in the table nor a function.
   void declareOp(const OpDef& definition);
   // From now on, a constant without values is unknown and not zeros.
   void expectWeightsElsewhere() { weightsAreElsewhere_ = true; }
+  // From now on, what the saver decides is bookkeeping.
+  void setSaverChoices(const SaverChoices& saver) { saver_ = saver; }
 
   // Adds the node to the graph of `wiring`, and its name and inputs to `wiring`.
   NodeId add(const NodeDef& definition, std::uint32_t line, const Embedded& embedded, Wiring& wiring);
@@ -72,7 +77,6 @@ class NodeConverter {
 
   Op makeOp(OpTraits traits, std::optional<OpDefinition> definition, GraphId function);
   const Op& opNamed(Symbol name);
-  GraphId functionNamed(std::string_view name) const;
 
   // These fill `attributes_`, `callees_` and `constantPreview_`.
   void gatherAttributes(const NodeDef& definition, const Op& op, const Embedded& embedded);
@@ -88,6 +92,7 @@ class NodeConverter {
   ModuleBuilder& builder_;
   int producer_;
   bool weightsAreElsewhere_ = false;
+  SaverChoices saver_;
   absl::flat_hash_map<std::string_view, GraphId> functions_;
   absl::node_hash_map<Symbol, Op> ops_;
 

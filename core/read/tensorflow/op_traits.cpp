@@ -51,9 +51,9 @@ constexpr std::array kOpGroups{
 
 // Notes that tracing, placement and the optimisers keep for themselves.
 constexpr auto kBookkeeping = std::to_array<std::string_view>({
-    "_class", "_construction_context", "_gradient_op_type", "_has_manual_control_dependencies", "_input_shapes",
-    "_kernel", "_original_func_name", "_output_shapes", "_user_specified_name", "backward_function_name",
-    "forward_function_name",
+    "_class", "_construction_context", "_has_manual_control_dependencies", "_input_shapes", "_kernel",
+    "_original_func_name", "_output_shapes", "_user_specified_name", "backward_function_name", "debug_name",
+    "forward_function_name", "generated_gradient",
     "frame_name",  // the loop's scope; the edges tell which nodes share a frame
 });
 
@@ -64,11 +64,27 @@ bool lists(std::string_view words, std::string_view word) {
 
 bool isNumber(std::string_view word) { return !word.empty() && std::ranges::all_of(word, absl::ascii_isdigit); }
 
+// Tracing registers gradients under names such as "CustomGradient-41". Any other name is an override that a person
+// chose.
+bool isGeneratedGradient(std::string_view quoted) {
+  constexpr std::string_view kGenerated = "CustomGradient PartitionedCall PartitionedCallUnused";
+  if (quoted.size() < 2) return false;
+  const std::string_view name = quoted.substr(1, quoted.size() - 2);
+  const std::size_t dash = name.find('-');
+  return lists(kGenerated, name.substr(0, dash)) && (dash == std::string_view::npos || isNumber(name.substr(dash + 1)));
+}
+
 }  // namespace
 
 OpTraits traitsOf(std::string_view op) {
   const auto* group = std::ranges::find_if(kOpGroups, [op](const OpGroup& g) { return lists(g.ops, op); });
   return group == kOpGroups.end() ? OpTraits{} : group->traits;
+}
+
+bool isVariable(std::string_view op) { return op == "VarHandleOp" || op == "VariableV2" || op == "Variable"; }
+
+std::string_view keyFor(std::string_view key, std::string_view value) {
+  return key == "_gradient_op_type" && isGeneratedGradient(value) ? "generated_gradient" : key;
 }
 
 Facet facetOf(std::string_view key, OpClass opClass) {

@@ -26,6 +26,13 @@ inline constexpr OpTraits kCallTraits{.opClass = OpClass::kCall, .ownsBuffer = f
 
 OpTraits traitsOf(std::string_view op);
 
+// Whether a checkpoint holds the value of such a node.
+bool isVariable(std::string_view op);
+
+// The key to keep an attribute under: its own, unless its value makes it bookkeeping. `value` is as valueText writes
+// it.
+std::string_view keyFor(std::string_view key, std::string_view value);
+
 Facet facetOf(std::string_view key, OpClass opClass);
 
 // A function's name without the counters that tracing puts in it: "while_body" for "while_body_110".

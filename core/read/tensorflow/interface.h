@@ -1,0 +1,44 @@
+// What a container says about how its graph is used: the tensors of its signatures, and the members of its collections.
+// It becomes an attribute of the nodes themselves, so that a comparison follows them and not their names.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/graph/module_builder.h"
+
+namespace opdiff::tf {
+
+// A list that a bare GraphDef has no place for. It is marked as a default, so that it is compared only where both
+// files state it; a container must therefore state it even where it is empty.
+Attribute containerAttribute(ModuleBuilder& builder, std::string_view key, const std::vector<std::string>& items);
+
+// "a" for "a:1".
+std::string_view nodeOfTensor(std::string_view tensor);
+
+struct Signature {
+  // Tensor names by the keys that callers use.
+  using Tensors = std::map<std::string, std::string>;
+
+  Tensors inputs;
+  Tensors outputs;
+  std::string method;
+};
+
+class Interface {
+ public:
+  void addSignature(std::string_view name, const Signature& signature);
+  // `tensor` is "node" or "node:port".
+  void addRole(std::string_view tensor, std::string role);
+
+  // Gives each node of the graph its `roles`, and the graph its `signatures` and the roles that name no node.
+  void attachTo(ModuleBuilder& builder, GraphId graph) &&;
+
+ private:
+  std::vector<std::string> signatures_;
+  std::map<std::string, std::vector<std::string>, std::less<>> rolesByNode_;
+};
+
+}  // namespace opdiff::tf

@@ -1,0 +1,42 @@
+// The parts of a TensorFlow 2 SavedModel that its saver decides, and that can differ between two saves of one model.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/graph/module.h"
+#include "core/read/tensorflow/raw_message.h"
+
+namespace opdiff::tf {
+
+bool isSaverFunction(const Graph& function);
+
+// By default nothing is the saver's.
+class SaverChoices {
+ public:
+  SaverChoices() = default;
+  // `isUnordered` says that the order of the checkpoint's entries is arbitrary.
+  SaverChoices(const RawMessage& metaGraph, bool isUnordered);
+
+  // Whether the order of this node's inputs is that of the checkpoint.
+  bool decidesOperandOrder(const Graph& graph, const Node& node) const;
+  // Whether the types in this graph follow that order. The variables' own nodes state them too.
+  bool decidesTypes(const Graph& graph) const { return isUnordered_ && isSaverFunction(graph); }
+  bool decidesAttribute(const Graph& graph, const Node& node, std::string_view key) const;
+
+  // The saver repeats each variable's name as its `shared_name`. These do not, so they may share another's storage, and
+  // if there are any, every `shared_name` counts. Sorted.
+  const std::vector<std::string>& sharedNames() const { return sharedNames_; }
+
+ private:
+  bool isUnordered_ = false;
+  bool namesVariables_ = false;
+  std::vector<std::string> sharedNames_;
+  std::string saveCall_;
+  std::string restoreCall_;
+  // The constant that lists the checkpoint's entries with their variables' names.
+  std::string index_;
+};
+
+}  // namespace opdiff::tf
