@@ -49,6 +49,98 @@ def test_shapes_are_compared():
     assert changes["Sin"] == (opdiff.Change("type", "", "f32[2]", "f32[3]"),)
 
 
+def traced(function):
+    return tf.function(function, autograph=False).get_concrete_function(SPEC)
+
+
+def variables(*names):
+    return [tf.Variable([1.0, 2.0], name=name) for name in names]
+
+
+def test_captured_variables_that_trade_places_are_a_change():
+    a, b = variables("a", "b")
+    result = opdiff.diff(traced(lambda x: x * a + b), traced(lambda x: x * b + a))
+    assert {node.after.op: node.changes for node in result.nodes} == {
+        "Mul": (opdiff.Change("inputs", "1", "a/read", "b/read"),),
+        "AddV2": (opdiff.Change("inputs", "1", "b/read", "a/read"),),
+    }
+
+
+def test_results_that_are_variables_keep_their_order():
+    a, b = variables("a", "b")
+    assert opdiff.diff(traced(lambda x: (a, b)), traced(lambda x: (b, a))).verdict == "different"
+
+
+@pytest.mark.parametrize("read", [tf.convert_to_tensor, lambda variable: variable.read_value()])
+def test_the_order_of_reading_variables_is_no_change(read):
+    a, b = variables("a", "b")
+
+    def scale_first(x):
+        scale, shift = read(a), read(b)
+        return x * scale + shift
+
+    def shift_first(x):
+        shift, scale = read(b), read(a)
+        return x * scale + shift
+
+    assert opdiff.diff(traced(scale_first), traced(shift_first)).verdict == "equivalent"
+
+
+@pytest.mark.parametrize("names", [("c", "d"), ("same", "same")])
+def test_variables_under_other_names_are_no_change(names):
+    a, b, c, d = variables("a", "b", *names)
+    assert opdiff.diff(traced(lambda x: x * a + b), traced(lambda x: x * c + d)).verdict == "equivalent"
+
+
+def save(module):
+    folder = tempfile.mkdtemp(dir=".")
+    tf.saved_model.save(module, folder, signatures={})
+    return folder
+
+
+def with_methods(**methods):
+    module = tf.Module()
+    for name, method in methods.items():
+        setattr(module, name, tf.function(method, input_signature=[SPEC], autograph=False))
+    return module
+
+
+def test_methods_that_trade_places_are_a_change():
+    double, triple = (lambda x: x * 2), (lambda x: x * 3)
+    first = save(with_methods(encode=double, decode=triple))
+    swapped = save(with_methods(encode=triple, decode=double))
+    assert opdiff.diff(first, save(with_methods(encode=double, decode=triple))).verdict == "equivalent"
+    assert opdiff.diff(first, swapped).verdict == "different"
+    assert opdiff.diff(first, swapped, before_module="encode", after_module="decode").verdict == "equivalent"
+
+
+def test_a_method_that_captures_another_variable_is_a_change():
+    a, b = variables("a", "b")
+    modules = with_methods(step=lambda x: x * a + b), with_methods(step=lambda x: x * b + a)
+    for module in modules:
+        module.a, module.b = a, b
+    changes = opdiff.diff(*map(save, modules)).graph_changes
+    assert [(change.key, change.before, change.after) for change in changes] == [("captures", "a, b", "b, a")]
+
+
+def keras_export(epsilon=1e-3, units=2):
+    layers = tf.keras.layers
+    stack = [layers.Dense(5), layers.LayerNormalization(epsilon=epsilon), layers.Dropout(0.5), layers.Dense(units)]
+    folder = tempfile.mkdtemp(dir=".")
+    tf.keras.Sequential([tf.keras.Input([3], name="features"), *stack]).export(folder, verbose=False)
+    return folder
+
+
+def test_keras_exports_differ_only_by_their_edits():
+    first = keras_export()
+    with pytest.warns(opdiff.OpdiffWarning, match="constants could not be compared"):
+        assert opdiff.diff(first, keras_export()).verdict == "equivalent"
+    assert rewrites(opdiff.diff(first, keras_export(epsilon=0.5))) == {"Const value: f32[] 0.001 → f32[] 0.5": 1}
+    wider = opdiff.diff(first, keras_export(units=4))
+    shapes = {(change.before, change.after) for node in wider.nodes for change in node.changes if change.key == "shape"}
+    assert shapes == {("[5,2]", "[5,4]"), ("[2]", "[4]")}
+
+
 def test_an_untraced_function_says_how_to_trace_it():
     with pytest.raises(TypeError, match=r"tf.function outer .* Choose one with \.get_concrete_function\("):
         opdiff.diff(model(tf.sin), model(tf.cos))

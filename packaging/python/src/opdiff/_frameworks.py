@@ -9,6 +9,8 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
+from ._captures import name_captures
+
 _ACCEPTED = (
     "Give a path, a graph's text or bytes, a GraphDef, a tf.Graph, a concrete tf.function, "
     "or a JAX lowered, compiled or exported function."
@@ -74,6 +76,7 @@ def _from_tensorflow(value: Any) -> Serialized | None:
     if not _is_a(value, "tensorflow", "Graph"):
         return None
     graph_def = value.as_graph_def(add_shapes=True)
+    name_captures(value, graph_def)
     return Serialized(getattr(value, "name", "Graph"), graph_def.SerializeToString(deterministic=True))
 
 
