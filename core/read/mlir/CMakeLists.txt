@@ -1,5 +1,6 @@
 target_sources(opdiff_core PRIVATE
   attribute_parser.cpp
+  capture_order.cpp
   implied.cpp
   literal.cpp
   location_parser.cpp

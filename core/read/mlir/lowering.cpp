@@ -245,7 +245,7 @@ class Lowering {
       if (operation.name->traits.reduces) builder_.graph(graph).shorthand = builder_.intern(shorthandOf(region));
       const Callee callee{builder_.intern(role), graph};
       builder_.addCallee(owner, callee);
-      wiring_.addRegion(graph, owner, callee.role, region[0].arguments.size());
+      wiring_.addRegion(graph, owner, callee.role, region);
       OPDIFF_RETURN_IF_ERROR(addBlocks(graph, region, nullptr, depth));
     }
     return absl::OkStatus();

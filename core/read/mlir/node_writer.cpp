@@ -64,6 +64,7 @@ NodeId NodeWriter::addOperation(GraphId graph, Symbol name, const Operation& ope
     builder_.addType(id, port == 0 ? firstType : typeOf(result->type));
     result->graph = graph;
     result->node = id;
+    result->producer = &operation;
     result->port = port++;
   }
   for (const Attribute& attribute : prototype.attributes) builder_.addAttribute(id, attribute);

@@ -35,6 +35,8 @@ struct Location {
   const Location* last = nullptr;
 };
 
+struct Operation;
+
 struct Value {
   // Null if the file does not give it.
   const IrType* type = nullptr;
@@ -49,9 +51,16 @@ struct Value {
   GraphId graph = kNone;
   NodeId node = kNone;
   std::int32_t port = 0;
-};
+  // Null for an argument.
+  const Operation* producer = nullptr;
 
-struct Operation;
+  // Follows `sameAs`.
+  const Value& definition() const;
+  bool isControlToken() const {
+    return type != nullptr && type->kind == IrType::Kind::kOpaque &&
+           (type->text == "!tf_executor.control" || type->text == "!tf_type.control");
+  }
+};
 
 struct Block {
   std::vector<Value*> arguments;

@@ -5,29 +5,13 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/read/mlir/capture_order.h"
 #include "core/read/source.h"
 
 namespace opdiff::mlir {
-namespace {
 
-// Real chains are one or two long, and a damaged file may hold a cycle.
-constexpr int kLongestChain = 64;
-
-const Value& definitionOf(const Value& used) {
-  const Value* value = &used;
-  for (int i = 0; i < kLongestChain && value->sameAs != nullptr; ++i) value = value->sameAs;
-  return *value;
-}
-
-bool isControlToken(const Value& value) {
-  return value.type != nullptr && value.type->kind == IrType::Kind::kOpaque &&
-         (value.type->text == "!tf_executor.control" || value.type->text == "!tf_type.control");
-}
-
-}  // namespace
-
-void Wiring::addRegion(GraphId graph, NodeId owner, Symbol role, std::size_t argumentCount) {
-  regions_[graph] = {owner, role, argumentCount};
+void Wiring::addRegion(GraphId graph, NodeId owner, Symbol role, const Region& region) {
+  regions_[graph] = {owner, role, &region};
 }
 
 void Wiring::addOperation(GraphId graph, NodeId node, const Operation& operation) {
@@ -37,7 +21,7 @@ void Wiring::addOperation(GraphId graph, NodeId node, const Operation& operation
 }
 
 void Wiring::addEdge(NodeId user, const Value& value, Output output) {
-  if (isControlToken(value)) {
+  if (value.isControlToken()) {
     builder_.addControlInput(user, output.node);
   } else {
     builder_.addInput(user, output.node, output.port);
@@ -47,10 +31,15 @@ void Wiring::addEdge(NodeId user, const Value& value, Output output) {
 bool Wiring::connect() {
   for (const auto& [graph, node, operation] : users_) {
     for (const Value* operand : operation->operands) {
-      const Value& value = definitionOf(*operand);
+      const Value& value = operand->definition();
       addEdge(node, value, outputIn(graph, value));
       if (builder_.nodeCount() > kMostNodes) return false;
     }
+  }
+  CaptureOrder order(builder_, writer_);
+  // A region's number is above that of any region around it.
+  for (auto& [graph, region] : std::views::reverse(regions_)) {
+    if (!region.values.empty()) order.sort(graph, *region.blocks, region.values);
   }
   for (const auto& [graph, region] : regions_) gatherCaptures(region);
   users_.clear();
@@ -83,6 +72,7 @@ Wiring::Output Wiring::outputIn(GraphId graph, const Value& value) {
     const NodeId inside = writer_.addSynthetic(id, name, "captured", OpClass::kParameter);
     builder_.addType(inside, writer_.typeOf(value.type));
     region->captures[defined] = {inside, output};
+    region->values.push_back(&value);
     output = {inside};
   }
   return output;
@@ -103,8 +93,9 @@ void Wiring::gatherCaptures(const Nested& region) {
   const Node& owner = builder_.node(region.owner);
   const NodeId tuple =
       writer_.addSynthetic(owner.graph, owner.name.str() + " " + region.role.str(), "captures", OpClass::kTuple);
-  auto position = static_cast<std::int32_t>(region.argumentCount);
-  for (const auto& [defined, capture] : region.captures) {
+  auto position = static_cast<std::int32_t>(region.blocks->front().arguments.size());
+  for (const Value* value : region.values) {
+    const Capture& capture = region.captures.at({value->node, value->port});
     builder_.node(capture.inside).position = position++;
     builder_.addInput(tuple, capture.outside.node, capture.outside.port);
   }

@@ -18,7 +18,7 @@ class Wiring {
  public:
   Wiring(ModuleBuilder& builder, NodeWriter& writer) : builder_(builder), writer_(writer) {}
 
-  void addRegion(GraphId graph, NodeId owner, Symbol role, std::size_t argumentCount);
+  void addRegion(GraphId graph, NodeId owner, Symbol role, const Region& region);
   void addOperation(GraphId graph, NodeId node, const Operation& operation);
 
   // Adds the edges that had to wait: captures, and uses above their definitions. False if that would pass kMostNodes.
@@ -46,9 +46,11 @@ class Wiring {
   struct Nested {
     NodeId owner = kNone;
     Symbol role;
-    std::size_t argumentCount = 0;
-    // By where the value is defined, which reads the same in every encoding.
+    const Region* blocks = nullptr;
+    // By where the value is defined.
     std::map<Output, Capture> captures;
+    // The same values, for CaptureOrder to sort.
+    std::vector<const Value*> values;
   };
 
   void addEdge(NodeId user, const Value& value, Output output);
