@@ -1,10 +1,13 @@
 #include "core/diff/compare/graphs.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 
 #include "core/base/text.h"
 #include "core/diff/alignment.h"
 #include "core/diff/compare/values.h"
+#include "core/diff/fingerprints.h"
 
 namespace opdiff {
 namespace {
@@ -116,26 +119,64 @@ class GraphComparer {
     comparison_.addGraphs(graphs, Facet::kSchedule, findings_);
   }
 
+  // Equal for nodes before that nothing but their places tells apart.
+  Hash partOf(NodeId id) const {
+    const Module& module = matching_.module(kBefore);
+    Hash hash = mixHash(module.node(id).op.hash(), module.node(id).device.hash());
+    for (const Attribute& attribute : module.attributes(id)) {
+      if (rules_.counts(attribute)) hash = mixHash(mixHash(hash, attribute.key.hash()), attribute.value.hash());
+    }
+    for (const Type* type : module.types(id)) hash = mixHash(hash, type->text.hash());
+    for (const Callee& callee : module.callees(id)) hash = mixHash(hash, callee.graph);
+    for (const Edge& edge : module.inputs(id)) hash = mixHash(mixHash(hash, edge.producer), portHash(edge));
+    for (const EdgeId output : module.outputs(id)) {
+      const Edge& edge = module.edge(output);
+      const Hash slot = module.node(edge.consumer).commutative ? 0 : static_cast<Hash>(edge.slot);
+      hash = mixHash(mixHash(mixHash(hash, edge.consumer), portHash(edge)), slot);
+    }
+    return hash;
+  }
+
+  // The stayers with effects and their partners. The matcher may pair twins crosswise, so those are paired in order.
+  std::vector<Sided<NodeId>> effectfulPairs() const {
+    std::vector<Sided<NodeId>> pairs;
+    absl::flat_hash_map<Hash, std::vector<std::size_t>> twins;
+    for (const NodeId node : stayers_) {
+      if (matching_.module(kBefore).node(node).effect == Effect::kPure) continue;
+      twins[partOf(node)].push_back(pairs.size());
+      pairs.push_back({node, matching_.partner(kBefore, node)});
+    }
+    std::vector<NodeId> partners;
+    for (const auto& [part, indices] : twins) {
+      partners.clear();
+      for (const std::size_t index : indices) partners.push_back(pairs[index][kAfter]);
+      std::ranges::sort(partners, {}, [this](NodeId node) { return places_[kAfter][node]; });
+      for (std::size_t i = 0; i < indices.size(); ++i) pairs[indices[i]][kAfter] = partners[i];
+    }
+    return pairs;
+  }
+
   // Reports the first two nodes that traded places though one writes what the other may use. Needs displacedNodes.
   void compareEffects(Sided<GraphId> graphs) {
-    const auto newPlaceOf = [this](NodeId node) { return places_[kAfter][matching_.partner(kBefore, node)]; };
+    const auto nowFollows = [this](const Sided<NodeId>& one, const Sided<NodeId>& other) {
+      return places_[kAfter][one[kAfter]] > places_[kAfter][other[kAfter]];
+    };
     // Of those so far, the ones that now come last.
-    NodeId lastWriter = kNone;
-    NodeId lastUser = kNone;
-    for (const NodeId node : stayers_) {
-      const Effect effect = matching_.module(kBefore).node(node).effect;
-      if (effect == Effect::kPure) continue;
-      const NodeId earlier = effect == Effect::kWrites ? lastUser : lastWriter;
-      if (earlier != kNone && newPlaceOf(earlier) > newPlaceOf(node)) return reportTradedEffects(graphs, earlier, node);
-      if (effect == Effect::kWrites) lastWriter = node;
-      if (lastUser == kNone || newPlaceOf(node) > newPlaceOf(lastUser)) lastUser = node;
+    const Sided<NodeId>* lastWriter = nullptr;
+    const Sided<NodeId>* lastUser = nullptr;
+    for (const Sided<NodeId>& pair : effectfulPairs()) {
+      const bool writes = matching_.module(kBefore).node(pair[kBefore]).effect == Effect::kWrites;
+      const Sided<NodeId>* earlier = writes ? lastUser : lastWriter;
+      if (earlier != nullptr && nowFollows(*earlier, pair)) return reportTradedEffects(graphs, *earlier, pair);
+      if (writes) lastWriter = &pair;
+      if (lastUser == nullptr || nowFollows(pair, *lastUser)) lastUser = &pair;
     }
   }
 
-  void reportTradedEffects(Sided<GraphId> graphs, NodeId first, NodeId second) {
+  void reportTradedEffects(Sided<GraphId> graphs, Sided<NodeId> first, Sided<NodeId> second) {
     recordDifference(rules_, Aspect::kSchedule, findings_, [&] {
-      const auto text = [this](Side side, NodeId before) {
-        const Node& node = matching_.module(side).node(side == kBefore ? before : matching_.partner(kBefore, before));
+      const auto text = [this](Side side, Sided<NodeId> pair) {
+        const Node& node = matching_.module(side).node(pair[side]);
         return (node.needsDetail ? node.detail : node.op).str() + " " + node.name.str();
       };
       return Change{ChangeKind::kAttr,

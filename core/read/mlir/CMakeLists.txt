@@ -1,6 +1,7 @@
 target_sources(opdiff_core PRIVATE
   attribute_parser.cpp
   capture_order.cpp
+  effects.cpp
   implied.cpp
   literal.cpp
   location_parser.cpp

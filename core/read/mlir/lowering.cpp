@@ -34,6 +34,13 @@ std::string_view textOf(const Operation& operation, std::string_view key) {
   return attr == nullptr ? std::string_view() : attr->contents;
 }
 
+// A global, say. In the pretty form of an unknown op, its name looks like a reference.
+bool definesSymbol(const Operation& operation) {
+  if (operation.find("sym_name") != nullptr) return true;
+  const bool isCall = operation.name->mnemonic().find("call") != std::string_view::npos;
+  return operation.operands.empty() && !isCall && operation.find("symbol 0") != nullptr;
+}
+
 // Without counters such as "_0" and ".167".
 std::string_view stemOf(std::string_view name) {
   while (true) {
@@ -96,7 +103,8 @@ class Lowering {
         program_(program),
         builder_(builder),
         embeddedPrefix_(embeddedPrefix),
-        writer_(builder),
+        effects_(builder),
+        writer_(builder, effects_),
         wiring_(builder, writer_) {}
 
   absl::StatusOr<GraphId> run() && {
@@ -105,6 +113,7 @@ class Lowering {
       title_ = section.title;
       OPDIFF_RETURN_IF_ERROR(addModule(section.block, nullptr));
     }
+    effects_.finish();
     return entry_ == kNone ? addEntry("module") : entry_;
   }
 
@@ -195,6 +204,7 @@ class Lowering {
         OPDIFF_RETURN_IF_ERROR(checkLimits());
         const NodeId node = writer_.addOperation(graph, nameOf(*operation, unnamed), *operation);
         wiring_.addOperation(graph, node, *operation);
+        if (operation->results.empty() && definesSymbol(*operation)) effects_.exempt(node);
         if (block > 0) writer_.addPlain(node, "block", std::to_string(block));
         if (!program_.successors.empty()) addSuccessors(node, *operation, region);
         if (!operation->regions.empty()) owners.emplace_back(node, operation);
@@ -245,6 +255,7 @@ class Lowering {
       if (operation.name->traits.reduces) builder_.graph(graph).shorthand = builder_.intern(shorthandOf(region));
       const Callee callee{builder_.intern(role), graph};
       builder_.addCallee(owner, callee);
+      effects_.addCallee(owner, graph);
       wiring_.addRegion(graph, owner, callee.role, region);
       OPDIFF_RETURN_IF_ERROR(addBlocks(graph, region, nullptr, depth));
     }
@@ -299,6 +310,7 @@ class Lowering {
   const Program& program_;
   ModuleBuilder& builder_;
   std::optional<std::string_view> embeddedPrefix_;
+  Effects effects_;
   NodeWriter writer_;
   Wiring wiring_;
   absl::flat_hash_map<Symbol, int> nameCounts_;

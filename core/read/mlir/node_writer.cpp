@@ -68,7 +68,11 @@ NodeId NodeWriter::addOperation(GraphId graph, Symbol name, const Operation& ope
     result->port = port++;
   }
   for (const Attribute& attribute : prototype.attributes) builder_.addAttribute(id, attribute);
-  for (const Callee& callee : prototype.callees) builder_.addCallee(id, callee);
+  for (const Callee& callee : prototype.callees) {
+    builder_.addCallee(id, callee);
+    effects_.addCallee(id, callee.graph);
+  }
+  effects_.addOperation(id, operation);
   if (operation.location != nullptr) addOrigin(id, *operation.location);
   return id;
 }

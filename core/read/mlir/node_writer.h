@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/graph/module_builder.h"
+#include "core/read/mlir/effects.h"
 #include "core/read/mlir/program.h"
 #include "core/read/mlir/prototypes.h"
 
@@ -13,7 +14,7 @@ namespace opdiff::mlir {
 
 class NodeWriter {
  public:
-  explicit NodeWriter(ModuleBuilder& builder) : builder_(builder), prototypes_(builder) {}
+  NodeWriter(ModuleBuilder& builder, Effects& effects) : builder_(builder), effects_(effects), prototypes_(builder) {}
 
   // Those that the operations added from now on can call.
   void setFunctions(Functions functions) { prototypes_.setFunctions(std::move(functions)); }
@@ -41,6 +42,7 @@ class NodeWriter {
   void addOrigin(NodeId node, const Location& location);
 
   ModuleBuilder& builder_;
+  Effects& effects_;
   Prototypes prototypes_;
   const Type* absentType_ = nullptr;
 

@@ -55,6 +55,26 @@ constexpr auto kTraits = std::to_array<Row<OpTraits>>({
     {"if scf.if tf.IfRegion", {.roles = "then else"}},
 });
 
+// By full name. Ops that take a reference and are not here count as writing through it.
+constexpr auto kEffects = std::to_array<Row<Effect>>({
+    {"affine.load affine.vector_load bufferization.to_tensor llvm.load memref.load ml_program.global_load "
+     "tf.LookupTableFindV2 tf.LookupTableSizeV2 tf.ReadVariableOp tf.ResourceGather tf.ResourceGatherNd "
+     "tf.VarIsInitializedOp tf.VariableShape tt.load vector.gather vector.load vector.maskedload vector.transfer_read",
+     Effect::kReads},
+    {"builtin.unrealized_conversion_cast llvm.bitcast llvm.getelementptr llvm.insertvalue llvm.ptrtoint memref.cast "
+     "memref.collapse_shape memref.dim memref.expand_shape memref.reinterpret_cast memref.subview memref.view "
+     "sdy.sharding_group tf.Cast tf.Identity tf.IdentityN tf.NoOp tt.addptr tt.broadcast tt.splat",
+     Effect::kPure},
+    {"func.call_indirect llvm.call", Effect::kWrites},
+});
+
+// Their ops compute values from values.
+constexpr auto kValueDialects = std::to_array<std::string_view>(
+    {"arith", "chlo", "complex", "index", "math", "mhlo", "sdy", "stablehlo", "tensor", "tosa"});
+// How the names of terminators end, in any dialect.
+constexpr auto kTerminatorEndings = std::to_array<std::string_view>(
+    {"return", "yield", "Yield", "terminator", ".condition", ".fetch", ".br", ".cond_br", ".switch"});
+
 using enum OwnAttribute::Form;
 
 constexpr auto kOwnAttributes = std::to_array<Row<OwnAttribute>>({
@@ -103,9 +123,15 @@ constexpr auto kFacets = std::to_array<Row<Facet>>({
 
 OpName::OpName(std::string name) : full(std::move(name)) {
   static const auto kByName = byName(kTraits);
+  static const auto kEffectByName = byName(kEffects);
   isHlo = dialect() == "stablehlo" || dialect() == "mhlo" || dialect() == "chlo";
+  isTerminator = std::ranges::any_of(kTerminatorEndings, [this](std::string_view end) { return full.ends_with(end); });
+  isDataflow = dialect() == "tfg" || (dialect() == "tf_executor" && mnemonic() != "graph");
+  mayFollowReferences = std::ranges::count(kValueDialects, dialect()) == 0;
   if (!isHlo && dialect() == full) return;
   if (const auto found = kByName.find(isHlo ? mnemonic() : full); found != kByName.end()) traits = found->second;
+  if (const auto found = kEffectByName.find(full); found != kEffectByName.end()) traits.effect = found->second;
+  if (isTerminator) traits.effect = Effect::kPure;
 }
 
 std::string OpName::regionRole(std::size_t index, std::size_t regionCount) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,6 +21,8 @@ struct OpTraits {
   std::string_view roles;
   // Its region combines two values, and can be shown as the one op that it holds.
   bool reduces = false;
+  // Nothing if that depends on its operands and results.
+  std::optional<Effect> effect;
 };
 
 struct OpName {
@@ -33,6 +36,12 @@ struct OpName {
   std::string full;
   // Of StableHLO or of its relatives MHLO and CHLO.
   bool isHlo = false;
+  // It ends a block.
+  bool isTerminator = false;
+  // Of a dataflow dialect, where only edges give an order.
+  bool isDataflow = false;
+  // It may use memory through an operand that refers to some.
+  bool mayFollowReferences = false;
   OpTraits traits;
 };
 

@@ -32,6 +32,7 @@ class PrototypeWriter {
     attributes_.reserve(operation_.attributes.size());
     for (const Field& field : operation_.attributes) addField(field);
     describe();
+    node_.effect = effect();
     return {node_, std::move(attributes_), std::move(callees_)};
   }
 
@@ -106,6 +107,17 @@ class PrototypeWriter {
       text = text.substr(0, text.size() - type->text.size() - std::string_view(" : ").size());
     }
     attributes_.push_back({builder_.intern(field.key), builder_.intern(text), Facet::kConstant, field.value->known});
+  }
+
+  // As far as its operands do not matter.
+  Effect effect() const {
+    if (op_.traits.effect) return *op_.traits.effect;
+    if (op_.traits.opClass == OpClass::kCall) return callees_.empty() ? Effect::kWrites : Effect::kPure;
+    if (const Attr* flag = operation_.find("has_side_effect"); flag != nullptr && flag->text != "false") {
+      return Effect::kWrites;
+    }
+    // An op without results is there for what it does.
+    return operation_.results.empty() ? Effect::kWrites : Effect::kPure;
   }
 
   void describe() {

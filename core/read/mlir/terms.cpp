@@ -140,12 +140,16 @@ const IrType* Terms::complex(const IrType* part) {
 const IrType* Terms::token() { return shaped("", opaqueType("token"), Shape()); }
 
 const IrType* Terms::opaqueType(std::string text) {
-  return add(IrType{.kind = IrType::Kind::kOpaque, .text = std::move(text)});
+  const std::string_view name = std::string_view(text).substr(0, text.find('<'));
+  const bool isReference = name.ends_with(".resource") || name.ends_with(".ptr") || name.ends_with("ref");
+  return add(IrType{.kind = IrType::Kind::kOpaque, .isReference = isReference, .text = std::move(text)});
 }
 
 const IrType* Terms::shaped(std::string_view container, const IrType* element, const std::optional<Shape>& shape,
                             std::span<const Attr* const> extras) {
-  IrType type{.kind = IrType::Kind::kShaped, .depth = element->depth + 1};
+  IrType type{.kind = IrType::Kind::kShaped,
+              .isReference = container == "memref" || element->isReference,
+              .depth = element->depth + 1};
   if (element->kind != IrType::Kind::kUnknown) type.element = element->text;
   if (element->kind == IrType::Kind::kNumber) type.number = element->number;
   const Attr* bounds = shape && extras.size() == 1 ? boundsIn(*extras[0], shape->size()) : nullptr;

@@ -29,6 +29,8 @@ struct IrType {
   enum class Kind : std::uint8_t { kUnknown, kNumber, kShaped, kTuple, kFunction, kOpaque };
 
   Kind kind = Kind::kUnknown;
+  // Its values refer to memory: a memref, a pointer, a resource, or a tensor of these.
+  bool isReference = false;
   // How many types and attributes deep it is.
   int depth = 0;
   std::string text;
