@@ -92,6 +92,59 @@ bool compareJson(const Rules& rules, Sided<const Attribute*> attributes, Finding
   return !differences.empty();
 }
 
+// Up to the comma or the bracket that ends the first member.
+void skipMember(std::string_view& text) {
+  int depth = 0;
+  bool isInString = false;
+  std::size_t at = 0;
+  for (; at < text.size(); ++at) {
+    const char c = text[at];
+    if (c == '"') isInString = !isInString;
+    const std::string_view two = text.substr(at, 2);
+    if (isInString ? c == '\\' : two == "->" || two == "<=" || two == ">=") {
+      ++at;
+    } else if (!isInString) {
+      depth += std::string_view("([{<").find(c) != std::string_view::npos ? 1 : 0;
+      depth -= std::string_view(")]}>").find(c) != std::string_view::npos ? 1 : 0;
+      if (depth < 0 || (depth == 0 && c == ',')) break;
+    }
+  }
+  text.remove_prefix(std::min(at, text.size()));
+}
+
+// Whether two values differ whatever their "?" stand for.
+bool knownPartsDiffer(Sided<const Attribute*> attributes) {
+  Sided<std::string_view> texts;
+  for (const Side side : kSides) {
+    if (!attributes[side] || attributes[side]->facet == Facet::kConstant) return false;
+    texts[side] = attributes[side]->value.view();
+    if (!attributes[side]->known && texts[side].find('?') == std::string_view::npos) return false;
+  }
+  const auto eitherStartsWith = [&](std::string_view start) {
+    return texts[kBefore].starts_with(start) || texts[kAfter].starts_with(start);
+  };
+  while (true) {
+    const auto common = std::ranges::mismatch(texts[kBefore], texts[kAfter]).in1 - texts[kBefore].begin();
+    // A long text is cut there.
+    if (texts[kBefore].substr(0, common).find("… hash ") != std::string_view::npos) return false;
+    for (const Side side : kSides) texts[side].remove_prefix(common);
+    if (!eitherStartsWith("?")) return texts[kBefore] != texts[kAfter] && !eitherStartsWith("…");
+    for (const Side side : kSides) skipMember(texts[side]);
+  }
+}
+
+// A setting that neither encoding holds is not worth a mention, but a value that a file withholds is.
+void countUnknown(Sided<const Attribute*> attributes, Findings& findings) {
+  const auto isKnown = [](const Attribute* attribute) { return attribute && attribute->known; };
+  const auto isWithheld = [](const Attribute* attribute) {
+    if (!attribute || attribute->known || attribute->facet == Facet::kMetadata) return false;
+    return attribute->facet == Facet::kConstant || !attribute->value.empty();
+  };
+  const bool isConstant = std::ranges::any_of(attributes, isWithheld);
+  findings.uncompared += isConstant || std::ranges::any_of(attributes, isKnown) ? 1 : 0;
+  findings.uncomparedConstants += isConstant ? 1 : 0;
+}
+
 }  // namespace
 
 std::string typesText(TypeList types) {
@@ -130,13 +183,8 @@ void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bo
   const auto [before, after] = attributes;
   const Attribute& either = eitherOf(attributes);
   if ((before && !before->known) || (after && !after->known)) {
-    // A setting that neither encoding holds is not worth a mention, but two elided constants are.
-    const bool oneIsKnown = (before && before->known) || (after && after->known);
-    const bool isConstant = either.facet == Facet::kConstant;
-    if ((!oneIsKnown && !isConstant) || rules.excuse(either)) return;
-    ++findings.uncompared;
-    findings.uncomparedConstants += isConstant ? 1 : 0;
-    return;
+    if (rules.excuse(either)) return;
+    if (!knownPartsDiffer(attributes)) return countUnknown(attributes, findings);
   }
   if (before && after ? before->value == after->value : sameOp && either.isDefault) return;
   if (const std::optional<Aspect> excuse = rules.excuse(either)) {

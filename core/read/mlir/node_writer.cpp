@@ -60,13 +60,16 @@ NodeId NodeWriter::addOperation(GraphId graph, Symbol name, const Operation& ope
   const NodeId id = builder_.addNode(node);
 
   std::int32_t port = 0;
+  bool knowsTypes = true;
   for (Value* result : operation.results) {
     builder_.addType(id, port == 0 ? firstType : typeOf(result->type));
     result->graph = graph;
     result->node = id;
     result->producer = &operation;
     result->port = port++;
+    knowsTypes = knowsTypes && (result->type == nullptr || result->type->known);
   }
+  if (!knowsTypes) markUndecodedType(id);
   for (const Attribute& attribute : prototype.attributes) builder_.addAttribute(id, attribute);
   for (const Callee& callee : prototype.callees) {
     builder_.addCallee(id, callee);
@@ -88,6 +91,7 @@ NodeId NodeWriter::addArgument(GraphId graph, Symbol name, Value& argument, cons
                                     .opClass = OpClass::kParameter,
                                     .synthetic = true});
   builder_.addType(argument.node, typeOf(argument.type));
+  if (argument.type != nullptr && !argument.type->known) markUndecodedType(argument.node);
   if (attributes != nullptr && !attributes->known && attributes->fields.empty()) {
     builder_.addAttribute(argument.node, plainAttribute(builder_, "", {"attributes", attributes}));
   } else if (attributes != nullptr) {
@@ -107,6 +111,12 @@ NodeId NodeWriter::addSynthetic(GraphId graph, std::string_view name, std::strin
 
 void NodeWriter::addPlain(NodeId node, std::string_view key, std::string_view value, Facet facet) {
   builder_.addAttribute(node, {builder_.intern(key), builder_.intern(value), facet});
+}
+
+// Unknown types are common and pass in silence, but one that the file does hold may hide a scale or a layout.
+void NodeWriter::markUndecodedType(NodeId node) {
+  builder_.addAttribute(node,
+                        {.key = builder_.intern("undecoded type"), .value = builder_.intern("?"), .known = false});
 }
 
 const Type* NodeWriter::typeOf(const IrType* type) {

@@ -38,6 +38,7 @@ class NodeWriter {
   };
 
   const Type* newType(const IrType* type);
+  void markUndecodedType(NodeId node);
   Place placeOf(const Location& location);
   void addOrigin(NodeId node, const Location& location);
 

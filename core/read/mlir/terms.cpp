@@ -124,7 +124,7 @@ const Attr* Terms::add(Attr attr) {
   return attrs_.add(std::move(attr));
 }
 
-const IrType* Terms::unknownType() { return add(IrType{.text = "?"}); }
+const IrType* Terms::unknownType() { return add(IrType{.known = false, .text = "?"}); }
 
 const IrType* Terms::named(std::string_view spelling) {
   if (spelling == "none") return opaqueType("none");
@@ -148,6 +148,7 @@ const IrType* Terms::opaqueType(std::string text) {
 const IrType* Terms::shaped(std::string_view container, const IrType* element, const std::optional<Shape>& shape,
                             std::span<const Attr* const> extras) {
   IrType type{.kind = IrType::Kind::kShaped,
+              .known = element->known,
               .isReference = container == "memref" || element->isReference,
               .depth = element->depth + 1};
   if (element->kind != IrType::Kind::kUnknown) type.element = element->text;
@@ -171,6 +172,7 @@ const IrType* Terms::shaped(std::string_view container, const IrType* element, c
 
 const IrType* Terms::tuple(std::vector<const IrType*> members) {
   IrType type{.kind = IrType::Kind::kTuple, .members = std::move(members)};
+  type.known = std::ranges::all_of(type.members, &IrType::known);
   type.text = typeList(type.members, type.depth);
   // The model spells out a tuple's members, so one too long to spell goes by its hash.
   if (type.text.size() > kLongestText && type.depth > 2) type.kind = IrType::Kind::kOpaque;
@@ -185,6 +187,8 @@ const IrType* Terms::function(std::span<const IrType* const> inputs, std::vector
 }
 
 const Attr* Terms::unknown() { return add(Attr{.known = false, .text = "?"}); }
+
+const Attr* Terms::unheld() { return add(Attr{.known = false}); }
 
 const Attr* Terms::word(std::string text) { return add(Attr{.text = std::move(text)}); }
 

@@ -29,6 +29,8 @@ struct IrType {
   enum class Kind : std::uint8_t { kUnknown, kNumber, kShaped, kTuple, kFunction, kOpaque };
 
   Kind kind = Kind::kUnknown;
+  // False if it or any part of it could not be decoded.
+  bool known = true;
   // Its values refer to memory: a memref, a pointer, a resource, or a tensor of these.
   bool isReference = false;
   // How many types and attributes deep it is.
@@ -97,7 +99,10 @@ class Terms {
   const IrType* tuple(std::vector<const IrType*> members);
   const IrType* function(std::span<const IrType* const> inputs, std::vector<const IrType*> results);
 
+  // A value that the file has, but withholds or that cannot be decoded.
   const Attr* unknown();
+  // A setting that the encoding has no place for.
+  const Attr* unheld();
   // An enumerator, a truth value or anything else that is only text.
   const Attr* word(std::string text);
   // `value` is canonical already.

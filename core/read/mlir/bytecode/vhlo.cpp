@@ -37,7 +37,7 @@ void restoreAttributes(Terms& terms, std::vector<Field>& attributes) {
   // A collective keeps its channel's id but not its type.
   const Attr* channel = findField(attributes, "channel_id");
   if (channel != nullptr && channel->plain() != "0" && findField(attributes, "channel_type") == nullptr) {
-    attributes.push_back({"channel_type", terms.unknown()});
+    attributes.push_back({"channel_type", terms.unheld()});
   }
 }
 
