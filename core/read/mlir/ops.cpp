@@ -100,6 +100,7 @@ constexpr auto kOwnAttributes = std::to_array<Row<OwnAttribute>>({
     {"backend_config infeed_config outfeed_config", {"\"\""}},
     {"composite_attributes", {"{}"}},
     {"compare_type", {"NOTYPE"}},
+    {"custom_call_schedule", {"NONE"}},
     {"result_accuracy", {"result_accuracy<mode = DEFAULT>"}},
     {"base_dilations lhs_dilation rhs_dilation window_dilations window_dimensions window_strides", {"1", kEach}},
     {"padding", {"0", kEach}},

@@ -96,6 +96,7 @@ std::span<const Code<AttributeForm>> attributeCodes() {
        "I:rhs_component_count I:num_primitive_operations B:allow_imprecise_accumulation"},
       {"stablehlo", 16, kEnumerator, kAccuracyModes},
       {"stablehlo", 17, kRecord, kAccuracy},
+      {"mhlo", 15, kEnumerator, "kLoop kInput kOutput kCustom"},
       {"chlo", 0, kEnumerator, kDirections},
       {"chlo", 1, kEnumerator, kComparisonTypes},
   });

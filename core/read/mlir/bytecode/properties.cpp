@@ -1,5 +1,6 @@
 #include "core/read/mlir/bytecode/properties.h"
 
+#include <algorithm>
 #include <array>
 
 #include "core/read/mlir/ops.h"
@@ -85,6 +86,14 @@ constexpr auto kRows = std::to_array<Row>({
     {"stablehlo", "torch_index_select", "batch_dims dim"},
     {"stablehlo", "transpose", "permutation"},
     {"stablehlo", "triangular_solve", "left_side lower transpose_a unit_diagonal"},
+    // MHLO's other ops have StableHLO's properties.
+    {"mhlo", "all_to_all", "channel_handle? concat_dimension? replica_groups split_count? split_dimension?"},
+    {"mhlo", "copy", "cross_program_prefetch_index?"},
+    {"mhlo", "custom_call",
+     "api_version? backend_config? call_target_name called_computations? custom_call_schedule? has_side_effect? "
+     "operand_layouts? output_operand_aliases? result_layouts?"},
+    {"mhlo", "fusion", "fusion_kind? output_operand_aliases?"},
+    {"mhlo", "topk", "k largest?"},
     {"chlo",
      "broadcast_add broadcast_and broadcast_atan2 broadcast_complex broadcast_divide broadcast_maximum "
      "broadcast_minimum broadcast_multiply broadcast_next_after broadcast_or broadcast_polygamma broadcast_power "
@@ -208,9 +217,11 @@ bool lists(std::string_view words, std::string_view wanted) {
 }  // namespace
 
 std::vector<PropertyList> propertyListsOf(std::string_view dialect, std::string_view op) {
+  const auto isOwn = [&](const Row& row) { return row.dialect == dialect && lists(row.ops, op); };
+  if (dialect == "mhlo" && std::ranges::none_of(kRows, isOwn)) dialect = "stablehlo";
   std::vector<PropertyList> found;
   for (const Row& row : kRows) {
-    if (row.dialect != dialect || !lists(row.ops, op)) continue;
+    if (!isOwn(row)) continue;
     PropertyList& list = found.emplace_back();
     for (std::string_view words = row.properties; !words.empty();) {
       const std::string_view word = takeWord(words);

@@ -22,6 +22,8 @@ enum LocationCode : std::uint8_t {
 };
 
 constexpr std::uint64_t kBuiltinString = 2;
+// Up to here, MHLO encodes its attributes as StableHLO does.
+constexpr std::uint64_t kLastSharedHloCode = 12;
 // Only the innermost links of a location are shown.
 constexpr int kDeepestLocation = 32;
 
@@ -114,7 +116,9 @@ std::string TermDecoder::describe(const Container::Entry& entry, std::string_vie
 const Attr* TermDecoder::decodeAttribute(const Container::Entry& entry) {
   if (!entry.isEncoded) return parseText(entry, program_, &TermParser::attribute);
   if (entry.dialect == "sdy") return decodeShardyAttribute(*this, terms_, entry.bytes);
-  return decodeByTable(entry, attributeCodes(),
+  Container::Entry listed = entry;
+  if (entry.dialect == "mhlo" && ByteReader(entry.bytes).varint() <= kLastSharedHloCode) listed.dialect = "stablehlo";
+  return decodeByTable(listed, attributeCodes(),
                        [this](ByteReader& reader, const auto& code) { return attributeIn(reader, code); });
 }
 

@@ -17,7 +17,7 @@ TEST_CASE("an MLIR module is the same in every encoding") {
                "scan_while.v5.mlirbc", "scan_while.vhlo-0.9.0.mlirbc", "scan_while.vhlo-0.12.0.mlirbc",
                "scan_while.vhlo-1.13.7.mlirbc", "conv.generic.mlir", "conv.mlirbc", "conv.vhlo-0.9.0.mlirbc",
                "constants.mlirbc", "constants.vhlo-1.13.7.mlirbc", "resource.mlirbc", "sharded.mlirbc",
-               "dynamic.jaxexport", "tf_executor.mlirbc", "narrow.mlirbc", "narrow.vhlo-1.17.0.mlirbc");
+               "dynamic.jaxexport", "tf_executor.mlirbc", "narrow.mlirbc", "narrow.vhlo-1.17.0.mlirbc", "mhlo.mlirbc");
   CAPTURE(file);
   const DiffPtr diff = diffOf(mlirFile(file.substr(0, file.find('.')) + ".mlir"), mlirFile(file));
   CHECK(flagged(*diff).empty());
@@ -93,6 +93,15 @@ TEST_CASE("an attribute of a newer StableHLO is skipped with a warning") {
         Texts{"the vhlo attribute with code 60 cannot be decoded, and will not be compared"});
   CHECK(flagged(*diff).empty());
   CHECK(diff->uncompared() == 1);
+}
+
+TEST_CASE("bytecode gives the effects that text does") {
+  const auto module = readData(GENERATE("mlir/mhlo.mlir", "mlir/mhlo.mlirbc"));
+  Texts writers;
+  for (const Node& node : module->nodes()) {
+    if (node.effect != Effect::kPure) writers.push_back(node.detail.str());
+  }
+  CHECK(writers == Texts{"log"});
 }
 
 }  // namespace
