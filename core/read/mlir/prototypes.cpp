@@ -47,6 +47,9 @@ class PrototypeWriter {
       addTensor(field);
     } else if (key == "device" && value->kind == Attr::Kind::kString) {
       node_.device = builder_.intern(value->contents);
+    } else if (key == "config_proto" && op_.traits.opClass == OpClass::kCall) {
+      // It lists the devices of the machine that traced the call.
+      attributes_.emplace_back(plainAttribute(builder_, "", field)).facet = Facet::kMetadata;
     } else if (op_.dialect() != "cf" || key != "operandSegmentSizes") {  // its pretty form has none
       attributes_.push_back(plainAttribute(builder_, "", field));
     }

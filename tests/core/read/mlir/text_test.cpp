@@ -188,5 +188,15 @@ TEST_CASE("MLIR text that is cut anywhere inside its module is refused") {
   }
 }
 
+TEST_CASE("TensorFlow's argument names and call configuration are metadata") {
+  const std::string text = R"(func.func @main(%x: tensor<f32>) attributes {tf.entry_function = {inputs = "x"}} {
+      "tf.PartitionedCall"(%x) {config_proto = "one GPU", f = @f} : (tensor<f32>) -> ()
+      return
+    })";
+  const DiffPtr diff = diffOf(text, replaced(replaced(text, "\"x\"", "\"y\""), "one GPU", "two GPUs"));
+  CHECK(diff->verdict() == Verdict::kEquivalent);
+  CHECK(diff->ignored(Aspect::kMetadata) == 2);
+}
+
 }  // namespace
 }  // namespace opdiff::test
