@@ -67,7 +67,12 @@ constexpr auto kConvolutionParts = std::to_array<ConvolutionPart>({
 
 const Attr* TermParser::attribute() { return anyAttribute(true); }
 
-const Attr* TermParser::untypedAttribute() { return anyAttribute(false); }
+const Attr* TermParser::untypedAttribute(const IrType* implied) {
+  impliedType_ = implied;
+  const Attr* value = anyAttribute(false);
+  impliedType_ = nullptr;
+  return value;
+}
 
 const Attr* TermParser::anyAttribute(bool mayHaveType) {
   const Scanner::Nesting nesting(scanner_);
@@ -159,6 +164,7 @@ const Attr* TermParser::keywordAttribute() {
 }
 
 const IrType* TermParser::trailingType() {
+  if (impliedType_ != nullptr && scanner_.peek() != ':') return lastAttributeType_ = impliedType_;
   scanner_.expect(':');
   return lastAttributeType_ = type();
 }

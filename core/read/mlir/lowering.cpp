@@ -68,6 +68,8 @@ const Attr* itemOf(const Attr* list, std::size_t index) {
 // What a module holds, sorted by kind.
 struct Members {
   std::vector<const Operation*> functions;
+  // Functions without a body.
+  std::vector<const Operation*> declarations;
   std::vector<const Operation*> modules;
   std::vector<const Operation*> meshes;
   Region others{1};
@@ -77,7 +79,7 @@ struct Members {
       if (isModule(*operation)) {
         modules.push_back(operation);
       } else if (isFunction(*operation)) {
-        if (firstBlock(*operation) != nullptr) functions.push_back(operation);
+        (firstBlock(*operation) != nullptr ? functions : declarations).push_back(operation);
       } else if (operation->name->full == "sdy.mesh" && operation->find("mesh") != nullptr) {
         meshes.push_back(operation);
       } else {
@@ -137,7 +139,8 @@ class Lowering {
       OPDIFF_RETURN_IF_ERROR(addFunction(graphs[i], *members.functions[i]));
 
     GraphId entry = graphs.empty() ? kNone : graphs[entryIndex];
-    if (!members.others[0].operations.empty() || (entry == kNone && module != nullptr && members.modules.empty())) {
+    const bool hasAttributes = module != nullptr || !members.declarations.empty();
+    if (!members.others[0].operations.empty() || (entry == kNone && hasAttributes && members.modules.empty())) {
       const GraphId graph = entry == kNone ? (entry = addEntry("module")) : addTopGraph("module");
       OPDIFF_RETURN_IF_ERROR(addBody(graph, members.others, nullptr));
     }
@@ -161,6 +164,12 @@ class Lowering {
           plainAttribute(builder_, prefix + "mesh @", {textOf(*mesh, "sym_name"), mesh->find("mesh")}));
       attributes.back().facet = Facet::kSharding;
     }
+    for (const Operation* declaration : members.declarations) {
+      const std::string name = absl::StrCat(prefix, "@", toAbsl(textOf(*declaration, "sym_name")));
+      attributes.push_back(plainAttribute(builder_, name, {"", declaration->find("function_type")}));
+      addAttributeLists(graph, name + " argument ", declaration->find("arg_attrs"));
+      addFunctionAttributes(graph, name + " ", *declaration);
+    }
     if (module == nullptr) return;
     for (const Field& field : module->attributes) {
       const bool isName = field.key == "sym_name";
@@ -169,21 +178,30 @@ class Lowering {
     }
   }
 
-  absl::Status addFunction(GraphId graph, const Operation& function) {
+  // `lists` has a dictionary for each argument or result, or is null.
+  void addAttributeLists(GraphId graph, const std::string& prefix, const Attr* lists) {
     std::vector<Attribute>& attributes = builder_.graph(graph).attributes;
+    for (std::size_t i = 0; itemOf(lists, i) != nullptr; ++i) {
+      for (const Field& member : itemOf(lists, i)->fields) {
+        attributes.push_back(plainAttribute(builder_, prefix + std::to_string(i) + " ", member));
+      }
+    }
+  }
+
+  void addFunctionAttributes(GraphId graph, const std::string& prefix, const Operation& function) {
     for (const Field& field : function.attributes) {
       const auto& [key, value] = field;
       if (key == "res_attrs") {
-        for (std::size_t i = 0; i < value->fields.size(); ++i) {
-          for (const Field& member : itemOf(value, i)->fields) {
-            attributes.push_back(plainAttribute(builder_, "result " + std::to_string(i) + " ", member));
-          }
-        }
+        addAttributeLists(graph, prefix + "result ", value);
       } else if (key == "sym_visibility" ? value->contents != "public" && !value->contents.empty()
                                          : key != "sym_name" && key != "function_type" && key != "arg_attrs") {
-        attributes.push_back(plainAttribute(builder_, "", field));
+        builder_.graph(graph).attributes.push_back(plainAttribute(builder_, prefix, field));
       }
     }
+  }
+
+  absl::Status addFunction(GraphId graph, const Operation& function) {
+    addFunctionAttributes(graph, "", function);
     return addBody(graph, function.regions[0], function.find("arg_attrs"));
   }
 

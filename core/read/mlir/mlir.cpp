@@ -30,6 +30,16 @@ bool isDotted(std::string_view name) {
   return name.find('.') != std::string_view::npos && mlir::Scanner(name).peekWord() == name;
 }
 
+// `scanner` stands after the name of an op.
+bool definesSymbol(std::string_view name, mlir::Scanner& scanner) {
+  if (isDotted(name) && name.ends_with(".global")) {
+    if (scanner.peek() == '"') scanner.stringBody();
+    while (!scanner.startsLine() && !scanner.peekWord().empty()) scanner.word();
+  }
+  if (scanner.peekWord() == "public" || scanner.peekWord() == "private") scanner.word();
+  return (name == "func" || isDotted(name)) && scanner.peek() == '@';
+}
+
 }  // namespace
 
 bool looksLikeMlirText(std::string_view bytes) {
@@ -55,8 +65,7 @@ bool looksLikeMlirText(std::string_view bytes) {
   if (name == "module" || name == "builtin.module") {
     return scanner.peek() == '@' || scanner.peek() == '{' || scanner.acceptWord("attributes");
   }
-  if (scanner.peekWord() == "public" || scanner.peekWord() == "private") scanner.word();
-  return (name == "func" || isDotted(name)) && scanner.peek() == '@';
+  return definesSymbol(name, scanner);
 }
 
 absl::StatusOr<Module> readMlirText(const Source& source) {

@@ -150,6 +150,10 @@ class PrettyForm {
       return;
     }
     std::vector<const IrType*> written = typeList();
+    // These are the types of no operand and no result, so nothing else tells them.
+    if (!isKnown_ && operation_.operands.empty() && (resultCount_ == 0 || !awaited_.empty())) {
+      for (const IrType* type : written) note(": " + type->text);
+    }
     if (!awaited_.empty()) return;
     types_ = std::move(written);
     sawTypes_ = true;
@@ -270,7 +274,7 @@ class PrettyForm {
   void leftover(char next) {
     const std::string_view word = scanner_.peekWord();
     if (next == '"' || next == '#' || absl::ascii_isdigit(next) || word.starts_with("dense") || word == "array") {
-      const Attr* value = terms_.untypedAttribute();
+      const Attr* value = terms_.untypedAttribute(types_.empty() ? nullptr : types_.back());
       if (value->type != nullptr) types_ = {value->type};
       if (!value->known) parser_.addAttribute({"value", value});
       note(value->text);

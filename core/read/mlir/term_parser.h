@@ -24,7 +24,8 @@ class TermParser {
 
   const Attr* attribute();
   // In a pretty form, where a colon after a number or a string starts the op's types.
-  const Attr* untypedAttribute();
+  // `implied` is the type of elements that are written without one, as a global's are.
+  const Attr* untypedAttribute(const IrType* implied = nullptr);
   std::vector<Field> dictionary();
   // `<key = value, ...>`
   const Attr* structure(std::string_view name);
@@ -76,6 +77,7 @@ class TermParser {
   Program& program_;
   Terms& terms_;
   const IrType* lastAttributeType_ = nullptr;
+  const IrType* impliedType_ = nullptr;
   // By their spelling. Most of a file is the same few types and lists of dimensions.
   TextMap<const IrType*> types_;
   TextMap<const Attr*> lists_;

@@ -195,21 +195,23 @@ void TextParser::functionForm(Operation& operation) {
   if (!keywords.empty()) addAttribute({isVisibility ? "sym_visibility" : "linkage", terms.string(keywords)});
   scanner_.expect('@');
   addAttribute({"sym_name", terms.string(terms_.symbolName())});
-  // Lowering takes the types from the body, and only asks whether there is a signature.
-  addAttribute({"function_type", terms.unknown()});
 
   std::vector<Value*> arguments;
+  std::vector<const IrType*> inputs;
   std::vector<const Attr*> attributes;
   for (bool more = scanner_.open('(', ')'); more; more = scanner_.more(')')) {
     if (scanner_.peek() == '%') {
-      arguments.push_back(argument(&attributes));
-    } else if (!scanner_.accept("...")) {
-      terms_.type();
-      if (scanner_.peek() == '{') terms_.dictionary();
+      inputs.push_back(arguments.emplace_back(argument(&attributes))->type);
+    } else if (scanner_.accept("...")) {
+      addAttribute({"variadic", terms.word("true")});
+    } else {
+      inputs.push_back(terms_.type());
+      attributes.push_back(optionalDictionary());
     }
   }
   addAttribute({"arg_attrs", terms.list(attributes)});
-  if (scanner_.accept("->")) functionResults();
+  std::vector<const IrType*> results = scanner_.accept("->") ? functionResults() : std::vector<const IrType*>();
+  addAttribute({"function_type", terms.word(terms.function(inputs, std::move(results))->text)});
   if (scanner_.acceptWord("attributes")) addDictionary();
   if (scanner_.peek() == '{' && !scanner_.rest().starts_with("{-#")) {
     operation.regions.push_back(region(arguments));
@@ -219,18 +221,20 @@ void TextParser::functionForm(Operation& operation) {
   if (scanner_.peek() == '{' && !scanner_.startsLine()) addDictionary();
 }
 
-void TextParser::functionResults() {
-  if (scanner_.peek() != '(') {
-    terms_.type();
-    return;
-  }
+std::vector<const IrType*> TextParser::functionResults() {
+  if (scanner_.peek() != '(') return {terms_.type()};
+  std::vector<const IrType*> types;
   std::vector<const Attr*> attributes;
   for (bool more = scanner_.open('(', ')'); more; more = scanner_.more(')')) {
-    terms_.type();
-    attributes.push_back(
-        program_.terms.dictionary(scanner_.peek() == '{' ? terms_.dictionary() : std::vector<Field>()));
+    types.push_back(terms_.type());
+    attributes.push_back(optionalDictionary());
   }
   addAttribute({"res_attrs", program_.terms.list(attributes)});
+  return types;
+}
+
+const Attr* TextParser::optionalDictionary() {
+  return program_.terms.dictionary(scanner_.peek() == '{' ? terms_.dictionary() : std::vector<Field>());
 }
 
 Region TextParser::region(std::span<Value* const> arguments) {
@@ -298,10 +302,7 @@ Value* TextParser::argument(std::vector<const Attr*>* attributes) {
   Value* value = program_.newValue({.name = scanner_.name(), .line = line});
   scanner_.expect(':');
   value->type = terms_.type();
-  if (attributes != nullptr) {
-    attributes->push_back(
-        program_.terms.dictionary(scanner_.peek() == '{' ? terms_.dictionary() : std::vector<Field>()));
-  }
+  if (attributes != nullptr) attributes->push_back(optionalDictionary());
   value->location = terms_.optionalLocation();
   return value;
 }

@@ -54,7 +54,8 @@ class TextParser {
   Operation* operation();
   void genericForm(Operation& operation);
   void functionForm(Operation& operation);
-  void functionResults();
+  std::vector<const IrType*> functionResults();
+  const Attr* optionalDictionary();
   void moduleForm(Operation& operation);
   void blockHeader(Block& block);
   void define(std::string_view name, std::span<Value* const> values);

@@ -1,1 +1,1 @@
-target_sources(core_tests PRIVATE captures_test.cpp effects_test.cpp encodings_test.cpp sharing_test.cpp text_test.cpp unknown_test.cpp)
+target_sources(core_tests PRIVATE captures_test.cpp effects_test.cpp encodings_test.cpp sharing_test.cpp symbols_test.cpp text_test.cpp unknown_test.cpp)

@@ -1,0 +1,45 @@
+// What a module declares and offers: globals, external functions and public ones.
+#include <string>
+
+#include "tests/core/diff/diff_support.h"
+#include "tests/core/read/reading.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+const std::string kMain = "\nfunc.func @main() { return }\n";
+
+Lines editOfGlobal(const std::string& text, const std::string& from, const std::string& to) {
+  return flagged(*diffOf(text, replaced(text, from, to)));
+}
+
+TEST_CASE("a global's type and value count") {
+  const Lines changed{"added global", "removed global"};
+  const std::string dense =
+      "memref.global \"private\" constant @w : memref<2xf32> = dense<[1.0, 2.0]> {alignment = 64}" + kMain;
+  CHECK(editOfGlobal(dense, "2.0", "3.0") == changed);
+  CHECK(editOfGlobal(dense, "2.0", "2.000000e+00").empty());
+  CHECK(editOfGlobal(dense, "f32", "f64") == changed);
+  CHECK(editOfGlobal("memref.global @w : memref<1xi8> = dense_resource<w>" + kMain +
+                         "{-# dialect_resources: {builtin: {w: \"0x0100000007\"}} #-}",
+                     "07", "08") == changed);
+  CHECK(editOfGlobal("memref.global @w : memref<4xf32> = uninitialized" + kMain, "4x", "8x") == changed);
+  CHECK(editOfGlobal("ml_program.global mutable @w : tensor<4xf32>" + kMain, "4x", "8x") == changed);
+  CHECK(editOfGlobal("llvm.mlir.global external @w(1 : i32) : i32" + kMain, "i32", "i64") ==
+        Lines{"added mlir.global", "removed mlir.global"});
+}
+
+TEST_CASE("the declaration of an external function counts") {
+  const std::string text = "func.func private @ext(i32 {x.access = \"read\"}) -> f32 attributes {x.c}" + kMain;
+  CHECK(graphChanges(*diffOf(text, replaced(text, "i32", "i8"))) == Lines{"attr @ext: (s32) -> (f32) > (s8) -> (f32)"});
+  CHECK(graphChanges(*diffOf(text, replaced(text, "read", "write"))) ==
+        Lines{R"(attr @ext argument 0 x.access: "read" > "write")"});
+  CHECK(graphChanges(*diffOf(text, replaced(text, "{x.c}", "{}"))) == Lines{"attr @ext x.c: true > "});
+  const std::string generic = R"("func.func"() <{arg_attrs = [{x.access = "read"}], function_type = (i32) -> f32,
+      sym_name = "ext", sym_visibility = "private"}> ({}) {x.c} : () -> ())";
+  CHECK(diffOf(text, generic + kMain)->verdict() == Verdict::kIdentical);
+}
+
+}  // namespace
+}  // namespace opdiff::test
