@@ -135,8 +135,10 @@ class Lowering {
       if (!functions.emplace(name, graphs.back()).second) builder_.warn("two functions are named " + std::string(name));
     }
     writer_.setFunctions(std::move(functions));
-    for (std::size_t i = 0; i < graphs.size(); ++i)
+    for (std::size_t i = 0; i < graphs.size(); ++i) {
+      if (i != entryIndex) addPublicName(graphs[i], *members.functions[i]);
       OPDIFF_RETURN_IF_ERROR(addFunction(graphs[i], *members.functions[i]));
+    }
 
     GraphId entry = graphs.empty() ? kNone : graphs[entryIndex];
     const bool hasAttributes = module != nullptr || !members.declarations.empty();
@@ -198,6 +200,17 @@ class Lowering {
         builder_.graph(graph).attributes.push_back(plainAttribute(builder_, prefix, field));
       }
     }
+  }
+
+  // Callers outside the module find a public function by its name, so that name is no noise.
+  void addPublicName(GraphId graph, const Operation& function) {
+    const std::string_view visibility = textOf(function, "sym_visibility");
+    const std::string_view linkage = textOf(function, "linkage");
+    if ((!visibility.empty() && visibility != "public") || linkage == "internal" || linkage == "private") return;
+    std::string_view name = textOf(function, "sym_name");
+    // TensorFlow numbers its functions anew in each trace.
+    if (name.starts_with("__inference_")) name = stemOf(name);
+    builder_.graph(graph).attributes.push_back({builder_.intern("public name"), builder_.intern(name)});
   }
 
   absl::Status addFunction(GraphId graph, const Operation& function) {

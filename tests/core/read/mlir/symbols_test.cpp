@@ -41,5 +41,19 @@ TEST_CASE("the declaration of an external function counts") {
   CHECK(diffOf(text, generic + kMain)->verdict() == Verdict::kIdentical);
 }
 
+TEST_CASE("a public function is known by its name") {
+  const auto function = [](const std::string& head, const std::string& op) {
+    return "func.func " + head + "(%a: tensor<f32>) -> tensor<f32> {\n%0 = stablehlo." + op +
+           " %a : tensor<f32>\nreturn %0 : tensor<f32>\n}\n";
+  };
+  const std::string encode = function("@encode", "exponential");
+  const std::string decode = function("public @decode", "log");
+  const auto against = [&](const std::string& functions) { return diffOf(encode + decode + kMain, functions + kMain); };
+  CHECK(against(decode + encode)->verdict() != Verdict::kDifferent);
+  CHECK(graphChanges(*against(function("@encode", "log") + function("@decode", "exponential"))) ==
+        Lines{"attr public name: encode > decode", "attr public name: decode > encode"});
+  CHECK(graphChanges(*against(encode + replaced(decode, "public", "private"))) == Lines{"attr public name: decode > "});
+}
+
 }  // namespace
 }  // namespace opdiff::test
