@@ -8,6 +8,7 @@
 #include "core/read/mlir/bytecode/container.h"
 #include "core/read/mlir/bytecode/jax_export.h"
 #include "core/read/mlir/lowering.h"
+#include "core/read/mlir/prototypes.h"
 #include "core/read/mlir/text_parser.h"
 
 namespace opdiff {
@@ -15,11 +16,16 @@ namespace {
 
 constexpr Family kFamily{"MLIR", NameTrust::kNever};
 
-absl::StatusOr<Module> moduleOf(const Source& source, std::unique_ptr<mlir::Program> program, std::string format) {
+absl::StatusOr<Module> moduleOf(const Source& source, std::unique_ptr<mlir::Program> program, std::string format,
+                                std::optional<std::vector<mlir::Field>> exported = std::nullopt) {
   ModuleBuilder builder(kFamily, std::move(format));
   // Most ops have one result, and the other values are arguments, which become nodes too.
   builder.reserve(std::min(program->operationCount() + program->valueCount() / 2, kMostNodes));
   OPDIFF_ASSIGN_OR_RETURN(const GraphId entry, mlir::lower(source, *program, builder));
+  if (!exported) exported = mlir::unheldExportAttributes(program->terms);
+  for (const mlir::Field& field : *exported) {
+    builder.graph(entry).attributes.push_back(mlir::plainAttribute(builder, "", field));
+  }
   // Finishing reuses its memory.
   program.reset();
   builder.setEntry(entry);
@@ -91,7 +97,9 @@ absl::StatusOr<Module> readJaxExport(const Source& source) {
     return source.errorAtByte(source.bytes.size(), "the file ends inside its module; it is truncated");
   auto program = std::make_unique<mlir::Program>();
   OPDIFF_RETURN_IF_ERROR(mlir::parseBytecode(source, exported->bytecode, *program));
-  return moduleOf(source, std::move(program), "jax-export");
+  std::optional<std::vector<mlir::Field>> attributes = mlir::exportAttributes(source.bytes, program->terms);
+  if (!attributes) return source.error("the export's platforms and trees cannot be read; it is truncated or damaged");
+  return moduleOf(source, std::move(program), "jax-export", std::move(attributes));
 }
 
 absl::StatusOr<GraphId> addEmbeddedMlir(const Source& source, std::string_view namePrefix, ModuleBuilder& builder) {

@@ -17,7 +17,7 @@ TEST_CASE("an MLIR module is the same in every encoding") {
                "scan_while.v5.mlirbc", "scan_while.vhlo-0.9.0.mlirbc", "scan_while.vhlo-0.12.0.mlirbc",
                "scan_while.vhlo-1.13.7.mlirbc", "conv.generic.mlir", "conv.mlirbc", "conv.vhlo-0.9.0.mlirbc",
                "constants.mlirbc", "constants.vhlo-1.13.7.mlirbc", "resource.mlirbc", "sharded.mlirbc",
-               "dynamic.jaxexport", "tf_executor.mlirbc", "narrow.mlirbc", "narrow.vhlo-1.17.0.mlirbc", "mhlo.mlirbc");
+               "tf_executor.mlirbc", "narrow.mlirbc", "narrow.vhlo-1.17.0.mlirbc", "mhlo.mlirbc");
   CAPTURE(file);
   const DiffPtr diff = diffOf(mlirFile(file.substr(0, file.find('.')) + ".mlir"), mlirFile(file));
   CHECK(flagged(*diff).empty());
@@ -102,6 +102,27 @@ TEST_CASE("bytecode gives the effects that text does") {
     if (node.effect != Effect::kPure) writers.push_back(node.detail.str());
   }
   CHECK(writers == Texts{"log"});
+}
+
+TEST_CASE("an export against its own module shows no change") {
+  const DiffPtr diff = diffOf(mlirFile("dynamic.mlir"), mlirFile("dynamic.jaxexport"));
+  CHECK(flagged(*diff).empty());
+  CHECK(graphChanges(*diff).empty());
+  CHECK(diff->uncompared() == 5);
+  CHECK(diff->uncomparedConstants() == 0);
+}
+
+TEST_CASE("an export's platforms and trees are compared, and its VJP is counted") {
+  const std::string bytes = mlirFile("trees.jaxexport");
+  // The VJP, which has its own platforms and trees, comes first in the file.
+  const auto edit = [&](const std::string& from, const std::string& to) {
+    return graphChanges(*diffOf(bytes, std::string(bytes).replace(bytes.rfind(from), from.size(), to)));
+  };
+  CHECK(edit("tpu", "cpu") == Lines{R"(attr export.platforms: ["tpu"] > ["cpu"])"});
+  CHECK(edit("bias", "beta") == Lines{R"(attr export.in_tree: (({"bias": *}, None), {}) > (({"beta": *}, None), {}))"});
+  CHECK(diffOf(bytes, bytes)->uncomparedConstants() == 1);
+  CHECK(readingCause(bytes.substr(0, bytes.rfind("bias"))) ==
+        "f: the export's platforms and trees cannot be read; it is truncated or damaged");
 }
 
 }  // namespace
