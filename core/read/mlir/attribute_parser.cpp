@@ -1,6 +1,7 @@
 // The part of TermParser that reads attributes.
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_format.h>
 
 #include <algorithm>
 #include <array>
@@ -184,16 +185,37 @@ const Attr* TermParser::resourceAttribute() {
   scanner_.expect('>');
   const IrType* type = trailingType();
   if (name == "__elided__") return terms_.unknown();
+  const std::optional<std::string> bytes = resourceBytes(name);
+  if (const Attr* tensor = bytes ? terms_.tensor(type, *bytes) : nullptr) return tensor;
+  program_.warnings.push_back("the resource " + std::string(name) + " is missing or damaged, so its value is unknown");
+  return terms_.unknown();
+}
+
+std::optional<std::string> TermParser::resourceBytes(std::string_view name) {
   if (!resources_) findResources();
   // The first four bytes are the alignment.
   constexpr std::size_t kPrefix = std::string_view("0x04000000").size();
   const auto found = resources_->find(name);
-  const std::optional<std::string> bytes = found == resources_->end() || found->second.size() < kPrefix
-                                               ? std::nullopt
-                                               : bytesFromHex(found->second.substr(kPrefix));
-  if (const Attr* tensor = bytes ? terms_.tensor(type, *bytes) : nullptr) return tensor;
-  program_.warnings.push_back("the resource " + std::string(name) + " is missing or damaged, so its value is unknown");
-  return terms_.unknown();
+  if (found == resources_->end() || found->second.size() < kPrefix) return std::nullopt;
+  return bytesFromHex(found->second.substr(kPrefix));
+}
+
+// A resource's name says nothing of its contents, so their hash takes its place.
+const Attr* TermParser::foreignAttribute(std::string_view text) {
+  constexpr std::string_view kLead = "dense_resource<";
+  std::string resolved;
+  for (std::size_t at = text.find(kLead); at != kNowhere; at = text.find(kLead)) {
+    resolved += text.substr(0, at + kLead.size());
+    Scanner rest(text.substr(at + kLead.size()));
+    const std::string_view name = rest.peek() == '"' ? rest.stringBody() : rest.word();
+    const auto [hash, isNew] = resourceHashes_.try_emplace(std::string(name));
+    if (const std::optional<std::string> bytes = isNew ? resourceBytes(name) : std::nullopt)
+      hash->second = hashBytes(*bytes);
+    if (!hash->second) return terms_.unknown();
+    absl::StrAppendFormat(&resolved, "hash %016x", *hash->second);
+    text = rest.rest();
+  }
+  return terms_.word(resolved.append(text));
 }
 
 void TermParser::findResources() {
@@ -241,7 +263,7 @@ const Attr* TermParser::dialectAttribute() {
   const std::string_view mnemonic = name.substr(std::min(dialect.size() + 1, name.size()));
   if (dialect == "#stablehlo" || dialect == "#mhlo" || dialect == "#chlo") return hloAttribute(mnemonic);
   const std::string body = opaqueGroup();
-  if (dialect != "#sdy") return terms_.word(std::string(name) + body);
+  if (dialect != "#sdy") return foreignAttribute(std::string(name) + body);
   // Shardy's attributes read as its pretty ops print them, without their names.
   if (mnemonic.empty()) return terms_.word(afterWord(inside(body)));
   return terms_.word(mnemonic == "sharding_per_value" ? std::string(inside(body)) : body);

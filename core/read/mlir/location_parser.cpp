@@ -101,6 +101,7 @@ void TermParser::endSection() {
   attributeAliases_.clear();
   locationAliases_.clear();
   resources_.reset();
+  resourceHashes_.clear();
 }
 
 }  // namespace opdiff::mlir

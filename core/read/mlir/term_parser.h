@@ -2,11 +2,13 @@
 // the failure is in the scanner.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/base/hash.h"
 #include "core/read/mlir/program.h"
 #include "core/read/mlir/scanner.h"
 #include "core/read/mlir/text_map.h"
@@ -62,6 +64,9 @@ class TermParser {
   const Attr* dialectAttribute();
   const Attr* hloAttribute(std::string_view name);
   const IrType* trailingType();
+  const Attr* foreignAttribute(std::string_view text);
+  // Nothing if it is missing or damaged.
+  std::optional<std::string> resourceBytes(std::string_view name);
   void findResources();
 
   const Location* location();
@@ -87,6 +92,7 @@ class TermParser {
   std::int64_t undefinedLocations_ = 0;
   // Hexadecimal digits by name, from the block that ends the section.
   std::optional<TextMap<std::string_view>> resources_;
+  std::map<std::string, std::optional<Hash>> resourceHashes_;
 };
 
 }  // namespace opdiff::mlir

@@ -50,5 +50,13 @@ TEST_CASE("what bytecode does not decode is counted even against itself") {
   CHECK(diffOf(portable, portable)->uncompared() == 0);
 }
 
+TEST_CASE("a resource inside a dialect's attribute is compared by its contents") {
+  const std::string bare = withAttribute("#x.blob<dense_resource<w> : tensor<1xi8>>");
+  const std::string text = bare + "{-# dialect_resources: {builtin: {w: \"0x0100000007\"}} #-}";
+  CHECK(flagged(*diffOf(text, replaced(text, "07", "08"))) == Lines{"changed %0 attr"});
+  CHECK(diffOf(text, replaced(replaced(text, "<w>", "<v>"), "w: ", "v: "))->verdict() == Verdict::kIdentical);
+  CHECK(diffOf(text, bare)->uncomparedConstants() == 1);
+}
+
 }  // namespace
 }  // namespace opdiff::test
