@@ -110,10 +110,10 @@ constexpr auto kOwnAttributes = std::to_array<Row<OwnAttribute>>({
 
 constexpr auto kFacets = std::to_array<Row<Facet>>({
     {"jax.arg_info jax.result_info mhlo.original_value sym_visibility tf._user_specified_name tf.versions "
-     "_user_specified_name xla_shape _output_shapes _class tf.entry_function tf._construction_context "
+     "_user_specified_name _output_shapes _class tf.entry_function tf._construction_context "
      "tf._input_shapes tf._original_func_name _gradient_op_type _has_manual_control_dependencies",
      Facet::kMetadata},
-    {"mhlo.layout_mode operand_layouts result_layouts layout result_layout", Facet::kLayout},
+    {"mhlo.layout_mode operand_layouts result_layouts layout result_layout xla_shape", Facet::kLayout},
     {"mhlo.sharding mhlo.spmd_output_sharding mhlo.spmd_parameters_shardings sdy.sharding sdy.sharding_rule sharding "
      "in_shardings out_shardings out_sharding _XlaSharding",
      Facet::kSharding},

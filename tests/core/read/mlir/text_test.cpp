@@ -198,5 +198,12 @@ TEST_CASE("TensorFlow's argument names and call configuration are metadata") {
   CHECK(diff->ignored(Aspect::kMetadata) == 2);
 }
 
+TEST_CASE("xla_shape is a layout") {
+  const std::string text = inFunction(R"(%0 = mhlo.copy %m {xla_shape = "f32[4,4]{0,1}"} : tensor<4x4xf32>)");
+  const std::string transposed = replaced(text, "{0,1}", "{1,0}");
+  CHECK(flagged(*diffOf(text, transposed)) == Lines{"changed %0 attr"});
+  CHECK(flagged(*diffOf(text, transposed, ignoring(Aspect::kLayout))).empty());
+}
+
 }  // namespace
 }  // namespace opdiff::test
