@@ -205,5 +205,11 @@ TEST_CASE("xla_shape is a layout") {
   CHECK(flagged(*diffOf(text, transposed, ignoring(Aspect::kLayout))).empty());
 }
 
+TEST_CASE("an op that gains its first result has changed") {
+  CHECK(flagged(*diffOf(inFunction("stablehlo.custom_call @k(%v) : (tensor<4xf32>) -> ()"),
+                        inFunction("%0 = stablehlo.custom_call @k(%v) : (tensor<4xf32>) -> tensor<9xf32>"))) ==
+        Lines{"changed %0 attr"});
+}
+
 }  // namespace
 }  // namespace opdiff::test
