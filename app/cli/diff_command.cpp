@@ -45,8 +45,8 @@ absl::StatusOr<Verdict> compareAndReport(const DiffCommand& command) {
 absl::Status noteUncomparedConstants(std::int64_t count, bool areRequired) {
   if (count == 0) return absl::OkStatus();
   const std::string message = counted(count, "constant") +
-                              " could not be compared, since a file leaves out the value; use protos or bytecode, or "
-                              "dump with --xla_dump_large_constants=true";
+                              " could not be compared, since a file does not give the value; dump XLA with "
+                              "--xla_dump_large_constants=true, or pass --ignore constants for a model's weights";
   if (areRequired) return absl::FailedPreconditionError(message);
   reportNote("warning: " + message);
   return absl::OkStatus();

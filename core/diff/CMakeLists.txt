@@ -8,6 +8,7 @@ target_sources(opdiff_core PRIVATE
   compare/json_leaves.cpp
   compare/nodes.cpp
   compare/values.cpp
+  compare/withheld.cpp
   dependency_order.cpp
   diff.cpp
   fingerprints.cpp

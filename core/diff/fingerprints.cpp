@@ -33,7 +33,8 @@ class Fingerprinter {
     Hash hash = ofAttributes(graph.attributes);
     for (const NodeId node : graph.nodes) hash += expressions_[node];
     for (const NodeId node : graph.results) hash = mixHash(hash, expressions_[node]);
-    return mixHash(hash + ofSharing(order), ofEffects(graph));
+    hash += ofSharing(order);
+    return mixHash(hash, ofEffects(graph));
   }
 
   // Expressions do not tell one node that is used twice from two equal ones, which matters if it draws random numbers.
@@ -50,13 +51,14 @@ class Fingerprinter {
     return hash;
   }
 
-  // Reads may trade places between two writes.
+  // Reads may trade places between two writes. Equal ones are told apart by their uses, so this follows ofSharing.
   Hash ofEffects(const Graph& graph) const {
     Hash hash = 0;
     if (rules_.ignores(Aspect::kSchedule)) return hash;
     for (const NodeId node : graph.nodes) {
-      if (module_.node(node).effect == Effect::kReads) hash += expressions_[node];
-      if (module_.node(node).effect == Effect::kWrites) hash = mixHash(hash, expressions_[node]);
+      const Hash part = expressions_[node] + uses_[node];
+      if (module_.node(node).effect == Effect::kReads) hash += part;
+      if (module_.node(node).effect == Effect::kWrites) hash = mixHash(hash, part);
     }
     return hash;
   }

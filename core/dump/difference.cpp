@@ -7,6 +7,7 @@
 
 #include "core/base/status.h"
 #include "core/diff/change_text.h"
+#include "core/diff/compare/withheld.h"
 #include "core/diff/rewrites/rewrites.h"
 #include "core/diff/rules.h"
 #include "core/diff/totals.h"
@@ -33,9 +34,8 @@ Difference sizesOf(const Module& before, const Module& after) {
 // As a diff of the module with itself would count them.
 std::int64_t countWithheldConstants(const Module& module, const Rules& rules) {
   const auto countIn = [&](std::span<const Attribute> attributes) {
-    return std::ranges::count_if(attributes, [&](const Attribute& attribute) {
-      return !attribute.known && attribute.facet == Facet::kConstant && !rules.excuse(attribute);
-    });
+    return std::ranges::count_if(
+        attributes, [&](const Attribute& attribute) { return isWithheld(attribute) && !rules.excuse(attribute); });
   };
   std::int64_t count = 0;
   for (NodeId node = 0; node < module.nodes().size(); ++node) count += countIn(module.attributes(node));

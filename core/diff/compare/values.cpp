@@ -4,6 +4,7 @@
 
 #include "core/diff/alignment.h"
 #include "core/diff/compare/json_leaves.h"
+#include "core/diff/compare/withheld.h"
 
 namespace opdiff {
 namespace {
@@ -92,55 +93,11 @@ bool compareJson(const Rules& rules, Sided<const Attribute*> attributes, Finding
   return !differences.empty();
 }
 
-// Up to the comma or the bracket that ends the first member.
-void skipMember(std::string_view& text) {
-  int depth = 0;
-  bool isInString = false;
-  std::size_t at = 0;
-  for (; at < text.size(); ++at) {
-    const char c = text[at];
-    if (c == '"') isInString = !isInString;
-    const std::string_view two = text.substr(at, 2);
-    if (isInString ? c == '\\' : two == "->" || two == "<=" || two == ">=") {
-      ++at;
-    } else if (!isInString) {
-      depth += std::string_view("([{<").find(c) != std::string_view::npos ? 1 : 0;
-      depth -= std::string_view(")]}>").find(c) != std::string_view::npos ? 1 : 0;
-      if (depth < 0 || (depth == 0 && c == ',')) break;
-    }
-  }
-  text.remove_prefix(std::min(at, text.size()));
-}
-
-// Whether two values differ whatever their "?" stand for.
-bool knownPartsDiffer(Sided<const Attribute*> attributes) {
-  Sided<std::string_view> texts;
-  for (const Side side : kSides) {
-    if (!attributes[side] || attributes[side]->facet == Facet::kConstant) return false;
-    texts[side] = attributes[side]->value.view();
-    if (!attributes[side]->known && texts[side].find('?') == std::string_view::npos) return false;
-  }
-  const auto eitherStartsWith = [&](std::string_view start) {
-    return texts[kBefore].starts_with(start) || texts[kAfter].starts_with(start);
-  };
-  while (true) {
-    const auto common = std::ranges::mismatch(texts[kBefore], texts[kAfter]).in1 - texts[kBefore].begin();
-    // A long text is cut there.
-    if (texts[kBefore].substr(0, common).find("… hash ") != std::string_view::npos) return false;
-    for (const Side side : kSides) texts[side].remove_prefix(common);
-    if (!eitherStartsWith("?")) return texts[kBefore] != texts[kAfter] && !eitherStartsWith("…");
-    for (const Side side : kSides) skipMember(texts[side]);
-  }
-}
-
 // A setting that neither encoding holds is not worth a mention, but a value that a file withholds is.
 void countUnknown(Sided<const Attribute*> attributes, Findings& findings) {
   const auto isKnown = [](const Attribute* attribute) { return attribute && attribute->known; };
-  const auto isWithheld = [](const Attribute* attribute) {
-    if (!attribute || attribute->known || attribute->facet == Facet::kMetadata) return false;
-    return attribute->facet == Facet::kConstant || !attribute->value.empty();
-  };
-  const bool isConstant = std::ranges::any_of(attributes, isWithheld);
+  const bool isConstant =
+      std::ranges::any_of(attributes, [](const Attribute* each) { return each && isWithheld(*each); });
   findings.uncompared += isConstant || std::ranges::any_of(attributes, isKnown) ? 1 : 0;
   findings.uncomparedConstants += isConstant ? 1 : 0;
 }
@@ -187,11 +144,13 @@ void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bo
     if (!knownPartsDiffer(attributes)) return countUnknown(attributes, findings);
   }
   if (before && after ? before->value == after->value : sameOp && either.isDefault) return;
-  if (const std::optional<Aspect> excuse = rules.excuse(either)) {
+  // A reader may class one key by its value, and what counts on one side counts.
+  const Attribute& other = after ? *after : *before;
+  if (const std::optional<Aspect> excuse = rules.excuse(either); excuse && rules.excuse(other)) {
     findings.ignored.insert(*excuse);
     return;
   }
-  const bool isMetadata = either.facet == Facet::kMetadata;
+  const bool isMetadata = either.facet == Facet::kMetadata && other.facet == Facet::kMetadata;
   if (!isMetadata && compareJson(rules, attributes, findings)) return;
   findings.changes.push_back({isMetadata ? ChangeKind::kMetadata : ChangeKind::kAttr,
                               either.key.str(),

@@ -38,9 +38,7 @@ void compareTypes(const Rules& rules, Sided<std::span<const Type* const>> types,
 void compareDevices(const Rules& rules, Sided<Symbol> devices, Findings& findings);
 
 // One of the two may be null. An absent attribute equals a default only among nodes with the same op.
-//
-// An unknown attribute with no text is a setting that the encoding cannot hold. One with a text has a value that the
-// file withholds, and counts as an uncompared constant; if the text has "?" for some members, the others are compared.
+// A withheld value counts as an uncompared constant, unless what is known of it differs.
 void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bool sameOp, Findings& findings);
 
 // Calls `visit(Sided<const Attribute*>)` for each key of either list, with null on a side that lacks it.

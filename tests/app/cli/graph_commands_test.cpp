@@ -38,8 +38,7 @@ TEST_CASE("a verdict that rests on a constant without a value says so") {
             .out.starts_with("identical: 2 nodes compared, but 1 constant could not be compared\n"));
   const Outcome quiet = opdiffIn(folder, "diff a a -q");
   CHECK(quiet.status == 0);
-  CHECK(
-      quiet.errors.starts_with("opdiff: warning: 1 constant could not be compared, since a file leaves out the value"));
+  CHECK(quiet.errors.starts_with("opdiff: warning: 1 constant could not be compared, since a file does not give the"));
   CHECK(opdiffIn(folder, "diff a a --require-constants").status == 2);
   CHECK(opdiffIn(folder, "diff a a --require-constants --ignore constants").status == 0);
   CHECK(opdiffIn(folder, "diff a b --require-constants").status == 1);

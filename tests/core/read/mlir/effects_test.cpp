@@ -98,5 +98,18 @@ TEST_CASE("islands and globals have no order") {
   CHECK(diffOf(v + w + program(""), w + v + program(""))->verdict() == Verdict::kEquivalent);
 }
 
+TEST_CASE("a callee that uses its reads the other way round does not equal the old one") {
+  const auto function = [](const std::string& name, const std::string& operands) {
+    return "func.func private @" + name + "(%m: memref<f32>, %f: f32) -> f32 {\n" + kLoad + kStore +
+           "%1 = memref.load %m[] : memref<f32>\n %2 = arith.subf " + operands + " : f32\n return %2 : f32\n}\n";
+  };
+  const auto module = [&](const std::string& callee) {
+    return "func.func @main(%m: memref<f32>, %f: f32) {\n %y = call @" + callee +
+           "(%m, %f) : (memref<f32>, f32) -> f32\n return\n}\n" + function("fall", "%0, %1") +
+           function("rise", "%1, %0");
+  };
+  CHECK(flagged(*diffOf(module("fall"), module("rise"), {.match = MatchMode::kNames})) == Lines{"changed %y callee"});
+}
+
 }  // namespace
 }  // namespace opdiff::test
