@@ -27,9 +27,23 @@ std::string arrow(std::string_view before, std::string_view after) {
   return transitionText(Sided<std::string_view>{before, after}, kLongestValue);
 }
 
+// How many more inputs or results the node has afterwards.
+std::ptrdiff_t growthIn(ChangeKind kind, std::span<const Change> changes) {
+  const auto countWithout = [&](Side side) {
+    return std::ranges::count_if(
+        changes, [&](const Change& change) { return change.kind == kind && change.values[side].empty(); });
+  };
+  return countWithout(kBefore) - countWithout(kAfter);
+}
+
+// Without the number, which would make a rewrite of each one.
+std::string growthText(std::ptrdiff_t growth, const char* one, const char* several) {
+  return std::string(growth > 0 ? "gained " : "lost ") + (growth == 1 || growth == -1 ? one : several);
+}
+
+// Empty for a result that one side lacks.
 std::string typeChangeText(const Change& change) {
-  if (change.values[kBefore].empty()) return "gained a result";
-  if (change.values[kAfter].empty()) return "lost a result";
+  if (change.values[kBefore].empty() || change.values[kAfter].empty()) return "";
   if (change.values[kBefore].starts_with('(') || change.values[kAfter].starts_with('(')) return "result type changed";
   const ArrayText before(change.values[kBefore]);
   const ArrayText after(change.values[kAfter]);
@@ -44,11 +58,12 @@ std::string typeChangeText(const Change& change) {
 // A tuple is told by its members if they all changed alike.
 Title typeTitle(std::span<const Change> changes) {
   const std::string text = typeChangeText(changes.front());
-  for (const Change& change : changes) {
-    if (change.kind == ChangeKind::kType && typeChangeText(change) != text) {
-      return {RewriteKind::kRetyped, "result types changed", true};
-    }
-  }
+  const std::ptrdiff_t growth = growthIn(ChangeKind::kType, changes);
+  const bool isMixed = std::ranges::any_of(changes, [&](const Change& change) {
+    return change.kind == ChangeKind::kType && typeChangeText(change) != text;
+  });
+  if (isMixed || (text.empty() && growth == 0)) return {RewriteKind::kRetyped, "result types changed", true};
+  if (text.empty()) return {RewriteKind::kRetyped, growthText(growth, "a result", "results"), true};
   return {RewriteKind::kRetyped, text, text.find("→") == std::string::npos};
 }
 
@@ -76,14 +91,8 @@ Title attributeTitle(const Diff& diff, NodePair pair) {
 }
 
 Title inputsTitle(std::span<const Change> changes) {
-  const auto countWithout = [&](Side side) {
-    return std::ranges::count_if(changes, [side](const Change& change) {
-      return change.kind == ChangeKind::kInputs && change.values[side].empty();
-    });
-  };
-  if (countWithout(kBefore) > countWithout(kAfter)) return {RewriteKind::kRewired, "gained an input", true};
-  if (countWithout(kBefore) < countWithout(kAfter)) return {RewriteKind::kRewired, "lost an input", true};
-  return {RewriteKind::kRewired, "rewired", true};
+  const std::ptrdiff_t growth = growthIn(ChangeKind::kInputs, changes);
+  return {RewriteKind::kRewired, growth == 0 ? "rewired" : growthText(growth, "an input", "inputs"), true};
 }
 
 bool areOperandsSwapped(const Diff& diff, NodePair pair) {

@@ -121,6 +121,25 @@ TEST_CASE("a title does not pass over an edit") {
         Lines{"1 × dot lhs_contracting_dims: {0} → {1}, and rhs_contracting_dims"});
 }
 
+TEST_CASE("a title tells one more input or result from several") {
+  const auto taking = [](const std::string& operands) {
+    return hlo("x = f32[4] parameter(0)\n ROOT c = f32[4] custom-call(" + operands + ")");
+  };
+  CHECK(rewriteLines(*diffOf(taking("x"), taking("x, x"))) == Lines{"1 × custom-call gained an input"});
+  CHECK(rewriteLines(*diffOf(taking("x"), taking("x, x, x"))) == Lines{"1 × custom-call gained inputs"});
+  CHECK(rewriteLines(*diffOf(taking("x, x"), taking("x"))) == Lines{"1 × custom-call lost an input"});
+  CHECK(rewriteLines(*diffOf(taking("x, x, x"), taking("x"))) == Lines{"1 × custom-call lost inputs"});
+
+  const auto giving = [](const std::string& types) { return hlo("ROOT c = (" + types + ") custom-call()"); };
+  const std::string one = giving("f32[4]");
+  const std::string two = giving("f32[4], s32[]");
+  const std::string three = giving("f32[4], s32[], pred[]");
+  CHECK(rewriteLines(*diffOf(one, two)) == Lines{"1 × custom-call gained a result"});
+  CHECK(rewriteLines(*diffOf(one, three)) == Lines{"1 × custom-call gained results"});
+  CHECK(rewriteLines(*diffOf(two, one)) == Lines{"1 × custom-call lost a result"});
+  CHECK(rewriteLines(*diffOf(three, one)) == Lines{"1 × custom-call lost results"});
+}
+
 TEST_CASE("a loop's frame may be renamed") {
   const auto loop = [](const std::string& scope) {
     return tfNode("x", "Placeholder") +
