@@ -51,7 +51,7 @@ void Inspector::refresh() {
   const Viewer& viewer = workspace_.viewer;
   const Selection& selection = viewer.state().selection;
   const Theme theme = workspace_.preferences.theme();
-  PageWriter page(theme, unfolded_, width() - kMargins);
+  PageWriter page(theme, unfolded_, width() - kMargins, font());
   if (selection.node) {
     writeNodePage(workspace_, *selection.node, page);
   } else if (selection.edge) {

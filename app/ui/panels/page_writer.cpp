@@ -13,6 +13,8 @@ constexpr std::size_t kMostTreeRows = 300;
 constexpr std::size_t kLongestValue = 600;
 // Of a long stretch that both values share, this much is kept beside a difference.
 constexpr std::size_t kContext = 40;
+// A cell's padding and its share of the spacing, in pixels.
+constexpr double kCellMargins = 8;
 constexpr const char* kCode = "font-family:'DejaVu Sans Mono',monospace;font-size:11px";
 
 QString markedText(std::span<const ValuePart> parts, Color mark) {
@@ -41,10 +43,13 @@ QString cell(const QString& html, int columns, Color fill = kNoColor) {
 
 }  // namespace
 
-PageWriter::PageWriter(const Theme& theme, std::set<QString>& unfolded, int width)
+PageWriter::PageWriter(const Theme& theme, std::set<QString>& unfolded, int width, const QFont& font)
     : theme_(theme),
       unfolded_(unfolded),
-      columnRoom_(static_cast<std::size_t>(std::max(4.0, (0.35 * width - 8) / textWidth(Font::kCode, "0")))) {}
+      keyMetrics_(font),
+      keyRoom_(0.3 * width - kCellMargins),
+      columnRoom_(
+          static_cast<std::size_t>(std::max(4.0, (0.35 * width - kCellMargins) / textWidth(Font::kCode, "0")))) {}
 
 QString PageWriter::faint(const QString& html) const {
   return "<span style='color:" + cssColor(theme_.faintText) + "'>" + html + "</span>";
@@ -95,6 +100,10 @@ void PageWriter::list(const QString& name, std::size_t count, const std::functio
     paragraph(faint(htmlText("and " + withCommas(count - kMostListed) + " that are not listed")));
 }
 
+bool PageWriter::isTooWide(std::string_view key, int indent) const {
+  return indent + keyMetrics_.horizontalAdvance(plainText(key)) > keyRoom_;
+}
+
 void PageWriter::addRow(const QString& keyHtml, const Sided<std::string>& values, bool isMarked, SideMask sides) {
   html_ += "<tr><td width='30%'>" + keyHtml + "</td>";
   if (sides != kBothSides || values[kBefore] == values[kAfter]) {
@@ -133,10 +142,10 @@ bool PageWriter::addTree(const DetailRow& row, const QString& keyHtml, SideMask 
     });
   }
   for (const JsonRow& member : std::span(tree).first(std::min(tree.size(), kMostTreeRows))) {
-    const QString key =
-        QString("<p style='margin:0 0 0 %1px'>").arg(9 * (member.depth + 1)) + faint(htmlText(member.key)) + "</p>";
+    const int indent = 9 * (member.depth + 1);
+    const QString key = QString("<p style='margin:0 0 0 %1px'>").arg(indent) + faint(htmlText(member.key)) + "</p>";
     const bool isBranch = member.values[kBefore].empty() && member.values[kAfter].empty();
-    const bool isLong = member.key.size() + member.depth + 1 > columnRoom_;
+    const bool isLong = isTooWide(member.key, indent);
     if (isBranch || isLong) html_ += "<tr><td colspan='3'>" + key + "</td></tr>";
     if (!isBranch) addRow(isLong ? QString() : key, member.values, row.state == DetailState::kDiffers, sides);
   }
@@ -156,7 +165,7 @@ void PageWriter::table(std::span<const DetailRow> rows, SideMask sides, bool has
   for (const DetailRow& row : rows) {
     const QString key = faint(htmlText(row.key) + (row.state == DetailState::kUnknown ? " <i>(unknown)</i>" : ""));
     if (addTree(row, key, sides)) continue;
-    const bool isLong = row.key.size() >= columnRoom_;
+    const bool isLong = isTooWide(row.key, 0);
     if (isLong) html_ += "<tr><td colspan='3'>" + key + "</td></tr>";
     addRow(isLong ? QString() : key, row.values, row.state == DetailState::kDiffers, sides);
   }

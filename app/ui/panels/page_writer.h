@@ -3,6 +3,7 @@
 #pragma once
 
 #include <QtCore/QString>
+#include <QtGui/QFontMetricsF>
 #include <functional>
 #include <set>
 #include <span>
@@ -21,8 +22,8 @@ class PageWriter {
   using Entry = std::pair<QString, QString>;
 
   // `unfolded` holds the names of the folded parts that the user has opened, and links in the page change it.
-  // `width` is the page's, in pixels.
-  PageWriter(const Theme& theme, std::set<QString>& unfolded, int width);
+  // `width`, in pixels, and `font` are the page's.
+  PageWriter(const Theme& theme, std::set<QString>& unfolded, int width, const QFont& font);
 
   const QString& html() const { return html_; }
   // A link's address is "#" and its index here.
@@ -42,12 +43,16 @@ class PageWriter {
   void table(std::span<const DetailRow> rows, SideMask sides, bool hasHeader);
 
  private:
+  // A key that is too wide for its column gets a line of its own.
+  bool isTooWide(std::string_view key, int indent) const;
   void addRow(const QString& keyHtml, const Sided<std::string>& values, bool isMarked, SideMask sides);
   bool addTree(const DetailRow& row, const QString& keyHtml, SideMask sides);
 
   const Theme& theme_;
   std::set<QString>& unfolded_;
-  // How many characters fit in a column. Longer values stand one above the other, and a longer key on its own line.
+  QFontMetricsF keyMetrics_;
+  double keyRoom_;  // pixels
+  // How many characters fit in a value's column. Longer values stand one above the other.
   std::size_t columnRoom_;
   QString html_;
   std::vector<Action> actions_;

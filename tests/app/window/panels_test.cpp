@@ -91,6 +91,26 @@ TEST_CASE("a click selects a node and its partner, and the inspector compares th
   CHECK(holds(app.inspector(), "Inputs 0 image 1 conv1/kernel Users conv1/BiasAdd"));
 }
 
+TEST_CASE("the inspector breaks no key that fits on a line of its own") {
+  std::string attributes;
+  std::string members;
+  for (std::string key = "mm"; key.size() <= 14; key += "m") {
+    attributes += ", " + key + "=1";
+    members += "\"" + key + "\":1,";
+  }
+  const std::string text =
+      hlo("ROOT c = f32[4] custom-call()" + attributes + ", backend_config={" + members + "\"z\":1}");
+  Driver app;
+  app.open(text, text);
+  app.clickNode("c");
+  std::vector<int> lineCounts;
+  const QTextDocument* document = app.find<QTextBrowser>("Inspector")->document();
+  for (QTextBlock block = document->begin(); block.isValid(); block = block.next()) {
+    if (block.text().startsWith("mm")) lineCounts.push_back(block.layout()->lineCount());
+  }
+  CHECK(lineCounts == std::vector<int>(26, 1));
+}
+
 TEST_CASE("the inspector marks the dimension or the JSON member that changed, and folds what is ignored") {
   Driver app;
   app.open(sized(false), sized(true));
