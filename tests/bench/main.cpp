@@ -13,6 +13,7 @@
 #include "app/cli/console.h"
 #include "app/ui/appearance.h"
 #include "app/ui/main_window.h"
+#include "app/ui/pane_widget.h"
 #include "core/base/status.h"
 #include "tests/bench/frames.h"
 #include "tests/bench/responses.h"
@@ -40,7 +41,12 @@ absl::Status awaitScene(Workspace& workspace) {
 }
 
 absl::Status paintFirstPicture(QWidget& window, Workspace& workspace) {
-  return timeFrame(window, workspace.viewer, [&] { window.update(); }).status();
+  const auto makeStale = [&] {
+    window.update();
+    // That passes over opaque children, and the panes may have been painted already.
+    for (PaneWidget* pane : window.findChildren<PaneWidget*>()) pane->update();
+  };
+  return timeFrame(window, workspace.viewer, makeStale).status();
 }
 
 absl::Status printFrames(QWidget& window, Workspace& workspace) {
