@@ -1,6 +1,7 @@
 #include "app/state/workspace.h"
 
 #include "app/state/editor.h"
+#include "core/base/platform.h"
 #include "core/dump/file_order.h"
 
 namespace opdiff {
@@ -33,7 +34,12 @@ Workspace::Workspace(Preferences& sharedPreferences) : preferences(sharedPrefere
   QObject::connect(&passes, &Passes::runsChanged, &viewer, [this] {
     viewer.setTripMaker([this](std::optional<Destination> node) { return passes.wayBack(std::move(node)); });
   });
+  const auto tidyIfIdle = [this] {
+    if (std::ranges::none_of(jobs(), &Job::isBusy)) QThreadPool::globalInstance()->tryStart(releaseFreeMemory);
+  };
   for (const Job* job : jobs()) {
+    // Queued, since a job that has finished often starts the next.
+    QObject::connect(job, &Job::progressed, &liveReload_, tidyIfIdle, Qt::QueuedConnection);
     QObject::connect(job, &Job::ranOutOfMemory, &liveReload_,
                      [this] { messages.fail(absl::ResourceExhaustedError("There is not enough memory for that.")); });
   }

@@ -20,6 +20,10 @@
 #include <thread>
 #include <utility>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace opdiff {
 namespace {
 
@@ -96,6 +100,12 @@ std::size_t usableCores() {
   cpu_set_t cores;
   if (sched_getaffinity(0, sizeof cores, &cores) == 0) return static_cast<std::size_t>(CPU_COUNT(&cores));
   return std::max(1U, std::thread::hardware_concurrency());
+}
+
+void releaseFreeMemory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
 }
 
 std::filesystem::path siblingProgram(std::string_view name) {

@@ -38,6 +38,9 @@ using Arguments = std::vector<std::string>;
 Variables currentVariables();
 // Fewer than the machine has under taskset or a batch scheduler.
 std::size_t usableCores();
+// glibc keeps what each thread has freed; this hands the unused pages back, and does nothing elsewhere. It walks the
+// whole heap, so call it when the work is done, and not on a thread that the user waits for.
+void releaseFreeMemory();
 // The path of the program called `name` in the running program's folder, with symbolic links resolved.
 std::filesystem::path siblingProgram(std::string_view name);
 // Returns only if it cannot.

@@ -100,6 +100,9 @@ absl::StatusOr<std::vector<double>> soak(QWidget& window, Workspace& workspace) 
       next->trigger();
       settle();
     }
+    // An idle window hands memory back in the background.
+    QApplication::processEvents();
+    QThreadPool::globalInstance()->waitForDone();
     megabytes.push_back(residentMegabytes());
   }
   return megabytes;
