@@ -4,7 +4,9 @@ add_library(opdiff_core STATIC
   base/platform.cpp
   base/ranking.cpp
   base/text.cpp
+  graph/element_type.cpp
   graph/extract.cpp
+  graph/float_format.cpp
   graph/module.cpp
   graph/module_builder.cpp
   graph/symbol.cpp

@@ -27,7 +27,7 @@ configure_file(opdiff.1.in opdiff.1 @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/opdiff.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT cli)
 install(FILES completions/opdiff.bash RENAME opdiff DESTINATION "${data}/bash-completion/completions" COMPONENT cli)
 install(FILES completions/_opdiff DESTINATION "${data}/zsh/site-functions" COMPONENT cli)
-install(FILES ../README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}" COMPONENT cli)
+install(FILES ../README.md ../CHANGELOG.md DESTINATION "${CMAKE_INSTALL_DOCDIR}" COMPONENT cli)
 install(DIRECTORY ../docs DESTINATION "${CMAKE_INSTALL_DOCDIR}" COMPONENT cli)
 install(DIRECTORY ../resources/samples/ DESTINATION "${CMAKE_INSTALL_DOCDIR}/examples" COMPONENT cli)
 

@@ -22,6 +22,8 @@ dependencies:
   - nlohmann_json
   - xxhash
   - re2
+  - snappy
+  - zlib
   - zstd
   - fonts-conda-forge
   # For the tests

@@ -14,7 +14,7 @@ set_source_files_properties(layout/worker/dot.cpp PROPERTIES COMPILE_DEFINITIONS
 
 # The report's page is compiled in. A script comes after those that it needs while it loads.
 set(reportSources page.html page.css
-  data.js dom.js camera.js pane.js gestures.js stage.js viewer.js search.js tables.js
+  data.js dom.js camera.js detour.js pane.js gestures.js stage.js viewer.js search.js tables.js
   details.js lists.js bars.js keys.js main.js)
 list(TRANSFORM reportSources PREPEND "${PROJECT_SOURCE_DIR}/resources/report/")
 add_custom_command(OUTPUT report_page.cpp
@@ -33,6 +33,7 @@ add_library(opdiff_render STATIC
   export/png_file.cpp
   export/report/atlas.cpp
   export/report/details_data.cpp
+  export/report/holdings.cpp
   export/report/html_file.cpp
   export/report/index_data.cpp
   export/report/picture_data.cpp
@@ -42,6 +43,7 @@ add_library(opdiff_render STATIC
   layout/band.cpp
   layout/band_placement.cpp
   layout/banding.cpp
+  layout/detour.cpp
   layout/layered_graph.cpp
   layout/layout.cpp
   layout/layout_worker.cpp
@@ -56,8 +58,10 @@ add_library(opdiff_render STATIC
   scene/legend.cpp
   scene/level_scene.cpp
   scene/painter_canvas.cpp
+  scene/port_row.cpp
   scene/scene.cpp
   scene/scene_builder.cpp
+  scene/stub_routes.cpp
   scene/theme.cpp)
 target_link_libraries(opdiff_render PUBLIC opdiff_core Qt6::Gui PRIVATE PNG::PNG)
 target_compile_definitions(opdiff_render PUBLIC QT_NO_KEYWORDS)

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 #include <system_error>
 
+#include "app/cli/capture_pruner.h"
 #include "app/cli/console.h"
 #include "app/cli/dump_variables.h"
 #include "app/cli/passes_command.h"
@@ -61,6 +63,14 @@ absl::StatusOr<std::vector<fs::path>> prepareFolders(const CaptureCommand& comma
     folders.push_back(folder);
   }
   return folders;
+}
+
+std::error_code runDumping(const Arguments& command, const Variables& own, const fs::path& folder, int& exitStatus) {
+  const Variables variables = withDumpVariables(own, folder);
+  std::optional<ProtoPruner> pruner;
+  // XLA's folder is the first.
+  if (addsProtos(own)) pruner.emplace(dumpFoldersIn(variables).front());
+  return runAndWait(command, variables, exitStatus);
 }
 
 void explainEmptyDump(int exitStatus) {
@@ -129,7 +139,7 @@ int run(const CaptureCommand& command) {
   };
 
   int exitStatus = kExitOk;
-  if (const auto error = runAndWait(command.command, withDumpVariables(variables, folders->front()), exitStatus)) {
+  if (const auto error = runDumping(command.command, variables, folders->front(), exitStatus)) {
     reportNote("cannot run " + command.command.front() + ": " + error.message());
     return error == std::errc::no_such_file_or_directory ? kExitNotFound : kExitNotRunnable;
   }

@@ -22,7 +22,7 @@ std::string_view environmentValue(const char* name) {
   return value ? value : "";
 }
 
-absl::StatusOr<Verdict> compareAndReport(const DiffCommand& command) {
+absl::StatusOr<int> compareAndReport(const DiffCommand& command) {
   OPDIFF_ASSIGN_OR_RETURN(const auto modules, readInputs({command.before, command.after}, command.modules));
   OPDIFF_ASSIGN_OR_RETURN(const auto diff, diffInputs({command.before, command.after}, modules, command.options));
   const Ranking ranking = command.rankByBytes ? Ranking::kBytes : Ranking::kCount;
@@ -34,22 +34,22 @@ absl::StatusOr<Verdict> compareAndReport(const DiffCommand& command) {
   } else if (!command.quiet) {
     OPDIFF_RETURN_IF_ERROR(writeOutput(diffText(*diff, {command.verbose, wantsColor(), ranking})));
   }
-  if (diff->verdict() != Verdict::kDifferent) {
-    OPDIFF_RETURN_IF_ERROR(noteUncomparedConstants(diff->uncomparedConstants(), command.requiresConstants));
+  if (diff->verdict() == Verdict::kDifferent) return kExitDifferent;
+  // The text report has said it all.
+  if (!command.json && !command.markdown && !command.quiet) {
+    return diff->verdict() == Verdict::kInconclusive ? kExitTrouble : kExitOk;
   }
-  return diff->verdict();
+  return reportWithheld(diff->withheld(), command.options);
 }
 
 }  // namespace
 
-absl::Status noteUncomparedConstants(std::int64_t count, bool areRequired) {
-  if (count == 0) return absl::OkStatus();
-  const std::string message = counted(count, "constant") +
-                              " could not be compared, since a file does not give the value; dump XLA with "
-                              "--xla_dump_large_constants=true, or pass --ignore constants for a model's weights";
-  if (areRequired) return absl::FailedPreconditionError(message);
-  reportNote("warning: " + message);
-  return absl::OkStatus();
+int reportWithheld(std::span<const Withheld> withheld, const DiffOptions& options) {
+  if (withheld.empty()) return kExitOk;
+  const std::string lead = options.requiresConstants ? "inconclusive" : "warning";
+  reportNote(lead + ": no difference was found" + reservationText(withheld));
+  for (const Withheld& each : withheld) reportNote("withheld: " + withheldText(each));
+  return options.requiresConstants ? kExitTrouble : kExitOk;
 }
 
 bool wantsColor() {
@@ -57,9 +57,8 @@ bool wantsColor() {
 }
 
 int run(const DiffCommand& command) {
-  const absl::StatusOr<Verdict> verdict = compareAndReport(command);
-  if (!verdict.ok()) return reportError(verdict.status());
-  return *verdict == Verdict::kDifferent ? kExitDifferent : kExitOk;
+  const absl::StatusOr<int> status = compareAndReport(command);
+  return status.ok() ? *status : reportError(status.status());
 }
 
 }  // namespace opdiff

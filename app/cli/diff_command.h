@@ -1,11 +1,11 @@
 // opdiff diff A B
 #pragma once
 
-#include <absl/status/status.h>
-
+#include <span>
 #include <string>
 
 #include "core/diff/options.h"
+#include "core/diff/withheld.h"
 
 namespace opdiff {
 
@@ -21,7 +21,6 @@ struct DiffCommand {
   bool quiet = false;
   bool verbose = false;
   bool rankByBytes = false;
-  bool requiresConstants = false;
 };
 
 // Whether standard output is a terminal that takes colours.
@@ -31,7 +30,7 @@ bool wantsColor();
 int run(const DiffCommand& command);
 
 // For a comparison that found no difference: a gate that passes must not keep quiet about what it could not see.
-// Warns, or fails if they `areRequired`.
-absl::Status noteUncomparedConstants(std::int64_t count, bool areRequired);
+// Says so on standard error, and returns the exit status.
+int reportWithheld(std::span<const Withheld> withheld, const DiffOptions& options);
 
 }  // namespace opdiff

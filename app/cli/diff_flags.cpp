@@ -89,6 +89,9 @@ void addModuleFlags(CLI::App& app, Sided<std::string>& modules) {
 void addDiffFlags(CLI::App& app, DiffOptions& options) {
   CLI::Option* identity = app.add_flag("--identity", options.identity, "Use tf_op_graph's identity check");
   identity->group("Comparing");
+  app.add_flag("--require-constants,!--no-require-constants", options.requiresConstants,
+               "Whether finding no difference is inconclusive if an input withholds a value (default: it is)")
+      ->group("Comparing");
   const auto setMatch = [&options](const std::string& mode) {
     options.match = mode == "names"       ? MatchMode::kNames
                     : mode == "structure" ? MatchMode::kStructure
@@ -132,8 +135,6 @@ void addDiffCommandFlags(CLI::App& app, DiffCommand& command) {
          "Order rewrites by how often they occur, or by their change in bytes")
       ->check(CLI::IsMember({"count", "bytes"}).description(""))
       ->type_name("count|bytes");
-  app.add_flag("--require-constants", command.requiresConstants,
-               "Exit with 2, not 0, if a constant could not be compared because a file leaves out its value");
   addModuleFlags(app, command.modules);
   addDiffFlags(app, command.options);
 }

@@ -24,8 +24,6 @@ CLI::App* addCommand(CLI::App& app, PassesCommand& command) {
   CLI::Option* json = passes->add_flag("--json", command.json, "Print JSON");
   passes->add_flag("--all", command.all, "List every module, and the steps that change nothing");
   passes->add_flag("-v,--verbose", command.verbose, "Also give file names and more rewrites")->excludes(json);
-  passes->add_flag("--require-constants", command.requiresConstants,
-                   "Exit with 2, not 0, if two runs agree but their files leave out a constant's value");
   addStepDiffFlags(*passes, command.options);
   return passes;
 }

@@ -81,8 +81,8 @@ absl::StatusOr<Modules> ofTwoRuns(const ExportCommand& command) {
   for (const TimelinePair& pair : pairing.pairs) {
     std::vector<std::size_t> rows;
     if (command.step.empty()) {
-      OPDIFF_ASSIGN_OR_RETURN(const auto divergence, compareRuns(pair, command.picture.diff, [](const auto&) {}));
-      if (divergence) rows.push_back(divergence->row);
+      OPDIFF_ASSIGN_OR_RETURN(const RunsOutcome outcome, compareRuns(pair, command.picture.diff, [](const auto&) {}));
+      if (outcome.divergence) rows.push_back(outcome.divergence->row);
     } else {
       const std::vector<std::size_t> steps = stepsNamed(pair.timelines[kAfter], command.step);
       for (std::size_t row = 0; row < pair.rows.size(); ++row) {
@@ -95,7 +95,7 @@ absl::StatusOr<Modules> ofTwoRuns(const ExportCommand& command) {
                             [&](std::size_t row) { return modulesOfRow(pair, row, paths); });
   }
   if (!command.step.empty()) return noSuchStep(paths[kAfter], command.step);
-  reportNote("no module parts from its partner, so the largest one's last step is drawn");
+  reportNote("no module is seen to part from its partner, so the largest one's last step is drawn");
   return modulesOfRow(pairing.pairs.front(), pairing.pairs.front().rows.size() - 1, paths);
 }
 

@@ -52,13 +52,21 @@ std::vector<std::filesystem::path> dumpFoldersIn(const Variables& variables) {
   return folders;
 }
 
+// In text, a constant takes three times the room, and a NaN loses its payload.
+bool addsProtos(const Variables& variables) {
+  return !RE2::PartialMatch(
+      xlaFlags(variables),
+      R"(--xla_dump_hlo_as_proto|--xla_dump_large_constants(=(?i:true|1))?(\s|$)|--xla_dump_to=-(\s|$))");
+}
+
 Variables withDumpVariables(Variables variables, const std::filesystem::path& folder) {
   std::string flags = xlaFlags(variables);
   const auto addFlag = [&flags](const char* unless, const std::string& flag) {
     if (!RE2::PartialMatch(flags, unless)) flags += (flags.empty() ? "" : " ") + flag;
   };
   addFlag("--xla_dump_to=", "--xla_dump_to=" + quotedFlagValue(folder));
-  addFlag("--xla_dump_hlo_as_(text|proto)", "--xla_dump_hlo_as_text");
+  addFlag("--xla_dump_hlo_as_text", "--xla_dump_hlo_as_text");
+  if (addsProtos(variables)) flags += " --xla_dump_hlo_as_proto";
   addFlag("--xla_dump_hlo_pass_re=", "--xla_dump_hlo_pass_re=.*");
   variables["XLA_FLAGS"] = flags;
 

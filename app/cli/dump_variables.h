@@ -14,4 +14,7 @@ std::vector<std::filesystem::path> dumpFoldersIn(const Variables& variables);
 // Adds what dumps every pass into `folder`. A setting that is already there is never overridden.
 Variables withDumpVariables(Variables variables, const std::filesystem::path& folder);
 
+// Whether that asks XLA for protos, for the constants in them, where the user has not.
+bool addsProtos(const Variables& variables);
+
 }  // namespace opdiff

@@ -7,8 +7,8 @@
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/dump/dump.h"
+#include "core/dump/step_reader.h"
 #include "core/read/file_bytes.h"
-#include "core/read/read_file.h"
 #include "core/view/module_choice.h"
 
 namespace opdiff {
@@ -19,7 +19,7 @@ absl::StatusOr<std::shared_ptr<const Module>> readGraph(const std::string& file)
     return absl::InvalidArgumentError(printable(file) +
                                       ": this is a folder; name a graph file in it, or use opdiff passes");
   }
-  return readFile(file);
+  return readFileWithProto(file);
 }
 
 }  // namespace

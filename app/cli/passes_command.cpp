@@ -1,12 +1,15 @@
 #include "app/cli/passes_command.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <system_error>
 #include <utility>
 
 #include "app/cli/console.h"
 #include "app/cli/diff_command.h"
 #include "app/cli/dump_inputs.h"
 #include "core/base/status.h"
+#include "core/dump/file_kind.h"
 #include "core/dump/step_reader.h"
 #include "core/write/diff_text.h"
 #include "core/write/dump_report.h"
@@ -46,7 +49,9 @@ absl::StatusOr<RunsReport> compareDumps(const PassesCommand& command) {
   std::size_t rowCount = 0;
   for (const TimelinePair& pair : pairing.pairs) rowCount += pair.rows.size();
   StepCounter counter(rowCount);
-  RunsReport runs{.unpaired = std::move(pairing.unpaired)};
+  RunsReport runs{.unpaired = std::move(pairing.unpaired),
+                  .unread = std::move(pairing.unread),
+                  .requiresConstants = command.options.requiresConstants};
   int told = 0;
   for (TimelinePair& pair : pairing.pairs) {
     PairReport& report = runs.pairs.emplace_back(PairReport{std::move(pair)});
@@ -54,7 +59,9 @@ absl::StatusOr<RunsReport> compareDumps(const PassesCommand& command) {
       report.rows.push_back(std::move(row));
       counter.advance();
     };
-    OPDIFF_ASSIGN_OR_RETURN(report.divergence, compareRuns(report.pair, command.options, add));
+    OPDIFF_ASSIGN_OR_RETURN(RunsOutcome outcome, compareRuns(report.pair, command.options, add));
+    report.divergence = outcome.divergence;
+    report.withheld = std::move(outcome.withheld);
     if (report.divergence && !command.json && (command.all || told++ < kMostPairsTold)) {
       OPDIFF_RETURN_IF_ERROR(tellDivergence(command, report));
     }
@@ -65,26 +72,32 @@ absl::StatusOr<RunsReport> compareDumps(const PassesCommand& command) {
 absl::StatusOr<int> printRuns(const PassesCommand& command) {
   OPDIFF_ASSIGN_OR_RETURN(const RunsReport runs, compareDumps(command));
   OPDIFF_RETURN_IF_ERROR(writeOutput(command.json ? runsJson(runs) : runsText(runs, {command.all, command.verbose})));
-  bool differ = !runs.unpaired[kBefore].empty() || !runs.unpaired[kAfter].empty();
-  bool hasDamage = false;
-  std::int64_t uncomparedConstants = 0;
-  for (const PairReport& pair : runs.pairs) {
-    differ = differ || pair.divergence;
-    uncomparedConstants += pair.uncomparedConstants();
-    for (const RowComparison& row : pair.rows) {
-      if (!row.error.ok()) reportError(row.error);
-      hasDamage = hasDamage || !row.error.ok();
+  const Verdict verdict = runs.verdict();
+  if (verdict == Verdict::kDifferent) {
+    for (const PairReport& pair : runs.pairs) {
+      for (const RowComparison& row : pair.rows) {
+        if (!row.error.ok()) reportError(row.error);
+      }
     }
+    return kExitDifferent;
   }
-  if (!differ) OPDIFF_RETURN_IF_ERROR(noteUncomparedConstants(uncomparedConstants, command.requiresConstants));
-  // With a step unread, the runs cannot be called the same.
-  return differ ? kExitDifferent : hasDamage ? kExitTrouble : kExitOk;
+  // The text report has said it all.
+  if (verdict == Verdict::kInconclusive && !command.json) return kExitTrouble;
+  return reportWithheld(runs.withheld(), command.options);
+}
+
+// A folder or an archive is a run even if it holds one graph.
+bool areTwoRuns(const std::vector<std::string>& paths) {
+  const auto isContainer = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::is_directory(path, ignored) ||
+           (std::filesystem::is_regular_file(path, ignored) && isArchiveOrPassLog(path));
+  };
+  return paths.size() == 2 && std::ranges::any_of(paths, isContainer);
 }
 
 absl::StatusOr<int> printReport(const PassesCommand& command) {
-  if (command.paths.size() == 2 && std::ranges::any_of(command.paths, [](const auto& path) { return isDump(path); })) {
-    return printRuns(command);
-  }
+  if (areTwoRuns(command.paths)) return printRuns(command);
   OPDIFF_ASSIGN_OR_RETURN(const Dump dump, openDumpInput({command.paths.begin(), command.paths.end()}));
   OPDIFF_RETURN_IF_ERROR(printPasses(dump, command));
   return kExitOk;

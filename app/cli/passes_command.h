@@ -19,7 +19,6 @@ struct PassesCommand {
   bool json = false;
   bool all = false;
   bool verbose = false;
-  bool requiresConstants = false;
 };
 
 // Returns the exit status.

@@ -26,6 +26,7 @@ class Arguments {
 };
 
 void addDiffOptions(const DiffOptions& options, Arguments& arguments) {
+  if (!options.requiresConstants) arguments.words.emplace_back("--no-require-constants");
   if (options.identity) {
     arguments.words.emplace_back("--identity");
     return;

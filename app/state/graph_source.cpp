@@ -23,7 +23,7 @@ class FileSource final : public GraphSource {
 
   std::string name() const override { return path_.string(); }
   std::filesystem::path path() const override { return path_; }
-  ModuleOr read(const std::stop_token& stop) const override { return readFile(path_, stop); }
+  ModuleOr read(const std::stop_token& stop) const override { return readFileWithProto(path_, stop); }
   TextOr text(const std::stop_token& stop) const override { return readSourceText(path_, stop); }
 
  private:

@@ -30,6 +30,8 @@ struct PassList {
   // Of the first rows; it grows as they are read.
   std::vector<PassFigures> figures;
   std::optional<Divergence> divergence;
+  // As RunsOutcome has it.
+  std::vector<Withheld> withheld;
   bool isComplete = false;
 
   bool hasTwoRuns() const { return !pair.timelines[kBefore].steps.empty(); }

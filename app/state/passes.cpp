@@ -10,9 +10,8 @@ namespace {
 
 bool showsChange(const PassFigures& figures) { return figures.difference && figures.difference->isDifferent(); }
 
-absl::StatusOr<std::optional<Divergence>> readFigures(const PassList& list, const DiffOptions& options,
-                                                      const std::function<void(PassFigures)>& add,
-                                                      const std::stop_token& stop) {
+absl::StatusOr<RunsOutcome> readFigures(const PassList& list, const DiffOptions& options,
+                                        const std::function<void(PassFigures)>& add, const std::stop_token& stop) {
   if (list.hasTwoRuns()) {
     const auto addRow = [&](RowComparison row) {
       add({messageOf(row.error), row.difference ? row.difference->nodes[kAfter] : 0, kNoStep, row.difference});
@@ -23,7 +22,7 @@ absl::StatusOr<std::optional<Divergence>> readFigures(const PassList& list, cons
     add({messageOf(step.error), step.nodes, step.previous, step.difference});
   };
   OPDIFF_RETURN_IF_ERROR(summariseSteps(list.timeline(), options, list.figures.size(), addStep, stop));
-  return std::nullopt;
+  return RunsOutcome();
 }
 
 }  // namespace
@@ -214,6 +213,13 @@ void Passes::setBase(std::optional<std::size_t> row) {
   show(Place::kKept);
 }
 
+std::vector<Withheld> Passes::withheld() const {
+  if (!list().hasTwoRuns()) return {};
+  std::vector<Withheld> all = unreadParts(dumps_[kBefore], dumps_[kAfter]);
+  for (const Withheld& each : list().withheld) tally(each, all);
+  return all;
+}
+
 std::size_t Passes::neighbour(int step) const {
   if (!isOpen()) return kNoStep;
   const auto isPassedOver = [&](std::size_t row) {
@@ -295,11 +301,13 @@ void Passes::addFigures(PassFigures figures) {
   Q_EMIT figuresChanged();
 }
 
-void Passes::finishFigures(const absl::StatusOr<std::optional<Divergence>>& result) {
+void Passes::finishFigures(const absl::StatusOr<RunsOutcome>& result) {
   if (!result.ok()) return messages_.fail(result.status());
   lists_[list_].isComplete = true;
-  lists_[list_].divergence = *result;
-  if (*result && !isRowChosen_ && std::exchange(row_, (*result)->row) != (*result)->row) showUnasked();
+  lists_[list_].divergence = result->divergence;
+  lists_[list_].withheld = result->withheld;
+  const std::optional<Divergence>& divergence = result->divergence;
+  if (divergence && !isRowChosen_ && std::exchange(row_, divergence->row) != divergence->row) showUnasked();
   Q_EMIT figuresChanged();
 }
 

@@ -43,6 +43,9 @@ class Passes : public QObject {
   std::size_t listIndex() const { return list_; }
   const PassList& list() const { return lists_[list_]; }
   std::size_t row() const { return row_; }
+  // Of two runs: what could hide a difference in the chosen list, and whether that makes it inconclusive.
+  std::vector<Withheld> withheld() const;
+  bool isInconclusive() const { return options_.requiresConstants && !list().divergence && !withheld().empty(); }
   // The row that others are compared with, if not each with the one before.
   std::optional<std::size_t> base() const { return base_; }
   // Nothing unless that side of the document is a step of the chosen list.
@@ -88,7 +91,7 @@ class Passes : public QObject {
   void showUnasked();
   void summarise();
   void addFigures(PassFigures figures);
-  void finishFigures(const absl::StatusOr<std::optional<Divergence>>& result);
+  void finishFigures(const absl::StatusOr<RunsOutcome>& result);
   void followDocument();
 
   Document& document_;

@@ -115,8 +115,9 @@ void ExportDialog::showSize() {
     return size_->setText(tr("Graphviz source cannot be cut to what is in view."));
   if (format == "html") {
     export_->setEnabled(part() != Part::kView);
-    return size_->setText(part() == Part::kView ? tr("A report cannot be cut to what is in view.")
-                                                : tr("This picture, the other graphs and every node's details."));
+    if (part() == Part::kView) return size_->setText(tr("A report cannot be cut to what is in view."));
+    return size_->setText(options().view.focus ? tr("This picture, and the details of only the nodes that it draws.")
+                                               : tr("This picture, the other graphs and every node's details."));
   }
   const Point size = exportedSize(*scene_, options());
   const bool fits = format != "png" || checkPngSize(size, options().scale).ok();

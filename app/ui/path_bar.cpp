@@ -34,8 +34,9 @@ class GraphModel : public QAbstractListModel {
     return parent.isValid() ? 0 : static_cast<int>(graphs_.size());
   }
   QVariant data(const QModelIndex& index, int role) const override {
-    if (role != Qt::DisplayRole || !index.isValid()) return {};
+    if ((role != Qt::DisplayRole && role != Qt::ToolTipRole) || !index.isValid()) return {};
     const GraphEntry& entry = graphs_[index.row()];
+    if (role == Qt::ToolTipRole) return toolTipText(plainText(entry.writtenName));
     const std::string changes = entry.changes > 0 ? ", " + counted(entry.changes, "change") : "";
     return QString::fromStdString(entry.name + "  ·  " + counted(entry.nodes, "node") + changes);
   }
@@ -126,6 +127,7 @@ void PathBar::showGraph() {
   if (model->graphs() != graphs) model->setGraphs(graphs);
   const auto found = std::ranges::find(graphs, viewer_.state().view.graphs, &GraphEntry::graphs);
   chooser_->setCurrentIndex(found == graphs.end() ? -1 : static_cast<int>(found - graphs.begin()));
+  chooser_->setToolTip(found == graphs.end() ? QString() : toolTipText(plainText(found->writtenName)));
   chooser_->setMaximumWidth(std::max(120, chooser_->fontMetrics().horizontalAdvance(chooser_->currentText()) + 48));
 }
 
@@ -138,7 +140,7 @@ void PathBar::showCrumbs() {
     if (i >= path.size()) continue;
     const std::size_t index = i == 0 ? 0 : i + skipped;
     const Node& caller = subject.node(path[index]);
-    const std::string_view graph = subject.module(path[index].side).graph(caller.graph).name.view();
+    const std::string_view graph = subject.module(path[index].side).graph(caller.graph).shownName().view();
     crumbs_[i]->setProperty("caller", static_cast<qulonglong>(index));
     crumbs_[i]->setText(buttonText(plainText(graph, kLongestName)) + (i == 0 && skipped > 0 ? "  ›  …  ›" : "  ›"));
     crumbs_[i]->setAccessibleName(tr("Up to %1 in %2").arg(plainText(caller.name.view()), plainText(graph)));

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "app/ui/drawn_widget.h"
+#include "app/ui/text.h"
 
 namespace opdiff {
 
@@ -31,9 +32,16 @@ void StatusBar::addLegend(Workspace& workspace) {
     drawLegend(legend_, area.width - 10, workspace.preferences.theme(), &canvas);
   };
   auto* legend = new DrawnWidget(static_cast<int>(kLegendLineHeight) + 3, draw, this);
+  legend->setObjectName("legend");
   addPermanentWidget(legend, 1);
   const auto refresh = [this, legend, &viewer] {
     legend_ = viewer.scene() ? legendOf(*viewer.scene(), viewer.state().showsPorts) : std::vector<LegendEntry>();
+    QStringList withheld;
+    if (const Diff* diff = viewer.scene() ? viewer.scene()->view.subject.diff.get() : nullptr) {
+      for (const Withheld& any : diff->withheld())
+        withheld << tr("Withheld: %1").arg(QString::fromStdString(withheldText(any)));
+    }
+    legend->setToolTip(toolTipText(withheld.join('\n')));
     legend->update();
   };
   connect(&viewer, &Viewer::sceneChanged, this, refresh);

@@ -6,11 +6,12 @@ target_sources(opdiff_core PRIVATE
   compare/identity.cpp
   compare/inputs.cpp
   compare/json_leaves.cpp
+  compare/known_parts.cpp
   compare/nodes.cpp
   compare/values.cpp
-  compare/withheld.cpp
   dependency_order.cpp
   diff.cpp
+  externals.cpp
   fingerprints.cpp
   match/bridges.cpp
   match/candidates.cpp
@@ -31,9 +32,13 @@ target_sources(opdiff_core PRIVATE
   options.cpp
   pair_details.cpp
   partitions.cpp
+  rewrites/captures.cpp
   rewrites/edit_titles.cpp
   rewrites/patches.cpp
   rewrites/rewrites.cpp
   rewrites/titles.cpp
   rules.cpp
-  totals.cpp)
+  sizes.cpp
+  tensor_changes.cpp
+  totals.cpp
+  withheld.cpp)

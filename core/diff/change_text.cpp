@@ -20,8 +20,4 @@ std::string transitionText(Sided<std::string_view> values, std::size_t limit) {
   return excerpt(before) + " → " + excerpt(after);
 }
 
-std::string reservationText(std::int64_t uncomparedConstants) {
-  return uncomparedConstants == 0 ? "" : ", but " + counted(uncomparedConstants, "constant") + " could not be compared";
-}
-
 }  // namespace opdiff

@@ -16,8 +16,4 @@ inline std::string transitionText(const Change& change, std::size_t limit) {
   return transitionText(Sided<std::string_view>{change.values[kBefore], change.values[kAfter]}, limit);
 }
 
-// ", but 2 constants could not be compared", to follow a verdict that found no difference. Empty if all were compared.
-std::string reservationText(std::int64_t uncomparedConstants);
-inline std::string reservationText(const Diff& diff) { return reservationText(diff.uncomparedConstants()); }
-
 }  // namespace opdiff

@@ -9,6 +9,7 @@
 #include "core/diff/compare/comparison.h"
 #include "core/diff/match/match.h"
 #include "core/diff/rewrites/rewrites.h"
+#include "core/diff/tensor_changes.h"
 
 namespace opdiff {
 
@@ -20,6 +21,7 @@ struct Diff::Parts {
   Summary summary;
   Sided<std::vector<std::int64_t>> changesByGraph;
   Sided<Grouped<GraphId>> calleesByGraph;
+  std::vector<TensorChange> tensorChanges;
   std::vector<Rewrite> rewrites;
   // By graph: one more than changesInside, once any thread has asked. Each of a graph's many callers does.
   mutable Sided<std::vector<std::atomic<std::int64_t>>> knownInside;
@@ -60,7 +62,7 @@ std::string_view nameOf(NodeStatus status) {
 }
 
 std::string_view nameOf(Verdict verdict) {
-  constexpr std::array<std::string_view, 3> kNames{"identical", "equivalent", "different"};
+  constexpr std::array<std::string_view, 4> kNames{"identical", "equivalent", "different", "inconclusive"};
   return kNames[static_cast<std::size_t>(verdict)];
 }
 
@@ -78,8 +80,9 @@ const DiffOptions& Diff::options() const { return parts_->options; }
 const Summary& Diff::summary() const { return parts_->summary; }
 std::int64_t Diff::ignored(Aspect aspect) const { return parts_->comparison.ignored[static_cast<std::size_t>(aspect)]; }
 std::int64_t Diff::uncompared() const { return parts_->comparison.uncompared; }
-std::int64_t Diff::uncomparedConstants() const { return parts_->comparison.uncomparedConstants; }
+std::span<const Withheld> Diff::withheld() const { return parts_->comparison.withheld; }
 std::span<const GraphChange> Diff::graphChanges() const { return parts_->comparison.graphChanges; }
+const std::vector<TensorChange>& Diff::tensorChanges() const { return parts_->tensorChanges; }
 NodeId Diff::partner(Side side, NodeId node) const { return parts_->matching.partner(side, node); }
 GraphId Diff::graphPartner(Side side, GraphId graph) const { return parts_->matching.graphPartner(side, graph); }
 std::string_view Diff::matchedBy(Side side, NodeId node) const {
@@ -93,6 +96,7 @@ std::span<const Rewrite> Diff::rewrites() const { return parts_->rewrites; }
 Verdict Diff::verdict() const {
   if (summary().changed + summary().removed + summary().added > 0 || !graphChanges().empty())
     return Verdict::kDifferent;
+  if (options().requiresConstants && !withheld().empty()) return Verdict::kInconclusive;
   const bool ignoredAny = std::ranges::any_of(parts_->comparison.ignored, [](std::int64_t count) { return count > 0; });
   return ignoredAny ? Verdict::kEquivalent : Verdict::kIdentical;
 }
@@ -146,7 +150,6 @@ absl::StatusOr<std::shared_ptr<const Diff>> diffModules(const Sided<std::shared_
   OPDIFF_ASSIGN_OR_RETURN(Matching matching,
                           matchModules({modules[kBefore].get(), modules[kAfter].get()}, options, rules, stop));
   Comparison comparison = options.identity ? compareIdentities(matching) : compareFully(matching, rules);
-  if (stop.stop_requested()) return absl::CancelledError("the comparison was cancelled");
 
   // The remaining parts are worked out through the Diff's own accessors.
   auto owned = std::make_unique<Diff::Parts>(Diff::Parts{modules, options, std::move(matching), std::move(comparison)});
@@ -157,6 +160,8 @@ absl::StatusOr<std::shared_ptr<const Diff>> diffModules(const Sided<std::shared_
     parts.calleesByGraph[side] = calleesByGraph(diff->module(side));
     parts.knownInside[side] = std::vector<std::atomic<std::int64_t>>(diff->module(side).graphs().size());
   }
+  parts.tensorChanges = findTensorChanges(*diff, stop);
+  if (stop.stop_requested()) return absl::CancelledError("the comparison was cancelled");
   parts.rewrites = findRewrites(*diff);
   return diff;
 }

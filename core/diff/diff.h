@@ -15,13 +15,21 @@
 #include <vector>
 
 #include "core/diff/options.h"
+#include "core/diff/withheld.h"
 #include "core/graph/module.h"
 #include "core/graph/side.h"
 
 namespace opdiff {
 
+struct TensorChange;
+
 enum class NodeStatus : std::uint8_t { kSame, kChanged, kRemoved, kAdded };
-enum class Verdict : std::uint8_t { kIdentical, kEquivalent, kDifferent };
+enum class Verdict : std::uint8_t {
+  kIdentical,
+  kEquivalent,  // only ignored differences
+  kDifferent,
+  kInconclusive,  // no difference was found, but an input withholds something that decides the result
+};
 
 enum class ChangeKind : std::uint8_t {
   kOp,
@@ -104,11 +112,13 @@ class Diff {
   const Summary& summary() const;
   // How many pairs of nodes or graphs differ in an aspect that was ignored.
   std::int64_t ignored(Aspect aspect) const;
-  // How many values could not be compared because a file withholds them.
+  // How many values could not be compared because a file omits or withholds them.
   std::int64_t uncompared() const;
-  // Those of them that are constants, which could hide a real edit.
-  std::int64_t uncomparedConstants() const;
+  // What could hide a real edit, even if the options waive it.
+  std::span<const Withheld> withheld() const;
   std::span<const GraphChange> graphChanges() const;
+  // The weights and large constants that differ; see tensor_changes.h.
+  const std::vector<TensorChange>& tensorChanges() const;
 
   // kNone if it has none. Partners may lie in graphs that are not partners: the node moved.
   NodeId partner(Side side, NodeId node) const;
@@ -131,7 +141,7 @@ class Diff {
   // The same, with those of every graph that it calls, directly or not.
   std::int64_t changesInside(Side side, GraphId graph) const;
 
-  // Most frequent first, but renumbering last. Every node that is not the same lies in one patch.
+  // Most frequent first, but what only follows from the rest last. Every node that is not the same lies in one patch.
   std::span<const Rewrite> rewrites() const;
 
  private:

@@ -34,6 +34,7 @@ enum class Aspect : std::uint8_t {
   kConstants,
   kBackendConfig,
   kControl,
+  kInterface,
   // Whatever DiffOptions::ignoredAttributes matches.
   kAttr,
 };
@@ -63,12 +64,15 @@ class AspectSet {
 };
 
 struct DiffOptions {
-  // tf_op_graph's identity check in place of the full comparison. The other options then have no effect.
+  // tf_op_graph's identity check in place of the full comparison. The options on matching and ignoring then
+  // have no effect.
   bool identity = false;
   MatchMode match = MatchMode::kAuto;
   AspectSet ignored = AspectSet::noise();
   // RE2 patterns. Each must match a whole key, or a whole dotted path into a JSON attribute: "backend_config.tile".
   std::vector<std::string> ignoredAttributes;
+  // Whether a comparison that finds no difference is inconclusive if an input withholds something.
+  bool requiresConstants = true;
   // Nodes to pair whatever the evidence, each written NAME or GRAPH:NAME.
   std::vector<Sided<std::string>> pinned;
   // Nodes that must not be partners, written likewise.

@@ -1,6 +1,7 @@
 #include "core/diff/pair_details.h"
 
 #include "core/diff/compare/values.h"
+#include "core/diff/tensor_changes.h"
 
 namespace opdiff {
 namespace {
@@ -18,7 +19,7 @@ DetailRow attributeRow(const Rules& rules, Sided<const Attribute*> attributes, b
   for (const Side side : kSides) {
     if (!attributes[side]) continue;
     row.values[side] = attributes[side]->value.str();
-    if (!attributes[side]->known) row.state = DetailState::kUnknown;
+    if (!attributes[side]->isKnown()) row.state = DetailState::kUnknown;
   }
   return row;
 }
@@ -35,7 +36,7 @@ std::vector<DetailRow> nodeDetails(const Module& module, Side side, NodeId id) {
   if (!module.types(id).empty()) add("type", typesText(module.types(id)));
   if (!module.node(id).device.empty()) add("device", module.node(id).device.str());
   for (const Attribute& attribute : module.attributes(id)) {
-    add(attribute.key.str(), attribute.value.str(), attribute.known);
+    add(attribute.key.str(), attribute.value.str(), attribute.isKnown());
   }
   return rows;
 }
@@ -66,8 +67,13 @@ std::vector<DetailRow> pairDetails(const Diff& diff, NodePair pair) {
     rows.push_back({"device", {devices[kBefore].str(), devices[kAfter].str()}, stateOf(findings)});
   }
   forEachAttribute(
-      {before.attributes(pair[kBefore]), after.attributes(pair[kAfter])},
-      [&](Sided<const Attribute*> attributes) { rows.push_back(attributeRow(rules, attributes, sameOp)); });
+      {before.attributes(pair[kBefore]), after.attributes(pair[kAfter])}, [&](Sided<const Attribute*> attributes) {
+        if (const TensorChange* tensor = findTensorChange(diff, pair[kBefore], eitherOf(attributes).key.view())) {
+          const std::string text = elementsText(*tensor);
+          rows.push_back({std::string(tensor->kind), {text, text}, DetailState::kDiffers});
+        }
+        rows.push_back(attributeRow(rules, attributes, sameOp));
+      });
   return rows;
 }
 

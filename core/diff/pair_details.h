@@ -25,7 +25,8 @@ struct DetailRow {
   DetailState state = DetailState::kSame;
 };
 
-// The rows "op", "type" and "device" (the last two if either side has one), then every attribute by key.
+// The rows "op", "type" and "device" (the last two if either side has one), then every attribute by key. A weight
+// or a large constant that differs has a row before its own that says how, alike on both sides.
 // One side of `pair` may be kNone: nothing is compared then, and a row is kSame or kUnknown.
 std::vector<DetailRow> pairDetails(const Diff& diff, NodePair pair);
 

@@ -17,6 +17,7 @@ std::optional<Aspect> aspectOf(Facet facet) {
     case Facet::kSchedule: return Aspect::kSchedule;
     case Facet::kConstant: return Aspect::kConstants;
     case Facet::kBackendConfig: return Aspect::kBackendConfig;
+    case Facet::kInterface: return Aspect::kInterface;
     default: return std::nullopt;
   }
 }

@@ -28,7 +28,9 @@ class Rules {
   // Whether a pattern matches this dotted path or a leading part of it.
   bool ignoresPath(std::string_view path) const;
   // Whether the attribute belongs in a hash of what its node does.
-  bool counts(const Attribute& attribute) const { return !attribute.isDefault && !excuse(attribute); }
+  bool counts(const Attribute& attribute) const {
+    return !attribute.isDefault && attribute.facet != Facet::kInterface && !excuse(attribute);
+  }
 
  private:
   bool ignoresKey(std::string_view key) const;

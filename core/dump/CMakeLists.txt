@@ -2,6 +2,7 @@ target_sources(opdiff_core PRIVATE
   content.cpp
   difference.cpp
   dump.cpp
+  elided_values.cpp
   file_kind.cpp
   file_order.cpp
   grappler_timelines.cpp
@@ -9,6 +10,7 @@ target_sources(opdiff_core PRIVATE
   listing.cpp
   name_search.cpp
   pass_log.cpp
+  run_coverage.cpp
   run_pairing.cpp
   runs.cpp
   stage.cpp

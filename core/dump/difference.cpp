@@ -7,7 +7,6 @@
 
 #include "core/base/status.h"
 #include "core/diff/change_text.h"
-#include "core/diff/compare/withheld.h"
 #include "core/diff/rewrites/rewrites.h"
 #include "core/diff/rules.h"
 #include "core/diff/totals.h"
@@ -31,25 +30,13 @@ Difference sizesOf(const Module& before, const Module& after) {
   return sizes;
 }
 
-// As a diff of the module with itself would count them.
-std::int64_t countWithheldConstants(const Module& module, const Rules& rules) {
-  const auto countIn = [&](std::span<const Attribute> attributes) {
-    return std::ranges::count_if(
-        attributes, [&](const Attribute& attribute) { return isWithheld(attribute) && !rules.excuse(attribute); });
-  };
-  std::int64_t count = 0;
-  for (NodeId node = 0; node < module.nodes().size(); ++node) count += countIn(module.attributes(node));
-  for (const Graph& graph : module.graphs()) count += countIn(graph.attributes);
-  return count;
-}
-
 }  // namespace
 
 Difference differenceOf(const Diff& diff) {
   Difference difference = sizesOf(diff.module(kBefore), diff.module(kAfter));
   difference.verdict = diff.verdict();
   difference.summary = diff.summary();
-  difference.uncomparedConstants = diff.uncomparedConstants();
+  difference.withheld.assign(diff.withheld().begin(), diff.withheld().end());
   std::vector<Phrase> phrases;
   for (const Rewrite* rewrite : rankedRewrites(diff, Ranking::kNodes)) {
     phrases.push_back({rewrite->title, std::ssize(rewrite->patches)});
@@ -82,7 +69,8 @@ absl::StatusOr<std::optional<Difference>> differenceBetween(const Sided<std::sha
     Difference none = sizesOf(*modules[kBefore], *modules[kAfter]);
     none.summary.same = none.nodes[kAfter];
     OPDIFF_ASSIGN_OR_RETURN(const Rules rules, Rules::from(options));
-    none.uncomparedConstants = countWithheldConstants(*modules[kAfter], rules);
+    none.withheld = withheldIn(*modules[kAfter], rules);
+    if (options.requiresConstants && !none.withheld.empty()) none.verdict = Verdict::kInconclusive;
     return none;
   }
   OPDIFF_ASSIGN_OR_RETURN(const std::shared_ptr<const Diff> diff, diffSteps(modules, options, stop));

@@ -27,7 +27,7 @@ struct Difference {
   // May be kDifferent though every node is the same, as when a module gets its schedule.
   Verdict verdict = Verdict::kIdentical;
   Summary summary;
-  std::int64_t uncomparedConstants = 0;
+  std::vector<Withheld> withheld;
   // The rewrites that take in the most nodes, then the changes of graphs: the first kMostPhrases of `phraseCount`.
   std::vector<Phrase> phrases;
   std::size_t phraseCount = 0;

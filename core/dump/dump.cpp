@@ -10,6 +10,7 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/dump/content.h"
 #include "core/dump/file_kind.h"
 #include "core/dump/listing.h"
 #include "core/dump/pass_log.h"
@@ -63,7 +64,6 @@ Dump dumpOf(const std::vector<fs::path>& paths, std::shared_ptr<const Listing> l
     fileCount += file->fileCount;
     if (!file->warning.empty()) dump.warnings.push_back(file->warning);
   }
-  std::ranges::sort(dump.warnings);
   dump.timelines = timelinesOf(graphs, paths.size() > 1 && std::ranges::none_of(paths, isFolder));
 
   absl::flat_hash_set<std::string_view> used;
@@ -72,7 +72,12 @@ Dump dumpOf(const std::vector<fs::path>& paths, std::shared_ptr<const Listing> l
   }
   for (const ListedGraph* graph : graphs) {
     if (graph->line > 0) used.insert(graph->file.native());
+    // Most protos are no graphs.
+    if (graph->isDoubtful && !isProtoFile(graph->file) && !used.contains(graph->file.native())) {
+      dump.warnings.push_back(graph->content->name() + ": it is named as a graph, but does not start as one");
+    }
   }
+  std::ranges::sort(dump.warnings);
   const auto passCount = std::ranges::count_if(graphs, [](const ListedGraph* graph) { return graph->line > 0; });
   dump.skippedFiles = fileCount - std::min(fileCount, used.size() - static_cast<std::size_t>(passCount));
   return dump;
@@ -99,7 +104,8 @@ absl::StatusOr<Dump> relistDump(const Dump& earlier, const std::stop_token& stop
   try {
     const Listing none;
     OPDIFF_ASSIGN_OR_RETURN(Listing listing, listFiles(earlier.paths, earlier.listing ? *earlier.listing : none, stop));
-    if (earlier.listing && listing.files == earlier.listing->files) return earlier;
+    if (earlier.listing && listing.files == earlier.listing->files && listing.warnings == earlier.listing->warnings)
+      return earlier;
     return dumpOf(earlier.paths, std::make_shared<const Listing>(std::move(listing)));
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("there is not enough memory to open the dump");

@@ -30,7 +30,7 @@ struct Dump {
   std::vector<Timeline> timelines;
   // How many files are in no timeline: side files, and second encodings of a step.
   std::size_t skippedFiles = 0;
-  // Damage that did not stop the listing, such as an archive that is cut short.
+  // Each tells of a part that may hold graphs and was not read, such as the end of an archive that is cut short.
   std::vector<std::string> warnings;
   // What relistDump starts from.
   std::shared_ptr<const Listing> listing;

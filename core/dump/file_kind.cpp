@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "core/dump/pass_log.h"
+#include "core/dump/stage.h"
 #include "core/read/archive_reader.h"
 #include "core/read/file_bytes.h"
 #include "core/read/formats.h"
@@ -27,13 +28,30 @@ std::string unpackedHead(ArchiveReader reader, std::size_t size) {
 
 }  // namespace
 
+bool hasGraphExtension(const std::string& name) {
+  static const RE2 kExtension(R"(.*\.(?:hlo|pb|pbtxt|mlir|mlirbc)(?:\.gz|\.xz|\.zst)?)");
+  return RE2::FullMatch(name, kExtension);
+}
+
 FileKind kindOf(const std::string& name, std::string head) {
-  static const RE2 kGraphExtension(R"(.*\.(?:hlo|pb|pbtxt|mlir|mlirbc)(?:\.gz|\.xz|\.zst)?)");
+  static const RE2 kArchive(R"(.*\.(?:zip|tgz|txz|tar(?:\.\w+)?))");
+  static const RE2 kText(R"(.*\.(?:log|txt|out|err)(?:\.gz|\.xz|\.zst)?)");
+  if (RE2::FullMatch(name, kArchive)) return FileKind::kArchive;
   if (isCompressed(head)) head = unpackedHead(ArchiveReader::ofBytes(name, head), kHeadBytes);
   normaliseEncoding(head);
+  if (isSideFile(name))
+    return isProtoFile(name) || head.starts_with("HloModule ") ? FileKind::kGraph : FileKind::kOther;
   if (countPassHeaders(head) > 0) return FileKind::kLog;
   if (findFormat(head) != nullptr) return FileKind::kGraph;
-  return RE2::FullMatch(name, kGraphExtension) ? FileKind::kDoubtful : FileKind::kOther;
+  if (hasGraphExtension(name)) return holdsGraph(head) ? FileKind::kGraph : FileKind::kDoubtful;
+  return RE2::FullMatch(name, kText) ? FileKind::kText : FileKind::kOther;
+}
+
+FileKind kindOfText(const std::string& name, std::string bytes) {
+  if (isCompressed(bytes)) bytes = unpackedHead(ArchiveReader::ofBytes(name, bytes), kMostFileBytes);
+  normaliseEncoding(bytes);
+  if (countPassHeaders(bytes) > 0) return FileKind::kLog;
+  return holdsGraph(bytes) ? FileKind::kGraph : FileKind::kOther;
 }
 
 std::string headOf(const fs::path& file) {
@@ -45,9 +63,15 @@ std::string headOf(const fs::path& file) {
 
 bool isSideFile(const std::string& name) {
   // Kernels are MLIR and a fusion may be dumped as HLO, yet neither is a step.
-  static const RE2 kOfModule(R"((?:\d+\.)?module_\d{4,}\..+\..+|compile_options\.pb|topology\.pb)");
-  static const RE2 kUnknownStage(R"(.*\.(?:before|after)_\w+\.txt)");
-  return RE2::FullMatch(name, kOfModule) && !RE2::FullMatch(name, kUnknownStage);
+  static const RE2 kOfModule(
+      R"((?:\d+\.)?module_\d{4,}\..+\..+|(?:compile_options|topology|fingerprint|keras_metadata)\.pb)");
+  static const RE2 kUnknownStage(R"(.*\.(?:before|after)_\w+)");
+  return RE2::FullMatch(name, kOfModule) && !RE2::FullMatch(withoutEncoding(name).value_or(""), kUnknownStage);
+}
+
+bool mayBeModule(const std::string& name) {
+  static const RE2 kExtension(R"(.*\.(?:txt|hlo|hlo\.pb)(?:\.gz|\.xz|\.zst)?)");
+  return RE2::FullMatch(name, kExtension) && name.find("_optimizations-") == std::string::npos;
 }
 
 bool isArchiveOrPassLog(const fs::path& file) {

@@ -14,14 +14,21 @@ enum class FileKind : std::uint8_t {
   kGraph,
   kDoubtful,  // has a graph's extension, but does not start as one
   kLog,       // of several passes
+  kText,      // a log or notes, in which a graph may come further on
+  kArchive,
 };
 
 // The first kHeadBytes; empty if it cannot be read.
 std::string headOf(const std::filesystem::path& file);
 FileKind kindOf(const std::string& name, std::string head);
+// Settles kText from the whole file.
+FileKind kindOfText(const std::string& name, std::string bytes);
+bool hasGraphExtension(const std::string& name);
 
 // What a compiler writes beside its steps, such as a buffer assignment.
 bool isSideFile(const std::string& name);
+// For a side file: whether only its content can tell that it is no HLO module.
+bool mayBeModule(const std::string& name);
 bool isSavedModelFile(const std::filesystem::path& file);
 // `file` must be a regular file.
 bool isArchiveOrPassLog(const std::filesystem::path& file);

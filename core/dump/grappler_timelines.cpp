@@ -120,6 +120,8 @@ std::vector<TimelineDraft> grapplerTimelines(const ListedGraphs& graphs) {
     const std::filesystem::path& first = run.front()->file;
     drafts.push_back({{first.parent_path() / first.stem(), "grappler", "grappler"}});
     for (const ListedGraph* graph : run) drafts.back().add(*graph);
+    // A function's body has no result, and ends with an iteration.
+    drafts.back().timeline.isUnfinished = std::ranges::count(run.back()->stage->rank, DumpStage::kLast) == 0;
   }
   return drafts;
 }

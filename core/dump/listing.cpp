@@ -26,6 +26,12 @@ constexpr int kDeepestFolder = 5;
 
 bool isHidden(const fs::path& name) { return name.native().starts_with('.') || name == "__MACOSX"; }
 
+bool isSurelySideFile(const fs::path& name) { return isSideFile(name.filename()) && !mayBeModule(name.filename()); }
+
+std::string archiveWarning(const std::string& shown) {
+  return shown + ": an archive inside a dump is not opened; unpack it, or move it away";
+}
+
 // An archive of a folder lists as that folder does.
 void removeCommonFolders(std::vector<ListedGraph>& graphs) {
   const auto isInFolderOfFirst = [&](const ListedGraph& graph) {
@@ -44,7 +50,10 @@ class Lister {
     std::error_code error;
     const fs::file_status status = fs::status(path, error);
     if (error) return absl::NotFoundError(absl::StrFormat("%s: cannot open it: %s", path.string(), error.message()));
-    if (fs::is_directory(status)) return addFolder(path, isAlone ? "" : name, 0);
+    if (fs::is_directory(status)) {
+      top_ = fs::weakly_canonical(path, error);
+      return addFolder(path, isAlone ? "" : name, 0);
+    }
     if (!fs::is_regular_file(status)) {
       return Source{path.string()}.error("a dump cannot be read from a pipe or a device; save it to a file first");
     }
@@ -54,6 +63,13 @@ class Lister {
   Listing take() && { return std::move(listing_); }
 
  private:
+  // As a link called "latest" does.
+  bool leadsIntoDump(const fs::path& link) const {
+    std::error_code ignored;
+    const fs::path target = fs::weakly_canonical(link, ignored);
+    return fs::is_symlink(link, ignored) && std::ranges::mismatch(top_, target).in1 == top_.end();
+  }
+
   absl::Status addFolder(const fs::path& folder, const fs::path& name, int depth) {
     std::error_code error;
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
@@ -67,6 +83,11 @@ class Lister {
             addFile(path, [&](ListedFile& listed) { return listFileInFolder(path, inner, listed); }));
       } else if (depth < kDeepestFolder && !entry->is_symlink(ignored)) {
         OPDIFF_RETURN_IF_ERROR(addFolder(path, inner, depth + 1));
+      } else if (!fs::is_empty(path, ignored) && !leadsIntoDump(path)) {
+        listing_.warnings.push_back(path.string() +
+                                    (depth < kDeepestFolder ? ": a link to a folder is not followed"
+                                                            : ": the folder lies too deep to be searched") +
+                                    "; name it on its own");
       }
     }
     if (!error) return absl::OkStatus();
@@ -79,6 +100,10 @@ class Lister {
   absl::Status addFile(const fs::path& path, const std::function<absl::Status(ListedFile&)>& list) {
     OPDIFF_RETURN_IF_ERROR(source_.checkStop());
     const std::optional<FileFacts> facts = factsOf(path);
+    if (std::error_code ignored; !facts && fs::is_symlink(path, ignored) &&
+                                 (hasGraphExtension(path.filename()) || stageOf(path.filename().native()))) {
+      listing_.warnings.push_back(path.string() + ": the link leads nowhere");
+    }
     if (!facts || !facts->isRegular) return absl::OkStatus();
     ListedFile listed{.size = facts->size, .time = facts->time};
     const auto known = earlier_.files.find(path.native());
@@ -113,8 +138,13 @@ class Lister {
 
   absl::Status listFileInFolder(const fs::path& path, const fs::path& name, ListedFile& listed) {
     ListedGraph graph{name, listed.size, listed.time, nullptr, stageOf(path.filename().native())};
-    if (!graph.stage && isSideFile(path.filename())) return absl::OkStatus();
-    const FileKind kind = graph.stage ? FileKind::kGraph : kindOf(path.filename(), headOf(path));
+    if (!graph.stage && isSurelySideFile(path)) return absl::OkStatus();
+    FileKind kind = graph.stage ? FileKind::kGraph : kindOf(path.filename(), headOf(path));
+    if (kind == FileKind::kArchive) return absl::UnimplementedError(archiveWarning(path));
+    if (kind == FileKind::kText) {
+      OPDIFF_ASSIGN_OR_RETURN(std::string text, loadFile(path, source_.stop));
+      kind = kindOfText(path.filename(), std::move(text));
+    }
     if (kind == FileKind::kOther) return absl::OkStatus();
     graph.content = fileContent(path);
     graph.isDoubtful = kind == FileKind::kDoubtful;
@@ -138,7 +168,7 @@ class Lister {
       if (reader.isArchive() && std::ranges::any_of(graph.file, isHidden)) continue;
       ++listed.fileCount;
       graph.stage = stageOf(graph.file.filename().native());
-      if (!graph.stage && reader.isArchive() && isSideFile(graph.file.filename())) continue;
+      if (!graph.stage && reader.isArchive() && isSurelySideFile(graph.file)) continue;
       if (member->linkedTo.empty()) {
         const fs::path shown = reader.isArchive() ? path / graph.file : path;
         OPDIFF_RETURN_IF_ERROR(listMember(reader, shown, std::move(graph), listed));
@@ -156,9 +186,12 @@ class Lister {
     absl::Status status = reader.readUpTo(kHeadBytes, bytes, source_.stop);
     FileKind kind = FileKind::kLog;
     if (reader.isArchive()) kind = graph.stage ? FileKind::kGraph : kindOf(graph.file.filename(), bytes);
-    if (kind == FileKind::kOther) return status;
+    if (kind == FileKind::kArchive) listed.warning = archiveWarning(shown);
+    if (kind == FileKind::kOther || kind == FileKind::kArchive) return status;
     if (status.ok() && graph.size <= kMostFileBytes) status = reader.readUpTo(kMostFileBytes + 1, bytes, source_.stop);
     if (graph.size > kMostFileBytes || bytes.size() > kMostFileBytes) status = tooLarge({shown}, "the file holds");
+    if (kind == FileKind::kText) kind = kindOfText(graph.file.filename(), bytes);
+    if (kind == FileKind::kOther) return status;
     if (status.ok() && kind == FileKind::kLog) {
       OPDIFF_ASSIGN_OR_RETURN(const bool isLog, listPasses(shown, bytes, graph, listed));
       if (isLog) return absl::OkStatus();
@@ -185,7 +218,8 @@ class Lister {
            .time = file.time,
            .content = packer_.pack(absl::StrFormat("%s, module from line %d", shown, pass.line), pass.module),
            .line = pass.line,
-           .loggedPass = pass.pass});
+           .loggedPass = pass.pass,
+           .startsAnew = pass.startsAnew});
     };
     OPDIFF_RETURN_IF_ERROR(splitPassLog(log, add, source_.stop));
     return true;
@@ -193,6 +227,8 @@ class Lister {
 
   const Listing& earlier_;
   Source source_;
+  // The named folder that is being searched.
+  fs::path top_;
   ContentPacker packer_;
   Listing listing_;
 };

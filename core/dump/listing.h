@@ -30,6 +30,7 @@ struct ListedGraph {
   // For a pass in a log: the line of its header, and its name. Else 0.
   std::size_t line = 0;
   std::string loggedPass;
+  bool startsAnew = false;
   // It has a graph's extension but does not start as one. It counts, as damaged, only among others with that extension.
   bool isDoubtful = false;
 };
@@ -47,6 +48,7 @@ struct ListedFile {
 struct Listing {
   // By path.
   absl::flat_hash_map<std::string, std::shared_ptr<const ListedFile>> files;
+  // Each tells of a file or folder that may hold graphs, and was not read.
   std::vector<std::string> warnings;
 };
 

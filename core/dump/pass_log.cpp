@@ -2,10 +2,14 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <array>
+#include <ranges>
+#include <utility>
 #include <vector>
 
 #include "core/base/status.h"
@@ -31,6 +35,8 @@ struct Section {
   std::string_view body;
   // Set if the body is one function or another named op, not a module.
   std::string symbol;
+  // From the end of the op to the next header.
+  std::string_view trailer;
 };
 
 // The name of the op that `line` opens, in pretty or generic form. Empty for a module.
@@ -65,6 +71,66 @@ std::string_view withoutTrailingText(std::string_view body) {
   return body.substr(0, end == std::string_view::npos ? end : end + 1);
 }
 
+// The offset of the line that the first graph starts on, or npos.
+std::size_t graphStart(std::string_view text) {
+  static const RE2 kStart(
+      R"re((?m)^(?:.*\] )?(?:HloModule \S.*|"?(?:(?:builtin\.)?module|(?:\w+\.)?func)"?[ (].*\{\r?)$)re"
+      R"re((\n *\^\r?$)?)re",
+      RE2::Latin1);
+  std::array<re2::StringPiece, 2> found;
+  for (std::size_t from = 0;
+       kStart.Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED, found.data(), found.size());
+       from = found[0].data() + found[0].size() - text.data()) {
+    // A diagnostic quotes one line of its source, with a caret under it.
+    if (found[1].empty()) return found[0].data() - text.data();
+  }
+  return std::string_view::npos;
+}
+
+// Where the aliases begin that stand, as a paragraph, right above the line at `start`.
+std::size_t aliasesAbove(std::string_view log, std::size_t start) {
+  std::size_t first = start;
+  while (first > 1) {
+    const std::size_t line = log.rfind('\n', first - 2) + 1;
+    if (log[line] == '}') return start;
+    if (log[line] != '#' && log[line] != '!') break;
+    first = line;
+  }
+  return first;
+}
+
+// `text` is a part of `log`.
+std::vector<std::string_view> graphsIn(std::string_view log, std::string_view text) {
+  std::vector<std::string_view> graphs;
+  for (std::size_t start = graphStart(text); start != std::string_view::npos; start = graphStart(text)) {
+    text.remove_prefix(start);
+    std::string_view graph = withoutTrailingText(text);
+    // HLO closes each computation in the first column.
+    if (text.substr(0, text.find('\n')).find("HloModule ") != std::string_view::npos) {
+      const std::size_t next = graphStart(text.substr(std::min(text.find('\n'), text.size())));
+      graph = next == std::string_view::npos ? text : text.substr(0, text.find('\n') + next);
+    }
+    const std::size_t first = aliasesAbove(log, text.data() - log.data());
+    text.remove_prefix(graph.size());
+    graphs.push_back(log.substr(first, text.data() - log.data() - first));
+  }
+  return graphs;
+}
+
+bool areEqualButForSpaces(std::string_view a, std::string_view b) {
+  const auto ink = std::views::filter([](char c) { return !absl::ascii_isspace(c); });
+  return std::ranges::equal(a | ink, b | ink);
+}
+
+// Empty if it has none.
+std::string nameOfModule(std::string_view text) {
+  static const RE2 kName(
+      R"re((?m)^(?:(?:builtin\.)?module @|"builtin\.module"\(\) <\{sym_name = )("[^"]*"|[\w.$-]+))re", RE2::Latin1);
+  std::string name;
+  RE2::PartialMatch({text.data(), text.size()}, kName, &name);
+  return name;
+}
+
 std::vector<Section> sectionsOf(std::string_view log, std::size_t most) {
   std::vector<Section> sections;
   LineCounter lines(log);
@@ -79,7 +145,7 @@ std::vector<Section> sectionsOf(std::string_view log, std::size_t most) {
     if (!RE2::PartialMatch({log.data() + start, end - start}, headerPattern(), &when, &name, &failed, &flag)) continue;
     if (!sections.empty()) sections.back().body.remove_suffix(log.size() - start);
     const std::string pass = (when == "Before" ? "before " : "") + (flag.empty() ? name : flag);
-    sections.push_back({lines.lineAt(start), failed.empty() ? pass : pass + " (failed)", log.substr(end)});
+    sections.push_back({lines.lineAt(start), failed.empty() ? pass : pass + std::string(kFailedPass), log.substr(end)});
   }
   return sections;
 }
@@ -132,13 +198,16 @@ class PiecedModule {
 
 }  // namespace
 
+bool holdsGraph(std::string_view text) { return graphStart(text) != std::string_view::npos; }
+
 int countPassHeaders(std::string_view text) { return static_cast<int>(sectionsOf(text, 2).size()); }
 
 absl::Status splitPassLog(std::string_view log, const std::function<void(const LoggedPass&)>& onPass,
                           const std::stop_token& stop) {
   std::vector<Section> sections = sectionsOf(log, log.size());
   for (Section& section : sections) {
-    section.body = withoutTrailingText(section.body);
+    section.trailer = section.body.substr(withoutTrailingText(section.body).size());
+    section.body.remove_suffix(section.trailer.size());
     section.symbol = symbolOfSection(section.body);
   }
 
@@ -150,18 +219,39 @@ absl::Status splitPassLog(std::string_view log, const std::function<void(const L
     if (!module.has(section.symbol)) module.put(section.symbol, section.body);
   }
 
+  LineCounter lines(log);
+  LoggedPass last;
+  bool followsPrinted = false;
+  const auto addPrinted = [&](std::string_view text) {
+    for (const std::string_view graph : graphsIn(log, text)) {
+      if (areEqualButForSpaces(graph, last.module)) continue;
+      onPass({lines.lineAt(graph.data() - log.data()), "printed", std::string(graph), true});
+      followsPrinted = true;
+    }
+  };
+  addPrinted(log.substr(0, sections.empty() ? log.size() : sections.front().body.data() - log.data()));
+
   const Source source{.stop = stop};
+  std::string moduleName;
   for (auto section = sections.begin(); section != sections.end();) {
     OPDIFF_RETURN_IF_ERROR(source.checkStop());
+    const auto start = section;
     const Section& first = *section;
-    if (first.symbol.empty()) module.assign(section++->body);
+    bool startsAnew = std::exchange(followsPrinted, false);
+    if (first.symbol.empty()) {
+      module.assign(section++->body);
+      const std::string name = nameOfModule(first.body);
+      startsAnew = std::exchange(moduleName, name) != name || startsAnew;
+    }
     absl::flat_hash_set<std::string> seen;
     while (!first.symbol.empty() && section != sections.end() && section->pass == first.pass &&
            !section->symbol.empty() && seen.insert(section->symbol).second) {
       module.put(section->symbol, section->body);
       ++section;
     }
-    onPass({first.line, first.pass, module.text()});
+    last = {first.line, first.pass, module.text(), startsAnew};
+    onPass(last);
+    for (const Section& each : std::ranges::subrange(start, section)) addPrinted(each.trailer);
   }
   return absl::OkStatus();
 }

@@ -11,19 +11,28 @@
 
 namespace opdiff {
 
+// Ends the name of a pass that failed.
+inline constexpr std::string_view kFailedPass = " (failed)";
+
 struct LoggedPass {
   // Of its first header.
   std::size_t line = 0;
   // "cse", or "before cse".
   std::string pass;
   std::string module;
+  // It is another module than the step before.
+  bool startsAnew = false;
 };
+
+// Whether a line of `text` starts an HLO module, or a module or function of MLIR.
+bool holdsGraph(std::string_view text);
 
 // How many headers `text` holds, counted no further than two.
 int countPassHeaders(std::string_view text);
 
 // A pass over functions prints each on its own. Its sections make one step: the module as it last was, with those
-// functions replaced.
+// functions replaced. A graph under no header, such as a tool's result, is a step called "printed", unless it only
+// repeats the step before.
 absl::Status splitPassLog(std::string_view log, const std::function<void(const LoggedPass&)>& onPass,
                           const std::stop_token& stop = {});
 

@@ -173,9 +173,23 @@ TimelinePair aligned(const Timeline& before, const Timeline& after) {
 
 }  // namespace
 
+std::vector<Withheld> unreadParts(const Dump& before, const Dump& after) {
+  constexpr std::size_t kMostCauses = 20;
+  std::vector<Withheld> unread;
+  for (const Side side : kSides) {
+    for (const std::string& warning : (side == kBefore ? before : after).warnings) {
+      tally({{"file", unread.size() < kMostCauses ? warning : "there are more causes than can be listed"},
+             1,
+             {side == kBefore, side == kAfter}},
+            unread);
+    }
+  }
+  return unread;
+}
+
 absl::StatusOr<RunPairing> pairRuns(const Dump& before, const Dump& after, const std::stop_token& stop) {
   OPDIFF_ASSIGN_OR_RETURN(const Indices partners, TimelinePairer(before, after, stop).run());
-  RunPairing pairing;
+  RunPairing pairing{.unread = unreadParts(before, after)};
   for (std::size_t i = 0; i < before.timelines.size(); ++i) {
     if (partners[kBefore][i] == kNoStep) {
       pairing.unpaired[kBefore].push_back(before.timelines[i]);

@@ -1,7 +1,7 @@
 // Sets two runs of a compiler side by side, and finds the step where they part.
 //
 //   OPDIFF_ASSIGN_OR_RETURN(const RunPairing pairing, pairRuns(before, after));
-//   OPDIFF_ASSIGN_OR_RETURN(const auto divergence, compareRuns(pairing.pairs.front(), options, showRow));
+//   OPDIFF_ASSIGN_OR_RETURN(const RunsOutcome outcome, compareRuns(pairing.pairs.front(), options, showRow));
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -47,7 +47,12 @@ struct RunPairing {
   // The largest module first.
   std::vector<TimelinePair> pairs;
   Sided<std::vector<Timeline>> unpaired;
+  // As unreadParts gives them.
+  std::vector<Withheld> unread;
 };
+
+// What the dumps hold beside their timelines that could not be read.
+std::vector<Withheld> unreadParts(const Dump& before, const Dump& after);
 
 // Pairs timelines by their stems. Where that leaves a choice, their first steps are read and the most alike are paired.
 absl::StatusOr<RunPairing> pairRuns(const Dump& before, const Dump& after, const std::stop_token& stop = {});
@@ -58,19 +63,31 @@ struct RowComparison {
   absl::Status error;
   // Nothing after an error, before a run's first step, and where one run is still in another family.
   std::optional<Difference> difference;
+  // The runs that `error` is about.
+  Sided<bool> isDamaged{};
+  // The parts of the two files that were not read.
+  std::vector<Withheld> lostParts;
 };
 
 struct Divergence {
   std::size_t row = 0;
   // The runs differ from the first steps that both have, so no pass is to blame.
   bool inInputs = false;
+  // The row before withholds values, in which the runs may have differed already.
+  bool mayBeEarlier = false;
 };
 
-// Compares the two runs at every row, using every core, and returns where they first really differ, if they do. A pass
+struct RunsOutcome {
+  std::optional<Divergence> divergence;
+  // What could hide a difference in what the runs compile, even if the options waive it. See core/dump/run_coverage.h.
+  std::vector<Withheld> withheld;
+};
+
+// Compares the two runs at every row, using every core, and finds where they first really differ, if they do. A pass
 // that only one run dumped does not count if the runs agree again at the next one that both did.
 // `onRow` is called in the order of the rows, one call at a time, from any thread, and never after the return.
-absl::StatusOr<std::optional<Divergence>> compareRuns(const TimelinePair& pair, const DiffOptions& options,
-                                                      const std::function<void(RowComparison)>& onRow,
-                                                      const std::stop_token& stop = {});
+absl::StatusOr<RunsOutcome> compareRuns(const TimelinePair& pair, const DiffOptions& options,
+                                        const std::function<void(RowComparison)>& onRow,
+                                        const std::stop_token& stop = {});
 
 }  // namespace opdiff

@@ -123,12 +123,22 @@ std::optional<DumpStage> runtimeStage(const std::string& name) {
 
 }  // namespace
 
-std::optional<DumpStage> stageOf(std::string_view fileName) {
+std::optional<std::string> withoutEncoding(const std::string& file) {
   static const RE2 kGraphFile(R"((.+?)(?:\.hlo)?\.(?:txt|hlo|pb|pbtxt)(?:\.gz|\.xz|\.zst)?)");
   std::string name;
-  if (!RE2::FullMatch(std::string(fileName), kGraphFile, &name)) return std::nullopt;
+  return RE2::FullMatch(file, kGraphFile, &name) ? std::optional(std::move(name)) : std::nullopt;
+}
+
+bool isProtoFile(const std::string& file) {
+  static const RE2 kProto(R"(\.(?:pb|pbtxt)(?:\.gz|\.xz|\.zst)?$)");
+  return RE2::PartialMatch(file, kProto);
+}
+
+std::optional<DumpStage> stageOf(std::string_view fileName) {
+  const std::optional<std::string> name = withoutEncoding(std::string(fileName));
+  if (!name) return std::nullopt;
   for (const auto parse : {numberedXlaStage, namedXlaStage, grapplerStage, runtimeStage}) {
-    if (std::optional<DumpStage> stage = parse(name)) return stage;
+    if (std::optional<DumpStage> stage = parse(*name)) return stage;
   }
   return std::nullopt;
 }

@@ -42,6 +42,11 @@ struct DumpStage {
 // Nothing unless it is the name of a dumped graph. XLA's side files have no stage.
 std::optional<DumpStage> stageOf(std::string_view fileName);
 
+// A graph file's name or path without the extensions that tell its encoding. Nothing if it has none.
+std::optional<std::string> withoutEncoding(const std::string& file);
+// By its extension.
+bool isProtoFile(const std::string& file);
+
 // Unordered if the dumpers differ or a pass's place is unknown. The series play no part.
 std::partial_ordering compareStages(const DumpStage& a, const DumpStage& b);
 

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/hash.h"
 #include "core/dump/timeline.h"
 #include "core/graph/module.h"
 
@@ -23,8 +24,30 @@ absl::StatusOr<std::string> stepBytes(const Step& step, const std::stop_token& s
 // Nothing for a step inside an archive or a log.
 std::optional<std::filesystem::path> stepPath(const Step& step);
 
+// A step's bytes and, if they elide values, those of its proto.
+class LoadedStep {
+ public:
+  static absl::StatusOr<LoadedStep> of(const Step& step, const std::stop_token& stop = {});
+
+  // Steps with one hash read as the same module.
+  Hash hash() const;
+  absl::StatusOr<std::shared_ptr<const Module>> read(const std::stop_token& stop = {}) &&;
+
+ private:
+  std::string name_;
+  std::string bytes_;
+  // Its weights lie beside it, so it is read from there, and its bytes do not tell it from another.
+  bool isModel_ = false;
+  std::optional<absl::StatusOr<std::string>> proto_;
+};
+
 // Every read of one step gives the same NodeIds.
 absl::StatusOr<std::shared_ptr<const Module>> readStep(const Step& step, const std::stop_token& stop = {});
+
+// As readFile. If it is the text of a stage in XLA's dump, the values that it elides are taken from the proto beside
+// it.
+absl::StatusOr<std::shared_ptr<const Module>> readFileWithProto(const std::filesystem::path& path,
+                                                                const std::stop_token& stop = {});
 
 // Keeps the few modules last asked for, so that moving to a neighbouring step reads one file. Threads may share it, and
 // it serves any number of dumps and listings.
@@ -35,7 +58,7 @@ class StepCache {
  private:
   std::mutex mutex_;
   // The most recently used last.
-  std::vector<std::pair<std::shared_ptr<const Content>, std::shared_ptr<const Module>>> kept_;
+  std::vector<std::pair<Step, std::shared_ptr<const Module>>> kept_;
 };
 
 }  // namespace opdiff

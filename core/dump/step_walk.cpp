@@ -13,9 +13,7 @@
 
 #include "core/base/hash.h"
 #include "core/base/platform.h"
-#include "core/dump/content.h"
 #include "core/dump/step_reader.h"
-#include "core/read/read_file.h"
 
 namespace opdiff {
 namespace {
@@ -124,19 +122,18 @@ absl::Status walkSteps(const Timeline& timeline, ReadStep start, const std::vect
   const auto task = [&](std::size_t index, const std::stop_token& ending) {
     std::promise<std::optional<Hash>> nextHash = hashes.toNext(index);
     std::promise<ReadStep> nextModule = modules.toNext(index);
-    const Step& step = timeline.steps[steps[index]];
-    absl::StatusOr<std::string> bytes = stepBytes(step, ending);
-    const std::optional<Hash> hash = bytes.ok() ? std::optional(hashBytes(*bytes)) : std::nullopt;
+    absl::StatusOr<LoadedStep> loaded = LoadedStep::of(timeline.steps[steps[index]], ending);
+    const std::optional<Hash> hash = loaded.ok() ? std::optional(loaded->hash()) : std::nullopt;
     nextHash.set_value(hash);
 
     // Many passes change nothing, and their files need no parsing.
-    StepVisit here{.current = {steps[index]}, .error = bytes.status()};
+    StepVisit here{.current = {steps[index]}, .error = loaded.status()};
     const bool isRepeat = hashes.fromPrevious(index) == hash && hash;
     if (isRepeat) here.last = modules.fromPrevious(index);
     if (isRepeat && here.last.step == steps[index - 1]) {
       here.current.module = here.last.module;
-    } else if (bytes.ok()) {
-      const auto module = readBytes(step.content->name(), *std::move(bytes), ending);
+    } else if (loaded.ok()) {
+      const auto module = std::move(*loaded).read(ending);
       here.current.module = module.value_or(nullptr);
       here.error = module.status();
     }

@@ -2,6 +2,7 @@
 // readable without the Dump that it came from, and may be used on any thread.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <limits>
 #include <memory>
@@ -22,6 +23,16 @@ inline constexpr std::string_view kInputPass = "input";
 inline constexpr std::string_view kPipelineStart = "pipeline-start";
 inline constexpr std::string_view kPipelineEnd = "pipeline-end";
 
+// The proto that XLA dumped beside a stage's text.
+struct StageProto {
+  // Null if there is none.
+  std::shared_ptr<const Content> content;
+  // How long after the text it was written.
+  std::chrono::nanoseconds delay{};
+
+  bool operator==(const StageProto&) const = default;
+};
+
 struct Step {
   // Relative to the dump, unique in it, and the same in every listing. "passes.log:120" for a section of a log.
   std::string file;
@@ -37,8 +48,11 @@ struct Step {
   std::string number;
   // Passes that were not dumped ran since the step before, so `pass` may not have made the changes.
   bool followsGap = false;
+  // It is not made from the step before: a loose file, another trace of a function, another module of a log.
+  bool startsAnew = false;
   // For core/dump/step_reader.h. A new listing keeps the pointer unless the file has changed.
   std::shared_ptr<const Content> content;
+  StageProto proto;
 
   // The pass, with what a list needs to tell it from its neighbours: "start of simplification".
   std::string title() const;
@@ -55,6 +69,8 @@ struct Timeline {
   std::string stem;
   // Never empty.
   std::vector<Step> steps;
+  // It lacks the stage that its compiler always ends with.
+  bool isUnfinished = false;
 
   bool operator==(const Timeline&) const = default;
 };

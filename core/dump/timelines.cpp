@@ -12,6 +12,7 @@
 
 #include "core/dump/file_kind.h"
 #include "core/dump/file_order.h"
+#include "core/dump/pass_log.h"
 
 namespace opdiff {
 namespace {
@@ -75,9 +76,10 @@ TimelineDraft logTimeline(const ListedGraphs& passes) {
   const std::string file = passes.front()->file;
   TimelineDraft draft{{file, file, "pass log"}};
   for (const ListedGraph* pass : passes) {
-    draft.add(*pass, {.pass = pass->loggedPass, .number = std::to_string(pass->line)});
+    draft.add(*pass, {.pass = pass->loggedPass, .number = std::to_string(pass->line), .startsAnew = pass->startsAnew});
     draft.timeline.steps.back().file += ":" + std::to_string(pass->line);
   }
+  draft.timeline.isUnfinished = passes.back()->loggedPass.ends_with(kFailedPass);
   return draft;
 }
 
@@ -100,7 +102,7 @@ TimelineDraft plainTimeline(ListedGraphs graphs, const std::string& folder) {
   if (graphs.size() == 2 && latenessOf(graphs[0]->file) > latenessOf(graphs[1]->file)) std::swap(graphs[0], graphs[1]);
   TimelineDraft draft{{folder.empty() ? "." : folder, folder.empty() ? "graphs" : folder, folder}};
   for (const ListedGraph* graph : graphs) {
-    Step labels{.pass = plainName(*graph).filename()};
+    Step labels{.pass = plainName(*graph).filename(), .startsAnew = true};
     // A name such as "12.txt" has nothing but its number to go by.
     if (!std::ranges::all_of(plainName(*graph).stem().native(), absl::ascii_isdigit)) {
       RE2::FullMatch(plainName(*graph).filename().native(), kName, &labels.number, &labels.pass);

@@ -41,23 +41,51 @@ std::string seriesId(const fs::path& folder, std::string series) {
   return folder / series;
 }
 
-// Text keeps its lines for the source view, and is what people open.
-bool isBinary(const ListedGraph& graph) { return graph.file.filename().native().find(".pb") != std::string::npos; }
-
-// One file for each stage. A snapshot only repeats the last stage, with the values of one execution.
-void keepStages(ListedGraphs& graphs) {
+// A snapshot only repeats the last stage, with the values of one execution.
+void sortStages(ListedGraphs& graphs) {
   const auto isSnapshot = [](const ListedGraph* graph) { return graph->stage->step.pass == "snapshot"; };
-  if (!std::ranges::all_of(graphs, isSnapshot)) std::erase_if(graphs, isSnapshot);
-  const auto stageKey = [](const ListedGraph* graph) {
-    const DumpStage& stage = *graph->stage;
-    return std::tie(stage.rank, stage.step.pipeline, stage.step.pass, stage.step.phase);
-  };
-  std::ranges::stable_sort(graphs, [&](const ListedGraph* a, const ListedGraph* b) {
-    return stageKey(a) != stageKey(b) ? stageKey(a) < stageKey(b) : !isBinary(*a) && isBinary(*b);
-  });
-  const auto twins = std::ranges::unique(graphs, {}, stageKey);
-  graphs.erase(twins.begin(), twins.end());
+  if (std::ranges::all_of(graphs, isSnapshot)) graphs.resize(1);
+  if (graphs.size() > 1) std::erase_if(graphs, isSnapshot);
+  std::ranges::stable_sort(graphs, {}, [](const ListedGraph* graph) { return std::tie(graph->stage->rank); });
 }
+
+// A stage's text and its proto are one step. The text is read: it keeps its lines, and is what people open.
+class Encodings {
+ public:
+  explicit Encodings(const ListedGraphs& graphs) {
+    for (const ListedGraph* graph : graphs) {
+      const std::optional<std::string> stem = withoutEncoding(graph->file);
+      if (!stem) continue;
+      Files& files = byStem_[*stem];
+      const ListedGraph*& first = isProtoFile(graph->file) ? files.proto : files.text;
+      if (first == nullptr) first = graph;
+    }
+  }
+
+  bool isSecond(const ListedGraph& graph) const {
+    const Files files = filesOf(graph);
+    return isProtoFile(graph.file) && (files.text != nullptr || files.proto != &graph);
+  }
+
+  StageProto protoOf(const ListedGraph& graph) const {
+    const ListedGraph* proto = filesOf(graph).proto;
+    if (proto == nullptr || proto == &graph) return {};
+    return {proto->content, std::chrono::nanoseconds(proto->time - graph.time)};
+  }
+
+ private:
+  struct Files {
+    const ListedGraph* text = nullptr;
+    const ListedGraph* proto = nullptr;
+  };
+
+  Files filesOf(const ListedGraph& graph) const {
+    const auto found = byStem_.find(withoutEncoding(graph.file).value_or(""));
+    return found == byStem_.end() ? Files{} : found->second;
+  }
+
+  absl::flat_hash_map<std::string, Files> byStem_;
+};
 
 // Asked for every pass, XLA dumps the start of each pipeline, and leaves out only passes that change nothing.
 bool hasEveryPass(const ListedGraphs& stages) {
@@ -86,12 +114,14 @@ std::vector<std::string_view> enclosingPasses(const ListedGraphs& stages) {
 
 class XlaSorter {
  public:
+  explicit XlaSorter(const ListedGraphs& graphs) : encodings_(graphs) {}
+
   // False if the graph is neither XLA's nor JAX's.
   bool take(const ListedGraph& graph) {
     static const RE2 kInput(R"((?:(.*)/)?([^/]+)_\d{10,}/module\.mlir)");
     static const RE2 kInputWithId(R"((?:(.*)/)?(module_\d{4,}\.[^/]+)/module\.mlir)");
     static const RE2 kDumpedIr(R"((?:(.*)/)?jax_ir\d+_([^/]+)_([a-z]+)\.mlir(?:bc)?)");
-    static const RE2 kOtherStage(R"((?:(.*)/)?((?:\d+\.)?module_\d{4,}\.[^/]+)\.((?:before|after)_\w+)\.txt)");
+    static const RE2 kOtherStage(R"((?:(.*)/)?((?:\d+\.)?module_\d{4,}\.[^/]+)\.((?:before|after)_\w+))");
     if (graph.stage) return takeStage(graph);
     std::string folder;
     std::string name;
@@ -104,8 +134,8 @@ class XlaSorter {
     } else if (RE2::FullMatch(graph.file.native(), kDumpedIr, &folder, &name, &word)) {
       Namesakes& namesakes = byName_[{folder, name}];
       (word == "compile" ? namesakes.compiles : namesakes.exports).push_back(&graph);
-    } else if (RE2::FullMatch(graph.file.native(), kOtherStage, &folder, &name, &word)) {
-      otherStages_[seriesId(folder, name)].emplace_back(&graph, word);
+    } else if (RE2::FullMatch(withoutEncoding(graph.file).value_or(""), kOtherStage, &folder, &name, &word)) {
+      if (!encodings_.isSecond(graph)) otherStages_[seriesId(folder, name)].emplace_back(&graph, word);
     } else {
       return false;
     }
@@ -114,12 +144,19 @@ class XlaSorter {
 
   std::vector<TimelineDraft> timelines() && {
     for (auto& [key, namesakes] : byName_) addTimelines(key.first, key.second, namesakes);
+    for (const auto& [id, others] : otherStages_) {
+      if (!others.empty()) addModuleWithoutStages(id);
+    }
     return std::move(drafts_);
   }
 
  private:
+  // Each with the stage's name.
+  using OtherStages = std::vector<std::pair<const ListedGraph*, std::string>>;
+
   bool takeStage(const ListedGraph& graph) {
     if (graph.stage->dumper != DumpStage::Dumper::kXla) return false;
+    if (encodings_.isSecond(graph)) return true;
     const fs::path folder = graph.file.parent_path();
     const auto [place, isNew] = places_.try_emplace(seriesId(folder, graph.stage->series));
     if (isNew) {
@@ -157,24 +194,21 @@ class XlaSorter {
     drafts_.push_back({{folder / ("jax_ir_" + name), label, label}});
     for (const ListedGraph* graph : rest) {
       static const RE2 kNumberAndStage(R"(jax_ir(\d+)_.*_([a-z]+)\.\w+)");
-      Step labels{.pass = std::string(kInputPass)};
+      Step labels{.pass = std::string(kInputPass), .startsAnew = true};
       RE2::FullMatch(graph->file.filename().native(), kNumberAndStage, &labels.number, &labels.phase);
       drafts_.back().add(*graph, std::move(labels));
     }
   }
 
   void addModule(ListedGraphs& stages, const ListedGraph* input, const std::string& name) {
-    keepStages(stages);
+    sortStages(stages);
     const std::string id = seriesId(stages.front()->file.parent_path(), stages.front()->stage->series);
     TimelineDraft draft{{id, name, name}};
     if (input != nullptr) draft.add(*input, {.pass = std::string(kInputPass)});
     draft.size = stages.front()->size;
+    draft.timeline.isUnfinished = stages.back()->stage->rank.front() == 0;
 
-    // Only its time places a stage that no rule knows, such as "after_spmd_partitioning".
-    std::vector<std::pair<const ListedGraph*, std::string>>& others = otherStages_[id];
-    std::ranges::sort(others, {}, [](const auto& other) {
-      return std::tuple(other.first->time, other.second.starts_with("after"), other.second);
-    });
+    const OtherStages others = takeOtherStages(id);
     auto other = others.begin();
     const bool hasGaps = !hasEveryPass(stages);
     std::string_view announced;
@@ -183,30 +217,51 @@ class XlaSorter {
       const bool isFinal = stage->stage->rank.front() > 0;
       for (; stage != stages.front() && other != others.end() && (isFinal || other->first->time < stage->time);
            ++other) {
-        draft.add(*other->first, {.pass = other->second});
+        add(*other->first, {.pass = other->second}, draft);
       }
       Step labels = stage->stage->step;
       labels.within = enclosing[index++];
       labels.followsGap = hasGaps && !labels.pipeline.empty() && labels.pass != announced && labels.within.empty();
       announced = stage->stage->nextPass;
-      draft.add(*stage, std::move(labels));
+      add(*stage, std::move(labels), draft);
     }
-    for (; other != others.end(); ++other) draft.add(*other->first, {.pass = other->second});
+    for (; other != others.end(); ++other) add(*other->first, {.pass = other->second}, draft);
     drafts_.push_back(std::move(draft));
   }
 
+  void addModuleWithoutStages(const std::string& id) {
+    const std::string name = withoutCounters(moduleName(fs::path(id).filename()));
+    drafts_.push_back({{.id = id, .name = name, .stem = name, .isUnfinished = true}});
+    for (const auto& [graph, stage] : takeOtherStages(id)) add(*graph, {.pass = stage}, drafts_.back());
+  }
+
+  // Only its time places a stage that no rule knows, such as "after_spmd_partitioning".
+  OtherStages takeOtherStages(const std::string& id) {
+    OtherStages others = std::exchange(otherStages_[id], {});
+    std::ranges::sort(others, {}, [](const auto& other) {
+      return std::tuple(other.first->time, other.second.starts_with("after"), other.second);
+    });
+    return others;
+  }
+
+  void add(const ListedGraph& graph, Step labels, TimelineDraft& draft) const {
+    labels.proto = encodings_.protoOf(graph);
+    draft.add(graph, std::move(labels));
+  }
+
+  Encodings encodings_;
   // By folder and name.
   std::map<std::pair<std::string, std::string>, Namesakes> byName_;
   // By series.
   absl::flat_hash_map<std::string, std::pair<Namesakes*, std::size_t>> places_;
-  absl::flat_hash_map<std::string, std::vector<std::pair<const ListedGraph*, std::string>>> otherStages_;
+  std::map<std::string, OtherStages> otherStages_;
   std::vector<TimelineDraft> drafts_;
 };
 
 }  // namespace
 
 std::vector<TimelineDraft> takeXlaTimelines(ListedGraphs& graphs) {
-  XlaSorter sorter;
+  XlaSorter sorter(graphs);
   ListedGraphs rest;
   for (const ListedGraph* graph : graphs) {
     if (!sorter.take(*graph)) rest.push_back(graph);

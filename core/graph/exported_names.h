@@ -1,12 +1,15 @@
-// The names under which a file offers a function to its users, as a SavedModel does its methods.
+// The names under which a file offers a function or a module to its users, as a SavedModel does its methods.
 #pragma once
 
+#include <array>
 #include <string_view>
 
 namespace opdiff {
 
 // The key of the graph attribute that lists them, each a dotted path: "serve, signatures.serving_default".
 inline constexpr std::string_view kExportedAs = "exported_as";
+// The keys of the attributes that say what a file of several modules calls each.
+inline constexpr std::array<std::string_view, 3> kModuleNameKeys{"interface.module", "interface.entry", "tags"};
 inline constexpr std::string_view kListSeparator = ", ";
 inline constexpr std::string_view kEmptyList = "(none)";
 

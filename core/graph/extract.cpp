@@ -1,5 +1,6 @@
 #include "core/graph/extract.h"
 
+#include <algorithm>
 #include <string>
 #include <unordered_map>
 #include <utility>
@@ -44,6 +45,8 @@ class Extractor {
     for (NodeId id = 0; id < newNodes_.size(); ++id) {
       if (newNodes_[id] != kNone) copyParts(id);
     }
+    for (const NodeId id : module_.graph(top).parameters) bindCapture(id);
+    for (const GapId lost : module_.lostParts()) builder_.addLostPart(module_.gap(lost));
     Graph& entry = builder_.graph(newGraphs_[top]);
     entry.kind = GraphKind::kTopLevel;
     entry.shorthand = {};
@@ -57,6 +60,8 @@ class Extractor {
   Attribute copy(Attribute attribute) {
     attribute.key = copy(attribute.key);
     attribute.value = copy(attribute.value);
+    if (attribute.isWithheld()) attribute.gap = builder_.gap(module_.gap(attribute.gap));
+    if (attribute.tensor != kNone) attribute.tensor = builder_.addTensor(module_.tensor(attribute.tensor));
     return attribute;
   }
 
@@ -74,11 +79,15 @@ class Extractor {
   void copyGraph(GraphId id, const Graph& top) {
     const Graph& old = module_.graph(id);
     Graph graph = old;
-    for (Symbol* symbol : {&graph.name, &graph.stem, &graph.shorthand}) *symbol = copy(*symbol);
+    for (Symbol* symbol : {&graph.name, &graph.stem, &graph.title, &graph.shorthand}) *symbol = copy(*symbol);
     // What the file calls a function is no part of it, or two methods could never be equal.
     if (top.kind != GraphKind::kTopLevel) {
       std::erase_if(graph.attributes, [](const Attribute& attribute) { return attribute.key.view() == kExportedAs; });
     }
+    // Nor is what it calls a module.
+    std::erase_if(graph.attributes, [](const Attribute& attribute) {
+      return std::ranges::count(kModuleNameKeys, attribute.key.view()) > 0;
+    });
     for (Attribute& attribute : graph.attributes) attribute = copy(attribute);
     graph.embedded = old.embedded && !top.embedded;
     graph.nodes.clear();
@@ -100,6 +109,7 @@ class Extractor {
 
   void copyParts(NodeId id) {
     const NodeId node = newNodes_[id];
+    if (NodeId& captured = builder_.node(node).captured; captured != kNone) captured = newNodes_[captured];
     for (const Type* type : module_.types(id)) builder_.addType(node, copy(type));
     for (const Attribute& attribute : module_.attributes(id)) builder_.addAttribute(node, copy(attribute));
     for (const Callee& callee : module_.callees(id)) {
@@ -109,6 +119,29 @@ class Extractor {
       builder_.addInput(node, newNodes_[edge.producer], edge.port, copy(edge.portName));
     }
     for (const Edge& edge : module_.controlInputs(id)) builder_.addControlInput(node, newNodes_[edge.producer]);
+  }
+
+  // What a function captures decides its result, and the node that holds it is left behind.
+  void bindCapture(NodeId parameter) {
+    const NodeId captured = module_.node(parameter).captured;
+    const NodeId node = newNodes_[parameter];
+    bool hasValue = false;
+    for (const Attribute& attribute : captured == kNone ? std::span<const Attribute>() : module_.attributes(captured)) {
+      if (attribute.facet != Facet::kConstant && attribute.tensor == kNone && !attribute.isWithheld()) continue;
+      Attribute value = copy(attribute);
+      value.facet = Facet::kConstant;
+      builder_.addAttribute(node, value);
+      hasValue = true;
+    }
+    const auto types = module_.types(parameter);
+    if (hasValue || types.size() != 1 || types.front()->element != "resource") return;
+    if (captured == kNone || module_.node(captured).external == External::kCapture) {
+      builder_.node(node).external = External::kCapture;
+      return;
+    }
+    const Gap elsewhere{"table", "it is filled outside the function that was picked; compare the whole models"};
+    builder_.addAttribute(node,
+                          {.key = builder_.intern("value"), .facet = Facet::kConstant, .gap = builder_.gap(elsewhere)});
   }
 
   const Module& module_;

@@ -4,6 +4,10 @@
 
 namespace opdiff {
 
+const Gap& Module::gap(GapId id) const {
+  return gaps_[static_cast<std::size_t>(id) - static_cast<std::size_t>(GapId::kFirstWithheld)];
+}
+
 std::optional<GraphId> Module::findGraph(std::string_view name) const {
   const auto found = std::ranges::find(graphs_, name, [](const Graph& graph) { return graph.name.view(); });
   return found == graphs_.end() ? std::nullopt : std::optional(static_cast<GraphId>(found - graphs_.begin()));

@@ -7,6 +7,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -14,16 +15,20 @@
 #include <vector>
 
 #include "core/base/grouped.h"
+#include "core/graph/gap.h"
 #include "core/graph/symbol.h"
 #include "core/graph/type.h"
 
 namespace opdiff {
 
+struct Tensor;
+
 using NodeId = std::uint32_t;
 using GraphId = std::uint32_t;
 using EdgeId = std::uint32_t;
+using TensorId = std::uint32_t;
 
-// No node, graph or edge.
+// No node, graph, edge or tensor.
 inline constexpr std::uint32_t kNone = std::numeric_limits<std::uint32_t>::max();
 
 // What an attribute is about, which decides whether it is noise and which option ignores it.
@@ -37,6 +42,8 @@ enum class Facet : std::uint8_t {
   kConstant,
   kBackendConfig,
   kDonation,  // which input buffers the results may reuse
+  // The name that the program itself gave to an entry's argument or result. Compared where both sides record one.
+  kInterface,
 };
 
 struct Attribute {
@@ -44,12 +51,18 @@ struct Attribute {
   // One canonical text per family, whatever the encoding. A large constant is a preview, its size and its hash.
   Symbol value;
   Facet facet = Facet::kMeaning;
-  // False if the file withholds the value (an elided constant, a setting that its encoding cannot hold).
-  bool known = true;
   // The value is JSON with sorted keys, which can be compared member by member.
-  bool isJson = false;
+  bool isJson : 1 = false;
   // The value is the op's default, whether or not the file writes it.
-  bool isDefault = false;
+  bool isDefault : 1 = false;
+  // Unless it is kGiven, `value` is at most what is known of it, with "?" for each part that is not.
+  GapId gap = GapId::kGiven;
+  // The elements of a weight or a large constant.
+  TensorId tensor = kNone;
+
+  bool isKnown() const { return gap == GapId::kGiven; }
+  // An edit could hide in it.
+  bool isWithheld() const { return gap >= GapId::kFirstWithheld; }
 };
 
 // What later stages need to know about an op.
@@ -72,6 +85,13 @@ enum class OpClass : std::uint8_t {
 // What a node does to state that no edge shows. Only in a graph whose order then counts, as an MLIR block's does.
 enum class Effect : std::uint8_t { kPure, kReads, kWrites };
 
+// What a node stands for that decides the result and is no part of any graph file. Reports name these.
+enum class External : std::uint8_t {
+  kNothing,
+  kCapture,   // a variable or a resource whose value is bound when the graph runs
+  kCallback,  // code in the host's language
+};
+
 // Where a node came from. Never compared: a reader that wants it compared adds kMetadata attributes too.
 struct Origin {
   Symbol scope;            // "jit(step)/dense_1", without the node's own last part
@@ -91,8 +111,12 @@ struct Node {
   GraphId graph = kNone;
   // Which parameter, result or tuple member it is; -1 for other nodes and for parameters that only have names.
   std::int32_t position = -1;
+  // For a function's parameter that always stands for one variable, table or constant of a model: that one's node. Such
+  // a parameter is known by it, and not by its position.
+  NodeId captured = kNone;
   OpClass opClass = OpClass::kCompute;
   Effect effect = Effect::kPure;
+  External external = External::kNothing;
   // Not written in the file as a node: a function's argument or result, or the target of a dangling input.
   bool synthetic = false;
   // The order of its data inputs has no meaning.
@@ -101,6 +125,8 @@ struct Node {
   bool ownsBuffer = false;
   // Its op says little without its detail, as a custom call's without its target.
   bool needsDetail = false;
+  // It only saves or restores a model's variables.
+  bool checkpoints = false;
 };
 
 struct Edge {
@@ -132,6 +158,8 @@ struct Graph {
   Symbol name;
   // The name without the counters that differ between runs. Not unique.
   Symbol stem;
+  // What the model's users call it, if that is not its name: a signature's key, a method.
+  Symbol title;
   GraphKind kind = GraphKind::kFunction;
   // Decoded from an attribute, or part of what was.
   bool embedded = false;
@@ -147,6 +175,8 @@ struct Graph {
   std::vector<NodeId> parameters;
   // By position: the root instruction, or the synthetic results. Empty if the graph declares none.
   std::vector<NodeId> results;
+
+  Symbol shownName() const { return title.empty() ? name : title; }
 };
 
 // How far equal names in two files point to the same node.
@@ -169,6 +199,11 @@ class Module {
   std::string_view format() const { return format_; }
   // Local damage that did not stop the reading.
   std::span<const std::string> warnings() const { return warnings_; }
+  // `id` must be that of a withheld attribute or a lost part.
+  const Gap& gap(GapId id) const;
+  // One for each part of the input that may have held graphs, nodes or settings, and was not read.
+  std::span<const GapId> lostParts() const { return lostParts_; }
+  const std::shared_ptr<const Tensor>& tensor(TensorId id) const { return tensors_[id]; }
 
   std::span<const Graph> graphs() const { return graphs_; }
   const Graph& graph(GraphId id) const { return graphs_[id]; }
@@ -204,6 +239,9 @@ class Module {
   Family family_;
   std::string format_;
   std::vector<std::string> warnings_;
+  std::vector<Gap> gaps_;
+  std::vector<GapId> lostParts_;
+  std::vector<std::shared_ptr<const Tensor>> tensors_;
   SymbolTable symbolTable_;
   TypeTable typeTable_;
   std::vector<Graph> graphs_;

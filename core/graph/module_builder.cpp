@@ -11,6 +11,7 @@ namespace opdiff {
 namespace {
 
 constexpr std::size_t kMostWarnings = 50;
+constexpr std::size_t kMostGaps = 20;
 constexpr std::size_t kLongestWarning = 600;
 
 void sortByKey(std::span<Attribute> attributes) {
@@ -25,6 +26,17 @@ void sortByKey(std::span<Attribute> attributes) {
 ModuleBuilder::ModuleBuilder(Family family, std::string format) {
   module_.family_ = family;
   module_.format_ = std::move(format);
+}
+
+ModuleBuilder::ModuleBuilder(Module module) : module_(std::move(module)) {
+  for (NodeId id = 0; id < nodeCount(); ++id) {
+    for (const Type* type : module_.types(id)) addType(id, type);
+    for (const Attribute& attribute : module_.attributes(id)) addAttribute(id, attribute);
+    for (const Callee& callee : module_.callees(id)) addCallee(id, callee);
+    for (const Edge& edge : module_.dataInputs(id)) inputs_.add(id, edge);
+    for (const Edge& edge : module_.controlInputs(id)) controlEdges_.push_back(edge);
+  }
+  for (Graph& graph : module_.graphs_) graph.parameters.clear();
 }
 
 const Type* ModuleBuilder::arrayType(std::string_view element, std::string_view dimensions, std::string_view layout,
@@ -78,6 +90,22 @@ void ModuleBuilder::warn(std::string_view message) {
   } else {
     ++unlistedWarnings_;
   }
+}
+
+GapId ModuleBuilder::gap(const Gap& gap) {
+  std::vector<Gap>& gaps = module_.gaps_;
+  auto index = static_cast<std::size_t>(std::ranges::find(gaps, gap) - gaps.begin());
+  if (index == gaps.size() && index <= kMostGaps) {
+    gaps.push_back(index < kMostGaps ? gap : Gap{"value", "there are more causes than can be listed"});
+  }
+  index = std::min(index, kMostGaps);
+  return static_cast<GapId>(index + static_cast<std::size_t>(GapId::kFirstWithheld));
+}
+
+TensorId ModuleBuilder::addTensor(std::shared_ptr<const Tensor> tensor) {
+  if (!tensor) return kNone;
+  module_.tensors_.push_back(std::move(tensor));
+  return static_cast<TensorId>(module_.tensors_.size() - 1);
 }
 
 Module ModuleBuilder::finish() && {

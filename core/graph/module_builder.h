@@ -19,6 +19,8 @@ namespace opdiff {
 class ModuleBuilder {
  public:
   ModuleBuilder(Family family, std::string format);
+  // Goes on with a finished module, for what only its whole graphs or its surroundings tell. Every id stays.
+  explicit ModuleBuilder(Module module);
 
   Symbol intern(std::string_view text) { return module_.symbolTable_.intern(text); }
   // See SymbolTable.
@@ -51,6 +53,12 @@ class ModuleBuilder {
 
   // The message may quote the file: it is made printable here. Past a few dozen, warnings are only counted.
   void warn(std::string_view message);
+  // For an attribute whose value is withheld. Equal gaps get one id.
+  GapId gap(const Gap& gap);
+  // Says that a part of the input was not read. A warning alone would let two different inputs pass as the same.
+  void addLostPart(const Gap& lost) { module_.lostParts_.push_back(gap(lost)); }
+  // For an attribute. kNone if it is null.
+  TensorId addTensor(std::shared_ptr<const Tensor> tensor);
 
   // At least one graph must have been added.
   Module finish() &&;

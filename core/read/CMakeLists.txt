@@ -2,19 +2,24 @@ target_sources(opdiff_core PRIVATE
   archive.cpp
   archive_reader.cpp
   constant.cpp
-  element_type.cpp
   file_bytes.cpp
-  float_format.cpp
   foreign.cpp
   formats.cpp
+  graph_signs.cpp
+  gzip_stream.cpp
+  log_lines.cpp
   main_file.cpp
+  model_folder.cpp
   proto_scanner.cpp
   protobuf.cpp
   read_file.cpp
   source.cpp
   source_text.cpp
+  stored_bytes.cpp
+  stored_tensor.cpp
   surroundings.cpp
   text_encoding.cpp)
+target_link_libraries(opdiff_core PRIVATE ZLIB::ZLIB)
 
 add_subdirectory(hlo)
 add_subdirectory(mlir)

@@ -52,7 +52,7 @@ bool isArchive(std::string_view bytes) {
          bytes[kTarMagicOffset - 1] == '\0';
 }
 
-absl::StatusOr<std::string> mainMemberOf(const Source& source) {
+absl::StatusOr<MainMember> mainMemberOf(const Source& source) {
   OPDIFF_ASSIGN_OR_RETURN(const std::vector<ArchiveMember> members, listCandidates(source));
   std::vector<std::filesystem::path> paths(members.size());
   std::ranges::transform(members, paths.begin(), &ArchiveMember::name);
@@ -62,11 +62,13 @@ absl::StatusOr<std::string> mainMemberOf(const Source& source) {
                         "; unpack it and name one, or run 'opdiff passes' on it if it is a compiler's dump");
   }
   if (members[*index].size > kMostFileBytes) return tooLarge(source, "the file unpacks to");
-  return gatherUnpacked(source, [&](const BlockSink& sink) {
+  const auto unpackAll = [&](const BlockSink& sink) {
     ArchiveReader reader = readerOf(source);
     for (std::size_t i = 0; i <= *index; ++i) OPDIFF_RETURN_IF_ERROR(nextCandidate(source, reader).status());
     return reader.readAll(sink);
-  });
+  };
+  OPDIFF_ASSIGN_OR_RETURN(std::string bytes, gatherUnpacked(source, unpackAll));
+  return MainMember{paths[*index], std::move(bytes)};
 }
 
 }  // namespace opdiff

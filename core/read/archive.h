@@ -3,6 +3,7 @@
 
 #include <absl/status/statusor.h>
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 
@@ -13,8 +14,13 @@ namespace opdiff {
 // Whether the bytes start as a tar or a zip archive.
 bool isArchive(std::string_view bytes);
 
-// The contents of the member that stands for the archive: its only file, or else the one that findMainFile picks.
+struct MainMember {
+  std::filesystem::path path;
+  std::string bytes;
+};
+
+// The member that stands for the archive: its only file, or else the one that findMainFile picks.
 // Fails if there is no such member.
-absl::StatusOr<std::string> mainMemberOf(const Source& source);
+absl::StatusOr<MainMember> mainMemberOf(const Source& source);
 
 }  // namespace opdiff

@@ -6,10 +6,12 @@
 
 #include <algorithm>
 #include <clocale>
+#include <fstream>
 #include <new>
 #include <utility>
 
 #include "core/base/status.h"
+#include "core/read/gzip_stream.h"
 #include "core/read/source.h"
 
 namespace opdiff {
@@ -36,6 +38,25 @@ std::string memberName(const char* name) {
   return name == nullptr ? "" : std::filesystem::path(name).lexically_normal().relative_path().string();
 }
 
+GzipStream::Input blocksOf(std::shared_ptr<std::ifstream> file) {
+  return [file = std::move(file), block = std::string(kBlockBytes, '\0')]() mutable {
+    return std::string_view(block).substr(0, file->read(block.data(), kBlockBytes).gcount());
+  };
+}
+
+bool startsAsGzip(std::ifstream& file) {
+  std::string head(4, '\0');
+  file.read(head.data(), std::ssize(head)).seekg(0);
+  return isGzip(head);
+}
+
+la_ssize_t readInflated(archive* /*reader*/, void* stream, const void** start) {
+  const std::optional<std::string_view> block = static_cast<GzipStream*>(stream)->next();
+  if (!block) return ARCHIVE_FATAL;
+  *start = block->data();
+  return std::ssize(*block);
+}
+
 }  // namespace
 
 ArchiveReader::ArchiveReader(std::string name, Kind kind)
@@ -43,32 +64,59 @@ ArchiveReader::ArchiveReader(std::string name, Kind kind)
   if (!reader_) throw std::bad_alloc();
   if (kind != Kind::kArchive) {
     for (const auto support :
-         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-          archive_read_support_filter_zstd, archive_read_support_format_empty, archive_read_support_format_raw}) {
+         {archive_read_support_filter_bzip2, archive_read_support_filter_xz, archive_read_support_filter_zstd,
+          archive_read_support_format_empty, archive_read_support_format_raw}) {
       support(reader_.get());
     }
   }
   if (kind != Kind::kCompressedFile) {
     archive_read_support_format_tar(reader_.get());
     archive_read_support_format_zip(reader_.get());
+    // Goes on past the end mark, to any archive that was appended and to the compressed stream's checksum.
+    archive_read_set_format_option(reader_.get(), "tar", "read_concatenated_archives", "1");
   }
 }
 
 ArchiveReader ArchiveReader::ofFile(const std::filesystem::path& path) {
   ArchiveReader reader(path.string(), Kind::kAnyFile);
-  reader.isOpen_ = archive_read_open_filename(reader.reader_.get(), path.c_str(), kBlockBytes) == ARCHIVE_OK;
+  auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
+  // libarchive seeks in what it opens itself. A pipe cannot be looked into first.
+  if (std::error_code ignored; *file && (std::filesystem::is_other(path, ignored) || startsAsGzip(*file))) {
+    reader.openThroughZlib(blocksOf(std::move(file)));
+  } else {
+    reader.isOpen_ = archive_read_open_filename(reader.reader_.get(), path.c_str(), kBlockBytes) == ARCHIVE_OK;
+  }
   return reader;
 }
 
 ArchiveReader ArchiveReader::ofBytes(std::string name, std::string_view bytes, Kind kind) {
   ArchiveReader reader(std::move(name), kind);
+  if (kind != Kind::kArchive && isGzip(bytes)) {
+    reader.openThroughZlib([bytes]() mutable { return std::exchange(bytes, {}); });
+    return reader;
+  }
   archive* own = reader.reader_.get();
   reader.isOpen_ = archive_read_open_memory(own, bytes.data(), bytes.size()) == ARCHIVE_OK &&
                    (kind != Kind::kCompressedFile || archive_filter_code(own, 0) != ARCHIVE_FILTER_NONE);
   return reader;
 }
 
+void ArchiveReader::openThroughZlib(GzipStream::Input input) {
+  gzip_ = std::make_shared<GzipStream>(std::move(input));
+  isOpen_ = archive_read_open(reader_.get(), gzip_.get(), nullptr, readInflated, nullptr) == ARCHIVE_OK;
+}
+
+absl::Status ArchiveReader::checkEnd() const {
+  if (gzip_ && gzip_->failure() != nullptr) return error();
+  archive* own = reader_.get();
+  const bool isTar = (archive_format(own) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
+  // libarchive takes the end of the bytes for the end of a tar, where the mark should have been.
+  if (isTar && archive_filter_bytes(own, 0) == archive_read_header_position(own)) return error("it has no end mark");
+  return absl::OkStatus();
+}
+
 absl::Status ArchiveReader::error() const {
+  if (gzip_ && gzip_->failure() != nullptr) return error(gzip_->failure());
   const char* cause = archive_error_string(reader_.get());
   return error(cause != nullptr ? cause : "it ends too early");
 }
@@ -86,7 +134,10 @@ absl::StatusOr<std::optional<ArchiveMember>> ArchiveReader::next() {
   while (true) {
     archive_entry* entry = nullptr;
     const int outcome = archive_read_next_header(reader_.get(), &entry);
-    if (outcome == ARCHIVE_EOF) return std::nullopt;
+    if (outcome == ARCHIVE_EOF) {
+      OPDIFF_RETURN_IF_ERROR(checkEnd());
+      return std::nullopt;
+    }
     if (outcome != ARCHIVE_OK && outcome != ARCHIVE_WARN) return error();
     if (archive_entry_filetype(entry) != AE_IFREG && archive_entry_hardlink(entry) == nullptr) continue;
     bytesLeft_ = archive_entry_size_is_set(entry) != 0 ? std::optional(archive_entry_size(entry)) : std::nullopt;

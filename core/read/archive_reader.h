@@ -1,4 +1,7 @@
 // Reads tar and zip archives and compressed files as streams, with nothing written to disk.
+//
+// Checksums are verified: a member's once it has been read to its end, and those of a compressed tar once `next` has
+// reached the end. A tar without its end mark is an error there too, since it may have been cut between two members.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -16,6 +19,8 @@
 struct archive;
 
 namespace opdiff {
+
+class GzipStream;
 
 struct ArchiveMember {
   std::string name;
@@ -49,11 +54,15 @@ class ArchiveReader {
 
  private:
   ArchiveReader(std::string name, Kind kind);
+  void openThroughZlib(std::function<std::string_view()> input);
+  absl::Status checkEnd() const;
   absl::Status error() const;
   absl::Status error(const char* cause) const;
 
   std::string name_;
   Kind kind_;
+  // Feeds `reader_`, if it is set. Shared only so that its type can stay incomplete here.
+  std::shared_ptr<GzipStream> gzip_;
   std::unique_ptr<archive, int (*)(archive*)> reader_;
   bool isOpen_ = false;
   // Of the current member, by its header. libarchive would notice only at the end that there are more.

@@ -6,6 +6,7 @@
 
 #include "core/base/hash.h"
 #include "core/base/text.h"
+#include "core/graph/tensor.h"
 
 namespace opdiff {
 namespace {
@@ -13,12 +14,6 @@ namespace {
 constexpr std::int64_t kMostInFull = 16;
 constexpr std::size_t kValueWidth = 40;
 constexpr std::size_t kPreviewWidth = 16;
-
-std::string_view withoutRepeatedTail(std::string_view bytes, std::size_t size) {
-  const std::string_view last = bytes.substr(bytes.size() - size);
-  while (bytes.size() > size && bytes.substr(bytes.size() - 2 * size, size) == last) bytes.remove_suffix(size);
-  return bytes;
-}
 
 // Files disagree on the unused bits of a narrow element, and on which byte means true.
 std::string withoutUnusedBits(const ElementType& type, std::string_view bytes) {
@@ -40,6 +35,23 @@ std::string listText(const ElementType& type, std::int64_t count, std::string_vi
   return text + "}";
 }
 
+// The last element that is given repeats to the end.
+std::shared_ptr<const Tensor> tensorInMemory(const ElementType& type, std::int64_t count, std::string_view bytes) {
+  const auto open = [size = type.size(), given = std::make_shared<const std::string>(bytes)]() -> TensorCursor {
+    return [size, given, rest = std::string_view(*given)](std::size_t wanted, std::string& block) mutable {
+      block = rest.substr(0, wanted * size);
+      rest.remove_prefix(block.size());
+      while (block.size() < wanted * size) block.append(*given, given->size() - size, size);
+      return absl::OkStatus();
+    };
+  };
+  return std::make_shared<const Tensor>(
+      Tensor{.element = &type,
+             .count = count,
+             .open = open,
+             .repeats = count - static_cast<std::int64_t>(bytes.size() / type.size())});
+}
+
 }  // namespace
 
 ConstantText constantText(const ElementType& type, std::int64_t count, std::string_view bytes) {
@@ -54,15 +66,29 @@ ConstantText constantText(const ElementType& type, std::int64_t count, std::stri
   }
   bytes = withoutRepeatedTail(bytes, size);
 
+  std::shared_ptr<const Tensor> tensor = count > kMostInFull ? tensorInMemory(type, count, bytes) : nullptr;
   if (bytes.size() == size) {
     const std::string element = elementText(type, bytes);
-    return {count == 1 ? element : "all " + element, element};
+    return {count == 1 ? element : "all " + element, element, std::move(tensor)};
   }
-  const std::string value = count <= kMostInFull
-                                ? listText(type, count, bytes, std::string::npos)
-                                : absl::StrFormat("%s %s values, hash %016x", listText(type, count, bytes, kValueWidth),
-                                                  withCommas(count), hashBytes(bytes));
-  return {value, listText(type, count, bytes, kPreviewWidth)};
+  if (count <= kMostInFull) {
+    return {listText(type, count, bytes, std::string::npos), listText(type, count, bytes, kPreviewWidth)};
+  }
+  ConstantText text = largeConstantText(type, count, bytes, hashBytes(bytes));
+  text.tensor = std::move(tensor);
+  return text;
+}
+
+ConstantText largeConstantText(const ElementType& type, std::int64_t count, std::string_view first, Hash hash) {
+  return {
+      absl::StrFormat("%s %s values, hash %016x", listText(type, count, first, kValueWidth), withCommas(count), hash),
+      listText(type, count, first, kPreviewWidth)};
+}
+
+std::string_view withoutRepeatedTail(std::string_view bytes, std::size_t size) {
+  const std::string_view last = bytes.substr(bytes.size() - size);
+  while (bytes.size() > size && bytes.substr(bytes.size() - 2 * size, size) == last) bytes.remove_suffix(size);
+  return bytes;
 }
 
 }  // namespace opdiff

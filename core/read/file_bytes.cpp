@@ -14,6 +14,7 @@
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/read/archive.h"
+#include "core/read/model_folder.h"
 #include "core/read/text_encoding.h"
 
 namespace opdiff {
@@ -102,12 +103,15 @@ absl::StatusOr<std::string> gatherUnpacked(const Source& source,
   return bytes;
 }
 
-absl::Status unpack(std::string_view name, std::string& bytes, const std::stop_token& stop) {
+absl::Status unpack(std::string_view name, std::string& bytes, const std::stop_token& stop,
+                    std::unique_ptr<ModelFolder>* folder) {
   if (isCompressed(bytes)) {
     OPDIFF_ASSIGN_OR_RETURN(bytes, decompress({std::string(name), bytes, stop}));
   }
   if (isArchive(bytes)) {
-    OPDIFF_ASSIGN_OR_RETURN(bytes, mainMemberOf({std::string(name), bytes, stop}));
+    OPDIFF_ASSIGN_OR_RETURN(MainMember member, mainMemberOf({std::string(name), bytes, stop}));
+    std::swap(bytes, member.bytes);
+    if (folder != nullptr) *folder = std::make_unique<ModelFolder>(member.path, std::move(member.bytes), stop);
   }
   normaliseEncoding(bytes);
   if (std::optional<std::string> value = unquotePython(bytes)) bytes = *std::move(value);

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <new>
 #include <stop_token>
 #include <string>
@@ -35,8 +36,9 @@ absl::StatusOr<std::string> gatherUnpacked(const Source& source,
                                            const std::function<absl::Status(const BlockSink&)>& unpackAll);
 
 // Undoes compression, archiving, other encodings than UTF-8, and Python's quoting. `name` stands for the file in
-// messages.
-absl::Status unpack(std::string_view name, std::string& bytes, const std::stop_token& stop);
+// messages. If it was an archive, `folder` is set to the rest of that.
+absl::Status unpack(std::string_view name, std::string& bytes, const std::stop_token& stop,
+                    std::unique_ptr<ModelFolder>* folder = nullptr);
 
 // Runs `work`, and turns a lack of memory into an error about the file.
 template <typename Work>

@@ -14,6 +14,7 @@
 namespace opdiff {
 
 // "-" is standard input. An error starts with the file's name and the place: "FILE:LINE:COLUMN: " or "FILE: byte N: ".
+// A model's weights and assets are read from the folder or the archive that holds it.
 // Returns kCancelled soon after `stop` is requested. Safe to call from several threads.
 absl::StatusOr<std::shared_ptr<const Module>> readFile(const std::filesystem::path& path,
                                                        const std::stop_token& stop = {});

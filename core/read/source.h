@@ -22,12 +22,16 @@ inline constexpr std::uint64_t kMostFileBytes = std::uint64_t{4} << 30;
 inline constexpr std::size_t kMostNodes = 10'000'000;
 inline constexpr int kMostNesting = 1000;
 
+class ModelFolder;
+
 struct Source {
   // Stands for the file in messages.
   std::string name;
   // Unpacked. Text is UTF-8 and its lines end in \n or \r\n.
   std::string_view bytes;
   std::stop_token stop;
+  // The files beside it, for a model that keeps its weights there. Null if it came from a pipe or from memory.
+  const ModelFolder* folder = nullptr;
 
   // In every error, `what` may quote the file: it is made printable here.
 

@@ -1,17 +1,15 @@
-// Finds a graph's text among what was saved or pasted with it: a Markdown fence, log lines, a prefix on each line.
+// Reads graphs from among what was saved or pasted with them: Markdown, log lines, a prefix on each line.
 #pragma once
 
-#include <absl/status/status.h>
+#include <absl/status/statusor.h>
 
-#include <string>
-
+#include "core/graph/module.h"
 #include "core/read/source.h"
 
 namespace opdiff {
 
-// Overwrites all but the graph with spaces, so that lines and columns stay those of the file. `source.bytes` must view
-// `text`. A plain graph is not searched, and text in which no graph is found stays as it is.
-// Fails if several fences hold a graph.
-absl::Status blankSurroundings(const Source& source, std::string& text);
+// Reads unpacked bytes of any format. Lines and columns stay those of the file. Whatever may hold a graph, a header or
+// a node, and cannot be read with the rest, becomes a warning and a lost part of the module.
+absl::StatusOr<Module> readAmidSurroundings(const Source& source);
 
 }  // namespace opdiff

@@ -142,6 +142,9 @@ void normaliseEncoding(std::string& bytes) {
 
 std::optional<std::string> unquotePython(std::string_view text) {
   text = toStd(absl::StripAsciiWhitespace(toAbsl(text)));
+  // IPython numbers what it shows: Out[3]: 'HloModule ...'
+  if (text.starts_with("Out["))
+    text.remove_prefix(std::min(text.find_first_not_of("Out[0123456789]: \r\n"), text.size()));
   const bool isBytes = text.starts_with('b');
   if (isBytes) text.remove_prefix(1);
   if (!text.starts_with('\'') && !text.starts_with('"')) return std::nullopt;

@@ -11,6 +11,7 @@ target_sources(opdiff_core PRIVATE
   node_facts.cpp
   node_text.cpp
   outline.cpp
+  ports.cpp
   repeats.cpp
   scope_runs.cpp
   scopes.cpp

@@ -7,6 +7,7 @@
 #include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "core/diff/match/names.h"
+#include "core/diff/tensor_changes.h"
 
 namespace opdiff {
 namespace {
@@ -50,7 +51,7 @@ void addChangeNotes(const Subject& subject, NodeRef ref, std::vector<std::string
   if (hasChange(subject, ref, ChangeKind::kMoved)) {
     const Side other = otherSide(ref.side);
     const Graph& graph = subject.module(other).graph(subject.node({other, subject.pairOf(ref)[other]}).graph);
-    notes.push_back((ref.side == kBefore ? "into " : "from ") + bounded(graph.name.view()));
+    notes.push_back((ref.side == kBefore ? "into " : "from ") + bounded(graph.shownName().view()));
   }
   // Another op brings other attributes, which then say nothing new.
   if (!subject.diff || hasChange(subject, ref, ChangeKind::kOp)) return;
@@ -60,6 +61,10 @@ void addChangeNotes(const Subject& subject, NodeRef ref, std::vector<std::string
     const std::string& value = change.values[ref.side];
     if (subject.node(ref).detail == value && !value.empty()) continue;
     if (++count > kMostChangeNotes) continue;
+    if (const TensorChange* tensor = findTensorChange(*subject.diff, subject.pairOf(ref)[kBefore], change.key)) {
+      if (ref.side == kAfter) notes.push_back(elementsText(*tensor));
+      continue;
+    }
     const std::string key = change.key.empty() ? std::string(nameOf(change.kind)) : change.key;
     notes.push_back(
         bounded(value.empty() ? "no " + key : absl::StrFormat("%s = %s", key, shortened(value, kLongestText))));
@@ -75,6 +80,7 @@ Label nodeLabel(const Subject& subject, const Box& box, NodeRef ref) {
   // An MLIR op without results is named after itself.
   if (node.op.view().ends_with(node.name.view()) && node.op.view().find('.') != std::string_view::npos)
     label.name.clear();
+  if (node.captured != kNone) label.name = boundedName(module.node(node.captured).name.view());
   if (!node.detail.empty()) label.notes.push_back(bounded(node.detail.view()));
   std::size_t nodesInside = 0;
   for (const Callee& callee : module.callees(ref.node)) {
@@ -99,6 +105,7 @@ std::string chipText(const Subject& subject, const View& view, const Box& box, S
   NodeId leaf = box.nodes[side];
   while (!module.dataInputs(leaf).empty()) leaf = module.dataInputs(leaf).front().producer;
   const Node& node = module.node(leaf);
+  if (node.captured != kNone && !node.detail.empty()) return boundedName(node.detail.view());
   const bool showsValue =
       node.opClass == OpClass::kConstant && !node.detail.empty() && node.detail.view().size() <= kLongestChipValue;
   const bool isNameless = isValueNumber(node.name);
@@ -181,10 +188,15 @@ std::string shortNameOf(const View& view, const Box& box, Side side) {
 }
 
 std::string portLabelOf(const View& view, const Link& link, Side side, bool evenZero) {
-  if (link.control || view.boxes[link.from].kind == BoxKind::kFold) return {};
+  // In a longer row of numbers, a missing 0 would look like a fault.
+  constexpr std::uint32_t kMostPortsWithoutZero = 4;
+  constexpr std::size_t kLongestPortName = 40;
+  if (view.boxes[link.from].kind == BoxKind::kFold) return {};
   if (link.isBridged) return std::string(kBridgeLabel);
+  if (link.control) return {};
+  evenZero |= view.boxes[link.from].ports > kMostPortsWithoutZero;
   const Edge& edge = view.subject.module(side).edge(link.edges[side]);
-  if (edge.port == Edge::kUnknownPort) return printable(shortened(edge.portName.view(), kLongestChipValue));
+  if (edge.port == Edge::kUnknownPort) return printable(shortened(edge.portName.view(), kLongestPortName));
   return edge.port != 0 || evenZero ? std::to_string(edge.port) : "";
 }
 

@@ -27,7 +27,7 @@ std::string shortNameOf(const View& view, const Box& box, Side side);
 // Stands where a port's number would, on a link that passes through hidden nodes.
 inline constexpr std::string_view kBridgeLabel = "…";
 
-// The label at the start of a link: empty for a control edge and, unless `evenZero`, for port 0.
+// The label at the start of a link: empty for a control edge and, unless `evenZero` or its box has many, for port 0.
 std::string portLabelOf(const View& view, const Link& link, Side side, bool evenZero = false);
 
 // A node's result types in a few words: "f32[8,16]", "3 × f32[8]", "(f32[], s32[], … 40 more)".

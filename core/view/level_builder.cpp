@@ -6,6 +6,7 @@
 
 #include "core/view/fold_summary.h"
 #include "core/view/minor_links.h"
+#include "core/view/ports.h"
 
 namespace opdiff {
 namespace {
@@ -13,7 +14,9 @@ namespace {
 class LevelBuilder {
  public:
   LevelBuilder(const UnionGraph& graph, const Chips& chips, std::uint32_t level, View& view)
-      : graph_(graph), chips_(chips), level_(level), view_(view), boxOf_(graph.size(), kNone), held_(graph.size()) {}
+      : graph_(graph), chips_(chips), level_(level), view_(view), boxOf_(graph.size(), kNone) {
+    for (std::vector<BoxId>& holders : holderOf_) holders.assign(graph.size(), kNone);
+  }
 
   void build(const std::vector<Cell>& cells) {
     view_.levels[level_].firstBox = static_cast<BoxId>(view_.boxes.size());
@@ -23,6 +26,7 @@ class LevelBuilder {
     for (const Arc& arc : graph_.arcs()) addLinks(arc);
     view_.levels[level_].endBox = static_cast<BoxId>(view_.boxes.size());
     view_.levels[level_].endLink = static_cast<LinkId>(view_.links.size());
+    orderPorts(view_.levels[level_], view_);
     if (view_.folds.size() == foldsBefore) return;
     summariseFolds(graph_, foldsOfUnits(), view_);
     markMinorLinks(view_.levels[level_], view_);
@@ -44,8 +48,8 @@ class LevelBuilder {
 
   // Counts the unit's nodes in the box, unless another box has.
   void hold(UnitId unit, Side side, BoxId box) {
-    if (includes(held_[unit], side)) return;
-    held_[unit] |= maskOf(side);
+    if (holderOf_[side][unit] != kNone) return;
+    holderOf_[side][unit] = box;
     view_.boxes[box].holds[side] += graph_.writtenNodes(unit, side);
   }
 
@@ -86,14 +90,19 @@ class LevelBuilder {
     }
   }
 
-  // The fold that hides each unit on each side. A chip that no drawn user shows goes with its first user.
+  // The box that stands for a unit. A chip that no drawn user shows is in the fold of its first user.
+  BoxId boxOn(Side side, UnitId unit) const {
+    return holderOf_[side][unit] != kNone ? holderOf_[side][unit] : boxOf_[chips_.hostOf(unit, side)];
+  }
+
+  // The fold that hides each unit on each side.
   Sided<std::vector<BoxId>> foldsOfUnits() const {
     Sided<std::vector<BoxId>> folds;
     for (const Side side : kSides) {
       folds[side].assign(graph_.size(), kNone);
       for (UnitId unit = 0; unit < graph_.size(); ++unit) {
-        if (graph_.unit(unit).nodes[side] == kNone || includes(held_[unit], side)) continue;
-        folds[side][unit] = boxOf_[chips_.hostOf(unit, side)];
+        if (graph_.unit(unit).nodes[side] == kNone || holderOf_[side][unit] != kNone) continue;
+        folds[side][unit] = boxOn(side, unit);
       }
     }
     return folds;
@@ -109,6 +118,7 @@ class LevelBuilder {
   }
 
   bool isFold(BoxId box) const { return view_.boxes[box].kind == BoxKind::kFold; }
+  bool isChip(BoxId box) const { return view_.boxes[box].kind == BoxKind::kChip; }
 
   void addLinks(const Arc& arc) {
     if (!arc.control && chips_.isChip(arc.from)) return;
@@ -123,17 +133,24 @@ class LevelBuilder {
     }
   }
 
-  // A chip's control edges go to its host.
   void addToMergedLink(const Arc& arc, Side side) {
-    const BoxId from = boxOf_[chips_.hostOf(arc.from, side)];
-    const BoxId to = boxOf_[chips_.hostOf(arc.to, side)];
+    const BoxId from = boxOn(side, arc.from);
+    const BoxId to = boxOn(side, arc.to);
     if (from == to) return;
-    const std::int32_t port =
-        isFold(from) || arc.isBridged ? 0 : graph_.subject().module(side).edge(arc.edges[side]).port;
-    const auto [found, isNew] = merged_.try_emplace(std::tuple(from, to, arc.control, port), view_.links.size());
-    const bool isBorrowed = chips_.isChip(arc.from) || chips_.isChip(arc.to);
-    const Firmness firmness = isBorrowed ? Firmness::kLoopBack : arc.firmness;
-    if (isNew) view_.links.push_back({.from = from, .to = to, .control = arc.control, .firmness = firmness});
+    const bool isBridged = arc.isBridged && !isFold(from);
+    const PortKey port =
+        isFold(from) || isBridged ? PortKey() : portKeyOf(graph_.subject().module(side).edge(arc.edges[side]));
+    const auto [found, isNew] =
+        merged_.try_emplace(std::tuple(from, to, arc.control, isBridged, port), view_.links.size());
+    // A chip stands in its user's row, so its edges can close cycles that the graph does not have.
+    const Firmness firmness = chips_.isChip(arc.from) || chips_.isChip(arc.to) ? Firmness::kLoopBack : arc.firmness;
+    if (isNew) {
+      view_.links.push_back({.from = from,
+                             .to = to,
+                             .control = arc.control,
+                             .isMinor = isChip(from) || isChip(to),
+                             .firmness = firmness});
+    }
     Link& link = view_.links[found->second];
     link.firmness = std::max(link.firmness, firmness);
     link.isBridged |= arc.isBridged;
@@ -146,8 +163,9 @@ class LevelBuilder {
   std::uint32_t level_;
   View& view_;
   std::vector<BoxId> boxOf_;
-  std::vector<SideMask> held_;
-  absl::flat_hash_map<std::tuple<BoxId, BoxId, bool, std::int32_t>, std::size_t> merged_;
+  // By unit: the first box that draws it.
+  Sided<std::vector<BoxId>> holderOf_;
+  absl::flat_hash_map<std::tuple<BoxId, BoxId, bool, bool, PortKey>, std::size_t> merged_;
 };
 
 }  // namespace

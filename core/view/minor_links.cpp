@@ -14,22 +14,24 @@ class Paths {
  public:
   Paths(const Level& level, std::span<const Link> links, Side side)
       : first_(level.firstBox), count_(level.endBox - first_) {
-    std::vector<Grouped<BoxId>::Keyed> keyed;
+    std::vector<Grouped<const Link*>::Keyed> keyed;
     for (const Link& link : links) {
       if (link.edges[side] != kNone && link.firmness != Firmness::kLoopBack)
-        keyed.emplace_back(link.from - first_, link.to);
+        keyed.emplace_back(link.from - first_, &link);
     }
-    users_ = Grouped<BoxId>(count_, keyed);
+    outputs_ = Grouped<const Link*>(count_, keyed);
   }
 
-  // Whether a path of two or more links joins this one's ends.
+  // Whether a path of two or more links joins this one's ends. Only data can stand in for data.
   bool hasDetour(const Link& link) const {
     std::vector<bool> seen(count_);
     seen[link.from - first_] = true;
     for (std::vector<BoxId> waiting{link.from}; !waiting.empty();) {
       const BoxId box = waiting.back();
       waiting.pop_back();
-      for (const BoxId user : users_[box - first_]) {
+      for (const Link* step : outputs_[box - first_]) {
+        if (step->control && !link.control) continue;
+        const BoxId user = step->to;
         if (user == link.to && box != link.from) return true;
         if (user == link.to || seen[user - first_]) continue;
         seen[user - first_] = true;
@@ -42,7 +44,7 @@ class Paths {
  private:
   BoxId first_;
   std::size_t count_;
-  Grouped<BoxId> users_;
+  Grouped<const Link*> outputs_;
 };
 
 }  // namespace
@@ -60,7 +62,7 @@ void markMinorLinks(const Level& level, View& view) {
     const auto isImpliedOn = [&](Side side) { return link.edges[side] == kNone || paths[side].hasDetour(link); };
     const bool joinsFolds = view.boxes[link.from].kind == BoxKind::kFold && view.boxes[link.to].kind == BoxKind::kFold;
     const bool isCrowded = link.control && std::max(controlLinks[link.from], controlLinks[link.to]) > kMostControlLinks;
-    link.isMinor = isCrowded || (joinsFolds && isImpliedOn(kBefore) && isImpliedOn(kAfter));
+    link.isMinor |= isCrowded || (joinsFolds && isImpliedOn(kBefore) && isImpliedOn(kAfter));
   }
 }
 

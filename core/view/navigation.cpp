@@ -14,20 +14,14 @@ bool isCountedChange(const Subject& subject, NodeRef ref) {
   return status != NodeStatus::kSame && (ref.side == kAfter || status == NodeStatus::kRemoved);
 }
 
-GraphEntry entryFor(const Subject& subject, const Sided<GraphId>& graphs) {
-  GraphEntry entry{graphs, nameOfGraphs(subject, graphs)};
+std::string joinedNames(const Subject& subject, const Sided<GraphId>& graphs, Symbol (*nameOf)(const Graph&)) {
+  Sided<std::string> names;
   for (const Side side : kSides) {
-    if (graphs[side] == kNone) continue;
-    const Module& module = subject.module(side);
-    entry.nodes = std::max<std::int64_t>(entry.nodes, countWrittenNodes(module, graphs[side]));
-    entry.changes += std::ranges::count_if(module.graph(graphs[side]).nodes, [&](NodeId id) {
-      const NodeRef latest = latestOf(subject.pairOf({side, id}));
-      const bool hasLeft =
-          subject.node(latest).graph != graphs[latest.side] && subject.status(latest) != NodeStatus::kSame;
-      return hasLeft || isCountedChange(subject, {side, id});
-    });
+    if (graphs[side] != kNone)
+      names[side] = printable(shortened(nameOf(subject.module(side).graph(graphs[side])).view(), 80));
   }
-  return entry;
+  if (names[kBefore].empty() || names[kBefore] == names[kAfter]) return names[kAfter];
+  return names[kAfter].empty() ? names[kBefore] : names[kBefore] + " → " + names[kAfter];
 }
 
 // A row for every node of both sides, with partners in one row. Nodes are numbered by side, the before side first.
@@ -93,13 +87,29 @@ class Wave {
 }  // namespace
 
 std::string nameOfGraphs(const Subject& subject, const Sided<GraphId>& graphs) {
-  Sided<std::string> names;
+  return joinedNames(subject, graphs, [](const Graph& graph) { return graph.shownName(); });
+}
+
+std::string writtenNameOfGraphs(const Subject& subject, const Sided<GraphId>& graphs) {
+  std::string name = joinedNames(subject, graphs, [](const Graph& graph) { return graph.name; });
+  return name == nameOfGraphs(subject, graphs) ? std::string() : name;
+}
+
+GraphEntry entryFor(const Subject& subject, const Sided<GraphId>& graphs) {
+  GraphEntry entry{
+      .graphs = graphs, .name = nameOfGraphs(subject, graphs), .writtenName = writtenNameOfGraphs(subject, graphs)};
   for (const Side side : kSides) {
-    if (graphs[side] != kNone)
-      names[side] = printable(shortened(subject.module(side).graph(graphs[side]).name.view(), 80));
+    if (graphs[side] == kNone) continue;
+    const Module& module = subject.module(side);
+    entry.nodes = std::max<std::int64_t>(entry.nodes, countWrittenNodes(module, graphs[side]));
+    entry.changes += std::ranges::count_if(module.graph(graphs[side]).nodes, [&](NodeId id) {
+      const NodeRef latest = latestOf(subject.pairOf({side, id}));
+      const bool hasLeft =
+          subject.node(latest).graph != graphs[latest.side] && subject.status(latest) != NodeStatus::kSame;
+      return hasLeft || isCountedChange(subject, {side, id});
+    });
   }
-  if (names[kBefore].empty() || names[kBefore] == names[kAfter]) return names[kAfter];
-  return names[kAfter].empty() ? names[kBefore] : names[kBefore] + " → " + names[kAfter];
+  return entry;
 }
 
 std::vector<GraphEntry> listGraphs(const Subject& subject) {

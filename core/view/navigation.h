@@ -16,12 +16,18 @@ struct GraphEntry {
   std::int64_t nodes = 0;
   // A node that moved counts in the graph that it left and in the one that it entered.
   std::int64_t changes = 0;
+  // As the files spell it, if that is not `name`.
+  std::string writtenName;
 
   friend bool operator==(const GraphEntry&, const GraphEntry&) = default;
 };
 
-// "main", or "fusion.1 → fusion.2" where the partners' names differ.
+// What people call them: "main", or "fusion.1 → fusion.2" where the partners' names differ.
 std::string nameOfGraphs(const Subject& subject, const Sided<GraphId>& graphs);
+// What the files call them. Empty if that is the same.
+std::string writtenNameOfGraphs(const Subject& subject, const Sided<GraphId>& graphs);
+
+GraphEntry entryFor(const Subject& subject, const Sided<GraphId>& graphs);
 
 // The entry, the graphs with changes, then the rest, each by size. Unchanged trivial reducers are left out.
 std::vector<GraphEntry> listGraphs(const Subject& subject);

@@ -1,11 +1,13 @@
 #include "core/view/node_facts.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <array>
 #include <ranges>
 
 #include "core/base/text.h"
-#include "core/diff/totals.h"
+#include "core/diff/sizes.h"
 
 namespace opdiff {
 namespace {
@@ -27,12 +29,14 @@ std::vector<DetailRow> allRows(const Subject& subject, NodeRef ref) {
   std::vector<DetailRow> rows =
       subject.diff ? pairDetails(*subject.diff, pair) : nodeDetails(subject.module(ref.side), ref.side, ref.node);
   DetailRow size{"size"};
+  bool hasSize = false;
   for (const Side side : kSides) {
-    const std::int64_t bytes = pair[side] == kNone ? 0 : ownedBytes(subject.module(side), pair[side]);
-    if (bytes > 0) size.values[side] = byteSize(bytes);
+    if (pair[side] == kNone) continue;
+    const SizeSum sum{ownedBytes(subject.module(side), pair[side]), isUnsized(subject.module(side), pair[side])};
+    if (sum.knownBytes > 0 || sum.isPartial) size.values[side] = sizeText(sum);
+    hasSize |= sum.knownBytes > 0;
   }
-  if (size.values != Sided<std::string>{})
-    rows.insert(rows.begin() + std::min<std::ptrdiff_t>(2, std::ssize(rows)), std::move(size));
+  if (hasSize) rows.insert(rows.begin() + std::min<std::ptrdiff_t>(2, std::ssize(rows)), std::move(size));
   // Wiring and whereabouts are not properties of the node itself, so only their differences are listed.
   for (const Change& change : subject.diff ? subject.diff->changes(ref.side, ref.node) : std::span<const Change>()) {
     const bool isListed = change.kind <= ChangeKind::kDevice || change.kind == ChangeKind::kMetadata;
@@ -63,6 +67,27 @@ bool hasMoved(const Diff& diff, NodePair pair) {
   return std::ranges::count(diff.changes(kAfter, pair[kAfter]), ChangeKind::kMoved, &Change::kind) > 0;
 }
 
+// What the ops of a fusion or an outlined function were before, or kNone. An op that was copied into several fusions
+// lies in the patch of one at most.
+std::vector<NodeId> sourcesOfInterior(const Diff& diff, NodeId caller) {
+  const Module& module = diff.module(kAfter);
+  const NodeId partner = diff.partner(kAfter, caller);
+  std::vector<NodeId> sources;
+  if (partner != kNone && !diff.module(kBefore).callees(partner).empty()) return sources;
+  for (const Callee& callee : module.callees(caller)) {
+    const Graph& graph = module.graph(callee.graph);
+    const bool isOutlined =
+        module.node(caller).opClass == OpClass::kCall && diff.graphPartner(kAfter, callee.graph) == kNone;
+    if (graph.kind != GraphKind::kFusion && !isOutlined) continue;
+    for (const NodeId node : graph.nodes) {
+      if (module.node(node).opClass == OpClass::kParameter || module.node(node).synthetic) continue;
+      const NodeId moved = diff.partner(kAfter, node);
+      sources.push_back(moved != kNone ? moved : diff.counterpart(kAfter, node));
+    }
+  }
+  return sources;
+}
+
 }  // namespace
 
 NodeRows rowsOfNode(const Subject& subject, NodeRef ref) {
@@ -90,10 +115,15 @@ std::vector<NodeRef> makingsOf(const Subject& subject, NodeRef ref, const std::v
   if (sidesOf(own) == kBothSides && patch.front() != own) return {};
   const Side side = own[kAfter] != kNone ? kBefore : kAfter;
   std::vector<NodeRef> others;
+  absl::flat_hash_set<NodeId> listed;
+  const auto add = [&](NodeId node) {
+    if (node != kNone && listed.insert(node).second) others.push_back({side, node});
+  };
+  if (side == kBefore) std::ranges::for_each(sourcesOfInterior(*subject.diff, own[kAfter]), add);
   for (const NodePair& pair : patch | std::views::reverse) {
     // The users that were rewired to it belong to its patch too.
     const bool stays = sidesOf(pair) == kBothSides && pair != patch.front() && !hasMoved(*subject.diff, pair);
-    if (pair[side] != kNone && !stays) others.push_back({side, pair[side]});
+    if (!stays) add(pair[side]);
   }
   if (others.size() == 1 && others.front().node == own[side]) others.clear();
   return others;

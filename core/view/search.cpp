@@ -117,7 +117,8 @@ absl::StatusOr<NodeTest> parseWord(std::string_view word) {
     const Node& node = module.node(ref.node);
     if (isType)
       return std::ranges::any_of(module.types(ref.node), [&](auto* type) { return test.holdsFor(type->text); });
-    if (isGraph) return test.holdsFor(module.graph(node.graph).name);
+    if (isGraph)
+      return test.holdsFor(module.graph(node.graph).name) || test.holdsFor(module.graph(node.graph).shownName());
     if (isOp) return test.holdsFor(node.op);
     const Symbol detail = searchedDetailOf(node);
     return test.holdsFor(node.op) || test.holdsFor(node.name.view()) || (!detail.empty() && test.holdsFor(detail));

@@ -73,7 +73,12 @@ absl::StatusOr<Sided<GraphId>> Subject::findGraphs(std::string_view name) const 
   for (const Side side : kLatestFirst) {
     if (!modules[side] || (isBefore && side == kAfter)) continue;
     if (const std::optional<GraphId> found = module(side).findGraph(name)) return graphsOf(side, *found);
-    for (const Graph& graph : module(side).graphs()) suggestions.offer(graph.name);
+    for (GraphId id = 0; id < module(side).graphs().size(); ++id) {
+      const Graph& graph = module(side).graph(id);
+      if (graph.shownName().view() == name) return graphsOf(side, id);
+      suggestions.offer(graph.name);
+      suggestions.offer(graph.shownName());
+    }
   }
   return suggestions.notFound("graph", "opdiff info FILE --json lists them");
 }

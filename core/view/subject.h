@@ -50,7 +50,8 @@ struct Subject {
 
   // The graphs to show first.
   Sided<GraphId> entries() const;
-  // Of two with one name the after side's wins, unless `name` starts with "before:". Errors suggest the nearest names.
+  // By written or shown name. Of two with one name the after side's wins, unless `name` starts with "before:". Errors
+  // suggest the nearest names.
   absl::StatusOr<Sided<GraphId>> findGraphs(std::string_view name) const;
   // Also takes GRAPH:NAME. Looks in `preferred` first, then in every graph.
   absl::StatusOr<NodeRef> findNode(std::string_view name, const Sided<GraphId>& preferred) const;

@@ -14,7 +14,7 @@ struct Input {
   const Edge* edge;
   Side side;
 
-  auto source() const { return std::tuple(edge->isControl(), from, edge->port); }
+  auto source() const { return std::tuple(edge->isControl(), from, portKeyOf(*edge)); }
 };
 
 // Pairs the nth edge from a source on one side with the nth on the other, and returns them by slot.

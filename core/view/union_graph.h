@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/base/grouped.h"
@@ -29,6 +31,12 @@ struct Arc {
   // It passes through hidden nodes, and `edges` are the last ones on its way.
   bool isBridged = false;
 };
+
+// Tells a producer's ports apart, by number or else by name.
+using PortKey = std::pair<std::int32_t, std::string_view>;
+inline PortKey portKeyOf(const Edge& edge) {
+  return {edge.port, edge.port == Edge::kUnknownPort ? edge.portName.view() : std::string_view()};
+}
 
 class UnionGraph {
  public:

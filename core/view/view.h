@@ -43,6 +43,8 @@ struct Box {
   BoxId host = kNone;
   // For a fold: its index in View::folds.
   std::uint32_t fold = kNone;
+  // How many points its links leave from, if one of them needs a label. Else 0, and they leave where it suits them.
+  std::uint32_t ports = 0;
 };
 
 struct Fold {
@@ -62,7 +64,7 @@ struct Fold {
   std::vector<Tally> rewrites;
 };
 
-// One edge, or all the like edges between a fold and another box.
+// One edge, or all the like edges between a fold or a chip and another box. Its boxes stand for the edges' own ends.
 struct Link {
   BoxId from = kNone;
   BoxId to = kNone;
@@ -71,11 +73,14 @@ struct Link {
   // The sides on which the other side lacks it.
   SideMask changedSides = 0;
   bool control = false;
-  // It would crowd a folded picture and says little, so it is not drawn in full.
+  // It is not drawn in full: it is a chip's, or it would crowd a folded picture and says little.
   bool isMinor = false;
   Firmness firmness = Firmness::kFirm;
   // It passes through hidden nodes, and `edges` are the last ones on its way.
   bool isBridged = false;
+  // Its place from the left, from 1, among the ports of its first box or the members taken from that box's tuple.
+  // 0 if the links that leave the box have no order.
+  std::uint32_t port = 0;
 };
 
 // One graph as it is drawn: the whole picture, or a callee inside its caller's box.

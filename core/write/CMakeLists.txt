@@ -1,7 +1,7 @@
 target_sources(opdiff_core PRIVATE info_report.cpp json_text.cpp)
 target_sources(opdiff_core PRIVATE diff_json.cpp diff_text.cpp)
 target_sources(opdiff_core PRIVATE partition_text.cpp)
-target_sources(opdiff_core PRIVATE dump_json.cpp dump_text.cpp text_table.cpp)
+target_sources(opdiff_core PRIVATE dump_json.cpp dump_report.cpp dump_text.cpp text_table.cpp)
 target_sources(opdiff_core PRIVATE diff_markdown.cpp program_graph.cpp)
 
 add_library(opdiff_programl_proto STATIC program_graph.proto)

@@ -1,8 +1,14 @@
 #include "core/write/diff_json.h"
 
 #include <absl/strings/str_cat.h>
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <cmath>
 
 #include "core/base/status.h"
+#include "core/diff/externals.h"
+#include "core/diff/tensor_changes.h"
 #include "core/diff/totals.h"
 #include "core/write/json_text.h"
 
@@ -23,9 +29,12 @@ class JsonWriter {
                     R"( "summary": {"same": )", summary.same, R"(, "changed": )", summary.changed, R"(, "removed": )",
                     summary.removed, R"(, "added": )", summary.added, "},\n");
     addIgnored();
+    addWithheld();
+    addExternals();
     addTotals();
     addGraphChanges();
     addRewrites();
+    addTensors();
     out_ += R"( "nodes": [)";
     for (const Side side : kSides) OPDIFF_RETURN_IF_ERROR(addNodes(side));
     return write_(out_ + "]}\n");
@@ -49,6 +58,43 @@ class JsonWriter {
       absl::StrAppend(&out_, jsonString(nameOf(aspect)), ": ", diff_.ignored(aspect));
     }
     absl::StrAppend(&out_, R"(}, "uncompared": )", diff_.uncompared(), ",\n");
+  }
+
+  void addWithheld() {
+    out_ += R"( "withheld": [)";
+    for (const Withheld& each : diff_.withheld()) {
+      startLine();
+      absl::StrAppendFormat(&out_, R"({"what": %s, "count": %d, "advice": %s, "before": %s, "after": %s})",
+                            jsonString(each.gap.what), each.count, jsonString(each.gap.advice),
+                            each.isIn[kBefore] ? "true" : "false", each.isIn[kAfter] ? "true" : "false");
+    }
+    out_ += "],\n";
+  }
+
+  void addExternals() {
+    out_ += R"( "external": [)";
+    for (const auto& [kind, name] : externalsOf(diff_)) {
+      startLine();
+      absl::StrAppend(&out_, R"({"kind": )", jsonString(nameOf(kind)), R"(, "name": )", jsonString(name), "}");
+    }
+    out_ += "],\n";
+  }
+
+  void addTensors() {
+    out_ += R"( "tensors": [)";
+    for (const TensorChange* change : rankedTensorChanges(diff_)) {
+      // The difference between two doubles can overflow, and JSON has no infinity.
+      const double largest = change->largestDifference.value_or(INFINITY);
+      startLine();
+      absl::StrAppendFormat(&out_,
+                            R"({"kind": %s, "name": %s, "type": %s, "elements": %d, "changed": %d, )"
+                            R"("largest_difference": %s, "new_nans": %d, "new_infinities": %d, "text": %s})",
+                            jsonString(change->kind), jsonString(change->name), jsonString(change->type),
+                            std::ranges::max(change->counts), change->changed,
+                            std::isinf(largest) ? "null" : absl::StrFormat("%.17g", largest), change->newNans,
+                            change->newInfinities, jsonString(tensorChangeText(*change)));
+    }
+    out_ += "],\n";
   }
 
   void addTotal(const Total& total) {

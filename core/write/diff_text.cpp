@@ -10,8 +10,12 @@
 #include "core/base/text.h"
 #include "core/base/utf8.h"
 #include "core/diff/change_text.h"
+#include "core/diff/externals.h"
 #include "core/diff/match/names.h"
 #include "core/diff/rewrites/patches.h"
+#include "core/diff/rewrites/titles.h"
+#include "core/diff/sizes.h"
+#include "core/diff/tensor_changes.h"
 #include "core/diff/totals.h"
 #include "core/write/partition_text.h"
 
@@ -21,6 +25,7 @@ namespace {
 // With these the short report fits 24 lines.
 constexpr std::size_t kMostRewrites = 12;
 constexpr std::size_t kMostGraphChanges = 3;
+constexpr std::size_t kMostTensors = 5;
 constexpr std::size_t kMostOps = 6;
 constexpr std::size_t kMostScopes = 2;
 constexpr std::size_t kLongestTitle = 132;
@@ -37,6 +42,7 @@ constexpr std::string_view kGreen = "32";
 constexpr std::string_view kYellow = "33";
 constexpr std::string_view kBoldRed = "1;31";
 constexpr std::string_view kBoldGreen = "1;32";
+constexpr std::string_view kBoldYellow = "1;33";
 
 std::string padding(std::string_view text, std::size_t width) {
   return std::string(width - std::min(width, characterCount(text)), ' ');
@@ -71,16 +77,16 @@ std::vector<std::pair<Key, std::int64_t>> largestFirst(const std::map<Key, std::
   return sorted;
 }
 
-// A number alone tells a reader nothing, so such a node also shows its target or value.
+// A number or a capture's name tells a reader nothing, so such a node also shows its target, value or weight.
 std::string detailOf(const Node& node) {
-  if (!isValueNumber(node.name) || node.detail.empty()) return "";
+  if ((!isValueNumber(node.name) && node.captured == kNone) || node.detail.empty()) return "";
   return " " + printable(shortened(node.detail.view(), kLongestValue));
 }
 
 Side latestSide(NodePair pair) { return pair[kAfter] == kNone ? kBefore : kAfter; }
 
-std::string countOf(const Rewrite* rewrite) { return withCommas(std::ssize(rewrite->patches)); }
-std::string titleOf(const Rewrite* rewrite) { return printable(shortened(rewrite->title, kLongestTitle)); }
+std::string countText(const Rewrite* rewrite) { return withCommas(std::ssize(rewrite->patches)); }
+std::string titleText(const Rewrite* rewrite) { return printable(shortened(rewrite->title, kLongestTitle)); }
 
 class TextWriter {
  public:
@@ -99,7 +105,7 @@ class TextWriter {
     if (diff_.verdict() != Verdict::kDifferent) return report;
     for (const Rewrite* rewrite : rankedRewrites(diff_, options_.ranking)) {
       if (report.rewrites.size() < kMostRewrites) {
-        report.rewrites.push_back({countOf(rewrite), titleOf(rewrite), remarkOn(*rewrite)});
+        report.rewrites.push_back({countText(rewrite), titleText(rewrite), remarkOn(*rewrite)});
       } else {
         ++report.moreRewrites;
       }
@@ -113,6 +119,7 @@ class TextWriter {
       addTotals();
       addDonation();
       if (withRewrites) addRewrites();
+      addTensors();
       addPartitions();
       addScopes();
       addGraphChanges();
@@ -138,13 +145,22 @@ class TextWriter {
   std::string verdictText() const {
     const Summary& summary = diff_.summary();
     const bool differs = diff_.verdict() == Verdict::kDifferent;
-    std::string line = styled(differs ? kBoldRed : kBoldGreen, std::string(nameOf(diff_.verdict())));
+    const bool isInconclusive = diff_.verdict() == Verdict::kInconclusive;
+    std::string line = styled(differs          ? kBoldRed
+                              : isInconclusive ? kBoldYellow
+                                               : kBoldGreen,
+                              std::string(nameOf(diff_.verdict())));
     if (diff_.options().identity) line += " by the identity check";
     if (differs) {
       line += ": " + withCommas(summary.changed) + " changed, " + withCommas(summary.removed) + " removed, " +
               withCommas(summary.added) + " added, " + withCommas(summary.same) + " same";
+      if (summary.changed + summary.removed + summary.added == 0) {
+        line += ", but " + counted(std::ssize(diff_.graphChanges()), "graph property", "graph properties") + " changed";
+      }
     } else {
-      line += ": " + counted(summary.same, "node") + " compared" + reservationText(diff_);
+      line += isInconclusive ? ": no difference in " + counted(summary.same, "node")
+                             : ": " + counted(summary.same, "node") + " compared";
+      line += reservationText(diff_.withheld());
     }
     return line;
   }
@@ -160,7 +176,9 @@ class TextWriter {
     const auto isSized = [this](Side side) {
       return isMostlySized(totals_.nodes.values[side], totals_.unsized.values[side]);
     };
-    if (totals_.bytes.values != Sided<std::int64_t>{} && isSized(kBefore) && isSized(kAfter)) {
+    // A side that merely lacks more shapes has saved nothing.
+    if (totals_.bytes.values != Sided<std::int64_t>{} && totals_.unsized.growth() == 0 && isSized(kBefore) &&
+        isSized(kAfter)) {
       items.push_back(totalText({"results", totals_.bytes.values}, byteSize));
     }
     addList("totals", items);
@@ -195,16 +213,26 @@ class TextWriter {
     std::size_t countWidth = 0;
     std::size_t titleWidth = 0;
     for (const Rewrite* rewrite : rewrites) {
-      countWidth = std::max(countWidth, countOf(rewrite).size());
-      titleWidth = std::max(titleWidth, std::min(characterCount(titleOf(rewrite)), kWidestTitleColumn));
+      countWidth = std::max(countWidth, countText(rewrite).size());
+      titleWidth = std::max(titleWidth, std::min(characterCount(titleText(rewrite)), kWidestTitleColumn));
     }
     for (const Rewrite* rewrite : rewrites) {
-      addLine("  " + padding(countOf(rewrite), countWidth) + countOf(rewrite) + " × " +
-              styled(styleFor(rewrite->kind), titleOf(rewrite)) + padding(titleOf(rewrite), titleWidth) + "  " +
+      addLine("  " + padding(countText(rewrite), countWidth) + countText(rewrite) + " × " +
+              styled(styleFor(rewrite->kind), titleText(rewrite)) + padding(titleText(rewrite), titleWidth) + "  " +
               styled(kFaint, remarkOn(*rewrite)));
       if (options_.verbose) addPatches(*rewrite);
     }
     if (hidden > 0) addMore(hidden, "more rewrite");
+  }
+
+  void addTensors() {
+    const std::vector<const TensorChange*> changes = rankedTensorChanges(diff_);
+    const std::size_t shown = shownOf(changes.size(), kMostTensors);
+    for (const TensorChange* change : std::span(changes).first(shown)) {
+      const bool isBroken = change->newNans + change->newInfinities > 0;
+      addLine(styled(isBroken ? kBoldRed : kBold, std::string(change->kind)) + " " + tensorChangeText(*change));
+    }
+    if (shown < changes.size()) addMore(changes.size() - shown, "more tensor");
   }
 
   void addPartitions() {
@@ -238,21 +266,21 @@ class TextWriter {
     addLine(styled(kFaint, "  … and " + counted(static_cast<std::int64_t>(count), what) + "; --verbose lists all"));
   }
 
-  bool hasUnsizedNode(const Rewrite& rewrite) const {
-    return std::ranges::any_of(rewrite.patches | std::views::join, [this](const NodePair& pair) {
-      return isUnsized(diff_.module(latestSide(pair)), pair[latestSide(pair)]);
-    });
-  }
-
   // Its bytes if they decide the ranking, and where to find its first patch.
   std::string remarkOn(const Rewrite& rewrite) const {
     std::string remark;
     if (options_.ranking == Ranking::kBytes) {
-      const std::int64_t growth = rewrite.bytes[kAfter] - rewrite.bytes[kBefore];
-      remark = (growth == 0 && hasUnsizedNode(rewrite) ? "? B" : withSign(growth, byteSize)) + "  ";
+      const std::optional<std::int64_t> growth = growthOf(sizesOf(diff_, rewrite));
+      remark = (growth ? withSign(*growth, byteSize) : "? B") + "  ";
     }
+    if (rewrite.title == kCheckpointingChanged) return remark + counted(nodeCount(rewrite), "node");
     const Node& node = nodeOf(rewrite.patches.front().front());
-    remark += printable(shortened(node.name.view(), kLongestName)) + detailOf(node);
+    const NodeId before = rewrite.patches.front().front()[kBefore];
+    const TensorChange* tensor = before == kNone || diff_.changes(kBefore, before).empty()
+                                     ? nullptr
+                                     : findTensorChange(diff_, before, diff_.changes(kBefore, before).front().key);
+    remark += tensor != nullptr ? printable(shortened(tensor->name, kLongestName))
+                                : printable(shortened(node.name.view(), kLongestName)) + detailOf(node);
     if (!node.origin.location.empty()) {
       const std::string_view location = node.origin.location.view();
       remark += " (" + printable(shortened(location.substr(location.rfind('/') + 1), kLongestName)) + ")";
@@ -275,7 +303,8 @@ class TextWriter {
       name = diff_.module(kBefore).node(pair[kBefore]).name.str() + " → " + name;
     }
     std::string note = node.op.str() + detailOf(node);
-    if (node.graph != diff_.module(side).entry()) note += " in " + diff_.module(side).graph(node.graph).name.str();
+    if (node.graph != diff_.module(side).entry())
+      note += " in " + diff_.module(side).graph(node.graph).shownName().str();
     if (const NodeId counterpart = diff_.counterpart(side, pair[side]); counterpart != kNone) {
       note += side == kBefore ? ", merged into " : ", a copy of ";
       note += diff_.module(otherSide(side)).node(counterpart).name.view();
@@ -283,7 +312,11 @@ class TextWriter {
     const std::string glyph = side == kBefore ? styled(kRed, "−") : styled(kGreen, "+");
     addLine(indent + (isPaired ? styled(kYellow, "~") : glyph) + " " + printable(name) + "  " +
             styled(kFaint, printable(note)));
-    for (const Change& change : diff_.changes(side, pair[side])) addLine(indent + "    " + changeText(change));
+    for (const Change& change : diff_.changes(side, pair[side])) {
+      const TensorChange* tensor = findTensorChange(diff_, pair[kBefore], change.key);
+      addLine(indent + "    " +
+              (tensor != nullptr ? printable(change.key) + ": " + elementsText(*tensor) : changeText(change)));
+    }
   }
 
   std::string changeText(const Change& change) const {
@@ -296,11 +329,13 @@ class TextWriter {
   void addGraphChanges() {
     std::vector<const GraphChange*> entries;
     for (const GraphChange& entry : diff_.graphChanges()) {
-      if (entry.facet != Facet::kDonation) entries.push_back(&entry);
+      const bool isToldAbove =
+          entry.facet == Facet::kDonation || findTensorChange(diff_, kNone, entry.change.key) != nullptr;
+      if (!isToldAbove) entries.push_back(&entry);
     }
     const std::size_t shown = shownOf(entries.size(), kMostGraphChanges);
     for (const GraphChange* entry : std::span(entries).first(shown)) {
-      const std::string_view graph = diff_.module(kAfter).graph(entry->graphs[kAfter]).name.view();
+      const std::string_view graph = diff_.module(kAfter).graph(entry->graphs[kAfter]).shownName().view();
       addLine(styled(kBold, "graph " + printable(shortened(graph, kLongestName))) + " " + changeText(entry->change));
     }
     if (shown < entries.size()) addMore(entries.size() - shown, "more graph change");
@@ -329,8 +364,14 @@ class TextWriter {
         items.push_back(std::string(nameOf(aspect)) + " " + withCommas(diff_.ignored(aspect)));
     }
     addList("ignored", items);
-    if (diff_.uncompared() > 0)
-      addList("not compared", {counted(diff_.uncompared(), "value") + " that a file does not give"});
+    if (const std::int64_t omitted = diff_.uncompared() - countOf(diff_.withheld()); omitted > 0) {
+      addList("not compared", {counted(omitted, "value") + " that a file does not give"});
+    }
+    for (const Withheld& withheld : diff_.withheld()) addList("withheld", {withheldText(withheld)});
+    // A reader who has differences to look at is not misled by these.
+    if (diff_.verdict() == Verdict::kDifferent && !options_.verbose) return;
+    if (const std::string externals = externalsText(diff_); !externals.empty())
+      addList("outside the graphs", {externals});
   }
 
   const Diff& diff_;

@@ -22,7 +22,7 @@ Json stepJson(const Step& step) {
 void addOutcome(const absl::Status& error, const std::optional<Difference>& difference, Json& json) {
   json["summary"] = nullptr;
   json["verdict"] = nullptr;
-  json["uncompared_constants"] = difference ? difference->uncomparedConstants : 0;
+  json["uncompared_constants"] = difference ? countOf(difference->withheld) : 0;
   json["rewrites"] = Json::array();
   json["error"] = error.ok() ? Json() : Json(messageOf(error));
   if (!difference) return;
@@ -47,7 +47,19 @@ Json rowJson(const TimelinePair& pair, std::size_t row) {
           {"only", has[kBefore] == has[kAfter] ? Json() : Json(has[kBefore] ? "before" : "after")}};
 }
 
-Json pairJson(const PairReport& report) {
+Json withheldJson(const std::vector<Withheld>& withheld) {
+  Json list = Json::array();
+  for (const Withheld& each : withheld) {
+    list.push_back({{"what", each.gap.what},
+                    {"count", each.count},
+                    {"before", each.isIn[kBefore]},
+                    {"after", each.isIn[kAfter]},
+                    {"advice", each.gap.advice}});
+  }
+  return list;
+}
+
+Json pairJson(const PairReport& report, Verdict verdict) {
   Json divergence;
   if (report.divergence) {
     divergence = rowJson(report.pair, report.divergence->row);
@@ -60,6 +72,8 @@ Json pairJson(const PairReport& report) {
   return {{"name", report.pair.timelines[kBefore].name},
           {"before", report.pair.timelines[kBefore].id},
           {"after", report.pair.timelines[kAfter].id},
+          {"verdict", nameOf(verdict)},
+          {"withheld", withheldJson(report.withheld)},
           {"first_divergence", std::move(divergence)},
           {"steps", std::move(rows)}};
 }
@@ -88,8 +102,10 @@ std::string passesJson(std::span<const TimelineReport> timelines) {
 
 std::string runsJson(const RunsReport& report) {
   Json pairs = Json::array();
-  for (const PairReport& pair : report.pairs) pairs.push_back(pairJson(pair));
-  return document({{"only_before", namesOf(report.unpaired[kBefore])},
+  for (const PairReport& pair : report.pairs) pairs.push_back(pairJson(pair, report.verdictOf(pair)));
+  return document({{"verdict", nameOf(report.verdict())},
+                   {"withheld", withheldJson(report.withheld())},
+                   {"only_before", namesOf(report.unpaired[kBefore])},
                    {"only_after", namesOf(report.unpaired[kAfter])},
                    {"pairs", std::move(pairs)}});
 }

@@ -24,20 +24,28 @@ struct PairReport {
   // One for each row.
   std::vector<RowComparison> rows;
   std::optional<Divergence> divergence;
+  // As RunsOutcome has it.
+  std::vector<Withheld> withheld;
   // The diff's own reports, for the text only: at the divergence, and at the last row if that says something new.
   struct Telling {
     std::size_t row = 0;
     std::string diffText;
   };
   std::vector<Telling> tellings;
-
-  // The most that any row leaves out.
-  std::int64_t uncomparedConstants() const;
 };
 
 struct RunsReport {
   std::vector<PairReport> pairs;
   Sided<std::vector<Timeline>> unpaired;
+  // As RunPairing has them.
+  std::vector<Withheld> unread;
+  // As DiffOptions has it.
+  bool requiresConstants = true;
+
+  // Of the dumps and of every pair.
+  std::vector<Withheld> withheld() const;
+  Verdict verdict() const;
+  Verdict verdictOf(const PairReport& pair) const;
 };
 
 struct DumpTextOptions {

@@ -64,8 +64,14 @@ std::string stepsText(const TimelineReport& report) {
       report.steps, [](const StepSummary& step) { return step.difference && step.difference->isDifferent(); });
   const auto damaged = std::ranges::count_if(report.steps, [](const StepSummary& step) { return !step.error.ok(); });
   std::string text = counted(std::ssize(report.steps), "step");
-  if (changes > 0 || std::ranges::any_of(report.steps, isUnchanged))
-    text += ", " + (changes == 0 ? "none" : withCommas(changes)) + " with changes";
+  const auto isUnsure = [](const StepSummary& step) { return step.difference && !step.difference->withheld.empty(); };
+  if (changes > 0) {
+    text += ", " + withCommas(changes) + " with changes";
+  } else if (const auto unsure = std::ranges::find_if(report.steps, isUnsure); unsure != report.steps.end()) {
+    text += ", no change seen" + reservationText(unsure->difference->withheld);
+  } else if (std::ranges::any_of(report.steps, isUnchanged)) {
+    text += ", none with changes";
+  }
   return damaged == 0 ? text : text + ", " + withCommas(damaged) + " damaged";
 }
 
@@ -129,7 +135,8 @@ const char* onlyText(const AlignedStep& row) {
 std::string divergenceText(const PairReport& report) {
   if (report.divergence->inInputs) return "the inputs already differ";
   Step step = report.pair.stepOf(report.divergence->row);
-  const std::string start = std::exchange(step.followsGap, false) ? "the runs part at or before " : "the runs part at ";
+  const bool isVague = std::exchange(step.followsGap, false) || report.divergence->mayBeEarlier;
+  const std::string start = isVague ? "the runs part at or before " : "the runs part at ";
   return start + titleOf(step) + onlyText(report.pair.rows[report.divergence->row]) +
          (step.number.empty() ? "" : ", step " + step.number);
 }
@@ -147,7 +154,7 @@ std::string growthText(const PairReport& report, const DumpTextOptions& options)
     if (!row.error.ok()) lastShown = kNoStep;
     if (!row.difference) continue;
     const Difference& difference = *row.difference;
-    const char* none = difference.uncomparedConstants > 0 ? kNoneSeen : "none";
+    const char* none = !difference.withheld.empty() ? kNoneSeen : "none";
     const std::string counts = !difference.isDifferent() ? none
                                : difference.size() > 0   ? countsText(difference.summary)
                                                          : "attributes";
@@ -188,6 +195,15 @@ std::string pairText(const PairReport& report, const DumpTextOptions& options) {
   return text;
 }
 
+std::string inconclusiveText(const std::vector<Withheld>& withheld, const DumpTextOptions& options) {
+  std::string text = "inconclusive: no difference was found" + printable(reservationText(withheld)) + "\n";
+  const std::size_t shown = options.all ? withheld.size() : std::min(withheld.size(), kMostOneLiners);
+  for (const Withheld& each : std::span(withheld).first(shown)) text += "withheld: " + withheldText(each) + "\n";
+  if (shown < withheld.size())
+    text += "… and " + withCommas(static_cast<std::int64_t>(withheld.size() - shown)) + " more\n";
+  return text;
+}
+
 std::string originsText(const NodeHistory& history) {
   if (history.originalOps.empty()) return "";
   TextTable table("llll");
@@ -196,12 +212,6 @@ std::string originsText(const NodeHistory& history) {
 }
 
 }  // namespace
-
-std::int64_t PairReport::uncomparedConstants() const {
-  std::int64_t most = 0;
-  for (const RowComparison& row : rows) most = std::max(most, row.difference ? row.difference->uncomparedConstants : 0);
-  return most;
-}
 
 std::string countsText(const Summary& summary) {
   std::vector<std::string> parts;
@@ -234,12 +244,16 @@ std::string runsText(const RunsReport& report, const DumpTextOptions& options) {
   std::vector<std::string> blocks;
   std::vector<std::vector<std::string>> parted;
   std::vector<std::vector<std::string>> same;
+  std::vector<std::vector<std::string>> unsure;
   for (const PairReport& pair : report.pairs) {
     const std::string& name = pair.pair.timelines[kBefore].name;
     if (!pair.divergence) {
       const auto compared = std::ranges::count_if(
           pair.rows, [&](const RowComparison& row) { return row.difference && pair.pair.rows[row.row].isShared(); });
-      same.push_back({name, counted(compared, "step") + " compared" + reservationText(pair.uncomparedConstants())});
+      // What was not read may be of any module.
+      const bool isUnsure = report.requiresConstants && (!pair.withheld.empty() || !report.unread.empty());
+      (isUnsure ? unsure : same)
+          .push_back({name, counted(compared, "step") + " compared" + reservationText(pair.withheld)});
     } else if (pair.tellings.empty()) {
       parted.push_back({name, divergenceText(pair)});
     } else {
@@ -252,7 +266,10 @@ std::string runsText(const RunsReport& report, const DumpTextOptions& options) {
     for (const Timeline& timeline : report.unpaired[side]) lines.push_back({timeline.name, timeline.id});
     blocks.push_back(listText(side == kBefore ? "Only before:" : "Only after:", "ll", lines, options));
   }
+  blocks.push_back(listText("No difference seen:", "ll", unsure, options));
   blocks.push_back(listText("The same in both runs:", "ll", same, options));
+  if (report.verdict() == Verdict::kInconclusive)
+    blocks.insert(blocks.begin(), inconclusiveText(report.withheld(), options));
   return joinBlocks(std::move(blocks));
 }
 

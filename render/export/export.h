@@ -22,6 +22,7 @@ struct ExportOptions {
   // Told the share that is done of a PNG, a PDF or a report, which can take minutes. May be empty.
   std::function<void(double)> onProgress;
   // For a report: what the scene was made with, which its other pictures follow, and the node to start at.
+  // A report of a focus holds that picture alone, and nothing of the nodes outside it.
   ViewOptions view;
   std::optional<NodeRef> selectedNode;
 };

@@ -1,5 +1,7 @@
 #include "render/export/sheet.h"
 
+#include <absl/strings/str_split.h>
+
 #include <cmath>
 
 #include "core/base/text.h"
@@ -12,8 +14,23 @@ constexpr double kInset = 12;
 constexpr double kStoryLineHeight = 19;
 constexpr std::size_t kMostRewrites = 5;
 constexpr std::size_t kMostGraphChanges = 2;
+constexpr std::size_t kMostWithheld = 4;
 
-std::vector<TextLine> storyOf(const Scene& scene) {
+// Advice is of no use unless it is whole.
+void addWrapped(const std::string& text, double width, std::vector<TextLine>& lines) {
+  lines.push_back({"", Font::kBody});
+  for (const std::string& word : std::vector<std::string>(absl::StrSplit(text, ' '))) {
+    std::string& line = lines.back().text;
+    const std::string added = line.empty() ? word : " " + word;
+    if (line.empty() || textWidth(Font::kBody, line + added) <= width) {
+      line += added;
+    } else {
+      lines.push_back({word, Font::kBody});
+    }
+  }
+}
+
+std::vector<TextLine> storyOf(const Scene& scene, double width) {
   std::vector<TextLine> lines;
   const auto add = [&](const std::string& text) { lines.push_back({printable(shortened(text, 300)), Font::kBody}); };
   if (const Diff* diff = scene.view.subject.diff.get()) {
@@ -29,6 +46,10 @@ std::vector<TextLine> storyOf(const Scene& scene) {
       const Change& change = graphChange.change;
       add(change.key + ": " + shortened(change.values[kBefore], 60) + " → " + shortened(change.values[kAfter], 60));
     }
+    const std::span<const Withheld> withheld = diff->withheld();
+    for (const Withheld& any : withheld.first(std::min(withheld.size(), kMostWithheld)))
+      addWrapped("Withheld: " + withheldText(any), width, lines);
+    if (withheld.size() > kMostWithheld) add("and " + counted(withheld.size() - kMostWithheld, "other kind"));
   }
   for (const std::string& note : scene.notes) add(note);
   return lines;
@@ -56,7 +77,7 @@ Sheet::Sheet(const Scene& scene, DrawOptions options, const Rect& shown, Filling
       filling_(filling),
       shown_(shown),
       paneWidth_(std::max(kNarrowestPane, shown_.width)),
-      story_(storyOf(scene)),
+      story_(storyOf(scene, width() - 2 * kInset)),
       legend_(legendOf(scene, options_.showsPorts)) {
   for (TextLine& line : story_) line.text = fitText(line.font, line.text, width() - 2 * kInset, Cut::kEnd);
   const double content = kStoryLineHeight * static_cast<double>(story_.size()) +
@@ -71,6 +92,8 @@ Rect Sheet::placeOf(std::size_t pane) const {
 
 void Sheet::drawHeader(Point origin, Canvas& canvas) const {
   canvas.setOrigin(origin);
+  if (const Diff* diff = scene_.view.subject.diff.get(); diff != nullptr && diff->verdict() == Verdict::kInconclusive)
+    canvas.box({0, 0, width(), headerHeight_}, 0, {options_.theme[kInconclusiveLook].fill});
   double top = kInset - 3;
   for (const TextLine& line : story_) {
     canvas.text({kInset, top + 14}, line.text, line.font, options_.theme.text);

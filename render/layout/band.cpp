@@ -14,7 +14,7 @@ std::vector<std::int32_t> encodeBand(const Band& band) {
   words.insert(words.end(), band.rowStarts.begin(), band.rowStarts.end());
   for (const Band::Reach& reach : band.vertices) words.insert(words.end(), {reach.left, reach.right});
   for (const Band::Segment& segment : band.segments)
-    words.insert(words.end(), {segment.upper, segment.lower, segment.weight});
+    words.insert(words.end(), {segment.upper, segment.lower, segment.weight, segment.port});
   return words;
 }
 
@@ -23,12 +23,12 @@ std::optional<Band> decodeBand(std::span<const std::int32_t> words) {
   const std::size_t rowStarts = words[1];
   const std::size_t vertices = words[2];
   const std::size_t segments = words[3];
-  if (words.size() != kHeaderWords + rowStarts + 2 * vertices + 3 * segments) return std::nullopt;
+  if (words.size() != kHeaderWords + rowStarts + 2 * vertices + 4 * segments) return std::nullopt;
 
   const std::int32_t* at = words.data() + kHeaderWords;
   Band band{.rowStarts = {at, at + rowStarts}, .isFirstRowPinned = words[0] != 0};
   for (at += rowStarts; band.vertices.size() < vertices; at += 2) band.vertices.push_back({at[0], at[1]});
-  for (; band.segments.size() < segments; at += 3) band.segments.push_back({at[0], at[1], at[2]});
+  for (; band.segments.size() < segments; at += 4) band.segments.push_back({at[0], at[1], at[2], at[3]});
   return band;
 }
 

@@ -22,6 +22,8 @@ struct Band {
     std::int32_t upper = 0;
     std::int32_t lower = 0;
     std::int32_t weight = 1;
+    // From 1: the segments of one upper vertex should lead from left to right in this order. 0 for any order.
+    std::int32_t port = 0;
   };
 
   // Row r holds the vertices from rowStarts[r] up to rowStarts[r + 1].

@@ -18,6 +18,8 @@ constexpr std::size_t kVerticesAhead = 50;
 constexpr std::uint32_t kLeastRows = 6;
 constexpr std::size_t kMostVerticesWhenWide = 900;
 constexpr std::size_t kMostVerticesForDot = 2400;
+// Dot keeps distances in 16 bits, and a box with thousands of ports is wider.
+constexpr int kMostReachForDot = 30'000;
 constexpr int kWaypointWeight = 4;
 constexpr int kMostWorkerFailures = 3;
 // Repeated layers each end a little to one side of where they began, so no band may lie further than this from the
@@ -101,9 +103,11 @@ class Bander {
       band.vertices.push_back(reaches_[vertex]);
     }
     for (const VertexId upper : std::span(vertices).first(band.rowStarts[band.rowCount() - 1])) {
-      for (const VertexId lower : graph_.below[upper]) {
+      for (std::size_t i = 0; i < graph_.below[upper].size(); ++i) {
+        const VertexId lower = graph_.below[upper][i];
         const int weight = graph_.isWaypoint(upper) && graph_.isWaypoint(lower) ? kWaypointWeight : 1;
-        band.segments.push_back({indexInBand_[upper], indexInBand_[lower], weight});
+        band.segments.push_back(
+            {indexInBand_[upper], indexInBand_[lower], weight, static_cast<std::int32_t>(graph_.portsBelow[upper][i])});
       }
     }
     return band;
@@ -111,7 +115,8 @@ class Bander {
 
   absl::StatusOr<Placement> place(const Band& band) {
     if (job_.stop.stop_requested()) return absl::CancelledError("the layout was cancelled");
-    if (band.vertices.size() > kMostVerticesForDot) {
+    const auto isTooWide = [](const Band::Reach& reach) { return reach.right > kMostReachForDot; };
+    if (band.vertices.size() > kMostVerticesForDot || std::ranges::any_of(band.vertices, isTooWide)) {
       job_.notes.insert("Some rows are too wide for Graphviz, so they have a simpler layout.");
     } else if (job_.workerFailures < kMostWorkerFailures) {
       absl::StatusOr<Placement> placement = job_.worker.place(band, job_.stop);

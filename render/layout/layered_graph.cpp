@@ -178,16 +178,20 @@ LayeredGraph::LayeredGraph(const Plan& plan)
 
   PathFinder finder(plan, placeOf, ranks);
   std::vector<Grouped<VertexId>::Keyed> steps;
+  std::vector<Grouped<std::uint32_t>::Keyed> ports;
   for (const auto& [span, id] : bySpan) {
     const PlanEdge& edge = plan.edges[id];
     const auto [top, bottom] =
         ranks[edge.from] < ranks[edge.to] ? std::pair(edge.from, edge.to) : std::pair(edge.to, edge.from);
     std::vector<VertexId> path = finder.add(placeOf[top], placeOf[bottom], edge.panes);
+    for (std::size_t i = 0; i + 1 < path.size(); ++i)
+      ports.emplace_back(path[i], i == 0 && top == edge.from ? edge.port : 0);
     std::tie(path.front(), path.back()) = std::pair(top, bottom);
     for (const VertexId vertex : path) steps.emplace_back(id, vertex);
   }
   paths = Grouped<VertexId>(plan.edges.size(), steps);
   below = Grouped<VertexId>(ranks.size(), finder.segments());
+  portsBelow = Grouped<std::uint32_t>(ranks.size(), ports);
   groupIntoRows(plan, findComponents(*this, finder.segments()), *this);
 }
 

@@ -35,6 +35,8 @@ struct LayeredGraph {
   std::vector<VertexId> placeOf;
   // By vertex: those it is joined to in the next row.
   Grouped<VertexId> below;
+  // For each of those: the port of the edge that starts there, or 0.
+  Grouped<std::uint32_t> portsBelow;
   // By edge: its vertices from top to bottom, ends included. An edge of one pane may pass through a box of the other.
   Grouped<VertexId> paths;
   std::vector<Component> components;

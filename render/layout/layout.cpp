@@ -40,21 +40,28 @@ std::vector<RowExtent> stackRows(const Plan& plan, const LayeredGraph& graph, st
                                  const std::vector<double>& x) {
   const std::size_t count = graph.components.empty() ? 0 : graph.components.back().endRow;
   std::vector<bool> hasLabelBelow(count);
-  for (const PlanEdge& edge : plan.edges) {
-    if (!edge.hasLabel || edge.isStub) continue;
+  std::vector<double> fromPorts(count);
+  for (std::uint32_t id = 0; id < plan.edges.size(); ++id) {
+    const PlanEdge& edge = plan.edges[id];
+    if (edge.isStub) continue;
     const std::uint32_t row = graph.rowOf[edge.from];
-    hasLabelBelow[row < graph.rowOf[edge.to] ? row : row - 1] = true;
+    if (row > graph.rowOf[edge.to]) {
+      if (edge.hasLabel) hasLabelBelow[row - 1] = true;
+    } else if (edge.tailOffset) {
+      const double start = x[graph.ownerOf(edge.from)] + *edge.tailOffset;
+      fromPorts[row] = std::max(fromPorts[row], std::abs(x[graph.ownerOf(graph.paths[id][1])] - start));
+    }
   }
   std::vector<int> heights(count);
   for (VertexId box = 0; box < sizes.size(); ++box) {
-    heights[graph.rowOf[box]] = std::max(heights[graph.rowOf[box]], sizes[box].height);
+    heights[graph.rowOf[box]] = std::max(heights[graph.rowOf[box]], sizes[box].height + sizes[box].footHeight);
   }
   std::vector<RowExtent> rows(count);
   for (const Component& component : graph.components) {
     double top = 0;
     for (std::uint32_t row = component.firstRow; row < component.endRow; ++row) {
       const int height = heights[row];
-      double sideways = 0;
+      double sideways = fromPorts[row];
       for (const VertexId vertex : graph.rows[row]) {
         for (const VertexId lower : graph.below[vertex]) sideways = std::max(sideways, std::abs(x[lower] - x[vertex]));
       }

@@ -28,6 +28,8 @@ struct BoxSize {
   int height = 0;
   // Room to the right of the box, for its chips and tags.
   int marginWidth = 0;
+  // Room below it, for its ports' labels.
+  int footHeight = 0;
 };
 
 struct Geometry {

@@ -1,5 +1,6 @@
 #include "render/layout/plan.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace opdiff {
@@ -7,6 +8,9 @@ namespace {
 
 // Keeps residual connections, and cuts the edges from a forward pass to its gradients.
 constexpr std::int32_t kLongestSpan = 64;
+constexpr std::uint32_t kMostPortsAllowedFor = 48;
+// These need no lanes, and are often all that ties their producers to the picture.
+constexpr std::uint32_t kMostInputsFromNextRow = 64;
 
 std::int32_t spanOf(const Plan& plan, const PlanEdge& edge) {
   return std::abs(plan.ranks[edge.to] - plan.ranks[edge.from]);
@@ -15,26 +19,59 @@ std::int32_t spanOf(const Plan& plan, const PlanEdge& edge) {
 // One direction of every box's edges.
 class Fan {
  public:
-  Fan(const Plan& plan, std::uint32_t PlanEdge::* end)
-      : end_(end), counts_(plan.boxes.size()), shortest_(plan.boxes.size()) {
-    for (const PlanEdge& edge : plan.edges) counts_[edge.*end] += edge.isStub ? 0 : 1;
-  }
-
-  bool isHub(const PlanEdge& edge) const { return !edge.isFavoured && counts_[edge.*end_] > kMostEdgesEachWay; }
-  bool isShortestOfHub(const PlanEdge& edge) const { return shortest_[edge.*end_] == &edge; }
-
-  void findShortest(const Plan& plan) {
+  Fan(const Plan& plan, std::uint32_t PlanEdge::* end) : end_(end), boxes_(plan.boxes.size()) {
     for (const PlanEdge& edge : plan.edges) {
-      const PlanEdge*& shortest = shortest_[edge.*end_];
-      if (!isHub(edge) || edge.isStub || edge.from == edge.to) continue;
-      if (shortest == nullptr || spanOf(plan, edge) < spanOf(plan, *shortest)) shortest = &edge;
+      if (edge.isStub) continue;
+      Tally& box = boxes_[edge.*end];
+      ++box.edges;
+      box.dataEdges += edge.isControl ? 0 : 1;
+      if (end == &PlanEdge::from) box.ports = std::max(box.ports, std::min(edge.port, kMostPortsAllowedFor));
     }
   }
 
+  bool isHub(const PlanEdge& edge) const {
+    const Tally& box = boxes_[edge.*end_];
+    return !edge.isFavoured && (edge.isControl ? box.edges : box.dataEdges) > kMostEdgesEachWay + box.ports;
+  }
+
+  void findShortest(const Plan& plan) {
+    for (const PlanEdge& edge : plan.edges) {
+      if (!isCandidate(edge)) continue;
+      Tally& box = boxes_[edge.*end_];
+      if (box.shortest == nullptr || spanOf(plan, edge) < spanOf(plan, *box.shortest)) {
+        box.shortest = &edge;
+        box.equallyShort = 0;
+      }
+      box.equallyShort += spanOf(plan, edge) == spanOf(plan, *box.shortest) ? 1 : 0;
+    }
+  }
+
+  // A hub keeps its shortest edges, or one of them if even they are too many.
+  bool crowdsOut(const Plan& plan, const PlanEdge& edge) const {
+    if (!isCandidate(edge)) return isHub(edge);
+    const Tally& box = boxes_[edge.*end_];
+    const bool areNextRowsInputs = end_ == &PlanEdge::to && !edge.isControl && spanOf(plan, *box.shortest) == 1;
+    return box.equallyShort > (areNextRowsInputs ? kMostInputsFromNextRow : kMostEdgesEachWay)
+               ? &edge != box.shortest
+               : spanOf(plan, edge) > spanOf(plan, *box.shortest);
+  }
+
  private:
+  struct Tally {
+    std::uint32_t edges = 0;
+    std::uint32_t dataEdges = 0;
+    std::uint32_t ports = 0;
+    std::uint32_t equallyShort = 0;
+    const PlanEdge* shortest = nullptr;
+  };
+
+  bool isCandidate(const PlanEdge& edge) const {
+    return isHub(edge) && !edge.isStub && edge.from != edge.to &&
+           (!edge.isControl || boxes_[edge.*end_].dataEdges == 0);
+  }
+
   std::uint32_t PlanEdge::* end_;
-  std::vector<std::uint32_t> counts_;
-  std::vector<const PlanEdge*> shortest_;
+  std::vector<Tally> boxes_;
 };
 
 }  // namespace
@@ -53,8 +90,7 @@ Plan makePlan(std::vector<PaneMask> boxes, std::vector<PlanEdge> edges) {
   out.findShortest(plan);
   in.findShortest(plan);
   for (PlanEdge& edge : plan.edges) {
-    const bool isCrowded =
-        (out.isHub(edge) && !out.isShortestOfHub(edge)) || (in.isHub(edge) && !in.isShortestOfHub(edge));
+    const bool isCrowded = out.crowdsOut(plan, edge) || in.crowdsOut(plan, edge);
     edge.isStub |= isCrowded || edge.from == edge.to || spanOf(plan, edge) > kLongestSpan;
   }
   return plan;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "core/base/ranking.h"
@@ -16,12 +17,17 @@ struct PlanEdge {
   std::uint32_t to = 0;
   PaneMask panes = 1;
   Firmness firmness = Firmness::kFirm;
+  bool isControl = false;
   // Needs room for a label at its start.
   bool hasLabel = false;
   // Gets no route; a tag at each end stands for it.
   bool isStub = false;
   // Is drawn in full even at a hub.
   bool isFavoured = false;
+  // From 1: the edges of one box should lead from left to right in this order. 0 for any order.
+  std::uint32_t port = 0;
+  // Where it must leave the bottom of its box, from the middle. Set once the box has a size.
+  std::optional<int> tailOffset;
 };
 
 struct Plan {
@@ -31,10 +37,11 @@ struct Plan {
   std::vector<std::int32_t> ranks;
 };
 
-// With more, a box is a hub.
+// With more, a box is a hub. Each of its ports allows it one more output.
 inline constexpr std::uint32_t kMostEdgesEachWay = 16;
 
-// Ranks the boxes, and makes stubs of self-loops, of very long edges and of all but the shortest edge of a hub.
+// Ranks the boxes, and makes stubs of self-loops, of very long edges and of all but the shortest edges of a hub.
+// Control edges never crowd out data edges.
 Plan makePlan(std::vector<PaneMask> boxes, std::vector<PlanEdge> edges);
 
 }  // namespace opdiff

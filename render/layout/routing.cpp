@@ -12,6 +12,8 @@ constexpr double kAnchorSpacing = 20;
 constexpr double kCornerInset = 18;
 // An arrowhead needs a straight stretch.
 constexpr double kArrowRoom = 8;
+// From the corner of a box with ports to where edges arrive from below.
+constexpr double kBesidePorts = 7;
 
 // An edge has two ends: 2 * edge is its upper one, and 2 * edge + 1 its lower one.
 using EndId = std::uint32_t;
@@ -53,6 +55,9 @@ class Router {
   bool isDirect(EndId end) const { return graph_.paths[end / 2].size() == 2; }
   double halfSpan(VertexId box) const { return std::max(0.0, sizes_[box].width / 2.0 - kCornerInset); }
 
+  // Orders the edges that arrive from one box.
+  std::uint32_t farPortOf(EndId end) const { return end % 2 == 1 ? plan_.edges[end / 2].port : 0; }
+
   // Under its next vertex if the box reaches that far, so that as many edges as possible are vertical.
   double wantedAnchor(EndId end) const {
     const VertexId box = boxOf(end);
@@ -72,11 +77,23 @@ class Router {
     return (plan_.edges[one / 2].panes & plan_.edges[other / 2].panes) == 0 && along(one, 1) == along(other, 1);
   }
 
-  // Keeps the edges at one side of a box apart, in the order of where they lead.
+  void placeAtPort(EndId end) {
+    const PlanEdge& edge = plan_.edges[end / 2];
+    const VertexId box = boxOf(end);
+    const double beside =
+        std::copysign(sizes_[box].width / 2.0 - kBesidePorts, places_.x[along(end, 1)] - places_.x[box]);
+    anchors_[end] = places_.x[box] + (edge.from == box && edge.tailOffset ? *edge.tailOffset : beside);
+  }
+
+  // Keeps the edges at one side of a box apart, in the order of their ports or else of where they lead.
   void placeAnchors(std::span<EndId> ends) {
     if (ends.empty()) return;
-    std::ranges::stable_sort(ends, {}, [&](EndId end) { return places_.x[along(end, 1)]; });
     const VertexId box = boxOf(ends.front());
+    if (ends.front() % 2 == 0 && sizes_[box].footHeight > 0) {
+      for (const EndId end : ends) placeAtPort(end);
+      return;
+    }
+    std::ranges::stable_sort(ends, {}, [&](EndId end) { return std::pair(places_.x[along(end, 1)], farPortOf(end)); });
     const double reach = std::max(halfSpan(box), sizes_[box].width / 5.0);
     const double spacing = std::min(kAnchorSpacing, 2 * reach / std::max<double>(1, std::ssize(ends) - 1));
     wanted_.clear();
@@ -106,13 +123,13 @@ class Router {
     const PlanEdge& edge = plan_.edges[id];
     const std::span<const VertexId> path = graph_.paths[id];
     const bool pointsDown = path.front() == edge.from;
-    const double tailRoom = edge.hasLabel ? kLabelRoom : 0;
+    const double tailRoom = edge.hasLabel && !pointsDown ? kLabelRoom : 0;
     const RowExtent& first = places_.rows[graph_.rowOf[path.front()]];
     const RowExtent& last = places_.rows[graph_.rowOf[path.back()]];
     const double boxBottom = first.top + sizes_[path.front()].height;
     route.clear();
     append(route, {anchors_[2 * id], boxBottom});
-    append(route, {anchors_[2 * id], std::max(first.bottom, boxBottom + (pointsDown ? tailRoom : kArrowRoom))});
+    append(route, {anchors_[2 * id], std::max(first.bottom, boxBottom + (pointsDown ? 0 : kArrowRoom))});
     for (const VertexId vertex : path.subspan(1, path.size() - 2)) {
       append(route, {places_.x[vertex], places_.rows[graph_.rowOf[vertex]].top});
       append(route, {places_.x[vertex], places_.rows[graph_.rowOf[vertex]].bottom});

@@ -21,7 +21,7 @@ struct Places {
   std::vector<RowExtent> rows;
 };
 
-// The straight stretch at the start of an edge that has a label there.
+// The straight stretch at the start of an edge that points upwards and has a label there.
 inline constexpr double kLabelRoom = 16;
 
 Grouped<Point> routeEdges(const Plan& plan, const LayeredGraph& graph, std::span<const BoxSize> sizes,

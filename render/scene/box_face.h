@@ -17,6 +17,7 @@ enum class Shape : std::uint8_t {
   kPort,
   kFrame,    // a caller with its callees inside
   kCaption,  // names a callee in a frame
+  kOutlet,   // the label of a port that only stubs leave
   // In a box's margin.
   kChip,
   kInputTag,  // stands for the stubs that end at the box
@@ -26,7 +27,7 @@ enum class Shape : std::uint8_t {
 constexpr bool isInMargin(Shape shape) { return shape >= Shape::kChip; }
 
 // Says without colour what the colour says.
-enum class Glyph : std::uint8_t { kNoGlyph, kTilde, kMinus, kPlus };
+enum class Glyph : std::uint8_t { kNoGlyph, kTilde, kMinus, kPlus, kQuestion };
 
 struct TextLine {
   std::string text;
@@ -49,6 +50,9 @@ inline constexpr int kChipHeight = 20;
 inline constexpr int kGlyphRoom = 18;
 // From a box to the chips and tags beside it.
 inline constexpr int kTieLength = 12;
+// From a box's edge to the middle of a port's label, and past all of it.
+inline constexpr int kBadgeOffset = 10;
+inline constexpr int kPortRoom = 18;
 
 // `sides` is the pane's: one side, or both for the overlay. The box must exist on one of them.
 Face faceOf(const View& view, const Box& box, SideMask sides);

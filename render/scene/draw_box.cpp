@@ -7,7 +7,7 @@ namespace {
 
 constexpr double kCornerRadius = 6;
 constexpr double kGlyphRadius = 6.5;
-constexpr double kBadgeRadius = 7.5;
+constexpr double kBadgeRadius = kBadgeHeight / 2;
 constexpr double kTitleBaseline = 18;
 
 // The baseline that centres one line on `middle`.
@@ -65,6 +65,13 @@ void drawTie(const SceneBox& box, const Theme& theme, Canvas& canvas) {
   canvas.polygon(std::array{tip, tip + Point{back, -3}, tip + Point{back, 3}}, color);
 }
 
+void drawOutlet(const SceneBox& box, bool showsText, const Theme& theme, Canvas& canvas) {
+  const Color color = theme[box.tieLook].strong;
+  const Point centre = box.rect.centre();
+  canvas.route(std::array{centre - Point{0, kBadgeOffset}, centre}, {kNoColor, color});
+  if (showsText) drawBadge(box.face.lines.front().text, centre, color, theme, canvas);
+}
+
 }  // namespace
 
 double cornerRadiusOf(const SceneBox& box) {
@@ -74,6 +81,7 @@ double cornerRadiusOf(const SceneBox& box) {
 
 void drawBox(const SceneBox& box, std::size_t lines, const Theme& theme, Canvas& canvas) {
   const Face& face = box.face;
+  if (face.shape == Shape::kOutlet) return drawOutlet(box, lines > 1, theme, canvas);
   const Shade& shade = theme[face.look];
   const double radius = cornerRadiusOf(box);
   Ink ink{shade.fill, shade.outline};
@@ -97,16 +105,18 @@ void drawBox(const SceneBox& box, std::size_t lines, const Theme& theme, Canvas&
 }
 
 void drawGlyph(Glyph glyph, Point centre, Color color, const Theme& theme, Canvas& canvas) {
-  constexpr std::array<std::string_view, 4> kTexts{"", "~", "−", "+"};
+  constexpr std::array<std::string_view, 5> kTexts{"", "~", "−", "+", "?"};
   const std::string_view text = kTexts[static_cast<int>(glyph)];
   // From afar a tilde looks like a minus, so its badge is square.
   canvas.box(Rect{centre.x, centre.y}.grownBy(kGlyphRadius), text == "~" ? 2 : kGlyphRadius, {color});
   canvas.text({centre.x - textWidth(Font::kTitle, text) / 2, centre.y + 3.8}, text, Font::kTitle, theme.background);
 }
 
+double badgeWidth(std::string_view text) { return std::max(kBadgeHeight, textWidth(Font::kBadge, text) + 6); }
+
 void drawBadge(std::string_view text, Point centre, Color color, const Theme& theme, Canvas& canvas) {
   const double width = textWidth(Font::kBadge, text);
-  const double half = std::max(kBadgeRadius, width / 2 + 3);
+  const double half = badgeWidth(text) / 2;
   canvas.box({centre.x - half, centre.y - kBadgeRadius, 2 * half, 2 * kBadgeRadius}, kBadgeRadius,
              {theme.background, color});
   canvas.text({centre.x - width / 2, baselineAround(centre.y, Font::kBadge)}, text, Font::kBadge, theme.text);

@@ -13,6 +13,9 @@ double cornerRadiusOf(const SceneBox& box);
 
 void drawGlyph(Glyph glyph, Point centre, Color color, const Theme& theme, Canvas& canvas);
 
+inline constexpr double kBadgeHeight = 15;
+double badgeWidth(std::string_view text);
+
 // A port's or slot's number in a small ring.
 void drawBadge(std::string_view text, Point centre, Color color, const Theme& theme, Canvas& canvas);
 

@@ -19,7 +19,6 @@ constexpr std::size_t kMostStubsInFull = 200;
 // From afar, a change is at least this many pixels a side.
 constexpr double kSmallestMark = 4;
 constexpr double kArrowLength = 8;
-constexpr double kBadgeOffset = 10;
 // Covers what a box draws beyond its rectangle, and an edge's badges.
 constexpr double kOverhang = 60;
 
@@ -78,6 +77,7 @@ class PanePainter {
   }
 
   void paintBox(const SceneBox& box, bool showsAllText) {
+    if (box.face.shape == Shape::kOutlet && !options_.showsPorts) return;
     // A group's title gives the whole name where the box shows a part of it, or none.
     const Box& own = scene_.view.boxes[box.box];
     const bool isNamed = !options_.zoom && pane_.find(box.box) == &box && own.kind != BoxKind::kFold;
@@ -88,20 +88,22 @@ class PanePainter {
     if (needsTitle) canvas_.endGroup();
   }
 
-  // +1 for a route that ends pointing down, -1 for one that closes a cycle upwards.
-  static double directionOf(std::span<const Point> route) {
-    return route.back().y > route[route.size() - 2].y ? 1 : -1;
-  }
+  // +1 for a route that starts downwards, -1 for one that closes a cycle upwards.
+  static double directionOf(std::span<const Point> route) { return route[1].y > route[0].y ? 1 : -1; }
 
   void paintEdge(const SceneEdge& edge, std::span<const Point> route, Color color, float width) {
     const Point tip = route.back();
-    const double base = tip.y - directionOf(route) * kArrowLength;
+    // Only a stub to a chip arrives from the side.
+    const Point last = tip - route[route.size() - 2];
+    const Point heading = last.y == 0 ? Point{std::copysign(1.0, last.x), 0} : Point{0, std::copysign(1.0, last.y)};
+    const Point base = tip - Point{heading.x * kArrowLength, heading.y * kArrowLength};
     points_.assign(route.begin(), route.end());
-    points_.back().y = base;
+    points_.back() = base;
     if (points_.back() == points_[points_.size() - 2]) points_.pop_back();
     canvas_.route(points_, {kNoColor, color, width, scene_.view.links[edge.link].control});
     const double half = 2.8 + width / 2;
-    canvas_.polygon(std::array{tip, Point{tip.x - half, base}, Point{tip.x + half, base}}, color);
+    const Point across{std::abs(heading.y) * half, std::abs(heading.x) * half};
+    canvas_.polygon(std::array{tip, base - across, base + across}, color);
   }
 
   // Operands that traded places keep their edges, so the slot's number is all that shows it.
@@ -110,7 +112,9 @@ class PanePainter {
     const Side side = latestSide(sidesOf(link.edges) & pane_.sides);
     const double direction = directionOf(route);
     const std::string port = showsAll ? portLabelOf(scene_.view, link, side, true) : edge.port;
-    if (!port.empty()) drawBadge(port, route.front() + Point{0, direction * kBadgeOffset}, color, theme_, canvas_);
+    // A chip's tag says it instead.
+    if (!port.empty() && scene_.view.boxes[link.from].kind != BoxKind::kChip)
+      drawBadge(port, route.front() + Point{0, direction * kBadgeOffset}, color, theme_, canvas_);
 
     const auto slotOn = [&](Side any) { return scene_.view.subject.module(any).edge(link.edges[any]).slot; };
     const bool hasMoved = isChange(edge.look) && sidesOf(link.edges) == kBothSides && slotOn(kBefore) != slotOn(kAfter);
@@ -134,7 +138,8 @@ class PanePainter {
       Look& cover = covered[std::min(row, rows - 1) * columns + std::min(column, columns - 1)];
       const Look look = std::max(box.face.look, Look::kQuiet);
       if (box.face.shape == Shape::kFrame) canvas_.box(box.rect, 0, {kNoColor, theme_[look].outline, 0});
-      if (box.face.shape == Shape::kFrame || box.face.shape == Shape::kCaption || cover >= look) return;
+      const Shape shape = box.face.shape;
+      if (shape == Shape::kFrame || shape == Shape::kCaption || shape == Shape::kOutlet || cover >= look) return;
       cover = look;
       if (isChange(look)) {
         changes.push_back(&box);
@@ -166,9 +171,15 @@ class PanePainter {
 
   void highlightEdges(BoxId box, bool isHovered) {
     if (pane_.find(box) == nullptr) return;
-    std::size_t stubs = 0;
+    std::vector<LinkId> stubs;
     for (const LinkId id : scene_.linksOfBox[box]) {
-      if (!scene_.isStub(id) || (!isHovered && ++stubs <= kMostStubsInFull)) highlightEdge(id, isHovered);
+      if (scene_.isStub(id) && !isHovered && pane_.indexOfLink[id] != kNone) stubs.push_back(id);
+    }
+    // Data has the first claim to room, and lies on top.
+    std::ranges::stable_partition(stubs, [&](LinkId id) { return !scene_.view.links[id].control; });
+    for (std::size_t i = std::min(stubs.size(), kMostStubsInFull); i-- > 0;) highlightEdge(stubs[i], false);
+    for (const LinkId id : scene_.linksOfBox[box]) {
+      if (!scene_.isStub(id)) highlightEdge(id, isHovered);
     }
   }
 
@@ -176,24 +187,14 @@ class PanePainter {
     if (pane_.indexOfLink[id] == kNone) return;
     const double zoom = options_.zoom.value_or(1);
     const SceneEdge& edge = pane_.edges[pane_.indexOfLink[id]];
-    const std::vector<Point> route = scene_.isStub(id)
-                                         ? directRoute(scene_.view.links[id])
-                                         : std::vector(scene_.routes[id].begin(), scene_.routes[id].end());
+    const std::span<const Point> route = scene_.routeInFull(pane_, id);
     if (zoom < kZoomForShapes) return canvas_.route(route, {kNoColor, theme_.accent, 0});
+    // Dashed lines that share a stretch would fill each other's gaps.
+    if (scene_.isStub(id) && scene_.view.links[id].control) canvas_.route(route, {kNoColor, theme_.background, 3});
     if (id == options_.selectedLink) canvas_.route(route, {kNoColor, (theme_.accent & 0xffffff) | 0x50000000, 9});
     const Color color = isChange(edge.look) ? theme_[edge.look].strong : theme_.accent;
     paintEdge(edge, route, color, showsAll ? 2.4F : 1.8F);
     if (zoom >= kZoomForAllText && (showsAll || options_.showsPorts)) paintBadges(edge, route, color, showsAll);
-  }
-
-  // A stub in full: it has no lane, so it passes over whatever lies between its ends.
-  std::vector<Point> directRoute(const Link& link) const {
-    const Rect& from = pane_.find(link.from)->rect;
-    const Rect& to = pane_.find(link.to)->rect;
-    const Point start{from.right() - std::min(10.0, from.width / 2), from.bottom()};
-    const Point end{to.right() - std::min(10.0, to.width / 2), to.y};
-    const Point lead{0, 2 * kArrowLength};
-    return {start, start + lead, end - lead, end};
   }
 
   void ring(BoxId id, double gap, bool isDashed) {

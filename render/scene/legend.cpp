@@ -25,14 +25,17 @@ void addLooks(const Scene& scene, std::vector<LegendEntry>& entries) {
   const auto add = [&](Look look, Glyph glyph, std::string text) {
     entries.push_back({Mark::kSwatch, look, glyph, std::move(text)});
   };
-  const Summary& summary = scene.view.subject.diff->summary();
+  const Diff& diff = *scene.view.subject.diff;
+  const Summary& summary = diff.summary();
+  const bool isInconclusive = diff.verdict() == Verdict::kInconclusive;
+  if (isInconclusive) add(kInconclusiveLook, Glyph::kQuestion, "inconclusive");
   const std::string changed = withCommas(summary.changed) + " changed";
   if (scene.panes.size() > 1) add(Look::kChangedBefore, Glyph::kTilde, changed + ", before");
   add(Look::kChangedAfter, Glyph::kTilde, scene.panes.size() > 1 ? "after" : changed);
   if (used[static_cast<int>(Look::kRewiredAfter)]) add(Look::kRewiredAfter, Glyph::kTilde, "only rewired");
   add(Look::kRemoved, Glyph::kMinus, withCommas(summary.removed) + " removed");
   add(Look::kAdded, Glyph::kPlus, withCommas(summary.added) + " added");
-  add(Look::kSame, Glyph::kNoGlyph, withCommas(summary.same) + " same");
+  add(Look::kSame, Glyph::kNoGlyph, withCommas(summary.same) + (isInconclusive ? " same as far as is known" : " same"));
   if (used[static_cast<int>(Look::kHoldsChanges)]) add(Look::kHoldsChanges, Glyph::kNoGlyph, "changes inside");
 }
 
@@ -89,9 +92,13 @@ double drawLegend(std::span<const LegendEntry> entries, double width, const Them
 
 std::string verdictLine(const Diff& diff) {
   const std::string check = diff.options().identity ? " by the identity check" : "";
-  if (diff.verdict() == Verdict::kIdentical) return "Identical" + check + reservationText(diff);
-  if (diff.verdict() == Verdict::kEquivalent)
-    return "Equivalent" + check + ": only ignored differences" + reservationText(diff);
+  const std::string reservation = reservationText(diff.withheld());
+  switch (diff.verdict()) {
+    case Verdict::kIdentical: return "Identical" + check + reservation;
+    case Verdict::kEquivalent: return "Equivalent" + check + ": only ignored differences" + reservation;
+    case Verdict::kInconclusive: return "Inconclusive" + check + ": no difference was found" + reservation;
+    case Verdict::kDifferent: break;
+  }
   std::string line = "Different" + check;
   const char* separator = ": ";
   const auto add = [&](std::int64_t count, const std::string& text) {
@@ -118,7 +125,7 @@ PaneCaption captionOf(const Scene& scene, const Pane& pane) {
   if (const SideMask shown = sidesOf(graphs) & pane.sides; shown != 0) {
     const Module& module = subject.module(latestSide(shown));
     const GraphId graph = graphs[latestSide(shown)];
-    caption.graph = printable(shortened(module.graph(graph).name.view(), 32)) + "  ·  " +
+    caption.graph = printable(shortened(module.graph(graph).shownName().view(), 32)) + "  ·  " +
                     counted(countWrittenNodes(module, graph), "node");
   }
   return caption;

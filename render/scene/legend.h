@@ -26,6 +26,9 @@ inline constexpr double kLegendLineHeight = 22;
 // Sets the entries in lines of at most `width`, from the origin, and returns their height. `canvas` may be null.
 double drawLegend(std::span<const LegendEntry> entries, double width, const Theme& theme, Canvas* canvas);
 
+// For what tells that the verdict is inconclusive, which must not look like a pass.
+inline constexpr Look kInconclusiveLook = Look::kHoldsChanges;
+
 // "Different: 2 changed, 4 removed"
 std::string verdictLine(const Diff& diff);
 

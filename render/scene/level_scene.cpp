@@ -7,6 +7,8 @@
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/view/label.h"
+#include "render/scene/draw_box.h"
+#include "render/scene/port_row.h"
 
 namespace opdiff {
 namespace {
@@ -19,6 +21,26 @@ constexpr int kMarginPitch = kChipHeight + 2;
 constexpr int kFrameInset = 14;
 
 int roundedUp(double size, int step) { return step * static_cast<int>(std::ceil(size / step)); }
+
+// Sets the chips and tags of one box in lines, from 0 downwards and rightwards, and returns their extent. A chip's own
+// tags stand to its right, and it is as tall as they are.
+Point arrangeMargin(BoxId host, std::span<SceneBox> items) {
+  Point extent;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const BoxId owner = items[i].box;
+    Rect& first = items[i].rect;
+    first = {kTieLength, extent.y, 1.0 * widthOf(items[i].face), kChipHeight};
+    for (double top = first.y; owner != host && i + 1 < items.size() && items[i + 1].box == owner;
+         top += kMarginPitch) {
+      SceneBox& tag = items[++i];
+      tag.rect = {first.right() + kTieLength, top, 1.0 * widthOf(tag.face), kChipHeight};
+      first.height = tag.rect.bottom() - first.y;
+      extent.x = std::max(extent.x, tag.rect.right());
+    }
+    extent = {std::max(extent.x, first.right()), first.y + kMarginPitch - kChipHeight + first.height};
+  }
+  return extent;
+}
 
 // The stubs at one end of a box, in one pane.
 struct Stubs {
@@ -79,36 +101,47 @@ class LevelSceneBuilder {
       vertexOf_.push_back(static_cast<std::uint32_t>(solid_.size() - 1));
     }
     std::vector<PlanEdge> edges;
-    std::vector<Grouped<std::uint32_t>::Keyed> ends;
+    std::vector<Grouped<LinkId>::Keyed> ends;
     for (LinkId id = level_.firstLink; id < level_.endLink; ++id) {
       const Link& link = view_.links[id];
       const bool hasLabel = !portLabelOf(view_, link, latestSide(sidesOf(link.edges))).empty();
-      ends.emplace_back(2 * vertexOf(link.to), edges.size());
-      ends.emplace_back(2 * vertexOf(link.from) + 1, edges.size());
-      edges.push_back({vertexOf(link.from), vertexOf(link.to), panesOf(sidesOf(link.edges)), link.firmness, hasLabel,
-                       link.isMinor});
+      ends.emplace_back(endOf(link.to, false), id);
+      ends.emplace_back(endOf(link.from, true), id);
+      edges.push_back({.from = vertexOf(link.from),
+                       .to = vertexOf(link.to),
+                       .panes = panesOf(sidesOf(link.edges)),
+                       .firmness = link.firmness,
+                       .isControl = link.control,
+                       .hasLabel = hasLabel,
+                       .isStub = link.isMinor,
+                       .port = link.port});
     }
-    edgesAtEnd_ = Grouped<std::uint32_t>(2 * solid_.size(), ends);
+    linksAtEnd_ = Grouped<LinkId>(2 * vertexOf_.size(), ends);
+    scene_.portOffsets.resize(edges.size());
     if (view_.focus >= level_.firstBox && view_.focus < level_.endBox) {
       // What it is joined to is the point of the picture.
       for (const bool isOutput : {false, true}) {
-        const std::span<const std::uint32_t> own = edgesAt(view_.focus, isOutput);
-        for (const std::uint32_t edge : own) edges[edge].isFavoured = own.size() <= kMostEdgesEachWay;
+        const std::span<const LinkId> own = linksAt(view_.focus, isOutput);
+        const auto data = std::ranges::count_if(own, [&](LinkId id) { return !view_.links[id].control; });
+        for (const LinkId id : own) {
+          const auto rivals = view_.links[id].control ? std::ssize(own) : data;
+          edges[id - level_.firstLink].isFavoured = std::cmp_less_equal(rivals, kMostEdgesEachWay);
+        }
       }
     }
     plan_ = makePlan(std::move(boxes), std::move(edges));
   }
 
-  std::span<const std::uint32_t> edgesAt(BoxId box, bool isOutput) const {
-    return edgesAtEnd_[2 * vertexOf(box) + (isOutput ? 1 : 0)];
-  }
+  std::uint32_t endOf(BoxId box, bool isOutput) const { return 2 * (box - level_.firstBox) + (isOutput ? 1 : 0); }
+  std::span<const LinkId> linksAt(BoxId box, bool isOutput) const { return linksAtEnd_[endOf(box, isOutput)]; }
+  bool isStub(LinkId link) const { return plan_.edges[link - level_.firstLink].isStub; }
 
   Stubs stubsAt(BoxId box, bool isOutput, SideMask pane) const {
     Stubs stubs;
-    for (const std::uint32_t edge : edgesAt(box, isOutput)) {
-      const Link& link = view_.links[level_.firstLink + edge];
+    for (const LinkId id : linksAt(box, isOutput)) {
+      const Link& link = view_.links[id];
       const SideMask shown = sidesOf(link.edges) & pane;
-      if (!plan_.edges[edge].isStub || shown == 0) continue;
+      if (!isStub(id) || shown == 0) continue;
       stubs.farEnds.push_back(isOutput ? link.to : link.from);
       stubs.port = portLabelOf(view_, link, latestSide(shown));
       stubs.look = std::max(stubs.look, lookOfLink(view_, link, pane));
@@ -131,8 +164,9 @@ class LevelSceneBuilder {
                            ? counted(std::ssize(stubs.farEnds), noun)
                            : shortNameOf(view_, far, latestSide(far.sides & panes_[pane]));
     std::string lead = isOutput ? "to " : "from ";
-    if (!stubs.port.empty() && isOutput) lead = "port " + stubs.port + " to ";
-    if (!stubs.port.empty() && !isOutput) text += ":" + stubs.port;
+    const bool isBridged = stubs.port == kBridgeLabel;
+    if (!stubs.port.empty() && isOutput) lead = (isBridged ? "" : "port ") + stubs.port + " to ";
+    if (!stubs.port.empty() && !isOutput) text += (isBridged ? " " : ":") + stubs.port;
     scene_.boxes[pane].push_back(
         {{},
          box,
@@ -154,14 +188,15 @@ class LevelSceneBuilder {
                                     isMarked ? changedLook(latestSide(rewired)) : Look::kSame,
                                     false,
                                     faceOf(view_, chip, panes_[pane])});
+      addTag(id, false, pane);
+      addTag(id, true, pane);
     }
     addTag(host, true, pane);
   }
 
   int widthForEdges(BoxId box) const {
     const auto drawnAt = [&](bool isOutput) {
-      return std::ranges::count_if(edgesAt(box, isOutput),
-                                   [&](std::uint32_t edge) { return !plan_.edges[edge].isStub; });
+      return std::ranges::count_if(linksAt(box, isOutput), [&](LinkId link) { return !isStub(link); });
     };
     return kRoomPerEdge * static_cast<int>(std::max(drawnAt(false), drawnAt(true)));
   }
@@ -177,9 +212,9 @@ class LevelSceneBuilder {
         const SideMask shown = sidesOf(level.graphs) & panes_[pane];
         if (shown == 0) continue;
         const Side side = latestSide(shown);
-        Face face =
-            plainFace(Shape::kCaption, Look::kQuiet, printable(shortened(level.role.view(), 40)) + ": ",
-                      printable(shortened(view_.subject.module(side).graph(level.graphs[side]).name.view(), 200)));
+        Face face = plainFace(
+            Shape::kCaption, Look::kQuiet, printable(shortened(level.role.view(), 40)) + ": ",
+            printable(shortened(view_.subject.module(side).graph(level.graphs[side]).shownName().view(), 200)));
         const Rect rect{left, 1.0 * top - kChipHeight, 1.0 * widthOf(face), kChipHeight};
         width = std::max(width, rect.width);
         scene_.boxes[pane].push_back({.rect = rect, .box = frame, .face = std::move(face)});
@@ -191,41 +226,73 @@ class LevelSceneBuilder {
     }
   }
 
+  // A drawn edge brings its port's label with it. These are the labels of the other ports.
+  void addOutlets(BoxId id, double bottom, std::size_t pane) {
+    std::vector<std::optional<SceneBox>> outlets(view_.boxes[id].ports + 1);
+    std::vector<bool> isDrawn(outlets.size());
+    for (const LinkId linkId : linksAt(id, true)) {
+      const Link& link = view_.links[linkId];
+      const SideMask shown = sidesOf(link.edges) & panes_[pane];
+      if (shown == 0) continue;
+      if (!isStub(linkId) && plan_.ranks[vertexOf(link.to)] > plan_.ranks[vertexOf(id)]) isDrawn[link.port] = true;
+      std::string label = portLabelOf(view_, link, latestSide(shown));
+      if (!isStub(linkId) || label.empty()) continue;
+      const double width = badgeWidth(label);
+      const Rect rect{scene_.portOffsets[linkId - level_.firstLink] - width / 2,
+                      bottom + kBadgeOffset - kBadgeHeight / 2, width, kBadgeHeight};
+      std::optional<SceneBox>& outlet = outlets[link.port];
+      const Look look = std::max(outlet ? outlet->tieLook : Look::kSame, lookOfLink(view_, link, panes_[pane]));
+      outlet = {rect, id, look, false, {.shape = Shape::kOutlet, .lines = {{std::move(label), Font::kBadge}}}};
+    }
+    for (std::size_t port = 0; port < outlets.size(); ++port) {
+      if (std::optional<SceneBox>& outlet = outlets[port]; outlet && !isDrawn[port])
+        scene_.boxes[pane].push_back(*std::move(outlet));
+    }
+  }
+
+  void placePorts(BoxId id, const PortRow& ports, BoxSize& size) {
+    size.footHeight = kPortRoom;
+    for (const LinkId link : linksAt(id, true)) {
+      const int offset = ports.offsetOf(view_.links[link], size.width);
+      scene_.portOffsets[link - level_.firstLink] = offset;
+      plan_.edges[link - level_.firstLink].tailOffset = offset - size.width / 2;
+    }
+    for (std::size_t pane = 0; pane < panes_.size(); ++pane) addOutlets(id, size.height, pane);
+  }
+
   // Adds a box with its margin to the panes, relative to its own corner. It has one size in all of them.
   BoxSize compose(BoxId id) {
     const Box& box = view_.boxes[id];
-    const bool isPort = box.kind == BoxKind::kPort;
-    BoxSize size{isPort ? 0 : std::max(kNarrowestNode, widthForEdges(id))};
-    std::array<std::pair<std::size_t, std::size_t>, 2> ranges{};
+    const PortRow ports(view_, box, linksAt(id, true));
+    const bool isPill = box.kind == BoxKind::kPort;
+    BoxSize size{std::max(ports.width(), isPill ? 0 : std::max(kNarrowestNode, widthForEdges(id)))};
+    // By pane: where the box and its margin are in the list, and the margin's height.
+    std::array<std::tuple<std::size_t, std::size_t, double>, 2> parts{};
     for (std::size_t pane = 0; pane < panes_.size(); ++pane) {
       if ((box.sides & panes_[pane]) == 0) continue;
       std::vector<SceneBox>& boxes = scene_.boxes[pane];
       const std::size_t own = boxes.size();
       boxes.push_back({.box = id, .face = faceOf(view_, box, panes_[pane])});
       addMargin(id, pane);
-      ranges[pane] = {own, boxes.size()};
+      const Point margin = arrangeMargin(id, std::span(boxes).subspan(own + 1));
+      parts[pane] = {own, boxes.size(), margin.y};
       size.width = std::max(size.width, widthOf(boxes[own].face));
-      size.height =
-          std::max({size.height, heightOf(boxes[own].face), kMarginPitch * static_cast<int>(boxes.size() - own - 1)});
-      for (SceneBox& item : std::span(boxes).subspan(own + 1)) {
-        item.rect.width = widthOf(item.face);
-        size.marginWidth = std::max(size.marginWidth, roundedUp(kTieLength + item.rect.width, 2 * kWidthStep));
-      }
+      size.height = std::max({size.height, heightOf(boxes[own].face), static_cast<int>(margin.y)});
+      size.marginWidth = std::max(size.marginWidth, roundedUp(margin.x, 2 * kWidthStep));
     }
-    if (!isPort) size.width = roundedUp(size.width, kWidthStep);
+    size.width = roundedUp(size.width, isPill ? 2 : kWidthStep);
     const int headHeight = size.height;
     if (box.isOpen) addCallees(id, size);
 
     for (std::size_t pane = 0; pane < panes_.size(); ++pane) {
-      const auto [own, end] = ranges[pane];
+      const auto [own, end, marginHeight] = parts[pane];
       if (own == end) continue;
       scene_.boxes[pane][own].rect = {0, 0, 1.0 * size.width, 1.0 * size.height};
-      double top = (headHeight - kMarginPitch * static_cast<int>(end - own - 1) + kMarginPitch - kChipHeight) / 2.0;
-      for (std::size_t item = own + 1; item < end; ++item, top += kMarginPitch) {
-        Rect& rect = scene_.boxes[pane][item].rect;
-        rect = {1.0 * size.width + kTieLength, top, rect.width, kChipHeight};
-      }
+      const Point corner{1.0 * size.width, (headHeight - marginHeight + kMarginPitch - kChipHeight) / 2};
+      for (SceneBox& item : std::span(scene_.boxes[pane]).subspan(own + 1, end - own - 1))
+        item.rect = item.rect.movedBy(corner);
     }
+    if (box.ports > 0) placePorts(id, ports, size);
     return size;
   }
 
@@ -238,7 +305,7 @@ class LevelSceneBuilder {
   // The boxes that have a place of their own are the plan's vertices.
   std::vector<BoxId> solid_;
   std::vector<std::uint32_t> vertexOf_;
-  Grouped<std::uint32_t> edgesAtEnd_;
+  Grouped<LinkId> linksAtEnd_;
   Plan plan_;
 };
 

@@ -18,6 +18,7 @@ struct LevelScene {
   std::vector<std::vector<SceneBox>> boxes;
   // By the link's index within the level.
   Grouped<Point> routes;
+  std::vector<int> portOffsets;
   // For each callee that opens in one of its boxes: that level's index, and where its origin lies.
   std::vector<std::pair<std::uint32_t, Point>> callees;
 };

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "render/scene/stub_routes.h"
+
 namespace opdiff {
 namespace {
 
@@ -61,6 +63,10 @@ LinkId Scene::linkAt(const Pane& pane, Point point, double reach) const {
     }
   });
   return nearest;
+}
+
+std::span<const Point> Scene::routeInFull(const Pane& pane, LinkId link) const {
+  return isStub(link) ? pane.stubRouter->routeOf(*this, pane, link) : routes[link];
 }
 
 std::vector<BoxId> Scene::farEndsOf(const Pane& pane, const SceneBox& tag) const {

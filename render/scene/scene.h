@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,7 +17,7 @@ namespace opdiff {
 
 struct SceneBox {
   Rect rect;
-  // For a tag or caption: the box that it belongs to.
+  // For a tag, outlet or caption: the box that it belongs to.
   BoxId box = kNone;
   // For a chip or tag: the look of the line to its host, and whether that stands for control edges alone.
   Look tieLook = Look::kSame;
@@ -61,6 +62,8 @@ class StripIndex {
   Grouped<std::uint32_t> strips_;
 };
 
+class StubRouter;
+
 struct Pane {
   // One side, or both for the overlay.
   SideMask sides = 0;
@@ -72,6 +75,7 @@ struct Pane {
   std::vector<std::uint32_t> indexOfLink;
   StripIndex boxIndex;
   StripIndex edgeIndex;
+  std::shared_ptr<StubRouter> stubRouter;
 
   // Null if this pane lacks it.
   const SceneBox* find(BoxId box) const {
@@ -89,12 +93,17 @@ struct Scene {
   std::vector<Pane> panes;
   // By link, from tail to head; none for a stub.
   Grouped<Point> routes;
+  // By link: from the left of its first box to its port, if that box has ports.
+  std::vector<int> portOffsets;
   // By box: the links that start or end there.
   Grouped<LinkId> linksOfBox;
   // Why parts of it have a plainer layout.
   std::vector<std::string> notes;
 
+  Arrangement arrangement() const { return panes.size() == 1 ? Arrangement::kOverlay : Arrangement::kSideBySide; }
   bool isStub(LinkId link) const { return routes[link].empty(); }
+  // From tail to head, also for a stub. `pane` must show the link.
+  std::span<const Point> routeInFull(const Pane& pane, LinkId link) const;
   // The boxes at the far ends of the stubs that a tag stands for.
   std::vector<BoxId> farEndsOf(const Pane& pane, const SceneBox& tag) const;
   // The link whose line passes nearest to `point`, if that is within `reach`. Else kNone.

@@ -3,6 +3,7 @@
 #include "core/base/status.h"
 #include "core/view/label.h"
 #include "render/scene/level_scene.h"
+#include "render/scene/stub_routes.h"
 
 namespace opdiff {
 namespace {
@@ -37,6 +38,7 @@ void assemble(std::vector<LevelScene>& levels, Scene& scene) {
         std::ranges::move(level.boxes[pane], std::back_inserter(scene.panes[pane].boxes));
       }
     }
+    std::ranges::copy(level.portOffsets, std::back_inserter(scene.portOffsets));
     const Level& own = scene.view.levels[index];
     for (LinkId link = own.firstLink; link < own.endLink; ++link) {
       for (const Point point : level.routes[link - own.firstLink]) points.emplace_back(link, point + origins[index]);
@@ -68,6 +70,7 @@ void finishPane(const Scene& scene, Pane& pane) {
     rects.push_back(box.rect);
   }
   pane.boxIndex = StripIndex(std::move(rects), scene.height);
+  pane.stubRouter = std::make_shared<StubRouter>();
 }
 
 }  // namespace

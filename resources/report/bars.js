@@ -10,7 +10,7 @@ import { button, byId, counted, faint, make, makeSvg, withCommas } from "./dom.j
 const LEGEND_HEIGHT = 22;
 
 /** @param {Index} index */
-export function showHeader({ files, comparison }) {
+export function showHeader({ files, comparison, isExcerpt }) {
   const names = files.map((file) => file.name).join(" → ");
   const families = `Not compared: ${files.map((file) => file.family).join(" against ")}`;
   document.title = `${names} – opdiff`;
@@ -20,6 +20,16 @@ export function showHeader({ files, comparison }) {
     const label = /^\S[^:]*:/.exec(line)?.[0] ?? "";
     byId("findings").append(make("span", "", make("b", "", label), line.slice(label.length)));
   }
+  if (isExcerpt) {
+    const counts = comparison ? " The verdict and the counts are those of the whole files." : "";
+    byId("findings").append(
+      make("span", "", make("b", "", "excerpt:"), ` it holds only the nodes drawn here.${counts}`),
+    );
+  }
+  if (comparison?.verdict === "inconclusive") byId("header").className = `inconclusive look${LOOKS.holdsChanges}`;
+  byId("withheld").className = `look${LOOKS.holdsChanges}`;
+  for (const withheld of comparison?.withheld ?? [])
+    byId("withheld").append(make("div", "", make("b", "", "Withheld: "), withheld));
   byId("warnings").className = `look${LOOKS.holdsChanges}`;
   for (const warning of files.flatMap((file) => file.warnings))
     byId("warnings").append(make("div", "", make("b", "", "Warning: "), warning));
@@ -38,6 +48,7 @@ function showPath(viewer) {
   const { graph, place } = viewer;
   byId("up").hidden = graph.callers.length === 0;
   byId("graph").replaceChildren(graph.name, faint(` · ${describeGraph(viewer.report, graph)}`));
+  byId("graph").title = graph.writtenName ?? "";
   const choices = graph.pictures.map(({ label }, at) => {
     const choice = button("", () => viewer.showPicture(at), label);
     choice.ariaPressed = String(at === place.picture);
@@ -59,9 +70,9 @@ function noticeOf({ picture, graph, place, boxes, report }) {
     );
   } else if (folds.length > 0) {
     const nodes = Math.max(...[0, 1].map((side) => folds.reduce((sum, fold) => sum + fold.nodes[side], 0)));
-    const advice = hasAll
-      ? "All draws every node of this graph."
-      : "Search finds them; export with --focus or --view all to draw them.";
+    let advice = "Search finds them; export with --focus or --view all to draw them.";
+    if (hasAll) advice = "All draws every node of this graph.";
+    if (report.index.isExcerpt) advice = "This report tells nothing more of them.";
     sentences.push(
       `${counted(nodes, "node")} ${nodes === 1 ? "is" : "are"} in ${counted(folds.length, "fold")}. ${advice}`,
     );

@@ -6,6 +6,7 @@
  *
  * @typedef {object} Index
  * @property {InputFile[]} files
+ * @property {boolean} isExcerpt it holds one picture, and only the nodes that are drawn there
  * @property {Comparison} [comparison]
  * @property {Graph[]} graphs
  * @property {Nodes} nodes
@@ -18,14 +19,18 @@
  * @typedef {{name: string, family: string, format: string, nodes: number, graphs: number, warnings: string[]}} InputFile
  *
  * @typedef {object} Comparison
- * @property {"identical" | "equivalent" | "different"} verdict
+ * @property {"identical" | "equivalent" | "different" | "inconclusive"} verdict
  * @property {string} headline
+ * @property {string[]} withheld what could not be compared, and how to get it
+ * @property {string} externals the captures and callbacks, which lie outside the graphs
+ * @property {{name: string, type: string, elements: string, isBroken: boolean, node?: number}[]} tensors that differ
  * @property {string} notes lines of the text report
  * @property {{title: string, results: number[]}[]} rewrites with the node that each instance ends in
  * @property {number[]} changes in reading order
  *
  * @typedef {object} Graph
  * @property {string} name
+ * @property {string} [writtenName] as the files spell it
  * @property {1 | 2 | 3} sides before, after or both
  * @property {number} nodes
  * @property {number} changes
@@ -50,7 +55,7 @@
  * A key, a state, and one value or one for each side. Those are cut into parts, shared and differing by turns.
  * @typedef {[string, "same" | "differs" | "ignored" | "unknown", string | [string[], string[]]]} Row
  *
- * @typedef {{node: number, port?: string, isControl?: true, isChanged?: true}} FarEnd
+ * @typedef {{node: number, port?: string, isControl?: true, isChanged?: true}} FarEnd -1 for a node that is left out
  *
  * @typedef {object} Details
  * @property {{shown: Row[], defaults?: Row[], ignored?: Row[], reason?: string}} [properties] of a pair, on its later node
@@ -79,10 +84,12 @@
  * @typedef {{nodes: number[], holds?: number[], fold?: Fold}} Box `holds` are the nodes that it stands for besides
  * @typedef {[number, string]} Tally
  * @typedef {{title: string, nodes: number[], changes: number[], rewrites: Tally[], ops: Tally[]}} Fold
- * @typedef {{role: string, file: string, graph: string, shapes: Shape[], edges: Edge[]}} PaneData
- * @typedef {"node" | "fold" | "port" | "frame" | "caption" | "chip" | "inputs" | "users"} ShapeKind
+ * @typedef {{role: string, file: string, graph: string, shapes: Shape[], edges: Edge[], obstacles: number[][][]}} PaneData
+ *   for each level that has stubs, the x, y, width and height of what they go round
+ * @typedef {"node" | "fold" | "port" | "frame" | "caption" | "outlet" | "chip" | "inputs" | "users"} ShapeKind
  * @typedef {Rect & {radius: number, kind: ShapeKind, look: number, box: number, mark: number}} Shape
- * @typedef {{from: number, to: number, look: number, line?: Rect & {mark: number}}} Edge a stub has no line
+ * @typedef {{ends: number[][], level: number, isControl?: true}} Stub the x and y of its first two and last two points
+ * @typedef {{from: number, to: number, look: number, line?: Rect & {mark: number}, stub?: Stub}} Edge has one of the two
  */
 
 export const STATUSES = ["same", "changed", "removed", "added"];

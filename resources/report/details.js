@@ -58,7 +58,7 @@ export class DetailsPanel {
       ...foldedTable(properties?.defaults, (count) => `${counted(count, "attribute")} at the default`),
       ...foldedTable(properties?.ignored, (count) => counted(count, unshown)),
       ...titledList(`Calls${side}`, details.callees, ([role, graph]) => [role, this.#graphLink(graph)]),
-      ...this.#edges(details, side),
+      ...this.#edges(details, side, this.report.isAfter(node)),
       ...this.#makings(node, details),
       ...this.#origin(node, details),
     ];
@@ -77,14 +77,14 @@ export class DetailsPanel {
     return make("p", "faint", ...parts.flatMap((part, i) => (i > 0 ? [" · ", ...part] : part)));
   }
 
-  /** @param {Details} details @param {string} side empty for a node with no partner */
-  #edges({ inputs = [], users = [] }, side) {
+  /** @param {Details} details @param {string} side empty for a node with no partner @param {boolean} isAfter */
+  #edges({ inputs = [], users = [] }, side, isAfter) {
     const list = (/** @type {string} */ title, /** @type {FarEnd[]} */ ends) =>
       titledList(title + side, ends, ({ node, port, isChanged }, slot) => [
         title === "Inputs" ? String(slot) : "",
-        this.#nodeLink(node),
-        faint(` ${this.report.nodes.ops[node]}${port ? `, port ${port}` : ""}`),
-        make("i", "faint", !isChanged || !side ? "" : this.report.isAfter(node) ? " new edge" : " edge removed"),
+        node < 0 ? faint("left out") : this.#nodeLink(node),
+        faint(`${node < 0 ? "" : ` ${this.report.nodes.ops[node]}`}${port ? `, port ${port}` : ""}`),
+        make("i", "faint", !isChanged || !side ? "" : isAfter ? " new edge" : " edge removed"),
       ]);
     const isControl = (/** @type {FarEnd} */ end) => end.isControl;
     const isData = (/** @type {FarEnd} */ end) => !end.isControl;
@@ -137,18 +137,29 @@ export class DetailsPanel {
     const having = (/** @type {boolean} */ changed) =>
       members.filter((node) => (report.statusOf(node) !== "same") === changed);
     const opens = this.viewer.graph.pictures.some(({ label }) => label === "All");
+    const hint = opens ? "Folded. Double-click it, or press Return, to see it among all the nodes." : "Folded.";
     return [
       make("h2", "", fold.title),
-      make(
-        "p",
-        "faint",
-        opens ? "Folded. Double-click it, or press Return, to see it among all the nodes." : "Folded.",
-      ),
+      make("p", "faint", report.index.isExcerpt ? "These nodes are not in this report." : hint),
       propertyTable([row("nodes", fold.nodes), ...(report.index.comparison ? [row("changes", fold.changes)] : [])]),
       ...tallies("Commonest rewrites", fold.rewrites),
       ...tallies("Commonest ops", fold.ops),
       ...this.#nodeList("Changes in it", having(true)),
       ...this.#nodeList(having(true).length > 0 ? "Other nodes in it" : "Nodes in it", having(false)),
+    ];
+  }
+
+  /** What the verdict rests on besides the graphs, and what it does not cover. */
+  #values() {
+    const { tensors, externals } = this.report.index.comparison ?? {};
+    return [
+      ...titledList("Values that differ", tensors, ({ name, type, elements, isBroken, node }) => [
+        "",
+        node === undefined ? name : link(name, () => this.viewer.goToNode(node)),
+        faint(` ${type}`),
+        make("div", "", isBroken ? make("b", "", elements) : elements),
+      ]),
+      ...(externals ? [make("h3", "", "Outside the graphs, so not compared"), make("div", "", externals)] : []),
     ];
   }
 
@@ -162,10 +173,12 @@ export class DetailsPanel {
         : "Click a node for its details.";
     return [
       make("h2", "", graph.name),
+      ...(graph.writtenName ? [make("p", "faint", ...wrappable(graph.writtenName))] : []),
       make("p", "faint", describeGraph(this.report, graph)),
       ...(changed.length > 0 ? [make("h3", "", "Changed in the graph itself"), propertyTable(changed)] : []),
       ...foldedTable(graph.properties, (count) => `${counted(count, "property", "properties")} of this graph`),
       ...this.#nodeList("Called by", graph.callers),
+      ...this.#values(),
       ...files.flatMap((file, side) => [
         make("h3", "", files.length === 1 ? "File" : ["Before", "After"][side]),
         make("div", "", ...wrappable(file.name)),

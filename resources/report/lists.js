@@ -65,8 +65,11 @@ class ChangesTab extends ListTab {
       button("row", () => viewer.goToGraph(at), glyph(1), twoLines(key, `a property of ${graphs[at].name}`)),
     );
     this.element.append(this.rewrites.element, propertyRows.element);
-    if (index.comparison && index.comparison.verdict !== "different")
-      this.element.append(make("p", "faint", `${index.comparison.headline}.`));
+    const { verdict, headline } = index.comparison ?? {};
+    const style = verdict === "inconclusive" ? `inconclusive look${LOOKS.holdsChanges}` : "faint";
+    if (verdict !== "different") this.element.append(make("p", style, `${headline}.`));
+    if (verdict === "different" && index.isExcerpt)
+      this.element.append(make("p", "faint", "Only the rewrites that are drawn whole are listed."));
   }
 
   async follow() {

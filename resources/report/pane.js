@@ -2,10 +2,11 @@
 
 import { encloses } from "./camera.js";
 import { LOOKS } from "./data.js";
+import { detour } from "./detour.js";
 import { make, makeSvg } from "./dom.js";
 
 /** @import { Camera } from "./camera.js" */
-/** @import { Edge, PaneData, Point, Rect, Shape } from "./data.js" */
+/** @import { Edge, PaneData, Point, Rect, Shape, Stub } from "./data.js" */
 
 const ZOOM_FOR_SHAPES = 0.3;
 const MOST_EDGES_FROM_AFAR = 1500;
@@ -35,6 +36,10 @@ export class Pane {
   #selected = new Set();
   /** @type {Map<number, Shape>} each box's own shape, which comes before its tags and captions */
   #shapes = new Map();
+  /** @type {Rect[][]} by level */
+  #obstacles = [];
+  /** @type {Map<Stub, Point[]>} */
+  #routes = new Map();
   #layer = makeSvg("g");
 
   /** @param {PaneData} data @param {string[]} marks */
@@ -105,6 +110,7 @@ export class Pane {
     if (isAfar && edges.length > MOST_EDGES_FROM_AFAR) edges = edges.filter((edge) => this.#isLit(edge));
     edges.sort((a, b) => Number(this.#isLit(a)) - Number(this.#isLit(b)) || a.look - b.look);
     const stubs = this.data.edges.filter((edge) => !edge.line && this.#isLit(edge)).slice(0, MOST_STUBS_IN_FULL);
+    stubs.sort((a, b) => Number(!a.stub?.isControl) - Number(!b.stub?.isControl));
     const boxes = (/** @type {boolean} */ frames) => {
       const chosen = shapes.filter((shape) => (shape.kind === "frame") === frames);
       return isAfar ? this.#blots(chosen, zoom, frames) : chosen.map((shape) => this.#placed(shape, shape.kind));
@@ -113,9 +119,9 @@ export class Pane {
     // The marks are SVG that opdiff wrote with its text escaped, and the rest is numbers.
     this.#layer.innerHTML = [
       boxes(true),
+      stubs.map((stub) => this.#stub(stub)),
       edges.map((edge) => this.#edge(edge)),
       boxes(false),
-      stubs.map((stub) => this.#stub(stub)),
       [...this.#selected].map((box) => this.#ring(box, zoom)),
     ]
       .flat()
@@ -142,15 +148,32 @@ export class Pane {
     return edge.line ? this.#placed(edge.line, `edge look${edge.look}${this.#isLit(edge) ? " lit" : ""}`) : "";
   }
 
-  /** It has no lane, so it passes over whatever lies between its ends. @param {Edge} edge */
-  #stub(edge) {
-    const from = this.shapeOf(edge.from);
-    const to = this.shapeOf(edge.to);
-    if (!from || !to) return "";
-    const start = { x: from.x + from.width - 10, y: from.y + from.height };
-    const end = { x: to.x + to.width - 10, y: to.y };
-    const curve = `C${this.#at(start.x, start.y + 60)} ${this.#at(end.x, end.y - 60)} ${this.#at(end.x, end.y)}`;
-    return `<path class="stub" d="M${this.#at(start.x, start.y)}${curve}m-4 -7l4 7l4 -7"/>`;
+  /** @param {Stub} stub */
+  #routeOf(stub) {
+    let route = this.#routes.get(stub);
+    if (route) return route;
+    this.#obstacles[stub.level] ??= this.data.obstacles[stub.level].map(([x, y, width, height]) => ({
+      x,
+      y,
+      width,
+      height,
+    }));
+    const [start, exit, entry, end] = stub.ends.map(([x, y]) => ({ x, y }));
+    route = [start, ...detour(exit, entry, this.#obstacles[stub.level]), end];
+    this.#routes.set(stub, route);
+    return route;
+  }
+
+  /** Its line and its arrowhead, which points down or, at a chip, left. @param {Edge} edge */
+  #stub({ stub, look }) {
+    if (!stub) return "";
+    const route = this.#routeOf(stub);
+    const [entry, end] = route.slice(-2);
+    const course = `d="M${route.map(({ x, y }) => this.#at(x, y)).join("L")}"`;
+    // Dashed lines that share a stretch would fill each other's gaps.
+    const line = `${stub.isControl ? `<path class="ground" ${course}/>` : ""}<path class="line" ${course}/>`;
+    const head = `<path d="M${this.#at(end.x, end.y)}${entry.y === end.y ? "l8 -4v8z" : "l-4 -8h8z"}"/>`;
+    return `<g class="stub look${look}${stub.isControl ? " control" : ""}">${line}${head}</g>`;
   }
 
   /** @param {number} box @param {number} zoom */
@@ -170,7 +193,7 @@ export class Pane {
     for (const { x, y, width, height, look, kind } of shapes) {
       byLook[look] ??= new Map();
       const pixel = Math.floor(y * zoom) * 2 ** 20 + Math.floor(x * zoom);
-      if (kind !== "caption" && !byLook[look].has(pixel))
+      if (kind !== "caption" && kind !== "outlet" && !byLook[look].has(pixel))
         byLook[look].set(pixel, `M${this.#at(x, y)}h${width}v${height}h${-width}z`);
     }
     return byLook.flatMap((blots, look) => {

@@ -38,7 +38,10 @@ function wordTest(report, word) {
     case "op:":
       return (node) => test(report.nodes.ops[node]);
     case "graph:":
-      return (node) => report.graphOf(node).name.split(" → ").some(test);
+      return (node) => {
+        const { name, writtenName = name } = report.graphOf(node);
+        return [name, writtenName].some((names) => names.split(" → ").some(test));
+      };
     case "status:": {
       const wanted = STATUSES.filter((status) => status.startsWith(value.toLowerCase()));
       if (wanted.length === 0) throw new SyntaxError("A status is same, changed, removed or added.");

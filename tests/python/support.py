@@ -1,8 +1,13 @@
 """Paths, small graphs and readers of pictures that the tests share."""
 
+import json
 import struct
 from pathlib import Path
 from xml.etree import ElementTree
+
+import pytest
+
+import opdiff
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = ROOT / "packaging/python"
@@ -36,3 +41,17 @@ def png_size(png):
 
 def rewrites(result):
     return {rewrite.title: rewrite.count for rewrite in result.rewrites}
+
+
+def changes(result):
+    """Every change's key and values, without the quotes around a text."""
+    found = [*result.graph_changes, *(change for node in result.nodes for change in node.changes)]
+    return {
+        (change.key, *(json.loads(v) if v[:1] == '"' else v for v in (change.before, change.after))) for change in found
+    }
+
+
+def failure_of(before, after, **options):
+    with pytest.raises(opdiff.GraphsDiffer) as failure:
+        opdiff.assert_same(before, after, **options)
+    return str(failure.value)

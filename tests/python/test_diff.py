@@ -5,13 +5,14 @@ import threading
 from pathlib import Path
 
 import pytest
-from support import FUSION, FUSION_REPORT, ROOT, chain, hlo, rewrites
+from support import FUSION, FUSION_REPORT, ROOT, chain, failure_of, hlo, rewrites
 
 import opdiff
 from opdiff import Change, Counts, Node, NodeDiff, Rewrite, Total
 
 TANH = hlo("y = f32[2,2] tanh(x)")
 SINE = hlo("y = f32[2,2] sine(x)")
+ELIDED = hlo("c = f32[2,2] constant({...})", "ROOT y = f32[2,2] add(x, c)")
 RENAMED = hlo("z = f32[2,2] tanh(x)")
 
 
@@ -39,10 +40,38 @@ def test_a_comment_names_the_labels_and_no_temporary_folder():
     assert "\n`old` → `new`\n" in opdiff.diff(TANH, SINE, labels=["old", "new"]).markdown()
 
 
-def test_a_constant_that_cannot_be_compared_is_warned_of():
-    elided = hlo("c = f32[2,2] constant({...})", "ROOT y = f32[2,2] add(x, c)")
-    with pytest.warns(opdiff.OpdiffWarning, match="^1 constant could not be compared"):
-        opdiff.assert_same(elided, elided)
+def test_a_withheld_constant_never_reads_as_a_pass():
+    result = opdiff.diff(ELIDED, ELIDED)
+    assert (result.verdict, result.same, bool(result), result.warnings) == ("inconclusive", False, True, ())
+    (withheld,) = result.withheld
+    assert (withheld.what, withheld.count, withheld.before, withheld.after) == ("constant", 1, True, True)
+    assert repr(result).startswith("<opdiff.Diff inconclusive: ")
+    for report in (result.text, result.details(), result.markdown(), failure_of(ELIDED, ELIDED)):
+        assert "inconclusive" in report
+        assert withheld.advice in report
+    assert failure_of(ELIDED, ELIDED).endswith("give require_constants=False.")
+
+
+def test_a_withheld_constant_can_be_waived():
+    opdiff.assert_same(ELIDED, ELIDED, ignore="constants")
+    with pytest.warns(opdiff.OpdiffWarning) as caught:
+        opdiff.assert_same(ELIDED, ELIDED, require_constants=False)
+    assert "1 constant could not be compared" in str(caught[0].message)
+    for default in (True, None):
+        assert opdiff.diff(ELIDED, ELIDED, require_constants=default).verdict == "inconclusive"
+
+
+def test_a_difference_outweighs_what_is_withheld():
+    assert opdiff.diff(ELIDED, ELIDED.replace("add(", "subtract(")).verdict == "different"
+
+
+def test_a_large_constant_says_how_it_differs():
+    def table(*last):
+        return hlo(f"c = f32[100] constant({{{', '.join(map(str, [*range(98), *last]))}}})")
+
+    (tensor,) = opdiff.diff(table(1, 2), table(3.5, "nan")).tensors
+    assert tensor == opdiff.TensorDiff("constant", "c", "f32[100]", 100, 2, 2.5, 1, 0, tensor.text)
+    assert tensor.text in failure_of(table(1, 2), table(3.5, "nan"))
 
 
 def test_a_changed_node_says_what_changed():
@@ -91,7 +120,7 @@ def test_a_graphs_own_change_is_listed():
 def test_options_decide_the_verdict(after, options, verdict):
     result = opdiff.diff(TANH, after, **options)
     assert result.verdict == verdict
-    assert bool(result) == (verdict == "different")
+    assert bool(result) == (not result.same) == (verdict == "different")
 
 
 def test_two_modules_of_one_file():
@@ -173,6 +202,16 @@ def test_a_result_survives_a_change_of_folder_but_never_reports_on_a_changed_fil
     path.write_bytes(FUSION[1].read_bytes())
     assert str(result) == FUSION_REPORT
     with pytest.raises(opdiff.OpdiffError, match="before: it has changed or gone"):
+        result.details()
+
+
+def test_a_result_never_reports_on_a_folder_whose_files_have_changed():
+    Path("model/variables").mkdir(parents=True)
+    Path("model/saved_model.pbtxt").write_text(f"meta_graphs {{ graph_def {{ {FUSION[0].read_text()} }} }}")
+    Path("model/variables/notes").write_text("old")
+    result = opdiff.diff("model", "model")
+    Path("model/variables/notes").write_text("retrained")
+    with pytest.raises(opdiff.OpdiffError, match="model: it has changed or gone"):
         result.details()
 
 

@@ -85,6 +85,15 @@ def test_a_text_only_install_shows_the_report(shell, text_only):
     assert [output.data for output in captured.outputs] == [{"text/plain": FUSION_REPORT}]
 
 
+def test_an_inconclusive_diff_says_what_is_withheld(shell):
+    shell.display_formatter.active_types = ["text/plain"]
+    elided = hlo("c = f32[2,2] constant({...})")
+    for shown in (opdiff.diff(elided, elided), opdiff.draw(elided, elided)):
+        text = shell.display_formatter.format(shown)[0]["text/plain"]
+        assert text.startswith("inconclusive: ")
+        assert "1 constant in both inputs" in text
+
+
 def test_a_terminal_gets_text_and_the_window(shell, text_only, monkeypatch):
     shell.display_formatter.active_types = ["text/plain"]  # as IPython's terminal sets it
     # An attempt to draw would warn, and so fail the test.

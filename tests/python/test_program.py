@@ -48,6 +48,7 @@ def test_a_wrong_variable_is_not_passed_over(monkeypatch):
         ("kill -KILL $$", "was ended by signal 9"),
         ("echo 'libfoo.so: not found' >&2; exit 127", "gave status 127\nlibfoo.so: not found"),
         ("exit 1", "gave status 1"),
+        ('echo \'{"schema": 1, "verdict": "identical",\'; echo \'opdiff: disk full\' >&2; exit 2', "^disk full$"),
         ("echo '{\"schema\": 2}'", "does not fit this package"),
         ("echo hello", "does not fit this package"),
     ],

@@ -29,12 +29,6 @@ std::filesystem::path script(const ScratchFolder& folder, const std::string& bod
   return path;
 }
 
-void checkFlawless(const Scene& scene) {
-  const Lines flaws = flawsOf(scene);
-  CAPTURE(flaws);
-  CHECK(flaws.empty());
-}
-
 TEST_CASE("the samples are drawn without overlaps, and partners line up") {
   const Subject subject = sampleSubject(GENERATE("fusion", "ports", "control", "mlp"));
   const View view = viewOf(subject, {.coverage = GENERATE(Coverage::kAll, Coverage::kChanges)});

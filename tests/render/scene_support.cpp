@@ -1,5 +1,6 @@
 #include "tests/render/scene_support.h"
 
+#include "tests/support/catch.h"
 #include "tests/support/files.h"
 
 namespace opdiff::test {
@@ -9,17 +10,42 @@ bool isSolid(const SceneBox& box) { return box.face.shape != Shape::kFrame; }
 
 std::string titleOf(const SceneBox& box) { return box.face.lines.empty() ? "?" : box.face.lines.front().text; }
 
+// The box itself or, for a chip, its tag.
+bool touches(const Pane& pane, Point point, BoxId box) {
+  bool isTouched = false;
+  pane.boxIndex.forEachIn({point.x, point.y, 0, 0},
+                          [&](std::uint32_t index) { isTouched |= pane.boxes[index].box == box; });
+  return isTouched;
+}
+
 void addCrossings(const Scene& scene, const Pane& pane, Lines& flaws) {
   constexpr int kSamples = 16;
   for (const SceneEdge& edge : pane.edges) {
-    const std::span<const Point> route = scene.routes[edge.link];
+    const std::span<const Point> route = scene.routeInFull(pane, edge.link);
+    const Link& link = scene.view.links[edge.link];
+    if (!touches(pane, route.front(), link.from) || !touches(pane, route.back(), link.to))
+      flaws.push_back("an edge misses " + titleOf(*pane.find(link.from)) + " or " + titleOf(*pane.find(link.to)));
+    // An edge runs under its own port's label.
+    const auto blocks = [&](const SceneBox& box) {
+      return isSolid(box) && (box.face.shape != Shape::kOutlet || box.rect.centre().x != route.front().x);
+    };
     for (std::size_t i = 1; i < route.size(); ++i) {
       const Point span = route[i] - route[i - 1];
+      if (span.x == 0 || span.y == 0) {
+        const Rect line{std::min(route[i - 1].x, route[i].x), std::min(route[i - 1].y, route[i].y), std::abs(span.x),
+                        std::abs(span.y)};
+        pane.boxIndex.forEachIn(line, [&](std::uint32_t index) {
+          const SceneBox& box = pane.boxes[index];
+          if (blocks(box) && box.rect.grownBy(-1).overlaps(line))
+            flaws.push_back("an edge passes through " + titleOf(box));
+        });
+        continue;
+      }
       for (int sample = 0; sample <= kSamples; ++sample) {
         const double t = 1.0 * sample / kSamples;
         const Point at = route[i - 1] + Point{span.x * t * t * (3 - 2 * t), span.y * (1.5 * t * (1 - t) + t * t * t)};
         const SceneBox* box = pane.boxAt(at);
-        if (box != nullptr && isSolid(*box) && box->rect.grownBy(-1).overlaps({at.x, at.y})) {
+        if (box != nullptr && blocks(*box) && box->rect.grownBy(-1).overlaps({at.x, at.y})) {
           flaws.push_back("an edge passes through " + titleOf(*box));
         }
       }
@@ -62,6 +88,12 @@ Lines flawsOf(const Scene& scene) {
     addCrossings(scene, pane, flaws);
   }
   return flaws;
+}
+
+void checkFlawless(const Scene& scene) {
+  const Lines flaws = flawsOf(scene);
+  CAPTURE(flaws);
+  CHECK(flaws.empty());
 }
 
 }  // namespace opdiff::test

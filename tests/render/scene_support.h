@@ -12,7 +12,9 @@ Scene sceneOf(const View& view, LayoutWorker& worker);
 // Of a bundled pair, such as "fusion".
 Subject sampleSubject(const std::string& name);
 
-// What would make the picture hard to read: boxes that overlap or stick out, and edges through boxes.
+// What would make the picture hard to read: boxes that overlap or stick out, edges through boxes, and edges
+// that miss their own. Stubs count as they are drawn when selected.
 Lines flawsOf(const Scene& scene);
+void checkFlawless(const Scene& scene);
 
 }  // namespace opdiff::test

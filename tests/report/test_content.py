@@ -46,12 +46,12 @@ def test_a_long_value_keeps_its_difference_and_counts_the_rest(report):
 
 
 def test_a_fold_says_what_it_holds(report):
-    page = report(long_chain(10), "--focus", "block0/n0", "--radius", "1")
+    page = report(long_chain(40), long_chain(40, {"block0/n0": "Cos"}), "--view", "changes")
     page.click(".fold")
-    assert page.text("#details .table") == "nodes|8"
-    assert page.texts("#details .entry") == ["8 ×|Sin"] + [f"block0/n{index} Sin" for index in range(2, 10)]
+    assert page.text("#details .table") == "nodes|38|changes|0"
+    assert page.texts("#details .entry")[:9] == ["38 ×|Sin"] + [f"block0/n{index} Sin" for index in range(2, 10)]
     page.press("Enter")
-    assert page.ringed() == [["Sin block0/n2"]]
+    assert page.ringed() == [["Sin block0/n2"], ["Sin block0/n2"]]
 
 
 def test_a_change_to_the_module_itself_is_listed(report):
@@ -68,6 +68,30 @@ def test_pairs_without_changes_say_why(report):
     assert page.text("#verdict") == "Not compared: TensorFlow against HLO"
     page.click_at(page.place_of("call_f", pane=1))
     assert page.ringed() == [[], ["call call_f"]]
+
+
+def test_an_inconclusive_verdict_does_not_look_like_a_pass(report):
+    module = "HloModule m\nENTRY main {\n  ROOT k = f32[64] constant({...})\n}\n"
+    ground = "e => getComputedStyle(e).backgroundColor"
+    page = report(module, module, "--no-require-constants")
+    assert page.text("#verdict") == "Identical, but 1 constant could not be compared"
+    passed = page.each("header", ground)
+    page = report(module, module)
+    assert page.text("#verdict") == "Inconclusive: no difference was found, but 1 constant could not be compared"
+    assert page.text("#withheld").startswith("Withheld: 1 constant in both inputs: ")
+    assert page.text("header").count("1 constant in both inputs") == 1
+    assert page.texts("#legend text:last-child")[0] == "inconclusive"
+    assert page.each("header", ground) != passed
+
+
+def test_values_that_differ_are_listed(report):
+    def module(last):
+        return f"HloModule m\nENTRY main {{\n  ROOT k = f32[100] constant({{{'1, 2, 3, ' * 33}{last}}})\n}}\n"
+
+    page = report(module(1), module("nan"))
+    assert page.texts("#details .entry") == ["k f32[100]|1 of 100 elements changed; 1 new NaN"]
+    page.click("#details a", "k")
+    assert "1 of 100 elements changed; 1 new NaN" in page.text("#details > .table")
 
 
 def test_a_readers_warning_is_shown(report):

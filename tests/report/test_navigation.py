@@ -71,8 +71,8 @@ def test_a_caller_leads_to_its_callee_and_back(report):
 def test_flags_choose_where_it_opens(report):
     assert report(BEFORE, AFTER, "--graph", "third").text("#graph") == "third · 2 nodes"
     page = report(*FUSION, "--focus", "image", "--radius", "0")
-    assert page.texts("#pictures button") == ["Focus", "All"]
-    assert page.text("#notice") == "11 nodes are in 1 fold. All draws every node of this graph."
+    assert page.texts("#pictures button") == []
+    assert page.text("#notice") == "11 nodes are in 1 fold. This report tells nothing more of them."
 
 
 def test_search_counts_and_steps_across_graphs(report):
@@ -107,10 +107,10 @@ def test_a_long_list_counts_what_it_has_not_shown(report):
 
 
 def test_a_hidden_node_is_not_taken_for_a_folded_one(report):
-    page = report(long_chain(10, {"block0/n5": "Cos"}), "--hide", "Cos", "--focus", "block0/n0")
+    page = report(long_chain(40, {"block0/n5": "Cos"}), "--hide", "Cos", "--view", "changes")
     page.search("op:cos")
     page.press("Enter")
-    assert page.text("#notice") == "block0/n5 is not in this picture."
+    assert page.text("#notice").startswith("block0/n5 is not in this picture.")
     assert page.ringed() == [[]]
 
 

@@ -84,3 +84,31 @@ def test_only_what_is_near_the_view_has_elements(report):
     page.press("f")
     assert page.texts(".node") == []
     assert len(page.texts(".blots.changed")) == 2
+
+
+def test_a_selected_nodes_stubs_leave_their_own_ports_and_go_round_boxes(report):
+    graph = 'node { name: "unpack" op: "Unpack" }\nnode { name: "s0" op: "Source" input: "^unpack" }\n'
+    for port in range(20):
+        uses = f'input: "unpack:{port}" ' * 2
+        graph += f'node {{ name: "s{port + 1}" op: "Step" input: "s{port}" {uses} }}\n'
+    page = report(graph, "--select", "unpack")
+    page.press("f")
+    while page.each(".afar", "e => 1"):
+        page.press("+")
+    # Each line's start, and how many of its points lie in a box.
+    lines = page.each(
+        ".stub .line",
+        """line => {
+            const boxes = [...document.querySelectorAll(".node > :first-child")].map(e => e.getBoundingClientRect());
+            const points = Array.from({length: line.getTotalLength() / 4},
+                (_, i) => line.getPointAtLength(4 * i).matrixTransform(line.getScreenCTM()));
+            const isIn = ({x, y}) =>
+                boxes.some(b => x > b.left + 1 && x < b.right - 1 && y > b.top + 1 && y < b.bottom - 1);
+            return [points[0].x, points.filter(isIn).length];
+        }""",
+    )
+    assert len(lines) == 39
+    assert len({start for start, _ in lines}) == 20
+    assert [inside for _, inside in lines] == [0] * 39
+    assert page.each(".stub.control", "e => 1") == [1]
+    assert page.texts(".outlet text") == [str(port) for port in range(1, 20)]

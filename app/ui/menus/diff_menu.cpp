@@ -79,7 +79,8 @@ void addIgnoreActions(QMenu* menu, Workspace& workspace, Actions& actions, QWidg
                                           {Aspect::kSchedule, tr("The schedule"), 'S'},
                                           {Aspect::kConstants, tr("The values of constants"), 'V'},
                                           {Aspect::kBackendConfig, tr("Backend configs"), 'B'},
-                                          {Aspect::kControl, tr("Control edges"), 'C'}}) {
+                                          {Aspect::kControl, tr("Control edges"), 'C'},
+                                          {Aspect::kInterface, tr("The names of arguments and results"), 'I'}}) {
     const auto isIgnored = [&document, aspect] { return document.options().ignored.contains(aspect); };
     const auto flip = [&document, aspect, isIgnored] {
       editOptions(document, [&](DiffOptions& options) {
@@ -157,6 +158,14 @@ void fillDiffMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
                      [&workspace] { return workspace.viewer.subject().isPair(); }});
   addMatchActions(menu->addMenu(tr("Match by")), workspace.document, actions);
   addIgnoreActions(menu->addMenu(tr("Ignore")), workspace, actions, windowOf(menu));
+  Document& document = workspace.document;
+  actions.add(menu,
+              {"require-constants",
+               tr("Inconclusive if a value is withheld"),
+               {"Ctrl+G, W"},
+               [&document] { editOptions(document, [](DiffOptions& options) { options.requiresConstants ^= true; }); },
+               actions.isOpen(),
+               [&document] { return document.options().requiresConstants; }});
   menu->addSeparator();
   addPairActions(menu, workspace, actions);
 }

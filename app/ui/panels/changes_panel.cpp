@@ -2,11 +2,14 @@
 
 #include <QtWidgets/QBoxLayout>
 #include <QtWidgets/QComboBox>
+#include <QtWidgets/QLabel>
 
 #include "app/state/view_moves.h"
 #include "app/ui/text.h"
 #include "core/diff/change_text.h"
 #include "core/diff/rewrites/rewrites.h"
+#include "core/diff/sizes.h"
+#include "render/scene/legend.h"
 
 namespace opdiff {
 namespace {
@@ -21,10 +24,24 @@ static_assert(static_cast<int>(RewriteKind::kRewired) + 1 == kGraphKind);
 QString placeholderFor(const Subject& subject) {
   if (!subject.isPair()) return QObject::tr("There is one graph, and nothing to compare it with.");
   if (!subject.diff) return QObject::tr("These two cannot be compared.");
+  const QString reservation = plainText(reservationText(subject.diff->withheld()));
+  if (subject.diff->verdict() == Verdict::kInconclusive) {
+    QStringList paragraphs;
+    for (const Withheld& any : subject.diff->withheld()) paragraphs << QString::fromStdString(withheldText(any)) + ".";
+    return paragraphs.join("\n\n");
+  }
   const bool isIdentical = subject.diff->verdict() == Verdict::kIdentical;
   return (isIdentical ? QObject::tr("The graphs are identical%1.")
                       : QObject::tr("The graphs differ only in what is ignored%1."))
-      .arg(plainText(reservationText(*subject.diff)));
+      .arg(reservation);
+}
+
+QString sizeRemark(const Sided<SizeSum>& sums) {
+  const std::optional<std::int64_t> growth = growthOf(sums);
+  if (growth.value_or(0) != 0) return signedText(*growth, byteSize);
+  const Sided<QString> sizes{plainText(sizeText(sums[kBefore])), plainText(sizeText(sums[kAfter]))};
+  if (!growth) return QObject::tr("size %1 → %2").arg(sizes[kBefore], sizes[kAfter]);
+  return sums[kAfter].knownBytes > 0 ? QObject::tr("%1 on both sides").arg(sizes[kAfter]) : QObject::tr("no buffer");
 }
 
 // Without the scopes that it shares with another name, which would push what differs out of sight.
@@ -49,7 +66,8 @@ ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
     : QWidget(parent),
       viewer_(workspace.viewer),
       kinds_(quietChooser(tr("Kind of change"), this)),
-      order_(quietChooser(tr("Order of changes"), this)) {
+      order_(quietChooser(tr("Order of changes"), this)),
+      warning_(new QLabel(this)) {
   const auto childCount = [this](int row) {
     const bool isRewrite = std::cmp_less(row, rewrites_.size());
     return isRewrite ? static_cast<int>(viewer_.subject().diff->rewrites()[rewrites_[row]].patches.size()) : 0;
@@ -68,7 +86,20 @@ ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
   layout->setContentsMargins({});
   layout->setSpacing(0);
   layout->addLayout(header);
+  layout->addWidget(warning_);
   layout->addWidget(list_);
+
+  warning_->setAccessibleName(tr("Verdict"));
+  warning_->setTextFormat(Qt::PlainText);
+  warning_->setWordWrap(true);
+  warning_->hide();
+  const auto colourWarning = [this, &preferences = workspace.preferences] {
+    const Shade shade = preferences.theme()[kInconclusiveLook];
+    warning_->setStyleSheet(QString("background: %1; border-left: 4px solid %2; padding: 8px; font-weight: 600")
+                                .arg(cssColor(shade.fill), cssColor(shade.outline)));
+  };
+  colourWarning();
+  connect(&workspace.preferences, &Preferences::changed, this, colourWarning);
 
   connect(kinds_, &QComboBox::activated, this, &ChangesPanel::listRows);
   connect(order_, &QComboBox::activated, this, &ChangesPanel::listRows);
@@ -107,7 +138,11 @@ void ChangesPanel::listRows() {
   rewrites_.clear();
   graphChanges_ = {};
 
-  if (const Diff* diff = viewer_.subject().diff.get()) {
+  const Diff* diff = viewer_.subject().diff.get();
+  const bool isInconclusive = diff != nullptr && diff->verdict() == Verdict::kInconclusive;
+  warning_->setText(isInconclusive ? plainText(verdictLine(*diff)) + "." : QString());
+  warning_->setVisible(isInconclusive);
+  if (diff != nullptr) {
     const int kind = kinds_->currentData().toInt();
     for (const Rewrite* rewrite :
          rankedRewrites(*diff, order_->currentIndex() == 0 ? Ranking::kCount : Ranking::kBytes)) {
@@ -149,16 +184,12 @@ Row ChangesPanel::rowAt(RowPlace place) const {
   if (place.child < 0) {
     Row row{Row::Style::kWrapped, plainText(withCommas(std::ssize(rewrite.patches)) + " ×"), plainText(rewrite.title)};
     if (order_->currentIndex() == 0) return row;
-    const std::int64_t growth = rewrite.bytes[kAfter] - rewrite.bytes[kBefore];
-    const QString touched = rewrite.bytes[kAfter] > 0
-                                ? tr("%1 on both sides").arg(plainText(byteSize(rewrite.bytes[kAfter])))
-                                : tr("no buffer of known size");
-    row.detail = growth != 0 ? signedText(growth, byteSize) : touched;
+    row.detail = sizeRemark(sizesOf(*subject.diff, rewrite));
     return row;
   }
   const NodeRef result = latestOf(rewrite.patches[place.child].front());
   const Node& node = subject.node(result);
-  const QString graph = plainText(subject.module(result.side).graph(node.graph).name.view());
+  const QString graph = plainText(subject.module(result.side).graph(node.graph).shownName().view());
   const Node& sibling = subject.node(latestOf(rewrite.patches[(place.child + 1) % rewrite.patches.size()].front()));
   Row row{.title = tellingPart(node.name.view(), sibling.name.view())};
   if (node.graph != subject.module(result.side).entry()) row.trailing = graph;

@@ -5,6 +5,7 @@
 #include "app/ui/panels/row_list.h"
 
 class QComboBox;
+class QLabel;
 
 namespace opdiff {
 
@@ -22,6 +23,7 @@ class ChangesPanel : public QWidget {
   Viewer& viewer_;
   QComboBox* kinds_;
   QComboBox* order_;
+  QLabel* warning_;
   RowList* list_;
 
   // The rows: indices of rewrites, and after them the changes of graphs themselves.

@@ -1,12 +1,18 @@
 #include "app/ui/panels/inspector_pages.h"
 
 #include "app/ui/text.h"
+#include "core/diff/externals.h"
+#include "core/diff/tensor_changes.h"
 #include "render/scene/legend.h"
 
 namespace opdiff {
 namespace {
 
 void writeGraphProperties(const Subject& subject, const Sided<GraphId>& graphs, PageWriter& page) {
+  if (const std::string written = writtenNameOfGraphs(subject, graphs); !written.empty()) {
+    page.heading(htmlText(nameOfGraphs(subject, graphs)));
+    page.paragraph(page.faint(htmlText(written)));
+  }
   std::vector<DetailRow> rows;
   for (const GraphChange& change : subject.diff ? subject.diff->graphChanges() : std::span<const GraphChange>()) {
     const std::string key = change.change.key.empty() ? std::string(nameOf(change.change.kind)) : change.change.key;
@@ -19,7 +25,7 @@ void writeGraphProperties(const Subject& subject, const Sided<GraphId>& graphs, 
   rows.clear();
   const Side side = latestSide(sidesOf(graphs));
   for (const Attribute& attribute : subject.module(side).graph(graphs[side]).attributes) {
-    if (!attribute.isDefault && attribute.known)
+    if (!attribute.isDefault && attribute.isKnown())
       rows.push_back({attribute.key.str(), {attribute.value.str(), attribute.value.str()}});
   }
   const std::string count = counted(std::ssize(rows), "property", "properties");
@@ -31,14 +37,32 @@ void writeVerdict(const Diff& diff, PageWriter& page) {
   const std::size_t colon = line.find(": ");
   page.title(htmlText(line.substr(0, colon)));
   if (colon != std::string::npos) page.paragraph(htmlText(line.substr(colon + 2)));
+  for (const Withheld& withheld : diff.withheld())
+    page.callout("<b>Withheld:</b> " + QString::fromStdString(withheldText(withheld)).toHtmlEscaped(),
+                 kInconclusiveLook);
   QStringList ignored;
   for (std::size_t i = 0; i < kAspectCount; ++i) {
     const std::int64_t count = diff.ignored(static_cast<Aspect>(i));
     if (count > 0) ignored << htmlText(std::string(nameOf(static_cast<Aspect>(i))) + " (" + withCommas(count) + ")");
   }
   if (!ignored.isEmpty()) page.paragraph(page.faint("Ignored: " + ignored.join(", ") + "."));
-  if (diff.uncompared() > 0)
-    page.paragraph(page.faint(htmlText(counted(diff.uncompared(), "value") + " could not be compared.")));
+  if (const std::int64_t omitted = diff.uncompared() - countOf(diff.withheld()); omitted > 0)
+    page.paragraph(page.faint(htmlText("Not compared: " + counted(omitted, "value") + " that a file does not give.")));
+  if (const std::string externals = externalsText(diff); !externals.empty())
+    page.paragraph(htmlText("Outside the graphs, so not compared: " + externals + "."));
+}
+
+void writeTensorChanges(Workspace& workspace, const Diff& diff, PageWriter& page) {
+  const std::vector<const TensorChange*> changes = rankedTensorChanges(diff);
+  page.list("Values that differ", changes.size(), [&](std::size_t i) {
+    const TensorChange& change = *changes[i];
+    const QString name = htmlText(change.name);
+    const QString elements = htmlText(elementsText(change));
+    return PageWriter::Entry(
+        {}, (sidesOf(change.nodes) == 0 ? name : linkTo(workspace, latestOf(change.nodes), page, name)) + "&nbsp; " +
+                page.faint(htmlText(change.type)) + "<br>" +
+                (change.newNans + change.newInfinities > 0 ? "<b>" + elements + "</b>" : elements));
+  });
 }
 
 }  // namespace
@@ -92,10 +116,11 @@ void writeFoldPage(const View& view, const Box& box, PageWriter& page) {
   listTallies("Commonest ops", fold.ops[latestSide(box.sides)]);
 }
 
-void writeOverviewPage(const Workspace& workspace, PageWriter& page) {
+void writeOverviewPage(Workspace& workspace, PageWriter& page) {
   const Contents& contents = workspace.viewer.contents();
   const Subject& subject = contents.subject;
   subject.diff ? writeVerdict(*subject.diff, page) : page.title(subject.isPair() ? "Not compared" : "One graph");
+  if (subject.diff) writeTensorChanges(workspace, *subject.diff, page);
   for (const Side side : kSides) {
     if (!subject.modules[side]) continue;
     const Module& module = subject.module(side);

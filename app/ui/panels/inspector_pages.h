@@ -11,7 +11,7 @@ void writeNodePage(Workspace& workspace, NodeRef node, PageWriter& page);
 void writeEdgePage(Workspace& workspace, EdgeRef ref, PageWriter& page);
 void writeFoldPage(const View& view, const Box& box, PageWriter& page);
 // The verdict, the graph's own properties and the files.
-void writeOverviewPage(const Workspace& workspace, PageWriter& page);
+void writeOverviewPage(Workspace& workspace, PageWriter& page);
 
 // A node's name, or `html`, as a link that goes to it.
 QString linkTo(Workspace& workspace, NodeRef node, PageWriter& page, const QString& html = {});

@@ -52,7 +52,7 @@ class NodePage {
       if (const std::int64_t inside = subject_.changesInside(ref_); inside > 0)
         parts << htmlText(counted(inside, "change") + " inside");
     }
-    parts << "in " + htmlText(module_.graph(subject_.node(ref_).graph).name.view());
+    parts << "in " + htmlText(module_.graph(subject_.node(ref_).graph).shownName().view());
     page_.paragraph(page_.faint(parts.join(" &nbsp;·&nbsp; ")));
   }
 
@@ -106,7 +106,7 @@ class NodePage {
     page_.list("Calls" + suffix, callees.size(), [&](std::size_t i) {
       const Graph& graph = module_.graph(callees[i].graph);
       const std::vector<NodeId>& nodes = graph.results.empty() ? graph.nodes : graph.results;
-      const QString name = htmlText(graph.name.view());
+      const QString name = htmlText(graph.shownName().view());
       return PageWriter::Entry(htmlText(callees[i].role.view()),
                                nodes.empty() ? name : linkTo(workspace_, {ref_.side, nodes.back()}, page_, name));
     });

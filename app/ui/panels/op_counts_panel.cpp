@@ -1,6 +1,7 @@
 #include "app/ui/panels/op_counts_panel.h"
 
 #include "app/ui/text.h"
+#include "core/diff/sizes.h"
 #include "core/view/search.h"
 
 namespace opdiff {
@@ -39,11 +40,17 @@ void OpCountsPanel::refresh() {
   for (const Total* total : {&totals.nodes, &totals.fusions, &totals.copies, &totals.collectives}) {
     if (std::ranges::max(total->values) > 0) add(*total);
   }
-  if (const Sided<std::int64_t>& bytes = totals.bytes.values; std::ranges::max(bytes) > 0) {
-    const std::string sizes = byteSize(bytes[kBefore]) + (isPair ? " → " + byteSize(bytes[kAfter]) : " of results");
-    rows_.push_back({.title = plainText(sizes),
-                     .trailing = signedText(totals.bytes.growth(), byteSize),
-                     .toolTip = tr("The results whose size is known")});
+  if (std::ranges::max(totals.bytes.values) > 0) {
+    const Sided<SizeSum> sums = sizesOf(totals);
+    const std::optional<std::int64_t> growth = growthOf(sums);
+    const std::string sizes = sizeText(sums[kBefore]) + (isPair ? " → " + sizeText(sums[kAfter]) : " of results");
+    const std::string unsized =
+        withCommas(totals.unsized.values[kBefore]) + (isPair ? " → " + withCommas(totals.unsized.values[kAfter]) : "");
+    rows_.push_back(
+        {.title = plainText(sizes),
+         .trailing = signedText(growth.value_or(0), byteSize),
+         .toolTip = growth ? tr("The size of all results")
+                           : tr("Results: %1. Nodes of unknown size: %2").arg(plainText(sizes), plainText(unsized))});
   }
   addHeading(tr("Op"));
   queries_.assign(rows_.size(), {});

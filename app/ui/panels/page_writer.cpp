@@ -71,6 +71,11 @@ void PageWriter::heading(const QString& html) {
 
 void PageWriter::paragraph(const QString& html) { html_ += "<p style='margin:4px 0 0 0'>" + html + "</p>"; }
 
+void PageWriter::callout(const QString& html, Look look) {
+  html_ += "<table width='100%' cellpadding='6' style='margin-top:6px' bgcolor='" + cssColor(theme_[look].fill) +
+           "'><tr><td>" + html + "</td></tr></table>";
+}
+
 bool PageWriter::unfolds(const QString& name, const QString& html) {
   const bool isOpen = unfolded_.contains(name);
   paragraph(link(faint((isOpen ? "▾ " : "▸ ") + html), [&unfolded = unfolded_, name] {

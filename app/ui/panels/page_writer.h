@@ -35,6 +35,8 @@ class PageWriter {
   void title(const QString& html);
   void heading(const QString& html);
   void paragraph(const QString& html);
+  // A paragraph on a coloured ground.
+  void callout(const QString& html, Look look);
   // Writes a line that opens and closes a part of the page, and returns whether that part is to be written.
   bool unfolds(const QString& name, const QString& html);
   // `entry(i)` is asked only for those that are shown.

@@ -7,6 +7,7 @@
 #include <QtWidgets/QLabel>
 #include <QtWidgets/QToolButton>
 #include <cmath>
+#include <ranges>
 
 #include "app/ui/panels/hint_label.h"
 #include "app/ui/text.h"
@@ -21,21 +22,33 @@ QString moduleText(const PassList& list) {
   return plainText(list.timeline().name + "  ·  " + counted(list.size(), "step") + only);
 }
 
-QString verdictOf(const PassList& list, bool isReading) {
+QString agreementText(const Passes& passes) {
+  constexpr std::size_t kMostReasons = 3;
+  const std::vector<Withheld> withheld = passes.withheld();
+  const QString reservation = plainText(reservationText(withheld));
+  if (passes.isInconclusive()) {
+    QStringList lines{QObject::tr("Inconclusive: no difference was found%1.").arg(reservation)};
+    for (const Withheld& each : withheld | std::views::take(kMostReasons)) lines << plainText(withheldText(each) + ".");
+    return lines.join('\n');
+  }
+  if (!withheld.empty()) return QObject::tr("No difference was found%1.").arg(reservation);
+  const auto agrees = [](const PassFigures& row) {
+    return row.difference && !row.difference->isDifferent() && row.difference->withheld.empty();
+  };
+  return std::ranges::all_of(passes.list().figures, agrees) ? QObject::tr("The runs agree at every pass.")
+                                                            : QObject::tr("The runs start and end the same.");
+}
+
+QString verdictOf(const Passes& passes, bool isReading) {
+  const PassList& list = passes.list();
   if (!list.isComplete && !isReading) return QObject::tr("Summing up was stopped. Choose a pass to go on.");
   if (!list.isComplete)
     return plainText("Reading " + withCommas(list.figures.size()) + " of " + withCommas(list.size()) + "…");
   if (!list.hasTwoRuns()) return {};
-  if (!list.divergence) {
-    const auto countOf = [](const PassFigures& row) {
-      return row.difference ? row.difference->uncomparedConstants : 0;
-    };
-    const std::int64_t most = countOf(std::ranges::max(list.figures, {}, countOf));
-    return QObject::tr("The runs agree at every pass%1.").arg(plainText(reservationText(most)));
-  }
+  if (!list.divergence) return agreementText(passes);
   if (list.divergence->inInputs) return QObject::tr("The inputs already differ.");
   Step step = list.pair.stepOf(list.divergence->row);
-  const bool isVague = std::exchange(step.followsGap, false);
+  const bool isVague = std::exchange(step.followsGap, false) || list.divergence->mayBeEarlier;
   return (isVague ? QObject::tr("The runs part at or before %1.") : QObject::tr("The runs part at %1."))
       .arg(plainText(step.title()));
 }
@@ -56,8 +69,8 @@ void describe(const PassFigures& figures, bool hasTwoRuns, Row& row) {
     row.detail = hasTwoRuns ? QObject::tr("nothing to compare yet") : nodes;
   } else if (!difference->isDifferent()) {
     row.style = Row::Style::kFaint;
-    const QString agreement = difference->uncomparedConstants > 0 ? QObject::tr(", agree as far as the files tell")
-                                                                  : QObject::tr(", the runs agree");
+    const QString agreement = !difference->withheld.empty() ? QObject::tr(", agree as far as the files tell")
+                                                            : QObject::tr(", the runs agree");
     row.detail = nodes + (hasTwoRuns ? agreement : QObject::tr(", no change"));
   } else {
     row.trailing = plainText(countsText(difference->summary));
@@ -151,7 +164,7 @@ void PassesPanel::listRows() {
   }
   list_->setCount(static_cast<int>(rows_.size()), true);
 
-  verdict_->setText(verdictOf(list, passes_.figuresJob().isBusy()));
+  verdict_->setText(verdictOf(passes_, passes_.figuresJob().isBusy()));
   verdict_->setVisible(!verdict_->text().isEmpty());
   const QString unchanged =
       plainText(withCommas(quiet)) + (list.hasTwoRuns() ? tr(" with no new difference") : tr(" without change"));

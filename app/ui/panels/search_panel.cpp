@@ -111,7 +111,7 @@ Row SearchPanel::nodeRow(int index) const {
   const Module& module = subject.module(ref.side);
   const Node& node = subject.node(ref);
   std::string detail = node.op.str() + "  " + describeTypes(module.types(ref.node));
-  if (node.graph != module.entry()) detail += "  in " + module.graph(node.graph).name.str();
+  if (node.graph != module.entry()) detail += "  in " + module.graph(node.graph).shownName().str();
   Row row{.style = Row::Style::kName, .title = plainText(node.name.view()), .detail = plainText(detail)};
   row.toolTip = row.title + "\n" + *row.detail;
   markStatus(subject.status(ref), row);

@@ -6,7 +6,9 @@
 
 namespace opdiff {
 
-Comparison::Comparison(const Matching& matching) {
+Comparison::Comparison(const Matching& matching) : modules_(matching.modules()) {
+  tallyLostParts(modules_, withheld);
+  uncompared = countOf(withheld);
   changeStarts.reserve(matching.module(kBefore).nodes().size() + 1);
   for (const Side side : kSides) {
     changedEdges[side].reserve(matching.module(side).edges().size());
@@ -35,10 +37,19 @@ void Comparison::takeCounts(Findings& findings) {
     for (std::size_t i = 0; i < kAspectCount; ++i) ignored[i] += findings.ignored.contains(static_cast<Aspect>(i));
   }
   uncompared += findings.uncompared;
-  uncomparedConstants += findings.uncomparedConstants;
+  for (const Sided<const Attribute*>& attributes : findings.withheld) {
+    Sided<const Gap*> gaps{};
+    for (const Side side : kSides) {
+      if (attributes[side] && attributes[side]->isWithheld()) gaps[side] = &modules_[side]->gap(attributes[side]->gap);
+    }
+    const bool isShared = gaps[kBefore] && gaps[kAfter] && *gaps[kBefore] == *gaps[kAfter];
+    if (gaps[kBefore]) tally({*gaps[kBefore], 1, {true, isShared}}, withheld);
+    if (gaps[kAfter] && !isShared) tally({*gaps[kAfter], 1, {false, true}}, withheld);
+  }
+  findings.withheld.clear();
   findings.changes.clear();
   findings.ignored = {};
-  findings.uncompared = findings.uncomparedConstants = 0;
+  findings.uncompared = 0;
 }
 
 }  // namespace opdiff

@@ -34,10 +34,12 @@ struct Comparison {
   Sided<std::vector<bool>> changedEdges;
   std::array<std::int64_t, kAspectCount> ignored{};
   std::int64_t uncompared = 0;
-  std::int64_t uncomparedConstants = 0;
+  std::vector<Withheld> withheld;
 
  private:
   void takeCounts(Findings& findings);
+
+  ModulePair modules_;
 };
 
 // The full comparison, of nodes and of graphs.

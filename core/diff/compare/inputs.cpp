@@ -8,7 +8,13 @@ namespace opdiff {
 namespace {
 
 std::string sourceText(const Module& module, const Edge& edge) {
-  std::string text = module.node(edge.producer).name.str();
+  const Node& producer = module.node(edge.producer);
+  // A capture is named after its first use, whichever variable it is.
+  if (producer.captured != kNone) {
+    const std::string name = module.node(producer.captured).name.str();
+    return producer.detail.view().starts_with(name) ? name : producer.detail.str() + " (" + name + ")";
+  }
+  std::string text = producer.name.str();
   if (edge.port == Edge::kUnknownPort) return text.append(":").append(edge.portName.view());
   return edge.port == 0 ? text : text + ":" + std::to_string(edge.port);
 }

@@ -10,6 +10,9 @@
 
 namespace opdiff {
 
+// Stands for the slot where a parameter captures another variable.
+inline constexpr const char* kCapturedKey = "captured";
+
 class InputComparer {
  public:
   // Marks in `changedEdges`, by side and edge, those that a comparison finds rewired.

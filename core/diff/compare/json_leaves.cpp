@@ -16,6 +16,7 @@ bool collectLeaves(std::string_view root, std::string_view text, Side side, Leav
   if (text.empty()) return true;
   const Json document = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   if (document.is_discarded()) return false;
+  if (document.is_object() && document.empty()) return true;
 
   struct Member {
     const Json* value;

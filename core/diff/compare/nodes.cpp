@@ -61,13 +61,36 @@ class NodeComparer {
     forEachAttribute({before_.attributes(pair[kBefore]), after_.attributes(pair[kAfter])},
                      [&](Sided<const Attribute*> attributes) {
                        writesPosition |= eitherOf(attributes).facet == Facet::kPosition;
-                       compareAttribute(rules_, attributes, sameOp, findings);
+                       if (isBoundFromOutside(pair, attributes)) {
+                         ++findings.uncompared;
+                       } else {
+                         compareAttribute(rules_, attributes, sameOp, findings);
+                       }
                      });
+    const NodePair captured{before_.node(pair[kBefore]).captured, after_.node(pair[kAfter]).captured};
+    if (captured[kBefore] != kNone && captured[kAfter] != kNone) return compareCaptured(captured, findings);
     const std::int32_t before = before_.node(pair[kBefore]).position;
     const std::int32_t after = after_.node(pair[kAfter]).position;
     if (sameOp && !writesPosition && before != after) {
       findings.changes.push_back({ChangeKind::kAttr, "position", {std::to_string(before), std::to_string(after)}});
     }
+  }
+
+  // A model gives its variable a value, where its bare graph leaves that to whoever runs it.
+  bool isBoundFromOutside(NodePair pair, Sided<const Attribute*> attributes) const {
+    const Attribute& given = eitherOf(attributes);
+    return given.facet == Facet::kConstant && given.isKnown() && std::ranges::any_of(kSides, [&](Side side) {
+             return attributes[side] == nullptr &&
+                    matching_.module(side).node(pair[side]).external == External::kCapture;
+           });
+  }
+
+  void compareCaptured(NodePair variables, Findings& findings) const {
+    if (matching_.partner(kBefore, variables[kBefore]) == variables[kAfter]) return;
+    findings.changes.push_back(
+        {ChangeKind::kInputs,
+         kCapturedKey,
+         {before_.node(variables[kBefore]).name.str(), after_.node(variables[kAfter]).name.str()}});
   }
 
   void compareCallees(NodePair pair, Findings& findings) {

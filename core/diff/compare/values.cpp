@@ -4,7 +4,7 @@
 
 #include "core/diff/alignment.h"
 #include "core/diff/compare/json_leaves.h"
-#include "core/diff/compare/withheld.h"
+#include "core/diff/compare/known_parts.h"
 
 namespace opdiff {
 namespace {
@@ -95,11 +95,16 @@ bool compareJson(const Rules& rules, Sided<const Attribute*> attributes, Finding
 
 // A setting that neither encoding holds is not worth a mention, but a value that a file withholds is.
 void countUnknown(Sided<const Attribute*> attributes, Findings& findings) {
-  const auto isKnown = [](const Attribute* attribute) { return attribute && attribute->known; };
-  const bool isConstant =
-      std::ranges::any_of(attributes, [](const Attribute* each) { return each && isWithheld(*each); });
-  findings.uncompared += isConstant || std::ranges::any_of(attributes, isKnown) ? 1 : 0;
-  findings.uncomparedConstants += isConstant ? 1 : 0;
+  const auto isKnown = [](const Attribute* attribute) { return attribute && attribute->isKnown(); };
+  const bool isWithheld =
+      std::ranges::any_of(attributes, [](const Attribute* each) { return each && each->isWithheld(); });
+  findings.uncompared += isWithheld || std::ranges::any_of(attributes, isKnown) ? 1 : 0;
+  if (isWithheld) findings.withheld.push_back(attributes);
+}
+
+Change changeOf(ChangeKind kind, Sided<const Attribute*> attributes) {
+  const auto [before, after] = attributes;
+  return {kind, eitherOf(attributes).key.str(), {before ? before->value.str() : "", after ? after->value.str() : ""}};
 }
 
 }  // namespace
@@ -139,11 +144,19 @@ void compareDevices(const Rules& rules, Sided<Symbol> devices, Findings& finding
 void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bool sameOp, Findings& findings) {
   const auto [before, after] = attributes;
   const Attribute& either = eitherOf(attributes);
-  if ((before && !before->known) || (after && !after->known)) {
+  if ((before && !before->isKnown()) || (after && !after->isKnown())) {
     if (rules.excuse(either)) return;
+    // Where an encoding's default is ambiguous, two files that both leave it unsaid mean the same.
+    const auto isUnsaid = [](const Attribute* each) { return each && each->isDefault && each->isWithheld(); };
+    if (std::ranges::all_of(attributes, isUnsaid)) return;
     if (!knownPartsDiffer(attributes)) return countUnknown(attributes, findings);
   }
   if (before && after ? before->value == after->value : sameOp && either.isDefault) return;
+  if (either.facet == Facet::kInterface && !(before && after)) {
+    // A file without debug data records no names.
+    return recordDifference(rules, Aspect::kMetadata, findings,
+                            [&] { return changeOf(ChangeKind::kMetadata, attributes); });
+  }
   // A reader may class one key by its value, and what counts on one side counts.
   const Attribute& other = after ? *after : *before;
   if (const std::optional<Aspect> excuse = rules.excuse(either); excuse && rules.excuse(other)) {
@@ -152,9 +165,7 @@ void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bo
   }
   const bool isMetadata = either.facet == Facet::kMetadata && other.facet == Facet::kMetadata;
   if (!isMetadata && compareJson(rules, attributes, findings)) return;
-  findings.changes.push_back({isMetadata ? ChangeKind::kMetadata : ChangeKind::kAttr,
-                              either.key.str(),
-                              {before ? before->value.str() : "", after ? after->value.str() : ""}});
+  findings.changes.push_back(changeOf(isMetadata ? ChangeKind::kMetadata : ChangeKind::kAttr, attributes));
 }
 
 }  // namespace opdiff

@@ -16,7 +16,8 @@ struct Findings {
   std::vector<Change> changes;
   AspectSet ignored;
   std::int64_t uncompared = 0;
-  std::int64_t uncomparedConstants = 0;
+  // One of each two, or both.
+  std::vector<Sided<const Attribute*>> withheld;
 };
 
 // Records a difference in an aspect: as ignored if the rules say so, else as the change that `describe` returns.
@@ -38,7 +39,7 @@ void compareTypes(const Rules& rules, Sided<std::span<const Type* const>> types,
 void compareDevices(const Rules& rules, Sided<Symbol> devices, Findings& findings);
 
 // One of the two may be null. An absent attribute equals a default only among nodes with the same op.
-// A withheld value counts as an uncompared constant, unless what is known of it differs.
+// A withheld value is recorded as such, unless what is known of it differs.
 void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bool sameOp, Findings& findings);
 
 // Calls `visit(Sided<const Attribute*>)` for each key of either list, with null on a side that lacks it.

@@ -77,10 +77,10 @@ class CounterpartFinder {
     }
   }
 
-  // Two inputs of the program are two values, however alike they look.
+  // Two inputs or weights of the program are two values, however alike they look.
   bool isInput(NodeId id) const {
     const Node& node = own_.module().node(id);
-    return node.opClass == OpClass::kParameter && own_.module().callers(node.graph).empty();
+    return node.opClass == OpClass::kParameter && (node.captured != kNone || own_.module().callers(node.graph).empty());
   }
 
   void guessOperands(NodeId user) {
@@ -127,7 +127,8 @@ class CounterpartFinder {
   // What a callee with several callers is given differs from call to call.
   static bool isOpen(const Profile& profile, Chain chain) {
     const Node& node = profile.module().node(chain.front().node);
-    return node.opClass == OpClass::kParameter && profile.module().callers(node.graph).size() > 1;
+    return node.opClass == OpClass::kParameter && node.captured == kNone &&
+           profile.module().callers(node.graph).size() > 1;
   }
 
   bool carrySameValue(Chain own, Chain theirs) const {

@@ -14,9 +14,14 @@ Hash keyOf(const Node& node) {
   return mixHash(node.name.hash(), node.synthetic);
 }
 
+bool tiesCaptures(const Module& module) {
+  return std::ranges::any_of(module.nodes(), [](const Node& node) { return node.captured != kNone; });
+}
+
 class NamesakeFinder {
  public:
-  explicit NamesakeFinder(const ModulePair& modules) : modules_(modules) {
+  explicit NamesakeFinder(const ModulePair& modules)
+      : modules_(modules), goesByCaptured_(tiesCaptures(*modules[kBefore]) && tiesCaptures(*modules[kAfter])) {
     for (const Side side : kSides) {
       namesakes_[side].assign(modules[side]->nodes().size(), kNone);
       isGraphTaken_[side].resize(modules[side]->graphs().size());
@@ -84,12 +89,18 @@ class NamesakeFinder {
     }
   }
 
+  // One more weight shifts the positions of all later ones.
+  Hash keyInGraph(const Module& module, NodeId id) const {
+    const Node& node = module.node(id);
+    return goesByCaptured_ && node.captured != kNone ? module.node(node.captured).name.hash() : keyOf(node);
+  }
+
   // A name that a graph repeats is paired in the order of the files.
   void pairNodesOf(Sided<GraphId> graphs) {
     for (const Side side : kSides) {
       keyed_[side].clear();
       for (const NodeId id : modules_[side]->graph(graphs[side]).nodes) {
-        if (namesakes_[side][id] == kNone) keyed_[side].emplace_back(keyOf(modules_[side]->node(id)), id);
+        if (namesakes_[side][id] == kNone) keyed_[side].emplace_back(keyInGraph(*modules_[side], id), id);
       }
       std::ranges::sort(keyed_[side]);
     }
@@ -113,6 +124,7 @@ class NamesakeFinder {
   }
 
   const ModulePair& modules_;
+  bool goesByCaptured_;
   Sided<std::vector<NodeId>> namesakes_;
   Sided<std::vector<bool>> isGraphTaken_;
   std::vector<Sided<GraphId>> pending_;
@@ -129,7 +141,8 @@ std::vector<NodeId> findNamesakes(const ModulePair& modules, NameScope scope) {
 void pairNamesakes(const std::vector<NodeId>& namesakes, Matching& matching) {
   for (NodeId id = 0; id < namesakes.size(); ++id) {
     if (namesakes[id] == kNone || !matching.areFree({id, namesakes[id]})) continue;
-    const bool byPosition = goesByPosition(matching.module(kBefore).node(id));
+    const Node& node = matching.module(kBefore).node(id);
+    const bool byPosition = goesByPosition(node) && node.captured == kNone;
     matching.pair({id, namesakes[id]}, byPosition ? Evidence::kPosition : Evidence::kName);
   }
 }

@@ -2,7 +2,9 @@
 
 #include "core/base/text.h"
 #include "core/diff/change_text.h"
+#include "core/diff/compare/inputs.h"
 #include "core/diff/rewrites/titles.h"
+#include "core/diff/tensor_changes.h"
 
 namespace opdiff {
 namespace {
@@ -81,10 +83,18 @@ Title attributeTitle(const Diff& diff, NodePair pair) {
   for (const Change& change : diff.changes(kBefore, pair[kBefore])) {
     if (change.kind == ChangeKind::kAttr && facetOf(diff, pair, change) != Facet::kPosition) changes.push_back(&change);
   }
+  // A call lists its operands' types by position, but has no number of its own.
+  if (changes.empty() && diff.module(kAfter).node(pair[kAfter]).opClass == OpClass::kCall) {
+    changes.push_back(findChange(diff, kBefore, pair[kBefore], ChangeKind::kAttr));
+  }
   if (!changes.empty()) {
     const std::string more = changes.size() == 1   ? ""
                              : changes.size() == 2 ? ", and " + changes[1]->key
                                                    : ", and " + counted(std::ssize(changes) - 1, "more attribute");
+    // Reports list these by themselves.
+    if (const TensorChange* tensor = findTensorChange(diff, pair[kBefore], changes[0]->key)) {
+      return {RewriteKind::kAltered, std::string(tensor->kind) + " changed" + more};
+    }
     return {RewriteKind::kAltered, changes[0]->key + ": " + transitionText(*changes[0], kLongestValue) + more, true};
   }
   return {RewriteKind::kAltered, diff.module(kAfter).node(pair[kAfter]).op.str() + kRenumbered};
@@ -103,6 +113,13 @@ bool areOperandsSwapped(const Diff& diff, NodePair pair) {
   };
   return before.size() == 2 && after.size() == 2 && isSameSource(before[0], after[1]) &&
          isSameSource(before[1], after[0]);
+}
+
+bool readsAnotherCapture(const Diff& diff, NodePair pair) {
+  return std::ranges::all_of(kSides, [&](Side side) {
+    const std::span<const Edge> inputs = diff.module(side).dataInputs(pair[side]);
+    return inputs.size() == 1 && diff.module(side).node(inputs.front().producer).captured != kNone;
+  });
 }
 
 Title controlTitle(std::span<const Change> changes) {
@@ -138,6 +155,8 @@ Title editTitle(const Diff& diff, NodePair pair) {
     case ChangeKind::kAttr: return attributeTitle(diff, pair);
     case ChangeKind::kDevice: return {RewriteKind::kAltered, "device: " + transitionText(first, 2 * kLongestValue)};
     case ChangeKind::kInputs:
+      if (first.key == kCapturedKey || readsAnotherCapture(diff, pair))
+        return {RewriteKind::kRewired, "captures " + transitionText(first, 2 * kLongestValue), true};
       return areOperandsSwapped(diff, pair) ? Title{RewriteKind::kRewired, "operands swapped", true}
                                             : inputsTitle(changes);
     case ChangeKind::kControl: return controlTitle(changes);

@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "core/diff/dependency_order.h"
+#include "core/diff/rewrites/captures.h"
 
 namespace opdiff {
 namespace {
@@ -33,6 +34,7 @@ class PatchFinder {
   std::vector<Patch> run() && {
     if (flagged_[kBefore].empty() && flagged_[kAfter].empty()) return {};
     for (const Side side : kSides) markCrossings(side);
+    claimCheckpointing();
     claimCallers(kAfter);
     claimCallers(kBefore);
     claimChangedOps();
@@ -43,6 +45,7 @@ class PatchFinder {
     claimEdits();
     for (const Side side : kSides) claimLoneGraphs(side);
     claimRewiredUsers();
+    mergeCapturePatches(diff_, patches_);
     return std::move(patches_);
   }
 
@@ -79,6 +82,19 @@ class PatchFinder {
     patches_.push_back({kind, side});
     claim(side, head, patch);
     return patch;
+  }
+
+  void claimCheckpointing() {
+    PatchId patch = kNone;
+    for (const Side side : {kAfter, kBefore}) {
+      for (const NodeId node : flagged_[side]) {
+        const NodeId partner = diff_.partner(side, node);
+        if (!module(side).node(node).checkpoints) continue;
+        if (partner != kNone && !module(otherSide(side)).node(partner).checkpoints) continue;
+        if (patch == kNone) patch = open(PatchKind::kCheckpointing, side, node);
+        claim(side, node, patch);
+      }
+    }
   }
 
   void spreadFrom(Side side, NodeId node) { frontier_.emplace_back(side, node); }
@@ -243,6 +259,7 @@ class PatchFinder {
   void claimReplacedValues() {
     for (const NodeId node : flagged_[kBefore]) {
       const NodeId partner = diff_.partner(kBefore, node);
+      if (isClaimed(kBefore, node) && patches_[patchOf_[kBefore][node]].kind == PatchKind::kCheckpointing) continue;
       if (!isLoose(kBefore, node) && !isLoose(kAfter, partner)) claimReplacedInputs({node, partner});
     }
     for (GraphId graph = 0; graph < module(kBefore).graphs().size(); ++graph) {

@@ -10,12 +10,13 @@ namespace opdiff {
 
 // What a patch's first node is.
 enum class PatchKind : std::uint8_t {
-  kOutlining,    // a new fusion or call, with the nodes that went into it
-  kInlining,     // a lost fusion or call, with the nodes that came out of it
-  kReplacement,  // a result, with the removed and added nodes that feed it
-  kMove,         // a node in another graph, with those that moved along
-  kEdit,         // a pair that changed in place
-  kGraph,        // any node of a graph that only one side has
+  kOutlining,      // a new fusion or call, with the nodes that went into it
+  kInlining,       // a lost fusion or call, with the nodes that came out of it
+  kReplacement,    // a result, with the removed and added nodes that feed it
+  kMove,           // a node in another graph, with those that moved along
+  kEdit,           // a pair that changed in place
+  kGraph,          // any node of a graph that only one side has
+  kCheckpointing,  // all that only saves or restores variables
 };
 
 struct Patch {

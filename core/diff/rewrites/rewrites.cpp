@@ -8,6 +8,8 @@
 
 #include "core/diff/rewrites/patches.h"
 #include "core/diff/rewrites/titles.h"
+#include "core/diff/sizes.h"
+#include "core/diff/tensor_changes.h"
 #include "core/diff/totals.h"
 
 namespace opdiff {
@@ -32,6 +34,17 @@ void nameSharedOp(const Diff& diff, Rewrite& rewrite) {
   }
 }
 
+bool onlyFollows(const Rewrite& rewrite) {
+  return rewrite.title.ends_with(kRenumbered) || rewrite.title == kCheckpointingChanged;
+}
+
+// A new layer also gives the layers after it other random weights, and is the news.
+bool onlyChangesValues(const Diff& diff, const Rewrite& rewrite) {
+  const NodeId head = rewrite.patches.front().front()[kBefore];
+  return rewrite.kind == RewriteKind::kAltered && head != kNone && !diff.changes(kBefore, head).empty() &&
+         findTensorChange(diff, head, diff.changes(kBefore, head).front().key) != nullptr;
+}
+
 }  // namespace
 
 std::vector<Rewrite> findRewrites(const Diff& diff) {
@@ -54,10 +67,9 @@ std::vector<Rewrite> findRewrites(const Diff& diff) {
     if (wantsOp[i]) nameSharedOp(diff, rewrites[i]);
     sized.emplace_back(nodeCount(rewrites[i]), &rewrites[i]);
   }
-  std::ranges::stable_sort(sized, {}, [](const auto& entry) {
+  std::ranges::stable_sort(sized, {}, [&diff](const auto& entry) {
     const auto& [nodes, rewrite] = entry;
-    // Renumbering only follows from something else.
-    return std::tuple(rewrite->title.ends_with(kRenumbered), -std::ssize(rewrite->patches), -nodes,
+    return std::tuple(onlyFollows(*rewrite), onlyChangesValues(diff, *rewrite), -std::ssize(rewrite->patches), -nodes,
                       std::string_view(rewrite->title));
   });
   std::vector<Rewrite> sorted;
@@ -70,13 +82,16 @@ std::vector<const Rewrite*> rankedRewrites(const Diff& diff, Ranking ranking) {
   std::vector<const Rewrite*> ranked;
   for (const Rewrite& rewrite : diff.rewrites()) ranked.push_back(&rewrite);
   if (ranking == Ranking::kBytes) {
-    std::ranges::stable_sort(ranked, std::greater(), [](const Rewrite* rewrite) {
-      return std::pair(std::abs(rewrite->bytes[kAfter] - rewrite->bytes[kBefore]), rewrite->bytes[kAfter]);
+    // A side that merely lacks shapes has saved nothing.
+    absl::flat_hash_map<const Rewrite*, std::optional<std::int64_t>> growths;
+    for (const Rewrite* rewrite : ranked) growths[rewrite] = growthOf(sizesOf(diff, *rewrite));
+    std::ranges::stable_sort(ranked, std::greater(), [&growths](const Rewrite* rewrite) {
+      const std::optional<std::int64_t> growth = growths[rewrite];
+      return std::pair(growth ? std::abs(*growth) : -1, rewrite->bytes[kAfter]);
     });
   } else if (ranking == Ranking::kNodes) {
-    std::ranges::stable_sort(ranked, std::greater(), [](const Rewrite* rewrite) {
-      return rewrite->title.ends_with(kRenumbered) ? 0 : nodeCount(*rewrite);
-    });
+    std::ranges::stable_sort(ranked, std::greater(),
+                             [](const Rewrite* rewrite) { return onlyFollows(*rewrite) ? 0 : nodeCount(*rewrite); });
   }
   return ranked;
 }

@@ -9,7 +9,8 @@
 
 namespace opdiff {
 
-// Most frequent first, but mere renumbering last. Uses everything of `diff` but its rewrites.
+// Most frequent first, but changed weights later, and last what only follows from the rest: renumbering, saving and
+// restoring. Uses everything of `diff` but its rewrites.
 std::vector<Rewrite> findRewrites(const Diff& diff);
 
 enum class Ranking : std::uint8_t {

@@ -28,7 +28,8 @@ std::string opText(const Module& module, NodeId id) {
   if (module.callees(id).empty()) return node.op.str();
   if (node.opClass == OpClass::kFusion) return node.op.str() + "(" + calleeOps(module, id) + ")";
   if (node.opClass != OpClass::kCall) return node.op.str();
-  return node.op.str() + "(" + module.graph(module.callees(id).front().graph).stem.str() + ")";
+  const Graph& callee = module.graph(module.callees(id).front().graph);
+  return node.op.str() + "(" + (callee.title.empty() ? callee.stem : callee.title).str() + ")";
 }
 
 // "Conv2D + BiasAdd + Relu" for nodes that are listed users first. With nothing but plumbing, the first node's op.
@@ -70,6 +71,7 @@ class Titler {
       case PatchKind::kReplacement: return replacement();
       case PatchKind::kMove: return move();
       case PatchKind::kGraph: return graph();
+      case PatchKind::kCheckpointing: return {RewriteKind::kAltered, kCheckpointingChanged};
       case PatchKind::kEdit: break;
     }
     return editTitle(diff_, head_);
@@ -177,7 +179,9 @@ class Titler {
   Title graph() const {
     const GraphId id = head(headSide_).graph;
     const bool isCalled = !module(headSide_).callers(id).empty();
-    const std::string what = isCalled                          ? "callee of " + placeOf(headSide_, id)
+    const Symbol title = module(headSide_).graph(id).title;
+    const std::string what = !title.empty()                    ? "function " + title.str()
+                             : isCalled                        ? "callee of " + placeOf(headSide_, id)
                              : id == module(headSide_).entry() ? "entry"
                                                                : "uncalled graph";
     const bool isDuplicate = isCalled && diff_.counterpart(headSide_, head_[headSide_]) != kNone;

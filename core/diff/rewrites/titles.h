@@ -10,6 +10,8 @@ namespace opdiff {
 // Ends the title of a parameter or tuple element that only has another number.
 inline constexpr const char* kRenumbered = " renumbered";
 
+inline constexpr const char* kCheckpointingChanged = "saving and restoring changed";
+
 struct Title {
   RewriteKind kind = RewriteKind::kReplaced;
   std::string text;

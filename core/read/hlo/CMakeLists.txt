@@ -10,10 +10,14 @@ target_sources(opdiff_core PRIVATE
   attributes.cpp
   backend_config.cpp
   brackets.cpp
+  custom_calls.cpp
+  device_use.cpp
   entry_layout.cpp
+  interface.cpp
   listing.cpp
   literal.cpp
   metadata.cpp
+  module_settings.cpp
   opcodes.cpp
   proto_attributes.cpp
   proto_converter.cpp

@@ -1,28 +1,17 @@
 #include "core/read/hlo/assembler.h"
 
 #include <algorithm>
-#include <array>
+#include <iterator>
 #include <limits>
 #include <utility>
 
+#include "core/read/hlo/interface.h"
 #include "core/read/hlo/summary.h"
 
 namespace opdiff::hlo {
 namespace {
 
 constexpr Family kFamily{"HLO", NameTrust::kWithinRun};
-
-// Header attributes that belong to the compile configuration, which protos and some text leave out.
-constexpr auto kConfigurationKeys = std::to_array<std::string_view>(
-    {"alias_passthrough_params", "allow_spmd_sharding_propagation_to_output",
-     "allow_spmd_sharding_propagation_to_parameters", "num_partitions", "replica_count"});
-
-// A header that writes one such setting would have written the others, had they not been at their defaults.
-bool holdsConfiguration(const ModuleHeader& header) {
-  return std::ranges::any_of(header.attributes, [](const auto& attribute) {
-    return std::ranges::find(kConfigurationKeys, attribute.first) != kConfigurationKeys.end();
-  });
-}
 
 std::int32_t positionFrom(std::string_view text) {
   const std::int64_t number = parseInteger(text).value_or(-1);
@@ -31,7 +20,8 @@ std::int32_t positionFrom(std::string_view text) {
 
 }  // namespace
 
-Assembler::Assembler(std::string format) : builder_(kFamily, std::move(format)) {}
+Assembler::Assembler(std::string format, Gap elided)
+    : builder_(kFamily, std::move(format)), elided_(std::move(elided)) {}
 
 GraphId Assembler::beginComputation(std::string_view name) {
   Symbol unique = builder_.intern(name);
@@ -51,6 +41,8 @@ void Assembler::endComputation(GraphId graph, NodeId root, std::span<const Input
       builder_.addInput(input.consumer, input.producer);
     }
   }
+  addTypes(graph, inputs);
+  addOrders(inputs);
   if (root == kNone) return;
   builder_.graph(graph).results = {root};
 
@@ -63,6 +55,32 @@ void Assembler::endComputation(GraphId graph, NodeId root, std::span<const Input
   }
 }
 
+// A layout that is not written matches any other, except at a bitcast, where it decides the values.
+void Assembler::addTypes(GraphId graph, std::span<const Input> inputs) {
+  for (const Input& input : inputs) {
+    if (input.isControl || builder_.node(input.consumer).op != "bitcast") continue;
+    for (const NodeId id : {input.producer, input.consumer}) {
+      const Type& type = *types_[id];
+      if (type.dimensions.empty() || !type.layout.empty()) continue;
+      types_[id] = builder_.arrayType(type.element.view(), type.dimensions.view(), layoutOf(type), type.bytes);
+    }
+  }
+  for (const NodeId id : builder_.graph(graph).nodes) builder_.addType(id, types_[id]);
+}
+
+void Assembler::addOrders(std::span<const Input> inputs) {
+  for (const Input& input : inputs) {
+    const auto found = input.isControl ? orders_.end() : orders_.find(input.consumer);
+    if (found == orders_.end()) continue;
+    const std::string_view order = found->second.view();
+    if (!isUsualOrder(order, types_[input.producer]->element.view())) {
+      builder_.addAttribute(input.consumer,
+                            {builder_.intern("type"), builder_.intern(order == "TOTAL" ? "TOTALORDER" : order)});
+    }
+    orders_.erase(found);
+  }
+}
+
 void Assembler::addComputationAttribute(GraphId graph, std::string_view key, std::string_view text) {
   for (const Attribute& attribute : canon_.canonical(key, text).attributes) {
     builder_.graph(graph).attributes.push_back(attribute);
@@ -71,7 +89,6 @@ void Assembler::addComputationAttribute(GraphId graph, std::string_view key, std
 
 NodeId Assembler::addNode(const Node& node, const Type* type) {
   const NodeId id = builder_.addNode(node);
-  builder_.addType(id, type);
   types_.push_back(type);
   return id;
 }
@@ -83,15 +100,18 @@ NodeId Assembler::addInstruction(GraphId graph, std::string_view name, std::stri
     found = opcodes_.emplace(interned.view(), Opcode{interned, traitsOf(opcode)}).first;
   }
   const auto& [op, traits] = found->second;
-  return addNode({.name = builder_.keep(name),
-                  .op = op,
-                  .identity = type->shape,
-                  .graph = graph,
-                  .opClass = traits.opClass,
-                  .commutative = traits.commutative,
-                  .ownsBuffer = traits.ownsBuffer,
-                  .needsDetail = traits.needsDetail},
-                 type);
+  const NodeId node = addNode({.name = builder_.keep(name),
+                               .op = op,
+                               .identity = type->shape,
+                               .graph = graph,
+                               .opClass = traits.opClass,
+                               .effect = traits.hasEffect ? Effect::kWrites : Effect::kPure,
+                               .commutative = traits.commutative,
+                               .ownsBuffer = traits.ownsBuffer,
+                               .needsDetail = traits.needsDetail},
+                              type);
+  if (traits.opClass == OpClass::kCollective) devices_.addInstruction(node, opcode);
+  return node;
 }
 
 NodeId Assembler::addDangling(GraphId graph, std::string_view name, const Type* type) {
@@ -104,8 +124,13 @@ NodeId Assembler::addDangling(GraphId graph, std::string_view name, const Type* 
 }
 
 void Assembler::addAttribute(NodeId node, std::string_view key, std::string_view text) {
-  const CanonicalAttribute& canonical = canon_.canonical(key, text);
   Node& target = builder_.node(node);
+  if (target.op == "compare" && (key == "type" || key == "order") &&
+      orders_.try_emplace(node, builder_.intern(text)).second) {
+    return;
+  }
+  if (target.op == "topk" && key == "is_stable") return addStability(node, text == "true", true);
+  const CanonicalAttribute& canonical = canon_.canonical(key, text);
   for (Attribute attribute : canonical.attributes) {
     if (attribute.facet == Facet::kPosition) {
       if (target.opClass == OpClass::kParameter || target.opClass == OpClass::kElement) {
@@ -114,16 +139,31 @@ void Assembler::addAttribute(NodeId node, std::string_view key, std::string_view
         attribute.facet = Facet::kMeaning;
       }
     }
-    builder_.addAttribute(node, attribute);
+    devices_.addAttribute(node, attribute);
+    builder_.addAttribute(node, customCalls_.adopt(node, attribute));
   }
   if (canonical.detail.empty()) return;
   target.detail = canonical.detail;
   if (target.op == "compare") target.commutative = text == "EQ" || text == "NE";
 }
 
+void Assembler::addStability(NodeId topK, bool isStable, bool isRecorded) {
+  const Gap unsaid{"topk",
+                   "a proto writes an unstable one as older versions wrote a stable one; compare text with text, or "
+                   "protos with protos"};
+  builder_.addAttribute(topK, {.key = builder_.intern("is_stable"),
+                               .value = builder_.intern(isStable ? "true" : "false"),
+                               .isDefault = isStable || !isRecorded,
+                               .gap = isRecorded ? GapId::kGiven : builder_.gap(unsaid)});
+}
+
 void Assembler::addLiteral(NodeId node, const Literal& literal) {
-  builder_.addAttribute(
-      node, {builder_.intern("literal"), builder_.intern(literal.text.value), Facet::kConstant, literal.known});
+  const Attribute attribute{.key = builder_.intern("literal"),
+                            .value = builder_.intern(literal.text.value),
+                            .facet = Facet::kConstant,
+                            .gap = literal.known ? GapId::kGiven : builder_.gap(elided_),
+                            .tensor = builder_.addTensor(literal.text.tensor)};
+  if (!customCalls_.hold(node, attribute)) builder_.addAttribute(node, attribute);
   Node& target = builder_.node(node);
   if (target.opClass == OpClass::kConstant) target.detail = builder_.intern(literal.text.preview);
 }
@@ -134,6 +174,7 @@ void Assembler::addCallee(NodeId node, std::size_t place, GraphId callee) {
   if (caller.op == "async-update" || caller.op == "async-done") return;
   const Symbol role = builder_.intern(calleeRole(caller.op.view(), place));
   builder_.addCallee(node, {role, callee});
+  callers_[callee].push_back(node);
   if (caller.opClass == OpClass::kFusion) {
     if (place == 0) markFusion(node, callee);
   } else if (caller.opClass != OpClass::kCall && caller.op != "map" && (role == "to_apply" || role == "scatter")) {
@@ -169,6 +210,41 @@ Signature Assembler::signatureOf(GraphId graph) {
   return signature;
 }
 
+void Assembler::nameArguments(GraphId entry, std::string_view module) {
+  const auto add = [this](NodeId node, std::string_view key, std::string_view name) {
+    if (!name.empty()) builder_.addAttribute(node, {builder_.intern(key), builder_.intern(name), Facet::kInterface});
+  };
+  for (const NodeId id : builder_.graph(entry).nodes) {
+    if (builder_.node(id).opClass != OpClass::kParameter) continue;
+    // The identifier is all that a file without metadata has, so one with metadata gives it too.
+    if (const std::string_view name = metadata_.opNameOfParameter(id).view(); namesArgument(name)) {
+      add(id, "interface.name", name);
+      add(id, "interface.identifier", identifierOfArgument(name));
+    } else if (!metadata_.hasOpNames()) {
+      add(id, "interface.identifier", identifierOfParameter(builder_.node(id).name.view(), module));
+    }
+  }
+}
+
+// To the callers of each computation that has one.
+void Assembler::spreadEffects() {
+  std::vector<GraphId> effectful;
+  const auto hasEffect = [this](NodeId id) { return builder_.node(id).effect != Effect::kPure; };
+  for (GraphId id = firstOfModule_; id < builder_.graphCount(); ++id) {
+    if (std::ranges::any_of(builder_.graph(id).nodes, hasEffect)) effectful.push_back(id);
+  }
+  while (!effectful.empty()) {
+    const auto callers = callers_.extract(effectful.back());
+    effectful.pop_back();
+    if (callers.empty()) continue;
+    for (const NodeId id : callers.mapped()) {
+      builder_.node(id).effect = Effect::kWrites;
+      effectful.push_back(builder_.node(id).graph);
+    }
+  }
+  callers_.clear();
+}
+
 void Assembler::endModule(GraphId entry, const ModuleHeader& header) {
   for (const auto& [key, text] : header.attributes) addComputationAttribute(entry, key, text);
   builder_.graph(entry).kind = GraphKind::kTopLevel;
@@ -177,24 +253,42 @@ void Assembler::endModule(GraphId entry, const ModuleHeader& header) {
     name = builder_.intern(name.str().append(" (").append(header.name).append(")"));
   }
   std::vector<Attribute>& attributes = builder_.graph(entry).attributes;
-  attributes.push_back(
-      {builder_.intern("module_name"), builder_.intern(header.name), Facet::kMetadata, !header.name.empty()});
+  attributes.push_back({.key = builder_.intern("module_name"),
+                        .value = builder_.intern(header.name),
+                        .facet = Facet::kMetadata,
+                        .gap = header.name.empty() ? GapId::kOmitted : GapId::kGiven});
   if (header.entryLayout) {
     if (const std::string text = departures(*header.entryLayout, signatureOf(entry)); !text.empty()) {
       attributes.push_back({builder_.intern("entry_computation_layout"), builder_.intern(text), Facet::kLayout});
     }
   }
-  const auto addUnknown = [&](std::string_view key) {
-    attributes.push_back({.key = builder_.intern(key), .known = false});
-  };
-  std::ranges::for_each(header.unknownKeys, addUnknown);
-  if (!holdsConfiguration(header)) std::ranges::for_each(kConfigurationKeys, addUnknown);
+  std::ranges::copy(unknownSettings(header, std::exchange(devices_, {}), builder_), std::back_inserter(attributes));
+  modules_.emplace_back(entry, header.name);
+  if (header.hasEntry) nameArguments(entry, header.name);
+  customCalls_.endModule(header.form);
+  spreadEffects();
 
   const bool scheduled = std::ranges::any_of(attributes, [](const Attribute& a) { return a.key == "is_scheduled"; });
   for (; firstOfModule_ < builder_.graphCount(); ++firstOfModule_) {
     Graph& graph = builder_.graph(firstOfModule_);
     graph.scheduled = scheduled && graph.kind != GraphKind::kFusion;
   }
+}
+
+void Assembler::reportMissing(std::string_view what, std::string_view warning) {
+  builder_.warn(warning);
+  builder_.addLostPart(
+      {"missing " + std::string(what), "the file is cut short, or only a part of the module; compare the whole of it"});
+}
+
+Module Assembler::finish() && {
+  // Among several modules, the name says which one a caller gets.
+  for (const auto& [entry, name] : modules_) {
+    if (modules_.size() < 2 || name.empty()) continue;
+    builder_.graph(entry).attributes.push_back(
+        {builder_.intern("interface.module"), builder_.intern(steadyModuleName(name)), Facet::kInterface});
+  }
+  return std::move(builder_).finish();
 }
 
 }  // namespace opdiff::hlo

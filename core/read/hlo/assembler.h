@@ -4,7 +4,6 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,9 +11,12 @@
 
 #include "core/graph/module_builder.h"
 #include "core/read/hlo/attributes.h"
+#include "core/read/hlo/custom_calls.h"
+#include "core/read/hlo/device_use.h"
 #include "core/read/hlo/entry_layout.h"
 #include "core/read/hlo/literal.h"
 #include "core/read/hlo/metadata.h"
+#include "core/read/hlo/module_settings.h"
 #include "core/read/hlo/opcodes.h"
 
 namespace opdiff::hlo {
@@ -25,18 +27,10 @@ struct Input {
   bool isControl = false;
 };
 
-struct ModuleHeader {
-  std::string name;
-  // Keys and values as XLA prints them.
-  std::vector<std::pair<std::string, std::string>> attributes;
-  std::optional<Signature> entryLayout;
-  // Of the attributes that its encoding cannot hold.
-  std::span<const std::string_view> unknownKeys;
-};
-
 class Assembler {
  public:
-  explicit Assembler(std::string format);
+  // `elided` says why a file of this format may lack a constant's value.
+  Assembler(std::string format, Gap elided);
 
   ModuleBuilder& builder() { return builder_; }
   MetadataWriter& metadata() { return metadata_; }
@@ -53,13 +47,18 @@ class Assembler {
   // `text` is the value as XLA prints it.
   void addAttribute(NodeId node, std::string_view key, std::string_view text);
   void addLiteral(NodeId node, const Literal& literal);
+  // A topk is stable unless it says otherwise. `isRecorded` is false if the file may predate the attribute.
+  void addStability(NodeId topK, bool isStable, bool isRecorded);
   // `place` is as in calleeRole(). Both computations must have ended.
   void addCallee(NodeId node, std::size_t place, GraphId callee);
 
   // Ends the module that the computations since the last call belong to.
   void endModule(GraphId entry, const ModuleHeader& header);
 
-  Module finish() && { return std::move(builder_).finish(); }
+  // Warns that the file lacks something: an operand, a callee, the entry. `what` is a noun, as in a Gap.
+  void reportMissing(std::string_view what, std::string_view warning);
+
+  Module finish() &&;
 
  private:
   struct Opcode {
@@ -70,11 +69,24 @@ class Assembler {
   NodeId addNode(const Node& node, const Type* type);
   void markFusion(NodeId fusion, GraphId callee);
   Signature signatureOf(GraphId graph);
+  void addTypes(GraphId graph, std::span<const Input> inputs);
+  void addOrders(std::span<const Input> inputs);
+  void nameArguments(GraphId entry, std::string_view module);
+  void spreadEffects();
 
   ModuleBuilder builder_;
   AttributeCanon canon_{builder_};
   MetadataWriter metadata_{builder_};
+  CustomCalls customCalls_{builder_};
+  DeviceUse devices_;
+  Gap elided_;
   absl::flat_hash_map<std::string_view, Opcode> opcodes_;
+  // By comparison, until its operands are known: its `type` or `order`.
+  absl::flat_hash_map<NodeId, Symbol> orders_;
+  // By graph, for the module being read.
+  absl::flat_hash_map<GraphId, std::vector<NodeId>> callers_;
+  // The entry and the name of each module.
+  std::vector<std::pair<GraphId, std::string>> modules_;
   absl::flat_hash_map<Symbol, int> nameCounts_;
   // By node.
   std::vector<const Type*> types_;

@@ -9,7 +9,7 @@
 #include <array>
 
 #include "core/base/text.h"
-#include "core/read/element_type.h"
+#include "core/graph/element_type.h"
 #include "core/read/hlo/backend_config.h"
 #include "core/read/hlo/scanner.h"
 
@@ -32,18 +32,13 @@ std::string upperCaseForm(std::string_view text) { return absl::AsciiStrToUpper(
 
 // For the values whose names in a proto have a prefix that text leaves out.
 std::string unprefixedForm(std::string_view text) {
-  return absl::StrReplaceAll(lowerCaseForm(text), {{"alg_", ""}, {"tri_state_", ""}});
+  return absl::StrReplaceAll(lowerCaseForm(text), {{"alg_", ""}, {"convolution_kind_", ""}, {"tri_state_", ""}});
 }
 
 std::string floatForm(std::string_view text) {
   const ElementType& f32 = *findElementType("f32");
   std::string bytes;
   return appendNumber(f32, text, bytes) ? elementText(f32, bytes) : std::string(text);
-}
-
-// Every kind but the total order follows from the operands' type.
-std::string comparisonTypeForm(std::string_view text) {
-  return text == "FLOAT" || text == "SIGNED" || text == "UNSIGNED" ? "" : compacted(text);
 }
 
 bool allItemsAre(absl::string_view list, absl::string_view separators, absl::string_view item) {
@@ -143,6 +138,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"async_execution_thread", stringForm, "main"},
     {"batch_group_count", compacted, "1"},
     {"buffer_donor", aliasForm, "{}", Facet::kDonation},
+    {"convolution_kind", unprefixedForm, "unset"},
     {"distribution", lowerCaseForm},
     {"epsilon", floatForm},
     {"execution_thread", stringForm, "main"},
@@ -156,6 +152,7 @@ constexpr auto kRules = std::to_array<Rule>({
     {"operand_layout_constraints", compacted, "", Facet::kLayout},
     {"operand_precision", precisionForm},
     {"origin", compacted, "", Facet::kMetadata},
+    {"origin_recovery_table", compacted, "", Facet::kMetadata},
     {"outfeed_config", stringForm},
     {"output_to_operand_aliasing", aliasForm, "{}"},
     {"padding", paddingForm},
@@ -167,7 +164,6 @@ constexpr auto kRules = std::to_array<Rule>({
     {"spmd_parameters_shardings", shardingForm, "", Facet::kSharding},
     {"statistics", compacted, "", Facet::kMetadata},
     {"transpose_a", upperCaseForm, "NO_TRANSPOSE"},
-    {"type", comparisonTypeForm},
     {"window", windowForm, "{}"},
 });
 
@@ -211,6 +207,21 @@ Rule ruleFor(std::string_view key) {
   return {key};
 }
 
+// Dots outside strings, or a string of nothing else.
+bool isElided(std::string_view text) {
+  if (text == R"("...")") return true;
+  if (text.find("...") == std::string_view::npos) return false;
+  for (Scanner scanner(text); !scanner.atEnd();) {
+    if (text.substr(scanner.offset()).starts_with("...")) return true;
+    if (scanner.peek() == '"') {
+      scanner.group();
+    } else {
+      scanner.take(scanner.peek());
+    }
+  }
+  return false;
+}
+
 }  // namespace
 
 const CanonicalAttribute& AttributeCanon::canonical(std::string_view key, std::string_view text) {
@@ -221,6 +232,7 @@ const CanonicalAttribute& AttributeCanon::canonical(std::string_view key, std::s
 }
 
 CanonicalAttribute AttributeCanon::convert(std::string_view key, std::string_view text) {
+  if (isElided(text)) return convertElided(key, text);
   if (key == kBackendConfig) return convertBackendConfig(text);
   if (key == kFrontendAttributes) return convertFrontendAttributes(text);
   const Rule rule = ruleFor(key);
@@ -228,6 +240,13 @@ CanonicalAttribute AttributeCanon::convert(std::string_view key, std::string_vie
   if (value == rule.absent) return {};
   const Attribute attribute{builder_.intern(key), builder_.intern(value), rule.facet};
   return {{attribute}, rule.isDetail ? attribute.value : Symbol()};
+}
+
+CanonicalAttribute AttributeCanon::convertElided(std::string_view key, std::string_view text) {
+  const Facet facet = key == kBackendConfig ? Facet::kBackendConfig : ruleFor(key).facet;
+  const Gap elided{"attribute", "the text has dots in place of its value; compare the whole text, as XLA printed it"};
+  const GapId gap = facet == Facet::kMetadata ? GapId::kOmitted : builder_.gap(elided);
+  return {{{.key = builder_.intern(key), .value = builder_.intern(compacted(text)), .facet = facet, .gap = gap}}};
 }
 
 CanonicalAttribute AttributeCanon::convertBackendConfig(std::string_view text) {

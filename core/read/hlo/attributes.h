@@ -28,6 +28,7 @@ class AttributeCanon {
 
  private:
   CanonicalAttribute convert(std::string_view key, std::string_view text);
+  CanonicalAttribute convertElided(std::string_view key, std::string_view text);
   CanonicalAttribute convertBackendConfig(std::string_view text);
   CanonicalAttribute convertFrontendAttributes(std::string_view text);
 

@@ -6,9 +6,7 @@
 #include <algorithm>
 
 namespace opdiff::hlo {
-namespace {
 
-// An instruction without a layout has the row-major one.
 std::string layoutOf(const Type& type) {
   if (!type.layout.empty()) return type.layout.str();
   std::string layout = "{";
@@ -17,6 +15,8 @@ std::string layoutOf(const Type& type) {
   }
   return layout + "0}";
 }
+
+namespace {
 
 void collect(const std::string& place, const Type& declared, const Type* actual, std::vector<std::string>& found) {
   if (&declared == actual) return;

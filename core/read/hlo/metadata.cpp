@@ -39,6 +39,7 @@ std::string_view scopeOf(std::string_view opName) {
 
 void MetadataWriter::setTables(StackFrameTables tables) {
   tables_ = std::move(tables);
+  hasOpNames_ = false;
   // Some versions print every parent one too high, which shows in the first frame being its own parent.
   if (!tables_.frames.empty() && tables_.frames.front().parent == 1) {
     for (StackFrameTables::Frame& frame : tables_.frames) frame.parent = frame.parent > 0 ? frame.parent - 1 : 0;
@@ -50,6 +51,8 @@ void MetadataWriter::attach(NodeId node, std::span<const MetadataField> fields) 
   Origin& origin = builder_.node(node).origin;
   std::string_view file;
   std::string_view line;
+  Symbol opName;
+  bool hasOpType = false;
   for (const auto& [key, value] : fields) {
     if (value.empty() || value == "0") continue;
     if (key == "source_file") {
@@ -61,14 +64,26 @@ void MetadataWriter::attach(NodeId node, std::span<const MetadataField> fields) 
       origin.location = stack.location;
       add(node, "stack", stack.text, !stack.text.empty());
     } else {
-      if (key == "op_name") origin.scope = builder_.intern(scopeOf(value));
-      add(node, key, builder_.intern(value));
+      const Symbol text = builder_.intern(value);
+      if (key == "op_name") opName = text;
+      hasOpType |= key == "op_type";
+      add(node, key, text);
     }
+  }
+  if (!opName.empty()) {
+    origin.scope = builder_.intern(scopeOf(opName.view()));
+    hasOpNames_ = true;
+    if (!hasOpType && builder_.node(node).opClass == OpClass::kParameter) parameterNames_[node] = opName;
   }
   if (!file.empty() || !line.empty()) {
     origin.location = builder_.intern(absl::StrCat(toAbsl(file), line.empty() ? "" : ":", toAbsl(line)));
     add(node, "source", origin.location);
   }
+}
+
+Symbol MetadataWriter::opNameOfParameter(NodeId node) const {
+  const auto found = parameterNames_.find(node);
+  return found == parameterNames_.end() ? Symbol() : found->second;
 }
 
 MetadataWriter::Stack MetadataWriter::stackAt(std::int64_t frame) {
@@ -93,7 +108,9 @@ MetadataWriter::Stack MetadataWriter::stackAt(std::int64_t frame) {
 void MetadataWriter::add(NodeId node, std::string_view key, Symbol value, bool known) {
   Symbol& fullKey = keys_[toAbsl(key)];
   if (fullKey.empty()) fullKey = builder_.intern(absl::StrCat("metadata.", toAbsl(key)));
-  builder_.addAttribute(node, {fullKey, value, Facet::kMetadata, known});
+  builder_.addAttribute(
+      node,
+      {.key = fullKey, .value = value, .facet = Facet::kMetadata, .gap = known ? GapId::kGiven : GapId::kOmitted});
 }
 
 }  // namespace opdiff::hlo

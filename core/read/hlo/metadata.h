@@ -42,11 +42,16 @@ class MetadataWriter {
  public:
   explicit MetadataWriter(ModuleBuilder& builder) : builder_(builder) {}
 
-  // Replaces those of the module before.
+  // Starts a module.
   void setTables(StackFrameTables tables);
 
   // Sets the node's origin, and adds "metadata.KEY" attributes in which frame ids are replaced by what they mean.
   void attach(NodeId node, std::span<const MetadataField> fields);
+
+  // Whether any instruction of the module has had an op_name.
+  bool hasOpNames() const { return hasOpNames_; }
+  // Empty if the parameter has none, or it is that of a framework's op.
+  Symbol opNameOfParameter(NodeId node) const;
 
  private:
   struct Stack {
@@ -62,6 +67,8 @@ class MetadataWriter {
   // By frame, filled in on first use.
   std::vector<Stack> stacks_;
   absl::flat_hash_map<std::string, Symbol> keys_;
+  absl::flat_hash_map<NodeId, Symbol> parameterNames_;
+  bool hasOpNames_ = false;
 };
 
 }  // namespace opdiff::hlo

@@ -13,6 +13,8 @@ struct Opcode {
 
 constexpr OpcodeTraits kCommutative{.commutative = true};
 constexpr OpcodeTraits kHeavy{.heavy = true};
+constexpr OpcodeTraits kEffectful{.hasEffect = true};
+constexpr OpcodeTraits kTransfer{.opClass = OpClass::kCollective, .heavy = true, .hasEffect = true};
 constexpr OpcodeTraits kCollective{.opClass = OpClass::kCollective, .heavy = true};
 
 constexpr auto kOpcodes = std::to_array<Opcode>({
@@ -44,6 +46,12 @@ constexpr auto kOpcodes = std::to_array<Opcode>({
     {"reduce-window", kHeavy},
     {"scatter", kHeavy},
     {"sort", kHeavy},
+    {"infeed", kEffectful},
+    {"outfeed", kEffectful},
+    {"rng", kEffectful},
+    {"rng-get-and-update-state", kEffectful},
+    {"recv", kTransfer},
+    {"send", kTransfer},
 });
 
 // Each also stands for its -start, -update and -done.
@@ -72,6 +80,30 @@ OpcodeTraits traitsOf(std::string_view opcode) {
   const bool collective =
       std::ranges::any_of(kCollectivePrefixes, [&](auto start) { return opcode.starts_with(start); });
   return collective ? kCollective : OpcodeTraits();
+}
+
+bool isCallback(std::string_view target) {
+  return target.find("callback") != std::string_view::npos || target.find("Callback") != std::string_view::npos;
+}
+
+bool callsPython(std::string_view target) {
+  const bool mentionsPython = target.find("_python_") != std::string_view::npos;
+  return (target.starts_with("xla_") && mentionsPython && target.ends_with("_callback")) ||
+         target == "CustomSPMDPartitioning" || target == "InspectSharding";
+}
+
+bool isBuiltIn(std::string_view target) {
+  static constexpr auto kTargets = std::to_array<std::string_view>(
+      {"AllocateBuffer", "CreateBuffer", "LayoutConstraint", "MoveToDevice", "MoveToHost", "PadToStatic", "Pin",
+       "SPMDFullToShardShape", "SPMDShardToFullShape", "Sharding", "SliceToDynamic", "TopK", "Unpin",
+       "annotate_device_placement"});
+  return target.starts_with("xla.sdy.") || std::ranges::find(kTargets, target) != kTargets.end();
+}
+
+bool isUsualOrder(std::string_view value, std::string_view element) {
+  const bool isUnsigned = element.starts_with('u') || element == "pred";
+  if (!isUnsigned && !element.starts_with('s')) return value == "FLOAT" || value == "PARTIAL";
+  return value == "TOTAL" || value == (isUnsigned ? "UNSIGNED" : "SIGNED");
 }
 
 std::string calleeRole(std::string_view opcode, std::size_t place) {

@@ -64,6 +64,7 @@ std::string_view keyOf(const pb::FieldDescriptor& field) {
       {"collective_device_list", "replica_groups"},
       {"comparison_direction", "direction"},
       {"comparison_type", "type"},
+      {"conv_kind", "convolution_kind"},
       {"convolution_dimension_numbers", "dim_labels"},
       {"custom_call_api_version", "api_version"},
       {"custom_call_schedule", "schedule"},
@@ -190,6 +191,9 @@ void respellSharedFields(const Instruction& instruction, PrintedAttributes& prin
   if (opcode == "custom-call" && instruction.constrain_layout()) {
     printed.erase(find(printed, "constrain_layout"));
     if (instruction.operand_shapes_with_layout_size() == 0) printed.emplace_back("operand_layout_constraints", "{}");
+  } else if (opcode == "custom-call" && instruction.operand_shapes_with_layout_size() > 0) {
+    // XLA reads them only if it is told to.
+    printed.erase(find(printed, "operand_layout_constraints"));
   }
 }
 
@@ -243,6 +247,10 @@ PrintedAttributes attributesOf(const proto::Computation& computation) {
 
 PrintedAttributes attributesOf(const proto::Module& module) {
   PrintedAttributes printed = printFields(module, presentFields(module));
+  if (module.has_device_assignment()) {
+    printed.emplace_back("replica_count", absl::StrCat(module.device_assignment().replica_count()));
+    printed.emplace_back("num_partitions", absl::StrCat(module.device_assignment().computation_count()));
+  }
   if (module.has_schedule()) printed.emplace_back("is_scheduled", "true");
   return printed;
 }

@@ -44,6 +44,9 @@ class Converter {
     for (const proto::ScheduleEntry& entry : module_.schedule().sequences()) sequences_[entry.key()] = &entry.value();
     for (const proto::Computation& computation : module_.computations())
       OPDIFF_RETURN_IF_ERROR(addComputation(computation));
+    if (wholeSequenceCount_ < module_.schedule().sequences_size()) {
+      assembler_.reportMissing("schedule", "the schedule does not fit the computations and their instructions");
+    }
     for (const auto& [node, instruction] : callers_) addCallees(node, *instruction);
 
     const GraphId entry = findEntry();
@@ -51,7 +54,10 @@ class Converter {
       return absl::FailedPreconditionError(
           source_.error("the module has no entry computation; the file may be truncated").message());
     }
-    ModuleHeader header{.name = module_.name(), .attributes = attributesOf(module_), .entryLayout = entryLayout()};
+    ModuleHeader header{.name = module_.name(),
+                        .attributes = attributesOf(module_),
+                        .entryLayout = entryLayout(),
+                        .form = Form::kProto};
     header.attributes.insert(header.attributes.end(), moreAttributes.begin(), moreAttributes.end());
     assembler_.endModule(entry, header);
     return absl::OkStatus();
@@ -78,13 +84,15 @@ class Converter {
   }
 
   // Any instructions that the schedule leaves out come last.
-  std::vector<const proto::Instruction*> inOrder(const proto::Computation& computation) const {
+  std::vector<const proto::Instruction*> inOrder(const proto::Computation& computation) {
     std::vector<const proto::Instruction*> instructions;
     for (const proto::Instruction& instruction : computation.instructions()) instructions.push_back(&instruction);
     const auto sequence = sequences_.find(computation.id());
     if (sequence == sequences_.end()) return instructions;
     absl::flat_hash_map<std::uint32_t, std::size_t> places;
     for (const std::int64_t id : sequence->second->instruction_ids()) places.try_emplace(localId(id), places.size());
+    const auto isPlaced = [&](const proto::Instruction* each) { return places.contains(localId(each->id())); };
+    if (places.size() == instructions.size() && std::ranges::all_of(instructions, isPlaced)) ++wholeSequenceCount_;
     std::ranges::stable_sort(instructions, {}, [&](const proto::Instruction* instruction) {
       const auto place = places.find(localId(instruction->id()));
       return place == places.end() ? places.size() : place->second;
@@ -120,7 +128,9 @@ class Converter {
       ++node;
     }
     const auto root = nodes_.find(localId(computation.root_id()));
-    if (root == nodes_.end()) builder_.warn(absl::StrFormat("computation '%s' has no root", computation.name()));
+    if (root == nodes_.end()) {
+      assembler_.reportMissing("root", absl::StrFormat("computation '%s' has no root", computation.name()));
+    }
     assembler_.endComputation(graph, root == nodes_.end() ? kNone : root->second, inputs);
     return absl::OkStatus();
   }
@@ -129,7 +139,8 @@ class Converter {
     const auto [found, isMissing] = nodes_.try_emplace(localId(id));
     if (isMissing) {
       const Node& node = builder_.node(user);
-      builder_.warn(
+      assembler_.reportMissing(
+          "operand",
           absl::StrFormat("'%s' uses instruction %d, which its computation does not have", node.name.view(), id));
       found->second = assembler_.addDangling(node.graph, absl::StrCat("#", id), shapes_.unknown());
     }
@@ -137,10 +148,19 @@ class Converter {
   }
 
   NodeId addInstruction(GraphId graph, const proto::Instruction& instruction) {
-    if (instruction.opcode().empty()) builder_.warn(absl::StrFormat("'%s' has no opcode", instruction.name()));
+    if (instruction.opcode().empty()) {
+      assembler_.reportMissing("opcode", absl::StrFormat("'%s' has no opcode", instruction.name()));
+    }
+    if (const proto::Payload& payload = instruction.backend_config_payload();
+        payload.has_id() && (payload.id() < 0 || payload.id() >= module_.payloads_size())) {
+      assembler_.reportMissing("backend_config", absl::StrFormat("'%s' uses payload %d, which the module does not have",
+                                                                 instruction.name(), payload.id()));
+    }
     const NodeId node =
         assembler_.addInstruction(graph, instruction.name(), instruction.opcode(), typeOf(instruction.shape()));
     for (const auto& [key, text] : attributesOf(instruction, module_)) assembler_.addAttribute(node, key, text);
+    // A proto does not write false, so this looks like a topk from before there were unstable ones.
+    if (instruction.opcode() == "topk" && !instruction.is_stable()) assembler_.addStability(node, false, false);
     if (instruction.opcode() == "constant") {
       assembler_.addLiteral(node, instruction.has_literal() ? literalOf(instruction.literal()) : elidedLiteral());
     } else if (instruction.has_literal()) {
@@ -150,7 +170,8 @@ class Converter {
     if (const auto line = lines_.find(&instruction); line != lines_.end())
       builder_.node(node).origin.line = line->second;
     if (instruction.has_original_value()) {
-      builder_.addAttribute(node, {.key = builder_.intern("origin"), .facet = Facet::kMetadata, .known = false});
+      builder_.addAttribute(node,
+                            {.key = builder_.intern("origin"), .facet = Facet::kMetadata, .gap = GapId::kOmitted});
     }
     if (instruction.called_computation_ids_size() > 0) callers_.emplace_back(node, &instruction);
     return node;
@@ -178,7 +199,8 @@ class Converter {
       if (const auto found = graphs_.find(id); found != graphs_.end()) {
         assembler_.addCallee(node, place, found->second);
       } else {
-        builder_.warn(
+        assembler_.reportMissing(
+            "computation",
             absl::StrFormat("'%s' calls computation %d, which the module does not have", instruction.name(), id));
         assembler_.addAttribute(node, calleeRole(instruction.opcode(), place), absl::StrCat("#", id));
       }
@@ -201,6 +223,8 @@ class Converter {
   // By the computation's id.
   absl::flat_hash_map<std::int64_t, GraphId> graphs_;
   absl::flat_hash_map<std::int64_t, const proto::Sequence*> sequences_;
+  // Of those that order exactly the instructions of a computation.
+  int wholeSequenceCount_ = 0;
   // Of the computation being read, by local id.
   absl::flat_hash_map<std::uint32_t, NodeId> nodes_;
   std::vector<std::pair<NodeId, const proto::Instruction*>> callers_;

@@ -74,8 +74,13 @@ google::protobuf::Message& outermost(proto::Snapshot& snapshot, std::size_t dept
   return snapshot;
 }
 
-// If a field does not start its line, the hash is of the whole text, which can only show too many differences.
-Hash hashOf(const std::vector<SkippedField>& fields, std::string_view text) {
+// Each field counts with the number of instructions that start above it, which tells whose it is. If it does not start
+// its line, the hash is of the whole text, which can only show too many differences.
+Hash hashOf(const std::vector<SkippedField>& fields, std::string_view text, const InstructionLines& instructions) {
+  if (instructions.empty()) return hashBytes(text);
+  std::vector<std::size_t> starts;
+  for (const auto& [instruction, start] : instructions) starts.push_back(start);
+  std::ranges::sort(starts);
   Hash hash = 0;
   std::string_view rest = text;
   std::size_t line = 0;
@@ -84,13 +89,15 @@ Hash hashOf(const std::vector<SkippedField>& fields, std::string_view text) {
     for (; line < field.lineInPart; ++line) rest.remove_prefix(rest.find('\n') + 1);
     const std::optional<TextField> first = TextScanner(rest).next();
     if (!first || first->name != field.name) return hashBytes(text);
-    hash = mixHash(hash, hashBytes(compacted(first->whole)));
+    const auto owner = static_cast<Hash>(std::ranges::upper_bound(starts, line) - starts.begin());
+    hash = mixHash(mixHash(hash, owner), hashBytes(compacted(first->whole)));
   }
   return hash;
 }
 
 // The text parser drops the fields that the schema lacks. Their hash keeps apart two files that differ only there.
-PrintedAttributes accountFor(std::vector<SkippedField> skipped, std::string_view text, ModuleBuilder& builder) {
+PrintedAttributes accountFor(std::vector<SkippedField> skipped, std::string_view text, const InstructionLines& lines,
+                             ModuleBuilder& builder) {
   static constexpr auto kWithoutMeaning =
       std::to_array<std::string_view>({"Snapshot", "Wrapper", "Ignored", "Metadata"});
   std::erase_if(skipped, [](const SkippedField& field) {
@@ -103,7 +110,7 @@ PrintedAttributes accountFor(std::vector<SkippedField> skipped, std::string_view
     builder.warn(absl::StrFormat("line %d: the field '%s' is unknown; it is compared, but not shown",
                                  field.lineInPart + 1, field.name));
   }
-  return {unknownFieldsAttribute(hashOf(skipped, text))};
+  return {unknownFieldsAttribute(hashOf(skipped, text, lines))};
 }
 
 // Fields that are written as lists in brackets cannot be counted off like this, and get no lines.
@@ -128,7 +135,10 @@ InstructionLines linesOf(const proto::Module& module, std::string_view text, std
 absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t> depth, bool isText,
                                  bool keepsSchedule = true) {
   if (!depth) return source.error("this is not an HloProto, an HloModuleProto or an HloSnapshot");
-  Assembler assembler(absl::StrFormat("%s%s", kFormatNames[*depth], isText ? "-text" : ""));
+  Assembler assembler(absl::StrFormat("%s%s", kFormatNames[*depth], isText ? "-text" : ""),
+                      {"constant",
+                       "the proto was written without its literal; write the module again with its constants, as "
+                       "--xla_dump_hlo_as_proto does"});
   {
     // Freed before the Module is finished, which needs memory of its own.
     google::protobuf::Arena arena;
@@ -137,10 +147,10 @@ absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t
     std::vector<SkippedField> skipped;
     OPDIFF_RETURN_IF_ERROR(isText ? parseTextProto(source, source.bytes, message, &skipped)
                                   : parseBinaryProto(source, source.bytes, message));
-    const PrintedAttributes unknown = accountFor(std::move(skipped), source.bytes, assembler.builder());
     if (!keepsSchedule) snapshot.mutable_hlo()->mutable_hlo_module()->clear_schedule();
     const proto::Module& module = snapshot.hlo().hlo_module();
     const InstructionLines lines = isText ? linesOf(module, source.bytes, *depth) : InstructionLines();
+    const PrintedAttributes unknown = accountFor(std::move(skipped), source.bytes, lines, assembler.builder());
     OPDIFF_RETURN_IF_ERROR(convertModule(source, module, unknown, lines, assembler));
   }
   return std::move(assembler).finish();

@@ -9,7 +9,7 @@
 #include <limits>
 #include <vector>
 
-#include "core/read/element_type.h"
+#include "core/graph/element_type.h"
 #include "core/read/hlo/scanner.h"
 
 namespace opdiff::hlo {
@@ -118,6 +118,7 @@ std::string dimensionLabels(const char* letters, std::int64_t first, std::int64_
   std::int64_t next = 0;
   for (const auto& [place, label] : labels) {
     if (place > next) text.append(std::min(place - next, kLongestGap), '?');
+    if (place < next) text += '=';
     text += label;
     next = std::clamp<std::int64_t>(place, 0, std::numeric_limits<std::int32_t>::max()) + 1;
   }

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/base/text.h"
-#include "core/read/element_type.h"
+#include "core/graph/element_type.h"
 
 namespace opdiff::hlo {
 namespace {

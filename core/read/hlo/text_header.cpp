@@ -58,7 +58,7 @@ std::vector<Row> parseTable(Scanner& scanner, std::string_view title, Row (*pars
 }  // namespace
 
 ModuleHeader parseHeader(Scanner& scanner, ShapeParser& shapes) {
-  ModuleHeader header{.name = std::string(scanner.expectName("the module's name"))};
+  ModuleHeader header{.name = std::string(scanner.expectName("the module's name")), .form = Form::kText};
   scanner.take(':');
   while (scanner.take(',')) {
     const std::string_view key = scanner.expectName("an attribute's name");

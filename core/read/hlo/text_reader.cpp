@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <array>
 #include <forward_list>
+#include <utility>
 
 #include "core/base/status.h"
 #include "core/base/text.h"
@@ -40,10 +41,6 @@ constexpr auto kCalleeKeys = std::to_array<CalleeKey>({{"to_apply"},
                                                        {"false_computation", 1},
                                                        {"branch_computations"},
                                                        {"called_computations"}});
-
-constexpr auto kKeysOnlyInProtos = std::to_array<std::string_view>(
-    {"cross_program_prefetches", "device_assignment", "device_type", "dynamic_parameter_binding", "is_dynamic",
-     "spmd_output_sharding", "spmd_parameters_shardings", "use_auto_spmd_partitioning"});
 
 // These look ahead in a copy of the scanner.
 bool atInstruction(Scanner scanner) {
@@ -121,10 +118,13 @@ class TextReader {
     if (scanner_.failure()) return;
 
     if (entry == kNone && !header.name.empty() && !computations_.empty()) {
-      warn(lines_.lineAt(endOfBody_), "the module has no ENTRY computation; the file may be truncated");
+      reportMissing(lines_.lineAt(endOfBody_), "entry computation",
+                    "the module has no ENTRY computation; the file may be truncated");
     }
     resolveCalls();
-    header.unknownKeys = kKeysOnlyInProtos;
+    header.hasEntry = entry != kNone;
+    const bool hasSigils = std::exchange(hasSigils_, false);
+    if (header.entryLayout && !hasSigils && !assembler_.metadata().hasOpNames()) header.form = Form::kShortText;
     assembler_.endModule(entry == kNone ? last : entry, header);
   }
 
@@ -176,6 +176,7 @@ class TextReader {
       scanner_.fail("this is the computation's second ROOT");
     const bool isRoot = scanner_.takeWord("ROOT");
     const std::uint32_t line = lines_.lineAt(scanner_.tokenOffset());
+    hasSigils_ |= scanner_.peek() == '%';
     const std::string_view name = scanner_.expectName("an instruction");
     scanner_.expect('=');
     const Type* type = parseOptionalShape();
@@ -260,8 +261,9 @@ class TextReader {
       const auto [found, isMissing] = scope.nodes.try_emplace(operand.name);
       if (isMissing) {
         const Node& user = builder_.node(input.consumer);
-        warn(user.origin.line,
-             absl::StrFormat("'%s' uses '%s', which its computation does not define", user.name.view(), operand.name));
+        reportMissing(
+            user.origin.line, "operand",
+            absl::StrFormat("'%s' uses '%s', which its computation does not define", user.name.view(), operand.name));
         found->second =
             assembler_.addDangling(scope.graph, operand.name, operand.type ? operand.type : shapes_.unknown());
       }
@@ -357,8 +359,9 @@ class TextReader {
         continue;
       }
       const Node& caller = builder_.node(call.caller);
-      warn(caller.origin.line,
-           absl::StrFormat("'%s' calls '%s', which the module does not define", caller.name.view(), call.name));
+      reportMissing(
+          caller.origin.line, "computation",
+          absl::StrFormat("'%s' calls '%s', which the module does not define", caller.name.view(), call.name));
       assembler_.addAttribute(call.caller, calleeRole(caller.op.view(), call.place), call.name);
     }
     calls_.clear();
@@ -367,15 +370,23 @@ class TextReader {
 
   void warn(std::uint32_t line, std::string_view what) { builder_.warn(absl::StrFormat("line %d: %s", line, what)); }
 
+  void reportMissing(std::uint32_t line, std::string_view what, std::string_view warning) {
+    assembler_.reportMissing(what, absl::StrFormat("line %d: %s", line, warning));
+  }
+
   const Source& source_;
   Scanner scanner_;
   LineCounter lines_;
-  Assembler assembler_{"hlo-text"};
+  Assembler assembler_{"hlo-text",
+                       {"constant",
+                        "HLO text prints a large one as {...}; dump with --xla_dump_large_constants=true or "
+                        "--xla_dump_hlo_as_proto, or run the program under 'opdiff capture'"}};
   ModuleBuilder& builder_ = assembler_.builder();
   ShapeParser shapes_{builder_};
   // Of the module being read.
   absl::flat_hash_map<std::string_view, GraphId> computations_;
   std::vector<Call> calls_;
+  bool hasSigils_ = false;
   std::size_t endOfBody_ = 0;
   std::size_t nestedCount_ = 0;
 };

@@ -1,8 +1,11 @@
 target_sources(opdiff_core PRIVATE
   attribute_parser.cpp
+  callbacks.cpp
   capture_order.cpp
   effects.cpp
+  gaps.cpp
   implied.cpp
+  interface.cpp
   literal.cpp
   location_parser.cpp
   lowering.cpp

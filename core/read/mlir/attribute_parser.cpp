@@ -41,13 +41,14 @@ std::string_view flatList(std::string_view text) {
   return {};
 }
 
-// Up to the next separator of a split file or header of a pass log, in either of its styles.
-std::string_view restOfSection(std::string_view text) {
-  std::size_t at = text.find("// ");
-  while (at != kNowhere && !text.substr(at).starts_with("// -----") && !text.substr(at).starts_with("// *** IR Dump")) {
-    at = text.find("// ", at + 1);
+// From the next block of resources on. Empty if a split file's separator or a pass log's header comes first.
+std::string_view fromResources(std::string_view text) {
+  for (std::size_t at = text.find_first_of("/{"); at != kNowhere; at = text.find_first_of("/{", at + 1)) {
+    const std::string_view rest = text.substr(at);
+    if (rest.starts_with("{-#")) return rest;
+    if (rest.starts_with("// -----") || rest.starts_with("// *** IR Dump")) break;
   }
-  return text.substr(0, at);
+  return {};
 }
 
 // The three tensors of a convolution, with the letters and the names of their two dimensions that are not spatial.
@@ -139,7 +140,7 @@ const Attr* TermParser::numberAttribute(bool mayHaveType) {
   std::string bytes;
   if (!appendLiteral(*number, text, bytes) || bytes.size() != number->size()) {
     scanner_.failAt(start, "this number does not fit its type");
-    return terms_.unknown();
+    return terms_.unknown(Lack::kAttribute);
   }
   return terms_.number(elementText(*number, bytes), lastAttributeType_);
 }
@@ -147,7 +148,7 @@ const Attr* TermParser::numberAttribute(bool mayHaveType) {
 const Attr* TermParser::keywordAttribute() {
   if (scanner_.peekWord().empty()) {
     scanner_.failExpecting("an attribute");
-    return terms_.unknown();
+    return terms_.unknown(Lack::kAttribute);
   }
   if (optionalLocation() != nullptr) return terms_.word("loc");
   std::string text(scanner_.word());
@@ -157,11 +158,14 @@ const Attr* TermParser::keywordAttribute() {
   if (text == "dense") return denseAttribute();
   if (text == "dense_resource") return resourceAttribute();
   if (text == "array") return arrayAttribute();
-  if (text == "distinct") scanner_.group();  // its number depends on the printer
+  if (text == "distinct") {
+    text += std::to_string(distinctNumbers_.try_emplace(scanner_.group(), distinctNumbers_.size()).first->second);
+  }
   const bool isTyped = text == "sparse" || text == "opaque";
   text += opaqueGroup();
   if (isTyped) text += " : " + trailingType()->text;
-  return text.starts_with("opaque<\"elided") ? terms_.unknown() : terms_.word(std::move(text));
+  const bool isElided = text.starts_with("opaque<\"elided") || text.starts_with("opaque<\"_\", \"0xDEADBEEF\">");
+  return isElided ? terms_.unknown(Lack::kElided) : foreignAttribute(text);
 }
 
 const IrType* TermParser::trailingType() {
@@ -176,7 +180,7 @@ const Attr* TermParser::denseAttribute() {
   const Attr* tensor = parseDense(terms_, trailingType(), body);
   if (tensor != nullptr) return tensor;
   scanner_.failAt(start, "these elements do not fit the type " + lastAttributeType_->text);
-  return terms_.unknown();
+  return terms_.unknown(Lack::kAttribute);
 }
 
 const Attr* TermParser::resourceAttribute() {
@@ -184,11 +188,11 @@ const Attr* TermParser::resourceAttribute() {
   const std::string_view name = scanner_.peek() == '"' ? scanner_.stringBody() : scanner_.word();
   scanner_.expect('>');
   const IrType* type = trailingType();
-  if (name == "__elided__") return terms_.unknown();
+  if (name == "__elided__") return terms_.unknown(Lack::kElided);
   const std::optional<std::string> bytes = resourceBytes(name);
   if (const Attr* tensor = bytes ? terms_.tensor(type, *bytes) : nullptr) return tensor;
   program_.warnings.push_back("the resource " + std::string(name) + " is missing or damaged, so its value is unknown");
-  return terms_.unknown();
+  return terms_.unknown(Lack::kResourceData);
 }
 
 std::optional<std::string> TermParser::resourceBytes(std::string_view name) {
@@ -211,7 +215,7 @@ const Attr* TermParser::foreignAttribute(std::string_view text) {
     const auto [hash, isNew] = resourceHashes_.try_emplace(std::string(name));
     if (const std::optional<std::string> bytes = isNew ? resourceBytes(name) : std::nullopt)
       hash->second = hashBytes(*bytes);
-    if (!hash->second) return terms_.unknown();
+    if (!hash->second) return terms_.unknown(name == "__elided__" ? Lack::kElided : Lack::kResourceData);
     absl::StrAppendFormat(&resolved, "hash %016x", *hash->second);
     text = rest.rest();
   }
@@ -220,10 +224,7 @@ const Attr* TermParser::foreignAttribute(std::string_view text) {
 
 void TermParser::findResources() {
   resources_.emplace();
-  const std::string_view section = restOfSection(scanner_.rest());
-  const std::size_t start = section.find("{-#");
-  if (start == kNowhere) return;
-  Scanner block(section.substr(start));
+  Scanner block(fromResources(scanner_.rest()));
   while (!block.atEnd() && !block.accept("#-}")) {
     const std::string_view key = block.peek() == '"' ? block.stringBody() : block.word();
     if (key.empty()) {
@@ -262,6 +263,7 @@ const Attr* TermParser::dialectAttribute() {
   const std::string_view dialect = name.substr(0, name.find('.'));
   const std::string_view mnemonic = name.substr(std::min(dialect.size() + 1, name.size()));
   if (dialect == "#stablehlo" || dialect == "#mhlo" || dialect == "#chlo") return hloAttribute(mnemonic);
+  if (name == "#tf_type.func" && scanner_.peek(1) == '@') return functionReference();
   const std::string body = opaqueGroup();
   if (dialect != "#sdy") return foreignAttribute(std::string(name) + body);
   // Shardy's attributes read as its pretty ops print them, without their names.
@@ -283,11 +285,36 @@ const Attr* TermParser::hloAttribute(std::string_view name) {
     for (bool more = scanner_.open('<', '>'); more; more = scanner_.more('>')) bounds.push_back(attribute());
     return terms_.structure("type_extensions", {{"bounds", terms_.list(bounds)}});
   }
-  const bool hasOwnSyntax = name == "axis_ref";
-  if (!hasOwnSyntax && (body.starts_with('>') || startsWithKey(body))) return structure(name);
+  if (body.starts_with('>') || startsWithKey(body)) return structure(name);
   const std::string group = opaqueGroup();
   if (name.empty()) return terms_.word(afterWord(group.starts_with("<\"") ? inside(inside(group)) : inside(group)));
-  return terms_.word(name == "result_accuracy_mode" ? std::string(inside(group)) : std::string(name) + group);
+  return foreignAttribute(name == "result_accuracy_mode" ? std::string(inside(group)) : std::string(name) + group);
+}
+
+// `<@name, {attributes}>`
+const Attr* TermParser::functionReference() {
+  scanner_.expect('<');
+  const Attr* function = attribute();
+  scanner_.expect(',');
+  const Attr* attributes = attribute();
+  scanner_.expect('>');
+  return terms_.structure("func", {{"name", function}, {"attributes", attributes}});
+}
+
+// Members are mostly printed without the name of their kind.
+const Attr* TermParser::structureMember(std::string_view key) {
+  const Scanner::Nesting nesting(scanner_);
+  if (scanner_.peek() == '<') return terms_.word(opaqueGroup());
+  if (key == "sub_axis_info" && scanner_.peek() == '(') {
+    const std::string preSize = opaqueGroup();
+    return terms_.word(preSize + std::string(scanner_.number()));
+  }
+  if (key != "axes" || scanner_.peek() != '[') return attribute();
+  std::vector<const Attr*> axes;
+  for (bool more = scanner_.open('[', ']'); more; more = scanner_.more(']')) {
+    axes.push_back(scanner_.peek() == '<' ? structure("mesh_axis") : attribute());
+  }
+  return terms_.list(axes);
 }
 
 const Attr* TermParser::structure(std::string_view name) {
@@ -296,7 +323,7 @@ const Attr* TermParser::structure(std::string_view name) {
     scanner_.acceptWord("raw");
     const std::string_view key = scanner_.word();
     scanner_.expect('=');
-    fields.push_back({key, scanner_.peek() == '<' ? terms_.word(opaqueGroup()) : attribute()});
+    fields.push_back({key, structureMember(key)});
   }
   return terms_.structure(name, std::move(fields));
 }

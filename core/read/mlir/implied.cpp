@@ -42,6 +42,10 @@ Region wrappedRegion(Program& program, Operation* wrapped) {
   return {Block{.operations = {wrapped, terminator(program, "tf_executor.yield", *wrapped)}}};
 }
 
+const Attr* segmentSizes(Terms& terms, const Shape& sizes) {
+  return terms.number(terms.integers(sizes)->text, terms.named("i32"));
+}
+
 std::vector<const IrType*> executorResultTypes(Program& program, const Operation& operation,
                                                const std::vector<const IrType*>& written, std::size_t count) {
   Terms& terms = program.terms;

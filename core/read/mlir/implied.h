@@ -17,6 +17,9 @@ Region appliedRegion(Program& program, const Operation& reduce, const OpName* ap
 // The region of `tf_executor.island wraps OP`.
 Region wrappedRegion(Program& program, Operation* wrapped);
 
+// The value of `operandSegmentSizes` or `resultSegmentSizes`.
+const Attr* segmentSizes(Terms& terms, const Shape& sizes);
+
 // Of a tf_executor op that was written with `written`, not a function type.
 std::vector<const IrType*> executorResultTypes(Program& program, const Operation& operation,
                                                const std::vector<const IrType*>& written, std::size_t count);

@@ -91,8 +91,9 @@ void TermParser::aliasDefinition() {
   }
 }
 
-void TermParser::endSection() {
-  if (const std::int64_t missing = std::exchange(undefinedLocations_, 0); missing > 0) {
+bool TermParser::endSection() {
+  const std::int64_t missing = std::exchange(undefinedLocations_, 0);
+  if (missing > 0) {
     program_.warnings.push_back("the file does not define " + counted(missing, "location") +
                                 "; its end may be missing");
   }
@@ -100,6 +101,12 @@ void TermParser::endSection() {
   typeAliases_.clear();
   attributeAliases_.clear();
   locationAliases_.clear();
+  distinctNumbers_.clear();
+  forgetResources();
+  return missing == 0;
+}
+
+void TermParser::forgetResources() {
   resources_.reset();
   resourceHashes_.clear();
 }

@@ -10,6 +10,8 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/read/mlir/callbacks.h"
+#include "core/read/mlir/interface.h"
 #include "core/read/mlir/node_writer.h"
 #include "core/read/mlir/wiring.h"
 
@@ -19,10 +21,19 @@ namespace {
 // A region is named after its owner, and this keeps the names of deep ones short.
 constexpr int kDeepestPath = 3;
 
-bool isModule(const Operation& operation) { return operation.name->full == "builtin.module"; }
+// Any other op becomes a node, which has a place for its operands, its results and all its regions.
+bool onlyDefines(const Operation& operation) {
+  return operation.operands.empty() && operation.results.empty() && operation.regions.size() <= 1;
+}
+
+bool isModule(const Operation& operation) {
+  return operation.name->full == "builtin.module" && onlyDefines(operation) &&
+         (operation.regions.empty() || operation.regions[0].size() <= 1);
+}
 
 bool isFunction(const Operation& operation) {
-  return operation.find("sym_name") != nullptr && operation.find("function_type") != nullptr;
+  const Attr* name = operation.find("sym_name");
+  return name != nullptr && name->known && operation.find("function_type") != nullptr && onlyDefines(operation);
 }
 
 const Block* firstBlock(const Operation& operation) {
@@ -48,6 +59,24 @@ std::string_view stemOf(std::string_view name) {
     if (last == 0 || last >= name.size() - 1 || (name[last] != '_' && name[last] != '.')) return name;
     name = name.substr(0, last);
   }
+}
+
+bool isPublic(const Operation& function) {
+  const std::string_view visibility = textOf(function, "sym_visibility");
+  const std::string_view linkage = textOf(function, "linkage");
+  return (visibility.empty() || visibility == "public") && linkage != "internal" && linkage != "private";
+}
+
+// Without the counter that TensorFlow, or JAX for a private function, gives anew in each trace.
+std::string_view lastingNameOf(const Operation& function) {
+  const std::string_view name = textOf(function, "sym_name");
+  return name.starts_with("__inference_") || !isPublic(function) ? stemOf(name) : name;
+}
+
+// XLA ends a module's name in the number of its last instruction: "IrToHlo.57".
+std::string_view withoutInstructionCount(std::string_view name) {
+  const std::size_t last = name.find_last_not_of("0123456789");
+  return last != std::string_view::npos && name[last] == '.' ? name.substr(0, last) : name;
 }
 
 // The mnemonic of the one commutative op that a region applies to its two arguments, if that is all it does.
@@ -80,7 +109,8 @@ struct Members {
         modules.push_back(operation);
       } else if (isFunction(*operation)) {
         (firstBlock(*operation) != nullptr ? functions : declarations).push_back(operation);
-      } else if (operation->name->full == "sdy.mesh" && operation->find("mesh") != nullptr) {
+      } else if (operation->name->full == "sdy.mesh" && operation->find("mesh") != nullptr &&
+                 operation->regions.empty() && onlyDefines(*operation)) {
         meshes.push_back(operation);
       } else {
         others[0].operations.push_back(operation);
@@ -99,7 +129,7 @@ struct Members {
 
 class Lowering {
  public:
-  Lowering(const Source& source, const Program& program, ModuleBuilder& builder,
+  Lowering(const Source& source, Program& program, ModuleBuilder& builder,
            std::optional<std::string_view> embeddedPrefix)
       : source_(source),
         program_(program),
@@ -111,18 +141,31 @@ class Lowering {
 
   absl::StatusOr<GraphId> run() && {
     for (const std::string& warning : program_.warnings) builder_.warn(warning);
+    for (const Lack lack : program_.lostParts) builder_.addLostPart(gapOf(lack));
     for (const Section& section : program_.sections) {
       title_ = section.title;
-      OPDIFF_RETURN_IF_ERROR(addModule(section.block, nullptr));
+      OPDIFF_RETURN_IF_ERROR(addModule(section.block, nullptr, ""));
     }
+    tellModulesApart();
     effects_.finish();
     return entry_ == kNone ? addEntry("module") : entry_;
   }
 
  private:
-  // `module` is null for the implicit one around a section.
-  absl::Status addModule(const Block& block, const Operation* module) {
+  // A module's top-level graph, and the names that it goes by.
+  struct Head {
+    GraphId graph = kNone;
+    std::string_view module;
+    std::string_view entry;
+    std::string_view pass;
+  };
+
+  // `module` is null for the implicit one around a section. One without a name goes by that of the module around it.
+  absl::Status addModule(const Block& block, const Operation* module, std::string_view moduleName) {
     const Members members(block);
+    if (module != nullptr && module->find("sym_name") != nullptr) {
+      moduleName = withoutInstructionCount(textOf(*module, "sym_name"));
+    }
 
     // Every module has a `main`, so those after the first are told apart by their module's name.
     qualifier_ = title_.empty() && entry_ != kNone && module != nullptr ? textOf(*module, "sym_name") : title_;
@@ -134,29 +177,65 @@ class Lowering {
       graphs.push_back(graphs.size() == entryIndex ? addEntry(name) : addTopGraph(name));
       if (!functions.emplace(name, graphs.back()).second) builder_.warn("two functions are named " + std::string(name));
     }
-    writer_.setFunctions(std::move(functions));
+    writer_.prototypes().setFunctions(std::move(functions));
     for (std::size_t i = 0; i < graphs.size(); ++i) {
-      if (i != entryIndex) addPublicName(graphs[i], *members.functions[i]);
-      OPDIFF_RETURN_IF_ERROR(addFunction(graphs[i], *members.functions[i]));
+      const Operation& function = *members.functions[i];
+      // Callers outside the module find a public function by its name, so that name is no noise.
+      if (i != entryIndex && isPublic(function)) addWord(graphs[i], "public name", lastingNameOf(function));
+      OPDIFF_RETURN_IF_ERROR(addFunction(graphs[i], function, members));
     }
 
     GraphId entry = graphs.empty() ? kNone : graphs[entryIndex];
-    const bool hasAttributes = module != nullptr || !members.declarations.empty();
+    const bool hasAttributes = module != nullptr || !members.declarations.empty() || !members.meshes.empty();
     if (!members.others[0].operations.empty() || (entry == kNone && hasAttributes && members.modules.empty())) {
       const GraphId graph = entry == kNone ? (entry = addEntry("module")) : addTopGraph("module");
       OPDIFF_RETURN_IF_ERROR(addBody(graph, members.others, nullptr));
     }
+    if (entry != kNone) {
+      addModuleAttributes(entry, "", members, module);
+      heads_.push_back(
+          {entry, moduleName, graphs.empty() ? "" : lastingNameOf(*members.functions[entryIndex]), title_});
+    }
+    nameMentionedFunctions(graphs, members);
+
     const auto firstNested = static_cast<GraphId>(builder_.graphCount());
     for (const Operation* nested : members.modules) {
       const Block* inner = firstBlock(*nested);
-      OPDIFF_RETURN_IF_ERROR(addModule(inner != nullptr ? *inner : Block(), nested));
+      OPDIFF_RETURN_IF_ERROR(addModule(inner != nullptr ? *inner : Block(), nested, moduleName));
     }
-    if (entry != kNone) {
-      addModuleAttributes(entry, "", members, module);
-    } else if (firstNested < builder_.graphCount()) {
+    if (entry == kNone && firstNested < builder_.graphCount())
       addModuleAttributes(firstNested, "outer ", members, module);
-    }
     return absl::OkStatus();
+  }
+
+  void addWord(GraphId graph, std::string_view key, std::string_view value) {
+    builder_.graph(graph).attributes.push_back({builder_.intern(key), builder_.intern(value), facetOf(key)});
+  }
+
+  // Otherwise two such functions could trade bodies unseen.
+  void nameMentionedFunctions(const std::vector<GraphId>& graphs, const Members& members) {
+    for (const GraphId graph : graphs) writer_.prototypes().noteMentions(builder_.graph(graph).attributes);
+    for (std::size_t i = 0; i < graphs.size(); ++i) {
+      if (!writer_.prototypes().isMentioned(graphs[i])) continue;
+      addWord(graphs[i], "referenced as", textOf(*members.functions[i], "sym_name"));
+    }
+  }
+
+  // A lone module's name is noise. Among several, it is how users find the one that they want.
+  void tellModulesApart() {
+    const auto addWhereUnlike = [this](std::string_view key, std::string_view Head::* name) {
+      if (std::ranges::adjacent_find(heads_, std::ranges::not_equal_to(), name) == heads_.end()) return;
+      for (const Head& head : heads_) addWord(head.graph, key, (head.*name).empty() ? "(none)" : head.*name);
+    };
+    addWhereUnlike("interface.module", &Head::module);
+    addWhereUnlike("interface.entry", &Head::entry);
+    if (heads_.size() < 2) return;
+    // Threads print the functions of one pass in any order, so each function counts its own sections.
+    absl::flat_hash_map<std::pair<std::string_view, std::string_view>, int> steps;
+    for (const Head& head : heads_) {
+      if (head.pass.empty()) continue;
+      addWord(head.graph, "pass", absl::StrCat(++steps[{head.module, head.entry}], " ", toAbsl(head.pass)));
+    }
   }
 
   void addModuleAttributes(GraphId graph, const std::string& prefix, const Members& members, const Operation* module) {
@@ -165,11 +244,19 @@ class Lowering {
       attributes.push_back(
           plainAttribute(builder_, prefix + "mesh @", {textOf(*mesh, "sym_name"), mesh->find("mesh")}));
       attributes.back().facet = Facet::kSharding;
+      const std::string name = attributes.back().key.str() + " ";
+      for (const Field& field : mesh->attributes) {
+        // A portable artifact repeats the mesh as `stablehlo.mesh`.
+        if (field.key == "mesh" || field.key == "stablehlo.mesh" || (field.key == "sym_name" && field.value->known))
+          continue;
+        attributes.emplace_back(plainAttribute(builder_, name, field)).facet = Facet::kSharding;
+      }
     }
     for (const Operation* declaration : members.declarations) {
       const std::string name = absl::StrCat(prefix, "@", toAbsl(textOf(*declaration, "sym_name")));
       attributes.push_back(plainAttribute(builder_, name, {"", declaration->find("function_type")}));
       addAttributeLists(graph, name + " argument ", declaration->find("arg_attrs"));
+      addAttributeLists(graph, name + " result ", declaration->find("res_attrs"));
       addFunctionAttributes(graph, name + " ", *declaration);
     }
     if (module == nullptr) return;
@@ -177,45 +264,49 @@ class Lowering {
       const bool isName = field.key == "sym_name";
       attributes.push_back(plainAttribute(builder_, prefix, {isName ? "module_name" : field.key, field.value}));
       if (isName) attributes.back().facet = Facet::kMetadata;
+      const bool isCount = field.key == "mhlo.num_replicas" || field.key == "mhlo.num_partitions";
+      attributes.back().isDefault = isCount && field.value->plain() == "1";
     }
   }
 
   // `lists` has a dictionary for each argument or result, or is null.
   void addAttributeLists(GraphId graph, const std::string& prefix, const Attr* lists) {
     std::vector<Attribute>& attributes = builder_.graph(graph).attributes;
+    if (lists != nullptr && lists->kind != Attr::Kind::kList) {
+      return attributes.push_back(plainAttribute(builder_, prefix, {"attributes", lists}));
+    }
     for (std::size_t i = 0; itemOf(lists, i) != nullptr; ++i) {
+      if (itemOf(lists, i)->kind != Attr::Kind::kDictionary) {
+        attributes.push_back(
+            plainAttribute(builder_, prefix + std::to_string(i) + " ", {"attributes", itemOf(lists, i)}));
+        continue;
+      }
       for (const Field& member : itemOf(lists, i)->fields) {
         attributes.push_back(plainAttribute(builder_, prefix + std::to_string(i) + " ", member));
       }
     }
   }
 
+  // Without those of its arguments and results.
   void addFunctionAttributes(GraphId graph, const std::string& prefix, const Operation& function) {
+    if (function.name->full != "func.func") addWord(graph, prefix + "op", function.name->full);
     for (const Field& field : function.attributes) {
       const auto& [key, value] = field;
-      if (key == "res_attrs") {
-        addAttributeLists(graph, prefix + "result ", value);
-      } else if (key == "sym_visibility" ? value->contents != "public" && !value->contents.empty()
-                                         : key != "sym_name" && key != "function_type" && key != "arg_attrs") {
-        builder_.graph(graph).attributes.push_back(plainAttribute(builder_, prefix, field));
-      }
+      if (key == "sym_name" || key == "function_type" || key == "arg_attrs" || key == "res_attrs") continue;
+      if (key == "sym_visibility" && (value->contents == "public" || value->contents.empty())) continue;
+      builder_.graph(graph).attributes.push_back(plainAttribute(builder_, prefix, field));
     }
   }
 
-  // Callers outside the module find a public function by its name, so that name is no noise.
-  void addPublicName(GraphId graph, const Operation& function) {
-    const std::string_view visibility = textOf(function, "sym_visibility");
-    const std::string_view linkage = textOf(function, "linkage");
-    if ((!visibility.empty() && visibility != "public") || linkage == "internal" || linkage == "private") return;
-    std::string_view name = textOf(function, "sym_name");
-    // TensorFlow numbers its functions anew in each trace.
-    if (name.starts_with("__inference_")) name = stemOf(name);
-    builder_.graph(graph).attributes.push_back({builder_.intern("public name"), builder_.intern(name)});
-  }
-
-  absl::Status addFunction(GraphId graph, const Operation& function) {
+  absl::Status addFunction(GraphId graph, const Operation& function, const Members& members) {
+    // What embeds a module calls it by position.
+    const auto [arguments, results] = isPublic(function) && !embeddedPrefix_
+                                          ? withInterfaceNames(function, members.functions, program_.terms)
+                                          : SignatureAttributes{function.find("arg_attrs"), function.find("res_attrs")};
     addFunctionAttributes(graph, "", function);
-    return addBody(graph, function.regions[0], function.find("arg_attrs"));
+    addAttributeLists(graph, "result ", results);
+    if (arguments != nullptr && arguments->kind != Attr::Kind::kList) addAttributeLists(graph, "argument ", arguments);
+    return addBody(graph, function.regions[0], arguments);
   }
 
   absl::Status addBody(GraphId graph, const Region& region, const Attr* argumentAttributes) {
@@ -338,7 +429,7 @@ class Lowering {
   }
 
   const Source& source_;
-  const Program& program_;
+  Program& program_;
   ModuleBuilder& builder_;
   std::optional<std::string_view> embeddedPrefix_;
   Effects effects_;
@@ -346,6 +437,7 @@ class Lowering {
   Wiring wiring_;
   absl::flat_hash_map<Symbol, int> nameCounts_;
   GraphId entry_ = kNone;
+  std::vector<Head> heads_;
 
   // Of the section, the module and the function in hand.
   std::string_view title_;
@@ -360,6 +452,7 @@ class Lowering {
 
 absl::StatusOr<GraphId> lower(const Source& source, Program& program, ModuleBuilder& builder,
                               std::optional<std::string_view> embeddedPrefix) {
+  renumberCallbacks(program);
   return Lowering(source, program, builder, embeddedPrefix).run();
 }
 

@@ -16,15 +16,27 @@ namespace {
 
 constexpr Family kFamily{"MLIR", NameTrust::kNever};
 
+void addAttributes(ModuleBuilder& builder, GraphId graph, std::span<const mlir::Field> fields) {
+  for (const mlir::Field& field : fields) {
+    builder.graph(graph).attributes.push_back(mlir::plainAttribute(builder, "", field));
+  }
+}
+
+// `exported` is empty unless the program is the first function of an export.
 absl::StatusOr<Module> moduleOf(const Source& source, std::unique_ptr<mlir::Program> program, std::string format,
-                                std::optional<std::vector<mlir::Field>> exported = std::nullopt) {
+                                std::span<const mlir::ExportedFunction> exported = {}) {
   ModuleBuilder builder(kFamily, std::move(format));
   // Most ops have one result, and the other values are arguments, which become nodes too.
   builder.reserve(std::min(program->operationCount() + program->valueCount() / 2, kMostNodes));
   OPDIFF_ASSIGN_OR_RETURN(const GraphId entry, mlir::lower(source, *program, builder));
-  if (!exported) exported = mlir::unheldExportAttributes(program->terms);
-  for (const mlir::Field& field : *exported) {
-    builder.graph(entry).attributes.push_back(mlir::plainAttribute(builder, "", field));
+  addAttributes(builder, entry,
+                exported.empty() ? mlir::unheldExportAttributes(program->terms) : exported[0].attributes);
+  for (std::size_t order = 1; order < exported.size(); ++order) {
+    mlir::Program vjp;
+    OPDIFF_RETURN_IF_ERROR(mlir::parseBytecode(source, exported[order].bytecode, vjp));
+    const std::string prefix = order == 1 ? "vjp/" : "vjp " + std::to_string(order) + "/";
+    OPDIFF_ASSIGN_OR_RETURN(const GraphId vjpEntry, mlir::lower(source, vjp, builder, prefix));
+    addAttributes(builder, vjpEntry, exported[order].attributes);
   }
   // Finishing reuses its memory.
   program.reset();
@@ -88,18 +100,15 @@ absl::StatusOr<Module> readMlirBytecode(const Source& source) {
   return moduleOf(source, std::move(program), "mlir-bytecode");
 }
 
-bool looksLikeJaxExport(std::string_view bytes) { return mlir::findExportedModule(bytes).has_value(); }
+bool looksLikeJaxExport(std::string_view bytes) { return mlir::isExport(bytes); }
 
 absl::StatusOr<Module> readJaxExport(const Source& source) {
-  const std::optional<mlir::ExportedModule> exported = mlir::findExportedModule(source.bytes);
-  if (!exported) return source.error("this is not what jax.export serialises");
-  if (exported->isCut)
-    return source.errorAtByte(source.bytes.size(), "the file ends inside its module; it is truncated");
+  if (!mlir::isExport(source.bytes)) return source.error("this is not what jax.export serialises");
   auto program = std::make_unique<mlir::Program>();
-  OPDIFF_RETURN_IF_ERROR(mlir::parseBytecode(source, exported->bytecode, *program));
-  std::optional<std::vector<mlir::Field>> attributes = mlir::exportAttributes(source.bytes, program->terms);
-  if (!attributes) return source.error("the export's platforms and trees cannot be read; it is truncated or damaged");
-  return moduleOf(source, std::move(program), "jax-export", std::move(attributes));
+  const std::optional<std::vector<mlir::ExportedFunction>> exported = mlir::readExport(source.bytes, program->terms);
+  if (!exported) return source.error("a part of the export cannot be read; it is truncated or damaged");
+  OPDIFF_RETURN_IF_ERROR(mlir::parseBytecode(source, exported->front().bytecode, *program));
+  return moduleOf(source, std::move(program), "jax-export", *exported);
 }
 
 absl::StatusOr<GraphId> addEmbeddedMlir(const Source& source, std::string_view namePrefix, ModuleBuilder& builder) {

@@ -20,7 +20,7 @@ absl::StatusOr<Module> readMlirText(const Source& source);
 bool looksLikeMlirBytecode(std::string_view bytes);
 absl::StatusOr<Module> readMlirBytecode(const Source& source);
 
-// What `jax.export.Exported.serialize()` returns.
+// What `jax.export.Exported.serialize()` returns. The graphs of its VJP are embedded, and start with "vjp/".
 bool looksLikeJaxExport(std::string_view bytes);
 absl::StatusOr<Module> readJaxExport(const Source& source);
 

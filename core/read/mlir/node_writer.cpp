@@ -92,7 +92,7 @@ NodeId NodeWriter::addArgument(GraphId graph, Symbol name, Value& argument, cons
                                     .synthetic = true});
   builder_.addType(argument.node, typeOf(argument.type));
   if (argument.type != nullptr && !argument.type->known) markUndecodedType(argument.node);
-  if (attributes != nullptr && !attributes->known && attributes->fields.empty()) {
+  if (attributes != nullptr && attributes->kind != Attr::Kind::kDictionary) {
     builder_.addAttribute(argument.node, plainAttribute(builder_, "", {"attributes", attributes}));
   } else if (attributes != nullptr) {
     for (const Field& field : attributes->fields)
@@ -115,8 +115,9 @@ void NodeWriter::addPlain(NodeId node, std::string_view key, std::string_view va
 
 // Unknown types are common and pass in silence, but one that the file does hold may hide a scale or a layout.
 void NodeWriter::markUndecodedType(NodeId node) {
-  builder_.addAttribute(node,
-                        {.key = builder_.intern("undecoded type"), .value = builder_.intern("?"), .known = false});
+  builder_.addAttribute(node, {.key = builder_.intern("undecoded type"),
+                               .value = builder_.intern("?"),
+                               .gap = builder_.gap(gapOf(Lack::kType))});
 }
 
 const Type* NodeWriter::typeOf(const IrType* type) {

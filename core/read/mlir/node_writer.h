@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "core/graph/module_builder.h"
@@ -16,8 +15,7 @@ class NodeWriter {
  public:
   NodeWriter(ModuleBuilder& builder, Effects& effects) : builder_(builder), effects_(effects), prototypes_(builder) {}
 
-  // Those that the operations added from now on can call.
-  void setFunctions(Functions functions) { prototypes_.setFunctions(std::move(functions)); }
+  Prototypes& prototypes() { return prototypes_; }
   NodeId addOperation(GraphId graph, Symbol name, const Operation& operation);
   // `attributes` is a dictionary or null.
   NodeId addArgument(GraphId graph, Symbol name, Value& argument, const Attr* attributes);

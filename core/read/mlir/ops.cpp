@@ -52,25 +52,38 @@ constexpr auto kTraits = std::to_array<Row<OpTraits>>({
     {"custom_call", {.detailKey = "call_target_name", .needsDetail = true}},
     {"sort", {.roles = "comparator"}},
     {"while scf.while tf.WhileRegion", {.roles = "condition body"}},
+    {"rng xla.rng_get_and_update_state", {.effect = Effect::kWrites}},  // they advance one global state
     {"if scf.if tf.IfRegion", {.roles = "then else"}},
 });
 
 // By full name. Ops that take a reference and are not here count as writing through it.
 constexpr auto kEffects = std::to_array<Row<Effect>>({
     {"affine.load affine.vector_load bufferization.to_tensor llvm.load memref.load ml_program.global_load "
-     "tf.LookupTableFindV2 tf.LookupTableSizeV2 tf.ReadVariableOp tf.ResourceGather tf.ResourceGatherNd "
+     "tf.LookupTableFindV2 tf.LookupTableSizeV2 tf.MatchingFiles tf.ReadFile tf.Restore tf.RestoreV2 tf.Timestamp "
+     "tf.ReadVariableOp tf.ResourceGather tf.ResourceGatherNd "
      "tf.VarIsInitializedOp tf.VariableShape tt.load vector.gather vector.load vector.maskedload vector.transfer_read",
      Effect::kReads},
     {"builtin.unrealized_conversion_cast llvm.bitcast llvm.getelementptr llvm.insertvalue llvm.ptrtoint memref.cast "
      "memref.collapse_shape memref.dim memref.expand_shape memref.reinterpret_cast memref.subview memref.view "
      "sdy.sharding_group tf.Cast tf.Identity tf.IdentityN tf.NoOp tt.addptr tt.broadcast tt.splat",
      Effect::kPure},
-    {"func.call_indirect llvm.call", Effect::kWrites},
+    {"func.call_indirect llvm.call llvm.call_intrinsic llvm.inline_asm llvm.invoke tf.CollectiveBcastRecvV2 "
+     "tf.CollectiveBcastSendV2 tf.CollectiveGatherV2 tf.CollectiveReduceV2 tf.EagerPyFunc tf.InfeedDequeue "
+     "tf.InfeedDequeueTuple tf.Print tf.PyFunc tf.Recv tf.XlaHostCompute tf.XlaRecv tf.XlaRecvFromHost tf._HostRecv "
+     "tf._Recv tf._XlaHostComputeMlir tf._XlaRecvAtHost tf._XlaRecvAtHostV2 tt.elementwise_inline_asm "
+     "tt.extern_elementwise vhlo.rng_v1",
+     Effect::kWrites},
 });
 
 // Their ops compute values from values.
 constexpr auto kValueDialects = std::to_array<std::string_view>(
     {"arith", "chlo", "complex", "index", "math", "mhlo", "sdy", "stablehlo", "tensor", "tosa"});
+// Their ops reach state only through references, or are listed above. Those of any other dialect may do anything.
+constexpr auto kReferenceDialects =
+    std::to_array<std::string_view>({"affine",      "bufferization", "builtin", "cf",  "func",  "linalg", "llvm",
+                                     "memref",      "ml_program",    "quant",   "scf", "shape", "tf",     "tf_device",
+                                     "tf_executor", "tfg",           "tfl",     "tt",  "ttg",   "ub",     "vector",
+                                     "vhlo"});
 // How the names of terminators end, in any dialect.
 constexpr auto kTerminatorEndings = std::to_array<std::string_view>(
     {"return", "yield", "Yield", "terminator", ".condition", ".fetch", ".br", ".cond_br", ".switch"});
@@ -94,9 +107,10 @@ constexpr auto kOwnAttributes = std::to_array<Row<OwnAttribute>>({
      {"0"}},
     {"api_version batch_group_count feature_group_count", {"1"}},
     {"dimension", {"-1"}},
-    {"allow_imprecise_accumulation has_dynamic_root has_side_effect indices_are_sorted is_host_transfer is_stable "
-     "lower unique_indices use_global_device_ids",
+    {"allow_imprecise_accumulation has_dynamic_root has_side_effect indices_are_sorted is_host_transfer is_reverse "
+     "is_stable lower unique_indices use_global_device_ids",
      {"false"}},
+    {"largest", {"true"}},
     {"backend_config infeed_config outfeed_config", {"\"\""}},
     {"composite_attributes", {"{}"}},
     {"compare_type", {"NOTYPE"}},
@@ -108,14 +122,24 @@ constexpr auto kOwnAttributes = std::to_array<Row<OwnAttribute>>({
     {"precision_config", {"DEFAULT", kEach}},
 });
 
+constexpr auto kShardyAttributes = std::to_array<Row<OwnAttribute>>({
+    {"reduction_op", {.usual = "sum", .enumerators = "sum max min"}},
+    {"allowed_direction", {.enumerators = "NONE FORWARD BACKWARD BOTH"}},
+});
+
+// A name is metadata here. Those that count are written again, under "interface.*".
 constexpr auto kFacets = std::to_array<Row<Facet>>({
     {"jax.arg_info jax.result_info mhlo.original_value sym_visibility tf._user_specified_name tf.versions "
      "_user_specified_name _output_shapes _class tf.entry_function tf._construction_context "
-     "tf._input_shapes tf._original_func_name _gradient_op_type _has_manual_control_dependencies",
+     "tf._input_shapes tf._original_func_name generated_gradient _has_manual_control_dependencies",
      Facet::kMetadata},
+    {"interface.name interface.module interface.entry tf_saved_model.index_path export.in_tree export.out_tree "
+     "export.in_avals export.out_avals export.disabled_safety_checks",
+     Facet::kInterface},
     {"mhlo.layout_mode operand_layouts result_layouts layout result_layout xla_shape", Facet::kLayout},
     {"mhlo.sharding mhlo.spmd_output_sharding mhlo.spmd_parameters_shardings sdy.sharding sdy.sharding_rule sharding "
-     "in_shardings out_shardings out_sharding _XlaSharding",
+     "in_shardings out_shardings out_sharding _XlaSharding export.in_shardings export.out_shardings "
+     "export.in_shardings_hlo export.out_shardings_hlo",
      Facet::kSharding},
     {"backend_config mhlo.backend_config", Facet::kBackendConfig},
     {"jax.buffer_donor tf.aliasing_output mhlo.input_output_alias", Facet::kDonation},
@@ -133,6 +157,8 @@ OpName::OpName(std::string name) : full(std::move(name)) {
   if (!isHlo && dialect() == full) return;
   if (const auto found = kByName.find(isHlo ? mnemonic() : full); found != kByName.end()) traits = found->second;
   if (const auto found = kEffectByName.find(full); found != kEffectByName.end()) traits.effect = found->second;
+  const bool isForeign = mayFollowReferences && std::ranges::count(kReferenceDialects, dialect()) == 0;
+  if (isForeign && !mnemonic().starts_with("const")) traits.effect = Effect::kWrites;
   if (isTerminator) traits.effect = Effect::kPure;
 }
 
@@ -158,11 +184,13 @@ bool OwnAttribute::isDefault(std::string_view plainText) const {
 
 const OwnAttribute* findOwnAttribute(const OpName& op, std::string_view key) {
   static const auto kByKey = byName(kOwnAttributes);
+  static const auto kShardyByKey = byName(kShardyAttributes);
   static constexpr OwnAttribute kTrueByDefault{"true"};
-  if (!op.isHlo) return nullptr;
-  if (key == "is_stable" && op.mnemonic() == "top_k") return &kTrueByDefault;
-  const auto found = kByKey.find(key);
-  return found == kByKey.end() ? nullptr : &found->second;
+  if (!op.isHlo && op.dialect() != "sdy") return nullptr;
+  if (key == "is_stable" && (op.mnemonic() == "top_k" || op.mnemonic() == "topk")) return &kTrueByDefault;
+  const auto& byKey = op.isHlo ? kByKey : kShardyByKey;
+  const auto found = byKey.find(key);
+  return found == byKey.end() ? nullptr : &found->second;
 }
 
 Facet facetOf(std::string_view key) {
@@ -175,6 +203,11 @@ std::string_view takeWord(std::string_view& words) {
   const std::string_view word = words.substr(0, words.find(' '));
   words.remove_prefix(std::min(word.size() + 1, words.size()));
   return word;
+}
+
+std::string enumerator(std::string_view words, std::int64_t index) {
+  for (std::int64_t i = 0; i < index && !words.empty(); ++i) takeWord(words);
+  return words.empty() || index < 0 ? std::to_string(index) : std::string(takeWord(words));
 }
 
 }  // namespace opdiff::mlir

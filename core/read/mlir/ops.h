@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -45,7 +46,8 @@ struct OpName {
   OpTraits traits;
 };
 
-// How an attribute that an HLO op itself defines is made canonical. Its numbers have one type, so they go without.
+// How an attribute that an HLO or Shardy op itself defines is made canonical. Its numbers have one type, so they go
+// without.
 struct OwnAttribute {
   enum class Form : std::uint8_t {
     kValue,
@@ -56,6 +58,8 @@ struct OwnAttribute {
   // The default, which is left out. An empty list always is.
   std::string_view usual;
   Form form = Form::kValue;
+  // From 0, if only the pretty form writes them as words.
+  std::string_view enumerators;
 
   bool isDefault(std::string_view plainText) const;
 };
@@ -67,5 +71,8 @@ Facet facetOf(std::string_view key);
 
 // Removes the first of the words that single spaces separate.
 std::string_view takeWord(std::string_view& words);
+
+// The word of `words` with this index, or else the number.
+std::string enumerator(std::string_view words, std::int64_t index);
 
 }  // namespace opdiff::mlir

@@ -63,7 +63,8 @@ const Attr* parseValue(TextParser& parser, Spelling spelling) {
     case Spelling::kConstant: return terms.attribute();
     case Spelling::kConvolution: return terms.convolutionDimensions();
     case Spelling::kRecord: return terms.structure("");
-    case Spelling::kVerbatim: return parser.program().terms.word(terms.opaqueGroup());
+    case Spelling::kVerbatim:
+      return scanner.peek() == '#' ? terms.untypedAttribute() : parser.program().terms.word(terms.opaqueGroup());
     case Spelling::kString: scanner.accept('@'); return parser.program().terms.string(terms.symbolName());
     case Spelling::kBracketed: {
       const bool isSquare = scanner.peek() == '[';

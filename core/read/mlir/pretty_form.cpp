@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "core/base/allowance.h"
 #include "core/read/mlir/implied.h"
@@ -47,10 +48,12 @@ class PrettyForm {
     if (scanner_.failure()) return;
     if (name_.isHlo && name_.mnemonic() == "reduce") unpairReduce(operation_);
     if (applied_ != nullptr) operation_.regions.push_back(appliedRegion(parser_.program(), operation_, applied_));
+    addResults();
+    if (inputCount_) addScanSegments(*inputCount_);
+    if (!isKnown_) noteOtherTypes();
     if (syntax_.find_first_not_of("%, ") != kNowhere) {
       parser_.addAttribute({"syntax", parser_.program().terms.word(tidied(syntax_))});
     }
-    addResults();
   }
 
  private:
@@ -97,6 +100,11 @@ class PrettyForm {
   }
 
   void note(std::string_view text) { Allowance::require(syntax_.append(text).append(" ").size()); }
+
+  void noteValue(const Attr* value) {
+    if (!value->known) parser_.addAttribute({"value", value});
+    note(value->text);
+  }
 
   void punctuation(std::size_t length) {
     const std::string_view token = scanner_.take(length);
@@ -153,6 +161,8 @@ class PrettyForm {
     // These are the types of no operand and no result, so nothing else tells them.
     if (!isKnown_ && operation_.operands.empty() && (resultCount_ == 0 || !awaited_.empty())) {
       for (const IrType* type : written) note(": " + type->text);
+    } else if (!isKnown_) {
+      writtenTypes_.insert(writtenTypes_.end(), written.begin(), written.end());
     }
     if (!awaited_.empty()) return;
     types_ = std::move(written);
@@ -166,7 +176,33 @@ class PrettyForm {
       return note("->");
     }
     types_ = typeList();
+    if (!isKnown_) writtenTypes_.insert(writtenTypes_.end(), types_.begin(), types_.end());
     sawArrow_ = sawTypes_ = true;
+  }
+
+  // An unknown op may list a type that none of its values has, such as what a pointer points to.
+  void noteOtherTypes() {
+    if (writtenTypes_.empty()) return;
+    absl::flat_hash_set<std::string_view> told;
+    const auto tell = [&](const auto& values) {
+      for (const Value* value : values) {
+        if (value->type != nullptr) told.insert(value->type->text);
+      }
+    };
+    tell(operation_.operands);
+    tell(operation_.results);
+    for (const IrType* type : writtenTypes_) {
+      if (!told.contains(std::string_view(type->text))) note(": " + type->text);
+    }
+  }
+
+  // As the generic form has them. A scan returns one carry for each of its inits.
+  void addScanSegments(std::int64_t inputs) {
+    Terms& terms = parser_.program().terms;
+    const std::int64_t inits = std::ssize(operation_.operands) - inputs;
+    parser_.addAttribute({"operandSegmentSizes", segmentSizes(terms, Shape{inputs, inits})});
+    parser_.addAttribute(
+        {"resultSegmentSizes", segmentSizes(terms, Shape{std::ssize(operation_.results) - inits, inits})});
   }
 
   // `a, b` or `(a, b)`. A comma that no type follows stays.
@@ -203,9 +239,7 @@ class PrettyForm {
     if (const Location* location = terms_.optionalLocation()) {
       operation_.location = location;
     } else if (const Clause* clause = findClause(name_, word)) {
-      scanner_.word();
-      scanner_.accept('=');
-      parseClause(parser_, name_, *clause);
+      keywordClause(*clause);
     } else if (startsClause(word)) {
       keyedValue();
     } else if (word == "wraps" && name_.full == "tf_executor.island") {
@@ -222,6 +256,18 @@ class PrettyForm {
       note(types_.emplace_back(terms_.type())->text);
     } else {
       positional();
+    }
+  }
+
+  void keywordClause(const Clause& clause) {
+    const std::string_view keyword = scanner_.word();
+    if (clause.spelling == Spelling::kKeyword) {
+      parser_.addAttribute({clause.key, parser_.program().terms.word(std::string(keyword))});
+    } else if (clause.spelling == Spelling::kSegment) {
+      inputCount_ = std::ssize(operation_.operands);
+    } else {
+      scanner_.accept('=');
+      parseClause(parser_, name_, clause);
     }
   }
 
@@ -259,7 +305,7 @@ class PrettyForm {
     } else if (next == '[') {
       open(']');
     } else if (next == '<') {
-      note(terms_.opaqueGroup());
+      noteValue(terms_.foreignAttribute(terms_.opaqueGroup()));
     } else if (next == '@') {
       const std::string key = "symbol " + std::to_string(symbols_++);
       parser_.addAttribute({parser_.program().terms.keep(key), terms_.untypedAttribute()});
@@ -276,8 +322,7 @@ class PrettyForm {
     if (next == '"' || next == '#' || absl::ascii_isdigit(next) || word.starts_with("dense") || word == "array") {
       const Attr* value = terms_.untypedAttribute(types_.empty() ? nullptr : types_.back());
       if (value->type != nullptr) types_ = {value->type};
-      if (!value->known) parser_.addAttribute({"value", value});
-      note(value->text);
+      noteValue(value);
     } else if (!word.empty()) {
       note(scanner_.word());
     } else if (!isKnown_ && absl::ascii_ispunct(next)) {
@@ -289,6 +334,10 @@ class PrettyForm {
 
   // The results' types come last, wherever a form lists operands' too. One type may stand for all.
   void addResults() {
+    if (types_.empty() && name_.full == "mhlo.xla.rng_get_and_update_state") {
+      Terms& terms = parser_.program().terms;
+      types_ = {terms.shaped("", terms.named("ui64"), Shape{2})};
+    }
     const bool isWhole = sawArrow_ && types_.size() == resultCount_;
     if (!isWhole && name_.dialect() == "tf_executor") {
       types_ = executorResultTypes(parser_.program(), operation_, types_, resultCount_);
@@ -324,6 +373,10 @@ class PrettyForm {
   int symbols_ = 0;
 
   std::vector<const IrType*> types_;
+  // Of an unknown op, and not in `syntax_`.
+  std::vector<const IrType*> writtenTypes_;
+  // Of a scan: its operands before the inits.
+  std::optional<std::int64_t> inputCount_;
   std::vector<Value*> arguments_;
   const OpName* applied_ = nullptr;
   std::string syntax_;

@@ -19,6 +19,8 @@ enum class Spelling : std::uint8_t {
   kFloatFormat,  // e8m10
   kConvolution,  // [b, 0, f]x[0, i, o]->[b, 0, f]
   kWindow,       // {stride = [1], pad = [[0, 0]]}
+  kKeyword,      // nothing follows, and the keyword is the value
+  kSegment,      // nothing follows, and the second group of operands starts
   kRecord,       // <key = value, ...>
 };
 

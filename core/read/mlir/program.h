@@ -97,6 +97,8 @@ class Program {
   Terms terms;
   std::vector<Section> sections;
   std::vector<std::string> warnings;
+  // Of the file, which no attribute or type stands for.
+  std::vector<Lack> lostParts;
   // Of the few operations that have any: blocks of the enclosing region, by index.
   absl::flat_hash_map<const Operation*, std::vector<std::uint32_t>> successors;
 

@@ -8,6 +8,10 @@
 #include "core/base/allowance.h"
 #include "core/base/text.h"
 #include "core/read/hlo/backend_config.h"
+#include "core/read/mlir/callbacks.h"
+#include "core/read/mlir/scanner.h"
+#include "core/read/tensorflow/call_config.h"
+#include "core/read/tensorflow/op_traits.h"
 
 namespace opdiff::mlir {
 namespace {
@@ -16,6 +20,16 @@ namespace {
 constexpr int kDeepestReference = 2;
 // Where no two ops are alike, remembering them all would double the memory.
 constexpr std::size_t kMostKnown = 4096;
+
+Attribute attributeOf(ModuleBuilder& builder, Symbol key, std::string_view text, const Attr& value, Facet facet) {
+  return {.key = key,
+          .value = builder.intern(text),
+          .facet = facet,
+          .gap = value.known                   ? GapId::kGiven
+                 : value.lack == Lack::kUnheld ? GapId::kOmitted
+                                               : builder.gap(gapOf(value.lack)),
+          .tensor = builder.addTensor(value.elements)};
+}
 
 class PrototypeWriter {
  public:
@@ -51,9 +65,15 @@ class PrototypeWriter {
       addTensor(field);
     } else if (key == "device" && value->kind == Attr::Kind::kString) {
       node_.device = builder_.intern(value->contents);
-    } else if (key == "config_proto" && op_.traits.opClass == OpClass::kCall) {
-      // It lists the devices of the machine that traced the call.
-      attributes_.emplace_back(plainAttribute(builder_, "", field)).facet = Facet::kMetadata;
+    } else if (key == "config_proto" && value->kind == Attr::Kind::kString &&
+               op_.mnemonic().ends_with("PartitionedCall")) {
+      const Symbol settings = builder_.intern(tf::callConfigText(value->contents));
+      attributes_.push_back(
+          {.key = builder_.intern(key), .value = settings, .isJson = true, .isDefault = settings == "{}"});
+    } else if (key == "_gradient_op_type") {
+      attributes_.push_back(plainAttribute(builder_, "", {tf::keyFor(key, value->text), value}));
+      // Each trace registers it under another number.
+      if (tf::isCustomGradient(value->text)) attributes_.back().value = builder_.intern("\"CustomGradient\"");
     } else if (op_.dialect() != "cf" || key != "operandSegmentSizes") {  // its pretty form has none
       attributes_.push_back(plainAttribute(builder_, "", field));
     }
@@ -63,13 +83,20 @@ class PrototypeWriter {
     const auto& [key, value] = field;
     if (rule.form == OwnAttribute::Form::kRecord && value->kind == Attr::Kind::kStruct) {
       for (const Field& member : value->fields) {
-        const std::string_view channelKey = member.key == "handle" ? "channel_id" : "channel_type";
+        const std::string_view channelKey = member.key == "handle" ? "channel_id"
+                                            : member.key == "type" ? "channel_type"
+                                                                   : member.key;
         addField({key == "channel_handle" ? channelKey : member.key, member.value});
       }
       return;
     }
-    if (rule.isDefault(value->plain()) || (key == "backend_config" && value->text == "{}")) return;
-    Attribute own{builder_.intern(key), builder_.intern(value->plain()), facetOf(key), value->known};
+    std::string_view text = value->plain();
+    std::string word;
+    if (std::int64_t number = 0; !rule.enumerators.empty() && absl::SimpleAtoi(toAbsl(text), &number)) {
+      text = word = enumerator(rule.enumerators, number);
+    }
+    if ((value->known && rule.isDefault(text)) || (key == "backend_config" && value->text == "{}")) return;
+    Attribute own = attributeOf(builder_, builder_.intern(key), text, *value, facetOf(key));
     if (key == "index" && op_.traits.opClass == OpClass::kElement &&
         absl::SimpleAtoi(toAbsl(value->plain()), &node_.position)) {
       own.facet = Facet::kPosition;
@@ -113,7 +140,7 @@ class PrototypeWriter {
         type != nullptr && node_.identity == type->text && text.ends_with(type->text)) {
       text = text.substr(0, text.size() - type->text.size() - std::string_view(" : ").size());
     }
-    attributes_.push_back({builder_.intern(field.key), builder_.intern(text), Facet::kConstant, field.value->known});
+    attributes_.push_back(attributeOf(builder_, builder_.intern(field.key), text, *field.value, Facet::kConstant));
   }
 
   // As far as its operands do not matter.
@@ -128,6 +155,11 @@ class PrototypeWriter {
   }
 
   void describe() {
+    if (const std::string_view callback = callbackOf(operation_); !callback.empty()) {
+      node_.external = External::kCallback;
+      node_.detail = builder_.intern(callback);
+      return;
+    }
     const std::string_view key = op_.traits.detailKey;
     const Attr* detail = key.empty() ? nullptr : operation_.find(key);
     if (detail == nullptr) return;
@@ -152,17 +184,33 @@ void Prototypes::setFunctions(Functions functions) {
   known_.clear();
 }
 
+void Prototypes::noteMentions(std::span<const Attribute> attributes) {
+  for (const Attribute& attribute : attributes) {
+    if (attribute.facet == Facet::kMetadata || attribute.isJson) continue;
+    const std::string_view text = attribute.value.view();
+    for (std::size_t at = text.find('@'); at != std::string_view::npos; at = text.find('@', at + 1)) {
+      const std::string_view rest = text.substr(at + 1, text.find('@', at + 1) - at - 1);
+      Scanner scanner(rest);
+      const auto found = functions_.find(scanner.peek() == '"' ? scanner.stringBody() : scanner.word());
+      if (found != functions_.end()) mentioned_.insert(found->second);
+    }
+  }
+}
+
 const Prototype& Prototypes::of(const Operation& operation, const Type* type) {
   if (known_.size() > kMostKnown) known_.clear();
   const auto [found, isNew] = known_.try_emplace({operation.name, operation.attributes.data(), type});
-  if (isNew) found->second = PrototypeWriter(builder_, functions_, configs_, operation).write(type);
+  if (isNew) {
+    found->second = PrototypeWriter(builder_, functions_, configs_, operation).write(type);
+    noteMentions(found->second.attributes);
+  }
   return found->second;
 }
 
 Attribute plainAttribute(ModuleBuilder& builder, std::string_view prefix, const Field& field) {
   Allowance::spend(sizeof(Attribute));
-  return {prefix.empty() ? builder.intern(field.key) : builder.intern(std::string(prefix).append(field.key)),
-          builder.intern(field.value->text), facetOf(field.key), field.value->known};
+  const Symbol key = prefix.empty() ? builder.intern(field.key) : builder.intern(std::string(prefix).append(field.key));
+  return attributeOf(builder, key, field.value->text, *field.value, facetOf(field.key));
 }
 
 }  // namespace opdiff::mlir

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
+#include <span>
 #include <string_view>
 #include <tuple>
 #include <vector>
@@ -36,9 +38,14 @@ class Prototypes {
   // `type` is that of its first result, or null. The reference lasts until the next call.
   const Prototype& of(const Operation& operation, const Type* type);
 
+  // A reference that stays text, as one in a dialect's own syntax does, holds only the function's name.
+  void noteMentions(std::span<const Attribute> attributes);
+  bool isMentioned(GraphId function) const { return mentioned_.contains(function); }
+
  private:
   ModuleBuilder& builder_;
   Functions functions_;
+  absl::flat_hash_set<GraphId> mentioned_;
   JsonConfigs configs_;
   absl::flat_hash_map<std::tuple<const OpName*, const Field*, const Type*>, Prototype> known_;
 };

@@ -35,6 +35,8 @@ class TermParser {
   const Attr* convolutionDimensions();
   // A bracketed group in a dialect's own syntax, as text.
   std::string opaqueGroup();
+  // `text` is in a dialect's own syntax. Unknown if it refers to a resource whose data is not there.
+  const Attr* foreignAttribute(std::string_view text);
   // After an "@".
   std::string symbolName();
   // The type of the last attribute that was written with one.
@@ -45,8 +47,10 @@ class TermParser {
 
   // `#name = attribute` or `!name = type`
   void aliasDefinition();
-  // Forgets the aliases, and warns if a location was never defined.
-  void endSection();
+  // Forgets the aliases. Warns and returns false if a location was never defined.
+  bool endSection();
+  // A module that follows has resources of its own, perhaps under the same names.
+  void forgetResources();
 
  private:
   const IrType* uncachedType();
@@ -64,7 +68,8 @@ class TermParser {
   const Attr* dialectAttribute();
   const Attr* hloAttribute(std::string_view name);
   const IrType* trailingType();
-  const Attr* foreignAttribute(std::string_view text);
+  const Attr* structureMember(std::string_view key);
+  const Attr* functionReference();
   // Nothing if it is missing or damaged.
   std::optional<std::string> resourceBytes(std::string_view name);
   void findResources();
@@ -89,8 +94,10 @@ class TermParser {
   TextMap<const IrType*> typeAliases_;
   TextMap<const Attr*> attributeAliases_;
   NumberedMap<LocationAlias> locationAliases_{"#loc"};
+  // Printers number distinct attributes as they please, so these count from the first one met.
+  TextMap<std::size_t> distinctNumbers_;
   std::int64_t undefinedLocations_ = 0;
-  // Hexadecimal digits by name, from the block that ends the section.
+  // Hexadecimal digits by name, from the next block of the section.
   std::optional<TextMap<std::string_view>> resources_;
   std::map<std::string, std::optional<Hash>> resourceHashes_;
 };

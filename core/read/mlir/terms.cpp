@@ -61,6 +61,13 @@ std::string dimensionsText(const Shape& shape, const Attr* bounds) {
   return text += ']';
 }
 
+// Bytecode writes it, and text does not.
+std::string identityLayout(std::size_t rank) {
+  std::string indices;
+  for (std::size_t i = 0; i < rank; ++i) indices.append(i > 0 ? ", d" : "d").append(std::to_string(i));
+  return "affine_map<(" + indices + ")->(" + indices + ")>";
+}
+
 std::string typeList(std::span<const IrType* const> types, int& depth) {
   std::string text = "(";
   for (const IrType* type : types) {
@@ -77,6 +84,7 @@ Attr holding(Attr::Kind kind, std::vector<Field> fields) {
   std::size_t textSize = 0;
   for (const Field& field : attr.fields) {
     Allowance::require(textSize += field.key.size() + field.value->text.size());
+    if (attr.known) attr.lack = field.value->lack;
     attr.known = attr.known && field.value->known;
     attr.mentionsSymbol = attr.mentionsSymbol || field.value->mentionsSymbol;
     attr.depth = std::max(attr.depth, field.value->depth + 1);
@@ -162,6 +170,7 @@ const IrType* Terms::shaped(std::string_view container, const IrType* element, c
   if (!container.empty()) type.dimensions.append(" ").append(container);
   for (const Attr* extra : bounds != nullptr ? extras.first(0) : extras) {
     if (!extra->known) return unknownType();
+    if (container == "memref" && extra->text == identityLayout(type.shape.size())) continue;
     type.dimensions.append(" ").append(extra->text);
     Allowance::require(type.dimensions.size());
     type.depth = std::max(type.depth, extra->depth + 1);
@@ -179,16 +188,23 @@ const IrType* Terms::tuple(std::vector<const IrType*> members) {
   return add(std::move(type));
 }
 
+const IrType* Terms::future(std::span<const IrType* const> members) {
+  IrType type{.kind = IrType::Kind::kOpaque, .known = std::ranges::all_of(members, &IrType::known)};
+  type.text = "future" + typeList(members, type.depth);
+  return add(std::move(type));
+}
+
 const IrType* Terms::function(std::span<const IrType* const> inputs, std::vector<const IrType*> results) {
   IrType type{.kind = IrType::Kind::kFunction, .members = std::move(results)};
+  type.known = std::ranges::all_of(inputs, &IrType::known) && std::ranges::all_of(type.members, &IrType::known);
   type.text = typeList(inputs, type.depth);
   type.text += " -> " + typeList(type.members, type.depth);
   return add(std::move(type));
 }
 
-const Attr* Terms::unknown() { return add(Attr{.known = false, .text = "?"}); }
-
-const Attr* Terms::unheld() { return add(Attr{.known = false}); }
+const Attr* Terms::unknown(Lack lack) {
+  return add(Attr{.known = false, .lack = lack, .text = lack == Lack::kUnheld ? "" : "?"});
+}
 
 const Attr* Terms::word(std::string text) { return add(Attr{.text = std::move(text)}); }
 
@@ -270,7 +286,8 @@ const Attr* Terms::tensor(const IrType* type, std::string_view bytes) {
   Attr attr{.kind = Attr::Kind::kTensor,
             .text = constant.value + " : " + type->text,
             .contents = std::move(constant.preview),
-            .type = type};
+            .type = type,
+            .elements = std::move(constant.tensor)};
   const bool isIntegral = element.kind != ElementType::Kind::kFloat && element.kind != ElementType::Kind::kComplex;
   if (isIntegral && count <= kMostListed) attr.untyped = nestedLists(element, type->shape, count, bytes);
   return add(std::move(attr));

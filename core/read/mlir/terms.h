@@ -8,15 +8,21 @@
 #include <cstdint>
 #include <deque>
 #include <limits>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "core/graph/element_type.h"
 #include "core/graph/type.h"
-#include "core/read/element_type.h"
+#include "core/read/mlir/gaps.h"
 #include "core/read/mlir/pool.h"
+
+namespace opdiff {
+struct Tensor;
+}  // namespace opdiff
 
 namespace opdiff::mlir {
 
@@ -63,6 +69,8 @@ struct Attr {
   Kind kind = Kind::kOther;
   // False if it or any part of it was withheld or could not be decoded.
   bool known = true;
+  // Why the first such part is not known.
+  Lack lack = Lack::kNothing;
   bool mentionsSymbol = false;
   int depth = 0;
   // "3 : s32". A long text is cut and ends in its hash.
@@ -73,6 +81,8 @@ struct Attr {
   std::string contents;
   // Of a tensor.
   const IrType* type = nullptr;
+  // Of a large tensor.
+  std::shared_ptr<const Tensor> elements;
   // A list's have no keys. The others' are sorted.
   std::vector<Field> fields;
 
@@ -97,12 +107,10 @@ class Terms {
   const IrType* shaped(std::string_view container, const IrType* element, const std::optional<Shape>& shape,
                        std::span<const Attr* const> extras = {});
   const IrType* tuple(std::vector<const IrType*> members);
+  const IrType* future(std::span<const IrType* const> members);
   const IrType* function(std::span<const IrType* const> inputs, std::vector<const IrType*> results);
 
-  // A value that the file has, but withholds or that cannot be decoded.
-  const Attr* unknown();
-  // A setting that the encoding has no place for.
-  const Attr* unheld();
+  const Attr* unknown(Lack lack);
   // An enumerator, a truth value or anything else that is only text.
   const Attr* word(std::string text);
   // `value` is canonical already.

@@ -34,18 +34,39 @@ std::string_view passIn(std::string_view header) {
   return toStd(absl::StripAsciiWhitespace(toAbsl(header.substr(0, header.find_first_of("(/*")))));
 }
 
-// The last line of `gap` that separates sections, or empty. A longer row of dashes is only a comment.
-std::string_view separatorIn(std::string_view gap) {
-  std::string_view separator;
+// For each line of `gap` that separates sections, the pass that it names, if any. A longer row of dashes is a comment.
+std::vector<std::string_view> titlesIn(std::string_view gap) {
+  std::vector<std::string_view> titles;
   for (std::size_t at = gap.find("//"); at != kNowhere; at = gap.find("//", at)) {
     const std::string_view line = gap.substr(at, gap.find_first_of("\r\n", at) - at);
     if (absl::StripAsciiWhitespace(toAbsl(line)) == toAbsl(kSeparator) ||
         ((line.starts_with(kSeparator) || line.starts_with("// ***")) && !passIn(line).empty())) {
-      separator = line;
+      titles.push_back(passIn(line));
     }
     at += line.size();
   }
-  return separator;
+  return titles;
+}
+
+// Of a block of resources. Only the builtin dialect's are found through the attributes that use them. External ones
+// are notes for tools, which no attribute can use.
+int countForeignDialects(std::string_view resources) {
+  int count = 0;
+  int depth = 0;
+  std::string_view group;
+  for (Scanner scanner(resources); !scanner.atEnd();) {
+    if (scanner.peek() == '"') {
+      scanner.stringBody();
+    } else if (const std::string_view key = scanner.word(); key.empty()) {
+      const char next = scanner.take(1).front();
+      depth += next == '{' ? 1 : next == '}' ? -1 : 0;
+    } else if (depth == 0) {
+      group = key;
+    } else if (depth == 1 && group == "dialect_resources" && key != "builtin") {
+      ++count;
+    }
+  }
+  return count;
 }
 
 }  // namespace
@@ -60,7 +81,7 @@ TextParser::TextParser(const Source& source, Program& program)
 
 absl::Status TextParser::parseFile() {
   while (!scanner_.atEnd()) {
-    startSection(scanner_.gap());
+    startSections(scanner_.gap());
     if (scanner_.peek() == '#' || scanner_.peek() == '!') {
       terms_.aliasDefinition();
     } else if (scanner_.rest().starts_with("{-#")) {
@@ -73,26 +94,34 @@ absl::Status TextParser::parseFile() {
   OPDIFF_RETURN_IF_ERROR(source_.checkStop());
   if (const auto& failure = scanner_.failure()) return source_.errorAt(failure->offset, failure->what);
   if (program_.operationCount() == 0) return source_.errorAt(scanner_.offset(), "the file ends before any operation");
-  terms_.endSection();
+  if (!terms_.endSection() && program_.sections.size() > 1) program_.lostParts.push_back(Lack::kEndOfFile);
+  startSections(scanner_.gap());
+  for (const Section& section : program_.sections) {
+    if (!section.title.empty() && section.block.operations.empty()) program_.lostParts.push_back(Lack::kLogSection);
+  }
   return absl::OkStatus();
 }
 
-void TextParser::startSection(std::string_view gap) {
-  const std::string_view separator = separatorIn(gap);
+void TextParser::startSections(std::string_view gap) {
+  std::vector<std::string_view> titles = titlesIn(gap);
   if (!program_.sections.empty()) {
-    if (separator.empty()) return;
+    if (titles.empty()) return;
     terms_.endSection();
     scopes_.leave();
     scopes_.forgetPending();
   }
   scopes_.enter();
-  program_.sections.push_back({.title = passIn(separator)});
+  if (titles.empty()) titles.emplace_back();
+  for (const std::string_view title : titles) program_.sections.push_back({.title = title});
 }
 
 void TextParser::skipResources() {
+  scanner_.accept("{-#");
   const std::size_t end = scanner_.rest().find("#-}");
-  if (end == kNowhere) scanner_.fail("the file ends inside these resources; it may be truncated");
-  scanner_.take(end + 3);
+  if (end == kNowhere) return scanner_.fail("the file ends inside its resources; it may be truncated");
+  program_.lostParts.insert(program_.lostParts.end(), countForeignDialects(scanner_.take(end + 3)),
+                            Lack::kDialectResource);
+  terms_.forgetResources();
 }
 
 Operation* TextParser::operation() {
@@ -211,7 +240,8 @@ void TextParser::functionForm(Operation& operation) {
   }
   addAttribute({"arg_attrs", terms.list(attributes)});
   std::vector<const IrType*> results = scanner_.accept("->") ? functionResults() : std::vector<const IrType*>();
-  addAttribute({"function_type", terms.word(terms.function(inputs, std::move(results))->text)});
+  const IrType* type = terms.function(inputs, std::move(results));
+  addAttribute({"function_type", type->known ? terms.word(type->text) : terms.unknown(Lack::kType)});
   if (scanner_.acceptWord("attributes")) addDictionary();
   if (scanner_.peek() == '{' && !scanner_.rest().starts_with("{-#")) {
     operation.regions.push_back(region(arguments));

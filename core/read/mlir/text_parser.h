@@ -49,7 +49,7 @@ class TextParser {
     std::size_t offset;
   };
 
-  void startSection(std::string_view gap);
+  void startSections(std::string_view gap);
   void skipResources();
   Operation* operation();
   void genericForm(Operation& operation);

@@ -137,6 +137,7 @@ const IrType* TermParser::dialectType() {
   const std::size_t start = scanner_.offset();
   const std::string_view name = scanner_.name();
   if (scanner_.peek() == '<' && scanner_.gap().empty()) {
+    if (name == "!stablehlo.future") return terms_.future(typeList('<', '>'));
     const std::string body = opaqueGroup();
     return terms_.opaqueType(std::string(name) + (name == "!quant.uniform" ? withCanonicalScales(body) : body));
   }

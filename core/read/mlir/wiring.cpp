@@ -84,6 +84,7 @@ Wiring::Output Wiring::danglingIn(GraphId graph, const Value& value) {
     const std::string_view name = value.name.empty() ? "a value" : value.name;
     found->second = writer_.addSynthetic(graph, name, "missing", OpClass::kDangling);
     builder_.warn(absl::StrFormat("%s uses %s, which is not defined there", builder_.graph(graph).name.view(), name));
+    builder_.addLostPart(gapOf(Lack::kDefinition));
   }
   return {found->second};
 }

@@ -1,4 +1,4 @@
-add_library(opdiff_tensorflow_proto STATIC graph_def.proto)
+add_library(opdiff_tensorflow_proto STATIC graph_def.proto tensor_bundle.proto)
 protobuf_generate(TARGET opdiff_tensorflow_proto)
 target_include_directories(opdiff_tensorflow_proto SYSTEM PUBLIC "${PROJECT_BINARY_DIR}")
 target_link_libraries(opdiff_tensorflow_proto PUBLIC protobuf::libprotobuf)
@@ -10,8 +10,10 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${op_table_file}
 file(READ "${op_table_file}" op_table)
 file(CONFIGURE OUTPUT op_table.inc CONTENT "R\"table(@op_table@)table\"\n" @ONLY)
 
-target_link_libraries(opdiff_core PRIVATE opdiff_tensorflow_proto absl::node_hash_map)
+target_link_libraries(opdiff_core PRIVATE opdiff_tensorflow_proto absl::node_hash_map Snappy::snappy)
 target_sources(opdiff_core PRIVATE
+  call_config.cpp
+  captures.cpp
   containers.cpp
   data_type.cpp
   embedded.cpp
@@ -25,6 +27,8 @@ target_sources(opdiff_core PRIVATE
   json_graph.cpp
   json_parser.cpp
   message_files.cpp
+  meta_graph.cpp
+  model.cpp
   module_draft.cpp
   node_converter.cpp
   object_graph.cpp
@@ -32,8 +36,15 @@ target_sources(opdiff_core PRIVATE
   op_traits.cpp
   raw_message.cpp
   record_checksum.cpp
+  restores.cpp
   saver.cpp
+  shared_names.cpp
   sniffing.cpp
+  sorted_table.cpp
+  structured_value.cpp
+  tensor_bundle.cpp
   text_fields.cpp
+  unknown_fields.cpp
   value_text.cpp
+  web_weights.cpp
   wiring.cpp)

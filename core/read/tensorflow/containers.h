@@ -7,8 +7,10 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/read/tensorflow/graph_def_reader.h"
+#include "core/read/tensorflow/model.h"
 #include "core/read/tensorflow/module_draft.h"
 #include "core/read/tensorflow/raw_message.h"
 
@@ -29,12 +31,11 @@ class ContainerReader {
   void addGraphDef(std::string_view body, std::string_view place);
   // Returns its top-level graph, or kNone.
   GraphId addMetaGraph(std::string_view body, std::string_view place);
-  // The values of its variables, which lie in a checkpoint beside it, are unknown constants.
   void addSavedModel(std::string_view body);
   void addRunMetadata(std::string_view body, std::string_view place);
 
   // `whyEmpty` is the error if no graph was found.
-  absl::StatusOr<Module> finish(std::string_view whyEmpty) &&;
+  absl::StatusOr<Module> finish(std::string_view whyEmpty, ModelLayout layout = ModelLayout::kGraphOnly) &&;
 
  private:
   // kNone if it is skipped or fails.
@@ -47,6 +48,7 @@ class ContainerReader {
   GraphDefReader reader_;
   Repeats repeats_;
   absl::flat_hash_set<std::string_view> added_;
+  std::vector<MetaGraph> metaGraphs_;
   GraphId entry_ = kNone;
 };
 

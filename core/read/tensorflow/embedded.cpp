@@ -11,6 +11,7 @@
 #include "core/read/protobuf.h"
 #include "core/read/tensorflow/graph_converter.h"
 #include "core/read/tensorflow/graph_def.pb.h"
+#include "core/read/tensorflow/unknown_fields.h"
 
 namespace opdiff::tf {
 namespace {
@@ -49,6 +50,7 @@ absl::StatusOr<Embedded> addNeuronGraph(const Source& source, const NodeDef& nod
           : inner.error(absl::StrFormat("graphs are nested deeper than the limit of %d", kDeepestEmbedding));
   if (!parsed.ok()) return keepUndecoded(inner, parsed, draft);
 
+  reportUnknownField(inner, inner.bytes, *GraphDef::descriptor(), draft.builder);
   ++draft.embeddingDepth;
   GraphConverter converter(source, draft, draft.namedGraph(node.name(), GraphKind::kFusion, true), graphDef);
   for (const NodeDef& member : graphDef.node()) OPDIFF_RETURN_IF_ERROR(converter.addNode(member));

@@ -45,6 +45,22 @@ GraphId unwrapped(ModuleDraft& draft, GraphId graph, Unwrapped& known) {
   return graph;
 }
 
+// Each signature's key with the function that it calls.
+std::vector<std::pair<std::string_view, GraphId>> signatureFunctions(ModuleDraft& draft, GraphId top,
+                                                                     std::span<const Served> served) {
+  absl::flat_hash_map<std::string_view, GraphId> callees;
+  for (const NodeId id : draft.builder.graph(top).nodes) {
+    const GraphId callee = calledBy(draft, id);
+    if (callee != kNone) callees.emplace(draft.builder.node(id).name.view(), callee);
+  }
+  std::vector<std::pair<std::string_view, GraphId>> functions;
+  for (const auto& [signature, tensor] : served) {
+    const auto found = callees.find(std::string_view(tensor).substr(0, tensor.find(':')));
+    if (found != callees.end()) functions.emplace_back(signature, found->second);
+  }
+  return functions;
+}
+
 }  // namespace
 
 GraphId largestOf(ModuleDraft& draft, std::span<const GraphId> graphs) {
@@ -68,18 +84,27 @@ GraphId findOutermostFunction(ModuleDraft& draft, GraphId first) {
   return candidates.empty() ? kNone : largestOf(draft, candidates);
 }
 
-GraphId findModel(ModuleDraft& draft, GraphId top, std::span<const std::string> served) {
-  absl::flat_hash_map<std::string_view, GraphId> callees;
-  for (const NodeId id : draft.builder.graph(top).nodes) {
-    const GraphId callee = calledBy(draft, id);
-    if (callee != kNone) callees.emplace(draft.builder.node(id).name.view(), callee);
-  }
-  for (const std::string_view tensor : served) {
-    const auto found = callees.find(tensor.substr(0, tensor.find(':')));
-    if (Unwrapped known; found != callees.end()) return unwrapped(draft, found->second, known);
-  }
+GraphId findModel(ModuleDraft& draft, GraphId top, std::span<const Served> served) {
+  const auto callees = signatureFunctions(draft, top, served);
+  if (Unwrapped known; !callees.empty()) return unwrapped(draft, callees.front().second, known);
   const GraphId outermost = findOutermostFunction(draft, top + 1);
   return outermost == kNone ? top : outermost;
+}
+
+void titleSignatures(ModuleDraft& draft, GraphId top, std::span<const Served> served) {
+  ModuleBuilder& builder = draft.builder;
+  absl::flat_hash_set<GraphId> titled;
+  Unwrapped known;
+  for (const auto& [key, wrapper] : signatureFunctions(draft, top, served)) {
+    const GraphId body = unwrapped(draft, wrapper, known);
+    if (titled.insert(body).second) builder.graph(body).title = builder.intern(key);
+    if (titled.insert(wrapper).second) builder.graph(wrapper).title = builder.intern(std::string(key) + " (signature)");
+  }
+  for (GraphId id = top + 1; id < builder.graphCount(); ++id) {
+    Graph& graph = builder.graph(id);
+    if (isSaverFunction(graph))
+      graph.title = builder.intern(graph.stem.view().ends_with("save") ? "saving" : "restoring");
+  }
 }
 
 }  // namespace opdiff::tf

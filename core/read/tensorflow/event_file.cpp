@@ -1,10 +1,12 @@
 // An event file is a list of records: a length of 8 bytes, its checksum, an Event of that length, and its checksum.
+#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_format.h>
 
 #include <cstdint>
 #include <cstring>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "core/read/tensorflow/containers.h"
 #include "core/read/tensorflow/formats.h"
@@ -30,17 +32,38 @@ bool isIntact(std::string_view bytes, std::size_t size) {
   return recordChecksum(bytes.substr(0, size)) == numberAt<Checksum>(bytes, size);
 }
 
-void addSummary(const RawMessage& summary, const std::string& atStep, ContainerReader& reader) {
+// The plugin of each summary so far, by its tag.
+using Plugins = absl::flat_hash_map<std::string, std::string>;
+
+void addSummary(const RawMessage& summary, const std::string& atStep, Plugins& plugins, ContainerReader& reader) {
   for (const RawMessage& value : summary.children({"value", 1})) {
     const std::string plugin = value.child({"metadata", 9}).child({"plugin_data", 1}).string({"plugin_name", 1});
-    if (plugin != "graph_run_metadata" && plugin != "graph_run_metadata_graph") continue;
-    for (const std::string_view metadata : value.child({"tensor", 8}).bodies({"string_val", 8})) {
-      reader.addRunMetadata(metadata, value.string({"tag", 1}) + atStep);
+    const std::string tag = value.string({"tag", 1});
+    // A writer may name the plugin only in the first summary with a tag.
+    if (!plugin.empty()) plugins[tag] = plugin;
+    const auto known = plugins.find(tag);
+    if (known == plugins.end()) continue;
+
+    const bool isGraphDef = known->second == "graphs";
+    const bool isRunMetadata = known->second == "graph_run_metadata" || known->second == "graph_run_metadata_graph" ||
+                               known->second == "graph_tagged_run_metadata";
+    const std::vector<std::string_view> contents = value.child({"tensor", 8}).bodies({"string_val", 8});
+    if (known->second == "graph_keras_model") {
+      reader.builder().addLostPart({"Keras model",
+                                    "the log describes it in Keras's own JSON, which is not read; log "
+                                    "only the graph, with tf.summary.graph or tf.summary.trace_export"});
+    } else if ((isGraphDef || isRunMetadata) && contents.empty()) {
+      reader.builder().addLostPart(
+          {"summary", "it should hold a graph as a list of strings, and does not; log the graph again"});
+    }
+    for (const std::string_view content : contents) {
+      if (isGraphDef) reader.addGraphDef(content, tag + atStep);
+      if (isRunMetadata) reader.addRunMetadata(content, tag + atStep);
     }
   }
 }
 
-void addEvent(std::string_view body, int index, ContainerReader& reader) {
+void addEvent(std::string_view body, int index, Plugins& plugins, ContainerReader& reader) {
   const RawMessage event(reader.file(), body);
   const std::int64_t step = event.integer({"step", 2});
   const std::string atStep = step == 0 ? "" : absl::StrFormat(" at step %d", step);
@@ -50,7 +73,7 @@ void addEvent(std::string_view body, int index, ContainerReader& reader) {
   for (const RawMessage& tagged : event.children({"tagged_run_metadata", 8})) {
     reader.addRunMetadata(tagged.bodyOf({"run_metadata", 2}), tagged.string({"tag", 1}) + atStep);
   }
-  addSummary(event.child({"summary", 5}), atStep, reader);
+  addSummary(event.child({"summary", 5}), atStep, plugins, reader);
 }
 
 }  // namespace
@@ -68,7 +91,11 @@ absl::StatusOr<Module> readEventFile(const Source& source) {
     const std::string message = absl::StrFormat("byte %d: %s", source.offsetOf(record), what);
     if (firstDamage.empty()) firstDamage = message;
     reader.builder().warn(message);
+    reader.builder().addLostPart({"event",
+                                  "it is damaged or cut short, and may have held a graph; copy the event file again "
+                                  "once its writer has closed it"});
   };
+  Plugins plugins;
 
   std::string_view rest = source.bytes;
   for (int index = 0; !rest.empty() && reader.file().status().ok(); ++index) {
@@ -83,7 +110,7 @@ absl::StatusOr<Module> readEventFile(const Source& source) {
     }
     const auto length = numberAt<Length>(rest, 0);
     if (isIntact(rest.substr(kHeaderBytes), length)) {
-      addEvent(rest.substr(kHeaderBytes, length), index, reader);
+      addEvent(rest.substr(kHeaderBytes, length), index, plugins, reader);
     } else {
       report(rest, "this event fails its checksum and is skipped");
     }

@@ -79,6 +79,19 @@ void appendTensors(const RawMessage& binding, int depth, std::vector<std::string
   if (!name.empty()) tensors.push_back(std::move(name));
 }
 
+// Which of an XLA computation's tensors a binding takes: "<1,0>".
+std::string indicesText(const RawMessage& binding, int depth) {
+  if (!checkNesting(binding, depth)) return {};
+  if (constexpr Field kTensor{"tensor", 2}; binding.has(kTensor)) {
+    return std::to_string(binding.child(kTensor).integer({"index", 1}));
+  }
+  std::vector<std::string> members;
+  for (const RawMessage& element : binding.child({"struct", 1}).children(kElement)) {
+    members.push_back(indicesText(element, depth + 1));
+  }
+  return members.empty() ? "" : '<' + absl::StrJoin(members, ",") + '>';
+}
+
 class FederatedReader {
  public:
   FederatedReader(const Source& source, Encoding encoding)
@@ -182,7 +195,9 @@ class FederatedReader {
     const std::vector<NodeId>& meanings = bound_[name];
     if (meanings.empty()) {
       builder().warn("the reference '" + name + "' names no parameter or local");
-      return addNode(bodies_.back(), name, "(missing)", OpClass::kDangling);
+      const NodeId missing = addNode(bodies_.back(), name, "(missing)", OpClass::kDangling);
+      addAttribute(missing, "name", stringText(name));
+      return missing;
     }
     NodeId node = meanings.back();
     // Every lambda between the value and this use hands it inwards.
@@ -314,13 +329,19 @@ class FederatedReader {
     if (computation.has(kLiteral)) {
       const NodeId node = addNode(computation, place, "literal", OpClass::kConstant);
       const ConstantText text = literalText(computation.child(kLiteral).child({"value", 1}));
-      addAttribute(node, "value", text.value, Facet::kConstant);
+      builder().addAttribute(node, {.key = builder().intern("value"),
+                                    .value = builder().intern(text.value),
+                                    .facet = Facet::kConstant,
+                                    .tensor = builder().addTensor(text.tensor)});
       builder().node(node).detail = builder().intern(text.preview);
       return node;
     }
     if (computation.has(kXla)) {
       const NodeId node = addNode(computation, place, kXla.name);
-      addAttribute(node, "hlo_module", opaqueText(computation.child(kXla).bodyOf({"hlo_module", 1})));
+      const RawMessage leaf = computation.child(kXla);
+      addAttribute(node, "hlo_module", opaqueText(leaf.bodyOf({"hlo_module", 1})));
+      addAttribute(node, "parameter", indicesText(leaf.child({"parameter", 2}), place.depth));
+      addAttribute(node, "result", indicesText(leaf.child({"result", 3}), place.depth));
       return node;
     }
     for (const Field kind : {kIntrinsic, kPlacement, kData}) {

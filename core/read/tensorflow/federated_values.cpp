@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/base/text.h"
-#include "core/read/element_type.h"
+#include "core/graph/element_type.h"
 #include "core/read/tensorflow/data_type.h"
 #include "core/read/tensorflow/graph_def.pb.h"
 #include "core/read/tensorflow/value_text.h"

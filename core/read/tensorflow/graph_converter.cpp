@@ -1,6 +1,7 @@
 #include "core/read/tensorflow/graph_converter.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
@@ -51,13 +52,48 @@ NodeId addBoundary(ModuleBuilder& builder, GraphId graph, const OpDef::ArgDef& a
   const auto addBinding = [&](std::string_view key, const std::string& attribute) {
     if (!attribute.empty()) builder.addAttribute(id, makeAttribute(builder, key, "$" + attribute));
   };
-  addBinding("T", argument.type_attr() + argument.type_list_attr());
+  addBinding("T", argument.type_attr());
+  addBinding("Ts", argument.type_list_attr());
   addBinding("N", argument.number_attr());
+  if (argument.type() == DT_INVALID && argument.type_attr().empty() && argument.type_list_attr().empty()) {
+    builder.addAttribute(id, makeAttribute(builder, "T", "unset"));
+  }
+  if (argument.is_ref()) builder.addAttribute(id, makeAttribute(builder, "is_ref", "true"));
   return id;
 }
 
 std::string elementOf(const OpDef::ArgDef& argument) {
   return argument.type() == DT_INVALID ? "" : dataTypeName(argument.type());
+}
+
+// What lies behind a resource or a variant: "f32[3,4]".
+std::string handleText(const OpDef::ArgDef& argument) {
+  return absl::StrJoin(argument.handle_data(), ", ", [](std::string* text, const ResourceHandle::Content& content) {
+    *text += dataTypeName(content.dtype()) + dimensionsText(content.shape());
+  });
+}
+
+// Older versions of TensorFlow record the shapes of the arguments only here.
+const ListValue& inputShapesOf(const FunctionDef& function) {
+  const auto found = std::ranges::find(function.attr(), "_input_shapes", &AttrEntry::key);
+  return found == function.attr().end() ? ListValue::default_instance() : found->value().list();
+}
+
+// The names of whatever the library's functions may call.
+absl::flat_hash_set<std::string_view> namesUsedIn(const FunctionDefLibrary& library) {
+  absl::flat_hash_set<std::string_view> names;
+  for (const FunctionDef& function : library.function()) {
+    for (const NodeDef& node : function.node_def()) {
+      names.insert(node.op());
+      for (const AttrEntry& entry : node.attr()) {
+        names.insert(entry.value().func().name());
+        for (const FunctionReference& callee : entry.value().list().func()) names.insert(callee.name());
+      }
+    }
+  }
+  for (const auto& entry : library.gradient()) names.insert(entry.gradient_func());
+  for (const auto& entry : library.registered_gradients()) names.insert(entry.gradient_func());
+  return names;
 }
 
 }  // namespace
@@ -78,8 +114,18 @@ void GraphConverter::bind(const Boundary& boundary) {
   for (int position = 0; position < std::ssize(boundary.parameters); ++position) {
     const std::string_view tensor = boundary.parameters[position];
     // An optimiser may have removed a placeholder that nothing uses.
-    const NodeId id = wiring_.find(tensor.substr(0, tensor.rfind(':')));
-    if (id != kNone && builder_.node(id).opClass == OpClass::kParameter) builder_.node(id).position = position;
+    const std::string_view name = tensor.substr(0, tensor.rfind(':'));
+    const NodeId id = wiring_.find(name);
+    if (id == kNone) continue;
+    const std::string_view port = name == tensor ? "0" : tensor.substr(name.size() + 1);
+    Node& node = builder_.node(id);
+    if (node.opClass == OpClass::kParameter && port == "0" && node.position < 0) {
+      node.position = position;
+    } else {
+      // Any tensor can be fed.
+      builder_.addAttribute(id, makeAttribute(builder_, absl::StrFormat("parameter %d", position),
+                                              absl::StrFormat("feeds port %s", port)));
+    }
   }
   OpDef::ArgDef result;
   for (int position = 0; position < std::ssize(boundary.results); ++position) {
@@ -94,11 +140,15 @@ absl::Status GraphConverter::finish(std::span<const NodeLines> lines) {
   wiring_.connect();
   const auto& functions = graphDef_.library().function();
   if (std::cmp_not_equal(lines.size(), functions.size())) lines = {};
+  // Without a top-level graph, the functions that nothing calls are the entries.
+  const auto used = top() == kNone ? namesUsedIn(graphDef_.library()) : absl::flat_hash_set<std::string_view>();
   for (int i = 0; i < functions.size(); ++i) {
+    const bool isEntry = top() == kNone && !used.contains(functions[i].signature().name());
     const auto nodeLines = lines.empty() ? std::span<const std::uint32_t>() : lines[i];
-    OPDIFF_RETURN_IF_ERROR(addFunction(functions[i], firstFunction_ + i, nodeLines));
+    OPDIFF_RETURN_IF_ERROR(addFunction(functions[i], firstFunction_ + i, isEntry, nodeLines));
   }
   addGradients();
+  nodes_.finish();
   return absl::OkStatus();
 }
 
@@ -116,13 +166,23 @@ absl::Status GraphConverter::addNode(const NodeDef& node, std::uint32_t line, Wi
 }
 
 void GraphConverter::declareFunctions() {
+  for (const FunctionDefLibrary::RegisteredGradient& entry : graphDef_.library().registered_gradients()) {
+    nodes_.declareGradient(entry.registered_op_type(), entry.gradient_func());
+  }
   for (const FunctionDef& function : graphDef_.library().function()) {
     const OpDef& signature = function.signature();
     Graph graph =
         draft_.namedGraph(signature.name(), GraphKind::kFunction, top() != kNone && builder_.graph(top()).embedded);
     graph.stem = builder_.intern(functionStem(signature.name()));
     for (const AttrEntry& entry : function.attr()) graph.attributes.push_back(nodes_.convertAttribute(entry));
-    if (signature.is_stateful()) graph.attributes.push_back(makeAttribute(builder_, "is_stateful", "true"));
+    const auto addFlag = [&](std::string_view key, bool isSet) {
+      if (isSet) graph.attributes.push_back(makeAttribute(builder_, key, "true"));
+    };
+    addFlag("is_stateful", signature.is_stateful());
+    addFlag("is_commutative", signature.is_commutative());
+    addFlag("is_aggregate", signature.is_aggregate());
+    addFlag("allows_uninitialized_input", signature.allows_uninitialized_input());
+    addFlag("is_distributed_communication", signature.is_distributed_communication());
     for (const OpDef::AttrDef& declared : signature.attr()) {
       const std::string fallback = declared.has_default_value() ? " = " + valueText(declared.default_value()) : "";
       graph.attributes.push_back(makeAttribute(builder_, "$" + declared.name(), declared.type() + fallback));
@@ -134,10 +194,10 @@ void GraphConverter::declareFunctions() {
   }
 }
 
-absl::Status GraphConverter::addFunction(const FunctionDef& function, GraphId graph,
+absl::Status GraphConverter::addFunction(const FunctionDef& function, GraphId graph, bool isEntry,
                                          std::span<const std::uint32_t> lines) {
   Wiring wiring(builder_, graph);
-  addArguments(function, wiring);
+  addArguments(function, isEntry, wiring);
   const bool hasLines = std::cmp_equal(lines.size(), function.node_def_size());
   for (int i = 0; i < function.node_def_size(); ++i) {
     OPDIFF_RETURN_IF_ERROR(addNode(function.node_def(i), hasLines ? lines[i] : 0, wiring));
@@ -147,7 +207,7 @@ absl::Status GraphConverter::addFunction(const FunctionDef& function, GraphId gr
   return absl::OkStatus();
 }
 
-void GraphConverter::addArguments(const FunctionDef& function, Wiring& wiring) {
+void GraphConverter::addArguments(const FunctionDef& function, bool isEntry, Wiring& wiring) {
   const auto& arguments = function.signature().input_arg();
   std::vector<const FunctionDef::Attributes*> attributes(arguments.size(),
                                                          &FunctionDef::Attributes::default_instance());
@@ -155,12 +215,22 @@ void GraphConverter::addArguments(const FunctionDef& function, Wiring& wiring) {
     if (entry.key() < attributes.size()) attributes[entry.key()] = &entry.value();
   }
 
+  const auto& inputShapes = inputShapesOf(function).shape();
   const auto first = static_cast<NodeId>(builder_.nodeCount());
   for (int position = 0; position < arguments.size(); ++position) {
     const NodeId id = addBoundary(builder_, wiring.graph(), arguments[position], position, OpClass::kParameter);
-    const TensorShapeProto* shape = nullptr;
+    const bool isResource = arguments[position].type() == DT_RESOURCE;
+    if (isEntry) bindArgument(builder_.node(id), isResource, nullptr);
+    // Elsewhere it follows from the caller. Not every writer records it, so it is marked as a default.
+    if (const std::string handle = handleText(arguments[position]); isEntry && !handle.empty()) {
+      builder_.addAttribute(
+          id, {.key = builder_.intern("handle_data"), .value = builder_.intern(handle), .isDefault = true});
+    }
+    const TensorShapeProto* shape = isEntry && position < inputShapes.size() ? &inputShapes[position] : nullptr;
     for (const AttrEntry& entry : attributes[position]->attr()) {
-      builder_.addAttribute(id, nodes_.convertAttribute(entry));
+      Attribute attribute = nodes_.convertAttribute(entry);
+      if (isEntry && entry.key() == kArgumentName) bindArgument(builder_.node(id), isResource, &attribute);
+      builder_.addAttribute(id, attribute);
       const auto& shapes = entry.value().list().shape();
       if (entry.key() == "_output_shapes" && !shapes.empty()) shape = &shapes[0];
     }
@@ -217,7 +287,7 @@ void GraphConverter::addGradients() {
     if (const GraphId gradient = nodes_.functionNamed(entry.gradient_func()); gradient != kNone) {
       builder_.addCallee(id, {role, gradient});
     } else {
-      builder_.addAttribute(id, makeAttribute(builder_, role.view(), "@" + functionStem(entry.gradient_func())));
+      builder_.addAttribute(id, nodes_.absentFunction(role.view(), entry.gradient_func()));
     }
   }
 }

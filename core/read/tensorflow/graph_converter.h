@@ -45,7 +45,7 @@ class GraphConverter {
 
   // See NodeConverter. These come before the nodes.
   void declareOp(const OpDef& definition) { nodes_.declareOp(definition); }
-  void expectWeightsElsewhere() { nodes_.expectWeightsElsewhere(); }
+  void useWeights(const WebWeights& weights) { nodes_.useWeights(weights); }
   void setSaverChoices(const SaverChoices& saver) { nodes_.setSaverChoices(saver); }
   // Comes after the nodes. Numbers the placeholders that are parameters, and adds a synthetic node for each result.
   void bind(const Boundary& boundary);
@@ -58,8 +58,9 @@ class GraphConverter {
  private:
   absl::Status addNode(const NodeDef& node, std::uint32_t line, Wiring& wiring);
   void declareFunctions();
-  absl::Status addFunction(const FunctionDef& function, GraphId graph, std::span<const std::uint32_t> lines);
-  void addArguments(const FunctionDef& function, Wiring& wiring);
+  absl::Status addFunction(const FunctionDef& function, GraphId graph, bool isEntry,
+                           std::span<const std::uint32_t> lines);
+  void addArguments(const FunctionDef& function, bool isEntry, Wiring& wiring);
   void addResults(const FunctionDef& function, Wiring& wiring);
   void addGradients();
 

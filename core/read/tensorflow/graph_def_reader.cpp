@@ -11,6 +11,7 @@
 #include "core/read/proto_scanner.h"
 #include "core/read/protobuf.h"
 #include "core/read/tensorflow/graph_def.pb.h"
+#include "core/read/tensorflow/unknown_fields.h"
 
 namespace opdiff::tf {
 
@@ -38,6 +39,7 @@ absl::StatusOr<GraphDefReader::Fields> GraphDefReader::cutIntoFields(std::string
 absl::StatusOr<std::uint32_t> GraphDefReader::parse(std::string_view part, google::protobuf::Message& into) {
   if (encoding_ == Encoding::kText) return text_.parse(part, into);
   OPDIFF_RETURN_IF_ERROR(parseBinaryProto(source_, part, into));
+  hasUnknownField_ = hasUnknownField_ || reportUnknownField(source_, part, *into.GetDescriptor(), draft_.builder);
   return 0;
 }
 

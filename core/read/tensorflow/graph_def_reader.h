@@ -53,6 +53,8 @@ class GraphDefReader {
   Encoding encoding_;
   ModuleDraft& draft_;
   TextFieldParser text_;
+  // Of a binary file. One is enough to report.
+  bool hasUnknownField_ = false;
 };
 
 }  // namespace opdiff::tf

@@ -10,6 +10,7 @@
 
 #include "core/base/status.h"
 #include "core/read/tensorflow/formats.h"
+#include "core/read/tensorflow/gaps.h"
 #include "core/read/tensorflow/graph_converter.h"
 #include "core/read/tensorflow/graph_def.pb.h"
 #include "core/read/tensorflow/interface.h"
@@ -32,17 +33,47 @@ std::string_view firstKey(std::string_view text) {
   return text.substr(0, text.find('"'));
 }
 
-void addSignature(const WebModel& model, ModuleBuilder& builder, GraphId top) {
+void addSignature(const WebModel::Signature* written, ModuleBuilder& builder, GraphId graph) {
   Interface interface;
-  if (model.has_signature() || model.user_defined_metadata().has_signature()) {
-    const WebModel::Signature& written =
-        model.has_signature() ? model.signature() : model.user_defined_metadata().signature();
+  if (written != nullptr) {
     Signature signature;
-    for (const WebModel::TensorEntry& entry : written.inputs()) signature.inputs[entry.key()] = entry.value().name();
-    for (const WebModel::TensorEntry& entry : written.outputs()) signature.outputs[entry.key()] = entry.value().name();
+    for (const auto& [entries, tensors] :
+         {std::pair(&written->inputs(), &signature.inputs), std::pair(&written->outputs(), &signature.outputs)}) {
+      for (const WebModel::TensorEntry& entry : *entries) {
+        const WebModel::Tensor& tensor = entry.value();
+        (*tensors)[entry.key()] = tensor.name();
+        if (!tensor.resource_id().empty()) interface.addRole(tensor.name(), "resource " + tensor.resource_id());
+      }
+    }
     interface.addSignature("serving_default", signature);
   }
-  std::move(interface).attachTo(builder, top);
+  std::move(interface).attachTo(builder, graph);
+}
+
+void addSignatures(const WebModel& model, ModuleBuilder& builder, GraphId top) {
+  const WebModel::UserData& data = model.user_defined_metadata();
+  addSignature(model.has_signature()  ? &model.signature()
+               : data.has_signature() ? &data.signature()
+                                      : nullptr,
+               builder, top);
+  builder.graph(top).attributes.push_back(containerAttribute(
+      builder, "output_keys", {data.structured_output_keys().begin(), data.structured_output_keys().end()},
+      Facet::kInterface));
+}
+
+// `weights` is null for a plain GraphDef.
+absl::StatusOr<GraphId> addGraph(const Source& source, const GraphDef& graphDef, std::string_view place,
+                                 const WebWeights* weights, JsonFacts& facts, ModuleDraft& draft) {
+  GraphConverter converter(source, draft, draft.nextTopLevel(place), graphDef);
+  if (weights != nullptr) converter.useWeights(*weights);
+  for (const NodeDef& node : graphDef.node()) OPDIFF_RETURN_IF_ERROR(converter.addNode(node, facts.nodeLines[&node]));
+  std::vector<NodeLines> functionLines;
+  for (const FunctionDef& function : graphDef.library().function()) {
+    NodeLines& lines = functionLines.emplace_back();
+    for (const NodeDef& node : function.node_def()) lines.push_back(facts.nodeLines[&node]);
+  }
+  OPDIFF_RETURN_IF_ERROR(converter.finish(functionLines));
+  return converter.top();
 }
 
 // A weight is loaded with the type and shape that the manifest gives, whatever its node says.
@@ -88,18 +119,18 @@ absl::StatusOr<Module> readJsonGraph(const Source& source) {
   }
   ModuleDraft draft(facts.isTensorFlowJs ? "tfjs" : "graphdef-json");
   for (const std::string& warning : facts.warnings) draft.builder.warn(warning);
+  if (facts.hasUnknownField) draft.builder.addLostPart(unknownField());
 
-  GraphConverter converter(source, draft, draft.nextTopLevel(), graphDef);
-  if (facts.isTensorFlowJs) converter.expectWeightsElsewhere();
-  for (const NodeDef& node : graphDef.node()) OPDIFF_RETURN_IF_ERROR(converter.addNode(node, facts.nodeLines[&node]));
-  std::vector<NodeLines> functionLines;
-  for (const FunctionDef& function : graphDef.library().function()) {
-    NodeLines& lines = functionLines.emplace_back();
-    for (const NodeDef& node : function.node_def()) lines.push_back(facts.nodeLines[&node]);
-  }
-  OPDIFF_RETURN_IF_ERROR(converter.finish(functionLines));
+  const WebWeights weights = facts.isTensorFlowJs ? readWebWeights(webModel, source) : WebWeights();
+  OPDIFF_ASSIGN_OR_RETURN(const GraphId top,
+                          addGraph(source, graphDef, "", facts.isTensorFlowJs ? &weights : nullptr, facts, draft));
   if (facts.isTensorFlowJs) {
-    addSignature(webModel, draft.builder, converter.top());
+    addSignatures(webModel, draft.builder, top);
+    if (webModel.has_model_initializer()) {
+      OPDIFF_ASSIGN_OR_RETURN(const GraphId initializer,
+                              addGraph(source, webModel.model_initializer(), "initializer", &weights, facts, draft));
+      addSignature(&webModel.initializer_signature(), draft.builder, initializer);
+    }
     addManifest(webModel, draft.builder);
   }
   return std::move(draft.builder).finish();

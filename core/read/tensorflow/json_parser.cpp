@@ -108,8 +108,10 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
     std::istream input(&cursor_);
     nlohmann::json::sax_parse(input, this);
     if (!status_.ok()) return status_;
-    if (!facts_.isTensorFlowJs)
+    if (!facts_.isTensorFlowJs && !rootWarnings_.empty()) {
       facts_.warnings.insert(facts_.warnings.end(), rootWarnings_.begin(), rootWarnings_.end());
+      facts_.hasUnknownField = true;
+    }
     return std::move(facts_);
   }
 
@@ -222,6 +224,7 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
     const Slot slot = slotOf(message, name);
     if (slot.field != nullptr || message.GetDescriptor()->containing_type() == WebModel::descriptor()) return slot;
     warnOnce(name, absl::StrFormat("the unknown field '%s' is skipped and not compared", name));
+    if (levels_.size() > 1) facts_.hasUnknownField = true;
     return levels_.size() == 1 ? slotOf(webModel_, name) : slot;
   }
 

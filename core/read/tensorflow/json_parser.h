@@ -21,6 +21,8 @@ struct JsonFacts {
   absl::flat_hash_map<const void*, std::uint32_t> nodeLines;
   // The graph stood under "modelTopology".
   bool isTensorFlowJs = false;
+  // The graph has a key that the schema lacks.
+  bool hasUnknownField = false;
   // One for each unknown key and data type.
   std::vector<std::string> warnings;
 };

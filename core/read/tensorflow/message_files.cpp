@@ -32,13 +32,13 @@ absl::StatusOr<Module> readLibrary(const Source& source, Encoding encoding) {
 absl::StatusOr<Module> readMetaGraph(const Source& source, Encoding encoding) {
   ContainerReader reader(source, encoding, formatName("metagraph", encoding));
   reader.addMetaGraph(source.bytes, "");
-  return std::move(reader).finish("this MetaGraphDef has no graph_def; it may be cut short");
+  return std::move(reader).finish("this MetaGraphDef has no graph_def; it may be cut short", ModelLayout::kCheckpoint);
 }
 
 absl::StatusOr<Module> readSavedModel(const Source& source, Encoding encoding) {
   ContainerReader reader(source, encoding, formatName("savedmodel", encoding));
   reader.addSavedModel(source.bytes);
-  return std::move(reader).finish("this SavedModel holds no graph; it may be cut short");
+  return std::move(reader).finish("this SavedModel holds no graph; it may be cut short", ModelLayout::kSavedModel);
 }
 
 absl::StatusOr<Module> readRunMetadata(const Source& source, Encoding encoding) {

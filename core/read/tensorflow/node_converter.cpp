@@ -6,10 +6,14 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
-#include "core/read/element_type.h"
+#include "core/graph/element_type.h"
+#include "core/read/stored_tensor.h"
+#include "core/read/tensorflow/call_config.h"
 #include "core/read/tensorflow/data_type.h"
+#include "core/read/tensorflow/gaps.h"
 #include "core/read/tensorflow/graph_def.pb.h"
 #include "core/read/tensorflow/value_text.h"
 
@@ -18,6 +22,15 @@ namespace {
 
 // Up to this version of GraphDef, an empty `shape` attribute meant an unknown shape and not a scalar.
 constexpr int kLastVersionWithoutScalars = 21;
+
+// TensorBoard lists here the keys of the attributes that it removed.
+constexpr std::string_view kRemovedKeys = "_too_large_attrs";
+
+bool isCallConfig(std::string_view key, const OpTraits& traits) {
+  return key == "config_proto" && traits.opClass == OpClass::kCall;
+}
+
+bool isNamedByTracing(std::string_view op) { return op.starts_with("__inference_") || op.starts_with("__forward_"); }
 
 OpDefinition definitionOf(const OpDef& signature) {
   OpDefinition definition;
@@ -73,17 +86,24 @@ const AttrValue* findValue(const NodeDef& node, std::string_view key) {
   return found == node.attr().rend() ? nullptr : &found->value();
 }
 
+void bindArgument(Node& argument, bool isResource, Attribute* name) {
+  const bool isNumbered = name != nullptr && isCaptureNumber(name->value.view());
+  if (isResource || isNumbered) argument.external = External::kCapture;
+  if (name != nullptr && !isNumbered) name->facet = Facet::kInterface;
+}
+
 bool NodeConverter::declareFunction(const OpDef& signature, GraphId graph) {
   const Symbol name = builder_.intern(signature.name());
   if (!functions_.try_emplace(name.view(), graph).second) return false;
-  ops_.try_emplace(name, makeOp(kCallTraits, definitionOf(signature), graph));
+  ops_.try_emplace(name, makeOp(name.view(), kCallTraits, definitionOf(signature), graph));
   return true;
 }
 
 void NodeConverter::declareOp(const OpDef& definition) {
   OpTraits traits = traitsOf(definition.name());
   traits.commutative = traits.commutative || definition.is_commutative();
-  ops_.try_emplace(builder_.intern(definition.name()), makeOp(traits, definitionOf(definition), kNone));
+  ops_.try_emplace(builder_.intern(definition.name()),
+                   makeOp(definition.name(), traits, definitionOf(definition), kNone));
 }
 
 NodeId NodeConverter::add(const NodeDef& definition, std::uint32_t line, const Embedded& embedded, Wiring& wiring) {
@@ -99,16 +119,19 @@ NodeId NodeConverter::add(const NodeDef& definition, std::uint32_t line, const E
   gatherAttributes(definition, op, embedded);
   node.opClass = embedded.graph == kNone ? op.traits.opClass : embedded.opClass;
   node.ownsBuffer = op.traits.ownsBuffer && node.opClass != OpClass::kCall;
+  node.external = op.traits.external;
+  if (node.opClass == OpClass::kParameter) bindFromOutside(node, definition);
+  bindGradient(node, definition);
   label(node, definition);
-  if (op.function != kNone) {
+  if (op.function != kNone || op.isAbsentFunction) {
     // A function's name holds a counter that differs between traces. Only the identity check compares it.
     node.identity =
         builder_.intern(node.identity.empty() ? definition.op() : definition.op() + ", " + node.identity.str());
-    node.op = builder_.graph(op.function).stem;
+    node.op = op.isAbsentFunction ? builder_.intern(functionStem(definition.op())) : builder_.graph(op.function).stem;
   }
   if (op.traits.commutative) {
     const AttrValue* type = findValue(definition, "T");
-    node.commutative = !(node.op == "Add" && type != nullptr && type->type() == DT_STRING);
+    node.commutative = !(node.op == "Add" && type != nullptr && (type->type() == DT_STRING || type->has_placeholder()));
   }
   const Graph& graph = builder_.graph(node.graph);
   if (saver_.decidesOperandOrder(graph, node)) node.commutative = true;
@@ -120,6 +143,7 @@ NodeId NodeConverter::add(const NodeDef& definition, std::uint32_t line, const E
   for (const Attribute& attribute : attributes_) builder_.addAttribute(id, attribute);
   for (const Callee& callee : callees_) builder_.addCallee(id, callee);
   addTypes(id, definition, op);
+  shareNames(id, definition, op.traits, wiring);
 
   wiring.declare(id, ports_.named);
   for (const std::string& input : definition.input()) wiring.addInput(id, input);
@@ -127,10 +151,29 @@ NodeId NodeConverter::add(const NodeDef& definition, std::uint32_t line, const E
   return id;
 }
 
-Attribute NodeConverter::convertAttribute(const AttrEntry& entry, OpClass opClass) {
-  const Symbol value = builder_.intern(valueText(entry.value()));
-  const std::string_view key = keyFor(entry.key(), value.view());
-  return {builder_.intern(key), value, facetOf(key, opClass)};
+Attribute NodeConverter::convertAttribute(const AttrEntry& entry, std::string_view op, const OpTraits& traits) {
+  const AttrValue& value = entry.value();
+  if (isCallConfig(entry.key(), traits) && value.has_s()) {
+    return {.key = builder_.intern(entry.key()), .value = builder_.intern(callConfigText(value.s())), .isJson = true};
+  }
+  const bool isValue = traits.opClass == OpClass::kConstant && entry.key() == "value";
+  const bool stripped = value.has_tensor() ? isStripped(value.tensor()) : isValue && value.ByteSizeLong() == 0;
+  const Symbol text = builder_.intern(stripped ? "{...}" : valueText(value));
+  const std::string_view key = keyFor(entry.key(), text.view());
+  return {.key = builder_.intern(key),
+          .value = text,
+          .facet = facetOf(op, traits, key, text.view()),
+          .gap = stripped ? builder_.gap(strippedConstant()) : GapId::kGiven};
+}
+
+Attribute NodeConverter::absentFunction(std::string_view key, std::string_view name, std::string_view bindings) {
+  // An op may stand where a function can, and no name means no function.
+  if (name.empty() || findStandardOp(name)) {
+    return {builder_.intern(key), builder_.intern(absl::StrFormat("@%s%s", name, bindings))};
+  }
+  return {.key = builder_.intern(key),
+          .value = builder_.intern(absl::StrFormat("@%s%s {?}", functionStem(name), bindings)),
+          .gap = builder_.gap(missingFunction())};
 }
 
 const Type* NodeConverter::convertType(std::string_view element, const TensorShapeProto* shape) {
@@ -140,13 +183,17 @@ const Type* NodeConverter::convertType(std::string_view element, const TensorSha
   return builder_.arrayType(element, dimensionsText(*shape), "", arrayBytes(storageName(element), sizes_));
 }
 
-NodeConverter::Op NodeConverter::makeOp(OpTraits traits, std::optional<OpDefinition> definition, GraphId function) {
+NodeConverter::Op NodeConverter::makeOp(std::string_view name, OpTraits traits, std::optional<OpDefinition> definition,
+                                        GraphId function) {
   Op op{.traits = traits, .definition = std::move(definition), .function = function};
+  op.isAbsentFunction = !op.definition && isNamedByTracing(name);
   if (!op.definition) return op;
   for (const auto& [key, value] : op.definition->defaults) {
+    const bool isConfig = isCallConfig(key, traits) && value == stringText("");
     op.defaults.push_back({.key = builder_.intern(key),
-                           .value = builder_.intern(value),
-                           .facet = facetOf(key, traits.opClass),
+                           .value = builder_.intern(isConfig ? callConfigText("") : value),
+                           .facet = facetOf(name, traits, key, value),
+                           .isJson = isConfig,
                            .isDefault = true});
   }
   return op;
@@ -154,7 +201,7 @@ NodeConverter::Op NodeConverter::makeOp(OpTraits traits, std::optional<OpDefinit
 
 const NodeConverter::Op& NodeConverter::opNamed(Symbol name) {
   const auto [found, isNew] = ops_.try_emplace(name);
-  if (isNew) found->second = makeOp(traitsOf(name.view()), findStandardOp(name.view()), kNone);
+  if (isNew) found->second = makeOp(name.view(), traitsOf(name.view()), findStandardOp(name.view()), kNone);
   return found->second;
 }
 
@@ -168,6 +215,7 @@ void NodeConverter::gatherAttributes(const NodeDef& definition, const Op& op, co
   callees_.clear();
   constantPreview_.clear();
   if (op.function != kNone) callees_.push_back({builder_.intern("calls"), op.function});
+  if (op.isAbsentFunction) attributes_.push_back(absentFunction("calls", definition.op()));
   if (embedded.graph != kNone) callees_.push_back({builder_.intern(embedded.key), embedded.graph});
 
   // Sorted, so that callees come in one order and a repeated key is seen.
@@ -177,20 +225,30 @@ void NodeConverter::gatherAttributes(const NodeDef& definition, const Op& op, co
   for (std::size_t i = 0; i < keys_.size(); ++i) {
     const bool isOverwritten = i + 1 < keys_.size() && keys_[i + 1].first == keys_[i].first;
     const bool isDecoded = embedded.graph != kNone && keys_[i].first == embedded.key;
-    if (!isOverwritten && !isDecoded) gatherAttribute(definition.attr(keys_[i].second), op.traits.opClass);
+    if (isOverwritten || isDecoded || keys_[i].first == kRemovedKeys) continue;
+    gatherAttribute(definition.name(), definition.attr(keys_[i].second), definition.op(), op.traits);
   }
+  gatherRemoved(definition, op.traits);
   gatherDefaults(op);
   gatherDebugData(definition);
 }
 
-void NodeConverter::gatherAttribute(const AttrEntry& entry, OpClass opClass) {
-  if (opClass == OpClass::kConstant && entry.key() == "value" && entry.value().has_tensor()) {
-    const bool known = !weightsAreElsewhere_ || hasValues(entry.value().tensor());
-    ConstantText text = known ? tensorText(entry.value().tensor()) : ConstantText{.value = "{...}"};
-    attributes_.push_back({builder_.intern(entry.key()), builder_.intern(text.value), Facet::kConstant, known});
-    constantPreview_ = std::move(text.preview);
+absl::StatusOr<ConstantText> NodeConverter::constantValue(std::string_view node, const TensorProto& tensor) const {
+  if (weights_ == nullptr) return tensorText(tensor);
+  if (const auto found = weights_->find(node); found != weights_->end()) return found->second;
+  if (hasValues(tensor)) return tensorText(tensor);
+  return absl::NotFoundError("weightsManifest does not list it; convert the model again");
+}
+
+void NodeConverter::gatherAttribute(std::string_view node, const AttrEntry& entry, std::string_view op,
+                                    const OpTraits& traits) {
+  const bool isValue = traits.opClass == OpClass::kConstant && entry.key() == "value";
+  if (isValue && entry.value().has_tensor() && !isStripped(entry.value().tensor())) {
+    const absl::StatusOr<ConstantText> text = constantValue(node, entry.value().tensor());
+    attributes_.push_back(storedAttribute(builder_, entry.key(), "weight", text));
+    if (text.ok()) constantPreview_ = text->preview;
   } else if (!gatherCallees(entry)) {
-    attributes_.push_back(convertAttribute(entry, opClass));
+    attributes_.push_back(convertAttribute(entry, op, traits));
   }
 }
 
@@ -198,21 +256,42 @@ void NodeConverter::gatherAttribute(const AttrEntry& entry, OpClass opClass) {
 // so only what is bound to it stays as an attribute.
 bool NodeConverter::gatherCallees(const AttrEntry& entry) {
   const AttrValue& value = entry.value();
-  const auto gather = [this](const FunctionReference& function, const std::string& role) {
-    const GraphId graph = functionNamed(function.name());
-    if (graph != kNone) callees_.push_back({builder_.intern(role), graph});
-    const std::string rest = (graph == kNone ? "@" + function.name() : "") + bindingsText(function);
-    if (!rest.empty()) attributes_.push_back({builder_.intern(role), builder_.intern(rest)});
-  };
   if (value.has_func()) {
-    gather(value.func(), entry.key());
+    gatherCallee(entry.key(), value.func().name(), bindingsText(value.func()));
     return true;
   }
   if (!value.has_list()) return false;
   for (int i = 0; i < value.list().func_size(); ++i) {
-    gather(value.list().func(i), absl::StrFormat("%s %d", entry.key(), i));
+    const FunctionReference& function = value.list().func(i);
+    gatherCallee(absl::StrFormat("%s %d", entry.key(), i), function.name(), bindingsText(function));
   }
   return !value.list().func().empty();
+}
+
+void NodeConverter::gatherCallee(const std::string& role, const std::string& function, std::string_view bindings) {
+  const GraphId graph = functionNamed(function);
+  if (graph == kNone) return attributes_.push_back(absentFunction(role, function, bindings));
+  callees_.push_back({builder_.intern(role), graph});
+  if (!bindings.empty()) attributes_.push_back({builder_.intern(role), builder_.intern(bindings)});
+}
+
+void NodeConverter::gatherRemoved(const NodeDef& definition, const OpTraits& traits) {
+  const auto withhold = [&](std::string_view key, const Gap& gap) {
+    attributes_.push_back({.key = builder_.intern(key),
+                           .value = builder_.intern("{...}"),
+                           .facet = facetOf(definition.op(), traits, key, ""),
+                           .gap = builder_.gap(gap)});
+  };
+  if (const AttrValue* removed = findValue(definition, kRemovedKeys)) {
+    for (const std::string& key : std::set(removed->list().s().begin(), removed->list().s().end())) {
+      const bool isThere =
+          std::ranges::binary_search(keys_, std::string_view(key), {}, [](const auto& each) { return each.first; });
+      if (!isThere) withhold(key, tooLargeForTensorBoard());
+    }
+  }
+  if (traits.opClass == OpClass::kConstant && gathered("value") == nullptr) withhold("value", strippedConstant());
+  // The Python package writes this op.
+  if (definition.op() == "UnreadCapture") withhold("content", unreadCapture());
 }
 
 void NodeConverter::gatherDefaults(const Op& op) {
@@ -237,6 +316,63 @@ void NodeConverter::gatherDebugData(const NodeDef& definition) {
     gather("original_func_names", absl::StrJoin(definition.experimental_debug_info().original_func_names(), ", "));
   }
   if (definition.has_experimental_type()) gather("experimental_type", fullTypeText(definition.experimental_type()));
+}
+
+Attribute* NodeConverter::gathered(std::string_view key) {
+  const auto found = std::ranges::find(attributes_, key, [](const Attribute& each) { return each.key.view(); });
+  return found == attributes_.end() ? nullptr : &*found;
+}
+
+void NodeConverter::bindFromOutside(Node& node, const NodeDef& definition) {
+  // Up to a version, TensorFlow reads the shape of a scalar here as an unknown one. Files without a version are mostly
+  // written by people, who mean a scalar.
+  if (Attribute* shape = gathered("shape"); shape != nullptr && node.op == "Placeholder" && shape->value == "[]" &&
+                                            producer_ > 0 && producer_ <= kLastVersionWithoutScalars) {
+    *shape = {.key = shape->key, .value = builder_.intern("?"), .isDefault = true};
+  }
+  const Graph& graph = builder_.graph(node.graph);
+  // What holds an embedded graph gives it its arguments and sets its variables.
+  if (graph.embedded) node.external = External::kNothing;
+  if (graph.kind != GraphKind::kTopLevel) return;
+  const AttrValue* type = findValue(definition, node.op == "_Arg" ? "T" : "dtype");
+  bindArgument(node, type != nullptr && type->type() == DT_RESOURCE, gathered(kArgumentName));
+}
+
+void NodeConverter::bindGradient(Node& node, const NodeDef& definition) {
+  constexpr std::string_view kKey = "_gradient_op_type";
+  Attribute* type = gathered(kKey);
+  if (type == nullptr || !type->isKnown()) return;
+  const bool isCustom = isCustomGradient(type->value.view());
+  if (isCustom) {
+    // That it has one counts, and the counter does not.
+    const Symbol numbered = std::exchange(type->value, builder_.intern(stringText("CustomGradient")));
+    attributes_.push_back({builder_.intern("generated_gradient"), numbered, Facet::kMetadata});
+  }
+  const AttrValue* written = findValue(definition, kKey);
+  const auto registered = written == nullptr ? gradients_.end() : gradients_.find(written->s());
+  if (registered != gradients_.end()) {
+    gatherCallee("gradient", registered->second);
+  } else if (isCustom) {
+    node.external = External::kCallback;
+    node.detail = builder_.intern("custom gradient");
+  }
+}
+
+void NodeConverter::shareNames(NodeId id, const NodeDef& definition, const OpTraits& traits, Wiring& wiring) {
+  const auto textOf = [&definition](std::string_view key) {
+    const AttrValue* value = findValue(definition, key);
+    return value == nullptr ? std::string() : value->s();
+  };
+  if (entersFrame(definition.op())) {
+    wiring.addEntrance(id, builder_.intern(stringText(textOf("frame_name"))));
+  } else if (traits.external == External::kCallback) {
+    sharedNames_.add("callback " + textOf("token"), id);
+  } else if (traits.isTable) {
+    const AttrValue* usesOwnName = findValue(definition, "use_node_name_sharing");
+    std::string name = textOf("shared_name");
+    if (name.empty() && usesOwnName != nullptr && usesOwnName->b()) name = definition.name();
+    if (!name.empty()) sharedNames_.add("table " + stringText(textOf("container")) + name, id);
+  }
 }
 
 void NodeConverter::addTypes(NodeId node, const NodeDef& definition, const Op& op) {
@@ -283,6 +419,7 @@ void NodeConverter::label(Node& node, const NodeDef& definition) {
     appendPart(detail, "GPU");
   }
   node.identity = builder_.intern(identity);
+  appendPart(detail, node.detail.view());
   node.detail = builder_.intern(detail);
 }
 

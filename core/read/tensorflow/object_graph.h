@@ -1,50 +1,71 @@
-// The Python objects that a TensorFlow 2 SavedModel restores: which function each method is, and what it captures.
+// The Python objects that a TensorFlow 2 SavedModel restores: which function each method is, how it is called, and what
+// it captures.
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/graph/module_builder.h"
-#include "core/read/tensorflow/interface.h"
 #include "core/read/tensorflow/raw_message.h"
 
 namespace opdiff::tf {
 
 class ObjectGraph {
  public:
+  struct Object {
+    // The first of the shortest ways to it from the root: "encoder.variables.0". Empty if there is none.
+    std::string path;
+    // For a variable: its key in the checkpoint, what people call it, and "trainable" or the like.
+    std::string checkpointKey;
+    std::string variableName;
+    std::string variableKind;
+    // As `path` gives it where there is none.
+    std::string quotedName;
+    // For a constant: the node that holds its value.
+    std::string constant;
+    // For an asset: its index among the MetaGraph's.
+    std::int64_t asset = -1;
+  };
+  struct Function {
+    std::vector<std::string> paths;
+    // Indices into objects(), for its last arguments. A damaged file may give any number.
+    std::vector<std::size_t> captures;
+    // What Python knows about it, as attributes: the names of its parameters, its defaults, how its results nest.
+    std::map<std::string_view, std::string> calling;
+  };
+
+  ObjectGraph() = default;
   // Of a SavedObjectGraph.
   explicit ObjectGraph(const RawMessage& message);
 
   // Keras makes a list of its variables out of a set, so the checkpoint has them in another order on each run.
   bool hasUnorderedVariables() const { return hasUnorderedVariables_; }
+  const std::vector<Object>& objects() const { return objects_; }
+  // Null if no object is or holds this function of the library.
+  const Function* find(const Graph& function) const;
 
-  // Gives the functions their `exported_as` and `captures`, `top` its `not_trainable`, and each captured constant a
-  // role. The library of `top` must be the last graphs of the builder.
-  void attachTo(ModuleBuilder& builder, GraphId top, Interface& interface) const;
+  // Gives the functions their `exported_as` and how they are called, and `top` its `aliases`. The library of `top` must
+  // be the last graphs of the builder.
+  void attachTo(ModuleBuilder& builder, GraphId top) const;
 
  private:
-  struct Object {
-    // The first of the shortest ways to it from the root: "encoder.variables.0". Empty if there is none.
-    std::string path;
-    // The node that holds its value, if it is a constant.
-    std::string constant;
-  };
-  struct Function {
-    std::vector<std::string> paths;
-    // Indices into `objects_`.
-    std::vector<std::size_t> captures;
-  };
-
   void findPaths(const std::vector<RawMessage>& nodes);
+  void addAlias(const std::string& parent, const std::string& name, const RawMessage& node, Object& object);
+  void findSlotKeys(const std::vector<RawMessage>& nodes);
   void describe(const RawMessage& node, Object& object);
-  std::vector<std::string> capturesOf(const Function& function, Interface& interface) const;
 
   std::vector<Object> objects_;
   // By their names in the library.
   std::map<std::string, Function, std::less<>> functions_;
-  std::vector<std::string> notTrainable_;
+  // The other paths to a method or an object: "predict = encoder.encode".
+  std::vector<std::string> aliases_;
   bool hasUnorderedVariables_ = false;
 };
+
+// A function's name in its library. Those of a later MetaGraph have "#1" after it in the module.
+std::string_view nameInLibrary(const Graph& function);
 
 }  // namespace opdiff::tf

@@ -23,8 +23,15 @@ struct OpGroup {
 constexpr std::array kOpGroups{
     OpGroup{{.opClass = kConstant}, "Const HostConst"},
     OpGroup{{.opClass = kParameter, .ownsBuffer = false, .declaresShape = true},
-            "Placeholder PlaceholderV2 PlaceholderWithDefault Variable VariableV2"},
-    OpGroup{{.opClass = kParameter, .ownsBuffer = false}, "VarHandleOp _Arg _DeviceArg"},
+            "Placeholder PlaceholderV2 PlaceholderWithDefault"},
+    OpGroup{{.opClass = kParameter, .ownsBuffer = false, .declaresShape = true, .external = External::kCapture},
+            "Variable VariableV2"},
+    OpGroup{{.opClass = kParameter, .ownsBuffer = false, .external = External::kCapture}, "VarHandleOp"},
+    OpGroup{{.opClass = kParameter, .ownsBuffer = false}, "_Arg _DeviceArg"},
+    OpGroup{{.external = External::kCallback}, "EagerPyFunc PyFunc PyFuncStateless"},
+    OpGroup{{.isTable = true},
+            "HashTable HashTableV2 MutableDenseHashTable MutableDenseHashTableV2 MutableHashTable "
+            "MutableHashTableOfTensors MutableHashTableOfTensorsV2 MutableHashTableV2"},
     OpGroup{{.opClass = kAdapter, .ownsBuffer = false},
             "Bitcast EnsureShape ExpandDims Identity PreventGradient ReadVariableOp RefIdentity Reshape Squeeze "
             "StopGradient"},
@@ -49,12 +56,18 @@ constexpr std::array kOpGroups{
             "Mul NotEqual RiscAdd SquaredDifference"},
 };
 
-// Notes that tracing, placement and the optimisers keep for themselves.
+// Notes that tracing, placement and the optimisers keep for themselves. The shapes are compared as types.
 constexpr auto kBookkeeping = std::to_array<std::string_view>({
-    "_class", "_construction_context", "_has_manual_control_dependencies", "_input_shapes", "_kernel",
-    "_original_func_name", "_output_shapes", "_user_specified_name", "backward_function_name", "debug_name",
-    "forward_function_name", "generated_gradient",
-    "frame_name",  // the loop's scope; the edges tell which nodes share a frame
+    "_class",
+    "_construction_context",
+    "_has_manual_control_dependencies",
+    "_input_shapes",
+    "_original_func_name",
+    "_output_shapes",
+    "_user_specified_name",
+    "backward_function_name",
+    "forward_function_name",
+    "generated_gradient",
 });
 
 bool lists(std::string_view words, std::string_view word) {
@@ -64,14 +77,28 @@ bool lists(std::string_view words, std::string_view word) {
 
 bool isNumber(std::string_view word) { return !word.empty() && std::ranges::all_of(word, absl::ascii_isdigit); }
 
-// Tracing registers gradients under names such as "CustomGradient-41". Any other name is an override that a person
-// chose.
-bool isGeneratedGradient(std::string_view quoted) {
-  constexpr std::string_view kGenerated = "CustomGradient PartitionedCall PartitionedCallUnused";
-  if (quoted.size() < 2) return false;
+// Whether a string in quotes is `lead` and a number.
+bool isNumbered(std::string_view quoted, std::string_view lead) {
+  if (quoted.size() < 2 || !quoted.starts_with('"') || !quoted.ends_with('"')) return false;
   const std::string_view name = quoted.substr(1, quoted.size() - 2);
-  const std::size_t dash = name.find('-');
-  return lists(kGenerated, name.substr(0, dash)) && (dash == std::string_view::npos || isNumber(name.substr(dash + 1)));
+  return name.starts_with(lead) && isNumber(name.substr(lead.size()));
+}
+
+// The gradient of a call follows from its callee, under whatever name tracing registers it.
+bool isGradientOfCall(std::string_view value) {
+  return value == "\"PartitionedCall\"" || value == "\"PartitionedCallUnused\"" ||
+         isNumbered(value, "PartitionedCall-");
+}
+
+bool isMetadata(std::string_view op, const OpTraits& traits, std::string_view key, std::string_view value) {
+  // Any other label selects another kernel, and this one only where the same kernel keeps its tensors.
+  if (key == "_kernel") return value == "\"host\"";
+  if (key == "debug_name") return op == "VarHandleOp";
+  // Which nodes have the same one of these counts; see shared_names.h.
+  if (key == "frame_name") return entersFrame(op);
+  if (key == "shared_name") return traits.isTable;
+  if (key == "token") return traits.external == External::kCallback && isNumbered(value, "pyfunc_");
+  return key.starts_with("_grappler_") || std::ranges::find(kBookkeeping, key) != kBookkeeping.end();
 }
 
 }  // namespace
@@ -84,17 +111,19 @@ OpTraits traitsOf(std::string_view op) {
 bool isVariable(std::string_view op) { return op == "VarHandleOp" || op == "VariableV2" || op == "Variable"; }
 
 std::string_view keyFor(std::string_view key, std::string_view value) {
-  return key == "_gradient_op_type" && isGeneratedGradient(value) ? "generated_gradient" : key;
+  return key == "_gradient_op_type" && isGradientOfCall(value) ? "generated_gradient" : key;
 }
 
-Facet facetOf(std::string_view key, OpClass opClass) {
-  if (opClass == kConstant && key == "value") return Facet::kConstant;
+Facet facetOf(std::string_view op, const OpTraits& traits, std::string_view key, std::string_view value) {
+  if (traits.opClass == kConstant && key == "value") return Facet::kConstant;
+  if (traits.opClass == kCall && (key == "Tin" || key == "_read_only_resource_inputs")) return Facet::kPosition;
   if (key == "_XlaSharding") return Facet::kSharding;
-  // A call's configuration lists the devices of the machine that traced it.
-  const bool isMetadata = key.starts_with("_grappler_") || (opClass == kCall && key == "config_proto") ||
-                          std::ranges::find(kBookkeeping, key) != kBookkeeping.end();
-  return isMetadata ? Facet::kMetadata : Facet::kMeaning;
+  return isMetadata(op, traits, key, value) ? Facet::kMetadata : Facet::kMeaning;
 }
+
+bool isCustomGradient(std::string_view value) { return isNumbered(value, "CustomGradient-"); }
+
+bool isCaptureNumber(std::string_view value) { return isNumbered(value, ""); }
 
 std::string functionStem(std::string_view name) {
   // A counter ends a name, unless a derived function appended one of these. Other numbers belong to layers.

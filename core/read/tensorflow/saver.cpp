@@ -47,8 +47,9 @@ bool SaverChoices::decidesOperandOrder(const Graph& graph, const Node& node) con
 bool SaverChoices::decidesAttribute(const Graph& graph, const Node& node, std::string_view key) const {
   if (decidesTypes(graph)) return key == "T" || key == "dtype" || key == "dtypes";
   if (graph.kind != GraphKind::kTopLevel) return false;
+  if (node.opClass == OpClass::kConstant && key == "value" && assetNodes_.contains(node.name.view())) return true;
   if (namesVariables_ && sharedNames_.empty() && node.op == "VarHandleOp") return key == "shared_name";
-  return isUnordered_ && node.opClass == OpClass::kConstant && node.name.view() == index_ && key == "value";
+  return node.opClass == OpClass::kConstant && !index_.empty() && node.name.view() == index_ && key == "value";
 }
 
 }  // namespace opdiff::tf

@@ -1,6 +1,7 @@
-// The parts of a TensorFlow 2 SavedModel that its saver decides, and that can differ between two saves of one model.
+// The parts of a SavedModel that its saver decides, and that can differ between two saves of one model.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,9 @@ class SaverChoices {
   // `isUnordered` says that the order of the checkpoint's entries is arbitrary.
   SaverChoices(const RawMessage& metaGraph, bool isUnordered);
 
+  // The loader feeds this node an asset's path, so the one that it was saved with does not count.
+  void addAssetNode(std::string name) { assetNodes_.insert(std::move(name)); }
+
   // Whether the order of this node's inputs is that of the checkpoint.
   bool decidesOperandOrder(const Graph& graph, const Node& node) const;
   // Whether the types in this graph follow that order. The variables' own nodes state them too.
@@ -33,9 +37,11 @@ class SaverChoices {
   bool isUnordered_ = false;
   bool namesVariables_ = false;
   std::vector<std::string> sharedNames_;
+  std::set<std::string, std::less<>> assetNodes_;
   std::string saveCall_;
   std::string restoreCall_;
-  // The constant that lists the checkpoint's entries with their variables' names.
+  // The constant that lists the checkpoint's entries with their variables' names. The keys and the objects are compared
+  // elsewhere.
   std::string index_;
 };
 

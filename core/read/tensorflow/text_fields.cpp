@@ -6,6 +6,7 @@
 #include "core/read/proto_scanner.h"
 #include "core/read/protobuf.h"
 #include "core/read/tensorflow/data_type.h"
+#include "core/read/tensorflow/gaps.h"
 #include "core/read/tensorflow/graph_def.pb.h"
 
 namespace opdiff::tf {
@@ -29,8 +30,8 @@ absl::StatusOr<std::uint32_t> TextFieldParser::parse(std::string_view field, goo
   }
   for (const SkippedField& unknown : skipped) {
     if (unknown.message == "Unread") continue;
-    warnOnce(unknown.name, line + unknown.lineInPart,
-             absl::StrFormat("the unknown field '%s' is skipped and not compared", unknown.name));
+    const std::string what = absl::StrFormat("the unknown field '%s' is skipped and not compared", unknown.name);
+    if (warnOnce(unknown.name, line + unknown.lineInPart, what)) builder_.addLostPart(unknownField());
   }
   return line;
 }
@@ -67,8 +68,10 @@ std::string TextFieldParser::numberUnknownTypes(std::string_view field, std::uin
   return numbered.append(field.substr(copied));
 }
 
-void TextFieldParser::warnOnce(const std::string& about, std::size_t line, std::string_view what) {
-  if (warnedAbout_.insert(about).second) builder_.warn(absl::StrFormat("line %d: %s", line, what));
+bool TextFieldParser::warnOnce(const std::string& about, std::size_t line, std::string_view what) {
+  if (!warnedAbout_.insert(about).second) return false;
+  builder_.warn(absl::StrFormat("line %d: %s", line, what));
+  return true;
 }
 
 }  // namespace opdiff::tf

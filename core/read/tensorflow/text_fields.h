@@ -18,7 +18,8 @@
 
 namespace opdiff::tf {
 
-// Field names and data types from a newer TensorFlow are not refused: each gets one warning in `builder`.
+// Field names and data types from a newer TensorFlow are not refused: each gets one warning in `builder`, and a field
+// is a lost part.
 class TextFieldParser {
  public:
   TextFieldParser(const Source& source, ModuleBuilder& builder)
@@ -33,7 +34,8 @@ class TextFieldParser {
 
  private:
   std::string numberUnknownTypes(std::string_view field, std::uint32_t line);
-  void warnOnce(const std::string& about, std::size_t line, std::string_view what);
+  // Whether it is the first time.
+  bool warnOnce(const std::string& about, std::size_t line, std::string_view what);
 
   const Source& source_;
   ModuleBuilder& builder_;

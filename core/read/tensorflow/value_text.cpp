@@ -8,11 +8,14 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "core/base/hash.h"
 #include "core/base/text.h"
-#include "core/read/element_type.h"
+#include "core/graph/element_type.h"
+#include "core/graph/tensor.h"
 #include "core/read/proto_scanner.h"
 #include "core/read/tensorflow/data_type.h"
 #include "core/read/tensorflow/graph_def.pb.h"
@@ -73,20 +76,38 @@ void appendBytes(std::string& bytes, const google::protobuf::RepeatedField<Numbe
   }
 }
 
-// A valid tensor uses only one of these lists.
-std::string listedBytes(const TensorProto& tensor, std::size_t elementSize) {
-  std::string bytes = tensor.float8_val();
-  appendBytes(bytes, tensor.float_val());
-  appendBytes(bytes, tensor.double_val());
-  appendBytes(bytes, tensor.scomplex_val());
-  appendBytes(bytes, tensor.dcomplex_val());
-  appendBytes(bytes, tensor.bool_val());
-  appendBytes(bytes, tensor.int_val(), elementSize);
-  appendBytes(bytes, tensor.half_val(), elementSize);
-  appendBytes(bytes, tensor.int64_val());
-  appendBytes(bytes, tensor.uint32_val());
-  appendBytes(bytes, tensor.uint64_val());
+// TensorFlow reads only the list that belongs to the tensor's type.
+std::string listedBytes(const TensorProto& tensor, const ElementType& type) {
+  std::string bytes;
+  switch (tensor.dtype()) {
+    case DT_FLOAT: appendBytes(bytes, tensor.float_val()); break;
+    case DT_DOUBLE: appendBytes(bytes, tensor.double_val()); break;
+    case DT_COMPLEX64: appendBytes(bytes, tensor.scomplex_val()); break;
+    case DT_COMPLEX128: appendBytes(bytes, tensor.dcomplex_val()); break;
+    case DT_BOOL: appendBytes(bytes, tensor.bool_val()); break;
+    case DT_INT64: appendBytes(bytes, tensor.int64_val()); break;
+    case DT_UINT32: appendBytes(bytes, tensor.uint32_val()); break;
+    case DT_UINT64: appendBytes(bytes, tensor.uint64_val()); break;
+    case DT_HALF:
+    case DT_BFLOAT16: appendBytes(bytes, tensor.half_val(), type.size()); break;
+    case DT_FLOAT8_E5M2:
+    case DT_FLOAT8_E4M3FN:
+    case DT_FLOAT8_E4M3FNUZ:
+    case DT_FLOAT8_E4M3B11FNUZ:
+    case DT_FLOAT8_E5M2FNUZ: return tensor.float8_val();
+    default: appendBytes(bytes, tensor.int_val(), type.size());
+  }
   return bytes;
+}
+
+std::optional<std::int64_t> countOf(const TensorProto& tensor) {
+  std::vector<std::int64_t> sizes;
+  for (const TensorShapeProto::Dim& dimension : tensor.tensor_shape().dim()) sizes.push_back(dimension.size());
+  return elementCount(sizes);
+}
+
+bool fills(std::string_view content, const ElementType& type, std::int64_t count) {
+  return content.size() % type.size() == 0 && std::cmp_equal(content.size() / type.size(), count);
 }
 
 // For values that have no better text: resources, variants, and bytes that do not fit their type and shape.
@@ -97,9 +118,8 @@ ConstantText opaqueText(std::string_view bytes) {
 
 ConstantText numbersText(const TensorProto& tensor, const ElementType& type, std::int64_t count) {
   const std::string& content = tensor.tensor_content();
-  if (content.empty()) return constantText(type, count, listedBytes(tensor, type.size()));
-  const bool fits = content.size() % type.size() == 0 && std::cmp_equal(content.size() / type.size(), count);
-  return fits ? constantText(type, count, content) : opaqueText(content);
+  if (content.empty()) return constantText(type, count, listedBytes(tensor, type));
+  return fills(content, type, count) ? constantText(type, count, content) : opaqueText(content);
 }
 
 // As one block, strings are all their lengths as varints and then all their bytes.
@@ -119,14 +139,33 @@ std::optional<std::vector<std::string_view>> unpackStrings(std::string_view cont
   return content.empty() ? std::optional(strings) : std::nullopt;
 }
 
+// The last string repeats to the end.
+std::shared_ptr<const Tensor> hashesOf(std::span<const std::string_view> strings, std::size_t count) {
+  const auto hashes = std::make_shared<std::vector<Hash>>();
+  for (const std::string_view string : strings) hashes->push_back(hashBytes(string));
+  const auto open = [hashes]() -> TensorCursor {
+    return [hashes, next = std::size_t{0}](std::size_t wanted, std::string& block) mutable {
+      block.clear();
+      for (; wanted > 0; --wanted) {
+        block.append(reinterpret_cast<const char*>(&(*hashes)[std::min(next++, hashes->size() - 1)]), sizeof(Hash));
+      }
+      return absl::OkStatus();
+    };
+  };
+  const auto all = static_cast<std::int64_t>(count);
+  return std::make_shared<const Tensor>(Tensor{.count = all, .open = open, .repeats = all - std::ssize(strings)});
+}
+
 // The same forms as constantText gives numbers, and the same rule that the last value repeats.
 ConstantText stringsText(std::vector<std::string_view> strings, std::size_t count) {
   if (count == 0) return {"{}", "{}"};
   strings.resize(std::clamp<std::size_t>(strings.size(), 1, count));
   while (strings.size() > 1 && strings.back() == strings[strings.size() - 2]) strings.pop_back();
 
+  std::shared_ptr<const Tensor> tensor = count > kMostStringsInFull ? hashesOf(strings, count) : nullptr;
   std::string text = stringText(strings.front());
-  if (strings.size() == 1) return {count == 1 ? text : "all " + text, shortened(text, kPreviewWidth)};
+  if (strings.size() == 1)
+    return {count == 1 ? text : "all " + text, shortened(text, kPreviewWidth), std::move(tensor)};
   text = "{" + text;
   if (count <= kMostStringsInFull) {
     for (std::size_t i = 1; i < count; ++i) text += ", " + stringText(strings[std::min(i, strings.size() - 1)]);
@@ -136,13 +175,11 @@ ConstantText stringsText(std::vector<std::string_view> strings, std::size_t coun
     for (const std::string_view string : strings) hash = mixHash(hash, hashBytes(string));
     absl::StrAppendFormat(&text, ", …} %s values, hash %016x", withCommas(static_cast<std::int64_t>(count)), hash);
   }
-  return {text, shortened(text, kPreviewWidth)};
+  return {text, shortened(text, kPreviewWidth), std::move(tensor)};
 }
 
 ConstantText elementsText(const TensorProto& tensor, std::string_view typeName) {
-  std::vector<std::int64_t> sizes;
-  for (const TensorShapeProto::Dim& dimension : tensor.tensor_shape().dim()) sizes.push_back(dimension.size());
-  const std::optional<std::int64_t> count = elementCount(sizes);
+  const std::optional<std::int64_t> count = countOf(tensor);
   const ElementType* type = findElementType(storageName(typeName));
   if (count && type != nullptr) return numbersText(tensor, *type, *count);
   if (count && tensor.dtype() == DT_STRING) {
@@ -196,6 +233,18 @@ ConstantText tensorText(const TensorProto& tensor) {
   ConstantText text = elementsText(tensor, typeName);
   text.value = typeName + dimensionsText(tensor.tensor_shape()) + ' ' + text.value;
   return text;
+}
+
+bool isStripped(const TensorProto& tensor) {
+  const std::string& content = tensor.tensor_content();
+  if (content.empty()) return false;
+  // The note of the widely copied strip_consts, which by chance may be as long as the values.
+  if (content.starts_with("<stripped ") && content.ends_with(" bytes>")) return true;
+  const std::optional<std::int64_t> count = countOf(tensor);
+  if (!count) return false;
+  if (tensor.dtype() == DT_STRING) return !unpackStrings(content, *count);
+  const ElementType* type = findElementType(storageName(dataTypeName(tensor.dtype())));
+  return type != nullptr && !fills(content, *type, *count);
 }
 
 std::string bindingsText(const FunctionReference& function) {

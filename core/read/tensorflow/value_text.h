@@ -26,6 +26,9 @@ std::string dimensionsText(const TensorShapeProto& shape);
 // The value starts with the tensor's type: "f32[4] all 1.5".
 ConstantText tensorText(const TensorProto& tensor);
 
+// Whether a note or other bytes that do not fit its type and shape stand in place of its values.
+bool isStripped(const TensorProto& tensor);
+
 // The attributes that a reference hands to its function: "(N=2,T=f32)". Empty if there are none.
 std::string bindingsText(const FunctionReference& function);
 

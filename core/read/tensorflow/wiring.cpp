@@ -9,6 +9,7 @@
 
 #include "core/base/allowance.h"
 #include "core/base/text.h"
+#include "core/read/tensorflow/gaps.h"
 
 namespace opdiff::tf {
 namespace {
@@ -55,6 +56,7 @@ void Wiring::connect() {
     connect(input.consumer, std::string_view(inputText_).substr(start, input.end - start));
     start = input.end;
   }
+  frames_.finish(builder_);
 }
 
 void Wiring::warnAbout(NodeId node, std::string_view what) {
@@ -69,7 +71,9 @@ void Wiring::warnAbout(NodeId node, std::string_view what) {
 
 void Wiring::connect(NodeId consumer, std::string_view input) {
   if (input.starts_with('^')) {
-    builder_.addControlInput(consumer, producerNamed(input.substr(1), consumer).node);
+    const NodeId producer = producerNamed(input.substr(1), consumer).node;
+    builder_.addControlInput(consumer, producer);
+    frames_.addEdge(builder_, producer, consumer);
     return;
   }
   std::size_t colon = input.find(':');
@@ -82,6 +86,7 @@ void Wiring::connect(NodeId consumer, std::string_view input) {
     }
   }
   const Producer producer = producerNamed(input.substr(0, colon), consumer);
+  frames_.addEdge(builder_, producer.node, consumer);
   const std::string_view portName = colon == std::string_view::npos ? "0" : input.substr(colon + 1);
   if (const std::optional<std::int32_t> port = parseIndex(portName)) {
     builder_.addInput(consumer, producer.node, *port);
@@ -99,6 +104,9 @@ Wiring::Producer Wiring::producerNamed(std::string_view name, NodeId consumer) {
                                            .graph = graph_,
                                            .opClass = OpClass::kDangling,
                                            .synthetic = true})};
+  builder_.addAttribute(
+      standIn.node,
+      {.key = builder_.intern("definition"), .value = builder_.intern("?"), .gap = builder_.gap(missingNode())});
   producers_.emplace(kept.view(), standIn);
   return standIn;
 }

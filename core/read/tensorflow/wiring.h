@@ -1,7 +1,7 @@
 // Turns the names by which one graph's nodes refer to each other into edges.
 //
 // An input is `node`, `node:port`, `node:output:index` or `^node`, and may name a later node, so the edges are made
-// once the whole graph has been declared. Local damage becomes a warning.
+// once the whole graph has been declared. Local damage becomes a warning, and a node that is missing is withheld.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -14,6 +14,7 @@
 
 #include "core/graph/module_builder.h"
 #include "core/read/tensorflow/op_table.h"
+#include "core/read/tensorflow/shared_names.h"
 
 namespace opdiff::tf {
 
@@ -28,6 +29,7 @@ class Wiring {
   // kNone if no node of that name has been declared.
   NodeId find(std::string_view name) const;
   void addInput(NodeId consumer, std::string_view input);
+  void addEntrance(NodeId enter, Symbol frame) { frames_.addEntrance(enter, frame); }
   void connect();
 
   // "line 12: node 'add' of function 'f' WHAT"
@@ -56,6 +58,7 @@ class Wiring {
   std::vector<NamedPort> outputs_;
   std::vector<Input> inputs_;
   std::string inputText_;
+  Frames frames_;
 };
 
 }  // namespace opdiff::tf

@@ -28,9 +28,8 @@ constexpr std::int64_t kMostNodesUnfolded = 15'000;
 constexpr std::ptrdiff_t kMostChangesUnfolded = 1000;
 constexpr std::ptrdiff_t kMostUnfoldedOfInstance = 20;
 
-std::string labelOf(const View& view, const ViewOptions& options) {
+std::string labelOf(const View& view) {
   if (view.folds.empty()) return "All";
-  if (options.focus) return "Focus";
   return view.subject.diff ? "Changes" : "Outline";
 }
 
@@ -65,23 +64,18 @@ class Drawing {
  public:
   Drawing(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
           const std::function<bool(const Scene&, int)>& use)
-      : subject_(first.view.subject),
-        options_(options),
-        arrangement_(first.panes.size() == 1 ? Arrangement::kOverlay : Arrangement::kSideBySide),
-        stop_(stop),
-        use_(use) {}
+      : subject_(first.view.subject), options_(options), arrangement_(first.arrangement()), stop_(stop), use_(use) {}
 
-  void addFirst(AtlasGraph& graph, const Scene& scene, const ViewOptions& view) {
-    add(graph, scene, labelOf(scene.view, view));
+  void addFirst(AtlasGraph& graph, const Scene& scene) {
+    add(graph, scene, labelOf(scene.view));
     const bool isSmall = graph.entry.nodes <= kMostNodesUnfolded;
     if (!scene.view.folds.empty() && (isSmall || foldsChanges(scene.view))) folded_.push_back(&graph);
   }
 
   absl::Status drawFirst(AtlasGraph& graph, Room& room) {
     if (!graph.pictures.empty() || !room.isLeft()) return absl::OkStatus();
-    ViewOptions view = options_.view.movedTo(graph.entry.graphs);
-    OPDIFF_ASSIGN_OR_RETURN(const Scene scene, layOut(view, room));
-    addFirst(graph, scene, view);
+    OPDIFF_ASSIGN_OR_RETURN(const Scene scene, layOut(options_.view.movedTo(graph.entry.graphs), room));
+    addFirst(graph, scene);
     return absl::OkStatus();
   }
 
@@ -133,22 +127,38 @@ class Drawing {
 }  // namespace
 
 Atlas::Atlas(const Subject& subject) {
-  for (const Side side : kSides) {
-    if (subject.modules[side]) indices_[side].assign(subject.module(side).graphs().size(), kNone);
-  }
+  makeRoomFor(subject);
   for (GraphEntry& entry : listGraphs(subject)) add(std::move(entry));
   // The window's list leaves out trivial reducers, but here every node needs a home.
   for (const Side side : kSides) {
     for (GraphId id = 0; id < indices_[side].size(); ++id) {
       if (indices_[side][id] != kNone) continue;
       const Sided<GraphId> graphs = subject.graphsOf(side, id);
-      add({graphs, nameOfGraphs(subject, graphs),
-           static_cast<std::int64_t>(countWrittenNodes(subject.module(side), id))});
+      add(entryFor(subject, graphs));
     }
   }
   if (!subject.diff) return;
   for (AtlasGraph& graph : graphs_) graph.isChanged = graph.entry.changes > 0;
   for (const GraphChange& change : subject.diff->graphChanges()) graphs_[indexOf(change.graphs)].isChanged = true;
+}
+
+Atlas::Atlas(const View& excerpt) {
+  makeRoomFor(excerpt.subject);
+  for (const Level& level : excerpt.levels) {
+    const auto isNew = [&](Side side) {
+      return level.graphs[side] != kNone && indexOf(side, level.graphs[side]) == kNone;
+    };
+    if (std::ranges::none_of(kSides, isNew)) continue;
+    add(entryFor(excerpt.subject, level.graphs));
+    graphs_.back().isChanged = graphs_.back().entry.changes > 0;
+    graphs_.back().pictures = {{"Focus", 0}};
+  }
+}
+
+void Atlas::makeRoomFor(const Subject& subject) {
+  for (const Side side : kSides) {
+    if (subject.modules[side]) indices_[side].assign(subject.module(side).graphs().size(), kNone);
+  }
 }
 
 void Atlas::add(GraphEntry entry) {
@@ -161,7 +171,7 @@ void Atlas::add(GraphEntry entry) {
 absl::Status Atlas::draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
                          const std::function<bool(const Scene&, int)>& use) {
   Drawing drawing(first, options, stop, use);
-  drawing.addFirst(graphs_[indexOf(first.view.levels.front().graphs)], first, options.view);
+  drawing.addFirst(graphs_[indexOf(first.view.levels.front().graphs)], first);
   Room forGraphs = kRoomForGraphs;
   Room forUnchanged = kRoomForUnchanged;
   for (std::size_t i = 0; i < graphs_.size(); ++i) {

@@ -30,14 +30,18 @@ struct AtlasGraph {
 
 class Atlas {
  public:
+  // Of every graph.
   explicit Atlas(const Subject& subject);
+  // Of the graphs that one picture shows, which is the first and only one. There is nothing more to draw.
+  explicit Atlas(const View& excerpt);
 
   // Hands each picture to `use`, starting with `first`, until that returns false. Fails only with kCancelled.
   absl::Status draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
                     const std::function<bool(const Scene&, int number)>& use);
 
-  // Every graph: the entry, those with changes, then the rest.
+  // The entry, those with changes, then the rest.
   const std::vector<AtlasGraph>& graphs() const { return graphs_; }
+  // kNone for a graph that an excerpt lacks.
   std::uint32_t indexOf(Side side, GraphId graph) const { return indices_[side][graph]; }
   std::uint32_t indexOf(const Sided<GraphId>& graphs) const {
     return indexOf(latestOf(graphs).side, latestOf(graphs).node);
@@ -47,6 +51,7 @@ class Atlas {
   static std::string limitsText();
 
  private:
+  void makeRoomFor(const Subject& subject);
   void add(GraphEntry entry);
 
   std::vector<AtlasGraph> graphs_;

@@ -8,7 +8,6 @@
 #include <utility>
 
 #include "core/base/text.h"
-#include "core/view/subject.h"
 #include "core/write/json_text.h"
 
 namespace opdiff::report {
@@ -22,7 +21,7 @@ inline Json boolean(bool value) { return value ? "true" : "false"; }
 
 // Of `toJson(item)` for each item, but for those that give nothing.
 template <typename Items, typename ToJson>
-Json array(Items&& items, ToJson toJson) {
+Json array(Items&& items, const ToJson& toJson) {
   Json json = "[";
   for (const auto& item : std::forward<Items>(items)) {
     if (const Json value = toJson(item); !value.empty()) json.append(json.size() > 1 ? "," : "").append(value);
@@ -46,29 +45,5 @@ inline Json object(std::initializer_list<std::pair<std::string_view, Json>> memb
 
 // Nothing in place of an empty array or text.
 inline Json unlessEmpty(Json value) { return value.size() > 2 ? std::move(value) : Json(); }
-
-// A report numbers the nodes of both sides in one row, the before side's first.
-class NodeNumbers {
- public:
-  explicit NodeNumbers(const Subject& subject)
-      : firstAfter_(std::ssize(subject.module(kBefore).nodes())),
-        count_(firstAfter_ + (subject.isPair() ? std::ssize(subject.module(kAfter).nodes()) : 0)) {}
-
-  std::int64_t count() const { return count_; }
-  std::int64_t firstAfter() const { return firstAfter_; }
-  NodeRef nodeAt(std::int64_t index) const {
-    return index < firstAfter_ ? NodeRef{kBefore, static_cast<NodeId>(index)}
-                               : NodeRef{kAfter, static_cast<NodeId>(index - firstAfter_)};
-  }
-  // -1 for no node.
-  std::int64_t indexOf(NodeRef ref) const {
-    return ref.node == kNone ? -1 : ref.node + (ref.side == kAfter ? firstAfter_ : 0);
-  }
-  Json operator()(NodeRef ref) const { return number(indexOf(ref)); }
-
- private:
-  std::int64_t firstAfter_;
-  std::int64_t count_;
-};
 
 }  // namespace opdiff::report

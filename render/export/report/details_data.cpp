@@ -4,7 +4,6 @@
 #include <ranges>
 
 #include "core/base/utf8.h"
-#include "core/view/node_facts.h"
 #include "core/view/value_marks.h"
 
 namespace opdiff::report {
@@ -15,6 +14,7 @@ constexpr std::size_t kLongestValue = 2000;
 constexpr std::size_t kContext = 60;
 // Every node of a patch would list all the others, so the nodes of a larger one leave that to its result.
 constexpr std::size_t kLargestPatchRepeated = 50;
+constexpr const char* kLeftOut = "left out";
 // By DetailState.
 constexpr std::array kStateWords{"same", "differs", "ignored", "unknown"};
 
@@ -64,28 +64,49 @@ Json tableOf(std::span<const DetailRow> rows, SideMask sides) {
   });
 }
 
-DetailsWriter::DetailsWriter(const Subject& subject, const Atlas& atlas)
-    : subject_(subject), atlas_(atlas), numbers_(subject), patches_(indexPatches(subject)) {}
+DetailsWriter::DetailsWriter(const Holdings& holdings, const Atlas& atlas)
+    : holdings_(holdings), subject_(holdings.subject()), atlas_(atlas) {}
 
 Json DetailsWriter::block(std::int64_t index) const {
-  const std::int64_t first = index * kNodesPerBlock;
-  return array(std::views::iota(first, std::min(first + kNodesPerBlock, numbers_.count())),
-               [&](std::int64_t node) { return detailsOf(numbers_.nodeAt(node)); });
+  return array(holdings_.nodes().subspan(index * kNodesPerBlock) | std::views::take(kNodesPerBlock),
+               [&](NodeRef node) { return detailsOf(node); });
 }
 
 Json DetailsWriter::farEndOf(Side side, const Edge& edge, NodeId node) const {
   const bool isChanged = subject_.diff && subject_.diff->isEdgeChanged(side, subject_.module(side).idOf(edge));
   const std::string port = edge.portName.empty() && edge.port > 0 ? std::to_string(edge.port) : edge.portName.str();
-  return object({{"node", numbers_({side, node})},
+  return object({{"node", holdings_.numberOf({side, node})},
                  {"port", unlessEmpty(text(port))},
                  {"isControl", edge.isControl() ? boolean(true) : Json()},
                  {"isChanged", isChanged ? boolean(true) : Json()}});
 }
 
-Json DetailsWriter::propertiesOf(NodeRef ref) const {
+// A change of wiring names the nodes at the far ends, and metadata names those that a node was made of or placed with.
+void DetailsWriter::dropRowsOnOtherNodes(NodeRef ref, NodeRows& rows) const {
+  rows.ignored.clear();
+  if (!subject_.diff) return;
   const NodePair pair = subject_.pairOf(ref);
+  const bool holdsProducers = std::ranges::all_of(kSides, [&](Side side) {
+    return pair[side] == kNone || std::ranges::all_of(subject_.module(side).inputs(pair[side]), [&](const Edge& edge) {
+             return holdings_.holds({side, edge.producer});
+           });
+  });
+  for (const Change& change : subject_.diff->changes(ref.side, ref.node)) {
+    const bool isWiring = change.kind == ChangeKind::kInputs || change.kind == ChangeKind::kControl ||
+                          change.kind == ChangeKind::kOperandOrder;
+    if (change.kind <= ChangeKind::kDevice || change.kind == ChangeKind::kNames || (isWiring && holdsProducers))
+      continue;
+    for (DetailRow& row : rows.shown) {
+      if (row.state == DetailState::kDiffers && row.values == change.values) row.values = {kLeftOut, kLeftOut};
+    }
+  }
+}
+
+Json DetailsWriter::propertiesOf(NodeRef ref) const {
+  const NodePair pair = holdings_.pairOf(ref);
   if (latestOf(pair) != ref) return {};
-  const NodeRows rows = rowsOfNode(subject_, ref);
+  NodeRows rows = rowsOfNode(subject_, ref);
+  if (holdings_.isExcerpt()) dropRowsOnOtherNodes(ref, rows);
   return object({{"shown", tableOf(rows.shown, sidesOf(pair))},
                  {"defaults", unlessEmpty(tableOf(rows.defaults, sidesOf(pair)))},
                  {"ignored", unlessEmpty(tableOf(rows.ignored, sidesOf(pair)))},
@@ -98,17 +119,19 @@ Json DetailsWriter::detailsOf(NodeRef ref) const {
   const auto input = [&](const Edge& edge) { return farEndOf(ref.side, edge, edge.producer); };
   const auto user = [&](EdgeId id) { return farEndOf(ref.side, module.edge(id), module.edge(id).consumer); };
   const auto callee = [&](const Callee& any) {
-    return array({text(any.role.view()), number(atlas_.indexOf(ref.side, any.graph))});
+    const std::uint32_t graph = atlas_.indexOf(ref.side, any.graph);
+    return graph == kNone ? Json() : array({text(any.role.view()), number(graph)});
   };
   const NodeId counterpart = diff != nullptr ? diff->counterpart(ref.side, ref.node) : kNone;
   const std::int64_t inside = subject_.changesInside(ref);
   Json patch;
   Json makings;
-  if (const PatchRef at = patches_[ref.side][ref.node]; diff != nullptr && at.rewrite != kNone) {
+  if (const PatchRef at = holdings_.patchOf(ref); at.rewrite != kNone) {
     patch = array({number(at.rewrite), number(at.patch)});
-    const std::vector<NodePair>& nodes = diff->rewrites()[at.rewrite].patches[at.patch];
+    const std::vector<NodePair>& nodes = *holdings_.rewrites()[at.rewrite].patches[at.patch];
     if (nodes.size() <= kLargestPatchRepeated || nodes.front() == subject_.pairOf(ref))
-      makings = unlessEmpty(array(makingsOf(subject_, ref, nodes), numbers_));
+      makings =
+          unlessEmpty(array(makingsOf(subject_, ref, nodes), [&](NodeRef any) { return holdings_.numberIfHeld(any); }));
   }
   const Origin& origin = module.node(ref.node).origin;
   const bool isScopeInName = module.node(ref.node).name.view().starts_with(origin.scope.view());
@@ -116,7 +139,7 @@ Json DetailsWriter::detailsOf(NodeRef ref) const {
                  {"inputs", unlessEmpty(array(module.inputs(ref.node), input))},
                  {"users", unlessEmpty(array(module.outputs(ref.node), user))},
                  {"callees", unlessEmpty(array(module.callees(ref.node), callee))},
-                 {"counterpart", counterpart == kNone ? Json() : numbers_({otherSide(ref.side), counterpart})},
+                 {"counterpart", holdings_.numberIfHeld({otherSide(ref.side), counterpart})},
                  {"changesInside", inside > 0 ? number(inside) : Json()},
                  {"patch", patch},
                  {"makings", makings},

@@ -1,12 +1,13 @@
-// The details of every node, in blocks that the page reads as it needs them.
+// The details of a report's nodes, in blocks that the page reads as it needs them.
 #pragma once
 
 #include <span>
 #include <vector>
 
 #include "core/diff/pair_details.h"
+#include "core/view/node_facts.h"
 #include "render/export/report/atlas.h"
-#include "render/export/report/data.h"
+#include "render/export/report/holdings.h"
 
 namespace opdiff::report {
 
@@ -18,20 +19,20 @@ Json tableOf(std::span<const DetailRow> rows, SideMask sides);
 class DetailsWriter {
  public:
   // Both must outlive it.
-  DetailsWriter(const Subject& subject, const Atlas& atlas);
+  DetailsWriter(const Holdings& holdings, const Atlas& atlas);
 
-  std::int64_t blockCount() const { return (numbers_.count() + kNodesPerBlock - 1) / kNodesPerBlock; }
+  std::int64_t blockCount() const { return (std::ssize(holdings_.nodes()) + kNodesPerBlock - 1) / kNodesPerBlock; }
   Json block(std::int64_t index) const;
 
  private:
   Json detailsOf(NodeRef ref) const;
+  void dropRowsOnOtherNodes(NodeRef ref, NodeRows& rows) const;
   Json propertiesOf(NodeRef ref) const;
   Json farEndOf(Side side, const Edge& edge, NodeId node) const;
 
+  const Holdings& holdings_;
   const Subject& subject_;
   const Atlas& atlas_;
-  NodeNumbers numbers_;
-  Sided<std::vector<PatchRef>> patches_;
 };
 
 }  // namespace opdiff::report

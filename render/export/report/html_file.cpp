@@ -9,6 +9,7 @@
 #include "render/export/report/index_data.h"
 #include "render/export/report/page.h"
 #include "render/export/writers.h"
+#include "render/scene/scene_builder.h"
 
 namespace opdiff {
 namespace {
@@ -38,6 +39,8 @@ class BlockWriter {
  public:
   explicit BlockWriter(Output& out) : out_(out) {}
 
+  bool isGood() const { return out_.isGood(); }
+
   void write(const std::string& id, const report::Json& json) {
     const bool isPlain = plainBytes_ + json.size() <= kMostPlainBytes;
     out_.write("<script id=\"" + id + "\" type=\"application/" + (isPlain ? "json" : "zlib") + "\">");
@@ -57,27 +60,52 @@ class BlockWriter {
   std::size_t plainBytes_ = 0;
 };
 
+void writeIndexAndDetails(const report::Holdings& holdings, const report::Atlas& atlas, const report::Json& index,
+                          BlockWriter& blocks) {
+  blocks.write("index", index);
+  const report::DetailsWriter details(holdings, atlas);
+  for (std::int64_t block = 0; block < details.blockCount() && blocks.isGood(); ++block)
+    blocks.write("details-" + std::to_string(block), details.block(block));
+}
+
+absl::Status writeWhole(const Scene& scene, const ExportOptions& options, const std::stop_token& stop,
+                        BlockWriter& blocks) {
+  const report::Holdings holdings(scene.view.subject);
+  report::Atlas atlas(scene.view.subject);
+  report::PictureWriter pictures(holdings, options, stop);
+  const absl::Status drawn = atlas.draw(scene, options, stop, [&](const Scene& picture, int number) {
+    blocks.write("picture-" + std::to_string(number), pictures.pictureOf(picture));
+    return blocks.isGood();
+  });
+  // An output that has failed says why when it is committed.
+  if (!blocks.isGood()) return absl::OkStatus();
+  OPDIFF_RETURN_IF_ERROR(drawn);
+  writeIndexAndDetails(holdings, atlas, report::indexOf(holdings, scene, options.selectedNode, atlas, pictures),
+                       blocks);
+  return absl::OkStatus();
+}
+
+absl::Status writeExcerpt(const Scene& focus, const ExportOptions& options, const std::stop_token& stop,
+                          BlockWriter& blocks) {
+  LayoutWorker worker;
+  LayoutJob job{worker, stop};
+  OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(report::withBlankFolds(focus.view), focus.arrangement(), job));
+  const report::Holdings holdings(scene.view, options.view);
+  const report::Atlas atlas(scene.view);
+  report::PictureWriter pictures(holdings, options, stop);
+  blocks.write("picture-0", pictures.pictureOf(scene));
+  writeIndexAndDetails(holdings, atlas, report::indexOf(holdings, scene, options.selectedNode, atlas, pictures),
+                       blocks);
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 absl::Status writeHtml(const Scene& scene, const ExportOptions& options, Output& out) {
-  const Subject& subject = scene.view.subject;
   const std::size_t slot = kReportPage.html.find(kDataSlot);
   out.write(filledIn(kReportPage.html.substr(0, slot)));
-
   BlockWriter blocks(out);
-  report::Atlas atlas(subject);
-  report::PictureWriter pictures(subject, options, out.stop());
-  const absl::Status drawn = atlas.draw(scene, options, out.stop(), [&](const Scene& picture, int number) {
-    blocks.write("picture-" + std::to_string(number), pictures.pictureOf(picture));
-    return out.isGood();
-  });
-  // An output that has failed says why when it is committed.
-  if (out.isGood()) OPDIFF_RETURN_IF_ERROR(drawn);
-  if (out.isGood()) blocks.write("index", report::indexOf(scene, options.selectedNode, atlas, pictures));
-  const report::DetailsWriter details(subject, atlas);
-  for (std::int64_t block = 0; block < details.blockCount() && out.isGood(); ++block)
-    blocks.write("details-" + std::to_string(block), details.block(block));
-
+  OPDIFF_RETURN_IF_ERROR((options.view.focus ? writeExcerpt : writeWhole)(scene, options, out.stop(), blocks));
   out.write(filledIn(kReportPage.html.substr(slot + kDataSlot.size())));
   return absl::OkStatus();
 }

@@ -1,9 +1,12 @@
 #include "render/export/report/index_data.h"
 
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 
-#include <ranges>
+#include <algorithm>
 
+#include "core/diff/externals.h"
+#include "core/diff/tensor_changes.h"
 #include "core/view/search.h"
 #include "core/write/diff_text.h"
 #include "render/export/report/details_data.h"
@@ -12,7 +15,15 @@
 namespace opdiff::report {
 namespace {
 
-Json fileOf(const Subject& subject, Side side) {
+Json warningsOf(const Holdings& holdings, const Module& module) {
+  if (!holdings.isExcerpt() || module.warnings().empty()) return array(module.warnings(), text);
+  // They may name any node.
+  return array({text("reading a file gave " + counted(std::ssize(module.warnings()), "warning") +
+                     ", which this excerpt leaves out")});
+}
+
+Json fileOf(const Holdings& holdings, Side side) {
+  const Subject& subject = holdings.subject();
   if (!subject.modules[side]) return {};
   const Module& module = subject.module(side);
   return object({{"name", text(subject.names[side])},
@@ -20,28 +31,59 @@ Json fileOf(const Subject& subject, Side side) {
                  {"format", text(module.format())},
                  {"nodes", number(std::ranges::count(module.nodes(), false, &Node::synthetic))},
                  {"graphs", number(std::ssize(module.graphs()))},
-                 {"warnings", array(module.warnings(), text)}});
+                 {"warnings", warningsOf(holdings, module)}});
 }
 
-Json comparisonOf(const Subject& subject, const NodeNumbers& numbers) {
+// The findings of the text report, but for those that the page shows by themselves.
+std::string notesOf(const Diff& diff, const std::vector<std::string>& shownApart) {
+  std::string notes;
+  for (const std::string& line :
+       std::vector<std::string>(absl::StrSplit(shortReport(diff, Ranking::kCount).notes, '\n'))) {
+    if (std::ranges::none_of(shownApart, [&](const std::string& any) { return line.ends_with(any); }))
+      notes += line + "\n";
+  }
+  return absl::StrReplaceAll(notes, {{"; --verbose", "; opdiff diff --verbose"}});
+}
+
+Json comparisonOf(const Holdings& holdings) {
+  const Subject& subject = holdings.subject();
   if (!subject.diff) return {};
   const Diff& diff = *subject.diff;
-  const std::string notes =
-      absl::StrReplaceAll(shortReport(diff, Ranking::kCount).notes, {{"; --verbose", "; opdiff diff --verbose"}});
-  const auto rewrite = [&](const Rewrite& any) {
-    const auto result = [&](const std::vector<NodePair>& patch) { return numbers(latestOf(patch.front())); };
+  std::vector<std::string> withheld;
+  std::ranges::transform(diff.withheld(), std::back_inserter(withheld), withheldText);
+  const auto rewrite = [&](const HeldRewrite& any) {
+    const auto result = [&](const std::vector<NodePair>* patch) { return holdings.numberOf(latestOf(patch->front())); };
     return object({{"title", text(any.title)}, {"results", array(any.patches, result)}});
+  };
+  // Of a node that moved, an excerpt may hold only the earlier partner.
+  const auto change = [&](NodeRef ref) {
+    return holdings.numberIfHeld(holdings.holds(ref) ? ref : NodeRef{kBefore, subject.pairOf(ref)[kBefore]});
+  };
+  const auto tensor = [&](const TensorChange* any) {
+    const Json node = holdings.numberIfHeld(latestOf(any->nodes));
+    if (node.empty() && holdings.isExcerpt()) return Json();
+    return object({{"name", text(any->name)},
+                   {"type", text(any->type)},
+                   {"elements", text(elementsText(*any))},
+                   {"isBroken", boolean(any->newNans + any->newInfinities > 0)},
+                   {"node", node}});
   };
   return object({{"verdict", text(nameOf(diff.verdict()))},
                  {"headline", text(verdictLine(diff))},
-                 {"notes", jsonString(notes)},
-                 {"rewrites", array(diff.rewrites(), rewrite)},
-                 {"changes", array(listChanges(subject), numbers)}});
+                 {"withheld", array(withheld, text)},
+                 {"externals", text(holdings.isExcerpt() ? "" : externalsText(diff))},
+                 {"tensors", array(rankedTensorChanges(diff), tensor)},
+                 {"notes", jsonString(holdings.isExcerpt() ? "" : notesOf(diff, withheld))},
+                 {"rewrites", array(holdings.rewrites(), rewrite)},
+                 {"changes", array(listChanges(subject), change)}});
 }
 
-Json graphsOf(const Subject& subject, const Atlas& atlas, const NodeNumbers& numbers) {
+Json graphsOf(const Holdings& holdings, const Atlas& atlas) {
+  const Subject& subject = holdings.subject();
+  const bool tellsProperties = !holdings.isExcerpt();
   std::vector<std::vector<DetailRow>> changed(atlas.graphs().size());
-  for (const GraphChange& entry : subject.diff ? subject.diff->graphChanges() : std::span<const GraphChange>()) {
+  for (const GraphChange& entry :
+       subject.diff&& tellsProperties ? subject.diff->graphChanges() : std::span<const GraphChange>()) {
     const Change& change = entry.change;
     changed[atlas.indexOf(entry.graphs)].push_back(
         {change.key.empty() ? std::string(nameOf(change.kind)) : change.key, change.values, DetailState::kDiffers});
@@ -54,12 +96,13 @@ Json graphsOf(const Subject& subject, const Atlas& atlas, const NodeNumbers& num
     const Module& module = subject.module(side);
     std::vector<DetailRow> properties;
     for (const Attribute& attribute : module.graph(graph.entry.graphs[side]).attributes) {
-      if (attribute.isDefault || !attribute.known) continue;
+      if (!tellsProperties || attribute.isDefault || !attribute.isKnown()) continue;
       properties.push_back({attribute.key.str()});
       properties.back().values[side] = attribute.value.str();
     }
-    const auto caller = [&](NodeId node) { return numbers({side, node}); };
+    const auto caller = [&](NodeId node) { return holdings.numberIfHeld({side, node}); };
     return object({{"name", text(graph.entry.name)},
+                   {"writtenName", unlessEmpty(text(graph.entry.writtenName))},
                    {"sides", number(sidesOf(graph.entry.graphs))},
                    {"nodes", number(graph.entry.nodes)},
                    {"changes", number(graph.entry.changes)},
@@ -71,21 +114,19 @@ Json graphsOf(const Subject& subject, const Atlas& atlas, const NodeNumbers& num
   });
 }
 
-Json nodesOf(const Subject& subject, const Atlas& atlas, const NodeNumbers& numbers) {
-  const auto column = [&](const std::function<Json(NodeRef)>& value) {
-    return array(std::views::iota(std::int64_t{0}, numbers.count()),
-                 [&](std::int64_t index) { return value(numbers.nodeAt(index)); });
-  };
+Json nodesOf(const Holdings& holdings, const Atlas& atlas) {
+  const Subject& subject = holdings.subject();
+  const auto column = [&](const std::function<Json(NodeRef)>& value) { return array(holdings.nodes(), value); };
   const auto name = [&](NodeRef ref) {
-    const NodeRef latest = latestOf(subject.pairOf(ref));
+    const NodeRef latest = latestOf(holdings.pairOf(ref));
     const bool isShared = latest != ref && subject.node(latest).name == subject.node(ref).name;
     return isShared ? "null" : text(subject.node(ref).name.view());
   };
   const auto partner = [&](NodeRef ref) {
-    return numbers({otherSide(ref.side), subject.pairOf(ref)[otherSide(ref.side)]});
+    return holdings.numberOf({otherSide(ref.side), subject.pairOf(ref)[otherSide(ref.side)]});
   };
   return object(
-      {{"firstAfter", number(numbers.firstAfter())},
+      {{"firstAfter", number(holdings.firstAfter())},
        {"perBlock", number(kNodesPerBlock)},
        {"names", column(name)},
        {"ops", column([&](NodeRef ref) { return text(subject.node(ref).op.view()); })},
@@ -97,15 +138,15 @@ Json nodesOf(const Subject& subject, const Atlas& atlas, const NodeNumbers& numb
 
 }  // namespace
 
-Json indexOf(const Scene& first, std::optional<NodeRef> selected, const Atlas& atlas, const PictureWriter& pictures) {
-  const Subject& subject = first.view.subject;
-  const NodeNumbers numbers(subject);
-  return object({{"files", array(kSides, [&](Side side) { return fileOf(subject, side); })},
-                 {"comparison", comparisonOf(subject, numbers)},
-                 {"graphs", graphsOf(subject, atlas, numbers)},
-                 {"nodes", nodesOf(subject, atlas, numbers)},
+Json indexOf(const Holdings& holdings, const Scene& first, std::optional<NodeRef> selected, const Atlas& atlas,
+             const PictureWriter& pictures) {
+  return object({{"files", array(kSides, [&](Side side) { return fileOf(holdings, side); })},
+                 {"isExcerpt", boolean(holdings.isExcerpt())},
+                 {"comparison", comparisonOf(holdings)},
+                 {"graphs", graphsOf(holdings, atlas)},
+                 {"nodes", nodesOf(holdings, atlas)},
                  {"firstGraph", number(atlas.indexOf(first.view.levels.front().graphs))},
-                 {"selected", selected ? numbers(*selected) : Json()},
+                 {"selected", selected ? holdings.numberIfHeld(*selected) : Json()},
                  {"limits", text(Atlas::limitsText())},
                  {"legendEntries", pictures.legendEntries()},
                  {"styles", jsonString(pictures.styles())}});

@@ -1,4 +1,4 @@
-// What a report's page reads at once: the verdict, the lists of graphs and changes, and every node's name.
+// What a report's page reads at once: the verdict, the lists of graphs and changes, and the nodes' names.
 #pragma once
 
 #include <optional>
@@ -9,6 +9,7 @@
 namespace opdiff::report {
 
 // `atlas` has been drawn with `pictures`, starting with `first`.
-Json indexOf(const Scene& first, std::optional<NodeRef> selected, const Atlas& atlas, const PictureWriter& pictures);
+Json indexOf(const Holdings& holdings, const Scene& first, std::optional<NodeRef> selected, const Atlas& atlas,
+             const PictureWriter& pictures);
 
 }  // namespace opdiff::report

@@ -10,16 +10,21 @@
 #include "core/view/chips.h"
 #include "render/scene/draw_box.h"
 #include "render/scene/legend.h"
+#include "render/scene/stub_routes.h"
 
 namespace opdiff::report {
 namespace {
 
 // By Shape.
-constexpr std::array kShapeWords{"node", "fold", "port", "frame", "caption", "chip", "inputs", "users"};
+constexpr std::array kShapeWords{"node", "fold", "port", "frame", "caption", "outlet", "chip", "inputs", "users"};
 // Wide enough for any entry of a legend.
 constexpr double kLegendWidth = 1000;
 
 Json whole(double value) { return number(std::llround(value)); }
+
+Json numbersOf(const Rect& rect) {
+  return array({whole(rect.x), whole(rect.y), whole(rect.width), whole(rect.height)});
+}
 
 // The box that draws or folds a node.
 using Holders = Sided<absl::flat_hash_map<NodeId, BoxId>>;
@@ -71,8 +76,8 @@ Json TextPool::json() const {
   return array(texts_, [](const std::string* any) { return jsonString(*any); });
 }
 
-PictureWriter::PictureWriter(const Subject& subject, const ExportOptions& options, const std::stop_token& stop)
-    : numbers_(subject),
+PictureWriter::PictureWriter(const Holdings& holdings, const ExportOptions& options, const std::stop_token& stop)
+    : holdings_(holdings),
       drawing_{options.drawing.theme, options.drawing.showsPorts},
       hiddenOps_(options.view.hiddenOps),
       canvas_([this](std::string_view element) { markup_ += element.substr(0, element.size() - 1); },
@@ -98,16 +103,32 @@ Json PictureWriter::pictureOf(const Scene& scene) {
 Json PictureWriter::paneOf(const Scene& scene, const Pane& pane, TextPool& marks) {
   // The painter draws panes, so each edge takes its turn as all there is in one.
   Pane loneEdge{.sides = pane.sides, .edges = {{}}, .edgeIndex = StripIndex({{0, 0, 1, 1}}, 1)};
+  std::optional<Obstacles> obstacles;
+  std::vector<Json> obstaclesByLevel(scene.view.levels.size(), "[]");
   const Json edges = array(pane.edges, [&](const SceneEdge& edge) {
     loneEdge.edges.front() = edge;
-    return edgeOf(scene, loneEdge, marks);
+    if (!scene.isStub(edge.link)) return edgeOf(scene, loneEdge, {}, marks);
+    if (!obstacles) obstacles.emplace(scene, pane);
+    const Link& link = scene.view.links[edge.link];
+    const std::uint32_t level = scene.view.boxes[link.from].level;
+    if (obstaclesByLevel[level] == "[]") obstaclesByLevel[level] = array(obstacles->inLevel(level), numbersOf);
+    const auto point = [](Point any) { return array({whole(any.x), whole(any.y)}); };
+    return edgeOf(scene, loneEdge,
+                  object({{"ends", array(obstacles->endsOf(scene, pane, edge.link), point)},
+                          {"level", number(level)},
+                          {"isControl", link.control ? boolean(true) : Json()}}),
+                  marks);
   });
+  const auto shape = [&](const SceneBox& box) {
+    return box.face.shape == Shape::kOutlet && !drawing_.showsPorts ? Json() : shapeOf(box, marks);
+  };
   const PaneCaption caption = captionOf(scene, pane);
   return object({{"role", text(caption.role)},
                  {"file", text(caption.file)},
                  {"graph", text(caption.graph)},
-                 {"shapes", array(pane.boxes, [&](const SceneBox& box) { return shapeOf(box, marks); })},
-                 {"edges", edges}});
+                 {"shapes", array(pane.boxes, shape)},
+                 {"edges", edges},
+                 {"obstacles", array(obstaclesByLevel)}});
 }
 
 Json PictureWriter::shapeOf(const SceneBox& box, TextPool& marks) {
@@ -125,7 +146,7 @@ Json PictureWriter::shapeOf(const SceneBox& box, TextPool& marks) {
                  {"mark", marks.indexOf(std::exchange(markup_, {}))}});
 }
 
-Json PictureWriter::edgeOf(const Scene& scene, const Pane& loneEdge, TextPool& marks) {
+Json PictureWriter::edgeOf(const Scene& scene, const Pane& loneEdge, Json stub, TextPool& marks) {
   const SceneEdge& edge = loneEdge.edges.front();
   const Link& link = scene.view.links[edge.link];
   Json line;
@@ -143,7 +164,8 @@ Json PictureWriter::edgeOf(const Scene& scene, const Pane& loneEdge, TextPool& m
   return object({{"from", number(link.from)},
                  {"to", number(link.to)},
                  {"look", number(static_cast<int>(edge.look))},
-                 {"line", line}});
+                 {"line", line},
+                 {"stub", std::move(stub)}});
 }
 
 Json PictureWriter::boxesOf(const View& view) const {
@@ -162,9 +184,10 @@ Json PictureWriter::boxesOf(const View& view) const {
     }
   }
   return array(view.boxes, [&](const Box& box) {
-    const auto own = [&](Side side) { return box.nodes[side] == kNone ? Json() : numbers_({side, box.nodes[side]}); };
+    const auto own = [&](Side side) { return holdings_.numberIfHeld({side, box.nodes[side]}); };
+    const auto numberOf = [&](NodeRef ref) { return holdings_.numberIfHeld(ref); };
     return object({{"nodes", array(kSides, own)},
-                   {"holds", unlessEmpty(array(held[&box - view.boxes.data()], numbers_))},
+                   {"holds", unlessEmpty(array(held[&box - view.boxes.data()], numberOf))},
                    {"fold", foldOf(view, box)}});
   });
 }

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "render/export/export.h"
-#include "render/export/report/data.h"
+#include "render/export/report/holdings.h"
 #include "render/export/svg_canvas.h"
 
 namespace opdiff::report {
@@ -27,7 +27,8 @@ class TextPool {
 
 class PictureWriter {
  public:
-  PictureWriter(const Subject& subject, const ExportOptions& options, const std::stop_token& stop);
+  // `holdings` must outlive it.
+  PictureWriter(const Holdings& holdings, const ExportOptions& options, const std::stop_token& stop);
 
   Json pictureOf(const Scene& scene);
 
@@ -38,10 +39,10 @@ class PictureWriter {
  private:
   Json paneOf(const Scene& scene, const Pane& pane, TextPool& marks);
   Json shapeOf(const SceneBox& box, TextPool& marks);
-  Json edgeOf(const Scene& scene, const Pane& loneEdge, TextPool& marks);
+  Json edgeOf(const Scene& scene, const Pane& loneEdge, Json stub, TextPool& marks);
   Json boxesOf(const View& view) const;
 
-  NodeNumbers numbers_;
+  const Holdings& holdings_;
   DrawOptions drawing_;
   std::set<std::string, std::less<>> hiddenOps_;
   std::string markup_;

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <random>
 #include <string>
+#include <utility>
 
 // Last, and in this file alone: these headers define MIN, MAX, TRUE and more.
 #include <graphviz/cgraph.h>
@@ -33,6 +34,7 @@ class DotGraph {
     declare(AGNODE, "fixedsize", "true");
     declare(AGNODE, "height", "0.5");
     rank_ = declare(AGRAPH, "rank", "");
+    ordering_ = declare(AGNODE, "ordering", "");
     width_ = declare(AGNODE, "width", "0.02");
     weight_ = declare(AGEDGE, "weight", "1");
   }
@@ -56,6 +58,9 @@ class DotGraph {
     if (weight != 1) agxset(edge, weight_, text(std::to_string(weight)));
   }
 
+  // Its edges will lead from left to right in the order in which they were added.
+  void keepOrderOfOutputs(Agnode_t* node) { agxset(node, ordering_, text("out")); }
+
  private:
   Agsym_t* declare(int kind, const std::string& name, const std::string& value) {
     return agattr(get(), kind, text(name), text(value));
@@ -63,6 +68,7 @@ class DotGraph {
 
   std::unique_ptr<Agraph_t, int (*)(Agraph_t*)> graph_;
   Agsym_t* rank_ = nullptr;
+  Agsym_t* ordering_ = nullptr;
   Agsym_t* width_ = nullptr;
   Agsym_t* weight_ = nullptr;
   int rows_ = 0;
@@ -83,7 +89,9 @@ std::size_t countCrossings(const Band& band, const Placement& x) {
   for (auto one = band.segments.begin(); one != band.segments.end(); ++one) {
     const std::int32_t rowEnd = *std::ranges::upper_bound(band.rowStarts, one->upper);
     for (auto other = one + 1; other != band.segments.end() && other->upper < rowEnd; ++other) {
-      crossings += (x[one->upper] - x[other->upper]) * (x[one->lower] - x[other->lower]) < 0 ? 1 : 0;
+      const bool areAtPorts = one->upper == other->upper && one->port > 0 && other->port > 0;
+      const double above = areAtPorts ? one->port - other->port : x[one->upper] - x[other->upper];
+      crossings += above * (x[one->lower] - x[other->lower]) < 0 ? 1 : 0;
     }
   }
   return crossings;
@@ -127,8 +135,14 @@ std::optional<Placement> Dot::attempt(const Band& band, unsigned number) {
       nodes[i] = graph.addNode(rows.back(), 2 * std::max(band.vertices[i].left, band.vertices[i].right));
     }
   }
-  for (const std::size_t i : orderFor(number, band.segments.size())) {
-    graph.addEdge(nodes[band.segments[i].upper], nodes[band.segments[i].lower], band.segments[i].weight);
+  std::vector<std::size_t> order = orderFor(number, band.segments.size());
+  std::ranges::stable_sort(order, {}, [&](std::size_t i) { return band.segments[i].port; });
+  std::vector<std::int32_t> lastPorts(nodes.size());
+  for (const std::size_t i : order) {
+    const auto& [upper, lower, weight, port] = band.segments[i];
+    graph.addEdge(nodes[upper], nodes[lower], weight);
+    const std::int32_t last = std::exchange(lastPorts[upper], port);
+    if (last > 0 && last != port) graph.keepOrderOfOutputs(nodes[upper]);
   }
   // Dot keeps an edge within a row pointing rightwards.
   for (std::int32_t i = 1; band.isFirstRowPinned && i < band.rowStarts[1]; ++i)

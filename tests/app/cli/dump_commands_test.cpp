@@ -59,6 +59,8 @@ TEST_CASE("passes on two dumps names the step where they part, under the diff op
   const std::string sharded = absl::StrReplaceAll(plain, {{"abs(x)", "abs(x), sharding={replicated}"}});
   writePasses(folder, "a/module_0001.f", {{"pipeline-start", plain}, {"spmd", plain}});
   writePasses(folder, "b/module_0003.f", {{"pipeline-start", plain}, {"spmd", sharded}});
+  folder.write("a/module_0001.f.after_optimizations.txt", plain);
+  folder.write("b/module_0003.f.after_optimizations.txt", sharded);
   const Outcome parted = opdiffIn(folder, "passes a b --json");
   CHECK(parted.status == 1);
   CHECK(Json::parse(parted.out)["pairs"][0]["first_divergence"] == Json::parse(R"({"pass": "spmd", "only": null,
@@ -68,7 +70,7 @@ TEST_CASE("passes on two dumps names the step where they part, under the diff op
 
   const Outcome same = opdiffIn(folder, "passes a b --ignore sharding");
   CHECK(same.status == 0);
-  CHECK(same.out == "The same in both runs:\n  f  2 steps compared\n");
+  CHECK(same.out == "The same in both runs:\n  f  3 steps compared\n");
 
   folder.write("b/module_0005.g.before_optimizations.txt", hloChain({"log"}));
   CHECK(opdiffIn(folder, "passes a b --ignore sharding").status == 1);
@@ -84,24 +86,28 @@ TEST_CASE("passes on two dumps does not vouch for constants that the files leave
   writePasses(folder, "a/module_0001.f", {{"first", elided}, {"fold", module("{1, 2}")}});
   writePasses(folder, "equal/module_0001.f", {{"first", elided}, {"fold", module("{1, 2}")}});
   writePasses(folder, "renamed/module_0001.f", {{"first", module("{...}", "d")}, {"fold", module("{1, 2}")}});
+  folder.write("a/module_0001.f.after_optimizations.txt", module("{1, 2}"));
   for (const std::string run : {"equal", "renamed"}) {
-    const Outcome same = opdiffIn(folder, "passes a " + run);
+    folder.write(run + "/module_0001.f.after_optimizations.txt", module("{1, 2}"));
+    const Outcome same = opdiffIn(folder, "passes --no-require-constants a " + run);
     CHECK(same.status == 0);
-    CHECK(same.out == "The same in both runs:\n  f  2 steps compared, but 1 constant could not be compared\n");
-    CHECK(same.errors.starts_with("opdiff: warning: 1 constant could not be compared"));
-    CHECK(opdiffIn(folder, "passes a " + run + " --require-constants").status == 2);
+    CHECK(same.out == "The same in both runs:\n  f  3 steps compared, but 1 constant could not be compared\n");
+    CHECK(same.errors.starts_with("opdiff: warning: no difference was found, but 1 constant could not be compared"));
+    CHECK(opdiffIn(folder, "passes a " + run).status == 2);
     CHECK(opdiffIn(folder, "passes a " + run + " --require-constants --ignore constants").status == 0);
     CHECK(Json::parse(opdiffIn(folder, "passes --json a " + run).out)["pairs"][0]["steps"][0]["uncompared_constants"] ==
           1);
   }
   writePasses(folder, "edited/module_0001.f", {{"first", elided}, {"fold", module("{1, 3}")}});
+  folder.write("edited/module_0001.f.after_optimizations.txt", module("{1, 3}"));
   const Outcome parted = opdiffIn(folder, "passes a edited --require-constants");
   CHECK(parted.status == 1);
   CHECK(parted.out.starts_with("f: the runs part at or before fold, step 0001\n"));
   CHECK(parted.out.ends_with(R"(
-        pass         difference  nodes  bytes
-  0000  up to first  none seen   1      8 B
-  0001  up to fold   ~1          1      8 B
+        pass                 difference  nodes  bytes
+  0000  up to first          none seen   1      8 B
+  0001  up to fold           ~1          1      8 B
+        after_optimizations  ~1          1      8 B
   none seen: the files leave out constants, so the runs may differ there too
 )"));
 }
@@ -225,11 +231,12 @@ TEST_CASE("capture adds to the user's variables") {
   const ScratchFolder folder;
   const std::string print = " -- printenv XLA_FLAGS TF_CPP_VMODULE TF_DUMP_GRAPH_PREFIX JAX_DUMP_IR_TO";
   CHECK(opdiffIn(folder, "capture -o 'a b'" + print, "XLA_FLAGS=--fast TF_CPP_VMODULE=placer=1").out ==
-        "--fast --xla_dump_to=\"HERE/a b\" --xla_dump_hlo_as_text --xla_dump_hlo_pass_re=.*\n"
+        "--fast --xla_dump_to=\"HERE/a b\" --xla_dump_hlo_as_text --xla_dump_hlo_as_proto --xla_dump_hlo_pass_re=.*\n"
         "placer=1,meta_optimizer=4\nHERE/a b\nHERE/a b\n");
   folder.write("flags", "--xla_dump_to=own --xla_dump_hlo_as_proto --xla_dump_hlo_pass_re=cse");
   CHECK(opdiffIn(folder, "capture" + print, "XLA_FLAGS=flags TF_CPP_VMODULE=meta_optimizer=1").out ==
-        "--xla_dump_to=own --xla_dump_hlo_as_proto --xla_dump_hlo_pass_re=cse\nmeta_optimizer=1\nHERE/own\nHERE/own\n");
+        "--xla_dump_to=own --xla_dump_hlo_as_proto --xla_dump_hlo_pass_re=cse "
+        "--xla_dump_hlo_as_text\nmeta_optimizer=1\nHERE/own\nHERE/own\n");
 }
 
 TEST_CASE("capture keeps the command's arguments and exit status") {

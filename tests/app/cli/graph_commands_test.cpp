@@ -34,11 +34,18 @@ TEST_CASE("a verdict that rests on a constant without a value says so") {
   const std::string constant = "ENTRY e {\n c = f32[99] constant({...})\n ROOT r = f32[99] ";
   folder.write("a", "HloModule m\n" + constant + "abs(c)\n}");
   folder.write("b", "HloModule m\n" + constant + "tanh(c)\n}");
-  CHECK(opdiffIn(folder, "diff a a")
-            .out.starts_with("identical: 2 nodes compared, but 1 constant could not be compared\n"));
+  const std::string reservation = ", but 1 constant could not be compared\n";
+  const Outcome plain = opdiffIn(folder, "diff a a");
+  CHECK(plain.status == 2);
+  CHECK(plain.out.starts_with("inconclusive: no difference in 2 nodes" + reservation));
   const Outcome quiet = opdiffIn(folder, "diff a a -q");
-  CHECK(quiet.status == 0);
-  CHECK(quiet.errors.starts_with("opdiff: warning: 1 constant could not be compared, since a file does not give the"));
+  CHECK(quiet.status == 2);
+  CHECK(quiet.errors.starts_with("opdiff: inconclusive: no difference was found" + reservation +
+                                 "opdiff: withheld: 1 constant in both inputs: "));
+  const Outcome waived = opdiffIn(folder, "diff a a -q --no-require-constants");
+  CHECK(waived.status == 0);
+  CHECK(waived.errors.starts_with("opdiff: warning: no difference was found" + reservation));
+  CHECK(opdiffIn(folder, "git-diff -- m a 0 0 a 0 0").out.starts_with("opdiff a/m b/m\ninconclusive: "));
   CHECK(opdiffIn(folder, "diff a a --require-constants").status == 2);
   CHECK(opdiffIn(folder, "diff a a --require-constants --ignore constants").status == 0);
   CHECK(opdiffIn(folder, "diff a b --require-constants").status == 1);

@@ -5,6 +5,7 @@ add_executable(gui_tests
   ../../core/view/view_support.cpp
   ../../render/export_test.cpp
   ../../render/layout_test.cpp
+  ../../render/ports_test.cpp
   ../../render/scene_support.cpp
   ../../support/gui_main.cpp
   desktop_scheme_test.cpp
@@ -15,7 +16,8 @@ add_executable(gui_tests
   opening_test.cpp
   panels_test.cpp
   passes_test.cpp
-  sharing_test.cpp)
+  sharing_test.cpp
+  verdict_test.cpp)
 target_link_libraries(gui_tests PRIVATE opdiff_app opdiff_test_support Qt6::Test)
 target_precompile_headers(gui_tests PRIVATE
   <absl/status/statusor.h> <QtTest/QTest> <QtWidgets/QMainWindow> <filesystem> <ranges> ../../support/catch.h)

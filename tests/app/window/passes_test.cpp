@@ -201,6 +201,18 @@ TEST_CASE("two runs open where they part") {
   app.press("X");
   CHECK(app.rows("Changes") == Lines{"1 × | sqrt → copy"});
   app.drop({writeRun(app.folder, "same", "sqrt")}, 0.9);
+  CHECK(app.text("Verdict on the passes")
+            .starts_with("Inconclusive: no difference was found, but 1 last stage could not be compared.\n"
+                         "1 last stage in both inputs: the compiler crashed"));
+}
+
+TEST_CASE("two finished runs agree") {
+  Driver app;
+  for (const std::string run : {"old", "new"}) {
+    writeRun(app.folder, run);
+    app.folder.write(run + "/module_0001.jit_f.after_optimizations.txt", program("ROOT r = f32[4] negate(x)"));
+  }
+  app.drop({app.folder.path() / "old", app.folder.path() / "new"});
   CHECK(app.text("Verdict on the passes") == "The runs agree at every pass.");
 }
 

@@ -6,3 +6,4 @@ target_sources(core_tests PRIVATE
   property_test.cpp
   random_program.cpp
   rewrites_test.cpp)
+target_sources(core_tests PRIVATE withheld_test.cpp)

@@ -114,7 +114,7 @@ TEST_CASE("a pattern reaches into a JSON attribute") {
 TEST_CASE("what a file does not give is counted and is no change") {
   const DiffPtr diff = diffOf(hlo("k = f32[2]{0} constant({1, 2})\n n = f32[2]{0} negate(k)"),
                               hlo("k = f32[2]{0} constant({...})\n n = negate(k)"));
-  CHECK(diff->verdict() == Verdict::kIdentical);
+  CHECK(diff->verdict() == Verdict::kInconclusive);
   CHECK(diff->uncompared() == 2);
 }
 

@@ -6,7 +6,9 @@
 #include <chrono>
 #include <map>
 
+#include "core/dump/name_search.h"
 #include "core/dump/step_reader.h"
+#include "core/read/read_file.h"
 #include "tests/core/dump/dump_support.h"
 #include "tests/support/catch.h"
 
@@ -263,6 +265,21 @@ TEST_CASE("one graph is no dump, however it is wrapped") {
   CHECK_FALSE(isDump(writeArchive(folder, "one.tar", {{"a.hlo", hloChain({})}})));
   CHECK_FALSE(isDump(sourcePath("tests/data/tf/constants.pb.xz")));
   CHECK_FALSE(isDump(folder.path() / "missing"));
+}
+
+TEST_CASE("a step takes its elided constants from its proto, and keeps the lines of its text") {
+  const ScratchFolder folder;
+  for (const std::string extension : {"txt", "hlo.pb"}) {
+    folder.write("module_0001.f.before_optimizations." + extension,
+                 contentsOf(sourcePath("tests/data/hlo/constants.before." + extension)));
+  }
+  const auto module = *readStep(dumpAt(folder.path()).timelines.at(0).steps.at(0));
+  const auto proto = *readFile(sourcePath("tests/data/hlo/constants.before.hlo.pb"));
+  const NodeId node = findNamedNode(*module, "constant.11").value_or(0);
+  const Attribute& literal = *module->findAttribute(node, "literal");
+  CHECK(literal.isKnown());
+  CHECK(literal.value == proto->findAttribute(findNamedNode(*proto, "constant.11").value_or(0), "literal")->value);
+  CHECK(module->node(node).origin.line == 40);
 }
 
 TEST_CASE("listing again keeps the steps whose files are as they were") {

@@ -10,13 +10,13 @@ namespace {
 Texts compared(const ScratchFolder& before, const ScratchFolder& after) {
   const TimelinePair pair = pairRuns(dumpAt(before.path()), dumpAt(after.path()))->pairs.at(0);
   Texts rows;
-  const auto divergence = compareRuns(pair, {}, [&](const RowComparison& row) {
+  const auto outcome = compareRuns(pair, {}, [&](const RowComparison& row) {
     const Sided<bool> has = pair.rows[row.row].has;
     const std::string size = row.difference ? std::to_string(row.difference->size()) : row.error.ok() ? "-" : "?";
     rows.push_back(pair.stepOf(row.row).pass + (has[kAfter] ? "" : "<") + (has[kBefore] ? "" : ">") + " " + size);
   });
-  REQUIRE(divergence.ok());
-  if (*divergence) rows[(*divergence)->row] += (*divergence)->inInputs ? " inputs!" : "!";
+  REQUIRE(outcome.ok());
+  if (outcome->divergence) rows[outcome->divergence->row] += outcome->divergence->inInputs ? " inputs!" : "!";
   return rows;
 }
 

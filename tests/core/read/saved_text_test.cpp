@@ -1,7 +1,9 @@
 // Text as people save and paste it.
 #include <absl/strings/str_replace.h>
 
+#include <algorithm>
 #include <string>
+#include <vector>
 
 #include "tests/core/read/reading.h"
 #include "tests/support/catch.h"
@@ -25,6 +27,14 @@ constexpr const char* kHlo = R"(HloModule m
 ENTRY main {
   x = f32[] parameter(0)  // the input
   ROOT y = f32[] sine(x)
+}
+)";
+
+constexpr const char* kMlir = R"(module @m {
+  func.func @main(%x: tensor<f32>) -> tensor<f32> {
+    %y = stablehlo.sine %x : tensor<f32>
+    return %y : tensor<f32>
+  }
 }
 )";
 
@@ -54,6 +64,7 @@ void checkSaved(const std::string& clean, const std::string& saved, unsigned lin
   CHECK(outlineOf(*module) == outlineOf(*readContents(clean)));
   CHECK(module->node(nodeNamed(*module, "y")).origin.line == 5 + linesAbove);
   CHECK(warningsOf(*module).empty());
+  CHECK(module->lostParts().empty());
 }
 
 TEST_CASE("line ends and encodings make no difference") {
@@ -88,10 +99,56 @@ TEST_CASE("a graph is found in a Markdown fence") {
   checkSaved(text, text + "```\n");
 }
 
-TEST_CASE("two fenced graphs are ambiguous") {
-  const std::string fenced = "```\n" + std::string(kHlo) + "```\n";
-  CHECK(readingCause(fenced + fenced) ==
-        "f:10:1: this is a second fenced graph, after the one on line 2; save each in a file of its own");
+TEST_CASE("every module is read, whatever fence, prefix or label it has") {
+  const std::string first = GENERATE(kHlo, kMlir);
+  const std::string second = replaced(replaced(first, "sine", "cosine"), " m\n", " n\n");
+  const std::string saved = GENERATE_COPY(
+      "Before:\n```\n" + first + "```\nand after {this}:\n```text\n" + second + "```\nWhy?",
+      kLog + prefixed("I0304 10:15:30.000123   4242 a.cc:87] ", "before:\n" + first) + kLog +
+          prefixed("I0304 10:15:31.000123   4242 b.cc:9] ", "Pass ENTRY\n" + second),
+      first + "Compiling HloModule n\nstep 0 loss 2.31\n" + second,
+      "INFO:root:compiled: " + first + "INFO:root:options = {\n  'steps': 1\n}\nWARNING:absl:then: " + second,
+      prefixed("worker-1 | 12:00:01 ", first) + prefixed("worker-2 | 12:00:09 ", second));
+  CAPTURE(saved);
+  const auto module = readContents(saved);
+  CHECK(outlineOf(*module) == outlineOf(*readContents(first + second)));
+  CHECK(topLevelNames(*module).size() == 2);
+  CHECK(module->lostParts().empty());
+}
+
+TEST_CASE("statements without a body around them are read, in a log too") {
+  const std::string text =
+      GENERATE("x = f32[] parameter(0)\ny = sine(x)\n", "HloModule m\nx = f32[] iota()\ny = sine(x)\n",
+               "#a = loc(\"f\")\n%x = d.one : f32\nd.two %x : f32\n");
+  CHECK(readContents(text)->nodes().size() == 2);
+  CHECK(outlineOf(*readContents(kLog + text + kLog)) == outlineOf(*readContents(text)));
+}
+
+TEST_CASE("a header after a label is read") {
+  const auto module = readContents("INFO:root:compiled: " + replaced(kHlo, " m\n", " m, replica_count=2\n"));
+  const std::vector<Attribute>& header = module->graph(module->entry()).attributes;
+  CHECK(std::ranges::any_of(header, [](const Attribute& a) { return a.key == "replica_count" && a.value == "2"; }));
+}
+
+TEST_CASE("what may be part of a graph and is not read is a lost part") {
+  const std::string hlo = kHlo;
+  const std::string graphDef = kGraphDef;
+  const std::string stranger = "I0304 10:15:31.000123   4243 b.cc:9] ";
+  const auto [saved, place] = GENERATE_COPY(table<std::string, std::string>({
+      {"```\n" + graphDef + "```\n```\n" + graphDef + "```\n", "lines 13-19"},
+      {"INFO:root:a: " + graphDef + "INFO:root:b: " + graphDef, "lines 10-16"},
+      {hlo + kMlir, "lines 7-10"},
+      {"  ROOT z = f32[] cosine(x)\n}\n" + hlo, "lines 1-2"},
+      {"de" + graphDef.substr(4), "line 3"},
+      {graphDef.substr(graphDef.find("name")), "lines 2-3"},
+      {replaced(hlo, "  ROOT", stranger + "  z = f32[] cosine(x)\n  ROOT"), "line 5"},
+      {hlo + "{\"message\": \"HloModule n\\n\\nENTRY e {\\n}\"}\n", "line 7"},
+      {hlo + "Folding is slow: %c = f32[8]{0} add(%a, %b)\n", "line 7"},
+  }));
+  CAPTURE(saved);
+  const auto module = readContents(saved);
+  CHECK(module->lostParts().size() == 1);
+  CHECK(warningsOf(*module).back() == place + ": this looks like part of a graph, but could not be read with the rest");
 }
 
 TEST_CASE("a graph is found in a log") {
@@ -103,6 +160,11 @@ TEST_CASE("a graph is found in a log") {
   checkSaved(text, prefixed("2025-03-04 10:15:30.000123: I xla/service/dump.cc:87] ", text));
   checkSaved(text, prefixed("2025-03-04T10:15:30.1234567Z ", kLog + text), 3);
   checkSaved(text, prefixed("> ", text));
+  checkSaved(text, prefixed("0: ", text));
+  checkSaved(text, prefixed("[2025-03-04T10:15:30.123Z] ", text));
+  checkSaved(text, "graph: " + text + "step 0 loss 2.31\nloss: 0.5\n1 \"file\"\nx = jnp.ones(3)\nDone");
+  checkSaved(text, "    y = params['w'][0]\ngpu_options {\n  allow_growth: true\n}\n" + text, 4);
+  checkSaved(text, text.substr(0, text.size() - 2) + glog + "Still running\n}\n");
 }
 
 TEST_CASE("an error in a log has the line and column of the file") {
@@ -110,16 +172,15 @@ TEST_CASE("an error in a log has the line and column of the file") {
         "f:10:17: expected string, got: Relu");
 }
 
-TEST_CASE("damage at either end is not dropped as if it were a log") {
-  const std::string text = kGraphDef;
-  CHECK(readingCause(text.substr(text.find("name"))).starts_with("f: the format is not recognised"));
-  CHECK(readingCause("de" + text.substr(4)).starts_with("f: the format is not recognised"));
-  CHECK(readingCause(kLog + text + "no").starts_with("f:13:3: "));
+TEST_CASE("a word that is cut short is not dropped as if it were a log") {
+  CHECK(readingCause(kLog + std::string(kGraphDef) + "no").starts_with("f:13:3: "));
+  CHECK(readingCause(std::string(kHlo) + "HloMod").starts_with("f:7:7: "));
 }
 
 TEST_CASE("a quoted Python string is unquoted") {
   const std::string text = GENERATE(kGraphDef, kHlo);
   checkSaved(text, "'" + replaced(text, "\n", "\\n") + "'\n");
+  checkSaved(text, "Out[3]: '" + replaced(text, "\n", "\\n") + "'\n");
   checkSaved(text, "\"\"\"" + text + "\"\"\"");
   CHECK(outlineOf(*readContents(R"(b'\n\t\n\x01a\x12\x04NoOp')")) == Texts{"a NoOp"});
 }

@@ -1,1 +1,2 @@
-target_sources(core_tests PRIVATE details_test.cpp search_test.cpp succession_test.cpp view_support.cpp view_test.cpp)
+target_sources(core_tests PRIVATE
+  details_test.cpp links_test.cpp search_test.cpp succession_test.cpp view_support.cpp view_test.cpp)

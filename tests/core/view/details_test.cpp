@@ -1,4 +1,5 @@
 #include "core/view/module_choice.h"
+#include "core/view/node_facts.h"
 #include "core/view/node_text.h"
 #include "core/view/source_listing.h"
 #include "core/view/value_marks.h"
@@ -34,6 +35,47 @@ TEST_CASE("differences are marked down to the dimension") {
   CHECK(marked("[4,8]", "[8,4]") == Lines{"[<4>,<8>]", "[<8>,<4>]"});
   CHECK(marked("[BiasAdd]", "[BiasAdd,Relu]") == Lines{"[BiasAdd]", "[BiasAdd<,Relu>]"});
   CHECK(marked("", "é") == Lines{"", "<é>"});
+}
+
+TEST_CASE("an op that was copied into several fusions is among the makings of each") {
+  const Subject subject = subjectOf(R"(HloModule m
+ENTRY main {
+  x = f32[4] parameter(0)
+  shared = f32[4] exponential(x)
+  left = f32[4] tanh(shared)
+  right = f32[4] sine(shared)
+  ROOT out = (f32[4], f32[4]) tuple(left, right)
+})",
+                                    R"(HloModule m
+one {
+  p.1 = f32[4] parameter(0)
+  shared.1 = f32[4] exponential(p.1)
+  ROOT left.1 = f32[4] tanh(shared.1)
+}
+two {
+  p.2 = f32[4] parameter(0)
+  shared.2 = f32[4] exponential(p.2)
+  ROOT right.1 = f32[4] sine(shared.2)
+}
+ENTRY main {
+  x = f32[4] parameter(0)
+  f = f32[4] fusion(x), kind=kLoop, calls=one
+  g = f32[4] fusion(x), kind=kLoop, calls=two
+  ROOT out = (f32[4], f32[4]) tuple(f, g)
+})");
+  const auto makings = [&](std::string_view name) {
+    const NodeRef fusion = refOf(subject, name);
+    Lines names;
+    for (const Rewrite& rewrite : subject.diff->rewrites()) {
+      for (const std::vector<NodePair>& patch : rewrite.patches) {
+        if (patch.front()[kAfter] != fusion.node) continue;
+        for (const NodeRef part : makingsOf(subject, fusion, patch)) names.push_back(subject.node(part).name.str());
+      }
+    }
+    return names;
+  };
+  CHECK(makings("f") == Lines{"shared", "left"});
+  CHECK(makings("g") == Lines{"shared", "right"});
 }
 
 TEST_CASE("two JSON values make one tree") {

@@ -1,6 +1,8 @@
 #include "core/view/search.h"
 
 #include "core/base/status.h"
+#include "core/graph/extract.h"
+#include "core/graph/module_builder.h"
 #include "core/view/navigation.h"
 #include "tests/core/view/view_support.h"
 #include "tests/support/catch.h"
@@ -27,6 +29,18 @@ TEST_CASE("a word finds names and ops, a pair once and an exact name first") {
   CHECK(found("%add.1") == Lines{"add.1", "add.10"});
   CHECK(found("copy") == Lines{"old"});
   CHECK(found("  ").empty());
+}
+
+TEST_CASE("a graph goes by its title, and is found by that and by its name") {
+  ModuleBuilder builder(extractModule(subjectOf(tfNode("a", "Source")).module(kBefore), 0));
+  builder.graph(0).title = builder.intern("serving_default");
+  const Subject subject{{std::make_shared<const Module>(std::move(builder).finish())}};
+  CHECK(listGraphs(subject).front().name == "serving_default");
+  CHECK(listGraphs(subject).front().writtenName == "main");
+  for (const std::string name : {"serving_default", "main"}) {
+    CHECK(valueOf(subject.findGraphs(name)) == subject.entries());
+    CHECK(valueOf(searchNodes(subject, "graph:" + name)).size() == 1);
+  }
 }
 
 TEST_CASE("fields narrow a search, and every word must hold") {

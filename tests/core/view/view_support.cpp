@@ -1,6 +1,7 @@
 #include "tests/core/view/view_support.h"
 
 #include <algorithm>
+#include <random>
 
 #include "core/read/read_file.h"
 #include "core/view/label.h"
@@ -34,6 +35,28 @@ std::string chainOfBlocks(int blocks, int edited) {
     last = scope + "act";
   }
   return text;
+}
+
+std::string tangledModel(int layers, unsigned seed, bool isEdited) {
+  std::mt19937 random(seed);
+  const auto name = [](std::size_t layer, const char* part) { return "layer" + std::to_string(layer) + "/" + part; };
+  std::string text = tfNode(name(0, "step"), "Source") + tfNode(name(0, "w"), "Const") +
+                     tfNode(name(0, "read"), "Identity", {name(0, "w")});
+  std::string waits;
+  for (int layer = 1; layer < layers; ++layer) {
+    const bool edits = isEdited && layer % 35 == 0;
+    const std::string earlier = name(random() % layer, "step");
+    const std::string port = ":" + std::to_string(random() % 3);
+    const std::string shared = name(random() % layer, "read");
+    text += random() % 3 == 0 ? tfNode(name(layer, "w"), "Const", {"^" + earlier}) : tfNode(name(layer, "w"), "Const");
+    text += tfNode(name(layer, "read"), "Identity", {name(layer, "w")});
+    text += tfNode(name(layer, "gate"), "Gate", {name(layer - 1, "step") + port, "^" + earlier});
+    text += tfNode(name(layer, "step"), edits ? "Edited" : "Step",
+                   {name(layer, "gate"), name(layer, "read"), edits ? earlier : shared});
+    if (edits) text += tfNode(name(layer, "extra"), "Step", {name(layer, "read"), "^" + shared});
+    waits += " input: '^" + name(layer, "read") + "'";
+  }
+  return text + tfNode("done", "NoOp", {}, waits);
 }
 
 NodeRef refOf(const Subject& subject, std::string_view name) {

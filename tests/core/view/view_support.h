@@ -13,6 +13,10 @@ Subject subjectOf(const std::string& before, const std::string& after = "", cons
 // where the others have a Relu.
 std::string chainOfBlocks(int blocks, int edited = -1);
 
+// A GraphDef of layers "layerN/step" with weights, shared constants, ports, "Gate" ops and control edges at random.
+// `isEdited` changes, rewires and adds to a few of them.
+std::string tangledModel(int layers, unsigned seed, bool isEdited = false);
+
 // Throws if there is none. "before:NAME" picks the side.
 NodeRef refOf(const Subject& subject, std::string_view name);
 

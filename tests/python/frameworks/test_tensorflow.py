@@ -2,7 +2,7 @@ import tempfile
 
 import pytest
 import tensorflow as tf
-from support import rewrites
+from support import changes, rewrites
 
 import opdiff
 
@@ -45,8 +45,8 @@ def test_a_retrace_is_the_same_and_an_edit_in_a_callee_is_not(form):
 
 def test_shapes_are_compared():
     short, long = (model(tf.sin).get_concrete_function(tf.TensorSpec([size])) for size in (2, 3))
-    changes = {node.after.op: node.changes for node in opdiff.diff(short, long).nodes}
-    assert changes["Sin"] == (opdiff.Change("type", "", "f32[2]", "f32[3]"),)
+    found = {node.after.op: node.changes for node in opdiff.diff(short, long).nodes}
+    assert found["Sin"] == (opdiff.Change("type", "", "f32[2]", "f32[3]"),)
 
 
 def traced(function):
@@ -60,10 +60,7 @@ def variables(*names):
 def test_captured_variables_that_trade_places_are_a_change():
     a, b = variables("a", "b")
     result = opdiff.diff(traced(lambda x: x * a + b), traced(lambda x: x * b + a))
-    assert {node.after.op: node.changes for node in result.nodes} == {
-        "Mul": (opdiff.Change("inputs", "1", "a/read", "b/read"),),
-        "AddV2": (opdiff.Change("inputs", "1", "b/read", "a/read"),),
-    }
+    assert changes(result) == {("0", "a/resource", "b/resource"), ("0", "b/resource", "a/resource")}
 
 
 def test_results_that_are_variables_keep_their_order():
@@ -87,9 +84,21 @@ def test_the_order_of_reading_variables_is_no_change(read):
 
 
 @pytest.mark.parametrize("names", [("c", "d"), ("same", "same")])
-def test_variables_under_other_names_are_no_change(names):
+def test_variables_under_other_names_are_another_interface(names):
     a, b, c, d = variables("a", "b", *names)
-    assert opdiff.diff(traced(lambda x: x * a + b), traced(lambda x: x * c + d)).verdict == "equivalent"
+    before, after = traced(lambda x: x * a + b), traced(lambda x: x * c + d)
+    assert opdiff.diff(before, after).verdict == "different"
+    assert opdiff.diff(before, after, ignore="interface").verdict == "equivalent"
+
+
+def test_a_label_does_not_part_a_graph_from_its_checkpoint():
+    for name, value in (("first", 1.0), ("second", 2.0)):
+        with tf.Graph().as_default(), tf.compat.v1.Session() as session:
+            weight = tf.Variable(tf.zeros([2]), name="w")
+            saver = tf.compat.v1.train.Saver([weight])
+            weight.load([value, value], session)
+            saver.save(session, f"{name}/model")
+    assert opdiff.diff("first/model.meta", "second/model.meta", labels=["old", "new"]).verdict == "different"
 
 
 def save(module):
@@ -119,11 +128,14 @@ def test_a_method_that_captures_another_variable_is_a_change():
     modules = with_methods(step=lambda x: x * a + b), with_methods(step=lambda x: x * b + a)
     for module in modules:
         module.a, module.b = a, b
-    changes = opdiff.diff(*map(save, modules)).graph_changes
-    assert [(change.key, change.before, change.after) for change in changes] == [("captures", "a, b", "b, a")]
+    assert rewrites(opdiff.diff(*map(save, modules))) == {
+        "ReadVariableOp captures a → b": 1,
+        "ReadVariableOp captures b → a": 1,
+    }
 
 
-def keras_export(epsilon=1e-3, units=2):
+def keras_export(epsilon=1e-3, units=2, seed=0):
+    tf.keras.utils.set_random_seed(seed)
     layers = tf.keras.layers
     stack = [layers.Dense(5), layers.LayerNormalization(epsilon=epsilon), layers.Dropout(0.5), layers.Dense(units)]
     folder = tempfile.mkdtemp(dir=".")
@@ -133,8 +145,8 @@ def keras_export(epsilon=1e-3, units=2):
 
 def test_keras_exports_differ_only_by_their_edits():
     first = keras_export()
-    with pytest.warns(opdiff.OpdiffWarning, match="constants could not be compared"):
-        assert opdiff.diff(first, keras_export()).verdict == "equivalent"
+    assert opdiff.diff(first, keras_export()).verdict == "equivalent"
+    assert opdiff.diff(first, keras_export(seed=1)).verdict == "different"
     assert rewrites(opdiff.diff(first, keras_export(epsilon=0.5))) == {"Const value: f32[] 0.001 → f32[] 0.5": 1}
     wider = opdiff.diff(first, keras_export(units=4))
     shapes = {(change.before, change.after) for node in wider.nodes for change in node.changes if change.key == "shape"}

@@ -3,6 +3,7 @@ target_sources(opdiff_core PRIVATE
   bytecode_parser.cpp
   codes.cpp
   container.cpp
+  flat_buffer.cpp
   jax_export.cpp
   properties.cpp
   shardy.cpp

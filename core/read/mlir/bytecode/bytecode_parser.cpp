@@ -10,6 +10,7 @@
 #include "core/read/mlir/bytecode/properties.h"
 #include "core/read/mlir/bytecode/term_decoder.h"
 #include "core/read/mlir/bytecode/vhlo.h"
+#include "core/read/mlir/implied.h"
 
 namespace opdiff::mlir {
 namespace {
@@ -23,6 +24,7 @@ enum OpPart : std::uint8_t {
   kHasRegions = 0x10,
   kHasUseListOrders = 0x20,
   kHasProperties = 0x40,
+  kHasUnknownPart = 0x80,
 };
 
 constexpr std::string_view kMiscounted = "a region's values are miscounted; the file is damaged";
@@ -32,6 +34,34 @@ void skipUseListOrders(ByteReader& reader, std::size_t valueCount) {
     if (valueCount > 1) reader.varint();
     for (std::size_t use = reader.checkedCount(reader.flagged().value); use > 0; --use) reader.varint();
   }
+}
+
+// All the sizes, or else those that are not 0, each with its index in its low bits.
+Shape readSegments(ByteReader& reader, int count) {
+  constexpr std::uint64_t kMostIndexBits = 8;
+  Shape sizes(count);
+  const auto [given, isSparse] = reader.flagged();
+  const std::uint64_t indexBits = isSparse && given > 0 ? reader.varint() : 0;
+  bool isValid = indexBits <= kMostIndexBits && (isSparse ? given <= sizes.size() : given == sizes.size());
+  for (std::uint64_t i = 0; isValid && i < given; ++i) {
+    const std::uint64_t packed = reader.varint();
+    const std::uint64_t index = isSparse ? packed & ((1U << indexBits) - 1) : i;
+    isValid = index < sizes.size();
+    if (isValid) sizes[index] = static_cast<std::int64_t>(packed >> indexBits);
+  }
+  if (!isValid) reader.fail("these are not the sizes of an op's segments");
+  return sizes;
+}
+
+bool fits(const PropertyList& list, ByteReader stored) {
+  for (const Property& property : list) {
+    if (property.segments > 0) {
+      readSegments(stored, property.segments);
+    } else if (const auto [index, isThere] = stored.flagged(); property.isOptional && !isThere && index != 0) {
+      return false;
+    }
+  }
+  return !stored.failure() && stored.atEnd();
 }
 
 void addDictionary(std::vector<Field>& fields, const Attr* dictionary) {
@@ -98,6 +128,7 @@ class BytecodeParser {
 
     Operation& parsed = *program_.newOperation(kind.name);
     const std::uint8_t parts = reader.byte();
+    if ((parts & kHasUnknownPart) != 0) reader.fail("an op has a part of an unknown kind; the file is damaged");
     const auto countOf = [&](OpPart part) { return (parts & part) != 0 ? reader.count() : 0; };
     parsed.location = decoder_.location(reader);
     if ((parts & (kHasAttributes | kHasProperties)) != 0) parsed.attributes = attributes(reader, kind, parts);
@@ -120,7 +151,8 @@ class BytecodeParser {
     const bool isVhlo = entry.dialect == "vhlo";
     const std::string name =
         isVhlo ? stableHloName(entry.name) : std::string(entry.dialect).append(".").append(entry.name);
-    return {program_.opName(name), isVhlo, entry.wasRegistered, propertyListsOf(entry.dialect, entry.name)};
+    return {program_.opName(name), isVhlo, entry.wasRegistered,
+            propertyListsOf(entry.dialect, entry.name, container_.version)};
   }
 
   std::span<const Field> attributes(ByteReader& reader, Kind& kind, std::uint8_t parts) {
@@ -144,10 +176,12 @@ class BytecodeParser {
       return reader.adopt(stored);
     }
     for (const PropertyList& list : kind.properties) {
-      ByteReader trial = stored;
-      for (std::size_t i = 0; i < list.size(); ++i) trial.varint();
-      if (trial.failure() || !trial.atEnd()) continue;
+      if (!fits(list, stored)) continue;
       for (const Property& property : list) {
+        if (property.segments > 0) {
+          fields.push_back({property.key, segmentSizes(program_.terms, readSegments(stored, property.segments))});
+          continue;
+        }
         const auto [index, isThere] =
             property.isOptional ? stored.flagged() : ByteReader::Flagged{stored.varint(), true};
         if (isThere) fields.push_back({property.key, decoder_.attributeAt(stored, index)});
@@ -155,13 +189,13 @@ class BytecodeParser {
       return reader.adopt(stored);
     }
     decoder_.warnSkipped("the properties of " + kind.name->full);
-    fields.push_back({"properties", program_.terms.unknown()});
+    fields.push_back({"properties", program_.terms.unknown(Lack::kProperties)});
   }
 
   void addRegions(ByteReader& reader, Operation& owner) {
     const auto [count, isIsolated] = reader.flagged();
     const bool isWrapped = isIsolated && container_.version >= kNestedSections;
-    ByteReader wrapped(isWrapped ? readSection(container_, reader).bytes : std::string_view());
+    ByteReader wrapped(isWrapped ? readNestedOperations(container_, reader) : std::string_view());
     ByteReader& from = isWrapped ? wrapped : reader;
     if (++depth_ > kMostNesting) from.fail(kTooDeep);
     const std::size_t outerBase = std::exchange(base_, isIsolated ? values_.size() : base_);
@@ -229,6 +263,7 @@ absl::Status parseBytecode(const Source& source, std::string_view part, Program&
     ByteReader operations(container.operations);
     BytecodeParser(source, container, program).parse(operations);
     file.adopt(operations);
+    program.lostParts = container.skipped;
   }
   OPDIFF_RETURN_IF_ERROR(source.checkStop());
   const std::optional<ByteReader::Failure>& failure = file.failure();

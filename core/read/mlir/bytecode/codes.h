@@ -22,6 +22,7 @@ enum class AttributeForm : std::uint8_t {
   kArray,
   kTensor,
   kStringTensor,
+  kSubAxis,
   kEnumerator,  // `words` are the values from 0
   kRecord,      // `words` are its name, then KIND:KEY for each field; see TermDecoder::recordField
 };
@@ -34,6 +35,7 @@ enum class TypeForm : std::uint8_t {
   kComplex,
   kFunction,
   kTuple,
+  kFuture,
   kShaped,  // `words` are the container or "-", then a letter for each field: Attribute, Shape, Element
   kQuantized,
   kQuantizedPerAxis,

@@ -31,7 +31,9 @@ void readStrings(Container& container, ByteReader& reader) {
   for (const std::uint64_t length : lengths) {
     const std::string_view terminated = reader.bytes(length);
     container.strings.push_back(terminated.substr(0, terminated.size() - 1));
+    if (!terminated.ends_with('\0')) reader.fail("a string has no end; the file is damaged");
   }
+  if (!reader.atEnd()) reader.fail("bytes follow the last string; the file is damaged");
 }
 
 void readDialects(Container& container, ByteReader& reader) {
@@ -41,7 +43,10 @@ void readDialects(Container& container, ByteReader& reader) {
   for (std::size_t i = reader.count(); i > 0; --i) {
     const auto [name, hasVersion] = flaggedSince(kDialectVersions);
     container.dialects.push_back(reader.at(container.strings, name));
-    if (hasVersion) readSection(container, reader);
+    if (!hasVersion) continue;
+    readSection(container, reader);
+    // StableHLO only notes there which release wrote the file.
+    if (container.dialects.back() != "stablehlo") container.skipped.push_back(Lack::kDialectVersion);
   }
   if (container.version >= kOptionalArgumentLocations) reader.varint();  // the number of ops
   while (!reader.atEnd()) {
@@ -66,6 +71,9 @@ void readEntries(Container& container, ByteReader& sizes, ByteReader& data) {
     }
   }
   sizes.adopt(data);
+  if (!data.atEnd() || !sizes.atEnd() || container.attributes.size() + container.types.size() != total) {
+    sizes.fail("the attributes and types are miscounted; the file is damaged");
+  }
 }
 
 // An alignment, a size, padding and the data.
@@ -80,7 +88,10 @@ void readResources(Container& container, ByteReader& sizes, ByteReader& data) {
   if (sizes.atEnd()) return;
   // Groups that belong to tools come first, and no attribute refers to them.
   for (std::size_t external = sizes.count(), group = 0; !sizes.atEnd(); ++group) {
-    sizes.varint();  // its owner
+    const std::uint64_t owner = sizes.varint();
+    if (group >= external && sizes.at(container.dialects, owner) != "builtin") {
+      container.skipped.push_back(Lack::kDialectResource);
+    }
     for (std::size_t i = sizes.count(); i > 0; --i) {
       sizes.varint();  // its key
       const std::string_view resource = data.bytes(sizes.varint());
@@ -106,6 +117,13 @@ FileSection readSection(const Container& container, ByteReader& reader) {
     reader.bytes(static_cast<std::uint64_t>(container.file.data() - reader.rest().data()) & (alignment - 1));
   }
   return {static_cast<std::uint8_t>(id & ~kAlignedSection), reader.bytes(length)};
+}
+
+std::string_view readNestedOperations(const Container& container, ByteReader& reader) {
+  const FileSection section = readSection(container, reader);
+  if (section.id != kOperationSection)
+    reader.fail("an op's regions are in another kind of section; the file is damaged");
+  return section.bytes;
 }
 
 Container readContainer(ByteReader& file) {

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/read/mlir/bytecode/byte_reader.h"
+#include "core/read/mlir/gaps.h"
 
 namespace opdiff::mlir {
 
@@ -18,6 +19,7 @@ enum ContainerVersion : std::uint8_t {
   kUseListOrders = 3,
   kOptionalArgumentLocations = 4,
   kProperties = 5,
+  kNativeSegments = 6,
   kNewestVersion = 6,
 };
 
@@ -49,6 +51,8 @@ struct Container {
   // The data of each dialect resource. Empty if it was left out.
   std::vector<std::string_view> resources;
   std::string_view operations;
+  // Parts that only their own dialect can read.
+  std::vector<Lack> skipped;
 };
 
 // `file` starts at the magic number. Any failure is left in it.
@@ -60,5 +64,7 @@ struct FileSection {
 };
 
 FileSection readSection(const Container& container, ByteReader& reader);
+// The section that wraps an isolated op's regions.
+std::string_view readNestedOperations(const Container& container, ByteReader& reader);
 
 }  // namespace opdiff::mlir

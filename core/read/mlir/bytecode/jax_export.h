@@ -1,4 +1,4 @@
-// Reads what jax.export serialises: a flatbuffer, one of whose root's fields is a portable artifact.
+// Reads what jax.export serialises: a FlatBuffer that holds a portable artifact, how to call it, and perhaps its VJP.
 #pragma once
 
 #include <optional>
@@ -9,18 +9,17 @@
 
 namespace opdiff::mlir {
 
-struct ExportedModule {
+struct ExportedFunction {
   std::string_view bytecode;
-  // The file ends inside it.
-  bool isCut = false;
+  // All else that can alter what a call does, under the keys "export.*".
+  std::vector<Field> attributes;
 };
 
-// Nothing if the bytes are no such flatbuffer.
-std::optional<ExportedModule> findExportedModule(std::string_view bytes);
+// Also true if the file ends inside its module.
+bool isExport(std::string_view bytes);
 
-// What it says beside the module: its platforms, how arguments and results nest, and whether it holds a VJP. Nothing if
-// these are damaged or cut.
-std::optional<std::vector<Field>> exportAttributes(std::string_view bytes, Terms& terms);
+// The function, its VJP, the VJP of that and so on. Nothing if the file is damaged or cut.
+std::optional<std::vector<ExportedFunction>> readExport(std::string_view bytes, Terms& terms);
 
 // The same keys for a module that came without them.
 std::vector<Field> unheldExportAttributes(Terms& terms);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/read/mlir/bytecode/container.h"
 #include "core/read/mlir/ops.h"
 
 namespace opdiff::mlir {
@@ -10,7 +11,8 @@ namespace {
 
 struct Row {
   std::string_view dialect;
-  // Both are separated by spaces. An optional property ends in a question mark.
+  // Both are separated by spaces. An optional property ends in a question mark, and segment sizes in a star
+  // and their number.
   std::string_view ops;
   std::string_view properties;
 };
@@ -94,6 +96,8 @@ constexpr auto kRows = std::to_array<Row>({
      "operand_layouts? output_operand_aliases? result_layouts?"},
     {"mhlo", "fusion", "fusion_kind? output_operand_aliases?"},
     {"mhlo", "topk", "k largest?"},
+    {"mhlo", "topk", "is_stable? k largest?"},
+    {"mhlo", "xla.rng_get_and_update_state", "delta"},
     {"chlo",
      "broadcast_add broadcast_and broadcast_atan2 broadcast_complex broadcast_divide broadcast_maximum "
      "broadcast_minimum broadcast_multiply broadcast_next_after broadcast_or broadcast_polygamma broadcast_power "
@@ -103,10 +107,13 @@ constexpr auto kRows = std::to_array<Row>({
     {"chlo", "broadcast_compare", "broadcast_dimensions? compare_type? comparison_direction"},
     {"chlo", "constant constant_like", "value"},
     {"chlo", "ragged_dot", "precision_config? ragged_dot_dimension_numbers"},
+    {"chlo", "scan", "dimension is_associative? is_reverse? operandSegmentSizes*2 resultSegmentSizes*2"},
+    {"chlo", "scan", "dimension is_associative? is_reverse? scan_dim_size? operandSegmentSizes*2 resultSegmentSizes*2"},
     {"chlo", "top_k", "k"},
     {"chlo", "top_k", "is_stable? k"},
     {"sdy", "all_gather", "gathering_axes out_sharding"},
     {"sdy", "all_reduce", "out_sharding reduction_axes"},
+    {"sdy", "all_reduce", "out_sharding reduction_axes reduction_op?"},
     {"sdy", "all_slice", "out_sharding slicing_axes"},
     {"sdy", "all_to_all", "out_sharding params"},
     {"sdy", "collective_permute", "out_sharding"},
@@ -115,7 +122,9 @@ constexpr auto kRows = std::to_array<Row>({
     {"sdy", "manual_computation", "in_shardings manual_axes out_shardings"},
     {"sdy", "mesh", "mesh sym_name"},
     {"sdy", "named_computation", "in_shardings? name out_shardings?"},
+    {"sdy", "propagation_barrier", "allowed_direction"},
     {"sdy", "reduce_scatter", "out_sharding reduce_scatter_axes"},
+    {"sdy", "reduce_scatter", "out_sharding reduce_scatter_axes reduction_op?"},
     {"sdy", "replicated_to_unreduced sharded_to_unreduced", "axes out_sharding"},
     {"sdy", "reshard sharding_constraint", "sharding"},
     {"sdy", "sharding_group", "group_id"},
@@ -216,7 +225,8 @@ bool lists(std::string_view words, std::string_view wanted) {
 
 }  // namespace
 
-std::vector<PropertyList> propertyListsOf(std::string_view dialect, std::string_view op) {
+std::vector<PropertyList> propertyListsOf(std::string_view dialect, std::string_view op,
+                                          std::uint64_t containerVersion) {
   const auto isOwn = [&](const Row& row) { return row.dialect == dialect && lists(row.ops, op); };
   if (dialect == "mhlo" && std::ranges::none_of(kRows, isOwn)) dialect = "stablehlo";
   std::vector<PropertyList> found;
@@ -225,8 +235,11 @@ std::vector<PropertyList> propertyListsOf(std::string_view dialect, std::string_
     PropertyList& list = found.emplace_back();
     for (std::string_view words = row.properties; !words.empty();) {
       const std::string_view word = takeWord(words);
-      list.push_back({word.substr(0, word.find('?')), word.ends_with('?')});
+      const bool hasSegments = word.find('*') != std::string_view::npos && containerVersion >= kNativeSegments;
+      list.push_back(
+          {word.substr(0, word.find_first_of("?*")), word.ends_with('?'), hasSegments ? word.back() - '0' : 0});
     }
+    if (containerVersion < kNativeSegments) std::ranges::sort(list, {}, &Property::key);
   }
   return found;
 }

@@ -26,6 +26,7 @@ enum ShardyCode : std::uint8_t {
   kAllToAllParameters,
   kShardingWithUnreduced,
   kShardingWithUnreducedPerValue,
+  kShardingWithReduction,
 };
 
 // i to z, then z_1, z_2 and so on.
@@ -62,7 +63,8 @@ class ShardyPrinter {
       case kAxis: return axis();
       case kDimensionSharding: return dimensionSharding();
       case kSharding:
-      case kShardingWithUnreduced: return sharding(code == kShardingWithUnreduced);
+      case kShardingWithUnreduced:
+      case kShardingWithReduction: return sharding(code);
       case kDimensionMapping: return factors("");
       case kShardingRule: return rule();
       case kAllToAllParameter: return ("{" + list()).append("}:").append(integer()).append("->").append(integer());
@@ -76,6 +78,17 @@ class ShardyPrinter {
   }
   std::string name() { return mlir::quoted(decoder_.string(reader_)); }
   std::string integer() { return std::to_string(reader_.signedVarint()); }
+  // In these two, a value that Shardy never writes may mean something to a newer release.
+  bool truth() {
+    const std::uint8_t value = reader_.byte();
+    isKnown_ = isKnown_ && value <= 1;
+    return value != 0;
+  }
+  ByteReader::Flagged optional() {
+    const ByteReader::Flagged number = reader_.flagged();
+    isKnown_ = isKnown_ && (number.flag || number.value == 0);
+    return number;
+  }
   std::string list() {
     return absl::StrJoin(decoder_.attributes(reader_), ", ", [this](std::string* out, const Attr* item) {
       Allowance::require(out->append(textOf(item)).size());
@@ -97,24 +110,26 @@ class ShardyPrinter {
 
   std::string axis() {
     const std::string text = name();
-    const auto [index, hasSubAxis] = reader_.flagged();
+    const auto [index, hasSubAxis] = optional();
     return hasSubAxis ? text + ":" + textOf(decoder_.attributeAt(reader_, index)) : text;
   }
 
   std::string dimensionSharding() {
     std::string axes = list();
-    if (reader_.byte() == 0) axes += axes.empty() ? "?" : ", ?";
-    const auto [priority, hasPriority] = reader_.flagged();
+    if (!truth()) axes += axes.empty() ? "?" : ", ?";
+    const auto [priority, hasPriority] = optional();
     return "{" + axes + "}" + (hasPriority ? "p" + std::to_string(priority) : "");
   }
 
-  std::string sharding(bool hasUnreduced) {
+  std::string sharding(std::uint64_t code) {
     const Attr* mesh = decoder_.attribute(reader_);
     std::string text = (mesh->kind == Attr::Kind::kSymbol ? "<" : "<mesh") + textOf(mesh);
     text += ", [" + list() + "]";
     text += unlessEmpty(", replicated=", list());
-    if (hasUnreduced) text += unlessEmpty(", unreduced=", list());
-    return text + ">";
+    const std::string unreduced = code == kSharding ? "" : list();
+    const std::int64_t reduction = code == kShardingWithReduction ? reader_.signedVarint() : 0;
+    return text +
+           unlessEmpty(", unreduced=" + (reduction == 0 ? "" : enumerator("sum max min", reduction)), unreduced) + ">";
   }
 
   std::string rule() {
@@ -128,7 +143,7 @@ class ShardyPrinter {
     for (const char* kind : {" reduction=", " need_replication=", " permutation=", " blocked_propagation="}) {
       text += unlessEmpty(kind, factors(", "));
     }
-    return text + (reader_.byte() != 0 ? ", custom>" : ">");
+    return text + (truth() ? ", custom>" : ">");
   }
 
   TermDecoder& decoder_;

@@ -60,7 +60,7 @@ TermDecoder::TermDecoder(const Container& container, Program& program)
     : container_(container),
       program_(program),
       terms_(program.terms),
-      attributes_{"attribute", container.attributes, &TermDecoder::decodeAttribute, terms_.unknown()},
+      attributes_{"attribute", container.attributes, &TermDecoder::decodeAttribute, terms_.unknown(Lack::kAttribute)},
       types_{"type", container.types, &TermDecoder::decodeType, terms_.unknownType()},
       locations_(container.attributes.size()) {}
 
@@ -70,14 +70,19 @@ const Term* TermDecoder::termAt(ByteReader& reader, std::uint64_t index, Table<T
     const Container::Entry& entry = table.entries[index];
     // An entry that holds itself ends here too.
     isTooDeep_ = ++depth_ > kMostNesting;
+    const std::size_t usesBefore = unknownUses_;
     const Term* decoded = (this->*table.decode)(entry);
     --depth_;
     if (decoded == nullptr) warnSkipped(describe(entry, table.kind));
-    table.decoded[index] = decoded != nullptr ? decoded : table.unknown;
+    // A term that keeps only the text of its parts would hide that one of them is unknown.
+    const bool hidesUnknown = decoded != nullptr && decoded->known && unknownUses_ > usesBefore;
+    table.decoded[index] = decoded != nullptr && !hidesUnknown ? decoded : table.unknown;
     isTooDeep_ = isTooDeep_ || table.decoded[index]->depth > kMostNesting;
   }
   if (isTooDeep_) reader.fail(kTooDeep);
-  return reader.failure() ? table.unknown : table.decoded[index];
+  const Term* term = reader.failure() ? table.unknown : table.decoded[index];
+  if (!term->known) ++unknownUses_;
+  return term;
 }
 
 const Attr* TermDecoder::attributeAt(ByteReader& reader, std::uint64_t index) {
@@ -138,13 +143,14 @@ const Attr* TermDecoder::attributeIn(ByteReader& reader, const Code<AttributeFor
       for (const Attr* part : attributes(reader)) Allowance::require(name.append("::" + part->text).size());
       return terms_.symbol(std::move(name));
     }
-    case kType: {
-      const IrType* held = type(reader);
-      return held == types_.unknown ? attributes_.unknown : terms_.word(held->text);
-    }
+    case kType: return terms_.word(type(reader)->text);
     case kUnit: return terms_.word("true");
     case kNumber: return number(reader);
     case kLocation: reader.bytes(reader.rest().size()); return terms_.word("loc");
+    case kSubAxis: {
+      const std::string preSize = "(" + std::to_string(reader.signedVarint()) + ")";
+      return terms_.word(preSize + std::to_string(reader.signedVarint()));
+    }
     case kEnumerator: {
       std::string_view words = code.words;
       for (std::uint64_t i = reader.varint(); i > 0 && !words.empty(); --i) takeWord(words);
@@ -161,7 +167,9 @@ const Attr* TermDecoder::dictionary(ByteReader& reader) {
     field.key = attribute(reader)->contents;
     field.value = attribute(reader);
   }
-  return terms_.dictionary(std::move(fields));
+  // MLIR writes them sorted, so a repeated key follows itself.
+  const bool repeatsKey = std::ranges::adjacent_find(fields, {}, &Field::key) != fields.end();
+  return repeatsKey ? nullptr : terms_.dictionary(std::move(fields));
 }
 
 const Attr* TermDecoder::number(ByteReader& reader) {
@@ -180,7 +188,7 @@ const Attr* TermDecoder::tensor(ByteReader& reader, AttributeForm form) {
   const IrType* held = type(reader);
   if (form == AttributeForm::kResource) {
     const std::string_view data = reader.at(container_.resources, reader.varint());
-    return data.empty() ? attributes_.unknown : terms_.tensor(held, data);
+    return data.empty() ? terms_.unknown(Lack::kResourceData) : terms_.tensor(held, data);
   }
   if (form == AttributeForm::kStringTensor) {
     std::vector<const Attr*> strings(reader.varint() != 0 ? 1 : reader.checkedCount(held->count.value_or(0)));
@@ -188,8 +196,9 @@ const Attr* TermDecoder::tensor(ByteReader& reader, AttributeForm form) {
     return terms_.stringTensor(held, strings);
   }
   if (form == AttributeForm::kTensor) return terms_.tensor(held, reader.blob());
-  reader.varint();  // the number of elements
-  return terms_.array(held, reader.blob());
+  const std::uint64_t count = reader.varint();
+  const std::string_view data = reader.blob();
+  return held->number != nullptr && count != data.size() / held->number->size() ? nullptr : terms_.array(held, data);
 }
 
 const Attr* TermDecoder::record(ByteReader& reader, std::string_view words) {
@@ -197,7 +206,7 @@ const Attr* TermDecoder::record(ByteReader& reader, std::string_view words) {
   std::vector<Field> fields;
   while (!words.empty()) {
     const std::string_view field = takeWord(words);
-    fields.push_back({field.substr(2), recordField(reader, field[0])});
+    if (const Attr* value = recordField(reader, field[0])) fields.push_back({field.substr(2), value});
   }
   return terms_.structure(name, std::move(fields));
 }
@@ -209,6 +218,19 @@ const Attr* TermDecoder::recordField(ByteReader& reader, char kind) {
     case 'F': return terms_.word(doubleText(reader));
     case 'B': return terms_.word(reader.byte() != 0 ? "true" : "false");
     case 'T': return terms_.word(type(reader)->text);
+    case 'S': return terms_.string(std::string(string(reader)));
+    case 'M': return terms_.list(attributes(reader));
+    case 'R': {  // VHLO writes a reference as a string
+      const Attr* value = attribute(reader);
+      return value->kind == Attr::Kind::kString ? terms_.symbol(value->contents) : value;
+    }
+    // Three ways to say whether an attribute follows.
+    case 'P': return reader.byte() != 0 ? attribute(reader) : nullptr;
+    case 'V': return reader.varint() != 0 ? attribute(reader) : nullptr;
+    case 'O': {
+      const auto [index, isThere] = reader.flagged();
+      return isThere ? attributeAt(reader, index) : nullptr;
+    }
     default: return attribute(reader);
   }
 }
@@ -235,6 +257,7 @@ const IrType* TermDecoder::typeIn(ByteReader& reader, const Code<TypeForm>& code
       return terms_.function(inputs, types(reader));
     }
     case TypeForm::kTuple: return terms_.tuple(types(reader));
+    case TypeForm::kFuture: return terms_.future(types(reader));
     case TypeForm::kShaped: return shapedType(reader, code.words);
     default: return quantizedType(reader, code.form == TypeForm::kQuantizedPerAxis);
   }

@@ -54,6 +54,7 @@ class TermDecoder {
   const Attr* number(ByteReader& reader);
   const Attr* tensor(ByteReader& reader, AttributeForm form);
   const Attr* record(ByteReader& reader, std::string_view words);
+  // Null for an optional field that is not there.
   const Attr* recordField(ByteReader& reader, char kind);
   const IrType* decodeType(const Container::Entry& entry);
   const IrType* typeIn(ByteReader& reader, const Code<TypeForm>& code);
@@ -71,6 +72,8 @@ class TermDecoder {
   Table<IrType> types_;
   std::vector<const Location*> locations_;
   std::set<std::string> skipped_;
+  // How often a term that is not wholly known was handed out.
+  std::size_t unknownUses_ = 0;
   int depth_ = 0;
   bool isTooDeep_ = false;
 };

@@ -34,10 +34,10 @@ void restoreAttributes(Terms& terms, std::vector<Field>& attributes) {
   for (auto& [key, value] : attributes) {
     if (key == "callee" || key == "called_computations" || key == "decomposition") value = asSymbols(terms, value);
   }
-  // A collective keeps its channel's id but not its type.
+  // A collective keeps its channel's id but not its type, which only send and recv act on.
   const Attr* channel = findField(attributes, "channel_id");
   if (channel != nullptr && channel->plain() != "0" && findField(attributes, "channel_type") == nullptr) {
-    attributes.push_back({"channel_type", terms.unheld()});
+    attributes.push_back({"channel_type", terms.unknown(Lack::kUnheld)});
   }
 }
 
@@ -52,9 +52,11 @@ void restoreReturns(Program& program, Operation& operation) {
 
 bool bypassCast(Operation& operation) {
   if (operation.name->full != "builtin.unrealized_conversion_cast" || operation.operands.size() != 1 ||
-      operation.results.size() != 1) {
+      operation.results.size() != 1 || !operation.attributes.empty() || !operation.regions.empty()) {
     return false;
   }
+  const IrType* from = operation.operands[0]->type;
+  if (from != nullptr && from->text != operation.results[0]->type->text) return false;
   operation.results[0]->sameAs = operation.operands[0];
   return true;
 }

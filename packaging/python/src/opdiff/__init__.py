@@ -12,7 +12,19 @@ from ._diff import Diff, GraphsDiffer, assert_same, diff
 from ._drawing import Drawing, draw, show
 from ._options import DiffOptions, PictureOptions
 from ._program import OpdiffError, OpdiffWarning, ProgramNotFoundError, find_program
-from ._records import Change, Counts, GraphChange, Node, NodeDiff, Rewrite, Total, Verdict
+from ._records import (
+    Change,
+    Counts,
+    External,
+    GraphChange,
+    Node,
+    NodeDiff,
+    Rewrite,
+    TensorDiff,
+    Total,
+    Verdict,
+    Withheld,
+)
 
 __version__ = "0.1.0"
 
@@ -22,6 +34,7 @@ __all__ = [
     "Diff",
     "DiffOptions",
     "Drawing",
+    "External",
     "GraphChange",
     "GraphsDiffer",
     "Node",
@@ -31,8 +44,10 @@ __all__ = [
     "PictureOptions",
     "ProgramNotFoundError",
     "Rewrite",
+    "TensorDiff",
     "Total",
     "Verdict",
+    "Withheld",
     "assert_same",
     "diff",
     "draw",

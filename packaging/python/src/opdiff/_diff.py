@@ -11,7 +11,7 @@ from ._drawing import Drawing
 from ._inputs import Input, gather
 from ._options import DiffOptions, Flags, flatten, to_flags
 from ._program import OpdiffError, find_program
-from ._records import Counts, GraphChange, NodeDiff, Rewrite, Total, Verdict
+from ._records import Counts, External, GraphChange, NodeDiff, Rewrite, TensorDiff, Total, Verdict, Withheld
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -23,11 +23,13 @@ _MOST_LINES_IN_A_FAILURE = 60
 class Diff(Drawing):
     """What changed between two graphs; `opdiff.diff` makes one.
 
-    It is true if they differ, prints as the text report, and shows as a picture in a notebook.
+    It is false only if they are the same, so an inconclusive one is true. It prints as the text report, and
+    shows as a picture in a notebook.
     """
 
     verdict: Verdict
-    """`equivalent` means that the only differences were ignored."""
+    """`equivalent` means that the only differences were ignored, and `inconclusive` that none was found but
+    something is withheld."""
     counts: Counts
     rewrites: tuple[Rewrite, ...]
     """The edits in words, the most frequent first."""
@@ -41,6 +43,10 @@ class Diff(Drawing):
     """How many pairs differ in each ignored class."""
     uncompared: int
     """How many values were not compared, because a side does not give them."""
+    withheld: tuple[Withheld, ...]
+    """What an input does not give, although an edit could hide in it."""
+    external: tuple[External, ...]
+    tensors: tuple[TensorDiff, ...]
     text: str
     """The short report."""
 
@@ -56,8 +62,16 @@ class Diff(Drawing):
         self.totals = {name: _records.parse_total(total) for name, total in data["totals"].items()}
         self.ignored = data["ignored"]
         self.uncompared = data["uncompared"]
+        self.withheld = _records.parse_records(Withheld, data["withheld"])
+        self.external = _records.parse_records(External, data["external"])
+        self.tensors = _records.parse_records(TensorDiff, data["tensors"])
         # Taken now, so that printing works when the files are gone.
         self.text = self._report()
+
+    @property
+    def same(self) -> bool:
+        """Whether the verdict is `identical` or `equivalent`."""
+        return self.verdict in ("identical", "equivalent")
 
     def details(self) -> str:
         """Returns the long report: every rewrite with its nodes and their changes."""
@@ -68,7 +82,7 @@ class Diff(Drawing):
         return self._report("--markdown")
 
     def __bool__(self) -> bool:
-        return self.verdict == "different"
+        return not self.same
 
     def __str__(self) -> str:
         return self.text
@@ -94,7 +108,10 @@ class Diff(Drawing):
 
 
 class GraphsDiffer(AssertionError):
-    """The failure of `assert_same`. Its message is the report, and `diff` is the whole result."""
+    """The failure of `assert_same`. Its message is the report, and `diff` is the whole result.
+
+    It is raised for the verdict `inconclusive` too.
+    """
 
     diff: Diff
 
@@ -120,14 +137,22 @@ def assert_same(
     """Raises GraphsDiffer, an AssertionError, unless the graphs are identical or equivalent. Arguments are `diff`'s."""
     __tracebackhide__ = True  # pytest then shows the caller's line
     result = diff(before, after, labels=labels, **options)
-    if not result:
+    if result.same:
         return
+    if result.verdict == "inconclusive":
+        message = f"the comparison is {result.text}\nTo pass without what is withheld, give require_constants=False."
+    else:
+        message = f"the graphs are {_differences(result)}"
+    failure = GraphsDiffer(message)
+    failure.diff = result
+    raise failure
+
+
+def _differences(result: Diff) -> str:
     # The long report ends with every op's count, of which only those that changed help here.
     nodes, heading, ops = result.details().partition("\nops:")
     kept = "\n".join(line for line in ops.split("\n") if "→" in line or not line.startswith("  "))
     report = nodes + (heading if "→" in kept else "") + kept
     if (lines := report.count("\n") + 1) > _MOST_LINES_IN_A_FAILURE:
         report = f"{result.text}\nopdiff.diff(...).details() lists every node, in {lines:,} lines"
-    failure = GraphsDiffer(f"the graphs are {report}")
-    failure.diff = result
-    raise failure
+    return report

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import _notebook, _program
-from ._inputs import Input, gather, name_of, run_on, write_files
+from ._inputs import Input, flags_for, gather, name_of, run_on, write_files
 from ._options import AllOptions, Flags, PictureOptions, flatten, to_flags
 from ._program import OpdiffError, warn
 
@@ -29,7 +29,7 @@ class Drawing:
 
     def __init__(self, inputs: Sequence[Input], flags: Flags) -> None:
         self._inputs = inputs
-        self._flags = flags
+        self._flags = flags_for(inputs, flags)
         self.warnings = ()
 
     def export(self, path: str | os.PathLike[str], *, scale: float = 1, **options: Unpack[PictureOptions]) -> Path:

@@ -6,10 +6,10 @@ Whoever holds such an object has imported its framework, so the frameworks are l
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
-
-from ._captures import name_captures
+from typing import Any, Literal
 
 _ACCEPTED = (
     "Give a path, a graph's text or bytes, a GraphDef, a tf.Graph, a concrete tf.function, "
@@ -23,6 +23,8 @@ _TRACE_JAX = "jax.jit(f).lower(*example_arguments)"
 class Serialized:
     label: str
     content: bytes
+    completed: Literal["", "tensorflow", "jax"] = ""
+    """The framework, if the graph also holds what only its live object shows."""
 
 
 def is_lowered(value: object) -> bool:
@@ -34,16 +36,65 @@ def is_compiled(value: object) -> bool:
     return _is_a(value, "jax.stages", "Compiled")
 
 
-def serialize(value: Any, as_hlo: bool = False) -> Serialized:
-    """Returns what a file of this object would hold. Raises TypeError, with what to do, if it has no graph."""
-    for attempt in (_from_message, _from_tensorflow):
-        if found := attempt(value):
-            return found
-    if found := _from_jax(value, as_hlo):
-        return found
+def is_message(value: object) -> bool:
+    return _is_a(value, "google.protobuf.message", "Message")
+
+
+def settle(value: Any) -> Any:
+    """Takes the last step to an object that has one graph. Raises TypeError, with what to do, if there is none."""
+    if _is_a(value, "tensorflow", "types.experimental.GenericFunction"):
+        if value.input_signature is None:
+            raise TypeError(
+                f"The tf.function {_name_of(value)} has a graph for each kind of arguments. "
+                "Choose one with .get_concrete_function(*example_arguments)."
+            )
+        return value.get_concrete_function()
+    if _is_a(value, "jax.stages", "Traced"):
+        return value.lower()
+    if is_message(value) or _tf_graph(value) is not None or _is_jax(value):
+        return value
+    if type(value).__name__ == "PjitFunction":
+        raise TypeError(
+            f"The jitted function {_name_of(value)} has a graph for each kind of arguments. "
+            "Choose one with .lower(*example_arguments), and add .compile() for the graph after XLA."
+        )
     if callable(value):
         raise TypeError(f"{_name_of(value)} has no graph until it is traced. Give {_TRACE_TENSORFLOW} or {_TRACE_JAX}.")
     raise TypeError(f"opdiff cannot read a graph from an object of type {type(value).__name__}. {_ACCEPTED}")
+
+
+def serialize(value: Any, as_hlo: bool) -> Serialized:
+    """Returns what a file of this settled object would hold."""
+    if is_message(value):
+        return Serialized(value.DESCRIPTOR.name, _bytes_of(value))
+    if (graph := _tf_graph(value)) is not None:
+        return Serialized(getattr(graph, "name", "Graph"), _bytes_of(graph.as_graph_def(add_shapes=True)))
+    label, module = _jax_module(value, as_hlo)
+    if _is_exported(value):
+        with suppress(ImportError, ValueError):  # it needs flatbuffers, and pytrees that were registered for it
+            return Serialized(label, bytes(value.serialize()))
+    if module is None:
+        return Serialized(label, _compiled_text(value).encode())
+    text = module if isinstance(module, (str, bytes)) else module.get_asm(enable_debug_info=True)
+    return Serialized(label, text.encode() if isinstance(text, str) else text)
+
+
+def serialize_together(values: Sequence[Any], as_hlo: bool) -> list[Serialized]:
+    """Serialises all of a call's graphs. Functions of one framework also get what only the objects show."""
+    graphs = list(map(_tf_graph, values))
+    if all(_is_a(graph, "tensorflow", "__internal__.FuncGraph") for graph in graphs):
+        from ._live import tf_function
+
+        graph_defs = tf_function.complete(values)
+        return [Serialized(graph.name, _bytes_of(each), "tensorflow") for graph, each in zip(graphs, graph_defs)]
+    if len(values) == 2 and all(map(_is_jax, values)):
+        from ._live import jax_function
+
+        labels, modules = zip(*(_jax_module(value, as_hlo) for value in values))
+        if all(module is not None for module in modules):
+            files = jax_function.complete(values, modules)
+            return [Serialized(label, content, "jax") for label, content in zip(labels, files)]
+    return [serialize(value, as_hlo) for value in values]
 
 
 def _is_a(value: object, module: str, path: str) -> bool:
@@ -53,54 +104,49 @@ def _is_a(value: object, module: str, path: str) -> bool:
     return isinstance(kind, type) and isinstance(value, kind)
 
 
+def _is_exported(value: object) -> bool:
+    return _is_a(value, "jax.export", "Exported")
+
+
+def _is_jax(value: object) -> bool:
+    return is_lowered(value) or is_compiled(value) or _is_exported(value)
+
+
 def _name_of(value: object) -> str:
     return str(getattr(value, "__name__", type(value).__name__))
 
 
-def _from_message(value: Any) -> Serialized | None:
-    if not _is_a(value, "google.protobuf.message", "Message"):
-        return None
-    return Serialized(value.DESCRIPTOR.name, value.SerializeToString(deterministic=True))
+def _bytes_of(message: Any) -> bytes:
+    return bytes(message.SerializeToString(deterministic=True))
 
 
-def _from_tensorflow(value: Any) -> Serialized | None:
-    if _is_a(value, "tensorflow", "types.experimental.GenericFunction"):
-        if value.input_signature is None:
-            raise TypeError(
-                f"The tf.function {_name_of(value)} has a graph for each kind of arguments. "
-                "Choose one with .get_concrete_function(*example_arguments)."
-            )
-        value = value.get_concrete_function()
+def _tf_graph(value: Any) -> Any:
     if _is_a(value, "tensorflow", "types.experimental.ConcreteFunction"):
-        value = value.graph
-    if not _is_a(value, "tensorflow", "Graph"):
-        return None
-    graph_def = value.as_graph_def(add_shapes=True)
-    name_captures(value, graph_def)
-    return Serialized(getattr(value, "name", "Graph"), graph_def.SerializeToString(deterministic=True))
+        return value.graph
+    return value if _is_a(value, "tensorflow", "Graph") else None
 
 
-# HLO is taken as a proto, because its text leaves out the values of large constants.
-def _from_jax(value: Any, as_hlo: bool) -> Serialized | None:
-    if _is_a(value, "jax.export", "Exported"):
-        return Serialized(f"{value.fun_name} (exported)", value.mlir_module().encode())
-    if _is_a(value, "jax.stages", "Traced"):
-        value = value.lower()
+def _hlo_modules(compiled: Any) -> Any:
+    executable = compiled.runtime_executable()  # a backend need not offer one
+    return executable.hlo_modules() if executable else []
+
+
+def _jax_module(value: Any, as_hlo: bool) -> tuple[str, Any]:
+    """A label, and an MLIR operation or text, or an HLO proto's bytes; None for an executable without one module."""
+    if _is_exported(value):
+        return f"{value.fun_name} (exported)", value.mlir_module()
+    # HLO is taken as a proto, because its text leaves out the values of large constants.
     if is_lowered(value):
         module = value.compiler_ir("stablehlo").operation
         label = f"{module.attributes['sym_name'].value} (lowered)"
-        if as_hlo:
-            return Serialized(label, value.compiler_ir("hlo").as_serialized_hlo_module_proto())
-        return Serialized(label, module.get_asm(enable_debug_info=True).encode())
-    if is_compiled(value):
-        executable = value.runtime_executable()  # a backend need not offer one
-        modules = executable.hlo_modules() if executable else []
-        if len(modules) != 1:
-            return Serialized("compiled", value.as_text().encode())
-        return Serialized(f"{modules[0].name} (compiled)", modules[0].as_serialized_hlo_module_proto())
-    if type(value).__name__ == "PjitFunction":
-        raise TypeError(
-            f"The jitted function {_name_of(value)} has a graph for each kind of arguments. "
-            "Choose one with .lower(*example_arguments), and add .compile() for the graph after XLA."
-        )
-    return None
+        return label, value.compiler_ir("hlo").as_serialized_hlo_module_proto() if as_hlo else module
+    modules = _hlo_modules(value)
+    if len(modules) != 1:
+        return "compiled", None
+    return f"{modules[0].name} (compiled)", modules[0].as_serialized_hlo_module_proto()
+
+
+def _compiled_text(compiled: Any) -> str:
+    options = sys.modules["jax._src.lib"].xla_client._xla.HloPrintOptions()
+    options.print_large_constants = True
+    return "\n".join(module.to_string(options) for module in _hlo_modules(compiled)) or str(compiled.as_text())

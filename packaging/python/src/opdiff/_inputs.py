@@ -11,21 +11,27 @@ import os
 import re
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Union
 
 from . import _frameworks, _program
 from ._frameworks import Serialized
+from ._live import CAPTURED_VALUES, INTERFACE
+from ._options import Flags
 from ._program import OpdiffError, Output
 
 _LONGEST_FILE_NAME = 255
+
+_Stamp = tuple[tuple[str, int, int], ...]
+"""The name, size and time of a file, or of each file in a folder."""
 
 
 @dataclass(frozen=True)
 class File:
     path: Path  # absolute, so it is no flag or command and survives a change of directory
-    stamp: tuple[int, int] | None
+    stamp: _Stamp | None
     label: str = ""
 
 
@@ -34,16 +40,37 @@ Input = Union[File, Serialized]
 
 def gather(values: Sequence[object], labels: Sequence[str] | None) -> tuple[Input, ...]:
     """Takes one or two graphs. A lowered JAX function becomes HLO if the other graph is HLO, and else StableHLO."""
-    fixed = {side: _take(value) for side, value in enumerate(values) if not _frameworks.is_lowered(value)}
-    as_hlo = len(fixed) < len(values) and any(
-        _frameworks.is_compiled(values[side]) or _is_hlo(other) for side, other in fixed.items()
+    files = {side: file for side, value in enumerate(values) if (file := _take(value))}
+    objects = {side: _frameworks.settle(value) for side, value in enumerate(values) if side not in files}
+    as_hlo = any(map(_frameworks.is_lowered, objects.values())) and (
+        any(map(_frameworks.is_compiled, objects.values()))
+        or any(map(_is_hlo, files.values()))
+        or any(_is_hlo(_frameworks.serialize(each, False)) for each in objects.values() if _frameworks.is_message(each))
     )
-    inputs = [fixed.get(side) or _frameworks.serialize(value, as_hlo) for side, value in enumerate(values)]
+    inputs: Sequence[Input]
+    if files:
+        inputs = [files.get(side) or _frameworks.serialize(objects[side], as_hlo) for side in range(len(values))]
+    else:
+        inputs = _frameworks.serialize_together(list(objects.values()), as_hlo)
     if labels is None:
         return tuple(inputs)
     if isinstance(labels, str) or len(labels) != len(inputs):
         raise ValueError(f"labels must be a list with one name for each graph, not {labels!r}")
     return tuple(replace(each, label=label) for each, label in zip(inputs, labels))
+
+
+def flags_for(inputs: Sequence[Input], flags: Flags) -> Flags:
+    """Adds what the user's flags imply for the facts that live objects brought along."""
+    frameworks = {each.completed for each in inputs if isinstance(each, Serialized)} - {""}
+    if not frameworks or len(inputs) == 1 or flags.get("identity"):
+        return flags
+    ignored = flags.get("ignore", ())
+    for what, pattern in (("interface", re.escape(INTERFACE) + ".*"), ("constants", re.escape(CAPTURED_VALUES))):
+        if f"--ignore={what}" in ignored:
+            ignored += (rf"--ignore=attr=(.*[ .])?{pattern}",)
+    # Tracing numbers a function's nodes in the order of its statements, so their names are no evidence.
+    match = flags.get("match") or (("--match=structure",) if "tensorflow" in frameworks else ())
+    return {**flags, "ignore": ignored, "match": match}
 
 
 def run_on(inputs: Sequence[Input], arguments: Sequence[str]) -> Output:
@@ -63,7 +90,7 @@ def write_files(inputs: Sequence[Input], scratch: Path) -> list[str]:
             path.write_bytes(each.content)
         elif _stamp(each.path) != each.stamp:
             raise OpdiffError(f"{each.path}: it has changed or gone since it was given to opdiff; give it again")
-        elif each.label and each.stamp:
+        elif each.label and each.stamp and not _has_companions(each.path):
             path.symlink_to(each.path)
         else:
             path = each.path
@@ -75,13 +102,14 @@ def name_of(graph: Input) -> str:
     return graph.path.name if isinstance(graph, File) and not graph.label else _file_name(graph.label)
 
 
-def _take(value: object) -> Input:
+def _take(value: object) -> Input | None:
+    """None unless it is a path or a file's content."""
     if isinstance(value, (bytes, bytearray, memoryview)):
         return Serialized("bytes", bytes(value))
     if isinstance(value, str) and "\n" in value:
         return Serialized("text", value.encode(errors="surrogateescape"))
     if not isinstance(value, (str, os.PathLike)):
-        return _frameworks.serialize(value)
+        return None
     if value == "":
         raise ValueError("an empty string is neither a path nor a graph")
     path = Path(os.fsdecode(value)).absolute()
@@ -90,12 +118,27 @@ def _take(value: object) -> Input:
     return Serialized(path.name, path.read_bytes()) if stamp and path.is_fifo() else File(path, stamp)
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None  # the program will say what is wrong
-    return status.st_size, status.st_mtime_ns
+def _stamp(path: Path) -> _Stamp | None:
+    """None if it is missing. The program will say what is wrong."""
+    stamps = []
+    for each in [path, *(Path(folder, name) for folder, _, names in os.walk(path) for name in names)]:
+        with suppress(OSError):
+            status = each.stat()
+            stamps.append((str(each), status.st_size, status.st_mtime_ns))
+    return tuple(sorted(stamps)) or None
+
+
+def _has_companions(path: Path) -> bool:
+    """Whether the program may read files beside this one, such as weights, which it would not find beside a link."""
+    if not path.is_file():
+        return False
+    stem = re.sub(r"\.[^.]*(\.(gz|xz|zst|bz2))?$", "", path.name) + "."
+    with suppress(OSError):
+        return any(
+            name != path.name and (name.startswith(stem) or name in ("variables", "assets") or "shard" in name)
+            for name in os.listdir(path.parent)
+        )
+    return True
 
 
 def _is_hlo(graph: Input) -> bool:

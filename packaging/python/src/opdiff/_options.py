@@ -15,6 +15,8 @@ class DiffOptions(TypedDict, total=False):
     strict: bool
     match: Literal["auto", "names", "structure"]
     identity: bool
+    require_constants: bool
+    """False lets a comparison pass although an input withholds something. The default is True."""
     pair: Mapping[str, str]
     unpair: Mapping[str, str]
     before_module: str
@@ -42,12 +44,14 @@ class AllOptions(DiffOptions, PictureOptions, total=False):
     pass
 
 
+_ON_BY_DEFAULT = ("require_constants",)
+
 Flags = dict[str, tuple[str, ...]]
 """The program's arguments for each keyword, so that a later value can replace an earlier one."""
 
 
 def to_flags(options: Mapping[str, object], kind: type) -> Flags:
-    """Translates keywords, which must be those of the TypedDict `kind`. None and False stand for no flag."""
+    """Translates keywords, which must be those of the TypedDict `kind`. None stands for the default."""
     known = list(kind.__annotations__)
     for name in options:
         if name not in known:
@@ -62,6 +66,8 @@ def flatten(flags: Flags) -> list[str]:
 
 def _arguments(name: str, value: object) -> tuple[str, ...]:
     flag = "--" + name.replace("_", "-")
+    if name in _ON_BY_DEFAULT:
+        return () if value is None or value else ("--no-" + flag.removeprefix("--"),)
     if value is None or isinstance(value, bool):
         return (flag,) if value else ()
     if isinstance(value, Mapping):

@@ -67,10 +67,13 @@ def run(arguments: Sequence[str], scratch: Path) -> Output:
         said.decode(errors="replace").replace(f"{scratch}{os.sep}", "") for said in (done.stdout, done.stderr)
     )
     lines = errors.splitlines()
-    # Status 1 means "different", and then there is a report.
-    if done.returncode == 0 or (done.returncode == 1 and done.stdout):
+    # Status 1 means "different", and 2 may mean "inconclusive". Then there is a report.
+    is_inconclusive = done.returncode == 2 and "inconclusive" in text.partition("\n")[0].lower()
+    if done.returncode == 0 or (done.returncode == 1 and text) or is_inconclusive:
         # Lines without the prefix are the chatter of Qt and fontconfig.
         notes = (line.removeprefix(_PREFIX).removeprefix("warning: ") for line in lines if line.startswith(_PREFIX))
+        if is_inconclusive:  # the report says the same
+            notes = (note for note in notes if not note.startswith(("inconclusive: ", "withheld: ")))
         return Output(text, tuple(dict.fromkeys(notes)))
     lines = [line.removeprefix(_PREFIX) for line in lines]
     if done.returncode != 2 or not lines:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import Any, Literal
+from dataclasses import dataclass, fields
+from typing import Any, Literal, TypeVar
 
-Verdict = Literal["identical", "equivalent", "different"]
+Verdict = Literal["identical", "equivalent", "different", "inconclusive"]
 
 
 @dataclass(frozen=True)
@@ -72,9 +72,50 @@ class NodeDiff:
     synthetic: bool
 
 
+@dataclass(frozen=True)
+class Withheld:
+    """`count` things of one kind that decide the result and that an input does not give, and how to get them."""
+
+    what: str
+    count: int
+    advice: str
+    before: bool
+    after: bool
+
+
+@dataclass(frozen=True)
+class External:
+    """Something that decides the result and lies outside the graphs, so that it was not compared."""
+
+    kind: Literal["capture", "callback"]
+    name: str
+
+
+@dataclass(frozen=True)
+class TensorDiff:
+    """A weight, a captured tensor or a large constant whose elements differ. `text` says it all in words."""
+
+    kind: str
+    name: str
+    type: str
+    elements: int
+    changed: int
+    largest_difference: float | None
+    new_nans: int
+    new_infinities: int
+    text: str
+
+
+_Record = TypeVar("_Record", Withheld, External, TensorDiff)
+
+
 # Keys are taken by name, since later versions of the program may add more.
 def parse_counts(data: Any) -> Counts:
     return Counts(data["same"], data["changed"], data["removed"], data["added"])
+
+
+def parse_records(kind: type[_Record], data: Any) -> tuple[_Record, ...]:
+    return tuple(kind(*(each[field.name] for field in fields(kind))) for each in data)
 
 
 def parse_total(data: Any) -> Total:

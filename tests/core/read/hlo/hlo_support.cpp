@@ -16,7 +16,8 @@ namespace {
 Lines linesOf(std::span<const Attribute> attributes) {
   Lines lines;
   for (const Attribute& attribute : attributes) {
-    lines.push_back(attribute.key.str() + (attribute.known ? "=" + attribute.value.str() : "?"));
+    if (attribute.isDefault) continue;
+    lines.push_back(attribute.key.str() + (attribute.isKnown() ? "=" + attribute.value.str() : "?"));
   }
   return lines;
 }

@@ -27,7 +27,7 @@ class Hlo {
   const Node& node(std::string_view name) const { return module_->node(id(name)); }
   const Type& type(std::string_view name) const { return *module_->types(id(name)).front(); }
 
-  // "key=value", or "key?" if the value is unknown.
+  // "key=value", or "key?" if the value is unknown. Without defaults.
   Lines attributes(std::string_view name) const;
   // Producers' names, with "^" before a control input.
   Lines inputs(std::string_view name) const { return inputsOf(id(name)); }

@@ -2,6 +2,7 @@
 #include <iterator>
 
 #include "tests/core/read/hlo/hlo_support.h"
+#include "tests/core/read/reading.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
 
@@ -29,7 +30,7 @@ std::string binaryProto(const std::string& fields) {
 std::string valueOf(const Graph& graph, std::string_view key) {
   const auto found = std::ranges::find_if(graph.attributes, [&](const Attribute& a) { return a.key == key; });
   if (found == graph.attributes.end()) return "absent";
-  return found->known ? found->value.str() : "unknown";
+  return found->isKnown() ? found->value.str() : "unknown";
 }
 
 TEST_CASE("an HLO proto equals its text, metadata and schedule included") {
@@ -51,7 +52,7 @@ TEST_CASE("an HLO proto equals its text, metadata and schedule included") {
   CHECK(onOneSide.empty());
   for (const Attribute& attribute : text.entry().attributes) {
     const std::string inProto = valueOf(proto.entry(), attribute.key.view());
-    if (attribute.known && inProto != "unknown") CHECK(inProto == attribute.value.view());
+    if (attribute.isKnown() && inProto != "unknown") CHECK(inProto == attribute.value.view());
   }
 }
 
@@ -87,6 +88,24 @@ TEST_CASE("HLO protos that differ only in an unknown field differ") {
   const Hlo two(textProto("opcode: 'blur'" + before + "novel { level: 2 }"));
   CHECK(valueOf(one.entry(), "unknown_fields") != valueOf(two.entry(), "unknown_fields"));
   CHECK(one.warnings().at(0).ends_with("the field 'novel' is unknown; it is compared, but not shown"));
+}
+
+TEST_CASE("a custom call's operand layouts count only if it is constrained to them") {
+  const std::string call = "opcode: 'custom-call' operand_shapes_with_layout { element_type: F32 } ";
+  CHECK(readContents(textProto(call + "constrain_layout: true"))->findAttribute(0, "operand_layout_constraints") !=
+        nullptr);
+  CHECK(readContents(textProto(call))->findAttribute(0, "operand_layout_constraints") == nullptr);
+}
+
+TEST_CASE("a schedule that does not fit its computation is a lost part") {
+  const auto lostParts = [](const std::string& sequence) {
+    return readContents(textProto("opcode: 'iota'") + "schedule { sequences { " + sequence + " } }")
+        ->lostParts()
+        .size();
+  };
+  CHECK(lostParts("key: 1 value { instruction_ids: 5 }") == 0);
+  CHECK(lostParts("key: 1 value { instruction_ids: 4 }") == 1);
+  CHECK(lostParts("key: 2 value { instruction_ids: 5 }") == 1);
 }
 
 TEST_CASE("a dangling id in an HLO proto opens with a warning") {

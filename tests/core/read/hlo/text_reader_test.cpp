@@ -17,7 +17,7 @@ std::string repeated(std::string_view text, int times) {
 Lines knownAttributes(const Graph& graph) {
   Lines lines;
   for (const Attribute& attribute : graph.attributes) {
-    if (attribute.known) lines.push_back(attribute.key.str() + "=" + attribute.value.str());
+    if (attribute.isKnown()) lines.push_back(attribute.key.str() + "=" + attribute.value.str());
   }
   return lines;
 }

@@ -1,1 +1,2 @@
-target_sources(core_tests PRIVATE captures_test.cpp effects_test.cpp encodings_test.cpp sharing_test.cpp symbols_test.cpp text_test.cpp unknown_test.cpp)
+target_sources(core_tests PRIVATE callbacks_test.cpp captures_test.cpp effects_test.cpp encodings_test.cpp
+  export_test.cpp interface_test.cpp sharing_test.cpp symbols_test.cpp text_test.cpp unknown_test.cpp)

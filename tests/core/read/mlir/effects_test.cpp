@@ -38,7 +38,10 @@ TEST_CASE("an op's effect follows from its name, its operands and what it calls"
   CHECK(effectOf(R"(%0 = "tf.ReadVariableOp"(%r) : (tensor<!tf_type.resource>) -> tensor<f32>)") == kReads);
   CHECK(effectOf(R"(%0 = "tf.Identity"(%r) : (tensor<!tf_type.resource>) -> tensor<!tf_type.resource>)") == kPure);
   CHECK(effectOf(R"(%0 = "x.pop"(%r) : (tensor<!tf_type.resource>) -> f32)") == kWrites);
-  CHECK(effectOf(R"(%0 = "x.y"(%t) : (tensor<f32>) -> f32)") == kPure);
+  CHECK(effectOf(R"(%0 = "x.y"(%t) : (tensor<f32>) -> f32)") == kWrites);
+  CHECK(effectOf(R"(%0 = "tf.Sin"(%t) : (tensor<f32>) -> f32)") == kPure);
+  CHECK(effectOf("%0 = mhlo.xla.rng_get_and_update_state {delta = 1 : i64}") == kWrites);
+  CHECK(effectOf("%0 = stablehlo.rng %t, %t, %t, distribution = NORMAL : tensor<f32>") == kWrites);
   CHECK(effectOf(R"("x.print"(%t) : (tensor<f32>) -> ())") == kWrites);
   CHECK(effectOf("%0 = stablehlo.custom_call @a(%t) : (tensor<f32>) -> tensor<f32>") == kPure);
   CHECK(effectOf("%0 = stablehlo.custom_call @a(%t) {has_side_effect = true} : (tensor<f32>) -> tensor<f32>") ==
@@ -49,8 +52,8 @@ TEST_CASE("an op's effect follows from its name, its operands and what it calls"
   CHECK(effectOf("call @outer(%t) : (tensor<f32>) -> ()") == kWrites);
   CHECK(effectOf("call @pure(%t) : (tensor<f32>) -> ()") == kPure);
   CHECK(effectOf("call @external() : () -> ()") == kWrites);
-  CHECK(effectOf("%1 = \"x.scope\"() ({\n" + kLoad + "x.yield %0 : f32\n}) : () -> f32") == kReads);
-  CHECK(effectOf("%1 = \"x.scope\"() ({\nx.yield %f : f32\n}) : () -> f32") == kPure);
+  CHECK(effectOf("%1 = \"scf.execute_region\"() ({\n" + kLoad + "scf.yield %0 : f32\n}) : () -> f32") == kReads);
+  CHECK(effectOf("%1 = \"scf.execute_region\"() ({\nscf.yield %f : f32\n}) : () -> f32") == kPure);
 }
 
 TEST_CASE("a read and a write that trade places are a change, unless the schedule is ignored") {

@@ -17,7 +17,9 @@ TEST_CASE("an MLIR module is the same in every encoding") {
                "scan_while.v5.mlirbc", "scan_while.vhlo-0.9.0.mlirbc", "scan_while.vhlo-0.12.0.mlirbc",
                "scan_while.vhlo-1.13.7.mlirbc", "conv.generic.mlir", "conv.mlirbc", "conv.vhlo-0.9.0.mlirbc",
                "constants.mlirbc", "constants.vhlo-1.13.7.mlirbc", "resource.mlirbc", "sharded.mlirbc",
-               "tf_executor.mlirbc", "narrow.mlirbc", "narrow.vhlo-1.17.0.mlirbc", "mhlo.mlirbc");
+               "tf_executor.mlirbc", "narrow.mlirbc", "narrow.vhlo-1.17.0.mlirbc", "mhlo.mlirbc",
+               "chlo_scan.generic.mlir", "chlo_scan.mlirbc", "scan_without_inits.mlirbc",
+               "scan_without_inits.v5.mlirbc", "mesh_groups.mlirbc", "mesh_groups.vhlo-1.17.0.mlirbc");
   CAPTURE(file);
   const DiffPtr diff = diffOf(mlirFile(file.substr(0, file.find('.')) + ".mlir"), mlirFile(file));
   CHECK(flagged(*diff).empty());
@@ -41,6 +43,33 @@ TEST_CASE("an edit to MLIR text shows against the bytecode") {
   const DiffPtr diff =
       diffOf(mlirFile("scan_while.vhlo-1.13.7.mlirbc"), replaced(mlirFile("scan_while.mlir"), "dense<6>", "dense<7>"));
   CHECK(rewriteLines(*diff) == Lines{"1 × stablehlo.constant value: 6 → 7"});
+}
+
+TEST_CASE("an edit to mesh-axis replica groups shows against the bytecode") {
+  const std::string bytecode = mlirFile(GENERATE("mesh_groups.mlirbc", "mesh_groups.vhlo-1.17.0.mlirbc"));
+  const auto edit = [&](const std::string& from, const std::string& to) {
+    return flagged(*diffOf(bytecode, replaced(mlirFile("mesh_groups.mlir"), from, to)));
+  };
+  CHECK(edit("(1)2", "(2)2") == Lines{"changed %0 attr"});
+  CHECK(edit("[3, 2, 1, 0]", "[3, 1, 2, 0]") == Lines{"changed %5 attr"});
+  CHECK(edit("all_reduce {", "all_reduce max {") == Lines{"changed %3 attr"});
+}
+
+TEST_CASE("Shardy's reduction reads alike in the pretty and the generic form") {
+  const auto function = [](const std::string& op) {
+    return "func.func @main(%x: tensor<f32>) {\n%0 = " + op + "\nreturn\n}";
+  };
+  const auto generic = [&](const std::string& number) {
+    return function(R"("sdy.all_reduce"(%x) <{out_sharding = #sdy.sharding<@m, []>, )"
+                    R"(reduction_axes = #sdy<axis_ref_list{"a"}>, reduction_op = )" +
+                    number + " : i32}> : (tensor<f32>) -> tensor<f32>");
+  };
+  const auto pretty = [&](const std::string& word) {
+    return function("sdy.all_reduce " + word + R"( {"a"} %x out_sharding=<@m, []> : tensor<f32>)");
+  };
+  CHECK(flagged(*diffOf(pretty(""), generic("0"))).empty());
+  CHECK(flagged(*diffOf(pretty("max"), generic("1"))).empty());
+  CHECK(changesOf(*diffOf(pretty("max"), generic("2")), "%0") == Lines{"attr reduction_op: max > min"});
 }
 
 TEST_CASE("bytecode gives types, constants and locations") {
@@ -92,7 +121,7 @@ TEST_CASE("an attribute of a newer StableHLO is skipped with a warning") {
   CHECK(warningsOf(diff->module(kAfter)) ==
         Texts{"the vhlo attribute with code 60 cannot be decoded, and will not be compared"});
   CHECK(flagged(*diff).empty());
-  CHECK(diff->uncompared() == 1);
+  CHECK(diff->verdict() == Verdict::kInconclusive);
 }
 
 TEST_CASE("bytecode gives the effects that text does") {
@@ -102,27 +131,6 @@ TEST_CASE("bytecode gives the effects that text does") {
     if (node.effect != Effect::kPure) writers.push_back(node.detail.str());
   }
   CHECK(writers == Texts{"log"});
-}
-
-TEST_CASE("an export against its own module shows no change") {
-  const DiffPtr diff = diffOf(mlirFile("dynamic.mlir"), mlirFile("dynamic.jaxexport"));
-  CHECK(flagged(*diff).empty());
-  CHECK(graphChanges(*diff).empty());
-  CHECK(diff->uncompared() == 5);
-  CHECK(diff->uncomparedConstants() == 0);
-}
-
-TEST_CASE("an export's platforms and trees are compared, and its VJP is counted") {
-  const std::string bytes = mlirFile("trees.jaxexport");
-  // The VJP, which has its own platforms and trees, comes first in the file.
-  const auto edit = [&](const std::string& from, const std::string& to) {
-    return graphChanges(*diffOf(bytes, std::string(bytes).replace(bytes.rfind(from), from.size(), to)));
-  };
-  CHECK(edit("tpu", "cpu") == Lines{R"(attr export.platforms: ["tpu"] > ["cpu"])"});
-  CHECK(edit("bias", "beta") == Lines{R"(attr export.in_tree: (({"bias": *}, None), {}) > (({"beta": *}, None), {}))"});
-  CHECK(diffOf(bytes, bytes)->uncomparedConstants() == 1);
-  CHECK(readingCause(bytes.substr(0, bytes.rfind("bias"))) ==
-        "f: the export's platforms and trees cannot be read; it is truncated or damaged");
 }
 
 }  // namespace

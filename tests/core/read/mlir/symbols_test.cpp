@@ -55,5 +55,22 @@ TEST_CASE("a public function is known by its name") {
   CHECK(graphChanges(*against(encode + replaced(decode, "public", "private"))) == Lines{"attr public name: decode > "});
 }
 
+TEST_CASE("the dialect of a function counts") {
+  CHECK(graphChanges(*diffOf(kMain, replaced(kMain, "func.func", "tt.func"))) == Lines{"attr op:  > tt.func"});
+}
+
+TEST_CASE("a private function that a dialect's attribute refers to cannot trade its body") {
+  const auto program = [reference = GENERATE(as<std::string>(), "#x.call<@f>", "#tf_type.func<@f, {}>")](
+                           const std::string& f, const std::string& g) {
+    const auto function = [](const std::string& name, const std::string& op) {
+      return "func.func private @" + name + "(%a: tensor<f32>) {\n%0 = stablehlo." + op +
+             " %a : tensor<f32>\nreturn\n}\n";
+    };
+    return "func.func @main() {\n\"x.y\"() {k = " + reference + "} : () -> ()\nreturn\n}\n" + function("f", f) +
+           function("g", g);
+  };
+  CHECK(diffOf(program("sine", "cosine"), program("cosine", "sine"))->verdict() == Verdict::kDifferent);
+}
+
 }  // namespace
 }  // namespace opdiff::test

@@ -1,5 +1,6 @@
 #include <string>
 
+#include "core/graph/tensor.h"
 #include "tests/core/diff/diff_support.h"
 #include "tests/core/read/reading.h"
 #include "tests/support/catch.h"
@@ -188,14 +189,68 @@ TEST_CASE("MLIR text that is cut anywhere inside its module is refused") {
   }
 }
 
-TEST_CASE("TensorFlow's argument names and call configuration are metadata") {
-  const std::string text = R"(func.func @main(%x: tensor<f32>) attributes {tf.entry_function = {inputs = "x"}} {
-      "tf.PartitionedCall"(%x) {config_proto = "one GPU", f = @f} : (tensor<f32>) -> ()
-      return
-    })";
-  const DiffPtr diff = diffOf(text, replaced(replaced(text, "\"x\"", "\"y\""), "one GPU", "two GPUs"));
-  CHECK(diff->verdict() == Verdict::kEquivalent);
-  CHECK(diff->ignored(Aspect::kMetadata) == 2);
+TEST_CASE("a TensorFlow call's optimiser options count in MLIR, and its devices do not") {
+  const auto call = [](const std::string& config) {
+    return inFunction("\"tf.PartitionedCall\"(%v) {config_proto = \"" + config + "\", f = @f} : (tensor<4xf32>) -> ()");
+  };
+  const std::string oneGpu = call(R"(\0A\07\0A\03GPU\10\01\38\01)");
+  CHECK(diffOf(oneGpu, call(R"(\0A\07\0A\03GPU\10\02\38\01)"))->verdict() == Verdict::kIdentical);
+  // allow_soft_placement, and graph_options.rewrite_options.debug_stripper = ON
+  CHECK(changesOf(*diffOf(oneGpu, call(R"(\38\01\52\04\52\02\58\01)")), "PartitionedCall") ==
+        Lines{R"(attr config_proto.debug_stripper:  > "ON")"});
+}
+
+TEST_CASE("a gradient override counts in MLIR, but not the number that tracing gives it") {
+  const auto verdict = [](const std::string& before, const std::string& after) {
+    const auto op = [](const std::string& gradient) {
+      const std::string attribute = gradient.empty() ? "" : "_gradient_op_type = \"" + gradient + "\"";
+      return inFunction("%0 = \"tf.Round\"(%v) {" + attribute + "} : (tensor<4xf32>) -> tensor<4xf32>");
+    };
+    return diffOf(op(before), op(after))->verdict();
+  };
+  CHECK(verdict("", "Identity") == Verdict::kDifferent);
+  CHECK(verdict("", "CustomGradient-4") == Verdict::kDifferent);
+  CHECK(verdict("CustomGradient-4", "CustomGradient-17") == Verdict::kIdentical);
+  CHECK(verdict("PartitionedCall-4", "PartitionedCall-17") == Verdict::kEquivalent);
+}
+
+TEST_CASE("a top-k is stable unless it says otherwise") {
+  const auto topK = [op = GENERATE(as<std::string>(), "chlo.top_k", "mhlo.topk")](const std::string& more) {
+    return inFunction("%0:2 = " + op + "(%v, k = 2" + more + ") : tensor<4xf32> -> (tensor<2xf32>, tensor<2xi32>)");
+  };
+  CHECK(flagged(*diffOf(topK(""), topK(", is_stable = false"))) == Lines{"changed %0 attr"});
+  CHECK(flagged(*diffOf(topK(""), topK(", is_stable = true"))).empty());
+}
+
+TEST_CASE("an MLIR module has one replica unless it says otherwise") {
+  const auto with = [](const std::string& attribute) {
+    return "module attributes {" + attribute + "} {\n" + inFunction("") + "}";
+  };
+  CHECK(graphChanges(*diffOf(with(""), with("mhlo.num_replicas = 8 : i32"))) ==
+        Lines{"attr mhlo.num_replicas:  > 8 : s32"});
+  CHECK(diffOf(with(""), with("mhlo.num_replicas = 1 : i32"))->verdict() == Verdict::kIdentical);
+}
+
+TEST_CASE("a type that none of an unknown op's values has counts") {
+  const std::string text =
+      "llvm.func @main(%p: !llvm.ptr) {\n"
+      "%0 = llvm.getelementptr %p[1] : (!llvm.ptr) -> i16, !llvm.ptr\nllvm.return\n}";
+  CHECK(flagged(*diffOf(text, replaced(text, "i16", "i64"))) == Lines{"changed %0 attr"});
+}
+
+TEST_CASE("which distinct attributes are the same one counts, and their numbers do not") {
+  const auto pair = [](const std::string& first, const std::string& second) {
+    return inFunction("%0 = x.y %v {a = distinct[" + first + "]<>, b = distinct[" + second + "]<>} : i1");
+  };
+  CHECK(flagged(*diffOf(pair("0", "1"), pair("0", "0"))) == Lines{"changed %0 attr"});
+  CHECK(flagged(*diffOf(pair("0", "1"), pair("7", "3"))).empty());
+}
+
+TEST_CASE("a large MLIR constant keeps its elements") {
+  const auto module = readContents(inFunction("%0 = stablehlo.constant dense<1.5> : tensor<64xf32>"));
+  const TensorId id = module->findAttribute(nodeNamed(*module, "%0"), "value")->tensor;
+  REQUIRE(id != kNone);
+  CHECK(module->tensor(id)->count == 64);
 }
 
 TEST_CASE("xla_shape is a layout") {

@@ -35,7 +35,7 @@ TEST_CASE("every kind of attribute has one readable text") {
   CHECK(textOf("list { shape { } }") == "[[]]");
   CHECK(textOf("placeholder: 'T'") == "$T");
   CHECK(textOf("func { name: 'g' attr { key: 'b' value { i: 1 } } attr { key: 'a' value { b: true } } }") ==
-        "@g(a=true,b=1)");
+        "@g(a=true,b=1) {?}");
   CHECK(textOf("") == "unset");
 }
 
@@ -89,7 +89,7 @@ TEST_CASE("unusual encodings of tensors") {
   CHECK(pair("dtype: DT_FLOAT") == "f32[2] all 0");
   CHECK(pair("dtype: DT_QUINT8 int_val: [200, 1]") == "quint8[2] {200, 1}");
   CHECK(pair(R"(dtype: DT_STRING tensor_content: '\001\002abc')") == R"(string[2] {"a", "bc"})");
-  CHECK(pair("dtype: DT_FLOAT tensor_content: 'abc'").starts_with("f32[2] 3 bytes, hash "));
+  CHECK(pair("dtype: DT_INT64 uint64_val: [1, 2]") == "s64[2] all 0");
   CHECK(pair("dtype: DT_VARIANT variant_val { metadata: 'a' }") !=
         pair("dtype: DT_VARIANT variant_val { metadata: 'b' }"));
 }
@@ -132,9 +132,9 @@ TEST_CASE("result types come from the op table and from the shapes that a file g
 
 TEST_CASE("bookkeeping is metadata, and attributes that steer compilation are not") {
   for (const char* key : {"_class", "_output_shapes", "_grappler_do_not_remove", "_user_specified_name"}) {
-    CHECK(tf::facetOf(key, OpClass::kCompute) == Facet::kMetadata);
+    CHECK(nodeWith("Acme", key, "s: 'a'")->findAttribute(0, key)->facet == Facet::kMetadata);
   }
-  CHECK(tf::facetOf("_noinline", OpClass::kCall) == Facet::kMeaning);
+  CHECK(nodeWith("PartitionedCall", "_noinline", "b: true")->findAttribute(0, "_noinline")->facet == Facet::kMeaning);
   const auto module = readContents(R"(node { name: "n" op: "NoOp"
     experimental_type { type_id: TFT_PRODUCT args { type_id: TFT_TENSOR args { type_id: TFT_FLOAT } } } })");
   CHECK(attributesOf(*module, 0) == Texts{"experimental_type=product<tensor<float>>"});

@@ -58,7 +58,7 @@ TEST_CASE("a MetaGraph's own op list describes ops that the table lacks") {
       attr { name: "level" type: "int" default_value { i: 3 } }
     } } }
     graph_def { node { name: "a" op: "Acme" } })");
-  CHECK(outlineOf(*module) == Texts{"a Acme s64 level=3 roles=(none)"});
+  CHECK(outlineOf(*module) == Texts{"a Acme s64 level=3 roles=(none) serves=(none)"});
 }
 
 TEST_CASE("an event file keeps the graphs before its damage") {
@@ -80,9 +80,9 @@ TEST_CASE("a TensorFlow.js model has unknown weights, and may write bytes as num
     {"name": "a", "op": "Acme", "input": ["w"], "attr": {"x": {"s": "U0FNRQ=="}, "y": {"s": [79, 75]}}}
   ]}, "weightsManifest": []})");
   CHECK(module->format() == "tfjs");
-  CHECK(outlineOf(*module) == Texts{"w Const f32[2] dtype=f32 manifest=(none) roles=(none) value={...}",
-                                    R"(a Acme w:0 roles=(none) x="SAME" y="OK")"});
-  CHECK_FALSE(module->findAttribute(0, "value")->known);
+  CHECK(outlineOf(*module) == Texts{"w Const f32[2] dtype=f32 manifest=(none) roles=(none) serves=(none) value={...}",
+                                    R"(a Acme w:0 roles=(none) serves=(none) x="SAME" y="OK")"});
+  CHECK_FALSE(module->findAttribute(0, "value")->isKnown());
   CHECK(module->node(1).origin.line == 4);
   CHECK(warningsOf(*module).empty());
 }

@@ -34,6 +34,13 @@ TEST_CASE("a NeuronOp's graph is its callee, bound by the names of its tensors")
   CHECK(module->node(inner.nodes.at(0)).origin.line == 325);
 }
 
+TEST_CASE("an input of a NeuronOp may feed a tensor that is no placeholder") {
+  const std::string graph = sample("neuron.after.pbtxt");
+  const auto module = readContents(replaced(graph, "s: \"x0/_0:0\"", "s: \"dense/Relu:0\""));
+  const NodeId fed = nodeNamed(*module, "dense/Relu", "neuron_op_5c1f0e7a9b3d2468");
+  CHECK(attributesOf(*module, fed) == Texts{"T=f32", "parameter 0=feeds port 0"});
+}
+
 TEST_CASE("a partitioned graph reads as nodes that moved, and nodes that stayed") {
   const std::string whole = sample("neuron.before.pbtxt");
   const std::string partitioned =

@@ -108,7 +108,7 @@ TEST_CASE("functions are callees with arguments and results") {
 
   const NodeId call = nodeNamed(*module, "while/StatefulPartitionedCall", "while_body_110");
   CHECK(module->node(call).opClass == OpClass::kCall);
-  CHECK(module->findAttribute(call, "config_proto")->facet == Facet::kMetadata);
+  CHECK(module->findAttribute(call, "config_proto")->value.str() == R"({"allow_soft_placement":true})");
 }
 
 TEST_CASE("a named output becomes a port number where the op is known") {
@@ -135,7 +135,7 @@ TEST_CASE("an op may name a function, and an absent function stays an attribute"
   CHECK(module->node(0).opClass == OpClass::kCall);
   CHECK(calleesOf(*module, 0) == Texts{"calls=f"});
   CHECK(calleesOf(*module, 1) == Texts{"branches 0=f"});
-  CHECK(attributesOf(*module, 1) == Texts{"branches 0=(N=2)", "branches 1=@gone", "output_shapes=[]"});
+  CHECK(attributesOf(*module, 1) == Texts{"branches 0=(N=2)", "branches 1=@gone {?}", "output_shapes=[]"});
 }
 
 TEST_CASE("local damage opens with warnings") {

@@ -45,9 +45,11 @@ TEST_CASE("a signature follows its tensors and not their names") {
 
   const DiffPtr moved = diffOf(model, savedModel(classifier(), serving("x:0", "logits:0")));
   CHECK(flagged(*moved) == Lines{"changed logits attr", "changed probs attr"});
-  CHECK(changesOf(*moved, "logits") == Lines{R"(attr roles: (none) > output "out" of "s")"});
+  CHECK(changesOf(*moved, "logits") ==
+        Lines{R"(attr roles: (none) > output "out" of "s")", "attr serves: (none) > output"});
   CHECK(changesOf(*diffOf(model, replaced(model, "probs:0", "probs:1")), "probs") ==
-        Lines{R"(attr roles: output "out" of "s" > output "out" of "s" at port 1)"});
+        Lines{R"(attr roles: output "out" of "s" > output "out" of "s" at port 1)",
+              "attr serves: output > output at port 1"});
   CHECK(flagged(*diffOf(model, replaced(model, R"("in")", R"("image")"))) == Lines{"changed x attr"});
   CHECK(graphChanges(*diffOf(model, savedModel(classifier()))) == Lines{R"(attr signatures: "s" > (none))"});
 }
@@ -68,10 +70,10 @@ TEST_CASE("a collection's members are compared") {
   CHECK(changesOf(*diffOf(trained, listed), "w") == Lines{R"(attr roles: in "trainable_variables" > in "train_op")"});
 }
 
-TEST_CASE("a SavedModel's variables are constants that were not compared") {
+TEST_CASE("a SavedModel's variables are withheld where it comes without its folder") {
   const std::string graph = variable("w", "DT_FLOAT") + tfNode("v", "VariableV2") + classifier();
-  CHECK(diffOf(savedModel(graph), savedModel(graph))->uncomparedConstants() == 2);
-  CHECK(diffOf(graph, graph)->uncomparedConstants() == 0);
+  CHECK(countOf(diffOf(savedModel(graph), savedModel(graph))->withheld()) == 2);
+  CHECK(countOf(diffOf(graph, graph)->withheld()) == 0);
 }
 
 std::string withMethods(const std::string& library, const std::string& encode, const std::string& decode) {
@@ -91,6 +93,14 @@ TEST_CASE("a method follows its function and not its name") {
   CHECK(diffOf(model, withMethods(library, "f_2", "f_1"))->verdict() == Verdict::kDifferent);
   CHECK(graphChanges(*diffOf(model, replaced(model, "decode", "predict"))) ==
         Lines{"attr exported_as: more.decode > more.predict"});
+}
+
+TEST_CASE("a method's second name counts") {
+  const std::string library = function("f_1", "Exp") + function("f_2", "Sin");
+  const std::string model = replaced(withMethods(library, "f_1", "f_2"), "children { node_id: 0 }",
+                                     R"(children { node_id: 1 local_name: "predict" })");
+  CHECK(graphChanges(*diffOf(model, replaced(model, R"(1 local_name: "predict")", R"(3 local_name: "predict")"))) ==
+        Lines{"attr aliases: more.predict = encode > more.predict = more.decode"});
 }
 
 TEST_CASE("a function can be picked by a name that is the same on every run") {
@@ -127,13 +137,14 @@ std::string withSaver(const std::string& list, const std::string& first, const s
 
 TEST_CASE("the order of a checkpoint is bookkeeping only where Keras leaves it to chance") {
   const std::string keras = withSaver("_all_variables", "kernel", "seed", "DT_FLOAT");
-  CHECK(diffOf(keras, withSaver("_all_variables", "seed", "kernel", "DT_INT64"))->verdict() == Verdict::kEquivalent);
+  CHECK(diffOf(keras, withSaver("_all_variables", "seed", "kernel", "DT_INT64"), {.requiresConstants = false})
+            ->verdict() == Verdict::kEquivalent);
   CHECK(flagged(*diffOf(keras, replaced(keras, "DT_FLOAT", "DT_HALF"))) == Lines{"changed kernel attr"});
   CHECK(flagged(*diffOf(keras, withSaver("_all_variables", "kernel", "kernel", "DT_FLOAT"))) ==
         Lines{"changed save inputs"});
   CHECK(flagged(*diffOf(withSaver("layers", "kernel", "seed", "DT_FLOAT"),
                         withSaver("layers", "seed", "kernel", "DT_INT64"))) ==
-        Lines{"changed index attr", "changed read type attr", "changed save inputs"});
+        Lines{"changed read type attr", "changed save inputs"});
 }
 
 TEST_CASE("a TensorFlow 2 variable may be renamed, but not made to share another's storage") {
@@ -142,7 +153,7 @@ TEST_CASE("a TensorFlow 2 variable may be renamed, but not made to share another
         variable("a", "DT_FLOAT") + variable(name, "DT_FLOAT", sharedName) + tfNode("both", "IdentityN", {"a", name}),
         "object_graph_def {}");
   };
-  CHECK(diffOf(model("b", "b"), model("c", "c"))->verdict() == Verdict::kEquivalent);
+  CHECK(diffOf(model("b", "b"), model("c", "c"), {.requiresConstants = false})->verdict() == Verdict::kEquivalent);
   CHECK(graphChanges(*diffOf(model("b", "b"), model("b", "a"))) == Lines{"attr shared_names: (none) > a"});
   CHECK(flagged(*diffOf(model("b", "a"), model("b", "b"))) == Lines{"changed b attr"});
 }
@@ -157,7 +168,7 @@ TEST_CASE("a TensorFlow.js model's signature and manifest are compared") {
     "weightsManifest": [{"paths": ["a.bin"], "weights": [{"name": "w", "shape": [2, 3], "dtype": "float32"}]}], )" +
                             place + "}";
   CHECK(warningsOf(*readContents(model)).empty());
-  CHECK(diffOf(model, model)->uncomparedConstants() == 1);
+  CHECK(countOf(diffOf(model, model)->withheld()) == 1);
   CHECK(flagged(*diffOf(model, replaced(model, "w:0", "n:0"))) == Lines{"changed n attr", "changed w attr"});
   CHECK(changesOf(*diffOf(model, replaced(model, "[2, 3]", "[3, 2]")), "w") ==
         Lines{"attr manifest: float32[2,3] > float32[3,2]"});

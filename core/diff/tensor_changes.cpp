@@ -1,0 +1,174 @@
+#include "core/diff/tensor_changes.h"
+
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/graph/tensor.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::int64_t kBlockElements = 1 << 16;
+constexpr std::size_t kLongestName = 80;
+
+bool isNan(std::array<double, 2> parts) { return std::isnan(parts[0]) || std::isnan(parts[1]); }
+bool isInfinite(std::array<double, 2> parts) { return std::isinf(parts[0]) || std::isinf(parts[1]); }
+
+// `times` is how often the two stand at the same place.
+void noteElements(const ElementType* type, Sided<std::string_view> elements, std::int64_t times, TensorChange& change) {
+  if (times == 0 || elements[kBefore] == elements[kAfter]) return;
+  change.changed += times;
+  if (type == nullptr || type->kind == ElementType::Kind::kPred) return;
+  const std::array<double, 2> before = elementValue(*type, elements[kBefore]);
+  const std::array<double, 2> after = elementValue(*type, elements[kAfter]);
+  if (isNan(after)) {
+    change.newNans += isNan(before) ? 0 : times;
+  } else if (isInfinite(after)) {
+    change.newInfinities += isInfinite(before) ? 0 : times;
+  } else if (!isNan(before) && !isInfinite(before)) {
+    const double difference = elementDistance(*type, elements[kBefore], elements[kAfter]);
+    change.largestDifference = std::max(change.largestDifference.value_or(0), difference);
+  }
+}
+
+absl::Status compareElements(Sided<const Tensor*> tensors, const std::stop_token& stop, TensorChange& change) {
+  const Tensor& before = *tensors[kBefore];
+  const Tensor& after = *tensors[kAfter];
+  const std::size_t size = before.elementSize();
+  const Sided<TensorCursor> cursors{before.open(), after.open()};
+  const std::int64_t shared = std::min(before.count, after.count);
+  const std::int64_t given = std::min(shared, std::max(before.count - before.repeats, after.count - after.repeats));
+  change.changed = std::abs(after.count - before.count);
+  Sided<std::string> blocks;
+  const auto elementsAt = [&](std::size_t at) {
+    return Sided<std::string_view>{std::string_view(&blocks[kBefore][at], size),
+                                   std::string_view(&blocks[kAfter][at], size)};
+  };
+  for (std::int64_t left = given; left > 0; left -= kBlockElements) {
+    if (stop.stop_requested()) return absl::CancelledError();
+    for (const Side side : kSides) OPDIFF_RETURN_IF_ERROR(cursors[side](std::min(left, kBlockElements), blocks[side]));
+    if (blocks[kBefore] == blocks[kAfter]) continue;
+    for (std::size_t at = 0; at < blocks[kBefore].size(); at += size)
+      noteElements(before.element, elementsAt(at), 1, change);
+  }
+  if (given > 0) noteElements(before.element, elementsAt(blocks[kBefore].size() - size), shared - given, change);
+  return absl::OkStatus();
+}
+
+class TensorComparer {
+ public:
+  TensorComparer(const Diff& diff, const std::stop_token& stop) : diff_(diff), stop_(stop) {}
+
+  std::vector<TensorChange> run() && {
+    for (NodeId node = 0; node < module(kBefore).nodes().size(); ++node) {
+      for (const Change& change : diff_.changes(kBefore, node)) {
+        if (change.kind == ChangeKind::kAttr) addOfNodes({node, diff_.partner(kBefore, node)}, change.key);
+      }
+    }
+    for (const GraphChange& entry : diff_.graphChanges()) {
+      if (entry.facet == Facet::kConstant) addOfGraphs(entry.graphs, entry.change.key);
+    }
+    return std::move(changes_);
+  }
+
+ private:
+  const Module& module(Side side) const { return diff_.module(side); }
+
+  void addOfNodes(NodePair nodes, std::string_view key) {
+    const Node& node = module(kAfter).node(nodes[kAfter]);
+    // What the saver lists follows from the variables.
+    if (node.checkpoints && node.opClass == OpClass::kConstant) return;
+    Sided<const Attribute*> attributes{};
+    for (const Side side : kSides) attributes[side] = module(side).findAttribute(nodes[side], key);
+    if (!holdTensors(attributes)) return;
+    const auto types = module(kAfter).types(nodes[kAfter]);
+    const std::string type = types.size() == 1 ? types.front()->shape.str() : "";
+    add({.nodes = nodes, .name = node.name.str(), .type = type}, attributes);
+  }
+
+  void addOfGraphs(Sided<GraphId> graphs, std::string_view key) {
+    Sided<const Attribute*> attributes{};
+    for (const Side side : kSides) {
+      const std::vector<Attribute>& all = module(side).graph(graphs[side]).attributes;
+      const auto found = std::ranges::lower_bound(all, key, {}, [](const Attribute& each) { return each.key.view(); });
+      if (found != all.end() && found->key == key) attributes[side] = &*found;
+    }
+    if (holdTensors(attributes)) add({.nodes = {kNone, kNone}, .name = std::string(key)}, attributes);
+  }
+
+  static bool holdTensors(Sided<const Attribute*> attributes) {
+    return std::ranges::all_of(attributes, [](const Attribute* each) { return each && each->tensor != kNone; });
+  }
+
+  void add(TensorChange change, Sided<const Attribute*> attributes) {
+    const Tensor& before = *module(kBefore).tensor(attributes[kBefore]->tensor);
+    const Tensor& after = *module(kAfter).tensor(attributes[kAfter]->tensor);
+    if (before.element != after.element || (before.element != nullptr && before.count != after.count)) return;
+    if (!after.name.empty()) {
+      change.name = after.name;
+      change.type = after.type;
+    }
+    change.key = attributes[kAfter]->key;
+    change.kind = after.kind;
+    change.unit = after.unit;
+    change.counts = {before.count, after.count};
+    // Equal elements in another shape are no change of values.
+    if (compareElements({&before, &after}, stop_, change).ok() && change.changed > 0) {
+      changes_.push_back(std::move(change));
+    }
+  }
+
+  const Diff& diff_;
+  const std::stop_token& stop_;
+  std::vector<TensorChange> changes_;
+};
+
+}  // namespace
+
+std::vector<TensorChange> findTensorChanges(const Diff& diff, const std::stop_token& stop) {
+  std::vector<TensorChange> changes = TensorComparer(diff, stop).run();
+  std::ranges::stable_sort(changes, {},
+                           [](const TensorChange& each) { return std::pair(each.nodes[kBefore], each.key.view()); });
+  return changes;
+}
+
+const TensorChange* findTensorChange(const Diff& diff, NodeId before, std::string_view key) {
+  const auto placeOf = [](const TensorChange& each) { return std::pair(each.nodes[kBefore], each.key.view()); };
+  const auto found = std::ranges::lower_bound(diff.tensorChanges(), std::pair(before, key), {}, placeOf);
+  return found != diff.tensorChanges().end() && placeOf(*found) == std::pair(before, key) ? &*found : nullptr;
+}
+
+std::vector<const TensorChange*> rankedTensorChanges(const Diff& diff) {
+  std::vector<const TensorChange*> ranked;
+  ranked.reserve(diff.tensorChanges().size());
+  for (const TensorChange& change : diff.tensorChanges()) ranked.push_back(&change);
+  std::ranges::stable_sort(ranked, {}, [](const TensorChange* change) {
+    return std::tuple(-change->newNans - change->newInfinities, -change->largestDifference.value_or(INFINITY),
+                      std::string_view(change->name));
+  });
+  return ranked;
+}
+
+std::string elementsText(const TensorChange& change) {
+  std::string text =
+      withCommas(change.changed) + " of " + counted(std::ranges::max(change.counts), change.unit) + " changed";
+  if (change.counts[kBefore] != change.counts[kAfter]) {
+    text += " (" + withCommas(change.counts[kBefore]) + " → " + counted(change.counts[kAfter], change.unit) + ")";
+  }
+  if (change.largestDifference) absl::StrAppendFormat(&text, ", by up to %.3g", *change.largestDifference);
+  if (change.newNans > 0) text += "; " + counted(change.newNans, "new NaN");
+  if (change.newInfinities > 0) text += "; " + counted(change.newInfinities, "new infinity", "new infinities");
+  return text;
+}
+
+std::string tensorChangeText(const TensorChange& change) {
+  const std::string type = change.type.empty() ? "" : " " + change.type;
+  return printable(shortened(change.name, kLongestName) + shortened(type, kLongestName)) + ": " + elementsText(change);
+}
+
+}  // namespace opdiff

@@ -1,0 +1,116 @@
+#include "core/read/stored_tensor.h"
+
+#include <absl/strings/str_format.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::int64_t kBlockElements = 1 << 16;
+
+// hashBytes of all the elements but the repeats of the last, as constantText takes it, for elements that come in
+// blocks.
+class ElementHasher {
+ public:
+  explicit ElementHasher(std::size_t size) : size_(size) { XXH3_64bits_reset(&state_); }
+
+  void add(std::string_view block) {
+    const std::string_view trimmed = withoutRepeatedTail(block, size_);
+    if (trimmed != last_) {
+      for (; heldBack_ > 0; --heldBack_) feed(last_);
+      feed(trimmed);
+      last_ = trimmed.substr(trimmed.size() - size_);
+      block.remove_prefix(trimmed.size());
+    }
+    heldBack_ += block.size() / size_;
+  }
+
+  bool isSplat() const { return fed_ == size_; }
+  Hash hash() const { return XXH3_64bits_digest(&state_); }
+
+ private:
+  void feed(std::string_view bytes) {
+    XXH3_64bits_update(&state_, bytes.data(), bytes.size());
+    fed_ += bytes.size();
+  }
+
+  XXH3_state_t state_{};
+  std::size_t size_;
+  std::uint64_t fed_ = 0;
+  std::string last_;
+  // Repeats of `last_`, which count only if another element follows.
+  std::uint64_t heldBack_ = 0;
+};
+
+}  // namespace
+
+absl::StatusOr<Tensor> storedNumbers(const StoredBytes& bytes, const ElementType& type, std::int64_t count) {
+  const std::size_t size = type.size();
+  if (bytes.size() % size != 0 || std::cmp_not_equal(bytes.size() / size, count)) return bytes.cutShort();
+  const auto open = [bytes, size]() -> TensorCursor {
+    return [bytes, size, offset = std::uint64_t{0}](std::size_t wanted, std::string& block) mutable {
+      block.clear();
+      return bytes.read(std::exchange(offset, offset + wanted * size), wanted * size, block);
+    };
+  };
+  return Tensor{.element = &type, .count = count, .open = open};
+}
+
+absl::StatusOr<Tensor> storedLines(const StoredBytes& bytes, const Source& source) {
+  std::int64_t count = 0;
+  for (StoredReader reader(bytes); !reader.atEnd(); ++count) {
+    OPDIFF_RETURN_IF_ERROR(source.checkStop());
+    OPDIFF_RETURN_IF_ERROR(reader.takeLineHash().status());
+  }
+  Tensor lines = storedStrings(count, StoredReader(bytes), &StoredReader::takeLineHash);
+  lines.unit = "line";
+  return lines;
+}
+
+absl::StatusOr<ConstantText> describeStored(Tensor tensor, const Source& source) {
+  const TensorCursor next = tensor.open();
+  ElementHasher hasher(tensor.elementSize());
+  std::string first;
+  std::string block;
+  for (std::int64_t left = tensor.count; left > 0; left -= kBlockElements) {
+    OPDIFF_RETURN_IF_ERROR(source.checkStop());
+    OPDIFF_RETURN_IF_ERROR(next(std::min(left, kBlockElements), block));
+    hasher.add(block);
+    if (first.empty()) first = block;
+  }
+  ConstantText text;
+  if (tensor.element == nullptr) {
+    text.preview = counted(tensor.count, tensor.unit);
+    text.value = absl::StrFormat("%s, hash %016x", text.preview, hasher.hash());
+  } else if (tensor.count <= kBlockElements || hasher.isSplat()) {
+    text = constantText(*tensor.element, tensor.count, first);
+  } else {
+    text = largeConstantText(*tensor.element, tensor.count, first, hasher.hash());
+  }
+  if (!tensor.type.empty()) text.value.insert(0, tensor.type + " ");
+  text.tensor = std::make_shared<const Tensor>(std::move(tensor));
+  return text;
+}
+
+Attribute storedAttribute(ModuleBuilder& builder, std::string_view key, std::string_view kind,
+                          const absl::StatusOr<ConstantText>& value) {
+  Attribute attribute{.key = builder.intern(key),
+                      .value = builder.intern(value.ok() ? value->value : "{...}"),
+                      .facet = Facet::kConstant};
+  if (value.ok()) {
+    attribute.tensor = builder.addTensor(value->tensor);
+  } else {
+    attribute.gap = builder.gap({std::string(kind), messageOf(value.status())});
+  }
+  return attribute;
+}
+
+}  // namespace opdiff

@@ -1,0 +1,62 @@
+// Which nodes and rewrites a report tells of, and the numbers that it gives them. All of its data passes through here,
+// so an excerpt cannot name what it does not draw.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "core/view/navigation.h"
+#include "core/view/view.h"
+#include "render/export/report/data.h"
+
+namespace opdiff::report {
+
+struct HeldRewrite {
+  std::string_view title;
+  std::vector<const std::vector<NodePair>*> patches;
+};
+
+class Holdings {
+ public:
+  // Every node. `subject` must outlive it.
+  explicit Holdings(const Subject& subject);
+  // An excerpt: the nodes that `view`, made with `options`, draws in a box or a chip.
+  Holdings(const View& view, const ViewOptions& options);
+
+  const Subject& subject() const { return subject_; }
+  bool isExcerpt() const { return isExcerpt_; }
+
+  // By number: the before side's, then the after side's.
+  std::span<const NodeRef> nodes() const { return nodes_; }
+  std::int64_t firstAfter() const;
+  bool holds(NodeRef ref) const { return ref.node != kNone && numbers_[ref.side][ref.node] != kNone; }
+  // -1 if it is not held.
+  Json numberOf(NodeRef ref) const { return number(holds(ref) ? numbers_[ref.side][ref.node] : std::int64_t{-1}); }
+  // Nothing if it is not held.
+  Json numberIfHeld(NodeRef ref) const { return holds(ref) ? numberOf(ref) : Json(); }
+  // The node, with its partner if that is held.
+  NodePair pairOf(NodeRef ref) const;
+
+  // With the patches whose nodes are all held.
+  std::span<const HeldRewrite> rewrites() const { return rewrites_; }
+  // Among those.
+  PatchRef patchOf(NodeRef ref) const { return patches_[ref.side][ref.node]; }
+
+ private:
+  Holdings(const Subject& subject, const Sided<std::vector<bool>>& isHeld, bool isExcerpt);
+  void addRewrite(const Rewrite& rewrite);
+
+  const Subject& subject_;
+  bool isExcerpt_;
+  std::vector<NodeRef> nodes_;
+  Sided<std::vector<std::uint32_t>> numbers_;
+  std::vector<HeldRewrite> rewrites_;
+  Sided<std::vector<PatchRef>> patches_;
+};
+
+// The view with folds that only count their nodes, since a fold's words are made of their names, ops and values.
+View withBlankFolds(View view);
+
+}  // namespace opdiff::report

@@ -1,0 +1,43 @@
+// Routes for stubs, which are drawn in full only while one of their ends is selected, and so are found on demand.
+#pragma once
+
+#include <array>
+#include <map>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "render/scene/scene.h"
+
+namespace opdiff {
+
+// What a stub must go round in one pane: each box with its chips, tags and ports, and a little room.
+class Obstacles {
+ public:
+  Obstacles(const Scene& scene, const Pane& pane);
+
+  // Ordered by their tops.
+  std::span<const Rect> inLevel(std::uint32_t level) const { return byLevel_[level]; }
+
+  // A stub's start, the point where it gets clear of its box, the one from which it enters the other, and its end.
+  // `scene` and `pane` are those that it was made for.
+  std::array<Point, 4> endsOf(const Scene& scene, const Pane& pane, LinkId stub) const;
+
+ private:
+  std::vector<Rect> byBox_;
+  std::vector<std::vector<Rect>> byLevel_;
+};
+
+// Remembers the routes of one pane. Safe on any thread.
+class StubRouter {
+ public:
+  // From tail to head. `pane` must show the stub.
+  std::span<const Point> routeOf(const Scene& scene, const Pane& pane, LinkId stub);
+
+ private:
+  std::mutex mutex_;
+  std::optional<Obstacles> obstacles_;
+  std::map<LinkId, std::vector<Point>> routes_;
+};
+
+}  // namespace opdiff

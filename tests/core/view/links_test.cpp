@@ -1,0 +1,108 @@
+#include <set>
+
+#include "core/view/label.h"
+#include "tests/core/view/view_support.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+// Too large for every constant with a control edge to have a box of its own.
+std::string withPadding(const std::string& nodes) { return nodes + chainOfBlocks(110); }
+
+// The nodes that a box stands for on one side. A fold has the chips of its members too.
+std::set<NodeId> nodesOf(const View& view, BoxId id, Side side) {
+  const Box& box = view.boxes[id];
+  const Module& module = view.subject.module(side);
+  if (!includes(box.sides, side)) return {};
+  std::set<NodeId> nodes;
+  const auto addChain = [&](NodeId node) {
+    std::vector<NodeId> chain{node};
+    while (module.node(chain.back()).opClass == OpClass::kAdapter)
+      chain.push_back(module.dataInputs(chain.back()).front().producer);
+    if (module.node(chain.back()).opClass == OpClass::kConstant) nodes.insert(chain.begin(), chain.end());
+  };
+  if (box.kind == BoxKind::kChip) addChain(box.nodes[side]);
+  if (box.kind != BoxKind::kFold) return nodes.empty() ? std::set{box.nodes[side]} : nodes;
+  for (const NodePair& member : view.folds[box.fold].members) {
+    if (member[side] == kNone) continue;
+    nodes.insert(member[side]);
+    for (const Edge& edge : module.dataInputs(member[side])) addChain(edge.producer);
+  }
+  return nodes;
+}
+
+// The drawn nodes from which a way through hidden ones leads to this one, or else itself.
+std::set<NodeId> sourcesOf(const Module& module, NodeId node, const ViewOptions& options) {
+  std::set<NodeId> sources{node};
+  for (std::vector<NodeId> waiting{node}; !waiting.empty();) {
+    const NodeId next = waiting.back();
+    waiting.pop_back();
+    if (!options.hiddenOps.contains(module.node(next).op.view())) continue;
+    for (const Edge& edge : module.inputs(next)) {
+      if (sources.insert(edge.producer).second) waiting.push_back(edge.producer);
+    }
+  }
+  return sources;
+}
+
+Lines falseLinksOf(const View& view, const ViewOptions& options) {
+  Lines faults;
+  for (const Link& link : view.links) {
+    for (const Side side : kSides) {
+      if (link.edges[side] == kNone) continue;
+      const Module& module = view.subject.module(side);
+      const Edge& edge = module.edge(link.edges[side]);
+      const std::set<NodeId> tail = nodesOf(view, link.from, side);
+      const auto isAtTail = [&](NodeId node) { return tail.contains(node); };
+      const bool startsRight =
+          isAtTail(edge.producer)
+              ? link.control == edge.isControl()
+              : std::ranges::any_of(sourcesOf(module, edge.producer, options), isAtTail) &&
+                    (view.boxes[link.from].kind == BoxKind::kFold || portLabelOf(view, link, side) == kBridgeLabel);
+      if (!startsRight || !nodesOf(view, link.to, side).contains(edge.consumer))
+        faults.push_back(module.node(edge.producer).name.str() + " to " + module.node(edge.consumer).name.str());
+    }
+  }
+  return faults;
+}
+
+TEST_CASE("every link joins boxes that stand for the ends of its edge") {
+  const unsigned seed = GENERATE(1, 2, 3);
+  const Subject subject = subjectOf(tangledModel(150, seed), tangledModel(150, seed, true));
+  ViewOptions options =
+      GENERATE_REF(ViewOptions{.coverage = Coverage::kAll}, ViewOptions{.coverage = Coverage::kChanges},
+                   ViewOptions{.focus = refOf(subject, "layer70/step")});
+  if (GENERATE(false, true)) options.hiddenOps = {"Gate"};
+  const View view = viewOf(subject, options);
+  const Lines faults = falseLinksOf(view, options);
+  CAPTURE(faults);
+  CHECK(faults.empty());
+  CHECK(
+      std::ranges::any_of(view.links, [&](const Link& link) { return view.boxes[link.from].kind == BoxKind::kChip; }));
+}
+
+TEST_CASE("a chip's control edges are its own, not its user's") {
+  const Subject subject = subjectOf(
+      withPadding(tfNode("start", "Source") + tfNode("w", "Const", {"^start"}) + tfNode("read", "Identity", {"w"}) +
+                  tfNode("conv", "Step", {"start", "read"}) + tfNode("done", "NoOp", {"^read"})));
+  Lines links = linkNames(viewOf(subject, {.coverage = Coverage::kAll}));
+  std::erase_if(links, [](const std::string& link) { return link.find("block") != std::string::npos; });
+  CHECK(links == Lines{"read ^ done", "start > conv", "start ^ read"});
+}
+
+TEST_CASE("ports are in numeric order, over both sides") {
+  const auto users = [](std::initializer_list<int> ports) {
+    std::string text = tfNode("split", "Many") + tfNode("done", "NoOp", {"^split"});
+    for (const int port : ports) text += tfNode("u" + std::to_string(port), "Step", {"split:" + std::to_string(port)});
+    return text;
+  };
+  const View view = viewOf(subjectOf(users({10, 2, 0}), users({9, 10, 2}), {.match = MatchMode::kNames}));
+  Lines labels(view.boxes[view.boxOf(refOf(view.subject, "split"))].ports);
+  for (const Link& link : view.links)
+    labels.at(link.port - 1) = portLabelOf(view, link, latestSide(sidesOf(link.edges)));
+  CHECK(labels == Lines{"0", "2", "9", "10", ""});
+}
+
+}  // namespace
+}  // namespace opdiff::test

@@ -1,0 +1,21 @@
+// Names each byte of a whole MLIR bytecode file or jax.export by the part that holds it, for everyByte. The layouts are
+// walked here afresh, so that the names owe nothing to opdiff's readers.
+#pragma once
+
+#include <string_view>
+
+#include "tests/mutation/mutation.h"
+
+namespace opdiff::test {
+
+// "producer", `string "main"`, "location", "operand". For version 5 and later.
+ByteNames bytecodeParts(std::string_view file);
+
+// As everyByte with bytecodeParts or exportParts. A flip in an argument's name that gives no argument another name is
+// told as "flip argument's name away".
+void bytecode(std::string_view file, Random& random, const Visit& visit);
+
+// "export.in_avals.dtype", "padding", and bytecodeParts for the module within.
+ByteNames exportParts(std::string_view file);
+
+}  // namespace opdiff::test

@@ -1,0 +1,44 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import opdiff
+
+TABLE = """
+import sys
+import numpy as np
+table = np.random.default_rng(0).standard_normal(100_000).astype(np.float32)
+table[54_321] += float(sys.argv[1])
+"""
+TENSORFLOW = """
+import tensorflow as tf
+def f(i, x):
+    return tf.reduce_sum(tf.tanh(tf.gather(tf.constant(table), i) * x + 1.0) * 2.0)
+tf.function(f, jit_compile={})(tf.range(8), tf.ones(8))
+"""
+PROGRAMS = {
+    "jax": "import jax\njax.jit(lambda i: jax.numpy.tanh(jax.numpy.asarray(table)[i]).sum())(np.arange(8))",
+    "tensorflow with xla": TENSORFLOW.format(True),
+    "grappler": TENSORFLOW.format(False),
+}
+
+
+def run(*arguments):
+    return subprocess.run([opdiff.find_program(), *arguments], capture_output=True, text=True, check=False)
+
+
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_two_captures_tell_whether_one_entry_of_a_table_differs(program):
+    for folder, edit in (("base", "0"), ("again", "0"), ("edited", "1")):
+        captured = run(
+            "capture", "--no-window", "-o", folder, "--", sys.executable, "-c", TABLE + PROGRAMS[program], edit
+        )
+        assert captured.returncode == 0, captured.stderr
+    same = run("passes", "base", "again")
+    assert (same.returncode, same.stderr) == (0, ""), same.stdout
+    assert run("passes", "base", "edited").returncode == 1
+    with_table = [path for path in Path("base").glob("module_*.*") if path.stat().st_size > 400_000]
+    stages = sorted(path.name.split(".")[-3] for path in with_table)
+    assert stages == ([] if program == "grappler" else ["before_optimizations", "cpu_after_optimizations"])

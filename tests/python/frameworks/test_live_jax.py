@@ -1,0 +1,205 @@
+"""What JAX's stages show and their modules do not. Each change has a harmless twin."""
+
+import collections
+import dataclasses
+import os
+import subprocess
+import sys
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from support import changes, failure_of
+
+import opdiff
+
+X = jax.ShapeDtypeStruct((2,), jnp.float32)
+Pair = collections.namedtuple("Pair", "first second")
+
+STAGES = {
+    "lowered": lambda f, *args: jax.jit(f).lower(*args),
+    "compiled": lambda f, *args: jax.jit(f).lower(*args).compile(),
+    "exported": lambda f, *args: jax.export.export(jax.jit(f))(*args),
+}
+every_stage = pytest.mark.parametrize("stage", STAGES.values(), ids=STAGES)
+executable_stages = pytest.mark.parametrize("stage", list(STAGES.values())[:2], ids=list(STAGES)[:2])
+
+
+@jax.tree_util.register_dataclass
+@dataclasses.dataclass
+class Length:
+    value: jax.Array
+    unit: str = dataclasses.field(metadata={"static": True})
+
+
+def fact(result, name):
+    (found,) = {(before, after) for key, before, after in changes(result) if key.endswith(name)}
+    return found
+
+
+@every_stage
+def test_which_argument_was_dropped_counts(stage):
+    parameters = {"online": X, "target": X}
+    online, target = (stage(lambda x, p, key=key: x * p[key], X, parameters) for key in parameters)
+    result = opdiff.diff(online, target, ignore="interface")
+    assert fact(result, "used_arguments") == ("args[1]['online'] (leaf 1)", "args[1]['target'] (leaf 2)")
+    opdiff.assert_same(online, stage(lambda x, p: x * p["online"], X, dict(reversed(parameters.items()))))
+
+
+@every_stage
+def test_the_order_of_arguments_counts_even_if_one_was_dropped(stage):
+    before, after = stage(lambda x, y: -x, X, X), stage(lambda y, x: -x, X, X)
+    assert "args[0] (leaf 0) → args[1] (leaf 1)" in failure_of(before, after).replace('"', "")
+    opdiff.assert_same(before, stage(lambda a, b: -a, X, X), ignore="interface")
+
+
+@every_stage
+@pytest.mark.parametrize(
+    ("before", "after", "words"),
+    [
+        (lambda x: (x, -x), lambda x: [x, -x], ("result is a tuple", "result is a list")),
+        (lambda x: (x, -x), lambda x: Pair(x, -x), ("result is a tuple", "result is a Pair(first, second)")),
+        (lambda x: {"a": -x}, lambda x: {"a": -x, "b": None}, ("result['b'] is absent", "result['b'] is None")),
+        (
+            lambda x: {"loss": -x},
+            lambda x: {"gain": -x},
+            ("result['loss'] is an array", "result['gain'] is an array"),
+        ),
+        (
+            lambda x: Length(-x, "m"),
+            lambda x: Length(-x, "ft"),
+            ("result is a Length with ('m',)", "result is a Length with ('ft',)"),
+        ),
+    ],
+)
+def test_the_structure_of_results_counts(stage, before, after, words):
+    first, second = stage(before, X), stage(after, X)
+    assert fact(opdiff.diff(first, second), "interface.results") == words
+    opdiff.assert_same(first, second, ignore="interface")
+    opdiff.assert_same(first, stage(lambda x: before(x), X))
+
+
+@every_stage
+def test_the_structure_of_arguments_counts(stage):
+    before, after = (stage(lambda p: p[0] - p[1], kind([X, X])) for kind in (list, tuple))
+    assert "args[0] is a list → args[0] is a tuple" in failure_of(before, after).replace('"', "")
+
+
+@every_stage
+def test_a_key_is_not_its_integers(stage):
+    seed = jax.ShapeDtypeStruct((2,), jnp.uint32)
+    result = opdiff.diff(stage(lambda x: x + 1, seed), stage(lambda x: jax.random.wrap_key_data(x + 1), seed))
+    assert fact(result, "interface.results") == ("result is an array", "result is a key<fry>")
+
+
+def test_an_exports_settings_count():
+    def export(**settings):
+        return jax.export.export(jax.jit(jnp.sin), **settings)(X)
+
+    unchecked = export(disabled_checks=[jax.export.DisabledSafetyCheck.platform()])
+    assert fact(opdiff.diff(export(), unchecked), "disabled_safety_checks") == ("none", "platform")
+    assert fact(opdiff.diff(export(), export(platforms=["tpu"])), "platforms") == ("cpu", "tpu")
+    opdiff.assert_same(export(), export(platforms=["cpu"]))
+
+
+def test_pmaps_nameless_axis_is_no_change():
+    sine, again, cosine = (jax.pmap(lambda x, f=f: f(x)).lower(jnp.ones((1, 2))) for f in (jnp.sin, jnp.sin, jnp.cos))
+    opdiff.assert_same(sine, again)
+    assert [node.after.op for node in opdiff.diff(sine, cosine).nodes] == ["stablehlo.cosine"]
+
+
+def test_a_failure_names_a_long_path_in_full():
+    def returning(key):
+        return STAGES["compiled"](lambda x: {"metrics": {"validation": {key: -x}}}, X)
+
+    message = failure_of(returning("cross_entropy"), returning("mean_squared_error"))
+    assert "result['metrics']['validation']['cross_entropy'] is an array" in message
+    assert "result['metrics']['validation']['mean_squared_error'] is an array" in message
+
+
+def test_comparing_leaves_a_lowered_function_as_it_was():
+    before, after = STAGES["lowered"](lambda x: (-x,), X), STAGES["lowered"](lambda x: [-x], X)
+    text = before.as_text()
+    assert not opdiff.diff(before, after).same
+    assert before.as_text() == text
+
+
+@executable_stages
+@pytest.mark.parametrize("dtype", [jnp.float32, jnp.int32, jnp.bfloat16])
+def test_a_captured_arrays_value_counts(stage, dtype):
+    def with_entry(entry):
+        table = (jnp.arange(1000) % 100 - 50).astype(dtype).reshape(500, 2).at[300, 1].set(entry)
+        return stage(lambda x: x.astype(dtype) * table, X)
+
+    before, after = with_entry(-1), with_entry(3)
+    opdiff.assert_same(before, with_entry(-1))
+    (tensor,) = opdiff.diff(before, after).tensors
+    assert (tensor.elements, tensor.changed, tensor.largest_difference) == (1000, 1, 4)
+    assert tensor.text in failure_of(before, after)
+    opdiff.assert_same(before, after, ignore="constants")
+
+
+def test_captured_arrays_may_be_used_in_another_order_but_not_in_other_places():
+    a, b = jnp.array([1.0, 2.0]), jnp.array([3.0, 4.0])
+
+    def a_last(x):
+        second, first = x * b, x * a
+        return first - second
+
+    before = STAGES["lowered"](lambda x: x * a - x * b, X)
+    opdiff.assert_same(before, STAGES["lowered"](a_last, X))
+    assert not opdiff.diff(before, STAGES["lowered"](lambda x: x * b - x * a, X)).same
+
+
+@executable_stages
+def test_a_captured_array_counts_inside_a_loop_and_beside_a_donation(stage):
+    def with_seed(seed):
+        key = jax.random.key(seed)
+        loop = jax.jit(
+            lambda x: jax.lax.fori_loop(0, 3, lambda i, c: c + jax.random.key_data(key), x), donate_argnums=0
+        )
+        return loop.lower(X) if stage is STAGES["lowered"] else loop.lower(X).compile()
+
+    opdiff.assert_same(with_seed(1), with_seed(1))
+    assert opdiff.diff(with_seed(1), with_seed(2)).verdict == "different"
+
+
+def test_captured_arrays_count_when_jax_hoists_them_into_arguments():
+    """JAX reads this setting when it is imported."""
+    environment = {**os.environ, "JAX_USE_SIMPLIFIED_JAXPR_CONSTANTS": "1"}
+    command = [sys.executable, "-m", "pytest", "-q", __file__, "-k", "(captured_array or as_set) and not hoists"]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_constants_are_arguments_as_set():
+    table = jnp.array([1.0, 2.0])
+    hoisted = "%arg1" in STAGES["lowered"](lambda x: x * table, X).as_text()
+    assert hoisted == ("JAX_USE_SIMPLIFIED_JAXPR_CONSTANTS" in os.environ)
+
+
+@executable_stages
+def test_a_captured_ref_counts_by_which_it_is_or_else_by_its_value(stage):
+    a, b, other = (jax.new_ref(jnp.array([1.0, value])) for value in (2, 2, 3))
+    before = stage(lambda x: x * a[...] + b[...], X)
+    opdiff.assert_same(before, stage(lambda x: x * a[...] + b[...], X))
+    assert "shared ref #2, shared ref #1" in failure_of(before, stage(lambda x: x * b[...] + a[...], X))
+
+    first, equal, changed = (stage(lambda x, ref=ref: x * ref[...], X) for ref in (a, b, other))
+    opdiff.assert_same(first, equal)
+    assert "{1, 3}" in failure_of(first, changed)
+
+
+@executable_stages
+def test_a_callback_is_named(stage):
+    result = opdiff.diff(*(stage(lambda x: jax.pure_callback(np.sin, X, x), X) for _ in range(2)))
+    assert result.same
+    assert [each.kind for each in result.external] == ["callback"]
+
+
+def test_an_executable_gives_the_values_that_its_text_withholds():
+    table = np.arange(1000, dtype=np.float32).reshape(500, 2)
+    compiled = STAGES["compiled"](lambda x: x * table, X)
+    assert opdiff.diff(compiled.as_text(), compiled).verdict == "inconclusive"
+    assert opdiff.diff(compiled, compiled).verdict == "identical"
