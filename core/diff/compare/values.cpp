@@ -146,7 +146,7 @@ void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bo
   const Attribute& either = eitherOf(attributes);
   if ((before && !before->isKnown()) || (after && !after->isKnown())) {
     if (rules.excuse(either)) return;
-    // Where an encoding's default is ambiguous, two files that both leave it unsaid mean the same.
+    // Whichever version of the framework loads both files reads the same default into each.
     const auto isUnsaid = [](const Attribute* each) { return each && each->isDefault && each->isWithheld(); };
     if (std::ranges::all_of(attributes, isUnsaid)) return;
     if (!knownPartsDiffer(attributes)) return countUnknown(attributes, findings);

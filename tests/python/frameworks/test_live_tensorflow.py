@@ -1,6 +1,7 @@
 """What a traced function shows and its GraphDef does not. Each change has a harmless twin."""
 
 import collections
+import types
 
 import numpy as np
 import pytest
@@ -26,6 +27,11 @@ def diff(before, after, **options):
 def variables(*names):
     """They hold equal values, so only which is which tells them apart."""
     return [tf.Variable([1.0, 2.0], name=name) for name in names]
+
+
+class Model(tf.Module):
+    def __init__(self):
+        self.scale, self.shift = variables(None, None)
 
 
 def loop(body, x):
@@ -111,8 +117,9 @@ def test_variables_that_trade_places_are_a_change(place, names):
 @pytest.mark.parametrize("place", PLACES)
 @pytest.mark.parametrize("instances", ["one", "two", "two with other values"])
 def test_statements_in_another_order_are_no_change(place, instances):
-    a, b = variables(None, None)
-    c, d = (a, b) if instances == "one" else variables(None, None)
+    old = Model()
+    new = old if instances == "one" else Model()
+    a, b, c, d = old.scale, old.shift, new.scale, new.shift
     options = {"ignore": "constants"} if instances == "two with other values" else {}
     if options:
         c.assign([5.0, 6.0])
@@ -198,7 +205,7 @@ def test_an_optimiser_may_get_its_variables_in_any_order():
 
 @pytest.mark.parametrize(("old", "new", "dtype"), [("a", "b", tf.string), (1, 2, tf.bfloat16), (True, False, tf.bool)])
 def test_a_scalar_variable_of_any_type_counts(old, new, dtype):
-    first, again, second = (tf.Variable(value, dtype=dtype) for value in (old, old, new))
+    first, again, second = (tf.Variable(value, dtype=dtype, name="w") for value in (old, old, new))
     assert diff(lambda x: first.read_value(), lambda x: again.read_value()).same
     assert diff(lambda x: first.read_value(), lambda x: second.read_value()).verdict == "different"
 
@@ -215,6 +222,28 @@ def test_within_one_model_an_equal_variable_is_no_stand_in():
     assert changes(diff(lambda x: x * a + bias, lambda x: x * b + bias)) == {
         ("interface.name", "Variable, which only the first captures", "Variable, which only the second captures")
     }
+
+
+def test_nameless_variables_side_by_side_are_of_one_model():
+    only_one = {
+        ("interface.name", "Variable, which only the first captures", "Variable, which only the second captures")
+    }
+    online, target = variables(None, None)
+    assert changes(diff(lambda x: x * online, lambda x: x * target)) == only_one
+    assert diff(lambda x: x * online, lambda x: x * target, ignore="interface").same
+    model = Model()
+    assert changes(diff(lambda x: x * model.scale, lambda x: x * model.shift)) == only_one
+    by_key = dict(zip(["online", "target"], variables(None, None)))
+    assert changes(diff(lambda x: x * by_key["online"], lambda x: x * by_key["target"])) == only_one
+    listed = variables(None, None)
+    assert changes(diff(lambda x: x * listed[0], lambda x: x * listed[1])) == only_one
+
+
+def test_two_instances_stay_two_after_their_weights_are_copied():
+    old, new = Model(), Model()
+    for source, copy in zip(old.variables, new.variables):
+        copy.assign(source)
+    assert diff(lambda x: x * old.shift, lambda x: x * new.shift).same
 
 
 def test_two_instances_variables_go_by_name_even_if_values_are_ignored():
@@ -251,8 +280,8 @@ def test_a_captured_value_counts(place, kind):
     def with_entry(entry):
         table = np.arange(1000, dtype=np.float32).reshape(500, 2)
         table[300, 1] = entry
-        captured = kind(table)
-        return traced(lambda x: PLACES[place](lambda c: tf.reduce_sum(c * captured, 0), x)), captured
+        model = types.SimpleNamespace(table=kind(table))
+        return traced(lambda x: PLACES[place](lambda c: tf.reduce_sum(c * model.table, 0), x)), model
 
     (before, _first), (again, _second), (after, _third) = map(with_entry, (1, 1, 3.5))
     opdiff.assert_same(before, again)

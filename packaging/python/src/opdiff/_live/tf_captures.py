@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import weakref
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,9 +14,11 @@ import numpy as np
 import tensorflow as tf
 
 from . import INTERFACE
+from .holders import are_siblings
 
 # Keras numbers its layers and nameless weights across all models: dense_3/kernel, adam/dense_3_kernel_momentum.
 _COUNTER = re.compile(r"_\d+(?=[/_])|(?<=[Vv]ariable)_\d+$")
+_NAMELESS = "Variable"
 
 
 @dataclass
@@ -28,6 +31,8 @@ class Capture:
     values: dict[str, Any] | None = None
     """NumPy arrays, by the suffix of their nodes' names. None if they cannot be read."""
     attributes: dict[str, str] = field(default_factory=dict)
+    variable: weakref.ref[Any] | None = None
+    """Weak, so that this object is not among the variable's holders."""
 
 
 def captures_of(function: Any, graph: Any, graph_def: Any) -> list[Capture]:
@@ -74,13 +79,19 @@ def relate(before: Sequence[Capture], after: Sequence[Capture]) -> None:
             elif capture.kind == "Variable":
                 variables.append(capture)
 
-    if any(capture.kind == "Variable" for capture in shared):
+    if any(capture.kind == "Variable" for capture in shared) or _start_with_siblings(*own):
         # They are functions of one model, in which another variable is no stand-in, whatever it holds just now.
         for variables, side in zip(own, ("first", "second")):
             for capture in variables:
                 capture.attributes[INTERFACE + "name"] = f"{capture.name}, which only the {side} captures"
     else:
         _name_counterparts(own)
+
+
+def _start_with_siblings(before: Sequence[Capture], after: Sequence[Capture]) -> bool:
+    """One nameless variable of each side stands for all, since finding its holders takes a pass over the heap."""
+    first, second = (next((each.variable for each in side if each.name == _NAMELESS), None) for side in (before, after))
+    return first is not None and second is not None and are_siblings(first(), second())
 
 
 def _name_counterparts(sides: tuple[list[Capture], list[Capture]]) -> None:
@@ -116,10 +127,12 @@ def _read(capture: Capture, variable: Any, table_types: Sequence[tuple[int, int]
     if dtype != tf.variant:
         with suppress(tf.errors.OpError):
             capture.values = {"": _array(tf.raw_ops.ReadVariableOp(resource=source, dtype=dtype))}
-            name = variable.name if variable is not None else getattr(source, "_name", None) or "Variable"
+            name = variable.name if variable is not None else getattr(source, "_name", None) or _NAMELESS
             capture.kind, capture.name = "Variable", name.partition(":")[0]
-            if variable is not None and not variable.trainable:
-                capture.attributes["trainable"] = "false"
+            if variable is not None:
+                capture.variable = weakref.ref(variable)
+                if not variable.trainable:
+                    capture.attributes["trainable"] = "false"
             return
     for key_type, value_type in table_types:
         with suppress(tf.errors.OpError):
