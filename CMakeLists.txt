@@ -30,9 +30,9 @@ set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 find_program(OPDIFF_CCACHE ccache)
 if(OPDIFF_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # With a base directory, a fresh clone in another folder still hits the cache. Precompiled headers need the rest.
-  set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}"
-    CCACHE_NOHASHDIR=1 "CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime" "${OPDIFF_CCACHE}")
+  # With a base directory, a fresh clone in another folder still hits the cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND}" -E env "CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}" CCACHE_NOHASHDIR=1
+    "${OPDIFF_CCACHE}")
 endif()
 
 # Designated initialisers leave fields at their defaults on purpose.
@@ -77,3 +77,6 @@ if(OPDIFF_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+include(packaging/unity.cmake)
+compile_by_folder("${PROJECT_SOURCE_DIR}")

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Runs clang-format and clang-tidy on the project's C++, skipping files that passed before with the same content.
+"""Runs clang-format and clang-tidy on the project's C++, skipping what passed before with the same content.
 
-Needs a finished build, for its compile commands and generated headers.
+clang-tidy reads the build's units, a folder at a time, since most of its work is in the headers. It needs a finished
+build, for its compile commands and generated headers.
 """
 
 import argparse
@@ -9,9 +10,11 @@ import hashlib
 import json
 import os
 import re
+import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +22,19 @@ ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "opdiff" / "lint"
 FORMAT, TIDY = "clang-format-19", "clang-tidy-19"
 PROJECT_INCLUDE = re.compile(r'^#include "(.+)"', re.M)
+USING_DECLARATION = re.compile(r"^ *using \w+(::\w+)+;", re.M)
+# The one check that looks only at the file that it is given, and so not at the sources of a unit.
+MAIN_FILE_CHECK = "misc-unused-using-decls"
+
+
+@dataclass
+class Run:
+    """One run of clang-tidy on `file`, which is a unit or a source."""
+
+    file: Path
+    sources: list[Path]
+    flags: list[str]
+    options: list[str]
 
 
 @cache
@@ -28,9 +44,9 @@ def direct_includes(file: Path) -> list[Path]:
     return [ROOT / name for name in names if (ROOT / name).exists()]
 
 
-def fingerprint(source: Path, settings: str) -> str:
+def fingerprint(sources: list[Path], settings: str) -> str:
     """Covers all that decides the result, but not where the checkout is."""
-    seen, waiting = {source}, [source]
+    seen, waiting = set(sources), list(sources)
     while waiting:
         new = set(direct_includes(waiting.pop())) - seen
         seen |= new
@@ -41,23 +57,39 @@ def fingerprint(source: Path, settings: str) -> str:
     return digest.hexdigest()
 
 
-def write_database(build: Path) -> tuple[Path, list[dict[str, str]]]:
-    """The build's compile commands without GCC's precompiled headers, which Clang cannot read."""
-    commands: list[dict[str, str]] = json.loads((build / "compile_commands.json").read_text())
-    for entry in commands:
-        entry["command"] = re.sub(r' -include ("[^"]*|\S*)cmake_pch\.hxx"?', "", entry["command"])
-    folder = build / "lint"
-    folder.mkdir(exist_ok=True)
-    (folder / "compile_commands.json").write_text(json.dumps(commands))
-    return folder, commands
+def list_runs(build: Path, wanted: set[Path]) -> list[Run]:
+    """Those that cover the wanted sources, the longest first."""
+    runs = []
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        file = Path(entry["file"])
+        words = shlex.split(entry["command"])
+        flags = words[1 : words.index("-o")]
+        sources = direct_includes(file) if file.parent.name == "Unity" else [file]
+        if wanted.isdisjoint(sources):
+            continue
+        runs.append(Run(file, sources, flags, []))
+        for source in sources:
+            if source != file and USING_DECLARATION.search(source.read_text()):
+                runs.append(Run(source, [source], flags, [f"--checks=-*,{MAIN_FILE_CHECK}"]))
+    return sorted(runs, key=lambda run: -sum(source.stat().st_size for source in run.sources))
 
 
-def tidy(source: Path, database: Path, settings: str) -> bool:
-    mark = PASSED / fingerprint(source, settings)
+def tidy(run: Run, settings: str) -> bool:
+    defines = re.findall(r" -(?:D|W|std=)[\w+-]+", " ".join(["", *run.flags]))
+    mark = PASSED / fingerprint(run.sources, settings + str(defines + run.options))
     if mark.exists():
         return True
     # The compiler has had its say on warnings. Clang's differ, and some fire inside GCC's own library.
-    command = [TIDY, "--quiet", "-p", str(database), "--extra-arg=-w", str(source)]
+    command = [
+        TIDY,
+        "--quiet",
+        f"--config-file={ROOT / '.clang-tidy'}",
+        *run.options,
+        str(run.file),
+        "--",
+        *run.flags,
+        "-w",
+    ]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     if done.returncode == 0:
         mark.touch()
@@ -77,10 +109,9 @@ def main() -> int:
     files = sorted(file for file in found if file.suffix in (".h", ".cpp"))
     formatted = subprocess.run([FORMAT, "--dry-run", "--Werror", *files], check=False).returncode == 0
 
-    database, commands = write_database(args.build)
-    defines = {Path(c["file"]): re.findall(r" -(?:D|W|std=)[\w+-]+", c["command"]) for c in commands}
-    sources = [file for file in files if file.suffix == ".cpp"]
-    unbuilt = [source for source in sources if source not in defines]
+    sources = {file for file in files if file.suffix == ".cpp"}
+    runs = list_runs(args.build, sources)
+    unbuilt = sorted(sources.difference(*(run.sources for run in runs)))
     for source in unbuilt:
         print(f"{source.relative_to(ROOT)} is not part of the build in {args.build}")
 
@@ -88,9 +119,8 @@ def main() -> int:
     version = subprocess.run([TIDY, "--version"], capture_output=True, text=True, check=True).stdout.splitlines()[0]
     settings = version + (ROOT / ".clang-tidy").read_text()
     with ThreadPoolExecutor(args.jobs) as pool:
-        built = [source for source in sources if source in defines]
-        results = list(pool.map(lambda source: tidy(source, database, settings + str(defines[source])), built))
-    print(f"clang-tidy: {results.count(True)} of {len(sources)} files clean")
+        results = list(pool.map(lambda run: tidy(run, settings), runs))
+    print(f"clang-tidy: {results.count(True)} of {len(runs)} runs clean, on {len(sources)} files")
     return 0 if formatted and all(results) and not unbuilt else 1
 
 

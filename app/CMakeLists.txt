@@ -21,8 +21,6 @@ qt_wrap_cpp(mocSources
   state/preferences.h
   state/viewer.h
   ui/pane_widget.h)
-# Each is tiny, and all include the same large headers.
-set_source_files_properties(${mocSources} PROPERTIES UNITY_GROUP moc)
 # An object library, since nothing refers to the resources by name and a static one would lose them.
 add_library(opdiff_app OBJECT
   ${mocSources}
@@ -85,12 +83,6 @@ add_library(opdiff_app OBJECT
   ui/status_bar.cpp
   ui/tool_bar.cpp
   ui/welcome_page.cpp)
-set_target_properties(opdiff_app PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-# Parsing these is three quarters of the time that a widget takes to compile.
-target_precompile_headers(opdiff_app PRIVATE
-  <absl/status/statusor.h> <QtCore/QThreadPool> <QtCore/QTimer> <QtGui/QAction> <QtGui/QPainter> <QtGui/QtEvents>
-  <QtWidgets/QBoxLayout> <QtWidgets/QComboBox> <QtWidgets/QLabel> <QtWidgets/QMenu> <QtWidgets/QTreeView>
-  <filesystem> <ranges> <set> <span> <stop_token>)
 target_compile_definitions(opdiff_app PRIVATE OPDIFF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(opdiff_app PUBLIC opdiff_cli opdiff_render Qt6::DBus Qt6::Widgets)
 

@@ -2,6 +2,7 @@ find_package(Catch2 REQUIRED)
 
 # Catch2's runner is slow to compile, so every test program shares one copy.
 add_library(opdiff_test_support STATIC support/catch_runner.cpp support/files.cpp)
+set_source_files_properties(support/catch_runner.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(opdiff_test_support PUBLIC opdiff_core Catch2::Catch2)
 target_compile_definitions(opdiff_test_support PRIVATE OPDIFF_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

@@ -20,7 +20,7 @@ add_library(opdiff_cli STATIC
   picture_flags.cpp
   xla2graph_command.cpp)
 target_link_libraries(opdiff_cli PUBLIC opdiff_core PRIVATE CLI11::CLI11)
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS OPDIFF_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(opdiff_cli PRIVATE OPDIFF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(opdiff_cli PRIVATE absl::cleanup PkgConfig::RE2)
 
 # Started under one of these names, opdiff runs that command.

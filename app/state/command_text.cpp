@@ -10,7 +10,7 @@
 namespace opdiff {
 namespace {
 
-class Arguments {
+class CommandWords {
  public:
   std::vector<std::string> words;
 
@@ -25,7 +25,7 @@ class Arguments {
   }
 };
 
-void addDiffOptions(const DiffOptions& options, Arguments& arguments) {
+void addDiffOptions(const DiffOptions& options, CommandWords& arguments) {
   if (!options.requiresConstants) arguments.words.emplace_back("--no-require-constants");
   if (options.identity) {
     arguments.words.emplace_back("--identity");
@@ -43,7 +43,7 @@ void addDiffOptions(const DiffOptions& options, Arguments& arguments) {
   for (const auto& [before, after] : options.broken) arguments.add("--unpair", absl::StrFormat("%s=%s", before, after));
 }
 
-void addView(const Subject& subject, const ViewState& state, Arguments& arguments) {
+void addView(const Subject& subject, const ViewState& state, CommandWords& arguments) {
   const ViewOptions& view = state.view;
   const auto addNode = [&](const char* flag, NodeRef node) {
     const auto isClear = [&](const std::string& name) {
@@ -82,7 +82,7 @@ void addView(const Subject& subject, const ViewState& state, Arguments& argument
 
 absl::StatusOr<std::vector<std::string>> argumentsFor(const Contents& contents, const ViewState& state,
                                                       Palette palette) {
-  Arguments arguments;
+  CommandWords arguments;
   for (const Input& input : contents.inputs) {
     if (!input.source) continue;
     if (input.source->path().empty()) {

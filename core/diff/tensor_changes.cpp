@@ -14,7 +14,7 @@ namespace opdiff {
 namespace {
 
 constexpr std::int64_t kBlockElements = 1 << 16;
-constexpr std::size_t kLongestName = 80;
+constexpr std::size_t kLongestTensorName = 80;
 
 bool isNan(std::array<double, 2> parts) { return std::isnan(parts[0]) || std::isnan(parts[1]); }
 bool isInfinite(std::array<double, 2> parts) { return std::isinf(parts[0]) || std::isinf(parts[1]); }
@@ -168,7 +168,8 @@ std::string elementsText(const TensorChange& change) {
 
 std::string tensorChangeText(const TensorChange& change) {
   const std::string type = change.type.empty() ? "" : " " + change.type;
-  return printable(shortened(change.name, kLongestName) + shortened(type, kLongestName)) + ": " + elementsText(change);
+  return printable(shortened(change.name, kLongestTensorName) + shortened(type, kLongestTensorName)) + ": " +
+         elementsText(change);
 }
 
 }  // namespace opdiff

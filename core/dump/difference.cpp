@@ -14,7 +14,7 @@
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kLongestValue = 24;
+constexpr std::size_t kLongestTitleValue = 24;
 
 Difference sizesOf(const Module& before, const Module& after) {
   Difference sizes{.nodes = {countModuleNodes(before), countModuleNodes(after)}};
@@ -45,7 +45,7 @@ Difference differenceOf(const Diff& diff) {
   for (const GraphChange& entry : diff.graphChanges()) {
     const Change& change = entry.change;
     std::string title = change.key.empty() ? std::string(nameOf(change.kind)) : change.key;
-    if (change.values != Sided<std::string>{}) title += ": " + transitionText(change, kLongestValue);
+    if (change.values != Sided<std::string>{}) title += ": " + transitionText(change, kLongestTitleValue);
     const auto [place, isNew] = places.try_emplace(title, phrases.size());
     if (isNew) phrases.push_back({std::move(title)});
     ++phrases[place->second].count;

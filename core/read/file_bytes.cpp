@@ -23,7 +23,7 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::array kCompressionMagics{"\x1f\x8b\x08"sv, "\xfd\x37zXZ\0"sv, "\x28\xb5\x2f\xfd"sv};
-constexpr std::size_t kBlockBytes = 1 << 18;
+constexpr std::size_t kReadBytes = 1 << 18;
 constexpr std::uint64_t kMostUncountedBytes = 256 << 20;
 
 absl::Status systemError(const Source& source, std::string_view action, int code) {
@@ -41,12 +41,12 @@ absl::StatusOr<std::string> readToEnd(const Source& source, std::FILE* file) {
   if (expectedSize > kMostFileBytes) return tooLarge(source, "the file holds");
 
   std::string bytes;
-  reserveInHugePages(bytes, expectedSize + kBlockBytes);
+  reserveInHugePages(bytes, expectedSize + kReadBytes);
   while (std::feof(file) == 0) {
     OPDIFF_RETURN_IF_ERROR(source.checkStop());
     const std::size_t size = bytes.size();
-    bytes.resize(size + kBlockBytes);
-    bytes.resize(size + std::fread(bytes.data() + size, 1, kBlockBytes, file));
+    bytes.resize(size + kReadBytes);
+    bytes.resize(size + std::fread(bytes.data() + size, 1, kReadBytes, file));
     if (std::ferror(file) != 0) return systemError(source, "read", errno);
     if (bytes.size() > kMostFileBytes) return tooLarge(source, "the file holds");
   }

@@ -20,7 +20,7 @@ namespace {
 using Bytes = std::string_view;
 using Words = std::initializer_list<std::string_view>;
 
-constexpr std::size_t kHeadBytes = 4096;
+constexpr std::size_t kSignatureBytes = 4096;
 
 bool startsWith(Bytes bytes, Words starts) {
   bytes.remove_prefix(std::min(bytes.find_first_not_of(" \t\r\n"), bytes.size()));
@@ -28,7 +28,7 @@ bool startsWith(Bytes bytes, Words starts) {
 }
 
 bool mentions(Bytes bytes, Words words) {
-  const Bytes head = bytes.substr(0, kHeadBytes);
+  const Bytes head = bytes.substr(0, kSignatureBytes);
   return std::ranges::any_of(words, [head](Bytes word) { return head.find(word) != Bytes::npos; });
 }
 

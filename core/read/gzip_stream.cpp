@@ -10,7 +10,7 @@
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kBlockBytes = 1 << 16;
+constexpr std::size_t kInflateBytes = 1 << 16;
 constexpr int kGzipOnly = MAX_WBITS + 16;
 
 }  // namespace
@@ -19,7 +19,7 @@ bool isGzip(std::string_view bytes) { return bytes.starts_with("\x1f\x8b\x08"); 
 
 GzipStream::GzipStream(Input input) : input_(std::move(input)), pending_(input_()) {
   if (!isGzip(pending_)) return;
-  block_.resize(kBlockBytes);
+  block_.resize(kInflateBytes);
   stream_ = std::make_unique<z_stream>();
   if (inflateInit2(stream_.get(), kGzipOnly) != Z_OK) throw std::bad_alloc();
 }
@@ -46,7 +46,7 @@ std::string_view GzipStream::inflateSome() {
     if (pending_.empty()) return {};
     inflateReset(stream_.get());
   }
-  const std::size_t offered = std::min(pending_.size(), kBlockBytes);
+  const std::size_t offered = std::min(pending_.size(), kInflateBytes);
   stream_->next_in = reinterpret_cast<const Bytef*>(pending_.data());
   stream_->avail_in = static_cast<uInt>(offered);
   stream_->next_out = reinterpret_cast<Bytef*>(block_.data());

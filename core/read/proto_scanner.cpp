@@ -7,8 +7,6 @@
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kLongestVarint = 10;
-
 using CharacterSet = std::array<bool, 256>;
 
 constexpr CharacterSet setOf(std::string_view characters) {

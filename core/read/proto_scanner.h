@@ -14,6 +14,8 @@
 
 namespace opdiff {
 
+inline constexpr std::size_t kLongestVarint = 10;
+
 // Groups are obsolete, and count as damage.
 enum class WireType : std::uint8_t { kVarint = 0, kFixed64 = 1, kBytes = 2, kFixed32 = 5 };
 

@@ -11,8 +11,7 @@
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kBlockBytes = 1 << 16;
-constexpr std::size_t kLongestVarint = 10;
+constexpr std::size_t kWindowBytes = 1 << 16;
 
 }  // namespace
 
@@ -73,7 +72,7 @@ absl::Status StoredBytes::cutShort() const { return absl::DataLossError(whole_->
 absl::StatusOr<std::string_view> StoredReader::peek(std::size_t wanted) {
   if (buffer_.size() - used_ < wanted && fetched_ < bytes_.size()) {
     buffer_.erase(0, std::exchange(used_, 0));
-    const std::size_t count = std::min<std::uint64_t>(std::max(wanted, kBlockBytes), bytes_.size() - fetched_);
+    const std::size_t count = std::min<std::uint64_t>(std::max(wanted, kWindowBytes), bytes_.size() - fetched_);
     OPDIFF_RETURN_IF_ERROR(bytes_.read(fetched_, count, buffer_));
     fetched_ += count;
   }
@@ -99,7 +98,7 @@ absl::StatusOr<std::uint64_t> StoredReader::takeVarint() {
 absl::StatusOr<Hash> StoredReader::takeHash(std::uint64_t count) {
   std::optional<Hash> hash;
   while (count > 0) {
-    const std::size_t size = std::min<std::uint64_t>(count, kBlockBytes);
+    const std::size_t size = std::min<std::uint64_t>(count, kWindowBytes);
     OPDIFF_ASSIGN_OR_RETURN(const std::string_view ahead, peek(size));
     if (ahead.size() < size) return bytes_.cutShort();
     const Hash block = hashBytes(ahead.substr(0, size));
@@ -113,8 +112,8 @@ absl::StatusOr<Hash> StoredReader::takeHash(std::uint64_t count) {
 absl::StatusOr<Hash> StoredReader::takeLineHash() {
   std::optional<Hash> hash;
   for (bool hasEnded = false; !hasEnded;) {
-    OPDIFF_ASSIGN_OR_RETURN(std::string_view ahead, peek(kBlockBytes));
-    ahead = ahead.substr(0, kBlockBytes);
+    OPDIFF_ASSIGN_OR_RETURN(std::string_view ahead, peek(kWindowBytes));
+    ahead = ahead.substr(0, kWindowBytes);
     const std::size_t end = ahead.find('\n');
     if (end != std::string_view::npos) ahead = ahead.substr(0, end + 1);
     used_ += ahead.size();

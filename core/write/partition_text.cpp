@@ -17,8 +17,8 @@ namespace {
 
 constexpr std::size_t kMostPartitions = 2;
 constexpr std::size_t kMostControls = 1;
-constexpr std::size_t kMostOps = 6;
-constexpr std::size_t kLongestName = 48;
+constexpr std::size_t kMostPartOps = 6;
+constexpr std::size_t kLongestPartName = 48;
 
 class PartitionWriter {
  public:
@@ -56,7 +56,7 @@ class PartitionWriter {
 
   std::string nameOf(NodeId id) const {
     const std::string_view name = module_.node(id).name.view();
-    return verbose_ ? printable(name) : printable(shortened(name, kLongestName));
+    return verbose_ ? printable(name) : printable(shortened(name, kLongestPartName));
   }
 
   void addControl(const Partition& partition, const MovedControl& control) {
@@ -76,8 +76,8 @@ class PartitionWriter {
     std::vector<std::pair<std::string_view, std::int64_t>> ops(counts.begin(), counts.end());
     std::ranges::stable_sort(ops, std::greater(), &decltype(ops)::value_type::second);
     std::vector<std::string> items;
-    for (const auto& [op, count] : shownOf(ops, kMostOps)) {
-      items.push_back(printable(shortened(op, kLongestName)) + " " + withCommas(count));
+    for (const auto& [op, count] : shownOf(ops, kMostPartOps)) {
+      items.push_back(printable(shortened(op, kLongestPartName)) + " " + withCommas(count));
     }
     if (items.size() < ops.size()) items.emplace_back("…");
     return counted(std::ssize(nodes), "node") + (items.empty() ? "" : " (" + absl::StrJoin(items, ", ") + ")");

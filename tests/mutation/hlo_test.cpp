@@ -6,7 +6,7 @@
 namespace opdiff::test {
 namespace {
 
-constexpr auto kHarmless = std::to_array<Harmless>({
+constexpr auto kHarmlessInHlo = std::to_array<Harmless>({
     // Text.
     {R"re(^change (HloModule |ENTRY |  |  ROOT )«[%\w.]+»( =|,| \{| \())re",
      "the name of something that nothing refers to"},
@@ -41,7 +41,7 @@ constexpr auto kHarmless = std::to_array<Harmless>({
 });
 
 TEST_CASE("no edit to an HLO file passes as the same unless it is harmless") {
-  Survey survey(kHarmless);
+  Survey survey(kHarmlessInHlo);
   survey.mutateFile("hlo/attributes.hlo", tokens);
   survey.mutateFile("hlo/attributes.module.pb", binaryProto("HloModule"));
   survey.mutateFile("mutation/step.hlo", tokens);

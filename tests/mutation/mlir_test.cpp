@@ -7,7 +7,7 @@
 namespace opdiff::test {
 namespace {
 
-constexpr auto kHarmless = std::to_array<Harmless>({
+constexpr auto kHarmlessInMlir = std::to_array<Harmless>({
     // Text.
     {R"re(^(drop «#loc|change «?#loc)|^change .* loc\(«#loc\d*»\))re", "source locations"},
     {R"re(^change (module|  func\.func public) «@)re", "the name of the module and of its only public function"},
@@ -48,7 +48,7 @@ constexpr auto kHarmless = std::to_array<Harmless>({
 });
 
 TEST_CASE("no edit to an MLIR file passes as the same unless it is harmless") {
-  Survey survey(kHarmless);
+  Survey survey(kHarmlessInMlir);
   survey.mutateFile("mutation/step.mlir", tokens);
   survey.mutateFile("mlir/sharded.mlir", tokens);
   survey.mutateFile("mutation/step.mlirbc", bytecode);

@@ -7,7 +7,7 @@
 namespace opdiff::test {
 namespace {
 
-constexpr auto kHarmless = std::to_array<Harmless>({
+constexpr auto kHarmlessInTensorFlow = std::to_array<Harmless>({
     // Names.
     {R"re(^\w+ .*(node|node_def)\([^)]*\)\.name = )re", "nothing refers to this node, or an input would dangle"},
     {R"re(^\w+ .*function\.signature\.(input_arg\.name|control_output) = )re",
@@ -112,7 +112,7 @@ ByteNames indexParts(std::string_view file) {
 }
 
 TEST_CASE("no edit to a TensorFlow file passes as the same unless it is harmless") {
-  Survey survey(kHarmless);
+  Survey survey(kHarmlessInTensorFlow);
   survey.mutateFile("mutation/graph.pb", binaryProto("GraphDef"));
   survey.mutateFile("mutation/graph.pbtxt", textProto);
   survey.mutateFile("mutation/graph.json", json);

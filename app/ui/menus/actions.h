@@ -52,6 +52,9 @@ class Actions : public QObject {
   std::vector<std::pair<QAction*, Spec>> actions_;
 };
 
+// For the menus, which are filled outside any QObject.
+inline QString tr(const char* text) { return QObject::tr(text); }
+
 // One for each menu, each in a file of its own.
 void fillFileMenu(QMenu* menu, Workspace& workspace, Actions& actions);
 void fillEditMenu(QMenu* menu, Workspace& workspace, Actions& actions);

@@ -8,8 +8,6 @@
 namespace opdiff {
 namespace {
 
-QString tr(const char* text) { return QObject::tr(text); }
-
 void editOptions(Document& document, const std::function<void(DiffOptions&)>& change) {
   DiffOptions options = document.options();
   change(options);

@@ -17,7 +17,7 @@ constexpr double kImageDensity = 2;
 
 void copyText(Workspace& workspace, const std::string& text, const QString& what) {
   QGuiApplication::clipboard()->setText(QString::fromStdString(text));
-  workspace.messages.note(QObject::tr("Copied %1.").arg(what));
+  workspace.messages.note(tr("Copied %1.").arg(what));
 }
 
 void copyNodeText(Workspace& workspace) {
@@ -26,7 +26,7 @@ void copyNodeText(Workspace& workspace) {
     const LineRange lines = listing.linesOf(node.node);
     const std::string text = lines.isEmpty() ? nodeText(workspace.viewer.subject().module(node.side), node.node)
                                              : std::string(listing.text(lines));
-    copyText(workspace, text, QObject::tr("the node's text"));
+    copyText(workspace, text, tr("the node's text"));
   });
 }
 
@@ -34,7 +34,7 @@ void copyImage(Workspace& workspace) {
   const Camera& camera = workspace.viewer.camera();
   const ExportOptions options{workspace.exportDrawing(), kImageDensity, camera.visibleArea()};
   QGuiApplication::clipboard()->setImage(exportImage(*workspace.viewer.scene(), options, camera.zoom()));
-  workspace.messages.note(QObject::tr("Copied what is in view as an image."));
+  workspace.messages.note(tr("Copied what is in view as an image."));
 }
 
 void copyCommandLine(Workspace& workspace) {
@@ -42,7 +42,7 @@ void copyCommandLine(Workspace& workspace) {
   state.view = workspace.viewer.settledOptions();
   const auto arguments = argumentsFor(workspace.viewer.contents(), state, workspace.preferences.palette());
   if (!arguments.ok()) return workspace.messages.fail(arguments.status());
-  copyText(workspace, "opdiff " + shellText(*arguments), QObject::tr("the command line"));
+  copyText(workspace, "opdiff " + shellText(*arguments), tr("the command line"));
 }
 
 void paste(Workspace& workspace, Side side) {
@@ -59,11 +59,9 @@ void paste(Workspace& workspace, Side side) {
 }  // namespace
 
 void fillEditMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
-  const auto tr = [](const char* text) { return QObject::tr(text); };
   const auto copyName = [&workspace] {
     const Viewer& viewer = workspace.viewer;
-    copyText(workspace, viewer.subject().node(*viewer.state().selection.node).name.str(),
-             QObject::tr("the node's name"));
+    copyText(workspace, viewer.subject().node(*viewer.state().selection.node).name.str(), tr("the node's name"));
   };
   actions.add(menu, {"copy-text",
                      tr("Copy the node's text"),

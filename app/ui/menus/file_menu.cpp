@@ -17,7 +17,7 @@ constexpr int kRecentEntries = 9;
 constexpr std::size_t kLongestName = 48;
 
 QString titleOf(const QStringList& paths) {
-  if (paths.size() > 2) return QObject::tr("%1 files").arg(paths.size());
+  if (paths.size() > 2) return tr("%1 files").arg(paths.size());
   const auto trimmed = [&](int index) { return QDir::cleanPath(paths.value(index)).toStdString(); };
   const Sided<std::string> names = captionNames({trimmed(0), trimmed(1)});
   const QString first = plainText(names[kBefore], kLongestName);
@@ -52,10 +52,10 @@ void addRecent(QMenu* menu, Workspace& workspace, Actions& actions) {
 void askForEditor(Preferences& preferences, QWidget* parent) {
   auto* dialog = new QInputDialog(parent);
   dialog->setAttribute(Qt::WA_DeleteOnClose);
-  dialog->setWindowTitle(QObject::tr("Editor"));
+  dialog->setWindowTitle(tr("Editor"));
   dialog->setLabelText(
-      QObject::tr("The command that opens a source location, as in\ncode --goto {file}:{line}    or    xterm -e vim "
-                  "+{line} {file}"));
+      tr("The command that opens a source location, as in\ncode --goto {file}:{line}    or    xterm -e vim "
+         "+{line} {file}"));
   dialog->setTextValue(preferences.settings().editor.isEmpty() ? guessEditor() : preferences.settings().editor);
   QObject::connect(dialog, &QInputDialog::textValueSelected, &preferences, [&preferences](const QString& command) {
     preferences.edit([&](Settings& settings) { settings.editor = command.trimmed(); });
@@ -66,7 +66,6 @@ void askForEditor(Preferences& preferences, QWidget* parent) {
 }  // namespace
 
 void fillFileMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
-  const auto tr = [](const char* text) { return QObject::tr(text); };
   QWidget* window = windowOf(menu);
   const auto asking = [&workspace, window](std::optional<Side> side) {
     return [&workspace, window, side] { askToOpen(workspace, side, window); };

@@ -5,8 +5,6 @@
 namespace opdiff {
 namespace {
 
-QString tr(const char* text) { return QObject::tr(text); }
-
 void addPassActions(QMenu* menu, Passes& passes, Actions& actions) {
   for (const auto& [id, text, key, step] :
        {std::tuple{"next-pass", tr("Next pass"), "]", 1}, {"previous-pass", tr("Previous pass"), "[", -1}}) {

@@ -12,8 +12,6 @@ namespace {
 
 constexpr int kColumns = 3;
 
-QString tr(const char* text) { return QObject::tr(text); }
-
 struct Section {
   QString title;
   // What it does, and its keys.

@@ -9,8 +9,6 @@ namespace {
 // A trace goes as far as it can with about this many nodes, and can be grown from there.
 constexpr std::size_t kNodesOfTrace = 250;
 
-QString tr(const char* text) { return QObject::tr(text); }
-
 NodeRef selectedNode(const Viewer& viewer) { return *viewer.state().selection.node; }
 
 const Box* selectedBox(const Viewer& viewer) {

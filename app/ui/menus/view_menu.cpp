@@ -7,8 +7,6 @@ namespace {
 
 constexpr double kZoomStep = 1.4;
 
-QString tr(const char* text) { return QObject::tr(text); }
-
 void addPictureActions(QMenu* menu, Viewer& viewer, Actions& actions) {
   for (const auto& [id, text, key, coverage] :
        {std::tuple{"changes", tr("Changes, with the rest folded"), "C", Coverage::kChanges},

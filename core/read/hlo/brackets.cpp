@@ -19,7 +19,7 @@ struct Bracket {
 };
 
 // Looks ahead in a copy of the scanner. Unlike most attributes, an instruction goes on with a shape or an operation.
-bool atInstruction(Scanner scanner) {
+bool atWholeInstruction(Scanner scanner) {
   scanner.takeWord("ROOT");
   if (scanner.name().empty() || !scanner.take('=')) return false;
   return atShape(scanner) || (!scanner.name().empty() && scanner.peek() == '(');
@@ -35,7 +35,7 @@ std::optional<std::size_t> findUnclosedBracket(std::string_view text) {
     const std::size_t offset = scanner.offset();
     const char next = scanner.peek();
     const bool startsLine = previous != ',' && scanner.since(previousEnd).find('\n') != kNowhere;
-    if (startsLine && !open.empty() && !open.back().holdsInstructions && atInstruction(scanner)) {
+    if (startsLine && !open.empty() && !open.back().holdsInstructions && atWholeInstruction(scanner)) {
       return open.back().offset;
     }
     previous = next;
@@ -45,7 +45,7 @@ std::optional<std::size_t> findUnclosedBracket(std::string_view text) {
     }
     scanner.take(next);
     if (const std::size_t kind = kOpenings.find(next); kind != kNowhere) {
-      open.push_back({offset, kClosings[kind], next == '{' && atInstruction(scanner)});
+      open.push_back({offset, kClosings[kind], next == '{' && atWholeInstruction(scanner)});
     } else if (kClosings.find(next) != kNowhere && !open.empty()) {
       if (open.back().closing != next && !open.back().holdsInstructions) return open.back().offset;
       open.pop_back();

@@ -15,8 +15,6 @@
 namespace opdiff::mlir {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
-
 // Between a group's brackets.
 std::string_view inside(std::string_view group) { return group.size() < 2 ? "" : group.substr(1, group.size() - 2); }
 

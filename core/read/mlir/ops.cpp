@@ -88,7 +88,7 @@ constexpr auto kReferenceDialects =
 constexpr auto kTerminatorEndings = std::to_array<std::string_view>(
     {"return", "yield", "Yield", "terminator", ".condition", ".fetch", ".br", ".cond_br", ".switch"});
 
-using enum OwnAttribute::Form;
+using Form = OwnAttribute::Form;
 
 constexpr auto kOwnAttributes = std::to_array<Row<OwnAttribute>>({
     {"broadcast_dimensions broadcast_sizes called_computations collapsed_slice_dims dimensions edge_padding_high "
@@ -100,7 +100,8 @@ constexpr auto kOwnAttributes = std::to_array<Row<OwnAttribute>>({
      "rhs_contracting_dimensions scatter_dims_to_operand_dims scatter_indices_batching_dims slice_sizes "
      "source_target_pairs start_index_map start_indices start_indices_batching_dims strides update_window_dims",
      {}},
-    {"algorithm channel_handle dimension_numbers dot_dimension_numbers scatter_dimension_numbers", {.form = kRecord}},
+    {"algorithm channel_handle dimension_numbers dot_dimension_numbers scatter_dimension_numbers",
+     {.form = Form::kRecord}},
     {"channel_id channel_type index_vector_dim input_batch_dimension input_feature_dimension "
      "kernel_input_feature_dimension kernel_output_feature_dimension output_batch_dimension output_feature_dimension "
      "version",
@@ -116,10 +117,10 @@ constexpr auto kOwnAttributes = std::to_array<Row<OwnAttribute>>({
     {"compare_type", {"NOTYPE"}},
     {"custom_call_schedule", {"NONE"}},
     {"result_accuracy", {"result_accuracy<mode = DEFAULT>"}},
-    {"base_dilations lhs_dilation rhs_dilation window_dilations window_dimensions window_strides", {"1", kEach}},
-    {"padding", {"0", kEach}},
-    {"window_reversal", {"false", kEach}},
-    {"precision_config", {"DEFAULT", kEach}},
+    {"base_dilations lhs_dilation rhs_dilation window_dilations window_dimensions window_strides", {"1", Form::kEach}},
+    {"padding", {"0", Form::kEach}},
+    {"window_reversal", {"false", Form::kEach}},
+    {"precision_config", {"DEFAULT", Form::kEach}},
 });
 
 constexpr auto kShardyAttributes = std::to_array<Row<OwnAttribute>>({
@@ -172,7 +173,7 @@ std::string OpName::regionRole(std::size_t index, std::size_t regionCount) const
 
 bool OwnAttribute::isDefault(std::string_view plainText) const {
   if (plainText == "[]") return true;
-  if (form != kEach) return plainText == usual;
+  if (form != Form::kEach) return plainText == usual;
   constexpr std::string_view kBetween = "[], ";
   while (true) {
     plainText.remove_prefix(std::min(plainText.find_first_not_of(kBetween), plainText.size()));

@@ -14,8 +14,6 @@
 namespace opdiff::mlir {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
-
 // Tells `{key = ...}` and `{flag}` from a region, which may hold as little as `{ dialect.yield }`.
 bool startsDictionary(std::string_view text) {
   Scanner ahead(text);

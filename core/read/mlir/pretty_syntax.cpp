@@ -10,7 +10,7 @@ namespace {
 
 using enum Spelling;
 
-struct Row {
+struct ClauseRow {
   // Separated by spaces. An HLO op goes by its mnemonic, any other by its full name.
   std::string_view ops;
   // A digit stands for a place among the attributes without a keyword.
@@ -18,7 +18,7 @@ struct Row {
   Clause clause;
 };
 
-constexpr auto kRows = std::to_array<Row>({
+constexpr auto kClauseRows = std::to_array<ClauseRow>({
     {"broadcast", "sizes", {"broadcast_sizes"}},
     {"broadcast_in_dim dynamic_broadcast_in_dim", "dims", {"broadcast_dimensions"}},
     {"compare", "0", {"comparison_direction"}},
@@ -86,7 +86,7 @@ constexpr auto kConnectives =
 const Clause* findClause(const OpName& op, std::string_view keyword) {
   static const auto kClauses = [] {
     absl::flat_hash_map<std::pair<std::string_view, std::string_view>, Clause> clauses;
-    for (const Row& row : kRows) {
+    for (const ClauseRow& row : kClauseRows) {
       for (std::string_view ops = row.ops; !ops.empty();) clauses[{takeWord(ops), row.keyword}] = row.clause;
     }
     return clauses;

@@ -11,8 +11,6 @@
 namespace opdiff::mlir {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
-
 constexpr std::array<bool, 256> characterSet(std::string_view members, bool withAlphanumerics) {
   std::array<bool, 256> set{};
   for (int c = 0; c < 128 && withAlphanumerics; ++c)

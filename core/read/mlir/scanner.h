@@ -12,6 +12,8 @@
 
 namespace opdiff::mlir {
 
+inline constexpr std::size_t kNowhere = std::string_view::npos;
+
 class Scanner {
  public:
   struct Failure {

@@ -12,7 +12,6 @@
 namespace opdiff::mlir {
 namespace {
 
-constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::string_view kSeparator = "// -----";
 
 // The ops that are printed without their dialect.

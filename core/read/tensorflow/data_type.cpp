@@ -18,7 +18,7 @@ constexpr auto kNames = std::to_array<std::string_view>({
 });
 constexpr int kCount = kNames.size();
 // Added to a type's number, it makes the type of a reference to a variable.
-constexpr int kReference = 100;
+constexpr int kReferenceOffset = 100;
 
 constexpr auto kQuantized = std::to_array<std::pair<std::string_view, std::string_view>>(
     {{"qint8", "s8"}, {"quint8", "u8"}, {"qint16", "s16"}, {"quint16", "u16"}, {"qint32", "s32"}});
@@ -27,7 +27,8 @@ constexpr auto kQuantized = std::to_array<std::pair<std::string_view, std::strin
 
 std::string dataTypeName(int type) {
   if (type >= 0 && type < kCount) return std::string(kNames[type]);
-  if (type > kReference && type < kReference + kCount) return std::string(kNames[type - kReference]) + "_ref";
+  if (type > kReferenceOffset && type < kReferenceOffset + kCount)
+    return std::string(kNames[type - kReferenceOffset]) + "_ref";
   return "type#" + std::to_string(type);
 }
 

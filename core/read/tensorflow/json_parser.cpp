@@ -22,7 +22,7 @@ namespace opdiff::tf {
 namespace {
 
 namespace pb = google::protobuf;
-using Descriptor = pb::FieldDescriptor;
+using pb::FieldDescriptor;
 
 // Tells how far the parser has read, which it does not say itself.
 class Cursor : public std::streambuf {
@@ -48,10 +48,10 @@ class Cursor : public std::streambuf {
 // Where a value goes. Nowhere if `field` is null.
 struct Slot {
   pb::Message* message = nullptr;
-  const Descriptor* field = nullptr;
+  const FieldDescriptor* field = nullptr;
 
   template <typename Value>
-  using Setter = void (pb::Reflection::*)(pb::Message*, const Descriptor*, Value) const;
+  using Setter = void (pb::Reflection::*)(pb::Message*, const FieldDescriptor*, Value) const;
 
   template <typename Value>
   void store(Value value, Setter<Value> set, Setter<Value> add) const {
@@ -156,7 +156,7 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
     if (slot.field->is_repeated() && outer != Level::kList && outer != Level::kBytes) {
       return open({Level::kList, slot, slot});
     }
-    if (slot.field->type() != Descriptor::TYPE_BYTES || outer == Level::kBytes) return misfit(slot, "a list");
+    if (slot.field->type() != FieldDescriptor::TYPE_BYTES || outer == Level::kBytes) return misfit(slot, "a list");
     return open({Level::kBytes, slot, slot});
   }
 
@@ -211,7 +211,7 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   static Slot slotOf(pb::Message& message, const std::string& name) {
-    const Descriptor* field = message.GetDescriptor()->FindFieldByCamelcaseName(name);
+    const FieldDescriptor* field = message.GetDescriptor()->FindFieldByCamelcaseName(name);
     return {&message, field != nullptr ? field : message.GetDescriptor()->FindFieldByName(name)};
   }
 
@@ -246,30 +246,31 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
   bool convert(Slot slot, const std::string& text, bool isQuoted) {
     using R = pb::Reflection;
     switch (slot.field->cpp_type()) {
-      case Descriptor::CPPTYPE_INT32:
+      case FieldDescriptor::CPPTYPE_INT32:
         return slot.storeParsed<std::int32_t>(absl::SimpleAtoi, text, &R::SetInt32, &R::AddInt32);
-      case Descriptor::CPPTYPE_INT64:
+      case FieldDescriptor::CPPTYPE_INT64:
         return slot.storeParsed<std::int64_t>(absl::SimpleAtoi, text, &R::SetInt64, &R::AddInt64);
-      case Descriptor::CPPTYPE_UINT32:
+      case FieldDescriptor::CPPTYPE_UINT32:
         return slot.storeParsed<std::uint32_t>(absl::SimpleAtoi, text, &R::SetUInt32, &R::AddUInt32);
-      case Descriptor::CPPTYPE_UINT64:
+      case FieldDescriptor::CPPTYPE_UINT64:
         return slot.storeParsed<std::uint64_t>(absl::SimpleAtoi, text, &R::SetUInt64, &R::AddUInt64);
-      case Descriptor::CPPTYPE_FLOAT:
+      case FieldDescriptor::CPPTYPE_FLOAT:
         return slot.storeParsed<float>(absl::SimpleAtof, text, &R::SetFloat, &R::AddFloat);
-      case Descriptor::CPPTYPE_DOUBLE:
+      case FieldDescriptor::CPPTYPE_DOUBLE:
         return slot.storeParsed<double>(absl::SimpleAtod, text, &R::SetDouble, &R::AddDouble);
-      case Descriptor::CPPTYPE_BOOL: return slot.storeParsed<bool>(absl::SimpleAtob, text, &R::SetBool, &R::AddBool);
-      case Descriptor::CPPTYPE_ENUM:
+      case FieldDescriptor::CPPTYPE_BOOL:
+        return slot.storeParsed<bool>(absl::SimpleAtob, text, &R::SetBool, &R::AddBool);
+      case FieldDescriptor::CPPTYPE_ENUM:
         slot.store<int>(enumerator(*slot.field->enum_type(), text), &R::SetEnumValue, &R::AddEnumValue);
         return true;
-      case Descriptor::CPPTYPE_STRING: return isQuoted && convertString(slot, text);
+      case FieldDescriptor::CPPTYPE_STRING: return isQuoted && convertString(slot, text);
       default: return false;
     }
   }
 
   static bool convertString(Slot slot, const std::string& text) {
     std::string value;
-    if (slot.field->type() != Descriptor::TYPE_BYTES) {
+    if (slot.field->type() != FieldDescriptor::TYPE_BYTES) {
       value = text;
     } else if (!absl::Base64Unescape(text, &value) && !absl::WebSafeBase64Unescape(text, &value)) {
       return false;

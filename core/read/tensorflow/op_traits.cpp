@@ -13,35 +13,34 @@
 namespace opdiff::tf {
 namespace {
 
-using enum OpClass;
-
 struct OpGroup {
   OpTraits traits;
   std::string_view ops;
 };
 
 constexpr std::array kOpGroups{
-    OpGroup{{.opClass = kConstant}, "Const HostConst"},
-    OpGroup{{.opClass = kParameter, .ownsBuffer = false, .declaresShape = true},
+    OpGroup{{.opClass = OpClass::kConstant}, "Const HostConst"},
+    OpGroup{{.opClass = OpClass::kParameter, .ownsBuffer = false, .declaresShape = true},
             "Placeholder PlaceholderV2 PlaceholderWithDefault"},
-    OpGroup{{.opClass = kParameter, .ownsBuffer = false, .declaresShape = true, .external = External::kCapture},
-            "Variable VariableV2"},
-    OpGroup{{.opClass = kParameter, .ownsBuffer = false, .external = External::kCapture}, "VarHandleOp"},
-    OpGroup{{.opClass = kParameter, .ownsBuffer = false}, "_Arg _DeviceArg"},
+    OpGroup{
+        {.opClass = OpClass::kParameter, .ownsBuffer = false, .declaresShape = true, .external = External::kCapture},
+        "Variable VariableV2"},
+    OpGroup{{.opClass = OpClass::kParameter, .ownsBuffer = false, .external = External::kCapture}, "VarHandleOp"},
+    OpGroup{{.opClass = OpClass::kParameter, .ownsBuffer = false}, "_Arg _DeviceArg"},
     OpGroup{{.external = External::kCallback}, "EagerPyFunc PyFunc PyFuncStateless"},
     OpGroup{{.isTable = true},
             "HashTable HashTableV2 MutableDenseHashTable MutableDenseHashTableV2 MutableHashTable "
             "MutableHashTableOfTensors MutableHashTableOfTensorsV2 MutableHashTableV2"},
-    OpGroup{{.opClass = kAdapter, .ownsBuffer = false},
+    OpGroup{{.opClass = OpClass::kAdapter, .ownsBuffer = false},
             "Bitcast EnsureShape ExpandDims Identity PreventGradient ReadVariableOp RefIdentity Reshape Squeeze "
             "StopGradient"},
-    OpGroup{{.opClass = kAdapter}, "BroadcastTo"},
-    OpGroup{{.opClass = kCopy}, "Copy CopyHost DeepCopy Snapshot"},
-    OpGroup{{.opClass = kLoopBack, .ownsBuffer = false}, "NextIteration RefNextIteration"},
+    OpGroup{{.opClass = OpClass::kAdapter}, "BroadcastTo"},
+    OpGroup{{.opClass = OpClass::kCopy}, "Copy CopyHost DeepCopy Snapshot"},
+    OpGroup{{.opClass = OpClass::kLoopBack, .ownsBuffer = false}, "NextIteration RefNextIteration"},
     OpGroup{{.shapesAttribute = "output_shapes"}, "NeuronOp"},
     OpGroup{{.shapesAttribute = "Sout"}, "XlaCallModule"},
     OpGroup{kCallTraits, "PartitionedCall StatefulPartitionedCall TPUPartitionedCall"},
-    OpGroup{{.opClass = kCollective},
+    OpGroup{{.opClass = OpClass::kCollective},
             "AllToAll CollectiveAllToAllV2 CollectiveAllToAllV3 CollectiveBcastRecv CollectiveBcastRecvV2 "
             "CollectiveBcastSend CollectiveBcastSendV2 CollectiveGather CollectiveGatherV2 CollectivePermute "
             "CollectiveReduce CollectiveReduceScatterV2 CollectiveReduceV2 CollectiveReduceV3 CrossReplicaSum "
@@ -115,8 +114,9 @@ std::string_view keyFor(std::string_view key, std::string_view value) {
 }
 
 Facet facetOf(std::string_view op, const OpTraits& traits, std::string_view key, std::string_view value) {
-  if (traits.opClass == kConstant && key == "value") return Facet::kConstant;
-  if (traits.opClass == kCall && (key == "Tin" || key == "_read_only_resource_inputs")) return Facet::kPosition;
+  if (traits.opClass == OpClass::kConstant && key == "value") return Facet::kConstant;
+  if (traits.opClass == OpClass::kCall && (key == "Tin" || key == "_read_only_resource_inputs"))
+    return Facet::kPosition;
   if (key == "_XlaSharding") return Facet::kSharding;
   return isMetadata(op, traits, key, value) ? Facet::kMetadata : Facet::kMeaning;
 }

@@ -20,7 +20,7 @@ namespace opdiff::tf {
 namespace {
 
 constexpr Field kKey{"key", 1};
-constexpr Field kValue{"value", 2};
+constexpr Field kEntryValue{"value", 2};
 constexpr Field kNamedTuple{"named_tuple_value", 54};
 constexpr Field kPairs{"values", 2};
 // Far past what Python's own recursion limit lets a model save.
@@ -31,7 +31,7 @@ constexpr auto kSpecClasses = std::to_array<std::string_view>(
      "DATA_DATASET_SPEC", "DATA_ITERATOR_SPEC", "OPTIONAL_SPEC", "PER_REPLICA_SPEC", "VARIABLE_SPEC",
      "ROW_PARTITION_SPEC", "11", "REGISTERED_TYPE_SPEC", "EXTENSION_TYPE_SPEC"});
 
-std::string shapeText(const RawMessage& shape) {
+std::string specShapeText(const RawMessage& shape) {
   if (shape.integer({"unknown_rank", 3}) != 0) return "[*]";
   std::vector<std::string> sizes;
   for (const RawMessage& dimension : shape.children({"dim", 2})) {
@@ -85,13 +85,13 @@ class StructureWriter {
     std::vector<std::string> members;
     members.reserve(entries.size());
     for (const RawMessage& entry : entries) {
-      members.push_back(stringText(entry.string(kKey)) + ": " + text(entry.child(kValue), depth + 1));
+      members.push_back(stringText(entry.string(kKey)) + ": " + text(entry.child(kEntryValue), depth + 1));
     }
     return members;
   }
 
   std::string specText(const RawMessage& spec) const {
-    std::string text = withTypes_ ? typeText(spec, {"dtype", 3}) + shapeText(spec.child({"shape", 2})) : "tensor";
+    std::string text = withTypes_ ? typeText(spec, {"dtype", 3}) + specShapeText(spec.child({"shape", 2})) : "tensor";
     for (const Field bound : {Field{"minimum", 4}, Field{"maximum", 5}}) {
       if (spec.has(bound)) text += " " + rawTensorText(spec.child(bound));
     }
@@ -118,7 +118,7 @@ class StructureWriter {
     }
     if (const Field field{"string_value", 13}; value.has(field)) return stringText(value.string(field));
     if (const Field field{"bool_value", 14}; value.has(field)) return value.integer(field) != 0 ? "True" : "False";
-    if (const Field field{"tensor_shape_value", 31}; value.has(field)) return shapeText(value.child(field));
+    if (const Field field{"tensor_shape_value", 31}; value.has(field)) return specShapeText(value.child(field));
     if (const Field field{"tensor_dtype_value", 32}; value.has(field)) return typeText(value, field);
     return value.has({"none_value", 1}) ? "None" : "unset";
   }
@@ -135,7 +135,7 @@ std::string fieldsText(const RawMessage& value, std::span<const std::string_view
   for (const RawMessage& pair : value.child(kNamedTuple).children(kPairs)) {
     const std::string key = pair.string(kKey);
     if (std::ranges::find(names, key) == names.end()) continue;
-    const std::string text = structureText(pair.child(kValue));
+    const std::string text = structureText(pair.child(kEntryValue));
     if (text != "None" && text != "[]" && text != "()" && text != "{}")
       fields.push_back(absl::StrFormat("%s=%s", key, text));
   }

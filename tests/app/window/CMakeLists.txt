@@ -19,8 +19,6 @@ add_executable(gui_tests
   sharing_test.cpp
   verdict_test.cpp)
 target_link_libraries(gui_tests PRIVATE opdiff_app opdiff_test_support Qt6::Test)
-target_precompile_headers(gui_tests PRIVATE
-  <absl/status/statusor.h> <QtTest/QTest> <QtWidgets/QMainWindow> <filesystem> <ranges> ../../support/catch.h)
 add_test(NAME gui COMMAND gui_tests)
 add_test(NAME on_a_display COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/on_a_display.sh" $<TARGET_FILE:opdiff>)
 set_tests_properties(on_a_display PROPERTIES SKIP_RETURN_CODE 77)

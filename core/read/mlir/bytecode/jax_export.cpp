@@ -53,7 +53,7 @@ enum ExportField : std::uint8_t {
 enum TreeField : std::uint8_t { kTreeKind, kChildren, kChildNames, kCustomName, kCustomData, kTreeFields };
 enum AvalField : std::uint8_t { kAvalKind, kShape, kElementType, kMemorySpace, kAvalFields };
 enum ShardingField : std::uint8_t { kShardingKind, kHloSharding, kNamedSharding, kShardingFields };
-enum NamedShardingField : std::uint8_t { kMesh, kSpec, kMemoryKind, kMeshIndex, kNamedShardingFields };
+enum NamedShardingField : std::uint8_t { kOwnMesh, kSpec, kMemoryKind, kMeshIndex, kNamedShardingFields };
 enum MeshField : std::uint8_t { kAxisSizes, kAxisNames, kAxisTypes, kTracingDevice, kMeshFields };
 enum SpecField : std::uint8_t { kPartitions, kReduced, kUnreduced, kSpecFields };
 enum CheckField : std::uint8_t { kCheckKind, kCheckTarget, kCheckFields };
@@ -206,7 +206,7 @@ class FunctionReader {
   }
 
   const Attr* spelledSharding(Place table) {
-    const Place own = buffer_.target(table, kMesh);
+    const Place own = buffer_.target(table, kOwnMesh);
     return own != 0 ? namedSharding(table, mesh(own)) : indexedSharding(table);
   }
 

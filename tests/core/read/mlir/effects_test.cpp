@@ -8,7 +8,7 @@
 namespace opdiff::test {
 namespace {
 
-std::string program(const std::string& body) {
+std::string effectful(const std::string& body) {
   return "func.func @main(%m: memref<f32>, %f: f32, %t: tensor<f32>, %r: tensor<!tf_type.resource>, %k: "
          "!stablehlo.token) {\n" +
          body + R"(
@@ -23,7 +23,7 @@ std::string program(const std::string& body) {
 }
 
 Effect effectOf(const std::string& op) {
-  const auto module = readContents(program(op));
+  const auto module = readContents(effectful(op));
   const Graph& main = graphNamed(*module, "main");
   return module->node(main.nodes.at(main.parameters.size())).effect;
 }
@@ -57,8 +57,8 @@ TEST_CASE("an op's effect follows from its name, its operands and what it calls"
 }
 
 TEST_CASE("a read and a write that trade places are a change, unless the schedule is ignored") {
-  const std::string before = program(kStore + kLoad);
-  const std::string after = program(kLoad + kStore);
+  const std::string before = effectful(kStore + kLoad);
+  const std::string after = effectful(kLoad + kStore);
   CHECK(graphChanges(*diffOf(before, after)) == Lines{"attr order of side effects: memref.store store, then "
                                                       "memref.load %0 > memref.load %0, then memref.store store"});
   CHECK(diffOf(after, before)->verdict() == Verdict::kDifferent);
@@ -69,19 +69,20 @@ TEST_CASE("a read and a write that trade places are a change, unless the schedul
 
 TEST_CASE("two writes that trade places are a change") {
   const std::string call = "call @outer(%t) : (tensor<f32>) -> ()\n";
-  CHECK(diffOf(program(kStore + call), program(call + kStore))->verdict() == Verdict::kDifferent);
+  CHECK(diffOf(effectful(kStore + call), effectful(call + kStore))->verdict() == Verdict::kDifferent);
 }
 
 TEST_CASE("reads may trade places, and a pure op may pass a write") {
   const std::string read = "%1 = \"tf.ReadVariableOp\"(%r) : (tensor<!tf_type.resource>) -> tensor<f32>\n";
   const std::string pure = "%2 = stablehlo.abs %t : tensor<f32>\n";
-  CHECK(diffOf(program(pure + kStore + kLoad + read), program(kStore + read + kLoad + pure))->verdict() ==
+  CHECK(diffOf(effectful(pure + kStore + kLoad + read), effectful(kStore + read + kLoad + pure))->verdict() ==
         Verdict::kEquivalent);
 }
 
 TEST_CASE("equal reads around a write are told apart by their places") {
   const auto between = [](const std::string& first, const std::string& second, const std::string& use) {
-    return program(replaced(kLoad, "%0", first) + kStore + replaced(kLoad, "%0", second) + "%2 = " + use + " : f32\n");
+    return effectful(replaced(kLoad, "%0", first) + kStore + replaced(kLoad, "%0", second) + "%2 = " + use +
+                     " : f32\n");
   };
   CHECK(diffOf(between("%0", "%1", "arith.subf %0, %1"), between("%0", "%1", "arith.subf %1, %0"))->verdict() ==
         Verdict::kDifferent);
@@ -93,12 +94,12 @@ TEST_CASE("islands and globals have no order") {
   const std::string first = "%a = tf_executor.island wraps \"tf.A\"(%r) : (tensor<!tf_type.resource>) -> ()\n";
   const std::string second = "%b = tf_executor.island wraps \"tf.B\"(%r) : (tensor<!tf_type.resource>) -> ()\n";
   const auto graph = [](const std::string& body) {
-    return program("tf_executor.graph {\n" + body + "tf_executor.fetch\n}");
+    return effectful("tf_executor.graph {\n" + body + "tf_executor.fetch\n}");
   };
   CHECK(diffOf(graph(first + second), graph(second + first))->verdict() == Verdict::kEquivalent);
   const std::string v = "ml_program.global @v : tensor<f32>\n";
   const std::string w = "ml_program.global @w : tensor<f32>\n";
-  CHECK(diffOf(v + w + program(""), w + v + program(""))->verdict() == Verdict::kEquivalent);
+  CHECK(diffOf(v + w + effectful(""), w + v + effectful(""))->verdict() == Verdict::kEquivalent);
 }
 
 TEST_CASE("a callee that uses its reads the other way round does not equal the old one") {

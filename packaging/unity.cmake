@@ -1,0 +1,28 @@
+# compile_by_folder(DIRECTORY): has each target there and below compile the sources of one folder as one unit, since
+# most of a file's compile time goes to headers that its neighbours include too. So a name in an unnamed namespace must
+# be unique in its folder. A source with SKIP_UNITY_BUILD_INCLUSION, or with flags of its own, is compiled alone.
+function(compile_by_folder directory)
+  get_directory_property(targets DIRECTORY "${directory}" BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(sources ${target} SOURCES)
+    list(FILTER sources INCLUDE REGEX "\\.cpp$")
+    foreach(source IN LISTS sources)
+      cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${directory}" NORMALIZE)
+      cmake_path(GET source PARENT_PATH folder)
+      cmake_path(IS_PREFIX PROJECT_BINARY_DIR "${folder}" isGenerated)
+      if(isGenerated)
+        set(folder generated)
+      else()
+        cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+      endif()
+      string(MAKE_C_IDENTIFIER "${folder}" group)
+      set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
+      UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  endforeach()
+  get_directory_property(subdirectories DIRECTORY "${directory}" SUBDIRECTORIES)
+  foreach(subdirectory IN LISTS subdirectories)
+    compile_by_folder("${subdirectory}")
+  endforeach()
+endfunction()
