@@ -8,14 +8,14 @@
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/dump/dump.h"
-#include "core/view/module_choice.h"
+#include "core/view/navigate/module_choice.h"
 #include "render/export/export.h"
 #include "render/scene/scene_builder.h"
 
 namespace opdiff {
 namespace {
 
-absl::StatusOr<Subject> compare(const ExportCommand& command) {
+absl::StatusOr<ViewedModules> compare(const ExportCommand& command) {
   const PictureFlags& flags = command.picture;
   std::vector<std::string> files;
   std::vector<std::shared_ptr<const Module>> modules;
@@ -31,27 +31,27 @@ absl::StatusOr<Subject> compare(const ExportCommand& command) {
     files = flags.files;
     OPDIFF_ASSIGN_OR_RETURN(modules, readInputs(files, flags.modules));
   }
-  if (modules.size() == 1) return Subject{{modules[0]}, captionNames({files[0], ""})};
-  Subject subject{{modules[0], modules[1]}, captionNames({files[0], files[1]})};
+  if (modules.size() == 1) return ViewedModules{{modules[0]}, captionNames({files[0], ""})};
+  ViewedModules viewed{{modules[0], modules[1]}, captionNames({files[0], files[1]})};
   // A report says that nothing was compared, where a picture without colours would pass for two equal graphs.
   if (namesReport(command.output) && modules[0]->family().name != modules[1]->family().name) {
     reportNote("warning: the files are of different families, so they are shown side by side and not compared");
-    return subject;
+    return viewed;
   }
-  OPDIFF_ASSIGN_OR_RETURN(subject.diff, diffInputs(files, modules, flags.diff));
-  return subject;
+  OPDIFF_ASSIGN_OR_RETURN(viewed.diff, diffInputs(files, modules, flags.diff));
+  return viewed;
 }
 
 // The identity check looks at little, and a picture without colours must not pass for proof.
-void noteHiddenChanges(const Subject& subject) {
-  const absl::StatusOr<std::shared_ptr<const Diff>> full = diffModules(subject.modules, {});
+void noteHiddenChanges(const ViewedModules& viewed) {
+  const absl::StatusOr<std::shared_ptr<const Diff>> full = diffModules(viewed.modules, {});
   if (!full.ok()) return;
   std::int64_t hidden = std::ssize((*full)->graphChanges());
   for (const Side side : kSides) {
-    for (NodeId id = 0; id < subject.module(side).nodes().size(); ++id) {
+    for (NodeId id = 0; id < viewed.module(side).nodes().size(); ++id) {
       const NodeStatus status = (*full)->status(side, id);
       const bool counts = status != NodeStatus::kSame && (side == kAfter || status == NodeStatus::kRemoved);
-      hidden += counts && subject.status({side, id}) == NodeStatus::kSame ? 1 : 0;
+      hidden += counts && viewed.status({side, id}) == NodeStatus::kSame ? 1 : 0;
     }
   }
   if (hidden > 0) reportNote("the identity check misses " + counted(hidden, "change") + "; opdiff diff lists them all");
@@ -59,7 +59,7 @@ void noteHiddenChanges(const Subject& subject) {
 
 void noteSprawl(const Scene& scene, const ViewOptions& view) {
   constexpr double kWidestHandyPane = 4000;
-  const Diff* diff = scene.view.subject.diff.get();
+  const Diff* diff = scene.view.viewed.diff.get();
   if (scene.width <= kWidestHandyPane || view.coverage != Coverage::kAuto || view.focus || diff == nullptr) return;
   if (diff->verdict() == Verdict::kDifferent && scene.view.folds.empty()) {
     reportNote("the picture is very wide; --view changes folds what is the same");
@@ -74,12 +74,12 @@ absl::Status exportPicture(const ExportCommand& command) {
       return absl::InvalidArgumentError(command.output + ": it is one of the inputs; choose another name");
     }
   }
-  OPDIFF_ASSIGN_OR_RETURN(const Subject subject, compare(command));
-  OPDIFF_ASSIGN_OR_RETURN(const ViewState state, viewStateFor(flags, subject));
-  if (subject.diff && flags.diff.identity) noteHiddenChanges(subject);
+  OPDIFF_ASSIGN_OR_RETURN(const ViewedModules viewed, compare(command));
+  OPDIFF_ASSIGN_OR_RETURN(const ViewState state, viewStateFor(flags, viewed));
+  if (viewed.diff && flags.diff.identity) noteHiddenChanges(viewed);
   LayoutWorker worker;
   LayoutJob job{worker};
-  OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(buildView(subject, state.view), flags.arrangement, job));
+  OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(buildView(viewed, state.view), flags.arrangement, job));
   for (const std::string& note : scene.notes) reportNote("warning: " + note);
   if (!namesReport(command.output)) noteSprawl(scene, state.view);
   DrawOptions drawing{themeFor(flags.palette), state.showsPorts};

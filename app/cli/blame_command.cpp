@@ -9,8 +9,8 @@
 #include "app/cli/console.h"
 #include "app/cli/dump_inputs.h"
 #include "core/base/status.h"
-#include "core/dump/history.h"
-#include "core/dump/name_search.h"
+#include "core/dump/blame/name_search.h"
+#include "core/dump/blame/node_history.h"
 #include "core/dump/step_reader.h"
 #include "core/write/dump_report.h"
 

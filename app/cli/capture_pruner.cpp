@@ -11,7 +11,7 @@
 
 #include "core/base/platform.h"
 #include "core/dump/elided_values.h"
-#include "core/dump/stage.h"
+#include "core/dump/scan/stage.h"
 #include "core/read/file_bytes.h"
 
 namespace opdiff {

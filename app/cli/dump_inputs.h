@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/dump/runs.h"
+#include "core/dump/runs/runs.h"
 
 namespace opdiff {
 

@@ -5,7 +5,7 @@
 #include "app/cli/inputs.h"
 #include "core/base/status.h"
 #include "core/diff/diff.h"
-#include "core/dump/runs.h"
+#include "core/dump/runs/runs.h"
 #include "core/dump/step_reader.h"
 
 namespace opdiff {

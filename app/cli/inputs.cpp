@@ -9,7 +9,7 @@
 #include "core/dump/dump.h"
 #include "core/dump/step_reader.h"
 #include "core/read/file_bytes.h"
-#include "core/view/module_choice.h"
+#include "core/view/navigate/module_choice.h"
 
 namespace opdiff {
 namespace {

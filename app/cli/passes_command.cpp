@@ -9,7 +9,7 @@
 #include "app/cli/diff_command.h"
 #include "app/cli/dump_inputs.h"
 #include "core/base/status.h"
-#include "core/dump/file_kind.h"
+#include "core/dump/scan/file_kind.h"
 #include "core/dump/step_reader.h"
 #include "core/write/diff_text.h"
 #include "core/write/dump_report.h"

@@ -10,11 +10,11 @@ Blame::Blame(Passes& passes, Viewer& viewer) : passes_(passes), viewer_(viewer) 
 
 bool Blame::covers(std::size_t step, NodeRef ref) const {
   const auto after = std::ranges::upper_bound(history_->events, step, {}, &NodeEvent::step);
-  const Node& node = viewer_.subject().node(ref);
+  const Node& node = viewer_.viewed().node(ref);
   // A fusion's original ops are those of one step.
   return after != history_->events.begin() && history_->originalOps.empty() && node.opClass != OpClass::kFusion &&
          after[-1].node != kNone && node.name == after[-1].name && node.op == after[-1].op &&
-         viewer_.subject().module(ref.side).graph(node.graph).name == after[-1].graph;
+         viewer_.viewed().module(ref.side).graph(node.graph).name == after[-1].graph;
 }
 
 void Blame::follow() {

@@ -3,7 +3,7 @@
 
 #include "app/state/passes.h"
 #include "app/state/viewer.h"
-#include "core/dump/history.h"
+#include "core/dump/blame/node_history.h"
 
 namespace opdiff {
 

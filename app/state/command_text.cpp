@@ -43,23 +43,23 @@ void addDiffOptions(const DiffOptions& options, CommandWords& arguments) {
   for (const auto& [before, after] : options.broken) arguments.add("--unpair", absl::StrFormat("%s=%s", before, after));
 }
 
-void addView(const Subject& subject, const ViewState& state, CommandWords& arguments) {
+void addView(const ViewedModules& viewed, const ViewState& state, CommandWords& arguments) {
   const ViewOptions& view = state.view;
   const auto addNode = [&](const char* flag, NodeRef node) {
     const auto isClear = [&](const std::string& name) {
-      const absl::StatusOr<NodeRef> found = subject.findNode(name, view.graphs);
-      return found.ok() && subject.pairOf(*found) == subject.pairOf(node);
+      const absl::StatusOr<NodeRef> found = viewed.findNode(name, view.graphs);
+      return found.ok() && viewed.pairOf(*found) == viewed.pairOf(node);
     };
-    std::string name = subject.node(node).name.str();
-    if (!isClear(name)) name = pairName(subject, node);
+    std::string name = viewed.node(node).name.str();
+    if (!isClear(name)) name = pairName(viewed, node);
     arguments.add(flag, isClear(name) ? name : std::string(kBeforePrefix) + name);
   };
   const bool selectsInCallee =
-      state.selection.node && subject.node(*state.selection.node).graph != view.graphs[state.selection.node->side];
-  if (sidesOf(view.graphs) != 0 && (view.graphs != subject.entries() || selectsInCallee)) {
+      state.selection.node && viewed.node(*state.selection.node).graph != view.graphs[state.selection.node->side];
+  if (sidesOf(view.graphs) != 0 && (view.graphs != viewed.entries() || selectsInCallee)) {
     const Side side = latestSide(sidesOf(view.graphs));
-    const std::string prefix(side == kBefore && subject.isPair() ? kBeforePrefix : "");
-    arguments.add("--graph", prefix + subject.module(side).graph(view.graphs[side]).name.str());
+    const std::string prefix(side == kBefore && viewed.isPair() ? kBeforePrefix : "");
+    arguments.add("--graph", prefix + viewed.module(side).graph(view.graphs[side]).name.str());
   }
   arguments.addUnlessFirst("--view", view.coverage, kCoverageWords);
   if (view.focus) addNode("--focus", *view.focus);
@@ -98,7 +98,7 @@ absl::StatusOr<std::vector<std::string>> argumentsFor(const Contents& contents, 
     if (!pick.empty()) arguments.add(side == kBefore ? "--before-module" : "--after-module", pick);
   }
   addDiffOptions(contents.options, arguments);
-  addView(contents.subject, state, arguments);
+  addView(contents.viewed, state, arguments);
   arguments.addUnlessFirst("--palette", palette, kPaletteWords);
   return arguments.words;
 }
@@ -114,9 +114,9 @@ std::string shellText(const std::vector<std::string>& words) {
   return text;
 }
 
-std::string pairName(const Subject& subject, NodeRef ref) {
-  const Module& module = subject.module(ref.side);
-  const Node& node = subject.node(ref);
+std::string pairName(const ViewedModules& viewed, NodeRef ref) {
+  const Module& module = viewed.module(ref.side);
+  const Node& node = viewed.node(ref);
   const bool isUnique = std::ranges::count(module.nodes(), node.name, &Node::name) == 1;
   return isUnique ? node.name.str() : module.graph(node.graph).name.str() + ":" + node.name.str();
 }

@@ -19,6 +19,6 @@ absl::StatusOr<std::vector<std::string>> argumentsFor(const Contents& contents, 
 std::string shellText(const std::vector<std::string>& words);
 
 // How --pair and --unpair name a node: with its graph only where that is needed.
-std::string pairName(const Subject& subject, NodeRef ref);
+std::string pairName(const ViewedModules& viewed, NodeRef ref);
 
 }  // namespace opdiff

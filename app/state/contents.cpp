@@ -4,7 +4,7 @@
 
 #include "app/state/picture_request.h"
 #include "core/base/status.h"
-#include "core/view/module_choice.h"
+#include "core/view/navigate/module_choice.h"
 
 namespace opdiff {
 namespace {
@@ -27,14 +27,14 @@ absl::Status readBoth(Contents& contents, const std::stop_token& stop) {
   for (const Side side : kSides) {
     const Input& input = contents.inputs[side];
     if (!input.source) continue;
-    contents.subject.modules[side] = input.module;
+    contents.viewed.modules[side] = input.module;
     names[side] = input.source->name();
   }
   const bool isStep = contents.inputs[kBefore].source->step() != nullptr;
-  contents.subject.names = isStep ? names : captionNames(names);
+  contents.viewed.names = isStep ? names : captionNames(names);
   for (const Side side : kSides) {
     if (!contents.inputs[side].source) continue;
-    const std::string prefix = contents.subject.names[side] + ": ";
+    const std::string prefix = contents.viewed.names[side] + ": ";
     for (const std::string& warning : contents.inputs[side].file->warnings())
       contents.warnings.push_back(prefix + warning);
   }
@@ -43,17 +43,17 @@ absl::Status readBoth(Contents& contents, const std::stop_token& stop) {
 
 void compareSides(Contents& contents, const std::stop_token& stop) {
   DiffOptions& options = contents.options;
-  absl::StatusOr<std::shared_ptr<const Diff>> diff = diffModules(contents.subject.modules, options, stop);
+  absl::StatusOr<std::shared_ptr<const Diff>> diff = diffModules(contents.viewed.modules, options, stop);
   if (absl::IsInvalidArgument(diff.status()) && !(options.pinned.empty() && options.broken.empty())) {
     // The pairs may name nodes that the files no longer have.
     DiffOptions unpinned = options.withoutPairs();
     const std::string why = messageOf(diff.status());
-    diff = diffModules(contents.subject.modules, unpinned, stop);
+    diff = diffModules(contents.viewed.modules, unpinned, stop);
     if (diff.ok()) contents.warnings.insert(contents.warnings.begin(), "The pairs set by hand were dropped: " + why);
     if (diff.ok()) options = std::move(unpinned);
   }
   if (diff.ok()) {
-    contents.subject.diff = *diff;
+    contents.viewed.diff = *diff;
   } else {
     contents.warnings.insert(contents.warnings.begin(), "Shown without colours: " + messageOf(diff.status()));
   }
@@ -63,24 +63,24 @@ void compareSides(Contents& contents, const std::stop_token& stop) {
 
 absl::Status loadContents(Contents& contents, const std::function<void()>& onComparing, const std::stop_token& stop) {
   OPDIFF_RETURN_IF_ERROR(readBoth(contents, stop));
-  const Subject& subject = contents.subject;
-  if (subject.isPair()) {
+  const ViewedModules& viewed = contents.viewed;
+  if (viewed.isPair()) {
     onComparing();
     compareSides(contents, stop);
   }
   if (stop.stop_requested()) return absl::CancelledError("loading was cancelled");
-  auto changes = std::async(std::launch::async, [&] { return listChanges(subject); });
-  contents.graphs = listGraphs(subject);
-  contents.patches = indexPatches(subject);
-  contents.totals = totalsOf(subject.module(kBefore), subject.module(subject.isPair() ? kAfter : kBefore));
+  auto changes = std::async(std::launch::async, [&] { return listChanges(viewed); });
+  contents.graphs = listGraphs(viewed);
+  contents.patches = indexPatches(viewed);
+  contents.totals = totalsOf(viewed.module(kBefore), viewed.module(viewed.isPair() ? kAfter : kBefore));
   contents.changes = changes.get();
   return absl::OkStatus();
 }
 
-std::optional<NodeRef> findDestination(const Subject& subject, const Destination& destination) {
+std::optional<NodeRef> findDestination(const ViewedModules& viewed, const Destination& destination) {
   const auto [side, id] = destination.node;
-  if (!subject.modules[side]) return std::nullopt;
-  const std::span<const Node> nodes = subject.module(side).nodes();
+  if (!viewed.modules[side]) return std::nullopt;
+  const std::span<const Node> nodes = viewed.module(side).nodes();
   if (id < nodes.size() && nodes[id].name == destination.name) return destination.node;
   const auto found = std::ranges::find_if(nodes, [&](const Node& node) { return node.name == destination.name; });
   return found == nodes.end() ? std::nullopt : std::optional(NodeRef{side, static_cast<NodeId>(found - nodes.begin())});

@@ -7,8 +7,8 @@
 
 #include "app/state/graph_source.h"
 #include "core/diff/totals.h"
-#include "core/view/navigation.h"
-#include "core/view/succession.h"
+#include "core/view/navigate/navigation.h"
+#include "core/view/navigate/node_mapping.h"
 
 namespace opdiff {
 
@@ -37,7 +37,7 @@ struct Destination {
 struct Contents {
   Sided<Input> inputs;
   DiffOptions options;
-  Subject subject;
+  ViewedModules viewed;
   std::vector<GraphEntry> graphs;
   std::vector<NodeRef> changes;
   Sided<std::vector<PatchRef>> patches;
@@ -46,7 +46,7 @@ struct Contents {
   // The readers' warnings, and why the sides are not compared if they are not.
   std::vector<std::string> warnings;
   // From the contents before these, if the user is to keep their place.
-  std::optional<Succession> succession;
+  std::optional<NodeMapping> mapping;
   // A node to go to.
   std::optional<NodeRef> destination;
 };
@@ -56,7 +56,7 @@ struct Contents {
 absl::Status loadContents(Contents& contents, const std::function<void()>& onComparing, const std::stop_token& stop);
 
 // Where the node is now, since the file may have been rewritten. Nothing if it is gone.
-std::optional<NodeRef> findDestination(const Subject& subject, const Destination& destination);
+std::optional<NodeRef> findDestination(const ViewedModules& viewed, const Destination& destination);
 
 // Whether a file that was rewritten looks as if only its beginning has been.
 bool seemsHalfWritten(const Module& old, const Module& now);

@@ -1,7 +1,7 @@
 #include "app/state/document.h"
 
 #include "core/base/status.h"
-#include "core/dump/file_order.h"
+#include "core/dump/scan/file_order.h"
 
 namespace opdiff {
 
@@ -54,7 +54,7 @@ void Document::setOptions(const DiffOptions& options) {
 void Document::cancel() {
   job_.cancel();
   wanted_ = {contents_.inputs, Place::kKept};
-  if (!contents_.subject.isEmpty()) options_ = contents_.options;
+  if (!contents_.viewed.isEmpty()) options_ = contents_.options;
 }
 
 void Document::close() {
@@ -70,13 +70,13 @@ void Document::load(Request request) {
   wanted_ = request;
   const bool isUnasked = request.isUnasked;
   const auto work = [job = &job_, request = std::move(request), options = options_,
-                     previous = contents_.subject](const std::stop_token& stop) {
+                     previous = contents_.viewed](const std::stop_token& stop) {
     Contents contents{.inputs = request.inputs, .options = options};
     const absl::Status status = loadContents(contents, [&] { job->report(stop, tr("Comparing")); }, stop);
     if (status.ok() && request.destination)
-      contents.destination = findDestination(contents.subject, *request.destination);
+      contents.destination = findDestination(contents.viewed, *request.destination);
     if (status.ok() && request.place == Place::kKept && !previous.isEmpty()) {
-      contents.succession.emplace(previous, contents.subject, stop);
+      contents.mapping.emplace(previous, contents.viewed, stop);
     }
     return std::pair(status, std::move(contents));
   };
@@ -96,7 +96,7 @@ void Document::adopt(Contents contents, bool isUnasked) {
     cancel();
     return messages_.post({Message::Tone::kWarning,
                            tr("%1 was rewritten but looks incomplete, so the last good version is shown.")
-                               .arg(QString::fromStdString(contents.subject.names[side])),
+                               .arg(QString::fromStdString(contents.viewed.names[side])),
                            tr("Load it anyway"), [this] { reload(); }});
   }
   Q_EMIT aboutToChange();
@@ -118,7 +118,7 @@ void Document::fail(const absl::Status& error, Sided<Input> offered, bool isUnas
     message.offer = message.offer.isEmpty() ? tr("Open its module") : tr("Open their modules");
   }
   const auto* good = std::ranges::find_if(offered, [](const Input& input) { return input.module != nullptr; });
-  if (message.offer.isEmpty() && good != offered.end() && contents_.subject.isEmpty() && !good->source->step()) {
+  if (message.offer.isEmpty() && good != offered.end() && contents_.viewed.isEmpty() && !good->source->step()) {
     offered = {*good};
     message.offer = tr("Open the other alone");
   }

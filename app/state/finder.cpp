@@ -1,6 +1,6 @@
 #include "app/state/finder.h"
 
-#include "core/view/search.h"
+#include "core/view/navigate/search.h"
 
 namespace opdiff {
 namespace {
@@ -46,8 +46,8 @@ void Finder::setQuery(const QString& query) {
 }
 
 void Finder::search() {
-  const auto work = [subject = viewer_.subject(), query = query_.toStdString()](const std::stop_token& stop) {
-    return searchNodes(subject, query, stop);
+  const auto work = [viewed = viewer_.viewed(), query = query_.toStdString()](const std::stop_token& stop) {
+    return searchNodes(viewed, query, stop);
   };
   job_.start(tr("Searching"), work, [this](absl::StatusOr<std::vector<NodeRef>> nodes) {
     problem_ = Messages::textOf(nodes.status());
@@ -100,7 +100,7 @@ void Finder::step(int step) {
     if (!dumpHits_.empty()) goTo(dumpHits_.front());
   } else {
     const std::optional<NodeRef> selected = viewer_.state().selection.node;
-    const NodePair pair = selected ? viewer_.subject().pairOf(*selected) : NodePair{kNone, kNone};
+    const NodePair pair = selected ? viewer_.viewed().pairOf(*selected) : NodePair{kNone, kNone};
     const auto at = std::ranges::find_if(nodes_, [&](NodeRef node) { return pair[node.side] == node.node; });
     const std::size_t next = at - nodes_.begin() + nodes_.size() + (at == nodes_.end() && step > 0 ? 0 : step);
     viewer_.goTo(nodes_[next % nodes_.size()]);

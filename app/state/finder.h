@@ -3,7 +3,7 @@
 
 #include "app/state/passes.h"
 #include "app/state/viewer.h"
-#include "core/dump/name_search.h"
+#include "core/dump/blame/name_search.h"
 
 namespace opdiff {
 
@@ -25,7 +25,7 @@ class Finder : public QObject {
   // All must outlive it.
   Finder(Document& document, Viewer& viewer, Passes& passes);
 
-  // See core/view/search.h.
+  // See core/view/navigate/search.h.
   const QString& query() const { return query_; }
   void setQuery(const QString& query);
   bool isSearching() const { return job_.isBusy(); }

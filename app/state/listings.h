@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/state/document.h"
-#include "core/view/source_listing.h"
+#include "core/view/inspect/source_text.h"
 
 namespace opdiff {
 
@@ -14,7 +14,7 @@ class Listings : public QObject {
   explicit Listings(Document& document);
 
   // Null until it has been asked for and read, and for a side without a graph.
-  const SourceListing* listing(Side side) const { return listings_[side].get(); }
+  const SourceText* listing(Side side) const { return listings_[side].get(); }
   // Reads those of the document's contents, then calls `use` unless the contents have changed again.
   void request(const std::function<void()>& use = {});
 
@@ -23,10 +23,10 @@ class Listings : public QObject {
 
  private:
   Document& document_;
-  Sided<std::shared_ptr<const SourceListing>> listings_;
+  Sided<std::shared_ptr<const SourceText>> listings_;
   Sided<std::shared_ptr<const Module>> modules_;
   // While the contents change: the listings of `modules_`, which the new contents may share.
-  Sided<std::shared_ptr<const SourceListing>> kept_;
+  Sided<std::shared_ptr<const SourceText>> kept_;
   Job job_;
 };
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "app/state/contents.h"
-#include "core/dump/runs.h"
+#include "core/dump/runs/runs.h"
 
 namespace opdiff {
 

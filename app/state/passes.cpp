@@ -60,7 +60,7 @@ void Passes::open(const Runs& runs) {
     const auto empty = std::ranges::find_if(listed->dumps, [](const Dump& dump) { return dump.timelines.empty(); });
     if (empty != listed->dumps.end()) messages_.fail(emptyDumpError(*empty));
     // In an empty window, an empty folder is watched: the compiler may be about to write.
-    if (empty != listed->dumps.end() && !document_.contents().subject.isEmpty()) return;
+    if (empty != listed->dumps.end() && !document_.contents().viewed.isEmpty()) return;
     close();
     runs_ = runs;
     adoptGrowth(*std::move(listed));

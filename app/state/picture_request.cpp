@@ -4,36 +4,36 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
-#include "core/view/navigation.h"
+#include "core/view/navigate/navigation.h"
 
 namespace opdiff {
 
-absl::StatusOr<ViewState> viewStateFor(const PictureFlags& flags, const Subject& subject) {
+absl::StatusOr<ViewState> viewStateFor(const PictureFlags& flags, const ViewedModules& viewed) {
   ViewState state{flags.view, flags.arrangement, !flags.hidePorts};
   ViewOptions& view = state.view;
-  view.graphs = subject.entries();
+  view.graphs = viewed.entries();
   bool isGraphChosen = !flags.graph.empty();
   if (isGraphChosen) {
-    OPDIFF_ASSIGN_OR_RETURN(view.graphs, subject.findGraphs(flags.graph));
+    OPDIFF_ASSIGN_OR_RETURN(view.graphs, viewed.findGraphs(flags.graph));
   }
   // The first node that is named chooses the graph, if no flag has.
   for (const auto& [name, target] :
        {std::pair(&flags.focus, &view.focus), {&flags.pathTo, &view.pathEnd}, {&flags.select, &state.selection.node}}) {
     if (name->empty()) continue;
-    OPDIFF_ASSIGN_OR_RETURN(const NodeRef node, subject.findNode(*name, view.graphs));
-    const GraphId home = subject.node(node).graph;
-    if (!std::exchange(isGraphChosen, true)) view.graphs = subject.graphsOf(node.side, home);
+    OPDIFF_ASSIGN_OR_RETURN(const NodeRef node, viewed.findNode(*name, view.graphs));
+    const GraphId home = viewed.node(node).graph;
+    if (!std::exchange(isGraphChosen, true)) view.graphs = viewed.graphsOf(node.side, home);
     if (home != view.graphs[node.side] && name != &flags.select) {
       return absl::NotFoundError(printable("the node \"" + *name + "\" is in another graph, \"" +
-                                           subject.module(node.side).graph(home).name.str() + "\""));
+                                           viewed.module(node.side).graph(home).name.str() + "\""));
     }
     *target = node;
   }
-  if (view.pathEnd && !areJoined(subject, *view.focus, *view.pathEnd)) {
+  if (view.pathEnd && !areJoined(viewed, *view.focus, *view.pathEnd)) {
     return absl::NotFoundError(printable("no path joins \"" + flags.focus + "\" and \"" + flags.pathTo + "\""));
   }
   const Side side = latestSide(sidesOf(view.graphs));
-  state.callPath = callPathTo(subject, side, view.graphs[side]);
+  state.callPath = callPathTo(viewed, side, view.graphs[side]);
   if (state.selection.node) view.openings = {{*state.selection.node}};
   if (!state.selection.node) state.selection.node = view.focus;
   return state;

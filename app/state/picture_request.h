@@ -8,12 +8,12 @@
 
 #include "app/cli/picture_commands.h"
 #include "app/state/view_state.h"
-#include "core/view/subject.h"
+#include "core/view/viewed_modules.h"
 
 namespace opdiff {
 
 // Fails if a flag names a graph or node that is not there.
-absl::StatusOr<ViewState> viewStateFor(const PictureFlags& flags, const Subject& subject);
+absl::StatusOr<ViewState> viewStateFor(const PictureFlags& flags, const ViewedModules& viewed);
 
 // What captions call the files: their names, with as many of their folders as it takes to tell them apart.
 Sided<std::string> captionNames(const Sided<std::string>& files);

@@ -15,7 +15,7 @@ bool hasGlyph(const SceneBox* box) { return box->face.glyph != Glyph::kNoGlyph; 
 
 // The node at the end of the chip's chain that `node` is in, if a box shows that; else `node`.
 NodeRef drawnFor(const View& view, NodeRef node) {
-  for (const NodeId id : chainFrom(view.subject.module(node.side), node.node)) {
+  for (const NodeId id : chainFrom(view.viewed.module(node.side), node.node)) {
     const NodeRef along{node.side, id};
     if (const BoxId box = view.boxOf(along); box != kNone) return view.boxes[box].kind == BoxKind::kChip ? along : node;
   }
@@ -53,7 +53,7 @@ BoxId nextSideways(const Scene& scene, std::vector<BoxId> boxes, BoxId from, boo
 std::vector<BoxId> boxesOfNode(const View& view, NodeRef node) {
   std::vector<BoxId> found;
   for (const Side side : {node.side, otherSide(node.side)}) {
-    const NodeId own = view.subject.pairOf(node)[side];
+    const NodeId own = view.viewed.pairOf(node)[side];
     if (own == kNone) continue;
     const NodeId drawn = drawnFor(view, {side, own}).node;
     const auto earlier = std::ssize(found);
@@ -67,7 +67,7 @@ std::vector<BoxId> boxesOfNode(const View& view, NodeRef node) {
 
 BoxId boxHolding(const View& view, NodeRef node) {
   if (const std::vector<BoxId> boxes = boxesOfNode(view, node); !boxes.empty()) return boxes.front();
-  const NodePair pair = view.subject.pairOf(node);
+  const NodePair pair = view.viewed.pairOf(node);
   const auto found = std::ranges::find_if(view.boxes, [&](const Box& box) {
     return box.kind == BoxKind::kFold && std::ranges::count(view.folds[box.fold].members, pair) > 0;
   });

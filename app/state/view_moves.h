@@ -4,26 +4,26 @@
 #include <span>
 
 #include "app/state/view_state.h"
-#include "core/view/succession.h"
+#include "core/view/navigate/node_mapping.h"
 
 namespace opdiff {
 
 // Shows other graphs, with nothing selected.
-void moveToGraphs(ViewState& state, const Subject& subject, const Sided<GraphId>& graphs);
+void moveToGraphs(ViewState& state, const ViewedModules& viewed, const Sided<GraphId>& graphs);
 
 // Selects a node and opens what hides it, moving to its graph if that is not on show.
-void reveal(ViewState& state, const Subject& subject, NodeRef node);
+void reveal(ViewState& state, const ViewedModules& viewed, NodeRef node);
 
 // The same for a patch's result. The rest of the patch is opened too, also where it lies in the result's callees.
-void revealPatch(ViewState& state, const Subject& subject, std::span<const NodePair> patch);
+void revealPatch(ViewState& state, const ViewedModules& viewed, std::span<const NodePair> patch);
 
 // Shows only what lies within `radius` edges of a node.
-void focusOn(ViewState& state, const Subject& subject, NodeRef node, Reach reach, int radius);
+void focusOn(ViewState& state, const ViewedModules& viewed, NodeRef node, Reach reach, int radius);
 
 // Shows only the paths between two nodes. Fails if there are none.
-absl::Status showPaths(ViewState& state, const Subject& subject, NodeRef one, NodeRef other);
+absl::Status showPaths(ViewState& state, const ViewedModules& viewed, NodeRef one, NodeRef other);
 
-// The same state for the next subject.
-ViewState carriedOver(const ViewState& state, const Succession& succession, const Subject& next);
+// The same state for the modules that are viewed next.
+ViewState carriedOver(const ViewState& state, const NodeMapping& mapping, const ViewedModules& next);
 
 }  // namespace opdiff

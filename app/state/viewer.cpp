@@ -17,7 +17,7 @@ Viewer::Viewer(Document& document, Messages& messages)
 Viewer::~Viewer() = default;
 
 bool Viewer::isCurrent() const {
-  return scene_ && scene_->view.subject.modules == subject().modules && scene_->view.subject.diff == subject().diff;
+  return scene_ && scene_->view.viewed.modules == viewed().modules && scene_->view.viewed.diff == viewed().diff;
 }
 
 DrawOptions Viewer::drawOptions(const Theme& theme) const {
@@ -25,32 +25,32 @@ DrawOptions Viewer::drawOptions(const Theme& theme) const {
 }
 
 void Viewer::expect(const PictureFlags& flags) {
-  if (subject().isEmpty()) state_ = {flags.view.movedTo({kNone, kNone}), flags.arrangement, !flags.hidePorts};
+  if (viewed().isEmpty()) state_ = {flags.view.movedTo({kNone, kNone}), flags.arrangement, !flags.hidePorts};
   if (!flags.files.empty()) expected_ = flags;
   Q_EMIT stateChanged();
 }
 
 void Viewer::adoptContents() {
-  if (contents().succession) {
-    carryOver(*contents().succession);
+  if (contents().mapping) {
+    carryOver(*contents().mapping);
   } else {
     history_.forgetLooks();
     // New files start afresh, at a size that suits them.
     state_ = {{.controlEdges = state_.view.controlEdges}, state_.arrangement, state_.showsPorts};
-    if (subject().isEmpty()) {
+    if (viewed().isEmpty()) {
       setScene(nullptr);
       job_.cancel();
     } else {
-      state_.view.graphs = subject().entries();
+      state_.view.graphs = viewed().entries();
       if (const std::optional<PictureFlags> flags = std::exchange(expected_, std::nullopt)) {
-        const absl::StatusOr<ViewState> state = viewStateFor(*flags, subject());
+        const absl::StatusOr<ViewState> state = viewStateFor(*flags, viewed());
         state.ok() ? void(state_ = *state) : messages_.fail(state.status());
       }
       rebuild([this] { frameScene(); });
     }
   }
   if (contents().destination) {
-    reveal(state_, subject(), *contents().destination);
+    reveal(state_, viewed(), *contents().destination);
     rebuild([this] { frameScene(); });
   }
   isStateOfScene_ = false;
@@ -58,15 +58,15 @@ void Viewer::adoptContents() {
   Q_EMIT stateChanged();
 }
 
-void Viewer::carryOver(const Succession& succession) {
+void Viewer::carryOver(const NodeMapping& mapping) {
   Arrival arrival = [this] { frameScene(); };
   if (isStateOfScene_ && shown_.view == state_.view) {
     describeOpenBoxes(scene_->view, state_.view);
     std::ranges::copy(framesAround(selectedBox()), std::back_inserter(state_.view.openedCallers));
-    arrival = holdPlace([&](NodeRef node) { return succession.nextOf(node); });
+    arrival = holdPlace([&](NodeRef node) { return mapping.nextOf(node); });
   }
-  state_ = carriedOver(state_, succession, subject());
-  history_.carryOver([&](const ViewState& state) { return carriedOver(state, succession, subject()); });
+  state_ = carriedOver(state_, mapping, viewed());
+  history_.carryOver([&](const ViewState& state) { return carriedOver(state, mapping, viewed()); });
   rebuild([this, arrival] {
     // From here on, what was open stays open as if the user had just opened it.
     shown_.view = state_.view = settledOptions();
@@ -84,7 +84,7 @@ ViewOptions Viewer::settledOptions() const {
   options.openedCallers = options.closedCallers = {};
   // Only an opening keeps a node of a hidden op in the picture.
   std::erase_if(options.openings, [&](const Opening& opening) {
-    return !options.hiddenOps.contains(subject().node(opening.node).op.view());
+    return !options.hiddenOps.contains(viewed().node(opening.node).op.view());
   });
   return options;
 }
@@ -100,21 +100,21 @@ void Viewer::edit(const Change& change) {
 void Viewer::apply(ViewState state, Arrival arrival) {
   const bool needsScene = state.view != state_.view || state.arrangement != state_.arrangement;
   state_ = std::move(state);
-  if (needsScene && !subject().isEmpty() && sidesOf(state_.view.graphs) != 0) rebuild(std::move(arrival));
+  if (needsScene && !viewed().isEmpty() && sidesOf(state_.view.graphs) != 0) rebuild(std::move(arrival));
   findSelectedBoxes();
   Q_EMIT stateChanged();
 }
 
 void Viewer::rebuild(Arrival arrival) {
   const QString activity = tr("Laying out");
-  const auto work = [job = &job_, activity, worker = worker_, subject = subject(),
+  const auto work = [job = &job_, activity, worker = worker_, viewed = viewed(),
                      state = state_](const std::stop_token& stop) {
     int reported = 0;
     LayoutJob layout{*worker, stop, [&](double done) {
                        const auto percent = static_cast<int>(100 * done);
                        if (std::exchange(reported, percent) != percent) job->report(stop, activity, percent);
                      }};
-    return buildScene(buildView(subject, state.view), state.arrangement, layout);
+    return buildScene(buildView(viewed, state.view), state.arrangement, layout);
   };
   job_.start(activity, work, [this, arrival = std::move(arrival)](absl::StatusOr<Scene> scene) {
     if (!scene.ok()) return;  // only when it was cancelled

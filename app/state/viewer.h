@@ -28,7 +28,7 @@ class Viewer : public QObject {
   ~Viewer() override;
 
   const Contents& contents() const { return document_.contents(); }
-  const Subject& subject() const { return contents().subject; }
+  const ViewedModules& viewed() const { return contents().viewed; }
   const ViewState& state() const { return state_; }
   // Null before the first is ready. While another is being built it is the old one, perhaps of older contents.
   const std::shared_ptr<const Scene>& scene() const { return scene_; }
@@ -94,7 +94,7 @@ class Viewer : public QObject {
   using Arrival = std::function<void()>;
 
   void adoptContents();
-  void carryOver(const Succession& succession);
+  void carryOver(const NodeMapping& mapping);
   void apply(ViewState state, Arrival arrival);
   void rebuild(Arrival arrival);
   void setScene(std::shared_ptr<const Scene> scene);
@@ -124,7 +124,7 @@ class Viewer : public QObject {
   TripMaker makeTrip_;
   std::optional<PictureFlags> expected_;
   std::shared_ptr<const Scene> scene_;
-  // The subject that `state_` speaks of is the scene's.
+  // The modules that `state_` speaks of are the scene's.
   bool isStateOfScene_ = false;
   std::vector<BoxId> selectedBoxes_;
   std::vector<BoxId> markedBoxes_;

@@ -47,7 +47,7 @@ History::Look Viewer::lookHere() const {
 
 History::Trip Viewer::tripHere() const {
   const std::optional<NodeRef>& node = state_.selection.node;
-  return makeTrip_(node ? std::optional(Destination{*node, subject().node(*node).name.str()}) : std::nullopt);
+  return makeTrip_(node ? std::optional(Destination{*node, viewed().node(*node).name.str()}) : std::nullopt);
 }
 
 void Viewer::setTripMaker(TripMaker maker) {
@@ -99,7 +99,7 @@ void Viewer::show(NodeRef node) {
   if (isSettled() && !boxesOfNode(scene_->view, node).empty()) {
     state.selection = {node};
   } else {
-    reveal(state, subject(), node);
+    reveal(state, viewed(), node);
   }
   const bool changesGraph = state.view.graphs != state_.view.graphs;
   apply(std::move(state), [this, changesGraph] { changesGraph ? frameScene() : showSelection(); });
@@ -107,9 +107,9 @@ void Viewer::show(NodeRef node) {
 }
 
 void Viewer::goTo(PatchRef patch) {
-  const std::vector<NodePair>& nodes = subject().diff->rewrites()[patch.rewrite].patches[patch.patch];
+  const std::vector<NodePair>& nodes = viewed().diff->rewrites()[patch.rewrite].patches[patch.patch];
   ViewState state = state_;
-  revealPatch(state, subject(), nodes);
+  revealPatch(state, viewed(), nodes);
   const std::vector<Opening> members = state.view.openings;
   const auto isDrawn = [&](const Opening& member) { return !boxesOfNode(scene_->view, member.node).empty(); };
   if (isSettled() && std::ranges::all_of(members, isDrawn)) {
@@ -148,14 +148,14 @@ void Viewer::stepSelection(Heading direction) {
 std::optional<std::size_t> Viewer::changeIndex() const {
   if (!state_.selection.node) return std::nullopt;
   const std::vector<NodeRef>& changes = contents().changes;
-  const auto found = std::ranges::find(changes, latestOf(subject().pairOf(*state_.selection.node)));
+  const auto found = std::ranges::find(changes, latestOf(viewed().pairOf(*state_.selection.node)));
   return found == changes.end() ? std::nullopt : std::optional<std::size_t>(found - changes.begin());
 }
 
 void Viewer::stepChange(int step) {
   const std::vector<NodeRef>& changes = contents().changes;
   if (changes.empty()) return;
-  const auto isHere = [&](NodeRef node) { return subject().node(node).graph == state_.view.graphs[node.side]; };
+  const auto isHere = [&](NodeRef node) { return viewed().node(node).graph == state_.view.graphs[node.side]; };
   const std::optional<std::size_t> index = changeIndex();
   // With no change selected, start in the graph on show if it has any.
   const std::size_t here = index.value_or(std::ranges::find_if(changes, isHere) - changes.begin());
@@ -167,17 +167,17 @@ void Viewer::stepChange(int step) {
 void Viewer::enterCallee(BoxId box, Side side) {
   if (!isCurrent() || scene_->view.boxes[box].kind == BoxKind::kFold) return;
   const NodeRef caller = nodeOn(scene_->view.boxes[box], side);
-  const Module& module = subject().module(caller.side);
+  const Module& module = viewed().module(caller.side);
   if (module.callees(caller.node).empty()) return;
   const Callee best = std::ranges::max(module.callees(caller.node), {}, [&](const Callee& callee) {
-    return std::pair(subject().diff ? subject().diff->changesInside(caller.side, callee.graph) : 0,
+    return std::pair(viewed().diff ? viewed().diff->changesInside(caller.side, callee.graph) : 0,
                      module.graph(callee.graph).nodes.size());
   });
   std::vector<NodeRef> path = state_.callPath;
   std::ranges::copy(framesAround(box), std::back_inserter(path));
   path.push_back(caller);
   travel([&](ViewState& state) {
-    moveToGraphs(state, subject(), subject().graphsOf(caller.side, best.graph));
+    moveToGraphs(state, viewed(), viewed().graphsOf(caller.side, best.graph));
     state.callPath = path;
   });
 }
@@ -185,7 +185,7 @@ void Viewer::enterCallee(BoxId box, Side side) {
 void Viewer::returnTo(std::size_t caller) {
   travel([&](ViewState& state) {
     std::vector<NodeRef> path = state.callPath;
-    reveal(state, subject(), path[caller]);
+    reveal(state, viewed(), path[caller]);
     path.resize(caller);
     state.callPath = path;
   });

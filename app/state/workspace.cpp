@@ -2,7 +2,7 @@
 
 #include "app/state/editor.h"
 #include "core/base/platform.h"
-#include "core/dump/file_order.h"
+#include "core/dump/scan/file_order.h"
 
 namespace opdiff {
 namespace {

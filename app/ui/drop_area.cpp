@@ -50,14 +50,14 @@ DropArea::DropArea(Workspace& workspace, QWidget* parent) : QWidget(parent), wor
 }
 
 std::vector<DropArea::Zone> DropArea::zonesFor(const Workspace::Paths& files) const {
-  const Subject& subject = workspace_.viewer.subject();
+  const ViewedModules& viewed = workspace_.viewer.viewed();
   if (files.size() > 1) return {{files.size() == 2 ? tr("Compare these two") : tr("Open these as a timeline")}};
   if (seemsDump(files.front())) {
     if (!workspace_.passes.isOpen()) return {{tr("Open this dump")}};
     return {{tr("Compare runs, as before"), kBefore}, {tr("Open instead")}, {tr("Compare runs, as after"), kAfter}};
   }
-  if (subject.isEmpty()) return {{tr("Open this file")}};
-  if (subject.isPair()) return {{tr("Open as before"), kBefore}, {tr("Open as after"), kAfter}};
+  if (viewed.isEmpty()) return {{tr("Open this file")}};
+  if (viewed.isPair()) return {{tr("Open as before"), kBefore}, {tr("Open as after"), kAfter}};
   return {{tr("Compare, as before"), kBefore}, {tr("Open instead")}, {tr("Compare, as after"), kAfter}};
 }
 

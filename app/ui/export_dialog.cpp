@@ -86,7 +86,7 @@ ViewState ExportDialog::stateToDraw() const {
   state.view = state.view.movedTo(state.view.graphs);
   state.view.coverage = Coverage::kAll;
   if (part() == Part::kSelection)
-    focusOn(state, shown_->view.subject, *state_.selection.node, Reach::kBothWays, kUsualRadius);
+    focusOn(state, shown_->view.viewed, *state_.selection.node, Reach::kBothWays, kUsualRadius);
   return state;
 }
 
@@ -95,10 +95,10 @@ void ExportDialog::prepareScene() {
   scene_ = part() == Part::kPicture || part() == Part::kView ? shown_ : nullptr;
   showSize();
   if (scene_) return;
-  const auto work = [subject = shown_->view.subject, state = stateToDraw()](const std::stop_token& stop) {
+  const auto work = [viewed = shown_->view.viewed, state = stateToDraw()](const std::stop_token& stop) {
     LayoutWorker worker;
     LayoutJob layout{worker, stop};
-    return buildScene(buildView(subject, state.view), state.arrangement, layout);
+    return buildScene(buildView(viewed, state.view), state.arrangement, layout);
   };
   job_.start(tr("Laying out"), work, [this](absl::StatusOr<Scene> scene) {
     if (scene.ok()) scene_ = std::make_shared<const Scene>(*std::move(scene));
@@ -134,7 +134,7 @@ void ExportDialog::askWhere() {
   dialog->setAttribute(Qt::WA_DeleteOnClose);
   dialog->setAcceptMode(QFileDialog::AcceptSave);
   dialog->setDefaultSuffix(suffix);
-  dialog->selectFile((shown_->view.subject.isPair() ? "diff." : "graph.") + suffix);
+  dialog->selectFile((shown_->view.viewed.isPair() ? "diff." : "graph.") + suffix);
   connect(dialog, &QFileDialog::fileSelected, this, [this, suffix](const QString& name) {
     const bool hasSuffix = name.endsWith("." + suffix, Qt::CaseInsensitive);
     workspace_.exportTo(scene_, options(), (hasSuffix ? name : name + "." + suffix).toStdString());

@@ -31,9 +31,9 @@ constexpr double kShareOfScreen = 0.96;
 // Of what saveState() stores: raise it when docks are added or renamed.
 constexpr int kDocksVersion = 1;
 
-QString titleOf(const Subject& subject) {
-  if (subject.isEmpty()) return "opdiff";
-  return plainText(subject.names[kBefore] + (subject.isPair() ? " → " + subject.names[kAfter] : "")) + " — opdiff";
+QString titleOf(const ViewedModules& viewed) {
+  if (viewed.isEmpty()) return "opdiff";
+  return plainText(viewed.names[kBefore] + (viewed.isPair() ? " → " + viewed.names[kAfter] : "")) + " — opdiff";
 }
 
 QVBoxLayout* tightColumn(QWidget* owner) {
@@ -57,7 +57,7 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace) {
   setStatusBar(new StatusBar(workspace, this));
   addDocks(*actions);
   connect(&workspace.document, &Document::changed, this,
-          [this] { setWindowTitle(titleOf(workspace_.viewer.subject())); });
+          [this] { setWindowTitle(titleOf(workspace_.viewer.viewed())); });
 }
 
 void MainWindow::addCentre(const Actions& actions) {
@@ -80,7 +80,7 @@ void MainWindow::addCentre(const Actions& actions) {
   connect(&workspace_.document, &Document::changed, this, [this, pages, graphArea] {
     const Contents& contents = workspace_.document.contents();
     const int was = pages->currentIndex();
-    pages->setCurrentIndex(contents.subject.isEmpty() ? 0 : 1);
+    pages->setCurrentIndex(contents.viewed.isEmpty() ? 0 : 1);
     if (pages->currentIndex() > was) graphArea->setFocus();
   });
 }
@@ -90,7 +90,7 @@ void MainWindow::addDocks(const Actions& actions) {
   const auto isOpen = actions.isOpen();
   auto* lists = new TabbedDock(
       "lists", all,
-      [&all] { return all.viewer.subject().isPair() || all.passes.isOpen() || !all.finder.query().isEmpty(); }, this);
+      [&all] { return all.viewer.viewed().isPair() || all.passes.isOpen() || !all.finder.query().isEmpty(); }, this);
   auto* changes = new ChangesPanel(all, lists);
   auto* search = new SearchPanel(all, lists);
   lists->addPage(tr("Changes"), changes, actions["page-changes"]);

@@ -5,7 +5,7 @@
 #include <QtWidgets/QLabel>
 
 #include "app/ui/text.h"
-#include "core/view/module_choice.h"
+#include "core/view/navigate/module_choice.h"
 
 namespace opdiff {
 

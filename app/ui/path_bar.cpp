@@ -45,14 +45,14 @@ class GraphModel : public QAbstractListModel {
   std::vector<GraphEntry> graphs_;
 };
 
-QString shortName(const Subject& subject, NodeRef node) {
-  const QString name = plainText(subject.node(node).name.view());
+QString shortName(const ViewedModules& viewed, NodeRef node) {
+  const QString name = plainText(viewed.node(node).name.view());
   return std::cmp_greater(name.size(), kLongestName) ? "…" + name.right(kLongestName - 1) : name;
 }
 
-QString focusText(const Subject& subject, const ViewOptions& view) {
-  const QString name = shortName(subject, *view.focus);
-  if (view.pathEnd) return QObject::tr("Paths: %1 ↔ %2").arg(name, shortName(subject, *view.pathEnd));
+QString focusText(const ViewedModules& viewed, const ViewOptions& view) {
+  const QString name = shortName(viewed, *view.focus);
+  if (view.pathEnd) return QObject::tr("Paths: %1 ↔ %2").arg(name, shortName(viewed, *view.pathEnd));
   constexpr std::array kWords{"Around", "Inputs of", "Users of"};
   return QString("%1 %2, %3").arg(kWords[static_cast<int>(view.reach)], name, plainText(counted(view.radius, "edge")));
 }
@@ -117,7 +117,7 @@ void PathBar::addGraphChooser(QAction* opener) {
   connect(chooser_, &QComboBox::activated, this, [this](int index) {
     const Sided<GraphId> graphs = viewer_.contents().graphs[index].graphs;
     if (graphs != viewer_.state().view.graphs)
-      viewer_.travel([&](ViewState& state) { moveToGraphs(state, viewer_.subject(), graphs); });
+      viewer_.travel([&](ViewState& state) { moveToGraphs(state, viewer_.viewed(), graphs); });
   });
 }
 
@@ -133,14 +133,14 @@ void PathBar::showGraph() {
 
 void PathBar::showCrumbs() {
   const std::vector<NodeRef>& path = viewer_.state().callPath;
-  const Subject& subject = viewer_.subject();
+  const ViewedModules& viewed = viewer_.viewed();
   const std::size_t skipped = path.size() - std::min(path.size(), kMostCrumbs);
   for (std::size_t i = 0; i < kMostCrumbs; ++i) {
     crumbs_[i]->setVisible(i < path.size());
     if (i >= path.size()) continue;
     const std::size_t index = i == 0 ? 0 : i + skipped;
-    const Node& caller = subject.node(path[index]);
-    const std::string_view graph = subject.module(path[index].side).graph(caller.graph).shownName().view();
+    const Node& caller = viewed.node(path[index]);
+    const std::string_view graph = viewed.module(path[index].side).graph(caller.graph).shownName().view();
     crumbs_[i]->setProperty("caller", static_cast<qulonglong>(index));
     crumbs_[i]->setText(buttonText(plainText(graph, kLongestName)) + (i == 0 && skipped > 0 ? "  ›  …  ›" : "  ›"));
     crumbs_[i]->setAccessibleName(tr("Up to %1 in %2").arg(plainText(caller.name.view()), plainText(graph)));
@@ -162,10 +162,10 @@ void PathBar::addChips(const Actions& actions) {
       chip->setVisible(!text.isEmpty());
       chip->setText(buttonText(text) + "  ×");
     };
-    show(marked, state.marked ? tr("Marked: ") + shortName(viewer_.subject(), *state.marked) : QString());
+    show(marked, state.marked ? tr("Marked: ") + shortName(viewer_.viewed(), *state.marked) : QString());
     const std::string ops = absl::StrJoin(state.view.hiddenOps, ", ");
     show(hidden, state.view.hiddenOps.empty() ? QString() : tr("Hidden: ") + plainText(ops, kLongestName));
-    show(focus, state.view.focus ? focusText(viewer_.subject(), state.view) : QString());
+    show(focus, state.view.focus ? focusText(viewer_.viewed(), state.view) : QString());
     for (QToolButton* step : {shrink, grow}) step->setVisible(state.view.focus && !state.view.pathEnd);
   });
 }

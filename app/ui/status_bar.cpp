@@ -37,7 +37,7 @@ void StatusBar::addLegend(Workspace& workspace) {
   const auto refresh = [this, legend, &viewer] {
     legend_ = viewer.scene() ? legendOf(*viewer.scene(), viewer.state().showsPorts) : std::vector<LegendEntry>();
     QStringList withheld;
-    if (const Diff* diff = viewer.scene() ? viewer.scene()->view.subject.diff.get() : nullptr) {
+    if (const Diff* diff = viewer.scene() ? viewer.scene()->view.viewed.diff.get() : nullptr) {
       for (const Withheld& any : diff->withheld())
         withheld << tr("Withheld: %1").arg(QString::fromStdString(withheldText(any)));
     }

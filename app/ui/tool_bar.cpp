@@ -104,7 +104,7 @@ ToolBar::ToolBar(Workspace& workspace, const Actions& actions, QMainWindow* wind
   addWidget(new SearchField(workspace.finder, actions["search"], window));
   // A single graph has no changes, and the same view folds it by scope.
   connect(&workspace.document, &Document::changed, this, [&workspace, changes = actions["changes"]] {
-    changes->setIconText(workspace.viewer.subject().diff ? tr("Changes") : tr("Folded"));
+    changes->setIconText(workspace.viewer.viewed().diff ? tr("Changes") : tr("Folded"));
   });
 }
 
@@ -134,7 +134,7 @@ void ToolBar::addChangeCounter(Viewer& viewer) {
     const std::string text = index        ? withCommas(*index + 1) + " of " + withCommas(total)
                              : total == 0 ? "no node changed"
                                           : counted(total, "change");
-    counter->setText(viewer.subject().diff ? plainText(text) : QString());
+    counter->setText(viewer.viewed().diff ? plainText(text) : QString());
   });
 }
 
@@ -142,7 +142,7 @@ void ToolBar::addDiffButtons(Document& document, const Actions& actions) {
   QToolButton* match = addMenuButton(actions.menu("match"));
   QToolButton* ignore = addMenuButton(actions.menu("ignore"));
   const auto refresh = [&document, match, ignore] {
-    const bool isOpen = !document.contents().subject.isEmpty();
+    const bool isOpen = !document.contents().viewed.isEmpty();
     match->setText(matchText(document.options()));
     match->setEnabled(isOpen);
     ignore->setText(ignoreText(document.options()));

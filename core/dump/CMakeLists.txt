@@ -3,22 +3,22 @@ target_sources(opdiff_core PRIVATE
   difference.cpp
   dump.cpp
   elided_values.cpp
-  file_kind.cpp
-  file_order.cpp
-  grappler_timelines.cpp
-  history.cpp
-  listing.cpp
-  name_search.cpp
-  pass_log.cpp
-  run_coverage.cpp
-  run_pairing.cpp
-  runs.cpp
-  stage.cpp
   step_reader.cpp
   step_walk.cpp
   summaries.cpp
   timeline.cpp
-  timelines.cpp
-  transition.cpp
-  xla_timelines.cpp)
+  blame/name_search.cpp
+  blame/node_history.cpp
+  blame/transition.cpp
+  runs/run_coverage.cpp
+  runs/run_pairing.cpp
+  runs/runs.cpp
+  scan/file_kind.cpp
+  scan/file_order.cpp
+  scan/grappler_timelines.cpp
+  scan/listing.cpp
+  scan/pass_log.cpp
+  scan/stage.cpp
+  scan/timelines.cpp
+  scan/xla_timelines.cpp)
 target_link_libraries(opdiff_core PRIVATE PkgConfig::ZSTD)

@@ -6,8 +6,8 @@
 #include "core/base/status.h"
 #include "core/dump/content.h"
 #include "core/dump/elided_values.h"
-#include "core/dump/file_kind.h"
-#include "core/dump/stage.h"
+#include "core/dump/scan/file_kind.h"
+#include "core/dump/scan/stage.h"
 #include "core/read/file_bytes.h"
 #include "core/read/read_file.h"
 

@@ -1,25 +1,25 @@
 target_sources(opdiff_core PRIVATE
   chips.cpp
-  fold_summary.cpp
-  folding.cpp
   hidden_ops.cpp
   label.cpp
   level_builder.cpp
   minor_links.cpp
-  module_choice.cpp
-  navigation.cpp
-  node_facts.cpp
-  node_text.cpp
-  outline.cpp
   ports.cpp
-  repeats.cpp
-  scope_runs.cpp
-  scopes.cpp
-  search.cpp
-  source_listing.cpp
-  spotlight.cpp
-  subject.cpp
-  succession.cpp
   union_graph.cpp
-  value_marks.cpp
-  view.cpp)
+  view.cpp
+  viewed_modules.cpp
+  fold/fold_summary.cpp
+  fold/folding.cpp
+  fold/outline.cpp
+  fold/repeats.cpp
+  fold/scope_runs.cpp
+  fold/scopes.cpp
+  fold/spotlight.cpp
+  inspect/node_facts.cpp
+  inspect/node_text.cpp
+  inspect/source_text.cpp
+  inspect/value_marks.cpp
+  navigate/module_choice.cpp
+  navigate/navigation.cpp
+  navigate/node_mapping.cpp
+  navigate/search.cpp)

@@ -35,7 +35,7 @@ class ChipRules {
   bool isOfClass(UnitId unit, OpClass opClass) const {
     return std::ranges::all_of(kSides, [&](Side side) {
       const NodeId node = graph_.unit(unit).nodes[side];
-      return node == kNone || graph_.subject().node({side, node}).opClass == opClass;
+      return node == kNone || graph_.viewed().node({side, node}).opClass == opClass;
     });
   }
 

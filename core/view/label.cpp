@@ -30,38 +30,38 @@ std::string boundedName(std::string_view name) {
 
 std::string_view lastPart(std::string_view name) { return name.substr(name.rfind('/') + 1); }
 
-bool hasChange(const Subject& subject, NodeRef ref, ChangeKind kind) {
-  if (!subject.diff) return false;
-  const std::span<const Change> changes = subject.diff->changes(ref.side, ref.node);
+bool hasChange(const ViewedModules& viewed, NodeRef ref, ChangeKind kind) {
+  if (!viewed.diff) return false;
+  const std::span<const Change> changes = viewed.diff->changes(ref.side, ref.node);
   return std::ranges::find(changes, kind, &Change::kind) != changes.end();
 }
 
 // The layout is shown only where it is what changed.
-std::string typeLine(const Subject& subject, NodeRef ref) {
-  const std::span<const Type* const> types = subject.module(ref.side).types(ref.node);
-  if (types.size() == 1 && hasChange(subject, ref, ChangeKind::kType)) {
+std::string typeLine(const ViewedModules& viewed, NodeRef ref) {
+  const std::span<const Type* const> types = viewed.module(ref.side).types(ref.node);
+  if (types.size() == 1 && hasChange(viewed, ref, ChangeKind::kType)) {
     const Side other = otherSide(ref.side);
-    const std::span<const Type* const> others = subject.module(other).types(subject.pairOf(ref)[other]);
+    const std::span<const Type* const> others = viewed.module(other).types(viewed.pairOf(ref)[other]);
     if (others.size() == 1 && others[0]->shape == types[0]->shape) return bounded(types[0]->text.view());
   }
   return describeTypes(types);
 }
 
-void addChangeNotes(const Subject& subject, NodeRef ref, std::vector<std::string>& notes) {
-  if (hasChange(subject, ref, ChangeKind::kMoved)) {
+void addChangeNotes(const ViewedModules& viewed, NodeRef ref, std::vector<std::string>& notes) {
+  if (hasChange(viewed, ref, ChangeKind::kMoved)) {
     const Side other = otherSide(ref.side);
-    const Graph& graph = subject.module(other).graph(subject.node({other, subject.pairOf(ref)[other]}).graph);
+    const Graph& graph = viewed.module(other).graph(viewed.node({other, viewed.pairOf(ref)[other]}).graph);
     notes.push_back((ref.side == kBefore ? "into " : "from ") + bounded(graph.shownName().view()));
   }
   // Another op brings other attributes, which then say nothing new.
-  if (!subject.diff || hasChange(subject, ref, ChangeKind::kOp)) return;
+  if (!viewed.diff || hasChange(viewed, ref, ChangeKind::kOp)) return;
   std::size_t count = 0;
-  for (const Change& change : subject.diff->changes(ref.side, ref.node)) {
+  for (const Change& change : viewed.diff->changes(ref.side, ref.node)) {
     if (change.kind != ChangeKind::kAttr && change.kind != ChangeKind::kDevice) continue;
     const std::string& value = change.values[ref.side];
-    if (subject.node(ref).detail == value && !value.empty()) continue;
+    if (viewed.node(ref).detail == value && !value.empty()) continue;
     if (++count > kMostChangeNotes) continue;
-    if (const TensorChange* tensor = findTensorChange(*subject.diff, subject.pairOf(ref)[kBefore], change.key)) {
+    if (const TensorChange* tensor = findTensorChange(*viewed.diff, viewed.pairOf(ref)[kBefore], change.key)) {
       if (ref.side == kAfter) notes.push_back(elementsText(*tensor));
       continue;
     }
@@ -72,11 +72,11 @@ void addChangeNotes(const Subject& subject, NodeRef ref, std::vector<std::string
   if (count > kMostChangeNotes) notes.push_back("and " + counted(count - kMostChangeNotes, "more attribute"));
 }
 
-Label nodeLabel(const Subject& subject, const Box& box, NodeRef ref) {
-  const Module& module = subject.module(ref.side);
+Label nodeLabel(const ViewedModules& viewed, const Box& box, NodeRef ref) {
+  const Module& module = viewed.module(ref.side);
   const Node& node = module.node(ref.node);
   Label label{bounded(node.op.empty() ? "(no op)" : node.op.view()), boundedName(node.name.view()),
-              typeLine(subject, ref)};
+              typeLine(viewed, ref)};
   // An MLIR op without results is named after itself.
   if (node.op.view().ends_with(node.name.view()) && node.op.view().find('.') != std::string_view::npos)
     label.name.clear();
@@ -89,9 +89,9 @@ Label nodeLabel(const Subject& subject, const Box& box, NodeRef ref) {
     if (!graph.shorthand.empty() && graph.shorthand != node.detail)
       label.notes.push_back(bounded(graph.shorthand.view()));
   }
-  addChangeNotes(subject, ref, label.notes);
+  addChangeNotes(viewed, ref, label.notes);
   if (box.isOpen) return label;
-  if (const std::int64_t changes = subject.changesInside(ref); changes > 0) {
+  if (const std::int64_t changes = viewed.changesInside(ref); changes > 0) {
     label.notes.push_back(counted(changes, "change") + " inside");
   } else if (nodesInside > 0) {
     label.notes.push_back(counted(nodesInside, "node") + " inside");
@@ -100,8 +100,8 @@ Label nodeLabel(const Subject& subject, const Box& box, NodeRef ref) {
 }
 
 // A chip is known by the leaf that its chain starts with.
-std::string chipText(const Subject& subject, const View& view, const Box& box, Side side) {
-  const Module& module = subject.module(side);
+std::string chipText(const ViewedModules& viewed, const View& view, const Box& box, Side side) {
+  const Module& module = viewed.module(side);
   NodeId leaf = box.nodes[side];
   while (!module.dataInputs(leaf).empty()) leaf = module.dataInputs(leaf).front().producer;
   const Node& node = module.node(leaf);
@@ -125,7 +125,7 @@ Label foldLabel(const View& view, const Box& box, Side side) {
   const Fold& fold = view.folds[box.fold];
   Label label{bounded(fold.title)};
   if (fold.repeats > 1) label.name = counted(fold.repeats, "repeat") + "  ·  ";
-  const bool isUnchanged = view.subject.diff && fold.changes[side] == 0;
+  const bool isUnchanged = view.viewed.diff && fold.changes[side] == 0;
   label.name += counted(box.holds[side], isUnchanged ? "unchanged node" : "node");
   if (fold.changes[side] > 0) label.name += "  ·  " + counted(fold.changes[side], "change");
   for (const Fold::Tally& rewrite : fold.rewrites) {
@@ -133,7 +133,7 @@ Label foldLabel(const View& view, const Box& box, Side side) {
   }
   if (!fold.rewrites.empty()) return label;
   // A graph that is only being read gets more of its ops named than the unchanged part of a diff does.
-  const std::size_t lines = view.subject.diff ? 1 : 2;
+  const std::size_t lines = view.viewed.diff ? 1 : 2;
   for (std::size_t i = 0; i < std::min(fold.ops[side].size(), lines * kOpsPerLine); ++i) {
     const std::string op = withCommas(fold.ops[side][i].count) + " " + bounded(fold.ops[side][i].title);
     if (i % kOpsPerLine == 0) {
@@ -172,19 +172,19 @@ Label labelOf(const View& view, const Box& box, Side side) {
   const NodeRef ref{side, box.nodes[side]};
   switch (box.kind) {
     case BoxKind::kChip: {
-      const bool isRetyped = hasChange(view.subject, ref, ChangeKind::kType);
-      return {chipText(view.subject, view, box, side) + (isRetyped ? ": " + typeLine(view.subject, ref) : "")};
+      const bool isRetyped = hasChange(view.viewed, ref, ChangeKind::kType);
+      return {chipText(view.viewed, view, box, side) + (isRetyped ? ": " + typeLine(view.viewed, ref) : "")};
     }
-    case BoxKind::kPort: return {std::to_string(view.subject.node(ref).position)};
+    case BoxKind::kPort: return {std::to_string(view.viewed.node(ref).position)};
     case BoxKind::kFold: return foldLabel(view, box, side);
     case BoxKind::kNode: break;
   }
-  return nodeLabel(view.subject, box, ref);
+  return nodeLabel(view.viewed, box, ref);
 }
 
 std::string shortNameOf(const View& view, const Box& box, Side side) {
   if (box.kind == BoxKind::kFold) return bounded(view.folds[box.fold].title);
-  return boundedName(view.subject.node({side, box.nodes[side]}).name.view());
+  return boundedName(view.viewed.node({side, box.nodes[side]}).name.view());
 }
 
 std::string portLabelOf(const View& view, const Link& link, Side side, bool evenZero) {
@@ -195,7 +195,7 @@ std::string portLabelOf(const View& view, const Link& link, Side side, bool even
   if (link.isBridged) return std::string(kBridgeLabel);
   if (link.control) return {};
   evenZero |= view.boxes[link.from].ports > kMostPortsWithoutZero;
-  const Edge& edge = view.subject.module(side).edge(link.edges[side]);
+  const Edge& edge = view.viewed.module(side).edge(link.edges[side]);
   if (edge.port == Edge::kUnknownPort) return printable(shortened(edge.portName.view(), kLongestPortName));
   return edge.port != 0 || evenZero ? std::to_string(edge.port) : "";
 }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "core/view/fold_summary.h"
+#include "core/view/fold/fold_summary.h"
 #include "core/view/minor_links.h"
 #include "core/view/ports.h"
 
@@ -57,7 +57,7 @@ class LevelBuilder {
     const UnitId unit = cell.units.front();
     const bool isPort = std::ranges::all_of(kSides, [&](Side side) {
       const NodeId node = graph_.unit(unit).nodes[side];
-      return node == kNone || graph_.subject().node({side, node}).opClass == OpClass::kElement;
+      return node == kNone || graph_.viewed().node({side, node}).opClass == OpClass::kElement;
     });
     boxOf_[unit] = append(boxFor(unit, isPort ? BoxKind::kPort : BoxKind::kNode), cell);
     for (const Side side : kSides) hold(unit, side, boxOf_[unit]);
@@ -109,7 +109,7 @@ class LevelBuilder {
   }
 
   SideMask changedSides(const Arc& arc) const {
-    const Diff* diff = graph_.subject().diff.get();
+    const Diff* diff = graph_.viewed().diff.get();
     SideMask changed = 0;
     for (const Side side : kSides) {
       if (diff && arc.edges[side] != kNone && diff->isEdgeChanged(side, arc.edges[side])) changed |= maskOf(side);
@@ -139,7 +139,7 @@ class LevelBuilder {
     if (from == to) return;
     const bool isBridged = arc.isBridged && !isFold(from);
     const PortKey port =
-        isFold(from) || isBridged ? PortKey() : portKeyOf(graph_.subject().module(side).edge(arc.edges[side]));
+        isFold(from) || isBridged ? PortKey() : portKeyOf(graph_.viewed().module(side).edge(arc.edges[side]));
     const auto [found, isNew] =
         merged_.try_emplace(std::tuple(from, to, arc.control, isBridged, port), view_.links.size());
     // A chip stands in its user's row, so its edges can close cycles that the graph does not have.

@@ -25,7 +25,7 @@ Port portOf(const View& view, const Link& link) {
   if (link.isBridged) return {Port::Kind::kBridge};
   if (link.control) return {Port::Kind::kControl};
   const Side side = latestSide(sidesOf(link.edges));
-  const Edge& edge = view.subject.module(side).edge(link.edges[side]);
+  const Edge& edge = view.viewed.module(side).edge(link.edges[side]);
   if (edge.port != Edge::kUnknownPort) return {.number = edge.port};
   const std::string_view name = edge.portName.view();
   const std::string_view digits = name.substr(name.find_last_not_of("0123456789") + 1);
@@ -62,7 +62,7 @@ void orderPorts(const Level& level, View& view) {
       const Link& link = view.links[id];
       ports.emplace_back(portOf(view, link), id);
       if (const Box& user = view.boxes[link.to]; user.kind == BoxKind::kPort && !link.control)
-        members.emplace_back(view.subject.node(latestOf(user.nodes)).position, id);
+        members.emplace_back(view.viewed.node(latestOf(user.nodes)).position, id);
     }
     if (std::ranges::any_of(ports, [](const auto& port) { return port.first.hasLabel(); })) {
       view.boxes[box].ports = numberBy(ports, view);

@@ -35,8 +35,8 @@ std::vector<Sided<const Edge*>> pairInputs(std::vector<Input>& inputs) {
 
 }  // namespace
 
-UnionGraph::UnionGraph(const Subject& subject, const Sided<GraphId>& graphs, const ViewOptions& options)
-    : subject_(&subject) {
+UnionGraph::UnionGraph(const ViewedModules& viewed, const Sided<GraphId>& graphs, const ViewOptions& options)
+    : viewed_(&viewed) {
   addUnits(graphs);
   std::vector<Arc> arcs = listArcs(options.controlEdges);
   if (!options.hiddenOps.empty()) hideOps(options, arcs);
@@ -50,22 +50,22 @@ UnionGraph::UnionGraph(const Subject& subject, const Sided<GraphId>& graphs, con
 
 int UnionGraph::writtenNodes(UnitId id, Side side) const {
   const NodeId own = units_[id].nodes[side];
-  return own != kNone && !subject_->node({side, own}).synthetic ? 1 : 0;
+  return own != kNone && !viewed_->node({side, own}).synthetic ? 1 : 0;
 }
 
 void UnionGraph::addUnits(const Sided<GraphId>& graphs) {
   for (const Side side : kSides) {
     if (graphs[side] == kNone) continue;
-    unitOf_[side].assign(subject_->module(side).nodes().size(), kNone);
-    for (const NodeId id : subject_->module(side).graph(graphs[side]).nodes) {
+    unitOf_[side].assign(viewed_->module(side).nodes().size(), kNone);
+    for (const NodeId id : viewed_->module(side).graph(graphs[side]).nodes) {
       const NodeRef ref{side, id};
-      UnitId joined = side == kAfter ? unitOf({kBefore, subject_->pairOf(ref)[kBefore]}) : kNone;
+      UnitId joined = side == kAfter ? unitOf({kBefore, viewed_->pairOf(ref)[kBefore]}) : kNone;
       if (joined == kNone) {
         joined = static_cast<UnitId>(units_.size());
-        units_.push_back({.status = subject_->status(ref)});
+        units_.push_back({.status = viewed_->status(ref)});
       }
       units_[joined].nodes[side] = id;
-      units_[joined].hasChangesInside |= subject_->changesInside(ref) > 0;
+      units_[joined].hasChangesInside |= viewed_->changesInside(ref) > 0;
       unitOf_[side][id] = joined;
     }
   }
@@ -78,7 +78,7 @@ std::vector<Arc> UnionGraph::listArcs(bool withControlEdges) const {
     inputs.clear();
     for (const Side side : kSides) {
       if (units_[to].nodes[side] == kNone) continue;
-      const Module& module = subject_->module(side);
+      const Module& module = viewed_->module(side);
       const NodeId own = units_[to].nodes[side];
       for (const Edge& edge : withControlEdges ? module.inputs(own) : module.dataInputs(own)) {
         inputs.push_back({unitOf_[side][edge.producer], &edge, side});
@@ -89,7 +89,7 @@ std::vector<Arc> UnionGraph::listArcs(bool withControlEdges) const {
       for (const Side side : kSides) {
         if (!pair[side]) continue;
         arc.from = unitOf_[side][pair[side]->producer];
-        arc.edges[side] = subject_->module(side).idOf(*pair[side]);
+        arc.edges[side] = viewed_->module(side).idOf(*pair[side]);
         arc.control = pair[side]->isControl();
       }
       if (node(arc.from).opClass == OpClass::kLoopBack) arc.firmness = Firmness::kLoopBack;
@@ -104,7 +104,7 @@ void UnionGraph::hideOps(const ViewOptions& options, std::vector<Arc>& arcs) {
   for (UnitId unit = 0; unit < size(); ++unit) {
     wantsHidden[unit] = std::ranges::all_of(kSides, [&](Side side) {
       const NodeId own = units_[unit].nodes[side];
-      return own == kNone || options.hiddenOps.contains(subject_->node({side, own}).op.view());
+      return own == kNone || options.hiddenOps.contains(viewed_->node({side, own}).op.view());
     });
   }
   const auto keep = [&](const std::optional<NodeRef>& ref) {

@@ -9,7 +9,7 @@
 
 #include "core/base/grouped.h"
 #include "core/base/ranking.h"
-#include "core/view/subject.h"
+#include "core/view/viewed_modules.h"
 
 namespace opdiff {
 
@@ -40,14 +40,14 @@ inline PortKey portKeyOf(const Edge& edge) {
 
 class UnionGraph {
  public:
-  // `subject` must outlive it. `options` says which ops and edges to leave out.
-  UnionGraph(const Subject& subject, const Sided<GraphId>& graphs, const ViewOptions& options);
+  // `viewed` must outlive it. `options` says which ops and edges to leave out.
+  UnionGraph(const ViewedModules& viewed, const Sided<GraphId>& graphs, const ViewOptions& options);
 
-  const Subject& subject() const { return *subject_; }
+  const ViewedModules& viewed() const { return *viewed_; }
   std::size_t size() const { return units_.size(); }
   const Unit& unit(UnitId id) const { return units_[id]; }
   // The unit's node on the latest side that has it.
-  const Node& node(UnitId id) const { return subject_->node(latestOf(units_[id].nodes)); }
+  const Node& node(UnitId id) const { return viewed_->node(latestOf(units_[id].nodes)); }
   // kNone if the node is hidden, or not in these graphs.
   UnitId unitOf(NodeRef ref) const { return ref.node < unitOf_[ref.side].size() ? unitOf_[ref.side][ref.node] : kNone; }
   // 1 if the unit stands for a node that this side's file writes, else 0.
@@ -65,7 +65,7 @@ class UnionGraph {
   std::vector<Arc> listArcs(bool withControlEdges) const;
   void hideOps(const ViewOptions& options, std::vector<Arc>& arcs);
 
-  const Subject* subject_;
+  const ViewedModules* viewed_;
   std::vector<Unit> units_;
   Sided<std::vector<UnitId>> unitOf_;
   Grouped<Arc> inputs_;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/view/folding.h"
+#include "core/view/fold/folding.h"
+#include "core/view/fold/scopes.h"
+#include "core/view/fold/spotlight.h"
 #include "core/view/level_builder.h"
-#include "core/view/scopes.h"
-#include "core/view/spotlight.h"
 
 namespace opdiff {
 namespace {
@@ -28,8 +28,8 @@ constexpr int kMostCallersOpened = 4;
 
 class ViewBuilder {
  public:
-  ViewBuilder(const Subject& subject, const ViewOptions& options)
-      : options_(options), showsAll_(resolved(options.coverage, subject) == Coverage::kAll), view_{subject} {}
+  ViewBuilder(const ViewedModules& viewed, const ViewOptions& options)
+      : options_(options), showsAll_(resolved(options.coverage, viewed) == Coverage::kAll), view_{viewed} {}
 
   View build() && {
     view_.levels.push_back({.graphs = options_.graphs});
@@ -42,7 +42,7 @@ class ViewBuilder {
   }
 
  private:
-  const Subject& subject() const { return view_.subject; }
+  const ViewedModules& viewed() const { return view_.viewed; }
 
   // One callee has many callers, so a box is known by the path of calls that leads to it.
   BoxKey keyOf(std::uint32_t level, const UnionGraph& graph, const std::vector<UnitId>& units) const {
@@ -53,7 +53,7 @@ class ViewBuilder {
   }
 
   void buildLevel(std::uint32_t level) {
-    const UnionGraph graph(subject(), view_.levels[level].graphs, options_);
+    const UnionGraph graph(viewed(), view_.levels[level].graphs, options_);
     for (const Side side : kSides) view_.hiddenNodes[side] += graph.hiddenNodes()[side];
     const Chips chips(graph, level == 0);
     std::vector<UnitId> solid;
@@ -75,7 +75,7 @@ class ViewBuilder {
     std::vector<UnitId> units;
     if (!ref) return units;
     for (const Side side : kSides) {
-      if (const UnitId unit = graph.unitOf({side, subject().pairOf(*ref)[side]}); unit != kNone) units.push_back(unit);
+      if (const UnitId unit = graph.unitOf({side, viewed().pairOf(*ref)[side]}); unit != kNone) units.push_back(unit);
     }
     return units;
   }
@@ -156,7 +156,7 @@ class ViewBuilder {
     for (const Side side : kSides) {
       const NodeId caller = view_.boxes[id].nodes[side];
       if (caller == kNone) continue;
-      for (const Callee& callee : subject().module(side).callees(caller)) {
+      for (const Callee& callee : viewed().module(side).callees(caller)) {
         auto found = std::ranges::find(levels, callee.role, &Level::role);
         if (found == levels.end()) found = levels.insert(found, {.parent = id, .role = callee.role});
         found->graphs[side] = callee.graph;
@@ -178,10 +178,10 @@ class ViewBuilder {
     std::int64_t interest = 0;
     for (const Side side : kSides) {
       if (callee.graphs[side] == kNone || isDrawnAbove(callee)) continue;
-      const Module& module = subject().module(side);
+      const Module& module = viewed().module(side);
       const Graph& graph = module.graph(callee.graphs[side]);
-      if (subject().diff) {
-        interest += subject().diff->changesInside(side, callee.graphs[side]);
+      if (viewed().diff) {
+        interest += viewed().diff->changesInside(side, callee.graphs[side]);
       } else if (graph.nodes.size() >
                  module.graph(module.node(view_.boxes[callee.parent].nodes[side]).graph).nodes.size()) {
         interest += std::ssize(graph.nodes);
@@ -194,7 +194,7 @@ class ViewBuilder {
     std::size_t nodes = 0;
     for (const Side side : kSides) {
       if (callee.graphs[side] != kNone)
-        nodes = std::max(nodes, subject().module(side).graph(callee.graphs[side]).nodes.size());
+        nodes = std::max(nodes, viewed().module(side).graph(callee.graphs[side]).nodes.size());
     }
     return std::min<std::size_t>(nodes, kRoomForCalleeChanges);
   }
@@ -238,7 +238,7 @@ class ViewBuilder {
   void openCallers(std::uint32_t level) {
     std::vector<Level> callees;
     // A small diff is drawn whole, but its story may still lie in a callee.
-    const bool opensUnasked = !showsAll_ || (options_.coverage == Coverage::kAuto && subject().diff);
+    const bool opensUnasked = !showsAll_ || (options_.coverage == Coverage::kAuto && viewed().diff);
     if (opensUnasked && !options_.focus) callees = defaultCallees(level);
     for (BoxId id = view_.levels[level].firstBox; id < view_.levels[level].endBox; ++id) {
       if (view_.boxes[id].kind != BoxKind::kNode || !isAskedOpen(view_.boxes[id])) continue;
@@ -268,12 +268,12 @@ bool namesBox(const std::vector<NodeRef>& nodes, const Box& box) {
   return std::ranges::any_of(nodes, [&](NodeRef node) { return box.nodes[node.side] == node.node; });
 }
 
-Coverage resolved(Coverage coverage, const Subject& subject) {
+Coverage resolved(Coverage coverage, const ViewedModules& viewed) {
   if (coverage != Coverage::kAuto) return coverage;
   const auto isLarge = [](const auto& module) { return module && module->nodes().size() > kMostNodesShownWhole; };
-  return std::ranges::any_of(subject.modules, isLarge) ? Coverage::kChanges : Coverage::kAll;
+  return std::ranges::any_of(viewed.modules, isLarge) ? Coverage::kChanges : Coverage::kAll;
 }
 
-View buildView(const Subject& subject, const ViewOptions& options) { return ViewBuilder(subject, options).build(); }
+View buildView(const ViewedModules& viewed, const ViewOptions& options) { return ViewBuilder(viewed, options).build(); }
 
 }  // namespace opdiff

@@ -1,6 +1,6 @@
 // What a picture shows, before it has sizes or places: the union of both sides as boxes and links.
 //
-//   const View view = buildView(subject, {.graphs = subject.entries()});
+//   const View view = buildView(viewed, {.graphs = viewed.entries()});
 #pragma once
 
 #include <cstdint>
@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/base/ranking.h"
-#include "core/view/subject.h"
 #include "core/view/view_options.h"
+#include "core/view/viewed_modules.h"
 
 namespace opdiff {
 
@@ -96,7 +96,7 @@ struct Level {
 };
 
 struct View {
-  Subject subject;
+  ViewedModules viewed;
   // The first is the outermost, and a level comes after the one that holds its parent.
   std::vector<Level> levels;
   std::vector<Box> boxes;
@@ -116,9 +116,9 @@ struct View {
 // Whether the box draws one of these nodes.
 bool namesBox(const std::vector<NodeRef>& nodes, const Box& box);
 
-// kAll or kChanges: what kAuto comes to for this subject.
-Coverage resolved(Coverage coverage, const Subject& subject);
+// kAll or kChanges: what kAuto comes to for these modules.
+Coverage resolved(Coverage coverage, const ViewedModules& viewed);
 
-View buildView(const Subject& subject, const ViewOptions& options);
+View buildView(const ViewedModules& viewed, const ViewOptions& options);
 
 }  // namespace opdiff

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "core/dump/history.h"
-#include "core/dump/runs.h"
+#include "core/dump/blame/node_history.h"
+#include "core/dump/runs/runs.h"
 #include "core/dump/summaries.h"
 #include "core/dump/timeline.h"
 

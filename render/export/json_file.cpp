@@ -36,7 +36,7 @@ class JsonWriter {
 
  private:
   std::string nameOfGraph(Side side, GraphId graph) const {
-    return jsonString(view_.subject.module(side).graph(graph).name.view());
+    return jsonString(view_.viewed.module(side).graph(graph).name.view());
   }
 
   void writePane(const Pane& pane) {
@@ -60,7 +60,7 @@ class JsonWriter {
     if (pane.sides == kBothSides || box.sides == kBothSides)
       return pane.sides == kBothSides ? "null" : std::to_string(id);
     if (box.kind == BoxKind::kFold || sidesOf(box.nodes) == kBothSides) return "null";
-    const NodeId partner = view_.subject.pairOf({side, box.nodes[side]})[otherSide(side)];
+    const NodeId partner = view_.viewed.pairOf({side, box.nodes[side]})[otherSide(side)];
     if (partner == kNone) return "null";
     const auto found = loneBoxes_[otherSide(side)].find(partner);
     return (found == loneBoxes_[otherSide(side)].end() ? "null" : std::to_string(found->second)) + R"(, "moved": true)";
@@ -74,7 +74,7 @@ class JsonWriter {
     const Side side = latestSide(box.sides & pane.sides);
     const bool isFold = box.kind == BoxKind::kFold;
     const std::string_view name =
-        isFold ? view_.folds[box.fold].title : view_.subject.node({side, box.nodes[side]}).name.view();
+        isFold ? view_.folds[box.fold].title : view_.viewed.node({side, box.nodes[side]}).name.view();
     const NodeStatus status = isFold && isChange(drawn.face.look) ? NodeStatus::kChanged : box.status;
     std::string text = absl::StrFormat(
         R"({"id": %d, "kind": "%s", "name": %s, "status": "%s", "holds": %d, "partner": %s, "x": %.10g, "y": %.10g, "w": %.10g, "h": %.10g)",

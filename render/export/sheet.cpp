@@ -33,7 +33,7 @@ void addWrapped(const std::string& text, double width, std::vector<TextLine>& li
 std::vector<TextLine> storyOf(const Scene& scene, double width) {
   std::vector<TextLine> lines;
   const auto add = [&](const std::string& text) { lines.push_back({printable(shortened(text, 300)), Font::kBody}); };
-  if (const Diff* diff = scene.view.subject.diff.get()) {
+  if (const Diff* diff = scene.view.viewed.diff.get()) {
     lines.push_back({verdictLine(*diff), Font::kHeading});
     const std::span<const Rewrite> rewrites = diff->rewrites();
     const std::size_t listed = rewrites.size() <= kMostRewrites + 1 ? rewrites.size() : kMostRewrites;
@@ -92,7 +92,7 @@ Rect Sheet::placeOf(std::size_t pane) const {
 
 void Sheet::drawHeader(Point origin, Canvas& canvas) const {
   canvas.setOrigin(origin);
-  if (const Diff* diff = scene_.view.subject.diff.get(); diff != nullptr && diff->verdict() == Verdict::kInconclusive)
+  if (const Diff* diff = scene_.view.viewed.diff.get(); diff != nullptr && diff->verdict() == Verdict::kInconclusive)
     canvas.box({0, 0, width(), headerHeight_}, 0, {options_.theme[kInconclusiveLook].fill});
   double top = kInset - 3;
   for (const TextLine& line : story_) {

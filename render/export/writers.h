@@ -12,7 +12,7 @@ absl::Status writePng(const Scene& scene, const ExportOptions& options, Output& 
 absl::Status writeSvg(const Scene& scene, const ExportOptions& options, Output& out);
 // In as many pages as the format's limit on their size calls for.
 absl::Status writePdf(const Scene& scene, const ExportOptions& options, Output& out);
-// One page that needs no other file: the scene, the subject's other graphs and every node's details.
+// One page that needs no other file: the scene, the modules' other graphs and every node's details.
 absl::Status writeHtml(const Scene& scene, const ExportOptions& options, Output& out);
 // The boxes and edges for Graphviz's own tools, which lay them out anew.
 absl::Status writeDot(const Scene& scene, const ExportOptions& options, Output& out);

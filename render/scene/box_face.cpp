@@ -30,12 +30,12 @@ Look lookOf(const View& view, const Box& box, Side side) {
     case NodeStatus::kRemoved: return Look::kRemoved;
     case NodeStatus::kAdded: return Look::kAdded;
     case NodeStatus::kChanged:
-      if (!isOnlyRewired(*view.subject.diff, ref)) return changedLook(side);
+      if (!isOnlyRewired(*view.viewed.diff, ref)) return changedLook(side);
       return side == kBefore ? Look::kRewiredBefore : Look::kRewiredAfter;
     case NodeStatus::kSame: break;
   }
   const bool holdsChanges = std::ranges::any_of(kSides, [&](Side any) {
-    return box.nodes[any] != kNone && view.subject.changesInside({any, box.nodes[any]}) > 0;
+    return box.nodes[any] != kNone && view.viewed.changesInside({any, box.nodes[any]}) > 0;
   });
   if (holdsChanges) return Look::kHoldsChanges;
   return box.kind == BoxKind::kChip ? Look::kQuiet : Look::kSame;
@@ -74,7 +74,7 @@ double reservedWidth(const TextLine& line) {
 
 bool canToggle(const View& view, const Box& box, Side side) {
   if (box.kind != BoxKind::kNode || box.isOpen) return box.kind == BoxKind::kFold || box.isOpen;
-  const Module& module = view.subject.module(side);
+  const Module& module = view.viewed.module(side);
   return std::ranges::any_of(module.callees(box.nodes[side]),
                              [&](const Callee& callee) { return module.graph(callee.graph).shorthand.empty(); });
 }

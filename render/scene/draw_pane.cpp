@@ -116,7 +116,7 @@ class PanePainter {
     if (!port.empty() && scene_.view.boxes[link.from].kind != BoxKind::kChip)
       drawBadge(port, route.front() + Point{0, direction * kBadgeOffset}, color, theme_, canvas_);
 
-    const auto slotOn = [&](Side any) { return scene_.view.subject.module(any).edge(link.edges[any]).slot; };
+    const auto slotOn = [&](Side any) { return scene_.view.viewed.module(any).edge(link.edges[any]).slot; };
     const bool hasMoved = isChange(edge.look) && sidesOf(link.edges) == kBothSides && slotOn(kBefore) != slotOn(kAfter);
     if (link.control || scene_.view.boxes[link.to].kind == BoxKind::kFold || !(showsAll || hasMoved)) return;
     const std::string slot = std::to_string(slotOn(side));

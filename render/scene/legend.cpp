@@ -25,7 +25,7 @@ void addLooks(const Scene& scene, std::vector<LegendEntry>& entries) {
   const auto add = [&](Look look, Glyph glyph, std::string text) {
     entries.push_back({Mark::kSwatch, look, glyph, std::move(text)});
   };
-  const Diff& diff = *scene.view.subject.diff;
+  const Diff& diff = *scene.view.viewed.diff;
   const Summary& summary = diff.summary();
   const bool isInconclusive = diff.verdict() == Verdict::kInconclusive;
   if (isInconclusive) add(kInconclusiveLook, Glyph::kQuestion, "inconclusive");
@@ -58,7 +58,7 @@ void drawMark(const LegendEntry& entry, Point centre, const Theme& theme, Canvas
 
 std::vector<LegendEntry> legendOf(const Scene& scene, bool showsPorts) {
   std::vector<LegendEntry> entries;
-  if (scene.view.subject.diff) addLooks(scene, entries);
+  if (scene.view.viewed.diff) addLooks(scene, entries);
   if (std::ranges::any_of(scene.view.links, &Link::control))
     entries.push_back({.mark = Mark::kControlEdge, .text = "control edge"});
   const bool hasPorts = std::ranges::any_of(scene.panes, [](const Pane& pane) {
@@ -113,17 +113,17 @@ std::string verdictLine(const Diff& diff) {
 }
 
 PaneCaption captionOf(const Scene& scene, const Pane& pane) {
-  const Subject& subject = scene.view.subject;
+  const ViewedModules& viewed = scene.view.viewed;
   const Side side = latestSide(pane.sides);
-  PaneCaption caption{side == kBefore ? "Before" : "After", printable(subject.names[side]), "has no such graph"};
-  if (!subject.isPair()) caption.role = "Graph";
+  PaneCaption caption{side == kBefore ? "Before" : "After", printable(viewed.names[side]), "has no such graph"};
+  if (!viewed.isPair()) caption.role = "Graph";
   if (pane.sides == kBothSides) {
     caption.role = "Overlay";
-    caption.file = printable(subject.names[kBefore]) + " → " + caption.file;
+    caption.file = printable(viewed.names[kBefore]) + " → " + caption.file;
   }
   const Sided<GraphId>& graphs = scene.view.levels.front().graphs;
   if (const SideMask shown = sidesOf(graphs) & pane.sides; shown != 0) {
-    const Module& module = subject.module(latestSide(shown));
+    const Module& module = viewed.module(latestSide(shown));
     const GraphId graph = graphs[latestSide(shown)];
     caption.graph = printable(shortened(module.graph(graph).shownName().view(), 32)) + "  ·  " +
                     counted(countWrittenNodes(module, graph), "node");

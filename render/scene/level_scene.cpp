@@ -214,7 +214,7 @@ class LevelSceneBuilder {
         const Side side = latestSide(shown);
         Face face = plainFace(
             Shape::kCaption, Look::kQuiet, printable(shortened(level.role.view(), 40)) + ": ",
-            printable(shortened(view_.subject.module(side).graph(level.graphs[side]).shownName().view(), 200)));
+            printable(shortened(view_.viewed.module(side).graph(level.graphs[side]).shownName().view(), 200)));
         const Rect rect{left, 1.0 * top - kChipHeight, 1.0 * widthOf(face), kChipHeight};
         width = std::max(width, rect.width);
         scene_.boxes[pane].push_back({.rect = rect, .box = frame, .face = std::move(face)});

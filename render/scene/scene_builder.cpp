@@ -10,9 +10,9 @@ namespace {
 
 constexpr double kPaneMargin = 20;
 
-std::vector<SideMask> panesFor(const Subject& subject, Arrangement arrangement) {
-  if (!subject.isPair()) return {maskOf(kBefore)};
-  if (arrangement == Arrangement::kOverlay && subject.diff) return {kBothSides};
+std::vector<SideMask> panesFor(const ViewedModules& viewed, Arrangement arrangement) {
+  if (!viewed.isPair()) return {maskOf(kBefore)};
+  if (arrangement == Arrangement::kOverlay && viewed.diff) return {kBothSides};
   return {maskOf(kBefore), maskOf(kAfter)};
 }
 
@@ -76,7 +76,7 @@ void finishPane(const Scene& scene, Pane& pane) {
 }  // namespace
 
 absl::StatusOr<Scene> buildScene(View view, Arrangement arrangement, LayoutJob& job) {
-  const std::vector<SideMask> panes = panesFor(view.subject, arrangement);
+  const std::vector<SideMask> panes = panesFor(view.viewed, arrangement);
   std::vector<LevelScene> levels(view.levels.size());
   for (auto level = static_cast<std::uint32_t>(levels.size()); level-- > 0;) {
     OPDIFF_ASSIGN_OR_RETURN(levels[level], buildLevelScene(view, level, panes, levels, job));

@@ -10,10 +10,10 @@
 #include "core/base/text.h"
 #include "core/dump/content.h"
 #include "core/dump/dump.h"
-#include "core/dump/file_order.h"
-#include "core/dump/runs.h"
+#include "core/dump/runs/runs.h"
+#include "core/dump/scan/file_order.h"
+#include "core/dump/scan/timelines.h"
 #include "core/dump/step_reader.h"
-#include "core/dump/timelines.h"
 #include "core/view/view.h"
 #include "core/write/dump_report.h"
 #include "tests/fuzz/harnesses.h"
@@ -60,11 +60,11 @@ TimelineReport reportOn(const Timeline& timeline) {
   report.steps.back().error = last.status();
   if (!first.ok() || !last.ok() || timeline.steps.size() == 1) return report;
 
-  const Subject subject{.modules = {*first, *last}, .diff = diffSteps({*first, *last}, {}).value()};
-  if (!subject.diff) return report;
+  const ViewedModules viewed{.modules = {*first, *last}, .diff = diffSteps({*first, *last}, {}).value()};
+  if (!viewed.diff) return report;
   report.steps.back().previous = 0;
-  report.steps.back().difference = differenceOf(*subject.diff);
-  buildView(subject, {.graphs = subject.entries()});
+  report.steps.back().difference = differenceOf(*viewed.diff);
+  buildView(viewed, {.graphs = viewed.entries()});
   return report;
 }
 

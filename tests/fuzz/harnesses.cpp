@@ -7,7 +7,7 @@
 #include <string>
 
 #include "core/base/status.h"
-#include "core/dump/pass_log.h"
+#include "core/dump/scan/pass_log.h"
 #include "core/read/archive.h"
 #include "core/read/file_bytes.h"
 #include "core/read/formats.h"

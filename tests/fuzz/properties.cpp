@@ -14,10 +14,10 @@
 #include "core/diff/pair_details.h"
 #include "core/graph/extract.h"
 #include "core/read/read_file.h"
+#include "core/view/inspect/source_text.h"
 #include "core/view/label.h"
-#include "core/view/navigation.h"
-#include "core/view/search.h"
-#include "core/view/source_listing.h"
+#include "core/view/navigate/navigation.h"
+#include "core/view/navigate/search.h"
 #include "core/view/view.h"
 #include "core/write/diff_json.h"
 #include "core/write/diff_markdown.h"
@@ -108,11 +108,11 @@ void checkDiff(const Diff& diff) {
           "modules that are called the same have the same ops");
 }
 
-void checkReports(const Subject& subject, Dice& dice) {
-  const Diff& diff = *subject.diff;
+void checkReports(const ViewedModules& viewed, Dice& dice) {
+  const Diff& diff = *viewed.diff;
   requirePrintable(diffText(diff, {.verbose = dice.oneIn(2)}));
   switch (dice.below(4)) {
-    case 0: requirePrintable(diffMarkdown(diff, subject.names, Ranking::kCount)); break;
+    case 0: requirePrintable(diffMarkdown(diff, viewed.names, Ranking::kCount)); break;
     case 1: requirePrintable(infoText(diff.module(kBefore))); break;
     case 2: requireJson(infoJson(diff.module(kBefore))); break;
     default:
@@ -123,8 +123,8 @@ void checkReports(const Subject& subject, Dice& dice) {
   }
 }
 
-View checkedView(const Subject& subject, const ViewOptions& options) {
-  View view = buildView(subject, options);
+View checkedView(const ViewedModules& viewed, const ViewOptions& options) {
+  View view = buildView(viewed, options);
   for (const Side side : kSides) {
     for (const Box& box : view.boxes) {
       if (!includes(box.sides, side)) continue;
@@ -141,28 +141,28 @@ View checkedView(const Subject& subject, const ViewOptions& options) {
 }
 
 // As a user would: looks at a graph, opens something in it, and finds and inspects a node.
-void checkBrowsing(const Subject& subject, std::string_view input, Dice& dice) {
-  const Module& module = subject.module(kBefore);
-  ViewOptions options{.graphs = subject.entries(), .coverage = dice.oneIn(2) ? Coverage::kAll : Coverage::kChanges};
-  const View view = checkedView(subject, options);
-  require(!listGraphs(subject).empty(), "the entry is listed");
-  if (subject.diff) listChanges(subject);
+void checkBrowsing(const ViewedModules& viewed, std::string_view input, Dice& dice) {
+  const Module& module = viewed.module(kBefore);
+  ViewOptions options{.graphs = viewed.entries(), .coverage = dice.oneIn(2) ? Coverage::kAll : Coverage::kChanges};
+  const View view = checkedView(viewed, options);
+  require(!listGraphs(viewed).empty(), "the entry is listed");
+  if (viewed.diff) listChanges(viewed);
   if (module.nodes().empty()) return;
 
   const NodeRef node{kBefore, dice.below(module.nodes().size())};
   if (!view.boxes.empty() && dice.oneIn(2)) {
     for (const Box& box : view.boxes) options.opened.insert(box.key);
   } else {
-    options.graphs = subject.graphsOf(kBefore, subject.node(node).graph);
+    options.graphs = viewed.graphsOf(kBefore, viewed.node(node).graph);
     options.focus = node;
     if (dice.oneIn(2)) options.hiddenOps = {module.node(dice.below(module.nodes().size())).op.str()};
   }
-  checkedView(subject, options);
+  checkedView(viewed, options);
 
-  callPathTo(subject, kBefore, subject.node(node).graph);
-  if (subject.diff) pairDetails(*subject.diff, subject.pairOf(node));
-  searchNodes(subject, subject.node(node).name.view()).IgnoreError();
-  const SourceListing listing(module, dice.oneIn(2) ? std::optional<std::string>(input) : std::nullopt);
+  callPathTo(viewed, kBefore, viewed.node(node).graph);
+  if (viewed.diff) pairDetails(*viewed.diff, viewed.pairOf(node));
+  searchNodes(viewed, viewed.node(node).name.view()).IgnoreError();
+  const SourceText listing(module, dice.oneIn(2) ? std::optional<std::string>(input) : std::nullopt);
   listing.text(listing.linesOf(node.node));
 }
 
@@ -193,11 +193,11 @@ bool checkReading(std::string_view input, const Reader& read) {
           "a file is identical with itself");
 
   Dice dice(input);
-  Subject subject{.modules = {*module, relativeOf(*module, input, read, dice)}, .names = {"before", "after"}};
-  subject.diff = diffModules(subject.modules, anyOptions(dice)).value();
-  checkDiff(*subject.diff);
-  checkReports(subject, dice);
-  checkBrowsing(dice.oneIn(4) ? Subject{.modules = {*module}} : subject, input, dice);
+  ViewedModules viewed{.modules = {*module, relativeOf(*module, input, read, dice)}, .names = {"before", "after"}};
+  viewed.diff = diffModules(viewed.modules, anyOptions(dice)).value();
+  checkDiff(*viewed.diff);
+  checkReports(viewed, dice);
+  checkBrowsing(dice.oneIn(4) ? ViewedModules{.modules = {*module}} : viewed, input, dice);
   return true;
 }
 

@@ -42,9 +42,9 @@ Lines linesDrawn(const Scene& scene) {
 
 TEST_CASE("every port has a point and room for its label, in numeric order and alike in both panes") {
   const int count = GENERATE(6, 28, 120);
-  const Subject subject = subjectOf(unrolled(count), unrolled(count, 3));
-  const Scene scene = sceneOf(viewOf(subject, {.coverage = Coverage::kAll}));
-  const BoxId box = scene.view.boxOf(refOf(subject, "unpack"));
+  const ViewedModules viewed = viewedOf(unrolled(count), unrolled(count, 3));
+  const Scene scene = sceneOf(viewOf(viewed, {.coverage = Coverage::kAll}));
+  const BoxId box = scene.view.boxOf(refOf(viewed, "unpack"));
   const Rect& rect = scene.panes[kBefore].find(box)->rect;
   std::map<int, double> before = portsOf(scene, scene.panes[kBefore], box);
   REQUIRE(std::ssize(before) == count);
@@ -60,7 +60,7 @@ TEST_CASE("every port has a point and room for its label, in numeric order and a
 }
 
 TEST_CASE("a port that only stubs leave is labelled all the same") {
-  const Scene scene = sceneOf(viewOf(subjectOf(unrolled(28)), {.coverage = Coverage::kAll}));
+  const Scene scene = sceneOf(viewOf(viewedOf(unrolled(28)), {.coverage = Coverage::kAll}));
   Lines labels;
   for (const SceneEdge& edge : scene.panes.front().edges) {
     if (!scene.isStub(edge.link) && !edge.port.empty()) labels.push_back(edge.port);
@@ -79,19 +79,19 @@ TEST_CASE("the users of ports, and the members of a tuple, stand in their order"
     graph += tfNode("u" + port, "Step", {"split:" + port});
     module.append("u" + port).append(" = f32[] get-tuple-element(t), index=" + port + "\n");
   }
-  const Subject subject =
-      subjectOf((GENERATE(true, false) ? graph : hlo(module + "ROOT r = (f32[], f32[]) tuple(u4, u0)")));
-  const Scene scene = sceneOf(viewOf(subject));
+  const ViewedModules viewed =
+      viewedOf((GENERATE(true, false) ? graph : hlo(module + "ROOT r = (f32[], f32[]) tuple(u4, u0)")));
+  const Scene scene = sceneOf(viewOf(viewed));
   std::vector<double> places;
   for (const char* name : {"u0", "u1", "u2", "u3", "u4"})
-    places.push_back(scene.panes.front().find(scene.view.boxOf(refOf(subject, name)))->rect.x);
+    places.push_back(scene.panes.front().find(scene.view.boxOf(refOf(viewed, name)))->rect.x);
   CHECK(std::ranges::is_sorted(places));
 }
 
 TEST_CASE("control edges do not crowd out a data edge") {
   std::string text = tfNode("in", "Source") + tfNode("wait", "NoOp", {"^in"}) + tfNode("s0", "Step", {"in"});
   for (int i = 1; i <= 20; ++i) text += tfNode("s" + std::to_string(i), "Step", {"s" + std::to_string(i - 1), "^in"});
-  Lines lines = linesDrawn(sceneOf(viewOf(subjectOf(text))));
+  Lines lines = linesDrawn(sceneOf(viewOf(viewedOf(text))));
   std::erase_if(lines, [](const std::string& line) { return !line.starts_with("in "); });
   CHECK(lines == Lines{"in > s0"});
 }
@@ -103,13 +103,13 @@ TEST_CASE("a node with many inputs in the row above has them all drawn") {
     text += tfNode("in" + std::to_string(i), "Source");
     inputs += " input: 'in" + std::to_string(i) + "'";
   }
-  CHECK(linesDrawn(sceneOf(viewOf(subjectOf(text + tfNode("all", "Concat", {}, inputs))))).size() == 30);
+  CHECK(linesDrawn(sceneOf(viewOf(viewedOf(text + tfNode("all", "Concat", {}, inputs))))).size() == 30);
 }
 
 TEST_CASE("a stub in full joins its own boxes, and goes round all others") {
   const unsigned seed = GENERATE(1, 2);
-  const Subject subject = subjectOf(tangledModel(150, seed), tangledModel(150, seed, true));
-  const Scene scene = sceneOf(viewOf(subject, {.coverage = GENERATE(Coverage::kAll, Coverage::kChanges)}),
+  const ViewedModules viewed = viewedOf(tangledModel(150, seed), tangledModel(150, seed, true));
+  const Scene scene = sceneOf(viewOf(viewed, {.coverage = GENERATE(Coverage::kAll, Coverage::kChanges)}),
                               GENERATE(Arrangement::kSideBySide, Arrangement::kOverlay));
   CHECK(linesDrawn(scene).size() < scene.view.links.size());
   checkFlawless(scene);

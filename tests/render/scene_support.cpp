@@ -66,10 +66,10 @@ Scene sceneOf(const View& view, LayoutWorker& worker) {
   return buildScene(view, Arrangement::kSideBySide, job).value();
 }
 
-Subject sampleSubject(const std::string& name) {
+ViewedModules viewedSample(const std::string& name) {
   const std::string suffix = name == "mlp" ? ".hlo" : ".pbtxt";
-  return subjectOf(contentsOf(sourcePath("resources/samples/" + name + ".before" + suffix)),
-                   contentsOf(sourcePath("resources/samples/" + name + ".after" + suffix)));
+  return viewedOf(contentsOf(sourcePath("resources/samples/" + name + ".before" + suffix)),
+                  contentsOf(sourcePath("resources/samples/" + name + ".after" + suffix)));
 }
 
 Lines flawsOf(const Scene& scene) {

@@ -60,7 +60,7 @@ void Actions::refresh() {
 }
 
 Actions::Test Actions::isOpen() const {
-  return [this] { return !workspace_.viewer.subject().isEmpty(); };
+  return [this] { return !workspace_.viewer.viewed().isEmpty(); };
 }
 
 Actions::Test Actions::hasScene() const {
@@ -68,7 +68,7 @@ Actions::Test Actions::hasScene() const {
 }
 
 Actions::Test Actions::hasDiff() const {
-  return [this] { return workspace_.viewer.subject().diff != nullptr; };
+  return [this] { return workspace_.viewer.viewed().diff != nullptr; };
 }
 
 Actions::Test Actions::hasNode() const {

@@ -104,14 +104,13 @@ std::optional<NodePair> wantedPair(const Viewer& viewer) {
   if (!marked || !selected || marked->side == selected->side) return std::nullopt;
   const NodePair pair =
       marked->side == kBefore ? NodePair{marked->node, selected->node} : NodePair{selected->node, marked->node};
-  return viewer.subject().pairOf(*marked) == pair ? std::nullopt : std::optional(pair);
+  return viewer.viewed().pairOf(*marked) == pair ? std::nullopt : std::optional(pair);
 }
 
 // Sets a pair by hand, or forbids it, in place of whatever was said of its nodes before.
 void dictatePair(Workspace& workspace, NodePair pair, bool isWanted) {
-  const Subject& subject = workspace.viewer.subject();
-  const Sided<std::string> names{pairName(subject, {kBefore, pair[kBefore]}),
-                                 pairName(subject, {kAfter, pair[kAfter]})};
+  const ViewedModules& viewed = workspace.viewer.viewed();
+  const Sided<std::string> names{pairName(viewed, {kBefore, pair[kBefore]}), pairName(viewed, {kAfter, pair[kAfter]})};
   workspace.viewer.edit([](ViewState& state) { state.marked.reset(); });
   editOptions(workspace.document, [&](DiffOptions& options) {
     std::erase_if(options.pinned,
@@ -124,10 +123,10 @@ void dictatePair(Workspace& workspace, NodePair pair, bool isWanted) {
 void addPairActions(QMenu* menu, Workspace& workspace, Actions& actions) {
   Viewer& viewer = workspace.viewer;
   Document& document = workspace.document;
-  const auto isFullDiff = [&viewer] { return viewer.subject().diff && !viewer.contents().options.identity; };
+  const auto isFullDiff = [&viewer] { return viewer.viewed().diff && !viewer.contents().options.identity; };
   const auto selectedPair = [&viewer] {
     const std::optional<NodeRef>& node = viewer.state().selection.node;
-    return node ? viewer.subject().pairOf(*node) : NodePair{kNone, kNone};
+    return node ? viewer.viewed().pairOf(*node) : NodePair{kNone, kNone};
   };
   actions.add(menu, {"pair",
                      tr("Pair it with the marked node"),
@@ -153,7 +152,7 @@ void fillDiffMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
                      tr("Swap sides"),
                      {"X"},
                      [&workspace] { workspace.swapSides(); },
-                     [&workspace] { return workspace.viewer.subject().isPair(); }});
+                     [&workspace] { return workspace.viewer.viewed().isPair(); }});
   addMatchActions(menu->addMenu(tr("Match by")), workspace.document, actions);
   addIgnoreActions(menu->addMenu(tr("Ignore")), workspace, actions, windowOf(menu));
   Document& document = workspace.document;

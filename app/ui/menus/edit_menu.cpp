@@ -7,7 +7,7 @@
 #include "app/state/command_text.h"
 #include "app/ui/file_dialogs.h"
 #include "app/ui/menus/actions.h"
-#include "core/view/node_text.h"
+#include "core/view/inspect/node_text.h"
 
 namespace opdiff {
 namespace {
@@ -22,9 +22,9 @@ void copyText(Workspace& workspace, const std::string& text, const QString& what
 
 void copyNodeText(Workspace& workspace) {
   workspace.listings.request([&workspace, node = *workspace.viewer.state().selection.node] {
-    const SourceListing& listing = *workspace.listings.listing(node.side);
+    const SourceText& listing = *workspace.listings.listing(node.side);
     const LineRange lines = listing.linesOf(node.node);
-    const std::string text = lines.isEmpty() ? nodeText(workspace.viewer.subject().module(node.side), node.node)
+    const std::string text = lines.isEmpty() ? nodeText(workspace.viewer.viewed().module(node.side), node.node)
                                              : std::string(listing.text(lines));
     copyText(workspace, text, tr("the node's text"));
   });
@@ -61,7 +61,7 @@ void paste(Workspace& workspace, Side side) {
 void fillEditMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   const auto copyName = [&workspace] {
     const Viewer& viewer = workspace.viewer;
-    copyText(workspace, viewer.subject().node(*viewer.state().selection.node).name.str(), tr("the node's name"));
+    copyText(workspace, viewer.viewed().node(*viewer.state().selection.node).name.str(), tr("the node's name"));
   };
   actions.add(menu, {"copy-text",
                      tr("Copy the node's text"),

@@ -31,7 +31,7 @@ void addPassActions(QMenu* menu, Passes& passes, Actions& actions) {
 
 // To the first patch of the rewrite after the selection's.
 void stepRewrite(Viewer& viewer, int step) {
-  const std::size_t count = viewer.subject().diff->rewrites().size();
+  const std::size_t count = viewer.viewed().diff->rewrites().size();
   const std::optional<NodeRef>& node = viewer.state().selection.node;
   const std::uint32_t current = node ? viewer.contents().patches[node->side][node->node].rewrite : kNone;
   const std::size_t next = current == kNone ? (step > 0 ? 0 : count - 1) : (current + count + step) % count;
@@ -43,7 +43,7 @@ void stepRewrite(Viewer& viewer, int step) {
 void fillGoMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   Viewer& viewer = workspace.viewer;
   const auto hasChanges = [&viewer] { return !viewer.contents().changes.empty(); };
-  const auto hasRewrites = [&viewer] { return viewer.subject().diff && !viewer.subject().diff->rewrites().empty(); };
+  const auto hasRewrites = [&viewer] { return viewer.viewed().diff && !viewer.viewed().diff->rewrites().empty(); };
   actions.add(menu, {"next-change", tr("Next change"), {"N", "F8"}, [&viewer] { viewer.stepChange(1); }, hasChanges});
   actions.add(
       menu,

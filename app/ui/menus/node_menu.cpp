@@ -18,7 +18,7 @@ const Box* selectedBox(const Viewer& viewer) {
 void addOpeningActions(QMenu* menu, Viewer& viewer, Actions& actions) {
   const auto calls = [&viewer] {
     const std::optional<NodeRef>& node = viewer.state().selection.node;
-    return selectedBox(viewer) != nullptr && node && !viewer.subject().module(node->side).callees(node->node).empty();
+    return selectedBox(viewer) != nullptr && node && !viewer.viewed().module(node->side).callees(node->node).empty();
   };
   const auto canToggle = [&viewer, calls] {
     return calls() || (selectedBox(viewer) != nullptr && selectedBox(viewer)->kind == BoxKind::kFold);
@@ -52,8 +52,8 @@ void addFocusActions(QMenu* menu, Viewer& viewer, Actions& actions) {
       const NodeRef node = selectedNode(viewer);
       const int radius = reach == Reach::kBothWays
                              ? kUsualRadius
-                             : radiusHolding(viewer.subject().module(node.side), node.node, reach, kNodesOfTrace);
-      viewer.travel([&](ViewState& state) { focusOn(state, viewer.subject(), node, reach, radius); });
+                             : radiusHolding(viewer.viewed().module(node.side), node.node, reach, kNodesOfTrace);
+      viewer.travel([&](ViewState& state) { focusOn(state, viewer.viewed(), node, reach, radius); });
     };
     actions.add(menu, {id, text, {key}, focus, actions.hasNode()});
   }
@@ -73,7 +73,7 @@ void addFocusActions(QMenu* menu, Viewer& viewer, Actions& actions) {
     viewer.travel([&](ViewState& state) {
       const NodeRef node = state.selection.node.value_or(*state.view.focus);
       state.view = state.view.movedTo(state.view.graphs);
-      reveal(state, viewer.subject(), node);
+      reveal(state, viewer.viewed(), node);
     });
   };
   actions.add(menu, {"leave-focus", tr("Leave the focus"), {"Shift+Z"}, leave, [&viewer] {
@@ -95,7 +95,7 @@ void addMarkActions(QMenu* menu, Workspace& workspace, Actions& actions) {
                      [&viewer] { return viewer.state().marked.has_value(); }});
   const auto paths = [&workspace, &viewer] {
     viewer.travel([&](ViewState& state) {
-      const absl::Status shown = showPaths(state, viewer.subject(), *state.marked, *state.selection.node);
+      const absl::Status shown = showPaths(state, viewer.viewed(), *state.marked, *state.selection.node);
       if (!shown.ok()) workspace.messages.note(Messages::textOf(shown));
     });
   };
@@ -108,12 +108,12 @@ void addMarkActions(QMenu* menu, Workspace& workspace, Actions& actions) {
 void addHidingActions(QMenu* menu, Viewer& viewer, Actions& actions) {
   const auto hide = [&viewer] {
     viewer.edit([&](ViewState& state) {
-      const Symbol op = viewer.subject().node(*state.selection.node).op;
+      const Symbol op = viewer.viewed().node(*state.selection.node).op;
       state.view.hiddenOps.insert(op.str());
       // Hiding changes what the folds hold, and so their keys.
       if (viewer.isCurrent()) describeOpenBoxes(viewer.scene()->view, state.view);
       std::erase_if(state.view.openings,
-                    [&](const Opening& opening) { return viewer.subject().node(opening.node).op == op; });
+                    [&](const Opening& opening) { return viewer.viewed().node(opening.node).op == op; });
       state.selection = {};
     });
   };
@@ -144,7 +144,7 @@ void fillNodeMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   menu->addSeparator();
   const auto location = [&viewer] {
     const std::optional<NodeRef>& node = viewer.state().selection.node;
-    return node ? viewer.subject().node(*node).origin.location : Symbol();
+    return node ? viewer.viewed().node(*node).origin.location : Symbol();
   };
   actions.add(menu, {"edit-source",
                      tr("Open its source in the editor"),

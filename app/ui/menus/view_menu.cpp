@@ -20,7 +20,7 @@ void addPictureActions(QMenu* menu, Viewer& viewer, Actions& actions) {
     };
     const auto isChosen = [&viewer, coverage] {
       const ViewOptions& view = viewer.state().view;
-      return !viewer.subject().isEmpty() && !view.focus && resolved(view.coverage, viewer.subject()) == coverage;
+      return !viewer.viewed().isEmpty() && !view.focus && resolved(view.coverage, viewer.viewed()) == coverage;
     };
     actions.add(menu, {id, text, {key}, choose, actions.hasScene(), isChosen});
   }
@@ -28,13 +28,13 @@ void addPictureActions(QMenu* menu, Viewer& viewer, Actions& actions) {
   for (const auto& [id, text, key, arrangement] :
        {std::tuple{"side-by-side", tr("Side by side"), "S", Arrangement::kSideBySide},
         {"overlay", tr("Overlay"), "O", Arrangement::kOverlay}}) {
-    actions.add(
-        menu, {id,
-               text,
-               {key},
-               [&viewer, arrangement] { viewer.edit([&](ViewState& state) { state.arrangement = arrangement; }); },
-               actions.hasDiff(),
-               [&viewer, arrangement] { return viewer.subject().diff && viewer.state().arrangement == arrangement; }});
+    actions.add(menu,
+                {id,
+                 text,
+                 {key},
+                 [&viewer, arrangement] { viewer.edit([&](ViewState& state) { state.arrangement = arrangement; }); },
+                 actions.hasDiff(),
+                 [&viewer, arrangement] { return viewer.viewed().diff && viewer.state().arrangement == arrangement; }});
   }
   menu->addSeparator();
   actions.add(menu, {"control-edges",

@@ -21,16 +21,16 @@ constexpr int kGraphKind = kKindNames.size() - 1;
 constexpr int kEveryKind = -1;
 static_assert(static_cast<int>(RewriteKind::kRewired) + 1 == kGraphKind);
 
-QString placeholderFor(const Subject& subject) {
-  if (!subject.isPair()) return QObject::tr("There is one graph, and nothing to compare it with.");
-  if (!subject.diff) return QObject::tr("These two cannot be compared.");
-  const QString reservation = plainText(reservationText(subject.diff->withheld()));
-  if (subject.diff->verdict() == Verdict::kInconclusive) {
+QString placeholderFor(const ViewedModules& viewed) {
+  if (!viewed.isPair()) return QObject::tr("There is one graph, and nothing to compare it with.");
+  if (!viewed.diff) return QObject::tr("These two cannot be compared.");
+  const QString reservation = plainText(reservationText(viewed.diff->withheld()));
+  if (viewed.diff->verdict() == Verdict::kInconclusive) {
     QStringList paragraphs;
-    for (const Withheld& any : subject.diff->withheld()) paragraphs << QString::fromStdString(withheldText(any)) + ".";
+    for (const Withheld& any : viewed.diff->withheld()) paragraphs << QString::fromStdString(withheldText(any)) + ".";
     return paragraphs.join("\n\n");
   }
-  const bool isIdentical = subject.diff->verdict() == Verdict::kIdentical;
+  const bool isIdentical = viewed.diff->verdict() == Verdict::kIdentical;
   return (isIdentical ? QObject::tr("The graphs are identical%1.")
                       : QObject::tr("The graphs differ only in what is ignored%1."))
       .arg(reservation);
@@ -70,7 +70,7 @@ ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
       warning_(new QLabel(this)) {
   const auto childCount = [this](int row) {
     const bool isRewrite = std::cmp_less(row, rewrites_.size());
-    return isRewrite ? static_cast<int>(viewer_.subject().diff->rewrites()[rewrites_[row]].patches.size()) : 0;
+    return isRewrite ? static_cast<int>(viewer_.viewed().diff->rewrites()[rewrites_[row]].patches.size()) : 0;
   };
   list_ = new RowList(
       tr("Changes"), workspace.preferences,
@@ -116,7 +116,7 @@ ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
 }
 
 void ChangesPanel::listKinds() {
-  const Diff* diff = viewer_.subject().diff.get();
+  const Diff* diff = viewer_.viewed().diff.get();
   std::array<std::int64_t, kKindNames.size()> counts{};
   if (diff != nullptr) {
     for (const Rewrite& rewrite : diff->rewrites())
@@ -138,7 +138,7 @@ void ChangesPanel::listRows() {
   rewrites_.clear();
   graphChanges_ = {};
 
-  const Diff* diff = viewer_.subject().diff.get();
+  const Diff* diff = viewer_.viewed().diff.get();
   const bool isInconclusive = diff != nullptr && diff->verdict() == Verdict::kInconclusive;
   warning_->setText(isInconclusive ? plainText(verdictLine(*diff)) + "." : QString());
   warning_->setVisible(isInconclusive);
@@ -151,7 +151,7 @@ void ChangesPanel::listRows() {
     }
     if (kind == kEveryKind || kind == kGraphKind) graphChanges_ = diff->graphChanges();
   }
-  list_->setPlaceholder(placeholderFor(viewer_.subject()));
+  list_->setPlaceholder(placeholderFor(viewer_.viewed()));
   list_->setCount(static_cast<int>(rewrites_.size() + graphChanges_.size()));
   followSelection();
 }
@@ -171,28 +171,28 @@ void ChangesPanel::followSelection() {
 }
 
 Row ChangesPanel::rowAt(RowPlace place) const {
-  const Subject& subject = viewer_.subject();
+  const ViewedModules& viewed = viewer_.viewed();
   if (std::cmp_greater_equal(place.row, rewrites_.size())) {
     const GraphChange& change = graphChanges_[place.row - rewrites_.size()];
     const std::string key = change.change.key.empty() ? std::string(nameOf(change.change.kind)) : change.change.key;
     return {.style = Row::Style::kWrapped,
             .title = plainText(key + ": " + transitionText(change.change, 60)),
-            .detail = plainText("of " + nameOfGraphs(subject, change.graphs)),
+            .detail = plainText("of " + nameOfGraphs(viewed, change.graphs)),
             .dot = false};
   }
-  const Rewrite& rewrite = subject.diff->rewrites()[rewrites_[place.row]];
+  const Rewrite& rewrite = viewed.diff->rewrites()[rewrites_[place.row]];
   if (place.child < 0) {
     Row row{Row::Style::kWrapped, plainText(withCommas(std::ssize(rewrite.patches)) + " ×"), plainText(rewrite.title)};
     if (order_->currentIndex() == 0) return row;
-    row.detail = sizeRemark(sizesOf(*subject.diff, rewrite));
+    row.detail = sizeRemark(sizesOf(*viewed.diff, rewrite));
     return row;
   }
   const NodeRef result = latestOf(rewrite.patches[place.child].front());
-  const Node& node = subject.node(result);
-  const QString graph = plainText(subject.module(result.side).graph(node.graph).shownName().view());
-  const Node& sibling = subject.node(latestOf(rewrite.patches[(place.child + 1) % rewrite.patches.size()].front()));
+  const Node& node = viewed.node(result);
+  const QString graph = plainText(viewed.module(result.side).graph(node.graph).shownName().view());
+  const Node& sibling = viewed.node(latestOf(rewrite.patches[(place.child + 1) % rewrite.patches.size()].front()));
   Row row{.title = tellingPart(node.name.view(), sibling.name.view())};
-  if (node.graph != subject.module(result.side).entry()) row.trailing = graph;
+  if (node.graph != viewed.module(result.side).entry()) row.trailing = graph;
   row.toolTip = tr("%1 in %2").arg(plainText(node.name.view()), graph);
   return row;
 }
@@ -202,7 +202,7 @@ void ChangesPanel::choose(RowPlace place) {
     return viewer_.goTo(PatchRef{rewrites_[place.row], static_cast<std::uint32_t>(std::max(0, place.child))});
   }
   const Sided<GraphId> graphs = graphChanges_[place.row - rewrites_.size()].graphs;
-  viewer_.travel([&](ViewState& state) { moveToGraphs(state, viewer_.subject(), graphs); });
+  viewer_.travel([&](ViewState& state) { moveToGraphs(state, viewer_.viewed(), graphs); });
 }
 
 }  // namespace opdiff

@@ -58,7 +58,7 @@ void Inspector::refresh() {
     writeEdgePage(workspace_, *selection.edge, page);
   } else if (viewer.selectedBox() != kNone) {
     writeFoldPage(viewer.scene()->view, viewer.scene()->view.boxes[viewer.selectedBox()], page);
-  } else if (!viewer.subject().isEmpty()) {
+  } else if (!viewer.viewed().isEmpty()) {
     writeOverviewPage(workspace_, page);
   }
   links_ = page.actions();

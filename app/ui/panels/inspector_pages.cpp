@@ -8,23 +8,23 @@
 namespace opdiff {
 namespace {
 
-void writeGraphProperties(const Subject& subject, const Sided<GraphId>& graphs, PageWriter& page) {
-  if (const std::string written = writtenNameOfGraphs(subject, graphs); !written.empty()) {
-    page.heading(htmlText(nameOfGraphs(subject, graphs)));
+void writeGraphProperties(const ViewedModules& viewed, const Sided<GraphId>& graphs, PageWriter& page) {
+  if (const std::string written = writtenNameOfGraphs(viewed, graphs); !written.empty()) {
+    page.heading(htmlText(nameOfGraphs(viewed, graphs)));
     page.paragraph(page.faint(htmlText(written)));
   }
   std::vector<DetailRow> rows;
-  for (const GraphChange& change : subject.diff ? subject.diff->graphChanges() : std::span<const GraphChange>()) {
+  for (const GraphChange& change : viewed.diff ? viewed.diff->graphChanges() : std::span<const GraphChange>()) {
     const std::string key = change.change.key.empty() ? std::string(nameOf(change.change.kind)) : change.change.key;
     if (change.graphs == graphs) rows.push_back({key, change.change.values, DetailState::kDiffers});
   }
   if (!rows.empty()) {
-    page.heading("Changed in " + htmlText(nameOfGraphs(subject, graphs)) + " itself");
+    page.heading("Changed in " + htmlText(nameOfGraphs(viewed, graphs)) + " itself");
     page.table(rows, kBothSides, true);
   }
   rows.clear();
   const Side side = latestSide(sidesOf(graphs));
-  for (const Attribute& attribute : subject.module(side).graph(graphs[side]).attributes) {
+  for (const Attribute& attribute : viewed.module(side).graph(graphs[side]).attributes) {
     if (!attribute.isDefault && attribute.isKnown())
       rows.push_back({attribute.key.str(), {attribute.value.str(), attribute.value.str()}});
   }
@@ -68,23 +68,23 @@ void writeTensorChanges(Workspace& workspace, const Diff& diff, PageWriter& page
 }  // namespace
 
 QString linkTo(Workspace& workspace, NodeRef node, PageWriter& page, const QString& html) {
-  return page.link(html.isEmpty() ? htmlText(workspace.viewer.subject().node(node).name.view()) : html,
+  return page.link(html.isEmpty() ? htmlText(workspace.viewer.viewed().node(node).name.view()) : html,
                    [&viewer = workspace.viewer, node] { viewer.goTo(node); });
 }
 
 void writeEdgePage(Workspace& workspace, EdgeRef ref, PageWriter& page) {
-  const Subject& subject = workspace.viewer.subject();
-  const Module& module = subject.module(ref.side);
+  const ViewedModules& viewed = workspace.viewer.viewed();
+  const Module& module = viewed.module(ref.side);
   const Edge& edge = module.edge(ref.edge);
   page.title(edge.isControl() ? "Control edge" : "Data edge");
-  if (subject.diff) {
+  if (viewed.diff) {
     const char* only = ref.side == kBefore ? "Only before" : "Only after";
-    page.paragraph(page.faint(subject.diff->isEdgeChanged(ref.side, ref.edge) ? only : "On both sides"));
+    page.paragraph(page.faint(viewed.diff->isEdgeChanged(ref.side, ref.edge) ? only : "On both sides"));
   }
   page.list("Joins", 2, [&](std::size_t i) {
     const NodeRef end{ref.side, i == 0 ? edge.producer : edge.consumer};
     return PageWriter::Entry(i == 0 ? "from" : "to", linkTo(workspace, end, page) + "&nbsp; " +
-                                                         page.faint(htmlText(subject.node(end).op.view())));
+                                                         page.faint(htmlText(viewed.node(end).op.view())));
   });
   if (edge.isControl()) return;
   std::vector<DetailRow> rows;
@@ -104,7 +104,7 @@ void writeFoldPage(const View& view, const Box& box, PageWriter& page) {
   page.title(htmlText(fold.title));
   page.paragraph(page.faint("Folded. Double-click it, or press Space, to open it."));
   std::vector<DetailRow> rows{{"nodes", {withCommas(box.holds[kBefore]), withCommas(box.holds[kAfter])}}};
-  if (view.subject.diff)
+  if (view.viewed.diff)
     rows.push_back({"changes", {withCommas(fold.changes[kBefore]), withCommas(fold.changes[kAfter])}});
   page.table(rows, box.sides, true);
   const auto listTallies = [&](const QString& name, const std::vector<Fold::Tally>& tallies) {
@@ -118,20 +118,20 @@ void writeFoldPage(const View& view, const Box& box, PageWriter& page) {
 
 void writeOverviewPage(Workspace& workspace, PageWriter& page) {
   const Contents& contents = workspace.viewer.contents();
-  const Subject& subject = contents.subject;
-  subject.diff ? writeVerdict(*subject.diff, page) : page.title(subject.isPair() ? "Not compared" : "One graph");
-  if (subject.diff) writeTensorChanges(workspace, *subject.diff, page);
+  const ViewedModules& viewed = contents.viewed;
+  viewed.diff ? writeVerdict(*viewed.diff, page) : page.title(viewed.isPair() ? "Not compared" : "One graph");
+  if (viewed.diff) writeTensorChanges(workspace, *viewed.diff, page);
   for (const Side side : kSides) {
-    if (!subject.modules[side]) continue;
-    const Module& module = subject.module(side);
-    if (subject.isPair()) page.heading(side == kBefore ? "Before" : "After");
-    page.paragraph(htmlText(subject.names[side]));
+    if (!viewed.modules[side]) continue;
+    const Module& module = viewed.module(side);
+    if (viewed.isPair()) page.heading(side == kBefore ? "Before" : "After");
+    page.paragraph(htmlText(viewed.names[side]));
     page.paragraph(
         page.faint(htmlText(std::string(module.format()) + ", " + counted(contents.totals.nodes.values[side], "node") +
                             " in " + counted(std::ssize(module.graphs()), "graph"))));
   }
   const Sided<GraphId>& graphs = workspace.viewer.state().view.graphs;
-  if (sidesOf(graphs) != 0) writeGraphProperties(subject, graphs, page);
+  if (sidesOf(graphs) != 0) writeGraphProperties(viewed, graphs, page);
   page.heading({});
   page.paragraph(page.faint(contents.changes.empty()
                                 ? "Click a node or an edge for its details. F1 lists the keys."

@@ -3,7 +3,7 @@
 
 #include "app/ui/panels/inspector_pages.h"
 #include "app/ui/text.h"
-#include "core/view/node_facts.h"
+#include "core/view/inspect/node_facts.h"
 
 namespace opdiff {
 namespace {
@@ -12,10 +12,10 @@ class NodePage {
  public:
   NodePage(Workspace& workspace, NodeRef ref, PageWriter& page)
       : workspace_(workspace),
-        subject_(workspace.viewer.subject()),
-        module_(subject_.module(ref.side)),
+        viewed_(workspace.viewer.viewed()),
+        module_(viewed_.module(ref.side)),
         ref_(ref),
-        pair_(subject_.pairOf(ref)),
+        pair_(viewed_.pairOf(ref)),
         page_(page) {}
 
   void write() {
@@ -29,7 +29,7 @@ class NodePage {
 
  private:
   QString link(NodeRef node) { return linkTo(workspace_, node, page_); }
-  QString withOp(NodeRef node) { return link(node) + "&nbsp; " + page_.faint(htmlText(subject_.node(node).op.view())); }
+  QString withOp(NodeRef node) { return link(node) + "&nbsp; " + page_.faint(htmlText(viewed_.node(node).op.view())); }
   QString locationLink(const std::string& location) {
     // The folders are rarely what tells it apart.
     const std::string name = location.substr(location.rfind('/') + 1);
@@ -39,39 +39,39 @@ class NodePage {
   void writeTitle() {
     const NodeRef before{kBefore, pair_[kBefore]};
     const NodeRef after{kAfter, pair_[kAfter]};
-    const bool isRenamed = sidesOf(pair_) == kBothSides && subject_.node(before).name != subject_.node(after).name;
-    page_.title(isRenamed ? link(before) + " → " + link(after) : htmlText(subject_.node(ref_).name.view()));
+    const bool isRenamed = sidesOf(pair_) == kBothSides && viewed_.node(before).name != viewed_.node(after).name;
+    page_.title(isRenamed ? link(before) + " → " + link(after) : htmlText(viewed_.node(ref_).name.view()));
     QStringList parts;
-    if (const Diff* diff = subject_.diff.get()) {
+    if (const Diff* diff = viewed_.diff.get()) {
       constexpr std::array kWords{"Same", "Changed", "Removed", "Added"};
-      parts << kWords[static_cast<int>(subject_.status(ref_))];
+      parts << kWords[static_cast<int>(viewed_.status(ref_))];
       if (const std::string reason = reasonOfMatch(*diff, ref_); !reason.empty()) parts << htmlText(reason);
       if (const NodeId other = diff->counterpart(ref_.side, ref_.node); other != kNone) {
         parts << (ref_.side == kBefore ? "merged into " : "a copy of ") + link({otherSide(ref_.side), other});
       }
-      if (const std::int64_t inside = subject_.changesInside(ref_); inside > 0)
+      if (const std::int64_t inside = viewed_.changesInside(ref_); inside > 0)
         parts << htmlText(counted(inside, "change") + " inside");
     }
-    parts << "in " + htmlText(module_.graph(subject_.node(ref_).graph).shownName().view());
+    parts << "in " + htmlText(module_.graph(viewed_.node(ref_).graph).shownName().view());
     page_.paragraph(page_.faint(parts.join(" &nbsp;·&nbsp; ")));
   }
 
   void writeProperties() {
-    const auto [shown, defaults, ignored] = rowsOfNode(subject_, ref_);
+    const auto [shown, defaults, ignored] = rowsOfNode(viewed_, ref_);
     const auto differs = [](const DetailRow& row) { return row.values[kBefore] != row.values[kAfter]; };
     page_.table(shown, sidesOf(pair_), std::ranges::any_of(shown, differs));
     if (!defaults.empty() &&
         page_.unfolds("defaults", htmlText(counted(std::ssize(defaults), "attribute") + " at the default"))) {
       page_.table(defaults, sidesOf(pair_), false);
     }
-    const std::string what = counted(std::ssize(ignored), subject_.diff ? "ignored attribute" : "metadata attribute");
+    const std::string what = counted(std::ssize(ignored), viewed_.diff ? "ignored attribute" : "metadata attribute");
     if (!ignored.empty() && page_.unfolds("ignored", htmlText(what))) page_.table(ignored, sidesOf(pair_), false);
   }
 
   // A link to the node at the far end, marked if the other side lacks the edge.
   QString farEnd(const Edge& edge, NodeId node) {
     const bool isChanged =
-        subject_.diff && sidesOf(pair_) == kBothSides && subject_.diff->isEdgeChanged(ref_.side, module_.idOf(edge));
+        viewed_.diff && sidesOf(pair_) == kBothSides && viewed_.diff->isEdgeChanged(ref_.side, module_.idOf(edge));
     const std::string port = !edge.portName.empty() ? edge.portName.str()
                              : edge.port > 0        ? std::to_string(edge.port)
                                                     : "";
@@ -116,10 +116,10 @@ class NodePage {
   void writeMakings() {
     const PatchRef at = workspace_.viewer.contents().patches[ref_.side][ref_.node];
     if (at.rewrite == kNone) return;
-    const Rewrite& rewrite = subject_.diff->rewrites()[at.rewrite];
+    const Rewrite& rewrite = viewed_.diff->rewrites()[at.rewrite];
     page_.heading("Part of");
     page_.paragraph(page_.link(htmlText(rewrite.title), [&viewer = workspace_.viewer, at] { viewer.goTo(at); }));
-    const std::vector<NodeRef> others = makingsOf(subject_, ref_, rewrite.patches[at.patch]);
+    const std::vector<NodeRef> others = makingsOf(viewed_, ref_, rewrite.patches[at.patch]);
     page_.list(pair_[kAfter] != kNone ? "Made from" : "Became", others.size(),
                [&](std::size_t i) { return PageWriter::Entry({}, withOp(others[i])); });
   }
@@ -153,7 +153,7 @@ class NodePage {
   }
 
   void writeOrigin() {
-    const Origin& origin = subject_.node(ref_).origin;
+    const Origin& origin = viewed_.node(ref_).origin;
     if (!origin.location.empty()) {
       page_.heading("Defined at");
       page_.paragraph(locationLink(origin.location.str()));
@@ -163,7 +163,7 @@ class NodePage {
   }
 
   Workspace& workspace_;
-  const Subject& subject_;
+  const ViewedModules& viewed_;
   const Module& module_;
   NodeRef ref_;
   NodePair pair_;

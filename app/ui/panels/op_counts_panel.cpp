@@ -2,7 +2,7 @@
 
 #include "app/ui/text.h"
 #include "core/diff/sizes.h"
-#include "core/view/search.h"
+#include "core/view/navigate/search.h"
 
 namespace opdiff {
 
@@ -21,7 +21,7 @@ OpCountsPanel::OpCountsPanel(Workspace& workspace, QWidget* parent)
 
 void OpCountsPanel::refresh() {
   const Contents& contents = workspace_.document.contents();
-  const bool isPair = contents.subject.isPair();
+  const bool isPair = contents.viewed.isPair();
   rows_.clear();
   const auto addHeading = [&](const QString& title) {
     rows_.push_back({.style = Row::Style::kHeading,

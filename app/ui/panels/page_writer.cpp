@@ -1,7 +1,7 @@
 #include "app/ui/panels/page_writer.h"
 
 #include "app/ui/text.h"
-#include "core/view/value_marks.h"
+#include "core/view/inspect/value_marks.h"
 #include "render/scene/box_face.h"
 
 namespace opdiff {

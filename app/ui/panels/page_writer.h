@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "core/diff/pair_details.h"
-#include "core/view/subject.h"
+#include "core/view/viewed_modules.h"
 #include "render/scene/theme.h"
 
 namespace opdiff {

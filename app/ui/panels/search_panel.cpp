@@ -97,7 +97,7 @@ void SearchPanel::refresh() {
 
 void SearchPanel::followSelection() {
   const std::optional<NodeRef>& selected = viewer_.state().selection.node;
-  const NodePair pair = selected ? viewer_.subject().pairOf(*selected) : NodePair{kNone, kNone};
+  const NodePair pair = selected ? viewer_.viewed().pairOf(*selected) : NodePair{kNone, kNone};
   const std::vector<NodeRef>& nodes = finder_.nodes();
   const auto found = std::ranges::find_if(nodes, [&](NodeRef node) { return pair[node.side] == node.node; });
 
@@ -106,15 +106,15 @@ void SearchPanel::followSelection() {
 }
 
 Row SearchPanel::nodeRow(int index) const {
-  const Subject& subject = viewer_.subject();
+  const ViewedModules& viewed = viewer_.viewed();
   const NodeRef ref = finder_.nodes()[index];
-  const Module& module = subject.module(ref.side);
-  const Node& node = subject.node(ref);
+  const Module& module = viewed.module(ref.side);
+  const Node& node = viewed.node(ref);
   std::string detail = node.op.str() + "  " + describeTypes(module.types(ref.node));
   if (node.graph != module.entry()) detail += "  in " + module.graph(node.graph).shownName().str();
   Row row{.style = Row::Style::kName, .title = plainText(node.name.view()), .detail = plainText(detail)};
   row.toolTip = row.title + "\n" + *row.detail;
-  markStatus(subject.status(ref), row);
+  markStatus(viewed.status(ref), row);
   return row;
 }
 

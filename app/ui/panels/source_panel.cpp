@@ -10,13 +10,13 @@ namespace opdiff {
 namespace {
 
 QString captionOf(const Workspace& workspace, Side side) {
-  const Subject& subject = workspace.viewer.subject();
-  const SourceListing* listing = workspace.listings.listing(side);
-  const QString role = !subject.isPair() ? QString()
+  const ViewedModules& viewed = workspace.viewer.viewed();
+  const SourceText* listing = workspace.listings.listing(side);
+  const QString role = !viewed.isPair()  ? QString()
                        : side == kBefore ? QObject::tr("Before: ")
                                          : QObject::tr("After: ");
   if (listing == nullptr) return role + QObject::tr("reading…");
-  return role + (listing->isGenerated() ? QObject::tr("written out by opdiff") : plainText(subject.names[side]));
+  return role + (listing->isGenerated() ? QObject::tr("written out by opdiff") : plainText(viewed.names[side]));
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ SourcePanel::SourcePanel(Workspace& workspace, QWidget* parent)
     layout->addWidget(caption);
     layout->addWidget(new SourceView(workspace, side, half), 1);
     connect(&workspace.listings, &Listings::changed, this, [&workspace, side, half, caption] {
-      half->setVisible(workspace.viewer.subject().modules[side] != nullptr);
+      half->setVisible(workspace.viewer.viewed().modules[side] != nullptr);
       caption->setText(captionOf(workspace, side));
     });
   }

@@ -53,7 +53,7 @@ void SourceView::followSelection() {
   viewport()->update();
   if (listing_ == nullptr || !isVisible()) return;
   const std::optional<NodeRef>& selected = workspace_.viewer.state().selection.node;
-  const NodeId node = selected ? workspace_.viewer.subject().pairOf(*selected)[side_] : kNone;
+  const NodeId node = selected ? workspace_.viewer.viewed().pairOf(*selected)[side_] : kNone;
   const LineRange lines = node == kNone ? LineRange() : listing_->linesOf(node);
   if (std::exchange(marked_, lines) == lines || lines.isEmpty()) return;
   const std::vector<Paragraph> shown = visibleParagraphs();
@@ -100,7 +100,7 @@ void SourceView::paintEvent(QPaintEvent* /*event*/) {
     const bool isMarked = paragraph.line >= marked_.first && paragraph.line < marked_.end;
     if (isMarked) painter.fillRect(0, paragraph.top, viewport()->width(), height, color(theme.accentFill));
     const NodeId node = listing_->nodeAt(paragraph.line);
-    if (const NodeStatus status = node == kNone ? NodeStatus::kSame : workspace_.viewer.subject().status({side_, node});
+    if (const NodeStatus status = node == kNone ? NodeStatus::kSame : workspace_.viewer.viewed().status({side_, node});
         status != NodeStatus::kSame) {
       painter.fillRect(gutterWidth() - 6, paragraph.top, 3, height, color(theme[lookOf(status, side_)].outline));
     }

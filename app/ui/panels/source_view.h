@@ -34,7 +34,7 @@ class SourceView : public QAbstractScrollArea {
   Workspace& workspace_;
   Side side_;
   // What `marked_` was found in.
-  const SourceListing* listing_ = nullptr;
+  const SourceText* listing_ = nullptr;
   LineRange marked_;
 };
 

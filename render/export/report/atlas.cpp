@@ -30,7 +30,7 @@ constexpr std::ptrdiff_t kMostUnfoldedOfInstance = 20;
 
 std::string labelOf(const View& view) {
   if (view.folds.empty()) return "All";
-  return view.subject.diff ? "Changes" : "Outline";
+  return view.viewed.diff ? "Changes" : "Outline";
 }
 
 bool foldsChanges(const View& view) {
@@ -64,7 +64,7 @@ class Drawing {
  public:
   Drawing(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
           const std::function<bool(const Scene&, int)>& use)
-      : subject_(first.view.subject), options_(options), arrangement_(first.arrangement()), stop_(stop), use_(use) {}
+      : viewed_(first.view.viewed), options_(options), arrangement_(first.arrangement()), stop_(stop), use_(use) {}
 
   void addFirst(AtlasGraph& graph, const Scene& scene) {
     add(graph, scene, labelOf(scene.view));
@@ -83,7 +83,7 @@ class Drawing {
   absl::Status drawUnfolded(Room room) {
     // The entry, then as many changed graphs as fit.
     std::ranges::stable_sort(folded_, {}, [&](const AtlasGraph* graph) {
-      const bool leads = graph->entry.graphs == subject_.entries() || graph->pictures.front().number == 0;
+      const bool leads = graph->entry.graphs == viewed_.entries() || graph->pictures.front().number == 0;
       return std::tuple(!leads, !graph->isChanged, graph->entry.nodes);
     });
     for (AtlasGraph* graph : folded_) {
@@ -91,7 +91,7 @@ class Drawing {
       const bool isSmall = graph->entry.nodes <= kMostNodesUnfolded;
       ViewOptions view = options_.view.movedTo(graph->entry.graphs);
       view.coverage = isSmall ? Coverage::kAll : Coverage::kChanges;
-      if (!isSmall) view.openings = openingsFor(*subject_.diff, view.graphs);
+      if (!isSmall) view.openings = openingsFor(*viewed_.diff, view.graphs);
       if (!isSmall && view.openings.empty()) continue;
       OPDIFF_ASSIGN_OR_RETURN(const Scene scene, layOut(view, room));
       add(*graph, scene, isSmall ? "All" : "More changes");
@@ -102,7 +102,7 @@ class Drawing {
  private:
   absl::StatusOr<Scene> layOut(const ViewOptions& options, Room& room) {
     if (!isWanted_ || stop_.stop_requested()) return absl::CancelledError("the export was cancelled");
-    View view = buildView(subject_, options);
+    View view = buildView(viewed_, options);
     room = {room.pictures - 1, room.boxes - std::ssize(view.boxes)};
     LayoutJob job{worker_, stop_};
     return buildScene(std::move(view), arrangement_, job);
@@ -113,7 +113,7 @@ class Drawing {
     isWanted_ = use_(scene, count_++);
   }
 
-  const Subject& subject_;
+  const ViewedModules& viewed_;
   const ExportOptions& options_;
   Arrangement arrangement_;
   const std::stop_token& stop_;
@@ -126,38 +126,38 @@ class Drawing {
 
 }  // namespace
 
-Atlas::Atlas(const Subject& subject) {
-  makeRoomFor(subject);
-  for (GraphEntry& entry : listGraphs(subject)) add(std::move(entry));
+Atlas::Atlas(const ViewedModules& viewed) {
+  makeRoomFor(viewed);
+  for (GraphEntry& entry : listGraphs(viewed)) add(std::move(entry));
   // The window's list leaves out trivial reducers, but here every node needs a home.
   for (const Side side : kSides) {
     for (GraphId id = 0; id < indices_[side].size(); ++id) {
       if (indices_[side][id] != kNone) continue;
-      const Sided<GraphId> graphs = subject.graphsOf(side, id);
-      add(entryFor(subject, graphs));
+      const Sided<GraphId> graphs = viewed.graphsOf(side, id);
+      add(entryFor(viewed, graphs));
     }
   }
-  if (!subject.diff) return;
+  if (!viewed.diff) return;
   for (AtlasGraph& graph : graphs_) graph.isChanged = graph.entry.changes > 0;
-  for (const GraphChange& change : subject.diff->graphChanges()) graphs_[indexOf(change.graphs)].isChanged = true;
+  for (const GraphChange& change : viewed.diff->graphChanges()) graphs_[indexOf(change.graphs)].isChanged = true;
 }
 
 Atlas::Atlas(const View& excerpt) {
-  makeRoomFor(excerpt.subject);
+  makeRoomFor(excerpt.viewed);
   for (const Level& level : excerpt.levels) {
     const auto isNew = [&](Side side) {
       return level.graphs[side] != kNone && indexOf(side, level.graphs[side]) == kNone;
     };
     if (std::ranges::none_of(kSides, isNew)) continue;
-    add(entryFor(excerpt.subject, level.graphs));
+    add(entryFor(excerpt.viewed, level.graphs));
     graphs_.back().isChanged = graphs_.back().entry.changes > 0;
     graphs_.back().pictures = {{"Focus", 0}};
   }
 }
 
-void Atlas::makeRoomFor(const Subject& subject) {
+void Atlas::makeRoomFor(const ViewedModules& viewed) {
   for (const Side side : kSides) {
-    if (subject.modules[side]) indices_[side].assign(subject.module(side).graphs().size(), kNone);
+    if (viewed.modules[side]) indices_[side].assign(viewed.module(side).graphs().size(), kNone);
   }
 }
 
@@ -176,7 +176,7 @@ absl::Status Atlas::draw(const Scene& first, const ExportOptions& options, const
   Room forUnchanged = kRoomForUnchanged;
   for (std::size_t i = 0; i < graphs_.size(); ++i) {
     if (options.onProgress) options.onProgress(static_cast<double>(i) / static_cast<double>(graphs_.size()));
-    const bool isWanted = i == 0 || graphs_[i].isChanged || !first.view.subject.diff;
+    const bool isWanted = i == 0 || graphs_[i].isChanged || !first.view.viewed.diff;
     OPDIFF_RETURN_IF_ERROR(drawing.drawFirst(graphs_[i], isWanted ? forGraphs : forUnchanged));
   }
   return drawing.drawUnfolded(kRoomForUnfolding);

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/view/navigation.h"
+#include "core/view/navigate/navigation.h"
 #include "render/export/export.h"
 
 namespace opdiff::report {
@@ -31,7 +31,7 @@ struct AtlasGraph {
 class Atlas {
  public:
   // Of every graph.
-  explicit Atlas(const Subject& subject);
+  explicit Atlas(const ViewedModules& viewed);
   // Of the graphs that one picture shows, which is the first and only one. There is nothing more to draw.
   explicit Atlas(const View& excerpt);
 
@@ -51,7 +51,7 @@ class Atlas {
   static std::string limitsText();
 
  private:
-  void makeRoomFor(const Subject& subject);
+  void makeRoomFor(const ViewedModules& viewed);
   void add(GraphEntry entry);
 
   std::vector<AtlasGraph> graphs_;

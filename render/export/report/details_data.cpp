@@ -4,7 +4,7 @@
 #include <ranges>
 
 #include "core/base/utf8.h"
-#include "core/view/value_marks.h"
+#include "core/view/inspect/value_marks.h"
 
 namespace opdiff::report {
 namespace {
@@ -65,7 +65,7 @@ Json tableOf(std::span<const DetailRow> rows, SideMask sides) {
 }
 
 DetailsWriter::DetailsWriter(const Holdings& holdings, const Atlas& atlas)
-    : holdings_(holdings), subject_(holdings.subject()), atlas_(atlas) {}
+    : holdings_(holdings), viewed_(holdings.viewed()), atlas_(atlas) {}
 
 Json DetailsWriter::block(std::int64_t index) const {
   return array(holdings_.nodes().subspan(index * kNodesPerBlock) | std::views::take(kNodesPerBlock),
@@ -73,7 +73,7 @@ Json DetailsWriter::block(std::int64_t index) const {
 }
 
 Json DetailsWriter::farEndOf(Side side, const Edge& edge, NodeId node) const {
-  const bool isChanged = subject_.diff && subject_.diff->isEdgeChanged(side, subject_.module(side).idOf(edge));
+  const bool isChanged = viewed_.diff && viewed_.diff->isEdgeChanged(side, viewed_.module(side).idOf(edge));
   const std::string port = edge.portName.empty() && edge.port > 0 ? std::to_string(edge.port) : edge.portName.str();
   return object({{"node", holdings_.numberOf({side, node})},
                  {"port", unlessEmpty(text(port))},
@@ -84,14 +84,14 @@ Json DetailsWriter::farEndOf(Side side, const Edge& edge, NodeId node) const {
 // A change of wiring names the nodes at the far ends, and metadata names those that a node was made of or placed with.
 void DetailsWriter::dropRowsOnOtherNodes(NodeRef ref, NodeRows& rows) const {
   rows.ignored.clear();
-  if (!subject_.diff) return;
-  const NodePair pair = subject_.pairOf(ref);
+  if (!viewed_.diff) return;
+  const NodePair pair = viewed_.pairOf(ref);
   const bool holdsProducers = std::ranges::all_of(kSides, [&](Side side) {
-    return pair[side] == kNone || std::ranges::all_of(subject_.module(side).inputs(pair[side]), [&](const Edge& edge) {
+    return pair[side] == kNone || std::ranges::all_of(viewed_.module(side).inputs(pair[side]), [&](const Edge& edge) {
              return holdings_.holds({side, edge.producer});
            });
   });
-  for (const Change& change : subject_.diff->changes(ref.side, ref.node)) {
+  for (const Change& change : viewed_.diff->changes(ref.side, ref.node)) {
     const bool isWiring = change.kind == ChangeKind::kInputs || change.kind == ChangeKind::kControl ||
                           change.kind == ChangeKind::kOperandOrder;
     if (change.kind <= ChangeKind::kDevice || change.kind == ChangeKind::kNames || (isWiring && holdsProducers))
@@ -105,17 +105,17 @@ void DetailsWriter::dropRowsOnOtherNodes(NodeRef ref, NodeRows& rows) const {
 Json DetailsWriter::propertiesOf(NodeRef ref) const {
   const NodePair pair = holdings_.pairOf(ref);
   if (latestOf(pair) != ref) return {};
-  NodeRows rows = rowsOfNode(subject_, ref);
+  NodeRows rows = rowsOfNode(viewed_, ref);
   if (holdings_.isExcerpt()) dropRowsOnOtherNodes(ref, rows);
   return object({{"shown", tableOf(rows.shown, sidesOf(pair))},
                  {"defaults", unlessEmpty(tableOf(rows.defaults, sidesOf(pair)))},
                  {"ignored", unlessEmpty(tableOf(rows.ignored, sidesOf(pair)))},
-                 {"reason", subject_.diff ? unlessEmpty(text(reasonOfMatch(*subject_.diff, ref))) : Json()}});
+                 {"reason", viewed_.diff ? unlessEmpty(text(reasonOfMatch(*viewed_.diff, ref))) : Json()}});
 }
 
 Json DetailsWriter::detailsOf(NodeRef ref) const {
-  const Module& module = subject_.module(ref.side);
-  const Diff* diff = subject_.diff.get();
+  const Module& module = viewed_.module(ref.side);
+  const Diff* diff = viewed_.diff.get();
   const auto input = [&](const Edge& edge) { return farEndOf(ref.side, edge, edge.producer); };
   const auto user = [&](EdgeId id) { return farEndOf(ref.side, module.edge(id), module.edge(id).consumer); };
   const auto callee = [&](const Callee& any) {
@@ -123,15 +123,15 @@ Json DetailsWriter::detailsOf(NodeRef ref) const {
     return graph == kNone ? Json() : array({text(any.role.view()), number(graph)});
   };
   const NodeId counterpart = diff != nullptr ? diff->counterpart(ref.side, ref.node) : kNone;
-  const std::int64_t inside = subject_.changesInside(ref);
+  const std::int64_t inside = viewed_.changesInside(ref);
   Json patch;
   Json makings;
   if (const PatchRef at = holdings_.patchOf(ref); at.rewrite != kNone) {
     patch = array({number(at.rewrite), number(at.patch)});
     const std::vector<NodePair>& nodes = *holdings_.rewrites()[at.rewrite].patches[at.patch];
-    if (nodes.size() <= kLargestPatchRepeated || nodes.front() == subject_.pairOf(ref))
+    if (nodes.size() <= kLargestPatchRepeated || nodes.front() == viewed_.pairOf(ref))
       makings =
-          unlessEmpty(array(makingsOf(subject_, ref, nodes), [&](NodeRef any) { return holdings_.numberIfHeld(any); }));
+          unlessEmpty(array(makingsOf(viewed_, ref, nodes), [&](NodeRef any) { return holdings_.numberIfHeld(any); }));
   }
   const Origin& origin = module.node(ref.node).origin;
   const bool isScopeInName = module.node(ref.node).name.view().starts_with(origin.scope.view());

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/diff/pair_details.h"
-#include "core/view/node_facts.h"
+#include "core/view/inspect/node_facts.h"
 #include "render/export/report/atlas.h"
 #include "render/export/report/holdings.h"
 
@@ -31,7 +31,7 @@ class DetailsWriter {
   Json farEndOf(Side side, const Edge& edge, NodeId node) const;
 
   const Holdings& holdings_;
-  const Subject& subject_;
+  const ViewedModules& viewed_;
   const Atlas& atlas_;
 };
 

@@ -5,20 +5,20 @@
 namespace opdiff::report {
 namespace {
 
-Sided<std::vector<bool>> flagsForNodes(const Subject& subject, bool value) {
+Sided<std::vector<bool>> flagsForNodes(const ViewedModules& viewed, bool value) {
   Sided<std::vector<bool>> flags;
   for (const Side side : kSides) {
-    if (subject.modules[side]) flags[side].assign(subject.module(side).nodes().size(), value);
+    if (viewed.modules[side]) flags[side].assign(viewed.module(side).nodes().size(), value);
   }
   return flags;
 }
 
 Sided<std::vector<bool>> drawnNodes(const View& view, const ViewOptions& options) {
-  Sided<std::vector<bool>> isDrawn = flagsForNodes(view.subject, false);
+  Sided<std::vector<bool>> isDrawn = flagsForNodes(view.viewed, false);
   for (const Box& box : view.boxes) {
     for (const Side side : kSides) {
       if (box.kind == BoxKind::kFold || !includes(box.sides, side)) continue;
-      const Module& module = view.subject.module(side);
+      const Module& module = view.viewed.module(side);
       NodeId node = box.nodes[side];
       isDrawn[side][node] = true;
       while (box.kind == BoxKind::kChip && !module.dataInputs(node).empty()) {
@@ -32,13 +32,13 @@ Sided<std::vector<bool>> drawnNodes(const View& view, const ViewOptions& options
 
 }  // namespace
 
-Holdings::Holdings(const Subject& subject) : Holdings(subject, flagsForNodes(subject, true), false) {}
+Holdings::Holdings(const ViewedModules& viewed) : Holdings(viewed, flagsForNodes(viewed, true), false) {}
 
 Holdings::Holdings(const View& view, const ViewOptions& options)
-    : Holdings(view.subject, drawnNodes(view, options), true) {}
+    : Holdings(view.viewed, drawnNodes(view, options), true) {}
 
-Holdings::Holdings(const Subject& subject, const Sided<std::vector<bool>>& isHeld, bool isExcerpt)
-    : subject_(subject), isExcerpt_(isExcerpt) {
+Holdings::Holdings(const ViewedModules& viewed, const Sided<std::vector<bool>>& isHeld, bool isExcerpt)
+    : viewed_(viewed), isExcerpt_(isExcerpt) {
   for (const Side side : kSides) {
     numbers_[side].assign(isHeld[side].size(), kNone);
     patches_[side].resize(isHeld[side].size());
@@ -48,8 +48,8 @@ Holdings::Holdings(const Subject& subject, const Sided<std::vector<bool>>& isHel
       nodes_.push_back({side, node});
     }
   }
-  if (!subject.diff) return;
-  for (const Rewrite& rewrite : subject.diff->rewrites()) addRewrite(rewrite);
+  if (!viewed.diff) return;
+  for (const Rewrite& rewrite : viewed.diff->rewrites()) addRewrite(rewrite);
 }
 
 void Holdings::addRewrite(const Rewrite& rewrite) {
@@ -72,7 +72,7 @@ void Holdings::addRewrite(const Rewrite& rewrite) {
 std::int64_t Holdings::firstAfter() const { return std::ranges::count(nodes_, kBefore, &NodeRef::side); }
 
 NodePair Holdings::pairOf(NodeRef ref) const {
-  NodePair pair = subject_.pairOf(ref);
+  NodePair pair = viewed_.pairOf(ref);
   if (const Side other = otherSide(ref.side); !holds({other, pair[other]})) pair[other] = kNone;
   return pair;
 }

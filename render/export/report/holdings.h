@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/view/navigation.h"
+#include "core/view/navigate/navigation.h"
 #include "core/view/view.h"
 #include "render/export/report/data.h"
 
@@ -20,12 +20,12 @@ struct HeldRewrite {
 
 class Holdings {
  public:
-  // Every node. `subject` must outlive it.
-  explicit Holdings(const Subject& subject);
+  // Every node. `viewed` must outlive it.
+  explicit Holdings(const ViewedModules& viewed);
   // An excerpt: the nodes that `view`, made with `options`, draws in a box or a chip.
   Holdings(const View& view, const ViewOptions& options);
 
-  const Subject& subject() const { return subject_; }
+  const ViewedModules& viewed() const { return viewed_; }
   bool isExcerpt() const { return isExcerpt_; }
 
   // By number: the before side's, then the after side's.
@@ -45,10 +45,10 @@ class Holdings {
   PatchRef patchOf(NodeRef ref) const { return patches_[ref.side][ref.node]; }
 
  private:
-  Holdings(const Subject& subject, const Sided<std::vector<bool>>& isHeld, bool isExcerpt);
+  Holdings(const ViewedModules& viewed, const Sided<std::vector<bool>>& isHeld, bool isExcerpt);
   void addRewrite(const Rewrite& rewrite);
 
-  const Subject& subject_;
+  const ViewedModules& viewed_;
   bool isExcerpt_;
   std::vector<NodeRef> nodes_;
   Sided<std::vector<std::uint32_t>> numbers_;

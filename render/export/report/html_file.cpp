@@ -70,8 +70,8 @@ void writeIndexAndDetails(const report::Holdings& holdings, const report::Atlas&
 
 absl::Status writeWhole(const Scene& scene, const ExportOptions& options, const std::stop_token& stop,
                         BlockWriter& blocks) {
-  const report::Holdings holdings(scene.view.subject);
-  report::Atlas atlas(scene.view.subject);
+  const report::Holdings holdings(scene.view.viewed);
+  report::Atlas atlas(scene.view.viewed);
   report::PictureWriter pictures(holdings, options, stop);
   const absl::Status drawn = atlas.draw(scene, options, stop, [&](const Scene& picture, int number) {
     blocks.write("picture-" + std::to_string(number), pictures.pictureOf(picture));

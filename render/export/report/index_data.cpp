@@ -7,7 +7,7 @@
 
 #include "core/diff/externals.h"
 #include "core/diff/tensor_changes.h"
-#include "core/view/search.h"
+#include "core/view/navigate/search.h"
 #include "core/write/diff_text.h"
 #include "render/export/report/details_data.h"
 #include "render/scene/legend.h"
@@ -23,10 +23,10 @@ Json warningsOf(const Holdings& holdings, const Module& module) {
 }
 
 Json fileOf(const Holdings& holdings, Side side) {
-  const Subject& subject = holdings.subject();
-  if (!subject.modules[side]) return {};
-  const Module& module = subject.module(side);
-  return object({{"name", text(subject.names[side])},
+  const ViewedModules& viewed = holdings.viewed();
+  if (!viewed.modules[side]) return {};
+  const Module& module = viewed.module(side);
+  return object({{"name", text(viewed.names[side])},
                  {"family", text(module.family().name)},
                  {"format", text(module.format())},
                  {"nodes", number(std::ranges::count(module.nodes(), false, &Node::synthetic))},
@@ -46,9 +46,9 @@ std::string notesOf(const Diff& diff, const std::vector<std::string>& shownApart
 }
 
 Json comparisonOf(const Holdings& holdings) {
-  const Subject& subject = holdings.subject();
-  if (!subject.diff) return {};
-  const Diff& diff = *subject.diff;
+  const ViewedModules& viewed = holdings.viewed();
+  if (!viewed.diff) return {};
+  const Diff& diff = *viewed.diff;
   std::vector<std::string> withheld;
   std::ranges::transform(diff.withheld(), std::back_inserter(withheld), withheldText);
   const auto rewrite = [&](const HeldRewrite& any) {
@@ -57,7 +57,7 @@ Json comparisonOf(const Holdings& holdings) {
   };
   // Of a node that moved, an excerpt may hold only the earlier partner.
   const auto change = [&](NodeRef ref) {
-    return holdings.numberIfHeld(holdings.holds(ref) ? ref : NodeRef{kBefore, subject.pairOf(ref)[kBefore]});
+    return holdings.numberIfHeld(holdings.holds(ref) ? ref : NodeRef{kBefore, viewed.pairOf(ref)[kBefore]});
   };
   const auto tensor = [&](const TensorChange* any) {
     const Json node = holdings.numberIfHeld(latestOf(any->nodes));
@@ -75,15 +75,15 @@ Json comparisonOf(const Holdings& holdings) {
                  {"tensors", array(rankedTensorChanges(diff), tensor)},
                  {"notes", jsonString(holdings.isExcerpt() ? "" : notesOf(diff, withheld))},
                  {"rewrites", array(holdings.rewrites(), rewrite)},
-                 {"changes", array(listChanges(subject), change)}});
+                 {"changes", array(listChanges(viewed), change)}});
 }
 
 Json graphsOf(const Holdings& holdings, const Atlas& atlas) {
-  const Subject& subject = holdings.subject();
+  const ViewedModules& viewed = holdings.viewed();
   const bool tellsProperties = !holdings.isExcerpt();
   std::vector<std::vector<DetailRow>> changed(atlas.graphs().size());
   for (const GraphChange& entry :
-       subject.diff&& tellsProperties ? subject.diff->graphChanges() : std::span<const GraphChange>()) {
+       viewed.diff&& tellsProperties ? viewed.diff->graphChanges() : std::span<const GraphChange>()) {
     const Change& change = entry.change;
     changed[atlas.indexOf(entry.graphs)].push_back(
         {change.key.empty() ? std::string(nameOf(change.kind)) : change.key, change.values, DetailState::kDiffers});
@@ -93,7 +93,7 @@ Json graphsOf(const Holdings& holdings, const Atlas& atlas) {
   };
   return array(atlas.graphs(), [&](const AtlasGraph& graph) {
     const Side side = latestSide(sidesOf(graph.entry.graphs));
-    const Module& module = subject.module(side);
+    const Module& module = viewed.module(side);
     std::vector<DetailRow> properties;
     for (const Attribute& attribute : module.graph(graph.entry.graphs[side]).attributes) {
       if (!tellsProperties || attribute.isDefault || !attribute.isKnown()) continue;
@@ -115,24 +115,24 @@ Json graphsOf(const Holdings& holdings, const Atlas& atlas) {
 }
 
 Json nodesOf(const Holdings& holdings, const Atlas& atlas) {
-  const Subject& subject = holdings.subject();
+  const ViewedModules& viewed = holdings.viewed();
   const auto column = [&](const std::function<Json(NodeRef)>& value) { return array(holdings.nodes(), value); };
   const auto name = [&](NodeRef ref) {
     const NodeRef latest = latestOf(holdings.pairOf(ref));
-    const bool isShared = latest != ref && subject.node(latest).name == subject.node(ref).name;
-    return isShared ? "null" : text(subject.node(ref).name.view());
+    const bool isShared = latest != ref && viewed.node(latest).name == viewed.node(ref).name;
+    return isShared ? "null" : text(viewed.node(ref).name.view());
   };
   const auto partner = [&](NodeRef ref) {
-    return holdings.numberOf({otherSide(ref.side), subject.pairOf(ref)[otherSide(ref.side)]});
+    return holdings.numberOf({otherSide(ref.side), viewed.pairOf(ref)[otherSide(ref.side)]});
   };
   return object(
       {{"firstAfter", number(holdings.firstAfter())},
        {"perBlock", number(kNodesPerBlock)},
        {"names", column(name)},
-       {"ops", column([&](NodeRef ref) { return text(subject.node(ref).op.view()); })},
-       {"details", column([&](NodeRef ref) { return text(searchedDetailOf(subject.node(ref)).view()); })},
-       {"graphs", column([&](NodeRef ref) { return number(atlas.indexOf(ref.side, subject.node(ref).graph)); })},
-       {"statuses", column([&](NodeRef ref) { return number(static_cast<int>(subject.status(ref))); })},
+       {"ops", column([&](NodeRef ref) { return text(viewed.node(ref).op.view()); })},
+       {"details", column([&](NodeRef ref) { return text(searchedDetailOf(viewed.node(ref)).view()); })},
+       {"graphs", column([&](NodeRef ref) { return number(atlas.indexOf(ref.side, viewed.node(ref).graph)); })},
+       {"statuses", column([&](NodeRef ref) { return number(static_cast<int>(viewed.status(ref))); })},
        {"partners", column(partner)}});
 }
 

@@ -44,7 +44,7 @@ Holders holdersOf(const View& view) {
 
 // A node inside a chip's chain goes with that chip, and a chip that is not drawn with the fold that uses it.
 BoxId holderOf(const View& view, const Holders& holders, NodeRef ref) {
-  for (const NodeId id : chainFrom(view.subject.module(ref.side), ref.node)) {
+  for (const NodeId id : chainFrom(view.viewed.module(ref.side), ref.node)) {
     if (const auto found = holders[ref.side].find(id); found != holders[ref.side].end()) {
       const BoxKind kind = view.boxes[found->second].kind;
       return kind == BoxKind::kChip || kind == BoxKind::kFold ? found->second : kNone;
@@ -176,8 +176,8 @@ Json PictureWriter::boxesOf(const View& view) const {
     for (const Level& level : view.levels) graphs.insert(level.graphs[side]);
     graphs.erase(kNone);
     for (const GraphId graph : graphs) {
-      for (const NodeId node : view.subject.module(side).graph(graph).nodes) {
-        const bool isHidden = hiddenOps_.contains(view.subject.node({side, node}).op.view());
+      for (const NodeId node : view.viewed.module(side).graph(graph).nodes) {
+        const bool isHidden = hiddenOps_.contains(view.viewed.node({side, node}).op.view());
         const BoxId id = isHidden && !holders[side].contains(node) ? kNone : holderOf(view, holders, {side, node});
         if (id != kNone && view.boxes[id].nodes[side] != node) held[id].push_back({side, node});
       }

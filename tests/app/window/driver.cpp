@@ -124,7 +124,7 @@ void Driver::clickAt(QWidget* widget, QPoint place, Qt::KeyboardModifiers modifi
 
 QPoint Driver::pixelOf(std::string_view name) {
   const Scene& scene = *workspace.viewer.scene();
-  const Rect rect = rectOf(scene, boxesOfNode(scene.view, refOf(subject(), name)).at(0));
+  const Rect rect = rectOf(scene, boxesOfNode(scene.view, refOf(viewed(), name)).at(0));
   const Point pixel = workspace.viewer.camera().toPixel({rect.centre().x, rect.y + 10});
   return {static_cast<int>(std::lround(pixel.x)), static_cast<int>(std::lround(pixel.y))};
 }
@@ -201,11 +201,11 @@ std::string Driver::text(const QString& label) const {
 
 std::string Driver::selected() const {
   const std::optional<NodeRef>& node = workspace.viewer.state().selection.node;
-  return node ? subject().node(*node).name.str() : "";
+  return node ? viewed().node(*node).name.str() : "";
 }
 
 bool Driver::isDrawn(std::string_view name) const {
-  return !boxesOfNode(workspace.viewer.scene()->view, refOf(subject(), name)).empty();
+  return !boxesOfNode(workspace.viewer.scene()->view, refOf(viewed(), name)).empty();
 }
 
 }  // namespace opdiff::test

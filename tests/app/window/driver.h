@@ -58,8 +58,8 @@ class Driver {
   std::string selected() const;
   Lines drawnNodes() const { return boxNames(workspace.viewer.scene()->view, BoxKind::kNode); }
   bool isDrawn(std::string_view name) const;
-  const Subject& subject() const { return workspace.viewer.subject(); }
-  Lines fileNames() const { return {subject().names[kBefore], subject().names[kAfter]}; }
+  const ViewedModules& viewed() const { return workspace.viewer.viewed(); }
+  Lines fileNames() const { return {viewed().names[kBefore], viewed().names[kAfter]}; }
 
   ScratchFolder folder;
   Preferences preferences;

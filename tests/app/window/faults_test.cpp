@@ -95,7 +95,7 @@ TEST_CASE("graphs and widgets are let go of as others are opened") {
     app.open(chainOfBlocks(5), chainOfBlocks(5, 2));
     app.press("N");
     app.press("Z");
-    modules.emplace_back(app.subject().modules[kAfter]);
+    modules.emplace_back(app.viewed().modules[kAfter]);
     // Qt's animations of the docks come and go.
     const auto isLasting = [](const QObject* object) { return !object->inherits("QAbstractAnimation"); };
     objects.push_back(std::ranges::count_if(app.window.findChildren<QObject*>(), isLasting));

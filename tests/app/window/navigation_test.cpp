@@ -18,7 +18,7 @@ std::string nested(const std::string& op) {
 }
 
 std::string shownGraph(const Driver& app) {
-  return nameOfGraphs(app.subject(), app.workspace.viewer.scene()->view.levels[0].graphs);
+  return nameOfGraphs(app.viewed(), app.workspace.viewer.scene()->view.levels[0].graphs);
 }
 
 TEST_CASE("the panes pan and zoom together") {
@@ -215,7 +215,7 @@ TEST_CASE("changing how the graphs are compared or drawn keeps the user's place"
   }
   CHECK(app.text("Match by") == "Match: structure");
   CHECK(app.text("Ignore") == "Ignore: noise + 1");
-  CHECK(app.subject().diff->options().ignored.contains(Aspect::kDevice));
+  CHECK(app.viewed().diff->options().ignored.contains(Aspect::kDevice));
 }
 
 TEST_CASE("a pair can be pinned and broken by hand") {
@@ -226,14 +226,14 @@ TEST_CASE("a pair can be pinned and broken by hand") {
   app.press("M");
   app.clickNode("new", kAfter);
   app.press("J");
-  CHECK(flagged(*app.subject().diff) == Lines{"changed new op"});
+  CHECK(flagged(*app.viewed().diff) == Lines{"changed new op"});
   CHECK(app.inspector().starts_with("old → new Changed · paired by hand"));
   app.clickNode("x");
   app.press("Shift+J");
-  CHECK(flagged(*app.subject().diff) == Lines{"added x", "changed new op inputs", "removed x"});
+  CHECK(flagged(*app.viewed().diff) == Lines{"added x", "changed new op inputs", "removed x"});
   CHECK(app.selected() == "x");
   app.press("Ctrl+Shift+J");
-  CHECK(flagged(*app.subject().diff) == Lines{"added new", "removed old"});
+  CHECK(flagged(*app.viewed().diff) == Lines{"added new", "removed old"});
   app.press("Shift+J");
   app.press("Ctrl+W");
   app.press("Alt+1");

@@ -161,7 +161,7 @@ TEST_CASE("two modules of one file can be compared") {
   app.choose("Module after", "two");
   CHECK(app.rows("Changes") == Lines{"1 × | stablehlo.tanh → stablehlo.sine"});
   app.choose("Module before", "two");
-  CHECK(app.subject().diff->verdict() == Verdict::kIdentical);
+  CHECK(app.viewed().diff->verdict() == Verdict::kIdentical);
 }
 
 TEST_CASE("graphs of different families open without colours, with a note why") {
@@ -184,7 +184,7 @@ TEST_CASE("a rewritten file is followed, keeping the selection, the folds and th
   const double zoom = app.workspace.viewer.camera().zoom();
 
   app.folder.write("after.txt", tfNode("first", "Neg", {"block199/act"}) + chainOfBlocks(200, 120));
-  waitUntil([&] { return app.subject().diff->summary().added == 1; });
+  waitUntil([&] { return app.viewed().diff->summary().added == 1; });
   app.settle();
   CHECK(app.selected() == "block30/add");
   CHECK(app.isDrawn("block31/add"));
@@ -198,7 +198,7 @@ TEST_CASE("a half-written or deleted file does not replace a good one") {
   app.open(whole);
   const auto expectWarning = [&](const std::string& start) {
     waitUntil([&] { return app.message().starts_with(start); });
-    CHECK(app.subject().module(kBefore).nodes().size() == 31);
+    CHECK(app.viewed().module(kBefore).nodes().size() == 31);
   };
   app.folder.write("before.txt", whole.substr(0, whole.size() - 20));
   expectWarning("Showing the last good version. ");
@@ -208,7 +208,7 @@ TEST_CASE("a half-written or deleted file does not replace a good one") {
   expectWarning("Showing the last good version. ");
 
   app.folder.write("before.txt", chainOfBlocks(11));
-  waitUntil([&] { return app.subject().module(kBefore).nodes().size() == 34; });
+  waitUntil([&] { return app.viewed().module(kBefore).nodes().size() == 34; });
   CHECK(app.message().empty());
 }
 

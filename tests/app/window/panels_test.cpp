@@ -131,11 +131,11 @@ TEST_CASE("the inspector marks the dimension or the JSON member that changed, an
 TEST_CASE("an edge can be selected, and shows its port, slot and type") {
   Driver app;
   app.openSample("ports");
-  app.workspace.viewer.goTo(refOf(app.subject(), "before:part2"));
+  app.workspace.viewer.goTo(refOf(app.viewed(), "before:part2"));
   const Scene& scene = *app.workspace.viewer.scene();
-  const Module& module = app.subject().module(kBefore);
+  const Module& module = app.viewed().module(kBefore);
   const LinkId link =
-      linkOfEdge(scene.view, {kBefore, module.idOf(module.inputs(refOf(app.subject(), "before:part2").node)[0])});
+      linkOfEdge(scene.view, {kBefore, module.idOf(module.inputs(refOf(app.viewed(), "before:part2").node)[0])});
   const Point pixel = app.workspace.viewer.camera().toPixel(scene.routes[link].back() - Point{0, 4});
   app.clickAt(app.pane(kBefore), QPointF(pixel.x, pixel.y).toPoint());
   CHECK(app.inspector() == "Data edge Only before Joins from split Split to part2 Identity port 2 slot 0 type f32");

@@ -188,7 +188,7 @@ TEST_CASE("an empty folder says so, and opens once the compiler writes") {
   app.drop({app.folder.path() / "run"});
   CHECK(app.message().starts_with((app.folder.path() / "run").string() + ": "));
   writeRun(app.folder, "run");
-  waitUntil([&] { return app.subject().isPair(); });
+  waitUntil([&] { return app.viewed().isPair(); });
   CHECK(app.message().empty());
 }
 

@@ -16,8 +16,8 @@ TEST_CASE("an inconclusive verdict says what is withheld, until that is waived")
   const std::string module = hlo("ROOT k = f32[64] constant({...})");
   Driver app;
   app.open(module, module);
-  REQUIRE(app.subject().diff->withheld().size() == 1);
-  const std::string advice = withheldText(app.subject().diff->withheld().front());
+  REQUIRE(app.viewed().diff->withheld().size() == 1);
+  const std::string advice = withheldText(app.viewed().diff->withheld().front());
   const std::string reservation = ", but 1 constant could not be compared";
   CHECK(app.inspector().starts_with("Inconclusive no difference was found" + reservation + " Withheld: " + advice));
   CHECK(app.text("Verdict") == "Inconclusive: no difference was found" + reservation + ".");

@@ -6,7 +6,7 @@
 #include <chrono>
 #include <map>
 
-#include "core/dump/name_search.h"
+#include "core/dump/blame/name_search.h"
 #include "core/dump/step_reader.h"
 #include "core/read/read_file.h"
 #include "tests/core/dump/dump_support.h"

@@ -1,4 +1,4 @@
-#include "core/dump/file_order.h"
+#include "core/dump/scan/file_order.h"
 
 #include <chrono>
 #include <sstream>

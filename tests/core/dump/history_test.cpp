@@ -1,8 +1,8 @@
-#include "core/dump/history.h"
+#include "core/dump/blame/node_history.h"
 
 #include <absl/strings/str_format.h>
 
-#include "core/dump/name_search.h"
+#include "core/dump/blame/name_search.h"
 #include "core/dump/step_reader.h"
 #include "tests/core/dump/dump_support.h"
 #include "tests/support/catch.h"

@@ -1,4 +1,4 @@
-#include "core/dump/runs.h"
+#include "core/dump/runs/runs.h"
 
 #include "tests/core/dump/dump_support.h"
 #include "tests/support/catch.h"

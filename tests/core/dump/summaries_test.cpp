@@ -2,7 +2,7 @@
 
 #include <absl/strings/str_format.h>
 
-#include "core/dump/name_search.h"
+#include "core/dump/blame/name_search.h"
 #include "tests/core/dump/dump_support.h"
 #include "tests/support/catch.h"
 

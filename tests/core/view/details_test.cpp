@@ -1,8 +1,8 @@
-#include "core/view/module_choice.h"
-#include "core/view/node_facts.h"
-#include "core/view/node_text.h"
-#include "core/view/source_listing.h"
-#include "core/view/value_marks.h"
+#include "core/view/inspect/node_facts.h"
+#include "core/view/inspect/node_text.h"
+#include "core/view/inspect/source_text.h"
+#include "core/view/inspect/value_marks.h"
+#include "core/view/navigate/module_choice.h"
 #include "tests/core/view/view_support.h"
 #include "tests/support/catch.h"
 
@@ -38,7 +38,7 @@ TEST_CASE("differences are marked down to the dimension") {
 }
 
 TEST_CASE("an op that was copied into several fusions is among the makings of each") {
-  const Subject subject = subjectOf(R"(HloModule m
+  const ViewedModules viewed = viewedOf(R"(HloModule m
 ENTRY main {
   x = f32[4] parameter(0)
   shared = f32[4] exponential(x)
@@ -46,7 +46,7 @@ ENTRY main {
   right = f32[4] sine(shared)
   ROOT out = (f32[4], f32[4]) tuple(left, right)
 })",
-                                    R"(HloModule m
+                                        R"(HloModule m
 one {
   p.1 = f32[4] parameter(0)
   shared.1 = f32[4] exponential(p.1)
@@ -64,12 +64,12 @@ ENTRY main {
   ROOT out = (f32[4], f32[4]) tuple(f, g)
 })");
   const auto makings = [&](std::string_view name) {
-    const NodeRef fusion = refOf(subject, name);
+    const NodeRef fusion = refOf(viewed, name);
     Lines names;
-    for (const Rewrite& rewrite : subject.diff->rewrites()) {
+    for (const Rewrite& rewrite : viewed.diff->rewrites()) {
       for (const std::vector<NodePair>& patch : rewrite.patches) {
         if (patch.front()[kAfter] != fusion.node) continue;
-        for (const NodeRef part : makingsOf(subject, fusion, patch)) names.push_back(subject.node(part).name.str());
+        for (const NodeRef part : makingsOf(viewed, fusion, patch)) names.push_back(viewed.node(part).name.str());
       }
     }
     return names;
@@ -89,9 +89,9 @@ TEST_CASE("a listing links lines and nodes both ways") {
   const std::string text =
       "# a comment\r\nnode {\r\n  name: \"x}\"\r\n  op: \"Placeholder\"\r\n}\r\n\r\nnode { name: \"y\" op: \"Neg\" "
       "input: \"x}\" }";
-  const Subject subject = subjectOf(text);
-  const SourceListing listing(subject.module(kBefore), text);
-  const NodeId x = refOf(subject, "x}").node;
+  const ViewedModules viewed = viewedOf(text);
+  const SourceText listing(viewed.module(kBefore), text);
+  const NodeId x = refOf(viewed, "x}").node;
   CHECK_FALSE(listing.isGenerated());
   CHECK(listing.lineCount() == 7);
   CHECK(listing.line(1) == "node {");
@@ -99,13 +99,14 @@ TEST_CASE("a listing links lines and nodes both ways") {
   CHECK(listing.nodeAt(0) == kNone);
   CHECK(listing.nodeAt(4) == x);
   CHECK(listing.nodeAt(5) == kNone);
-  CHECK(listing.nodeAt(6) == refOf(subject, "y").node);
+  CHECK(listing.nodeAt(6) == refOf(viewed, "y").node);
 }
 
 TEST_CASE("a file without text has its nodes written out") {
-  const Subject subject = subjectOf(tfNode("x", "Mystery") + tfNode("y", "Mystery", {"x:1", "^x"}, "device: '/cpu:0'"));
-  const SourceListing listing(subject.module(kBefore), std::nullopt);
-  const NodeId y = refOf(subject, "y").node;
+  const ViewedModules viewed =
+      viewedOf(tfNode("x", "Mystery") + tfNode("y", "Mystery", {"x:1", "^x"}, "device: '/cpu:0'"));
+  const SourceText listing(viewed.module(kBefore), std::nullopt);
+  const NodeId y = refOf(viewed, "y").node;
   CHECK(listing.isGenerated());
   CHECK(listing.line(0) == "@main {");
   CHECK(listing.text(listing.linesOf(y)) == "  y = Mystery(x:1, ^x), device=/cpu:0, T=f32");
@@ -113,9 +114,9 @@ TEST_CASE("a file without text has its nodes written out") {
 }
 
 TEST_CASE("any graph of a file can be picked as a module") {
-  const Subject subject = subjectOf(hlo("x = f32[] parameter(0)\n ROOT c = f32[] call(x), to_apply=inner",
-                                        "inner {\n p = f32[] parameter(0)\n ROOT r = f32[] negate(p)\n}\n"));
-  const std::shared_ptr<const Module>& file = subject.modules[kBefore];
+  const ViewedModules viewed = viewedOf(hlo("x = f32[] parameter(0)\n ROOT c = f32[] call(x), to_apply=inner",
+                                            "inner {\n p = f32[] parameter(0)\n ROOT r = f32[] negate(p)\n}\n"));
+  const std::shared_ptr<const Module>& file = viewed.modules[kBefore];
   CHECK(moduleNames(*file) == Lines{"main"});
   CHECK(*pickModule("f", file, "") == file);
   CHECK((*pickModule("f", file, "inner"))->nodes().size() == 2);

@@ -13,7 +13,7 @@ std::string withPadding(const std::string& nodes) { return nodes + chainOfBlocks
 // The nodes that a box stands for on one side. A fold has the chips of its members too.
 std::set<NodeId> nodesOf(const View& view, BoxId id, Side side) {
   const Box& box = view.boxes[id];
-  const Module& module = view.subject.module(side);
+  const Module& module = view.viewed.module(side);
   if (!includes(box.sides, side)) return {};
   std::set<NodeId> nodes;
   const auto addChain = [&](NodeId node) {
@@ -51,7 +51,7 @@ Lines falseLinksOf(const View& view, const ViewOptions& options) {
   for (const Link& link : view.links) {
     for (const Side side : kSides) {
       if (link.edges[side] == kNone) continue;
-      const Module& module = view.subject.module(side);
+      const Module& module = view.viewed.module(side);
       const Edge& edge = module.edge(link.edges[side]);
       const std::set<NodeId> tail = nodesOf(view, link.from, side);
       const auto isAtTail = [&](NodeId node) { return tail.contains(node); };
@@ -69,12 +69,12 @@ Lines falseLinksOf(const View& view, const ViewOptions& options) {
 
 TEST_CASE("every link joins boxes that stand for the ends of its edge") {
   const unsigned seed = GENERATE(1, 2, 3);
-  const Subject subject = subjectOf(tangledModel(150, seed), tangledModel(150, seed, true));
+  const ViewedModules viewed = viewedOf(tangledModel(150, seed), tangledModel(150, seed, true));
   ViewOptions options =
       GENERATE_REF(ViewOptions{.coverage = Coverage::kAll}, ViewOptions{.coverage = Coverage::kChanges},
-                   ViewOptions{.focus = refOf(subject, "layer70/step")});
+                   ViewOptions{.focus = refOf(viewed, "layer70/step")});
   if (GENERATE(false, true)) options.hiddenOps = {"Gate"};
-  const View view = viewOf(subject, options);
+  const View view = viewOf(viewed, options);
   const Lines faults = falseLinksOf(view, options);
   CAPTURE(faults);
   CHECK(faults.empty());
@@ -83,10 +83,10 @@ TEST_CASE("every link joins boxes that stand for the ends of its edge") {
 }
 
 TEST_CASE("a chip's control edges are its own, not its user's") {
-  const Subject subject = subjectOf(
+  const ViewedModules viewed = viewedOf(
       withPadding(tfNode("start", "Source") + tfNode("w", "Const", {"^start"}) + tfNode("read", "Identity", {"w"}) +
                   tfNode("conv", "Step", {"start", "read"}) + tfNode("done", "NoOp", {"^read"})));
-  Lines links = linkNames(viewOf(subject, {.coverage = Coverage::kAll}));
+  Lines links = linkNames(viewOf(viewed, {.coverage = Coverage::kAll}));
   std::erase_if(links, [](const std::string& link) { return link.find("block") != std::string::npos; });
   CHECK(links == Lines{"read ^ done", "start > conv", "start ^ read"});
 }
@@ -97,8 +97,8 @@ TEST_CASE("ports are in numeric order, over both sides") {
     for (const int port : ports) text += tfNode("u" + std::to_string(port), "Step", {"split:" + std::to_string(port)});
     return text;
   };
-  const View view = viewOf(subjectOf(users({10, 2, 0}), users({9, 10, 2}), {.match = MatchMode::kNames}));
-  Lines labels(view.boxes[view.boxOf(refOf(view.subject, "split"))].ports);
+  const View view = viewOf(viewedOf(users({10, 2, 0}), users({9, 10, 2}), {.match = MatchMode::kNames}));
+  Lines labels(view.boxes[view.boxOf(refOf(view.viewed, "split"))].ports);
   for (const Link& link : view.links)
     labels.at(link.port - 1) = portLabelOf(view, link, latestSide(sidesOf(link.edges)));
   CHECK(labels == Lines{"0", "2", "9", "10", ""});

@@ -15,13 +15,13 @@ std::string nameOf(const View& view, BoxId id) {
 
 }  // namespace
 
-Subject subjectOf(const std::string& before, const std::string& after, const DiffOptions& options) {
-  Subject subject{{valueOf(readBytes("a", before))}, {"a"}};
-  if (after.empty()) return subject;
-  subject.modules[kAfter] = valueOf(readBytes("b", after));
-  subject.names[kAfter] = "b";
-  subject.diff = valueOf(diffModules(subject.modules, options));
-  return subject;
+ViewedModules viewedOf(const std::string& before, const std::string& after, const DiffOptions& options) {
+  ViewedModules viewed{{valueOf(readBytes("a", before))}, {"a"}};
+  if (after.empty()) return viewed;
+  viewed.modules[kAfter] = valueOf(readBytes("b", after));
+  viewed.names[kAfter] = "b";
+  viewed.diff = valueOf(diffModules(viewed.modules, options));
+  return viewed;
 }
 
 std::string chainOfBlocks(int blocks, int edited) {
@@ -59,13 +59,13 @@ std::string tangledModel(int layers, unsigned seed, bool isEdited) {
   return text + tfNode("done", "NoOp", {}, waits);
 }
 
-NodeRef refOf(const Subject& subject, std::string_view name) {
-  return valueOf(subject.findNode(name, subject.entries()));
+NodeRef refOf(const ViewedModules& viewed, std::string_view name) {
+  return valueOf(viewed.findNode(name, viewed.entries()));
 }
 
-View viewOf(const Subject& subject, ViewOptions options) {
-  if (sidesOf(options.graphs) == 0) options.graphs = subject.entries();
-  return buildView(subject, options);
+View viewOf(const ViewedModules& viewed, ViewOptions options) {
+  if (sidesOf(options.graphs) == 0) options.graphs = viewed.entries();
+  return buildView(viewed, options);
 }
 
 Lines boxNames(const View& view, BoxKind kind) {

@@ -1,4 +1,4 @@
-// Subjects made of inline graphs, and views as text that a test can compare exactly.
+// Modules made of inline graphs, and views as text that a test can compare exactly.
 #pragma once
 
 #include "core/view/view.h"
@@ -7,7 +7,7 @@
 namespace opdiff::test {
 
 // With `after` empty, a single graph.
-Subject subjectOf(const std::string& before, const std::string& after = "", const DiffOptions& options = {});
+ViewedModules viewedOf(const std::string& before, const std::string& after = "", const DiffOptions& options = {});
 
 // A GraphDef: "in", then `blocks` times "blockN/mul", "blockN/add" and "blockN/act" in a row. Block `edited` has a Tanh
 // where the others have a Relu.
@@ -18,10 +18,10 @@ std::string chainOfBlocks(int blocks, int edited = -1);
 std::string tangledModel(int layers, unsigned seed, bool isEdited = false);
 
 // Throws if there is none. "before:NAME" picks the side.
-NodeRef refOf(const Subject& subject, std::string_view name);
+NodeRef refOf(const ViewedModules& viewed, std::string_view name);
 
 // With the entries as its graphs.
-View viewOf(const Subject& subject, ViewOptions options = {});
+View viewOf(const ViewedModules& viewed, ViewOptions options = {});
 
 // Sorted, of the boxes of one kind. A fold is "title (nodes)".
 Lines boxNames(const View& view, BoxKind kind);

@@ -1,7 +1,7 @@
 #include "core/base/ranking.h"
+#include "core/view/fold/repeats.h"
 #include "core/view/label.h"
-#include "core/view/navigation.h"
-#include "core/view/repeats.h"
+#include "core/view/navigate/navigation.h"
 #include "tests/core/view/view_support.h"
 #include "tests/support/catch.h"
 
@@ -24,12 +24,12 @@ std::string withFusion(const std::string& op) {
 }
 
 const Box& boxFor(const View& view, std::string_view name) {
-  return view.boxes.at(view.boxOf(refOf(view.subject, name)));
+  return view.boxes.at(view.boxOf(refOf(view.viewed, name)));
 }
 
 TEST_CASE("partners share a box, and what one side lacks has a box of that side") {
-  const View view = viewOf(subjectOf(leaf("x") + tfNode("a", "Abs", {"x"}) + tfNode("b", "Neg", {"a"}),
-                                     leaf("x") + tfNode("b", "Exp", {"x"})));
+  const View view = viewOf(viewedOf(leaf("x") + tfNode("a", "Abs", {"x"}) + tfNode("b", "Neg", {"a"}),
+                                    leaf("x") + tfNode("b", "Exp", {"x"})));
   CHECK(boxNames(view, BoxKind::kNode) == Lines{"a", "b", "x"});
   CHECK(linkNames(view) == Lines{"a > b", "x > a", "x > b"});
   CHECK(boxFor(view, "a").sides == maskOf(kBefore));
@@ -41,112 +41,112 @@ TEST_CASE("partners share a box, and what one side lacks has a box of that side"
 
 TEST_CASE("a constant is a chip on each of its users, and is counted once") {
   const View view = viewOf(
-      subjectOf(leaf("x") + leaf("k", "Const") + tfNode("a", "Mul", {"x", "k"}) + tfNode("b", "Sub", {"a", "k"})));
+      viewedOf(leaf("x") + leaf("k", "Const") + tfNode("a", "Mul", {"x", "k"}) + tfNode("b", "Sub", {"a", "k"})));
   CHECK(boxNames(view, BoxKind::kChip) == Lines{"k", "k"});
   CHECK(linkNames(view) == Lines{"a > b", "x > a"});
   CHECK(heldNodes(view, kBefore) == 4);
 }
 
 TEST_CASE("control edges can be left out") {
-  const Subject subject = subjectOf(diamond());
-  CHECK(linkNames(viewOf(subject)) == Lines{"a > c", "a ^ e", "b > c", "c > d", "d > e", "x > a", "x > b"});
-  CHECK(linkNames(viewOf(subject, {.controlEdges = false})) ==
+  const ViewedModules viewed = viewedOf(diamond());
+  CHECK(linkNames(viewOf(viewed)) == Lines{"a > c", "a ^ e", "b > c", "c > d", "d > e", "x > a", "x > b"});
+  CHECK(linkNames(viewOf(viewed, {.controlEdges = false})) ==
         Lines{"a > c", "b > c", "c > d", "d > e", "x > a", "x > b"});
 }
 
 TEST_CASE("a large diff shows its change with its neighbours, and counts the rest") {
-  const Subject subject = subjectOf(chainOfBlocks(200), chainOfBlocks(200, 120));
-  const View view = viewOf(subject);
+  const ViewedModules viewed = viewedOf(chainOfBlocks(200), chainOfBlocks(200, 120));
+  const View view = viewOf(viewed);
   CHECK(boxNames(view, BoxKind::kNode) == Lines{"block120/act", "block120/add", "block121/add", "block121/mul"});
   CHECK(boxNames(view, BoxKind::kFold) == Lines{"block0 … block120 (362)", "block121 … block199 (235)"});
   CHECK(heldNodes(view, kAfter) == 601);
 
-  const View all = viewOf(subject, {.coverage = Coverage::kAll});
+  const View all = viewOf(viewed, {.coverage = Coverage::kAll});
   CHECK(all.folds.empty());
   CHECK(heldNodes(all, kAfter) == 601);
 }
 
 TEST_CASE("opening any fold keeps every node counted once") {
-  const Subject subject = subjectOf(chainOfBlocks(200));
+  const ViewedModules viewed = viewedOf(chainOfBlocks(200));
   ViewOptions options;
   for (int round = 0; round < 8; ++round) {
-    const View view = viewOf(subject, options);
+    const View view = viewOf(viewed, options);
     CHECK(heldNodes(view, kBefore) == 601);
     for (const Box& box : view.boxes) options.opened.insert(box.kind == BoxKind::kFold ? box.key : 0);
   }
-  CHECK(viewOf(subject, options).folds.empty());
+  CHECK(viewOf(viewed, options).folds.empty());
 }
 
 TEST_CASE("an opening opens just the folds that hide its node") {
-  const Subject subject = subjectOf(chainOfBlocks(200));
-  const NodeRef node = refOf(subject, "block77/add");
-  CHECK(viewOf(subject).boxOf(node) == kNone);
-  const View view = viewOf(subject, {.openings = {{node}}});
+  const ViewedModules viewed = viewedOf(chainOfBlocks(200));
+  const NodeRef node = refOf(viewed, "block77/add");
+  CHECK(viewOf(viewed).boxOf(node) == kNone);
+  const View view = viewOf(viewed, {.openings = {{node}}});
   CHECK(view.boxOf(node) != kNone);
   CHECK(view.boxes.size() < 60);
-  const View again = viewOf(subject, {.opened = {view.openedKeys.begin(), view.openedKeys.end()}});
+  const View again = viewOf(viewed, {.opened = {view.openedKeys.begin(), view.openedKeys.end()}});
   CHECK(boxNames(again, BoxKind::kFold) == boxNames(view, BoxKind::kFold));
 }
 
 TEST_CASE("a focus reaches as far as its radius, in the direction asked") {
-  const Subject subject = subjectOf(chainOfBlocks(20));
+  const ViewedModules viewed = viewedOf(chainOfBlocks(20));
   const auto shown = [&](int radius, Reach reach) {
-    return boxNames(viewOf(subject, {.focus = refOf(subject, "block5/add"), .radius = radius, .reach = reach}),
+    return boxNames(viewOf(viewed, {.focus = refOf(viewed, "block5/add"), .radius = radius, .reach = reach}),
                     BoxKind::kNode);
   };
   CHECK(shown(0, Reach::kBothWays) == Lines{"block5/add"});
   CHECK(shown(1, Reach::kBothWays) == Lines{"block4/act", "block5/act", "block5/add", "block5/mul"});
   CHECK(shown(2, Reach::kInputs) == Lines{"block4/act", "block4/add", "block5/add", "block5/mul"});
   CHECK(shown(2, Reach::kUsers) == Lines{"block5/act", "block5/add", "block6/add", "block6/mul"});
-  CHECK(radiusHolding(subject.module(kBefore), refOf(subject, "block5/add").node, Reach::kUsers, 4) == 2);
+  CHECK(radiusHolding(viewed.module(kBefore), refOf(viewed, "block5/add").node, Reach::kUsers, 4) == 2);
 }
 
 TEST_CASE("the paths between two nodes are the same whichever is named first") {
-  const Subject subject = subjectOf(chainOfBlocks(20));
-  const NodeRef top = refOf(subject, "block3/act");
-  const NodeRef bottom = refOf(subject, "block4/act");
+  const ViewedModules viewed = viewedOf(chainOfBlocks(20));
+  const NodeRef top = refOf(viewed, "block3/act");
+  const NodeRef bottom = refOf(viewed, "block4/act");
   const Lines between{"block3/act", "block4/act", "block4/add", "block4/mul"};
-  CHECK(boxNames(viewOf(subject, {.focus = top, .pathEnd = bottom}), BoxKind::kNode) == between);
-  CHECK(boxNames(viewOf(subject, {.focus = bottom, .pathEnd = top}), BoxKind::kNode) == between);
+  CHECK(boxNames(viewOf(viewed, {.focus = top, .pathEnd = bottom}), BoxKind::kNode) == between);
+  CHECK(boxNames(viewOf(viewed, {.focus = bottom, .pathEnd = top}), BoxKind::kNode) == between);
 
-  const Subject forked = subjectOf(diamond());
+  const ViewedModules forked = viewedOf(diamond());
   CHECK(areJoined(forked, refOf(forked, "e"), refOf(forked, "b")));
   CHECK_FALSE(areJoined(forked, refOf(forked, "a"), refOf(forked, "b")));
 }
 
 TEST_CASE("a hidden op leaves the paths through it, and is counted") {
-  const Subject subject = subjectOf(diamond());
-  const View view = viewOf(subject, {.hiddenOps = {"Sub", "Exp"}});
+  const ViewedModules viewed = viewedOf(diamond());
+  const View view = viewOf(viewed, {.hiddenOps = {"Sub", "Exp"}});
   CHECK(linkNames(view) == Lines{"a ^ e", "a … e", "b … e", "x > a", "x > b"});
   CHECK(view.hiddenNodes[kBefore] == 2);
-  CHECK(linkNames(viewOf(subject, {.hiddenOps = {"Abs", "Neg"}})) == Lines{"c > d", "d > e", "x ^ e", "x … c"});
-  CHECK(viewOf(subject, {.openings = {{refOf(subject, "c")}}, .hiddenOps = {"Sub"}}).hiddenNodes[kBefore] == 0);
+  CHECK(linkNames(viewOf(viewed, {.hiddenOps = {"Abs", "Neg"}})) == Lines{"c > d", "d > e", "x ^ e", "x … c"});
+  CHECK(viewOf(viewed, {.openings = {{refOf(viewed, "c")}}, .hiddenOps = {"Sub"}}).hiddenNodes[kBefore] == 0);
 }
 
 TEST_CASE("a cycle of hidden ops stays in the picture") {
-  const View view = viewOf(subjectOf(leaf("x") + tfNode("a", "Sub", {"x", "b"}) + tfNode("b", "Sub", {"a", "a"})),
+  const View view = viewOf(viewedOf(leaf("x") + tfNode("a", "Sub", {"x", "b"}) + tfNode("b", "Sub", {"a", "a"})),
                            {.hiddenOps = {"Sub"}});
   CHECK(boxNames(view, BoxKind::kNode) == Lines{"a", "b", "x"});
 }
 
 TEST_CASE("a callee opens in place when it holds changes, and closes on request") {
-  const Subject subject = subjectOf(withFusion("tanh"), withFusion("sine"));
-  const View view = viewOf(subject, {.coverage = Coverage::kChanges});
+  const ViewedModules viewed = viewedOf(withFusion("tanh"), withFusion("sine"));
+  const View view = viewOf(viewed, {.coverage = Coverage::kChanges});
   REQUIRE(view.levels.size() == 2);
-  CHECK(view.levels[1].parent == view.boxOf(refOf(subject, "f")));
+  CHECK(view.levels[1].parent == view.boxOf(refOf(viewed, "f")));
   CHECK(boxFor(view, "r").level == 1);
 
-  const View closed = viewOf(subject, {.coverage = Coverage::kChanges, .closed = {boxFor(view, "f").key}});
+  const View closed = viewOf(viewed, {.coverage = Coverage::kChanges, .closed = {boxFor(view, "f").key}});
   CHECK(closed.levels.size() == 1);
   CHECK(labelOf(closed, boxFor(closed, "f"), kAfter).notes.back() == "1 change inside");
-  CHECK(callPathTo(subject, kAfter, subject.node(refOf(subject, "r")).graph) == std::vector{refOf(subject, "f")});
+  CHECK(callPathTo(viewed, kAfter, viewed.node(refOf(viewed, "r")).graph) == std::vector{refOf(viewed, "f")});
 }
 
 TEST_CASE("changes are listed from top to bottom, whatever the file's order") {
-  const Subject subject =
-      subjectOf(tfNode("c", "Abs", {"b"}) + tfNode("b", "Abs", {"a"}) + tfNode("a", "Abs", {"x"}) + leaf("x"),
-                tfNode("c", "Neg", {"a"}) + tfNode("a", "Neg", {"x"}) + leaf("x"));
-  CHECK(listChanges(subject) == std::vector{refOf(subject, "a"), refOf(subject, "b"), refOf(subject, "c")});
+  const ViewedModules viewed =
+      viewedOf(tfNode("c", "Abs", {"b"}) + tfNode("b", "Abs", {"a"}) + tfNode("a", "Abs", {"x"}) + leaf("x"),
+               tfNode("c", "Neg", {"a"}) + tfNode("a", "Neg", {"x"}) + leaf("x"));
+  CHECK(listChanges(viewed) == std::vector{refOf(viewed, "a"), refOf(viewed, "b"), refOf(viewed, "c")});
 }
 
 TEST_CASE("every change is listed once when an entry's body became a callee") {
@@ -154,15 +154,15 @@ TEST_CASE("every change is listed once when an entry's body became a callee") {
   Sided<std::string> texts{
       hlo(body), hlo("p = f32[4] parameter(0)\n ROOT c = f32[4] call(p), to_apply=f", "f {\n" + body + "\n}\n")};
   if (GENERATE(false, true)) std::swap(texts[kBefore], texts[kAfter]);
-  const Subject subject = subjectOf(texts[kBefore], texts[kAfter], {.match = MatchMode::kNames});
-  const Summary& summary = subject.diff->summary();
-  CHECK(std::ssize(listChanges(subject)) == summary.changed + summary.removed + summary.added);
-  CHECK(listGraphs(subject).size() == 2);
+  const ViewedModules viewed = viewedOf(texts[kBefore], texts[kAfter], {.match = MatchMode::kNames});
+  const Summary& summary = viewed.diff->summary();
+  CHECK(std::ssize(listChanges(viewed)) == summary.changed + summary.removed + summary.added);
+  CHECK(listGraphs(viewed).size() == 2);
 }
 
 TEST_CASE("a name that is not there gets the nearest ones") {
-  const Subject subject = subjectOf(chainOfBlocks(2));
-  CHECK(subject.findNode("mul", subject.entries()).status().message() ==
+  const ViewedModules viewed = viewedOf(chainOfBlocks(2));
+  CHECK(viewed.findNode("mul", viewed.entries()).status().message() ==
         "no node is called \"mul\"; try block0/mul, block1/mul");
 }
 

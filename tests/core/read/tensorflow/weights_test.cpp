@@ -12,7 +12,7 @@
 #include "core/read/stored_tensor.h"
 #include "core/read/tensorflow/record_checksum.h"
 #include "core/read/tensorflow/sorted_table.h"
-#include "core/view/module_choice.h"
+#include "core/view/navigate/module_choice.h"
 #include "tests/core/diff/diff_support.h"
 #include "tests/core/read/reading.h"
 #include "tests/support/catch.h"

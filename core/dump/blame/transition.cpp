@@ -1,0 +1,151 @@
+#include "core/dump/blame/transition.h"
+
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "core/diff/change_text.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kMostChangesTold = 3;
+constexpr std::size_t kLongestValue = 40;
+
+// A fusion is known by the name of its node, not of its graph.
+std::string placeName(const Module& module, GraphId graph) {
+  const std::span<const NodeId> callers = module.callers(graph);
+  const bool isFusion = module.graph(graph).kind == GraphKind::kFusion && callers.size() == 1;
+  return (isFusion ? module.node(callers.front()).name : module.graph(graph).name).str();
+}
+
+std::string changePhrase(const Change& change) {
+  std::string label = change.kind == ChangeKind::kAttr ? change.key : std::string(nameOf(change.kind));
+  if (change.values == Sided<std::string>{}) return label;
+  if (change.values[kBefore] == change.values[kAfter]) return label + " " + change.values[kAfter] + " replaced";
+  return label + " " + transitionText(change, kLongestValue);
+}
+
+}  // namespace
+
+NodeId Transition::source(NodeId node) const {
+  if (const NodeId partner = diff_.partner(kAfter, node); partner != kNone) return partner;
+  const NodeId original = diff_.counterpart(kAfter, node);
+  // Two copies of one value look alike, but each is inserted for a reason of its own.
+  const bool isInserted = module(kAfter).node(node).opClass == OpClass::kCopy;
+  return original == kNone || (isInserted && !crosses({original, node})) ? kNone : original;
+}
+
+NodeId Transition::heir(NodeId node) const {
+  if (const NodeId partner = diff_.partner(kBefore, node); partner != kNone) return partner;
+  if (const NodeId merged = diff_.counterpart(kBefore, node); merged != kNone) return merged;
+  for (NodeId copy = 0; copy < module(kAfter).nodes().size(); ++copy) {
+    if (diff_.counterpart(kAfter, copy) == node) return copy;
+  }
+  const Patch patch = patchOf(kBefore, node);
+  return patch.isFusion && !isInFusion(kBefore, node) ? patch.nodes.front()[kAfter] : kNone;
+}
+
+Transition::Patch Transition::patchOf(Side side, NodeId node) const {
+  if (diff_.status(side, node) == NodeStatus::kSame) return {};
+  for (const Rewrite& rewrite : diff_.rewrites()) {
+    for (const std::vector<NodePair>& nodes : rewrite.patches) {
+      if (std::ranges::any_of(nodes, [&](NodePair pair) { return pair[side] == node; }))
+        return {&rewrite, nodes, rewrite.kind == RewriteKind::kFused};
+    }
+  }
+  return {};
+}
+
+std::optional<NodeEvent> Transition::event(NodePair nodes) const {
+  if (nodes[kBefore] == kNone) return made(EventKind::kCreated, nodes, rewriteTitle(kAfter, nodes[kAfter]));
+  if (nodes[kAfter] == kNone) return made(EventKind::kRemoved, nodes, rewriteTitle(kBefore, nodes[kBefore]));
+  if (diff_.partner(kBefore, nodes[kBefore]) == nodes[kAfter]) return partnerEvent(nodes);
+
+  const std::string before = module(kBefore).node(nodes[kBefore]).name.str();
+  const std::string after = module(kAfter).node(nodes[kAfter]).name.str();
+  const bool isCopy = diff_.counterpart(kAfter, nodes[kAfter]) == nodes[kBefore];
+  if (!isCopy && diff_.counterpart(kBefore, nodes[kBefore]) != nodes[kAfter]) {
+    return made(EventKind::kFused, nodes, before + " into " + after + ": " + rewriteTitle(kBefore, nodes[kBefore]));
+  }
+  if (crosses(nodes)) return made(moveKind(nodes), nodes, before + (isCopy ? " copied " : " merged ") + into(nodes));
+  if (isCopy) return made(EventKind::kCreated, nodes, "a clone of " + before);
+  return made(EventKind::kRemoved, {nodes[kBefore], kNone}, "merged into " + after);
+}
+
+bool Transition::isInFusion(Side side, NodeId node) const {
+  return module(side).graph(module(side).node(node).graph).kind == GraphKind::kFusion;
+}
+
+bool Transition::crosses(NodePair nodes) const {
+  return diff_.graphPartner(kBefore, module(kBefore).node(nodes[kBefore]).graph) !=
+         module(kAfter).node(nodes[kAfter]).graph;
+}
+
+EventKind Transition::moveKind(NodePair nodes) const {
+  return isInFusion(kAfter, nodes[kAfter]) ? EventKind::kFused : EventKind::kMoved;
+}
+
+std::string Transition::into(NodePair nodes) const {
+  return "into " + placeName(module(kAfter), module(kAfter).node(nodes[kAfter]).graph);
+}
+
+std::string Transition::rewriteTitle(Side side, NodeId node) const {
+  const Patch patch = patchOf(side, node);
+  // "copy added" would say no more than the event does.
+  const auto unpaired =
+      std::ranges::count_if(patch.nodes, [](NodePair pair) { return std::ranges::count(pair, kNone) > 0; });
+  const bool isPlain =
+      unpaired == 1 && (patch.rewrite->kind == RewriteKind::kAdded || patch.rewrite->kind == RewriteKind::kRemoved);
+  return isPlain || patch.rewrite == nullptr ? "" : patch.rewrite->title;
+}
+
+std::optional<NodeEvent> Transition::partnerEvent(NodePair nodes) const {
+  std::optional<EventKind> kind;
+  std::vector<std::string> phrases;
+  if (const Symbol name = module(kBefore).node(nodes[kBefore]).name; name != module(kAfter).node(nodes[kAfter]).name) {
+    // Where names are only numbers given in printing, a new one is no event.
+    if (module(kAfter).family().names != NameTrust::kNever) kind = EventKind::kRenamed;
+    phrases.push_back("was " + name.str());
+  }
+  const std::span<const Change> changes = diff_.changes(kAfter, nodes[kAfter]);
+  const bool hasMoved = std::ranges::find(changes, ChangeKind::kMoved, &Change::kind) != changes.end();
+  std::size_t count = 0;
+  for (const Change& change : changes) {
+    // A move brings other inputs with it.
+    if (change.kind == ChangeKind::kMoved || change.kind == ChangeKind::kNames ||
+        (hasMoved && change.kind == ChangeKind::kInputs))
+      continue;
+    kind = EventKind::kChanged;
+    if (++count > kMostChangesTold) continue;
+    phrases.push_back(changePhrase(change));
+  }
+  if (count > kMostChangesTold) phrases.emplace_back("…");
+  if (hasMoved) {
+    kind = moveKind(nodes);
+    phrases.insert(phrases.begin(), into(nodes));
+  } else if (const Patch patch = patchOf(kAfter, nodes[kAfter]);
+             patch.isFusion && patch.nodes.front() == nodes && !isInFusion(kAfter, nodes[kAfter])) {
+    kind = EventKind::kFused;
+    phrases = {patch.rewrite->title};
+  }
+  return kind ? std::optional(made(*kind, nodes, absl::StrJoin(phrases, "; "))) : std::nullopt;
+}
+
+NodeEvent Transition::made(EventKind kind, NodePair nodes, std::string detail) const {
+  const Side side = nodes[kAfter] == kNone ? kBefore : kAfter;
+  const Node& node = module(side).node(nodes[side]);
+  return {kind,
+          steps_[kAfter],
+          nodes[kAfter],
+          steps_[kBefore],
+          nodes[kBefore],
+          module(side).graph(node.graph).name.str(),
+          node.name.str(),
+          node.op.str(),
+          std::move(detail)};
+}
+
+}  // namespace opdiff

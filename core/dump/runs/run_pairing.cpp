@@ -1,0 +1,206 @@
+// Which timeline of one run goes with which of the other, and which step with which.
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <tuple>
+#include <utility>
+
+#include "core/base/hash.h"
+#include "core/base/status.h"
+#include "core/dump/runs/runs.h"
+#include "core/dump/step_reader.h"
+#include "core/dump/step_walk.h"
+
+namespace opdiff {
+namespace {
+
+// Small modules have most in common by chance, so those of different names must be all but equal.
+constexpr double kLeastLikenessWithoutName = 0.9;
+
+using Indices = Sided<std::vector<std::size_t>>;
+// How often each op occurs, alone and with its types.
+using Census = std::map<Hash, std::int64_t>;
+
+Census censusOf(const Timeline& timeline, const std::stop_token& stop) {
+  // Only one of the runs may have dumped JAX's input.
+  const bool skipsInput = timeline.steps.front().pass == kInputPass && timeline.steps.back().pass != kInputPass;
+  const auto read = readStep(timeline.steps[skipsInput ? 1 : 0], stop);
+  Census census;
+  for (NodeId node = 0; read.ok() && node < (*read)->nodes().size(); ++node) {
+    Hash hash = hashBytes((*read)->node(node).op.view());
+    ++census[hash];
+    for (const Type* type : (*read)->types(node)) hash = mixHash(hash, hashBytes(type->text.view()));
+    ++census[mixHash(hash, 0)];
+  }
+  return census;
+}
+
+// From 0 to 1.
+double likeness(const Census& a, const Census& b) {
+  std::int64_t shared = 0;
+  std::int64_t total = 0;
+  for (const auto& [key, count] : a) {
+    if (const auto other = b.find(key); other != b.end()) shared += std::min(count, other->second);
+    total += count;
+  }
+  for (const auto& [key, count] : b) total += count;
+  return total == 0 ? 0 : 2 * static_cast<double>(shared) / static_cast<double>(total);
+}
+
+class TimelinePairer {
+ public:
+  TimelinePairer(const Dump& before, const Dump& after, const std::stop_token& stop)
+      : timelines_{&before.timelines, &after.timelines}, stop_(stop) {
+    for (const Side side : kSides) partners_[side].resize(timelines_[side]->size(), kNoStep);
+  }
+
+  // For each timeline, the index of its partner or kNoStep.
+  absl::StatusOr<Indices> run() && {
+    std::map<std::string_view, Indices> byStem;
+    for (const Side side : kSides) {
+      for (std::size_t i = 0; i < timelines_[side]->size(); ++i) byStem[(*timelines_[side])[i].stem][side].push_back(i);
+    }
+    for (const auto& [stem, group] : byStem) OPDIFF_RETURN_IF_ERROR(pairGroup(group, 0));
+
+    Indices rest;
+    for (const Side side : kSides) {
+      for (std::size_t i = 0; i < partners_[side].size(); ++i) {
+        if (partners_[side][i] == kNoStep) rest[side].push_back(i);
+      }
+    }
+    // Two dumps of one module each are meant to be compared.
+    const bool areAlone = partners_[kBefore].size() == 1 && partners_[kAfter].size() == 1;
+    OPDIFF_RETURN_IF_ERROR(pairGroup(rest, areAlone ? 0 : kLeastLikenessWithoutName));
+    return std::move(partners_);
+  }
+
+ private:
+  void pairIfFree(std::size_t before, std::size_t after) {
+    if (partners_[kBefore][before] != kNoStep || partners_[kAfter][after] != kNoStep) return;
+    partners_[kBefore][before] = after;
+    partners_[kAfter][after] = before;
+  }
+
+  absl::Status pairGroup(const Indices& group, double leastLikeness) {
+    if (group[kBefore].empty() || group[kAfter].empty()) return absl::OkStatus();
+    if (leastLikeness == 0 && group[kBefore].size() == 1 && group[kAfter].size() == 1) {
+      pairIfFree(group[kBefore].front(), group[kAfter].front());
+      return absl::OkStatus();
+    }
+    Sided<std::vector<Census>> censuses;
+    for (const Side side : kSides) {
+      const auto count = [&](std::size_t i, const std::stop_token& ending) -> absl::StatusOr<Delivery> {
+        return [&all = censuses[side], census = censusOf((*timelines_[side])[group[side][i]], ending)] {
+          all.push_back(census);
+          return true;
+        };
+      };
+      OPDIFF_RETURN_IF_ERROR(runInOrder(group[side].size(), Backlog::kAny, count, stop_));
+    }
+
+    // The most alike first. Equals pair in their order.
+    std::vector<std::tuple<double, std::size_t, std::size_t>> candidates;
+    for (std::size_t a = 0; a < group[kBefore].size(); ++a) {
+      if (stop_.stop_requested()) return absl::CancelledError("cancelled");
+      for (std::size_t b = 0; b < group[kAfter].size(); ++b) {
+        const double value = likeness(censuses[kBefore][a], censuses[kAfter][b]);
+        if (value >= leastLikeness) candidates.emplace_back(-value, group[kBefore][a], group[kAfter][b]);
+      }
+    }
+    std::ranges::sort(candidates);
+    for (const auto& [value, before, after] : candidates) pairIfFree(before, after);
+    return absl::OkStatus();
+  }
+
+  Sided<const std::vector<Timeline>*> timelines_;
+  const std::stop_token& stop_;
+  Indices partners_;
+};
+
+std::vector<Hash> passKeys(const Timeline& timeline) {
+  std::vector<Hash> keys;
+  keys.reserve(timeline.steps.size());
+  for (const Step& step : timeline.steps) {
+    // JAX's input has a phase only where it stands alone.
+    keys.push_back(
+        hashBytes(step.pass == kInputPass ? step.pass : step.pipeline + "\n" + step.pass + "\n" + step.phase));
+  }
+  return keys;
+}
+
+// A longest common subsequence, since passes repeat too often to anchor on unique ones. Of equal choices it takes the
+// earliest, so a further turn of a loop of passes comes last.
+std::vector<Sided<bool>> alignKeys(const std::vector<Hash>& a, const std::vector<Hash>& b) {
+  const auto start = static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+  const std::size_t width = b.size() - start;
+  std::vector<bool> skipsA((a.size() - start) * width);
+  std::vector<std::uint32_t> row(width + 1);
+  std::vector<std::uint32_t> below(width + 1);
+  for (std::size_t i = a.size(); i-- > start;) {
+    std::swap(row, below);
+    for (std::size_t j = width; j-- > 0;) {
+      skipsA[(i - start) * width + j] = below[j] >= row[j + 1];
+      row[j] = a[i] == b[start + j] ? below[j + 1] + 1 : std::max(below[j], row[j + 1]);
+    }
+  }
+
+  // Files with no name in common line up by position.
+  const bool byPosition = start == 0 && row.front() == 0;
+  std::vector<Sided<bool>> moves;
+  for (std::size_t i = 0, j = 0; i < a.size() || j < b.size();) {
+    Sided<bool> move{i < a.size(), j < b.size()};
+    if (move[kBefore] && move[kAfter] && a[i] != b[j] && !byPosition) {
+      move[skipsA[(i - start) * width + j - start] ? kAfter : kBefore] = false;
+    }
+    moves.push_back(move);
+    i += move[kBefore] ? 1 : 0;
+    j += move[kAfter] ? 1 : 0;
+  }
+  return moves;
+}
+
+TimelinePair aligned(const Timeline& before, const Timeline& after) {
+  TimelinePair pair{{before, after}};
+  Sided<std::size_t> steps{kNoStep, kNoStep};
+  for (const Sided<bool> has : alignKeys(passKeys(before), passKeys(after))) {
+    for (const Side side : kSides) {
+      if (has[side]) steps[side] = steps[side] == kNoStep ? 0 : steps[side] + 1;
+    }
+    pair.rows.push_back({steps, has});
+  }
+  return pair;
+}
+
+}  // namespace
+
+std::vector<Withheld> unreadParts(const Dump& before, const Dump& after) {
+  constexpr std::size_t kMostCauses = 20;
+  std::vector<Withheld> unread;
+  for (const Side side : kSides) {
+    for (const std::string& warning : (side == kBefore ? before : after).warnings) {
+      tally({{"file", unread.size() < kMostCauses ? warning : "there are more causes than can be listed"},
+             1,
+             {side == kBefore, side == kAfter}},
+            unread);
+    }
+  }
+  return unread;
+}
+
+absl::StatusOr<RunPairing> pairRuns(const Dump& before, const Dump& after, const std::stop_token& stop) {
+  OPDIFF_ASSIGN_OR_RETURN(const Indices partners, TimelinePairer(before, after, stop).run());
+  RunPairing pairing{.unread = unreadParts(before, after)};
+  for (std::size_t i = 0; i < before.timelines.size(); ++i) {
+    if (partners[kBefore][i] == kNoStep) {
+      pairing.unpaired[kBefore].push_back(before.timelines[i]);
+    } else {
+      pairing.pairs.push_back(aligned(before.timelines[i], after.timelines[partners[kBefore][i]]));
+    }
+  }
+  for (std::size_t i = 0; i < after.timelines.size(); ++i) {
+    if (partners[kAfter][i] == kNoStep) pairing.unpaired[kAfter].push_back(after.timelines[i]);
+  }
+  return pairing;
+}
+
+}  // namespace opdiff

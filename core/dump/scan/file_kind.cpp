@@ -1,0 +1,98 @@
+#include "core/dump/scan/file_kind.h"
+
+#include <re2/re2.h>
+
+#include <fstream>
+
+#include "core/dump/scan/pass_log.h"
+#include "core/dump/scan/stage.h"
+#include "core/read/archive_reader.h"
+#include "core/read/file_bytes.h"
+#include "core/read/formats.h"
+#include "core/read/text_encoding.h"
+
+namespace opdiff {
+namespace {
+
+namespace fs = std::filesystem;
+
+// How far into a file that is named directly the first header of a pass log may be.
+constexpr std::size_t kLongestLogPreamble = 4 << 20;
+
+std::string unpackedHead(ArchiveReader reader, std::size_t size) {
+  std::string head;
+  // A head is cut short, so unpacking it ends in an error.
+  if (const auto member = reader.next(); member.ok() && *member) reader.readUpTo(size, head).IgnoreError();
+  return head;
+}
+
+}  // namespace
+
+bool hasGraphExtension(const std::string& name) {
+  static const RE2 kExtension(R"(.*\.(?:hlo|pb|pbtxt|mlir|mlirbc)(?:\.gz|\.xz|\.zst)?)");
+  return RE2::FullMatch(name, kExtension);
+}
+
+FileKind kindOf(const std::string& name, std::string head) {
+  static const RE2 kArchive(R"(.*\.(?:zip|tgz|txz|tar(?:\.\w+)?))");
+  static const RE2 kText(R"(.*\.(?:log|txt|out|err)(?:\.gz|\.xz|\.zst)?)");
+  if (RE2::FullMatch(name, kArchive)) return FileKind::kArchive;
+  if (isCompressed(head)) head = unpackedHead(ArchiveReader::ofBytes(name, head), kHeadBytes);
+  normaliseEncoding(head);
+  if (isSideFile(name))
+    return isProtoFile(name) || head.starts_with("HloModule ") ? FileKind::kGraph : FileKind::kOther;
+  if (countPassHeaders(head) > 0) return FileKind::kLog;
+  if (findFormat(head) != nullptr) return FileKind::kGraph;
+  if (hasGraphExtension(name)) return holdsGraph(head) ? FileKind::kGraph : FileKind::kDoubtful;
+  return RE2::FullMatch(name, kText) ? FileKind::kText : FileKind::kOther;
+}
+
+FileKind kindOfText(const std::string& name, std::string bytes) {
+  if (isCompressed(bytes)) bytes = unpackedHead(ArchiveReader::ofBytes(name, bytes), kMostFileBytes);
+  normaliseEncoding(bytes);
+  if (countPassHeaders(bytes) > 0) return FileKind::kLog;
+  return holdsGraph(bytes) ? FileKind::kGraph : FileKind::kOther;
+}
+
+std::string headOf(const fs::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  std::string head(kHeadBytes, '\0');
+  head.resize(stream.read(head.data(), kHeadBytes).gcount());
+  return head;
+}
+
+bool isSideFile(const std::string& name) {
+  // Kernels are MLIR and a fusion may be dumped as HLO, yet neither is a step.
+  static const RE2 kOfModule(
+      R"((?:\d+\.)?module_\d{4,}\..+\..+|(?:compile_options|topology|fingerprint|keras_metadata)\.pb)");
+  static const RE2 kUnknownStage(R"(.*\.(?:before|after)_\w+)");
+  return RE2::FullMatch(name, kOfModule) && !RE2::FullMatch(withoutEncoding(name).value_or(""), kUnknownStage);
+}
+
+bool mayBeModule(const std::string& name) {
+  static const RE2 kExtension(R"(.*\.(?:txt|hlo|hlo\.pb)(?:\.gz|\.xz|\.zst)?)");
+  return RE2::FullMatch(name, kExtension) && name.find("_optimizations-") == std::string::npos;
+}
+
+bool isArchiveOrPassLog(const fs::path& file) {
+  ArchiveReader reader = ArchiveReader::ofFile(file);
+  const absl::StatusOr<std::optional<ArchiveMember>> member = reader.next();
+  if (reader.isArchive()) return true;
+  if (!member.ok() || !*member) return false;
+
+  std::string text;
+  if (!reader.readUpTo(kHeadBytes, text).ok()) return false;
+  if (countPassHeaders(text) == 0 && findFormat(text) != nullptr) return false;
+  for (std::size_t size = kLongestLogPreamble; size <= kMostFileBytes; size *= 2) {
+    if (!reader.readUpTo(size, text).ok()) return false;
+    const int headers = countPassHeaders(text);
+    if (headers != 1 || text.size() < size) return headers > 1;
+  }
+  return false;
+}
+
+bool isSavedModelFile(const fs::path& file) {
+  return file.filename() == "saved_model.pb" || file.filename() == "saved_model.pbtxt";
+}
+
+}  // namespace opdiff

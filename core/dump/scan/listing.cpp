@@ -1,0 +1,266 @@
+#include "core/dump/scan/listing.h"
+
+#include <absl/strings/str_format.h>
+
+#include <algorithm>
+#include <functional>
+#include <system_error>
+#include <utility>
+
+#include "core/base/platform.h"
+#include "core/base/status.h"
+#include "core/dump/content.h"
+#include "core/dump/scan/file_kind.h"
+#include "core/dump/scan/pass_log.h"
+#include "core/read/archive_reader.h"
+#include "core/read/file_bytes.h"
+#include "core/read/source.h"
+#include "core/read/text_encoding.h"
+
+namespace opdiff {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kDeepestFolder = 5;
+
+bool isHidden(const fs::path& name) { return name.native().starts_with('.') || name == "__MACOSX"; }
+
+bool isSurelySideFile(const fs::path& name) { return isSideFile(name.filename()) && !mayBeModule(name.filename()); }
+
+std::string archiveWarning(const std::string& shown) {
+  return shown + ": an archive inside a dump is not opened; unpack it, or move it away";
+}
+
+// An archive of a folder lists as that folder does.
+void removeCommonFolders(std::vector<ListedGraph>& graphs) {
+  const auto isInFolderOfFirst = [&](const ListedGraph& graph) {
+    return graph.file.has_parent_path() && *graph.file.begin() == *graphs.front().file.begin();
+  };
+  while (!graphs.empty() && std::ranges::all_of(graphs, isInFolderOfFirst)) {
+    for (ListedGraph& graph : graphs) graph.file = graph.file.lexically_relative(*graph.file.begin());
+  }
+}
+
+class Lister {
+ public:
+  Lister(const Listing& earlier, const std::stop_token& stop) : earlier_(earlier), source_{.stop = stop} {}
+
+  absl::Status addNamed(const fs::path& path, const fs::path& name, bool isAlone) {
+    std::error_code error;
+    const fs::file_status status = fs::status(path, error);
+    if (error) return absl::NotFoundError(absl::StrFormat("%s: cannot open it: %s", path.string(), error.message()));
+    if (fs::is_directory(status)) {
+      top_ = fs::weakly_canonical(path, error);
+      return addFolder(path, isAlone ? "" : name, 0);
+    }
+    if (!fs::is_regular_file(status)) {
+      return Source{path.string()}.error("a dump cannot be read from a pipe or a device; save it to a file first");
+    }
+    return addFile(path, [&](ListedFile& listed) { return listNamedFile(path, name, isAlone, listed); });
+  }
+
+  Listing take() && { return std::move(listing_); }
+
+ private:
+  // As a link called "latest" does.
+  bool leadsIntoDump(const fs::path& link) const {
+    std::error_code ignored;
+    const fs::path target = fs::weakly_canonical(link, ignored);
+    return fs::is_symlink(link, ignored) && std::ranges::mismatch(top_, target).in1 == top_.end();
+  }
+
+  absl::Status addFolder(const fs::path& folder, const fs::path& name, int depth) {
+    std::error_code error;
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
+      const fs::path& path = entry->path();
+      if (isHidden(path.filename())) continue;
+      const fs::path inner = name / path.filename();
+      std::error_code ignored;
+      if (!entry->is_directory(ignored)) {
+        OPDIFF_RETURN_IF_ERROR(
+            addFile(path, [&](ListedFile& listed) { return listFileInFolder(path, inner, listed); }));
+      } else if (depth < kDeepestFolder && !entry->is_symlink(ignored)) {
+        OPDIFF_RETURN_IF_ERROR(addFolder(path, inner, depth + 1));
+      } else if (!fs::is_empty(path, ignored) && !leadsIntoDump(path)) {
+        listing_.warnings.push_back(path.string() +
+                                    (depth < kDeepestFolder ? ": a link to a folder is not followed"
+                                                            : ": the folder lies too deep to be searched") +
+                                    "; name it on its own");
+      }
+    }
+    if (!error) return absl::OkStatus();
+    const std::string message = absl::StrFormat("%s: cannot list the folder: %s", folder.string(), error.message());
+    if (depth == 0) return absl::UnavailableError(message);
+    listing_.warnings.push_back(message);
+    return absl::OkStatus();
+  }
+
+  absl::Status addFile(const fs::path& path, const std::function<absl::Status(ListedFile&)>& list) {
+    OPDIFF_RETURN_IF_ERROR(source_.checkStop());
+    const std::optional<FileFacts> facts = factsOf(path);
+    if (std::error_code ignored; !facts && fs::is_symlink(path, ignored) &&
+                                 (hasGraphExtension(path.filename()) || stageOf(path.filename().native()))) {
+      listing_.warnings.push_back(path.string() + ": the link leads nowhere");
+    }
+    if (!facts || !facts->isRegular) return absl::OkStatus();
+    ListedFile listed{.size = facts->size, .time = facts->time};
+    const auto known = earlier_.files.find(path.native());
+    if (known != earlier_.files.end() && known->second->size == listed.size && known->second->time == listed.time) {
+      listing_.files.insert(*known);
+      return absl::OkStatus();
+    }
+    if (const absl::Status status = list(listed); !status.ok()) {
+      OPDIFF_RETURN_IF_ERROR(source_.checkStop());
+      listed.warning = messageOf(status);
+    }
+    listing_.files[path.native()] = std::make_shared<const ListedFile>(std::move(listed));
+    return absl::OkStatus();
+  }
+
+  absl::Status listNamedFile(const fs::path& path, const fs::path& name, bool isAlone, ListedFile& listed) {
+    if (isArchiveOrPassLog(path)) {
+      ArchiveReader reader = ArchiveReader::ofFile(path);
+      const absl::Status status = listMembers(reader, path, name, listed);
+      if (!reader.isArchive()) return status;
+      removeCommonFolders(listed.graphs);
+      for (ListedGraph& graph : listed.graphs) graph.file = isAlone ? graph.file : name / graph.file;
+      return status;
+    }
+    // Whoever names a file wants it, or to hear why it cannot be read.
+    std::optional<DumpStage> stage = stageOf(path.filename().native());
+    if (stage || !isSideFile(path.filename())) {
+      listed.graphs.push_back({name, listed.size, listed.time, fileContent(path), std::move(stage)});
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status listFileInFolder(const fs::path& path, const fs::path& name, ListedFile& listed) {
+    ListedGraph graph{name, listed.size, listed.time, nullptr, stageOf(path.filename().native())};
+    if (!graph.stage && isSurelySideFile(path)) return absl::OkStatus();
+    FileKind kind = graph.stage ? FileKind::kGraph : kindOf(path.filename(), headOf(path));
+    if (kind == FileKind::kArchive) return absl::UnimplementedError(archiveWarning(path));
+    if (kind == FileKind::kText) {
+      OPDIFF_ASSIGN_OR_RETURN(std::string text, loadFile(path, source_.stop));
+      kind = kindOfText(path.filename(), std::move(text));
+    }
+    if (kind == FileKind::kOther) return absl::OkStatus();
+    graph.content = fileContent(path);
+    graph.isDoubtful = kind == FileKind::kDoubtful;
+    if (kind == FileKind::kLog) {
+      OPDIFF_ASSIGN_OR_RETURN(std::string log, loadFile(path, source_.stop));
+      OPDIFF_ASSIGN_OR_RETURN(const bool isLog, listPasses(path, std::move(log), graph, listed));
+      if (isLog) return absl::OkStatus();
+    }
+    listed.graphs.push_back(std::move(graph));
+    return absl::OkStatus();
+  }
+
+  absl::Status listMembers(ArchiveReader& reader, const fs::path& path, const fs::path& name, ListedFile& listed) {
+    listed.fileCount = 0;
+    while (true) {
+      OPDIFF_RETURN_IF_ERROR(source_.checkStop());
+      OPDIFF_ASSIGN_OR_RETURN(const std::optional<ArchiveMember> member, reader.next());
+      if (!member) return absl::OkStatus();
+      ListedGraph graph{
+          .file = reader.isArchive() ? fs::path(member->name) : name, .size = member->size, .time = member->time};
+      if (reader.isArchive() && std::ranges::any_of(graph.file, isHidden)) continue;
+      ++listed.fileCount;
+      graph.stage = stageOf(graph.file.filename().native());
+      if (!graph.stage && reader.isArchive() && isSurelySideFile(graph.file)) continue;
+      if (member->linkedTo.empty()) {
+        const fs::path shown = reader.isArchive() ? path / graph.file : path;
+        OPDIFF_RETURN_IF_ERROR(listMember(reader, shown, std::move(graph), listed));
+      } else if (const auto twin = std::ranges::find(listed.graphs, fs::path(member->linkedTo), &ListedGraph::file);
+                 twin != listed.graphs.end()) {
+        graph.size = twin->size;
+        graph.content = twin->content;
+        listed.graphs.push_back(std::move(graph));
+      }
+    }
+  }
+
+  absl::Status listMember(ArchiveReader& reader, const std::string& shown, ListedGraph graph, ListedFile& listed) {
+    std::string bytes;
+    absl::Status status = reader.readUpTo(kHeadBytes, bytes, source_.stop);
+    FileKind kind = FileKind::kLog;
+    if (reader.isArchive()) kind = graph.stage ? FileKind::kGraph : kindOf(graph.file.filename(), bytes);
+    if (kind == FileKind::kArchive) listed.warning = archiveWarning(shown);
+    if (kind == FileKind::kOther || kind == FileKind::kArchive) return status;
+    if (status.ok() && graph.size <= kMostFileBytes) status = reader.readUpTo(kMostFileBytes + 1, bytes, source_.stop);
+    if (graph.size > kMostFileBytes || bytes.size() > kMostFileBytes) status = tooLarge({shown}, "the file holds");
+    if (kind == FileKind::kText) kind = kindOfText(graph.file.filename(), bytes);
+    if (kind == FileKind::kOther) return status;
+    if (status.ok() && kind == FileKind::kLog) {
+      OPDIFF_ASSIGN_OR_RETURN(const bool isLog, listPasses(shown, bytes, graph, listed));
+      if (isLog) return absl::OkStatus();
+    }
+    graph.size = bytes.size();
+    graph.isDoubtful = kind == FileKind::kDoubtful;
+    graph.content = status.ok() ? packer_.pack(shown, std::move(bytes)) : damagedContent(shown, status);
+    listed.graphs.push_back(std::move(graph));
+    return status;
+  }
+
+  // False if the file has one section only, which makes it a graph like any other.
+  absl::StatusOr<bool> listPasses(const std::string& shown, std::string log, const ListedGraph& file,
+                                  ListedFile& listed) {
+    if (isCompressed(log)) {
+      OPDIFF_ASSIGN_OR_RETURN(log, decompress({shown, log, source_.stop}));
+    }
+    normaliseEncoding(log);
+    if (countPassHeaders(log) < 2) return false;
+    const auto add = [&](const LoggedPass& pass) {
+      listed.graphs.push_back(
+          {.file = file.file,
+           .size = pass.module.size(),
+           .time = file.time,
+           .content = packer_.pack(absl::StrFormat("%s, module from line %d", shown, pass.line), pass.module),
+           .line = pass.line,
+           .loggedPass = pass.pass,
+           .startsAnew = pass.startsAnew});
+    };
+    OPDIFF_RETURN_IF_ERROR(splitPassLog(log, add, source_.stop));
+    return true;
+  }
+
+  const Listing& earlier_;
+  Source source_;
+  // The named folder that is being searched.
+  fs::path top_;
+  ContentPacker packer_;
+  Listing listing_;
+};
+
+fs::path absolutePath(const fs::path& path) {
+  std::error_code ignored;
+  const fs::path whole = fs::absolute(path, ignored).lexically_normal();
+  return whole.has_filename() ? whole : whole.parent_path();
+}
+
+fs::path commonFolder(const std::vector<fs::path>& paths) {
+  fs::path folder = absolutePath(paths.front()).parent_path();
+  for (const fs::path& path : paths) {
+    const fs::path other = absolutePath(path).parent_path();
+    while (std::ranges::mismatch(folder, other).in1 != folder.end() && folder.has_relative_path()) {
+      folder = folder.parent_path();
+    }
+  }
+  return folder;
+}
+
+}  // namespace
+
+absl::StatusOr<Listing> listFiles(const std::vector<fs::path>& paths, const Listing& earlier,
+                                  const std::stop_token& stop) {
+  if (paths.empty()) return Listing();
+  const fs::path folder = commonFolder(paths);
+  Lister lister(earlier, stop);
+  for (const fs::path& path : paths) {
+    OPDIFF_RETURN_IF_ERROR(lister.addNamed(path, absolutePath(path).lexically_relative(folder), paths.size() == 1));
+  }
+  return std::move(lister).take();
+}
+
+}  // namespace opdiff

@@ -1,0 +1,59 @@
+// Finds the graphs among the files of a dump, before they are put in order.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/status/statusor.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "core/dump/scan/stage.h"
+#include "core/dump/timeline.h"
+
+namespace opdiff {
+
+struct ListedGraph {
+  // Relative to the dump.
+  std::filesystem::path file;
+  std::uint64_t size = 0;
+  // Of the last change, in nanoseconds.
+  std::int64_t time = 0;
+  std::shared_ptr<const Content> content;
+  // What its name says.
+  std::optional<DumpStage> stage;
+  // For a pass in a log: the line of its header, and its name. Else 0.
+  std::size_t line = 0;
+  std::string loggedPass;
+  bool startsAnew = false;
+  // It has a graph's extension but does not start as one. It counts, as damaged, only among others with that extension.
+  bool isDoubtful = false;
+};
+
+// What one file on disk holds.
+struct ListedFile {
+  std::uint64_t size = 0;
+  std::int64_t time = 0;
+  std::vector<ListedGraph> graphs;
+  // More than one for an archive.
+  std::size_t fileCount = 1;
+  std::string warning;
+};
+
+struct Listing {
+  // By path.
+  absl::flat_hash_map<std::string, std::shared_ptr<const ListedFile>> files;
+  // Each tells of a file or folder that may hold graphs, and was not read.
+  std::vector<std::string> warnings;
+};
+
+// Takes from `earlier` each file whose size and time are as they were.
+absl::StatusOr<Listing> listFiles(const std::vector<std::filesystem::path>& paths, const Listing& earlier,
+                                  const std::stop_token& stop);
+
+}  // namespace opdiff

@@ -1,0 +1,259 @@
+#include "core/dump/scan/pass_log.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+#include <utility>
+#include <vector>
+
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/read/source.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::string_view kMark = " IR Dump ";
+
+// "// -----// IR Dump After CSE (cse) //----- //", or in older versions "// *** IR Dump After CSE ***".
+const RE2& headerPattern() {
+  static const RE2 kHeader(R"((?:-----//|\*\*\*) IR Dump (After|Before) (.+?)(?: (Failed))?(?: \(([^ ']\S*?)\))?)"
+                           R"((?: \('.*\))? (?://-----|\*\*\*))",
+                           RE2::Latin1);
+  return kHeader;
+}
+
+struct Section {
+  std::size_t line = 0;
+  std::string pass;
+  std::string_view body;
+  // Set if the body is one function or another named op, not a module.
+  std::string symbol;
+  // From the end of the op to the next header.
+  std::string_view trailer;
+};
+
+// The name of the op that `line` opens, in pretty or generic form. Empty for a module.
+std::string symbolOn(absl::string_view line) {
+  static const RE2 kSymbol(R"re(\s*(?:(?:func|\w+\.[\w.]+)(?: [a-z_]+)* @("[^"]*"|[\w.$-]+))re"
+                           R"re(|"\w+\.[\w.]+"\(\) <\{.*sym_name = ("[^"]*")))re",
+                           RE2::Latin1);
+  static const RE2 kModule(R"(\s*"?builtin\.module)", RE2::Latin1);
+  re2::StringPiece rest(line.data(), line.size());
+  std::string pretty;
+  std::string generic;
+  return !RE2::Consume(&rest, kModule) && RE2::Consume(&rest, kSymbol, &pretty, &generic) ? pretty + generic : "";
+}
+
+std::string symbolOfSection(std::string_view body) {
+  for (const absl::string_view line : absl::StrSplit(toAbsl(body), '\n', absl::SkipWhitespace())) {
+    if (line[0] != '#' && line[0] != '!') return symbolOn(line);
+  }
+  return "";
+}
+
+// Without the messages that a tool printed after the op's closing brace, or the result that it printed last.
+std::string_view withoutTrailingText(std::string_view body) {
+  const std::size_t brace = body.find("\n}");
+  if (brace == std::string_view::npos) return body;
+  std::size_t end = body.find('\n', brace + 1);
+  // Aliases of locations may follow, and a generic op's further regions.
+  while (end != std::string_view::npos && end + 1 < body.size() &&
+         std::string_view("#}^ \r\n{").find(body[end + 1]) != std::string_view::npos) {
+    end = body.find('\n', end + 1);
+  }
+  return body.substr(0, end == std::string_view::npos ? end : end + 1);
+}
+
+// The offset of the line that the first graph starts on, or npos.
+std::size_t graphStart(std::string_view text) {
+  static const RE2 kStart(
+      R"re((?m)^(?:.*\] )?(?:HloModule \S.*|"?(?:(?:builtin\.)?module|(?:\w+\.)?func)"?[ (].*\{\r?)$)re"
+      R"re((\n *\^\r?$)?)re",
+      RE2::Latin1);
+  std::array<re2::StringPiece, 2> found;
+  for (std::size_t from = 0;
+       kStart.Match({text.data(), text.size()}, from, text.size(), RE2::UNANCHORED, found.data(), found.size());
+       from = found[0].data() + found[0].size() - text.data()) {
+    // A diagnostic quotes one line of its source, with a caret under it.
+    if (found[1].empty()) return found[0].data() - text.data();
+  }
+  return std::string_view::npos;
+}
+
+// Where the aliases begin that stand, as a paragraph, right above the line at `start`.
+std::size_t aliasesAbove(std::string_view log, std::size_t start) {
+  std::size_t first = start;
+  while (first > 1) {
+    const std::size_t line = log.rfind('\n', first - 2) + 1;
+    if (log[line] == '}') return start;
+    if (log[line] != '#' && log[line] != '!') break;
+    first = line;
+  }
+  return first;
+}
+
+// `text` is a part of `log`.
+std::vector<std::string_view> graphsIn(std::string_view log, std::string_view text) {
+  std::vector<std::string_view> graphs;
+  for (std::size_t start = graphStart(text); start != std::string_view::npos; start = graphStart(text)) {
+    text.remove_prefix(start);
+    std::string_view graph = withoutTrailingText(text);
+    // HLO closes each computation in the first column.
+    if (text.substr(0, text.find('\n')).find("HloModule ") != std::string_view::npos) {
+      const std::size_t next = graphStart(text.substr(std::min(text.find('\n'), text.size())));
+      graph = next == std::string_view::npos ? text : text.substr(0, text.find('\n') + next);
+    }
+    const std::size_t first = aliasesAbove(log, text.data() - log.data());
+    text.remove_prefix(graph.size());
+    graphs.push_back(log.substr(first, text.data() - log.data() - first));
+  }
+  return graphs;
+}
+
+bool areEqualButForSpaces(std::string_view a, std::string_view b) {
+  const auto ink = std::views::filter([](char c) { return !absl::ascii_isspace(c); });
+  return std::ranges::equal(a | ink, b | ink);
+}
+
+// Empty if it has none.
+std::string nameOfModule(std::string_view text) {
+  static const RE2 kName(
+      R"re((?m)^(?:(?:builtin\.)?module @|"builtin\.module"\(\) <\{sym_name = )("[^"]*"|[\w.$-]+))re", RE2::Latin1);
+  std::string name;
+  RE2::PartialMatch({text.data(), text.size()}, kName, &name);
+  return name;
+}
+
+std::vector<Section> sectionsOf(std::string_view log, std::size_t most) {
+  std::vector<Section> sections;
+  LineCounter lines(log);
+  for (std::size_t mark = log.find(kMark); mark != std::string_view::npos && sections.size() < most;) {
+    const std::size_t start = log.rfind('\n', mark) + 1;
+    const std::size_t end = std::min(log.find('\n', mark), log.size() - 1) + 1;
+    mark = log.find(kMark, end);
+    std::string when;
+    std::string name;
+    std::string failed;
+    std::string flag;
+    if (!RE2::PartialMatch({log.data() + start, end - start}, headerPattern(), &when, &name, &failed, &flag)) continue;
+    if (!sections.empty()) sections.back().body.remove_suffix(log.size() - start);
+    const std::string pass = (when == "Before" ? "before " : "") + (flag.empty() ? name : flag);
+    sections.push_back({lines.lineAt(start), failed.empty() ? pass : pass + std::string(kFailedPass), log.substr(end)});
+  }
+  return sections;
+}
+
+// A module's text as a row of pieces, of which each function is one.
+class PiecedModule {
+ public:
+  void assign(std::string_view text) {
+    pieces_.clear();
+    places_.clear();
+    end_ = 0;
+    bool inFunction = false;
+    for (const absl::string_view line : absl::StrSplit(toAbsl(text), '\n')) {
+      const std::size_t indent = line.find_first_not_of(' ');
+      const bool isInterior = indent > 2 || (indent == 2 && (line[2] == '}' || line[2] == '^'));
+      const std::string_view whole = text.substr(line.data() - text.data(), line.size() + 1);
+      if (inFunction && isInterior) {
+        pieces_.back() = {pieces_.back().data(), pieces_.back().size() + whole.size()};
+        continue;
+      }
+      if (indent == 0 && line[0] == '}') end_ = pieces_.size();
+      const std::string symbol = indent == 2 ? symbolOn(line) : "";
+      inFunction = !symbol.empty();
+      if (inFunction) places_[symbol] = pieces_.size();
+      pieces_.push_back(whole);
+    }
+    if (end_ == 0) end_ = pieces_.size();
+  }
+
+  bool has(const std::string& symbol) const { return places_.contains(symbol); }
+
+  void put(const std::string& symbol, std::string_view text) {
+    const auto [place, isNew] = places_.try_emplace(symbol, end_);
+    if (isNew) pieces_.emplace(pieces_.begin() + static_cast<std::ptrdiff_t>(end_++));
+    pieces_[place->second] = text;
+  }
+
+  std::string text() const {
+    std::string text;
+    for (const std::string_view piece : pieces_) text += piece;
+    return text;
+  }
+
+ private:
+  std::vector<std::string_view> pieces_;
+  absl::flat_hash_map<std::string, std::size_t> places_;
+  // The piece that closes the module.
+  std::size_t end_ = 0;
+};
+
+}  // namespace
+
+bool holdsGraph(std::string_view text) { return graphStart(text) != std::string_view::npos; }
+
+int countPassHeaders(std::string_view text) { return static_cast<int>(sectionsOf(text, 2).size()); }
+
+absl::Status splitPassLog(std::string_view log, const std::function<void(const LoggedPass&)>& onPass,
+                          const std::stop_token& stop) {
+  std::vector<Section> sections = sectionsOf(log, log.size());
+  for (Section& section : sections) {
+    section.trailer = section.body.substr(withoutTrailingText(section.body).size());
+    section.body.remove_suffix(section.trailer.size());
+    section.symbol = symbolOfSection(section.body);
+  }
+
+  // Until the first whole module, each function stands as it is first seen, so that none seems to be added.
+  PiecedModule module;
+  module.assign("module {\n}\n");
+  for (const Section& section : sections) {
+    if (section.symbol.empty()) break;
+    if (!module.has(section.symbol)) module.put(section.symbol, section.body);
+  }
+
+  LineCounter lines(log);
+  LoggedPass last;
+  bool followsPrinted = false;
+  const auto addPrinted = [&](std::string_view text) {
+    for (const std::string_view graph : graphsIn(log, text)) {
+      if (areEqualButForSpaces(graph, last.module)) continue;
+      onPass({lines.lineAt(graph.data() - log.data()), "printed", std::string(graph), true});
+      followsPrinted = true;
+    }
+  };
+  addPrinted(log.substr(0, sections.empty() ? log.size() : sections.front().body.data() - log.data()));
+
+  const Source source{.stop = stop};
+  std::string moduleName;
+  for (auto section = sections.begin(); section != sections.end();) {
+    OPDIFF_RETURN_IF_ERROR(source.checkStop());
+    const auto start = section;
+    const Section& first = *section;
+    bool startsAnew = std::exchange(followsPrinted, false);
+    if (first.symbol.empty()) {
+      module.assign(section++->body);
+      const std::string name = nameOfModule(first.body);
+      startsAnew = std::exchange(moduleName, name) != name || startsAnew;
+    }
+    absl::flat_hash_set<std::string> seen;
+    while (!first.symbol.empty() && section != sections.end() && section->pass == first.pass &&
+           !section->symbol.empty() && seen.insert(section->symbol).second) {
+      module.put(section->symbol, section->body);
+      ++section;
+    }
+    last = {first.line, first.pass, module.text(), startsAnew};
+    onPass(last);
+    for (const Section& each : std::ranges::subrange(start, section)) addPrinted(each.trailer);
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace opdiff

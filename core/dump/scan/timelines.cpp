@@ -1,0 +1,197 @@
+#include "core/dump/scan/timelines.h"
+
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
+#include <re2/re2.h>
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+#include <utility>
+
+#include "core/dump/scan/file_kind.h"
+#include "core/dump/scan/file_order.h"
+#include "core/dump/scan/pass_log.h"
+
+namespace opdiff {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string_view takeNumber(std::string_view& text) {
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+  text.remove_prefix(digits.size());
+  return digits.substr(std::min(digits.find_first_not_of('0'), digits.size()));
+}
+
+// The groups keep the order in which they first appear.
+template <typename KeyOf>
+std::vector<ListedGraphs> groupsOf(const ListedGraphs& graphs, KeyOf keyOf) {
+  std::vector<ListedGraphs> groups;
+  absl::flat_hash_map<std::string, std::size_t> places;
+  for (const ListedGraph* graph : graphs) {
+    const auto [place, isNew] = places.try_emplace(keyOf(*graph), groups.size());
+    if (isNew) groups.emplace_back();
+    groups[place->second].push_back(graph);
+  }
+  return groups;
+}
+
+template <typename Holds>
+ListedGraphs takeIf(ListedGraphs& graphs, Holds holds) {
+  const auto taken = std::ranges::stable_partition(graphs, [&](const ListedGraph* graph) { return !holds(*graph); });
+  ListedGraphs result(taken.begin(), taken.end());
+  graphs.erase(taken.begin(), taken.end());
+  return result;
+}
+
+std::vector<ListedGraphs> takeSeries(ListedGraphs& graphs, DumpStage::Dumper dumper) {
+  return groupsOf(
+      takeIf(graphs, [&](const ListedGraph& graph) { return graph.stage && graph.stage->dumper == dumper; }),
+      [](const ListedGraph& graph) { return (graph.file.parent_path() / graph.stage->series).string(); });
+}
+
+// A function's only partition carries its timeline on. Several are different graphs, so each has its own.
+std::vector<TimelineDraft> runtimeTimelines(ListedGraphs graphs) {
+  std::ranges::stable_sort(graphs, {}, [](const ListedGraph* graph) { return std::tie(graph->stage->rank); });
+  std::vector<ListedGraphs> parts = groupsOf(graphs, [](const ListedGraph& graph) { return graph.stage->partition; });
+  if (parts.size() == 2 && parts.front().front()->stage->partition.empty()) parts = {graphs};
+
+  std::vector<TimelineDraft> drafts;
+  for (const ListedGraphs& part : parts) {
+    const DumpStage& stage = *part.front()->stage;
+    const std::size_t device = stage.partition.rfind("device:");
+    const std::string place =
+        stage.partition.empty() ? "" : " on " + stage.partition.substr(device == std::string::npos ? 0 : device + 7);
+    const std::string id = part.front()->file.parent_path() / stage.series;
+    const std::string name = withoutCounters(stage.series) + place;
+    drafts.push_back({{stage.partition.empty() ? id : id + "_partition_" + stage.partition, name, name}});
+    for (const ListedGraph* graph : part) drafts.back().add(*graph);
+  }
+  return drafts;
+}
+
+TimelineDraft logTimeline(const ListedGraphs& passes) {
+  const std::string file = passes.front()->file;
+  TimelineDraft draft{{file, file, "pass log"}};
+  for (const ListedGraph* pass : passes) {
+    draft.add(*pass, {.pass = pass->loggedPass, .number = std::to_string(pass->line), .startsAnew = pass->startsAnew});
+    draft.timeline.steps.back().file += ":" + std::to_string(pass->line);
+  }
+  draft.timeline.isUnfinished = passes.back()->loggedPass.ends_with(kFailedPass);
+  return draft;
+}
+
+// A SavedModel is named by its folder.
+fs::path plainName(const ListedGraph& graph) {
+  return isSavedModelFile(graph.file) && graph.file.has_parent_path() ? graph.file.parent_path() : graph.file;
+}
+
+void removeDoubtful(ListedGraphs& graphs) {
+  absl::flat_hash_set<std::string> extensions;
+  for (const ListedGraph* graph : graphs) {
+    if (!graph->isDoubtful) extensions.insert(graph->file.extension());
+  }
+  std::erase_if(graphs,
+                [&](const ListedGraph* graph) { return !extensions.contains(graph->file.extension().native()); });
+}
+
+TimelineDraft plainTimeline(ListedGraphs graphs, const std::string& folder) {
+  static const RE2 kName(R"((?:(\d+(?:_\d+)*)[._-]+)?(.+?)(?:\.(?:txt|hlo|pb|pbtxt|mlir|mlirbc|gz|xz|zst))*)");
+  if (graphs.size() == 2 && latenessOf(graphs[0]->file) > latenessOf(graphs[1]->file)) std::swap(graphs[0], graphs[1]);
+  TimelineDraft draft{{folder.empty() ? "." : folder, folder.empty() ? "graphs" : folder, folder}};
+  for (const ListedGraph* graph : graphs) {
+    Step labels{.pass = plainName(*graph).filename(), .startsAnew = true};
+    // A name such as "12.txt" has nothing but its number to go by.
+    if (!std::ranges::all_of(plainName(*graph).stem().native(), absl::ascii_isdigit)) {
+      RE2::FullMatch(plainName(*graph).filename().native(), kName, &labels.number, &labels.pass);
+    }
+    draft.add(*graph, std::move(labels));
+  }
+  return draft;
+}
+
+std::vector<TimelineDraft> takeCompilerTimelines(ListedGraphs& graphs) {
+  std::vector<TimelineDraft> drafts = takeXlaTimelines(graphs);
+  const auto xlaCount = std::ssize(drafts);
+  const auto append = [&](std::vector<TimelineDraft> more) { std::ranges::move(more, std::back_inserter(drafts)); };
+  for (const ListedGraphs& series : takeSeries(graphs, DumpStage::Dumper::kGrappler)) append(grapplerTimelines(series));
+  // Their names are all one, and their ids are in no order, so they are numbered by size.
+  std::ranges::stable_sort(drafts.begin() + xlaCount, drafts.end(), std::greater(), &TimelineDraft::size);
+  for (const ListedGraphs& series : takeSeries(graphs, DumpStage::Dumper::kRuntime)) append(runtimeTimelines(series));
+  for (const ListedGraphs& log : groupsOf(takeIf(graphs, [](const ListedGraph& graph) { return graph.line > 0; }),
+                                          [](const ListedGraph& graph) { return graph.file.string(); })) {
+    drafts.push_back(logTimeline(log));
+  }
+  return drafts;
+}
+
+}  // namespace
+
+void TimelineDraft::add(const ListedGraph& graph, Step labels) {
+  if (size == 0) size = graph.size;
+  labels.file = graph.file;
+  labels.content = graph.content;
+  timeline.steps.push_back(std::move(labels));
+}
+
+bool isNaturallyBefore(std::string_view a, std::string_view b) {
+  const bool tieBreak = a < b;
+  while (!a.empty() && !b.empty()) {
+    if (absl::ascii_isdigit(a.front()) && absl::ascii_isdigit(b.front())) {
+      const std::string_view first = takeNumber(a);
+      const std::string_view second = takeNumber(b);
+      if (first != second) return std::pair(first.size(), first) < std::pair(second.size(), second);
+      continue;
+    }
+    if (a.front() != b.front()) return a.front() < b.front();
+    a.remove_prefix(1);
+    b.remove_prefix(1);
+  }
+  return a.empty() == b.empty() ? tieBreak : a.empty();
+}
+
+std::string withoutCounters(std::string name) {
+  // An instruction's id, a TPU build's change list, and the attributes that TensorFlow compiled with.
+  static const RE2 kEnding(R"((?:__Xla.*?)?(?:\.\d+|\.cl_\d+)*$)");
+  static const RE2 kFunction(R"((?:a_|__)inference_+(.+?)_+\d+_*)");
+  RE2::Replace(&name, kEnding, "");
+  std::string function;
+  return RE2::FullMatch(name, kFunction, &function) ? function : name;
+}
+
+std::vector<Timeline> timelinesOf(ListedGraphs graphs, bool areNamed) {
+  std::ranges::sort(graphs, [](const ListedGraph* a, const ListedGraph* b) {
+    if (a->file.native() == b->file.native()) return a->line < b->line;
+    return isNaturallyBefore(a->file.native(), b->file.native());
+  });
+  std::vector<TimelineDraft> drafts = takeCompilerTimelines(graphs);
+  const auto compilerCount = std::ssize(drafts);
+  const auto folderOf = [&](const ListedGraph& graph) {
+    return areNamed ? "" : plainName(graph).parent_path().string();
+  };
+  for (ListedGraphs& folder : groupsOf(graphs, folderOf)) {
+    removeDoubtful(folder);
+    if (!folder.empty()) drafts.push_back(plainTimeline(folder, folderOf(*folder.front())));
+  }
+
+  absl::flat_hash_map<std::string, int> uses;
+  for (TimelineDraft& draft : drafts) {
+    // A folder may itself be named "a #2".
+    const std::string plain = draft.timeline.name;
+    while (!uses.try_emplace(draft.timeline.name, 1).second) {
+      draft.timeline.name = plain + " #" + std::to_string(++uses[plain]);
+    }
+  }
+  // Loose graphs beside a compiler's dump are not what it is opened for.
+  const auto loose = drafts.begin() + compilerCount;
+  std::ranges::stable_sort(drafts.begin(), loose, std::greater(), &TimelineDraft::size);
+  std::ranges::stable_sort(loose, drafts.end(), std::greater(), &TimelineDraft::size);
+  std::vector<Timeline> timelines;
+  timelines.reserve(drafts.size());
+  for (TimelineDraft& draft : drafts) timelines.push_back(std::move(draft.timeline));
+  return timelines;
+}
+
+}  // namespace opdiff

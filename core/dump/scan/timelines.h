@@ -1,0 +1,45 @@
+// Puts listed graphs in timelines, by the naming rules of whatever dumped them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/dump/scan/listing.h"
+#include "core/dump/timeline.h"
+
+namespace opdiff {
+
+using ListedGraphs = std::vector<const ListedGraph*>;
+
+struct TimelineDraft {
+  // Its name need not be unique yet.
+  Timeline timeline;
+  // Of the first step that the compiler itself wrote.
+  std::uint64_t size = 0;
+
+  // `labels` gives the pass and the like.
+  void add(const ListedGraph& graph, Step labels);
+  // For a graph with a stage.
+  void add(const ListedGraph& graph) { add(graph, graph.stage->step); }
+};
+
+// Named, and the largest first. `areNamed` says that the user picked the files, so their folders do not part them.
+std::vector<Timeline> timelinesOf(ListedGraphs graphs, bool areNamed);
+
+// Numbers compare by value: "step2" comes before "step10".
+bool isNaturallyBefore(std::string_view a, std::string_view b);
+
+// "train_step" for TensorFlow's "a_inference_train_step_64__XlaMustCompile_true_….166".
+std::string withoutCounters(std::string name);
+
+// The ones below take graphs in natural order, and give timelines in the order of compiling as far as it is known.
+
+// Takes from `graphs` the stages of XLA's modules and the StableHLO that JAX dumped.
+std::vector<TimelineDraft> takeXlaTimelines(ListedGraphs& graphs);
+
+// `graphs` share a folder and an id.
+std::vector<TimelineDraft> grapplerTimelines(const ListedGraphs& graphs);
+
+}  // namespace opdiff

@@ -1,0 +1,85 @@
+#include "core/view/fold/fold_summary.h"
+
+#include <absl/container/flat_hash_map.h>
+
+#include <algorithm>
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kMostRewrites = 3;
+constexpr std::size_t kMostOps = 8;
+
+class Counter {
+ public:
+  void add(BoxId fold, std::string_view title) { ++counts_[{fold, title}]; }
+
+  // Calls `use(fold, tally)` for each fold's titles, the commonest first.
+  template <typename Use>
+  void forEach(Use use) const {
+    std::vector<std::tuple<BoxId, std::int64_t, std::string_view>> sorted;
+    sorted.reserve(counts_.size());
+    for (const auto& [key, count] : counts_) sorted.emplace_back(key.first, -count, key.second);
+    std::ranges::sort(sorted);
+    for (const auto& [fold, count, title] : sorted) use(fold, Fold::Tally{std::string(title), -count});
+  }
+
+ private:
+  absl::flat_hash_map<std::pair<BoxId, std::string_view>, std::int64_t> counts_;
+};
+
+void keepIfRoom(std::vector<Fold::Tally>& tallies, Fold::Tally tally, std::size_t most) {
+  if (tallies.size() < most) tallies.push_back(std::move(tally));
+}
+
+// Plumbing says nothing about what a block computes.
+bool isTelling(OpClass opClass) {
+  return opClass != OpClass::kConstant && opClass != OpClass::kParameter && opClass != OpClass::kAdapter &&
+         opClass != OpClass::kElement;
+}
+
+void countNodes(const UnionGraph& graph, const std::vector<BoxId>& foldOf, Side side, View& view) {
+  const ViewedModules& viewed = graph.viewed();
+  Counter ops;
+  for (UnitId unit = 0; unit < graph.size(); ++unit) {
+    if (foldOf[unit] == kNone) continue;
+    Box& box = view.boxes[foldOf[unit]];
+    const NodeRef ref{side, graph.unit(unit).nodes[side]};
+    box.holds[side] += graph.writtenNodes(unit, side);
+    const bool isChange = graph.unit(unit).status != NodeStatus::kSame || viewed.changesInside(ref) > 0;
+    view.folds[box.fold].changes[side] += isChange ? 1 : 0;
+    if (isTelling(viewed.node(ref).opClass)) ops.add(foldOf[unit], viewed.node(ref).op.view());
+  }
+  ops.forEach([&](BoxId box, Fold::Tally tally) {
+    keepIfRoom(view.folds[view.boxes[box].fold].ops[side], std::move(tally), kMostOps);
+  });
+}
+
+// A patch counts for the first fold that holds one of its nodes.
+BoxId foldOfPatch(const UnionGraph& graph, const Sided<std::vector<BoxId>>& foldOf,
+                  const std::vector<NodePair>& patch) {
+  for (const NodePair& pair : patch) {
+    for (const Side side : kSides) {
+      if (const UnitId unit = graph.unitOf({side, pair[side]}); unit != kNone) return foldOf[side][unit];
+    }
+  }
+  return kNone;
+}
+
+}  // namespace
+
+void summariseFolds(const UnionGraph& graph, const Sided<std::vector<BoxId>>& foldOf, View& view) {
+  for (const Side side : kSides) countNodes(graph, foldOf[side], side, view);
+  if (!graph.viewed().diff) return;
+  Counter rewrites;
+  for (const Rewrite& rewrite : graph.viewed().diff->rewrites()) {
+    for (const std::vector<NodePair>& patch : rewrite.patches) {
+      if (const BoxId fold = foldOfPatch(graph, foldOf, patch); fold != kNone) rewrites.add(fold, rewrite.title);
+    }
+  }
+  rewrites.forEach([&](BoxId box, Fold::Tally tally) {
+    keepIfRoom(view.folds[view.boxes[box].fold].rewrites, std::move(tally), kMostRewrites);
+  });
+}
+
+}  // namespace opdiff

@@ -1,0 +1,132 @@
+#include "core/view/inspect/node_facts.h"
+
+#include <absl/container/flat_hash_set.h>
+
+#include <algorithm>
+#include <array>
+#include <ranges>
+
+#include "core/base/text.h"
+#include "core/diff/sizes.h"
+
+namespace opdiff {
+namespace {
+
+// By the evidence's name in the reports.
+constexpr std::array kReasons{
+    std::pair{"pinned", "paired by hand"},
+    std::pair{"unique", "matched as the only two with these surroundings"},
+    std::pair{"surroundings", "matched by equal surroundings"},
+    std::pair{"neighbours", "matched by paired neighbours"},
+    std::pair{"bridge", "matched by likeness, near the same pair"},
+    std::pair{"leftover", "matched by likeness alone"},
+    std::pair{"place", "matched by their place, though the ops differ"},
+    std::pair{"seam", "matched so as to keep the most edges"},
+};
+
+std::vector<DetailRow> allRows(const ViewedModules& viewed, NodeRef ref) {
+  const NodePair pair = viewed.pairOf(ref);
+  std::vector<DetailRow> rows =
+      viewed.diff ? pairDetails(*viewed.diff, pair) : nodeDetails(viewed.module(ref.side), ref.side, ref.node);
+  DetailRow size{"size"};
+  bool hasSize = false;
+  for (const Side side : kSides) {
+    if (pair[side] == kNone) continue;
+    const SizeSum sum{ownedBytes(viewed.module(side), pair[side]), isUnsized(viewed.module(side), pair[side])};
+    if (sum.knownBytes > 0 || sum.isPartial) size.values[side] = sizeText(sum);
+    hasSize |= sum.knownBytes > 0;
+  }
+  if (hasSize) rows.insert(rows.begin() + std::min<std::ptrdiff_t>(2, std::ssize(rows)), std::move(size));
+  // Wiring and whereabouts are not properties of the node itself, so only their differences are listed.
+  for (const Change& change : viewed.diff ? viewed.diff->changes(ref.side, ref.node) : std::span<const Change>()) {
+    const bool isListed = change.kind <= ChangeKind::kDevice || change.kind == ChangeKind::kMetadata;
+    if (!isListed)
+      rows.push_back({std::string(nameOf(change.kind)) + " " + change.key, change.values, DetailState::kDiffers});
+  }
+  std::ranges::stable_partition(rows, [](const DetailRow& row) {
+    return row.state == DetailState::kDiffers || row.key == "op" || row.key == "type";
+  });
+  return rows;
+}
+
+// Whether the row is an attribute, and passes `test` on each side that has it.
+bool isAttributeThat(const ViewedModules& viewed, NodePair pair, const DetailRow& row, bool (*test)(const Attribute&)) {
+  bool isAttribute = false;
+  for (const Side side : kSides) {
+    const Attribute* own = pair[side] == kNone ? nullptr : viewed.module(side).findAttribute(pair[side], row.key);
+    if (own != nullptr && !test(*own)) return false;
+    isAttribute |= own != nullptr;
+  }
+  return isAttribute;
+}
+
+bool isMetadata(const Attribute& attribute) { return attribute.facet == Facet::kMetadata; }
+bool isAtDefault(const Attribute& attribute) { return attribute.isDefault; }
+
+bool hasMoved(const Diff& diff, NodePair pair) {
+  return std::ranges::count(diff.changes(kAfter, pair[kAfter]), ChangeKind::kMoved, &Change::kind) > 0;
+}
+
+// What the ops of a fusion or an outlined function were before, or kNone. An op that was copied into several fusions
+// lies in the patch of one at most.
+std::vector<NodeId> sourcesOfInterior(const Diff& diff, NodeId caller) {
+  const Module& module = diff.module(kAfter);
+  const NodeId partner = diff.partner(kAfter, caller);
+  std::vector<NodeId> sources;
+  if (partner != kNone && !diff.module(kBefore).callees(partner).empty()) return sources;
+  for (const Callee& callee : module.callees(caller)) {
+    const Graph& graph = module.graph(callee.graph);
+    const bool isOutlined =
+        module.node(caller).opClass == OpClass::kCall && diff.graphPartner(kAfter, callee.graph) == kNone;
+    if (graph.kind != GraphKind::kFusion && !isOutlined) continue;
+    for (const NodeId node : graph.nodes) {
+      if (module.node(node).opClass == OpClass::kParameter || module.node(node).synthetic) continue;
+      const NodeId moved = diff.partner(kAfter, node);
+      sources.push_back(moved != kNone ? moved : diff.counterpart(kAfter, node));
+    }
+  }
+  return sources;
+}
+
+}  // namespace
+
+NodeRows rowsOfNode(const ViewedModules& viewed, NodeRef ref) {
+  const NodePair pair = viewed.pairOf(ref);
+  NodeRows rows;
+  for (DetailRow& row : allRows(viewed, ref)) {
+    const bool isIgnored = row.state == DetailState::kIgnored
+                               ? row.key != "type"
+                               : row.state != DetailState::kDiffers && isAttributeThat(viewed, pair, row, isMetadata);
+    const bool isDefault = !isIgnored && isAttributeThat(viewed, pair, row, isAtDefault);
+    (isIgnored ? rows.ignored : isDefault ? rows.defaults : rows.shown).push_back(std::move(row));
+  }
+  return rows;
+}
+
+std::string reasonOfMatch(const Diff& diff, NodeRef ref) {
+  const std::string_view evidence = diff.matchedBy(ref.side, ref.node);
+  if (evidence.empty()) return "";
+  const auto* const reason = std::ranges::find(kReasons, evidence, [](const auto& entry) { return entry.first; });
+  return reason != kReasons.end() ? reason->second : "matched by " + std::string(evidence);
+}
+
+std::vector<NodeRef> makingsOf(const ViewedModules& viewed, NodeRef ref, const std::vector<NodePair>& patch) {
+  const NodePair own = viewed.pairOf(ref);
+  if (sidesOf(own) == kBothSides && patch.front() != own) return {};
+  const Side side = own[kAfter] != kNone ? kBefore : kAfter;
+  std::vector<NodeRef> others;
+  absl::flat_hash_set<NodeId> listed;
+  const auto add = [&](NodeId node) {
+    if (node != kNone && listed.insert(node).second) others.push_back({side, node});
+  };
+  if (side == kBefore) std::ranges::for_each(sourcesOfInterior(*viewed.diff, own[kAfter]), add);
+  for (const NodePair& pair : patch | std::views::reverse) {
+    // The users that were rewired to it belong to its patch too.
+    const bool stays = sidesOf(pair) == kBothSides && pair != patch.front() && !hasMoved(*viewed.diff, pair);
+    if (!stays) add(pair[side]);
+  }
+  if (others.size() == 1 && others.front().node == own[side]) others.clear();
+  return others;
+}
+
+}  // namespace opdiff

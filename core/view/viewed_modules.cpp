@@ -1,0 +1,108 @@
+#include "core/view/viewed_modules.h"
+
+#include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/text.h"
+#include "core/diff/match/pins.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::array kLatestFirst{kAfter, kBefore};
+constexpr std::size_t kMostSuggestions = 5;
+
+// Collects names that hold the wanted one, for an error's advice.
+class Suggestions {
+ public:
+  explicit Suggestions(std::string_view wanted) : wanted_(wanted) {}
+
+  void offer(Symbol name) {
+    if (names_.size() < kMostSuggestions && name.view().find(wanted_) != std::string_view::npos) {
+      names_.insert(shortened(name.view(), 120));
+    }
+  }
+
+  absl::Status notFound(const char* what, const char* advice) const {
+    return absl::NotFoundError(absl::StrFormat("no %s is called \"%s\"; %s", what, wanted_,
+                                               names_.empty() ? advice : "try " + absl::StrJoin(names_, ", ")));
+  }
+
+ private:
+  std::string_view wanted_;
+  std::set<std::string> names_;
+};
+
+}  // namespace
+
+NodePair ViewedModules::pairOf(NodeRef ref) const {
+  NodePair pair{};
+  pair[ref.side] = ref.node;
+  pair[otherSide(ref.side)] = diff ? diff->partner(ref.side, ref.node) : kNone;
+  return pair;
+}
+
+Sided<GraphId> ViewedModules::graphsOf(Side side, GraphId graph) const {
+  if (graph == module(side).entry()) return entries();
+  Sided<GraphId> graphs{};
+  graphs[side] = graph;
+  const GraphId partner = diff ? diff->graphPartner(side, graph) : kNone;
+  // The entries are shown together, whatever their partners.
+  graphs[otherSide(side)] = partner != kNone && partner == module(otherSide(side)).entry() ? kNone : partner;
+  return graphs;
+}
+
+std::int64_t ViewedModules::changesInside(NodeRef ref) const {
+  if (!diff) return 0;
+  std::int64_t changes = 0;
+  for (const Callee& callee : module(ref.side).callees(ref.node))
+    changes += diff->changesInside(ref.side, callee.graph);
+  return changes;
+}
+
+Sided<GraphId> ViewedModules::entries() const {
+  return {module(kBefore).entry(), isPair() ? module(kAfter).entry() : kNone};
+}
+
+absl::StatusOr<Sided<GraphId>> ViewedModules::findGraphs(std::string_view name) const {
+  const bool isBefore = name.starts_with(kBeforePrefix);
+  if (isBefore) name.remove_prefix(kBeforePrefix.size());
+  if (name.starts_with('%')) name.remove_prefix(1);
+  Suggestions suggestions(name);
+  for (const Side side : kLatestFirst) {
+    if (!modules[side] || (isBefore && side == kAfter)) continue;
+    if (const std::optional<GraphId> found = module(side).findGraph(name)) return graphsOf(side, *found);
+    for (GraphId id = 0; id < module(side).graphs().size(); ++id) {
+      const Graph& graph = module(side).graph(id);
+      if (graph.shownName().view() == name) return graphsOf(side, id);
+      suggestions.offer(graph.name);
+      suggestions.offer(graph.shownName());
+    }
+  }
+  return suggestions.notFound("graph", "opdiff info FILE --json lists them");
+}
+
+absl::StatusOr<NodeRef> ViewedModules::findNode(std::string_view name, const Sided<GraphId>& preferred) const {
+  const bool isBefore = name.starts_with(kBeforePrefix);
+  if (isBefore) name.remove_prefix(kBeforePrefix.size());
+
+  Suggestions suggestions(name.substr(name.starts_with('%') ? 1 : 0));
+  std::optional<NodeRef> elsewhere;
+  for (const Side side : kLatestFirst) {
+    if (!modules[side] || (isBefore && side == kAfter)) continue;
+    for (NodeId id = 0; id < module(side).nodes().size(); ++id) {
+      const Node& candidate = module(side).node(id);
+      suggestions.offer(candidate.name);
+      if (!isCalled(module(side), candidate, name)) continue;
+      if (candidate.graph == preferred[side]) return NodeRef{side, id};
+      if (!elsewhere) elsewhere = NodeRef{side, id};
+    }
+  }
+  if (elsewhere) return *elsewhere;
+  return suggestions.notFound("node", "give its whole name, as the file spells it");
+}
+
+}  // namespace opdiff
