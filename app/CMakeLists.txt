@@ -9,43 +9,43 @@ endif()
 
 qt_add_resources(resourceSource "${PROJECT_SOURCE_DIR}/resources/resources.qrc")
 qt_wrap_cpp(mocSources
-  state/blame.h
-  state/camera.h
   state/desktop_scheme.h
-  state/document.h
+  state/document/document.h
+  state/document/source_texts.h
+  state/dump/blame.h
+  state/dump/pass_selector.h
   state/finder.h
   state/job.h
-  state/listings.h
   state/messages.h
-  state/passes.h
   state/preferences.h
-  state/viewer.h
+  state/view/camera.h
+  state/view/viewer.h
   ui/pane_widget.h)
 # An object library, since nothing refers to the resources by name and a static one would lose them.
 add_library(opdiff_app OBJECT
   ${mocSources}
   ${resourceSource}
   export_command.cpp
-  state/blame.cpp
-  state/camera.cpp
   state/command_text.cpp
-  state/contents.cpp
   state/desktop_scheme.cpp
-  state/document.cpp
+  state/document/document.cpp
+  state/document/graph_source.cpp
+  state/document/live_reload.cpp
+  state/document/loaded_graphs.cpp
+  state/document/source_texts.cpp
+  state/dump/blame.cpp
+  state/dump/pass_list.cpp
+  state/dump/pass_selector.cpp
   state/editor.cpp
   state/finder.cpp
-  state/graph_source.cpp
   state/history.cpp
-  state/listings.cpp
-  state/live_reload.cpp
-  state/pass_list.cpp
-  state/passes.cpp
-  state/picture_request.cpp
+  state/navigator.cpp
   state/preferences.cpp
-  state/scene_search.cpp
-  state/view_moves.cpp
-  state/viewer.cpp
-  state/viewer_navigation.cpp
+  state/view/camera.cpp
+  state/view/picture_request.cpp
+  state/view/scene_search.cpp
+  state/view/view_edits.cpp
+  state/view/viewer.cpp
   state/workspace.cpp
   ui/appearance.cpp
   ui/drawn_widget.cpp

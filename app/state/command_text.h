@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "app/state/contents.h"
-#include "app/state/view_state.h"
+#include "app/state/document/loaded_graphs.h"
+#include "app/state/view/view_state.h"
 
 namespace opdiff {
 

@@ -1,8 +1,8 @@
 // The search: its query, what it finds in the open graphs and, more slowly, in every step of the open dump.
 #pragma once
 
-#include "app/state/passes.h"
-#include "app/state/viewer.h"
+#include "app/state/dump/pass_selector.h"
+#include "app/state/view/viewer.h"
 #include "core/dump/blame/name_search.h"
 
 namespace opdiff {

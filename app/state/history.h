@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "app/state/view_state.h"
+#include "app/state/view/view_state.h"
 #include "render/layout/point.h"
 
 namespace opdiff {

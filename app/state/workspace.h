@@ -1,10 +1,10 @@
 // All the state of one window. Widgets talk to its parts, and never to each other.
 #pragma once
 
-#include "app/state/blame.h"
+#include "app/state/document/live_reload.h"
+#include "app/state/document/source_texts.h"
+#include "app/state/dump/blame.h"
 #include "app/state/finder.h"
-#include "app/state/listings.h"
-#include "app/state/live_reload.h"
 #include "app/state/preferences.h"
 #include "render/export/export.h"
 

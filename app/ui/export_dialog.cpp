@@ -9,7 +9,7 @@
 #include <QtWidgets/QPushButton>
 #include <QtWidgets/QRadioButton>
 
-#include "app/state/view_moves.h"
+#include "app/state/view/view_edits.h"
 #include "app/ui/text.h"
 #include "render/scene/scene_builder.h"
 

@@ -3,7 +3,7 @@
 
 #include <QtWidgets/QFrame>
 
-#include "app/state/document.h"
+#include "app/state/document/document.h"
 
 class QComboBox;
 

@@ -8,7 +8,7 @@
 #include <QtWidgets/QListView>
 #include <QtWidgets/QToolButton>
 
-#include "app/state/view_moves.h"
+#include "app/state/view/view_edits.h"
 #include "app/ui/text.h"
 
 namespace opdiff {

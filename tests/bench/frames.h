@@ -7,7 +7,7 @@
 #include <functional>
 #include <vector>
 
-#include "app/state/viewer.h"
+#include "app/state/view/viewer.h"
 
 namespace opdiff {
 

@@ -3,7 +3,7 @@
 #include <QtWidgets/QMenu>
 
 #include "app/state/editor.h"
-#include "app/state/picture_request.h"
+#include "app/state/view/picture_request.h"
 #include "app/ui/export_dialog.h"
 #include "app/ui/file_dialogs.h"
 #include "app/ui/menus/actions.h"

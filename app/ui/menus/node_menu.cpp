@@ -1,6 +1,6 @@
 #include <QtWidgets/QMenu>
 
-#include "app/state/view_moves.h"
+#include "app/state/view/view_edits.h"
 #include "app/ui/menus/actions.h"
 
 namespace opdiff {

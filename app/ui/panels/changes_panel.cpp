@@ -4,7 +4,7 @@
 #include <QtWidgets/QComboBox>
 #include <QtWidgets/QLabel>
 
-#include "app/state/view_moves.h"
+#include "app/state/view/view_edits.h"
 #include "app/ui/text.h"
 #include "core/diff/change_text.h"
 #include "core/diff/rewrites/rewrites.h"

@@ -1,4 +1,4 @@
-#include "app/state/view_moves.h"
+#include "app/state/view/view_edits.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "app/state/picture_request.h"
+#include "app/state/view/picture_request.h"
 
 #include <filesystem>
 

@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "app/cli/picture_commands.h"
-#include "app/state/camera.h"
-#include "app/state/document.h"
+#include "app/state/document/document.h"
 #include "app/state/history.h"
-#include "app/state/scene_search.h"
-#include "app/state/view_state.h"
+#include "app/state/view/camera.h"
+#include "app/state/view/scene_search.h"
+#include "app/state/view/view_state.h"
 #include "render/scene/draw_pane.h"
 
 namespace opdiff {

@@ -1,4 +1,4 @@
-#include "app/state/live_reload.h"
+#include "app/state/document/live_reload.h"
 
 namespace opdiff {
 

@@ -1,8 +1,8 @@
-#include "app/state/contents.h"
+#include "app/state/document/loaded_graphs.h"
 
 #include <future>
 
-#include "app/state/picture_request.h"
+#include "app/state/view/picture_request.h"
 #include "core/base/status.h"
 #include "core/view/navigate/module_choice.h"
 

@@ -1,4 +1,4 @@
-#include "app/state/camera.h"
+#include "app/state/view/camera.h"
 
 #include <algorithm>
 #include <cmath>

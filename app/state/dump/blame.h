@@ -1,8 +1,8 @@
 // The history of the selected node along the passes of the open dump, worked out in the background.
 #pragma once
 
-#include "app/state/passes.h"
-#include "app/state/viewer.h"
+#include "app/state/dump/pass_selector.h"
+#include "app/state/view/viewer.h"
 #include "core/dump/blame/node_history.h"
 
 namespace opdiff {

@@ -1,4 +1,4 @@
-#include "app/state/pass_list.h"
+#include "app/state/dump/pass_list.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 // The part of Viewer that builds scenes and keeps the user's place. viewer_navigation.cpp has where the user can go.
-#include "app/state/viewer.h"
+#include "app/state/view/viewer.h"
 
-#include "app/state/picture_request.h"
-#include "app/state/view_moves.h"
+#include "app/state/view/picture_request.h"
+#include "app/state/view/view_edits.h"
 #include "render/scene/scene_builder.h"
 
 namespace opdiff {

@@ -1,4 +1,4 @@
-#include "app/state/scene_search.h"
+#include "app/state/view/scene_search.h"
 
 #include <cmath>
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "app/cli/picture_commands.h"
-#include "app/state/view_state.h"
+#include "app/state/view/view_state.h"
 #include "core/view/viewed_modules.h"
 
 namespace opdiff {

@@ -1,4 +1,4 @@
-#include "app/state/graph_source.h"
+#include "app/state/document/graph_source.h"
 
 #include <QtCore/QFile>
 #include <future>

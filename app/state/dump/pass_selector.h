@@ -4,8 +4,8 @@
 
 #include <QtCore/QTimer>
 
-#include "app/state/document.h"
-#include "app/state/pass_list.h"
+#include "app/state/document/document.h"
+#include "app/state/dump/pass_list.h"
 
 namespace opdiff {
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "app/state/graph_source.h"
+#include "app/state/document/graph_source.h"
 #include "core/diff/totals.h"
 #include "core/view/navigate/navigation.h"
 #include "core/view/navigate/node_mapping.h"

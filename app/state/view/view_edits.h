@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "app/state/view_state.h"
+#include "app/state/view/view_state.h"
 #include "core/view/navigate/node_mapping.h"
 
 namespace opdiff {

@@ -1,4 +1,4 @@
-#include "app/state/blame.h"
+#include "app/state/dump/blame.h"
 
 namespace opdiff {
 

@@ -1,4 +1,4 @@
-#include "app/state/document.h"
+#include "app/state/document/document.h"
 
 #include "core/base/status.h"
 #include "core/dump/scan/file_order.h"

@@ -1,7 +1,7 @@
 // The text of the open files. It can be large, so it is read only when something asks for it.
 #pragma once
 
-#include "app/state/document.h"
+#include "app/state/document/document.h"
 #include "core/view/inspect/source_text.h"
 
 namespace opdiff {

@@ -1,7 +1,7 @@
 // The graphs that are open and their comparison. They load in the background, and a failure leaves them as they were.
 #pragma once
 
-#include "app/state/contents.h"
+#include "app/state/document/loaded_graphs.h"
 #include "app/state/job.h"
 #include "app/state/messages.h"
 

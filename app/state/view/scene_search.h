@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "app/state/view_state.h"
+#include "app/state/view/view_state.h"
 #include "render/scene/scene.h"
 
 namespace opdiff {

@@ -5,7 +5,7 @@
 
 #include <QtCore/QTimer>
 
-#include "app/state/document.h"
+#include "app/state/document/document.h"
 
 namespace opdiff {
 

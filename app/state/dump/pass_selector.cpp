@@ -1,6 +1,6 @@
-#include "app/state/passes.h"
+#include "app/state/dump/pass_selector.h"
 
-#include "app/state/picture_request.h"
+#include "app/state/view/picture_request.h"
 #include "core/base/status.h"
 #include "core/dump/step_reader.h"
 #include "core/dump/summaries.h"

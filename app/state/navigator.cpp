@@ -1,6 +1,6 @@
 // The part of Viewer that selects things, opens and closes them, and goes from one to another.
-#include "app/state/view_moves.h"
-#include "app/state/viewer.h"
+#include "app/state/view/view_edits.h"
+#include "app/state/view/viewer.h"
 
 namespace opdiff {
 namespace {

@@ -1,4 +1,4 @@
-#include "app/state/listings.h"
+#include "app/state/document/source_texts.h"
 
 namespace opdiff {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "app/state/contents.h"
+#include "app/state/document/loaded_graphs.h"
 #include "core/dump/runs/runs.h"
 
 namespace opdiff {
