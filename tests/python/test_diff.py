@@ -1,6 +1,9 @@
+import gzip
+import json
 import os
 import pickle
 import shutil
+import struct
 import threading
 from pathlib import Path
 
@@ -212,6 +215,53 @@ def test_a_result_never_reports_on_a_folder_whose_files_have_changed():
     result = opdiff.diff("model", "model")
     Path("model/variables/notes").write_text("retrained")
     with pytest.raises(opdiff.OpdiffError, match="model: it has changed or gone"):
+        result.details()
+
+
+def web_model(folder, value, name="model.json", shard="weights.bin"):
+    tensor = {"dtype": "DT_FLOAT", "tensorShape": {"dim": [{"size": "1"}]}}
+    node = {"name": "w", "op": "Const", "attr": {"dtype": {"type": "DT_FLOAT"}, "value": {"tensor": tensor}}}
+    manifest = [{"paths": [shard], "weights": [{"name": "w", "shape": [1], "dtype": "float32"}]}]
+    text = json.dumps({"format": "graph-model", "modelTopology": {"node": [node]}, "weightsManifest": manifest})
+    Path(folder, shard).parent.mkdir(parents=True, exist_ok=True)
+    Path(folder, shard).write_bytes(struct.pack("<f", value))
+    Path(folder, name).write_bytes(gzip.compress(text.encode()) if name.endswith(".gz") else text.encode())
+    return Path(folder, name)
+
+
+@pytest.mark.parametrize("labels", [None, ["old", "new"]])
+@pytest.mark.parametrize(("name", "shard"), [("model.json", "weights.bin"), ("net.gz", "data/[0]")])
+def test_weights_beside_a_file_are_read_under_any_label_and_must_not_change(labels, name, shard):
+    first, second = web_model("first", 1, name, shard), web_model("second", 2, name, shard)
+    result = opdiff.diff(first, second, labels=labels)
+    assert result.verdict == "different"
+    second.with_suffix(".png").write_text("no part of the model")
+    assert result.details() == opdiff.diff(first, second).details()
+    shutil.copy2(Path("first", shard), Path("second", shard))
+    os.utime(Path("second", shard), (0, 0))
+    with pytest.raises(opdiff.OpdiffError, match=f"second/{name}: it has changed or gone"):
+        result.details()
+
+
+def test_a_file_that_needs_nothing_beside_it_bears_its_label():
+    for name in ("a.hlo", "a.txt", "shard"):
+        Path(name).write_text(ELIDED)
+    assert "\n`old` → `new`\n" in opdiff.diff("a.hlo", "a.txt", labels=["old", "new"]).markdown()
+
+
+@pytest.mark.parametrize(
+    ("name", "companion"),
+    [
+        ("saved_model.pbtxt", "assets/words"),
+        ("module_0001.f.before_optimizations.txt", "module_0001.f.before_optimizations.hlo.pb"),
+    ],
+)
+def test_a_companion_that_appears_later_is_a_change(name, companion):
+    Path(name).write_text(TANH)
+    result = opdiff.diff(name, name)
+    Path(companion).parent.mkdir(exist_ok=True)
+    Path(companion).write_text("new")
+    with pytest.raises(opdiff.OpdiffError, match="it has changed or gone"):
         result.details()
 
 

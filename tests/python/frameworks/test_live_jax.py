@@ -93,14 +93,79 @@ def test_a_key_is_not_its_integers(stage):
     assert fact(result, "interface.results") == ("result is an array", "result is a key<fry>")
 
 
-def test_an_exports_settings_count():
-    def export(**settings):
-        return jax.export.export(jax.jit(jnp.sin), **settings)(X)
+@pytest.mark.parametrize("has_flatbuffers", [True, False])
+def test_an_exports_settings_count(monkeypatch, has_flatbuffers):
+    if not has_flatbuffers:
+        monkeypatch.setitem(sys.modules, "jax._src.export.serialization", None)
+
+    def export(unused=X, **settings):
+        return jax.export.export(jax.jit(lambda x, y: -x), **settings)(X, unused)
 
     unchecked = export(disabled_checks=[jax.export.DisabledSafetyCheck.platform()])
-    assert fact(opdiff.diff(export(), unchecked), "disabled_safety_checks") == ("none", "platform")
-    assert fact(opdiff.diff(export(), export(platforms=["tpu"])), "platforms") == ("cpu", "tpu")
+    assert "platform" in fact(opdiff.diff(export(), unchecked), "disabled_safety_checks")[1]
+    assert "tpu" in fact(opdiff.diff(export(), export(platforms=["tpu"])), "platforms")[1]
     opdiff.assert_same(export(), export(platforms=["cpu"]))
+    other = export(jax.ShapeDtypeStruct((4, 4), jnp.int32))
+    assert "32[4,4]" in fact(opdiff.diff(export(), other), "in_avals")[1]
+    opdiff.assert_same(export(), other, ignore="interface")
+
+
+def with_slope(slope):
+    @jax.custom_vjp
+    def double(x):
+        return x * 2
+
+    double.defvjp(lambda x: (x * 2, None), lambda _, cotangent: (cotangent * slope,))
+    return STAGES["exported"](lambda p: {"y": double(p["x"])}, {"x": X})
+
+
+@pytest.mark.parametrize("order", [1, 2])
+def test_an_exports_vjp_counts_as_in_its_file(order):
+    new = with_slope(2.0)
+    files = [each.serialize(vjp_order=order) for each in (new, with_slope(2.0), with_slope(3.0))]
+    first, again, other = map(jax.export.deserialize, files)
+    for same in ((first, again), (new, again), (new, files[0]), (files[0], new), (first, files[0])):
+        opdiff.assert_same(*same)
+    expected = changes(opdiff.diff(files[0], files[2]))
+    assert len(expected) == 1
+    for pair in ((first, other), (new, other), (new, files[2]), (first, files[2])):
+        assert changes(opdiff.diff(*pair)) == expected
+    without = new.serialize()
+    assert opdiff.diff(first, without).verdict == "different"
+    assert opdiff.diff(first, jax.export.deserialize(without)).verdict == "different"
+
+
+@every_stage
+def test_a_default_counts(stage):
+    first, again, other = (stage(lambda x, y=value: x * y, X) for value in (2.0, 2.0, 3.0))
+    opdiff.assert_same(first, again)
+    assert opdiff.diff(first, other).verdict == "different"
+
+
+@pytest.mark.parametrize("step", [lambda f: f, lambda f: f.compile()], ids=["lowered", "compiled"])
+def test_compiler_options_count(step):
+    def made(**options):
+        return step(jax.jit(lambda x: jnp.isnan(x), compiler_options=options).lower(X))
+
+    fast = made(xla_cpu_enable_fast_math=True, xla_cpu_fast_math_honor_nans=False)
+    assert fact(opdiff.diff(made(), fast), "compiler_options") == (
+        "xla_cpu_enable_fast_math is unset; xla_cpu_fast_math_honor_nans is unset",
+        "xla_cpu_enable_fast_math is true; xla_cpu_fast_math_honor_nans is false",
+    )
+    assert fact(opdiff.diff(made(), made(exec_time_optimization_effort=0.1)), "compiler_options") == (
+        "exec_time_optimization_effort is 0",
+        "exec_time_optimization_effort is 0.1",
+    )
+    opdiff.assert_same(fast, made(xla_cpu_fast_math_honor_nans=False, xla_cpu_enable_fast_math=True))
+    opdiff.assert_same(made(), made(xla_dump_to="dump"))
+
+
+def test_options_given_when_compiling_count_and_a_stage_keeps_its_own():
+    options = {"xla_cpu_enable_fast_math": True}
+    plain, fast = (jax.jit(lambda x: -x, compiler_options=each).lower(X) for each in (None, options))
+    assert opdiff.diff(plain.compile(), plain.compile(options)).verdict == "different"
+    opdiff.assert_same(fast.compile(), plain.compile(options))
+    assert "compiler_options" not in opdiff.diff(fast, fast.compile()).details()
 
 
 def test_pmaps_nameless_axis_is_no_change():

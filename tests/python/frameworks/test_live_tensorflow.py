@@ -1,7 +1,9 @@
 """What a traced function shows and its GraphDef does not. Each change has a harmless twin."""
 
 import collections
+import gc
 import types
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -32,6 +34,15 @@ def variables(*names):
 class Model(tf.Module):
     def __init__(self):
         self.scale, self.shift = variables(None, None)
+
+
+class Scale(tf.Module):
+    def __init__(self, name=None):
+        self.w = tf.Variable([1.0, 2.0], name=name)
+
+
+def only(first, second):
+    return ("interface.name", f"{first}, which only the first captures", f"{second}, which only the second captures")
 
 
 def loop(body, x):
@@ -218,25 +229,75 @@ def test_a_variable_with_another_name_is_another_variable():
 
 
 def test_within_one_model_an_equal_variable_is_no_stand_in():
-    a, b, bias = variables(None, None, None)
-    assert changes(diff(lambda x: x * a + bias, lambda x: x * b + bias)) == {
-        ("interface.name", "Variable, which only the first captures", "Variable, which only the second captures")
-    }
+    a, b, bias = variables("w", "w", None)
+    assert changes(diff(lambda x: x * a + bias, lambda x: x * b + bias)) == {only("w", "w")}
 
 
-def test_nameless_variables_side_by_side_are_of_one_model():
-    only_one = {
-        ("interface.name", "Variable, which only the first captures", "Variable, which only the second captures")
-    }
+def test_nameless_variables_side_by_side_are_of_one_model_and_the_report_says_where():
     online, target = variables(None, None)
-    assert changes(diff(lambda x: x * online, lambda x: x * target)) == only_one
+    assert changes(diff(lambda x: x * online, lambda x: x * target)) == {
+        only("online (in one scope with target)", "target (in one scope with online)")
+    }
     assert diff(lambda x: x * online, lambda x: x * target, ignore="interface").same
     model = Model()
-    assert changes(diff(lambda x: x * model.scale, lambda x: x * model.shift)) == only_one
-    by_key = dict(zip(["online", "target"], variables(None, None)))
-    assert changes(diff(lambda x: x * by_key["online"], lambda x: x * by_key["target"])) == only_one
+    assert changes(diff(lambda x: x * model.scale, lambda x: x * model.shift)) == {only("Model.scale", "Model.shift")}
+    by_key = dict(zip("ab", variables(None, None)))
+    assert changes(diff(lambda x: x * by_key["a"], lambda x: x * by_key["b"])) == {
+        only("a (in one dict with b)", "b (in one dict with a)")
+    }
     listed = variables(None, None)
-    assert changes(diff(lambda x: x * listed[0], lambda x: x * listed[1])) == only_one
+    assert changes(diff(lambda x: x * listed[0], lambda x: x * listed[1])) == {
+        only("item 0 (in one list with item 1)", "item 1 (in one list with item 0)")
+    }
+
+
+@pytest.mark.parametrize("name", [None, "w"])
+@pytest.mark.parametrize(
+    ("owner", "members", "paths"),
+    [
+        (tf.Module, lambda a, b: {"online": a, "target": b}, ("Module.online.w", "Module.target.w")),
+        (tf.Module, lambda a, b: {"nets": [a, {"t": (b,)}]}, ("Module.nets[0].w", "Module.nets[1]['t'][0].w")),
+        (tf.train.Checkpoint, lambda a, b: {"online": a, "target": b}, ("Checkpoint.online.w", "Checkpoint.target.w")),
+    ],
+    ids=["attributes", "containers", "checkpoint"],
+)
+def test_variables_with_one_owner_are_of_one_model(name, owner, members, paths):
+    online, target, model = Scale(name), Scale(name), owner()
+    before, after = traced(lambda x: x * online.w), traced(lambda x: x * target.w)
+    opdiff.assert_same(before, after)
+    for key, member in members(online, target).items():
+        setattr(model, key, member)
+    assert changes(opdiff.diff(before, after)) == {only(*paths)}
+    opdiff.assert_same(before, after, ignore="interface")
+
+
+def test_two_layers_of_one_keras_model_are_not_two_instances():
+    class Agent(tf.keras.Model):
+        def __init__(self):
+            super().__init__()
+            self.online, self.target = tf.keras.layers.Dense(2), tf.keras.layers.Dense(2)
+            self.online.build((1, 2))
+            self.target.build((1, 2))
+            self.target.set_weights(self.online.get_weights())
+
+    agent, other = Agent(), Agent()
+    assert changes(diff(lambda x: agent.online(x[None]), lambda x: agent.target(x[None]))) == {
+        only(f"Agent.online.{weight}", f"Agent.target.{weight}") for weight in ("kernel", "bias")
+    }
+    other.online.set_weights(agent.online.get_weights())
+    assert diff(lambda x: agent.online(x[None]), lambda x: other.online(x[None])).same
+
+
+def test_what_merely_keeps_two_instances_does_not_make_them_one():
+    case = types.SimpleNamespace(old=Scale(), new=Scale())
+    both = [case.old, case.new]
+    copy = traced(lambda x: both[1].w.assign(both[0].w))
+    copy(tf.zeros(2))
+    before, after = traced(lambda x: x * case.old.w), traced(lambda x: x * case.new.w)
+    dead = tf.Module()
+    dead.members = [dead, *both]
+    del dead
+    opdiff.assert_same(before, after)
 
 
 def test_two_instances_stay_two_after_their_weights_are_copied():
@@ -332,6 +393,104 @@ def test_loaded_models_are_compared_with_their_weights():
     first, again, retrained = (model.signatures["serving_default"] for model in models)
     opdiff.assert_same(first, again)
     assert changes(opdiff.diff(first, retrained)) == {("value", "f32[2] {1, 2}", "f32[2] {1, 3}")}
+
+
+def test_a_tf_functions_defaults_count():
+    def with_default(value, shape=()):
+        return tf.function(lambda x, y=value: x * y, input_signature=[SPEC, tf.TensorSpec(shape)], autograph=False)
+
+    one = with_default(1.0)
+    assert changes(opdiff.diff(one, with_default(2.0))) == {
+        ("defaults", "y has the default 1.0", "y has the default 2.0")
+    }
+    required = tf.function(lambda x, y: x * y, input_signature=one.input_signature, autograph=False)
+    assert changes(opdiff.diff(one, required)) == {("defaults", "y has the default 1.0", "y has no default")}
+    assert changes(opdiff.diff(one, with_default(None))) == {
+        ("defaults", "y has the default 1.0", "y has the default None")
+    }
+    for same in (with_default(1), with_default(tf.constant(1.0)), one.get_concrete_function()):
+        opdiff.assert_same(one, same)
+    first, again, other = (with_default(tf.one_hot(place, 4000)[:, None], [4000, 1]) for place in (2000, 2000, 2001))
+    opdiff.assert_same(first, again)
+    assert opdiff.diff(first, other).verdict == "different"
+
+
+def test_a_default_outside_the_signature_counts():
+    first, again, other = (
+        tf.function(lambda x, *, y=value: x * y, input_signature=[SPEC], autograph=False) for value in (1.0, 1.0, 2.0)
+    )
+    opdiff.assert_same(first, again)
+    assert opdiff.diff(first, other).verdict == "different"
+
+
+@pytest.mark.parametrize("step", [lambda f: f, lambda f: f.get_concrete_function()], ids=["polymorphic", "concrete"])
+def test_a_functions_own_attributes_count(step):
+    def made(**settings):
+        return step(tf.function(lambda x: x * 2, input_signature=[SPEC], autograph=False, **settings))
+
+    compiled = made(jit_compile=True)
+    assert changes(opdiff.diff(made(jit_compile=False), compiled)) == {
+        ("_XlaMustCompile", "false", "true"),
+        ("_noinline", "unset", "true"),
+    }
+    assert opdiff.diff(made(experimental_implements="a"), made(experimental_implements="b")).verdict == "different"
+    assert opdiff.diff(compiled, made(jit_compile=True)).verdict == "identical"
+
+
+def test_taking_a_gradient_does_not_change_a_function():
+    used, fresh = (traced(lambda x: tf.sin(x * 2)) for _ in range(2))
+    gradient(used, tf.ones(2))
+    opdiff.assert_same(used, fresh)
+    opdiff.assert_same(used.graph, fresh)
+
+
+def test_a_concrete_function_has_no_default_to_compare():
+    first, second = (traced(lambda x, y=tf.constant(value): x * y) for value in (1.0, 2.0))  # noqa: B008
+    with pytest.raises(TypeError):
+        first(tf.ones(2))
+    opdiff.assert_same(first, second)
+
+
+def reading(name, content, inner=""):
+    """A module that reads an asset, or the file `inner` of an asset that is a folder."""
+    file = Path(f"{name} source/words{inner}")
+    file.parent.mkdir(parents=True)
+    file.write_text(content)
+    module = tf.Module()
+    module.words = tf.saved_model.Asset(f"{name} source/words")
+    module.serve = tf.function(
+        lambda x: tf.io.read_file(module.words.asset_path + inner), input_signature=[SPEC], autograph=False
+    )
+    return module
+
+
+@pytest.mark.parametrize(
+    ("state", "inner"), [("live", ""), ("live", "/part"), ("loaded", ""), ("loaded and dropped", "")]
+)
+def test_an_asset_counts_by_its_content(state, inner):
+    contents = {"first": "a\nb\n", "again": "a\nb\n", "other": "a\nb"}
+    models = [reading(name, content, inner) for name, content in contents.items()]
+    functions = [model.serve for model in models]
+    if state != "live":
+        for name, model in zip(contents, models):
+            tf.saved_model.save(model, name, signatures=model.serve)
+        models = list(map(tf.saved_model.load, contents))
+        functions = [model.signatures["serving_default"] for model in models]
+    if state == "loaded and dropped":
+        models.clear()
+        gc.collect()
+    first, again, other = functions
+    opdiff.assert_same(first, again)
+    assert changes(opdiff.diff(first, other)) == {("value", r'string[2] {"a\n", "b\n"}', r'string[2] {"a\n", "b"}')}
+
+
+def test_an_asset_that_is_gone_is_inconclusive_and_other_paths_are_text():
+    first, second = reading("first", "a"), reading("second", "a")
+    paths = [tf.constant(f"{name} source/words") for name in ("first", "second")]
+    assert diff(lambda x: tf.identity(paths[0]), lambda x: tf.identity(paths[1])).verdict == "different"
+    for name in ("first", "second"):
+        Path(f"{name} source/words").unlink()
+    assert opdiff.diff(first.serve, second.serve).verdict == "inconclusive"
 
 
 def test_a_functions_graph_serves_as_the_function():

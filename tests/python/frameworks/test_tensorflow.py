@@ -1,3 +1,4 @@
+import shutil
 import tempfile
 
 import pytest
@@ -98,7 +99,11 @@ def test_a_label_does_not_part_a_graph_from_its_checkpoint():
             saver = tf.compat.v1.train.Saver([weight])
             weight.load([value, value], session)
             saver.save(session, f"{name}/model")
-    assert opdiff.diff("first/model.meta", "second/model.meta", labels=["old", "new"]).verdict == "different"
+    result = opdiff.diff("first/model.meta", "second/model.meta", labels=["old", "new"])
+    assert result.verdict == "different"
+    shutil.copy("first/model.data-00000-of-00001", "second")
+    with pytest.raises(opdiff.OpdiffError, match="second/model.meta: it has changed"):
+        result.details()
 
 
 def save(module):

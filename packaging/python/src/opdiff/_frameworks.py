@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -36,19 +35,23 @@ def is_compiled(value: object) -> bool:
     return _is_a(value, "jax.stages", "Compiled")
 
 
+def is_exported(value: object) -> bool:
+    return _is_a(value, "jax.export", "Exported")
+
+
 def is_message(value: object) -> bool:
     return _is_a(value, "google.protobuf.message", "Message")
 
 
 def settle(value: Any) -> Any:
-    """Takes the last step to an object that has one graph. Raises TypeError, with what to do, if there is none."""
+    """Returns an object that has one graph. Raises TypeError, with what to do, if there is none."""
     if _is_a(value, "tensorflow", "types.experimental.GenericFunction"):
         if value.input_signature is None:
             raise TypeError(
                 f"The tf.function {_name_of(value)} has a graph for each kind of arguments. "
                 "Choose one with .get_concrete_function(*example_arguments)."
             )
-        return value.get_concrete_function()
+        return value
     if _is_a(value, "jax.stages", "Traced"):
         return value.lower()
     if is_message(value) or _tf_graph(value) is not None or _is_jax(value):
@@ -63,16 +66,18 @@ def settle(value: Any) -> Any:
     raise TypeError(f"opdiff cannot read a graph from an object of type {type(value).__name__}. {_ACCEPTED}")
 
 
-def serialize(value: Any, as_hlo: bool) -> Serialized:
-    """Returns what a file of this settled object would hold."""
+def serialize(value: Any, as_hlo: bool, vjp_order: int = 0) -> Serialized:
+    """Returns what a file of this settled object would hold. `vjp_order` is that of the other side."""
     if is_message(value):
         return Serialized(value.DESCRIPTOR.name, _bytes_of(value))
     if (graph := _tf_graph(value)) is not None:
         return Serialized(getattr(graph, "name", "Graph"), _bytes_of(graph.as_graph_def(add_shapes=True)))
     label, module = _jax_module(value, as_hlo)
-    if _is_exported(value):
-        with suppress(ImportError, ValueError):  # it needs flatbuffers, and pytrees that were registered for it
-            return Serialized(label, bytes(value.serialize()))
+    if is_exported(value):
+        from ._live import jax_export
+
+        if content := jax_export.serialize(value, vjp_order):
+            return Serialized(label, content)
     if module is None:
         return Serialized(label, _compiled_text(value).encode())
     text = module if isinstance(module, (str, bytes)) else module.get_asm(enable_debug_info=True)
@@ -104,12 +109,8 @@ def _is_a(value: object, module: str, path: str) -> bool:
     return isinstance(kind, type) and isinstance(value, kind)
 
 
-def _is_exported(value: object) -> bool:
-    return _is_a(value, "jax.export", "Exported")
-
-
 def _is_jax(value: object) -> bool:
-    return is_lowered(value) or is_compiled(value) or _is_exported(value)
+    return is_lowered(value) or is_compiled(value) or is_exported(value)
 
 
 def _name_of(value: object) -> str:
@@ -121,6 +122,8 @@ def _bytes_of(message: Any) -> bytes:
 
 
 def _tf_graph(value: Any) -> Any:
+    if _is_a(value, "tensorflow", "types.experimental.GenericFunction"):
+        return value.get_concrete_function().graph
     if _is_a(value, "tensorflow", "types.experimental.ConcreteFunction"):
         return value.graph
     return value if _is_a(value, "tensorflow", "Graph") else None
@@ -133,7 +136,7 @@ def _hlo_modules(compiled: Any) -> Any:
 
 def _jax_module(value: Any, as_hlo: bool) -> tuple[str, Any]:
     """A label, and an MLIR operation or text, or an HLO proto's bytes; None for an executable without one module."""
-    if _is_exported(value):
+    if is_exported(value):
         return f"{value.fun_name} (exported)", value.mlir_module()
     # HLO is taken as a proto, because its text leaves out the values of large constants.
     if is_lowered(value):

@@ -6,6 +6,7 @@ disk and can be kept, copied or pickled freely.
 
 from __future__ import annotations
 
+import glob
 import json
 import os
 import re
@@ -14,9 +15,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Union
+from typing import Any, Union
 
 from . import _frameworks, _program
+from ._companions import companion_patterns
 from ._frameworks import Serialized
 from ._live import CAPTURED_VALUES, INTERFACE
 from ._options import Flags
@@ -25,12 +27,13 @@ from ._program import OpdiffError, Output
 _LONGEST_FILE_NAME = 255
 
 _Stamp = tuple[tuple[str, int, int], ...]
-"""The name, size and time of a file, or of each file in a folder."""
+"""The name, size and time of a file and its companions, or of each file in a folder."""
 
 
 @dataclass(frozen=True)
 class File:
     path: Path  # absolute, so it is no flag or command and survives a change of directory
+    companions: tuple[str, ...]
     stamp: _Stamp | None
     label: str = ""
 
@@ -49,14 +52,15 @@ def gather(values: Sequence[object], labels: Sequence[str] | None) -> tuple[Inpu
     )
     inputs: Sequence[Input]
     if files:
-        inputs = [files.get(side) or _frameworks.serialize(objects[side], as_hlo) for side in range(len(values))]
+        order = max(map(_vjp_order, files.values())) if any(map(_frameworks.is_exported, objects.values())) else 0
+        inputs = [files.get(side) or _frameworks.serialize(objects[side], as_hlo, order) for side in range(len(values))]
     else:
         inputs = _frameworks.serialize_together(list(objects.values()), as_hlo)
     if labels is None:
         return tuple(inputs)
     if isinstance(labels, str) or len(labels) != len(inputs):
         raise ValueError(f"labels must be a list with one name for each graph, not {labels!r}")
-    return tuple(replace(each, label=label) for each, label in zip(inputs, labels))
+    return tuple(map(_labelled, inputs, labels))
 
 
 def flags_for(inputs: Sequence[Input], flags: Flags) -> Flags:
@@ -88,9 +92,9 @@ def write_files(inputs: Sequence[Input], scratch: Path) -> list[str]:
         path.parent.mkdir(exist_ok=True)
         if isinstance(each, Serialized):
             path.write_bytes(each.content)
-        elif _stamp(each.path) != each.stamp:
+        elif _stamp(each.path, each.companions) != each.stamp:
             raise OpdiffError(f"{each.path}: it has changed or gone since it was given to opdiff; give it again")
-        elif each.label and each.stamp and not _has_companions(each.path):
+        elif each.label:
             path.symlink_to(each.path)
         else:
             path = each.path
@@ -113,32 +117,46 @@ def _take(value: object) -> Input | None:
     if value == "":
         raise ValueError("an empty string is neither a path nor a graph")
     path = Path(os.fsdecode(value)).absolute()
-    stamp = _stamp(path)
+    companions = companion_patterns(path)
+    stamp = _stamp(path, companions)
     # A pipe can be read only once.
-    return Serialized(path.name, path.read_bytes()) if stamp and path.is_fifo() else File(path, stamp)
+    return Serialized(path.name, path.read_bytes()) if stamp and path.is_fifo() else File(path, companions, stamp)
 
 
-def _stamp(path: Path) -> _Stamp | None:
+def _stamp(path: Path, companions: Sequence[str]) -> _Stamp | None:
     """None if it is missing. The program will say what is wrong."""
+    folder = glob.escape(str(path.parent))
+    tops = [path, *(Path(found) for pattern in companions for found in glob.glob(os.path.join(folder, pattern)))]
     stamps = []
-    for each in [path, *(Path(folder, name) for folder, _, names in os.walk(path) for name in names)]:
+    for each in [*tops, *(Path(inner, name) for top in tops for inner, _, names in os.walk(top) for name in names)]:
         with suppress(OSError):
             status = each.stat()
             stamps.append((str(each), status.st_size, status.st_mtime_ns))
     return tuple(sorted(stamps)) or None
 
 
-def _has_companions(path: Path) -> bool:
-    """Whether the program may read files beside this one, such as weights, which it would not find beside a link."""
-    if not path.is_file():
-        return False
-    stem = re.sub(r"\.[^.]*(\.(gz|xz|zst|bz2))?$", "", path.name) + "."
-    with suppress(OSError):
-        return any(
-            name != path.name and (name.startswith(stem) or name in ("variables", "assets") or "shard" in name)
-            for name in os.listdir(path.parent)
-        )
-    return True
+def _labelled(graph: Input, label: str) -> Input:
+    """A file bears its label as a link, beside which are no weights. It keeps its name if it would read otherwise."""
+    labelled = replace(graph, label=label)
+    if isinstance(graph, Serialized) or graph.path.is_dir():
+        return labelled
+    if not graph.stamp:
+        return graph
+
+    def compared_with(other: Input) -> Any:
+        return json.loads(run_on([graph, other], ["diff", "--json", "--strict"]).text)
+
+    try:
+        report = compared_with(labelled)
+        return labelled if report["verdict"] == "identical" or report == compared_with(graph) else graph
+    except (OpdiffError, ValueError):  # the comparison itself will say what is wrong
+        return graph
+
+
+def _vjp_order(graph: Input) -> int:
+    """How many VJPs the file of an export holds. Their graphs are named vjp/main, vjp 2/main and so on."""
+    graphs = json.loads(run_on([graph], ["info", "--json"]).text)["graphs"]
+    return sum(1 for each in graphs if re.fullmatch(r"vjp( \d+)?/main", each["name"]))
 
 
 def _is_hlo(graph: Input) -> bool:

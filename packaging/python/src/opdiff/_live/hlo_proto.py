@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-_VARINT, _FIXED64, _LENGTH, _FIXED32 = 0, 1, 2, 5
+from .wire import LENGTH, VARINT, Message, get, parse, write
 
 # Of a module.
 _COMPUTATIONS, _HOST_PROGRAM_SHAPE, _ENTRY_ID, _ALIASES, _SHARDINGS, _DONORS, _MODULE_ATTRIBUTES = (
@@ -45,9 +45,6 @@ _RAW_FIELDS = {
     "float8_e4m3fn": 20,
 }
 
-_Message = list[tuple[int, int, Any]]
-"""Each field's number, wire type, and integer or bytes."""
-
 
 @dataclass(frozen=True)
 class Capture:
@@ -60,7 +57,7 @@ class Capture:
 
 def bindable(module: bytes, captures: Sequence[Capture]) -> list[Capture]:
     """Those that `complete` can write. A function with very many arguments may take them as one tuple."""
-    if not captures or -min(capture.place for capture in captures) > len(_parameters(_entry(_parse(module)))):
+    if not captures or -min(capture.place for capture in captures) > len(_parameters(_entry(parse(module)))):
         return []
     return [capture for capture in captures if capture.value.dtype.name in {*_VARINT_FIELDS, *_RAW_FIELDS}]
 
@@ -68,139 +65,91 @@ def bindable(module: bytes, captures: Sequence[Capture]) -> list[Capture]:
 def complete(module: bytes, captures: Sequence[Capture], facts: Mapping[str, str]) -> bytes:
     """Turns the captures' parameters into constants, and adds the facts as frontend attributes."""
     if captures:
-        module = _bind(_parse(module), captures)
+        module = _bind(parse(module), captures)
     # A message that is given twice is merged.
-    return module + _write([(_MODULE_ATTRIBUTES, _LENGTH, _attributes(facts))]) if facts else module
+    return module + write([(_MODULE_ATTRIBUTES, LENGTH, _attributes(facts))]) if facts else module
 
 
-def _bind(module: _Message, captures: Sequence[Capture]) -> bytes:
+def _bind(module: Message, captures: Sequence[Capture]) -> bytes:
     count = len(_parameters(_entry(module)))
     bound = {count + capture.place: capture for capture in captures}
     renumbered = {old: new for new, old in enumerate(number for number in range(count) if number not in bound)}
 
-    def without_bound(message: _Message, *lists: int) -> _Message:
+    def without_bound(message: Message, *lists: int) -> Message:
         for number in lists:
             members = [each for each in message if each[0] == number]
             message = _without(message, number) + [each for place, each in enumerate(members) if place not in bound]
         return message
 
-    def renumber(message: _Message, number: int) -> _Message:
-        return [*_without(message, number), (number, _VARINT, renumbered[_get(message, number)])]
+    def renumber(message: Message, number: int) -> Message:
+        return [*_without(message, number), (number, VARINT, renumbered[get(message, number)])]
 
-    def entries(number: int) -> Callable[[_Message], _Message]:
-        def edit(holder: _Message) -> _Message:
-            kept = [entry for entry in (_parse(value) for _, _, value in holder) if _get(entry, number) not in bound]
-            return [(1, _LENGTH, _write(renumber(entry, number))) for entry in kept]
+    def entries(number: int) -> Callable[[Message], Message]:
+        def edit(holder: Message) -> Message:
+            kept = [entry for entry in (parse(value) for _, _, value in holder) if get(entry, number) not in bound]
+            return [(1, LENGTH, write(renumber(entry, number))) for entry in kept]
 
         return edit
 
-    def program_shape(shape: _Message) -> _Message:
+    def program_shape(shape: Message) -> Message:
         return without_bound(shape, 1, 3)  # the parameters' shapes and names
 
-    def instruction(fields: _Message) -> _Message:
-        if _get(fields, _OPCODE) != b"parameter":
+    def instruction(fields: Message) -> Message:
+        if get(fields, _OPCODE) != b"parameter":
             return fields
-        capture = bound.get(_get(fields, _PARAMETER_NUMBER))
+        capture = bound.get(get(fields, _PARAMETER_NUMBER))
         return _constant(fields, capture) if capture else renumber(fields, _PARAMETER_NUMBER)
 
-    def computation(fields: _Message) -> _Message:
-        if _get(fields, _ID) != _get(module, _ENTRY_ID):
+    def computation(fields: Message) -> Message:
+        if get(fields, _ID) != get(module, _ENTRY_ID):
             return fields
         return _edit(fields, {_INSTRUCTIONS: instruction, _PROGRAM_SHAPE: program_shape})
 
     edits = {_COMPUTATIONS: computation, _HOST_PROGRAM_SHAPE: program_shape, _ALIASES: entries(2), _DONORS: entries(1)}
-    return _write(without_bound(_edit(module, edits), _SHARDINGS))
+    return write(without_bound(_edit(module, edits), _SHARDINGS))
 
 
-def _constant(parameter: _Message, capture: Capture) -> _Message:
+def _constant(parameter: Message, capture: Capture) -> Message:
     value = capture.value
-    shape = _get(parameter, _SHAPE)
+    shape = get(parameter, _SHAPE)
     # The parameter may be one device's share of the value, or have another layout.
-    whole: _Message = [(_ELEMENT_TYPE, _VARINT, _get(_parse(shape), _ELEMENT_TYPE))]
-    whole += [(_DIMENSIONS, _VARINT, size) for size in value.shape]
+    whole: Message = [(_ELEMENT_TYPE, VARINT, get(parse(shape), _ELEMENT_TYPE))]
+    whole += [(_DIMENSIONS, VARINT, size) for size in value.shape]
     if number := _VARINT_FIELDS.get(value.dtype.name):
         # Ten bytes for each, which a varint may have.
         wide = value.astype(np.int64).view(np.uint64).reshape(-1)
         digits = np.stack([(wide >> np.uint64(7 * digit)).astype(np.uint8) for digit in range(10)], axis=1)
         digits[:, :9] |= 0x80
-        elements = number, _LENGTH, digits.tobytes()
+        elements = number, LENGTH, digits.tobytes()
     else:
-        elements = _RAW_FIELDS[value.dtype.name], _LENGTH, value.tobytes()
+        elements = _RAW_FIELDS[value.dtype.name], LENGTH, value.tobytes()
     fields = [each for each in parameter if each[0] in (1, _SHAPE, _INSTRUCTION_ID)]
-    fields += [(_OPCODE, _LENGTH, b"constant"), (_LITERAL, _LENGTH, _write([(1, _LENGTH, _write(whole)), elements]))]
-    fields.append((_METADATA, _LENGTH, _write([(2, _LENGTH, capture.name.encode())])))
+    fields += [(_OPCODE, LENGTH, b"constant"), (_LITERAL, LENGTH, write([(1, LENGTH, write(whole)), elements]))]
+    fields.append((_METADATA, LENGTH, write([(2, LENGTH, capture.name.encode())])))
     return fields
 
 
 def _attributes(texts: Mapping[str, str]) -> bytes:
-    pairs = ([(1, _LENGTH, key.encode()), (2, _LENGTH, text.encode())] for key, text in sorted(texts.items()))
-    return _write([(1, _LENGTH, _write(pair)) for pair in pairs])
+    pairs = ([(1, LENGTH, key.encode()), (2, LENGTH, text.encode())] for key, text in sorted(texts.items()))
+    return write([(1, LENGTH, write(pair)) for pair in pairs])
 
 
-def _entry(module: _Message) -> _Message:
-    computations = (_parse(value) for number, _, value in module if number == _COMPUTATIONS)
-    return next(each for each in computations if _get(each, _ID) == _get(module, _ENTRY_ID))
+def _entry(module: Message) -> Message:
+    computations = (parse(value) for number, _, value in module if number == _COMPUTATIONS)
+    return next(each for each in computations if get(each, _ID) == get(module, _ENTRY_ID))
 
 
-def _parameters(computation: _Message) -> list[_Message]:
-    instructions = (_parse(value) for number, _, value in computation if number == _INSTRUCTIONS)
-    return [each for each in instructions if _get(each, _OPCODE) == b"parameter"]
+def _parameters(computation: Message) -> list[Message]:
+    instructions = (parse(value) for number, _, value in computation if number == _INSTRUCTIONS)
+    return [each for each in instructions if get(each, _OPCODE) == b"parameter"]
 
 
-def _get(message: _Message, wanted: int) -> Any:
-    return next((value for number, _, value in message if number == wanted), 0)
-
-
-def _without(message: _Message, number: int) -> _Message:
+def _without(message: Message, number: int) -> Message:
     return [each for each in message if each[0] != number]
 
 
-def _edit(message: _Message, edits: Mapping[int, Callable[[_Message], _Message]]) -> _Message:
+def _edit(message: Message, edits: Mapping[int, Callable[[Message], Message]]) -> Message:
     return [
-        (number, kind, _write(edits[number](_parse(value))) if number in edits else value)
+        (number, kind, write(edits[number](parse(value))) if number in edits else value)
         for number, kind, value in message
     ]
-
-
-def _parse(data: bytes) -> _Message:
-    position = 0
-
-    def varint() -> int:
-        nonlocal position
-        value = shift = 0
-        while True:
-            byte = data[position]
-            position += 1
-            value |= (byte & 0x7F) << shift
-            shift += 7
-            if byte < 0x80:
-                return value
-
-    message: _Message = []
-    while position < len(data):
-        number, kind = divmod(varint(), 8)
-        if kind == _VARINT:
-            message.append((number, kind, varint()))
-            continue
-        size = varint() if kind == _LENGTH else {_FIXED64: 8, _FIXED32: 4}[kind]
-        message.append((number, kind, data[position : position + size]))
-        position += size
-    return message
-
-
-def _write(message: _Message) -> bytes:
-    parts = []
-    for number, kind, value in message:
-        parts.append(_varint(number * 8 + kind))
-        if kind == _LENGTH:
-            parts.append(_varint(len(value)))
-        parts.append(_varint(value) if kind == _VARINT else value)
-    return b"".join(parts)
-
-
-def _varint(value: int) -> bytes:
-    digits = bytearray()
-    while value >= 0x80:
-        digits.append(value & 0x7F | 0x80)
-        value >>= 7
-    return bytes([*digits, value])

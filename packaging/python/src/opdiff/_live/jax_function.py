@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import jax
@@ -16,7 +16,8 @@ import numpy as np
 from jax.extend.mlir import ir
 from jax.interpreters import mlir
 
-from . import CAPTURED_VALUES, hlo_proto
+from . import CAPTURED_VALUES, INTERFACE, hlo_proto, jax_export
+from .jax_options import differences_in_options
 from .structure import Facts, Signature, Tree, add_fact, signature_facts, stable_repr
 from .values import summary, too_large
 
@@ -28,17 +29,53 @@ class _Function:
     """The arguments that the module has, by their places among the leaves."""
     constants: Sequence[Any] = ()
     refs: Sequence[Any] = ()
-    settings: dict[str, str] = field(default_factory=dict)
 
 
 def complete(stages: Sequence[Any], modules: Sequence[Any]) -> list[bytes]:
     """Returns a file for each of two stages. Its module is an MLIR operation or text, or the bytes of an HLO proto."""
+    if all(isinstance(stage, jax.export.Exported) for stage in stages):
+        return _complete_exports(stages, modules)
+    return _complete_modules(stages, modules, ({}, {}))
+
+
+def _complete_exports(stages: Sequence[Any], modules: Sequence[Any]) -> list[bytes]:
+    """They are serialised, since only that form holds their VJPs."""
+    order = max(jax_export.stored_vjp_order(stage) or 0 for stage in stages)
+    files = [
+        jax_export.serialize(jax_export.with_module(jax_export.flattened(stage), text), order)
+        for stage, text in zip(stages, _complete_modules(stages, modules, ({}, {})))
+    ]
+    if files[0] and files[1]:
+        return [files[0], files[1]]
+    # Without flatbuffers, no export was deserialised, and so none holds a VJP.
+    facts: tuple[Facts, Facts] = {}, {}
+    before, after = map(_settings_of_export, stages)
+    for key in before:
+        if before[key] != after[key]:
+            add_fact(facts, key, [(before[key], after[key])])
+    return _complete_modules(stages, modules, facts)
+
+
+def _settings_of_export(stage: Any) -> dict[str, str]:
+    return {
+        INTERFACE + "in_avals": ", ".join(aval.str_short() for aval in stage.in_avals),
+        INTERFACE + "out_avals": ", ".join(aval.str_short() for aval in stage.out_avals),
+        INTERFACE + "disabled_safety_checks": ", ".join(sorted(map(str, stage.disabled_safety_checks))) or "none",
+        "python.platforms": ", ".join(stage.platforms),
+        "python.nr_devices": str(stage.nr_devices),
+        "python.shardings": str((stage.in_shardings_hlo, stage.out_shardings_hlo)),
+        "python.effects": stable_repr((stage.ordered_effects, sorted(map(stable_repr, stage.unordered_effects)))),
+        "python.calling_convention_version": str(stage.calling_convention_version),
+    }
+
+
+def _complete_modules(stages: Sequence[Any], modules: Sequence[Any], known: tuple[Facts, Facts]) -> list[bytes]:
     before, after = functions = [_describe(stage) for stage in stages]
     facts = signature_facts(before.signature, after.signature)
     add_fact(facts, "python.used_arguments", list(_differences_in_use(before, after)))
-    for key in before.settings.keys() & after.settings.keys():
-        if before.settings[key] != after.settings[key]:
-            add_fact(facts, f"python.{key}", [(before.settings[key], after.settings[key])])
+    add_fact(facts, "python.compiler_options", list(differences_in_options(*stages)))
+    for own_facts, more in zip(facts, known):
+        own_facts.update(more)
 
     shared = [id(ref) for ref in before.refs if any(ref is other for other in after.refs)]
     old, new = (
@@ -65,19 +102,7 @@ def complete(stages: Sequence[Any], modules: Sequence[Any]) -> list[bytes]:
 
 def _describe(stage: Any) -> _Function:
     if isinstance(stage, jax.export.Exported):
-        settings = {
-            "platforms": ", ".join(stage.platforms),
-            "devices": str(stage.nr_devices),
-            "disabled_safety_checks": ", ".join(sorted(map(str, stage.disabled_safety_checks))) or "none",
-            "argument_types": ", ".join(stage.in_avals[index].str_short() for index in stage.module_kept_var_idx),
-            "result_types": ", ".join(aval.str_short() for aval in stage.out_avals),
-        }
-        # The module has a ? for every symbolic size, and its other types already tell.
-        for key, avals in (("argument_types", stage.in_avals), ("result_types", stage.out_avals)):
-            if all(isinstance(size, int) for aval in avals for size in aval.shape):
-                del settings[key]
-        signature = _signature(stage, stage.in_avals, stage.out_avals)
-        return _Function(signature, set(stage.module_kept_var_idx), settings=settings)
+        return _Function(_signature(stage, stage.in_avals, stage.out_avals), set(stage.module_kept_var_idx))
 
     # JAX has no public way to ask for these.
     if isinstance(stage, jax.stages.Compiled):

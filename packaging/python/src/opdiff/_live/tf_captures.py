@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 import weakref
 from collections import Counter, defaultdict
@@ -14,7 +15,9 @@ import numpy as np
 import tensorflow as tf
 
 from . import INTERFACE
-from .holders import are_siblings
+from .holders import sibling_names
+from .tf_assets import asset_paths, read_asset
+from .tf_owners import paths_in_one_model
 
 # Keras numbers its layers and nameless weights across all models: dense_3/kernel, adam/dense_3_kernel_momentum.
 _COUNTER = re.compile(r"_\d+(?=[/_])|(?<=[Vv]ariable)_\d+$")
@@ -24,7 +27,7 @@ _NAMELESS = "Variable"
 @dataclass
 class Capture:
     placeholder: str
-    kind: Literal["Tensor", "Variable", "Table", "Resource"]
+    kind: Literal["Tensor", "Variable", "Table", "Asset", "Resource"]
     name: str
     source: Any
     """The captured tensor, which for a variable or a table is its handle."""
@@ -49,10 +52,13 @@ def captures_of(function: Any, graph: Any, graph_def: Any) -> list[Capture]:
                 variables[id(part.handle)] = part
 
     table_types = _table_types(graph_def)
+    assets = asset_paths(sources)
     captures = []
     for placeholder, source in zip(graph.inputs[len(graph.inputs) - len(sources) :], sources):
         capture = Capture(placeholder.op.name, "Resource", placeholder.op.name, source)
-        if not tf.is_symbolic_tensor(source):
+        if id(source) in assets:
+            _read_asset(capture, assets[id(source)])
+        elif not tf.is_symbolic_tensor(source):
             with tf.init_scope():
                 _read(capture, variables.get(id(source)), table_types)
         captures.append(capture)
@@ -79,19 +85,25 @@ def relate(before: Sequence[Capture], after: Sequence[Capture]) -> None:
             elif capture.kind == "Variable":
                 variables.append(capture)
 
-    if any(capture.kind == "Variable" for capture in shared) or _start_with_siblings(*own):
+    paths = paths_in_one_model(*([capture.source for capture in side] for side in own)) or _first_siblings(*own)
+    if paths or any(capture.kind == "Variable" for capture in shared):
         # They are functions of one model, in which another variable is no stand-in, whatever it holds just now.
         for variables, side in zip(own, ("first", "second")):
             for capture in variables:
-                capture.attributes[INTERFACE + "name"] = f"{capture.name}, which only the {side} captures"
+                name = paths.get(id(capture.source), capture.name)
+                capture.attributes[INTERFACE + "name"] = f"{name}, which only the {side} captures"
     else:
         _name_counterparts(own)
 
 
-def _start_with_siblings(before: Sequence[Capture], after: Sequence[Capture]) -> bool:
+def _first_siblings(before: Sequence[Capture], after: Sequence[Capture]) -> dict[int, str]:
     """One nameless variable of each side stands for all, since finding its holders takes a pass over the heap."""
-    first, second = (next((each.variable for each in side if each.name == _NAMELESS), None) for side in (before, after))
-    return first is not None and second is not None and are_siblings(first(), second())
+    first, second = (next((each for each in side if each.name == _NAMELESS), None) for side in (before, after))
+    if not (first and first.variable and second and second.variable):
+        return {}
+    with_second = {id(each.variable()) for each in after if each.variable}
+    names = sibling_names(first.variable(), second.variable(), with_second)
+    return dict(zip((id(first.source), id(second.source)), names or ()))
 
 
 def _name_counterparts(sides: tuple[list[Capture], list[Capture]]) -> None:
@@ -114,6 +126,12 @@ def _table_types(graph_def: Any) -> list[tuple[int, int]]:
             if node.op.startswith("LookupTable") and keys in node.attr and values in node.attr:
                 types.add((node.attr[keys].type, node.attr[values].type))
     return sorted(types)
+
+
+def _read_asset(capture: Capture, path: str) -> None:
+    capture.kind, capture.name, capture.values = "Asset", posixpath.basename(path) or "asset", read_asset(path)
+    if capture.values is not None and "" not in capture.values:
+        capture.attributes["files"] = repr([name.removeprefix("/") for name in capture.values])
 
 
 def _read(capture: Capture, variable: Any, table_types: Sequence[tuple[int, int]]) -> None:

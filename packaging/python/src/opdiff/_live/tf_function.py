@@ -19,12 +19,16 @@ from .structure import ARGUMENTS, Signature, Tree, signature_facts, stable_repr
 from .tf_calls import drop_unused_functions
 from .tf_captures import Capture, captures_of, relate
 from .tf_names import Namer, name_nodes
+from .tf_settings import add_attributes, add_defaults
 from .tf_slots import align_slots
 from .values import too_large
 
+_POLYMORPHIC = tf.types.experimental.GenericFunction
 
-def complete(functions: Sequence[Any]) -> list[Any]:
-    """Returns a GraphDef for each of one or two concrete functions or their graphs."""
+
+def complete(given: Sequence[Any]) -> list[Any]:
+    """Returns a GraphDef for each of one or two tf.functions with signatures, concrete functions or their graphs."""
+    functions = [each.get_concrete_function() if isinstance(each, _POLYMORPHIC) else each for each in given]
     graphs = [getattr(function, "graph", function) for function in functions]
     graph_defs = [graph.as_graph_def(add_shapes=True) for graph in graphs]
     captures = list(map(captures_of, functions, graphs, graph_defs))
@@ -32,18 +36,34 @@ def complete(functions: Sequence[Any]) -> list[Any]:
     relate(captures[0], captures[-1])
     left_out = too_large([[array for each in side for array in (each.values or {}).values()] for side in captures])
     facts = signature_facts(signatures[0], signatures[-1])
-    for graph, graph_def, captured, signature, own_facts in zip(graphs, graph_defs, captures, signatures, facts):
+    # A graph has no attributes, and a concrete function no defaults that a call could use.
+    if len(given) == 2 and not any(isinstance(each, tf.Graph) for each in given):
+        add_attributes(facts, *functions)
+        if all(isinstance(each, _POLYMORPHIC) for each in given):
+            add_defaults(facts, *given)
+    sides = zip(graphs, graph_defs, map(_outputs_of, functions), captures, signatures, facts)
+    for graph, graph_def, outputs, captured, signature, own_facts in sides:
         drop_unused_functions(graph_def)
         writer = _Writer(graph_def)
         arguments = writer.add_arguments(graph.inputs[: len(graph.inputs) - len(captured)])
-        results = writer.add_results(graph.outputs, signature.result)
+        results = writer.add_results(outputs, signature.result)
         for key, text in own_facts.items():
-            holders = arguments + results if key == ARGUMENTS else results + arguments
+            holders = arguments + results if key in (ARGUMENTS, "defaults") else results + arguments
             _set_texts(holders[0] if holders else writer.add("signature", "NoOp"), {key: text})
         writer.add_captures(captured, left_out)
     if len(graph_defs) == 2:
         align_slots(*graph_defs)
     return graph_defs
+
+
+def _outputs_of(function: Any) -> Any:
+    """Taking a function's gradient appends intermediate values to its graph's outputs. They are no results."""
+    if not isinstance(function, tf.Graph):
+        return function.outputs[: len(function.function_def.signature.output_arg)]
+    if function.structured_outputs is None:
+        return function.outputs
+    results = tf.nest.flatten(function.structured_outputs, expand_composites=True)
+    return function.outputs[: sum(result is not None for result in results)]
 
 
 def _signature_of(graph: Any) -> Signature:
@@ -110,7 +130,7 @@ class _Writer:
         stems = {}
         for capture in captures:
             node = self._nodes[capture.placeholder]
-            for key in ("_user_specified_name", "shape"):
+            for key in ("_user_specified_name", "shape", "value"):
                 node.attr.pop(key, None)
             if capture.kind == "Tensor" and capture.values:
                 _make_constant(node, capture.values[""], left_out)

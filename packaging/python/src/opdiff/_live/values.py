@@ -18,7 +18,7 @@ def summary(array: Any) -> str:
 
 def too_large(sides: Sequence[Sequence[Any]]) -> dict[int, str]:
     """Returns, by `id`, a summary for each array to leave out. Those on both sides go first, then the largest."""
-    totals = [sum(array.nbytes for array in side) for side in sides]
+    totals = [sum(map(_size, side)) for side in sides]
     if max(totals) <= _MOST_BYTES:
         return {}
     # Arrays are left out by content, so that two equal ones are never written in two ways.
@@ -27,10 +27,14 @@ def too_large(sides: Sequence[Sequence[Any]]) -> dict[int, str]:
         for array in arrays:
             holders.setdefault(summary(array), []).append((side, array))
     left_out = {}
-    for text in sorted(holders, key=lambda text: (-len(dict(holders[text])), -holders[text][0][1].nbytes)):
+    for text in sorted(holders, key=lambda text: (-len(dict(holders[text])), -_size(holders[text][0][1]))):
         if max(totals) <= _MOST_BYTES:
             break
         for side, array in holders[text]:
             left_out[id(array)] = text
-            totals[side] -= array.nbytes
+            totals[side] -= _size(array)
     return left_out
+
+
+def _size(array: Any) -> int:
+    return int(array.nbytes) + (sum(map(len, array.flat)) if array.dtype.hasobject else 0)

@@ -1,0 +1,53 @@
+"""The compiler options of JAX's stages. They can alter a result, as fast math does, and are no part of a module."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import jax
+from jax._src import compiler
+
+from .wire import get, parse
+
+# JAX sets these on the build options, and hands the rest to XLA as overrides.
+_EFFORTS = ("exec_time_optimization_effort", "memory_fitting_effort", "memory_fitting_level", "optimization_level")
+_COMPILE_OPTIONS = 2  # in PJRT's ExecutableAndOptionsProto
+
+
+def differences_in_options(before: Any, after: Any) -> Iterator[tuple[str, str]]:
+    """Yields nothing unless both stages can show theirs."""
+    old, new = _options(before), _options(after)
+    if old is None or new is None:
+        return
+    for name in sorted({*old, *new}):
+        texts = [_text(side.get(name, "unset")) for side in (old, new)]
+        if texts[0] != texts[1] and not name.startswith("xla_dump_"):
+            yield f"{name} is {texts[0]}", f"{name} is {texts[1]}"
+
+
+def _options(stage: Any) -> dict[str, Any] | None:
+    if isinstance(stage, jax.export.Exported):  # whoever calls it chooses them
+        return None
+    # JAX has no public way to ask.
+    defaults = compiler.get_compile_options(num_replicas=1, num_partitions=1)
+    if isinstance(stage, jax.stages.Lowered):
+        given = getattr(stage._lowering, "_compiler_options_kvs", None)
+        return None if given is None else {**_efforts(defaults), **dict(given)}
+    try:
+        serialized = get(parse(stage.runtime_executable().serialize()), _COMPILE_OPTIONS)
+        used = type(defaults).ParseFromString(serialized)
+    except (LookupError, RuntimeError, TypeError):  # a backend need not serialise, nor in this form
+        return None
+    return {**_efforts(used), **dict(used.env_option_overrides)}
+
+
+def _efforts(options: Any) -> dict[str, Any]:
+    build = options.executable_build_options
+    return {name: getattr(build, name) for name in _EFFORTS if hasattr(build, name)}
+
+
+def _text(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"{value:.7g}" if isinstance(value, float) else str(value)  # an effort is kept as a float32
