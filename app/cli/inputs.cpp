@@ -9,6 +9,7 @@
 #include "core/dump/dump.h"
 #include "core/dump/step_reader.h"
 #include "core/read/file_bytes.h"
+#include "core/read/foreign.h"
 #include "core/view/navigate/module_choice.h"
 
 namespace opdiff {
@@ -16,6 +17,7 @@ namespace {
 
 absl::StatusOr<std::shared_ptr<const Module>> readGraph(const std::string& file) {
   if (std::error_code ignored; std::filesystem::is_directory(file, ignored) && isDump(file)) {
+    if (const auto advice = describeModelPart(file)) return absl::InvalidArgumentError(*advice);
     return absl::InvalidArgumentError(printable(file) +
                                       ": this is a folder; name a graph file in it, or use opdiff passes");
   }

@@ -15,6 +15,7 @@ target_sources(opdiff_core PRIVATE
   fingerprints.cpp
   match/bridges.cpp
   match/candidates.cpp
+  match/captured.cpp
   match/changed_ops.cpp
   match/counterparts.cpp
   match/growth.cpp

@@ -3,7 +3,9 @@
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <cstring>
 #include <tuple>
 
 #include "core/base/status.h"
@@ -19,11 +21,15 @@ constexpr std::size_t kLongestTensorName = 80;
 bool isNan(std::array<double, 2> parts) { return std::isnan(parts[0]) || std::isnan(parts[1]); }
 bool isInfinite(std::array<double, 2> parts) { return std::isinf(parts[0]) || std::isinf(parts[1]); }
 
-// `times` is how often the two stand at the same place.
+Sided<std::string_view> elementsAt(const Sided<std::string>& blocks, std::size_t at, std::size_t size) {
+  return {std::string_view(&blocks[kBefore][at], size), std::string_view(&blocks[kAfter][at], size)};
+}
+
+// `type` is null if they are no numbers. `times` is how often the two stand at the same place.
 void noteElements(const ElementType* type, Sided<std::string_view> elements, std::int64_t times, TensorChange& change) {
   if (times == 0 || elements[kBefore] == elements[kAfter]) return;
   change.changed += times;
-  if (type == nullptr || type->kind == ElementType::Kind::kPred) return;
+  if (type == nullptr) return;
   const std::array<double, 2> before = elementValue(*type, elements[kBefore]);
   const std::array<double, 2> after = elementValue(*type, elements[kAfter]);
   if (isNan(after)) {
@@ -36,6 +42,54 @@ void noteElements(const ElementType* type, Sided<std::string_view> elements, std
   }
 }
 
+// The same for a block of real numbers that a double holds exactly, without a call for each.
+template <typename Bits, typename ValueOf>
+void noteReals(const Sided<std::string>& blocks, ValueOf valueOf, TensorChange& change) {
+  std::int64_t changed = 0;
+  double largest = -1;
+  for (std::size_t at = 0; at < blocks[kBefore].size(); at += sizeof(Bits)) {
+    Bits oldBits = 0;
+    Bits newBits = 0;
+    std::memcpy(&oldBits, blocks[kBefore].data() + at, sizeof(Bits));
+    std::memcpy(&newBits, blocks[kAfter].data() + at, sizeof(Bits));
+    if (oldBits == newBits) continue;
+    ++changed;
+    const double before = valueOf(oldBits);
+    const double after = valueOf(newBits);
+    if (std::isfinite(before) && std::isfinite(after)) {
+      largest = std::max(largest, std::abs(before - after));
+    } else {
+      change.newNans += std::isnan(after) && !std::isnan(before) ? 1 : 0;
+      change.newInfinities += std::isinf(after) && !std::isinf(before) ? 1 : 0;
+    }
+  }
+  change.changed += changed;
+  if (largest >= 0) change.largestDifference = std::max(change.largestDifference.value_or(0), largest);
+}
+
+// The value of each pattern of bits, for a type of one or two bytes. Empty where there are too few elements to repay
+// it.
+std::vector<double> valueTable(const ElementType* type, std::int64_t count) {
+  if (type == nullptr || type->size() > sizeof(std::uint16_t) || count < kBlockElements) return {};
+  std::vector<double> values(std::size_t{1} << (8 * type->size()));
+  for (std::size_t bits = 0; bits < values.size(); ++bits)
+    values[bits] = elementValue(*type, {reinterpret_cast<const char*>(&bits), type->size()})[0];
+  return values;
+}
+
+void noteBlocks(const ElementType* type, std::size_t size, const std::vector<double>& table,
+                const Sided<std::string>& blocks, TensorChange& change) {
+  const auto lookUp = [values = table.data()](std::size_t bits) { return values[bits]; };
+  if (!table.empty() && size == 1) return noteReals<std::uint8_t>(blocks, lookUp, change);
+  if (!table.empty()) return noteReals<std::uint16_t>(blocks, lookUp, change);
+  if (type != nullptr && type->name == "f32")
+    return noteReals<std::uint32_t>(blocks, [](std::uint32_t bits) { return std::bit_cast<float>(bits); }, change);
+  if (type != nullptr && type->name == "f64")
+    return noteReals<std::uint64_t>(blocks, [](std::uint64_t bits) { return std::bit_cast<double>(bits); }, change);
+  for (std::size_t at = 0; at < blocks[kBefore].size(); at += size)
+    noteElements(type, elementsAt(blocks, at, size), 1, change);
+}
+
 absl::Status compareElements(Sided<const Tensor*> tensors, const std::stop_token& stop, TensorChange& change) {
   const Tensor& before = *tensors[kBefore];
   const Tensor& after = *tensors[kAfter];
@@ -45,18 +99,16 @@ absl::Status compareElements(Sided<const Tensor*> tensors, const std::stop_token
   const std::int64_t given = std::min(shared, std::max(before.count - before.repeats, after.count - after.repeats));
   change.changed = std::abs(after.count - before.count);
   Sided<std::string> blocks;
-  const auto elementsAt = [&](std::size_t at) {
-    return Sided<std::string_view>{std::string_view(&blocks[kBefore][at], size),
-                                   std::string_view(&blocks[kAfter][at], size)};
-  };
+  const bool areNumbers =
+      before.element != nullptr && before.element->kind != ElementType::Kind::kPred && before.unit != "byte";
+  const ElementType* type = areNumbers ? before.element : nullptr;
+  const std::vector<double> table = valueTable(type, given);
   for (std::int64_t left = given; left > 0; left -= kBlockElements) {
     if (stop.stop_requested()) return absl::CancelledError();
     for (const Side side : kSides) OPDIFF_RETURN_IF_ERROR(cursors[side](std::min(left, kBlockElements), blocks[side]));
-    if (blocks[kBefore] == blocks[kAfter]) continue;
-    for (std::size_t at = 0; at < blocks[kBefore].size(); at += size)
-      noteElements(before.element, elementsAt(at), 1, change);
+    if (blocks[kBefore] != blocks[kAfter]) noteBlocks(type, size, table, blocks, change);
   }
-  if (given > 0) noteElements(before.element, elementsAt(blocks[kBefore].size() - size), shared - given, change);
+  if (given > 0) noteElements(type, elementsAt(blocks, blocks[kBefore].size() - size, size), shared - given, change);
   return absl::OkStatus();
 }
 
@@ -108,7 +160,9 @@ class TensorComparer {
   void add(TensorChange change, Sided<const Attribute*> attributes) {
     const Tensor& before = *module(kBefore).tensor(attributes[kBefore]->tensor);
     const Tensor& after = *module(kAfter).tensor(attributes[kAfter]->tensor);
-    if (before.element != after.element || (before.element != nullptr && before.count != after.count)) return;
+    const bool mayGrow = before.element == nullptr || before.unit == "byte";
+    if (before.element != after.element || before.unit != after.unit || (!mayGrow && before.count != after.count))
+      return;
     if (!after.name.empty()) {
       change.name = after.name;
       change.type = after.type;

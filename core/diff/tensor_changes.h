@@ -24,7 +24,7 @@ struct TensorChange {
   // As Tensor has them.
   std::string_view kind;
   std::string_view unit;
-  // They differ only for strings and lines, which are then compared by position.
+  // They differ only for strings, lines and bytes, which are then compared by position.
   Sided<std::int64_t> counts{};
   // An element has changed if its bits have.
   std::int64_t changed = 0;

@@ -16,6 +16,7 @@
 #include "core/dump/scan/pass_log.h"
 #include "core/dump/scan/timelines.h"
 #include "core/read/archive_reader.h"
+#include "core/read/foreign.h"
 #include "core/read/main_file.h"
 
 namespace opdiff {
@@ -113,6 +114,9 @@ absl::StatusOr<Dump> relistDump(const Dump& earlier, const std::stop_token& stop
 }
 
 absl::Status emptyDumpError(const Dump& dump) {
+  for (const fs::path& path : dump.paths) {
+    if (const auto advice = describeModelPart(path)) return absl::InvalidArgumentError(*advice);
+  }
   if (!dump.warnings.empty()) return absl::DataLossError(dump.warnings.front());
   const std::string place = dump.paths.size() == 1 ? dump.paths.front().string() + ": " : "";
   const std::string finding =

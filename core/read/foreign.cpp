@@ -9,10 +9,13 @@
 #include <optional>
 #include <vector>
 
+#include "core/base/text.h"
 #include "core/read/archive.h"
 #include "core/read/file_bytes.h"
 #include "core/read/formats.h"
+#include "core/read/main_file.h"
 #include "core/read/proto_scanner.h"
+#include "core/read/tensorflow/sorted_table.h"
 
 namespace opdiff {
 namespace {
@@ -61,8 +64,13 @@ constexpr Bytes kUnsupported = "a format that opdiff does not read";
 constexpr Bytes kNotAGraph = "not a graph; open a TensorFlow graph, or an HLO or StableHLO module";
 constexpr Bytes kUnpack = "not a graph; unpack it and open a graph file from inside";
 constexpr Bytes kSideFile = "not a module; open the .txt or .hlo.pb module that XLA wrote beside it";
+constexpr Bytes kGiveModel =
+    "compared with its graph; give the .meta file beside it, or the SavedModel's folder if it lies in one";
 
 constexpr std::array kKinds{
+    Kind{"a checkpoint's index", kGiveModel, [](Bytes b) { return b.ends_with(tf::kSortedTableEnd); }},
+    Kind{"a list of checkpoints", "not a graph; give one of the .meta files beside it",
+         [](Bytes b) { return b.starts_with("model_checkpoint_path:"); }},
     Kind{"a PNG picture", kNotAGraph, [](Bytes b) { return b.starts_with("\x89PNG"); }},
     Kind{"a JPEG picture", kNotAGraph, [](Bytes b) { return b.starts_with("\xff\xd8\xff"); }},
     Kind{"a PDF document", kNotAGraph, [](Bytes b) { return b.starts_with("%PDF"); }},
@@ -87,13 +95,28 @@ constexpr std::array kKinds{
 
 }  // namespace
 
-std::string describeForeign(std::string_view bytes) {
+std::string describeForeign(const Source& source) {
+  // Only its name tells, and its bytes may look like anything.
+  if (const std::string name = std::filesystem::path(source.name).extension().string();
+      name.starts_with(".data-") && name.find("-of-") != std::string::npos) {
+    return absl::StrFormat("this looks like a checkpoint's data, which is %s", kGiveModel);
+  }
   for (const Kind& kind : kKinds) {
-    if (kind.matches(bytes)) return absl::StrFormat("this looks like %s, which is %s", kind.name, kind.advice);
+    if (kind.matches(source.bytes)) return absl::StrFormat("this looks like %s, which is %s", kind.name, kind.advice);
   }
   std::vector<std::string> tried;
   for (const Format& format : formats()) tried.emplace_back(format.name);
   return "the format is not recognised; tried " + absl::StrJoin(tried, ", ");
+}
+
+std::optional<std::string> describeModelPart(const std::filesystem::path& folder) {
+  std::error_code error;
+  const std::filesystem::path name = std::filesystem::canonical(folder, error).filename();
+  if (name != "variables" && name != "assets" && name != "assets.extra") return std::nullopt;
+  const std::filesystem::path parent = (folder / "../").lexically_normal();
+  const std::optional<std::filesystem::path> graph = mainFileIn(parent);
+  if (!graph || graph->stem() != "saved_model") return std::nullopt;
+  return printable(folder.string() + ": this is a part of a SavedModel; give its parent folder, " + parent.string());
 }
 
 }  // namespace opdiff

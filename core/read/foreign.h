@@ -1,12 +1,18 @@
-// Tells people what a file is when no reader takes it.
+// Tells people what a file or a folder is when no reader takes it.
 #pragma once
 
+#include <filesystem>
+#include <optional>
 #include <string>
-#include <string_view>
+
+#include "core/read/source.h"
 
 namespace opdiff {
 
 // What the bytes look like and what to do instead, or else which formats were tried.
-std::string describeForeign(std::string_view bytes);
+std::string describeForeign(const Source& source);
+
+// Which folder to give instead, if this one holds a SavedModel's variables or assets.
+std::optional<std::string> describeModelPart(const std::filesystem::path& folder);
 
 }  // namespace opdiff

@@ -61,10 +61,10 @@ absl::StatusOr<StoredBytes> ModelFolder::open(const fs::path& path) const {
   return StoredBytes::ofFile(path.string(), std::move(real), size);
 }
 
-std::vector<fs::path> ModelFolder::filesUnder(const fs::path& path) const {
+absl::StatusOr<std::vector<fs::path>> ModelFolder::filesUnder(const fs::path& path) const {
   std::vector<fs::path> files;
   if (isInArchive_) {
-    if (!members().ok()) return {};
+    OPDIFF_RETURN_IF_ERROR(members().status());
     const fs::path folder = path.lexically_normal();
     for (auto member = members()->upper_bound(folder); member != members()->end(); ++member) {
       if (leavesFolder(member->first.lexically_relative(folder))) break;
@@ -73,14 +73,15 @@ std::vector<fs::path> ModelFolder::filesUnder(const fs::path& path) const {
     return files;
   }
   const absl::StatusOr<fs::path> real = resolve(path);
-  if (!real.ok()) return {};
+  if (absl::IsNotFound(real.status())) return files;
+  OPDIFF_RETURN_IF_ERROR(real.status());
   std::error_code error;
+  if (!fs::is_directory(*real, error)) return files;
   for (fs::recursive_directory_iterator entry(*real, error), end; !error && entry != end; entry.increment(error)) {
     if (std::error_code ignored; entry->is_directory(ignored) && !entry->is_symlink(ignored)) continue;
     files.push_back(path / entry->path().lexically_relative(*real));
   }
-  // A part of the list would pass for all of it.
-  if (error) return {};
+  if (error) return absl::UnavailableError(path.string() + " cannot be read");
   std::ranges::sort(files);
   return files;
 }

@@ -29,8 +29,8 @@ class ModelFolder {
 
   // An error says what is wrong with the file and what to do, and names it by `path` alone. kNotFound if it is missing.
   absl::StatusOr<StoredBytes> open(const std::filesystem::path& path) const;
-  // The files in and below a folder, sorted. Empty if the path is no folder.
-  std::vector<std::filesystem::path> filesUnder(const std::filesystem::path& path) const;
+  // The files in and below a folder, sorted. Empty if the path is missing or no folder.
+  absl::StatusOr<std::vector<std::filesystem::path>> filesUnder(const std::filesystem::path& path) const;
 
  private:
   using Members = std::map<std::filesystem::path, std::shared_ptr<const std::string>>;

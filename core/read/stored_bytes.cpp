@@ -95,17 +95,24 @@ absl::StatusOr<std::uint64_t> StoredReader::takeVarint() {
   return *number;
 }
 
-absl::StatusOr<Hash> StoredReader::takeHash(std::uint64_t count) {
-  std::optional<Hash> hash;
+absl::Status StoredReader::takeBlocks(std::uint64_t count, const std::function<absl::Status(std::string_view)>& use) {
   while (count > 0) {
     const std::size_t size = std::min<std::uint64_t>(count, kWindowBytes);
     OPDIFF_ASSIGN_OR_RETURN(const std::string_view ahead, peek(size));
     if (ahead.size() < size) return bytes_.cutShort();
-    const Hash block = hashBytes(ahead.substr(0, size));
-    hash = hash ? mixHash(*hash, block) : block;
+    OPDIFF_RETURN_IF_ERROR(use(ahead.substr(0, size)));
     used_ += size;
     count -= size;
   }
+  return absl::OkStatus();
+}
+
+absl::StatusOr<Hash> StoredReader::takeHash(std::uint64_t count) {
+  std::optional<Hash> hash;
+  OPDIFF_RETURN_IF_ERROR(takeBlocks(count, [&hash](std::string_view block) {
+    hash = hash ? mixHash(*hash, hashBytes(block)) : hashBytes(block);
+    return absl::OkStatus();
+  }));
   return hash.value_or(hashBytes({}));
 }
 

@@ -12,6 +12,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/base/hash.h"
@@ -26,6 +27,7 @@ class StoredBytes {
   static StoredBytes inMemory(std::string name, std::shared_ptr<const std::string> bytes);
   static StoredBytes joined(std::string name, std::vector<StoredBytes> parts);
 
+  const std::string& name() const { return whole_->name; }
   std::uint64_t size() const { return size_; }
   // Fails if it does not lie within these.
   absl::StatusOr<StoredBytes> part(std::uint64_t offset, std::uint64_t size) const;
@@ -58,6 +60,8 @@ class StoredReader {
   // Replaces `bytes`.
   absl::Status take(std::size_t count, std::string& bytes);
   absl::StatusOr<std::uint64_t> takeVarint();
+  // Hands the next `count` bytes to `use`, a block at a time.
+  absl::Status takeBlocks(std::uint64_t count, const std::function<absl::Status(std::string_view)>& use);
   // Of the next `count` bytes: hashBytes of them, unless they are too many to hold.
   absl::StatusOr<Hash> takeHash(std::uint64_t count);
   // The same up to and with the next \n, or up to the end.

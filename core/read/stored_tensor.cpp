@@ -64,7 +64,16 @@ absl::StatusOr<Tensor> storedNumbers(const StoredBytes& bytes, const ElementType
   return Tensor{.element = &type, .count = count, .open = open};
 }
 
-absl::StatusOr<Tensor> storedLines(const StoredBytes& bytes, const Source& source) {
+Tensor storedBinary(const StoredBytes& bytes) {
+  Tensor tensor = *storedNumbers(bytes, *findElementType("u8"), static_cast<std::int64_t>(bytes.size()));
+  tensor.unit = "byte";
+  return tensor;
+}
+
+absl::StatusOr<Tensor> storedFile(const StoredBytes& bytes, const Source& source) {
+  std::string start;
+  OPDIFF_RETURN_IF_ERROR(bytes.read(0, std::min<std::uint64_t>(bytes.size(), kBlockElements), start));
+  if (start.find('\0') != std::string::npos) return storedBinary(bytes);
   std::int64_t count = 0;
   for (StoredReader reader(bytes); !reader.atEnd(); ++count) {
     OPDIFF_RETURN_IF_ERROR(source.checkStop());
@@ -87,7 +96,7 @@ absl::StatusOr<ConstantText> describeStored(Tensor tensor, const Source& source)
     if (first.empty()) first = block;
   }
   ConstantText text;
-  if (tensor.element == nullptr) {
+  if (tensor.element == nullptr || tensor.unit == "byte") {
     text.preview = counted(tensor.count, tensor.unit);
     text.value = absl::StrFormat("%s, hash %016x", text.preview, hasher.hash());
   } else if (tensor.count <= kBlockElements || hasher.isSplat()) {

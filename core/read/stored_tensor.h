@@ -22,8 +22,11 @@ namespace opdiff {
 // Fails unless the bytes are exactly `count` elements.
 absl::StatusOr<Tensor> storedNumbers(const StoredBytes& bytes, const ElementType& type, std::int64_t count);
 
-// A file, whose elements are its lines.
-absl::StatusOr<Tensor> storedLines(const StoredBytes& bytes, const Source& source);
+// For what has no elements that opdiff knows.
+Tensor storedBinary(const StoredBytes& bytes);
+
+// Its elements are its lines, or its bytes if it has a zero near its start.
+absl::StatusOr<Tensor> storedFile(const StoredBytes& bytes, const Source& source);
 
 // `next(cursor)` gives the hash of the next string. Each reading starts with a copy of `start`.
 template <typename Cursor, typename Next>

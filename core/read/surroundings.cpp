@@ -239,7 +239,7 @@ Module withLosses(Module module, const std::vector<Passage>& lost) {
 absl::StatusOr<Module> readPlain(const Source& source) {
   if (trimmed(source.bytes).empty()) return source.error("the file is empty");
   const Format* format = findFormat(source.bytes);
-  if (format == nullptr) return source.error(describeForeign(source.bytes));
+  if (format == nullptr) return source.error(describeForeign(source));
   return readInProportion(source, format->read);
 }
 

@@ -36,6 +36,18 @@ bool hasChange(const ViewedModules& viewed, NodeRef ref, ChangeKind kind) {
   return std::ranges::find(changes, kind, &Change::kind) != changes.end();
 }
 
+// A result that declares only its element type would read as a scalar. In the model, its input's shape would make each
+// change of that shape count twice.
+std::span<const Type* const> withInputShape(const Module& module, NodeId id) {
+  const std::span<const Type* const> own = module.types(id);
+  const std::span<const Edge> inputs = module.dataInputs(id);
+  if (module.node(id).opClass != OpClass::kResult || own.size() != 1 || inputs.size() != 1) return own;
+  const std::span<const Type* const> given = module.types(inputs[0].producer);
+  const auto port = static_cast<std::size_t>(inputs[0].port);
+  const bool saysMore = port < given.size() && own[0]->dimensions.empty() && given[port]->element == own[0]->element;
+  return saysMore ? given.subspan(port, 1) : own;
+}
+
 // The layout is shown only where it is what changed.
 std::string typeLine(const ViewedModules& viewed, NodeRef ref) {
   const std::span<const Type* const> types = viewed.module(ref.side).types(ref.node);
@@ -44,7 +56,7 @@ std::string typeLine(const ViewedModules& viewed, NodeRef ref) {
     const std::span<const Type* const> others = viewed.module(other).types(viewed.pairOf(ref)[other]);
     if (others.size() == 1 && others[0]->shape == types[0]->shape) return bounded(types[0]->text.view());
   }
-  return describeTypes(types);
+  return describeTypes(withInputShape(viewed.module(ref.side), ref.node));
 }
 
 void addChangeNotes(const ViewedModules& viewed, NodeRef ref, std::vector<std::string>& notes) {

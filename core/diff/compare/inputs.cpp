@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include "core/diff/fingerprints.h"
+#include "core/graph/tensor.h"
 
 namespace opdiff {
 namespace {
@@ -10,16 +11,50 @@ namespace {
 std::string sourceText(const Module& module, const Edge& edge) {
   const Node& producer = module.node(edge.producer);
   // A capture is named after its first use, whichever variable it is.
-  if (producer.captured != kNone) {
-    const std::string name = module.node(producer.captured).name.str();
-    return producer.detail.view().starts_with(name) ? name : producer.detail.str() + " (" + name + ")";
-  }
-  std::string text = producer.name.str();
+  if (producer.captured != kNone) return capturedName(module, producer.captured);
+  std::string text = capturedName(module, edge.producer);
   if (edge.port == Edge::kUnknownPort) return text.append(":").append(edge.portName.view());
   return edge.port == 0 ? text : text + ":" + std::to_string(edge.port);
 }
 
 }  // namespace
+
+std::string capturedName(const Module& module, NodeId id) {
+  const Node& node = module.node(id);
+  const Attribute* value = node.opClass == OpClass::kParameter ? module.findAttribute(id, "value") : nullptr;
+  if (value == nullptr || value->tensor == kNone) return node.name.str();
+  // Where a name repeats, the node's number tells which is meant.
+  const std::string& name = module.tensor(value->tensor)->name;
+  return node.name.view().starts_with(name) ? node.name.str() : name;
+}
+
+bool InputComparer::reordersCaptures(NodePair calls) {
+  Edges edges;
+  Sided<std::span<const NodeId>> parameters;
+  for (const Side side : kSides) {
+    const Module& module = matching_.module(side);
+    if (module.node(calls[side]).opClass != OpClass::kCall || module.callees(calls[side]).size() != 1) return false;
+    edges[side] = module.dataInputs(calls[side]);
+    parameters[side] = module.graph(module.callees(calls[side]).front().graph).parameters;
+    if (edges[side].size() != parameters[side].size() || edges[side].size() != edges[kBefore].size()) return false;
+  }
+  hashSources(edges);
+  bool hasMoved = false;
+  for (std::size_t slot = 0; slot < edges[kBefore].size(); ++slot) {
+    const NodeId partner = matching_.partner(kBefore, parameters[kBefore][slot]);
+    if (partner == kNone) return false;
+    const Node& after = matching_.module(kAfter).node(partner);
+    const auto newSlot = static_cast<std::size_t>(after.position);
+    if (newSlot >= parameters[kAfter].size() || parameters[kAfter][newSlot] != partner ||
+        sources_[kAfter][newSlot] != sources_[kBefore][slot])
+      return false;
+    if (newSlot == slot) continue;
+    if (after.captured == kNone || matching_.module(kBefore).node(parameters[kBefore][slot]).captured == kNone)
+      return false;
+    hasMoved = true;
+  }
+  return hasMoved;
+}
 
 void InputComparer::compareData(NodePair pair, Findings& findings) {
   const auto [before, after] = matching_.modules();

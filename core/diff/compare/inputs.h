@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <vector>
 
 #include "core/diff/alignment.h"
@@ -13,6 +14,9 @@ namespace opdiff {
 // Stands for the slot where a parameter captures another variable.
 inline constexpr const char* kCapturedKey = "captured";
 
+// What a model's users call one of its variables, tables or constants.
+std::string capturedName(const Module& module, NodeId id);
+
 class InputComparer {
  public:
   // Marks in `changedEdges`, by side and edge, those that a comparison finds rewired.
@@ -22,6 +26,8 @@ class InputComparer {
   // A change's key is the slot.
   void compareData(NodePair pair, Findings& findings);
   void compareControl(NodePair pair, Findings& findings);
+  // Whether two calls hand their callees the same, but the captures in another order: that of their first uses.
+  bool reordersCaptures(NodePair calls);
 
  private:
   using Edges = Sided<std::span<const Edge>>;

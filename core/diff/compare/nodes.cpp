@@ -39,9 +39,14 @@ class NodeComparer {
     compareTypes(rules_, {before_.types(pair[kBefore]), after_.types(pair[kAfter])}, findings);
     // What another op's type leaves open is no gap in the files.
     if (!sameOp) findings.uncompared = 0;
-    compareAttributes(pair, sameOp, findings);
+    const bool isRenumbered = rules_.ignores(Aspect::kOperandOrder) && inputs_.reordersCaptures(pair);
+    compareAttributes(pair, sameOp, isRenumbered, findings);
     compareDevices(rules_, {before.device, after.device}, findings);
-    inputs_.compareData(pair, findings);
+    if (isRenumbered) {
+      findings.ignored.insert(Aspect::kOperandOrder);
+    } else {
+      inputs_.compareData(pair, findings);
+    }
     inputs_.compareControl(pair, findings);
     compareCallees(pair, findings);
     if (matching_.graphPartner(kBefore, before.graph) != after.graph) {
@@ -56,14 +61,14 @@ class NodeComparer {
   }
 
  private:
-  void compareAttributes(NodePair pair, bool sameOp, Findings& findings) const {
+  void compareAttributes(NodePair pair, bool sameOp, bool isRenumbered, Findings& findings) const {
     bool writesPosition = false;
     forEachAttribute({before_.attributes(pair[kBefore]), after_.attributes(pair[kAfter])},
                      [&](Sided<const Attribute*> attributes) {
                        writesPosition |= eitherOf(attributes).facet == Facet::kPosition;
                        if (isBoundFromOutside(pair, attributes)) {
                          ++findings.uncompared;
-                       } else {
+                       } else if (!isRenumbered || eitherOf(attributes).facet != Facet::kPosition) {
                          compareAttribute(rules_, attributes, sameOp, findings);
                        }
                      });
@@ -87,10 +92,9 @@ class NodeComparer {
 
   void compareCaptured(NodePair variables, Findings& findings) const {
     if (matching_.partner(kBefore, variables[kBefore]) == variables[kAfter]) return;
-    findings.changes.push_back(
-        {ChangeKind::kInputs,
-         kCapturedKey,
-         {before_.node(variables[kBefore]).name.str(), after_.node(variables[kAfter]).name.str()}});
+    findings.changes.push_back({ChangeKind::kInputs,
+                                kCapturedKey,
+                                {capturedName(before_, variables[kBefore]), capturedName(after_, variables[kAfter])}});
   }
 
   void compareCallees(NodePair pair, Findings& findings) {

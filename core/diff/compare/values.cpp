@@ -144,8 +144,10 @@ void compareDevices(const Rules& rules, Sided<Symbol> devices, Findings& finding
 void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bool sameOp, Findings& findings) {
   const auto [before, after] = attributes;
   const Attribute& either = eitherOf(attributes);
+  // A reader may class one key by its value, and what counts on one side counts.
+  const Attribute& other = after ? *after : *before;
   if ((before && !before->isKnown()) || (after && !after->isKnown())) {
-    if (rules.excuse(either)) return;
+    if (rules.excuse(either) && rules.excuse(other)) return;
     // Whichever version of the framework loads both files reads the same default into each.
     const auto isUnsaid = [](const Attribute* each) { return each && each->isDefault && each->isWithheld(); };
     if (std::ranges::all_of(attributes, isUnsaid)) return;
@@ -157,8 +159,6 @@ void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bo
     return recordDifference(rules, Aspect::kMetadata, findings,
                             [&] { return changeOf(ChangeKind::kMetadata, attributes); });
   }
-  // A reader may class one key by its value, and what counts on one side counts.
-  const Attribute& other = after ? *after : *before;
   if (const std::optional<Aspect> excuse = rules.excuse(either); excuse && rules.excuse(other)) {
     findings.ignored.insert(*excuse);
     return;

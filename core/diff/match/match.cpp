@@ -3,6 +3,7 @@
 #include <future>
 
 #include "core/base/status.h"
+#include "core/diff/match/captured.h"
 #include "core/diff/match/counterparts.h"
 #include "core/diff/match/name_trust.h"
 #include "core/diff/match/names.h"
@@ -60,6 +61,7 @@ void completeByStructure(const Rules& rules, float leastScore, Matching& matchin
     const auto disturbed = [&](const Matching& each) { return static_cast<float>(countDisturbed(profiles, each)); };
     if (disturbed(*unnamed) < kOverrulingShare * disturbed(matching)) matching = *std::move(unnamed);
   }
+  followCapturedVariables(matching);
   markCounterparts(profiles, matching);
 }
 

@@ -96,8 +96,10 @@ void Profile::labelNode(NodeId id, const Rules& rules) {
     labels_[likeness][id] = static_cast<Label>(hash);
     return hash;
   };
+  // Captures are numbered in the order of their first uses.
+  const Hash position = node.captured == kNone ? static_cast<Hash>(node.position) : kNone;
   const Hash loose = set(kButPosition, attributes, dimensions);
-  set(kExact, set(kButLayout, set(kButElementType, loose, static_cast<Hash>(node.position)), elements), layout);
+  set(kExact, set(kButLayout, set(kButElementType, loose, position), elements), layout);
   set(kSameDimensions, node.op.hash(), dimensions);
   labels_[kSameAttributes][id] = static_cast<Label>(attributes);
   labels_[kSameOp][id] = static_cast<Label>(node.op.hash());

@@ -128,6 +128,7 @@ void pairSignatures(Growth& growth) {
   });
   for (std::size_t i = 0; i < std::min(before.parameters.size(), after.parameters.size()); ++i) {
     const Sided<NodeId> nodes{before.parameters[i], after.parameters[i]};
+    if (beforeModule->node(nodes[kBefore]).captured != kNone) continue;
     if (agree && growth.matching().areFree(nodes)) growth.pair(nodes, Evidence::kPosition);
   }
   if (!agree) pairNamedParameters(growth, before, after);

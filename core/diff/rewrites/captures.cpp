@@ -80,6 +80,17 @@ class CaptureMerger {
 
 }  // namespace
 
+bool onlyMovesInCheckpoint(const Diff& diff, Side side, NodeId variable) {
+  const Module& module = diff.module(side);
+  const Node& node = module.node(variable);
+  if (node.opClass != OpClass::kParameter || node.position >= 0) return false;
+  const std::span<const Change> changes = diff.changes(side, variable);
+  return !changes.empty() && std::ranges::all_of(changes, [&](const Change& change) {
+    const Attribute* attribute = module.findAttribute(variable, change.key);
+    return change.kind == ChangeKind::kAttr && attribute != nullptr && attribute->facet == Facet::kPosition;
+  });
+}
+
 void mergeCapturePatches(const Diff& diff, std::vector<Patch>& patches) { CaptureMerger(diff, patches).run(); }
 
 }  // namespace opdiff

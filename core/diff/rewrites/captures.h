@@ -8,6 +8,9 @@
 
 namespace opdiff {
 
+// Whether all that changed in a model's variable is its place in the checkpoint, as when a layer is added before it.
+bool onlyMovesInCheckpoint(const Diff& diff, Side side, NodeId variable);
+
 // Merges each patch that only hands such weights down into the one that uses them, if there is one.
 void mergeCapturePatches(const Diff& diff, std::vector<Patch>& patches);
 

@@ -89,8 +89,9 @@ class PatchFinder {
     for (const Side side : {kAfter, kBefore}) {
       for (const NodeId node : flagged_[side]) {
         const NodeId partner = diff_.partner(side, node);
-        if (!module(side).node(node).checkpoints) continue;
-        if (partner != kNone && !module(otherSide(side)).node(partner).checkpoints) continue;
+        const bool checkpoints = module(side).node(node).checkpoints &&
+                                 (partner == kNone || module(otherSide(side)).node(partner).checkpoints);
+        if (!checkpoints && !onlyMovesInCheckpoint(diff_, side, node)) continue;
         if (patch == kNone) patch = open(PatchKind::kCheckpointing, side, node);
         claim(side, node, patch);
       }

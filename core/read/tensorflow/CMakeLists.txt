@@ -12,10 +12,12 @@ file(CONFIGURE OUTPUT op_table.inc CONTENT "R\"table(@op_table@)table\"\n" @ONLY
 
 target_link_libraries(opdiff_core PRIVATE opdiff_tensorflow_proto absl::node_hash_map Snappy::snappy)
 target_sources(opdiff_core PRIVATE
+  bundle_entry.cpp
   call_config.cpp
   captures.cpp
   containers.cpp
   data_type.cpp
+  declared_types.cpp
   embedded.cpp
   entry.cpp
   event_file.cpp
@@ -29,6 +31,10 @@ target_sources(opdiff_core PRIVATE
   message_files.cpp
   meta_graph.cpp
   model.cpp
+  model_assets.cpp
+  model_outline.cpp
+  model_roles.cpp
+  model_weights.cpp
   module_draft.cpp
   node_converter.cpp
   object_graph.cpp
@@ -38,7 +44,9 @@ target_sources(opdiff_core PRIVATE
   record_checksum.cpp
   restores.cpp
   saver.cpp
+  saver_order.cpp
   shared_names.cpp
+  sliced_tensor.cpp
   sniffing.cpp
   sorted_table.cpp
   structured_value.cpp

@@ -54,8 +54,8 @@ GraphId ContainerReader::addMetaGraph(std::string_view body, std::string_view pl
   std::ranges::sort(tags);
   const std::string where = tags.empty() ? std::string(place) : within(place, "tags " + absl::StrJoin(tags, " "));
   MetaGraph outline = outlineMetaGraph(metaGraph);
-  SaverChoices saver =
-      outline.hasObjects ? SaverChoices(metaGraph, outline.objects.hasUnorderedVariables()) : SaverChoices();
+  SaverChoices& saver = outline.saver;
+  if (outline.hasObjects) saver = SaverChoices(metaGraph, outline.objects.hasUnorderedVariables());
   for (const MetaGraph::Asset& asset : outline.assets) saver.addAssetNode(asset.node);
   const GraphId top = addTopLevel(metaGraph.bodyOf(kGraphDef), where, opsMissingFromTable(metaInfo), saver);
   if (top == kNone) return kNone;

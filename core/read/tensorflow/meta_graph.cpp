@@ -57,6 +57,28 @@ Signatures signaturesOf(const RawMessage& metaGraph) {
   return signatures;
 }
 
+void addSignatureType(const RawMessage& info, MetaGraph& metaGraph) {
+  constexpr Field kType{"dtype", 2};
+  constexpr Field kShape{"tensor_shape", 3};
+  constexpr Field kSparse{"coo_sparse", 4};
+  if (info.integer(kType) == DT_INVALID && info.child(kShape).children({"dim", 2}).empty()) return;
+  const bool isSparse = info.has(kSparse);
+  metaGraph.signatureTypes.push_back(
+      {isSparse ? info.child(kSparse).string({"values_tensor_name", 1}) : info.string({"name", 1}),
+       declaredType(info.integer(kType), info.child(kShape)), isSparse});
+}
+
+void addSignatureTypes(const RawMessage& signature, MetaGraph& metaGraph) {
+  for (const Field field : {Field{"inputs", 1}, Field{"outputs", 2}}) {
+    for (const RawMessage& entry : signature.children(field)) {
+      const RawMessage info = entry.child(kMapValue);
+      addSignatureType(info, metaGraph);
+      for (const RawMessage& part : info.child({"composite_tensor", 5}).children({"components", 2}))
+        addSignatureType(part, metaGraph);
+    }
+  }
+}
+
 std::string signatureText(const Signature& signature) {
   return absl::StrFormat("(%s) -> (%s)", absl::StrJoin(signature.inputs, ", ", absl::PairFormatter("=")),
                          absl::StrJoin(signature.outputs, ", ", absl::PairFormatter("=")));
@@ -121,14 +143,14 @@ std::vector<MetaGraph::Asset> assetsOf(const RawMessage& metaGraph) {
 }
 
 // A saver names them after the argument of its ops that they feed.
-void addKeyLists(const RawMessage& graph, Field nodes, const std::string& function, MetaGraph& metaGraph) {
-  constexpr std::string_view kListName = "tensor_names";
+void addSaverLists(const RawMessage& graph, Field nodes, const std::string& function, MetaGraph& metaGraph) {
   for (const std::string_view body : graph.bodies(nodes)) {
-    if (body.find(kListName) == std::string_view::npos) continue;
+    if (body.find("tensor_names") == std::string_view::npos && body.find("shape_and_slices") == std::string_view::npos)
+      continue;
     const RawMessage node(graph.file(), body);
     for (const RawMessage& entry : node.children({"attr", 5})) {
       if (entry.string(kMapKey) != "value") continue;
-      metaGraph.keyLists[{function, node.string({"name", 1})}] =
+      metaGraph.saverLists[{function, node.string({"name", 1})}] =
           entry.child(kMapValue).child({"tensor", 8}).strings({"string_val", 8});
     }
   }
@@ -151,10 +173,10 @@ MetaGraph outlineMetaGraph(const RawMessage& message) {
                       .objects = ObjectGraph(message.child(kObjectGraph)),
                       .assets = assetsOf(message)};
   const RawMessage graphDef = message.child({"graph_def", 2});
-  addKeyLists(graphDef, {"node", 1}, "", metaGraph);
+  addSaverLists(graphDef, {"node", 1}, "", metaGraph);
   for (const RawMessage& library : graphDef.children({"library", 2})) {
     for (const RawMessage& function : library.children({"function", 1})) {
-      addKeyLists(function, {"node_def", 3}, function.child({"signature", 1}).string({"name", 1}), metaGraph);
+      addSaverLists(function, {"node_def", 3}, function.child({"signature", 1}).string({"name", 1}), metaGraph);
     }
   }
   return metaGraph;
@@ -170,6 +192,8 @@ GraphId attachInterface(const RawMessage& message, MetaGraph& metaGraph, ModuleD
       for (const auto& [key, tensor] : *tensors) metaGraph.servingNodes.emplace_back(nodeOfTensor(tensor));
     }
   }
+  for (const RawMessage& entry : message.children({"signature_def", 5}))
+    addSignatureTypes(entry.child(kMapValue), metaGraph);
   addCollections(message, interface);
   addSaver(message.child({"saver_def", 3}), interface, metaGraph);
   std::move(interface).attachTo(draft.builder, metaGraph.top);

@@ -9,6 +9,7 @@
 #include "core/graph/module.h"
 #include "core/read/tensorflow/module_draft.h"
 #include "core/read/tensorflow/object_graph.h"
+#include "core/read/tensorflow/saver.h"
 
 namespace opdiff::tf {
 
@@ -20,6 +21,12 @@ struct MetaGraph {
     // Within the folder `assets`.
     std::string file;
   };
+  struct SignatureType {
+    std::string tensor;
+    DeclaredType type;
+    // `tensor` then has only its values.
+    bool isSparse = false;
+  };
 
   // Its graphs are those from `top` up to `end`.
   GraphId top = kNone;
@@ -28,8 +35,10 @@ struct MetaGraph {
   bool hasObjects = false;
   ObjectGraph objects;
   std::vector<Asset> assets;
-  // The checkpoint's keys that each constant lists, by the name of its function, if it has one, and its own.
-  std::map<std::pair<std::string, std::string>, std::vector<std::string>> keyLists;
+  // The checkpoint's keys or slices that each constant lists, by the name of its function, if it has one, and its own.
+  std::map<std::pair<std::string, std::string>, std::vector<std::string>> saverLists;
+  SaverChoices saver;
+  std::vector<SignatureType> signatureTypes;
   // The nodes that its signatures take and give, and that run when it is loaded.
   std::vector<std::string> servingNodes;
   // What the names of a TensorFlow 1 saver's nodes start with: "save/".

@@ -13,6 +13,7 @@
 
 #include "core/base/allowance.h"
 #include "core/graph/exported_names.h"
+#include "core/read/tensorflow/data_type.h"
 #include "core/read/tensorflow/interface.h"
 #include "core/read/tensorflow/structured_value.h"
 #include "core/read/tensorflow/value_text.h"
@@ -69,6 +70,17 @@ void describeCall(const RawMessage& functionSpec, ObjectGraph::Function& functio
 
 }  // namespace
 
+DeclaredType declaredType(std::int64_t dataType, const RawMessage& shape) {
+  DeclaredType type{.element = dataTypeName(static_cast<int>(dataType))};
+  if (shape.integer({"unknown_rank", 3}) != 0) return type;
+  const auto addSize = [](std::string* text, const RawMessage& dimension) {
+    const std::int64_t size = dimension.integer({"size", 1});
+    *text += size < 0 ? "?" : std::to_string(size);
+  };
+  type.dimensions = "[" + absl::StrJoin(shape.children({"dim", 2}), ",", addSize) + "]";
+  return type;
+}
+
 std::string_view nameInLibrary(const Graph& function) {
   return function.name.view().substr(0, function.name.view().find('#'));
 }
@@ -108,6 +120,7 @@ void ObjectGraph::findPaths(const std::vector<RawMessage>& nodes) {
       const auto id = static_cast<std::size_t>(child.integer({"node_id", 1}));
       if (id >= nodes.size()) continue;
       const std::string name = child.string({"local_name", 2});
+      children_[{parent, name}] = id;
       if (isQueued[id]) {
         if (!isUnordered) addAlias(objects_[parent].path, name, nodes[id], objects_[id]);
         continue;
@@ -136,8 +149,10 @@ void ObjectGraph::findSlotKeys(const std::vector<RawMessage>& nodes) {
     for (const RawMessage& slot : nodes[optimizer].children({"slot_variables", 3})) {
       const auto original = static_cast<std::size_t>(slot.integer({"original_variable_node_id", 1}));
       const auto id = static_cast<std::size_t>(slot.integer({"slot_variable_node_id", 3}));
-      if (original >= nodes.size() || id >= nodes.size() || !objects_[id].checkpointKey.empty()) continue;
+      if (original >= nodes.size() || id >= nodes.size()) continue;
       const std::string name = slot.string({"slot_name", 2});
+      slots_[{optimizer, original, name}] = id;
+      if (!objects_[id].checkpointKey.empty()) continue;
       objects_[id].path = pathTo(objects_[original].path, name);
       objects_[id].checkpointKey =
           pathTo(objects_[original].checkpointKey + "/.OPTIMIZER_SLOT/" + objects_[optimizer].checkpointKey,
@@ -156,6 +171,7 @@ void ObjectGraph::describe(const RawMessage& node, Object& object) {
     const std::string name = variable.string({"name", 6});
     object.variableName = variableNameOf(name, object.path);
     object.variableKind.insert(0, variableKindOf(variable));
+    object.variableType = declaredType(variable.integer({"dtype", 1}), variable.child({"shape", 2}));
     object.checkpointKey += "/.ATTRIBUTES/VARIABLE_VALUE";
     object.quotedName = stringText(name);
     if (object.path.empty()) object.path = object.quotedName;
@@ -178,6 +194,42 @@ void ObjectGraph::describe(const RawMessage& node, Object& object) {
   }
   // The traces share it.
   if (!traces.empty()) describeCall(method.child({"function_spec", 2}), functions_[traces.front()]);
+}
+
+// The loader walks both graphs from their roots by the children's names, and binds each of the checkpoint's nodes once.
+std::vector<std::vector<std::string>> ObjectGraph::loadedKeys(const RawMessage& checkpoint) const {
+  std::vector<std::vector<std::string>> keys(objects_.size());
+  const std::vector<RawMessage> nodes = checkpoint.children({"nodes", 1});
+  std::map<std::int64_t, std::size_t> bound;
+  std::vector<std::int64_t> queue;
+  const auto bind = [&](std::int64_t node, std::size_t object) {
+    if (node >= 0 && node < std::ssize(nodes) && bound.try_emplace(node, object).second) queue.push_back(node);
+  };
+  if (!objects_.empty()) bind(0, 0);
+  for (std::size_t next = 0; next < queue.size();) {
+    const std::int64_t parent = queue[next++];
+    for (const RawMessage& child : nodes[parent].children({"children", 1})) {
+      const auto found = children_.find({bound[parent], child.string({"local_name", 2})});
+      if (found != children_.end()) bind(child.integer({"node_id", 1}), found->second);
+    }
+  }
+  for (const std::int64_t optimizer : std::exchange(queue, {})) {
+    for (const RawMessage& slot : nodes[optimizer].children({"slot_variables", 3})) {
+      const auto original = bound.find(slot.integer({"original_variable_node_id", 1}));
+      if (original == bound.end()) continue;
+      const auto found = slots_.find({bound[optimizer], original->second, slot.string({"slot_name", 2})});
+      if (found != slots_.end()) bind(slot.integer({"slot_variable_node_id", 3}), found->second);
+    }
+  }
+  for (const auto& [node, object] : bound) {
+    for (const RawMessage& value : nodes[node].children({"attributes", 2})) {
+      const std::string name = value.string({"name", 1});
+      const std::string key = value.string({"checkpoint_key", 3});
+      const bool isVariable = !objects_[object].variableKind.empty();
+      keys[object].push_back(isVariable && name != "VARIABLE_VALUE" ? key + " as " + stringText(name) : key);
+    }
+  }
+  return keys;
 }
 
 const ObjectGraph::Function* ObjectGraph::find(const Graph& function) const {

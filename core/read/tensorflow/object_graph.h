@@ -6,12 +6,25 @@
 #include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "core/graph/module_builder.h"
 #include "core/read/tensorflow/raw_message.h"
 
 namespace opdiff::tf {
+
+// In the words of a Type. The dimensions are empty if the rank is unknown.
+struct DeclaredType {
+  std::string element;
+  std::string dimensions;
+
+  std::string text() const { return element + dimensions; }
+};
+
+// Of a DataType and a TensorShapeProto.
+DeclaredType declaredType(std::int64_t dataType, const RawMessage& shape);
 
 class ObjectGraph {
  public:
@@ -22,6 +35,7 @@ class ObjectGraph {
     std::string checkpointKey;
     std::string variableName;
     std::string variableKind;
+    DeclaredType variableType;
     // As `path` gives it where there is none.
     std::string quotedName;
     // For a constant: the node that holds its value.
@@ -47,6 +61,9 @@ class ObjectGraph {
   // Null if no object is or holds this function of the library.
   const Function* find(const Graph& function) const;
 
+  // By object: the keys that Python's loader fills it from, given the checkpoint's TrackableObjectGraph.
+  std::vector<std::vector<std::string>> loadedKeys(const RawMessage& checkpoint) const;
+
   // Gives the functions their `exported_as` and how they are called, and `top` its `aliases`. The library of `top` must
   // be the last graphs of the builder.
   void attachTo(ModuleBuilder& builder, GraphId top) const;
@@ -58,6 +75,10 @@ class ObjectGraph {
   void describe(const RawMessage& node, Object& object);
 
   std::vector<Object> objects_;
+  // By an object and its name for the child.
+  std::map<std::pair<std::size_t, std::string>, std::size_t> children_;
+  // By the optimiser, the variable and the slot's name.
+  std::map<std::tuple<std::size_t, std::size_t, std::string>, std::size_t> slots_;
   // By their names in the library.
   std::map<std::string, Function, std::less<>> functions_;
   // The other paths to a method or an object: "predict = encoder.encode".

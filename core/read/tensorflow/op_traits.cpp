@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/base/text.h"
+#include "core/read/tensorflow/op_table.h"
 
 namespace opdiff::tf {
 namespace {
@@ -89,10 +90,17 @@ bool isGradientOfCall(std::string_view value) {
          isNumbered(value, "PartitionedCall-");
 }
 
+// In TensorFlow's dataset ops, `metadata` holds only a name for profiles and errors, by default with a counter. Those
+// that register a dataset with the service keep its compression and element types there.
+bool namesDataset(std::string_view op) {
+  return op.find("Dataset") != std::string_view::npos && !op.starts_with("RegisterDataset") && findStandardOp(op);
+}
+
 bool isMetadata(std::string_view op, const OpTraits& traits, std::string_view key, std::string_view value) {
   // Any other label selects another kernel, and this one only where the same kernel keeps its tensors.
   if (key == "_kernel") return value == "\"host\"";
   if (key == "debug_name") return op == "VarHandleOp";
+  if (key == "metadata") return namesDataset(op);
   // Which nodes have the same one of these counts; see shared_names.h.
   if (key == "frame_name") return entersFrame(op);
   if (key == "shared_name") return traits.isTable;

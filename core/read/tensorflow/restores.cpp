@@ -17,20 +17,6 @@ NodeId operand(const Module& module, NodeId node, std::size_t slot) {
   return slot < inputs.size() ? inputs[slot].producer : kNone;
 }
 
-NodeId variableBehind(const Module& module, NodeId id, GraphId top) {
-  for (int step = 0; step < kMostSteps && id != kNone; ++step) {
-    const Node& node = module.node(id);
-    if (node.graph == top && isVariable(node.op.view())) return id;
-    if (node.op == "Identity") {
-      id = operand(module, id, 0);
-    } else {
-      const std::span<const NodeId> callers = module.callers(node.graph);
-      id = node.opClass == OpClass::kParameter && callers.size() == 1 ? operandFor(module, callers[0], id) : kNone;
-    }
-  }
-  return kNone;
-}
-
 // The edge from a RestoreV2 that brings an assignment its value. Null if there is none.
 const Edge* restoredValue(const Module& module, NodeId assignment) {
   std::span<const Edge> inputs = module.dataInputs(assignment);
@@ -44,17 +30,36 @@ const Edge* restoredValue(const Module& module, NodeId assignment) {
   return nullptr;
 }
 
-const std::vector<std::string>& keysOf(const Module& module, const MetaGraph& metaGraph, NodeId restore) {
-  static const std::vector<std::string> kNoKeys;
-  const NodeId list = operand(module, restore, 1);
-  if (list == kNone) return kNoKeys;
-  const GraphId graph = module.node(list).graph;
-  const std::string_view function = graph == metaGraph.top ? "" : nameInLibrary(module.graph(graph));
-  const auto found = metaGraph.keyLists.find({std::string(function), module.node(list).name.str()});
-  return found == metaGraph.keyLists.end() ? kNoKeys : found->second;
+}  // namespace
+
+NodeId variableBehind(const Module& module, NodeId user, std::size_t slot, GraphId top) {
+  NodeId id = operand(module, user, slot);
+  for (int step = 0; step < kMostSteps && id != kNone; ++step) {
+    const Node& node = module.node(id);
+    if (node.graph == top && isVariable(node.op.view())) return id;
+    if (node.op == "Identity" || node.op == "ReadVariableOp") {
+      id = operand(module, id, 0);
+    } else {
+      const std::span<const NodeId> callers = module.callers(node.graph);
+      id = node.opClass == OpClass::kParameter && callers.size() == 1 ? operandFor(module, callers[0], id) : kNone;
+    }
+  }
+  return kNone;
 }
 
-}  // namespace
+const std::vector<std::string>& listedStrings(const Module& module, const MetaGraph& metaGraph, NodeId list) {
+  static const std::vector<std::string> kNoStrings;
+  if (list == kNone) return kNoStrings;
+  const GraphId graph = module.node(list).graph;
+  const std::string_view function = graph == metaGraph.top ? "" : nameInLibrary(module.graph(graph));
+  const auto found = metaGraph.saverLists.find({std::string(function), module.node(list).name.str()});
+  return found == metaGraph.saverLists.end() ? kNoStrings : found->second;
+}
+
+const std::vector<std::string>& listedStrings(const Module& module, const MetaGraph& metaGraph, NodeId user,
+                                              std::size_t slot) {
+  return listedStrings(module, metaGraph, operand(module, user, slot));
+}
 
 NodeId operandFor(const Module& module, NodeId caller, NodeId parameter) {
   const std::string_view op = module.node(caller).op.view();
@@ -70,6 +75,7 @@ NodeId operandFor(const Module& module, NodeId caller, NodeId parameter) {
 }
 
 Restores findRestores(const Module& module, const MetaGraph& metaGraph) {
+  const auto keysOf = [&](NodeId restore) -> auto& { return listedStrings(module, metaGraph, restore, 1); };
   Restores restores;
   absl::flat_hash_set<const void*> listed;
   // A graph may have several savers. The first names a variable.
@@ -77,13 +83,13 @@ Restores findRestores(const Module& module, const MetaGraph& metaGraph) {
   for (GraphId graph = metaGraph.top; graph < metaGraph.end; ++graph) {
     for (const NodeId id : module.graph(graph).nodes) {
       const Symbol op = module.node(id).op;
-      if (op == "RestoreV2" && listed.insert(&keysOf(module, metaGraph, id)).second) {
-        for (const std::string& key : keysOf(module, metaGraph, id)) restores.try_emplace(key);
+      if (op == "RestoreV2" && listed.insert(&keysOf(id)).second) {
+        for (const std::string& key : keysOf(id)) restores.try_emplace(key);
       }
       const Edge* value = op == "AssignVariableOp" || op == "Assign" ? restoredValue(module, id) : nullptr;
       if (value == nullptr) continue;
-      const std::vector<std::string>& keys = keysOf(module, metaGraph, value->producer);
-      const NodeId variable = variableBehind(module, operand(module, id, 0), metaGraph.top);
+      const std::vector<std::string>& keys = keysOf(value->producer);
+      const NodeId variable = variableBehind(module, id, 0, metaGraph.top);
       if (variable == kNone || value->port < 0 || value->port >= std::ssize(keys)) continue;
       if (named.insert(variable).second) restores[keys[value->port]].push_back(variable);
     }

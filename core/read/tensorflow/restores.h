@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/graph/module.h"
@@ -15,6 +16,17 @@ namespace opdiff::tf {
 using Restores = std::map<std::string, std::vector<NodeId>>;
 
 Restores findRestores(const Module& module, const MetaGraph& metaGraph);
+
+// The key of the checkpoint's own list of objects.
+inline constexpr std::string_view kObjectListKey = "_CHECKPOINTABLE_OBJECT_GRAPH";
+
+// The top-level variable that an input is, or is read from. kNone if there is none.
+NodeId variableBehind(const Module& module, NodeId user, std::size_t slot, GraphId top);
+
+// The keys or the slices in one of a saver's constants, or in the input that is one. Empty for any other node.
+const std::vector<std::string>& listedStrings(const Module& module, const MetaGraph& metaGraph, NodeId list);
+const std::vector<std::string>& listedStrings(const Module& module, const MetaGraph& metaGraph, NodeId user,
+                                              std::size_t slot);
 
 // What a call, a loop or a branch hands to this parameter of its callee. kNone for any other caller.
 NodeId operandFor(const Module& module, NodeId caller, NodeId parameter);

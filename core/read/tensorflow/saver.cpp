@@ -27,16 +27,24 @@ SaverChoices::SaverChoices(const RawMessage& metaGraph, bool isUnordered)
   const RawMessage saver = metaGraph.child({"saver_def", 3});
   saveCall_ = nodeOfTensor(saver.string({"save_tensor_name", 2}));
   restoreCall_ = nodeOfTensor(saver.string({"restore_op_name", 3}));
+  std::set<std::string> variables;
+  std::vector<std::string> restored;
   for (const std::string_view body : metaGraph.child({"graph_def", 2}).bodies({"node", 1})) {
     const RawMessage node(metaGraph.file(), body);
     const std::string name = node.string({"name", 1});
     if (node.string({"op", 2}) == "VarHandleOp") {
+      variables.insert(name);
       if (std::string shared = sharedNameOf(node); shared != name) sharedNames_.push_back(std::move(shared));
     }
+    if (name == restoreCall_) restored = node.strings({"input", 3});
     if (name != saveCall_) continue;
     if (const std::vector<std::string> inputs = node.strings({"input", 3}); !inputs.empty()) index_ = inputs.back();
   }
   std::ranges::sort(sharedNames_);
+  // The first input is the file's name.
+  goesByKeys_ = !isUnordered && restored.size() > 1 &&
+                std::all_of(restored.begin() + 1, restored.end(),
+                            [&variables](const std::string& input) { return variables.contains(input); });
 }
 
 bool SaverChoices::decidesOperandOrder(const Graph& graph, const Node& node) const {
@@ -45,7 +53,10 @@ bool SaverChoices::decidesOperandOrder(const Graph& graph, const Node& node) con
 }
 
 bool SaverChoices::decidesAttribute(const Graph& graph, const Node& node, std::string_view key) const {
-  if (decidesTypes(graph)) return key == "T" || key == "dtype" || key == "dtypes";
+  if (decidesTypes(graph)) {
+    return key == "T" || key == "dtype" || key == "dtypes" ||
+           (goesByKeys_ && key == "value" && node.name.view().ends_with("/tensor_names"));
+  }
   if (graph.kind != GraphKind::kTopLevel) return false;
   if (node.opClass == OpClass::kConstant && key == "value" && assetNodes_.contains(node.name.view())) return true;
   if (namesVariables_ && sharedNames_.empty() && node.op == "VarHandleOp") return key == "shared_name";

@@ -23,10 +23,15 @@ class SaverChoices {
   // The loader feeds this node an asset's path, so the one that it was saved with does not count.
   void addAssetNode(std::string name) { assetNodes_.insert(std::move(name)); }
 
+  // The checkpoint holds only variables, and under keys that are no matter of chance; see saver_order.h.
+  bool goesByKeys() const { return goesByKeys_; }
+  const std::string& saveCall() const { return saveCall_; }
+  const std::string& restoreCall() const { return restoreCall_; }
+
   // Whether the order of this node's inputs is that of the checkpoint.
   bool decidesOperandOrder(const Graph& graph, const Node& node) const;
   // Whether the types in this graph follow that order. The variables' own nodes state them too.
-  bool decidesTypes(const Graph& graph) const { return isUnordered_ && isSaverFunction(graph); }
+  bool decidesTypes(const Graph& graph) const { return (isUnordered_ || goesByKeys_) && isSaverFunction(graph); }
   bool decidesAttribute(const Graph& graph, const Node& node, std::string_view key) const;
 
   // The saver repeats each variable's name as its `shared_name`. These do not, so they may share another's storage, and
@@ -35,6 +40,7 @@ class SaverChoices {
 
  private:
   bool isUnordered_ = false;
+  bool goesByKeys_ = false;
   bool namesVariables_ = false;
   std::vector<std::string> sharedNames_;
   std::set<std::string, std::less<>> assetNodes_;

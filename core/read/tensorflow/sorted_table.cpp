@@ -19,7 +19,6 @@ namespace {
 using Table = std::map<std::string, std::string>;
 
 constexpr std::size_t kFooterBytes = 48;
-constexpr std::string_view kMagic = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
 constexpr std::size_t kWordBytes = sizeof(std::uint32_t);
 // An index has a few dozen bytes for each variable.
 constexpr std::uint64_t kMostTableBytes = 256 << 20;
@@ -93,7 +92,8 @@ absl::StatusOr<Table> readSortedTable(const StoredBytes& file) {
   TableReader reader(bytes);
   Table index;
   // The first handle is that of a block which checkpoints leave empty.
-  if (!footer.ends_with(kMagic) || !takeVarint(footer) || !takeVarint(footer) || !reader.addBlock(footer, index)) {
+  if (!footer.ends_with(kSortedTableEnd) || !takeVarint(footer) || !takeVarint(footer) ||
+      !reader.addBlock(footer, index)) {
     return file.cutShort();
   }
   Table table;

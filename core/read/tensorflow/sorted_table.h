@@ -5,10 +5,13 @@
 
 #include <map>
 #include <string>
+#include <string_view>
 
 #include "core/read/stored_bytes.h"
 
 namespace opdiff::tf {
+
+inline constexpr std::string_view kSortedTableEnd = "\x57\xfb\x80\x8b\x24\x75\x47\xdb";
 
 // Verifies every block's checksum.
 absl::StatusOr<std::map<std::string, std::string>> readSortedTable(const StoredBytes& file);

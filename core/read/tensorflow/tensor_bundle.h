@@ -26,26 +26,25 @@ class TensorBundle {
 
   // Sorted.
   std::vector<std::string> keys() const;
-  // Goes through its bytes once. `name` is what reports call it. One that is stored in slices reads as those, one after
-  // the other.
+  // `name` is what reports call it. How it is sliced does not show. Fails unless its bytes have their checksum.
   absl::StatusOr<ConstantText> read(const std::string& key, const std::string& name, const Source& source) const;
-  // For an entry of one string that is not compared: fails if it is there and does not have its checksum.
-  absl::Status verifyString(const std::string& key) const;
+  // The same for an entry of one string. Empty if there is no such key.
+  absl::StatusOr<std::string> readString(const std::string& key, const Source& source) const;
 
  private:
   TensorBundle(const ModelFolder& folder, std::string prefix) : folder_(&folder), prefix_(std::move(prefix)) {}
 
   absl::Status damagedIndex() const;
-  absl::StatusOr<StoredBytes> bytesOf(const BundleEntry& entry) const;
-  absl::StatusOr<StoredBytes> joinSlices(const std::string& key) const;
+  absl::StatusOr<BundleEntry> entryAt(const std::string& key) const;
+  absl::StatusOr<StoredBytes> verifiedBytes(const BundleEntry& entry, const Source& source) const;
+  absl::StatusOr<Tensor> elementsOf(const BundleEntry& entry, const Source& source) const;
+  absl::StatusOr<Tensor> assemble(const std::string& key, const BundleEntry& whole, const Source& source) const;
 
   const ModelFolder* folder_;
   std::string prefix_;
   int shardCount_ = 0;
-  // Serialized BundleEntry messages.
+  // Serialized BundleEntry messages, of tensors and of their slices.
   std::map<std::string, std::string> entries_;
-  // Those of its slices, by a tensor's key.
-  std::multimap<std::string, std::string> slices_;
 };
 
 }  // namespace opdiff::tf

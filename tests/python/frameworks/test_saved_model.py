@@ -52,7 +52,7 @@ def test_one_module_saved_twice_is_the_same(tmp_path):
 def test_equal_variables_that_trade_places_in_a_loop_differ(tmp_path):
     diff = opdiff.diff(saved(Scaled(), tmp_path / "a"), saved(Scaled(swapped=True), tmp_path / "b"))
     assert diff.verdict == "different"
-    assert "captures weight 32 (Variable" in str(diff)
+    assert "captures weight → other" in str(diff)
 
 
 @pytest.mark.parametrize("in_slices", [False, True])

@@ -61,6 +61,35 @@ TEST_CASE("each part of a sparse tensor in a signature counts") {
         Lines{"changed logits attr", "changed probs attr"});
 }
 
+TEST_CASE("a signature's types count where their nodes do not say the same") {
+  const auto model = [](const std::string& ownShape, const std::string& type, int size) {
+    return savedModel(
+        R"(node { name: "x" op: "Placeholder" attr { key: "dtype" value { type: DT_FLOAT } } )" + ownShape + "}",
+        absl::StrFormat(R"(signature_def { key: "s" value { inputs { key: "in" value {
+          name: "x:0" dtype: %s tensor_shape { dim { size: %d } } } } } })",
+                        type, size));
+  };
+  const std::string shape = R"(attr { key: "shape" value { shape { dim { size: 2 } } } })";
+  const std::string agreeing = model(shape, "DT_FLOAT", 2);
+  CHECK(changesOf(*diffOf(agreeing, model(shape, "DT_HALF", 2)), "x") == Lines{"attr signature_type:  > f16[2]"});
+  CHECK(changesOf(*diffOf(agreeing, model(shape, "DT_FLOAT", -1)), "x") == Lines{"attr signature_type:  > f32[?]"});
+  CHECK(changesOf(*diffOf(model("", "DT_FLOAT", 2), model("", "DT_FLOAT", 3)), "x") ==
+        Lines{"attr signature_type: f32[2] > f32[3]"});
+  const auto module = readContents(agreeing);
+  CHECK(module->findAttribute(nodeNamed(*module, "x"), "signature_type") == nullptr);
+}
+
+TEST_CASE("a dataset's name is metadata, and what else is called so counts") {
+  const auto verdictFor = [](const std::string& op) {
+    const std::string graph = tfNode("d", op, {}, R"(attr { key: "metadata" value { s: "\n\003d:0" } })");
+    return diffOf(graph, replaced(graph, "d:0", "d:1"))->verdict();
+  };
+  for (const char* op : {"TensorSliceDataset", "BatchDatasetV2", "DatasetToSingleElement"})
+    CHECK(verdictFor(op) == Verdict::kEquivalent);
+  for (const char* op : {"RegisterDatasetV2", "DistributedSave", "OurOwnDataset"})
+    CHECK(verdictFor(op) == Verdict::kDifferent);
+}
+
 TEST_CASE("a collection's members are compared") {
   const std::string graph = variable("w", "DT_FLOAT");
   const std::string trained =

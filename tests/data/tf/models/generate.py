@@ -45,6 +45,56 @@ def save_convolutions(name: str, layers: list[str]) -> None:
     keras.Sequential([keras.Input((4, 4, 2), name="image"), *convolutions]).export(str(HERE / name), verbose=False)
 
 
+def save_affine(name: str, *, reverse: bool = False, sine_first: bool = False, shard_bytes: int = 0) -> None:
+    """One model, whichever way its variables are assigned, its statements ordered and its weights sliced."""
+    model = tf.Module()
+    values = {"p": ramp(2, 100), "q": ramp(100), "calls": np.int64(7)}
+    for key in reversed(values) if reverse else values:
+        setattr(model, key, tf.Variable(values[key], name=key))
+
+    def apply(x: Any) -> Any:
+        if sine_first:
+            model.calls.assign_add(1)
+            sine, cosine = tf.sin(x) * model.q, tf.cos(x) * model.p
+        else:
+            cosine, sine = tf.cos(x) * model.p, tf.sin(x) * model.q
+            model.calls.assign_add(1)
+        return cosine - sine
+
+    model.apply = tf.function(apply, input_signature=[tf.TensorSpec([100])], autograph=False)
+    policy = tf.train.experimental.MaxShardSizePolicy(shard_bytes) if shard_bytes else None
+    tf.saved_model.save(
+        model, str(HERE / name), options=tf.saved_model.SaveOptions(experimental_sharding_callback=policy)
+    )
+
+
+def save_loop(name: str, factor: str) -> None:
+    """Its variables have no names of their own."""
+    model = tf.Module()
+    model.p, model.q = tf.Variable([1.0, 2.0]), tf.Variable([1.0, 3.0])
+
+    def power(x: Any) -> Any:
+        return tf.while_loop(lambda i, _: i < 3, lambda i, y: (i + 1, y * getattr(model, factor)), (0, x))[1]
+
+    model.power = tf.function(power, input_signature=[tf.TensorSpec([2])], autograph=False)
+    tf.saved_model.save(model, str(HERE / name))
+
+
+def save_bundle() -> None:
+    """A checkpoint alone: strings whole and by columns, a variant, and slices that leave a row out."""
+    words = np.array([["a", "bb", "c"], ["", "e" * 200, "f"]])
+    entries = [
+        ("words", "", words),
+        ("columns", "2 3 -:0,1", words[:, :1]),
+        ("columns", "2 3 -:1,2", words[:, 1:]),
+        ("list", "", tf.raw_ops.TensorListFromTensor(tensor=ramp(2, 2), element_shape=[2])),
+        ("holed", "3 2 0,1:-", ramp(1, 2)),
+        ("holed", "3 2 2,1:-", ramp(1, 2)),
+    ]
+    keys, slices, tensors = map(list, zip(*entries, strict=True))
+    tf.raw_ops.SaveV2(prefix=str(HERE / "bundle/all"), tensor_names=keys, shape_and_slices=slices, tensors=tensors)
+
+
 def save_checkpoint() -> None:
     """TensorFlow 1's, with a variable in two slices."""
     v1 = tf.compat.v1
@@ -93,6 +143,13 @@ def main() -> None:
         save_lookup()
     save_convolutions("two_layers", ["first", "last"])
     save_convolutions("three_layers", ["first", "middle", "last"])
+    save_affine("affine")
+    save_affine("affine_reversed", reverse=True)
+    save_affine("affine_sine_first", sine_first=True)
+    save_affine("affine_sliced", shard_bytes=500)
+    save_loop("loop_p", "p")
+    save_loop("loop_q", "q")
+    save_bundle()
     save_checkpoint()
     save_web_model()
     for fingerprint in HERE.glob("*/fingerprint.pb"):
