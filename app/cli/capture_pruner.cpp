@@ -1,17 +1,20 @@
 #include "app/cli/capture_pruner.h"
 
+#include <algorithm>
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <fstream>
 #include <mutex>
 #include <optional>
 #include <system_error>
+#include <tuple>
 #include <utility>
 #include <vector>
 
-#include "core/base/platform.h"
+#include "core/dump/delta.h"
 #include "core/dump/elided_values.h"
-#include "core/dump/scan/stage.h"
+#include "core/dump/scan/companions.h"
 #include "core/read/file_bytes.h"
 
 namespace opdiff {
@@ -31,15 +34,37 @@ std::vector<fs::path> protosIn(const fs::path& folder) {
   return protos;
 }
 
-bool isOfXlaPass(const std::string& name) {
-  const std::optional<DumpStage> stage = stageOf(name);
-  return stage && stage->dumper == DumpStage::Dumper::kXla && !stage->step.number.empty();
+// A pass's proto has one field, the module: a byte for its tag, its length as a varint, then its bytes.
+bool isWholeProto(const std::string& bytes) {
+  constexpr std::size_t kLongestLength = 5;
+  std::uint64_t length = 0;
+  for (std::size_t at = 1; at < bytes.size() && at <= kLongestLength; ++at) {
+    const std::uint64_t byte = static_cast<unsigned char>(bytes[at]);
+    length |= (byte & 0x7fU) << (7 * (at - 1));
+    if (byte < 0x80) return bytes.size() - at - 1 >= length;
+  }
+  return false;
+}
+
+// With the proto's time, which tells that it is of the text's run. No listing sees it half written.
+bool replaceProto(const fs::path& proto, const fs::path& patch, const std::string& bytes) {
+  const fs::path hidden = proto.parent_path() / ("." + proto.filename().string());
+  std::ofstream file(hidden, std::ios::binary);
+  file << bytes;
+  file.close();
+  std::error_code error = file ? std::error_code() : std::make_error_code(std::errc::io_error);
+  const fs::file_time_type time = error ? fs::file_time_type() : fs::last_write_time(proto, error);
+  if (!error) fs::last_write_time(hidden, time, error);
+  if (!error) fs::rename(hidden, patch, error);
+  std::error_code ignored;
+  fs::remove(error ? hidden : proto, ignored);
+  return !error;
 }
 
 }  // namespace
 
 ProtoPruner::ProtoPruner(fs::path folder) : folder_(std::move(folder)) {
-  for (const fs::path& proto : protosIn(folder_)) spared_.insert(proto.filename());
+  for (const fs::path& proto : protosIn(folder_)) settled_.insert(proto.filename());
   sweeper_ = std::jthread([this](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
@@ -54,31 +79,52 @@ ProtoPruner::~ProtoPruner() {
 }
 
 void ProtoPruner::sweep() {
+  std::vector<std::pair<DumpStage, fs::path>> fresh;
   for (const fs::path& proto : protosIn(folder_)) {
-    const std::string name = proto.filename();
-    if (spared_.contains(name)) continue;
-    if (withElidingText_.contains(name) || isOfXlaPass(name)) {
-      prune(proto);
+    if (settled_.contains(proto.filename().native())) continue;
+    std::optional<DumpStage> stage = stageOf(proto.filename().native());
+    if (stage && stage->dumper == DumpStage::Dumper::kXla && stage->rank.front() == 0) {
+      fresh.emplace_back(*std::move(stage), proto);
     } else {
-      spared_.insert(name);
+      settled_.insert(proto.filename());
     }
+  }
+  std::ranges::sort(fresh, {}, [](const auto& each) { return std::tie(each.first.rank, each.second); });
+  for (const auto& [stage, proto] : fresh) {
+    // Without the memory for a patch, it stays whole.
+    const absl::StatusOr<bool> isDone =
+        withinMemory(proto.native(), [&]() -> absl::StatusOr<bool> { return prune(proto, stage); });
+    if (isDone.value_or(true)) settled_.insert(proto.filename());
   }
 }
 
-// The text is whole before the proto is begun. A proto that is still growing is looked at again.
-void ProtoPruner::prune(const fs::path& proto) {
-  const fs::path text = withoutEncoding(proto).value_or("") + ".txt";
-  const std::optional<FileFacts> facts = factsOf(proto);
-  if (!facts || !factsOf(text)) return;
-  if (facts->size <= kLargestKept) {
-    if (withElidingText_.contains(proto.filename().native())) return;
-    if (const absl::StatusOr<std::string> bytes = loadFile(text); !bytes.ok() || elidesValues(*bytes)) {
-      withElidingText_.insert(proto.filename());
-      return;
-    }
+// The text is whole before the proto is begun.
+bool ProtoPruner::prune(const fs::path& proto, const DumpStage& stage) {
+  const bool isPlain = proto.extension() == ".pb";
+  const std::string series = withoutDumpTime(stage.series);
+  if (!stage.step.number.empty()) {
+    const absl::StatusOr<std::string> text = loadFile(withoutEncoding(proto).value_or("") + ".txt");
+    if (!text.ok()) return false;
+    const bool isNeeded = elidesValues(*text);
+    if (std::error_code ignored; !isNeeded) fs::remove(proto, ignored);
+    if (!isNeeded || !isPlain) return true;
+    const absl::StatusOr<std::string> bytes = loadFile(proto);
+    if (!bytes.ok()) return true;
+    if (!isWholeProto(*bytes)) return false;
+    if (bytes->size() <= kLargestKept) return true;
+    if (const auto base = bases_.find(series); base != bases_.end() && patch(proto, *bytes, base->second)) return true;
   }
-  std::error_code ignored;
-  fs::remove(proto, ignored);
+  if (isPlain) bases_[series] = {proto, stage};
+  return true;
+}
+
+bool ProtoPruner::patch(const fs::path& proto, const std::string& bytes, Base& base) {
+  const absl::StatusOr<std::string> old = loadFile(base.proto);
+  if (!old.ok()) return false;
+  const std::string delta = deltaOf(bytes, *old);
+  // Once a pass has folded a constant, every patch repeats the new one. A new base ends that when it has cost as much.
+  base.patchBytes += delta.size();
+  return base.patchBytes < bytes.size() && replaceProto(proto, patchPath(proto, base.stage), delta);
 }
 
 }  // namespace opdiff

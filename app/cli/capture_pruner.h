@@ -1,17 +1,21 @@
-// Keeps a captured dump small. XLA writes a proto for every pass or for none, and each repeats all of the module's
-// constants, yet a verdict needs only those of the first and last stages.
+// Keeps a captured dump small, and loses no value. XLA writes a proto for every pass or for none, and each repeats all
+// of the module's constants.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <thread>
 
+#include "core/dump/scan/stage.h"
+
 namespace opdiff {
 
-// While it lives, and once more at its end, removes each new proto of a pass that is large, or whose text elides
-// nothing. Files that were there before it stay.
+// While it lives, and once more at its end, removes each new proto of a pass whose text elides nothing, and turns each
+// large one into a patch to an earlier stage's. Files that were there before it stay.
 class ProtoPruner {
  public:
   explicit ProtoPruner(std::filesystem::path folder);
@@ -20,13 +24,25 @@ class ProtoPruner {
   ProtoPruner& operator=(const ProtoPruner&) = delete;
 
  private:
+  // The proto that a module's next patches apply to.
+  struct Base {
+    std::filesystem::path proto;
+    DumpStage stage;
+    // Of the patches to it so far.
+    std::uint64_t patchBytes = 0;
+  };
+
   void sweep();
-  void prune(const std::filesystem::path& proto);
+  // False if it is still being written.
+  bool prune(const std::filesystem::path& proto, const DumpStage& stage);
+  // False if it stays whole.
+  static bool patch(const std::filesystem::path& proto, const std::string& bytes, Base& base);
 
   std::filesystem::path folder_;
   // By name.
-  absl::flat_hash_set<std::string> spared_;
-  absl::flat_hash_set<std::string> withElidingText_;
+  absl::flat_hash_set<std::string> settled_;
+  // By series.
+  absl::flat_hash_map<std::string, Base> bases_;
   std::jthread sweeper_;
 };
 

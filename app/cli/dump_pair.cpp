@@ -74,6 +74,14 @@ absl::StatusOr<Modules> modulesOfRow(const TimelinePair& pair, std::size_t row, 
   return modules;
 }
 
+absl::StatusOr<Modules> withOptionsOf(const TimelinePair& pair, absl::StatusOr<Modules> modules) {
+  if (!modules.ok() || modules->size() != 2) return modules;
+  const auto both =
+      withCompilerOptions({modules->front().module, modules->back().module}, optionFilesOf(pair.timelines));
+  for (const Side side : kSides) (*modules)[side].module = both[side];
+  return modules;
+}
+
 absl::StatusOr<Modules> ofTwoRuns(const ExportCommand& command) {
   const std::vector<std::string>& paths = command.picture.files;
   OPDIFF_ASSIGN_OR_RETURN(const RunPairing pairing, pairDumps(paths, command.module));
@@ -91,12 +99,13 @@ absl::StatusOr<Modules> ofTwoRuns(const ExportCommand& command) {
       }
     }
     if (rows.empty()) continue;
-    return firstThatDiffers(rows, command.picture.diff,
-                            [&](std::size_t row) { return modulesOfRow(pair, row, paths); });
+    const auto modulesAt = [&](std::size_t row) { return modulesOfRow(pair, row, paths); };
+    return withOptionsOf(pair, firstThatDiffers(rows, command.picture.diff, modulesAt));
   }
   if (!command.step.empty()) return noSuchStep(paths[kAfter], command.step);
   reportNote("no module is seen to part from its partner, so the largest one's last step is drawn");
-  return modulesOfRow(pairing.pairs.front(), pairing.pairs.front().rows.size() - 1, paths);
+  const TimelinePair& largest = pairing.pairs.front();
+  return withOptionsOf(largest, modulesOfRow(largest, largest.rows.size() - 1, paths));
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "app/cli/console.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/dump/compiler_options.h"
 #include "core/dump/dump.h"
 #include "core/dump/step_reader.h"
 #include "core/read/file_bytes.h"
@@ -52,7 +53,10 @@ absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std:
     OPDIFF_ASSIGN_OR_RETURN(module, pickModule(files[side], std::move(module), picks[side]));
     modules.push_back(std::move(module));
   }
-  return modules;
+  if (modules.size() != 2) return modules;
+  const auto [before, after] = withCompilerOptions({modules[kBefore], modules[kAfter]},
+                                                   {optionFileBeside(files[kBefore]), optionFileBeside(files[kAfter])});
+  return std::vector{before, after};
 }
 
 absl::StatusOr<std::shared_ptr<const Diff>> diffInputs(const std::vector<std::string>& files,

@@ -62,6 +62,7 @@ absl::StatusOr<RunsReport> compareDumps(const PassesCommand& command) {
     OPDIFF_ASSIGN_OR_RETURN(RunsOutcome outcome, compareRuns(report.pair, command.options, add));
     report.divergence = outcome.divergence;
     report.withheld = std::move(outcome.withheld);
+    report.options = std::move(outcome.options);
     if (report.divergence && !command.json && (command.all || told++ < kMostPairsTold)) {
       OPDIFF_RETURN_IF_ERROR(tellDivergence(command, report));
     }

@@ -170,8 +170,7 @@ void Viewer::enterCallee(BoxId box, Side side) {
   const Module& module = viewed().module(caller.side);
   if (module.callees(caller.node).empty()) return;
   const Callee best = std::ranges::max(module.callees(caller.node), {}, [&](const Callee& callee) {
-    return std::pair(viewed().diff ? viewed().diff->changesInside(caller.side, callee.graph) : 0,
-                     module.graph(callee.graph).nodes.size());
+    return std::pair(viewed().changesInGraph(caller.side, callee.graph), module.graph(callee.graph).nodes.size());
   });
   std::vector<NodeRef> path = state_.callPath;
   std::ranges::copy(framesAround(box), std::back_inserter(path));

@@ -1,8 +1,11 @@
 target_sources(opdiff_core PRIVATE
+  compiler_options.cpp
   content.cpp
+  delta.cpp
   difference.cpp
   dump.cpp
   elided_values.cpp
+  module_copy.cpp
   step_reader.cpp
   step_walk.cpp
   summaries.cpp
@@ -13,6 +16,7 @@ target_sources(opdiff_core PRIVATE
   runs/run_coverage.cpp
   runs/run_pairing.cpp
   runs/runs.cpp
+  scan/companions.cpp
   scan/file_kind.cpp
   scan/file_order.cpp
   scan/grappler_timelines.cpp

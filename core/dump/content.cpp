@@ -1,11 +1,8 @@
 #include "core/dump/content.h"
 
-#include <zstd.h>
-
-#include <algorithm>
-#include <bit>
 #include <new>
 
+#include "core/dump/delta.h"
 #include "core/read/file_bytes.h"
 
 namespace opdiff {
@@ -29,35 +26,24 @@ class DamagedContent final : public Content {
   absl::Status error_;
 };
 
-// With valid settings and room for the result, zstd fails only for lack of memory.
-std::size_t sizeOrThrow(std::size_t result) {
-  if (ZSTD_isError(result) != 0) throw std::bad_alloc();
-  return result;
-}
+class ArchivedModel final : public Content {
+ public:
+  ArchivedModel(std::shared_ptr<const Content> member, std::filesystem::path archive)
+      : Content(member->name()), member_(std::move(member)), archive_(std::move(archive)) {}
 
-std::string zstdPack(std::string_view bytes, std::string_view base) {
-  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(), ZSTD_freeCCtx);
-  if (!context) throw std::bad_alloc();
-  ZSTD_CCtx_setParameter(context.get(), ZSTD_c_compressionLevel, 1);
-  if (!base.empty()) {
-    const ZSTD_bounds bounds = ZSTD_cParam_getBounds(ZSTD_c_windowLog);
-    const auto reach = static_cast<int>(std::bit_width(base.size() + bytes.size()));
-    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_windowLog, std::clamp(reach, bounds.lowerBound, bounds.upperBound));
-    ZSTD_CCtx_setParameter(context.get(), ZSTD_c_enableLongDistanceMatching, 1);
-    ZSTD_CCtx_refPrefix(context.get(), base.data(), base.size());
-  }
-  std::string packed(ZSTD_compressBound(bytes.size()), '\0');
-  return packed.substr(
-      0, sizeOrThrow(ZSTD_compress2(context.get(), packed.data(), packed.size(), bytes.data(), bytes.size())));
-}
+  std::optional<std::filesystem::path> modelPath() const override { return archive_; }
+  absl::StatusOr<std::string> load(const std::stop_token& stop) const override { return member_->load(stop); }
 
-std::string zstdUnpack(std::string_view packed, std::string_view base) {
-  const std::unique_ptr<ZSTD_DCtx, decltype(&ZSTD_freeDCtx)> context(ZSTD_createDCtx(), ZSTD_freeDCtx);
-  if (!context) throw std::bad_alloc();
-  ZSTD_DCtx_refPrefix(context.get(), base.data(), base.size());
-  std::string bytes(ZSTD_getFrameContentSize(packed.data(), packed.size()), '\0');
-  sizeOrThrow(ZSTD_decompressDCtx(context.get(), bytes.data(), bytes.size(), packed.data(), packed.size()));
-  return bytes;
+ private:
+  std::shared_ptr<const Content> member_;
+  std::filesystem::path archive_;
+};
+
+// What was packed in memory fails to unpack only for lack of it.
+std::string unpackOrThrow(std::string_view packed, std::string_view base) {
+  std::optional<std::string> bytes = applyDelta(packed, base);
+  if (!bytes) throw std::bad_alloc();
+  return *std::move(bytes);
 }
 
 }  // namespace
@@ -70,12 +56,16 @@ std::shared_ptr<const Content> damagedContent(std::string name, absl::Status err
   return std::make_shared<DamagedContent>(std::move(name), std::move(error));
 }
 
+std::shared_ptr<const Content> archivedModel(std::shared_ptr<const Content> member, std::filesystem::path archive) {
+  return std::make_shared<ArchivedModel>(std::move(member), std::move(archive));
+}
+
 class ContentPacker::Packed {
  public:
   Packed(std::string packed, std::shared_ptr<const Packed> base) : packed_(std::move(packed)), base_(std::move(base)) {}
 
   std::size_t packedSize() const { return packed_.size(); }
-  std::string unpack() const { return zstdUnpack(packed_, base_ ? zstdUnpack(base_->packed_, {}) : ""); }
+  std::string unpack() const { return unpackOrThrow(packed_, base_ ? unpackOrThrow(base_->packed_, {}) : ""); }
 
  private:
   std::string packed_;
@@ -118,14 +108,14 @@ std::shared_ptr<const ContentPacker::Packed> ContentPacker::nearestBase(std::siz
 std::shared_ptr<const ContentPacker::Packed> ContentPacker::compress(std::string_view bytes) {
   if (std::shared_ptr<const Packed> base = nearestBase(bytes.size())) {
     if (std::exchange(lastBase_, base) != base) lastBaseBytes_ = base->unpack();
-    std::string delta = zstdPack(bytes, lastBaseBytes_);
+    std::string delta = deltaOf(bytes, lastBaseBytes_);
     const double wholeSize = static_cast<double>(base->packedSize()) * static_cast<double>(bytes.size()) /
                              static_cast<double>(lastBaseBytes_.size() + 1);
     if (static_cast<double>(delta.size()) < wholeSize / 3) {
       return std::make_shared<Packed>(std::move(delta), std::move(base));
     }
   }
-  return bases_[bytes.size()] = std::make_shared<Packed>(zstdPack(bytes, {}), nullptr);
+  return bases_[bytes.size()] = std::make_shared<Packed>(deltaOf(bytes, {}), nullptr);
 }
 
 }  // namespace opdiff

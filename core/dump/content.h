@@ -24,6 +24,8 @@ class Content {
   // Stands for it in messages.
   const std::string& name() const { return name_; }
   virtual std::optional<std::filesystem::path> path() const { return std::nullopt; }
+  // What readFile takes to read it with the weights that lie beside it.
+  virtual std::optional<std::filesystem::path> modelPath() const { return path(); }
   virtual absl::StatusOr<std::string> load(const std::stop_token& stop) const = 0;
 
  private:
@@ -34,6 +36,9 @@ std::shared_ptr<const Content> fileContent(const std::filesystem::path& path);
 
 // Always fails to load.
 std::shared_ptr<const Content> damagedContent(std::string name, absl::Status error);
+
+// `member` must be the one that readFile takes from the archive.
+std::shared_ptr<const Content> archivedModel(std::shared_ptr<const Content> member, std::filesystem::path archive);
 
 // Compresses graphs that cannot be read again on demand. Steps repeat most of each other, so each is stored as its
 // difference from one that is stored whole: any of them unpacks in two moves.

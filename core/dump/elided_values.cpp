@@ -10,7 +10,8 @@
 
 #include "core/base/status.h"
 #include "core/dump/content.h"
-#include "core/graph/module_builder.h"
+#include "core/dump/delta.h"
+#include "core/dump/module_copy.h"
 #include "core/graph/side.h"
 #include "core/read/file_bytes.h"
 #include "core/read/read_file.h"
@@ -60,64 +61,24 @@ std::optional<std::vector<NodeId>> twinsIn(const Module& proto, const Module& te
   return twins;
 }
 
-// Copies a module, and lets `mend` rewrite each withheld attribute of a node.
-template <typename Mend>
-SharedModule mended(SharedModule original, const Mend& mend) {
-  const Module& module = *original;
-  ModuleBuilder builder(module.family(), std::string(module.format()));
-  const auto carried = [&](Attribute attribute) {
-    if (attribute.isWithheld()) attribute.gap = builder.gap(module.gap(attribute.gap));
-    if (attribute.tensor != kNone) attribute.tensor = builder.addTensor(module.tensor(attribute.tensor));
-    return attribute;
-  };
-  for (Graph graph : module.graphs()) {
-    graph.nodes.clear();
-    graph.parameters.clear();
-    std::ranges::transform(graph.attributes, graph.attributes.begin(), carried);
-    builder.addGraph(std::move(graph));
-  }
-  builder.setEntry(module.entry());
-  builder.reserve(module.nodes().size());
-  for (const Node& node : module.nodes()) {
-    const NodeId id = builder.addNode(node);
-    for (const Type* type : module.types(id)) builder.addType(id, type);
-    for (const Attribute& given : module.attributes(id)) {
-      Attribute attribute = carried(given);
-      if (given.isWithheld()) mend(builder, id, attribute);
-      builder.addAttribute(id, attribute);
-    }
-    for (const Callee& callee : module.callees(id)) builder.addCallee(id, callee);
-    for (const Edge& edge : module.dataInputs(id)) builder.addInput(id, edge.producer, edge.port, edge.portName);
-    for (const Edge& edge : module.controlInputs(id)) builder.addControlInput(id, edge.producer);
-  }
-  for (const std::string& warning : module.warnings()) builder.warn(warning);
-  for (const GapId lost : module.lostParts()) builder.addLostPart(module.gap(lost));
-  // The copy points to the original's symbols and types.
-  const auto both =
-      std::make_shared<const std::pair<SharedModule, Module>>(std::move(original), std::move(builder).finish());
-  return {both, &both->second};
-}
-
 SharedModule withReason(SharedModule text, const std::string& reason) {
   const Gap gap{"constant", "HLO text prints a large one as {...}, and the proto beside it " + reason};
-  return mended(std::move(text), [&](ModuleBuilder& builder, NodeId /*node*/, Attribute& attribute) {
+  const auto explain = [&](ModuleBuilder& builder, NodeId /*node*/, const Gap& /*old*/, Attribute& attribute) {
     if (attribute.facet == Facet::kConstant) attribute.gap = builder.gap(gap);
-  });
+  };
+  return editedCopy(std::move(text), {.onWithheld = explain});
 }
 
 absl::StatusOr<SharedModule> fill(SharedModule text, absl::StatusOr<std::string> bytes, const std::stop_token& stop) {
-  if (absl::IsAborted(bytes.status())) {
-    return withReason(std::move(text),
-                      "was written at another time; dump into an empty folder or, if they were only copied at "
-                      "different times, touch both");
-  }
+  if (absl::IsFailedPrecondition(bytes.status())) return withReason(std::move(text), messageOf(bytes.status()));
   const absl::StatusOr<SharedModule> read = bytes.ok() ? readBytes("", *std::move(bytes), stop) : bytes.status();
   if (absl::IsCancelled(read.status())) return read.status();
   if (!read.ok()) return withReason(std::move(text), "cannot be read; dump with --xla_dump_large_constants=true");
   const Module& proto = **read;
   const std::optional<std::vector<NodeId>> twins = twinsIn(proto, *text);
   if (!twins) return withReason(std::move(text), "holds another module; dump into an empty folder");
-  return mended(std::move(text), [&](ModuleBuilder& builder, NodeId node, Attribute& attribute) {
+  const auto takeValue = [&](ModuleBuilder& builder, NodeId node, const Gap& /*gap*/, Attribute& attribute) {
+    if (node == kNone) return;
     const NodeId twin = (*twins)[node];
     const Attribute* given = proto.findAttribute(twin, attribute.key.view());
     if (given == nullptr || !given->isKnown()) return;
@@ -125,7 +86,16 @@ absl::StatusOr<SharedModule> fill(SharedModule text, absl::StatusOr<std::string>
     attribute.gap = GapId::kGiven;
     if (given->tensor != kNone) attribute.tensor = builder.addTensor(proto.tensor(given->tensor));
     builder.node(node).detail = builder.intern(proto.node(twin).detail.view());
-  });
+  };
+  return editedCopy(std::move(text), {.onWithheld = takeValue});
+}
+
+absl::StatusOr<std::string> restoredProto(const StageProto& proto, const std::stop_token& stop) {
+  OPDIFF_ASSIGN_OR_RETURN(const std::string delta, proto.content->load(stop));
+  OPDIFF_ASSIGN_OR_RETURN(const std::string base, proto.base->load(stop));
+  if (std::optional<std::string> bytes = applyDelta(delta, base)) return *std::move(bytes);
+  return absl::FailedPreconditionError(
+      "is a patch that is damaged or does not fit an earlier stage's proto; copy the whole dump again");
 }
 
 }  // namespace
@@ -133,8 +103,19 @@ absl::StatusOr<SharedModule> fill(SharedModule text, absl::StatusOr<std::string>
 bool elidesValues(std::string_view text) { return text.find("{...}") != std::string_view::npos; }
 
 absl::StatusOr<std::string> loadProto(const StageProto& proto, const std::stop_token& stop) {
-  if (proto.delay < -kLongestLead || proto.delay > kLongestDelay) return absl::AbortedError("of another run");
-  return withinMemory(proto.content->name(), [&] { return proto.content->load(stop); });
+  // These messages go on from "the proto beside it".
+  if (!proto.content) {
+    return absl::FailedPreconditionError(
+        "is missing or lacks its base, though other stages have theirs; copy the whole dump, or compare a stage that "
+        "has a .pb file");
+  }
+  if (proto.delay < -kLongestLead || proto.delay > kLongestDelay) {
+    return absl::FailedPreconditionError(
+        "was written at another time; dump into an empty folder or, if they were only copied at different times, "
+        "touch both");
+  }
+  return withinMemory(proto.content->name(),
+                      [&] { return proto.base ? restoredProto(proto, stop) : proto.content->load(stop); });
 }
 
 absl::StatusOr<SharedModule> withElidedValues(SharedModule text, absl::StatusOr<std::string> proto,

@@ -15,7 +15,7 @@ namespace opdiff {
 
 bool elidesValues(std::string_view text);
 
-// Fails without reading it if its time says that another run wrote it.
+// Restores it if it is kept as a patch. Fails without reading it if its time says that another run wrote it.
 absl::StatusOr<std::string> loadProto(const StageProto& proto, const std::stop_token& stop);
 
 // `text` with the values that it withholds taken from `proto`, as loadProto gave it. Ids and lines stay those of the

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "core/base/platform.h"
 #include "core/base/status.h"
 #include "core/dump/content.h"
 #include "core/dump/elided_values.h"
+#include "core/dump/module_copy.h"
+#include "core/dump/scan/companions.h"
 #include "core/dump/scan/file_kind.h"
-#include "core/dump/scan/stage.h"
 #include "core/read/file_bytes.h"
 #include "core/read/read_file.h"
 
@@ -21,22 +21,14 @@ bool mayHaveWeights(const std::filesystem::path& file) {
   return isSavedModelFile(file) || file.extension() == ".meta" || file.extension() == ".json";
 }
 
-StageProto protoBeside(const std::filesystem::path& text) {
-  const std::string name = text.filename();
-  const std::optional<DumpStage> stage = stageOf(name);
-  const bool isXlas = stage ? stage->dumper == DumpStage::Dumper::kXla : name.starts_with("module_");
-  const std::optional<std::string> stem = isXlas && !isProtoFile(name) ? withoutEncoding(text) : std::nullopt;
-  const std::optional<FileFacts> own = stem ? factsOf(text) : std::nullopt;
-  if (!own) return {};
-  for (const char* encoding : {".hlo.pb", ".pb", ".hlo.pbtxt", ".pbtxt"}) {
-    for (const char* packing : {"", ".gz", ".xz", ".zst"}) {
-      const std::string path = *stem + encoding + packing;
-      if (const std::optional<FileFacts> facts = factsOf(path); facts && facts->isRegular) {
-        return {fileContent(path), std::chrono::nanoseconds(facts->time - own->time)};
-      }
-    }
-  }
-  return {};
+// For a model in an archive that holds others too, or whose files have no fixed names.
+std::shared_ptr<const Module> withAdviceToUnpack(std::shared_ptr<const Module> model) {
+  const auto advise = [](ModuleBuilder& builder, NodeId /*node*/, const Gap& gap, Attribute& attribute) {
+    if (gap.what != "weight" && gap.what != "asset") return;
+    attribute.gap = builder.gap(
+        {gap.what, "it is read from an archive only if that holds one SavedModel or TensorFlow.js model; unpack it"});
+  };
+  return editedCopy(std::move(model), {.onWithheld = advise});
 }
 
 bool withholdsConstants(const Module& module) {
@@ -63,22 +55,23 @@ std::optional<std::filesystem::path> stepPath(const Step& step) { return step.co
 absl::StatusOr<LoadedStep> LoadedStep::of(const Step& step, const std::stop_token& stop) {
   LoadedStep loaded;
   loaded.name_ = step.content->name();
-  loaded.isModel_ = stepPath(step) && mayHaveWeights(loaded.name_);
-  if (loaded.isModel_) return loaded;
+  if (mayHaveWeights(loaded.name_)) loaded.modelPath_ = step.content->modelPath();
+  if (loaded.modelPath_) return loaded;
   OPDIFF_ASSIGN_OR_RETURN(loaded.bytes_, stepBytes(step, stop));
-  if (step.proto.content && elidesValues(loaded.bytes_)) loaded.proto_ = loadProto(step.proto, stop);
+  if (step.proto.isExpected && elidesValues(loaded.bytes_)) loaded.proto_ = loadProto(step.proto, stop);
   return loaded;
 }
 
 Hash LoadedStep::hash() const {
-  const Hash own = hashBytes(isModel_ ? name_ : bytes_);
+  const Hash own = hashBytes(modelPath_ ? name_ : bytes_);
   if (!proto_) return own;
-  return mixHash(own, proto_->ok() ? hashBytes(**proto_) : static_cast<Hash>(proto_->status().code()));
+  return mixHash(own, proto_->ok() ? hashBytes(**proto_) : hashBytes(messageOf(proto_->status())));
 }
 
 absl::StatusOr<std::shared_ptr<const Module>> LoadedStep::read(const std::stop_token& stop) && {
-  if (isModel_) return readFile(name_, stop);
+  if (modelPath_) return readFile(*modelPath_, stop);
   OPDIFF_ASSIGN_OR_RETURN(std::shared_ptr<const Module> module, readBytes(name_, std::move(bytes_), stop));
+  if (mayHaveWeights(name_)) return withAdviceToUnpack(std::move(module));
   if (!proto_) return module;
   return withElidedValues(std::move(module), *std::move(proto_), stop);
 }
@@ -91,8 +84,8 @@ absl::StatusOr<std::shared_ptr<const Module>> readStep(const Step& step, const s
 absl::StatusOr<std::shared_ptr<const Module>> readFileWithProto(const std::filesystem::path& path,
                                                                 const std::stop_token& stop) {
   OPDIFF_ASSIGN_OR_RETURN(std::shared_ptr<const Module> module, readFile(path, stop));
-  const StageProto proto = protoBeside(path);
-  if (!proto.content || !withholdsConstants(*module)) return module;
+  const StageProto proto = companionsBeside(path).proto;
+  if (!proto.isExpected || !withholdsConstants(*module)) return module;
   return withElidedValues(std::move(module), loadProto(proto, stop), stop);
 }
 

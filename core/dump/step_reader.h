@@ -36,8 +36,8 @@ class LoadedStep {
  private:
   std::string name_;
   std::string bytes_;
-  // Its weights lie beside it, so it is read from there, and its bytes do not tell it from another.
-  bool isModel_ = false;
+  // Set if weights may lie beside it. It is then read from there, and its bytes do not tell it from another.
+  std::optional<std::filesystem::path> modelPath_;
   std::optional<absl::StatusOr<std::string>> proto_;
 };
 

@@ -29,6 +29,10 @@ struct StageProto {
   std::shared_ptr<const Content> content;
   // How long after the text it was written.
   std::chrono::nanoseconds delay{};
+  // If `content` is a patch: the proto that it applies to.
+  std::shared_ptr<const Content> base;
+  // Some stage of the module has a proto.
+  bool isExpected = false;
 
   bool operator==(const StageProto&) const = default;
 };
@@ -53,6 +57,8 @@ struct Step {
   // For core/dump/step_reader.h. A new listing keeps the pointer unless the file has changed.
   std::shared_ptr<const Content> content;
   StageProto proto;
+  // For core/dump/compiler_options.h. Null unless it is a stage of XLA's, and the dump records them.
+  std::shared_ptr<const Content> options;
 
   // The pass, with what a list needs to tell it from its neighbours: "start of simplification".
   std::string title() const;

@@ -19,6 +19,7 @@ target_sources(opdiff_core PRIVATE
   inspect/node_text.cpp
   inspect/source_text.cpp
   inspect/value_marks.cpp
+  inspect/variable_change.cpp
   navigate/module_choice.cpp
   navigate/navigation.cpp
   navigate/node_mapping.cpp

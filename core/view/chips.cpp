@@ -100,6 +100,12 @@ UnitId Chips::hostOf(UnitId unit, Side side) const {
   return host;
 }
 
+NodeId leafOfChip(const Module& module, NodeId tail) {
+  NodeId leaf = tail;
+  while (!module.dataInputs(leaf).empty()) leaf = module.dataInputs(leaf).front().producer;
+  return leaf;
+}
+
 std::vector<NodeId> chainFrom(const Module& module, NodeId node) {
   constexpr std::size_t kLongestChain = 16;
   std::vector<NodeId> chain{node};

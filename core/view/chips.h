@@ -26,6 +26,9 @@ class Chips {
   std::vector<UnitId> tail_;
 };
 
+// The node that a chip is known by, given the last one of its chain.
+NodeId leafOfChip(const Module& module, NodeId tail);
+
 // A node and then its first user, that one's, and so on, as far as a chip's chain is ever long.
 std::vector<NodeId> chainFrom(const Module& module, NodeId node);
 

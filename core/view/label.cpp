@@ -8,6 +8,8 @@
 #include "core/base/utf8.h"
 #include "core/diff/match/names.h"
 #include "core/diff/tensor_changes.h"
+#include "core/view/chips.h"
+#include "core/view/inspect/variable_change.h"
 
 namespace opdiff {
 namespace {
@@ -102,6 +104,10 @@ Label nodeLabel(const ViewedModules& viewed, const Box& box, NodeRef ref) {
       label.notes.push_back(bounded(graph.shorthand.view()));
   }
   addChangeNotes(viewed, ref, label.notes);
+  if (box.standsForChangedVariable && ref.side == kAfter) {
+    if (const std::optional<VariableChange> change = variableChangeAt(viewed, ref))
+      label.notes.push_back(bounded(change->text));
+  }
   if (box.isOpen) return label;
   if (const std::int64_t changes = viewed.changesInside(ref); changes > 0) {
     label.notes.push_back(counted(changes, "change") + " inside");
@@ -114,9 +120,7 @@ Label nodeLabel(const ViewedModules& viewed, const Box& box, NodeRef ref) {
 // A chip is known by the leaf that its chain starts with.
 std::string chipText(const ViewedModules& viewed, const View& view, const Box& box, Side side) {
   const Module& module = viewed.module(side);
-  NodeId leaf = box.nodes[side];
-  while (!module.dataInputs(leaf).empty()) leaf = module.dataInputs(leaf).front().producer;
-  const Node& node = module.node(leaf);
+  const Node& node = module.node(leafOfChip(module, box.nodes[side]));
   if (node.captured != kNone && !node.detail.empty()) return boundedName(node.detail.view());
   const bool showsValue =
       node.opClass == OpClass::kConstant && !node.detail.empty() && node.detail.view().size() <= kLongestChipValue;
@@ -185,7 +189,10 @@ Label labelOf(const View& view, const Box& box, Side side) {
   switch (box.kind) {
     case BoxKind::kChip: {
       const bool isRetyped = hasChange(view.viewed, ref, ChangeKind::kType);
-      return {chipText(view.viewed, view, box, side) + (isRetyped ? ": " + typeLine(view.viewed, ref) : "")};
+      Label label{chipText(view.viewed, view, box, side) + (isRetyped ? ": " + typeLine(view.viewed, ref) : "")};
+      if (const std::optional<VariableChange> change = variableChangeAt(view.viewed, ref))
+        label.notes.push_back(change->shortText);
+      return label;
     }
     case BoxKind::kPort: return {std::to_string(view.viewed.node(ref).position)};
     case BoxKind::kFold: return foldLabel(view, box, side);

@@ -9,7 +9,7 @@
 namespace opdiff {
 
 struct Label {
-  // A node's op, a fold's scopes, or all the text of a chip or port.
+  // A node's op, a fold's scopes, or the text of a chip or port.
   std::string title;
   // A node's name, or a fold's counts.
   std::string name;

@@ -43,7 +43,11 @@ class LevelBuilder {
 
   Box boxFor(UnitId unit, BoxKind kind) const {
     const Unit& own = graph_.unit(unit);
-    return {.kind = kind, .sides = sidesOf(own.nodes), .status = own.status, .nodes = own.nodes};
+    return {.kind = kind,
+            .sides = sidesOf(own.nodes),
+            .status = own.status,
+            .standsForChangedVariable = own.standsForChangedVariable,
+            .nodes = own.nodes};
   }
 
   // Counts the unit's nodes in the box, unless another box has.
@@ -74,6 +78,7 @@ class LevelBuilder {
     const BoxId id = append(chip, cell);
     view_.boxes[id].key = mixHash(cell.key, id - chip.host);
     for (const UnitId unit : chips_.chainOf(arc.from)) {
+      view_.boxes[id].standsForChangedVariable |= graph_.unit(unit).standsForChangedVariable;
       for (const Side side : kSides) {
         if (includes(chip.sides, side)) hold(unit, side, id);
       }

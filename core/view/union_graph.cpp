@@ -66,6 +66,7 @@ void UnionGraph::addUnits(const Sided<GraphId>& graphs) {
       }
       units_[joined].nodes[side] = id;
       units_[joined].hasChangesInside |= viewed_->changesInside(ref) > 0;
+      units_[joined].standsForChangedVariable |= viewed_->changedVariableOf(ref) != kNone;
       unitOf_[side][id] = joined;
     }
   }

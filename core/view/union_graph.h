@@ -20,6 +20,7 @@ struct Unit {
   NodePair nodes{kNone, kNone};
   NodeStatus status = NodeStatus::kSame;
   bool hasChangesInside = false;
+  bool standsForChangedVariable = false;
 };
 
 struct Arc {

@@ -181,7 +181,7 @@ class ViewBuilder {
       const Module& module = viewed().module(side);
       const Graph& graph = module.graph(callee.graphs[side]);
       if (viewed().diff) {
-        interest += viewed().diff->changesInside(side, callee.graphs[side]);
+        interest += viewed().changesInGraph(side, callee.graphs[side]);
       } else if (graph.nodes.size() >
                  module.graph(module.node(view_.boxes[callee.parent].nodes[side]).graph).nodes.size()) {
         interest += std::ssize(graph.nodes);

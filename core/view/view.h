@@ -27,6 +27,8 @@ struct Box {
   BoxKind kind = BoxKind::kNode;
   SideMask sides = 0;
   NodeStatus status = NodeStatus::kSame;
+  // It is, or its chain starts with, a parameter that stands for a variable that changed. `status` is its own.
+  bool standsForChangedVariable = false;
   // Its callees are drawn inside it.
   bool isOpen = false;
   // For a chip: the sides on which its edge to the host is not the same.

@@ -55,12 +55,27 @@ Sided<GraphId> ViewedModules::graphsOf(Side side, GraphId graph) const {
   return graphs;
 }
 
+NodeId ViewedModules::changedVariableOf(NodeRef ref) const {
+  const Node& own = node(ref);
+  if (own.captured == kNone || own.checkpoints) return kNone;
+  return status({ref.side, own.captured}) == NodeStatus::kChanged ? own.captured : kNone;
+}
+
 std::int64_t ViewedModules::changesInside(NodeRef ref) const {
   if (!diff) return 0;
   std::int64_t changes = 0;
-  for (const Callee& callee : module(ref.side).callees(ref.node))
-    changes += diff->changesInside(ref.side, callee.graph);
+  for (const Callee& callee : module(ref.side).callees(ref.node)) changes += changesInGraph(ref.side, callee.graph);
   return changes;
+}
+
+std::int64_t ViewedModules::changesInGraph(Side side, GraphId graph) const {
+  if (!diff) return 0;
+  const auto standsForChange = [&](NodeId id) {
+    return changedVariableOf({side, id}) != kNone && status({side, id}) == NodeStatus::kSame;
+  };
+  // A variable reaches the graphs further in only through these.
+  return diff->changesInside(side, graph) +
+         std::ranges::count_if(module(side).graph(graph).parameters, standsForChange);
 }
 
 Sided<GraphId> ViewedModules::entries() const {

@@ -45,7 +45,15 @@ struct ViewedModules {
   NodePair pairOf(NodeRef ref) const;
   // The graph with its partner.
   Sided<GraphId> graphsOf(Side side, GraphId graph) const;
-  // How many nodes are not the same in the graphs that this node calls, directly or not.
+  // For a parameter that stands for a variable that changed: that variable's node. Else kNone. The diff counts the
+  // variable alone, but people look for the change where it is used.
+  NodeId changedVariableOf(NodeRef ref) const;
+  // Whether it is not the same, or stands for a variable that is not.
+  bool showsChange(NodeRef ref) const { return status(ref) != NodeStatus::kSame || changedVariableOf(ref) != kNone; }
+  // How many nodes are not the same in the graph and those that it calls, directly or not, and how many changed
+  // variables it is handed.
+  std::int64_t changesInGraph(Side side, GraphId graph) const;
+  // The same, of all the graphs that this node calls.
   std::int64_t changesInside(NodeRef ref) const;
 
   // The graphs to show first.

@@ -59,6 +59,15 @@ Json withheldJson(const std::vector<Withheld>& withheld) {
   return list;
 }
 
+Json compilerOptionsJson(const OptionComparison& options) {
+  if (!options.isMade) return {};
+  Json list = Json::array();
+  for (const Change& change : options.changes) {
+    list.push_back({{"name", change.key}, {"before", change.values[kBefore]}, {"after", change.values[kAfter]}});
+  }
+  return list;
+}
+
 Json pairJson(const PairReport& report, Verdict verdict) {
   Json divergence;
   if (report.divergence) {
@@ -75,6 +84,7 @@ Json pairJson(const PairReport& report, Verdict verdict) {
           {"verdict", nameOf(verdict)},
           {"withheld", withheldJson(report.withheld)},
           {"first_divergence", std::move(divergence)},
+          {"changed_options", compilerOptionsJson(report.options)},
           {"steps", std::move(rows)}};
 }
 

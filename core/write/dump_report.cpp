@@ -13,8 +13,9 @@ std::vector<Withheld> RunsReport::withheld() const {
 }
 
 Verdict RunsReport::verdictOf(const PairReport& pair) const {
-  if (pair.divergence) return Verdict::kDifferent;
+  if (pair.divergence || !pair.options.changes.empty()) return Verdict::kDifferent;
   if (requiresConstants && !pair.withheld.empty()) return Verdict::kInconclusive;
+  if (pair.options.ignoresSome) return Verdict::kEquivalent;
   const auto isIdentical = [&](const RowComparison& row) {
     return pair.pair.rows[row.row].isShared() && row.difference && row.difference->verdict == Verdict::kIdentical;
   };

@@ -24,8 +24,9 @@ struct PairReport {
   // One for each row.
   std::vector<RowComparison> rows;
   std::optional<Divergence> divergence;
-  // As RunsOutcome has it.
+  // As RunsOutcome has them.
   std::vector<Withheld> withheld;
+  OptionComparison options;
   // The diff's own reports, for the text only: at the divergence, and at the last row if that says something new.
   struct Telling {
     std::size_t row = 0;

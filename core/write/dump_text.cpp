@@ -186,9 +186,44 @@ std::string tellingText(const TimelinePair& pair, const PairReport::Telling& tel
   return text;
 }
 
+std::string optionLines(const OptionComparison& options) {
+  std::string text;
+  for (const Change& change : options.changes) text += "    " + optionText(change) + "\n";
+  return text;
+}
+
+// No option changes what the compiler is given.
+std::string causeText(const PairReport& report) {
+  if (report.options.changes.empty()) return "";
+  return (report.divergence->inInputs ? "  the compiler's options differ too:\n"
+                                      : "  the likely cause is that the compiler's options differ:\n") +
+         optionLines(report.options) + "\n";
+}
+
+// For the pairs that have no telling. A flag mostly reaches every module, so those with equal changes are told as one.
+std::vector<std::string> optionBlocks(const RunsReport& report, const DumpTextOptions& options) {
+  std::vector<std::pair<std::string, std::vector<std::vector<std::string>>>> groups;
+  for (const PairReport& pair : report.pairs) {
+    if (pair.options.changes.empty() || !pair.tellings.empty()) continue;
+    const std::string changes = optionLines(pair.options);
+    auto group = std::ranges::find(groups, changes, [](const auto& each) -> auto& { return each.first; });
+    if (group == groups.end()) group = groups.insert(group, {changes, {}});
+    group->second.push_back(
+        {pair.pair.timelines[kBefore].name,
+         pair.divergence ? divergenceText(pair) : "no graph is seen to differ" + reservationText(pair.withheld)});
+  }
+  std::vector<std::string> blocks;
+  blocks.reserve(groups.size());
+  for (const auto& [changes, modules] : groups) {
+    blocks.push_back("The compiler's options differ, which can alter results:\n" + changes +
+                     listText("for these modules:", "ll", modules, options));
+  }
+  return blocks;
+}
+
 std::string pairText(const PairReport& report, const DumpTextOptions& options) {
   const std::string name = printable(report.pair.timelines[kBefore].name);
-  std::string text = name + ": " + printable(divergenceText(report)) + "\n" +
+  std::string text = name + ": " + printable(divergenceText(report)) + "\n" + causeText(report) +
                      tellingText(report.pair, report.tellings.front()) + "\n" + growthText(report, options);
   if (report.tellings.size() > 1)
     text += "\n" + name + ": in the end\n" + tellingText(report.pair, report.tellings.back());
@@ -247,6 +282,7 @@ std::string runsText(const RunsReport& report, const DumpTextOptions& options) {
   std::vector<std::vector<std::string>> unsure;
   for (const PairReport& pair : report.pairs) {
     const std::string& name = pair.pair.timelines[kBefore].name;
+    if (!pair.options.changes.empty() && pair.tellings.empty()) continue;
     if (!pair.divergence) {
       const auto compared = std::ranges::count_if(
           pair.rows, [&](const RowComparison& row) { return row.difference && pair.pair.rows[row.row].isShared(); });
@@ -260,6 +296,7 @@ std::string runsText(const RunsReport& report, const DumpTextOptions& options) {
       blocks.push_back(pairText(pair, options));
     }
   }
+  for (std::string& block : optionBlocks(report, options)) blocks.push_back(std::move(block));
   blocks.push_back(listText("These part too; --module NAME shows one:", "ll", parted, options));
   for (const Side side : kSides) {
     std::vector<std::vector<std::string>> lines;

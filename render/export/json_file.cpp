@@ -81,6 +81,7 @@ class JsonWriter {
         id, kKinds[static_cast<int>(box.kind)], jsonString(name), nameOf(status), box.holds[side],
         partnerText(pane, id, side), drawn.rect.centre().x, drawn.rect.centre().y, drawn.rect.width, drawn.rect.height);
     if (isFold) absl::StrAppendFormat(&text, R"(, "changes": %d)", view_.folds[box.fold].changes[side]);
+    if (box.standsForChangedVariable) text += R"(, "variable_changed": true)";
     if (drawn.face.canToggle) absl::StrAppendFormat(&text, R"(, "key": "%x")", box.key);
     if (box.host != kNone) absl::StrAppendFormat(&text, R"(, "host": %d)", box.host);
     if (const Level& level = view_.levels[box.level]; level.parent != kNone) {

@@ -20,12 +20,17 @@ bool isOnlyRewired(const Diff& diff, NodeRef ref) {
   });
 }
 
+bool isMarkedForVariable(const Box& box) {
+  return box.standsForChangedVariable && (box.status == NodeStatus::kSame || box.status == NodeStatus::kChanged);
+}
+
 Look lookOf(const View& view, const Box& box, Side side) {
   if (box.kind == BoxKind::kFold) {
     const Fold& fold = view.folds[box.fold];
     return fold.changes[kBefore] + fold.changes[kAfter] > 0 ? Look::kHoldsChanges : Look::kQuiet;
   }
   const NodeRef ref{side, box.nodes[side]};
+  if (isMarkedForVariable(box)) return changedLook(side);
   switch (box.status) {
     case NodeStatus::kRemoved: return Look::kRemoved;
     case NodeStatus::kAdded: return Look::kAdded;
@@ -41,9 +46,10 @@ Look lookOf(const View& view, const Box& box, Side side) {
   return box.kind == BoxKind::kChip ? Look::kQuiet : Look::kSame;
 }
 
-Glyph glyphOf(NodeStatus status) {
+Glyph glyphOf(const Box& box) {
+  if (isMarkedForVariable(box)) return Glyph::kTilde;
   constexpr std::array kByStatus{Glyph::kNoGlyph, Glyph::kTilde, Glyph::kMinus, Glyph::kPlus};
-  return kByStatus[static_cast<int>(status)];
+  return kByStatus[static_cast<int>(box.status)];
 }
 
 Shape shapeOf(const Box& box) {
@@ -84,7 +90,7 @@ bool canToggle(const View& view, const Box& box, Side side) {
 Face faceOf(const View& view, const Box& box, SideMask sides) {
   const SideMask shown = box.sides & sides;
   const Side side = latestSide(shown);
-  Face face{shapeOf(box), lookOf(view, box, side), glyphOf(box.status), canToggle(view, box, side)};
+  Face face{shapeOf(box), lookOf(view, box, side), glyphOf(box), canToggle(view, box, side)};
   Label label = labelOf(view, box, side);
   if (shown == kBothSides && box.status == NodeStatus::kChanged)
     label = overlaid(labelOf(view, box, kBefore), std::move(label));
@@ -94,6 +100,7 @@ Face faceOf(const View& view, const Box& box, SideMask sides) {
   };
   if (face.shape == Shape::kChip || face.shape == Shape::kPort) {
     add(face.shape == Shape::kPort ? Font::kBadge : Font::kText, label.title, kWidestChipText, Cut::kStart);
+    if (!label.notes.empty() && !face.lines.empty()) face.lines.front().text += " · " + label.notes.front();
     return face;
   }
   const double widest = face.shape == Shape::kFold ? kWidestFoldText : kWidestNodeText;

@@ -63,6 +63,7 @@
  * @property {FarEnd[]} [users]
  * @property {[string, number][]} [callees] roles and graphs
  * @property {number} [counterpart]
+ * @property {number} [changedVariable] the one that it stands for
  * @property {number} [changesInside]
  * @property {[number, number]} [patch] a rewrite and its instance
  * @property {number[]} [makings]

@@ -65,13 +65,14 @@ export class DetailsPanel {
   }
 
   /** @param {number} node @param {Details} details @param {string | undefined} reason */
-  #standing(node, { counterpart, changesInside }, reason) {
+  #standing(node, { counterpart, changedVariable, changesInside }, reason) {
     /** @type {Child[][]} */
     const parts = [];
     if (this.report.index.comparison) parts.push([this.report.statusOf(node).replace(/^./, (c) => c.toUpperCase())]);
     if (reason) parts.push([reason]);
     if (counterpart !== undefined)
       parts.push([this.report.isAfter(node) ? "a copy of " : "merged into ", this.#nodeLink(counterpart)]);
+    if (changedVariable !== undefined) parts.push(["its variable ", this.#nodeLink(changedVariable), " changed"]);
     if (changesInside) parts.push([`${counted(changesInside, "change")} inside`]);
     parts.push(["in ", this.#graphLink(this.report.nodes.graphs[node])]);
     return make("p", "faint", ...parts.flatMap((part, i) => (i > 0 ? [" · ", ...part] : part)));

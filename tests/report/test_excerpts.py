@@ -74,3 +74,18 @@ def test_an_excerpt_can_be_read_and_says_what_it_lacks(report):
     page.click(".fold")
     assert page.texts("#details > p") == ["These nodes are not in this report."]
     assert page.search("op:/./") == "3 matches"
+
+
+def test_a_pill_holds_only_the_node_that_it_shows(export, report):
+    graph = """
+    node { name: "in" op: "Placeholder" }
+    node { name: "w" op: "Const" attr { key: "value" value { tensor { dtype: DT_FLOAT float_val: 1 } } } }
+    node { name: "secret_0" op: "Identity" input: "w" attr { key: "note" value { s: "secret_note" } } }
+    node { name: "secret_1" op: "Identity" input: "secret_0" }
+    node { name: "shown" op: "Mul" input: "in" input: "secret_1" }
+    """
+    for inputs in ([graph], [graph, graph.replace("Mul", "Add")]):
+        assert leaks(export(*inputs, "--focus", "shown")) == []
+    page = report(graph, "--focus", "shown", "--select", "w")
+    assert page.text("#details h2") == "w"
+    assert page.search("op:/./") == "3 matches"

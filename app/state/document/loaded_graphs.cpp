@@ -4,6 +4,7 @@
 
 #include "app/state/view/picture_request.h"
 #include "core/base/status.h"
+#include "core/dump/compiler_options.h"
 #include "core/view/navigate/module_choice.h"
 
 namespace opdiff {
@@ -29,6 +30,11 @@ absl::Status readBoth(Contents& contents, const std::stop_token& stop) {
     if (!input.source) continue;
     contents.viewed.modules[side] = input.module;
     names[side] = input.source->name();
+  }
+  if (contents.viewed.isPair()) {
+    contents.viewed.modules = withCompilerOptions(
+        contents.viewed.modules,
+        {contents.inputs[kBefore].source->optionFile(), contents.inputs[kAfter].source->optionFile()});
   }
   const bool isStep = contents.inputs[kBefore].source->step() != nullptr;
   contents.viewed.names = isStep ? names : captionNames(names);

@@ -30,8 +30,9 @@ struct PassList {
   // Of the first rows; it grows as they are read.
   std::vector<PassFigures> figures;
   std::optional<Divergence> divergence;
-  // As RunsOutcome has it.
+  // As RunsOutcome has them.
   std::vector<Withheld> withheld;
+  std::vector<Change> changedOptions;
   bool isComplete = false;
 
   bool hasTwoRuns() const { return !pair.timelines[kBefore].steps.empty(); }

@@ -306,8 +306,11 @@ void Passes::finishFigures(const absl::StatusOr<RunsOutcome>& result) {
   lists_[list_].isComplete = true;
   lists_[list_].divergence = result->divergence;
   lists_[list_].withheld = result->withheld;
+  lists_[list_].changedOptions = result->options.changes;
   const std::optional<Divergence>& divergence = result->divergence;
-  if (divergence && !isRowChosen_ && std::exchange(row_, divergence->row) != divergence->row) showUnasked();
+  // Options that no graph shows act on what is run.
+  const std::size_t row = divergence ? divergence->row : list().changedOptions.empty() ? row_ : list().size() - 1;
+  if (!isRowChosen_ && std::exchange(row_, row) != row) showUnasked();
   Q_EMIT figuresChanged();
 }
 

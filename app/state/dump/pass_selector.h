@@ -45,7 +45,9 @@ class Passes : public QObject {
   std::size_t row() const { return row_; }
   // Of two runs: what could hide a difference in the chosen list, and whether that makes it inconclusive.
   std::vector<Withheld> withheld() const;
-  bool isInconclusive() const { return options_.requiresConstants && !list().divergence && !withheld().empty(); }
+  bool isInconclusive() const {
+    return options_.requiresConstants && !list().divergence && list().changedOptions.empty() && !withheld().empty();
+  }
   // The row that others are compared with, if not each with the one before.
   std::optional<std::size_t> base() const { return base_; }
   // Nothing unless that side of the document is a step of the chosen list.

@@ -4,6 +4,7 @@
 #include "app/ui/panels/inspector_pages.h"
 #include "app/ui/text.h"
 #include "core/view/inspect/node_facts.h"
+#include "core/view/inspect/variable_change.h"
 
 namespace opdiff {
 namespace {
@@ -49,6 +50,8 @@ class NodePage {
       if (const NodeId other = diff->counterpart(ref_.side, ref_.node); other != kNone) {
         parts << (ref_.side == kBefore ? "merged into " : "a copy of ") + link({otherSide(ref_.side), other});
       }
+      if (const std::optional<VariableChange> change = variableChangeAt(viewed_, ref_))
+        parts << "its variable " + link(change->variable) + " changed";
       if (const std::int64_t inside = viewed_.changesInside(ref_); inside > 0)
         parts << htmlText(counted(inside, "change") + " inside");
     }

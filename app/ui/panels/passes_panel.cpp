@@ -39,18 +39,35 @@ QString agreementText(const Passes& passes) {
                                                             : QObject::tr("The runs start and end the same.");
 }
 
+QString partingText(const PassList& list) {
+  if (list.divergence->inInputs) return QObject::tr("The inputs already differ.");
+  Step step = list.pair.stepOf(list.divergence->row);
+  const bool isVague = std::exchange(step.followsGap, false) || list.divergence->mayBeEarlier;
+  return (isVague ? QObject::tr("The runs part at or before %1.") : QObject::tr("The runs part at %1."))
+      .arg(plainText(step.title()));
+}
+
+QString changedOptionsText(const PassList& list) {
+  constexpr std::ptrdiff_t kMostOptions = 4;
+  QStringList lines{!list.divergence ? QObject::tr("No graph is seen to differ, but the compiler's options do:")
+                    : list.divergence->inInputs
+                        ? QObject::tr("The compiler's options differ too:")
+                        : QObject::tr("The likely cause is that the compiler's options differ:")};
+  for (const Change& change : list.changedOptions | std::views::take(kMostOptions))
+    lines << plainText(optionText(change));
+  if (const std::ptrdiff_t more = std::ssize(list.changedOptions) - kMostOptions; more > 0)
+    lines << plainText("… and " + withCommas(more) + " more");
+  return lines.join('\n');
+}
+
 QString verdictOf(const Passes& passes, bool isReading) {
   const PassList& list = passes.list();
   if (!list.isComplete && !isReading) return QObject::tr("Summing up was stopped. Choose a pass to go on.");
   if (!list.isComplete)
     return plainText("Reading " + withCommas(list.figures.size()) + " of " + withCommas(list.size()) + "…");
   if (!list.hasTwoRuns()) return {};
-  if (!list.divergence) return agreementText(passes);
-  if (list.divergence->inInputs) return QObject::tr("The inputs already differ.");
-  Step step = list.pair.stepOf(list.divergence->row);
-  const bool isVague = std::exchange(step.followsGap, false) || list.divergence->mayBeEarlier;
-  return (isVague ? QObject::tr("The runs part at or before %1.") : QObject::tr("The runs part at %1."))
-      .arg(plainText(step.title()));
+  if (list.changedOptions.empty()) return list.divergence ? partingText(list) : agreementText(passes);
+  return (list.divergence ? partingText(list) + '\n' : QString()) + changedOptionsText(list);
 }
 
 QString phraseText(const Phrase& phrase) { return plainText(withCommas(phrase.count) + " × " + phrase.title); }

@@ -139,7 +139,10 @@ absl::StatusOr<RunsOutcome> compareRuns(const TimelinePair& pair, const DiffOpti
     };
   };
   OPDIFF_RETURN_IF_ERROR(runInOrder(pair.rows.size(), Backlog::kAny, compare, stop));
-  return RunsOutcome{finder.result(), std::move(coverage).take()};
+  RunsOutcome outcome{finder.result(), std::move(coverage).take()};
+  OPDIFF_ASSIGN_OR_RETURN(outcome.options, compareOptions(optionFilesOf(pair.timelines), options));
+  for (const Withheld& each : outcome.options.withheld) tally(each, outcome.withheld);
+  return outcome;
 }
 
 }  // namespace opdiff

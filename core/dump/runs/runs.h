@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "core/diff/options.h"
+#include "core/dump/compiler_options.h"
 #include "core/dump/difference.h"
 #include "core/dump/dump.h"
 #include "core/dump/timeline.h"
@@ -82,6 +83,8 @@ struct RunsOutcome {
   // What could hide a difference in what the runs compile, even if the options waive it. See
   // core/dump/runs/run_coverage.h.
   std::vector<Withheld> withheld;
+  // They are of the whole compilation, so no row and no divergence takes them in.
+  OptionComparison options;
 };
 
 // Compares the two runs at every row, using every core, and finds where they first really differ, if they do. A pass

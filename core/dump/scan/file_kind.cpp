@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "core/dump/scan/companions.h"
 #include "core/dump/scan/pass_log.h"
 #include "core/dump/scan/stage.h"
 #include "core/read/archive_reader.h"
@@ -37,6 +38,7 @@ FileKind kindOf(const std::string& name, std::string head) {
   static const RE2 kArchive(R"(.*\.(?:zip|tgz|txz|tar(?:\.\w+)?))");
   static const RE2 kText(R"(.*\.(?:log|txt|out|err)(?:\.gz|\.xz|\.zst)?)");
   if (RE2::FullMatch(name, kArchive)) return FileKind::kArchive;
+  if (isCompanionFile(name)) return FileKind::kCompanion;
   if (isCompressed(head)) head = unpackedHead(ArchiveReader::ofBytes(name, head), kHeadBytes);
   normaliseEncoding(head);
   if (isSideFile(name))

@@ -16,6 +16,7 @@ enum class FileKind : std::uint8_t {
   kLog,       // of several passes
   kText,      // a log or notes, in which a graph may come further on
   kArchive,
+  kCompanion,  // no step, but it completes some
 };
 
 // The first kHeadBytes; empty if it cannot be read.

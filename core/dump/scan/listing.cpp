@@ -10,10 +10,12 @@
 #include "core/base/platform.h"
 #include "core/base/status.h"
 #include "core/dump/content.h"
+#include "core/dump/scan/companions.h"
 #include "core/dump/scan/file_kind.h"
 #include "core/dump/scan/pass_log.h"
 #include "core/read/archive_reader.h"
 #include "core/read/file_bytes.h"
+#include "core/read/main_file.h"
 #include "core/read/source.h"
 #include "core/read/text_encoding.h"
 
@@ -26,7 +28,19 @@ constexpr int kDeepestFolder = 5;
 
 bool isHidden(const fs::path& name) { return name.native().starts_with('.') || name == "__MACOSX"; }
 
-bool isSurelySideFile(const fs::path& name) { return isSideFile(name.filename()) && !mayBeModule(name.filename()); }
+bool isSurelySideFile(const fs::path& file) {
+  const std::string name = file.filename();
+  return isSideFile(name) && !mayBeModule(name) && !isCompanionFile(name);
+}
+
+// The weights of an archive's one model are read as `diff` reads them.
+void tieModelToArchive(const fs::path& archive, std::vector<ListedGraph>& graphs) {
+  std::vector<fs::path> files;
+  files.reserve(graphs.size());
+  for (const ListedGraph& graph : graphs) files.push_back(graph.file);
+  if (const std::optional<std::size_t> main = findMainFile(files))
+    graphs[*main].content = archivedModel(graphs[*main].content, archive);
+}
 
 std::string archiveWarning(const std::string& shown) {
   return shown + ": an archive inside a dump is not opened; unpack it, or move it away";
@@ -124,6 +138,7 @@ class Lister {
       ArchiveReader reader = ArchiveReader::ofFile(path);
       const absl::Status status = listMembers(reader, path, name, listed);
       if (!reader.isArchive()) return status;
+      tieModelToArchive(path, listed.graphs);
       removeCommonFolders(listed.graphs);
       for (ListedGraph& graph : listed.graphs) graph.file = isAlone ? graph.file : name / graph.file;
       return status;
@@ -148,6 +163,7 @@ class Lister {
     if (kind == FileKind::kOther) return absl::OkStatus();
     graph.content = fileContent(path);
     graph.isDoubtful = kind == FileKind::kDoubtful;
+    graph.isCompanion = kind == FileKind::kCompanion;
     if (kind == FileKind::kLog) {
       OPDIFF_ASSIGN_OR_RETURN(std::string log, loadFile(path, source_.stop));
       OPDIFF_ASSIGN_OR_RETURN(const bool isLog, listPasses(path, std::move(log), graph, listed));
@@ -176,6 +192,7 @@ class Lister {
                  twin != listed.graphs.end()) {
         graph.size = twin->size;
         graph.content = twin->content;
+        graph.isCompanion = isCompanionFile(graph.file.filename());
         listed.graphs.push_back(std::move(graph));
       }
     }
@@ -198,6 +215,7 @@ class Lister {
     }
     graph.size = bytes.size();
     graph.isDoubtful = kind == FileKind::kDoubtful;
+    graph.isCompanion = kind == FileKind::kCompanion;
     graph.content = status.ok() ? packer_.pack(shown, std::move(bytes)) : damagedContent(shown, status);
     listed.graphs.push_back(std::move(graph));
     return status;

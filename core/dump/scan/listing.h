@@ -33,6 +33,8 @@ struct ListedGraph {
   bool startsAnew = false;
   // It has a graph's extension but does not start as one. It counts, as damaged, only among others with that extension.
   bool isDoubtful = false;
+  // It is no step, but completes some; see core/dump/scan/companions.h.
+  bool isCompanion = false;
 };
 
 // What one file on disk holds.

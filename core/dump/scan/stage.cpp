@@ -129,6 +129,12 @@ std::optional<std::string> withoutEncoding(const std::string& file) {
   return RE2::FullMatch(file, kGraphFile, &name) ? std::optional(std::move(name)) : std::nullopt;
 }
 
+std::string withoutDumpTime(std::string name) {
+  static const RE2 kTime(R"(^\d+\.module_)");
+  RE2::Replace(&name, kTime, "module_");
+  return name;
+}
+
 bool isProtoFile(const std::string& file) {
   static const RE2 kProto(R"(\.(?:pb|pbtxt)(?:\.gz|\.xz|\.zst)?$)");
   return RE2::PartialMatch(file, kProto);

@@ -44,6 +44,8 @@ std::optional<DumpStage> stageOf(std::string_view fileName);
 
 // A graph file's name or path without the extensions that tell its encoding. Nothing if it has none.
 std::optional<std::string> withoutEncoding(const std::string& file);
+// Without the time that may lead XLA's names, which differs between one module's files.
+std::string withoutDumpTime(std::string name);
 // By its extension.
 bool isProtoFile(const std::string& file);
 

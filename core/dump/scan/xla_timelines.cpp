@@ -9,6 +9,7 @@
 #include <tuple>
 #include <utility>
 
+#include "core/dump/scan/companions.h"
 #include "core/dump/scan/timelines.h"
 
 namespace opdiff {
@@ -34,12 +35,7 @@ std::string moduleName(const std::string& series) {
   return name;
 }
 
-// The time that may lead a name differs between one module's files.
-std::string seriesId(const fs::path& folder, std::string series) {
-  static const RE2 kTime(R"(^\d+\.module_)");
-  RE2::Replace(&series, kTime, "module_");
-  return folder / series;
-}
+std::string seriesId(const fs::path& folder, const std::string& series) { return folder / withoutDumpTime(series); }
 
 // A snapshot only repeats the last stage, with the values of one execution.
 void sortStages(ListedGraphs& graphs) {
@@ -48,44 +44,6 @@ void sortStages(ListedGraphs& graphs) {
   if (graphs.size() > 1) std::erase_if(graphs, isSnapshot);
   std::ranges::stable_sort(graphs, {}, [](const ListedGraph* graph) { return std::tie(graph->stage->rank); });
 }
-
-// A stage's text and its proto are one step. The text is read: it keeps its lines, and is what people open.
-class Encodings {
- public:
-  explicit Encodings(const ListedGraphs& graphs) {
-    for (const ListedGraph* graph : graphs) {
-      const std::optional<std::string> stem = withoutEncoding(graph->file);
-      if (!stem) continue;
-      Files& files = byStem_[*stem];
-      const ListedGraph*& first = isProtoFile(graph->file) ? files.proto : files.text;
-      if (first == nullptr) first = graph;
-    }
-  }
-
-  bool isSecond(const ListedGraph& graph) const {
-    const Files files = filesOf(graph);
-    return isProtoFile(graph.file) && (files.text != nullptr || files.proto != &graph);
-  }
-
-  StageProto protoOf(const ListedGraph& graph) const {
-    const ListedGraph* proto = filesOf(graph).proto;
-    if (proto == nullptr || proto == &graph) return {};
-    return {proto->content, std::chrono::nanoseconds(proto->time - graph.time)};
-  }
-
- private:
-  struct Files {
-    const ListedGraph* text = nullptr;
-    const ListedGraph* proto = nullptr;
-  };
-
-  Files filesOf(const ListedGraph& graph) const {
-    const auto found = byStem_.find(withoutEncoding(graph.file).value_or(""));
-    return found == byStem_.end() ? Files{} : found->second;
-  }
-
-  absl::flat_hash_map<std::string, Files> byStem_;
-};
 
 // Asked for every pass, XLA dumps the start of each pipeline, and leaves out only passes that change nothing.
 bool hasEveryPass(const ListedGraphs& stages) {
@@ -114,7 +72,7 @@ std::vector<std::string_view> enclosingPasses(const ListedGraphs& stages) {
 
 class XlaSorter {
  public:
-  explicit XlaSorter(const ListedGraphs& graphs) : encodings_(graphs) {}
+  explicit XlaSorter(const ListedGraphs& graphs) : companions_(graphs) {}
 
   // False if the graph is neither XLA's nor JAX's.
   bool take(const ListedGraph& graph) {
@@ -127,6 +85,7 @@ class XlaSorter {
     std::string name;
     std::string word;
     if (graph.line > 0) return false;
+    if (graph.isCompanion) return true;
     if (RE2::FullMatch(graph.file.native(), kInputWithId, &folder, &name)) {
       byName_[{folder, moduleName(name)}].inputs.push_back(&graph);
     } else if (RE2::FullMatch(graph.file.native(), kInput, &folder, &name)) {
@@ -135,7 +94,7 @@ class XlaSorter {
       Namesakes& namesakes = byName_[{folder, name}];
       (word == "compile" ? namesakes.compiles : namesakes.exports).push_back(&graph);
     } else if (RE2::FullMatch(withoutEncoding(graph.file).value_or(""), kOtherStage, &folder, &name, &word)) {
-      if (!encodings_.isSecond(graph)) otherStages_[seriesId(folder, name)].emplace_back(&graph, word);
+      if (!companions_.isSecond(graph)) otherStages_[seriesId(folder, name)].emplace_back(&graph, word);
     } else {
       return false;
     }
@@ -156,7 +115,7 @@ class XlaSorter {
 
   bool takeStage(const ListedGraph& graph) {
     if (graph.stage->dumper != DumpStage::Dumper::kXla) return false;
-    if (encodings_.isSecond(graph)) return true;
+    if (companions_.isSecond(graph)) return true;
     const fs::path folder = graph.file.parent_path();
     const auto [place, isNew] = places_.try_emplace(seriesId(folder, graph.stage->series));
     if (isNew) {
@@ -245,11 +204,11 @@ class XlaSorter {
   }
 
   void add(const ListedGraph& graph, Step labels, TimelineDraft& draft) const {
-    labels.proto = encodings_.protoOf(graph);
+    companions_.complete(graph, labels);
     draft.add(graph, std::move(labels));
   }
 
-  Encodings encodings_;
+  Companions companions_;
   // By folder and name.
   std::map<std::pair<std::string, std::string>, Namesakes> byName_;
   // By series.

@@ -46,7 +46,7 @@ void countNodes(const UnionGraph& graph, const std::vector<BoxId>& foldOf, Side 
     Box& box = view.boxes[foldOf[unit]];
     const NodeRef ref{side, graph.unit(unit).nodes[side]};
     box.holds[side] += graph.writtenNodes(unit, side);
-    const bool isChange = graph.unit(unit).status != NodeStatus::kSame || viewed.changesInside(ref) > 0;
+    const bool isChange = viewed.showsChange(ref) || viewed.changesInside(ref) > 0;
     view.folds[box.fold].changes[side] += isChange ? 1 : 0;
     if (isTelling(viewed.node(ref).opClass)) ops.add(foldOf[unit], viewed.node(ref).op.view());
   }

@@ -32,7 +32,8 @@ Outline::Outline(const UnionGraph& unionGraph, const Chips& graphChips)
   for (std::uint32_t i = 0; i < order.size(); ++i) place[order[i]] = i;
   for (UnitId unit = 0; unit < graph.size(); ++unit) {
     scope[unit] = graph.node(unit).origin.scope;
-    if (graph.unit(unit).status == NodeStatus::kSame && !graph.unit(unit).hasChangesInside) continue;
+    const Unit& own = graph.unit(unit);
+    if (own.status == NodeStatus::kSame && !own.hasChangesInside && !own.standsForChangedVariable) continue;
     isNotable[chips.hostOf(unit, latestOf(graph.unit(unit).nodes).side)] = true;
   }
   for (const UnitId unit : order | std::views::reverse) {

@@ -83,6 +83,11 @@ void addExamples(const Outline& outline, int room, Spotlight& spotlight) {
     for (const UnitId unit : units) spotlight.add(unit);
     examples += units.empty() ? 0 : 1;
   }
+  // The rewrite of a variable lies in another graph than its users.
+  for (UnitId unit = 0; unit < outline.graph.size() && examples < kMostExamples && spotlight.boxes() < room; ++unit) {
+    if (outline.graph.unit(unit).standsForChangedVariable && spotlight.add(outline.chips.hostOf(unit, kAfter)))
+      ++examples;
+  }
   // The rewrites lie in callees, which only an unchanged caller leads to.
   int callers = 0;
   for (const UnitId id : outline.order) {

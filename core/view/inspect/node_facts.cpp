@@ -8,6 +8,7 @@
 
 #include "core/base/text.h"
 #include "core/diff/sizes.h"
+#include "core/view/inspect/variable_change.h"
 
 namespace opdiff {
 namespace {
@@ -37,6 +38,9 @@ std::vector<DetailRow> allRows(const ViewedModules& viewed, NodeRef ref) {
     hasSize |= sum.knownBytes > 0;
   }
   if (hasSize) rows.insert(rows.begin() + std::min<std::ptrdiff_t>(2, std::ssize(rows)), std::move(size));
+  if (const std::optional<VariableChange> change = variableChangeAt(viewed, ref)) {
+    rows.push_back({change->kind, {change->text, change->text}, DetailState::kDiffers});
+  }
   // Wiring and whereabouts are not properties of the node itself, so only their differences are listed.
   for (const Change& change : viewed.diff ? viewed.diff->changes(ref.side, ref.node) : std::span<const Change>()) {
     const bool isListed = change.kind <= ChangeKind::kDevice || change.kind == ChangeKind::kMetadata;

@@ -10,8 +10,7 @@ namespace {
 
 // A pair counts on the after side alone.
 bool isCountedChange(const ViewedModules& viewed, NodeRef ref) {
-  const NodeStatus status = viewed.status(ref);
-  return status != NodeStatus::kSame && (ref.side == kAfter || status == NodeStatus::kRemoved);
+  return ref.side == kAfter ? viewed.showsChange(ref) : viewed.status(ref) == NodeStatus::kRemoved;
 }
 
 std::string joinedNames(const ViewedModules& viewed, const Sided<GraphId>& graphs, Symbol (*nameOf)(const Graph&)) {

@@ -32,7 +32,7 @@ GraphEntry entryFor(const ViewedModules& viewed, const Sided<GraphId>& graphs);
 // The entry, the graphs with changes, then the rest, each by size. Unchanged trivial reducers are left out.
 std::vector<GraphEntry> listGraphs(const ViewedModules& viewed);
 
-// Every node that is not the same, once: graph by graph as listGraphs has them, and in each from top to bottom.
+// Every node that shows a change, once: graph by graph as listGraphs has them, and in each from top to bottom.
 std::vector<NodeRef> listChanges(const ViewedModules& viewed);
 
 // Which patch of which rewrite a node lies in.

@@ -5,6 +5,7 @@
 
 #include "core/base/utf8.h"
 #include "core/view/inspect/value_marks.h"
+#include "core/view/inspect/variable_change.h"
 
 namespace opdiff::report {
 namespace {
@@ -124,6 +125,7 @@ Json DetailsWriter::detailsOf(NodeRef ref) const {
   };
   const NodeId counterpart = diff != nullptr ? diff->counterpart(ref.side, ref.node) : kNone;
   const std::int64_t inside = viewed_.changesInside(ref);
+  const std::optional<VariableChange> change = variableChangeAt(viewed_, ref);
   Json patch;
   Json makings;
   if (const PatchRef at = holdings_.patchOf(ref); at.rewrite != kNone) {
@@ -140,6 +142,7 @@ Json DetailsWriter::detailsOf(NodeRef ref) const {
                  {"users", unlessEmpty(array(module.outputs(ref.node), user))},
                  {"callees", unlessEmpty(array(module.callees(ref.node), callee))},
                  {"counterpart", holdings_.numberIfHeld({otherSide(ref.side), counterpart})},
+                 {"changedVariable", change ? holdings_.numberIfHeld(change->variable) : Json()},
                  {"changesInside", inside > 0 ? number(inside) : Json()},
                  {"patch", patch},
                  {"makings", makings},

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/view/chips.h"
+
 namespace opdiff::report {
 namespace {
 
@@ -13,18 +15,17 @@ Sided<std::vector<bool>> flagsForNodes(const ViewedModules& viewed, bool value) 
   return flags;
 }
 
-Sided<std::vector<bool>> drawnNodes(const View& view, const ViewOptions& options) {
+NodeId drawnNodeOf(const ViewedModules& viewed, const Box& box, Side side) {
+  const NodeId node = box.nodes[side];
+  return box.kind == BoxKind::kChip && node != kNone ? leafOfChip(viewed.module(side), node) : node;
+}
+
+Sided<std::vector<bool>> drawnNodes(const View& view) {
   Sided<std::vector<bool>> isDrawn = flagsForNodes(view.viewed, false);
   for (const Box& box : view.boxes) {
     for (const Side side : kSides) {
-      if (box.kind == BoxKind::kFold || !includes(box.sides, side)) continue;
-      const Module& module = view.viewed.module(side);
-      NodeId node = box.nodes[side];
-      isDrawn[side][node] = true;
-      while (box.kind == BoxKind::kChip && !module.dataInputs(node).empty()) {
-        node = module.dataInputs(node).front().producer;
-        if (!options.hiddenOps.contains(module.node(node).op.view())) isDrawn[side][node] = true;
-      }
+      if (box.kind != BoxKind::kFold && includes(box.sides, side))
+        isDrawn[side][drawnNodeOf(view.viewed, box, side)] = true;
     }
   }
   return isDrawn;
@@ -34,8 +35,7 @@ Sided<std::vector<bool>> drawnNodes(const View& view, const ViewOptions& options
 
 Holdings::Holdings(const ViewedModules& viewed) : Holdings(viewed, flagsForNodes(viewed, true), false) {}
 
-Holdings::Holdings(const View& view, const ViewOptions& options)
-    : Holdings(view.viewed, drawnNodes(view, options), true) {}
+Holdings::Holdings(const View& view) : Holdings(view.viewed, drawnNodes(view), true) {}
 
 Holdings::Holdings(const ViewedModules& viewed, const Sided<std::vector<bool>>& isHeld, bool isExcerpt)
     : viewed_(viewed), isExcerpt_(isExcerpt) {
@@ -70,6 +70,10 @@ void Holdings::addRewrite(const Rewrite& rewrite) {
 }
 
 std::int64_t Holdings::firstAfter() const { return std::ranges::count(nodes_, kBefore, &NodeRef::side); }
+
+NodeRef Holdings::nodeOf(const Box& box, Side side) const {
+  return {side, isExcerpt_ ? drawnNodeOf(viewed_, box, side) : box.nodes[side]};
+}
 
 NodePair Holdings::pairOf(NodeRef ref) const {
   NodePair pair = viewed_.pairOf(ref);

@@ -22,8 +22,8 @@ class Holdings {
  public:
   // Every node. `viewed` must outlive it.
   explicit Holdings(const ViewedModules& viewed);
-  // An excerpt: the nodes that `view`, made with `options`, draws in a box or a chip.
-  Holdings(const View& view, const ViewOptions& options);
+  // An excerpt: the nodes that `view` draws. Of a chip's chain, that is the one whose name or value it shows.
+  explicit Holdings(const View& view);
 
   const ViewedModules& viewed() const { return viewed_; }
   bool isExcerpt() const { return isExcerpt_; }
@@ -36,6 +36,8 @@ class Holdings {
   Json numberOf(NodeRef ref) const { return number(holds(ref) ? numbers_[ref.side][ref.node] : std::int64_t{-1}); }
   // Nothing if it is not held.
   Json numberIfHeld(NodeRef ref) const { return holds(ref) ? numberOf(ref) : Json(); }
+  // The node that a click on the box selects. kNone if there is none on that side.
+  NodeRef nodeOf(const Box& box, Side side) const;
   // The node, with its partner if that is held.
   NodePair pairOf(NodeRef ref) const;
 

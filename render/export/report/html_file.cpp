@@ -90,7 +90,7 @@ absl::Status writeExcerpt(const Scene& focus, const ExportOptions& options, cons
   LayoutWorker worker;
   LayoutJob job{worker, stop};
   OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(report::withBlankFolds(focus.view), focus.arrangement(), job));
-  const report::Holdings holdings(scene.view, options.view);
+  const report::Holdings holdings(scene.view);
   const report::Atlas atlas(scene.view);
   report::PictureWriter pictures(holdings, options, stop);
   blocks.write("picture-0", pictures.pictureOf(scene));

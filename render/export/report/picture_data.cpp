@@ -179,12 +179,12 @@ Json PictureWriter::boxesOf(const View& view) const {
       for (const NodeId node : view.viewed.module(side).graph(graph).nodes) {
         const bool isHidden = hiddenOps_.contains(view.viewed.node({side, node}).op.view());
         const BoxId id = isHidden && !holders[side].contains(node) ? kNone : holderOf(view, holders, {side, node});
-        if (id != kNone && view.boxes[id].nodes[side] != node) held[id].push_back({side, node});
+        if (id != kNone && holdings_.nodeOf(view.boxes[id], side).node != node) held[id].push_back({side, node});
       }
     }
   }
   return array(view.boxes, [&](const Box& box) {
-    const auto own = [&](Side side) { return holdings_.numberIfHeld({side, box.nodes[side]}); };
+    const auto own = [&](Side side) { return holdings_.numberIfHeld(holdings_.nodeOf(box, side)); };
     const auto numberOf = [&](NodeRef ref) { return holdings_.numberIfHeld(ref); };
     return object({{"nodes", array(kSides, own)},
                    {"holds", unlessEmpty(array(held[&box - view.boxes.data()], numberOf))},

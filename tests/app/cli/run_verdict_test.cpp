@@ -1,9 +1,13 @@
 // When two runs, or two files of a dump, may be called the same.
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 
 #include <chrono>
 #include <nlohmann/json.hpp>
+#include <random>
+#include <ranges>
+#include <set>
 
 #include "tests/app/cli/program.h"
 #include "tests/core/dump/dump_support.h"
@@ -239,32 +243,197 @@ TEST_CASE("a proto that is not of the text's stage gives no values") {
   }
 }
 
-TEST_CASE("capture keeps a pass's proto only if it is small and of use") {
+std::string varint(std::size_t number) {
+  std::string bytes;
+  for (; number > 127; number >>= 7) bytes += static_cast<char>(number | 128);
+  return bytes + static_cast<char>(number);
+}
+
+std::string numberField(std::size_t number, std::size_t value) { return varint(number << 3) + varint(value); }
+std::string field(std::size_t number, const std::string& bytes) {
+  return varint(number << 3 | 2) + varint(bytes.size()) + bytes;
+}
+
+constexpr std::size_t kElements = 100'000;
+
+// A stage whose constant is too large for capture to keep whole, and hardly compresses.
+NamedTexts largeStage(const std::string& name, unsigned seed, float added = 0) {
+  std::mt19937 random(seed);
+  std::vector<float> values(kElements);
+  for (float& value : values) value = static_cast<float>(random() % (1 << 23));
+  values[500] += added;
+  const std::string shape = numberField(2, 11) + numberField(3, kElements) + field(5, numberField(1, 0));
+  const std::string literal = field(1, shape) + field(8, {reinterpret_cast<const char*>(values.data()), 4 * kElements});
+  const std::string constant =
+      field(1, "c") + field(2, "constant") + field(3, shape) + field(8, literal) + numberField(35, 2);
+  const std::string entry = field(1, "e") + field(2, constant) + numberField(5, 1) + numberField(6, 2);
+  return {{name + ".txt", absl::StrReplaceAll(table(), {{"f32[2]", "f32[100000]"}})},
+          {name + ".hlo.pb", field(1, field(1, "m") + field(2, "e") + field(3, entry) + numberField(6, 1))}};
+}
+
+std::string passName(int number) { return absl::StrFormat("module_0001.f.%04d.p.after_a.before_b", number); }
+
+// Lets capture see the files of `made` turn up in `run`, in XLA's order. Gives how it keeps each pass's proto.
+std::string captureCopy(const ScratchFolder& folder, const std::string& made, const std::string& run,
+                        const std::string& flags = "") {
+  opdiffIn(folder,
+           absl::StrFormat("capture -- sh -c 'cp -p %s/*.txt %s/*_optimizations.hlo.pb %s; cp -p %s/*.p.*.pb %s'", made,
+                           made, run, made, run),
+           "XLA_FLAGS='--xla_dump_to=" + run + flags + "'");
+  std::set<std::string> kept;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder.path() / run)) {
+    const std::string number = entry.path().filename().string().substr(std::size("module_0001.f"), 4);
+    if (number.starts_with('0') && entry.path().extension() != ".txt")
+      kept.insert(number + entry.path().extension().string());
+  }
+  return absl::StrJoin(kept, " ");
+}
+
+TEST_CASE("capture keeps a pass's proto only if it is of use, and leaves alone those that it did not ask for") {
   const ScratchFolder folder;
-  const std::string large(300'000, ' ');
-  const std::string pass = "module_0001.f.000%d.p.after_a.before_b.%s";
-  const auto nameOf = [&](int number, const char* extension) {
-    return absl::StrReplaceAll(pass, {{"%d", std::to_string(number)}, {"%s", extension}});
+  writeRun(folder, "made", largeStage(kFirst, 1));
+  writeRun(folder, "made", largeStage(passName(0), 1));
+  writeRun(folder, "made", {{passName(1) + ".txt", table()}, {passName(1) + ".hlo.pb", field(1, "small")}});
+  writeRun(folder, "made", {{passName(2) + ".txt", table("{1, 2}")}, {passName(2) + ".hlo.pb", field(1, "small")}});
+  // One has no text, and one is still being written.
+  writeRun(folder, "made", {largeStage(passName(3), 1).back()});
+  writeRun(folder, "made", largeStage(passName(4), 1));
+  fs::resize_file(folder.path() / "made" / (passName(4) + ".hlo.pb"), 3 * kElements);
+  CHECK(captureCopy(folder, "made", "new") == "0000.patch-first 0001.pb 0003.pb 0004.pb");
+  const std::string all = "0000.pb 0001.pb 0002.pb 0003.pb 0004.pb";
+  CHECK(captureCopy(folder, "made", "asked", " --xla_dump_hlo_as_proto") == all);
+  CHECK(captureCopy(folder, "made", "asked") == all);
+}
+
+TEST_CASE("no step of a captured dump is inconclusive, though its protos are patches") {
+  const ScratchFolder folder;
+  for (const std::string run : {"a", "b"}) {
+    const std::string made = "made_" + run;
+    writeRun(folder, made, largeStage(kFirst, 1));
+    // Pass 1 folds the constant into another, and only in pass 3 do the runs differ.
+    for (int pass = 0; pass < 4; ++pass)
+      writeRun(folder, made, largeStage(passName(pass), pass == 0 ? 1 : 2, run == "b" && pass == 3 ? 1 : 0));
+    writeRun(folder, made, largeStage(kLast, 2));
+    REQUIRE(captureCopy(folder, made, run) == "0000.patch-first 0001.patch-first 0002.pb 0003.patch-0002");
+  }
+  const auto diffAt = [&](int pass) {
+    return opdiffIn(folder, "diff a/" + passName(pass) + ".txt b/" + passName(pass) + ".txt");
   };
-  writeRun(folder, "made",
-           {{kFirst + ".txt", table()},
-            {kFirst + ".hlo.pb", large},
-            {nameOf(0, "txt"), table()},
-            {nameOf(0, "hlo.pb"), ""},
-            {nameOf(1, "txt"), table()},
-            {nameOf(1, "hlo.pb"), large},
-            {nameOf(2, "txt"), table("{1, 2}")},
-            {nameOf(2, "hlo.pb"), ""},
-            {nameOf(3, "hlo.pb"), large}});
-  const auto protosAfter = [&](const std::string& run, const std::string& flags) {
-    opdiffIn(folder, "capture -- sh -c 'cp made/* " + run + "'", "XLA_FLAGS='--xla_dump_to=" + run + flags + "'");
-    std::string kept = fs::exists(folder.path() / run / (kFirst + ".hlo.pb")) ? "first " : "";
-    for (int i = 0; i < 4; ++i) kept += fs::exists(folder.path() / run / nameOf(i, "hlo.pb")) ? std::to_string(i) : "";
-    return kept;
+  CHECK(fs::file_size(folder.path() / "b" / (passName(3) + ".patch-0002")) < 1000);
+  for (int pass = 0; pass < 3; ++pass) CHECK(diffAt(pass).status == 0);
+  CHECK(diffAt(3).out.find("1 of 100,000 elements changed, by up to 1\n") != std::string::npos);
+  NamedTexts members;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder.path() / "b"))
+    members.emplace_back(entry.path().filename(), contentsOf(entry.path()));
+  writeArchive(folder, "b.tar", members);
+  CHECK(verdictIn(folder, "b b.tar") == "0 identical");
+  CHECK(opdiffIn(folder, "passes a b.tar").out.starts_with("f: the runs part at "));
+
+  writeRun(folder, "b", {largeStage(passName(2), 3).back()});
+  CHECK(diffAt(3).status == 2);
+  CHECK(diffAt(3).out.find("is a patch that is damaged or does not fit") != std::string::npos);
+  fs::remove(folder.path() / "b" / (passName(2) + ".hlo.pb"));
+  for (const int pass : {2, 3}) {
+    CHECK(diffAt(pass).status == 2);
+    CHECK(diffAt(pass).out.find("is missing or lacks its base, though other stages have theirs") != std::string::npos);
+  }
+}
+
+const std::string kOptions = "module_0001.f.debug_options";
+const std::string kPlainOptions = "xla_cpu_enable_fast_min_max: false\nxla_dump_to: \"a\"\n";
+const std::string kFastOptions =
+    "xla_cpu_enable_fast_math: true\nxla_cpu_enable_fast_min_max: false\nxla_dump_to: \"b\"\n";
+
+void writeRunWithOptions(const ScratchFolder& folder, const std::string& run, const std::string& options) {
+  NamedTexts files = wholeRun();
+  files.emplace_back(kOptions, options);
+  writeRun(folder, run, files);
+  writeArchive(folder, run + ".tar", files);
+}
+
+TEST_CASE("a compiler option that differs is a change, though no graph shows it") {
+  const ScratchFolder folder;
+  writeRunWithOptions(folder, "a", kPlainOptions);
+  writeRunWithOptions(folder, "b", kFastOptions);
+  CHECK(verdictIn(folder, "a b") == "1 different");
+  CHECK(verdictIn(folder, "a.tar b.tar") == "1 different");
+  CHECK(verdictIn(folder, "a b --ignore 'attr=xla_cpu_.*'") == "0 equivalent");
+  CHECK(opdiffIn(folder, "passes a b").out ==
+        "The compiler's options differ, which can alter results:\n    xla_cpu_enable_fast_math: default → true\n"
+        "for these modules:\n  f  no graph is seen to differ\n");
+  const Json pair = Json::parse(opdiffIn(folder, "passes a b --json").out)["pairs"][0];
+  CHECK(pair["first_divergence"].is_null());
+  CHECK(pair["changed_options"] ==
+        Json::parse(R"([{"name": "xla_cpu_enable_fast_math", "before": "default", "after": "true"}])"));
+
+  const std::string diff = "diff a/" + kLast + ".txt b/" + kLast + ".txt";
+  CHECK(opdiffIn(folder, diff).status == 1);
+  CHECK(opdiffIn(folder, diff).out.find("xla_cpu_enable_fast_math: default → true") != std::string::npos);
+  CHECK(opdiffIn(folder, diff + " --ignore attr=xla_cpu_enable_fast_math").status == 0);
+
+  SECTION("the step where the graphs part stays the headline") {
+    folder.write("b/" + kLast + ".txt", hloChain({"sine"}));
+    CHECK(opdiffIn(folder, "passes a b")
+              .out.starts_with("f: the runs part at after_optimizations\n"
+                               "  the likely cause is that the compiler's options differ:\n"
+                               "    xla_cpu_enable_fast_math: default → true\n"));
+  }
+  SECTION("an older XLA records none") {
+    fs::remove(folder.path() / "a" / kOptions);
+    CHECK(verdictIn(folder, "a b") == "0 identical");
+    CHECK(opdiffIn(folder, diff).status == 0);
+  }
+  SECTION("they cannot be read") {
+    folder.write("b/" + kOptions, GENERATE("xla_cpu_enable_fast_ma", "?\n", "xla_backend_extra_options: {\n"));
+    CHECK(verdictIn(folder, "a b") == "2 inconclusive, 1 options file >");
+    CHECK(opdiffIn(folder, diff).status == 2);
+  }
+  SECTION("a long name is left out of the file's") {
+    fs::rename(folder.path() / "b" / kOptions, folder.path() / "b/module_0001.debug_options");
+    CHECK(verdictIn(folder, "a b") == "1 different");
+  }
+}
+
+TEST_CASE("options that cannot alter a result are noise, and lists and maps are read whole") {
+  const ScratchFolder folder;
+  const auto changesWith = [&](const std::string& more) {
+    writeRunWithOptions(folder, "a", kPlainOptions);
+    writeRunWithOptions(folder, "b", kPlainOptions + more);
+    return Json::parse(opdiffIn(folder, "passes a b --json").out)["pairs"][0]["changed_options"];
   };
-  CHECK(protosAfter("new", "") == "first 03");
-  CHECK(protosAfter("asked", " --xla_dump_hlo_as_proto") == "first 0123");
-  CHECK(protosAfter("asked", "") == "first 0123");
+  CHECK(changesWith("xla_dump_hlo_pass_re: \".*\"\nxla_detailed_logging: false\nxla_gpu_dump_llvmir: true\n"
+                    "xla_gpu_per_fusion_autotune_cache_dir: \"/c\"\nxla_enable_dumping: false\n") == Json::array());
+  CHECK(changesWith("xla_disable_hlo_passes: \"cse\"\nxla_disable_hlo_passes: \"dce\"\n"
+                    "xla_backend_extra_options: {\nkey: \"k\"\nvalue: \"v\"\n}\n") == Json::parse(R"([
+      {"name": "xla_backend_extra_options", "before": "default", "after": "{ key: \"k\" value: \"v\" }"},
+      {"name": "xla_disable_hlo_passes", "before": "default", "after": "\"cse\", \"dce\""}])"));
+}
+
+TEST_CASE("the weights of a model in an archive are compared, or the advice is to unpack it") {
+  const ScratchFolder folder;
+  const auto membersIn = [](const std::string& name) {
+    NamedTexts members;
+    for (const std::string file :
+         {"saved_model.pb", "variables/variables.index", "variables/variables.data-00000-of-00001"})
+      members.emplace_back(name + "/" + file, contentsOf(sourcePath("tests/data/tf/models/two_layers/" + file)));
+    return members;
+  };
+  NamedTexts members = membersIn("model");
+  writeRun(folder, "", members);
+  writeArchive(folder, "a.tar", members);
+  CHECK(verdictIn(folder, "a.tar model") == "0 identical");
+  NamedTexts broken = members;
+  for (auto& [name, bytes] : broken | std::views::drop(1))
+    bytes = contentsOf(sourcePath("tests/data/tf/retrained") / fs::path(name).filename());
+  writeArchive(folder, "nan.tar", broken);
+  const Outcome found = opdiffIn(folder, "passes a.tar nan.tar");
+  CHECK(found.status == 1);
+  CHECK(found.out.find("2 of 4 elements changed, by up to 0.5; 1 new NaN") != std::string::npos);
+  for (const auto& member : membersIn("other")) members.push_back(member);
+  writeArchive(folder, "two.tar", members);
+  const Outcome outcome = opdiffIn(folder, "passes two.tar two.tar");
+  CHECK(outcome.status == 2);
+  CHECK(outcome.out.find("only if that holds one SavedModel or TensorFlow.js model; unpack it") != std::string::npos);
 }
 
 }  // namespace

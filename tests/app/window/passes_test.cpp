@@ -216,5 +216,20 @@ TEST_CASE("two finished runs agree") {
   CHECK(app.text("Verdict on the passes") == "The runs agree at every pass.");
 }
 
+TEST_CASE("two runs with the same graphs differ in their compiler's options") {
+  Driver app;
+  for (const std::string run : {"old", "new"}) {
+    writeRun(app.folder, run);
+    app.folder.write(run + "/module_0001.jit_f.after_optimizations.txt", program("ROOT r = f32[4] negate(x)"));
+    app.folder.write(run + "/module_0001.jit_f.debug_options", run == "new" ? "xla_cpu_enable_fast_math: true\n" : "");
+  }
+  app.drop({app.folder.path() / "old", app.folder.path() / "new"});
+  CHECK(app.text("Verdict on the passes") ==
+        "No graph is seen to differ, but the compiler's options do:\nxla_cpu_enable_fast_math: default → true");
+  const Lines changes = app.rows("Changes");
+  REQUIRE(changes.size() == 1);
+  CHECK(changes.front().find("xla_cpu_enable_fast_math") != std::string::npos);
+}
+
 }  // namespace
 }  // namespace opdiff::test

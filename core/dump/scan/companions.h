@@ -1,0 +1,56 @@
+// Finds the files that complete a stage of XLA's: its proto, whole or as the patch that `capture` leaves, and the
+// compiler's options.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/dump/scan/listing.h"
+#include "core/dump/timeline.h"
+
+namespace opdiff {
+
+// Whether it is the name of a patch or of a module's options, which are no steps.
+bool isCompanionFile(const std::string& name);
+
+// What a pass's proto is called once it is a patch to the proto of the stage `base`.
+std::filesystem::path patchPath(const std::filesystem::path& proto, const DumpStage& base);
+
+class Companions {
+ public:
+  // The files must outlive it, and come in the order of their names.
+  explicit Companions(std::span<const ListedGraph* const> files);
+
+  // A stage's text and its proto are one step. The text is read: it keeps its lines, and is what people open.
+  bool isSecond(const ListedGraph& graph) const;
+  // Sets the step's `proto` and `options`.
+  void complete(const ListedGraph& graph, Step& step) const;
+
+ private:
+  struct Encodings {
+    const ListedGraph* text = nullptr;
+    const ListedGraph* proto = nullptr;
+    const ListedGraph* patch = nullptr;
+    // What the patch's name calls its base.
+    std::string baseLabel;
+  };
+
+  Encodings encodingsOf(const ListedGraph& graph) const;
+  StageProto protoOf(const ListedGraph& graph) const;
+  const ListedGraph* optionsOf(const ListedGraph& graph) const;
+
+  absl::flat_hash_map<std::string, Encodings> byStem_;
+  // The whole protos, by series and then by label.
+  absl::flat_hash_map<std::string, absl::flat_hash_map<std::string, const ListedGraph*>> protos_;
+  // By folder and module id.
+  absl::flat_hash_map<std::string, std::vector<const ListedGraph*>> options_;
+};
+
+// A step with the `proto` and `options` of a file that is named on its own. They are empty unless it is XLA's.
+Step companionsBeside(const std::filesystem::path& file);
+
+}  // namespace opdiff
