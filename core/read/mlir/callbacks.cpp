@@ -50,13 +50,16 @@ void renumberIn(const Block& block, Program& program) {
   std::map<std::pair<std::size_t, std::string_view>, std::vector<Operation*>> byToken;
   // Older JAX also passes the address as the first operand.
   absl::flat_hash_map<const Value*, std::string_view> addresses;
+  absl::flat_hash_map<std::string_view, const Attr*> numbered;
   forEachOperation(block, [&](Operation& operation) {
     if (operation.attributes.empty()) return;
     if (operation.name->traits.needsDetail && hlo::callsPython(stringOf(operation, "call_target_name"))) {
       const std::string_view address = stringOf(operation, "backend_config");
       if (address.empty()) return;
       if (!operation.operands.empty()) addresses[&operation.operands[0]->definition()] = address;
-      replace(program, operation, "backend_config", program.terms.word("an address"));
+      const auto [found, isNew] = numbered.try_emplace(address);
+      if (isNew) found->second = program.terms.word("address of callback " + std::to_string(numbered.size()));
+      replace(program, operation, "backend_config", found->second);
     } else if (!operation.name->isHlo && isPyFunc(*operation.name)) {
       const std::string_view token = stringOf(operation, "token");
       if (token.starts_with("pyfunc_")) byToken[{token.size(), token}].push_back(&operation);
@@ -73,7 +76,7 @@ void renumberIn(const Block& block, Program& program) {
     const auto found = operation.results.empty() ? addresses.end() : addresses.find(operation.results[0]);
     const Attr* value = found == addresses.end() ? nullptr : operation.find("value");
     if (value != nullptr && value->plain() == found->second) {
-      replace(program, operation, "value", program.terms.word("an address"));
+      replace(program, operation, "value", numbered[found->second]);
     }
   });
 }

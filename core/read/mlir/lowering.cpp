@@ -1,6 +1,7 @@
 #include "core/read/mlir/lowering.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
@@ -90,6 +91,27 @@ std::string_view shorthandOf(const Region& region) {
   return isTrivial ? applied.name->mnemonic() : std::string_view();
 }
 
+bool isModuleDefault(const Field& field) {
+  if (field.key == "mhlo.num_replicas" || field.key == "mhlo.num_partitions") return field.value->plain() == "1";
+  return field.key == "jax.uses_shape_polymorphism" && field.value->plain() == "false";
+}
+
+// Whether its arguments and what it returns have other types than it declares, as after an edit by hand.
+bool contradictsItsType(const Operation& function, Terms& terms) {
+  const Block& body = function.regions[0].front();
+  if (body.operations.empty() || body.operations.back()->name->mnemonic() != "return") return false;
+  const auto typesOf = [](const auto& values) {
+    std::vector<const IrType*> types;
+    for (const Value* value : values) types.push_back(value->definition().type);
+    return types;
+  };
+  const std::vector<const IrType*> inputs = typesOf(body.arguments);
+  const std::vector<const IrType*> results = typesOf(body.operations.back()->operands);
+  if (std::ranges::count(inputs, nullptr) + std::ranges::count(results, nullptr) > 0) return false;
+  const IrType* actual = terms.function(inputs, results);
+  return actual->known && terms.word(actual->text)->text != function.find("function_type")->text;
+}
+
 const Attr* itemOf(const Attr* list, std::size_t index) {
   return list != nullptr && index < list->fields.size() ? list->fields[index].value : nullptr;
 }
@@ -146,6 +168,7 @@ class Lowering {
       title_ = section.title;
       OPDIFF_RETURN_IF_ERROR(addModule(section.block, nullptr, ""));
     }
+    nameMentionedFunctions();
     tellModulesApart();
     effects_.finish();
     return entry_ == kNone ? addEntry("module") : entry_;
@@ -163,9 +186,7 @@ class Lowering {
   // `module` is null for the implicit one around a section. One without a name goes by that of the module around it.
   absl::Status addModule(const Block& block, const Operation* module, std::string_view moduleName) {
     const Members members(block);
-    if (module != nullptr && module->find("sym_name") != nullptr) {
-      moduleName = withoutInstructionCount(textOf(*module, "sym_name"));
-    }
+    if (module != nullptr && module->find("sym_name") != nullptr) moduleName = textOf(*module, "sym_name");
 
     // Every module has a `main`, so those after the first are told apart by their module's name.
     qualifier_ = title_.empty() && entry_ != kNone && module != nullptr ? textOf(*module, "sym_name") : title_;
@@ -175,13 +196,18 @@ class Lowering {
     for (const Operation* function : members.functions) {
       const std::string_view name = textOf(*function, "sym_name");
       graphs.push_back(graphs.size() == entryIndex ? addEntry(name) : addTopGraph(name));
+      functionNames_.emplace_back(graphs.back(), name);
       if (!functions.emplace(name, graphs.back()).second) builder_.warn("two functions are named " + std::string(name));
     }
     writer_.prototypes().setFunctions(std::move(functions));
+    const auto publicCount = std::ranges::count_if(members.functions, [](const auto* each) { return isPublic(*each); });
     for (std::size_t i = 0; i < graphs.size(); ++i) {
       const Operation& function = *members.functions[i];
-      // Callers outside the module find a public function by its name, so that name is no noise.
-      if (i != entryIndex && isPublic(function)) addWord(graphs[i], "public name", lastingNameOf(function));
+      // Callers outside the module choose among its public functions by name, so that name is no noise.
+      if (isPublic(function) && (i != entryIndex || publicCount > 1)) {
+        addWord(graphs[i], "public name", lastingNameOf(function));
+        builder_.graph(graphs[i]).attributes.back().isDefault = lastingNameOf(function) == "main";
+      }
       OPDIFF_RETURN_IF_ERROR(addFunction(graphs[i], function, members));
     }
 
@@ -196,7 +222,6 @@ class Lowering {
       heads_.push_back(
           {entry, moduleName, graphs.empty() ? "" : lastingNameOf(*members.functions[entryIndex]), title_});
     }
-    nameMentionedFunctions(graphs, members);
 
     const auto firstNested = static_cast<GraphId>(builder_.graphCount());
     for (const Operation* nested : members.modules) {
@@ -213,16 +238,27 @@ class Lowering {
   }
 
   // Otherwise two such functions could trade bodies unseen.
-  void nameMentionedFunctions(const std::vector<GraphId>& graphs, const Members& members) {
-    for (const GraphId graph : graphs) writer_.prototypes().noteMentions(builder_.graph(graph).attributes);
-    for (std::size_t i = 0; i < graphs.size(); ++i) {
-      if (!writer_.prototypes().isMentioned(graphs[i])) continue;
-      addWord(graphs[i], "referenced as", textOf(*members.functions[i], "sym_name"));
+  void nameMentionedFunctions() {
+    for (const auto& [graph, name] : functionNames_)
+      writer_.prototypes().noteMentions(builder_.graph(graph).attributes);
+    for (const auto& [graph, name] : functionNames_) {
+      if (writer_.prototypes().isMentioned(name)) addWord(graph, "referenced as", name);
+    }
+  }
+
+  // Where only the counts tell two modules apart, they are part of the names.
+  void dropInstructionCounts() {
+    absl::flat_hash_map<std::string_view, absl::flat_hash_set<std::string_view>> namesByStem;
+    for (const Head& head : heads_) namesByStem[withoutInstructionCount(head.module)].insert(head.module);
+    for (Head& head : heads_) {
+      if (const std::string_view stem = withoutInstructionCount(head.module); namesByStem[stem].size() == 1)
+        head.module = stem;
     }
   }
 
   // A lone module's name is noise. Among several, it is how users find the one that they want.
   void tellModulesApart() {
+    dropInstructionCounts();
     const auto addWhereUnlike = [this](std::string_view key, std::string_view Head::* name) {
       if (std::ranges::adjacent_find(heads_, std::ranges::not_equal_to(), name) == heads_.end()) return;
       for (const Head& head : heads_) addWord(head.graph, key, (head.*name).empty() ? "(none)" : head.*name);
@@ -264,8 +300,7 @@ class Lowering {
       const bool isName = field.key == "sym_name";
       attributes.push_back(plainAttribute(builder_, prefix, {isName ? "module_name" : field.key, field.value}));
       if (isName) attributes.back().facet = Facet::kMetadata;
-      const bool isCount = field.key == "mhlo.num_replicas" || field.key == "mhlo.num_partitions";
-      attributes.back().isDefault = isCount && field.value->plain() == "1";
+      attributes.back().isDefault = isModuleDefault(field);
     }
   }
 
@@ -304,6 +339,10 @@ class Lowering {
                                           ? withInterfaceNames(function, members.functions, program_.terms)
                                           : SignatureAttributes{function.find("arg_attrs"), function.find("res_attrs")};
     addFunctionAttributes(graph, "", function);
+    if (contradictsItsType(function, program_.terms)) {
+      const Field declared{"function_type", function.find("function_type")};
+      builder_.graph(graph).attributes.push_back(plainAttribute(builder_, "", declared));
+    }
     addAttributeLists(graph, "result ", results);
     if (arguments != nullptr && arguments->kind != Attr::Kind::kList) addAttributeLists(graph, "argument ", arguments);
     return addBody(graph, function.regions[0], arguments);
@@ -438,6 +477,7 @@ class Lowering {
   absl::flat_hash_map<Symbol, int> nameCounts_;
   GraphId entry_ = kNone;
   std::vector<Head> heads_;
+  std::vector<std::pair<GraphId, std::string_view>> functionNames_;
 
   // Of the section, the module and the function in hand.
   std::string_view title_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "core/base/allowance.h"
 #include "core/read/mlir/implied.h"
@@ -46,6 +47,7 @@ class PrettyForm {
     if (scanner_.failure()) return;
     if (name_.isHlo && name_.mnemonic() == "reduce") unpairReduce(operation_);
     if (applied_ != nullptr) operation_.regions.push_back(appliedRegion(parser_.program(), operation_, applied_));
+    if (isKnown_ && name_.dialect() != "tf_executor") addOperandTypes();
     addResults();
     if (inputCount_) addScanSegments(*inputCount_);
     if (!isKnown_) noteOtherTypes();
@@ -173,7 +175,7 @@ class PrettyForm {
       needsMore_ = true;
       return note("->");
     }
-    types_ = typeList();
+    typesBeforeArrow_ = std::exchange(types_, typeList());
     if (!isKnown_) writtenTypes_.insert(writtenTypes_.end(), types_.begin(), types_.end());
     sawArrow_ = sawTypes_ = true;
   }
@@ -189,9 +191,16 @@ class PrettyForm {
     };
     tell(operation_.operands);
     tell(operation_.results);
-    for (const IrType* type : writtenTypes_) {
-      if (!told.contains(std::string_view(type->text))) note(": " + type->text);
+    for (std::size_t place = 0; place < writtenTypes_.size(); ++place) {
+      const std::string& text = writtenTypes_[place]->text;
+      if (!told.contains(std::string_view(text))) note("type " + std::to_string(place) + " : " + text);
     }
+  }
+
+  // Without an arrow, they are those that stand before the results' types.
+  void addOperandTypes() {
+    const std::span leading = std::span(types_).first(types_.size() - std::min(types_.size(), resultCount_));
+    parser_.addOperandTypes(operation_, sawArrow_ ? typesBeforeArrow_ : leading);
   }
 
   // As the generic form has them. A scan returns one carry for each of its inits.
@@ -371,6 +380,7 @@ class PrettyForm {
   int symbols_ = 0;
 
   std::vector<const IrType*> types_;
+  std::vector<const IrType*> typesBeforeArrow_;
   // Of an unknown op, and not in `syntax_`.
   std::vector<const IrType*> writtenTypes_;
   // Of a scan: its operands before the inits.

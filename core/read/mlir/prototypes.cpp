@@ -191,8 +191,7 @@ void Prototypes::noteMentions(std::span<const Attribute> attributes) {
     for (std::size_t at = text.find('@'); at != std::string_view::npos; at = text.find('@', at + 1)) {
       const std::string_view rest = text.substr(at + 1, text.find('@', at + 1) - at - 1);
       Scanner scanner(rest);
-      const auto found = functions_.find(scanner.peek() == '"' ? scanner.stringBody() : scanner.word());
-      if (found != functions_.end()) mentioned_.insert(found->second);
+      mentioned_.insert(scanner.peek() == '"' ? scanner.stringBody() : scanner.word());
     }
   }
 }

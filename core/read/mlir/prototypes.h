@@ -38,14 +38,15 @@ class Prototypes {
   // `type` is that of its first result, or null. The reference lasts until the next call.
   const Prototype& of(const Operation& operation, const Type* type);
 
-  // A reference that stays text, as one in a dialect's own syntax does, holds only the function's name.
+  // A reference that stays text, as one in a dialect's own syntax or into another module does, holds only a name.
   void noteMentions(std::span<const Attribute> attributes);
-  bool isMentioned(GraphId function) const { return mentioned_.contains(function); }
+  bool isMentioned(std::string_view name) const { return mentioned_.contains(name); }
 
  private:
   ModuleBuilder& builder_;
   Functions functions_;
-  absl::flat_hash_set<GraphId> mentioned_;
+  // Views into the values of attributes.
+  absl::flat_hash_set<std::string_view> mentioned_;
   JsonConfigs configs_;
   absl::flat_hash_map<std::tuple<const OpName*, const Field*, const Type*>, Prototype> known_;
 };

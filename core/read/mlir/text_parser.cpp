@@ -204,7 +204,9 @@ void TextParser::genericForm(Operation& operation) {
     for (const IrType* type : terms_.type()->members) operation.results.push_back(program_.newValue({.type = type}));
     return;
   }
-  for (bool more = scanner_.open('(', ')'); more; more = scanner_.more(')')) terms_.type();
+  absl::InlinedVector<const IrType*, 4> written;
+  for (bool more = scanner_.open('(', ')'); more; more = scanner_.more(')')) written.push_back(terms_.type());
+  addOperandTypes(operation, {written.data(), written.size()});
   if (!scanner_.accept("->")) scanner_.failExpecting("'->'");
   for (const IrType* type : terms_.resultTypes()) operation.results.push_back(program_.newValue({.type = type}));
 }
@@ -344,6 +346,14 @@ void TextParser::addSuccessor(Operation& operation) {
 
 void TextParser::addDictionary() {
   for (const Field& field : terms_.dictionary()) addAttribute(field);
+}
+
+void TextParser::addOperandTypes(const Operation& operation, std::span<const IrType* const> written) {
+  const auto agree = [](const IrType* type, const Value* operand) {
+    return type == nullptr || operand->type == nullptr || type == operand->type || type->text == operand->type->text;
+  };
+  if (std::ranges::mismatch(written, operation.operands, agree).in1 == written.end()) return;
+  addAttribute({"operand_types", program_.terms.word(program_.terms.tuple({written.begin(), written.end()})->text)});
 }
 
 }  // namespace opdiff::mlir

@@ -40,6 +40,9 @@ class TextParser {
   // To the innermost operation that is being parsed.
   void addAttribute(const Field& field) { attributes_.push_back(field); }
   void addDictionary();
+  // `written` are the types that it gives its first operands. They only repeat the values' own, so they become an
+  // attribute just where they contradict those, as after an edit by hand.
+  void addOperandTypes(const Operation& operation, std::span<const IrType* const> written);
   const Attr& lastAttribute() const { return *attributes_.back().value; }
 
  private:

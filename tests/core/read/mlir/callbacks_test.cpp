@@ -46,6 +46,18 @@ TEST_CASE("a callback's address is no difference") {
   CHECK(flagged(*diffOf(at("9401", "1"), at("9772", "2"))) == Lines{"changed %c attr"});
 }
 
+TEST_CASE("one callback used twice is not two callbacks") {
+  const auto twice = [](const std::string& first, const std::string& second) {
+    const auto call = [](const std::string& operand, const std::string& address) {
+      return " = stablehlo.custom_call @xla_python_cpu_callback(" + operand + ") {backend_config = \"" + address +
+             "\"} : (tensor<f32>) -> tensor<f32>\n";
+    };
+    return program("%1" + call("%x", first) + "%0" + call("%1", second));
+  };
+  CHECK(flagged(*diffOf(twice("111", "111"), twice("111", "222"))) == Lines{"changed %0 attr"});
+  CHECK(diffOf(twice("111", "222"), twice("444", "333"))->verdict() == Verdict::kIdentical);
+}
+
 TEST_CASE("of TensorFlow's callback tokens, only the order counts") {
   CHECK(diffOf(program(pyFuncs(0, 1)), program(pyFuncs(9, 10)))->verdict() == Verdict::kIdentical);
   CHECK(flagged(*diffOf(program(pyFuncs(0, 1)), program(pyFuncs(1, 0)))) ==

@@ -55,6 +55,54 @@ TEST_CASE("a public function is known by its name") {
   CHECK(graphChanges(*against(encode + replaced(decode, "public", "private"))) == Lines{"attr public name: decode > "});
 }
 
+TEST_CASE("among several public functions, the first one's name counts too") {
+  const std::string text = "func.func @encode() { return }\nfunc.func @decode(%a: f32) { return }\n";
+  CHECK(graphChanges(*diffOf(text, replaced(text, "encode", "other"))) == Lines{"attr public name: encode > other"});
+}
+
+TEST_CASE("functions that another module names cannot trade bodies") {
+  const auto program = [](const std::string& first, const std::string& second) {
+    return "func.func @main() { \"x.launch\"() {f = @k::@a} : () -> ()\nreturn }\nmodule @k {\n"
+           "func.func @main() { return }\nfunc.func private @" +
+           first +
+           "() { \"x.one\"() : () -> ()\nreturn }\n"
+           "func.func private @" +
+           second + "() { \"x.two\"() : () -> ()\nreturn }\n}";
+  };
+  CHECK(diffOf(program("a", "b"), program("b", "a"))->verdict() == Verdict::kDifferent);
+  CHECK(diffOf(program("a", "b"), program("a", "c"))->verdict() == Verdict::kEquivalent);
+}
+
+TEST_CASE("modules that only a number tells apart cannot trade bodies") {
+  const auto file = [](const std::string& first, const std::string& second) {
+    return "module @" + first + " { func.func @main() { return } }\nmodule @" + second +
+           " { func.func @main(%a: f32) { return } }";
+  };
+  CHECK(diffOf(file("m.1", "m.2"), file("m.2", "m.1"))->verdict() == Verdict::kDifferent);
+  CHECK(diffOf(file("m.1", "n.2"), file("m.3", "n.4"))->verdict() == Verdict::kEquivalent);
+}
+
+TEST_CASE("a type that is written twice counts where the two disagree") {
+  const std::string text = R"(func.func @main(%a: tensor<2xf32>) -> tensor<f16> {
+    %0 = stablehlo.reshape %a : (tensor<2xf32>) -> tensor<f16>
+    return %0 : tensor<f16>
+  })";
+  CHECK(graphChanges(*diffOf(text, replaced(text, "tensor<f16> {", "tensor<f32> {"))) ==
+        Lines{"attr function_type:  > (f32[2]) -> (f32[])"});
+  CHECK(flagged(*diffOf(text, replaced(text, "(tensor<2xf32>)", "(tensor<3xf32>)"))) == Lines{"changed %0 attr"});
+  CHECK(flagged(*diffOf(text, replaced(text, "%0 : tensor<f16>", "%0 : tensor<f32>"))) == Lines{"changed return attr"});
+}
+
+TEST_CASE("an export that says it has no symbolic shapes equals the lowering that does not say so") {
+  CHECK(diffOf("module {" + kMain + "}", "module attributes {jax.uses_shape_polymorphism = false} {" + kMain + "}")
+            ->verdict() == Verdict::kIdentical);
+}
+
+TEST_CASE("the order of an unknown op's other types counts") {
+  const std::string text = "func.func @main(%a: f32) { %0 = x.op %a : i8, f32 -> f32\nreturn }";
+  CHECK(diffOf(text, replaced(text, "i8, f32", "f32, i8"))->verdict() == Verdict::kDifferent);
+}
+
 TEST_CASE("the dialect of a function counts") {
   CHECK(graphChanges(*diffOf(kMain, replaced(kMain, "func.func", "tt.func"))) == Lines{"attr op:  > tt.func"});
 }
