@@ -285,15 +285,18 @@ void bytecode(std::string_view file, Random& random, const Visit& visit) {
   auto size = static_cast<std::uint32_t>(file.size());
   if (start > 0) std::memcpy(&size, file.data() + start - sizeof(size), sizeof(size));
   const std::vector<std::string_view> names = argumentNamesIn(file.substr(start, size));
-  everyByte(start == 0 ? bytecodeParts : exportParts)(file, random, [&](Mutation mutation) {
-    constexpr std::string_view kLead = "flip argument's name";
-    if (mutation.subject.starts_with(kLead)) {
+  const auto parts = [&](std::string_view whole) {
+    return start == 0 ? bytecodeParts(whole) : exportParts(whole, visit);
+  };
+  everyByte(parts)(file, random, [&](Mutation mutation) {
+    if (mutation.field == "argument's name") {
       const std::vector<std::string_view> now = argumentNamesIn(std::string_view(mutation.file).substr(start, size));
       const auto isKeptOrGone = [](std::string_view after, std::string_view before) {
         return after.empty() || after.starts_with("jit(") || after == before;
       };
-      if (now.empty() || std::ranges::equal(now, names, isKeptOrGone)) mutation.subject.insert(kLead.size(), " away");
+      if (now.empty() || std::ranges::equal(now, names, isKeptOrGone)) mutation.edit = Edit::kDrop;
     }
+    if (mutation.field == "op's name" && mutation.value.ends_with("^2")) mutation.field = "op's registration";
     visit(mutation);
   });
 }

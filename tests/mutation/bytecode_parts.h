@@ -12,10 +12,10 @@ namespace opdiff::test {
 ByteNames bytecodeParts(std::string_view file);
 
 // As everyByte with bytecodeParts or exportParts. A flip in an argument's name that gives no argument another name is
-// told as "flip argument's name away".
+// told as a drop.
 void bytecode(std::string_view file, Random& random, const Visit& visit);
 
-// "export.in_avals.dtype", "padding", and bytecodeParts for the module within.
-ByteNames exportParts(std::string_view file);
+// "export.in_avals.dtype", and bytecodeParts for the module within. Hands `visit` the file without each field.
+ByteNames exportParts(std::string_view file, const Visit& visit);
 
 }  // namespace opdiff::test

@@ -14,7 +14,7 @@ constexpr const char* kTypes = R"(
 GraphDef 1:node:Node 2:library:Library 4:versions 5:debug_info
 Node 1:name 2:op 3:input 4:device 5:attr:Attr 6:experimental_debug_info 7:experimental_type
 Attr 1:key 2:value:Value
-Value 1:list:List 2:s 3:i 4:f 5:b 6:type 7:shape:Shape 8:tensor:Tensor 10:func
+Value 1:list:List 2:s:Config 3:i 4:f 5:b 6:type 7:shape:Shape 8:tensor:Tensor 10:func
 List 2:s 3:i 6:type 7:shape:Shape
 Shape 2:dim 3:unknown_rank
 Tensor 1:dtype 2:tensor_shape:Shape 4:tensor_content 5:float_val 7:int_val 8:string_val
@@ -26,6 +26,7 @@ Argument 1:name 3:type 7:handle_data 17:experimental_full_type
 ArgAttr 1:key 2:value:Attrs
 Attrs 1:attr:Attr
 Entry 1:key 2:value
+Config 1:device_count 6:gpu_options 16:experimental 18:pluggable_device_options
 
 SavedModel 1:saved_model_schema_version 2:meta_graphs:MetaGraph
 MetaGraph 1:meta_info_def:MetaInfo 2:graph_def:GraphDef 3:saver_def:Saver 4:collection_def:CollectionEntry
@@ -39,7 +40,7 @@ Variables 1:value:VariableDef
 VariableDef 1:variable_name 2:initializer_name 3:snapshot_name 6:initial_value_name 7:trainable
 SignatureEntry 1:key 2:value:SignatureDef
 SignatureDef 1:inputs:TensorEntry 2:outputs:TensorEntry 3:method_name
-TensorEntry 1:key 2:value:TensorInfo
+TensorEntry 1:key 2:tensor_info:TensorInfo
 TensorInfo 1:name 2:dtype 3:tensor_shape:Shape
 Asset 1:tensor_info:TensorInfo 2:filename
 Objects 1:nodes:Object 2:concrete_functions:ConcreteEntry
@@ -67,7 +68,7 @@ SummaryTensor 1:dtype 2:tensor_shape 4:tensor_content 8:string_val:RunMetadata
 RunMetadata 1:step_stats 2:cost_graph 3:partition_graphs:GraphDef 4:function_graphs:FunctionGraphs
 FunctionGraphs 1:partition_graphs:GraphDef 2:pre_optimization_graph:GraphDef 3:post_optimization_graph:GraphDef
 
-Computation 1:type:Type 2:tensorflow:Leaf 3:intrinsic 4:lambda:Lambda 5:block:Block 6:reference 7:call:Call 8:struct:Struct
+Computation 1:expression_type:Type 2:tensorflow:Leaf 3:intrinsic 4:lambda:Lambda 5:block:Block 6:reference 7:call:Call 8:struct:Struct
 Type 1:function:FunctionType
 FunctionType 1:parameter 2:result
 Leaf 1:graph_def:Any 2:parameter 3:result
@@ -83,7 +84,7 @@ HloModule 1:name 2:entry_computation_name 3:computations:HloComputation 4:host_p
   6:entry_computation_id 7:schedule:Schedule 8:input_output_alias 11:is_dynamic 17:stack_frame_index 18:buffer_donor
   19:frontend_attributes
 Schedule 1:sequences:SequenceEntry
-SequenceEntry 1:key 2:value:Sequence
+SequenceEntry 1:computation 2:value:Sequence
 Sequence 1:instruction_ids
 HloComputation 1:name 2:instructions:Instruction 4:program_shape:ProgramShape 5:id 6:root_id 7:is_fusion_computation 8:execution_thread
 ProgramShape 1:parameters:HloShape 2:result:HloShape 3:parameter_names

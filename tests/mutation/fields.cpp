@@ -65,6 +65,12 @@ std::set<std::string> withEachNumberChanged(std::string_view numbers) {
   return all;
 }
 
+std::set<std::string> withEachFlagSet(std::string_view flags) {
+  std::set<std::string> all;
+  for (std::size_t at = 0; at < flags.size(); ++at) all.insert(spliced(flags, flags.substr(at, 1), "\1"));
+  return all;
+}
+
 // Nothing unless all the bytes are fields. Bytes that only look like a message get mutated as one, which does as well.
 std::optional<std::vector<Field>> cutBinary(std::string_view bytes, const std::string& type) {
   constexpr std::uint64_t kMostFields = 1000;
@@ -159,20 +165,25 @@ std::string textOf(const Field& field) {
     }
     return text;
   }
+  if (field.value == "true" || field.value == "false") return field.value == "true" ? "1" : "0";
   if (field.kind == Kind::kToken) return std::string(unquoted(field.value).substr(0, 80));
   std::string_view bytes = field.value;
   if (field.kind == Kind::kVarint) {
     const auto number = static_cast<std::int64_t>(takeNumber(bytes).value_or(0));
-    // XLA puts two ids in one number.
-    if (number >> 32 > 0) return absl::StrFormat("%d:%d", number >> 32, static_cast<std::uint32_t>(number));
-    return std::to_string(number);
+    // The high half of one of XLA's ids only repeats the computation's.
+    return std::to_string(field.name.ends_with("id") ? static_cast<std::uint32_t>(number) : number);
   }
   return absl::CEscape(toAbsl(bytes.substr(0, 80)));
 }
 
 // "attr.T" for an entry of a map, and "node(MatMul)" for what has an op or the like.
 std::string stepTo(const Field& field) {
-  constexpr auto kTelling = std::to_array<std::string_view>({"op", "opcode", "local_name", "concrete_function_name"});
+  constexpr auto kTelling = std::to_array<std::string_view>({"op", "opcode", "local_name", "tag"});
+  // Only their contents tell these two from others of their kind.
+  if (field.name == "bare_concrete_function" && field.whole.find("signature_wrapper") == std::string_view::npos)
+    return "repeated_trace";
+  if (field.name == "node" && field.whole.find(".ATTRIBUTES/VARIABLE_VALUE") != std::string_view::npos)
+    return "checkpoint_objects";
   for (const Field& member : field.members) {
     if (member.name == "key") return field.name + '.' + textOf(member);
     if (!member.isMessage && std::ranges::count(kTelling, member.name) > 0)
@@ -203,8 +214,11 @@ class FieldMutator {
   void mutate(const std::vector<Field>& fields, const std::string& kind, const std::string& path) {
     for (const Field& field : fields) {
       const std::string own = kind + '.' + field.name;
-      const std::string subject = path + stepTo(field) + " = " + textOf(field);
-      emit("drop " + subject, field.whole, "");
+      const Mutation drop{.edit = Edit::kDrop, .field = path + stepTo(field), .value = textOf(field)};
+      // Dropping a message that holds one message only drops that one.
+      if (field.members.size() != 1 || !field.members[0].isMessage) emit(drop, field.whole, "");
+      // Python's None has no parts.
+      if (field.name == "values" && drop.value.empty()) continue;
       if (field.isMessage) {
         enclosing_.push_back(&field);
         mutate(field.members, own, path + stepTo(field) + '.');
@@ -219,8 +233,12 @@ class FieldMutator {
         others.emplace(pool[random_() % pool.size()]);
       others.erase(std::string(field.value));
       for (const std::string& other : others) {
-        const std::string result = textOf({.kind = field.kind, .value = other});
-        emit(absl::StrFormat("change %s → %s", subject, result), field.whole, withValue(field, field.value, other));
+        Mutation change = drop;
+        change.detail = textOf({.name = field.name, .kind = field.kind, .value = other});
+        if (field.kind == Kind::kVarint && change.detail == drop.value) continue;
+        // In protobuf, a number that is zero is as good as dropped.
+        if (field.kind != Kind::kVarint || change.detail != "0") change.edit = Edit::kChange;
+        emit(std::move(change), field.whole, withValue(field, field.value, other));
       }
     }
   }
@@ -232,17 +250,24 @@ class FieldMutator {
     const absl::string_view text = toAbsl(unquoted(field.value));
     std::string bytes;
     if (!(isJson ? absl::Base64Unescape(text, &bytes) : absl::CUnescape(text, &bytes))) return false;
-    const std::optional<std::vector<Field>> members = isPrintable(bytes) ? std::nullopt : cutBinary(bytes, "");
+    const std::optional<std::vector<Field>> members = isPrintable(bytes) ? std::nullopt : cutBinary(bytes, "Config");
     if (!members) return false;
     const Visit inner = [&](const Mutation& mutation) {
       const std::string other = isJson ? absl::Base64Escape(mutation.file) : absl::CEscape(mutation.file);
-      emit(mutation.subject, field.value, '"' + other + '"');
+      emit(mutation, field.value, '"' + other + '"');
     };
     FieldMutator(bytes, random_, inner).run(*members, path);
     return true;
   }
 
   std::set<std::string> variants(const Field& field) {
+    // Misspelled, it might be its neighbour's.
+    if (field.name == "key" && field.kind == Kind::kBytes) return {std::string(field.value) + 'x'};
+    if (field.name == "key" && field.value.starts_with('"')) return {"\"x" + std::string(field.value.substr(1))};
+    // Every negative size is an unknown one.
+    if (field.kind == Kind::kVarint && textOf(field).starts_with('-')) return {varint(1)};
+    // Clearing one would not tell, for a dimension without a bound is dynamic in any case.
+    if (field.name == "is_dynamic_dimension") return withEachFlagSet(field.value);
     if (field.kind == Kind::kToken) {
       const std::vector<std::string> all = variantsOf(field.value, random_);
       return {all.begin(), all.end()};
@@ -267,12 +292,13 @@ class FieldMutator {
     return std::string(field.tag) + varint(value.size()) + value;
   }
 
-  void emit(std::string subject, std::string_view part, std::string replacement) {
+  void emit(Mutation mutation, std::string_view part, std::string replacement) {
     for (auto outer = enclosing_.rbegin(); outer != enclosing_.rend() && (*outer)->kind == Kind::kBytes; ++outer) {
       replacement = withValue(**outer, part, replacement);
       part = (*outer)->whole;
     }
-    visit_({std::move(subject), spliced(file_, part, replacement)});
+    mutation.file = spliced(file_, part, replacement);
+    visit_(mutation);
   }
 
   std::string_view file_;
@@ -327,15 +353,18 @@ void eventFile(std::string_view file, Random& random, const Visit& visit) {
     std::memcpy(&size, rest.data(), sizeof(size));
     const std::string_view record = rest.substr(0, kHeader + size + kFooter);
     rest.remove_prefix(record.size());
-    binaryProto("Event")(record.substr(kHeader, size), random, [&](const Mutation& event) {
+    binaryProto("Event")(record.substr(kHeader, size), random, [&](Mutation event) {
       const std::string length = bytesOf<std::uint64_t>(event.file.size());
-      visit({event.subject, spliced(file, record,
-                                    length + bytesOf(tf::recordChecksum(length)) + event.file +
-                                        bytesOf(tf::recordChecksum(event.file)))});
+      event.file =
+          spliced(file, record,
+                  length + bytesOf(tf::recordChecksum(length)) + event.file + bytesOf(tf::recordChecksum(event.file)));
+      visit(event);
     });
     for (const std::string_view framing : {record.substr(0, kHeader), record.substr(kHeader + size)}) {
-      everyByte()(framing, random,
-                  [&](const Mutation& flip) { visit({flip.subject, spliced(file, framing, flip.file)}); });
+      everyByte()(framing, random, [&](Mutation flip) {
+        flip.file = spliced(file, framing, flip.file);
+        visit(flip);
+      });
     }
   }
 }
@@ -344,10 +373,11 @@ Mutator everyByte(std::function<ByteNames(std::string_view file)> describe) {
   return [describe = std::move(describe)](std::string_view file, Random& random, const Visit& visit) {
     const ByteNames names = describe ? describe(file) : ByteNames(file.size(), "data");
     for (std::size_t at = 0; at < file.size(); ++at) {
+      if (names.at(at).empty()) continue;
       const int bit = 1 << (random() % 8);
       std::string flipped(file);
       flipped[at] = static_cast<char>(flipped[at] ^ bit);
-      visit({absl::StrFormat("flip %s, byte %d ^ 0x%02x", names.at(at), at, bit), std::move(flipped)});
+      visit({.field = names[at], .value = absl::StrFormat("%d^%d", at, bit), .file = std::move(flipped)});
     }
   };
 }

@@ -7,44 +7,35 @@ namespace opdiff::test {
 namespace {
 
 constexpr auto kHarmlessInHlo = std::to_array<Harmless>({
-    // Text.
-    {R"re(^change (HloModule |ENTRY |  |  ROOT )«[%\w.]+»( =|,| \{| \())re",
-     "the name of something that nothing refers to"},
-    {R"re(^drop .*«, metadata=|^\w+ .*metadata=\{[^{}]*«)re", "source locations and scopes"},
-    {R"re(^(drop «\d+ ["{]|\w+ \d+ («"|\{[^{}]*«)))re", "the tables of source locations"},
-    {R"re(^change (ENTRY )?%[\w.]+ \(.*«.*\{ → )re", "a computation's signature repeats its parameters and its root"},
-    {R"re(^drop .*«, (type=FLOAT|lhs_batch_dims=\{\}|indices_are_sorted=false|replica_groups=\{\})»)re", "the default"},
-    {R"re(^drop HloModule .*«, entry_computation_layout=)re", "it then follows from the entry"},
-    {R"re(^change .*(f8e4m3fn.*«nan».* → inf|f4e2m1fn.*«-6».* → -7)$)re", "the type rounds both numbers to one value"},
-    {R"re(^change .*literal=s32\[2\]\{«0»\}|^\w+ \S*\(custom-call\)\.literal\.shape\.layout\b)re",
-     "a vector has only one layout"},
+    {"Names, and ids that nothing refers to",
+     "name, id, entry_computation_name, entry_computation_id, parameter_names"},
+    {"Source locations and scopes", "metadata.*, stack_frame_index.*"},
+    {"XLA works these out from the instructions, and ignores or refuses what disagrees",
+     "program_shape.*, is_fusion_computation, literal.shape.*, tuple_literals.shape.*"},
+    {"Left out, these follow from the rest", "",
+     "shape, element_type, layout, minor_to_major, entry_computation_layout, host_program_shape, "
+     "host_program_shape.parameters, host_program_shape.result, is_dynamic_dimension, sequences"},
+    {"Defaults", "",
+     "type=FLOAT, comparison_type=FLOAT, indices_are_sorted=false, lhs_batch_dims={}, replica_groups={}, root_id=0, "
+     "feature_group_count=1, batch_group_count=1, tail_padding_alignment_in_elements=1, frontend_attributes=, "
+     "statistics_viz=, collective_device_list=, input_output_alias=, buffer_donor=, precision_config=\\000, "
+     "precision_config=\\000\\000"},
+});
 
-    // Protos.
-    {R"re(^\w+ (computations\.(instructions\([\w-]+\)\.)?|entry_computation_)?(name|id) = )re",
-     "a name, or an id that nothing refers to"},
-    {R"re(^(drop computations\.root_id = \d+:0|change computations\.root_id = (\d+:0 → \d+:0|\d+:1 → \d+:1|\d+:2 → 2))$)re",
-     "only the low half of an id names the instruction"},
-    {R"re(^drop schedule\.sequences\.\d+ = )re", "the instructions are listed in the same order"},
-    {R"re(^\w+ (stack_frame_index|[^ ]*\.metadata|[^ ]*\.parameter_names)\b)re", "source locations, scopes and names"},
-    {R"re(^\w+ computations\.(program_shape|is_fusion_computation|instructions\(constant\)\.literal\.(tuple_literals\.)*shape)\b)re",
-     "they repeat the shapes of instructions, and what calls the computation"},
-    {R"re(^drop (host_program_shape( |\.parameters |\.result )|[^ ]*(shape|shapes|parameters)(\.element_type|\.layout|\.layout\.minor_to_major)? )|^change \S*\.element_type = \d+ → 0$)re",
-     "a type or a layout that is left out follows from the rest"},
-    {R"re(^drop [^ ]*\.is_dynamic_dimension = (\\000)+$|^\w+ [^ ]*\.tail_padding_alignment_in_elements = 1( → 0)?$)re",
-     "the default"},
-    {R"re(^\w+ [^ ]*\.(feature_group_count|batch_group_count) = 1( → 0)?$|^drop [^ ]*\.(comparison_type = FLOAT|precision_config(\.1)? = (\\000)+)$)re",
-     "the default"},
-    {R"re(^drop ([^ ]*\.)?(frontend_attributes|statistics_viz|collective_device_list|input_output_alias|buffer_donor) = $)re",
-     "empty is the default"},
-    {R"re(^change [^ ]*\.is_dynamic_dimension = \\001\\001 → \\000\\001$)re",
-     "a dimension without a bound is dynamic in any case"},
+// Under the names that the proto has for them.
+constexpr auto kHloTextFields = std::to_array<TextField>({
+    {"name", R"(^(HloModule |ENTRY |  |  ROOT )«[%\w.]+»( =|,| \{| \())"},
+    {"metadata", R"(metadata=\{[^{}]*«)"},
+    {"stack_frame_index", R"(^«\d+ ["{]|^\d+ («"|\{[^{}]*«))"},
+    {"program_shape", R"(^(ENTRY )?%[\w.]+ \(.*«.*\{ → )"},
+    {"literal.shape", R"(literal=\w+\[\d+\]\{«)"},
 });
 
 TEST_CASE("no edit to an HLO file passes as the same unless it is harmless") {
   Survey survey(kHarmlessInHlo);
-  survey.mutateFile("hlo/attributes.hlo", tokens);
+  survey.mutateFile("hlo/attributes.hlo", tokens(kHloTextFields));
   survey.mutateFile("hlo/attributes.module.pb", binaryProto("HloModule"));
-  survey.mutateFile("mutation/step.hlo", tokens);
+  survey.mutateFile("mutation/step.hlo", tokens(kHloTextFields));
   survey.mutateFile("mutation/step.hlo.pb", binaryProto("HloModule"));
   survey.finish();
 }

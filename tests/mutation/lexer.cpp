@@ -7,7 +7,8 @@ namespace opdiff::test {
 namespace {
 
 char another(char c) {
-  if (absl::ascii_isdigit(c)) return static_cast<char>(c ^ 1);
+  // A step of one could round away in a narrow type.
+  if (absl::ascii_isdigit(c)) return c == '0' ? '1' : static_cast<char>('0' + (c - '0') / 2);
   return static_cast<char>(c == 'z' || c == 'Z' ? c - 1 : c + 1);
 }
 

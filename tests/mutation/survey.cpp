@@ -1,7 +1,7 @@
 #include "tests/mutation/survey.h"
 
 #include <absl/strings/str_format.h>
-#include <re2/re2.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "core/base/status.h"
+#include "core/base/text.h"
 #include "core/diff/diff.h"
 #include "core/read/file_bytes.h"
 #include "core/read/read_file.h"
@@ -22,9 +23,22 @@ namespace {
 namespace fs = std::filesystem;
 using Reading = absl::StatusOr<std::shared_ptr<const Module>>;
 
-Random seeded() {
-  const char* seed = std::getenv("OPDIFF_MUTATION_SEED");
-  return Random(seed == nullptr ? 1 : std::stoul(seed));
+const char* chosenSeed() { return std::getenv("OPDIFF_MUTATION_SEED"); }
+
+Random seeded() { return Random(chosenSeed() == nullptr ? 1 : std::stoul(chosenSeed())); }
+
+// See Harmless.
+bool isField(std::string_view listed, const Mutation& mutation) {
+  const std::size_t equals = listed.find('=');
+  if (equals != std::string_view::npos && listed.substr(equals + 1) != mutation.value) return false;
+  std::vector<absl::string_view> wanted = absl::StrSplit(toAbsl(listed.substr(0, equals)), '.');
+  const bool coversMembers = wanted.back() == "*" || equals != std::string_view::npos;
+  if (wanted.back() == "*") wanted.pop_back();
+  const std::vector<absl::string_view> path = absl::StrSplit(mutation.field, '.');
+  const auto found = std::ranges::find_end(path, wanted, [](absl::string_view step, absl::string_view name) {
+    return step == name || step.substr(0, step.find('(')) == name;
+  });
+  return !found.empty() && (coversMembers || found.end() == path.end());
 }
 
 std::string withheldLines(const Diff& diff) {
@@ -54,16 +68,17 @@ class Survey::Tally {
     REQUIRE((*diff)->verdict() == (withheld_.empty() ? Verdict::kIdentical : Verdict::kInconclusive));
   }
 
-  void add(const std::string& subject, const Reading& mutated) {
+  void add(const Mutation& mutation, const Reading& mutated) {
     const Verdict verdict = verdictOn(mutated);
     if (verdict == Verdict::kDifferent) {
       ++different_;
     } else if (verdict == Verdict::kInconclusive) {
       ++refused_;
-    } else if (survey_.excuses(subject)) {
+    } else if (survey_.excuses(mutation)) {
       ++harmless_;
     } else {
-      missed_ += "\n" + subject;
+      missed_ += absl::StrFormat("\n%s %s=%s  %s", mutation.edit == Edit::kDrop ? "drop" : "change", mutation.field,
+                                 mutation.value, mutation.detail);
     }
   }
 
@@ -100,8 +115,12 @@ class Survey::Tally {
 
 Survey::Survey(std::span<const Harmless> harmless) {
   for (const Harmless& each : harmless) {
-    entries_.push_back({each, std::make_shared<const RE2>(std::string(each.pattern))});
-    REQUIRE(entries_.back().pattern->ok());
+    for (const bool isOnlyOptional : {false, true}) {
+      const absl::string_view fields = toAbsl(isOnlyOptional ? each.optional : each.fields);
+      for (const absl::string_view field : absl::StrSplit(fields, ", ", absl::SkipEmpty())) {
+        entries_.push_back({std::string(field), isOnlyOptional});
+      }
+    }
   }
 }
 
@@ -110,8 +129,7 @@ void Survey::mutateFile(const std::string& file, const Mutator& mutator) {
   REQUIRE(unpack(file, bytes, {}).ok());
   Tally tally(*this, file, readBytes(file, bytes), readBytes(file, bytes));
   Random random = seeded();
-  mutator(bytes, random,
-          [&](const Mutation& mutation) { tally.add(mutation.subject, readBytes(file, mutation.file)); });
+  mutator(bytes, random, [&](const Mutation& mutation) { tally.add(mutation, readBytes(file, mutation.file)); });
   tally.report();
 }
 
@@ -126,23 +144,24 @@ void Survey::mutateInFolder(const std::string& folder, const std::string& opened
   const std::string bytes = contentsOf(original / file);
   mutator(bytes, random, [&](const Mutation& mutation) {
     overwrite(copy / file, mutation.file);
-    tally.add(mutation.subject + " in " + file, readFile(copy / opened));
+    tally.add(mutation, readFile(copy / opened));
   });
   fs::remove(copy / file);
-  tally.add("remove in " + file, readFile(copy / opened));
+  tally.add({.edit = Edit::kDrop, .field = "the file"}, readFile(copy / opened));
   tally.report();
 }
 
 void Survey::finish() const {
-  for (const Entry& entry : entries_) {
-    INFO("no mutation needs the entry " << entry.harmless.pattern << " (" << entry.harmless.reason << ")");
-    CHECK(entry.isNeeded);
-  }
+  std::string unneeded;
+  for (const Entry& entry : entries_) unneeded += entry.isNeeded ? "" : entry.field + '\n';
+  if (chosenSeed() == nullptr) CHECK(unneeded.empty());
+  if (!unneeded.empty()) absl::PrintF("No mutation needed these:\n%s", unneeded);
 }
 
-bool Survey::excuses(const std::string& subject) {
-  const auto found =
-      std::ranges::find_if(entries_, [&](const Entry& entry) { return RE2::PartialMatch(subject, *entry.pattern); });
+bool Survey::excuses(const Mutation& mutation) {
+  const auto found = std::ranges::find_if(entries_, [&](const Entry& entry) {
+    return (!entry.isOnlyOptional || mutation.edit == Edit::kDrop) && isField(entry.field, mutation);
+  });
   if (found != entries_.end()) found->isNeeded = true;
   return found != entries_.end();
 }

@@ -5,7 +5,6 @@
 //   survey.finish();
 #pragma once
 
-#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -13,17 +12,17 @@
 
 #include "tests/mutation/mutation.h"
 
-namespace re2 {
-class RE2;
-}
-
 namespace opdiff::test {
 
+// Fields are separated by commas. Each is the end of a path, where "node" also stands for "node(MatMul)". "a.*" is a
+// and all that is in it, and "a=0" is a, or what is in it, when that holds 0.
 struct Harmless {
-  // A regular expression that is searched for in a mutation's subject.
-  std::string_view pattern;
-  // Why such a mutation cannot alter what the program computes.
+  // Why they cannot alter what the program computes.
   std::string_view reason;
+  // These may be changed or dropped.
+  std::string_view fields;
+  // These may only be dropped.
+  std::string_view optional;
 };
 
 class Survey {
@@ -38,18 +37,18 @@ class Survey {
   void mutateInFolder(const std::string& folder, const std::string& opened, const std::string& file,
                       const Mutator& mutator);
 
-  // Fails the test for each entry of the list that no mutation needed.
+  // Fails the test for each listed field that no mutation needed, under the default seed.
   void finish() const;
 
  private:
   struct Entry {
-    Harmless harmless;
-    std::shared_ptr<const re2::RE2> pattern;
+    std::string field;
+    bool isOnlyOptional = false;
     bool isNeeded = false;
   };
   class Tally;
 
-  bool excuses(const std::string& subject);
+  bool excuses(const Mutation& mutation);
 
   std::vector<Entry> entries_;
 };

@@ -1,7 +1,8 @@
 #include <absl/strings/ascii.h>
-#include <absl/strings/str_format.h>
+#include <re2/re2.h>
 
 #include <algorithm>
+#include <deque>
 #include <map>
 #include <set>
 #include <span>
@@ -44,23 +45,43 @@ std::size_t endOfValue(Tokens all, std::size_t at, std::string_view line) {
   return at - 1;
 }
 
-}  // namespace
+class TextFields {
+ public:
+  explicit TextFields(std::span<const TextField> fields) {
+    for (const TextField& field : fields) patterns_.emplace_back(field.name, std::string(field.pattern));
+  }
 
-void tokens(std::string_view file, Random& random, const Visit& visit) {
+  std::string nameOf(const std::string& markedLine, std::string_view otherwise) const {
+    for (const auto& [name, pattern] : patterns_) {
+      if (RE2::PartialMatch(markedLine, pattern)) return std::string(name);
+    }
+    return std::string(otherwise);
+  }
+
+ private:
+  std::deque<std::pair<std::string_view, RE2>> patterns_;
+};
+
+void mutateTokens(const TextFields& fields, std::string_view file, Random& random, const Visit& visit) {
   const std::vector<std::string_view> all = lex(file);
   std::map<std::string, std::vector<std::string_view>> alike;
   for (std::size_t at = 0; at < all.size(); ++at) alike[placeOf(all, at)].push_back(all[at]);
-  const auto drop = [&](std::string_view part) { visit({"drop " + marked(file, part), spliced(file, part, "")}); };
+  const auto drop = [&](std::string_view part, std::string_view key, std::string_view value) {
+    const std::string line = marked(file, part);
+    visit({Edit::kDrop, fields.nameOf(line, key), std::string(value), line, spliced(file, part, "")});
+  };
 
   for (std::size_t at = 0; at < all.size(); ++at) {
     const std::string_view token = all[at];
     const std::string_view line = lineOf(file, token);
-    if (at == 0 || all[at - 1].data() < line.data()) drop(line);
-    if (at + 2 < all.size() && at > 0 && all[at + 1] == "=" && all[at - 1] == ",") {
-      drop(spanning(all[at - 1], all[endOfValue(all, at + 2, line)]));
-    } else if (at + 2 < all.size() && at > 0 && all[at + 1] == "=" && all[at - 1] == "{") {
+    if (at == 0 || all[at - 1].data() < line.data()) drop(line, "line", "");
+    if (at + 2 < all.size() && at > 0 && all[at + 1] == "=" && (all[at - 1] == "," || all[at - 1] == "{")) {
       const std::size_t last = endOfValue(all, at + 2, line);
-      drop(spanning(token, last + 1 < all.size() && all[last + 1] == "," ? all[last + 1] : all[last]));
+      // One comma goes with it.
+      const bool isFirst = all[at - 1] == "{";
+      const bool takesNext = isFirst && last + 1 < all.size() && all[last + 1] == ",";
+      drop(spanning(all[isFirst ? at : at - 1], all[takesNext ? last + 1 : last]), token,
+           spanning(all[std::min(at + 2, last)], all[last]));
     }
 
     const std::vector<std::string> variants = variantsOf(token, random);
@@ -68,13 +89,22 @@ void tokens(std::string_view file, Random& random, const Visit& visit) {
     std::set<std::string> others(variants.begin(), variants.end());
     const std::vector<std::string_view>& pool = alike[placeOf(all, at)];
     const bool isKey = at + 1 < all.size() && all[at + 1] == "=";
-    const bool isNumber = token.front() == '-' || absl::ascii_isdigit(token.front());
+    const bool isNumber = token.front() == '-' || absl::ascii_isdigit(token.front()) || token == "nan";
     for (int draw = 0; draw < 2 && !isKey && !isNumber; ++draw) others.emplace(pool[random() % pool.size()]);
     others.erase(std::string(token));
     for (const std::string& other : others) {
-      visit({absl::StrFormat("change %s → %s", marked(file, token), other), spliced(file, token, other)});
+      const std::string edit = marked(file, token).append(" → ").append(other);
+      visit({Edit::kChange, fields.nameOf(edit, "token"), std::string(token), edit, spliced(file, token, other)});
     }
   }
+}
+
+}  // namespace
+
+Mutator tokens(std::span<const TextField> fields) {
+  return [fields](std::string_view file, Random& random, const Visit& visit) {
+    mutateTokens(TextFields(fields), file, random, visit);
+  };
 }
 
 }  // namespace opdiff::test
