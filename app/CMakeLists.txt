@@ -13,13 +13,16 @@ qt_wrap_cpp(mocSources
   state/document/document.h
   state/document/source_texts.h
   state/dump/blame.h
+  state/dump/open_dump.h
   state/dump/pass_selector.h
+  state/dump/pass_summariser.h
   state/finder.h
   state/job.h
   state/messages.h
   state/preferences.h
   state/view/camera.h
   state/view/viewer.h
+  state/workspace.h
   ui/pane_widget.h)
 # An object library, since nothing refers to the resources by name and a static one would lose them.
 add_library(opdiff_app OBJECT
@@ -30,18 +33,21 @@ add_library(opdiff_app OBJECT
   state/desktop_scheme.cpp
   state/document/document.cpp
   state/document/graph_source.cpp
-  state/document/live_reload.cpp
   state/document/loaded_graphs.cpp
   state/document/source_texts.cpp
   state/dump/blame.cpp
+  state/dump/open_dump.cpp
   state/dump/pass_list.cpp
   state/dump/pass_selector.cpp
+  state/dump/pass_summariser.cpp
   state/editor.cpp
   state/finder.cpp
   state/history.cpp
   state/navigator.cpp
   state/preferences.cpp
+  state/view/box_controls.cpp
   state/view/camera.cpp
+  state/view/camera_moves.cpp
   state/view/picture_request.cpp
   state/view/scene_search.cpp
   state/view/view_edits.cpp

@@ -80,10 +80,10 @@ void addView(const ViewedModules& viewed, const ViewState& state, CommandWords& 
 
 }  // namespace
 
-absl::StatusOr<std::vector<std::string>> argumentsFor(const Contents& contents, const ViewState& state,
+absl::StatusOr<std::vector<std::string>> argumentsFor(const LoadedGraphs& loaded, const ViewState& state,
                                                       Palette palette) {
   CommandWords arguments;
-  for (const Input& input : contents.inputs) {
+  for (const Input& input : loaded.inputs) {
     if (!input.source) continue;
     if (input.source->path().empty()) {
       return absl::FailedPreconditionError(
@@ -94,11 +94,11 @@ absl::StatusOr<std::vector<std::string>> argumentsFor(const Contents& contents, 
     arguments.words.push_back(std::filesystem::absolute(input.source->path(), ignored).lexically_normal().string());
   }
   for (const Side side : kSides) {
-    const std::string& pick = contents.inputs[side].pick;
+    const std::string& pick = loaded.inputs[side].pick;
     if (!pick.empty()) arguments.add(side == kBefore ? "--before-module" : "--after-module", pick);
   }
-  addDiffOptions(contents.options, arguments);
-  addView(contents.viewed, state, arguments);
+  addDiffOptions(loaded.options, arguments);
+  addView(loaded.viewed, state, arguments);
   arguments.addUnlessFirst("--palette", palette, kPaletteWords);
   return arguments.words;
 }

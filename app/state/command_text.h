@@ -12,7 +12,7 @@
 namespace opdiff {
 
 // The arguments after `opdiff`. What `state` has open must be told by keys. Fails if a side has no file of its own.
-absl::StatusOr<std::vector<std::string>> argumentsFor(const Contents& contents, const ViewState& state,
+absl::StatusOr<std::vector<std::string>> argumentsFor(const LoadedGraphs& loaded, const ViewState& state,
                                                       Palette palette);
 
 // Joined and quoted for a POSIX shell.

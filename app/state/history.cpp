@@ -1,43 +1,29 @@
 #include "app/state/history.h"
 
+#include "app/state/view/view_edits.h"
+
 namespace opdiff {
-namespace {
 
-constexpr std::size_t kLongestHistory = 100;
-
-}  // namespace
-
-void History::add(Visit visit) {
-  std::vector<Visit>& back = visits_[kBack];
-  if (back.size() == kLongestHistory) back.erase(back.begin());
-  back.push_back(std::move(visit));
-  visits_[kForward].clear();
+void History::add(Location location) {
+  constexpr std::ptrdiff_t kMostLocations = 100;
+  locations_.resize(cursor_);
+  if (cursor_ == kMostLocations) locations_.erase(locations_.begin());
+  locations_.push_back(std::move(location));
+  cursor_ = std::ssize(locations_);
 }
 
-History::Visit History::step(Way way, Visit here) {
-  Visit visit = std::move(visits_[way].back());
-  visits_[way].pop_back();
-  visits_[way == kBack ? kForward : kBack].push_back(std::move(here));
-  return visit;
+const History::Location* History::next(Direction direction) const {
+  const std::ptrdiff_t index = direction == kBack ? cursor_ - 1 : cursor_;
+  return index >= 0 && index < std::ssize(locations_) ? &locations_[index] : nullptr;
 }
 
-void History::carryOver(const std::function<ViewState(const ViewState&)>& carry) {
-  for (std::vector<Visit>& visits : visits_) {
-    for (Visit& visit : visits) {
-      if (Look* look = std::get_if<Look>(&visit)) *look = {carry(look->state)};
-    }
-  }
+History::Location History::take(Direction direction, Location here) {
+  return std::exchange(locations_[direction == kBack ? --cursor_ : cursor_++], std::move(here));
 }
 
-void History::forgetLooks() {
-  for (std::vector<Visit>& visits : visits_) {
-    std::erase_if(visits, [](const Visit& visit) { return std::holds_alternative<Look>(visit); });
-  }
-}
-
-void History::forgetTrips() {
-  for (std::vector<Visit>& visits : visits_) {
-    std::erase_if(visits, [](const Visit& visit) { return std::holds_alternative<Trip>(visit); });
+void History::carryOver(const NodeMapping& mapping, const ViewedModules& next) {
+  for (Location& location : locations_) {
+    if (auto* view = std::get_if<ViewLocation>(&location)) *view = {carriedOver(view->state, mapping, next)};
   }
 }
 

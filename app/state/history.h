@@ -1,46 +1,48 @@
-// Where the user has been, for Back and Forward.
+// Where the user has been, for Back and Forward: a vector of plain values, and a cursor in it.
 #pragma once
 
-#include <array>
-#include <functional>
-#include <optional>
 #include <variant>
-#include <vector>
 
+#include "app/state/dump/pass_list.h"
 #include "app/state/view/view_state.h"
 #include "render/layout/point.h"
 
 namespace opdiff {
 
+// A place in the graphs that are open.
+struct ViewLocation {
+  ViewState state;
+  // Absent once the scene that it was in cannot be made again.
+  std::optional<Point> centre;
+  double zoom = 1;
+};
+
 class History {
  public:
-  // A place in the contents that are open.
-  struct Look {
-    ViewState state;
-    // Absent once the scene that it was in cannot be made again.
-    std::optional<Point> centre;
-    double zoom = 1;
-  };
-  // Opens the contents that a place is in, such as another pass.
-  using Trip = std::function<void()>;
-  using Visit = std::variant<Look, Trip>;
+  using Location = std::variant<ViewLocation, PassLocation>;
+  enum Direction : std::uint8_t { kBack, kForward };
 
-  enum Way : std::uint8_t { kBack, kForward };
-
-  // Notes a place that is being left. Forgets the way forward.
-  void add(Visit visit);
+  // Notes a location that is being left, and forgets those ahead.
+  void add(Location location);
   // Null at the end.
-  const Visit* next(Way way) const { return visits_[way].empty() ? nullptr : &visits_[way].back(); }
-  // Takes next(way), and makes `here` the next in the other way.
-  Visit step(Way way, Visit here);
+  const Location* next(Direction direction) const;
+  // Takes next(direction), which must exist. The opposite direction then leads to `here`.
+  Location take(Direction direction, Location here);
+  // Restates every ViewLocation for the modules that are viewed next.
+  void carryOver(const NodeMapping& mapping, const ViewedModules& next);
 
-  // For new contents: `carry` says what becomes of each state.
-  void carryOver(const std::function<ViewState(const ViewState&)>& carry);
-  void forgetLooks();
-  void forgetTrips();
+  // Drops every ViewLocation, or every PassLocation.
+  template <typename Kind>
+  void forget() {
+    const auto isOfKind = [](const Location& location) { return std::holds_alternative<Kind>(location); };
+    cursor_ -= std::count_if(locations_.begin(), locations_.begin() + cursor_, isOfKind);
+    std::erase_if(locations_, isOfKind);
+  }
 
  private:
-  std::array<std::vector<Visit>, 2> visits_;
+  std::vector<Location> locations_;
+  // Back leads to those before it, and Forward to the rest. Where the user is now is not among them.
+  std::ptrdiff_t cursor_ = 0;
 };
 
 }  // namespace opdiff

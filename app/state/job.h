@@ -72,7 +72,7 @@ class Job : public QObject {
 
  Q_SIGNALS:
   void progressed();
-  // The work has stopped, though it still counts as busy.
+  // The work has stopped, though it counts as busy until the signal returns.
   void ranOutOfMemory();
 
  private:

@@ -22,50 +22,108 @@ QStringList absoluteNames(const Workspace::Paths& paths) {
 }  // namespace
 
 Workspace::Workspace(Preferences& sharedPreferences) : preferences(sharedPreferences) {
-  const auto followSettings = [this] {
-    // A dump follows its own files.
-    liveReload_.setEnabled(preferences.settings().followsFiles && !passes.isOpen());
-    passes.setFollowsFiles(preferences.settings().followsFiles);
-  };
-  QObject::connect(&preferences, &Preferences::changed, &liveReload_, followSettings);
-  QObject::connect(&passes, &Passes::changed, &liveReload_, followSettings);
-  QObject::connect(&document, &Document::changed, &liveReload_, [this] { followContents(); });
-  QObject::connect(&passes, &Passes::aboutToJump, &viewer, &Viewer::rememberContents);
-  QObject::connect(&passes, &Passes::runsChanged, &viewer, [this] {
-    viewer.setTripMaker([this](std::optional<Destination> node) { return passes.wayBack(std::move(node)); });
+  connectParts();
+  for (Job* job : jobs()) followJob(*job);
+  const auto mayPoll = [this] { return preferences.settings().followsFiles && !document.job().isBusy(); };
+  connect(&fileTimer_, &QTimer::timeout, this, [this, mayPoll] {
+    if (mayPoll() && !dump.isOpen()) document.followFiles();
   });
+  connect(&dumpTimer_, &QTimer::timeout, this, [this, mayPoll] {
+    // Two runs are compared from their start whenever they grow, so one comparison is let finish.
+    const bool isComparing = dump.isOpen() && passes.list().hasTwoRuns() && summariser.job().isBusy();
+    if (mayPoll() && !isComparing) dump.relist();
+  });
+  fileTimer_.start(std::chrono::milliseconds(300));
+  dumpTimer_.start(std::chrono::seconds(1));
+}
+
+void Workspace::connectParts() {
+  connect(&document, &Document::aboutToChange, this, [this] {
+    finder.forgetNodes();
+    sourceTexts.setAside();
+    Q_EMIT documentAboutToChange();
+  });
+  connect(&document, &Document::changed, this, &Workspace::followDocument);
+  connect(&document, &Document::failed, this, [this] {
+    requestedView_.reset();
+    passes.setSuspended(false);
+  });
+  connect(&viewer, &Viewer::stateChanged, this, [this] {
+    blame.follow();
+    Q_EMIT viewChanged();
+  });
+  connect(&viewer, &Viewer::sceneChanged, this, [this] {
+    boxes.forgetStep();
+    Q_EMIT sceneChanged();
+  });
+  connect(&dump, &OpenDump::listsReplaced, this, [this](const std::vector<PassList>& old) {
+    if (!dump.isOpen()) {
+      summariser.job().cancel();
+      history.forget<PassLocation>();
+    }
+    passes.followLists(old);
+  });
+  connect(&summariser, &PassSummariser::advanced, this, [this] {
+    passes.followSummaries();
+    Q_EMIT summariesChanged();
+  });
+  connect(&passes, &PassSelector::changed, this, [this] {
+    blame.follow();
+    finder.followDump();
+    Q_EMIT passesChanged();
+    Q_EMIT panelsFilled();
+  });
+}
+
+void Workspace::followDocument() {
+  const LoadedGraphs& loaded = document.loaded();
+  loaded.mapping ? history.carryOver(*loaded.mapping, loaded.viewed) : history.forget<ViewLocation>();
+  // Before the others, whose signals have widgets look up the selection in the new graphs.
+  viewer.followDocument(loaded.mapping || loaded.viewed.isEmpty() ? std::nullopt : std::exchange(requestedView_, {}));
+  passes.followDocument();
+  finder.search();
+  sourceTexts.followDocument();
+  // Graphs from elsewhere replace the dump only now that they have loaded.
+  const auto isForeign = [](const Input& input) { return input.source && input.source->step() == nullptr; };
+  if (!dump.runs().empty() && std::ranges::any_of(loaded.inputs, isForeign)) dump.close();
+  rememberRecent();
+  Q_EMIT documentChanged();
+  Q_EMIT panelsFilled();
+}
+
+void Workspace::followJob(Job& job) {
   const auto tidyIfIdle = [this] {
     if (std::ranges::none_of(jobs(), &Job::isBusy)) QThreadPool::globalInstance()->tryStart(releaseFreeMemory);
   };
-  for (const Job* job : jobs()) {
-    // Queued, since a job that has finished often starts the next.
-    QObject::connect(job, &Job::progressed, &liveReload_, tidyIfIdle, Qt::QueuedConnection);
-    QObject::connect(job, &Job::ranOutOfMemory, &liveReload_,
-                     [this] { messages.fail(absl::ResourceExhaustedError("There is not enough memory for that.")); });
-  }
-  followSettings();
+  // Queued, since a job that has finished often starts the next.
+  connect(&job, &Job::progressed, this, tidyIfIdle, Qt::QueuedConnection);
+  connect(&job, &Job::ranOutOfMemory, this, [this, &job] {
+    if (&job == &document.job()) document.cancel();
+    if (&job == &viewer.job()) viewer.cancelLayout();
+    // Last, to replace what those have said.
+    messages.fail(absl::ResourceExhaustedError("There is not enough memory for that."));
+  });
 }
 
 std::array<Job*, 6> Workspace::jobs() {
-  return {&countJob_, &passes.job(), &document.job(), &viewer.job(), &exportJob, &passes.figuresJob()};
+  return {&countJob_, &dump.job(), &document.job(), &viewer.job(), &exportJob, &summariser.job()};
+}
+
+void Workspace::suspendDump() {
+  dump.cancel();
+  passes.setSuspended(true);
 }
 
 void Workspace::countDumps(const Paths& paths, const std::function<void(std::ptrdiff_t)>& use) {
-  passes.holdStill();
-  countJob_.start(
-      QObject::tr("Reading"), [paths](const std::stop_token&) { return std::ranges::count_if(paths, isDump); }, use);
+  suspendDump();
+  countJob_.start(tr("Reading"), [paths](const std::stop_token&) { return std::ranges::count_if(paths, isDump); }, use);
 }
 
-void Workspace::followContents() {
-  // Graphs from elsewhere replace the dump only now that they have loaded.
-  const Sided<Input>& inputs = document.contents().inputs;
-  const auto isForeign = [&](const Input& input) { return input.source && input.source->step() == nullptr; };
-  if (!passes.runs().empty() && std::ranges::any_of(inputs, isForeign)) passes.close();
-
+void Workspace::rememberRecent() {
   Paths paths;
-  for (const Paths& run : passes.runs()) paths.insert(paths.end(), run.begin(), run.end());
-  for (const Input& input : inputs) {
-    if (input.source && !passes.isOpen()) paths.push_back(input.source->path());
+  for (const Paths& run : dump.runs()) paths.insert(paths.end(), run.begin(), run.end());
+  for (const Input& input : document.loaded().inputs) {
+    if (input.source && !dump.isOpen()) paths.push_back(input.source->path());
   }
   const QStringList names = absoluteNames(paths);
   if (names.isEmpty() || preferences.settings().recent.value(0) == names) return;
@@ -79,21 +137,21 @@ void Workspace::followContents() {
 void Workspace::openRequest(const PictureFlags& flags) {
   if (flags.hasPalette) preferences.overridePalette(flags.palette);
   document.setOptions(flags.diff);
-  viewer.expect(flags);
+  if (viewer.viewed().isEmpty())
+    viewer.apply({flags.view.movedTo({kNone, kNone}), flags.arrangement, !flags.hidePorts});
+  if (!flags.files.empty()) requestedView_ = flags;
   Paths paths(flags.files.begin(), flags.files.end());
   if (paths.size() == 1 && !flags.modules[kAfter].empty()) paths.push_back(paths.front());
-  openPaths(paths, flags.modules);
+  open(paths, flags.modules);
 }
 
-void Workspace::open(const Paths& paths) { openPaths(paths, {}); }
-
-void Workspace::openPaths(const Paths& paths, const Sided<std::string>& picks) {
+void Workspace::open(const Paths& paths, const Sided<std::string>& modules) {
   if (paths.empty()) return;
-  countDumps(paths, [this, paths, picks](std::ptrdiff_t dumps) {
-    if (paths.size() == 2 && dumps == 2) return passes.open({{paths[kBefore]}, {paths[kAfter]}});
-    if (paths.size() > 2 || dumps > 0) return passes.open({paths});
+  countDumps(paths, [this, paths, modules](std::ptrdiff_t dumps) {
+    if (paths.size() == 2 && dumps == 2) return dump.open({{paths[kBefore]}, {paths[kAfter]}});
+    if (paths.size() > 2 || dumps > 0) return dump.open({paths});
     Sided<Input> inputs;
-    for (std::size_t side = 0; side < paths.size(); ++side) inputs[side] = {sourceOfPath(paths[side]), picks[side]};
+    for (std::size_t side = 0; side < paths.size(); ++side) inputs[side] = {sourceOfPath(paths[side]), modules[side]};
     document.open(std::move(inputs));
   });
 }
@@ -107,26 +165,30 @@ void Workspace::openUnordered(const Paths& paths) {
 void Workspace::openOnSide(Side side, const std::filesystem::path& path) {
   countDumps({path}, [this, side, path](std::ptrdiff_t dumps) {
     if (dumps == 0) return openOnSide(side, sourceOfPath(path));
-    Passes::Runs runs = passes.runs();
+    OpenDump::Runs runs = dump.runs();
     runs.resize(runs.empty() ? 1 : 2, runs.empty() ? Paths() : runs.front());
     runs[runs.size() == 1 ? kBefore : side] = {path};
-    passes.open(runs);
+    dump.open(runs);
   });
 }
 
 void Workspace::openOnSide(Side side, std::shared_ptr<const GraphSource> source) {
   countJob_.cancel();
-  passes.holdStill();
+  suspendDump();
   document.openOnSide(side, std::move(source));
 }
 
 void Workspace::swapSides() {
-  passes.isOpen() && passes.list().hasTwoRuns() ? passes.swapRuns() : document.swapSides();
+  if (!dump.isOpen() || !passes.list().hasTwoRuns()) return document.swapSides();
+  dump.swapRuns();
+  history.forget<PassLocation>();
+  summariser.start(passes.position().list);
+  passes.choose(passes.position());
 }
 
 void Workspace::close() {
   countJob_.cancel();
-  passes.close();
+  dump.close();
   document.close();
   finder.setQuery({});
   messages.clear();
@@ -142,7 +204,7 @@ DrawOptions Workspace::exportDrawing() const { return {themeFor(preferences.pale
 
 void Workspace::exportTo(std::shared_ptr<const Scene> scene, const ExportOptions& options,
                          const std::filesystem::path& path) {
-  for (const Input& input : document.contents().inputs) {
+  for (const Input& input : document.loaded().inputs) {
     if (std::error_code ignored; input.source && std::filesystem::equivalent(input.source->path(), path, ignored)) {
       return messages.fail(
           absl::InvalidArgumentError(path.string() + ": it is one of the inputs; choose another name"));
@@ -150,20 +212,18 @@ void Workspace::exportTo(std::shared_ptr<const Scene> scene, const ExportOptions
   }
   const auto work = [job = &exportJob, scene = std::move(scene), options, path](const std::stop_token& stop) {
     ExportOptions reporting = options;
-    reporting.onProgress = [&](double done) {
-      job->report(stop, QObject::tr("Exporting"), static_cast<int>(100 * done));
-    };
+    reporting.onProgress = [&](double done) { job->report(stop, tr("Exporting"), static_cast<int>(100 * done)); };
     return exportScene(*scene, reporting, path, stop);
   };
-  exportJob.start(QObject::tr("Exporting"), work, [this, path](const absl::Status& status) {
-    status.ok() ? messages.note(QObject::tr("Exported to %1").arg(QString::fromStdString(path.string())))
+  exportJob.start(tr("Exporting"), work, [this, path](const absl::Status& status) {
+    status.ok() ? messages.note(tr("Exported to %1").arg(QString::fromStdString(path.string())))
                 : messages.fail(status);
   });
 }
 
 void Workspace::openLocation(std::string_view location) {
   Paths folders{"."};
-  for (const Input& input : document.contents().inputs) {
+  for (const Input& input : document.loaded().inputs) {
     if (input.source) folders.push_back(input.source->path().parent_path());
   }
   const QString& editor = preferences.settings().editor;

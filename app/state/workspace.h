@@ -1,7 +1,9 @@
-// All the state of one window. Widgets talk to its parts, and never to each other.
+// All the state of one window. Widgets call its parts, and never each other.
+//
+// No part listens to another. A signal that concerns several parts has the Workspace as its only listener, which calls
+// them in turn and then tells the widgets by a signal of its own. So the order of connections decides nothing.
 #pragma once
 
-#include "app/state/document/live_reload.h"
 #include "app/state/document/source_texts.h"
 #include "app/state/dump/blame.h"
 #include "app/state/finder.h"
@@ -10,7 +12,9 @@
 
 namespace opdiff {
 
-class Workspace {
+class Workspace : public QObject {
+  Q_OBJECT
+
  public:
   using Paths = std::vector<std::filesystem::path>;
 
@@ -20,7 +24,7 @@ class Workspace {
   // Opens the command line's files as its flags say.
   void openRequest(const PictureFlags& flags);
   // One graph or dump; two, before and after; or more files, which make a timeline.
-  void open(const Paths& paths);
+  void open(const Paths& paths, const Sided<std::string>& modules = {});
   // The same, putting two in the order that their names and times suggest.
   void openUnordered(const Paths& paths);
   // Replaces one side, or makes a pair of what is open and this.
@@ -39,24 +43,48 @@ class Workspace {
   // Opens "model.py:42" in the user's editor.
   void openLocation(std::string_view location);
 
+  // Each keeps references to those above it.
   Preferences& preferences;
   Messages messages;
   Document document{messages};
-  // Before the others, so that the view state is of the new contents when they hear of them.
+  SourceTexts sourceTexts{document};
   Viewer viewer{document, messages};
-  Passes passes{document, messages};
-  Blame blame{passes, viewer};
-  Finder finder{document, viewer, passes};
-  Listings listings{document};
+  BoxControls boxes{viewer};
+  OpenDump dump{document, messages};
+  PassSummariser summariser{dump, messages};
+  PassSelector passes{document, dump, summariser};
+  History history;
+  Navigator navigator{viewer, boxes, dump, passes, history};
+  Blame blame{passes, viewer, navigator};
+  Finder finder{viewer, dump, navigator};
   Job exportJob;
 
+ Q_SIGNALS:
+  // Whoever holds ids of the old graphs must let go of them now.
+  void documentAboutToChange();
+  void documentChanged();
+  void viewChanged();
+  void sceneChanged();
+  // The dump's lists, or the position in them.
+  void passesChanged();
+  void summariesChanged();
+  // After documentChanged and passesChanged. Showing a panel must wait for it, since that makes a list ask for rows.
+  void panelsFilled();
+
  private:
-  void openPaths(const Paths& paths, const Sided<std::string>& picks);
+  void connectParts();
+  void followDocument();
+  void followJob(Job& job);
+  void rememberRecent();
+  // Other graphs are being opened, which the dump must not replace with its own.
+  void suspendDump();
   // Telling an archive of one graph from that of a dump can take an unpacking.
   void countDumps(const Paths& paths, const std::function<void(std::ptrdiff_t)>& use);
-  void followContents();
 
-  LiveReload liveReload_{document};
+  // How the command line wants the graphs shown that are being opened.
+  std::optional<PictureFlags> requestedView_;
+  QTimer fileTimer_;
+  QTimer dumpTimer_;
   Job countJob_;
 };
 

@@ -53,7 +53,7 @@ std::vector<DropArea::Zone> DropArea::zonesFor(const Workspace::Paths& files) co
   const ViewedModules& viewed = workspace_.viewer.viewed();
   if (files.size() > 1) return {{files.size() == 2 ? tr("Compare these two") : tr("Open these as a timeline")}};
   if (seemsDump(files.front())) {
-    if (!workspace_.passes.isOpen()) return {{tr("Open this dump")}};
+    if (!workspace_.dump.isOpen()) return {{tr("Open this dump")}};
     return {{tr("Compare runs, as before"), kBefore}, {tr("Open instead")}, {tr("Compare runs, as after"), kAfter}};
   }
   if (viewed.isEmpty()) return {{tr("Open this file")}};

@@ -1,7 +1,6 @@
 #include "app/ui/graph_area.h"
 
 #include <QtGui/QKeyEvent>
-#include <QtWidgets/QBoxLayout>
 #include <QtWidgets/QFrame>
 #include <QtWidgets/QMenu>
 #include <QtWidgets/QScrollBar>
@@ -9,6 +8,7 @@
 #include "app/ui/drawn_widget.h"
 #include "app/ui/minimap.h"
 #include "app/ui/pane_widget.h"
+#include "app/ui/widget_makers.h"
 #include "render/scene/legend.h"
 
 namespace opdiff {
@@ -44,13 +44,7 @@ GraphArea::GraphArea(Workspace& workspace, const Actions& actions, QWidget* pare
   divider->setFixedWidth(1);
   QWidget* first = makeColumn(0, actions);
   QWidget* second = makeColumn(1, actions);
-  auto* layout = new QHBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(first, 1);
-  layout->addWidget(divider);
-  layout->addWidget(second, 1);
-  layout->addWidget(scrollBar_);
+  QLayout* layout = tightLayout(this, {{first, 1}, {divider}, {second, 1}, {scrollBar_}}, QBoxLayout::LeftToRight);
   scrollBar_->setAccessibleName(tr("Scroll the graphs"));
   new Minimap(workspace, this);
 
@@ -58,7 +52,7 @@ GraphArea::GraphArea(Workspace& workspace, const Actions& actions, QWidget* pare
   for (const PaneWidget* source : panes) {
     for (const PaneWidget* target : panes) connect(source, &PaneWidget::hovered, target, &PaneWidget::setHovered);
   }
-  connect(&viewer_, &Viewer::sceneChanged, this, [this, divider, second, layout] {
+  connect(&workspace, &Workspace::sceneChanged, this, [this, divider, second, layout] {
     const bool hasTwo = viewer_.scene() && viewer_.scene()->panes.size() == 2;
     divider->setVisible(hasTwo);
     second->setVisible(hasTwo);
@@ -86,11 +80,7 @@ QWidget* GraphArea::makeColumn(std::size_t index, const Actions& actions) {
   connect(pane, &QWidget::customContextMenuRequested, this, [pane, index, &actions](QPoint place) {
     makeContextMenu(actions, index == 0 ? kBefore : kAfter, pane)->popup(pane->mapToGlobal(place));
   });
-  auto* layout = new QVBoxLayout(column);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(new DrawnWidget(kCaptionHeight, drawOwnCaption, column));
-  layout->addWidget(pane, 1);
+  tightLayout(column, {{new DrawnWidget(kCaptionHeight, drawOwnCaption, column)}, {pane, 1}});
   return column;
 }
 
@@ -107,19 +97,19 @@ void GraphArea::keyPressEvent(QKeyEvent* event) {
   Camera& camera = viewer_.camera();
   const double page = 0.9 * camera.visibleArea().height * camera.zoom();
   // The arrows move the selection if there is one, and else the camera.
-  const auto move = [&](Heading direction, Point pixels) {
-    viewer_.selectedBox() != kNone ? viewer_.stepSelection(direction) : camera.panBy(pixels);
+  const auto move = [&](Arrow direction, Point pixels) {
+    viewer_.selectedBox() != kNone ? workspace_.boxes.stepSelection(direction) : camera.panBy(pixels);
   };
   switch (event->key()) {
-    case Qt::Key_Left: return move(Heading::kLeft, {kPixelsPerKeyPress, 0});
-    case Qt::Key_Right: return move(Heading::kRight, {-kPixelsPerKeyPress, 0});
-    case Qt::Key_Up: return move(Heading::kUp, {0, kPixelsPerKeyPress});
-    case Qt::Key_Down: return move(Heading::kDown, {0, -kPixelsPerKeyPress});
+    case Qt::Key_Left: return move(Arrow::kLeft, {kPixelsPerKeyPress, 0});
+    case Qt::Key_Right: return move(Arrow::kRight, {-kPixelsPerKeyPress, 0});
+    case Qt::Key_Up: return move(Arrow::kUp, {0, kPixelsPerKeyPress});
+    case Qt::Key_Down: return move(Arrow::kDown, {0, -kPixelsPerKeyPress});
     case Qt::Key_PageUp: return camera.panBy({0, page});
     case Qt::Key_PageDown: return camera.panBy({0, -page});
     case Qt::Key_Home: return scrollBar_->setValue(0);
     case Qt::Key_End: return scrollBar_->setValue(scrollBar_->maximum());
-    case Qt::Key_Escape: return viewer_.select(kNone, kBefore);
+    case Qt::Key_Escape: return workspace_.boxes.select(kNone, kBefore);
     default: QWidget::keyPressEvent(event);
   }
 }

@@ -2,7 +2,6 @@
 
 #include <QtGui/QScreen>
 #include <QtGui/QtEvents>
-#include <QtWidgets/QBoxLayout>
 #include <QtWidgets/QStackedLayout>
 
 #include "app/ui/drop_area.h"
@@ -21,6 +20,7 @@
 #include "app/ui/text.h"
 #include "app/ui/tool_bar.h"
 #include "app/ui/welcome_page.h"
+#include "app/ui/widget_makers.h"
 
 namespace opdiff {
 namespace {
@@ -36,13 +36,6 @@ QString titleOf(const ViewedModules& viewed) {
   return plainText(viewed.names[kBefore] + (viewed.isPair() ? " → " + viewed.names[kAfter] : "")) + " — opdiff";
 }
 
-QVBoxLayout* tightColumn(QWidget* owner) {
-  auto* column = new QVBoxLayout(owner);
-  column->setContentsMargins({});
-  column->setSpacing(0);
-  return column;
-}
-
 }  // namespace
 
 MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace) {
@@ -56,7 +49,7 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace) {
   addToolBar(new ToolBar(workspace, *actions, this));
   setStatusBar(new StatusBar(workspace, this));
   addDocks(*actions);
-  connect(&workspace.document, &Document::changed, this,
+  connect(&workspace, &Workspace::documentChanged, this,
           [this] { setWindowTitle(titleOf(workspace_.viewer.viewed())); });
 }
 
@@ -65,22 +58,17 @@ void MainWindow::addCentre(const Actions& actions) {
   auto* dropArea = new DropArea(workspace_, centralWidget());
   auto* graphPage = new QWidget(dropArea);
   auto* graphArea = new GraphArea(workspace_, actions, graphPage);
-  QVBoxLayout* graphColumn = tightColumn(graphPage);
-  graphColumn->addWidget(new ModuleBar(workspace_.document, graphPage));
-  graphColumn->addWidget(new PathBar(workspace_.viewer, actions, graphPage));
-  graphColumn->addWidget(graphArea, 1);
+  tightLayout(graphPage,
+              {{new ModuleBar(workspace_, graphPage)}, {new PathBar(workspace_, actions, graphPage)}, {graphArea, 1}});
   auto* pages = new QStackedLayout(dropArea);
   pages->addWidget(new WelcomePage(actions, dropArea));
   pages->addWidget(graphPage);
-  QVBoxLayout* column = tightColumn(centralWidget());
-  column->addWidget(dropArea, 1);
-  column->addWidget(new MessageBar(workspace_.messages, centralWidget()));
+  tightLayout(centralWidget(), {{dropArea, 1}, {new MessageBar(workspace_.messages, centralWidget())}});
   centralWidget()->setFocusProxy(graphArea);
 
-  connect(&workspace_.document, &Document::changed, this, [this, pages, graphArea] {
-    const Contents& contents = workspace_.document.contents();
+  connect(&workspace_, &Workspace::documentChanged, this, [this, pages, graphArea] {
     const int was = pages->currentIndex();
-    pages->setCurrentIndex(contents.viewed.isEmpty() ? 0 : 1);
+    pages->setCurrentIndex(workspace_.viewer.viewed().isEmpty() ? 0 : 1);
     if (pages->currentIndex() > was) graphArea->setFocus();
   });
 }
@@ -90,7 +78,7 @@ void MainWindow::addDocks(const Actions& actions) {
   const auto isOpen = actions.isOpen();
   auto* lists = new TabbedDock(
       "lists", all,
-      [&all] { return all.viewer.viewed().isPair() || all.passes.isOpen() || !all.finder.query().isEmpty(); }, this);
+      [&all] { return all.viewer.viewed().isPair() || all.dump.isOpen() || !all.finder.query().isEmpty(); }, this);
   auto* changes = new ChangesPanel(all, lists);
   auto* search = new SearchPanel(all, lists);
   lists->addPage(tr("Changes"), changes, actions["page-changes"]);
@@ -98,7 +86,7 @@ void MainWindow::addDocks(const Actions& actions) {
   connect(&all.finder, &Finder::queryChanged, lists, [&all, lists, changes, search] {
     all.finder.query().isEmpty() ? lists->turnTo(changes) : lists->turnTo(search);
   });
-  auto* passes = new TabbedDock("passes", all, [&all] { return all.passes.isOpen(); }, this);
+  auto* passes = new TabbedDock("passes", all, [&all] { return all.dump.isOpen(); }, this);
   passes->addPage(tr("Passes"), new PassesPanel(all, actions, passes));
   auto* details = new TabbedDock("details", all, isOpen, this);
   details->addPage(tr("Inspector"), new Inspector(all, details), actions["page-inspector"]);

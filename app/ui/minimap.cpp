@@ -30,7 +30,7 @@ Minimap::Minimap(Workspace& workspace, QWidget* parent) : QWidget(parent), works
     picture_ = {};
     place();
   };
-  connect(&workspace.viewer, &Viewer::sceneChanged, this, redraw);
+  connect(&workspace, &Workspace::sceneChanged, this, redraw);
   connect(&workspace.preferences, &Preferences::changed, this, redraw);
   connect(&workspace.viewer.camera(), &Camera::moved, this, &Minimap::place);
 }

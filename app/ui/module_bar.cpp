@@ -1,30 +1,24 @@
 #include "app/ui/module_bar.h"
 
-#include <QtWidgets/QBoxLayout>
-#include <QtWidgets/QComboBox>
-#include <QtWidgets/QLabel>
-
 #include "app/ui/text.h"
+#include "app/ui/widget_makers.h"
 #include "core/view/navigate/module_choice.h"
 
 namespace opdiff {
 
-ModuleBar::ModuleBar(Document& document, QWidget* parent) : QFrame(parent), document_(document) {
+ModuleBar::ModuleBar(Workspace& workspace, QWidget* parent) : QFrame(parent), document_(workspace.document) {
   setObjectName("bar");
   auto* layout = new QHBoxLayout(this);
   layout->setContentsMargins(12, 3, 8, 3);
   for (const Side side : kSides) {
     const QString name = side == kBefore ? tr("Module before") : tr("Module after");
-    QComboBox* chooser = choosers_[side] = new QComboBox(this);
-    chooser->setAccessibleName(name);
+    QComboBox* chooser = choosers_[side] = makeChooser(name, this);
     chooser->setPlaceholderText(tr("Choose one to compare with"));
-    chooser->setFocusPolicy(Qt::TabFocus);
-    chooser->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     layout->addWidget(new QLabel(name, this));
     layout->addWidget(chooser, 1);
     connect(chooser, &QComboBox::activated, this, [this, side, chooser] {
       const std::string chosen = chooser->currentData().toByteArray().toStdString();
-      const Sided<Input>& inputs = document_.contents().inputs;
+      const Sided<Input>& inputs = document_.loaded().inputs;
       // A module is not to be compared with all those of its own file.
       if (!inputs[kAfter].source && side == kAfter && inputs[kBefore].pick.empty()) {
         const Module& file = *inputs[kBefore].file;
@@ -34,11 +28,11 @@ ModuleBar::ModuleBar(Document& document, QWidget* parent) : QFrame(parent), docu
     });
   }
   hide();
-  connect(&document, &Document::changed, this, &ModuleBar::refresh);
+  connect(&workspace, &Workspace::documentChanged, this, &ModuleBar::refresh);
 }
 
 void ModuleBar::refresh() {
-  const Sided<Input>& inputs = document_.contents().inputs;
+  const Sided<Input>& inputs = document_.loaded().inputs;
   bool offersChoice = false;
   for (const Side side : kSides) {
     QComboBox* chooser = choosers_[side];

@@ -3,7 +3,7 @@
 
 #include <QtWidgets/QFrame>
 
-#include "app/state/document/document.h"
+#include "app/state/workspace.h"
 
 class QComboBox;
 
@@ -11,7 +11,7 @@ namespace opdiff {
 
 class ModuleBar : public QFrame {
  public:
-  ModuleBar(Document& document, QWidget* parent);
+  ModuleBar(Workspace& workspace, QWidget* parent);
 
  private:
   void refresh();

@@ -14,9 +14,9 @@ namespace {
 
 constexpr double kZoomPerNotch = 1.25;
 constexpr double kNotch = 120;
-constexpr double kEdgeReach = 5;
+constexpr double kEdgeTolerance = 5;
 constexpr double kLeastZoomForEdges = 0.3;
-constexpr double kTriangleReach = 24;
+constexpr double kTriangleSize = 24;
 constexpr std::size_t kMostNamesInToolTip = 12;
 
 Point toPoint(QPointF point) { return {point.x(), point.y()}; }
@@ -33,14 +33,14 @@ void drawCornerLabel(const std::string& text, const Theme& theme, QPainter& pain
 }  // namespace
 
 PaneWidget::PaneWidget(Workspace& workspace, std::size_t index, QWidget* parent)
-    : QWidget(parent), viewer_(workspace.viewer), preferences_(workspace.preferences), index_(index) {
+    : QWidget(parent), workspace_(workspace), viewer_(workspace.viewer), index_(index) {
   setMouseTracking(true);
   setFocusPolicy(Qt::ClickFocus);
-  connect(&preferences_, &Preferences::changed, this, qOverload<>(&QWidget::update));
+  connect(&workspace.preferences, &Preferences::changed, this, qOverload<>(&QWidget::update));
   setAttribute(Qt::WA_OpaquePaintEvent);
   connect(&viewer_.camera(), &Camera::moved, this, qOverload<>(&QWidget::update));
-  connect(&viewer_, &Viewer::stateChanged, this, qOverload<>(&QWidget::update));
-  connect(&viewer_, &Viewer::sceneChanged, this, [this] { setHovered(kNone); });
+  connect(&workspace, &Workspace::viewChanged, this, qOverload<>(&QWidget::update));
+  connect(&workspace, &Workspace::sceneChanged, this, [this] { setHovered(kNone); });
 }
 
 const Pane* PaneWidget::pane() const {
@@ -61,12 +61,12 @@ const SceneBox* PaneWidget::boxAt(QPointF pixel) const {
 LinkId PaneWidget::linkAt(QPointF pixel) const {
   const Camera& camera = viewer_.camera();
   if (pane() == nullptr || camera.zoom() < kLeastZoomForEdges) return kNone;
-  return viewer_.scene()->linkAt(*pane(), camera.toScene(toPoint(pixel)), kEdgeReach / camera.zoom());
+  return viewer_.scene()->linkAt(*pane(), camera.toScene(toPoint(pixel)), kEdgeTolerance / camera.zoom());
 }
 
 bool PaneWidget::isOnTriangle(const SceneBox& box, QPointF pixel) const {
   const Point point = viewer_.camera().toScene(toPoint(pixel));
-  return box.face.canToggle && point.x < box.rect.x + kTriangleReach && point.y < box.rect.y + kTriangleReach;
+  return box.face.canToggle && point.x < box.rect.x + kTriangleSize && point.y < box.rect.y + kTriangleSize;
 }
 
 void PaneWidget::setHovered(BoxId box) {
@@ -76,7 +76,7 @@ void PaneWidget::setHovered(BoxId box) {
 
 void PaneWidget::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
-  DrawOptions options = viewer_.drawOptions(preferences_.theme());
+  DrawOptions options = viewer_.drawOptions(workspace_.preferences.theme());
   painter.fillRect(rect(), QColor::fromRgba(options.theme.background));
   if (pane() == nullptr) return;
   options.hovered = hovered_;
@@ -142,13 +142,13 @@ void PaneWidget::wheelEvent(QWheelEvent* event) {
 }
 
 void PaneWidget::mousePressEvent(QMouseEvent* event) {
-  if (event->button() == Qt::BackButton) return viewer_.goBack();
-  if (event->button() == Qt::ForwardButton) return viewer_.goForward();
+  if (event->button() == Qt::BackButton) return workspace_.navigator.retrace(History::kBack);
+  if (event->button() == Qt::ForwardButton) return workspace_.navigator.retrace(History::kForward);
   if (event->button() != Qt::RightButton) {
     pressedAt_ = event->position();
   } else if (pane() != nullptr) {
     const SceneBox* box = boxAt(event->position());
-    viewer_.select(box != nullptr ? box->box : kNone, latestSide(pane()->sides));
+    workspace_.boxes.select(box != nullptr ? box->box : kNone, latestSide(pane()->sides));
   }
 }
 
@@ -184,10 +184,11 @@ void PaneWidget::click(QPointF pixel) {
       box != nullptr && isTag(*box) ? viewer_.scene()->farEndsOf(*pane(), *box) : std::vector<BoxId>();
   const bool toggles = box != nullptr && isOnTriangle(*box, pixel);
   clickActed_ = toggles || farEnds.size() == 1;
-  if (farEnds.size() == 1) return viewer_.goTo(farEnds.front(), side);
-  if (const LinkId link = box == nullptr ? linkAt(pixel) : kNone; link != kNone) return viewer_.selectLink(link, side);
-  viewer_.select(box != nullptr ? box->box : kNone, side);
-  if (toggles) viewer_.toggle(box->box);
+  if (farEnds.size() == 1) return workspace_.navigator.goTo(farEnds.front(), side);
+  if (const LinkId link = box == nullptr ? linkAt(pixel) : kNone; link != kNone)
+    return viewer_.select(kNone, side, link);
+  workspace_.boxes.select(box != nullptr ? box->box : kNone, side);
+  if (toggles) workspace_.boxes.toggle(box->box);
 }
 
 void PaneWidget::mouseDoubleClickEvent(QMouseEvent* event) {
@@ -195,9 +196,9 @@ void PaneWidget::mouseDoubleClickEvent(QMouseEvent* event) {
   const SceneBox* box = boxAt(event->position());
   if (box == nullptr || clickActed_) return;
   if (box->face.shape == Shape::kFold) {
-    viewer_.toggle(box->box);
+    workspace_.boxes.toggle(box->box);
   } else {
-    viewer_.enterCallee(box->box, latestSide(pane()->sides));
+    workspace_.navigator.enterCallee(box->box, latestSide(pane()->sides));
   }
 }
 

@@ -1,4 +1,4 @@
-// Draws one pane of the scene through the shared camera, and turns mouse and touch input into the viewer's actions.
+// Draws one pane of the scene through the shared camera, and turns mouse and touch input into actions on the workspace.
 #pragma once
 
 #include <QtWidgets/QWidget>
@@ -42,8 +42,8 @@ class PaneWidget : public QWidget {
   void click(QPointF pixel);
   QString toolTipOf(const SceneBox& box) const;
 
+  Workspace& workspace_;
   Viewer& viewer_;
-  const Preferences& preferences_;
   std::size_t index_;
   BoxId hovered_ = kNone;
   std::optional<QPointF> pressedAt_;

@@ -3,13 +3,12 @@
 #include <absl/strings/str_join.h>
 
 #include <QtCore/QAbstractListModel>
-#include <QtWidgets/QBoxLayout>
-#include <QtWidgets/QComboBox>
 #include <QtWidgets/QListView>
 #include <QtWidgets/QToolButton>
 
 #include "app/state/view/view_edits.h"
 #include "app/ui/text.h"
+#include "app/ui/widget_makers.h"
 
 namespace opdiff {
 namespace {
@@ -59,8 +58,8 @@ QString focusText(const ViewedModules& viewed, const ViewOptions& view) {
 
 }  // namespace
 
-PathBar::PathBar(Viewer& viewer, const Actions& actions, QWidget* parent)
-    : QFrame(parent), viewer_(viewer), layout_(new QHBoxLayout(this)) {
+PathBar::PathBar(Workspace& workspace, const Actions& actions, QWidget* parent)
+    : QFrame(parent), workspace_(workspace), viewer_(workspace.viewer), layout_(new QHBoxLayout(this)) {
   setObjectName("bar");
   // Long names must not widen the window.
   setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
@@ -74,14 +73,14 @@ PathBar::PathBar(Viewer& viewer, const Actions& actions, QWidget* parent)
     crumb->hide();
     layout_->addWidget(crumb);
     connect(crumb, &QToolButton::clicked, this,
-            [this, crumb] { viewer_.returnTo(crumb->property("caller").toULongLong()); });
+            [this, crumb] { workspace_.navigator.returnTo(crumb->property("caller").toULongLong()); });
   }
   addGraphChooser(actions["choose-graph"]);
   layout_->addStretch(1);
   addChips(actions);
   addButton(actions["fit"], tr("Fit"));
-  connect(&viewer, &Viewer::stateChanged, this, &PathBar::showCrumbs);
-  connect(&viewer, &Viewer::stateChanged, this, &PathBar::showGraph);
+  connect(&workspace, &Workspace::viewChanged, this, &PathBar::showCrumbs);
+  connect(&workspace, &Workspace::viewChanged, this, &PathBar::showGraph);
 }
 
 QToolButton* PathBar::addButton(QAction* action, const QString& text) {
@@ -98,13 +97,10 @@ QToolButton* PathBar::addButton(QAction* action, const QString& text) {
 }
 
 void PathBar::addGraphChooser(QAction* opener) {
-  chooser_ = new QComboBox(this);
-  chooser_->setAccessibleName(tr("Graph"));
+  chooser_ = makeChooser(tr("Graph"), this);
   chooser_->setToolTip(opener->toolTip());
   chooser_->setPlaceholderText(tr("Graph"));
-  chooser_->setFocusPolicy(Qt::TabFocus);
   chooser_->setMaxVisibleItems(24);
-  chooser_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   chooser_->setMinimumContentsLength(8);
   chooser_->setModel(new GraphModel(chooser_));
   auto* list = new QListView(chooser_);
@@ -115,15 +111,15 @@ void PathBar::addGraphChooser(QAction* opener) {
   layout_->addWidget(chooser_, 100);
   connect(opener, &QAction::triggered, chooser_, &QComboBox::showPopup);
   connect(chooser_, &QComboBox::activated, this, [this](int index) {
-    const Sided<GraphId> graphs = viewer_.contents().graphs[index].graphs;
+    const Sided<GraphId> graphs = viewer_.loaded().graphs[index].graphs;
     if (graphs != viewer_.state().view.graphs)
-      viewer_.travel([&](ViewState& state) { moveToGraphs(state, viewer_.viewed(), graphs); });
+      workspace_.navigator.navigate([&](ViewState& state) { moveToGraphs(state, viewer_.viewed(), graphs); });
   });
 }
 
 void PathBar::showGraph() {
   auto* model = static_cast<GraphModel*>(chooser_->model());
-  const std::vector<GraphEntry>& graphs = viewer_.contents().graphs;
+  const std::vector<GraphEntry>& graphs = viewer_.loaded().graphs;
   if (model->graphs() != graphs) model->setGraphs(graphs);
   const auto found = std::ranges::find(graphs, viewer_.state().view.graphs, &GraphEntry::graphs);
   chooser_->setCurrentIndex(found == graphs.end() ? -1 : static_cast<int>(found - graphs.begin()));
@@ -156,7 +152,7 @@ void PathBar::addChips(const Actions& actions) {
   QToolButton* grow = addButton(actions["grow"], "+");
   for (QToolButton* chip : {marked, hidden, focus, shrink, grow}) chip->setObjectName("chip");
   marked->setToolTip(tr("Select another node, then press R for the paths or J to pair them. Click to unmark."));
-  connect(&viewer_, &Viewer::stateChanged, this, [=, this] {
+  connect(&workspace_, &Workspace::viewChanged, this, [=, this] {
     const ViewState& state = viewer_.state();
     const auto show = [](QToolButton* chip, const QString& text) {
       chip->setVisible(!text.isEmpty());

@@ -13,7 +13,7 @@ namespace opdiff {
 
 class PathBar : public QFrame {
  public:
-  PathBar(Viewer& viewer, const Actions& actions, QWidget* parent);
+  PathBar(Workspace& workspace, const Actions& actions, QWidget* parent);
 
  private:
   QToolButton* addButton(QAction* action, const QString& text);
@@ -22,7 +22,8 @@ class PathBar : public QFrame {
   void showCrumbs();
   void showGraph();
 
-  Viewer& viewer_;
+  Workspace& workspace_;
+  const Viewer& viewer_;
   QHBoxLayout* layout_;
   std::vector<QToolButton*> crumbs_;
   QComboBox* chooser_ = nullptr;

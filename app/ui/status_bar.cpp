@@ -44,9 +44,9 @@ void StatusBar::addLegend(Workspace& workspace) {
     legend->setToolTip(toolTipText(withheld.join('\n')));
     legend->update();
   };
-  connect(&viewer, &Viewer::sceneChanged, this, refresh);
+  connect(&workspace, &Workspace::sceneChanged, this, refresh);
   // Listing the legend looks at every box, which is too slow for each click.
-  connect(&viewer, &Viewer::stateChanged, this, [refresh, &viewer, showedPorts = true]() mutable {
+  connect(&workspace, &Workspace::viewChanged, this, [refresh, &viewer, showedPorts = true]() mutable {
     if (std::exchange(showedPorts, viewer.state().showsPorts) != viewer.state().showsPorts) refresh();
   });
   connect(&workspace.preferences, &Preferences::changed, legend, qOverload<>(&QWidget::update));

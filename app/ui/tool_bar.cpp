@@ -98,12 +98,12 @@ ToolBar::ToolBar(Workspace& workspace, const Actions& actions, QMainWindow* wind
   addSeparator();
   addButton(actions["previous-change"], "↑");
   addButton(actions["next-change"], "↓");
-  addChangeCounter(workspace.viewer);
-  addDiffButtons(workspace.document, actions);
+  addChangeCounter(workspace);
+  addDiffButtons(workspace, actions);
   addSeparator();
   addWidget(new SearchField(workspace.finder, actions["search"], window));
   // A single graph has no changes, and the same view folds it by scope.
-  connect(&workspace.document, &Document::changed, this, [&workspace, changes = actions["changes"]] {
+  connect(&workspace, &Workspace::documentChanged, this, [&workspace, changes = actions["changes"]] {
     changes->setIconText(workspace.viewer.viewed().diff ? tr("Changes") : tr("Folded"));
   });
 }
@@ -123,14 +123,14 @@ QToolButton* ToolBar::addMenuButton(QMenu* menu) {
   return button;
 }
 
-void ToolBar::addChangeCounter(Viewer& viewer) {
+void ToolBar::addChangeCounter(Workspace& workspace) {
   auto* counter = new QLabel(this);
   counter->setObjectName("changeCounter");
   counter->setMinimumWidth(110);
   addWidget(counter);
-  connect(&viewer, &Viewer::stateChanged, counter, [counter, &viewer] {
-    const auto total = std::ssize(viewer.contents().changes);
-    const std::optional<std::size_t> index = viewer.changeIndex();
+  connect(&workspace, &Workspace::viewChanged, counter, [counter, &viewer = workspace.viewer] {
+    const auto total = std::ssize(viewer.loaded().changes);
+    const std::optional<std::size_t> index = viewer.loaded().changeIndexOf(viewer.state().selection.node);
     const std::string text = index        ? withCommas(*index + 1) + " of " + withCommas(total)
                              : total == 0 ? "no node changed"
                                           : counted(total, "change");
@@ -138,17 +138,17 @@ void ToolBar::addChangeCounter(Viewer& viewer) {
   });
 }
 
-void ToolBar::addDiffButtons(Document& document, const Actions& actions) {
+void ToolBar::addDiffButtons(Workspace& workspace, const Actions& actions) {
   QToolButton* match = addMenuButton(actions.menu("match"));
   QToolButton* ignore = addMenuButton(actions.menu("ignore"));
-  const auto refresh = [&document, match, ignore] {
-    const bool isOpen = !document.contents().viewed.isEmpty();
+  const auto refresh = [&document = workspace.document, match, ignore] {
+    const bool isOpen = !document.loaded().viewed.isEmpty();
     match->setText(matchText(document.options()));
     match->setEnabled(isOpen);
     ignore->setText(ignoreText(document.options()));
     ignore->setEnabled(isOpen && !document.options().identity);
   };
-  connect(&document, &Document::changed, this, refresh);
+  connect(&workspace, &Workspace::documentChanged, this, refresh);
   refresh();
 }
 

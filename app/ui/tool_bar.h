@@ -18,8 +18,8 @@ class ToolBar : public QToolBar {
  private:
   void addButton(QAction* action, const QString& text);
   QToolButton* addMenuButton(QMenu* menu);
-  void addChangeCounter(Viewer& viewer);
-  void addDiffButtons(Document& document, const Actions& actions);
+  void addChangeCounter(Workspace& workspace);
+  void addDiffButtons(Workspace& workspace, const Actions& actions);
 };
 
 }  // namespace opdiff

@@ -33,7 +33,7 @@ absl::Status awaitScene(Workspace& workspace) {
     status = absl::InvalidArgumentError(message.text.toStdString());
     loop.quit();
   });
-  QObject::connect(&viewer, &Viewer::sceneChanged, &loop, &QEventLoop::quit);
+  QObject::connect(&workspace, &Workspace::sceneChanged, &loop, &QEventLoop::quit);
   while (status.ok() && !viewer.isCurrent()) loop.exec();
   // The stand-in for Graphviz is faster and plainer, so its figures would mislead.
   if (status.ok() && !viewer.scene()->notes.empty()) return absl::InternalError(viewer.scene()->notes.front());

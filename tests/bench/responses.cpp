@@ -55,7 +55,7 @@ absl::StatusOr<std::vector<double>> timeKeystrokes(QWidget& /*window*/, Workspac
 
 absl::StatusOr<std::vector<double>> timePassSteps(QWidget& window, Workspace& workspace) {
   const auto isShown = [&] { return !workspace.document.job().isBusy() && workspace.viewer.isCurrent(); };
-  if (!workspace.passes.isOpen()) return absl::InvalidArgumentError("this is no dump");
+  if (!workspace.dump.isOpen()) return absl::InvalidArgumentError("this is no dump");
   await([&] { return workspace.passes.list().isComplete && isShown(); });
   std::vector<double> times;
   auto* next = window.findChild<QAction*>("next-pass");
@@ -65,25 +65,25 @@ absl::StatusOr<std::vector<double>> timePassSteps(QWidget& window, Workspace& wo
 }
 
 absl::StatusOr<std::vector<double>> timeSource(QWidget& window, Workspace& workspace) {
-  const auto isRead = [&] { return workspace.listings.listing(kBefore) != nullptr; };
+  const auto isRead = [&] { return workspace.sourceTexts.of(kBefore) != nullptr; };
   std::vector<double> times{millisecondsFor([&] { window.findChild<QAction*>("page-source")->trigger(); }, isRead)};
-  if (workspace.listings.listing(kBefore)->isGenerated()) return absl::InvalidArgumentError("the file has no text");
+  if (workspace.sourceTexts.of(kBefore)->isGenerated()) return absl::InvalidArgumentError("the file has no text");
   const std::vector<SceneBox>& boxes = workspace.viewer.scene()->panes.front().boxes;
   for (std::size_t place = 0; place < kSourcePlaces; ++place) {
     const BoxId box = boxes[boxes.size() * place / kSourcePlaces].box;
-    times.push_back(millisecondsFor([&] { workspace.viewer.goTo(box, kBefore); }, isRead));
+    times.push_back(millisecondsFor([&] { workspace.navigator.goTo(box, kBefore); }, isRead));
   }
   return times;
 }
 
 absl::StatusOr<std::vector<double>> soak(QWidget& window, Workspace& workspace) {
-  if (!workspace.passes.isOpen()) return absl::InvalidArgumentError("this is no dump");
+  if (!workspace.dump.isOpen()) return absl::InvalidArgumentError("this is no dump");
   const auto settle = [&] {
     await([&] { return std::ranges::none_of(workspace.jobs(), &Job::isBusy) && !workspace.finder.isSearching(); });
     window.repaint();
     QApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
   };
-  const Workspace::Paths dump = workspace.passes.runs().front();
+  const Workspace::Paths dump = workspace.dump.runs().front();
   const std::vector<Step> steps = workspace.passes.list().timeline().steps;
   auto* next = window.findChild<QAction*>("next-pass");
   window.findChild<QAction*>("page-source")->trigger();
@@ -96,7 +96,7 @@ absl::StatusOr<std::vector<double>> soak(QWidget& window, Workspace& workspace) 
     settle();
     for (int step = 0; step < kStepsInRound; ++step) {
       if (!next->isEnabled()) return absl::InvalidArgumentError("the dump has too few passes");
-      workspace.viewer.stepChange(1);
+      workspace.navigator.stepChange(1);
       next->trigger();
       settle();
     }

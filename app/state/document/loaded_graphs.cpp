@@ -20,75 +20,78 @@ absl::Status readInput(Input& input, const std::stop_token& stop) {
   return absl::OkStatus();
 }
 
-absl::Status readBoth(Contents& contents, const std::stop_token& stop) {
-  auto after = std::async(std::launch::async, [&] { return readInput(contents.inputs[kAfter], stop); });
-  OPDIFF_RETURN_IF_ERROR(readInput(contents.inputs[kBefore], stop));
+absl::Status readBoth(LoadedGraphs& loaded, const std::stop_token& stop) {
+  auto after = std::async(std::launch::async, [&] { return readInput(loaded.inputs[kAfter], stop); });
+  OPDIFF_RETURN_IF_ERROR(readInput(loaded.inputs[kBefore], stop));
   OPDIFF_RETURN_IF_ERROR(after.get());
   Sided<std::string> names;
   for (const Side side : kSides) {
-    const Input& input = contents.inputs[side];
+    const Input& input = loaded.inputs[side];
     if (!input.source) continue;
-    contents.viewed.modules[side] = input.module;
+    loaded.viewed.modules[side] = input.module;
     names[side] = input.source->name();
   }
-  if (contents.viewed.isPair()) {
-    contents.viewed.modules = withCompilerOptions(
-        contents.viewed.modules,
-        {contents.inputs[kBefore].source->optionFile(), contents.inputs[kAfter].source->optionFile()});
+  if (loaded.viewed.isPair()) {
+    loaded.viewed.modules = withCompilerOptions(loaded.viewed.modules, {loaded.inputs[kBefore].source->optionFile(),
+                                                                        loaded.inputs[kAfter].source->optionFile()});
   }
-  const bool isStep = contents.inputs[kBefore].source->step() != nullptr;
-  contents.viewed.names = isStep ? names : captionNames(names);
+  const bool isStep = loaded.inputs[kBefore].source->step() != nullptr;
+  loaded.viewed.names = isStep ? names : captionNames(names);
   for (const Side side : kSides) {
-    if (!contents.inputs[side].source) continue;
-    const std::string prefix = contents.viewed.names[side] + ": ";
-    for (const std::string& warning : contents.inputs[side].file->warnings())
-      contents.warnings.push_back(prefix + warning);
+    if (!loaded.inputs[side].source) continue;
+    const std::string prefix = loaded.viewed.names[side] + ": ";
+    for (const std::string& warning : loaded.inputs[side].file->warnings()) loaded.warnings.push_back(prefix + warning);
   }
   return absl::OkStatus();
 }
 
-void compareSides(Contents& contents, const std::stop_token& stop) {
-  DiffOptions& options = contents.options;
-  absl::StatusOr<std::shared_ptr<const Diff>> diff = diffModules(contents.viewed.modules, options, stop);
+void compareSides(LoadedGraphs& loaded, const std::stop_token& stop) {
+  DiffOptions& options = loaded.options;
+  absl::StatusOr<std::shared_ptr<const Diff>> diff = diffModules(loaded.viewed.modules, options, stop);
   if (absl::IsInvalidArgument(diff.status()) && !(options.pinned.empty() && options.broken.empty())) {
     // The pairs may name nodes that the files no longer have.
     DiffOptions unpinned = options.withoutPairs();
     const std::string why = messageOf(diff.status());
-    diff = diffModules(contents.viewed.modules, unpinned, stop);
-    if (diff.ok()) contents.warnings.insert(contents.warnings.begin(), "The pairs set by hand were dropped: " + why);
+    diff = diffModules(loaded.viewed.modules, unpinned, stop);
+    if (diff.ok()) loaded.warnings.insert(loaded.warnings.begin(), "The pairs set by hand were dropped: " + why);
     if (diff.ok()) options = std::move(unpinned);
   }
   if (diff.ok()) {
-    contents.viewed.diff = *diff;
+    loaded.viewed.diff = *diff;
   } else {
-    contents.warnings.insert(contents.warnings.begin(), "Shown without colours: " + messageOf(diff.status()));
+    loaded.warnings.insert(loaded.warnings.begin(), "Shown without colours: " + messageOf(diff.status()));
   }
 }
 
 }  // namespace
 
-absl::Status loadContents(Contents& contents, const std::function<void()>& onComparing, const std::stop_token& stop) {
-  OPDIFF_RETURN_IF_ERROR(readBoth(contents, stop));
-  const ViewedModules& viewed = contents.viewed;
+std::optional<std::size_t> LoadedGraphs::changeIndexOf(std::optional<NodeRef> node) const {
+  const auto found = node ? std::ranges::find(changes, latestOf(viewed.pairOf(*node))) : changes.end();
+  return found == changes.end() ? std::nullopt : std::optional<std::size_t>(found - changes.begin());
+}
+
+absl::Status loadGraphs(LoadedGraphs& loaded, const std::function<void()>& onComparing, const std::stop_token& stop) {
+  OPDIFF_RETURN_IF_ERROR(readBoth(loaded, stop));
+  const ViewedModules& viewed = loaded.viewed;
   if (viewed.isPair()) {
     onComparing();
-    compareSides(contents, stop);
+    compareSides(loaded, stop);
   }
   if (stop.stop_requested()) return absl::CancelledError("loading was cancelled");
   auto changes = std::async(std::launch::async, [&] { return listChanges(viewed); });
-  contents.graphs = listGraphs(viewed);
-  contents.patches = indexPatches(viewed);
-  contents.totals = totalsOf(viewed.module(kBefore), viewed.module(viewed.isPair() ? kAfter : kBefore));
-  contents.changes = changes.get();
+  loaded.graphs = listGraphs(viewed);
+  loaded.patches = indexPatches(viewed);
+  loaded.totals = totalsOf(viewed.module(kBefore), viewed.module(viewed.isPair() ? kAfter : kBefore));
+  loaded.changes = changes.get();
   return absl::OkStatus();
 }
 
-std::optional<NodeRef> findDestination(const ViewedModules& viewed, const Destination& destination) {
-  const auto [side, id] = destination.node;
+std::optional<NodeRef> findAgain(const ViewedModules& viewed, const NamedNode& named) {
+  const auto [side, id] = named.ref;
   if (!viewed.modules[side]) return std::nullopt;
   const std::span<const Node> nodes = viewed.module(side).nodes();
-  if (id < nodes.size() && nodes[id].name == destination.name) return destination.node;
-  const auto found = std::ranges::find_if(nodes, [&](const Node& node) { return node.name == destination.name; });
+  if (id < nodes.size() && nodes[id].name == named.name) return named.ref;
+  const auto found = std::ranges::find_if(nodes, [&](const Node& node) { return node.name == named.name; });
   return found == nodes.end() ? std::nullopt : std::optional(NodeRef{side, static_cast<NodeId>(found - nodes.begin())});
 }
 

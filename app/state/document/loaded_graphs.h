@@ -28,13 +28,13 @@ struct Input {
   Input unread() const { return {source, pick}; }
 };
 
-// A node that was found in an earlier reading of its file.
-struct Destination {
-  NodeRef node;
+// A node from an earlier reading of its file. Its name finds it if the file has been rewritten since.
+struct NamedNode {
+  NodeRef ref;
   std::string name;
 };
 
-struct Contents {
+struct LoadedGraphs {
   Sided<Input> inputs;
   DiffOptions options;
   ViewedModules viewed;
@@ -45,18 +45,21 @@ struct Contents {
   Totals totals;
   // The readers' warnings, and why the sides are not compared if they are not.
   std::vector<std::string> warnings;
-  // From the contents before these, if the user is to keep their place.
+  // From the graphs before these, if the user is to keep their place.
   std::optional<NodeMapping> mapping;
   // A node to go to.
   std::optional<NodeRef> destination;
+
+  // Where a node or its partner is in `changes`.
+  std::optional<std::size_t> changeIndexOf(std::optional<NodeRef> node) const;
 };
 
 // Fills in all but the first two and the last two fields. Fails only if a file cannot be read, or with kCancelled:
 // two graphs that cannot be compared still open, since the user is often halfway through replacing both.
-absl::Status loadContents(Contents& contents, const std::function<void()>& onComparing, const std::stop_token& stop);
+absl::Status loadGraphs(LoadedGraphs& loaded, const std::function<void()>& onComparing, const std::stop_token& stop);
 
-// Where the node is now, since the file may have been rewritten. Nothing if it is gone.
-std::optional<NodeRef> findDestination(const ViewedModules& viewed, const Destination& destination);
+// Nothing if it is gone.
+std::optional<NodeRef> findAgain(const ViewedModules& viewed, const NamedNode& named);
 
 // Whether a file that was rewritten looks as if only its beginning has been.
 bool seemsHalfWritten(const Module& old, const Module& now);

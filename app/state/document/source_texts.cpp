@@ -4,7 +4,7 @@ namespace opdiff {
 namespace {
 
 // A file that has been rewritten or deleted since it was read no longer has the nodes' lines.
-std::shared_ptr<const SourceText> readListing(const Input& input, const std::stop_token& stop) {
+std::shared_ptr<const SourceText> readTextOf(const Input& input, const std::stop_token& stop) {
   std::optional<std::string> text = input.source->text(stop).value_or(std::nullopt);
   if (stampOf(*input.source) != input.stamp) text.reset();
   return std::make_shared<const SourceText>(*input.module, std::move(text));
@@ -12,36 +12,35 @@ std::shared_ptr<const SourceText> readListing(const Input& input, const std::sto
 
 }  // namespace
 
-Listings::Listings(Document& document) : document_(document) {
-  connect(&document, &Document::aboutToChange, this, [this] {
-    job_.cancel();
-    kept_ = std::exchange(listings_, {});
-    Q_EMIT changed();
-  });
-  connect(&document, &Document::changed, this, [this] {
-    const auto old = std::exchange(kept_, {});
-    const auto oldModules = std::exchange(modules_, document_.contents().viewed.modules);
-    for (const Side side : kSides) {
-      const auto* const found = std::ranges::find(oldModules, modules_[side]);
-      if (found != oldModules.end()) listings_[side] = old[found - oldModules.begin()];
-    }
-    Q_EMIT changed();
-  });
+void SourceTexts::setAside() {
+  job_.cancel();
+  aside_ = std::exchange(texts_, {});
+  Q_EMIT changed();
 }
 
-void Listings::request(const std::function<void()>& use) {
-  const bool isRead = std::ranges::all_of(kSides, [&](Side side) { return listings_[side] || !modules_[side]; });
+void SourceTexts::followDocument() {
+  const Texts old = std::exchange(aside_, {});
+  const auto oldModules = std::exchange(modules_, document_.loaded().viewed.modules);
+  for (const Side side : kSides) {
+    const auto* const found = std::ranges::find(oldModules, modules_[side]);
+    if (found != oldModules.end()) texts_[side] = old[found - oldModules.begin()];
+  }
+  Q_EMIT changed();
+}
+
+void SourceTexts::request(const std::function<void()>& use) {
+  const bool isRead = std::ranges::all_of(kSides, [&](Side side) { return texts_[side] || !modules_[side]; });
   if (isRead && use) use();
   if (isRead || (job_.isBusy() && !use)) return;
-  const auto work = [inputs = document_.contents().inputs, known = listings_](const std::stop_token& stop) {
-    Sided<std::shared_ptr<const SourceText>> listings = known;
+  const auto work = [inputs = document_.loaded().inputs, known = texts_](const std::stop_token& stop) {
+    Texts texts = known;
     for (const Side side : kSides) {
-      if (!listings[side] && inputs[side].module) listings[side] = readListing(inputs[side], stop);
+      if (!texts[side] && inputs[side].module) texts[side] = readTextOf(inputs[side], stop);
     }
-    return listings;
+    return texts;
   };
-  job_.start(tr("Reading"), work, [this, use](Sided<std::shared_ptr<const SourceText>> listings) {
-    listings_ = std::move(listings);
+  job_.start(tr("Reading"), work, [this, use](Texts texts) {
+    texts_ = std::move(texts);
     Q_EMIT changed();
     if (use) use();
   });

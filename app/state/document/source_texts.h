@@ -6,27 +6,30 @@
 
 namespace opdiff {
 
-class Listings : public QObject {
+class SourceTexts : public QObject {
   Q_OBJECT
 
  public:
-  // `document` must outlive it.
-  explicit Listings(Document& document);
+  explicit SourceTexts(const Document& document) : document_(document) {}
 
   // Null until it has been asked for and read, and for a side without a graph.
-  const SourceText* listing(Side side) const { return listings_[side].get(); }
-  // Reads those of the document's contents, then calls `use` unless the contents have changed again.
+  const SourceText* of(Side side) const { return texts_[side].get(); }
+  // Reads those of the loaded graphs, then calls `use` unless others have been loaded meanwhile.
   void request(const std::function<void()>& use = {});
+  // Before the document changes, and after it has. The text of a module that stays open is not read again.
+  void setAside();
+  void followDocument();
 
  Q_SIGNALS:
   void changed();
 
  private:
-  Document& document_;
-  Sided<std::shared_ptr<const SourceText>> listings_;
+  using Texts = Sided<std::shared_ptr<const SourceText>>;
+
+  const Document& document_;
   Sided<std::shared_ptr<const Module>> modules_;
-  // While the contents change: the listings of `modules_`, which the new contents may share.
-  Sided<std::shared_ptr<const SourceText>> kept_;
+  Texts texts_;
+  Texts aside_;
   Job job_;
 };
 

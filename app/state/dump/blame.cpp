@@ -2,9 +2,8 @@
 
 namespace opdiff {
 
-Blame::Blame(Passes& passes, Viewer& viewer) : passes_(passes), viewer_(viewer) {
-  connect(&viewer, &Viewer::stateChanged, this, &Blame::follow);
-  connect(&passes, &Passes::changed, this, &Blame::follow);
+Blame::Blame(const PassSelector& passes, const Viewer& viewer, Navigator& navigator)
+    : passes_(passes), viewer_(viewer), navigator_(navigator) {
   connect(&job_, &Job::progressed, this, &Blame::changed);
 }
 
@@ -19,7 +18,7 @@ bool Blame::covers(std::size_t step, NodeRef ref) const {
 
 void Blame::follow() {
   const std::optional<NodeRef> node = viewer_.state().selection.node;
-  const std::optional<Passes::Whereabouts> where = node ? passes_.whereaboutsOf(node->side) : std::nullopt;
+  const std::optional<RunStep> where = node ? passes_.stepOn(node->side) : std::nullopt;
   if (!where) {
     if (!asked_) return;
     asked_.reset();
@@ -27,7 +26,7 @@ void Blame::follow() {
     return job_.cancel();
   }
   const Timeline& timeline = passes_.list().pair.timelines[where->run];
-  const DiffOptions options = viewer_.contents().options.withoutPairs();
+  const DiffOptions options = viewer_.loaded().options.withoutPairs();
   const std::pair asked(where->step, node->node);
   if (timeline == timeline_ && options == options_ && (asked_ == asked || (history_ && covers(where->step, *node)))) {
     return;
@@ -54,20 +53,24 @@ void Blame::follow() {
 
 std::vector<std::size_t> Blame::touchedRows() const {
   std::vector<std::size_t> rows;
-  if (!history_ || !passes_.isOpen()) return rows;
-  for (const NodeEvent& event : history_->events) rows.push_back(passes_.list().rowOf(run_, event.step));
+  if (!history_) return rows;
+  for (const NodeEvent& event : history_->events) rows.push_back(passes_.list().rowOf({run_, event.step}));
   return rows;
 }
 
 void Blame::goTo(const NodeEvent& event) {
-  if (event.node != kNone) return passes_.goTo(passes_.listIndex(), {run_, event.step}, event.node, event.name);
   const PassList& list = passes_.list();
+  const std::size_t index = passes_.position().list;
+  if (event.node != kNone) return navigator_.goTo(index, list.locate({run_, event.step}, event.node, event.name));
+  // The pass that removed it shows it on the before side.
   if (!list.hasTwoRuns() && list.stepsOf(event.step, {})[kBefore] == event.previousStep) {
-    return passes_.goToRemoved(event.step, event.previousNode, event.name);
+    return navigator_.goTo(index, NodeInRow{event.step, {{kBefore, event.previousNode}, event.name}});
   }
-  passes_.goTo(passes_.listIndex(), {run_, event.previousStep}, event.previousNode, event.name);
+  navigator_.goTo(index, list.locate({run_, event.previousStep}, event.previousNode, event.name));
 }
 
-void Blame::goTo(const OriginalOp& op) { passes_.goTo(passes_.listIndex(), {run_, op.step}, op.node, op.name); }
+void Blame::goTo(const OriginalOp& op) {
+  navigator_.goTo(passes_.position().list, passes_.list().locate({run_, op.step}, op.node, op.name));
+}
 
 }  // namespace opdiff

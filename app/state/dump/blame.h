@@ -1,8 +1,7 @@
 // The history of the selected node along the passes of the open dump, worked out in the background.
 #pragma once
 
-#include "app/state/dump/pass_selector.h"
-#include "app/state/view/viewer.h"
+#include "app/state/navigator.h"
 #include "core/dump/blame/node_history.h"
 
 namespace opdiff {
@@ -11,8 +10,7 @@ class Blame : public QObject {
   Q_OBJECT
 
  public:
-  // Both must outlive it.
-  Blame(Passes& passes, Viewer& viewer);
+  Blame(const PassSelector& passes, const Viewer& viewer, Navigator& navigator);
 
   // Absent if no node of a dump is selected, and while it is being traced.
   const std::optional<NodeHistory>& history() const { return history_; }
@@ -22,6 +20,8 @@ class Blame : public QObject {
   // The rows of the open list at which something happened to the node.
   std::vector<std::size_t> touchedRows() const;
 
+  // Traces the selected node, unless the history at hand is its own.
+  void follow();
   // Shows that pass with the node selected.
   void goTo(const NodeEvent& event);
   void goTo(const OriginalOp& op);
@@ -30,12 +30,12 @@ class Blame : public QObject {
   void changed();
 
  private:
-  void follow();
   // Whether the history at hand is that of this node, as it is at `step`.
   bool covers(std::size_t step, NodeRef ref) const;
 
-  Passes& passes_;
-  Viewer& viewer_;
+  const PassSelector& passes_;
+  const Viewer& viewer_;
+  Navigator& navigator_;
   Timeline timeline_;
   DiffOptions options_;
   Side run_ = kAfter;

@@ -12,24 +12,60 @@ auto sizesOf(const std::optional<Difference>& difference) {
 
 }  // namespace
 
-bool PassList::isQuiet(std::size_t row) const {
-  if (row == 0 || row >= figures.size() || !figures[row].error.empty()) return false;
-  const std::optional<Difference>& own = figures[row].difference;
+bool PassList::isUnchanged(std::size_t row) const {
+  if (row == 0 || row >= summaries.size() || !summaries[row].error.empty()) return false;
+  const std::optional<Difference>& own = summaries[row].difference;
   if (!hasTwoRuns()) return own && !own->isDifferent();
   return (!divergence || divergence->row != row) && row + 1 < size() &&
-         sizesOf(own) == sizesOf(figures[row - 1].difference);
+         sizesOf(own) == sizesOf(summaries[row - 1].difference);
 }
 
-std::size_t PassList::rowOf(Side run, std::size_t step) const {
-  return std::ranges::find(pair.rows, step, [run](const AlignedStep& row) { return row.steps[run]; }) -
-         pair.rows.begin();
+std::optional<std::size_t> PassList::neighbour(std::size_t row, int step, bool includesUnchanged) const {
+  for (row += step; row < size(); row += step) {
+    const bool isDamaged = row < summaries.size() && !summaries[row].error.empty();
+    if (!isDamaged && (includesUnchanged || !isUnchanged(row))) return row;
+  }
+  return std::nullopt;
 }
 
-std::size_t PassList::rowOfFile(const std::string& file) const {
+std::optional<std::size_t> PassList::firstChange() const {
+  for (std::size_t row = 0; row < summaries.size(); ++row) {
+    if (summaries[row].difference && summaries[row].difference->isDifferent()) return row;
+  }
+  return std::nullopt;
+}
+
+std::size_t PassList::startingRow() const {
+  if (divergence) return divergence->row;
+  if (!hasTwoRuns()) return firstChange().value_or(0);
+  return (std::ranges::find_if(pair.rows, &AlignedStep::isShared) - pair.rows.begin()) % size();
+}
+
+std::optional<RunStep> PassList::find(const Step& step) const {
+  for (const Side run : kSides) {
+    const std::vector<Step>& steps = pair.timelines[run].steps;
+    const std::size_t index = std::ranges::find(steps, step) - steps.begin();
+    if (index < steps.size()) return RunStep{run, index};
+  }
+  return std::nullopt;
+}
+
+std::size_t PassList::rowOf(RunStep step) const {
+  const auto stepIn = [&](const AlignedStep& row) { return row.steps[step.run]; };
+  return std::ranges::find(pair.rows, step.step, stepIn) - pair.rows.begin();
+}
+
+NodeInRow PassList::locate(RunStep step, NodeId node, std::string name) const {
+  const std::size_t row = rowOf(step);
+  const bool isAlone = stepsOf(row, {})[kAfter] == kNoStep;
+  return {row, {{isAlone ? kBefore : step.run, node}, std::move(name)}};
+}
+
+std::optional<std::size_t> PassList::rowOfFile(const std::string& file) const {
   for (std::size_t row = 0; row < size(); ++row) {
     if (pair.stepOf(row).file == file) return row;
   }
-  return kNoStep;
+  return std::nullopt;
 }
 
 Sided<std::size_t> PassList::stepsOf(std::size_t row, std::optional<std::size_t> base) const {
@@ -38,13 +74,24 @@ Sided<std::size_t> PassList::stepsOf(std::size_t row, std::optional<std::size_t>
     return steps[kBefore] == kNoStep ? Sided<std::size_t>{steps[kAfter], kNoStep} : steps;
   }
   if (base && *base != row) return {std::min(*base, row), std::max(*base, row)};
-  const bool isKnown = row < figures.size();
-  if (row == 0 || base || (isKnown && !figures[row].difference)) return {row, kNoStep};
-  return {isKnown ? figures[row].previous : row - 1, row};
+  const bool isKnown = row < summaries.size();
+  if (row == 0 || base || (isKnown && !summaries[row].difference)) return {row, kNoStep};
+  return {isKnown ? summaries[row].previous : row - 1, row};
 }
 
 Side PassList::runOf(std::size_t row, Side side) const {
   return hasTwoRuns() && pair.rows[row].steps[kBefore] != kNoStep ? side : kAfter;
+}
+
+PassLocation locationOf(const std::vector<PassList>& lists, const PassPosition& position) {
+  const PassList& list = lists[position.list];
+  return {list.id(), list.pair.stepOf(position.row).file, position.base ? list.pair.stepOf(*position.base).file : ""};
+}
+
+std::optional<PassPosition> positionOf(const std::vector<PassList>& lists, const PassLocation& location) {
+  const std::size_t list = std::ranges::find(lists, location.list, &PassList::id) - lists.begin();
+  const std::optional<std::size_t> row = list < lists.size() ? lists[list].rowOfFile(location.file) : std::nullopt;
+  return row ? std::optional(PassPosition{list, *row, lists[list].rowOfFile(location.baseFile)}) : std::nullopt;
 }
 
 PassList listOneRun(Timeline timeline, std::optional<Side> onlyIn) {
@@ -74,13 +121,13 @@ PassList swapped(PassList list) {
   return {std::move(list.pair)};
 }
 
-void keepFigures(const PassList& old, PassList& now) {
+void keepSummaries(const PassList& old, PassList& now) {
   if (old.pair.timelines == now.pair.timelines) {
     now = old;
   } else if (!old.hasTwoRuns() && !now.hasTwoRuns()) {
     const std::vector<Step>& steps = now.timeline().steps;
     const auto unchanged = std::ranges::mismatch(steps, old.timeline().steps).in1 - steps.begin();
-    now.figures.assign(old.figures.begin(), old.figures.begin() + std::min(unchanged, std::ssize(old.figures)));
+    now.summaries.assign(old.summaries.begin(), old.summaries.begin() + std::min(unchanged, std::ssize(old.summaries)));
   }
 }
 

@@ -1,18 +1,13 @@
 // The rows that the Passes panel lists for one module: of one run, or of two side by side.
 #pragma once
 
-#include <memory>
-#include <optional>
-#include <string>
-#include <vector>
-
 #include "app/state/document/loaded_graphs.h"
 #include "core/dump/runs/runs.h"
 
 namespace opdiff {
 
 // What is known of a row once its graphs have been read.
-struct PassFigures {
+struct RowSummary {
   // Why it cannot be read.
   std::string error;
   std::int64_t nodes = 0;
@@ -22,13 +17,23 @@ struct PassFigures {
   std::optional<Difference> difference;
 };
 
+struct RunStep {
+  Side run = kAfter;
+  std::size_t step = 0;
+};
+
+struct NodeInRow {
+  std::size_t row = 0;
+  NamedNode node;
+};
+
 struct PassList {
   // A single run is the after side.
   TimelinePair pair;
   // For a module that one of two runs lacks: the run that has it.
   std::optional<Side> onlyIn;
   // Of the first rows; it grows as they are read.
-  std::vector<PassFigures> figures;
+  std::vector<RowSummary> summaries;
   std::optional<Divergence> divergence;
   // As RunsOutcome has them.
   std::vector<Withheld> withheld;
@@ -42,12 +47,18 @@ struct PassList {
   std::string id() const { return (onlyIn == kBefore ? "before/" : "") + timeline().id; }
 
   // Whether the row is known to have changed nothing or, for two runs, to leave their difference as it was. The
-  // last row of two runs is what gets executed, and never quiet.
-  bool isQuiet(std::size_t row) const;
-  // The row at which a run wrote this step.
-  std::size_t rowOf(Side run, std::size_t step) const;
-  // kNoStep if there is none.
-  std::size_t rowOfFile(const std::string& file) const;
+  // last row of two runs is what gets executed, and always counts.
+  bool isUnchanged(std::size_t row) const;
+  // The next (+1) or previous (-1) row that is not damaged.
+  std::optional<std::size_t> neighbour(std::size_t row, int step, bool includesUnchanged) const;
+  std::optional<std::size_t> firstChange() const;
+  // Where the runs part or the first change is, as far as that is known.
+  std::size_t startingRow() const;
+  std::optional<RunStep> find(const Step& step) const;
+  // The row at which a run wrote this step, and where that row shows one of the step's nodes.
+  std::size_t rowOf(RunStep step) const;
+  NodeInRow locate(RunStep step, NodeId node, std::string name) const;
+  std::optional<std::size_t> rowOfFile(const std::string& file) const;
   // The steps that a row shows, as each side's run counts them. `base` is the row to compare one run with, if not the
   // one before. A row with nothing to be compared with has kNoStep on the after side.
   Sided<std::size_t> stepsOf(std::size_t row, std::optional<std::size_t> base) const;
@@ -55,14 +66,31 @@ struct PassList {
   Side runOf(std::size_t row, Side side) const;
 };
 
+struct PassPosition {
+  std::size_t list = 0;
+  std::size_t row = 0;
+  // The row that others are compared with, if not each with the one before.
+  std::optional<std::size_t> base;
+};
+
+// The same by names, since a dump that grows moves its lists and rows, and with the node that was selected.
+struct PassLocation {
+  std::string list;
+  std::string file;
+  std::string baseFile;
+  std::optional<NamedNode> node;
+};
+
+PassLocation locationOf(const std::vector<PassList>& lists, const PassPosition& position);
+// Nothing if the dump no longer has it.
+std::optional<PassPosition> positionOf(const std::vector<PassList>& lists, const PassLocation& location);
+
 PassList listOneRun(Timeline timeline, std::optional<Side> onlyIn = {});
 // The pairs first, then the modules that one run lacks.
 std::vector<PassList> listTwoRuns(RunPairing pairing);
-
-// With the runs the other way round, and without figures.
+// With the runs the other way round, and without summaries.
 PassList swapped(PassList list);
-
-// Takes over the figures of `old` that still hold.
-void keepFigures(const PassList& old, PassList& now);
+// Takes over the summaries of `old` that still hold.
+void keepSummaries(const PassList& old, PassList& now);
 
 }  // namespace opdiff

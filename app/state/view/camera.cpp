@@ -45,7 +45,7 @@ void Camera::setViewport(double width, double height) {
   }
   switch (framing_) {
     case Framing::kFit: return fit();
-    case Framing::kReadable: return frame(interest_);
+    case Framing::kReadable: return frame(target_);
     case Framing::kFree: Q_EMIT moved();
   }
 }
@@ -78,12 +78,12 @@ void Camera::zoomTo(double zoom) { zoomAt({viewport_.x / 2, viewport_.y / 2}, zo
 
 void Camera::fit() { moveTo(bounds_.centre(), zoomToFit(), Framing::kFit); }
 
-void Camera::frame(const Rect& interest) {
-  interest_ = interest;
+void Camera::frame(const Rect& target) {
+  target_ = target;
   const double zoom =
       zoomToFit() >= kReadableZoom ? zoomToFit() : std::clamp(viewport_.x / bounds_.width, kReadableZoom, 1.0);
-  moveTo({withinScene(interest.centre().x, bounds_.width, viewport_.x / zoom),
-          withinScene(interest.y + 0.25 * viewport_.y / zoom, bounds_.height, viewport_.y / zoom)},
+  moveTo({withinScene(target.centre().x, bounds_.width, viewport_.x / zoom),
+          withinScene(target.y + 0.25 * viewport_.y / zoom, bounds_.height, viewport_.y / zoom)},
          zoom, Framing::kReadable);
 }
 

@@ -34,8 +34,8 @@ class Camera : public QObject {
   void zoomTo(double zoom);
   // Shows the whole scene.
   void fit();
-  // Shows the whole scene if it is then readable, else the part around `interest` at a readable size.
-  void frame(const Rect& interest);
+  // Shows the whole scene if it is then readable, else the part around `target` at a readable size.
+  void frame(const Rect& target);
   // Moves, and zooms in if need be, so that `rect` is in view and readable.
   void bringIntoView(const Rect& rect);
   // Centres `whole` if it fits at a readable size, and else `lead`.
@@ -55,7 +55,7 @@ class Camera : public QObject {
   Point centre_;
   double zoom_ = 1;
   Framing framing_ = Framing::kFree;
-  Rect interest_;
+  Rect target_;
 };
 
 }  // namespace opdiff

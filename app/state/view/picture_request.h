@@ -4,7 +4,6 @@
 #include <absl/status/statusor.h>
 
 #include <string>
-#include <vector>
 
 #include "app/cli/picture_commands.h"
 #include "app/state/view/view_state.h"

@@ -8,8 +8,8 @@ namespace opdiff {
 namespace {
 
 // About what a pane shows at a readable size.
-constexpr Point kSight{700, 1000};
-constexpr std::size_t kMostInterests = 500;
+constexpr Point kUsualPane{700, 1000};
+constexpr std::size_t kMostCandidates = 500;
 
 bool hasGlyph(const SceneBox* box) { return box->face.glyph != Glyph::kNoGlyph; }
 
@@ -79,6 +79,39 @@ LinkId linkOfEdge(const View& view, EdgeRef edge) {
   return found == view.links.end() ? kNone : static_cast<LinkId>(found - view.links.begin());
 }
 
+NodeRef nodeOn(const Box& box, Side side) {
+  return box.nodes[side] != kNone ? NodeRef{side, box.nodes[side]} : latestOf(box.nodes);
+}
+
+std::vector<NodeRef> callersAround(const View& view, BoxId box) {
+  std::vector<NodeRef> callers;
+  while (box != kNone && (box = view.levels[view.boxes[box].level].parent) != kNone) {
+    callers.insert(callers.begin(), latestOf(view.boxes[box].nodes));
+  }
+  return callers;
+}
+
+Selection selectionOf(const View& view, BoxId box, LinkId link, Side side) {
+  if (box != kNone && view.boxes[box].kind == BoxKind::kFold) return {.fold = view.boxes[box].key};
+  if (box != kNone) return {nodeOn(view.boxes[box], side)};
+  if (link == kNone) return {};
+  if (view.links[link].edges[side] == kNone) side = otherSide(side);
+  return {.edge = EdgeRef{side, view.links[link].edges[side]}};
+}
+
+Highlights highlightsOf(const View& view, const ViewState& state) {
+  Highlights found;
+  if (state.marked) found.marked = boxesOfNode(view, *state.marked);
+  if (state.selection.node) {
+    found.selected = boxesOfNode(view, *state.selection.node);
+  } else if (state.selection.edge) {
+    found.link = linkOfEdge(view, *state.selection.edge);
+  } else if (const auto box = std::ranges::find(view.boxes, state.selection.fold, &Box::key); box != view.boxes.end()) {
+    found.selected = {static_cast<BoxId>(box - view.boxes.begin())};
+  }
+  return found;
+}
+
 Rect rectOf(const Scene& scene, BoxId box) {
   const SceneBox* drawn = scene.panes.front().find(box);
   return (drawn != nullptr ? drawn : scene.panes.back().find(box))->rect;
@@ -97,7 +130,7 @@ std::optional<Point> topOf(const Scene& scene, BoxKey key) {
   return top;
 }
 
-Rect firstInterestOf(const Scene& scene) {
+Rect startingRectOf(const Scene& scene) {
   std::vector<const SceneBox*> boxes;
   for (const Pane& pane : scene.panes) {
     for (const SceneBox& box : pane.boxes) boxes.push_back(&box);
@@ -109,21 +142,22 @@ Rect firstInterestOf(const Scene& scene) {
   if (std::ranges::none_of(boxes, hasGlyph)) return std::ranges::min(boxes, {}, rankOf)->rect;
   std::erase_if(boxes, std::not_fn(hasGlyph));
   std::ranges::sort(boxes, {}, rankOf);
-  boxes.resize(std::min(boxes.size(), kMostInterests));
+  boxes.resize(std::min(boxes.size(), kMostCandidates));
 
-  const auto companyOf = [&](const SceneBox* box) {
-    const Rect sight{box->rect.centre().x - kSight.x / 2, box->rect.y - kSight.y / 4, kSight.x, kSight.y};
-    auto company = std::ranges::count_if(boxes, [&](const SceneBox* other) { return other->rect.overlaps(sight); });
+  const auto changesNear = [&](const SceneBox* box) {
+    const Rect area{box->rect.centre().x - kUsualPane.x / 2, box->rect.y - kUsualPane.y / 4, kUsualPane.x,
+                    kUsualPane.y};
+    auto count = std::ranges::count_if(boxes, [&](const SceneBox* other) { return other->rect.overlaps(area); });
     // A crowd of removed nodes beside an empty pane shows no comparison.
     for (const Pane& pane : scene.panes) {
       std::ptrdiff_t shown = 0;
-      pane.boxIndex.forEachIn(sight, [&](std::uint32_t) { ++shown; });
-      company = std::min(company, shown);
+      pane.boxIndex.forEachIn(area, [&](std::uint32_t) { ++shown; });
+      count = std::min(count, shown);
     }
-    return company;
+    return count;
   };
-  const auto most = companyOf(std::ranges::max(boxes, {}, companyOf));
-  return (*std::ranges::find_if(boxes, [&](const SceneBox* box) { return 2 * companyOf(box) >= most; }))->rect;
+  const auto most = changesNear(std::ranges::max(boxes, {}, changesNear));
+  return (*std::ranges::find_if(boxes, [&](const SceneBox* box) { return 2 * changesNear(box) >= most; }))->rect;
 }
 
 std::string unseenFramesText(const Pane& pane, const Rect& area) {
@@ -167,17 +201,17 @@ BoxId centralBox(const Scene& scene, const Rect& area) {
   return best ? std::get<BoxId>(*best) : kNone;
 }
 
-BoxId boxTowards(const Scene& scene, Side side, BoxId box, Heading direction, BoxId cameFrom) {
+BoxId boxTowards(const Scene& scene, Side side, BoxId box, Arrow direction, BoxId cameFrom) {
   const Rect own = rectOf(scene, box);
-  if (direction == Heading::kUp || direction == Heading::kDown) {
-    const std::vector<BoxId> ends = neighboursOf(scene, side, box, direction == Heading::kUp);
+  if (direction == Arrow::kUp || direction == Arrow::kDown) {
+    const std::vector<BoxId> ends = neighboursOf(scene, side, box, direction == Arrow::kUp);
     const auto detour = [&](BoxId end) {
       const Point offset = rectOf(scene, end).centre() - own.centre();
       return std::tuple(end != cameFrom, scene.view.boxes[end].kind == BoxKind::kChip, std::hypot(offset.x, offset.y));
     };
     return ends.empty() ? kNone : std::ranges::min(ends, {}, detour);
   }
-  const bool toRight = direction == Heading::kRight;
+  const bool toRight = direction == Arrow::kRight;
   for (const bool inputs : {true, false}) {
     const std::vector<BoxId> siblings =
         cameFrom == kNone ? std::vector<BoxId>() : neighboursOf(scene, side, cameFrom, inputs);

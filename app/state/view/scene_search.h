@@ -18,6 +18,23 @@ BoxId boxHolding(const View& view, NodeRef node);
 // The link that draws an edge, or kNone.
 LinkId linkOfEdge(const View& view, EdgeRef edge);
 
+// A box's node on this side, or else on the other.
+NodeRef nodeOn(const Box& box, Side side);
+
+// The callers whose frames are around a box, outermost first.
+std::vector<NodeRef> callersAround(const View& view, BoxId box);
+
+// What a box stands for, or with kNone a link, on this side if it is there.
+Selection selectionOf(const View& view, BoxId box, LinkId link, Side side);
+
+// What draws the selection and the marked node.
+struct Highlights {
+  std::vector<BoxId> selected;
+  std::vector<BoxId> marked;
+  LinkId link = kNone;
+};
+Highlights highlightsOf(const View& view, const ViewState& state);
+
 // In whichever pane has the box.
 Rect rectOf(const Scene& scene, BoxId box);
 
@@ -26,7 +43,7 @@ std::optional<Point> topOf(const Scene& scene, BoxKey key);
 
 // Where to look first: the topmost change that does not lie far from the rest, best one that both panes show, or else
 // the topmost box.
-Rect firstInterestOf(const Scene& scene);
+Rect startingRectOf(const Scene& scene);
 
 // "in while %3  ›  call %9": the open callers around the middle of `area` whose titles lie outside it. May be empty.
 std::string unseenFramesText(const Pane& pane, const Rect& area);
@@ -37,10 +54,10 @@ Rect boundsOf(const Scene& scene, std::span<const BoxId> boxes);
 // The box within `area` that is nearest to its centre, or kNone. A node counts before a fold.
 BoxId centralBox(const Scene& scene, const Rect& area);
 
-enum class Heading : std::uint8_t { kUp, kDown, kLeft, kRight };
+enum class Arrow : std::uint8_t { kUp, kDown, kLeft, kRight };
 
 // Where an arrow key leads on one side: up or down along the straightest edge, or sideways among the other boxes that
 // `cameFrom` leads to, or else along the row. kNone if nothing lies that way.
-BoxId boxTowards(const Scene& scene, Side side, BoxId box, Heading direction, BoxId cameFrom);
+BoxId boxTowards(const Scene& scene, Side side, BoxId box, Arrow direction, BoxId cameFrom);
 
 }  // namespace opdiff

@@ -1,4 +1,4 @@
-// Changes to a view state that take some thought. They know nothing of scenes or widgets.
+// The edits of a view state that take some thought. They know nothing of scenes or widgets.
 #pragma once
 
 #include <span>

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/view/view_options.h"
+#include "core/view/viewed_modules.h"
 
 namespace opdiff {
 
@@ -37,5 +37,10 @@ struct ViewState {
 
   friend bool operator==(const ViewState&, const ViewState&) = default;
 };
+
+// The selected node with its partner. kNone on both sides if no node is selected.
+inline NodePair selectedPair(const ViewState& state, const ViewedModules& viewed) {
+  return state.selection.node ? viewed.pairOf(*state.selection.node) : NodePair{kNone, kNone};
+}
 
 }  // namespace opdiff

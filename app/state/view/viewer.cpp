@@ -1,4 +1,3 @@
-// The part of Viewer that builds scenes and keeps the user's place. viewer_navigation.cpp has where the user can go.
 #include "app/state/view/viewer.h"
 
 #include "app/state/view/picture_request.h"
@@ -7,34 +6,21 @@
 
 namespace opdiff {
 
-Viewer::Viewer(Document& document, Messages& messages)
-    : document_(document), messages_(messages), worker_(std::make_shared<LayoutWorker>()) {
-  connect(&document, &Document::changed, this, &Viewer::adoptContents);
-  connect(&document, &Document::failed, this, [this] { expected_.reset(); });
-  connect(&job_, &Job::ranOutOfMemory, this, &Viewer::cancelLayout);
-}
-
-Viewer::~Viewer() = default;
+Viewer::Viewer(const Document& document, Messages& messages)
+    : document_(document), messages_(messages), worker_(std::make_shared<LayoutWorker>()) {}
 
 bool Viewer::isCurrent() const {
   return scene_ && scene_->view.viewed.modules == viewed().modules && scene_->view.viewed.diff == viewed().diff;
 }
 
 DrawOptions Viewer::drawOptions(const Theme& theme) const {
-  return {theme, state_.showsPorts, camera_.zoom(), selectedBoxes_, kNone, selectedLink_, markedBoxes_};
+  return {theme, state_.showsPorts, camera_.zoom(), highlights_.selected, kNone, highlights_.link, highlights_.marked};
 }
 
-void Viewer::expect(const PictureFlags& flags) {
-  if (viewed().isEmpty()) state_ = {flags.view.movedTo({kNone, kNone}), flags.arrangement, !flags.hidePorts};
-  if (!flags.files.empty()) expected_ = flags;
-  Q_EMIT stateChanged();
-}
-
-void Viewer::adoptContents() {
-  if (contents().mapping) {
-    carryOver(*contents().mapping);
+void Viewer::followDocument(const std::optional<PictureFlags>& flags) {
+  if (loaded().mapping) {
+    carryOver(*loaded().mapping);
   } else {
-    history_.forgetLooks();
     // New files start afresh, at a size that suits them.
     state_ = {{.controlEdges = state_.view.controlEdges}, state_.arrangement, state_.showsPorts};
     if (viewed().isEmpty()) {
@@ -42,41 +28,38 @@ void Viewer::adoptContents() {
       job_.cancel();
     } else {
       state_.view.graphs = viewed().entries();
-      if (const std::optional<PictureFlags> flags = std::exchange(expected_, std::nullopt)) {
-        const absl::StatusOr<ViewState> state = viewStateFor(*flags, viewed());
-        state.ok() ? void(state_ = *state) : messages_.fail(state.status());
-      }
-      rebuild([this] { frameScene(); });
+      const absl::StatusOr<ViewState> state = flags ? viewStateFor(*flags, viewed()) : state_;
+      state.ok() ? void(state_ = *state) : messages_.fail(state.status());
+      rebuild(frameScene);
     }
   }
-  if (contents().destination) {
-    reveal(state_, viewed(), *contents().destination);
-    rebuild([this] { frameScene(); });
+  if (loaded().destination) {
+    reveal(state_, viewed(), *loaded().destination);
+    rebuild(frameScene);
   }
   isStateOfScene_ = false;
-  findSelectedBoxes();
+  findHighlights();
   Q_EMIT stateChanged();
 }
 
 void Viewer::carryOver(const NodeMapping& mapping) {
-  Arrival arrival = [this] { frameScene(); };
+  CameraMove move = frameScene;
   if (isStateOfScene_ && shown_.view == state_.view) {
     describeOpenBoxes(scene_->view, state_.view);
-    std::ranges::copy(framesAround(selectedBox()), std::back_inserter(state_.view.openedCallers));
-    arrival = holdPlace([&](NodeRef node) { return mapping.nextOf(node); });
+    std::ranges::copy(callersAround(scene_->view, selectedBox()), std::back_inserter(state_.view.openedCallers));
+    move = holdPlace(camera_, *scene_, selectedBox(), state_.view.focus.has_value(), &mapping);
   }
   state_ = carriedOver(state_, mapping, viewed());
-  history_.carryOver([&](const ViewState& state) { return carriedOver(state, mapping, viewed()); });
-  rebuild([this, arrival] {
+  rebuild([this, move](Camera& camera, const Scene& scene, BoxId selected) {
     // From here on, what was open stays open as if the user had just opened it.
-    shown_.view = state_.view = settledOptions();
-    arrival();
+    shown_.view = state_.view = optionsByKey();
+    move(camera, scene, selected);
   });
 }
 
-ViewOptions Viewer::settledOptions() const {
+ViewOptions Viewer::optionsByKey() const {
   ViewOptions options = state_.view;
-  if (!isSettled()) return options;
+  if (!isUpToDate()) return options;
   options.opened.insert(scene_->view.openedKeys.begin(), scene_->view.openedKeys.end());
   for (const Box& box : scene_->view.boxes) {
     if (namesBox(options.closedCallers, box)) options.closed.insert(box.key);
@@ -89,23 +72,33 @@ ViewOptions Viewer::settledOptions() const {
   return options;
 }
 
-void Viewer::edit(const Change& change) {
+void Viewer::edit(const ViewEdit& edit) {
   ViewState state = state_;
-  change(state);
-  Arrival arrival = [this] { frameScene(); };
-  if (isCurrent()) arrival = holdPlace([](NodeRef node) { return node; });
-  apply(std::move(state), std::move(arrival));
+  edit(state);
+  const bool hasFocus = state_.view.focus.has_value();
+  apply(std::move(state), isCurrent() ? holdPlace(camera_, *scene_, selectedBox(), hasFocus, nullptr) : frameScene);
 }
 
-void Viewer::apply(ViewState state, Arrival arrival) {
+void Viewer::apply(ViewState state, CameraMove afterLayout, const CameraMove& atOnce) {
   const bool needsScene = state.view != state_.view || state.arrangement != state_.arrangement;
   state_ = std::move(state);
-  if (needsScene && !viewed().isEmpty() && sidesOf(state_.view.graphs) != 0) rebuild(std::move(arrival));
-  findSelectedBoxes();
+  if (needsScene && !viewed().isEmpty() && sidesOf(state_.view.graphs) != 0) rebuild(std::move(afterLayout));
+  findHighlights();
+  Q_EMIT stateChanged();
+  if (atOnce && isUpToDate()) atOnce(camera_, *scene_, selectedBox());
+}
+
+void Viewer::select(BoxId box, Side side, LinkId link) {
+  if (!isCurrent()) return;
+  state_.selection = selectionOf(scene_->view, box, link, side);
+  findHighlights();
+  // Of a node or an edge that is drawn several times, the one that was clicked leads.
+  std::ranges::stable_partition(highlights_.selected, [box](BoxId any) { return any == box; });
+  highlights_.link = link;
   Q_EMIT stateChanged();
 }
 
-void Viewer::rebuild(Arrival arrival) {
+void Viewer::rebuild(CameraMove move) {
   const QString activity = tr("Laying out");
   const auto work = [job = &job_, activity, worker = worker_, viewed = viewed(),
                      state = state_](const std::stop_token& stop) {
@@ -116,25 +109,20 @@ void Viewer::rebuild(Arrival arrival) {
                      }};
     return buildScene(buildView(viewed, state.view), state.arrangement, layout);
   };
-  job_.start(activity, work, [this, arrival = std::move(arrival)](absl::StatusOr<Scene> scene) {
+  job_.start(activity, work, [this, move = std::move(move)](absl::StatusOr<Scene> scene) {
     if (!scene.ok()) return;  // only when it was cancelled
     shown_ = state_;
-    if (!scene->notes.empty()) {
-      std::vector<std::string> warnings = scene->notes;
-      warnings.insert(warnings.end(), contents().warnings.begin(), contents().warnings.end());
-      messages_.warn(warnings);
-    }
+    document_.warn(scene->notes);
     setScene(std::make_shared<const Scene>(*std::move(scene)));
-    arrival();
+    move(camera_, *scene_, selectedBox());
   });
 }
 
 void Viewer::setScene(std::shared_ptr<const Scene> scene) {
   scene_ = std::move(scene);
   isStateOfScene_ = scene_ != nullptr;
-  cameFrom_ = kNone;
   if (scene_) camera_.setSceneSize(scene_->width, scene_->height);
-  findSelectedBoxes();
+  findHighlights();
   Q_EMIT sceneChanged();
 }
 
@@ -149,69 +137,6 @@ void Viewer::cancelLayout() {
   }
   setScene(isCurrent() ? scene_ : nullptr);
   Q_EMIT stateChanged();
-}
-
-void Viewer::findSelectedBoxes() {
-  selectedBoxes_.clear();
-  markedBoxes_.clear();
-  selectedLink_ = kNone;
-  if (!isCurrent()) return;
-  const View& view = scene_->view;
-  const Selection& selection = state_.selection;
-  if (state_.marked) markedBoxes_ = boxesOfNode(view, *state_.marked);
-  if (selection.node) {
-    selectedBoxes_ = boxesOfNode(view, *selection.node);
-  } else if (selection.edge) {
-    selectedLink_ = linkOfEdge(view, *selection.edge);
-  } else if (const auto fold = std::ranges::find(view.boxes, selection.fold, &Box::key); fold != view.boxes.end()) {
-    selectedBoxes_ = {static_cast<BoxId>(fold - view.boxes.begin())};
-  }
-}
-
-void Viewer::frameScene() {
-  camera_.frame(selectedBoxes_.empty() ? firstInterestOf(*scene_) : rectOf(*scene_, selectedBox()));
-}
-
-void Viewer::showSelection() {
-  if (!selectedBoxes_.empty()) camera_.bringIntoView(rectOf(*scene_, selectedBox()).grownBy(24));
-}
-
-std::vector<NodeRef> Viewer::framesAround(BoxId box) const {
-  std::vector<NodeRef> callers;
-  const View& view = scene_->view;
-  while (box != kNone && (box = view.levels[view.boxes[box].level].parent) != kNone) {
-    callers.insert(callers.begin(), latestOf(view.boxes[box].nodes));
-  }
-  return callers;
-}
-
-Viewer::Arrival Viewer::holdInPlace(BoxKey key) {
-  const Point pixel = camera_.toPixel(topOf(*scene_, key).value_or(Point{}));
-  return [this, key, pixel] {
-    const std::optional<Point> top = topOf(*scene_, key);
-    top ? camera_.panBy(pixel - camera_.toPixel(*top)) : frameScene();
-  };
-}
-
-Viewer::Arrival Viewer::holdPlace(const std::function<std::optional<NodeRef>(NodeRef)>& next) {
-  if (camera_.isFitting()) return [this] { camera_.fit(); };
-  // A focus that grows or shrinks is shown at the size that then suits it.
-  if (camera_.isFraming() && state_.view.focus) return [this] { frameScene(); };
-  const Rect visible = camera_.visibleArea();
-  const bool showsSelection = selectedBox() != kNone && rectOf(*scene_, selectedBox()).overlaps(visible);
-  const BoxId id = showsSelection ? selectedBox() : camera_.isFraming() ? kNone : centralBox(*scene_, visible);
-  if (id == kNone) return [this] { frameScene(); };
-  const Box& box = scene_->view.boxes[id];
-  const bool isFold = box.kind == BoxKind::kFold;
-  const std::optional<NodeRef> anchor =
-      next(latestOf(isFold ? scene_->view.folds[box.fold].members.front() : box.nodes));
-  const Point offset = rectOf(*scene_, id).centre() - visible.centre();
-  return [this, anchor, offset, zoom = camera_.zoom()] {
-    const BoxId held = anchor ? boxHolding(scene_->view, *anchor) : kNone;
-    if (held != kNone) return camera_.lookAt(rectOf(*scene_, held).centre() - offset, zoom);
-    frameScene();
-    camera_.zoomTo(zoom);
-  };
 }
 
 }  // namespace opdiff

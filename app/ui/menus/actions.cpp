@@ -14,10 +14,10 @@ Actions::Actions(Workspace& workspace, QMenuBar* menuBar) : QObject(menuBar), wo
                                     {tr("&Help"), &fillHelpMenu}}) {
     fill(menuBar->addMenu(title), workspace, *this);
   }
-  connect(&workspace.viewer, &Viewer::stateChanged, this, &Actions::refresh);
-  connect(&workspace.viewer, &Viewer::sceneChanged, this, &Actions::refresh);
-  connect(&workspace.passes, &Passes::changed, this, &Actions::refresh);
-  connect(&workspace.passes, &Passes::figuresChanged, this, &Actions::refresh);
+  for (const auto signal :
+       {&Workspace::viewChanged, &Workspace::sceneChanged, &Workspace::panelsFilled, &Workspace::summariesChanged}) {
+    connect(&workspace, signal, this, &Actions::refresh);
+  }
   connect(&workspace.finder, &Finder::queryChanged, this, &Actions::refresh);
   connect(&workspace.preferences, &Preferences::changed, this, &Actions::refresh);
   connect(&workspace.exportJob, &Job::progressed, this, &Actions::refresh);
@@ -40,6 +40,10 @@ QAction* Actions::add(QMenu* menu, Spec spec) {
   });
   actions_.emplace_back(action, std::move(spec));
   return action;
+}
+
+std::function<void()> Actions::editing(ViewEdit edit) const {
+  return [this, edit = std::move(edit)] { workspace_.viewer.edit(edit); };
 }
 
 QList<QAction*> Actions::startingWith(const QString& prefix) const {

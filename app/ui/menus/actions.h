@@ -32,6 +32,8 @@ class Actions : public QObject {
   Actions(Workspace& workspace, QMenuBar* menuBar);
 
   QAction* add(QMenu* menu, Spec spec);
+  // What runs an edit of the view.
+  std::function<void()> editing(ViewEdit edit) const;
   // There must be one.
   QAction* operator[](const QString& id) const { return findChild<QAction*>(id); }
   // Those whose ids start so, in order.

@@ -27,17 +27,13 @@ void addMatchActions(QMenu* menu, Document& document, Actions& actions) {
         options.identity = false;
       });
     };
-    actions.add(menu, {id, text, {key}, choose, actions.isOpen(), [&document, mode] {
-                         return !document.options().identity && document.options().match == mode;
-                       }});
+    const auto isChosen = [&, mode] { return !document.options().identity && document.options().match == mode; };
+    actions.add(menu, {id, text, {key}, choose, actions.isOpen(), isChosen});
   }
   menu->addSeparator();
-  actions.add(menu, {"identity",
-                     tr("Identity check, as in tf_op_graph"),
-                     {"I"},
-                     [&document] { editOptions(document, [](DiffOptions& options) { options.identity ^= true; }); },
-                     actions.isOpen(),
-                     [&document] { return document.options().identity; }});
+  const auto flip = [&document] { editOptions(document, [](DiffOptions& options) { options.identity ^= true; }); };
+  const auto isOn = [&document] { return document.options().identity; };
+  actions.add(menu, {"identity", tr("Identity check, as in tf_op_graph"), {"I"}, flip, actions.isOpen(), isOn});
 }
 
 void askForPatterns(Workspace& workspace, QWidget* parent) {
@@ -89,12 +85,9 @@ void addIgnoreActions(QMenu* menu, Workspace& workspace, Actions& actions, QWidg
     actions.add(menu, {id, text, {QString("Ctrl+G, ") + key}, flip, isFullDiff, isIgnored});
     if (aspect == kNoise.back()) menu->addSeparator();
   }
-  actions.add(menu, {"ignore-attr",
-                     tr("Attributes by pattern…"),
-                     {"Ctrl+G, A"},
-                     [&workspace, window] { askForPatterns(workspace, window); },
-                     isFullDiff,
-                     [&document] { return !document.options().ignoredAttributes.empty(); }});
+  const auto ask = [&workspace, window] { askForPatterns(workspace, window); };
+  const auto hasPatterns = [&document] { return !document.options().ignoredAttributes.empty(); };
+  actions.add(menu, {"ignore-attr", tr("Attributes by pattern…"), {"Ctrl+G, A"}, ask, isFullDiff, hasPatterns});
 }
 
 // The marked and the selected node, one for each side, if they could be made partners.
@@ -108,7 +101,7 @@ std::optional<NodePair> wantedPair(const Viewer& viewer) {
 }
 
 // Sets a pair by hand, or forbids it, in place of whatever was said of its nodes before.
-void dictatePair(Workspace& workspace, NodePair pair, bool isWanted) {
+void pinOrBreak(Workspace& workspace, NodePair pair, bool isWanted) {
   const ViewedModules& viewed = workspace.viewer.viewed();
   const Sided<std::string> names{pairName(viewed, {kBefore, pair[kBefore]}), pairName(viewed, {kAfter, pair[kAfter]})};
   workspace.viewer.edit([](ViewState& state) { state.marked.reset(); });
@@ -123,46 +116,31 @@ void dictatePair(Workspace& workspace, NodePair pair, bool isWanted) {
 void addPairActions(QMenu* menu, Workspace& workspace, Actions& actions) {
   Viewer& viewer = workspace.viewer;
   Document& document = workspace.document;
-  const auto isFullDiff = [&viewer] { return viewer.viewed().diff && !viewer.contents().options.identity; };
-  const auto selectedPair = [&viewer] {
-    const std::optional<NodeRef>& node = viewer.state().selection.node;
-    return node ? viewer.viewed().pairOf(*node) : NodePair{kNone, kNone};
-  };
-  actions.add(menu, {"pair",
-                     tr("Pair it with the marked node"),
-                     {"J"},
-                     [&workspace] { dictatePair(workspace, *wantedPair(workspace.viewer), true); },
-                     [&viewer, isFullDiff] { return isFullDiff() && wantedPair(viewer); }});
-  actions.add(menu, {"unpair",
-                     tr("Break its pair"),
-                     {"Shift+J"},
-                     [&workspace, selectedPair] { dictatePair(workspace, selectedPair(), false); },
-                     [isFullDiff, selectedPair] { return isFullDiff() && sidesOf(selectedPair()) == kBothSides; }});
-  actions.add(menu, {"reset-pairs",
-                     tr("Forget the pairs set by hand"),
-                     {"Ctrl+Shift+J"},
-                     [&document] { document.setOptions(document.options().withoutPairs()); },
-                     [&document] { return !document.options().pinned.empty() || !document.options().broken.empty(); }});
+  const auto isFullDiff = [&viewer] { return viewer.viewed().diff && !viewer.loaded().options.identity; };
+  const auto selected = [&viewer] { return selectedPair(viewer.state(), viewer.viewed()); };
+  const auto pair = [&workspace] { pinOrBreak(workspace, *wantedPair(workspace.viewer), true); };
+  const auto canPair = [&viewer, isFullDiff] { return isFullDiff() && wantedPair(viewer); };
+  actions.add(menu, {"pair", tr("Pair it with the marked node"), {"J"}, pair, canPair});
+  const auto unpair = [&workspace, selected] { pinOrBreak(workspace, selected(), false); };
+  const auto canUnpair = [isFullDiff, selected] { return isFullDiff() && sidesOf(selected()) == kBothSides; };
+  actions.add(menu, {"unpair", tr("Break its pair"), {"Shift+J"}, unpair, canUnpair});
+  const auto reset = [&document] { document.setOptions(document.options().withoutPairs()); };
+  const auto hasPairs = [&] { return !document.options().pinned.empty() || !document.options().broken.empty(); };
+  actions.add(menu, {"reset-pairs", tr("Forget the pairs set by hand"), {"Ctrl+Shift+J"}, reset, hasPairs});
 }
 
 }  // namespace
 
 void fillDiffMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
-  actions.add(menu, {"swap",
-                     tr("Swap sides"),
-                     {"X"},
-                     [&workspace] { workspace.swapSides(); },
-                     [&workspace] { return workspace.viewer.viewed().isPair(); }});
+  const auto isPair = [&workspace] { return workspace.viewer.viewed().isPair(); };
+  actions.add(menu, {"swap", tr("Swap sides"), {"X"}, [&workspace] { workspace.swapSides(); }, isPair});
   addMatchActions(menu->addMenu(tr("Match by")), workspace.document, actions);
   addIgnoreActions(menu->addMenu(tr("Ignore")), workspace, actions, windowOf(menu));
   Document& document = workspace.document;
-  actions.add(menu,
-              {"require-constants",
-               tr("Inconclusive if a value is withheld"),
-               {"Ctrl+G, W"},
-               [&document] { editOptions(document, [](DiffOptions& options) { options.requiresConstants ^= true; }); },
-               actions.isOpen(),
-               [&document] { return document.options().requiresConstants; }});
+  const auto flip = [&] { editOptions(document, [](DiffOptions& options) { options.requiresConstants ^= true; }); };
+  const auto isOn = [&document] { return document.options().requiresConstants; };
+  const QString text = tr("Inconclusive if a value is withheld");
+  actions.add(menu, {"require-constants", text, {"Ctrl+G, W"}, flip, actions.isOpen(), isOn});
   menu->addSeparator();
   addPairActions(menu, workspace, actions);
 }

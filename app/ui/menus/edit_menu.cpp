@@ -21,13 +21,18 @@ void copyText(Workspace& workspace, const std::string& text, const QString& what
 }
 
 void copyNodeText(Workspace& workspace) {
-  workspace.listings.request([&workspace, node = *workspace.viewer.state().selection.node] {
-    const SourceText& listing = *workspace.listings.listing(node.side);
-    const LineRange lines = listing.linesOf(node.node);
+  workspace.sourceTexts.request([&workspace, node = *workspace.viewer.state().selection.node] {
+    const SourceText& source = *workspace.sourceTexts.of(node.side);
+    const LineRange lines = source.linesOf(node.node);
     const std::string text = lines.isEmpty() ? nodeText(workspace.viewer.viewed().module(node.side), node.node)
-                                             : std::string(listing.text(lines));
+                                             : std::string(source.text(lines));
     copyText(workspace, text, tr("the node's text"));
   });
+}
+
+void copyNodeName(Workspace& workspace) {
+  const Viewer& viewer = workspace.viewer;
+  copyText(workspace, viewer.viewed().node(*viewer.state().selection.node).name.str(), tr("the node's name"));
 }
 
 void copyImage(Workspace& workspace) {
@@ -39,8 +44,8 @@ void copyImage(Workspace& workspace) {
 
 void copyCommandLine(Workspace& workspace) {
   ViewState state = workspace.viewer.state();
-  state.view = workspace.viewer.settledOptions();
-  const auto arguments = argumentsFor(workspace.viewer.contents(), state, workspace.preferences.palette());
+  state.view = workspace.viewer.optionsByKey();
+  const auto arguments = argumentsFor(workspace.viewer.loaded(), state, workspace.preferences.palette());
   if (!arguments.ok()) return workspace.messages.fail(arguments.status());
   copyText(workspace, "opdiff " + shellText(*arguments), tr("the command line"));
 }
@@ -59,26 +64,11 @@ void paste(Workspace& workspace, Side side) {
 }  // namespace
 
 void fillEditMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
-  const auto copyName = [&workspace] {
-    const Viewer& viewer = workspace.viewer;
-    copyText(workspace, viewer.viewed().node(*viewer.state().selection.node).name.str(), tr("the node's name"));
-  };
-  actions.add(menu, {"copy-text",
-                     tr("Copy the node's text"),
-                     {"Ctrl+C"},
-                     [&workspace] { copyNodeText(workspace); },
-                     actions.hasNode()});
-  actions.add(menu, {"copy-name", tr("Copy the node's name"), {"Ctrl+Alt+C"}, copyName, actions.hasNode()});
-  actions.add(menu, {"copy-image",
-                     tr("Copy as an image"),
-                     {"Ctrl+Shift+C"},
-                     [&workspace] { copyImage(workspace); },
-                     actions.hasScene()});
-  actions.add(menu, {"copy-command",
-                     tr("Copy the command line"),
-                     {"Ctrl+L"},
-                     [&workspace] { copyCommandLine(workspace); },
-                     actions.isOpen()});
+  const auto run = [&workspace](void (*copy)(Workspace&)) { return [&workspace, copy] { copy(workspace); }; };
+  actions.add(menu, {"copy-text", tr("Copy the node's text"), {"Ctrl+C"}, run(copyNodeText), actions.hasNode()});
+  actions.add(menu, {"copy-name", tr("Copy the node's name"), {"Ctrl+Alt+C"}, run(copyNodeName), actions.hasNode()});
+  actions.add(menu, {"copy-image", tr("Copy as an image"), {"Ctrl+Shift+C"}, run(copyImage), actions.hasScene()});
+  actions.add(menu, {"copy-command", tr("Copy the command line"), {"Ctrl+L"}, run(copyCommandLine), actions.isOpen()});
   menu->addSeparator();
   actions.add(menu,
               {"paste-before", tr("Paste as before"), {"Ctrl+Shift+V"}, [&workspace] { paste(workspace, kBefore); }});

@@ -73,38 +73,29 @@ void fillFileMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   actions.add(menu, {"open", tr("Open…"), {"Ctrl+O"}, asking(std::nullopt)});
   actions.add(menu, {"open-before", tr("Open as before…"), {"Ctrl+1"}, asking(kBefore), actions.isOpen()});
   actions.add(menu, {"open-after", tr("Open as after…"), {"Ctrl+2"}, asking(kAfter), actions.isOpen()});
-  actions.add(menu, {"open-folder", tr("Open a folder…"), {"Ctrl+Shift+O"}, [&workspace, window] {
-                       askForFolder(workspace, std::nullopt, window);
-                     }});
-  actions.add(menu, {"open-second-run",
-                     tr("Compare with another run…"),
-                     {"Ctrl+3"},
-                     [&workspace, window] { askForFolder(workspace, kAfter, window); },
-                     [&workspace] { return workspace.passes.isOpen(); }});
+  const auto openFolder = [&workspace, window] { askForFolder(workspace, std::nullopt, window); };
+  const auto openRun = [&workspace, window] { askForFolder(workspace, kAfter, window); };
+  const auto hasDump = [&workspace] { return workspace.dump.isOpen(); };
+  actions.add(menu, {"open-folder", tr("Open a folder…"), {"Ctrl+Shift+O"}, openFolder});
+  actions.add(menu, {"open-second-run", tr("Compare with another run…"), {"Ctrl+3"}, openRun, hasDump});
   addRecent(menu->addMenu(tr("Open recent")), workspace, actions);
   QMenu* samples = menu->addMenu(tr("Open a sample"));
   for (std::size_t i = 0; i < kSamples.size(); ++i) {
-    actions.add(samples,
-                {QString("sample-%1").arg(i), kSamples[i].title, {QString("Ctrl+Alt+%1").arg(i + 1)}, [&workspace, i] {
-                   workspace.open({kSamples[i].before, kSamples[i].after});
-                 }});
+    const auto open = [&workspace, i] { workspace.open({kSamples[i].before, kSamples[i].after}); };
+    actions.add(samples, {QString("sample-%1").arg(i), kSamples[i].title, {QString("Ctrl+Alt+%1").arg(i + 1)}, open});
   }
   menu->addSeparator();
   Preferences& preferences = workspace.preferences;
-  actions.add(
-      menu,
-      {"reload", tr("Reload"), {"Ctrl+R", "F5"}, [&workspace] { workspace.document.reload(); }, actions.isOpen()});
+  actions.add(menu, {"reload", tr("Reload"), {"Ctrl+R", "F5"}, [&] { workspace.document.reload(); }, actions.isOpen()});
   const auto follows = [&preferences] { return preferences.settings().followsFiles; };
   const auto flipFollowing = [&preferences, follows] {
     preferences.edit([wanted = !follows()](Settings& settings) { settings.followsFiles = wanted; });
   };
   actions.add(menu, {"live-reload", tr("Reload when files change"), {"Ctrl+Shift+R"}, flipFollowing, {}, follows});
   menu->addSeparator();
-  actions.add(menu, {"export",
-                     tr("Export…"),
-                     {"Ctrl+E"},
-                     [&workspace, window] { (new ExportDialog(workspace, window))->open(); },
-                     [&workspace] { return workspace.viewer.isCurrent() && !workspace.exportJob.isBusy(); }});
+  const auto askToExport = [&workspace, window] { (new ExportDialog(workspace, window))->open(); };
+  const auto canExport = [&workspace] { return workspace.viewer.isCurrent() && !workspace.exportJob.isBusy(); };
+  actions.add(menu, {"export", tr("Export…"), {"Ctrl+E"}, askToExport, canExport});
   actions.add(menu,
               {"editor", tr("Editor…"), {"Ctrl+,"}, [&preferences, window] { askForEditor(preferences, window); }});
   menu->addSeparator();

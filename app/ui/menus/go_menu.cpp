@@ -5,73 +5,65 @@
 namespace opdiff {
 namespace {
 
-void addPassActions(QMenu* menu, Passes& passes, Actions& actions) {
+void addPassActions(QMenu* menu, const OpenDump& dump, PassSelector& passes, Actions& actions) {
   for (const auto& [id, text, key, step] :
        {std::tuple{"next-pass", tr("Next pass"), "]", 1}, {"previous-pass", tr("Previous pass"), "[", -1}}) {
+    const auto next = [&dump, &passes, step] {
+      return dump.isOpen() ? passes.list().neighbour(passes.position().row, step, passes.showsUnchangedRows())
+                           : std::nullopt;
+    };
+    const auto go = [&passes, next] { passes.chooseRow(*next()); };
     // Brackets take AltGr on many keyboards.
-    actions.add(menu, {id,
-                       text,
-                       {key, step > 0 ? "Alt+Down" : "Alt+Up"},
-                       [&passes, step] { passes.chooseRow(passes.neighbour(step)); },
-                       [&passes, step] { return passes.neighbour(step) != kNoStep; }});
+    actions.add(menu, {id, text, {key, step > 0 ? "Alt+Down" : "Alt+Up"}, go, [next] { return next().has_value(); }});
   }
-  actions.add(menu, {"base-pass",
-                     tr("Compare other passes with this one"),
-                     {"B"},
-                     [&passes] { passes.setBase(passes.base() ? std::nullopt : std::optional(passes.row())); },
-                     [&passes] { return passes.isOpen() && !passes.list().hasTwoRuns(); },
-                     [&passes] { return passes.isOpen() && passes.base(); }});
-  actions.add(menu, {"quiet-passes",
-                     tr("List passes that changed nothing"),
-                     {"Q"},
-                     [&passes] { passes.setShowsQuietRows(!passes.showsQuietRows()); },
-                     [&passes] { return passes.isOpen(); },
-                     [&passes] { return passes.showsQuietRows(); }});
+  const PassPosition& at = passes.position();
+  const auto flipBase = [&] { passes.choose({at.list, at.row, at.base ? std::nullopt : std::optional(at.row)}); };
+  const auto isOneRun = [&] { return dump.isOpen() && !passes.list().hasTwoRuns(); };
+  const auto hasBase = [&] { return dump.isOpen() && at.base; };
+  actions.add(menu, {"base-pass", tr("Compare other passes with this one"), {"B"}, flipBase, isOneRun, hasBase});
+  const auto flip = [&passes] { passes.setShowsUnchangedRows(!passes.showsUnchangedRows()); };
+  const auto isOpen = [&dump] { return dump.isOpen(); };
+  const auto showsAll = [&passes] { return passes.showsUnchangedRows(); };
+  actions.add(menu, {"unchanged-passes", tr("List passes that changed nothing"), {"Q"}, flip, isOpen, showsAll});
 }
 
 // To the first patch of the rewrite after the selection's.
-void stepRewrite(Viewer& viewer, int step) {
+void stepRewrite(const Viewer& viewer, Navigator& navigator, int step) {
   const std::size_t count = viewer.viewed().diff->rewrites().size();
   const std::optional<NodeRef>& node = viewer.state().selection.node;
-  const std::uint32_t current = node ? viewer.contents().patches[node->side][node->node].rewrite : kNone;
+  const std::uint32_t current = node ? viewer.loaded().patches[node->side][node->node].rewrite : kNone;
   const std::size_t next = current == kNone ? (step > 0 ? 0 : count - 1) : (current + count + step) % count;
-  viewer.goTo(PatchRef{static_cast<std::uint32_t>(next), 0});
+  navigator.goTo(PatchRef{static_cast<std::uint32_t>(next), 0});
 }
 
 }  // namespace
 
 void fillGoMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
-  Viewer& viewer = workspace.viewer;
-  const auto hasChanges = [&viewer] { return !viewer.contents().changes.empty(); };
+  const Viewer& viewer = workspace.viewer;
+  Navigator& navigator = workspace.navigator;
+  const auto hasChanges = [&viewer] { return !viewer.loaded().changes.empty(); };
   const auto hasRewrites = [&viewer] { return viewer.viewed().diff && !viewer.viewed().diff->rewrites().empty(); };
-  actions.add(menu, {"next-change", tr("Next change"), {"N", "F8"}, [&viewer] { viewer.stepChange(1); }, hasChanges});
-  actions.add(
-      menu,
-      {"previous-change", tr("Previous change"), {"P", "Shift+F8"}, [&viewer] { viewer.stepChange(-1); }, hasChanges});
-  actions.add(menu,
-              {"next-rewrite", tr("Next rewrite"), {"Shift+N"}, [&viewer] { stepRewrite(viewer, 1); }, hasRewrites});
-  actions.add(
-      menu,
-      {"previous-rewrite", tr("Previous rewrite"), {"Shift+P"}, [&viewer] { stepRewrite(viewer, -1); }, hasRewrites});
+  const auto toChange = [&](int step) { return [&navigator, step] { navigator.stepChange(step); }; };
+  const auto toRewrite = [&](int step) {
+    return [&viewer, &navigator, step] { stepRewrite(viewer, navigator, step); };
+  };
+  actions.add(menu, {"next-change", tr("Next change"), {"N", "F8"}, toChange(1), hasChanges});
+  actions.add(menu, {"previous-change", tr("Previous change"), {"P", "Shift+F8"}, toChange(-1), hasChanges});
+  actions.add(menu, {"next-rewrite", tr("Next rewrite"), {"Shift+N"}, toRewrite(1), hasRewrites});
+  actions.add(menu, {"previous-rewrite", tr("Previous rewrite"), {"Shift+P"}, toRewrite(-1), hasRewrites});
   menu->addSeparator();
-  actions.add(menu, {"back",
-                     tr("Back"),
-                     {"Alt+Left", "Backspace"},
-                     [&viewer] { viewer.goBack(); },
-                     [&viewer] { return viewer.canGoBack(); }});
-  actions.add(menu, {"forward",
-                     tr("Forward"),
-                     {"Alt+Right"},
-                     [&viewer] { viewer.goForward(); },
-                     [&viewer] { return viewer.canGoForward(); }});
-  actions.add(menu, {"caller",
-                     tr("Up to the caller"),
-                     {"U"},
-                     [&viewer] { viewer.returnTo(viewer.state().callPath.size() - 1); },
-                     [&viewer] { return !viewer.state().callPath.empty(); }});
+  for (const auto& [id, text, keys, direction] :
+       {std::tuple{"back", tr("Back"), QStringList{"Alt+Left", "Backspace"}, History::kBack},
+        {"forward", tr("Forward"), QStringList{"Alt+Right"}, History::kForward}}) {
+    const auto canGo = [&workspace, direction] { return workspace.history.next(direction) != nullptr; };
+    actions.add(menu, {id, text, keys, [&navigator, direction] { navigator.retrace(direction); }, canGo});
+  }
+  const std::vector<NodeRef>& path = viewer.state().callPath;
+  const auto goUp = [&navigator, &path] { navigator.returnTo(path.size() - 1); };
+  actions.add(menu, {"caller", tr("Up to the caller"), {"U"}, goUp, [&path] { return !path.empty(); }});
   actions.add(menu, {"choose-graph", tr("Choose a graph"), {"G"}, {}, actions.isOpen()});
   menu->addSeparator();
-  addPassActions(menu, workspace.passes, actions);
+  addPassActions(menu, workspace.dump, workspace.passes, actions);
 }
 
 }  // namespace opdiff

@@ -1,4 +1,3 @@
-#include <QtWidgets/QBoxLayout>
 #include <QtWidgets/QDialog>
 #include <QtWidgets/QMenuBar>
 #include <QtWidgets/QMessageBox>
@@ -6,6 +5,7 @@
 
 #include "app/ui/menus/actions.h"
 #include "app/ui/text.h"
+#include "app/ui/widget_makers.h"
 
 namespace opdiff {
 namespace {
@@ -71,9 +71,7 @@ void showShortcuts(const QWidget& menuBar, const Theme& theme) {
   auto* sheet = new QTextBrowser(dialog);
   sheet->setAccessibleName(tr("Shortcuts"));
   sheet->setHtml(sheetOf(sectionsOf(menuBar), theme));
-  auto* layout = new QVBoxLayout(dialog);
-  layout->setContentsMargins({});
-  layout->addWidget(sheet);
+  tightLayout(dialog, {{sheet}});
   dialog->resize(QSize(1080, 860).boundedTo(menuBar.window()->size() * 0.94));
   dialog->open();
 }

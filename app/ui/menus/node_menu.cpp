@@ -15,7 +15,8 @@ const Box* selectedBox(const Viewer& viewer) {
   return viewer.selectedBox() != kNone ? &viewer.scene()->view.boxes[viewer.selectedBox()] : nullptr;
 }
 
-void addOpeningActions(QMenu* menu, Viewer& viewer, Actions& actions) {
+void addOpeningActions(QMenu* menu, Workspace& workspace, Actions& actions) {
+  Viewer& viewer = workspace.viewer;
   const auto calls = [&viewer] {
     const std::optional<NodeRef>& node = viewer.state().selection.node;
     return selectedBox(viewer) != nullptr && node && !viewer.viewed().module(node->side).callees(node->node).empty();
@@ -27,33 +28,25 @@ void addOpeningActions(QMenu* menu, Viewer& viewer, Actions& actions) {
     const Box* box = selectedBox(viewer);
     return box != nullptr && (box->unfoldedFrom != 0 || box->level > 0);
   };
-  actions.add(menu, {"enter",
-                     tr("Enter the callee"),
-                     {"Return"},
-                     [&viewer] { viewer.enterCallee(viewer.selectedBox(), selectedNode(viewer).side); },
-                     calls});
-  actions.add(menu, {"toggle",
-                     tr("Open or close in place"),
-                     {"Space"},
-                     [&viewer] { viewer.toggle(viewer.selectedBox()); },
-                     canToggle});
-  actions.add(menu, {"close-around",
-                     tr("Close what holds it"),
-                     {"Shift+Space"},
-                     [&viewer] { viewer.closeAround(viewer.selectedBox()); },
-                     isInside});
+  const auto enter = [&] { workspace.navigator.enterCallee(viewer.selectedBox(), selectedNode(viewer).side); };
+  const auto toggle = [&] { workspace.boxes.toggle(viewer.selectedBox()); };
+  const auto closeAround = [&] { workspace.boxes.closeAround(viewer.selectedBox()); };
+  actions.add(menu, {"enter", tr("Enter the callee"), {"Return"}, enter, calls});
+  actions.add(menu, {"toggle", tr("Open or close in place"), {"Space"}, toggle, canToggle});
+  actions.add(menu, {"close-around", tr("Close what holds it"), {"Shift+Space"}, closeAround, isInside});
 }
 
-void addFocusActions(QMenu* menu, Viewer& viewer, Actions& actions) {
+void addFocusActions(QMenu* menu, Workspace& workspace, Actions& actions) {
+  Viewer& viewer = workspace.viewer;
   for (const auto& [id, text, key, reach] : {std::tuple{"focus", tr("Focus on its neighbours"), "Z", Reach::kBothWays},
                                              {"trace-inputs", tr("Trace its inputs"), "Shift+Up", Reach::kInputs},
                                              {"trace-users", tr("Trace its users"), "Shift+Down", Reach::kUsers}}) {
-    const auto focus = [&viewer, reach] {
+    const auto focus = [&workspace, &viewer, reach] {
       const NodeRef node = selectedNode(viewer);
       const int radius = reach == Reach::kBothWays
                              ? kUsualRadius
                              : radiusHolding(viewer.viewed().module(node.side), node.node, reach, kNodesOfTrace);
-      viewer.travel([&](ViewState& state) { focusOn(state, viewer.viewed(), node, reach, radius); });
+      workspace.navigator.navigate([&](ViewState& state) { focusOn(state, viewer.viewed(), node, reach, radius); });
     };
     actions.add(menu, {id, text, {key}, focus, actions.hasNode()});
   }
@@ -63,38 +56,28 @@ void addFocusActions(QMenu* menu, Viewer& viewer, Actions& actions) {
       const ViewOptions& view = viewer.state().view;
       return view.focus && !view.pathEnd && view.radius + step >= 0;
     };
-    actions.add(menu, {id,
-                       text,
-                       {key},
-                       [&viewer, step] { viewer.edit([step](ViewState& state) { state.view.radius += step; }); },
-                       canStep});
+    const auto resize = actions.editing([step](ViewState& state) { state.view.radius += step; });
+    actions.add(menu, {id, text, {key}, resize, canStep});
   }
-  const auto leave = [&viewer] {
-    viewer.travel([&](ViewState& state) {
+  const auto leave = [&workspace, &viewer] {
+    workspace.navigator.navigate([&](ViewState& state) {
       const NodeRef node = state.selection.node.value_or(*state.view.focus);
       state.view = state.view.movedTo(state.view.graphs);
       reveal(state, viewer.viewed(), node);
     });
   };
-  actions.add(menu, {"leave-focus", tr("Leave the focus"), {"Shift+Z"}, leave, [&viewer] {
-                       return viewer.state().view.focus.has_value();
-                     }});
+  const auto hasFocus = [&viewer] { return viewer.state().view.focus.has_value(); };
+  actions.add(menu, {"leave-focus", tr("Leave the focus"), {"Shift+Z"}, leave, hasFocus});
 }
 
 void addMarkActions(QMenu* menu, Workspace& workspace, Actions& actions) {
   Viewer& viewer = workspace.viewer;
-  actions.add(menu, {"mark",
-                     tr("Mark it, for a path or a pair"),
-                     {"M"},
-                     [&viewer] { viewer.edit([](ViewState& state) { state.marked = state.selection.node; }); },
-                     actions.hasNode()});
-  actions.add(menu, {"unmark",
-                     tr("Unmark"),
-                     {"Shift+M"},
-                     [&viewer] { viewer.edit([](ViewState& state) { state.marked.reset(); }); },
-                     [&viewer] { return viewer.state().marked.has_value(); }});
+  const auto mark = actions.editing([](ViewState& state) { state.marked = state.selection.node; });
+  const auto unmark = actions.editing([](ViewState& state) { state.marked.reset(); });
+  actions.add(menu, {"mark", tr("Mark it, for a path or a pair"), {"M"}, mark, actions.hasNode()});
+  actions.add(menu, {"unmark", tr("Unmark"), {"Shift+M"}, unmark, [&] { return viewer.state().marked.has_value(); }});
   const auto paths = [&workspace, &viewer] {
-    viewer.travel([&](ViewState& state) {
+    workspace.navigator.navigate([&](ViewState& state) {
       const absl::Status shown = showPaths(state, viewer.viewed(), *state.marked, *state.selection.node);
       if (!shown.ok()) workspace.messages.note(Messages::textOf(shown));
     });
@@ -106,27 +89,22 @@ void addMarkActions(QMenu* menu, Workspace& workspace, Actions& actions) {
 }
 
 void addHidingActions(QMenu* menu, Viewer& viewer, Actions& actions) {
-  const auto hide = [&viewer] {
-    viewer.edit([&](ViewState& state) {
-      const Symbol op = viewer.viewed().node(*state.selection.node).op;
-      state.view.hiddenOps.insert(op.str());
-      // Hiding changes what the folds hold, and so their keys.
-      if (viewer.isCurrent()) describeOpenBoxes(viewer.scene()->view, state.view);
-      std::erase_if(state.view.openings,
-                    [&](const Opening& opening) { return viewer.viewed().node(opening.node).op == op; });
-      state.selection = {};
-    });
-  };
+  const auto hide = actions.editing([&viewer](ViewState& state) {
+    const Symbol op = viewer.viewed().node(*state.selection.node).op;
+    state.view.hiddenOps.insert(op.str());
+    // Hiding changes what the folds hold, and so their keys.
+    if (viewer.isCurrent()) describeOpenBoxes(viewer.scene()->view, state.view);
+    std::erase_if(state.view.openings,
+                  [&](const Opening& opening) { return viewer.viewed().node(opening.node).op == op; });
+    state.selection = {};
+  });
   actions.add(menu, {"hide-op", tr("Hide its op"), {"H"}, hide, actions.hasNode()});
-  const auto show = [&viewer] {
-    viewer.edit([&](ViewState& state) {
-      state.view.hiddenOps.clear();
-      if (viewer.isCurrent()) describeOpenBoxes(viewer.scene()->view, state.view);
-    });
-  };
-  actions.add(menu, {"show-ops", tr("Show the hidden ops"), {"Shift+H"}, show, [&viewer] {
-                       return !viewer.state().view.hiddenOps.empty();
-                     }});
+  const auto show = actions.editing([&viewer](ViewState& state) {
+    state.view.hiddenOps.clear();
+    if (viewer.isCurrent()) describeOpenBoxes(viewer.scene()->view, state.view);
+  });
+  const auto hidesOps = [&viewer] { return !viewer.state().view.hiddenOps.empty(); };
+  actions.add(menu, {"show-ops", tr("Show the hidden ops"), {"Shift+H"}, show, hidesOps});
 }
 
 }  // namespace
@@ -134,9 +112,9 @@ void addHidingActions(QMenu* menu, Viewer& viewer, Actions& actions) {
 void fillNodeMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   Viewer& viewer = workspace.viewer;
   menu->setObjectName("node");
-  addOpeningActions(menu, viewer, actions);
+  addOpeningActions(menu, workspace, actions);
   menu->addSeparator();
-  addFocusActions(menu, viewer, actions);
+  addFocusActions(menu, workspace, actions);
   menu->addSeparator();
   addMarkActions(menu, workspace, actions);
   menu->addSeparator();
@@ -146,11 +124,9 @@ void fillNodeMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
     const std::optional<NodeRef>& node = viewer.state().selection.node;
     return node ? viewer.viewed().node(*node).origin.location : Symbol();
   };
-  actions.add(menu, {"edit-source",
-                     tr("Open its source in the editor"),
-                     {"Ctrl+Return"},
-                     [&workspace, location] { workspace.openLocation(location().view()); },
-                     [location] { return !location().empty(); }});
+  const auto open = [&workspace, location] { workspace.openLocation(location().view()); };
+  const auto hasLocation = [location] { return !location().empty(); };
+  actions.add(menu, {"edit-source", tr("Open its source in the editor"), {"Ctrl+Return"}, open, hasLocation});
 }
 
 }  // namespace opdiff

@@ -11,13 +11,11 @@ void addPictureActions(QMenu* menu, Viewer& viewer, Actions& actions) {
   for (const auto& [id, text, key, coverage] :
        {std::tuple{"changes", tr("Changes, with the rest folded"), "C", Coverage::kChanges},
         {"all", tr("All nodes"), "A", Coverage::kAll}}) {
-    const auto choose = [&viewer, coverage] {
-      viewer.edit([coverage](ViewState& state) {
-        state.view = state.view.movedTo(state.view.graphs);
-        state.view.coverage = coverage;
-        if (state.selection.node) state.view.openings = {{*state.selection.node}};
-      });
-    };
+    const auto choose = actions.editing([coverage](ViewState& state) {
+      state.view = state.view.movedTo(state.view.graphs);
+      state.view.coverage = coverage;
+      if (state.selection.node) state.view.openings = {{*state.selection.node}};
+    });
     const auto isChosen = [&viewer, coverage] {
       const ViewOptions& view = viewer.state().view;
       return !viewer.viewed().isEmpty() && !view.focus && resolved(view.coverage, viewer.viewed()) == coverage;
@@ -28,27 +26,19 @@ void addPictureActions(QMenu* menu, Viewer& viewer, Actions& actions) {
   for (const auto& [id, text, key, arrangement] :
        {std::tuple{"side-by-side", tr("Side by side"), "S", Arrangement::kSideBySide},
         {"overlay", tr("Overlay"), "O", Arrangement::kOverlay}}) {
-    actions.add(menu,
-                {id,
-                 text,
-                 {key},
-                 [&viewer, arrangement] { viewer.edit([&](ViewState& state) { state.arrangement = arrangement; }); },
-                 actions.hasDiff(),
-                 [&viewer, arrangement] { return viewer.viewed().diff && viewer.state().arrangement == arrangement; }});
+    const auto choose = actions.editing([arrangement](ViewState& state) { state.arrangement = arrangement; });
+    const auto isChosen = [&, arrangement] {
+      return viewer.viewed().diff && viewer.state().arrangement == arrangement;
+    };
+    actions.add(menu, {id, text, {key}, choose, actions.hasDiff(), isChosen});
   }
   menu->addSeparator();
-  actions.add(menu, {"control-edges",
-                     tr("Control edges"),
-                     {"E"},
-                     [&viewer] { viewer.edit([](ViewState& state) { state.view.controlEdges ^= true; }); },
-                     actions.hasScene(),
-                     [&viewer] { return viewer.state().view.controlEdges; }});
-  actions.add(menu, {"ports",
-                     tr("Port numbers"),
-                     {"T"},
-                     [&viewer] { viewer.edit([](ViewState& state) { state.showsPorts ^= true; }); },
-                     actions.hasScene(),
-                     [&viewer] { return viewer.state().showsPorts; }});
+  const auto flipControl = actions.editing([](ViewState& state) { state.view.controlEdges ^= true; });
+  const auto showsControl = [&viewer] { return viewer.state().view.controlEdges; };
+  actions.add(menu, {"control-edges", tr("Control edges"), {"E"}, flipControl, actions.hasScene(), showsControl});
+  const auto flipPorts = actions.editing([](ViewState& state) { state.showsPorts ^= true; });
+  const auto showsPorts = [&viewer] { return viewer.state().showsPorts; };
+  actions.add(menu, {"ports", tr("Port numbers"), {"T"}, flipPorts, actions.hasScene(), showsPorts});
 }
 
 void addZoomActions(QMenu* menu, Camera& camera, Actions& actions) {
@@ -89,13 +79,8 @@ void addColorActions(QMenu* menu, Preferences& preferences, Actions& actions) {
        {std::tuple{"theme-system", tr("Light or dark as the desktop is"), "Ctrl+T, S", ColorScheme::kSystem},
         {"theme-light", tr("Light"), "Ctrl+T, L", ColorScheme::kLight},
         {"theme-dark", tr("Dark"), "Ctrl+T, D", ColorScheme::kDark}}) {
-    actions.add(menu,
-                {id,
-                 text,
-                 {key},
-                 [&preferences, scheme] { preferences.edit([&](Settings& settings) { settings.scheme = scheme; }); },
-                 {},
-                 [&preferences, scheme] { return preferences.settings().scheme == scheme; }});
+    const auto choose = [&, scheme] { preferences.edit([&](Settings& settings) { settings.scheme = scheme; }); };
+    actions.add(menu, {id, text, {key}, choose, {}, [&, scheme] { return preferences.settings().scheme == scheme; }});
   }
   menu->addSeparator();
   for (const auto& [id, text, key, palette] :

@@ -1,11 +1,8 @@
 #include "app/ui/panels/changes_panel.h"
 
-#include <QtWidgets/QBoxLayout>
-#include <QtWidgets/QComboBox>
-#include <QtWidgets/QLabel>
-
 #include "app/state/view/view_edits.h"
 #include "app/ui/text.h"
+#include "app/ui/widget_makers.h"
 #include "core/diff/change_text.h"
 #include "core/diff/rewrites/rewrites.h"
 #include "core/diff/sizes.h"
@@ -52,10 +49,8 @@ QString tellingPart(std::string_view name, std::string_view other) {
 }
 
 QComboBox* quietChooser(const QString& name, QWidget* parent) {
-  auto* chooser = new QComboBox(parent);
+  QComboBox* chooser = makeChooser(name, parent);
   chooser->setObjectName("quiet");
-  chooser->setAccessibleName(name);
-  chooser->setFocusPolicy(Qt::TabFocus);
   chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
   return chooser;
 }
@@ -65,6 +60,7 @@ QComboBox* quietChooser(const QString& name, QWidget* parent) {
 ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
     : QWidget(parent),
       viewer_(workspace.viewer),
+      navigator_(workspace.navigator),
       kinds_(quietChooser(tr("Kind of change"), this)),
       order_(quietChooser(tr("Order of changes"), this)),
       warning_(new QLabel(this)) {
@@ -82,12 +78,7 @@ ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
   header->addWidget(kinds_);
   header->addStretch(1);
   header->addWidget(order_);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addLayout(header);
-  layout->addWidget(warning_);
-  layout->addWidget(list_);
+  tightLayout(this, {{warning_}, {list_}})->insertLayout(0, header);
 
   warning_->setAccessibleName(tr("Verdict"));
   warning_->setTextFormat(Qt::PlainText);
@@ -103,13 +94,13 @@ ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
 
   connect(kinds_, &QComboBox::activated, this, &ChangesPanel::listRows);
   connect(order_, &QComboBox::activated, this, &ChangesPanel::listRows);
-  connect(&viewer_, &Viewer::stateChanged, this, &ChangesPanel::followSelection);
-  connect(&workspace.document, &Document::aboutToChange, this, [this] {
+  connect(&workspace, &Workspace::viewChanged, this, &ChangesPanel::followSelection);
+  connect(&workspace, &Workspace::documentAboutToChange, this, [this] {
     rewrites_.clear();
     graphChanges_ = {};
     list_->setCount(0);
   });
-  connect(&workspace.document, &Document::changed, this, [this] {
+  connect(&workspace, &Workspace::documentChanged, this, [this] {
     listKinds();
     listRows();
   });
@@ -158,7 +149,7 @@ void ChangesPanel::listRows() {
 
 void ChangesPanel::followSelection() {
   const std::optional<NodeRef>& node = viewer_.state().selection.node;
-  const PatchRef patch = node ? viewer_.contents().patches[node->side][node->node] : PatchRef();
+  const PatchRef patch = node ? viewer_.loaded().patches[node->side][node->node] : PatchRef();
   const auto found = std::ranges::find(rewrites_, patch.rewrite);
   const std::optional<RowPlace> current = list_->current();
   if (found == rewrites_.end()) {
@@ -199,10 +190,10 @@ Row ChangesPanel::rowAt(RowPlace place) const {
 
 void ChangesPanel::choose(RowPlace place) {
   if (std::cmp_less(place.row, rewrites_.size())) {
-    return viewer_.goTo(PatchRef{rewrites_[place.row], static_cast<std::uint32_t>(std::max(0, place.child))});
+    return navigator_.goTo(PatchRef{rewrites_[place.row], static_cast<std::uint32_t>(std::max(0, place.child))});
   }
   const Sided<GraphId> graphs = graphChanges_[place.row - rewrites_.size()].graphs;
-  viewer_.travel([&](ViewState& state) { moveToGraphs(state, viewer_.viewed(), graphs); });
+  navigator_.navigate([&](ViewState& state) { moveToGraphs(state, viewer_.viewed(), graphs); });
 }
 
 }  // namespace opdiff

@@ -20,7 +20,8 @@ class ChangesPanel : public QWidget {
   Row rowAt(RowPlace place) const;
   void choose(RowPlace place);
 
-  Viewer& viewer_;
+  const Viewer& viewer_;
+  Navigator& navigator_;
   QComboBox* kinds_;
   QComboBox* order_;
   QLabel* warning_;

@@ -20,8 +20,8 @@ Inspector::Inspector(Workspace& workspace, QWidget* parent) : QTextBrowser(paren
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setWordWrapMode(QTextOption::WrapAtWordBoundaryOrAnywhere);
   document()->setDocumentMargin(12);
-  connect(&workspace.viewer, &Viewer::stateChanged, this, &Inspector::refresh);
-  connect(&workspace.viewer, &Viewer::sceneChanged, this, &Inspector::refresh);
+  connect(&workspace, &Workspace::viewChanged, this, &Inspector::refresh);
+  connect(&workspace, &Workspace::sceneChanged, this, &Inspector::refresh);
   connect(&workspace.blame, &Blame::changed, this, &Inspector::refresh);
   connect(&workspace.preferences, &Preferences::changed, this, &Inspector::refresh);
   connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& url) {

@@ -69,7 +69,7 @@ void writeTensorChanges(Workspace& workspace, const Diff& diff, PageWriter& page
 
 QString linkTo(Workspace& workspace, NodeRef node, PageWriter& page, const QString& html) {
   return page.link(html.isEmpty() ? htmlText(workspace.viewer.viewed().node(node).name.view()) : html,
-                   [&viewer = workspace.viewer, node] { viewer.goTo(node); });
+                   [&navigator = workspace.navigator, node] { navigator.goTo(node); });
 }
 
 void writeEdgePage(Workspace& workspace, EdgeRef ref, PageWriter& page) {
@@ -117,8 +117,8 @@ void writeFoldPage(const View& view, const Box& box, PageWriter& page) {
 }
 
 void writeOverviewPage(Workspace& workspace, PageWriter& page) {
-  const Contents& contents = workspace.viewer.contents();
-  const ViewedModules& viewed = contents.viewed;
+  const LoadedGraphs& loaded = workspace.viewer.loaded();
+  const ViewedModules& viewed = loaded.viewed;
   viewed.diff ? writeVerdict(*viewed.diff, page) : page.title(viewed.isPair() ? "Not compared" : "One graph");
   if (viewed.diff) writeTensorChanges(workspace, *viewed.diff, page);
   for (const Side side : kSides) {
@@ -127,13 +127,13 @@ void writeOverviewPage(Workspace& workspace, PageWriter& page) {
     if (viewed.isPair()) page.heading(side == kBefore ? "Before" : "After");
     page.paragraph(htmlText(viewed.names[side]));
     page.paragraph(
-        page.faint(htmlText(std::string(module.format()) + ", " + counted(contents.totals.nodes.values[side], "node") +
+        page.faint(htmlText(std::string(module.format()) + ", " + counted(loaded.totals.nodes.values[side], "node") +
                             " in " + counted(std::ssize(module.graphs()), "graph"))));
   }
   const Sided<GraphId>& graphs = workspace.viewer.state().view.graphs;
   if (sidesOf(graphs) != 0) writeGraphProperties(viewed, graphs, page);
   page.heading({});
-  page.paragraph(page.faint(contents.changes.empty()
+  page.paragraph(page.faint(loaded.changes.empty()
                                 ? "Click a node or an edge for its details. F1 lists the keys."
                                 : "Press N for the next change, or click a node or an edge. F1 lists the keys."));
 }

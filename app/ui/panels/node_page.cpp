@@ -117,11 +117,12 @@ class NodePage {
 
   // The other side's nodes in its patch, where the patch turns some nodes into others.
   void writeMakings() {
-    const PatchRef at = workspace_.viewer.contents().patches[ref_.side][ref_.node];
+    const PatchRef at = workspace_.viewer.loaded().patches[ref_.side][ref_.node];
     if (at.rewrite == kNone) return;
     const Rewrite& rewrite = viewed_.diff->rewrites()[at.rewrite];
     page_.heading("Part of");
-    page_.paragraph(page_.link(htmlText(rewrite.title), [&viewer = workspace_.viewer, at] { viewer.goTo(at); }));
+    page_.paragraph(
+        page_.link(htmlText(rewrite.title), [&navigator = workspace_.navigator, at] { navigator.goTo(at); }));
     const std::vector<NodeRef> others = makingsOf(viewed_, ref_, rewrite.patches[at.patch]);
     page_.list(pair_[kAfter] != kNone ? "Made from" : "Became", others.size(),
                [&](std::size_t i) { return PageWriter::Entry({}, withOp(others[i])); });

@@ -16,12 +16,12 @@ OpCountsPanel::OpCountsPanel(Workspace& workspace, QWidget* parent)
               parent),
       workspace_(workspace) {
   setUniformRowHeights(true);
-  connect(&workspace.document, &Document::changed, this, &OpCountsPanel::refresh);
+  connect(&workspace, &Workspace::documentChanged, this, &OpCountsPanel::refresh);
 }
 
 void OpCountsPanel::refresh() {
-  const Contents& contents = workspace_.document.contents();
-  const bool isPair = contents.viewed.isPair();
+  const LoadedGraphs& loaded = workspace_.document.loaded();
+  const bool isPair = loaded.viewed.isPair();
   rows_.clear();
   const auto addHeading = [&](const QString& title) {
     rows_.push_back({.style = Row::Style::kHeading,
@@ -35,7 +35,7 @@ void OpCountsPanel::refresh() {
     if (isPair) row.columns << plainText(withCommas(total.values[kAfter])) << signedText(total.growth());
     rows_.push_back(std::move(row));
   };
-  const Totals& totals = contents.totals;
+  const Totals& totals = loaded.totals;
   addHeading(tr("Total"));
   for (const Total* total : {&totals.nodes, &totals.fusions, &totals.copies, &totals.collectives}) {
     if (std::ranges::max(total->values) > 0) add(*total);

@@ -2,15 +2,12 @@
 
 #include <QtGui/QGuiApplication>
 #include <QtWidgets/QAbstractItemView>
-#include <QtWidgets/QBoxLayout>
-#include <QtWidgets/QComboBox>
-#include <QtWidgets/QLabel>
 #include <QtWidgets/QToolButton>
 #include <cmath>
 #include <ranges>
 
-#include "app/ui/panels/hint_label.h"
 #include "app/ui/text.h"
+#include "app/ui/widget_makers.h"
 #include "core/diff/change_text.h"
 #include "core/write/dump_report.h"
 
@@ -22,21 +19,21 @@ QString moduleText(const PassList& list) {
   return plainText(list.timeline().name + "  ·  " + counted(list.size(), "step") + only);
 }
 
-QString agreementText(const Passes& passes) {
+QString agreementText(const PassSummariser& summariser, const PassList& list) {
   constexpr std::size_t kMostReasons = 3;
-  const std::vector<Withheld> withheld = passes.withheld();
+  const std::vector<Withheld> withheld = summariser.withheld(list);
   const QString reservation = plainText(reservationText(withheld));
-  if (passes.isInconclusive()) {
+  if (summariser.options().requiresConstants && !withheld.empty()) {
     QStringList lines{QObject::tr("Inconclusive: no difference was found%1.").arg(reservation)};
     for (const Withheld& each : withheld | std::views::take(kMostReasons)) lines << plainText(withheldText(each) + ".");
     return lines.join('\n');
   }
   if (!withheld.empty()) return QObject::tr("No difference was found%1.").arg(reservation);
-  const auto agrees = [](const PassFigures& row) {
+  const auto agrees = [](const RowSummary& row) {
     return row.difference && !row.difference->isDifferent() && row.difference->withheld.empty();
   };
-  return std::ranges::all_of(passes.list().figures, agrees) ? QObject::tr("The runs agree at every pass.")
-                                                            : QObject::tr("The runs start and end the same.");
+  return std::ranges::all_of(list.summaries, agrees) ? QObject::tr("The runs agree at every pass.")
+                                                     : QObject::tr("The runs start and end the same.");
 }
 
 QString partingText(const PassList& list) {
@@ -60,28 +57,28 @@ QString changedOptionsText(const PassList& list) {
   return lines.join('\n');
 }
 
-QString verdictOf(const Passes& passes, bool isReading) {
-  const PassList& list = passes.list();
-  if (!list.isComplete && !isReading) return QObject::tr("Summing up was stopped. Choose a pass to go on.");
+QString verdictOf(PassSummariser& summariser, const PassList& list) {
+  if (!list.isComplete && !summariser.job().isBusy())
+    return QObject::tr("Summing up was stopped. Choose a pass to go on.");
   if (!list.isComplete)
-    return plainText("Reading " + withCommas(list.figures.size()) + " of " + withCommas(list.size()) + "…");
+    return plainText("Reading " + withCommas(list.summaries.size()) + " of " + withCommas(list.size()) + "…");
   if (!list.hasTwoRuns()) return {};
-  if (list.changedOptions.empty()) return list.divergence ? partingText(list) : agreementText(passes);
+  if (list.changedOptions.empty()) return list.divergence ? partingText(list) : agreementText(summariser, list);
   return (list.divergence ? partingText(list) + '\n' : QString()) + changedOptionsText(list);
 }
 
 QString phraseText(const Phrase& phrase) { return plainText(withCommas(phrase.count) + " × " + phrase.title); }
 
-void describe(const PassFigures& figures, bool hasTwoRuns, Row& row) {
-  if (!figures.error.empty()) {
+void describe(const RowSummary& summary, bool hasTwoRuns, Row& row) {
+  if (!summary.error.empty()) {
     row.style = Row::Style::kError;
     row.trailing = QObject::tr("damaged");
-    row.detail = plainText(figures.error);
+    row.detail = plainText(summary.error);
     row.toolTip += "\n" + *row.detail;
     return;
   }
-  const QString nodes = plainText(counted(figures.nodes, "node"));
-  const std::optional<Difference>& difference = figures.difference;
+  const QString nodes = plainText(counted(summary.nodes, "node"));
+  const std::optional<Difference>& difference = summary.difference;
   if (!difference) {
     row.detail = hasTwoRuns ? QObject::tr("nothing to compare yet") : nodes;
   } else if (!difference->isDifferent()) {
@@ -100,43 +97,35 @@ void describe(const PassFigures& figures, bool hasTwoRuns, Row& row) {
 
 PassesPanel::PassesPanel(Workspace& workspace, const Actions& actions, QWidget* parent)
     : QWidget(parent),
+      workspace_(workspace),
       passes_(workspace.passes),
-      blame_(workspace.blame),
-      modules_(new QComboBox(this)),
+      modules_(makeChooser(tr("Module of the dump"), this)),
       verdict_(hintLabel(tr("Verdict on the passes"), this)),
-      quiet_(new QToolButton(this)),
+      unchanged_(new QToolButton(this)),
       footnote_(hintLabel(tr("Key to the passes"), this)) {
   list_ = new RowList(tr("Passes"), workspace.preferences,
                       {[this](RowPlace place) { return rowAt(rows_[place.row]); },
                        [this](RowPlace place) { choose(rows_[place.row]); }},
                       this);
   list_->setUniformRowHeights(true);
-  modules_->setAccessibleName(tr("Module of the dump"));
-  modules_->setFocusPolicy(Qt::TabFocus);
   modules_->setMaxVisibleItems(24);
-  modules_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
   modules_->view()->setMinimumWidth(380);
-  quiet_->setObjectName("quiet");
-  quiet_->setFocusPolicy(Qt::TabFocus);
-  quiet_->setAccessibleName(actions["quiet-passes"]->text());
-  quiet_->setToolTip(actions["quiet-passes"]->toolTip());
+  unchanged_->setObjectName("quiet");
+  unchanged_->setFocusPolicy(Qt::TabFocus);
+  unchanged_->setAccessibleName(actions["unchanged-passes"]->text());
+  unchanged_->setToolTip(actions["unchanged-passes"]->toolTip());
   footnote_->setContentsMargins(12, 4, 12, 4);
   auto* header = new QVBoxLayout;
   header->setContentsMargins(10, 2, 10, 2);
   header->setSpacing(3);
   header->addWidget(modules_);
   header->addWidget(verdict_);
-  header->addWidget(quiet_);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addLayout(header);
-  layout->addWidget(list_, 1);
-  layout->addWidget(footnote_);
+  header->addWidget(unchanged_);
+  tightLayout(this, {{list_, 1}, {footnote_}})->insertLayout(0, header);
 
-  connect(modules_, &QComboBox::activated, &passes_, &Passes::chooseList);
-  connect(quiet_, &QToolButton::clicked, actions["quiet-passes"], &QAction::trigger);
-  connect(&passes_, &Passes::changed, this, [this] {
+  connect(modules_, &QComboBox::activated, &passes_, &PassSelector::chooseList);
+  connect(unchanged_, &QToolButton::clicked, actions["unchanged-passes"], &QAction::trigger);
+  connect(&workspace, &Workspace::passesChanged, this, [this] {
     listModules();
     listRows();
   });
@@ -146,60 +135,61 @@ PassesPanel::PassesPanel(Workspace& workspace, const Actions& actions, QWidget* 
   const auto listSoon = [this] {
     if (!listDelay_.isActive()) listDelay_.start();
   };
-  connect(&passes_, &Passes::figuresChanged, this, listSoon);
-  connect(&passes_.figuresJob(), &Job::progressed, this, listSoon);
-  connect(&blame_, &Blame::changed, this, listSoon);
+  connect(&workspace, &Workspace::summariesChanged, this, listSoon);
+  connect(&workspace.summariser.job(), &Job::progressed, this, listSoon);
+  connect(&workspace.blame, &Blame::changed, this, listSoon);
 }
 
 void PassesPanel::listModules() {
   QStringList texts;
-  for (const PassList& list : passes_.lists()) texts << moduleText(list);
+  for (const PassList& list : workspace_.dump.lists()) texts << moduleText(list);
   bool isListed = texts.size() == modules_->count();
   for (int i = 0; isListed && i < texts.size(); ++i) isListed = texts[i] == modules_->itemText(i);
   if (!isListed) {
     modules_->clear();
     modules_->addItems(texts);
   }
-  if (passes_.isOpen()) modules_->setCurrentIndex(static_cast<int>(passes_.listIndex()));
+  if (workspace_.dump.isOpen()) modules_->setCurrentIndex(static_cast<int>(passes_.position().list));
 }
 
 void PassesPanel::listRows() {
   rows_.clear();
-  if (!passes_.isOpen()) return list_->setCount(0);
+  if (!workspace_.dump.isOpen()) return list_->setCount(0);
   const PassList& list = passes_.list();
-  touched_ = blame_.touchedRows();
+  const PassPosition& at = passes_.position();
+  touched_ = workspace_.blame.touchedRows();
   largestChange_ = 1;
-  for (const PassFigures& figures : list.figures) {
-    if (figures.difference) largestChange_ = std::max(largestChange_, figures.difference->size());
+  for (const RowSummary& summary : list.summaries) {
+    if (summary.difference) largestChange_ = std::max(largestChange_, summary.difference->size());
   }
-  std::int64_t quiet = 0;
+  std::int64_t unchanged = 0;
   for (std::size_t row = 0; row < list.size(); ++row) {
-    const bool isWanted = row == passes_.row() || row == passes_.base();
-    const bool isQuiet = list.isQuiet(row) && !isWanted;
-    quiet += isQuiet ? 1 : 0;
-    if (!isQuiet || passes_.showsQuietRows()) rows_.push_back(row);
+    const bool isWanted = row == at.row || row == at.base;
+    const bool isUnchanged = list.isUnchanged(row) && !isWanted;
+    unchanged += isUnchanged ? 1 : 0;
+    if (!isUnchanged || passes_.showsUnchangedRows()) rows_.push_back(row);
   }
   list_->setCount(static_cast<int>(rows_.size()), true);
 
-  verdict_->setText(verdictOf(passes_, passes_.figuresJob().isBusy()));
+  verdict_->setText(verdictOf(workspace_.summariser, list));
   verdict_->setVisible(!verdict_->text().isEmpty());
-  const QString unchanged =
-      plainText(withCommas(quiet)) + (list.hasTwoRuns() ? tr(" with no new difference") : tr(" without change"));
-  quiet_->setText(passes_.showsQuietRows() ? tr("Hide %1").arg(unchanged) : tr("%1 hidden").arg(unchanged));
-  quiet_->setVisible(quiet > 0);
+  const QString rows =
+      plainText(withCommas(unchanged)) + (list.hasTwoRuns() ? tr(" with no new difference") : tr(" without change"));
+  unchanged_->setText(passes_.showsUnchangedRows() ? tr("Hide %1").arg(rows) : tr("%1 hidden").arg(rows));
+  unchanged_->setVisible(unchanged > 0);
   QStringList notes;
   if (!touched_.empty()) notes << tr("Dots: passes that touched the node.");
-  if (passes_.base())
+  if (at.base)
     notes << tr("Passes are compared with %1. Press B for one at a time.")
-                 .arg(plainText(list.pair.stepOf(*passes_.base()).title()));
+                 .arg(plainText(list.pair.stepOf(*at.base).title()));
   footnote_->setText(notes.join('\n'));
   footnote_->setVisible(!notes.isEmpty());
   // The words around the list decide its height, and so where it must scroll to.
   const int oldHeight = list_->height();
   layout()->activate();
-  const auto current = std::ranges::lower_bound(rows_, passes_.row()) - rows_.begin();
+  const auto current = std::ranges::lower_bound(rows_, at.row) - rows_.begin();
   list_->setCurrent(RowPlace{static_cast<int>(current)},
-                    std::exchange(shownRow_, passes_.row()) != passes_.row() || list_->height() < oldHeight);
+                    std::exchange(shownRow_, at.row) != at.row || list_->height() < oldHeight);
 }
 
 Row PassesPanel::rowAt(std::size_t index) const {
@@ -215,23 +205,24 @@ Row PassesPanel::rowAt(std::size_t index) const {
   };
   if (!step.pipeline.empty() && row.title == plainText(step.pass) && std::ranges::any_of(rows_, isNamesake))
     row.title += "  ·  " + plainText(step.pipeline);
-  if (index == passes_.base()) row.lead = tr("base");
+  if (index == passes_.position().base) row.lead = tr("base");
   if (list.divergence && list.divergence->row == index) row.lead = "≠";
   row.toolTip = row.title + (step.pipeline.empty() ? QString() : tr(" in ") + plainText(step.pipeline)) + "\n" +
                 plainText(step.file);
-  if (index >= list.figures.size()) return row;
-  const PassFigures& figures = list.figures[index];
-  describe(figures, list.hasTwoRuns(), row);
+  if (index >= list.summaries.size()) return row;
+  const RowSummary& summary = list.summaries[index];
+  describe(summary, list.hasTwoRuns(), row);
   // By the square root, so that small passes still show beside a huge one.
-  if (figures.difference)
-    row.bar = std::sqrt(static_cast<double>(figures.difference->size()) / static_cast<double>(largestChange_));
+  if (summary.difference)
+    row.bar = std::sqrt(static_cast<double>(summary.difference->size()) / static_cast<double>(largestChange_));
   return row;
 }
 
 void PassesPanel::choose(std::size_t row) {
   // As in a list of commits, a click with Shift or Ctrl compares two.
   const bool extends = QGuiApplication::keyboardModifiers().testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier);
-  if (extends && !passes_.base() && !passes_.list().hasTwoRuns()) passes_.setBase(passes_.row());
+  const PassPosition& at = passes_.position();
+  if (extends && !at.base && !passes_.list().hasTwoRuns()) passes_.choose({at.list, at.row, at.row});
   passes_.chooseRow(row);
 }
 

@@ -22,11 +22,11 @@ class PassesPanel : public QWidget {
   Row rowAt(std::size_t index) const;
   void choose(std::size_t row);
 
-  Passes& passes_;
-  const Blame& blame_;
+  Workspace& workspace_;
+  PassSelector& passes_;
   QComboBox* modules_;
   QLabel* verdict_;
-  QToolButton* quiet_;
+  QToolButton* unchanged_;
   QLabel* footnote_;
   RowList* list_;
   // Those that are listed.
@@ -35,7 +35,7 @@ class PassesPanel : public QWidget {
   std::int64_t largestChange_ = 0;
   // The row that was last scrolled to.
   std::size_t shownRow_ = kNoStep;
-  // Figures can come by the thousand a second.
+  // Summaries can come by the thousand a second.
   QTimer listDelay_;
 };
 

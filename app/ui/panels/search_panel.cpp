@@ -1,10 +1,7 @@
 #include "app/ui/panels/search_panel.h"
 
-#include <QtWidgets/QBoxLayout>
-#include <QtWidgets/QLabel>
-
-#include "app/ui/panels/hint_label.h"
 #include "app/ui/text.h"
+#include "app/ui/widget_makers.h"
 #include "core/view/label.h"
 
 namespace opdiff {
@@ -34,36 +31,29 @@ SearchPanel::SearchPanel(Workspace& workspace, QWidget* parent)
     : QWidget(parent),
       viewer_(workspace.viewer),
       finder_(workspace.finder),
-      passes_(workspace.passes),
+      dump_(workspace.dump),
       count_(countLabel(tr("Number of matches"), this)),
       dumpCount_(countLabel(tr("Number of names in the dump"), this)) {
   nodes_ = new RowList(tr("Matches"), workspace.preferences,
                        {[this](RowPlace place) { return nodeRow(place.row); },
-                        [this](RowPlace place) { viewer_.goTo(finder_.nodes()[place.row]); }},
+                        [this, &workspace](RowPlace place) { workspace.navigator.goTo(finder_.nodes()[place.row]); }},
                        this);
   const auto hitRow = [this](RowPlace place) {
     const Finder::DumpHit& hit = finder_.dumpHits()[place.row];
     Row row{.style = Row::Style::kName,
             .title = plainText(hit.hit.name),
             .trailing = plainText(hit.hit.op),
-            .detail = plainText(hit.whereabouts)};
+            .detail = plainText(hit.description)};
     row.toolTip = row.title + "\n" + *row.detail;
     return row;
   };
   dumpHits_ = new RowList(
       tr("Names in the dump"), workspace.preferences,
       {hitRow, [this](RowPlace place) { finder_.goTo(Finder::DumpHit(finder_.dumpHits()[place.row])); }}, this);
-  auto* layout = new QVBoxLayout(this);
-  layout->setContentsMargins({});
-  layout->setSpacing(0);
-  layout->addWidget(count_);
-  layout->addWidget(nodes_, 1);
-  layout->addWidget(dumpCount_);
-  layout->addWidget(dumpHits_, 1);
+  tightLayout(this, {{count_}, {nodes_, 1}, {dumpCount_}, {dumpHits_, 1}});
   for (RowList* list : {nodes_, dumpHits_}) list->setUniformRowHeights(true);
   connect(&finder_, &Finder::found, this, &SearchPanel::refresh);
-  connect(&finder_, &Finder::queryChanged, this, &SearchPanel::refresh);
-  connect(&viewer_, &Viewer::stateChanged, this, &SearchPanel::followSelection);
+  connect(&workspace, &Workspace::viewChanged, this, &SearchPanel::followSelection);
   refresh();
 }
 
@@ -72,7 +62,7 @@ void SearchPanel::refresh() {
   const auto matches = std::ssize(finder_.nodes());
   const auto hits = std::ssize(finder_.dumpHits());
   const bool showsDump = hits > 0 || finder_.isSearchingDump();
-  const char* scope = !passes_.isOpen() ? ""
+  const char* scope = !dump_.isOpen() ? ""
                       : showsDump || matches > 0
                           ? " in this pass"
                           : " in this pass. The other passes are searched for a plain name only.";
@@ -96,13 +86,8 @@ void SearchPanel::refresh() {
 }
 
 void SearchPanel::followSelection() {
-  const std::optional<NodeRef>& selected = viewer_.state().selection.node;
-  const NodePair pair = selected ? viewer_.viewed().pairOf(*selected) : NodePair{kNone, kNone};
-  const std::vector<NodeRef>& nodes = finder_.nodes();
-  const auto found = std::ranges::find_if(nodes, [&](NodeRef node) { return pair[node.side] == node.node; });
-
-  nodes_->setCurrent(found == nodes.end() ? std::nullopt
-                                          : std::optional(RowPlace{static_cast<int>(found - nodes.begin())}));
+  const std::optional<int> index = finder_.selectedIndex();
+  nodes_->setCurrent(index ? std::optional(RowPlace{*index}) : std::nullopt);
 }
 
 Row SearchPanel::nodeRow(int index) const {

@@ -17,9 +17,9 @@ class SearchPanel : public QWidget {
   void followSelection();
   Row nodeRow(int index) const;
 
-  Viewer& viewer_;
+  const Viewer& viewer_;
   Finder& finder_;
-  const Passes& passes_;
+  const OpenDump& dump_;
   QLabel* count_;
   RowList* nodes_;
   QLabel* dumpCount_;

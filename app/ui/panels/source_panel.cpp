@@ -1,22 +1,20 @@
 #include "app/ui/panels/source_panel.h"
 
-#include <QtWidgets/QBoxLayout>
-#include <QtWidgets/QLabel>
-
 #include "app/ui/panels/source_view.h"
 #include "app/ui/text.h"
+#include "app/ui/widget_makers.h"
 
 namespace opdiff {
 namespace {
 
 QString captionOf(const Workspace& workspace, Side side) {
   const ViewedModules& viewed = workspace.viewer.viewed();
-  const SourceText* listing = workspace.listings.listing(side);
+  const SourceText* source = workspace.sourceTexts.of(side);
   const QString role = !viewed.isPair()  ? QString()
                        : side == kBefore ? QObject::tr("Before: ")
                                          : QObject::tr("After: ");
-  if (listing == nullptr) return role + QObject::tr("reading…");
-  return role + (listing->isGenerated() ? QObject::tr("written out by opdiff") : plainText(viewed.names[side]));
+  if (source == nullptr) return role + QObject::tr("reading…");
+  return role + (source->isGenerated() ? QObject::tr("written out by opdiff") : plainText(viewed.names[side]));
 }
 
 }  // namespace
@@ -31,24 +29,20 @@ SourcePanel::SourcePanel(Workspace& workspace, QWidget* parent)
     caption->setTextFormat(Qt::PlainText);
     caption->setContentsMargins(12, 5, 8, 4);
     caption->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    auto* layout = new QVBoxLayout(half);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
-    layout->addWidget(caption);
-    layout->addWidget(new SourceView(workspace, side, half), 1);
-    connect(&workspace.listings, &Listings::changed, this, [&workspace, side, half, caption] {
+    tightLayout(half, {{caption}, {new SourceView(workspace, side, half), 1}});
+    connect(&workspace.sourceTexts, &SourceTexts::changed, this, [&workspace, side, half, caption] {
       half->setVisible(workspace.viewer.viewed().modules[side] != nullptr);
       caption->setText(captionOf(workspace, side));
     });
   }
-  connect(&workspace.document, &Document::changed, this, [this] {
-    if (isVisible()) workspace_.listings.request();
+  connect(&workspace, &Workspace::documentChanged, this, [this] {
+    if (isVisible()) workspace_.sourceTexts.request();
   });
 }
 
 void SourcePanel::showEvent(QShowEvent* event) {
   QSplitter::showEvent(event);
-  workspace_.listings.request();
+  workspace_.sourceTexts.request();
 }
 
 }  // namespace opdiff

@@ -39,22 +39,21 @@ SourceView::SourceView(Workspace& workspace, Side side, QWidget* parent)
     : QAbstractScrollArea(parent), workspace_(workspace), side_(side) {
   setAccessibleName(side == kBefore ? tr("Source before") : tr("Source after"));
   setFrameShape(NoFrame);
-  connect(&workspace.listings, &Listings::changed, this, [this] {
-    listing_ = workspace_.listings.listing(side_);
+  connect(&workspace.sourceTexts, &SourceTexts::changed, this, [this] {
+    source_ = workspace_.sourceTexts.of(side_);
     marked_ = {};
-    if (listing_ != nullptr) verticalScrollBar()->setRange(0, static_cast<int>(listing_->lineCount()) - 1);
+    if (source_ != nullptr) verticalScrollBar()->setRange(0, static_cast<int>(source_->lineCount()) - 1);
     followSelection();
   });
-  connect(&workspace.viewer, &Viewer::stateChanged, this, &SourceView::followSelection);
+  connect(&workspace, &Workspace::viewChanged, this, &SourceView::followSelection);
   connect(&workspace.preferences, &Preferences::changed, viewport(), qOverload<>(&QWidget::update));
 }
 
 void SourceView::followSelection() {
   viewport()->update();
-  if (listing_ == nullptr || !isVisible()) return;
-  const std::optional<NodeRef>& selected = workspace_.viewer.state().selection.node;
-  const NodeId node = selected ? workspace_.viewer.viewed().pairOf(*selected)[side_] : kNone;
-  const LineRange lines = node == kNone ? LineRange() : listing_->linesOf(node);
+  if (source_ == nullptr || !isVisible()) return;
+  const NodeId node = selectedPair(workspace_.viewer.state(), workspace_.viewer.viewed())[side_];
+  const LineRange lines = node == kNone ? LineRange() : source_->linesOf(node);
   if (std::exchange(marked_, lines) == lines || lines.isEmpty()) return;
   const std::vector<Paragraph> shown = visibleParagraphs();
   const bool isInView = !shown.empty() && shown.front().line <= lines.first && lines.end <= shown.back().line;
@@ -64,20 +63,20 @@ void SourceView::followSelection() {
 void SourceView::showEvent(QShowEvent* /*event*/) { followSelection(); }
 
 int SourceView::gutterWidth() const {
-  return static_cast<int>(textWidth(Font::kCode, std::to_string(listing_->lineCount()))) + 16;
+  return static_cast<int>(textWidth(Font::kCode, std::to_string(source_->lineCount()))) + 16;
 }
 
 std::vector<SourceView::Paragraph> SourceView::visibleParagraphs() const {
   std::vector<Paragraph> paragraphs;
-  if (listing_ == nullptr) return paragraphs;
+  if (source_ == nullptr) return paragraphs;
   const int columns =
       std::max(8, static_cast<int>((viewport()->width() - gutterWidth() - 8) / textWidth(Font::kCode, "0")));
   int top = 0;
-  for (std::size_t line = verticalScrollBar()->value(); line < listing_->lineCount() && top < viewport()->height();
+  for (std::size_t line = verticalScrollBar()->value(); line < source_->lineCount() && top < viewport()->height();
        ++line) {
     const bool isMarked = line >= marked_.first && line < marked_.end;
     const std::size_t room = static_cast<std::size_t>(columns) * (isMarked ? kMostMarkedRows : kMostRows);
-    std::string whole = shortened(listing_->line(line), room);
+    std::string whole = shortened(source_->line(line), room);
     std::ranges::replace(whole, '\t', ' ');
     const QString text = plainText(whole, room);
     Paragraph& paragraph = paragraphs.emplace_back(Paragraph{line, top});
@@ -99,7 +98,7 @@ void SourceView::paintEvent(QPaintEvent* /*event*/) {
     const int height = kRowHeight * static_cast<int>(paragraph.rows.size());
     const bool isMarked = paragraph.line >= marked_.first && paragraph.line < marked_.end;
     if (isMarked) painter.fillRect(0, paragraph.top, viewport()->width(), height, color(theme.accentFill));
-    const NodeId node = listing_->nodeAt(paragraph.line);
+    const NodeId node = source_->nodeAt(paragraph.line);
     if (const NodeStatus status = node == kNone ? NodeStatus::kSame : workspace_.viewer.viewed().status({side_, node});
         status != NodeStatus::kSame) {
       painter.fillRect(gutterWidth() - 6, paragraph.top, 3, height, color(theme[lookOf(status, side_)].outline));
@@ -119,8 +118,8 @@ void SourceView::mousePressEvent(QMouseEvent* event) {
   for (const Paragraph& paragraph : visibleParagraphs()) {
     const double offset = event->position().y() - paragraph.top;
     if (offset < 0 || offset >= static_cast<double>(kRowHeight * paragraph.rows.size())) continue;
-    if (const NodeId node = listing_->nodeAt(paragraph.line); node != kNone)
-      workspace_.viewer.goTo(NodeRef{side_, node});
+    if (const NodeId node = source_->nodeAt(paragraph.line); node != kNone)
+      workspace_.navigator.goTo(NodeRef{side_, node});
     return;
   }
 }

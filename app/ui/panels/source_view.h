@@ -34,7 +34,7 @@ class SourceView : public QAbstractScrollArea {
   Workspace& workspace_;
   Side side_;
   // What `marked_` was found in.
-  const SourceText* listing_ = nullptr;
+  const SourceText* source_ = nullptr;
   LineRange marked_;
 };
 

@@ -62,8 +62,7 @@ void TabbedDock::followState() {
   const auto refresh = [this] {
     setVisible(isOfUse_() && !workspace_.preferences.settings().hiddenPanels.contains(objectName()));
   };
-  connect(&workspace_.document, &Document::changed, this, refresh);
-  connect(&workspace_.passes, &Passes::changed, this, refresh);
+  connect(&workspace_, &Workspace::panelsFilled, this, refresh);
   connect(&workspace_.finder, &Finder::queryChanged, this, refresh);
   connect(&workspace_.preferences, &Preferences::changed, this, refresh);
   refresh();

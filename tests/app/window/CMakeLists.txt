@@ -12,12 +12,14 @@ add_executable(gui_tests
   driver.cpp
   faults_test.cpp
   habits_test.cpp
+  history_test.cpp
   navigation_test.cpp
   opening_test.cpp
   panels_test.cpp
   passes_test.cpp
   sharing_test.cpp
-  verdict_test.cpp)
+  verdict_test.cpp
+  workspace_test.cpp)
 target_link_libraries(gui_tests PRIVATE opdiff_app opdiff_test_support Qt6::Test)
 add_test(NAME gui COMMAND gui_tests)
 add_test(NAME on_a_display COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/on_a_display.sh" $<TARGET_FILE:opdiff>)

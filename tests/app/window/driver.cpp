@@ -57,7 +57,7 @@ void Driver::settle() {
            !all.finder.isSearchingDump() && !all.blame.job().isBusy();
   });
   // The Passes panel gathers its news for a moment.
-  if (all.passes.isOpen()) QTest::qWait(80);
+  if (all.dump.isOpen()) QTest::qWait(80);
   QApplication::processEvents();
 }
 

@@ -131,7 +131,7 @@ TEST_CASE("the inspector marks the dimension or the JSON member that changed, an
 TEST_CASE("an edge can be selected, and shows its port, slot and type") {
   Driver app;
   app.openSample("ports");
-  app.workspace.viewer.goTo(refOf(app.viewed(), "before:part2"));
+  app.workspace.navigator.goTo(refOf(app.viewed(), "before:part2"));
   const Scene& scene = *app.workspace.viewer.scene();
   const Module& module = app.viewed().module(kBefore);
   const LinkId link =

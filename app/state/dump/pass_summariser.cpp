@@ -1,0 +1,61 @@
+#include "app/state/dump/pass_summariser.h"
+
+#include "core/base/status.h"
+#include "core/dump/summaries.h"
+
+namespace opdiff {
+namespace {
+
+absl::StatusOr<RunsOutcome> summariseRows(const PassList& list, const DiffOptions& options,
+                                          const std::function<void(RowSummary)>& add, const std::stop_token& stop) {
+  if (list.hasTwoRuns()) {
+    const auto addRow = [&](RowComparison row) {
+      add({messageOf(row.error), row.difference ? row.difference->nodes[kAfter] : 0, kNoStep, row.difference});
+    };
+    return compareRuns(list.pair, options, addRow, stop);
+  }
+  const auto addStep = [&](const StepSummary& step) {
+    add({messageOf(step.error), step.nodes, step.previous, step.difference});
+  };
+  OPDIFF_RETURN_IF_ERROR(summariseSteps(list.timeline(), options, list.summaries.size(), addStep, stop));
+  return RunsOutcome();
+}
+
+}  // namespace
+
+void PassSummariser::start(std::size_t index) {
+  job_.cancel();
+  PassList& list = dump_.editLists()[index];
+  if (list.isComplete) return;
+  if (list.hasTwoRuns()) list.summaries.clear();
+  const auto add = [this, id = list.id()](RowSummary summary) {
+    listOf(id).summaries.push_back(std::move(summary));
+    Q_EMIT advanced();
+  };
+  const auto work = [job = &job_, list, options = options_, add](const std::stop_token& stop) {
+    std::size_t done = list.summaries.size();
+    const auto post = [&](const RowSummary& summary) {
+      job->onUiThread(stop, [add, summary] { add(summary); });
+      job->report(stop, tr("Summing up"), static_cast<int>(100 * ++done / list.size()));
+    };
+    return summariseRows(list, options, post, stop);
+  };
+  job_.start(tr("Summing up"), work, [this, id = list.id()](const absl::StatusOr<RunsOutcome>& outcome) {
+    if (!outcome.ok()) return messages_.fail(outcome.status());
+    PassList& finished = listOf(id);
+    finished.isComplete = true;
+    finished.divergence = outcome->divergence;
+    finished.withheld = outcome->withheld;
+    finished.changedOptions = outcome->options.changes;
+    Q_EMIT advanced();
+  });
+}
+
+std::vector<Withheld> PassSummariser::withheld(const PassList& list) const {
+  if (!list.hasTwoRuns()) return {};
+  std::vector<Withheld> all = unreadParts(dump_.dumps()[kBefore], dump_.dumps()[kAfter]);
+  for (const Withheld& each : list.withheld) tally(each, all);
+  return all;
+}
+
+}  // namespace opdiff

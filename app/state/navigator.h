@@ -1,0 +1,47 @@
+// Takes the user to a node, a graph or a pass, and notes in the history where they came from.
+#pragma once
+
+#include "app/state/dump/pass_selector.h"
+#include "app/state/history.h"
+#include "app/state/view/box_controls.h"
+
+namespace opdiff {
+
+class Navigator {
+ public:
+  Navigator(Viewer& viewer, BoxControls& boxes, const OpenDump& dump, PassSelector& passes, History& history)
+      : viewer_(viewer), boxes_(boxes), dump_(dump), passes_(passes), history_(history) {}
+
+  // Goes to the state that `edit` makes of the present one.
+  void navigate(const ViewEdit& edit);
+  // Selects a node and brings it into view, changing graph and opening folds as needed.
+  void goTo(NodeRef node);
+  void goTo(BoxId box, Side side);
+  // Selects a patch's result, and frames the whole patch.
+  void goTo(PatchRef patch);
+  // Shows a row of one of the dump's lists, with a node selected.
+  void goTo(std::size_t list, const NodeInRow& target);
+  // To the next (+1) or previous (-1) change, going round at the ends.
+  void stepChange(int step);
+  // Shows the graph that a box calls; with several, the one with the most changes or else the largest.
+  void enterCallee(BoxId box, Side side);
+  // Shows the caller at this index of the call path.
+  void returnTo(std::size_t caller);
+  // Back or Forward.
+  void retrace(History::Direction direction);
+
+ private:
+  ViewLocation viewLocation() const;
+  PassLocation passLocation() const;
+  void remember();
+  // Does what goTo does, but leaves the history alone.
+  void show(NodeRef node);
+
+  Viewer& viewer_;
+  BoxControls& boxes_;
+  const OpenDump& dump_;
+  PassSelector& passes_;
+  History& history_;
+};
+
+}  // namespace opdiff
