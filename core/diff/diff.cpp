@@ -9,23 +9,8 @@
 #include "core/diff/compare/comparison.h"
 #include "core/diff/match/match.h"
 #include "core/diff/rewrites/rewrites.h"
-#include "core/diff/tensor_changes.h"
 
 namespace opdiff {
-
-struct Diff::Parts {
-  Sided<std::shared_ptr<const Module>> modules;
-  DiffOptions options;
-  Matching matching;
-  Comparison comparison;
-  Summary summary;
-  Sided<std::vector<std::int64_t>> changesByGraph;
-  Sided<Grouped<GraphId>> calleesByGraph;
-  std::vector<TensorChange> tensorChanges;
-  std::vector<Rewrite> rewrites;
-  // By graph: one more than changesInside, once any thread has asked. Each of a graph's many callers does.
-  mutable Sided<std::vector<std::atomic<std::int64_t>>> knownInside;
-};
 
 namespace {
 
@@ -40,21 +25,44 @@ Grouped<GraphId> calleesByGraph(const Module& module) {
   return {module.graphs().size(), calls};
 }
 
-void countStatuses(const Diff& diff, Side side, Diff::Parts& parts) {
-  const Module& module = diff.module(side);
-  parts.changesByGraph[side].resize(module.graphs().size());
-  for (NodeId node = 0; node < module.nodes().size(); ++node) {
-    if (!diff.isListed(side, node)) continue;
-    const NodeStatus status = diff.status(side, node);
-    parts.changesByGraph[side][module.node(node).graph] += status != NodeStatus::kSame;
-    parts.summary.same += side == kBefore && status == NodeStatus::kSame;
-    parts.summary.changed += side == kBefore && status == NodeStatus::kChanged;
-    parts.summary.removed += status == NodeStatus::kRemoved;
-    parts.summary.added += status == NodeStatus::kAdded;
-  }
-}
-
 }  // namespace
+
+struct Diff::Parts {
+  Parts(Sided<std::shared_ptr<const Module>> compared, DiffOptions given, Matching pairs, Comparison found)
+      : modules(std::move(compared)),
+        options(std::move(given)),
+        matching(std::move(pairs)),
+        comparison(std::move(found)) {
+    for (const Side side : kSides) {
+      countStatuses(side);
+      callees[side] = calleesByGraph(*modules[side]);
+      knownInside[side] = std::vector<std::atomic<std::int64_t>>(modules[side]->graphs().size());
+    }
+  }
+
+  void countStatuses(Side side) {
+    changesByGraph[side].resize(modules[side]->graphs().size());
+    for (NodeId node = 0; node < modules[side]->nodes().size(); ++node) {
+      if (!comparison.isListed[side][node]) continue;
+      const NodeStatus status = comparison.statuses[side][node];
+      changesByGraph[side][modules[side]->node(node).graph] += status != NodeStatus::kSame;
+      summary.same += side == kBefore && status == NodeStatus::kSame;
+      summary.changed += side == kBefore && status == NodeStatus::kChanged;
+      summary.removed += status == NodeStatus::kRemoved;
+      summary.added += status == NodeStatus::kAdded;
+    }
+  }
+
+  Sided<std::shared_ptr<const Module>> modules;
+  DiffOptions options;
+  Matching matching;
+  Comparison comparison;
+  Summary summary;
+  Sided<std::vector<std::int64_t>> changesByGraph;
+  Sided<Grouped<GraphId>> callees;
+  // By graph: one more than changesInside, once any thread has asked. Each of a graph's many callers does.
+  mutable Sided<std::vector<std::atomic<std::int64_t>>> knownInside;
+};
 
 std::string_view nameOf(NodeStatus status) {
   constexpr std::array<std::string_view, 4> kNames{"same", "changed", "removed", "added"};
@@ -72,7 +80,7 @@ std::string_view nameOf(ChangeKind kind) {
   return kNames[static_cast<std::size_t>(kind)];
 }
 
-Diff::Diff(std::unique_ptr<const Parts> parts) : parts_(std::move(parts)) {}
+Diff::Diff(std::unique_ptr<const Parts> parts) : parts_(std::move(parts)) { rewrites_ = findRewrites(*this); }
 Diff::~Diff() = default;
 
 const Module& Diff::module(Side side) const { return *parts_->modules[side]; }
@@ -82,7 +90,7 @@ std::int64_t Diff::ignored(Aspect aspect) const { return parts_->comparison.igno
 std::int64_t Diff::uncompared() const { return parts_->comparison.uncompared; }
 std::span<const Withheld> Diff::withheld() const { return parts_->comparison.withheld; }
 std::span<const GraphChange> Diff::graphChanges() const { return parts_->comparison.graphChanges; }
-const std::vector<TensorChange>& Diff::tensorChanges() const { return parts_->tensorChanges; }
+const std::deque<TensorChange>& Diff::tensorChanges() const { return *parts_->comparison.tensorChanges; }
 NodeId Diff::partner(Side side, NodeId node) const { return parts_->matching.partner(side, node); }
 GraphId Diff::graphPartner(Side side, GraphId graph) const { return parts_->matching.graphPartner(side, graph); }
 std::string_view Diff::matchedBy(Side side, NodeId node) const {
@@ -91,7 +99,8 @@ std::string_view Diff::matchedBy(Side side, NodeId node) const {
 NodeId Diff::counterpart(Side side, NodeId node) const { return parts_->matching.counterpart(side, node); }
 bool Diff::isEdgeChanged(Side side, EdgeId edge) const { return parts_->comparison.changedEdges[side][edge]; }
 std::int64_t Diff::changesIn(Side side, GraphId graph) const { return parts_->changesByGraph[side][graph]; }
-std::span<const Rewrite> Diff::rewrites() const { return parts_->rewrites; }
+NodeStatus Diff::status(Side side, NodeId node) const { return parts_->comparison.statuses[side][node]; }
+bool Diff::isListed(Side side, NodeId node) const { return parts_->comparison.isListed[side][node]; }
 
 Verdict Diff::verdict() const {
   if (summary().changed + summary().removed + summary().added > 0 || !graphChanges().empty())
@@ -101,25 +110,20 @@ Verdict Diff::verdict() const {
   return ignoredAny ? Verdict::kEquivalent : Verdict::kIdentical;
 }
 
-NodeStatus Diff::status(Side side, NodeId node) const {
-  if (partner(side, node) != kNone) return changes(side, node).empty() ? NodeStatus::kSame : NodeStatus::kChanged;
-  if (options().identity && !isInIdentityCheck(module(side), node)) return NodeStatus::kSame;
-  return side == kBefore ? NodeStatus::kRemoved : NodeStatus::kAdded;
-}
-
-bool Diff::isListed(Side side, NodeId node) const {
-  if (options().identity) return isInIdentityCheck(module(side), node);
-  if (status(side, node) != NodeStatus::kSame) return true;
-  return !module(side).node(node).synthetic || !module(otherSide(side)).node(partner(side, node)).synthetic;
-}
-
 std::span<const Change> Diff::changes(Side side, NodeId node) const {
   const NodeId before = side == kBefore ? node : partner(side, node);
   return before == kNone ? std::span<const Change>() : parts_->comparison.changesOf(before);
 }
 
+const Change* Diff::findChange(Side side, NodeId node, ChangeKind kind) const {
+  // Changes are listed by kind, and a long operand list can have thousands.
+  const std::span<const Change> all = changes(side, node);
+  const auto found = std::ranges::lower_bound(all, kind, {}, &Change::kind);
+  return found != all.end() && found->kind == kind ? &*found : nullptr;
+}
+
 std::int64_t Diff::changesInside(Side side, GraphId graph) const {
-  const Grouped<GraphId>& callees = parts_->calleesByGraph[side];
+  const Grouped<GraphId>& callees = parts_->callees[side];
   if (callees[graph].empty()) return changesIn(side, graph);
   std::atomic<std::int64_t>& known = parts_->knownInside[side][graph];
   if (known > 0) return known - 1;
@@ -150,20 +154,10 @@ absl::StatusOr<std::shared_ptr<const Diff>> diffModules(const Sided<std::shared_
   OPDIFF_ASSIGN_OR_RETURN(Matching matching,
                           matchModules({modules[kBefore].get(), modules[kAfter].get()}, options, rules, stop));
   Comparison comparison = options.identity ? compareIdentities(matching) : compareFully(matching, rules);
-
-  // The remaining parts are worked out through the Diff's own accessors.
-  auto owned = std::make_unique<Diff::Parts>(Diff::Parts{modules, options, std::move(matching), std::move(comparison)});
-  Diff::Parts& parts = *owned;
-  auto diff = std::make_shared<const Diff>(std::move(owned));
-  for (const Side side : kSides) {
-    countStatuses(*diff, side, parts);
-    parts.calleesByGraph[side] = calleesByGraph(diff->module(side));
-    parts.knownInside[side] = std::vector<std::atomic<std::int64_t>>(diff->module(side).graphs().size());
-  }
-  parts.tensorChanges = findTensorChanges(*diff, stop);
+  compareTensors(matching, stop, comparison);
   if (stop.stop_requested()) return absl::CancelledError("the comparison was cancelled");
-  parts.rewrites = findRewrites(*diff);
-  return diff;
+  return std::make_shared<const Diff>(
+      std::make_unique<const Diff::Parts>(modules, options, std::move(matching), std::move(comparison)));
 }
 
 }  // namespace opdiff

@@ -7,6 +7,7 @@
 #include <absl/status/statusor.h>
 
 #include <cstdint>
+#include <deque>
 #include <memory>
 #include <span>
 #include <stop_token>
@@ -52,18 +53,32 @@ std::string_view nameOf(NodeStatus status);
 std::string_view nameOf(Verdict verdict);
 std::string_view nameOf(ChangeKind kind);
 
-// One difference between two partners. A value is empty on a side that lacks it.
+// One difference between two partners. Its pointers are valid while the Diff lives, and null where they do not apply.
 struct Change {
   ChangeKind kind = ChangeKind::kAttr;
   std::string key;
+  // Empty on a side that lacks it.
   Sided<std::string> values;
+  // A member of a JSON value counts as kBackendConfig.
+  Facet facet = Facet::kMeaning;
+  // What `values` spell, if they are those of whole attributes or of types.
+  Sided<const Attribute*> attributes{};
+  Sided<const Type*> types{};
+  // How the elements of a weight or a large constant differ.
+  const TensorChange* tensor = nullptr;
+
+  // The key, or else the kind's name.
+  std::string label() const { return key.empty() ? std::string(nameOf(kind)) : key; }
+  bool isRewiring() const {
+    return kind == ChangeKind::kInputs || kind == ChangeKind::kControl || kind == ChangeKind::kOperandOrder;
+  }
+  bool operator==(const Change&) const = default;
 };
 
 // A difference between two graphs themselves: in an attribute, the root or the schedule.
 struct GraphChange {
   Sided<GraphId> graphs;
   Change change;
-  Facet facet = Facet::kMeaning;
 };
 
 struct Summary {
@@ -88,12 +103,24 @@ enum class RewriteKind : std::uint8_t {
   kRewired,
 };
 
+// How much a rewrite tells, the most first.
+enum class RewriteRank : std::uint8_t {
+  kEdit,
+  kValues,  // a new layer also gives the layers after it other random weights, and is the news
+  // These two only follow from the rest, and rank alike.
+  kRenumbering,
+  kCheckpointing,
+};
+
 // Equal patches of change, told in one phrase.
 struct Rewrite {
   std::string title;  // without the count
   // Each patch lists its nodes, its result first.
   std::vector<std::vector<NodePair>> patches;
   RewriteKind kind = RewriteKind::kReplaced;
+  RewriteRank rank = RewriteRank::kEdit;
+  // That of the first change in its first node, or null.
+  const TensorChange* tensor = nullptr;
   // Of the buffers that the patches' nodes own, as far as their shapes are known.
   Sided<std::int64_t> bytes{};
 };
@@ -118,7 +145,7 @@ class Diff {
   std::span<const Withheld> withheld() const;
   std::span<const GraphChange> graphChanges() const;
   // The weights and large constants that differ; see tensor_changes.h.
-  const std::vector<TensorChange>& tensorChanges() const;
+  const std::deque<TensorChange>& tensorChanges() const;
 
   // kNone if it has none. Partners may lie in graphs that are not partners: the node moved.
   NodeId partner(Side side, NodeId node) const;
@@ -134,6 +161,8 @@ class Diff {
   bool isListed(Side side, NodeId node) const;
   // Empty unless the node is changed. Both partners give the same list.
   std::span<const Change> changes(Side side, NodeId node) const;
+  // The first of that kind, or null.
+  const Change* findChange(Side side, NodeId node, ChangeKind kind) const;
   // Whether the other side lacks this edge: an end is unpaired, or its consumer was rewired here.
   bool isEdgeChanged(Side side, EdgeId edge) const;
   // How many of this side's nodes in the graph are not the same.
@@ -141,12 +170,24 @@ class Diff {
   // The same, with those of every graph that it calls, directly or not.
   std::int64_t changesInside(Side side, GraphId graph) const;
 
-  // Most frequent first, but what only follows from the rest last. Every node that is not the same lies in one patch.
-  std::span<const Rewrite> rewrites() const;
+  // By rank, and then the most frequent first. Every node that is not the same lies in one patch.
+  std::span<const Rewrite> rewrites() const { return rewrites_; }
 
  private:
   std::unique_ptr<const Parts> parts_;
+  std::vector<Rewrite> rewrites_;
 };
+
+enum class Ranking : std::uint8_t {
+  kCount,
+  kBytes,  // by the change in bytes, either way, and then by the bytes touched
+  kNodes,  // by how many they take in, but what only follows from the rest last
+};
+
+std::vector<const Rewrite*> rankedRewrites(const Diff& diff, Ranking ranking);
+
+// In all its patches, a pair counting once.
+std::int64_t nodeCount(const Rewrite& rewrite);
 
 // Fails if the modules are of different families, if an option holds a bad pattern or names no node, or with kCancelled
 // soon after `stop` is requested.

@@ -66,14 +66,15 @@ std::vector<DetailRow> pairDetails(const Diff& diff, NodePair pair) {
     compareDevices(rules, devices, findings);
     rows.push_back({"device", {devices[kBefore].str(), devices[kAfter].str()}, stateOf(findings)});
   }
-  forEachAttribute(
-      {before.attributes(pair[kBefore]), after.attributes(pair[kAfter])}, [&](Sided<const Attribute*> attributes) {
-        if (const TensorChange* tensor = findTensorChange(diff, pair[kBefore], eitherOf(attributes).key.view())) {
-          const std::string text = elementsText(*tensor);
-          rows.push_back({std::string(tensor->kind), {text, text}, DetailState::kDiffers});
-        }
-        rows.push_back(attributeRow(rules, attributes, sameOp));
-      });
+  forEachAttribute({before.attributes(pair[kBefore]), after.attributes(pair[kAfter])},
+                   [&](Sided<const Attribute*> attributes) {
+                     for (const Change& change : diff.changes(kBefore, pair[kBefore])) {
+                       if (change.tensor == nullptr || change.attributes != attributes) continue;
+                       const std::string text = elementsText(*change.tensor);
+                       rows.push_back({std::string(change.tensor->kind), {text, text}, DetailState::kDiffers});
+                     }
+                     rows.push_back(attributeRow(rules, attributes, sameOp));
+                   });
   return rows;
 }
 

@@ -5,8 +5,6 @@
 #include <set>
 #include <utility>
 
-#include "core/diff/rewrites/patches.h"
-
 namespace opdiff {
 namespace {
 
@@ -26,7 +24,7 @@ Partition partitionOf(const Diff& diff, Side side, NodeId owner, GraphId graph) 
   const absl::flat_hash_set<std::pair<NodeId, bool>> ownersControls(neighbours.begin(), neighbours.end());
   Partition partition{owner};
   for (const NodeId node : diff.module(side).graph(graph).nodes) {
-    if (diff.module(side).node(node).synthetic || !findChange(diff, side, node, ChangeKind::kMoved)) continue;
+    if (diff.module(side).node(node).synthetic || !diff.findChange(side, node, ChangeKind::kMoved)) continue;
     partition.moved.push_back(node);
     for (const auto& [neighbour, isInput] : controlNeighbours(diff.module(other), diff.partner(side, node))) {
       const NodeId outside = diff.partner(other, neighbour);
@@ -43,7 +41,7 @@ Partitioning partitioningOf(const Diff& diff, Side side) {
   for (GraphId graph = 0; graph < module.graphs().size(); ++graph) {
     if (!module.graph(graph).embedded || module.graph(graph).kind != GraphKind::kFusion) continue;
     for (const NodeId owner : module.callers(graph)) {
-      if (diff.partner(side, owner) != kNone && !findChange(diff, side, owner, ChangeKind::kOp)) continue;
+      if (diff.partner(side, owner) != kNone && !diff.findChange(side, owner, ChangeKind::kOp)) continue;
       Partition partition = partitionOf(diff, side, owner, graph);
       if (partition.moved.empty()) continue;
       found.partitions.push_back(std::move(partition));

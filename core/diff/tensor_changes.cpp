@@ -10,6 +10,7 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/diff/compare/comparison.h"
 #include "core/graph/tensor.h"
 
 namespace opdiff {
@@ -112,89 +113,50 @@ absl::Status compareElements(Sided<const Tensor*> tensors, const std::stop_token
   return absl::OkStatus();
 }
 
-class TensorComparer {
- public:
-  TensorComparer(const Diff& diff, const std::stop_token& stop) : diff_(diff), stop_(stop) {}
-
-  std::vector<TensorChange> run() && {
-    for (NodeId node = 0; node < module(kBefore).nodes().size(); ++node) {
-      for (const Change& change : diff_.changes(kBefore, node)) {
-        if (change.kind == ChangeKind::kAttr) addOfNodes({node, diff_.partner(kBefore, node)}, change.key);
-      }
-    }
-    for (const GraphChange& entry : diff_.graphChanges()) {
-      if (entry.facet == Facet::kConstant) addOfGraphs(entry.graphs, entry.change.key);
-    }
-    return std::move(changes_);
+// Completes `result`, which says where the tensors lie. Nothing if they do not compare, or their elements are equal.
+std::optional<TensorChange> tensorChangeOf(const ModulePair& modules, const Change& change, TensorChange result,
+                                           const std::stop_token& stop) {
+  const Tensor& before = *modules[kBefore]->tensor(change.attributes[kBefore]->tensor);
+  const Tensor& after = *modules[kAfter]->tensor(change.attributes[kAfter]->tensor);
+  const bool mayGrow = before.element == nullptr || before.unit == "byte";
+  if (before.element != after.element || before.unit != after.unit || (!mayGrow && before.count != after.count))
+    return std::nullopt;
+  if (!after.name.empty()) {
+    result.name = after.name;
+    result.type = after.type;
   }
+  result.kind = after.kind;
+  result.unit = after.unit;
+  result.counts = {before.count, after.count};
+  if (!compareElements({&before, &after}, stop, result).ok() || result.changed == 0) return std::nullopt;
+  return result;
+}
 
- private:
-  const Module& module(Side side) const { return diff_.module(side); }
-
-  void addOfNodes(NodePair nodes, std::string_view key) {
-    const Node& node = module(kAfter).node(nodes[kAfter]);
-    // What the saver lists follows from the variables.
-    if (node.checkpoints && node.opClass == OpClass::kConstant) return;
-    Sided<const Attribute*> attributes{};
-    for (const Side side : kSides) attributes[side] = module(side).findAttribute(nodes[side], key);
-    if (!holdTensors(attributes)) return;
-    const auto types = module(kAfter).types(nodes[kAfter]);
-    const std::string type = types.size() == 1 ? types.front()->shape.str() : "";
-    add({.nodes = nodes, .name = node.name.str(), .type = type}, attributes);
-  }
-
-  void addOfGraphs(Sided<GraphId> graphs, std::string_view key) {
-    Sided<const Attribute*> attributes{};
-    for (const Side side : kSides) {
-      const std::vector<Attribute>& all = module(side).graph(graphs[side]).attributes;
-      const auto found = std::ranges::lower_bound(all, key, {}, [](const Attribute& each) { return each.key.view(); });
-      if (found != all.end() && found->key == key) attributes[side] = &*found;
-    }
-    if (holdTensors(attributes)) add({.nodes = {kNone, kNone}, .name = std::string(key)}, attributes);
-  }
-
-  static bool holdTensors(Sided<const Attribute*> attributes) {
-    return std::ranges::all_of(attributes, [](const Attribute* each) { return each && each->tensor != kNone; });
-  }
-
-  void add(TensorChange change, Sided<const Attribute*> attributes) {
-    const Tensor& before = *module(kBefore).tensor(attributes[kBefore]->tensor);
-    const Tensor& after = *module(kAfter).tensor(attributes[kAfter]->tensor);
-    const bool mayGrow = before.element == nullptr || before.unit == "byte";
-    if (before.element != after.element || before.unit != after.unit || (!mayGrow && before.count != after.count))
-      return;
-    if (!after.name.empty()) {
-      change.name = after.name;
-      change.type = after.type;
-    }
-    change.key = attributes[kAfter]->key;
-    change.kind = after.kind;
-    change.unit = after.unit;
-    change.counts = {before.count, after.count};
-    // Equal elements in another shape are no change of values.
-    if (compareElements({&before, &after}, stop_, change).ok() && change.changed > 0) {
-      changes_.push_back(std::move(change));
-    }
-  }
-
-  const Diff& diff_;
-  const std::stop_token& stop_;
-  std::vector<TensorChange> changes_;
-};
+bool holdsTensors(const Change& change) {
+  const auto holdsOne = [](const Attribute* each) { return each && each->tensor != kNone; };
+  return change.kind == ChangeKind::kAttr && std::ranges::all_of(change.attributes, holdsOne);
+}
 
 }  // namespace
 
-std::vector<TensorChange> findTensorChanges(const Diff& diff, const std::stop_token& stop) {
-  std::vector<TensorChange> changes = TensorComparer(diff, stop).run();
-  std::ranges::stable_sort(changes, {},
-                           [](const TensorChange& each) { return std::pair(each.nodes[kBefore], each.key.view()); });
-  return changes;
-}
-
-const TensorChange* findTensorChange(const Diff& diff, NodeId before, std::string_view key) {
-  const auto placeOf = [](const TensorChange& each) { return std::pair(each.nodes[kBefore], each.key.view()); };
-  const auto found = std::ranges::lower_bound(diff.tensorChanges(), std::pair(before, key), {}, placeOf);
-  return found != diff.tensorChanges().end() && placeOf(*found) == std::pair(before, key) ? &*found : nullptr;
+void compareTensors(const Matching& matching, const std::stop_token& stop, Comparison& comparison) {
+  const auto add = [&](Change& change, TensorChange place) {
+    if (std::optional<TensorChange> found = tensorChangeOf(matching.modules(), change, std::move(place), stop))
+      change.tensor = &comparison.tensorChanges->emplace_back(*std::move(found));
+  };
+  for (NodeId before = 0; before < matching.module(kBefore).nodes().size(); ++before) {
+    for (std::uint32_t i = comparison.changeStarts[before]; i < comparison.changeStarts[before + 1]; ++i) {
+      const NodeId after = matching.partner(kBefore, before);
+      const Node& node = matching.module(kAfter).node(after);
+      // What the saver lists follows from the variables.
+      if (!holdsTensors(comparison.changes[i]) || (node.checkpoints && node.opClass == OpClass::kConstant)) continue;
+      const auto types = matching.module(kAfter).types(after);
+      add(comparison.changes[i], {{before, after}, node.name.str(), types.size() == 1 ? types[0]->shape.str() : ""});
+    }
+  }
+  for (auto& [graphs, change] : comparison.graphChanges) {
+    if (change.facet == Facet::kConstant && holdsTensors(change)) add(change, {{kNone, kNone}, change.key});
+  }
 }
 
 std::vector<const TensorChange*> rankedTensorChanges(const Diff& diff) {

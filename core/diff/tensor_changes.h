@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,8 +15,6 @@ namespace opdiff {
 struct TensorChange {
   // kNone on both sides if the attribute is a graph's.
   NodePair nodes;
-  // Of the attribute.
-  Symbol key;
   std::string name;
   // "f32[3,3,8]". Empty for a file.
   std::string type;
@@ -33,13 +30,6 @@ struct TensorChange {
   std::int64_t newNans = 0;
   std::int64_t newInfinities = 0;
 };
-
-// One for each changed attribute whose sides hold tensors of one type and size, ordered by the node before. A tensor
-// whose file can no longer be read is left out. Uses the diff's changes alone.
-std::vector<TensorChange> findTensorChanges(const Diff& diff, const std::stop_token& stop);
-
-// Null if that attribute of the pair, or of a graph if `before` is kNone, has none.
-const TensorChange* findTensorChange(const Diff& diff, NodeId before, std::string_view key);
 
 // New NaNs and infinities first, then the largest differences.
 std::vector<const TensorChange*> rankedTensorChanges(const Diff& diff);

@@ -7,7 +7,6 @@
 
 #include "core/base/status.h"
 #include "core/diff/change_text.h"
-#include "core/diff/rewrites/rewrites.h"
 #include "core/diff/rules.h"
 #include "core/diff/totals.h"
 
@@ -44,7 +43,7 @@ Difference differenceOf(const Diff& diff) {
   absl::flat_hash_map<std::string, std::size_t> places;
   for (const GraphChange& entry : diff.graphChanges()) {
     const Change& change = entry.change;
-    std::string title = change.key.empty() ? std::string(nameOf(change.kind)) : change.key;
+    std::string title = change.label();
     if (change.values != Sided<std::string>{}) title += ": " + transitionText(change, kLongestTitleValue);
     const auto [place, isNew] = places.try_emplace(title, phrases.size());
     if (isNew) phrases.push_back({std::move(title)});

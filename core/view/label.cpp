@@ -33,9 +33,7 @@ std::string boundedName(std::string_view name) {
 std::string_view lastPart(std::string_view name) { return name.substr(name.rfind('/') + 1); }
 
 bool hasChange(const ViewedModules& viewed, NodeRef ref, ChangeKind kind) {
-  if (!viewed.diff) return false;
-  const std::span<const Change> changes = viewed.diff->changes(ref.side, ref.node);
-  return std::ranges::find(changes, kind, &Change::kind) != changes.end();
+  return viewed.diff && viewed.diff->findChange(ref.side, ref.node, kind) != nullptr;
 }
 
 // A result that declares only its element type would read as a scalar. In the model, its input's shape would make each
@@ -75,11 +73,11 @@ void addChangeNotes(const ViewedModules& viewed, NodeRef ref, std::vector<std::s
     const std::string& value = change.values[ref.side];
     if (viewed.node(ref).detail == value && !value.empty()) continue;
     if (++count > kMostChangeNotes) continue;
-    if (const TensorChange* tensor = findTensorChange(*viewed.diff, viewed.pairOf(ref)[kBefore], change.key)) {
+    if (const TensorChange* tensor = change.tensor) {
       if (ref.side == kAfter) notes.push_back(elementsText(*tensor));
       continue;
     }
-    const std::string key = change.key.empty() ? std::string(nameOf(change.kind)) : change.key;
+    const std::string key = change.label();
     notes.push_back(
         bounded(value.empty() ? "no " + key : absl::StrFormat("%s = %s", key, shortened(value, kLongestText))));
   }

@@ -1,8 +1,5 @@
 #include "core/write/diff_json.h"
 
-#include <absl/strings/str_cat.h>
-#include <absl/strings/str_format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -10,200 +7,121 @@
 #include "core/diff/externals.h"
 #include "core/diff/tensor_changes.h"
 #include "core/diff/totals.h"
-#include "core/write/json_text.h"
+#include "core/write/json_writer.h"
 
 namespace opdiff {
 namespace {
 
 constexpr std::size_t kPieceSize = 1 << 16;
 
-class JsonWriter {
- public:
-  JsonWriter(const Diff& diff, const DiffJsonOptions& options,
-             const std::function<absl::Status(std::string_view)>& write)
-      : diff_(diff), options_(options), write_(write) {}
+void writeSided(std::string_view key, const auto& values, JsonWriter& json) {
+  json.key(key).object({{"before", values[kBefore]}, {"after", values[kAfter]}});
+}
 
-  absl::Status run() {
-    const Summary& summary = diff_.summary();
-    absl::StrAppend(&out_, R"({"schema": 1, "verdict": )", jsonString(nameOf(diff_.verdict())), ",\n",
-                    R"( "summary": {"same": )", summary.same, R"(, "changed": )", summary.changed, R"(, "removed": )",
-                    summary.removed, R"(, "added": )", summary.added, "},\n");
-    addIgnored();
-    addWithheld();
-    addExternals();
-    addTotals();
-    addGraphChanges();
-    addRewrites();
-    addTensors();
-    out_ += R"( "nodes": [)";
-    for (const Side side : kSides) OPDIFF_RETURN_IF_ERROR(addNodes(side));
-    return write_(out_ + "]}\n");
+// Leaves the object open.
+JsonWriter& beginChange(const Change& change, JsonWriter& json) {
+  const auto& [before, after] = change.values;
+  return json.beginObject({{"kind", nameOf(change.kind)}, {"key", change.key}, {"before", before}, {"after", after}});
+}
+
+void writeUncompared(const Diff& diff, JsonWriter& json) {
+  json.line(1).key("ignored").beginObject();
+  for (std::size_t i = 0; i < kAspectCount; ++i) {
+    const auto aspect = static_cast<Aspect>(i);
+    if (AspectSet::noise().contains(aspect) || diff.ignored(aspect) > 0)
+      json.key(nameOf(aspect)).value(diff.ignored(aspect));
   }
+  json.end().key("uncompared").value(diff.uncompared());
+  json.line(1).key("withheld").array(diff.withheld(), [&](const Withheld& each) {
+    json.line(2).beginObject({{"what", each.gap.what}, {"count", each.count}, {"advice", each.gap.advice}});
+    json.members({{"before", each.isIn[kBefore]}, {"after", each.isIn[kAfter]}}).end();
+  });
+  json.line(1).key("external").array(externalsOf(diff), [&](const ExternalName& each) {
+    json.line(2).object({{"kind", nameOf(each.kind)}, {"name", each.name}});
+  });
+}
 
- private:
-  // Goes before each member of a list or an object.
-  void separate(std::string_view gap = " ") {
-    const bool isFirst = !out_.empty() && (out_.back() == '[' || out_.back() == '{');
-    if (!isFirst) out_ += ',';
-    if (!isFirst || gap != " ") out_ += gap;
+void writeTotals(const Totals& totals, JsonWriter& json) {
+  json.line(1).key("totals").beginObject();
+  for (const Total& total :
+       {totals.nodes, totals.fusions, totals.copies, totals.collectives, totals.bytes, totals.unsized}) {
+    writeSided(total.name, total.values, json);
   }
-  void startLine() { separate("\n  "); }
+  json.line(2).key("ops").beginObject();
+  for (const Total& op : totals.ops) writeSided(op.name, op.values, json);
+  json.end().end();
+}
 
-  void addIgnored() {
-    out_ += R"( "ignored": {)";
-    for (std::size_t i = 0; i < kAspectCount; ++i) {
-      const auto aspect = static_cast<Aspect>(i);
-      if (!AspectSet::noise().contains(aspect) && diff_.ignored(aspect) == 0) continue;
-      separate();
-      absl::StrAppend(&out_, jsonString(nameOf(aspect)), ": ", diff_.ignored(aspect));
-    }
-    absl::StrAppend(&out_, R"(}, "uncompared": )", diff_.uncompared(), ",\n");
+void writeFindings(const Diff& diff, Ranking ranking, JsonWriter& json) {
+  json.line(1).key("changes").array(diff.graphChanges(), [&](const GraphChange& entry) {
+    const auto name = [&](Side side) { return diff.module(side).graph(entry.graphs[side]).name.view(); };
+    writeSided("graphs", std::array{name(kBefore), name(kAfter)}, beginChange(entry.change, json.line(2)));
+    json.end();
+  });
+  json.line(1).key("rewrites").array(rankedRewrites(diff, ranking), [&](const Rewrite* each) {
+    json.line(2).beginObject({{"title", each->title}, {"count", each->patches.size()}, {"nodes", nodeCount(*each)}});
+    writeSided("bytes", each->bytes, json);
+    json.end();
+  });
+  json.line(1).key("tensors").array(rankedTensorChanges(diff), [&](const TensorChange* change) {
+    json.line(2).object({{"kind", change->kind},
+                         {"name", change->name},
+                         {"type", change->type},
+                         {"elements", std::ranges::max(change->counts)},
+                         {"changed", change->changed},
+                         {"largest_difference", JsonScalar(change->largestDifference.value_or(INFINITY), 17)},
+                         {"new_nans", change->newNans},
+                         {"new_infinities", change->newInfinities},
+                         {"text", tensorChangeText(*change)}});
+  });
+}
+
+void writePlace(const Module& module, NodeId id, JsonWriter& json) {
+  if (id == kNone) {
+    json.value({});
+    return;
   }
+  const Node& node = module.node(id);
+  json.object({{"graph", module.graph(node.graph).name.view()}, {"name", node.name.view()}, {"op", node.op.view()}});
+}
 
-  void addWithheld() {
-    out_ += R"( "withheld": [)";
-    for (const Withheld& each : diff_.withheld()) {
-      startLine();
-      absl::StrAppendFormat(&out_, R"({"what": %s, "count": %d, "advice": %s, "before": %s, "after": %s})",
-                            jsonString(each.gap.what), each.count, jsonString(each.gap.advice),
-                            each.isIn[kBefore] ? "true" : "false", each.isIn[kAfter] ? "true" : "false");
-    }
-    out_ += "],\n";
-  }
-
-  void addExternals() {
-    out_ += R"( "external": [)";
-    for (const auto& [kind, name] : externalsOf(diff_)) {
-      startLine();
-      absl::StrAppend(&out_, R"({"kind": )", jsonString(nameOf(kind)), R"(, "name": )", jsonString(name), "}");
-    }
-    out_ += "],\n";
-  }
-
-  void addTensors() {
-    out_ += R"( "tensors": [)";
-    for (const TensorChange* change : rankedTensorChanges(diff_)) {
-      // The difference between two doubles can overflow, and JSON has no infinity.
-      const double largest = change->largestDifference.value_or(INFINITY);
-      startLine();
-      absl::StrAppendFormat(&out_,
-                            R"({"kind": %s, "name": %s, "type": %s, "elements": %d, "changed": %d, )"
-                            R"("largest_difference": %s, "new_nans": %d, "new_infinities": %d, "text": %s})",
-                            jsonString(change->kind), jsonString(change->name), jsonString(change->type),
-                            std::ranges::max(change->counts), change->changed,
-                            std::isinf(largest) ? "null" : absl::StrFormat("%.17g", largest), change->newNans,
-                            change->newInfinities, jsonString(tensorChangeText(*change)));
-    }
-    out_ += "],\n";
-  }
-
-  void addTotal(const Total& total) {
-    separate();
-    absl::StrAppend(&out_, jsonString(total.name), R"(: {"before": )", total.values[kBefore], R"(, "after": )",
-                    total.values[kAfter], "}");
-  }
-
-  void addTotals() {
-    const Totals totals = totalsOf(diff_.module(kBefore), diff_.module(kAfter));
-    out_ += R"( "totals": {)";
-    for (const Total& total :
-         {totals.nodes, totals.fusions, totals.copies, totals.collectives, totals.bytes, totals.unsized}) {
-      addTotal(total);
-    }
-    out_ += ",\n  \"ops\": {";
-    for (const Total& op : totals.ops) addTotal(op);
-    out_ += "}},\n";
-  }
-
-  // Leaves the object open.
-  void beginChange(const Change& change) {
-    absl::StrAppend(&out_, R"({"kind": )", jsonString(nameOf(change.kind)), R"(, "key": )", jsonString(change.key),
-                    R"(, "before": )", jsonString(change.values[kBefore]), R"(, "after": )",
-                    jsonString(change.values[kAfter]));
-  }
-
-  void addGraphChanges() {
-    out_ += R"( "changes": [)";
-    for (const GraphChange& entry : diff_.graphChanges()) {
-      startLine();
-      beginChange(entry.change);
-      const auto name = [&](Side side) { return jsonString(diff_.module(side).graph(entry.graphs[side]).name.view()); };
-      absl::StrAppend(&out_, R"(, "graphs": {"before": )", name(kBefore), R"(, "after": )", name(kAfter), "}}");
-    }
-    out_ += "],\n";
-  }
-
-  void addRewrites() {
-    out_ += R"( "rewrites": [)";
-    for (const Rewrite* rewrite : rankedRewrites(diff_, options_.ranking)) {
-      startLine();
-      absl::StrAppend(&out_, R"({"title": )", jsonString(rewrite->title), R"(, "count": )", rewrite->patches.size(),
-                      R"(, "nodes": )", nodeCount(*rewrite));
-      addTotal({"bytes", rewrite->bytes});
-      out_ += '}';
-    }
-    out_ += "],\n";
-  }
-
-  // Pairs are listed with the side before.
-  absl::Status addNodes(Side side) {
-    for (NodeId node = 0; node < diff_.module(side).nodes().size(); ++node) {
-      const NodeStatus status = diff_.status(side, node);
-      if (side == kAfter ? status != NodeStatus::kAdded : status == NodeStatus::kSame && !options_.all) continue;
-      if (!diff_.isListed(side, node)) continue;
-      addNode(side, node, status);
-      if (out_.size() < kPieceSize) continue;
-      OPDIFF_RETURN_IF_ERROR(write_(out_));
-      out_.clear();
-    }
-    return absl::OkStatus();
-  }
-
-  void addNode(Side side, NodeId node, NodeStatus status) {
-    const Side other = otherSide(side);
-    const NodeId partner = diff_.partner(side, node);
-    startLine();
-    out_.append(R"({"status": ")").append(nameOf(status)).append("\"");
-    if (partner != kNone) out_.append(R"(, "matched_by": ")").append(diff_.matchedBy(side, node)).append("\"");
-    if (diff_.module(side).node(node).synthetic && (partner == kNone || diff_.module(other).node(partner).synthetic)) {
-      out_ += R"(, "synthetic": true)";
-    }
-    addPlace("before", kBefore, side == kBefore ? node : partner);
-    addPlace("after", kAfter, side == kAfter ? node : partner);
-    if (const NodeId counterpart = diff_.counterpart(side, node); counterpart != kNone) {
-      addPlace(side == kBefore ? "merged_into" : "copy_of", other, counterpart);
-    }
-    out_ += R"(, "changes": [)";
-    for (const Change& change : diff_.changes(side, node)) {
-      separate();
-      beginChange(change);
-      out_ += '}';
-    }
-    out_ += "]}";
-  }
-
-  void addPlace(const char* key, Side side, NodeId id) {
-    absl::StrAppend(&out_, ", \"", key, "\": ");
-    if (id == kNone) {
-      out_ += "null";
-      return;
-    }
-    const Node& node = diff_.module(side).node(id);
-    absl::StrAppend(&out_, R"({"graph": )", jsonString(diff_.module(side).graph(node.graph).name.view()),
-                    R"(, "name": )", jsonString(node.name.view()), R"(, "op": )", jsonString(node.op.view()), "}");
-  }
-
-  const Diff& diff_;
-  const DiffJsonOptions& options_;
-  const std::function<absl::Status(std::string_view)>& write_;
-  std::string out_;
-};
+void writeNode(const Diff& diff, Side side, NodeId node, JsonWriter& json) {
+  const Module& other = diff.module(otherSide(side));
+  const NodeId partner = diff.partner(side, node);
+  json.line(2).beginObject({{"status", nameOf(diff.status(side, node))}});
+  if (partner != kNone) json.key("matched_by").value(diff.matchedBy(side, node));
+  if (diff.module(side).node(node).synthetic && (partner == kNone || other.node(partner).synthetic))
+    json.key("synthetic").value(true);
+  writePlace(diff.module(kBefore), side == kBefore ? node : partner, json.key("before"));
+  writePlace(diff.module(kAfter), side == kAfter ? node : partner, json.key("after"));
+  if (const NodeId counterpart = diff.counterpart(side, node); counterpart != kNone)
+    writePlace(other, counterpart, json.key(side == kBefore ? "merged_into" : "copy_of"));
+  json.key("changes").array(diff.changes(side, node), [&](const Change& change) { beginChange(change, json).end(); });
+  json.end();
+}
 
 }  // namespace
 
 absl::Status writeDiffJson(const Diff& diff, const DiffJsonOptions& options,
                            const std::function<absl::Status(std::string_view)>& write) {
-  return JsonWriter(diff, options, write).run();
+  JsonWriter json;
+  const auto [same, changed, removed, added] = diff.summary();
+  json.beginObject({{"schema", 1}, {"verdict", nameOf(diff.verdict())}});
+  json.line(1).key("summary").object({{"same", same}, {"changed", changed}, {"removed", removed}, {"added", added}});
+  writeUncompared(diff, json);
+  writeTotals(totalsOf(diff.module(kBefore), diff.module(kAfter)), json);
+  writeFindings(diff, options.ranking, json);
+  json.line(1).key("nodes").beginArray();
+  for (const Side side : kSides) {
+    for (NodeId node = 0; node < diff.module(side).nodes().size(); ++node) {
+      const NodeStatus status = diff.status(side, node);
+      // Pairs are listed with the side before.
+      if (side == kAfter ? status != NodeStatus::kAdded : status == NodeStatus::kSame && !options.all) continue;
+      if (diff.isListed(side, node)) writeNode(diff, side, node, json);
+      if (json.size() >= kPieceSize) OPDIFF_RETURN_IF_ERROR(write(json.take()));
+    }
+  }
+  return write(json.end().end().take());
 }
 
 }  // namespace opdiff

@@ -7,7 +7,6 @@
 #include <string_view>
 
 #include "core/diff/diff.h"
-#include "core/diff/rewrites/rewrites.h"
 
 namespace opdiff {
 

@@ -4,7 +4,6 @@
 #include <string>
 
 #include "core/diff/diff.h"
-#include "core/diff/rewrites/rewrites.h"
 
 namespace opdiff {
 

@@ -12,8 +12,7 @@
 #include "core/diff/change_text.h"
 #include "core/diff/externals.h"
 #include "core/diff/match/names.h"
-#include "core/diff/rewrites/patches.h"
-#include "core/diff/rewrites/titles.h"
+#include "core/diff/plumbing.h"
 #include "core/diff/sizes.h"
 #include "core/diff/tensor_changes.h"
 #include "core/diff/totals.h"
@@ -113,6 +112,12 @@ class TextWriter {
     return report;
   }
 
+  std::string forPage() && {
+    isForPage_ = true;
+    addFindings(/*withRewrites=*/false);
+    return std::move(out_);
+  }
+
  private:
   void addFindings(bool withRewrites) {
     if (diff_.verdict() == Verdict::kDifferent) {
@@ -186,7 +191,7 @@ class TextWriter {
 
   void addDonation() {
     for (const GraphChange& entry : diff_.graphChanges()) {
-      if (entry.facet != Facet::kDonation) continue;
+      if (entry.change.facet != Facet::kDonation) continue;
       const Sided<std::string>& values = entry.change.values;
       const char* event = values[kAfter].empty() ? "lost" : values[kBefore].empty() ? "gained" : "changed";
       addLine(styled(kBoldRed, std::string("buffer donation ") + event + ":") + " " + changeText(entry.change));
@@ -263,7 +268,8 @@ class TextWriter {
   }
 
   void addMore(std::size_t count, std::string_view what) {
-    addLine(styled(kFaint, "  … and " + counted(static_cast<std::int64_t>(count), what) + "; --verbose lists all"));
+    const char* advice = isForPage_ ? "; opdiff diff --verbose lists all" : "; --verbose lists all";
+    addLine(styled(kFaint, "  … and " + counted(static_cast<std::int64_t>(count), what) + advice));
   }
 
   // Its bytes if they decide the ranking, and where to find its first patch.
@@ -273,14 +279,10 @@ class TextWriter {
       const std::optional<std::int64_t> growth = growthOf(sizesOf(diff_, rewrite));
       remark = (growth ? withSign(*growth, byteSize) : "? B") + "  ";
     }
-    if (rewrite.title == kCheckpointingChanged) return remark + counted(nodeCount(rewrite), "node");
+    if (rewrite.rank == RewriteRank::kCheckpointing) return remark + counted(nodeCount(rewrite), "node");
     const Node& node = nodeOf(rewrite.patches.front().front());
-    const NodeId before = rewrite.patches.front().front()[kBefore];
-    const TensorChange* tensor = before == kNone || diff_.changes(kBefore, before).empty()
-                                     ? nullptr
-                                     : findTensorChange(diff_, before, diff_.changes(kBefore, before).front().key);
-    remark += tensor != nullptr ? printable(shortened(tensor->name, kLongestName))
-                                : printable(shortened(node.name.view(), kLongestName)) + detailOf(node);
+    remark += printable(shortened(rewrite.tensor ? rewrite.tensor->name : node.name.view(), kLongestName));
+    if (!rewrite.tensor) remark += detailOf(node);
     if (!node.origin.location.empty()) {
       const std::string_view location = node.origin.location.view();
       remark += " (" + printable(shortened(location.substr(location.rfind('/') + 1), kLongestName)) + ")";
@@ -312,14 +314,11 @@ class TextWriter {
     const std::string glyph = side == kBefore ? styled(kRed, "−") : styled(kGreen, "+");
     addLine(indent + (isPaired ? styled(kYellow, "~") : glyph) + " " + printable(name) + "  " +
             styled(kFaint, printable(note)));
-    for (const Change& change : diff_.changes(side, pair[side])) {
-      const TensorChange* tensor = findTensorChange(diff_, pair[kBefore], change.key);
-      addLine(indent + "    " +
-              (tensor != nullptr ? printable(change.key) + ": " + elementsText(*tensor) : changeText(change)));
-    }
+    for (const Change& change : diff_.changes(side, pair[side])) addLine(indent + "    " + changeText(change));
   }
 
   std::string changeText(const Change& change) const {
+    if (change.tensor) return printable(change.key) + ": " + elementsText(*change.tensor);
     std::string label = change.kind == ChangeKind::kAttr ? "" : std::string(nameOf(change.kind));
     if (!change.key.empty()) label += (label.empty() ? "" : " ") + change.key;
     if (change.values == Sided<std::string>{}) return printable(label);
@@ -329,8 +328,7 @@ class TextWriter {
   void addGraphChanges() {
     std::vector<const GraphChange*> entries;
     for (const GraphChange& entry : diff_.graphChanges()) {
-      const bool isToldAbove =
-          entry.facet == Facet::kDonation || findTensorChange(diff_, kNone, entry.change.key) != nullptr;
+      const bool isToldAbove = entry.change.facet == Facet::kDonation || entry.change.tensor != nullptr;
       if (!isToldAbove) entries.push_back(&entry);
     }
     const std::size_t shown = shownOf(entries.size(), kMostGraphChanges);
@@ -367,7 +365,9 @@ class TextWriter {
     if (const std::int64_t omitted = diff_.uncompared() - countOf(diff_.withheld()); omitted > 0) {
       addList("not compared", {counted(omitted, "value") + " that a file does not give"});
     }
-    for (const Withheld& withheld : diff_.withheld()) addList("withheld", {withheldText(withheld)});
+    for (const Withheld& withheld : diff_.withheld()) {
+      if (!isForPage_) addList("withheld", {withheldText(withheld)});
+    }
     // A reader who has differences to look at is not misled by these.
     if (diff_.verdict() == Verdict::kDifferent && !options_.verbose) return;
     if (const std::string externals = externalsText(diff_); !externals.empty())
@@ -377,6 +377,7 @@ class TextWriter {
   const Diff& diff_;
   const DiffTextOptions& options_;
   Totals totals_;
+  bool isForPage_ = false;
   std::string out_;
 };
 
@@ -385,5 +386,7 @@ class TextWriter {
 std::string diffText(const Diff& diff, const DiffTextOptions& options) { return TextWriter(diff, options).run(); }
 
 ShortReport shortReport(const Diff& diff, Ranking ranking) { return TextWriter(diff, {.ranking = ranking}).inParts(); }
+
+std::string pageNotes(const Diff& diff) { return TextWriter(diff, {}).forPage(); }
 
 }  // namespace opdiff

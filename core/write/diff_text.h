@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "core/diff/diff.h"
-#include "core/diff/rewrites/rewrites.h"
 
 namespace opdiff {
 
@@ -37,5 +36,8 @@ struct ShortReport {
 };
 
 ShortReport shortReport(const Diff& diff, Ranking ranking);
+
+// Those notes for a page that lists what is withheld by itself, and is read away from the command line.
+std::string pageNotes(const Diff& diff);
 
 }  // namespace opdiff

@@ -1,144 +1,114 @@
-#include <nlohmann/json.hpp>
-
 #include "core/base/status.h"
 #include "core/write/dump_report.h"
+#include "core/write/json_writer.h"
 
 namespace opdiff {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-std::string document(const Json& members) {
-  Json whole{{"schema", 1}};
-  whole.update(members);
-  return whole.dump(1, ' ', false, Json::error_handler_t::replace) + "\n";
+JsonWriter beginDocument() {
+  JsonWriter json(JsonWriter::Layout::kIndented);
+  json.beginObject({{"schema", 1}});
+  return json;
 }
 
-Json stepJson(const Step& step) {
-  return {{"file", step.file},         {"pass", step.pass},     {"phase", step.phase},
-          {"pipeline", step.pipeline}, {"within", step.within}, {"follows_gap", step.followsGap}};
+JsonWriter& beginStep(const Step& step, JsonWriter& json) {
+  json.beginObject({{"file", step.file}, {"pass", step.pass}, {"phase", step.phase}, {"pipeline", step.pipeline}});
+  return json.members({{"within", step.within}, {"follows_gap", step.followsGap}});
 }
 
-void addOutcome(const absl::Status& error, const std::optional<Difference>& difference, Json& json) {
-  json["summary"] = nullptr;
-  json["verdict"] = nullptr;
-  json["uncompared_constants"] = difference ? countOf(difference->withheld) : 0;
-  json["rewrites"] = Json::array();
-  json["error"] = error.ok() ? Json() : Json(messageOf(error));
-  if (!difference) return;
-  const Summary& summary = difference->summary;
-  json["summary"] = {
-      {"same", summary.same}, {"changed", summary.changed}, {"removed", summary.removed}, {"added", summary.added}};
-  json["verdict"] = nameOf(difference->verdict);
-  for (const Phrase& phrase : difference->phrases) {
-    json["rewrites"].push_back({{"title", phrase.title}, {"count", phrase.count}});
+void endWithOutcome(const absl::Status& error, const std::optional<Difference>& difference, JsonWriter& json) {
+  if (difference) {
+    const auto [same, changed, removed, added] = difference->summary;
+    json.key("summary").object({{"same", same}, {"changed", changed}, {"removed", removed}, {"added", added}});
+    json.members({{"verdict", nameOf(difference->verdict)}, {"uncompared_constants", countOf(difference->withheld)}});
+  } else {
+    json.members({{"summary", JsonScalar()}, {"verdict", JsonScalar()}, {"uncompared_constants", 0}});
   }
+  json.key("rewrites").array(difference ? difference->phrases : std::span<const Phrase>(), [&](const Phrase& phrase) {
+    json.object({{"title", phrase.title}, {"count", phrase.count}});
+  });
+  json.key("error").value(error.ok() ? JsonScalar() : messageOf(error)).end();
 }
 
-Json rowJson(const TimelinePair& pair, std::size_t row) {
+JsonWriter& beginRow(const TimelinePair& pair, std::size_t row, JsonWriter& json) {
   const auto fileOf = [&](Side side) {
     const std::size_t step = pair.rows[row].steps[side];
-    return step == kNoStep ? Json() : Json(pair.timelines[side].steps[step].file);
+    return step == kNoStep ? JsonScalar() : pair.timelines[side].steps[step].file;
   };
   const Sided<bool> has = pair.rows[row].has;
-  return {{"pass", pair.stepOf(row).pass},
-          {"before", fileOf(kBefore)},
-          {"after", fileOf(kAfter)},
-          {"only", has[kBefore] == has[kAfter] ? Json() : Json(has[kBefore] ? "before" : "after")}};
+  json.beginObject({{"pass", pair.stepOf(row).pass}, {"before", fileOf(kBefore)}, {"after", fileOf(kAfter)}});
+  return json.key("only").value(has[kBefore] == has[kAfter] ? JsonScalar() : has[kBefore] ? "before" : "after");
 }
 
-Json withheldJson(const std::vector<Withheld>& withheld) {
-  Json list = Json::array();
-  for (const Withheld& each : withheld) {
-    list.push_back({{"what", each.gap.what},
-                    {"count", each.count},
-                    {"before", each.isIn[kBefore]},
-                    {"after", each.isIn[kAfter]},
-                    {"advice", each.gap.advice}});
-  }
-  return list;
+void writeVerdict(Verdict verdict, const std::vector<Withheld>& withheld, JsonWriter& json) {
+  json.key("verdict").value(nameOf(verdict)).key("withheld").array(withheld, [&](const Withheld& each) {
+    json.beginObject({{"what", each.gap.what}, {"count", each.count}});
+    json.members({{"before", each.isIn[kBefore]}, {"after", each.isIn[kAfter]}, {"advice", each.gap.advice}}).end();
+  });
 }
 
-Json compilerOptionsJson(const OptionComparison& options) {
-  if (!options.isMade) return {};
-  Json list = Json::array();
-  for (const Change& change : options.changes) {
-    list.push_back({{"name", change.key}, {"before", change.values[kBefore]}, {"after", change.values[kAfter]}});
+void writePair(const PairReport& report, Verdict verdict, JsonWriter& json) {
+  const auto& [before, after] = report.pair.timelines;
+  writeVerdict(verdict, report.withheld,
+               json.beginObject({{"name", before.name}, {"before", before.id}, {"after", after.id}}));
+  json.key("first_divergence");
+  if (const std::optional<Divergence>& divergence = report.divergence) {
+    beginRow(report.pair, divergence->row, json).key("inputs_differ").value(divergence->inInputs).end();
+  } else {
+    json.value({});
   }
-  return list;
-}
-
-Json pairJson(const PairReport& report, Verdict verdict) {
-  Json divergence;
-  if (report.divergence) {
-    divergence = rowJson(report.pair, report.divergence->row);
-    divergence["inputs_differ"] = report.divergence->inInputs;
+  json.key("changed_options");
+  if (report.options.isMade) {
+    json.array(report.options.changes, [&](const Change& change) {
+      json.object({{"name", change.key}, {"before", change.values[kBefore]}, {"after", change.values[kAfter]}});
+    });
+  } else {
+    json.value({});
   }
-  Json rows = Json::array();
-  for (const RowComparison& row : report.rows) {
-    addOutcome(row.error, row.difference, rows.emplace_back(rowJson(report.pair, row.row)));
-  }
-  return {{"name", report.pair.timelines[kBefore].name},
-          {"before", report.pair.timelines[kBefore].id},
-          {"after", report.pair.timelines[kAfter].id},
-          {"verdict", nameOf(verdict)},
-          {"withheld", withheldJson(report.withheld)},
-          {"first_divergence", std::move(divergence)},
-          {"changed_options", compilerOptionsJson(report.options)},
-          {"steps", std::move(rows)}};
-}
-
-Json namesOf(const std::vector<Timeline>& timelines) {
-  Json names = Json::array();
-  for (const Timeline& timeline : timelines) names.push_back(timeline.name);
-  return names;
+  json.key("steps").array(report.rows, [&](const RowComparison& row) {
+    endWithOutcome(row.error, row.difference, beginRow(report.pair, row.row, json));
+  });
+  json.end();
 }
 
 }  // namespace
 
 std::string passesJson(std::span<const TimelineReport> timelines) {
-  Json list = Json::array();
+  JsonWriter json = beginDocument();
+  json.key("timelines").beginArray();
   for (const auto& [timeline, summaries] : timelines) {
-    Json steps = Json::array();
+    json.beginObject({{"name", timeline.name}, {"id", timeline.id}}).key("steps").beginArray();
     for (const StepSummary& summary : summaries) {
-      Json& step = steps.emplace_back(stepJson(timeline.steps[summary.step]));
-      step["nodes"] = summary.error.ok() ? Json(summary.nodes) : Json();
-      addOutcome(summary.error, summary.difference, step);
+      beginStep(timeline.steps[summary.step], json)
+          .key("nodes")
+          .value(summary.error.ok() ? summary.nodes : JsonScalar());
+      endWithOutcome(summary.error, summary.difference, json);
     }
-    list.push_back({{"name", timeline.name}, {"id", timeline.id}, {"steps", std::move(steps)}});
+    json.end().end();
   }
-  return document({{"timelines", std::move(list)}});
+  return json.end().end().take();
 }
 
 std::string runsJson(const RunsReport& report) {
-  Json pairs = Json::array();
-  for (const PairReport& pair : report.pairs) pairs.push_back(pairJson(pair, report.verdictOf(pair)));
-  return document({{"verdict", nameOf(report.verdict())},
-                   {"withheld", withheldJson(report.withheld())},
-                   {"only_before", namesOf(report.unpaired[kBefore])},
-                   {"only_after", namesOf(report.unpaired[kAfter])},
-                   {"pairs", std::move(pairs)}});
+  JsonWriter json = beginDocument();
+  writeVerdict(report.verdict(), report.withheld(), json);
+  const auto name = [&](const Timeline& timeline) { json.value(timeline.name); };
+  json.key("only_before").array(report.unpaired[kBefore], name).key("only_after").array(report.unpaired[kAfter], name);
+  json.key("pairs").array(report.pairs, [&](const PairReport& pair) { writePair(pair, report.verdictOf(pair), json); });
+  return json.end().take();
 }
 
 std::string blameJson(const Timeline& timeline, const NodeHistory& history) {
-  Json events = Json::array();
-  for (const NodeEvent& event : history.events) {
-    events.emplace_back(stepJson(timeline.steps[event.step]))
-        .update({{"event", nameOf(event.kind)},
-                 {"graph", event.graph},
-                 {"name", event.name},
-                 {"op", event.op},
-                 {"detail", event.detail}});
-  }
-  Json ops = Json::array();
-  for (const OriginalOp& op : history.originalOps) {
-    ops.push_back({{"file", timeline.steps[op.step].file},
-                   {"name", op.name},
-                   {"op", op.op},
-                   {"scope", op.scope},
-                   {"location", op.location}});
-  }
-  return document({{"module", timeline.name}, {"history", std::move(events)}, {"original_ops", std::move(ops)}});
+  JsonWriter json = beginDocument();
+  json.key("module").value(timeline.name).key("history").array(history.events, [&](const NodeEvent& event) {
+    beginStep(timeline.steps[event.step], json).key("event").value(nameOf(event.kind));
+    json.members({{"graph", event.graph}, {"name", event.name}, {"op", event.op}, {"detail", event.detail}}).end();
+  });
+  json.key("original_ops").array(history.originalOps, [&](const OriginalOp& op) {
+    json.beginObject({{"file", timeline.steps[op.step].file}, {"name", op.name}, {"op", op.op}});
+    json.members({{"scope", op.scope}, {"location", op.location}}).end();
+  });
+  return json.end().take();
 }
 
 }  // namespace opdiff

@@ -186,9 +186,9 @@ std::string tellingText(const TimelinePair& pair, const PairReport::Telling& tel
   return text;
 }
 
-std::string optionLines(const OptionComparison& options) {
+std::string optionLines(const std::vector<Change>& changes) {
   std::string text;
-  for (const Change& change : options.changes) text += "    " + optionText(change) + "\n";
+  for (const Change& change : changes) text += "    " + optionText(change) + "\n";
   return text;
 }
 
@@ -197,15 +197,15 @@ std::string causeText(const PairReport& report) {
   if (report.options.changes.empty()) return "";
   return (report.divergence->inInputs ? "  the compiler's options differ too:\n"
                                       : "  the likely cause is that the compiler's options differ:\n") +
-         optionLines(report.options) + "\n";
+         optionLines(report.options.changes) + "\n";
 }
 
 // For the pairs that have no telling. A flag mostly reaches every module, so those with equal changes are told as one.
 std::vector<std::string> optionBlocks(const RunsReport& report, const DumpTextOptions& options) {
-  std::vector<std::pair<std::string, std::vector<std::vector<std::string>>>> groups;
+  std::vector<std::pair<std::vector<Change>, std::vector<std::vector<std::string>>>> groups;
   for (const PairReport& pair : report.pairs) {
     if (pair.options.changes.empty() || !pair.tellings.empty()) continue;
-    const std::string changes = optionLines(pair.options);
+    const std::vector<Change>& changes = pair.options.changes;
     auto group = std::ranges::find(groups, changes, [](const auto& each) -> auto& { return each.first; });
     if (group == groups.end()) group = groups.insert(group, {changes, {}});
     group->second.push_back(
@@ -215,7 +215,7 @@ std::vector<std::string> optionBlocks(const RunsReport& report, const DumpTextOp
   std::vector<std::string> blocks;
   blocks.reserve(groups.size());
   for (const auto& [changes, modules] : groups) {
-    blocks.push_back("The compiler's options differ, which can alter results:\n" + changes +
+    blocks.push_back("The compiler's options differ, which can alter results:\n" + optionLines(changes) +
                      listText("for these modules:", "ll", modules, options));
   }
   return blocks;

@@ -7,7 +7,7 @@
 #include <numeric>
 
 #include "core/base/text.h"
-#include "core/write/json_text.h"
+#include "core/write/json_writer.h"
 
 namespace opdiff {
 namespace {
@@ -84,24 +84,17 @@ std::string infoText(const Module& module) {
 }
 
 std::string infoJson(const Module& module) {
-  std::string out = absl::StrFormat(R"({"schema": 1, "format": %s, "warnings": [)", jsonString(module.format()));
-  const char* separator = "";
-  for (const std::string& warning : module.warnings()) out += std::exchange(separator, ", ") + jsonString(warning);
-  out += "],\n \"graphs\": [";
-  separator = "\n  ";
-  for (const Graph& graph : module.graphs()) {
+  JsonWriter json;
+  json.beginObject({{"schema", 1}, {"format", module.format()}}).key("warnings").array(module.warnings());
+  json.line(1).key("graphs").array(module.graphs(), [&](const Graph& graph) {
     Counts counts;
     counts.add(module, graph);
-    absl::StrAppendFormat(&out, R"(%s{"name": %s, "nodes": %d, "data_inputs": %d, "control_edges": %d, "ops": {)",
-                          std::exchange(separator, ",\n  "), jsonString(graph.name.view()), counts.nodes,
-                          counts.dataInputs, counts.controlEdges);
-    const char* comma = "";
-    for (const auto& [op, count] : counts.opsByFrequency()) {
-      absl::StrAppendFormat(&out, "%s%s: %d", std::exchange(comma, ", "), jsonString(op.view()), count);
-    }
-    absl::StrAppendFormat(&out, R"(}, "embedded": %s})", graph.embedded ? "true" : "false");
-  }
-  return out + "]}\n";
+    json.line(2).beginObject({{"name", graph.name.view()}, {"nodes", counts.nodes}});
+    json.members({{"data_inputs", counts.dataInputs}, {"control_edges", counts.controlEdges}}).key("ops").beginObject();
+    for (const auto& [op, count] : counts.opsByFrequency()) json.key(op.view()).value(count);
+    json.end().key("embedded").value(graph.embedded).end();
+  });
+  return json.end().take();
 }
 
 }  // namespace opdiff

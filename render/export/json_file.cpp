@@ -3,15 +3,15 @@
 
 #include <array>
 
-#include "core/write/json_text.h"
+#include "core/write/json_writer.h"
 #include "render/export/writers.h"
 
 namespace opdiff {
 namespace {
 
-class JsonWriter {
+class SceneJson {
  public:
-  JsonWriter(const Scene& scene, bool showsPorts, Output& out)
+  SceneJson(const Scene& scene, bool showsPorts, Output& out)
       : scene_(scene), view_(scene.view), showsPorts_(showsPorts), out_(out) {
     for (auto id = static_cast<BoxId>(view_.boxes.size()); id-- > 0;) {
       const Box& box = view_.boxes[id];
@@ -22,51 +22,44 @@ class JsonWriter {
 
   void write() {
     const NodeRef graph = latestOf(view_.levels.front().graphs);
-    out_.write(absl::StrFormat(R"({"schema": 1, "graph": %s, "notes": [)", nameOfGraph(graph.side, graph.node)));
-    const char* separator = "";
-    for (const std::string& note : scene_.notes) out_.write(std::exchange(separator, ", ") + jsonString(note));
-    out_.write("], \"panes\": [");
-    separator = "\n";
-    for (const Pane& pane : scene_.panes) {
-      out_.write(std::exchange(separator, ",\n"));
-      writePane(pane);
-    }
-    out_.write("]}\n");
+    json_.beginObject({{"schema", 1}, {"graph", nameOfGraph(graph.side, graph.node)}}).key("notes").array(scene_.notes);
+    json_.key("panes").array(scene_.panes, [this](const Pane& pane) { writePane(pane); });
+    out_.write(json_.end().take());
   }
 
  private:
-  std::string nameOfGraph(Side side, GraphId graph) const {
-    return jsonString(view_.viewed.module(side).graph(graph).name.view());
+  static JsonScalar length(double value) { return {value, 10}; }
+  std::string_view nameOfGraph(Side side, GraphId graph) const {
+    return view_.viewed.module(side).graph(graph).name.view();
   }
 
   void writePane(const Pane& pane) {
-    out_.write(absl::StrFormat(R"({"width": %.10g, "height": %.10g, "boxes": [)", scene_.width, scene_.height));
-    const char* separator = "\n  ";
+    json_.line(0).beginObject({{"width", length(scene_.width)}, {"height", length(scene_.height)}});
+    json_.key("boxes").beginArray();
     for (BoxId id = 0; id < view_.boxes.size() && out_.isGood(); ++id) {
-      if (pane.find(id) != nullptr) out_.write(std::exchange(separator, ",\n  ") + boxText(pane, id));
+      if (pane.find(id) != nullptr) writeBox(pane, id);
     }
-    out_.write("],\n \"edges\": [");
-    separator = "\n  ";
-    for (const SceneEdge& edge : pane.edges) {
-      if (!out_.isGood()) return;
-      out_.write(std::exchange(separator, ",\n  ") + edgeText(edge));
-    }
-    out_.write("]}");
+    json_.end().line(1).key("edges").array(pane.edges, [this](const SceneEdge& edge) {
+      if (out_.isGood()) writeEdge(edge);
+    });
+    json_.end();
   }
 
   // A moved node's partner has a box of its own, if that is drawn at all.
-  std::string partnerText(const Pane& pane, BoxId id, Side side) const {
+  void writePartner(const Pane& pane, BoxId id, Side side) {
     const Box& box = view_.boxes[id];
-    if (pane.sides == kBothSides || box.sides == kBothSides)
-      return pane.sides == kBothSides ? "null" : std::to_string(id);
-    if (box.kind == BoxKind::kFold || sidesOf(box.nodes) == kBothSides) return "null";
-    const NodeId partner = view_.viewed.pairOf({side, box.nodes[side]})[otherSide(side)];
-    if (partner == kNone) return "null";
-    const auto found = loneBoxes_[otherSide(side)].find(partner);
-    return (found == loneBoxes_[otherSide(side)].end() ? "null" : std::to_string(found->second)) + R"(, "moved": true)";
+    const bool isShared = pane.sides == kBothSides || box.sides == kBothSides;
+    const bool isLone = !isShared && box.kind != BoxKind::kFold && sidesOf(box.nodes) != kBothSides;
+    const NodeId moved = isLone ? view_.viewed.pairOf({side, box.nodes[side]})[otherSide(side)] : kNone;
+    if (moved == kNone) {
+      json_.key("partner").value(isShared && pane.sides != kBothSides ? id : JsonScalar());
+      return;
+    }
+    const auto& boxes = loneBoxes_[otherSide(side)];
+    json_.members({{"partner", boxes.contains(moved) ? boxes.at(moved) : JsonScalar()}, {"moved", true}});
   }
 
-  std::string boxText(const Pane& pane, BoxId id) const {
+  void writeBox(const Pane& pane, BoxId id) {
     // A port is a chip in that it is too small for its name.
     constexpr std::array kKinds{"node", "chip", "chip", "fold"};
     const Box& box = view_.boxes[id];
@@ -76,33 +69,32 @@ class JsonWriter {
     const std::string_view name =
         isFold ? view_.folds[box.fold].title : view_.viewed.node({side, box.nodes[side]}).name.view();
     const NodeStatus status = isFold && isChange(drawn.face.look) ? NodeStatus::kChanged : box.status;
-    std::string text = absl::StrFormat(
-        R"({"id": %d, "kind": "%s", "name": %s, "status": "%s", "holds": %d, "partner": %s, "x": %.10g, "y": %.10g, "w": %.10g, "h": %.10g)",
-        id, kKinds[static_cast<int>(box.kind)], jsonString(name), nameOf(status), box.holds[side],
-        partnerText(pane, id, side), drawn.rect.centre().x, drawn.rect.centre().y, drawn.rect.width, drawn.rect.height);
-    if (isFold) absl::StrAppendFormat(&text, R"(, "changes": %d)", view_.folds[box.fold].changes[side]);
-    if (box.standsForChangedVariable) text += R"(, "variable_changed": true)";
-    if (drawn.face.canToggle) absl::StrAppendFormat(&text, R"(, "key": "%x")", box.key);
-    if (box.host != kNone) absl::StrAppendFormat(&text, R"(, "host": %d)", box.host);
-    if (const Level& level = view_.levels[box.level]; level.parent != kNone) {
-      absl::StrAppendFormat(&text, R"(, "graph": %s, "parent": %d)", nameOfGraph(side, level.graphs[side]),
-                            level.parent);
-    }
-    return text + "}";
+    json_.line(2).beginObject({{"id", id}, {"kind", kKinds[static_cast<int>(box.kind)]}, {"name", name}});
+    json_.members({{"status", nameOf(status)}, {"holds", box.holds[side]}});
+    writePartner(pane, id, side);
+    json_.members({{"x", length(drawn.rect.centre().x)}, {"y", length(drawn.rect.centre().y)}});
+    json_.members({{"w", length(drawn.rect.width)}, {"h", length(drawn.rect.height)}});
+    if (isFold) json_.key("changes").value(view_.folds[box.fold].changes[side]);
+    if (box.standsForChangedVariable) json_.key("variable_changed").value(true);
+    if (drawn.face.canToggle) json_.key("key").value(absl::StrFormat("%x", box.key));
+    if (box.host != kNone) json_.key("host").value(box.host);
+    if (const Level& level = view_.levels[box.level]; level.parent != kNone)
+      json_.members({{"graph", nameOfGraph(side, level.graphs[side])}, {"parent", level.parent}});
+    out_.write(json_.end().take());
   }
 
-  std::string edgeText(const SceneEdge& edge) const {
+  void writeEdge(const SceneEdge& edge) {
     const Link& link = view_.links[edge.link];
-    return absl::StrFormat(R"({"from": %d, "to": %d, "control": %s, "port": %s, "stub": %s})", link.from, link.to,
-                           link.control ? "true" : "false",
-                           edge.port.empty() || !showsPorts_ ? "null" : jsonString(edge.port),
-                           scene_.isStub(edge.link) ? "true" : "false");
+    json_.line(2).beginObject({{"from", link.from}, {"to", link.to}, {"control", link.control}});
+    json_.key("port").value(edge.port.empty() || !showsPorts_ ? JsonScalar() : edge.port);
+    out_.write(json_.key("stub").value(scene_.isStub(edge.link)).end().take());
   }
 
   const Scene& scene_;
   const View& view_;
   bool showsPorts_;
   Output& out_;
+  JsonWriter json_;
   // The first box of each node that shares it with no partner.
   Sided<absl::flat_hash_map<NodeId, BoxId>> loneBoxes_;
 };
@@ -110,7 +102,7 @@ class JsonWriter {
 }  // namespace
 
 absl::Status writeJson(const Scene& scene, const ExportOptions& options, Output& out) {
-  JsonWriter(scene, options.drawing.showsPorts, out).write();
+  SceneJson(scene, options.drawing.showsPorts, out).write();
   return absl::OkStatus();
 }
 

@@ -14,10 +14,7 @@ constexpr double kWidestChipText = 116;
 constexpr double kWidestCaption = 240;
 
 bool isOnlyRewired(const Diff& diff, NodeRef ref) {
-  return std::ranges::all_of(diff.changes(ref.side, ref.node), [](const Change& change) {
-    return change.kind == ChangeKind::kInputs || change.kind == ChangeKind::kControl ||
-           change.kind == ChangeKind::kOperandOrder;
-  });
+  return std::ranges::all_of(diff.changes(ref.side, ref.node), &Change::isRewiring);
 }
 
 bool isMarkedForVariable(const Box& box) {

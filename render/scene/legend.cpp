@@ -90,26 +90,25 @@ double drawLegend(std::span<const LegendEntry> entries, double width, const Them
   return at.y + kLegendLineHeight;
 }
 
-std::string verdictLine(const Diff& diff) {
+VerdictText verdictText(const Diff& diff) {
   const std::string check = diff.options().identity ? " by the identity check" : "";
   const std::string reservation = reservationText(diff.withheld());
   switch (diff.verdict()) {
-    case Verdict::kIdentical: return "Identical" + check + reservation;
-    case Verdict::kEquivalent: return "Equivalent" + check + ": only ignored differences" + reservation;
-    case Verdict::kInconclusive: return "Inconclusive" + check + ": no difference was found" + reservation;
+    case Verdict::kIdentical: return {"Identical" + check + reservation};
+    case Verdict::kEquivalent: return {"Equivalent" + check, "only ignored differences" + reservation};
+    case Verdict::kInconclusive: return {"Inconclusive" + check, "no difference was found" + reservation};
     case Verdict::kDifferent: break;
   }
-  std::string line = "Different" + check;
-  const char* separator = ": ";
+  std::string detail;
   const auto add = [&](std::int64_t count, const std::string& text) {
-    if (count > 0) line += std::exchange(separator, ", ") + text;
+    if (count > 0) detail += (detail.empty() ? "" : ", ") + text;
   };
   const Summary& summary = diff.summary();
   add(summary.changed, withCommas(summary.changed) + " changed");
   add(summary.removed, withCommas(summary.removed) + " removed");
   add(summary.added, withCommas(summary.added) + " added");
   add(std::ssize(diff.graphChanges()), counted(std::ssize(diff.graphChanges()), "graph property", "graph properties"));
-  return line;
+  return {"Different" + check, detail};
 }
 
 PaneCaption captionOf(const Scene& scene, const Pane& pane) {

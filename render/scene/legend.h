@@ -29,8 +29,14 @@ double drawLegend(std::span<const LegendEntry> entries, double width, const Them
 // For what tells that the verdict is inconclusive, which must not look like a pass.
 inline constexpr Look kInconclusiveLook = Look::kHoldsChanges;
 
-// "Different: 2 changed, 4 removed"
-std::string verdictLine(const Diff& diff);
+struct VerdictText {
+  std::string headline;  // "Different"
+  std::string detail;    // "2 changed, 4 removed"; may be empty
+
+  std::string line() const { return detail.empty() ? headline : headline + ": " + detail; }
+};
+
+VerdictText verdictText(const Diff& diff);
 
 struct PaneCaption {
   // "Before", "After", "Overlay" or, for a single graph, "Graph".

@@ -4,7 +4,6 @@
 #include "app/ui/text.h"
 #include "app/ui/widget_makers.h"
 #include "core/diff/change_text.h"
-#include "core/diff/rewrites/rewrites.h"
 #include "core/diff/sizes.h"
 #include "render/scene/legend.h"
 
@@ -131,7 +130,7 @@ void ChangesPanel::listRows() {
 
   const Diff* diff = viewer_.viewed().diff.get();
   const bool isInconclusive = diff != nullptr && diff->verdict() == Verdict::kInconclusive;
-  warning_->setText(isInconclusive ? plainText(verdictLine(*diff)) + "." : QString());
+  warning_->setText(isInconclusive ? plainText(verdictText(*diff).line()) + "." : QString());
   warning_->setVisible(isInconclusive);
   if (diff != nullptr) {
     const int kind = kinds_->currentData().toInt();
@@ -165,9 +164,8 @@ Row ChangesPanel::rowAt(RowPlace place) const {
   const ViewedModules& viewed = viewer_.viewed();
   if (std::cmp_greater_equal(place.row, rewrites_.size())) {
     const GraphChange& change = graphChanges_[place.row - rewrites_.size()];
-    const std::string key = change.change.key.empty() ? std::string(nameOf(change.change.kind)) : change.change.key;
     return {.style = Row::Style::kWrapped,
-            .title = plainText(key + ": " + transitionText(change.change, 60)),
+            .title = plainText(change.change.label() + ": " + transitionText(change.change, 60)),
             .detail = plainText("of " + nameOfGraphs(viewed, change.graphs)),
             .dot = false};
   }

@@ -15,8 +15,7 @@ void writeGraphProperties(const ViewedModules& viewed, const Sided<GraphId>& gra
   }
   std::vector<DetailRow> rows;
   for (const GraphChange& change : viewed.diff ? viewed.diff->graphChanges() : std::span<const GraphChange>()) {
-    const std::string key = change.change.key.empty() ? std::string(nameOf(change.change.kind)) : change.change.key;
-    if (change.graphs == graphs) rows.push_back({key, change.change.values, DetailState::kDiffers});
+    if (change.graphs == graphs) rows.push_back({change.change.label(), change.change.values, DetailState::kDiffers});
   }
   if (!rows.empty()) {
     page.heading("Changed in " + htmlText(nameOfGraphs(viewed, graphs)) + " itself");
@@ -33,10 +32,9 @@ void writeGraphProperties(const ViewedModules& viewed, const Sided<GraphId>& gra
 }
 
 void writeVerdict(const Diff& diff, PageWriter& page) {
-  const std::string line = verdictLine(diff);
-  const std::size_t colon = line.find(": ");
-  page.title(htmlText(line.substr(0, colon)));
-  if (colon != std::string::npos) page.paragraph(htmlText(line.substr(colon + 2)));
+  const VerdictText verdict = verdictText(diff);
+  page.title(htmlText(verdict.headline));
+  if (!verdict.detail.empty()) page.paragraph(htmlText(verdict.detail));
   for (const Withheld& withheld : diff.withheld())
     page.callout("<b>Withheld:</b> " + QString::fromStdString(withheldText(withheld)).toHtmlEscaped(),
                  kInconclusiveLook);

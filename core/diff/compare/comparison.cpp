@@ -11,6 +11,13 @@ Comparison::Comparison(const Matching& matching) : modules_(matching.modules()) 
   uncompared = countOf(withheld);
   changeStarts.reserve(matching.module(kBefore).nodes().size() + 1);
   for (const Side side : kSides) {
+    for (NodeId node = 0; node < modules_[side]->nodes().size(); ++node) {
+      const NodeId partner = matching.partner(side, node);
+      const NodeStatus alone = side == kBefore ? NodeStatus::kRemoved : NodeStatus::kAdded;
+      statuses[side].push_back(partner == kNone ? alone : NodeStatus::kSame);
+      isListed[side].push_back(partner == kNone || !modules_[side]->node(node).synthetic ||
+                               !modules_[otherSide(side)]->node(partner).synthetic);
+    }
     changedEdges[side].reserve(matching.module(side).edges().size());
     for (const Edge& edge : matching.module(side).edges()) {
       changedEdges[side].push_back(matching.isFree(side, edge.producer) || matching.isFree(side, edge.consumer));
@@ -18,7 +25,12 @@ Comparison::Comparison(const Matching& matching) : modules_(matching.modules()) 
   }
 }
 
-void Comparison::addNode(Findings& findings) {
+void Comparison::addNode(NodePair pair, Findings& findings) {
+  for (const Side side : kSides) {
+    if (findings.changes.empty()) break;
+    statuses[side][pair[side]] = NodeStatus::kChanged;
+    isListed[side][pair[side]] = true;
+  }
   if (!std::ranges::is_sorted(findings.changes, {}, &Change::kind)) {
     std::ranges::stable_sort(findings.changes, {}, &Change::kind);
   }
@@ -27,8 +39,8 @@ void Comparison::addNode(Findings& findings) {
   takeCounts(findings);
 }
 
-void Comparison::addGraphs(Sided<GraphId> graphs, Facet facet, Findings& findings) {
-  for (Change& change : findings.changes) graphChanges.push_back({graphs, std::move(change), facet});
+void Comparison::addGraphs(Sided<GraphId> graphs, Findings& findings) {
+  for (Change& change : findings.changes) graphChanges.push_back({graphs, std::move(change)});
   takeCounts(findings);
 }
 

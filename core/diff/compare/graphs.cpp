@@ -49,7 +49,7 @@ class GraphComparer {
     forEachAttribute({graph(kBefore, graphs).attributes, graph(kAfter, graphs).attributes},
                      [&](Sided<const Attribute*> attributes) {
                        compareAttribute(rules_, attributes, /*sameOp=*/true, findings_);
-                       comparison_.addGraphs(graphs, eitherOf(attributes).facet, findings_);
+                       comparison_.addGraphs(graphs, findings_);
                      });
   }
 
@@ -58,8 +58,8 @@ class GraphComparer {
     if (graph(kBefore, graphs).kind == GraphKind::kRegion) return;
     if (graph(kBefore, graphs).name == graph(kAfter, graphs).name) return;
     recordDifference(rules_, Aspect::kNames, findings_,
-                     [&] { return Change{ChangeKind::kNames, "name", graphNames(graphs)}; });
-    comparison_.addGraphs(graphs, Facet::kMetadata, findings_);
+                     [&] { return Change{ChangeKind::kNames, "name", graphNames(graphs), Facet::kMetadata}; });
+    comparison_.addGraphs(graphs, findings_);
   }
 
   // A result that was removed or added is already reported as a node.
@@ -72,7 +72,7 @@ class GraphComparer {
       findings_.changes.push_back(
           {ChangeKind::kAttr, "root", {nodeName(kBefore, before[i]), nodeName(kAfter, after[i])}});
     }
-    comparison_.addGraphs(graphs, Facet::kMeaning, findings_);
+    comparison_.addGraphs(graphs, findings_);
   }
 
   // Whether the file writes the node, and its partner lies in its graph's partner.
@@ -114,9 +114,10 @@ class GraphComparer {
       return Change{ChangeKind::kAttr,
                     "schedule",
                     {step(kBefore, displaced.front()), step(kAfter, matching_.partner(kBefore, displaced.front())) +
-                                                           (others ? ", and " + withCommas(others) + " more" : "")}};
+                                                           (others ? ", and " + withCommas(others) + " more" : "")},
+                    Facet::kSchedule};
     });
-    comparison_.addGraphs(graphs, Facet::kSchedule, findings_);
+    comparison_.addGraphs(graphs, findings_);
   }
 
   // Equal for nodes before that nothing but their places tells apart.
@@ -182,9 +183,10 @@ class GraphComparer {
       return Change{ChangeKind::kAttr,
                     "order of side effects",
                     {text(kBefore, first) + ", then " + text(kBefore, second),
-                     text(kAfter, second) + ", then " + text(kAfter, first)}};
+                     text(kAfter, second) + ", then " + text(kAfter, first)},
+                    Facet::kSchedule};
     });
-    comparison_.addGraphs(graphs, Facet::kSchedule, findings_);
+    comparison_.addGraphs(graphs, findings_);
   }
 
   // Two modules may hold the same graphs and start from different ones.
@@ -193,7 +195,7 @@ class GraphComparer {
     if (partner == entries[kAfter] || partner == kNone) return;
     if (matching_.graphPartner(kAfter, entries[kAfter]) == kNone) return;
     findings_.changes.push_back({ChangeKind::kAttr, "entry", graphNames(entries)});
-    comparison_.addGraphs(entries, Facet::kMeaning, findings_);
+    comparison_.addGraphs(entries, findings_);
   }
 
   // A graph that only one side has shows in its nodes, unless it has none.
@@ -202,7 +204,7 @@ class GraphComparer {
     for (GraphId id = 0; id < module.graphs().size(); ++id) {
       if (!module.graph(id).nodes.empty() || matching_.graphPartner(side, id) != kNone) continue;
       findings_.changes.push_back({ChangeKind::kAttr, "graph", oriented(side, module.graph(id).name.str(), {})});
-      comparison_.addGraphs(oriented(side, id, matching_.module(otherSide(side)).entry()), Facet::kMeaning, findings_);
+      comparison_.addGraphs(oriented(side, id, matching_.module(otherSide(side)).entry()), findings_);
     }
   }
 

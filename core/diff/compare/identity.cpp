@@ -3,16 +3,16 @@
 
 namespace opdiff {
 
-bool isInIdentityCheck(const Module& module, NodeId node) {
-  const Graph& graph = module.graph(module.node(node).graph);
-  return graph.kind == GraphKind::kTopLevel && !graph.embedded && !module.node(node).synthetic;
-}
-
 Comparison compareIdentities(const Matching& matching) {
   Comparison comparison(matching);
+  const auto isChecked = [&](Side side, NodeId id) {
+    const Node& node = matching.module(side).node(id);
+    const Graph& graph = matching.module(side).graph(node.graph);
+    return graph.kind == GraphKind::kTopLevel && !graph.embedded && !node.synthetic;
+  };
   Findings findings;
   for (NodeId id = 0; id < matching.module(kBefore).nodes().size(); ++id) {
-    if (!matching.isFree(kBefore, id) && isInIdentityCheck(matching.module(kBefore), id)) {
+    if (!matching.isFree(kBefore, id) && isChecked(kBefore, id)) {
       const Node& before = matching.module(kBefore).node(id);
       const Node& after = matching.module(kAfter).node(matching.partner(kBefore, id));
       if (before.op != after.op) findings.changes.push_back({ChangeKind::kOp, "", {before.op.str(), after.op.str()}});
@@ -20,7 +20,13 @@ Comparison compareIdentities(const Matching& matching) {
         findings.changes.push_back({ChangeKind::kAttr, "identity", {before.identity.str(), after.identity.str()}});
       }
     }
-    comparison.addNode(findings);
+    comparison.addNode({id, matching.partner(kBefore, id)}, findings);
+  }
+  for (const Side side : kSides) {
+    for (NodeId id = 0; id < matching.module(side).nodes().size(); ++id) {
+      comparison.isListed[side][id] = isChecked(side, id);
+      if (!isChecked(side, id) && matching.isFree(side, id)) comparison.statuses[side][id] = NodeStatus::kSame;
+    }
   }
   return comparison;
 }

@@ -11,9 +11,6 @@
 
 namespace opdiff {
 
-// Stands for the slot where a parameter captures another variable.
-inline constexpr const char* kCapturedKey = "captured";
-
 // What a model's users call one of its variables, tables or constants.
 std::string capturedName(const Module& module, NodeId id);
 

@@ -48,7 +48,8 @@ std::vector<Change> differingJsonLeaves(std::string_view root, Sided<std::string
   }
   std::vector<Change> changes;
   for (auto& [path, values] : leaves) {
-    if (values[kBefore] != values[kAfter]) changes.push_back({ChangeKind::kAttr, path, std::move(values)});
+    if (values[kBefore] != values[kAfter])
+      changes.push_back({ChangeKind::kAttr, path, std::move(values), Facet::kBackendConfig});
   }
   return changes;
 }

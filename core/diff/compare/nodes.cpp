@@ -77,7 +77,8 @@ class NodeComparer {
     const std::int32_t before = before_.node(pair[kBefore]).position;
     const std::int32_t after = after_.node(pair[kAfter]).position;
     if (sameOp && !writesPosition && before != after) {
-      findings.changes.push_back({ChangeKind::kAttr, "position", {std::to_string(before), std::to_string(after)}});
+      findings.changes.push_back(
+          {ChangeKind::kAttr, "position", {std::to_string(before), std::to_string(after)}, Facet::kPosition});
     }
   }
 
@@ -93,7 +94,7 @@ class NodeComparer {
   void compareCaptured(NodePair variables, Findings& findings) const {
     if (matching_.partner(kBefore, variables[kBefore]) == variables[kAfter]) return;
     findings.changes.push_back({ChangeKind::kInputs,
-                                kCapturedKey,
+                                "captured",
                                 {capturedName(before_, variables[kBefore]), capturedName(after_, variables[kAfter])}});
   }
 
@@ -150,8 +151,9 @@ Comparison compareFully(const Matching& matching, const Rules& rules) {
   NodeComparer comparer(matching, rules, comparison);
   Findings findings;
   for (NodeId id = 0; id < reordered.size(); ++id) {
-    if (!matching.isFree(kBefore, id)) comparer.compare({id, matching.partner(kBefore, id)}, reordered[id], findings);
-    comparison.addNode(findings);
+    const NodePair pair{id, matching.partner(kBefore, id)};
+    if (pair[kAfter] != kNone) comparer.compare(pair, reordered[id], findings);
+    comparison.addNode(pair, findings);
   }
   return comparison;
 }

@@ -19,7 +19,8 @@ struct TypeSlot {
 
   Change change() const {
     const auto text = [this](Side side) { return types[side] ? types[side]->text.str() : std::string(); };
-    return {ChangeKind::kType, path.empty() ? port : port + "{" + path + "}", {text(kBefore), text(kAfter)}};
+    const std::string key = path.empty() ? port : port + "{" + path + "}";
+    return {.kind = ChangeKind::kType, .key = key, .values = {text(kBefore), text(kAfter)}, .types = types};
   }
 };
 
@@ -103,8 +104,9 @@ void countUnknown(Sided<const Attribute*> attributes, Findings& findings) {
 }
 
 Change changeOf(ChangeKind kind, Sided<const Attribute*> attributes) {
-  const auto [before, after] = attributes;
-  return {kind, eitherOf(attributes).key.str(), {before ? before->value.str() : "", after ? after->value.str() : ""}};
+  const auto text = [&](Side side) { return attributes[side] ? attributes[side]->value.str() : ""; };
+  const Attribute& latest = attributes[kAfter] ? *attributes[kAfter] : *attributes[kBefore];
+  return {kind, latest.key.str(), {text(kBefore), text(kAfter)}, latest.facet, attributes};
 }
 
 }  // namespace

@@ -56,9 +56,8 @@ class CaptureMerger {
     for (const Side side : kSides) {
       if (pair[otherSide(side)] == kNone) return userOf(side, pair[side]);
     }
-    const auto followsOperands = [&](const Change& change) {
-      const Attribute* attribute = diff_.module(kAfter).findAttribute(pair[kAfter], change.key);
-      return change.kind == ChangeKind::kInputs || (attribute != nullptr && attribute->facet == Facet::kPosition);
+    const auto followsOperands = [](const Change& change) {
+      return change.kind == ChangeKind::kInputs || (change.attributes[kAfter] && change.facet == Facet::kPosition);
     };
     if (node(kAfter, pair[kAfter]).opClass != OpClass::kCall) return nullptr;
     if (!std::ranges::all_of(diff_.changes(kAfter, pair[kAfter]), followsOperands)) return nullptr;
@@ -81,13 +80,11 @@ class CaptureMerger {
 }  // namespace
 
 bool onlyMovesInCheckpoint(const Diff& diff, Side side, NodeId variable) {
-  const Module& module = diff.module(side);
-  const Node& node = module.node(variable);
+  const Node& node = diff.module(side).node(variable);
   if (node.opClass != OpClass::kParameter || node.position >= 0) return false;
   const std::span<const Change> changes = diff.changes(side, variable);
   return !changes.empty() && std::ranges::all_of(changes, [&](const Change& change) {
-    const Attribute* attribute = module.findAttribute(variable, change.key);
-    return change.kind == ChangeKind::kAttr && attribute != nullptr && attribute->facet == Facet::kPosition;
+    return change.kind == ChangeKind::kAttr && change.attributes[side] && change.facet == Facet::kPosition;
   });
 }
 

@@ -14,11 +14,6 @@ using PatchId = std::uint32_t;
 
 bool isCaller(const Node& node) { return node.opClass == OpClass::kFusion || node.opClass == OpClass::kCall; }
 
-bool isOnlyRewiring(const Change& change) {
-  return change.kind == ChangeKind::kInputs || change.kind == ChangeKind::kControl ||
-         change.kind == ChangeKind::kOperandOrder;
-}
-
 // Each step claims nodes that no earlier step has, the most telling explanation first.
 class PatchFinder {
  public:
@@ -54,7 +49,7 @@ class PatchFinder {
   bool isLone(Side side, NodeId node) const {
     return diff_.partner(side, node) == kNone && diff_.status(side, node) != NodeStatus::kSame;
   }
-  bool has(Side side, NodeId node, ChangeKind kind) const { return findChange(diff_, side, node, kind) != nullptr; }
+  bool has(Side side, NodeId node, ChangeKind kind) const { return diff_.findChange(side, node, kind) != nullptr; }
   bool isClaimed(Side side, NodeId node) const { return patchOf_[side][node] != kNone; }
   // Lone, or paired only with a node inside a callee that is otherwise new.
   bool isLoose(Side side, NodeId node) const {
@@ -315,7 +310,7 @@ class PatchFinder {
 
   void claimEdits() {
     for (const NodeId node : flagged_[kBefore]) {
-      if (isClaimed(kBefore, node) || std::ranges::all_of(diff_.changes(kBefore, node), isOnlyRewiring)) continue;
+      if (isClaimed(kBefore, node) || std::ranges::all_of(diff_.changes(kBefore, node), &Change::isRewiring)) continue;
       if (isInLoneGraph(kBefore, node) || isInLoneGraph(kAfter, diff_.partner(kBefore, node))) continue;
       open(PatchKind::kEdit, kBefore, node);
     }
@@ -377,25 +372,5 @@ class PatchFinder {
 }  // namespace
 
 std::vector<Patch> findPatches(const Diff& diff) { return PatchFinder(diff).run(); }
-
-bool isPlumbing(const Node& node) {
-  switch (node.opClass) {
-    case OpClass::kParameter:
-    case OpClass::kConstant:
-    case OpClass::kResult:
-    case OpClass::kDangling:
-    case OpClass::kTuple:
-    case OpClass::kElement:
-    case OpClass::kAdapter: return true;
-    default: return node.synthetic;
-  }
-}
-
-const Change* findChange(const Diff& diff, Side side, NodeId node, ChangeKind kind) {
-  // Changes are listed by kind, and a long operand list can have thousands.
-  const std::span<const Change> changes = diff.changes(side, node);
-  const auto found = std::ranges::lower_bound(changes, kind, {}, &Change::kind);
-  return found != changes.end() && found->kind == kind ? &*found : nullptr;
-}
 
 }  // namespace opdiff

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/diff/diff.h"
+#include "core/diff/plumbing.h"
 
 namespace opdiff {
 
@@ -29,11 +30,5 @@ struct Patch {
 
 // Every node that is not the same lies in exactly one.
 std::vector<Patch> findPatches(const Diff& diff);
-
-// Whether an engineer leaves the node out when saying what a patch computes.
-bool isPlumbing(const Node& node);
-
-// Null if the pair has no such change.
-const Change* findChange(const Diff& diff, Side side, NodeId node, ChangeKind kind);
 
 }  // namespace opdiff

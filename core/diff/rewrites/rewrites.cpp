@@ -1,6 +1,7 @@
 #include "core/diff/rewrites/rewrites.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/strings/substitute.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -9,7 +10,6 @@
 #include "core/diff/rewrites/patches.h"
 #include "core/diff/rewrites/titles.h"
 #include "core/diff/sizes.h"
-#include "core/diff/tensor_changes.h"
 #include "core/diff/totals.h"
 
 namespace opdiff {
@@ -25,51 +25,49 @@ void addPatch(const Diff& diff, std::vector<NodePair> nodes, Rewrite& rewrite) {
   rewrite.patches.push_back(std::move(nodes));
 }
 
+struct KeyHash {
+  std::size_t operator()(const RewriteKey& key) const { return absl::HashOf(key.action, key.terms, key.also); }
+};
+
 // "strides: 1 → 2" says more as "Conv2D strides: 1 → 2".
-void nameSharedOp(const Diff& diff, Rewrite& rewrite) {
+std::string sharedOpText(const Diff& diff, const Rewrite& rewrite) {
   const auto opOf = [&](const std::vector<NodePair>& patch) { return diff.module(kAfter).node(patch[0][kAfter]).op; };
   const Symbol op = opOf(rewrite.patches[0]);
-  if (std::ranges::all_of(rewrite.patches, [&](const auto& patch) { return opOf(patch) == op; })) {
-    rewrite.title = op.str() + " " + rewrite.title;
-  }
+  return std::ranges::all_of(rewrite.patches, [&](const auto& patch) { return opOf(patch) == op; }) ? op.str() + " "
+                                                                                                    : "";
 }
 
-bool onlyFollows(const Rewrite& rewrite) {
-  return rewrite.title.ends_with(kRenumbered) || rewrite.title == kCheckpointingChanged;
-}
-
-// A new layer also gives the layers after it other random weights, and is the news.
-bool onlyChangesValues(const Diff& diff, const Rewrite& rewrite) {
+// Once it has all its patches.
+void complete(const Diff& diff, const RewriteKey& key, Rewrite& rewrite) {
+  if (key.action->wantsOp) rewrite.title = sharedOpText(diff, rewrite);
+  absl::SubstituteAndAppend(&rewrite.title, key.action->wording, key.terms[0], key.terms[1], key.terms[2]);
+  if (!key.also.empty()) rewrite.title += ", and " + key.also;
   const NodeId head = rewrite.patches.front().front()[kBefore];
-  return rewrite.kind == RewriteKind::kAltered && head != kNone && !diff.changes(kBefore, head).empty() &&
-         findTensorChange(diff, head, diff.changes(kBefore, head).front().key) != nullptr;
+  if (head != kNone && !diff.changes(kBefore, head).empty()) rewrite.tensor = diff.changes(kBefore, head)[0].tensor;
+  const bool isOfValues = rewrite.kind == RewriteKind::kAltered && rewrite.tensor != nullptr;
+  rewrite.rank = std::max(key.action->rank, isOfValues ? RewriteRank::kValues : RewriteRank::kEdit);
 }
 
 }  // namespace
 
 std::vector<Rewrite> findRewrites(const Diff& diff) {
   std::vector<Rewrite> rewrites;
-  std::vector<bool> wantsOp;
-  absl::flat_hash_map<std::string, std::size_t> byTitle;
+  absl::flat_hash_map<RewriteKey, std::size_t, KeyHash> indices;
   for (Patch& patch : findPatches(diff)) {
-    Title title = titleOf(diff, patch);
-    const auto [entry, isNew] = byTitle.try_emplace(title.text, rewrites.size());
-    if (isNew) {
-      rewrites.push_back({.title = std::move(title.text), .kind = title.kind});
-      wantsOp.push_back(title.wantsOp);
-    }
-    wantsOp[entry->second] = wantsOp[entry->second] && title.wantsOp;
+    Description description = describePatch(diff, patch);
+    const auto [entry, isNew] = indices.try_emplace(std::move(description.key), rewrites.size());
+    if (isNew) rewrites.push_back({.kind = description.kind});
     addPatch(diff, std::move(patch.nodes), rewrites[entry->second]);
   }
+  for (const auto& [key, index] : indices) complete(diff, key, rewrites[index]);
 
   std::vector<std::pair<std::int64_t, Rewrite*>> sized;
-  for (std::size_t i = 0; i < rewrites.size(); ++i) {
-    if (wantsOp[i]) nameSharedOp(diff, rewrites[i]);
-    sized.emplace_back(nodeCount(rewrites[i]), &rewrites[i]);
-  }
-  std::ranges::stable_sort(sized, {}, [&diff](const auto& entry) {
+  sized.reserve(rewrites.size());
+  for (Rewrite& rewrite : rewrites) sized.emplace_back(nodeCount(rewrite), &rewrite);
+  // Those that are alike in all else are listed alphabetically.
+  std::ranges::stable_sort(sized, {}, [](const auto& entry) {
     const auto& [nodes, rewrite] = entry;
-    return std::tuple(onlyFollows(*rewrite), onlyChangesValues(diff, *rewrite), -std::ssize(rewrite->patches), -nodes,
+    return std::tuple(std::min(rewrite->rank, RewriteRank::kRenumbering), -std::ssize(rewrite->patches), -nodes,
                       std::string_view(rewrite->title));
   });
   std::vector<Rewrite> sorted;
@@ -90,8 +88,9 @@ std::vector<const Rewrite*> rankedRewrites(const Diff& diff, Ranking ranking) {
       return std::pair(growth ? std::abs(*growth) : -1, rewrite->bytes[kAfter]);
     });
   } else if (ranking == Ranking::kNodes) {
-    std::ranges::stable_sort(ranked, std::greater(),
-                             [](const Rewrite* rewrite) { return onlyFollows(*rewrite) ? 0 : nodeCount(*rewrite); });
+    std::ranges::stable_sort(ranked, std::greater(), [](const Rewrite* rewrite) {
+      return rewrite->rank >= RewriteRank::kRenumbering ? 0 : nodeCount(*rewrite);
+    });
   }
   return ranked;
 }

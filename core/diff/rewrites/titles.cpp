@@ -12,6 +12,21 @@ namespace {
 
 constexpr std::size_t kMostOpsInTitle = 5;
 
+constexpr Action kBecame{"$0 → $1"};
+constexpr Action kInlined{"$0 inlined"};
+constexpr Action kJoinedFusion{"$0 merged into another"};
+constexpr Action kReplaced{"$0 replaced"};
+constexpr Action kAppeared{"$0 added"};
+constexpr Action kDuplicated{"$0 duplicated"};
+constexpr Action kCloned{"$0 cloned"};
+constexpr Action kVanished{"$0 removed"};
+constexpr Action kDeduplicated{"duplicate $0 merged"};
+constexpr Action kLeft{"$0 left $1"};
+constexpr Action kEntered{"$0 entered $1"};
+constexpr Action kMovedToSibling{"$0 moved to another $1"};
+constexpr Action kMovedAcross{"$0 moved from $1 to $2"};
+constexpr Action kCheckpointing{.wording = "saving and restoring changed", .rank = RewriteRank::kCheckpointing};
+
 enum class Repeats : std::uint8_t { kCounted, kHidden };
 
 std::string opsText(const Module& module, const std::vector<NodeId>& nodes, Repeats repeats, NodeId essential = kNone);
@@ -59,48 +74,48 @@ std::string opsText(const Module& module, const std::vector<NodeId>& nodes, Repe
   return isCut ? text + " + …" : text;
 }
 
-class Titler {
+class PatchDescriber {
  public:
-  Titler(const Diff& diff, const Patch& patch)
+  PatchDescriber(const Diff& diff, const Patch& patch)
       : diff_(diff), patch_(patch), head_(patch.nodes.front()), headSide_(patch.side) {}
 
-  Title title() const {
+  Description describe() const {
     switch (patch_.kind) {
       case PatchKind::kOutlining: return outlining();
       case PatchKind::kInlining: return inlining();
       case PatchKind::kReplacement: return replacement();
       case PatchKind::kMove: return move();
       case PatchKind::kGraph: return graph();
-      case PatchKind::kCheckpointing: return {RewriteKind::kAltered, kCheckpointingChanged};
+      case PatchKind::kCheckpointing: return {RewriteKind::kAltered, {&kCheckpointing}};
       case PatchKind::kEdit: break;
     }
-    return editTitle(diff_, head_);
+    return describeEdit(diff_, head_);
   }
 
  private:
   const Module& module(Side side) const { return diff_.module(side); }
   const Node& head(Side side) const { return module(side).node(head_[side]); }
 
-  Title outlining() const {
-    return {RewriteKind::kFused, calleeOps(module(kAfter), head_[kAfter]) + " → " + head(kAfter).op.str()};
+  Description outlining() const {
+    return {RewriteKind::kFused, {&kBecame, {calleeOps(module(kAfter), head_[kAfter]), head(kAfter).op.str()}}};
   }
 
-  Title inlining() const {
+  Description inlining() const {
     const std::string op = head(kBefore).op.str();
     if (head(kBefore).opClass != OpClass::kFusion)
-      return {RewriteKind::kInlined, opText(module(kBefore), head_[kBefore]) + " inlined"};
+      return {RewriteKind::kInlined, {&kInlined, {opText(module(kBefore), head_[kBefore])}}};
     const bool staysFused = std::ranges::any_of(patch_.nodes, [this](const NodePair& pair) {
       return pair[kBefore] != kNone && pair[kAfter] != kNone && isFused(kAfter, pair[kAfter]);
     });
-    if (staysFused) return {RewriteKind::kFused, op + " merged into another"};
-    return {RewriteKind::kInlined, op + " → " + calleeOps(module(kBefore), head_[kBefore])};
+    if (staysFused) return {RewriteKind::kFused, {&kJoinedFusion, {op}}};
+    return {RewriteKind::kInlined, {&kBecame, {op, calleeOps(module(kBefore), head_[kBefore])}}};
   }
 
   bool isFused(Side side, NodeId node) const {
     return module(side).graph(module(side).node(node).graph).kind == GraphKind::kFusion;
   }
 
-  bool changedOp() const { return findChange(diff_, headSide_, head_[headSide_], ChangeKind::kOp) != nullptr; }
+  bool changedOp() const { return diff_.findChange(headSide_, head_[headSide_], ChangeKind::kOp) != nullptr; }
 
   // The patch's nodes that only this side has in the head's graph, and the head if its op changed.
   std::vector<NodeId> ownNodes(Side side) const {
@@ -109,7 +124,7 @@ class Titler {
     std::vector<NodeId> nodes;
     for (const NodePair& pair : patch_.nodes) {
       if (pair[side] == kNone || module(side).node(pair[side]).graph != graph) continue;
-      const bool stays = pair[otherSide(side)] != kNone && !findChange(diff_, side, pair[side], ChangeKind::kMoved);
+      const bool stays = pair[otherSide(side)] != kNone && !diff_.findChange(side, pair[side], ChangeKind::kMoved);
       if (!stays || pair == head_) nodes.push_back(pair[side]);
     }
     return nodes;
@@ -124,22 +139,22 @@ class Titler {
            computations(kBefore) > 1;
   }
 
-  Title replacement() const {
+  Description replacement() const {
     Sided<std::string> ops;
     for (const Side side : kSides) {
       ops[side] = opsText(module(side), ownNodes(side), Repeats::kCounted, changedOp() ? head_[side] : kNone);
     }
-    if (ops[kBefore] == ops[kAfter]) return {RewriteKind::kReplaced, ops[kBefore] + " replaced"};
+    if (ops[kBefore] == ops[kAfter]) return {RewriteKind::kReplaced, {&kReplaced, {ops[kBefore]}}};
     if (!ops[kBefore].empty() && !ops[kAfter].empty()) {
-      return {fuses() ? RewriteKind::kFused : RewriteKind::kReplaced, ops[kBefore] + " → " + ops[kAfter]};
+      return {fuses() ? RewriteKind::kFused : RewriteKind::kReplaced, {&kBecame, {ops[kBefore], ops[kAfter]}}};
     }
     // The ops that the title names must be duplicates too, and not only a tuple of them.
     const auto isCopy = [this](NodeId node) { return diff_.counterpart(headSide_, node) != kNone; };
     const bool isDuplicate = isCopy(head_[headSide_]) && std::ranges::all_of(ownNodes(headSide_), [&](NodeId node) {
                                return isCopy(node) || isPlumbing(module(headSide_).node(node));
                              });
-    if (headSide_ == kAfter) return {RewriteKind::kAdded, ops[kAfter] + (isDuplicate ? " duplicated" : " added")};
-    return {RewriteKind::kRemoved, isDuplicate ? "duplicate " + ops[kBefore] + " merged" : ops[kBefore] + " removed"};
+    if (headSide_ == kAfter) return {RewriteKind::kAdded, {isDuplicate ? &kDuplicated : &kAppeared, {ops[kAfter]}}};
+    return {RewriteKind::kRemoved, {isDuplicate ? &kDeduplicated : &kVanished, {ops[kBefore]}}};
   }
 
   // "fusion", "while body", or the name of a graph that nothing calls.
@@ -159,10 +174,10 @@ class Titler {
     return graph == module(side).entry() || other.node(callers.front()).graph == diff_.graphPartner(side, graph);
   }
 
-  Title move() const {
+  Description move() const {
     std::vector<NodeId> moved;
     for (const NodePair& pair : patch_.nodes) {
-      if (pair[kAfter] != kNone && findChange(diff_, kAfter, pair[kAfter], ChangeKind::kMoved)) {
+      if (pair[kAfter] != kNone && diff_.findChange(kAfter, pair[kAfter], ChangeKind::kMoved)) {
         moved.push_back(pair[kAfter]);
       }
     }
@@ -170,13 +185,13 @@ class Titler {
     const Sided<GraphId> graphs{head(kBefore).graph, head(kAfter).graph};
     const std::string from = placeOf(kBefore, graphs[kBefore]);
     const std::string to = placeOf(kAfter, graphs[kAfter]);
-    if (encloses(kAfter, graphs[kAfter], graphs[kBefore])) return {RewriteKind::kMoved, ops + " left " + from};
-    if (encloses(kBefore, graphs[kBefore], graphs[kAfter])) return {RewriteKind::kMoved, ops + " entered " + to};
-    if (from == to) return {RewriteKind::kMoved, ops + " moved to another " + to};
-    return {RewriteKind::kMoved, ops + " moved from " + from + " to " + to};
+    if (encloses(kAfter, graphs[kAfter], graphs[kBefore])) return {RewriteKind::kMoved, {&kLeft, {ops, from}}};
+    if (encloses(kBefore, graphs[kBefore], graphs[kAfter])) return {RewriteKind::kMoved, {&kEntered, {ops, to}}};
+    if (from == to) return {RewriteKind::kMoved, {&kMovedToSibling, {ops, to}}};
+    return {RewriteKind::kMoved, {&kMovedAcross, {ops, from, to}}};
   }
 
-  Title graph() const {
+  Description graph() const {
     const GraphId id = head(headSide_).graph;
     const bool isCalled = !module(headSide_).callers(id).empty();
     const Symbol title = module(headSide_).graph(id).title;
@@ -185,8 +200,8 @@ class Titler {
                              : id == module(headSide_).entry() ? "entry"
                                                                : "uncalled graph";
     const bool isDuplicate = isCalled && diff_.counterpart(headSide_, head_[headSide_]) != kNone;
-    if (headSide_ == kAfter) return {RewriteKind::kAdded, what + (isDuplicate ? " cloned" : " added")};
-    return {RewriteKind::kRemoved, isDuplicate ? "duplicate " + what + " merged" : what + " removed"};
+    if (headSide_ == kAfter) return {RewriteKind::kAdded, {isDuplicate ? &kCloned : &kAppeared, {what}}};
+    return {RewriteKind::kRemoved, {isDuplicate ? &kDeduplicated : &kVanished, {what}}};
   }
 
   const Diff& diff_;
@@ -195,15 +210,27 @@ class Titler {
   Side headSide_;
 };
 
+// "padding changed", if a node in the patch kept its op but not its meaning. Else empty.
+std::string hiddenEditText(const Diff& diff, const Patch& patch) {
+  for (const auto& [before, after] : patch.nodes) {
+    if (before == kNone || diff.findChange(kBefore, before, ChangeKind::kOp)) continue;
+    for (const Change& change : diff.changes(kBefore, before)) {
+      const bool hasMeaning = change.facet == Facet::kMeaning || change.facet == Facet::kConstant;
+      if (change.kind == ChangeKind::kAttr && hasMeaning) return change.key + " changed";
+    }
+  }
+  return "";
+}
+
 }  // namespace
 
-Title titleOf(const Diff& diff, const Patch& patch) {
-  Title title = Titler(diff, patch).title();
+Description describePatch(const Diff& diff, const Patch& patch) {
+  Description description = PatchDescriber(diff, patch).describe();
   // "inlined" or "moved" alone would read as harmless.
   const bool onlyMoves =
       patch.kind == PatchKind::kInlining || patch.kind == PatchKind::kOutlining || patch.kind == PatchKind::kMove;
-  if (onlyMoves) title.text += hiddenEditText(diff, patch);
-  return title;
+  if (onlyMoves) description.key.also = hiddenEditText(diff, patch);
+  return description;
 }
 
 }  // namespace opdiff

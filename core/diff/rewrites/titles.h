@@ -1,30 +1,41 @@
-// Names a patch the way an engineer would. Patches that did the same thing get the same title.
+// Says what a patch did, the way an engineer would.
 #pragma once
 
+#include <array>
 #include <string>
 
 #include "core/diff/rewrites/patches.h"
 
 namespace opdiff {
 
-// Ends the title of a parameter or tuple element that only has another number.
-inline constexpr const char* kRenumbered = " renumbered";
-
-inline constexpr const char* kCheckpointingChanged = "saving and restoring changed";
-
-struct Title {
-  RewriteKind kind = RewriteKind::kReplaced;
-  std::string text;
-  // The text is about a pair's attribute, and reads better after the op if all its patches share one.
+// A kind of thing that a patch can do. Each is a constant, known by its address and not by its wording.
+struct Action {
+  // $0, $1 and $2 stand for a key's terms.
+  const char* wording = "";
+  // It happens to a pair, and reads better after the op if all the patches share one.
   bool wantsOp = false;
+  RewriteRank rank = RewriteRank::kEdit;
 };
 
-Title titleOf(const Diff& diff, const Patch& patch);
+// Patches with equal keys are one rewrite.
+struct RewriteKey {
+  const Action* action = nullptr;
+  // Ops, places, attributes and values, cut as short as a title shows them.
+  std::array<std::string, 3> terms;
+  // What else happened, or empty.
+  std::string also;
+
+  bool operator==(const RewriteKey&) const = default;
+};
+
+struct Description {
+  RewriteKind kind = RewriteKind::kReplaced;
+  RewriteKey key;
+};
+
+Description describePatch(const Diff& diff, const Patch& patch);
 
 // For a pair that changed in place: by its most telling change.
-Title editTitle(const Diff& diff, NodePair pair);
-
-// ", and padding changed", if a node in the patch kept its op but not its meaning. Else empty.
-std::string hiddenEditText(const Diff& diff, const Patch& patch);
+Description describeEdit(const Diff& diff, NodePair pair);
 
 }  // namespace opdiff

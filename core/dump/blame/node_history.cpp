@@ -28,7 +28,7 @@ class FusedOps {
 
   // For a fused op that keeps no graph of its parts.
   void addPatch(const Transition& transition, NodeId result) {
-    const Transition::Patch patch = transition.patchOf(kAfter, result);
+    const Transition::Occurrence patch = transition.patchOf(kAfter, result);
     if (hasInterior_ || !patch.isFusion || patch.nodes.front()[kAfter] != result) return;
     std::vector<NodeId> parts;
     for (const NodePair& pair : patch.nodes) {

@@ -44,11 +44,11 @@ NodeId Transition::heir(NodeId node) const {
   for (NodeId copy = 0; copy < module(kAfter).nodes().size(); ++copy) {
     if (diff_.counterpart(kAfter, copy) == node) return copy;
   }
-  const Patch patch = patchOf(kBefore, node);
+  const Occurrence patch = patchOf(kBefore, node);
   return patch.isFusion && !isInFusion(kBefore, node) ? patch.nodes.front()[kAfter] : kNone;
 }
 
-Transition::Patch Transition::patchOf(Side side, NodeId node) const {
+Transition::Occurrence Transition::patchOf(Side side, NodeId node) const {
   if (diff_.status(side, node) == NodeStatus::kSame) return {};
   for (const Rewrite& rewrite : diff_.rewrites()) {
     for (const std::vector<NodePair>& nodes : rewrite.patches) {
@@ -93,7 +93,7 @@ std::string Transition::into(NodePair nodes) const {
 }
 
 std::string Transition::rewriteTitle(Side side, NodeId node) const {
-  const Patch patch = patchOf(side, node);
+  const Occurrence patch = patchOf(side, node);
   // "copy added" would say no more than the event does.
   const auto unpaired =
       std::ranges::count_if(patch.nodes, [](NodePair pair) { return std::ranges::count(pair, kNone) > 0; });
@@ -126,7 +126,7 @@ std::optional<NodeEvent> Transition::partnerEvent(NodePair nodes) const {
   if (hasMoved) {
     kind = moveKind(nodes);
     phrases.insert(phrases.begin(), into(nodes));
-  } else if (const Patch patch = patchOf(kAfter, nodes[kAfter]);
+  } else if (const Occurrence patch = patchOf(kAfter, nodes[kAfter]);
              patch.isFusion && patch.nodes.front() == nodes && !isInFusion(kAfter, nodes[kAfter])) {
     kind = EventKind::kFused;
     phrases = {patch.rewrite->title};

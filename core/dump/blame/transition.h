@@ -13,7 +13,8 @@ namespace opdiff {
 
 class Transition {
  public:
-  struct Patch {
+  // A rewrite, and one of its patches.
+  struct Occurrence {
     const Rewrite* rewrite = nullptr;
     std::span<const NodePair> nodes;
 
@@ -32,7 +33,7 @@ class Transition {
   // What `node` of the earlier step lives on in, or kNone.
   NodeId heir(NodeId node) const;
   // Empty for a node that is the same.
-  Patch patchOf(Side side, NodeId node) const;
+  Occurrence patchOf(Side side, NodeId node) const;
   // `nodes` are a node and its source or heir. Nothing if the pass left it alone.
   std::optional<NodeEvent> event(NodePair nodes) const;
 

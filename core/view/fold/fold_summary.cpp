@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/diff/plumbing.h"
+
 namespace opdiff {
 namespace {
 
@@ -32,12 +34,6 @@ void keepIfRoom(std::vector<Fold::Tally>& tallies, Fold::Tally tally, std::size_
   if (tallies.size() < most) tallies.push_back(std::move(tally));
 }
 
-// Plumbing says nothing about what a block computes.
-bool isTelling(OpClass opClass) {
-  return opClass != OpClass::kConstant && opClass != OpClass::kParameter && opClass != OpClass::kAdapter &&
-         opClass != OpClass::kElement;
-}
-
 void countNodes(const UnionGraph& graph, const std::vector<BoxId>& foldOf, Side side, View& view) {
   const ViewedModules& viewed = graph.viewed();
   Counter ops;
@@ -48,7 +44,7 @@ void countNodes(const UnionGraph& graph, const std::vector<BoxId>& foldOf, Side 
     box.holds[side] += graph.writtenNodes(unit, side);
     const bool isChange = viewed.showsChange(ref) || viewed.changesInside(ref) > 0;
     view.folds[box.fold].changes[side] += isChange ? 1 : 0;
-    if (isTelling(viewed.node(ref).opClass)) ops.add(foldOf[unit], viewed.node(ref).op.view());
+    if (!onlySupplies(viewed.node(ref))) ops.add(foldOf[unit], viewed.node(ref).op.view());
   }
   ops.forEach([&](BoxId box, Fold::Tally tally) {
     keepIfRoom(view.folds[view.boxes[box].fold].ops[side], std::move(tally), kMostOps);

@@ -32,7 +32,7 @@ std::optional<VariableChange> variableChangeAt(const ViewedModules& viewed, Node
   if (variable.node == kNone) return std::nullopt;
   std::set<std::string> keys;
   for (const Change& change : viewed.diff->changes(variable.side, variable.node)) {
-    if (const TensorChange* tensor = findTensorChange(*viewed.diff, viewed.pairOf(variable)[kBefore], change.key))
+    if (const TensorChange* tensor = change.tensor)
       return VariableChange{variable, std::string(tensor->kind), elementsText(*tensor), shortElementsText(*tensor)};
     keys.insert(change.kind == ChangeKind::kAttr ? change.key : std::string(nameOf(change.kind)));
   }

@@ -8,25 +8,26 @@
 #include <utility>
 
 #include "core/base/text.h"
-#include "core/write/json_text.h"
+#include "core/write/json_writer.h"
 
 namespace opdiff::report {
 
-// A value in JSON.
+// A value as JsonWriter wrote it, or empty for one that is left out.
 using Json = std::string;
 
-inline Json text(std::string_view any) { return jsonString(printable(any)); }
-inline Json number(std::int64_t value) { return std::to_string(value); }
-inline Json boolean(bool value) { return value ? "true" : "false"; }
+inline Json scalar(const JsonScalar& value) { return JsonWriter(JsonWriter::Layout::kCompact).value(value).take(); }
+inline Json text(std::string_view any) { return scalar(printable(any)); }
+inline Json number(std::int64_t value) { return scalar(value); }
+inline Json boolean(bool value) { return scalar(value); }
 
 // Of `toJson(item)` for each item, but for those that give nothing.
 template <typename Items, typename ToJson>
 Json array(Items&& items, const ToJson& toJson) {
-  Json json = "[";
-  for (const auto& item : std::forward<Items>(items)) {
-    if (const Json value = toJson(item); !value.empty()) json.append(json.size() > 1 ? "," : "").append(value);
-  }
-  return json += ']';
+  JsonWriter json(JsonWriter::Layout::kCompact);
+  json.array(std::forward<Items>(items), [&](const auto& item) {
+    if (const Json value = toJson(item); !value.empty()) json.embed(value);
+  });
+  return json.take();
 }
 
 template <typename Items = std::initializer_list<Json>>
@@ -36,11 +37,12 @@ Json array(const Items& values) {
 
 // Members with no value are left out.
 inline Json object(std::initializer_list<std::pair<std::string_view, Json>> members) {
-  Json json = "{";
+  JsonWriter json(JsonWriter::Layout::kCompact);
+  json.beginObject();
   for (const auto& [key, value] : members) {
-    if (!value.empty()) json.append(json.size() > 1 ? ",\"" : "\"").append(key).append("\":").append(value);
+    if (!value.empty()) json.key(key).embed(value);
   }
-  return json += '}';
+  return json.end().take();
 }
 
 // Nothing in place of an empty array or text.

@@ -93,9 +93,8 @@ void DetailsWriter::dropRowsOnOtherNodes(NodeRef ref, NodeRows& rows) const {
            });
   });
   for (const Change& change : viewed_.diff->changes(ref.side, ref.node)) {
-    const bool isWiring = change.kind == ChangeKind::kInputs || change.kind == ChangeKind::kControl ||
-                          change.kind == ChangeKind::kOperandOrder;
-    if (change.kind <= ChangeKind::kDevice || change.kind == ChangeKind::kNames || (isWiring && holdsProducers))
+    if (change.kind <= ChangeKind::kDevice || change.kind == ChangeKind::kNames ||
+        (change.isRewiring() && holdsProducers))
       continue;
     for (DetailRow& row : rows.shown) {
       if (row.state == DetailState::kDiffers && row.values == change.values) row.values = {kLeftOut, kLeftOut};

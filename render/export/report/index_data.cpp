@@ -1,8 +1,5 @@
 #include "render/export/report/index_data.h"
 
-#include <absl/strings/str_replace.h>
-#include <absl/strings/str_split.h>
-
 #include <algorithm>
 
 #include "core/diff/externals.h"
@@ -34,17 +31,6 @@ Json fileOf(const Holdings& holdings, Side side) {
                  {"warnings", warningsOf(holdings, module)}});
 }
 
-// The findings of the text report, but for those that the page shows by themselves.
-std::string notesOf(const Diff& diff, const std::vector<std::string>& shownApart) {
-  std::string notes;
-  for (const std::string& line :
-       std::vector<std::string>(absl::StrSplit(shortReport(diff, Ranking::kCount).notes, '\n'))) {
-    if (std::ranges::none_of(shownApart, [&](const std::string& any) { return line.ends_with(any); }))
-      notes += line + "\n";
-  }
-  return absl::StrReplaceAll(notes, {{"; --verbose", "; opdiff diff --verbose"}});
-}
-
 Json comparisonOf(const Holdings& holdings) {
   const ViewedModules& viewed = holdings.viewed();
   if (!viewed.diff) return {};
@@ -69,11 +55,11 @@ Json comparisonOf(const Holdings& holdings) {
                    {"node", node}});
   };
   return object({{"verdict", text(nameOf(diff.verdict()))},
-                 {"headline", text(verdictLine(diff))},
+                 {"headline", text(verdictText(diff).line())},
                  {"withheld", array(withheld, text)},
                  {"externals", text(holdings.isExcerpt() ? "" : externalsText(diff))},
                  {"tensors", array(rankedTensorChanges(diff), tensor)},
-                 {"notes", jsonString(holdings.isExcerpt() ? "" : notesOf(diff, withheld))},
+                 {"notes", scalar(holdings.isExcerpt() ? "" : pageNotes(diff) + "\n")},
                  {"rewrites", array(holdings.rewrites(), rewrite)},
                  {"changes", array(listChanges(viewed), change)}});
 }
@@ -84,9 +70,7 @@ Json graphsOf(const Holdings& holdings, const Atlas& atlas) {
   std::vector<std::vector<DetailRow>> changed(atlas.graphs().size());
   for (const GraphChange& entry :
        viewed.diff&& tellsProperties ? viewed.diff->graphChanges() : std::span<const GraphChange>()) {
-    const Change& change = entry.change;
-    changed[atlas.indexOf(entry.graphs)].push_back(
-        {change.key.empty() ? std::string(nameOf(change.kind)) : change.key, change.values, DetailState::kDiffers});
+    changed[atlas.indexOf(entry.graphs)].push_back({entry.change.label(), entry.change.values, DetailState::kDiffers});
   }
   const auto picture = [](const AtlasPicture& any) {
     return object({{"label", text(any.label)}, {"number", number(any.number)}});
@@ -120,7 +104,7 @@ Json nodesOf(const Holdings& holdings, const Atlas& atlas) {
   const auto name = [&](NodeRef ref) {
     const NodeRef latest = latestOf(holdings.pairOf(ref));
     const bool isShared = latest != ref && viewed.node(latest).name == viewed.node(ref).name;
-    return isShared ? "null" : text(viewed.node(ref).name.view());
+    return isShared ? scalar({}) : text(viewed.node(ref).name.view());
   };
   const auto partner = [&](NodeRef ref) {
     return holdings.numberOf({otherSide(ref.side), viewed.pairOf(ref)[otherSide(ref.side)]});
@@ -149,7 +133,7 @@ Json indexOf(const Holdings& holdings, const Scene& first, std::optional<NodeRef
                  {"selected", selected ? holdings.numberIfHeld(*selected) : Json()},
                  {"limits", text(Atlas::limitsText())},
                  {"legendEntries", pictures.legendEntries()},
-                 {"styles", jsonString(pictures.styles())}});
+                 {"styles", scalar(pictures.styles())}});
 }
 
 }  // namespace opdiff::report

@@ -73,7 +73,7 @@ Json TextPool::indexOf(std::string markup) {
 }
 
 Json TextPool::json() const {
-  return array(texts_, [](const std::string* any) { return jsonString(*any); });
+  return array(texts_, [](const std::string* any) { return scalar(*any); });
 }
 
 PictureWriter::PictureWriter(const Holdings& holdings, const ExportOptions& options, const std::stop_token& stop)
@@ -104,14 +104,14 @@ Json PictureWriter::paneOf(const Scene& scene, const Pane& pane, TextPool& marks
   // The painter draws panes, so each edge takes its turn as all there is in one.
   Pane loneEdge{.sides = pane.sides, .edges = {{}}, .edgeIndex = StripIndex({{0, 0, 1, 1}}, 1)};
   std::optional<Obstacles> obstacles;
-  std::vector<Json> obstaclesByLevel(scene.view.levels.size(), "[]");
+  std::vector<Json> obstaclesByLevel(scene.view.levels.size());
   const Json edges = array(pane.edges, [&](const SceneEdge& edge) {
     loneEdge.edges.front() = edge;
     if (!scene.isStub(edge.link)) return edgeOf(scene, loneEdge, {}, marks);
     if (!obstacles) obstacles.emplace(scene, pane);
     const Link& link = scene.view.links[edge.link];
     const std::uint32_t level = scene.view.boxes[link.from].level;
-    if (obstaclesByLevel[level] == "[]") obstaclesByLevel[level] = array(obstacles->inLevel(level), numbersOf);
+    if (obstaclesByLevel[level].empty()) obstaclesByLevel[level] = array(obstacles->inLevel(level), numbersOf);
     const auto point = [](Point any) { return array({whole(any.x), whole(any.y)}); };
     return edgeOf(scene, loneEdge,
                   object({{"ends", array(obstacles->endsOf(scene, pane, edge.link), point)},
@@ -122,13 +122,14 @@ Json PictureWriter::paneOf(const Scene& scene, const Pane& pane, TextPool& marks
   const auto shape = [&](const SceneBox& box) {
     return box.face.shape == Shape::kOutlet && !drawing_.showsPorts ? Json() : shapeOf(box, marks);
   };
+  const auto orNone = [](const Json& level) { return level.empty() ? array({}) : level; };
   const PaneCaption caption = captionOf(scene, pane);
   return object({{"role", text(caption.role)},
                  {"file", text(caption.file)},
                  {"graph", text(caption.graph)},
                  {"shapes", array(pane.boxes, shape)},
                  {"edges", edges},
-                 {"obstacles", array(obstaclesByLevel)}});
+                 {"obstacles", array(obstaclesByLevel, orNone)}});
 }
 
 Json PictureWriter::shapeOf(const SceneBox& box, TextPool& marks) {

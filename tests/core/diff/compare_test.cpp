@@ -187,7 +187,7 @@ TEST_CASE("a graph's root, schedule and donation are compared") {
 
   const DiffPtr donation = diffOf(hlo(x + sine, "", ", input_output_alias={ {}: (0, {}, may-alias) }"), hlo(x + sine));
   REQUIRE(donation->graphChanges().size() == 1);
-  CHECK(donation->graphChanges()[0].facet == Facet::kDonation);
+  CHECK(donation->graphChanges()[0].change.facet == Facet::kDonation);
 }
 
 std::string unpacked(const std::string& port, const std::string& more = "") {

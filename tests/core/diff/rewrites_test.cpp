@@ -1,5 +1,4 @@
-#include "core/diff/rewrites/rewrites.h"
-
+#include "core/diff/tensor_changes.h"
 #include "core/diff/totals.h"
 #include "tests/core/diff/diff_support.h"
 #include "tests/support/catch.h"
@@ -23,6 +22,40 @@ TEST_CASE("equal fusions are one rewrite, each patch led by its result") {
         std::vector<NodePair>{{nodeNamed(*diff, kBefore, "a/relu"), nodeNamed(*diff, kAfter, "a/relu")},
                               {nodeNamed(*diff, kBefore, "a/bias"), kNone},
                               {nodeNamed(*diff, kBefore, "a/conv"), kNone}});
+}
+
+TEST_CASE("a rewrite's rank does not depend on how its title ends") {
+  const auto graph = [](const std::string& note, const std::string& other) {
+    const auto noted = [](const std::string& text) {
+      return "attr { key: 'zz renumbered' value { s: '" + text + "' } } ";
+    };
+    const std::string first = "attr { key: 'k' value { s: '" + note + "' } } ";
+    return tfNode("a", "Acme", {}, first + noted(note)) + tfNode("b", "Acme", {}, first + noted(note)) +
+           tfNode("c", "Zip", {}, noted(other));
+  };
+  const DiffPtr diff = diffOf(graph("p", "p"), graph("q", "q"));
+  CHECK(rewriteLines(*diff) ==
+        Lines{R"(2 × Acme k: "p" → "q", and zz renumbered)", R"(1 × Zip zz renumbered: "p" → "q")"});
+  CHECK(diff->rewrites()[0].rank == RewriteRank::kEdit);
+}
+
+TEST_CASE("a change carries its types, its facet and its tensor, and so does its rewrite") {
+  const auto module = [](const std::string& element, const std::string& first) {
+    std::string values = first;
+    for (int i = 1; i < 20; ++i) values += ", 1";
+    return hlo("x = " + element + "[2] parameter(0)\n c = f32[20] constant({" + values + "})");
+  };
+  const DiffPtr diff = diffOf(module("f32", "1"), module("f16", "3"));
+  const Change& retyped = diff->changes(kBefore, nodeNamed(*diff, kBefore, "x")).front();
+  CHECK(retyped.label() == "type");
+  CHECK(retyped.types[kAfter]->element.str() == "f16");
+  const Change& edited = diff->changes(kBefore, nodeNamed(*diff, kBefore, "c")).front();
+  CHECK(edited.facet == Facet::kConstant);
+  REQUIRE(edited.tensor == &diff->tensorChanges().at(0));
+  CHECK(edited.tensor->largestDifference == 2.0);
+  REQUIRE(rewriteLines(*diff) == Lines{"1 × f32 → f16", "1 × constant changed"});
+  CHECK(diff->rewrites()[1].tensor == edited.tensor);
+  CHECK(diff->rewrites()[1].rank == RewriteRank::kValues);
 }
 
 std::string around(const std::string& middle, const std::string& callees = "") {
