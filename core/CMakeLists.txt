@@ -9,6 +9,7 @@ add_library(opdiff_core STATIC
   graph/float_format.cpp
   graph/module.cpp
   graph/module_builder.cpp
+  graph/scope_tree.cpp
   graph/symbol.cpp
   graph/type.cpp)
 target_include_directories(opdiff_core PUBLIC "${PROJECT_SOURCE_DIR}")

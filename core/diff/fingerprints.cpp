@@ -32,7 +32,7 @@ class Fingerprinter {
     for (const NodeId node : order) expressions_[node] = mixHash(ofContent(node), ofInputs(node));
     Hash hash = ofAttributes(graph.attributes);
     for (const NodeId node : graph.nodes) hash += expressions_[node];
-    for (const NodeId node : graph.results) hash = mixHash(hash, expressions_[node]);
+    for (const NodeId node : graph.roots) hash = mixHash(hash, expressions_[node]);
     hash += ofSharing(order);
     return mixHash(hash, ofEffects(graph));
   }

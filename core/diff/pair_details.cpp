@@ -12,9 +12,10 @@ DetailState stateOf(const Findings& findings) {
   return findings.uncompared > 0 ? DetailState::kUnknown : DetailState::kSame;
 }
 
-DetailRow attributeRow(const Rules& rules, Sided<const Attribute*> attributes, bool sameOp) {
+DetailRow attributeRow(const Rules& rules, Sided<const Module*> modules, Sided<const Attribute*> attributes,
+                       bool sameOp) {
   Findings findings;
-  compareAttribute(rules, attributes, sameOp, findings);
+  compareAttribute(rules, modules, attributes, sameOp, findings);
   DetailRow row{eitherOf(attributes).key.str(), {}, stateOf(findings)};
   for (const Side side : kSides) {
     if (!attributes[side]) continue;
@@ -73,7 +74,7 @@ std::vector<DetailRow> pairDetails(const Diff& diff, NodePair pair) {
                        const std::string text = elementsText(*change.tensor);
                        rows.push_back({std::string(change.tensor->kind), {text, text}, DetailState::kDiffers});
                      }
-                     rows.push_back(attributeRow(rules, attributes, sameOp));
+                     rows.push_back(attributeRow(rules, {&before, &after}, attributes, sameOp));
                    });
   return rows;
 }

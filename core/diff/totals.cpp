@@ -7,17 +7,6 @@
 #include <limits>
 
 namespace opdiff {
-namespace {
-
-std::int64_t countOutputs(const Module& module, const Graph& graph) {
-  if (graph.results.size() != 1) return std::ssize(graph.results);
-  const NodeId root = graph.results.front();
-  if (module.node(root).opClass == OpClass::kTuple) return std::ssize(module.dataInputs(root));
-  const auto types = module.types(root);
-  return types.size() == 1 && types[0]->isTuple ? std::ssize(types[0]->members) : 1;
-}
-
-}  // namespace
 
 bool isUnsized(const Module& module, NodeId node) {
   const auto types = module.types(node);
@@ -34,7 +23,7 @@ Totals totalsOf(const Module& before, const Module& after) {
       return graph.kind == GraphKind::kFunction && graph.shorthand.empty();
     });
     totals.arguments.values[side] = std::ssize(module.graph(module.entry()).parameters);
-    totals.outputs.values[side] = countOutputs(module, module.graph(module.entry()));
+    totals.outputs.values[side] = std::ssize(module.results(module.entry()));
     for (NodeId id = 0; id < module.nodes().size(); ++id) {
       const Node& node = module.node(id);
       if (node.synthetic) continue;

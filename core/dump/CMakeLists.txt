@@ -5,7 +5,6 @@ target_sources(opdiff_core PRIVATE
   difference.cpp
   dump.cpp
   elided_values.cpp
-  module_copy.cpp
   step_reader.cpp
   step_walk.cpp
   summaries.cpp

@@ -13,8 +13,8 @@
 #include "core/diff/change_text.h"
 #include "core/diff/rules.h"
 #include "core/dump/content.h"
-#include "core/dump/module_copy.h"
 #include "core/dump/scan/companions.h"
+#include "core/graph/module_builder.h"
 #include "core/read/file_bytes.h"
 
 namespace opdiff {
@@ -128,16 +128,15 @@ Sided<std::shared_ptr<const Module>> withCompilerOptions(Sided<std::shared_ptr<c
   const OptionComparison comparison = compareEveryOption(files);
   if (comparison.changes.empty() && comparison.withheld.empty()) return modules;
   for (const Side side : kSides) {
-    const auto add = [&, entry = modules[side]->entry()](ModuleBuilder& builder) {
-      for (const Change& change : comparison.changes) {
-        builder.graph(entry).attributes.push_back(
-            {.key = builder.intern(change.key), .value = builder.intern(change.values[side])});
-      }
-      for (const Withheld& each : comparison.withheld) {
-        if (each.isIn[side]) builder.addLostPart(each.gap);
-      }
-    };
-    modules[side] = editedCopy(modules[side], {.atEnd = add});
+    ModuleBuilder builder(modules[side]->copy());
+    for (const Change& change : comparison.changes) {
+      builder.graph(modules[side]->entry())
+          .attributes.push_back({.key = builder.intern(change.key), .value = builder.intern(change.values[side])});
+    }
+    for (const Withheld& each : comparison.withheld) {
+      if (each.isIn[side]) builder.addLostPart(each.gap);
+    }
+    modules[side] = std::make_shared<const Module>(std::move(builder).finish());
   }
   return modules;
 }

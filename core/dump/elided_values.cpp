@@ -11,7 +11,7 @@
 #include "core/base/status.h"
 #include "core/dump/content.h"
 #include "core/dump/delta.h"
-#include "core/dump/module_copy.h"
+#include "core/graph/module_builder.h"
 #include "core/graph/side.h"
 #include "core/read/file_bytes.h"
 #include "core/read/read_file.h"
@@ -61,22 +61,23 @@ std::optional<std::vector<NodeId>> twinsIn(const Module& proto, const Module& te
   return twins;
 }
 
-SharedModule withReason(SharedModule text, const std::string& reason) {
+SharedModule withReason(const Module& text, const std::string& reason) {
   const Gap gap{"constant", "HLO text prints a large one as {...}, and the proto beside it " + reason};
   const auto explain = [&](ModuleBuilder& builder, NodeId /*node*/, const Gap& /*old*/, Attribute& attribute) {
     if (attribute.facet == Facet::kConstant) attribute.gap = builder.gap(gap);
   };
-  return editedCopy(std::move(text), {.onWithheld = explain});
+  return std::make_shared<const Module>(ModuleBuilder(text.copy(), {.onWithheld = explain}).finish());
 }
 
-absl::StatusOr<SharedModule> fill(SharedModule text, absl::StatusOr<std::string> bytes, const std::stop_token& stop) {
-  if (absl::IsFailedPrecondition(bytes.status())) return withReason(std::move(text), messageOf(bytes.status()));
+absl::StatusOr<SharedModule> fill(const SharedModule& text, absl::StatusOr<std::string> bytes,
+                                  const std::stop_token& stop) {
+  if (absl::IsFailedPrecondition(bytes.status())) return withReason(*text, messageOf(bytes.status()));
   const absl::StatusOr<SharedModule> read = bytes.ok() ? readBytes("", *std::move(bytes), stop) : bytes.status();
   if (absl::IsCancelled(read.status())) return read.status();
-  if (!read.ok()) return withReason(std::move(text), "cannot be read; dump with --xla_dump_large_constants=true");
+  if (!read.ok()) return withReason(*text, "cannot be read; dump with --xla_dump_large_constants=true");
   const Module& proto = **read;
   const std::optional<std::vector<NodeId>> twins = twinsIn(proto, *text);
-  if (!twins) return withReason(std::move(text), "holds another module; dump into an empty folder");
+  if (!twins) return withReason(*text, "holds another module; dump into an empty folder");
   const auto takeValue = [&](ModuleBuilder& builder, NodeId node, const Gap& /*gap*/, Attribute& attribute) {
     if (node == kNone) return;
     const NodeId twin = (*twins)[node];
@@ -87,7 +88,7 @@ absl::StatusOr<SharedModule> fill(SharedModule text, absl::StatusOr<std::string>
     if (given->tensor != kNone) attribute.tensor = builder.addTensor(proto.tensor(given->tensor));
     builder.node(node).detail = builder.intern(proto.node(twin).detail.view());
   };
-  return editedCopy(std::move(text), {.onWithheld = takeValue});
+  return std::make_shared<const Module>(ModuleBuilder(text->copy(), {.onWithheld = takeValue}).finish());
 }
 
 absl::StatusOr<std::string> restoredProto(const StageProto& proto, const std::stop_token& stop) {
@@ -118,9 +119,9 @@ absl::StatusOr<std::string> loadProto(const StageProto& proto, const std::stop_t
                       [&] { return proto.base ? restoredProto(proto, stop) : proto.content->load(stop); });
 }
 
-absl::StatusOr<SharedModule> withElidedValues(SharedModule text, absl::StatusOr<std::string> proto,
+absl::StatusOr<SharedModule> withElidedValues(const SharedModule& text, absl::StatusOr<std::string> proto,
                                               const std::stop_token& stop) {
-  return withinMemory("a dump's proto", [&] { return fill(std::move(text), std::move(proto), stop); });
+  return withinMemory("a dump's proto", [&] { return fill(text, std::move(proto), stop); });
 }
 
 }  // namespace opdiff

@@ -21,7 +21,7 @@ absl::StatusOr<std::string> loadProto(const StageProto& proto, const std::stop_t
 // `text` with the values that it withholds taken from `proto`, as loadProto gave it. Ids and lines stay those of the
 // text. If the proto is damaged, or differs in anything that both give, the values stay withheld and their advice says
 // why.
-absl::StatusOr<std::shared_ptr<const Module>> withElidedValues(std::shared_ptr<const Module> text,
+absl::StatusOr<std::shared_ptr<const Module>> withElidedValues(const std::shared_ptr<const Module>& text,
                                                                absl::StatusOr<std::string> proto,
                                                                const std::stop_token& stop);
 

@@ -5,9 +5,9 @@
 #include "core/base/status.h"
 #include "core/dump/content.h"
 #include "core/dump/elided_values.h"
-#include "core/dump/module_copy.h"
 #include "core/dump/scan/companions.h"
 #include "core/dump/scan/file_kind.h"
+#include "core/graph/module_builder.h"
 #include "core/read/file_bytes.h"
 #include "core/read/read_file.h"
 
@@ -22,13 +22,13 @@ bool mayHaveWeights(const std::filesystem::path& file) {
 }
 
 // For a model in an archive that holds others too, or whose files have no fixed names.
-std::shared_ptr<const Module> withAdviceToUnpack(std::shared_ptr<const Module> model) {
+std::shared_ptr<const Module> withAdviceToUnpack(const std::shared_ptr<const Module>& model) {
   const auto advise = [](ModuleBuilder& builder, NodeId /*node*/, const Gap& gap, Attribute& attribute) {
     if (gap.what != "weight" && gap.what != "asset") return;
     attribute.gap = builder.gap(
         {gap.what, "it is read from an archive only if that holds one SavedModel or TensorFlow.js model; unpack it"});
   };
-  return editedCopy(std::move(model), {.onWithheld = advise});
+  return std::make_shared<const Module>(ModuleBuilder(model->copy(), {.onWithheld = advise}).finish());
 }
 
 bool withholdsConstants(const Module& module) {
@@ -71,9 +71,9 @@ Hash LoadedStep::hash() const {
 absl::StatusOr<std::shared_ptr<const Module>> LoadedStep::read(const std::stop_token& stop) && {
   if (modelPath_) return readFile(*modelPath_, stop);
   OPDIFF_ASSIGN_OR_RETURN(std::shared_ptr<const Module> module, readBytes(name_, std::move(bytes_), stop));
-  if (mayHaveWeights(name_)) return withAdviceToUnpack(std::move(module));
+  if (mayHaveWeights(name_)) return withAdviceToUnpack(module);
   if (!proto_) return module;
-  return withElidedValues(std::move(module), *std::move(proto_), stop);
+  return withElidedValues(module, *std::move(proto_), stop);
 }
 
 absl::StatusOr<std::shared_ptr<const Module>> readStep(const Step& step, const std::stop_token& stop) {
@@ -86,7 +86,7 @@ absl::StatusOr<std::shared_ptr<const Module>> readFileWithProto(const std::files
   OPDIFF_ASSIGN_OR_RETURN(std::shared_ptr<const Module> module, readFile(path, stop));
   const StageProto proto = companionsBeside(path).proto;
   if (!proto.isExpected || !withholdsConstants(*module)) return module;
-  return withElidedValues(std::move(module), loadProto(proto, stop), stop);
+  return withElidedValues(module, loadProto(proto, stop), stop);
 }
 
 absl::StatusOr<std::shared_ptr<const Module>> StepCache::read(const Step& step, const std::stop_token& stop) {

@@ -6,11 +6,9 @@
 
 namespace opdiff {
 
-// The key of the graph attribute that lists them, each a dotted path: "serve, signatures.serving_default".
+// The key of the graph attribute by which a diff compares Graph::exportedNames.
 inline constexpr std::string_view kExportedAs = "exported_as";
 // The keys of the attributes that say what a file of several modules calls each.
 inline constexpr std::array<std::string_view, 3> kModuleNameKeys{"interface.module", "interface.entry", "tags"};
-inline constexpr std::string_view kListSeparator = ", ";
-inline constexpr std::string_view kEmptyList = "(none)";
 
 }  // namespace opdiff

@@ -8,7 +8,7 @@
 namespace opdiff {
 
 // A copy of `top` and of every graph that it calls, directly or not, in their old order. `top` may be any graph; it
-// becomes the entry and is top-level. The copy does not refer to `module`, and has none of its warnings.
+// becomes the entry and is top-level. The copy may outlive `module`, and has none of its warnings.
 Module extractModule(const Module& module, GraphId top);
 
 }  // namespace opdiff

@@ -5,6 +5,7 @@
 //   builder.addAttribute(node, {.key = key, .value = value, .facet = Facet::kConstant, .gap = elided});
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string>
 
@@ -18,6 +19,10 @@ struct Gap {
 
   bool operator==(const Gap&) const = default;
 };
+
+// A list of gaps names this many, and gives all further ones this advice.
+inline constexpr std::size_t kMostCauses = 20;
+inline constexpr const char* kFurtherCauses = "there are more causes than can be listed";
 
 // Whether a file gives a value. Any other number is that of a Gap in its module.
 enum class GapId : std::uint16_t {

@@ -19,6 +19,11 @@ const Attribute* Module::findAttribute(NodeId id, std::string_view key) const {
   return found != all.end() && found->key == key ? &*found : nullptr;
 }
 
+std::span<const AttributePart> Module::parts(const Attribute& attribute) const {
+  const auto found = parts_.find(std::pair(attribute.value, attribute.isKnown()));
+  return found == parts_.end() ? std::span<const AttributePart>() : found->second;
+}
+
 std::size_t countWrittenNodes(const Module& module, GraphId graph) {
   return std::ranges::count_if(module.graph(graph).nodes, [&](NodeId id) { return !module.node(id).synthetic; });
 }

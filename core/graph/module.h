@@ -5,6 +5,8 @@
 // recursive: walk them with a work list, never by recursion.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -12,10 +14,12 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/base/grouped.h"
 #include "core/graph/gap.h"
+#include "core/graph/scope_tree.h"
 #include "core/graph/symbol.h"
 #include "core/graph/type.h"
 
@@ -53,9 +57,11 @@ struct Attribute {
   Facet facet = Facet::kMeaning;
   // The value is JSON with sorted keys, which can be compared member by member.
   bool isJson : 1 = false;
-  // The value is the op's default, whether or not the file writes it.
+  // The value is the op's default, whether or not the file writes it. If it is also withheld, the file leaves it out,
+  // and which default that means depends on the version that loads the file. Two such attributes are equal, as one
+  // version loads both; against any other, it is withheld.
   bool isDefault : 1 = false;
-  // Unless it is kGiven, `value` is at most what is known of it, with "?" for each part that is not.
+  // Unless it is kGiven, `value` only shows people what is known of it. Module::parts tells that to code.
   GapId gap = GapId::kGiven;
   // The elements of a weight or a large constant.
   TensorId tensor = kNone;
@@ -63,6 +69,20 @@ struct Attribute {
   bool isKnown() const { return gap == GapId::kGiven; }
   // An edit could hide in it.
   bool isWithheld() const { return gap >= GapId::kFirstWithheld; }
+};
+
+// A compound value or one of its members, so that what is known of a partly withheld value can be compared. A value is
+// listed before its members: "[1, ?]" is the list, the 1 and the withheld member.
+struct AttributePart {
+  enum class Known : std::uint8_t { kWholly, kPartly, kNot };
+
+  Known known = Known::kNot;
+  // How many parts it spans, itself included.
+  std::uint32_t extent = 1;
+  // Of its text, if it is wholly known.
+  Hash whole = 0;
+  // Of all that it has besides its members: its kind, their number and their keys. 0 if it is not compound.
+  Hash frame = 0;
 };
 
 // What later stages need to know about an op.
@@ -94,9 +114,9 @@ enum class External : std::uint8_t {
 
 // Where a node came from. Never compared: a reader that wants it compared adds kMetadata attributes too.
 struct Origin {
-  Symbol scope;            // "jit(step)/dense_1", without the node's own last part
-  Symbol location;         // "model.py:42"
-  std::uint32_t line = 0;  // in the file that was read; 0 if it has no lines
+  Symbol location;             // "model.py:42"
+  ScopeId scope = kRootScope;  // in Module::scopes
+  std::uint32_t line = 0;      // in the file that was read; 0 if it has no lines
 };
 
 struct Node {
@@ -108,6 +128,8 @@ struct Node {
   // What the identity check compares besides the name and the op.
   Symbol identity;
   Origin origin;
+  // How many times a loop runs its body; negative if the file does not say.
+  std::int64_t tripCount = -1;
   GraphId graph = kNone;
   // Which parameter, result or tuple member it is; -1 for other nodes and for parameters that only have names.
   std::int32_t position = -1;
@@ -127,6 +149,22 @@ struct Node {
   bool needsDetail = false;
   // It only saves or restores a model's variables.
   bool checkpoints = false;
+  // Its name only labels a value, as "%5" does, so one insertion shifts it and it tells a reader nothing. Such nodes
+  // also occur in a family whose own names are stable, inside an embedded graph.
+  bool isNameless = false;
+  // It hands its inputs out of its graph. Which op does that can depend on the encoding, and means nothing.
+  bool isTerminator = false;
+};
+
+// One result of a node, or one member of that if it is a tuple.
+struct ValueRef {
+  static constexpr std::int32_t kWhole = -1;
+
+  NodeId node = kNone;
+  std::int32_t port = 0;
+  std::int32_t member = kWhole;
+
+  bool operator==(const ValueRef&) const = default;
 };
 
 struct Edge {
@@ -140,6 +178,7 @@ struct Edge {
   Symbol portName;        // "dense_values:0", where the file names its ports
 
   bool isControl() const { return slot == kControl; }
+  ValueRef source() const { return {producer, port}; }
 };
 
 struct Callee {
@@ -173,8 +212,13 @@ struct Graph {
   std::vector<NodeId> nodes;
   // By position.
   std::vector<NodeId> parameters;
-  // By position: the root instruction, or the synthetic results. Empty if the graph declares none.
-  std::vector<NodeId> results;
+  // The nodes that it ends in, as reports list them: the root instruction, each block's terminator, or the synthetic
+  // results by position. Empty if the graph declares none. Module::results says which values they hand out.
+  std::vector<NodeId> roots;
+  // The paths under which the file offers it to its users: "serve", "signatures.serving_default".
+  std::vector<Symbol> exportedNames;
+  // What else a user may pick it by, though several may fit: "step" for the function "__inference_step_12".
+  std::vector<Symbol> aliases;
 
   Symbol shownName() const { return title.empty() ? name : title; }
 };
@@ -194,6 +238,12 @@ struct Family {
 
 class Module {
  public:
+  Module(Module&&) = default;
+  Module& operator=(Module&&) = default;
+  Module& operator=(const Module&) = delete;
+  // For a ModuleBuilder to go on with. It shares the symbols and the types, and may outlive this one.
+  Module copy() const { return *this; }
+
   const Family& family() const { return family_; }
   // The encoding it was read from, such as "hlo-text".
   std::string_view format() const { return format_; }
@@ -211,14 +261,22 @@ class Module {
   GraphId entry() const { return entry_; }
   std::optional<GraphId> findGraph(std::string_view name) const;
   std::span<const NodeId> callers(GraphId id) const { return callers_[id]; }
+  // By position, whatever its roots are like. A root that yields a tuple has a result for each member. The node is
+  // kNone for a result that is given no value.
+  std::span<const ValueRef> results(GraphId id) const { return results_[id]; }
+  // It may have scopes that no node lies in.
+  const ScopeTree& scopes() const { return scopes_; }
 
   std::span<const Node> nodes() const { return nodes_; }
   const Node& node(NodeId id) const { return nodes_[id]; }
+  const Scope& scope(NodeId id) const { return scopes_[nodes_[id].origin.scope]; }
   // By port. Empty if the node has no results or their number is unknown.
   std::span<const Type* const> types(NodeId id) const { return types_[id]; }
   // Sorted by key.
   std::span<const Attribute> attributes(NodeId id) const { return attributes_[id]; }
   const Attribute* findAttribute(NodeId id, std::string_view key) const;
+  // Empty unless the value is compound and its reader can withhold a part of one. A long one's last parts are left out.
+  std::span<const AttributePart> parts(const Attribute& attribute) const;
   std::span<const Callee> callees(NodeId id) const { return callees_[id]; }
 
   std::span<const Edge> edges() const { return inputs_.all(); }
@@ -234,7 +292,14 @@ class Module {
 
  private:
   friend class ModuleBuilder;
+
+  struct Tables {
+    SymbolTable symbols;
+    TypeTable types;
+  };
+
   Module() = default;
+  Module(const Module&) = default;
 
   Family family_;
   std::string format_;
@@ -242,8 +307,11 @@ class Module {
   std::vector<Gap> gaps_;
   std::vector<GapId> lostParts_;
   std::vector<std::shared_ptr<const Tensor>> tensors_;
-  SymbolTable symbolTable_;
-  TypeTable typeTable_;
+  // One from each builder that has worked on it.
+  std::vector<std::shared_ptr<const Tables>> tables_;
+  ScopeTree scopes_;
+  // By a value and whether it is known.
+  absl::flat_hash_map<std::pair<Symbol, bool>, std::vector<AttributePart>> parts_;
   std::vector<Graph> graphs_;
   GraphId entry_ = kNone;
   std::vector<Node> nodes_;
@@ -252,6 +320,7 @@ class Module {
   Grouped<Attribute> attributes_;
   Grouped<Callee> callees_;
   Grouped<NodeId> callers_;
+  Grouped<ValueRef> results_;
   Grouped<Edge> inputs_;
   Grouped<EdgeId> outputs_;
 };

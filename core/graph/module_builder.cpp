@@ -1,6 +1,7 @@
 #include "core/graph/module_builder.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "core/base/allowance.h"
@@ -11,7 +12,6 @@ namespace opdiff {
 namespace {
 
 constexpr std::size_t kMostWarnings = 50;
-constexpr std::size_t kMostGaps = 20;
 constexpr std::size_t kLongestWarning = 600;
 
 void sortByKey(std::span<Attribute> attributes) {
@@ -21,6 +21,20 @@ void sortByKey(std::span<Attribute> attributes) {
   });
 }
 
+void appendResults(const Module& module, NodeId root, std::vector<ValueRef>& results) {
+  const std::span<const Edge> inputs = module.dataInputs(root);
+  const std::span<const Type* const> types = module.types(root);
+  if (module.node(root).opClass == OpClass::kResult) {
+    results.push_back(inputs.empty() ? ValueRef() : inputs.front().source());
+  } else if (module.node(root).opClass == OpClass::kTuple) {
+    for (const Edge& edge : inputs) results.push_back(edge.source());
+  } else if (types.size() == 1 && types[0]->isTuple) {
+    for (std::int32_t i = 0; i < std::ssize(types[0]->members); ++i) results.push_back({root, 0, i});
+  } else {
+    results.push_back({root});
+  }
+}
+
 }  // namespace
 
 ModuleBuilder::ModuleBuilder(Family family, std::string format) {
@@ -28,24 +42,69 @@ ModuleBuilder::ModuleBuilder(Family family, std::string format) {
   module_.format_ = std::move(format);
 }
 
-ModuleBuilder::ModuleBuilder(Module module) : module_(std::move(module)) {
-  for (NodeId id = 0; id < nodeCount(); ++id) {
-    for (const Type* type : module_.types(id)) addType(id, type);
-    for (const Attribute& attribute : module_.attributes(id)) addAttribute(id, attribute);
-    for (const Callee& callee : module_.callees(id)) addCallee(id, callee);
-    for (const Edge& edge : module_.dataInputs(id)) inputs_.add(id, edge);
-    for (const Edge& edge : module_.controlInputs(id)) controlEdges_.push_back(edge);
+ModuleBuilder::ModuleBuilder(Module module, const Revision& revision) : module_(std::move(module)) {
+  // By old id, as the module's lists of types, attributes, callees and edges are until it is finished.
+  std::vector<GraphId> newGraphs(graphCount(), kNone);
+  std::vector<NodeId> newNodes(nodeCount(), kNone);
+  if (revision.only.empty()) {
+    std::iota(newGraphs.begin(), newGraphs.end(), 0);
+    std::iota(newNodes.begin(), newNodes.end(), 0);
+  } else {
+    keepOnly(revision.only, newGraphs, newNodes);
   }
-  for (Graph& graph : module_.graphs_) graph.parameters.clear();
+  const auto revised = [&](NodeId id, Attribute attribute) {
+    // Adding a gap may move the others.
+    if (revision.onWithheld && attribute.isWithheld())
+      revision.onWithheld(*this, id, Gap(module_.gap(attribute.gap)), attribute);
+    return attribute;
+  };
+  for (Graph& graph : module_.graphs_) {
+    for (Attribute& attribute : graph.attributes) attribute = revised(kNone, attribute);
+  }
+  module_.dataInputCounts_.assign(nodeCount(), 0);
+  for (NodeId old = 0; old < newNodes.size(); ++old) {
+    const NodeId id = newNodes[old];
+    if (id == kNone) continue;
+    for (const Type* type : module_.types(old)) addType(id, type);
+    for (const Attribute& attribute : module_.attributes(old)) addAttribute(id, revised(id, attribute));
+    for (const Callee& callee : module_.callees(old)) addCallee(id, {callee.role, newGraphs[callee.graph]});
+    for (const Edge& edge : module_.inputs(old)) {
+      if (edge.isControl()) {
+        addControlInput(id, newNodes[edge.producer]);
+      } else {
+        addInput(id, newNodes[edge.producer], edge.port, edge.portName);
+      }
+    }
+  }
+}
+
+void ModuleBuilder::keepOnly(std::span<const GraphId> graphs, std::vector<GraphId>& newGraphs,
+                             std::vector<NodeId>& newNodes) {
+  std::vector<Graph> oldGraphs = std::exchange(module_.graphs_, {});
+  std::vector<Node> oldNodes = std::exchange(module_.nodes_, {});
+  for (const GraphId old : graphs) {
+    const GraphId id = newGraphs[old] = addGraph(std::move(oldGraphs[old]));
+    for (const NodeId member : std::exchange(graph(id).nodes, {})) {
+      oldNodes[member].graph = id;
+      newNodes[member] = addNode(oldNodes[member]);
+    }
+    for (NodeId& parameter : graph(id).parameters) parameter = newNodes[parameter];
+    for (NodeId& root : graph(id).roots) root = newNodes[root];
+  }
+  for (Node& kept : module_.nodes_) {
+    if (kept.captured != kNone) kept.captured = newNodes[kept.captured];
+  }
+  module_.entry_ = newGraphs[module_.entry_];
+  module_.warnings_.clear();
 }
 
 const Type* ModuleBuilder::arrayType(std::string_view element, std::string_view dimensions, std::string_view layout,
                                      std::optional<std::int64_t> bytes) {
-  return module_.typeTable_.array(module_.symbolTable_, element, dimensions, layout, bytes);
+  return tables_.types.array(tables_.symbols, element, dimensions, layout, bytes);
 }
 
 const Type* ModuleBuilder::tupleType(std::span<const Type* const> members) {
-  return module_.typeTable_.tuple(module_.symbolTable_, members);
+  return tables_.types.tuple(tables_.symbols, members);
 }
 
 GraphId ModuleBuilder::addGraph(Graph graph) {
@@ -95,10 +154,10 @@ void ModuleBuilder::warn(std::string_view message) {
 GapId ModuleBuilder::gap(const Gap& gap) {
   std::vector<Gap>& gaps = module_.gaps_;
   auto index = static_cast<std::size_t>(std::ranges::find(gaps, gap) - gaps.begin());
-  if (index == gaps.size() && index <= kMostGaps) {
-    gaps.push_back(index < kMostGaps ? gap : Gap{"value", "there are more causes than can be listed"});
+  if (index == gaps.size() && index <= kMostCauses) {
+    gaps.push_back(index < kMostCauses ? gap : Gap{"value", kFurtherCauses});
   }
-  index = std::min(index, kMostGaps);
+  index = std::min(index, kMostCauses);
   return static_cast<GapId>(index + static_cast<std::size_t>(GapId::kFirstWithheld));
 }
 
@@ -115,6 +174,8 @@ Module ModuleBuilder::finish() && {
   for (NodeId id = 0; id < count; ++id) sortByKey(module_.attributes_[id]);
   finishGraphs();
   finishEdges();
+  finishResults();
+  module_.tables_.push_back(std::make_shared<const Module::Tables>(std::move(tables_)));
   if (unlistedWarnings_ > 0) {
     module_.warnings_.push_back("and " + counted(static_cast<std::int64_t>(unlistedWarnings_), "more warning"));
   }
@@ -125,6 +186,7 @@ void ModuleBuilder::finishGraphs() {
   for (Graph& graph : module_.graphs_) {
     if (graph.stem.empty()) graph.stem = graph.name;
     sortByKey(graph.attributes);
+    graph.parameters.clear();
     for (const NodeId id : graph.nodes) {
       if (node(id).opClass == OpClass::kParameter && node(id).position >= 0) graph.parameters.push_back(id);
     }
@@ -150,6 +212,20 @@ void ModuleBuilder::finishEdges() {
   outputs.reserve(module_.edges().size());
   for (const Edge& edge : module_.edges()) outputs.emplace_back(edge.producer, module_.idOf(edge));
   module_.outputs_ = Grouped<EdgeId>(nodeCount(), outputs);
+}
+
+void ModuleBuilder::finishResults() {
+  std::vector<std::uint32_t> starts{0};
+  std::vector<ValueRef> results;
+  for (const Graph& graph : module_.graphs_) {
+    for (const NodeId root : graph.roots) {
+      appendResults(module_, root, results);
+      // Those of later blocks return other values for the same results.
+      if (node(root).isTerminator) break;
+    }
+    starts.push_back(static_cast<std::uint32_t>(results.size()));
+  }
+  module_.results_ = Grouped<ValueRef>::fromRuns(std::move(starts), std::move(results));
 }
 
 }  // namespace opdiff

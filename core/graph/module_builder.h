@@ -7,6 +7,8 @@
 //   Module module = std::move(builder).finish();
 #pragma once
 
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,21 +18,35 @@
 
 namespace opdiff {
 
+class ModuleBuilder;
+
+// What changes when a builder takes a finished module up again.
+struct Revision {
+  // If not empty, the graphs to keep, which must include all that they call. They and their nodes are numbered anew, in
+  // this order, and the module's warnings are dropped.
+  std::span<const GraphId> only;
+  // May rewrite an attribute that is withheld, for the reason that `gap` gives. `node` is kNone for a graph's.
+  std::function<void(ModuleBuilder& builder, NodeId node, const Gap& gap, Attribute& attribute)> onWithheld;
+};
+
 class ModuleBuilder {
  public:
   ModuleBuilder(Family family, std::string format);
-  // Goes on with a finished module, for what only its whole graphs or its surroundings tell. Every id stays.
-  explicit ModuleBuilder(Module module);
+  // Goes on with a finished module, or with Module::copy of one. Its symbols, types, scopes, gaps and tensors stay
+  // valid, and so does every id unless graphs are dropped.
+  explicit ModuleBuilder(Module module, const Revision& revision = {});
 
-  Symbol intern(std::string_view text) { return module_.symbolTable_.intern(text); }
+  Symbol intern(std::string_view text) { return tables_.symbols.intern(text); }
   // See SymbolTable.
-  Symbol keep(std::string_view text) { return module_.symbolTable_.keep(text); }
+  Symbol keep(std::string_view text) { return tables_.symbols.keep(text); }
+  // See ScopeTree.
+  ScopeId scopeOf(std::string_view name) { return module_.scopes_.scopeOf(tables_.symbols, name); }
   // See TypeTable.
   const Type* arrayType(std::string_view element, std::string_view dimensions, std::string_view layout,
                         std::optional<std::int64_t> bytes);
   const Type* tupleType(std::span<const Type* const> members);
 
-  // A graph's `nodes` and `parameters` are filled in from its nodes; the reader sets `results`.
+  // A graph's `nodes` and `parameters` are filled in from its nodes; the reader sets `roots`.
   GraphId addGraph(Graph graph);
   // References last until the next graph or node is added.
   Graph& graph(GraphId id) { return module_.graphs_[id]; }
@@ -46,6 +62,9 @@ class ModuleBuilder {
   // Each call takes the node's next port.
   void addType(NodeId node, const Type* type) { types_.add(node, type); }
   void addAttribute(NodeId node, const Attribute& attribute) { attributes_.add(node, attribute); }
+  // What Module::parts will give for every attribute with this value, to be filled in if it is empty. The reference
+  // lasts until the next call.
+  std::vector<AttributePart>& parts(const Attribute& of) { return module_.parts_[std::pair(of.value, of.isKnown())]; }
   void addCallee(NodeId node, const Callee& callee);
   // Each call takes the consumer's next slot.
   void addInput(NodeId consumer, NodeId producer, std::int32_t port = 0, Symbol portName = {});
@@ -64,10 +83,13 @@ class ModuleBuilder {
   Module finish() &&;
 
  private:
+  void keepOnly(std::span<const GraphId> graphs, std::vector<GraphId>& newGraphs, std::vector<NodeId>& newNodes);
   void finishGraphs();
   void finishEdges();
+  void finishResults();
 
   Module module_;
+  Module::Tables tables_;
   GroupedBuilder<const Type*> types_;
   GroupedBuilder<Attribute> attributes_;
   std::vector<Grouped<Callee>::Keyed> callees_;

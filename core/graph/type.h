@@ -27,6 +27,8 @@ struct Type {
   bool isTuple = false;
   std::vector<const Type*> members;
   std::optional<std::int64_t> bytes;
+
+  bool isUnknown() const { return !isTuple && element.empty() && dimensions.empty(); }
 };
 
 // Owns a module's types, one object for each distinct text.

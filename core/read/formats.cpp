@@ -38,7 +38,7 @@ std::span<const Format> formats() {
       inEitherEncoding<tf::looksLikeLibrary, tf::readLibrary>("FunctionDefLibrary"),
       inEitherEncoding<tf::looksLikeFederated, tf::readFederated>("federated Computation"),
       {"JSON GraphDef", tf::looksLikeJsonGraph, tf::readJsonGraph},
-      {"MLIR text", looksLikeMlirText, readMlirText},
+      {"MLIR text", looksLikeMlirText, readMlirText, /*makesUpNames=*/true},
       {"HLO text", looksLikeHloText, readHloText},
   };
   return kFormats;

@@ -19,6 +19,8 @@ struct Format {
   // Judges by how the bytes begin, so that a file that is damaged further on still gets its reader's error.
   bool (*looksLike)(std::string_view bytes);
   FormatReader read;
+  // It is text, and yet its nodes can have names that the text does not spell.
+  bool makesUpNames = false;
 };
 
 // In the order in which they are tried.

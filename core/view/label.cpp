@@ -6,7 +6,6 @@
 
 #include "core/base/text.h"
 #include "core/base/utf8.h"
-#include "core/diff/match/names.h"
 #include "core/diff/tensor_changes.h"
 #include "core/view/chips.h"
 #include "core/view/inspect/variable_change.h"
@@ -29,8 +28,6 @@ std::string boundedName(std::string_view name) {
   while (start < name.size() && continuesCharacter(name[start])) ++start;
   return "…" + printable(name.substr(start));
 }
-
-std::string_view lastPart(std::string_view name) { return name.substr(name.rfind('/') + 1); }
 
 bool hasChange(const ViewedModules& viewed, NodeRef ref, ChangeKind kind) {
   return viewed.diff && viewed.diff->findChange(ref.side, ref.node, kind) != nullptr;
@@ -118,21 +115,18 @@ Label nodeLabel(const ViewedModules& viewed, const Box& box, NodeRef ref) {
 // A chip is known by the leaf that its chain starts with.
 std::string chipText(const ViewedModules& viewed, const View& view, const Box& box, Side side) {
   const Module& module = viewed.module(side);
-  const Node& node = module.node(leafOfChip(module, box.nodes[side]));
+  const NodeId leaf = leafOfChip(module, box.nodes[side]);
+  const Node& node = module.node(leaf);
   if (node.captured != kNone && !node.detail.empty()) return boundedName(node.detail.view());
   const bool showsValue =
       node.opClass == OpClass::kConstant && !node.detail.empty() && node.detail.view().size() <= kLongestChipValue;
-  const bool isNameless = isValueNumber(node.name);
-  if (showsValue && (isNameless || module.family().names != NameTrust::kStable)) return bounded(node.detail.view());
-  if (isNameless && node.opClass == OpClass::kParameter && !node.detail.empty()) return boundedName(node.detail.view());
-  if (showsValue) return bounded(absl::StrFormat("%s = %s", lastPart(node.name.view()), node.detail.view()));
-
-  std::string_view name = node.name.view();
-  const std::string_view scope = module.node(view.boxes[box.host].nodes[side]).origin.scope.view();
-  if (!scope.empty() && name.size() > scope.size() + 1 && name.starts_with(scope) && name[scope.size()] == '/') {
-    name.remove_prefix(scope.size() + 1);
-  }
-  return boundedName(name);
+  if (showsValue && (node.isNameless || module.family().names != NameTrust::kStable))
+    return bounded(node.detail.view());
+  if (node.isNameless && node.opClass == OpClass::kParameter && !node.detail.empty())
+    return boundedName(node.detail.view());
+  const std::string_view name = node.name.view();
+  if (showsValue) return bounded(absl::StrFormat("%s = %s", module.scope(leaf).relativeName(name), node.detail.view()));
+  return boundedName(module.scope(view.boxes[box.host].nodes[side]).relativeName(name));
 }
 
 Label foldLabel(const View& view, const Box& box, Side side) {
@@ -162,7 +156,7 @@ Label foldLabel(const View& view, const Box& box, Side side) {
 }  // namespace
 
 std::string describeTypes(std::span<const Type* const> types) {
-  if (types.size() == 1 && !types[0]->isTuple) return types[0]->shape == "?" ? "" : bounded(types[0]->shape.view());
+  if (types.size() == 1 && !types[0]->isTuple) return types[0]->isUnknown() ? "" : bounded(types[0]->shape.view());
   const bool isTuple = types.size() == 1;
   if (isTuple) types = types[0]->members;
   std::string text;

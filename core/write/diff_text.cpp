@@ -11,7 +11,6 @@
 #include "core/base/utf8.h"
 #include "core/diff/change_text.h"
 #include "core/diff/externals.h"
-#include "core/diff/match/names.h"
 #include "core/diff/plumbing.h"
 #include "core/diff/sizes.h"
 #include "core/diff/tensor_changes.h"
@@ -78,7 +77,7 @@ std::vector<std::pair<Key, std::int64_t>> largestFirst(const std::map<Key, std::
 
 // A number or a capture's name tells a reader nothing, so such a node also shows its target, value or weight.
 std::string detailOf(const Node& node) {
-  if ((!isValueNumber(node.name) && node.captured == kNone) || node.detail.empty()) return "";
+  if ((!node.isNameless && node.captured == kNone) || node.detail.empty()) return "";
   return " " + printable(shortened(node.detail.view(), kLongestValue));
 }
 
@@ -252,7 +251,8 @@ class TextWriter {
     std::int64_t total = 0;
     for (const Rewrite& rewrite : diff_.rewrites()) {
       for (const NodePair& pair : rewrite.patches | std::views::join) {
-        const std::string_view scope = nodeOf(pair).origin.scope.view();
+        const Side side = latestSide(pair);
+        const std::string_view scope = diff_.module(side).scope(pair[side]).path.view();
         if (isPlumbing(nodeOf(pair))) continue;
         if (!nodeOf(pair).name.view().starts_with(scope)) ++nodes[scope];
         ++total;

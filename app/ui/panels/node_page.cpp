@@ -108,7 +108,7 @@ class NodePage {
     const std::span<const Callee> callees = module_.callees(ref_.node);
     page_.list("Calls" + suffix, callees.size(), [&](std::size_t i) {
       const Graph& graph = module_.graph(callees[i].graph);
-      const std::vector<NodeId>& nodes = graph.results.empty() ? graph.nodes : graph.results;
+      const std::vector<NodeId>& nodes = graph.roots.empty() ? graph.nodes : graph.roots;
       const QString name = htmlText(graph.shownName().view());
       return PageWriter::Entry(htmlText(callees[i].role.view()),
                                nodes.empty() ? name : linkTo(workspace_, {ref_.side, nodes.back()}, page_, name));

@@ -48,7 +48,7 @@ class GraphComparer {
   void compareAttributes(Sided<GraphId> graphs) {
     forEachAttribute({graph(kBefore, graphs).attributes, graph(kAfter, graphs).attributes},
                      [&](Sided<const Attribute*> attributes) {
-                       compareAttribute(rules_, attributes, /*sameOp=*/true, findings_);
+                       compareAttribute(rules_, matching_.modules(), attributes, /*sameOp=*/true, findings_);
                        comparison_.addGraphs(graphs, findings_);
                      });
   }
@@ -64,8 +64,8 @@ class GraphComparer {
 
   // A result that was removed or added is already reported as a node.
   void compareResults(Sided<GraphId> graphs) {
-    const std::vector<NodeId>& before = graph(kBefore, graphs).results;
-    const std::vector<NodeId>& after = graph(kAfter, graphs).results;
+    const std::vector<NodeId>& before = graph(kBefore, graphs).roots;
+    const std::vector<NodeId>& after = graph(kAfter, graphs).roots;
     for (std::size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
       if (matching_.partner(kBefore, before[i]) == after[i]) continue;
       if (!stays(kBefore, before[i]) || !stays(kAfter, after[i])) continue;

@@ -6,7 +6,7 @@
 
 namespace opdiff {
 
-// Whether two values differ whatever the "?" in their texts stand for. One of the two may be null.
-bool knownPartsDiffer(Sided<const Attribute*> attributes);
+// Whether two values differ whatever their withheld parts stand for. One of the two may be null.
+bool knownPartsDiffer(Sided<const Module*> modules, Sided<const Attribute*> attributes);
 
 }  // namespace opdiff

@@ -5,7 +5,6 @@
 #include "core/diff/compare/inputs.h"
 #include "core/diff/compare/values.h"
 #include "core/diff/fingerprints.h"
-#include "core/diff/match/names.h"
 
 namespace opdiff {
 namespace {
@@ -14,12 +13,6 @@ GraphId calleeWithRole(std::span<const Callee> callees, std::size_t likelyIndex,
   if (likelyIndex < callees.size() && callees[likelyIndex].role == role) return callees[likelyIndex].graph;
   const auto found = std::ranges::find(callees, role, &Callee::role);
   return found == callees.end() ? kNone : found->graph;
-}
-
-// It hands its inputs out of its graph. Which op does that can depend on the encoding, and means nothing.
-bool isReturn(const Module& module, NodeId id) {
-  const Node& node = module.node(id);
-  return node.opClass == OpClass::kTuple && !node.synthetic && module.types(id).empty();
 }
 
 class NodeComparer {
@@ -34,7 +27,7 @@ class NodeComparer {
   void compare(NodePair pair, bool reordered, Findings& findings) {
     const Node& before = before_.node(pair[kBefore]);
     const Node& after = after_.node(pair[kAfter]);
-    const bool sameOp = before.op == after.op || (isReturn(before_, pair[kBefore]) && isReturn(after_, pair[kAfter]));
+    const bool sameOp = before.op == after.op || (before.isTerminator && after.isTerminator);
     if (!sameOp) findings.changes.push_back({ChangeKind::kOp, "", {before.op.str(), after.op.str()}});
     compareTypes(rules_, {before_.types(pair[kBefore]), after_.types(pair[kAfter])}, findings);
     // What another op's type leaves open is no gap in the files.
@@ -53,7 +46,7 @@ class NodeComparer {
       findings.changes.push_back(
           {ChangeKind::kMoved, "", {before_.graph(before.graph).name.str(), after_.graph(after.graph).name.str()}});
     }
-    if (before.name != after.name && before_.family().names != NameTrust::kNever && !isValueNumber(before.name)) {
+    if (before.name != after.name && before_.family().names != NameTrust::kNever && !before.isNameless) {
       recordDifference(rules_, Aspect::kNames, findings,
                        [&] { return Change{ChangeKind::kNames, "", {before.name.str(), after.name.str()}}; });
     }
@@ -69,7 +62,7 @@ class NodeComparer {
                        if (isBoundFromOutside(pair, attributes)) {
                          ++findings.uncompared;
                        } else if (!isRenumbered || eitherOf(attributes).facet != Facet::kPosition) {
-                         compareAttribute(rules_, attributes, sameOp, findings);
+                         compareAttribute(rules_, matching_.modules(), attributes, sameOp, findings);
                        }
                      });
     const NodePair captured{before_.node(pair[kBefore]).captured, after_.node(pair[kAfter]).captured};

@@ -44,8 +44,6 @@ void forEachUnequalType(Sided<TypeList> lists, Visit visit) {
   }
 }
 
-bool isUnknown(const Type& type) { return !type.isTuple && type.element.empty() && type.dimensions.empty(); }
-
 void compareArrays(const Rules& rules, const TypeSlot& slot, Findings& findings) {
   const Type& before = *slot.types[kBefore];
   const Type& after = *slot.types[kAfter];
@@ -64,7 +62,7 @@ void compareArrays(const Rules& rules, const TypeSlot& slot, Findings& findings)
 // Returns whether the members are still to be compared.
 bool compareOutermost(const Rules& rules, const TypeSlot& slot, Findings& findings) {
   const auto [before, after] = slot.types;
-  if (before && after && (isUnknown(*before) || isUnknown(*after))) {
+  if (before && after && (before->isUnknown() || after->isUnknown())) {
     ++findings.uncompared;
   } else if (!before || !after || before->isTuple != after->isTuple) {
     findings.changes.push_back(slot.change());
@@ -143,7 +141,8 @@ void compareDevices(const Rules& rules, Sided<Symbol> devices, Findings& finding
                    [&] { return Change{ChangeKind::kDevice, "", {devices[kBefore].str(), devices[kAfter].str()}}; });
 }
 
-void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bool sameOp, Findings& findings) {
+void compareAttribute(const Rules& rules, Sided<const Module*> modules, Sided<const Attribute*> attributes, bool sameOp,
+                      Findings& findings) {
   const auto [before, after] = attributes;
   const Attribute& either = eitherOf(attributes);
   // A reader may class one key by its value, and what counts on one side counts.
@@ -153,7 +152,7 @@ void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bo
     // Whichever version of the framework loads both files reads the same default into each.
     const auto isUnsaid = [](const Attribute* each) { return each && each->isDefault && each->isWithheld(); };
     if (std::ranges::all_of(attributes, isUnsaid)) return;
-    if (!knownPartsDiffer(attributes)) return countUnknown(attributes, findings);
+    if (!knownPartsDiffer(modules, attributes)) return countUnknown(attributes, findings);
   }
   if (before && after ? before->value == after->value : sameOp && either.isDefault) return;
   if (either.facet == Facet::kInterface && !(before && after)) {

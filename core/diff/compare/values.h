@@ -40,7 +40,8 @@ void compareDevices(const Rules& rules, Sided<Symbol> devices, Findings& finding
 
 // One of the two may be null. An absent attribute equals a default only among nodes with the same op.
 // A withheld value is recorded as such, unless what is known of it differs.
-void compareAttribute(const Rules& rules, Sided<const Attribute*> attributes, bool sameOp, Findings& findings);
+void compareAttribute(const Rules& rules, Sided<const Module*> modules, Sided<const Attribute*> attributes, bool sameOp,
+                      Findings& findings);
 
 // Calls `visit(Sided<const Attribute*>)` for each key of either list, with null on a side that lacks it.
 template <typename Visit>

@@ -11,17 +11,9 @@ namespace {
 
 constexpr std::uint32_t kFirstCalleeSlot = 1U << 21;
 
-// One output of a node.
-struct Value {
-  NodeId node = kNone;
-  std::int32_t port = 0;
-};
-
-Value sourceOf(const Edge& edge) { return {edge.producer, edge.port}; }
-
-Value operandOf(const Module& module, NodeId node, std::int32_t slot) {
+ValueRef operandOf(const Module& module, NodeId node, std::int32_t slot) {
   const std::span<const Edge> inputs = module.dataInputs(node);
-  return slot >= 0 && slot < std::ssize(inputs) ? sourceOf(inputs[slot]) : Value();
+  return slot >= 0 && slot < std::ssize(inputs) ? inputs[slot].source() : ValueRef();
 }
 
 // A call or a loop gives its callee its inputs as they are; a reduction or a sort gives it their elements.
@@ -35,8 +27,8 @@ bool handsOverInputs(const Module& module, NodeId caller, GraphId callee) {
   return given[0]->dimensions.empty() || given[0]->dimensions == taken[0]->dimensions;
 }
 
-// From a parameter to the argument of its only caller, or from a call to its callee's result.
-Value acrossBorder(const Module& module, Value value) {
+// From a parameter to the argument of its only caller, or from a call to its callee's root.
+ValueRef acrossBorder(const Module& module, ValueRef value) {
   const Node& node = module.node(value.node);
   if (node.opClass == OpClass::kParameter) {
     const std::span<const NodeId> callers = module.callers(node.graph);
@@ -45,13 +37,13 @@ Value acrossBorder(const Module& module, Value value) {
   }
   if (node.opClass != OpClass::kCall && node.opClass != OpClass::kFusion) return {};
   if (module.callees(value.node).empty()) return {};
-  const std::vector<NodeId>& results = module.graph(module.callees(value.node).front().graph).results;
-  return value.port >= 0 && value.port < std::ssize(results) ? Value{results[value.port]} : Value();
+  const std::vector<NodeId>& roots = module.graph(module.callees(value.node).front().graph).roots;
+  return value.port >= 0 && value.port < std::ssize(roots) ? ValueRef{roots[value.port]} : ValueRef();
 }
 
 // The next node up that carries the same value, or that alone it was made from.
-Value stepUp(const Module& module, Value value) {
-  if (const Value across = acrossBorder(module, value); across.node != kNone) return across;
+ValueRef stepUp(const Module& module, ValueRef value) {
+  if (const ValueRef across = acrossBorder(module, value); across.node != kNone) return across;
   const std::span<const Edge> inputs = module.dataInputs(value.node);
   const Node& node = module.node(value.node);
   // A bundle hands each input on through the port with its number.
@@ -63,16 +55,16 @@ Value stepUp(const Module& module, Value value) {
   if (inputs.empty() || inputs.size() > kLongestFixedList || !std::ranges::all_of(inputs.subspan(1), isConstant))
     return {};
   if (node.opClass == OpClass::kElement) {
-    const Value across = acrossBorder(module, sourceOf(inputs[0]));
+    const ValueRef across = acrossBorder(module, inputs[0].source());
     const NodeId packed = across.node == kNone ? inputs[0].producer : across.node;
     if (module.node(packed).opClass == OpClass::kTuple) return operandOf(module, packed, node.position);
   }
-  return sourceOf(inputs[0]);
+  return inputs[0].source();
 }
 
 void addLinks(const Module& module, MatchLink link, std::int32_t port, std::vector<MatchLink>& links) {
   links.push_back(link);
-  Value value{link.node, port};
+  ValueRef value{link.node, port};
   while (link.skips < kMostSkips && (value = stepUp(module, value)).node != kNone) {
     link.node = value.node;
     ++link.skips;
@@ -104,10 +96,10 @@ void Links::linkUp(const Module& module) {
       addLinks(module, link, edge.port, links);
     }
     for (const Callee& callee : module.callees(node)) {
-      const std::vector<NodeId>& results = module.graph(callee.graph).results;
-      for (std::size_t i = 0; i < std::min(results.size(), kMostLinksRead); ++i) {
+      const std::vector<NodeId>& roots = module.graph(callee.graph).roots;
+      for (std::size_t i = 0; i < std::min(roots.size(), kMostLinksRead); ++i) {
         const auto slot = static_cast<std::uint32_t>((callee.role.hash() + i) % (kFirstCalleeSlot - 1));
-        addLinks(module, {results[i], kFirstCalleeSlot + slot, 0, 0, false}, 0, links);
+        addLinks(module, {roots[i], kFirstCalleeSlot + slot, 0, 0, false}, 0, links);
       }
     }
     for (const Edge& edge : module.controlInputs(node))

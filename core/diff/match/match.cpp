@@ -38,7 +38,7 @@ bool pairByName(const DiffOptions& options, Matching& matching) {
   if (!mustUse && (options.match == MatchMode::kStructure || trust == NameTrust::kNever)) return false;
   std::vector<NodeId> namesakes = findNamesakes(modules, options.identity ? NameScope::kGraph : NameScope::kAsTrusted);
   for (NodeId id = 0; id < namesakes.size() && !mustUse; ++id) {
-    if (isValueNumber(modules[kBefore]->node(id).name)) namesakes[id] = kNone;
+    if (modules[kBefore]->node(id).isNameless) namesakes[id] = kNone;
   }
   if (!mustUse && trust == NameTrust::kWithinRun && !namesakesAreCredible(modules, namesakes)) return false;
   pairNamesakes(namesakes, matching);

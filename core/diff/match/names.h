@@ -18,10 +18,6 @@ enum class NameScope : std::uint8_t {
 // and results go by position.
 std::vector<NodeId> findNamesakes(const ModulePair& modules, NameScope scope);
 
-// Whether the name only numbers a value, as "%5" does, so that one insertion shifts it. Such names also occur in a
-// family whose own are stable, inside an embedded graph.
-inline bool isValueNumber(Symbol name) { return name.view().starts_with('%'); }
-
 // Pairs those that are still free.
 void pairNamesakes(const std::vector<NodeId>& namesakes, Matching& matching);
 

@@ -62,7 +62,7 @@ Neighbourhoods::Neighbourhoods(const Links& links, std::span<const NodeId> resul
 Profile::Profile(const Module& module, const Rules& rules) : module_(module), links_(module) {
   for (std::vector<Label>& labels : labels_) labels.resize(module.nodes().size());
   for (NodeId node = 0; node < module.nodes().size(); ++node) labelNode(node, rules);
-  const std::vector<NodeId>& results = module.graph(module.entry()).results;
+  const std::vector<NodeId>& results = module.graph(module.entry()).roots;
   strict_ = Neighbourhoods(links_, results, labels_[kButLayout], kWidestRadius);
   loose_ = Neighbourhoods(links_, results, labels_[kButPosition], kLooseRadius);
   hashReaches();

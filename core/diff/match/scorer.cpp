@@ -22,15 +22,18 @@ float neighbourhoodScore(const Neighbourhoods& before, const Neighbourhoods& aft
 // Inlining puts a prefix on a name.
 std::string_view lastPart(Symbol name) { return name.view().substr(name.view().rfind('/') + 1); }
 
-float hintScore(const Node& before, const Node& after) {
+float hintScore(const ModulePair& modules, Sided<NodeId> nodes) {
+  const Node& before = modules[kBefore]->node(nodes[kBefore]);
+  const Node& after = modules[kAfter]->node(nodes[kAfter]);
   const auto agree = [](Symbol a, Symbol b) { return !a.empty() && a == b; };
-  const int hints = (lastPart(before.name) == lastPart(after.name)) + agree(before.origin.scope, after.origin.scope) +
+  const int hints = (lastPart(before.name) == lastPart(after.name)) +
+                    agree(modules[kBefore]->scope(nodes[kBefore]).path, modules[kAfter]->scope(nodes[kAfter]).path) +
                     agree(before.origin.location, after.origin.location);
   return kSameHint * static_cast<float>(hints);
 }
 
 bool isResult(const Module& module, NodeId node) {
-  const std::vector<NodeId>& results = module.graph(module.node(node).graph).results;
+  const std::vector<NodeId>& results = module.graph(module.node(node).graph).roots;
   return !results.empty() && results.front() == node;
 }
 
@@ -87,7 +90,7 @@ float Scorer::resemblance(Sided<NodeId> nodes) const {
     if (before->reach(direction, old) == after->reach(direction, now)) score += kSameReach;
   }
   if (isResult(before->module(), old) && isResult(after->module(), now)) score += kBothResults;
-  return score + hintScore(before->module().node(old), after->module().node(now));
+  return score + hintScore(matching_.modules(), nodes);
 }
 
 float Scorer::support(Sided<NodeId> nodes) const {

@@ -76,8 +76,8 @@ auto surroundingsWithin(int radius) {
 
 void offerResults(Growth& growth, float bonus) {
   const auto [before, after] = growth.matching().modules();
-  const std::vector<NodeId>& old = before->graph(before->entry()).results;
-  const std::vector<NodeId>& now = after->graph(after->entry()).results;
+  const std::vector<NodeId>& old = before->graph(before->entry()).roots;
+  const std::vector<NodeId>& now = after->graph(after->entry()).roots;
   for (std::size_t i = 0; i < std::min(old.size(), now.size()); ++i)
     growth.offer({old[i], now[i]}, Evidence::kPosition, bonus);
 }

@@ -260,8 +260,8 @@ class PatchFinder {
     }
     for (GraphId graph = 0; graph < module(kBefore).graphs().size(); ++graph) {
       if (diff_.graphPartner(kBefore, graph) == kNone) continue;
-      const std::vector<NodeId>& before = module(kBefore).graph(graph).results;
-      const std::vector<NodeId>& after = module(kAfter).graph(diff_.graphPartner(kBefore, graph)).results;
+      const std::vector<NodeId>& before = module(kBefore).graph(graph).roots;
+      const std::vector<NodeId>& after = module(kAfter).graph(diff_.graphPartner(kBefore, graph)).roots;
       for (std::size_t i = 0; i < std::min(before.size(), after.size()); ++i) claimReplacement({before[i], after[i]});
     }
     spread();

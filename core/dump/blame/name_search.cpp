@@ -12,7 +12,7 @@
 #include "core/dump/content.h"
 #include "core/dump/step_reader.h"
 #include "core/dump/step_walk.h"
-#include "core/read/mlir/mlir.h"
+#include "core/read/formats.h"
 #include "core/read/read_file.h"
 #include "core/read/text_encoding.h"
 
@@ -32,8 +32,9 @@ class Needle {
   std::shared_ptr<const Module> readIfPromising(const Step& step, const std::stop_token& stop) const {
     absl::StatusOr<std::string> bytes = stepBytes(step, stop);
     if (!bytes.ok()) return nullptr;
-    // The MLIR reader makes up names for ops that have none.
-    if (isWrittenAsIs_ && isText(*bytes) && !looksLikeMlirText(*bytes) && !isIn(*bytes)) return nullptr;
+    const auto makesUpNames = [&](const Format& format) { return format.makesUpNames && format.looksLike(*bytes); };
+    if (isWrittenAsIs_ && isText(*bytes) && std::ranges::none_of(formats(), makesUpNames) && !isIn(*bytes))
+      return nullptr;
     return readBytes(step.content->name(), *std::move(bytes), stop).value_or(nullptr);
   }
 

@@ -67,7 +67,7 @@ class FusedOps {
           id,
           node.name.str(),
           node.op.str(),
-          node.origin.scope.empty() ? op.scope : node.origin.scope.str(),
+          node.origin.scope == kRootScope ? op.scope : module.scope(id).path.str(),
           node.origin.location.empty() ? op.location : node.origin.location.str()};
   }
 

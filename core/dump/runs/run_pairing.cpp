@@ -174,13 +174,10 @@ TimelinePair aligned(const Timeline& before, const Timeline& after) {
 }  // namespace
 
 std::vector<Withheld> unreadParts(const Dump& before, const Dump& after) {
-  constexpr std::size_t kMostCauses = 20;
   std::vector<Withheld> unread;
   for (const Side side : kSides) {
     for (const std::string& warning : (side == kBefore ? before : after).warnings) {
-      tally({{"file", unread.size() < kMostCauses ? warning : "there are more causes than can be listed"},
-             1,
-             {side == kBefore, side == kAfter}},
+      tally({{"file", unread.size() < kMostCauses ? warning : kFurtherCauses}, 1, {side == kBefore, side == kAfter}},
             unread);
     }
   }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/read/hlo/interface.h"
 #include "core/read/hlo/summary.h"
 
@@ -44,7 +45,7 @@ void Assembler::endComputation(GraphId graph, NodeId root, std::span<const Input
   addTypes(graph, inputs);
   addOrders(inputs);
   if (root == kNone) return;
-  builder_.graph(graph).results = {root};
+  builder_.graph(graph).roots = {root};
 
   const auto feedsRoot = [&](const Input& input) {
     return input.consumer == root && builder_.node(input.producer).opClass == OpClass::kParameter;
@@ -142,6 +143,10 @@ void Assembler::addAttribute(NodeId node, std::string_view key, std::string_view
     devices_.addAttribute(node, attribute);
     builder_.addAttribute(node, customCalls_.adopt(node, attribute));
   }
+  if (canonical.tripCount) {
+    target.tripCount = *canonical.tripCount;
+    target.detail = builder_.intern(counted(target.tripCount, "iteration"));
+  }
   if (canonical.detail.empty()) return;
   target.detail = canonical.detail;
   if (target.op == "compare") target.commutative = text == "EQ" || text == "NE";
@@ -199,7 +204,7 @@ void Assembler::markFusion(NodeId fusion, GraphId callee) {
 
 Signature Assembler::signatureOf(GraphId graph) {
   const Graph& computation = builder_.graph(graph);
-  Signature signature{.result = computation.results.empty() ? nullptr : types_[computation.results.front()]};
+  Signature signature{.result = computation.roots.empty() ? nullptr : types_[computation.roots.front()]};
   for (const NodeId id : computation.nodes) {
     const Node& node = builder_.node(id);
     const auto position = static_cast<std::size_t>(node.position);

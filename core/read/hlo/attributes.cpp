@@ -257,7 +257,7 @@ CanonicalAttribute AttributeCanon::convertBackendConfig(std::string_view text) {
                             .value = builder_.intern(json ? json->sortedText : readable(bytes)),
                             .facet = Facet::kBackendConfig,
                             .isJson = json.has_value()};
-  return {{attribute}, json && json->tripCount ? builder_.intern(counted(*json->tripCount, "iteration")) : Symbol()};
+  return {.attributes = {attribute}, .tripCount = json ? json->tripCount : std::nullopt};
 }
 
 CanonicalAttribute AttributeCanon::convertFrontendAttributes(std::string_view text) {

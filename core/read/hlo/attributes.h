@@ -4,6 +4,8 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +19,7 @@ struct CanonicalAttribute {
   std::vector<Attribute> attributes;
   // For Node::detail, if this is what tells its instruction from others.
   Symbol detail;
+  std::optional<std::int64_t> tripCount;
 };
 
 class AttributeCanon {

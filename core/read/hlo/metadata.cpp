@@ -23,18 +23,6 @@ absl::string_view nameAt(const std::vector<std::string>& table, std::int64_t id)
   return name == nullptr ? absl::string_view("?") : *name;
 }
 
-std::string_view scopeOf(std::string_view opName) {
-  // A fused or merged op lists several names, and a part may hold slashes in brackets: "a/b[name=c/d];a/e".
-  opName = opName.substr(0, opName.find(';'));
-  int depth = 0;
-  for (std::size_t i = opName.size(); i-- > 0;) {
-    const char c = opName[i];
-    if (c == '/' && depth <= 0) return opName.substr(0, i);
-    depth += static_cast<int>(c == ']' || c == ')') - static_cast<int>(c == '[' || c == '(');
-  }
-  return {};
-}
-
 }  // namespace
 
 void MetadataWriter::setTables(StackFrameTables tables) {
@@ -71,7 +59,7 @@ void MetadataWriter::attach(NodeId node, std::span<const MetadataField> fields) 
     }
   }
   if (!opName.empty()) {
-    origin.scope = builder_.intern(scopeOf(opName.view()));
+    origin.scope = builder_.scopeOf(opName.view());
     hasOpNames_ = true;
     if (!hasOpType && builder_.node(node).opClass == OpClass::kParameter) parameterNames_[node] = opName;
   }

@@ -15,6 +15,7 @@
 #include "core/read/mlir/interface.h"
 #include "core/read/mlir/node_writer.h"
 #include "core/read/mlir/wiring.h"
+#include "core/read/tensorflow/op_traits.h"
 
 namespace opdiff::mlir {
 namespace {
@@ -369,9 +370,8 @@ class Lowering {
         if (block > 0) writer_.addPlain(node, "block", std::to_string(block));
         if (!program_.successors.empty()) addSuccessors(node, *operation, region);
         if (!operation->regions.empty()) owners.emplace_back(node, operation);
-        const bool isTerminator = operation == region[block].operations.back() && operation->results.empty() &&
-                                  operation->name->traits.opClass == OpClass::kTuple;
-        if (isTerminator) builder_.graph(graph).results.push_back(node);
+        if (operation == region[block].operations.back() && builder_.node(node).isTerminator)
+          builder_.graph(graph).roots.push_back(node);
       }
     }
     for (const auto& [node, operation] : owners) OPDIFF_RETURN_IF_ERROR(addRegions(node, *operation, depth + 1));
@@ -452,7 +452,9 @@ class Lowering {
   GraphId addTopGraph(std::string_view name) {
     std::string shown = std::string(embeddedPrefix_.value_or("")).append(name.empty() ? "?" : name);
     if (!qualifier_.empty()) shown.append(" (").append(qualifier_).append(")");
-    return addGraph(shown, stemOf(name), GraphKind::kFunction);
+    const GraphId graph = addGraph(shown, stemOf(name), GraphKind::kFunction);
+    builder_.graph(graph).aliases = {builder_.intern(tf::withoutTracerPrefix(stemOf(name)))};
+    return graph;
   }
 
   GraphId addGraph(const std::string& name, std::string_view stem, GraphKind kind) {

@@ -33,12 +33,8 @@ Whence whenceOf(const Location* location) {
   return whence;
 }
 
-// Older JAX appends "[parameters]", which may hold slashes.
-std::string_view scopeOf(std::string_view name) {
-  if (name.ends_with(']')) name = name.substr(0, name.find('['));
-  const std::size_t slash = name.rfind('/');
-  return name.substr(0, slash == std::string_view::npos ? 0 : slash);
-}
+// As opposed to a name that is made for an op without results.
+bool isValueName(std::string_view name) { return name.starts_with('%'); }
 
 // The op that a tf_executor.island starts with; null for any other operation.
 const OpName* islandOp(const Operation& operation) {
@@ -54,6 +50,7 @@ NodeId NodeWriter::addOperation(GraphId graph, Symbol name, const Operation& ope
   const Prototype& prototype = prototypes_.of(operation, firstType);
   Node node = prototype.node;
   node.name = name;
+  node.isNameless = isValueName(name.view());
   node.graph = graph;
   node.origin.line = operation.line;
   if (const OpName* held = islandOp(operation)) node.detail = builder_.intern(held->full);
@@ -89,7 +86,8 @@ NodeId NodeWriter::addArgument(GraphId graph, Symbol name, Value& argument, cons
                                     .origin = {.line = argument.line},
                                     .graph = graph,
                                     .opClass = OpClass::kParameter,
-                                    .synthetic = true});
+                                    .synthetic = true,
+                                    .isNameless = isValueName(name.view())});
   builder_.addType(argument.node, typeOf(argument.type));
   if (argument.type != nullptr && !argument.type->known) markUndecodedType(argument.node);
   if (attributes != nullptr && attributes->kind != Attr::Kind::kDictionary) {
@@ -106,7 +104,8 @@ NodeId NodeWriter::addSynthetic(GraphId graph, std::string_view name, std::strin
                            .op = builder_.intern(op),
                            .graph = graph,
                            .opClass = opClass,
-                           .synthetic = true});
+                           .synthetic = true,
+                           .isNameless = isValueName(name)});
 }
 
 void NodeWriter::addPlain(NodeId node, std::string_view key, std::string_view value, Facet facet) {
@@ -145,9 +144,7 @@ const Type* NodeWriter::newType(const IrType* type) {
 
 NodeWriter::Place NodeWriter::placeOf(const Location& location) {
   const Whence whence = whenceOf(&location);
-  // Neighbours mostly share their scope.
-  if (const std::string_view scope = scopeOf(whence.name); lastScope_ != scope) lastScope_ = builder_.intern(scope);
-  Place place{.name = builder_.intern(whence.name), .scope = lastScope_};
+  Place place{.name = builder_.intern(whence.name), .scope = builder_.scopeOf(whence.name)};
   if (whence.file != nullptr) {
     place.source = builder_.intern(std::string(whence.file->file) + ":" + std::to_string(whence.file->line));
   }

@@ -31,7 +31,7 @@ class NodeWriter {
  private:
   struct Place {
     Symbol name;
-    Symbol scope;
+    ScopeId scope = kRootScope;
     Symbol source;
   };
 
@@ -46,7 +46,6 @@ class NodeWriter {
   const Type* absentType_ = nullptr;
 
   std::vector<Place> places_;
-  Symbol lastScope_;
   const Symbol argumentOp_ = builder_.intern("argument");
   const Symbol nameKey_ = builder_.intern("location.name");
   const Symbol sourceKey_ = builder_.intern("location.source");

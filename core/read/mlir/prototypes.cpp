@@ -22,13 +22,18 @@ constexpr int kDeepestReference = 2;
 constexpr std::size_t kMostKnown = 4096;
 
 Attribute attributeOf(ModuleBuilder& builder, Symbol key, std::string_view text, const Attr& value, Facet facet) {
-  return {.key = key,
-          .value = builder.intern(text),
-          .facet = facet,
-          .gap = value.known                   ? GapId::kGiven
-                 : value.lack == Lack::kUnheld ? GapId::kOmitted
-                                               : builder.gap(gapOf(value.lack)),
-          .tensor = builder.addTensor(value.elements)};
+  const Attribute attribute{.key = key,
+                            .value = builder.intern(text),
+                            .facet = facet,
+                            .gap = value.known                   ? GapId::kGiven
+                                   : value.lack == Lack::kUnheld ? GapId::kOmitted
+                                                                 : builder.gap(gapOf(value.lack)),
+                            .tensor = builder.addTensor(value.elements)};
+  // A known one needs its parts too, since the other file may withhold some.
+  if (!value.fields.empty() && value.lack != Lack::kUnheld) {
+    if (auto& parts = builder.parts(attribute); parts.empty()) value.listParts(text != value.text, parts);
+  }
+  return attribute;
 }
 
 class PrototypeWriter {
@@ -42,7 +47,8 @@ class PrototypeWriter {
              .opClass = op_.traits.opClass,
              .commutative = op_.traits.commutative,
              .ownsBuffer = op_.traits.ownsBuffer,
-             .needsDetail = op_.traits.needsDetail};
+             .needsDetail = op_.traits.needsDetail,
+             .isTerminator = op_.traits.opClass == OpClass::kTuple && operation_.results.empty()};
     attributes_.reserve(operation_.attributes.size());
     for (const Field& field : operation_.attributes) addField(field);
     // The model cannot tell a node without results from one whose results are unknown.

@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t kLongestText = 4096;
 constexpr std::size_t kPreviewLength = 120;
 constexpr std::int64_t kMostListed = 1024;
+constexpr std::size_t kMostParts = 1024;
 
 void bound(std::string& text) {
   if (text.size() > kLongestText) {
@@ -78,8 +79,14 @@ std::string typeList(std::span<const IrType* const> types, int& depth) {
   return text += ')';
 }
 
-Attr holding(Attr::Kind kind, std::vector<Field> fields) {
-  Attr attr{.kind = kind, .fields = std::move(fields)};
+// As printers do, a record leaves out its fields that are 0 or empty.
+bool isShown(const Attr& holder, const Attr& member) {
+  return holder.kind != Attr::Kind::kStruct || (member.plain() != "0" && member.plain() != "[]");
+}
+
+// `name` is that of the kind, or of the record.
+Attr holding(Attr::Kind kind, std::string_view name, std::vector<Field> fields) {
+  Attr attr{.kind = kind, .fields = std::move(fields), .frame = hashBytes(name)};
   if (kind != Attr::Kind::kList) std::ranges::stable_sort(attr.fields, {}, &Field::key);
   std::size_t textSize = 0;
   for (const Field& field : attr.fields) {
@@ -88,6 +95,7 @@ Attr holding(Attr::Kind kind, std::vector<Field> fields) {
     attr.known = attr.known && field.value->known;
     attr.mentionsSymbol = attr.mentionsSymbol || field.value->mentionsSymbol;
     attr.depth = std::max(attr.depth, field.value->depth + 1);
+    if (isShown(attr, *field.value)) attr.frame = mixHash(attr.frame, field.key.empty() ? 0 : hashBytes(field.key));
   }
   return attr;
 }
@@ -117,6 +125,24 @@ std::string nestedLists(const ElementType& type, const Shape& shape, std::int64_
 bool isWordPart(char c) { return absl::ascii_isalnum(c) || c == '_' || c == '"' || c == '?'; }
 
 }  // namespace
+
+// Recurses only as deep as terms nest, which the parsers limit.
+void Attr::listParts(bool isPlain, std::vector<AttributePart>& parts) const {
+  using enum AttributePart::Known;
+  Allowance::spend(sizeof(AttributePart) + fields.size());
+  const std::size_t own = parts.size();
+  parts.push_back({.known = known        ? kWholly
+                            : frame != 0 ? kPartly
+                                         : kNot,
+                   .whole = hashBytes(isPlain ? plain() : text),
+                   .frame = frame});
+  for (const Field& field : fields) {
+    if (parts.size() == kMostParts) break;
+    if (isShown(*this, *field.value))
+      field.value->listParts(kind == Kind::kList ? isPlain : kind == Kind::kStruct, parts);
+  }
+  parts[own].extent = static_cast<std::uint32_t>(parts.size() - own);
+}
 
 const IrType* Terms::add(IrType type) {
   bound(type.text);
@@ -229,7 +255,7 @@ const Attr* Terms::list(std::span<const Attr* const> items) {
   std::vector<Field> fields;
   fields.reserve(items.size());
   for (const Attr* item : items) fields.push_back({{}, item});
-  Attr attr = holding(Attr::Kind::kList, std::move(fields));
+  Attr attr = holding(Attr::Kind::kList, "list", std::move(fields));
   const auto joined = [items](auto textOf) {
     std::string text = "[";
     for (std::size_t i = 0; i < items.size(); ++i) text.append(i > 0 ? ", " : "").append(textOf(*items[i]));
@@ -250,7 +276,7 @@ const Attr* Terms::integers(std::span<const std::int64_t> values) {
 }
 
 const Attr* Terms::dictionary(std::vector<Field> fields) {
-  Attr attr = holding(Attr::Kind::kDictionary, std::move(fields));
+  Attr attr = holding(Attr::Kind::kDictionary, "dictionary", std::move(fields));
   attr.text = "{";
   for (const auto& [key, value] : attr.fields) {
     attr.text.append(attr.text.size() > 1 ? ", " : "");
@@ -262,10 +288,10 @@ const Attr* Terms::dictionary(std::vector<Field> fields) {
 }
 
 const Attr* Terms::structure(std::string_view name, std::vector<Field> fields) {
-  Attr attr = holding(Attr::Kind::kStruct, std::move(fields));
+  Attr attr = holding(Attr::Kind::kStruct, name, std::move(fields));
   std::string body;
   for (const auto& [key, value] : attr.fields) {
-    if (value->plain() == "0" || value->plain() == "[]") continue;
+    if (!isShown(attr, *value)) continue;
     body.append(body.empty() ? "" : ", ").append(key).append(" = ").append(value->plain());
   }
   attr.text = std::string(name) + "<" + body + ">";

@@ -16,7 +16,7 @@
 #include <vector>
 
 #include "core/graph/element_type.h"
-#include "core/graph/type.h"
+#include "core/graph/module.h"
 #include "core/read/mlir/gaps.h"
 #include "core/read/mlir/pool.h"
 
@@ -85,9 +85,13 @@ struct Attr {
   std::shared_ptr<const Tensor> elements;
   // A list's have no keys. The others' are sorted.
   std::vector<Field> fields;
+  // Of a list, a dictionary or a record; see AttributePart.
+  Hash frame = 0;
 
   // The text without the types of numbers, and with a small tensor of integers as nested lists: "3", "[[0, 1]]".
   std::string_view plain() const { return untyped.empty() ? text : untyped; }
+  // Appends it and its members. `isPlain` says which of its texts the attribute has.
+  void listParts(bool isPlain, std::vector<AttributePart>& parts) const;
 };
 
 // Owns what it makes. Keys must outlive it, or come from keep().

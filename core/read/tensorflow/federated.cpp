@@ -172,7 +172,7 @@ class FederatedReader {
     const NodeId result = addNode(body, "return", "_Retval", OpClass::kResult);
     builder().node(result).position = 0;
     builder().addInput(result, value);
-    builder().graph(body.graph).results.push_back(result);
+    builder().graph(body.graph).roots.push_back(result);
     Body finished = std::move(body);
     bodies_.pop_back();
     return finished;

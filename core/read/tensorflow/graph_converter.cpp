@@ -131,7 +131,7 @@ void GraphConverter::bind(const Boundary& boundary) {
   for (int position = 0; position < std::ssize(boundary.results); ++position) {
     result.set_name(absl::StrFormat("result %d", position));
     const NodeId id = addBoundary(builder_, top(), result, position, OpClass::kResult);
-    builder_.graph(top()).results.push_back(id);
+    builder_.graph(top()).roots.push_back(id);
     wiring_.addInput(id, boundary.results[position]);
   }
 }
@@ -174,6 +174,8 @@ void GraphConverter::declareFunctions() {
     Graph graph =
         draft_.namedGraph(signature.name(), GraphKind::kFunction, top() != kNone && builder_.graph(top()).embedded);
     graph.stem = builder_.intern(functionStem(signature.name()));
+    // The stem may yet be qualified, to tell it from others.
+    graph.aliases = {graph.stem, builder_.intern(withoutTracerPrefix(graph.stem.view()))};
     for (const AttrEntry& entry : function.attr()) graph.attributes.push_back(nodes_.convertAttribute(entry));
     const auto addFlag = [&](std::string_view key, bool isSet) {
       if (isSet) graph.attributes.push_back(makeAttribute(builder_, key, "true"));
@@ -252,7 +254,7 @@ void GraphConverter::addResults(const FunctionDef& function, Wiring& wiring) {
   for (int position = 0; position < results.size(); ++position) {
     const NodeId id = addBoundary(builder_, wiring.graph(), results[position], position, OpClass::kResult);
     builder_.addType(id, nodes_.convertType(elementOf(results[position]), nullptr));
-    builder_.graph(wiring.graph()).results.push_back(id);
+    builder_.graph(wiring.graph()).roots.push_back(id);
     if (const auto found = returned.find(results[position].name()); found != returned.end()) {
       wiring.addInput(id, found->second);
     } else {

@@ -8,7 +8,6 @@
 
 #include "core/base/allowance.h"
 #include "core/base/text.h"
-#include "core/graph/exported_names.h"
 #include "core/read/tensorflow/value_text.h"
 
 namespace opdiff::tf {
@@ -25,7 +24,7 @@ std::string atPortOf(std::string_view tensor) {
 Attribute containerAttribute(ModuleBuilder& builder, std::string_view key, const std::vector<std::string>& items,
                              Facet facet) {
   return {.key = builder.intern(key),
-          .value = builder.intern(items.empty() ? kEmptyList : absl::StrJoin(items, toAbsl(kListSeparator))),
+          .value = builder.intern(items.empty() ? "(none)" : absl::StrJoin(items, ", ")),
           .facet = facet,
           .isDefault = true};
 }

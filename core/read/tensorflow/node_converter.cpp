@@ -108,13 +108,11 @@ void NodeConverter::declareOp(const OpDef& definition) {
 
 NodeId NodeConverter::add(const NodeDef& definition, std::uint32_t line, const Embedded& embedded, Wiring& wiring) {
   const std::string_view name = definition.name();
-  const std::size_t slash = name.rfind('/');
-  Node node{
-      .name = builder_.intern(name),
-      .op = builder_.intern(definition.op()),
-      .device = builder_.intern(definition.device()),
-      .origin = {.scope = builder_.intern(name.substr(0, slash == std::string_view::npos ? 0 : slash)), .line = line},
-      .graph = wiring.graph()};
+  Node node{.name = builder_.intern(name),
+            .op = builder_.intern(definition.op()),
+            .device = builder_.intern(definition.device()),
+            .origin = {.scope = builder_.scopeOf(name), .line = line},
+            .graph = wiring.graph()};
   const Op& op = opNamed(node.op);
   gatherAttributes(definition, op, embedded);
   node.opClass = embedded.graph == kNone ? op.traits.opClass : embedded.opClass;
@@ -171,9 +169,12 @@ Attribute NodeConverter::absentFunction(std::string_view key, std::string_view n
   if (name.empty() || findStandardOp(name)) {
     return {builder_.intern(key), builder_.intern(absl::StrFormat("@%s%s", name, bindings))};
   }
-  return {.key = builder_.intern(key),
-          .value = builder_.intern(absl::StrFormat("@%s%s {?}", functionStem(name), bindings)),
-          .gap = builder_.gap(missingFunction())};
+  const std::string reference = absl::StrFormat("@%s%s", functionStem(name), bindings);
+  const Attribute attribute{.key = builder_.intern(key),
+                            .value = builder_.intern(reference + " {?}"),
+                            .gap = builder_.gap(missingFunction())};
+  builder_.parts(attribute) = {{.known = AttributePart::Known::kPartly, .frame = hashBytes(reference)}};
+  return attribute;
 }
 
 const Type* NodeConverter::convertType(std::string_view element, const TensorShapeProto* shape) {

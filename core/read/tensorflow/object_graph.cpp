@@ -258,7 +258,8 @@ void ObjectGraph::attachTo(ModuleBuilder& builder, GraphId top) const {
                                                     i < kInterfaceKeyCount ? Facet::kInterface : Facet::kMeaning));
     }
     if (function.paths.empty()) continue;
-    graph.title = builder.intern(function.paths.front());
+    for (const std::string& path : function.paths) graph.exportedNames.push_back(builder.intern(path));
+    graph.title = graph.exportedNames.front();
     // A method may have no caller to tell it from others with its stem, and the library's order differs between runs.
     if (stemCounts[graph.stem] > 1) graph.stem = builder.intern(graph.stem.str() + " as " + function.paths.front());
   }

@@ -147,4 +147,9 @@ std::string functionStem(std::string_view name) {
   return absl::StrJoin(kept.rbegin(), kept.rend(), "_");
 }
 
+std::string_view withoutTracerPrefix(std::string_view stem) {
+  const std::size_t end = stem.starts_with("__") ? stem.find('_', 2) : std::string_view::npos;
+  return end == std::string_view::npos ? stem : stem.substr(end + 1);
+}
+
 }  // namespace opdiff::tf

@@ -46,5 +46,7 @@ bool isCaptureNumber(std::string_view value);
 
 // A function's name without the counters that tracing puts in it: "while_body" for "while_body_110".
 std::string functionStem(std::string_view name);
+// "step" for "__inference_step": a tracer's prefix is one word behind two underscores.
+std::string_view withoutTracerPrefix(std::string_view stem);
 
 }  // namespace opdiff::tf

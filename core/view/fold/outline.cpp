@@ -31,19 +31,19 @@ Outline::Outline(const UnionGraph& unionGraph, const Chips& graphChips)
       isNotable(graph.size()) {
   for (std::uint32_t i = 0; i < order.size(); ++i) place[order[i]] = i;
   for (UnitId unit = 0; unit < graph.size(); ++unit) {
-    scope[unit] = graph.node(unit).origin.scope;
+    scope[unit] = {latestOf(graph.unit(unit).nodes).side, graph.node(unit).origin.scope};
     const Unit& own = graph.unit(unit);
     if (own.status == NodeStatus::kSame && !own.hasChangesInside && !own.standsForChangedVariable) continue;
     isNotable[chips.hostOf(unit, latestOf(graph.unit(unit).nodes).side)] = true;
   }
   for (const UnitId unit : order | std::views::reverse) {
     for (const Arc& arc : graph.outputs(unit)) {
-      if (scope[unit].empty()) scope[unit] = scope[arc.to];
+      if (scope[unit].id == kRootScope) scope[unit] = scope[arc.to];
     }
   }
   for (const UnitId unit : order) {
     for (const Arc& arc : graph.inputs(unit)) {
-      if (scope[unit].empty()) scope[unit] = scope[arc.from];
+      if (scope[unit].id == kRootScope) scope[unit] = scope[arc.from];
     }
   }
 }

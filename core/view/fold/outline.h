@@ -9,6 +9,11 @@
 
 namespace opdiff {
 
+struct ScopeRef {
+  Side side = kBefore;
+  ScopeId id = kRootScope;
+};
+
 struct Outline {
   // Both must outlive it.
   Outline(const UnionGraph& unionGraph, const Chips& graphChips);
@@ -22,7 +27,7 @@ struct Outline {
   // By unit: its index in `order`, or kNone for a chip.
   std::vector<std::uint32_t> place;
   // By unit: its name scope. One that has none borrows a neighbour's.
-  std::vector<Symbol> scope;
+  std::vector<ScopeRef> scope;
   // By unit: it changed, or a chip on it did, or something that it calls.
   std::vector<bool> isNotable;
 };

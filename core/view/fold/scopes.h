@@ -3,7 +3,6 @@
 
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "core/view/fold/outline.h"
@@ -11,10 +10,8 @@
 namespace opdiff {
 
 struct ScopeGroup {
-  // "model/block1"; empty for the units without a scope.
-  std::string_view path;
-  // The last part of the path.
-  std::string_view name;
+  // Of either side. The root for the units without a scope.
+  Scope scope;
   std::vector<UnitId> units;
 };
 

@@ -2,13 +2,11 @@
 
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
-#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <array>
 
 #include "core/base/text.h"
-#include "core/graph/exported_names.h"
 #include "core/graph/extract.h"
 
 namespace opdiff {
@@ -16,21 +14,8 @@ namespace {
 
 bool isModule(const Graph& graph) { return graph.kind == GraphKind::kTopLevel && !graph.embedded; }
 
-std::vector<std::string> exportedNames(const Graph& graph) {
-  const auto found =
-      std::ranges::find(graph.attributes, kExportedAs, [](const Attribute& attribute) { return attribute.key.view(); });
-  if (found == graph.attributes.end() || found->value.view() == kEmptyList) return {};
-  return absl::StrSplit(toAbsl(found->value.view()), toAbsl(kListSeparator));
-}
-
-// "step" for "__inference_step": a tracer's prefix is one word behind two underscores.
-std::string_view withoutPrefix(std::string_view stem) {
-  const std::size_t end = stem.starts_with("__") ? stem.find('_', 2) : std::string_view::npos;
-  return end == std::string_view::npos ? stem : stem.substr(end + 1);
-}
-
 bool isExportedAs(const Graph& graph, std::string_view name) {
-  return std::ranges::count(exportedNames(graph), name) > 0;
+  return std::ranges::count(graph.exportedNames, name, &Symbol::view) > 0;
 }
 
 bool isModuleHolding(const Graph& graph, std::string_view name) {
@@ -39,13 +24,12 @@ bool isModuleHolding(const Graph& graph, std::string_view name) {
 
 bool isExportedAsMember(const Graph& graph, std::string_view name) {
   const std::string end = "." + std::string(name);
-  return std::ranges::any_of(exportedNames(graph), [&end](const std::string& path) { return path.ends_with(end); });
+  return std::ranges::any_of(graph.exportedNames, [&end](Symbol path) { return path.view().ends_with(end); });
 }
 
 bool hasPlainName(const Graph& graph, std::string_view name) {
-  // After a space, a stem says which of several it is.
-  const std::string_view stem = graph.stem.view().substr(0, graph.stem.view().find(' '));
-  return graph.kind == GraphKind::kFunction && (stem == name || withoutPrefix(stem) == name);
+  return graph.kind == GraphKind::kFunction &&
+         (graph.stem == name || std::ranges::count(graph.aliases, name, &Symbol::view) > 0);
 }
 
 // Those that fit in the closest way that any does.
@@ -66,9 +50,8 @@ std::vector<std::string> functionNames(const Module& file) {
   std::vector<std::string> names;
   std::vector<std::string> others;
   for (const Graph& graph : file.graphs()) {
-    const std::vector<std::string> exported = exportedNames(graph);
-    names.insert(names.end(), exported.begin(), exported.end());
-    if (exported.empty() && graph.kind == GraphKind::kFunction) others.push_back(graph.name.str());
+    for (const Symbol path : graph.exportedNames) names.push_back(path.str());
+    if (graph.exportedNames.empty() && graph.kind == GraphKind::kFunction) others.push_back(graph.name.str());
   }
   std::ranges::sort(names);
   names.insert(names.end(), others.begin(), others.end());

@@ -135,7 +135,8 @@ Json DetailsWriter::detailsOf(NodeRef ref) const {
           unlessEmpty(array(makingsOf(viewed_, ref, nodes), [&](NodeRef any) { return holdings_.numberIfHeld(any); }));
   }
   const Origin& origin = module.node(ref.node).origin;
-  const bool isScopeInName = module.node(ref.node).name.view().starts_with(origin.scope.view());
+  const std::string_view scope = module.scope(ref.node).path.view();
+  const bool isScopeInName = module.node(ref.node).name.view().starts_with(scope);
   return object({{"properties", propertiesOf(ref)},
                  {"inputs", unlessEmpty(array(module.inputs(ref.node), input))},
                  {"users", unlessEmpty(array(module.outputs(ref.node), user))},
@@ -145,7 +146,7 @@ Json DetailsWriter::detailsOf(NodeRef ref) const {
                  {"changesInside", inside > 0 ? number(inside) : Json()},
                  {"patch", patch},
                  {"makings", makings},
-                 {"scope", isScopeInName ? Json() : text(origin.scope.view())},
+                 {"scope", isScopeInName ? Json() : text(scope)},
                  {"location", unlessEmpty(text(origin.location.view()))},
                  {"line", origin.line > 0 ? number(origin.line) : Json()}});
 }

@@ -38,8 +38,8 @@ TEST_CASE("an extracted graph keeps what it calls, and outlives its module") {
   CHECK(entry.name.str() == "outer");
   CHECK(entry.kind == GraphKind::kTopLevel);
   CHECK(entry.parameters == std::vector{nodeNamed(part, "x", "outer")});
-  REQUIRE(entry.results == std::vector{nodeNamed(part, "y", "outer")});
-  CHECK(part.inputs(entry.results[0])[0].portName.str() == "rest:1");
+  REQUIRE(entry.roots == std::vector{nodeNamed(part, "y", "outer")});
+  CHECK(part.inputs(entry.roots[0])[0].portName.str() == "rest:1");
   CHECK(part.callees(nodeNamed(part, "again", "inner"))[0].graph == part.entry());
 }
 

@@ -60,15 +60,15 @@ Lines Hlo::contents() const {
   Lines lines;
   for (const Graph& graph : module_->graphs()) {
     lines.push_back(absl::StrFormat("%s kind %d root %s", graph.name.view(), static_cast<int>(graph.kind),
-                                    module_->node(graph.results.at(0)).name.view()));
+                                    module_->node(graph.roots.at(0)).name.view()));
     for (std::size_t place = 0; place < graph.nodes.size(); ++place) {
       const NodeId id = graph.nodes[place];
       const Node& node = module_->node(id);
-      lines.push_back(
-          absl::StrFormat("%s/%s %d = %s %s(%s) [%s] [%s] %s %s", graph.name.view(), node.name.view(),
-                          graph.scheduled ? place : 0, module_->types(id).front()->text.view(), node.op.view(),
-                          absl::StrJoin(inputsOf(id), " "), absl::StrJoin(linesOf(module_->attributes(id)), " "),
-                          absl::StrJoin(calleesOf(id), " "), node.origin.scope.view(), node.origin.location.view()));
+      lines.push_back(absl::StrFormat(
+          "%s/%s %d = %s %s(%s) [%s] [%s] %s %s", graph.name.view(), node.name.view(), graph.scheduled ? place : 0,
+          module_->types(id).front()->text.view(), node.op.view(), absl::StrJoin(inputsOf(id), " "),
+          absl::StrJoin(linesOf(module_->attributes(id)), " "), absl::StrJoin(calleesOf(id), " "),
+          module_->scope(id).path.view(), node.origin.location.view()));
     }
   }
   std::ranges::sort(lines);

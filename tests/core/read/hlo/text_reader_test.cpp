@@ -27,7 +27,7 @@ TEST_CASE("HLO text gives shapes, operands, control edges and callees") {
   CHECK(hlo.module().format() == "hlo-text");
   CHECK(hlo.warnings().empty());
   CHECK(hlo.entry().name == "main");
-  CHECK(hlo.entry().results == std::vector{hlo.id("result")});
+  CHECK(hlo.entry().roots == std::vector{hlo.id("result")});
   CHECK(hlo.entry().parameters == std::vector{hlo.id("x"), hlo.id("tiled"), hlo.id("size"), hlo.id("nested")});
   CHECK(hlo.type("tiled").text == "bf16[16,256]{1,0:T(8,128)(2,1)S(1)}");
   CHECK(hlo.node("tiled").identity == "bf16[16,256]");
@@ -75,7 +75,7 @@ TEST_CASE("an optimised HLO module has fusions, a schedule and origins") {
 
   const Node& loop = hlo.node("while.16");
   CHECK(hlo.callees("while.16") == Lines{"body: region_0.5", "condition: region_4.6"});
-  CHECK(loop.origin.scope == "jit(while_swap)");
+  CHECK(hlo.module().scopes()[loop.origin.scope].path == "jit(while_swap)");
   CHECK(loop.origin.location == "programs.py:121");
   CHECK(loop.origin.line == 164);
   CHECK(hlo.attributes("while.16") ==
@@ -98,6 +98,8 @@ TEST_CASE("an HLO instruction's detail tells it from others with its opcode") {
   CHECK(hlo.node("k").detail == "1.5");
   CHECK(hlo.node("f").detail == "loop: multiply, subtract");
   CHECK(hlo.node("loop").detail == "12 iterations");
+  CHECK(hlo.node("loop").tripCount == 12);
+  CHECK(hlo.node("f").tripCount == -1);
   CHECK(hlo.node("less").detail == "LT");
   CHECK(hlo.node("equal").commutative);
   CHECK_FALSE(hlo.node("less").commutative);
@@ -121,7 +123,7 @@ TEST_CASE("bare HLO instructions open, with nested operands and unknown ops") {
   CHECK(hlo.type("y").text == "?");
   CHECK_FALSE(hlo.type("x").bytes);
   CHECK(hlo.attributes("y") == Lines{"level={1,2}", "soft=false"});
-  CHECK(hlo.entry().results == std::vector{hlo.id("y")});
+  CHECK(hlo.entry().roots == std::vector{hlo.id("y")});
 }
 
 TEST_CASE("inline HLO computations are graphs with names of their own") {

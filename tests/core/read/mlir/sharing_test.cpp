@@ -20,8 +20,8 @@ TEST_CASE("ops that share their attributes keep their own types, keys and locati
   CHECK(node("%1").identity.str() == "f32[3]");
   CHECK(attributesOf(*module, nodeNamed(*module, "%2")) == Texts{"b=[1]"});
   CHECK(node("%3").op.str() == "x.z");
-  CHECK(node("%3").origin.scope.empty());
-  CHECK(node("%4").origin.scope.str() == "q");
+  CHECK(node("%3").origin.scope == kRootScope);
+  CHECK(module->scope(nodeNamed(*module, "%4")).path.str() == "q");
   CHECK(node("%4").origin.line == 7);
 }
 

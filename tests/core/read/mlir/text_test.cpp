@@ -137,7 +137,7 @@ TEST_CASE("a location gives the scope and the source line, through aliases on ei
                                    inFunction("%0 = stablehlo.abs %v : tensor<4xf32> loc(#loc2)") +
                                    "#loc2 = loc(\"jit(f)/dense/abs[a=x/y]\"(callsite(\"f\"(#loc1) at unknown)))\n");
   const Origin origin = module->node(nodeNamed(*module, "%0")).origin;
-  CHECK(origin.scope == "jit(f)/dense");
+  CHECK(module->scopes()[origin.scope].path == "jit(f)/dense");
   CHECK(origin.location == "model.py:42");
   CHECK(origin.line == 3);
 }

@@ -34,6 +34,21 @@ TEST_CASE("the members around an elided one are compared") {
   CHECK(flagged(*diffOf(replaced(after, "\"x\"", "\"y\""), before)) == Lines{"changed %0 attr"});
 }
 
+TEST_CASE("an elided member stands for exactly one, under its own key") {
+  const auto verdict = [](const std::string& before, const std::string& after) {
+    return diffOf(withAttribute(replaced(before, "X", kElided)), withAttribute(after))->verdict();
+  };
+  CHECK(verdict("[X, 3]", "[[1, 2], 3]") == Verdict::kInconclusive);
+  CHECK(verdict("[X, 3]", "[1, 2, 3]") == Verdict::kDifferent);
+  CHECK(verdict("[X]", "[]") == Verdict::kDifferent);
+  CHECK(verdict("[X]", "3") == Verdict::kDifferent);
+  CHECK(verdict("{a = X}", "{b = 1}") == Verdict::kDifferent);
+  CHECK(verdict("[X, 1, 2]", "[0, 1, " + kElided + "]") == Verdict::kInconclusive);
+  CHECK(verdict("[X, 1, 2]", "[0, 7, " + kElided + "]") == Verdict::kDifferent);
+  // A question mark that the file gives is a value like any other.
+  CHECK(verdict(R"(["why?", X])", R"(["why!", 1])") == Verdict::kDifferent);
+}
+
 TEST_CASE("a long value with an elided member is no change") {
   const std::string padding = "\"" + std::string(5000, 'p') + "\"";
   const DiffPtr diff =

@@ -30,7 +30,7 @@ TEST_CASE("a NeuronOp's graph is its callee, bound by the names of its tensors")
   const Graph& inner = graphNamed(*module, name);
   CHECK(inner.embedded);
   CHECK(module->node(inner.parameters.at(0)).name == "x0/_0");
-  CHECK(inputsOf(*module, inner.results.at(0)) == Texts{"dense/Relu:0"});
+  CHECK(inputsOf(*module, inner.roots.at(0)) == Texts{"dense/Relu:0"});
   CHECK(module->node(inner.nodes.at(0)).origin.line == 325);
 }
 

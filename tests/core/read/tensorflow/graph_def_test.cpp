@@ -54,7 +54,7 @@ TEST_CASE("a loop's back edge leaves a NextIteration") {
   CHECK(inputsOf(*module, nodeNamed(*module, "loop/Merge")) == Texts{"loop/Enter:0", "loop/NextIteration:0"});
   const Node& back = module->node(nodeNamed(*module, "loop/NextIteration"));
   CHECK(back.opClass == OpClass::kLoopBack);
-  CHECK(back.origin.scope == "loop");
+  CHECK(module->scopes()[back.origin.scope].path == "loop");
   CHECK(back.origin.line == 468);
 }
 
@@ -100,8 +100,8 @@ TEST_CASE("functions are callees with arguments and results") {
   CHECK(countWrittenNodes(*module, id) == 10);
   REQUIRE(graph.parameters.size() == 2);
   CHECK(typesOf(*module, graph.parameters[0]) == Texts{"f32[2,4]"});
-  REQUIRE(graph.results.size() == 1);
-  CHECK(inputsOf(*module, graph.results[0]) == Texts{"Identity:0"});
+  REQUIRE(graph.roots.size() == 1);
+  CHECK(inputsOf(*module, graph.roots[0]) == Texts{"Identity:0"});
   CHECK(inputsOf(*module, nodeNamed(*module, "control_ret", cell)) == Texts{"^MatMul/ReadVariableOp"});
   CHECK(inputsOf(*module, nodeNamed(*module, "Sigmoid", cell)) == Texts{"split:1"});
   CHECK(module->node(nodeNamed(*module, "while/add", "while_body_110")).origin.line == 287);
