@@ -8,14 +8,21 @@ namespace opdiff {
 namespace {
 
 // Each scope holds its whole path, so the parts past this many make one.
-constexpr std::size_t kMostScopeLevels = 64;
+constexpr std::uint32_t kMostScopeLevels = 64;
 constexpr std::size_t kNoSlash = std::string_view::npos;
+
+constexpr std::array<bool, 256> kIsScopeSyntax = [] {
+  std::array<bool, 256> table{};
+  for (const char c : std::string_view("/;()[]")) table[static_cast<unsigned char>(c)] = true;
+  return table;
+}();
 
 // The slash that ends the part that starts at `from`.
 std::size_t slashAfter(std::string_view name, std::size_t from) {
   std::size_t brackets = 0;
   for (std::size_t at = from; at < name.size(); ++at) {
     const char c = name[at];
+    if (!kIsScopeSyntax[static_cast<unsigned char>(c)]) continue;
     if (c == '(' || c == '[') {
       ++brackets;
     } else if (brackets > 0) {
@@ -37,26 +44,29 @@ std::string_view Scope::relativeName(std::string_view nodeName) const {
 }
 
 ScopeId ScopeTree::scopeOf(SymbolTable& symbols, std::string_view name) {
-  // Neighbours mostly share their scope.
-  const std::string_view rest = scopes_[last_].relativeName(name);
-  if (rest.size() < name.size() && slashAfter(rest, 0) == kNoSlash) return last_;
-
-  std::array<std::size_t, kMostScopeLevels> ends;  // NOLINT(*-member-init): `levels` says how many are set
-  std::size_t levels = 0;
-  for (std::size_t end = slashAfter(name, 0); end != kNoSlash; end = slashAfter(name, end + 1)) {
-    if (end > 0) ends[levels < ends.size() ? levels++ : levels - 1] = end;
-  }
-  last_ = kRootScope;
-  for (std::size_t level = levels; level > 0 && last_ == kRootScope; --level) {
-    if (const auto found = byPath_.find(name.substr(0, ends[level - 1])); found != byPath_.end()) last_ = found->second;
-  }
-  for (std::uint32_t depth = scopes_[last_].depth; depth < levels; ++depth) {
-    Allowance::spend(sizeof(Scope));
-    const Symbol path = symbols.keep(name.substr(0, ends[depth]));
-    scopes_.push_back({path, scopes_[last_].relativeName(path.view()), last_, depth + 1});
-    last_ = byPath_[path.view()] = static_cast<ScopeId>(scopes_.size() - 1);
+  // Neighbours mostly share their scope or most of it, so only the rest of the name is split.
+  last_ = ancestorAt(last_, kMostScopeLevels - 1);
+  while (last_ != kRootScope && scopes_[last_].relativeName(name).size() == name.size()) last_ = scopes_[last_].parent;
+  std::size_t end = slashAfter(name, last_ == kRootScope ? 0 : scopes_[last_].path.view().size() + 1);
+  while (end != kNoSlash) {
+    const std::size_t next = slashAfter(name, end + 1);
+    if (end > 0 && (next == kNoSlash || scopes_[last_].depth + 1 < kMostScopeLevels))
+      last_ = findOrAdd(symbols, name.substr(0, end), last_);
+    end = next;
   }
   return last_;
+}
+
+ScopeId ScopeTree::findOrAdd(SymbolTable& symbols, std::string_view path, ScopeId parent) {
+  for (Hash key = hashBytes(path);; ++key) {
+    const auto [found, isNew] = byPath_.try_emplace(key, static_cast<ScopeId>(scopes_.size()));
+    if (isNew) {
+      Allowance::spend(sizeof(Scope));
+      const Symbol kept = symbols.keep(path);
+      scopes_.push_back({kept, scopes_[parent].relativeName(kept.view()), parent, scopes_[parent].depth + 1});
+    }
+    if (isNew || scopes_[found->second].path == path) return found->second;
+  }
 }
 
 ScopeId ScopeTree::ancestorAt(ScopeId id, std::uint32_t depth) const {

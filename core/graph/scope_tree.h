@@ -43,8 +43,11 @@ class ScopeTree {
   ScopeId ancestorAt(ScopeId id, std::uint32_t depth) const;
 
  private:
+  ScopeId findOrAdd(SymbolTable& symbols, std::string_view path, ScopeId parent);
+
   std::vector<Scope> scopes_{Scope()};
-  absl::flat_hash_map<std::string_view, ScopeId> byPath_;
+  // By the hash of the path, or the next free number. Growing it then reads no text.
+  absl::flat_hash_map<Hash, ScopeId> byPath_;
   ScopeId last_ = kRootScope;
 };
 
