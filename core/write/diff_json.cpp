@@ -76,13 +76,11 @@ void writeFindings(const Diff& diff, Ranking ranking, JsonWriter& json) {
   });
 }
 
-void writePlace(const Module& module, NodeId id, JsonWriter& json) {
-  if (id == kNone) {
-    json.value({});
-    return;
-  }
+JsonWriter& writePlace(const Module& module, NodeId id, JsonWriter& json) {
+  if (id == kNone) return json.value({});
   const Node& node = module.node(id);
-  json.object({{"graph", module.graph(node.graph).name.view()}, {"name", node.name.view()}, {"op", node.op.view()}});
+  const std::string_view graph = module.graph(node.graph).name.view();
+  return json.object({{"graph", graph}, {"name", node.name.view()}, {"op", node.op.view()}});
 }
 
 void writeNode(const Diff& diff, Side side, NodeId node, JsonWriter& json) {

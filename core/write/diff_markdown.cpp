@@ -49,7 +49,7 @@ std::string codeBlock(std::string_view lines, std::size_t room) {
 }  // namespace
 
 std::string diffMarkdown(const Diff& diff, const Sided<std::string>& fileNames, Ranking ranking) {
-  const ShortReport report = shortReport(diff, ranking);
+  const ShortReport report = shortReport(diff, {.ranking = ranking});
   const auto file = [&](Side side) { return codeSpan(shortened(printable(fileNames[side]), kLongestFileName)); };
   std::string out = absl::StrFormat("**%s**\n\n%s → %s\n", report.verdict, file(kBefore), file(kAfter));
   if (!report.rewrites.empty()) out += "\n| Count | Rewrite | Where |\n| ---: | --- | --- |\n";

@@ -111,12 +111,6 @@ class TextWriter {
     return report;
   }
 
-  std::string forPage() && {
-    isForPage_ = true;
-    addFindings(/*withRewrites=*/false);
-    return std::move(out_);
-  }
-
  private:
   void addFindings(bool withRewrites) {
     if (diff_.verdict() == Verdict::kDifferent) {
@@ -268,7 +262,7 @@ class TextWriter {
   }
 
   void addMore(std::size_t count, std::string_view what) {
-    const char* advice = isForPage_ ? "; opdiff diff --verbose lists all" : "; --verbose lists all";
+    const char* advice = options_.isForPage ? "; opdiff diff --verbose lists all" : "; --verbose lists all";
     addLine(styled(kFaint, "  … and " + counted(static_cast<std::int64_t>(count), what) + advice));
   }
 
@@ -328,8 +322,8 @@ class TextWriter {
   void addGraphChanges() {
     std::vector<const GraphChange*> entries;
     for (const GraphChange& entry : diff_.graphChanges()) {
-      const bool isToldAbove = entry.change.facet == Facet::kDonation || entry.change.tensor != nullptr;
-      if (!isToldAbove) entries.push_back(&entry);
+      // The others are told above.
+      if (entry.change.facet != Facet::kDonation && !entry.change.tensor) entries.push_back(&entry);
     }
     const std::size_t shown = shownOf(entries.size(), kMostGraphChanges);
     for (const GraphChange* entry : std::span(entries).first(shown)) {
@@ -366,7 +360,7 @@ class TextWriter {
       addList("not compared", {counted(omitted, "value") + " that a file does not give"});
     }
     for (const Withheld& withheld : diff_.withheld()) {
-      if (!isForPage_) addList("withheld", {withheldText(withheld)});
+      if (!options_.isForPage) addList("withheld", {withheldText(withheld)});
     }
     // A reader who has differences to look at is not misled by these.
     if (diff_.verdict() == Verdict::kDifferent && !options_.verbose) return;
@@ -377,7 +371,6 @@ class TextWriter {
   const Diff& diff_;
   const DiffTextOptions& options_;
   Totals totals_;
-  bool isForPage_ = false;
   std::string out_;
 };
 
@@ -385,8 +378,8 @@ class TextWriter {
 
 std::string diffText(const Diff& diff, const DiffTextOptions& options) { return TextWriter(diff, options).run(); }
 
-ShortReport shortReport(const Diff& diff, Ranking ranking) { return TextWriter(diff, {.ranking = ranking}).inParts(); }
-
-std::string pageNotes(const Diff& diff) { return TextWriter(diff, {}).forPage(); }
+ShortReport shortReport(const Diff& diff, const DiffTextOptions& options) {
+  return TextWriter(diff, options).inParts();
+}
 
 }  // namespace opdiff

@@ -15,6 +15,8 @@ struct DiffTextOptions {
   // With ANSI escapes.
   bool colored = false;
   Ranking ranking = Ranking::kCount;
+  // For the HTML report, which lists what is withheld by itself and is read away from the command line.
+  bool isForPage = false;
 };
 
 std::string diffText(const Diff& diff, const DiffTextOptions& options);
@@ -35,9 +37,6 @@ struct ShortReport {
   std::string notes;
 };
 
-ShortReport shortReport(const Diff& diff, Ranking ranking);
-
-// Those notes for a page that lists what is withheld by itself, and is read away from the command line.
-std::string pageNotes(const Diff& diff);
+ShortReport shortReport(const Diff& diff, const DiffTextOptions& options);
 
 }  // namespace opdiff

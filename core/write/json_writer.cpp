@@ -2,38 +2,31 @@
 
 #include <absl/strings/str_format.h>
 
-#include <algorithm>
+#include <array>
 #include <cmath>
 #include <nlohmann/json.hpp>
 
 namespace opdiff {
 
+// By byte: whether it stands for itself in a string.
+constexpr std::array<bool, 256> kIsPlain = [] {
+  std::array<bool, 256> table{};
+  for (int c = ' '; c <= '~'; ++c) table[c] = c != '"' && c != '\\';
+  return table;
+}();
+
 JsonScalar::JsonScalar(double number, int digits)
     : literal(std::isfinite(number) ? absl::StrFormat("%.*g", digits, number) : "null") {}
 
 JsonWriter& JsonWriter::line(std::size_t indent) {
-  lineStart_.assign(1, '\n').append(indent, ' ');
+  indent_ = indent;
   return *this;
 }
 
 JsonWriter& JsonWriter::key(std::string_view name) {
-  quote(name);
-  out_ += ':';
-  if (layout_ != Layout::kCompact) out_ += ' ';
+  quote(name).put(":");
   followsKey_ = true;
-  return *this;
-}
-
-JsonWriter& JsonWriter::value(const JsonScalar& scalar) {
-  if (!scalar.literal.empty()) return embed(scalar.literal);
-  quote(scalar.text);
-  return *this;
-}
-
-JsonWriter& JsonWriter::embed(std::string_view json) {
-  separate();
-  out_ += json;
-  return *this;
+  return layout_ == Layout::kCompact ? *this : put(" ");
 }
 
 JsonWriter& JsonWriter::members(Members list) {
@@ -41,39 +34,31 @@ JsonWriter& JsonWriter::members(Members list) {
   return *this;
 }
 
-JsonWriter& JsonWriter::begin(char opener, char closer) {
-  separate();
-  out_ += opener;
+JsonWriter& JsonWriter::begin(std::string_view opener, char closer) {
+  embed(opener);
   closers_ += closer;
   isFirst_ = true;
   return *this;
 }
 
 JsonWriter& JsonWriter::end() {
-  if (!std::exchange(isFirst_, false) && layout_ == Layout::kIndented)
-    out_.append(1, '\n').append(closers_.size() - 1, ' ');
-  out_ += closers_.back();
+  const char closer = closers_.back();
   closers_.pop_back();
-  if (closers_.empty() && layout_ != Layout::kCompact) out_ += '\n';
-  return *this;
+  if (!std::exchange(isFirst_, false) && layout_ == Layout::kIndented) put("\n").put(std::string(closers_.size(), ' '));
+  put({&closer, 1});
+  return closers_.empty() && layout_ != Layout::kCompact ? put("\n") : *this;
 }
 
-void JsonWriter::separate() {
-  if (std::exchange(followsKey_, false)) return;
+JsonWriter& JsonWriter::separate() {
+  if (std::exchange(followsKey_, false)) return *this;
   if (layout_ == Layout::kIndented && !closers_.empty()) line(closers_.size());
-  if (!isFirst_) out_ += ',';
-  if (!isFirst_ && lineStart_.empty() && layout_ == Layout::kSpaced) out_ += ' ';
-  if (!lineStart_.empty()) out_ += std::exchange(lineStart_, {});
-  isFirst_ = false;
+  if (!std::exchange(isFirst_, false)) put(layout_ == Layout::kSpaced && !indent_ ? ", " : ",");
+  return indent_ ? put("\n").put(std::string(*std::exchange(indent_, {}), ' ')) : *this;
 }
 
-void JsonWriter::quote(std::string_view text) {
-  separate();
-  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {
-    ((out_ += '"') += text) += '"';
-  } else {
-    out_ += nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-  }
+JsonWriter& JsonWriter::quote(std::string_view text) {
+  if (std::ranges::all_of(text, [](unsigned char c) { return kIsPlain[c]; })) return embed("\"").put(text).put("\"");
+  return embed(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 }  // namespace opdiff

@@ -4,9 +4,11 @@
 //   json.beginObject({{"op", "add"}}).key("sizes").array(sizes).end().take();  // {"op": "add", "sizes": [2, 3]}
 #pragma once
 
+#include <algorithm>
 #include <concepts>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -39,12 +41,14 @@ class JsonWriter {
   // The next member starts a line.
   JsonWriter& line(std::size_t indent);
   JsonWriter& key(std::string_view name);
-  JsonWriter& value(const JsonScalar& scalar);
+  JsonWriter& value(const JsonScalar& scalar) {
+    return scalar.literal.empty() ? quote(scalar.text) : embed(scalar.literal);
+  }
   // A value that another writer has written.
-  JsonWriter& embed(std::string_view json);
+  JsonWriter& embed(std::string_view json) { return separate().put(json); }
   JsonWriter& members(Members list);
-  JsonWriter& beginObject(Members first = {}) { return begin('{', '}').members(first); }
-  JsonWriter& beginArray() { return begin('[', ']'); }
+  JsonWriter& beginObject(Members first = {}) { return begin("{", '}').members(first); }
+  JsonWriter& beginArray() { return begin("[", ']'); }
   JsonWriter& end();
 
   JsonWriter& object(Members list) { return beginObject(list).end(); }
@@ -58,19 +62,25 @@ class JsonWriter {
   }
 
   // Of what was written since the last `take`.
-  std::size_t size() const { return out_.size(); }
-  std::string take() { return std::exchange(out_, {}); }
+  std::size_t size() const { return size_; }
+  std::string take() { return buffer_.substr(0, std::exchange(size_, 0)); }
 
  private:
-  JsonWriter& begin(char opener, char closer);
-  void separate();
-  void quote(std::string_view text);
+  JsonWriter& begin(std::string_view opener, char closer);
+  JsonWriter& separate();
+  JsonWriter& quote(std::string_view text);
+  // Unlike a string's own append this is inlined, which counts for a million nodes.
+  JsonWriter& put(std::string_view text) {
+    if (size_ + text.size() > buffer_.size()) buffer_.resize(std::max(size_ + text.size(), 2 * size_));
+    size_ += text.copy(&buffer_[size_], text.size());
+    return *this;
+  }
 
   Layout layout_;
-  std::string out_;
+  std::string buffer_;
+  std::size_t size_ = 0;
   std::string closers_;
-  // What goes before the next member in the place of a space.
-  std::string lineStart_;
+  std::optional<std::size_t> indent_;  // of the next member, if it starts a line
   bool isFirst_ = true;
   bool followsKey_ = false;
 };

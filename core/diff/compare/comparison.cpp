@@ -26,10 +26,9 @@ Comparison::Comparison(const Matching& matching) : modules_(matching.modules()) 
 }
 
 void Comparison::addNode(NodePair pair, Findings& findings) {
-  for (const Side side : kSides) {
-    if (findings.changes.empty()) break;
-    statuses[side][pair[side]] = NodeStatus::kChanged;
-    isListed[side][pair[side]] = true;
+  if (!findings.changes.empty()) {
+    for (const Side side : kSides) statuses[side][pair[side]] = NodeStatus::kChanged;
+    for (const Side side : kSides) isListed[side][pair[side]] = true;
   }
   if (!std::ranges::is_sorted(findings.changes, {}, &Change::kind)) {
     std::ranges::stable_sort(findings.changes, {}, &Change::kind);

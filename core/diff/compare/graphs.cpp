@@ -46,11 +46,10 @@ class GraphComparer {
   }
 
   void compareAttributes(Sided<GraphId> graphs) {
-    forEachAttribute({graph(kBefore, graphs).attributes, graph(kAfter, graphs).attributes},
-                     [&](Sided<const Attribute*> attributes) {
-                       compareAttribute(rules_, matching_.modules(), attributes, /*sameOp=*/true, findings_);
-                       comparison_.addGraphs(graphs, findings_);
-                     });
+    forEachAttribute({graph(kBefore, graphs).attributes, graph(kAfter, graphs).attributes}, [&](auto attributes) {
+      compareAttribute(rules_, matching_.modules(), attributes, /*sameOp=*/true, findings_);
+      comparison_.addGraphs(graphs, findings_);
+    });
   }
 
   void compareNames(Sided<GraphId> graphs) {

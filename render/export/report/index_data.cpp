@@ -59,7 +59,7 @@ Json comparisonOf(const Holdings& holdings) {
                  {"withheld", array(withheld, text)},
                  {"externals", text(holdings.isExcerpt() ? "" : externalsText(diff))},
                  {"tensors", array(rankedTensorChanges(diff), tensor)},
-                 {"notes", scalar(holdings.isExcerpt() ? "" : pageNotes(diff) + "\n")},
+                 {"notes", scalar(holdings.isExcerpt() ? "" : shortReport(diff, {.isForPage = true}).notes + "\n")},
                  {"rewrites", array(holdings.rewrites(), rewrite)},
                  {"changes", array(listChanges(viewed), change)}});
 }
