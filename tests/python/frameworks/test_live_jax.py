@@ -149,7 +149,7 @@ def test_compiler_options_count(step):
 
     fast = made(xla_cpu_enable_fast_math=True, xla_cpu_fast_math_honor_nans=False)
     assert fact(opdiff.diff(made(), fast), "compiler_options") == (
-        "xla_cpu_enable_fast_math is unset; xla_cpu_fast_math_honor_nans is unset",
+        "xla_cpu_enable_fast_math is false; xla_cpu_fast_math_honor_nans is true",
         "xla_cpu_enable_fast_math is true; xla_cpu_fast_math_honor_nans is false",
     )
     assert fact(opdiff.diff(made(), made(exec_time_optimization_effort=0.1)), "compiler_options") == (
@@ -158,6 +158,13 @@ def test_compiler_options_count(step):
     )
     opdiff.assert_same(fast, made(xla_cpu_fast_math_honor_nans=False, xla_cpu_enable_fast_math=True))
     opdiff.assert_same(made(), made(xla_dump_to="dump"))
+    opdiff.assert_same(made(), made(xla_cpu_enable_fast_math=False, xla_backend_optimization_level=3))
+    # jaxlib has no property for this one.
+    opdiff.assert_same(made(), made(xla_llvm_enable_noalias_metadata=True))
+    assert fact(opdiff.diff(made(), made(xla_llvm_enable_noalias_metadata=False)), "compiler_options") == (
+        "xla_llvm_enable_noalias_metadata is true",
+        "xla_llvm_enable_noalias_metadata is false",
+    )
 
 
 def test_options_given_when_compiling_count_and_a_stage_keeps_its_own():

@@ -3,6 +3,7 @@
 import collections
 import gc
 import types
+import unittest
 from pathlib import Path
 
 import numpy as np
@@ -242,9 +243,7 @@ def test_nameless_variables_side_by_side_are_of_one_model_and_the_report_says_wh
     model = Model()
     assert changes(diff(lambda x: x * model.scale, lambda x: x * model.shift)) == {only("Model.scale", "Model.shift")}
     by_key = dict(zip("ab", variables(None, None)))
-    assert changes(diff(lambda x: x * by_key["a"], lambda x: x * by_key["b"])) == {
-        only("a (in one dict with b)", "b (in one dict with a)")
-    }
+    assert changes(diff(lambda x: x * by_key["a"], lambda x: x * by_key["b"])) == {only("dict['a']", "dict['b']")}
     listed = variables(None, None)
     assert changes(diff(lambda x: x * listed[0], lambda x: x * listed[1])) == {
         only("item 0 (in one list with item 1)", "item 1 (in one list with item 0)")
@@ -288,8 +287,158 @@ def test_two_layers_of_one_keras_model_are_not_two_instances():
     assert diff(lambda x: agent.online(x[None]), lambda x: other.online(x[None])).same
 
 
+def dense():
+    layer = tf.keras.layers.Dense(2, kernel_initializer="ones", use_bias=False)
+    layer.build((1, 2))
+    return layer
+
+
+def sequential():
+    return tf.keras.Sequential([tf.keras.Input([2]), dense()])
+
+
+class Plain:
+    pass
+
+
+class Slotted:
+    __slots__ = ("online", "target")
+
+
+def holding(kind, **members):
+    owner = kind()
+    for name, member in members.items():
+        setattr(owner, name, member)
+    return owner
+
+
+def moved(old, new):
+    return ("interface.path", old, new)
+
+
+@pytest.mark.parametrize("kind", [tf.Module, tf.keras.Model, Plain])
+@pytest.mark.parametrize("part", [dense, sequential])
+def test_two_instances_variables_go_by_their_paths(kind, part):
+    old, new = holding(kind, online=part(), target=part()), holding(kind, target=part(), online=part())
+    before, after = traced(lambda x: old.online(x[None])), traced(lambda x: new.target(x[None]))
+    assert changes(opdiff.diff(before, after)) == {moved("online.kernel", "target.kernel")}
+    opdiff.assert_same(before, after, ignore="interface")
+    opdiff.assert_same(before, traced(lambda x: new.online(x[None])))
+
+    def error(first, second):
+        return lambda x: first(x[None]) - 2 * second(x[None])
+
+    assert diff(error(old.online, old.target), error(new.target, new.online)).verdict == "different"
+    assert diff(error(old.online, old.target), error(new.online, new.target)).same
+
+
+def test_a_key_is_a_name_and_a_place_in_a_list_or_a_counter_is_none():
+    def made():
+        layer = dense()
+        lists = {"_online": variables(None, None), "_target": variables(None)}
+        return holding(tf.Module, layers={"a": Scale(), "b": Scale()}, by_name={layer.name: layer}, **lists)
+
+    old, new = made(), made()
+    assert diff(lambda x: x * old._online[0], lambda x: x * new._online[1]).same
+    old.nets, new.nets = ({"a": [Scale()], "b": [Scale()]} for _ in range(2))
+    assert changes(diff(lambda x: x * old.nets["a"][0].w, lambda x: x * new.nets["b"][0].w)) == {
+        moved("nets['a'].w", "nets['b'].w")
+    }
+    assert changes(diff(lambda x: x * old._online[0], lambda x: x * new._target[0])) == {moved("online", "target")}
+    assert changes(diff(lambda x: x * old.layers["a"].w, lambda x: x * new.layers["b"].w)) == {
+        moved("layers['a'].w", "layers['b'].w")
+    }
+    assert diff(*(lambda x, model=model: next(iter(model.by_name.values()))(x[None]) for model in (old, new))).same
+
+
+def test_a_wrapper_or_an_alias_on_one_side_is_no_change_and_a_namesake_in_a_part_is():
+    old, new = (holding(Scale, target=Scale()) for _ in range(2))
+    assert changes(diff(lambda x: x * old.w, lambda x: x * new.target.w)) == {moved("w", "target.w")}
+    checkpoint = tf.train.Checkpoint(model=new)
+    new.alias = new.w
+    assert diff(lambda x: x * old.w, lambda x: x * checkpoint.model.w).same
+    assert diff(lambda x: x * old.target.w, lambda x: x * new.target.w).same
+    assert changes(diff(lambda x: x * old.w, lambda x: x * new.target.w)) == {moved("w", "target.w")}
+
+
+def test_training_one_of_two_keras_models_does_not_move_its_variables():
+    old, new = sequential(), sequential()
+    new.compile("sgd", "mse")
+    new.fit(np.zeros((1, 2)), np.zeros((1, 2)), verbose=0)
+    assert diff(lambda x: old(x[None]), lambda x: new(x[None])).same
+
+
+def test_loaded_models_agree_with_their_files():
+    def saved(name, used, order):
+        module = holding(tf.Module, **{key: tf.Variable([1.0, 2.0]) for key in order}, head=sequential())
+        module.f = tf.function(lambda x: x * getattr(module, used), input_signature=[SPEC], autograph=False)
+        tf.saved_model.save(module, name, signatures=module.f)
+        return module, tf.saved_model.load(name)
+
+    module, first = saved("first", "online", ["online", "target"])
+    _, again = saved("again", "online", ["target", "online"])
+    _, other = saved("other", "target", ["online", "target"])
+    assert opdiff.diff("first", "other").verdict == "different"
+    for pick in (lambda model: model.f, lambda model: model.signatures["serving_default"]):
+        assert changes(opdiff.diff(pick(first), pick(other))) == {moved("online", "target")}
+        opdiff.assert_same(pick(first), pick(again))
+    assert diff(lambda x: x * module.online, lambda x: x * first.online).same
+    assert changes(diff(lambda x: x * module.online, lambda x: x * first.target)) == {moved("online", "target")}
+    kernels = module.head.layers[0].kernel.value, first.head._layers[1]._kernel
+    assert diff(lambda x: x * kernels[0], lambda x: x * kernels[1]).same
+
+
+@pytest.mark.parametrize(
+    ("hold", "path"),
+    [
+        (lambda a, b: holding(Plain, online=a, target=b), "Plain.{}.kernel"),
+        (lambda a, b: holding(Slotted, online=a, target=b), "Slotted.{}.kernel"),
+        (lambda a, b: holding(Plain, online=[a], target=[b]), "Plain.{}[0].kernel"),
+        (lambda a, b: holding(Plain, online=holding(Plain, q=a), target=holding(Plain, q=b)), "Plain.{}.q.kernel"),
+        (lambda a, b: {"online": a, "target": b}, "dict['{}'].kernel"),
+    ],
+    ids=["attributes", "slots", "lists", "nested", "dict"],
+)
+def test_parts_of_one_plain_object_are_of_one_model(hold, path):
+    online, target = dense(), dense()
+    before, after = traced(lambda x: online(x[None])), traced(lambda x: target(x[None]))
+    opdiff.assert_same(before, after)
+    _agent = hold(online, target)
+    assert changes(opdiff.diff(before, after)) == {only(path.format("online"), path.format("target"))}
+    opdiff.assert_same(before, after, ignore="interface")
+
+
+@pytest.fixture
+def old_model():
+    return Scale()
+
+
+@pytest.fixture
+def new_model():
+    return Scale()
+
+
+class TestTwoInstances:
+    def test_may_be_fixtures_or_attributes(self, old_model, new_model):
+        self.old, self.new = old_model, new_model
+        assert diff(lambda x: x * old_model.w, lambda x: x * new_model.w).same
+
+    def test_may_be_attributes_of_the_class_or_globals(self, monkeypatch):
+        old, new = Scale(), Scale()
+        for name, model in (("old", old), ("new", new)):
+            monkeypatch.setattr(type(self), name, model, raising=False)
+            monkeypatch.setitem(globals(), name, model)
+        assert diff(lambda x: x * old.w, lambda x: x * new.w).same
+
+    def test_may_be_keyword_arguments(self):
+        def compare(**models):
+            return diff(lambda x: x * models["old"].w, lambda x: x * models["new"].w)
+
+        assert compare(old=Scale(), new=Scale()).same
+
+
 def test_what_merely_keeps_two_instances_does_not_make_them_one():
-    case = types.SimpleNamespace(old=Scale(), new=Scale())
+    case = holding(unittest.TestCase, old=Scale(), new=Scale())
     both = [case.old, case.new]
     copy = traced(lambda x: both[1].w.assign(both[0].w))
     copy(tf.zeros(2))
@@ -412,7 +561,11 @@ def test_a_tf_functions_defaults_count():
         opdiff.assert_same(one, same)
     first, again, other = (with_default(tf.one_hot(place, 4000)[:, None], [4000, 1]) for place in (2000, 2000, 2001))
     opdiff.assert_same(first, again)
-    assert opdiff.diff(first, other).verdict == "different"
+    result = opdiff.diff(first, other)
+    assert result.verdict == "different"
+    assert [(each.name, each.elements, each.changed) for each in result.tensors] == [("y/default", 4000, 2)]
+    assert "SHA-256" not in result.details()
+    assert [node.after.name for node in opdiff.diff(one, with_default(2.0)).nodes] == ["y"]
 
 
 def test_a_default_outside_the_signature_counts():

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,8 +22,9 @@ def differences_in_options(before: Any, after: Any) -> Iterator[tuple[str, str]]
     old, new = _options(before), _options(after)
     if old is None or new is None:
         return
+    defaults = _xla_defaults()
     for name in sorted({*old, *new}):
-        texts = [_text(side.get(name, "unset")) for side in (old, new)]
+        texts = [_text(side.get(name, defaults.get(name, "unset"))) for side in (old, new)]
         if texts[0] != texts[1] and not name.startswith("xla_dump_"):
             yield f"{name} is {texts[0]}", f"{name} is {texts[1]}"
 
@@ -40,6 +43,17 @@ def _options(stage: Any) -> dict[str, Any] | None:
     except (LookupError, RuntimeError, TypeError):  # a backend need not serialise, nor in this form
         return None
     return {**_efforts(used), **dict(used.env_option_overrides)}
+
+
+def _xla_defaults() -> dict[str, Any]:
+    """What XLA uses without an override, XLA_FLAGS included, as far as jaxlib tells."""
+    owner = compiler.get_compile_options(num_replicas=1, num_partitions=1)
+    options = owner.executable_build_options.debug_options  # it does not keep its owner alive
+    # Few are properties, but the repr is a text proto of all that are set. A list repeats its name.
+    fields = re.findall(r'^(xla_\w+): "?(.*?)"?$', repr(options), re.MULTILINE)
+    counts = Counter(name for name, _ in fields)
+    properties = {name: getattr(options, name) for name in dir(options) if name.startswith("xla_")}
+    return {**properties, **{name: text for name, text in fields if counts[name] == 1}}
 
 
 def _efforts(options: Any) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import posixpath
 import re
 import weakref
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -17,7 +17,7 @@ import tensorflow as tf
 from . import INTERFACE
 from .holders import sibling_names
 from .tf_assets import asset_paths, read_asset
-from .tf_owners import paths_in_one_model
+from .tf_owners import find_paths
 
 # Keras numbers its layers and nameless weights across all models: dense_3/kernel, adam/dense_3_kernel_momentum.
 _COUNTER = re.compile(r"_\d+(?=[/_])|(?<=[Vv]ariable)_\d+$")
@@ -85,25 +85,30 @@ def relate(before: Sequence[Capture], after: Sequence[Capture]) -> None:
             elif capture.kind == "Variable":
                 variables.append(capture)
 
-    paths = paths_in_one_model(*([capture.source for capture in side] for side in own)) or _first_siblings(*own)
-    if paths or any(capture.kind == "Variable" for capture in shared):
+    in_one_model, paths = find_paths(*([capture.source for capture in side] for side in own))
+    whole = paths if in_one_model else _first_siblings(own, paths)
+    if whole or any(capture.kind == "Variable" for capture in shared):
         # They are functions of one model, in which another variable is no stand-in, whatever it holds just now.
         for variables, side in zip(own, ("first", "second")):
             for capture in variables:
-                name = paths.get(id(capture.source), capture.name)
+                name = whole.get(id(capture.source), capture.name)
                 capture.attributes[INTERFACE + "name"] = f"{name}, which only the {side} captures"
-    else:
-        _name_counterparts(own)
+        return
+    _name_counterparts(own)
+    for capture in (*own[0], *own[1]):
+        if path := paths.get(id(capture.source)):
+            capture.attributes[INTERFACE + "path"] = path
 
 
-def _first_siblings(before: Sequence[Capture], after: Sequence[Capture]) -> dict[int, str]:
-    """One nameless variable of each side stands for all, since finding its holders takes a pass over the heap."""
-    first, second = (next((each for each in side if each.name == _NAMELESS), None) for side in (before, after))
+def _first_siblings(sides: Sequence[Sequence[Capture]], paths: Mapping[int, str]) -> dict[int, str]:
+    """For variables with neither a name nor a path. One of each side stands for all, since the heap is searched."""
+    first, second = (
+        next((each for each in side if each.name == _NAMELESS and not paths.get(id(each.source))), None)
+        for side in sides
+    )
     if not (first and first.variable and second and second.variable):
         return {}
-    with_second = {id(each.variable()) for each in after if each.variable}
-    names = sibling_names(first.variable(), second.variable(), with_second)
-    return dict(zip((id(first.source), id(second.source)), names or ()))
+    return dict(zip((id(first.source), id(second.source)), sibling_names(first.variable(), second.variable()) or ()))
 
 
 def _name_counterparts(sides: tuple[list[Capture], list[Capture]]) -> None:

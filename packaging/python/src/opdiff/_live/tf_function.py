@@ -19,7 +19,7 @@ from .structure import ARGUMENTS, Signature, Tree, signature_facts, stable_repr
 from .tf_calls import drop_unused_functions
 from .tf_captures import Capture, captures_of, relate
 from .tf_names import Namer, name_nodes
-from .tf_settings import add_attributes, add_defaults
+from .tf_settings import Default, add_attributes, changed_defaults
 from .tf_slots import align_slots
 from .values import too_large
 
@@ -34,26 +34,33 @@ def complete(given: Sequence[Any]) -> list[Any]:
     captures = list(map(captures_of, functions, graphs, graph_defs))
     signatures = list(map(_signature_of, graphs))
     relate(captures[0], captures[-1])
-    left_out = too_large([[array for each in side for array in (each.values or {}).values()] for side in captures])
     facts = signature_facts(signatures[0], signatures[-1])
+    defaults: tuple[list[Default], list[Default]] = [], []
     # A graph has no attributes, and a concrete function no defaults that a call could use.
     if len(given) == 2 and not any(isinstance(each, tf.Graph) for each in given):
         add_attributes(facts, *functions)
         if all(isinstance(each, _POLYMORPHIC) for each in given):
-            add_defaults(facts, *given)
-    sides = zip(graphs, graph_defs, map(_outputs_of, functions), captures, signatures, facts)
-    for graph, graph_def, outputs, captured, signature, own_facts in sides:
+            defaults = changed_defaults(*given)
+    left_out = too_large(list(map(_arrays_of, captures, defaults)))
+    sides = zip(graphs, graph_defs, map(_outputs_of, functions), captures, signatures, facts, defaults)
+    for graph, graph_def, outputs, captured, signature, own_facts, own_defaults in sides:
         drop_unused_functions(graph_def)
         writer = _Writer(graph_def)
         arguments = writer.add_arguments(graph.inputs[: len(graph.inputs) - len(captured)])
         results = writer.add_results(outputs, signature.result)
         for key, text in own_facts.items():
-            holders = arguments + results if key in (ARGUMENTS, "defaults") else results + arguments
+            holders = arguments + results if key == ARGUMENTS else results + arguments
             _set_texts(holders[0] if holders else writer.add("signature", "NoOp"), {key: text})
+        writer.add_defaults(arguments, own_defaults, left_out)
         writer.add_captures(captured, left_out)
     if len(graph_defs) == 2:
         align_slots(*graph_defs)
     return graph_defs
+
+
+def _arrays_of(captures: Sequence[Capture], defaults: Sequence[Default]) -> list[Any]:
+    captured = [array for each in captures for array in (each.values or {}).values()]
+    return captured + [array for each in defaults for array in each.large.values()]
 
 
 def _outputs_of(function: Any) -> Any:
@@ -125,6 +132,14 @@ class _Writer:
         if len(paths) != len(outputs):
             paths = [f"result {position}" for position in range(len(outputs))]
         return _numbered([self.add(path, "_Retval", output.name) for output, path in zip(outputs, paths)])
+
+    def add_defaults(self, arguments: Sequence[Any], defaults: Sequence[Default], left_out: Mapping[int, str]) -> None:
+        for default in defaults:
+            _set_texts(arguments[default.position], {"defaults": f"{default.argument} has {default.text}"})
+            for position, array in default.large.items():
+                constant = self.add(f"{arguments[position].name}/default", "Const")
+                _make_constant(constant, array, left_out)
+                arguments[position].input.append(constant.name)
 
     def add_captures(self, captures: Sequence[Capture], left_out: Mapping[int, str]) -> None:
         stems = {}
