@@ -1,5 +1,5 @@
-// Three steps: order the vertices, cutting cycles at their least firm arcs; give each the earliest row; then sink
-// those that would otherwise wait far above their users.
+// Three steps: order the vertices, cutting cycles at their arcs of least priority; give each the earliest row; then
+// sink those that would otherwise wait far above their users.
 #include "core/base/ranking.h"
 
 #include <algorithm>
@@ -62,11 +62,11 @@ std::vector<Vertex> strongComponents(std::size_t count, const Grouped<RankedArc>
 
 // Kahn's algorithm. When every vertex left still waits for an arc, it takes the one whose arcs cost least to turn.
 std::vector<Vertex> orderVertices(std::size_t count, const Grouped<RankedArc>& out, const Grouped<RankedArc>& in) {
-  constexpr std::array<std::int64_t, 3> kCostByFirmness{1, 1 << 6, 1 << 12};
+  constexpr std::array<std::int64_t, 3> kCostByPriority{1, 1 << 6, 1 << 12};
   constexpr std::int64_t kOutsideCycles = std::int64_t{1} << 38;
   const std::vector<Vertex> component = strongComponents(count, out, in);
   const auto costOf = [&](const RankedArc& arc) {
-    return component[arc.from] == component[arc.to] ? kCostByFirmness[static_cast<int>(arc.firmness)] : kOutsideCycles;
+    return component[arc.from] == component[arc.to] ? kCostByPriority[static_cast<int>(arc.priority)] : kOutsideCycles;
   };
 
   using Entry = std::pair<std::int64_t, Vertex>;

@@ -8,13 +8,13 @@
 
 namespace opdiff {
 
-// How readily an arc is the one that points upwards, where a cycle forces one to.
-enum class Firmness : std::uint8_t { kLoopBack, kWeak, kFirm };
+// Where a cycle forces an arc to point upwards, it is one of the lowest priority.
+enum class ArcPriority : std::uint8_t { kLoopBack, kLow, kHigh };
 
 struct RankedArc {
   std::uint32_t from = 0;
   std::uint32_t to = 0;
-  Firmness firmness = Firmness::kFirm;
+  ArcPriority priority = ArcPriority::kHigh;
   // A slack arc orders its ends but does not pull them together.
   bool slack = false;
 };

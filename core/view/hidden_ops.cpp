@@ -12,7 +12,7 @@ constexpr std::size_t kMostSources = 16;
 Arc joined(const Arc& first, Arc last) {
   last.from = first.from;
   last.control |= first.control;
-  last.firmness = std::min(last.firmness, first.firmness);
+  last.priority = std::min(last.priority, first.priority);
   last.isBridged = true;
   for (const Side side : kSides) {
     if (first.edges[side] == kNone) last.edges[side] = kNone;

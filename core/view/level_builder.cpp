@@ -130,7 +130,7 @@ class LevelBuilder {
     const bool touchesChip = chips_.isChip(arc.from) || chips_.isChip(arc.to);
     if (!touchesChip && !isFold(boxOf_[arc.from]) && !isFold(boxOf_[arc.to])) {
       view_.links.push_back({boxOf_[arc.from], boxOf_[arc.to], arc.edges, changedSides(arc), arc.control, false,
-                             arc.firmness, arc.isBridged});
+                             arc.priority, arc.isBridged});
       return;
     }
     for (const Side side : kSides) {
@@ -148,16 +148,17 @@ class LevelBuilder {
     const auto [found, isNew] =
         merged_.try_emplace(std::tuple(from, to, arc.control, isBridged, port), view_.links.size());
     // A chip stands in its user's row, so its edges can close cycles that the graph does not have.
-    const Firmness firmness = chips_.isChip(arc.from) || chips_.isChip(arc.to) ? Firmness::kLoopBack : arc.firmness;
+    const ArcPriority priority =
+        chips_.isChip(arc.from) || chips_.isChip(arc.to) ? ArcPriority::kLoopBack : arc.priority;
     if (isNew) {
       view_.links.push_back({.from = from,
                              .to = to,
                              .control = arc.control,
                              .isMinor = isChip(from) || isChip(to),
-                             .firmness = firmness});
+                             .priority = priority});
     }
     Link& link = view_.links[found->second];
-    link.firmness = std::max(link.firmness, firmness);
+    link.priority = std::max(link.priority, priority);
     link.isBridged |= arc.isBridged;
     if (link.edges[side] == kNone) link.edges[side] = arc.edges[side];
     if (!isFold(from) || !isFold(to)) link.changedSides |= changedSides(arc) & maskOf(side);

@@ -16,7 +16,7 @@ class Paths {
       : first_(level.firstBox), count_(level.endBox - first_) {
     std::vector<Grouped<const Link*>::Keyed> keyed;
     for (const Link& link : links) {
-      if (link.edges[side] != kNone && link.firmness != Firmness::kLoopBack)
+      if (link.edges[side] != kNone && link.priority != ArcPriority::kLoopBack)
         keyed.emplace_back(link.from - first_, &link);
     }
     outputs_ = Grouped<const Link*>(count_, keyed);

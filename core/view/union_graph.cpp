@@ -86,14 +86,14 @@ std::vector<Arc> UnionGraph::listArcs(bool withControlEdges) const {
       }
     }
     for (const Sided<const Edge*>& pair : pairInputs(inputs)) {
-      Arc arc{.to = to, .firmness = pair[kAfter] ? Firmness::kFirm : Firmness::kWeak};
+      Arc arc{.to = to, .priority = pair[kAfter] ? ArcPriority::kHigh : ArcPriority::kLow};
       for (const Side side : kSides) {
         if (!pair[side]) continue;
         arc.from = unitOf_[side][pair[side]->producer];
         arc.edges[side] = viewed_->module(side).idOf(*pair[side]);
         arc.control = pair[side]->isControl();
       }
-      if (node(arc.from).opClass == OpClass::kLoopBack) arc.firmness = Firmness::kLoopBack;
+      if (node(arc.from).opClass == OpClass::kLoopBack) arc.priority = ArcPriority::kLoopBack;
       arcs.push_back(arc);
     }
   }

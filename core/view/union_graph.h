@@ -28,7 +28,7 @@ struct Arc {
   UnitId to = kNone;
   Sided<EdgeId> edges{kNone, kNone};
   bool control = false;
-  Firmness firmness = Firmness::kFirm;
+  ArcPriority priority = ArcPriority::kHigh;
   // It passes through hidden nodes, and `edges` are the last ones on its way.
   bool isBridged = false;
 };

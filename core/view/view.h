@@ -77,7 +77,7 @@ struct Link {
   bool control = false;
   // It is not drawn in full: it is a chip's, or it would crowd a folded picture and says little.
   bool isMinor = false;
-  Firmness firmness = Firmness::kFirm;
+  ArcPriority priority = ArcPriority::kHigh;
   // It passes through hidden nodes, and `edges` are the last ones on its way.
   bool isBridged = false;
   // Its place from the left, from 1, among the ports of its first box or the members taken from that box's tuple.

@@ -83,7 +83,7 @@ Plan makePlan(std::vector<PaneMask> boxes, std::vector<PlanEdge> edges) {
   std::vector<RankedArc> arcs;
   arcs.reserve(plan.edges.size());
   for (const PlanEdge& edge : plan.edges) {
-    arcs.push_back({edge.from, edge.to, edge.firmness, edge.isStub || out.isHub(edge) || in.isHub(edge)});
+    arcs.push_back({edge.from, edge.to, edge.priority, edge.isStub || out.isHub(edge) || in.isHub(edge)});
   }
   plan.ranks = rankVertices(plan.boxes.size(), arcs);
 

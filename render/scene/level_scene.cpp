@@ -110,7 +110,7 @@ class LevelSceneBuilder {
       edges.push_back({.from = vertexOf(link.from),
                        .to = vertexOf(link.to),
                        .panes = panesOf(sidesOf(link.edges)),
-                       .firmness = link.firmness,
+                       .priority = link.priority,
                        .isControl = link.control,
                        .hasLabel = hasLabel,
                        .isStub = link.isMinor,

@@ -9,7 +9,7 @@ namespace {
 std::vector<UnitId> orderByRank(const UnionGraph& graph, const Chips& chips) {
   std::vector<RankedArc> arcs;
   for (const Arc& arc : graph.arcs()) {
-    if (!chips.isChip(arc.from) && !chips.isChip(arc.to)) arcs.push_back({arc.from, arc.to, arc.firmness, arc.control});
+    if (!chips.isChip(arc.from) && !chips.isChip(arc.to)) arcs.push_back({arc.from, arc.to, arc.priority, arc.control});
   }
   const std::vector<std::int32_t> rank = rankVertices(graph.size(), arcs);
   std::vector<UnitId> order;

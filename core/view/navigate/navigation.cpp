@@ -38,7 +38,7 @@ std::vector<std::int32_t> rankAllNodes(const ViewedModules& viewed, std::vector<
     for (const Edge& edge : module.edges()) {
       const bool closesLoop = module.node(edge.producer).opClass == OpClass::kLoopBack;
       arcs.push_back({vertexOf[first + edge.producer], vertexOf[first + edge.consumer],
-                      closesLoop ? Firmness::kLoopBack : Firmness::kFirm});
+                      closesLoop ? ArcPriority::kLoopBack : ArcPriority::kHigh});
     }
   }
   return rankVertices(vertexOf.size(), arcs);

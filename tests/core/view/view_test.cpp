@@ -167,7 +167,7 @@ TEST_CASE("a name that is not there gets the nearest ones") {
 }
 
 TEST_CASE("ranks follow the arcs, and a cycle is broken at its least firm one") {
-  const std::vector<RankedArc> arcs{{0, 1}, {1, 2, Firmness::kWeak}, {2, 0}};
+  const std::vector<RankedArc> arcs{{0, 1}, {1, 2, ArcPriority::kLow}, {2, 0}};
   CHECK(rankVertices(3, arcs) == std::vector<std::int32_t>{1, 2, 0});
 }
 
