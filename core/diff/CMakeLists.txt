@@ -20,16 +20,15 @@ target_sources(opdiff_core PRIVATE
   match/counterparts.cpp
   match/growth.cpp
   match/links.cpp
+  match/local_search.cpp
   match/match.cpp
-  match/name_trust.cpp
   match/names.cpp
+  match/node_features.cpp
   match/pins.cpp
-  match/profile.cpp
   match/scorer.cpp
-  match/seams.cpp
   match/seeds.cpp
-  match/tangles.cpp
   matching.cpp
+  node_names.cpp
   options.cpp
   pair_details.cpp
   partitions.cpp

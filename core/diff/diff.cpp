@@ -151,8 +151,9 @@ absl::StatusOr<std::shared_ptr<const Diff>> diffModules(const Sided<std::shared_
                                       ": their ops differ throughout. Give two graphs of one family");
   }
   OPDIFF_ASSIGN_OR_RETURN(const Rules rules, Rules::from(options));
+  const ModulePair pair{modules[kBefore].get(), modules[kAfter].get()};
   OPDIFF_ASSIGN_OR_RETURN(Matching matching,
-                          matchModules({modules[kBefore].get(), modules[kAfter].get()}, options, rules, stop));
+                          options.identity ? matchForIdentityCheck(pair) : matchModules(pair, options, rules, stop));
   Comparison comparison = options.identity ? compareIdentities(matching) : compareFully(matching, rules);
   compareTensors(matching, stop, comparison);
   if (stop.stop_requested()) return absl::CancelledError("the comparison was cancelled");

@@ -73,6 +73,22 @@ void Matching::unpair(Sided<NodeId> nodes) {
   --pairCount_;
 }
 
+std::vector<Sided<NodeId>> Matching::rewiredPairs() const {
+  std::vector<Sided<NodeId>> pairs;
+  for (NodeId node = 0; node < partners_[kBefore].size(); ++node) {
+    if (isFree(kBefore, node)) continue;
+    const std::span<const Edge> before = module(kBefore).dataInputs(node);
+    const std::span<const Edge> after = module(kAfter).dataInputs(partner(kBefore, node));
+    const auto agree = [this](const Edge& old, const Edge& now) {
+      return partner(kBefore, old.producer) == now.producer || isFree(kBefore, old.producer) ||
+             isFree(kAfter, now.producer);
+    };
+    const auto [old, now] = std::ranges::mismatch(before, after, agree);
+    if (old != before.end() && now != after.end()) pairs.push_back({node, partner(kBefore, node)});
+  }
+  return pairs;
+}
+
 void Matching::partnerGraphs() {
   const Sided<GraphId> entries{module(kBefore).entry(), module(kAfter).entry()};
   std::vector<SharedPairs> shared = countSharedPairs(*this);

@@ -31,7 +31,7 @@ enum class Evidence : std::uint8_t {
   kBridge,
   kLeftover,
   kPlace,
-  kSeam,
+  kLocalSearch,  // "seam" in reports
 };
 
 // As the JSON report spells it.
@@ -55,6 +55,9 @@ class Matching {
   std::size_t freeCount(Side side) const { return partners_[side].size() - pairCount_; }
   // The node must be paired.
   Evidence evidence(Side side, NodeId node) const { return evidence_[side == kBefore ? node : partner(side, node)]; }
+
+  // The pairs that read, in one slot, two nodes that are each paired elsewhere.
+  std::vector<Sided<NodeId>> rewiredPairs() const;
 
   // Makes partners of graphs that share pairs: the entries, the callees of partners, then those that share the most.
   // Call it once the nodes are paired.

@@ -7,7 +7,7 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "core/diff/match/pins.h"
+#include "core/diff/node_names.h"
 
 namespace opdiff {
 namespace {
@@ -104,17 +104,15 @@ absl::StatusOr<NodeRef> ViewedModules::findNode(std::string_view name, const Sid
   const bool isBefore = name.starts_with(kBeforePrefix);
   if (isBefore) name.remove_prefix(kBeforePrefix.size());
 
-  Suggestions suggestions(name.substr(name.starts_with('%') ? 1 : 0));
+  Suggestions suggestions(withoutSigil(name));
   std::optional<NodeRef> elsewhere;
   for (const Side side : kLatestFirst) {
     if (!modules[side] || (isBefore && side == kAfter)) continue;
-    for (NodeId id = 0; id < module(side).nodes().size(); ++id) {
-      const Node& candidate = module(side).node(id);
-      suggestions.offer(candidate.name);
-      if (!isCalled(module(side), candidate, name)) continue;
-      if (candidate.graph == preferred[side]) return NodeRef{side, id};
+    for (const NodeId id : nodesNamed(module(side), name)) {
+      if (module(side).node(id).graph == preferred[side]) return NodeRef{side, id};
       if (!elsewhere) elsewhere = NodeRef{side, id};
     }
+    for (const Node& candidate : module(side).nodes()) suggestions.offer(candidate.name);
   }
   if (elsewhere) return *elsewhere;
   return suggestions.notFound("node", "give its whole name, as the file spells it");

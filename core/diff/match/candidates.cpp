@@ -8,8 +8,8 @@
 
 namespace opdiff {
 
-Candidates::Candidates(const ProfilePair& profiles, const Matching& matching, const Scorer& scorer, float leastScore)
-    : profiles_(profiles), matching_(matching), scorer_(scorer), leastScore_(leastScore) {
+Candidates::Candidates(const FeaturePair& features, const Matching& matching, const Scorer& scorer, float leastScore)
+    : features_(features), matching_(matching), scorer_(scorer), leastScore_(leastScore) {
   for (const Side side : kSides) rivals_[side].resize(matching.module(side).nodes().size());
 }
 
@@ -20,7 +20,7 @@ void Candidates::offer(Sided<NodeId> nodes, Evidence evidence, float bonus) {
     if (std::ranges::any_of(kSides, [&](Side side) { return rivals_[side][nodes[side]].count >= kMostRivals; })) return;
     known = byNodes_.emplace(key, candidates_.size()).first;
     Candidate& added = candidates_.emplace_back(Candidate{{nodes, evidence}});
-    added.resemblance = scorer_.resemblance(nodes);
+    added.similarity = scorer_.similarity(nodes);
     for (const Side side : kSides) {
       Rivals& rivals = rivals_[side][nodes[side]];
       added.next[side] = std::exchange(rivals.first, known->second);
@@ -39,7 +39,7 @@ void Candidates::scoreOffered() {
     candidate.isOffered = false;
     if (!matching_.areFree(candidate.choice.nodes)) continue;
     const float score = currentScore(candidate);
-    if (std::exchange(candidate.score, score) != score) enqueue(index, Standing::kClear);
+    if (std::exchange(candidate.score, score) != score) enqueue(index, Rivalry::kClear);
   }
   offered_.clear();
 }
@@ -54,12 +54,12 @@ std::optional<Candidates::Choice> Candidates::takeBest(float floor) {
 
     const float promised = std::exchange(candidate.score, currentScore(candidate));
     if (candidate.score < promised) {
-      enqueue(entry.candidate, candidate.standing);
-    } else if (candidate.standing == Standing::kClear && hasRival(entry.candidate, candidate.score - kCloseCall)) {
-      enqueue(entry.candidate, Standing::kCloseCall);
-    } else if (candidate.standing == Standing::kCloseCall &&
+      enqueue(entry.candidate, candidate.rivalry);
+    } else if (candidate.rivalry == Rivalry::kClear && hasRival(entry.candidate, candidate.score - kCloseCall)) {
+      enqueue(entry.candidate, Rivalry::kCloseCall);
+    } else if (candidate.rivalry == Rivalry::kCloseCall &&
                hasRival(entry.candidate, std::nextafter(candidate.score, candidate.score + 1))) {
-      enqueue(entry.candidate, Standing::kOutscored);
+      enqueue(entry.candidate, Rivalry::kOutscored);
     } else {
       return candidate.choice;
     }
@@ -68,22 +68,21 @@ std::optional<Candidates::Choice> Candidates::takeBest(float floor) {
 }
 
 float Candidates::currentScore(const Candidate& candidate) const {
-  return candidate.resemblance + candidate.bonus + scorer_.support(candidate.choice.nodes);
+  return candidate.similarity + candidate.bonus + scorer_.support(candidate.choice.nodes);
 }
 
-void Candidates::enqueue(std::uint32_t index, Standing standing) {
+void Candidates::enqueue(std::uint32_t index, Rivalry rivalry) {
   Candidate& candidate = candidates_[index];
-  candidate.standing = standing;
+  candidate.rivalry = rivalry;
   candidate.priority = candidate.score;
   if (candidate.score < leastScore_) return;
   // Those that wait keep their order, squeezed in just above the lowest score.
-  if (standing != Standing::kClear) {
-    candidate.priority = kLowestScore + candidate.score / (standing == Standing::kCloseCall ? 32.0F : 64.0F);
+  if (rivalry != Rivalry::kClear) {
+    candidate.priority =
+        kLowestScore + candidate.score / (rivalry == Rivalry::kCloseCall ? kCloseCallDivisor : kOutscoredDivisor);
   }
-  // The sum is the same with the sides swapped, and least for the first of each side.
-  std::uint64_t tieBreak = 0;
-  for (const Side side : kSides) tieBreak += profiles_[side]->links().tieBreak(candidate.choice.nodes[side]);
-  queue_.push({candidate.priority, ~tieBreak, index});
+  // Among equals, the first of each side leads.
+  queue_.push({candidate.priority, ~tieBreakOf(features_, candidate.choice.nodes), index});
 }
 
 bool Candidates::hasRival(std::uint32_t index, float atLeast) const {

@@ -23,7 +23,7 @@ class Candidates {
   };
 
   // No candidate that scores under `leastScore` is ever taken.
-  Candidates(const ProfilePair& profiles, const Matching& matching, const Scorer& scorer, float leastScore);
+  Candidates(const FeaturePair& features, const Matching& matching, const Scorer& scorer, float leastScore);
 
   // Adds two free nodes with one op, or scores them again.
   void offer(Sided<NodeId> nodes, Evidence evidence, float bonus = 0);
@@ -32,13 +32,13 @@ class Candidates {
   std::optional<Choice> takeBest(float floor);
 
  private:
-  enum class Standing : std::uint8_t { kClear, kCloseCall, kOutscored };
+  enum class Rivalry : std::uint8_t { kClear, kCloseCall, kOutscored };
 
   struct Candidate {
     Choice choice;
-    Standing standing = Standing::kClear;
+    Rivalry rivalry = Rivalry::kClear;
     bool isOffered = false;
-    float resemblance = 0;
+    float similarity = 0;
     float bonus = 0;
     float score = 0;
     // Of its live entry in the queue; other entries are stale.
@@ -62,10 +62,10 @@ class Candidates {
 
   float currentScore(const Candidate& candidate) const;
   void scoreOffered();
-  void enqueue(std::uint32_t index, Standing standing);
+  void enqueue(std::uint32_t index, Rivalry rivalry);
   bool hasRival(std::uint32_t index, float atLeast) const;
 
-  ProfilePair profiles_;
+  FeaturePair features_;
   const Matching& matching_;
   const Scorer& scorer_;
   float leastScore_;

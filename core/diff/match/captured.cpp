@@ -1,13 +1,13 @@
-#include "core/diff/match/captured.h"
-
 #include <absl/container/flat_hash_map.h>
 
 #include <utility>
 #include <vector>
 
+#include "core/diff/match/stages.h"
+
 namespace opdiff {
 
-void followCapturedVariables(Matching& matching) {
+void followCapturedVariables(const FeaturePair& /*features*/, Matching& matching) {
   const auto [before, after] = matching.modules();
   absl::flat_hash_map<std::pair<GraphId, NodeId>, NodeId> parameters;
   for (NodeId id = 0; id < after->nodes().size(); ++id) {

@@ -34,7 +34,7 @@ class ChangedOpFinder {
   void proposeNeighbours(Sided<NodeId> pair, Direction direction) {
     for (const Side side : kSides) {
       neighbours_[side].clear();
-      for (const MatchLink& link : growth_.profile(side).links().of(direction, pair[side])) {
+      for (const MatchLink& link : growth_.features(side).links().of(direction, pair[side])) {
         if (!link.isDirect() || link.slot == MatchLink::kControlSlot || !matching_.isFree(side, link.node)) continue;
         // A user's slots say nothing once its op has changed.
         neighbours_[side].push_back(growth_.keyed(side, link.node, direction == kUp ? link.role() : 0));
@@ -48,8 +48,7 @@ class ChangedOpFinder {
 
   void pairProposed() {
     std::ranges::sort(proposed_, {}, [this](Sided<NodeId> nodes) {
-      return std::uint64_t{growth_.profile(kBefore).links().tieBreak(nodes[kBefore])} +
-             growth_.profile(kAfter).links().tieBreak(nodes[kAfter]);
+      return tieBreakOf({&growth_.features(kBefore), &growth_.features(kAfter)}, nodes);
     });
     for (const Sided<NodeId>& nodes : std::exchange(proposed_, {})) {
       if (!matching_.areFree(nodes)) continue;
@@ -64,14 +63,14 @@ class ChangedOpFinder {
     const auto types = [&](Side side) { return matching_.module(side).types(nodes[side]); };
     const bool typesAgree = types(kBefore).empty() || types(kAfter).empty() ||
                             std::ranges::equal(types(kBefore), types(kAfter), {}, &Type::shape, &Type::shape);
-    const auto isUnused = [&](Side side) { return growth_.profile(side).links().users(nodes[side]).empty(); };
+    const auto isUnused = [&](Side side) { return growth_.features(side).links().users(nodes[side]).empty(); };
     const bool usersAgree = (isUnused(kBefore) && isUnused(kAfter)) || shareNeighbour(nodes, kDown);
     return typesAgree && usersAgree && shareNeighbour(nodes, kUp);
   }
 
   bool shareNeighbour(Sided<NodeId> nodes, Direction direction) const {
     const auto firstLinks = [&](Side side) {
-      const std::span<const MatchLink> links = growth_.profile(side).links().of(direction, nodes[side]);
+      const std::span<const MatchLink> links = growth_.features(side).links().of(direction, nodes[side]);
       return links.first(std::min(links.size(), kMostLinksRead));
     };
     return std::ranges::any_of(firstLinks(kBefore), [&](const MatchLink& old) {

@@ -1,8 +1,7 @@
-#include "core/diff/match/counterparts.h"
-
 #include <algorithm>
 #include <deque>
 
+#include "core/diff/match/stages.h"
 #include "core/diff/match/weights.h"
 
 namespace opdiff {
@@ -23,8 +22,8 @@ Chain takeChain(std::span<const MatchLink>& links) {
 // differ.
 class CounterpartFinder {
  public:
-  CounterpartFinder(const ProfilePair& profiles, Matching& matching, Side side)
-      : own_(*profiles[side]), theirs_(*profiles[otherSide(side)]), matching_(matching), side_(side) {}
+  CounterpartFinder(const FeaturePair& features, Matching& matching, Side side)
+      : own_(*features[side]), theirs_(*features[otherSide(side)]), matching_(matching), side_(side) {}
 
   void run() {
     std::vector<NodeId> users;
@@ -87,9 +86,9 @@ class CounterpartFinder {
     forEachSlot(user, [this](Chain own, Chain theirs) {
       for (const MatchLink& link : own) {
         if (matchOf(link.node) != kNone || isInput(link.node)) return;
-        const auto alike = std::ranges::find(theirs, own_.label(kButLayout, link.node), [this](const MatchLink& other) {
-          return theirs_.label(kButLayout, other.node);
-        });
+        const auto alike =
+            std::ranges::find(theirs, own_.label(kIgnoringLayout, link.node),
+                              [this](const MatchLink& other) { return theirs_.label(kIgnoringLayout, other.node); });
         if (alike == theirs.end()) continue;
         guess(link.node, alike->node);
         return;
@@ -105,7 +104,7 @@ class CounterpartFinder {
     const std::span<const MatchLink> users = theirs_.links().users(matchOf(operands.front().node));
     for (const MatchLink& user : users.first(std::min(users.size(), kMostLinksRead))) {
       if (user.role() == operands.front().role() &&
-          theirs_.label(kButLayout, user.node) == own_.label(kButLayout, node)) {
+          theirs_.label(kIgnoringLayout, user.node) == own_.label(kIgnoringLayout, node)) {
         return guess(node, user.node);
       }
     }
@@ -125,10 +124,10 @@ class CounterpartFinder {
   }
 
   // What a callee with several callers is given differs from call to call.
-  static bool isOpen(const Profile& profile, Chain chain) {
-    const Node& node = profile.module().node(chain.front().node);
+  static bool isOpen(const NodeFeatures& features, Chain chain) {
+    const Node& node = features.module().node(chain.front().node);
     return node.opClass == OpClass::kParameter && node.captured == kNone &&
-           profile.module().callers(node.graph).size() > 1;
+           features.module().callers(node.graph).size() > 1;
   }
 
   bool carrySameValue(Chain own, Chain theirs) const {
@@ -156,8 +155,8 @@ class CounterpartFinder {
     }
   }
 
-  const Profile& own_;
-  const Profile& theirs_;
+  const NodeFeatures& own_;
+  const NodeFeatures& theirs_;
   Matching& matching_;
   Side side_;
   std::vector<NodeId> guessed_;
@@ -166,8 +165,8 @@ class CounterpartFinder {
 
 }  // namespace
 
-void markCounterparts(const ProfilePair& profiles, Matching& matching) {
-  for (const Side side : kSides) CounterpartFinder(profiles, matching, side).run();
+void markCounterparts(const FeaturePair& features, Matching& matching) {
+  for (const Side side : kSides) CounterpartFinder(features, matching, side).run();
 }
 
 }  // namespace opdiff

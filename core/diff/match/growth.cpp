@@ -8,23 +8,23 @@ namespace opdiff {
 namespace {
 
 // Ever finer keys that split a group with too many combinations.
-using Refinement = Hash (*)(const Profile&, NodeId);
+using Refinement = Hash (*)(const NodeFeatures&, NodeId);
 constexpr std::array<Refinement, 5> kRefinements{
-    [](const Profile& profile, NodeId node) -> Hash { return profile.label(kSameOp, node); },
-    [](const Profile& profile, NodeId node) -> Hash { return profile.label(kButPosition, node); },
-    [](const Profile& profile, NodeId node) -> Hash { return profile.label(kButLayout, node); },
-    [](const Profile& profile, NodeId node) { return profile.strict().bothWays(1, node); },
-    [](const Profile& profile, NodeId node) { return profile.strict().bothWays(kWidestRadius, node); },
+    [](const NodeFeatures& features, NodeId node) -> Hash { return features.label(kSameOp, node); },
+    [](const NodeFeatures& features, NodeId node) -> Hash { return features.label(kIgnoringPosition, node); },
+    [](const NodeFeatures& features, NodeId node) -> Hash { return features.label(kIgnoringLayout, node); },
+    [](const NodeFeatures& features, NodeId node) { return features.strict().bothWays(1, node); },
+    [](const NodeFeatures& features, NodeId node) { return features.strict().bothWays(kWidestRadius, node); },
 };
 
 }  // namespace
 
-Growth::Growth(const ProfilePair& profiles, Matching& matching, float leastScore, std::stop_token stop)
-    : profiles_(profiles),
+Growth::Growth(const FeaturePair& features, Matching& matching, float leastScore, std::stop_token stop)
+    : features_(features),
       matching_(matching),
       stop_(std::move(stop)),
-      scorer_(profiles, matching),
-      candidates_(profiles, matching, scorer_, leastScore) {
+      scorer_(features, matching),
+      candidates_(features, matching, scorer_, leastScore) {
   for (NodeId node = 0; node < matching.module(kBefore).nodes().size(); ++node) {
     if (matching.isFree(kBefore, node)) continue;
     fresh_.push_back({node, matching.partner(kBefore, node)});
@@ -53,12 +53,12 @@ void Growth::pair(Sided<NodeId> nodes, Evidence evidence) {
 template <typename KeyOf>
 bool Growth::gather(Sided<NodeId> nodes, Direction direction, bool directOnly, KeyOf keyOf) {
   for (const Side side : kSides) {
-    const Links& links = profile(side).links();
+    const Links& links = features(side).links();
     gathered_[side].clear();
     for (const MatchLink& link :
          directOnly&& direction == kDown ? links.users(nodes[side]) : links.of(direction, nodes[side])) {
       if ((directOnly && !link.isDirect()) || !matching_.isFree(side, link.node)) continue;
-      gathered_[side].push_back(keyed(side, link.node, keyOf(profile(side), link)));
+      gathered_[side].push_back(keyed(side, link.node, keyOf(features(side), link)));
     }
     if (gathered_[side].empty()) return false;
   }
@@ -66,8 +66,8 @@ bool Growth::gather(Sided<NodeId> nodes, Direction direction, bool directOnly, K
 }
 
 void Growth::pairEqualNeighbours(Sided<NodeId> nodes, Direction direction) {
-  const auto keyOf = [](const Profile& profile, const MatchLink& link) {
-    return profile.strict().bothWays(kWidestRadius, link.node) + link.role();
+  const auto keyOf = [](const NodeFeatures& features, const MatchLink& link) {
+    return features.strict().bothWays(kWidestRadius, link.node) + link.role();
   };
   if (!gather(nodes, direction, /*directOnly=*/true, keyOf)) return;
   forEachGroup(groupOf(gathered_), [this](const Group& group) {
@@ -80,7 +80,6 @@ void Growth::pairEqualNeighbours(Sided<NodeId> nodes, Direction direction) {
 }
 
 bool Growth::operandsAgree(Sided<NodeId> nodes) const {
-  constexpr std::size_t kOperandsRead = 4;
   const std::span<const Edge> before = matching_.module(kBefore).dataInputs(nodes[kBefore]);
   const std::span<const Edge> after = matching_.module(kAfter).dataInputs(nodes[kAfter]);
   const auto agree = [&](const Edge& old, const Edge& now) {
@@ -90,14 +89,15 @@ bool Growth::operandsAgree(Sided<NodeId> nodes) const {
     if (before.size() > 2) return true;
     if (before.size() == 2 && agree(before[0], after[1]) && agree(before[1], after[0])) return true;
   }
-  for (std::size_t i = 0; i < std::min({before.size(), after.size(), kOperandsRead}); ++i) {
+  for (std::size_t i = 0; i < std::min({before.size(), after.size(), kMostOperandsChecked}); ++i) {
     if (!agree(before[i], after[i])) return false;
   }
   return true;
 }
 
 void Growth::offer(Sided<NodeId> nodes, Evidence evidence, float bonus) {
-  const bool sameOp = profile(kBefore).label(kSameOp, nodes[kBefore]) == profile(kAfter).label(kSameOp, nodes[kAfter]);
+  const bool sameOp =
+      features(kBefore).label(kSameOp, nodes[kBefore]) == features(kAfter).label(kSameOp, nodes[kAfter]);
   if (sameOp && matching_.areFree(nodes)) candidates_.offer(nodes, evidence, bonus);
 }
 
@@ -110,7 +110,7 @@ void Growth::offerAll(const Group& group, Evidence evidence) {
 // Recurses only as deep as kRefinements is long.
 void Growth::offerAlike(const Group& nodes, std::size_t refinement) {
   for (const Side side : kSides) {
-    for (KeyedNode& entry : nodes[side]) entry.key = kRefinements[refinement](profile(side), entry.node);
+    for (KeyedNode& entry : nodes[side]) entry.key = kRefinements[refinement](features(side), entry.node);
   }
   forEachGroup(nodes, [&](const Group& group) {
     if (combinationsOf(group) <= kMostCombinations) {
@@ -122,20 +122,21 @@ void Growth::offerAlike(const Group& nodes, std::size_t refinement) {
 }
 
 void Growth::offerNeighbours(Sided<NodeId> nodes, Direction direction) {
-  if (!gather(nodes, direction, /*directOnly=*/false, [](const Profile&, const MatchLink&) { return Hash(); })) return;
+  if (!gather(nodes, direction, /*directOnly=*/false, [](const NodeFeatures&, const MatchLink&) { return Hash(); }))
+    return;
   for (std::vector<KeyedNode>& neighbours : gathered_) {
     std::ranges::sort(neighbours);
     neighbours.erase(std::unique(neighbours.begin(), neighbours.end()), neighbours.end());
   }
-  const bool isCrowded = combinationsOf(groupOf(gathered_)) > kMostCombinations;
+  const bool isLarge = combinationsOf(groupOf(gathered_)) > kMostCombinations;
   offerAlike(groupOf(gathered_), 0);
-  if (isCrowded) offerSameRoles(nodes, direction);
+  if (isLarge) offerSameRoles(nodes, direction);
 }
 
 // In a long list of like operands the slot is all that tells them apart.
 void Growth::offerSameRoles(Sided<NodeId> nodes, Direction direction) {
-  const auto keyOf = [](const Profile& profile, const MatchLink& link) {
-    return Hash{profile.label(kSameOp, link.node)} << 32U | link.role();
+  const auto keyOf = [](const NodeFeatures& features, const MatchLink& link) {
+    return Hash{features.label(kSameOp, link.node)} << 32U | link.role();
   };
   if (!gather(nodes, direction, /*directOnly=*/true, keyOf)) return;
   forEachGroup(groupOf(gathered_), [this](const Group& group) {

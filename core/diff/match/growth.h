@@ -16,9 +16,9 @@ namespace opdiff {
 class Growth {
  public:
   // Starts from the pairs that `matching` has. No candidate that scores under `leastScore` is ever taken.
-  Growth(const ProfilePair& profiles, Matching& matching, float leastScore, std::stop_token stop);
+  Growth(const FeaturePair& features, Matching& matching, float leastScore, std::stop_token stop);
 
-  const Profile& profile(Side side) const { return *profiles_[side]; }
+  const NodeFeatures& features(Side side) const { return *features_[side]; }
   const Matching& matching() const { return matching_; }
   // No more pairs can be made, or none are wanted.
   bool isDone() const;
@@ -35,7 +35,7 @@ class Growth {
   // Makes pairs until the best candidate scores under `floor`.
   void grow(float floor);
 
-  KeyedNode keyed(Side side, NodeId node, Hash key) const { return {key, profile(side).links().tieBreak(node), node}; }
+  KeyedNode keyed(Side side, NodeId node, Hash key) const { return {key, features(side).links().tieBreak(node), node}; }
 
  private:
   void record(Sided<NodeId> nodes, Evidence evidence);
@@ -45,11 +45,11 @@ class Growth {
   void offerParameters(Sided<NodeId> callers);
   void offerAlike(const Group& nodes, std::size_t refinement);
 
-  // Fills `gathered_` with the free neighbours, keyed by `keyOf(profile, link)`. False if a side has none.
+  // Fills `gathered_` with the free neighbours, keyed by `keyOf(features, link)`. False if a side has none.
   template <typename KeyOf>
   bool gather(Sided<NodeId> nodes, Direction direction, bool directOnly, KeyOf keyOf);
 
-  ProfilePair profiles_;
+  FeaturePair features_;
   Matching& matching_;
   std::stop_token stop_;
   Scorer scorer_;

@@ -17,7 +17,7 @@ ValueRef operandOf(const Module& module, NodeId node, std::int32_t slot) {
 }
 
 // A call or a loop gives its callee its inputs as they are; a reduction or a sort gives it their elements.
-bool handsOverInputs(const Module& module, NodeId caller, GraphId callee) {
+bool passesInputsWhole(const Module& module, NodeId caller, GraphId callee) {
   const std::span<const Edge> inputs = module.dataInputs(caller);
   const std::vector<NodeId>& parameters = module.graph(callee).parameters;
   if (inputs.empty() || inputs.size() != parameters.size()) return false;
@@ -28,11 +28,11 @@ bool handsOverInputs(const Module& module, NodeId caller, GraphId callee) {
 }
 
 // From a parameter to the argument of its only caller, or from a call to its callee's root.
-ValueRef acrossBorder(const Module& module, ValueRef value) {
+ValueRef acrossCall(const Module& module, ValueRef value) {
   const Node& node = module.node(value.node);
   if (node.opClass == OpClass::kParameter) {
     const std::span<const NodeId> callers = module.callers(node.graph);
-    if (callers.size() != 1 || !handsOverInputs(module, callers[0], node.graph)) return {};
+    if (callers.size() != 1 || !passesInputsWhole(module, callers[0], node.graph)) return {};
     return operandOf(module, callers[0], node.position);
   }
   if (node.opClass != OpClass::kCall && node.opClass != OpClass::kFusion) return {};
@@ -43,7 +43,7 @@ ValueRef acrossBorder(const Module& module, ValueRef value) {
 
 // The next node up that carries the same value, or that alone it was made from.
 ValueRef stepUp(const Module& module, ValueRef value) {
-  if (const ValueRef across = acrossBorder(module, value); across.node != kNone) return across;
+  if (const ValueRef across = acrossCall(module, value); across.node != kNone) return across;
   const std::span<const Edge> inputs = module.dataInputs(value.node);
   const Node& node = module.node(value.node);
   // A bundle hands each input on through the port with its number.
@@ -55,7 +55,7 @@ ValueRef stepUp(const Module& module, ValueRef value) {
   if (inputs.empty() || inputs.size() > kLongestFixedList || !std::ranges::all_of(inputs.subspan(1), isConstant))
     return {};
   if (node.opClass == OpClass::kElement) {
-    const ValueRef across = acrossBorder(module, inputs[0].source());
+    const ValueRef across = acrossCall(module, inputs[0].source());
     const NodeId packed = across.node == kNone ? inputs[0].producer : across.node;
     if (module.node(packed).opClass == OpClass::kTuple) return operandOf(module, packed, node.position);
   }

@@ -1,5 +1,5 @@
 // A module's edges as the matcher walks them: operands, control inputs and calls alike, plus shortcuts that let it see
-// past a node that a pass inserted and through the border of a fusion or a call.
+// past a node that a pass inserted and into a fusion or a call.
 #pragma once
 
 #include <algorithm>

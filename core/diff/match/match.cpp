@@ -3,70 +3,87 @@
 #include <future>
 
 #include "core/base/status.h"
-#include "core/diff/match/captured.h"
-#include "core/diff/match/counterparts.h"
-#include "core/diff/match/name_trust.h"
+#include "core/diff/match/local_search.h"
 #include "core/diff/match/names.h"
 #include "core/diff/match/pins.h"
-#include "core/diff/match/seams.h"
 #include "core/diff/match/stages.h"
-#include "core/diff/match/tangles.h"
 #include "core/diff/match/weights.h"
 
 namespace opdiff {
 namespace {
 
-// Surest evidence first. The second round of bridges starts from the pairs of the first.
-constexpr std::array kStages{
-    pairSignatures, pairUniqueNodes, pairAcrossBridges, pairAcrossBridges, pairLeftovers, pairChangedOps,
+struct MatchState {
+  MatchMode mode;
+  const Pins& pins;
+  const Rules& rules;
+  const std::stop_token& stop;
+  Matching matching;
+  // People keep a node's name, so where theirs differ it takes a higher score to call two nodes one.
+  bool namesAreStable = false;
+  bool namesMayHaveShifted = false;
+  Sided<std::shared_ptr<const NodeFeatures>> features{};
+  // Null if the stages that go by structure are not needed.
+  std::unique_ptr<Growth> growth{};
+
+  FeaturePair featurePair() const { return {features[kBefore].get(), features[kAfter].get()}; }
 };
 
-void pairByStructure(const ProfilePair& profiles, Matching& matching, float leastScore, const std::stop_token& stop) {
-  Growth growth(profiles, matching, leastScore, stop);
-  for (const auto stage : kStages) {
-    if (!growth.isDone()) stage(growth);
-  }
-  tidySeams(profiles, matching);
-  untangle(profiles, matching);
+void pairPinned(MatchState& state) {
+  for (const Sided<NodeId> nodes : state.pins.pinned) state.matching.pair(nodes, Evidence::kPinned);
 }
 
-// The pairs that names give, as far as the mode and the family allow. Returns whether they were used.
-bool pairByName(const DiffOptions& options, Matching& matching) {
-  const ModulePair& modules = matching.modules();
+void pairByName(MatchState& state) {
+  const ModulePair& modules = state.matching.modules();
   const NameTrust trust = modules[kBefore]->family().names;
-  const bool mustUse = options.identity || options.match == MatchMode::kNames;
-  if (!mustUse && (options.match == MatchMode::kStructure || trust == NameTrust::kNever)) return false;
-  std::vector<NodeId> namesakes = findNamesakes(modules, options.identity ? NameScope::kGraph : NameScope::kAsTrusted);
-  for (NodeId id = 0; id < namesakes.size() && !mustUse; ++id) {
-    if (modules[kBefore]->node(id).isNameless) namesakes[id] = kNone;
+  if (state.mode == MatchMode::kNames)
+    return pairSameNamed(findSameNamed(modules, NameScope::kAsTrusted), state.matching);
+  if (state.mode == MatchMode::kStructure || trust == NameTrust::kNever) return;
+  std::vector<NodeId> sameNamed = findSameNamed(modules, NameScope::kAsTrusted);
+  for (NodeId id = 0; id < sameNamed.size(); ++id) {
+    if (modules[kBefore]->node(id).isNameless) sameNamed[id] = kNone;
   }
-  if (!mustUse && trust == NameTrust::kWithinRun && !namesakesAreCredible(modules, namesakes)) return false;
-  pairNamesakes(namesakes, matching);
-  return true;
+  if (trust == NameTrust::kWithinRun && !areFromOneRun(modules, sameNamed)) return;
+  pairSameNamed(sameNamed, state.matching);
+  state.namesAreStable = trust == NameTrust::kStable;
+  state.namesMayHaveShifted = !state.namesAreStable && !state.matching.rewiredPairs().empty();
 }
 
-// Completes `matching`. If that rests on names that may have shifted, `unnamed` is where it stood without them.
-void completeByStructure(const Rules& rules, float leastScore, Matching& matching, std::optional<Matching> unnamed,
-                         const std::stop_token& stop) {
-  const ModulePair modules = matching.modules();
-  std::future<Profile> pending =
-      std::async(std::launch::async | std::launch::deferred, [&] { return Profile(*modules[kAfter], rules); });
-  const Profile before(*modules[kBefore], rules);
-  const Profile after = pending.get();
-  const ProfilePair profiles{&before, &after};
-
-  pairByStructure(profiles, matching, leastScore, stop);
-  if (unnamed) {
-    pairByStructure(profiles, *unnamed, leastScore, stop);
-    const auto disturbed = [&](const Matching& each) { return static_cast<float>(countDisturbed(profiles, each)); };
-    if (disturbed(*unnamed) < kOverrulingShare * disturbed(matching)) matching = *std::move(unnamed);
+void startGrowth(MatchState& state) {
+  const bool hasFreeNodes = state.matching.freeCount(kBefore) + state.matching.freeCount(kAfter) > 0;
+  if (state.mode == MatchMode::kNames || !(hasFreeNodes || state.namesMayHaveShifted)) return;
+  if (!state.features[kBefore]) {
+    const auto describe = [&](Side side) {
+      return std::make_shared<const NodeFeatures>(state.matching.module(side), state.rules);
+    };
+    auto after = std::async(std::launch::async | std::launch::deferred, describe, kAfter);
+    state.features = {describe(kBefore), after.get()};
   }
-  followCapturedVariables(matching);
-  markCounterparts(profiles, matching);
+  const float leastScore = state.namesAreStable ? kGoodScore : kLowestScore;
+  state.growth = std::make_unique<Growth>(state.featurePair(), state.matching, leastScore, state.stop);
 }
 
-// A parameter belongs to its graph and cannot move, however much it resembles one elsewhere.
-void unpairStrayParameters(Matching& matching) {
+template <void (*Stage)(Growth&)>
+void growing(MatchState& state) {
+  if (state.growth && !state.growth->isDone()) Stage(*state.growth);
+}
+
+template <void (*Stage)(const FeaturePair&, Matching&)>
+void byStructure(MatchState& state) {
+  if (state.features[kBefore]) Stage(state.featurePair(), state.matching);
+}
+
+void retryWithoutNames(MatchState& state);
+
+void unpairBroken(MatchState& state) {
+  for (const Sided<NodeId> nodes : state.pins.broken) {
+    if (state.matching.partner(kBefore, nodes[kBefore]) == nodes[kAfter]) state.matching.unpair(nodes);
+  }
+}
+
+void pairGraphs(MatchState& state) { state.matching.partnerGraphs(); }
+
+void unpairMovedParameters(MatchState& state) {
+  Matching& matching = state.matching;
   for (GraphId graph = 0; graph < matching.module(kBefore).graphs().size(); ++graph) {
     for (const NodeId node : matching.module(kBefore).graph(graph).parameters) {
       if (matching.isFree(kBefore, node) || matching.evidence(kBefore, node) <= Evidence::kPosition) continue;
@@ -77,27 +94,82 @@ void unpairStrayParameters(Matching& matching) {
   }
 }
 
+// Every stage, in order, the surest evidence first. An example reads "before → after".
+constexpr std::array kStages{
+    // a = sin(x) → b = cos(x), with `--pair a=b`: the user's word decides.
+    &pairPinned,
+    // a = sin(x) → a = sin(copy(x)): both are called a, and the names can be trusted.
+    &pairByName,
+
+    // Hashes both modules, unless the names have settled everything. From here on, each new pair leads to its
+    // neighbours: in tanh(sin(x)) → tanh(sin(x)), the pair of x gives the sines, and theirs gives the tanhs.
+    &startGrowth,
+    // main(a: f32[4], b: s32[]) → main(x: f32[4], y: s32[]): the signatures agree, so a is x and b is y.
+    &growing<pairSignatures>,
+    // main(a) = sin(a) → main(x, y) = sin(x): each sin is the only node with such operands and users.
+    &growing<pairUniqueNodes>,
+    // abs(tanh(x + y)) → neg(tanh(x / y)): no neighbour of the tanhs is paired, but each is the only tanh that reaches
+    // x
+    // within a few steps. The second round starts from the pairs of the first.
+    &growing<pairAcrossBridges>,
+    &growing<pairAcrossBridges>,
+    // a = 0, b = 0 → c = 0, d = 0, all unused: no edge leads to them, so equal nodes are paired in turn.
+    &growing<pairLeftovers>,
+    // neg(tanh(x)) → neg(abs(x)): tanh and abs have one type, one operand and one user, so the op has changed.
+    &growing<pairChangedOps>,
+
+    // layer(layer(x)) → layer(layer(layer(x))): pairs that grew from both ends met in the middle of a layer, so halves
+    // of two layers look new. Partners are moved until one whole layer is.
+    // (f(a), f(b)) → (f(b), f(a)): growth from the result paired f(a) with f(b), so both look rewired. They exchange
+    // partners, and only the tuple has changed.
+    &byStructure<lowerEditDistance>,
+    // a = sin(x), b = sin(a) → b = sin(x), a = sin(b): by name, both are rewired. The stages above run again without
+    // names, and their result is taken if its edit distance is clearly lower.
+    &retryWithoutNames,
+    // f(captures v, w) → f(captures w, v): a parameter that stands for a variable goes with the one that stands for
+    // that variable's partner, whatever their places and uses.
+    &byStructure<followCapturedVariables>,
+    // s = sin(x), t = sin(x), s / t → s = sin(x), s / s: t stays free, and is marked as merged into s. The other way
+    // round, it is marked as copied from s.
+    &byStructure<markCounterparts>,
+
+    // a = sin(x) → b = sin(x), with `--unpair a=b`: a is removed and b is added.
+    &unpairBroken,
+    // while(body=f) → while(body=g): f and g have paired callers and share pairs, so they are partners.
+    &pairGraphs,
+    // f(p) → g(q), where f and g are not partners: an op can move to another graph, but a parameter cannot.
+    &unpairMovedParameters,
+};
+
+void retryWithoutNames(MatchState& state) {
+  if (!state.namesMayHaveShifted) return;
+  state.growth.reset();
+  MatchState retry{MatchMode::kStructure, state.pins, state.rules, state.stop, Matching(state.matching.modules())};
+  retry.features = state.features;
+  for (std::size_t i = 0; kStages[i] != &retryWithoutNames; ++i) kStages[i](retry);
+  const auto distance = [](const MatchState& each) {
+    return static_cast<float>(editDistance(each.featurePair(), each.matching));
+  };
+  if (distance(retry) < kMostDistanceWithoutNames * distance(state)) state.matching = std::move(retry.matching);
+}
+
 }  // namespace
 
 absl::StatusOr<Matching> matchModules(const ModulePair& modules, const DiffOptions& options, const Rules& rules,
                                       const std::stop_token& stop) {
-  Matching matching(modules);
-  if (!options.identity) OPDIFF_RETURN_IF_ERROR(pairPinned(options.pinned, matching));
-  std::optional<Matching> unnamed = matching;
-  const bool usesNames = pairByName(options, matching);
-
-  if (!options.identity && options.match != MatchMode::kNames) {
-    // People keep a node's name, so where theirs differ it takes more to call two nodes one.
-    const bool namesAreStable = usesNames && modules[kBefore]->family().names == NameTrust::kStable;
-    if (!usesNames || namesAreStable || !hasCrossedEdges(matching)) unnamed.reset();
-    if (unnamed || matching.freeCount(kBefore) + matching.freeCount(kAfter) > 0) {
-      completeByStructure(rules, namesAreStable ? kGoodScore : kLowestScore, matching, std::move(unnamed), stop);
-    }
+  OPDIFF_ASSIGN_OR_RETURN(const Pins pins, findPins(modules, options));
+  MatchState state{options.match, pins, rules, stop, Matching(modules)};
+  for (const auto stage : kStages) {
+    stage(state);
+    if (stop.stop_requested()) return absl::CancelledError("the comparison was cancelled");
   }
-  if (stop.stop_requested()) return absl::CancelledError("the comparison was cancelled");
-  if (!options.identity) OPDIFF_RETURN_IF_ERROR(breakPairs(options.broken, matching));
+  return std::move(state.matching);
+}
+
+Matching matchForIdentityCheck(const ModulePair& modules) {
+  Matching matching(modules);
+  pairSameNamed(findSameNamed(modules, NameScope::kGraph), matching);
   matching.partnerGraphs();
-  unpairStrayParameters(matching);
   return matching;
 }
 

@@ -15,4 +15,7 @@ namespace opdiff {
 absl::StatusOr<Matching> matchModules(const ModulePair& modules, const DiffOptions& options, const Rules& rules,
                                       const std::stop_token& stop);
 
+// For tf_op_graph's identity check: equal names in corresponding graphs, and nothing else.
+Matching matchForIdentityCheck(const ModulePair& modules);
+
 }  // namespace opdiff

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/diff/match/weights.h"
+
 namespace opdiff {
 namespace {
 
@@ -14,16 +16,16 @@ Hash keyOf(const Node& node) {
   return mixHash(node.name.hash(), node.synthetic);
 }
 
-bool tiesCaptures(const Module& module) {
+bool hasCaptures(const Module& module) {
   return std::ranges::any_of(module.nodes(), [](const Node& node) { return node.captured != kNone; });
 }
 
-class NamesakeFinder {
+class NameMatcher {
  public:
-  explicit NamesakeFinder(const ModulePair& modules)
-      : modules_(modules), goesByCaptured_(tiesCaptures(*modules[kBefore]) && tiesCaptures(*modules[kAfter])) {
+  explicit NameMatcher(const ModulePair& modules)
+      : modules_(modules), goesByCaptured_(hasCaptures(*modules[kBefore]) && hasCaptures(*modules[kAfter])) {
     for (const Side side : kSides) {
-      namesakes_[side].assign(modules[side]->nodes().size(), kNone);
+      sameNamed_[side].assign(modules[side]->nodes().size(), kNone);
       isGraphTaken_[side].resize(modules[side]->graphs().size());
     }
   }
@@ -36,27 +38,27 @@ class NamesakeFinder {
     pairWithinGraphs();
     correspondBy(&Graph::stem);
     pairWithinGraphs();
-    return std::move(namesakes_[kBefore]);
+    return std::move(sameNamed_[kBefore]);
   }
 
  private:
   void pair(Sided<NodeId> nodes) {
-    for (const Side side : kSides) namesakes_[side][nodes[side]] = nodes[otherSide(side)];
+    for (const Side side : kSides) sameNamed_[side][nodes[side]] = nodes[otherSide(side)];
   }
 
   void pairUniqueNames() {
     constexpr NodeId kRepeated = kNone - 1;
-    absl::flat_hash_map<Hash, Sided<NodeId>> bearers;
-    bearers.reserve(modules_[kBefore]->nodes().size());
+    absl::flat_hash_map<Hash, Sided<NodeId>> byName;
+    byName.reserve(modules_[kBefore]->nodes().size());
     for (const Side side : kSides) {
       for (NodeId id = 0; id < modules_[side]->nodes().size(); ++id) {
         const Node& node = modules_[side]->node(id);
         if (goesByPosition(node)) continue;
-        NodeId& bearer = bearers.try_emplace(keyOf(node), Sided<NodeId>{kNone, kNone}).first->second[side];
-        bearer = bearer == kNone ? id : kRepeated;
+        NodeId& named = byName.try_emplace(keyOf(node), Sided<NodeId>{kNone, kNone}).first->second[side];
+        named = named == kNone ? id : kRepeated;
       }
     }
-    for (const auto& [key, nodes] : bearers) {
+    for (const auto& [key, nodes] : byName) {
       if (nodes[kBefore] < kRepeated && nodes[kAfter] < kRepeated) pair(nodes);
     }
   }
@@ -69,13 +71,13 @@ class NamesakeFinder {
 
   // Graphs that share a key correspond in the order of the files.
   void correspondBy(Symbol Graph::* key) {
-    absl::flat_hash_map<Symbol, std::vector<GraphId>> bearers;
+    absl::flat_hash_map<Symbol, std::vector<GraphId>> byName;
     for (auto id = static_cast<GraphId>(modules_[kAfter]->graphs().size()); id-- > 0;) {
-      if (!isGraphTaken_[kAfter][id]) bearers[modules_[kAfter]->graph(id).*key].push_back(id);
+      if (!isGraphTaken_[kAfter][id]) byName[modules_[kAfter]->graph(id).*key].push_back(id);
     }
     for (GraphId id = 0; id < modules_[kBefore]->graphs().size(); ++id) {
-      const auto found = bearers.find(modules_[kBefore]->graph(id).*key);
-      if (isGraphTaken_[kBefore][id] || found == bearers.end() || found->second.empty()) continue;
+      const auto found = byName.find(modules_[kBefore]->graph(id).*key);
+      if (isGraphTaken_[kBefore][id] || found == byName.end() || found->second.empty()) continue;
       correspond({id, found->second.back()});
       found->second.pop_back();
     }
@@ -100,7 +102,7 @@ class NamesakeFinder {
     for (const Side side : kSides) {
       keyed_[side].clear();
       for (const NodeId id : modules_[side]->graph(graphs[side]).nodes) {
-        if (namesakes_[side][id] == kNone) keyed_[side].emplace_back(keyInGraph(*modules_[side], id), id);
+        if (sameNamed_[side][id] == kNone) keyed_[side].emplace_back(keyInGraph(*modules_[side], id), id);
       }
       std::ranges::sort(keyed_[side]);
     }
@@ -113,9 +115,9 @@ class NamesakeFinder {
 
   // Stems collide, and the callers tell which is which.
   void correspondCallees(NodeId caller) {
-    if (namesakes_[kBefore][caller] == kNone) return;
+    if (sameNamed_[kBefore][caller] == kNone) return;
     const std::span<const Callee> before = modules_[kBefore]->callees(caller);
-    const std::span<const Callee> after = modules_[kAfter]->callees(namesakes_[kBefore][caller]);
+    const std::span<const Callee> after = modules_[kAfter]->callees(sameNamed_[kBefore][caller]);
     for (std::size_t i = 0; i < std::min(before.size(), after.size()); ++i) {
       const bool sameStem =
           modules_[kBefore]->graph(before[i].graph).stem == modules_[kAfter]->graph(after[i].graph).stem;
@@ -125,7 +127,7 @@ class NamesakeFinder {
 
   const ModulePair& modules_;
   bool goesByCaptured_;
-  Sided<std::vector<NodeId>> namesakes_;
+  Sided<std::vector<NodeId>> sameNamed_;
   Sided<std::vector<bool>> isGraphTaken_;
   std::vector<Sided<GraphId>> pending_;
   std::size_t done_ = 0;
@@ -134,16 +136,33 @@ class NamesakeFinder {
 
 }  // namespace
 
-std::vector<NodeId> findNamesakes(const ModulePair& modules, NameScope scope) {
-  return NamesakeFinder(modules).run(scope);
+std::vector<NodeId> findSameNamed(const ModulePair& modules, NameScope scope) {
+  return NameMatcher(modules).run(scope);
 }
 
-void pairNamesakes(const std::vector<NodeId>& namesakes, Matching& matching) {
-  for (NodeId id = 0; id < namesakes.size(); ++id) {
-    if (namesakes[id] == kNone || !matching.areFree({id, namesakes[id]})) continue;
+bool areFromOneRun(const ModulePair& modules, const std::vector<NodeId>& sameNamed) {
+  const auto [before, after] = modules;
+  const auto sameDimensions = [](const Type* old, const Type* now) {
+    return old->dimensions.empty() || now->dimensions.empty() || old->dimensions == now->dimensions;
+  };
+  std::size_t shared = 0;
+  for (NodeId node = 0; node < sameNamed.size(); ++node) {
+    if (sameNamed[node] == kNone) continue;
+    if (before->node(node).op != after->node(sameNamed[node]).op) return false;
+    const auto old = before->types(node);
+    const auto now = after->types(sameNamed[node]);
+    if (!old.empty() && !now.empty() && !std::ranges::equal(old, now, sameDimensions)) return false;
+    ++shared;
+  }
+  return 100 * shared > kSharedNamesPercent * std::min(before->nodes().size(), after->nodes().size());
+}
+
+void pairSameNamed(const std::vector<NodeId>& sameNamed, Matching& matching) {
+  for (NodeId id = 0; id < sameNamed.size(); ++id) {
+    if (sameNamed[id] == kNone || !matching.areFree({id, sameNamed[id]})) continue;
     const Node& node = matching.module(kBefore).node(id);
     const bool byPosition = goesByPosition(node) && node.captured == kNone;
-    matching.pair({id, namesakes[id]}, byPosition ? Evidence::kPosition : Evidence::kName);
+    matching.pair({id, sameNamed[id]}, byPosition ? Evidence::kPosition : Evidence::kName);
   }
 }
 

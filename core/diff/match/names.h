@@ -14,11 +14,15 @@ enum class NameScope : std::uint8_t {
 };
 
 // By node before: the node after that bears its name, or kNone. One to one.
-// Graphs correspond by name, by the roles in which namesakes call them, and by stem. A graph's synthetic parameters
-// and results go by position.
-std::vector<NodeId> findNamesakes(const ModulePair& modules, NameScope scope);
+// Graphs correspond by name, by the roles in which nodes of one name call them, and by stem. A graph's synthetic
+// parameters and results go by position.
+std::vector<NodeId> findSameNamed(const ModulePair& modules, NameScope scope);
+
+// Whether names that a compiler numbered still point to the same nodes. A pass keeps the op and the dimensions of every
+// node whose name it keeps, while an edit shifts the counters. A few names can agree by chance, so most must be shared.
+bool areFromOneRun(const ModulePair& modules, const std::vector<NodeId>& sameNamed);
 
 // Pairs those that are still free.
-void pairNamesakes(const std::vector<NodeId>& namesakes, Matching& matching);
+void pairSameNamed(const std::vector<NodeId>& sameNamed, Matching& matching);
 
 }  // namespace opdiff

@@ -1,22 +1,19 @@
 // Pairs that the user dictates or forbids.
 #pragma once
 
-#include <absl/status/status.h>
-
-#include <span>
-#include <string>
+#include <absl/status/statusor.h>
 
 #include "core/diff/matching.h"
+#include "core/diff/options.h"
 
 namespace opdiff {
 
-// Whether `wanted` is the node's NAME, %NAME or GRAPH:NAME.
-bool isCalled(const Module& module, const Node& node, std::string_view wanted);
+struct Pins {
+  std::vector<Sided<NodeId>> pinned;
+  std::vector<Sided<NodeId>> broken;
+};
 
-// Fails unless each name is that of exactly one node that no other pin names.
-absl::Status pairPinned(std::span<const Sided<std::string>> pins, Matching& matching);
-
-// Unpairs those of the named nodes that are partners. Call it once the nodes are paired.
-absl::Status breakPairs(std::span<const Sided<std::string>> pairs, Matching& matching);
+// Fails unless each name is that of exactly one node, and no node is pinned twice.
+absl::StatusOr<Pins> findPins(const ModulePair& modules, const DiffOptions& options);
 
 }  // namespace opdiff

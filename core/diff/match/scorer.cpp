@@ -61,33 +61,33 @@ struct Scorer::Tally {
   int contradictions = 0;
 
   double damped() const {
-    const double excess = support - kAmpleSupport;
-    return excess <= 0 ? support : kAmpleSupport + std::min(excess / 2, std::sqrt(excess));
+    const double excess = support - kDampedAbove;
+    return excess <= 0 ? support : kDampedAbove + std::min(excess * kDamping, std::sqrt(excess));
   }
 };
 
-Scorer::Scorer(const ProfilePair& profiles, const Matching& matching) : profiles_(profiles), matching_(matching) {
+Scorer::Scorer(const FeaturePair& features, const Matching& matching) : features_(features), matching_(matching) {
   for (const Side side : kSides) {
-    leanings_[side].resize(matching.module(side).graphs().size());
-    leanings_[side][matching.module(side).entry()] = {matching.module(otherSide(side)).entry(), 1};
+    votes_[side].resize(matching.module(side).graphs().size());
+    votes_[side][matching.module(side).entry()] = {matching.module(otherSide(side)).entry(), 1};
   }
 }
 
-float Scorer::resemblance(Sided<NodeId> nodes) const {
-  const auto& [before, after] = profiles_;
+float Scorer::similarity(Sided<NodeId> nodes) const {
+  const auto& [before, after] = features_;
   const auto [old, now] = nodes;
-  int likeness = kExact;
-  while (likeness < kSameOp && before->label(Likeness(likeness), old) != after->label(Likeness(likeness), now)) {
-    ++likeness;
+  int level = kExact;
+  while (level < kSameOp && before->label(LabelLevel(level), old) != after->label(LabelLevel(level), now)) {
+    ++level;
   }
-  float score = kLabelScores[likeness];
+  float score = kLabelScores[level];
   if (const Label shapes = before->operandShapes(old); shapes != 0 && shapes == after->operandShapes(now)) {
     score += kSameOperandShapes;
   }
   score += neighbourhoodScore(before->strict(), after->strict(), nodes);
   score += neighbourhoodScore(before->loose(), after->loose(), nodes);
   for (const Direction direction : kDirections) {
-    if (before->reach(direction, old) == after->reach(direction, now)) score += kSameReach;
+    if (before->cone(direction, old) == after->cone(direction, now)) score += kSameCone;
   }
   if (isResult(before->module(), old) && isResult(after->module(), now)) score += kBothResults;
   return score + hintScore(matching_.modules(), nodes);
@@ -100,7 +100,7 @@ float Scorer::support(Sided<NodeId> nodes) const {
 }
 
 float Scorer::supportSeenFrom(Side side, NodeId node, NodeId other) const {
-  const Links& links = profiles_[side]->links();
+  const Links& links = features_[side]->links();
   Tally operands;
   for (std::span<const MatchLink> rest = firstLinks(links.of(kUp, node)); !rest.empty();) {
     const auto next = std::find_if(rest.begin() + 1, rest.end(), [](const MatchLink& link) { return link.isDirect(); });
@@ -120,7 +120,7 @@ float Scorer::supportSeenFrom(Side side, NodeId node, NodeId other) const {
 
 // `links` is one true edge and its shortcuts, of which the best counts.
 void Scorer::tallyOperand(Side side, std::span<const MatchLink> links, NodeId other, Tally& tally) const {
-  const Profile& own = *profiles_[side];
+  const NodeFeatures& own = *features_[side];
   float best = 0;
   for (const MatchLink& link : links) {
     if (matching_.isFree(side, link.node)) continue;
@@ -131,16 +131,16 @@ void Scorer::tallyOperand(Side side, std::span<const MatchLink> links, NodeId ot
   if (best > 0 || matching_.isFree(side, links.front().node)) return;
 
   // Reading a duplicate of the old operand contradicts nothing.
-  const Profile& theirs = *profiles_[otherSide(side)];
-  const Label expression = own.reach(kUp, links.front().node);
+  const NodeFeatures& theirs = *features_[otherSide(side)];
+  const Label expression = own.cone(kUp, links.front().node);
   tally.contradictions += std::ranges::none_of(firstLinks(theirs.links().of(kUp, other)), [&](const MatchLink& link) {
-    return link.isDirect() && link.role() == links.front().role() && theirs.reach(kUp, link.node) == expression;
+    return link.isDirect() && link.role() == links.front().role() && theirs.cone(kUp, link.node) == expression;
   });
 }
 
 float Scorer::agreement(Side side, Direction direction, const MatchLink& link, NodeId other) const {
   // The link is listed at both its ends, and one of them may have thousands.
-  const Links& links = profiles_[otherSide(side)]->links();
+  const Links& links = features_[otherSide(side)]->links();
   const NodeId neighbour = matching_.partner(side, link.node);
   const std::span<const MatchLink> outwards = links.of(direction, other);
   const std::span<const MatchLink> inwards = links.of(opposite(direction), neighbour);
@@ -159,18 +159,18 @@ float Scorer::graphSupport(Sided<NodeId> nodes) const {
                               matching_.module(kAfter).node(nodes[kAfter]).graph};
   float score = 0;
   for (const Side side : kSides) {
-    const GraphId leaning = leanings_[side][graphs[side]].graph;
-    if (leaning != kNone) score += (leaning == graphs[otherSide(side)] ? kSameGraphs : kOtherGraphs) / 2;
+    const GraphId vote = votes_[side][graphs[side]].graph;
+    if (vote != kNone) score += (vote == graphs[otherSide(side)] ? kSameGraphs : kOtherGraphs) / 2;
   }
   return score;
 }
 
 void Scorer::notePair(Sided<NodeId> nodes) {
   for (const Side side : kSides) {
-    Leaning& leaning = leanings_[side][matching_.module(side).node(nodes[side]).graph];
+    GraphVote& vote = votes_[side][matching_.module(side).node(nodes[side]).graph];
     const GraphId other = matching_.module(otherSide(side)).node(nodes[otherSide(side)]).graph;
-    if (leaning.lead == 0) leaning.graph = other;
-    leaning.lead += leaning.graph == other ? 1 : -1;
+    if (vote.lead == 0) vote.graph = other;
+    vote.lead += vote.graph == other ? 1 : -1;
   }
 }
 

@@ -3,17 +3,17 @@
 
 #include <vector>
 
-#include "core/diff/match/profile.h"
+#include "core/diff/match/node_features.h"
 #include "core/diff/matching.h"
 
 namespace opdiff {
 
 class Scorer {
  public:
-  Scorer(const ProfilePair& profiles, const Matching& matching);
+  Scorer(const FeaturePair& features, const Matching& matching);
 
   // A candidate's score is the sum of these two. The first never changes.
-  float resemblance(Sided<NodeId> nodes) const;
+  float similarity(Sided<NodeId> nodes) const;
   float support(Sided<NodeId> nodes) const;
 
   // Tells it of each pair that is made.
@@ -23,7 +23,7 @@ class Scorer {
   struct Tally;
 
   // The graph of the other side that most of a graph's pairs lead to, by majority vote.
-  struct Leaning {
+  struct GraphVote {
     GraphId graph = kNone;
     std::uint32_t lead = 0;
   };
@@ -34,9 +34,9 @@ class Scorer {
   float agreement(Side side, Direction direction, const MatchLink& link, NodeId other) const;
   float graphSupport(Sided<NodeId> nodes) const;
 
-  ProfilePair profiles_;
+  FeaturePair features_;
   const Matching& matching_;
-  Sided<std::vector<Leaning>> leanings_;
+  Sided<std::vector<GraphVote>> votes_;
 };
 
 }  // namespace opdiff

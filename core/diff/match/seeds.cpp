@@ -8,7 +8,7 @@
 namespace opdiff {
 namespace {
 
-// Calls `visit(Group)` for the free nodes of both sides that share a `keyOf(profile, node)`.
+// Calls `visit(Group)` for the free nodes of both sides that share a `keyOf(features, node)`.
 template <typename KeyOf, typename Visit>
 void forEachFreeGroup(const Growth& growth, KeyOf keyOf, Visit visit) {
   if (growth.isDone()) return;
@@ -20,7 +20,7 @@ void forEachFreeGroup(const Growth& growth, KeyOf keyOf, Visit visit) {
   for (const Side side : {smaller, otherSide(smaller)}) {
     for (NodeId node = 0; node < matching.module(side).nodes().size(); ++node) {
       if (!matching.isFree(side, node)) continue;
-      const Hash key = keyOf(growth.profile(side), node);
+      const Hash key = keyOf(growth.features(side), node);
       if (side == smaller) keys.insert(key);
       if (side == smaller || keys.contains(key)) nodes[side].push_back(growth.keyed(side, node, key));
     }
@@ -33,7 +33,7 @@ void pairUniqueBy(Growth& growth, KeyOf keyOf) {
   forEachFreeGroup(growth, keyOf, [&](const Group& group) {
     const Sided<NodeId> nodes = firstOf(group);
     if (combinationsOf(group) > 1 || !growth.matching().areFree(nodes)) return;
-    if (!growth.profile(kBefore).onlyFollows(nodes[kBefore]) && growth.operandsAgree(nodes))
+    if (!growth.features(kBefore).isInTrivialReducer(nodes[kBefore]) && growth.operandsAgree(nodes))
       growth.pair(nodes, Evidence::kUnique);
   });
 }
@@ -55,23 +55,24 @@ void pairInTurn(Growth& growth, Group group) {
 
 template <typename KeyOf>
 void pairLeftoversBy(Growth& growth, KeyOf keyOf) {
-  Sided<std::vector<KeyedNode>> crowds;
+  Sided<std::vector<KeyedNode>> largeGroups;
   forEachFreeGroup(growth, keyOf, [&](const Group& group) {
     if (combinationsOf(group) <= kMostCombinations) return growth.offerAll(group, Evidence::kLeftover);
-    for (const Side side : kSides) crowds[side].insert(crowds[side].end(), group[side].begin(), group[side].end());
+    for (const Side side : kSides)
+      largeGroups[side].insert(largeGroups[side].end(), group[side].begin(), group[side].end());
   });
   growth.grow(kLowestScore);
-  forEachGroup(groupOf(crowds), [&](const Group& group) { pairInTurn(growth, group); });
+  forEachGroup(groupOf(largeGroups), [&](const Group& group) { pairInTurn(growth, group); });
 }
 
-Hash expression(const Profile& profile, NodeId node) { return profile.reach(kUp, node); }
+Hash expression(const NodeFeatures& features, NodeId node) { return features.cone(kUp, node); }
 
-Hash wholeReach(const Profile& profile, NodeId node) {
-  return Hash{profile.reach(kUp, node)} << 32U | profile.reach(kDown, node);
+Hash bothCones(const NodeFeatures& features, NodeId node) {
+  return Hash{features.cone(kUp, node)} << 32U | features.cone(kDown, node);
 }
 
 auto surroundingsWithin(int radius) {
-  return [radius](const Profile& profile, NodeId node) { return profile.strict().bothWays(radius, node); };
+  return [radius](const NodeFeatures& features, NodeId node) { return features.strict().bothWays(radius, node); };
 }
 
 void offerResults(Growth& growth, float bonus) {
@@ -96,7 +97,7 @@ std::string_view givenName(const Node& node) {
 void pairNamedParameters(Growth& growth, const Graph& before, const Graph& after) {
   const auto keyOf = [&](Side side, NodeId node) {
     return std::pair(givenName(growth.matching().module(side).node(node)),
-                     growth.profile(side).label(kButPosition, node));
+                     growth.features(side).label(kIgnoringPosition, node));
   };
   absl::flat_hash_map<std::pair<std::string_view, Label>, Sided<std::vector<NodeId>>> byName;
   for (const NodeId node : before.parameters) byName[keyOf(kBefore, node)][kBefore].push_back(node);
@@ -109,7 +110,7 @@ void pairNamedParameters(Growth& growth, const Graph& before, const Graph& after
   const auto placeAfter = [&](Sided<NodeId> nodes) {
     return growth.matching().module(kAfter).node(nodes[kAfter]).position;
   };
-  if (2 * pairs.size() <= std::min(before.parameters.size(), after.parameters.size())) return;
+  if (100 * pairs.size() <= kSharedNamesPercent * std::min(before.parameters.size(), after.parameters.size())) return;
   if (!std::ranges::is_sorted(pairs, {}, placeAfter)) return;
   for (const Sided<NodeId> nodes : pairs) {
     if (growth.matching().areFree(nodes)) growth.pair(nodes, Evidence::kName);
@@ -124,7 +125,8 @@ void pairSignatures(Growth& growth) {
   const Graph& before = beforeModule->graph(beforeModule->entry());
   const Graph& after = afterModule->graph(afterModule->entry());
   const bool agree = std::ranges::equal(before.parameters, after.parameters, [&](NodeId old, NodeId now) {
-    return growth.profile(kBefore).label(kButPosition, old) == growth.profile(kAfter).label(kButPosition, now);
+    return growth.features(kBefore).label(kIgnoringPosition, old) ==
+           growth.features(kAfter).label(kIgnoringPosition, now);
   });
   for (std::size_t i = 0; i < std::min(before.parameters.size(), after.parameters.size()); ++i) {
     const Sided<NodeId> nodes{before.parameters[i], after.parameters[i]};
@@ -136,7 +138,7 @@ void pairSignatures(Growth& growth) {
 }
 
 void pairUniqueNodes(Growth& growth) {
-  pairUniqueBy(growth, wholeReach);
+  pairUniqueBy(growth, bothCones);
   // Growth that arrives from the users must know of a rival that computes the very same expression.
   forEachFreeGroup(growth, expression, [&](const Group& group) {
     if (combinationsOf(group) == 1) growth.offer(firstOf(group), Evidence::kUnique);
@@ -149,13 +151,13 @@ void pairUniqueNodes(Growth& growth) {
 }
 
 void pairLeftovers(Growth& growth) {
-  offerResults(growth, kBridged);
+  offerResults(growth, kBridgeBonus);
   growth.grow(kLowestScore);
-  pairLeftoversBy(growth, wholeReach);
+  pairLeftoversBy(growth, bothCones);
   pairLeftoversBy(growth, surroundingsWithin(kWidestRadius));
-  pairLeftoversBy(growth, surroundingsWithin(2));
+  pairLeftoversBy(growth, surroundingsWithin(kLeftoverRadius));
   pairLeftoversBy(growth, expression);
-  pairLeftoversBy(growth, [](const Profile& profile, NodeId node) { return profile.label(kExact, node); });
+  pairLeftoversBy(growth, [](const NodeFeatures& features, NodeId node) { return features.label(kExact, node); });
 }
 
 }  // namespace opdiff

@@ -1,23 +1,21 @@
-// The stages of the structural matcher. Each only adds pairs; match.cpp lists them in order.
+// The stages that have files of their own. The table in match.cpp puts them in order and shows what each does.
 #pragma once
 
 #include "core/diff/match/growth.h"
 
 namespace opdiff {
 
-// The entries' parameters by position if the signatures agree, and their results.
+// These only add pairs.
 void pairSignatures(Growth& growth);
-
-// Nodes whose surroundings occur once on each side, the widest surroundings first.
 void pairUniqueNodes(Growth& growth);
-
-// Like nodes that reach the same pair over a few free nodes.
 void pairAcrossBridges(Growth& growth);
-
-// Like nodes that no pair leads to: dead code, uncalled graphs and crowds of equals.
 void pairLeftovers(Growth& growth);
-
-// Nodes with different ops that stand in the same place between pairs.
 void pairChangedOps(Growth& growth);
+
+// Leaves alone what was pinned or paired by name.
+void followCapturedVariables(const FeaturePair& features, Matching& matching);
+
+// A free node duplicates another if they look alike and their operands carry the same values.
+void markCounterparts(const FeaturePair& features, Matching& matching);
 
 }  // namespace opdiff

@@ -1,4 +1,4 @@
-// Every number that steers the structural matcher. docs/matching.md says how they combine.
+// Every number that steers the matcher. docs/matching.md says how they combine, and how to score a change to them.
 #pragma once
 
 #include <array>
@@ -7,13 +7,13 @@
 
 namespace opdiff {
 
-// What two nodes score by themselves: by the strictest label that they share, in the order of Likeness.
+// What two nodes score by themselves: by the strictest label that they share, in the order of LabelLevel.
 inline constexpr std::array kLabelScores{2.0F, 1.8F, 1.3F, 0.8F, 0.0F, -0.3F, -0.8F};
 inline constexpr float kSameOperandShapes = 1.5F;
 // For each direction and radius r at which their neighbourhoods agree, divided by r + 1.
 inline constexpr float kSameNeighbourhood = 0.5F;
 // For each direction in which everything that they reach agrees.
-inline constexpr float kSameReach = 0.3F;
+inline constexpr float kSameCone = 0.3F;
 inline constexpr float kBothResults = 0.3F;
 // For each of the name, the scope and the location. Together they stay below kCloseCall, so they only break ties.
 inline constexpr float kSameHint = 0.08F;
@@ -23,10 +23,11 @@ inline constexpr float kSharedOperand = 1.0F;  // and as much again, divided by 
 inline constexpr float kSharedUser = 1.5F;
 inline constexpr float kContradiction = -0.5F;
 inline constexpr float kWorstContradictions = -3.0F;
-inline constexpr float kAmpleSupport = 3.0F;  // more than this in one direction counts for less
+inline constexpr float kDampedAbove = 3.0F;  // support in one direction above this counts for less:
+inline constexpr float kDamping = 0.5F;      // by this factor, and at most by its square root
 inline constexpr float kSameGraphs = 0.5F;
 inline constexpr float kOtherGraphs = -1.0F;
-inline constexpr float kBridged = 2.0F;
+inline constexpr float kBridgeBonus = 2.0F;
 
 // Factors on a neighbour's support.
 inline constexpr float kOtherSlot = 0.6F;
@@ -42,16 +43,28 @@ inline constexpr float kFairScore = 1.7F;
 inline constexpr float kLowestScore = 1.0F;
 // A candidate waits while a rival is within this of its score.
 inline constexpr float kCloseCall = 0.3F;
+// It then waits at kLowestScore plus its score over the first of these, or over the second once a rival is better.
+inline constexpr float kCloseCallDivisor = 32.0F;
+inline constexpr float kOutscoredDivisor = 64.0F;
 
-// Structure overrules numbered names if it flags less than this share of the nodes that they flag.
-inline constexpr float kOverrulingShare = 0.75F;
+// The edit distance. A node or an edge is paid for on each side that has it.
+inline constexpr int kNodeCost = 3;  // it is free, or its label differs from its partner's
+inline constexpr int kLostEdgeCost = 3;
+inline constexpr int kShiftedEdgeCost = 1;  // the other side has it in another slot
 
-// How many more edges a moved seam must keep.
-inline constexpr int kLeastSeamGain = 2;
+// For the passes of the local search, by where they start.
+struct SearchLimits {
+  int leastGain;          // a pass that lowers the edit distance by less is undone
+  std::size_t patience;   // moves without a gain
+  std::size_t mostReads;  // of edges and moves, by all passes together
+};
+inline constexpr SearchLimits kFromFreeNodes{.leastGain = 12, .patience = 48, .mostReads = 4'000'000};
+inline constexpr SearchLimits kFromRewiredPair{.leastGain = 1, .patience = 12, .mostReads = 1'000'000};
 
-// What an exchange of partners scores for an edge that it keeps in its slot, or in another.
-inline constexpr int kKeptEdge = 3;
-inline constexpr int kShiftedEdge = 2;
+// Generated names are used if more than this share of the smaller side's are on both sides.
+inline constexpr std::size_t kSharedNamesPercent = 50;
+// They are dropped again if the edit distance without them is under this share of that with them.
+inline constexpr float kMostDistanceWithoutNames = 0.75F;
 
 // An op with more operands than this takes a list, in which one insertion shifts the slots.
 inline constexpr std::size_t kLongestFixedList = 8;
@@ -59,18 +72,16 @@ inline constexpr std::size_t kLongestFixedList = 8;
 // Bounds that keep the work linear.
 inline constexpr std::uint32_t kMostSkips = 3;
 inline constexpr std::size_t kMostLinksRead = 64;
+inline constexpr std::size_t kMostOperandsChecked = 4;
 inline constexpr std::size_t kMostCombinations = 36;
 inline constexpr std::uint32_t kMostRivals = 64;
 inline constexpr int kWidestRadius = 8;
 inline constexpr int kNarrowestSeedRadius = 3;
 inline constexpr int kLooseRadius = 3;
-inline constexpr int kLongestBridge = 4;
-inline constexpr std::size_t kWidestBridge = 24;
-inline constexpr std::size_t kWidestSeam = 600;   // free nodes
-inline constexpr std::size_t kSeamPatience = 48;  // steps without a gain
-inline constexpr std::size_t kMostSeamEdgesRead = 4'000'000;
-inline constexpr std::size_t kTanglePatience = 12;  // exchanges without a gain
-inline constexpr int kMostTangleRounds = 4;
-inline constexpr std::size_t kMostTangleEdgesRead = 1'000'000;
+inline constexpr int kLeftoverRadius = 2;
+inline constexpr int kMostBridgeSteps = 4;
+inline constexpr std::size_t kMostBridgeNodes = 24;
+inline constexpr std::size_t kMostFreeNodesSearched = 600;
+inline constexpr int kMostSearchRounds = 4;
 
 }  // namespace opdiff

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/base/status.h"
+#include "core/diff/node_names.h"
 #include "core/dump/content.h"
 #include "core/dump/step_reader.h"
 #include "core/dump/step_walk.h"
@@ -50,9 +51,6 @@ class Needle {
   bool isWrittenAsIs_;
 };
 
-// HLO text writes a % before a name, and people copy it along.
-std::string_view withoutSigil(std::string_view name) { return name.substr(name.starts_with('%') ? 1 : 0); }
-
 // The best hits so far: the shortest names.
 class Hits {
  public:
@@ -77,17 +75,10 @@ class Hits {
 }  // namespace
 
 std::optional<NodeId> findNamedNode(const Module& module, std::string_view name) {
-  std::optional<NodeId> found;
-  for (NodeId id = 0; id < module.nodes().size(); ++id) {
-    const Node& node = module.node(id);
-    const std::string_view graph = module.graph(node.graph).name.view();
-    const std::string_view own = withoutSigil(node.name.view());
-    const bool namesGraph = name.starts_with(graph) && name.substr(graph.size()).starts_with(':');
-    if (withoutSigil(name) != own && !(namesGraph && withoutSigil(name.substr(graph.size() + 1)) == own)) continue;
-    if (node.graph == module.entry()) return id;
-    if (!found) found = id;
-  }
-  return found;
+  const std::vector<NodeId> named = nodesNamed(module, name);
+  if (named.empty()) return std::nullopt;
+  const auto inEntry = std::ranges::find(named, module.entry(), [&](NodeId id) { return module.node(id).graph; });
+  return inEntry != named.end() ? *inEntry : named.front();
 }
 
 absl::StatusOr<std::optional<NodePlace>> findLastPlace(const Timeline& timeline, std::string_view name,

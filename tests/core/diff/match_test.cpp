@@ -3,6 +3,9 @@
 #include <absl/strings/str_replace.h>
 
 #include "core/base/status.h"
+#include "core/diff/match/local_search.h"
+#include "core/diff/match/match.h"
+#include "core/diff/node_names.h"
 #include "tests/core/diff/diff_support.h"
 #include "tests/support/catch.h"
 
@@ -49,6 +52,39 @@ TEST_CASE("a renamed node with another op is paired by its place") {
   const DiffPtr diff = diffOf(chain({"sine", "tanh", "negate"}), chain({"sine", "abs", "negate"}, "w"));
   CHECK(flagged(*diff) == Lines{"changed w2 op"});
   CHECK(diff->matchedBy(kAfter, nodeNamed(*diff, kAfter, "w2")) == "place");
+}
+
+TEST_CASE("each stage that goes by structure leaves its evidence") {
+  const auto evidenceOf = [](const char* node, const std::string& before, const std::string& after) {
+    const DiffPtr diff = diffOf(hlo(before), hlo(after), byStructure());
+    return std::string(diff->matchedBy(kBefore, nodeNamed(*diff, kBefore, node)));
+  };
+  const std::string x = "x = f32[] parameter(0)\n";
+  const std::string xy = x + "y = f32[] parameter(1)\n";
+  const std::string sine = "s = f32[] sine(x)\n";
+  const std::string zeros = "a = f32[] constant(0)\n b = f32[] constant(0)\n";
+  CHECK(evidenceOf("x", x + sine, x + sine) == "position");
+  CHECK(evidenceOf("s", x + sine, x + sine) == "surroundings");
+  CHECK(evidenceOf("s", "a = f32[] parameter(0)\n s = f32[] sine(a)", xy + sine) == "unique");
+  CHECK(evidenceOf("t", xy + "a = f32[] add(x, y)\n t = f32[] tanh(a)\n r = f32[] abs(t)",
+                   xy + "a = f32[] divide(x, y)\n t = f32[] tanh(a)\n r = f32[] negate(t)") == "bridge");
+  CHECK(evidenceOf("a", zeros + x + sine, zeros + x + sine) == "leftover");
+}
+
+TEST_CASE("the edit distance pays for a node or an edge on each side that has it") {
+  const auto distance = [](const std::string& before, const std::string& after) {
+    const DiffPtr diff = diffOf(before, after);
+    const Rules rules = *Rules::from({});
+    const NodeFeatures old(diff->module(kBefore), rules);
+    const NodeFeatures now(diff->module(kAfter), rules);
+    return editDistance({&old, &now}, *matchModules({&old.module(), &now.module()}, {}, rules, {}));
+  };
+  const std::string before = chain({"sine", "tanh"});
+  CHECK(distance(before, chain({"sine", "tanh"}, "w")) == 0);
+  CHECK(distance(before, chain({"abs", "tanh"}, "w")) == 2 * kNodeCost);
+  CHECK(distance(before, chain({"sine", "abs", "tanh"}, "w")) == kNodeCost + 3 * kLostEdgeCost);
+  const std::string quotient = hlo("x = f32[] parameter(0)\n y = f32[] parameter(1)\n q = f32[] divide(x, y)");
+  CHECK(distance(quotient, replaced(quotient, "(x, y)", "(y, x)")) == 4 * kShiftedEdgeCost);
 }
 
 TEST_CASE("one more among 2,000 identical nodes is one addition") {
@@ -112,7 +148,7 @@ TEST_CASE("functions are paired without their counters, and their arguments by p
   CHECK(diffOf(library("11", "Sin"), library("72", "Cos"), {.identity = true})->verdict() == Verdict::kIdentical);
 }
 
-// A training step: each layer's activation is used again on the way back, so a seam inside a layer rewires nodes.
+// A training step: each layer's activation is used again on the way back, so pairing a layer by halves rewires nodes.
 std::string trainingStep(int layers, const std::string& p) {
   std::string body = p + "h0 = f32[4] parameter(0)\n";
   std::string updates;
@@ -195,6 +231,21 @@ TEST_CASE("a pin decides a pair") {
   const std::string repeating = hlo("p = f32[] parameter(0)", "f { p = f32[] parameter(0) }");
   CHECK(messageOf(tryDiff(repeating, repeating, {.pinned = {{"p", "p"}}}).status()) ==
         "--pair p=p: the first file has several nodes named p; add the graph, as in main:p");
+}
+
+TEST_CASE("a node is found by its name, with or without its graph and a %") {
+  const std::string text = hlo("p = f32[] parameter(0)", "f { p = f32[] parameter(0) }");
+  const DiffPtr diff = diffOf(text, text);
+  const Module& module = diff->module(kBefore);
+  CHECK(nodesNamed(module, "p").size() == 2);
+  CHECK(nodesNamed(module, "%p").size() == 2);
+  CHECK(nodesNamed(module, "main:p") == module.graph(module.entry()).nodes);
+  CHECK(nodesNamed(module, "main:%p") == module.graph(module.entry()).nodes);
+  CHECK(nodesNamed(module, "g:p").empty());
+
+  const std::string both = tfNode("%x", "Placeholder") + tfNode("x", "Placeholder");
+  const DiffPtr spelled = diffOf(both, both);
+  CHECK(nodesNamed(spelled->module(kBefore), "x") == std::vector{nodeNamed(*spelled, kBefore, "x")});
 }
 
 TEST_CASE("among equal layers, the names of the weights tell which one is new") {

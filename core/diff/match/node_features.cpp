@@ -1,4 +1,4 @@
-#include "core/diff/match/profile.h"
+#include "core/diff/match/node_features.h"
 
 #include <algorithm>
 
@@ -59,16 +59,16 @@ Neighbourhoods::Neighbourhoods(const Links& links, std::span<const NodeId> resul
   }
 }
 
-Profile::Profile(const Module& module, const Rules& rules) : module_(module), links_(module) {
+NodeFeatures::NodeFeatures(const Module& module, const Rules& rules) : module_(module), links_(module) {
   for (std::vector<Label>& labels : labels_) labels.resize(module.nodes().size());
   for (NodeId node = 0; node < module.nodes().size(); ++node) labelNode(node, rules);
   const std::vector<NodeId>& results = module.graph(module.entry()).roots;
-  strict_ = Neighbourhoods(links_, results, labels_[kButLayout], kWidestRadius);
-  loose_ = Neighbourhoods(links_, results, labels_[kButPosition], kLooseRadius);
-  hashReaches();
+  strict_ = Neighbourhoods(links_, results, labels_[kIgnoringLayout], kWidestRadius);
+  loose_ = Neighbourhoods(links_, results, labels_[kIgnoringPosition], kLooseRadius);
+  hashCones();
 }
 
-void Profile::labelNode(NodeId id, const Rules& rules) {
+void NodeFeatures::labelNode(NodeId id, const Rules& rules) {
   const Node& node = module_.node(id);
   Hash layout = 0;
   Hash elements = 0;
@@ -91,21 +91,21 @@ void Profile::labelNode(NodeId id, const Rules& rules) {
     (isPlacement ? layout : attributes) += mixHash(attribute.key.hash(), attribute.value.hash());
   }
 
-  const auto set = [&](Likeness likeness, Hash base, Hash more) {
+  const auto set = [&](LabelLevel level, Hash base, Hash more) {
     const Hash hash = mixHash(base, more);
-    labels_[likeness][id] = static_cast<Label>(hash);
+    labels_[level][id] = static_cast<Label>(hash);
     return hash;
   };
   // Captures are numbered in the order of their first uses.
   const Hash position = node.captured == kNone ? static_cast<Hash>(node.position) : kNone;
-  const Hash loose = set(kButPosition, attributes, dimensions);
-  set(kExact, set(kButLayout, set(kButElementType, loose, position), elements), layout);
+  const Hash loose = set(kIgnoringPosition, attributes, dimensions);
+  set(kExact, set(kIgnoringLayout, set(kIgnoringElementType, loose, position), elements), layout);
   set(kSameDimensions, node.op.hash(), dimensions);
   labels_[kSameAttributes][id] = static_cast<Label>(attributes);
   labels_[kSameOp][id] = static_cast<Label>(node.op.hash());
 }
 
-Label Profile::operandShapes(NodeId node) const {
+Label NodeFeatures::operandShapes(NodeId node) const {
   const std::span<const Edge> inputs = module_.dataInputs(node);
   const auto dimensionsOf = [this](NodeId id) {
     return module_.types(id).empty() ? Symbol() : module_.types(id).front()->dimensions;
@@ -121,7 +121,7 @@ Label Profile::operandShapes(NodeId node) const {
 }
 
 // Where a cycle leaves no order, the widest neighbourhood stands in.
-void Profile::hashReaches() {
+void NodeFeatures::hashCones() {
   std::vector<NodeId> order;
   order.reserve(module_.nodes().size());
   ProducersFirst sorter(module_);
@@ -131,13 +131,13 @@ void Profile::hashReaches() {
   }
   for (const Direction direction : kDirections) {
     const auto widest = [&](NodeId node) { return strict_.oneWay(direction, kWidestRadius, node); };
-    std::vector<Label>& reaches = reaches_[direction];
-    reaches.resize(module_.nodes().size());
-    for (NodeId node = 0; node < reaches.size(); ++node) reaches[node] = widest(node);
+    std::vector<Label>& cones = cones_[direction];
+    cones.resize(module_.nodes().size());
+    for (NodeId node = 0; node < cones.size(); ++node) cones[node] = widest(node);
     for (const NodeId node : order) {
       if (closesLoop(module_, node)) continue;
-      reaches[node] = gather(links_, direction, node, strict_.oneWay(direction, 1, node),
-                             [&](NodeId next) { return reaches[next]; });
+      cones[node] =
+          gather(links_, direction, node, strict_.oneWay(direction, 1, node), [&](NodeId next) { return cones[next]; });
     }
     std::ranges::reverse(order);
   }

@@ -8,15 +8,16 @@
 
 #include "core/diff/match/links.h"
 #include "core/diff/rules.h"
+#include "core/graph/side.h"
 
 namespace opdiff {
 
 // What two nodes with one op have in common, from most to least.
-enum Likeness : std::uint8_t {
+enum LabelLevel : std::uint8_t {
   kExact,
-  kButLayout,
-  kButElementType,  // nor layout
-  kButPosition,     // nor either of those: a parameter's number or a tuple element's index may differ
+  kIgnoringLayout,
+  kIgnoringElementType,  // nor layout
+  kIgnoringPosition,     // nor either of those: a parameter's number or a tuple element's index may differ
   kSameDimensions,
   kSameAttributes,
   kSameOp,
@@ -25,7 +26,7 @@ enum Likeness : std::uint8_t {
 // Collisions cost accuracy and never hide a change, so half a hash will do.
 using Label = std::uint32_t;
 
-// Hashes of the labels within some steps of each node.
+// Weisfeiler-Lehman hashes: of the labels within some steps of each node.
 class Neighbourhoods {
  public:
   Neighbourhoods() = default;
@@ -43,38 +44,45 @@ class Neighbourhoods {
   std::array<std::vector<std::vector<Label>>, 2> hashes_;
 };
 
-class Profile {
+class NodeFeatures {
  public:
   // The module must outlive it. What `rules` ignores is left out of the labels.
-  Profile(const Module& module, const Rules& rules);
+  NodeFeatures(const Module& module, const Rules& rules);
 
   const Module& module() const { return module_; }
   const Links& links() const { return links_; }
 
-  Label label(Likeness likeness, NodeId node) const { return labels_[likeness][node]; }
+  Label label(LabelLevel level, NodeId node) const { return labels_[level][node]; }
   // Of the operands' dimensions; 0 if any are unknown.
   Label operandShapes(NodeId node) const;
   // A trivial reducer is an attribute of its caller. It follows the caller's pair and must not decide it.
-  bool onlyFollows(NodeId node) const { return !module_.graph(module_.node(node).graph).shorthand.empty(); }
-  // Over kButLayout labels.
+  bool isInTrivialReducer(NodeId node) const { return !module_.graph(module_.node(node).graph).shorthand.empty(); }
+  // Over kIgnoringLayout labels.
   const Neighbourhoods& strict() const { return strict_; }
-  // Over kButPosition labels.
+  // Over kIgnoringPosition labels.
   const Neighbourhoods& loose() const { return loose_; }
-  // Of everything that the node reaches in one direction. Upwards, that is the expression that it computes.
-  Label reach(Direction direction, NodeId node) const { return reaches_[direction][node]; }
+  // A hash of its fan-in or fan-out cone: all that it reaches in one direction. Upwards, that is the expression that it
+  // computes.
+  Label cone(Direction direction, NodeId node) const { return cones_[direction][node]; }
 
  private:
   void labelNode(NodeId id, const Rules& rules);
-  void hashReaches();
+  void hashCones();
 
   const Module& module_;
   Links links_;
   std::array<std::vector<Label>, kSameOp + 1> labels_;
   Neighbourhoods strict_;
   Neighbourhoods loose_;
-  std::array<std::vector<Label>, 2> reaches_;
+  std::array<std::vector<Label>, 2> cones_;
 };
 
-using ProfilePair = std::array<const Profile*, 2>;
+using FeaturePair = std::array<const NodeFeatures*, 2>;
+
+// The same with the sides swapped.
+inline std::uint64_t tieBreakOf(const FeaturePair& features, Sided<NodeId> nodes) {
+  return std::uint64_t{features[kBefore]->links().tieBreak(nodes[kBefore])} +
+         features[kAfter]->links().tieBreak(nodes[kAfter]);
+}
 
 }  // namespace opdiff
