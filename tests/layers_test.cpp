@@ -41,7 +41,14 @@ bool startsWithAny(const std::string& text, const Prefixes& prefixes) {
   return std::ranges::any_of(prefixes, [&](const std::string& prefix) { return text.starts_with(prefix); });
 }
 
+bool isPrivateToDiff(const std::string& file) {
+  return startsWithAny(file, {"core/diff/match/", "core/diff/compare/", "core/diff/rewrites/"});
+}
+
 bool isAllowed(const std::string& file, const std::string& included) {
+  // A public header would hand a private one on to all that include it.
+  if (isPrivateToDiff(included))
+    return isPrivateToDiff(file) || (file.starts_with("core/diff/") && file.ends_with(".cpp"));
   if (startsWithAny(included, {"sys/", "linux/", "unistd.h", "fcntl.h", "poll.h", "sched.h", "spawn.h", "malloc.h"})) {
     // The last two are hints about memory, which compile to nothing where they are unknown.
     return startsWithAny(file, {"core/base/platform.cpp", "core/base/huge_pages.cpp", "app/cli/heap.cpp"});
@@ -92,6 +99,15 @@ TEST_CASE("the layer rules refuse includes that point the wrong way") {
   CHECK_FALSE(isAllowed("core/view/a.cpp", "QtCore/QString"));
   CHECK_FALSE(isAllowed("core/unlisted/a.cpp", "vector"));
   CHECK_FALSE(isAllowed("app/cli/a.cpp", "unistd.h"));
+}
+
+TEST_CASE("only the differ includes its private headers") {
+  CHECK(isAllowed("core/diff/diff.cpp", "core/diff/match/a.h"));
+  CHECK(isAllowed("core/diff/compare/a.h", "core/diff/match/a.h"));
+  CHECK(isAllowed("core/view/a.cpp", "core/diff/diff.h"));
+  CHECK_FALSE(isAllowed("core/diff/diff.h", "core/diff/compare/a.h"));
+  CHECK_FALSE(isAllowed("core/view/a.cpp", "core/diff/match/a.h"));
+  CHECK_FALSE(isAllowed("app/ui/a.cpp", "core/diff/rewrites/a.h"));
 }
 
 // The linker takes one definition for both, without a word.
