@@ -4,7 +4,7 @@
 #include "app/cli/inputs.h"
 #include "core/base/status.h"
 #include "core/read/file_bytes.h"
-#include "core/read/hlo/listing.h"
+#include "core/read/hlo/file_order.h"
 
 namespace opdiff {
 namespace {
@@ -18,7 +18,7 @@ int failWith(int exitStatus, const absl::Status& error) {
 
 int run(const Xla2GraphCommand& command) {
   const Source input{displayName(command.file)};
-  const auto module = readHloListing(command.file);
+  const auto module = readHloInFileOrder(command.file);
   if (absl::IsFailedPrecondition(module.status())) {
     // Scripts may look for ProGraML's words.
     return failWith(kXla2GraphFailed, input.error("Failed to locate entry computation"));

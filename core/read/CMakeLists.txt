@@ -3,6 +3,7 @@ target_sources(opdiff_core PRIVATE
   archive_reader.cpp
   constant.cpp
   file_bytes.cpp
+  find_graphs.cpp
   foreign.cpp
   formats.cpp
   graph_signs.cpp
@@ -17,7 +18,6 @@ target_sources(opdiff_core PRIVATE
   source_text.cpp
   stored_bytes.cpp
   stored_tensor.cpp
-  surroundings.cpp
   text_encoding.cpp)
 target_link_libraries(opdiff_core PRIVATE ZLIB::ZLIB)
 

@@ -4,10 +4,10 @@
 
 #include "core/base/status.h"
 #include "core/read/file_bytes.h"
+#include "core/read/find_graphs.h"
 #include "core/read/main_file.h"
 #include "core/read/model_folder.h"
 #include "core/read/source.h"
-#include "core/read/surroundings.h"
 
 namespace opdiff {
 namespace {
@@ -18,7 +18,7 @@ absl::StatusOr<SharedModule> unpackAndRead(std::string_view name, std::string by
                                            std::unique_ptr<ModelFolder> folder = nullptr) {
   OPDIFF_RETURN_IF_ERROR(unpack(name, bytes, stop, &folder));
   const Source source{std::string(name), bytes, stop, folder.get()};
-  OPDIFF_ASSIGN_OR_RETURN(Module module, readAmidSurroundings(source));
+  OPDIFF_ASSIGN_OR_RETURN(Module module, findAndReadGraphs(source));
   OPDIFF_RETURN_IF_ERROR(source.checkStop());
   return std::make_shared<const Module>(std::move(module));
 }

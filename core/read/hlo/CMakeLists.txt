@@ -13,8 +13,8 @@ target_sources(opdiff_core PRIVATE
   custom_calls.cpp
   device_use.cpp
   entry_layout.cpp
+  file_order.cpp
   interface.cpp
-  listing.cpp
   literal.cpp
   metadata.cpp
   module_settings.cpp

@@ -10,6 +10,6 @@ namespace opdiff {
 
 // Reads unpacked bytes of any format. Lines and columns stay those of the file. Whatever may hold a graph, a header or
 // a node, and cannot be read with the rest, becomes a warning and a lost part of the module.
-absl::StatusOr<Module> readAmidSurroundings(const Source& source);
+absl::StatusOr<Module> findAndReadGraphs(const Source& source);
 
 }  // namespace opdiff

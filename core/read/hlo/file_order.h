@@ -13,6 +13,6 @@ namespace opdiff {
 
 // Takes any HLO that readFile does, and an HloProto in JSON, of which it keeps no attributes.
 // Fails with kFailedPrecondition for a proto that parses but has no entry computation, as an empty one does.
-absl::StatusOr<std::shared_ptr<const Module>> readHloListing(const std::filesystem::path& path);
+absl::StatusOr<std::shared_ptr<const Module>> readHloInFileOrder(const std::filesystem::path& path);
 
 }  // namespace opdiff

@@ -1,6 +1,6 @@
 // Each line is kept for the reader, dropped as chatter, or recorded as lost. Within a graph's brackets only another
 // logger's lines are dropped, so that damage is the reader's to refuse and never makes a smaller graph.
-#include "core/read/surroundings.h"
+#include "core/read/find_graphs.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_format.h>
@@ -257,7 +257,7 @@ bool sameButForSpace(std::string_view one, std::string_view other) {
 
 }  // namespace
 
-absl::StatusOr<Module> readAmidSurroundings(const Source& source) {
+absl::StatusOr<Module> findAndReadGraphs(const Source& source) {
   if (!isText(source.bytes)) return readPlain(source);
   // Most files hold a graph and nothing else, and need not be searched.
   std::optional<absl::StatusOr<Module>> plain;

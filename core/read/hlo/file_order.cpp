@@ -1,4 +1,4 @@
-#include "core/read/hlo/listing.h"
+#include "core/read/hlo/file_order.h"
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
@@ -27,7 +27,7 @@ absl::StatusOr<std::string> binaryFromJson(const Source& source, const std::stri
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<const Module>> readHloListing(const std::filesystem::path& path) {
+absl::StatusOr<std::shared_ptr<const Module>> readHloInFileOrder(const std::filesystem::path& path) {
   const std::string name = displayName(path);
   OPDIFF_ASSIGN_OR_RETURN(std::string bytes, loadFile(path));
   OPDIFF_RETURN_IF_ERROR(unpack(name, bytes, {}));
