@@ -20,6 +20,11 @@ target_sources(opdiff_core PRIVATE
   stored_tensor.cpp
   text_encoding.cpp)
 target_link_libraries(opdiff_core PRIVATE ZLIB::ZLIB)
+# glibc has iconv, but where GNU libiconv is installed, as in a conda environment, its header comes first.
+find_library(OPDIFF_ICONV iconv)
+if(OPDIFF_ICONV)
+  target_link_libraries(opdiff_core PRIVATE "${OPDIFF_ICONV}")
+endif()
 
 add_subdirectory(hlo)
 add_subdirectory(mlir)

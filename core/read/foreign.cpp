@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -16,6 +17,7 @@
 #include "core/read/main_file.h"
 #include "core/read/proto_scanner.h"
 #include "core/read/tensorflow/sorted_table.h"
+#include "core/read/text_encoding.h"
 
 namespace opdiff {
 namespace {
@@ -54,6 +56,12 @@ bool isOnnx(Bytes bytes) {
          !wireChild(bytes, 7).empty();
 }
 
+// ASCII in UTF-16 has a zero in every other byte.
+bool startsAsUtf16(Bytes bytes) {
+  static const RE2 kWideLetters(R"(^\x00?([\s -~]\x00){8})", RE2::Latin1);
+  return RE2::PartialMatch(re2::StringPiece(bytes.data(), bytes.size()), kWideLetters);
+}
+
 struct Kind {
   std::string_view name;
   std::string_view advice;
@@ -82,6 +90,9 @@ constexpr std::array kKinds{
     Kind{"a Git LFS pointer", "not a graph; run 'git lfs pull' to get the file itself",
          [](Bytes b) { return b.starts_with("version https://git-lfs"); }},
     Kind{"an ONNX model", kUnsupported, isOnnx},
+    Kind{"UTF-16 text with an invalid character", "not read; copy it again, or save it as UTF-8", hasUtf16Mark},
+    Kind{"UTF-16 text without a byte order mark", "not read; save it as UTF-8, or as UTF-16 with the mark",
+         startsAsUtf16},
     Kind{"XLA's buffer assignment", kSideFile, [](Bytes b) { return startsWith(b, {"BufferAssignment:"}); }},
     Kind{"XLA's memory report", kSideFile, [](Bytes b) { return startsWith(b, {"Total bytes", "Memory Space:"}); }},
     Kind{"XLA's debug options", kSideFile, [](Bytes b) { return startsWith(b, {"xla_"}); }},

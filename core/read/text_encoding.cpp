@@ -2,8 +2,10 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
+#include <iconv.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
 #include <cstdint>
 #include <utility>
@@ -26,35 +28,18 @@ void appendUtf8(std::string& text, std::uint32_t code) {
   for (int i = continuations; i-- > 0;) text += static_cast<char>(0x80 | (code >> (6 * i) & 0x3f));
 }
 
-// Which byte of a UTF-16 unit is the high one, told by the mark or by a start in ASCII. Nothing if it is not UTF-16.
-std::optional<std::size_t> highByteOfUtf16(std::string_view bytes) {
-  constexpr std::size_t kUnitsLookedAt = 8;
-  if (bytes.starts_with("\xff\xfe")) return 1;
-  if (bytes.starts_with("\xfe\xff")) return 0;
-  if (bytes.size() < 2 * kUnitsLookedAt) return std::nullopt;
-  const std::size_t high = bytes[0] == '\0' ? 0 : 1;
-  for (std::size_t at = 0; at < 2 * kUnitsLookedAt; at += 2) {
-    if (bytes[at + high] != '\0' || !isText(bytes.substr(at + 1 - high, 1))) return std::nullopt;
-  }
-  return high;
-}
-
-std::string fromUtf16(std::string_view bytes, std::size_t highByte) {
-  const auto unitAt = [&](std::size_t at) -> std::uint32_t {
-    if (at + 1 >= bytes.size()) return 0;
-    return static_cast<unsigned char>(bytes[at + highByte]) << 8 | static_cast<unsigned char>(bytes[at + 1 - highByte]);
-  };
-  std::string text;
-  text.reserve(bytes.size() / 2);
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    std::uint32_t code = unitAt(at);
-    if ((code & 0xfc00) == 0xd800 && (unitAt(at + 2) & 0xfc00) == 0xdc00) {
-      at += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unitAt(at) & 0x3ff));
-    }
-    appendUtf8(text, code);
-  }
-  return text;
+// Text that ends inside a character, as a file's head may, loses that character. Invalid text is left as it is.
+void convertUtf16(std::string& bytes) {
+  std::string text(bytes.size() / 2 * 3, '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");  // the mark tells it the byte order
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) return;
+  iconv(converter, &from, &unread, &to, &room);
+  if (unread == 0 || errno == EINVAL) bytes.assign(text.data(), to);
+  iconv_close(converter);
 }
 
 // Removes one escape, without its backslash, from the front of `rest`, and appends what it stands for.
@@ -121,8 +106,10 @@ bool isText(std::string_view bytes) {
   });
 }
 
+bool hasUtf16Mark(std::string_view bytes) { return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"); }
+
 void normaliseEncoding(std::string& bytes) {
-  if (const std::optional<std::size_t> highByte = highByteOfUtf16(bytes)) bytes = fromUtf16(bytes, *highByte);
+  if (hasUtf16Mark(bytes)) convertUtf16(bytes);
   if (!isText(bytes)) return;
   std::size_t marks = 0;
   while (std::string_view(bytes).substr(marks).starts_with(kUtf8Mark)) marks += kUtf8Mark.size();

@@ -74,7 +74,6 @@ TEST_CASE("line ends and encodings make no difference") {
   checkSaved(text, "\xef\xbb\xbf" + text);
   checkSaved(text, "\xff\xfe" + widened(replaced(text, "\n", "\r\n"), false));
   checkSaved(text, "\xfe\xff" + widened(text, true));
-  checkSaved(text, widened(text, false));
   checkSaved(text, replaced(text, "  ", "\xc2\xa0\xc2\xa0"));
 }
 
@@ -90,6 +89,17 @@ TEST_CASE("UTF-16 names become UTF-8") {
   const auto module =
       readContents("\xff\xfe" + widened("node { op: 'NoOp' name: '", false) + name + widened("' }", false));
   CHECK(module->node(0).name.str() == "é模🙂");
+}
+
+TEST_CASE("UTF-16 that has no mark or is invalid is refused with its cause") {
+  const std::string text = GENERATE(kGraphDef, kHlo, kMlir);
+  CHECK(readingCause(widened(text, GENERATE(false, true))) ==
+        "f: this looks like UTF-16 text without a byte order mark, which is not read; save it as UTF-8, or as UTF-16 "
+        "with the mark");
+  // What stands before the half of a surrogate pair is a whole graph, and must not pass for the file.
+  CHECK(readingCause("\xff\xfe" + widened(text, false) + "\x3d\xd8" + widened(text, false)) ==
+        "f: this looks like UTF-16 text with an invalid character, which is not read; copy it again, or save it as "
+        "UTF-8");
 }
 
 TEST_CASE("a graph is found in a Markdown fence") {
