@@ -16,6 +16,7 @@ dependencies:
   - libpng
   - zlib
   - libprotobuf
+  - flatbuffers
   - libabseil
   - libarchive
   - cli11
@@ -23,7 +24,6 @@ dependencies:
   - xxhash
   - re2
   - snappy
-  - zlib
   - zstd
   - fonts-conda-forge
   # For the tests

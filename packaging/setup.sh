@@ -13,7 +13,7 @@ build_packages=(
   g++ cmake ninja-build ccache pkgconf
   qt6-base-dev qt6-qpa-plugins libgl-dev libgraphviz-dev libpng-dev
   libprotobuf-dev protobuf-compiler libabsl-dev libarchive-dev libcli11-dev nlohmann-json3-dev libxxhash-dev libre2-dev
-  libsnappy-dev libzstd-dev zlib1g-dev fonts-inter fonts-dejavu-core
+  libflatbuffers-dev flatbuffers-compiler libsnappy-dev libzstd-dev zlib1g-dev fonts-inter fonts-dejavu-core
 )
 
 is_debian() { grep -qsx ID=debian /etc/os-release && ! grep -qsE '^VERSION_ID="(9|10|11)"' /etc/os-release; }

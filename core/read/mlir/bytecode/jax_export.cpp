@@ -8,66 +8,26 @@
 #include <string>
 #include <utility>
 
+#include "core/base/allowance.h"
 #include "core/read/mlir/bytecode/container.h"
-#include "core/read/mlir/bytecode/flat_buffer.h"
+#include "core/read/mlir/bytecode/jax_export_generated.h"
 #include "core/read/mlir/ops.h"
 #include "core/read/source.h"
 
 namespace opdiff::mlir {
 namespace {
 
-using Place = FlatBuffer::Place;
+namespace fb = flatbuffers;
 using Attrs = std::vector<const Attr*>;
-
-// The fields of each table, up to version 12 of the format. The last enumerator is their number.
-enum ExportField : std::uint8_t {
-  kFormatVersion,
-  kFunctionName,
-  kInTree,
-  kInAvals,
-  kOutTree,
-  kOutAvals,
-  kShortDeviceCount,
-  kInShardings,
-  kOutShardings,
-  kPlatforms,
-  kOrderedEffects,
-  kUnorderedEffects,
-  kDisabledChecks,
-  kModule,
-  kCallingConvention,
-  kKeptArguments,
-  kUsesGlobalConstants,
-  kVjp,
-  kDeviceCount,
-  kDistinctAvals,
-  kDistinctMeshes,
-  kDistinctShardings,
-  kInAvalIndices,
-  kOutAvalIndices,
-  kInShardingIndices,
-  kOutShardingIndices,
-  kJaxVersion,
-  kExportFields,
-};
-enum TreeField : std::uint8_t { kTreeKind, kChildren, kChildNames, kCustomName, kCustomData, kTreeFields };
-enum AvalField : std::uint8_t { kAvalKind, kShape, kElementType, kMemorySpace, kAvalFields };
-enum ShardingField : std::uint8_t { kShardingKind, kHloSharding, kNamedSharding, kShardingFields };
-enum NamedShardingField : std::uint8_t { kOwnMesh, kSpec, kMemoryKind, kMeshIndex, kNamedShardingFields };
-enum MeshField : std::uint8_t { kAxisSizes, kAxisNames, kAxisTypes, kTracingDevice, kMeshFields };
-enum SpecField : std::uint8_t { kPartitions, kReduced, kUnreduced, kSpecFields };
-enum CheckField : std::uint8_t { kCheckKind, kCheckTarget, kCheckFields };
-// Of an effect, and of the axes that split one dimension.
-enum LoneField : std::uint8_t { kOnlyField, kLoneFields };
-
-enum TreeKind : std::uint8_t { kLeaf, kNoValue, kTuple, kList, kDictionary, kCustom };
+template <typename Item>
+using OffsetList = fb::Vector<fb::Offset<Item>>;
 
 // By number. Files from before memory spaces and axis types have 0 for them.
 constexpr std::string_view kElementTypes =
     "pred s8 s16 s32 s64 u8 u16 u32 u64 f16 f32 f64 c64 c128 bf16 s4 u4 f8e4m3b11fnuz f8e4m3fn f8e4m3fnuz f8e5m2 "
     "f8e5m2fnuz float0 f8e4m3 f8e3m4 f8e8m0fnu f4e2m1fn key<fry> key<rbg> key<urbg>";
 constexpr std::string_view kMemorySpaces = "device device host any";
-constexpr std::string_view kAxisTypeNames = "auto auto explicit manual";
+constexpr std::string_view kAxisTypes = "auto auto explicit manual";
 constexpr std::string_view kCheckKinds = "platform custom_call shape_assertions";
 
 constexpr auto kKeys = std::to_array<std::string_view>(
@@ -77,42 +37,69 @@ constexpr auto kKeys = std::to_array<std::string_view>(
      "export.calling_convention_version", "export.module_kept_var_idx", "export.uses_global_constants",
      "export.vjp_order"});
 
-// Reads one function of an export.
+// Of a string or a vector of bytes, which may be absent. A file can refer to one any number of times, so each use pays.
+template <typename Bytes>
+std::string_view charactersOf(const Bytes* bytes) {
+  if (bytes == nullptr) return {};
+  Allowance::spend(sizeof(fb::uoffset_t) + bytes->size());
+  return {reinterpret_cast<const char*>(bytes->Data()), bytes->size()};
+}
+
+template <typename Numbers>
+std::vector<std::int64_t> numbersOf(const Numbers* numbers) {
+  if (numbers == nullptr) return {};
+  return {numbers->data(), numbers->data() + numbers->size()};
+}
+
+template <typename Item>
+std::vector<const Item*> itemsOf(const OffsetList<Item>* list) {
+  std::vector<const Item*> items(fb::VectorLength(list));
+  for (fb::uoffset_t i = 0; i < items.size(); ++i) items[i] = list->Get(i);
+  return items;
+}
+
+// Each table of an intact file takes at least an offset's bytes, which bounds the work on one whose parts are shared.
+fb::Verifier verifierOf(std::string_view bytes) {
+  const std::size_t size = std::min<std::size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
+  return {reinterpret_cast<const std::uint8_t*>(bytes.data()), size, kMostNesting,
+          static_cast<fb::uoffset_t>(size / sizeof(fb::uoffset_t))};
+}
+
+// Reads one function of an export that has been verified.
 class FunctionReader {
  public:
-  FunctionReader(FlatBuffer& buffer, Terms& terms, Place table) : buffer_(buffer), terms_(terms), table_(table) {}
+  explicit FunctionReader(Terms& terms) : terms_(terms) {}
 
-  ExportedFunction read(std::size_t vjpOrder) && {
-    expectFields(table_, kExportFields);
-    meshes_ = each(table_, kDistinctMeshes, &FunctionReader::mesh);
-    const Attrs avals = each(table_, kDistinctAvals, &FunctionReader::aval);
-    Attrs distinctShardings = each(table_, kDistinctShardings, &FunctionReader::indexedSharding);
-    distinctShardings.insert(distinctShardings.begin(), terms_.word("None"));
-    const Shardings in = shardings(kInShardings, picked(kInShardingIndices, distinctShardings));
-    const Shardings out = shardings(kOutShardings, picked(kOutShardingIndices, distinctShardings));
-    const std::int64_t devices = buffer_.number(table_, kDeviceCount, 4);
+  std::optional<ExportedFunction> read(const jax::Exported& from, std::size_t vjpOrder) && {
+    noteNewerFields(&from);
+    meshes_ = each(from.distinct_meshes());
+    const Attrs avals = each(from.distinct_avals());
+    Attrs distinct{terms_.word("None")};
+    for (const auto* item : itemsOf(from.distinct_shardings())) distinct.push_back(sharding(*item, nullptr));
+    const Shardings in = shardings(from.in_shardings(), picked(from.in_sharding_indices(), distinct));
+    const Shardings out = shardings(from.out_shardings(), picked(from.out_sharding_indices(), distinct));
 
     const std::array<const Attr*, kKeys.size()> values{
-        terms_.list(each(table_, kPlatforms, &FunctionReader::string)),
-        tree(kInTree),
-        tree(kOutTree),
-        reconciled(picked(kInAvalIndices, avals), each(table_, kInAvals, &FunctionReader::aval)),
-        reconciled(picked(kOutAvalIndices, avals), each(table_, kOutAvals, &FunctionReader::aval)),
+        terms_.list(each(from.platforms())),
+        terms_.word(treeText(*from.in_tree())),
+        terms_.word(treeText(*from.out_tree())),
+        reconciled(picked(from.in_aval_indices(), avals), each(from.in_avals())),
+        reconciled(picked(from.out_aval_indices(), avals), each(from.out_avals())),
         in.named,
         out.named,
         in.hlo,
         out.hlo,
-        terms_.word(std::to_string(devices != 0 ? devices : buffer_.number(table_, kShortDeviceCount, 2))),
-        terms_.list(each(table_, kOrderedEffects, &FunctionReader::effect)),
-        set(each(table_, kUnorderedEffects, &FunctionReader::effect)),
-        set(each(table_, kDisabledChecks, &FunctionReader::check)),
-        terms_.word(std::to_string(buffer_.number(table_, kCallingConvention, 2))),
-        terms_.integers(buffer_.numbers(table_, kKeptArguments, 2)),
-        terms_.word(buffer_.number(table_, kUsesGlobalConstants, 1) != 0 ? "true" : "false"),
+        terms_.word(std::to_string(from.device_count() != 0 ? from.device_count() : from.short_device_count())),
+        terms_.list(each(from.ordered_effects())),
+        set(each(from.unordered_effects())),
+        set(each(from.disabled_checks())),
+        terms_.word(std::to_string(from.calling_convention())),
+        terms_.integers(numbersOf(from.kept_arguments())),
+        terms_.word(from.uses_global_constants() != 0 ? "true" : "false"),
         terms_.word(std::to_string(vjpOrder))};
 
-    ExportedFunction function{buffer_.string(table_, kModule)};
-    if (!function.bytecode.starts_with(kBytecodeMagic)) buffer_.reportDamage();
+    ExportedFunction function{charactersOf(from.bytecode())};
+    if (hasBadIndex_ || !function.bytecode.starts_with(kBytecodeMagic)) return std::nullopt;
     for (std::size_t i = 0; i < values.size(); ++i) function.attributes.push_back({kKeys[i], values[i]});
     if (hasNewerFields_) function.attributes.push_back({"export.newer_fields", terms_.unknown(Lack::kExportField)});
     return function;
@@ -125,23 +112,32 @@ class FunctionReader {
     const Attr* hlo;
   };
 
-  void expectFields(Place table, int count) { hasNewerFields_ = buffer_.fieldCount(table) > count || hasNewerFields_; }
+  // A vtable says where each of its table's fields lies, also those that the schema lacks.
+  template <typename Known>
+  void noteNewerFields(const Known* known) {
+    const auto* table = reinterpret_cast<const fb::Table*>(known);
+    const std::size_t end = fb::ReadScalar<fb::voffset_t>(table->GetVTable());
+    for (std::size_t slot = fb::FieldIndexToOffset(Known::MiniReflectTypeTable()->num_elems); slot < end; slot += 2) {
+      hasNewerFields_ = hasNewerFields_ || table->CheckField(slot);
+    }
+  }
 
-  Attrs each(Place table, int field, const Attr* (FunctionReader::*readItem)(Place)) {
-    Attrs items;
-    for (const Place item : buffer_.targets(table, field)) items.push_back((this->*readItem)(item));
-    return items;
+  template <typename Item>
+  Attrs each(const OffsetList<Item>* list) {
+    Attrs attrs;
+    for (const Item* item : itemsOf(list)) attrs.push_back(attrOf(item));
+    return attrs;
   }
 
   const Attr* at(const Attrs& items, std::int64_t index) {
     if (index < std::ssize(items)) return items[index];
-    buffer_.reportDamage();
+    hasBadIndex_ = true;
     return terms_.word("");
   }
 
-  Attrs picked(ExportField indices, const Attrs& distinct) {
+  Attrs picked(const fb::Vector<std::uint32_t>* indices, const Attrs& distinct) {
     Attrs items;
-    for (const std::int64_t index : buffer_.numbers(table_, indices, 4)) items.push_back(at(distinct, index));
+    for (const std::int64_t index : numbersOf(indices)) items.push_back(at(distinct, index));
     return items;
   }
 
@@ -157,84 +153,70 @@ class FunctionReader {
     return terms_.list(items);
   }
 
-  const Attr* string(Place at) { return terms_.string(std::string(buffer_.stringAt(at))); }
+  const Attr* attrOf(const fb::String* text) { return terms_.string(std::string(charactersOf(text))); }
 
-  const Attr* effect(Place table) {
-    expectFields(table, kLoneFields);
-    return string(buffer_.target(table, kOnlyField));
+  const Attr* attrOf(const jax::Effect* effect) {
+    noteNewerFields(effect);
+    return attrOf(effect->type_name());
   }
 
-  const Attr* check(Place table) {
-    expectFields(table, kCheckFields);
-    const std::string kind = enumerator(kCheckKinds, buffer_.number(table, kCheckKind, 1));
-    const std::string_view target = buffer_.string(table, kCheckTarget);
+  const Attr* attrOf(const jax::DisabledCheck* check) {
+    noteNewerFields(check);
+    const std::string kind = enumerator(kCheckKinds, check->kind());
+    const std::string_view target = charactersOf(check->target());
     return terms_.word(target.empty() ? kind : kind + " " + mlir::quoted(target));
   }
 
   // f32[b,8]
-  const Attr* aval(Place table) {
-    expectFields(table, kAvalFields);
-    std::vector<std::string> sizes;
-    for (const Place size : buffer_.targets(table, kShape)) sizes.emplace_back(buffer_.stringAt(size));
-    std::string text = enumerator(kElementTypes, buffer_.number(table, kElementType, 1));
-    text += "[" + absl::StrJoin(sizes, ",") + "]";
-    const std::string space = enumerator(kMemorySpaces, buffer_.number(table, kMemorySpace, 1));
+  const Attr* attrOf(const jax::Aval* aval) {
+    noteNewerFields(aval);
+    const auto addSize = [](std::string* text, const fb::String* size) { *text += charactersOf(size); };
+    std::string text = enumerator(kElementTypes, aval->element_type());
+    text += "[" + absl::StrJoin(itemsOf(aval->shape()), ",", addSize) + "]";
+    const std::string space = enumerator(kMemorySpaces, aval->memory_space());
     if (space != "device") text += " in " + space;
-    const std::int64_t kind = buffer_.number(table, kAvalKind, 1);
-    return terms_.word(kind == 0 ? text : text + " of kind " + std::to_string(kind));
+    return terms_.word(aval->kind() == 0 ? text : text + " of kind " + std::to_string(aval->kind()));
   }
 
-  // Without the kind of device that it was traced on: the module is lowered already.
-  const Attr* mesh(Place table) {
-    expectFields(table, kMeshFields);
+  const Attr* attrOf(const jax::Mesh* mesh) {
+    noteNewerFields(mesh);
     Attrs types;
-    for (const std::int64_t type : buffer_.numbers(table, kAxisTypes, 1)) {
-      types.push_back(terms_.word(enumerator(kAxisTypeNames, type)));
-    }
-    return terms_.structure("mesh", {{"names", terms_.list(each(table, kAxisNames, &FunctionReader::string))},
-                                     {"sizes", terms_.integers(buffer_.numbers(table, kAxisSizes, 4))},
+    for (const auto type : numbersOf(mesh->axis_types())) types.push_back(terms_.word(enumerator(kAxisTypes, type)));
+    return terms_.structure("mesh", {{"names", terms_.list(each(mesh->axis_names()))},
+                                     {"sizes", terms_.integers(numbersOf(mesh->axis_sizes()))},
                                      {"types", terms_.list(types)}});
   }
 
-  const Attr* partition(Place table) {
-    expectFields(table, kLoneFields);
-    return terms_.list(each(table, kOnlyField, &FunctionReader::string));
+  const Attr* attrOf(const jax::Partition* partition) {
+    noteNewerFields(partition);
+    return terms_.list(each(partition->axes()));
   }
 
-  const Attr* indexedSharding(Place table) {
-    return namedSharding(table, at(meshes_, buffer_.number(table, kMeshIndex, 4)));
-  }
-
-  const Attr* spelledSharding(Place table) {
-    const Place own = buffer_.target(table, kOwnMesh);
-    return own != 0 ? namedSharding(table, mesh(own)) : indexedSharding(table);
-  }
-
-  const Attr* namedSharding(Place table, const Attr* itsMesh) {
-    expectFields(table, kNamedShardingFields);
-    const Place spec = buffer_.target(table, kSpec);
-    expectFields(spec, kSpecFields);
-    std::vector<Field> fields{{"mesh", itsMesh},
-                              {"spec", terms_.list(each(spec, kPartitions, &FunctionReader::partition))},
-                              {"reduced", set(each(spec, kReduced, &FunctionReader::string))},
-                              {"unreduced", set(each(spec, kUnreduced, &FunctionReader::string))}};
-    if (const Place kind = buffer_.target(table, kMemoryKind)) fields.push_back({"memory_kind", string(kind)});
+  // Without a mesh of its own, it has one of the export's.
+  const Attr* sharding(const jax::NamedSharding& named, const jax::Mesh* own) {
+    noteNewerFields(&named);
+    std::vector<Field> fields{{"mesh", own != nullptr ? attrOf(own) : at(meshes_, named.mesh_index())}};
+    if (const jax::PartitionSpec* spec = named.spec()) {
+      noteNewerFields(spec);
+      fields.insert(fields.end(), {{"spec", terms_.list(each(spec->partitions()))},
+                                   {"reduced", set(each(spec->reduced()))},
+                                   {"unreduced", set(each(spec->unreduced()))}});
+    }
+    if (named.memory_kind() != nullptr) fields.push_back({"memory_kind", attrOf(named.memory_kind())});
     return terms_.structure("sharding", std::move(fields));
   }
 
   // A form that the file lacks follows from the other.
-  Shardings shardings(ExportField field, const Attrs& indexed) {
+  Shardings shardings(const OffsetList<jax::Sharding>* spelled, const Attrs& indexed) {
     const Attr* none = terms_.word("None");
     Attrs named;
     Attrs hlo;
     bool lacksNamed = false;
-    for (const Place table : buffer_.targets(table_, field)) {
-      expectFields(table, kShardingFields);
-      const Place asNamed = buffer_.target(table, kNamedSharding);
-      const Place asHlo = buffer_.target(table, kHloSharding);
-      named.push_back(asNamed != 0 ? spelledSharding(asNamed) : none);
-      hlo.push_back(asHlo != 0 ? string(asHlo) : none);
-      lacksNamed = lacksNamed || (asHlo != 0 && asNamed == 0);
+    for (const jax::Sharding* item : itemsOf(spelled)) {
+      noteNewerFields(item);
+      named.push_back(item->named() != nullptr ? sharding(*item->named(), item->named()->mesh()) : none);
+      hlo.push_back(item->hlo() != nullptr ? terms_.string(std::string(charactersOf(item->hlo()))) : none);
+      lacksNamed = lacksNamed || (item->hlo() != nullptr && item->named() == nullptr);
     }
     const auto isGiven = [none](const Attr* item) { return item->text != none->text; };
     if (hlo.empty()) hlo.assign(indexed.size(), none);
@@ -245,68 +227,57 @@ class FunctionReader {
   }
 
   // As JAX prints one: ((*, {"bias": *}), {})
-  const Attr* tree(ExportField which) {
+  std::string treeText(const jax::Tree& tree) {
+    using enum jax::TreeKind;
+    noteNewerFields(&tree);
+    hasNewerFields_ = hasNewerFields_ || tree.kind() > Custom;
+    if (tree.kind() == Leaf) return "*";
+    if (tree.kind() == NoValue) return "None";
     std::string text;
-    appendTree(buffer_.target(table_, which), 0, text);
-    return terms_.word(std::move(text));
-  }
-
-  void appendTree(Place table, int depth, std::string& text) {
-    if (table == 0 || depth > kMostNesting) buffer_.reportDamage();
-    if (buffer_.isDamaged()) return;
-    expectFields(table, kTreeFields);
-    const std::int64_t kind = buffer_.number(table, kTreeKind, 1);
-    hasNewerFields_ = hasNewerFields_ || kind > kCustom;
-    if (kind == kLeaf || kind == kNoValue) {
-      text += kind == kLeaf ? "*" : "None";
-      return;
+    if (tree.kind() >= Custom) {
+      text.append(charactersOf(tree.custom_name())).append("<" + mlir::quoted(charactersOf(tree.custom_data())) + ">");
     }
-    if (kind >= kCustom) {
-      text += buffer_.string(table, kCustomName);
-      text += "<" + mlir::quoted(buffer_.string(table, kCustomData)) + ">";
-    }
-    const std::string_view brackets = kind == kList ? "[]" : kind == kDictionary ? "{}" : "()";
-    const std::vector<Place> children = buffer_.targets(table, kChildren);
-    const std::vector<Place> names = buffer_.targets(table, kChildNames);
+    const std::string_view brackets = tree.kind() == List ? "[]" : tree.kind() == Dictionary ? "{}" : "()";
     text += brackets[0];
-    for (std::size_t i = 0; i < children.size(); ++i) {
+    for (fb::uoffset_t i = 0; i < fb::VectorLength(tree.children()); ++i) {
       if (i > 0) text += ", ";
-      if (i < names.size()) text += mlir::quoted(buffer_.stringAt(names[i])) + ": ";
-      appendTree(children[i], depth + 1, text);
+      if (i < fb::VectorLength(tree.child_names()))
+        text += mlir::quoted(charactersOf(tree.child_names()->Get(i))) + ": ";
+      text += treeText(*tree.children()->Get(i));
     }
-    text += brackets[1];
+    return text + brackets[1];
   }
 
-  FlatBuffer& buffer_;
   Terms& terms_;
-  const Place table_;
   Attrs meshes_;
   bool hasNewerFields_ = false;
+  bool hasBadIndex_ = false;
 };
 
 }  // namespace
 
 bool isExport(std::string_view bytes) {
-  FlatBuffer buffer(bytes);
-  const Place root = buffer.root();
-  const Place module = buffer.fieldCount(root) > kModule ? buffer.target(root, kModule) : 0;
-  return module != 0 && buffer.numberAt(module, FlatBuffer::kOffsetBytes) > 0 &&
-         bytes.substr(module + FlatBuffer::kOffsetBytes).starts_with(kBytecodeMagic);
+  constexpr auto kBytecode = jax::Exported::VT_BYTECODE;
+  fb::Verifier verifier = verifierOf(bytes);
+  const auto* root = verifier.VerifyOffset(0) == 0 ? nullptr : fb::GetRoot<fb::Table>(bytes.data());
+  if (root == nullptr || !root->VerifyTableStart(verifier) || !root->VerifyOffsetRequired(verifier, kBytecode)) {
+    return false;
+  }
+  const std::size_t start = root->GetPointer<const char*>(kBytecode) - bytes.data() + sizeof(fb::uoffset_t);
+  return start < bytes.size() && bytes.substr(start).starts_with(kBytecodeMagic);
 }
 
 std::optional<std::vector<ExportedFunction>> readExport(std::string_view bytes, Terms& terms) {
-  FlatBuffer buffer(bytes);
-  std::vector<Place> tables;
-  for (Place table = buffer.root(); table != 0; table = buffer.target(table, kVjp)) {
-    if (std::ssize(tables) > kMostNesting) return std::nullopt;
-    tables.push_back(table);
-  }
+  if (fb::Verifier verifier = verifierOf(bytes); !jax::VerifyExportedBuffer(verifier)) return std::nullopt;
+  std::vector<const jax::Exported*> tables{jax::GetExported(bytes.data())};
+  while (tables.back()->vjp() != nullptr) tables.push_back(tables.back()->vjp());
   std::vector<ExportedFunction> functions;
-  functions.reserve(tables.size());
-  for (std::size_t i = 0; i < tables.size(); ++i) {
-    functions.push_back(FunctionReader(buffer, terms, tables[i]).read(tables.size() - 1 - i));
+  for (const jax::Exported* table : tables) {
+    std::optional<ExportedFunction> function = FunctionReader(terms).read(*table, tables.size() - 1 - functions.size());
+    if (!function) return std::nullopt;
+    functions.push_back(*std::move(function));
   }
-  return buffer.isDamaged() || functions.empty() ? std::nullopt : std::optional(std::move(functions));
+  return functions;
 }
 
 std::vector<Field> unheldExportAttributes(Terms& terms) {

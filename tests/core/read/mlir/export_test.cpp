@@ -63,6 +63,15 @@ TEST_CASE("exports that differ only in a custom VJP are different") {
   CHECK(diffOf(exportFile("vjp"), exportFile("vjp"))->verdict() == Verdict::kIdentical);
 }
 
+TEST_CASE("an export that is cut anywhere behind the start of its module is refused") {
+  const std::string bytes = exportFile("unchecked");
+  // The function's name comes last, and is not read.
+  for (std::size_t size = bytes.find("ML\xefR") + 4; size < bytes.size() - 16; ++size) {
+    CAPTURE(size);
+    CHECK(readingCause(bytes.substr(0, size)) == "f: a part of the export cannot be read; it is truncated or damaged");
+  }
+}
+
 TEST_CASE("a field of a newer export is withheld") {
   std::string bytes = exportFile("unchecked");
   // The root's vtable is copied to the end of the file, and gains a field 40 that lies where field 1 does.
