@@ -1,4 +1,4 @@
-add_library(opdiff_tensorflow_proto STATIC graph_def.proto tensor_bundle.proto)
+add_library(opdiff_tensorflow_proto STATIC containers.proto graph_def.proto tensor_bundle.proto)
 protobuf_generate(TARGET opdiff_tensorflow_proto)
 target_include_directories(opdiff_tensorflow_proto SYSTEM PUBLIC "${PROJECT_BINARY_DIR}")
 target_link_libraries(opdiff_tensorflow_proto PUBLIC protobuf::libprotobuf)
@@ -15,6 +15,7 @@ target_sources(opdiff_core PRIVATE
   bundle_entry.cpp
   call_config.cpp
   captures.cpp
+  container_file.cpp
   containers.cpp
   data_type.cpp
   declared_types.cpp
@@ -40,7 +41,6 @@ target_sources(opdiff_core PRIVATE
   object_graph.cpp
   op_table.cpp
   op_traits.cpp
-  raw_message.cpp
   record_checksum.cpp
   restores.cpp
   saver.cpp

@@ -15,19 +15,19 @@
 namespace opdiff::tf {
 namespace {
 
-std::vector<std::string_view> opsMissingFromTable(const RawMessage& metaInfo) {
+std::vector<std::string_view> opsMissingFromTable(ContainerFile& file, const MetaGraphDef::OpList& list) {
   std::vector<std::string_view> ops;
-  for (const RawMessage& op : metaInfo.child({"stripped_op_list", 2}).children({"op", 1})) {
-    if (!findStandardOp(op.string({"name", 1}))) ops.push_back(op.body());
+  for (const Excerpt& op : list.op()) {
+    if (!findStandardOp(file.parse<Named>(op).name())) ops.push_back(file.bytesOf(op));
   }
   return ops;
 }
 
 // " on GPU:0", by the first node of a GraphDef. Empty if that has no device.
-std::string onDevice(const RawMessage& graphDef) {
+std::string onDevice(ContainerFile& file, const Excerpt& graphDef) {
   constexpr std::string_view kLead = "device:";
-  const std::vector<std::string_view> nodes = graphDef.bodies({"node", 1});
-  const std::string device = nodes.empty() ? "" : RawMessage(graphDef.file(), nodes.front()).string({"device", 4});
+  const auto graph = file.parse<GraphOutline>(graphDef);
+  const std::string device = graph.node().empty() ? "" : file.parse<NodeDef>(graph.node(0)).device();
   const std::size_t lead = device.rfind(kLead);
   return lead == std::string::npos ? "" : " on " + device.substr(lead + kLead.size());
 }
@@ -46,61 +46,59 @@ void ContainerReader::addGraphDef(std::string_view body, std::string_view place)
 }
 
 GraphId ContainerReader::addMetaGraph(std::string_view body, std::string_view place) {
-  constexpr Field kGraphDef{"graph_def", 2};
-  const RawMessage metaGraph(file_, body);
-  if (!metaGraph.has(kGraphDef)) return kNone;
-  const RawMessage metaInfo = metaGraph.child({"meta_info_def", 1});
-  std::vector<std::string> tags = metaInfo.strings({"tags", 4});
+  const auto metaGraph = file_.parse<MetaGraphDef>(body);
+  if (!metaGraph.has_graph_def()) return kNone;
+  const MetaGraphDef::MetaInfo& metaInfo = metaGraph.meta_info_def();
+  std::vector<std::string> tags(metaInfo.tags().begin(), metaInfo.tags().end());
   std::ranges::sort(tags);
   const std::string where = tags.empty() ? std::string(place) : within(place, "tags " + absl::StrJoin(tags, " "));
-  MetaGraph outline = outlineMetaGraph(metaGraph);
-  SaverChoices& saver = outline.saver;
-  if (outline.hasObjects) saver = SaverChoices(metaGraph, outline.objects.hasUnorderedVariables());
-  for (const MetaGraph::Asset& asset : outline.assets) saver.addAssetNode(asset.node);
-  const GraphId top = addTopLevel(metaGraph.bodyOf(kGraphDef), where, opsMissingFromTable(metaInfo), saver);
+  MetaGraph outline = outlineMetaGraph(file_, metaGraph);
+  const GraphId top = addTopLevel(file_.bytesOf(metaGraph.graph_def()), where,
+                                  opsMissingFromTable(file_, metaInfo.stripped_op_list()), outline.saver);
   if (top == kNone) return kNone;
   outline.top = top;
   outline.end = static_cast<GraphId>(builder().graphCount());
 
   Graph& graph = builder().graph(top);
-  draft_.annotate(graph, "tensorflow_version", metaInfo.string({"tensorflow_version", 5}));
+  draft_.annotate(graph, "tensorflow_version", metaInfo.tensorflow_version());
   // A loader picks a MetaGraph by them.
   if (!tags.empty()) graph.attributes.push_back(containerAttribute(builder(), "tags", tags, Facet::kInterface));
   if (outline.hasObjects)
-    graph.attributes.push_back(containerAttribute(builder(), "shared_names", saver.sharedNames()));
+    graph.attributes.push_back(containerAttribute(builder(), "shared_names", outline.saver.sharedNames()));
   proposeEntry(attachInterface(metaGraph, outline, draft_));
   metaGraphs_.push_back(std::move(outline));
   return top;
 }
 
 void ContainerReader::addSavedModel(std::string_view body) {
-  for (const std::string_view metaGraph : RawMessage(file_, body).bodies({"meta_graphs", 2}))
-    addMetaGraph(metaGraph, "");
+  const auto model = file_.parse<SavedModel>(body);
+  for (const Excerpt& metaGraph : model.meta_graphs()) addMetaGraph(file_.bytesOf(metaGraph), "");
 }
 
 void ContainerReader::addRunMetadata(std::string_view body, std::string_view place) {
-  const auto addPartitions = [this](const RawMessage& message, std::uint32_t number, std::string_view where) {
+  const auto addPartitions = [this](const auto& owner, std::string_view where) {
     int index = 0;
-    for (const std::string_view partition : message.bodies({"partition_graphs", number})) {
-      addTopLevel(partition, within(where, absl::StrFormat("partition %d%s", index++, onDevice({file_, partition}))));
+    for (const Excerpt& partition : owner.partition_graphs()) {
+      addTopLevel(file_.bytesOf(partition),
+                  within(where, absl::StrFormat("partition %d%s", index++, onDevice(file_, partition))));
     }
   };
   const auto first = static_cast<GraphId>(draft_.builder.graphCount());
-  const RawMessage metadata(file_, body);
-  addPartitions(metadata, 3, place);
+  const auto metadata = file_.parse<RunMetadata>(body);
+  addPartitions(metadata, place);
 
   // A trace holds each function that ran, the trivial ones too. The one that was meant is the largest.
   std::vector<GraphId> traced;
   int index = 0;
-  for (const RawMessage& function : metadata.children({"function_graphs", 4})) {
+  for (const RunMetadata::FunctionGraphs& function : metadata.function_graphs()) {
     const std::string where = within(place, absl::StrFormat("function %d", index++));
-    for (const std::string_view graph : function.bodies({"pre_optimization_graph", 2})) {
-      traced.push_back(addTopLevel(graph, where + " before optimisation"));
+    if (function.has_pre_optimization_graph()) {
+      traced.push_back(addTopLevel(file_.bytesOf(function.pre_optimization_graph()), where + " before optimisation"));
     }
-    for (const std::string_view graph : function.bodies({"post_optimization_graph", 3})) {
-      addTopLevel(graph, where + " after optimisation");
+    if (function.has_post_optimization_graph()) {
+      addTopLevel(file_.bytesOf(function.post_optimization_graph()), where + " after optimisation");
     }
-    addPartitions(function, 1, where);
+    addPartitions(function, where);
   }
   std::erase(traced, kNone);
   if (first < draft_.builder.graphCount()) proposeEntry(traced.empty() ? first : largestOf(draft_, traced));

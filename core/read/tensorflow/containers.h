@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "core/read/tensorflow/container_file.h"
 #include "core/read/tensorflow/graph_def_reader.h"
 #include "core/read/tensorflow/model.h"
 #include "core/read/tensorflow/module_draft.h"
-#include "core/read/tensorflow/raw_message.h"
 
 namespace opdiff::tf {
 
@@ -24,7 +24,7 @@ class ContainerReader {
   // With kSkip, a GraphDef with the bytes of an earlier one is left out.
   ContainerReader(const Source& source, Encoding encoding, std::string format, Repeats repeats = Repeats::kKeep);
 
-  RawFile& file() { return file_; }
+  ContainerFile& file() { return file_; }
   ModuleBuilder& builder() { return draft_.builder; }
 
   // Each `body` is a view into the file. `place` tells people where it stands, and may be empty.
@@ -43,7 +43,7 @@ class ContainerReader {
                       const SaverChoices& saver = {});
   void proposeEntry(GraphId graph);
 
-  RawFile file_;
+  ContainerFile file_;
   ModuleDraft draft_;
   GraphDefReader reader_;
   Repeats repeats_;

@@ -6,7 +6,6 @@
 #include <cstring>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "core/read/tensorflow/containers.h"
 #include "core/read/tensorflow/formats.h"
@@ -35,10 +34,10 @@ bool isIntact(std::string_view bytes, std::size_t size) {
 // The plugin of each summary so far, by its tag.
 using Plugins = absl::flat_hash_map<std::string, std::string>;
 
-void addSummary(const RawMessage& summary, const std::string& atStep, Plugins& plugins, ContainerReader& reader) {
-  for (const RawMessage& value : summary.children({"value", 1})) {
-    const std::string plugin = value.child({"metadata", 9}).child({"plugin_data", 1}).string({"plugin_name", 1});
-    const std::string tag = value.string({"tag", 1});
+void addSummary(const Event::Summary& summary, const std::string& atStep, Plugins& plugins, ContainerReader& reader) {
+  for (const Event::Value& value : summary.value()) {
+    const std::string& plugin = value.metadata().plugin_data().plugin_name();
+    const std::string& tag = value.tag();
     // A writer may name the plugin only in the first summary with a tag.
     if (!plugin.empty()) plugins[tag] = plugin;
     const auto known = plugins.find(tag);
@@ -47,7 +46,7 @@ void addSummary(const RawMessage& summary, const std::string& atStep, Plugins& p
     const bool isGraphDef = known->second == "graphs";
     const bool isRunMetadata = known->second == "graph_run_metadata" || known->second == "graph_run_metadata_graph" ||
                                known->second == "graph_tagged_run_metadata";
-    const std::vector<std::string_view> contents = value.child({"tensor", 8}).bodies({"string_val", 8});
+    const auto& contents = value.tensor().string_val();
     if (known->second == "graph_keras_model") {
       reader.builder().addLostPart({"Keras model",
                                     "the log describes it in Keras's own JSON, which is not read; log "
@@ -56,24 +55,24 @@ void addSummary(const RawMessage& summary, const std::string& atStep, Plugins& p
       reader.builder().addLostPart(
           {"summary", "it should hold a graph as a list of strings, and does not; log the graph again"});
     }
-    for (const std::string_view content : contents) {
-      if (isGraphDef) reader.addGraphDef(content, tag + atStep);
-      if (isRunMetadata) reader.addRunMetadata(content, tag + atStep);
+    for (const Excerpt& content : contents) {
+      if (isGraphDef) reader.addGraphDef(reader.file().bytesOf(content), tag + atStep);
+      if (isRunMetadata) reader.addRunMetadata(reader.file().bytesOf(content), tag + atStep);
     }
   }
 }
 
 void addEvent(std::string_view body, int index, Plugins& plugins, ContainerReader& reader) {
-  const RawMessage event(reader.file(), body);
-  const std::int64_t step = event.integer({"step", 2});
-  const std::string atStep = step == 0 ? "" : absl::StrFormat(" at step %d", step);
+  ContainerFile& file = reader.file();
+  const auto event = file.parse<Event>(body);
+  const std::string atStep = event.step() == 0 ? "" : absl::StrFormat(" at step %d", event.step());
   const std::string place = absl::StrFormat("event %d%s", index, atStep);
-  for (const std::string_view graphDef : event.bodies({"graph_def", 4})) reader.addGraphDef(graphDef, place);
-  for (const std::string_view metaGraph : event.bodies({"meta_graph_def", 9})) reader.addMetaGraph(metaGraph, place);
-  for (const RawMessage& tagged : event.children({"tagged_run_metadata", 8})) {
-    reader.addRunMetadata(tagged.bodyOf({"run_metadata", 2}), tagged.string({"tag", 1}) + atStep);
+  for (const Excerpt& graphDef : event.graph_def()) reader.addGraphDef(file.bytesOf(graphDef), place);
+  for (const Excerpt& metaGraph : event.meta_graph_def()) reader.addMetaGraph(file.bytesOf(metaGraph), place);
+  for (const Event::TaggedRunMetadata& tagged : event.tagged_run_metadata()) {
+    reader.addRunMetadata(file.bytesOf(tagged.run_metadata()), tagged.tag() + atStep);
   }
-  addSummary(event.child({"summary", 5}), atStep, plugins, reader);
+  addSummary(event.summary(), atStep, plugins, reader);
 }
 
 }  // namespace

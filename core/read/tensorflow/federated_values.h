@@ -3,17 +3,14 @@
 
 #include "core/graph/module_builder.h"
 #include "core/read/constant.h"
-#include "core/read/tensorflow/raw_message.h"
+#include "core/read/tensorflow/containers.pb.h"
 
 namespace opdiff::tf {
 
 // A tensor's type is an array. The others are opaque, in the notation of TensorFlow Federated: "{f32[3]}@clients",
 // "<a=s32[],f32[]*>", "(f32[] -> f32[])".
-const Type* federatedType(const RawMessage& type, ModuleBuilder& builder);
+const Type* federatedType(const FederatedType& type, ModuleBuilder& builder);
 
-ConstantText literalText(const RawMessage& array);
-
-// False, with a failure in the message's file, if `depth` is past kMostNesting.
-bool checkNesting(const RawMessage& message, int depth);
+ConstantText literalText(const FederatedArray& array);
 
 }  // namespace opdiff::tf

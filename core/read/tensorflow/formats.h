@@ -6,13 +6,21 @@
 
 #include <absl/status/statusor.h>
 
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "core/graph/module.h"
 #include "core/read/source.h"
-#include "core/read/tensorflow/raw_message.h"
 
 namespace opdiff::tf {
+
+enum class Encoding : std::uint8_t { kBinary, kText };
+
+// For Module::format: "graphdef-text".
+inline std::string formatName(std::string_view message, Encoding encoding) {
+  return std::string(message) + (encoding == Encoding::kText ? "-text" : "-binary");
+}
 
 // A GraphDef with its function library.
 bool looksLikeGraphDef(std::string_view bytes, Encoding encoding);

@@ -12,9 +12,9 @@
 #include <vector>
 
 #include "core/read/source.h"
+#include "core/read/tensorflow/formats.h"
 #include "core/read/tensorflow/graph_converter.h"
 #include "core/read/tensorflow/module_draft.h"
-#include "core/read/tensorflow/raw_message.h"
 #include "core/read/tensorflow/text_fields.h"
 
 namespace opdiff::tf {
@@ -23,7 +23,7 @@ namespace opdiff::tf {
 class GraphDefReader {
  public:
   GraphDefReader(const Source& source, Encoding encoding, ModuleDraft& draft)
-      : source_(source), encoding_(encoding), draft_(draft), text_(source, draft.builder) {}
+      : source_(source), encoding_(encoding), draft_(draft), text_(source, &draft.builder) {}
 
   // `ops` are OpDefs, for ops that the table lacks. The library's functions follow the returned graph.
   absl::StatusOr<GraphId> add(std::string_view part, Graph top, std::span<const std::string_view> ops = {},

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/graph/module.h"
+#include "core/read/tensorflow/container_file.h"
 #include "core/read/tensorflow/module_draft.h"
 #include "core/read/tensorflow/object_graph.h"
 #include "core/read/tensorflow/saver.h"
@@ -45,10 +46,10 @@ struct MetaGraph {
   std::string saverScope;
 };
 
-// Of a MetaGraphDef, before its graph is read.
-MetaGraph outlineMetaGraph(const RawMessage& message);
+// Comes before its graph is read.
+MetaGraph outlineMetaGraph(ContainerFile& file, const MetaGraphDef& message);
 
 // Comes after its graph, which must be the draft's last. Returns the graph that holds the model.
-GraphId attachInterface(const RawMessage& message, MetaGraph& metaGraph, ModuleDraft& draft);
+GraphId attachInterface(const MetaGraphDef& message, MetaGraph& metaGraph, ModuleDraft& draft);
 
 }  // namespace opdiff::tf

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/base/status.h"
+#include "core/read/protobuf.h"
 #include "core/read/stored_tensor.h"
 #include "core/read/tensorflow/op_traits.h"
 
@@ -20,10 +21,10 @@ absl::Status addLoadedKeys(ModuleBuilder& builder, const ModelOutline& outline, 
                            const Source& source) {
   OPDIFF_ASSIGN_OR_RETURN(const std::string bytes, bundle.readString(std::string(kObjectListKey), source));
   const Source list{.name = "its list of objects", .bytes = bytes, .stop = source.stop};
-  RawFile file(list, Encoding::kBinary);
+  TrackableObjectGraph checkpoint;
+  OPDIFF_RETURN_IF_ERROR(parseBinaryProto(list, bytes, checkpoint));
   const ObjectGraph& graph = outline.metaGraph().objects;
-  const std::vector<std::vector<std::string>> loaded = graph.loadedKeys(RawMessage(file, bytes));
-  OPDIFF_RETURN_IF_ERROR(file.status());
+  const std::vector<std::vector<std::string>> loaded = graph.loadedKeys(checkpoint);
   for (std::size_t id = 0; id < loaded.size(); ++id) {
     const ObjectGraph::Object& object = graph.objects()[id];
     const auto isOwn = [&](const std::string& key) { return key.starts_with(object.checkpointKey + "/.ATTRIBUTES/"); };

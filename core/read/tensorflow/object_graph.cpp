@@ -23,9 +23,6 @@ namespace {
 
 using Words = std::initializer_list<std::string_view>;
 
-constexpr Field kFunction{"function", 6};
-constexpr Field kVariable{"variable", 7};
-constexpr Field kBareFunction{"bare_concrete_function", 8};
 constexpr std::string_view kUnorderedList = "_all_variables";
 
 // A long path ends in a hash, or a chain of objects would take quadratic memory.
@@ -44,14 +41,10 @@ std::string variableNameOf(const std::string& name, const std::string& path) {
   return !name.empty() && (path.empty() || isListed || name.find('/') != std::string::npos) ? name : path;
 }
 
-std::string variableKindOf(const RawMessage& variable) {
-  const Words synchronizations{"VARIABLE_SYNCHRONIZATION_AUTO", "VARIABLE_SYNCHRONIZATION_NONE",
-                               "VARIABLE_SYNCHRONIZATION_ON_WRITE", "VARIABLE_SYNCHRONIZATION_ON_READ"};
-  const Words aggregations{"VARIABLE_AGGREGATION_NONE", "VARIABLE_AGGREGATION_SUM", "VARIABLE_AGGREGATION_MEAN",
-                           "VARIABLE_AGGREGATION_ONLY_FIRST_REPLICA"};
-  std::vector<std::string> words{variable.integer({"trainable", 3}) != 0 ? "trainable" : "not trainable",
-                                 enumText(variable, {"synchronization", 4}, synchronizations),
-                                 enumText(variable, {"aggregation", 5}, aggregations), variable.string({"device", 7})};
+std::string variableKindOf(const SavedObject::Variable& variable) {
+  std::vector<std::string> words{variable.trainable() ? "trainable" : "not trainable",
+                                 enumText(variable.synchronization()), enumText(variable.aggregation()),
+                                 variable.device()};
   std::erase(words, "");
   return absl::StrJoin(words, ", ");
 }
@@ -61,68 +54,54 @@ constexpr auto kCallingKeys =
     std::to_array<std::string_view>({"parameters", "keywords", "returns", "takes", "defaults", "jit_compile"});
 constexpr std::size_t kInterfaceKeyCount = 3;
 
-void describeCall(const RawMessage& functionSpec, ObjectGraph::Function& function) {
-  const RawMessage arguments = functionSpec.child({"fullargspec", 1});
+void describeCall(const FunctionSpec& spec, ObjectGraph::Function& function) {
+  const StructuredValue& arguments = spec.fullargspec();
   function.calling["parameters"] = fieldsText(arguments, Words{"args", "varargs", "varkw", "kwonlyargs"});
   function.calling["defaults"] = fieldsText(arguments, Words{"defaults", "kwonlydefaults"});
-  function.calling["jit_compile"] = enumText(functionSpec, {"jit_compile", 6}, Words{"DEFAULT", "ON", "OFF"});
+  function.calling["jit_compile"] = enumText(spec.jit_compile());
 }
 
 }  // namespace
-
-DeclaredType declaredType(std::int64_t dataType, const RawMessage& shape) {
-  DeclaredType type{.element = dataTypeName(static_cast<int>(dataType))};
-  if (shape.integer({"unknown_rank", 3}) != 0) return type;
-  const auto addSize = [](std::string* text, const RawMessage& dimension) {
-    const std::int64_t size = dimension.integer({"size", 1});
-    *text += size < 0 ? "?" : std::to_string(size);
-  };
-  type.dimensions = "[" + absl::StrJoin(shape.children({"dim", 2}), ",", addSize) + "]";
-  return type;
-}
 
 std::string_view nameInLibrary(const Graph& function) {
   return function.name.view().substr(0, function.name.view().find('#'));
 }
 
-ObjectGraph::ObjectGraph(const RawMessage& message) {
-  const std::vector<RawMessage> nodes = message.children({"nodes", 1});
-  objects_.resize(nodes.size());
-  if (!nodes.empty()) findPaths(nodes);
+ObjectGraph::ObjectGraph(const SavedObjectGraph& message) : objects_(message.nodes_size()) {
+  if (!objects_.empty()) findPaths(message);
   std::ranges::sort(aliases_);
-  findSlotKeys(nodes);
-  for (std::size_t id = 0; id < nodes.size(); ++id) describe(nodes[id], objects_[id]);
-  for (const RawMessage& entry : message.children({"concrete_functions", 2})) {
-    const RawMessage trace = entry.child({"value", 2});
-    const std::vector<std::int64_t> bound = trace.integers({"bound_inputs", 2});
-    Function& function = functions_[entry.string({"key", 1})];
-    function.captures.assign(bound.begin(), bound.end());
+  findSlotKeys(message);
+  for (int id = 0; id < message.nodes_size(); ++id) describe(message.nodes(id), objects_[id]);
+  for (const SavedObjectGraph::TraceEntry& entry : message.concrete_functions()) {
+    const SavedObjectGraph::Trace& trace = entry.value();
+    Function& function = functions_[entry.key()];
+    function.captures.assign(trace.bound_inputs().begin(), trace.bound_inputs().end());
     if (function.paths.empty()) continue;
-    function.calling["returns"] = structureText(trace.child({"output_signature", 4}), /*withTypes=*/false);
+    function.calling["returns"] = structureText(trace.output_signature(), /*withTypes=*/false);
     // A signature's inputs are compared as its roles and its keywords.
     if (function.paths.front().starts_with("signatures.")) continue;
-    function.calling["takes"] = structureText(trace.child({"canonicalized_input_signature", 3}));
+    function.calling["takes"] = structureText(trace.canonicalized_input_signature());
   }
   for (auto& [name, function] : functions_) std::ranges::sort(function.paths);
 }
 
-void ObjectGraph::findPaths(const std::vector<RawMessage>& nodes) {
+void ObjectGraph::findPaths(const SavedObjectGraph& graph) {
   std::vector<std::size_t> queue{0};
-  std::vector<bool> isQueued(nodes.size());
+  std::vector<bool> isQueued(objects_.size());
   isQueued[0] = true;
   for (std::size_t next = 0; next < queue.size(); ++next) {
     const std::size_t parent = queue[next];
     // A function's children only repeat its traces.
-    if (nodes[parent].has(kFunction)) continue;
+    if (graph.nodes(parent).has_function()) continue;
     const bool isUnordered = objects_[parent].path.substr(objects_[parent].path.rfind('.') + 1) == kUnorderedList;
     hasUnorderedVariables_ |= isUnordered;
-    for (const RawMessage& child : nodes[parent].children({"children", 1})) {
-      const auto id = static_cast<std::size_t>(child.integer({"node_id", 1}));
-      if (id >= nodes.size()) continue;
-      const std::string name = child.string({"local_name", 2});
+    for (const SavedObject::Child& child : graph.nodes(parent).children()) {
+      const auto id = static_cast<std::size_t>(child.node_id());
+      if (id >= objects_.size()) continue;
+      const std::string& name = child.local_name();
       children_[{parent, name}] = id;
       if (isQueued[id]) {
-        if (!isUnordered) addAlias(objects_[parent].path, name, nodes[id], objects_[id]);
+        if (!isUnordered) addAlias(objects_[parent].path, name, graph.nodes(id), objects_[id]);
         continue;
       }
       isQueued[id] = true;
@@ -133,24 +112,25 @@ void ObjectGraph::findPaths(const std::vector<RawMessage>& nodes) {
   }
 }
 
-void ObjectGraph::addAlias(const std::string& parent, const std::string& name, const RawMessage& node, Object& object) {
+void ObjectGraph::addAlias(const std::string& parent, const std::string& name, const SavedObject& node,
+                           Object& object) {
   const std::string alias = pathTo(parent, name);
-  if (node.has(kFunction) || node.has(kBareFunction) || node.has({"user_object", 4})) {
+  if (node.has_function() || node.has_bare_concrete_function() || node.has_user_object()) {
     aliases_.push_back(alias + " = " + object.path);
-  } else if (node.has(kVariable) && !parent.ends_with("variables") && !parent.ends_with("weights")) {
+  } else if (node.has_variable() && !parent.ends_with("variables") && !parent.ends_with("weights")) {
     // Keras's own lists only repeat the variables, and shift with every new layer.
     object.variableKind += ", also " + alias;
   }
 }
 
 // An optimiser's slots are no object's children.
-void ObjectGraph::findSlotKeys(const std::vector<RawMessage>& nodes) {
-  for (std::size_t optimizer = 0; optimizer < nodes.size(); ++optimizer) {
-    for (const RawMessage& slot : nodes[optimizer].children({"slot_variables", 3})) {
-      const auto original = static_cast<std::size_t>(slot.integer({"original_variable_node_id", 1}));
-      const auto id = static_cast<std::size_t>(slot.integer({"slot_variable_node_id", 3}));
-      if (original >= nodes.size() || id >= nodes.size()) continue;
-      const std::string name = slot.string({"slot_name", 2});
+void ObjectGraph::findSlotKeys(const SavedObjectGraph& graph) {
+  for (std::size_t optimizer = 0; optimizer < objects_.size(); ++optimizer) {
+    for (const SavedObject::Slot& slot : graph.nodes(optimizer).slot_variables()) {
+      const auto original = static_cast<std::size_t>(slot.original_variable_node_id());
+      const auto id = static_cast<std::size_t>(slot.slot_variable_node_id());
+      if (original >= objects_.size() || id >= objects_.size()) continue;
+      const std::string& name = slot.slot_name();
       slots_[{optimizer, original, name}] = id;
       if (!objects_[id].checkpointKey.empty()) continue;
       objects_[id].path = pathTo(objects_[original].path, name);
@@ -161,70 +141,67 @@ void ObjectGraph::findSlotKeys(const std::vector<RawMessage>& nodes) {
   }
 }
 
-void ObjectGraph::describe(const RawMessage& node, Object& object) {
-  object.constant = node.child({"constant", 9}).string({"operation", 1});
-  if (const Field asset{"asset", 5}; node.has(asset)) {
-    object.asset = node.child(asset).integer({"asset_file_def_index", 1});
-  }
-  if (node.has(kVariable)) {
-    const RawMessage variable = node.child(kVariable);
-    const std::string name = variable.string({"name", 6});
+void ObjectGraph::describe(const SavedObject& node, Object& object) {
+  object.constant = node.constant().operation();
+  if (node.has_asset()) object.asset = node.asset().asset_file_def_index();
+  if (node.has_variable()) {
+    const SavedObject::Variable& variable = node.variable();
+    const std::string& name = variable.name();
     object.variableName = variableNameOf(name, object.path);
     object.variableKind.insert(0, variableKindOf(variable));
-    object.variableType = declaredType(variable.integer({"dtype", 1}), variable.child({"shape", 2}));
+    object.variableType = {dataTypeName(variable.dtype()), dimensionsText(variable.shape())};
     object.checkpointKey += "/.ATTRIBUTES/VARIABLE_VALUE";
     object.quotedName = stringText(name);
     if (object.path.empty()) object.path = object.quotedName;
   }
   if (object.path.empty()) return;
-  if (node.has(kBareFunction)) {
-    const RawMessage bare = node.child(kBareFunction);
-    Function& function = functions_[bare.string({"concrete_function_name", 1})];
+  if (node.has_bare_concrete_function()) {
+    const SavedObject::BareFunction& bare = node.bare_concrete_function();
+    Function& function = functions_[bare.concrete_function_name()];
     function.paths.push_back(object.path);
-    describeCall(bare.child({"function_spec", 4}), function);
-    function.calling["keywords"] =
-        absl::StrFormat("%s; %d by position", absl::StrJoin(bare.strings({"argument_keywords", 2}), ", "),
-                        bare.integer({"allowed_positional_arguments", 3}));
+    describeCall(bare.function_spec(), function);
+    function.calling["keywords"] = absl::StrFormat("%s; %d by position", absl::StrJoin(bare.argument_keywords(), ", "),
+                                                   bare.allowed_positional_arguments());
   }
-  const RawMessage method = node.child(kFunction);
-  const std::vector<std::string> traces = method.strings({"concrete_functions", 1});
-  for (std::size_t i = 0; i < traces.size(); ++i) {
+  const SavedObject::Function& method = node.function();
+  const auto& traces = method.concrete_functions();
+  for (int i = 0; i < traces.size(); ++i) {
     Allowance::spend(object.path.size());
     functions_[traces[i]].paths.push_back(i == 0 ? object.path : absl::StrFormat("%s.trace_%d", object.path, i));
   }
   // The traces share it.
-  if (!traces.empty()) describeCall(method.child({"function_spec", 2}), functions_[traces.front()]);
+  if (!traces.empty()) describeCall(method.function_spec(), functions_[traces[0]]);
 }
 
 // The loader walks both graphs from their roots by the children's names, and binds each of the checkpoint's nodes once.
-std::vector<std::vector<std::string>> ObjectGraph::loadedKeys(const RawMessage& checkpoint) const {
+std::vector<std::vector<std::string>> ObjectGraph::loadedKeys(const TrackableObjectGraph& checkpoint) const {
   std::vector<std::vector<std::string>> keys(objects_.size());
-  const std::vector<RawMessage> nodes = checkpoint.children({"nodes", 1});
+  const auto& nodes = checkpoint.nodes();
   std::map<std::int64_t, std::size_t> bound;
   std::vector<std::int64_t> queue;
   const auto bind = [&](std::int64_t node, std::size_t object) {
-    if (node >= 0 && node < std::ssize(nodes) && bound.try_emplace(node, object).second) queue.push_back(node);
+    if (node >= 0 && node < nodes.size() && bound.try_emplace(node, object).second) queue.push_back(node);
   };
   if (!objects_.empty()) bind(0, 0);
   for (std::size_t next = 0; next < queue.size();) {
     const std::int64_t parent = queue[next++];
-    for (const RawMessage& child : nodes[parent].children({"children", 1})) {
-      const auto found = children_.find({bound[parent], child.string({"local_name", 2})});
-      if (found != children_.end()) bind(child.integer({"node_id", 1}), found->second);
+    for (const SavedObject::Child& child : nodes[parent].children()) {
+      const auto found = children_.find({bound[parent], child.local_name()});
+      if (found != children_.end()) bind(child.node_id(), found->second);
     }
   }
   for (const std::int64_t optimizer : std::exchange(queue, {})) {
-    for (const RawMessage& slot : nodes[optimizer].children({"slot_variables", 3})) {
-      const auto original = bound.find(slot.integer({"original_variable_node_id", 1}));
+    for (const SavedObject::Slot& slot : nodes[optimizer].slot_variables()) {
+      const auto original = bound.find(slot.original_variable_node_id());
       if (original == bound.end()) continue;
-      const auto found = slots_.find({bound[optimizer], original->second, slot.string({"slot_name", 2})});
-      if (found != slots_.end()) bind(slot.integer({"slot_variable_node_id", 3}), found->second);
+      const auto found = slots_.find({bound[optimizer], original->second, slot.slot_name()});
+      if (found != slots_.end()) bind(slot.slot_variable_node_id(), found->second);
     }
   }
   for (const auto& [node, object] : bound) {
-    for (const RawMessage& value : nodes[node].children({"attributes", 2})) {
-      const std::string name = value.string({"name", 1});
-      const std::string key = value.string({"checkpoint_key", 3});
+    for (const TrackableObjectGraph::Value& value : nodes[node].attributes()) {
+      const std::string& name = value.name();
+      const std::string& key = value.checkpoint_key();
       const bool isVariable = !objects_[object].variableKind.empty();
       keys[object].push_back(isVariable && name != "VARIABLE_VALUE" ? key + " as " + stringText(name) : key);
     }

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "core/graph/module_builder.h"
-#include "core/read/tensorflow/raw_message.h"
+#include "core/read/tensorflow/containers.pb.h"
 
 namespace opdiff::tf {
 
@@ -22,9 +22,6 @@ struct DeclaredType {
 
   std::string text() const { return element + dimensions; }
 };
-
-// Of a DataType and a TensorShapeProto.
-DeclaredType declaredType(std::int64_t dataType, const RawMessage& shape);
 
 class ObjectGraph {
  public:
@@ -52,8 +49,7 @@ class ObjectGraph {
   };
 
   ObjectGraph() = default;
-  // Of a SavedObjectGraph.
-  explicit ObjectGraph(const RawMessage& message);
+  explicit ObjectGraph(const SavedObjectGraph& message);
 
   // Keras makes a list of its variables out of a set, so the checkpoint has them in another order on each run.
   bool hasUnorderedVariables() const { return hasUnorderedVariables_; }
@@ -61,18 +57,18 @@ class ObjectGraph {
   // Null if no object is or holds this function of the library.
   const Function* find(const Graph& function) const;
 
-  // By object: the keys that Python's loader fills it from, given the checkpoint's TrackableObjectGraph.
-  std::vector<std::vector<std::string>> loadedKeys(const RawMessage& checkpoint) const;
+  // By object: the keys that Python's loader fills it from.
+  std::vector<std::vector<std::string>> loadedKeys(const TrackableObjectGraph& checkpoint) const;
 
   // Gives the functions their `exported_as` and how they are called, and `top` its `aliases`. The library of `top` must
   // be the last graphs of the builder.
   void attachTo(ModuleBuilder& builder, GraphId top) const;
 
  private:
-  void findPaths(const std::vector<RawMessage>& nodes);
-  void addAlias(const std::string& parent, const std::string& name, const RawMessage& node, Object& object);
-  void findSlotKeys(const std::vector<RawMessage>& nodes);
-  void describe(const RawMessage& node, Object& object);
+  void findPaths(const SavedObjectGraph& graph);
+  void addAlias(const std::string& parent, const std::string& name, const SavedObject& node, Object& object);
+  void findSlotKeys(const SavedObjectGraph& graph);
+  void describe(const SavedObject& node, Object& object);
 
   std::vector<Object> objects_;
   // By an object and its name for the child.

@@ -3,15 +3,16 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/read/tensorflow/container_file.h"
 #include "core/read/tensorflow/interface.h"
 
 namespace opdiff::tf {
 namespace {
 
-std::string sharedNameOf(const RawMessage& node) {
+std::string sharedNameOf(const NodeDef& node) {
   std::string name;
-  for (const RawMessage& entry : node.children({"attr", 5})) {
-    if (entry.string({"key", 1}) == "shared_name") name = entry.child({"value", 2}).string({"s", 2});
+  for (const AttrEntry& entry : node.attr()) {
+    if (entry.key() == "shared_name") name = entry.value().s();
   }
   return name;
 }
@@ -22,23 +23,21 @@ bool isSaverFunction(const Graph& function) {
   return function.stem == "__inference__traced_save" || function.stem == "__inference__traced_restore";
 }
 
-SaverChoices::SaverChoices(const RawMessage& metaGraph, bool isUnordered)
+SaverChoices::SaverChoices(ContainerFile& file, const MetaGraphDef& metaGraph, const GraphOutline& graph,
+                           bool isUnordered)
     : isUnordered_(isUnordered), namesVariables_(true) {
-  const RawMessage saver = metaGraph.child({"saver_def", 3});
-  saveCall_ = nodeOfTensor(saver.string({"save_tensor_name", 2}));
-  restoreCall_ = nodeOfTensor(saver.string({"restore_op_name", 3}));
+  saveCall_ = nodeOfTensor(metaGraph.saver_def().save_tensor_name());
+  restoreCall_ = nodeOfTensor(metaGraph.saver_def().restore_op_name());
   std::set<std::string> variables;
   std::vector<std::string> restored;
-  for (const std::string_view body : metaGraph.child({"graph_def", 2}).bodies({"node", 1})) {
-    const RawMessage node(metaGraph.file(), body);
-    const std::string name = node.string({"name", 1});
-    if (node.string({"op", 2}) == "VarHandleOp") {
-      variables.insert(name);
-      if (std::string shared = sharedNameOf(node); shared != name) sharedNames_.push_back(std::move(shared));
+  for (const Excerpt& excerpt : graph.node()) {
+    const auto node = file.parse<NodeDef>(excerpt);
+    if (node.op() == "VarHandleOp") {
+      variables.insert(node.name());
+      if (std::string shared = sharedNameOf(node); shared != node.name()) sharedNames_.push_back(std::move(shared));
     }
-    if (name == restoreCall_) restored = node.strings({"input", 3});
-    if (name != saveCall_) continue;
-    if (const std::vector<std::string> inputs = node.strings({"input", 3}); !inputs.empty()) index_ = inputs.back();
+    if (node.name() == restoreCall_) restored.assign(node.input().begin(), node.input().end());
+    if (node.name() == saveCall_ && !node.input().empty()) index_ = *node.input().rbegin();
   }
   std::ranges::sort(sharedNames_);
   // The first input is the file's name.

@@ -7,9 +7,12 @@
 #include <vector>
 
 #include "core/graph/module.h"
-#include "core/read/tensorflow/raw_message.h"
 
 namespace opdiff::tf {
+
+class ContainerFile;
+class GraphOutline;
+class MetaGraphDef;
 
 bool isSaverFunction(const Graph& function);
 
@@ -18,7 +21,7 @@ class SaverChoices {
  public:
   SaverChoices() = default;
   // `isUnordered` says that the order of the checkpoint's entries is arbitrary.
-  SaverChoices(const RawMessage& metaGraph, bool isUnordered);
+  SaverChoices(ContainerFile& file, const MetaGraphDef& metaGraph, const GraphOutline& graph, bool isUnordered);
 
   // The loader feeds this node an asset's path, so the one that it was saved with does not count.
   void addAssetNode(std::string name) { assetNodes_.insert(std::move(name)); }

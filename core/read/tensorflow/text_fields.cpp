@@ -13,9 +13,7 @@ namespace opdiff::tf {
 namespace {
 
 bool isKnownType(const std::string& name) {
-  DataType dataType{};
-  FullTypeId fullType{};
-  return DataType_Parse(name, &dataType) || FullTypeId_Parse(name, &fullType);
+  return DataType_descriptor()->file()->pool()->FindEnumValueByName("opdiff.tf." + name) != nullptr;
 }
 
 }  // namespace
@@ -31,7 +29,7 @@ absl::StatusOr<std::uint32_t> TextFieldParser::parse(std::string_view field, goo
   for (const SkippedField& unknown : skipped) {
     if (unknown.message == "Unread") continue;
     const std::string what = absl::StrFormat("the unknown field '%s' is skipped and not compared", unknown.name);
-    if (warnOnce(unknown.name, line + unknown.lineInPart, what)) builder_.addLostPart(unknownField());
+    if (warnOnce(unknown.name, line + unknown.lineInPart, what)) builder_->addLostPart(unknownField());
   }
   return line;
 }
@@ -53,7 +51,7 @@ std::vector<NodeLines> TextFieldParser::functionLines(std::span<const std::strin
 // Protobuf refuses an enumerator's name that it does not know, but takes any number.
 std::string TextFieldParser::numberUnknownTypes(std::string_view field, std::uint32_t line) {
   // Strings are matched too, so that nothing inside them is taken for a type.
-  static const RE2 kStringOrType(R"re("(?:[^"\\\n]|\\.)*"|\b((?:DT|TFT)_\w+))re", RE2::Latin1);
+  static const RE2 kStringOrType(R"re("(?:[^"\\\n]|\\.)*"|\b((?:DT|TFT|VARIABLE)_\w+|\w+_SPEC\b))re", RE2::Latin1);
   std::string numbered;
   LineCounter linesInField(field);
   std::size_t copied = 0;
@@ -69,8 +67,8 @@ std::string TextFieldParser::numberUnknownTypes(std::string_view field, std::uin
 }
 
 bool TextFieldParser::warnOnce(const std::string& about, std::size_t line, std::string_view what) {
-  if (!warnedAbout_.insert(about).second) return false;
-  builder_.warn(absl::StrFormat("line %d: %s", line, what));
+  if (builder_ == nullptr || !warnedAbout_.insert(about).second) return false;
+  builder_->warn(absl::StrFormat("line %d: %s", line, what));
   return true;
 }
 

@@ -18,11 +18,11 @@
 
 namespace opdiff::tf {
 
-// Field names and data types from a newer TensorFlow are not refused: each gets one warning in `builder`, and a field
-// is a lost part.
+// Field names and types from a newer TensorFlow are not refused. If there is a `builder`, each gets one warning there,
+// and a field is a lost part.
 class TextFieldParser {
  public:
-  TextFieldParser(const Source& source, ModuleBuilder& builder)
+  TextFieldParser(const Source& source, ModuleBuilder* builder)
       : source_(source), builder_(builder), lines_(source.bytes) {}
 
   // Returns the line that the field starts on.
@@ -38,7 +38,7 @@ class TextFieldParser {
   bool warnOnce(const std::string& about, std::size_t line, std::string_view what);
 
   const Source& source_;
-  ModuleBuilder& builder_;
+  ModuleBuilder* builder_;
   LineCounter lines_;
   absl::flat_hash_set<std::string> warnedAbout_;
 };

@@ -51,6 +51,52 @@ TEST_CASE("a container that is cut short is refused") {
   CHECK(cause.find("cut short") != std::string::npos);
 }
 
+TEST_CASE("a container's nodes and faults are at their places in the file") {
+  const std::string text =
+      "saved_model_schema_version: 1\nmeta_graphs {\n  graph_def {\n    node { name: 'a' op: 'NoOp' }\n  }\n"
+      "  object_graph_def { nodes { children { node_id: 0 } } }\n}\n";
+  CHECK(readContents(text)->node(0).origin.line == 4);
+  CHECK(readingCause(replaced(text, "node_id: 0", "node_id: zero")) == "f:6:50: expected integer, got: zero");
+  CHECK(readingCause(replaced(text, "op:", "op =")) == R"(f:4:25: expected ":", found "=")");
+}
+
+TEST_CASE("an asset in a collection is read spelled out or in quotes") {
+  const std::string any =
+      GENERATE("[type.googleapis.com/tensorflow.AssetFileDef] { tensor_info { name: 'a:0' } filename: 'v' }",
+               R"(type_url: 'type.googleapis.com/tensorflow.AssetFileDef' value: '\n\005\n\003a:0\022\001v')");
+  const std::string graph = "graph_def { node { name: 'a' op: 'Placeholder' } } ";
+  CHECK(outlineOf(*readContents(graph + "collection_def { key: 'saved_model_assets' value { any_list { value { " + any +
+                                " } } } }")) ==
+        outlineOf(*readContents(graph + "asset_file_def { tensor_info { name: 'a:0' } filename: 'v' }")));
+  CHECK(outlineOf(*readContents(graph + "asset_file_def { tensor_info { name: 'a:0' } filename: 'v' }")) !=
+        outlineOf(*readContents(graph)));
+}
+
+TEST_CASE("objects from a newer TensorFlow are read, and their enumerators compared") {
+  const auto model = [](const std::string& spec) {
+    return R"(graph_def { library { function { signature { name: "f" } } } } object_graph_def {
+      nodes { children { node_id: 1 local_name: "run" } serialized_user_proto { [a.com/b.C] { d: 1 } } }
+      nodes { function { concrete_functions: "f" } }
+      concrete_functions { key: "f" value { canonicalized_input_signature { type_spec_value { type_spec_class: )" +
+           spec + " } } } } }";
+  };
+  CHECK(diffOf(model("NOVEL_SPEC"), model("NOVEL_SPEC"))->verdict() == Verdict::kIdentical);
+  CHECK(diffOf(model("NOVEL_SPEC"), model("OTHER_SPEC"))->verdict() == Verdict::kDifferent);
+}
+
+TEST_CASE("a federated computation keeps its literals and lines, and its nesting is limited") {
+  const auto nested = [](int depth, const std::string& list) {
+    std::string text = "type { tensor { dtype: DT_INT16 } }\n";
+    for (int i = 0; i < depth; ++i) text += "selection { source {\n";
+    return text + "literal { value { dtype: DT_INT16 shape { dim: 2 } " + list + " } }" + std::string(2 * depth, '}');
+  };
+  const auto module = readContents(nested(2, "int16_list { value: [-1, 300] }"));
+  CHECK(attributesOf(*module, 0) == Texts{"value=s16[2] {-1, 300}"});
+  CHECK(module->node(0).origin.line == 3);
+  CHECK(readingCause(nested(999, "")) == "read");
+  CHECK(readingCause(nested(1000, "")).ends_with("the computation is nested deeper than the limit of 1,000 levels"));
+}
+
 TEST_CASE("a MetaGraph's own op list describes ops that the table lacks") {
   const auto module = readContents(R"(
     meta_info_def { stripped_op_list { op {
