@@ -109,8 +109,7 @@ constexpr std::array kStages{
     // main(a) = sin(a) → main(x, y) = sin(x): each sin is the only node with such operands and users.
     &growing<pairUniqueNodes>,
     // abs(tanh(x + y)) → neg(tanh(x / y)): no neighbour of the tanhs is paired, but each is the only tanh that reaches
-    // x
-    // within a few steps. The second round starts from the pairs of the first.
+    // x within a few steps. The second round starts from the pairs of the first.
     &growing<pairAcrossBridges>,
     &growing<pairAcrossBridges>,
     // a = 0, b = 0 → c = 0, d = 0, all unused: no edge leads to them, so equal nodes are paired in turn.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/diff/compare/inputs.h"
 #include "core/diff/match/weights.h"
 
 namespace opdiff {
@@ -27,6 +28,10 @@ class NameMatcher {
     for (const Side side : kSides) {
       sameNamed_[side].assign(modules[side]->nodes().size(), kNone);
       isGraphTaken_[side].resize(modules[side]->graphs().size());
+      for (NodeId id = 0; goesByCaptured_ && id < modules[side]->nodes().size(); ++id) {
+        const Node& node = modules[side]->node(id);
+        if (capturedName(*modules[side], id) != node.name.view()) variables_[side][{node.graph, node.name}] = id;
+      }
     }
   }
 
@@ -92,9 +97,25 @@ class NameMatcher {
   }
 
   // One more weight shifts the positions of all later ones.
-  Hash keyInGraph(const Module& module, NodeId id) const {
+  Hash keyInGraph(Side side, NodeId id) const {
+    const Node& node = modules_[side]->node(id);
+    if (!goesByCaptured_) return keyOf(node);
+    if (node.captured != kNone) return hashBytes(usersName(side, node.captured));
+    return node.synthetic ? keyOf(node) : mixHash(hashBytes(usersName(side, id)), 0);
+  }
+
+  // A variable without a name is numbered as it is made. Its users know it by its path, so "Variable_1/Read" becomes
+  // "target/Read".
+  std::string usersName(Side side, NodeId id) const {
+    const Module& module = *modules_[side];
     const Node& node = module.node(id);
-    return goesByCaptured_ && node.captured != kNone ? module.node(node.captured).name.hash() : keyOf(node);
+    for (ScopeId scope = node.origin.scope; scope != kRootScope; scope = module.scopes()[scope].parent) {
+      const Symbol path = module.scopes()[scope].path;
+      const auto found = variables_[side].find(std::pair(node.graph, path));
+      if (found == variables_[side].end()) continue;
+      return capturedName(module, found->second).append(node.name.view().substr(path.view().size()));
+    }
+    return capturedName(module, id);
   }
 
   // A name that a graph repeats is paired in the order of the files.
@@ -102,7 +123,7 @@ class NameMatcher {
     for (const Side side : kSides) {
       keyed_[side].clear();
       for (const NodeId id : modules_[side]->graph(graphs[side]).nodes) {
-        if (sameNamed_[side][id] == kNone) keyed_[side].emplace_back(keyInGraph(*modules_[side], id), id);
+        if (sameNamed_[side][id] == kNone) keyed_[side].emplace_back(keyInGraph(side, id), id);
       }
       std::ranges::sort(keyed_[side]);
     }
@@ -127,6 +148,8 @@ class NameMatcher {
 
   const ModulePair& modules_;
   bool goesByCaptured_;
+  // Those whose users call them otherwise, by graph and name.
+  Sided<absl::flat_hash_map<std::pair<GraphId, Symbol>, NodeId>> variables_;
   Sided<std::vector<NodeId>> sameNamed_;
   Sided<std::vector<bool>> isGraphTaken_;
   std::vector<Sided<GraphId>> pending_;

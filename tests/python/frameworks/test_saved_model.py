@@ -62,3 +62,20 @@ def test_variables_and_tables_are_compared_by_value(tmp_path, in_slices):
     report = str(opdiff.diff(before, after))
     assert "counts/.ATTRIBUTES/table-values f32[1]: 1 of 1 element changed, by up to 0.5" in report
     assert "weight weight f32[32]: 32 of 32 elements changed, by up to 0.5" in report
+
+
+def test_nameless_variables_may_be_assigned_in_any_order(tmp_path):
+    def model(name, order, values=(1.0, 2.0), used="online"):
+        module = tf.Module()
+        for key in order:
+            setattr(module, key, tf.Variable([values[key == "target"]] * 2))
+        module.apply = tf.function(lambda x: x * getattr(module, used), input_signature=[tf.TensorSpec([2])])
+        return saved(module, tmp_path / name)
+
+    forwards, backwards = ["online", "target"], ["target", "online"]
+    first = model("first", forwards)
+    assert opdiff.diff(first, model("twin", backwards)).verdict == "equivalent"
+    retrained = opdiff.diff(first, model("retrained", backwards, values=(1.0, 5.0)))
+    assert [(tensor.name, tensor.largest_difference) for tensor in retrained.tensors] == [("target", 3.0)]
+    other = opdiff.diff(first, model("other", backwards, used="target"))
+    assert (other.verdict, list(other.tensors)) == ("different", [])
