@@ -112,6 +112,12 @@ absl::StatusOr<OptionComparison> compareOptions(const OptionFiles& files, const 
   if (options.identity) return OptionComparison();
   OPDIFF_ASSIGN_OR_RETURN(const Rules rules, Rules::from(options));
   OptionComparison comparison = compareEveryOption(files);
+  const Sided<bool> isMissing{!files[kBefore], !files[kAfter]};
+  if (isMissing[kBefore] != isMissing[kAfter]) {
+    const Gap gap{"options file",
+                  "only the other run has this module's debug_options; copy the whole dump, or dump both with one XLA"};
+    tally({gap, 1, isMissing}, comparison.withheld);
+  }
   comparison.ignoresSome =
       std::erase_if(comparison.changes, [&](const Change& change) { return rules.ignoresPath(change.key); }) > 0;
   return comparison;

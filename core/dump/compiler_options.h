@@ -29,7 +29,7 @@ struct OptionComparison {
   std::vector<Change> changes;
   // Others differ, which the diff's options ignore.
   bool ignoresSome = false;
-  // A file that is there and cannot be read.
+  // A file that cannot be read, or that only the other run has.
   std::vector<Withheld> withheld;
 };
 

@@ -378,10 +378,12 @@ TEST_CASE("a compiler option that differs is a change, though no graph shows it"
                                "  the likely cause is that the compiler's options differ:\n"
                                "    xla_cpu_enable_fast_math: default → true\n"));
   }
-  SECTION("an older XLA records none") {
+  SECTION("one run lacks them, or an older XLA wrote both") {
     fs::remove(folder.path() / "a" / kOptions);
-    CHECK(verdictIn(folder, "a b") == "0 identical");
+    CHECK(verdictIn(folder, "a b") == "2 inconclusive, 1 options file <");
     CHECK(opdiffIn(folder, diff).status == 0);
+    fs::remove(folder.path() / "b" / kOptions);
+    CHECK(verdictIn(folder, "a b") == "0 identical");
   }
   SECTION("they cannot be read") {
     folder.write("b/" + kOptions, GENERATE("xla_cpu_enable_fast_ma", "?\n", "xla_backend_extra_options: {\n"));
