@@ -290,6 +290,7 @@ Module Assembler::finish() && {
   // Among several modules, the name says which one a caller gets.
   for (const auto& [entry, name] : modules_) {
     if (modules_.size() < 2 || name.empty()) continue;
+    builder_.graph(entry).aliases = {builder_.intern(name)};
     builder_.graph(entry).attributes.push_back(
         {builder_.intern("interface.module"), builder_.intern(steadyModuleName(name)), Facet::kInterface});
   }

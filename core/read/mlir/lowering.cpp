@@ -267,6 +267,7 @@ class Lowering {
     addWhereUnlike("interface.module", &Head::module);
     addWhereUnlike("interface.entry", &Head::entry);
     if (heads_.size() < 2) return;
+    for (const Head& head : heads_) builder_.graph(head.graph).aliases = {builder_.intern(head.module)};
     // Threads print the functions of one pass in any order, so each function counts its own sections.
     absl::flat_hash_map<std::pair<std::string_view, std::string_view>, int> steps;
     for (const Head& head : heads_) {

@@ -19,7 +19,8 @@ bool isExportedAs(const Graph& graph, std::string_view name) {
 }
 
 bool isModuleHolding(const Graph& graph, std::string_view name) {
-  return isModule(graph) && graph.name.view().find(name) != std::string_view::npos;
+  const auto holds = [name](Symbol own) { return own.view().find(name) != std::string_view::npos; };
+  return isModule(graph) && (holds(graph.name) || std::ranges::any_of(graph.aliases, holds));
 }
 
 bool isExportedAsMember(const Graph& graph, std::string_view name) {

@@ -124,6 +124,16 @@ TEST_CASE("any graph of a file can be picked as a module") {
         "f: no module or function is called \"outer\"; its modules are main; its functions are inner");
 }
 
+TEST_CASE("the first of several modules can be picked by its name, like the others") {
+  const auto module = [](const std::string& name, const std::string& op) {
+    return "HloModule " + name + "\nENTRY main {\n x = f32[] parameter(0)\n ROOT r = f32[] " + op + "(x)\n}\n";
+  };
+  const std::shared_ptr<const Module> file =
+      viewedOf(module("jit_train", "sine") + module("jit_eval", "cosine")).modules[kBefore];
+  CHECK((*pickModule("f", file, "jit_train"))->nodes().back().op == "sine");
+  CHECK((*pickModule("f", file, "jit_eval"))->nodes().back().op == "cosine");
+}
+
 TEST_CASE("a pair can be broken by hand") {
   const std::string graph = tfNode("x", "Mystery") + tfNode("y", "Neg", {"x"});
   CHECK(flagged(*diffOf(graph, graph, {.broken = {{"y", "y"}}})) == Lines{"added y", "removed y"});
