@@ -75,7 +75,6 @@ add_library(opdiff_app OBJECT
   ui/panels/changes_panel.cpp
   ui/panels/inspector.cpp
   ui/panels/inspector_pages.cpp
-  ui/panels/node_page.cpp
   ui/panels/op_counts_panel.cpp
   ui/panels/page_writer.cpp
   ui/panels/passes_panel.cpp

@@ -16,7 +16,9 @@ target_sources(opdiff_core PRIVATE
   fold/scopes.cpp
   fold/spotlight.cpp
   inspect/node_facts.cpp
+  inspect/node_page.cpp
   inspect/node_text.cpp
+  inspect/page_builder.cpp
   inspect/source_text.cpp
   inspect/value_marks.cpp
   inspect/variable_change.cpp

@@ -18,11 +18,11 @@ class LevelBuilder {
     for (std::vector<BoxId>& holders : holderOf_) holders.assign(graph.size(), kNone);
   }
 
-  void build(const std::vector<Cell>& cells) {
+  void build(const std::vector<Piece>& pieces) {
     view_.levels[level_].firstBox = static_cast<BoxId>(view_.boxes.size());
     view_.levels[level_].firstLink = static_cast<LinkId>(view_.links.size());
     const std::size_t foldsBefore = view_.folds.size();
-    for (const Cell& cell : cells) cell.units.size() == 1 ? addNode(cell) : addFold(cell);
+    for (const Piece& piece : pieces) piece.units.size() == 1 ? addNode(piece) : addFold(piece);
     for (const Arc& arc : graph_.arcs()) addLinks(arc);
     view_.levels[level_].endBox = static_cast<BoxId>(view_.boxes.size());
     view_.levels[level_].endLink = static_cast<LinkId>(view_.links.size());
@@ -33,10 +33,10 @@ class LevelBuilder {
   }
 
  private:
-  BoxId append(Box box, const Cell& cell) {
+  BoxId append(Box box, const Piece& piece) {
     box.level = level_;
-    box.key = cell.key;
-    box.unfoldedFrom = cell.unfoldedFrom;
+    box.key = piece.key;
+    box.unfoldedFrom = piece.unfoldedFrom;
     view_.boxes.push_back(box);
     return static_cast<BoxId>(view_.boxes.size() - 1);
   }
@@ -57,26 +57,26 @@ class LevelBuilder {
     view_.boxes[box].holds[side] += graph_.writtenNodes(unit, side);
   }
 
-  void addNode(const Cell& cell) {
-    const UnitId unit = cell.units.front();
+  void addNode(const Piece& piece) {
+    const UnitId unit = piece.units.front();
     const bool isPort = std::ranges::all_of(kSides, [&](Side side) {
       const NodeId node = graph_.unit(unit).nodes[side];
       return node == kNone || graph_.viewed().node({side, node}).opClass == OpClass::kElement;
     });
-    boxOf_[unit] = append(boxFor(unit, isPort ? BoxKind::kPort : BoxKind::kNode), cell);
+    boxOf_[unit] = append(boxFor(unit, isPort ? BoxKind::kPort : BoxKind::kNode), piece);
     for (const Side side : kSides) hold(unit, side, boxOf_[unit]);
     for (const Arc& arc : graph_.inputs(unit)) {
-      if (!arc.control && chips_.isChip(arc.from)) addChip(arc, cell);
+      if (!arc.control && chips_.isChip(arc.from)) addChip(arc, piece);
     }
   }
 
-  void addChip(const Arc& arc, const Cell& cell) {
+  void addChip(const Arc& arc, const Piece& piece) {
     Box chip = boxFor(arc.from, BoxKind::kChip);
     chip.host = boxOf_[arc.to];
     chip.sides = sidesOf(arc.edges);
     chip.rewiredSides = changedSides(arc);
-    const BoxId id = append(chip, cell);
-    view_.boxes[id].key = mixHash(cell.key, id - chip.host);
+    const BoxId id = append(chip, piece);
+    view_.boxes[id].key = mixHash(piece.key, id - chip.host);
     for (const UnitId unit : chips_.chainOf(arc.from)) {
       view_.boxes[id].standsForChangedVariable |= graph_.unit(unit).standsForChangedVariable;
       for (const Side side : kSides) {
@@ -85,10 +85,10 @@ class LevelBuilder {
     }
   }
 
-  void addFold(const Cell& cell) {
-    const BoxId id = append({.kind = BoxKind::kFold, .fold = static_cast<std::uint32_t>(view_.folds.size())}, cell);
-    view_.folds.push_back({cell.title, cell.repeats});
-    for (const UnitId unit : cell.units) {
+  void addFold(const Piece& piece) {
+    const BoxId id = append({.kind = BoxKind::kFold, .fold = static_cast<std::uint32_t>(view_.folds.size())}, piece);
+    view_.folds.push_back({piece.title, piece.repeats});
+    for (const UnitId unit : piece.units) {
       boxOf_[unit] = id;
       view_.folds.back().members.push_back(graph_.unit(unit).nodes);
       view_.boxes[id].sides |= sidesOf(graph_.unit(unit).nodes);
@@ -176,9 +176,9 @@ class LevelBuilder {
 
 }  // namespace
 
-void addBoxesAndLinks(const UnionGraph& graph, const Chips& chips, const std::vector<Cell>& cells, std::uint32_t level,
-                      View& view) {
-  LevelBuilder(graph, chips, level, view).build(cells);
+void addBoxesAndLinks(const UnionGraph& graph, const Chips& chips, const std::vector<Piece>& pieces,
+                      std::uint32_t level, View& view) {
+  LevelBuilder(graph, chips, level, view).build(pieces);
 }
 
 }  // namespace opdiff

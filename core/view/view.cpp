@@ -61,13 +61,13 @@ class ViewBuilder {
       if (!chips.isChip(unit)) solid.push_back(unit);
     }
     const bool isFocused = level == 0 && options_.focus;
-    std::vector<Cell> cells;
+    std::vector<Piece> pieces;
     if (isFocused || (!showsAll_ && solid.size() > kMostUnitsNeverFolded)) {
-      cells = foldedCells(level, Outline(graph, chips), isFocused);
+      pieces = foldedPieces(level, Outline(graph, chips), isFocused);
     } else {
-      for (const UnitId unit : solid) cells.push_back({{unit}, keyOf(level, graph, {unit})});
+      for (const UnitId unit : solid) pieces.push_back({.units = {unit}, .key = keyOf(level, graph, {unit})});
     }
-    addBoxesAndLinks(graph, chips, cells, level, view_);
+    addBoxesAndLinks(graph, chips, pieces, level, view_);
   }
 
   // The boxes that stand for a node and its partner here.
@@ -121,33 +121,31 @@ class ViewBuilder {
     return pieces;
   }
 
-  std::vector<Cell> foldedCells(std::uint32_t level, const Outline& outline, bool isFocused) {
-    // Each with the opened fold that it came out of.
-    std::vector<std::pair<Piece, BoxKey>> waiting;
-    for (Piece& piece : firstPieces(level, outline, isFocused)) waiting.emplace_back(std::move(piece), 0);
-
+  std::vector<Piece> foldedPieces(std::uint32_t level, const Outline& outline, bool isFocused) {
+    std::vector<Piece> waiting = firstPieces(level, outline, isFocused);
     const std::vector<std::size_t> largest = largestFolds(outline);
-    std::vector<Cell> cells;
+    std::vector<Piece> pieces;
     while (!waiting.empty()) {
-      auto [piece, parent] = std::move(waiting.back());
+      Piece piece = std::move(waiting.back());
       waiting.pop_back();
-      const BoxKey key = keyOf(level, outline.graph, piece.units);
-      const bool isWholeGraph = piece.units.size() == outline.order.size();
-      const auto outgrows = [&, size = piece.units.size()](UnitId unit) { return size > largest[unit]; };
-      if (piece.units.size() == 1) {
-        cells.push_back({std::move(piece.units), key, parent});
-      } else if (isWholeGraph || options_.opened.contains(key) || std::ranges::any_of(piece.units, outgrows)) {
-        if (!isWholeGraph) view_.openedKeys.push_back(key);
+      piece.key = keyOf(level, outline.graph, piece.units);
+      const std::size_t size = piece.units.size();
+      const bool isWholeGraph = size == outline.order.size();
+      const auto outgrows = [&](UnitId unit) { return size > largest[unit]; };
+      if (size > 1 &&
+          (isWholeGraph || options_.opened.contains(piece.key) || std::ranges::any_of(piece.units, outgrows))) {
+        if (!isWholeGraph) view_.openedKeys.push_back(piece.key);
         for (Piece& part : unfold(outline, piece, kPiecesOfFold)) {
-          waiting.emplace_back(std::move(part), isWholeGraph ? 0 : key);
+          part.unfoldedFrom = isWholeGraph ? 0 : piece.key;
+          waiting.push_back(std::move(part));
         }
-      } else {
-        std::string title = describeScopes(outline, piece.units);
-        cells.push_back({std::move(piece.units), key, parent, std::move(title), piece.repeats});
+        continue;
       }
+      if (size > 1) piece.title = describeScopes(outline, piece.units);
+      pieces.push_back(std::move(piece));
     }
-    std::ranges::sort(cells, {}, [&](const Cell& cell) { return outline.place[cell.units.front()]; });
-    return cells;
+    std::ranges::sort(pieces, {}, [&](const Piece& piece) { return outline.place[piece.units.front()]; });
+    return pieces;
   }
 
   // A caller's callees, those of both sides joined by role.

@@ -59,6 +59,8 @@ struct Fold {
   int repeats = 1;
   // From top to bottom, chips aside.
   std::vector<NodePair> members;
+  // All its nodes, those of chips too, and of a pair the later.
+  std::vector<NodeRef> contents;
   // Its nodes that are not the same, or that call a graph with changes.
   Sided<std::int64_t> changes{};
   // The commonest few.

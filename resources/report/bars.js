@@ -1,7 +1,6 @@
 // The words around the panes: the header, the bar above them, the notice below them and the legend.
 
 import { LOOKS } from "./data.js";
-import { describeGraph } from "./details.js";
 import { button, byId, counted, faint, make, makeSvg, withCommas } from "./dom.js";
 
 /** @import { Index } from "./data.js" */
@@ -46,8 +45,8 @@ function showPosition(viewer) {
 /** @param {Viewer} viewer */
 function showPath(viewer) {
   const { graph, place } = viewer;
-  byId("up").hidden = graph.callers.length === 0;
-  byId("graph").replaceChildren(graph.name, faint(` · ${describeGraph(viewer.report, graph)}`));
+  byId("up").hidden = graph.caller === undefined;
+  byId("graph").replaceChildren(graph.name, faint(` · ${graph.summary}`));
   byId("graph").title = graph.writtenName ?? "";
   const choices = graph.pictures.map(({ label }, at) => {
     const choice = button("", () => viewer.showPicture(at), label);

@@ -8,6 +8,7 @@
  * @property {InputFile[]} files
  * @property {boolean} isExcerpt it holds one picture, and only the nodes that are drawn there
  * @property {Comparison} [comparison]
+ * @property {Page} filesPage follows any graph's page
  * @property {Graph[]} graphs
  * @property {Nodes} nodes
  * @property {number} firstGraph
@@ -16,14 +17,12 @@
  * @property {string[]} legendEntries SVG
  * @property {string} styles CSS
  *
- * @typedef {{name: string, family: string, format: string, nodes: number, graphs: number, warnings: string[]}} InputFile
+ * @typedef {{name: string, family: string, warnings: string[]}} InputFile
  *
  * @typedef {object} Comparison
  * @property {"identical" | "equivalent" | "different" | "inconclusive"} verdict
  * @property {string} headline
  * @property {string[]} withheld what could not be compared, and how to get it
- * @property {string} externals the captures and callbacks, which lie outside the graphs
- * @property {{name: string, type: string, elements: string, isBroken: boolean, node?: number}[]} tensors that differ
  * @property {string} notes lines of the text report
  * @property {{title: string, results: number[]}[]} rewrites with the node that each instance ends in
  * @property {number[]} changes in reading order
@@ -31,13 +30,12 @@
  * @typedef {object} Graph
  * @property {string} name
  * @property {string} [writtenName] as the files spell it
+ * @property {string} summary "12 nodes, 6 changes"
  * @property {1 | 2 | 3} sides before, after or both
- * @property {number} nodes
- * @property {number} changes
  * @property {boolean} isChanged
- * @property {Row[]} changedProperties
- * @property {Row[]} properties
- * @property {number[]} callers
+ * @property {string[]} changedProperties
+ * @property {number} [caller] the first
+ * @property {Page} page
  * @property {{label: string, number: number}[]} pictures the most folded first
  *
  * @typedef {object} Nodes
@@ -52,24 +50,19 @@
  */
 
 /**
- * A key, a state, and one value or one for each side. Those are cut into parts, shared and differing by turns.
- * @typedef {[string, "same" | "differs" | "ignored" | "unknown", string | [string[], string[]]]} Row
- *
- * @typedef {{node: number, port?: string, isControl?: true, isChanged?: true}} FarEnd -1 for a node that is left out
+ * What the inspector says, as core/view/inspect/page.h defines it.
+ * @typedef {[title: Span[], subtitles: Span[][], tables: Table[], lists: List[]]} Page
+ * @typedef {string | number | StyledSpan} Span a number is a link to that node, by its name
+ * @typedef {{text: string, style?: "faint" | "strong" | "italic" | "break", node?: number, graph?: number}} StyledSpan
+ * @typedef {[title: string, isCollapsed: boolean, rows: Row[]]} Table
+ * @typedef {[key: string, values: string[][], isChange?: boolean, depth?: number]} Row
+ * @typedef {[title: string, items: Item[]]} List
+ * @typedef {[lead: string, node: number, ...text: Span[]]} Item -1 for no node
  *
  * @typedef {object} Details
- * @property {{shown: Row[], defaults?: Row[], ignored?: Row[], reason?: string}} [properties] of a pair, on its later node
- * @property {FarEnd[]} [inputs]
- * @property {FarEnd[]} [users]
- * @property {[string, number][]} [callees] roles and graphs
- * @property {number} [counterpart]
- * @property {number} [changedVariable] the one that it stands for
- * @property {number} [changesInside]
+ * @property {Page} page with no title if that is the node's name. A pair's tables are on its later node's.
+ * @property {number[]} [callees] graphs
  * @property {[number, number]} [patch] a rewrite and its instance
- * @property {number[]} [makings]
- * @property {string} [scope]
- * @property {string} [location]
- * @property {number} [line]
  */
 
 /**
@@ -83,8 +76,7 @@
  * @property {string[]} marks SVG, drawn from the corner of whatever names it
  *
  * @typedef {{nodes: number[], holds?: number[], fold?: Fold}} Box `holds` are the nodes that it stands for besides
- * @typedef {[number, string]} Tally
- * @typedef {{title: string, nodes: number[], changes: number[], rewrites: Tally[], ops: Tally[]}} Fold
+ * @typedef {{title: string, nodes: number[], page: Page}} Fold
  * @typedef {{role: string, file: string, graph: string, shapes: Shape[], edges: Edge[], obstacles: number[][][]}} PaneData
  *   for each level that has stubs, the x, y, width and height of what they go round
  * @typedef {"node" | "fold" | "port" | "frame" | "caption" | "outlet" | "chip" | "inputs" | "users"} ShapeKind
@@ -159,11 +151,6 @@ export class Report {
   /** @param {number} node */
   statusOf(node) {
     return STATUSES[this.nodes.statuses[node]];
-  }
-
-  /** @param {number} node */
-  isAfter(node) {
-    return node >= this.nodes.firstAfter;
   }
 
   /** The node, then its partner if it has one. @param {number} node */

@@ -1,7 +1,6 @@
 // The three lists beside the panes: the rewrites, the graphs, and what a search finds.
 
 import { LOOKS } from "./data.js";
-import { describeGraph } from "./details.js";
 import { button, byId, counted, make, PagedList, withCommas, wrappable } from "./dom.js";
 import { searchNodes } from "./search.js";
 
@@ -60,7 +59,7 @@ class ChangesTab extends ListTab {
       row.ariaExpanded = "false";
       return make("div", "", row);
     });
-    const properties = graphs.flatMap((graph, at) => graph.changedProperties.map(([key]) => ({ key, at })));
+    const properties = graphs.flatMap((graph, at) => graph.changedProperties.map((key) => ({ key, at })));
     const propertyRows = new PagedList(properties, ({ key, at }) =>
       button("row", () => viewer.goToGraph(at), glyph(1), twoLines(key, `a property of ${graphs[at].name}`)),
     );
@@ -114,7 +113,7 @@ class GraphsTab extends ListTab {
     this.order = [...graphs.keys()].sort((a, b) => rank(a) - rank(b));
     this.list = new PagedList(this.order, (at) => {
       const graph = graphs[at];
-      const remark = describeGraph(this.report, graph) + (graph.pictures.length > 0 ? "" : ", not drawn");
+      const remark = graph.summary + (graph.pictures.length > 0 ? "" : ", not drawn");
       const glyphs = index.comparison ? [glyph(graph.isChanged ? [2, 3, 1][graph.sides - 1] : 0)] : [];
       return button("row", () => viewer.goToGraph(at), ...glyphs, twoLines(graph.name, remark));
     });

@@ -119,7 +119,7 @@ export class Viewer {
   /** Goes into the selected node's callee, or to the first node of the selected fold, a change if it has one. */
   enter() {
     this.#move(async () => {
-      const callees = (await this.details())?.callees?.map(([, graph]) => graph);
+      const callees = (await this.details())?.callees;
       if (callees) return { graph: callees.find((any) => this.report.graphs[any].isChanged) ?? callees[0], picture: 0 };
       const held = this.place.fold === undefined ? undefined : this.picture?.boxes[this.place.fold].holds;
       return held && this.#placeOf(held.find((node) => this.report.statusOf(node) !== "same") ?? held[0]);
@@ -127,7 +127,7 @@ export class Viewer {
   }
 
   goToCaller() {
-    this.#move(() => (this.graph.callers.length > 0 ? this.#placeOf(this.graph.callers[0]) : undefined));
+    this.#move(() => (this.graph.caller === undefined ? undefined : this.#placeOf(this.graph.caller)));
   }
 
   /** Of the selected node among all the changes, or -1. */

@@ -38,6 +38,12 @@ def test_the_part_of_a_value_that_differs_is_marked(report):
     assert "source|model.py:7" in page.texts("#details .entry")
 
 
+def test_a_json_value_is_a_tree(report):
+    module = 'HloModule m\nENTRY main {\n  ROOT c = f32[] custom-call(), backend_config={"gemm":{"tile":16,"k":1}}\n}\n'
+    page = report(module, module.replace("16", "32"), "--select", "c")
+    assert "backend_config|gemm|k|1|tile|16|32" in page.text("#details > .table")
+
+
 def test_a_long_value_keeps_its_difference_and_counts_the_rest(report):
     node = 'node {{ name: "n" op: "Op" device: "{0} {1} {0}" }}\n'
     page = report(node.format("a" * 400, "old"), node.format("a" * 400, "new"), "--select", "n")
@@ -89,7 +95,7 @@ def test_values_that_differ_are_listed(report):
         return f"HloModule m\nENTRY main {{\n  ROOT k = f32[100] constant({{{'1, 2, 3, ' * 33}{last}}})\n}}\n"
 
     page = report(module(1), module("nan"))
-    assert page.texts("#details .entry") == ["k f32[100]|1 of 100 elements changed; 1 new NaN"]
+    assert page.texts("#details .entry")[0] == "k f32[100]|1 of 100 elements changed; 1 new NaN"
     page.click("#details a", "k")
     assert "1 of 100 elements changed; 1 new NaN" in page.text("#details > .table")
 

@@ -48,19 +48,9 @@ void Inspector::resizeEvent(QResizeEvent* event) {
 }
 
 void Inspector::refresh() {
-  const Viewer& viewer = workspace_.viewer;
-  const Selection& selection = viewer.state().selection;
-  const Theme theme = workspace_.preferences.theme();
-  PageWriter page(theme, unfolded_, width() - kMargins, font());
-  if (selection.node) {
-    writeNodePage(workspace_, *selection.node, page);
-  } else if (selection.edge) {
-    writeEdgePage(workspace_, *selection.edge, page);
-  } else if (viewer.selectedBox() != kNone) {
-    writeFoldPage(viewer.scene()->view, viewer.scene()->view.boxes[viewer.selectedBox()], page);
-  } else if (!viewer.viewed().isEmpty()) {
-    writeOverviewPage(workspace_, page);
-  }
+  const Selection& selection = workspace_.viewer.state().selection;
+  PageWriter page(workspace_, unfolded_, width() - kMargins, font());
+  writeInspectorPage(workspace_, page);
   links_ = page.actions();
   if (std::exchange(html_, page.html()) == page.html()) return;
   const int scroll = std::exchange(shown_, selection) == selection ? verticalScrollBar()->value() : 0;

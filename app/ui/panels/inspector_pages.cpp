@@ -1,139 +1,98 @@
 #include "app/ui/panels/inspector_pages.h"
 
 #include "app/ui/text.h"
-#include "core/diff/externals.h"
-#include "core/diff/tensor_changes.h"
+#include "core/view/inspect/page_builder.h"
 #include "render/scene/legend.h"
 
 namespace opdiff {
 namespace {
 
-void writeGraphProperties(const ViewedModules& viewed, const Sided<GraphId>& graphs, PageWriter& page) {
-  if (const std::string written = writtenNameOfGraphs(viewed, graphs); !written.empty()) {
-    page.heading(htmlText(nameOfGraphs(viewed, graphs)));
-    page.paragraph(page.faint(htmlText(written)));
-  }
-  std::vector<DetailRow> rows;
-  for (const GraphChange& change : viewed.diff ? viewed.diff->graphChanges() : std::span<const GraphChange>()) {
-    if (change.graphs == graphs) rows.push_back({change.change.label(), change.change.values, DetailState::kDiffers});
-  }
-  if (!rows.empty()) {
-    page.heading("Changed in " + htmlText(nameOfGraphs(viewed, graphs)) + " itself");
-    page.table(rows, kBothSides, true);
-  }
-  rows.clear();
-  const Side side = latestSide(sidesOf(graphs));
-  for (const Attribute& attribute : viewed.module(side).graph(graphs[side]).attributes) {
-    if (!attribute.isDefault && attribute.isKnown())
-      rows.push_back({attribute.key.str(), {attribute.value.str(), attribute.value.str()}});
-  }
-  const std::string count = counted(std::ssize(rows), "property", "properties");
-  if (!rows.empty() && page.unfolds("graph", htmlText(count + " of this graph"))) page.table(rows, maskOf(side), false);
-}
-
-void writeVerdict(const Diff& diff, PageWriter& page) {
+void writeVerdict(const Diff& diff, PageWriter& writer) {
   const VerdictText verdict = verdictText(diff);
-  page.title(htmlText(verdict.headline));
-  if (!verdict.detail.empty()) page.paragraph(htmlText(verdict.detail));
+  writer.title(htmlText(verdict.headline));
+  if (!verdict.detail.empty()) writer.paragraph(htmlText(verdict.detail));
   for (const Withheld& withheld : diff.withheld())
-    page.callout("<b>Withheld:</b> " + QString::fromStdString(withheldText(withheld)).toHtmlEscaped(),
-                 kInconclusiveLook);
+    writer.callout("<b>Withheld:</b> " + QString::fromStdString(withheldText(withheld)).toHtmlEscaped(),
+                   kInconclusiveLook);
   QStringList ignored;
   for (std::size_t i = 0; i < kAspectCount; ++i) {
     const std::int64_t count = diff.ignored(static_cast<Aspect>(i));
     if (count > 0) ignored << htmlText(std::string(nameOf(static_cast<Aspect>(i))) + " (" + withCommas(count) + ")");
   }
-  if (!ignored.isEmpty()) page.paragraph(page.faint("Ignored: " + ignored.join(", ") + "."));
+  if (!ignored.isEmpty()) writer.paragraph(writer.faint("Ignored: " + ignored.join(", ") + "."));
   if (const std::int64_t omitted = diff.uncompared() - countOf(diff.withheld()); omitted > 0)
-    page.paragraph(page.faint(htmlText("Not compared: " + counted(omitted, "value") + " that a file does not give.")));
-  if (const std::string externals = externalsText(diff); !externals.empty())
-    page.paragraph(htmlText("Outside the graphs, so not compared: " + externals + "."));
+    writer.paragraph(
+        writer.faint(htmlText("Not compared: " + counted(omitted, "value") + " that a file does not give.")));
 }
 
-void writeTensorChanges(Workspace& workspace, const Diff& diff, PageWriter& page) {
-  const std::vector<const TensorChange*> changes = rankedTensorChanges(diff);
-  page.list("Values that differ", changes.size(), [&](std::size_t i) {
-    const TensorChange& change = *changes[i];
-    const QString name = htmlText(change.name);
-    const QString elements = htmlText(elementsText(change));
-    return PageWriter::Entry(
-        {}, (sidesOf(change.nodes) == 0 ? name : linkTo(workspace, latestOf(change.nodes), page, name)) + "&nbsp; " +
-                page.faint(htmlText(change.type)) + "<br>" +
-                (change.newNans + change.newInfinities > 0 ? "<b>" + elements + "</b>" : elements));
+void writeHistory(Blame& blame, PageWriter& writer) {
+  if (blame.job().isBusy()) {
+    writer.heading("History");
+    writer.paragraph(
+        writer.faint(blame.job().percent() > 0 ? QString("Tracing, %1%…").arg(blame.job().percent()) : "Tracing…"));
+  }
+  if (!blame.history()) return;
+  const NodeHistory& history = *blame.history();
+  writer.list("History", history.events.size(), [&](std::size_t i) {
+    const NodeEvent& event = history.events[i];
+    const QString pass =
+        writer.link(htmlText(blame.timeline().steps[event.step].title()), [&blame, event] { blame.goTo(event); });
+    return PageWriter::Entry(htmlText(nameOf(event.kind)),
+                             pass + (event.detail.empty() ? "" : "<br>" + writer.faint(htmlText(event.detail, 120))));
   });
+  if (!history.skippedSteps.empty())
+    writer.paragraph(
+        writer.faint(htmlText(counted(std::ssize(history.skippedSteps), "damaged step") + " passed over")));
+  writer.list("Original ops", history.originalOps.size(), [&](std::size_t i) {
+    const OriginalOp& op = history.originalOps[i];
+    QString html =
+        writer.link(htmlText(op.name), [&blame, op] { blame.goTo(op); }) + " " + writer.faint(htmlText(op.op));
+    if (const std::string file = op.location.substr(op.location.rfind('/') + 1); !file.empty())
+      html += " " + writer.htmlOf({{.text = file, .target = SourceRef{op.location}}});
+    return PageWriter::Entry({}, html);
+  });
+}
+
+void writeOverview(const Viewer& viewer, const PageBuilder& pages, PageWriter& writer) {
+  const LoadedGraphs& loaded = viewer.loaded();
+  const ViewedModules& viewed = loaded.viewed;
+  viewed.diff ? writeVerdict(*viewed.diff, writer) : writer.title(viewed.isPair() ? "Not compared" : "One graph");
+  if (const Sided<GraphId>& graphs = viewer.state().view.graphs; sidesOf(graphs) != 0) {
+    const auto listed = std::ranges::find(loaded.graphs, graphs, &GraphEntry::graphs);
+    writer.write(pages.graphPage(listed != loaded.graphs.end() ? *listed : entryFor(viewed, graphs)));
+  }
+  writer.write(pages.filesPage());
+  writer.heading({});
+  writer.paragraph(writer.faint(loaded.changes.empty()
+                                    ? "Click a node or an edge for its details. F1 lists the keys."
+                                    : "Press N for the next change, or click a node or an edge. F1 lists the keys."));
 }
 
 }  // namespace
 
-QString linkTo(Workspace& workspace, NodeRef node, PageWriter& page, const QString& html) {
-  return page.link(html.isEmpty() ? htmlText(workspace.viewer.viewed().node(node).name.view()) : html,
-                   [&navigator = workspace.navigator, node] { navigator.goTo(node); });
-}
-
-void writeEdgePage(Workspace& workspace, EdgeRef ref, PageWriter& page) {
-  const ViewedModules& viewed = workspace.viewer.viewed();
-  const Module& module = viewed.module(ref.side);
-  const Edge& edge = module.edge(ref.edge);
-  page.title(edge.isControl() ? "Control edge" : "Data edge");
-  if (viewed.diff) {
-    const char* only = ref.side == kBefore ? "Only before" : "Only after";
-    page.paragraph(page.faint(viewed.diff->isEdgeChanged(ref.side, ref.edge) ? only : "On both sides"));
+void writeInspectorPage(Workspace& workspace, PageWriter& writer) {
+  const Viewer& viewer = workspace.viewer;
+  if (viewer.viewed().isEmpty()) return;
+  const PageBuilder pages(viewer.viewed(), viewer.loaded().patches,
+                          {.longestValue = 600, .mostListed = PageWriter::kMostListed});
+  const Selection& selection = viewer.state().selection;
+  if (selection.node) {
+    Page page = pages.nodePage(*selection.node);
+    const Page rest{.lists = std::exchange(page.lists, {})};
+    writer.write(page);
+    writeHistory(workspace.blame, writer);
+    writer.write(rest);
+  } else if (selection.edge) {
+    writer.write(pages.edgePage(selection.edge->side, selection.edge->edge));
+  } else if (viewer.selectedBox() != kNone) {
+    const View& view = viewer.scene()->view;
+    const Box& box = view.boxes[viewer.selectedBox()];
+    Page page = pages.foldPage(view.folds[box.fold], box);
+    page.subtitles.push_back({{"Folded. Double-click it, or press Space, to open it."}});
+    writer.write(page);
+  } else {
+    writeOverview(viewer, pages, writer);
   }
-  page.list("Joins", 2, [&](std::size_t i) {
-    const NodeRef end{ref.side, i == 0 ? edge.producer : edge.consumer};
-    return PageWriter::Entry(i == 0 ? "from" : "to", linkTo(workspace, end, page) + "&nbsp; " +
-                                                         page.faint(htmlText(viewed.node(end).op.view())));
-  });
-  if (edge.isControl()) return;
-  std::vector<DetailRow> rows;
-  const auto add = [&](const char* key, const std::string& value) { rows.push_back({key, {value, value}}); };
-  const std::string number = edge.port == Edge::kUnknownPort ? "" : std::to_string(edge.port) + " ";
-  add("port", edge.portName.empty() ? std::to_string(edge.port) : number + edge.portName.str());
-  add("slot", std::to_string(edge.slot));
-  const std::span<const Type* const> types = module.types(edge.producer);
-  const Type* type = edge.port >= 0 && std::cmp_less(edge.port, types.size()) ? types[edge.port] : nullptr;
-  add("type", type != nullptr ? type->text.str() : "unknown");
-  if (type != nullptr && type->bytes) add("size", byteSize(*type->bytes));
-  page.table(rows, maskOf(ref.side), false);
-}
-
-void writeFoldPage(const View& view, const Box& box, PageWriter& page) {
-  const Fold& fold = view.folds[box.fold];
-  page.title(htmlText(fold.title));
-  page.paragraph(page.faint("Folded. Double-click it, or press Space, to open it."));
-  std::vector<DetailRow> rows{{"nodes", {withCommas(box.holds[kBefore]), withCommas(box.holds[kAfter])}}};
-  if (view.viewed.diff)
-    rows.push_back({"changes", {withCommas(fold.changes[kBefore]), withCommas(fold.changes[kAfter])}});
-  page.table(rows, box.sides, true);
-  const auto listTallies = [&](const QString& name, const std::vector<Fold::Tally>& tallies) {
-    page.list(name, tallies.size(), [&](std::size_t i) {
-      return PageWriter::Entry(htmlText(withCommas(tallies[i].count) + " ×"), htmlText(tallies[i].title));
-    });
-  };
-  listTallies("Commonest rewrites", fold.rewrites);
-  listTallies("Commonest ops", fold.ops[latestSide(box.sides)]);
-}
-
-void writeOverviewPage(Workspace& workspace, PageWriter& page) {
-  const LoadedGraphs& loaded = workspace.viewer.loaded();
-  const ViewedModules& viewed = loaded.viewed;
-  viewed.diff ? writeVerdict(*viewed.diff, page) : page.title(viewed.isPair() ? "Not compared" : "One graph");
-  if (viewed.diff) writeTensorChanges(workspace, *viewed.diff, page);
-  for (const Side side : kSides) {
-    if (!viewed.modules[side]) continue;
-    const Module& module = viewed.module(side);
-    if (viewed.isPair()) page.heading(side == kBefore ? "Before" : "After");
-    page.paragraph(htmlText(viewed.names[side]));
-    page.paragraph(
-        page.faint(htmlText(std::string(module.format()) + ", " + counted(loaded.totals.nodes.values[side], "node") +
-                            " in " + counted(std::ssize(module.graphs()), "graph"))));
-  }
-  const Sided<GraphId>& graphs = workspace.viewer.state().view.graphs;
-  if (sidesOf(graphs) != 0) writeGraphProperties(viewed, graphs, page);
-  page.heading({});
-  page.paragraph(page.faint(loaded.changes.empty()
-                                ? "Click a node or an edge for its details. F1 lists the keys."
-                                : "Press N for the next change, or click a node or an edge. F1 lists the keys."));
 }
 
 }  // namespace opdiff

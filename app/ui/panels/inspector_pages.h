@@ -1,4 +1,4 @@
-// What the inspector says of each kind of selection.
+// Puts the inspector's page together: what core/view/inspect says of the selection, and what only the window has.
 #pragma once
 
 #include "app/state/workspace.h"
@@ -6,14 +6,7 @@
 
 namespace opdiff {
 
-// A node and its partner in a before and after table, then its inputs, users, makings, history and origin.
-void writeNodePage(Workspace& workspace, NodeRef node, PageWriter& page);
-void writeEdgePage(Workspace& workspace, EdgeRef ref, PageWriter& page);
-void writeFoldPage(const View& view, const Box& box, PageWriter& page);
-// The verdict, the graph's own properties and the files.
-void writeOverviewPage(Workspace& workspace, PageWriter& page);
-
-// A node's name, or `html`, as a link that goes to it.
-QString linkTo(Workspace& workspace, NodeRef node, PageWriter& page, const QString& html = {});
+// Of the selected node, edge or fold. With nothing selected: the verdict, the graph on show and the files.
+void writeInspectorPage(Workspace& workspace, PageWriter& writer);
 
 }  // namespace opdiff

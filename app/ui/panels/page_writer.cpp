@@ -1,37 +1,31 @@
 #include "app/ui/panels/page_writer.h"
 
+#include "app/state/view/view_edits.h"
 #include "app/ui/text.h"
-#include "core/view/inspect/value_marks.h"
 #include "render/scene/box_face.h"
 
 namespace opdiff {
 namespace {
 
 constexpr std::size_t kFirstListed = 12;
-constexpr std::size_t kMostListed = 1000;
-constexpr std::size_t kMostTreeRows = 300;
-constexpr std::size_t kLongestValue = 600;
-// Of a long stretch that both values share, this much is kept beside a difference.
-constexpr std::size_t kContext = 40;
+constexpr int kIndent = 9;
 // A cell's padding and its share of the spacing, in pixels.
 constexpr double kCellMargins = 8;
 constexpr const char* kCode = "font-family:'DejaVu Sans Mono',monospace;font-size:11px";
 
-QString markedText(std::span<const ValuePart> parts, Color mark) {
+QString markedText(const MarkedValue& parts, Color mark) {
   QString html;
-  std::size_t length = 0;
-  for (const ValuePart& part : parts) {
-    if (length > kLongestValue) return html + "…";
-    QString text = QString::fromStdString(printable(part.text));
-    if (!part.differs && std::cmp_greater(text.size(), 3 * kContext))
-      text = text.left(kContext) + " … " + text.right(kContext);
-    if (std::cmp_greater(text.size(), kLongestValue)) text = text.left(kLongestValue) + "…";
-    length += text.size();
-    const bool standsOut = part.differs && parts.size() > 1;
-    html += standsOut ? "<b style='background:" + cssColor(mark) + "'>" + text.toHtmlEscaped() + "</b>"
-                      : text.toHtmlEscaped();
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const QString text = QString::fromStdString(printable(parts[i])).toHtmlEscaped();
+    html += i % 2 == 1 ? "<b style='background:" + cssColor(mark) + "'>" + text + "</b>" : text;
   }
   return html;
+}
+
+std::size_t lengthOf(const MarkedValue& parts) {
+  std::size_t length = 0;
+  for (const std::string& part : parts) length += part.size();
+  return length;
 }
 
 QString cell(const QString& html, int columns, Color fill = kNoColor) {
@@ -43,8 +37,9 @@ QString cell(const QString& html, int columns, Color fill = kNoColor) {
 
 }  // namespace
 
-PageWriter::PageWriter(const Theme& theme, std::set<QString>& unfolded, int width, const QFont& font)
-    : theme_(theme),
+PageWriter::PageWriter(Workspace& workspace, std::set<QString>& unfolded, int width, const QFont& font)
+    : workspace_(workspace),
+      theme_(workspace.preferences.theme()),
       unfolded_(unfolded),
       keyMetrics_(font),
       keyRoom_(0.3 * width - kCellMargins),
@@ -62,7 +57,8 @@ QString PageWriter::link(const QString& html, Action action) {
 }
 
 void PageWriter::title(const QString& html) {
-  html_ += "<p style='font-size:15px;font-weight:600;margin:0'>" + html + "</p>";
+  const int top = html_.isEmpty() ? 0 : 18;
+  html_ += QString("<p style='font-size:15px;font-weight:600;margin:%1px 0 0 0'>").arg(top) + html + "</p>";
 }
 
 void PageWriter::heading(const QString& html) {
@@ -105,76 +101,94 @@ void PageWriter::list(const QString& name, std::size_t count, const std::functio
     paragraph(faint(htmlText("and " + withCommas(count - kMostListed) + " that are not listed")));
 }
 
-bool PageWriter::isTooWide(std::string_view key, int indent) const {
-  return indent + keyMetrics_.horizontalAdvance(plainText(key)) > keyRoom_;
-}
-
-void PageWriter::addRow(const QString& keyHtml, const Sided<std::string>& values, bool isMarked, SideMask sides) {
-  html_ += "<tr><td width='30%'>" + keyHtml + "</td>";
-  if (sides != kBothSides || values[kBefore] == values[kAfter]) {
-    html_ += cell(htmlText(values[latestSide(sides)], kLongestValue), 2) + "</tr>";
+void PageWriter::addValues(const PageRow& row) {
+  if (row.values.size() == 1) {
+    html_ += cell(markedText(row.values.front(), kNoColor), 2);
     return;
   }
-  const Sided<std::vector<ValuePart>> parts = markDifferences({values[kBefore], values[kAfter]});
-  const bool isStacked = std::max(values[kBefore].size(), values[kAfter].size()) > columnRoom_;
-  if (isStacked && values[kBefore].empty() != values[kAfter].empty()) {
-    const Side side = values[kBefore].empty() ? kAfter : kBefore;
-    html_ += cell(faint(side == kBefore ? "− " : "+ ") + htmlText(values[side], kLongestValue), 2,
-                  isMarked ? theme_[changedLook(side)].fill : kNoColor) +
-             "</tr>";
-    return;
-  }
+  const bool isStacked = std::ranges::any_of(row.values, [&](const auto& any) { return lengthOf(any) > columnRoom_; });
+  const bool isOneSided = isStacked && row.values[kBefore].empty() != row.values[kAfter].empty();
   for (const Side side : kSides) {
-    const Shade& shade = theme_[isMarked ? changedLook(side) : Look::kQuiet];
-    const QString text =
-        values[side].empty() ? faint("—") : markedText(parts[side], mixed(shade.fill, shade.outline, 38));
-    if (isStacked && side == kAfter) html_ += "</tr><tr><td align='right'>" + faint("→") + "</td>";
-    html_ += cell(text, isStacked ? 2 : 1, isMarked && !values[side].empty() ? shade.fill : kNoColor);
+    const MarkedValue& value = row.values[side];
+    if (isOneSided && value.empty()) continue;
+    const Shade& shade = theme_[row.isChange ? changedLook(side) : Look::kQuiet];
+    QString text = value.empty() ? faint("—") : markedText(value, mixed(shade.fill, shade.outline, 38));
+    if (isOneSided) text.prepend(faint(side == kBefore ? "− " : "+ "));
+    if (isStacked && !isOneSided && side == kAfter) html_ += "</tr><tr><td align='right'>" + faint("→") + "</td>";
+    html_ += cell(text, isStacked ? 2 : 1, row.isChange && !value.empty() ? shade.fill : kNoColor);
   }
-  html_ += "</tr>";
 }
 
-bool PageWriter::addTree(const DetailRow& row, const QString& keyHtml, SideMask sides) {
-  const bool mayBeJson =
-      std::ranges::any_of(row.values, [](const std::string& value) { return value.starts_with("{\""); });
-  std::vector<JsonRow> tree = mayBeJson ? jsonTree({row.values[kBefore], row.values[kAfter]}) : std::vector<JsonRow>();
-  if (tree.empty()) return false;
-  html_ += "<tr><td colspan='3'>" + keyHtml + "</td></tr>";
-  // Of a huge tree, what differs and the branches that lead there.
-  if (tree.size() > kMostTreeRows) {
-    std::erase_if(tree, [](const JsonRow& any) {
-      return !any.values[kBefore].empty() && any.values[kBefore] == any.values[kAfter];
-    });
-  }
-  for (const JsonRow& member : std::span(tree).first(std::min(tree.size(), kMostTreeRows))) {
-    const int indent = 9 * (member.depth + 1);
-    const QString key = QString("<p style='margin:0 0 0 %1px'>").arg(indent) + faint(htmlText(member.key)) + "</p>";
-    const bool isBranch = member.values[kBefore].empty() && member.values[kAfter].empty();
-    const bool isLong = isTooWide(member.key, indent);
-    if (isBranch || isLong) html_ += "<tr><td colspan='3'>" + key + "</td></tr>";
-    if (!isBranch) addRow(isLong ? QString() : key, member.values, row.state == DetailState::kDiffers, sides);
-  }
-  if (tree.size() > kMostTreeRows) html_ += "<tr><td colspan='3'>" + faint("and more; see the source") + "</td></tr>";
-  return true;
-}
-
-void PageWriter::table(std::span<const DetailRow> rows, SideMask sides, bool hasHeader) {
+void PageWriter::addTable(const PageTable& table) {
   html_ += "<table width='100%' cellspacing='2' cellpadding='2' style='margin-top:6px'>";
-  const bool namesSides = hasHeader && sides == kBothSides;
+  const bool namesSides = std::ranges::any_of(table.rows, [](const PageRow& row) { return row.values.size() == 2; });
   // This row also fixes the columns' widths.
   const auto head = [&](const char* text) {
     return "<td width='35%'" +
            (namesSides ? ">" + faint(QString("<b>%1</b>").arg(text)) : QString(" style='font-size:1px'>")) + "</td>";
   };
   html_ += "<tr><td width='30%' style='font-size:1px'></td>" + head("Before") + head("After") + "</tr>";
-  for (const DetailRow& row : rows) {
-    const QString key = faint(htmlText(row.key) + (row.state == DetailState::kUnknown ? " <i>(unknown)</i>" : ""));
-    if (addTree(row, key, sides)) continue;
-    const bool isLong = isTooWide(row.key, 0);
-    if (isLong) html_ += "<tr><td colspan='3'>" + key + "</td></tr>";
-    addRow(isLong ? QString() : key, row.values, row.state == DetailState::kDiffers, sides);
+  for (const PageRow& row : table.rows) {
+    const int indent = kIndent * row.depth;
+    const QString key = QString("<p style='margin:0 0 0 %1px'>").arg(indent) + faint(htmlText(row.key)) + "</p>";
+    const bool isTooWide = indent + keyMetrics_.horizontalAdvance(plainText(row.key)) > keyRoom_;
+    if (isTooWide || row.values.empty()) html_ += "<tr><td colspan='3'>" + key + "</td></tr>";
+    if (row.values.empty()) continue;
+    html_ += "<tr><td width='30%'>" + (isTooWide ? QString() : key) + "</td>";
+    addValues(row);
+    html_ += "</tr>";
   }
   html_ += "</table>";
+}
+
+PageWriter::Action PageWriter::actionOf(const TextSpan& span) const {
+  return [&workspace = workspace_, target = span.target] {
+    if (const auto* node = std::get_if<NodeRef>(&target)) workspace.navigator.goTo(*node);
+    if (const auto* patch = std::get_if<PatchRef>(&target)) workspace.navigator.goTo(*patch);
+    if (const auto* source = std::get_if<SourceRef>(&target)) workspace.openLocation(source->location);
+    if (const auto* graph = std::get_if<GraphRef>(&target)) {
+      const ViewedModules& viewed = workspace.viewer.viewed();
+      workspace.navigator.navigate(
+          [&](ViewState& state) { moveToGraphs(state, viewed, viewed.graphsOf(graph->side, graph->graph)); });
+    }
+  };
+}
+
+QString PageWriter::htmlOf(const RichText& text) {
+  QString html;
+  for (const TextSpan& span : text) {
+    QString part = htmlText(span.text);
+    switch (span.style) {
+      case TextSpan::Style::kPlain: break;
+      case TextSpan::Style::kFaint: part = faint(part); break;
+      case TextSpan::Style::kStrong: part = "<b>" + part + "</b>"; break;
+      case TextSpan::Style::kItalic: part = faint("<i>" + part + "</i>"); break;
+      case TextSpan::Style::kLineBreak: part = "<br>"; break;
+    }
+    html += std::holds_alternative<std::monostate>(span.target) ? part : link(part, actionOf(span));
+  }
+  return html;
+}
+
+void PageWriter::write(const Page& page) {
+  if (!page.title.empty()) title(htmlOf(page.title));
+  for (const RichText& subtitle : page.subtitles) paragraph(faint(htmlOf(subtitle)));
+  for (const PageTable& table : page.tables) {
+    const bool isCollapsible = !table.collapsedId.empty();
+    if (!isCollapsible && !table.title.empty()) heading(htmlText(table.title));
+    if (!isCollapsible || unfolds(QString::fromStdString(table.collapsedId), htmlText(table.title))) addTable(table);
+  }
+  for (const PageList& any : page.lists) {
+    list(htmlText(any.title), any.items.size() + any.unlisted, [&](std::size_t i) {
+      const PageItem& item = any.items[i];
+      QString html;
+      if (item.node) {
+        const Node& node = workspace_.viewer.viewed().node(*item.node);
+        html = htmlOf({{.text = node.name.str(), .target = *item.node}}) + " " + faint(htmlText(node.op.view()));
+      }
+      return Entry(htmlText(item.lead), html + htmlOf(item.text));
+    });
+  }
 }
 
 }  // namespace opdiff

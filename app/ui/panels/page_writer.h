@@ -6,11 +6,10 @@
 #include <QtGui/QFontMetricsF>
 #include <functional>
 #include <set>
-#include <span>
 #include <vector>
 
-#include "core/diff/pair_details.h"
-#include "core/view/viewed_modules.h"
+#include "app/state/workspace.h"
+#include "core/view/inspect/page.h"
 #include "render/scene/theme.h"
 
 namespace opdiff {
@@ -21,14 +20,20 @@ class PageWriter {
   // A short lead, and the rest.
   using Entry = std::pair<QString, QString>;
 
+  static constexpr std::size_t kMostListed = 1000;
+
   // `unfolded` holds the names of the folded parts that the user has opened, and links in the page change it.
   // `width`, in pixels, and `font` are the page's.
-  PageWriter(const Theme& theme, std::set<QString>& unfolded, int width, const QFont& font);
+  PageWriter(Workspace& workspace, std::set<QString>& unfolded, int width, const QFont& font);
 
   const QString& html() const { return html_; }
   // A link's address is "#" and its index here.
   const std::vector<Action>& actions() const { return actions_; }
 
+  void write(const Page& page);
+
+  // These write what only the window says.
+  QString htmlOf(const RichText& text);
   QString faint(const QString& html) const;
   QString link(const QString& html, Action action);
 
@@ -37,20 +42,18 @@ class PageWriter {
   void paragraph(const QString& html);
   // A paragraph on a coloured ground.
   void callout(const QString& html, Look look);
-  // Writes a line that opens and closes a part of the page, and returns whether that part is to be written.
-  bool unfolds(const QString& name, const QString& html);
-  // `entry(i)` is asked only for those that are shown.
+  // `entry(i)` is asked only for those that are shown, and so below kMostListed.
   void list(const QString& name, std::size_t count, const std::function<Entry(std::size_t)>& entry);
-  // Values for each of `sides`, their differences marked. A JSON value becomes a tree.
-  void table(std::span<const DetailRow> rows, SideMask sides, bool hasHeader);
 
  private:
-  // A key that is too wide for its column gets a line of its own.
-  bool isTooWide(std::string_view key, int indent) const;
-  void addRow(const QString& keyHtml, const Sided<std::string>& values, bool isMarked, SideMask sides);
-  bool addTree(const DetailRow& row, const QString& keyHtml, SideMask sides);
+  // Writes a line that opens and closes a part of the page, and returns whether that part is to be written.
+  bool unfolds(const QString& name, const QString& html);
+  Action actionOf(const TextSpan& span) const;
+  void addValues(const PageRow& row);
+  void addTable(const PageTable& table);
 
-  const Theme& theme_;
+  Workspace& workspace_;
+  Theme theme_;
   std::set<QString>& unfolded_;
   QFontMetricsF keyMetrics_;
   double keyRoom_;  // pixels

@@ -34,7 +34,8 @@ void keepIfRoom(std::vector<Fold::Tally>& tallies, Fold::Tally tally, std::size_
   if (tallies.size() < most) tallies.push_back(std::move(tally));
 }
 
-void countNodes(const UnionGraph& graph, const std::vector<BoxId>& foldOf, Side side, View& view) {
+void countNodes(const UnionGraph& graph, const Sided<std::vector<BoxId>>& folds, Side side, View& view) {
+  const std::vector<BoxId>& foldOf = folds[side];
   const ViewedModules& viewed = graph.viewed();
   Counter ops;
   for (UnitId unit = 0; unit < graph.size(); ++unit) {
@@ -42,6 +43,7 @@ void countNodes(const UnionGraph& graph, const std::vector<BoxId>& foldOf, Side 
     Box& box = view.boxes[foldOf[unit]];
     const NodeRef ref{side, graph.unit(unit).nodes[side]};
     box.holds[side] += graph.writtenNodes(unit, side);
+    if (side == kAfter || folds[kAfter][unit] != foldOf[unit]) view.folds[box.fold].contents.push_back(ref);
     const bool isChange = viewed.showsChange(ref) || viewed.changesInside(ref) > 0;
     view.folds[box.fold].changes[side] += isChange ? 1 : 0;
     if (!onlySupplies(viewed.node(ref))) ops.add(foldOf[unit], viewed.node(ref).op.view());
@@ -65,7 +67,7 @@ BoxId foldOfPatch(const UnionGraph& graph, const Sided<std::vector<BoxId>>& fold
 }  // namespace
 
 void summariseFolds(const UnionGraph& graph, const Sided<std::vector<BoxId>>& foldOf, View& view) {
-  for (const Side side : kSides) countNodes(graph, foldOf[side], side, view);
+  for (const Side side : kSides) countNodes(graph, foldOf, side, view);
   if (!graph.viewed().diff) return;
   Counter rewrites;
   for (const Rewrite& rewrite : graph.viewed().diff->rewrites()) {

@@ -4,17 +4,23 @@
 // from top to bottom as the whole one does.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "core/view/fold/outline.h"
 
 namespace opdiff {
 
+// What becomes one box: a single unit, or a fold of several.
 struct Piece {
   // In the outline's order.
   std::vector<UnitId> units;
   // How many equal blocks it consists of.
   int repeats = 1;
+  // These are set once it is to be drawn: as in its box, and for a fold its title.
+  BoxKey key = 0;
+  BoxKey unfoldedFrom = 0;
+  std::string title;
 };
 
 // The units outside the spotlight: what comes before it, between its parts, and after it.

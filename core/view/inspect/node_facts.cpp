@@ -41,7 +41,7 @@ std::vector<DetailRow> allRows(const ViewedModules& viewed, NodeRef ref) {
   if (const std::optional<VariableChange> change = variableChangeAt(viewed, ref)) {
     rows.push_back({change->kind, {change->text, change->text}, DetailState::kDiffers});
   }
-  // Wiring and whereabouts are not properties of the node itself, so only their differences are listed.
+  // Its inputs and its graph are not properties of the node itself, so they are listed only where they differ.
   for (const Change& change : viewed.diff ? viewed.diff->changes(ref.side, ref.node) : std::span<const Change>()) {
     const bool isListed = change.kind <= ChangeKind::kDevice || change.kind == ChangeKind::kMetadata;
     if (!isListed)
@@ -114,7 +114,8 @@ std::string reasonOfMatch(const Diff& diff, NodeRef ref) {
   return reason != kReasons.end() ? reason->second : "matched by " + std::string(evidence);
 }
 
-std::vector<NodeRef> makingsOf(const ViewedModules& viewed, NodeRef ref, const std::vector<NodePair>& patch) {
+std::vector<NodeRef> sourcesOrSuccessorsOf(const ViewedModules& viewed, NodeRef ref,
+                                           const std::vector<NodePair>& patch) {
   const NodePair own = viewed.pairOf(ref);
   if (sidesOf(own) == kBothSides && patch.front() != own) return {};
   const Side side = own[kAfter] != kNone ? kBefore : kAfter;

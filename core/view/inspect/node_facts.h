@@ -25,6 +25,7 @@ NodeRows rowsOfNode(const ViewedModules& viewed, NodeRef ref);
 std::string reasonOfMatch(const Diff& diff, NodeRef ref);
 
 // The nodes of its patch that it was made from or, if it was removed, that it became. Empty if that is only itself.
-std::vector<NodeRef> makingsOf(const ViewedModules& viewed, NodeRef ref, const std::vector<NodePair>& patch);
+std::vector<NodeRef> sourcesOrSuccessorsOf(const ViewedModules& viewed, NodeRef ref,
+                                           const std::vector<NodePair>& patch);
 
 }  // namespace opdiff

@@ -3,152 +3,97 @@
 #include <array>
 #include <ranges>
 
-#include "core/base/utf8.h"
-#include "core/view/inspect/value_marks.h"
-#include "core/view/inspect/variable_change.h"
-
 namespace opdiff::report {
 namespace {
 
-constexpr std::size_t kLongestValue = 2000;
-// Of a long stretch that two long values share, this much is kept beside a difference.
-constexpr std::size_t kContext = 60;
-// Every node of a patch would list all the others, so the nodes of a larger one leave that to its result.
-constexpr std::size_t kLargestPatchRepeated = 50;
-constexpr const char* kLeftOut = "left out";
-// By DetailState.
-constexpr std::array kStateWords{"same", "differs", "ignored", "unknown"};
+// By TextSpan::Style.
+constexpr std::array kStyleWords{"", "faint", "strong", "italic", "break"};
 
-std::size_t characterStart(std::string_view value, std::size_t at) {
-  while (at > 0 && at < value.size() && continuesCharacter(value[at])) --at;
-  return at;
-}
-
-// Keeps about `head` and `tail` bytes, and says how many are left out.
-std::string cut(std::string_view value, std::size_t head, std::size_t tail) {
-  if (value.size() <= head + tail + kContext) return std::string(value);
-  const std::size_t from = characterStart(value, head);
-  const std::size_t to = characterStart(value, value.size() - tail);
-  return std::string(value.substr(0, from)) + " … " + counted(static_cast<std::int64_t>(to - from), "byte") + " … " +
-         std::string(value.substr(to));
-}
-
-// Texts that are shared and differing by turns, a shared one first.
-Json partsOf(std::span<const ValuePart> parts, std::string_view value) {
-  std::vector<Json> texts;
-  if (!parts.empty() && parts.front().differs) texts.push_back(text(""));
-  std::size_t length = 0;
-  for (const ValuePart& part : parts) {
-    if (length > kLongestValue && !part.differs) {
-      texts.push_back(text(cut(value.substr(part.text.data() - value.data()), 0, 0)));
-      break;
-    }
-    const bool isKept = part.differs || value.size() <= 4 * kContext;
-    const std::string kept = isKept ? cut(part.text, kLongestValue, 0) : cut(part.text, kContext, kContext);
-    length += kept.size();
-    texts.push_back(text(kept));
+PageOptions pageOptionsFor(const Holdings& holdings, const Atlas& atlas) {
+  PageOptions options{.avoidsRepeats = true};
+  if (holdings.isExcerpt()) {
+    options.mayNameNode = [&](NodeRef ref) { return holdings.holds(ref); };
+    options.mayNameGraph = [&](GraphRef ref) { return atlas.indexOf(ref.side, ref.graph) != kNone; };
   }
-  return array(texts);
+  return options;
+}
+
+void writeTable(const PageTable& table, JsonWriter& json) {
+  json.beginArray().value(printable(table.title)).value(!table.collapsedId.empty());
+  json.array(table.rows, [&](const PageRow& row) {
+    json.beginArray().value(printable(row.key)).array(row.values, [&](const MarkedValue& parts) {
+      json.array(parts, [&](const std::string& part) { json.value(printable(part)); });
+    });
+    if (row.isChange || row.depth > 0) json.value(row.isChange).value(row.depth);
+    json.end();
+  });
+  json.end();
 }
 
 }  // namespace
 
-Json tableOf(std::span<const DetailRow> rows, SideMask sides) {
-  return array(rows, [&](const DetailRow& row) {
-    const Json key = text(row.key);
-    const Json state = text(kStateWords[static_cast<int>(row.state)]);
-    const auto& [before, after] = row.values;
-    if (sides != kBothSides || before == after)
-      return array({key, state, text(cut(row.values[latestSide(sides)], kLongestValue, 0))});
-    const Sided<std::vector<ValuePart>> parts = markDifferences({before, after});
-    return array({key, state, array({partsOf(parts[kBefore], before), partsOf(parts[kAfter], after)})});
-  });
+DetailsWriter::DetailsWriter(const Holdings& holdings, const Atlas& atlas)
+    : holdings_(holdings),
+      viewed_(holdings.viewed()),
+      atlas_(atlas),
+      pages_(viewed_, holdings.patches(), pageOptionsFor(holdings, atlas)) {}
+
+void DetailsWriter::write(const TextSpan& span, JsonWriter& json) const {
+  std::optional<NodeRef> node;
+  if (const auto* ref = std::get_if<NodeRef>(&span.target)) node = *ref;
+  if (const auto* at = std::get_if<PatchRef>(&span.target))
+    node = latestOf(viewed_.diff->rewrites()[at->rewrite].patches[at->patch].front());
+  const auto* graph = std::get_if<GraphRef>(&span.target);
+  if (node && viewed_.node(*node).name.view() == span.text) {
+    json.embed(holdings_.numberOf(*node));
+  } else if (!node && graph == nullptr && span.style == TextSpan::Style::kPlain) {
+    json.value(printable(span.text));
+  } else {
+    json.beginObject({{"text", printable(span.text)}});
+    if (span.style != TextSpan::Style::kPlain) json.key("style").value(kStyleWords[static_cast<int>(span.style)]);
+    if (node) json.key("node").embed(holdings_.numberOf(*node));
+    if (graph != nullptr) json.key("graph").value(atlas_.indexOf(graph->side, graph->graph));
+    json.end();
+  }
 }
 
-DetailsWriter::DetailsWriter(const Holdings& holdings, const Atlas& atlas)
-    : holdings_(holdings), viewed_(holdings.viewed()), atlas_(atlas) {}
+Json DetailsWriter::jsonOf(const Page& page) const {
+  JsonWriter json(JsonWriter::Layout::kCompact);
+  const auto writeText = [&](const RichText& spans) {
+    json.array(spans, [&](const TextSpan& any) { write(any, json); });
+  };
+  const auto writeItem = [&](const PageItem& item) {
+    json.beginArray().value(printable(item.lead)).embed(holdings_.numberOf(item.node.value_or(NodeRef())));
+    for (const TextSpan& span : item.text) write(span, json);
+    json.end();
+  };
+  json.beginArray();
+  writeText(page.title);
+  json.array(page.subtitles, writeText);
+  json.array(page.tables, [&](const PageTable& table) { writeTable(table, json); });
+  json.array(page.lists, [&](const PageList& list) {
+    json.beginArray().value(printable(list.title)).array(list.items, writeItem).end();
+  });
+  return json.end().take();
+}
 
 Json DetailsWriter::block(std::int64_t index) const {
   return array(holdings_.nodes().subspan(index * kNodesPerBlock) | std::views::take(kNodesPerBlock),
                [&](NodeRef node) { return detailsOf(node); });
 }
 
-Json DetailsWriter::farEndOf(Side side, const Edge& edge, NodeId node) const {
-  const bool isChanged = viewed_.diff && viewed_.diff->isEdgeChanged(side, viewed_.module(side).idOf(edge));
-  const std::string port = edge.portName.empty() && edge.port > 0 ? std::to_string(edge.port) : edge.portName.str();
-  return object({{"node", holdings_.numberOf({side, node})},
-                 {"port", unlessEmpty(text(port))},
-                 {"isControl", edge.isControl() ? boolean(true) : Json()},
-                 {"isChanged", isChanged ? boolean(true) : Json()}});
-}
-
-// A change of wiring names the nodes at the far ends, and metadata names those that a node was made of or placed with.
-void DetailsWriter::dropRowsOnOtherNodes(NodeRef ref, NodeRows& rows) const {
-  rows.ignored.clear();
-  if (!viewed_.diff) return;
-  const NodePair pair = viewed_.pairOf(ref);
-  const bool holdsProducers = std::ranges::all_of(kSides, [&](Side side) {
-    return pair[side] == kNone || std::ranges::all_of(viewed_.module(side).inputs(pair[side]), [&](const Edge& edge) {
-             return holdings_.holds({side, edge.producer});
-           });
-  });
-  for (const Change& change : viewed_.diff->changes(ref.side, ref.node)) {
-    if (change.kind <= ChangeKind::kDevice || change.kind == ChangeKind::kNames ||
-        (change.isRewiring() && holdsProducers))
-      continue;
-    for (DetailRow& row : rows.shown) {
-      if (row.state == DetailState::kDiffers && row.values == change.values) row.values = {kLeftOut, kLeftOut};
-    }
-  }
-}
-
-Json DetailsWriter::propertiesOf(NodeRef ref) const {
-  const NodePair pair = holdings_.pairOf(ref);
-  if (latestOf(pair) != ref) return {};
-  NodeRows rows = rowsOfNode(viewed_, ref);
-  if (holdings_.isExcerpt()) dropRowsOnOtherNodes(ref, rows);
-  return object({{"shown", tableOf(rows.shown, sidesOf(pair))},
-                 {"defaults", unlessEmpty(tableOf(rows.defaults, sidesOf(pair)))},
-                 {"ignored", unlessEmpty(tableOf(rows.ignored, sidesOf(pair)))},
-                 {"reason", viewed_.diff ? unlessEmpty(text(reasonOfMatch(*viewed_.diff, ref))) : Json()}});
-}
-
 Json DetailsWriter::detailsOf(NodeRef ref) const {
-  const Module& module = viewed_.module(ref.side);
-  const Diff* diff = viewed_.diff.get();
-  const auto input = [&](const Edge& edge) { return farEndOf(ref.side, edge, edge.producer); };
-  const auto user = [&](EdgeId id) { return farEndOf(ref.side, module.edge(id), module.edge(id).consumer); };
+  Page page = pages_.nodePage(ref);
+  // The index has the name.
+  if (page.title.size() == 1 && page.title.front().text == viewed_.node(ref).name.view()) page.title.clear();
   const auto callee = [&](const Callee& any) {
     const std::uint32_t graph = atlas_.indexOf(ref.side, any.graph);
-    return graph == kNone ? Json() : array({text(any.role.view()), number(graph)});
+    return graph == kNone ? Json() : number(graph);
   };
-  const NodeId counterpart = diff != nullptr ? diff->counterpart(ref.side, ref.node) : kNone;
-  const std::int64_t inside = viewed_.changesInside(ref);
-  const std::optional<VariableChange> change = variableChangeAt(viewed_, ref);
-  Json patch;
-  Json makings;
-  if (const PatchRef at = holdings_.patchOf(ref); at.rewrite != kNone) {
-    patch = array({number(at.rewrite), number(at.patch)});
-    const std::vector<NodePair>& nodes = *holdings_.rewrites()[at.rewrite].patches[at.patch];
-    if (nodes.size() <= kLargestPatchRepeated || nodes.front() == viewed_.pairOf(ref))
-      makings =
-          unlessEmpty(array(makingsOf(viewed_, ref, nodes), [&](NodeRef any) { return holdings_.numberIfHeld(any); }));
-  }
-  const Origin& origin = module.node(ref.node).origin;
-  const std::string_view scope = module.scope(ref.node).path.view();
-  const bool isScopeInName = module.node(ref.node).name.view().starts_with(scope);
-  return object({{"properties", propertiesOf(ref)},
-                 {"inputs", unlessEmpty(array(module.inputs(ref.node), input))},
-                 {"users", unlessEmpty(array(module.outputs(ref.node), user))},
-                 {"callees", unlessEmpty(array(module.callees(ref.node), callee))},
-                 {"counterpart", holdings_.numberIfHeld({otherSide(ref.side), counterpart})},
-                 {"changedVariable", change ? holdings_.numberIfHeld(change->variable) : Json()},
-                 {"changesInside", inside > 0 ? number(inside) : Json()},
-                 {"patch", patch},
-                 {"makings", makings},
-                 {"scope", isScopeInName ? Json() : text(scope)},
-                 {"location", unlessEmpty(text(origin.location.view()))},
-                 {"line", origin.line > 0 ? number(origin.line) : Json()}});
+  const PatchRef at = holdings_.patchOf(ref);
+  return object({{"page", jsonOf(page)},
+                 {"callees", unlessEmpty(array(viewed_.module(ref.side).callees(ref.node), callee))},
+                 {"patch", at.rewrite == kNone ? Json() : array({number(at.rewrite), number(at.patch)})}});
 }
 
 }  // namespace opdiff::report

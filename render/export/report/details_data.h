@@ -1,11 +1,7 @@
-// The details of a report's nodes, in blocks that the page reads as it needs them.
+// The inspector's pages as a report holds them. Those of nodes are in blocks, which are read as they are needed.
 #pragma once
 
-#include <span>
-#include <vector>
-
-#include "core/diff/pair_details.h"
-#include "core/view/inspect/node_facts.h"
+#include "core/view/inspect/page_builder.h"
 #include "render/export/report/atlas.h"
 #include "render/export/report/holdings.h"
 
@@ -13,26 +9,26 @@ namespace opdiff::report {
 
 inline constexpr std::int64_t kNodesPerBlock = 2000;
 
-// The rows of a table of properties that exist on these sides, with their differences marked.
-Json tableOf(std::span<const DetailRow> rows, SideMask sides);
-
 class DetailsWriter {
  public:
   // Both must outlive it.
   DetailsWriter(const Holdings& holdings, const Atlas& atlas);
+
+  // Its pages name only what the report holds.
+  const PageBuilder& pages() const { return pages_; }
+  Json jsonOf(const Page& page) const;
 
   std::int64_t blockCount() const { return (std::ssize(holdings_.nodes()) + kNodesPerBlock - 1) / kNodesPerBlock; }
   Json block(std::int64_t index) const;
 
  private:
   Json detailsOf(NodeRef ref) const;
-  void dropRowsOnOtherNodes(NodeRef ref, NodeRows& rows) const;
-  Json propertiesOf(NodeRef ref) const;
-  Json farEndOf(Side side, const Edge& edge, NodeId node) const;
+  void write(const TextSpan& span, JsonWriter& json) const;
 
   const Holdings& holdings_;
   const ViewedModules& viewed_;
   const Atlas& atlas_;
+  PageBuilder pages_;
 };
 
 }  // namespace opdiff::report

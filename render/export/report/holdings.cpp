@@ -38,10 +38,10 @@ Holdings::Holdings(const ViewedModules& viewed) : Holdings(viewed, flagsForNodes
 Holdings::Holdings(const View& view) : Holdings(view.viewed, drawnNodes(view), true) {}
 
 Holdings::Holdings(const ViewedModules& viewed, const Sided<std::vector<bool>>& isHeld, bool isExcerpt)
-    : viewed_(viewed), isExcerpt_(isExcerpt) {
+    : viewed_(viewed), isExcerpt_(isExcerpt), patches_(indexPatches(viewed)) {
   for (const Side side : kSides) {
     numbers_[side].assign(isHeld[side].size(), kNone);
-    patches_[side].resize(isHeld[side].size());
+    heldPatches_[side].resize(isHeld[side].size());
     for (NodeId node = 0; node < isHeld[side].size(); ++node) {
       if (!isHeld[side][node]) continue;
       numbers_[side][node] = static_cast<std::uint32_t>(nodes_.size());
@@ -50,6 +50,9 @@ Holdings::Holdings(const ViewedModules& viewed, const Sided<std::vector<bool>>& 
   }
   if (!viewed.diff) return;
   for (const Rewrite& rewrite : viewed.diff->rewrites()) addRewrite(rewrite);
+  for (const NodeRef ref : nodes_) {
+    if (patchOf(ref).rewrite == kNone) patches_[ref.side][ref.node] = {};
+  }
 }
 
 void Holdings::addRewrite(const Rewrite& rewrite) {
@@ -62,23 +65,15 @@ void Holdings::addRewrite(const Rewrite& rewrite) {
     const PatchRef at{static_cast<std::uint32_t>(rewrites_.size()), static_cast<std::uint32_t>(held.patches.size())};
     held.patches.push_back(&patch);
     for (const NodePair& pair : patch) {
-      if (pair[kBefore] != kNone) patches_[kBefore][pair[kBefore]] = at;
-      if (pair[kAfter] != kNone) patches_[kAfter][pair[kAfter]] = at;
+      if (pair[kBefore] != kNone) heldPatches_[kBefore][pair[kBefore]] = at;
+      if (pair[kAfter] != kNone) heldPatches_[kAfter][pair[kAfter]] = at;
     }
   }
   if (!held.patches.empty()) rewrites_.push_back(std::move(held));
 }
 
-std::int64_t Holdings::firstAfter() const { return std::ranges::count(nodes_, kBefore, &NodeRef::side); }
-
 NodeRef Holdings::nodeOf(const Box& box, Side side) const {
   return {side, isExcerpt_ ? drawnNodeOf(viewed_, box, side) : box.nodes[side]};
-}
-
-NodePair Holdings::pairOf(NodeRef ref) const {
-  NodePair pair = viewed_.pairOf(ref);
-  if (const Side other = otherSide(ref.side); !holds({other, pair[other]})) pair[other] = kNone;
-  return pair;
 }
 
 View withBlankFolds(View view) {

@@ -30,7 +30,6 @@ class Holdings {
 
   // By number: the before side's, then the after side's.
   std::span<const NodeRef> nodes() const { return nodes_; }
-  std::int64_t firstAfter() const;
   bool holds(NodeRef ref) const { return ref.node != kNone && numbers_[ref.side][ref.node] != kNone; }
   // -1 if it is not held.
   Json numberOf(NodeRef ref) const { return number(holds(ref) ? numbers_[ref.side][ref.node] : std::int64_t{-1}); }
@@ -38,13 +37,13 @@ class Holdings {
   Json numberIfHeld(NodeRef ref) const { return holds(ref) ? numberOf(ref) : Json(); }
   // The node that a click on the box selects. kNone if there is none on that side.
   NodeRef nodeOf(const Box& box, Side side) const;
-  // The node, with its partner if that is held.
-  NodePair pairOf(NodeRef ref) const;
 
   // With the patches whose nodes are all held.
   std::span<const HeldRewrite> rewrites() const { return rewrites_; }
   // Among those.
-  PatchRef patchOf(NodeRef ref) const { return patches_[ref.side][ref.node]; }
+  PatchRef patchOf(NodeRef ref) const { return heldPatches_[ref.side][ref.node]; }
+  // The same patches as the diff numbers them.
+  const Sided<std::vector<PatchRef>>& patches() const { return patches_; }
 
  private:
   Holdings(const ViewedModules& viewed, const Sided<std::vector<bool>>& isHeld, bool isExcerpt);
@@ -55,6 +54,7 @@ class Holdings {
   std::vector<NodeRef> nodes_;
   Sided<std::vector<std::uint32_t>> numbers_;
   std::vector<HeldRewrite> rewrites_;
+  Sided<std::vector<PatchRef>> heldPatches_;
   Sided<std::vector<PatchRef>> patches_;
 };
 

@@ -60,10 +60,8 @@ class BlockWriter {
   std::size_t plainBytes_ = 0;
 };
 
-void writeIndexAndDetails(const report::Holdings& holdings, const report::Atlas& atlas, const report::Json& index,
-                          BlockWriter& blocks) {
+void writeIndexAndDetails(const report::Json& index, const report::DetailsWriter& details, BlockWriter& blocks) {
   blocks.write("index", index);
-  const report::DetailsWriter details(holdings, atlas);
   for (std::int64_t block = 0; block < details.blockCount() && blocks.isGood(); ++block)
     blocks.write("details-" + std::to_string(block), details.block(block));
 }
@@ -72,7 +70,8 @@ absl::Status writeWhole(const Scene& scene, const ExportOptions& options, const 
                         BlockWriter& blocks) {
   const report::Holdings holdings(scene.view.viewed);
   report::Atlas atlas(scene.view.viewed);
-  report::PictureWriter pictures(holdings, options, stop);
+  const report::DetailsWriter details(holdings, atlas);
+  report::PictureWriter pictures(holdings, details, options, stop);
   const absl::Status drawn = atlas.draw(scene, options, stop, [&](const Scene& picture, int number) {
     blocks.write("picture-" + std::to_string(number), pictures.pictureOf(picture));
     return blocks.isGood();
@@ -80,7 +79,7 @@ absl::Status writeWhole(const Scene& scene, const ExportOptions& options, const 
   // An output that has failed says why when it is committed.
   if (!blocks.isGood()) return absl::OkStatus();
   OPDIFF_RETURN_IF_ERROR(drawn);
-  writeIndexAndDetails(holdings, atlas, report::indexOf(holdings, scene, options.selectedNode, atlas, pictures),
+  writeIndexAndDetails(report::indexOf(holdings, scene, options.selectedNode, atlas, details, pictures), details,
                        blocks);
   return absl::OkStatus();
 }
@@ -92,9 +91,10 @@ absl::Status writeExcerpt(const Scene& focus, const ExportOptions& options, cons
   OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(report::withBlankFolds(focus.view), focus.arrangement(), job));
   const report::Holdings holdings(scene.view);
   const report::Atlas atlas(scene.view);
-  report::PictureWriter pictures(holdings, options, stop);
+  const report::DetailsWriter details(holdings, atlas);
+  report::PictureWriter pictures(holdings, details, options, stop);
   blocks.write("picture-0", pictures.pictureOf(scene));
-  writeIndexAndDetails(holdings, atlas, report::indexOf(holdings, scene, options.selectedNode, atlas, pictures),
+  writeIndexAndDetails(report::indexOf(holdings, scene, options.selectedNode, atlas, details, pictures), details,
                        blocks);
   return absl::OkStatus();
 }

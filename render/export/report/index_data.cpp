@@ -2,11 +2,8 @@
 
 #include <algorithm>
 
-#include "core/diff/externals.h"
-#include "core/diff/tensor_changes.h"
 #include "core/view/navigate/search.h"
 #include "core/write/diff_text.h"
-#include "render/export/report/details_data.h"
 #include "render/scene/legend.h"
 
 namespace opdiff::report {
@@ -25,9 +22,6 @@ Json fileOf(const Holdings& holdings, Side side) {
   const Module& module = viewed.module(side);
   return object({{"name", text(viewed.names[side])},
                  {"family", text(module.family().name)},
-                 {"format", text(module.format())},
-                 {"nodes", number(std::ranges::count(module.nodes(), false, &Node::synthetic))},
-                 {"graphs", number(std::ssize(module.graphs()))},
                  {"warnings", warningsOf(holdings, module)}});
 }
 
@@ -45,55 +39,33 @@ Json comparisonOf(const Holdings& holdings) {
   const auto change = [&](NodeRef ref) {
     return holdings.numberIfHeld(holdings.holds(ref) ? ref : NodeRef{kBefore, viewed.pairOf(ref)[kBefore]});
   };
-  const auto tensor = [&](const TensorChange* any) {
-    const Json node = holdings.numberIfHeld(latestOf(any->nodes));
-    if (node.empty() && holdings.isExcerpt()) return Json();
-    return object({{"name", text(any->name)},
-                   {"type", text(any->type)},
-                   {"elements", text(elementsText(*any))},
-                   {"isBroken", boolean(any->newNans + any->newInfinities > 0)},
-                   {"node", node}});
-  };
   return object({{"verdict", text(nameOf(diff.verdict()))},
                  {"headline", text(verdictText(diff).line())},
                  {"withheld", array(withheld, text)},
-                 {"externals", text(holdings.isExcerpt() ? "" : externalsText(diff))},
-                 {"tensors", array(rankedTensorChanges(diff), tensor)},
                  {"notes", scalar(holdings.isExcerpt() ? "" : shortReport(diff, {.isForPage = true}).notes + "\n")},
                  {"rewrites", array(holdings.rewrites(), rewrite)},
                  {"changes", array(listChanges(viewed), change)}});
 }
 
-Json graphsOf(const Holdings& holdings, const Atlas& atlas) {
-  const ViewedModules& viewed = holdings.viewed();
-  const bool tellsProperties = !holdings.isExcerpt();
-  std::vector<std::vector<DetailRow>> changed(atlas.graphs().size());
-  for (const GraphChange& entry :
-       viewed.diff&& tellsProperties ? viewed.diff->graphChanges() : std::span<const GraphChange>()) {
-    changed[atlas.indexOf(entry.graphs)].push_back({entry.change.label(), entry.change.values, DetailState::kDiffers});
-  }
+Json graphsOf(const Holdings& holdings, const Atlas& atlas, const DetailsWriter& details) {
+  const PageBuilder& pages = details.pages();
   const auto picture = [](const AtlasPicture& any) {
     return object({{"label", text(any.label)}, {"number", number(any.number)}});
   };
+  const auto label = [](const Change* change) { return text(change->label()); };
   return array(atlas.graphs(), [&](const AtlasGraph& graph) {
-    const Side side = latestSide(sidesOf(graph.entry.graphs));
-    const Module& module = viewed.module(side);
-    std::vector<DetailRow> properties;
-    for (const Attribute& attribute : module.graph(graph.entry.graphs[side]).attributes) {
-      if (!tellsProperties || attribute.isDefault || !attribute.isKnown()) continue;
-      properties.push_back({attribute.key.str()});
-      properties.back().values[side] = attribute.value.str();
-    }
-    const auto caller = [&](NodeId node) { return holdings.numberIfHeld({side, node}); };
-    return object({{"name", text(graph.entry.name)},
-                   {"writtenName", unlessEmpty(text(graph.entry.writtenName))},
-                   {"sides", number(sidesOf(graph.entry.graphs))},
-                   {"nodes", number(graph.entry.nodes)},
-                   {"changes", number(graph.entry.changes)},
+    const GraphEntry& entry = graph.entry;
+    const Side side = latestSide(sidesOf(entry.graphs));
+    const auto callers = holdings.viewed().module(side).callers(entry.graphs[side]);
+    const auto caller = std::ranges::find_if(callers, [&](NodeId node) { return holdings.holds({side, node}); });
+    return object({{"name", text(entry.name)},
+                   {"writtenName", unlessEmpty(text(entry.writtenName))},
+                   {"summary", text(pages.summaryOf(entry))},
+                   {"sides", number(sidesOf(entry.graphs))},
                    {"isChanged", boolean(graph.isChanged)},
-                   {"changedProperties", tableOf(changed[&graph - atlas.graphs().data()], kBothSides)},
-                   {"properties", tableOf(properties, maskOf(side))},
-                   {"callers", array(module.callers(graph.entry.graphs[side]), caller)},
+                   {"changedProperties", array(pages.changesOf(entry.graphs), label)},
+                   {"caller", caller == callers.end() ? Json() : holdings.numberOf({side, *caller})},
+                   {"page", details.jsonOf(pages.graphPage(entry))},
                    {"pictures", array(graph.pictures, picture)}});
   });
 }
@@ -102,15 +74,15 @@ Json nodesOf(const Holdings& holdings, const Atlas& atlas) {
   const ViewedModules& viewed = holdings.viewed();
   const auto column = [&](const std::function<Json(NodeRef)>& value) { return array(holdings.nodes(), value); };
   const auto name = [&](NodeRef ref) {
-    const NodeRef latest = latestOf(holdings.pairOf(ref));
-    const bool isShared = latest != ref && viewed.node(latest).name == viewed.node(ref).name;
+    const NodeRef latest = latestOf(viewed.pairOf(ref));
+    const bool isShared = latest != ref && holdings.holds(latest) && viewed.node(latest).name == viewed.node(ref).name;
     return isShared ? scalar({}) : text(viewed.node(ref).name.view());
   };
   const auto partner = [&](NodeRef ref) {
     return holdings.numberOf({otherSide(ref.side), viewed.pairOf(ref)[otherSide(ref.side)]});
   };
   return object(
-      {{"firstAfter", number(holdings.firstAfter())},
+      {{"firstAfter", number(std::ranges::count(holdings.nodes(), kBefore, &NodeRef::side))},
        {"perBlock", number(kNodesPerBlock)},
        {"names", column(name)},
        {"ops", column([&](NodeRef ref) { return text(viewed.node(ref).op.view()); })},
@@ -123,11 +95,12 @@ Json nodesOf(const Holdings& holdings, const Atlas& atlas) {
 }  // namespace
 
 Json indexOf(const Holdings& holdings, const Scene& first, std::optional<NodeRef> selected, const Atlas& atlas,
-             const PictureWriter& pictures) {
+             const DetailsWriter& details, const PictureWriter& pictures) {
   return object({{"files", array(kSides, [&](Side side) { return fileOf(holdings, side); })},
                  {"isExcerpt", boolean(holdings.isExcerpt())},
                  {"comparison", comparisonOf(holdings)},
-                 {"graphs", graphsOf(holdings, atlas)},
+                 {"filesPage", details.jsonOf(details.pages().filesPage())},
+                 {"graphs", graphsOf(holdings, atlas, details)},
                  {"nodes", nodesOf(holdings, atlas)},
                  {"firstGraph", number(atlas.indexOf(first.view.levels.front().graphs))},
                  {"selected", selected ? holdings.numberIfHeld(*selected) : Json()},

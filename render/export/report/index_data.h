@@ -3,13 +3,12 @@
 
 #include <optional>
 
-#include "render/export/report/atlas.h"
 #include "render/export/report/picture_data.h"
 
 namespace opdiff::report {
 
 // `atlas` has been drawn with `pictures`, starting with `first`.
 Json indexOf(const Holdings& holdings, const Scene& first, std::optional<NodeRef> selected, const Atlas& atlas,
-             const PictureWriter& pictures);
+             const DetailsWriter& details, const PictureWriter& pictures);
 
 }  // namespace opdiff::report

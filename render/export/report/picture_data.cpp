@@ -53,15 +53,12 @@ BoxId holderOf(const View& view, const Holders& holders, NodeRef ref) {
   return kNone;
 }
 
-Json foldOf(const View& view, const Box& box) {
+Json foldOf(const View& view, const Box& box, const DetailsWriter& details) {
   if (box.fold == kNone) return {};
   const Fold& fold = view.folds[box.fold];
-  const auto tally = [](const Fold::Tally& any) { return array({number(any.count), text(any.title)}); };
   return object({{"title", text(fold.title)},
                  {"nodes", array(box.holds, number)},
-                 {"changes", array(fold.changes, number)},
-                 {"rewrites", array(fold.rewrites, tally)},
-                 {"ops", array(fold.ops[latestSide(box.sides)], tally)}});
+                 {"page", details.jsonOf(details.pages().foldPage(fold, box))}});
 }
 
 }  // namespace
@@ -76,8 +73,10 @@ Json TextPool::json() const {
   return array(texts_, [](const std::string* any) { return scalar(*any); });
 }
 
-PictureWriter::PictureWriter(const Holdings& holdings, const ExportOptions& options, const std::stop_token& stop)
+PictureWriter::PictureWriter(const Holdings& holdings, const DetailsWriter& details, const ExportOptions& options,
+                             const std::stop_token& stop)
     : holdings_(holdings),
+      details_(details),
       drawing_{options.drawing.theme, options.drawing.showsPorts},
       hiddenOps_(options.view.hiddenOps),
       canvas_([this](std::string_view element) { markup_ += element.substr(0, element.size() - 1); },
@@ -189,7 +188,7 @@ Json PictureWriter::boxesOf(const View& view) const {
     const auto numberOf = [&](NodeRef ref) { return holdings_.numberIfHeld(ref); };
     return object({{"nodes", array(kSides, own)},
                    {"holds", unlessEmpty(array(held[&box - view.boxes.data()], numberOf))},
-                   {"fold", foldOf(view, box)}});
+                   {"fold", foldOf(view, box, details_)}});
   });
 }
 

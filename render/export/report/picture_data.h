@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "render/export/export.h"
-#include "render/export/report/holdings.h"
+#include "render/export/report/details_data.h"
 #include "render/export/svg_canvas.h"
 
 namespace opdiff::report {
@@ -27,8 +27,9 @@ class TextPool {
 
 class PictureWriter {
  public:
-  // `holdings` must outlive it.
-  PictureWriter(const Holdings& holdings, const ExportOptions& options, const std::stop_token& stop);
+  // The first two must outlive it.
+  PictureWriter(const Holdings& holdings, const DetailsWriter& details, const ExportOptions& options,
+                const std::stop_token& stop);
 
   Json pictureOf(const Scene& scene);
 
@@ -43,6 +44,7 @@ class PictureWriter {
   Json boxesOf(const View& view) const;
 
   const Holdings& holdings_;
+  const DetailsWriter& details_;
   DrawOptions drawing_;
   std::set<std::string, std::less<>> hiddenOps_;
   std::string markup_;

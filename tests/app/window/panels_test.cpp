@@ -88,7 +88,19 @@ TEST_CASE("a click selects a node and its partner, and the inspector compares th
   CHECK(holds(app.inspector(), "Made from conv1/Conv2D Conv2D conv1/BiasAdd BiasAdd conv1/Relu Relu"));
   app.clickLink("conv1/Conv2D");
   CHECK(app.inspector().starts_with("conv1/Conv2D Removed"));
-  CHECK(holds(app.inspector(), "Inputs 0 image 1 conv1/kernel Users conv1/BiasAdd"));
+  CHECK(holds(app.inspector(), "Inputs 0 image Placeholder 1 conv1/kernel Const Users conv1/BiasAdd BiasAdd"));
+}
+
+TEST_CASE("the inspector leads from a caller to its callee, and back") {
+  Driver app;
+  const std::string text = hlo("x = f32[] parameter(0)\n ROOT caller = f32[] call(x), to_apply=inner",
+                               "inner {\n p = f32[] parameter(0)\n ROOT r = f32[] negate(p)\n}\n");
+  app.open(text, text);
+  app.clickNode("caller");
+  app.clickLink("inner");
+  CHECK(holds(app.inspector(), "inner 2 nodes Called by caller call"));
+  app.clickLink("caller");
+  CHECK(app.selected() == "caller");
 }
 
 TEST_CASE("the inspector breaks no key that fits on a line of its own") {
@@ -138,7 +150,7 @@ TEST_CASE("an edge can be selected, and shows its port, slot and type") {
       linkOfEdge(scene.view, {kBefore, module.idOf(module.inputs(refOf(app.viewed(), "before:part2").node)[0])});
   const Point pixel = app.workspace.viewer.camera().toPixel(scene.routes[link].back() - Point{0, 4});
   app.clickAt(app.pane(kBefore), QPointF(pixel.x, pixel.y).toPoint());
-  CHECK(app.inspector() == "Data edge Only before Joins from split Split to part2 Identity port 2 slot 0 type f32");
+  CHECK(app.inspector() == "Data edge Only before port 2 slot 0 type f32 Joins from split Split to part2 Identity");
 }
 
 TEST_CASE("a source location opens in the editor as one argument, if the file is there") {
