@@ -31,12 +31,12 @@ add_library(opdiff_render STATIC
   export/output.cpp
   export/pdf_file.cpp
   export/png_file.cpp
-  export/report/atlas.cpp
   export/report/details_data.cpp
-  export/report/holdings.cpp
   export/report/html_file.cpp
   export/report/index_data.cpp
   export/report/picture_data.cpp
+  export/report/report_graphs.cpp
+  export/report/report_nodes.cpp
   export/sheet.cpp
   export/svg_canvas.cpp
   export/svg_file.cpp
@@ -51,7 +51,7 @@ add_library(opdiff_render STATIC
   layout/plan.cpp
   layout/routing.cpp
   layout/straightening.cpp
-  scene/box_face.cpp
+  scene/box_appearance.cpp
   scene/draw_box.cpp
   scene/draw_pane.cpp
   scene/fonts.cpp

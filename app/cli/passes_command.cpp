@@ -27,7 +27,7 @@ absl::Status tellRow(std::size_t row, const PassesCommand& command, PairReport& 
                             readStep(report.pair.timelines[side].steps[report.pair.rows[row].steps[side]]));
   }
   OPDIFF_ASSIGN_OR_RETURN(const std::shared_ptr<const Diff> diff, diffModules(modules, command.options));
-  const bool hasBytes = report.rows[row].difference->bytes != Sided<std::int64_t>{};
+  const bool hasBytes = report.rows[row].stat->bytes != Sided<std::int64_t>{};
   std::string text =
       diffText(*diff, {.verbose = command.verbose, .ranking = hasBytes ? Ranking::kBytes : Ranking::kCount});
   if (report.tellings.empty() || report.tellings.back().diffText != text)
@@ -39,8 +39,7 @@ absl::Status tellRow(std::size_t row, const PassesCommand& command, PairReport& 
 absl::Status tellDivergence(const PassesCommand& command, PairReport& report) {
   OPDIFF_RETURN_IF_ERROR(tellRow(report.divergence->row, command, report));
   const RowComparison& last = report.rows.back();
-  if (last.row == report.divergence->row || !last.difference || !last.difference->isDifferent())
-    return absl::OkStatus();
+  if (last.row == report.divergence->row || !last.stat || !last.stat->isDifferent()) return absl::OkStatus();
   return tellRow(last.row, command, report);
 }
 

@@ -41,7 +41,7 @@ void addFocusFlags(CLI::App& app, PictureFlags& flags) {
       app.add_option("--radius", flags.view.radius, "How many edges the neighbourhood reaches (default: 2)");
   radius->check(CLI::Range(0, kFarthestRadius).description(""))->type_name("N")->needs(focus)->group(kGroup);
   CLI::Option* reach =
-      addChoice(app, "--reach", flags.view.reach, kReachWords, "Follow edges both ways (default), or only one");
+      addChoice(app, "--reach", flags.view.direction, kDirectionWords, "Follow edges both ways (default), or only one");
   app.add_option("--path-to", flags.pathTo, "Draw the paths between the focus and this node")
       ->type_name("NODE")
       ->needs(focus)

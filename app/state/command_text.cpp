@@ -67,7 +67,7 @@ void addView(const ViewedModules& viewed, const ViewState& state, CommandWords& 
     addNode("--path-to", *view.pathEnd);
   } else if (view.focus) {
     if (view.radius != kUsualRadius) arguments.add("--radius", std::to_string(view.radius));
-    arguments.addUnlessFirst("--reach", view.reach, kReachWords);
+    arguments.addUnlessFirst("--reach", view.direction, kDirectionWords);
   }
   if (state.selection.node && state.selection.node != view.focus) addNode("--select", *state.selection.node);
   for (const std::string& op : view.hiddenOps) arguments.add("--hide", op);

@@ -31,7 +31,7 @@ Workspace::Workspace(Preferences& sharedPreferences) : preferences(sharedPrefere
   connect(&dumpTimer_, &QTimer::timeout, this, [this, mayPoll] {
     // Two runs are compared from their start whenever they grow, so one comparison is let finish.
     const bool isComparing = dump.isOpen() && passes.list().hasTwoRuns() && summariser.job().isBusy();
-    if (mayPoll() && !isComparing) dump.relist();
+    if (mayPoll() && !isComparing) dump.rescan();
   });
   fileTimer_.start(std::chrono::milliseconds(300));
   dumpTimer_.start(std::chrono::seconds(1));

@@ -27,8 +27,8 @@ QString styleSheetFor(const Theme& theme) {
       {"@hover", mixed(theme.panel, theme.text, 7)},
       {"@handle", mixed(theme.panel, theme.text, 25)},
       {"@disabled", mixed(theme.panel, theme.text, 40)},
-      {"@error", mixed(classic[Look::kChangedAfter].fill, theme.background, 40)},
-      {"@warning", classic[Look::kHoldsChanges].fill},
+      {"@error", mixed(classic[ColorRole::kChangedAfter].fill, theme.background, 40)},
+      {"@warning", classic[ColorRole::kHoldsChanges].fill},
   };
   for (const auto& [name, color] : colors) sheet.replace(name, cssColor(color));
   return sheet.replace("@shade", theme.isDark ? "dark" : "light");

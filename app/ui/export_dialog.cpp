@@ -86,7 +86,7 @@ ViewState ExportDialog::stateToDraw() const {
   state.view = state.view.movedTo(state.view.graphs);
   state.view.coverage = Coverage::kAll;
   if (part() == Part::kSelection)
-    focusOn(state, shown_->view.viewed, *state_.selection.node, Reach::kBothWays, kUsualRadius);
+    focusOn(state, shown_->view.viewed, *state_.selection.node, FocusDirection::kBothWays, kUsualRadius);
   return state;
 }
 

@@ -74,18 +74,21 @@ void Minimap::drawScene() {
   painter.drawRoundedRect(QRectF(rect()).adjusted(0.5, 0.5, -0.5, -0.5), 5, 5);
   painter.setRenderHint(QPainter::Antialiasing, false);
 
-  // The changes come last, and each pixel is painted once for each look.
-  std::vector<Look> painted(static_cast<std::size_t>(width()) * height(), Look::kSame);
+  // The changes come last, and each pixel is painted once for each colour role.
+  std::vector<ColorRole> painted(static_cast<std::size_t>(width()) * height(), ColorRole::kSame);
   for (const bool changes : {false, true}) {
     for (const Pane& pane : workspace_.viewer.scene()->panes) {
       for (const SceneBox& box : pane.boxes) {
-        const Look look = std::max(box.face.look, Look::kQuiet);
-        if (isChange(look) != changes || box.face.shape == Shape::kFrame || box.face.shape == Shape::kCaption) continue;
+        const ColorRole colorRole = std::max(box.appearance.colorRole, ColorRole::kQuiet);
+        if (isChange(colorRole) != changes || box.appearance.shape == Shape::kFrame ||
+            box.appearance.shape == Shape::kCaption)
+          continue;
         const QRectF mark = atLeast(toMap(box.rect), changes ? 6 : 1, changes ? 2 : 1);
-        Look& cover = painted[static_cast<int>(mark.center().y()) * width() + static_cast<int>(mark.center().x())];
-        if (cover >= look) continue;
-        cover = look;
-        painter.fillRect(mark, QColor::fromRgba(changes ? theme[look].outline : mixed(theme.panel, theme.text, 20)));
+        ColorRole& cover = painted[static_cast<int>(mark.center().y()) * width() + static_cast<int>(mark.center().x())];
+        if (cover >= colorRole) continue;
+        cover = colorRole;
+        painter.fillRect(mark,
+                         QColor::fromRgba(changes ? theme[colorRole].outline : mixed(theme.panel, theme.text, 20)));
       }
     }
   }

@@ -21,7 +21,9 @@ constexpr std::size_t kMostNamesInToolTip = 12;
 
 Point toPoint(QPointF point) { return {point.x(), point.y()}; }
 
-bool isTag(const SceneBox& box) { return box.face.shape == Shape::kInputTag || box.face.shape == Shape::kOutputTag; }
+bool isTag(const SceneBox& box) {
+  return box.appearance.shape == Shape::kInputTag || box.appearance.shape == Shape::kOutputTag;
+}
 
 void drawCornerLabel(const std::string& text, const Theme& theme, QPainter& painter) {
   if (text.empty()) return;
@@ -54,19 +56,19 @@ const SceneBox* PaneWidget::boxAt(QPointF pixel) const {
   const SceneBox* box = pane()->boxAt(point);
   // Below its head, a frame is the background of what it holds.
   const bool isBackground =
-      box != nullptr && box->face.shape == Shape::kFrame && point.y > box->rect.y + heightOf(box->face);
+      box != nullptr && box->appearance.shape == Shape::kFrame && point.y > box->rect.y + heightOf(box->appearance);
   return isBackground ? nullptr : box;
 }
 
-LinkId PaneWidget::linkAt(QPointF pixel) const {
+ViewEdgeId PaneWidget::edgeAt(QPointF pixel) const {
   const Camera& camera = viewer_.camera();
   if (pane() == nullptr || camera.zoom() < kLeastZoomForEdges) return kNone;
-  return viewer_.scene()->linkAt(*pane(), camera.toScene(toPoint(pixel)), kEdgeTolerance / camera.zoom());
+  return viewer_.scene()->edgeAt(*pane(), camera.toScene(toPoint(pixel)), kEdgeTolerance / camera.zoom());
 }
 
 bool PaneWidget::isOnTriangle(const SceneBox& box, QPointF pixel) const {
   const Point point = viewer_.camera().toScene(toPoint(pixel));
-  return box.face.canToggle && point.x < box.rect.x + kTriangleSize && point.y < box.rect.y + kTriangleSize;
+  return box.appearance.canToggle && point.x < box.rect.x + kTriangleSize && point.y < box.rect.y + kTriangleSize;
 }
 
 void PaneWidget::setHovered(BoxId box) {
@@ -121,7 +123,7 @@ QString PaneWidget::toolTipOf(const SceneBox& box) const {
   const std::vector<BoxId> boxes = isTag(box) ? scene.farEndsOf(*pane(), box) : std::vector{box.box};
   QStringList lines;
   for (const BoxId id : std::span(boxes).first(std::min(boxes.size(), kMostNamesInToolTip))) {
-    const Box& own = scene.view.boxes[id];
+    const ViewBox& own = scene.view.boxes[id];
     lines
         << QString::fromStdString(shortNameOf(scene.view, own, latestSide(own.sides & pane()->sides))).toHtmlEscaped();
   }
@@ -164,7 +166,7 @@ void PaneWidget::mouseMoveEvent(QMouseEvent* event) {
   }
   const SceneBox* box = boxAt(event->position());
   const bool isOnLink =
-      box != nullptr ? isTag(*box) || isOnTriangle(*box, event->position()) : linkAt(event->position()) != kNone;
+      box != nullptr ? isTag(*box) || isOnTriangle(*box, event->position()) : edgeAt(event->position()) != kNone;
   setCursor(isOnLink ? Qt::PointingHandCursor : Qt::ArrowCursor);
   if (const BoxId id = box != nullptr ? box->box : kNone; id != hovered_) Q_EMIT hovered(id);
 }
@@ -185,8 +187,8 @@ void PaneWidget::click(QPointF pixel) {
   const bool toggles = box != nullptr && isOnTriangle(*box, pixel);
   clickActed_ = toggles || farEnds.size() == 1;
   if (farEnds.size() == 1) return workspace_.navigator.goTo(farEnds.front(), side);
-  if (const LinkId link = box == nullptr ? linkAt(pixel) : kNone; link != kNone)
-    return viewer_.select(kNone, side, link);
+  if (const ViewEdgeId edge = box == nullptr ? edgeAt(pixel) : kNone; edge != kNone)
+    return viewer_.select(kNone, side, edge);
   workspace_.boxes.select(box != nullptr ? box->box : kNone, side);
   if (toggles) workspace_.boxes.toggle(box->box);
 }
@@ -195,7 +197,7 @@ void PaneWidget::mouseDoubleClickEvent(QMouseEvent* event) {
   if (event->button() != Qt::LeftButton) return mousePressEvent(event);
   const SceneBox* box = boxAt(event->position());
   if (box == nullptr || clickActed_) return;
-  if (box->face.shape == Shape::kFold) {
+  if (box->appearance.shape == Shape::kFold) {
     workspace_.boxes.toggle(box->box);
   } else {
     workspace_.navigator.enterCallee(box->box, latestSide(pane()->sides));

@@ -37,7 +37,7 @@ class PaneWidget : public QWidget {
   // Null if the scene has no such pane.
   const Pane* pane() const;
   const SceneBox* boxAt(QPointF pixel) const;
-  LinkId linkAt(QPointF pixel) const;
+  ViewEdgeId edgeAt(QPointF pixel) const;
   bool isOnTriangle(const SceneBox& box, QPointF pixel) const;
   void click(QPointF pixel);
   QString toolTipOf(const SceneBox& box) const;

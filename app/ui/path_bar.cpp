@@ -53,7 +53,8 @@ QString focusText(const ViewedModules& viewed, const ViewOptions& view) {
   const QString name = shortName(viewed, *view.focus);
   if (view.pathEnd) return QObject::tr("Paths: %1 ↔ %2").arg(name, shortName(viewed, *view.pathEnd));
   constexpr std::array kWords{"Around", "Inputs of", "Users of"};
-  return QString("%1 %2, %3").arg(kWords[static_cast<int>(view.reach)], name, plainText(counted(view.radius, "edge")));
+  return QString("%1 %2, %3")
+      .arg(kWords[static_cast<int>(view.direction)], name, plainText(counted(view.radius, "edge")));
 }
 
 }  // namespace

@@ -1,12 +1,12 @@
 target_sources(opdiff_core PRIVATE
   compiler_options.cpp
-  content.cpp
   delta.cpp
-  difference.cpp
+  diff_stat.cpp
   dump.cpp
   elided_values.cpp
   step_reader.cpp
   step_walk.cpp
+  stored_file.cpp
   summaries.cpp
   timeline.cpp
   blame/name_search.cpp
@@ -19,8 +19,8 @@ target_sources(opdiff_core PRIVATE
   scan/file_kind.cpp
   scan/file_order.cpp
   scan/grappler_timelines.cpp
-  scan/listing.cpp
   scan/pass_log.cpp
+  scan/scan_files.cpp
   scan/stage.cpp
   scan/timelines.cpp
   scan/xla_timelines.cpp)

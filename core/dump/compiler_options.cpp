@@ -12,8 +12,8 @@
 #include "core/base/text.h"
 #include "core/diff/change_text.h"
 #include "core/diff/rules.h"
-#include "core/dump/content.h"
 #include "core/dump/scan/companions.h"
+#include "core/dump/stored_file.h"
 #include "core/graph/module_builder.h"
 #include "core/read/file_bytes.h"
 
@@ -67,7 +67,7 @@ absl::StatusOr<OptionValues> parseOptions(const std::string& file, const std::st
   return values;
 }
 
-absl::StatusOr<OptionValues> readOptions(const Content& file) {
+absl::StatusOr<OptionValues> readOptions(const StoredFile& file) {
   return withinMemory(file.name(), [&]() -> absl::StatusOr<OptionValues> {
     OPDIFF_ASSIGN_OR_RETURN(std::string text, file.load({}));
     if (isCompressed(text)) OPDIFF_RETURN_IF_ERROR(unpack(file.name(), text, {}));
@@ -103,7 +103,7 @@ OptionFiles optionFilesOf(const Sided<Timeline>& timelines) {
   return {timelines[kBefore].steps.back().options, timelines[kAfter].steps.back().options};
 }
 
-std::shared_ptr<const Content> optionFileBeside(const std::filesystem::path& stage) {
+std::shared_ptr<const StoredFile> optionFileBeside(const std::filesystem::path& stage) {
   return companionsBeside(stage).options;
 }
 

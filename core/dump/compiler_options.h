@@ -16,11 +16,11 @@
 namespace opdiff {
 
 // Null where they are not recorded.
-using OptionFiles = Sided<std::shared_ptr<const Content>>;
+using OptionFiles = Sided<std::shared_ptr<const StoredFile>>;
 
 OptionFiles optionFilesOf(const Sided<Timeline>& timelines);
 // For a file of a dump that is named on its own.
-std::shared_ptr<const Content> optionFileBeside(const std::filesystem::path& stage);
+std::shared_ptr<const StoredFile> optionFileBeside(const std::filesystem::path& stage);
 
 struct OptionComparison {
   // Both sides record theirs, and they were read.

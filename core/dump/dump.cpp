@@ -10,11 +10,11 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
-#include "core/dump/content.h"
 #include "core/dump/scan/file_kind.h"
-#include "core/dump/scan/listing.h"
 #include "core/dump/scan/pass_log.h"
+#include "core/dump/scan/scan_files.h"
 #include "core/dump/scan/timelines.h"
+#include "core/dump/stored_file.h"
 #include "core/read/archive_reader.h"
 #include "core/read/foreign.h"
 #include "core/read/main_file.h"
@@ -56,12 +56,12 @@ bool isArchiveOfOneGraph(const fs::path& path) {
   return false;
 }
 
-Dump dumpOf(const std::vector<fs::path>& paths, std::shared_ptr<const Listing> listing) {
-  Dump dump{.paths = paths, .warnings = listing->warnings, .listing = std::move(listing)};
-  ListedGraphs graphs;
+Dump dumpOf(const std::vector<fs::path>& paths, std::shared_ptr<const DumpScan> scan) {
+  Dump dump{.paths = paths, .warnings = scan->warnings, .scan = std::move(scan)};
+  ScannedGraphs graphs;
   std::size_t fileCount = 0;
-  for (const auto& [path, file] : dump.listing->files) {
-    for (const ListedGraph& graph : file->graphs) graphs.push_back(&graph);
+  for (const auto& [path, file] : dump.scan->files) {
+    for (const ScannedGraph& graph : file->graphs) graphs.push_back(&graph);
     fileCount += file->fileCount;
     if (!file->warning.empty()) dump.warnings.push_back(file->warning);
   }
@@ -71,15 +71,15 @@ Dump dumpOf(const std::vector<fs::path>& paths, std::shared_ptr<const Listing> l
   for (const Timeline& timeline : dump.timelines) {
     for (const Step& step : timeline.steps) used.insert(step.file);
   }
-  for (const ListedGraph* graph : graphs) {
+  for (const ScannedGraph* graph : graphs) {
     if (graph->line > 0) used.insert(graph->file.native());
     // Most protos are no graphs.
     if (graph->isDoubtful && !isProtoFile(graph->file) && !used.contains(graph->file.native())) {
-      dump.warnings.push_back(graph->content->name() + ": it is named as a graph, but does not start as one");
+      dump.warnings.push_back(graph->stored->name() + ": it is named as a graph, but does not start as one");
     }
   }
   std::ranges::sort(dump.warnings);
-  const auto passCount = std::ranges::count_if(graphs, [](const ListedGraph* graph) { return graph->line > 0; });
+  const auto passCount = std::ranges::count_if(graphs, [](const ScannedGraph* graph) { return graph->line > 0; });
   dump.skippedFiles = fileCount - std::min(fileCount, used.size() - static_cast<std::size_t>(passCount));
   return dump;
 }
@@ -98,16 +98,15 @@ bool isDump(const fs::path& path) {
 }
 
 absl::StatusOr<Dump> openDump(const std::vector<fs::path>& paths, const std::stop_token& stop) {
-  return relistDump({.paths = paths}, stop);
+  return rescanDump({.paths = paths}, stop);
 }
 
-absl::StatusOr<Dump> relistDump(const Dump& earlier, const std::stop_token& stop) {
+absl::StatusOr<Dump> rescanDump(const Dump& earlier, const std::stop_token& stop) {
   try {
-    const Listing none;
-    OPDIFF_ASSIGN_OR_RETURN(Listing listing, listFiles(earlier.paths, earlier.listing ? *earlier.listing : none, stop));
-    if (earlier.listing && listing.files == earlier.listing->files && listing.warnings == earlier.listing->warnings)
-      return earlier;
-    return dumpOf(earlier.paths, std::make_shared<const Listing>(std::move(listing)));
+    const DumpScan none;
+    OPDIFF_ASSIGN_OR_RETURN(DumpScan scan, scanFiles(earlier.paths, earlier.scan ? *earlier.scan : none, stop));
+    if (earlier.scan && scan.files == earlier.scan->files && scan.warnings == earlier.scan->warnings) return earlier;
+    return dumpOf(earlier.paths, std::make_shared<const DumpScan>(std::move(scan)));
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("there is not enough memory to open the dump");
   }

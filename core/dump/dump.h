@@ -21,7 +21,7 @@
 
 namespace opdiff {
 
-struct Listing;
+struct DumpScan;
 
 struct Dump {
   // As given to openDump.
@@ -32,8 +32,8 @@ struct Dump {
   std::size_t skippedFiles = 0;
   // Each tells of a part that may hold graphs and was not read, such as the end of an archive that is cut short.
   std::vector<std::string> warnings;
-  // What relistDump starts from.
-  std::shared_ptr<const Listing> listing;
+  // What rescanDump starts from.
+  std::shared_ptr<const DumpScan> scan;
 };
 
 // True for a folder, a tar or zip archive, and an MLIR log of several passes. False for one graph, be it compressed,
@@ -46,7 +46,7 @@ absl::StatusOr<Dump> openDump(const std::vector<std::filesystem::path>& paths, c
 
 // The dump as it is now. Only files that are new or have changed are opened, so it is cheap enough to poll; if nothing
 // happened, the timelines compare equal. Steps may appear anywhere in a timeline, and timelines may change places.
-absl::StatusOr<Dump> relistDump(const Dump& earlier, const std::stop_token& stop = {});
+absl::StatusOr<Dump> rescanDump(const Dump& earlier, const std::stop_token& stop = {});
 
 // Says that a dump has no graph, and how to get one that has.
 absl::Status emptyDumpError(const Dump& dump);

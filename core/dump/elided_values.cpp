@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "core/base/status.h"
-#include "core/dump/content.h"
 #include "core/dump/delta.h"
+#include "core/dump/stored_file.h"
 #include "core/graph/module_builder.h"
 #include "core/graph/side.h"
 #include "core/read/file_bytes.h"
@@ -92,7 +92,7 @@ absl::StatusOr<SharedModule> fill(const SharedModule& text, absl::StatusOr<std::
 }
 
 absl::StatusOr<std::string> restoredProto(const StageProto& proto, const std::stop_token& stop) {
-  OPDIFF_ASSIGN_OR_RETURN(const std::string delta, proto.content->load(stop));
+  OPDIFF_ASSIGN_OR_RETURN(const std::string delta, proto.stored->load(stop));
   OPDIFF_ASSIGN_OR_RETURN(const std::string base, proto.base->load(stop));
   if (std::optional<std::string> bytes = applyDelta(delta, base)) return *std::move(bytes);
   return absl::FailedPreconditionError(
@@ -105,7 +105,7 @@ bool elidesValues(std::string_view text) { return text.find("{...}") != std::str
 
 absl::StatusOr<std::string> loadProto(const StageProto& proto, const std::stop_token& stop) {
   // These messages go on from "the proto beside it".
-  if (!proto.content) {
+  if (!proto.stored) {
     return absl::FailedPreconditionError(
         "is missing or lacks its base, though other stages have theirs; copy the whole dump, or compare a stage that "
         "has a .pb file");
@@ -115,8 +115,8 @@ absl::StatusOr<std::string> loadProto(const StageProto& proto, const std::stop_t
         "was written at another time; dump into an empty folder or, if they were only copied at different times, "
         "touch both");
   }
-  return withinMemory(proto.content->name(),
-                      [&] { return proto.base ? restoredProto(proto, stop) : proto.content->load(stop); });
+  return withinMemory(proto.stored->name(),
+                      [&] { return proto.base ? restoredProto(proto, stop) : proto.stored->load(stop); });
 }
 
 absl::StatusOr<SharedModule> withElidedValues(const SharedModule& text, absl::StatusOr<std::string> proto,

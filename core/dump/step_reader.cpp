@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/base/status.h"
-#include "core/dump/content.h"
 #include "core/dump/elided_values.h"
 #include "core/dump/scan/companions.h"
 #include "core/dump/scan/file_kind.h"
+#include "core/dump/stored_file.h"
 #include "core/graph/module_builder.h"
 #include "core/read/file_bytes.h"
 #include "core/read/read_file.h"
@@ -43,19 +43,19 @@ bool withholdsConstants(const Module& module) {
 }  // namespace
 
 absl::StatusOr<std::string> stepBytes(const Step& step, const std::stop_token& stop) {
-  return withinMemory(step.content->name(), [&]() -> absl::StatusOr<std::string> {
-    OPDIFF_ASSIGN_OR_RETURN(std::string bytes, step.content->load(stop));
-    OPDIFF_RETURN_IF_ERROR(unpack(step.content->name(), bytes, stop));
+  return withinMemory(step.stored->name(), [&]() -> absl::StatusOr<std::string> {
+    OPDIFF_ASSIGN_OR_RETURN(std::string bytes, step.stored->load(stop));
+    OPDIFF_RETURN_IF_ERROR(unpack(step.stored->name(), bytes, stop));
     return bytes;
   });
 }
 
-std::optional<std::filesystem::path> stepPath(const Step& step) { return step.content->path(); }
+std::optional<std::filesystem::path> stepPath(const Step& step) { return step.stored->path(); }
 
 absl::StatusOr<LoadedStep> LoadedStep::of(const Step& step, const std::stop_token& stop) {
   LoadedStep loaded;
-  loaded.name_ = step.content->name();
-  if (mayHaveWeights(loaded.name_)) loaded.modelPath_ = step.content->modelPath();
+  loaded.name_ = step.stored->name();
+  if (mayHaveWeights(loaded.name_)) loaded.modelPath_ = step.stored->modelPath();
   if (loaded.modelPath_) return loaded;
   OPDIFF_ASSIGN_OR_RETURN(loaded.bytes_, stepBytes(step, stop));
   if (step.proto.isExpected && elidesValues(loaded.bytes_)) loaded.proto_ = loadProto(step.proto, stop);

@@ -50,7 +50,7 @@ absl::StatusOr<std::shared_ptr<const Module>> readFileWithProto(const std::files
                                                                 const std::stop_token& stop = {});
 
 // Keeps the few modules last asked for, so that moving to a neighbouring step reads one file. Threads may share it, and
-// it serves any number of dumps and listings.
+// it serves any number of dumps and scans.
 class StepCache {
  public:
   absl::StatusOr<std::shared_ptr<const Module>> read(const Step& step, const std::stop_token& stop = {});

@@ -58,12 +58,12 @@ class OrderedRun {
   void deliver() {
     for (; !ending_.stop_requested() && waiting_.contains(delivered_); ++delivered_) {
       const absl::StatusOr<Delivery> result = std::move(waiting_.extract(delivered_).mapped());
-      const absl::StatusOr<bool> goesOn = catching([&]() -> absl::StatusOr<bool> {
+      const absl::StatusOr<bool> shouldContinue = catching([&]() -> absl::StatusOr<bool> {
         if (!result.ok()) return result.status();
         return (*result)();
       });
-      status_ = goesOn.status();
-      if (!goesOn.value_or(false)) end();
+      status_ = shouldContinue.status();
+      if (!shouldContinue.value_or(false)) end();
     }
   }
 

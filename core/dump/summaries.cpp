@@ -22,8 +22,8 @@ absl::Status summariseSteps(const Timeline& timeline, const DiffOptions& options
     if (visit.current.module) summary.nodes = countModuleNodes(*visit.current.module);
     if (visit.current.module && visit.last.module) {
       summary.previous = visit.last.step;
-      OPDIFF_ASSIGN_OR_RETURN(summary.difference,
-                              differenceBetween({visit.last.module, visit.current.module}, options, ending));
+      OPDIFF_ASSIGN_OR_RETURN(summary.stat,
+                              diffStatBetween({visit.last.module, visit.current.module}, options, ending));
     }
     return [&onStep, summary = std::move(summary)] {
       onStep(summary);

@@ -10,7 +10,7 @@
 #include <stop_token>
 
 #include "core/diff/options.h"
-#include "core/dump/difference.h"
+#include "core/dump/diff_stat.h"
 #include "core/dump/timeline.h"
 
 namespace opdiff {
@@ -24,7 +24,7 @@ struct StepSummary {
   // The nearest readable step before it, or kNoStep.
   std::size_t previous = kNoStep;
   // From `previous`. Nothing for the first step, and where the family changes, as from StableHLO to HLO.
-  std::optional<Difference> difference;
+  std::optional<DiffStat> stat;
 };
 
 // Sums up the steps from `first` on, using every core. Each file is read once, and about one module a core is held.

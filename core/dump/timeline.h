@@ -12,7 +12,7 @@
 
 namespace opdiff {
 
-class Content;
+class StoredFile;
 
 // No step of a timeline.
 inline constexpr std::size_t kNoStep = std::numeric_limits<std::size_t>::max();
@@ -26,11 +26,11 @@ inline constexpr std::string_view kPipelineEnd = "pipeline-end";
 // The proto that XLA dumped beside a stage's text.
 struct StageProto {
   // Null if there is none.
-  std::shared_ptr<const Content> content;
+  std::shared_ptr<const StoredFile> stored;
   // How long after the text it was written.
   std::chrono::nanoseconds delay{};
-  // If `content` is a patch: the proto that it applies to.
-  std::shared_ptr<const Content> base;
+  // If `stored` is a patch: the proto that it applies to.
+  std::shared_ptr<const StoredFile> base;
   // Some stage of the module has a proto.
   bool isExpected = false;
 
@@ -38,7 +38,7 @@ struct StageProto {
 };
 
 struct Step {
-  // Relative to the dump, unique in it, and the same in every listing. "passes.log:120" for a section of a log.
+  // Relative to the dump, unique in it, and the same in every scan. "passes.log:120" for a section of a log.
   std::string file;
   // What made this graph: "algsimp". Where no pass did, the stage: "before_optimizations".
   std::string pass;
@@ -54,20 +54,20 @@ struct Step {
   bool followsGap = false;
   // It is not made from the step before: a loose file, another trace of a function, another module of a log.
   bool startsAnew = false;
-  // For core/dump/step_reader.h. A new listing keeps the pointer unless the file has changed.
-  std::shared_ptr<const Content> content;
+  // For core/dump/step_reader.h. A new scan keeps the pointer unless the file has changed.
+  std::shared_ptr<const StoredFile> stored;
   StageProto proto;
   // For core/dump/compiler_options.h. Null unless it is a stage of XLA's, and the dump records them.
-  std::shared_ptr<const Content> options;
+  std::shared_ptr<const StoredFile> options;
 
   // The pass, with what a list needs to tell it from its neighbours: "start of simplification".
   std::string title() const;
-  // True across listings for a step that need not be read again.
+  // True across scans for a step that need not be read again.
   bool operator==(const Step&) const = default;
 };
 
 struct Timeline {
-  // Unique in the dump, and the same in every listing: "module_0007.jit_train_step".
+  // Unique in the dump, and the same in every scan: "module_0007.jit_train_step".
   std::string id;
   // For people, and unique too: "jit_train_step", and "jit_train_step #2" if it was compiled again.
   std::string name;

@@ -3,18 +3,18 @@ target_sources(opdiff_core PRIVATE
   hidden_ops.cpp
   label.cpp
   level_builder.cpp
-  minor_links.cpp
+  minor_edges.cpp
   ports.cpp
   union_graph.cpp
   view.cpp
   viewed_modules.cpp
   fold/fold_summary.cpp
   fold/folding.cpp
-  fold/outline.cpp
+  fold/ranked_graph.cpp
   fold/repeats.cpp
   fold/scope_runs.cpp
   fold/scopes.cpp
-  fold/spotlight.cpp
+  fold/shown_nodes.cpp
   inspect/node_facts.cpp
   inspect/node_page.cpp
   inspect/node_text.cpp

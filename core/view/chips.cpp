@@ -6,58 +6,59 @@ namespace opdiff {
 namespace {
 
 // Up to this size a graph has room to show exactly where each control edge ends, and its inputs as boxes.
-constexpr std::size_t kRoomyUnits = 300;
+constexpr std::size_t kRoomyNodes = 300;
 constexpr std::size_t kMostChipsOnHost = 8;
 
 class ChipRules {
  public:
   ChipRules(const UnionGraph& graph, bool isTopLevel)
-      : graph_(graph), isRoomy_(graph.size() <= kRoomyUnits), isTopLevel_(isTopLevel), dataInputs_(graph.size()) {
-    for (const Arc& arc : graph.arcs()) dataInputs_[arc.to] += arc.control ? 0 : 1;
+      : graph_(graph), isRoomy_(graph.size() <= kRoomyNodes), isTopLevel_(isTopLevel), dataInputs_(graph.size()) {
+    for (const UnionEdge& edge : graph.edges()) dataInputs_[edge.to] += edge.control ? 0 : 1;
   }
 
-  bool startsChain(UnitId unit) const {
-    const bool isLeaf = isOfClass(unit, OpClass::kConstant) || isOfClass(unit, OpClass::kParameter);
-    return isLeaf && dataInputs_[unit] == 0 && fitsOnUsers(unit) && !isMainInput(unit);
+  bool startsChain(UnionNodeId node) const {
+    const bool isLeaf = isOfClass(node, OpClass::kConstant) || isOfClass(node, OpClass::kParameter);
+    return isLeaf && dataInputs_[node] == 0 && fitsOnUsers(node) && !isMainInput(node);
   }
 
   // The adapter that continues a chain, or kNone.
-  UnitId next(UnitId unit) const {
-    const auto isData = [](const Arc& arc) { return !arc.control; };
-    if (std::ranges::count_if(graph_.outputs(unit), isData) != 1) return kNone;
-    const UnitId user = std::ranges::find_if(graph_.outputs(unit), isData)->to;
-    const bool isAlike = graph_.unit(user).status == graph_.unit(unit).status &&
-                         sidesOf(graph_.unit(user).nodes) == sidesOf(graph_.unit(unit).nodes);
+  UnionNodeId next(UnionNodeId node) const {
+    const auto isData = [](const UnionEdge& edge) { return !edge.control; };
+    if (std::ranges::count_if(graph_.outputs(node), isData) != 1) return kNone;
+    const UnionNodeId user = std::ranges::find_if(graph_.outputs(node), isData)->to;
+    const bool isAlike = graph_.node(user).status == graph_.node(node).status &&
+                         sidesOf(graph_.node(user).pair) == sidesOf(graph_.node(node).pair);
     return isAlike && isOfClass(user, OpClass::kAdapter) && dataInputs_[user] == 1 && fitsOnUsers(user) ? user : kNone;
   }
 
  private:
-  bool isOfClass(UnitId unit, OpClass opClass) const {
+  bool isOfClass(UnionNodeId node, OpClass opClass) const {
     return std::ranges::all_of(kSides, [&](Side side) {
-      const NodeId node = graph_.unit(unit).nodes[side];
-      return node == kNone || graph_.viewed().node({side, node}).opClass == opClass;
+      const NodeId own = graph_.node(node).pair[side];
+      return own == kNone || graph_.viewed().node({side, own}).opClass == opClass;
     });
   }
 
-  bool fitsOnUsers(UnitId unit) const {
-    if (isRoomy_ && std::ranges::any_of(graph_.inputs(unit), &Arc::control)) return false;
+  bool fitsOnUsers(UnionNodeId node) const {
+    if (isRoomy_ && std::ranges::any_of(graph_.inputs(node), &UnionEdge::control)) return false;
     SideMask used = 0;
-    for (const Arc& arc : graph_.outputs(unit)) {
-      if (arc.control && isRoomy_) return false;
-      if (arc.control) continue;
-      if (dataInputs_[arc.to] > kMostChipsOnHost || graph_.node(arc.to).opClass == OpClass::kElement) return false;
-      used |= sidesOf(arc.edges);
+    for (const UnionEdge& edge : graph_.outputs(node)) {
+      if (edge.control && isRoomy_) return false;
+      if (edge.control) continue;
+      if (dataInputs_[edge.to] > kMostChipsOnHost || graph_.latestNode(edge.to).opClass == OpClass::kElement)
+        return false;
+      used |= sidesOf(edge.pair);
     }
-    return used == sidesOf(graph_.unit(unit).nodes);
+    return used == sidesOf(graph_.node(node).pair);
   }
 
   // What flows through a model enters its first op's first slot; weights enter the others, or are read first.
-  bool isMainInput(UnitId unit) const {
-    if (!isRoomy_ || !isTopLevel_ || graph_.node(unit).opClass != OpClass::kParameter) return false;
+  bool isMainInput(UnionNodeId node) const {
+    if (!isRoomy_ || !isTopLevel_ || graph_.latestNode(node).opClass != OpClass::kParameter) return false;
     // Numbered parameters are weights as often as not, and those have several users.
-    if (graph_.node(unit).position >= 0 && graph_.outputs(unit).size() > 1) return false;
-    return std::ranges::any_of(graph_.outputs(unit), [&](const Arc& arc) {
-      return graph_.inputs(arc.to).front().from == unit && graph_.node(arc.to).opClass != OpClass::kAdapter;
+    if (graph_.latestNode(node).position >= 0 && graph_.outputs(node).size() > 1) return false;
+    return std::ranges::any_of(graph_.outputs(node), [&](const UnionEdge& edge) {
+      return graph_.inputs(edge.to).front().from == node && graph_.latestNode(edge.to).opClass != OpClass::kAdapter;
     });
   }
 
@@ -71,17 +72,17 @@ class ChipRules {
 
 Chips::Chips(const UnionGraph& graph, bool isTopLevel) : graph_(&graph), tail_(graph.size(), kNone) {
   const ChipRules rules(graph, isTopLevel);
-  std::vector<UnitId> chain;
-  for (UnitId leaf = 0; leaf < graph.size(); ++leaf) {
+  std::vector<UnionNodeId> chain;
+  for (UnionNodeId leaf = 0; leaf < graph.size(); ++leaf) {
     if (!rules.startsChain(leaf)) continue;
     chain.clear();
-    for (UnitId unit = leaf; unit != kNone; unit = rules.next(unit)) chain.push_back(unit);
-    for (const UnitId unit : chain) tail_[unit] = chain.back();
+    for (UnionNodeId node = leaf; node != kNone; node = rules.next(node)) chain.push_back(node);
+    for (const UnionNodeId node : chain) tail_[node] = chain.back();
   }
 }
 
-std::vector<UnitId> Chips::chainOf(UnitId tail) const {
-  std::vector<UnitId> chain{tail};
+std::vector<UnionNodeId> Chips::chainOf(UnionNodeId tail) const {
+  std::vector<UnionNodeId> chain{tail};
   for (auto inputs = graph_->inputs(tail); !inputs.empty() && !inputs.front().control;) {
     chain.push_back(inputs.front().from);
     inputs = graph_->inputs(chain.back());
@@ -89,13 +90,13 @@ std::vector<UnitId> Chips::chainOf(UnitId tail) const {
   return chain;
 }
 
-UnitId Chips::hostOf(UnitId unit, Side side) const {
-  if (!isChip(unit)) return unit;
-  UnitId host = kNone;
-  for (const Arc& arc : graph_->outputs(tail_[unit])) {
-    if (arc.control) continue;
-    if (arc.edges[side] != kNone) return arc.to;
-    if (host == kNone) host = arc.to;
+UnionNodeId Chips::hostOf(UnionNodeId node, Side side) const {
+  if (!isChip(node)) return node;
+  UnionNodeId host = kNone;
+  for (const UnionEdge& edge : graph_->outputs(tail_[node])) {
+    if (edge.control) continue;
+    if (edge.pair[side] != kNone) return edge.to;
+    if (host == kNone) host = edge.to;
   }
   return host;
 }

@@ -13,17 +13,17 @@ class Chips {
   // `isTopLevel`: the graph's own inputs are worth a box. `graph` must outlive it.
   Chips(const UnionGraph& graph, bool isTopLevel);
 
-  bool isChip(UnitId unit) const { return tail_[unit] != kNone; }
-  // The last unit of the chain that a chip's unit is in. Its data arcs lead to the hosts.
-  UnitId tailOf(UnitId unit) const { return tail_[unit]; }
+  bool isChip(UnionNodeId node) const { return tail_[node] != kNone; }
+  // The last node of the chain that a chip's node is in. Its data edges lead to the hosts.
+  UnionNodeId tailOf(UnionNodeId node) const { return tail_[node]; }
   // The chain that ends at `tail`, from there back to the leaf.
-  std::vector<UnitId> chainOf(UnitId tail) const;
-  // The first user of a chip's chain, on `side` if it has one there. Any other unit is its own host.
-  UnitId hostOf(UnitId unit, Side side) const;
+  std::vector<UnionNodeId> chainOf(UnionNodeId tail) const;
+  // The first user of a chip's chain, on `side` if it has one there. Any other node is its own host.
+  UnionNodeId hostOf(UnionNodeId node, Side side) const;
 
  private:
   const UnionGraph* graph_;
-  std::vector<UnitId> tail_;
+  std::vector<UnionNodeId> tail_;
 };
 
 // The node that a chip is known by, given the last one of its chain.

@@ -7,9 +7,9 @@
 
 namespace opdiff {
 
-// Removes the units that `wantsHidden` names, joining each one's sources to its users with bridged arcs.
-// A unit stays if it lies on a cycle of such units, or has so many sources that the bridges would crowd the picture.
-// Returns each unit's new id, or kNone. `arcs` is sorted by consumer, and stays so.
-std::vector<UnitId> removeUnits(const std::vector<bool>& wantsHidden, std::vector<Arc>& arcs);
+// Removes the nodes that `wantsHidden` names, joining each one's sources to its users with bridged edges.
+// A node stays if it lies on a cycle of such nodes, or has so many sources that the bridges would crowd the picture.
+// Returns each node's new id, or kNone. `edges` is sorted by consumer, and stays so.
+std::vector<UnionNodeId> removeNodes(const std::vector<bool>& wantsHidden, std::vector<UnionEdge>& edges);
 
 }  // namespace opdiff

@@ -81,7 +81,7 @@ void addChangeNotes(const ViewedModules& viewed, NodeRef ref, std::vector<std::s
   if (count > kMostChangeNotes) notes.push_back("and " + counted(count - kMostChangeNotes, "more attribute"));
 }
 
-Label nodeLabel(const ViewedModules& viewed, const Box& box, NodeRef ref) {
+Label nodeLabel(const ViewedModules& viewed, const ViewBox& box, NodeRef ref) {
   const Module& module = viewed.module(ref.side);
   const Node& node = module.node(ref.node);
   Label label{bounded(node.op.empty() ? "(no op)" : node.op.view()), boundedName(node.name.view()),
@@ -113,7 +113,7 @@ Label nodeLabel(const ViewedModules& viewed, const Box& box, NodeRef ref) {
 }
 
 // A chip is known by the leaf that its chain starts with.
-std::string chipText(const ViewedModules& viewed, const View& view, const Box& box, Side side) {
+std::string chipText(const ViewedModules& viewed, const View& view, const ViewBox& box, Side side) {
   const Module& module = viewed.module(side);
   const NodeId leaf = leafOfChip(module, box.nodes[side]);
   const Node& node = module.node(leaf);
@@ -129,7 +129,7 @@ std::string chipText(const ViewedModules& viewed, const View& view, const Box& b
   return boundedName(module.scope(view.boxes[box.host].nodes[side]).relativeName(name));
 }
 
-Label foldLabel(const View& view, const Box& box, Side side) {
+Label foldLabel(const View& view, const ViewBox& box, Side side) {
   const Fold& fold = view.folds[box.fold];
   Label label{bounded(fold.title)};
   if (fold.repeats > 1) label.name = counted(fold.repeats, "repeat") + "  ·  ";
@@ -176,7 +176,7 @@ std::string describeTypes(std::span<const Type* const> types) {
   return isTuple ? "(" + text + ")" : text;
 }
 
-Label labelOf(const View& view, const Box& box, Side side) {
+Label labelOf(const View& view, const ViewBox& box, Side side) {
   const NodeRef ref{side, box.nodes[side]};
   switch (box.kind) {
     case BoxKind::kChip: {
@@ -193,20 +193,20 @@ Label labelOf(const View& view, const Box& box, Side side) {
   return nodeLabel(view.viewed, box, ref);
 }
 
-std::string shortNameOf(const View& view, const Box& box, Side side) {
+std::string shortNameOf(const View& view, const ViewBox& box, Side side) {
   if (box.kind == BoxKind::kFold) return bounded(view.folds[box.fold].title);
   return boundedName(view.viewed.node({side, box.nodes[side]}).name.view());
 }
 
-std::string portLabelOf(const View& view, const Link& link, Side side, bool evenZero) {
+std::string portLabelOf(const View& view, const ViewEdge& viewEdge, Side side, bool evenZero) {
   // In a longer row of numbers, a missing 0 would look like a fault.
   constexpr std::uint32_t kMostPortsWithoutZero = 4;
   constexpr std::size_t kLongestPortName = 40;
-  if (view.boxes[link.from].kind == BoxKind::kFold) return {};
-  if (link.isBridged) return std::string(kBridgeLabel);
-  if (link.control) return {};
-  evenZero |= view.boxes[link.from].ports > kMostPortsWithoutZero;
-  const Edge& edge = view.viewed.module(side).edge(link.edges[side]);
+  if (view.boxes[viewEdge.from].kind == BoxKind::kFold) return {};
+  if (viewEdge.isBridged) return std::string(kBridgeLabel);
+  if (viewEdge.control) return {};
+  evenZero |= view.boxes[viewEdge.from].ports > kMostPortsWithoutZero;
+  const Edge& edge = view.viewed.module(side).edge(viewEdge.pair[side]);
   if (edge.port == Edge::kUnknownPort) return printable(shortened(edge.portName.view(), kLongestPortName));
   return edge.port != 0 || evenZero ? std::to_string(edge.port) : "";
 }

@@ -19,16 +19,16 @@ struct Label {
 };
 
 // `box` must exist on `side`.
-Label labelOf(const View& view, const Box& box, Side side);
+Label labelOf(const View& view, const ViewBox& box, Side side);
 
 // What a stub calls the box at its far end.
-std::string shortNameOf(const View& view, const Box& box, Side side);
+std::string shortNameOf(const View& view, const ViewBox& box, Side side);
 
-// Stands where a port's number would, on a link that passes through hidden nodes.
+// Stands where a port's number would, on an edge that passes through hidden nodes.
 inline constexpr std::string_view kBridgeLabel = "…";
 
-// The label at the start of a link: empty for a control edge and, unless `evenZero` or its box has many, for port 0.
-std::string portLabelOf(const View& view, const Link& link, Side side, bool evenZero = false);
+// The label at the start of an edge: empty for a control edge and, unless `evenZero` or its box has many, for port 0.
+std::string portLabelOf(const View& view, const ViewEdge& edge, Side side, bool evenZero = false);
 
 // A node's result types in a few words: "f32[8,16]", "3 × f32[8]", "(f32[], s32[], … 40 more)".
 std::string describeTypes(std::span<const Type* const> types);

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/view/fold/fold_summary.h"
-#include "core/view/minor_links.h"
+#include "core/view/minor_edges.h"
 #include "core/view/ports.h"
 
 namespace opdiff {
@@ -18,106 +18,106 @@ class LevelBuilder {
     for (std::vector<BoxId>& holders : holderOf_) holders.assign(graph.size(), kNone);
   }
 
-  void build(const std::vector<Piece>& pieces) {
+  void build(const std::vector<NodeGroup>& groups) {
     view_.levels[level_].firstBox = static_cast<BoxId>(view_.boxes.size());
-    view_.levels[level_].firstLink = static_cast<LinkId>(view_.links.size());
+    view_.levels[level_].firstEdge = static_cast<ViewEdgeId>(view_.edges.size());
     const std::size_t foldsBefore = view_.folds.size();
-    for (const Piece& piece : pieces) piece.units.size() == 1 ? addNode(piece) : addFold(piece);
-    for (const Arc& arc : graph_.arcs()) addLinks(arc);
+    for (const NodeGroup& group : groups) group.nodes.size() == 1 ? addNode(group) : addFold(group);
+    for (const UnionEdge& edge : graph_.edges()) addEdges(edge);
     view_.levels[level_].endBox = static_cast<BoxId>(view_.boxes.size());
-    view_.levels[level_].endLink = static_cast<LinkId>(view_.links.size());
+    view_.levels[level_].endEdge = static_cast<ViewEdgeId>(view_.edges.size());
     orderPorts(view_.levels[level_], view_);
     if (view_.folds.size() == foldsBefore) return;
-    summariseFolds(graph_, foldsOfUnits(), view_);
-    markMinorLinks(view_.levels[level_], view_);
+    summariseFolds(graph_, foldsOfNodes(), view_);
+    markMinorEdges(view_.levels[level_], view_);
   }
 
  private:
-  BoxId append(Box box, const Piece& piece) {
+  BoxId append(ViewBox box, const NodeGroup& group) {
     box.level = level_;
-    box.key = piece.key;
-    box.unfoldedFrom = piece.unfoldedFrom;
+    box.key = group.key;
+    box.unfoldedFrom = group.unfoldedFrom;
     view_.boxes.push_back(box);
     return static_cast<BoxId>(view_.boxes.size() - 1);
   }
 
-  Box boxFor(UnitId unit, BoxKind kind) const {
-    const Unit& own = graph_.unit(unit);
+  ViewBox boxFor(UnionNodeId node, BoxKind kind) const {
+    const UnionNode& own = graph_.node(node);
     return {.kind = kind,
-            .sides = sidesOf(own.nodes),
+            .sides = sidesOf(own.pair),
             .status = own.status,
             .standsForChangedVariable = own.standsForChangedVariable,
-            .nodes = own.nodes};
+            .nodes = own.pair};
   }
 
-  // Counts the unit's nodes in the box, unless another box has.
-  void hold(UnitId unit, Side side, BoxId box) {
-    if (holderOf_[side][unit] != kNone) return;
-    holderOf_[side][unit] = box;
-    view_.boxes[box].holds[side] += graph_.writtenNodes(unit, side);
+  // Counts the node in the box, unless another box has.
+  void hold(UnionNodeId node, Side side, BoxId box) {
+    if (holderOf_[side][node] != kNone) return;
+    holderOf_[side][node] = box;
+    view_.boxes[box].holds[side] += graph_.writtenNodes(node, side);
   }
 
-  void addNode(const Piece& piece) {
-    const UnitId unit = piece.units.front();
+  void addNode(const NodeGroup& group) {
+    const UnionNodeId node = group.nodes.front();
     const bool isPort = std::ranges::all_of(kSides, [&](Side side) {
-      const NodeId node = graph_.unit(unit).nodes[side];
-      return node == kNone || graph_.viewed().node({side, node}).opClass == OpClass::kElement;
+      const NodeId own = graph_.node(node).pair[side];
+      return own == kNone || graph_.viewed().node({side, own}).opClass == OpClass::kElement;
     });
-    boxOf_[unit] = append(boxFor(unit, isPort ? BoxKind::kPort : BoxKind::kNode), piece);
-    for (const Side side : kSides) hold(unit, side, boxOf_[unit]);
-    for (const Arc& arc : graph_.inputs(unit)) {
-      if (!arc.control && chips_.isChip(arc.from)) addChip(arc, piece);
+    boxOf_[node] = append(boxFor(node, isPort ? BoxKind::kPort : BoxKind::kNode), group);
+    for (const Side side : kSides) hold(node, side, boxOf_[node]);
+    for (const UnionEdge& edge : graph_.inputs(node)) {
+      if (!edge.control && chips_.isChip(edge.from)) addChip(edge, group);
     }
   }
 
-  void addChip(const Arc& arc, const Piece& piece) {
-    Box chip = boxFor(arc.from, BoxKind::kChip);
-    chip.host = boxOf_[arc.to];
-    chip.sides = sidesOf(arc.edges);
-    chip.rewiredSides = changedSides(arc);
-    const BoxId id = append(chip, piece);
-    view_.boxes[id].key = mixHash(piece.key, id - chip.host);
-    for (const UnitId unit : chips_.chainOf(arc.from)) {
-      view_.boxes[id].standsForChangedVariable |= graph_.unit(unit).standsForChangedVariable;
+  void addChip(const UnionEdge& edge, const NodeGroup& group) {
+    ViewBox chip = boxFor(edge.from, BoxKind::kChip);
+    chip.host = boxOf_[edge.to];
+    chip.sides = sidesOf(edge.pair);
+    chip.rewiredSides = changedSides(edge);
+    const BoxId id = append(chip, group);
+    view_.boxes[id].key = mixHash(group.key, id - chip.host);
+    for (const UnionNodeId node : chips_.chainOf(edge.from)) {
+      view_.boxes[id].standsForChangedVariable |= graph_.node(node).standsForChangedVariable;
       for (const Side side : kSides) {
-        if (includes(chip.sides, side)) hold(unit, side, id);
+        if (includes(chip.sides, side)) hold(node, side, id);
       }
     }
   }
 
-  void addFold(const Piece& piece) {
-    const BoxId id = append({.kind = BoxKind::kFold, .fold = static_cast<std::uint32_t>(view_.folds.size())}, piece);
-    view_.folds.push_back({piece.title, piece.repeats});
-    for (const UnitId unit : piece.units) {
-      boxOf_[unit] = id;
-      view_.folds.back().members.push_back(graph_.unit(unit).nodes);
-      view_.boxes[id].sides |= sidesOf(graph_.unit(unit).nodes);
+  void addFold(const NodeGroup& group) {
+    const BoxId id = append({.kind = BoxKind::kFold, .fold = static_cast<std::uint32_t>(view_.folds.size())}, group);
+    view_.folds.push_back({group.title, group.repeats});
+    for (const UnionNodeId node : group.nodes) {
+      boxOf_[node] = id;
+      view_.folds.back().members.push_back(graph_.node(node).pair);
+      view_.boxes[id].sides |= sidesOf(graph_.node(node).pair);
     }
   }
 
-  // The box that stands for a unit. A chip that no drawn user shows is in the fold of its first user.
-  BoxId boxOn(Side side, UnitId unit) const {
-    return holderOf_[side][unit] != kNone ? holderOf_[side][unit] : boxOf_[chips_.hostOf(unit, side)];
+  // The box that stands for a node. A chip that no drawn user shows is in the fold of its first user.
+  BoxId boxOn(Side side, UnionNodeId node) const {
+    return holderOf_[side][node] != kNone ? holderOf_[side][node] : boxOf_[chips_.hostOf(node, side)];
   }
 
-  // The fold that hides each unit on each side.
-  Sided<std::vector<BoxId>> foldsOfUnits() const {
+  // The fold that hides each node on each side.
+  Sided<std::vector<BoxId>> foldsOfNodes() const {
     Sided<std::vector<BoxId>> folds;
     for (const Side side : kSides) {
       folds[side].assign(graph_.size(), kNone);
-      for (UnitId unit = 0; unit < graph_.size(); ++unit) {
-        if (graph_.unit(unit).nodes[side] == kNone || holderOf_[side][unit] != kNone) continue;
-        folds[side][unit] = boxOn(side, unit);
+      for (UnionNodeId node = 0; node < graph_.size(); ++node) {
+        if (graph_.node(node).pair[side] == kNone || holderOf_[side][node] != kNone) continue;
+        folds[side][node] = boxOn(side, node);
       }
     }
     return folds;
   }
 
-  SideMask changedSides(const Arc& arc) const {
+  SideMask changedSides(const UnionEdge& edge) const {
     const Diff* diff = graph_.viewed().diff.get();
     SideMask changed = 0;
     for (const Side side : kSides) {
-      if (diff && arc.edges[side] != kNone && diff->isEdgeChanged(side, arc.edges[side])) changed |= maskOf(side);
+      if (diff && edge.pair[side] != kNone && diff->isEdgeChanged(side, edge.pair[side])) changed |= maskOf(side);
     }
     return changed;
   }
@@ -125,43 +125,43 @@ class LevelBuilder {
   bool isFold(BoxId box) const { return view_.boxes[box].kind == BoxKind::kFold; }
   bool isChip(BoxId box) const { return view_.boxes[box].kind == BoxKind::kChip; }
 
-  void addLinks(const Arc& arc) {
-    if (!arc.control && chips_.isChip(arc.from)) return;
-    const bool touchesChip = chips_.isChip(arc.from) || chips_.isChip(arc.to);
-    if (!touchesChip && !isFold(boxOf_[arc.from]) && !isFold(boxOf_[arc.to])) {
-      view_.links.push_back({boxOf_[arc.from], boxOf_[arc.to], arc.edges, changedSides(arc), arc.control, false,
-                             arc.priority, arc.isBridged});
+  void addEdges(const UnionEdge& edge) {
+    if (!edge.control && chips_.isChip(edge.from)) return;
+    const bool touchesChip = chips_.isChip(edge.from) || chips_.isChip(edge.to);
+    if (!touchesChip && !isFold(boxOf_[edge.from]) && !isFold(boxOf_[edge.to])) {
+      view_.edges.push_back({boxOf_[edge.from], boxOf_[edge.to], edge.pair, changedSides(edge), edge.control, false,
+                             edge.priority, edge.isBridged});
       return;
     }
     for (const Side side : kSides) {
-      if (arc.edges[side] != kNone) addToMergedLink(arc, side);
+      if (edge.pair[side] != kNone) addToMergedEdge(edge, side);
     }
   }
 
-  void addToMergedLink(const Arc& arc, Side side) {
-    const BoxId from = boxOn(side, arc.from);
-    const BoxId to = boxOn(side, arc.to);
+  void addToMergedEdge(const UnionEdge& edge, Side side) {
+    const BoxId from = boxOn(side, edge.from);
+    const BoxId to = boxOn(side, edge.to);
     if (from == to) return;
-    const bool isBridged = arc.isBridged && !isFold(from);
+    const bool isBridged = edge.isBridged && !isFold(from);
     const PortKey port =
-        isFold(from) || isBridged ? PortKey() : portKeyOf(graph_.viewed().module(side).edge(arc.edges[side]));
+        isFold(from) || isBridged ? PortKey() : portKeyOf(graph_.viewed().module(side).edge(edge.pair[side]));
     const auto [found, isNew] =
-        merged_.try_emplace(std::tuple(from, to, arc.control, isBridged, port), view_.links.size());
+        merged_.try_emplace(std::tuple(from, to, edge.control, isBridged, port), view_.edges.size());
     // A chip stands in its user's row, so its edges can close cycles that the graph does not have.
     const ArcPriority priority =
-        chips_.isChip(arc.from) || chips_.isChip(arc.to) ? ArcPriority::kLoopBack : arc.priority;
+        chips_.isChip(edge.from) || chips_.isChip(edge.to) ? ArcPriority::kLoopBack : edge.priority;
     if (isNew) {
-      view_.links.push_back({.from = from,
+      view_.edges.push_back({.from = from,
                              .to = to,
-                             .control = arc.control,
+                             .control = edge.control,
                              .isMinor = isChip(from) || isChip(to),
                              .priority = priority});
     }
-    Link& link = view_.links[found->second];
-    link.priority = std::max(link.priority, priority);
-    link.isBridged |= arc.isBridged;
-    if (link.edges[side] == kNone) link.edges[side] = arc.edges[side];
-    if (!isFold(from) || !isFold(to)) link.changedSides |= changedSides(arc) & maskOf(side);
+    ViewEdge& viewEdge = view_.edges[found->second];
+    viewEdge.priority = std::max(viewEdge.priority, priority);
+    viewEdge.isBridged |= edge.isBridged;
+    if (viewEdge.pair[side] == kNone) viewEdge.pair[side] = edge.pair[side];
+    if (!isFold(from) || !isFold(to)) viewEdge.changedSides |= changedSides(edge) & maskOf(side);
   }
 
   const UnionGraph& graph_;
@@ -169,16 +169,16 @@ class LevelBuilder {
   std::uint32_t level_;
   View& view_;
   std::vector<BoxId> boxOf_;
-  // By unit: the first box that draws it.
+  // By node: the first box that draws it.
   Sided<std::vector<BoxId>> holderOf_;
   absl::flat_hash_map<std::tuple<BoxId, BoxId, bool, bool, PortKey>, std::size_t> merged_;
 };
 
 }  // namespace
 
-void addBoxesAndLinks(const UnionGraph& graph, const Chips& chips, const std::vector<Piece>& pieces,
+void addBoxesAndEdges(const UnionGraph& graph, const Chips& chips, const std::vector<NodeGroup>& groups,
                       std::uint32_t level, View& view) {
-  LevelBuilder(graph, chips, level, view).build(pieces);
+  LevelBuilder(graph, chips, level, view).build(groups);
 }
 
 }  // namespace opdiff

@@ -1,4 +1,4 @@
-// Turns one union graph, already cut into pieces, into a level's boxes and links.
+// Turns one union graph, already cut into groups, into a level's boxes and edges.
 #pragma once
 
 #include <vector>
@@ -8,8 +8,8 @@
 
 namespace opdiff {
 
-// Appends to `view` the boxes and links of its level `level`. Every unit but the chips must be in one piece.
-void addBoxesAndLinks(const UnionGraph& graph, const Chips& chips, const std::vector<Piece>& pieces,
+// Appends to `view` the boxes and edges of its level `level`. Every node but the chips must be in one group.
+void addBoxesAndEdges(const UnionGraph& graph, const Chips& chips, const std::vector<NodeGroup>& groups,
                       std::uint32_t level, View& view);
 
 }  // namespace opdiff

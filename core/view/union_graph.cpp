@@ -8,9 +8,9 @@
 namespace opdiff {
 namespace {
 
-// One side's edge into the unit at hand.
+// One side's edge into the node at hand.
 struct Input {
-  UnitId from;
+  UnionNodeId from;
   const Edge* edge;
   Side side;
 
@@ -37,94 +37,94 @@ std::vector<Sided<const Edge*>> pairInputs(std::vector<Input>& inputs) {
 
 UnionGraph::UnionGraph(const ViewedModules& viewed, const Sided<GraphId>& graphs, const ViewOptions& options)
     : viewed_(&viewed) {
-  addUnits(graphs);
-  std::vector<Arc> arcs = listArcs(options.controlEdges);
-  if (!options.hiddenOps.empty()) hideOps(options, arcs);
-  std::vector<Grouped<Arc>::Keyed> keyed;
-  keyed.reserve(arcs.size());
-  for (const Arc& arc : std::exchange(arcs, {})) keyed.emplace_back(arc.to, arc);
-  inputs_ = Grouped<Arc>(size(), keyed);
-  for (auto& [key, arc] : keyed) key = arc.from;
-  outputs_ = Grouped<Arc>(size(), keyed);
+  addNodes(graphs);
+  std::vector<UnionEdge> edges = listEdges(options.controlEdges);
+  if (!options.hiddenOps.empty()) hideOps(options, edges);
+  std::vector<Grouped<UnionEdge>::Keyed> keyed;
+  keyed.reserve(edges.size());
+  for (const UnionEdge& edge : std::exchange(edges, {})) keyed.emplace_back(edge.to, edge);
+  inputs_ = Grouped<UnionEdge>(size(), keyed);
+  for (auto& [key, edge] : keyed) key = edge.from;
+  outputs_ = Grouped<UnionEdge>(size(), keyed);
 }
 
-int UnionGraph::writtenNodes(UnitId id, Side side) const {
-  const NodeId own = units_[id].nodes[side];
+int UnionGraph::writtenNodes(UnionNodeId id, Side side) const {
+  const NodeId own = nodes_[id].pair[side];
   return own != kNone && !viewed_->node({side, own}).synthetic ? 1 : 0;
 }
 
-void UnionGraph::addUnits(const Sided<GraphId>& graphs) {
+void UnionGraph::addNodes(const Sided<GraphId>& graphs) {
   for (const Side side : kSides) {
     if (graphs[side] == kNone) continue;
-    unitOf_[side].assign(viewed_->module(side).nodes().size(), kNone);
+    idOf_[side].assign(viewed_->module(side).nodes().size(), kNone);
     for (const NodeId id : viewed_->module(side).graph(graphs[side]).nodes) {
       const NodeRef ref{side, id};
-      UnitId joined = side == kAfter ? unitOf({kBefore, viewed_->pairOf(ref)[kBefore]}) : kNone;
+      UnionNodeId joined = side == kAfter ? idOf({kBefore, viewed_->pairOf(ref)[kBefore]}) : kNone;
       if (joined == kNone) {
-        joined = static_cast<UnitId>(units_.size());
-        units_.push_back({.status = viewed_->status(ref)});
+        joined = static_cast<UnionNodeId>(nodes_.size());
+        nodes_.push_back({.status = viewed_->status(ref)});
       }
-      units_[joined].nodes[side] = id;
-      units_[joined].hasChangesInside |= viewed_->changesInside(ref) > 0;
-      units_[joined].standsForChangedVariable |= viewed_->changedVariableOf(ref) != kNone;
-      unitOf_[side][id] = joined;
+      nodes_[joined].pair[side] = id;
+      nodes_[joined].hasChangesInside |= viewed_->changesInside(ref) > 0;
+      nodes_[joined].standsForChangedVariable |= viewed_->changedVariableOf(ref) != kNone;
+      idOf_[side][id] = joined;
     }
   }
 }
 
-std::vector<Arc> UnionGraph::listArcs(bool withControlEdges) const {
-  std::vector<Arc> arcs;
+std::vector<UnionEdge> UnionGraph::listEdges(bool withControlEdges) const {
+  std::vector<UnionEdge> edges;
   std::vector<Input> inputs;
-  for (UnitId to = 0; to < size(); ++to) {
+  for (UnionNodeId to = 0; to < size(); ++to) {
     inputs.clear();
     for (const Side side : kSides) {
-      if (units_[to].nodes[side] == kNone) continue;
+      if (nodes_[to].pair[side] == kNone) continue;
       const Module& module = viewed_->module(side);
-      const NodeId own = units_[to].nodes[side];
+      const NodeId own = nodes_[to].pair[side];
       for (const Edge& edge : withControlEdges ? module.inputs(own) : module.dataInputs(own)) {
-        inputs.push_back({unitOf_[side][edge.producer], &edge, side});
+        inputs.push_back({idOf_[side][edge.producer], &edge, side});
       }
     }
     for (const Sided<const Edge*>& pair : pairInputs(inputs)) {
-      Arc arc{.to = to, .priority = pair[kAfter] ? ArcPriority::kHigh : ArcPriority::kLow};
+      UnionEdge edge{.to = to, .priority = pair[kAfter] ? ArcPriority::kHigh : ArcPriority::kLow};
       for (const Side side : kSides) {
         if (!pair[side]) continue;
-        arc.from = unitOf_[side][pair[side]->producer];
-        arc.edges[side] = viewed_->module(side).idOf(*pair[side]);
-        arc.control = pair[side]->isControl();
+        edge.from = idOf_[side][pair[side]->producer];
+        edge.pair[side] = viewed_->module(side).idOf(*pair[side]);
+        edge.control = pair[side]->isControl();
       }
-      if (node(arc.from).opClass == OpClass::kLoopBack) arc.priority = ArcPriority::kLoopBack;
-      arcs.push_back(arc);
+      if (latestNode(edge.from).opClass == OpClass::kLoopBack) edge.priority = ArcPriority::kLoopBack;
+      edges.push_back(edge);
     }
   }
-  return arcs;
+  return edges;
 }
 
-void UnionGraph::hideOps(const ViewOptions& options, std::vector<Arc>& arcs) {
+void UnionGraph::hideOps(const ViewOptions& options, std::vector<UnionEdge>& edges) {
   std::vector<bool> wantsHidden(size());
-  for (UnitId unit = 0; unit < size(); ++unit) {
-    wantsHidden[unit] = std::ranges::all_of(kSides, [&](Side side) {
-      const NodeId own = units_[unit].nodes[side];
+  for (UnionNodeId node = 0; node < size(); ++node) {
+    wantsHidden[node] = std::ranges::all_of(kSides, [&](Side side) {
+      const NodeId own = nodes_[node].pair[side];
       return own == kNone || options.hiddenOps.contains(viewed_->node({side, own}).op.view());
     });
   }
   const auto keep = [&](const std::optional<NodeRef>& ref) {
-    if (ref && unitOf(*ref) != kNone) wantsHidden[unitOf(*ref)] = false;
+    if (ref && idOf(*ref) != kNone) wantsHidden[idOf(*ref)] = false;
   };
   keep(options.focus);
   keep(options.pathEnd);
   for (const Opening& opening : options.openings) keep(opening.node);
 
-  const std::vector<UnitId> newId = removeUnits(wantsHidden, arcs);
-  std::vector<Unit> kept;
-  for (UnitId unit = 0; unit < size(); ++unit) {
-    if (newId[unit] != kNone) kept.push_back(units_[unit]);
+  const std::vector<UnionNodeId> newId = removeNodes(wantsHidden, edges);
+  std::vector<UnionNode> kept;
+  for (UnionNodeId node = 0; node < size(); ++node) {
+    if (newId[node] != kNone) kept.push_back(nodes_[node]);
     for (const Side side : kSides) {
-      if (units_[unit].nodes[side] != kNone) unitOf_[side][units_[unit].nodes[side]] = newId[unit];
-      if (newId[unit] == kNone) hiddenNodes_[side] += writtenNodes(unit, side);
+      if (nodes_[node].pair[side] != kNone) idOf_[side][nodes_[node].pair[side]] = newId[node];
+      if (newId[node] == kNone) hiddenNodes_[side] += writtenNodes(node, side);
     }
   }
-  units_ = std::move(kept);
+  nodes_ = std::move(kept);
 }
 
 }  // namespace opdiff

@@ -1,4 +1,4 @@
-// Two graphs as one: partners become one unit, and an edge that both sides have becomes one arc.
+// Two graphs as one: partners become one UnionNode, and an edge that both sides have one UnionEdge.
 #pragma once
 
 #include <cstdint>
@@ -13,23 +13,23 @@
 
 namespace opdiff {
 
-using UnitId = std::uint32_t;
+using UnionNodeId = std::uint32_t;
 
-struct Unit {
+struct UnionNode {
   // A node whose partner lies in neither of these graphs stands alone.
-  NodePair nodes{kNone, kNone};
+  NodePair pair{kNone, kNone};
   NodeStatus status = NodeStatus::kSame;
   bool hasChangesInside = false;
   bool standsForChangedVariable = false;
 };
 
-struct Arc {
-  UnitId from = kNone;
-  UnitId to = kNone;
-  Sided<EdgeId> edges{kNone, kNone};
+struct UnionEdge {
+  UnionNodeId from = kNone;
+  UnionNodeId to = kNone;
+  Sided<EdgeId> pair{kNone, kNone};
   bool control = false;
   ArcPriority priority = ArcPriority::kHigh;
-  // It passes through hidden nodes, and `edges` are the last ones on its way.
+  // It passes through hidden nodes, and `pair` holds the last edges on its way.
   bool isBridged = false;
 };
 
@@ -45,32 +45,32 @@ class UnionGraph {
   UnionGraph(const ViewedModules& viewed, const Sided<GraphId>& graphs, const ViewOptions& options);
 
   const ViewedModules& viewed() const { return *viewed_; }
-  std::size_t size() const { return units_.size(); }
-  const Unit& unit(UnitId id) const { return units_[id]; }
-  // The unit's node on the latest side that has it.
-  const Node& node(UnitId id) const { return viewed_->node(latestOf(units_[id].nodes)); }
+  std::size_t size() const { return nodes_.size(); }
+  const UnionNode& node(UnionNodeId id) const { return nodes_[id]; }
+  // As the latest side that has it gives it.
+  const Node& latestNode(UnionNodeId id) const { return viewed_->node(latestOf(nodes_[id].pair)); }
   // kNone if the node is hidden, or not in these graphs.
-  UnitId unitOf(NodeRef ref) const { return ref.node < unitOf_[ref.side].size() ? unitOf_[ref.side][ref.node] : kNone; }
-  // 1 if the unit stands for a node that this side's file writes, else 0.
-  int writtenNodes(UnitId id, Side side) const;
+  UnionNodeId idOf(NodeRef ref) const { return ref.node < idOf_[ref.side].size() ? idOf_[ref.side][ref.node] : kNone; }
+  // 1 if this side's file writes the node, else 0.
+  int writtenNodes(UnionNodeId id, Side side) const;
   // How many written nodes were left out for their op.
   const Sided<std::int32_t>& hiddenNodes() const { return hiddenNodes_; }
 
-  std::span<const Arc> arcs() const { return inputs_.all(); }
-  // Data arcs by slot, then control arcs.
-  std::span<const Arc> inputs(UnitId id) const { return inputs_[id]; }
-  std::span<const Arc> outputs(UnitId id) const { return outputs_[id]; }
+  std::span<const UnionEdge> edges() const { return inputs_.all(); }
+  // Data edges by slot, then control edges.
+  std::span<const UnionEdge> inputs(UnionNodeId id) const { return inputs_[id]; }
+  std::span<const UnionEdge> outputs(UnionNodeId id) const { return outputs_[id]; }
 
  private:
-  void addUnits(const Sided<GraphId>& graphs);
-  std::vector<Arc> listArcs(bool withControlEdges) const;
-  void hideOps(const ViewOptions& options, std::vector<Arc>& arcs);
+  void addNodes(const Sided<GraphId>& graphs);
+  std::vector<UnionEdge> listEdges(bool withControlEdges) const;
+  void hideOps(const ViewOptions& options, std::vector<UnionEdge>& edges);
 
   const ViewedModules* viewed_;
-  std::vector<Unit> units_;
-  Sided<std::vector<UnitId>> unitOf_;
-  Grouped<Arc> inputs_;
-  Grouped<Arc> outputs_;
+  std::vector<UnionNode> nodes_;
+  Sided<std::vector<UnionNodeId>> idOf_;
+  Grouped<UnionEdge> inputs_;
+  Grouped<UnionEdge> outputs_;
   Sided<std::int32_t> hiddenNodes_{};
 };
 

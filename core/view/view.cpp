@@ -4,7 +4,7 @@
 
 #include "core/view/fold/folding.h"
 #include "core/view/fold/scopes.h"
-#include "core/view/fold/spotlight.h"
+#include "core/view/fold/shown_nodes.h"
 #include "core/view/level_builder.h"
 
 namespace opdiff {
@@ -13,15 +13,15 @@ namespace {
 // A module up to this size is drawn whole by default.
 constexpr std::size_t kMostNodesShownWhole = 300;
 // A graph of this many boxes is never folded unasked.
-constexpr std::size_t kMostUnitsNeverFolded = 30;
+constexpr std::size_t kMostNodesNeverFolded = 30;
 constexpr int kRoomForChanges = 120;
 constexpr int kRoomForCalleeChanges = 48;
-constexpr std::size_t kPiecesOfFold = 12;
-// So few units are simply drawn.
-constexpr std::size_t kMostUnitsOfStray = 2;
-// A fold with this many changes starts out in a few pieces, which show where in the model the changes lie.
+constexpr std::size_t kGroupsOfFold = 12;
+// So few nodes are simply drawn.
+constexpr std::size_t kMostNodesOfStray = 2;
+// A fold with this many changes starts out in a few groups, which show where in the model the changes lie.
 constexpr std::ptrdiff_t kChangesOfCrowdedFold = 300;
-constexpr std::size_t kPiecesOfCrowdedFold = 4;
+constexpr std::size_t kGroupsOfCrowdedFold = 4;
 // Callees open by default only within these limits.
 constexpr std::size_t kRoomForView = 200;
 constexpr int kMostCallersOpened = 4;
@@ -45,53 +45,54 @@ class ViewBuilder {
   const ViewedModules& viewed() const { return view_.viewed; }
 
   // One callee has many callers, so a box is known by the path of calls that leads to it.
-  BoxKey keyOf(std::uint32_t level, const UnionGraph& graph, const std::vector<UnitId>& units) const {
+  BoxKey keyOf(std::uint32_t level, const UnionGraph& graph, const std::vector<UnionNodeId>& nodes) const {
     const Level& own = view_.levels[level];
     const BoxKey path = own.parent == kNone ? 0 : mixHash(view_.boxes[own.parent].key, own.role.hash());
-    const NodePair& first = graph.unit(units.front()).nodes;
-    return mixHash(mixHash(path, Hash{first[kBefore]} << 32 | first[kAfter]), units.size());
+    const NodePair& first = graph.node(nodes.front()).pair;
+    return mixHash(mixHash(path, Hash{first[kBefore]} << 32 | first[kAfter]), nodes.size());
   }
 
   void buildLevel(std::uint32_t level) {
     const UnionGraph graph(viewed(), view_.levels[level].graphs, options_);
     for (const Side side : kSides) view_.hiddenNodes[side] += graph.hiddenNodes()[side];
     const Chips chips(graph, level == 0);
-    std::vector<UnitId> solid;
-    for (UnitId unit = 0; unit < graph.size(); ++unit) {
-      if (!chips.isChip(unit)) solid.push_back(unit);
+    std::vector<UnionNodeId> solid;
+    for (UnionNodeId node = 0; node < graph.size(); ++node) {
+      if (!chips.isChip(node)) solid.push_back(node);
     }
     const bool isFocused = level == 0 && options_.focus;
-    std::vector<Piece> pieces;
-    if (isFocused || (!showsAll_ && solid.size() > kMostUnitsNeverFolded)) {
-      pieces = foldedPieces(level, Outline(graph, chips), isFocused);
+    std::vector<NodeGroup> groups;
+    if (isFocused || (!showsAll_ && solid.size() > kMostNodesNeverFolded)) {
+      groups = foldedGroups(level, RankedGraph(graph, chips), isFocused);
     } else {
-      for (const UnitId unit : solid) pieces.push_back({.units = {unit}, .key = keyOf(level, graph, {unit})});
+      for (const UnionNodeId node : solid) groups.push_back({.nodes = {node}, .key = keyOf(level, graph, {node})});
     }
-    addBoxesAndLinks(graph, chips, pieces, level, view_);
+    addBoxesAndEdges(graph, chips, groups, level, view_);
   }
 
   // The boxes that stand for a node and its partner here.
-  std::vector<UnitId> unitsOf(const UnionGraph& graph, const std::optional<NodeRef>& ref) const {
-    std::vector<UnitId> units;
-    if (!ref) return units;
+  std::vector<UnionNodeId> nodesOf(const UnionGraph& graph, const std::optional<NodeRef>& ref) const {
+    std::vector<UnionNodeId> nodes;
+    if (!ref) return nodes;
     for (const Side side : kSides) {
-      if (const UnitId unit = graph.unitOf({side, viewed().pairOf(*ref)[side]}); unit != kNone) units.push_back(unit);
+      if (const UnionNodeId node = graph.idOf({side, viewed().pairOf(*ref)[side]}); node != kNone)
+        nodes.push_back(node);
     }
-    return units;
+    return nodes;
   }
 
-  std::vector<bool> focusedUnits(const Outline& outline) const {
-    const std::vector<UnitId> centres = unitsOf(outline.graph, options_.focus);
-    return options_.pathEnd ? spotlightPaths(outline, centres, unitsOf(outline.graph, options_.pathEnd))
-                            : spotlightAround(outline, centres, options_.radius, options_.reach);
+  std::vector<bool> focusedNodes(const RankedGraph& ranked) const {
+    const std::vector<UnionNodeId> centres = nodesOf(ranked.graph, options_.focus);
+    return options_.pathEnd ? showPathsBetween(ranked, centres, nodesOf(ranked.graph, options_.pathEnd))
+                            : showAround(ranked, centres, options_.radius, options_.direction);
   }
 
-  // By unit: the size above which a fold that holds it must open.
-  std::vector<std::size_t> largestFolds(const Outline& outline) const {
-    std::vector<std::size_t> largest(outline.graph.size(), outline.graph.size());
-    const auto limit = [&](NodeRef node, std::size_t size) {
-      for (const UnitId unit : unitsOf(outline.graph, node)) {
-        std::size_t& own = largest[outline.chips.hostOf(unit, node.side)];
+  // By node: the size above which a fold that holds it must open.
+  std::vector<std::size_t> largestFolds(const RankedGraph& ranked) const {
+    std::vector<std::size_t> largest(ranked.graph.size(), ranked.graph.size());
+    const auto limit = [&](NodeRef ref, std::size_t size) {
+      for (const UnionNodeId node : nodesOf(ranked.graph, ref)) {
+        std::size_t& own = largest[ranked.chips.hostOf(node, ref.side)];
         own = std::min(own, size);
       }
     };
@@ -101,51 +102,51 @@ class ViewBuilder {
   }
 
   // What the graph is cut into before anything is opened.
-  std::vector<Piece> firstPieces(std::uint32_t level, const Outline& outline, bool isFocused) const {
-    const std::vector<bool> spotlight =
-        isFocused ? focusedUnits(outline)
-                  : spotlightChanges(outline, level == 0 ? kRoomForChanges : kRoomForCalleeChanges);
-    std::vector<Piece> pieces;
-    for (const UnitId unit : outline.order) {
-      if (spotlight[unit]) pieces.push_back({{unit}});
+  std::vector<NodeGroup> firstGroups(std::uint32_t level, const RankedGraph& ranked, bool isFocused) const {
+    const std::vector<bool> shown =
+        isFocused ? focusedNodes(ranked) : showChanges(ranked, level == 0 ? kRoomForChanges : kRoomForCalleeChanges);
+    std::vector<NodeGroup> groups;
+    for (const UnionNodeId node : ranked.order) {
+      if (shown[node]) groups.push_back({{node}});
     }
-    for (Piece& piece : foldAround(outline, spotlight)) {
-      const auto changes = std::ranges::count_if(piece.units, [&](UnitId unit) { return outline.isNotable[unit]; });
+    for (NodeGroup& group : foldAround(ranked, shown)) {
+      const auto changes =
+          std::ranges::count_if(group.nodes, [&](UnionNodeId node) { return ranked.showsChange[node]; });
       const bool isCrowded = !isFocused && changes >= kChangesOfCrowdedFold;
-      const bool isStray = !isFocused && piece.units.size() <= kMostUnitsOfStray;
-      for (Piece& part :
-           isCrowded || isStray ? unfold(outline, piece, kPiecesOfCrowdedFold) : std::vector{std::move(piece)}) {
-        pieces.push_back(std::move(part));
+      const bool isStray = !isFocused && group.nodes.size() <= kMostNodesOfStray;
+      for (NodeGroup& part :
+           isCrowded || isStray ? unfold(ranked, group, kGroupsOfCrowdedFold) : std::vector{std::move(group)}) {
+        groups.push_back(std::move(part));
       }
     }
-    return pieces;
+    return groups;
   }
 
-  std::vector<Piece> foldedPieces(std::uint32_t level, const Outline& outline, bool isFocused) {
-    std::vector<Piece> waiting = firstPieces(level, outline, isFocused);
-    const std::vector<std::size_t> largest = largestFolds(outline);
-    std::vector<Piece> pieces;
+  std::vector<NodeGroup> foldedGroups(std::uint32_t level, const RankedGraph& ranked, bool isFocused) {
+    std::vector<NodeGroup> waiting = firstGroups(level, ranked, isFocused);
+    const std::vector<std::size_t> largest = largestFolds(ranked);
+    std::vector<NodeGroup> groups;
     while (!waiting.empty()) {
-      Piece piece = std::move(waiting.back());
+      NodeGroup group = std::move(waiting.back());
       waiting.pop_back();
-      piece.key = keyOf(level, outline.graph, piece.units);
-      const std::size_t size = piece.units.size();
-      const bool isWholeGraph = size == outline.order.size();
-      const auto outgrows = [&](UnitId unit) { return size > largest[unit]; };
+      group.key = keyOf(level, ranked.graph, group.nodes);
+      const std::size_t size = group.nodes.size();
+      const bool isWholeGraph = size == ranked.order.size();
+      const auto outgrows = [&](UnionNodeId node) { return size > largest[node]; };
       if (size > 1 &&
-          (isWholeGraph || options_.opened.contains(piece.key) || std::ranges::any_of(piece.units, outgrows))) {
-        if (!isWholeGraph) view_.openedKeys.push_back(piece.key);
-        for (Piece& part : unfold(outline, piece, kPiecesOfFold)) {
-          part.unfoldedFrom = isWholeGraph ? 0 : piece.key;
+          (isWholeGraph || options_.opened.contains(group.key) || std::ranges::any_of(group.nodes, outgrows))) {
+        if (!isWholeGraph) view_.openedKeys.push_back(group.key);
+        for (NodeGroup& part : unfold(ranked, group, kGroupsOfFold)) {
+          part.unfoldedFrom = isWholeGraph ? 0 : group.key;
           waiting.push_back(std::move(part));
         }
         continue;
       }
-      if (size > 1) piece.title = describeScopes(outline, piece.units);
-      pieces.push_back(std::move(piece));
+      if (size > 1) group.title = describeScopes(ranked, group.nodes);
+      groups.push_back(std::move(group));
     }
-    std::ranges::sort(pieces, {}, [&](const Piece& piece) { return outline.place[piece.units.front()]; });
-    return pieces;
+    std::ranges::sort(groups, {}, [&](const NodeGroup& group) { return ranked.place[group.nodes.front()]; });
+    return groups;
   }
 
   // A caller's callees, those of both sides joined by role.
@@ -197,12 +198,12 @@ class ViewBuilder {
     return std::min<std::size_t>(nodes, kRoomForCalleeChanges);
   }
 
-  bool isAskedOpen(const Box& box) const {
+  bool isAskedOpen(const ViewBox& box) const {
     // A recursive function holds its own caller, which only its key can open again.
     return options_.opened.contains(box.key) || (namesBox(options_.openedCallers, box) && !isInsideItself(box));
   }
 
-  bool isInsideItself(const Box& box) const {
+  bool isInsideItself(const ViewBox& box) const {
     for (BoxId outer = view_.levels[box.level].parent; outer != kNone;
          outer = view_.levels[view_.boxes[outer].level].parent) {
       if (view_.boxes[outer].nodes == box.nodes) return true;
@@ -214,7 +215,7 @@ class ViewBuilder {
   std::vector<Level> defaultCallees(std::uint32_t level) const {
     std::vector<std::pair<std::int64_t, Level>> candidates;
     for (BoxId id = view_.levels[level].firstBox; id < view_.levels[level].endBox; ++id) {
-      const Box& box = view_.boxes[id];
+      const ViewBox& box = view_.boxes[id];
       if (box.kind != BoxKind::kNode || isAskedOpen(box)) continue;
       if (options_.closed.contains(box.key) || namesBox(options_.closedCallers, box)) continue;
       for (const Level& callee : calleesOf(id)) {
@@ -258,11 +259,11 @@ class ViewBuilder {
 
 BoxId View::boxOf(NodeRef ref) const {
   const auto found = std::ranges::find_if(
-      boxes, [&](const Box& box) { return box.nodes[ref.side] == ref.node && includes(box.sides, ref.side); });
+      boxes, [&](const ViewBox& box) { return box.nodes[ref.side] == ref.node && includes(box.sides, ref.side); });
   return found == boxes.end() || ref.node == kNone ? kNone : static_cast<BoxId>(found - boxes.begin());
 }
 
-bool namesBox(const std::vector<NodeRef>& nodes, const Box& box) {
+bool namesBox(const std::vector<NodeRef>& nodes, const ViewBox& box) {
   return std::ranges::any_of(nodes, [&](NodeRef node) { return box.nodes[node.side] == node.node; });
 }
 

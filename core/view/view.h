@@ -1,4 +1,4 @@
-// What a picture shows, before it has sizes or places: the union of both sides as boxes and links.
+// What a picture shows, before it has sizes or places: the union of both sides as boxes and edges.
 //
 //   const View view = buildView(viewed, {.graphs = viewed.entries()});
 #pragma once
@@ -14,7 +14,7 @@
 namespace opdiff {
 
 using BoxId = std::uint32_t;
-using LinkId = std::uint32_t;
+using ViewEdgeId = std::uint32_t;
 
 enum class BoxKind : std::uint8_t {
   kNode,
@@ -23,7 +23,7 @@ enum class BoxKind : std::uint8_t {
   kFold,
 };
 
-struct Box {
+struct ViewBox {
   BoxKind kind = BoxKind::kNode;
   SideMask sides = 0;
   NodeStatus status = NodeStatus::kSame;
@@ -45,7 +45,7 @@ struct Box {
   BoxId host = kNone;
   // For a fold: its index in View::folds.
   std::uint32_t fold = kNone;
-  // How many points its links leave from, if one of them needs a label. Else 0, and they leave where it suits them.
+  // How many points its edges leave from, if one of them needs a label. Else 0, and they leave where it suits them.
   std::uint32_t ports = 0;
 };
 
@@ -68,22 +68,23 @@ struct Fold {
   std::vector<Tally> rewrites;
 };
 
-// One edge, or all the like edges between a fold or a chip and another box. Its boxes stand for the edges' own ends.
-struct Link {
+// One edge of the union, or all the like edges between a fold or a chip and another box. Its boxes stand for the edges'
+// own ends.
+struct ViewEdge {
   BoxId from = kNone;
   BoxId to = kNone;
   // The first of its edges on each side.
-  Sided<EdgeId> edges{kNone, kNone};
+  Sided<EdgeId> pair{kNone, kNone};
   // The sides on which the other side lacks it.
   SideMask changedSides = 0;
   bool control = false;
   // It is not drawn in full: it is a chip's, or it would crowd a folded picture and says little.
   bool isMinor = false;
   ArcPriority priority = ArcPriority::kHigh;
-  // It passes through hidden nodes, and `edges` are the last ones on its way.
+  // It passes through hidden nodes, and `pair` holds the last edges on its way.
   bool isBridged = false;
   // Its place from the left, from 1, among the ports of its first box or the members taken from that box's tuple.
-  // 0 if the links that leave the box have no order.
+  // 0 if the edges that leave the box have no order.
   std::uint32_t port = 0;
 };
 
@@ -92,19 +93,19 @@ struct Level {
   Sided<GraphId> graphs{kNone, kNone};
   BoxId parent = kNone;
   Symbol role;
-  // Its boxes and links are these ranges of the view's.
+  // Its boxes and edges are these ranges of the view's.
   BoxId firstBox = 0;
   BoxId endBox = 0;
-  LinkId firstLink = 0;
-  LinkId endLink = 0;
+  ViewEdgeId firstEdge = 0;
+  ViewEdgeId endEdge = 0;
 };
 
 struct View {
   ViewedModules viewed;
   // The first is the outermost, and a level comes after the one that holds its parent.
   std::vector<Level> levels;
-  std::vector<Box> boxes;
-  std::vector<Link> links;
+  std::vector<ViewBox> boxes;
+  std::vector<ViewEdge> edges;
   std::vector<Fold> folds;
   // The folds and callers that are open because the options ask for it.
   std::vector<BoxKey> openedKeys;
@@ -118,7 +119,7 @@ struct View {
 };
 
 // Whether the box draws one of these nodes.
-bool namesBox(const std::vector<NodeRef>& nodes, const Box& box);
+bool namesBox(const std::vector<NodeRef>& nodes, const ViewBox& box);
 
 // kAll or kChanges: what kAuto comes to for these modules.
 Coverage resolved(Coverage coverage, const ViewedModules& viewed);

@@ -21,13 +21,13 @@ enum class Coverage : std::uint8_t {
 };
 
 // Which way a focus follows edges.
-enum class Reach : std::uint8_t { kBothWays, kInputs, kUsers };
+enum class FocusDirection : std::uint8_t { kBothWays, kInputs, kUsers };
 enum class Arrangement : std::uint8_t { kSideBySide, kOverlay };
 enum class Palette : std::uint8_t { kClassic, kGit, kColorblind };
 
 // As the command line and the settings spell them, by value.
 inline constexpr std::array kCoverageWords{"auto", "all", "changes"};
-inline constexpr std::array kReachWords{"both", "inputs", "users"};
+inline constexpr std::array kDirectionWords{"both", "inputs", "users"};
 inline constexpr std::array kArrangementWords{"side", "overlay"};
 inline constexpr std::array kPaletteWords{"classic", "git", "colorblind"};
 
@@ -60,7 +60,7 @@ struct ViewOptions {
   // Shows the nodes within `radius` edges of this one and folds the rest, whatever the coverage.
   std::optional<NodeRef> focus;
   int radius = kUsualRadius;
-  Reach reach = Reach::kBothWays;
+  FocusDirection direction = FocusDirection::kBothWays;
   // Shows the paths between the focus and this node instead, whichever way they run.
   std::optional<NodeRef> pathEnd;
   // The folds and callers that the user opened, or closed where they are open by default.

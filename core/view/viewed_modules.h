@@ -1,4 +1,4 @@
-// What a picture is of: one module, or two and what changed between them.
+// The modules on show: one, or two with their diff. Code calls them `viewed`.
 #pragma once
 
 #include <absl/status/statusor.h>

@@ -16,15 +16,15 @@ JsonWriter& beginStep(const Step& step, JsonWriter& json) {
   return json.members({{"within", step.within}, {"follows_gap", step.followsGap}});
 }
 
-void endWithOutcome(const absl::Status& error, const std::optional<Difference>& difference, JsonWriter& json) {
-  if (difference) {
-    const auto [same, changed, removed, added] = difference->summary;
+void endWithOutcome(const absl::Status& error, const std::optional<DiffStat>& stat, JsonWriter& json) {
+  if (stat) {
+    const auto [same, changed, removed, added] = stat->summary;
     json.key("summary").object({{"same", same}, {"changed", changed}, {"removed", removed}, {"added", added}});
-    json.members({{"verdict", nameOf(difference->verdict)}, {"uncompared_constants", countOf(difference->withheld)}});
+    json.members({{"verdict", nameOf(stat->verdict)}, {"uncompared_constants", countOf(stat->withheld)}});
   } else {
     json.members({{"summary", JsonScalar()}, {"verdict", JsonScalar()}, {"uncompared_constants", 0}});
   }
-  json.key("rewrites").array(difference ? difference->phrases : std::span<const Phrase>(), [&](const Phrase& phrase) {
+  json.key("rewrites").array(stat ? stat->phrases : std::span<const Phrase>(), [&](const Phrase& phrase) {
     json.object({{"title", phrase.title}, {"count", phrase.count}});
   });
   json.key("error").value(error.ok() ? JsonScalar() : messageOf(error)).end();
@@ -66,7 +66,7 @@ void writePair(const PairReport& report, Verdict verdict, JsonWriter& json) {
     json.value({});
   }
   json.key("steps").array(report.rows, [&](const RowComparison& row) {
-    endWithOutcome(row.error, row.difference, beginRow(report.pair, row.row, json));
+    endWithOutcome(row.error, row.stat, beginRow(report.pair, row.row, json));
   });
   json.end();
 }
@@ -82,7 +82,7 @@ std::string passesJson(std::span<const TimelineReport> timelines) {
       beginStep(timeline.steps[summary.step], json)
           .key("nodes")
           .value(summary.error.ok() ? summary.nodes : JsonScalar());
-      endWithOutcome(summary.error, summary.difference, json);
+      endWithOutcome(summary.error, summary.stat, json);
     }
     json.end().end();
   }

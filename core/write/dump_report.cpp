@@ -17,7 +17,7 @@ Verdict RunsReport::verdictOf(const PairReport& pair) const {
   if (requiresConstants && !pair.withheld.empty()) return Verdict::kInconclusive;
   if (pair.options.ignoresSome) return Verdict::kEquivalent;
   const auto isIdentical = [&](const RowComparison& row) {
-    return pair.pair.rows[row.row].isShared() && row.difference && row.difference->verdict == Verdict::kIdentical;
+    return pair.pair.rows[row.row].isShared() && row.stat && row.stat->verdict == Verdict::kIdentical;
   };
   return std::ranges::all_of(pair.rows, isIdentical) ? Verdict::kIdentical : Verdict::kEquivalent;
 }

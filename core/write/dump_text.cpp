@@ -36,10 +36,10 @@ std::string phraseText(const Phrase& phrase, std::size_t limit) {
   return withCommas(phrase.count) + " × " + shortened(phrase.title, limit);
 }
 
-std::string leadingPhrase(const Difference& difference, const DumpTextOptions& options) {
-  if (difference.phrases.empty()) return "";
-  if (options.verbose) return phraseText(difference.phrases.front(), kLongestDetail);
-  return phraseText(difference.phrases.front(), kLongestPhrase) + (difference.phraseCount > 1 ? ", …" : "");
+std::string leadingPhrase(const DiffStat& stat, const DumpTextOptions& options) {
+  if (stat.phrases.empty()) return "";
+  if (options.verbose) return phraseText(stat.phrases.front(), kLongestDetail);
+  return phraseText(stat.phrases.front(), kLongestPhrase) + (stat.phraseCount > 1 ? ", …" : "");
 }
 
 std::string fromTo(Sided<std::int64_t> values, std::string (*format)(std::int64_t) = withCommas) {
@@ -52,7 +52,7 @@ std::string bytesText(Sided<std::int64_t> bytes) {
   return fromTo(bytes, byteSize) + (growth == 0 ? "" : (growth < 0 ? " (−" : " (+") + byteSize(std::abs(growth)) + ")");
 }
 
-bool isUnchanged(const StepSummary& step) { return step.difference && !step.difference->isDifferent(); }
+bool isUnchanged(const StepSummary& step) { return step.stat && !step.stat->isDifferent(); }
 
 std::int64_t mostNodes(const TimelineReport& report) {
   return std::ranges::max_element(report.steps, {}, &StepSummary::nodes)->nodes;
@@ -61,14 +61,14 @@ std::int64_t mostNodes(const TimelineReport& report) {
 // "54 steps, 31 with changes"
 std::string stepsText(const TimelineReport& report) {
   const auto changes = std::ranges::count_if(
-      report.steps, [](const StepSummary& step) { return step.difference && step.difference->isDifferent(); });
+      report.steps, [](const StepSummary& step) { return step.stat && step.stat->isDifferent(); });
   const auto damaged = std::ranges::count_if(report.steps, [](const StepSummary& step) { return !step.error.ok(); });
   std::string text = counted(std::ssize(report.steps), "step");
-  const auto isUnsure = [](const StepSummary& step) { return step.difference && !step.difference->withheld.empty(); };
+  const auto isUnsure = [](const StepSummary& step) { return step.stat && !step.stat->withheld.empty(); };
   if (changes > 0) {
     text += ", " + withCommas(changes) + " with changes";
   } else if (const auto unsure = std::ranges::find_if(report.steps, isUnsure); unsure != report.steps.end()) {
-    text += ", no change seen" + reservationText(unsure->difference->withheld);
+    text += ", no change seen" + reservationText(unsure->stat->withheld);
   } else if (std::ranges::any_of(report.steps, isUnchanged)) {
     text += ", none with changes";
   }
@@ -81,17 +81,17 @@ void addStep(const TimelineReport& report, const StepSummary& summary, const Dum
   const Step& step = report.timeline.steps[summary.step];
   if (!summary.error.ok()) {
     table.addRow({placeOf(step), titleOf(step), "", "damaged", firstLine(summary.error)});
-  } else if (!summary.difference) {
+  } else if (!summary.stat) {
     const bool isNewFamily = summary.previous != kNoStep;
     table.addRow({placeOf(step), titleOf(step), withCommas(summary.nodes), "", isNewFamily ? "(another format)" : ""});
   } else {
-    const Difference& difference = *summary.difference;
-    table.addRow({placeOf(step), titleOf(step), withCommas(summary.nodes), countsText(difference.summary),
-                  leadingPhrase(difference, options)});
-    for (std::size_t i = 1; options.verbose && i < difference.phrases.size(); ++i) {
-      table.addNote(kPhraseColumn, phraseText(difference.phrases[i], kLongestDetail));
+    const DiffStat& stat = *summary.stat;
+    table.addRow({placeOf(step), titleOf(step), withCommas(summary.nodes), countsText(stat.summary),
+                  leadingPhrase(stat, options)});
+    for (std::size_t i = 1; options.verbose && i < stat.phrases.size(); ++i) {
+      table.addNote(kPhraseColumn, phraseText(stat.phrases[i], kLongestDetail));
     }
-    if (const auto more = static_cast<std::int64_t>(difference.phraseCount) - std::ssize(difference.phrases);
+    if (const auto more = static_cast<std::int64_t>(stat.phraseCount) - std::ssize(stat.phrases);
         options.verbose && more > 0) {
       table.addNote(kPhraseColumn, "… and " + counted(more, "more rewrite"));
     }
@@ -152,18 +152,16 @@ std::string growthText(const PairReport& report, const DumpTextOptions& options)
     const std::string pass = titleOf(report.pair.stepOf(row.row)) + onlyText(report.pair.rows[row.row]);
     if (!row.error.ok()) lines.push_back({place, pass, "damaged"});
     if (!row.error.ok()) lastShown = kNoStep;
-    if (!row.difference) continue;
-    const Difference& difference = *row.difference;
-    const char* none = !difference.withheld.empty() ? kNoneSeen : "none";
-    const std::string counts = !difference.isDifferent() ? none
-                               : difference.size() > 0   ? countsText(difference.summary)
-                                                         : "attributes";
+    if (!row.stat) continue;
+    const DiffStat& stat = *row.stat;
+    const char* none = !stat.withheld.empty() ? kNoneSeen : "none";
+    const std::string counts = !stat.isDifferent() ? none : stat.size() > 0 ? countsText(stat.summary) : "attributes";
     if (std::exchange(lastCounts, counts) == counts && !options.all && &row != &report.rows.back()) continue;
     const bool runsAgain = lastShown != kNoStep && lastShown != report.divergence->row &&
                            !report.pair.rows[row.row].isShared() && lines.back()[1] == pass;
     if (runsAgain && !options.all) lines.pop_back();
-    const bool hasBytes = difference.bytes != Sided<std::int64_t>{};
-    lines.push_back({place, pass, counts, fromTo(difference.nodes), hasBytes ? bytesText(difference.bytes) : ""});
+    const bool hasBytes = stat.bytes != Sided<std::int64_t>{};
+    lines.push_back({place, pass, counts, fromTo(stat.nodes), hasBytes ? bytesText(stat.bytes) : ""});
     lastShown = row.row;
   }
   TextTable table("rllll");
@@ -285,7 +283,7 @@ std::string runsText(const RunsReport& report, const DumpTextOptions& options) {
     if (!pair.options.changes.empty() && pair.tellings.empty()) continue;
     if (!pair.divergence) {
       const auto compared = std::ranges::count_if(
-          pair.rows, [&](const RowComparison& row) { return row.difference && pair.pair.rows[row.row].isShared(); });
+          pair.rows, [&](const RowComparison& row) { return row.stat && pair.pair.rows[row.row].isShared(); });
       // What was not read may be of any module.
       const bool isUnsure = report.requiresConstants && (!pair.withheld.empty() || !report.unread.empty());
       (isUnsure ? unsure : same)

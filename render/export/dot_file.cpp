@@ -15,10 +15,11 @@ std::string escaped(const std::string& text) {
   return absl::StrReplaceAll(text, {{"\\", "\\\\"}, {"\"", "\\\""}, {"&", "&amp;"}});
 }
 
-std::string labelOf(const Face& face) {
+std::string labelOf(const BoxAppearance& appearance) {
   constexpr std::array kGlyphs{"", "~ ", "− ", "+ "};
-  std::string label = kGlyphs[static_cast<int>(face.glyph)];
-  for (const TextLine& line : face.lines) label += (&line == face.lines.data() ? "" : "\\n") + escaped(line.text);
+  std::string label = kGlyphs[static_cast<int>(appearance.glyph)];
+  for (const TextLine& line : appearance.lines)
+    label += (&line == appearance.lines.data() ? "" : "\\n") + escaped(line.text);
   return label;
 }
 
@@ -29,33 +30,33 @@ void writePane(const Scene& scene, std::size_t index, const DrawOptions& options
   const PaneCaption caption = captionOf(scene, pane);
   out.write(
       absl::StrFormat("  subgraph cluster_%d {\n    label=\"%s: %s\";\n", index, caption.role, escaped(caption.file)));
-  const auto writeEdge = [&](BoxId from, BoxId to, Look look, const std::string& more) {
+  const auto writeEdge = [&](BoxId from, BoxId to, ColorRole colorRole, const std::string& more) {
     out.write(absl::StrFormat("    p%d_%d -> p%d_%d [color=\"#%06x\"%s];\n", index, from, index, to,
-                              rgb(options.theme[look].strong), more));
+                              rgb(options.theme[colorRole].strong), more));
   };
   for (BoxId id = 0; id < scene.view.boxes.size() && out.isGood(); ++id) {
     const SceneBox* drawn = pane.find(id);
     if (drawn == nullptr) continue;
-    const Box& box = scene.view.boxes[id];
-    const Shade& shade = options.theme[drawn->face.look];
+    const ViewBox& box = scene.view.boxes[id];
+    const Shade& shade = options.theme[drawn->appearance.colorRole];
     out.write(absl::StrFormat("    p%d_%d [label=\"%s\", tooltip=\"%s\", fillcolor=\"#%06x\", color=\"#%06x\"];\n",
-                              index, id, labelOf(drawn->face),
+                              index, id, labelOf(drawn->appearance),
                               escaped(shortNameOf(scene.view, box, latestSide(box.sides & pane.sides))),
                               rgb(shade.fill), rgb(shade.outline)));
-    if (box.host != kNone) writeEdge(id, box.host, drawn->tieLook, "");
+    if (box.host != kNone) writeEdge(id, box.host, drawn->tieColorRole, "");
     // DOT cannot nest a graph in a node, so a dotted line leads from a caller to the end of its callee.
     const Level& level = scene.view.levels[box.level];
-    const bool isLast = box.host == kNone && std::ranges::none_of(scene.linksOfBox[id], [&](LinkId link) {
-                          return scene.view.links[link].from == id && pane.indexOfLink[link] != kNone;
+    const bool isLast = box.host == kNone && std::ranges::none_of(scene.edgesOfBox[id], [&](ViewEdgeId viewEdge) {
+                          return scene.view.edges[viewEdge].from == id && pane.indexOfEdge[viewEdge] != kNone;
                         });
-    if (isLast && pane.find(level.parent) != nullptr) writeEdge(id, level.parent, Look::kSame, ", style=dotted");
+    if (isLast && pane.find(level.parent) != nullptr) writeEdge(id, level.parent, ColorRole::kSame, ", style=dotted");
   }
   for (const SceneEdge& edge : pane.edges) {
     if (!out.isGood()) return;
-    const Link& link = scene.view.links[edge.link];
-    std::string more = link.control ? ", style=dashed" : "";
+    const ViewEdge& viewEdge = scene.view.edges[edge.id];
+    std::string more = viewEdge.control ? ", style=dashed" : "";
     if (options.showsPorts && !edge.port.empty()) more += ", taillabel=\"" + escaped(edge.port) + "\"";
-    writeEdge(link.from, link.to, edge.look, more);
+    writeEdge(viewEdge.from, viewEdge.to, edge.colorRole, more);
   }
   out.write("  }\n");
 }

@@ -14,7 +14,7 @@ class SceneJson {
   SceneJson(const Scene& scene, bool showsPorts, Output& out)
       : scene_(scene), view_(scene.view), showsPorts_(showsPorts), out_(out) {
     for (auto id = static_cast<BoxId>(view_.boxes.size()); id-- > 0;) {
-      const Box& box = view_.boxes[id];
+      const ViewBox& box = view_.boxes[id];
       const NodeRef ref = latestOf(box.nodes);
       if (box.kind != BoxKind::kFold && sidesOf(box.nodes) != kBothSides) loneBoxes_[ref.side][ref.node] = id;
     }
@@ -47,7 +47,7 @@ class SceneJson {
 
   // A moved node's partner has a box of its own, if that is drawn at all.
   void writePartner(const Pane& pane, BoxId id, Side side) {
-    const Box& box = view_.boxes[id];
+    const ViewBox& box = view_.boxes[id];
     const bool isShared = pane.sides == kBothSides || box.sides == kBothSides;
     const bool isLone = !isShared && box.kind != BoxKind::kFold && sidesOf(box.nodes) != kBothSides;
     const NodeId moved = isLone ? view_.viewed.pairOf({side, box.nodes[side]})[otherSide(side)] : kNone;
@@ -62,13 +62,13 @@ class SceneJson {
   void writeBox(const Pane& pane, BoxId id) {
     // A port is a chip in that it is too small for its name.
     constexpr std::array kKinds{"node", "chip", "chip", "fold"};
-    const Box& box = view_.boxes[id];
+    const ViewBox& box = view_.boxes[id];
     const SceneBox& drawn = *pane.find(id);
     const Side side = latestSide(box.sides & pane.sides);
     const bool isFold = box.kind == BoxKind::kFold;
     const std::string_view name =
         isFold ? view_.folds[box.fold].title : view_.viewed.node({side, box.nodes[side]}).name.view();
-    const NodeStatus status = isFold && isChange(drawn.face.look) ? NodeStatus::kChanged : box.status;
+    const NodeStatus status = isFold && isChange(drawn.appearance.colorRole) ? NodeStatus::kChanged : box.status;
     json_.line(2).beginObject({{"id", id}, {"kind", kKinds[static_cast<int>(box.kind)]}, {"name", name}});
     json_.members({{"status", nameOf(status)}, {"holds", box.holds[side]}});
     writePartner(pane, id, side);
@@ -76,7 +76,7 @@ class SceneJson {
     json_.members({{"w", length(drawn.rect.width)}, {"h", length(drawn.rect.height)}});
     if (isFold) json_.key("changes").value(view_.folds[box.fold].changes[side]);
     if (box.standsForChangedVariable) json_.key("variable_changed").value(true);
-    if (drawn.face.canToggle) json_.key("key").value(absl::StrFormat("%x", box.key));
+    if (drawn.appearance.canToggle) json_.key("key").value(absl::StrFormat("%x", box.key));
     if (box.host != kNone) json_.key("host").value(box.host);
     if (const Level& level = view_.levels[box.level]; level.parent != kNone)
       json_.members({{"graph", nameOfGraph(side, level.graphs[side])}, {"parent", level.parent}});
@@ -84,10 +84,10 @@ class SceneJson {
   }
 
   void writeEdge(const SceneEdge& edge) {
-    const Link& link = view_.links[edge.link];
-    json_.line(2).beginObject({{"from", link.from}, {"to", link.to}, {"control", link.control}});
+    const ViewEdge& viewEdge = view_.edges[edge.id];
+    json_.line(2).beginObject({{"from", viewEdge.from}, {"to", viewEdge.to}, {"control", viewEdge.control}});
     json_.key("port").value(edge.port.empty() || !showsPorts_ ? JsonScalar() : edge.port);
-    out_.write(json_.key("stub").value(scene_.isStub(edge.link)).end().take());
+    out_.write(json_.key("stub").value(scene_.isStub(edge.id)).end().take());
   }
 
   const Scene& scene_;

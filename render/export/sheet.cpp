@@ -93,7 +93,7 @@ Rect Sheet::placeOf(std::size_t pane) const {
 void Sheet::drawHeader(Point origin, Canvas& canvas) const {
   canvas.setOrigin(origin);
   if (const Diff* diff = scene_.view.viewed.diff.get(); diff != nullptr && diff->verdict() == Verdict::kInconclusive)
-    canvas.box({0, 0, width(), headerHeight_}, 0, {options_.theme[kInconclusiveLook].fill});
+    canvas.box({0, 0, width(), headerHeight_}, 0, {options_.theme[kInconclusiveColorRole].fill});
   double top = kInset - 3;
   for (const TextLine& line : story_) {
     canvas.text({kInset, top + 14}, line.text, line.font, options_.theme.text);

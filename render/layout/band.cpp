@@ -12,7 +12,7 @@ std::vector<std::int32_t> encodeBand(const Band& band) {
                                   static_cast<std::int32_t>(band.vertices.size()),
                                   static_cast<std::int32_t>(band.segments.size())};
   words.insert(words.end(), band.rowStarts.begin(), band.rowStarts.end());
-  for (const Band::Reach& reach : band.vertices) words.insert(words.end(), {reach.left, reach.right});
+  for (const Band::Extent& extent : band.vertices) words.insert(words.end(), {extent.left, extent.right});
   for (const Band::Segment& segment : band.segments)
     words.insert(words.end(), {segment.upper, segment.lower, segment.weight, segment.port});
   return words;

@@ -13,7 +13,7 @@ inline constexpr int kColumnGap = 18;
 
 struct Band {
   // How far a vertex reaches on each side of the point that its edges aim at.
-  struct Reach {
+  struct Extent {
     std::int32_t left = 0;
     std::int32_t right = 0;
   };
@@ -28,7 +28,7 @@ struct Band {
 
   // Row r holds the vertices from rowStarts[r] up to rowStarts[r + 1].
   std::vector<std::int32_t> rowStarts{0};
-  std::vector<Reach> vertices;
+  std::vector<Extent> vertices;
   // Ordered by their upper vertices.
   std::vector<Segment> segments;
   // The first row belongs to the band above, which has settled its order.

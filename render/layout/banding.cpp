@@ -19,7 +19,7 @@ constexpr std::uint32_t kLeastRows = 6;
 constexpr std::size_t kMostVerticesWhenWide = 900;
 constexpr std::size_t kMostVerticesForDot = 2400;
 // Dot keeps distances in 16 bits, and a box with thousands of ports is wider.
-constexpr int kMostReachForDot = 30'000;
+constexpr int kLargestExtentForDot = 30'000;
 constexpr int kWaypointWeight = 4;
 constexpr int kMostWorkerFailures = 3;
 // Repeated layers each end a little to one side of where they began, so no band may lie further than this from the
@@ -34,8 +34,8 @@ double median(std::vector<double> values) {
 
 class Bander {
  public:
-  Bander(const LayeredGraph& graph, std::span<const Band::Reach> reaches, LayoutJob& job)
-      : graph_(graph), reaches_(reaches), job_(job), x_(reaches.size()), indexInBand_(reaches.size()) {}
+  Bander(const LayeredGraph& graph, std::span<const Band::Extent> extents, LayoutJob& job)
+      : graph_(graph), extents_(extents), job_(job), x_(extents.size()), indexInBand_(extents.size()) {}
 
   absl::StatusOr<std::vector<double>> run() && {
     for (const LayeredGraph::Component& component : graph_.components) {
@@ -57,7 +57,7 @@ class Bander {
     for (const VertexId vertex : graph_.rows[row]) cost.first += graph_.below[vertex].size();
     for (std::uint32_t near = row; near + 3 > row && near > 0; --near) {
       for (const VertexId vertex : graph_.rows[near]) {
-        cost.second += mixHash(mixHash(row - near, reaches_[vertex].right), graph_.below[vertex].size());
+        cost.second += mixHash(mixHash(row - near, extents_[vertex].right), graph_.below[vertex].size());
       }
     }
     return cost;
@@ -100,7 +100,7 @@ class Bander {
     }
     for (const VertexId vertex : vertices) {
       indexInBand_[vertex] = static_cast<std::int32_t>(band.vertices.size());
-      band.vertices.push_back(reaches_[vertex]);
+      band.vertices.push_back(extents_[vertex]);
     }
     for (const VertexId upper : std::span(vertices).first(band.rowStarts[band.rowCount() - 1])) {
       for (std::size_t i = 0; i < graph_.below[upper].size(); ++i) {
@@ -115,7 +115,7 @@ class Bander {
 
   absl::StatusOr<Placement> place(const Band& band) {
     if (job_.stop.stop_requested()) return absl::CancelledError("the layout was cancelled");
-    const auto isTooWide = [](const Band::Reach& reach) { return reach.right > kMostReachForDot; };
+    const auto isTooWide = [](const Band::Extent& extent) { return extent.right > kLargestExtentForDot; };
     if (band.vertices.size() > kMostVerticesForDot || std::ranges::any_of(band.vertices, isTooWide)) {
       job_.notes.insert("Some rows are too wide for Graphviz, so they have a simpler layout.");
     } else if (job_.workerFailures < kMostWorkerFailures) {
@@ -157,7 +157,7 @@ class Bander {
   }
 
   const LayeredGraph& graph_;
-  std::span<const Band::Reach> reaches_;
+  std::span<const Band::Extent> extents_;
   LayoutJob& job_;
   std::vector<double> x_;
   std::vector<std::int32_t> indexInBand_;
@@ -166,9 +166,9 @@ class Bander {
 
 }  // namespace
 
-absl::StatusOr<std::vector<double>> placeInBands(const LayeredGraph& graph, std::span<const Band::Reach> reaches,
+absl::StatusOr<std::vector<double>> placeInBands(const LayeredGraph& graph, std::span<const Band::Extent> extents,
                                                  LayoutJob& job) {
-  return Bander(graph, reaches, job).run();
+  return Bander(graph, extents, job).run();
 }
 
 }  // namespace opdiff

@@ -13,7 +13,7 @@
 namespace opdiff {
 
 // By vertex. Each component has an origin of its own. Fails only with kCancelled.
-absl::StatusOr<std::vector<double>> placeInBands(const LayeredGraph& graph, std::span<const Band::Reach> reaches,
+absl::StatusOr<std::vector<double>> placeInBands(const LayeredGraph& graph, std::span<const Band::Extent> extents,
                                                  LayoutJob& job);
 
 }  // namespace opdiff

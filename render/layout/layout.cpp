@@ -25,14 +25,14 @@ constexpr double kScreenful = 1500;
 
 using Component = LayeredGraph::Component;
 
-std::vector<Band::Reach> reachesOf(const LayeredGraph& graph, std::span<const BoxSize> sizes) {
-  std::vector<Band::Reach> reaches(graph.ranks.size());
+std::vector<Band::Extent> extentsOf(const LayeredGraph& graph, std::span<const BoxSize> sizes) {
+  std::vector<Band::Extent> extents(graph.ranks.size());
   for (std::size_t box = 0; box < sizes.size(); ++box) {
-    Band::Reach& reach = reaches[graph.placeOf[box]];
-    reach = {std::max(reach.left, sizes[box].width / 2),
-             std::max(reach.right, sizes[box].width / 2 + sizes[box].marginWidth)};
+    Band::Extent& extent = extents[graph.placeOf[box]];
+    extent = {std::max(extent.left, sizes[box].width / 2),
+              std::max(extent.right, sizes[box].width / 2 + sizes[box].marginWidth)};
   }
-  return reaches;
+  return extents;
 }
 
 // Stacks each component's rows from 0 downwards.
@@ -74,46 +74,46 @@ std::vector<RowExtent> stackRows(const Plan& plan, const LayeredGraph& graph, st
 }
 
 // Moves a component sideways and down.
-void moveBy(const LayeredGraph& graph, const Component& component, Point offset, Places& places) {
+void moveBy(const LayeredGraph& graph, const Component& component, Point offset, Positions& positions) {
   for (std::uint32_t row = component.firstRow; row < component.endRow; ++row) {
-    places.rows[row].top += offset.y;
-    places.rows[row].bottom += offset.y;
-    for (const VertexId vertex : graph.rows[row]) places.x[vertex] += offset.x;
+    positions.rows[row].top += offset.y;
+    positions.rows[row].bottom += offset.y;
+    for (const VertexId vertex : graph.rows[row]) positions.x[vertex] += offset.x;
   }
 }
 
 // Puts the component's left edge at 0 and returns its size.
-Parcel wrap(const LayeredGraph& graph, const Component& component, std::span<const Band::Reach> reaches,
-            Places& places) {
+ComponentSize alignLeft(const LayeredGraph& graph, const Component& component, std::span<const Band::Extent> extents,
+                        Positions& positions) {
   double left = std::numeric_limits<double>::infinity();
   double right = -left;
   for (std::uint32_t row = component.firstRow; row < component.endRow; ++row) {
     for (const VertexId vertex : graph.rows[row]) {
-      left = std::min(left, places.x[vertex] - reaches[vertex].left);
-      right = std::max(right, places.x[vertex] + reaches[vertex].right);
+      left = std::min(left, positions.x[vertex] - extents[vertex].left);
+      right = std::max(right, positions.x[vertex] + extents[vertex].right);
     }
   }
-  moveBy(graph, component, {-left, 0}, places);
-  return {right - left, places.rows[component.endRow - 1].bottom};
+  moveBy(graph, component, {-left, 0}, positions);
+  return {right - left, positions.rows[component.endRow - 1].bottom};
 }
 
 // Packs the components side by side, and grows `geometry` to hold them.
-void arrange(const LayeredGraph& graph, const std::vector<Component>& components, std::span<const Band::Reach> reaches,
-             Places& places, Geometry& geometry) {
+void arrange(const LayeredGraph& graph, const std::vector<Component>& components, std::span<const Band::Extent> extents,
+             Positions& positions, Geometry& geometry) {
   const auto main = std::ranges::max_element(components, {}, &Component::vertexCount);
   const auto rankOf = [&](const Component& component) { return graph.ranks[graph.rows[component.firstRow].front()]; };
-  const bool isTall = places.rows[main->endRow - 1].bottom > kScreenful;
-  std::vector<Parcel> parcels;
+  const bool isTall = positions.rows[main->endRow - 1].bottom > kScreenful;
+  std::vector<ComponentSize> sizes;
   for (const Component& component : components) {
-    parcels.push_back(wrap(graph, component, reaches, places));
+    sizes.push_back(alignLeft(graph, component, extents, positions));
     const int level = std::clamp<int>(rankOf(component) - rankOf(*main), 0, main->endRow - main->firstRow - 1);
-    if (isTall) parcels.back().wantedTop = places.rows[main->firstRow + level].top;
+    if (isTall) sizes.back().wantedTop = positions.rows[main->firstRow + level].top;
   }
-  const std::vector<Point> corners = pack(parcels, main - components.begin());
+  const std::vector<Point> corners = pack(sizes, main - components.begin());
   for (std::size_t i = 0; i < components.size(); ++i) {
-    moveBy(graph, components[i], corners[i], places);
-    geometry.width = std::max(geometry.width, corners[i].x + parcels[i].width);
-    geometry.height = std::max(geometry.height, corners[i].y + parcels[i].height);
+    moveBy(graph, components[i], corners[i], positions);
+    geometry.width = std::max(geometry.width, corners[i].x + sizes[i].width);
+    geometry.height = std::max(geometry.height, corners[i].y + sizes[i].height);
   }
 }
 
@@ -131,19 +131,19 @@ std::map<PaneMask, std::vector<Component>> separatePanes(const LayeredGraph& gra
 
 absl::StatusOr<Geometry> layOut(const Plan& plan, std::span<const BoxSize> sizes, LayoutJob& job) {
   const LayeredGraph graph(plan);
-  const std::vector<Band::Reach> reaches = reachesOf(graph, sizes);
-  Places places;
-  OPDIFF_ASSIGN_OR_RETURN(places.x, placeInBands(graph, reaches, job));
-  straightenEdges(graph, plan.edges.size(), reaches, places.x);
-  places.rows = stackRows(plan, graph, sizes, places.x);
+  const std::vector<Band::Extent> extents = extentsOf(graph, sizes);
+  Positions positions;
+  OPDIFF_ASSIGN_OR_RETURN(positions.x, placeInBands(graph, extents, job));
+  straightenEdges(graph, plan.edges.size(), extents, positions.x);
+  positions.rows = stackRows(plan, graph, sizes, positions.x);
 
   Geometry geometry;
-  for (const auto& [panes, components] : separatePanes(graph)) arrange(graph, components, reaches, places, geometry);
+  for (const auto& [panes, components] : separatePanes(graph)) arrange(graph, components, extents, positions, geometry);
   for (VertexId box = 0; box < sizes.size(); ++box) {
-    places.x[box] = places.x[graph.placeOf[box]];
-    geometry.corners.push_back({places.x[box] - sizes[box].width / 2.0, places.rows[graph.rowOf[box]].top});
+    positions.x[box] = positions.x[graph.placeOf[box]];
+    geometry.corners.push_back({positions.x[box] - sizes[box].width / 2.0, positions.rows[graph.rowOf[box]].top});
   }
-  geometry.routes = routeEdges(plan, graph, sizes, places);
+  geometry.routes = routeEdges(plan, graph, sizes, positions);
   return geometry;
 }
 

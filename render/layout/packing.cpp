@@ -18,17 +18,17 @@ class Skyline {
   explicit Skyline(double width)
       : cellWidth_(std::max(kLeastCellWidth, std::ceil(width / kMostCells))), floors_(cellsFor(width)) {}
 
-  // The highest free place at or below the parcel's wanted top, and of those the leftmost.
-  Point place(const Parcel& parcel) {
-    const std::size_t cells = cellsFor(parcel.width + kGap);
+  // The highest free place at or below the component's wanted top, and of those the leftmost.
+  Point place(const ComponentSize& component) {
+    const std::size_t cells = cellsFor(component.width + kGap);
     std::size_t best = 0;
     double bestTop = std::numeric_limits<double>::infinity();
-    for (std::size_t at = 0; at + cells <= floors_.size() && bestTop > parcel.wantedTop; ++at) {
+    for (std::size_t at = 0; at + cells <= floors_.size() && bestTop > component.wantedTop; ++at) {
       if (floors_[at] >= bestTop || (at > 0 && floors_[at] == floors_[at - 1])) continue;
-      const double top = std::max(parcel.wantedTop, std::ranges::max(std::span(floors_).subspan(at, cells)));
+      const double top = std::max(component.wantedTop, std::ranges::max(std::span(floors_).subspan(at, cells)));
       if (top < bestTop) std::tie(best, bestTop) = std::pair(at, top);
     }
-    std::ranges::fill(std::span(floors_).subspan(best, cells), bestTop + parcel.height + kGap);
+    std::ranges::fill(std::span(floors_).subspan(best, cells), bestTop + component.height + kGap);
     return {static_cast<double>(best) * cellWidth_, bestTop};
   }
 
@@ -41,25 +41,24 @@ class Skyline {
 
 }  // namespace
 
-std::vector<Point> pack(std::span<const Parcel> parcels, std::size_t main) {
+std::vector<Point> pack(std::span<const ComponentSize> sizes, std::size_t main) {
   std::vector<std::size_t> others;
   double area = 0;
   double widest = 0;
-  for (std::size_t i = 0; i < parcels.size(); ++i) {
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
     if (i == main) continue;
     others.push_back(i);
-    area += (parcels[i].width + kGap) * (parcels[i].height + kGap);
-    widest = std::max(widest, parcels[i].width + kGap);
+    area += (sizes[i].width + kGap) * (sizes[i].height + kGap);
+    widest = std::max(widest, sizes[i].width + kGap);
   }
-  std::ranges::stable_sort(others, {},
-                           [&](std::size_t i) { return std::pair(parcels[i].wantedTop, -parcels[i].height); });
+  std::ranges::stable_sort(others, {}, [&](std::size_t i) { return std::pair(sizes[i].wantedTop, -sizes[i].height); });
 
   // As wide as they need to end about where the main one does, or to make a square if that one is short.
-  Skyline strip(widest + area / std::max({parcels[main].height, std::sqrt(area), 1.0}));
-  std::vector<Point> corners(parcels.size());
+  Skyline strip(widest + area / std::max({sizes[main].height, std::sqrt(area), 1.0}));
+  std::vector<Point> corners(sizes.size());
   for (const std::size_t i : others) {
-    corners[i] = strip.place(parcels[i]);
-    corners[i].x += parcels[main].width + kGap;
+    corners[i] = strip.place(sizes[i]);
+    corners[i].x += sizes[main].width + kGap;
   }
   return corners;
 }

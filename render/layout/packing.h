@@ -8,14 +8,14 @@
 
 namespace opdiff {
 
-struct Parcel {
+struct ComponentSize {
   double width = 0;
   double height = 0;
-  // How far down it would stand level with the part of the main parcel that it belongs to.
+  // How far down it would stand level with the part of the main component that it belongs to.
   double wantedTop = 0;
 };
 
 // The top left corner of each. `main` stands at the origin.
-std::vector<Point> pack(std::span<const Parcel> parcels, std::size_t main);
+std::vector<Point> pack(std::span<const ComponentSize> sizes, std::size_t main);
 
 }  // namespace opdiff

@@ -20,8 +20,8 @@ using EndId = std::uint32_t;
 
 class Router {
  public:
-  Router(const Plan& plan, const LayeredGraph& graph, std::span<const BoxSize> sizes, const Places& places)
-      : plan_(plan), graph_(graph), sizes_(sizes), places_(places), anchors_(2 * plan.edges.size()) {}
+  Router(const Plan& plan, const LayeredGraph& graph, std::span<const BoxSize> sizes, const Positions& positions)
+      : plan_(plan), graph_(graph), sizes_(sizes), positions_(positions), anchors_(2 * plan.edges.size()) {}
 
   Grouped<Point> run() && {
     std::vector<Grouped<EndId>::Keyed> keyed;
@@ -62,14 +62,14 @@ class Router {
   double wantedAnchor(EndId end) const {
     const VertexId box = boxOf(end);
     const VertexId next = along(end, 1);
-    if (hasAnchors_ && isDirect(end) && std::abs(anchors_[end ^ 1] - places_.x[box]) <= halfSpan(box)) {
+    if (hasAnchors_ && isDirect(end) && std::abs(anchors_[end ^ 1] - positions_.x[box]) <= halfSpan(box)) {
       return anchors_[end ^ 1];
     }
     const double nextSpan = isDirect(end) ? halfSpan(next) : 0;
-    const double left = std::max(places_.x[box] - halfSpan(box), places_.x[next] - nextSpan);
-    const double right = std::min(places_.x[box] + halfSpan(box), places_.x[next] + nextSpan);
+    const double left = std::max(positions_.x[box] - halfSpan(box), positions_.x[next] - nextSpan);
+    const double right = std::min(positions_.x[box] + halfSpan(box), positions_.x[next] + nextSpan);
     if (left <= right) return (left + right) / 2;
-    return places_.x[box] + std::copysign(halfSpan(box) * 0.7, places_.x[next] - places_.x[box]);
+    return positions_.x[box] + std::copysign(halfSpan(box) * 0.7, positions_.x[next] - positions_.x[box]);
   }
 
   // Ends that no pane shows together, and that head the same way, can share an anchor.
@@ -81,8 +81,8 @@ class Router {
     const PlanEdge& edge = plan_.edges[end / 2];
     const VertexId box = boxOf(end);
     const double beside =
-        std::copysign(sizes_[box].width / 2.0 - kBesidePorts, places_.x[along(end, 1)] - places_.x[box]);
-    anchors_[end] = places_.x[box] + (edge.from == box && edge.tailOffset ? *edge.tailOffset : beside);
+        std::copysign(sizes_[box].width / 2.0 - kBesidePorts, positions_.x[along(end, 1)] - positions_.x[box]);
+    anchors_[end] = positions_.x[box] + (edge.from == box && edge.tailOffset ? *edge.tailOffset : beside);
   }
 
   // Keeps the edges at one side of a box apart, in the order of their ports or else of where they lead.
@@ -93,7 +93,8 @@ class Router {
       for (const EndId end : ends) placeAtPort(end);
       return;
     }
-    std::ranges::stable_sort(ends, {}, [&](EndId end) { return std::pair(places_.x[along(end, 1)], farPortOf(end)); });
+    std::ranges::stable_sort(ends, {},
+                             [&](EndId end) { return std::pair(positions_.x[along(end, 1)], farPortOf(end)); });
     const double reach = std::max(halfSpan(box), sizes_[box].width / 5.0);
     const double spacing = std::min(kAnchorSpacing, 2 * reach / std::max<double>(1, std::ssize(ends) - 1));
     wanted_.clear();
@@ -104,10 +105,11 @@ class Router {
     }
     spreadOut(wanted_, gaps_);
     for (std::size_t i = ends.size(); i-- > 0;) {
-      wanted_[i] = std::min(wanted_[i], i + 1 == ends.size() ? places_.x[box] + reach : wanted_[i + 1] - gaps_[i + 1]);
+      wanted_[i] =
+          std::min(wanted_[i], i + 1 == ends.size() ? positions_.x[box] + reach : wanted_[i + 1] - gaps_[i + 1]);
     }
     for (std::size_t i = 0; i < ends.size(); ++i) {
-      wanted_[i] = std::max(wanted_[i], i == 0 ? places_.x[box] - reach : wanted_[i - 1] + gaps_[i]);
+      wanted_[i] = std::max(wanted_[i], i == 0 ? positions_.x[box] - reach : wanted_[i - 1] + gaps_[i]);
       anchors_[ends[i]] = std::round(wanted_[i]);
     }
   }
@@ -124,15 +126,15 @@ class Router {
     const std::span<const VertexId> path = graph_.paths[id];
     const bool pointsDown = path.front() == edge.from;
     const double tailRoom = edge.hasLabel && !pointsDown ? kLabelRoom : 0;
-    const RowExtent& first = places_.rows[graph_.rowOf[path.front()]];
-    const RowExtent& last = places_.rows[graph_.rowOf[path.back()]];
+    const RowExtent& first = positions_.rows[graph_.rowOf[path.front()]];
+    const RowExtent& last = positions_.rows[graph_.rowOf[path.back()]];
     const double boxBottom = first.top + sizes_[path.front()].height;
     route.clear();
     append(route, {anchors_[2 * id], boxBottom});
     append(route, {anchors_[2 * id], std::max(first.bottom, boxBottom + (pointsDown ? 0 : kArrowRoom))});
     for (const VertexId vertex : path.subspan(1, path.size() - 2)) {
-      append(route, {places_.x[vertex], places_.rows[graph_.rowOf[vertex]].top});
-      append(route, {places_.x[vertex], places_.rows[graph_.rowOf[vertex]].bottom});
+      append(route, {positions_.x[vertex], positions_.rows[graph_.rowOf[vertex]].top});
+      append(route, {positions_.x[vertex], positions_.rows[graph_.rowOf[vertex]].bottom});
     }
     append(route, {anchors_[2 * id + 1], last.top - (pointsDown ? kArrowRoom : tailRoom)});
     append(route, {anchors_[2 * id + 1], last.top});
@@ -142,7 +144,7 @@ class Router {
   const Plan& plan_;
   const LayeredGraph& graph_;
   std::span<const BoxSize> sizes_;
-  const Places& places_;
+  const Positions& positions_;
   std::vector<double> anchors_;
   bool hasAnchors_ = false;
   std::vector<double> wanted_;
@@ -152,8 +154,8 @@ class Router {
 }  // namespace
 
 Grouped<Point> routeEdges(const Plan& plan, const LayeredGraph& graph, std::span<const BoxSize> sizes,
-                          const Places& places) {
-  return Router(plan, graph, sizes, places).run();
+                          const Positions& positions) {
+  return Router(plan, graph, sizes, positions).run();
 }
 
 }  // namespace opdiff

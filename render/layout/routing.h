@@ -16,7 +16,7 @@ struct RowExtent {
 };
 
 // Where the vertices stand: each at its x, with its top at its row's.
-struct Places {
+struct Positions {
   std::vector<double> x;
   std::vector<RowExtent> rows;
 };
@@ -25,6 +25,6 @@ struct Places {
 inline constexpr double kLabelRoom = 16;
 
 Grouped<Point> routeEdges(const Plan& plan, const LayeredGraph& graph, std::span<const BoxSize> sizes,
-                          const Places& places);
+                          const Positions& positions);
 
 }  // namespace opdiff

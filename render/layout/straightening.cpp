@@ -20,8 +20,8 @@ struct Range {
 
 class Straightener {
  public:
-  Straightener(const LayeredGraph& graph, std::span<const Band::Reach> reaches, std::vector<double>& x)
-      : graph_(graph), reaches_(reaches), x_(x), left_(x.size(), kNoNeighbour), right_(x.size(), kNoNeighbour) {
+  Straightener(const LayeredGraph& graph, std::span<const Band::Extent> extents, std::vector<double>& x)
+      : graph_(graph), extents_(extents), x_(x), left_(x.size(), kNoNeighbour), right_(x.size(), kNoNeighbour) {
     std::vector<VertexId> row;
     for (std::uint32_t index = 0; !graph.components.empty() && index < graph.components.back().endRow; ++index) {
       row.assign(graph.rows[index].begin(), graph.rows[index].end());
@@ -52,9 +52,9 @@ class Straightener {
     if (!graph_.isWaypoint(vertex)) return {x_[vertex], x_[vertex]};
     Range room;
     if (const VertexId left = left_[vertex]; left != kNoNeighbour)
-      room.least = x_[left] + reaches_[left].right + kColumnGap;
+      room.least = x_[left] + extents_[left].right + kColumnGap;
     if (const VertexId right = right_[vertex]; right != kNoNeighbour)
-      room.most = x_[right] - reaches_[right].left - kColumnGap;
+      room.most = x_[right] - extents_[right].left - kColumnGap;
     return room;
   }
 
@@ -68,7 +68,7 @@ class Straightener {
   }
 
   const LayeredGraph& graph_;
-  std::span<const Band::Reach> reaches_;
+  std::span<const Band::Extent> extents_;
   std::vector<double>& x_;
   std::vector<VertexId> left_;
   std::vector<VertexId> right_;
@@ -76,9 +76,9 @@ class Straightener {
 
 }  // namespace
 
-void straightenEdges(const LayeredGraph& graph, std::size_t edgeCount, std::span<const Band::Reach> reaches,
+void straightenEdges(const LayeredGraph& graph, std::size_t edgeCount, std::span<const Band::Extent> extents,
                      std::vector<double>& x) {
-  Straightener straightener(graph, reaches, x);
+  Straightener straightener(graph, extents, x);
   for (int pass = 0; pass < kPasses; ++pass) {
     for (std::size_t edge = 0; edge < edgeCount; ++edge) straightener.straighten(graph.paths[edge]);
   }

@@ -10,7 +10,7 @@
 namespace opdiff {
 
 // Moves only waypoints, each within the room between its neighbours, so the order in every row stays.
-void straightenEdges(const LayeredGraph& graph, std::size_t edgeCount, std::span<const Band::Reach> reaches,
+void straightenEdges(const LayeredGraph& graph, std::size_t edgeCount, std::span<const Band::Extent> extents,
                      std::vector<double>& x);
 
 }  // namespace opdiff

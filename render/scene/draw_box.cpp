@@ -22,82 +22,83 @@ void drawTriangle(Point start, bool isOpen, Color color, Canvas& canvas) {
 }
 
 void drawCardText(const SceneBox& box, std::size_t lines, const Theme& theme, Canvas& canvas) {
-  const Face& face = box.face;
+  const BoxAppearance& appearance = box.appearance;
   Point start{box.rect.x + kTextInset, box.rect.y + kTitleBaseline};
-  if (face.glyph != Glyph::kNoGlyph) {
-    drawGlyph(face.glyph, {box.rect.right() - 13, box.rect.y + 13}, theme[face.look].strong, theme, canvas);
+  if (appearance.glyph != Glyph::kNoGlyph) {
+    drawGlyph(appearance.glyph, {box.rect.right() - 13, box.rect.y + 13}, theme[appearance.colorRole].strong, theme,
+              canvas);
   }
-  for (std::size_t i = 0; i < std::min(lines, face.lines.size()); ++i, start.y += kLineHeight) {
-    const bool hasTriangle = i == 0 && face.canToggle;
-    if (hasTriangle) drawTriangle(start, face.shape == Shape::kFrame, theme.faintText, canvas);
-    canvas.text(start + Point{hasTriangle ? 1.0 * kLineHeight : 0, 0}, face.lines[i].text, face.lines[i].font,
-                i == 0 ? theme.text : theme.faintText);
+  for (std::size_t i = 0; i < std::min(lines, appearance.lines.size()); ++i, start.y += kLineHeight) {
+    const bool hasTriangle = i == 0 && appearance.canToggle;
+    if (hasTriangle) drawTriangle(start, appearance.shape == Shape::kFrame, theme.faintText, canvas);
+    canvas.text(start + Point{hasTriangle ? 1.0 * kLineHeight : 0, 0}, appearance.lines[i].text,
+                appearance.lines[i].font, i == 0 ? theme.text : theme.faintText);
   }
 }
 
 void drawPillText(const SceneBox& box, const Theme& theme, Canvas& canvas) {
-  const Face& face = box.face;
+  const BoxAppearance& appearance = box.appearance;
   const Point centre = box.rect.centre();
   double room = box.rect.width;
-  if (face.glyph != Glyph::kNoGlyph) {
-    drawGlyph(face.glyph, {box.rect.right() - 10, centre.y}, theme[face.look].strong, theme, canvas);
+  if (appearance.glyph != Glyph::kNoGlyph) {
+    drawGlyph(appearance.glyph, {box.rect.right() - 10, centre.y}, theme[appearance.colorRole].strong, theme, canvas);
     room -= kGlyphRoom - 4;
   }
-  const bool isTag = face.shape == Shape::kInputTag || face.shape == Shape::kOutputTag;
-  for (const TextLine& line : face.lines) {
-    const double inset = face.shape == Shape::kCaption ? 0 : (room - textWidth(line.font, line.text)) / 2;
+  const bool isTag = appearance.shape == Shape::kInputTag || appearance.shape == Shape::kOutputTag;
+  for (const TextLine& line : appearance.lines) {
+    const double inset = appearance.shape == Shape::kCaption ? 0 : (room - textWidth(line.font, line.text)) / 2;
     canvas.text({box.rect.x + inset, baselineAround(centre.y, line.font)}, line.text, line.font,
-                isTag                        ? theme.accent
-                : face.shape == Shape::kPort ? theme.text
-                                             : theme.faintText);
+                isTag                              ? theme.accent
+                : appearance.shape == Shape::kPort ? theme.text
+                                                   : theme.faintText);
   }
 }
 
 // A tag's line ends in an arrowhead, which tells the stubs that arrive from those that leave.
 void drawTie(const SceneBox& box, const Theme& theme, Canvas& canvas) {
-  const Color color = theme[box.tieLook].strong;
+  const Color color = theme[box.tieColorRole].strong;
   const Point near{box.rect.x, box.rect.centre().y};
   const Point far = near - Point{kTieLength, 0};
-  canvas.route(std::array{far, near}, {kNoColor, color, isChange(box.tieLook) ? 2.0F : 1.0F, box.isTieDashed});
-  if (box.face.shape == Shape::kChip) return;
-  const Point tip = box.face.shape == Shape::kInputTag ? far : near;
-  const double back = box.face.shape == Shape::kInputTag ? 6 : -6;
+  canvas.route(std::array{far, near}, {kNoColor, color, isChange(box.tieColorRole) ? 2.0F : 1.0F, box.isTieDashed});
+  if (box.appearance.shape == Shape::kChip) return;
+  const Point tip = box.appearance.shape == Shape::kInputTag ? far : near;
+  const double back = box.appearance.shape == Shape::kInputTag ? 6 : -6;
   canvas.polygon(std::array{tip, tip + Point{back, -3}, tip + Point{back, 3}}, color);
 }
 
-void drawOutlet(const SceneBox& box, bool showsText, const Theme& theme, Canvas& canvas) {
-  const Color color = theme[box.tieLook].strong;
+void drawPortLabel(const SceneBox& box, bool showsText, const Theme& theme, Canvas& canvas) {
+  const Color color = theme[box.tieColorRole].strong;
   const Point centre = box.rect.centre();
   canvas.route(std::array{centre - Point{0, kBadgeOffset}, centre}, {kNoColor, color});
-  if (showsText) drawBadge(box.face.lines.front().text, centre, color, theme, canvas);
+  if (showsText) drawBadge(box.appearance.lines.front().text, centre, color, theme, canvas);
 }
 
 }  // namespace
 
 double cornerRadiusOf(const SceneBox& box) {
-  if (box.face.shape == Shape::kChip || box.face.shape == Shape::kPort) return kChipHeight / 2.0;
-  return isInMargin(box.face.shape) ? kCornerRadius / 2 : kCornerRadius;
+  if (box.appearance.shape == Shape::kChip || box.appearance.shape == Shape::kPort) return kChipHeight / 2.0;
+  return isInMargin(box.appearance.shape) ? kCornerRadius / 2 : kCornerRadius;
 }
 
 void drawBox(const SceneBox& box, std::size_t lines, const Theme& theme, Canvas& canvas) {
-  const Face& face = box.face;
-  if (face.shape == Shape::kOutlet) return drawOutlet(box, lines > 1, theme, canvas);
-  const Shade& shade = theme[face.look];
+  const BoxAppearance& appearance = box.appearance;
+  if (appearance.shape == Shape::kPortLabel) return drawPortLabel(box, lines > 1, theme, canvas);
+  const Shade& shade = theme[appearance.colorRole];
   const double radius = cornerRadiusOf(box);
   Ink ink{shade.fill, shade.outline};
-  if (isInMargin(face.shape)) drawTie(box, theme, canvas);
-  if (isInMargin(face.shape) && isChange(box.tieLook)) ink.stroke = theme[box.tieLook].strong;
+  if (isInMargin(appearance.shape)) drawTie(box, theme, canvas);
+  if (isInMargin(appearance.shape) && isChange(box.tieColorRole)) ink.stroke = theme[box.tieColorRole].strong;
   ink.isDashed = box.isTieDashed;
-  if (face.shape == Shape::kFold) canvas.box(box.rect.movedBy({4, 4}), radius, {shade.fill, theme.rule});
-  if (face.shape != Shape::kCaption) canvas.box(box.rect, radius, ink);
-  if (face.shape == Shape::kFrame) {
+  if (appearance.shape == Shape::kFold) canvas.box(box.rect.movedBy({4, 4}), radius, {shade.fill, theme.rule});
+  if (appearance.shape != Shape::kCaption) canvas.box(box.rect, radius, ink);
+  if (appearance.shape == Shape::kFrame) {
     // What lies inside has colours of its own, so the frame's shows only at its head and rim.
-    const double head = heightOf(face);
+    const double head = heightOf(appearance);
     canvas.box({box.rect.x + 4, box.rect.y + head, box.rect.width - 8, box.rect.height - head - 4}, radius / 2,
                {theme.background});
   }
 
-  if (face.shape == Shape::kNode || face.shape == Shape::kFold || face.shape == Shape::kFrame) {
+  if (appearance.shape == Shape::kNode || appearance.shape == Shape::kFold || appearance.shape == Shape::kFrame) {
     drawCardText(box, lines, theme, canvas);
   } else if (lines > 1) {
     drawPillText(box, theme, canvas);

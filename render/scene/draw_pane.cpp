@@ -40,7 +40,7 @@ class PanePainter {
     }
     for (const BoxId box : options_.selected) highlightEdges(box, false);
     highlightEdges(options_.hovered, true);
-    if (options_.selectedLink != kNone) highlightEdge(options_.selectedLink, true);
+    if (options_.selectedEdge != kNone) highlightEdge(options_.selectedEdge, true);
     for (const BoxId box : options_.marked) ring(box, 7, true);
     for (const BoxId box : options_.selected) ring(box, 3, false);
   }
@@ -56,33 +56,34 @@ class PanePainter {
   void paintInFull() {
     const std::vector<std::uint32_t> boxes = visible(pane_.boxIndex);
     std::vector<std::uint32_t> edges = visible(pane_.edgeIndex);
-    std::ranges::stable_partition(edges, [&](std::uint32_t i) { return !isChange(pane_.edges[i].look); });
+    std::ranges::stable_partition(edges, [&](std::uint32_t i) { return !isChange(pane_.edges[i].colorRole); });
     const bool showsAllText = options_.zoom.value_or(1) >= kZoomForAllText;
     const auto paintBoxes = [&](bool frames) {
       for (const std::uint32_t i : boxes) {
-        if ((pane_.boxes[i].face.shape == Shape::kFrame) == frames) paintBox(pane_.boxes[i], showsAllText);
+        if ((pane_.boxes[i].appearance.shape == Shape::kFrame) == frames) paintBox(pane_.boxes[i], showsAllText);
       }
     };
     paintBoxes(true);
     for (const std::uint32_t i : edges) {
       const SceneEdge& edge = pane_.edges[i];
-      paintEdge(edge, scene_.routes[edge.link], theme_[edge.look].strong, isChange(edge.look) ? 1.6F : 1.0F);
+      paintEdge(edge, scene_.routes[edge.id], theme_[edge.colorRole].strong, isChange(edge.colorRole) ? 1.6F : 1.0F);
     }
     paintBoxes(false);
     if (!showsAllText || !options_.showsPorts) return;
     for (const std::uint32_t i : edges) {
       const SceneEdge& edge = pane_.edges[i];
-      paintBadges(edge, scene_.routes[edge.link], theme_[edge.look].strong, false);
+      paintBadges(edge, scene_.routes[edge.id], theme_[edge.colorRole].strong, false);
     }
   }
 
   void paintBox(const SceneBox& box, bool showsAllText) {
-    if (box.face.shape == Shape::kOutlet && !options_.showsPorts) return;
+    if (box.appearance.shape == Shape::kPortLabel && !options_.showsPorts) return;
     // A group's title gives the whole name where the box shows a part of it, or none.
-    const Box& own = scene_.view.boxes[box.box];
+    const ViewBox& own = scene_.view.boxes[box.box];
     const bool isNamed = !options_.zoom && pane_.find(box.box) == &box && own.kind != BoxKind::kFold;
     const std::string name = isNamed ? shortNameOf(scene_.view, own, latestSide(own.sides & pane_.sides)) : "";
-    const bool needsTitle = isNamed && std::ranges::find(box.face.lines, name, &TextLine::text) == box.face.lines.end();
+    const bool needsTitle =
+        isNamed && std::ranges::find(box.appearance.lines, name, &TextLine::text) == box.appearance.lines.end();
     if (needsTitle) canvas_.beginGroup(name);
     drawBox(box, showsAllText ? std::numeric_limits<std::size_t>::max() : 1, theme_, canvas_);
     if (needsTitle) canvas_.endGroup();
@@ -100,7 +101,7 @@ class PanePainter {
     points_.assign(route.begin(), route.end());
     points_.back() = base;
     if (points_.back() == points_[points_.size() - 2]) points_.pop_back();
-    canvas_.route(points_, {kNoColor, color, width, scene_.view.links[edge.link].control});
+    canvas_.route(points_, {kNoColor, color, width, scene_.view.edges[edge.id].control});
     const double half = 2.8 + width / 2;
     const Point across{std::abs(heading.y) * half, std::abs(heading.x) * half};
     canvas_.polygon(std::array{tip, base - across, base + across}, color);
@@ -108,17 +109,18 @@ class PanePainter {
 
   // Operands that traded places keep their edges, so the slot's number is all that shows it.
   void paintBadges(const SceneEdge& edge, std::span<const Point> route, Color color, bool showsAll) {
-    const Link& link = scene_.view.links[edge.link];
-    const Side side = latestSide(sidesOf(link.edges) & pane_.sides);
+    const ViewEdge& viewEdge = scene_.view.edges[edge.id];
+    const Side side = latestSide(sidesOf(viewEdge.pair) & pane_.sides);
     const double direction = directionOf(route);
-    const std::string port = showsAll ? portLabelOf(scene_.view, link, side, true) : edge.port;
+    const std::string port = showsAll ? portLabelOf(scene_.view, viewEdge, side, true) : edge.port;
     // A chip's tag says it instead.
-    if (!port.empty() && scene_.view.boxes[link.from].kind != BoxKind::kChip)
+    if (!port.empty() && scene_.view.boxes[viewEdge.from].kind != BoxKind::kChip)
       drawBadge(port, route.front() + Point{0, direction * kBadgeOffset}, color, theme_, canvas_);
 
-    const auto slotOn = [&](Side any) { return scene_.view.viewed.module(any).edge(link.edges[any]).slot; };
-    const bool hasMoved = isChange(edge.look) && sidesOf(link.edges) == kBothSides && slotOn(kBefore) != slotOn(kAfter);
-    if (link.control || scene_.view.boxes[link.to].kind == BoxKind::kFold || !(showsAll || hasMoved)) return;
+    const auto slotOn = [&](Side any) { return scene_.view.viewed.module(any).edge(viewEdge.pair[any]).slot; };
+    const bool hasMoved =
+        isChange(edge.colorRole) && sidesOf(viewEdge.pair) == kBothSides && slotOn(kBefore) != slotOn(kAfter);
+    if (viewEdge.control || scene_.view.boxes[viewEdge.to].kind == BoxKind::kFold || !(showsAll || hasMoved)) return;
     const std::string slot = std::to_string(slotOn(side));
     canvas_.text(route.back() + Point{5.5, direction > 0 ? -2.0 : 10.0}, slot, Font::kBadge, color);
   }
@@ -129,26 +131,27 @@ class PanePainter {
     const double cell = 2 / zoom;
     const auto columns = static_cast<std::size_t>(area_.width / cell) + 1;
     const auto rows = static_cast<std::size_t>(area_.height / cell) + 1;
-    std::vector<Look> covered(columns * rows, Look::kSame);
+    std::vector<ColorRole> covered(columns * rows, ColorRole::kSame);
     std::vector<const SceneBox*> changes;
     pane_.boxIndex.forEachIn(area_, [&](std::uint32_t i) {
       const SceneBox& box = pane_.boxes[i];
       const auto column = static_cast<std::size_t>(std::max(0.0, box.rect.x - area_.x) / cell);
       const auto row = static_cast<std::size_t>(std::max(0.0, box.rect.y - area_.y) / cell);
-      Look& cover = covered[std::min(row, rows - 1) * columns + std::min(column, columns - 1)];
-      const Look look = std::max(box.face.look, Look::kQuiet);
-      if (box.face.shape == Shape::kFrame) canvas_.box(box.rect, 0, {kNoColor, theme_[look].outline, 0});
-      const Shape shape = box.face.shape;
-      if (shape == Shape::kFrame || shape == Shape::kCaption || shape == Shape::kOutlet || cover >= look) return;
-      cover = look;
-      if (isChange(look)) {
+      ColorRole& cover = covered[std::min(row, rows - 1) * columns + std::min(column, columns - 1)];
+      const ColorRole colorRole = std::max(box.appearance.colorRole, ColorRole::kQuiet);
+      if (box.appearance.shape == Shape::kFrame) canvas_.box(box.rect, 0, {kNoColor, theme_[colorRole].outline, 0});
+      const Shape shape = box.appearance.shape;
+      if (shape == Shape::kFrame || shape == Shape::kCaption || shape == Shape::kPortLabel || cover >= colorRole)
+        return;
+      cover = colorRole;
+      if (isChange(colorRole)) {
         changes.push_back(&box);
       } else {
         paintMark(box.rect, 1 / zoom, {theme_.rule, kNoColor, 0});
       }
     });
     for (const SceneBox* box : changes) {
-      const Shade& shade = theme_[box->face.look];
+      const Shade& shade = theme_[box->appearance.colorRole];
       const bool isTiny = box->rect.height * zoom < kSmallestMark;
       paintMark(box->rect, kSmallestMark / zoom,
                 isTiny ? Ink{shade.outline, kNoColor, 0} : Ink{shade.fill, shade.outline, 0});
@@ -165,34 +168,34 @@ class PanePainter {
     const std::vector<std::uint32_t> edges = visible(pane_.edgeIndex);
     if (edges.size() > kMostOutlinedEdges) return;
     for (const std::uint32_t i : edges) {
-      canvas_.route(scene_.routes[pane_.edges[i].link], {kNoColor, theme_[Look::kQuiet].outline, 0});
+      canvas_.route(scene_.routes[pane_.edges[i].id], {kNoColor, theme_[ColorRole::kQuiet].outline, 0});
     }
   }
 
   void highlightEdges(BoxId box, bool isHovered) {
     if (pane_.find(box) == nullptr) return;
-    std::vector<LinkId> stubs;
-    for (const LinkId id : scene_.linksOfBox[box]) {
-      if (scene_.isStub(id) && !isHovered && pane_.indexOfLink[id] != kNone) stubs.push_back(id);
+    std::vector<ViewEdgeId> stubs;
+    for (const ViewEdgeId id : scene_.edgesOfBox[box]) {
+      if (scene_.isStub(id) && !isHovered && pane_.indexOfEdge[id] != kNone) stubs.push_back(id);
     }
     // Data has the first claim to room, and lies on top.
-    std::ranges::stable_partition(stubs, [&](LinkId id) { return !scene_.view.links[id].control; });
+    std::ranges::stable_partition(stubs, [&](ViewEdgeId id) { return !scene_.view.edges[id].control; });
     for (std::size_t i = std::min(stubs.size(), kMostStubsInFull); i-- > 0;) highlightEdge(stubs[i], false);
-    for (const LinkId id : scene_.linksOfBox[box]) {
+    for (const ViewEdgeId id : scene_.edgesOfBox[box]) {
       if (!scene_.isStub(id)) highlightEdge(id, isHovered);
     }
   }
 
-  void highlightEdge(LinkId id, bool showsAll) {
-    if (pane_.indexOfLink[id] == kNone) return;
+  void highlightEdge(ViewEdgeId id, bool showsAll) {
+    if (pane_.indexOfEdge[id] == kNone) return;
     const double zoom = options_.zoom.value_or(1);
-    const SceneEdge& edge = pane_.edges[pane_.indexOfLink[id]];
+    const SceneEdge& edge = pane_.edges[pane_.indexOfEdge[id]];
     const std::span<const Point> route = scene_.routeInFull(pane_, id);
     if (zoom < kZoomForShapes) return canvas_.route(route, {kNoColor, theme_.accent, 0});
     // Dashed lines that share a stretch would fill each other's gaps.
-    if (scene_.isStub(id) && scene_.view.links[id].control) canvas_.route(route, {kNoColor, theme_.background, 3});
-    if (id == options_.selectedLink) canvas_.route(route, {kNoColor, (theme_.accent & 0xffffff) | 0x50000000, 9});
-    const Color color = isChange(edge.look) ? theme_[edge.look].strong : theme_.accent;
+    if (scene_.isStub(id) && scene_.view.edges[id].control) canvas_.route(route, {kNoColor, theme_.background, 3});
+    if (id == options_.selectedEdge) canvas_.route(route, {kNoColor, (theme_.accent & 0xffffff) | 0x50000000, 9});
+    const Color color = isChange(edge.colorRole) ? theme_[edge.colorRole].strong : theme_.accent;
     paintEdge(edge, route, color, showsAll ? 2.4F : 1.8F);
     if (zoom >= kZoomForAllText && (showsAll || options_.showsPorts)) paintBadges(edge, route, color, showsAll);
   }

@@ -19,7 +19,7 @@ struct DrawOptions {
   // Its edges are drawn on top, with the numbers of their ports and slots.
   BoxId hovered = kNone;
   // Drawn like a hovered box's edges.
-  LinkId selectedLink = kNone;
+  ViewEdgeId selectedEdge = kNone;
   // These get a dashed ring.
   std::vector<BoxId> marked;
 };

@@ -17,30 +17,32 @@ constexpr double kCaptionInset = 12;
 
 using Mark = LegendEntry::Mark;
 
-void addLooks(const Scene& scene, std::vector<LegendEntry>& entries) {
-  std::bitset<kLookCount> used;
+void addColorRoles(const Scene& scene, std::vector<LegendEntry>& entries) {
+  std::bitset<kColorRoleCount> used;
   for (const Pane& pane : scene.panes) {
-    for (const SceneBox& box : pane.boxes) used.set(static_cast<int>(box.face.look));
+    for (const SceneBox& box : pane.boxes) used.set(static_cast<int>(box.appearance.colorRole));
   }
-  const auto add = [&](Look look, Glyph glyph, std::string text) {
-    entries.push_back({Mark::kSwatch, look, glyph, std::move(text)});
+  const auto add = [&](ColorRole colorRole, Glyph glyph, std::string text) {
+    entries.push_back({Mark::kSwatch, colorRole, glyph, std::move(text)});
   };
   const Diff& diff = *scene.view.viewed.diff;
   const Summary& summary = diff.summary();
   const bool isInconclusive = diff.verdict() == Verdict::kInconclusive;
-  if (isInconclusive) add(kInconclusiveLook, Glyph::kQuestion, "inconclusive");
+  if (isInconclusive) add(kInconclusiveColorRole, Glyph::kQuestion, "inconclusive");
   const std::string changed = withCommas(summary.changed) + " changed";
-  if (scene.panes.size() > 1) add(Look::kChangedBefore, Glyph::kTilde, changed + ", before");
-  add(Look::kChangedAfter, Glyph::kTilde, scene.panes.size() > 1 ? "after" : changed);
-  if (used[static_cast<int>(Look::kRewiredAfter)]) add(Look::kRewiredAfter, Glyph::kTilde, "only rewired");
-  add(Look::kRemoved, Glyph::kMinus, withCommas(summary.removed) + " removed");
-  add(Look::kAdded, Glyph::kPlus, withCommas(summary.added) + " added");
-  add(Look::kSame, Glyph::kNoGlyph, withCommas(summary.same) + (isInconclusive ? " same as far as is known" : " same"));
-  if (used[static_cast<int>(Look::kHoldsChanges)]) add(Look::kHoldsChanges, Glyph::kNoGlyph, "changes inside");
+  if (scene.panes.size() > 1) add(ColorRole::kChangedBefore, Glyph::kTilde, changed + ", before");
+  add(ColorRole::kChangedAfter, Glyph::kTilde, scene.panes.size() > 1 ? "after" : changed);
+  if (used[static_cast<int>(ColorRole::kRewiredAfter)]) add(ColorRole::kRewiredAfter, Glyph::kTilde, "only rewired");
+  add(ColorRole::kRemoved, Glyph::kMinus, withCommas(summary.removed) + " removed");
+  add(ColorRole::kAdded, Glyph::kPlus, withCommas(summary.added) + " added");
+  add(ColorRole::kSame, Glyph::kNoGlyph,
+      withCommas(summary.same) + (isInconclusive ? " same as far as is known" : " same"));
+  if (used[static_cast<int>(ColorRole::kHoldsChanges)])
+    add(ColorRole::kHoldsChanges, Glyph::kNoGlyph, "changes inside");
 }
 
 void drawMark(const LegendEntry& entry, Point centre, const Theme& theme, Canvas& canvas) {
-  const Shade& shade = theme[entry.look];
+  const Shade& shade = theme[entry.colorRole];
   const Point half{kMarkWidth / 2, 0};
   switch (entry.mark) {
     case Mark::kControlEdge:
@@ -58,15 +60,15 @@ void drawMark(const LegendEntry& entry, Point centre, const Theme& theme, Canvas
 
 std::vector<LegendEntry> legendOf(const Scene& scene, bool showsPorts) {
   std::vector<LegendEntry> entries;
-  if (scene.view.viewed.diff) addLooks(scene, entries);
-  if (std::ranges::any_of(scene.view.links, &Link::control))
+  if (scene.view.viewed.diff) addColorRoles(scene, entries);
+  if (std::ranges::any_of(scene.view.edges, &ViewEdge::control))
     entries.push_back({.mark = Mark::kControlEdge, .text = "control edge"});
   const bool hasPorts = std::ranges::any_of(scene.panes, [](const Pane& pane) {
     return std::ranges::any_of(pane.edges,
                                [](const SceneEdge& edge) { return !edge.port.empty() && edge.port != kBridgeLabel; });
   });
   if (hasPorts && showsPorts) entries.push_back({.mark = Mark::kPort, .text = "output port"});
-  if (std::ranges::find(scene.view.boxes, BoxKind::kPort, &Box::kind) != scene.view.boxes.end()) {
+  if (std::ranges::find(scene.view.boxes, BoxKind::kPort, &ViewBox::kind) != scene.view.boxes.end()) {
     entries.push_back({.mark = Mark::kPort, .text = "tuple element"});
   }
   if (const std::int32_t hidden = std::ranges::max(scene.view.hiddenNodes); hidden > 0) {

@@ -13,12 +13,13 @@ struct LegendEntry {
   enum class Mark : std::uint8_t { kSwatch, kControlEdge, kPort, kBridge };
 
   Mark mark = Mark::kSwatch;
-  Look look = Look::kSame;
+  ColorRole colorRole = ColorRole::kSame;
   Glyph glyph = Glyph::kNoGlyph;
   std::string text;
 };
 
-// The counts are those of the whole comparison. Lighter looks and the marks of edges are listed if the scene has them.
+// The counts are those of the whole comparison. Lighter colours and the marks of edges are listed if the scene has
+// them.
 std::vector<LegendEntry> legendOf(const Scene& scene, bool showsPorts);
 
 inline constexpr double kLegendLineHeight = 22;
@@ -27,7 +28,7 @@ inline constexpr double kLegendLineHeight = 22;
 double drawLegend(std::span<const LegendEntry> entries, double width, const Theme& theme, Canvas* canvas);
 
 // For what tells that the verdict is inconclusive, which must not look like a pass.
-inline constexpr Look kInconclusiveLook = Look::kHoldsChanges;
+inline constexpr ColorRole kInconclusiveColorRole = ColorRole::kHoldsChanges;
 
 struct VerdictText {
   std::string headline;  // "Different"

@@ -29,11 +29,11 @@ Point arrangeMargin(BoxId host, std::span<SceneBox> items) {
   for (std::size_t i = 0; i < items.size(); ++i) {
     const BoxId owner = items[i].box;
     Rect& first = items[i].rect;
-    first = {kTieLength, extent.y, 1.0 * widthOf(items[i].face), kChipHeight};
+    first = {kTieLength, extent.y, 1.0 * widthOf(items[i].appearance), kChipHeight};
     for (double top = first.y; owner != host && i + 1 < items.size() && items[i + 1].box == owner;
          top += kMarginPitch) {
       SceneBox& tag = items[++i];
-      tag.rect = {first.right() + kTieLength, top, 1.0 * widthOf(tag.face), kChipHeight};
+      tag.rect = {first.right() + kTieLength, top, 1.0 * widthOf(tag.appearance), kChipHeight};
       first.height = tag.rect.bottom() - first.y;
       extent.x = std::max(extent.x, tag.rect.right());
     }
@@ -46,7 +46,7 @@ Point arrangeMargin(BoxId host, std::span<SceneBox> items) {
 struct Stubs {
   std::vector<BoxId> farEnds;
   std::string port;
-  Look look = Look::kSame;
+  ColorRole colorRole = ColorRole::kSame;
   bool areAllControl = true;
 };
 
@@ -101,31 +101,31 @@ class LevelSceneBuilder {
       vertexOf_.push_back(static_cast<std::uint32_t>(solid_.size() - 1));
     }
     std::vector<PlanEdge> edges;
-    std::vector<Grouped<LinkId>::Keyed> ends;
-    for (LinkId id = level_.firstLink; id < level_.endLink; ++id) {
-      const Link& link = view_.links[id];
-      const bool hasLabel = !portLabelOf(view_, link, latestSide(sidesOf(link.edges))).empty();
-      ends.emplace_back(endOf(link.to, false), id);
-      ends.emplace_back(endOf(link.from, true), id);
-      edges.push_back({.from = vertexOf(link.from),
-                       .to = vertexOf(link.to),
-                       .panes = panesOf(sidesOf(link.edges)),
-                       .priority = link.priority,
-                       .isControl = link.control,
+    std::vector<Grouped<ViewEdgeId>::Keyed> ends;
+    for (ViewEdgeId id = level_.firstEdge; id < level_.endEdge; ++id) {
+      const ViewEdge& edge = view_.edges[id];
+      const bool hasLabel = !portLabelOf(view_, edge, latestSide(sidesOf(edge.pair))).empty();
+      ends.emplace_back(endOf(edge.to, false), id);
+      ends.emplace_back(endOf(edge.from, true), id);
+      edges.push_back({.from = vertexOf(edge.from),
+                       .to = vertexOf(edge.to),
+                       .panes = panesOf(sidesOf(edge.pair)),
+                       .priority = edge.priority,
+                       .isControl = edge.control,
                        .hasLabel = hasLabel,
-                       .isStub = link.isMinor,
-                       .port = link.port});
+                       .isStub = edge.isMinor,
+                       .port = edge.port});
     }
-    linksAtEnd_ = Grouped<LinkId>(2 * vertexOf_.size(), ends);
+    edgesAtEnd_ = Grouped<ViewEdgeId>(2 * vertexOf_.size(), ends);
     scene_.portOffsets.resize(edges.size());
     if (view_.focus >= level_.firstBox && view_.focus < level_.endBox) {
       // What it is joined to is the point of the picture.
       for (const bool isOutput : {false, true}) {
-        const std::span<const LinkId> own = linksAt(view_.focus, isOutput);
-        const auto data = std::ranges::count_if(own, [&](LinkId id) { return !view_.links[id].control; });
-        for (const LinkId id : own) {
-          const auto rivals = view_.links[id].control ? std::ssize(own) : data;
-          edges[id - level_.firstLink].isFavoured = std::cmp_less_equal(rivals, kMostEdgesEachWay);
+        const std::span<const ViewEdgeId> own = edgesAt(view_.focus, isOutput);
+        const auto data = std::ranges::count_if(own, [&](ViewEdgeId id) { return !view_.edges[id].control; });
+        for (const ViewEdgeId id : own) {
+          const auto rivals = view_.edges[id].control ? std::ssize(own) : data;
+          edges[id - level_.firstEdge].isFavoured = std::cmp_less_equal(rivals, kMostEdgesEachWay);
         }
       }
     }
@@ -133,19 +133,19 @@ class LevelSceneBuilder {
   }
 
   std::uint32_t endOf(BoxId box, bool isOutput) const { return 2 * (box - level_.firstBox) + (isOutput ? 1 : 0); }
-  std::span<const LinkId> linksAt(BoxId box, bool isOutput) const { return linksAtEnd_[endOf(box, isOutput)]; }
-  bool isStub(LinkId link) const { return plan_.edges[link - level_.firstLink].isStub; }
+  std::span<const ViewEdgeId> edgesAt(BoxId box, bool isOutput) const { return edgesAtEnd_[endOf(box, isOutput)]; }
+  bool isStub(ViewEdgeId edge) const { return plan_.edges[edge - level_.firstEdge].isStub; }
 
   Stubs stubsAt(BoxId box, bool isOutput, SideMask pane) const {
     Stubs stubs;
-    for (const LinkId id : linksAt(box, isOutput)) {
-      const Link& link = view_.links[id];
-      const SideMask shown = sidesOf(link.edges) & pane;
+    for (const ViewEdgeId id : edgesAt(box, isOutput)) {
+      const ViewEdge& edge = view_.edges[id];
+      const SideMask shown = sidesOf(edge.pair) & pane;
       if (!isStub(id) || shown == 0) continue;
-      stubs.farEnds.push_back(isOutput ? link.to : link.from);
-      stubs.port = portLabelOf(view_, link, latestSide(shown));
-      stubs.look = std::max(stubs.look, lookOfLink(view_, link, pane));
-      stubs.areAllControl &= link.control;
+      stubs.farEnds.push_back(isOutput ? edge.to : edge.from);
+      stubs.port = portLabelOf(view_, edge, latestSide(shown));
+      stubs.colorRole = std::max(stubs.colorRole, colorRoleOfEdge(view_, edge, pane));
+      stubs.areAllControl &= edge.control;
     }
     if (stubs.farEnds.size() > 1) stubs.port.clear();
     std::ranges::sort(stubs.farEnds);
@@ -156,7 +156,7 @@ class LevelSceneBuilder {
   void addTag(BoxId box, bool isOutput, std::size_t pane) {
     const Stubs stubs = stubsAt(box, isOutput, panes_[pane]);
     if (stubs.farEnds.empty()) return;
-    const Box& far = view_.boxes[stubs.farEnds.front()];
+    const ViewBox& far = view_.boxes[stubs.farEnds.front()];
     const auto isFold = [&](BoxId end) { return view_.boxes[end].kind == BoxKind::kFold; };
     const bool reachesFolds = std::ranges::all_of(stubs.farEnds, isFold);
     const char* noun = reachesFolds ? "fold" : std::ranges::any_of(stubs.farEnds, isFold) ? "place" : "node";
@@ -170,24 +170,24 @@ class LevelSceneBuilder {
     scene_.boxes[pane].push_back(
         {{},
          box,
-         stubs.look,
+         stubs.colorRole,
          stubs.areAllControl,
-         plainFace(isOutput ? Shape::kOutputTag : Shape::kInputTag, Look::kSame, lead, std::move(text))});
+         plainAppearance(isOutput ? Shape::kOutputTag : Shape::kInputTag, ColorRole::kSame, lead, std::move(text))});
   }
 
   void addMargin(BoxId host, std::size_t pane) {
     addTag(host, false, pane);
     for (BoxId id = host + 1; id < level_.endBox && view_.boxes[id].host == host; ++id) {
-      const Box& chip = view_.boxes[id];
+      const ViewBox& chip = view_.boxes[id];
       if ((chip.sides & panes_[pane]) == 0) continue;
       const SideMask rewired = chip.rewiredSides & panes_[pane];
       const bool isMarked =
           rewired != 0 && chip.status == NodeStatus::kSame && view_.boxes[host].status == NodeStatus::kChanged;
       scene_.boxes[pane].push_back({{},
                                     id,
-                                    isMarked ? changedLook(latestSide(rewired)) : Look::kSame,
+                                    isMarked ? changedColorRole(latestSide(rewired)) : ColorRole::kSame,
                                     false,
-                                    faceOf(view_, chip, panes_[pane])});
+                                    appearanceOf(view_, chip, panes_[pane])});
       addTag(id, false, pane);
       addTag(id, true, pane);
     }
@@ -196,7 +196,7 @@ class LevelSceneBuilder {
 
   int widthForEdges(BoxId box) const {
     const auto drawnAt = [&](bool isOutput) {
-      return std::ranges::count_if(linksAt(box, isOutput), [&](LinkId link) { return !isStub(link); });
+      return std::ranges::count_if(edgesAt(box, isOutput), [&](ViewEdgeId edge) { return !isStub(edge); });
     };
     return kRoomPerEdge * static_cast<int>(std::max(drawnAt(false), drawnAt(true)));
   }
@@ -212,12 +212,12 @@ class LevelSceneBuilder {
         const SideMask shown = sidesOf(level.graphs) & panes_[pane];
         if (shown == 0) continue;
         const Side side = latestSide(shown);
-        Face face = plainFace(
-            Shape::kCaption, Look::kQuiet, printable(shortened(level.role.view(), 40)) + ": ",
+        BoxAppearance appearance = plainAppearance(
+            Shape::kCaption, ColorRole::kQuiet, printable(shortened(level.role.view(), 40)) + ": ",
             printable(shortened(view_.viewed.module(side).graph(level.graphs[side]).shownName().view(), 200)));
-        const Rect rect{left, 1.0 * top - kChipHeight, 1.0 * widthOf(face), kChipHeight};
+        const Rect rect{left, 1.0 * top - kChipHeight, 1.0 * widthOf(appearance), kChipHeight};
         width = std::max(width, rect.width);
-        scene_.boxes[pane].push_back({.rect = rect, .box = frame, .face = std::move(face)});
+        scene_.boxes[pane].push_back({.rect = rect, .box = frame, .appearance = std::move(appearance)});
       }
       scene_.callees.emplace_back(callee, Point{left, top + 4.0});
       size.height = std::max(size.height, roundedUp(top + 4 + built_[callee].height + kFrameInset, 2));
@@ -227,60 +227,62 @@ class LevelSceneBuilder {
   }
 
   // A drawn edge brings its port's label with it. These are the labels of the other ports.
-  void addOutlets(BoxId id, double bottom, std::size_t pane) {
-    std::vector<std::optional<SceneBox>> outlets(view_.boxes[id].ports + 1);
-    std::vector<bool> isDrawn(outlets.size());
-    for (const LinkId linkId : linksAt(id, true)) {
-      const Link& link = view_.links[linkId];
-      const SideMask shown = sidesOf(link.edges) & panes_[pane];
+  void addPortLabels(BoxId id, double bottom, std::size_t pane) {
+    std::vector<std::optional<SceneBox>> portLabels(view_.boxes[id].ports + 1);
+    std::vector<bool> isDrawn(portLabels.size());
+    for (const ViewEdgeId edgeId : edgesAt(id, true)) {
+      const ViewEdge& edge = view_.edges[edgeId];
+      const SideMask shown = sidesOf(edge.pair) & panes_[pane];
       if (shown == 0) continue;
-      if (!isStub(linkId) && plan_.ranks[vertexOf(link.to)] > plan_.ranks[vertexOf(id)]) isDrawn[link.port] = true;
-      std::string label = portLabelOf(view_, link, latestSide(shown));
-      if (!isStub(linkId) || label.empty()) continue;
+      if (!isStub(edgeId) && plan_.ranks[vertexOf(edge.to)] > plan_.ranks[vertexOf(id)]) isDrawn[edge.port] = true;
+      std::string label = portLabelOf(view_, edge, latestSide(shown));
+      if (!isStub(edgeId) || label.empty()) continue;
       const double width = badgeWidth(label);
-      const Rect rect{scene_.portOffsets[linkId - level_.firstLink] - width / 2,
+      const Rect rect{scene_.portOffsets[edgeId - level_.firstEdge] - width / 2,
                       bottom + kBadgeOffset - kBadgeHeight / 2, width, kBadgeHeight};
-      std::optional<SceneBox>& outlet = outlets[link.port];
-      const Look look = std::max(outlet ? outlet->tieLook : Look::kSame, lookOfLink(view_, link, panes_[pane]));
-      outlet = {rect, id, look, false, {.shape = Shape::kOutlet, .lines = {{std::move(label), Font::kBadge}}}};
+      std::optional<SceneBox>& portLabel = portLabels[edge.port];
+      const ColorRole colorRole =
+          std::max(portLabel ? portLabel->tieColorRole : ColorRole::kSame, colorRoleOfEdge(view_, edge, panes_[pane]));
+      portLabel = {
+          rect, id, colorRole, false, {.shape = Shape::kPortLabel, .lines = {{std::move(label), Font::kBadge}}}};
     }
-    for (std::size_t port = 0; port < outlets.size(); ++port) {
-      if (std::optional<SceneBox>& outlet = outlets[port]; outlet && !isDrawn[port])
-        scene_.boxes[pane].push_back(*std::move(outlet));
+    for (std::size_t port = 0; port < portLabels.size(); ++port) {
+      if (std::optional<SceneBox>& portLabel = portLabels[port]; portLabel && !isDrawn[port])
+        scene_.boxes[pane].push_back(*std::move(portLabel));
     }
   }
 
   void placePorts(BoxId id, const PortRow& ports, BoxSize& size) {
     size.footHeight = kPortRoom;
-    for (const LinkId link : linksAt(id, true)) {
-      const int offset = ports.offsetOf(view_.links[link], size.width);
-      scene_.portOffsets[link - level_.firstLink] = offset;
-      plan_.edges[link - level_.firstLink].tailOffset = offset - size.width / 2;
+    for (const ViewEdgeId edge : edgesAt(id, true)) {
+      const int offset = ports.offsetOf(view_.edges[edge], size.width);
+      scene_.portOffsets[edge - level_.firstEdge] = offset;
+      plan_.edges[edge - level_.firstEdge].tailOffset = offset - size.width / 2;
     }
-    for (std::size_t pane = 0; pane < panes_.size(); ++pane) addOutlets(id, size.height, pane);
+    for (std::size_t pane = 0; pane < panes_.size(); ++pane) addPortLabels(id, size.height, pane);
   }
 
   // Adds a box with its margin to the panes, relative to its own corner. It has one size in all of them.
   BoxSize compose(BoxId id) {
-    const Box& box = view_.boxes[id];
-    const PortRow ports(view_, box, linksAt(id, true));
-    const bool isPill = box.kind == BoxKind::kPort;
-    BoxSize size{std::max(ports.width(), isPill ? 0 : std::max(kNarrowestNode, widthForEdges(id)))};
+    const ViewBox& box = view_.boxes[id];
+    const PortRow ports(view_, box, edgesAt(id, true));
+    const bool isPort = box.kind == BoxKind::kPort;
+    BoxSize size{std::max(ports.width(), isPort ? 0 : std::max(kNarrowestNode, widthForEdges(id)))};
     // By pane: where the box and its margin are in the list, and the margin's height.
     std::array<std::tuple<std::size_t, std::size_t, double>, 2> parts{};
     for (std::size_t pane = 0; pane < panes_.size(); ++pane) {
       if ((box.sides & panes_[pane]) == 0) continue;
       std::vector<SceneBox>& boxes = scene_.boxes[pane];
       const std::size_t own = boxes.size();
-      boxes.push_back({.box = id, .face = faceOf(view_, box, panes_[pane])});
+      boxes.push_back({.box = id, .appearance = appearanceOf(view_, box, panes_[pane])});
       addMargin(id, pane);
       const Point margin = arrangeMargin(id, std::span(boxes).subspan(own + 1));
       parts[pane] = {own, boxes.size(), margin.y};
-      size.width = std::max(size.width, widthOf(boxes[own].face));
-      size.height = std::max({size.height, heightOf(boxes[own].face), static_cast<int>(margin.y)});
+      size.width = std::max(size.width, widthOf(boxes[own].appearance));
+      size.height = std::max({size.height, heightOf(boxes[own].appearance), static_cast<int>(margin.y)});
       size.marginWidth = std::max(size.marginWidth, roundedUp(margin.x, 2 * kWidthStep));
     }
-    size.width = roundedUp(size.width, isPill ? 2 : kWidthStep);
+    size.width = roundedUp(size.width, isPort ? 2 : kWidthStep);
     const int headHeight = size.height;
     if (box.isOpen) addCallees(id, size);
 
@@ -305,7 +307,7 @@ class LevelSceneBuilder {
   // The boxes that have a place of their own are the plan's vertices.
   std::vector<BoxId> solid_;
   std::vector<std::uint32_t> vertexOf_;
-  Grouped<LinkId> linksAtEnd_;
+  Grouped<ViewEdgeId> edgesAtEnd_;
   Plan plan_;
 };
 
@@ -316,14 +318,14 @@ absl::StatusOr<LevelScene> buildLevelScene(const View& view, std::uint32_t level
   return LevelSceneBuilder(view, level, panes, built).build(job);
 }
 
-Look lookOfLink(const View& view, const Link& link, SideMask pane) {
-  const SideMask changed = link.changedSides & pane;
-  if (changed == 0) return Look::kSame;
+ColorRole colorRoleOfEdge(const View& view, const ViewEdge& edge, SideMask pane) {
+  const SideMask changed = edge.changedSides & pane;
+  if (changed == 0) return ColorRole::kSame;
   const Side side = latestSide(changed);
   // The edges of a removed or added node go with it. Any other edge marks its user as rewired.
   const NodeStatus alone = side == kBefore ? NodeStatus::kRemoved : NodeStatus::kAdded;
-  if (view.boxes[link.from].status != alone && view.boxes[link.to].status != alone) return changedLook(side);
-  return side == kBefore ? Look::kRemoved : Look::kAdded;
+  if (view.boxes[edge.from].status != alone && view.boxes[edge.to].status != alone) return changedColorRole(side);
+  return side == kBefore ? ColorRole::kRemoved : ColorRole::kAdded;
 }
 
 }  // namespace opdiff

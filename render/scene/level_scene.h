@@ -16,7 +16,7 @@ struct LevelScene {
   double height = 0;
   // By pane.
   std::vector<std::vector<SceneBox>> boxes;
-  // By the link's index within the level.
+  // By the edge's index within the level.
   Grouped<Point> routes;
   std::vector<int> portOffsets;
   // For each callee that opens in one of its boxes: that level's index, and where its origin lies.
@@ -27,7 +27,7 @@ struct LevelScene {
 absl::StatusOr<LevelScene> buildLevelScene(const View& view, std::uint32_t level, std::span<const SideMask> panes,
                                            std::span<const LevelScene> built, LayoutJob& job);
 
-// How a link appears in a pane that shows it.
-Look lookOfLink(const View& view, const Link& link, SideMask pane);
+// How an edge appears in a pane that shows it.
+ColorRole colorRoleOfEdge(const View& view, const ViewEdge& edge, SideMask pane);
 
 }  // namespace opdiff

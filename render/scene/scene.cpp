@@ -51,31 +51,31 @@ const SceneBox* Pane::boxAt(Point point) const {
   return found;
 }
 
-LinkId Scene::linkAt(const Pane& pane, Point point, double reach) const {
-  LinkId nearest = kNone;
+ViewEdgeId Scene::edgeAt(const Pane& pane, Point point, double reach) const {
+  ViewEdgeId nearest = kNone;
   pane.edgeIndex.forEachIn(Rect{point.x, point.y}.grownBy(reach), [&](std::uint32_t index) {
-    const std::span<const Point> route = routes[pane.edges[index].link];
+    const std::span<const Point> route = routes[pane.edges[index].id];
     for (std::size_t i = 1; i < route.size(); ++i) {
       if (const double distance = distanceToCurve(point, route[i - 1], route[i]); distance < reach) {
         reach = distance;
-        nearest = pane.edges[index].link;
+        nearest = pane.edges[index].id;
       }
     }
   });
   return nearest;
 }
 
-std::span<const Point> Scene::routeInFull(const Pane& pane, LinkId link) const {
-  return isStub(link) ? pane.stubRouter->routeOf(*this, pane, link) : routes[link];
+std::span<const Point> Scene::routeInFull(const Pane& pane, ViewEdgeId edge) const {
+  return isStub(edge) ? pane.stubRouter->routeOf(*this, pane, edge) : routes[edge];
 }
 
 std::vector<BoxId> Scene::farEndsOf(const Pane& pane, const SceneBox& tag) const {
-  const bool isInput = tag.face.shape == Shape::kInputTag;
+  const bool isInput = tag.appearance.shape == Shape::kInputTag;
   std::vector<BoxId> ends;
-  for (const LinkId id : linksOfBox[tag.box]) {
-    const Link& link = view.links[id];
-    if (isStub(id) && pane.indexOfLink[id] != kNone && (isInput ? link.to : link.from) == tag.box) {
-      ends.push_back(isInput ? link.from : link.to);
+  for (const ViewEdgeId id : edgesOfBox[tag.box]) {
+    const ViewEdge& edge = view.edges[id];
+    if (isStub(id) && pane.indexOfEdge[id] != kNone && (isInput ? edge.to : edge.from) == tag.box) {
+      ends.push_back(isInput ? edge.from : edge.to);
     }
   }
   std::ranges::sort(ends);

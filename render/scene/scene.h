@@ -11,23 +11,23 @@
 #include "core/base/grouped.h"
 #include "core/view/view.h"
 #include "render/layout/point.h"
-#include "render/scene/box_face.h"
+#include "render/scene/box_appearance.h"
 
 namespace opdiff {
 
 struct SceneBox {
   Rect rect;
-  // For a tag, outlet or caption: the box that it belongs to.
+  // For a tag, port's label or caption: the box that it belongs to.
   BoxId box = kNone;
-  // For a chip or tag: the look of the line to its host, and whether that stands for control edges alone.
-  Look tieLook = Look::kSame;
+  // For a chip or tag: the colour of the line to its host, and whether that stands for control edges alone.
+  ColorRole tieColorRole = ColorRole::kSame;
   bool isTieDashed = false;
-  Face face;
+  BoxAppearance appearance;
 };
 
 struct SceneEdge {
-  LinkId link = kNone;
-  Look look = Look::kSame;
+  ViewEdgeId id = kNone;
+  ColorRole colorRole = ColorRole::kSame;
   // The label at its start; empty for port 0.
   std::string port;
 };
@@ -72,7 +72,7 @@ struct Pane {
   std::vector<SceneEdge> edges;
   // By the view's ids: the index in `boxes` or `edges`, or kNone if this pane lacks it.
   std::vector<std::uint32_t> indexOfBox;
-  std::vector<std::uint32_t> indexOfLink;
+  std::vector<std::uint32_t> indexOfEdge;
   StripIndex boxIndex;
   StripIndex edgeIndex;
   std::shared_ptr<StubRouter> stubRouter;
@@ -91,23 +91,23 @@ struct Scene {
   double width = 0;
   double height = 0;
   std::vector<Pane> panes;
-  // By link, from tail to head; none for a stub.
+  // By edge, from tail to head; none for a stub.
   Grouped<Point> routes;
-  // By link: from the left of its first box to its port, if that box has ports.
+  // By edge: from the left of its first box to its port, if that box has ports.
   std::vector<int> portOffsets;
-  // By box: the links that start or end there.
-  Grouped<LinkId> linksOfBox;
+  // By box: the edges that start or end there.
+  Grouped<ViewEdgeId> edgesOfBox;
   // Why parts of it have a plainer layout.
   std::vector<std::string> notes;
 
   Arrangement arrangement() const { return panes.size() == 1 ? Arrangement::kOverlay : Arrangement::kSideBySide; }
-  bool isStub(LinkId link) const { return routes[link].empty(); }
-  // From tail to head, also for a stub. `pane` must show the link.
-  std::span<const Point> routeInFull(const Pane& pane, LinkId link) const;
+  bool isStub(ViewEdgeId edge) const { return routes[edge].empty(); }
+  // From tail to head, also for a stub. `pane` must show the edge.
+  std::span<const Point> routeInFull(const Pane& pane, ViewEdgeId edge) const;
   // The boxes at the far ends of the stubs that a tag stands for.
   std::vector<BoxId> farEndsOf(const Pane& pane, const SceneBox& tag) const;
-  // The link whose line passes nearest to `point`, if that is within `reach`. Else kNone.
-  LinkId linkAt(const Pane& pane, Point point, double reach) const;
+  // The edge whose line passes nearest to `point`, if that is within `reach`. Else kNone.
+  ViewEdgeId edgeAt(const Pane& pane, Point point, double reach) const;
 };
 
 }  // namespace opdiff

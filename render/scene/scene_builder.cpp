@@ -40,24 +40,24 @@ void assemble(std::vector<LevelScene>& levels, Scene& scene) {
     }
     std::ranges::copy(level.portOffsets, std::back_inserter(scene.portOffsets));
     const Level& own = scene.view.levels[index];
-    for (LinkId link = own.firstLink; link < own.endLink; ++link) {
-      for (const Point point : level.routes[link - own.firstLink]) points.emplace_back(link, point + origins[index]);
+    for (ViewEdgeId edge = own.firstEdge; edge < own.endEdge; ++edge) {
+      for (const Point point : level.routes[edge - own.firstEdge]) points.emplace_back(edge, point + origins[index]);
     }
   }
-  scene.routes = Grouped<Point>(scene.view.links.size(), points);
+  scene.routes = Grouped<Point>(scene.view.edges.size(), points);
 }
 
 void finishPane(const Scene& scene, Pane& pane) {
   const View& view = scene.view;
-  pane.indexOfLink.assign(view.links.size(), kNone);
-  pane.edges.reserve(view.links.size());
+  pane.indexOfEdge.assign(view.edges.size(), kNone);
+  pane.edges.reserve(view.edges.size());
   std::vector<Rect> rects;
-  for (LinkId id = 0; id < view.links.size(); ++id) {
-    const Link& link = view.links[id];
-    const SideMask shown = sidesOf(link.edges) & pane.sides;
+  for (ViewEdgeId id = 0; id < view.edges.size(); ++id) {
+    const ViewEdge& edge = view.edges[id];
+    const SideMask shown = sidesOf(edge.pair) & pane.sides;
     if (shown == 0) continue;
-    pane.indexOfLink[id] = static_cast<std::uint32_t>(pane.edges.size());
-    pane.edges.push_back({id, lookOfLink(view, link, pane.sides), portLabelOf(view, link, latestSide(shown))});
+    pane.indexOfEdge[id] = static_cast<std::uint32_t>(pane.edges.size());
+    pane.edges.push_back({id, colorRoleOfEdge(view, edge, pane.sides), portLabelOf(view, edge, latestSide(shown))});
     rects.push_back(boundsOf(scene.routes[id]));
   }
   pane.edgeIndex = StripIndex(std::exchange(rects, {}), scene.height);
@@ -88,13 +88,13 @@ absl::StatusOr<Scene> buildScene(View view, Arrangement arrangement, LayoutJob& 
   assemble(levels, scene);
   for (Pane& pane : scene.panes) finishPane(scene, pane);
 
-  std::vector<Grouped<LinkId>::Keyed> ends;
-  for (LinkId id = 0; id < scene.view.links.size(); ++id) {
-    const Link& link = scene.view.links[id];
-    ends.emplace_back(link.from, id);
-    if (link.to != link.from) ends.emplace_back(link.to, id);
+  std::vector<Grouped<ViewEdgeId>::Keyed> ends;
+  for (ViewEdgeId id = 0; id < scene.view.edges.size(); ++id) {
+    const ViewEdge& edge = scene.view.edges[id];
+    ends.emplace_back(edge.from, id);
+    if (edge.to != edge.from) ends.emplace_back(edge.to, id);
   }
-  scene.linksOfBox = Grouped<LinkId>(scene.view.boxes.size(), ends);
+  scene.edgesOfBox = Grouped<ViewEdgeId>(scene.view.boxes.size(), ends);
   return scene;
 }
 

@@ -24,7 +24,7 @@ double stubX(const Rect& box) { return box.right() - std::min(kStubInset, box.wi
 // A chip's stubs go on from its tags, which follow it.
 Point farSideOfTag(const Pane& pane, BoxId chip, Shape shape) {
   const SceneBox* tag = pane.find(chip);
-  while (tag->face.shape != shape) ++tag;
+  while (tag->appearance.shape != shape) ++tag;
   return {tag->rect.right(), tag->rect.centre().y};
 }
 
@@ -48,33 +48,33 @@ Obstacles::Obstacles(const Scene& scene, const Pane& pane)
   for (std::vector<Rect>& rects : byLevel_) std::ranges::stable_sort(rects, {}, &Rect::y);
 }
 
-std::array<Point, 4> Obstacles::endsOf(const Scene& scene, const Pane& pane, LinkId stub) const {
+std::array<Point, 4> Obstacles::endsOf(const Scene& scene, const Pane& pane, ViewEdgeId stub) const {
   const View& view = scene.view;
-  const Link& link = view.links[stub];
-  const Rect& from = pane.find(link.from)->rect;
-  const Rect& to = pane.find(link.to)->rect;
-  const Rect& aroundFrom = byBox_[hostOf(view, link.from)];
-  const Rect& aroundTo = byBox_[hostOf(view, link.to)];
-  const double x = view.boxes[link.from].ports > 0 ? from.x + scene.portOffsets[stub] : stubX(from);
+  const ViewEdge& edge = view.edges[stub];
+  const Rect& from = pane.find(edge.from)->rect;
+  const Rect& to = pane.find(edge.to)->rect;
+  const Rect& aroundFrom = byBox_[hostOf(view, edge.from)];
+  const Rect& aroundTo = byBox_[hostOf(view, edge.to)];
+  const double x = view.boxes[edge.from].ports > 0 ? from.x + scene.portOffsets[stub] : stubX(from);
   std::array<Point, 4> ends{{{x, from.bottom()}, {x, aroundFrom.bottom()}, {stubX(to), aroundTo.y}, {stubX(to), to.y}}};
-  if (view.boxes[link.from].kind == BoxKind::kChip) {
-    ends[0] = farSideOfTag(pane, link.from, Shape::kOutputTag);
+  if (view.boxes[edge.from].kind == BoxKind::kChip) {
+    ends[0] = farSideOfTag(pane, edge.from, Shape::kOutputTag);
     ends[1] = {aroundFrom.right(), ends[0].y};
   }
-  if (view.boxes[link.to].kind == BoxKind::kChip) {
-    ends[3] = farSideOfTag(pane, link.to, Shape::kInputTag);
+  if (view.boxes[edge.to].kind == BoxKind::kChip) {
+    ends[3] = farSideOfTag(pane, edge.to, Shape::kInputTag);
     ends[2] = {aroundTo.right(), ends[3].y};
   }
   return ends;
 }
 
-std::span<const Point> StubRouter::routeOf(const Scene& scene, const Pane& pane, LinkId stub) {
+std::span<const Point> StubRouter::routeOf(const Scene& scene, const Pane& pane, ViewEdgeId stub) {
   const std::scoped_lock lock(mutex_);
   std::vector<Point>& route = routes_[stub];
   if (!route.empty()) return route;
   if (!obstacles_) obstacles_.emplace(scene, pane);
   const auto [start, exit, entry, end] = obstacles_->endsOf(scene, pane, stub);
-  route = detour(exit, entry, obstacles_->inLevel(scene.view.boxes[scene.view.links[stub].from].level));
+  route = detour(exit, entry, obstacles_->inLevel(scene.view.boxes[scene.view.edges[stub].from].level));
   route.insert(route.begin(), start);
   route.push_back(end);
   return route;

@@ -21,7 +21,7 @@ class Obstacles {
 
   // A stub's start, the point where it gets clear of its box, the one from which it enters the other, and its end.
   // `scene` and `pane` are those that it was made for.
-  std::array<Point, 4> endsOf(const Scene& scene, const Pane& pane, LinkId stub) const;
+  std::array<Point, 4> endsOf(const Scene& scene, const Pane& pane, ViewEdgeId stub) const;
 
  private:
   std::vector<Rect> byBox_;
@@ -32,12 +32,12 @@ class Obstacles {
 class StubRouter {
  public:
   // From tail to head. `pane` must show the stub.
-  std::span<const Point> routeOf(const Scene& scene, const Pane& pane, LinkId stub);
+  std::span<const Point> routeOf(const Scene& scene, const Pane& pane, ViewEdgeId stub);
 
  private:
   std::mutex mutex_;
   std::optional<Obstacles> obstacles_;
-  std::map<LinkId, std::vector<Point>> routes_;
+  std::map<ViewEdgeId, std::vector<Point>> routes_;
 };
 
 }  // namespace opdiff

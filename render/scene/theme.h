@@ -1,4 +1,4 @@
-// Colours. A scene says what each thing is (its Look), and a Theme says how that appears.
+// Colours. A scene says what each thing is (its ColorRole), and a Theme says how that appears.
 #pragma once
 
 #include <array>
@@ -12,7 +12,7 @@ namespace opdiff {
 using Color = std::uint32_t;
 inline constexpr Color kNoColor = 0;
 
-enum class Look : std::uint8_t {
+enum class ColorRole : std::uint8_t {
   kSame,
   kQuiet,  // an unchanged chip, tag or fold
   kHoldsChanges,
@@ -24,9 +24,9 @@ enum class Look : std::uint8_t {
   kRewiredBefore,
   kRewiredAfter,
 };
-inline constexpr int kLookCount = 9;
+inline constexpr int kColorRoleCount = 9;
 
-constexpr bool isChange(Look look) { return look >= Look::kHoldsChanges; }
+constexpr bool isChange(ColorRole colorRole) { return colorRole >= ColorRole::kHoldsChanges; }
 
 struct Shade {
   Color fill = kNoColor;
@@ -36,9 +36,9 @@ struct Shade {
 };
 
 struct Theme {
-  const Shade& operator[](Look look) const { return shades[static_cast<int>(look)]; }
+  const Shade& operator[](ColorRole colorRole) const { return shades[static_cast<int>(colorRole)]; }
 
-  std::array<Shade, kLookCount> shades;
+  std::array<Shade, kColorRoleCount> shades;
   Color background = 0xffffffff;
   Color panel = 0xfff6f8fa;
   Color rule = 0xffd8dee4;

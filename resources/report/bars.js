@@ -1,6 +1,6 @@
 // The words around the panes: the header, the bar above them, the notice below them and the legend.
 
-import { LOOKS } from "./data.js";
+import { COLOR_ROLES } from "./data.js";
 import { button, byId, counted, faint, make, makeSvg, withCommas } from "./dom.js";
 
 /** @import { Index } from "./data.js" */
@@ -25,11 +25,11 @@ export function showHeader({ files, comparison, isExcerpt }) {
       make("span", "", make("b", "", "excerpt:"), ` it holds only the nodes drawn here.${counts}`),
     );
   }
-  if (comparison?.verdict === "inconclusive") byId("header").className = `inconclusive look${LOOKS.holdsChanges}`;
-  byId("withheld").className = `look${LOOKS.holdsChanges}`;
+  if (comparison?.verdict === "inconclusive") byId("header").className = `inconclusive role${COLOR_ROLES.holdsChanges}`;
+  byId("withheld").className = `role${COLOR_ROLES.holdsChanges}`;
   for (const withheld of comparison?.withheld ?? [])
     byId("withheld").append(make("div", "", make("b", "", "Withheld: "), withheld));
-  byId("warnings").className = `look${LOOKS.holdsChanges}`;
+  byId("warnings").className = `role${COLOR_ROLES.holdsChanges}`;
   for (const warning of files.flatMap((file) => file.warnings))
     byId("warnings").append(make("div", "", make("b", "", "Warning: "), warning));
 }

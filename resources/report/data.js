@@ -79,15 +79,23 @@
  * @typedef {{title: string, nodes: number[], page: Page}} Fold
  * @typedef {{role: string, file: string, graph: string, shapes: Shape[], edges: Edge[], obstacles: number[][][]}} PaneData
  *   for each level that has stubs, the x, y, width and height of what they go round
- * @typedef {"node" | "fold" | "port" | "frame" | "caption" | "outlet" | "chip" | "inputs" | "users"} ShapeKind
- * @typedef {Rect & {radius: number, kind: ShapeKind, look: number, box: number, mark: number}} Shape
+ * @typedef {"node" | "fold" | "port" | "frame" | "caption" | "portLabel" | "chip" | "inputs" | "users"} ShapeKind
+ * @typedef {Rect & {radius: number, kind: ShapeKind, colorRole: number, box: number, mark: number}} Shape
  * @typedef {{ends: number[][], level: number, isControl?: true}} Stub the x and y of its first two and last two points
- * @typedef {{from: number, to: number, look: number, line?: Rect & {mark: number}, stub?: Stub}} Edge has one of the two
+ * @typedef {{from: number, to: number, colorRole: number, line?: Rect & {mark: number}, stub?: Stub}} Edge has one of the two
  */
 
 export const STATUSES = ["same", "changed", "removed", "added"];
-/** As Look in render/scene/theme.h. From `holdsChanges` on, they are changes. */
-export const LOOKS = { same: 0, quiet: 1, holdsChanges: 2, removed: 3, added: 4, changedBefore: 5, changedAfter: 6 };
+/** As ColorRole in render/scene/theme.h. From `holdsChanges` on, they are changes. */
+export const COLOR_ROLES = {
+  same: 0,
+  quiet: 1,
+  holdsChanges: 2,
+  removed: 3,
+  added: 4,
+  changedBefore: 5,
+  changedAfter: 6,
+};
 const MOST_BLOCKS_KEPT = 12;
 
 /** @type {Map<string, Promise<unknown>>} the most recently used last */

@@ -1,6 +1,6 @@
 // The three lists beside the panes: the rewrites, the graphs, and what a search finds.
 
-import { LOOKS } from "./data.js";
+import { COLOR_ROLES } from "./data.js";
 import { button, byId, counted, make, PagedList, withCommas, wrappable } from "./dom.js";
 import { searchNodes } from "./search.js";
 
@@ -8,15 +8,15 @@ import { searchNodes } from "./search.js";
 
 /** By status. */
 const GLYPHS = [
-  { text: "", look: LOOKS.same },
-  { text: "~", look: LOOKS.changedAfter },
-  { text: "−", look: LOOKS.removed },
-  { text: "+", look: LOOKS.added },
+  { text: "", colorRole: COLOR_ROLES.same },
+  { text: "~", colorRole: COLOR_ROLES.changedAfter },
+  { text: "−", colorRole: COLOR_ROLES.removed },
+  { text: "+", colorRole: COLOR_ROLES.added },
 ];
 
 /** @param {number} status */
 function glyph(status) {
-  return make("span", `glyph look${GLYPHS[status].look}`, GLYPHS[status].text);
+  return make("span", `glyph role${GLYPHS[status].colorRole}`, GLYPHS[status].text);
 }
 
 /** @param {string} title @param {string} remark */
@@ -65,7 +65,7 @@ class ChangesTab extends ListTab {
     );
     this.element.append(this.rewrites.element, propertyRows.element);
     const { verdict, headline } = index.comparison ?? {};
-    const style = verdict === "inconclusive" ? `inconclusive look${LOOKS.holdsChanges}` : "faint";
+    const style = verdict === "inconclusive" ? `inconclusive role${COLOR_ROLES.holdsChanges}` : "faint";
     if (verdict !== "different") this.element.append(make("p", style, `${headline}.`));
     if (verdict === "different" && index.isExcerpt)
       this.element.append(make("p", "faint", "Only the rewrites that are drawn whole are listed."));

@@ -1,7 +1,7 @@
 // One pane. It has elements only for what is in or near the view, and from afar only for plain blots.
 
 import { encloses } from "./camera.js";
-import { LOOKS } from "./data.js";
+import { COLOR_ROLES } from "./data.js";
 import { detour } from "./detour.js";
 import { make, makeSvg } from "./dom.js";
 
@@ -108,7 +108,7 @@ export class Pane {
     const shapes = this.data.shapes.filter((shape) => overlaps(shape, reach));
     let edges = this.data.edges.filter((edge) => edge.line && overlaps(edge.line, reach));
     if (isAfar && edges.length > MOST_EDGES_FROM_AFAR) edges = edges.filter((edge) => this.#isLit(edge));
-    edges.sort((a, b) => Number(this.#isLit(a)) - Number(this.#isLit(b)) || a.look - b.look);
+    edges.sort((a, b) => Number(this.#isLit(a)) - Number(this.#isLit(b)) || a.colorRole - b.colorRole);
     const stubs = this.data.edges.filter((edge) => !edge.line && this.#isLit(edge)).slice(0, MOST_STUBS_IN_FULL);
     stubs.sort((a, b) => Number(!a.stub?.isControl) - Number(!b.stub?.isControl));
     const boxes = (/** @type {boolean} */ frames) => {
@@ -145,7 +145,7 @@ export class Pane {
 
   /** @param {Edge} edge */
   #edge(edge) {
-    return edge.line ? this.#placed(edge.line, `edge look${edge.look}${this.#isLit(edge) ? " lit" : ""}`) : "";
+    return edge.line ? this.#placed(edge.line, `edge role${edge.colorRole}${this.#isLit(edge) ? " lit" : ""}`) : "";
   }
 
   /** @param {Stub} stub */
@@ -165,7 +165,7 @@ export class Pane {
   }
 
   /** Its line and its arrowhead, which points down or, at a chip, left. @param {Edge} edge */
-  #stub({ stub, look }) {
+  #stub({ stub, colorRole }) {
     if (!stub) return "";
     const route = this.#routeOf(stub);
     const [entry, end] = route.slice(-2);
@@ -173,7 +173,7 @@ export class Pane {
     // Dashed lines that share a stretch would fill each other's gaps.
     const line = `${stub.isControl ? `<path class="ground" ${course}/>` : ""}<path class="line" ${course}/>`;
     const head = `<path d="M${this.#at(end.x, end.y)}${entry.y === end.y ? "l8 -4v8z" : "l-4 -8h8z"}"/>`;
-    return `<g class="stub look${look}${stub.isControl ? " control" : ""}">${line}${head}</g>`;
+    return `<g class="stub role${colorRole}${stub.isControl ? " control" : ""}">${line}${head}</g>`;
   }
 
   /** @param {number} box @param {number} zoom */
@@ -186,18 +186,18 @@ export class Pane {
     return `<rect class="ring" transform="translate(${this.#at(x, y)})" ${size}/>`;
   }
 
-  /** One path for each look, changes on top, with at most one box to a pixel. @param {Shape[]} shapes @param {number} zoom @param {boolean} areFrames */
+  /** One path for each colour role, changes on top, with at most one box to a pixel. @param {Shape[]} shapes @param {number} zoom @param {boolean} areFrames */
   #blots(shapes, zoom, areFrames) {
     /** @type {Map<number, string>[]} */
-    const byLook = [];
-    for (const { x, y, width, height, look, kind } of shapes) {
-      byLook[look] ??= new Map();
+    const byColorRole = [];
+    for (const { x, y, width, height, colorRole, kind } of shapes) {
+      byColorRole[colorRole] ??= new Map();
       const pixel = Math.floor(y * zoom) * 2 ** 20 + Math.floor(x * zoom);
-      if (kind !== "caption" && kind !== "outlet" && !byLook[look].has(pixel))
-        byLook[look].set(pixel, `M${this.#at(x, y)}h${width}v${height}h${-width}z`);
+      if (kind !== "caption" && kind !== "portLabel" && !byColorRole[colorRole].has(pixel))
+        byColorRole[colorRole].set(pixel, `M${this.#at(x, y)}h${width}v${height}h${-width}z`);
     }
-    return byLook.flatMap((blots, look) => {
-      const classes = `blots look${look}${look >= LOOKS.holdsChanges ? " changed" : ""}${areFrames ? " frames" : ""}`;
+    return byColorRole.flatMap((blots, colorRole) => {
+      const classes = `blots role${colorRole}${colorRole >= COLOR_ROLES.holdsChanges ? " changed" : ""}${areFrames ? " frames" : ""}`;
       return `<path class="${classes}" d="${[...blots.values()].join("")}"/>`;
     });
   }

@@ -1,7 +1,7 @@
 // The panes of the picture on show, with their camera.
 
 import { Camera } from "./camera.js";
-import { LOOKS } from "./data.js";
+import { COLOR_ROLES } from "./data.js";
 import { byId, make } from "./dom.js";
 import { attachGestures } from "./gestures.js";
 import { Pane } from "./pane.js";
@@ -60,7 +60,7 @@ export class Stage {
   }
 
   /** What should be in view for a box to be understood: for a chip, its host too. @param {number} box */
-  surroundingsOf(box) {
+  boundsOf(box) {
     const own = this.shapeOf(box);
     // A box's chips follow it directly.
     let id = box;
@@ -72,7 +72,8 @@ export class Stage {
 
   /** Where to look first: the topmost change, or else the topmost box. */
   firstInterest() {
-    const rank = (/** @type {Shape} */ shape) => Math.min(Math.max(shape.look, LOOKS.quiet), LOOKS.removed);
+    const rank = (/** @type {Shape} */ shape) =>
+      Math.min(Math.max(shape.colorRole, COLOR_ROLES.quiet), COLOR_ROLES.removed);
     const shapes = this.panes.flatMap((pane) => pane.data.shapes);
     if (shapes.length === 0) return { x: 0, y: 0, width: 0, height: 0 };
     return shapes.reduce((best, shape) => ((rank(best) - rank(shape) || shape.y - best.y) < 0 ? shape : best));

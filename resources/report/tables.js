@@ -1,6 +1,6 @@
 // Renders a page's tables of properties.
 
-import { LOOKS } from "./data.js";
+import { COLOR_ROLES } from "./data.js";
 import { faint, make } from "./dom.js";
 
 /** @import { Row, Table } from "./data.js" */
@@ -23,9 +23,9 @@ function cellsOf([key, values, isChange, depth = 0]) {
   const isStacked = values.some((parts) => parts.join("").length > LONGEST_IN_COLUMN);
   const cells = values.map((parts, side) => {
     if (parts.length === 0) return isStacked ? [] : [make("code", "faint", "—")];
-    const look = isChange ? `differs look${LOOKS.changedBefore + side}` : `look${LOOKS.quiet}`;
+    const colorRole = isChange ? `differs role${COLOR_ROLES.changedBefore + side}` : `role${COLOR_ROLES.quiet}`;
     const sign = isStacked ? [faint(side === 0 ? "− " : "+ ")] : [];
-    return [make("code", isStacked ? `${look} wide` : look, ...sign, ...markedValue(parts))];
+    return [make("code", isStacked ? `${colorRole} wide` : colorRole, ...sign, ...markedValue(parts))];
   });
   return [label, ...cells.flat()];
 }

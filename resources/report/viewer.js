@@ -201,7 +201,7 @@ export class Viewer {
     await Promise.all(this.#listeners.map((listener) => listener()));
     // The listeners may have changed the room that the panes have.
     this.stage.measure();
-    const shape = this.stage.surroundingsOf(this.boxes[0]);
+    const shape = this.stage.boundsOf(this.boxes[0]);
     if (isElsewhere) this.stage.camera.frame(shape ?? this.stage.firstInterest());
     else if (shape && movesCamera) this.stage.camera.bringIntoView(shape);
     this.stage.select(this.boxes);

@@ -59,8 +59,8 @@ absl::Status printFrames(QWidget& window, Workspace& workspace) {
 absl::Status printCrossings(QWidget& /*window*/, Workspace& workspace) {
   const Scene& scene = *workspace.viewer.scene();
   std::vector<Polyline> ours;
-  for (LinkId link = 0; link < scene.view.links.size(); ++link) {
-    if (!scene.isStub(link)) ours.push_back(flattenedRoute(scene.routes[link]));
+  for (ViewEdgeId edge = 0; edge < scene.view.edges.size(); ++edge) {
+    if (!scene.isStub(edge)) ours.push_back(flattenedRoute(scene.routes[edge]));
   }
   OPDIFF_ASSIGN_OR_RETURN(const std::vector<Polyline> dots, linesByWholeGraphDot(scene));
   if (dots.size() != ours.size()) return absl::InternalError("dot drew another number of edges");

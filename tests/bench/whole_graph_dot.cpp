@@ -38,9 +38,9 @@ std::string preparedGraph(const Scene& scene) {
     absl::StrAppendFormat(&text, "%d [width=%f, height=%f]\n", box, rect.width / kPointsPerInch,
                           rect.height / kPointsPerInch);
   }
-  for (LinkId id = 0; id < scene.view.links.size(); ++id) {
-    const Link& link = scene.view.links[id];
-    if (!scene.isStub(id)) absl::StrAppendFormat(&text, "%d -> %d\n", link.from, link.to);
+  for (ViewEdgeId id = 0; id < scene.view.edges.size(); ++id) {
+    const ViewEdge& edge = scene.view.edges[id];
+    if (!scene.isStub(id)) absl::StrAppendFormat(&text, "%d -> %d\n", edge.from, edge.to);
   }
   return text + "}\n";
 }

@@ -8,12 +8,12 @@
 
 #include "core/base/hash.h"
 #include "core/base/text.h"
-#include "core/dump/content.h"
 #include "core/dump/dump.h"
 #include "core/dump/runs/runs.h"
 #include "core/dump/scan/file_order.h"
 #include "core/dump/scan/timelines.h"
 #include "core/dump/step_reader.h"
+#include "core/dump/stored_file.h"
 #include "core/view/view.h"
 #include "core/write/dump_report.h"
 #include "tests/fuzz/harnesses.h"
@@ -23,9 +23,9 @@
 namespace opdiff::fuzz {
 namespace {
 
-class TinyModule final : public Content {
+class TinyModule final : public StoredFile {
  public:
-  using Content::Content;
+  using StoredFile::StoredFile;
 
   absl::StatusOr<std::string> load(const std::stop_token& /*stop*/) const override {
     constexpr std::array kOps{"negate", "abs", "copy"};
@@ -34,8 +34,8 @@ class TinyModule final : public Content {
 };
 
 // The distinct lines that a file could be named, each with a size and a time that often equal another's.
-std::vector<ListedGraph> graphsNamedIn(std::string_view input) {
-  std::vector<ListedGraph> graphs;
+std::vector<ScannedGraph> graphsNamedIn(std::string_view input) {
+  std::vector<ScannedGraph> graphs;
   absl::flat_hash_set<std::string> seen;
   for (const absl::string_view line : absl::StrSplit(toAbsl(input), absl::ByAnyChar({"\n\0", 2}))) {
     const std::filesystem::path file = std::filesystem::path(toStd(line)).lexically_normal().relative_path();
@@ -44,7 +44,7 @@ std::vector<ListedGraph> graphsNamedIn(std::string_view input) {
     graphs.push_back({.file = file,
                       .size = 1 + hash % 3,
                       .time = static_cast<std::int64_t>(input.size() % 2 == 0 ? graphs.size() / 2 : hash % 8),
-                      .content = std::make_shared<TinyModule>(file),
+                      .stored = std::make_shared<TinyModule>(file),
                       .stage = stageOf(file.filename().native())});
   }
   return graphs;
@@ -63,7 +63,7 @@ TimelineReport reportOn(const Timeline& timeline) {
   const ViewedModules viewed{.modules = {*first, *last}, .diff = diffSteps({*first, *last}, {}).value()};
   if (!viewed.diff) return report;
   report.steps.back().previous = 0;
-  report.steps.back().difference = differenceOf(*viewed.diff);
+  report.steps.back().stat = diffStatOf(*viewed.diff);
   buildView(viewed, {.graphs = viewed.entries()});
   return report;
 }
@@ -82,7 +82,7 @@ void checkTimelines(const Dump& dump) {
 }
 
 std::vector<Timeline> timelinesFrom(auto first, const auto& last) {
-  ListedGraphs graphs;
+  ScannedGraphs graphs;
   for (; first != last; ++first) graphs.push_back(&*first);
   return timelinesOf(graphs, false);
 }
@@ -90,7 +90,7 @@ std::vector<Timeline> timelinesFrom(auto first, const auto& last) {
 }  // namespace
 
 bool fuzzDumpNames(std::string_view input) {
-  const std::vector<ListedGraph> graphs = graphsNamedIn(input);
+  const std::vector<ScannedGraph> graphs = graphsNamedIn(input);
   if (graphs.empty()) return false;
   const Dump dump{.timelines = timelinesFrom(graphs.begin(), graphs.end())};
   require(dump.timelines == timelinesFrom(graphs.rbegin(), graphs.rend()), "the order of listing plays no part");

@@ -126,15 +126,15 @@ void checkReports(const ViewedModules& viewed, Dice& dice) {
 View checkedView(const ViewedModules& viewed, const ViewOptions& options) {
   View view = buildView(viewed, options);
   for (const Side side : kSides) {
-    for (const Box& box : view.boxes) {
+    for (const ViewBox& box : view.boxes) {
       if (!includes(box.sides, side)) continue;
       const Label label = labelOf(view, box, side);
       requirePrintable(label.title + label.name + label.type);
       for (const std::string& note : label.notes) requirePrintable(note);
     }
-    for (const Link& link : view.links) {
-      require(link.from < view.boxes.size() && link.to < view.boxes.size(), "a link joins two boxes");
-      if (link.edges[side] != kNone) requirePrintable(portLabelOf(view, link, side));
+    for (const ViewEdge& edge : view.edges) {
+      require(edge.from < view.boxes.size() && edge.to < view.boxes.size(), "a link joins two boxes");
+      if (edge.pair[side] != kNone) requirePrintable(portLabelOf(view, edge, side));
     }
   }
   return view;
@@ -151,7 +151,7 @@ void checkBrowsing(const ViewedModules& viewed, std::string_view input, Dice& di
 
   const NodeRef node{kBefore, dice.below(module.nodes().size())};
   if (!view.boxes.empty() && dice.oneIn(2)) {
-    for (const Box& box : view.boxes) options.opened.insert(box.key);
+    for (const ViewBox& box : view.boxes) options.opened.insert(box.key);
   } else {
     options.graphs = viewed.graphsOf(kBefore, viewed.node(node).graph);
     options.focus = node;
@@ -162,8 +162,8 @@ void checkBrowsing(const ViewedModules& viewed, std::string_view input, Dice& di
   callPathTo(viewed, kBefore, viewed.node(node).graph);
   if (viewed.diff) pairDetails(*viewed.diff, viewed.pairOf(node));
   searchNodes(viewed, viewed.node(node).name.view()).IgnoreError();
-  const SourceText listing(module, dice.oneIn(2) ? std::optional<std::string>(input) : std::nullopt);
-  listing.text(listing.linesOf(node.node));
+  const SourceText source(module, dice.oneIn(2) ? std::optional<std::string>(input) : std::nullopt);
+  source.text(source.linesOf(node.node));
 }
 
 }  // namespace

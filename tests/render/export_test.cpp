@@ -46,7 +46,7 @@ std::string exported(const Scene& scene, const std::string& name, const ExportOp
 QImage imageOf(const std::string& png) { return QImage::fromData(QByteArray::fromStdString(png)); }
 
 TEST_CASE("a PNG has changed nodes green on the left and red on the right") {
-  const Scene scene = sceneOf(viewOf(viewedSample("fusion")));
+  const Scene scene = sceneOf(viewOf(sampleModules("fusion")));
   const QImage image = imageOf(exported(scene, "a.png", plain(2)));
   const Point size = exportedSize(scene, plain(2));
   REQUIRE(image.size() == QSize(size.x, size.y));
@@ -54,15 +54,15 @@ TEST_CASE("a PNG has changed nodes green on the left and red on the right") {
   const QRect left(0, top, image.width() / 2, image.height() - top);
   const QRect right = left.translated(left.width(), 0);
   const Theme theme = themeFor(Palette::kClassic);
-  CHECK(countPixels(image, left, theme[Look::kChangedBefore].fill) > 10000);
-  CHECK(countPixels(image, left, theme[Look::kRemoved].fill) > 10000);
-  CHECK(countPixels(image, left, theme[Look::kChangedAfter].fill) == 0);
-  CHECK(countPixels(image, right, theme[Look::kChangedAfter].fill) > 10000);
-  CHECK(countPixels(image, right, theme[Look::kChangedBefore].fill) == 0);
+  CHECK(countPixels(image, left, theme[ColorRole::kChangedBefore].fill) > 10000);
+  CHECK(countPixels(image, left, theme[ColorRole::kRemoved].fill) > 10000);
+  CHECK(countPixels(image, left, theme[ColorRole::kChangedAfter].fill) == 0);
+  CHECK(countPixels(image, right, theme[ColorRole::kChangedAfter].fill) > 10000);
+  CHECK(countPixels(image, right, theme[ColorRole::kChangedBefore].fill) == 0);
 }
 
 TEST_CASE("a tall PNG has no seam where its strips meet") {
-  const Scene scene = sceneOf(viewOf(viewedOf(chainOfBlocks(45)), {.coverage = Coverage::kAll}));
+  const Scene scene = sceneOf(viewOf(modulesOf(chainOfBlocks(45)), {.coverage = Coverage::kAll}));
   ExportOptions options = plain();
   const QImage whole = imageOf(exported(scene, "a.png", options));
   const int header = whole.height() - static_cast<int>(scene.height);
@@ -75,7 +75,7 @@ TEST_CASE("a tall PNG has no seam where its strips meet") {
 TEST_CASE("a PNG past the limit is refused, and the old file stays") {
   const ScratchFolder folder;
   const std::filesystem::path path = folder.write("a.png", "old");
-  const absl::Status status = exportScene(sceneOf(viewOf(viewedSample("fusion"))), plain(900), path);
+  const absl::Status status = exportScene(sceneOf(viewOf(sampleModules("fusion"))), plain(900), path);
   CHECK(status.code() == absl::StatusCode::kOutOfRange);
   CHECK(contentsOf(path) == "old");
   CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
@@ -85,7 +85,7 @@ TEST_CASE("a disk that fills up leaves the old file whole") {
   const ScratchFolder folder;
   const std::filesystem::path path =
       folder.write(GENERATE("a.png", "a.svg", "a.pdf", "a.dot", "a.json", "a.html"), "old");
-  const Scene scene = sceneOf(viewOf(viewedSample("fusion")));
+  const Scene scene = sceneOf(viewOf(sampleModules("fusion")));
   rlimit usual{};
   getrlimit(RLIMIT_FSIZE, &usual);
   const rlimit tight{500, usual.rlim_max};
@@ -99,7 +99,7 @@ TEST_CASE("a disk that fills up leaves the old file whole") {
 }
 
 TEST_CASE("an SVG has real text, the user's own included, and the same bytes every time") {
-  const View view = viewOf(viewedOf(tfNode("</text>&\\\"]]>", "Source"), tfNode("</text>&\\\"]]>", "Other")));
+  const View view = viewOf(modulesOf(tfNode("</text>&\\\"]]>", "Source"), tfNode("</text>&\\\"]]>", "Other")));
   const std::string svg = exported(sceneOf(view), "a.svg");
   const Lines texts = svgTexts(svg);
   CHECK(std::ranges::count(texts, "</text>&\"]]>") == 2);
@@ -108,7 +108,7 @@ TEST_CASE("an SVG has real text, the user's own included, and the same bytes eve
 }
 
 TEST_CASE("port numbers other than 0 are drawn unless they are switched off") {
-  const Scene scene = sceneOf(viewOf(viewedOf(tfNode("a", "Source") + tfNode("b", "Step", {"a", "a:7"}))));
+  const Scene scene = sceneOf(viewOf(modulesOf(tfNode("a", "Source") + tfNode("b", "Step", {"a", "a:7"}))));
   ExportOptions options = plain();
   CHECK(std::ranges::count(svgTexts(exported(scene, "a.svg", options)), "7") == 1);
   CHECK(std::ranges::count(svgTexts(exported(scene, "a.svg", options)), "0") == 0);
@@ -117,7 +117,7 @@ TEST_CASE("port numbers other than 0 are drawn unless they are switched off") {
 }
 
 TEST_CASE("a crop draws only what lies in it") {
-  const Scene scene = sceneOf(viewOf(viewedOf(chainOfBlocks(20)), {.coverage = Coverage::kAll}));
+  const Scene scene = sceneOf(viewOf(modulesOf(chainOfBlocks(20)), {.coverage = Coverage::kAll}));
   ExportOptions options = plain();
   options.crop = scene.panes.front().find(scene.view.boxOf(refOf(scene.view.viewed, "block9/add")))->rect.grownBy(20);
   const Lines texts = svgTexts(exported(scene, "a.svg", options));
@@ -128,7 +128,7 @@ TEST_CASE("a crop draws only what lies in it") {
 
 TEST_CASE("Graphviz reads the DOT, and a PDF is one") {
   const Scene scene =
-      sceneOf(viewOf(viewedOf(tfNode("a\\\"<b>\\\\", "Source") + tfNode("b", "Step", {"a\\\"<b>\\\\"}))));
+      sceneOf(viewOf(modulesOf(tfNode("a\\\"<b>\\\\", "Source") + tfNode("b", "Step", {"a\\\"<b>\\\\"}))));
   QProcess dot;
   dot.start("dot", {"-Tsvg"});
   dot.write(QByteArray::fromStdString(exported(scene, "a.dot")));
@@ -140,7 +140,7 @@ TEST_CASE("Graphviz reads the DOT, and a PDF is one") {
 }
 
 TEST_CASE("an unknown suffix or a missing folder is an error that names the file") {
-  const Scene scene = sceneOf(viewOf(viewedOf(tfNode("a", "Source"))));
+  const Scene scene = sceneOf(viewOf(modulesOf(tfNode("a", "Source"))));
   CHECK(messageOf(exportScene(scene, plain(), "a.gif"))
             .starts_with("a.gif: cannot tell what to write; end the name in .png"));
   CHECK(messageOf(exportScene(scene, plain(), "/no/such/folder/a.svg")).starts_with("/no/such/folder/a.svg: "));

@@ -30,7 +30,7 @@ std::filesystem::path script(const ScratchFolder& folder, const std::string& bod
 }
 
 TEST_CASE("the samples are drawn without overlaps, and partners line up") {
-  const ViewedModules viewed = viewedSample(GENERATE("fusion", "ports", "control", "mlp"));
+  const ViewedModules viewed = sampleModules(GENERATE("fusion", "ports", "control", "mlp"));
   const View view = viewOf(viewed, {.coverage = GENERATE(Coverage::kAll, Coverage::kChanges)});
   const Scene scene = sceneOf(view);
   checkFlawless(scene);
@@ -43,7 +43,7 @@ TEST_CASE("the samples are drawn without overlaps, and partners line up") {
 }
 
 TEST_CASE("a graph with cycles that takes many bands is drawn without overlaps") {
-  const Scene scene = sceneOf(viewOf(viewedOf(randomGraph(1500, GENERATE(1, 2))), {.coverage = Coverage::kAll}));
+  const Scene scene = sceneOf(viewOf(modulesOf(randomGraph(1500, GENERATE(1, 2))), {.coverage = Coverage::kAll}));
   checkFlawless(scene);
   CHECK(scene.notes.empty());
   CHECK(scene.width < 6000);
@@ -53,9 +53,10 @@ TEST_CASE("a hub's edges become stubs, and its tag leads to their ends") {
   std::string text = tfNode("hub", "Source");
   for (int i = 0; i < 300; ++i)
     text += tfNode("u" + std::to_string(i), "Step", {i == 0 ? "hub" : "u" + std::to_string(i - 1), "hub"});
-  const Scene scene = sceneOf(viewOf(viewedOf(text), {.coverage = Coverage::kAll}));
+  const Scene scene = sceneOf(viewOf(modulesOf(text), {.coverage = Coverage::kAll}));
   const Pane& pane = scene.panes.front();
-  const auto tag = std::ranges::find(pane.boxes, Shape::kOutputTag, [](const SceneBox& box) { return box.face.shape; });
+  const auto tag =
+      std::ranges::find(pane.boxes, Shape::kOutputTag, [](const SceneBox& box) { return box.appearance.shape; });
   REQUIRE(tag != pane.boxes.end());
   CHECK(tag->box == scene.view.boxOf(refOf(scene.view.viewed, "hub")));
   CHECK(scene.farEndsOf(pane, *tag).size() >= 299);
@@ -65,12 +66,12 @@ TEST_CASE("a hub's edges become stubs, and its tag leads to their ends") {
 TEST_CASE("a focus keeps its edges, even to a hub") {
   std::string text = tfNode("hub", "Source");
   for (int i = 0; i < 20; ++i) text += tfNode("u" + std::to_string(i), "Step", {"hub"});
-  const ViewedModules viewed = viewedOf(text);
+  const ViewedModules viewed = modulesOf(text);
   const Scene scene = sceneOf(viewOf(viewed, {.focus = refOf(viewed, "u7")}));
   const auto isDrawnTo = [&](const char* name) {
-    const auto link = std::ranges::find(scene.view.links, scene.view.boxOf(refOf(viewed, name)), &Link::to);
-    REQUIRE(link != scene.view.links.end());
-    return !scene.isStub(link - scene.view.links.begin());
+    const auto edge = std::ranges::find(scene.view.edges, scene.view.boxOf(refOf(viewed, name)), &ViewEdge::to);
+    REQUIRE(edge != scene.view.edges.end());
+    return !scene.isStub(edge - scene.view.edges.begin());
   };
   CHECK(isDrawnTo("u7"));
   CHECK_FALSE(isDrawnTo("u8"));
@@ -85,7 +86,7 @@ TEST_CASE("a worker that dies, hangs or is missing leaves a plain layout and a n
                                                 {"", "Graphviz could not be started"}}));
   LayoutWorker worker(body.empty() ? folder.path() / "missing" : script(folder, body),
                       std::chrono::milliseconds(body.starts_with("exec sleep") ? 200 : 60000));
-  const Scene scene = sceneOf(viewOf(viewedSample("ports")), worker);
+  const Scene scene = sceneOf(viewOf(sampleModules("ports")), worker);
   REQUIRE(scene.notes.size() == 1);
   CHECK(scene.notes.front().substr(0, note.size()) == note);
   checkFlawless(scene);
@@ -95,15 +96,15 @@ TEST_CASE("a layout can be cancelled") {
   LayoutWorker worker;
   std::stop_source stop;
   LayoutJob job{worker, stop.get_token(), [&](double) { stop.request_stop(); }};
-  const View view = viewOf(viewedOf(randomGraph(1500, 3)), {.coverage = Coverage::kAll});
+  const View view = viewOf(modulesOf(randomGraph(1500, 3)), {.coverage = Coverage::kAll});
   CHECK(buildScene(view, Arrangement::kSideBySide, job).status().code() == absl::StatusCode::kCancelled);
 }
 
 TEST_CASE("an edge is found by a point near its line") {
-  const Scene scene = sceneOf(viewOf(viewedOf(tfNode("a", "Source") + tfNode("b", "Step", {"a"}))));
+  const Scene scene = sceneOf(viewOf(modulesOf(tfNode("a", "Source") + tfNode("b", "Step", {"a"}))));
   const Point middle{scene.routes[0].front().x, (scene.routes[0].front().y + scene.routes[0].back().y) / 2};
-  CHECK(scene.linkAt(scene.panes.front(), middle + Point{3, 0}, 5) == 0);
-  CHECK(scene.linkAt(scene.panes.front(), middle + Point{8, 0}, 5) == kNone);
+  CHECK(scene.edgeAt(scene.panes.front(), middle + Point{3, 0}, 5) == 0);
+  CHECK(scene.edgeAt(scene.panes.front(), middle + Point{8, 0}, 5) == kNone);
 }
 
 }  // namespace

@@ -23,8 +23,8 @@ std::string unrolled(int steps, int skipped = -1) {
 std::map<int, double> portsOf(const Scene& scene, const Pane& pane, BoxId box) {
   std::map<int, double> ports;
   for (const SceneEdge& edge : pane.edges) {
-    if (scene.view.links[edge.link].from != box) continue;
-    const Point start = scene.routeInFull(pane, edge.link).front();
+    if (scene.view.edges[edge.id].from != box) continue;
+    const Point start = scene.routeInFull(pane, edge.id).front();
     CHECK(start.y == pane.find(box)->rect.bottom());
     CHECK(ports.emplace(std::stoi(edge.port), start.x).first->second == start.x);
   }
@@ -33,16 +33,16 @@ std::map<int, double> portsOf(const Scene& scene, const Pane& pane, BoxId box) {
 
 Lines linesDrawn(const Scene& scene) {
   View view = scene.view;
-  view.links.clear();
-  for (LinkId id = 0; id < scene.view.links.size(); ++id) {
-    if (!scene.isStub(id)) view.links.push_back(scene.view.links[id]);
+  view.edges.clear();
+  for (ViewEdgeId id = 0; id < scene.view.edges.size(); ++id) {
+    if (!scene.isStub(id)) view.edges.push_back(scene.view.edges[id]);
   }
-  return linkNames(view);
+  return edgeNames(view);
 }
 
 TEST_CASE("every port has a point and room for its label, in numeric order and alike in both panes") {
   const int count = GENERATE(6, 28, 120);
-  const ViewedModules viewed = viewedOf(unrolled(count), unrolled(count, 3));
+  const ViewedModules viewed = modulesOf(unrolled(count), unrolled(count, 3));
   const Scene scene = sceneOf(viewOf(viewed, {.coverage = Coverage::kAll}));
   const BoxId box = scene.view.boxOf(refOf(viewed, "unpack"));
   const Rect& rect = scene.panes[kBefore].find(box)->rect;
@@ -60,13 +60,13 @@ TEST_CASE("every port has a point and room for its label, in numeric order and a
 }
 
 TEST_CASE("a port that only stubs leave is labelled all the same") {
-  const Scene scene = sceneOf(viewOf(viewedOf(unrolled(28)), {.coverage = Coverage::kAll}));
+  const Scene scene = sceneOf(viewOf(modulesOf(unrolled(28)), {.coverage = Coverage::kAll}));
   Lines labels;
   for (const SceneEdge& edge : scene.panes.front().edges) {
-    if (!scene.isStub(edge.link) && !edge.port.empty()) labels.push_back(edge.port);
+    if (!scene.isStub(edge.id) && !edge.port.empty()) labels.push_back(edge.port);
   }
   for (const SceneBox& box : scene.panes.front().boxes) {
-    if (box.face.shape == Shape::kOutlet) labels.push_back(box.face.lines.front().text);
+    if (box.appearance.shape == Shape::kPortLabel) labels.push_back(box.appearance.lines.front().text);
   }
   REQUIRE(labels.size() == 28);
   for (std::size_t port = 0; port < labels.size(); ++port) CHECK(labels[port] == std::to_string(port));
@@ -80,7 +80,7 @@ TEST_CASE("the users of ports, and the members of a tuple, stand in their order"
     module.append("u" + port).append(" = f32[] get-tuple-element(t), index=" + port + "\n");
   }
   const ViewedModules viewed =
-      viewedOf((GENERATE(true, false) ? graph : hlo(module + "ROOT r = (f32[], f32[]) tuple(u4, u0)")));
+      modulesOf((GENERATE(true, false) ? graph : hlo(module + "ROOT r = (f32[], f32[]) tuple(u4, u0)")));
   const Scene scene = sceneOf(viewOf(viewed));
   std::vector<double> places;
   for (const char* name : {"u0", "u1", "u2", "u3", "u4"})
@@ -91,7 +91,7 @@ TEST_CASE("the users of ports, and the members of a tuple, stand in their order"
 TEST_CASE("control edges do not crowd out a data edge") {
   std::string text = tfNode("in", "Source") + tfNode("wait", "NoOp", {"^in"}) + tfNode("s0", "Step", {"in"});
   for (int i = 1; i <= 20; ++i) text += tfNode("s" + std::to_string(i), "Step", {"s" + std::to_string(i - 1), "^in"});
-  Lines lines = linesDrawn(sceneOf(viewOf(viewedOf(text))));
+  Lines lines = linesDrawn(sceneOf(viewOf(modulesOf(text))));
   std::erase_if(lines, [](const std::string& line) { return !line.starts_with("in "); });
   CHECK(lines == Lines{"in > s0"});
 }
@@ -103,15 +103,15 @@ TEST_CASE("a node with many inputs in the row above has them all drawn") {
     text += tfNode("in" + std::to_string(i), "Source");
     inputs += " input: 'in" + std::to_string(i) + "'";
   }
-  CHECK(linesDrawn(sceneOf(viewOf(viewedOf(text + tfNode("all", "Concat", {}, inputs))))).size() == 30);
+  CHECK(linesDrawn(sceneOf(viewOf(modulesOf(text + tfNode("all", "Concat", {}, inputs))))).size() == 30);
 }
 
 TEST_CASE("a stub in full joins its own boxes, and goes round all others") {
   const unsigned seed = GENERATE(1, 2);
-  const ViewedModules viewed = viewedOf(tangledModel(150, seed), tangledModel(150, seed, true));
+  const ViewedModules viewed = modulesOf(tangledModel(150, seed), tangledModel(150, seed, true));
   const Scene scene = sceneOf(viewOf(viewed, {.coverage = GENERATE(Coverage::kAll, Coverage::kChanges)}),
                               GENERATE(Arrangement::kSideBySide, Arrangement::kOverlay));
-  CHECK(linesDrawn(scene).size() < scene.view.links.size());
+  CHECK(linesDrawn(scene).size() < scene.view.edges.size());
   checkFlawless(scene);
 }
 

@@ -6,9 +6,11 @@
 namespace opdiff::test {
 namespace {
 
-bool isSolid(const SceneBox& box) { return box.face.shape != Shape::kFrame; }
+bool isSolid(const SceneBox& box) { return box.appearance.shape != Shape::kFrame; }
 
-std::string titleOf(const SceneBox& box) { return box.face.lines.empty() ? "?" : box.face.lines.front().text; }
+std::string titleOf(const SceneBox& box) {
+  return box.appearance.lines.empty() ? "?" : box.appearance.lines.front().text;
+}
 
 // The box itself or, for a chip, its tag.
 bool touches(const Pane& pane, Point point, BoxId box) {
@@ -21,13 +23,14 @@ bool touches(const Pane& pane, Point point, BoxId box) {
 void addCrossings(const Scene& scene, const Pane& pane, Lines& flaws) {
   constexpr int kSamples = 16;
   for (const SceneEdge& edge : pane.edges) {
-    const std::span<const Point> route = scene.routeInFull(pane, edge.link);
-    const Link& link = scene.view.links[edge.link];
-    if (!touches(pane, route.front(), link.from) || !touches(pane, route.back(), link.to))
-      flaws.push_back("an edge misses " + titleOf(*pane.find(link.from)) + " or " + titleOf(*pane.find(link.to)));
+    const std::span<const Point> route = scene.routeInFull(pane, edge.id);
+    const ViewEdge& viewEdge = scene.view.edges[edge.id];
+    if (!touches(pane, route.front(), viewEdge.from) || !touches(pane, route.back(), viewEdge.to))
+      flaws.push_back("an edge misses " + titleOf(*pane.find(viewEdge.from)) + " or " +
+                      titleOf(*pane.find(viewEdge.to)));
     // An edge runs under its own port's label.
     const auto blocks = [&](const SceneBox& box) {
-      return isSolid(box) && (box.face.shape != Shape::kOutlet || box.rect.centre().x != route.front().x);
+      return isSolid(box) && (box.appearance.shape != Shape::kPortLabel || box.rect.centre().x != route.front().x);
     };
     for (std::size_t i = 1; i < route.size(); ++i) {
       const Point span = route[i] - route[i - 1];
@@ -66,10 +69,10 @@ Scene sceneOf(const View& view, LayoutWorker& worker) {
   return buildScene(view, Arrangement::kSideBySide, job).value();
 }
 
-ViewedModules viewedSample(const std::string& name) {
+ViewedModules sampleModules(const std::string& name) {
   const std::string suffix = name == "mlp" ? ".hlo" : ".pbtxt";
-  return viewedOf(contentsOf(sourcePath("resources/samples/" + name + ".before" + suffix)),
-                  contentsOf(sourcePath("resources/samples/" + name + ".after" + suffix)));
+  return modulesOf(contentsOf(sourcePath("resources/samples/" + name + ".before" + suffix)),
+                   contentsOf(sourcePath("resources/samples/" + name + ".after" + suffix)));
 }
 
 Lines flawsOf(const Scene& scene) {

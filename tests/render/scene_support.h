@@ -10,7 +10,7 @@ Scene sceneOf(const View& view, Arrangement arrangement = Arrangement::kSideBySi
 Scene sceneOf(const View& view, LayoutWorker& worker);
 
 // Of a bundled pair, such as "fusion".
-ViewedModules viewedSample(const std::string& name);
+ViewedModules sampleModules(const std::string& name);
 
 // What would make the picture hard to read: boxes that overlap or stick out, edges through boxes, and edges
 // that miss their own. Stubs count as they are drawn when selected.

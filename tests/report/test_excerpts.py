@@ -76,7 +76,7 @@ def test_an_excerpt_can_be_read_and_says_what_it_lacks(report):
     assert page.search("op:/./") == "3 matches"
 
 
-def test_a_pill_holds_only_the_node_that_it_shows(export, report):
+def test_a_chip_holds_only_the_node_that_it_shows(export, report):
     graph = """
     node { name: "in" op: "Placeholder" }
     node { name: "w" op: "Const" attr { key: "value" value { tensor { dtype: DT_FLOAT float_val: 1 } } } }

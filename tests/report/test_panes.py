@@ -111,4 +111,4 @@ def test_a_selected_nodes_stubs_leave_their_own_ports_and_go_round_boxes(report)
     assert len({start for start, _ in lines}) == 20
     assert [inside for _, inside in lines] == [0] * 39
     assert page.each(".stub.control", "e => 1") == [1]
-    assert page.texts(".outlet text") == [str(port) for port in range(1, 20)]
+    assert page.texts(".portLabel text") == [str(port) for port in range(1, 20)]

@@ -14,7 +14,7 @@
 
 namespace opdiff {
 
-class Content;
+class StoredFile;
 class StepCache;
 struct Step;
 
@@ -29,7 +29,7 @@ class GraphSource {
   // Null unless it is one.
   virtual const Step* step() const { return nullptr; }
   // The compiler's options. Null unless it lies in a dump that records them.
-  virtual std::shared_ptr<const Content> optionFile() const { return nullptr; }
+  virtual std::shared_ptr<const StoredFile> optionFile() const { return nullptr; }
   virtual absl::StatusOr<std::shared_ptr<const Module>> read(const std::stop_token& stop) const = 0;
   // Nothing for a binary file.
   virtual absl::StatusOr<std::optional<std::string>> text(const std::stop_token& stop) const = 0;

@@ -10,7 +10,7 @@ absl::StatusOr<OpenDump::Listed> OpenDump::listRuns(const Runs& runs, const std:
                                                     const std::stop_token& stop) {
   Listed listed{std::vector<Dump>(runs.size())};
   for (std::size_t run = 0; run < runs.size(); ++run) {
-    OPDIFF_ASSIGN_OR_RETURN(listed.dumps[run], old.empty() ? openDump(runs[run], stop) : relistDump(old[run], stop));
+    OPDIFF_ASSIGN_OR_RETURN(listed.dumps[run], old.empty() ? openDump(runs[run], stop) : rescanDump(old[run], stop));
   }
   if (std::ranges::equal(listed.dumps, old, {}, &Dump::timelines, &Dump::timelines)) return listed;
   if (listed.dumps.size() == 2) {
@@ -38,10 +38,10 @@ void OpenDump::open(const Runs& runs) {
   });
 }
 
-void OpenDump::relist() {
-  if (runs_.empty() || relistJob_.isBusy()) return;
+void OpenDump::rescan() {
+  if (runs_.empty() || rescanJob_.isBusy()) return;
   const auto work = [runs = runs_, old = dumps_](const std::stop_token& stop) { return listRuns(runs, old, stop); };
-  relistJob_.start(tr("Listing"), work, [this](absl::StatusOr<Listed> listed) {
+  rescanJob_.start(tr("Listing"), work, [this](absl::StatusOr<Listed> listed) {
     // A folder that is gone or emptied leaves the last listing in place.
     if (listed.ok()) adopt(*std::move(listed));
   });
@@ -59,7 +59,7 @@ void OpenDump::adopt(Listed listed) {
 
 void OpenDump::cancel() {
   openJob_.cancel();
-  relistJob_.cancel();
+  rescanJob_.cancel();
 }
 
 void OpenDump::close() {
@@ -71,7 +71,7 @@ void OpenDump::close() {
 }
 
 void OpenDump::swapRuns() {
-  relistJob_.cancel();
+  rescanJob_.cancel();
   std::swap(runs_[kBefore], runs_[kAfter]);
   std::swap(dumps_[kBefore], dumps_[kAfter]);
   for (PassList& list : lists_) list = swapped(std::move(list));

@@ -18,7 +18,7 @@ class OpenDump : public QObject {
   // One run, or before and after. What is open stays so if they cannot be listed.
   void open(const Runs& runs);
   // Picks up the files that have been written since, unless it is already at that.
-  void relist();
+  void rescan();
   // Stops either.
   void cancel();
   void close();
@@ -57,7 +57,7 @@ class OpenDump : public QObject {
   std::vector<PassList> lists_;
   std::shared_ptr<StepCache> cache_;
   Job openJob_;
-  Job relistJob_;
+  Job rescanJob_;
 };
 
 }  // namespace opdiff

@@ -5,19 +5,19 @@
 namespace opdiff {
 namespace {
 
-auto sizesOf(const std::optional<Difference>& difference) {
-  const Summary summary = difference ? difference->summary : Summary();
-  return std::tuple(difference && difference->isDifferent(), summary.changed, summary.removed, summary.added);
+auto sizesOf(const std::optional<DiffStat>& stat) {
+  const Summary summary = stat ? stat->summary : Summary();
+  return std::tuple(stat && stat->isDifferent(), summary.changed, summary.removed, summary.added);
 }
 
 }  // namespace
 
 bool PassList::isUnchanged(std::size_t row) const {
   if (row == 0 || row >= summaries.size() || !summaries[row].error.empty()) return false;
-  const std::optional<Difference>& own = summaries[row].difference;
+  const std::optional<DiffStat>& own = summaries[row].stat;
   if (!hasTwoRuns()) return own && !own->isDifferent();
   return (!divergence || divergence->row != row) && row + 1 < size() &&
-         sizesOf(own) == sizesOf(summaries[row - 1].difference);
+         sizesOf(own) == sizesOf(summaries[row - 1].stat);
 }
 
 std::optional<std::size_t> PassList::neighbour(std::size_t row, int step, bool includesUnchanged) const {
@@ -30,7 +30,7 @@ std::optional<std::size_t> PassList::neighbour(std::size_t row, int step, bool i
 
 std::optional<std::size_t> PassList::firstChange() const {
   for (std::size_t row = 0; row < summaries.size(); ++row) {
-    if (summaries[row].difference && summaries[row].difference->isDifferent()) return row;
+    if (summaries[row].stat && summaries[row].stat->isDifferent()) return row;
   }
   return std::nullopt;
 }
@@ -75,7 +75,7 @@ Sided<std::size_t> PassList::stepsOf(std::size_t row, std::optional<std::size_t>
   }
   if (base && *base != row) return {std::min(*base, row), std::max(*base, row)};
   const bool isKnown = row < summaries.size();
-  if (row == 0 || base || (isKnown && !summaries[row].difference)) return {row, kNoStep};
+  if (row == 0 || base || (isKnown && !summaries[row].stat)) return {row, kNoStep};
   return {isKnown ? summaries[row].previous : row - 1, row};
 }
 

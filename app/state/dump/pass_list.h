@@ -11,10 +11,10 @@ struct RowSummary {
   // Why it cannot be read.
   std::string error;
   std::int64_t nodes = 0;
-  // In one run: the row that `difference` is from, or kNoStep.
+  // In one run: the row that `stat` is from, or kNoStep.
   std::size_t previous = kNoStep;
   // From the row before or, for two runs, between them.
-  std::optional<Difference> difference;
+  std::optional<DiffStat> stat;
 };
 
 struct RunStep {

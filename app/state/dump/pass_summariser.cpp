@@ -10,12 +10,12 @@ absl::StatusOr<RunsOutcome> summariseRows(const PassList& list, const DiffOption
                                           const std::function<void(RowSummary)>& add, const std::stop_token& stop) {
   if (list.hasTwoRuns()) {
     const auto addRow = [&](RowComparison row) {
-      add({messageOf(row.error), row.difference ? row.difference->nodes[kAfter] : 0, kNoStep, row.difference});
+      add({messageOf(row.error), row.stat ? row.stat->nodes[kAfter] : 0, kNoStep, row.stat});
     };
     return compareRuns(list.pair, options, addRow, stop);
   }
   const auto addStep = [&](const StepSummary& step) {
-    add({messageOf(step.error), step.nodes, step.previous, step.difference});
+    add({messageOf(step.error), step.nodes, step.previous, step.stat});
   };
   OPDIFF_RETURN_IF_ERROR(summariseSteps(list.timeline(), options, list.summaries.size(), addStep, stop));
   return RunsOutcome();

@@ -23,7 +23,7 @@ void BoxControls::stepSelection(Arrow direction) {
 
 void BoxControls::toggle(BoxId box) {
   if (!viewer_.isCurrent()) return;
-  const Box& own = viewer_.scene()->view.boxes[box];
+  const ViewBox& own = viewer_.scene()->view.boxes[box];
   ViewState state = viewer_.state();
   state.view = viewer_.optionsByKey();
   (own.isOpen ? state.view.opened : state.view.closed).erase(own.key);
@@ -33,7 +33,7 @@ void BoxControls::toggle(BoxId box) {
 
 void BoxControls::closeAround(BoxId box) {
   if (!viewer_.isCurrent()) return;
-  const Box& own = viewer_.scene()->view.boxes[box];
+  const ViewBox& own = viewer_.scene()->view.boxes[box];
   if (own.unfoldedFrom == 0) {
     const BoxId frame = viewer_.scene()->view.levels[own.level].parent;
     if (frame == kNone) return;

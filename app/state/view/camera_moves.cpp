@@ -43,7 +43,7 @@ CameraMove holdPlace(const Camera& now, const Scene& old, BoxId selected, bool h
   const bool showsSelection = selected != kNone && rectOf(old, selected).overlaps(visible);
   const BoxId id = showsSelection ? selected : now.isFraming() ? kNone : centralBox(old, visible);
   if (id == kNone) return frameScene;
-  const Box& box = old.view.boxes[id];
+  const ViewBox& box = old.view.boxes[id];
   const NodeRef node = latestOf(box.kind == BoxKind::kFold ? old.view.folds[box.fold].members.front() : box.nodes);
   const std::optional<NodeRef> anchor = mapping != nullptr ? mapping->nextOf(node) : node;
   const Point offset = rectOf(old, id).centre() - visible.centre();

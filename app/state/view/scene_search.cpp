@@ -11,7 +11,7 @@ namespace {
 constexpr Point kUsualPane{700, 1000};
 constexpr std::size_t kMostCandidates = 500;
 
-bool hasGlyph(const SceneBox* box) { return box->face.glyph != Glyph::kNoGlyph; }
+bool hasGlyph(const SceneBox* box) { return box->appearance.glyph != Glyph::kNoGlyph; }
 
 // The node at the end of the chip's chain that `node` is in, if a box shows that; else `node`.
 NodeRef drawnFor(const View& view, NodeRef node) {
@@ -26,10 +26,9 @@ NodeRef drawnFor(const View& view, NodeRef node) {
 std::vector<BoxId> neighboursOf(const Scene& scene, Side side, BoxId id, bool inputs) {
   const View& view = scene.view;
   std::vector<BoxId> boxes;
-  for (const LinkId linkId : scene.linksOfBox[id]) {
-    const Link& link = view.links[linkId];
-    if (link.edges[side] != kNone && (inputs ? link.to : link.from) == id)
-      boxes.push_back(inputs ? link.from : link.to);
+  for (const ViewEdgeId edgeId : scene.edgesOfBox[id]) {
+    const ViewEdge& edge = view.edges[edgeId];
+    if (edge.pair[side] != kNone && (inputs ? edge.to : edge.from) == id) boxes.push_back(inputs ? edge.from : edge.to);
   }
   if (!inputs && view.boxes[id].host != kNone) boxes.push_back(view.boxes[id].host);
   for (BoxId chip = id + 1; inputs && chip < view.boxes.size() && view.boxes[chip].host == id; ++chip) {
@@ -68,18 +67,18 @@ std::vector<BoxId> boxesOfNode(const View& view, NodeRef node) {
 BoxId boxHolding(const View& view, NodeRef node) {
   if (const std::vector<BoxId> boxes = boxesOfNode(view, node); !boxes.empty()) return boxes.front();
   const NodePair pair = view.viewed.pairOf(node);
-  const auto found = std::ranges::find_if(view.boxes, [&](const Box& box) {
+  const auto found = std::ranges::find_if(view.boxes, [&](const ViewBox& box) {
     return box.kind == BoxKind::kFold && std::ranges::count(view.folds[box.fold].members, pair) > 0;
   });
   return found == view.boxes.end() ? kNone : static_cast<BoxId>(found - view.boxes.begin());
 }
 
-LinkId linkOfEdge(const View& view, EdgeRef edge) {
-  const auto found = std::ranges::find(view.links, edge.edge, [&](const Link& link) { return link.edges[edge.side]; });
-  return found == view.links.end() ? kNone : static_cast<LinkId>(found - view.links.begin());
+ViewEdgeId viewEdgeOf(const View& view, EdgeRef ref) {
+  const auto found = std::ranges::find(view.edges, ref.edge, [&](const ViewEdge& edge) { return edge.pair[ref.side]; });
+  return found == view.edges.end() ? kNone : static_cast<ViewEdgeId>(found - view.edges.begin());
 }
 
-NodeRef nodeOn(const Box& box, Side side) {
+NodeRef nodeOn(const ViewBox& box, Side side) {
   return box.nodes[side] != kNone ? NodeRef{side, box.nodes[side]} : latestOf(box.nodes);
 }
 
@@ -91,12 +90,12 @@ std::vector<NodeRef> callersAround(const View& view, BoxId box) {
   return callers;
 }
 
-Selection selectionOf(const View& view, BoxId box, LinkId link, Side side) {
+Selection selectionOf(const View& view, BoxId box, ViewEdgeId edge, Side side) {
   if (box != kNone && view.boxes[box].kind == BoxKind::kFold) return {.fold = view.boxes[box].key};
   if (box != kNone) return {nodeOn(view.boxes[box], side)};
-  if (link == kNone) return {};
-  if (view.links[link].edges[side] == kNone) side = otherSide(side);
-  return {.edge = EdgeRef{side, view.links[link].edges[side]}};
+  if (edge == kNone) return {};
+  if (view.edges[edge].pair[side] == kNone) side = otherSide(side);
+  return {.edge = EdgeRef{side, view.edges[edge].pair[side]}};
 }
 
 Highlights highlightsOf(const View& view, const ViewState& state) {
@@ -105,8 +104,9 @@ Highlights highlightsOf(const View& view, const ViewState& state) {
   if (state.selection.node) {
     found.selected = boxesOfNode(view, *state.selection.node);
   } else if (state.selection.edge) {
-    found.link = linkOfEdge(view, *state.selection.edge);
-  } else if (const auto box = std::ranges::find(view.boxes, state.selection.fold, &Box::key); box != view.boxes.end()) {
+    found.edge = viewEdgeOf(view, *state.selection.edge);
+  } else if (const auto box = std::ranges::find(view.boxes, state.selection.fold, &ViewBox::key);
+             box != view.boxes.end()) {
     found.selected = {static_cast<BoxId>(box - view.boxes.begin())};
   }
   return found;
@@ -120,7 +120,7 @@ Rect rectOf(const Scene& scene, BoxId box) {
 std::optional<Point> topOf(const Scene& scene, BoxKey key) {
   std::optional<Point> top;
   for (BoxId id = 0; id < scene.view.boxes.size(); ++id) {
-    const Box& box = scene.view.boxes[id];
+    const ViewBox& box = scene.view.boxes[id];
     if (box.kind == BoxKind::kChip || (box.key != key && box.unfoldedFrom != key)) continue;
     const Rect rect = rectOf(scene, id);
     // A caller grows to the right of its triangle, and a fold's contents spread both ways.
@@ -165,12 +165,12 @@ std::string unseenFramesText(const Pane& pane, const Rect& area) {
   pane.boxIndex.forEachIn(Rect{area.centre().x, area.centre().y}.grownBy(1), [&](std::uint32_t index) {
     const SceneBox& box = pane.boxes[index];
     const bool showsTitle = box.rect.x + kTextInset >= area.x && box.rect.y >= area.y;
-    if (box.face.shape == Shape::kFrame && !showsTitle) frames.push_back(index);
+    if (box.appearance.shape == Shape::kFrame && !showsTitle) frames.push_back(index);
   });
   std::ranges::sort(frames);
   std::string text;
   for (const std::uint32_t index : frames) {
-    const std::vector<TextLine>& lines = pane.boxes[index].face.lines;
+    const std::vector<TextLine>& lines = pane.boxes[index].appearance.lines;
     text += (text.empty() ? "in " : "  ›  ") + lines[0].text + (lines.size() > 1 ? " " + lines[1].text : "");
   }
   return text;
@@ -192,9 +192,9 @@ BoxId centralBox(const Scene& scene, const Rect& area) {
   for (const Pane& pane : scene.panes) {
     pane.boxIndex.forEachIn(area, [&](std::uint32_t index) {
       const SceneBox& box = pane.boxes[index];
-      if (box.face.shape != Shape::kNode && box.face.shape != Shape::kFold) return;
+      if (box.appearance.shape != Shape::kNode && box.appearance.shape != Shape::kFold) return;
       const Point offset = box.rect.centre() - area.centre();
-      const std::tuple own(box.face.shape == Shape::kFold, std::hypot(offset.x, offset.y), box.box);
+      const std::tuple own(box.appearance.shape == Shape::kFold, std::hypot(offset.x, offset.y), box.box);
       best = std::min(best.value_or(own), own);
     });
   }

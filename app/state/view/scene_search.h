@@ -15,23 +15,23 @@ std::vector<BoxId> boxesOfNode(const View& view, NodeRef node);
 // The first box that draws a node, or else the fold that hides it. kNone if it is in no graph of the view.
 BoxId boxHolding(const View& view, NodeRef node);
 
-// The link that draws an edge, or kNone.
-LinkId linkOfEdge(const View& view, EdgeRef edge);
+// The view's edge that stands for a module's, or kNone.
+ViewEdgeId viewEdgeOf(const View& view, EdgeRef ref);
 
 // A box's node on this side, or else on the other.
-NodeRef nodeOn(const Box& box, Side side);
+NodeRef nodeOn(const ViewBox& box, Side side);
 
 // The callers whose frames are around a box, outermost first.
 std::vector<NodeRef> callersAround(const View& view, BoxId box);
 
-// What a box stands for, or with kNone a link, on this side if it is there.
-Selection selectionOf(const View& view, BoxId box, LinkId link, Side side);
+// What a box stands for, or with kNone an edge, on this side if it is there.
+Selection selectionOf(const View& view, BoxId box, ViewEdgeId edge, Side side);
 
 // What draws the selection and the marked node.
 struct Highlights {
   std::vector<BoxId> selected;
   std::vector<BoxId> marked;
-  LinkId link = kNone;
+  ViewEdgeId edge = kNone;
 };
 Highlights highlightsOf(const View& view, const ViewState& state);
 

@@ -60,10 +60,10 @@ void revealPatch(ViewState& state, const ViewedModules& viewed, std::span<const 
   }
 }
 
-void focusOn(ViewState& state, const ViewedModules& viewed, NodeRef node, Reach reach, int radius) {
+void focusOn(ViewState& state, const ViewedModules& viewed, NodeRef node, FocusDirection direction, int radius) {
   moveToHomeOf(state, viewed, node);
   state.view.focus = state.selection.node = node;
-  state.view.reach = reach;
+  state.view.direction = direction;
   state.view.radius = radius;
 }
 
@@ -72,7 +72,7 @@ absl::Status showPaths(ViewState& state, const ViewedModules& viewed, NodeRef on
     return absl::NotFoundError("No path leads from " + viewed.node(one).name.str() + " to " +
                                viewed.node(other).name.str() + ", or back.");
   }
-  focusOn(state, viewed, one, Reach::kBothWays, kUsualRadius);
+  focusOn(state, viewed, one, FocusDirection::kBothWays, kUsualRadius);
   state.view.pathEnd = state.selection.node = other;
   state.marked.reset();
   return absl::OkStatus();

@@ -18,7 +18,7 @@ void reveal(ViewState& state, const ViewedModules& viewed, NodeRef node);
 void revealPatch(ViewState& state, const ViewedModules& viewed, std::span<const NodePair> patch);
 
 // Shows only what lies within `radius` edges of a node.
-void focusOn(ViewState& state, const ViewedModules& viewed, NodeRef node, Reach reach, int radius);
+void focusOn(ViewState& state, const ViewedModules& viewed, NodeRef node, FocusDirection direction, int radius);
 
 // Shows only the paths between two nodes. Fails if there are none.
 absl::Status showPaths(ViewState& state, const ViewedModules& viewed, NodeRef one, NodeRef other);

@@ -14,7 +14,7 @@ bool Viewer::isCurrent() const {
 }
 
 DrawOptions Viewer::drawOptions(const Theme& theme) const {
-  return {theme, state_.showsPorts, camera_.zoom(), highlights_.selected, kNone, highlights_.link, highlights_.marked};
+  return {theme, state_.showsPorts, camera_.zoom(), highlights_.selected, kNone, highlights_.edge, highlights_.marked};
 }
 
 void Viewer::followDocument(const std::optional<PictureFlags>& flags) {
@@ -61,7 +61,7 @@ ViewOptions Viewer::optionsByKey() const {
   ViewOptions options = state_.view;
   if (!isUpToDate()) return options;
   options.opened.insert(scene_->view.openedKeys.begin(), scene_->view.openedKeys.end());
-  for (const Box& box : scene_->view.boxes) {
+  for (const ViewBox& box : scene_->view.boxes) {
     if (namesBox(options.closedCallers, box)) options.closed.insert(box.key);
   }
   options.openedCallers = options.closedCallers = {};
@@ -88,13 +88,13 @@ void Viewer::apply(ViewState state, CameraMove afterLayout, const CameraMove& at
   if (atOnce && isUpToDate()) atOnce(camera_, *scene_, selectedBox());
 }
 
-void Viewer::select(BoxId box, Side side, LinkId link) {
+void Viewer::select(BoxId box, Side side, ViewEdgeId edge) {
   if (!isCurrent()) return;
-  state_.selection = selectionOf(scene_->view, box, link, side);
+  state_.selection = selectionOf(scene_->view, box, edge, side);
   findHighlights();
   // Of a node or an edge that is drawn several times, the one that was clicked leads.
   std::ranges::stable_partition(highlights_.selected, [box](BoxId any) { return any == box; });
-  highlights_.link = link;
+  highlights_.edge = edge;
   Q_EMIT stateChanged();
 }
 

@@ -38,8 +38,8 @@ class Viewer : public QObject {
   void apply(ViewState state, CameraMove afterLayout = frameScene, const CameraMove& atOnce = {});
   // Changes how the graph is shown. What is in the middle of the panes stays there.
   void edit(const ViewEdit& edit);
-  // Selects a box of the scene as one side has it, or else a link, or with neither nothing.
-  void select(BoxId box, Side side, LinkId link = kNone);
+  // Selects a box of the scene as one side has it, or else an edge, or with neither nothing.
+  void select(BoxId box, Side side, ViewEdgeId edge = kNone);
   void cancelLayout();
   // For newly loaded graphs. Unless they come with a mapping they start afresh, as `flags` say if there are any.
   void followDocument(const std::optional<PictureFlags>& flags);

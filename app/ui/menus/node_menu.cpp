@@ -11,7 +11,7 @@ constexpr std::size_t kNodesOfTrace = 250;
 
 NodeRef selectedNode(const Viewer& viewer) { return *viewer.state().selection.node; }
 
-const Box* selectedBox(const Viewer& viewer) {
+const ViewBox* selectedBox(const Viewer& viewer) {
   return viewer.selectedBox() != kNone ? &viewer.scene()->view.boxes[viewer.selectedBox()] : nullptr;
 }
 
@@ -25,7 +25,7 @@ void addOpeningActions(QMenu* menu, Workspace& workspace, Actions& actions) {
     return calls() || (selectedBox(viewer) != nullptr && selectedBox(viewer)->kind == BoxKind::kFold);
   };
   const auto isInside = [&viewer] {
-    const Box* box = selectedBox(viewer);
+    const ViewBox* box = selectedBox(viewer);
     return box != nullptr && (box->unfoldedFrom != 0 || box->level > 0);
   };
   const auto enter = [&] { workspace.navigator.enterCallee(viewer.selectedBox(), selectedNode(viewer).side); };
@@ -38,15 +38,16 @@ void addOpeningActions(QMenu* menu, Workspace& workspace, Actions& actions) {
 
 void addFocusActions(QMenu* menu, Workspace& workspace, Actions& actions) {
   Viewer& viewer = workspace.viewer;
-  for (const auto& [id, text, key, reach] : {std::tuple{"focus", tr("Focus on its neighbours"), "Z", Reach::kBothWays},
-                                             {"trace-inputs", tr("Trace its inputs"), "Shift+Up", Reach::kInputs},
-                                             {"trace-users", tr("Trace its users"), "Shift+Down", Reach::kUsers}}) {
-    const auto focus = [&workspace, &viewer, reach] {
+  for (const auto& [id, text, key, direction] :
+       {std::tuple{"focus", tr("Focus on its neighbours"), "Z", FocusDirection::kBothWays},
+        {"trace-inputs", tr("Trace its inputs"), "Shift+Up", FocusDirection::kInputs},
+        {"trace-users", tr("Trace its users"), "Shift+Down", FocusDirection::kUsers}}) {
+    const auto focus = [&workspace, &viewer, direction] {
       const NodeRef node = selectedNode(viewer);
-      const int radius = reach == Reach::kBothWays
+      const int radius = direction == FocusDirection::kBothWays
                              ? kUsualRadius
-                             : radiusHolding(viewer.viewed().module(node.side), node.node, reach, kNodesOfTrace);
-      workspace.navigator.navigate([&](ViewState& state) { focusOn(state, viewer.viewed(), node, reach, radius); });
+                             : radiusHolding(viewer.viewed().module(node.side), node.node, direction, kNodesOfTrace);
+      workspace.navigator.navigate([&](ViewState& state) { focusOn(state, viewer.viewed(), node, direction, radius); });
     };
     actions.add(menu, {id, text, {key}, focus, actions.hasNode()});
   }

@@ -84,7 +84,7 @@ ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
   warning_->setWordWrap(true);
   warning_->hide();
   const auto colourWarning = [this, &preferences = workspace.preferences] {
-    const Shade shade = preferences.theme()[kInconclusiveLook];
+    const Shade shade = preferences.theme()[kInconclusiveColorRole];
     warning_->setStyleSheet(QString("background: %1; border-left: 4px solid %2; padding: 8px; font-weight: 600")
                                 .arg(cssColor(shade.fill), cssColor(shade.outline)));
   };

@@ -13,7 +13,7 @@ void writeVerdict(const Diff& diff, PageWriter& writer) {
   if (!verdict.detail.empty()) writer.paragraph(htmlText(verdict.detail));
   for (const Withheld& withheld : diff.withheld())
     writer.callout("<b>Withheld:</b> " + QString::fromStdString(withheldText(withheld)).toHtmlEscaped(),
-                   kInconclusiveLook);
+                   kInconclusiveColorRole);
   QStringList ignored;
   for (std::size_t i = 0; i < kAspectCount; ++i) {
     const std::int64_t count = diff.ignored(static_cast<Aspect>(i));
@@ -86,7 +86,7 @@ void writeInspectorPage(Workspace& workspace, PageWriter& writer) {
     writer.write(pages.edgePage(selection.edge->side, selection.edge->edge));
   } else if (viewer.selectedBox() != kNone) {
     const View& view = viewer.scene()->view;
-    const Box& box = view.boxes[viewer.selectedBox()];
+    const ViewBox& box = view.boxes[viewer.selectedBox()];
     Page page = pages.foldPage(view.folds[box.fold], box);
     page.subtitles.push_back({{"Folded. Double-click it, or press Space, to open it."}});
     writer.write(page);

@@ -2,7 +2,7 @@
 
 #include "app/state/view/view_edits.h"
 #include "app/ui/text.h"
-#include "render/scene/box_face.h"
+#include "render/scene/box_appearance.h"
 
 namespace opdiff {
 namespace {
@@ -67,8 +67,8 @@ void PageWriter::heading(const QString& html) {
 
 void PageWriter::paragraph(const QString& html) { html_ += "<p style='margin:4px 0 0 0'>" + html + "</p>"; }
 
-void PageWriter::callout(const QString& html, Look look) {
-  html_ += "<table width='100%' cellpadding='6' style='margin-top:6px' bgcolor='" + cssColor(theme_[look].fill) +
+void PageWriter::callout(const QString& html, ColorRole colorRole) {
+  html_ += "<table width='100%' cellpadding='6' style='margin-top:6px' bgcolor='" + cssColor(theme_[colorRole].fill) +
            "'><tr><td>" + html + "</td></tr></table>";
 }
 
@@ -111,7 +111,7 @@ void PageWriter::addValues(const PageRow& row) {
   for (const Side side : kSides) {
     const MarkedValue& value = row.values[side];
     if (isOneSided && value.empty()) continue;
-    const Shade& shade = theme_[row.isChange ? changedLook(side) : Look::kQuiet];
+    const Shade& shade = theme_[row.isChange ? changedColorRole(side) : ColorRole::kQuiet];
     QString text = value.empty() ? faint("—") : markedText(value, mixed(shade.fill, shade.outline, 38));
     if (isOneSided) text.prepend(faint(side == kBefore ? "− " : "+ "));
     if (isStacked && !isOneSided && side == kAfter) html_ += "</tr><tr><td align='right'>" + faint("→") + "</td>";

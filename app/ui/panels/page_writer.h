@@ -41,7 +41,7 @@ class PageWriter {
   void heading(const QString& html);
   void paragraph(const QString& html);
   // A paragraph on a coloured ground.
-  void callout(const QString& html, Look look);
+  void callout(const QString& html, ColorRole colorRole);
   // `entry(i)` is asked only for those that are shown, and so below kMostListed.
   void list(const QString& name, std::size_t count, const std::function<Entry(std::size_t)>& entry);
 

@@ -30,7 +30,7 @@ QString agreementText(const PassSummariser& summariser, const PassList& list) {
   }
   if (!withheld.empty()) return QObject::tr("No difference was found%1.").arg(reservation);
   const auto agrees = [](const RowSummary& row) {
-    return row.difference && !row.difference->isDifferent() && row.difference->withheld.empty();
+    return row.stat && !row.stat->isDifferent() && row.stat->withheld.empty();
   };
   return std::ranges::all_of(list.summaries, agrees) ? QObject::tr("The runs agree at every pass.")
                                                      : QObject::tr("The runs start and end the same.");
@@ -78,18 +78,18 @@ void describe(const RowSummary& summary, bool hasTwoRuns, Row& row) {
     return;
   }
   const QString nodes = plainText(counted(summary.nodes, "node"));
-  const std::optional<Difference>& difference = summary.difference;
-  if (!difference) {
+  const std::optional<DiffStat>& stat = summary.stat;
+  if (!stat) {
     row.detail = hasTwoRuns ? QObject::tr("nothing to compare yet") : nodes;
-  } else if (!difference->isDifferent()) {
+  } else if (!stat->isDifferent()) {
     row.style = Row::Style::kFaint;
-    const QString agreement = !difference->withheld.empty() ? QObject::tr(", agree as far as the files tell")
-                                                            : QObject::tr(", the runs agree");
+    const QString agreement =
+        !stat->withheld.empty() ? QObject::tr(", agree as far as the files tell") : QObject::tr(", the runs agree");
     row.detail = nodes + (hasTwoRuns ? agreement : QObject::tr(", no change"));
   } else {
-    row.trailing = plainText(countsText(difference->summary));
-    row.detail = difference->phrases.empty() ? nodes : nodes + "  ·  " + phraseText(difference->phrases.front());
-    for (const Phrase& phrase : difference->phrases) row.toolTip += "\n" + phraseText(phrase);
+    row.trailing = plainText(countsText(stat->summary));
+    row.detail = stat->phrases.empty() ? nodes : nodes + "  ·  " + phraseText(stat->phrases.front());
+    for (const Phrase& phrase : stat->phrases) row.toolTip += "\n" + phraseText(phrase);
   }
 }
 
@@ -160,7 +160,7 @@ void PassesPanel::listRows() {
   touched_ = workspace_.blame.touchedRows();
   largestChange_ = 1;
   for (const RowSummary& summary : list.summaries) {
-    if (summary.difference) largestChange_ = std::max(largestChange_, summary.difference->size());
+    if (summary.stat) largestChange_ = std::max(largestChange_, summary.stat->size());
   }
   std::int64_t unchanged = 0;
   for (std::size_t row = 0; row < list.size(); ++row) {
@@ -213,8 +213,8 @@ Row PassesPanel::rowAt(std::size_t index) const {
   const RowSummary& summary = list.summaries[index];
   describe(summary, list.hasTwoRuns(), row);
   // By the square root, so that small passes still show beside a huge one.
-  if (summary.difference)
-    row.bar = std::sqrt(static_cast<double>(summary.difference->size()) / static_cast<double>(largestChange_));
+  if (summary.stat)
+    row.bar = std::sqrt(static_cast<double>(summary.stat->size()) / static_cast<double>(largestChange_));
   return row;
 }
 

@@ -95,7 +95,7 @@ void paintMarks(const Row& row, const RowState& state, const QRect& rect, const 
                {mixed(theme.panel, theme.text, 45)});
   }
   if (row.glyph != Glyph::kNoGlyph)
-    drawGlyph(row.glyph, {places.lead - kGap - kMarkRoom / 2.0, kMiddle}, theme[row.look].strong, theme, canvas);
+    drawGlyph(row.glyph, {places.lead - kGap - kMarkRoom / 2.0, kMiddle}, theme[row.colorRole].strong, theme, canvas);
 }
 
 }  // namespace
@@ -128,7 +128,7 @@ void paintRow(const Row& row, const RowState& state, const QRect& rect, const Th
     write(row.columns[i], right - kColumnWidth * static_cast<int>(row.columns.size() - i), kColumnWidth, color,
           Qt::AlignRight);
   }
-  const Color alarm = themeFor(Palette::kClassic, theme.isDark)[Look::kChangedAfter].strong;
+  const Color alarm = themeFor(Palette::kClassic, theme.isDark)[ColorRole::kChangedAfter].strong;
   const int trailingLeft = places.title + places.titleWidth;
   write(row.trailing, trailingLeft, right - trailingLeft, row.style == Row::Style::kError ? alarm : theme.faintText,
         Qt::AlignRight);
@@ -142,9 +142,10 @@ void paintRow(const Row& row, const RowState& state, const QRect& rect, const Th
 }
 
 void markStatus(NodeStatus status, Row& row) {
-  constexpr std::array kMarks{std::pair{Glyph::kNoGlyph, Look::kSame}, std::pair{Glyph::kTilde, Look::kChangedAfter},
-                              std::pair{Glyph::kMinus, Look::kRemoved}, std::pair{Glyph::kPlus, Look::kAdded}};
-  std::tie(row.glyph, row.look) = kMarks[static_cast<int>(status)];
+  constexpr std::array kMarks{
+      std::pair{Glyph::kNoGlyph, ColorRole::kSame}, std::pair{Glyph::kTilde, ColorRole::kChangedAfter},
+      std::pair{Glyph::kMinus, ColorRole::kRemoved}, std::pair{Glyph::kPlus, ColorRole::kAdded}};
+  std::tie(row.glyph, row.colorRole) = kMarks[static_cast<int>(status)];
 }
 
 }  // namespace opdiff

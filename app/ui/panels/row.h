@@ -4,7 +4,7 @@
 #include <QtCore/QStringList>
 #include <optional>
 
-#include "render/scene/box_face.h"
+#include "render/scene/box_appearance.h"
 
 class QFont;
 class QPainter;
@@ -33,9 +33,9 @@ struct Row {
   QStringList columns;
   // A faint second line.
   std::optional<QString> detail;
-  // A mark before the title, in this look's colour.
+  // A mark before the title, in this role's colour.
   Glyph glyph = Glyph::kNoGlyph;
-  Look look = Look::kSame;
+  ColorRole colorRole = ColorRole::kSame;
   // Where set, there is room for a dot before the title, which is drawn if it is true.
   std::optional<bool> dot;
   // A bar along the bottom, from 0 to 1.

@@ -27,10 +27,10 @@ QStringList wrapped(QString text, qsizetype columns) {
   return rows << text;
 }
 
-Look lookOf(NodeStatus status, Side side) {
-  return status == NodeStatus::kChanged   ? changedLook(side)
-         : status == NodeStatus::kRemoved ? Look::kRemoved
-                                          : Look::kAdded;
+ColorRole colorRoleOf(NodeStatus status, Side side) {
+  return status == NodeStatus::kChanged   ? changedColorRole(side)
+         : status == NodeStatus::kRemoved ? ColorRole::kRemoved
+                                          : ColorRole::kAdded;
 }
 
 }  // namespace
@@ -101,7 +101,7 @@ void SourceView::paintEvent(QPaintEvent* /*event*/) {
     const NodeId node = source_->nodeAt(paragraph.line);
     if (const NodeStatus status = node == kNone ? NodeStatus::kSame : workspace_.viewer.viewed().status({side_, node});
         status != NodeStatus::kSame) {
-      painter.fillRect(gutterWidth() - 6, paragraph.top, 3, height, color(theme[lookOf(status, side_)].outline));
+      painter.fillRect(gutterWidth() - 6, paragraph.top, 3, height, color(theme[colorRoleOf(status, side_)].outline));
     }
     painter.setPen(color(mixed(theme.background, theme.text, 45)));
     painter.drawText(QRect(0, paragraph.top, gutterWidth() - 10, kRowHeight), Qt::AlignRight | Qt::AlignVCenter,

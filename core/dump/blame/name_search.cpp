@@ -10,9 +10,9 @@
 
 #include "core/base/status.h"
 #include "core/diff/node_names.h"
-#include "core/dump/content.h"
 #include "core/dump/step_reader.h"
 #include "core/dump/step_walk.h"
+#include "core/dump/stored_file.h"
 #include "core/read/formats.h"
 #include "core/read/read_file.h"
 #include "core/read/text_encoding.h"
@@ -36,7 +36,7 @@ class Needle {
     const auto makesUpNames = [&](const Format& format) { return format.makesUpNames && format.looksLike(*bytes); };
     if (isWrittenAsIs_ && isText(*bytes) && std::ranges::none_of(formats(), makesUpNames) && !isIn(*bytes))
       return nullptr;
-    return readBytes(step.content->name(), *std::move(bytes), stop).value_or(nullptr);
+    return readBytes(step.stored->name(), *std::move(bytes), stop).value_or(nullptr);
   }
 
  private:

@@ -8,7 +8,7 @@
 
 #include "core/base/status.h"
 #include "core/dump/blame/transition.h"
-#include "core/dump/difference.h"
+#include "core/dump/diff_stat.h"
 #include "core/dump/step_reader.h"
 #include "core/dump/step_walk.h"
 

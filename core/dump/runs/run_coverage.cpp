@@ -51,8 +51,8 @@ void RunCoverage::add(const RowComparison& comparison) {
   }
   for (const Withheld& each : comparison.lostParts) keepMost(each, repeated_);
   if (!isBoundary(pair_, comparison.row)) return;
-  if (!row.isShared() || !comparison.difference) return addUnshared(comparison);
-  for (const Withheld& each : comparison.difference->withheld) keepMost(each, repeated_);
+  if (!row.isShared() || !comparison.stat) return addUnshared(comparison);
+  for (const Withheld& each : comparison.stat->withheld) keepMost(each, repeated_);
 }
 
 void RunCoverage::addUnshared(const RowComparison& comparison) {

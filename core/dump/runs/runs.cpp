@@ -48,15 +48,15 @@ class RowComparer {
       modules[side] = *module;
     }
     RowComparison comparison{row};
-    OPDIFF_ASSIGN_OR_RETURN(comparison.difference, differenceBetween(modules, options_, stop));
-    if (!comparison.difference && pair_.rows[row].isShared()) {
+    OPDIFF_ASSIGN_OR_RETURN(comparison.stat, diffStatBetween(modules, options_, stop));
+    if (!comparison.stat && pair_.rows[row].isShared()) {
       // The error names the two families.
       return RowComparison{
           .row = row, .error = diffModules(modules, options_, stop).status(), .isDamaged = {true, true}};
     }
     tallyLostParts({modules[kBefore].get(), modules[kAfter].get()}, comparison.lostParts);
     const std::scoped_lock lock(mutex_);
-    if (comparison.difference) known_[hashes] = comparison;
+    if (comparison.stat) known_[hashes] = comparison;
     return comparison;
   }
 
@@ -89,10 +89,10 @@ class DivergenceFinder {
     const AlignedStep& row = pair_.rows[comparison.row];
     const bool isFirst = row.isShared() && !std::exchange(sawShared_, true);
     isAlignmentSure_ = isAlignmentSure_ && !(isFiltered_ && sawShared_ && !row.isShared());
-    isLastCompared_ = comparison.difference.has_value();
-    if (!comparison.difference) return;
-    const bool mayBeEarlier = std::exchange(withholds_, !comparison.difference->withheld.empty());
-    if (!comparison.difference->isDifferent()) {
+    isLastCompared_ = comparison.stat.has_value();
+    if (!comparison.stat) return;
+    const bool mayBeEarlier = std::exchange(withholds_, !comparison.stat->withheld.empty());
+    if (!comparison.stat->isDifferent()) {
       found_.reset();
     } else if (row.isShared()) {
       if (!found_ || isFirst) found_ = {comparison.row, isFirst, mayBeEarlier};

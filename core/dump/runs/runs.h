@@ -14,7 +14,7 @@
 
 #include "core/diff/options.h"
 #include "core/dump/compiler_options.h"
-#include "core/dump/difference.h"
+#include "core/dump/diff_stat.h"
 #include "core/dump/dump.h"
 #include "core/dump/timeline.h"
 #include "core/graph/side.h"
@@ -63,7 +63,7 @@ struct RowComparison {
   // Why one of the two steps cannot be read.
   absl::Status error;
   // Nothing after an error, before a run's first step, and where one run is still in another family.
-  std::optional<Difference> difference;
+  std::optional<DiffStat> stat;
   // The runs that `error` is about.
   Sided<bool> isDamaged{};
   // The parts of the two files that were not read.

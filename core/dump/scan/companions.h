@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "core/dump/scan/listing.h"
+#include "core/dump/scan/scan_files.h"
 #include "core/dump/timeline.h"
 
 namespace opdiff {
@@ -23,31 +23,31 @@ std::filesystem::path patchPath(const std::filesystem::path& proto, const DumpSt
 class Companions {
  public:
   // The files must outlive it, and come in the order of their names.
-  explicit Companions(std::span<const ListedGraph* const> files);
+  explicit Companions(std::span<const ScannedGraph* const> files);
 
   // A stage's text and its proto are one step. The text is read: it keeps its lines, and is what people open.
-  bool isSecond(const ListedGraph& graph) const;
+  bool isSecond(const ScannedGraph& graph) const;
   // Sets the step's `proto` and `options`.
-  void complete(const ListedGraph& graph, Step& step) const;
+  void complete(const ScannedGraph& graph, Step& step) const;
 
  private:
   struct Encodings {
-    const ListedGraph* text = nullptr;
-    const ListedGraph* proto = nullptr;
-    const ListedGraph* patch = nullptr;
+    const ScannedGraph* text = nullptr;
+    const ScannedGraph* proto = nullptr;
+    const ScannedGraph* patch = nullptr;
     // What the patch's name calls its base.
     std::string baseLabel;
   };
 
-  Encodings encodingsOf(const ListedGraph& graph) const;
-  StageProto protoOf(const ListedGraph& graph) const;
-  const ListedGraph* optionsOf(const ListedGraph& graph) const;
+  Encodings encodingsOf(const ScannedGraph& graph) const;
+  StageProto protoOf(const ScannedGraph& graph) const;
+  const ScannedGraph* optionsOf(const ScannedGraph& graph) const;
 
   absl::flat_hash_map<std::string, Encodings> byStem_;
   // The whole protos, by series and then by label.
-  absl::flat_hash_map<std::string, absl::flat_hash_map<std::string, const ListedGraph*>> protos_;
+  absl::flat_hash_map<std::string, absl::flat_hash_map<std::string, const ScannedGraph*>> protos_;
   // By folder and module id.
-  absl::flat_hash_map<std::string, std::vector<const ListedGraph*>> options_;
+  absl::flat_hash_map<std::string, std::vector<const ScannedGraph*>> options_;
 };
 
 // A step with the `proto` and `options` of a file that is named on its own. They are empty unless it is XLA's.

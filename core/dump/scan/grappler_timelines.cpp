@@ -13,7 +13,7 @@ namespace opdiff {
 namespace {
 
 struct Entry {
-  const ListedGraph* graph = nullptr;
+  const ScannedGraph* graph = nullptr;
   std::int64_t round = 0;
   std::int64_t time = 0;
 
@@ -28,11 +28,11 @@ std::vector<Entry> sorted(std::vector<Entry> entries) {
   return entries;
 }
 
-std::vector<Entry> orderByNames(const ListedGraphs& graphs) {
+std::vector<Entry> orderByNames(const ScannedGraphs& graphs) {
   std::vector<Entry> entries;
   std::int64_t rounds = 0;
   std::int64_t roundsWithPasses = 0;
-  for (const ListedGraph* graph : graphs) {
+  for (const ScannedGraph* graph : graphs) {
     const Entry& entry = entries.emplace_back(Entry{graph, graph->stage->rank[0]});
     std::int64_t& count = entry.isPass() ? roundsWithPasses : rounds;
     count = std::max(count, entry.round + 1);
@@ -59,7 +59,7 @@ std::vector<Entry> orderByTimes(std::vector<Entry> entries) {
   return sorted(std::move(entries));
 }
 
-std::vector<Entry> inOrder(const ListedGraphs& graphs) {
+std::vector<Entry> inOrder(const ScannedGraphs& graphs) {
   std::vector<Entry> named = orderByNames(graphs);
   std::vector<Entry> timed = orderByTimes(named);
   const auto isRepeat = [](const Entry& a, const Entry& b) { return !a.isPass() && a.order() == b.order(); };
@@ -69,8 +69,8 @@ std::vector<Entry> inOrder(const ListedGraphs& graphs) {
 }
 
 // A round with passes starts a graph.
-std::vector<ListedGraphs> splitIntoGraphs(const std::vector<Entry>& entries) {
-  std::vector<ListedGraphs> graphs;
+std::vector<ScannedGraphs> splitIntoGraphs(const std::vector<Entry>& entries) {
+  std::vector<ScannedGraphs> graphs;
   for (auto start = entries.begin(); start != entries.end();) {
     const auto end =
         std::find_if(start, entries.end(), [&](const Entry& entry) { return entry.round != start->round; });
@@ -81,10 +81,10 @@ std::vector<ListedGraphs> splitIntoGraphs(const std::vector<Entry>& entries) {
 }
 
 // A graph too small to optimise has a result and nothing else. Any other's result repeats its last step.
-void addResults(const ListedGraphs& results, std::vector<ListedGraphs>& graphs) {
+void addResults(const ScannedGraphs& results, std::vector<ScannedGraphs>& graphs) {
   const std::size_t count = graphs.size();
   std::size_t next = 0;
-  for (const ListedGraph* result : results) {
+  for (const ScannedGraph* result : results) {
     std::size_t owner = next;
     while (results.size() != count && owner < count && graphs[owner].back()->size != result->size) ++owner;
     if (owner == count) {
@@ -98,28 +98,28 @@ void addResults(const ListedGraphs& results, std::vector<ListedGraphs>& graphs) 
 
 }  // namespace
 
-std::vector<TimelineDraft> grapplerTimelines(const ListedGraphs& graphs) {
-  ListedGraphs inputs;
-  ListedGraphs iterations;
-  ListedGraphs results;
-  for (const ListedGraph* graph : graphs) {
+std::vector<TimelineDraft> grapplerTimelines(const ScannedGraphs& graphs) {
+  ScannedGraphs inputs;
+  ScannedGraphs iterations;
+  ScannedGraphs results;
+  for (const ScannedGraph* graph : graphs) {
     const std::vector<std::int64_t>& rank = graph->stage->rank;
     (rank.size() == 3 ? iterations : rank.front() == 0 ? inputs : results).push_back(graph);
   }
-  const auto repeatOf = [](const ListedGraph* graph) { return graph->stage->rank.back(); };
+  const auto repeatOf = [](const ScannedGraph* graph) { return graph->stage->rank.back(); };
   std::ranges::stable_sort(inputs, {}, repeatOf);
   std::ranges::stable_sort(results, {}, repeatOf);
 
-  std::vector<ListedGraphs> runs = splitIntoGraphs(inOrder(iterations));
+  std::vector<ScannedGraphs> runs = splitIntoGraphs(inOrder(iterations));
   addResults(results, runs);
   runs.resize(std::max(runs.size(), inputs.size()));
   for (std::size_t i = 0; i < inputs.size(); ++i) runs[i].insert(runs[i].begin(), inputs[i]);
 
   std::vector<TimelineDraft> drafts;
-  for (const ListedGraphs& run : runs) {
+  for (const ScannedGraphs& run : runs) {
     const std::filesystem::path& first = run.front()->file;
     drafts.push_back({{first.parent_path() / first.stem(), "grappler", "grappler"}});
-    for (const ListedGraph* graph : run) drafts.back().add(*graph);
+    for (const ScannedGraph* graph : run) drafts.back().add(*graph);
     // A function's body has no result, and ends with an iteration.
     drafts.back().timeline.isUnfinished = std::ranges::count(run.back()->stage->rank, DumpStage::kLast) == 0;
   }

@@ -27,10 +27,10 @@ std::string_view takeNumber(std::string_view& text) {
 
 // The groups keep the order in which they first appear.
 template <typename KeyOf>
-std::vector<ListedGraphs> groupsOf(const ListedGraphs& graphs, KeyOf keyOf) {
-  std::vector<ListedGraphs> groups;
+std::vector<ScannedGraphs> groupsOf(const ScannedGraphs& graphs, KeyOf keyOf) {
+  std::vector<ScannedGraphs> groups;
   absl::flat_hash_map<std::string, std::size_t> places;
-  for (const ListedGraph* graph : graphs) {
+  for (const ScannedGraph* graph : graphs) {
     const auto [place, isNew] = places.try_emplace(keyOf(*graph), groups.size());
     if (isNew) groups.emplace_back();
     groups[place->second].push_back(graph);
@@ -39,27 +39,27 @@ std::vector<ListedGraphs> groupsOf(const ListedGraphs& graphs, KeyOf keyOf) {
 }
 
 template <typename Holds>
-ListedGraphs takeIf(ListedGraphs& graphs, Holds holds) {
-  const auto taken = std::ranges::stable_partition(graphs, [&](const ListedGraph* graph) { return !holds(*graph); });
-  ListedGraphs result(taken.begin(), taken.end());
+ScannedGraphs takeIf(ScannedGraphs& graphs, Holds holds) {
+  const auto taken = std::ranges::stable_partition(graphs, [&](const ScannedGraph* graph) { return !holds(*graph); });
+  ScannedGraphs result(taken.begin(), taken.end());
   graphs.erase(taken.begin(), taken.end());
   return result;
 }
 
-std::vector<ListedGraphs> takeSeries(ListedGraphs& graphs, DumpStage::Dumper dumper) {
+std::vector<ScannedGraphs> takeSeries(ScannedGraphs& graphs, DumpStage::Dumper dumper) {
   return groupsOf(
-      takeIf(graphs, [&](const ListedGraph& graph) { return graph.stage && graph.stage->dumper == dumper; }),
-      [](const ListedGraph& graph) { return (graph.file.parent_path() / graph.stage->series).string(); });
+      takeIf(graphs, [&](const ScannedGraph& graph) { return graph.stage && graph.stage->dumper == dumper; }),
+      [](const ScannedGraph& graph) { return (graph.file.parent_path() / graph.stage->series).string(); });
 }
 
 // A function's only partition carries its timeline on. Several are different graphs, so each has its own.
-std::vector<TimelineDraft> runtimeTimelines(ListedGraphs graphs) {
-  std::ranges::stable_sort(graphs, {}, [](const ListedGraph* graph) { return std::tie(graph->stage->rank); });
-  std::vector<ListedGraphs> parts = groupsOf(graphs, [](const ListedGraph& graph) { return graph.stage->partition; });
+std::vector<TimelineDraft> runtimeTimelines(ScannedGraphs graphs) {
+  std::ranges::stable_sort(graphs, {}, [](const ScannedGraph* graph) { return std::tie(graph->stage->rank); });
+  std::vector<ScannedGraphs> parts = groupsOf(graphs, [](const ScannedGraph& graph) { return graph.stage->partition; });
   if (parts.size() == 2 && parts.front().front()->stage->partition.empty()) parts = {graphs};
 
   std::vector<TimelineDraft> drafts;
-  for (const ListedGraphs& part : parts) {
+  for (const ScannedGraphs& part : parts) {
     const DumpStage& stage = *part.front()->stage;
     const std::size_t device = stage.partition.rfind("device:");
     const std::string place =
@@ -67,15 +67,15 @@ std::vector<TimelineDraft> runtimeTimelines(ListedGraphs graphs) {
     const std::string id = part.front()->file.parent_path() / stage.series;
     const std::string name = withoutCounters(stage.series) + place;
     drafts.push_back({{stage.partition.empty() ? id : id + "_partition_" + stage.partition, name, name}});
-    for (const ListedGraph* graph : part) drafts.back().add(*graph);
+    for (const ScannedGraph* graph : part) drafts.back().add(*graph);
   }
   return drafts;
 }
 
-TimelineDraft logTimeline(const ListedGraphs& passes) {
+TimelineDraft logTimeline(const ScannedGraphs& passes) {
   const std::string file = passes.front()->file;
   TimelineDraft draft{{file, file, "pass log"}};
-  for (const ListedGraph* pass : passes) {
+  for (const ScannedGraph* pass : passes) {
     draft.add(*pass, {.pass = pass->loggedPass, .number = std::to_string(pass->line), .startsAnew = pass->startsAnew});
     draft.timeline.steps.back().file += ":" + std::to_string(pass->line);
   }
@@ -84,24 +84,24 @@ TimelineDraft logTimeline(const ListedGraphs& passes) {
 }
 
 // A SavedModel is named by its folder.
-fs::path plainName(const ListedGraph& graph) {
+fs::path plainName(const ScannedGraph& graph) {
   return isSavedModelFile(graph.file) && graph.file.has_parent_path() ? graph.file.parent_path() : graph.file;
 }
 
-void removeDoubtful(ListedGraphs& graphs) {
+void removeDoubtful(ScannedGraphs& graphs) {
   absl::flat_hash_set<std::string> extensions;
-  for (const ListedGraph* graph : graphs) {
+  for (const ScannedGraph* graph : graphs) {
     if (!graph->isDoubtful) extensions.insert(graph->file.extension());
   }
   std::erase_if(graphs,
-                [&](const ListedGraph* graph) { return !extensions.contains(graph->file.extension().native()); });
+                [&](const ScannedGraph* graph) { return !extensions.contains(graph->file.extension().native()); });
 }
 
-TimelineDraft plainTimeline(ListedGraphs graphs, const std::string& folder) {
+TimelineDraft plainTimeline(ScannedGraphs graphs, const std::string& folder) {
   static const RE2 kName(R"((?:(\d+(?:_\d+)*)[._-]+)?(.+?)(?:\.(?:txt|hlo|pb|pbtxt|mlir|mlirbc|gz|xz|zst))*)");
   if (graphs.size() == 2 && latenessOf(graphs[0]->file) > latenessOf(graphs[1]->file)) std::swap(graphs[0], graphs[1]);
   TimelineDraft draft{{folder.empty() ? "." : folder, folder.empty() ? "graphs" : folder, folder}};
-  for (const ListedGraph* graph : graphs) {
+  for (const ScannedGraph* graph : graphs) {
     Step labels{.pass = plainName(*graph).filename(), .startsAnew = true};
     // A name such as "12.txt" has nothing but its number to go by.
     if (!std::ranges::all_of(plainName(*graph).stem().native(), absl::ascii_isdigit)) {
@@ -112,16 +112,17 @@ TimelineDraft plainTimeline(ListedGraphs graphs, const std::string& folder) {
   return draft;
 }
 
-std::vector<TimelineDraft> takeCompilerTimelines(ListedGraphs& graphs) {
+std::vector<TimelineDraft> takeCompilerTimelines(ScannedGraphs& graphs) {
   std::vector<TimelineDraft> drafts = takeXlaTimelines(graphs);
   const auto xlaCount = std::ssize(drafts);
   const auto append = [&](std::vector<TimelineDraft> more) { std::ranges::move(more, std::back_inserter(drafts)); };
-  for (const ListedGraphs& series : takeSeries(graphs, DumpStage::Dumper::kGrappler)) append(grapplerTimelines(series));
+  for (const ScannedGraphs& series : takeSeries(graphs, DumpStage::Dumper::kGrappler))
+    append(grapplerTimelines(series));
   // Their names are all one, and their ids are in no order, so they are numbered by size.
   std::ranges::stable_sort(drafts.begin() + xlaCount, drafts.end(), std::greater(), &TimelineDraft::size);
-  for (const ListedGraphs& series : takeSeries(graphs, DumpStage::Dumper::kRuntime)) append(runtimeTimelines(series));
-  for (const ListedGraphs& log : groupsOf(takeIf(graphs, [](const ListedGraph& graph) { return graph.line > 0; }),
-                                          [](const ListedGraph& graph) { return graph.file.string(); })) {
+  for (const ScannedGraphs& series : takeSeries(graphs, DumpStage::Dumper::kRuntime)) append(runtimeTimelines(series));
+  for (const ScannedGraphs& log : groupsOf(takeIf(graphs, [](const ScannedGraph& graph) { return graph.line > 0; }),
+                                           [](const ScannedGraph& graph) { return graph.file.string(); })) {
     drafts.push_back(logTimeline(log));
   }
   return drafts;
@@ -129,10 +130,10 @@ std::vector<TimelineDraft> takeCompilerTimelines(ListedGraphs& graphs) {
 
 }  // namespace
 
-void TimelineDraft::add(const ListedGraph& graph, Step labels) {
+void TimelineDraft::add(const ScannedGraph& graph, Step labels) {
   if (size == 0) size = graph.size;
   labels.file = graph.file;
-  labels.content = graph.content;
+  labels.stored = graph.stored;
   timeline.steps.push_back(std::move(labels));
 }
 
@@ -161,17 +162,17 @@ std::string withoutCounters(std::string name) {
   return RE2::FullMatch(name, kFunction, &function) ? function : name;
 }
 
-std::vector<Timeline> timelinesOf(ListedGraphs graphs, bool areNamed) {
-  std::ranges::sort(graphs, [](const ListedGraph* a, const ListedGraph* b) {
+std::vector<Timeline> timelinesOf(ScannedGraphs graphs, bool areNamed) {
+  std::ranges::sort(graphs, [](const ScannedGraph* a, const ScannedGraph* b) {
     if (a->file.native() == b->file.native()) return a->line < b->line;
     return isNaturallyBefore(a->file.native(), b->file.native());
   });
   std::vector<TimelineDraft> drafts = takeCompilerTimelines(graphs);
   const auto compilerCount = std::ssize(drafts);
-  const auto folderOf = [&](const ListedGraph& graph) {
+  const auto folderOf = [&](const ScannedGraph& graph) {
     return areNamed ? "" : plainName(graph).parent_path().string();
   };
-  for (ListedGraphs& folder : groupsOf(graphs, folderOf)) {
+  for (ScannedGraphs& folder : groupsOf(graphs, folderOf)) {
     removeDoubtful(folder);
     if (!folder.empty()) drafts.push_back(plainTimeline(folder, folderOf(*folder.front())));
   }

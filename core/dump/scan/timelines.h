@@ -1,4 +1,4 @@
-// Puts listed graphs in timelines, by the naming rules of whatever dumped them.
+// Puts scanned graphs in timelines, by the naming rules of whatever dumped them.
 #pragma once
 
 #include <cstdint>
@@ -6,12 +6,12 @@
 #include <string_view>
 #include <vector>
 
-#include "core/dump/scan/listing.h"
+#include "core/dump/scan/scan_files.h"
 #include "core/dump/timeline.h"
 
 namespace opdiff {
 
-using ListedGraphs = std::vector<const ListedGraph*>;
+using ScannedGraphs = std::vector<const ScannedGraph*>;
 
 struct TimelineDraft {
   // Its name need not be unique yet.
@@ -20,13 +20,13 @@ struct TimelineDraft {
   std::uint64_t size = 0;
 
   // `labels` gives the pass and the like.
-  void add(const ListedGraph& graph, Step labels);
+  void add(const ScannedGraph& graph, Step labels);
   // For a graph with a stage.
-  void add(const ListedGraph& graph) { add(graph, graph.stage->step); }
+  void add(const ScannedGraph& graph) { add(graph, graph.stage->step); }
 };
 
 // Named, and the largest first. `areNamed` says that the user picked the files, so their folders do not part them.
-std::vector<Timeline> timelinesOf(ListedGraphs graphs, bool areNamed);
+std::vector<Timeline> timelinesOf(ScannedGraphs graphs, bool areNamed);
 
 // Numbers compare by value: "step2" comes before "step10".
 bool isNaturallyBefore(std::string_view a, std::string_view b);
@@ -37,9 +37,9 @@ std::string withoutCounters(std::string name);
 // The ones below take graphs in natural order, and give timelines in the order of compiling as far as it is known.
 
 // Takes from `graphs` the stages of XLA's modules and the StableHLO that JAX dumped.
-std::vector<TimelineDraft> takeXlaTimelines(ListedGraphs& graphs);
+std::vector<TimelineDraft> takeXlaTimelines(ScannedGraphs& graphs);
 
 // `graphs` share a folder and an id.
-std::vector<TimelineDraft> grapplerTimelines(const ListedGraphs& graphs);
+std::vector<TimelineDraft> grapplerTimelines(const ScannedGraphs& graphs);
 
 }  // namespace opdiff

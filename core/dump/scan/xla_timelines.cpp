@@ -20,12 +20,12 @@ namespace fs = std::filesystem;
 // Everything that was dumped under one module's name, in the order of compiling.
 struct Namesakes {
   // Each module's stages.
-  std::vector<ListedGraphs> modules;
+  std::vector<ScannedGraphs> modules;
   // What JAX writes into XLA's folder: "module_0001.jit_f/module.mlir", or formerly "jit_f_TIME/module.mlir".
-  ListedGraphs inputs;
+  ScannedGraphs inputs;
   // What JAX_DUMP_IR_TO writes, for each compile and each export.
-  ListedGraphs compiles;
-  ListedGraphs exports;
+  ScannedGraphs compiles;
+  ScannedGraphs exports;
 };
 
 std::string moduleName(const std::string& series) {
@@ -38,17 +38,17 @@ std::string moduleName(const std::string& series) {
 std::string seriesId(const fs::path& folder, const std::string& series) { return folder / withoutDumpTime(series); }
 
 // A snapshot only repeats the last stage, with the values of one execution.
-void sortStages(ListedGraphs& graphs) {
-  const auto isSnapshot = [](const ListedGraph* graph) { return graph->stage->step.pass == "snapshot"; };
+void sortStages(ScannedGraphs& graphs) {
+  const auto isSnapshot = [](const ScannedGraph* graph) { return graph->stage->step.pass == "snapshot"; };
   if (std::ranges::all_of(graphs, isSnapshot)) graphs.resize(1);
   if (graphs.size() > 1) std::erase_if(graphs, isSnapshot);
-  std::ranges::stable_sort(graphs, {}, [](const ListedGraph* graph) { return std::tie(graph->stage->rank); });
+  std::ranges::stable_sort(graphs, {}, [](const ScannedGraph* graph) { return std::tie(graph->stage->rank); });
 }
 
 // Asked for every pass, XLA dumps the start of each pipeline, and leaves out only passes that change nothing.
-bool hasEveryPass(const ListedGraphs& stages) {
+bool hasEveryPass(const ScannedGraphs& stages) {
   absl::flat_hash_set<std::string_view> started;
-  return std::ranges::all_of(stages, [&](const ListedGraph* graph) {
+  return std::ranges::all_of(stages, [&](const ScannedGraph* graph) {
     const Step& step = graph->stage->step;
     if (step.pass == kPipelineStart) started.insert(step.pipeline);
     return step.pipeline.empty() || started.contains(step.pipeline);
@@ -57,7 +57,7 @@ bool hasEveryPass(const ListedGraphs& stages) {
 
 // For each stage that starts a pipeline, the pass of another name that runs it: one that was announced just before, and
 // that ends when the outer pipeline next shows up.
-std::vector<std::string_view> enclosingPasses(const ListedGraphs& stages) {
+std::vector<std::string_view> enclosingPasses(const ScannedGraphs& stages) {
   std::vector<std::string_view> passes(stages.size());
   absl::flat_hash_map<std::string_view, std::size_t> lastOfPipeline;
   for (std::size_t i = 0; i < stages.size(); ++i) {
@@ -72,10 +72,10 @@ std::vector<std::string_view> enclosingPasses(const ListedGraphs& stages) {
 
 class XlaSorter {
  public:
-  explicit XlaSorter(const ListedGraphs& graphs) : companions_(graphs) {}
+  explicit XlaSorter(const ScannedGraphs& graphs) : companions_(graphs) {}
 
   // False if the graph is neither XLA's nor JAX's.
-  bool take(const ListedGraph& graph) {
+  bool take(const ScannedGraph& graph) {
     static const RE2 kInput(R"((?:(.*)/)?([^/]+)_\d{10,}/module\.mlir)");
     static const RE2 kInputWithId(R"((?:(.*)/)?(module_\d{4,}\.[^/]+)/module\.mlir)");
     static const RE2 kDumpedIr(R"((?:(.*)/)?jax_ir\d+_([^/]+)_([a-z]+)\.mlir(?:bc)?)");
@@ -111,9 +111,9 @@ class XlaSorter {
 
  private:
   // Each with the stage's name.
-  using OtherStages = std::vector<std::pair<const ListedGraph*, std::string>>;
+  using OtherStages = std::vector<std::pair<const ScannedGraph*, std::string>>;
 
-  bool takeStage(const ListedGraph& graph) {
+  bool takeStage(const ScannedGraph& graph) {
     if (graph.stage->dumper != DumpStage::Dumper::kXla) return false;
     if (companions_.isSecond(graph)) return true;
     const fs::path folder = graph.file.parent_path();
@@ -130,28 +130,28 @@ class XlaSorter {
   void addTimelines(const fs::path& folder, const std::string& name, Namesakes& namesakes) {
     // Both lists hold the same programs, but a cache hit may leave one out of either. Order pairs only a full list.
     const std::size_t count = namesakes.modules.size();
-    const ListedGraphs& inputs = namesakes.inputs;
-    const ListedGraphs& ordered = inputs.size() == count ? inputs : namesakes.compiles;
-    absl::flat_hash_map<std::string, const ListedGraph*> byId;
-    for (const ListedGraph* input : inputs) byId[input->file.parent_path().native()] = input;
-    absl::flat_hash_set<const ListedGraph*> used;
+    const ScannedGraphs& inputs = namesakes.inputs;
+    const ScannedGraphs& ordered = inputs.size() == count ? inputs : namesakes.compiles;
+    absl::flat_hash_map<std::string, const ScannedGraph*> byId;
+    for (const ScannedGraph* input : inputs) byId[input->file.parent_path().native()] = input;
+    absl::flat_hash_set<const ScannedGraph*> used;
     for (std::size_t i = 0; i < count; ++i) {
-      const ListedGraph* input = byId[seriesId(folder, namesakes.modules[i].front()->stage->series)];
+      const ScannedGraph* input = byId[seriesId(folder, namesakes.modules[i].front()->stage->series)];
       if (input == nullptr && ordered.size() == count) input = ordered[i];
       if (input != nullptr) used.insert(input);
       addModule(namesakes.modules[i], input, withoutCounters(name));
     }
 
     // The rest show how one function changed from one trace to the next.
-    ListedGraphs rest = namesakes.compiles.size() >= inputs.size() ? namesakes.compiles : inputs;
+    ScannedGraphs rest = namesakes.compiles.size() >= inputs.size() ? namesakes.compiles : inputs;
     if (rest.size() == used.size()) rest.clear();
-    std::erase_if(rest, [&](const ListedGraph* graph) { return used.contains(graph); });
+    std::erase_if(rest, [&](const ScannedGraph* graph) { return used.contains(graph); });
     rest.insert(rest.end(), namesakes.exports.begin(), namesakes.exports.end());
     if (rest.empty()) return;
-    std::ranges::sort(rest, isNaturallyBefore, [](const ListedGraph* graph) -> auto& { return graph->file.native(); });
+    std::ranges::sort(rest, isNaturallyBefore, [](const ScannedGraph* graph) -> auto& { return graph->file.native(); });
     const std::string label = count == 0 ? name : name + " (StableHLO)";
     drafts_.push_back({{folder / ("jax_ir_" + name), label, label}});
-    for (const ListedGraph* graph : rest) {
+    for (const ScannedGraph* graph : rest) {
       static const RE2 kNumberAndStage(R"(jax_ir(\d+)_.*_([a-z]+)\.\w+)");
       Step labels{.pass = std::string(kInputPass), .startsAnew = true};
       RE2::FullMatch(graph->file.filename().native(), kNumberAndStage, &labels.number, &labels.phase);
@@ -159,7 +159,7 @@ class XlaSorter {
     }
   }
 
-  void addModule(ListedGraphs& stages, const ListedGraph* input, const std::string& name) {
+  void addModule(ScannedGraphs& stages, const ScannedGraph* input, const std::string& name) {
     sortStages(stages);
     const std::string id = seriesId(stages.front()->file.parent_path(), stages.front()->stage->series);
     TimelineDraft draft{{id, name, name}};
@@ -172,7 +172,7 @@ class XlaSorter {
     const bool hasGaps = !hasEveryPass(stages);
     std::string_view announced;
     const std::vector<std::string_view> enclosing = enclosingPasses(stages);
-    for (std::size_t index = 0; const ListedGraph* stage : stages) {
+    for (std::size_t index = 0; const ScannedGraph* stage : stages) {
       const bool isFinal = stage->stage->rank.front() > 0;
       for (; stage != stages.front() && other != others.end() && (isFinal || other->first->time < stage->time);
            ++other) {
@@ -203,7 +203,7 @@ class XlaSorter {
     return others;
   }
 
-  void add(const ListedGraph& graph, Step labels, TimelineDraft& draft) const {
+  void add(const ScannedGraph& graph, Step labels, TimelineDraft& draft) const {
     companions_.complete(graph, labels);
     draft.add(graph, std::move(labels));
   }
@@ -219,10 +219,10 @@ class XlaSorter {
 
 }  // namespace
 
-std::vector<TimelineDraft> takeXlaTimelines(ListedGraphs& graphs) {
+std::vector<TimelineDraft> takeXlaTimelines(ScannedGraphs& graphs) {
   XlaSorter sorter(graphs);
-  ListedGraphs rest;
-  for (const ListedGraph* graph : graphs) {
+  ScannedGraphs rest;
+  for (const ScannedGraph* graph : graphs) {
     if (!sorter.take(*graph)) rest.push_back(graph);
   }
   graphs = std::move(rest);

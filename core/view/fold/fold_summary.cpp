@@ -38,15 +38,15 @@ void countNodes(const UnionGraph& graph, const Sided<std::vector<BoxId>>& folds,
   const std::vector<BoxId>& foldOf = folds[side];
   const ViewedModules& viewed = graph.viewed();
   Counter ops;
-  for (UnitId unit = 0; unit < graph.size(); ++unit) {
-    if (foldOf[unit] == kNone) continue;
-    Box& box = view.boxes[foldOf[unit]];
-    const NodeRef ref{side, graph.unit(unit).nodes[side]};
-    box.holds[side] += graph.writtenNodes(unit, side);
-    if (side == kAfter || folds[kAfter][unit] != foldOf[unit]) view.folds[box.fold].contents.push_back(ref);
+  for (UnionNodeId node = 0; node < graph.size(); ++node) {
+    if (foldOf[node] == kNone) continue;
+    ViewBox& box = view.boxes[foldOf[node]];
+    const NodeRef ref{side, graph.node(node).pair[side]};
+    box.holds[side] += graph.writtenNodes(node, side);
+    if (side == kAfter || folds[kAfter][node] != foldOf[node]) view.folds[box.fold].contents.push_back(ref);
     const bool isChange = viewed.showsChange(ref) || viewed.changesInside(ref) > 0;
     view.folds[box.fold].changes[side] += isChange ? 1 : 0;
-    if (!onlySupplies(viewed.node(ref))) ops.add(foldOf[unit], viewed.node(ref).op.view());
+    if (!onlySupplies(viewed.node(ref))) ops.add(foldOf[node], viewed.node(ref).op.view());
   }
   ops.forEach([&](BoxId box, Fold::Tally tally) {
     keepIfRoom(view.folds[view.boxes[box].fold].ops[side], std::move(tally), kMostOps);
@@ -58,7 +58,7 @@ BoxId foldOfPatch(const UnionGraph& graph, const Sided<std::vector<BoxId>>& fold
                   const std::vector<NodePair>& patch) {
   for (const NodePair& pair : patch) {
     for (const Side side : kSides) {
-      if (const UnitId unit = graph.unitOf({side, pair[side]}); unit != kNone) return foldOf[side][unit];
+      if (const UnionNodeId node = graph.idOf({side, pair[side]}); node != kNone) return foldOf[side][node];
     }
   }
   return kNone;

@@ -8,7 +8,7 @@
 
 namespace opdiff {
 
-// Fills in the folds' contents, counts, changes, ops and rewrites. `foldOf` gives each unit's fold box by side, or
+// Fills in the folds' contents, counts, changes, ops and rewrites. `foldOf` gives each node's fold box by side, or
 // kNone.
 void summariseFolds(const UnionGraph& graph, const Sided<std::vector<BoxId>>& foldOf, View& view);
 

@@ -1,20 +1,20 @@
-// Cuts a graph into pieces that can each be drawn as one box.
+// Cuts a graph into groups that can each be drawn as one box.
 //
-// A piece is convex: no path leaves it and comes back. Folding thus never makes a cycle, and the folded picture reads
+// A group is convex: no path leaves it and comes back. Folding thus never makes a cycle, and the folded picture reads
 // from top to bottom as the whole one does.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "core/view/fold/outline.h"
+#include "core/view/fold/ranked_graph.h"
 
 namespace opdiff {
 
-// What becomes one box: a single unit, or a fold of several.
-struct Piece {
-  // In the outline's order.
-  std::vector<UnitId> units;
+// What becomes one box: a single node, or a fold of several.
+struct NodeGroup {
+  // By rank.
+  std::vector<UnionNodeId> nodes;
   // How many equal blocks it consists of.
   int repeats = 1;
   // These are set once it is to be drawn: as in its box, and for a fold its title.
@@ -23,11 +23,11 @@ struct Piece {
   std::string title;
 };
 
-// The units outside the spotlight: what comes before it, between its parts, and after it.
-std::vector<Piece> foldAround(const Outline& outline, const std::vector<bool>& spotlight);
+// The nodes that are not shown: those before the shown ones, between them, and after them.
+std::vector<NodeGroup> foldAround(const RankedGraph& ranked, const std::vector<bool>& shown);
 
-// What a piece of two or more units opens into: its units one by one if they are few, else at most about `mostPieces`
-// smaller pieces, cut by name scope, by repeated block or, failing those, by rank.
-std::vector<Piece> unfold(const Outline& outline, const Piece& piece, std::size_t mostPieces);
+// What a group of two or more nodes opens into: its nodes one by one if they are few, else at most about `mostGroups`
+// smaller groups, cut by name scope, by repeated block or, failing those, by rank.
+std::vector<NodeGroup> unfold(const RankedGraph& ranked, const NodeGroup& group, std::size_t mostGroups);
 
 }  // namespace opdiff

@@ -35,9 +35,9 @@ void addLikelyPeriods(std::span<const Hash> sequence, std::size_t window, std::v
 }
 
 // The longest stretch among the items that are still free; of equals, the one with the shortest block.
-Stretch longestStretch(std::span<const Hash> sequence, const std::vector<bool>& isTaken,
-                       std::span<const std::size_t> periods) {
-  Stretch best;
+Repetition longestStretch(std::span<const Hash> sequence, const std::vector<bool>& isTaken,
+                          std::span<const std::size_t> periods) {
+  Repetition best;
   for (const std::size_t period : periods) {
     std::size_t matched = 0;
     std::size_t free = 0;
@@ -53,21 +53,21 @@ Stretch longestStretch(std::span<const Hash> sequence, const std::vector<bool>& 
 
 }  // namespace
 
-std::vector<Stretch> findRepeats(std::span<const Hash> sequence, std::size_t leastLength) {
+std::vector<Repetition> findRepeats(std::span<const Hash> sequence, std::size_t leastLength) {
   std::vector<std::size_t> periods;
   for (const std::size_t window : kWindows) addLikelyPeriods(sequence, window, periods);
   std::ranges::sort(periods);
   periods.erase(std::unique(periods.begin(), periods.end()), periods.end());
 
-  std::vector<Stretch> stretches;
+  std::vector<Repetition> stretches;
   std::vector<bool> isTaken(sequence.size());
   while (stretches.size() < kMostStretches) {
-    const Stretch stretch = longestStretch(sequence, isTaken, periods);
+    const Repetition stretch = longestStretch(sequence, isTaken, periods);
     if (stretch.repeats == 0 || stretch.end() - stretch.start < leastLength) break;
     std::fill_n(isTaken.begin() + static_cast<std::ptrdiff_t>(stretch.start), stretch.end() - stretch.start, true);
     stretches.push_back(stretch);
   }
-  std::ranges::sort(stretches, {}, &Stretch::start);
+  std::ranges::sort(stretches, {}, &Repetition::start);
   return stretches;
 }
 

@@ -9,18 +9,18 @@
 
 namespace opdiff {
 
-struct Stretch {
+struct Repetition {
   std::size_t start = 0;
   // The length of its block.
   std::size_t period = 0;
   std::size_t repeats = 0;
 
   std::size_t end() const { return start + period * repeats; }
-  friend bool operator==(const Stretch&, const Stretch&) = default;
+  friend bool operator==(const Repetition&, const Repetition&) = default;
 };
 
 // The few longest stretches of two or more blocks, in order and not overlapping. Stretches shorter than
 // `leastLength` are left out. Takes time linear in the sequence's length.
-std::vector<Stretch> findRepeats(std::span<const Hash> sequence, std::size_t leastLength);
+std::vector<Repetition> findRepeats(std::span<const Hash> sequence, std::size_t leastLength);
 
 }  // namespace opdiff

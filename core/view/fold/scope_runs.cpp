@@ -8,20 +8,20 @@ namespace {
 
 class ScopeWalk {
  public:
-  ScopeWalk(const Outline& outline, const std::vector<ScopeGroup>& groups)
-      : outline_(outline),
-        groupOf_(outline.graph.size(), kNone),
-        waitingFor_(outline.graph.size()),
+  ScopeWalk(const RankedGraph& ranked, const std::vector<ScopeGroup>& groups)
+      : ranked_(ranked),
+        groupOf_(ranked.graph.size(), kNone),
+        waitingFor_(ranked.graph.size()),
         groups_(groups.size()) {
     for (std::uint32_t group = 0; group < groups.size(); ++group) {
-      for (const UnitId unit : groups[group].units) groupOf_[unit] = group;
+      for (const UnionNodeId node : groups[group].nodes) groupOf_[node] = group;
     }
     for (const ScopeGroup& group : groups) {
-      for (const UnitId unit : group.units) countInputs(unit);
+      for (const UnionNodeId node : group.nodes) countInputs(node);
     }
     for (const ScopeGroup& group : groups) {
-      for (const UnitId unit : group.units) {
-        if (waitingFor_[unit] == 0) markReady(unit);
+      for (const UnionNodeId node : group.nodes) {
+        if (waitingFor_[node] == 0) markReady(node);
       }
     }
   }
@@ -32,7 +32,7 @@ class ScopeWalk {
       const std::uint32_t group = std::get<2>(queue_.top());
       queue_.pop();
       Run run;
-      for (std::vector<UnitId>& ready = groups_[group].ready; !ready.empty();) {
+      for (std::vector<UnionNodeId>& ready = groups_[group].ready; !ready.empty();) {
         run.push_back(ready.back());
         ready.pop_back();
         release(run.back());
@@ -44,43 +44,43 @@ class ScopeWalk {
 
  private:
   struct Group {
-    std::vector<UnitId> ready;
-    std::size_t arcsFromOthers = 0;
+    std::vector<UnionNodeId> ready;
+    std::size_t edgesFromOthers = 0;
   };
 
-  bool isInside(const Arc& arc) const {
-    return outline_.isForward(arc) && groupOf_[arc.from] != kNone && groupOf_[arc.to] != kNone;
+  bool isInside(const UnionEdge& edge) const {
+    return ranked_.isForward(edge) && groupOf_[edge.from] != kNone && groupOf_[edge.to] != kNone;
   }
 
-  void countInputs(UnitId unit) {
-    for (const Arc& arc : outline_.graph.inputs(unit)) {
-      if (!isInside(arc)) continue;
-      ++waitingFor_[unit];
-      if (groupOf_[arc.from] != groupOf_[unit]) ++groups_[groupOf_[unit]].arcsFromOthers;
+  void countInputs(UnionNodeId node) {
+    for (const UnionEdge& edge : ranked_.graph.inputs(node)) {
+      if (!isInside(edge)) continue;
+      ++waitingFor_[node];
+      if (groupOf_[edge.from] != groupOf_[node]) ++groups_[groupOf_[node]].edgesFromOthers;
     }
   }
 
   // A scope that can be finished in one run goes before one that would have to wait halfway.
-  void offer(UnitId unit) {
-    queue_.emplace(groups_[groupOf_[unit]].arcsFromOthers > 0, outline_.place[unit], groupOf_[unit]);
+  void offer(UnionNodeId node) {
+    queue_.emplace(groups_[groupOf_[node]].edgesFromOthers > 0, ranked_.place[node], groupOf_[node]);
   }
 
-  void markReady(UnitId unit) {
-    groups_[groupOf_[unit]].ready.push_back(unit);
-    offer(unit);
+  void markReady(UnionNodeId node) {
+    groups_[groupOf_[node]].ready.push_back(node);
+    offer(node);
   }
 
-  void release(UnitId unit) {
-    for (const Arc& arc : outline_.graph.outputs(unit)) {
-      if (!isInside(arc)) continue;
-      if (groupOf_[arc.to] != groupOf_[unit] && --groups_[groupOf_[arc.to]].arcsFromOthers == 0) offer(arc.to);
-      if (--waitingFor_[arc.to] == 0) markReady(arc.to);
+  void release(UnionNodeId node) {
+    for (const UnionEdge& edge : ranked_.graph.outputs(node)) {
+      if (!isInside(edge)) continue;
+      if (groupOf_[edge.to] != groupOf_[node] && --groups_[groupOf_[edge.to]].edgesFromOthers == 0) offer(edge.to);
+      if (--waitingFor_[edge.to] == 0) markReady(edge.to);
     }
   }
 
   using Offer = std::tuple<bool, std::uint32_t, std::uint32_t>;
 
-  const Outline& outline_;
+  const RankedGraph& ranked_;
   std::vector<std::uint32_t> groupOf_;
   std::vector<std::uint32_t> waitingFor_;
   std::vector<Group> groups_;
@@ -89,27 +89,27 @@ class ScopeWalk {
 
 }  // namespace
 
-std::vector<Run> runsByScope(const Outline& outline, const std::vector<ScopeGroup>& groups) {
-  return ScopeWalk(outline, groups).runs();
+std::vector<Run> runsByScope(const RankedGraph& ranked, const std::vector<ScopeGroup>& groups) {
+  return ScopeWalk(ranked, groups).runs();
 }
 
-Run inFileOrder(const Outline& outline, std::span<const UnitId> units) {
-  std::vector<std::uint32_t> waitingFor(outline.graph.size(), kNone);
-  for (const UnitId unit : units) waitingFor[unit] = 0;
-  const auto isInside = [&](const Arc& arc) {
-    return outline.isForward(arc) && waitingFor[arc.from] != kNone && waitingFor[arc.to] != kNone;
+Run inFileOrder(const RankedGraph& ranked, std::span<const UnionNodeId> nodes) {
+  std::vector<std::uint32_t> waitingFor(ranked.graph.size(), kNone);
+  for (const UnionNodeId node : nodes) waitingFor[node] = 0;
+  const auto isInside = [&](const UnionEdge& edge) {
+    return ranked.isForward(edge) && waitingFor[edge.from] != kNone && waitingFor[edge.to] != kNone;
   };
-  std::priority_queue<UnitId, std::vector<UnitId>, std::greater<>> ready;
-  for (const UnitId unit : units) {
-    waitingFor[unit] = static_cast<std::uint32_t>(std::ranges::count_if(outline.graph.inputs(unit), isInside));
-    if (waitingFor[unit] == 0) ready.push(unit);
+  std::priority_queue<UnionNodeId, std::vector<UnionNodeId>, std::greater<>> ready;
+  for (const UnionNodeId node : nodes) {
+    waitingFor[node] = static_cast<std::uint32_t>(std::ranges::count_if(ranked.graph.inputs(node), isInside));
+    if (waitingFor[node] == 0) ready.push(node);
   }
   Run order;
   while (!ready.empty()) {
     order.push_back(ready.top());
     ready.pop();
-    for (const Arc& arc : outline.graph.outputs(order.back())) {
-      if (isInside(arc) && --waitingFor[arc.to] == 0) ready.push(arc.to);
+    for (const UnionEdge& edge : ranked.graph.outputs(order.back())) {
+      if (isInside(edge) && --waitingFor[edge.to] == 0) ready.push(edge.to);
     }
   }
   return order;

@@ -1,4 +1,4 @@
-// Orders units so that arcs point forwards and what belongs together stays together.
+// Orders nodes so that edges point forwards and what belongs together stays together.
 #pragma once
 
 #include <span>
@@ -8,12 +8,12 @@
 
 namespace opdiff {
 
-using Run = std::vector<UnitId>;
+using Run = std::vector<UnionNodeId>;
 
-// Each run holds units of one group, and a group is cut into several only where the arcs force it.
-std::vector<Run> runsByScope(const Outline& outline, const std::vector<ScopeGroup>& groups);
+// Each run holds nodes of one group, and a group is cut into several only where the edges force it.
+std::vector<Run> runsByScope(const RankedGraph& ranked, const std::vector<ScopeGroup>& groups);
 
-// As near to the file's order as the arcs allow. A compiler prints one layer after another.
-Run inFileOrder(const Outline& outline, std::span<const UnitId> units);
+// As near to the file's order as the edges allow. A compiler prints one layer after another.
+Run inFileOrder(const RankedGraph& ranked, std::span<const UnionNodeId> nodes);
 
 }  // namespace opdiff

@@ -13,17 +13,17 @@ constexpr double kDominantShare = 0.7;
 constexpr int kDeepestScope = 16;
 constexpr std::size_t kLongestName = 26;
 
-// The groups one level down. Units that lie directly in `parent` make a group with its path.
-std::vector<ScopeGroup> divide(const Outline& outline, const ScopeGroup& parent) {
+// The groups one level down. Nodes that lie directly in `parent` make a group with its path.
+std::vector<ScopeGroup> divide(const RankedGraph& ranked, const ScopeGroup& parent) {
   std::vector<ScopeGroup> groups;
   absl::flat_hash_map<Symbol, std::size_t> byPath;
-  for (const UnitId unit : parent.units) {
-    const auto [side, id] = outline.scope[unit];
-    const ScopeTree& tree = outline.graph.viewed().module(side).scopes();
+  for (const UnionNodeId node : parent.nodes) {
+    const auto [side, id] = ranked.scope[node];
+    const ScopeTree& tree = ranked.graph.viewed().module(side).scopes();
     const Scope& scope = tree[tree.ancestorAt(id, parent.scope.depth + 1)];
     const auto [found, isNew] = byPath.try_emplace(scope.path, groups.size());
     if (isNew) groups.push_back({scope, {}});
-    groups[found->second].units.push_back(unit);
+    groups[found->second].nodes.push_back(node);
   }
   return groups;
 }
@@ -35,13 +35,13 @@ std::string range(std::string_view first, std::string_view last) {
 
 }  // namespace
 
-std::vector<ScopeGroup> groupByScope(const Outline& outline, std::span<const UnitId> units) {
-  const auto sizeOf = [](const ScopeGroup& group) { return group.units.size(); };
-  std::vector<ScopeGroup> groups{{.units = {units.begin(), units.end()}}};
+std::vector<ScopeGroup> groupByScope(const RankedGraph& ranked, std::span<const UnionNodeId> nodes) {
+  const auto sizeOf = [](const ScopeGroup& group) { return group.nodes.size(); };
+  std::vector<ScopeGroup> groups{{.nodes = {nodes.begin(), nodes.end()}}};
   for (int depth = 0; depth < kDeepestScope; ++depth) {
     const auto largest = std::ranges::max_element(groups, {}, sizeOf);
-    if (static_cast<double>(largest->units.size()) < kDominantShare * static_cast<double>(units.size())) break;
-    std::vector<ScopeGroup> parts = divide(outline, *largest);
+    if (static_cast<double>(largest->nodes.size()) < kDominantShare * static_cast<double>(nodes.size())) break;
+    std::vector<ScopeGroup> parts = divide(ranked, *largest);
     if (parts.empty() || (parts.size() == 1 && parts[0].scope.path == largest->scope.path)) break;
     groups.erase(largest);
     std::ranges::move(parts, std::back_inserter(groups));
@@ -49,19 +49,19 @@ std::vector<ScopeGroup> groupByScope(const Outline& outline, std::span<const Uni
   return groups;
 }
 
-std::string describeScopes(const Outline& outline, std::span<const UnitId> units) {
-  std::vector<ScopeGroup> groups = groupByScope(outline, units);
+std::string describeScopes(const RankedGraph& ranked, std::span<const UnionNodeId> nodes) {
+  std::vector<ScopeGroup> groups = groupByScope(ranked, nodes);
   std::erase_if(groups, [](const ScopeGroup& group) { return group.scope.name.empty(); });
   if (groups.empty()) {
-    return range(outline.graph.node(units.front()).name.view(), outline.graph.node(units.back()).name.view());
+    return range(ranked.graph.latestNode(nodes.front()).name.view(), ranked.graph.latestNode(nodes.back()).name.view());
   }
   // A few strays should not give the whole its name.
-  const std::size_t average = units.size() / groups.size();
+  const std::size_t average = nodes.size() / groups.size();
   const std::size_t largest =
-      std::ranges::max_element(groups, {}, [](auto& g) { return g.units.size(); })->units.size();
-  std::erase_if(groups, [&](const ScopeGroup& group) { return group.units.size() * 4 < std::min(average, largest); });
+      std::ranges::max_element(groups, {}, [](auto& g) { return g.nodes.size(); })->nodes.size();
+  std::erase_if(groups, [&](const ScopeGroup& group) { return group.nodes.size() * 4 < std::min(average, largest); });
   std::ranges::stable_sort(groups, {},
-                           [&](const ScopeGroup& group) { return outline.place[group.units[group.units.size() / 2]]; });
+                           [&](const ScopeGroup& group) { return ranked.place[group.nodes[group.nodes.size() / 2]]; });
   // A gradient's scopes end where the forward ones begin, and one name must not stand for all between.
   const auto first = std::ranges::find_if(
       groups, [&](const ScopeGroup& group) { return group.scope.name != groups.back().scope.name; });

@@ -62,7 +62,7 @@ Page PageBuilder::edgePage(Side side, EdgeId id) const {
   return page;
 }
 
-Page PageBuilder::foldPage(const Fold& fold, const Box& box) const {
+Page PageBuilder::foldPage(const Fold& fold, const ViewBox& box) const {
   Page page{.title = {{fold.title}}};
   std::vector<DetailRow> rows{{"nodes", {withCommas(box.holds[kBefore]), withCommas(box.holds[kAfter])}}};
   if (viewed_.diff) rows.push_back({"changes", {withCommas(fold.changes[kBefore]), withCommas(fold.changes[kAfter])}});

@@ -33,7 +33,7 @@ class PageBuilder {
   // The node beside its partner, then its callees, edges, rewrite and origin.
   Page nodePage(NodeRef ref) const;
   Page edgePage(Side side, EdgeId id) const;
-  Page foldPage(const Fold& fold, const Box& box) const;
+  Page foldPage(const Fold& fold, const ViewBox& box) const;
   Page graphPage(const GraphEntry& entry) const;
   // What follows any graph's page: the weights that differ, what lies outside the graphs, and the files. It has no
   // title.

@@ -45,10 +45,10 @@ std::vector<std::int32_t> rankAllNodes(const ViewedModules& viewed, std::vector<
 }
 
 // The nodes reached from one, a step at a time.
-class Wave {
+class BreadthFirstSearch {
  public:
-  Wave(const Module& module, NodeId start, Reach reach)
-      : module_(module), reach_(reach), isReached_(module.nodes().size()) {
+  BreadthFirstSearch(const Module& module, NodeId start, FocusDirection direction)
+      : module_(module), direction_(direction), isReached_(module.nodes().size()) {
     add(start);
   }
 
@@ -60,10 +60,10 @@ class Wave {
     const std::size_t end = nodes_.size();
     for (; next_ < end; ++next_) {
       const NodeId node = nodes_[next_];
-      if (reach_ != Reach::kUsers) {
+      if (direction_ != FocusDirection::kUsers) {
         for (const Edge& edge : module_.inputs(node)) add(edge.producer);
       }
-      if (reach_ != Reach::kInputs) {
+      if (direction_ != FocusDirection::kInputs) {
         for (const EdgeId edge : module_.outputs(node)) add(module_.edge(edge).consumer);
       }
     }
@@ -77,7 +77,7 @@ class Wave {
   }
 
   const Module& module_;
-  Reach reach_;
+  FocusDirection direction_;
   std::vector<bool> isReached_;
   std::vector<NodeId> nodes_;
   std::size_t next_ = 0;
@@ -187,10 +187,10 @@ std::vector<NodeRef> callPathTo(const ViewedModules& viewed, Side side, GraphId 
   return path;
 }
 
-int radiusHolding(const Module& module, NodeId node, Reach reach, std::size_t mostNodes) {
-  Wave wave(module, node, reach);
+int radiusHolding(const Module& module, NodeId node, FocusDirection direction, std::size_t mostNodes) {
+  BreadthFirstSearch search(module, node, direction);
   int radius = 0;
-  while (wave.advance() && wave.size() <= mostNodes) ++radius;
+  while (search.advance() && search.size() <= mostNodes) ++radius;
   return std::max(1, radius);
 }
 
@@ -199,9 +199,9 @@ bool areJoined(const ViewedModules& viewed, NodeRef one, NodeRef other) {
     const NodeId start = viewed.pairOf(one)[side];
     const NodeId end = viewed.pairOf(other)[side];
     if (start == kNone || end == kNone) continue;
-    for (const Reach reach : {Reach::kUsers, Reach::kInputs}) {
-      for (Wave wave(viewed.module(side), start, reach); wave.advance();) {
-        if (wave.holds(end)) return true;
+    for (const FocusDirection direction : {FocusDirection::kUsers, FocusDirection::kInputs}) {
+      for (BreadthFirstSearch search(viewed.module(side), start, direction); search.advance();) {
+        if (search.holds(end)) return true;
       }
     }
   }

@@ -50,7 +50,7 @@ Sided<std::vector<PatchRef>> indexPatches(const ViewedModules& viewed);
 std::vector<NodeRef> callPathTo(const ViewedModules& viewed, Side side, GraphId graph);
 
 // The largest radius, at least 1, at which a focus holds no more than `mostNodes` nodes or stops growing.
-int radiusHolding(const Module& module, NodeId node, Reach reach, std::size_t mostNodes);
+int radiusHolding(const Module& module, NodeId node, FocusDirection direction, std::size_t mostNodes);
 
 // Whether edges lead from one of the nodes to the other, on a side that has both.
 bool areJoined(const ViewedModules& viewed, NodeRef one, NodeRef other);

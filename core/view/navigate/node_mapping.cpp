@@ -81,7 +81,7 @@ void describeOpenBoxes(const View& view, ViewOptions& options) {
   const std::set<BoxKey> opened(view.openedKeys.begin(), view.openedKeys.end());
   options.openings.clear();
   options.openedCallers.clear();
-  for (const Box& box : view.boxes) {
+  for (const ViewBox& box : view.boxes) {
     if (box.isOpen && opened.contains(box.key)) options.openedCallers.push_back(latestOf(box.nodes));
     if (options.closed.contains(box.key)) options.closedCallers.push_back(latestOf(box.nodes));
     if (box.unfoldedFrom == 0 || box.kind == BoxKind::kChip) continue;
@@ -103,7 +103,7 @@ ViewOptions carriedOver(const ViewOptions& options, const NodeMapping& mapping, 
     const GraphId home = next.node(*carried.focus).graph;
     carried.graphs = next.graphsOf(carried.focus->side, home);
     carried.radius = options.radius;
-    carried.reach = options.reach;
+    carried.direction = options.direction;
     carried.pathEnd = mapping.nextOf(options.pathEnd);
   }
   for (const Opening& opening : options.openings) {

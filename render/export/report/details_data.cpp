@@ -9,11 +9,11 @@ namespace {
 // By TextSpan::Style.
 constexpr std::array kStyleWords{"", "faint", "strong", "italic", "break"};
 
-PageOptions pageOptionsFor(const Holdings& holdings, const Atlas& atlas) {
+PageOptions pageOptionsFor(const ReportNodes& nodes, const ReportGraphs& graphs) {
   PageOptions options{.avoidsRepeats = true};
-  if (holdings.isExcerpt()) {
-    options.mayNameNode = [&](NodeRef ref) { return holdings.holds(ref); };
-    options.mayNameGraph = [&](GraphRef ref) { return atlas.indexOf(ref.side, ref.graph) != kNone; };
+  if (nodes.isExcerpt()) {
+    options.mayNameNode = [&](NodeRef ref) { return nodes.holds(ref); };
+    options.mayNameGraph = [&](GraphRef ref) { return graphs.indexOf(ref.side, ref.graph) != kNone; };
   }
   return options;
 }
@@ -32,11 +32,11 @@ void writeTable(const PageTable& table, JsonWriter& json) {
 
 }  // namespace
 
-DetailsWriter::DetailsWriter(const Holdings& holdings, const Atlas& atlas)
-    : holdings_(holdings),
-      viewed_(holdings.viewed()),
-      atlas_(atlas),
-      pages_(viewed_, holdings.patches(), pageOptionsFor(holdings, atlas)) {}
+DetailsWriter::DetailsWriter(const ReportNodes& nodes, const ReportGraphs& graphs)
+    : nodes_(nodes),
+      viewed_(nodes.viewed()),
+      graphs_(graphs),
+      pages_(viewed_, nodes.patches(), pageOptionsFor(nodes, graphs)) {}
 
 void DetailsWriter::write(const TextSpan& span, JsonWriter& json) const {
   std::optional<NodeRef> node;
@@ -45,14 +45,14 @@ void DetailsWriter::write(const TextSpan& span, JsonWriter& json) const {
     node = latestOf(viewed_.diff->rewrites()[at->rewrite].patches[at->patch].front());
   const auto* graph = std::get_if<GraphRef>(&span.target);
   if (node && viewed_.node(*node).name.view() == span.text) {
-    json.embed(holdings_.numberOf(*node));
+    json.embed(nodes_.numberOf(*node));
   } else if (!node && graph == nullptr && span.style == TextSpan::Style::kPlain) {
     json.value(printable(span.text));
   } else {
     json.beginObject({{"text", printable(span.text)}});
     if (span.style != TextSpan::Style::kPlain) json.key("style").value(kStyleWords[static_cast<int>(span.style)]);
-    if (node) json.key("node").embed(holdings_.numberOf(*node));
-    if (graph != nullptr) json.key("graph").value(atlas_.indexOf(graph->side, graph->graph));
+    if (node) json.key("node").embed(nodes_.numberOf(*node));
+    if (graph != nullptr) json.key("graph").value(graphs_.indexOf(graph->side, graph->graph));
     json.end();
   }
 }
@@ -63,7 +63,7 @@ Json DetailsWriter::jsonOf(const Page& page) const {
     json.array(spans, [&](const TextSpan& any) { write(any, json); });
   };
   const auto writeItem = [&](const PageItem& item) {
-    json.beginArray().value(printable(item.lead)).embed(holdings_.numberOf(item.node.value_or(NodeRef())));
+    json.beginArray().value(printable(item.lead)).embed(nodes_.numberOf(item.node.value_or(NodeRef())));
     for (const TextSpan& span : item.text) write(span, json);
     json.end();
   };
@@ -78,7 +78,7 @@ Json DetailsWriter::jsonOf(const Page& page) const {
 }
 
 Json DetailsWriter::block(std::int64_t index) const {
-  return array(holdings_.nodes().subspan(index * kNodesPerBlock) | std::views::take(kNodesPerBlock),
+  return array(nodes_.all().subspan(index * kNodesPerBlock) | std::views::take(kNodesPerBlock),
                [&](NodeRef node) { return detailsOf(node); });
 }
 
@@ -87,10 +87,10 @@ Json DetailsWriter::detailsOf(NodeRef ref) const {
   // The index has the name.
   if (page.title.size() == 1 && page.title.front().text == viewed_.node(ref).name.view()) page.title.clear();
   const auto callee = [&](const Callee& any) {
-    const std::uint32_t graph = atlas_.indexOf(ref.side, any.graph);
+    const std::uint32_t graph = graphs_.indexOf(ref.side, any.graph);
     return graph == kNone ? Json() : number(graph);
   };
-  const PatchRef at = holdings_.patchOf(ref);
+  const PatchRef at = nodes_.patchOf(ref);
   return object({{"page", jsonOf(page)},
                  {"callees", unlessEmpty(array(viewed_.module(ref.side).callees(ref.node), callee))},
                  {"patch", at.rewrite == kNone ? Json() : array({number(at.rewrite), number(at.patch)})}});

@@ -68,19 +68,18 @@ void writeIndexAndDetails(const report::Json& index, const report::DetailsWriter
 
 absl::Status writeWhole(const Scene& scene, const ExportOptions& options, const std::stop_token& stop,
                         BlockWriter& blocks) {
-  const report::Holdings holdings(scene.view.viewed);
-  report::Atlas atlas(scene.view.viewed);
-  const report::DetailsWriter details(holdings, atlas);
-  report::PictureWriter pictures(holdings, details, options, stop);
-  const absl::Status drawn = atlas.draw(scene, options, stop, [&](const Scene& picture, int number) {
+  const report::ReportNodes nodes(scene.view.viewed);
+  report::ReportGraphs graphs(scene.view.viewed);
+  const report::DetailsWriter details(nodes, graphs);
+  report::PictureWriter pictures(nodes, details, options, stop);
+  const absl::Status drawn = graphs.draw(scene, options, stop, [&](const Scene& picture, int number) {
     blocks.write("picture-" + std::to_string(number), pictures.pictureOf(picture));
     return blocks.isGood();
   });
   // An output that has failed says why when it is committed.
   if (!blocks.isGood()) return absl::OkStatus();
   OPDIFF_RETURN_IF_ERROR(drawn);
-  writeIndexAndDetails(report::indexOf(holdings, scene, options.selectedNode, atlas, details, pictures), details,
-                       blocks);
+  writeIndexAndDetails(report::indexOf(nodes, scene, options.selectedNode, graphs, details, pictures), details, blocks);
   return absl::OkStatus();
 }
 
@@ -89,13 +88,12 @@ absl::Status writeExcerpt(const Scene& focus, const ExportOptions& options, cons
   LayoutWorker worker;
   LayoutJob job{worker, stop};
   OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(report::withBlankFolds(focus.view), focus.arrangement(), job));
-  const report::Holdings holdings(scene.view);
-  const report::Atlas atlas(scene.view);
-  const report::DetailsWriter details(holdings, atlas);
-  report::PictureWriter pictures(holdings, details, options, stop);
+  const report::ReportNodes nodes(scene.view);
+  const report::ReportGraphs graphs(scene.view);
+  const report::DetailsWriter details(nodes, graphs);
+  report::PictureWriter pictures(nodes, details, options, stop);
   blocks.write("picture-0", pictures.pictureOf(scene));
-  writeIndexAndDetails(report::indexOf(holdings, scene, options.selectedNode, atlas, details, pictures), details,
-                       blocks);
+  writeIndexAndDetails(report::indexOf(nodes, scene, options.selectedNode, graphs, details, pictures), details, blocks);
   return absl::OkStatus();
 }
 

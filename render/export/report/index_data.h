@@ -7,8 +7,8 @@
 
 namespace opdiff::report {
 
-// `atlas` has been drawn with `pictures`, starting with `first`.
-Json indexOf(const Holdings& holdings, const Scene& first, std::optional<NodeRef> selected, const Atlas& atlas,
+// `graphs` has been drawn with `pictures`, starting with `first`.
+Json indexOf(const ReportNodes& nodes, const Scene& first, std::optional<NodeRef> selected, const ReportGraphs& graphs,
              const DetailsWriter& details, const PictureWriter& pictures);
 
 }  // namespace opdiff::report

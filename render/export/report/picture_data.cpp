@@ -16,7 +16,7 @@ namespace opdiff::report {
 namespace {
 
 // By Shape.
-constexpr std::array kShapeWords{"node", "fold", "port", "frame", "caption", "outlet", "chip", "inputs", "users"};
+constexpr std::array kShapeWords{"node", "fold", "port", "frame", "caption", "portLabel", "chip", "inputs", "users"};
 // Wide enough for any entry of a legend.
 constexpr double kLegendWidth = 1000;
 
@@ -32,7 +32,7 @@ using Holders = Sided<absl::flat_hash_map<NodeId, BoxId>>;
 Holders holdersOf(const View& view) {
   Holders holders;
   for (auto id = static_cast<BoxId>(view.boxes.size()); id-- > 0;) {
-    const Box& box = view.boxes[id];
+    const ViewBox& box = view.boxes[id];
     for (const NodePair& pair : box.fold == kNone ? std::span(&box.nodes, 1) : view.folds[box.fold].members) {
       for (const Side side : kSides) {
         if (pair[side] != kNone) holders[side][pair[side]] = id;
@@ -53,7 +53,7 @@ BoxId holderOf(const View& view, const Holders& holders, NodeRef ref) {
   return kNone;
 }
 
-Json foldOf(const View& view, const Box& box, const DetailsWriter& details) {
+Json foldOf(const View& view, const ViewBox& box, const DetailsWriter& details) {
   if (box.fold == kNone) return {};
   const Fold& fold = view.folds[box.fold];
   return object({{"title", text(fold.title)},
@@ -73,9 +73,9 @@ Json TextPool::json() const {
   return array(texts_, [](const std::string* any) { return scalar(*any); });
 }
 
-PictureWriter::PictureWriter(const Holdings& holdings, const DetailsWriter& details, const ExportOptions& options,
+PictureWriter::PictureWriter(const ReportNodes& nodes, const DetailsWriter& details, const ExportOptions& options,
                              const std::stop_token& stop)
-    : holdings_(holdings),
+    : nodes_(nodes),
       details_(details),
       drawing_{options.drawing.theme, options.drawing.showsPorts},
       hiddenOps_(options.view.hiddenOps),
@@ -106,20 +106,20 @@ Json PictureWriter::paneOf(const Scene& scene, const Pane& pane, TextPool& marks
   std::vector<Json> obstaclesByLevel(scene.view.levels.size());
   const Json edges = array(pane.edges, [&](const SceneEdge& edge) {
     loneEdge.edges.front() = edge;
-    if (!scene.isStub(edge.link)) return edgeOf(scene, loneEdge, {}, marks);
+    if (!scene.isStub(edge.id)) return edgeOf(scene, loneEdge, {}, marks);
     if (!obstacles) obstacles.emplace(scene, pane);
-    const Link& link = scene.view.links[edge.link];
-    const std::uint32_t level = scene.view.boxes[link.from].level;
+    const ViewEdge& viewEdge = scene.view.edges[edge.id];
+    const std::uint32_t level = scene.view.boxes[viewEdge.from].level;
     if (obstaclesByLevel[level].empty()) obstaclesByLevel[level] = array(obstacles->inLevel(level), numbersOf);
     const auto point = [](Point any) { return array({whole(any.x), whole(any.y)}); };
     return edgeOf(scene, loneEdge,
-                  object({{"ends", array(obstacles->endsOf(scene, pane, edge.link), point)},
+                  object({{"ends", array(obstacles->endsOf(scene, pane, edge.id), point)},
                           {"level", number(level)},
-                          {"isControl", link.control ? boolean(true) : Json()}}),
+                          {"isControl", viewEdge.control ? boolean(true) : Json()}}),
                   marks);
   });
   const auto shape = [&](const SceneBox& box) {
-    return box.face.shape == Shape::kOutlet && !drawing_.showsPorts ? Json() : shapeOf(box, marks);
+    return box.appearance.shape == Shape::kPortLabel && !drawing_.showsPorts ? Json() : shapeOf(box, marks);
   };
   const auto orNone = [](const Json& level) { return level.empty() ? array({}) : level; };
   const PaneCaption caption = captionOf(scene, pane);
@@ -134,23 +134,23 @@ Json PictureWriter::paneOf(const Scene& scene, const Pane& pane, TextPool& marks
 Json PictureWriter::shapeOf(const SceneBox& box, TextPool& marks) {
   const Rect& rect = box.rect;
   canvas_.setOrigin({-std::round(rect.x), -std::round(rect.y)});
-  drawBox(box, std::max<std::size_t>(2, box.face.lines.size()), drawing_.theme, canvas_);
+  drawBox(box, std::max<std::size_t>(2, box.appearance.lines.size()), drawing_.theme, canvas_);
   return object({{"x", whole(rect.x)},
                  {"y", whole(rect.y)},
                  {"width", whole(rect.width)},
                  {"height", whole(rect.height)},
                  {"radius", whole(cornerRadiusOf(box))},
-                 {"kind", text(kShapeWords[static_cast<int>(box.face.shape)])},
-                 {"look", number(static_cast<int>(box.face.look))},
+                 {"kind", text(kShapeWords[static_cast<int>(box.appearance.shape)])},
+                 {"colorRole", number(static_cast<int>(box.appearance.colorRole))},
                  {"box", number(box.box)},
                  {"mark", marks.indexOf(std::exchange(markup_, {}))}});
 }
 
 Json PictureWriter::edgeOf(const Scene& scene, const Pane& loneEdge, Json stub, TextPool& marks) {
   const SceneEdge& edge = loneEdge.edges.front();
-  const Link& link = scene.view.links[edge.link];
+  const ViewEdge& viewEdge = scene.view.edges[edge.id];
   Json line;
-  if (const std::span<const Point> route = scene.routes[edge.link]; !route.empty()) {
+  if (const std::span<const Point> route = scene.routes[edge.id]; !route.empty()) {
     const auto [left, right] = std::ranges::minmax(route, {}, &Point::x);
     const auto [top, bottom] = std::ranges::minmax(route, {}, &Point::y);
     canvas_.setOrigin({-std::round(left.x), -std::round(top.y)});
@@ -161,9 +161,9 @@ Json PictureWriter::edgeOf(const Scene& scene, const Pane& loneEdge, Json stub, 
                    {"height", whole(bottom.y - top.y)},
                    {"mark", marks.indexOf(std::exchange(markup_, {}))}});
   }
-  return object({{"from", number(link.from)},
-                 {"to", number(link.to)},
-                 {"look", number(static_cast<int>(edge.look))},
+  return object({{"from", number(viewEdge.from)},
+                 {"to", number(viewEdge.to)},
+                 {"colorRole", number(static_cast<int>(edge.colorRole))},
                  {"line", line},
                  {"stub", std::move(stub)}});
 }
@@ -172,20 +172,20 @@ Json PictureWriter::boxesOf(const View& view) const {
   const Holders holders = holdersOf(view);
   std::vector<std::vector<NodeRef>> held(view.boxes.size());
   for (const Side side : kSides) {
-    std::set<GraphId> graphs;
-    for (const Level& level : view.levels) graphs.insert(level.graphs[side]);
-    graphs.erase(kNone);
-    for (const GraphId graph : graphs) {
+    std::set<GraphId> drawnGraphs;
+    for (const Level& level : view.levels) drawnGraphs.insert(level.graphs[side]);
+    drawnGraphs.erase(kNone);
+    for (const GraphId graph : drawnGraphs) {
       for (const NodeId node : view.viewed.module(side).graph(graph).nodes) {
         const bool isHidden = hiddenOps_.contains(view.viewed.node({side, node}).op.view());
         const BoxId id = isHidden && !holders[side].contains(node) ? kNone : holderOf(view, holders, {side, node});
-        if (id != kNone && holdings_.nodeOf(view.boxes[id], side).node != node) held[id].push_back({side, node});
+        if (id != kNone && nodes_.nodeOf(view.boxes[id], side).node != node) held[id].push_back({side, node});
       }
     }
   }
-  return array(view.boxes, [&](const Box& box) {
-    const auto own = [&](Side side) { return holdings_.numberIfHeld(holdings_.nodeOf(box, side)); };
-    const auto numberOf = [&](NodeRef ref) { return holdings_.numberIfHeld(ref); };
+  return array(view.boxes, [&](const ViewBox& box) {
+    const auto own = [&](Side side) { return nodes_.numberIfHeld(nodes_.nodeOf(box, side)); };
+    const auto numberOf = [&](NodeRef ref) { return nodes_.numberIfHeld(ref); };
     return object({{"nodes", array(kSides, own)},
                    {"holds", unlessEmpty(array(held[&box - view.boxes.data()], numberOf))},
                    {"fold", foldOf(view, box, details_)}});
@@ -206,11 +206,11 @@ std::string PictureWriter::styles() const {
   add("accent", theme.accent);
   add("accent-fill", theme.accentFill);
   css += "}\n";
-  for (int look = 0; look < kLookCount; ++look) {
-    absl::StrAppendFormat(&css, ".look%d{", look);
-    add("fill", theme.shades[look].fill);
-    add("outline", theme.shades[look].outline);
-    add("strong", theme.shades[look].strong);
+  for (int colorRole = 0; colorRole < kColorRoleCount; ++colorRole) {
+    absl::StrAppendFormat(&css, ".role%d{", colorRole);
+    add("fill", theme.shades[colorRole].fill);
+    add("outline", theme.shades[colorRole].outline);
+    add("strong", theme.shades[colorRole].strong);
     css += "}\n";
   }
   return css + canvas_.styles();

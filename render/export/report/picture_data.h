@@ -28,7 +28,7 @@ class TextPool {
 class PictureWriter {
  public:
   // The first two must outlive it.
-  PictureWriter(const Holdings& holdings, const DetailsWriter& details, const ExportOptions& options,
+  PictureWriter(const ReportNodes& nodes, const DetailsWriter& details, const ExportOptions& options,
                 const std::stop_token& stop);
 
   Json pictureOf(const Scene& scene);
@@ -43,7 +43,7 @@ class PictureWriter {
   Json edgeOf(const Scene& scene, const Pane& loneEdge, Json stub, TextPool& marks);
   Json boxesOf(const View& view) const;
 
-  const Holdings& holdings_;
+  const ReportNodes& nodes_;
   const DetailsWriter& details_;
   DrawOptions drawing_;
   std::set<std::string, std::less<>> hiddenOps_;

@@ -16,7 +16,7 @@ class Dot {
   Dot(const Dot&) = delete;
   Dot& operator=(const Dot&) = delete;
 
-  // Gives every vertex the larger of its two reaches on both sides. Absent if Graphviz fails.
+  // Gives every vertex the larger of its two extents on both sides. Absent if Graphviz fails.
   std::optional<Placement> place(const Band& band);
 
  private:

@@ -73,8 +73,8 @@ TEST_CASE("forgetting one kind of location keeps the others on their side of the
 }
 
 TEST_CASE("a view's location follows its node into other graphs, and loses the camera's place") {
-  const ViewedModules old = viewedOf(hlo("x = f32[4] parameter(0)\n ROOT t = f32[4] tanh(x)"));
-  const ViewedModules next = viewedOf(hlo("x = f32[4] parameter(0)\n a = f32[4] abs(x)\n ROOT t = f32[4] tanh(a)"));
+  const ViewedModules old = modulesOf(hlo("x = f32[4] parameter(0)\n ROOT t = f32[4] tanh(x)"));
+  const ViewedModules next = modulesOf(hlo("x = f32[4] parameter(0)\n a = f32[4] abs(x)\n ROOT t = f32[4] tanh(a)"));
   REQUIRE(refOf(old, "t") != refOf(next, "t"));
   ViewState state;
   state.view.graphs = old.entries();

@@ -174,7 +174,7 @@ TEST_CASE("an op can be hidden and shown again") {
   app.open(chainOfBlocks(1));
   app.clickNode("block0/add");
   app.press("H");
-  CHECK(linkNames(app.workspace.viewer.scene()->view) ==
+  CHECK(edgeNames(app.workspace.viewer.scene()->view) ==
         Lines{"block0/mul … block0/act", "in > block0/mul", "in > block0/mul", "in … block0/act"});
   CHECK(app.text("Show the hidden ops") == "Hidden: AddV2  ×");
   app.clickButton("Show the hidden ops");
@@ -191,7 +191,7 @@ TEST_CASE("the minimap marks the changes, and a click on it goes there") {
   QPoint mark;
   for (int i = 0; i < image.width() * image.height(); ++i) {
     const QPoint at(i % image.width(), i / image.width());
-    if (image.pixel(at) == themeFor(Palette::kClassic)[Look::kChangedAfter].outline) mark = at;
+    if (image.pixel(at) == themeFor(Palette::kClassic)[ColorRole::kChangedAfter].outline) mark = at;
   }
   CHECK(mark.y() == Approx(0.75 * image.height()).margin(5));
   app.clickAt(minimap, mark);

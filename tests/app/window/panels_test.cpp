@@ -146,9 +146,9 @@ TEST_CASE("an edge can be selected, and shows its port, slot and type") {
   app.workspace.navigator.goTo(refOf(app.viewed(), "before:part2"));
   const Scene& scene = *app.workspace.viewer.scene();
   const Module& module = app.viewed().module(kBefore);
-  const LinkId link =
-      linkOfEdge(scene.view, {kBefore, module.idOf(module.inputs(refOf(app.viewed(), "before:part2").node)[0])});
-  const Point pixel = app.workspace.viewer.camera().toPixel(scene.routes[link].back() - Point{0, 4});
+  const ViewEdgeId edge =
+      viewEdgeOf(scene.view, {kBefore, module.idOf(module.inputs(refOf(app.viewed(), "before:part2").node)[0])});
+  const Point pixel = app.workspace.viewer.camera().toPixel(scene.routes[edge].back() - Point{0, 4});
   app.clickAt(app.pane(kBefore), QPointF(pixel.x, pixel.y).toPoint());
   CHECK(app.inspector() == "Data edge Only before port 2 slot 0 type f32 Joins from split Split to part2 Identity");
 }

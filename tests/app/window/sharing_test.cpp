@@ -102,7 +102,7 @@ TEST_CASE("the copied command line shows the same view") {
   Driver other;
   other.run({words.begin() + 1, words.end()});
   CHECK(other.drawnNodes() == app.drawnNodes());
-  CHECK(linkNames(other.workspace.viewer.scene()->view) == linkNames(app.workspace.viewer.scene()->view));
+  CHECK(edgeNames(other.workspace.viewer.scene()->view) == edgeNames(app.workspace.viewer.scene()->view));
   CHECK(other.selected() == (app.selected().empty() ? "block30/add" : app.selected()));
   CHECK(other.workspace.document.options() == app.workspace.document.options());
   CHECK(other.workspace.viewer.state().arrangement == Arrangement::kOverlay);

@@ -282,17 +282,17 @@ TEST_CASE("a step takes its elided constants from its proto, and keeps the lines
   CHECK(module->node(node).origin.line == 40);
 }
 
-TEST_CASE("listing again keeps the steps whose files are as they were") {
+TEST_CASE("scanning again keeps the steps whose files are as they were") {
   const ScratchFolder folder;
   const Dump empty = dumpAt(folder.path());
   CHECK(empty.timelines.empty());
   writePasses(folder, "module_0001.f", {{"a", hloChain({})}, {"b", "HloModule"}});
-  const Dump first = *relistDump(empty);
-  CHECK(relistDump(first)->timelines == first.timelines);
+  const Dump first = *rescanDump(empty);
+  CHECK(rescanDump(first)->timelines == first.timelines);
 
   folder.write(first.timelines.at(0).steps.at(1).file, hloChain({"abs"}));
   folder.write("module_0001.f.cpu_after_optimizations.txt", hloChain({"abs"}));
-  const Timeline grown = relistDump(first)->timelines.at(0);
+  const Timeline grown = rescanDump(first)->timelines.at(0);
   REQUIRE(grown.steps.size() == 3);
   CHECK(grown.steps[0] == first.timelines[0].steps[0]);
   CHECK_FALSE(grown.steps[1] == first.timelines[0].steps[1]);

@@ -12,7 +12,7 @@ Texts compared(const ScratchFolder& before, const ScratchFolder& after) {
   Texts rows;
   const auto outcome = compareRuns(pair, {}, [&](const RowComparison& row) {
     const Sided<bool> has = pair.rows[row.row].has;
-    const std::string size = row.difference ? std::to_string(row.difference->size()) : row.error.ok() ? "-" : "?";
+    const std::string size = row.stat ? std::to_string(row.stat->size()) : row.error.ok() ? "-" : "?";
     rows.push_back(pair.stepOf(row.row).pass + (has[kAfter] ? "" : "<") + (has[kBefore] ? "" : ">") + " " + size);
   });
   REQUIRE(outcome.ok());

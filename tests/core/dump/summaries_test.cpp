@@ -18,8 +18,8 @@ Texts summed(const Timeline& timeline, std::size_t first = 0) {
   Texts lines;
   const auto add = [&](const StepSummary& step) {
     lines.push_back(absl::StrFormat("%d: %s", step.step, step.error.ok() ? std::to_string(step.nodes) : "damaged"));
-    if (!step.difference) return;
-    const Summary& counts = step.difference->summary;
+    if (!step.stat) return;
+    const Summary& counts = step.stat->summary;
     lines.back() += absl::StrFormat(" from %d =%d ~%d -%d +%d", step.previous, counts.same, counts.changed,
                                     counts.removed, counts.added);
   };
@@ -52,7 +52,7 @@ TEST_CASE("Grappler's real passes are told by their rewrites") {
   REQUIRE(summariseSteps(timeline, {}, 0, [&](StepSummary step) { steps.push_back(std::move(step)); }).ok());
   REQUIRE(timeline.steps.at(10).pass == "remapper");
   CHECK(steps.at(10).nodes == 24);
-  CHECK(steps.at(10).difference->phrases.at(0).title == "Conv2D + BiasAdd + Relu → _FusedConv2D");
+  CHECK(steps.at(10).stat->phrases.at(0).title == "Conv2D + BiasAdd + Relu → _FusedConv2D");
 }
 
 TEST_CASE("summing up ends at the step where it is cancelled") {

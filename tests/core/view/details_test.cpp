@@ -62,7 +62,7 @@ Lines linesOf(const ViewedModules& viewed, const Page& page) {
 ViewedModules rewiredPair() {
   const std::string start = "x = f32[4] parameter(0)\n y = f32[4] parameter(1)\n ROOT sum = f32[4] ";
   const std::string origin = R"(, metadata={op_name="f/sum" source_file="/src/m.py" source_line=7})";
-  return viewedOf(hlo(start + "subtract(x, x)" + origin), hlo(start + "subtract(x, y)" + origin));
+  return modulesOf(hlo(start + "subtract(x, x)" + origin), hlo(start + "subtract(x, y)" + origin));
 }
 
 TEST_CASE("a node's page sets it beside its partner, and an excerpt's names no other node") {
@@ -82,16 +82,17 @@ TEST_CASE("a node's page sets it beside its partner, and an excerpt's names no o
 }
 
 TEST_CASE("a graph's and a fold's page count what they hold, and what a list has no room for") {
-  const ViewedModules viewed = viewedOf(chainOfBlocks(20), chainOfBlocks(20, 0));
+  const ViewedModules viewed = modulesOf(chainOfBlocks(20), chainOfBlocks(20, 0));
   const Sided<std::vector<PatchRef>> patches = indexPatches(viewed);
   const PageBuilder pages(viewed, patches, {.mostListed = 2});
   CHECK(linesOf(viewed, pages.graphPage(entryFor(viewed, viewed.entries()))) == Lines{"main", "61 nodes, 1 change"});
   const View view = viewOf(viewed, {.focus = refOf(viewed, "block19/act"), .radius = 0});
   REQUIRE(view.folds.size() == 1);
-  CHECK(linesOf(viewed, pages.foldPage(view.folds[0], *std::ranges::find(view.boxes, BoxKind::kFold, &Box::kind))) ==
-        Lines{"block0 … block19", "nodes|60", "changes|1", "Commonest rewrites: 1 × Relu → Tanh;",
-              "Commonest ops +2: 20 × AddV2; 20 × Mul;", "Changes in it: [block0/act];",
-              "Other nodes in it +57: [in]; [block0/mul];"});
+  CHECK(
+      linesOf(viewed, pages.foldPage(view.folds[0], *std::ranges::find(view.boxes, BoxKind::kFold, &ViewBox::kind))) ==
+      Lines{"block0 … block19", "nodes|60", "changes|1", "Commonest rewrites: 1 × Relu → Tanh;",
+            "Commonest ops +2: 20 × AddV2; 20 × Mul;", "Changes in it: [block0/act];",
+            "Other nodes in it +57: [in]; [block0/mul];"});
 }
 
 TEST_CASE("differences are marked down to the dimension") {
@@ -104,7 +105,7 @@ TEST_CASE("differences are marked down to the dimension") {
 }
 
 TEST_CASE("an op that was copied into several fusions is among the sources of each") {
-  const ViewedModules viewed = viewedOf(R"(HloModule m
+  const ViewedModules viewed = modulesOf(R"(HloModule m
 ENTRY main {
   x = f32[4] parameter(0)
   shared = f32[4] exponential(x)
@@ -112,7 +113,7 @@ ENTRY main {
   right = f32[4] sine(shared)
   ROOT out = (f32[4], f32[4]) tuple(left, right)
 })",
-                                        R"(HloModule m
+                                         R"(HloModule m
 one {
   p.1 = f32[4] parameter(0)
   shared.1 = f32[4] exponential(p.1)
@@ -156,7 +157,7 @@ TEST_CASE("a source text links lines and nodes both ways") {
   const std::string text =
       "# a comment\r\nnode {\r\n  name: \"x}\"\r\n  op: \"Placeholder\"\r\n}\r\n\r\nnode { name: \"y\" op: \"Neg\" "
       "input: \"x}\" }";
-  const ViewedModules viewed = viewedOf(text);
+  const ViewedModules viewed = modulesOf(text);
   const SourceText source(viewed.module(kBefore), text);
   const NodeId x = refOf(viewed, "x}").node;
   CHECK_FALSE(source.isGenerated());
@@ -171,7 +172,7 @@ TEST_CASE("a source text links lines and nodes both ways") {
 
 TEST_CASE("a file without text has its nodes written out") {
   const ViewedModules viewed =
-      viewedOf(tfNode("x", "Mystery") + tfNode("y", "Mystery", {"x:1", "^x"}, "device: '/cpu:0'"));
+      modulesOf(tfNode("x", "Mystery") + tfNode("y", "Mystery", {"x:1", "^x"}, "device: '/cpu:0'"));
   const SourceText source(viewed.module(kBefore), std::nullopt);
   const NodeId y = refOf(viewed, "y").node;
   CHECK(source.isGenerated());
@@ -181,8 +182,8 @@ TEST_CASE("a file without text has its nodes written out") {
 }
 
 TEST_CASE("any graph of a file can be picked as a module") {
-  const ViewedModules viewed = viewedOf(hlo("x = f32[] parameter(0)\n ROOT c = f32[] call(x), to_apply=inner",
-                                            "inner {\n p = f32[] parameter(0)\n ROOT r = f32[] negate(p)\n}\n"));
+  const ViewedModules viewed = modulesOf(hlo("x = f32[] parameter(0)\n ROOT c = f32[] call(x), to_apply=inner",
+                                             "inner {\n p = f32[] parameter(0)\n ROOT r = f32[] negate(p)\n}\n"));
   const std::shared_ptr<const Module>& file = viewed.modules[kBefore];
   CHECK(moduleNames(*file) == Lines{"main"});
   CHECK(*pickModule("f", file, "") == file);
@@ -196,7 +197,7 @@ TEST_CASE("the first of several modules can be picked by its name, like the othe
     return "HloModule " + name + "\nENTRY main {\n x = f32[] parameter(0)\n ROOT r = f32[] " + op + "(x)\n}\n";
   };
   const std::shared_ptr<const Module> file =
-      viewedOf(module("jit_train", "sine") + module("jit_eval", "cosine")).modules[kBefore];
+      modulesOf(module("jit_train", "sine") + module("jit_eval", "cosine")).modules[kBefore];
   CHECK((*pickModule("f", file, "jit_train"))->nodes().back().op == "sine");
   CHECK((*pickModule("f", file, "jit_eval"))->nodes().back().op == "cosine");
 }

@@ -10,9 +10,9 @@ std::string step(const std::string& body) { return hlo("x = f32[4] parameter(0)\
 
 TEST_CASE("a node is followed into the next pass, through its new name") {
   const ViewedModules first =
-      viewedOf(step("a = f32[4] tanh(x)\n gone = f32[4] copy(a)\n ROOT r = f32[4] negate(gone)"),
-               step("b = f32[4] tanh(x)\n ROOT r = f32[4] negate(b)"));
-  ViewedModules second = viewedOf(step("ROOT r = f32[4] negate(x)"));
+      modulesOf(step("a = f32[4] tanh(x)\n gone = f32[4] copy(a)\n ROOT r = f32[4] negate(gone)"),
+                step("b = f32[4] tanh(x)\n ROOT r = f32[4] negate(b)"));
+  ViewedModules second = modulesOf(step("ROOT r = f32[4] negate(x)"));
   second.modules = {first.modules[kAfter], second.modules[kBefore]};
   second.diff = *diffModules(second.modules, {});
   const NodeMapping mapping(first, second);
@@ -23,13 +23,13 @@ TEST_CASE("a node is followed into the next pass, through its new name") {
 }
 
 TEST_CASE("open folds stay open in a rewritten file") {
-  const ViewedModules old = viewedOf(chainOfBlocks(200));
+  const ViewedModules old = modulesOf(chainOfBlocks(200));
   ViewOptions options{.graphs = old.entries(), .openings = {{refOf(old, "block77/add")}}};
   const View before = buildView(old, options);
   describeOpenBoxes(before, options);
 
   // A node ahead of the others changes every id, and so every key.
-  const ViewedModules now = viewedOf(tfNode("first", "Neg", {"block199/act"}) + chainOfBlocks(200));
+  const ViewedModules now = modulesOf(tfNode("first", "Neg", {"block199/act"}) + chainOfBlocks(200));
   const View after = buildView(now, carriedOver(options, NodeMapping(old, now), now));
   CHECK(after.boxOf(refOf(now, "block77/add")) != kNone);
   CHECK(after.boxOf(refOf(now, "block150/add")) == kNone);

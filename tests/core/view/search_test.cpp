@@ -12,11 +12,11 @@ namespace {
 
 Lines found(std::string_view query) {
   static const ViewedModules viewed =
-      viewedOf(hlo("x = f32[4,8] parameter(0)\n add.10 = f32[4,8] add(x, x)\n add.1 = f32[4,8] add(add.10, x)\n"
-                   "old = f32[4,8] copy(add.1)\n ROOT t = f32[8,4] transpose(old), dimensions={1,0}"),
-               hlo("x = f32[4,8] parameter(0)\n add.10 = f32[4,8] add(x, x)\n add.1 = f32[4,8] add(add.10, x)\n"
-                   "half = bf16[4,8] convert(add.1)\n ROOT t = bf16[8,4] transpose(half), dimensions={1,0}"),
-               {.match = MatchMode::kNames});
+      modulesOf(hlo("x = f32[4,8] parameter(0)\n add.10 = f32[4,8] add(x, x)\n add.1 = f32[4,8] add(add.10, x)\n"
+                    "old = f32[4,8] copy(add.1)\n ROOT t = f32[8,4] transpose(old), dimensions={1,0}"),
+                hlo("x = f32[4,8] parameter(0)\n add.10 = f32[4,8] add(x, x)\n add.1 = f32[4,8] add(add.10, x)\n"
+                    "half = bf16[4,8] convert(add.1)\n ROOT t = bf16[8,4] transpose(half), dimensions={1,0}"),
+                {.match = MatchMode::kNames});
   const absl::StatusOr<std::vector<NodeRef>> nodes = searchNodes(viewed, query);
   if (!nodes.ok()) return {messageOf(nodes.status())};
   Lines names;
@@ -32,7 +32,7 @@ TEST_CASE("a word finds names and ops, a pair once and an exact name first") {
 }
 
 TEST_CASE("a graph goes by its title, and is found by that and by its name") {
-  ModuleBuilder builder(extractModule(viewedOf(tfNode("a", "Source")).module(kBefore), 0));
+  ModuleBuilder builder(extractModule(modulesOf(tfNode("a", "Source")).module(kBefore), 0));
   builder.graph(0).title = builder.intern("serving_default");
   const ViewedModules viewed{{std::make_shared<const Module>(std::move(builder).finish())}};
   CHECK(listGraphs(viewed).front().name == "serving_default");
@@ -68,7 +68,7 @@ TEST_CASE("patterns work while they are being typed, and a bad one says why") {
 
 TEST_CASE("a word finds a custom call's target, but not a constant's value") {
   const ViewedModules viewed =
-      viewedOf(hlo("c = f32[] constant(77)\n ROOT r = f32[] custom-call(c), custom_call_target=\"TopK\""));
+      modulesOf(hlo("c = f32[] constant(77)\n ROOT r = f32[] custom-call(c), custom_call_target=\"TopK\""));
   CHECK(searchNodes(viewed, "topk").value() == std::vector{refOf(viewed, "r")});
   CHECK(searchNodes(viewed, "op:topk").value().empty());
   CHECK(searchNodes(viewed, "77").value().empty());
@@ -77,8 +77,8 @@ TEST_CASE("a word finds a custom call's target, but not a constant's value") {
 TEST_CASE("a graph's count of changes includes the nodes that left it") {
   const std::string fused = "f {\n p = f32[] parameter(0)\n a = f32[] sine(p)\n ROOT b = f32[] tanh(a)\n}\n";
   const ViewedModules viewed =
-      viewedOf(hlo("x = f32[] parameter(0)\n a = f32[] sine(x)\n ROOT b = f32[] tanh(a)"),
-               hlo("x = f32[] parameter(0)\n ROOT r = f32[] fusion(x), kind=kLoop, calls=f", fused));
+      modulesOf(hlo("x = f32[] parameter(0)\n a = f32[] sine(x)\n ROOT b = f32[] tanh(a)"),
+                hlo("x = f32[] parameter(0)\n ROOT r = f32[] fusion(x), kind=kLoop, calls=f", fused));
   CHECK(listGraphs(viewed).front().changes == 3);
 }
 

@@ -24,26 +24,26 @@ ViewedModules retrainedModel(const ScratchFolder& folder, const DiffOptions& opt
   return viewed;
 }
 
-std::vector<Box> boxesOfChangedVariables(const View& view) {
-  std::vector<Box> marked;
-  std::ranges::copy_if(view.boxes, std::back_inserter(marked), &Box::standsForChangedVariable);
+std::vector<ViewBox> boxesOfChangedVariables(const View& view) {
+  std::vector<ViewBox> marked;
+  std::ranges::copy_if(view.boxes, std::back_inserter(marked), &ViewBox::standsForChangedVariable);
   return marked;
 }
 
-TEST_CASE("the pill of a changed variable shows the change and leads to its figures") {
+TEST_CASE("the chip of a changed variable shows the change and leads to its figures") {
   const ScratchFolder folder;
   const ViewedModules viewed = retrainedModel(folder);
   CHECK(viewed.diff->summary().changed == 2);
   const View view = viewOf(viewed, {.coverage = GENERATE(Coverage::kAll, Coverage::kChanges)});
-  const std::vector<Box> marked = boxesOfChangedVariables(view);
+  const std::vector<ViewBox> marked = boxesOfChangedVariables(view);
   REQUIRE(marked.size() == 2);
-  const Box& pill = marked.front();
-  CHECK(pill.kind == BoxKind::kChip);
-  CHECK(pill.status == NodeStatus::kSame);
-  CHECK(labelOf(view, pill, kAfter).title == "kernel 1×1×2×2");
-  CHECK(labelOf(view, pill, kAfter).notes == Lines{"1 new NaN"});
+  const ViewBox& chip = marked.front();
+  CHECK(chip.kind == BoxKind::kChip);
+  CHECK(chip.status == NodeStatus::kSame);
+  CHECK(labelOf(view, chip, kAfter).title == "kernel 1×1×2×2");
+  CHECK(labelOf(view, chip, kAfter).notes == Lines{"1 new NaN"});
 
-  const std::vector<DetailRow> rows = rowsOfNode(viewed, {kAfter, pill.nodes[kAfter]}).shown;
+  const std::vector<DetailRow> rows = rowsOfNode(viewed, {kAfter, chip.nodes[kAfter]}).shown;
   const auto row = std::ranges::find(rows, "weight", &DetailRow::key);
   REQUIRE(row != rows.end());
   CHECK(row->values[kAfter] == "2 of 4 elements changed, by up to 0.5; 1 new NaN");
@@ -54,7 +54,7 @@ TEST_CASE("the pill of a changed variable shows the change and leads to its figu
   CHECK(viewed.node({kAfter, viewed.changedVariableOf(first)}).detail == "kernel 1×1×2×2");
 }
 
-TEST_CASE("a variable whose change is ignored marks no pill") {
+TEST_CASE("a variable whose change is ignored marks no chip") {
   const ScratchFolder folder;
   const ViewedModules viewed = retrainedModel(folder, ignoring(Aspect::kConstants));
   CHECK(boxesOfChangedVariables(viewOf(viewed)).empty());

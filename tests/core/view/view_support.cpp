@@ -15,7 +15,7 @@ std::string nameOf(const View& view, BoxId id) {
 
 }  // namespace
 
-ViewedModules viewedOf(const std::string& before, const std::string& after, const DiffOptions& options) {
+ViewedModules modulesOf(const std::string& before, const std::string& after, const DiffOptions& options) {
   ViewedModules viewed{{valueOf(readBytes("a", before))}, {"a"}};
   if (after.empty()) return viewed;
   viewed.modules[kAfter] = valueOf(readBytes("b", after));
@@ -71,7 +71,7 @@ View viewOf(const ViewedModules& viewed, ViewOptions options) {
 Lines boxNames(const View& view, BoxKind kind) {
   Lines names;
   for (BoxId id = 0; id < view.boxes.size(); ++id) {
-    const Box& box = view.boxes[id];
+    const ViewBox& box = view.boxes[id];
     if (box.kind != kind) continue;
     names.push_back(nameOf(view, id) +
                     (kind == BoxKind::kFold ? " (" + std::to_string(box.holds[latestSide(box.sides)]) + ")" : ""));
@@ -80,14 +80,14 @@ Lines boxNames(const View& view, BoxKind kind) {
   return names;
 }
 
-Lines linkNames(const View& view) {
+Lines edgeNames(const View& view) {
   Lines names;
-  for (const Link& link : view.links) {
-    names.push_back(nameOf(view, link.from) +
-                    (link.control     ? " ^ "
-                     : link.isBridged ? " … "
+  for (const ViewEdge& edge : view.edges) {
+    names.push_back(nameOf(view, edge.from) +
+                    (edge.control     ? " ^ "
+                     : edge.isBridged ? " … "
                                       : " > ") +
-                    nameOf(view, link.to));
+                    nameOf(view, edge.to));
   }
   std::ranges::sort(names);
   return names;
@@ -95,7 +95,7 @@ Lines linkNames(const View& view) {
 
 int heldNodes(const View& view, Side side) {
   int held = 0;
-  for (const Box& box : view.boxes) held += box.level == 0 ? box.holds[side] : 0;
+  for (const ViewBox& box : view.boxes) held += box.level == 0 ? box.holds[side] : 0;
   return held;
 }
 

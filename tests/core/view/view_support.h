@@ -7,7 +7,7 @@
 namespace opdiff::test {
 
 // With `after` empty, a single graph.
-ViewedModules viewedOf(const std::string& before, const std::string& after = "", const DiffOptions& options = {});
+ViewedModules modulesOf(const std::string& before, const std::string& after = "", const DiffOptions& options = {});
 
 // A GraphDef: "in", then `blocks` times "blockN/mul", "blockN/add" and "blockN/act" in a row. Block `edited` has a Tanh
 // where the others have a Relu.
@@ -25,8 +25,8 @@ View viewOf(const ViewedModules& viewed, ViewOptions options = {});
 
 // Sorted, of the boxes of one kind. A fold is "title (nodes)".
 Lines boxNames(const View& view, BoxKind kind);
-// Sorted: "a > b", "a ^ b" for a control link, and "a … b" for a bridged one.
-Lines linkNames(const View& view);
+// Sorted: "a > b", "a ^ b" for a control edge, and "a … b" for a bridged one.
+Lines edgeNames(const View& view);
 // What the boxes stand for on one side.
 int heldNodes(const View& view, Side side);
 

@@ -392,14 +392,14 @@ TEST_CASE("a swapped variable goes by its attribute's name") {
 }
 
 TEST_CASE("a result's box has the shape of its input") {
-  const ViewedModules viewed = viewedOf(R"(signature {
+  const ViewedModules viewed = modulesOf(R"(signature {
     name: "f" input_arg { name: "a" type: DT_FLOAT } output_arg { name: "r" type: DT_FLOAT } }
     node_def { name: "n" op: "Neg" input: "a" attr { key: "T" value { type: DT_FLOAT } }
                attr { key: "_output_shapes" value { list { shape { dim { size: 2 } } } } } }
     ret { key: "r" value: "n:y:0" })");
   const View view = viewOf(viewed);
   Lines labels;
-  for (const Box& box : view.boxes) {
+  for (const ViewBox& box : view.boxes) {
     const Label label = labelOf(view, box, refOf(viewed, "r").side);
     if (label.title == "_Retval") labels.push_back(label.type);
   }

@@ -21,7 +21,7 @@ struct Phrase {
   std::int64_t count = 0;
 };
 
-struct Difference {
+struct DiffStat {
   static constexpr std::size_t kMostPhrases = 3;
 
   // May be kDifferent though every node is the same, as when a module gets its schedule.
@@ -40,16 +40,15 @@ struct Difference {
   std::int64_t size() const { return summary.changed + summary.removed + summary.added; }
 };
 
-Difference differenceOf(const Diff& diff);
+DiffStat diffStatOf(const Diff& diff);
 
 // diffModules for two steps, to which no pinned pair applies. Null if their families differ.
 absl::StatusOr<std::shared_ptr<const Diff>> diffSteps(const Sided<std::shared_ptr<const Module>>& modules,
                                                       const DiffOptions& options, const std::stop_token& stop = {});
 
 // Both in one. Nothing if the families differ. A module is compared with itself without the work of a diff.
-absl::StatusOr<std::optional<Difference>> differenceBetween(const Sided<std::shared_ptr<const Module>>& modules,
-                                                            const DiffOptions& options,
-                                                            const std::stop_token& stop = {});
+absl::StatusOr<std::optional<DiffStat>> diffStatBetween(const Sided<std::shared_ptr<const Module>>& modules,
+                                                        const DiffOptions& options, const std::stop_token& stop = {});
 
 // In all graphs, synthetic ones aside.
 std::int64_t countModuleNodes(const Module& module);

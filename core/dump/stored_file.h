@@ -1,4 +1,4 @@
-// Where a step's bytes are kept: in a file, or compressed in memory.
+// A file of a dump, wherever its bytes are: on disk or, if it came from an archive or a log, compressed in memory.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -16,10 +16,10 @@
 
 namespace opdiff {
 
-class Content {
+class StoredFile {
  public:
-  explicit Content(std::string name) : name_(std::move(name)) {}
-  virtual ~Content() = default;
+  explicit StoredFile(std::string name) : name_(std::move(name)) {}
+  virtual ~StoredFile() = default;
 
   // Stands for it in messages.
   const std::string& name() const { return name_; }
@@ -32,29 +32,30 @@ class Content {
   std::string name_;
 };
 
-std::shared_ptr<const Content> fileContent(const std::filesystem::path& path);
+std::shared_ptr<const StoredFile> diskFile(const std::filesystem::path& path);
 
 // Always fails to load.
-std::shared_ptr<const Content> damagedContent(std::string name, absl::Status error);
+std::shared_ptr<const StoredFile> damagedFile(std::string name, absl::Status error);
 
 // `member` must be the one that readFile takes from the archive.
-std::shared_ptr<const Content> archivedModel(std::shared_ptr<const Content> member, std::filesystem::path archive);
+std::shared_ptr<const StoredFile> archivedModel(std::shared_ptr<const StoredFile> member,
+                                                std::filesystem::path archive);
 
 // Compresses graphs that cannot be read again on demand. Steps repeat most of each other, so each is stored as its
 // difference from one that is stored whole: any of them unpacks in two moves.
-class ContentPacker {
+class FilePacker {
  public:
-  ContentPacker() = default;
-  ~ContentPacker() { finish(); }
-  ContentPacker(const ContentPacker&) = delete;
-  ContentPacker& operator=(const ContentPacker&) = delete;
+  FilePacker() = default;
+  ~FilePacker() { finish(); }
+  FilePacker(const FilePacker&) = delete;
+  FilePacker& operator=(const FilePacker&) = delete;
 
   // Works on another thread, while the caller fetches the next graph.
-  std::shared_ptr<const Content> pack(std::string name, std::string bytes);
+  std::shared_ptr<const StoredFile> pack(std::string name, std::string bytes);
 
  private:
   class Packed;
-  class PackedContent;
+  class PackedFile;
 
   void finish() const;
   std::shared_ptr<const Packed> compress(std::string_view bytes);

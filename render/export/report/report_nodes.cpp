@@ -1,4 +1,4 @@
-#include "render/export/report/holdings.h"
+#include "render/export/report/report_nodes.h"
 
 #include <algorithm>
 
@@ -15,14 +15,14 @@ Sided<std::vector<bool>> flagsForNodes(const ViewedModules& viewed, bool value) 
   return flags;
 }
 
-NodeId drawnNodeOf(const ViewedModules& viewed, const Box& box, Side side) {
+NodeId drawnNodeOf(const ViewedModules& viewed, const ViewBox& box, Side side) {
   const NodeId node = box.nodes[side];
   return box.kind == BoxKind::kChip && node != kNone ? leafOfChip(viewed.module(side), node) : node;
 }
 
 Sided<std::vector<bool>> drawnNodes(const View& view) {
   Sided<std::vector<bool>> isDrawn = flagsForNodes(view.viewed, false);
-  for (const Box& box : view.boxes) {
+  for (const ViewBox& box : view.boxes) {
     for (const Side side : kSides) {
       if (box.kind != BoxKind::kFold && includes(box.sides, side))
         isDrawn[side][drawnNodeOf(view.viewed, box, side)] = true;
@@ -33,11 +33,11 @@ Sided<std::vector<bool>> drawnNodes(const View& view) {
 
 }  // namespace
 
-Holdings::Holdings(const ViewedModules& viewed) : Holdings(viewed, flagsForNodes(viewed, true), false) {}
+ReportNodes::ReportNodes(const ViewedModules& viewed) : ReportNodes(viewed, flagsForNodes(viewed, true), false) {}
 
-Holdings::Holdings(const View& view) : Holdings(view.viewed, drawnNodes(view), true) {}
+ReportNodes::ReportNodes(const View& view) : ReportNodes(view.viewed, drawnNodes(view), true) {}
 
-Holdings::Holdings(const ViewedModules& viewed, const Sided<std::vector<bool>>& isHeld, bool isExcerpt)
+ReportNodes::ReportNodes(const ViewedModules& viewed, const Sided<std::vector<bool>>& isHeld, bool isExcerpt)
     : viewed_(viewed), isExcerpt_(isExcerpt), patches_(indexPatches(viewed)) {
   for (const Side side : kSides) {
     numbers_[side].assign(isHeld[side].size(), kNone);
@@ -55,11 +55,11 @@ Holdings::Holdings(const ViewedModules& viewed, const Sided<std::vector<bool>>& 
   }
 }
 
-void Holdings::addRewrite(const Rewrite& rewrite) {
+void ReportNodes::addRewrite(const Rewrite& rewrite) {
   const auto isHeld = [&](const NodePair& pair) {
     return std::ranges::all_of(kSides, [&](Side side) { return pair[side] == kNone || holds({side, pair[side]}); });
   };
-  HeldRewrite held{rewrite.title};
+  ReportRewrite held{rewrite.title};
   for (const std::vector<NodePair>& patch : rewrite.patches) {
     if (!std::ranges::all_of(patch, isHeld)) continue;
     const PatchRef at{static_cast<std::uint32_t>(rewrites_.size()), static_cast<std::uint32_t>(held.patches.size())};
@@ -72,7 +72,7 @@ void Holdings::addRewrite(const Rewrite& rewrite) {
   if (!held.patches.empty()) rewrites_.push_back(std::move(held));
 }
 
-NodeRef Holdings::nodeOf(const Box& box, Side side) const {
+NodeRef ReportNodes::nodeOf(const ViewBox& box, Side side) const {
   return {side, isExcerpt_ ? drawnNodeOf(viewed_, box, side) : box.nodes[side]};
 }
 

@@ -1,4 +1,4 @@
-#include "core/dump/difference.h"
+#include "core/dump/diff_stat.h"
 
 #include <absl/container/flat_hash_map.h>
 
@@ -15,8 +15,8 @@ namespace {
 
 constexpr std::size_t kLongestTitleValue = 24;
 
-Difference sizesOf(const Module& before, const Module& after) {
-  Difference sizes{.nodes = {countModuleNodes(before), countModuleNodes(after)}};
+DiffStat sizesOf(const Module& before, const Module& after) {
+  DiffStat sizes{.nodes = {countModuleNodes(before), countModuleNodes(after)}};
   for (const Side side : kSides) {
     const Module& module = side == kBefore ? before : after;
     std::int64_t unsized = 0;
@@ -31,11 +31,11 @@ Difference sizesOf(const Module& before, const Module& after) {
 
 }  // namespace
 
-Difference differenceOf(const Diff& diff) {
-  Difference difference = sizesOf(diff.module(kBefore), diff.module(kAfter));
-  difference.verdict = diff.verdict();
-  difference.summary = diff.summary();
-  difference.withheld.assign(diff.withheld().begin(), diff.withheld().end());
+DiffStat diffStatOf(const Diff& diff) {
+  DiffStat stat = sizesOf(diff.module(kBefore), diff.module(kAfter));
+  stat.verdict = diff.verdict();
+  stat.summary = diff.summary();
+  stat.withheld.assign(diff.withheld().begin(), diff.withheld().end());
   std::vector<Phrase> phrases;
   for (const Rewrite* rewrite : rankedRewrites(diff, Ranking::kNodes)) {
     phrases.push_back({rewrite->title, std::ssize(rewrite->patches)});
@@ -49,10 +49,10 @@ Difference differenceOf(const Diff& diff) {
     if (isNew) phrases.push_back({std::move(title)});
     ++phrases[place->second].count;
   }
-  difference.phraseCount = phrases.size();
-  difference.phrases.assign(phrases.begin(),
-                            phrases.begin() + static_cast<int>(std::min(phrases.size(), Difference::kMostPhrases)));
-  return difference;
+  stat.phraseCount = phrases.size();
+  stat.phrases.assign(phrases.begin(),
+                      phrases.begin() + static_cast<int>(std::min(phrases.size(), DiffStat::kMostPhrases)));
+  return stat;
 }
 
 absl::StatusOr<std::shared_ptr<const Diff>> diffSteps(const Sided<std::shared_ptr<const Module>>& modules,
@@ -61,11 +61,11 @@ absl::StatusOr<std::shared_ptr<const Diff>> diffSteps(const Sided<std::shared_pt
   return diffModules(modules, options.withoutPairs(), stop);
 }
 
-absl::StatusOr<std::optional<Difference>> differenceBetween(const Sided<std::shared_ptr<const Module>>& modules,
-                                                            const DiffOptions& options, const std::stop_token& stop) {
+absl::StatusOr<std::optional<DiffStat>> diffStatBetween(const Sided<std::shared_ptr<const Module>>& modules,
+                                                        const DiffOptions& options, const std::stop_token& stop) {
   // The identity check counts only some of the nodes.
   if (modules[kBefore] == modules[kAfter] && !options.identity) {
-    Difference none = sizesOf(*modules[kBefore], *modules[kAfter]);
+    DiffStat none = sizesOf(*modules[kBefore], *modules[kAfter]);
     none.summary.same = none.nodes[kAfter];
     OPDIFF_ASSIGN_OR_RETURN(const Rules rules, Rules::from(options));
     none.withheld = withheldIn(*modules[kAfter], rules);
@@ -73,7 +73,7 @@ absl::StatusOr<std::optional<Difference>> differenceBetween(const Sided<std::sha
     return none;
   }
   OPDIFF_ASSIGN_OR_RETURN(const std::shared_ptr<const Diff> diff, diffSteps(modules, options, stop));
-  return diff ? std::optional(differenceOf(*diff)) : std::nullopt;
+  return diff ? std::optional(diffStatOf(*diff)) : std::nullopt;
 }
 
 std::int64_t countModuleNodes(const Module& module) {

@@ -1,4 +1,4 @@
-// How one box appears in one pane: its shape, look and lines of text, fitted to a bounded width.
+// How one box appears in one pane: its shape, colour role and lines of text, fitted to a bounded width.
 #pragma once
 
 #include <cstdint>
@@ -15,9 +15,9 @@ enum class Shape : std::uint8_t {
   kNode,
   kFold,
   kPort,
-  kFrame,    // a caller with its callees inside
-  kCaption,  // names a callee in a frame
-  kOutlet,   // the label of a port that only stubs leave
+  kFrame,      // a caller with its callees inside
+  kCaption,    // names a callee in a frame
+  kPortLabel,  // the label of a port that only stubs leave
   // In a box's margin.
   kChip,
   kInputTag,  // stands for the stubs that end at the box
@@ -34,9 +34,9 @@ struct TextLine {
   Font font = Font::kText;
 };
 
-struct Face {
+struct BoxAppearance {
   Shape shape = Shape::kNode;
-  Look look = Look::kSame;
+  ColorRole colorRole = ColorRole::kSame;
   Glyph glyph = Glyph::kNoGlyph;
   // It opens or closes in place, which a triangle before its title shows.
   bool canToggle = false;
@@ -55,16 +55,18 @@ inline constexpr int kBadgeOffset = 10;
 inline constexpr int kPortRoom = 18;
 
 // `sides` is the pane's: one side, or both for the overlay. The box must exist on one of them.
-Face faceOf(const View& view, const Box& box, SideMask sides);
+BoxAppearance appearanceOf(const View& view, const ViewBox& box, SideMask sides);
 
-// The face of a tag or caption. `text` is printable.
-Face plainFace(Shape shape, Look look, const std::string& lead, std::string text);
+// That of a tag or caption. `text` is printable.
+BoxAppearance plainAppearance(Shape shape, ColorRole colorRole, const std::string& lead, std::string text);
 
-// The look of something that changed on this side.
-constexpr Look changedLook(Side side) { return side == kBefore ? Look::kChangedBefore : Look::kChangedAfter; }
+// The role of something that changed on this side.
+constexpr ColorRole changedColorRole(Side side) {
+  return side == kBefore ? ColorRole::kChangedBefore : ColorRole::kChangedAfter;
+}
 
 // The room that its text needs.
-int widthOf(const Face& face);
-int heightOf(const Face& face);
+int widthOf(const BoxAppearance& appearance);
+int heightOf(const BoxAppearance& appearance);
 
 }  // namespace opdiff

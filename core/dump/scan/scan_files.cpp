@@ -1,4 +1,4 @@
-#include "core/dump/scan/listing.h"
+#include "core/dump/scan/scan_files.h"
 
 #include <absl/strings/str_format.h>
 
@@ -9,10 +9,10 @@
 
 #include "core/base/platform.h"
 #include "core/base/status.h"
-#include "core/dump/content.h"
 #include "core/dump/scan/companions.h"
 #include "core/dump/scan/file_kind.h"
 #include "core/dump/scan/pass_log.h"
+#include "core/dump/stored_file.h"
 #include "core/read/archive_reader.h"
 #include "core/read/file_bytes.h"
 #include "core/read/main_file.h"
@@ -34,12 +34,12 @@ bool isSurelySideFile(const fs::path& file) {
 }
 
 // The weights of an archive's one model are read as `diff` reads them.
-void tieModelToArchive(const fs::path& archive, std::vector<ListedGraph>& graphs) {
+void tieModelToArchive(const fs::path& archive, std::vector<ScannedGraph>& graphs) {
   std::vector<fs::path> files;
   files.reserve(graphs.size());
-  for (const ListedGraph& graph : graphs) files.push_back(graph.file);
+  for (const ScannedGraph& graph : graphs) files.push_back(graph.file);
   if (const std::optional<std::size_t> main = findMainFile(files))
-    graphs[*main].content = archivedModel(graphs[*main].content, archive);
+    graphs[*main].stored = archivedModel(graphs[*main].stored, archive);
 }
 
 std::string archiveWarning(const std::string& shown) {
@@ -47,18 +47,18 @@ std::string archiveWarning(const std::string& shown) {
 }
 
 // An archive of a folder lists as that folder does.
-void removeCommonFolders(std::vector<ListedGraph>& graphs) {
-  const auto isInFolderOfFirst = [&](const ListedGraph& graph) {
+void removeCommonFolders(std::vector<ScannedGraph>& graphs) {
+  const auto isInFolderOfFirst = [&](const ScannedGraph& graph) {
     return graph.file.has_parent_path() && *graph.file.begin() == *graphs.front().file.begin();
   };
   while (!graphs.empty() && std::ranges::all_of(graphs, isInFolderOfFirst)) {
-    for (ListedGraph& graph : graphs) graph.file = graph.file.lexically_relative(*graph.file.begin());
+    for (ScannedGraph& graph : graphs) graph.file = graph.file.lexically_relative(*graph.file.begin());
   }
 }
 
-class Lister {
+class Scanner {
  public:
-  Lister(const Listing& earlier, const std::stop_token& stop) : earlier_(earlier), source_{.stop = stop} {}
+  Scanner(const DumpScan& earlier, const std::stop_token& stop) : earlier_(earlier), source_{.stop = stop} {}
 
   absl::Status addNamed(const fs::path& path, const fs::path& name, bool isAlone) {
     std::error_code error;
@@ -71,10 +71,10 @@ class Lister {
     if (!fs::is_regular_file(status)) {
       return Source{path.string()}.error("a dump cannot be read from a pipe or a device; save it to a file first");
     }
-    return addFile(path, [&](ListedFile& listed) { return listNamedFile(path, name, isAlone, listed); });
+    return addFile(path, [&](ScannedFile& scanned) { return scanNamedFile(path, name, isAlone, scanned); });
   }
 
-  Listing take() && { return std::move(listing_); }
+  DumpScan take() && { return std::move(scan_); }
 
  private:
   // As a link called "latest" does.
@@ -94,65 +94,65 @@ class Lister {
       std::error_code ignored;
       if (!entry->is_directory(ignored)) {
         OPDIFF_RETURN_IF_ERROR(
-            addFile(path, [&](ListedFile& listed) { return listFileInFolder(path, inner, listed); }));
+            addFile(path, [&](ScannedFile& scanned) { return scanFileInFolder(path, inner, scanned); }));
       } else if (depth < kDeepestFolder && !entry->is_symlink(ignored)) {
         OPDIFF_RETURN_IF_ERROR(addFolder(path, inner, depth + 1));
       } else if (!fs::is_empty(path, ignored) && !leadsIntoDump(path)) {
-        listing_.warnings.push_back(path.string() +
-                                    (depth < kDeepestFolder ? ": a link to a folder is not followed"
-                                                            : ": the folder lies too deep to be searched") +
-                                    "; name it on its own");
+        scan_.warnings.push_back(path.string() +
+                                 (depth < kDeepestFolder ? ": a link to a folder is not followed"
+                                                         : ": the folder lies too deep to be searched") +
+                                 "; name it on its own");
       }
     }
     if (!error) return absl::OkStatus();
     const std::string message = absl::StrFormat("%s: cannot list the folder: %s", folder.string(), error.message());
     if (depth == 0) return absl::UnavailableError(message);
-    listing_.warnings.push_back(message);
+    scan_.warnings.push_back(message);
     return absl::OkStatus();
   }
 
-  absl::Status addFile(const fs::path& path, const std::function<absl::Status(ListedFile&)>& list) {
+  absl::Status addFile(const fs::path& path, const std::function<absl::Status(ScannedFile&)>& list) {
     OPDIFF_RETURN_IF_ERROR(source_.checkStop());
     const std::optional<FileFacts> facts = factsOf(path);
     if (std::error_code ignored; !facts && fs::is_symlink(path, ignored) &&
                                  (hasGraphExtension(path.filename()) || stageOf(path.filename().native()))) {
-      listing_.warnings.push_back(path.string() + ": the link leads nowhere");
+      scan_.warnings.push_back(path.string() + ": the link leads nowhere");
     }
     if (!facts || !facts->isRegular) return absl::OkStatus();
-    ListedFile listed{.size = facts->size, .time = facts->time};
+    ScannedFile scanned{.size = facts->size, .time = facts->time};
     const auto known = earlier_.files.find(path.native());
-    if (known != earlier_.files.end() && known->second->size == listed.size && known->second->time == listed.time) {
-      listing_.files.insert(*known);
+    if (known != earlier_.files.end() && known->second->size == scanned.size && known->second->time == scanned.time) {
+      scan_.files.insert(*known);
       return absl::OkStatus();
     }
-    if (const absl::Status status = list(listed); !status.ok()) {
+    if (const absl::Status status = list(scanned); !status.ok()) {
       OPDIFF_RETURN_IF_ERROR(source_.checkStop());
-      listed.warning = messageOf(status);
+      scanned.warning = messageOf(status);
     }
-    listing_.files[path.native()] = std::make_shared<const ListedFile>(std::move(listed));
+    scan_.files[path.native()] = std::make_shared<const ScannedFile>(std::move(scanned));
     return absl::OkStatus();
   }
 
-  absl::Status listNamedFile(const fs::path& path, const fs::path& name, bool isAlone, ListedFile& listed) {
+  absl::Status scanNamedFile(const fs::path& path, const fs::path& name, bool isAlone, ScannedFile& scanned) {
     if (isArchiveOrPassLog(path)) {
       ArchiveReader reader = ArchiveReader::ofFile(path);
-      const absl::Status status = listMembers(reader, path, name, listed);
+      const absl::Status status = scanMembers(reader, path, name, scanned);
       if (!reader.isArchive()) return status;
-      tieModelToArchive(path, listed.graphs);
-      removeCommonFolders(listed.graphs);
-      for (ListedGraph& graph : listed.graphs) graph.file = isAlone ? graph.file : name / graph.file;
+      tieModelToArchive(path, scanned.graphs);
+      removeCommonFolders(scanned.graphs);
+      for (ScannedGraph& graph : scanned.graphs) graph.file = isAlone ? graph.file : name / graph.file;
       return status;
     }
     // Whoever names a file wants it, or to hear why it cannot be read.
     std::optional<DumpStage> stage = stageOf(path.filename().native());
     if (stage || !isSideFile(path.filename())) {
-      listed.graphs.push_back({name, listed.size, listed.time, fileContent(path), std::move(stage)});
+      scanned.graphs.push_back({name, scanned.size, scanned.time, diskFile(path), std::move(stage)});
     }
     return absl::OkStatus();
   }
 
-  absl::Status listFileInFolder(const fs::path& path, const fs::path& name, ListedFile& listed) {
-    ListedGraph graph{name, listed.size, listed.time, nullptr, stageOf(path.filename().native())};
+  absl::Status scanFileInFolder(const fs::path& path, const fs::path& name, ScannedFile& scanned) {
+    ScannedGraph graph{name, scanned.size, scanned.time, nullptr, stageOf(path.filename().native())};
     if (!graph.stage && isSurelySideFile(path)) return absl::OkStatus();
     FileKind kind = graph.stage ? FileKind::kGraph : kindOf(path.filename(), headOf(path));
     if (kind == FileKind::kArchive) return absl::UnimplementedError(archiveWarning(path));
@@ -161,80 +161,80 @@ class Lister {
       kind = kindOfText(path.filename(), std::move(text));
     }
     if (kind == FileKind::kOther) return absl::OkStatus();
-    graph.content = fileContent(path);
+    graph.stored = diskFile(path);
     graph.isDoubtful = kind == FileKind::kDoubtful;
     graph.isCompanion = kind == FileKind::kCompanion;
     if (kind == FileKind::kLog) {
       OPDIFF_ASSIGN_OR_RETURN(std::string log, loadFile(path, source_.stop));
-      OPDIFF_ASSIGN_OR_RETURN(const bool isLog, listPasses(path, std::move(log), graph, listed));
+      OPDIFF_ASSIGN_OR_RETURN(const bool isLog, scanPasses(path, std::move(log), graph, scanned));
       if (isLog) return absl::OkStatus();
     }
-    listed.graphs.push_back(std::move(graph));
+    scanned.graphs.push_back(std::move(graph));
     return absl::OkStatus();
   }
 
-  absl::Status listMembers(ArchiveReader& reader, const fs::path& path, const fs::path& name, ListedFile& listed) {
-    listed.fileCount = 0;
+  absl::Status scanMembers(ArchiveReader& reader, const fs::path& path, const fs::path& name, ScannedFile& scanned) {
+    scanned.fileCount = 0;
     while (true) {
       OPDIFF_RETURN_IF_ERROR(source_.checkStop());
       OPDIFF_ASSIGN_OR_RETURN(const std::optional<ArchiveMember> member, reader.next());
       if (!member) return absl::OkStatus();
-      ListedGraph graph{
+      ScannedGraph graph{
           .file = reader.isArchive() ? fs::path(member->name) : name, .size = member->size, .time = member->time};
       if (reader.isArchive() && std::ranges::any_of(graph.file, isHidden)) continue;
-      ++listed.fileCount;
+      ++scanned.fileCount;
       graph.stage = stageOf(graph.file.filename().native());
       if (!graph.stage && reader.isArchive() && isSurelySideFile(graph.file)) continue;
       if (member->linkedTo.empty()) {
         const fs::path shown = reader.isArchive() ? path / graph.file : path;
-        OPDIFF_RETURN_IF_ERROR(listMember(reader, shown, std::move(graph), listed));
-      } else if (const auto twin = std::ranges::find(listed.graphs, fs::path(member->linkedTo), &ListedGraph::file);
-                 twin != listed.graphs.end()) {
+        OPDIFF_RETURN_IF_ERROR(scanMember(reader, shown, std::move(graph), scanned));
+      } else if (const auto twin = std::ranges::find(scanned.graphs, fs::path(member->linkedTo), &ScannedGraph::file);
+                 twin != scanned.graphs.end()) {
         graph.size = twin->size;
-        graph.content = twin->content;
+        graph.stored = twin->stored;
         graph.isCompanion = isCompanionFile(graph.file.filename());
-        listed.graphs.push_back(std::move(graph));
+        scanned.graphs.push_back(std::move(graph));
       }
     }
   }
 
-  absl::Status listMember(ArchiveReader& reader, const std::string& shown, ListedGraph graph, ListedFile& listed) {
+  absl::Status scanMember(ArchiveReader& reader, const std::string& shown, ScannedGraph graph, ScannedFile& scanned) {
     std::string bytes;
     absl::Status status = reader.readUpTo(kHeadBytes, bytes, source_.stop);
     FileKind kind = FileKind::kLog;
     if (reader.isArchive()) kind = graph.stage ? FileKind::kGraph : kindOf(graph.file.filename(), bytes);
-    if (kind == FileKind::kArchive) listed.warning = archiveWarning(shown);
+    if (kind == FileKind::kArchive) scanned.warning = archiveWarning(shown);
     if (kind == FileKind::kOther || kind == FileKind::kArchive) return status;
     if (status.ok() && graph.size <= kMostFileBytes) status = reader.readUpTo(kMostFileBytes + 1, bytes, source_.stop);
     if (graph.size > kMostFileBytes || bytes.size() > kMostFileBytes) status = tooLarge({shown}, "the file holds");
     if (kind == FileKind::kText) kind = kindOfText(graph.file.filename(), bytes);
     if (kind == FileKind::kOther) return status;
     if (status.ok() && kind == FileKind::kLog) {
-      OPDIFF_ASSIGN_OR_RETURN(const bool isLog, listPasses(shown, bytes, graph, listed));
+      OPDIFF_ASSIGN_OR_RETURN(const bool isLog, scanPasses(shown, bytes, graph, scanned));
       if (isLog) return absl::OkStatus();
     }
     graph.size = bytes.size();
     graph.isDoubtful = kind == FileKind::kDoubtful;
     graph.isCompanion = kind == FileKind::kCompanion;
-    graph.content = status.ok() ? packer_.pack(shown, std::move(bytes)) : damagedContent(shown, status);
-    listed.graphs.push_back(std::move(graph));
+    graph.stored = status.ok() ? packer_.pack(shown, std::move(bytes)) : damagedFile(shown, status);
+    scanned.graphs.push_back(std::move(graph));
     return status;
   }
 
   // False if the file has one section only, which makes it a graph like any other.
-  absl::StatusOr<bool> listPasses(const std::string& shown, std::string log, const ListedGraph& file,
-                                  ListedFile& listed) {
+  absl::StatusOr<bool> scanPasses(const std::string& shown, std::string log, const ScannedGraph& file,
+                                  ScannedFile& scanned) {
     if (isCompressed(log)) {
       OPDIFF_ASSIGN_OR_RETURN(log, decompress({shown, log, source_.stop}));
     }
     normaliseEncoding(log);
     if (countPassHeaders(log) < 2) return false;
     const auto add = [&](const LoggedPass& pass) {
-      listed.graphs.push_back(
+      scanned.graphs.push_back(
           {.file = file.file,
            .size = pass.module.size(),
            .time = file.time,
-           .content = packer_.pack(absl::StrFormat("%s, module from line %d", shown, pass.line), pass.module),
+           .stored = packer_.pack(absl::StrFormat("%s, module from line %d", shown, pass.line), pass.module),
            .line = pass.line,
            .loggedPass = pass.pass,
            .startsAnew = pass.startsAnew});
@@ -243,12 +243,12 @@ class Lister {
     return true;
   }
 
-  const Listing& earlier_;
+  const DumpScan& earlier_;
   Source source_;
   // The named folder that is being searched.
   fs::path top_;
-  ContentPacker packer_;
-  Listing listing_;
+  FilePacker packer_;
+  DumpScan scan_;
 };
 
 fs::path absolutePath(const fs::path& path) {
@@ -270,11 +270,11 @@ fs::path commonFolder(const std::vector<fs::path>& paths) {
 
 }  // namespace
 
-absl::StatusOr<Listing> listFiles(const std::vector<fs::path>& paths, const Listing& earlier,
-                                  const std::stop_token& stop) {
-  if (paths.empty()) return Listing();
+absl::StatusOr<DumpScan> scanFiles(const std::vector<fs::path>& paths, const DumpScan& earlier,
+                                   const std::stop_token& stop) {
+  if (paths.empty()) return DumpScan();
   const fs::path folder = commonFolder(paths);
-  Lister lister(earlier, stop);
+  Scanner lister(earlier, stop);
   for (const fs::path& path : paths) {
     OPDIFF_RETURN_IF_ERROR(lister.addNamed(path, absolutePath(path).lexically_relative(folder), paths.size() == 1));
   }

@@ -1,4 +1,4 @@
-#include "core/dump/content.h"
+#include "core/dump/stored_file.h"
 
 #include <new>
 
@@ -8,17 +8,17 @@
 namespace opdiff {
 namespace {
 
-class FileContent final : public Content {
+class DiskFile final : public StoredFile {
  public:
-  explicit FileContent(const std::filesystem::path& path) : Content(path.string()) {}
+  explicit DiskFile(const std::filesystem::path& path) : StoredFile(path.string()) {}
 
   std::optional<std::filesystem::path> path() const override { return name(); }
   absl::StatusOr<std::string> load(const std::stop_token& stop) const override { return loadFile(name(), stop); }
 };
 
-class DamagedContent final : public Content {
+class DamagedFile final : public StoredFile {
  public:
-  DamagedContent(std::string name, absl::Status error) : Content(std::move(name)), error_(std::move(error)) {}
+  DamagedFile(std::string name, absl::Status error) : StoredFile(std::move(name)), error_(std::move(error)) {}
 
   absl::StatusOr<std::string> load(const std::stop_token& /*stop*/) const override { return error_; }
 
@@ -26,16 +26,16 @@ class DamagedContent final : public Content {
   absl::Status error_;
 };
 
-class ArchivedModel final : public Content {
+class ArchivedModel final : public StoredFile {
  public:
-  ArchivedModel(std::shared_ptr<const Content> member, std::filesystem::path archive)
-      : Content(member->name()), member_(std::move(member)), archive_(std::move(archive)) {}
+  ArchivedModel(std::shared_ptr<const StoredFile> member, std::filesystem::path archive)
+      : StoredFile(member->name()), member_(std::move(member)), archive_(std::move(archive)) {}
 
   std::optional<std::filesystem::path> modelPath() const override { return archive_; }
   absl::StatusOr<std::string> load(const std::stop_token& stop) const override { return member_->load(stop); }
 
  private:
-  std::shared_ptr<const Content> member_;
+  std::shared_ptr<const StoredFile> member_;
   std::filesystem::path archive_;
 };
 
@@ -48,19 +48,20 @@ std::string unpackOrThrow(std::string_view packed, std::string_view base) {
 
 }  // namespace
 
-std::shared_ptr<const Content> fileContent(const std::filesystem::path& path) {
-  return std::make_shared<FileContent>(path);
+std::shared_ptr<const StoredFile> diskFile(const std::filesystem::path& path) {
+  return std::make_shared<DiskFile>(path);
 }
 
-std::shared_ptr<const Content> damagedContent(std::string name, absl::Status error) {
-  return std::make_shared<DamagedContent>(std::move(name), std::move(error));
+std::shared_ptr<const StoredFile> damagedFile(std::string name, absl::Status error) {
+  return std::make_shared<DamagedFile>(std::move(name), std::move(error));
 }
 
-std::shared_ptr<const Content> archivedModel(std::shared_ptr<const Content> member, std::filesystem::path archive) {
+std::shared_ptr<const StoredFile> archivedModel(std::shared_ptr<const StoredFile> member,
+                                                std::filesystem::path archive) {
   return std::make_shared<ArchivedModel>(std::move(member), std::move(archive));
 }
 
-class ContentPacker::Packed {
+class FilePacker::Packed {
  public:
   Packed(std::string packed, std::shared_ptr<const Packed> base) : packed_(std::move(packed)), base_(std::move(base)) {}
 
@@ -72,10 +73,10 @@ class ContentPacker::Packed {
   std::shared_ptr<const Packed> base_;
 };
 
-class ContentPacker::PackedContent final : public Content {
+class FilePacker::PackedFile final : public StoredFile {
  public:
-  PackedContent(std::string name, std::shared_future<std::shared_ptr<const Packed>> packed)
-      : Content(std::move(name)), packed_(std::move(packed)) {}
+  PackedFile(std::string name, std::shared_future<std::shared_ptr<const Packed>> packed)
+      : StoredFile(std::move(name)), packed_(std::move(packed)) {}
 
   absl::StatusOr<std::string> load(const std::stop_token& /*stop*/) const override { return packed_.get()->unpack(); }
 
@@ -83,21 +84,21 @@ class ContentPacker::PackedContent final : public Content {
   std::shared_future<std::shared_ptr<const Packed>> packed_;
 };
 
-std::shared_ptr<const Content> ContentPacker::pack(std::string name, std::string bytes) {
+std::shared_ptr<const StoredFile> FilePacker::pack(std::string name, std::string bytes) {
   finish();
   // The future keeps its task, so the task must let go of the bytes.
   working_ = std::async(std::launch::async | std::launch::deferred, [this, bytes = std::move(bytes)]() mutable {
     const std::string taken = std::move(bytes);
     return compress(taken);
   });
-  return std::make_shared<PackedContent>(std::move(name), working_);
+  return std::make_shared<PackedFile>(std::move(name), working_);
 }
 
-void ContentPacker::finish() const {
+void FilePacker::finish() const {
   if (working_.valid()) working_.wait();
 }
 
-std::shared_ptr<const ContentPacker::Packed> ContentPacker::nearestBase(std::size_t size) const {
+std::shared_ptr<const FilePacker::Packed> FilePacker::nearestBase(std::size_t size) const {
   if (bases_.empty()) return nullptr;
   const auto above = bases_.lower_bound(size);
   if (above == bases_.begin()) return above->second;
@@ -105,7 +106,7 @@ std::shared_ptr<const ContentPacker::Packed> ContentPacker::nearestBase(std::siz
   return above == bases_.end() || size - below->first < above->first - size ? below->second : above->second;
 }
 
-std::shared_ptr<const ContentPacker::Packed> ContentPacker::compress(std::string_view bytes) {
+std::shared_ptr<const FilePacker::Packed> FilePacker::compress(std::string_view bytes) {
   if (std::shared_ptr<const Packed> base = nearestBase(bytes.size())) {
     if (std::exchange(lastBase_, base) != base) lastBaseBytes_ = base->unpack();
     std::string delta = deltaOf(bytes, lastBaseBytes_);

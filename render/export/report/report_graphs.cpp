@@ -1,4 +1,4 @@
-#include "render/export/report/atlas.h"
+#include "render/export/report/report_graphs.h"
 
 #include <algorithm>
 #include <ranges>
@@ -12,7 +12,7 @@ namespace opdiff::report {
 namespace {
 
 // Pictures are added while both last, so the last may overdraw it.
-struct Room {
+struct Budget {
   std::int64_t pictures = 0;
   std::int64_t boxes = 0;
 
@@ -20,9 +20,9 @@ struct Room {
 };
 
 // For the changed graphs, or for all where nothing was compared.
-constexpr Room kRoomForGraphs{5000, 100'000};
-constexpr Room kRoomForUnfolding{500, 20'000};
-constexpr Room kRoomForUnchanged{300, 10'000};
+constexpr Budget kBudgetForGraphs{5000, 100'000};
+constexpr Budget kBudgetForUnfolding{500, 20'000};
+constexpr Budget kBudgetForUnchanged{300, 10'000};
 constexpr std::int64_t kMostNodesUnfolded = 15'000;
 // In a graph with more nodes than that.
 constexpr std::ptrdiff_t kMostChangesUnfolded = 1000;
@@ -60,55 +60,55 @@ std::vector<Opening> openingsFor(const Diff& diff, const Sided<GraphId>& graphs)
   return openings;
 }
 
-class Drawing {
+class PictureSeries {
  public:
-  Drawing(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
-          const std::function<bool(const Scene&, int)>& use)
+  PictureSeries(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
+                const std::function<bool(const Scene&, int)>& use)
       : viewed_(first.view.viewed), options_(options), arrangement_(first.arrangement()), stop_(stop), use_(use) {}
 
-  void addFirst(AtlasGraph& graph, const Scene& scene) {
+  void addFirst(ReportGraph& graph, const Scene& scene) {
     add(graph, scene, labelOf(scene.view));
     const bool isSmall = graph.entry.nodes <= kMostNodesUnfolded;
     if (!scene.view.folds.empty() && (isSmall || foldsChanges(scene.view))) folded_.push_back(&graph);
   }
 
-  absl::Status drawFirst(AtlasGraph& graph, Room& room) {
-    if (!graph.pictures.empty() || !room.isLeft()) return absl::OkStatus();
-    OPDIFF_ASSIGN_OR_RETURN(const Scene scene, layOut(options_.view.movedTo(graph.entry.graphs), room));
+  absl::Status drawFirst(ReportGraph& graph, Budget& budget) {
+    if (!graph.pictures.empty() || !budget.isLeft()) return absl::OkStatus();
+    OPDIFF_ASSIGN_OR_RETURN(const Scene scene, layOut(options_.view.movedTo(graph.entry.graphs), budget));
     addFirst(graph, scene);
     return absl::OkStatus();
   }
 
   // A page cannot lay out, so a second picture stands in for opening the folds of the first.
-  absl::Status drawUnfolded(Room room) {
+  absl::Status drawUnfolded(Budget budget) {
     // The entry, then as many changed graphs as fit.
-    std::ranges::stable_sort(folded_, {}, [&](const AtlasGraph* graph) {
+    std::ranges::stable_sort(folded_, {}, [&](const ReportGraph* graph) {
       const bool leads = graph->entry.graphs == viewed_.entries() || graph->pictures.front().number == 0;
       return std::tuple(!leads, !graph->isChanged, graph->entry.nodes);
     });
-    for (AtlasGraph* graph : folded_) {
-      if (!room.isLeft()) break;
+    for (ReportGraph* graph : folded_) {
+      if (!budget.isLeft()) break;
       const bool isSmall = graph->entry.nodes <= kMostNodesUnfolded;
       ViewOptions view = options_.view.movedTo(graph->entry.graphs);
       view.coverage = isSmall ? Coverage::kAll : Coverage::kChanges;
       if (!isSmall) view.openings = openingsFor(*viewed_.diff, view.graphs);
       if (!isSmall && view.openings.empty()) continue;
-      OPDIFF_ASSIGN_OR_RETURN(const Scene scene, layOut(view, room));
+      OPDIFF_ASSIGN_OR_RETURN(const Scene scene, layOut(view, budget));
       add(*graph, scene, isSmall ? "All" : "More changes");
     }
     return absl::OkStatus();
   }
 
  private:
-  absl::StatusOr<Scene> layOut(const ViewOptions& options, Room& room) {
+  absl::StatusOr<Scene> layOut(const ViewOptions& options, Budget& budget) {
     if (!isWanted_ || stop_.stop_requested()) return absl::CancelledError("the export was cancelled");
     View view = buildView(viewed_, options);
-    room = {room.pictures - 1, room.boxes - std::ssize(view.boxes)};
+    budget = {budget.pictures - 1, budget.boxes - std::ssize(view.boxes)};
     LayoutJob job{worker_, stop_};
     return buildScene(std::move(view), arrangement_, job);
   }
 
-  void add(AtlasGraph& graph, const Scene& scene, std::string label) {
+  void add(ReportGraph& graph, const Scene& scene, std::string label) {
     graph.pictures.push_back({std::move(label), count_});
     isWanted_ = use_(scene, count_++);
   }
@@ -119,15 +119,15 @@ class Drawing {
   const std::stop_token& stop_;
   const std::function<bool(const Scene&, int)>& use_;
   LayoutWorker worker_;
-  std::vector<AtlasGraph*> folded_;
+  std::vector<ReportGraph*> folded_;
   int count_ = 0;
   bool isWanted_ = true;
 };
 
 }  // namespace
 
-Atlas::Atlas(const ViewedModules& viewed) {
-  makeRoomFor(viewed);
+ReportGraphs::ReportGraphs(const ViewedModules& viewed) {
+  sizeIndices(viewed);
   for (GraphEntry& entry : listGraphs(viewed)) add(std::move(entry));
   // The window's list leaves out trivial reducers, but here every node needs a home.
   for (const Side side : kSides) {
@@ -138,12 +138,12 @@ Atlas::Atlas(const ViewedModules& viewed) {
     }
   }
   if (!viewed.diff) return;
-  for (AtlasGraph& graph : graphs_) graph.isChanged = graph.entry.changes > 0;
+  for (ReportGraph& graph : graphs_) graph.isChanged = graph.entry.changes > 0;
   for (const GraphChange& change : viewed.diff->graphChanges()) graphs_[indexOf(change.graphs)].isChanged = true;
 }
 
-Atlas::Atlas(const View& excerpt) {
-  makeRoomFor(excerpt.viewed);
+ReportGraphs::ReportGraphs(const View& excerpt) {
+  sizeIndices(excerpt.viewed);
   for (const Level& level : excerpt.levels) {
     const auto isNew = [&](Side side) {
       return level.graphs[side] != kNone && indexOf(side, level.graphs[side]) == kNone;
@@ -155,37 +155,37 @@ Atlas::Atlas(const View& excerpt) {
   }
 }
 
-void Atlas::makeRoomFor(const ViewedModules& viewed) {
+void ReportGraphs::sizeIndices(const ViewedModules& viewed) {
   for (const Side side : kSides) {
     if (viewed.modules[side]) indices_[side].assign(viewed.module(side).graphs().size(), kNone);
   }
 }
 
-void Atlas::add(GraphEntry entry) {
+void ReportGraphs::add(GraphEntry entry) {
   for (const Side side : kSides) {
     if (entry.graphs[side] != kNone) indices_[side][entry.graphs[side]] = static_cast<std::uint32_t>(graphs_.size());
   }
   graphs_.push_back({std::move(entry)});
 }
 
-absl::Status Atlas::draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
-                         const std::function<bool(const Scene&, int)>& use) {
-  Drawing drawing(first, options, stop, use);
-  drawing.addFirst(graphs_[indexOf(first.view.levels.front().graphs)], first);
-  Room forGraphs = kRoomForGraphs;
-  Room forUnchanged = kRoomForUnchanged;
+absl::Status ReportGraphs::draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
+                                const std::function<bool(const Scene&, int)>& use) {
+  PictureSeries series(first, options, stop, use);
+  series.addFirst(graphs_[indexOf(first.view.levels.front().graphs)], first);
+  Budget forGraphs = kBudgetForGraphs;
+  Budget forUnchanged = kBudgetForUnchanged;
   for (std::size_t i = 0; i < graphs_.size(); ++i) {
     if (options.onProgress) options.onProgress(static_cast<double>(i) / static_cast<double>(graphs_.size()));
     const bool isWanted = i == 0 || graphs_[i].isChanged || !first.view.viewed.diff;
-    OPDIFF_RETURN_IF_ERROR(drawing.drawFirst(graphs_[i], isWanted ? forGraphs : forUnchanged));
+    OPDIFF_RETURN_IF_ERROR(series.drawFirst(graphs_[i], isWanted ? forGraphs : forUnchanged));
   }
-  return drawing.drawUnfolded(kRoomForUnfolding);
+  return series.drawUnfolded(kBudgetForUnfolding);
 }
 
-std::string Atlas::limitsText() {
-  return "A report draws up to " + withCommas(kRoomForGraphs.pictures) + " graphs with " +
-         withCommas(kRoomForGraphs.boxes) + " boxes, and of unchanged ones up to " +
-         withCommas(kRoomForUnchanged.pictures) + " with " + withCommas(kRoomForUnchanged.boxes) + ".";
+std::string ReportGraphs::limitsText() {
+  return "A report draws up to " + withCommas(kBudgetForGraphs.pictures) + " graphs with " +
+         withCommas(kBudgetForGraphs.boxes) + " boxes, and of unchanged ones up to " +
+         withCommas(kBudgetForUnchanged.pictures) + " with " + withCommas(kBudgetForUnchanged.boxes) + ".";
 }
 
 }  // namespace opdiff::report

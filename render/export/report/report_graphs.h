@@ -13,34 +13,34 @@
 
 namespace opdiff::report {
 
-struct AtlasPicture {
+struct ReportPicture {
   // "Focus", "Changes", "Outline", "More changes" or "All".
   std::string label;
   // How many pictures were drawn before it.
   int number = 0;
 };
 
-struct AtlasGraph {
+struct ReportGraph {
   GraphEntry entry;
   // In its nodes or in its own properties.
   bool isChanged = false;
   // The most folded first. None if there was no room.
-  std::vector<AtlasPicture> pictures;
+  std::vector<ReportPicture> pictures;
 };
 
-class Atlas {
+class ReportGraphs {
  public:
   // Of every graph.
-  explicit Atlas(const ViewedModules& viewed);
+  explicit ReportGraphs(const ViewedModules& viewed);
   // Of the graphs that one picture shows, which is the first and only one. There is nothing more to draw.
-  explicit Atlas(const View& excerpt);
+  explicit ReportGraphs(const View& excerpt);
 
   // Hands each picture to `use`, starting with `first`, until that returns false. Fails only with kCancelled.
   absl::Status draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
                     const std::function<bool(const Scene&, int number)>& use);
 
   // The entry, those with changes, then the rest.
-  const std::vector<AtlasGraph>& graphs() const { return graphs_; }
+  const std::vector<ReportGraph>& all() const { return graphs_; }
   // kNone for a graph that an excerpt lacks.
   std::uint32_t indexOf(Side side, GraphId graph) const { return indices_[side][graph]; }
   std::uint32_t indexOf(const Sided<GraphId>& graphs) const {
@@ -51,10 +51,10 @@ class Atlas {
   static std::string limitsText();
 
  private:
-  void makeRoomFor(const ViewedModules& viewed);
+  void sizeIndices(const ViewedModules& viewed);
   void add(GraphEntry entry);
 
-  std::vector<AtlasGraph> graphs_;
+  std::vector<ReportGraph> graphs_;
   Sided<std::vector<std::uint32_t>> indices_;
 };
 

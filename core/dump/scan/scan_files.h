@@ -18,13 +18,13 @@
 
 namespace opdiff {
 
-struct ListedGraph {
+struct ScannedGraph {
   // Relative to the dump.
   std::filesystem::path file;
   std::uint64_t size = 0;
   // Of the last change, in nanoseconds.
   std::int64_t time = 0;
-  std::shared_ptr<const Content> content;
+  std::shared_ptr<const StoredFile> stored;
   // What its name says.
   std::optional<DumpStage> stage;
   // For a pass in a log: the line of its header, and its name. Else 0.
@@ -38,24 +38,24 @@ struct ListedGraph {
 };
 
 // What one file on disk holds.
-struct ListedFile {
+struct ScannedFile {
   std::uint64_t size = 0;
   std::int64_t time = 0;
-  std::vector<ListedGraph> graphs;
+  std::vector<ScannedGraph> graphs;
   // More than one for an archive.
   std::size_t fileCount = 1;
   std::string warning;
 };
 
-struct Listing {
+struct DumpScan {
   // By path.
-  absl::flat_hash_map<std::string, std::shared_ptr<const ListedFile>> files;
+  absl::flat_hash_map<std::string, std::shared_ptr<const ScannedFile>> files;
   // Each tells of a file or folder that may hold graphs, and was not read.
   std::vector<std::string> warnings;
 };
 
 // Takes from `earlier` each file whose size and time are as they were.
-absl::StatusOr<Listing> listFiles(const std::vector<std::filesystem::path>& paths, const Listing& earlier,
-                                  const std::stop_token& stop);
+absl::StatusOr<DumpScan> scanFiles(const std::vector<std::filesystem::path>& paths, const DumpScan& earlier,
+                                   const std::stop_token& stop);
 
 }  // namespace opdiff

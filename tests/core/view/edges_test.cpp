@@ -12,7 +12,7 @@ std::string withPadding(const std::string& nodes) { return nodes + chainOfBlocks
 
 // The nodes that a box stands for on one side. A fold has the chips of its members too.
 std::set<NodeId> nodesOf(const View& view, BoxId id, Side side) {
-  const Box& box = view.boxes[id];
+  const ViewBox& box = view.boxes[id];
   const Module& module = view.viewed.module(side);
   if (!includes(box.sides, side)) return {};
   std::set<NodeId> nodes;
@@ -46,49 +46,49 @@ std::set<NodeId> sourcesOf(const Module& module, NodeId node, const ViewOptions&
   return sources;
 }
 
-Lines falseLinksOf(const View& view, const ViewOptions& options) {
+Lines falseEdgesOf(const View& view, const ViewOptions& options) {
   Lines faults;
-  for (const Link& link : view.links) {
+  for (const ViewEdge& viewEdge : view.edges) {
     for (const Side side : kSides) {
-      if (link.edges[side] == kNone) continue;
+      if (viewEdge.pair[side] == kNone) continue;
       const Module& module = view.viewed.module(side);
-      const Edge& edge = module.edge(link.edges[side]);
-      const std::set<NodeId> tail = nodesOf(view, link.from, side);
+      const Edge& edge = module.edge(viewEdge.pair[side]);
+      const std::set<NodeId> tail = nodesOf(view, viewEdge.from, side);
       const auto isAtTail = [&](NodeId node) { return tail.contains(node); };
-      const bool startsRight =
-          isAtTail(edge.producer)
-              ? link.control == edge.isControl()
-              : std::ranges::any_of(sourcesOf(module, edge.producer, options), isAtTail) &&
-                    (view.boxes[link.from].kind == BoxKind::kFold || portLabelOf(view, link, side) == kBridgeLabel);
-      if (!startsRight || !nodesOf(view, link.to, side).contains(edge.consumer))
+      const bool startsRight = isAtTail(edge.producer)
+                                   ? viewEdge.control == edge.isControl()
+                                   : std::ranges::any_of(sourcesOf(module, edge.producer, options), isAtTail) &&
+                                         (view.boxes[viewEdge.from].kind == BoxKind::kFold ||
+                                          portLabelOf(view, viewEdge, side) == kBridgeLabel);
+      if (!startsRight || !nodesOf(view, viewEdge.to, side).contains(edge.consumer))
         faults.push_back(module.node(edge.producer).name.str() + " to " + module.node(edge.consumer).name.str());
     }
   }
   return faults;
 }
 
-TEST_CASE("every link joins boxes that stand for the ends of its edge") {
+TEST_CASE("every drawn edge joins boxes that stand for the ends of its edge") {
   const unsigned seed = GENERATE(1, 2, 3);
-  const ViewedModules viewed = viewedOf(tangledModel(150, seed), tangledModel(150, seed, true));
+  const ViewedModules viewed = modulesOf(tangledModel(150, seed), tangledModel(150, seed, true));
   ViewOptions options =
       GENERATE_REF(ViewOptions{.coverage = Coverage::kAll}, ViewOptions{.coverage = Coverage::kChanges},
                    ViewOptions{.focus = refOf(viewed, "layer70/step")});
   if (GENERATE(false, true)) options.hiddenOps = {"Gate"};
   const View view = viewOf(viewed, options);
-  const Lines faults = falseLinksOf(view, options);
+  const Lines faults = falseEdgesOf(view, options);
   CAPTURE(faults);
   CHECK(faults.empty());
-  CHECK(
-      std::ranges::any_of(view.links, [&](const Link& link) { return view.boxes[link.from].kind == BoxKind::kChip; }));
+  CHECK(std::ranges::any_of(
+      view.edges, [&](const ViewEdge& viewEdge) { return view.boxes[viewEdge.from].kind == BoxKind::kChip; }));
 }
 
 TEST_CASE("a chip's control edges are its own, not its user's") {
-  const ViewedModules viewed = viewedOf(
+  const ViewedModules viewed = modulesOf(
       withPadding(tfNode("start", "Source") + tfNode("w", "Const", {"^start"}) + tfNode("read", "Identity", {"w"}) +
                   tfNode("conv", "Step", {"start", "read"}) + tfNode("done", "NoOp", {"^read"})));
-  Lines links = linkNames(viewOf(viewed, {.coverage = Coverage::kAll}));
-  std::erase_if(links, [](const std::string& link) { return link.find("block") != std::string::npos; });
-  CHECK(links == Lines{"read ^ done", "start > conv", "start ^ read"});
+  Lines edges = edgeNames(viewOf(viewed, {.coverage = Coverage::kAll}));
+  std::erase_if(edges, [](const std::string& viewEdge) { return viewEdge.find("block") != std::string::npos; });
+  CHECK(edges == Lines{"read ^ done", "start > conv", "start ^ read"});
 }
 
 TEST_CASE("ports are in numeric order, over both sides") {
@@ -97,10 +97,10 @@ TEST_CASE("ports are in numeric order, over both sides") {
     for (const int port : ports) text += tfNode("u" + std::to_string(port), "Step", {"split:" + std::to_string(port)});
     return text;
   };
-  const View view = viewOf(viewedOf(users({10, 2, 0}), users({9, 10, 2}), {.match = MatchMode::kNames}));
+  const View view = viewOf(modulesOf(users({10, 2, 0}), users({9, 10, 2}), {.match = MatchMode::kNames}));
   Lines labels(view.boxes[view.boxOf(refOf(view.viewed, "split"))].ports);
-  for (const Link& link : view.links)
-    labels.at(link.port - 1) = portLabelOf(view, link, latestSide(sidesOf(link.edges)));
+  for (const ViewEdge& viewEdge : view.edges)
+    labels.at(viewEdge.port - 1) = portLabelOf(view, viewEdge, latestSide(sidesOf(viewEdge.pair)));
   CHECK(labels == Lines{"0", "2", "9", "10", ""});
 }
 

@@ -1,4 +1,4 @@
-#include "render/scene/box_face.h"
+#include "render/scene/box_appearance.h"
 
 #include <algorithm>
 #include <cmath>
@@ -17,39 +17,39 @@ bool isOnlyRewired(const Diff& diff, NodeRef ref) {
   return std::ranges::all_of(diff.changes(ref.side, ref.node), &Change::isRewiring);
 }
 
-bool isMarkedForVariable(const Box& box) {
+bool isMarkedForVariable(const ViewBox& box) {
   return box.standsForChangedVariable && (box.status == NodeStatus::kSame || box.status == NodeStatus::kChanged);
 }
 
-Look lookOf(const View& view, const Box& box, Side side) {
+ColorRole colorRoleOf(const View& view, const ViewBox& box, Side side) {
   if (box.kind == BoxKind::kFold) {
     const Fold& fold = view.folds[box.fold];
-    return fold.changes[kBefore] + fold.changes[kAfter] > 0 ? Look::kHoldsChanges : Look::kQuiet;
+    return fold.changes[kBefore] + fold.changes[kAfter] > 0 ? ColorRole::kHoldsChanges : ColorRole::kQuiet;
   }
   const NodeRef ref{side, box.nodes[side]};
-  if (isMarkedForVariable(box)) return changedLook(side);
+  if (isMarkedForVariable(box)) return changedColorRole(side);
   switch (box.status) {
-    case NodeStatus::kRemoved: return Look::kRemoved;
-    case NodeStatus::kAdded: return Look::kAdded;
+    case NodeStatus::kRemoved: return ColorRole::kRemoved;
+    case NodeStatus::kAdded: return ColorRole::kAdded;
     case NodeStatus::kChanged:
-      if (!isOnlyRewired(*view.viewed.diff, ref)) return changedLook(side);
-      return side == kBefore ? Look::kRewiredBefore : Look::kRewiredAfter;
+      if (!isOnlyRewired(*view.viewed.diff, ref)) return changedColorRole(side);
+      return side == kBefore ? ColorRole::kRewiredBefore : ColorRole::kRewiredAfter;
     case NodeStatus::kSame: break;
   }
   const bool holdsChanges = std::ranges::any_of(kSides, [&](Side any) {
     return box.nodes[any] != kNone && view.viewed.changesInside({any, box.nodes[any]}) > 0;
   });
-  if (holdsChanges) return Look::kHoldsChanges;
-  return box.kind == BoxKind::kChip ? Look::kQuiet : Look::kSame;
+  if (holdsChanges) return ColorRole::kHoldsChanges;
+  return box.kind == BoxKind::kChip ? ColorRole::kQuiet : ColorRole::kSame;
 }
 
-Glyph glyphOf(const Box& box) {
+Glyph glyphOf(const ViewBox& box) {
   if (isMarkedForVariable(box)) return Glyph::kTilde;
   constexpr std::array kByStatus{Glyph::kNoGlyph, Glyph::kTilde, Glyph::kMinus, Glyph::kPlus};
   return kByStatus[static_cast<int>(box.status)];
 }
 
-Shape shapeOf(const Box& box) {
+Shape shapeOf(const ViewBox& box) {
   constexpr std::array kByKind{Shape::kNode, Shape::kChip, Shape::kPort, Shape::kFold};
   return box.isOpen ? Shape::kFrame : kByKind[static_cast<int>(box.kind)];
 }
@@ -64,8 +64,8 @@ Label overlaid(const Label& before, Label after) {
   return after;
 }
 
-int titleExtras(const Face& face) {
-  return (face.glyph != Glyph::kNoGlyph ? kGlyphRoom : 0) + (face.canToggle ? kLineHeight : 0);
+int titleExtras(const BoxAppearance& appearance) {
+  return (appearance.glyph != Glyph::kNoGlyph ? kGlyphRoom : 0) + (appearance.canToggle ? kLineHeight : 0);
 }
 
 // As if every digit were the widest, so that a box's size does not depend on which layer's number it bears.
@@ -75,7 +75,7 @@ double reservedWidth(const TextLine& line) {
   return std::max(textWidth(line.font, text), textWidth(line.font, line.text));
 }
 
-bool canToggle(const View& view, const Box& box, Side side) {
+bool canToggle(const View& view, const ViewBox& box, Side side) {
   if (box.kind != BoxKind::kNode || box.isOpen) return box.kind == BoxKind::kFold || box.isOpen;
   const Module& module = view.viewed.module(side);
   return std::ranges::any_of(module.callees(box.nodes[side]),
@@ -84,48 +84,50 @@ bool canToggle(const View& view, const Box& box, Side side) {
 
 }  // namespace
 
-Face faceOf(const View& view, const Box& box, SideMask sides) {
+BoxAppearance appearanceOf(const View& view, const ViewBox& box, SideMask sides) {
   const SideMask shown = box.sides & sides;
   const Side side = latestSide(shown);
-  Face face{shapeOf(box), lookOf(view, box, side), glyphOf(box), canToggle(view, box, side)};
+  BoxAppearance appearance{shapeOf(box), colorRoleOf(view, box, side), glyphOf(box), canToggle(view, box, side)};
   Label label = labelOf(view, box, side);
   if (shown == kBothSides && box.status == NodeStatus::kChanged)
     label = overlaid(labelOf(view, box, kBefore), std::move(label));
 
   const auto add = [&](Font font, std::string& text, double width, Cut cut) {
-    if (!text.empty()) face.lines.push_back({fitText(font, std::move(text), width, cut), font});
+    if (!text.empty()) appearance.lines.push_back({fitText(font, std::move(text), width, cut), font});
   };
-  if (face.shape == Shape::kChip || face.shape == Shape::kPort) {
-    add(face.shape == Shape::kPort ? Font::kBadge : Font::kText, label.title, kWidestChipText, Cut::kStart);
-    if (!label.notes.empty() && !face.lines.empty()) face.lines.front().text += " · " + label.notes.front();
-    return face;
+  if (appearance.shape == Shape::kChip || appearance.shape == Shape::kPort) {
+    add(appearance.shape == Shape::kPort ? Font::kBadge : Font::kText, label.title, kWidestChipText, Cut::kStart);
+    if (!label.notes.empty() && !appearance.lines.empty()) appearance.lines.front().text += " · " + label.notes.front();
+    return appearance;
   }
-  const double widest = face.shape == Shape::kFold ? kWidestFoldText : kWidestNodeText;
-  face.lines.reserve(3 + label.notes.size());
-  add(Font::kTitle, label.title, widest - titleExtras(face), Cut::kEnd);
+  const double widest = appearance.shape == Shape::kFold ? kWidestFoldText : kWidestNodeText;
+  appearance.lines.reserve(3 + label.notes.size());
+  add(Font::kTitle, label.title, widest - titleExtras(appearance), Cut::kEnd);
   add(Font::kText, label.name, widest, Cut::kStart);
   add(Font::kCode, label.type, widest, Cut::kEnd);
   for (std::string& note : label.notes) add(Font::kText, note, widest, Cut::kEnd);
-  return face;
+  return appearance;
 }
 
-Face plainFace(Shape shape, Look look, const std::string& lead, std::string text) {
+BoxAppearance plainAppearance(Shape shape, ColorRole colorRole, const std::string& lead, std::string text) {
   const double room = shape == Shape::kCaption ? kWidestCaption : kWidestChipText;
-  return {shape, look, Glyph::kNoGlyph, false, {{lead + fitText(Font::kText, std::move(text), room, Cut::kStart)}}};
+  return {
+      shape, colorRole, Glyph::kNoGlyph, false, {{lead + fitText(Font::kText, std::move(text), room, Cut::kStart)}}};
 }
 
-int widthOf(const Face& face) {
+int widthOf(const BoxAppearance& appearance) {
   double width = 0;
-  for (const TextLine& line : face.lines) {
-    width = std::max(width, reservedWidth(line) + (&line == face.lines.data() ? titleExtras(face) : 0));
+  for (const TextLine& line : appearance.lines) {
+    width = std::max(width, reservedWidth(line) + (&line == appearance.lines.data() ? titleExtras(appearance) : 0));
   }
-  const bool isPill = isInMargin(face.shape) || face.shape == Shape::kPort;
-  return 2 * static_cast<int>(std::ceil(width / 2)) + 2 * (isPill ? kTextInset - 2 : kTextInset);
+  const bool isPort = isInMargin(appearance.shape) || appearance.shape == Shape::kPort;
+  return 2 * static_cast<int>(std::ceil(width / 2)) + 2 * (isPort ? kTextInset - 2 : kTextInset);
 }
 
-int heightOf(const Face& face) {
-  const bool isOneLine = face.shape != Shape::kNode && face.shape != Shape::kFold && face.shape != Shape::kFrame;
-  return isOneLine ? kChipHeight : 14 + kLineHeight * static_cast<int>(face.lines.size());
+int heightOf(const BoxAppearance& appearance) {
+  const bool isOneLine =
+      appearance.shape != Shape::kNode && appearance.shape != Shape::kFold && appearance.shape != Shape::kFrame;
+  return isOneLine ? kChipHeight : 14 + kLineHeight * static_cast<int>(appearance.lines.size());
 }
 
 }  // namespace opdiff
