@@ -12,4 +12,5 @@ add_test(NAME python_frameworks COMMAND "${OPDIFF_PYTHON}" run_frameworks.py ${p
   WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
 set_tests_properties(python python_frameworks PROPERTIES
   ENVIRONMENT "OPDIFF_PROGRAM=$<TARGET_FILE:opdiff>;PYTHONDONTWRITEBYTECODE=1")
-set_tests_properties(python_frameworks PROPERTIES SKIP_RETURN_CODE 77)
+# The longest test, so it starts first.
+set_tests_properties(python_frameworks PROPERTIES SKIP_RETURN_CODE 77 COST 1000)

@@ -103,6 +103,7 @@ bool contradictsItsType(const Operation& function, Terms& terms) {
   if (body.operations.empty() || body.operations.back()->name->mnemonic() != "return") return false;
   const auto typesOf = [](const auto& values) {
     std::vector<const IrType*> types;
+    types.reserve(values.size());
     for (const Value* value : values) types.push_back(value->definition().type);
     return types;
   };
