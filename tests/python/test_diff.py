@@ -243,6 +243,16 @@ def test_weights_beside_a_file_are_read_under_any_label_and_must_not_change(labe
         result.details()
 
 
+@pytest.mark.parametrize("labels", [None, ["old", "new"]])
+def test_compiler_options_beside_a_file_are_compared_under_any_label(labels):
+    name = "module_0001.f.before_optimizations.txt"
+    for run, options in (("first", ""), ("second", "xla_cpu_enable_fast_math: true\n")):
+        Path(run).mkdir()
+        Path(run, name).write_text(TANH)
+        Path(run, "module_0001.f.debug_options").write_text(options)
+    assert opdiff.diff(Path("first", name), Path("second", name), labels=labels).verdict == "different"
+
+
 def test_a_file_that_needs_nothing_beside_it_bears_its_label():
     for name in ("a.hlo", "a.txt", "shard"):
         Path(name).write_text(ELIDED)
@@ -253,6 +263,9 @@ def test_a_file_that_needs_nothing_beside_it_bears_its_label():
     ("name", "companion"),
     [
         ("saved_model.pbtxt", "assets/words"),
+        ("saved_model.pbtxt", "assets.extra/labels"),
+        ("module_0001.f.before_optimizations.txt", "module_0001.debug_options"),
+        ("module_0001.f.0003.p.after_a.before_b.txt", "module_0001.f.0003.p.after_a.before_b.patch-first"),
         ("module_0001.f.before_optimizations.txt", "module_0001.f.before_optimizations.hlo.pb"),
     ],
 )

@@ -1,4 +1,4 @@
-"""The files beside a graph file that the program reads with it: weights, assets, or the proto of a dump's stage."""
+"""The files beside a graph file that the program reads with it: weights, assets, a stage's proto and options."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from pathlib import Path
 
 _GZIP, _XZ, _ZSTD = b"\x1f\x8b", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd"
 _SNIFFED_BYTES = 256
+OPTIONS_ENDING = ".debug_options"
 
 
 def companion_patterns(path: Path) -> tuple[str, ...]:
@@ -23,10 +24,11 @@ def companion_patterns(path: Path) -> tuple[str, ...]:
     checkpoint = name.rpartition(".meta")[0] or name
     stage = glob.escape(re.sub(r"\.[^.]*(\.(gz|xz|zst))?$", "", name))
     patterns = [glob.escape(checkpoint) + ending for ending in (".index", ".data-*")]
-    if "module_" in name:
-        patterns += [f"{stage}.hlo.pb*", f"{stage}.pb*"]
+    if module := re.search(r"module_\d*", name):
+        patterns += [f"{stage}.hlo.pb*", f"{stage}.pb*", f"{stage}.patch-*"]
+        patterns += [f"*{module[0]}{own_name}{OPTIONS_ENDING}*" for own_name in ("", ".*")]
     if name.startswith("saved_model."):
-        patterns += ["variables", "assets"]
+        patterns += ["variables", "assets", "assets.extra"]
     elif checkpoint != name or os.path.exists(f"{path}.index"):
         patterns.append("assets")
     return (*patterns, *_shards(path))

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, Union
 
 from . import _frameworks, _program
-from ._companions import companion_patterns
+from ._companions import OPTIONS_ENDING, companion_patterns
 from ._frameworks import Serialized
 from ._live import CAPTURED_VALUES, INTERFACE
 from ._options import Flags
@@ -140,7 +140,8 @@ def _labelled(graph: Input, label: str) -> Input:
     labelled = replace(graph, label=label)
     if isinstance(graph, Serialized) or graph.path.is_dir():
         return labelled
-    if not graph.stamp:
+    # XLA's options show only against other options, so the trial below would not miss them.
+    if not graph.stamp or any(OPTIONS_ENDING in Path(name).name for name, _, _ in graph.stamp):
         return graph
 
     def compared_with(other: Input) -> Any:
