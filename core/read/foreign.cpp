@@ -2,7 +2,6 @@
 
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <array>
@@ -54,12 +53,6 @@ bool isOnnx(Bytes bytes) {
   // A small version number, then the producer's name.
   return bytes.size() > 2 && bytes[0] == '\x08' && bytes[1] > 2 && bytes[1] < 32 && bytes[2] == '\x12' &&
          !wireChild(bytes, 7).empty();
-}
-
-// ASCII in UTF-16 has a zero in every other byte.
-bool startsAsUtf16(Bytes bytes) {
-  static const RE2 kWideLetters(R"(^\x00?([\s -~]\x00){8})", RE2::Latin1);
-  return RE2::PartialMatch(re2::StringPiece(bytes.data(), bytes.size()), kWideLetters);
 }
 
 struct Kind {

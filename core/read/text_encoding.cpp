@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 #include <iconv.h>
+#include <re2/re2.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -107,6 +108,12 @@ bool isText(std::string_view bytes) {
 }
 
 bool hasUtf16Mark(std::string_view bytes) { return bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff"); }
+
+// ASCII in UTF-16 has a zero in every other byte.
+bool startsAsUtf16(std::string_view bytes) {
+  static const RE2 kWideLetters(R"(^\x00?([\s -~]\x00){8})", RE2::Latin1);
+  return RE2::PartialMatch(re2::StringPiece(bytes.data(), bytes.size()), kWideLetters);
+}
 
 void normaliseEncoding(std::string& bytes) {
   if (hasUtf16Mark(bytes)) convertUtf16(bytes);

@@ -11,6 +11,8 @@ namespace opdiff {
 bool isText(std::string_view bytes);
 
 bool hasUtf16Mark(std::string_view bytes);
+// Without a mark.
+bool startsAsUtf16(std::string_view bytes);
 
 // Makes text UTF-8 without a byte order mark, with lines that end in \n or \r\n. It loses a terminal's colours
 // and a web page's no-break spaces. Binary files are left alone, and so is UTF-16 that is invalid or has no mark.

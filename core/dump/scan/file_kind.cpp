@@ -53,7 +53,9 @@ FileKind kindOfText(const std::string& name, std::string bytes) {
   if (isCompressed(bytes)) bytes = unpackedHead(ArchiveReader::ofBytes(name, bytes), kMostFileBytes);
   normaliseEncoding(bytes);
   if (countPassHeaders(bytes) > 0) return FileKind::kLog;
-  return holdsGraph(bytes) ? FileKind::kGraph : FileKind::kOther;
+  // Text that was not converted may hold graphs, and reading it says what to do.
+  const bool isUnconverted = hasUtf16Mark(bytes) || startsAsUtf16(bytes);
+  return isUnconverted || holdsGraph(bytes) ? FileKind::kGraph : FileKind::kOther;
 }
 
 std::string headOf(const fs::path& file) {

@@ -133,6 +133,12 @@ TEST_CASE("what a dump holds and was not read is withheld") {
     fs::resize_file(writeArchive(folder, "b.tar", members), 6 * 512);
     CHECK(verdictIn(folder, "a b.tar") == "2 inconclusive, 1 file >");
   }
+  SECTION("a log in UTF-16 that has no mark or is invalid") {
+    std::string log = GENERATE("", "\xff\xfe\x3d\xd8");
+    for (const char character : hloChain({"abs"})) log += {character, '\0'};
+    for (const char* file : {"a/train.log", "b/train.log"}) folder.write(file, log);
+    CHECK(verdictIn(folder, "a b") == "2 inconclusive, 1 step <");
+  }
   SECTION("but not notes, or a link within the dump") {
     folder.write("b/notes/today.txt", "the module is slow");
     fs::create_directory_symlink("notes", folder.path() / "b/latest");
