@@ -65,10 +65,10 @@ fb::Verifier verifierOf(std::string_view bytes) {
           static_cast<fb::uoffset_t>(size / sizeof(fb::uoffset_t))};
 }
 
-// Reads one function of an export that has been verified.
+// Reads one function of an export that has been verified, but for its lists of strings.
 class FunctionReader {
  public:
-  explicit FunctionReader(Terms& terms) : terms_(terms) {}
+  FunctionReader(const fb::Verifier& verifier, Terms& terms) : verifier_(verifier), terms_(terms) {}
 
   std::optional<ExportedFunction> read(const jax::Exported& from, std::size_t vjpOrder) && {
     noteNewerFields(&from);
@@ -80,7 +80,7 @@ class FunctionReader {
     const Shardings out = shardings(from.out_shardings(), picked(from.out_sharding_indices(), distinct));
 
     const std::array<const Attr*, kKeys.size()> values{
-        terms_.list(each(from.platforms())),
+        terms_.list(eachString(from.platforms())),
         terms_.word(treeText(*from.in_tree())),
         terms_.word(treeText(*from.out_tree())),
         reconciled(picked(from.in_aval_indices(), avals), each(from.in_avals())),
@@ -99,7 +99,7 @@ class FunctionReader {
         terms_.word(std::to_string(vjpOrder))};
 
     ExportedFunction function{charactersOf(from.bytecode())};
-    if (hasBadIndex_ || !function.bytecode.starts_with(kBytecodeMagic)) return std::nullopt;
+    if (isDamaged_ || !function.bytecode.starts_with(kBytecodeMagic)) return std::nullopt;
     for (std::size_t i = 0; i < values.size(); ++i) function.attributes.push_back({kKeys[i], values[i]});
     if (hasNewerFields_) function.attributes.push_back({"export.newer_fields", terms_.unknown(Lack::kExportField)});
     return function;
@@ -117,6 +117,7 @@ class FunctionReader {
   void noteNewerFields(const Known* known) {
     const auto* table = reinterpret_cast<const fb::Table*>(known);
     const std::size_t end = fb::ReadScalar<fb::voffset_t>(table->GetVTable());
+    Allowance::spend(end);  // any number of tables can share a long one
     for (std::size_t slot = fb::FieldIndexToOffset(Known::MiniReflectTypeTable()->num_elems); slot < end; slot += 2) {
       hasNewerFields_ = hasNewerFields_ || table->CheckField(slot);
     }
@@ -129,9 +130,25 @@ class FunctionReader {
     return attrs;
   }
 
+  std::vector<std::string> stringsAt(const fb::Vector<std::uint32_t>* offsets) {
+    const auto* list = reinterpret_cast<const OffsetList<fb::String>*>(offsets);
+    std::vector<std::string> strings;
+    for (fb::uoffset_t i = 0; !isDamaged_ && i < fb::VectorLength(list); ++i) {
+      isDamaged_ = !verifier_.VerifyString(list->Get(i));
+      if (!isDamaged_) strings.emplace_back(charactersOf(list->Get(i)));
+    }
+    return strings;
+  }
+
+  Attrs eachString(const fb::Vector<std::uint32_t>* offsets) {
+    Attrs attrs;
+    for (const std::string& text : stringsAt(offsets)) attrs.push_back(terms_.string(text));
+    return attrs;
+  }
+
   const Attr* at(const Attrs& items, std::int64_t index) {
     if (index < std::ssize(items)) return items[index];
-    hasBadIndex_ = true;
+    isDamaged_ = true;
     return terms_.word("");
   }
 
@@ -170,9 +187,8 @@ class FunctionReader {
   // f32[b,8]
   const Attr* attrOf(const jax::Aval* aval) {
     noteNewerFields(aval);
-    const auto addSize = [](std::string* text, const fb::String* size) { *text += charactersOf(size); };
     std::string text = enumerator(kElementTypes, aval->element_type());
-    text += "[" + absl::StrJoin(itemsOf(aval->shape()), ",", addSize) + "]";
+    text += "[" + absl::StrJoin(stringsAt(aval->shape()), ",") + "]";
     const std::string space = enumerator(kMemorySpaces, aval->memory_space());
     if (space != "device") text += " in " + space;
     return terms_.word(aval->kind() == 0 ? text : text + " of kind " + std::to_string(aval->kind()));
@@ -182,14 +198,14 @@ class FunctionReader {
     noteNewerFields(mesh);
     Attrs types;
     for (const auto type : numbersOf(mesh->axis_types())) types.push_back(terms_.word(enumerator(kAxisTypes, type)));
-    return terms_.structure("mesh", {{"names", terms_.list(each(mesh->axis_names()))},
+    return terms_.structure("mesh", {{"names", terms_.list(eachString(mesh->axis_names()))},
                                      {"sizes", terms_.integers(numbersOf(mesh->axis_sizes()))},
                                      {"types", terms_.list(types)}});
   }
 
   const Attr* attrOf(const jax::Partition* partition) {
     noteNewerFields(partition);
-    return terms_.list(each(partition->axes()));
+    return terms_.list(eachString(partition->axes()));
   }
 
   // Without a mesh of its own, it has one of the export's.
@@ -199,8 +215,8 @@ class FunctionReader {
     if (const jax::PartitionSpec* spec = named.spec()) {
       noteNewerFields(spec);
       fields.insert(fields.end(), {{"spec", terms_.list(each(spec->partitions()))},
-                                   {"reduced", set(each(spec->reduced()))},
-                                   {"unreduced", set(each(spec->unreduced()))}});
+                                   {"reduced", set(eachString(spec->reduced()))},
+                                   {"unreduced", set(eachString(spec->unreduced()))}});
     }
     if (named.memory_kind() != nullptr) fields.push_back({"memory_kind", attrOf(named.memory_kind())});
     return terms_.structure("sharding", std::move(fields));
@@ -238,20 +254,21 @@ class FunctionReader {
       text.append(charactersOf(tree.custom_name())).append("<" + mlir::quoted(charactersOf(tree.custom_data())) + ">");
     }
     const std::string_view brackets = tree.kind() == List ? "[]" : tree.kind() == Dictionary ? "{}" : "()";
+    const std::vector<std::string> names = stringsAt(tree.child_names());
     text += brackets[0];
     for (fb::uoffset_t i = 0; i < fb::VectorLength(tree.children()); ++i) {
       if (i > 0) text += ", ";
-      if (i < fb::VectorLength(tree.child_names()))
-        text += mlir::quoted(charactersOf(tree.child_names()->Get(i))) + ": ";
+      if (i < names.size()) text += mlir::quoted(names[i]) + ": ";
       text += treeText(*tree.children()->Get(i));
     }
     return text + brackets[1];
   }
 
+  const fb::Verifier& verifier_;
   Terms& terms_;
   Attrs meshes_;
   bool hasNewerFields_ = false;
-  bool hasBadIndex_ = false;
+  bool isDamaged_ = false;
 };
 
 }  // namespace
@@ -268,12 +285,14 @@ bool isExport(std::string_view bytes) {
 }
 
 std::optional<std::vector<ExportedFunction>> readExport(std::string_view bytes, Terms& terms) {
-  if (fb::Verifier verifier = verifierOf(bytes); !jax::VerifyExportedBuffer(verifier)) return std::nullopt;
+  fb::Verifier verifier = verifierOf(bytes);
+  if (!jax::VerifyExportedBuffer(verifier)) return std::nullopt;
   std::vector<const jax::Exported*> tables{jax::GetExported(bytes.data())};
   while (tables.back()->vjp() != nullptr) tables.push_back(tables.back()->vjp());
   std::vector<ExportedFunction> functions;
   for (const jax::Exported* table : tables) {
-    std::optional<ExportedFunction> function = FunctionReader(terms).read(*table, tables.size() - 1 - functions.size());
+    std::optional<ExportedFunction> function =
+        FunctionReader(verifier, terms).read(*table, tables.size() - 1 - functions.size());
     if (!function) return std::nullopt;
     functions.push_back(*std::move(function));
   }

@@ -91,5 +91,29 @@ TEST_CASE("a field of a newer export is withheld") {
   CHECK(diff->withheld()[0].gap.what == "export field");
 }
 
+TEST_CASE("an export whose avals all share one long shape is refused in time") {
+  constexpr std::uint32_t kCount = 100'000;
+  std::string bytes = exportFile("unchecked");
+  const auto wordOf = [](std::size_t number) {
+    std::string word;
+    for (int i = 0; i < 4; ++i) word += static_cast<char>(number >> (8 * i));
+    return word;
+  };
+  // Every item refers to what lies `gap` bytes behind the list.
+  const auto listOf = [&](std::size_t gap) {
+    std::string list = wordOf(kCount);
+    for (std::size_t left = kCount; left > 0; --left) list += wordOf(4 * left + gap);
+    return list;
+  };
+  const auto byteAt = [&](std::size_t at) -> std::size_t { return static_cast<unsigned char>(bytes.at(at)); };
+  const std::size_t root = byteAt(0);
+  const std::size_t inAvals = root + byteAt(root - byteAt(root) + 10);
+  bytes.replace(inAvals, 4, wordOf(bytes.size() - inAvals));
+  // A vtable with only the shape, and its table.
+  bytes += listOf(8) + wordOf(0x00080008) + wordOf(0x00040000) + wordOf(8) + wordOf(4);
+  bytes += listOf(0) + wordOf(200) + std::string(200, 'b') + wordOf(0);
+  CHECK(readingCause(bytes) == "f: the graphs expand past the limit of 16 MiB plus 256 times the file's size");
+}
+
 }  // namespace
 }  // namespace opdiff::test
