@@ -5,7 +5,6 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "core/graph/module_builder.h"
 #include "core/read/tensorflow/captures.h"
@@ -16,7 +15,7 @@ namespace opdiff::tf {
 
 class ModelOutline {
  public:
-  // `metaGraph` must outlive it. The module need not.
+  // `metaGraph` must outlive it, and so must the module's symbols, as they do in a builder that goes on with it.
   ModelOutline(const Module& module, const MetaGraph& metaGraph);
 
   const MetaGraph& metaGraph() const { return *metaGraph_; }

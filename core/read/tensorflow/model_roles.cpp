@@ -17,7 +17,6 @@ ModelRoles::ModelRoles(const Module& module, const ModelOutline& outline) : outl
   }
   findCheckpointing(module);
   for (GraphId id = metaGraph.top; id < metaGraph.end; ++id) {
-    parameterCounts_.push_back(std::ssize(module.graph(id).parameters));
     for (const NodeId caller : module.callers(id)) {
       if (module.node(caller).opClass == OpClass::kCall) calls_.emplace_back(caller, id);
     }
@@ -101,7 +100,7 @@ void ModelRoles::listUntied(ModuleBuilder& builder) const {
         containerAttribute(builder, "captures",
                            untied == outline_->captures().untied.end() ? std::vector<std::string>() : untied->second));
     if (const ObjectGraph::Function* function = metaGraph.objects.find(graph)) {
-      const std::int64_t count = parameterCounts_[id - metaGraph.top] - std::ssize(function->captures);
+      const std::int64_t count = std::ssize(graph.parameters) - std::ssize(function->captures);
       graph.attributes.push_back(containerAttribute(builder, "uncaptured_arguments", {std::to_string(count)}));
     }
   }

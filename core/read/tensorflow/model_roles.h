@@ -3,7 +3,6 @@
 
 #include <absl/container/flat_hash_map.h>
 
-#include <cstdint>
 #include <utility>
 #include <vector>
 
@@ -28,8 +27,6 @@ class ModelRoles {
   const ModelOutline* outline_;
   absl::flat_hash_map<NodeId, Symbol> shapes_;
   std::vector<NodeId> checkpointing_;
-  // By graph, from the top-level one on.
-  std::vector<std::int64_t> parameterCounts_;
   std::vector<std::pair<NodeId, GraphId>> calls_;
 };
 

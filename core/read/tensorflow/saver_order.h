@@ -3,7 +3,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "core/graph/module_builder.h"
 #include "core/read/tensorflow/model_outline.h"
