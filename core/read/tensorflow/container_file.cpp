@@ -78,7 +78,12 @@ void ContainerFile::readEachField(std::string_view body, const pb::Descriptor& t
     if (field->cut) return fail(field->whole, describeCut(*field, body.size() == source_.bytes.size()));
     const pb::FieldDescriptor* known = lookUp(*field, type);
     if (known == nullptr) continue;
-    if (const pb::Descriptor* inner = known->message_type()) {
+    const pb::Descriptor* inner = known->message_type();
+    // Protobuf would merge the two, and an excerpt can stand for only one.
+    if (inner == excerptType_ && !known->is_repeated() && fields.HasField(into, known)) {
+      return fail(field->whole, "this field is given twice, as when files are joined; write the file again");
+    }
+    if (inner != nullptr) {
       read(field->body, *inner,
            known->is_repeated() ? *fields.AddMessage(&into, known) : *fields.MutableMessage(&into, known));
     } else if (isText()) {

@@ -51,6 +51,12 @@ TEST_CASE("a container that is cut short is refused") {
   CHECK(cause.find("cut short") != std::string::npos);
 }
 
+TEST_CASE("a MetaGraph with two graphs does not pass for its last") {
+  const std::string graph = "  graph_def { node { name: 'a' op: 'NoOp' } }\n";
+  CHECK(readingCause("meta_graphs {\n" + graph + graph + "}\n") ==
+        "f:3:3: this field is given twice, as when files are joined; write the file again");
+}
+
 TEST_CASE("a container's nodes and faults are at their places in the file") {
   const std::string text =
       "saved_model_schema_version: 1\nmeta_graphs {\n  graph_def {\n    node { name: 'a' op: 'NoOp' }\n  }\n"
