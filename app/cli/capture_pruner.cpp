@@ -16,6 +16,7 @@
 #include "core/dump/elided_values.h"
 #include "core/dump/scan/companions.h"
 #include "core/read/file_bytes.h"
+#include "core/read/proto_scanner.h"
 
 namespace opdiff {
 namespace {
@@ -34,16 +35,10 @@ std::vector<fs::path> protosIn(const fs::path& folder) {
   return protos;
 }
 
-// A pass's proto has one field, the module: a byte for its tag, its length as a varint, then its bytes.
+// A pass's proto has one field, the module.
 bool isWholeProto(const std::string& bytes) {
-  constexpr std::size_t kLongestLength = 5;
-  std::uint64_t length = 0;
-  for (std::size_t at = 1; at < bytes.size() && at <= kLongestLength; ++at) {
-    const std::uint64_t byte = static_cast<unsigned char>(bytes[at]);
-    length |= (byte & 0x7fU) << (7 * (at - 1));
-    if (byte < 0x80) return bytes.size() - at - 1 >= length;
-  }
-  return false;
+  const std::optional<WireField> module = WireScanner(bytes).next();
+  return module && !module->cut;
 }
 
 // With the proto's time, which tells that it is of the text's run. No listing sees it half written.

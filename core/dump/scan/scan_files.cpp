@@ -274,11 +274,11 @@ absl::StatusOr<DumpScan> scanFiles(const std::vector<fs::path>& paths, const Dum
                                    const std::stop_token& stop) {
   if (paths.empty()) return DumpScan();
   const fs::path folder = commonFolder(paths);
-  Scanner lister(earlier, stop);
+  Scanner scanner(earlier, stop);
   for (const fs::path& path : paths) {
-    OPDIFF_RETURN_IF_ERROR(lister.addNamed(path, absolutePath(path).lexically_relative(folder), paths.size() == 1));
+    OPDIFF_RETURN_IF_ERROR(scanner.addNamed(path, absolutePath(path).lexically_relative(folder), paths.size() == 1));
   }
-  return std::move(lister).take();
+  return std::move(scanner).take();
 }
 
 }  // namespace opdiff
