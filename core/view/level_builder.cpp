@@ -148,8 +148,8 @@ class LevelBuilder {
     const auto [found, isNew] =
         merged_.try_emplace(std::tuple(from, to, edge.control, isBridged, port), view_.edges.size());
     // A chip stands in its user's row, so its edges can close cycles that the graph does not have.
-    const ArcPriority priority =
-        chips_.isChip(edge.from) || chips_.isChip(edge.to) ? ArcPriority::kLoopBack : edge.priority;
+    const EdgePriority priority =
+        chips_.isChip(edge.from) || chips_.isChip(edge.to) ? EdgePriority::kLoopBack : edge.priority;
     if (isNew) {
       view_.edges.push_back({.from = from,
                              .to = to,

@@ -16,7 +16,7 @@ class Paths {
       : first_(level.firstBox), count_(level.endBox - first_) {
     std::vector<Grouped<const ViewEdge*>::Keyed> keyed;
     for (const ViewEdge& edge : edges) {
-      if (edge.pair[side] != kNone && edge.priority != ArcPriority::kLoopBack)
+      if (edge.pair[side] != kNone && edge.priority != EdgePriority::kLoopBack)
         keyed.emplace_back(edge.from - first_, &edge);
     }
     outputs_ = Grouped<const ViewEdge*>(count_, keyed);

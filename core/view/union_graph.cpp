@@ -86,14 +86,14 @@ std::vector<UnionEdge> UnionGraph::listEdges(bool withControlEdges) const {
       }
     }
     for (const Sided<const Edge*>& pair : pairInputs(inputs)) {
-      UnionEdge edge{.to = to, .priority = pair[kAfter] ? ArcPriority::kHigh : ArcPriority::kLow};
+      UnionEdge edge{.to = to, .priority = pair[kAfter] ? EdgePriority::kHigh : EdgePriority::kLow};
       for (const Side side : kSides) {
         if (!pair[side]) continue;
         edge.from = idOf_[side][pair[side]->producer];
         edge.pair[side] = viewed_->module(side).idOf(*pair[side]);
         edge.control = pair[side]->isControl();
       }
-      if (latestNode(edge.from).opClass == OpClass::kLoopBack) edge.priority = ArcPriority::kLoopBack;
+      if (latestNode(edge.from).opClass == OpClass::kLoopBack) edge.priority = EdgePriority::kLoopBack;
       edges.push_back(edge);
     }
   }

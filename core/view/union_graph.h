@@ -28,7 +28,7 @@ struct UnionEdge {
   UnionNodeId to = kNone;
   Sided<EdgeId> pair{kNone, kNone};
   bool control = false;
-  ArcPriority priority = ArcPriority::kHigh;
+  EdgePriority priority = EdgePriority::kHigh;
   // It passes through hidden nodes, and `pair` holds the last edges on its way.
   bool isBridged = false;
 };

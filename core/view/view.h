@@ -80,7 +80,7 @@ struct ViewEdge {
   bool control = false;
   // It is not drawn in full: it is a chip's, or it would crowd a folded picture and says little.
   bool isMinor = false;
-  ArcPriority priority = ArcPriority::kHigh;
+  EdgePriority priority = EdgePriority::kHigh;
   // It passes through hidden nodes, and `pair` holds the last edges on its way.
   bool isBridged = false;
   // Its place from the left, from 1, among the ports of its first box or the members taken from that box's tuple.

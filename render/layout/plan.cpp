@@ -80,12 +80,12 @@ Plan makePlan(std::vector<PaneMask> boxes, std::vector<PlanEdge> edges) {
   Plan plan{std::move(boxes), std::move(edges)};
   Fan out(plan, &PlanEdge::from);
   Fan in(plan, &PlanEdge::to);
-  std::vector<RankedArc> arcs;
-  arcs.reserve(plan.edges.size());
+  std::vector<RankedEdge> ranked;
+  ranked.reserve(plan.edges.size());
   for (const PlanEdge& edge : plan.edges) {
-    arcs.push_back({edge.from, edge.to, edge.priority, edge.isStub || out.isHub(edge) || in.isHub(edge)});
+    ranked.push_back({edge.from, edge.to, edge.priority, edge.isStub || out.isHub(edge) || in.isHub(edge)});
   }
-  plan.ranks = rankVertices(plan.boxes.size(), arcs);
+  plan.ranks = rankVertices(plan.boxes.size(), ranked);
 
   out.findShortest(plan);
   in.findShortest(plan);

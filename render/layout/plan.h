@@ -16,7 +16,7 @@ struct PlanEdge {
   std::uint32_t from = 0;
   std::uint32_t to = 0;
   PaneMask panes = 1;
-  ArcPriority priority = ArcPriority::kHigh;
+  EdgePriority priority = EdgePriority::kHigh;
   bool isControl = false;
   // Needs room for a label at its start.
   bool hasLabel = false;

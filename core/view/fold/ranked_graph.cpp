@@ -7,7 +7,7 @@ namespace opdiff {
 namespace {
 
 std::vector<UnionNodeId> orderByRank(const UnionGraph& graph, const Chips& chips) {
-  std::vector<RankedArc> edges;
+  std::vector<RankedEdge> edges;
   for (const UnionEdge& edge : graph.edges()) {
     if (!chips.isChip(edge.from) && !chips.isChip(edge.to))
       edges.push_back({edge.from, edge.to, edge.priority, edge.control});

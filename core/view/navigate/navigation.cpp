@@ -27,7 +27,7 @@ std::string joinedNames(const ViewedModules& viewed, const Sided<GraphId>& graph
 std::vector<std::int32_t> rankAllNodes(const ViewedModules& viewed, std::vector<std::uint32_t>& vertexOf) {
   const std::size_t offset = viewed.module(kBefore).nodes().size();
   vertexOf.resize(offset + viewed.module(kAfter).nodes().size());
-  std::vector<RankedArc> arcs;
+  std::vector<RankedEdge> edges;
   for (const Side side : kSides) {
     const Module& module = viewed.module(side);
     const std::size_t first = side == kBefore ? 0 : offset;
@@ -37,11 +37,11 @@ std::vector<std::int32_t> rankAllNodes(const ViewedModules& viewed, std::vector<
     }
     for (const Edge& edge : module.edges()) {
       const bool closesLoop = module.node(edge.producer).opClass == OpClass::kLoopBack;
-      arcs.push_back({vertexOf[first + edge.producer], vertexOf[first + edge.consumer],
-                      closesLoop ? ArcPriority::kLoopBack : ArcPriority::kHigh});
+      edges.push_back({vertexOf[first + edge.producer], vertexOf[first + edge.consumer],
+                       closesLoop ? EdgePriority::kLoopBack : EdgePriority::kHigh});
     }
   }
-  return rankVertices(vertexOf.size(), arcs);
+  return rankVertices(vertexOf.size(), edges);
 }
 
 // The nodes reached from one, a step at a time.

@@ -166,9 +166,9 @@ TEST_CASE("a name that is not there gets the nearest ones") {
         "no node is called \"mul\"; try block0/mul, block1/mul");
 }
 
-TEST_CASE("ranks follow the arcs, and a cycle is broken at its least firm one") {
-  const std::vector<RankedArc> arcs{{0, 1}, {1, 2, ArcPriority::kLow}, {2, 0}};
-  CHECK(rankVertices(3, arcs) == std::vector<std::int32_t>{1, 2, 0});
+TEST_CASE("ranks follow the edges, and a cycle is broken at the one of lowest priority") {
+  const std::vector<RankedEdge> edges{{0, 1}, {1, 2, EdgePriority::kLow}, {2, 0}};
+  CHECK(rankVertices(3, edges) == std::vector<std::int32_t>{1, 2, 0});
 }
 
 TEST_CASE("repeated blocks are found with their period") {
