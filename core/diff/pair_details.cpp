@@ -16,7 +16,7 @@ DetailRow attributeRow(const Rules& rules, Sided<const Module*> modules, Sided<c
                        bool sameOp) {
   Findings findings;
   compareAttribute(rules, modules, attributes, sameOp, findings);
-  DetailRow row{eitherOf(attributes).key.str(), {}, stateOf(findings)};
+  DetailRow row{.key = eitherOf(attributes).key.str(), .state = stateOf(findings), .attributes = attributes};
   for (const Side side : kSides) {
     if (!attributes[side]) continue;
     row.values[side] = attributes[side]->value.str();
@@ -29,15 +29,18 @@ DetailRow attributeRow(const Rules& rules, Sided<const Module*> modules, Sided<c
 
 std::vector<DetailRow> nodeDetails(const Module& module, Side side, NodeId id) {
   std::vector<DetailRow> rows;
-  const auto add = [&](std::string key, std::string value, bool known = true) {
-    rows.push_back({std::move(key), {}, known ? DetailState::kSame : DetailState::kUnknown});
+  const auto add = [&](std::string key, std::string value) -> DetailRow& {
+    rows.push_back({std::move(key)});
     rows.back().values[side] = std::move(value);
+    return rows.back();
   };
-  add("op", module.node(id).op.str());
-  if (!module.types(id).empty()) add("type", typesText(module.types(id)));
+  add("op", module.node(id).op.str()).isOpOrType = true;
+  if (!module.types(id).empty()) add("type", typesText(module.types(id))).isOpOrType = true;
   if (!module.node(id).device.empty()) add("device", module.node(id).device.str());
   for (const Attribute& attribute : module.attributes(id)) {
-    add(attribute.key.str(), attribute.value.str(), attribute.isKnown());
+    DetailRow& row = add(attribute.key.str(), attribute.value.str());
+    row.attributes[side] = &attribute;
+    if (!attribute.isKnown()) row.state = DetailState::kUnknown;
   }
   return rows;
 }
@@ -52,14 +55,16 @@ std::vector<DetailRow> pairDetails(const Diff& diff, NodePair pair) {
   const Module& after = diff.module(kAfter);
   const Sided<const Node*> nodes{&before.node(pair[kBefore]), &after.node(pair[kAfter])};
   const bool sameOp = nodes[kBefore]->op == nodes[kAfter]->op;
-  std::vector<DetailRow> rows{
-      {"op", {nodes[kBefore]->op.str(), nodes[kAfter]->op.str()}, sameOp ? DetailState::kSame : DetailState::kDiffers}};
+  const DetailState opState = sameOp ? DetailState::kSame : DetailState::kDiffers;
+  std::vector<DetailRow> rows;
+  rows.push_back({"op", {nodes[kBefore]->op.str(), nodes[kAfter]->op.str()}, opState, /*isOpOrType=*/true});
 
   const Sided<std::span<const Type* const>> types{before.types(pair[kBefore]), after.types(pair[kAfter])};
   if (!types[kBefore].empty() || !types[kAfter].empty()) {
     Findings findings;
     compareTypes(rules, types, findings);
-    rows.push_back({"type", {typesText(types[kBefore]), typesText(types[kAfter])}, stateOf(findings)});
+    rows.push_back(
+        {"type", {typesText(types[kBefore]), typesText(types[kAfter])}, stateOf(findings), /*isOpOrType=*/true});
   }
   const Sided<Symbol> devices{nodes[kBefore]->device, nodes[kAfter]->device};
   if (!devices[kBefore].empty() || !devices[kAfter].empty()) {

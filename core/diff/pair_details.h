@@ -23,6 +23,10 @@ struct DetailRow {
   // Empty on a side that lacks it.
   Sided<std::string> values;
   DetailState state = DetailState::kSame;
+  // An attribute can have the key "op" or "type" too.
+  bool isOpOrType = false;
+  // The modules' own. Null on a side that lacks it, and in a row that is no attribute's.
+  Sided<const Attribute*> attributes{};
 };
 
 // The rows "op", "type" and "device" (the last two if either side has one), then every attribute by key. A weight

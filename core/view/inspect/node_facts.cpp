@@ -47,21 +47,15 @@ std::vector<DetailRow> allRows(const ViewedModules& viewed, NodeRef ref) {
     if (!isListed)
       rows.push_back({std::string(nameOf(change.kind)) + " " + change.key, change.values, DetailState::kDiffers});
   }
-  std::ranges::stable_partition(rows, [](const DetailRow& row) {
-    return row.state == DetailState::kDiffers || row.key == "op" || row.key == "type";
-  });
+  std::ranges::stable_partition(
+      rows, [](const DetailRow& row) { return row.state == DetailState::kDiffers || row.isOpOrType; });
   return rows;
 }
 
 // Whether the row is an attribute, and passes `test` on each side that has it.
-bool isAttributeThat(const ViewedModules& viewed, NodePair pair, const DetailRow& row, bool (*test)(const Attribute&)) {
-  bool isAttribute = false;
-  for (const Side side : kSides) {
-    const Attribute* own = pair[side] == kNone ? nullptr : viewed.module(side).findAttribute(pair[side], row.key);
-    if (own != nullptr && !test(*own)) return false;
-    isAttribute |= own != nullptr;
-  }
-  return isAttribute;
+bool isAttributeThat(const DetailRow& row, bool (*test)(const Attribute&)) {
+  const auto [before, after] = row.attributes;
+  return (before || after) && (!before || test(*before)) && (!after || test(*after));
 }
 
 bool isMetadata(const Attribute& attribute) { return attribute.facet == Facet::kMetadata; }
@@ -95,13 +89,12 @@ std::vector<NodeId> sourcesOfInterior(const Diff& diff, NodeId caller) {
 }  // namespace
 
 NodeRows rowsOfNode(const ViewedModules& viewed, NodeRef ref) {
-  const NodePair pair = viewed.pairOf(ref);
   NodeRows rows;
   for (DetailRow& row : allRows(viewed, ref)) {
     const bool isIgnored = row.state == DetailState::kIgnored
-                               ? row.key != "type"
-                               : row.state != DetailState::kDiffers && isAttributeThat(viewed, pair, row, isMetadata);
-    const bool isDefault = !isIgnored && isAttributeThat(viewed, pair, row, isAtDefault);
+                               ? !row.isOpOrType
+                               : row.state != DetailState::kDiffers && isAttributeThat(row, isMetadata);
+    const bool isDefault = !isIgnored && isAttributeThat(row, isAtDefault);
     (isIgnored ? rows.ignored : isDefault ? rows.defaults : rows.shown).push_back(std::move(row));
   }
   return rows;

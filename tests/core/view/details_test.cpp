@@ -65,6 +65,16 @@ ViewedModules rewiredPair() {
   return modulesOf(hlo(start + "subtract(x, x)" + origin), hlo(start + "subtract(x, y)" + origin));
 }
 
+TEST_CASE("an attribute called type is not taken for the node's type") {
+  const std::string start = "x = f32[4] parameter(0)\n ROOT y = f32[4] negate(x), ";
+  const ViewedModules viewed = modulesOf(hlo(start + "mode=a, type=c"), hlo(start + "mode=b, type=c"));
+  const NodeRef node = viewed.findNode("y", viewed.entries()).value();
+  const NodeRows rows = rowsOfNode(viewed, node);
+  Lines keys;
+  for (const DetailRow& row : rows.shown) keys.push_back(row.key);
+  CHECK(keys == Lines{"op", "type", "mode", "size", "type"});
+}
+
 TEST_CASE("a node's page sets it beside its partner, and an excerpt's names no other node") {
   const ViewedModules viewed = rewiredPair();
   const std::string status = "Changed · matched by name · in [main]";
