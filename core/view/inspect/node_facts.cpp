@@ -61,10 +61,6 @@ bool isAttributeThat(const DetailRow& row, bool (*test)(const Attribute&)) {
 bool isMetadata(const Attribute& attribute) { return attribute.facet == Facet::kMetadata; }
 bool isAtDefault(const Attribute& attribute) { return attribute.isDefault; }
 
-bool hasMoved(const Diff& diff, NodePair pair) {
-  return std::ranges::count(diff.changes(kAfter, pair[kAfter]), ChangeKind::kMoved, &Change::kind) > 0;
-}
-
 // What the ops of a fusion or an outlined function were before, or kNone. An op that was copied into several fusions
 // lies in the patch of one at most.
 std::vector<NodeId> sourcesOfInterior(const Diff& diff, NodeId caller) {
@@ -120,7 +116,8 @@ std::vector<NodeRef> sourcesOrSuccessorsOf(const ViewedModules& viewed, NodeRef 
   if (side == kBefore) std::ranges::for_each(sourcesOfInterior(*viewed.diff, own[kAfter]), add);
   for (const NodePair& pair : patch | std::views::reverse) {
     // The users that were rewired to it belong to its patch too.
-    const bool stays = sidesOf(pair) == kBothSides && pair != patch.front() && !hasMoved(*viewed.diff, pair);
+    const bool stays = sidesOf(pair) == kBothSides && pair != patch.front() &&
+                       !viewed.diff->findChange(kAfter, pair[kAfter], ChangeKind::kMoved);
     if (!stays) add(pair[side]);
   }
   if (others.size() == 1 && others.front().node == own[side]) others.clear();

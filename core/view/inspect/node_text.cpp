@@ -3,13 +3,17 @@
 #include "core/base/text.h"
 
 namespace opdiff {
+namespace {
 
+// How an edge's consumer names it: "a", "split:1", "^check".
 std::string inputText(const Module& module, const Edge& edge) {
   const std::string name = module.node(edge.producer).name.str();
   if (edge.isControl()) return "^" + name;
   if (!edge.portName.empty()) return name + ":" + edge.portName.str();
   return edge.port > 0 ? name + ":" + std::to_string(edge.port) : name;
 }
+
+}  // namespace
 
 std::string nodeText(const Module& module, NodeId id) {
   const Node& node = module.node(id);

@@ -10,7 +10,4 @@ namespace opdiff {
 // "sum = f32[8] AddV2(a, split:1, ^check), T=float, body=@loop". Attributes at their defaults are left out.
 std::string nodeText(const Module& module, NodeId id);
 
-// How an edge's consumer names it: "a", "split:1", "^check".
-std::string inputText(const Module& module, const Edge& edge);
-
 }  // namespace opdiff

@@ -89,14 +89,10 @@ std::string nameOfGraphs(const ViewedModules& viewed, const Sided<GraphId>& grap
   return joinedNames(viewed, graphs, [](const Graph& graph) { return graph.shownName(); });
 }
 
-std::string writtenNameOfGraphs(const ViewedModules& viewed, const Sided<GraphId>& graphs) {
-  std::string name = joinedNames(viewed, graphs, [](const Graph& graph) { return graph.name; });
-  return name == nameOfGraphs(viewed, graphs) ? std::string() : name;
-}
-
 GraphEntry entryFor(const ViewedModules& viewed, const Sided<GraphId>& graphs) {
-  GraphEntry entry{
-      .graphs = graphs, .name = nameOfGraphs(viewed, graphs), .writtenName = writtenNameOfGraphs(viewed, graphs)};
+  GraphEntry entry{.graphs = graphs, .name = nameOfGraphs(viewed, graphs)};
+  entry.writtenName = joinedNames(viewed, graphs, [](const Graph& graph) { return graph.name; });
+  if (entry.writtenName == entry.name) entry.writtenName.clear();
   for (const Side side : kSides) {
     if (graphs[side] == kNone) continue;
     const Module& module = viewed.module(side);

@@ -24,8 +24,6 @@ struct GraphEntry {
 
 // What people call them: "main", or "fusion.1 → fusion.2" where the partners' names differ.
 std::string nameOfGraphs(const ViewedModules& viewed, const Sided<GraphId>& graphs);
-// What the files call them. Empty if that is the same.
-std::string writtenNameOfGraphs(const ViewedModules& viewed, const Sided<GraphId>& graphs);
 
 GraphEntry entryFor(const ViewedModules& viewed, const Sided<GraphId>& graphs);
 
