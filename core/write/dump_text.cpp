@@ -2,6 +2,7 @@
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "core/base/status.h"
@@ -20,7 +21,6 @@ constexpr std::size_t kLongestDetail = 110;
 constexpr std::size_t kMostTables = 3;
 constexpr std::int64_t kSmallShare = 4;
 constexpr std::size_t kMostOneLiners = 20;
-constexpr const char* kNoneSeen = "none seen";
 
 std::string titleOf(const Step& step) { return shortened(step.title(), kLongestPass); }
 
@@ -141,32 +141,53 @@ std::string divergenceText(const PairReport& report) {
          (step.number.empty() ? "" : ", step " + step.number);
 }
 
+bool mayHideDifference(const DiffStat& stat) { return !stat.isDifferent() && !stat.withheld.empty(); }
+
 // A row is shown if the size of the difference is not that of the row before. Of a pass that one run alone
 // repeats, only the last time is.
-std::string growthText(const PairReport& report, const DumpTextOptions& options) {
-  std::vector<std::vector<std::string>> lines{{"", "pass", "difference", "nodes", "bytes"}};
-  std::string lastCounts;
-  std::size_t lastShown = kNoStep;
+std::vector<const RowComparison*> growthRows(const PairReport& report, const DumpTextOptions& options) {
+  const auto sizeOf = [](const DiffStat& stat) {
+    const Summary& counts = stat.summary;
+    return std::tuple(stat.isDifferent(), mayHideDifference(stat), counts.changed, counts.removed, counts.added);
+  };
+  const auto runsAgain = [&](const RowComparison& earlier, std::size_t row) {
+    const TimelinePair& pair = report.pair;
+    return earlier.stat && earlier.row != report.divergence->row && !pair.rows[row].isShared() &&
+           pair.rows[row].has == pair.rows[earlier.row].has &&
+           pair.stepOf(row).title() == pair.stepOf(earlier.row).title();
+  };
+  std::vector<const RowComparison*> shown;
+  const DiffStat* last = nullptr;
   for (const RowComparison& row : report.rows) {
-    const std::string place = placeOf(report.pair.stepOf(row.row));
-    const std::string pass = titleOf(report.pair.stepOf(row.row)) + onlyText(report.pair.rows[row.row]);
-    if (!row.error.ok()) lines.push_back({place, pass, "damaged"});
-    if (!row.error.ok()) lastShown = kNoStep;
+    if (!row.error.ok()) shown.push_back(&row);
     if (!row.stat) continue;
-    const DiffStat& stat = *row.stat;
-    const char* none = !stat.withheld.empty() ? kNoneSeen : "none";
-    const std::string counts = !stat.isDifferent() ? none : stat.size() > 0 ? countsText(stat.summary) : "attributes";
-    if (std::exchange(lastCounts, counts) == counts && !options.all && &row != &report.rows.back()) continue;
-    const bool runsAgain = lastShown != kNoStep && lastShown != report.divergence->row &&
-                           !report.pair.rows[row.row].isShared() && lines.back()[1] == pass;
-    if (runsAgain && !options.all) lines.pop_back();
-    const bool hasBytes = stat.bytes != Sided<std::int64_t>{};
-    lines.push_back({place, pass, counts, fromTo(stat.nodes), hasBytes ? bytesText(stat.bytes) : ""});
-    lastShown = row.row;
+    const bool keepsSize = last != nullptr && sizeOf(*last) == sizeOf(*row.stat);
+    last = &*row.stat;
+    if (keepsSize && !options.all && &row != &report.rows.back()) continue;
+    if (!options.all && !shown.empty() && runsAgain(*shown.back(), row.row)) shown.pop_back();
+    shown.push_back(&row);
   }
+  return shown;
+}
+
+std::string growthText(const PairReport& report, const DumpTextOptions& options) {
   TextTable table("rllll");
-  for (const std::vector<std::string>& line : lines) table.addRow(line);
-  const bool isUnsure = std::ranges::any_of(lines, [](const auto& line) { return line[2] == kNoneSeen; });
+  table.addRow({"", "pass", "difference", "nodes", "bytes"});
+  bool isUnsure = false;
+  for (const RowComparison* row : growthRows(report, options)) {
+    const Step& step = report.pair.stepOf(row->row);
+    const std::string pass = titleOf(step) + onlyText(report.pair.rows[row->row]);
+    if (!row->stat) {
+      table.addRow({placeOf(step), pass, "damaged"});
+      continue;
+    }
+    const DiffStat& stat = *row->stat;
+    isUnsure |= mayHideDifference(stat);
+    const char* none = mayHideDifference(stat) ? "none seen" : "none";
+    const std::string counts = !stat.isDifferent() ? none : stat.size() > 0 ? countsText(stat.summary) : "attributes";
+    const bool hasBytes = stat.bytes != Sided<std::int64_t>{};
+    table.addRow({placeOf(step), pass, counts, fromTo(stat.nodes), hasBytes ? bytesText(stat.bytes) : ""});
+  }
   return table.text() +
          (isUnsure ? "  none seen: the files leave out constants, so the runs may differ there too\n" : "");
 }
