@@ -57,7 +57,10 @@ std::string diffMarkdown(const Diff& diff, const Sided<std::string>& fileNames, 
     absl::StrAppendFormat(&out, "| %s | %s | %s |\n", row.count, cell(row.title), cell(row.remark));
   }
   if (report.moreRewrites > 0) out += "| | … and " + counted(report.moreRewrites, "more rewrite") + " | |\n";
-  out += codeBlock(report.notes, kRoomForNotes);
+  std::string notes;
+  for (const auto& [label, text] : report.notes)
+    absl::StrAppendFormat(&notes, "%s %s\n", label.empty() ? " " : label, text);
+  out += codeBlock(notes, kRoomForNotes);
   if (diff.verdict() != Verdict::kDifferent) return out;
   return out + "\n<details>\n<summary>Every change</summary>\n" +
          codeBlock(diffText(diff, {.verbose = true, .ranking = ranking}), kRoomForFullReport) + "\n</details>\n";

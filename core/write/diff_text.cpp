@@ -99,7 +99,7 @@ class TextWriter {
 
   ShortReport inParts() && {
     addFindings(/*withRewrites=*/false);
-    ShortReport report{.verdict = verdictText(), .notes = std::move(out_)};
+    ShortReport report{.verdict = verdictText(), .notes = std::move(notes_)};
     if (diff_.verdict() != Verdict::kDifferent) return report;
     for (const Rewrite* rewrite : rankedRewrites(diff_, options_.ranking)) {
       if (report.rewrites.size() < kMostRewrites) {
@@ -131,8 +131,12 @@ class TextWriter {
     return "\x1b[" + std::string(style) + "m" + text + "\x1b[0m";
   }
   void addLine(const std::string& line) { out_.append(line).append("\n"); }
+  void addNote(const std::string& label, const std::string& text, std::string_view style = kBold) {
+    addLine((label.empty() ? " " : styled(style, label)).append(" ").append(text));
+    notes_.push_back({label, text});
+  }
   void addList(const std::string& label, const std::vector<std::string>& items) {
-    if (!items.empty()) addLine(styled(kBold, label + ":") + " " + absl::StrJoin(items, ", "));
+    if (!items.empty()) addNote(label + ":", absl::StrJoin(items, ", "));
   }
   std::size_t shownOf(std::size_t count, std::size_t most) const {
     return options_.verbose ? count : std::min(count, most);
@@ -187,7 +191,7 @@ class TextWriter {
       if (entry.change.facet != Facet::kDonation) continue;
       const Sided<std::string>& values = entry.change.values;
       const char* event = values[kAfter].empty() ? "lost" : values[kBefore].empty() ? "gained" : "changed";
-      addLine(styled(kBoldRed, std::string("buffer donation ") + event + ":") + " " + changeText(entry.change));
+      addNote(std::string("buffer donation ") + event + ":", changeText(entry.change), kBoldRed);
     }
   }
 
@@ -228,14 +232,14 @@ class TextWriter {
     const std::size_t shown = shownOf(changes.size(), kMostTensors);
     for (const TensorChange* change : std::span(changes).first(shown)) {
       const bool isBroken = change->newNans + change->newInfinities > 0;
-      addLine(styled(isBroken ? kBoldRed : kBold, std::string(change->kind)) + " " + tensorChangeText(*change));
+      addNote(std::string(change->kind), tensorChangeText(*change), isBroken ? kBoldRed : kBold);
     }
     if (shown < changes.size()) addMore(changes.size() - shown, "more tensor");
   }
 
   void addPartitions() {
     for (const auto& [label, text] : partitionLines(diff_, options_.verbose)) {
-      addLine((label.empty() ? " " : styled(kBold, label + ":")).append(" ").append(text));
+      addNote(label.empty() ? "" : label + ":", text);
     }
   }
 
@@ -263,7 +267,7 @@ class TextWriter {
 
   void addMore(std::size_t count, std::string_view what) {
     const char* advice = options_.isForPage ? "; opdiff diff --verbose lists all" : "; --verbose lists all";
-    addLine(styled(kFaint, "  … and " + counted(static_cast<std::int64_t>(count), what) + advice));
+    addNote("", styled(kFaint, "… and " + counted(static_cast<std::int64_t>(count), what) + advice));
   }
 
   // Its bytes if they decide the ranking, and where to find its first patch.
@@ -328,7 +332,7 @@ class TextWriter {
     const std::size_t shown = shownOf(entries.size(), kMostGraphChanges);
     for (const GraphChange* entry : std::span(entries).first(shown)) {
       const std::string_view graph = diff_.module(kAfter).graph(entry->graphs[kAfter]).shownName().view();
-      addLine(styled(kBold, "graph " + printable(shortened(graph, kLongestName))) + " " + changeText(entry->change));
+      addNote("graph " + printable(shortened(graph, kLongestName)), changeText(entry->change));
     }
     if (shown < entries.size()) addMore(entries.size() - shown, "more graph change");
   }
@@ -372,6 +376,7 @@ class TextWriter {
   const DiffTextOptions& options_;
   Totals totals_;
   std::string out_;
+  std::vector<LabelledLine> notes_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/diff/diff.h"
+#include "core/write/partition_text.h"
 
 namespace opdiff {
 
@@ -33,8 +34,8 @@ struct ShortReport {
   std::string verdict;
   std::vector<Row> rewrites;
   std::int64_t moreRewrites = 0;
-  // The other lines, each with its line end.
-  std::string notes;
+  // The other lines. A label is as it is printed: "totals:", "weight".
+  std::vector<LabelledLine> notes;
 };
 
 ShortReport shortReport(const Diff& diff, const DiffTextOptions& options);

@@ -15,10 +15,8 @@ export function showHeader({ files, comparison, isExcerpt }) {
   document.title = `${names} – opdiff`;
   byId("verdict").textContent = comparison?.headline ?? (files.length > 1 ? families : "One graph");
   byId("files").textContent = names;
-  for (const line of comparison?.notes.split("\n").filter(Boolean) ?? []) {
-    const label = /^\S[^:]*:/.exec(line)?.[0] ?? "";
-    byId("findings").append(make("span", "", make("b", "", label), line.slice(label.length)));
-  }
+  for (const [label, text] of comparison?.notes ?? [])
+    byId("findings").append(make("span", "", make("b", "", label), ` ${text}`));
   if (isExcerpt) {
     const counts = comparison ? " The verdict and the counts are those of the whole files." : "";
     byId("findings").append(

@@ -23,7 +23,7 @@
  * @property {"identical" | "equivalent" | "different" | "inconclusive"} verdict
  * @property {string} headline
  * @property {string[]} withheld what could not be compared, and how to get it
- * @property {string} notes lines of the text report
+ * @property {[label: string, text: string][]} notes lines of the text report
  * @property {{title: string, results: number[]}[]} rewrites with the node that each instance ends in
  * @property {number[]} changes in reading order
  *

@@ -11,6 +11,7 @@ def test_the_header_and_legend_tell_what_happened(report):
         "ops: BiasAdd −2, Conv2D −2, Relu −2, _FusedConv2D +2",
         "ignored: order 2",
     ]
+    assert page.texts("#findings b") == ["totals:", "ops:", "ignored:"]
     assert page.texts("#list .row") == ["2 ×|Conv2D + BiasAdd + Relu → _FusedConv2D"]
     assert page.texts("#legend text:last-child") == ["2 changed, before", "after", "4 removed", "0 added", "6 same"]
 

@@ -31,6 +31,9 @@ Json comparisonOf(const ReportNodes& nodes) {
   const Diff& diff = *viewed.diff;
   std::vector<std::string> withheld;
   std::ranges::transform(diff.withheld(), std::back_inserter(withheld), withheldText);
+  std::vector<LabelledLine> notes;
+  if (!nodes.isExcerpt()) notes = shortReport(diff, {.isForPage = true}).notes;
+  const auto note = [](const LabelledLine& any) { return array({scalar(any.label), scalar(any.text)}); };
   const auto rewrite = [&](const ReportRewrite& any) {
     const auto result = [&](const std::vector<NodePair>* patch) { return nodes.numberOf(latestOf(patch->front())); };
     return object({{"title", text(any.title)}, {"results", array(any.patches, result)}});
@@ -42,7 +45,7 @@ Json comparisonOf(const ReportNodes& nodes) {
   return object({{"verdict", text(nameOf(diff.verdict()))},
                  {"headline", text(verdictText(diff).line())},
                  {"withheld", array(withheld, text)},
-                 {"notes", scalar(nodes.isExcerpt() ? "" : shortReport(diff, {.isForPage = true}).notes + "\n")},
+                 {"notes", array(notes, note)},
                  {"rewrites", array(nodes.rewrites(), rewrite)},
                  {"changes", array(listChanges(viewed), change)}});
 }
