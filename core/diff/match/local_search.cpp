@@ -113,6 +113,7 @@ class LocalSearch {
   // What each node of a move's pair was part of.
   using Undo = Sided<std::pair<NodeOrPair, Evidence>>;
 
+  // Once it is spent no move is made, so none needs its gain.
   bool hasBudget() const { return costs_.edgesRead() + movesRead_ < limits_.mostReads; }
 
   NodeOrPair oldPartnersOf(NodeOrPair pair) const {
@@ -165,6 +166,7 @@ class LocalSearch {
     };
     movesRead_ += moves_.size();
     for (Move& move : moves_) {
+      if (!hasBudget()) return;
       if (!isNear(move.pair) && !isNear(oldPartnersOf(move.pair))) continue;
       const bool restoresEdge = entryOf(matching_, kBefore, move.neighbours[kBefore]) == move.neighbours;
       move.gain = restoresEdge && isAllowed(move.pair) ? gainOf(move.pair) : kObsolete;
@@ -189,6 +191,7 @@ class LocalSearch {
   // Each partner for `node` that would restore its edge to `neighbour`, from which it lies in `direction`.
   void addMovesOf(Side side, NodeId node, NodeId neighbour, Direction direction, std::uint32_t role) {
     for (const MatchLink& mirror : costs_.edgesOf(otherSide(side), direction, matching_.partner(side, neighbour))) {
+      if (!hasBudget()) return;
       const NodeOrPair pair = oriented(side, node, mirror.node);
       if (!mirror.isDirect() || mirror.role() != role || !isAllowed(pair)) continue;
       const NodeOrPair rest = oldPartnersOf(pair);
