@@ -85,7 +85,7 @@ Sided<GraphId> ViewedModules::entries() const {
 absl::StatusOr<Sided<GraphId>> ViewedModules::findGraphs(std::string_view name) const {
   const bool isBefore = name.starts_with(kBeforePrefix);
   if (isBefore) name.remove_prefix(kBeforePrefix.size());
-  if (name.starts_with('%')) name.remove_prefix(1);
+  name = withoutSigil(name);
   Suggestions suggestions(name);
   for (const Side side : kLatestFirst) {
     if (!modules[side] || (isBefore && side == kAfter)) continue;

@@ -11,6 +11,7 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/diff/node_names.h"
 
 namespace opdiff {
 namespace {
@@ -156,7 +157,7 @@ absl::StatusOr<std::vector<NodeRef>> searchNodes(const ViewedModules& viewed, st
   const std::string_view name = toStd(absl::StripAsciiWhitespace(toAbsl(query)));
   const auto rest = std::ranges::stable_partition(found, [&](NodeRef ref) {
     const Symbol own = viewed.node(ref).name;
-    return own == name || (name.starts_with('%') && own == name.substr(1));
+    return own == name || own == withoutSigil(name);
   });
   std::ranges::stable_partition(rest, [&](NodeRef ref) { return viewed.status(ref) != NodeStatus::kSame; });
   return found;
