@@ -1,3 +1,6 @@
+# Flags and widgets wait for people, while the work is done in core and render. This takes a third off their compile time.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 add_subdirectory(cli)
 
 add_executable(opdiff main.cpp)
