@@ -5,7 +5,7 @@ option(OPDIFF_GUI "Build the window and picture export, which need Qt and Graphv
 option(OPDIFF_TESTS "Build the tests" OFF)
 option(OPDIFF_WERROR "Treat compiler warnings as errors" OFF)
 set(OPDIFF_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
-option(OPDIFF_FUZZ "Build the fuzzers, which need Clang, the tests and OPDIFF_SANITIZE" OFF)
+option(OPDIFF_FUZZ "Instrument core for the fuzzers, which need Clang, the tests and OPDIFF_SANITIZE" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -9,7 +9,7 @@ set_property(TARGET core_tests APPEND PROPERTY LINK_LIBRARIES fuzz_harnesses)
 # Every build compiles it, so that it is linted. Only Clang can link it.
 add_library(fuzz_entry OBJECT entry.cpp)
 target_link_libraries(fuzz_entry PUBLIC fuzz_harnesses)
-if(OPDIFF_FUZZ)
+if(OPDIFF_SANITIZE AND CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   add_executable(opdiff-fuzz)
   target_link_libraries(opdiff-fuzz PRIVATE fuzz_entry)
   target_link_options(opdiff-fuzz PRIVATE -fsanitize=fuzzer)

@@ -46,19 +46,20 @@ collect_seeds() {
 # last PATTERN LOG: the number that follows the pattern's last match.
 last() { grep -aoE "$1 *[0-9]+" "$2" | tail -n 1 | grep -oE '[0-9]+$' || echo 0; }
 
-build_sanitized opdiff-fuzz
+fuzzers=$root/build/fuzz
+build_sanitized "$fuzzers" opdiff-fuzz -DOPDIFF_FUZZ=ON
 row='%-14s %8s %12s %10s %8s %9s\n'
 # shellcheck disable=SC2059  # the format is ours
 printf "$row" harness seconds 'CPU seconds' runs edges findings
 status=0
 TIMEFORMAT='%0R %0U %0S'
 for name in "$@"; do
-  work=$sanitized/fuzz/$name
+  work=$fuzzers/runs/$name
   largest_input=$(largest_input_of "$name")
   mkdir -p "$work/corpus"
   collect_seeds "$name" "$work/seeds"
   rm -f "$work"/found-*
-  { time "$sanitized/opdiff-fuzz" "--harness=$name" "-max_total_time=$seconds" "-max_len=$largest_input" \
+  { time "$fuzzers/opdiff-fuzz" "--harness=$name" "-max_total_time=$seconds" "-max_len=$largest_input" \
     "-dict=$root/tests/fuzz/dictionaries/$name.dict" -timeout=10 -rss_limit_mb=1024 -malloc_limit_mb=256 \
     -entropic_scale_per_exec_time=1 -print_final_stats=1 "-artifact_prefix=$work/found-" \
     "$work/corpus" "$work/seeds" >"$work/log" 2>&1 && findings=0 || findings=1; } 2>"$work/time"

@@ -4,6 +4,7 @@ set -euo pipefail
 # shellcheck source=tests/fuzz/sanitized.sh
 source "$(dirname "${BASH_SOURCE[0]}")/sanitized.sh"
 
-build_sanitized all
+sanitized=$root/build/sanitized
+build_sanitized "$sanitized" all
 ctest --test-dir "$sanitized" --output-on-failure --tests-regex '^(core|cli|mutation)$' \
   --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}"
