@@ -423,7 +423,8 @@ TEST_CASE("the weights of a model in an archive are compared, or the advice is t
     NamedTexts members;
     for (const std::string file :
          {"saved_model.pb", "variables/variables.index", "variables/variables.data-00000-of-00001"})
-      members.emplace_back(name + "/" + file, contentsOf(sourcePath("tests/data/tf/models/two_layers/" + file)));
+      members.emplace_back((name + "/").append(file),
+                           contentsOf(sourcePath("tests/data/tf/models/two_layers/" + file)));
     return members;
   };
   NamedTexts members = membersIn("model");
