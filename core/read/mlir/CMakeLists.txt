@@ -10,6 +10,7 @@ target_sources(opdiff_core PRIVATE
   location_parser.cpp
   lowering.cpp
   mlir.cpp
+  module_names.cpp
   node_writer.cpp
   ops.cpp
   pretty_clause.cpp

@@ -1,7 +1,6 @@
 #include "core/read/mlir/lowering.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
@@ -13,6 +12,7 @@
 #include "core/base/text.h"
 #include "core/read/mlir/callbacks.h"
 #include "core/read/mlir/interface.h"
+#include "core/read/mlir/module_names.h"
 #include "core/read/mlir/node_writer.h"
 #include "core/read/mlir/wiring.h"
 #include "core/read/tensorflow/op_traits.h"
@@ -73,12 +73,6 @@ bool isPublic(const Operation& function) {
 std::string_view lastingNameOf(const Operation& function) {
   const std::string_view name = textOf(function, "sym_name");
   return name.starts_with("__inference_") || !isPublic(function) ? stemOf(name) : name;
-}
-
-// XLA ends a module's name in the number of its last instruction: "IrToHlo.57".
-std::string_view withoutInstructionCount(std::string_view name) {
-  const std::size_t last = name.find_last_not_of("0123456789");
-  return last != std::string_view::npos && name[last] == '.' ? name.substr(0, last) : name;
 }
 
 // The mnemonic of the one commutative op that a region applies to its two arguments, if that is all it does.
@@ -171,20 +165,12 @@ class Lowering {
       OPDIFF_RETURN_IF_ERROR(addModule(section.block, nullptr, ""));
     }
     nameMentionedFunctions();
-    tellModulesApart();
+    tellModulesApart(std::move(modules_), builder_);
     effects_.finish();
     return entry_ == kNone ? addEntry("module") : entry_;
   }
 
  private:
-  // A module's top-level graph, and the names that it goes by.
-  struct Head {
-    GraphId graph = kNone;
-    std::string_view module;
-    std::string_view entry;
-    std::string_view pass;
-  };
-
   // `module` is null for the implicit one around a section. One without a name goes by that of the module around it.
   absl::Status addModule(const Block& block, const Operation* module, std::string_view moduleName) {
     const Members members(block);
@@ -207,7 +193,7 @@ class Lowering {
       const Operation& function = *members.functions[i];
       // Callers outside the module choose among its public functions by name, so that name is no noise.
       if (isPublic(function) && (i != entryIndex || publicCount > 1)) {
-        addWord(graphs[i], "public name", lastingNameOf(function));
+        addGraphWord(builder_, graphs[i], "public name", lastingNameOf(function));
         builder_.graph(graphs[i]).attributes.back().isDefault = lastingNameOf(function) == "main";
       }
       OPDIFF_RETURN_IF_ERROR(addFunction(graphs[i], function, members));
@@ -221,7 +207,7 @@ class Lowering {
     }
     if (entry != kNone) {
       addModuleAttributes(entry, "", members, module);
-      heads_.push_back(
+      modules_.push_back(
           {entry, moduleName, graphs.empty() ? "" : lastingNameOf(*members.functions[entryIndex]), title_});
     }
 
@@ -235,45 +221,12 @@ class Lowering {
     return absl::OkStatus();
   }
 
-  void addWord(GraphId graph, std::string_view key, std::string_view value) {
-    builder_.graph(graph).attributes.push_back({builder_.intern(key), builder_.intern(value), facetOf(key)});
-  }
-
   // Otherwise two such functions could trade bodies unseen.
   void nameMentionedFunctions() {
     for (const auto& [graph, name] : functionNames_)
       writer_.prototypes().noteMentions(builder_.graph(graph).attributes);
     for (const auto& [graph, name] : functionNames_) {
-      if (writer_.prototypes().isMentioned(name)) addWord(graph, "referenced as", name);
-    }
-  }
-
-  // Where only the counts tell two modules apart, they are part of the names.
-  void dropInstructionCounts() {
-    absl::flat_hash_map<std::string_view, absl::flat_hash_set<std::string_view>> namesByStem;
-    for (const Head& head : heads_) namesByStem[withoutInstructionCount(head.module)].insert(head.module);
-    for (Head& head : heads_) {
-      if (const std::string_view stem = withoutInstructionCount(head.module); namesByStem[stem].size() == 1)
-        head.module = stem;
-    }
-  }
-
-  // A lone module's name is noise. Among several, it is how users find the one that they want.
-  void tellModulesApart() {
-    dropInstructionCounts();
-    const auto addWhereUnlike = [this](std::string_view key, std::string_view Head::* name) {
-      if (std::ranges::adjacent_find(heads_, std::ranges::not_equal_to(), name) == heads_.end()) return;
-      for (const Head& head : heads_) addWord(head.graph, key, (head.*name).empty() ? "(none)" : head.*name);
-    };
-    addWhereUnlike("interface.module", &Head::module);
-    addWhereUnlike("interface.entry", &Head::entry);
-    if (heads_.size() < 2) return;
-    for (const Head& head : heads_) builder_.graph(head.graph).aliases = {builder_.intern(head.module)};
-    // Threads print the functions of one pass in any order, so each function counts its own sections.
-    absl::flat_hash_map<std::pair<std::string_view, std::string_view>, int> steps;
-    for (const Head& head : heads_) {
-      if (head.pass.empty()) continue;
-      addWord(head.graph, "pass", absl::StrCat(++steps[{head.module, head.entry}], " ", toAbsl(head.pass)));
+      if (writer_.prototypes().isMentioned(name)) addGraphWord(builder_, graph, "referenced as", name);
     }
   }
 
@@ -327,7 +280,7 @@ class Lowering {
 
   // Without those of its arguments and results.
   void addFunctionAttributes(GraphId graph, const std::string& prefix, const Operation& function) {
-    if (function.name->full != "func.func") addWord(graph, prefix + "op", function.name->full);
+    if (function.name->full != "func.func") addGraphWord(builder_, graph, prefix + "op", function.name->full);
     for (const Field& field : function.attributes) {
       const auto& [key, value] = field;
       if (key == "sym_name" || key == "function_type" || key == "arg_attrs" || key == "res_attrs") continue;
@@ -480,7 +433,7 @@ class Lowering {
   Wiring wiring_;
   absl::flat_hash_map<Symbol, int> nameCounts_;
   GraphId entry_ = kNone;
-  std::vector<Head> heads_;
+  std::vector<ModuleNames> modules_;
   std::vector<std::pair<GraphId, std::string_view>> functionNames_;
 
   // Of the section, the module and the function in hand.

@@ -218,4 +218,8 @@ Attribute plainAttribute(ModuleBuilder& builder, std::string_view prefix, const 
   return attributeOf(builder, key, field.value->text, *field.value, facetOf(field.key));
 }
 
+void addGraphWord(ModuleBuilder& builder, GraphId graph, std::string_view key, std::string_view value) {
+  builder.graph(graph).attributes.push_back({builder.intern(key), builder.intern(value), facetOf(key)});
+}
+
 }  // namespace opdiff::mlir
