@@ -1,4 +1,4 @@
-# Flags and widgets wait for people, while the work is done in core and render. This takes a third off their compile time.
+# Flags and widgets wait for people, while the work is done in core and render. This shortens a first build.
 add_compile_options($<$<CONFIG:Release>:-O1>)
 
 add_subdirectory(cli)
