@@ -9,8 +9,10 @@ add_library(opdiff_core STATIC
   graph/element_type.cpp
   graph/extract.cpp
   graph/float_format.cpp
+  graph/frame_tree.cpp
   graph/module.cpp
   graph/module_builder.cpp
+  graph/provenance.cpp
   graph/scope_tree.cpp
   graph/symbol.cpp
   graph/type.cpp)

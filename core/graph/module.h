@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "core/base/grouped.h"
+#include "core/graph/frame_tree.h"
 #include "core/graph/gap.h"
 #include "core/graph/scope_tree.h"
 #include "core/graph/semantics.h"
@@ -121,8 +122,9 @@ enum class External : std::uint8_t {
 
 // Where a node came from. Never compared: a reader that wants it compared adds kMetadata attributes too.
 struct Origin {
-  Symbol location;             // "model.py:42"
+  Symbol opName;               // what the framework called the op: "jit(step)/dense/dot_general"
   ScopeId scope = kRootScope;  // in Module::scopes
+  FrameId frame = kNoFrame;    // its source stack, in Module::frames; provenance.h says what to show of it
   std::uint32_t line = 0;      // in the file that was read; 0 if it has no lines
 };
 
@@ -299,10 +301,12 @@ class Module {
   std::span<const ValueRef> results(GraphId id) const { return results_[id]; }
   // It may have scopes that no node lies in.
   const ScopeTree& scopes() const { return scopes_; }
+  const FrameTree& frames() const { return frames_; }
 
   std::span<const Node> nodes() const { return nodes_; }
   const Node& node(NodeId id) const { return nodes_[id]; }
   const Scope& scope(NodeId id) const { return scopes_[nodes_[id].origin.scope]; }
+  const Frame& frame(NodeId id) const { return frames_[nodes_[id].origin.frame]; }
   // By port. Empty if the node has no results or their number is unknown.
   std::span<const Type* const> types(NodeId id) const { return types_[id]; }
   // Of the whole result, whatever `value.member` says. Null if it is unknown.
@@ -349,6 +353,7 @@ class Module {
   // One from each builder that has worked on it.
   std::vector<std::shared_ptr<const Tables>> tables_;
   ScopeTree scopes_;
+  FrameTree frames_;
   // By a value and whether it is known.
   absl::flat_hash_map<std::pair<Symbol, bool>, std::vector<AttributePart>> parts_;
   std::vector<Graph> graphs_;

@@ -87,6 +87,7 @@ ModuleBuilder ModuleBuilder::withTablesOf(const Module& module) {
   builder.module_.tensors_ = module.tensors_;
   builder.module_.tables_ = module.tables_;
   builder.module_.scopes_ = module.scopes_;
+  builder.module_.frames_ = module.frames_;
   builder.module_.parts_ = module.parts_;
   return builder;
 }

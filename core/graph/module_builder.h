@@ -32,10 +32,10 @@ struct Revision {
 class ModuleBuilder {
  public:
   ModuleBuilder(Family family, std::string format);
-  // Goes on with a finished module, or with Module::copy of one. Its symbols, types, scopes, gaps and tensors stay
+  // Goes on with a finished module, or with Module::copy of one. Its symbols, types, origins, gaps and tensors stay
   // valid, and so does every id unless graphs are dropped.
   explicit ModuleBuilder(Module module, const Revision& revision = {});
-  // For a module without nodes so far, in which the symbols, types, scopes, gaps and tensors of `module` are valid.
+  // For a module without nodes so far, in which the symbols, types, origins, gaps and tensors of `module` are valid.
   static ModuleBuilder withTablesOf(const Module& module);
 
   Symbol intern(std::string_view text) { return tables_.symbols.intern(text); }
@@ -48,6 +48,10 @@ class ModuleBuilder {
   }
   // See ScopeTree.
   ScopeId scopeOf(std::string_view name) { return module_.scopes_.scopeOf(tables_.symbols, name); }
+  // See FrameTree.
+  FrameId addFrame(const FrameSpelling& spelling, FrameId caller = kNoFrame) {
+    return module_.frames_.add(tables_.symbols, spelling, caller);
+  }
   // See TypeTable.
   const Type* arrayType(std::string_view element, std::string_view dimensions, std::string_view layout,
                         std::optional<std::int64_t> bytes);

@@ -16,6 +16,7 @@
 #include "core/diff/sizes.h"
 #include "core/diff/tensor_changes.h"
 #include "core/diff/totals.h"
+#include "core/graph/provenance.h"
 #include "core/write/partition_text.h"
 
 namespace opdiff {
@@ -286,10 +287,11 @@ class TextWriter {
     const Node& node = nodeOf(rewrite.patches.front().front());
     remark += printable(shortened(rewrite.tensor ? rewrite.tensor->name : node.name.view(), kLongestName));
     if (!rewrite.tensor) remark += detailOf(node);
-    if (!node.origin.location.empty()) {
-      const std::string_view location = node.origin.location.view();
-      remark += " (" + printable(shortened(location.substr(location.rfind('/') + 1), kLongestName)) + ")";
-    }
+    const NodePair& first = rewrite.patches.front().front();
+    const Side side = first[kAfter] == kNone ? kBefore : kAfter;
+    const NodeId id = first[side];
+    if (const Provenance provenance = provenanceOf(diff_.module(side), id); provenance.isKnown())
+      remark += " (" + printable(shortened(briefText(diff_.module(side), provenance), kLongestName)) + ")";
     return rewrite.patches.size() > 1 ? remark + ", …" : remark;
   }
 

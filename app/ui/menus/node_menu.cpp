@@ -2,6 +2,7 @@
 
 #include "app/state/view/view_edits.h"
 #include "app/ui/menus/actions.h"
+#include "core/graph/provenance.h"
 
 namespace opdiff {
 namespace {
@@ -123,7 +124,9 @@ void fillNodeMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   menu->addSeparator();
   const auto location = [&viewer] {
     const std::optional<NodeRef>& node = viewer.state().selection.node;
-    return node ? viewer.viewed().node(*node).origin.location : Symbol();
+    if (!node) return Symbol();
+    const Module& module = viewer.viewed().module(node->side);
+    return locationOf(module, provenanceOf(module, node->node));
   };
   const auto open = [&workspace, location] { workspace.openLocation(location().view()); };
   const auto hasLocation = [location] { return !location().empty(); };

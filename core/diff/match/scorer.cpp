@@ -26,9 +26,10 @@ float hintScore(const ModulePair& modules, Sided<NodeId> nodes) {
   const Node& before = modules[kBefore]->node(nodes[kBefore]);
   const Node& after = modules[kAfter]->node(nodes[kAfter]);
   const auto agree = [](Symbol a, Symbol b) { return !a.empty() && a == b; };
-  const int hints = (lastPart(before.name) == lastPart(after.name)) +
-                    agree(modules[kBefore]->scope(nodes[kBefore]).path, modules[kAfter]->scope(nodes[kAfter]).path) +
-                    agree(before.origin.location, after.origin.location);
+  const int hints =
+      (lastPart(before.name) == lastPart(after.name)) +
+      agree(modules[kBefore]->scope(nodes[kBefore]).path, modules[kAfter]->scope(nodes[kAfter]).path) +
+      agree(modules[kBefore]->frame(nodes[kBefore]).location, modules[kAfter]->frame(nodes[kAfter]).location);
   return kSameHint * static_cast<float>(hints) + (before.position == after.position ? 0 : kOtherPosition);
 }
 

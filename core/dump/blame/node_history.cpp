@@ -68,7 +68,7 @@ class FusedOps {
           node.name.str(),
           node.op.str(),
           node.origin.scope == kRootScope ? op.scope : module.scope(id).path.str(),
-          node.origin.location.empty() ? op.location : node.origin.location.str()};
+          node.origin.frame == kNoFrame ? op.location : module.frame(id).location.str()};
   }
 
   std::vector<OriginalOp> ops_;

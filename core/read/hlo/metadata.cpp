@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_cat.h>
 
+#include <ranges>
 #include <utility>
 
 #include "core/base/text.h"
@@ -10,17 +11,19 @@
 namespace opdiff::hlo {
 namespace {
 
-// Also ends the walk if damaged frames form a cycle.
-constexpr int kMostFrames = 32;
+// Python's own limit. It also ends the walk if damaged frames form a cycle.
+constexpr std::size_t kMostFrames = 1000;
+// In the attribute's text.
+constexpr int kMostFramesSpelt = 32;
 
 template <typename Row>
 const Row* rowAt(const std::vector<Row>& table, std::int64_t id) {
   return id >= 1 && std::cmp_less_equal(id, table.size()) ? &table[id - 1] : nullptr;
 }
 
-absl::string_view nameAt(const std::vector<std::string>& table, std::int64_t id) {
+std::string_view nameAt(const std::vector<std::string>& table, std::int64_t id) {
   const std::string* name = rowAt(table, id);
-  return name == nullptr ? absl::string_view("?") : *name;
+  return name == nullptr ? std::string_view("?") : *name;
 }
 
 }  // namespace
@@ -39,6 +42,7 @@ void MetadataWriter::attach(NodeId node, std::span<const MetadataField> fields) 
   Origin& origin = builder_.node(node).origin;
   std::string_view file;
   std::string_view line;
+  std::string_view column;
   Symbol opName;
   bool hasOpType = false;
   for (const auto& [key, value] : fields) {
@@ -49,23 +53,29 @@ void MetadataWriter::attach(NodeId node, std::span<const MetadataField> fields) 
       line = value;
     } else if (key == "stack_frame_id") {
       const Stack stack = stackAt(parseInteger(value).value_or(0));
-      origin.location = stack.location;
+      origin.frame = stack.frame;
       add(node, "stack", stack.text, stack.text.empty() ? GapId::kOmitted : GapId::kGiven);
     } else {
       const Symbol text = builder_.intern(value);
       if (key == "op_name") opName = text;
+      if (key == "source_column") column = value;
       hasOpType |= key == "op_type";
       add(node, key, text);
     }
   }
   if (!opName.empty()) {
+    origin.opName = opName;
     origin.scope = builder_.scopeOf(opName.view());
     hasOpNames_ = true;
     if (!hasOpType && builder_.node(node).opClass == OpClass::kParameter) parameterNames_[node] = opName;
   }
   if (!file.empty() || !line.empty()) {
-    origin.location = builder_.intern(absl::StrCat(toAbsl(file), line.empty() ? "" : ":", toAbsl(line)));
-    add(node, "source", origin.location);
+    add(node, "source", builder_.intern(absl::StrCat(toAbsl(file), line.empty() ? "" : ":", toAbsl(line))));
+    if (origin.frame == kNoFrame) {
+      origin.frame = builder_.addFrame({.file = file,
+                                        .line = static_cast<std::uint64_t>(parseInteger(line).value_or(0)),
+                                        .column = static_cast<std::uint64_t>(parseInteger(column).value_or(0))});
+    }
   }
 }
 
@@ -81,16 +91,35 @@ MetadataWriter::Stack MetadataWriter::stackAt(std::int64_t frame) {
   if (!stack.text.empty()) return stack;
 
   std::string text;
-  for (int depth = 0; row != nullptr && depth < kMostFrames; ++depth, row = rowAt(tables_.frames, row->parent)) {
+  for (int depth = 0; row != nullptr && depth < kMostFramesSpelt; ++depth, row = rowAt(tables_.frames, row->parent)) {
     const StackFrameTables::Location* place = rowAt(tables_.locations, row->location);
     if (place == nullptr) break;
-    const std::string location = absl::StrCat(nameAt(tables_.files, place->file), ":", place->line);
-    if (depth == 0) stack.location = builder_.intern(location);
+    const std::string location = absl::StrCat(toAbsl(nameAt(tables_.files, place->file)), ":", place->line);
     absl::StrAppend(&text, depth == 0 ? "" : ", from ", location, ":", place->column, " in ",
-                    nameAt(tables_.functions, place->function));
+                    toAbsl(nameAt(tables_.functions, place->function)));
   }
   stack.text = builder_.intern(text);
+  stack.frame = frameAt(frame);
   return stack;
+}
+
+FrameId MetadataWriter::frameAt(std::int64_t frame) {
+  std::vector<std::int64_t> pending;
+  FrameId caller = kNoFrame;
+  while (caller == kNoFrame && pending.size() < kMostFrames) {
+    const StackFrameTables::Frame* row = rowAt(tables_.frames, frame);
+    if (row == nullptr || rowAt(tables_.locations, row->location) == nullptr) break;
+    caller = stacks_[frame - 1].frame;
+    if (caller == kNoFrame) pending.push_back(std::exchange(frame, row->parent));
+  }
+  for (const std::int64_t id : pending | std::views::reverse) {
+    const StackFrameTables::Location& place = tables_.locations[tables_.frames[id - 1].location - 1];
+    caller = stacks_[id - 1].frame =
+        builder_.addFrame({nameAt(tables_.files, place.file), nameAt(tables_.functions, place.function),
+                           static_cast<std::uint64_t>(place.line), static_cast<std::uint64_t>(place.column)},
+                          caller);
+  }
+  return caller;
 }
 
 void MetadataWriter::add(NodeId node, std::string_view key, Symbol value, GapId gap) {

@@ -56,11 +56,12 @@ class MetadataWriter {
 
  private:
   struct Stack {
-    Symbol location;
+    FrameId frame = kNoFrame;
     Symbol text;
   };
 
   Stack stackAt(std::int64_t frame);
+  FrameId frameAt(std::int64_t frame);
   void add(NodeId node, std::string_view key, Symbol value, GapId gap = GapId::kGiven);
 
   ModuleBuilder& builder_;

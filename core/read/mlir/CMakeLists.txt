@@ -11,6 +11,7 @@ target_sources(opdiff_core PRIVATE
   module_names.cpp
   node_writer.cpp
   ops.cpp
+  origins.cpp
   pretty_clause.cpp
   pretty_form.cpp
   pretty_syntax.cpp

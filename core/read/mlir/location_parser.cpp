@@ -32,9 +32,9 @@ const Location* TermParser::location() {
   if (scanner_.accept("callsite(")) {
     const Location* callee = location();
     if (!scanner_.acceptWord("at")) scanner_.failExpecting("'at'");
-    location();
+    const Location* caller = location();
     scanner_.expect(')');
-    return program_.newLocation({.isCallSite = true, .inner = callee});
+    return program_.newLocation({.isCallSite = true, .inner = callee, .caller = caller});
   }
   if (scanner_.peek() != '"') scanner_.failExpecting("a location");
   Location* parsed = program_.newLocation({.name = stringView()});
@@ -44,7 +44,8 @@ const Location* TermParser::location() {
   } else if (scanner_.accept(':')) {
     std::swap(parsed->name, parsed->file);
     if (!absl::SimpleAtoi(toAbsl(scanner_.number()), &parsed->line)) parsed->line = 0;
-    // The column, and the end of a range.
+    if (scanner_.accept(':') && !absl::SimpleAtoi(toAbsl(scanner_.number()), &parsed->column)) parsed->column = 0;
+    // The end of a range.
     while (scanner_.accept(':') || scanner_.acceptWord("to")) {
       if (scanner_.peek() != ':') scanner_.number();
     }

@@ -6,34 +6,6 @@
 namespace opdiff::mlir {
 namespace {
 
-constexpr int kMostLocationLinks = 32;
-
-struct Whence {
-  std::string_view name;
-  const Location* file = nullptr;
-};
-
-void follow(const Location* at, Whence& whence) {
-  bool isInCall = false;
-  for (int i = 0; at != nullptr && i < kMostLocationLinks && whence.file == nullptr; ++i, at = at->inner) {
-    isInCall = isInCall || at->isCallSite;
-    // A name that ends in a colon only repeats the op.
-    if (whence.name.empty() && !isInCall && !at->name.ends_with(':')) whence.name = at->name;
-    if (!at->file.empty()) whence.file = at;
-  }
-}
-
-Whence whenceOf(const Location* location) {
-  Whence whence;
-  follow(location, whence);
-  for (int i = 0; location != nullptr && i < kMostLocationLinks; ++i, location = location->inner) {
-    if (location->last == nullptr) continue;
-    follow(location->last, whence);
-    break;
-  }
-  return whence;
-}
-
 // As opposed to a name that is made for an op without results.
 bool isValueName(std::string_view name) { return name.starts_with('%'); }
 
@@ -89,7 +61,7 @@ NodeId NodeWriter::addOperation(GraphId graph, Symbol name, const Operation& ope
   if (!knowsTypes) markUndecodedType(id);
   for (const Attribute& attribute : prototype.attributes) builder_.addAttribute(id, attribute);
   for (const Callee& callee : prototype.callees) builder_.addCallee(id, callee);
-  if (operation.location != nullptr) addOrigin(id, *operation.location);
+  if (operation.location != nullptr) origins_.attach(id, *operation.location);
   return id;
 }
 
@@ -98,7 +70,7 @@ NodeId NodeWriter::addArgument(GraphId graph, Symbol name, Value& argument, cons
   // JAX names an argument's location after the Python parameter.
   argument.node = builder_.addNode({.name = name,
                                     .op = argumentOp_,
-                                    .detail = builder_.intern(whenceOf(argument.location).name),
+                                    .detail = builder_.intern(nameGivenBy(argument.location)),
                                     .origin = {.line = argument.line},
                                     .graph = graph,
                                     .opClass = OpClass::kParameter,
@@ -152,27 +124,6 @@ const Type* NodeWriter::newType(const IrType* type) {
   }
   // Without dimensions, a number would pass for a tensor of unknown shape.
   return builder_.arrayType(type->text, type->kind == IrType::Kind::kNumber ? kBareNumber : "", "", std::nullopt);
-}
-
-NodeWriter::Place NodeWriter::placeOf(const Location& location) {
-  const Whence whence = whenceOf(&location);
-  Place place{.name = builder_.intern(whence.name), .scope = builder_.scopeOf(whence.name)};
-  if (whence.file != nullptr) {
-    place.source = builder_.intern(std::string(whence.file->file) + ":" + std::to_string(whence.file->line));
-  }
-  return place;
-}
-
-void NodeWriter::addOrigin(NodeId node, const Location& location) {
-  if (location.lowered == kNone) {
-    location.lowered = static_cast<std::uint32_t>(places_.size());
-    places_.push_back(placeOf(location));
-  }
-  const Place& place = places_[location.lowered];
-  builder_.node(node).origin.scope = place.scope;
-  builder_.node(node).origin.location = place.source;
-  if (!place.name.empty()) builder_.addAttribute(node, {nameKey_, place.name, Facet::kMetadata});
-  if (!place.source.empty()) builder_.addAttribute(node, {sourceKey_, place.source, Facet::kMetadata});
 }
 
 }  // namespace opdiff::mlir

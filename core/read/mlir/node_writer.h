@@ -2,9 +2,9 @@
 #pragma once
 
 #include <string_view>
-#include <vector>
 
 #include "core/graph/module_builder.h"
+#include "core/read/mlir/origins.h"
 #include "core/read/mlir/program.h"
 #include "core/read/mlir/prototypes.h"
 
@@ -28,25 +28,14 @@ class NodeWriter {
   }
 
  private:
-  struct Place {
-    Symbol name;
-    ScopeId scope = kRootScope;
-    Symbol source;
-  };
-
   const Type* newType(const IrType* type);
   void markUndecodedType(NodeId node);
-  Place placeOf(const Location& location);
-  void addOrigin(NodeId node, const Location& location);
 
   ModuleBuilder& builder_;
   Prototypes prototypes_;
+  OriginWriter origins_{builder_};
   const Type* absentType_ = nullptr;
-
-  std::vector<Place> places_;
   const Symbol argumentOp_ = builder_.intern("argument");
-  const Symbol nameKey_ = builder_.intern("location.name");
-  const Symbol sourceKey_ = builder_.intern("location.source");
 };
 
 }  // namespace opdiff::mlir

@@ -26,14 +26,19 @@ struct Location {
   std::string_view name;
   std::string_view file;
   std::uint64_t line = 0;
+  std::uint64_t column = 0;
   // The names further in are those of functions.
   bool isCallSite = false;
   // Set by lowering: where it keeps what it made of this location.
   mutable std::uint32_t lowered = kNone;
+  // Likewise, the stack that it is when nothing calls it.
+  mutable FrameId stack = kNone;
   // A name's child, a call site's callee, an alias's target, or the first of those fused.
   const Location* inner = nullptr;
   // The last of those fused.
   const Location* last = nullptr;
+  // A call site's.
+  const Location* caller = nullptr;
 };
 
 struct Operation;

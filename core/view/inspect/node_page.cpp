@@ -152,7 +152,7 @@ void PageBuilder::addRewrite(Page& page, NodeRef ref) const {
 void PageBuilder::addOrigin(Page& page, NodeRef ref) const {
   const Node& node = viewed_.node(ref);
   PageList list{"Origin"};
-  if (const std::string location = node.origin.location.str(); !location.empty()) {
+  if (const std::string location = viewed_.module(ref.side).frame(ref.node).location.str(); !location.empty()) {
     // The folders are rarely what tells it apart.
     const std::size_t name = location.rfind('/') + 1;
     list.items.push_back({.lead = "source", .text = {{location.substr(name), kPlain, SourceRef{location}}}});

@@ -25,7 +25,7 @@ constexpr std::uint64_t kBuiltinString = 2;
 // Up to here, MHLO encodes its attributes as StableHLO does.
 constexpr std::uint64_t kLastSharedHloCode = 12;
 // Only the innermost links of a location are shown.
-constexpr int kDeepestLocation = 32;
+constexpr int kDeepestLocation = 200;
 
 std::string doubleText(ByteReader& reader) {
   return floatText(findElementType("f64")->format, static_cast<std::uint64_t>(reader.signedVarint()));
@@ -331,13 +331,16 @@ const Location* TermDecoder::locationAt(ByteReader& reader, std::uint64_t index,
   ByteReader fields(entry.bytes);
   const auto inner = [&] { return locationAt(fields, fields.varint(), depth + 1); };
   switch (const std::uint64_t code = fields.varint()) {
-    case kCallSite: *location = {.isCallSite = true, .inner = inner()}; break;
+    case kCallSite: *location = {.isCallSite = true, .inner = inner(), .caller = inner()}; break;
     case kNamed: *location = {.name = stringAttribute(fields), .inner = inner()}; break;
     case kFileLine:
-    case kFileRange:
+    case kFileRange: {
       location->file = stringAttribute(fields);
-      if (code == kFileLine || fields.varint() > 0) location->line = fields.varint();
+      const std::uint64_t numbers = code == kFileLine ? 2 : fields.varint();
+      if (numbers > 0) location->line = fields.varint();
+      if (numbers > 1) location->column = fields.varint();
       break;
+    }
     case kFused:
     case kFusedWithMetadata:
       for (std::size_t i = 0, count = fields.count(); i < count; ++i)

@@ -68,7 +68,7 @@ Lines Hlo::contents() const {
           "%s/%s %d = %s %s(%s) [%s] [%s] %s %s", graph.name.view(), node.name.view(), graph.scheduled ? place : 0,
           module_->types(id).front()->text.view(), node.op.view(), absl::StrJoin(inputsOf(id), " "),
           absl::StrJoin(linesOf(module_->attributes(id)), " "), absl::StrJoin(calleesOf(id), " "),
-          module_->scope(id).path.view(), node.origin.location.view()));
+          module_->scope(id).path.view(), module_->frame(id).location.view()));
     }
   }
   std::ranges::sort(lines);

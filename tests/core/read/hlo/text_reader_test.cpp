@@ -76,7 +76,7 @@ TEST_CASE("an optimised HLO module has fusions, a schedule and origins") {
   const Node& loop = hlo.node("while.16");
   CHECK(hlo.callees("while.16") == Lines{"body: region_0.5", "condition: region_4.6"});
   CHECK(hlo.module().scopes()[loop.origin.scope].path == "jit(while_swap)");
-  CHECK(loop.origin.location == "programs.py:121");
+  CHECK(hlo.module().frames()[loop.origin.frame].location == "programs.py:121");
   CHECK(loop.origin.line == 164);
   CHECK(hlo.attributes("while.16") ==
         Lines{"metadata.op_name=jit(while_swap)/while",

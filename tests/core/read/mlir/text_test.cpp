@@ -138,7 +138,7 @@ TEST_CASE("a location gives the scope and the source line, through aliases on ei
                                    "#loc2 = loc(\"jit(f)/dense/abs[a=x/y]\"(callsite(\"f\"(#loc1) at unknown)))\n");
   const Origin origin = module->node(nodeNamed(*module, "%0")).origin;
   CHECK(module->scopes()[origin.scope].path == "jit(f)/dense");
-  CHECK(origin.location == "model.py:42");
+  CHECK(module->frames()[origin.frame].location == "model.py:42");
   CHECK(origin.line == 3);
 }
 
