@@ -7,6 +7,7 @@
 #include "core/diff/diff.h"
 #include "core/dump/runs/runs.h"
 #include "core/dump/step_reader.h"
+#include "core/translate/translate.h"
 
 namespace opdiff {
 namespace {
@@ -18,16 +19,17 @@ absl::StatusOr<NamedModule> read(const Step& step, const std::string& folder = "
   return NamedModule{(std::filesystem::path(folder) / step.file).string(), std::move(module)};
 }
 
-bool areComparable(const NamedModule& one, const NamedModule& other) {
-  return one.module->family().name == other.module->family().name;
+Modules pairOf(const NamedModule& before, const NamedModule& after) {
+  const Sided<Translation> sides = inCommonTerms({before.module, after.module});
+  return {{before.name, sides[kBefore].module}, {after.name, sides[kAfter].module}};
 }
 
-// JAX's dumps start with StableHLO, which cannot be compared with what XLA makes of it.
+// From the compiler's own first step, whose names go on into the last. JAX's dumps have its StableHLO before that.
 absl::StatusOr<Modules> wholeCompilation(const Timeline& timeline) {
   OPDIFF_ASSIGN_OR_RETURN(const NamedModule last, read(timeline.steps.back()));
   for (std::size_t step = 0; step + 1 < timeline.steps.size(); ++step) {
     OPDIFF_ASSIGN_OR_RETURN(const NamedModule first, read(timeline.steps[step]));
-    if (areComparable(first, last)) return Modules{first, last};
+    if (first.module->family().name == last.module->family().name) return Modules{first, last};
   }
   return Modules{last};
 }
@@ -36,7 +38,7 @@ absl::StatusOr<Modules> workOfStep(const Timeline& timeline, std::size_t step) {
   OPDIFF_ASSIGN_OR_RETURN(const NamedModule after, read(timeline.steps[step]));
   if (step == 0) return Modules{after};
   OPDIFF_ASSIGN_OR_RETURN(const NamedModule before, read(timeline.steps[step - 1]));
-  return areComparable(before, after) ? Modules{before, after} : Modules{after};
+  return areComparable(*before.module, *after.module) ? pairOf(before, after) : Modules{after};
 }
 
 // A pass may run many times, and mostly to no effect.
@@ -72,6 +74,7 @@ absl::StatusOr<Modules> modulesOfRow(const TimelinePair& pair, std::size_t row, 
     OPDIFF_ASSIGN_OR_RETURN(modules.emplace_back(), read(pair.timelines[side].steps[step], paths[side]));
   }
   if (modules.size() != 2) return modules;
+  modules = pairOf(modules.front(), modules.back());
   const auto filesOf = [&](Side side) { return pair.timelines[side].steps[pair.rows[row].steps[side]].options; };
   const auto both =
       withCompilerOptions({modules.front().module, modules.back().module}, {filesOf(kBefore), filesOf(kAfter)});

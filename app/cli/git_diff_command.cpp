@@ -9,6 +9,7 @@
 #include "core/diff/diff.h"
 #include "core/read/file_bytes.h"
 #include "core/read/read_file.h"
+#include "core/translate/translate.h"
 #include "core/write/diff_text.h"
 #include "core/write/info_report.h"
 
@@ -39,7 +40,7 @@ absl::StatusOr<std::string> reportOn(const GitDiffCommand& command, const Sided<
   if (!before && !after) return absl::InvalidArgumentError("neither side has a file");
   if (!before) return "new file, " + infoText(*after);
   if (!after) return "deleted file, " + infoText(*before);
-  OPDIFF_ASSIGN_OR_RETURN(const auto diff, diffModules({before, after}, command.options));
+  OPDIFF_ASSIGN_OR_RETURN(const auto diff, diffModules(modulesOf(inCommonTerms({before, after})), command.options));
   return diffText(*diff, {command.verbose, wantsColor()});
 }
 

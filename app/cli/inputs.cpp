@@ -12,6 +12,7 @@
 #include "core/dump/step_reader.h"
 #include "core/read/file_bytes.h"
 #include "core/read/foreign.h"
+#include "core/translate/translate.h"
 #include "core/view/navigate/module_choice.h"
 
 namespace opdiff {
@@ -56,7 +57,7 @@ absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std:
   }
   if (modules.size() != 2) return modules;
   const auto [before, after] =
-      withCompilerOptions({modules[kBefore], modules[kAfter]},
+      withCompilerOptions(modulesOf(inCommonTerms({modules[kBefore], modules[kAfter]})),
                           {companionsBeside(files[kBefore]).options, companionsBeside(files[kAfter]).options});
   return std::vector{before, after};
 }

@@ -6,6 +6,7 @@
 #include "core/base/status.h"
 #include "core/dump/step_reader.h"
 #include "core/dump/step_walk.h"
+#include "core/translate/translate.h"
 
 namespace opdiff {
 
@@ -22,8 +23,8 @@ absl::Status summariseSteps(const Timeline& timeline, const DiffOptions& options
     if (visit.current.module) summary.nodes = countWrittenNodes(*visit.current.module);
     if (visit.current.module && visit.last.module) {
       summary.previous = visit.last.step;
-      OPDIFF_ASSIGN_OR_RETURN(summary.stat,
-                              diffStatBetween({visit.last.module, visit.current.module}, options, ending));
+      const Sided<Translation> sides = inCommonTerms({visit.last.module, visit.current.module});
+      OPDIFF_ASSIGN_OR_RETURN(summary.stat, diffStatBetween(modulesOf(sides), options, ending));
     }
     return [&onStep, summary = std::move(summary)] {
       onStep(summary);

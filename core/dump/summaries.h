@@ -23,7 +23,7 @@ struct StepSummary {
   std::int64_t nodes = 0;
   // The nearest readable step before it, or kNoStep.
   std::size_t previous = kNoStep;
-  // From `previous`. Nothing for the first step, and where the family changes, as from StableHLO to HLO.
+  // From `previous`. Nothing for the first step, and where the two have no common terms.
   std::optional<DiffStat> stat;
 };
 

@@ -81,8 +81,8 @@ ModuleBuilder::ModuleBuilder(Module module, const Revision& revision) : module_(
   }
 }
 
-ModuleBuilder ModuleBuilder::withTablesOf(const Module& module) {
-  ModuleBuilder builder(module.family_, module.format_);
+ModuleBuilder ModuleBuilder::withTablesOf(const Module& module, Family family) {
+  ModuleBuilder builder(family, module.format_);
   builder.module_.gaps_ = module.gaps_;
   builder.module_.tensors_ = module.tensors_;
   builder.module_.tables_ = module.tables_;

@@ -36,7 +36,8 @@ class ModuleBuilder {
   // valid, and so does every id unless graphs are dropped.
   explicit ModuleBuilder(Module module, const Revision& revision = {});
   // For a module without nodes so far, in which the symbols, types, origins, gaps and tensors of `module` are valid.
-  static ModuleBuilder withTablesOf(const Module& module);
+  static ModuleBuilder withTablesOf(const Module& module) { return withTablesOf(module, module.family()); }
+  static ModuleBuilder withTablesOf(const Module& module, Family family);
 
   Symbol intern(std::string_view text) { return tables_.symbols.intern(text); }
   // See SymbolTable.

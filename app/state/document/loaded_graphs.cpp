@@ -5,6 +5,7 @@
 #include "app/state/view/picture_request.h"
 #include "core/base/status.h"
 #include "core/dump/compiler_options.h"
+#include "core/translate/translate.h"
 #include "core/view/navigate/module_choice.h"
 
 namespace opdiff {
@@ -32,8 +33,9 @@ absl::Status readBoth(LoadedGraphs& loaded, const std::stop_token& stop) {
     names[side] = input.source->name;
   }
   if (loaded.viewed.isPair()) {
-    loaded.viewed.modules = withCompilerOptions(loaded.viewed.modules, {loaded.inputs[kBefore].source->optionFiles(),
-                                                                        loaded.inputs[kAfter].source->optionFiles()});
+    loaded.viewed.modules = withCompilerOptions(
+        modulesOf(inCommonTerms(loaded.viewed.modules)),
+        {loaded.inputs[kBefore].source->optionFiles(), loaded.inputs[kAfter].source->optionFiles()});
   }
   const bool isStep = loaded.inputs[kBefore].source->step.has_value();
   loaded.viewed.names = isStep ? names : captionNames(names);

@@ -15,6 +15,12 @@
 namespace opdiff {
 namespace {
 
+// Transition::source, between the nodes of the two files.
+NodeId writtenSource(const Transition& transition, NodeId written) {
+  const NodeId node = transition.translation(kAfter).translatedNode(written);
+  return node == kNone ? kNone : transition.translation(kBefore).writtenNode(transition.source(node));
+}
+
 // The ops behind a fusion, each followed back for as long as it can be.
 class FusedOps {
  public:
@@ -35,13 +41,15 @@ class FusedOps {
       if (pair[kBefore] != kNone && (pair[kAfter] == kNone || pair[kAfter] == result)) parts.push_back(pair[kBefore]);
     }
     std::ranges::sort(parts);
-    for (const NodeId part : parts) add(transition.module(kBefore), transition.step(kBefore), part);
+    const Translation& before = transition.translation(kBefore);
+    for (const NodeId part : parts) add(*before.written, transition.step(kBefore), before.writtenNode(part));
   }
 
   void stepBack(const Transition& transition) {
     std::erase_if(followed_, [&](std::size_t index) {
-      const NodeId source = transition.source(ops_[index].node);
-      if (source != kNone) describe(transition.module(kBefore), transition.step(kBefore), source, ops_[index]);
+      const NodeId source = writtenSource(transition, ops_[index].node);
+      if (source != kNone)
+        describe(*transition.translation(kBefore).written, transition.step(kBefore), source, ops_[index]);
       return source == kNone;
     });
   }
@@ -113,18 +121,20 @@ class Historian {
     if (isBack) std::ranges::reverse(steps);
     const auto compare = [&](const StepVisit& visit, const std::stop_token& ending) -> absl::StatusOr<Delivery> {
       std::shared_ptr<const Diff> diff;
+      Sided<Translation> sides;
       if (visit.current.module && visit.current.module != visit.last.module) {
         const ReadStep& before = isBack ? visit.current : visit.last;
         const ReadStep& after = isBack ? visit.last : visit.current;
-        OPDIFF_ASSIGN_OR_RETURN(diff, diffSteps({before.module, after.module}, options_, ending));
+        sides = inCommonTerms({before.module, after.module});
+        OPDIFF_ASSIGN_OR_RETURN(diff, diffSteps(modulesOf(sides), options_, ending));
       }
-      return [this, visit, diff, isBack] { return advance(visit, diff.get(), isBack); };
+      return [this, visit, diff, sides, isBack] { return advance(visit, diff.get(), sides, isBack); };
     };
     return walkSteps(timeline_, start, steps, Backlog::kFew, compare, stop_);
   }
 
   // False once there is nothing left to follow.
-  bool advance(const StepVisit& visit, const Diff* diff, bool isBack) {
+  bool advance(const StepVisit& visit, const Diff* diff, const Sided<Translation>& sides, bool isBack) {
     if (progress_) progress_(++done_, timeline_.steps.size() - 1);
     if (!visit.current.module) {
       history_.skippedSteps.push_back(visit.current.step);
@@ -132,27 +142,33 @@ class Historian {
     }
     const bool isRepeat = visit.current.module == visit.last.module;
     if (!isRepeat && diff == nullptr) return false;  // another family
-    if (!isBack) return isRepeat || stepForward({*diff, {visit.last.step, visit.current.step}});
+    if (!isBack) return isRepeat || stepForward({*diff, sides, {visit.last.step, visit.current.step}});
     earliest_ = visit.current;
     if (isRepeat) fused_.skipTo(visit.current.step);
-    return isRepeat || stepBack({*diff, {visit.current.step, visit.last.step}});
+    return isRepeat || stepBack({*diff, sides, {visit.current.step, visit.last.step}});
   }
 
   bool stepBack(const Transition& transition) {
     fused_.stepBack(transition);
+    node_ = transition.translation(kAfter).translatedNode(node_);
     if (node_ != kNone) {
       fused_.addPatch(transition, node_);
       const NodeId source = transition.source(node_);
       record(transition.event({source, node_}));
-      node_ = source;
+      node_ = transition.translation(kBefore).writtenNode(source);
     }
     return node_ != kNone || fused_.areFollowed();
   }
 
   bool stepForward(const Transition& transition) {
-    const NodeId heir = transition.heir(node_);
-    record(transition.event({node_, heir}));
-    node_ = heir;
+    const NodeId node = transition.translation(kBefore).translatedNode(node_);
+    if (node == kNone) {
+      record(transition.dropped(node_));
+      return false;
+    }
+    const NodeId heir = transition.heir(node);
+    record(transition.event({node, heir}));
+    node_ = transition.translation(kAfter).writtenNode(heir);
     return node_ != kNone;
   }
 

@@ -18,7 +18,7 @@
 namespace opdiff {
 
 enum class EventKind : std::uint8_t {
-  kPresent,  // in the first step, or the first of its family
+  kPresent,  // in the first step, or the first that can be compared with the later ones
   kCreated,
   kChanged,
   kRenamed,

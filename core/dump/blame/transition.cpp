@@ -134,14 +134,24 @@ std::optional<NodeEvent> Transition::partnerEvent(NodePair nodes) const {
 }
 
 NodeEvent Transition::made(EventKind kind, NodePair nodes, std::string detail) const {
+  for (const Side side : kSides) nodes[side] = sides_[side].writtenNode(nodes[side]);
+  return madeOfWritten(kind, nodes, std::move(detail));
+}
+
+NodeEvent Transition::dropped(NodeId written) const {
+  return madeOfWritten(EventKind::kRemoved, {written, kNone}, "dead, or folded into its users");
+}
+
+NodeEvent Transition::madeOfWritten(EventKind kind, NodePair nodes, std::string detail) const {
   const Side side = nodes[kAfter] == kNone ? kBefore : kAfter;
-  const Node& node = module(side).node(nodes[side]);
+  const Module& written = *sides_[side].written;
+  const Node& node = written.node(nodes[side]);
   return {kind,
           steps_[kAfter],
           nodes[kAfter],
           steps_[kBefore],
           nodes[kBefore],
-          module(side).graph(node.graph).name.str(),
+          written.graph(node.graph).name.str(),
           node.name.str(),
           node.op.str(),
           std::move(detail)};

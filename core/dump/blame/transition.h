@@ -8,6 +8,7 @@
 
 #include "core/diff/diff.h"
 #include "core/dump/blame/node_history.h"
+#include "core/translate/translate.h"
 
 namespace opdiff {
 
@@ -22,9 +23,12 @@ class Transition {
     bool isFusion = false;
   };
 
-  // `diff` is that of `steps`, and must outlive it.
-  Transition(const Diff& diff, Sided<std::size_t> steps) : diff_(diff), steps_(steps) {}
+  // `diff` is that of `steps` in their common terms. It and `sides` must outlive this.
+  Transition(const Diff& diff, const Sided<Translation>& sides, Sided<std::size_t> steps)
+      : diff_(diff), sides_(sides), steps_(steps) {}
 
+  // Events give the nodes of the files. All else is about the diff's, which differ from those on a translated side.
+  const Translation& translation(Side side) const { return sides_[side]; }
   const Module& module(Side side) const { return diff_.module(side); }
   std::size_t step(Side side) const { return steps_[side]; }
 
@@ -36,6 +40,8 @@ class Transition {
   Occurrence patchOf(Side side, NodeId node) const;
   // `nodes` are a node and its source or heir. Nothing if the pass left it alone.
   std::optional<NodeEvent> event(NodePair nodes) const;
+  // For a node of the earlier file that has no translation.
+  NodeEvent dropped(NodeId written) const;
 
  private:
   bool isInFusion(Side side, NodeId node) const;
@@ -46,8 +52,10 @@ class Transition {
   std::string rewriteTitle(Side side, NodeId node) const;
   std::optional<NodeEvent> partnerEvent(NodePair nodes) const;
   NodeEvent made(EventKind kind, NodePair nodes, std::string detail) const;
+  NodeEvent madeOfWritten(EventKind kind, NodePair nodes, std::string detail) const;
 
   const Diff& diff_;
+  const Sided<Translation>& sides_;
   Sided<std::size_t> steps_;
 };
 

@@ -12,8 +12,6 @@
 namespace opdiff::hlo {
 namespace {
 
-constexpr Family kFamily{"HLO", NameTrust::kWithinRun};
-
 std::int32_t positionFrom(std::string_view text) {
   const std::int64_t number = parseInteger(text).value_or(-1);
   return number >= 0 && number <= std::numeric_limits<std::int32_t>::max() ? static_cast<std::int32_t>(number) : -1;

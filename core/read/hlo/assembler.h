@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/base/text_map.h"
@@ -22,6 +23,8 @@
 
 namespace opdiff::hlo {
 
+inline constexpr Family kFamily{"HLO", NameTrust::kWithinRun};
+
 struct Input {
   NodeId consumer = kNone;
   NodeId producer = kNone;
@@ -32,6 +35,8 @@ class Assembler {
  public:
   // `elided` says why a file of this format may lack a constant's value.
   Assembler(std::string format, Gap elided);
+  // For a module that is translated from another, whose tables the builder has. It must have no nodes yet.
+  explicit Assembler(ModuleBuilder builder) : builder_(std::move(builder)) {}
 
   ModuleBuilder& builder() { return builder_; }
   MetadataWriter& metadata() { return metadata_; }

@@ -27,6 +27,7 @@ bool writesAny(const ModuleHeader& header, Keys keys) {
 // XLA prints a count unless it is 1. But it prints a module that it made from a proto without the configuration, which
 // shows in the form of the text, or in instructions that need more devices. Text that people write has no entry layout.
 bool givesCounts(const ModuleHeader& header, const DeviceUse& devices) {
+  if (header.form == Form::kTranslation) return true;
   if (writesAny(header, kCountKeys) || writesAny(header, kPlacementKeys)) return true;
   return header.form == Form::kText && (!header.entryLayout || !devices.namesSeveral());
 }
@@ -49,7 +50,8 @@ std::vector<Attribute> unknownSettings(const ModuleHeader& header, const DeviceU
   const bool isProto = header.form == Form::kProto;
   if (!isProto) omit(kKeysOnlyInProtos);
   // A header that writes one setting would have written the others, had they not been at their defaults.
-  if (isProto || (!writesAny(header, kPlacementKeys) && !writesAny(header, kCountKeys))) omit(kPlacementKeys);
+  const bool writesSettings = writesAny(header, kPlacementKeys) || writesAny(header, kCountKeys);
+  if (isProto || header.form == Form::kTranslation || !writesSettings) omit(kPlacementKeys);
   if (givesCounts(header, devices)) return unknown;
   for (const std::string_view key : kCountKeys) {
     const GapId gap = devices.dependsOn(key) ? builder.gap(missingCount(header.form)) : GapId::kOmitted;

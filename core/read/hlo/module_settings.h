@@ -20,6 +20,8 @@ enum class Form : std::uint8_t {
   kShortText,
   // Text without a header.
   kFragment,
+  // Translated from StableHLO, which gives the counts of devices and no other part of the compile configuration.
+  kTranslation,
 };
 
 struct ModuleHeader {

@@ -31,6 +31,16 @@ std::string hloChain(const Texts& ops) {
   return text + "}\n";
 }
 
+std::string stableHloChain(const Texts& ops) {
+  std::string text = "func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {\n";
+  std::string last = "x";
+  for (const std::string& op : ops) {
+    text += absl::StrFormat("  %%%s = stablehlo.%s %%%s : tensor<4xf32>\n", op, op, last);
+    last = op;
+  }
+  return text + "  return %" + last + " : tensor<4xf32>\n}\n";
+}
+
 void writePasses(const ScratchFolder& folder, const std::string& module, const NamedTexts& passes) {
   int number = 0;
   for (const auto& [pass, text] : passes) {

@@ -18,6 +18,8 @@ using NamedTexts = std::vector<std::pair<std::string, std::string>>;
 
 // An HLO module that applies `ops` to a parameter, one after another. Each node is named as its op.
 std::string hloChain(const Texts& ops);
+// The same in StableHLO, whose values are named "%op".
+std::string stableHloChain(const Texts& ops);
 
 // Numbered steps of `module`, each a pass and its text, in a pipeline whose start is the first of them.
 void writePasses(const ScratchFolder& folder, const std::string& module, const NamedTexts& passes);

@@ -70,6 +70,20 @@ TEST_CASE("a value that MLIR numbers anew is not renamed") {
   CHECK(eventsOf(dumpAt(folder.path()).timelines.at(0), "%0") == Texts{"a: present %1"});
 }
 
+TEST_CASE("a history starts in the StableHLO, with the names that it has there") {
+  const ScratchFolder folder;
+  folder.write("module_0001.f/module.mlir", stableHloChain({"abs", "convert", "tanh"}));
+  writePasses(folder, "module_0001.f", {{"a", hloChain({"abs", "tanh"})}});
+  const Timeline timeline = dumpAt(folder.path()).timelines.at(0);
+  const Texts expected{"input: present %tanh", "pipeline-start: renamed tanh"};
+  CHECK(eventsOf(timeline, "tanh") == expected);
+  CHECK(historyOfName(timeline, "tanh").events.front().op == "stablehlo.tanh");
+  const absl::StatusOr<NodeHistory> forwards = historyOf(timeline, 0, 3, {});
+  REQUIRE(forwards.ok());
+  CHECK(forwards->events.front().name == "%tanh");
+  CHECK(forwards->events.back().name == "tanh");
+}
+
 TEST_CASE("Grappler's fused op has the history and the parts of its chain") {
   const Timeline timeline = dumpAt(sourcePath("tests/data/dump/grappler_passes.tar.xz")).timelines.at(0);
   const std::string scope = "StatefulPartitionedCall/";

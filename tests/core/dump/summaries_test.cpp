@@ -40,10 +40,16 @@ TEST_CASE("each step is compared with the nearest readable one before it") {
   CHECK(summed(timeline, 5).empty());
 }
 
-TEST_CASE("no summary spans two families") {
+TEST_CASE("no summary spans two families that have no common terms") {
   const ScratchFolder folder;
-  folder.write("module_0001.f/module.mlir", "func.func @main() {\n  return\n}\n");
-  CHECK(summed(timelineOf(folder, {{"a", hloChain({})}})) == Texts{"0: 1", "1: 1"});
+  folder.write("module_0001.f/module.mlir", "func.func @main() {\n  \"tf.NoOp\"() : () -> ()\n  return\n}\n");
+  CHECK(summed(timelineOf(folder, {{"a", hloChain({})}})) == Texts{"0: 2", "1: 1"});
+}
+
+TEST_CASE("XLA's first step is compared with the StableHLO that it was given") {
+  const ScratchFolder folder;
+  folder.write("module_0001.f/module.mlir", stableHloChain({"abs", "sine"}));
+  CHECK(summed(timelineOf(folder, {{"a", hloChain({"abs", "tanh"})}})) == Texts{"0: 3", "1: 3 from 0 =2 ~1 -0 +0"});
 }
 
 TEST_CASE("Grappler's real passes are told by their rewrites") {
