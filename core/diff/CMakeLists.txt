@@ -23,8 +23,10 @@ target_sources(opdiff_core PRIVATE
   form/normal_module.cpp
   form/plan.cpp
   form/projection.cpp
+  form/regroup.cpp
   form/sameness.cpp
   form/simplify.cpp
+  form/stacks.cpp
   form/terms.cpp
   form/unfold.cpp
   form/unfold_borders.cpp

@@ -17,6 +17,7 @@ constexpr auto kFormWords = std::to_array<FormWords>({
     {"duplicates", "duplicates"},
     {"identities", "identities"},
     {"reshapes", "the spelling of reshapes"},
+    {"layouts", "the layouts of intermediate values"},
     {"hoisting", "what lies inside a loop or branch"},
     {"passing", "how values are passed on"},
     {"control-edges", "redundant control edges"},

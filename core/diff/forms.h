@@ -22,6 +22,7 @@ enum class Form : std::uint8_t {
   kDuplicates,
   kIdentities,
   kReshapes,
+  kLayouts,  // of intermediate values, until a module is scheduled
   kHoisting,
   kPassing,  // tuples, and the slots of loops and branches
   kControlEdges,

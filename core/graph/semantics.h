@@ -25,6 +25,14 @@ enum class Law : std::uint8_t {
   // Commutative, and associative up to rounding.
   kSum,
   kProduct,
+  // The first operand less the second.
+  kDifference,
+  // Its callee folds the first operand's elements into the second, along the dimensions that the result lacks.
+  kReduction,
+
+  // A window of the first operand, which starts at the last operands, one for each dimension, clamped so that it fits.
+  kDynamicSlice,   // gives the window
+  kDynamicUpdate,  // gives the first operand, with the second in the window
 
   // Each is its mirror image with the operands swapped.
   kLess,

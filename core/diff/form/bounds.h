@@ -17,5 +17,11 @@ constexpr std::size_t mostOrderSteps(std::size_t nodes) { return 64 * nodes + 4'
 inline constexpr int kMostProofRounds = 6;
 // A sum that several others use is spread into each of them only if it has this few terms.
 inline constexpr std::size_t kLargestSharedSum = 32;
+// Past this many terms and uses, no more sums are moved into the arms of branches.
+constexpr std::size_t mostJoinedSize(std::size_t size) { return 4 * size + 100'000; }
+// Past this many, a row of a stack stays a slice.
+constexpr std::size_t mostRowSteps(std::size_t size) { return mostInlinedSize(size); }
+// How many sums and differences a row's number may lie from its loop's counter.
+inline constexpr int kDeepestRowNumber = 4;
 
 }  // namespace opdiff

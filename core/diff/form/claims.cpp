@@ -45,14 +45,20 @@ absl::StatusOr<std::unique_ptr<NormalDiff>> diffNormalForms(const Diff& plain, c
   return normal;
 }
 
-// A proof passes over the layouts of views, since respelling them changes those. Without that, a layout counts.
-bool differsOnlyInLayouts(const Diff& diff) {
-  const auto isOfLayout = [](const Change& change) {
-    return change.types[kBefore] && change.types[kAfter] && change.types[kBefore]->shape == change.types[kAfter]->shape;
+// A proof passes over the layouts of tuples and calls, since form changes those. Without that, one counts unless it is
+// free.
+bool differsOnlyInFixedLayouts(const Diff& diff, const TermLabels& labels) {
+  const auto isFixed = [&](const Change& change) {
+    return !labels.hasFreeLayout(change.types[kBefore]) || !labels.hasFreeLayout(change.types[kAfter]);
   };
   const std::vector<Change>& changes = diff.parts().comparison.changes;
-  return diff.summary().removed + diff.summary().added == 0 && !changes.empty() &&
-         std::ranges::all_of(changes, isOfLayout);
+  return diff.summary().removed + diff.summary().added == 0 && std::ranges::all_of(changes, isOfLayout) &&
+         std::ranges::any_of(changes, isFixed);
+}
+
+SamenessClaim claimFrom(const SamenessProof& proof, const Diff& diff) {
+  return {differsOnlyInFixedLayouts(diff, proof.labels()) ? Computes::kUnknown : proof.computes(), proof.formsIn(diff),
+          proof.obstacle()};
 }
 
 // Whether the diff has a node that moved, or one without a partner that the normal form does without.
@@ -93,12 +99,11 @@ const SamenessClaim& claimOf(const Diff& diff) {
     if (diff.options().identity) {
       parts.claim.emplace();
     } else if (!parts.claim && diff.verdict() == Verdict::kDifferent) {
-      const SamenessProof& proof = *parts.proof.get();
-      parts.claim = {proof.computes(), proof.formsIn(diff), proof.obstacle()};
+      parts.claim = claimFrom(*parts.proof.get(), diff);
     } else if (!parts.claim) {
       parts.claim = {Computes::kSame};
     }
-    if (parts.claim->computes != Computes::kUnknown && (mayHaveMissedEdit(diff, rules) || differsOnlyInLayouts(diff)))
+    if (parts.claim->computes != Computes::kUnknown && mayHaveMissedEdit(diff, rules))
       parts.claim->computes = Computes::kUnknown;
   });
   return *parts.claim;
@@ -108,8 +113,8 @@ absl::StatusOr<std::shared_ptr<const Diff>> withoutForm(const std::shared_ptr<co
                                                         const std::stop_token& stop) {
   const Diff::Parts& written = plain->parts();
   const SamenessProof& proof = *written.proof.get();
-  written.claim = {proof.computes(), proof.formsIn(*plain), proof.obstacle()};
-  if (!proof.obstacle().empty() || differsOnlyInLayouts(*plain)) return plain;
+  written.claim = claimFrom(proof, *plain);
+  if (!proof.obstacle().empty() || differsOnlyInFixedLayouts(*plain, proof.labels())) return plain;
   const bool regroups = rules.ignores(Aspect::kRounding) && proof.computes() != Computes::kSame;
   const bool isProved = proof.computes() == Computes::kSame || (regroups && proof.computes() != Computes::kUnknown);
   std::unique_ptr<NormalDiff> normal;

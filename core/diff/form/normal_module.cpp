@@ -3,6 +3,7 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/graph/borders.h"
 #include "core/graph/module_builder.h"
@@ -116,6 +117,20 @@ class NormalWriter {
             }));
   }
 
+  // With row-major order for a free layout. To leave that out would be to match any other, even a tiled one.
+  const Type* levelled(const Type* type) {
+    if (type->text == type->shape || !labels_.hasFreeLayout(type)) return type;
+    if (type->isTuple) {
+      std::vector<const Type*> members = type->members;
+      for (const Type*& member : members) member = levelled(member);
+      return builder_.tupleType(members);
+    }
+    std::vector<std::int64_t> order(std::ranges::count(type->layout.view(), ',') + 1);
+    std::iota(order.rbegin(), order.rend(), 0);
+    return builder_.arrayType(type->element.view(), type->dimensions.view(), "{" + absl::StrJoin(order, ",") + "}",
+                              type->bytes);
+  }
+
   void describeOp(NodeId id, const Term& term) {
     Node& node = builder_.node(id);
     const Node& origin = module_.node(term.origin);
@@ -132,11 +147,12 @@ class NormalWriter {
       addNumber(id, "parameter", isAnnotation ? 0 : origin.position + 1);
       node.position = -1;
     }
-    for (const Type* type : module_.types(term.origin)) builder_.addType(id, type);
+    for (const Type* type : module_.types(term.origin))
+      builder_.addType(id, fixesLayouts(origin) ? type : levelled(type));
     addAttributes(id, module_.attributes(term.origin), term.law != Law::kNothing || isAnnotation);
     addNumber(id, term.kind == TermKind::kInput ? "depth" : "earlier draws", term.number);
     addRoles(id, term.origin);
-    if (const std::string layouts = layoutsSeenBy(module_, term.origin); !layouts.empty())
+    if (const std::string layouts = labels_.layoutsSeenBy(module_, term.origin); !layouts.empty())
       builder_.addAttribute(id, builder_.attribute("operand types", layouts, Facet::kLayout));
   }
 
@@ -193,7 +209,7 @@ class NormalWriter {
       addRoles(id, term.origin);
     }
     if (term.graph == kNone) return;
-    if (returnsRoot(module_, term.graph) && isPublic(module_, term.graph)) {
+    if (fixesRootLayout(module_, term.graph)) {
       for (const Type* type : module_.types(term.origin)) builder_.addType(id, type);
     }
     addAttributes(id, module_.graph(term.graph).attributes, /*isUnfolded=*/false);

@@ -1,11 +1,13 @@
 #include "core/diff/form/sameness.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include "core/base/status.h"
 #include "core/diff/dependency_order.h"
 #include "core/diff/form/bounds.h"
 #include "core/diff/form/congruence.h"
+#include "core/diff/form/regroup.h"
 #include "core/diff/form/simplify.h"
 #include "core/diff/form/unfold.h"
 #include "core/diff/plumbing.h"
@@ -43,17 +45,30 @@ std::optional<Form> formOfMove(const Diff& diff, const Sided<std::vector<int>>& 
   return isPlumbing(node) ? std::nullopt : std::optional(Form::kHoisting);
 }
 
+void addFormsOfNode(const Diff& diff, Side side, NodeId node, std::optional<Form> ofTerm, Forms& forms) {
+  if (diff.findChange(side, node, ChangeKind::kControl)) forms.insert(Form::kControlEdges);
+  const std::span<const Change> changes = diff.changes(side, node);
+  if (std::ranges::any_of(changes, isOfLayout)) forms.insert(Form::kLayouts);
+  const auto isEdit = [](const Change& each) { return each.kind <= ChangeKind::kAttr && !isOfLayout(each); };
+  if (ofTerm && (diff.partner(side, node) == kNone || std::ranges::any_of(changes, isEdit))) forms.insert(*ofTerm);
+}
+
 }  // namespace
+
+bool isOfLayout(const Change& change) {
+  return change.types[kBefore] && change.types[kAfter] && change.types[kBefore]->shape == change.types[kAfter]->shape;
+}
 
 SamenessProof::SamenessProof(const ModulePair& modules, const Rules& rules, const std::stop_token& stop)
     : modules_(modules), labels_(modules, rules) {
   absl::StatusOr<Sided<TermGraph>> terms = unfold(modules, labels_);
   obstacle_ = messageOf(terms.status());
   if (!terms.ok()) return;
-  const bool repeatsSelector = std::ranges::any_of(*terms, &TermGraph::repeatsSelector);
+  const bool mayHaveResiduals = std::ranges::any_of(*terms, &TermGraph::mayHaveResiduals);
+  const Sided<Invariants> invariants{(*terms)[kBefore].invariants, (*terms)[kAfter].invariants};
   tryTerms(*std::move(terms), stop);
-  if (computes_ == Computes::kSame || !repeatsSelector) return;
-  if (terms = unfold(modules, labels_, Choices::kDecided); terms.ok()) tryTerms(*std::move(terms), stop);
+  if (computes_ == Computes::kSame || !mayHaveResiduals) return;
+  if (terms = unfold(modules, labels_, &invariants); terms.ok()) tryTerms(*std::move(terms), stop);
 }
 
 void SamenessProof::tryTerms(Sided<TermGraph> terms, const std::stop_token& stop) {
@@ -65,7 +80,7 @@ void SamenessProof::tryTerms(Sided<TermGraph> terms, const std::stop_token& stop
   }
   // Regrouping can make duplicates of two sums, and so leave another with one user.
   for (int round = 0; round < 2 && computes_ == Computes::kUnknown; ++round) {
-    for (TermGraph& side : terms) regroup(side, kLargestSharedSum);
+    for (TermGraph& side : terms) regroup(labels_, side, kLargestSharedSum);
     if (proveCongruent(labels_, terms, stop)) computes_ = Computes::kSameUpToRounding;
   }
   if (computes_ != Computes::kUnknown && !terms_) terms_ = std::move(terms);
@@ -83,11 +98,8 @@ Forms SamenessProof::formsIn(const Diff& diff) const {
     for (const TermId id : terms.live()) isLive[id] = true;
     for (NodeId node = 0; node < modules_[side]->nodes().size(); ++node) {
       if (diff.status(side, node) == NodeStatus::kSame) continue;
-      const NodeId partner = diff.partner(side, node);
       if (const std::optional<Form> form = formOfMove(diff, depths, side, node)) forms.insert(*form);
-      if (diff.findChange(side, node, ChangeKind::kControl)) forms.insert(Form::kControlEdges);
-      if (partner != kNone && diff.changes(side, node).front().kind > ChangeKind::kAttr) continue;
-      if (const std::optional<Form> form = formOf(terms, isLive, node, regroups)) forms.insert(*form);
+      addFormsOfNode(diff, side, node, formOf(terms, isLive, node, regroups), forms);
     }
   }
   for (const GraphChange& entry : diff.graphChanges()) {
@@ -103,7 +115,7 @@ Sided<TermGraph> SamenessProof::normalForms(bool regroups, const std::stop_token
   Sided<TermGraph> terms = unfold(modules_, labels_).value();
   if (proveCongruent(labels_, terms, stop) || !regroups) return terms;
   // A shared sum is left whole, or one edit to it would show in each of its users.
-  for (TermGraph& side : terms) regroup(side, 0);
+  for (TermGraph& side : terms) regroup(labels_, side, 0);
   proveCongruent(labels_, terms, stop);
   return terms;
 }

@@ -10,6 +10,9 @@
 
 namespace opdiff {
 
+// Whether it is a change of a type that keeps its shape.
+bool isOfLayout(const Change& change);
+
 class SamenessProof {
  public:
   // The modules must outlive it.

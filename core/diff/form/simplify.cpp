@@ -1,7 +1,6 @@
 #include "core/diff/form/simplify.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace opdiff {
 namespace {
@@ -33,71 +32,6 @@ bool simplifyView(const TermLabels& labels, TermGraph& terms, TermId id) {
   return hasChanged;
 }
 
-class Regrouper {
- public:
-  Regrouper(TermGraph& terms, std::size_t largestShared)
-      : terms_(terms),
-        largestShared_(largestShared),
-        users_(terms.size()),
-        sizes_(terms.size()),
-        isInner_(terms.size()) {}
-
-  void run() {
-    std::vector<TermId> live = terms_.live();
-    std::ranges::sort(live);
-    for (const TermId id : live) {
-      for (const Use& use : terms_.uses(id)) {
-        const TermId operand = terms_.resolved(use.value).term;
-        ++users_[operand];
-        isInner_[operand] = areOfOneGroup(id, operand);
-        if (terms_[id].law != Law::kNothing && !use.isConstraint())
-          sizes_[id] = std::min(sizes_[id] + (isInner_[operand] ? sizes_[operand] : 1), largestShared_ + 1);
-      }
-    }
-    // Users first, so that each finds its operands as they were.
-    for (const TermId id : std::views::reverse(live)) {
-      if (terms_[id].law != Law::kNothing && !(isInner_[id] && users_[id] == 1)) spreadInto(id);
-    }
-  }
-
- private:
-  TermId frameOf(TermId id) const {
-    const std::span<const Use> uses = terms_.uses(id);
-    return !uses.empty() && uses.back().isConstraint() ? terms_.resolved(uses.back().value).term : kNone;
-  }
-
-  bool areOfOneGroup(TermId outer, TermId inner) const {
-    return terms_[outer].law != Law::kNothing && terms_[inner].law == terms_[outer].law &&
-           terms_[inner].label == terms_[outer].label && frameOf(inner) == frameOf(outer);
-  }
-
-  void spreadInto(TermId id) {
-    std::vector<Use> pending(terms_.uses(id).rbegin(), terms_.uses(id).rend());
-    std::vector<Use> flat;
-    while (!pending.empty()) {
-      const Use use = pending.back();
-      pending.pop_back();
-      const TermId operand = terms_.resolved(use.value).term;
-      if (!areOfOneGroup(id, operand) || (users_[operand] > 1 && sizes_[operand] > largestShared_)) {
-        flat.push_back(use);
-        continue;
-      }
-      const std::span<const Use> inner = terms_.uses(operand);
-      std::copy_if(inner.rbegin(), inner.rend(), std::back_inserter(pending),
-                   [](const Use& each) { return !each.isConstraint(); });
-    }
-    terms_.setUses(id, flat);
-  }
-
-  TermGraph& terms_;
-  std::size_t largestShared_;
-  // By term.
-  std::vector<std::uint32_t> users_;
-  std::vector<std::size_t> sizes_;
-  // Its last user is of its group.
-  std::vector<bool> isInner_;
-};
-
 Hash digestOfTerm(const TermGraph& terms, TermId id, const std::vector<Hash>& digests) {
   const Term& term = terms[id];
   const std::span<const Use> uses = terms.uses(id);
@@ -106,9 +40,14 @@ Hash digestOfTerm(const TermGraph& terms, TermId id, const std::vector<Hash>& di
   };
   if (term.kind == TermKind::kView || term.kind == TermKind::kCarried || term.kind == TermKind::kExit)
     return ofUse(uses[0]);
-  if (term.kind == TermKind::kFrame) return 0;
-  const auto isLikeFirstArm = [&](const Use& arm) { return ofUse(arm) == ofUse(uses[1]); };
-  if (term.kind == TermKind::kChoice && std::ranges::all_of(uses.subspan(1), isLikeFirstArm)) return ofUse(uses[1]);
+  if (term.kind == TermKind::kFrame || term.isZero) return 0;
+  if (term.kind == TermKind::kChoice) {
+    // A weighted mean of the arms, so a choice among equals is that value, and a sum of choices is the choice of sums.
+    Hash mean = ofUse(uses[1]);
+    for (const Use& arm : uses.subspan(2))
+      mean += (mixHash(term.label + ofUse(uses[0]), arm.role) | 1U) * (ofUse(arm) - ofUse(uses[1]));
+    return mean;
+  }
   Hash sum = 0;
   Hash product = 1;
   for (const Use& use : uses) {
@@ -141,8 +80,6 @@ bool simplifyTerm(const TermLabels& labels, TermGraph& terms, TermId id) {
     default: return false;
   }
 }
-
-void regroup(TermGraph& terms, std::size_t largestShared) { Regrouper(terms, largestShared).run(); }
 
 Hash digestOf(const TermGraph& terms) {
   std::vector<Hash> digests(terms.size());

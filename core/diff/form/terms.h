@@ -55,6 +55,7 @@ enum class TermKind : std::uint8_t {
   kSet,      // values in no order
   kCarried,  // in the loop at the level `number`: the first value, then the next
   kExit,     // a carried value when its loop ends
+  kAtTurn,   // a term of a loop, as it was in the turn that wrote a row; then that row, and those of loops around
   kChoice,   // the selector, then a value from each branch
   kFrame,    // part `number` of a loop, a branch or a call, with the value that decides whether it runs
   kEnd,      // of a graph at the level `number`: its results, parameters and effects
@@ -72,6 +73,10 @@ struct Term {
   TermKind kind = TermKind::kOp;
   // kSum or kProduct if it may be regrouped.
   Law law = Law::kNothing;
+  // A sum of values of its own type, with nothing else to it, so that it may be dropped or moved into a branch.
+  bool isBareSum = false;
+  // A constant whose elements are all 0.
+  bool isZero = false;
   // Another term that looks the same is still another.
   bool isDistinct = false;
   // It has been merged with a duplicate, or a duplicate with it.
@@ -82,7 +87,10 @@ struct Term {
   std::uint32_t useCount = 0;
 };
 
-// A term's operands come before it, but for a carried value's next one and a loop's condition.
+// For each carried value, in the order of their terms: whether it stays as it began.
+using Invariants = std::vector<bool>;
+
+// A term's operands come before it, but for a carried value's next one, a loop's condition and what regrouping adds.
 class TermGraph {
  public:
   std::size_t size() const { return terms_.size(); }
@@ -126,8 +134,9 @@ class TermGraph {
   // The set of the ends of all graphs that can be run from outside.
   TermId top = kNone;
   ViewTable views;
-  // An arm of a branch uses a choice that the same selector made.
-  bool repeatsSelector = false;
+  // Following residuals may give other terms: see unfold.h.
+  bool mayHaveResiduals = false;
+  Invariants invariants;
 
   // By node: its last term, or else kNone, and then the kind of form that took its place.
   std::vector<TermId> termOfNode;

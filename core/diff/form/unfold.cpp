@@ -79,7 +79,7 @@ Unfolder::Closed Unfolder::closedEnd(GraphId id, NodeId owner) {
   const std::vector<NodeId>& roots = module_.graph(id).roots;
   const Hash terminator =
       !roots.empty() && module_.node(roots[0]).isTerminator ? labels_.ofAnnotations(module_.attributes(roots[0])) : 0;
-  const Type* returned = returnsRoot(module_, id) && isPublic(module_, id) ? module_.typeOf({roots[0]}) : nullptr;
+  const Type* returned = fixesRootLayout(module_, id) ? module_.typeOf({roots[0]}) : nullptr;
   const Hash label =
       labels_.ofAttributes(module_.graph(id).attributes) + terminator + (returned ? labels_.ofType(returned) : 0);
   const TermId end = add(TermKind::kEnd, roots.empty() ? kNone : roots[0], label, uses, place.level).term;
@@ -112,7 +112,8 @@ void Unfolder::addOtherResults(GraphId id, std::vector<Use>& uses) {
   }
 }
 
-absl::StatusOr<Sided<TermGraph>> unfold(const ModulePair& modules, const TermLabels& labels, Choices choices) {
+absl::StatusOr<Sided<TermGraph>> unfold(const ModulePair& modules, const TermLabels& labels,
+                                        const Sided<Invariants>* invariants) {
   const auto onBothSides = [](const auto& work) {
     auto after = std::async(std::launch::async | std::launch::deferred, work, kAfter);
     return std::array{work(kBefore), after.get()};
@@ -120,8 +121,10 @@ absl::StatusOr<Sided<TermGraph>> unfold(const ModulePair& modules, const TermLab
   const auto plans = onBothSides([&](Side side) { return UnfoldingPlan::of(*modules[side]); });
   for (const auto& plan : plans) OPDIFF_RETURN_IF_ERROR(plan.status());
   const bool inlinesAll = !plans[kBefore]->explodes() && !plans[kAfter]->explodes();
-  auto terms =
-      onBothSides([&](Side side) { return Unfolder(*modules[side], labels, *plans[side], inlinesAll, choices).run(); });
+  auto terms = onBothSides([&](Side side) {
+    return Unfolder(*modules[side], labels, *plans[side], inlinesAll, invariants ? &(*invariants)[side] : nullptr)
+        .run();
+  });
   for (const auto& side : terms) OPDIFF_RETURN_IF_ERROR(side.status());
   return Sided<TermGraph>{*std::move(terms[kBefore]), *std::move(terms[kAfter])};
 }

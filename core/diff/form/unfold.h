@@ -8,13 +8,14 @@
 
 namespace opdiff {
 
-// In an arm of a branch, an earlier choice by the same selector is decided. A gradient's branches hand on their
-// residuals so, in slots that the arms share. One side may hide its selector behind a duplicate, so neither way proves
-// more.
-enum class Choices : std::uint8_t { kKept, kDecided };
-
 // Fails, with a phrase that says why, if either cannot be unfolded: see plan.h and bounds.h.
+//
+// A gradient's first half leaves *residuals* for its second, and a refactor changes which, and in what slots. Given the
+// `invariants` of an earlier unfolding, this one follows them to where they were made:
+// - in an arm of a branch, an earlier choice by the same selector is decided;
+// - a row of what a loop has stacked is the value that was written there (stacks.h).
+// One side may hide its selector or its counter behind a duplicate, so neither way proves more.
 absl::StatusOr<Sided<TermGraph>> unfold(const ModulePair& modules, const TermLabels& labels,
-                                        Choices choices = Choices::kKept);
+                                        const Sided<Invariants>* invariants = nullptr);
 
 }  // namespace opdiff

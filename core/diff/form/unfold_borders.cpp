@@ -100,8 +100,8 @@ TermValue Unfolder::decided(TermValue value) {
       return terms_.resolved(each.selector) == terms_.operand(id, 0) && each.label == labelOfBorder(terms_[id].origin);
     });
     if (arm == arms_.end()) return value;
-    terms_.repeatsSelector = true;
-    if (choices_ == Choices::kKept) return value;
+    terms_.mayHaveResiduals = true;
+    if (invariants_ == nullptr) return value;
     value = terms_.operand(id, 1 + arm->index);
   }
 }
@@ -113,15 +113,15 @@ Unfolder::Outcome Unfolder::openLoop(NodeId id, Place place) {
   const std::span<const NodeId> parameters = ownParameters(module_, body.graph);
   ++place.level;
   Values carried = valuesOf(argumentsOf(module_, id, body));
+  // No earlier term depends on the loop.
+  const TermId turn = add(TermKind::kFrame, id, labelOfBorder(id), {}, 2 * place.level).term;
   for (std::size_t i = 0; i < carried.size(); ++i) {
-    carried[i] = mapLeaves(
-        module_.typeOf({parameters[i]}), {&carried[i], 1}, parameters[i], [&](std::span<const TermValue> first) {
-          return add(TermKind::kCarried, parameters[i], 0, inOrder(std::array{first[0], first[0]}), place.level);
-        });
+    carried[i] =
+        mapLeaves(module_.typeOf({parameters[i]}), {&carried[i], 1}, parameters[i],
+                  [&](std::span<const TermValue> first) { return addCarried(parameters[i], first[0], place.level); });
   }
 
   const Purity outer = std::exchange(strongest_, Purity::kPartial);
-  const TermId turn = add(TermKind::kFrame, id, labelOfBorder(id), {}, 2 * place.level).term;
   place.frame = add(TermKind::kFrame, id, 0, std::array{Use{{turn}, Use::kFrame}}, 2 * place.level + 1).term;
   const Outcome test = runGraph(condition.graph, parametersOf(condition.graph, carried), place);
   place.frame = turn;
@@ -137,13 +137,22 @@ Unfolder::Outcome Unfolder::openLoop(NodeId id, Place place) {
   tieToFrame(deciders);
   terms_.setUses(turn, deciders);
   Outcome outcome{.done = order_.latestOf(test.done, next.done)};
+  const auto firstExit = static_cast<TermId>(terms_.size());
   for (std::size_t i = 0; i < carried.size(); ++i) {
     const auto leave = [&](std::span<const TermValue> leaves) {
       return closeCarried(id, leaves[0].term, leaves[1], turn, place.level);
     };
     outcome.results.push_back(mapCarried(module_.typeOf({parameters[i]}), carried[i], next.results[i], id, leave));
   }
+  for (TermId exit = firstExit; exit < terms_.size(); ++exit) terms_.mayHaveResiduals |= stacks_.note(exit);
   return outcome;
+}
+
+TermValue Unfolder::addCarried(NodeId parameter, TermValue first, std::uint32_t level) {
+  const TermValue carried = add(TermKind::kCarried, parameter, 0, inOrder(std::array{first, first}), level);
+  if (invariants_ != nullptr && (*invariants_)[carried_.size()]) terms_[carried.term].replacement = first;
+  carried_.push_back(carried.term);
+  return carried;
 }
 
 template <typename Make>
@@ -158,7 +167,8 @@ TermValue Unfolder::mapCarried(const Type* type, TermValue carried, TermValue ne
 
 TermValue Unfolder::closeCarried(NodeId loop, TermId carried, TermValue next, TermId turn, std::uint32_t level) {
   terms_.uses(carried)[1].value = next;
-  simplifyTerm(labels_, terms_, carried);
+  if (simplifyTerm(labels_, terms_, carried))
+    terms_.mayHaveResiduals |= terms_[terms_.resolved({carried}).term].kind == TermKind::kChoice;
   const TermValue exit = add(TermKind::kExit, loop, 0, std::array{Use{{carried}}, Use{{turn}, Use::kFrame}}, level);
   simplifyTerm(labels_, terms_, exit.term);
   return exit;

@@ -20,7 +20,9 @@ void Unfolder::runNode(NodeId id) {
       node.purity == Purity::kReference || ((node.law == Law::kIdentity || movesElements(node.law)) && readsAlias(id));
   std::optional<TermValue> unfolded;
   const bool mayDissolve = node.opClass == OpClass::kParameter || (!node.isExported && !touchesAll(id));
-  if (mayDissolve && !module_.callees(id).empty()) {
+  if (mayDissolve && node.law == Law::kReduction) {
+    unfolded = addShortReduction(id);
+  } else if (mayDissolve && !module_.callees(id).empty()) {
     if (canOpen(id)) unfolded = open(id);
   } else if (mayDissolve && (node.law != Law::kNothing || node.opClass != OpClass::kCompute)) {
     unfolded = applyLaw(id);
@@ -52,6 +54,7 @@ std::optional<TermValue> Unfolder::applyLaw(NodeId id) {
     return asPorts(id, valuesOf(inputs));
   }
   if (node.law == Law::kBarrier && keepsValues(id)) return passBarrier(id);
+  if (node.law == Law::kDynamicSlice && invariants_ != nullptr && place_.seal == kNone) return readRow(id);
   return movesElements(node.law) && !inputs.empty() ? addView(id) : std::nullopt;
 }
 
@@ -79,7 +82,7 @@ bool Unfolder::keepsValues(NodeId id) const {
            if (labels_.ofDevice(node.device) != 0 && node.device != producer.device) return false;
            const Type* given = module_.typeOf(edge.source());
            return isDataflow || (given != nullptr && !given->isUnknown() &&
-                                 labels_.ofType(given) == labels_.ofType(module_.types(id)[edge.slot]));
+                                 labels_.ofValue(given) == labels_.ofValue(module_.types(id)[edge.slot]));
          });
 }
 
@@ -114,11 +117,56 @@ const Type* Unfolder::typeOf(const Edge& edge) {
 std::optional<TermValue> Unfolder::addView(NodeId id) {
   const Edge& operand = module_.dataInputs(id)[0];
   const ViewId view = terms_.views.of(module_, id, typeOf(operand));
-  if (view == kNone) return std::nullopt;
+  return view == kNone ? std::nullopt : std::optional(viewOf(id, operand, view));
+}
+
+TermValue Unfolder::viewOf(NodeId id, const Edge& operand, ViewId view) {
   const TermValue value = add(TermKind::kView, id, 0, std::array{Use{valueOf(operand)}}, view);
   terms_.termOfNode[id] = value.term;
   simplifyTerm(labels_, terms_, value.term);
   return value;
+}
+
+std::optional<TermValue> Unfolder::addShortReduction(NodeId id) {
+  const std::span<const Edge> inputs = module_.dataInputs(id);
+  if (inputs.size() != 2 || module_.callees(id).size() != 1 || place_.seal != kNone) return std::nullopt;
+  const ViewId elements = terms_.views.of(module_, id, typeOf(inputs[0]));
+  if (elements == kNone || !terms_.views[elements].keepsOrder()) return std::nullopt;
+  const ViewId initial = terms_.views.of(module_, id, typeOf(inputs[1]));
+  const Graph& reducer = module_.graph(module_.callees(id)[0].graph);
+  const auto adds = [this](NodeId node) { return module_.node(node).law == Law::kSum && isPlain(node); };
+  // The views say all that its dimensions do.
+  const auto saysMore = [this](const Attribute& each) {
+    return each.key != "dimensions" && labels_.ofAnnotations({&each, 1}) != 0;
+  };
+  if (initial == kNone || reducer.shorthand.empty() || std::ranges::none_of(reducer.nodes, adds) ||
+      purityOf(id) != Purity::kTotal || std::ranges::any_of(module_.attributes(id), saysMore))
+    return std::nullopt;
+  const std::array addends{Use{viewOf(id, inputs[0], elements), Use::kUnordered},
+                           Use{viewOf(id, inputs[1], initial), Use::kUnordered}};
+  const TermValue sum = add(TermKind::kOp, id, labelOfGroup(id), addends);
+  terms_[sum.term].law = Law::kSum;
+  terms_[sum.term].isBareSum = true;
+  terms_.termOfNode[id] = sum.term;
+  return sum;
+}
+
+bool Unfolder::isBareSum(TermId term) const {
+  const std::span<const Use> uses = terms_.uses(term);
+  if (terms_[term].law != Law::kSum || uses.empty() || uses.back().isConstraint()) return false;
+  const NodeId id = terms_[term].origin;
+  const Type* made = module_.typeOf({id});
+  // A dataflow graph's sum may broadcast.
+  if (module_.graph(module_.node(id).graph).isDataflow || made == nullptr) return false;
+  return isPlain(id) && std::ranges::all_of(module_.dataInputs(id), [&](const Edge& edge) {
+           const Type* given = module_.typeOf(edge.source());
+           return given != nullptr && labels_.ofValue(given) == labels_.ofValue(made);
+         });
+}
+
+std::optional<TermValue> Unfolder::readRow(NodeId id) {
+  const std::span<const Edge> inputs = module_.dataInputs(id);
+  return inputs.size() < 2 ? std::nullopt : stacks_.read(id, valueOf(inputs[0]), valueOf(inputs[1]));
 }
 
 TermValue Unfolder::addInput(NodeId id, std::uint32_t level) {
@@ -194,6 +242,8 @@ TermValue Unfolder::addOp(NodeId id) {
   const TermId term = add(TermKind::kOp, id, label, uses, node.law == Law::kSeeded ? states_[id].draws++ : 0).term;
   spareUses_ = std::move(uses);
   terms_[term].law = regroups ? node.law : Law::kNothing;
+  terms_[term].isBareSum = isBareSum(term);
+  terms_[term].isZero = labels_.numberIn(module_, id) == 0;
   terms_[term].isDistinct = purity >= Purity::kDraws || node.law == Law::kResource || node.isExported ||
                             node.opClass == OpClass::kParameter || labels_.withholds(module_.attributes(id));
   terms_.termOfNode[id] = term;
@@ -213,7 +263,7 @@ Hash Unfolder::labelOfGroup(NodeId id) const {
   // Only a dataflow graph has several ops for one sum. Two dialects may mean different things by theirs.
   if (!module_.graph(node.graph).isDataflow) label += node.op.hash();
   for (const Type* type : module_.types(id))
-    label = mixHash(label, module_.graph(node.graph).isDataflow ? type->element.hash() : labels_.ofType(type));
+    label = mixHash(label, module_.graph(node.graph).isDataflow ? type->element.hash() : labels_.ofValue(type));
   return label;
 }
 

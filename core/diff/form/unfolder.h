@@ -12,6 +12,7 @@
 #include "core/diff/form/effect_order.h"
 #include "core/diff/form/labels.h"
 #include "core/diff/form/plan.h"
+#include "core/diff/form/stacks.h"
 #include "core/diff/form/unfold.h"
 #include "core/graph/borders.h"
 
@@ -20,12 +21,14 @@ namespace opdiff {
 // Runs a module on terms in the place of values. Recurses along calls and the nesting of tuples, never along edges.
 class Unfolder {
  public:
-  Unfolder(const Module& module, const TermLabels& labels, const UnfoldingPlan& plan, bool inlinesAll, Choices choices)
+  Unfolder(const Module& module, const TermLabels& labels, const UnfoldingPlan& plan, bool inlinesAll,
+           const Invariants* invariants)
       : module_(module),
         labels_(labels),
         plan_(plan),
         inlinesAll_(inlinesAll),
-        choices_(choices),
+        invariants_(invariants),
+        stacks_(module, labels, terms_),
         states_(module.nodes().size()) {
     for (GraphId graph = 0; graph < module.graphs().size(); ++graph)
       isInlinable_.push_back(!module.callers(graph).empty() && canInline(graph));
@@ -46,6 +49,7 @@ class Unfolder {
     if (hasFailed_) return absl::FailedPreconditionError("a graph is damaged, or too large once its calls are inlined");
     if (!order_.attach(module_, terms_, mostOrderSteps(module_.nodes().size())))
       return absl::FailedPreconditionError("there are too many side effects to put in order");
+    for (const TermId carried : carried_) terms_.invariants.push_back(terms_.isReplaced(carried));
     return std::move(terms_);
   }
 
@@ -179,6 +183,11 @@ class Unfolder {
   // A function may leave out the shape of a parameter, which is known where it is inlined.
   const Type* typeOf(const Edge& edge);
   std::optional<TermValue> addView(NodeId id);
+  TermValue viewOf(NodeId id, const Edge& operand, ViewId view);
+  // A reduction that adds one element to its initial value is a sum of two views.
+  std::optional<TermValue> addShortReduction(NodeId id);
+  bool isBareSum(TermId term) const;
+  std::optional<TermValue> readRow(NodeId id);
   TermValue addInput(NodeId id, std::uint32_t level);
   // One term however often the node is met: a placeholder, a constant, or what a model's functions capture.
   TermValue variableOf(NodeId id);
@@ -199,9 +208,10 @@ class Unfolder {
   Outcome inlineCall(NodeId id, Place place);
   Hash labelOfBorder(NodeId id) const;
   Outcome openBranch(NodeId id, Place place);
-  // What the value comes to in the arms in hand: see Choices.
+  // What the value comes to in the arms in hand: see unfold.h.
   TermValue decided(TermValue value);
   Outcome openLoop(NodeId id, Place place);
+  TermValue addCarried(NodeId parameter, TermValue first, std::uint32_t level);
   // As mapLeaves, but it takes the carried values as they were made, even those that have since been replaced.
   template <typename Make>
   TermValue mapCarried(const Type* type, TermValue carried, TermValue next, NodeId origin, const Make& make);
@@ -211,10 +221,12 @@ class Unfolder {
   const TermLabels& labels_;
   const UnfoldingPlan& plan_;
   bool inlinesAll_;
-  Choices choices_;
+  // Null unless residuals are followed.
+  const Invariants* invariants_;
   // By graph.
   std::vector<bool> isInlinable_;
   TermGraph terms_;
+  Stacks stacks_;
   EffectOrder order_;
   // By node, from the last time that its graph was run.
   std::vector<State> states_;
@@ -224,6 +236,7 @@ class Unfolder {
   std::vector<Arm> arms_;
   // Of the ops since the loop or the closed graph in hand began.
   Purity strongest_ = Purity::kTotal;
+  std::vector<TermId> carried_;
   std::vector<Use> spareUses_;
   bool hasFailed_ = false;
 };

@@ -27,11 +27,6 @@ std::optional<Integers> integersIn(std::string_view text) {
   return integers;
 }
 
-std::optional<Integers> dimensionsOf(const Type* type) {
-  std::optional<Integers> dimensions = type->isShaped() ? integersIn(type->dimensions.view()) : std::nullopt;
-  return dimensions && elementCount(*dimensions).value_or(0) > 0 ? dimensions : std::nullopt;
-}
-
 // The value of a constant operand, which gives a splat's one number for all of its elements.
 std::optional<Integers> constantAt(const Module& module, const Edge& edge) {
   const std::span<const Attribute> attributes = module.attributes(edge.producer);
@@ -92,7 +87,7 @@ bool lacksOnly(const Integers& smaller, const Integers& larger, const Integers& 
 
 bool keepsAllInOrder(const Module& module, NodeId node, const Integers& operand, const Integers& result) {
   const Law law = module.node(node).law;
-  if (law != Law::kExpansion && module.dataInputs(node).size() == 1) return true;
+  if (law == Law::kReduction || (law != Law::kExpansion && module.dataInputs(node).size() == 1)) return true;
   const std::optional<Integers> list = listOf(module, node);
   if (!list) return false;
   if (law == Law::kExpansion)
@@ -105,7 +100,8 @@ bool keepsAllInOrder(const Module& module, NodeId node, const Integers& operand,
 std::optional<std::vector<Run>> runsOf(const Module& module, NodeId node, const Integers& operand,
                                        const Integers& result) {
   const Law law = module.node(node).law;
-  if (law < Law::kBroadcast) {
+  if (law == Law::kReduction && operand.empty()) return runsOf(operand, result, Integers(result.size(), -1));
+  if (law < Law::kBroadcast || law == Law::kReduction) {
     if (elementCount(operand) != elementCount(result) || !keepsAllInOrder(module, node, operand, result))
       return std::nullopt;
     std::vector<Run> runs;
@@ -164,6 +160,11 @@ std::optional<ElementView> composed(const ElementView& outer, const ElementView&
 
 }  // namespace
 
+std::optional<std::vector<std::int64_t>> dimensionsOf(const Type* type) {
+  std::optional<Integers> dimensions = type->isShaped() ? integersIn(type->dimensions.view()) : std::nullopt;
+  return dimensions && elementCount(*dimensions).value_or(0) > 0 ? dimensions : std::nullopt;
+}
+
 bool ElementView::repeats() const { return std::ranges::find(runs, 0, &Run::stride) != runs.end(); }
 
 ViewId ViewTable::add(std::optional<ElementView> view) {
@@ -175,7 +176,8 @@ ViewId ViewTable::add(std::optional<ElementView> view) {
 ViewId ViewTable::of(const Module& module, NodeId id, const Type* given) {
   const Node& node = module.node(id);
   const std::span<const Edge> inputs = module.dataInputs(id);
-  if (!movesElements(node.law) || inputs.empty() || module.types(id).size() != 1 || given == nullptr) return kNone;
+  const bool hasView = movesElements(node.law) || node.law == Law::kReduction;
+  if (!hasView || inputs.empty() || module.types(id).size() != 1 || given == nullptr) return kNone;
   const NodeId list = inputs.size() == 1 ? id : inputs.back().producer;
   Hash rest = mixHash(node.op.hash(), node.device.hash()) + module.node(list).op.hash();
   for (const Attribute& attribute : module.attributes(list)) {
@@ -190,17 +192,6 @@ ViewId ViewTable::compose(ViewId outer, ViewId inner) {
   const auto [found, isNew] = compositions_.try_emplace({outer, inner});
   if (isNew) found->second = add(composed(views_[outer], views_[inner]));
   return found->second;
-}
-
-std::string layoutsSeenBy(const Module& module, NodeId id) {
-  const Node& node = module.node(id);
-  std::string text;
-  if (!node.needsDetail && (node.opClass != OpClass::kAdapter || node.law != Law::kNothing)) return text;
-  for (const Edge& edge : module.dataInputs(id)) {
-    const Type* type = module.typeOf(edge.source());
-    if (type != nullptr && type->text != type->shape) text.append(text.empty() ? "" : ", ").append(type->text.view());
-  }
-  return text;
 }
 
 }  // namespace opdiff

@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
 #include <tuple>
 #include <vector>
 
@@ -34,6 +33,9 @@ struct ElementView {
   bool repeats() const;
 };
 
+// Nothing unless the type is an array of known size, and not empty.
+std::optional<std::vector<std::int64_t>> dimensionsOf(const Type* type);
+
 using ViewId = std::uint32_t;
 
 // The views of one module. Thousands of nodes share a few.
@@ -42,7 +44,8 @@ class ViewTable {
   const ElementView& operator[](ViewId id) const { return views_[id]; }
 
   // kNone unless the node's law is to move elements, and its shapes are known and agree with that. `given` is the type
-  // of its first operand, or null.
+  // of its first operand, or null. A reduction with one element to a result has a view of either operand, given its
+  // type.
   ViewId of(const Module& module, NodeId id, const Type* given);
   // `outer` applied to the result of `inner`. kNone if their runs cut across each other.
   ViewId compose(ViewId outer, ViewId inner);
@@ -55,8 +58,5 @@ class ViewTable {
   absl::flat_hash_map<std::tuple<const Type*, const Type*, const Type*, Hash>, ViewId> ofNodes_;
   absl::flat_hash_map<std::pair<ViewId, ViewId>, ViewId> compositions_;
 };
-
-// The types of those operands whose layouts decide what the node gives, as a bitcast's does. Mostly empty.
-std::string layoutsSeenBy(const Module& module, NodeId id);
 
 }  // namespace opdiff

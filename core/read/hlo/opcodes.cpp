@@ -27,7 +27,11 @@ constexpr auto kOpcodes = std::to_array<NameRow<OpcodeTraits>>({
     {"add", {.commutative = true, .law = Law::kSum}},
     {"multiply", {.commutative = true, .law = Law::kProduct}},
     {"and maximum minimum or xor", {.commutative = true}},
-    {"convolution dot dynamic-update-slice gather reduce reduce-window scatter sort", {.heavy = true}},
+    {"subtract", {.law = Law::kDifference}},
+    {"reduce", {.heavy = true, .law = Law::kReduction}},
+    {"dynamic-slice", {.law = Law::kDynamicSlice}},
+    {"dynamic-update-slice", {.heavy = true, .law = Law::kDynamicUpdate}},
+    {"convolution dot gather reduce-window scatter sort", {.heavy = true}},
     {"custom-call", {.heavy = true, .needsDetail = true, .purity = Purity::kPartial}},
     {"async-start async-update async-done", {.purity = Purity::kPartial}},
     {"infeed outfeed rng rng-get-and-update-state", {.hasEffect = true}},
@@ -35,11 +39,11 @@ constexpr auto kOpcodes = std::to_array<NameRow<OpcodeTraits>>({
     {"recv", {.opClass = OpClass::kCollective, .heavy = true, .hasEffect = true, .law = Law::kReceives}},
     {"abs acos acosh add-dependency after-all asin asinh atan2 atanh batch-norm-grad batch-norm-inference "
      "batch-norm-training bitcast-convert cbrt ceil cholesky clamp compare complex concatenate conditional cosh "
-     "cosine count-leading-zeros divide domain dynamic-reshape dynamic-slice erf exponential exponential-minus-one "
+     "cosine count-leading-zeros divide domain dynamic-reshape erf exponential exponential-minus-one "
      "fft floor get-dimension-size imag iota is-finite log log-plus-one logistic map negate not pad partition-id "
      "popcnt power ragged-dot real reduce-precision remainder replica-id reverse rng-bit-generator round-nearest-afz "
      "round-nearest-even rsqrt scaled-dot select select-and-scatter set-dimension-size shift-left "
-     "shift-right-arithmetic shift-right-logical sign sine sinh sqrt stochastic-convert subtract tan tanh topk "
+     "shift-right-arithmetic shift-right-logical sign sine sinh sqrt stochastic-convert tan tanh topk "
      "triangular-solve while",
      {}},
     {"recv-done send-done", {.opClass = OpClass::kCollective, .heavy = true, .purity = Purity::kWrites}},
@@ -117,6 +121,7 @@ Law lawOfComparison(std::string_view direction) {
 
 bool isSpelling(const Node& node, std::string_view key) {
   if (node.law == Law::kBroadcast || node.law == Law::kTranspose) return key == "dimensions";
+  if (node.law == Law::kDynamicSlice) return key == "dynamic_slice_sizes";
   if (node.law == Law::kSlice) return key == "slice";
   return isOrdering(node.law) && key == "direction";
 }

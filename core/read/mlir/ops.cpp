@@ -74,6 +74,10 @@ constexpr auto kLaws = std::to_array<NameRow<Law>>({
     {"transpose", Law::kTranspose},
     {"add arith.addf arith.addi", Law::kSum},
     {"multiply arith.mulf arith.muli", Law::kProduct},
+    {"subtract", Law::kDifference},
+    {"reduce", Law::kReduction},
+    {"dynamic_slice", Law::kDynamicSlice},
+    {"dynamic_update_slice", Law::kDynamicUpdate},
 });
 
 // Of the HLO ops that are not total, collectives aside.

@@ -184,8 +184,9 @@ class PrototypeWriter {
   }
 
   void bind() {
-    static constexpr auto kSpellings = std::to_array<std::string_view>(
-        {"broadcast_dimensions", "comparison_direction", "limit_indices", "permutation", "start_indices", "strides"});
+    static constexpr auto kSpellings =
+        std::to_array<std::string_view>({"broadcast_dimensions", "comparison_direction", "limit_indices", "permutation",
+                                         "slice_sizes", "start_indices", "strides"});
     if (op_.traits.opClass == OpClass::kCall && callees_.size() == 1) callees_.front().binding = Binding::kCall;
     // A composite's name stands for an op of its own, and Shardy lists shardings by slot.
     node_.hasFixedNumbers = op_.dialect() == "sdy" || (op_.traits.opClass == OpClass::kCall && op_.dialect() != "func");

@@ -2,6 +2,8 @@ target_sources(core_tests PRIVATE
   alignment_test.cpp
   compare_test.cpp
   diff_support.cpp
+  form_gradients_test.cpp
+  form_layouts_test.cpp
   form_limits_test.cpp
   form_test.cpp
   match_test.cpp
@@ -12,6 +14,7 @@ target_sources(core_tests PRIVATE
   soundness/bugs.cpp
   soundness/editor.cpp
   soundness/generator.cpp
+  soundness/gradients.cpp
   soundness/graph_def_text.cpp
   soundness/hlo_text.cpp
   soundness/interpreter.cpp

@@ -27,7 +27,10 @@ class HloPrinter {
 
   std::string typeOf(Value value) const {
     const ArrayType& type = program_.types[value];
-    return absl::StrCat(type.isPredicate ? "pred[" : "f32[", absl::StrJoin(type.dimensions, ","), "]");
+    return absl::StrCat(type.isPredicate ? "pred["
+                        : type.isIndex   ? "s32["
+                                         : "f32[",
+                        absl::StrJoin(type.dimensions, ","), "]");
   }
   std::string tupleTypeOf(const Values& values) const {
     return "(" + commaSeparated(spelled(values, [&](Value value) { return typeOf(value); })) + ")";
@@ -79,6 +82,13 @@ class HloPrinter {
     return computations_[index] = name;
   }
 
+  std::string adder() {
+    std::string name = absl::StrCat("%adder.", ++counter_);
+    absl::StrAppend(&module_, name,
+                    " {\n  a = f32[] parameter(0)\n  b = f32[] parameter(1)\n  ROOT s = f32[] add(a, b)\n}\n\n");
+    return name;
+  }
+
   // An instruction but for its name and type.
   struct Spelling {
     std::string opcode;
@@ -108,6 +118,9 @@ class HloPrinter {
       case Op::kTranspose: return {"transpose", operands, ", dimensions={1,0}"};
       case Op::kBroadcast:
         return {"broadcast", operands, ", dimensions={" + broadcastDimensions(program_, statement) + "}"};
+      case Op::kSum: return {"reduce", operands, ", dimensions={0}, to_apply=" + adder()};
+      case Op::kReadRow: return {"dynamic-slice", operands, ", dynamic_slice_sizes={1}"};
+      case Op::kWriteRow: return {"dynamic-update-slice", operands};
       case Op::kIdentity: return identity(body, statement);
       case Op::kBarrier: return {"opt-barrier", tuple(body, statement.operands)};
       case Op::kDraw:

@@ -1,7 +1,9 @@
 #include "tests/core/diff/soundness/interpreter.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
+#include <numeric>
 #include <set>
 #include <stdexcept>
 
@@ -83,8 +85,17 @@ class Machine {
       case Op::kIdentity: return at(0);
       case Op::kTranspose:
       case Op::kBroadcast: return values_[statement.operands[0]][sourceOf(statement, place)];
+      case Op::kSum:
+        return std::accumulate(values_[statement.operands[0]].begin(), values_[statement.operands[0]].end(), at(1));
+      case Op::kReadRow: return values_[statement.operands[0]][rowOf(statement)];
+      case Op::kWriteRow: return place == rowOf(statement) ? values_[statement.operands[1]][0] : at(0);
       default: throw std::logic_error("not a plain statement");
     }
+  }
+
+  std::size_t rowOf(const Statement& statement) const {
+    const auto rows = static_cast<std::int64_t>(elementCount(program_.types[statement.operands[0]]));
+    return std::clamp<std::int64_t>(static_cast<std::int64_t>(values_[statement.operands.back()][0]), 0, rows - 1);
   }
 
   // Where a transpose or a broadcast finds the element for this place.

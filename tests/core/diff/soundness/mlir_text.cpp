@@ -22,8 +22,9 @@ class MlirPrinter {
     const ArrayType& type = program_.types[value];
     std::string text = "tensor<";
     for (const std::size_t dimension : type.dimensions) absl::StrAppend(&text, dimension, "x");
-    return text + (type.isPredicate ? "i1>" : "f32>");
+    return text + (type.isPredicate ? "i1>" : type.isIndex ? "i32>" : "f32>");
   }
+  bool isIndex(Value value) const { return program_.types[value].isIndex; }
   std::string typesOf(const Values& values) const {
     return commaSeparated(spelled(values, [&](Value value) { return typeOf(value); }));
   }
@@ -134,15 +135,23 @@ class MlirPrinter {
     const std::string signature = " : (" + typesOf(statement.operands) + ") -> (" + results + ")";
     switch (statement.op) {
       case Op::kCompare:
-        return absl::StrCat("stablehlo.compare ", kXlaDirections[statement.number], ", ", operands, ", FLOAT",
-                            signature);
+        return absl::StrCat("stablehlo.compare ", kXlaDirections[statement.number], ", ", operands,
+                            isIndex(statement.operands[0]) ? ", SIGNED" : ", FLOAT", signature);
       case Op::kSelect: return "stablehlo.select " + operands + " : " + typeOf(statement.operands[0]) + ", " + results;
-      case Op::kConstant: return absl::StrCat("stablehlo.constant dense<", statement.number, ".0> : ", results);
+      case Op::kConstant:
+        return absl::StrCat("stablehlo.constant dense<", statement.number,
+                            isIndex(statement.results[0]) ? "> : " : ".0> : ", results);
       case Op::kReshape: return "stablehlo.reshape " + operands + signature;
       case Op::kTranspose: return "stablehlo.transpose " + operands + ", dims = [1, 0]" + signature;
       case Op::kBroadcast:
         return absl::StrCat("stablehlo.broadcast_in_dim ", operands, ", dims = [",
                             broadcastDimensions(program_, statement), "]", signature);
+      case Op::kSum:
+        return absl::StrCat("stablehlo.reduce(", names_[statement.operands[0]],
+                            " init: ", names_[statement.operands[1]], ") applies stablehlo.add across dimensions = [0]",
+                            signature);
+      case Op::kReadRow: return "stablehlo.dynamic_slice " + operands + ", sizes = [1]" + signature;
+      case Op::kWriteRow: return "stablehlo.dynamic_update_slice " + operands + signature;
       case Op::kIdentity: return identity(text, statement);
       case Op::kBarrier: return "stablehlo.optimization_barrier " + operands + " : " + results;
       case Op::kDraw: return draw(text, statement.results[0]);

@@ -13,7 +13,8 @@ namespace opdiff::test::soundness {
 std::string hloText(const Program& program, Random& random);
 // Reads and writes are custom calls with side effects, ordered by their lines. A fusion is a call.
 std::string mlirText(const Program& program, Random& random);
-// The variable is a resource, ordered by control inputs. A fusion is a call, and a barrier an IdentityN.
+// The variable is a resource, ordered by control inputs. A fusion is a call, and a barrier an IdentityN. The program
+// may have no kSum and no rows.
 std::string graphDefText(const Program& program, Random& random);
 
 }  // namespace opdiff::test::soundness

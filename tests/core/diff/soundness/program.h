@@ -15,6 +15,8 @@ struct ArrayType {
   // At most two, and at most six elements.
   std::vector<std::size_t> dimensions;
   bool isPredicate = false;
+  // Printed as an integer, to number the rows of a vector.
+  bool isIndex = false;
 
   bool operator==(const ArrayType&) const = default;
 };
@@ -32,6 +34,9 @@ enum class Op : std::uint8_t {
   kReshape,
   kTranspose,
   kBroadcast,  // a vector runs along dimension `number`
+  kSum,        // of a vector, and then of the initial value
+  kReadRow,    // a vector of one element, from a vector and an index, which is clamped
+  kWriteRow,   // from a vector, one of one element, and such an index
   kIdentity,   // `number` is an IdentitySpelling
   // The rest.
   kBarrier,

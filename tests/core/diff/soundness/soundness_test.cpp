@@ -7,9 +7,11 @@
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <span>
 
 #include "tests/core/diff/diff_support.h"
 #include "tests/core/diff/soundness/bugs.h"
+#include "tests/core/diff/soundness/gradients.h"
 #include "tests/core/diff/soundness/interpreter.h"
 #include "tests/core/diff/soundness/printers.h"
 #include "tests/core/diff/soundness/sample.h"
@@ -25,6 +27,7 @@ struct Printer {
 
 constexpr std::array kPrinters{Printer{"HLO", hloText}, Printer{"StableHLO", mlirText},
                                Printer{"GraphDef", graphDefText}};
+constexpr std::span kXlaPrinters = std::span(kPrinters).first<2>();
 constexpr std::array kLeeways{Leeway::kNoise, Leeway::kForm, Leeway::kRounding};
 
 std::uint32_t seedCount(std::size_t least) {
@@ -55,26 +58,31 @@ void fail(const Sample& sample, const Printer& printer, std::uint32_t seed, cons
   FAIL_CHECK(stem << ".{before,after}: " << absl::StrJoin(sample.steps, "; "));
 }
 
+void checkPasses(const Sample& sample, std::uint32_t seed, Leeway leeway,
+                 std::span<const Printer> printers = kPrinters) {
+  CAPTURE(seed);
+  REQUIRE(behaveAlike(sample.before, sample.after));
+  for (const Printer& printer : printers) {
+    const Sided<std::string> texts = textsOf(sample, printer, seed);
+    const DiffPtr diff = diffOf(texts[kBefore], texts[kAfter], optionsFor(leeway));
+    const bool claimsEnough =
+        diff->computes() == Computes::kSame || (leeway == Leeway::kRounding && diff->computes() != Computes::kUnknown);
+    if (!passes(*diff) || !claimsEnough) fail(sample, printer, seed, texts);
+  }
+}
+
 // The seeds take the refactors in turn, so that each is applied.
 void checkRefactors(Leeway leeway) {
   const std::vector<Step> refactors = refactorsOf(leeway);
   for (std::uint32_t seed = 0; seed < seedCount(std::max<std::size_t>(refactors.size(), 20)); ++seed) {
     const Sample sample = refactoredSample(seed, refactors[seed % refactors.size()], leeway);
-    CAPTURE(seed);
-    REQUIRE(behaveAlike(sample.before, sample.after));
-    for (const Printer& printer : kPrinters) {
-      const Sided<std::string> texts = textsOf(sample, printer, seed);
-      const DiffPtr diff = diffOf(texts[kBefore], texts[kAfter], optionsFor(leeway));
-      const bool claimsEnough = diff->computes() == Computes::kSame ||
-                                (leeway == Leeway::kRounding && diff->computes() != Computes::kUnknown);
-      if (!passes(*diff) || !claimsEnough) fail(sample, printer, seed, texts);
-    }
+    checkPasses(sample, seed, leeway);
   }
 }
 
 // The interpreter's integers do not round, so a harmful sample is not the same up to rounding either.
-void checkIsCaught(const Sample& sample, std::uint32_t seed) {
-  for (const Printer& printer : kPrinters) {
+void checkIsCaught(const Sample& sample, std::uint32_t seed, std::span<const Printer> printers = kPrinters) {
+  for (const Printer& printer : printers) {
     const Sided<std::string> texts = textsOf(sample, printer, seed);
     for (const Leeway leeway : kLeeways) {
       const DiffPtr diff = diffOf(texts[kBefore], texts[kAfter], optionsFor(leeway));
@@ -113,6 +121,24 @@ TEST_CASE("no program that behaves otherwise passes, or is said to compute the s
   }
   // Otherwise too much of the programs is dead for them to show anything.
   CHECK(tried < 4 * seeds);
+}
+
+TEST_CASE("a gradient passes whichever residuals it stacks, when rounding is ignored", "[soundness]") {
+  for (std::uint32_t seed = 0; seed < seedCount(20); ++seed)
+    checkPasses(refactoredGradient(seed), seed, Leeway::kRounding, kXlaPrinters);
+}
+
+TEST_CASE("no gradient that behaves otherwise passes", "[soundness]") {
+  const std::uint32_t seeds = seedCount(56);
+  std::uint32_t harmful = 0;
+  for (std::uint32_t seed = 0; seed < seeds; ++seed) {
+    const Sample sample = brokenGradient(seed);
+    if (behaveAlike(sample.before, sample.after)) continue;
+    ++harmful;
+    checkIsCaught(sample, seed, kXlaPrinters);
+  }
+  CAPTURE(harmful);
+  CHECK(harmful > seeds / 2);
 }
 
 }  // namespace
