@@ -72,9 +72,8 @@ bool appendInteger(const ElementType& type, Wide value, std::string& bytes) {
   return true;
 }
 
-// Which NaN an op gives is up to the machine.
 bool appendReal(const ElementType& type, double value, std::string& bytes) {
-  return !std::isnan(value) && appendNumber(type, absl::StrFormat("%.17g", value), bytes);
+  return appendNumber(type, std::isnan(value) ? "nan" : absl::StrFormat("%.17g", value), bytes);
 }
 
 // A unary op gets its operand twice. One that gives nothing is not folded.
@@ -105,7 +104,6 @@ constexpr auto kArithmetic = std::to_array<NameRow<Arithmetic>>({
       [](Wide a, Wide b) -> MaybeWide { return std::min(a, b); }}},
     {"and", {2, nullptr, [](Wide a, Wide b) -> MaybeWide { return a & b; }}},
     {"or", {2, nullptr, [](Wide a, Wide b) -> MaybeWide { return a | b; }}},
-    {"xor", {2, nullptr, [](Wide a, Wide b) -> MaybeWide { return a ^ b; }}},
     {"not", {1, nullptr, [](Wide a, Wide) -> MaybeWide { return ~a; }}},
     {"negate", {1, [](double a, double) { return -a; }, [](Wide a, Wide) -> MaybeWide { return -a; }}},
     {"abs",
@@ -120,6 +118,7 @@ constexpr auto kArithmetic = std::to_array<NameRow<Arithmetic>>({
     {"exponential", {1, [](double a, double) { return std::exp(a); }}},
     {"log", {1, [](double a, double) { return a > 0 ? std::log(a) : NAN; }}},
     {"logistic", {1, [](double a, double) { return 1 / (1 + std::exp(-a)); }}},
+    {"erf", {1, [](double a, double) { return std::erf(a); }}},
     {"sine", {1, [](double a, double) { return std::sin(a); }}},
     {"cosine", {1, [](double a, double) { return std::cos(a); }}},
     {"tan", {1, [](double a, double) { return std::tan(a); }}},
@@ -136,7 +135,10 @@ bool calculate(const Instruction& op, const ElementType& type, const Operands& i
   if (type.kind == Kind::kFloat) {
     const double a = in.front().real(i);
     const double b = in.back().real(i);
-    return rule.real != nullptr && !std::isunordered(a, b) && appendReal(type, rule.real(a, b), out);
+    if (rule.real == nullptr) return false;
+    const double result = std::isunordered(a, b) ? NAN : rule.real(a, b);
+    // A function is not folded outside its domain.
+    return (rule.arity == 2 || !std::isnan(result)) && appendReal(type, result, out);
   }
   // A sum of truth values is their "or".
   if (rule.integer == nullptr || (type.kind == Kind::kPred && op.op == "add")) return false;
@@ -213,11 +215,12 @@ std::optional<std::string_view> sliced(const Operands& in, const Numbers& number
   return in[0].at(index);
 }
 
-std::optional<std::string_view> reversed(const Operands& in, const Numbers& numbers, Numbers index) {
-  for (std::size_t i = 0; i < std::min(index.size(), in[0].dimensions.size()); ++i) {
-    if (std::ranges::count(numbers, i) > 0) index[i] = in[0].dimensions[i] - 1 - index[i];
+std::optional<std::string_view> transposed(const Operands& in, const Numbers& numbers, Numbers index) {
+  Numbers from(index.size(), -1);
+  for (std::size_t i = 0; i < std::min(index.size(), numbers.size()); ++i) {
+    if (numbers[i] >= 0 && numbers[i] < std::ssize(from)) from[numbers[i]] = index[i];
   }
-  return in[0].at(index);
+  return in[0].at(from);
 }
 
 std::optional<std::string_view> concatenated(const Operands& in, const Numbers& numbers, Numbers index) {
@@ -230,20 +233,8 @@ std::optional<std::string_view> concatenated(const Operands& in, const Numbers& 
   return std::nullopt;
 }
 
-std::optional<std::string_view> padded(const Operands& in, const Numbers& numbers, Numbers index) {
-  const auto isNegative = [](std::int64_t number) { return number < 0; };
-  if (in.size() != 2 || numbers.size() != 3 * index.size() || std::ranges::any_of(numbers, isNegative))
-    return std::nullopt;
-  for (std::size_t i = 0; i < index.size(); ++i) {
-    const Wide offset = index[i] - numbers[3 * i];
-    const Wide step = Wide{numbers[3 * i + 2]} + 1;
-    index[i] = offset % step == 0 ? static_cast<std::int64_t>(offset / step) : -1;
-  }
-  return in[0].at(index).value_or(in[1].at(0));
-}
-
-constexpr auto kMoveRules = std::to_array<NameRow<MoveRule>>(
-    {{"slice", sliced}, {"reverse", reversed}, {"concatenate", concatenated}, {"pad", padded}});
+constexpr auto kMoveRules =
+    std::to_array<NameRow<MoveRule>>({{"slice", sliced}, {"transpose", transposed}, {"concatenate", concatenated}});
 
 std::optional<std::string> moved(Draft& draft, const Instruction& op, MoveRule rule, const Operands& in) {
   const Numbers dimensions = *dimensionsOf(*op.type);
@@ -266,8 +257,7 @@ std::optional<std::string> elementsOfResult(Draft& draft, const Instruction& op,
   if (const ElementRule* rule = findByName<kElementRules>(op.op)) return elementwise(draft, op, *rule, in);
   if (std::ranges::any_of(in, [&](const Elements& each) { return each.type != elementTypeOf(*op.type); }))
     return std::nullopt;
-  const bool onlyMoves =
-      op.op == "broadcast" || op.op == "transpose" || op.op == "slice" || op.op == "reshape" || op.op == "reverse";
+  const bool onlyMoves = op.op == "broadcast" || op.op == "transpose" || op.op == "slice" || op.op == "reshape";
   const Instruction& first = draft[op.operands.front()];
   if (onlyMoves && in.size() == 1 && in[0].isSplat()) return *first.elements;
   if (op.op == "reshape" && countOf(*op.type) == countOf(*first.type)) return *first.elements;
@@ -345,6 +335,7 @@ std::optional<Instruction> evaluated(Draft& draft, const Instruction& instructio
   if (instruction.operands.empty() || !std::ranges::all_of(instruction.operands, isConstant)) return std::nullopt;
   if (elementTypeOf(*instruction.type) == nullptr || countOf(*instruction.type) <= 0) return std::nullopt;
   Operands operands;
+  operands.reserve(instruction.operands.size());
   for (const Value operand : instruction.operands) operands.emplace_back(draft[operand]);
   std::optional<std::string> elements = elementsOfResult(draft, instruction, operands);
   if (!elements) return std::nullopt;

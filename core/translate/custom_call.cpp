@@ -45,6 +45,7 @@ bool takeLayouts(OpTranslation& op, std::string_view key, std::vector<const Type
 void takeAllLayouts(OpTranslation& op) {
   if (!op.fields.peek("operand_layouts") && !op.fields.peek("result_layouts")) return;
   std::vector<const Type*> operands;
+  operands.reserve(op.made.operands.size());
   for (std::size_t i = 0; i < op.made.operands.size(); ++i) operands.push_back(&op.operandType(i));
   if (takeLayouts(op, "operand_layouts", operands)) {
     const auto append = [](std::string* text, const Type* type) { *text += type->text.view(); };
@@ -120,6 +121,7 @@ const Type* typeOfAll(const Draft& draft, const std::vector<Value>& values) {
 std::vector<Value> resultsOf(const OpTranslation& op, Value value, std::size_t count) {
   if (count == 1) return {value};
   std::vector<Value> results;
+  results.reserve(count);
   for (std::size_t i = 0; i < count; ++i) results.push_back(op.addResult(value, i));
   return results;
 }

@@ -34,6 +34,7 @@ Value Draft::add(Instruction instruction) {
   instruction.block = place.block;
   instruction.isKept |= std::ranges::any_of(instruction.annotations.verbatim, &Attribute::isWithheld) ||
                         std::ranges::any_of(instruction.callees, [this](BlockId id) { return blocks_[id].isKept; });
+  for (const Value operand : instruction.operands) instructions_[operand].isUsed = true;
   blocks_[place.block].isKept |= instruction.isKept;
   blocks_[place.block].instructions.push_back(value);
   instructions_.push_back(std::move(instruction));

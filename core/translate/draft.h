@@ -46,9 +46,10 @@ struct Instruction {
   Attribute literal;
   // The written constant that a folded one only repeats, or kNone.
   NodeId repeated = kNone;
-  // Draft::add sets these two.
+  // Draft::add sets these three.
   NodeId written = kNone;
   BlockId block = kNone;
+  bool isUsed = false;
   // It stays though nothing uses it.
   bool isKept = false;
   // It takes one result out of the tuple of an op that has several, and stays as long as that op does.

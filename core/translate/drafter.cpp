@@ -97,9 +97,12 @@ class Drafter {
     for (const NodeId node : graph.nodes) {
       if (!module_.node(node).synthetic && node != root) addOp(node);
     }
-    if (root == kNone) return {};
-    draft_.place.written = root;
     Block& block = draft_.block(draft_.place.block);
+    if (root == kNone) {
+      block.verbatim.push_back(draft_.untranslated(draft_.builder().attribute("results", "?"), "a block without a return"));
+      return {};
+    }
+    draft_.place.written = root;
     if (block.written == id) block.terminator = root;
     Fields fields(module_.attributes(root));
     context_.takeRest(fields, module_.node(root).op.view(), block.verbatim);
@@ -149,6 +152,7 @@ class Drafter {
     const std::string_view name = ruleNameOf(module_.node(node).op.view());
     if (name == "while" && isLoop(op)) return addLoop(op);
     if ((name == "case" || name == "if") && addOnlyBranch(op, name == "if")) return;
+    if (name == "sort" && addNarrowedSort(op)) return;
 
     addCallees(op);
     const Instruction plain = op.made;
@@ -159,9 +163,6 @@ class Drafter {
   }
 
   void addCallees(OpTranslation& op) {
-    const std::size_t outerAxes = context_.manualAxes.size();
-    const auto axes = itemsIn(op.fields.peek("manual_axes").value_or("{}"));
-    if (axes) context_.manualAxes.insert(context_.manualAxes.end(), axes->begin(), axes->end());
     for (const Callee& callee : module_.callees(op.node)) {
       const BlockId function = functions_[callee.graph];
       op.made.callees.push_back(function != kNone ? function : addRegion(op.node, callee.graph));
@@ -170,12 +171,12 @@ class Drafter {
       if (function != kNone && role != "callee" && role != "decomposition" && !role.starts_with("called_computations"))
         op.fields.add(draft_.builder().attribute(role, module_.graph(callee.graph).name.view()));
     }
-    context_.manualAxes.resize(outerAxes);
   }
 
-  // It keeps its name, which no opcode has.
+  // It keeps its name, with a dot that no opcode has.
   Value addUntranslated(NodeId node, Instruction plain) {
     plain.op = module_.node(node).op.str();
+    if (plain.op.find('.') == std::string::npos) plain.op.insert(0, "mlir.");
     plain.annotations.verbatim = {draft_.untranslated(draft_.builder().attribute(plain.op, "?"), "this module")};
     for (const Attribute& attribute : module_.attributes(node)) {
       if (attribute.facet != Facet::kMetadata) plain.annotations.verbatim.push_back(attribute);
@@ -188,6 +189,7 @@ class Drafter {
     if (count == 1) return {value};
     if (draft_[value].op == "results") return draft_[value].operands;
     Values results;
+    results.reserve(count);
     for (std::size_t i = 0; i < std::min(count, draft_[value].type->members.size()); ++i)
       results.push_back(op.addResult(value, i));
     return results;
@@ -223,6 +225,9 @@ class Drafter {
       if (results[i] != kNone) carried[i] = kNone;
     }
     std::erase(carried, kNone);
+    const Block& test = draft_.block(op.made.callees[1]);
+    if (test.results.size() == 1 && isSplatOf(draft_[test.results[0]], 0) && !test.isKept && isPlain(op.node))
+      return define(op.node, operandsOf(op.node));
     const Value loop = draft_.valuesOfNodes[op.node] = op.add();
     std::size_t index = 0;
     for (Value& result : results) {
@@ -231,13 +236,52 @@ class Drafter {
     define(op.node, results);
   }
 
+  bool isPlain(NodeId node) const {
+    return std::ranges::all_of(module_.attributes(node), [](const Attribute& each) {
+      return each.facet == Facet::kMetadata || each.key == "results";
+    });
+  }
+
+  // Leaves out each operand that the comparator does not look at, and whose result nothing uses. False if there is
+  // none.
+  bool addNarrowedSort(OpTranslation& op) {
+    const std::span<const Callee> callees = module_.callees(op.node);
+    const Values all = op.made.operands;
+    if (callees.size() != 1 || functions_[callees[0].graph] != kNone || module_.types(op.node).size() != all.size() ||
+        op.fields.peek("mhlo.sharding") || op.fields.peek("sdy.sharding")) {
+      return false;
+    }
+    const std::vector<NodeId>& parameters = module_.graph(callees[0].graph).parameters;
+    if (parameters.size() != 2 * all.size()) return false;
+    std::vector<bool> isNeeded(all.size());
+    for (const EdgeId edge : module_.outputs(op.node)) isNeeded[module_.edge(edge).port] = true;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      if (!module_.outputs(parameters[i]).empty()) isNeeded[i / 2] = true;
+    }
+    const std::size_t count = std::ranges::count(isNeeded, true);
+    if (count == 0 || count == all.size()) return false;
+    Values unused;
+    op.made.operands.clear();
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      unused.insert(unused.end(), 2, isNeeded[i] ? kNone : all[i]);
+      if (isNeeded[i]) op.made.operands.push_back(all[i]);
+    }
+    op.made.type = count == 1 ? draft_[op.made.operands[0]].type : draft_.tupleTypeOf(op.made.operands);
+    op.made.callees = {addRegion(op.node, callees[0].graph, unused)};
+    const Value sorted = draft_.valuesOfNodes[op.node] = *addByRule(op);
+    Values results = all;
+    for (std::size_t i = 0, index = 0; i < all.size(); ++i) {
+      if (isNeeded[i]) results[i] = count == 1 ? sorted : op.addResult(sorted, index++);
+    }
+    define(op.node, results);
+    return true;
+  }
+
   // Inlines the branch that a constant picks.
   bool addOnlyBranch(OpTranslation& op, bool isIf) {
     const std::span<const Callee> callees = module_.callees(op.node);
     const auto index = op.made.operands.size() == 1 ? integersOf(draft_[op.made.operands[0]]) : std::nullopt;
-    const auto isPlain = [](const Attribute& each) { return each.facet == Facet::kMetadata || each.key == "results"; };
-    if (!index || index->size() != 1 || callees.empty() || !std::ranges::all_of(module_.attributes(op.node), isPlain))
-      return false;
+    if (!index || index->size() != 1 || callees.empty() || !isPlain(op.node)) return false;
     // An index out of range picks the last.
     const auto place = static_cast<std::size_t>(isIf ? 1 - index->front() : index->front());
     const Callee& taken = callees[std::min(place, callees.size() - 1)];

@@ -136,6 +136,7 @@ class ComputationWriter {
       written_ = border;
       if (!isOwn) continue;
       shared_.nodesOfValues[values[i]] = node;
+      builder_.node(node).detail = module_.node(source.written).detail;
       for (const auto& [key, text] : source.attributes) assembler_.addAttribute(node, key, text);
       annotate(node, source.annotations);
     }

@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <utility>
@@ -16,12 +17,18 @@ namespace {
 struct Formula {
   // The element types that it holds for.
   std::string_view elements;
-  // Definitions, and then the result, of the operand `x`. A function is an opcode, the direction of a comparison, or
-  // `horner`, which takes a variable and a polynomial's coefficients, the highest first.
+  // Definitions, and then the result, of the operands `x` and `y`. A number after an underscore is an s32. A function
+  // is an opcode; the direction of a comparison; `horner`, of a variable and a polynomial's coefficients, the highest
+  // first; or `lanczos` and `lanczos_slope`, the series for the gamma function and its derivative.
   std::string_view text;
   // XLA computes narrower floats in f32.
   bool widens = false;
+  std::size_t arity = 1;
 };
+
+constexpr auto kLanczosCoefficients =
+    std::to_array<std::string_view>({"676.520386", "-1259.13916", "771.323425", "-176.615036", "12.5073433",
+                                     "-0.138571098", "9.98436917e-06", "1.50563267e-07"});
 
 constexpr std::string_view kRealTypes = "f16 bf16 f32 f64";
 
@@ -48,7 +55,7 @@ constexpr auto kFormulas = std::to_array<NameRow<Formula>>({
      {"f32",
       "r = sqrt(subtract(x, 1)) select(GE(x, 1.70141173e38), add(log(x), 0.693147182), "
       "log-plus-one(multiply(r, add(sqrt(add(x, 1)), r))))"}},
-    {"erf_inv",
+    {"erf-inv",
      {"f32",
       "w = negate(log-plus-one(multiply(x, negate(x)))) s = LT(w, 5) "
       "select(EQ(abs(x), 1), multiply(x, inf), multiply(horner(select(s, subtract(w, 2.5), subtract(sqrt(w), 3)), "
@@ -58,6 +65,30 @@ constexpr auto kFormulas = std::to_array<NameRow<Formula>>({
       "select(s, -0.00417768164, 0.00943887047), select(s, 0.246640727, 1.00167406), "
       "select(s, 1.50140941, 2.83297682)), x))",
       true}},
+    {"lgamma",
+     {"f32",
+      "m = LT(x, 0.5) z = select(m, negate(x), subtract(x, 1)) a = abs(x) f = subtract(a, floor(a)) "
+      "d = log(sine(multiply(select(LT(0.5, f), subtract(1, f), f), 3.14159274))) "
+      "t = add(log-plus-one(divide(z, 7.5)), 2.01490307) "
+      "g = add(add(multiply(subtract(add(z, 0.5), divide(add(z, 7.5), t)), t), 0.918938518), log(lanczos(z))) "
+      "select(EQ(abs(x), inf), inf, select(m, select(is-finite(d), subtract(subtract(1.14472985, d), g), negate(d)), "
+      "g))",
+      true}},
+    {"digamma",
+     {"f32",
+      "m = LT(x, 0.5) z = select(m, negate(x), subtract(x, 1)) "
+      "g = subtract(add(add(log-plus-one(divide(z, 7.5)), 2.01490307), divide(lanczos_slope(z), lanczos(z))), "
+      "divide(7, add(z, 7.5))) p = multiply(add(x, abs(floor(add(x, 0.5)))), 3.14159274) "
+      "select(and(LE(x, 0), EQ(x, floor(x))), nan, "
+      "select(m, subtract(g, divide(multiply(cosine(p), 3.14159274), sine(p))), g))",
+      true}},
+    {"next-after",
+     {"f32",
+      "a = bitcast-convert(x) b = bitcast-convert(y) m = and(a, _2147483647) n = and(b, _2147483647) "
+      "s = and(b, _-2147483648) t = add(a, select(or(GT(m, n), NE(and(a, _-2147483648), s)), _-1, _1)) "
+      "bitcast-convert(select(or(NE(x, x), NE(y, y)), bitcast-convert(nan), "
+      "select(EQ(x, y), b, select(EQ(m, _0), select(EQ(n, _0), b, or(s, _1)), t))))",
+      false, 2}},
     {"erfc",
      {"f32",
       "s = multiply(x, x) n = negate(s) a = abs(x) r = divide(1, s) "
@@ -72,8 +103,11 @@ constexpr auto kFormulas = std::to_array<NameRow<Formula>>({
 
 class FormulaWriter {
  public:
-  FormulaWriter(const OpTranslation& op, std::string_view text, Value operand)
-      : op_(op), scanner_(text), type_(op.draft()[operand].type), values_{{"x", operand}} {}
+  FormulaWriter(const OpTranslation& op, std::string_view text, const std::vector<Value>& operands)
+      : op_(op),
+        scanner_(text),
+        type_(op.draft()[operands[0]].type),
+        values_{{"x", operands.front()}, {"y", operands.back()}} {}
 
   // The last instruction, which is not added yet.
   Instruction write() && {
@@ -89,30 +123,54 @@ class FormulaWriter {
     const std::string_view name = scanner_.name();
     if (scanner_.peek() == '(') return op_.addHelper(call(name));
     const auto found = values_.find(name);
-    return found != values_.end() ? found->second : op_.addHelper(*splatOf(type_, name));
+    if (found != values_.end()) return found->second;
+    return name.starts_with('_') ? op_.addHelper(*splatOf(arrayOf("s32"), name.substr(1))) : number(name);
+  }
+
+  const Type* arrayOf(std::string_view element) const { return op_.draft().arrayType(element, *dimensionsOf(*type_)); }
+  Value number(std::string_view text) const { return op_.addHelper(*splatOf(type_, text)); }
+  Value apply(const char* opcode, Value one, Value other) const { return op_.addHelper({opcode, type_, {one, other}}); }
+
+  Instruction horner(const std::vector<Value>& operands) const {
+    Instruction sum;
+    for (std::size_t i = 2; i < operands.size(); ++i) {
+      const Value higher = i == 2 ? operands[1] : op_.addHelper(sum);
+      sum = {"add", type_, {apply("multiply", higher, operands[0]), operands[i]}};
+    }
+    return sum;
+  }
+
+  Instruction lanczos(Value z, bool isSlope) {
+    Instruction sum;
+    for (std::size_t i = 0; i < kLanczosCoefficients.size(); ++i) {
+      Value& shifted = shifts_[i];
+      if (shifted == kNone) shifted = apply("add", z, number(std::to_string(i + 1)));
+      const Value term =
+          apply("divide", number(kLanczosCoefficients[i]), isSlope ? apply("multiply", shifted, shifted) : shifted);
+      sum = {isSlope ? "subtract" : "add", type_, {i == 0 ? number(isSlope ? "0" : "1") : op_.addHelper(sum), term}};
+    }
+    return sum;
   }
 
   Instruction call(std::string_view name) {
     std::vector<Value> operands;
     while (scanner_.take('(') || scanner_.take(',')) operands.push_back(expression());
     scanner_.expect(')');
-    if (absl::ascii_isupper(name.front())) {
-      const Type* truths = op_.draft().arrayType("pred", *dimensionsOf(*type_));
-      return {"compare", truths, operands, {{"direction", std::string(name)}}};
-    }
-    if (name != "horner") return {std::string(name), type_, operands};
-    Instruction sum;
-    for (std::size_t i = 2; i < operands.size(); ++i) {
-      const Value higher = i == 2 ? operands[1] : op_.addHelper(sum);
-      sum = {"add", type_, {op_.addHelper({"multiply", type_, {higher, operands[0]}}), operands[i]}};
-    }
-    return sum;
+    if (absl::ascii_isupper(name.front()))
+      return {"compare", arrayOf("pred"), operands, {{"direction", std::string(name)}}};
+    if (name == "horner") return horner(operands);
+    if (name.starts_with("lanczos")) return lanczos(operands[0], name != "lanczos");
+    const Type* type = op_.draft()[operands.back()].type;
+    if (name == "bitcast-convert") type = type->element == "s32" ? type_ : arrayOf("s32");
+    return {std::string(name), name == "is-finite" ? arrayOf("pred") : type, operands};
   }
 
   const OpTranslation& op_;
   hlo::Scanner scanner_;
   const Type* type_;
   std::map<std::string_view, Value> values_;
+  // z + 1, z + 2 and so on, which the series and its slope share.
+  std::vector<Value> shifts_ = std::vector(kLanczosCoefficients.size(), kNone);
 };
 
 }  // namespace
@@ -121,15 +179,18 @@ std::optional<Value> addFormula(OpTranslation& op) {
   if (op.context.target.uses(op.made.op)) return op.add();
   const Formula* formula = findByName<kFormulas>(op.made.op);
   const Type* type = op.made.type;
-  if (formula == nullptr || op.made.operands.size() != 1 || op.operandType(0).shape != type->shape) return std::nullopt;
+  const auto isAlike = [&](Value operand) { return op.draft()[operand].type->shape == type->shape; };
+  if (formula == nullptr || op.made.operands.size() != formula->arity ||
+      !std::ranges::all_of(op.made.operands, isAlike))
+    return std::nullopt;
   const std::string element = type->element.str();
   const bool widens = formula->widens && (element == "f16" || element == "bf16");
   const bool holds = (" " + std::string(formula->elements) + " ").find(" " + element + " ") != std::string::npos;
   if ((!holds && !widens) || !splatOf(type, "1")) return std::nullopt;
 
-  Value operand = op.made.operands[0];
+  Value& operand = op.made.operands[0];
   if (widens) operand = op.addHelper({"convert", op.draft().arrayType("f32", *dimensionsOf(*type)), {operand}});
-  op.made = FormulaWriter(op, formula->text, operand).write();
+  op.made = FormulaWriter(op, formula->text, op.made.operands).write();
   if (widens) op.made = {"convert", type, {op.addHelper(op.made)}};
   return op.add();
 }

@@ -10,6 +10,7 @@
 #include "core/read/hlo/interface.h"
 #include "core/translate/custom_call.h"
 #include "core/translate/exporter.h"
+#include "core/base/text.h"
 
 namespace opdiff::translate {
 namespace {
@@ -91,8 +92,7 @@ void FunctionAttributes::finish() && {
 
 void FunctionAttributes::finishResults(Block& block) {
   Draft& draft = context_.draft;
-  std::vector<std::string> shardings(block.results.size(), "{replicated}");
-  bool isSharded = false;
+  std::vector<std::string> shardings(block.results.size());
   for (std::size_t i = 0; i < std::min(results_.size(), block.results.size()); ++i) {
     Fields& fields = results_[i];
     takeConventions(fields);
@@ -102,25 +102,25 @@ void FunctionAttributes::finishResults(Block& block) {
     context_.takeAnnotations(rest, 1, annotations);
     if (annotations.shardings.size() == 1 && annotations.frontend.size() == (ofShardy ? 1 : 0)) {
       fields = rest;
-      isSharded = true;
       shardings[i] = annotations.shardings[0];
-      const TextFields frontend{{"xla.sdy.sharding", context_.spelt("[" + std::string(ofShardy.value_or("")) + "]")}};
+      const TextFields frontend{{"xla.sdy.sharding", context_.spelt(absl::StrCat("[", toAbsl(ofShardy.value_or("")), "]"))}};
       Value& result = block.results[i];
       if (ofShardy) result = draft.add(shardyMarker("FuncResultSharding", draft[result].type, {result}, frontend));
-      // XLA reshapes the result into the layout that suits its sharding, and then returns it as it was.
-      if (isEntry_ && returnsTuple_)
-        draft.add({.op = "reshape",
-                   .type = draft[result].type,
-                   .operands = {result},
-                   .annotations = {{shardings[i]}},
-                   .isKept = true});
     }
     for (Attribute attribute : fields.takeRest()) {
       attribute.key = draft.builder().intern(absl::StrCat("result ", i, " ", attribute.key.str()));
       fields_.add(attribute);
     }
   }
-  if (isSharded) block.resultShardings = std::move(shardings);
+  if (std::ranges::all_of(shardings, &std::string::empty)) return;
+  for (std::size_t i = 0; i < shardings.size(); ++i) {
+    // XLA reshapes each result into the layout that suits its sharding, and then returns it as it was.
+    Instruction unused{
+        .op = "reshape", .type = draft[block.results[i]].type, .operands = {block.results[i]}, .isKept = true};
+    if (!shardings[i].empty()) unused.annotations.shardings = {shardings[i]};
+    if (isEntry_ && returnsTuple_) draft.add(std::move(unused));
+    block.resultShardings.push_back(shardings[i].empty() ? "{replicated}" : shardings[i]);
+  }
 }
 
 hlo::ModuleHeader FunctionAttributes::takeHeader(Block& block) {

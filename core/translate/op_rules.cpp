@@ -367,6 +367,7 @@ Value flattenReceived(const OpTranslation& op, Value received, bool isAlwaysTupl
   const std::size_t count = op.context.module.types(op.node).size() - 1;
   if (count == 1 && !isAlwaysTuple) return received;
   std::vector<Value> results;
+  results.reserve(count + 1);
   const Value data = count == 0 ? kNone : op.addResult(received, 0);
   for (std::size_t i = 0; i < count; ++i) results.push_back(op.addResult(data, i));
   results.push_back(op.addResult(received, 1));
@@ -385,6 +386,7 @@ Added addOutfeed(OpTranslation& op) {
   gatherSent(op, true);
   // With XLA's default layouts.
   std::vector<std::string> shapes;
+  shapes.reserve(op.operandType(0).members.size());
   for (const Type* member : op.operandType(0).members)
     shapes.push_back(member->shape.str() + (rankOf(*member) == 0 ? "" : hlo::layoutOf(*member)));
   op.set("outfeed_shape", "(" + absl::StrJoin(shapes, ",") + ")");
@@ -432,7 +434,7 @@ constexpr auto kOpRules = std::to_array<NameRow<OpRule>>({
      {"", "result_accuracy"}},
     {"chlo.acos chlo.acosh chlo.asin chlo.asinh chlo.atan chlo.atanh chlo.cosh chlo.erfc chlo.sinh chlo.square",
      {.add = addFormula}},
-    {"chlo.erf_inv", {"erf_inv", "", addFormula}},
+    {"chlo.digamma chlo.erf_inv chlo.lgamma chlo.next_after", {.add = addFormula}},
     {"constant chlo.constant sdy.constant arith.constant", {.add = addConstant}},
     {"compare", {"", "comparison_direction", addCompare}},
     {"reduce_precision", {"", "exponent_bits mantissa_bits"}},
@@ -497,16 +499,19 @@ constexpr auto kOpRules = std::to_array<NameRow<OpRule>>({
 }  // namespace
 
 bool isHloDialect(std::string_view op) {
-  return ruleNameOf(op) != op || op.starts_with("chlo.") || op.starts_with("sdy.");
+  const std::string_view dialect = op.substr(0, op.find('.') + 1);
+  return dialect == "stablehlo." || dialect == "mhlo." || dialect == "chlo." || dialect == "sdy.";
 }
 
 std::string_view ruleNameOf(std::string_view op) {
-  return op.starts_with("stablehlo.") || op.starts_with("mhlo.") ? op.substr(op.find('.') + 1) : op;
+  const std::size_t dot = op.find('.');
+  if (dot == std::string_view::npos) return {};
+  return op.starts_with("stablehlo.") || op.starts_with("mhlo.") ? op.substr(dot + 1) : op;
 }
 
 std::optional<Value> addByRule(OpTranslation& op) {
   const std::string_view name = op.context.module.node(op.node).op.view();
-  const OpRule* rule = name.find('.') == std::string_view::npos ? nullptr : findByName<kOpRules>(ruleNameOf(name));
+  const OpRule* rule = findByName<kOpRules>(ruleNameOf(name));
   if (rule == nullptr) return std::nullopt;
   op.made.op = rule->opcode.empty() ? absl::StrReplaceAll(toAbsl(name.substr(name.find('.') + 1)), {{"_", "-"}})
                                     : std::string(rule->opcode);

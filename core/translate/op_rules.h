@@ -9,7 +9,8 @@
 namespace opdiff::translate {
 
 bool isHloDialect(std::string_view op);
-// The name that the table knows an op by: "add" for stablehlo.add and mhlo.add, and the full name of any other.
+// The name that the table knows an op by: "add" for stablehlo.add and mhlo.add, and the full name in any other
+// dialect.
 std::string_view ruleNameOf(std::string_view op);
 
 // Adds the op to the draft. Returns its result, or the tuple of its results unless it has one. Nothing if it has no

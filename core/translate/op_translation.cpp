@@ -30,7 +30,7 @@ void takeShardySharding(const Context& context, Fields& fields, Annotations& ann
   if (!values) return;
   std::vector<std::string> shardings;
   for (const std::string_view value : *values) {
-    std::optional<std::string> sharding = context.meshes.hloSharding(value, context.manualAxes);
+    std::optional<std::string> sharding = context.meshes.hloSharding(value);
     if (!sharding) return;
     shardings.push_back(*std::move(sharding));
   }

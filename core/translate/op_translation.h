@@ -17,8 +17,6 @@ struct Context {
   const Target& target;
   Draft& draft;
   Meshes meshes;
-  // Those of the manual computations around the op in hand.
-  std::vector<std::string> manualAxes;
 
   // The text that the other side has for this MLIR attribute, or else its canonical text.
   std::string spelt(std::string_view canonical) const;

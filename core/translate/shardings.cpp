@@ -46,15 +46,13 @@ class Tiling {
     return std::ranges::all_of(axes, [this](std::string_view axis) { return axis == "?" || take(axis); });
   }
 
-  std::string text(const std::vector<std::string>& manualAxes) && {
-    const bool isTiled = std::ranges::any_of(tiles_, [](std::int64_t tiles) { return tiles > 1; });
-    const bool isManual = addGroup(manualAxes);
-    const bool isReplicated = addGroup(mesh_.axes);
-    if (!isTiled && !isManual) return manualAxes.size() == mesh_.axes.size() ? "{manual}" : "{replicated}";
-    if (!isTiled && !isReplicated) return "{manual}";
-    const char* groups = isManual ? isReplicated ? " last_tile_dims={manual, replicated}" : " last_tile_dims={manual}"
-                         : isReplicated ? " last_tile_dim_replicate"
-                                        : "";
+  std::string text() && {
+    if (std::ranges::all_of(tiles_, [](std::int64_t tiles) { return tiles == 1; })) return "{replicated}";
+    // The axes that are left make one more dimension.
+    tiles_.push_back(1);
+    for (const std::string& axis : mesh_.axes) take(axis);
+    const char* groups = tiles_.back() > 1 ? " last_tile_dim_replicate" : "";
+    if (tiles_.back() == 1) tiles_.pop_back();
     return absl::StrCat("{devices=[", absl::StrJoin(tiles_, ","), "]",
                         mesh_.devices.empty() ? iotaText() : deviceText(), groups, "}");
   }
@@ -66,15 +64,6 @@ class Tiling {
     order_.push_back(index);
     tiles_.back() *= mesh_.sizes[index];
     return true;
-  }
-
-  // One more dimension, of those of `axes` that are left, unless it would have one tile.
-  bool addGroup(const std::vector<std::string>& axes) {
-    tiles_.push_back(1);
-    for (const std::string& axis : axes) take(axis);
-    if (tiles_.back() > 1) return true;
-    tiles_.pop_back();
-    return false;
   }
 
   // XLA leaves out axes of size 1, and joins neighbours that stay neighbours.
@@ -125,8 +114,7 @@ class Tiling {
 
 std::string Meshes::text() const { return "{" + absl::StrJoin(meshes_, ", ", absl::PairFormatter(" = ")) + "}"; }
 
-std::optional<std::string> Meshes::hloSharding(std::string_view sharding,
-                                               const std::vector<std::string>& manualAxes) const {
+std::optional<std::string> Meshes::hloSharding(std::string_view sharding) const {
   const auto parts = itemsIn(sharding);
   if (!parts || parts->size() < 2 || !parts->front().starts_with('@')) return std::nullopt;
   const auto isReplicatedList = [](std::string_view part) { return part.starts_with("replicated"); };
@@ -144,7 +132,7 @@ std::optional<std::string> Meshes::hloSharding(std::string_view sharding,
     const auto axes = itemsIn(dimension.substr(0, dimension.rfind('}') + 1));
     if (!axes || !tiling.addDimension(*axes)) return std::nullopt;
   }
-  return std::move(tiling).text(manualAxes);
+  return std::move(tiling).text();
 }
 
 std::string tupleSharding(const std::vector<std::string>& members) { return "{" + absl::StrJoin(members, ", ") + "}"; }

@@ -1,7 +1,7 @@
 // Shardy's shardings, which name a mesh's axes, as HLO's, which tile a list of devices.
 //
 //   meshes.add("mesh", R"(<["x"=2, "y"=2]>)");
-//   meshes.hloSharding(R"(<@mesh, [{"x"}, {}]>)", {});  // "{devices=[2,1,2]<=[4] last_tile_dim_replicate}"
+//   meshes.hloSharding(R"(<@mesh, [{"x"}, {}]>)");  // "{devices=[2,1,2]<=[4] last_tile_dim_replicate}"
 #pragma once
 
 #include <map>
@@ -19,9 +19,8 @@ class Meshes {
   // As one MLIR dictionary, in its canonical form.
   std::string text() const;
 
-  // `manualAxes` are those of the manual computations around it, in quotes. Nothing for sub-axes, unreduced axes and
-  // text that is no sharding.
-  std::optional<std::string> hloSharding(std::string_view sharding, const std::vector<std::string>& manualAxes) const;
+  // Nothing for sub-axes, unreduced axes and text that is no sharding.
+  std::optional<std::string> hloSharding(std::string_view sharding) const;
 
  private:
   std::map<std::string, std::string, std::less<>> meshes_;

@@ -30,6 +30,12 @@ bool areAxes(Numbers axes, std::size_t rank) {
          (axes.empty() || (axes.front() >= 0 && std::cmp_less(axes.back(), rank)));
 }
 
+bool isIntegral(const Type& type) {
+  const ElementType* element = findElementType(type.element.view());
+  return element != nullptr && element->kind != ElementType::Kind::kFloat &&
+         element->kind != ElementType::Kind::kComplex;
+}
+
 // `from[i]` for each i of `indices`.
 Numbers picked(const Numbers& from, Numbers indices) {
   for (std::int64_t& index : indices) index = from[index];
@@ -50,49 +56,39 @@ class Simplifier {
       : module_(module), draft_(draft), op_(op), sizes_(*dimensionsOf(*op.type)) {}
 
   Result add() { return withNeutral(0); }
-  Result multiply() { return withNeutral(1); }
+  Result subtract() {
+    if (op_.operands[0] == op_.operands[1] && isIntegral(*op_.type)) return splat("0");
+    return isSplatOf(operand(1), 0) ? same(op_.operands[0]) : std::nullopt;
+  }
+  Result multiply() {
+    const bool hasZero = isSplatOf(operand(0), 0) || isSplatOf(operand(1), 0);
+    return hasZero && isIntegral(*op_.type) ? splat("0") : withNeutral(1);
+  }
   Result logicalAnd() { return withMask(/*isAnd=*/true); }
   Result logicalOr() { return withMask(/*isAnd=*/false); }
-  Result logicalXor() { return op_.operands[0] == op_.operands[1] ? splat("0") : withNeutral(0); }
 
   Result compare() {
     const std::string_view direction = op_.attribute("direction");
-    const ElementType* element = findElementType(operand(0).type->element.view());
-    if (element == nullptr || element->kind >= ElementType::Kind::kFloat) return std::nullopt;
-    if (op_.operands[0] == op_.operands[1])
-      return splat(direction == "EQ" || direction == "LE" || direction == "GE" ? "1" : "0");
-    if (element->kind != ElementType::Kind::kPred || (direction != "EQ" && direction != "NE")) return std::nullopt;
-    return withNeutral(direction == "EQ" ? 1 : 0);
+    const bool isOfTruths = operand(0).type->element == "pred" && (direction == "EQ" || direction == "NE");
+    if (const Result kept = isOfTruths ? withNeutral(direction == "EQ" ? 1 : 0) : std::nullopt) return kept;
+    if (op_.operands[0] != op_.operands[1] || !isIntegral(*operand(0).type)) return std::nullopt;
+    return splat(direction == "EQ" || direction == "LE" || direction == "GE" ? "1" : "0");
   }
 
   Result select() {
     const auto& in = op_.operands;
     if (in[1] == in[2] || isSplatOf(operand(0), 1)) return same(in[1]);
     if (isSplatOf(operand(0), 0)) return same(in[2]);
-    if (const Instruction* negation = made(in[0], "not")) return with("select", {negation->operands[0], in[2], in[1]});
+    // Simplifying the result again could go down a chain of negations.
+    const auto swapped = [&](Value condition) { return draft_.add({"select", op_.type, {condition, in[2], in[1]}}); };
+    if (const Instruction* negation = made(in[0], "not")) return swapped(negation->operands[0]);
     const Instruction* spread = made(in[0], "broadcast");
     const Instruction* negation = spread == nullptr ? nullptr : made(spread->operands[0], "not");
     if (negation == nullptr) return std::nullopt;
-    return with("select", {put({"broadcast", spread->type, negation->operands, spread->attributes}), in[2], in[1]});
+    return swapped(put({"broadcast", spread->type, negation->operands, spread->attributes}));
   }
 
-  // A conversion to a wider type of the same kind loses nothing.
-  Result convert() {
-    if (const Result kept = same(op_.operands[0])) return kept;
-    const Instruction* inner = made(op_.operands[0], "convert");
-    if (inner == nullptr) return std::nullopt;
-    const ElementType* first = findElementType(draft_[inner->operands[0]].type->element.view());
-    const ElementType* second = findElementType(inner->type->element.view());
-    const ElementType* third = findElementType(op_.type->element.view());
-    if (first == nullptr || second == nullptr || third == nullptr || second->bits <= first->bits) return std::nullopt;
-    const auto isFloat = [](const ElementType* type) { return type->kind == ElementType::Kind::kFloat; };
-    const auto isInteger = [](const ElementType* type) { return type->kind < ElementType::Kind::kFloat; };
-    const bool keepsSign = first->kind != ElementType::Kind::kSigned || second->kind == first->kind;
-    const bool isExact =
-        isFloat(first) ? isFloat(second) && isFloat(third) && second->format.exponentBits >= first->format.exponentBits
-                       : isInteger(first) && isInteger(second) && isInteger(third) && keepsSign;
-    return isExact ? Result(with("convert", inner->operands)) : std::nullopt;
-  }
+  Result convert() { return same(op_.operands[0]); }
 
   Result reshape() {
     if (const Result kept = same(op_.operands[0])) return kept;
@@ -118,12 +114,9 @@ class Simplifier {
     if (order.size() != from.size() || !areAxes(order, from.size()) || picked(from, order) != sizes_)
       return std::nullopt;
     if (std::ranges::is_sorted(order)) return same(op_.operands[0]);
-    const Instruction& inner = operand(0);
-    if (const Numbers axes = inner.numbers("dimensions"); areAxes(axes, order.size())) {
-      if (made(op_.operands[0], "transpose") != nullptr && axes.size() == order.size())
-        return along("transpose", inner.operands[0], picked(axes, order));
-      if (made(op_.operands[0], "broadcast") != nullptr)
-        return along("broadcast", inner.operands[0], picked(inverse(order), axes));
+    if (const Instruction* inner = made(op_.operands[0], "transpose")) {
+      const Numbers first = inner->numbers("dimensions");
+      if (first.size() == order.size()) return along("transpose", inner->operands[0], picked(first, order));
     }
     Numbers moved = order;
     std::erase_if(moved, [&](std::int64_t axis) { return from[axis] == 1; });
@@ -184,10 +177,11 @@ class Simplifier {
     for (const Value part : op_.operands) {
       const Instruction& inner = draft_[part];
       if (inner.op == op_.op && inner.attributes == op_.attributes && inner.annotations.empty() &&
-          inner.operands.size() < kMostParts && module_.outputs(inner.written).size() == 1) {
+          inner.operands.size() < kMostParts && isLastUse(part)) {
         parts.insert(parts.end(), inner.operands.begin(), inner.operands.end());
       } else if (const Numbers sizes = sizesOf(part); sizes.size() != sizes_.size() || sizes[axis[0]] > 0) {
         parts.push_back(part);
+        joinSplats(parts, axis[0]);
       }
     }
     return parts.empty() || parts == op_.operands ? std::nullopt
@@ -200,13 +194,10 @@ class Simplifier {
     return elementCount(sizesOf(op_.operands[0])) == 0 ? Result(along("broadcast", op_.operands[1], {})) : std::nullopt;
   }
 
-  Result reverse() {
-    const Numbers axes = op_.numbers("dimensions");
-    const auto isSingle = [this](std::int64_t axis) { return sizes_[axis] == 1; };
-    return areAxes(axes, sizes_.size()) && std::ranges::all_of(axes, isSingle) ? same(op_.operands[0]) : std::nullopt;
+  Result reduce() {
+    if (op_.numbers("dimensions").empty()) return same(op_.operands[0]);
+    return elementCount(sizesOf(op_.operands[0])) == 0 ? Result(along("broadcast", op_.operands[1], {})) : std::nullopt;
   }
-
-  Result reduce() { return op_.numbers("dimensions").empty() ? same(op_.operands[0]) : std::nullopt; }
 
   Result part() {
     const Instruction& whole = operand(0);
@@ -259,6 +250,30 @@ class Simplifier {
     return maker.op == op && maker.operands.size() == 1 && maker.annotations.empty() ? &maker : nullptr;
   }
 
+  // Makes one of the last two parts of a concatenation, if they repeat the same element.
+  void joinSplats(std::vector<Value>& parts, std::int64_t axis) {
+    if (parts.size() < 2) return;
+    const Instruction& first = draft_[parts[parts.size() - 2]];
+    const Instruction& last = draft_[parts.back()];
+    if (!isSplat(first) || !isSplat(last) || first.type->element != last.type->element || *first.elements != *last.elements)
+      return;
+    Numbers sizes = sizesOf(parts.back());
+    const Numbers earlier = sizesOf(parts[parts.size() - 2]);
+    if (sizes.size() != sizes_.size() || earlier.size() != sizes.size() || earlier[axis] > sizes_[axis] - sizes[axis]) return;
+    sizes[axis] += earlier[axis];
+    if (!elementCount(sizes)) return;
+    parts.pop_back();
+    parts.back() = draft_.add(constantOf(draft_.arrayType(last.type->element.view(), sizes), *last.elements));
+  }
+
+  // Whether this is its only user. The slices of a concatenation that came before may have gone round it.
+  bool isLastUse(Value value) const {
+    const auto isAhead = [this](EdgeId edge) { return module_.edge(edge).consumer >= draft_.place.written; };
+    // They are ordered by consumer.
+    const std::span<const EdgeId> uses = module_.outputs(draft_[value].written);
+    return !draft_[value].isUsed && (uses.size() < 2 || !isAhead(uses[uses.size() - 2]));
+  }
+
   Result same(Value value) const { return draft_[value].type->shape == op_.type->shape ? Result(value) : std::nullopt; }
   Value put(Instruction instruction) { return addSimplified(module_, draft_, std::move(instruction)); }
   Value with(const char* op, std::vector<Value> operands) { return put({op, op_.type, std::move(operands)}); }
@@ -277,7 +292,6 @@ class Simplifier {
   }
 
   Result withMask(bool isAnd) const {
-    if (op_.operands[0] == op_.operands[1]) return same(op_.operands[0]);
     for (const std::size_t side : {0, 1}) {
       if (!isSplat(operand(side))) continue;
       const ElementType& element = *findElementType(operand(side).type->element.view());
@@ -342,10 +356,10 @@ struct Simplification {
 
 constexpr auto kSimplifications = std::to_array<NameRow<Simplification>>({
     {"add", {2, &Simplifier::add}},
+    {"subtract", {2, &Simplifier::subtract}},
     {"multiply", {2, &Simplifier::multiply}},
     {"and", {2, &Simplifier::logicalAnd}},
     {"or", {2, &Simplifier::logicalOr}},
-    {"xor", {2, &Simplifier::logicalXor}},
     {"compare", {2, &Simplifier::compare}},
     {"select", {3, &Simplifier::select}},
     {"convert", {1, &Simplifier::convert}},
@@ -358,7 +372,6 @@ constexpr auto kSimplifications = std::to_array<NameRow<Simplification>>({
     {"dynamic-update-slice", {-1, &Simplifier::dynamicUpdateSlice}},
     {"concatenate", {-1, &Simplifier::concatenate}},
     {"pad", {2, &Simplifier::pad}},
-    {"reverse", {1, &Simplifier::reverse}},
     {"reduce", {2, &Simplifier::reduce}},
     {"real imag", {1, &Simplifier::part}},
     {"complex", {2, &Simplifier::complex}},

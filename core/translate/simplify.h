@@ -1,5 +1,5 @@
 // The rewrites that XLA makes while it exports StableHLO, so that a translation has the instructions that its HLO has.
-// Each keeps the values, except that x + 0 is x even if x is -0.
+// Each keeps the values, except that adding or subtracting a zero leaves the sign of a zero as it was.
 #pragma once
 
 #include "core/translate/draft.h"

@@ -5,7 +5,6 @@
 #include "app/state/view/picture_request.h"
 #include "core/base/status.h"
 #include "core/dump/compiler_options.h"
-#include "core/translate/translate.h"
 #include "core/view/navigate/module_choice.h"
 
 namespace opdiff {
@@ -32,9 +31,11 @@ absl::Status readBoth(LoadedGraphs& loaded, const std::stop_token& stop) {
     loaded.viewed.modules[side] = input.module;
     names[side] = input.source->name;
   }
+  loaded.translations = {};
   if (loaded.viewed.isPair()) {
+    loaded.translations = inCommonTerms(loaded.viewed.modules);
     loaded.viewed.modules = withCompilerOptions(
-        modulesOf(inCommonTerms(loaded.viewed.modules)),
+        modulesOf(loaded.translations),
         {loaded.inputs[kBefore].source->optionFiles(), loaded.inputs[kAfter].source->optionFiles()});
   }
   const bool isStep = loaded.inputs[kBefore].source->step.has_value();

@@ -9,6 +9,7 @@
 #include "core/diff/totals.h"
 #include "core/view/navigate/navigation.h"
 #include "core/view/navigate/node_mapping.h"
+#include "core/translate/translate.h"
 
 namespace opdiff {
 
@@ -38,6 +39,8 @@ struct LoadedGraphs {
   Sided<Input> inputs;
   DiffOptions options;
   ViewedModules viewed;
+  // From the nodes of `viewed` to those of the inputs.
+  Sided<Translation> translations;
   std::vector<GraphEntry> graphs;
   std::vector<NodeRef> changes;
   Sided<std::vector<PatchRef>> patches;

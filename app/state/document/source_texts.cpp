@@ -4,10 +4,10 @@ namespace opdiff {
 namespace {
 
 // A file that has been rewritten or deleted since it was read no longer has the nodes' lines.
-std::shared_ptr<const SourceText> readTextOf(const Input& input, const std::stop_token& stop) {
+std::shared_ptr<const SourceText> readTextOf(const Input& input, const Module& shown, const std::stop_token& stop) {
   std::optional<std::string> text = input.source->text(stop).value_or(std::nullopt);
   if (stampOf(*input.source) != input.stamp) text.reset();
-  return std::make_shared<const SourceText>(*input.module, std::move(text));
+  return std::make_shared<const SourceText>(shown, std::move(text));
 }
 
 }  // namespace
@@ -32,10 +32,10 @@ void SourceTexts::request(const std::function<void()>& use) {
   const bool isRead = std::ranges::all_of(kSides, [&](Side side) { return texts_[side] || !modules_[side]; });
   if (isRead && use) use();
   if (isRead || (job_.isBusy() && !use)) return;
-  const auto work = [inputs = document_.loaded().inputs, known = texts_](const std::stop_token& stop) {
+  const auto work = [inputs = document_.loaded().inputs, modules = document_.loaded().viewed.modules, known = texts_](const std::stop_token& stop) {
     Texts texts = known;
     for (const Side side : kSides) {
-      if (!texts[side] && inputs[side].module) texts[side] = readTextOf(inputs[side], stop);
+      if (!texts[side] && modules[side]) texts[side] = readTextOf(inputs[side], *modules[side], stop);
     }
     return texts;
   };

@@ -27,7 +27,7 @@ void Blame::follow() {
   }
   const Timeline& timeline = passes_.list().pair.timelines[where->run];
   const DiffOptions options = viewer_.loaded().options.withoutPairs();
-  const std::pair asked(where->step, node->node);
+  const std::pair asked(where->step, viewer_.loaded().translations[node->side].writtenNode(node->node));
   if (timeline == timeline_ && options == options_ && (asked_ == asked || (history_ && covers(where->step, *node)))) {
     return;
   }

@@ -1,5 +1,7 @@
 #include "core/read/hlo/module_settings.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <span>
@@ -24,12 +26,19 @@ bool writesAny(const ModuleHeader& header, Keys keys) {
                              [keys](const auto& each) { return std::ranges::find(keys, each.first) != keys.end(); });
 }
 
+bool hasMeshOfSeveral(const ModuleHeader& header) {
+  static const RE2 kLongAxis(R"(#sdy\.mesh<\[[^\]]*=(?:[2-9]|1\d))");
+  return std::ranges::any_of(header.attributes, [](const auto& each) {
+    return each.first == "frontend_attributes" && RE2::PartialMatch(each.second, kLongAxis);
+  });
+}
+
 // XLA prints a count unless it is 1. But it prints a module that it made from a proto without the configuration, which
 // shows in the form of the text, or in instructions that need more devices. Text that people write has no entry layout.
 bool givesCounts(const ModuleHeader& header, const DeviceUse& devices) {
   if (header.form == Form::kTranslation) return true;
   if (writesAny(header, kCountKeys) || writesAny(header, kPlacementKeys)) return true;
-  return header.form == Form::kText && (!header.entryLayout || !devices.namesSeveral());
+  return header.form == Form::kText && (!header.entryLayout || (!devices.namesSeveral() && !hasMeshOfSeveral(header)));
 }
 
 Gap missingCount(Form form) {

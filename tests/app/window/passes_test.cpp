@@ -72,6 +72,26 @@ TEST_CASE("one key moves to the next pass, and the selection and the camera foll
   CHECK(app.currentRow("Passes").starts_with("algsimp"));
 }
 
+TEST_CASE("XLA's first step is shown against JAX's input, whose nodes lead to their own lines and histories") {
+  Driver app;
+  app.folder.write("run/module_0001.f/module.mlir",
+                   "func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {\n"
+                   "  %dead = stablehlo.abs %x : tensor<4xf32>\n"
+                   "  %t = stablehlo.tanh %x : tensor<4xf32>\n"
+                   "  %r = stablehlo.sine %t : tensor<4xf32>\n"
+                   "  return %r : tensor<4xf32>\n}\n");
+  app.folder.write("run/module_0001.f.before_optimizations.txt", program("t = f32[4] tanh(x)\n ROOT r = f32[4] cosine(t)"));
+  app.drop({app.folder.path() / "run"});
+  CHECK(app.rows("Changes") == Lines{"1 × | sine → cosine"});
+  app.clickNode("%t", kBefore);
+  REQUIRE(app.workspace.blame.history());
+  CHECK(app.workspace.blame.history()->events.front().op == "stablehlo.tanh");
+  app.workspace.sourceTexts.request();
+  app.settle();
+  const SourceText& text = *app.workspace.sourceTexts.of(kBefore);
+  CHECK(app.viewed().node({kBefore, text.nodeAt(2)}).name.str() == "%t");
+}
+
 TEST_CASE("any two steps can be compared") {
   Driver app;
   app.drop({writeRun(app.folder, "run")});

@@ -75,7 +75,7 @@ TEST_CASE("a history starts in the StableHLO, with the names that it has there")
   folder.write("module_0001.f/module.mlir", stableHloChain({"abs", "convert", "tanh"}));
   writePasses(folder, "module_0001.f", {{"a", hloChain({"abs", "tanh"})}});
   const Timeline timeline = dumpAt(folder.path()).timelines.at(0);
-  const Texts expected{"input: present %tanh", "pipeline-start: renamed tanh"};
+  const Texts expected{"input: present %tanh", "a: renamed tanh"};
   CHECK(eventsOf(timeline, "tanh") == expected);
   CHECK(historyOfName(timeline, "tanh").events.front().op == "stablehlo.tanh");
   const absl::StatusOr<NodeHistory> forwards = historyOf(timeline, 0, 3, {});

@@ -124,7 +124,7 @@ class GraphsDiffer(AssertionError):
 
 
 def diff(before: object, after: object, *, labels: Sequence[str] | None = None, **options: Unpack[DiffOptions]) -> Diff:
-    """Compares two graphs of one family.
+    """Compares two graphs of one family, or StableHLO with HLO.
 
     Each is a path; a graph's text or bytes; a GraphDef or another of TensorFlow's protos, a tf.Graph or a concrete
     tf.function; or a JAX lowered, compiled or exported function. `labels` names the two in pictures and messages.
