@@ -44,3 +44,24 @@ def test_wrong_pairs_lower_the_score():
     assert score("cases") == {
         "edit": {"cases": 1, "precision": 2 / 4, "recall": 2 / 4, "excess": 1 / 3, "worst_excess": 1 / 3}
     }
+
+
+def test_whole_compilations_keep_their_score():
+    program, models = opdiff.find_program(), ["--models", "autoencoder", "residual_network"]
+    subprocess.run([sys.executable, SCRIPTS / "make_compilations.py", "cases", program, *models], check=True)
+
+    def scores():
+        command = [sys.executable, SCRIPTS / "score_compilations.py", "cases", program, "--json", "scores.json"]
+        subprocess.run(command, check=True)
+        return json.loads(Path("scores.json").read_text())
+
+    found = scores()
+    assert found["true_pairs"] > 400
+    assert found["precision"] >= 0.99
+    assert found["recall"] >= 0.97
+
+    # With each answer given to the next instruction, the same pairs are wrong.
+    for file in Path("cases").glob("*/origins.json"):
+        origins = json.loads(file.read_text())
+        file.write_text(json.dumps(dict(zip(list(origins)[1:], origins.values(), strict=False))))
+    assert scores()["precision"] < 0.2
