@@ -9,6 +9,7 @@ add_library(opdiff_core STATIC
   graph/element_type.cpp
   graph/extract.cpp
   graph/float_format.cpp
+  graph/forward_frames.cpp
   graph/frame_tree.cpp
   graph/module.cpp
   graph/module_builder.cpp

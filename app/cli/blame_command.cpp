@@ -9,20 +9,22 @@
 #include "app/cli/console.h"
 #include "app/cli/dump_inputs.h"
 #include "core/base/status.h"
+#include "core/diff/origin_query.h"
 #include "core/dump/blame/name_search.h"
 #include "core/dump/blame/node_history.h"
 #include "core/dump/step_reader.h"
-#include "core/write/dump_report.h"
+#include "core/write/blame_report.h"
 
 namespace opdiff {
 namespace {
 
-struct Suspect {
-  const Timeline* timeline = nullptr;
-  NodePlace place;
-};
-
 absl::Status notFound(const std::vector<Timeline>& timelines, const BlameCommand& command) {
+  if (isSourceLine(command.node)) {
+    return absl::NotFoundError(
+        absl::StrFormat("%s: no op comes from %s; give a line that makes an op, or one of its callers, as the dump's "
+                        "metadata spells the file",
+                        command.dump, command.node));
+  }
   std::vector<std::string> names;
   OPDIFF_RETURN_IF_ERROR(searchNames(timelines, command.node, [&](const NameHit& hit) {
     if (std::ranges::count(names, hit.name) == 0) names.push_back(hit.name);
@@ -31,35 +33,65 @@ absl::Status notFound(const std::vector<Timeline>& timelines, const BlameCommand
                                              names.empty() ? "" : "; there are " + firstFew(names)));
 }
 
-absl::StatusOr<Suspect> findInStep(const std::vector<Timeline>& timelines, const BlameCommand& command) {
-  for (const Timeline& timeline : timelines) {
+void warnOfSkipped(const Timeline& timeline, const std::vector<std::size_t>& steps) {
+  for (const std::size_t step : steps)
+    reportNote("warning: " + timeline.steps[step].file + " is damaged; what it did is put down to the next step");
+}
+
+absl::StatusOr<std::string> blameNode(const Timeline& timeline, NodePlace place, const BlameCommand& command) {
+  std::optional<StepCounter> counter(timeline.steps.size());
+  const Progress progress = [&](std::size_t /*done*/, std::size_t /*total*/) { counter->advance(); };
+  OPDIFF_ASSIGN_OR_RETURN(const NodeHistory history,
+                          historyOf(timeline, place.step, place.node, command.options, progress));
+  counter.reset();
+  warnOfSkipped(timeline, history.skippedSteps);
+  return command.json ? blameJson(timeline, history) : blameText(timeline, history, {.verbose = command.verbose});
+}
+
+absl::StatusOr<std::string> blameOrigin(const Timeline& timeline, std::size_t lastStep, const BlameCommand& command) {
+  std::optional<StepCounter> counter(lastStep + 1);
+  const Progress progress = [&](std::size_t /*done*/, std::size_t /*total*/) { counter->advance(); };
+  OPDIFF_ASSIGN_OR_RETURN(const Lineage lineage,
+                          lineageOf(timeline, command.node, lastStep, command.options, progress));
+  counter.reset();
+  warnOfSkipped(timeline, lineage.skippedSteps);
+  return command.json ? blameJson(timeline, lineage)
+                      : blameText(timeline, command.node, lineage, {.verbose = command.verbose});
+}
+
+// A pass's name or a step's number may fit several modules, so the largest that has the node or the origin is taken.
+absl::StatusOr<std::string> blameAtStep(const std::vector<Timeline>& timelines, const BlameCommand& command) {
+  absl::Status failure = noSuchStep(command.dump, command.step);
+  for (bool isFirst = true; const Timeline& timeline : timelines) {
     const std::vector<std::size_t> steps = stepsNamed(timeline, command.step);
     if (steps.empty()) continue;
     const Step& step = timeline.steps[steps.front()];
     OPDIFF_ASSIGN_OR_RETURN(const std::shared_ptr<const Module> module, readStep(step));
-    if (const std::optional<NodeId> node = findNamedNode(*module, command.node)) {
-      return Suspect{&timeline, {steps.front(), *node}};
-    }
-    return absl::NotFoundError(
-        absl::StrFormat("%s: no node is called '%s'; without --step every step is searched", step.file, command.node));
+    if (const std::optional<NodeId> node = findNamedNode(*module, command.node))
+      return blameNode(timeline, {steps.front(), *node}, command);
+    OPDIFF_ASSIGN_OR_RETURN(const bool hasOrigin, mentionsOrigin(timeline, command.node));
+    if (hasOrigin) return blameOrigin(timeline, steps.front(), command);
+    if (!std::exchange(isFirst, false)) continue;
+    failure = isSourceLine(command.node)
+                  ? notFound(timelines, command)
+                  : absl::NotFoundError(absl::StrFormat(
+                        "%s: no node is called '%s'; without --step every step is searched", step.file, command.node));
   }
-  return noSuchStep(command.dump, command.step);
+  return failure;
 }
 
-// The largest module that has the name.
-absl::StatusOr<Suspect> findSuspect(const std::vector<Timeline>& timelines, const BlameCommand& command) {
-  if (!command.step.empty()) return findInStep(timelines, command);
-  for (const Timeline& timeline : timelines) {
+// The largest module that has the name, or else the origin.
+absl::StatusOr<std::string> blame(const std::vector<Timeline>& timelines, const BlameCommand& command) {
+  if (!command.step.empty()) return blameAtStep(timelines, command);
+  for (const Timeline& timeline : isSourceLine(command.node) ? std::span<const Timeline>() : timelines) {
     OPDIFF_ASSIGN_OR_RETURN(const std::optional<NodePlace> place, findLastPlace(timeline, command.node));
-    if (place) return Suspect{&timeline, *place};
+    if (place) return blameNode(timeline, *place, command);
+  }
+  for (const Timeline& timeline : timelines) {
+    OPDIFF_ASSIGN_OR_RETURN(const bool hasOrigin, mentionsOrigin(timeline, command.node));
+    if (hasOrigin) return blameOrigin(timeline, timeline.steps.size() - 1, command);
   }
   return notFound(timelines, command);
-}
-
-absl::StatusOr<NodeHistory> follow(const Suspect& suspect, const DiffOptions& options) {
-  StepCounter counter(suspect.timeline->steps.size());
-  return historyOf(*suspect.timeline, suspect.place.step, suspect.place.node, options,
-                   [&](std::size_t /*done*/, std::size_t /*total*/) { counter.advance(); });
 }
 
 }  // namespace
@@ -67,14 +99,8 @@ absl::StatusOr<NodeHistory> follow(const Suspect& suspect, const DiffOptions& op
 absl::StatusOr<int> run(const BlameCommand& command) {
   OPDIFF_ASSIGN_OR_RETURN(const Dump dump, openDumpInput({command.dump}));
   OPDIFF_ASSIGN_OR_RETURN(const std::vector<Timeline> timelines, chooseTimelines(dump, command.module));
-  OPDIFF_ASSIGN_OR_RETURN(const Suspect suspect, findSuspect(timelines, command));
-  OPDIFF_ASSIGN_OR_RETURN(const NodeHistory history, follow(suspect, command.options));
-  const Timeline& timeline = *suspect.timeline;
-  for (const std::size_t step : history.skippedSteps) {
-    reportNote("warning: " + timeline.steps[step].file + " is damaged; what it did is put down to the next step");
-  }
-  OPDIFF_RETURN_IF_ERROR(writeOutput(command.json ? blameJson(timeline, history)
-                                                  : blameText(timeline, history, {.verbose = command.verbose})));
+  OPDIFF_ASSIGN_OR_RETURN(const std::string report, blame(timelines, command));
+  OPDIFF_RETURN_IF_ERROR(writeOutput(report));
   return kExitOk;
 }
 

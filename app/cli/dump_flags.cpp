@@ -29,9 +29,12 @@ CLI::App* addCommand(CLI::App& app, PassesCommand& command) {
 }
 
 CLI::App* addCommand(CLI::App& app, BlameCommand& command) {
-  CLI::App* blame = app.add_subcommand("blame", "List the passes that made, changed, fused or removed a node");
+  CLI::App* blame = app.add_subcommand("blame", "Follow a node, a kernel or a source line through the passes");
   blame->add_option("DIR", command.dump, "A dump folder, archive or pass log")->required();
-  blame->add_option("NODE", command.node, "Its name; write GRAPH:NAME if a name repeats")->required();
+  blame
+      ->add_option("NODE", command.node,
+                   "A node's or a kernel's name (GRAPH:NAME if it repeats), FILE:LINE or an op_name")
+      ->required();
   blame->add_option("--module", command.module, "The module to look in (default: the largest that has the node)")
       ->type_name("NAME");
   blame

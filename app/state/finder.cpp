@@ -1,5 +1,6 @@
 #include "app/state/finder.h"
 
+#include "core/diff/origin_query.h"
 #include "core/view/navigate/search.h"
 
 namespace opdiff {
@@ -7,10 +8,11 @@ namespace {
 
 constexpr qsizetype kShortestName = 2;
 
-// Steps are searched by name alone.
+// Steps are searched by a name or an origin alone.
 QString nameIn(const QString& query) {
   const QString word = query.trimmed();
-  const bool isName = !word.contains(' ') && !word.contains(':') && !word.startsWith('/') && !word.startsWith('-');
+  const bool isName = !word.contains(' ') && (!word.contains(':') || isSourceLine(word.toStdString())) &&
+                      !word.startsWith('/') && !word.startsWith('-');
   return isName && word.size() >= kShortestName ? word : QString();
 }
 
@@ -77,15 +79,20 @@ void Finder::searchDump() {
     dumpHits_.push_back(hit);
     Q_EMIT found();
   };
-  const auto work = [job = &dumpJob_, timelines, owners, add, name = nameIn(query_)](const std::stop_token& stop) {
+  const auto work = [job = &dumpJob_, timelines, owners, add, name = nameIn(query_).toStdString(),
+                     options = viewer_.loaded().options](const std::stop_token& stop) {
     const auto post = [&](NameHit hit) {
       DumpHit whole = owners[hit.timeline];
       whole.step = timelines[hit.timeline].steps[hit.first.step];
-      whole.description += "so named from " + whole.step.title() + " in " + timelines[hit.timeline].name;
+      whole.description += (hit.isOutcome ? "what it became, at " : "so named from ") + whole.step.title() + " in " +
+                           timelines[hit.timeline].name;
       whole.hit = std::move(hit);
       job->onUiThread(stop, [add, whole] { add(whole); });
     };
-    return searchNames(timelines, name.toStdString(), post, stop);
+    absl::Status status = isSourceLine(name) ? absl::OkStatus() : searchNames(timelines, name, post, stop);
+    if (isSourceLine(name) || name.find('/') != std::string::npos)
+      status.Update(searchOrigin(timelines, name, options, post, stop));
+    return status;
   };
   const auto done = [this](const absl::Status&) { finish(); };
   if (!timelines.empty() && !nameIn(query_).isEmpty()) dumpJob_.start(tr("Searching"), work, done);

@@ -1,6 +1,7 @@
 target_sources(opdiff_core PRIVATE
   alignment.cpp
   anchors.cpp
+  causes.cpp
   change_text.cpp
   compare/comparison.cpp
   compare/graphs.cpp
@@ -13,6 +14,7 @@ target_sources(opdiff_core PRIVATE
   compare/values.cpp
   dependency_order.cpp
   diff.cpp
+  edit_lines.cpp
   externals.cpp
   fingerprints.cpp
   forms.cpp
@@ -32,7 +34,9 @@ target_sources(opdiff_core PRIVATE
   form/unfold_borders.cpp
   form/unfold_nodes.cpp
   form/views.cpp
+  groups.cpp
   match/bridges.cpp
+  match/by_origin.cpp
   match/candidates.cpp
   match/captured.cpp
   match/changed_ops.cpp
@@ -44,18 +48,23 @@ target_sources(opdiff_core PRIVATE
   match/match.cpp
   match/names.cpp
   match/node_features.cpp
+  match/origins.cpp
   match/pins.cpp
   match/scorer.cpp
   match/seeds.cpp
+  match/skeleton.cpp
+  match/skeleton_pairs.cpp
   match/slot_members.cpp
   match/slot_pairs.cpp
   matching.cpp
   node_names.cpp
+  origin_query.cpp
   options.cpp
   pair_details.cpp
   partitions.cpp
   rewrites/captures.cpp
   rewrites/edit_titles.cpp
+  rewrites/further_edits.cpp
   rewrites/patches.cpp
   rewrites/rewrites.cpp
   rewrites/slot_edits.cpp

@@ -97,9 +97,9 @@ std::string_view nameOf(ChangeKind kind) {
 }
 
 std::string_view nameOf(Evidence evidence) {
-  constexpr std::array<std::string_view, 11> kNames{"pinned",       "name",       "position",   "unique",
-                                                    "surroundings", "neighbours", "bridge",     "leftover",
-                                                    "place",        "seam",       "isomorphism"};
+  constexpr std::array<std::string_view, 12> kNames{"pinned",       "name",   "position",   "unique",
+                                                    "surroundings", "origin", "neighbours", "bridge",
+                                                    "leftover",     "place",  "seam",       "isomorphism"};
   return kNames[static_cast<std::size_t>(evidence)];
 }
 

@@ -60,6 +60,7 @@ enum class Evidence : std::uint8_t {
   kPosition,
   kUnique,
   kSurroundings,
+  kOrigin,
   kNeighbours,
   kBridge,
   kLeftover,
@@ -216,7 +217,8 @@ class Diff {
   // The same, with those of every graph that it calls, directly or not.
   std::int64_t changesInside(Side side, GraphId graph) const;
 
-  // By rank, and then the most frequent first. Every node that is not the same lies in one patch.
+  // By rank, and then the most frequent first, where what only follows (causes.h) counts towards its cause.
+  // Every node that is not the same lies in one patch.
   std::span<const Rewrite> rewrites() const { return rewrites_; }
 
   // For the stages that make one Diff from another.

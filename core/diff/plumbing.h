@@ -19,4 +19,9 @@ inline bool isPlumbing(const Node& node) {
          node.synthetic;
 }
 
+// "custom-call(TopK)" for an op that says little without its target, else the op.
+inline std::string opWithTarget(const Node& node) {
+  return node.needsDetail && !node.detail.empty() ? node.op.str() + "(" + node.detail.str() + ")" : node.op.str();
+}
+
 }  // namespace opdiff

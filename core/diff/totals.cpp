@@ -48,6 +48,15 @@ std::int64_t ownedBytes(const Module& module, NodeId node) {
   return bytes;
 }
 
+std::int64_t touchedBytes(const Module& module, NodeId node) {
+  std::int64_t bytes = 0;
+  for (const Type* type : module.types(node)) bytes = addBytes(bytes, type->bytes.value_or(0));
+  for (const Edge& edge : module.dataInputs(node)) {
+    if (const Type* type = module.typeOf(edge.source())) bytes = addBytes(bytes, type->bytes.value_or(0));
+  }
+  return bytes;
+}
+
 std::int64_t addBytes(std::int64_t a, std::int64_t b) {
   std::int64_t sum = 0;
   return __builtin_add_overflow(a, b, &sum) ? std::numeric_limits<std::int64_t>::max() : sum;

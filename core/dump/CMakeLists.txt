@@ -9,6 +9,7 @@ target_sources(opdiff_core PRIVATE
   stored_file.cpp
   summaries.cpp
   timeline.cpp
+  blame/lineage.cpp
   blame/name_search.cpp
   blame/node_history.cpp
   blame/transition.cpp

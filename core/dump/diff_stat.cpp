@@ -7,6 +7,7 @@
 
 #include "core/base/status.h"
 #include "core/diff/change_text.h"
+#include "core/diff/edit_lines.h"
 #include "core/diff/rules.h"
 #include "core/diff/totals.h"
 
@@ -29,16 +30,29 @@ DiffStat sizesOf(const Module& before, const Module& after) {
   return sizes;
 }
 
+bool differsInInterface(const Diff& diff) {
+  const auto isOfInterface = [](const Change& change) { return change.facet == Facet::kInterface; };
+  for (NodeId node = 0; node < diff.module(kBefore).nodes().size(); ++node) {
+    if (diff.status(kBefore, node) == NodeStatus::kChanged &&
+        std::ranges::any_of(diff.changes(kBefore, node), isOfInterface))
+      return true;
+  }
+  return std::ranges::any_of(diff.graphChanges(), isOfInterface, &GraphChange::change);
+}
+
 }  // namespace
 
 DiffStat diffStatOf(const Diff& diff) {
   DiffStat stat = sizesOf(diff.module(kBefore), diff.module(kAfter));
   stat.verdict = diff.verdict();
   stat.summary = diff.summary();
+  stat.differsInInterface = differsInInterface(diff);
   stat.withheld.assign(diff.withheld().begin(), diff.withheld().end());
   std::vector<Phrase> phrases;
+  const EditLines lines(diff);
   for (const Rewrite* rewrite : rankedRewrites(diff, Ranking::kNodes)) {
     phrases.push_back({rewrite->title, std::ssize(rewrite->patches)});
+    if (phrases.size() <= DiffStat::kMostPhrases) phrases.back().provenance = lines.of(rewrite->patches.front());
   }
   absl::flat_hash_map<std::string, std::size_t> places;
   for (const GraphChange& entry : diff.graphChanges()) {

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "core/diff/diff.h"
+#include "core/graph/provenance.h"
 
 namespace opdiff {
 
@@ -19,6 +20,8 @@ struct Phrase {
   // A rewrite's title, or a change in a graph's own attributes.
   std::string title;
   std::int64_t count = 0;
+  // Of a rewrite's first patch.
+  Provenance provenance{};
 };
 
 struct DiffStat {
@@ -27,6 +30,8 @@ struct DiffStat {
   // May be kDifferent though every node is the same, as when a module gets its schedule.
   Verdict verdict = Verdict::kIdentical;
   Summary summary;
+  // The names of arguments or results differ. A later step may drop those, which does not make them agree.
+  bool differsInInterface = false;
   std::vector<Withheld> withheld;
   // The rewrites that take in the most nodes, then the changes of graphs: the first kMostPhrases of `phraseCount`.
   std::vector<Phrase> phrases;

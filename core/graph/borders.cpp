@@ -83,6 +83,19 @@ bool isBound(const Module& module, NodeId caller) {
   return taken == operands;
 }
 
+bool isReducer(const Module& module, GraphId graph) {
+  if (module.graph(graph).kind == GraphKind::kFusion && !module.callers(graph).empty())
+    graph = module.node(module.callers(graph).front()).graph;
+  const std::span<const NodeId> callers = module.callers(graph);
+  const std::span<const NodeId> parameters = ownParameters(module, graph);
+  const auto isElement = [&](NodeId parameter) {
+    const Type* type = module.typeOf({parameter});
+    return type != nullptr && type->dimensions == "[]";
+  };
+  return !callers.empty() && module.callees(callers.front()).front().binding == Binding::kOpaque &&
+         parameters.size() > 1 && std::ranges::all_of(parameters, isElement);
+}
+
 bool isPublic(const Module& module, GraphId graph) {
   const Graph& own = module.graph(graph);
   return own.kind == GraphKind::kTopLevel || own.isVisible || !own.exportedNames.empty() ||

@@ -29,6 +29,9 @@ bool returnsRoot(const Module& module, GraphId graph);
 // Whether the node is a call, a loop or a branch whose operands, parameters and results all fit together.
 bool isBound(const Module& module, NodeId caller);
 
+// Whether it is applied to single elements, as by a reduction, a scatter or a sort, or is a fusion in such a graph.
+bool isReducer(const Module& module, GraphId graph);
+
 // Whether something outside the file's graphs may run it, and so relies on the order of its parameters and results.
 bool isPublic(const Module& module, GraphId graph);
 

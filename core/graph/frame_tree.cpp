@@ -22,15 +22,13 @@ bool isLibraryFile(std::string_view file) {
                              [&](std::string_view folder) { return path.find(folder) != std::string::npos; });
 }
 
-std::string_view withoutFolders(std::string_view path) { return path.substr(path.find_last_of("/\\") + 1); }
-
 }  // namespace
+
+std::string_view withoutFolders(std::string_view path) { return path.substr(path.find_last_of("/\\") + 1); }
 
 std::string_view Frame::file() const {
   return line == 0 ? location.view() : location.view().substr(0, location.view().rfind(':'));
 }
-
-std::string_view Frame::briefLocation() const { return withoutFolders(location.view()); }
 
 FrameId FrameTree::add(SymbolTable& symbols, const FrameSpelling& spelling, FrameId caller) {
   const auto line = static_cast<std::uint32_t>(spelling.line);

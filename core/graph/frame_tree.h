@@ -41,9 +41,12 @@ struct Frame {
   bool isLibrary = false;
 
   std::string_view file() const;
-  // "model.py:36"
-  std::string_view briefLocation() const;
+  // Equal for frames at one line and column, whatever called them.
+  Hash place() const { return mixHash(location.hash(), column); }
 };
+
+// "model.py:36" for "/src/model.py:36".
+std::string_view withoutFolders(std::string_view path);
 
 class FrameTree {
  public:

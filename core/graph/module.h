@@ -125,6 +125,7 @@ struct Origin {
   Symbol opName;               // what the framework called the op: "jit(step)/dense/dot_general"
   ScopeId scope = kRootScope;  // in Module::scopes
   FrameId frame = kNoFrame;    // its source stack, in Module::frames; provenance.h says what to show of it
+  FrameId forward = kNoFrame;  // a stack that says more, if there is one; see forward_frames.h
   std::uint32_t line = 0;      // in the file that was read; 0 if it has no lines
 };
 

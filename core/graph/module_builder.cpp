@@ -7,6 +7,7 @@
 #include "core/base/allowance.h"
 #include "core/base/huge_pages.h"
 #include "core/base/text.h"
+#include "core/graph/forward_frames.h"
 
 namespace opdiff {
 namespace {
@@ -213,6 +214,7 @@ Module ModuleBuilder::finish() && {
   finishGraphs();
   finishEdges();
   finishResults();
+  for (const auto& [id, frame] : findForwardFrames(module_)) node(id).origin.forward = frame;
   module_.tables_.push_back(std::make_shared<const Module::Tables>(std::move(tables_)));
   if (unlistedWarnings_ > 0) {
     module_.warnings_.push_back("and " + counted(static_cast<std::int64_t>(unlistedWarnings_), "more warning"));

@@ -1,12 +1,17 @@
 #include "core/graph/provenance.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace opdiff {
 namespace {
 
 constexpr std::size_t kMostLenders = 48;
 constexpr std::size_t kMostFramesShown = 64;
+constexpr std::size_t kMostCallers = 16;
+constexpr std::size_t kMostLinesInText = 3;
+
+std::string_view firstPart(std::string_view name) { return name.substr(0, name.find('/')); }
 
 void appendFrames(const FrameTree& frames, FrameId id, bool withLibraries, std::vector<FrameId>& stack) {
   for (; id != kNoFrame && stack.size() < kMostFramesShown; id = frames[id].caller) {
@@ -14,11 +19,22 @@ void appendFrames(const FrameTree& frames, FrameId id, bool withLibraries, std::
   }
 }
 
-std::vector<FrameId> stackOf(const Module& module, NodeId node) {
-  std::vector<FrameId> stack;
-  appendFrames(module.frames(), module.node(node).origin.frame, /*withLibraries=*/false, stack);
-  if (stack.empty()) appendFrames(module.frames(), module.node(node).origin.frame, /*withLibraries=*/true, stack);
-  return stack;
+// As JAX and TensorFlow name the ops that they derive. What remat computes again is forward.
+bool isBackwardScope(std::string_view scope) {
+  const auto holds = [&](std::string_view part) { return scope.find(part) != std::string_view::npos; };
+  return (holds("transpose(") || holds("gradient_tape") || holds("gradients/")) && !holds("rematted_computation");
+}
+
+// "model.py:36", or ":36" if the line before it is in the same file.
+std::string lineText(std::string_view location, std::string_view previous = {}) {
+  const std::size_t colon = location.rfind(':');
+  if (colon != std::string_view::npos && previous.substr(0, previous.rfind(':')) == location.substr(0, colon))
+    return std::string(location.substr(colon));
+  return std::string(withoutFolders(location));
+}
+
+std::string qualified(const Provenance& provenance, const std::string& lines) {
+  return (provenance.isBorrowed() ? "near " : "") + lines + (provenance.isBackward ? ", backward" : "");
 }
 
 // The nearest node with a line: what it holds, then what it reads, what reads it and what calls its graph.
@@ -44,21 +60,91 @@ NodeId lenderOf(const Module& module, NodeId node) {
 
 }  // namespace
 
+std::string nameWithin(std::string_view call, std::string_view name) {
+  const bool isRelative = !call.empty() && !name.empty() && firstPart(name) != firstPart(call);
+  return isRelative ? std::string(call).append("/").append(name) : std::string(name);
+}
+
+std::string nameOfCall(const Module& module, GraphId graph) {
+  std::vector<Symbol> calls;
+  for (std::size_t depth = 0; depth < kMostCallers && !module.callers(graph).empty(); ++depth) {
+    const Node& caller = module.node(module.callers(graph).front());
+    if (caller.opClass == OpClass::kCall && !caller.origin.opName.empty()) calls.push_back(caller.origin.opName);
+    graph = caller.graph;
+  }
+  std::string name;
+  for (const Symbol call : calls | std::views::reverse) name = nameWithin(name, call.view());
+  return name;
+}
+
+std::string wholeOpName(const Module& module, NodeId node) {
+  const Symbol name = module.node(node).origin.opName;
+  return name.empty() ? "" : nameWithin(nameOfCall(module, module.node(node).graph), name.view());
+}
+
+std::string wholeScope(const Module& module, NodeId node) {
+  const Symbol name = module.node(node).origin.opName;
+  const Symbol path = module.scope(node).path;
+  if (name.empty()) return path.str();
+  const std::string whole = wholeOpName(module, node);
+  const std::size_t lastPart = name.view().size() - path.view().size() + (path.empty() ? 1 : 0);
+  return whole.substr(0, whole.size() - std::min(whole.size(), lastPart));
+}
+
+std::vector<FrameId> shownStack(const Module& module, NodeId node) {
+  const FrameTree& frames = module.frames();
+  const Origin& origin = module.node(node).origin;
+  const FrameId own = origin.forward == kNoFrame ? origin.frame : origin.forward;
+  std::vector<FrameId> stack;
+  if (own == kNoFrame) return stack;
+  appendFrames(frames, own, /*withLibraries=*/false, stack);
+  for (std::size_t depth = 0; depth < kMostCallers; ++depth) {
+    const std::span<const NodeId> callers = module.callers(module.node(node).graph);
+    if (callers.size() != 1) break;
+    node = callers.front();
+    const FrameId call = frames.userFrame(module.node(node).origin.frame);
+    if (module.node(node).opClass != OpClass::kCall || call == kNoFrame) continue;
+    // Mostly the stack goes on through the call by itself.
+    const auto isCall = [&](FrameId id) {
+      return frames[id].function == frames[call].function && frames[id].file() == frames[call].file();
+    };
+    if (std::ranges::none_of(stack, isCall)) appendFrames(frames, call, /*withLibraries=*/false, stack);
+  }
+  if (stack.empty()) appendFrames(frames, own, /*withLibraries=*/true, stack);
+  return stack;
+}
+
 Provenance provenanceOf(const Module& module, NodeId node) {
-  const NodeId owner = module.frames().empty() ? kNone : lenderOf(module, node);
-  if (owner == kNone) return {};
-  return {.stack = stackOf(module, owner), .lender = owner == node ? kNone : owner};
+  Provenance provenance{.scope = wholeScope(module, node)};
+  const bool isArgument =
+      module.node(node).opClass == OpClass::kParameter && module.callers(module.node(node).graph).empty();
+  const NodeId owner = module.frames().empty() || isArgument ? node : lenderOf(module, node);
+  if (owner == kNone) return provenance;
+  for (const FrameId id : shownStack(module, owner))
+    provenance.stack.push_back({module.frames()[id].location.str(), module.frames()[id].function.str()});
+  if (owner != node) provenance.lender = module.node(owner).name.str();
+  provenance.isBackward =
+      !provenance.stack.empty() && isBackwardScope(owner == node ? provenance.scope : wholeScope(module, owner));
+  return provenance;
 }
 
-Symbol locationOf(const Module& module, const Provenance& provenance) {
-  return provenance.isKnown() ? module.frames()[provenance.stack.front()].location : Symbol();
+std::string Provenance::briefText() const {
+  if (stack.empty()) return {};
+  const bool isVia = stack.front().location != location();
+  return qualified(*this, lineText(location()) + (isVia ? " via " + lineText(stack.front().location, location()) : ""));
 }
 
-std::string briefText(const Module& module, const Provenance& provenance) {
-  if (!provenance.isKnown()) return {};
-  return (provenance.isBorrowed() ? "near " : "") +
-         std::string(module.frames()[provenance.stack.front()].briefLocation()) +
-         (provenance.isBackward ? ", backward" : "");
+std::string Provenance::stackText() const {
+  std::string text;
+  std::string_view previous;
+  std::size_t told = 0;
+  for (const Line& line : stack) {
+    if (line.location == previous) continue;
+    if (++told > kMostLinesInText) break;
+    text += (text.empty() ? "" : " from ") + lineText(line.location, previous);
+    previous = line.location;
+  }
+  return stack.empty() ? text : qualified(*this, text);
 }
 
 }  // namespace opdiff

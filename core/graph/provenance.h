@@ -1,34 +1,62 @@
-// Which of the user's lines a node stands for, as every report and panel tells it.
+// Where in the user's program a node comes from, as every report and panel tells it.
 //
 //   const Provenance provenance = provenanceOf(module, node);
-//   if (provenance.isKnown()) print(briefText(module, provenance));  // "model.py:11 from :36"
+//   print(provenance.briefText());  // "model.py:11", or "near model.py:11" for a copy that the compiler made
 #pragma once
 
+#include <cstddef>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/graph/module.h"
 
 namespace opdiff {
 
+// JAX names the ops of a function from that function on, and XLA puts the call's name in front when it inlines them.
+// This does the same, unless `name` already starts as `call` does, or either is empty.
+std::string nameWithin(std::string_view call, std::string_view name);
+// The whole op name of the call that runs this graph, by the first of its callers. Empty if no call does.
+std::string nameOfCall(const Module& module, GraphId graph);
+// "jit(step)/dense/add" and "jit(step)/dense", by those two.
+std::string wholeOpName(const Module& module, NodeId node);
+std::string wholeScope(const Module& module, NodeId node);
+
+// The frames that people are shown of a node's own stack, innermost first: the user's, and those of the only call that
+// leads to it. If there are only libraries', then those. Empty if it has no stack.
+std::vector<FrameId> shownStack(const Module& module, NodeId node);
+
+// It outlives its module.
 struct Provenance {
-  // The user's frames, innermost first. If there are only libraries', then those.
-  std::vector<FrameId> stack;
-  // If the node has no line, as when the compiler made it: the neighbour whose stack this is.
-  NodeId lender = kNone;
-  // The node is part of a gradient, and the stack is that of the forward op.
+  struct Line {
+    std::string location;  // "/src/model.py:11"
+    std::string function;  // may be empty
+
+    bool operator==(const Line&) const = default;
+  };
+
+  std::string scope;
+  // As shownStack gives it.
+  std::vector<Line> stack;
+  // The line to lead with: the innermost, unless a diff knows better.
+  std::size_t lead = 0;
+  // If the node has no stack, as when the compiler made it: the name of the neighbour whose stack this is.
+  std::string lender;
+  // The node is part of a gradient, and its stack is that of the forward op.
   bool isBackward = false;
 
-  bool isKnown() const { return !stack.empty(); }
-  bool isBorrowed() const { return lender != kNone; }
+  bool isBorrowed() const { return !lender.empty(); }
+  // These are empty if there is no stack.
+  std::string_view location() const { return stack.empty() ? std::string_view() : stack[lead].location; }
+  // "model.py:11", "model.py:36 via :11", "near model.py:11" if it is borrowed, "model.py:11, backward".
+  std::string briefText() const;
+  // The same with a few callers: "model.py:11 from :36 from train.py:8".
+  std::string stackText() const;
+
+  bool operator==(const Provenance&) const = default;
 };
 
-// Looks at a bounded number of nodes around it.
+// Looks at a bounded number of nodes around it. A program's arguments borrow no line.
 Provenance provenanceOf(const Module& module, NodeId node);
-
-// The innermost frame's "/src/model.py:11", or else empty.
-Symbol locationOf(const Module& module, const Provenance& provenance);
-// "model.py:11", "model.py:11, backward" or "near model.py:11", which is borrowed. Empty if it is not known.
-std::string briefText(const Module& module, const Provenance& provenance);
 
 }  // namespace opdiff

@@ -6,7 +6,9 @@
 
 #include "core/base/text.h"
 #include "core/base/utf8.h"
+#include "core/diff/plumbing.h"
 #include "core/diff/tensor_changes.h"
+#include "core/graph/provenance.h"
 #include "core/view/chips.h"
 #include "core/view/inspect/variable_change.h"
 
@@ -16,6 +18,7 @@ namespace {
 constexpr std::size_t kLongestText = 200;
 constexpr std::size_t kLongestTypes = 30;
 constexpr std::size_t kLongestChipValue = 14;
+constexpr std::size_t kLongestScope = 18;
 constexpr std::size_t kMostChangeNotes = 2;
 constexpr std::size_t kOpsPerLine = 4;
 
@@ -81,6 +84,20 @@ void addChangeNotes(const ViewedModules& viewed, NodeRef ref, std::vector<std::s
   if (count > kMostChangeNotes) notes.push_back("and " + counted(count - kMostChangeNotes, "more attribute"));
 }
 
+// "attention · model.py:11", for an op whose name is only a number or is made up by a compiler.
+std::string originLine(const Module& module, NodeId id) {
+  const Node& node = module.node(id);
+  if (isPlumbing(node) || (!node.isNameless && module.family().names == NameTrust::kStable)) return {};
+  // The outermost scope is that of the whole program.
+  std::string line(module.scope(id).depth > 1 || !module.callers(node.graph).empty()
+                       ? shortened(module.scope(id).name, kLongestScope)
+                       : "");
+  const std::vector<FrameId> stack = shownStack(module, id);
+  if (!stack.empty())
+    line.append(line.empty() ? "" : " · ").append(withoutFolders(module.frames()[stack.front()].location.view()));
+  return bounded(line);
+}
+
 Label nodeLabel(const ViewedModules& viewed, const ViewBox& box, NodeRef ref) {
   const Module& module = viewed.module(ref.side);
   const Node& node = module.node(ref.node);
@@ -88,6 +105,7 @@ Label nodeLabel(const ViewedModules& viewed, const ViewBox& box, NodeRef ref) {
               typeLine(viewed, ref)};
   if (node.isNamedAfterOp) label.name.clear();
   if (node.captured != kNone) label.name = boundedName(module.node(node.captured).name.view());
+  label.origin = originLine(module, ref.node);
   if (!node.detail.empty()) label.notes.push_back(bounded(node.detail.view()));
   std::size_t nodesInside = 0;
   for (const Callee& callee : module.callees(ref.node)) {

@@ -16,6 +16,8 @@ struct Label {
   std::string type;
   // What tells it apart, then what changed.
   std::vector<std::string> notes;
+  // Its scope and source line, where its name says nothing.
+  std::string origin;
 };
 
 // `box` must exist on `side`.

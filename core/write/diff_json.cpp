@@ -4,10 +4,13 @@
 #include <cmath>
 
 #include "core/base/status.h"
+#include "core/diff/causes.h"
 #include "core/diff/externals.h"
+#include "core/diff/groups.h"
 #include "core/diff/tensor_changes.h"
 #include "core/diff/totals.h"
 #include "core/write/json_writer.h"
+#include "core/write/provenance_json.h"
 
 namespace opdiff {
 namespace {
@@ -58,10 +61,22 @@ void writeFindings(const Diff& diff, Ranking ranking, JsonWriter& json) {
     writeSided("graphs", std::array{name(kBefore), name(kAfter)}, beginChange(entry.change, json.line(2)));
     json.end();
   });
+  const EditLines lines(diff);
   json.line(1).key("rewrites").array(rankedRewrites(diff, ranking), [&](const Rewrite* each) {
     json.line(2).beginObject({{"title", each->title}, {"count", each->patches.size()}, {"nodes", nodeCount(*each)}});
     writeSided("bytes", each->bytes, json);
-    json.end();
+    writeProvenance(lines.of(each->patches.front()), json).end();
+  });
+  json.line(1).key("starts").array(startsOf(diff, lines), [&](const Start& start) {
+    json.line(2).beginObject({{"title", start.rewrite->title}, {"followers", start.followers}});
+    json.key("nodes").array(start.nodes, [&](NodePair pair) {
+      const Side side = pair[kAfter] == kNone ? kBefore : kAfter;
+      json.value(diff.module(side).node(pair[side]).name.view());
+    });
+    writeProvenance(start.provenance, json).end();
+  });
+  json.line(1).key("groups").array(changeGroupsOf(diff), [&](const ChangeGroup& group) {
+    json.line(2).object({{"title", group.title}, {"count", group.count}, {"detail", group.detail}});
   });
   json.line(1).key("tensors").array(rankedTensorChanges(diff), [&](const TensorChange* change) {
     json.line(2).object({{"kind", change->kind},
@@ -80,7 +95,8 @@ JsonWriter& writePlace(const Module& module, NodeId id, JsonWriter& json) {
   if (id == kNone) return json.value({});
   const Node& node = module.node(id);
   const std::string_view graph = module.graph(node.graph).name.view();
-  return json.object({{"graph", graph}, {"name", node.name.view()}, {"op", node.op.view()}});
+  json.beginObject({{"graph", graph}, {"name", node.name.view()}, {"op", node.op.view()}});
+  return writeProvenance(provenanceOf(module, id), json).end();
 }
 
 void writeNode(const Diff& diff, Side side, NodeId node, JsonWriter& json) {

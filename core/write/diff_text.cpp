@@ -10,12 +10,16 @@
 #include "core/base/commonest.h"
 #include "core/base/text.h"
 #include "core/base/utf8.h"
+#include "core/diff/causes.h"
 #include "core/diff/change_text.h"
+#include "core/diff/edit_lines.h"
 #include "core/diff/externals.h"
+#include "core/diff/groups.h"
 #include "core/diff/plumbing.h"
 #include "core/diff/sizes.h"
 #include "core/diff/tensor_changes.h"
 #include "core/diff/totals.h"
+#include "core/graph/borders.h"
 #include "core/graph/provenance.h"
 #include "core/write/partition_text.h"
 
@@ -24,6 +28,10 @@ namespace {
 
 // With these the short report fits 24 lines.
 constexpr std::size_t kMostRewrites = 12;
+constexpr std::size_t kMostUngrouped = 3 * kMostRewrites;
+constexpr std::size_t kMostGroups = 11;
+constexpr std::size_t kFewestRewrites = 3;
+constexpr std::size_t kMostStarts = 2;
 constexpr std::size_t kMostGraphChanges = 3;
 constexpr std::size_t kMostTensors = 5;
 constexpr std::size_t kMostOps = 6;
@@ -33,6 +41,10 @@ constexpr std::size_t kWidestTitleColumn = 64;
 constexpr std::size_t kLongestName = 48;
 constexpr std::size_t kLongestValue = 40;
 constexpr std::size_t kLongestVerboseValue = 120;
+
+// A start is told if this many nodes follow from it, and one in this many of all that differ.
+constexpr std::int64_t kFewestFollowers = 2;
+constexpr std::int64_t kLeastShare = 8;
 
 // ANSI styles.
 constexpr std::string_view kBold = "1";
@@ -106,8 +118,10 @@ class TextWriter {
   void addFindings(bool withRewrites) {
     addClaim();
     if (diff_.verdict() == Verdict::kDifferent) {
+      addStarts();
       addTotals();
       addDonation();
+      if (isGrouped()) addGroups();
       if (withRewrites) addRewrites();
       addTensors();
       addPartitions();
@@ -201,6 +215,52 @@ class TextWriter {
     }
   }
 
+  // Where most of the change only follows from a few nodes, those are the news.
+  void addStarts() {
+    if (isGrouped()) return;
+    const std::vector<Start> starts = startsOf(diff_, lines_);
+    const Summary& summary = diff_.summary();
+    const std::size_t shown = shownOf(starts.size(), kMostStarts);
+    for (const Start& start : std::span(starts).first(shown)) {
+      if (start.followers < kFewestFollowers ||
+          kLeastShare * start.followers < summary.changed + summary.removed + summary.added)
+        break;
+      const std::string line = start.provenance.briefText();
+      addNote(line.empty() ? "starts at:" : "starts at " + printable(shortened(line, kLongestName)) + ":",
+              startText(start));
+    }
+  }
+
+  std::string startText(const Start& start) const {
+    const Node& node = nodeOf(start.nodes.front());
+    std::string text = printable(shortened(node.name.view(), kLongestName)) + detailOf(node);
+    if (start.nodes.size() > 1) text += " and " + withCommas(std::ssize(start.nodes) - 1) + " more";
+    return text + " (" + titleText(start.rewrite) + "); " + counted(start.followers, "node follows", "nodes follow") +
+           (start.sequel == start.rewrite ? "" : " (" + titleText(start.sequel) + ")");
+  }
+
+  bool isGrouped() const { return diff_.rewrites().size() > kMostUngrouped; }
+
+  void addGroups() {
+    const std::vector<ChangeGroup> groups = changeGroupsOf(diff_);
+    const std::span<const ChangeGroup> shown = std::span(groups).first(shownOf(groups.size(), kMostGroups));
+    groupLines_ = shown.size();
+    std::size_t countWidth = 0;
+    std::size_t titleWidth = 0;
+    for (const ChangeGroup& group : shown) {
+      countWidth = std::max(countWidth, withCommas(group.count).size());
+      titleWidth = std::max(titleWidth, characterCount(group.title));
+    }
+    for (const ChangeGroup& group : shown) {
+      const std::string count = withCommas(group.count);
+      const std::string detail = printable(shortened(group.detail, kLongestTitle - titleWidth));
+      addLine("  " + padding(count, countWidth) + count + " " + styled(kBold, group.title) +
+              (detail.empty() ? "" : padding(group.title, titleWidth) + "  " + detail));
+      notes_.push_back({count + " " + group.title + (detail.empty() ? "" : ":"), detail});
+    }
+    if (shown.size() < groups.size()) addMore(groups.size() - shown.size(), "more kind");
+  }
+
   // The rewrites in a line, for when they are too many to list.
   void addKinds() {
     std::map<RewriteKind, std::int64_t> patches;
@@ -212,11 +272,19 @@ class TextWriter {
     addList("rewrites", items);
   }
 
+  bool computes(const Rewrite& rewrite) const {
+    return std::ranges::any_of(rewrite.patches.front(), [this](NodePair pair) {
+      return !isPlumbing(nodeOf(pair)) && !isReducer(diff_.module(latestSide(pair)), nodeOf(pair).graph);
+    });
+  }
+
   void addRewrites() {
     std::vector<const Rewrite*> rewrites = rankedRewrites(diff_, options_.ranking);
-    if (rewrites.size() > kMostRewrites) addKinds();
-    const std::size_t hidden = rewrites.size() - shownOf(rewrites.size(), kMostRewrites);
-    rewrites.resize(rewrites.size() - hidden);
+    if (rewrites.size() > kMostRewrites && !isGrouped()) addKinds();
+    if (isGrouped() && !options_.verbose)
+      std::erase_if(rewrites, [this](const Rewrite* each) { return !computes(*each); });
+    rewrites.resize(shownOf(rewrites.size(), std::max(kMostRewrites + 1, groupLines_ + kFewestRewrites) - std::max<std::size_t>(groupLines_, 1)));
+    const std::size_t hidden = diff_.rewrites().size() - rewrites.size();
 
     std::size_t countWidth = 0;
     std::size_t titleWidth = 0;
@@ -287,11 +355,8 @@ class TextWriter {
     const Node& node = nodeOf(rewrite.patches.front().front());
     remark += printable(shortened(rewrite.tensor ? rewrite.tensor->name : node.name.view(), kLongestName));
     if (!rewrite.tensor) remark += detailOf(node);
-    const NodePair& first = rewrite.patches.front().front();
-    const Side side = first[kAfter] == kNone ? kBefore : kAfter;
-    const NodeId id = first[side];
-    if (const Provenance provenance = provenanceOf(diff_.module(side), id); provenance.isKnown())
-      remark += " (" + printable(shortened(briefText(diff_.module(side), provenance), kLongestName)) + ")";
+    if (const std::string line = lines_.of(rewrite.patches.front()).briefText(); !line.empty())
+      remark += " (" + printable(shortened(line, kLongestName)) + ")";
     return rewrite.patches.size() > 1 ? remark + ", …" : remark;
   }
 
@@ -316,6 +381,9 @@ class TextWriter {
       note += side == kBefore ? ", merged into " : ", a copy of ";
       note += diff_.module(otherSide(side)).node(counterpart).name.view();
     }
+    const Provenance provenance = provenanceOf(diff_.module(side), pair[side]);
+    if (!provenance.stack.empty()) note += "  " + provenance.stackText();
+    if (!node.name.view().starts_with(provenance.scope)) note += "  " + provenance.scope;
     const std::string glyph = side == kBefore ? styled(kRed, "−") : styled(kGreen, "+");
     addLine(indent + (isPaired ? styled(kYellow, "~") : glyph) + " " + printable(name) + "  " +
             styled(kFaint, printable(note)));
@@ -382,6 +450,8 @@ class TextWriter {
   const Diff& diff_;
   const DiffTextOptions& options_;
   Totals totals_;
+  std::size_t groupLines_ = 0;
+  EditLines lines_{diff_};
   std::string out_;
   std::vector<LabelledLine> notes_;
 };

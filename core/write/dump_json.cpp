@@ -1,20 +1,11 @@
 #include "core/base/status.h"
 #include "core/write/dump_report.h"
 #include "core/write/json_writer.h"
+#include "core/write/provenance_json.h"
+#include "core/write/step_words.h"
 
 namespace opdiff {
 namespace {
-
-JsonWriter beginDocument() {
-  JsonWriter json(JsonWriter::Layout::kIndented);
-  json.beginObject({{"schema", 1}});
-  return json;
-}
-
-JsonWriter& beginStep(const Step& step, JsonWriter& json) {
-  json.beginObject({{"file", step.file}, {"pass", step.pass}, {"phase", step.phase}, {"pipeline", step.pipeline}});
-  return json.members({{"within", step.within}, {"follows_gap", step.followsGap}});
-}
 
 void endWithOutcome(const absl::Status& error, const std::optional<DiffStat>& stat, JsonWriter& json) {
   if (stat) {
@@ -25,7 +16,7 @@ void endWithOutcome(const absl::Status& error, const std::optional<DiffStat>& st
     json.members({{"summary", JsonScalar()}, {"verdict", JsonScalar()}, {"uncompared_constants", 0}});
   }
   json.key("rewrites").array(stat ? stat->phrases : std::span<const Phrase>(), [&](const Phrase& phrase) {
-    json.object({{"title", phrase.title}, {"count", phrase.count}});
+    writeProvenance(phrase.provenance, json.beginObject({{"title", phrase.title}, {"count", phrase.count}})).end();
   });
   json.key("error").value(error.ok() ? JsonScalar() : messageOf(error)).end();
 }
@@ -57,6 +48,10 @@ void writePair(const PairReport& report, Verdict verdict, JsonWriter& json) {
   } else {
     json.value({});
   }
+  json.key("passing_differences").array(report.passing, [&](const PassingDifference& each) {
+    beginRow(report.pair, each.from.row, json).key("inputs_differ").value(each.from.inInputs);
+    beginRow(report.pair, each.agreedRow, json.key("agree_again")).end().end();
+  });
   json.key("changed_options");
   if (report.options.isMade) {
     json.array(report.options.changes, [&](const Change& change) {
@@ -95,19 +90,6 @@ std::string runsJson(const RunsReport& report) {
   const auto name = [&](const Timeline& timeline) { json.value(timeline.name); };
   json.key("only_before").array(report.unpaired[kBefore], name).key("only_after").array(report.unpaired[kAfter], name);
   json.key("pairs").array(report.pairs, [&](const PairReport& pair) { writePair(pair, report.verdictOf(pair), json); });
-  return json.end().take();
-}
-
-std::string blameJson(const Timeline& timeline, const NodeHistory& history) {
-  JsonWriter json = beginDocument();
-  json.key("module").value(timeline.name).key("history").array(history.events, [&](const NodeEvent& event) {
-    beginStep(timeline.steps[event.step], json).key("event").value(nameOf(event.kind));
-    json.members({{"graph", event.graph}, {"name", event.name}, {"op", event.op}, {"detail", event.detail}}).end();
-  });
-  json.key("original_ops").array(history.originalOps, [&](const OriginalOp& op) {
-    json.beginObject({{"file", timeline.steps[op.step].file}, {"name", op.name}, {"op", op.op}});
-    json.members({{"scope", op.scope}, {"location", op.location}}).end();
-  });
   return json.end().take();
 }
 

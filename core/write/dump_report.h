@@ -1,11 +1,10 @@
-// What `opdiff passes` and `opdiff blame` print. docs/dumps.md describes it.
+// What `opdiff passes` prints. docs/dumps.md describes it.
 #pragma once
 
 #include <span>
 #include <string>
 #include <vector>
 
-#include "core/dump/blame/node_history.h"
 #include "core/dump/runs/runs.h"
 #include "core/dump/summaries.h"
 #include "core/dump/timeline.h"
@@ -57,13 +56,13 @@ const char* onlyText(const AlignedStep& row);
 std::string partingPlace(const TimelinePair& pair, const Divergence& divergence,
                          std::size_t longestTitle = std::string::npos);
 
+// "the inputs differ, but the runs agree again at before_optimizations". Empty if no difference has passed.
+std::string passingText(const TimelinePair& pair, const RunsOutcome& outcome);
+
 std::string passesText(std::span<const TimelineReport> timelines, const DumpTextOptions& options);
 std::string passesJson(std::span<const TimelineReport> timelines);
 
 std::string runsText(const RunsReport& report, const DumpTextOptions& options);
 std::string runsJson(const RunsReport& report);
-
-std::string blameText(const Timeline& timeline, const NodeHistory& history, const DumpTextOptions& options);
-std::string blameJson(const Timeline& timeline, const NodeHistory& history);
 
 }  // namespace opdiff

@@ -9,23 +9,17 @@
 #include "core/base/text.h"
 #include "core/diff/change_text.h"
 #include "core/write/dump_report.h"
+#include "core/write/step_words.h"
 #include "core/write/text_table.h"
 
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kLongestPass = 56;
 constexpr std::size_t kLongestPhrase = 56;
-constexpr std::size_t kLongestDetail = 110;
 // Modules after these, and those far smaller than the largest, get one line each.
 constexpr std::size_t kMostTables = 3;
 constexpr std::int64_t kSmallShare = 4;
 constexpr std::size_t kMostOneLiners = 20;
-
-std::string titleOf(const Step& step) { return shortened(step.title(), kLongestPass); }
-
-// What tells a step from others of its pass.
-std::string placeOf(const Step& step) { return step.number.empty() ? step.pipeline : step.number; }
 
 std::string firstLine(const absl::Status& error) {
   const std::string message = messageOf(error);
@@ -240,7 +234,9 @@ void addOptionBlocks(const RunsReport& report, const DumpTextOptions& options, s
 
 std::string pairText(const PairReport& report, const DumpTextOptions& options) {
   const std::string name = printable(report.pair.timelines[kBefore].name);
-  std::string text = name + ": " + printable(divergenceText(report)) + "\n" + causeText(report) +
+  const std::string passing = printable(passingText(report.pair, report));
+  std::string text = name + ": " + printable(divergenceText(report)) + "\n" +
+                     (passing.empty() ? "" : "  before that, " + passing + "\n") + causeText(report) +
                      tellingText(report.pair, report.tellings.front()) + "\n" + growthText(report, options);
   if (report.tellings.size() > 1)
     text += "\n" + name + ": in the end\n" + tellingText(report.pair, report.tellings.back());
@@ -254,13 +250,6 @@ std::string inconclusiveText(const std::vector<Withheld>& withheld, const DumpTe
   if (shown < withheld.size())
     text += "… and " + withCommas(static_cast<std::int64_t>(withheld.size() - shown)) + " more\n";
   return text;
-}
-
-std::string originsText(const NodeHistory& history) {
-  if (history.originalOps.empty()) return "";
-  TextTable table("llll");
-  for (const OriginalOp& op : history.originalOps) table.addRow({op.op, op.name, op.location, op.scope});
-  return "made of " + counted(std::ssize(history.originalOps), "op") + ":\n" + table.text();
 }
 
 }  // namespace
@@ -282,6 +271,15 @@ std::string partingPlace(const TimelinePair& pair, const Divergence& divergence,
   Step step = pair.stepOf(divergence.row);
   const bool isVague = std::exchange(step.followsGap, false) || divergence.mayBeEarlier;
   return (isVague ? "at or before " : "at ") + shortened(step.title(), longestTitle);
+}
+
+std::string passingText(const TimelinePair& pair, const RunsOutcome& outcome) {
+  if (outcome.passing.empty()) return "";
+  const auto& [from, agreedRow] = outcome.passing.front();
+  const std::int64_t more = std::ssize(outcome.passing) - 1;
+  return (from.inInputs ? "the inputs differ" : "they differ " + partingPlace(pair, from, kLongestPass)) +
+         ", but the runs agree again at " + titleOf(pair.stepOf(agreedRow)) +
+         (more > 0 ? ", and so " + counted(more, "more time") : "");
 }
 
 std::string passesText(std::span<const TimelineReport> timelines, const DumpTextOptions& options) {
@@ -316,7 +314,8 @@ std::string runsText(const RunsReport& report, const DumpTextOptions& options) {
       // What was not read may be of any module.
       const bool isUnsure = report.requiresConstants && (!pair.withheld.empty() || !report.unread.empty());
       (isUnsure ? unsure : same)
-          .push_back({name, counted(compared, "step") + " compared" + reservationText(pair.withheld)});
+          .push_back({name, counted(compared, "step") + " compared" + reservationText(pair.withheld),
+                      passingText(pair.pair, pair)});
     } else if (pair.tellings.empty()) {
       parted.push_back({name, divergenceText(pair)});
     } else {
@@ -330,23 +329,11 @@ std::string runsText(const RunsReport& report, const DumpTextOptions& options) {
     for (const Timeline& timeline : report.unpaired[side]) lines.push_back({timeline.name, timeline.id});
     blocks.push_back(listText(side == kBefore ? "Only before:" : "Only after:", "ll", lines, options));
   }
-  blocks.push_back(listText("No difference seen:", "ll", unsure, options));
-  blocks.push_back(listText("The same in both runs:", "ll", same, options));
+  blocks.push_back(listText("No difference seen:", "lll", unsure, options));
+  blocks.push_back(listText("The same in both runs:", "lll", same, options));
   if (report.verdict() == Verdict::kInconclusive)
     blocks.insert(blocks.begin(), inconclusiveText(report.withheld(), options));
   return joinBlocks(std::move(blocks));
-}
-
-std::string blameText(const Timeline& timeline, const NodeHistory& history, const DumpTextOptions& options) {
-  TextTable table("rlllll");
-  table.addRow({"", "pass", "event", "node", "op"});
-  for (const NodeEvent& event : history.events) {
-    const Step& step = timeline.steps[event.step];
-    table.addRow({placeOf(step), titleOf(step), std::string(nameOf(event.kind)), event.name, event.op,
-                  options.verbose ? event.detail : shortened(event.detail, kLongestDetail)});
-    if (options.verbose) table.addNote(1, "  " + step.file + ", in " + event.graph);
-  }
-  return joinBlocks({"in " + printable(timeline.name) + ":\n" + table.text(), originsText(history)});
 }
 
 }  // namespace opdiff

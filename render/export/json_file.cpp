@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/write/json_writer.h"
+#include "core/write/provenance_json.h"
 #include "render/export/writers.h"
 
 namespace opdiff {
@@ -72,6 +73,7 @@ class SceneJson {
     json_.line(2).beginObject({{"id", id}, {"kind", kKinds[static_cast<int>(box.kind)]}, {"name", name}});
     json_.members({{"status", nameOf(status)}, {"holds", box.holds[side]}});
     writePartner(pane, id, side);
+    if (!isFold) writeProvenance(provenanceOf(view_.viewed.module(side), box.nodes[side]), json_);
     json_.members({{"x", length(drawn.rect.centre().x)}, {"y", length(drawn.rect.centre().y)}});
     json_.members({{"w", length(drawn.rect.width)}, {"h", length(drawn.rect.height)}});
     if (isFold) json_.key("changes").value(view_.folds[box.fold].changes[side]);

@@ -96,6 +96,7 @@ BoxAppearance appearanceOf(const View& view, const ViewBox& box, SideMask sides)
   add(Font::kText, label.name, widest, Cut::kStart);
   add(Font::kCode, label.type, widest, Cut::kEnd);
   for (std::string& note : label.notes) add(Font::kText, note, widest, Cut::kEnd);
+  add(Font::kText, label.origin, widest, Cut::kStart);
   return appearance;
 }
 

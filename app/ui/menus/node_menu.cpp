@@ -124,13 +124,15 @@ void fillNodeMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   menu->addSeparator();
   const auto location = [&viewer] {
     const std::optional<NodeRef>& node = viewer.state().selection.node;
-    if (!node) return Symbol();
-    const Module& module = viewer.viewed().module(node->side);
-    return locationOf(module, provenanceOf(module, node->node));
+    return node ? std::string(provenanceOf(viewer.viewed().module(node->side), node->node).location()) : std::string();
   };
-  const auto open = [&workspace, location] { workspace.openLocation(location().view()); };
+  const auto open = [&workspace, location] { workspace.openLocation(location()); };
   const auto hasLocation = [location] { return !location().empty(); };
   actions.add(menu, {"edit-source", tr("Open its source in the editor"), {"Ctrl+Return"}, open, hasLocation});
+  const auto find = [&workspace, location] {
+    workspace.finder.setQuery(QString::fromStdString(std::string(withoutFolders(location()))));
+  };
+  actions.add(menu, {"find-line", tr("Find all that its source line became"), {"Ctrl+Shift+F"}, find, hasLocation});
 }
 
 }  // namespace opdiff

@@ -34,8 +34,9 @@ void writeHistory(Blame& blame, PageWriter& writer) {
   }
   if (!blame.history()) return;
   const NodeHistory& history = *blame.history();
-  writer.list("History", history.events.size(), [&](std::size_t i) {
-    const NodeEvent& event = history.events[i];
+  const std::vector<NodeEvent> events = withRenamesAsOne(history.events);
+  writer.list("History", events.size(), [&](std::size_t i) {
+    const NodeEvent& event = events[i];
     const QString pass =
         writer.link(htmlText(blame.timeline().steps[event.step].title()), [&blame, event] { blame.goTo(event); });
     return PageWriter::Entry(htmlText(nameOf(event.kind)),
@@ -48,8 +49,9 @@ void writeHistory(Blame& blame, PageWriter& writer) {
     const OriginalOp& op = history.originalOps[i];
     QString html =
         writer.link(htmlText(op.name), [&blame, op] { blame.goTo(op); }) + " " + writer.faint(htmlText(op.op));
-    if (const std::string file = op.location.substr(op.location.rfind('/') + 1); !file.empty())
-      html += " " + writer.htmlOf({{.text = file, .target = SourceRef{op.location}}});
+    if (const std::string line = op.provenance.briefText(); !line.empty())
+      html += " " + writer.htmlOf({{.text = line, .target = SourceRef{std::string(op.provenance.location())}}});
+    if (op.step > 0) html += " " + writer.faint(htmlText("by " + blame.timeline().steps[op.step].title()));
     return PageWriter::Entry({}, html);
   });
 }

@@ -72,7 +72,7 @@ QString changedOptionsText(const RunsOutcome& outcome) {
   return lines.join('\n');
 }
 
-QString verdictOf(PassSummariser& summariser, const PassList& list, const std::vector<PassList>& lists) {
+QString outcomeText(PassSummariser& summariser, const PassList& list, const std::vector<PassList>& lists) {
   if (!list.isComplete && !summariser.job().isBusy())
     return QObject::tr("Summing up was stopped. Choose a pass to go on.");
   if (!list.isComplete)
@@ -86,6 +86,12 @@ QString verdictOf(PassSummariser& summariser, const PassList& list, const std::v
   if (outcome.options.changes.empty()) return partingText(list.pair, *outcome.divergence);
   return (outcome.divergence ? partingText(list.pair, *outcome.divergence) + '\n' : QString()) +
          changedOptionsText(outcome);
+}
+
+QString verdictOf(PassSummariser& summariser, const PassList& list, const std::vector<PassList>& lists) {
+  const std::string passing = list.isComplete ? passingText(list.pair, list.outcome) : "";
+  return outcomeText(summariser, list, lists) +
+         (passing.empty() ? QString() : plainText(" On the way, " + passing + "."));
 }
 
 // The title of any other step says more than its pass.

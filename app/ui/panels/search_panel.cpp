@@ -11,6 +11,8 @@ constexpr int kFewMatches = 4;
 constexpr const char* kHelp =
     "Press Ctrl+F and type. Every word must hold.\n\n"
     "conv1 – in the name, the op or its target\n"
+    "model.py:28 – from that source line\n"
+    "mlp/dot_general – in the op_name\n"
     "/^add\\.\\d+$/ – a regular expression\n"
     "op:dot, op:=add – part of the op, or all\n"
     "type:bf16 – in a result's type\n"
@@ -65,7 +67,7 @@ void SearchPanel::refresh() {
   const char* scope = !dump_.isOpen() ? ""
                       : showsDump || matches > 0
                           ? " in this pass"
-                          : " in this pass. The other passes are searched for a plain name only.";
+                          : " in this pass. The other passes are searched for one name or source line only.";
   count_->setVisible(hasQuery);
   if (!finder_.isSearching()) {
     count_->setText(finder_.problem().isEmpty() ? plainText(counted(matches, "match", "matches") + scope)

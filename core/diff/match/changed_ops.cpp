@@ -59,6 +59,7 @@ class ChangedOpFinder {
   bool fillSamePlace(Sided<NodeId> nodes) const {
     const auto [before, after] = matching_.modules();
     if (!mayChangeOp(before->node(nodes[kBefore])) || !mayChangeOp(after->node(nodes[kAfter]))) return false;
+    if (crossesReducer({&growth_.features(kBefore), &growth_.features(kAfter)}, nodes)) return false;
     const auto types = [&](Side side) { return matching_.module(side).types(nodes[side]); };
     const bool typesAgree = types(kBefore).empty() || types(kAfter).empty() ||
                             std::ranges::equal(types(kBefore), types(kAfter), {}, &Type::shape, &Type::shape);

@@ -8,13 +8,20 @@ namespace opdiff {
 namespace {
 
 // Ever finer keys that split a group with too many combinations.
-using Refinement = Hash (*)(const NodeFeatures&, NodeId);
-constexpr std::array<Refinement, 5> kRefinements{
-    [](const NodeFeatures& features, NodeId node) -> Hash { return features.label(kSameOp, node); },
-    [](const NodeFeatures& features, NodeId node) -> Hash { return features.label(kIgnoringPosition, node); },
-    [](const NodeFeatures& features, NodeId node) -> Hash { return features.label(kIgnoringLayout, node); },
-    [](const NodeFeatures& features, NodeId node) { return features.strict().bothWays(1, node); },
-    [](const NodeFeatures& features, NodeId node) { return features.strict().bothWays(kWidestRadius, node); },
+using Refinement = Hash (*)(const Growth&, Side, NodeId);
+constexpr std::array<Refinement, 6> kRefinements{
+    [](const Growth& growth, Side side, NodeId node) -> Hash { return growth.features(side).label(kSameOp, node); },
+    [](const Growth& growth, Side side, NodeId node) { return growth.origins().key(kWholeOrigin, side, node); },
+    [](const Growth& growth, Side side, NodeId node) -> Hash {
+      return growth.features(side).label(kIgnoringPosition, node);
+    },
+    [](const Growth& growth, Side side, NodeId node) -> Hash {
+      return growth.features(side).label(kIgnoringLayout, node);
+    },
+    [](const Growth& growth, Side side, NodeId node) { return growth.features(side).strict().bothWays(1, node); },
+    [](const Growth& growth, Side side, NodeId node) {
+      return growth.features(side).strict().bothWays(kWidestRadius, node);
+    },
 };
 
 }  // namespace
@@ -23,7 +30,7 @@ Growth::Growth(const FeaturePair& features, Matching& matching, float leastScore
     : features_(features),
       matching_(matching),
       stop_(std::move(stop)),
-      scorer_(features, matching),
+      scorer_(features, matching, origins_),
       candidates_(features, matching, scorer_, leastScore),
       fresh_(matching.pairs()) {
   for (const Sided<NodeId> nodes : fresh_) scorer_.notePair(nodes);
@@ -94,25 +101,29 @@ bool Growth::operandsAgree(Sided<NodeId> nodes) const {
 void Growth::offer(Sided<NodeId> nodes, Evidence evidence, float bonus) {
   const bool sameOp =
       features(kBefore).label(kSameOp, nodes[kBefore]) == features(kAfter).label(kSameOp, nodes[kAfter]);
-  if (sameOp && matching_.areFree(nodes)) candidates_.offer(nodes, evidence, bonus);
+  if (sameOp) offerAnyOps(nodes, evidence, bonus);
 }
 
-void Growth::offerAll(const Group& group, Evidence evidence) {
+void Growth::offerAnyOps(Sided<NodeId> nodes, Evidence evidence, float bonus) {
+  if (matching_.areFree(nodes) && !crossesReducer(features_, nodes)) candidates_.offer(nodes, evidence, bonus);
+}
+
+void Growth::offerAll(const Group& group, Evidence evidence, float bonus) {
   for (const KeyedNode& before : group[kBefore]) {
-    for (const KeyedNode& after : group[kAfter]) offer({before.node, after.node}, evidence);
+    for (const KeyedNode& after : group[kAfter]) offer({before.node, after.node}, evidence, bonus);
   }
 }
 
 // Recurses only as deep as kRefinements is long.
-void Growth::offerAlike(const Group& nodes, std::size_t refinement) {
+void Growth::offerAlike(const Group& nodes, Evidence evidence, std::size_t refinement) {
   for (const Side side : kSides) {
-    for (KeyedNode& entry : nodes[side]) entry.key = kRefinements[refinement](features(side), entry.node);
+    for (KeyedNode& entry : nodes[side]) entry.key = kRefinements[refinement](*this, side, entry.node);
   }
   forEachGroup(nodes, [&](const Group& group) {
     if (combinationsOf(group) <= kMostCombinations) {
-      offerAll(group, Evidence::kNeighbours);
+      offerAll(group, evidence);
     } else if (refinement + 1 < kRefinements.size()) {
-      offerAlike(group, refinement + 1);
+      offerAlike(group, evidence, refinement + 1);
     }
   });
 }
@@ -125,7 +136,7 @@ void Growth::offerNeighbours(Sided<NodeId> nodes, Direction direction) {
     neighbours.erase(std::unique(neighbours.begin(), neighbours.end()), neighbours.end());
   }
   const bool isLarge = combinationsOf(groupOf(gathered_)) > kMostCombinations;
-  offerAlike(groupOf(gathered_), 0);
+  offerAlike(groupOf(gathered_), Evidence::kNeighbours);
   if (isLarge) offerSameRoles(nodes, direction);
 }
 

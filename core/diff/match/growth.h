@@ -30,7 +30,14 @@ class Growth {
 
   // Ignores nodes that are paired or differ in op.
   void offer(Sided<NodeId> nodes, Evidence evidence, float bonus = 0);
-  void offerAll(const Group& group, Evidence evidence);
+  void offerAll(const Group& group, Evidence evidence, float bonus = 0);
+  // Those of one op. Where they are too many, only the most alike. Reorders and rekeys the group.
+  void offerAlike(const Group& nodes, Evidence evidence, std::size_t refinement = 0);
+  void offerAnyOps(Sided<NodeId> nodes, Evidence evidence, float bonus);
+
+  // From now on origins count, as far as the pairs so far bear them out.
+  void heedOrigins() { origins_ = Origins(matching_); }
+  const Origins& origins() const { return origins_; }
 
   // Makes pairs until the best candidate scores under `floor`.
   void grow(float floor);
@@ -43,7 +50,6 @@ class Growth {
   void offerNeighbours(Sided<NodeId> nodes, Direction direction);
   void offerSameRoles(Sided<NodeId> nodes, Direction direction);
   void offerParameters(Sided<NodeId> callers);
-  void offerAlike(const Group& nodes, std::size_t refinement);
 
   // Fills `gathered_` with the free neighbours, keyed by `keyOf(features, link)`. False if a side has none.
   template <typename KeyOf>
@@ -52,6 +58,7 @@ class Growth {
   FeaturePair features_;
   Matching& matching_;
   std::stop_token stop_;
+  Origins origins_;
   Scorer scorer_;
   Candidates candidates_;
   // Pairs whose neighbours have not been offered yet.

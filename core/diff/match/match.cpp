@@ -6,6 +6,7 @@
 #include "core/diff/match/local_search.h"
 #include "core/diff/match/names.h"
 #include "core/diff/match/pins.h"
+#include "core/diff/match/skeleton_pairs.h"
 #include "core/diff/match/stages.h"
 #include "core/diff/match/weights.h"
 
@@ -21,6 +22,10 @@ struct MatchState {
   // People keep a node's name, so where theirs differ it takes a higher score to call two nodes one.
   bool namesAreStable = false;
   bool namesMayHaveShifted = false;
+  bool isOfSkeletons = false;
+  SkeletonPairs skeletonPairs{};
+  // Pairs by name that structure may better.
+  std::vector<Sided<NodeId>> doubted{};
   Sided<std::shared_ptr<const NodeFeatures>> features{};
   // Null if the stages that go by structure are not needed.
   std::unique_ptr<Growth> growth{};
@@ -45,7 +50,7 @@ void pairByName(MatchState& state) {
   if (trust == NameTrust::kWithinRun && !areFromOneRun(modules, sameNamed)) return;
   pairSameNamed(sameNamed, state.matching);
   state.namesAreStable = trust == NameTrust::kStable;
-  if (state.namesAreStable) freeSlotMembers(state.matching);
+  if (state.namesAreStable) state.doubted = freeSlotMembers(state.matching);
   state.namesMayHaveShifted = !state.namesAreStable && !state.matching.rewiredPairs().empty();
 }
 
@@ -73,7 +78,21 @@ void byStructure(MatchState& state) {
   if (state.features[kBefore]) Stage(state.featurePair(), state.matching);
 }
 
+void pairDoubtedNames(MatchState& state) {
+  for (const Sided<NodeId> nodes : state.doubted) {
+    if (state.matching.areFree(nodes)) state.growth->pair(nodes, Evidence::kName);
+  }
+}
+
+void pairSkeletons(MatchState& state);
 void retryWithoutNames(MatchState& state);
+
+// Across fusions and bitcasts, hardly any edge can be kept.
+void searchLocally(MatchState& state) {
+  if (state.skeletonPairs.empty()) byStructure<lowerEditDistance>(state);
+}
+
+void markClones(MatchState& state) { state.skeletonPairs.markClones(state.matching); }
 
 void unpairBroken(MatchState& state) {
   for (const Sided<NodeId> nodes : state.pins.broken) {
@@ -114,12 +133,19 @@ constexpr std::array kStages{
     &growing<pairSignatures>,
     // main(a) = sin(a) → main(x, y) = sin(x): each sin is the only node with such operands and users.
     &growing<pairUniqueNodes>,
+    // tanh(x + y) → fusion(bitcast(x), copy(y)), and so throughout: few pairs are sure. These stages run on the two
+    // skeletons, which have no fusions, bitcasts or copies, and growth starts again from their pairs.
+    &pairSkeletons,
+    // dot(a, b) → custom-call(all-gather(a), b), both from "layer_3/dot_general": no other op came from there.
+    &growing<pairByOrigin>,
     // abs(tanh(x + y)) → neg(tanh(x / y)): no neighbour of the tanhs is paired, but each is the only tanh that reaches
     // x within a few steps. The second round starts from the pairs of the first.
     &growing<pairAcrossBridges>,
     &growing<pairAcrossBridges>,
     // a = 0, b = 0 → c = 0, d = 0, all unused: no edge leads to them, so equal nodes are paired in turn.
     &growing<pairLeftovers>,
+    // add_1 = x + y → add_1 = p + q, in a loop that gained an add: nothing fitted either better, so the name decides.
+    &pairDoubtedNames,
     // neg(tanh(x)) → neg(abs(x)): tanh and abs have one type, one operand and one user, so the op has changed.
     &growing<pairChangedOps>,
 
@@ -127,7 +153,7 @@ constexpr std::array kStages{
     // of two layers look new. Partners are moved until one whole layer is.
     // (f(a), f(b)) → (f(b), f(a)): growth from the result paired f(a) with f(b), so both look rewired. They exchange
     // partners, and only the tuple has changed.
-    &byStructure<lowerEditDistance>,
+    &searchLocally,
     // a = sin(x), b = sin(a) → b = sin(x), a = sin(b): by name, both are rewired. The stages above run again without
     // names, and their result is taken if its edit distance is clearly lower.
     &retryWithoutNames,
@@ -137,6 +163,8 @@ constexpr std::array kStages{
     // s = sin(x), t = sin(x), s / t → s = sin(x), s / s: t stays free, and is marked as merged into s. The other way
     // round, it is marked as copied from s.
     &byStructure<markCounterparts>,
+    // s = sin(x) → two fusions with a sin each: both are one node of a skeleton, so the free one is a copy.
+    &markClones,
 
     // while(body=f) → while(body=g): f and g have paired callers and share pairs, so they are partners.
     &pairGraphs,
@@ -150,6 +178,23 @@ constexpr std::array kStages{
     &byPairs<pairSlots>,
 };
 
+void pairSkeletons(MatchState& state) {
+  Matching& matching = state.matching;
+  if (!state.growth || state.isOfSkeletons || state.namesAreStable) return;
+  if (!needsSkeletons(matching)) return;
+  const Sided<std::optional<Skeleton>> skeletons{skeletonOf(matching.module(kBefore)),
+                                                 skeletonOf(matching.module(kAfter))};
+  if (!skeletons[kBefore] || !skeletons[kAfter]) return;
+  const Pins none;
+  MatchState inner{MatchMode::kStructure, none, state.rules, state.stop,
+                   Matching({&skeletons[kBefore]->module, &skeletons[kAfter]->module})};
+  inner.isOfSkeletons = true;
+  for (std::size_t i = 0; kStages[i] != &retryWithoutNames; ++i) kStages[i](inner);
+  state.skeletonPairs = SkeletonPairs({&*skeletons[kBefore], &*skeletons[kAfter]}, inner.matching);
+  state.skeletonPairs.apply(matching);
+  startGrowth(state);
+}
+
 void retryWithoutNames(MatchState& state) {
   if (!state.namesMayHaveShifted) return;
   state.growth.reset();
@@ -159,7 +204,10 @@ void retryWithoutNames(MatchState& state) {
   const auto distance = [](const MatchState& each) {
     return static_cast<float>(editDistance(each.featurePair(), each.matching));
   };
-  if (distance(retry) < kMostDistanceWithoutNames * distance(state)) state.matching = std::move(retry.matching);
+  if (distance(retry) < kMostDistanceWithoutNames * distance(state)) {
+    state.matching = std::move(retry.matching);
+    state.skeletonPairs = std::move(retry.skeletonPairs);
+  }
 }
 
 }  // namespace

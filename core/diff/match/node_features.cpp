@@ -5,6 +5,7 @@
 #include "core/diff/dependency_order.h"
 #include "core/diff/fingerprints.h"
 #include "core/diff/match/weights.h"
+#include "core/graph/borders.h"
 
 namespace opdiff {
 namespace {
@@ -94,6 +95,7 @@ std::array<Hash, kSameOp + 1> labelsOf(const Module& module, const Slots& slots,
 
 NodeFeatures::NodeFeatures(const Module& module, const Slots& slots, const Rules& rules)
     : module_(module), links_(module, slots) {
+  for (GraphId graph = 0; graph < module.graphs().size(); ++graph) isReducer_.push_back(isReducer(module, graph));
   for (std::vector<Label>& labels : labels_) labels.resize(module.nodes().size());
   for (NodeId node = 0; node < module.nodes().size(); ++node) {
     const auto labels = labelsOf(module, slots, rules, node);

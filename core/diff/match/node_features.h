@@ -60,6 +60,7 @@ class NodeFeatures {
   Label operandShapes(NodeId node) const;
   // A trivial reducer is an attribute of its caller. It follows the caller's pair and must not decide it.
   bool isInTrivialReducer(NodeId node) const { return !module_.graph(module_.node(node).graph).shorthand.empty(); }
+  bool isInReducer(NodeId node) const { return isReducer_[module_.node(node).graph]; }
   // Over kIgnoringLayout labels.
   const Neighbourhoods& strict() const { return strict_; }
   // Over kIgnoringPosition labels.
@@ -73,6 +74,7 @@ class NodeFeatures {
 
   const Module& module_;
   Links links_;
+  std::vector<bool> isReducer_;
   std::array<std::vector<Label>, kSameOp + 1> labels_;
   Neighbourhoods strict_;
   Neighbourhoods loose_;
@@ -80,6 +82,16 @@ class NodeFeatures {
 };
 
 using FeaturePair = std::array<const NodeFeatures*, 2>;
+
+// A reducer's body pairs only with another's, or with a graph that nothing runs any more.
+inline bool crossesReducer(const FeaturePair& features, Sided<NodeId> nodes) {
+  const Side side = features[kBefore]->isInReducer(nodes[kBefore]) ? kAfter : kBefore;
+  if (!features[otherSide(side)]->isInReducer(nodes[otherSide(side)]) || features[side]->isInReducer(nodes[side]))
+    return false;
+  const Module& module = features[side]->module();
+  const GraphId graph = module.node(nodes[side]).graph;
+  return module.graph(graph).kind == GraphKind::kTopLevel || !module.callers(graph).empty();
+}
 
 // The same with the sides swapped.
 inline std::uint64_t tieBreakOf(const FeaturePair& features, Sided<NodeId> nodes) {

@@ -63,7 +63,8 @@ struct Scorer::Tally {
   }
 };
 
-Scorer::Scorer(const FeaturePair& features, const Matching& matching) : features_(features), matching_(matching) {
+Scorer::Scorer(const FeaturePair& features, const Matching& matching, const Origins& origins)
+    : features_(features), matching_(matching), origins_(origins) {
   for (const Side side : kSides) {
     votes_[side].resize(matching.module(side).graphs().size());
     votes_[side][matching.module(side).entry()] = {matching.module(otherSide(side)).entry(), 1};
@@ -93,7 +94,11 @@ float Scorer::similarity(Sided<NodeId> nodes) const {
 float Scorer::support(Sided<NodeId> nodes) const {
   const float forwards = supportSeenFrom(kBefore, nodes[kBefore], nodes[kAfter]);
   const float backwards = supportSeenFrom(kAfter, nodes[kAfter], nodes[kBefore]);
-  return (forwards + backwards) / 2 + graphSupport(nodes);
+  return (forwards + backwards) / 2 + graphSupport(nodes) + originSupport(nodes);
+}
+
+float Scorer::originSupport(Sided<NodeId> nodes) const {
+  return origins_.conflict(nodes) ? kConflictingOrigins : kOriginScores[origins_.shared(nodes)];
 }
 
 float Scorer::supportSeenFrom(Side side, NodeId node, NodeId other) const {

@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "core/diff/match/node_features.h"
+#include "core/diff/match/origins.h"
 #include "core/diff/matching.h"
 
 namespace opdiff {
 
 class Scorer {
  public:
-  Scorer(const FeaturePair& features, const Matching& matching);
+  Scorer(const FeaturePair& features, const Matching& matching, const Origins& origins);
 
   // A candidate's score is the sum of these two. The first never changes.
   float similarity(Sided<NodeId> nodes) const;
@@ -32,10 +33,12 @@ class Scorer {
   void tallyOperand(Side side, Chain links, NodeId other, Tally& tally) const;
   // How well `link`, from a node of this side to a paired one, is mirrored by a link from `other`. From 0 to 1.
   float agreement(Side side, Direction direction, const MatchLink& link, NodeId other) const;
+  float originSupport(Sided<NodeId> nodes) const;
   float graphSupport(Sided<NodeId> nodes) const;
 
   FeaturePair features_;
   const Matching& matching_;
+  const Origins& origins_;
   Sided<std::vector<GraphVote>> votes_;
 };
 

@@ -168,7 +168,6 @@ void pairUniqueNodes(Growth& growth) {
     pairUniqueBy(growth, surroundingsWithin(radius));
     growth.grow(kSureScore);
   }
-  growth.grow(kGoodScore);
 }
 
 void pairLeftovers(Growth& growth) {

@@ -1,4 +1,6 @@
 // The stages for parameters and results that only their numbers would pair.
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 
 #include "core/diff/match/stages.h"
@@ -13,12 +15,33 @@ bool onlyFeedsResult(const Module& module, NodeId node) {
          module.node(module.edge(outputs[0]).consumer).opClass == OpClass::kResult;
 }
 
+// The pairs by name, in these graphs of the side before, whose op also has a free node in one of their two graphs.
+std::vector<Sided<NodeId>> shiftedPairs(const Matching& matching, const std::vector<bool>& graphs) {
+  Sided<absl::flat_hash_set<std::pair<GraphId, Symbol>>> freeOps;
+  for (const Side side : kSides) {
+    for (NodeId id = 0; id < matching.module(side).nodes().size(); ++id) {
+      const Node& node = matching.module(side).node(id);
+      if (matching.isFree(side, id) && !node.synthetic) freeOps[side].emplace(node.graph, node.op);
+    }
+  }
+  std::vector<Sided<NodeId>> pairs = matching.pairs();
+  std::erase_if(pairs, [&](Sided<NodeId> nodes) {
+    const auto hasFreeLike = [&](Side side) {
+      const Node& node = matching.module(side).node(nodes[side]);
+      return freeOps[side].contains(std::pair(node.graph, node.op));
+    };
+    return !graphs[matching.module(kBefore).node(nodes[kBefore]).graph] ||
+           matching.evidence(kBefore, nodes[kBefore]) != Evidence::kName || std::ranges::none_of(kSides, hasFreeLike);
+  });
+  return pairs;
+}
+
 }  // namespace
 
-void freeSlotMembers(Matching& matching) {
+std::vector<Sided<NodeId>> freeSlotMembers(Matching& matching) {
   const Module& module = matching.module(kBefore);
   const Slots& slots = matching.slots(kBefore);
-  if (slots.groups().empty()) return;
+  if (slots.groups().empty()) return {};
   std::vector<bool> isInDoubt(slots.groups().size());
   const auto doubt = [&](SlotId slot) {
     if (slot != kNone) isInDoubt[slots.groupOf(slot)] = true;
@@ -34,6 +57,13 @@ void freeSlotMembers(Matching& matching) {
         doubt(slot);
     }
   }
+  std::vector<bool> hasDoubtedSlots(module.graphs().size());
+  for (NodeId node = 0; node < module.nodes().size(); ++node) {
+    const SlotId slot = slots.slotOf(node);
+    if (slot != kNone && isInDoubt[slots.groupOf(slot)]) hasDoubtedSlots[module.node(node).graph] = true;
+  }
+  std::vector<Sided<NodeId>> shifted = shiftedPairs(matching, hasDoubtedSlots);
+  for (const Sided<NodeId> nodes : shifted) matching.unpair(nodes);
   const auto release = [&](NodeId node) {
     if (!matching.isFree(kBefore, node) && matching.evidence(kBefore, node) != Evidence::kPinned)
       matching.unpair({node, matching.partner(kBefore, node)});
@@ -46,6 +76,7 @@ void freeSlotMembers(Matching& matching) {
       if (onlyFeedsResult(module, edge.producer)) release(edge.producer);
     }
   }
+  return shifted;
 }
 
 void pairLeftoverMembers(const FeaturePair& features, Matching& matching) {

@@ -8,6 +8,7 @@ namespace opdiff {
 // These only add pairs.
 void pairSignatures(Growth& growth);
 void pairUniqueNodes(Growth& growth);
+void pairByOrigin(Growth& growth);
 void pairAcrossBridges(Growth& growth);
 void pairLeftovers(Growth& growth);
 void pairChangedOps(Growth& growth);
@@ -15,8 +16,9 @@ void pairChangedOps(Growth& growth);
 // Leaves alone what was pinned or paired by name.
 void followCapturedVariables(const FeaturePair& features, Matching& matching);
 
-// Names and positions pair the members of slots by their numbers. This frees them wherever pairs look rewired.
-void freeSlotMembers(Matching& matching);
+// Names and positions pair the members of slots by their numbers. This frees them wherever pairs look rewired. Where
+// such a graph has gained or lost an op, counters in names have shifted too, so it frees and returns those pairs.
+std::vector<Sided<NodeId>> freeSlotMembers(Matching& matching);
 // Pairs the free parameters and results of partner graphs that have one position. Needs the graphs' partners.
 void pairLeftoverMembers(const FeaturePair& features, Matching& matching);
 // Pairs the groups of slots, and then the slots in them. Call it once the nodes are paired.

@@ -20,6 +20,15 @@ inline constexpr float kSameHint = 0.08F;
 // Labels leave out the number of a slot, but most slots keep theirs.
 inline constexpr float kOtherPosition = -0.28F;
 
+// By what their origins share, in the order of OriginLevel.
+inline constexpr std::array kOriginScores{2.5F, 1.5F, 0.5F, 0.0F};
+inline constexpr float kConflictingOrigins = -2.5F;
+// On top, if one of them is the only such op of its origin. That outweighs the worst that its neighbours can say.
+inline constexpr float kUniqueOrigin = 4.0F;
+// Names or stacks are no evidence if they differ in more of the sure pairs than this share and this number together.
+inline constexpr std::size_t kMostShiftedPercent = 10;
+inline constexpr std::size_t kShiftedByChance = 1;
+
 // What they score by neighbours that are already paired.
 inline constexpr float kSharedOperand = 1.0F;  // and as much again, divided by the root of its number of users
 inline constexpr float kSharedUser = 1.5F;
@@ -71,7 +80,13 @@ inline constexpr float kMostDistanceWithoutNames = 0.75F;
 // An op with more operands than this takes a list, in which one insertion shifts the slots.
 inline constexpr std::size_t kLongestFixedList = 8;
 
+// Skeletons are matched if the sure pairs leave more than this share, and this number, of each side's ops free.
+inline constexpr std::size_t kFreeOpsPercent = 30;
+inline constexpr std::size_t kFewestFreeOps = 8;
+
 // Bounds that keep the work linear.
+inline constexpr std::int64_t kMostSkeletonGrowth = 16;
+inline constexpr int kMostSkeletonDepth = 100;
 inline constexpr std::uint32_t kMostSkips = 3;
 inline constexpr std::size_t kMostLinksRead = 64;
 inline constexpr std::size_t kMostOperandsChecked = 4;

@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/diff/change_text.h"
+#include "core/diff/rewrites/further_edits.h"
 #include "core/diff/rewrites/slot_edits.h"
 #include "core/diff/rewrites/titles.h"
 #include "core/diff/tensor_changes.h"
@@ -79,20 +80,18 @@ RewriteKey typesKey(std::span<const Change> changes) {
 }
 
 // A shifted parameter number or tuple index usually follows from another change, so other attributes come first.
-RewriteKey attributesKey(const Node& node, std::span<const Change> all) {
-  std::vector<const Change*> changes;
-  for (const Change& change : all) {
-    if (change.kind == ChangeKind::kAttr && change.facet != Facet::kPosition) changes.push_back(&change);
-  }
+const Change& leadingAttribute(std::span<const Change> all) {
+  const auto found = std::ranges::find_if(
+      all, [](const Change& change) { return change.kind == ChangeKind::kAttr && change.facet != Facet::kPosition; });
+  return found == all.end() ? all.front() : *found;
+}
+
+RewriteKey attributeKey(const Node& node, const Change& change) {
   // A call lists its operands' types by position, but has no number of its own.
-  if (changes.empty() && node.opClass == OpClass::kCall) changes.push_back(&all.front());
-  if (changes.empty()) return {&kRenumbered, {node.op.str()}};
-  const std::string more = changes.size() == 1   ? ""
-                           : changes.size() == 2 ? changes[1]->key
-                                                 : counted(std::ssize(changes) - 1, "more attribute");
+  if (change.facet == Facet::kPosition && node.opClass != OpClass::kCall) return {&kRenumbered, {node.op.str()}};
   // Reports list these by themselves.
-  if (changes[0]->tensor) return {&kPartChanged, {std::string(changes[0]->tensor->kind)}, more};
-  return {&kAttributeSet, {changes[0]->key, transitionText(*changes[0], kLongestValue)}, more};
+  if (change.tensor) return {&kPartChanged, {std::string(change.tensor->kind)}};
+  return {&kAttributeSet, {change.key, transitionText(change, kLongestValue)}};
 }
 
 bool areOperandsSwapped(const Diff& diff, NodePair pair) {
@@ -143,7 +142,9 @@ std::optional<RewriteKey> constraintKey(const Diff& diff, NodePair pair) {
   return std::nullopt;
 }
 
-Description describeEdit(const Diff& diff, NodePair pair) {
+namespace {
+
+Description describeLeadingEdit(const Diff& diff, NodePair pair) {
   const std::span<const Change> changes = diff.changes(kBefore, pair[kBefore]);
   const Change& first = changes.front();
   const auto altered = [](RewriteKey key) { return Description{RewriteKind::kAltered, std::move(key)}; };
@@ -157,7 +158,8 @@ Description describeEdit(const Diff& diff, NodePair pair) {
   }
   switch (first.kind) {
     case ChangeKind::kType: return {RewriteKind::kRetyped, typesKey(changes)};
-    case ChangeKind::kAttr: return altered(attributesKey(diff.module(kAfter).node(pair[kAfter]), changes));
+    case ChangeKind::kAttr:
+      return altered(attributeKey(diff.module(kAfter).node(pair[kAfter]), leadingAttribute(changes)));
     case ChangeKind::kDevice: return altered({&kPlaced, {transitionText(first, 2 * kLongestValue)}});
     case ChangeKind::kInputs: return {RewriteKind::kRewired, inputsKey(diff, pair, changes)};
     case ChangeKind::kControl: return {RewriteKind::kRewired, controlKey(changes)};
@@ -167,6 +169,18 @@ Description describeEdit(const Diff& diff, NodePair pair) {
     case ChangeKind::kMetadata: return altered({&kPartChanged, {first.key}});
     default: return altered({&kOpPartChanged, {std::string(nameOf(first.kind))}});
   }
+}
+
+}  // namespace
+
+Description describeEdit(const Diff& diff, NodePair pair) {
+  Description description = describeLeadingEdit(diff, pair);
+  const std::span<const Change> changes = diff.changes(kBefore, pair[kBefore]);
+  std::vector<std::string> edits;
+  addEdits(diff, pair, edits,
+           changes.front().kind == ChangeKind::kAttr ? &leadingAttribute(changes) : &changes.front());
+  if (description.key.also.empty()) description.key.also = editsText(edits);
+  return description;
 }
 
 }  // namespace opdiff

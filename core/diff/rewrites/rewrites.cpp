@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <tuple>
 
+#include "core/diff/causes.h"
 #include "core/diff/rewrites/patches.h"
 #include "core/diff/rewrites/titles.h"
 #include "core/diff/sizes.h"
@@ -49,6 +50,24 @@ void complete(const Diff& diff, const RewriteKey& key, Rewrite& rewrite) {
   rewrite.rank = std::max(key.action->rank, isOfValues ? RewriteRank::kValues : RewriteRank::kEdit);
 }
 
+// Puts first the patches that the most nodes follow from. Returns how many patches it accounts for: its own that follow
+// from no other, and all that follow from those.
+std::int64_t leadWithCauses(const Causes& causes, Rewrite& rewrite) {
+  if (causes.empty()) return std::ssize(rewrite.patches);
+  std::vector<std::pair<std::int64_t, std::vector<NodePair>>> weighed;
+  for (std::vector<NodePair>& patch : rewrite.patches) {
+    const std::int64_t weight = causes.followersOf(patch) + (causes.follows(patch.front()) ? 0 : 1);
+    weighed.emplace_back(weight, std::move(patch));
+  }
+  std::ranges::stable_sort(weighed, std::greater(), [](const auto& entry) { return entry.first; });
+  std::int64_t total = 0;
+  for (std::size_t i = 0; i < weighed.size(); ++i) {
+    total += weighed[i].first;
+    rewrite.patches[i] = std::move(weighed[i].second);
+  }
+  return total;
+}
+
 }  // namespace
 
 std::vector<Rewrite> findRewrites(const Diff& diff) {
@@ -62,18 +81,19 @@ std::vector<Rewrite> findRewrites(const Diff& diff) {
   }
   for (const auto& [key, index] : indices) complete(diff, key, rewrites[index]);
 
-  std::vector<std::pair<std::int64_t, Rewrite*>> sized;
+  const Causes causes(diff);
+  std::vector<std::tuple<std::int64_t, std::int64_t, Rewrite*>> sized;
   sized.reserve(rewrites.size());
-  for (Rewrite& rewrite : rewrites) sized.emplace_back(nodeCount(rewrite), &rewrite);
+  for (Rewrite& rewrite : rewrites) sized.emplace_back(leadWithCauses(causes, rewrite), nodeCount(rewrite), &rewrite);
   // Those that are alike in all else are listed alphabetically.
   std::ranges::stable_sort(sized, {}, [](const auto& entry) {
-    const auto& [nodes, rewrite] = entry;
-    return std::tuple(std::min(rewrite->rank, RewriteRank::kRenumbering), -std::ssize(rewrite->patches), -nodes,
-                      std::string_view(rewrite->title));
+    const auto& [weight, nodes, rewrite] = entry;
+    return std::tuple(std::min(rewrite->rank, RewriteRank::kRenumbering), -weight, -std::ssize(rewrite->patches),
+                      -nodes, std::string_view(rewrite->title));
   });
   std::vector<Rewrite> sorted;
   sorted.reserve(sized.size());
-  for (const auto& [nodes, rewrite] : sized) sorted.push_back(std::move(*rewrite));
+  for (const auto& [weight, nodes, rewrite] : sized) sorted.push_back(std::move(*rewrite));
   return sorted;
 }
 

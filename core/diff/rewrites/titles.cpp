@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "core/base/text.h"
+#include "core/diff/rewrites/further_edits.h"
 #include "core/diff/rewrites/slot_edits.h"
 
 namespace opdiff {
@@ -40,8 +41,7 @@ std::string calleeOps(const Module& module, NodeId caller) {
 // The op, and for a caller what it calls: "call(silu)", "fusion(add + tanh)", "custom-call(TopK)".
 std::string opText(const Module& module, NodeId id) {
   const Node& node = module.node(id);
-  if (node.needsDetail && !node.detail.empty()) return node.op.str() + "(" + node.detail.str() + ")";
-  if (module.callees(id).empty()) return node.op.str();
+  if (node.needsDetail || module.callees(id).empty()) return opWithTarget(node);
   if (node.opClass == OpClass::kFusion) return node.op.str() + "(" + calleeOps(module, id) + ")";
   if (node.opClass != OpClass::kCall) return node.op.str();
   const Graph& callee = module.graph(module.callees(id).front().graph);
@@ -223,16 +223,16 @@ class PatchDescriber {
   Side headSide_;
 };
 
-// "padding changed", if a node in the patch kept its op but not its meaning. Else empty.
-std::string hiddenEditText(const Diff& diff, const Patch& patch) {
-  for (const auto& [before, after] : patch.nodes) {
-    if (before == kNone || diff.findChange(kBefore, before, ChangeKind::kOp)) continue;
-    for (const Change& change : diff.changes(kBefore, before)) {
-      const bool hasMeaning = change.facet == Facet::kMeaning || change.facet == Facet::kConstant;
-      if (change.kind == ChangeKind::kAttr && hasMeaning) return change.key + " changed";
-    }
+// "padding and shape changed", for what else befell the pairs of a patch that is told by its moves or its ops.
+std::string hiddenEditsText(const Diff& diff, const Patch& patch) {
+  std::vector<std::string> edits;
+  for (const NodePair& pair : patch.nodes) {
+    if (pair[kBefore] == kNone || pair[kAfter] == kNone) continue;
+    if (pair == patch.nodes.front() || !isPlumbing(diff.module(kAfter).node(pair[kAfter])) ||
+        diff.module(kAfter).node(pair[kAfter]).opClass == OpClass::kConstant)
+      addEdits(diff, pair, edits);
   }
-  return "";
+  return editsText(edits);
 }
 
 }  // namespace
@@ -248,10 +248,9 @@ Description describePatch(const Diff& diff, const Patch& patch) {
     }
   }
   Description description = PatchDescriber(diff, patch).describe();
-  // "inlined" or "moved" alone would read as harmless.
-  const bool onlyMoves =
-      patch.kind == PatchKind::kInlining || patch.kind == PatchKind::kOutlining || patch.kind == PatchKind::kMove;
-  if (onlyMoves) description.key.also = hiddenEditText(diff, patch);
+  const bool tellsEdits =
+      patch.kind == PatchKind::kEdit || patch.kind == PatchKind::kSlot || patch.kind == PatchKind::kCheckpointing;
+  if (!tellsEdits) description.key.also = hiddenEditsText(diff, patch);
   return description;
 }
 

@@ -41,7 +41,7 @@ Description describePatch(const Diff& diff, const Patch& patch);
 // For a pair of terms that differ only in their frames or in the effects that they follow: "rng left a loop".
 std::optional<RewriteKey> constraintKey(const Diff& diff, NodePair pair);
 
-// For a pair that changed in place: by its most telling change.
+// For a pair that changed in place: by its most telling change, and then the others.
 Description describeEdit(const Diff& diff, NodePair pair);
 
 }  // namespace opdiff

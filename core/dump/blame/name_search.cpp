@@ -1,15 +1,18 @@
 #include "core/dump/blame/name_search.h"
 
+#include <absl/strings/str_replace.h>
 #include <re2/re2.h>
 
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <set>
 #include <utility>
 #include <vector>
 
 #include "core/base/status.h"
 #include "core/diff/node_names.h"
+#include "core/dump/blame/lineage.h"
 #include "core/dump/step_reader.h"
 #include "core/dump/step_walk.h"
 #include "core/dump/stored_file.h"
@@ -20,10 +23,13 @@
 namespace opdiff {
 namespace {
 
+constexpr std::size_t kMostNamesOnTheWay = 200;
+
+// An underscore also finds what a kernel's name spells so.
 class Needle {
  public:
   explicit Needle(std::string_view text)
-      : pattern_(std::string(text), options()),
+      : pattern_(absl::StrReplaceAll(RE2::QuoteMeta({text.data(), text.size()}), {{"_", "[_.-]"}}), options()),
         isWrittenAsIs_(
             std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; })) {}
 
@@ -42,7 +48,6 @@ class Needle {
  private:
   static RE2::Options options() {
     RE2::Options options(RE2::Latin1);
-    options.set_literal(true);
     options.set_case_sensitive(false);
     return options;
   }
@@ -124,6 +129,28 @@ absl::Status searchNames(std::span<const Timeline> timelines, std::string_view t
     };
   };
   return runInOrder(places.size(), Backlog::kAny, search, stop);
+}
+
+absl::Status searchOrigin(std::span<const Timeline> timelines, std::string_view origin, const DiffOptions& options,
+                          const std::function<void(NameHit)>& onHit, const std::stop_token& stop) {
+  for (std::size_t index = 0; index < timelines.size(); ++index) {
+    const Timeline& timeline = timelines[index];
+    OPDIFF_ASSIGN_OR_RETURN(const bool isMentioned, mentionsOrigin(timeline, origin, stop));
+    if (!isMentioned) continue;
+    OPDIFF_ASSIGN_OR_RETURN(const Lineage lineage,
+                            lineageOf(timeline, origin, timeline.steps.size() - 1, options, {}, stop));
+    std::set<std::pair<std::string, std::string>> told;
+    for (const Kernel& kernel : lineage.kernels) {
+      const NodePlace place{lineage.step, kernel.node};
+      onHit({index, kernel.name, kernel.graph, kernel.op, place, place, /*isOutcome=*/true});
+    }
+    for (const NodeEvent& event : lineage.events) {
+      const NodePlace place{event.step, event.node};
+      if (event.node != kNone && told.size() < kMostNamesOnTheWay && told.emplace(event.name, event.op).second)
+        onHit({index, event.name, event.graph, event.op, place, place});
+    }
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace opdiff

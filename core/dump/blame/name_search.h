@@ -1,4 +1,4 @@
-// Finds nodes by name in every step of a dump.
+// Finds nodes by name or by origin in every step of a dump.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -11,6 +11,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/diff/options.h"
 #include "core/dump/timeline.h"
 #include "core/graph/module.h"
 
@@ -32,6 +33,8 @@ struct NameHit {
   std::string op;
   NodePlace first;
   NodePlace last;
+  // It is one of the kernels that an origin ends in.
+  bool isOutcome = false;
 };
 
 // The node of a name, written NAME or GRAPH:NAME. The entry graph's is preferred.
@@ -46,5 +49,10 @@ absl::StatusOr<std::optional<NodePlace>> findLastPlace(const Timeline& timeline,
 // one call at a time, from any thread, and never after the return.
 absl::Status searchNames(std::span<const Timeline> timelines, std::string_view text,
                          const std::function<void(NameHit)>& onHit, const std::stop_token& stop = {});
+
+// The same for a source line or an op name: the kernels that it ends in, and then its nodes under each name that they
+// had on the way.
+absl::Status searchOrigin(std::span<const Timeline> timelines, std::string_view origin, const DiffOptions& options,
+                          const std::function<void(NameHit)>& onHit, const std::stop_token& stop = {});
 
 }  // namespace opdiff

@@ -2,13 +2,17 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
+#include <ranges>
 #include <utility>
 
 #include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/diff/plumbing.h"
+#include "core/diff/totals.h"
 #include "core/dump/blame/transition.h"
-#include "core/dump/diff_stat.h"
 #include "core/dump/step_reader.h"
 #include "core/dump/step_walk.h"
 
@@ -21,14 +25,29 @@ NodeId writtenSource(const Transition& transition, NodeId written) {
   return node == kNone ? kNone : transition.translation(kBefore).writtenNode(transition.source(node));
 }
 
+bool isOwn(const Provenance& provenance) { return !provenance.stack.empty() && !provenance.isBorrowed(); }
+
+// A pass may drop a node's origin, so an earlier step may know more. That also goes for what it can borrow.
+void improve(Provenance& known, const Provenance& earlier) {
+  if (!isOwn(known) && (!earlier.stack.empty() || (known.stack.empty() && !earlier.scope.empty()))) known = earlier;
+}
+
 // The ops behind a fusion, each followed back for as long as it can be.
 class FusedOps {
  public:
   void addInterior(const ReadStep& at, NodeId fusion) {
-    for (const Callee& callee : at.module->callees(fusion)) {
-      if (at.module->graph(callee.graph).kind != GraphKind::kFusion) continue;
-      hasInterior_ = true;
-      for (const NodeId node : at.module->graph(callee.graph).nodes) add(*at.module, at.step, node);
+    std::vector<bool> isSeen(at.module->graphs().size());
+    for (std::vector<NodeId> pending{fusion}; !pending.empty();) {
+      const NodeId next = pending.back();
+      pending.pop_back();
+      const std::span<const Callee> callees = at.module->callees(next);
+      if (callees.empty() || at.module->graph(callees.front().graph).kind != GraphKind::kFusion) {
+        if (next != fusion) add(*at.module, at.step, next);
+      } else if (!isSeen[callees.front().graph]) {
+        isSeen[callees.front().graph] = hasInterior_ = true;
+        const std::vector<NodeId>& nodes = at.module->graph(callees.front().graph).nodes;
+        pending.insert(pending.end(), nodes.rbegin(), nodes.rend());
+      }
     }
   }
 
@@ -50,6 +69,8 @@ class FusedOps {
       const NodeId source = writtenSource(transition, ops_[index].node);
       if (source != kNone)
         describe(*transition.translation(kBefore).written, transition.step(kBefore), source, ops_[index]);
+      const NodeId node = transition.translation(kAfter).translatedNode(ops_[index].node);
+      if (source == kNone && node != kNone) improve(ops_[index].provenance, transition.provenanceOfNew(node));
       return source == kNone;
     });
   }
@@ -59,24 +80,35 @@ class FusedOps {
   }
 
   bool areFollowed() const { return !followed_.empty(); }
-  std::vector<OriginalOp> take() && { return std::move(ops_); }
+
+  std::vector<OriginalOp> take() && {
+    std::map<std::string, std::int64_t> lines;
+    for (const OriginalOp& op : ops_) {
+      std::int64_t& bytes = lines[op.provenance.briefText()];
+      bytes = addBytes(bytes, op.bytes);
+    }
+    std::ranges::stable_sort(ops_, {}, [&](const OriginalOp& op) {
+      std::string line = op.provenance.briefText();
+      const std::int64_t bytes = lines[line];
+      return std::tuple(-bytes, std::move(line), -op.bytes);
+    });
+    return std::move(ops_);
+  }
 
  private:
   void add(const Module& module, std::size_t step, NodeId node) {
     if (module.node(node).opClass == OpClass::kParameter || module.node(node).synthetic) return;
     followed_.push_back(ops_.size());
-    describe(module, step, node, ops_.emplace_back());
+    ops_.push_back({.bytes = isPlumbing(module.node(node)) ? 0 : touchedBytes(module, node)});
+    describe(module, step, node, ops_.back());
   }
 
-  // An earlier step may lack the origin that a later one has.
   static void describe(const Module& module, std::size_t step, NodeId id, OriginalOp& op) {
-    const Node& node = module.node(id);
-    op = {step,
-          id,
-          node.name.str(),
-          node.op.str(),
-          node.origin.scope == kRootScope ? op.scope : module.scope(id).path.str(),
-          node.origin.frame == kNoFrame ? op.location : module.frame(id).location.str()};
+    op.step = step;
+    op.node = id;
+    op.name = module.node(id).name.str();
+    op.op = module.node(id).op.str();
+    if (!isOwn(op.provenance)) improve(op.provenance, provenanceOf(module, id));
   }
 
   std::vector<OriginalOp> ops_;
@@ -94,14 +126,7 @@ class Historian {
     earliest_ = start;
     node_ = node;
     OPDIFF_RETURN_IF_ERROR(walk(start, kBefore));
-    if (node_ != kNone) {
-      const Node& first = earliest_.module->node(node_);
-      history_.events.push_back({.step = earliest_.step,
-                                 .node = node_,
-                                 .graph = earliest_.module->graph(first.graph).name.str(),
-                                 .name = first.name.str(),
-                                 .op = first.op.str()});
-    }
+    if (node_ != kNone) history_.events.push_back(presenceOf(earliest_, node_));
     earliest_ = {};
     std::ranges::reverse(history_.events);
     std::ranges::reverse(history_.skippedSteps);
@@ -109,6 +134,8 @@ class Historian {
     done_ = start.step;
     node_ = node;
     OPDIFF_RETURN_IF_ERROR(walk(start, kAfter));
+    history_.provenance = provenanceOf(*start.module, node);
+    for (const NodeEvent& event : history_.events | std::views::reverse) improve(history_.provenance, event.provenance);
     history_.originalOps = std::move(fused_).take();
     return std::move(history_);
   }
@@ -119,33 +146,25 @@ class Historian {
     std::vector<std::size_t> steps =
         isBack ? stepRange(0, start.step) : stepRange(start.step + 1, timeline_.steps.size());
     if (isBack) std::ranges::reverse(steps);
-    const auto compare = [&](const StepVisit& visit, const std::stop_token& ending) -> absl::StatusOr<Delivery> {
-      std::shared_ptr<const Diff> diff;
-      Sided<Translation> sides;
-      if (visit.current.module && visit.current.module != visit.last.module) {
-        const ReadStep& before = isBack ? visit.current : visit.last;
-        const ReadStep& after = isBack ? visit.last : visit.current;
-        sides = inCommonTerms({before.module, after.module});
-        OPDIFF_ASSIGN_OR_RETURN(diff, diffSteps(modulesOf(sides), options_, ending));
-      }
-      return [this, visit, diff, sides, isBack] { return advance(visit, diff.get(), sides, isBack); };
+    const auto onVisit = [&](const StepVisit& visit, const Transition* transition) {
+      return advance(visit, transition, isBack);
     };
-    return walkSteps(timeline_, start, steps, Backlog::kFew, compare, stop_);
+    return walkTransitions(timeline_, start, steps, options_, onVisit, stop_);
   }
 
   // False once there is nothing left to follow.
-  bool advance(const StepVisit& visit, const Diff* diff, const Sided<Translation>& sides, bool isBack) {
+  bool advance(const StepVisit& visit, const Transition* transition, bool isBack) {
     if (progress_) progress_(++done_, timeline_.steps.size() - 1);
     if (!visit.current.module) {
       history_.skippedSteps.push_back(visit.current.step);
       return true;
     }
     const bool isRepeat = visit.current.module == visit.last.module;
-    if (!isRepeat && diff == nullptr) return false;  // another family
-    if (!isBack) return isRepeat || stepForward({*diff, sides, {visit.last.step, visit.current.step}});
+    if (!isRepeat && transition == nullptr) return false;  // another family
+    if (!isBack) return isRepeat || stepForward(*transition);
     earliest_ = visit.current;
     if (isRepeat) fused_.skipTo(visit.current.step);
-    return isRepeat || stepBack({*diff, sides, {visit.current.step, visit.last.step}});
+    return isRepeat || stepBack(*transition);
   }
 
   bool stepBack(const Transition& transition) {
@@ -166,7 +185,8 @@ class Historian {
       record(transition.dropped(node_));
       return false;
     }
-    const NodeId heir = transition.heir(node);
+    const std::vector<NodeId> heirs = transition.heirs(node);
+    const NodeId heir = heirs.empty() ? kNone : heirs.front();
     record(transition.event({node, heir}));
     node_ = transition.translation(kAfter).writtenNode(heir);
     return node_ != kNone;
@@ -194,6 +214,21 @@ std::string_view nameOf(EventKind kind) {
   constexpr std::array<std::string_view, 7> kNames{"present", "created", "changed", "renamed",
                                                    "moved",   "fused",   "removed"};
   return kNames[static_cast<std::size_t>(kind)];
+}
+
+std::vector<NodeEvent> withRenamesAsOne(const std::vector<NodeEvent>& events) {
+  const auto renames = std::ranges::count(events, EventKind::kRenamed, &NodeEvent::kind);
+  if (renames < 2) return events;
+  const std::string first = std::ranges::find(events, EventKind::kRenamed, &NodeEvent::kind)->detail;
+  std::vector<NodeEvent> kept;
+  std::ptrdiff_t seen = 0;
+  for (const NodeEvent& event : events) {
+    if (event.kind == EventKind::kRenamed && ++seen < renames) continue;
+    kept.push_back(event);
+    if (event.kind == EventKind::kRenamed)
+      kept.back().detail = "the last of " + counted(renames, "rename") + "; at first it " + first;
+  }
+  return kept;
 }
 
 absl::StatusOr<NodeHistory> historyOf(const Timeline& timeline, std::size_t step, NodeId node,

@@ -14,6 +14,7 @@
 #include "core/diff/options.h"
 #include "core/dump/timeline.h"
 #include "core/graph/module.h"
+#include "core/graph/provenance.h"
 
 namespace opdiff {
 
@@ -44,28 +45,36 @@ struct NodeEvent {
   std::string op;
   // What happened, in a phrase: "was add.3", "into fusion.2", "type f32[8] → bf16[8]". May be empty.
   std::string detail;
+  Provenance provenance;
 };
 
 // One of the ops that a fusion was made of.
 struct OriginalOp {
-  // The earliest place that it can be followed back to.
+  // The earliest place that it can be followed back to, so that step made it.
   std::size_t step = 0;
   NodeId node = kNone;
   // As they are there.
   std::string name;
   std::string op;
-  std::string scope;
-  std::string location;  // "model.py:42"; may be empty
+  // As it is in the fusion, or else the last that it had.
+  Provenance provenance;
+  // As touchedBytes counts them in the fusion; 0 for what only hands values on.
+  std::int64_t bytes = 0;
 };
 
 struct NodeHistory {
   // Oldest first, one for each step where something happened. Never empty.
   std::vector<NodeEvent> events;
-  // For a fusion, in the order of its graph and without its parameters. Else empty.
+  // The node's own, or else one that it had in another step, or else a borrowed one.
+  Provenance provenance;
+  // For a fusion and the fusions in it, without their parameters. By source line, the most bytes first.
   std::vector<OriginalOp> originalOps;
   // Damaged steps that were passed over. What they did is put down to the next step.
   std::vector<std::size_t> skippedSteps;
 };
+
+// Those that are only renames become one, in the place of the last.
+std::vector<NodeEvent> withRenamesAsOne(const std::vector<NodeEvent>& events);
 
 // Told how many steps are done, of at most how many. Called one call at a time, from any thread.
 using Progress = std::function<void(std::size_t done, std::size_t total)>;

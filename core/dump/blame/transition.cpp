@@ -6,7 +6,10 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/status.h"
 #include "core/diff/change_text.h"
+#include "core/diff/plumbing.h"
+#include "core/dump/diff_stat.h"
 
 namespace opdiff {
 namespace {
@@ -38,29 +41,74 @@ NodeId Transition::source(NodeId node) const {
   return original == kNone || (isInserted && !crosses({original, node})) ? kNone : original;
 }
 
-NodeId Transition::heir(NodeId node) const {
-  if (const NodeId partner = diff_.partner(kBefore, node); partner != kNone) return partner;
-  if (const NodeId merged = diff_.counterpart(kBefore, node); merged != kNone) return merged;
-  for (NodeId copy = 0; copy < module(kAfter).nodes().size(); ++copy) {
-    if (diff_.counterpart(kAfter, copy) == node) return copy;
+std::vector<NodeId> Transition::heirs(NodeId node) const {
+  if (!copies_) {
+    std::vector<Grouped<NodeId>::Keyed> copies;
+    for (NodeId copy = 0; copy < module(kAfter).nodes().size(); ++copy) {
+      if (const NodeId original = diff_.counterpart(kAfter, copy); original != kNone)
+        copies.emplace_back(original, copy);
+    }
+    copies_.emplace(module(kBefore).nodes().size(), copies);
   }
+  std::vector<NodeId> heirs{diff_.partner(kBefore, node), diff_.counterpart(kBefore, node)};
+  std::erase(heirs, kNone);
+  std::ranges::copy((*copies_)[node], std::back_inserter(heirs));
+  if (!heirs.empty()) return heirs;
   const Occurrence patch = patchOf(kBefore, node);
-  return patch.isFusion && !isInFusion(kBefore, node) ? patch.nodes.front()[kAfter] : kNone;
+  if (patch.isFusion && !isInFusion(kBefore, node) && patch.nodes.front()[kAfter] != kNone)
+    heirs.push_back(patch.nodes.front()[kAfter]);
+  return heirs;
+}
+
+std::vector<NodeId> Transition::replacements(NodeId node) const {
+  const Occurrence patch = patchOf(kBefore, node);
+  const bool wasCall = module(kBefore).node(node).opClass == OpClass::kCall;
+  std::vector<NodeId> nodes;
+  if (patch.rewrite == nullptr || patch.rewrite->kind != (wasCall ? RewriteKind::kInlined : RewriteKind::kReplaced))
+    return nodes;
+  for (const auto [before, after] : patch.nodes) {
+    if (after == kNone || isPlumbing(module(kAfter).node(after))) continue;
+    const bool isNew = before == kNone || (wasCall && crosses({before, after}));
+    if (isNew && (wasCall || module(kAfter).node(after).origin.frame == kNoFrame)) nodes.push_back(after);
+  }
+  return nodes;
+}
+
+Provenance Transition::provenanceOfNew(NodeId node) const {
+  const Occurrence patch = patchOf(kAfter, node);
+  const bool replacesOp = patch.rewrite != nullptr && patch.rewrite->kind == RewriteKind::kReplaced;
+  if (replacesOp && module(kAfter).node(node).origin.frame == kNoFrame) {
+    for (const auto [before, after] : patch.nodes) {
+      if (after != kNone || module(kBefore).node(before).origin.frame == kNoFrame) continue;
+      Provenance inherited = provenanceOf(module(kBefore), before);
+      inherited.lender = module(kBefore).node(before).name.str();
+      return inherited;
+    }
+  }
+  return provenanceOf(module(kAfter), node);
 }
 
 Transition::Occurrence Transition::patchOf(Side side, NodeId node) const {
   if (diff_.status(side, node) == NodeStatus::kSame) return {};
+  std::vector<Occurrence>& patches = patches_[side];
+  if (!patches.empty()) return patches[node];
+  patches.resize(module(side).nodes().size());
   for (const Rewrite& rewrite : diff_.rewrites()) {
     for (const std::vector<NodePair>& nodes : rewrite.patches) {
-      if (std::ranges::any_of(nodes, [&](NodePair pair) { return pair[side] == node; }))
-        return {&rewrite, nodes, rewrite.kind == RewriteKind::kFused};
+      for (const NodePair& pair : nodes) {
+        if (pair[side] != kNone) patches[pair[side]] = {&rewrite, nodes, rewrite.kind == RewriteKind::kFused};
+      }
     }
   }
-  return {};
+  return patches[node];
 }
 
 std::optional<NodeEvent> Transition::event(NodePair nodes) const {
-  if (nodes[kBefore] == kNone) return made(EventKind::kCreated, nodes, rewriteTitle(kAfter, nodes[kAfter]));
+  if (nodes[kBefore] == kNone) {
+    NodeEvent creation = made(EventKind::kCreated, nodes, rewriteTitle(kAfter, nodes[kAfter]));
+    creation.provenance = provenanceOfNew(nodes[kAfter]);
+    return creation;
+  }
   if (nodes[kAfter] == kNone) return made(EventKind::kRemoved, nodes, rewriteTitle(kBefore, nodes[kBefore]));
   if (diff_.partner(kBefore, nodes[kBefore]) == nodes[kAfter]) return partnerEvent(nodes);
 
@@ -154,7 +202,38 @@ NodeEvent Transition::madeOfWritten(EventKind kind, NodePair nodes, std::string 
           written.graph(node.graph).name.str(),
           node.name.str(),
           node.op.str(),
-          std::move(detail)};
+          std::move(detail),
+          provenanceOf(written, nodes[side])};
+}
+
+NodeEvent presenceOf(const ReadStep& first, NodeId node) {
+  const Node& own = first.module->node(node);
+  return {.step = first.step,
+          .node = node,
+          .graph = first.module->graph(own.graph).name.str(),
+          .name = own.name.str(),
+          .op = own.op.str(),
+          .provenance = provenanceOf(*first.module, node)};
+}
+
+absl::Status walkTransitions(const Timeline& timeline, const ReadStep& start, const std::vector<std::size_t>& steps,
+                             const DiffOptions& options,
+                             const std::function<bool(const StepVisit&, const Transition*)>& onVisit,
+                             const std::stop_token& stop) {
+  const auto compare = [&](const StepVisit& visit, const std::stop_token& ending) -> absl::StatusOr<Delivery> {
+    if (!visit.current.module || !visit.last.module || visit.current.module == visit.last.module)
+      return [&onVisit, visit] { return onVisit(visit, nullptr); };
+    const Sided<ReadStep> both =
+        oriented(visit.current.step < visit.last.step ? kBefore : kAfter, visit.current, visit.last);
+    const Sided<Translation> sides = inCommonTerms({both[kBefore].module, both[kAfter].module});
+    OPDIFF_ASSIGN_OR_RETURN(const std::shared_ptr<const Diff> diff, diffSteps(modulesOf(sides), options, ending));
+    return [&onVisit, visit, diff, sides, both] {
+      if (diff == nullptr) return onVisit(visit, nullptr);
+      const Transition transition(*diff, sides, {both[kBefore].step, both[kAfter].step});
+      return onVisit(visit, &transition);
+    };
+  };
+  return walkSteps(timeline, start, steps, Backlog::kFew, compare, stop);
 }
 
 }  // namespace opdiff

@@ -8,6 +8,7 @@
 
 #include "core/diff/diff.h"
 #include "core/dump/blame/node_history.h"
+#include "core/dump/step_walk.h"
 #include "core/translate/translate.h"
 
 namespace opdiff {
@@ -34,8 +35,12 @@ class Transition {
 
   // What `node` of the later step was before, or kNone.
   NodeId source(NodeId node) const;
-  // What `node` of the earlier step lives on in, or kNone.
-  NodeId heir(NodeId node) const;
+  // What `node` of the earlier step lives on in: its partner first, then its copies. May be none.
+  std::vector<NodeId> heirs(NodeId node) const;
+  // For one without heirs: the ops that a call brought in, or the new ones in its place that bear no source line.
+  std::vector<NodeId> replacements(NodeId node) const;
+  // For a new node of the later step: its own provenance, or that of the op which it replaced, or a neighbour's.
+  Provenance provenanceOfNew(NodeId node) const;
   // Empty for a node that is the same.
   Occurrence patchOf(Side side, NodeId node) const;
   // `nodes` are a node and its source or heir. Nothing if the pass left it alone.
@@ -57,6 +62,19 @@ class Transition {
   const Diff& diff_;
   const Sided<Translation>& sides_;
   Sided<std::size_t> steps_;
+  // Made on first use, by node: its patch, and the copies of one before.
+  mutable Sided<std::vector<Occurrence>> patches_;
+  mutable std::optional<Grouped<NodeId>> copies_;
 };
+
+// That a node is in the first step.
+NodeEvent presenceOf(const ReadStep& first, NodeId node);
+
+// Visits `steps`, which lead forwards or backwards from `start`, one at a time and until `onVisit` returns false. The
+// transition is null if the step is damaged, repeats the last one, or has nothing that it can be compared with.
+absl::Status walkTransitions(const Timeline& timeline, const ReadStep& start, const std::vector<std::size_t>& steps,
+                             const DiffOptions& options,
+                             const std::function<bool(const StepVisit&, const Transition*)>& onVisit,
+                             const std::stop_token& stop);
 
 }  // namespace opdiff

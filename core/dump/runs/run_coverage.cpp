@@ -26,11 +26,15 @@ Withheld lackOfStep(const TimelinePair& pair, std::size_t row) {
 }  // namespace
 
 bool isBoundary(const TimelinePair& pair, std::size_t row) {
+  return startsAnew(pair, row, kBefore) || startsAnew(pair, row, kAfter) || endsCompilation(pair, row);
+}
+
+bool endsCompilation(const TimelinePair& pair, std::size_t row) {
   return std::ranges::any_of(kSides, [&](Side side) {
     if (!pair.rows[row].has[side]) return false;
     const std::vector<Step>& steps = pair.timelines[side].steps;
     const std::size_t next = pair.rows[row].steps[side] + 1;
-    return startsAnew(pair, row, side) || next == steps.size() || steps[next].startsAnew;
+    return next == steps.size() || steps[next].startsAnew;
   });
 }
 

@@ -16,6 +16,9 @@ namespace opdiff {
 // Whether a run that has the row starts or ends a compilation with it.
 bool isBoundary(const TimelinePair& pair, std::size_t row);
 
+// The same, for the end alone.
+bool endsCompilation(const TimelinePair& pair, std::size_t row);
+
 // `comparisons` are those of all its rows, in order.
 std::vector<Withheld> withheldInRuns(const TimelinePair& pair, std::span<const RowComparison> comparisons);
 

@@ -79,32 +79,63 @@ bool dumpsPasses(const Timeline& run) {
 
 bool isFiltered(const Timeline& run) { return std::ranges::any_of(run.steps, &Step::followsGap); }
 
-std::optional<Divergence> findDivergence(const TimelinePair& pair, std::span<const RowComparison> comparisons) {
-  const bool hasFilter = std::ranges::any_of(pair.timelines, isFiltered);
-  std::optional<Divergence> found;
-  bool sawShared = false;
-  // Under different filters, two steps of one name may be different turns of that pass.
-  bool isAlignmentSure = true;
-  bool lastWithholds = false;
-  for (const RowComparison& comparison : comparisons) {
-    const AlignedStep& row = pair.rows[comparison.row];
-    const bool isFirst = row.isShared() && !std::exchange(sawShared, true);
-    if (hasFilter && sawShared && !row.isShared()) isAlignmentSure = false;
-    if (!comparison.stat) continue;
-    const bool mayBeEarlier = std::exchange(lastWithholds, !comparison.stat->withheld.empty());
+class DivergenceFinder {
+ public:
+  DivergenceFinder(const TimelinePair& pair, RunsOutcome& outcome)
+      : pair_(pair), outcome_(outcome), hasFilter_(std::ranges::any_of(pair.timelines, isFiltered)) {}
+
+  void run() && {
+    const bool areFinished = std::ranges::none_of(pair_.timelines, &Timeline::isUnfinished);
+    for (const RowComparison& comparison : outcome_.rows) {
+      note(comparison);
+      if (!endsCompilation(pair_, comparison.row)) continue;
+      const bool isSeenWhole =
+          areFinished && comparison.stat && comparison.stat->withheld.empty() && pair_.rows[comparison.row].isShared();
+      if (!isFirm_ && outcome_.passing.size() > settled_ && (!isSeenWhole || touchesInterface_)) {
+        found_ = outcome_.passing[settled_].from;
+        outcome_.passing.resize(settled_);
+        isFirm_ = true;
+      }
+      if (isFirm_) break;
+      settled_ = outcome_.passing.size();
+    }
+    // A run that stopped early does not differ from one that went on.
+    if (isFirm_ || (outcome_.rows.back().stat && areFinished)) outcome_.divergence = found_;
+  }
+
+ private:
+  void note(const RowComparison& comparison) {
+    const AlignedStep& row = pair_.rows[comparison.row];
+    const bool isFirst = row.isShared() && !std::exchange(sawShared_, true);
+    if (hasFilter_ && sawShared_ && !row.isShared()) isAlignmentSure_ = false;
+    if (!comparison.stat) return;
+    const bool mayBeEarlier = std::exchange(lastWithholds_, !comparison.stat->withheld.empty());
     if (!comparison.stat->isDifferent()) {
-      found.reset();
+      if (std::exchange(isFirm_, false)) outcome_.passing.push_back({*found_, comparison.row});
+      found_.reset();
     } else if (row.isShared()) {
-      if (!found || isFirst) found = {comparison.row, isFirst, mayBeEarlier};
-      if (isAlignmentSure || isBoundary(pair, comparison.row)) return found;
-    } else if (!found && dumpsPasses(pair.timelines[row.has[kBefore] ? kAfter : kBefore])) {
-      found = {comparison.row, false, mayBeEarlier};
+      if (!found_ || isFirst) found_ = {comparison.row, isFirst, mayBeEarlier};
+      isFirm_ |= isAlignmentSure_ || isBoundary(pair_, comparison.row);
+      touchesInterface_ |= comparison.stat->differsInInterface;
+    } else if (!found_ && dumpsPasses(pair_.timelines[row.has[kBefore] ? kAfter : kBefore])) {
+      found_ = {comparison.row, false, mayBeEarlier};
     }
   }
-  // A run that stopped early does not differ from one that went on.
-  const bool reachesEnd = comparisons.back().stat && std::ranges::none_of(pair.timelines, &Timeline::isUnfinished);
-  return reachesEnd ? found : std::nullopt;
-}
+
+  const TimelinePair& pair_;
+  RunsOutcome& outcome_;
+  bool hasFilter_;
+  std::optional<Divergence> found_;
+  // It was seen at a step that both runs have, and that is known to be the same one.
+  bool isFirm_ = false;
+  // How many of the passing differences belong to earlier compilations.
+  std::size_t settled_ = 0;
+  bool touchesInterface_ = false;
+  bool sawShared_ = false;
+  // Under different filters, two steps of one name may be different turns of that pass.
+  bool isAlignmentSure_ = true;
+  bool lastWithholds_ = false;
+};
 
 // For each compilation that both runs have. All its steps have the same.
 std::vector<Sided<OptionFiles>> optionFilesOf(const TimelinePair& pair) {
@@ -134,7 +165,7 @@ absl::StatusOr<RunsOutcome> compareRuns(const TimelinePair& pair, const DiffOpti
     };
   };
   OPDIFF_RETURN_IF_ERROR(runInOrder(pair.rows.size(), Backlog::kAny, compare, stop));
-  outcome.divergence = findDivergence(pair, outcome.rows);
+  DivergenceFinder(pair, outcome).run();
   outcome.withheld = withheldInRuns(pair, outcome.rows);
   OPDIFF_ASSIGN_OR_RETURN(outcome.options, compareOptions(optionFilesOf(pair), options));
   for (const Withheld& each : outcome.options.withheld) tally(each, outcome.withheld);

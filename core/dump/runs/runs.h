@@ -78,10 +78,19 @@ struct Divergence {
   bool mayBeEarlier = false;
 };
 
+// The runs differ from one row on, and agree again at a later one.
+struct PassingDifference {
+  Divergence from;
+  std::size_t agreedRow = 0;
+};
+
 struct RunsOutcome {
   // One for each row of the pair.
   std::vector<RowComparison> rows;
+  // Where the difference begins that lasts.
   std::optional<Divergence> divergence;
+  // Those before it.
+  std::vector<PassingDifference> passing;
   // What could hide a difference in what the runs compile, even if the options waive it. See
   // core/dump/runs/run_coverage.h.
   std::vector<Withheld> withheld;
@@ -89,8 +98,8 @@ struct RunsOutcome {
   OptionComparison options;
 };
 
-// Compares the two runs at every row, using every core, and finds where they first really differ, if they do. A pass
-// that only one run dumped does not count if the runs agree again at the next one that both did.
+// Compares the two runs at every row, using every core, and finds where they part for good, if they do. A
+// difference that has passed by the end stands only if something is withheld there, or it was one of the interface.
 // `onRow` is called in the order of the rows, one call at a time, from any thread, and never after the return.
 absl::StatusOr<RunsOutcome> compareRuns(const TimelinePair& pair, const DiffOptions& options,
                                         const std::function<void(const RowComparison&)>& onRow = {},

@@ -2,6 +2,7 @@
 #include <array>
 
 #include "core/base/text.h"
+#include "core/graph/provenance.h"
 #include "core/view/inspect/page_builder.h"
 #include "core/view/inspect/variable_change.h"
 
@@ -21,6 +22,7 @@ std::string reasonOfMatch(Evidence evidence) {
     case Evidence::kPosition: return "matched by position";
     case Evidence::kUnique: return "matched as the only two with these surroundings";
     case Evidence::kSurroundings: return "matched by equal surroundings";
+    case Evidence::kOrigin: return "matched by their op name or source stack";
     case Evidence::kNeighbours: return "matched by paired neighbours";
     case Evidence::kBridge: return "matched by likeness, near the same pair";
     case Evidence::kLeftover: return "matched by likeness alone";
@@ -152,14 +154,23 @@ void PageBuilder::addRewrite(Page& page, NodeRef ref) const {
 void PageBuilder::addOrigin(Page& page, NodeRef ref) const {
   const Node& node = viewed_.node(ref);
   PageList list{"Origin"};
-  if (const std::string location = viewed_.module(ref.side).frame(ref.node).location.str(); !location.empty()) {
+  Provenance provenance = provenanceOf(viewed_.module(ref.side), ref.node);
+  // Its callers and its lender are other nodes' business.
+  if (isExcerpt()) provenance.stack.resize(provenance.stack.empty() || provenance.isBorrowed() ? 0 : 1);
+  for (const Provenance::Line& line : provenance.stack) {
+    const bool isFirst = list.items.empty();
+    const char* lead = !isFirst ? "from" : provenance.isBackward ? "gradient of" : "source";
     // The folders are rarely what tells it apart.
-    const std::size_t name = location.rfind('/') + 1;
-    list.items.push_back({.lead = "source", .text = {{location.substr(name), kPlain, SourceRef{location}}}});
-    if (name > 0) list.items.back().text.push_back({" in " + location.substr(0, name), kFaint});
+    const std::string file(withoutFolders(line.location));
+    list.items.push_back({.lead = lead, .text = {{file, kPlain, SourceRef{line.location}}}});
+    std::string remark = line.function.empty() ? "" : " " + line.function;
+    if (isFirst && file != line.location)
+      remark += " in " + line.location.substr(0, line.location.size() - file.size());
+    if (isFirst && provenance.isBorrowed()) remark += ", borrowed from " + provenance.lender;
+    if (!remark.empty()) list.items.back().text.push_back({remark, kFaint});
   }
-  if (const Symbol scope = viewed_.module(ref.side).scope(ref.node).path; !node.name.view().starts_with(scope.view()))
-    list.items.push_back({.lead = "scope", .text = {{scope.str()}}});
+  if (!node.name.view().starts_with(provenance.scope))
+    list.items.push_back({.lead = "scope", .text = {{provenance.scope}}});
   // An embedded graph's lines are those of its own text.
   if (node.origin.line > 0 && !viewed_.module(ref.side).graph(node.graph).embedded) {
     const char* file = ref.side == kBefore ? " of the before file" : " of the after file";

@@ -8,10 +8,12 @@
 #include <algorithm>
 #include <functional>
 #include <memory>
+#include <optional>
 
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/diff/node_names.h"
+#include "core/diff/origin_query.h"
 
 namespace opdiff {
 namespace {
@@ -39,7 +41,9 @@ class TextTest {
   bool holdsFor(std::string_view text) const {
     if (pattern_) return RE2::PartialMatch({text.data(), text.size()}, *pattern_);
     if (isWhole_) return absl::EqualsIgnoreCase(toAbsl(text), lower_);
-    const auto isAlike = [](char any, char lower) { return absl::ascii_tolower(any) == lower; };
+    const auto isAlike = [](char any, char lower) {
+      return absl::ascii_tolower(any) == lower || asInKernelName(any) == lower;
+    };
     return lower_.empty() || !std::ranges::search(text, lower_, isAlike).empty();
   }
 
@@ -100,6 +104,14 @@ absl::StatusOr<NodeTest> attributeTest(std::string_view value) {
   };
 }
 
+NodeTest originTest(std::string_view origin) {
+  return [origin = std::string(origin), found = Sided<std::optional<std::vector<NodeId>>>()](
+             const ViewedModules& viewed, NodeRef ref) mutable {
+    if (!found[ref.side]) found[ref.side] = nodesFrom(viewed.module(ref.side), origin);
+    return std::ranges::binary_search(*found[ref.side], ref.node);
+  };
+}
+
 absl::StatusOr<NodeTest> parseWord(std::string_view word) {
   const auto takes = [&](std::string_view field) {
     const bool starts = absl::StartsWithIgnoreCase(toAbsl(word), toAbsl(field));
@@ -108,11 +120,14 @@ absl::StatusOr<NodeTest> parseWord(std::string_view word) {
   };
   if (takes("status:")) return statusTest(word);
   if (takes("attr:")) return attributeTest(word);
+  if (isSourceLine(word)) return originTest(word);
   const bool isOp = takes("op:");
   const bool isType = !isOp && takes("type:");
   const bool isGraph = !isOp && !isType && takes("graph:");
   if (word.size() > 1) word = withoutSigil(word);
   OPDIFF_ASSIGN_OR_RETURN(TextTest test, TextTest::parse(word));
+  const bool mayBeOpName = word.find('/') != std::string_view::npos && !word.starts_with('/');
+  const NodeTest hasOpName = originTest(word);
   return [=](const ViewedModules& viewed, NodeRef ref) mutable {
     const Module& module = viewed.module(ref.side);
     const Node& node = module.node(ref.node);
@@ -121,6 +136,7 @@ absl::StatusOr<NodeTest> parseWord(std::string_view word) {
     if (isGraph)
       return test.holdsFor(module.graph(node.graph).name) || test.holdsFor(module.graph(node.graph).shownName());
     if (isOp) return test.holdsFor(node.op);
+    if (mayBeOpName && (test.holdsFor(node.origin.opName) || hasOpName(viewed, ref))) return true;
     const Symbol detail = searchedDetailOf(node);
     return test.holdsFor(node.op) || test.holdsFor(node.name.view()) || (!detail.empty() && test.holdsFor(detail));
   };
@@ -156,7 +172,7 @@ absl::StatusOr<std::vector<NodeRef>> searchNodes(const ViewedModules& viewed, st
   const std::string_view name = toStd(absl::StripAsciiWhitespace(toAbsl(query)));
   const auto rest = std::ranges::stable_partition(found, [&](NodeRef ref) {
     const Symbol own = viewed.node(ref).name;
-    return own == name || own == withoutSigil(name);
+    return own == name || own == withoutSigil(name) || std::ranges::equal(own.view(), name, {}, asInKernelName);
   });
   std::ranges::stable_partition(rest, [&](NodeRef ref) { return viewed.status(ref) != NodeStatus::kSame; });
   return found;

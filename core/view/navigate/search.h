@@ -1,6 +1,8 @@
 // Finds nodes in every graph of the viewed modules. A query is words that must all hold, and case plays no part:
 //
-//   conv1            the name or the op holds it
+//   conv1            the name or the op holds it; an underscore also stands for a dot or a hyphen
+//   model.py:28      that line is on its stack
+//   mlp/dot_general  with a slash: its op name may hold it too
 //   /^add\.\d+$/     the name or the op matches this RE2 pattern
 //   op:dot  type:bf16  graph:fused  attr:padding  attr:padding=same  status:removed
 //

@@ -34,7 +34,8 @@ TEST_CASE("passes tells what each step did") {
         Json::parse(R"({"file": "module_0001.f.0006.p.after_dce.before_next.txt", "pass": "dce", "phase": "",
     "pipeline": "p", "within": "", "follows_gap": false, "nodes": 9, "uncompared_constants": 0,
     "summary": {"same": 9, "changed": 0, "removed": 1, "added": 0},
-    "verdict": "different", "rewrites": [{"title": "floor removed", "count": 1}], "error": null})"));
+    "verdict": "different", "rewrites": [{"title": "floor removed", "count": 1, "scope": "", "location": ""}],
+    "error": null})"));
 }
 
 TEST_CASE("passes marks a damaged step, and explains a folder without graphs") {
@@ -138,7 +139,8 @@ TEST_CASE("a pass is summed up by the rewrite that takes in the most nodes") {
               {{"first", module("a = f32[] abs(x)\n b = f32[] abs(x)\n ROOT r = f32[] tanh(x)\n")},
                {"expand", module("e = f32[] exponential(x)\n n = f32[] negate(e)\n ROOT r = f32[] divide(x, n)\n")}});
   CHECK(Json::parse(opdiffIn(folder, "passes a --json").out)["timelines"][0]["steps"][1]["rewrites"] == Json::parse(R"([
-    {"title": "tanh → exponential + negate + divide", "count": 1}, {"title": "abs removed", "count": 2}])"));
+    {"title": "tanh → exponential + negate + divide", "count": 1, "scope": "", "location": ""},
+    {"title": "abs removed", "count": 2, "scope": "", "location": ""}])"));
 }
 
 TEST_CASE("passes on two dumps also tells how they end, if that is new") {
@@ -169,16 +171,23 @@ TEST_CASE("blame lists a node's passes, and a fusion's source lines") {
         pass    event    node      op
   0005  fusion  created  fusion.1  fusion  tanh + exponential → fusion
 
-made of 2 ops:
-  tanh         tanh.1  model.py:3  f
-  exponential  exp.1   model.py:4  f
+made of 2 ops, the heaviest lines first:
+  line        bytes  op           node    made by     scope
+  model.py:3   32 B  tanh         tanh.1  start of p  f
+  model.py:4   32 B  exponential  exp.1   start of p  f
 )");
+  const Json line = Json::parse(opdiffIn(folder, "blame a model.py:3 --json").out);
+  CHECK(line["became"].size() == 1);
+  CHECK(line["became"][0]["name"] == "fusion.1");
+  CHECK(Json::parse(opdiffIn(folder, "blame a model.py:3 --step cse --json").out)["became"][0]["op"] == "tanh");
+  CHECK(opdiffIn(folder, "blame a model.py:30").err.starts_with("opdiff: a: no op comes from model.py:30; "));
 
   const std::string step = GENERATE("", "--step 2", "--step cse", "--step a/*0002*");
   CHECK(Json::parse(opdiffIn(folder, "blame a copy.1 --json " + step).out)["history"] ==
         Json::parse(R"([{"file": "module_0001.f.0002.p.after_copy-insertion.before_next.txt", "pass": "copy-insertion",
           "phase": "", "pipeline": "p", "within": "", "follows_gap": false, "event": "created", "graph": "main",
-          "name": "copy.1", "op": "copy", "detail": ""}])"));
+          "name": "copy.1", "op": "copy", "detail": "", "scope": "", "location": "model.py:4",
+          "borrowed_from": "exp.1"}])"));
 }
 
 TEST_CASE("of a pass that one run alone repeats, passes lists the last time") {

@@ -245,7 +245,7 @@ TEST_CASE("a long Markdown report fits a comment and says what it leaves out") {
   folder.write("b", "node { name: 'x' op: 'NoOp' }\n" + nodes);
   CHECK(transcript(folder, "opdiff diff --markdown a b").size() < 65'536);
   CHECK(transcript(folder, "opdiff diff --markdown a b | grep ' more '") ==
-        "| | … and 2,988 more rewrites | |\n… and 7,375 more lines; `opdiff diff --verbose` lists all.\n");
+        "| | … and 2,988 more rewrites | |\n… and 7,376 more lines; `opdiff diff --verbose` lists all.\n");
 }
 
 // A repository in "r" whose last commit has a.hlo.

@@ -127,6 +127,24 @@ TEST_CASE("the search finds a name in any step, and the history leads to the pas
   CHECK(app.selected() == "only_here");
 }
 
+TEST_CASE("a source line leads to all that it became, at any step") {
+  Driver app;
+  const std::string line = R"(, metadata={op_name="jit(f)/mlp/act" source_file="/src/model.py" source_line=6})";
+  const auto module = [](const std::string& callee, const std::string& root) {
+    return "HloModule f\n" + callee + "ENTRY main {\n x = f32[4] parameter(0)\n ROOT " + root + "\n}\n";
+  };
+  writePasses(app.folder, "run/module_0001.f",
+              {{"start", module("", "t = f32[4] tanh(x)" + line)},
+               {"fusion", module("fused {\n p = f32[4] parameter(0)\n ROOT t.1 = f32[4] tanh(p)\n}\n", "kernel = f32[4] fusion(x), kind=kLoop, calls=fused")}});
+  app.drop({app.folder.path() / "run"});
+  app.clickNode("t", kBefore);
+  CHECK(holds(app.inspector(), "source model.py:6 in /src/"));
+  app.press("Ctrl+Shift+F");
+  CHECK(app.rows("Names in the dump") == Lines{"kernel | fusion | what it became, at fusion in f", "t | tanh | so named from start in f", "t.1 | tanh | so named from fusion in f"});
+  app.clickRow("Names in the dump", "kernel");
+  CHECK(app.selected() == "kernel");
+}
+
 TEST_CASE("Back and Forward cross a jump to another pass or module, while the dump is open") {
   Driver app;
   app.drop({writeRun(app.folder, "run")});

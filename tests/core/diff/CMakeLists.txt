@@ -1,5 +1,6 @@
 target_sources(core_tests PRIVATE
   alignment_test.cpp
+  causes_test.cpp
   compare_test.cpp
   diff_support.cpp
   form_gradients_test.cpp
@@ -7,6 +8,7 @@ target_sources(core_tests PRIVATE
   form_limits_test.cpp
   form_test.cpp
   match_test.cpp
+  origins_test.cpp
   property_test.cpp
   random_program.cpp
   rewrites_test.cpp

@@ -35,7 +35,7 @@ TEST_CASE("a rewrite's rank does not depend on how its title ends") {
   };
   const DiffPtr diff = diffOf(graph("p", "p"), graph("q", "q"));
   CHECK(rewriteLines(*diff) ==
-        Lines{R"(2 × Acme k: "p" → "q", and zz renumbered)", R"(1 × Zip zz renumbered: "p" → "q")"});
+        Lines{R"(2 × Acme k: "p" → "q", and zz renumbered changed)", R"(1 × Zip zz renumbered: "p" → "q")"});
   CHECK(diff->rewrites()[0].rank == RewriteRank::kEdit);
 }
 
@@ -151,7 +151,7 @@ TEST_CASE("a title does not pass over an edit") {
     return around("m = f32[8,8] dot(s, s), lhs_contracting_dims={" + side + "}, rhs_contracting_dims={" + side + "}");
   };
   CHECK(rewriteLines(*diffOf(dot("0"), dot("1"))) ==
-        Lines{"1 × dot lhs_contracting_dims: {0} → {1}, and rhs_contracting_dims"});
+        Lines{"1 × dot lhs_contracting_dims: {0} → {1}, and rhs_contracting_dims changed"});
 }
 
 TEST_CASE("a title tells one more input or result from several") {

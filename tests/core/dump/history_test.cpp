@@ -31,7 +31,7 @@ Texts eventsOf(const Timeline& timeline, const std::string& name) {
 Texts originsOf(const Timeline& timeline, const std::string& name) {
   Texts lines;
   for (const OriginalOp& op : historyOfName(timeline, name).originalOps) {
-    lines.push_back(absl::StrFormat("%d %s %s", op.step, op.name, op.location));
+    lines.push_back(absl::StrFormat("%d %s %s", op.step, op.name, std::string(op.provenance.location())));
   }
   return lines;
 }

@@ -17,6 +17,7 @@ Texts compared(const ScratchFolder& before, const ScratchFolder& after) {
   });
   REQUIRE(outcome.ok());
   if (outcome->divergence) rows[outcome->divergence->row] += outcome->divergence->inInputs ? " inputs!" : "!";
+  for (const PassingDifference& each : outcome->passing) rows[each.from.row] += " until " + pair.stepOf(each.agreedRow).pass;
   return rows;
 }
 
@@ -24,6 +25,16 @@ Texts compared(const NamedTexts& before, const NamedTexts& after) {
   const Sided<ScratchFolder> folders;
   writePasses(folders[kBefore], "module_0001.f", before);
   writePasses(folders[kAfter], "module_0005.f", after);
+  return compared(folders[kBefore], folders[kAfter]);
+}
+
+// Of two finished runs, whose first steps are given.
+Texts comparedToEnd(const Sided<std::string>& firsts, const std::string& last) {
+  const Sided<ScratchFolder> folders;
+  for (const Side side : kSides) {
+    folders[side].write("module_0001.f.before_optimizations.txt", firsts[side]);
+    folders[side].write("module_0001.f.cpu_after_optimizations.txt", last);
+  }
   return compared(folders[kBefore], folders[kAfter]);
 }
 
@@ -35,6 +46,23 @@ TEST_CASE("two runs part at the first step that really differs") {
         Texts{"a 0", "b 2!", "c 2"});
   CHECK(compared({{"a", one}, {"b", one}}, {{"a", two}, {"b", one}}) == Texts{"a 2 inputs!", "b 0"});
   CHECK(compared({{"a", one}, {"b", "HloModule"}}, {{"a", one}, {"b", one}}) == Texts{"a 0", "b ?"});
+}
+
+TEST_CASE("two runs part where the lasting difference begins") {
+  const std::string one = hloChain({"abs"});
+  const std::string two = hloChain({"negate", "abs"});
+  CHECK(compared({{"a", one}, {"b", one}, {"c", one}, {"d", one}}, {{"a", two}, {"b", one}, {"c", two}, {"d", two}}) ==
+        Texts{"a 2 until b", "b 0", "c 2!", "d 2"});
+  CHECK(compared({{"a", one}, {"b", one}}, {{"a", two}, {"b", two}}) == Texts{"a 2 inputs!", "b 2"});
+  CHECK(comparedToEnd({one, two}, one) == Texts{"before_optimizations 2 until after_optimizations", "after_optimizations 0"});
+}
+
+TEST_CASE("a difference has not passed if the last step could hide it, or it is one of the interface") {
+  const auto constant = [](const std::string& value) { return "HloModule m\nENTRY main {\n ROOT c = f32[2] constant(" + value + ")\n}\n"; };
+  const Texts stands{"before_optimizations 1 inputs!", "after_optimizations 0"};
+  CHECK(comparedToEnd({constant("{1, 2}"), constant("{1, 3}")}, constant("{...}")) == stands);
+  const auto argument = [](const std::string& name) { return "HloModule m\nENTRY main {\n ROOT p = f32[] parameter(0), metadata={op_name=\"" + name + "\"}\n}\n"; };
+  CHECK(comparedToEnd({argument("x"), argument("y")}, hloChain({"abs"})) == stands);
 }
 
 TEST_CASE("a pass that one run lacks is to blame only if its change lasts") {

@@ -31,6 +31,18 @@ TEST_CASE("a word finds names and ops, a pair once and an exact name first") {
   CHECK(found("  ").empty());
 }
 
+TEST_CASE("a word finds a kernel's name, a source line and an op name") {
+  CHECK(found("add_1") == Lines{"add.1", "add.10"});
+  const ViewedModules viewed = modulesOf(hlo(R"hlo(x = f32[4] parameter(0)
+      s = f32[4] sine(x), metadata={op_name="jit(f)/jvp(mlp)/sin" source_file="/src/m.py" source_line=28}
+      ROOT t = f32[4] sine(s), metadata={op_name="jit(f)/head/sin" source_file="/src/m.py" source_line=280})hlo"));
+  for (const std::string_view query : {"m.py:28", "jvp(mlp)/s", "mlp/sin", "op:sine -m.py:280"}) {
+    const std::vector<NodeRef> nodes = valueOf(searchNodes(viewed, query));
+    REQUIRE(nodes.size() == 1);
+    CHECK(viewed.node(nodes.front()).name == "s");
+  }
+}
+
 TEST_CASE("a graph goes by its title, and is found by that and by its name") {
   ModuleBuilder builder(extractModule(modulesOf(tfNode("a", "Source")).module(kBefore), 0));
   builder.graph(0).title = builder.intern("serving_default");

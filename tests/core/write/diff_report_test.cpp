@@ -52,7 +52,7 @@ TEST_CASE("the text report tells the verdict, the totals and the rewrites") {
 
 TEST_CASE("the verbose report lists each node and change") {
   const std::string text = diffText(*sample(), {.verbose = true});
-  CHECK(text.find("      + c  copy\n        ~ s  sine\n            inputs 0: x → c\n") != std::string::npos);
+  CHECK(text.find("      + c  copy\n        ~ s  sine  f/layer\n            inputs 0: x → c\n") != std::string::npos);
   CHECK(text.find("ops:\n  copy 0 → 1 (+1)\n  parameter 1\n") != std::string::npos);
 }
 
@@ -65,10 +65,13 @@ TEST_CASE("without a difference the report is the verdict and what was ignored")
 }
 
 TEST_CASE("a long report is cut to a screen and says so") {
-  const std::string text = diffText(*diffOf(manyOps(0), manyOps(100)), {});
+  const std::string text = diffText(*diffOf(manyOps(0), manyOps(30)), {});
   CHECK(std::ranges::count(text, '\n') == 17);
-  CHECK(text.find("rewrites: 100 added\n") != std::string::npos);
-  CHECK(text.find("… and 88 more rewrites; --verbose lists all\n") != std::string::npos);
+  CHECK(text.find("rewrites: 30 added\n") != std::string::npos);
+  CHECK(text.find("… and 18 more rewrites; --verbose lists all\n") != std::string::npos);
+  const std::string grouped = diffText(*diffOf(manyOps(0), manyOps(100)), {});
+  CHECK(std::ranges::count(grouped, '\n') == 17);
+  CHECK(grouped.find("\n  100 ops added  1 Op0, 1 Op1, 1 Op10, 1 Op11, …\n") != std::string::npos);
 }
 
 TEST_CASE("a name stays text in both reports") {
@@ -89,12 +92,14 @@ TEST_CASE("the JSON report has the documented members") {
   CHECK(report["totals"]["ops"]["copy"] == Json::parse(R"({"before": 0, "after": 1})"));
   CHECK(report["changes"][0]["key"] == "input_output_alias");
   CHECK(report["rewrites"][0] ==
-        Json::parse(R"({"title": "copy added", "count": 1, "nodes": 2, "bytes": {"before": 16, "after": 32}})"));
+        Json::parse(R"({"title": "copy added", "count": 1, "nodes": 2, "bytes": {"before": 16, "after": 32},
+                        "scope": "", "location": ""})"));
   CHECK(report["nodes"][0] == Json::parse(R"({"status": "changed", "matched_by": "name",
-      "before": {"graph": "main", "name": "s", "op": "sine"}, "after": {"graph": "main", "name": "s", "op": "sine"},
+      "before": {"graph": "main", "name": "s", "op": "sine", "scope": "", "location": ""},
+      "after": {"graph": "main", "name": "s", "op": "sine", "scope": "f/layer", "location": ""},
       "changes": [{"kind": "inputs", "key": "0", "before": "x", "after": "c"}]})"));
   CHECK(report["nodes"][2] == Json::parse(R"({"status": "added", "before": null,
-      "after": {"graph": "main", "name": "c", "op": "copy"}, "changes": []})"));
+      "after": {"graph": "main", "name": "c", "op": "copy", "scope": "", "location": ""}, "changes": []})"));
 }
 
 TEST_CASE("a JSON report of many pieces is whole, and stops at a failed write") {

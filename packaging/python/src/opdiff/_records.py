@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
 
 Computes = Literal["same", "same-up-to-rounding", "unknown"]
@@ -33,6 +33,7 @@ class Rewrite:
     count: int
     nodes: int
     bytes: Total
+    location: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ class Node:
     graph: str
     name: str
     op: str
+    scope: str = field(default="", compare=False)
+    location: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -124,7 +127,7 @@ def parse_total(data: Any) -> Total:
 
 
 def parse_rewrite(data: Any) -> Rewrite:
-    return Rewrite(data["title"], data["count"], data["nodes"], parse_total(data["bytes"]))
+    return Rewrite(data["title"], data["count"], data["nodes"], parse_total(data["bytes"]), data["location"])
 
 
 def parse_graph_change(data: Any) -> GraphChange:
@@ -135,7 +138,7 @@ def parse_graph_change(data: Any) -> GraphChange:
 def parse_node_diff(data: Any) -> NodeDiff:
     def node(key: str) -> Node | None:
         place = data.get(key)
-        return Node(place["graph"], place["name"], place["op"]) if place else None
+        return Node(place["graph"], place["name"], place["op"], place["scope"], place["location"]) if place else None
 
     return NodeDiff(
         status=data["status"],

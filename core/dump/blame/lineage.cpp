@@ -1,0 +1,149 @@
+#include "core/dump/blame/lineage.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "core/base/status.h"
+#include "core/diff/origin_query.h"
+#include "core/diff/plumbing.h"
+#include "core/diff/totals.h"
+#include "core/dump/blame/transition.h"
+#include "core/dump/step_reader.h"
+#include "core/graph/borders.h"
+
+namespace opdiff {
+namespace {
+
+constexpr int kMostFusionLevels = 16;
+
+// A fusion bears the origin of one of its ops, and a reducer that of its caller.
+std::vector<NodeId> opsFrom(const Module& module, std::string_view origin) {
+  std::vector<NodeId> nodes = nodesFrom(module, origin);
+  std::erase_if(nodes, [&](NodeId id) {
+    return module.node(id).opClass == OpClass::kFusion || module.node(id).isTerminator ||
+           isReducer(module, module.node(id).graph);
+  });
+  const auto onlyHandsOn = [&](NodeId id) { return isPlumbing(module.node(id)); };
+  if (!std::ranges::all_of(nodes, onlyHandsOn)) std::erase_if(nodes, onlyHandsOn);
+  return nodes;
+}
+
+NodeId kernelOf(const Module& module, NodeId node) {
+  for (int level = 0; level < kMostFusionLevels; ++level) {
+    const GraphId graph = module.node(node).graph;
+    if (module.graph(graph).kind != GraphKind::kFusion || module.callers(graph).empty()) break;
+    node = module.callers(graph).front();
+  }
+  return node;
+}
+
+std::vector<Kernel> kernelsOf(const Module& module, const std::set<NodeId>& nodes) {
+  std::map<NodeId, Kernel> byNode;
+  for (const NodeId id : nodes)
+    byNode[kernelOf(module, id)].ops.push_back(
+        {module.node(id).name.str(), module.node(id).op.str(), provenanceOf(module, id)});
+  std::vector<Kernel> kernels;
+  for (auto& [id, kernel] : byNode) {
+    const Node& node = module.node(id);
+    const Type* type = module.typeOf({id});
+    kernels.push_back({id, module.graph(node.graph).name.str(), node.name.str(), opWithTarget(node),
+                       type == nullptr ? "" : type->shape.str(), std::move(kernel.ops)});
+  }
+  std::ranges::stable_sort(kernels, std::greater(),
+                           [&](const Kernel& kernel) { return touchedBytes(module, kernel.node); });
+  return kernels;
+}
+
+class Genealogist {
+ public:
+  Genealogist(std::string_view origin, std::size_t steps) : origin_(origin) { lineage_.sizes.resize(steps); }
+
+  void visit(const StepVisit& visit, const Transition* transition) {
+    if (!visit.current.module) return lineage_.skippedSteps.push_back(visit.current.step);
+    if (transition != nullptr) {
+      follow(*transition);
+    } else if (visit.current.module != visit.last.module) {
+      start(visit.current);
+    }
+    last_ = visit.current;
+    lineage_.sizes[last_.step] = nodes_.size();
+  }
+
+  Lineage finish() && {
+    if (last_.module) {
+      lineage_.step = last_.step;
+      lineage_.kernels = kernelsOf(*last_.module, nodes_);
+    }
+    return std::move(lineage_);
+  }
+
+ private:
+  void start(const ReadStep& first) {
+    const std::vector<NodeId> found = opsFrom(*first.module, origin_);
+    nodes_ = {found.begin(), found.end()};
+    for (const NodeId node : found) lineage_.events.push_back(presenceOf(first, node));
+  }
+
+  void follow(const Transition& transition) {
+    const Translation& later = transition.translation(kAfter);
+    std::set<NodeId> next;
+    const auto add = [&](NodePair nodes) {
+      if (nodes[kAfter] != kNone && !next.insert(later.writtenNode(nodes[kAfter])).second &&
+          transition.source(nodes[kAfter]) == nodes[kBefore])
+        return;
+      if (std::optional<NodeEvent> event = transition.event(nodes)) lineage_.events.push_back(*std::move(event));
+    };
+    for (const NodeId written : nodes_) {
+      const NodeId node = transition.translation(kBefore).translatedNode(written);
+      if (node == kNone) {
+        lineage_.events.push_back(transition.dropped(written));
+        continue;
+      }
+      const std::vector<NodeId> heirs = transition.heirs(node);
+      if (heirs.empty()) add({node, kNone});
+      for (const NodeId heir : heirs) add({node, heir});
+      for (const NodeId made : heirs.empty() ? transition.replacements(node) : std::vector<NodeId>()) {
+        if (!next.contains(later.writtenNode(made))) add({transition.source(made), made});
+      }
+    }
+    for (const NodeId written : opsFrom(*later.written, origin_)) {
+      const NodeId node = later.translatedNode(written);
+      if (node != kNone && !next.contains(written)) add({transition.source(node), node});
+    }
+    nodes_ = std::move(next);
+  }
+
+  std::string_view origin_;
+  // In `last_`.
+  std::set<NodeId> nodes_;
+  ReadStep last_;
+  Lineage lineage_;
+};
+
+}  // namespace
+
+absl::StatusOr<bool> mentionsOrigin(const Timeline& timeline, std::string_view origin, const std::stop_token& stop) {
+  const std::size_t last = timeline.steps.size() - 1;
+  for (const std::size_t step : std::set<std::size_t>{0, std::min<std::size_t>(1, last), last}) {
+    const auto module = readStep(timeline.steps[step], stop);
+    if (absl::IsCancelled(module.status())) return module.status();
+    if (module.ok() && !opsFrom(**module, origin).empty()) return true;
+  }
+  return false;
+}
+
+absl::StatusOr<Lineage> lineageOf(const Timeline& timeline, std::string_view origin, std::size_t lastStep,
+                                  const DiffOptions& options, const Progress& progress, const std::stop_token& stop) {
+  if (lastStep >= timeline.steps.size()) return absl::InvalidArgumentError("the timeline has no such step");
+  Genealogist genealogist(origin, lastStep + 1);
+  const auto onVisit = [&](const StepVisit& visit, const Transition* transition) {
+    if (progress) progress(visit.current.step + 1, lastStep + 1);
+    genealogist.visit(visit, transition);
+    return true;
+  };
+  OPDIFF_RETURN_IF_ERROR(walkTransitions(timeline, {}, stepRange(0, lastStep + 1), options, onVisit, stop));
+  return std::move(genealogist).finish();
+}
+
+}  // namespace opdiff

@@ -1,0 +1,95 @@
+// Where a change starts, which line it is put down to, and how a large one is grouped.
+#include "core/diff/causes.h"
+
+#include <absl/strings/str_replace.h>
+#include <absl/strings/substitute.h>
+
+#include "core/diff/groups.h"
+#include "core/write/diff_text.h"
+#include "tests/core/diff/diff_support.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+// "title at line: nodes, followers"
+Lines startLines(const Diff& diff) {
+  Lines lines;
+  for (const Start& start : startsOf(diff, EditLines(diff))) {
+    lines.push_back(absl::Substitute("$0 at $1: $2, $3", start.rewrite->title, start.provenance.briefText(), start.nodes.size(), start.followers));
+  }
+  return lines;
+}
+
+// What lies downstream of `first`: a constant's product, a call and a loop.
+std::string downstream(const std::string& first, const std::string& element) {
+  const std::string callees = "f {\n p = T[4] parameter(0)\n ROOT inner = T[4] abs(p)\n}\n"
+      "body {\n carry = T[4] parameter(0)\n ROOT next = T[4] tanh(carry)\n}\n"
+      "test {\n seen = T[4] parameter(0)\n ROOT no = pred[] constant(false)\n}\n";
+  const std::string body = "x = f32[4] parameter(0)\n" + first +
+      "\n two = T[] constant(2)\n twos = T[4] broadcast(two), dimensions={}\n m = T[4] multiply(s, twos)\n"
+      "c = T[4] call(m), to_apply=f\n ROOT w = T[4] while(c), body=body, condition=test";
+  return absl::StrReplaceAll(hlo(body, callees), {{"T[", element + "["}});
+}
+
+TEST_CASE("an inserted cast leads the report, and all that it retypes follows") {
+  const std::string line = R"(, metadata={source_file="/src/model.py" source_line=7})";
+  const std::string plain = downstream("s = T[4] sine(x)", "f32");
+  const std::string cast = downstream("h = T[4] convert(x)" + line + "\n s = T[4] sine(h)", "bf16");
+  const DiffPtr diff = diffOf(plain, cast);
+  CHECK(rewriteLines(*diff) == Lines{"1 × convert added", "11 × f32 → bf16"});
+  CHECK(startLines(*diff) == Lines{"convert added at model.py:7: 1, 11"});
+  CHECK(diffText(*diff, {}).find("\nstarts at model.py:7: h (convert added); 11 nodes follow (f32 → bf16)\n") != std::string::npos);
+  CHECK(startLines(*diffOf(cast, plain)) == Lines{"convert removed at model.py:7: 1, 11"});
+}
+
+TEST_CASE("a retyped node that reads nothing retyped is the cause, and leads its own rewrite") {
+  const auto casting = [](const std::string& element) { return downstream(R"(s = T[4] convert(x), metadata={source_file="m.py" source_line=3})", element); };
+  const DiffPtr diff = diffOf(casting("f16"), casting("bf16"));
+  CHECK(startLines(*diff) == Lines{"f16 → bf16 at m.py:3: 1, 10"});
+  CHECK(diff->rewrites().front().patches.front().front()[kAfter] == nodeNamed(*diff, kAfter, "s"));
+}
+
+TEST_CASE("an edit is put down to the caller if the helper's other ops stayed") {
+  const auto program = [](const std::string& first, const std::string& second) {
+    return absl::Substitute(R"mlir(func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+      %a = stablehlo.reduce_precision %x, format = $0 : tensor<4xf32> loc(callsite("helper"("m.py":11:1) at "f"("m.py":35:1)))
+      %b = stablehlo.reduce_precision %a, format = $1 : tensor<4xf32> loc(callsite("helper"("m.py":11:1) at "f"("m.py":36:1)))
+      return %b : tensor<4xf32>
+    })mlir", first, second);
+  };
+  const auto lineOf = [&](const std::string& first) {
+    const DiffPtr diff = diffOf(program("e5m10", "e5m10"), program(first, "e5m7"));
+    return EditLines(*diff).of(diff->rewrites().front().patches.front()).briefText();
+  };
+  CHECK(lineOf("e5m10") == "m.py:36 via :11");
+  CHECK(lineOf("e5m7") == "m.py:11");
+}
+
+TEST_CASE("a title names every change of its node") {
+  const auto titles = [](const std::string& before, const std::string& after) {
+    const std::string start = "x = f32[4] parameter(0)\n y = f32[4] parameter(1)\n ROOT k = ";
+    return rewriteLines(*diffOf(hlo(start + before), hlo(start + after), {.match = MatchMode::kNames}));
+  };
+  const std::string call = R"( custom-call(x), custom_call_target="k", backend_config={"body":)";
+  CHECK(titles("f32[4]" + call + "1}", "f32[8]" + call + "2}") == Lines{"1 × shape [4] → [8], and backend_config.body changed"});
+  CHECK(titles("f32[4] convert(x)", "f16[4] convert(y)") == Lines{"1 × f32 → f16, and inputs changed"});
+  CHECK(titles("f32[4] sine(x)", "f16[4] convert(x)") == Lines{"1 × sine → convert, and type changed"});
+}
+
+TEST_CASE("a compilation stands in a few groups") {
+  const std::string dot = R"(, metadata={op_name="jit(f)/dot_general"})";
+  const DiffPtr diff = diffOf(
+      hlo("x = f32[8,8] parameter(0), sharding={devices=[4,1]<=[4]}\n d = f32[8,8] dot(x, x)" + dot + "\n ROOT t = f32[8,8] tanh(d), metadata={op_name=\"jit(f)/tanh\"}"),
+      hlo("p = f32[2,8] parameter(0), sharding={devices=[4,1]<=[4]}\n g = f32[8,8] all-gather(p), dimensions={0}\n"
+          "m = f32[2,8] custom-call(p, g), custom_call_target=\"gemm\"" + dot + "\n c = f32[2,8] copy(m)\n ROOT f = f32[2,8] fusion(c), kind=kLoop, calls=fused",
+          "fused {\n q = f32[2,8] parameter(0)\n ROOT u = f32[2,8] tanh(q), metadata={op_name=\"jit(f)/tanh\"}\n}\n"));
+  Lines lines;
+  for (const ChangeGroup& group : changeGroupsOf(*diff)) lines.push_back(absl::Substitute("$0 $1|$2", group.count, group.title, group.detail));
+  CHECK(lines == Lines{"1 argument split among devices|4 ways: 256 B → 64 B on each", "1 collective added|all-gather",
+                       "1 op handed to libraries|dot → custom-call(gemm)", "1 fusion made|(loop: tanh)", "1 copy added|",
+                       "1 op with another shape or layout|tanh"});
+}
+
+}  // namespace
+}  // namespace opdiff::test
