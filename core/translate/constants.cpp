@@ -67,7 +67,8 @@ class Elements {
 using Operands = std::vector<Elements>;
 
 bool appendInteger(const ElementType& type, Wide value, std::string& bytes) {
-  value &= (Wide{1} << type.bits) - 1;
+  // A truth value takes a byte, but has one bit.
+  value &= (Wide{1} << (type.kind == Kind::kPred ? 1 : type.bits)) - 1;
   for (std::size_t i = 0; i < type.size(); ++i) bytes += static_cast<char>(value >> (8 * i));
   return true;
 }
@@ -247,7 +248,10 @@ std::optional<std::string> moved(Draft& draft, const Instruction& op, MoveRule r
     const std::optional<std::string_view> element = rule(in, numbers, index);
     if (!element) return std::nullopt;
     bytes += *element;
-    for (std::size_t axis = index.size(); axis-- > 0 && ++index[axis] == dimensions[axis];) index[axis] = 0;
+    for (std::size_t axis = index.size(); axis-- > 0;) {
+      if (++index[axis] < dimensions[axis]) break;
+      index[axis] = 0;
+    }
   }
   return bytes;
 }

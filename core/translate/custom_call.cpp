@@ -23,8 +23,10 @@ void takeBackendConfig(OpTranslation& op) {
   }
   std::optional<std::string_view> config = op.fields.take("backend_config");
   // JAX writes a typed call's dictionary beside an empty string, which older versions of StableHLO can carry.
-  if (!config && (version == 1 || version == kTypedFfi) && (config = op.fields.take("mhlo.backend_config")))
-    version = kTypedFfi;
+  if (!config && (version == 1 || version == kTypedFfi)) {
+    config = op.fields.take("mhlo.backend_config");
+    if (config) version = kTypedFfi;
+  }
   if (config || version == kTypedFfi) op.set("backend_config", hlo::inQuotes(op.context.spelt(config.value_or("{}"))));
   op.set("api_version", absl::StrCat("API_VERSION_", kApiVersions[version]));
 }

@@ -99,7 +99,8 @@ class Drafter {
     }
     Block& block = draft_.block(draft_.place.block);
     if (root == kNone) {
-      block.verbatim.push_back(draft_.untranslated(draft_.builder().attribute("results", "?"), "a block without a return"));
+      block.verbatim.push_back(
+          draft_.untranslated(draft_.builder().attribute("results", "?"), "a block without a return"));
       return {};
     }
     draft_.place.written = root;
@@ -282,6 +283,8 @@ class Drafter {
     const std::span<const Callee> callees = module_.callees(op.node);
     const auto index = op.made.operands.size() == 1 ? integersOf(draft_[op.made.operands[0]]) : std::nullopt;
     if (!index || index->size() != 1 || callees.empty() || !isPlain(op.node)) return false;
+    if (std::ranges::any_of(callees, [this](const Callee& each) { return functions_[each.graph] != kNone; }))
+      return false;
     // An index out of range picks the last.
     const auto place = static_cast<std::size_t>(isIf ? 1 - index->front() : index->front());
     const Callee& taken = callees[std::min(place, callees.size() - 1)];

@@ -7,10 +7,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/base/text.h"
 #include "core/read/hlo/interface.h"
 #include "core/translate/custom_call.h"
 #include "core/translate/exporter.h"
-#include "core/base/text.h"
 
 namespace opdiff::translate {
 namespace {
@@ -103,7 +103,8 @@ void FunctionAttributes::finishResults(Block& block) {
     if (annotations.shardings.size() == 1 && annotations.frontend.size() == (ofShardy ? 1 : 0)) {
       fields = rest;
       shardings[i] = annotations.shardings[0];
-      const TextFields frontend{{"xla.sdy.sharding", context_.spelt(absl::StrCat("[", toAbsl(ofShardy.value_or("")), "]"))}};
+      const TextFields frontend{
+          {"xla.sdy.sharding", context_.spelt(absl::StrCat("[", toAbsl(ofShardy.value_or("")), "]"))}};
       Value& result = block.results[i];
       if (ofShardy) result = draft.add(shardyMarker("FuncResultSharding", draft[result].type, {result}, frontend));
     }

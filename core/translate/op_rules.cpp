@@ -518,7 +518,10 @@ std::optional<Value> addByRule(OpTranslation& op) {
   for (const absl::string_view key : absl::StrSplit(toAbsl(rule->attributes), ' ', absl::SkipEmpty()))
     takeAttribute(op, toStd(key));
   const hlo::OpcodeTraits traits = hlo::traitsOf(op.made.op);
-  op.made.isKept = traits.hasEffect || traits.opClass == OpClass::kCollective || name == "func.call";
+  // A function may be drafted after its caller, so its block does not tell yet.
+  const bool callsEffect =
+      !op.context.module.callees(op.node).empty() && op.context.module.node(op.node).effect != Effect::kPure;
+  op.made.isKept = traits.hasEffect || traits.opClass == OpClass::kCollective || name == "func.call" || callsEffect;
   return rule->add == nullptr ? op.add() : rule->add(op);
 }
 

@@ -255,11 +255,13 @@ class Simplifier {
     if (parts.size() < 2) return;
     const Instruction& first = draft_[parts[parts.size() - 2]];
     const Instruction& last = draft_[parts.back()];
-    if (!isSplat(first) || !isSplat(last) || first.type->element != last.type->element || *first.elements != *last.elements)
+    if (!isSplat(first) || !isSplat(last) || first.type->element != last.type->element ||
+        *first.elements != *last.elements)
       return;
     Numbers sizes = sizesOf(parts.back());
     const Numbers earlier = sizesOf(parts[parts.size() - 2]);
-    if (sizes.size() != sizes_.size() || earlier.size() != sizes.size() || earlier[axis] > sizes_[axis] - sizes[axis]) return;
+    if (sizes.size() != sizes_.size() || earlier.size() != sizes.size() || earlier[axis] > sizes_[axis] - sizes[axis])
+      return;
     sizes[axis] += earlier[axis];
     if (!elementCount(sizes)) return;
     parts.pop_back();

@@ -278,5 +278,38 @@ TEST_CASE("translation: every encoding of a module gives the same, and other dia
   CHECK_FALSE(areComparable(*readContents(tfNode("x", "Placeholder")), *exported));
 }
 
+TEST_CASE("truth values fold by their truth tables") {
+  const auto folds = [](const std::string& op, const std::string& result) {
+    const std::string written =
+        "func.func @main() -> tensor<4xi1> {\n"
+        "%a = stablehlo.constant dense<[false, false, true, true]> : tensor<4xi1>\n"
+        "%b = stablehlo.constant dense<[false, true, false, true]> : tensor<4xi1>\n"
+        "%r = stablehlo." +
+        op + " : tensor<4xi1>\n return %r : tensor<4xi1>\n}\n";
+    return verdictAcross(written, hlo("ROOT r = pred[4] constant({" + result + "})")) == Verdict::kEquivalent;
+  };
+  CHECK(folds("not %a", "1, 1, 0, 0"));
+  CHECK_FALSE(folds("not %a", "1, 1, 1, 1"));
+  for (const std::string op : {"and", "minimum", "multiply"}) CHECK(folds(op + " %a, %b", "0, 0, 0, 1"));
+  for (const std::string op : {"or", "maximum"}) CHECK(folds(op + " %a, %b", "0, 1, 1, 1"));
+}
+
+TEST_CASE("an unused composite stays if a later function gives it an effect") {
+  const std::string written = stableHlo(R"(%r = stablehlo.negate %x : V
+      %c = stablehlo.composite "x.log" %r {decomposition = @log} : (V) -> V)") +
+                              R"(
+    func.func private @log(%a: tensor<4xf32>) -> tensor<4xf32> {
+      %b = stablehlo.custom_call @print(%a) {has_side_effect = true} : (tensor<4xf32>) -> tensor<4xf32>
+      return %b : tensor<4xf32>
+    })";
+  CHECK(instructionsOf(written).size() == 2);
+}
+
+TEST_CASE("a function that a branch's attribute names is no branch") {
+  const std::string written = stableHlo(R"(%i = stablehlo.constant dense<0> : tensor<i32>
+      %r = "stablehlo.case"(%i) ({ stablehlo.return %x : V }) {other = @main} : (tensor<i32>) -> V)");
+  CHECK(verdictAcross(written, hloOfTwo("ROOT r = f32[4] negate(x)")) == Verdict::kDifferent);
+}
+
 }  // namespace
 }  // namespace opdiff::test
