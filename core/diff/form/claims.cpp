@@ -1,6 +1,7 @@
 #include "core/diff/form/claims.h"
 
 #include <algorithm>
+#include <thread>
 
 #include "core/base/status.h"
 #include "core/diff/form/projection.h"
@@ -83,7 +84,9 @@ bool showsForm(const Diff& plain, const NormalDiff& normal) {
 
 std::shared_future<std::shared_ptr<const SamenessProof>> planProof(const ModulePair& modules, const Rules& rules,
                                                                    bool startsNow, const std::stop_token& stop) {
-  const auto prove = [modules, rules, stop] { return std::make_shared<const SamenessProof>(modules, rules, stop); };
+  // Beside the matcher, which takes longer, it must not take the matcher's core.
+  const bool usesTwoThreads = !startsNow || std::thread::hardware_concurrency() > 2;
+  const auto prove = [=] { return std::make_shared<const SamenessProof>(modules, rules, usesTwoThreads, stop); };
   return std::async(startsNow ? std::launch::async | std::launch::deferred : std::launch::deferred, prove);
 }
 

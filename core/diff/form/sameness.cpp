@@ -59,16 +59,17 @@ bool isOfLayout(const Change& change) {
   return change.types[kBefore] && change.types[kAfter] && change.types[kBefore]->shape == change.types[kAfter]->shape;
 }
 
-SamenessProof::SamenessProof(const ModulePair& modules, const Rules& rules, const std::stop_token& stop)
+SamenessProof::SamenessProof(const ModulePair& modules, const Rules& rules, bool usesTwoThreads,
+                             const std::stop_token& stop)
     : modules_(modules), labels_(modules, rules) {
-  absl::StatusOr<Sided<TermGraph>> terms = unfold(modules, labels_);
+  absl::StatusOr<Sided<TermGraph>> terms = unfold(modules, labels_, nullptr, usesTwoThreads);
   obstacle_ = messageOf(terms.status());
   if (!terms.ok()) return;
   const bool mayHaveResiduals = std::ranges::any_of(*terms, &TermGraph::mayHaveResiduals);
   const Sided<Invariants> invariants{(*terms)[kBefore].invariants, (*terms)[kAfter].invariants};
   tryTerms(*std::move(terms), stop);
   if (computes_ == Computes::kSame || !mayHaveResiduals) return;
-  if (terms = unfold(modules, labels_, &invariants); terms.ok()) tryTerms(*std::move(terms), stop);
+  if (terms = unfold(modules, labels_, &invariants, usesTwoThreads); terms.ok()) tryTerms(*std::move(terms), stop);
 }
 
 void SamenessProof::tryTerms(Sided<TermGraph> terms, const std::stop_token& stop) {

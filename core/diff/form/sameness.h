@@ -16,7 +16,7 @@ bool isOfLayout(const Change& change);
 class SamenessProof {
  public:
   // The modules must outlive it.
-  SamenessProof(const ModulePair& modules, const Rules& rules, const std::stop_token& stop);
+  SamenessProof(const ModulePair& modules, const Rules& rules, bool usesTwoThreads, const std::stop_token& stop);
 
   // As far as the rules let the modules be compared, and taking it that withheld values that look alike are equal.
   Computes computes() const { return computes_; }

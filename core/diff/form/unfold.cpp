@@ -113,9 +113,10 @@ void Unfolder::addOtherResults(GraphId id, std::vector<Use>& uses) {
 }
 
 absl::StatusOr<Sided<TermGraph>> unfold(const ModulePair& modules, const TermLabels& labels,
-                                        const Sided<Invariants>* invariants) {
-  const auto onBothSides = [](const auto& work) {
-    auto after = std::async(std::launch::async | std::launch::deferred, work, kAfter);
+                                        const Sided<Invariants>* invariants, bool usesTwoThreads) {
+  const auto onBothSides = [usesTwoThreads](const auto& work) {
+    auto after =
+        std::async(usesTwoThreads ? std::launch::async | std::launch::deferred : std::launch::deferred, work, kAfter);
     return std::array{work(kBefore), after.get()};
   };
   const auto plans = onBothSides([&](Side side) { return UnfoldingPlan::of(*modules[side]); });

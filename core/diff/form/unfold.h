@@ -16,6 +16,6 @@ namespace opdiff {
 // - a row of what a loop has stacked is the value that was written there (stacks.h).
 // One side may hide its selector or its counter behind a duplicate, so neither way proves more.
 absl::StatusOr<Sided<TermGraph>> unfold(const ModulePair& modules, const TermLabels& labels,
-                                        const Sided<Invariants>* invariants = nullptr);
+                                        const Sided<Invariants>* invariants = nullptr, bool usesTwoThreads = true);
 
 }  // namespace opdiff
