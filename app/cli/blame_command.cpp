@@ -84,7 +84,11 @@ absl::StatusOr<std::string> blameAtStep(const std::vector<Timeline>& timelines, 
 absl::StatusOr<std::string> blame(const std::vector<Timeline>& timelines, const BlameCommand& command) {
   if (!command.step.empty()) return blameAtStep(timelines, command);
   for (const Timeline& timeline : isSourceLine(command.node) ? std::span<const Timeline>() : timelines) {
-    OPDIFF_ASSIGN_OR_RETURN(const std::optional<NodePlace> place, findLastPlace(timeline, command.node));
+    OPDIFF_ASSIGN_OR_RETURN(std::optional<NodePlace> place, findLastPlace(timeline, command.node));
+    // As the CPU compiler names a kernel's code.
+    if (!place && (command.node.ends_with("_kernel") || command.node.ends_with("_kernel_module"))) {
+      OPDIFF_ASSIGN_OR_RETURN(place, findLastPlace(timeline, command.node.substr(0, command.node.rfind("_kernel"))));
+    }
     if (place) return blameNode(timeline, *place, command);
   }
   for (const Timeline& timeline : timelines) {

@@ -35,6 +35,7 @@ target_sources(opdiff_core PRIVATE
   form/unfold_nodes.cpp
   form/views.cpp
   groups.cpp
+  inlining.cpp
   match/bridges.cpp
   match/by_origin.cpp
   match/candidates.cpp

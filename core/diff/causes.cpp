@@ -3,52 +3,59 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <tuple>
 
 #include "core/base/commonest.h"
+#include "core/diff/plumbing.h"
 
 namespace opdiff {
 namespace {
 
 // How far a constant may lie behind its casts and broadcasts.
 constexpr int kMostLiteralSteps = 4;
+// A new cast that retypes at most this many nodes before it meets an earlier change was only made to fit that one.
+constexpr std::size_t kMostNodesOfFittingCast = 3;
 
-// All of it happens on the side after.
+// All of it happens on the side after. A node is disturbed if it is retyped or a new cast.
 class CauseFinder {
  public:
   explicit CauseFinder(const Diff& diff) : diff_(diff), module_(diff.module(kAfter)) {}
 
   absl::flat_hash_map<NodeId, NodePair> run() && {
-    std::vector<NodeId> retyped;
+    std::vector<NodeId> disturbed;
     for (NodeId node = 0; node < module_.nodes().size(); ++node) {
-      if (isRetyped(node)) retyped.push_back(node);
+      if (isDisturbed(node)) disturbed.push_back(node);
     }
-    if (retyped.empty()) return {};
-    // Neither the causes nor who gets a shared follower may depend on the file's order.
-    std::ranges::sort(retyped, {}, [this](NodeId node) { return std::pair(module_.node(node).name.view(), node); });
-    isReached_.resize(module_.nodes().size());
-    isEntered_.resize(module_.graphs().size());
+    if (std::ranges::none_of(disturbed, [this](NodeId node) { return isRetyped(node); })) return {};
+    startAfresh();
     std::vector<bool> isFed(module_.nodes().size());
-    spread(retyped, [&](NodeId /*from*/, NodeId to) { isFed[to] = true; });
+    spread(disturbed, [&](NodeId /*from*/, NodeId to) { isFed[to] = true; });
 
-    isReached_.assign(isReached_.size(), false);
-    isEntered_.assign(isEntered_.size(), false);
-    causes_.assign(module_.nodes().size(), {kNone, kNone});
-    std::vector<NodeId> firsts;
-    std::ranges::copy_if(retyped, std::back_inserter(firsts),
-                         [&](NodeId node) { return !isFed[node] && !isLiteral(node); });
-    startFrom(firsts);
-    for (const NodeId node : retyped) {
-      if (!isFed[node] && !isReached_[node]) followUser(node);
+    // A file lists its nodes as they were traced, so of two that could explain a change, the first does.
+    std::vector<std::tuple<bool, bool, NodeId>> firsts;
+    for (const NodeId node : disturbed) {
+      if (!isFed[node]) firsts.emplace_back(onlyConforms(node), module_.node(node).graph != module_.entry(), node);
+    }
+    std::ranges::sort(firsts);
+    startAfresh();
+    causes_.assign(module_.nodes().size(), kNoCause);
+    for (const auto& [conforms, isInCallee, node] : firsts) {
+      if (!isReached_[node]) startFrom(node, conforms, /*mayLead=*/!conforms || std::get<0>(firsts.front()));
     }
     absl::flat_hash_map<NodeId, NodePair> found;
-    for (const NodeId node : retyped) {
-      if (isReached_[node] && causes_[node][kAfter] != node) found[node] = causes_[node];
+    for (const NodeId node : disturbed) {
+      if (isRetyped(node) && causes_[node] != kNoCause && causes_[node][kAfter] != node) found[node] = causes_[node];
     }
     return found;
   }
 
  private:
-  NodePair pairOf(NodeId node) const { return {diff_.partner(kAfter, node), node}; }
+  static constexpr NodePair kNoCause{kNone, kNone};
+
+  void startAfresh() {
+    isReached_.assign(module_.nodes().size(), false);
+    isEntered_.assign(module_.graphs().size(), false);
+  }
 
   bool isRetyped(NodeId node) const {
     if (diff_.status(kAfter, node) != NodeStatus::kChanged) return false;
@@ -58,14 +65,31 @@ class CauseFinder {
     });
   }
 
-  // It has no type of its own that could have changed, or it is new.
-  bool handsOn(NodeId id) const {
-    const Node& node = module_.node(id);
-    return diff_.status(kAfter, id) == NodeStatus::kAdded || node.isTerminator || node.opClass == OpClass::kTuple ||
-           node.opClass == OpClass::kResult || node.opClass == OpClass::kLoopBack;
+  bool isNewCast(NodeId node) const {
+    if (diff_.status(kAfter, node) != NodeStatus::kAdded || module_.dataInputs(node).size() != 1) return false;
+    const Type* from = module_.typeOf(module_.dataInputs(node).front().source());
+    const Type* to = module_.typeOf({node});
+    return from != nullptr && to != nullptr && from->dimensions == to->dimensions && from->element != to->element &&
+           module_.callees(node).empty();
   }
 
-  bool isLiteral(NodeId node) const {
+  bool isDisturbed(NodeId node) const { return isRetyped(node) || isNewCast(node); }
+
+  // It has no type of its own that could have changed, or is new, or lies between two casts of one source line, as a
+  // mean that is summed up in a wider type does.
+  bool handsOn(NodeId from, NodeId to) const {
+    const Node& node = module_.node(to);
+    if (diff_.status(kAfter, to) == NodeStatus::kAdded || node.isTerminator || node.opClass == OpClass::kTuple ||
+        node.opClass == OpClass::kResult || node.opClass == OpClass::kLoopBack)
+      return true;
+    return !isRetyped(from) && node.origin.frame != kNoFrame && node.origin.frame == module_.node(from).origin.frame;
+  }
+
+  // Its type is taken from elsewhere in the source: it is a constant, a broadcast or part of a gradient.
+  bool onlyConforms(NodeId node) const {
+    const Node& own = module_.node(node);
+    if (own.opClass == OpClass::kParameter) return !module_.callers(own.graph).empty();
+    if (isPlumbing(own) || isBackward(module_, node)) return true;
     for (int step = 0; step < kMostLiteralSteps && module_.dataInputs(node).size() == 1; ++step)
       node = module_.dataInputs(node).front().producer;
     return module_.dataInputs(node).empty() && module_.node(node).opClass != OpClass::kParameter &&
@@ -91,13 +115,13 @@ class CauseFinder {
     for (const NodeId caller : module_.callers(own.graph)) visit(caller);
   }
 
-  // Breadth first. Calls `onStep(from, to)` for each step to a node that is retyped or hands on, before it is reached.
+  // Breadth first. Calls `onStep(from, to)` for each step that a change can take, before `to` counts as reached.
   template <typename OnStep>
   void spread(std::vector<NodeId> queue, OnStep onStep) {
     for (const NodeId node : queue) isReached_[node] = true;
     for (std::size_t i = 0; i < queue.size(); ++i) {
       forEachNext(queue[i], [&, from = queue[i]](NodeId to) {
-        if (!isRetyped(to) && !handsOn(to)) return;
+        if (!isRetyped(to) && !handsOn(from, to)) return;
         onStep(from, to);
         if (!isReached_[to]) queue.push_back(to);
         isReached_[to] = true;
@@ -105,40 +129,29 @@ class CauseFinder {
     }
   }
 
-  // The node itself, unless it reads a node that only one side has.
+  // The node itself, unless it reads, or used to read, a node that only one side has.
   NodePair causeAt(NodeId node) const {
-    const NodePair pair = pairOf(node);
+    const NodePair pair{diff_.partner(kAfter, node), node};
     for (const Side side : {kAfter, kBefore}) {
-      for (const Edge& edge : diff_.module(side).dataInputs(pair[side])) {
+      for (const Edge& edge :
+           pair[kBefore] == kNone ? std::span<const Edge>() : diff_.module(side).dataInputs(pair[side])) {
         const NodeStatus status = diff_.status(side, edge.producer);
-        if (status != NodeStatus::kAdded && status != NodeStatus::kRemoved) continue;
-        if (diff_.module(side).node(edge.producer).opClass != OpClass::kConstant)
-          return oriented(side, edge.producer, kNone);
+        const bool isLone = status == NodeStatus::kAdded || status == NodeStatus::kRemoved;
+        if (isLone && !isPlumbing(diff_.module(side).node(edge.producer))) return oriented(side, edge.producer, kNone);
       }
     }
     return pair;
   }
 
-  void startFrom(const std::vector<NodeId>& firsts) {
-    for (const NodeId node : firsts) causes_[node] = causeAt(node);
-    spread(firsts, [this](NodeId from, NodeId to) {
-      if (!isReached_[to]) causes_[to] = causes_[from];
+  void startFrom(NodeId first, bool conforms, bool mayLead) {
+    std::vector<NodeId> own{first};
+    NodePair met = kNoCause;
+    spread(own, [&](NodeId /*from*/, NodeId to) {
+      if (!isReached_[to]) own.push_back(to);
+      if (isReached_[to] && met == kNoCause) met = causes_[to];
     });
-  }
-
-  // A constant takes the type of what it is combined with. If that has no cause, the constant is one.
-  void followUser(NodeId literal) {
-    std::vector<NodeId> own{literal};
-    NodePair cause = pairOf(literal);
-    causes_[literal] = cause;
-    spread(own, [&](NodeId from, NodeId to) {
-      if (!isReached_[to]) {
-        causes_[to] = causes_[from];
-        own.push_back(to);
-      } else if (cause == pairOf(literal)) {
-        cause = causes_[to];
-      }
-    });
+    const bool fits = conforms || (isNewCast(first) && own.size() <= kMostNodesOfFittingCast + 1);
+    const NodePair cause = fits && met != kNoCause ? met : mayLead ? causeAt(first) : kNoCause;
     for (const NodeId node : own) causes_[node] = cause;
   }
 

@@ -1,6 +1,6 @@
 // Where a change starts. A node whose element type or shape changed because an operand's did only follows, and so do
-// the constants that it reads. Its cause is the first such node upstream, or the node that was inserted or taken out
-// before that one.
+// the constants, casts and gradients that conform to it. Its cause is the first such node upstream, or the node that
+// was inserted or taken out before that one.
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
@@ -23,7 +23,7 @@ class Causes {
   bool follows(NodePair node) const { return causes_.contains(node[kAfter]); }
   // The node must follow.
   NodePair causeOf(NodePair node) const { return causes_.at(node[kAfter]); }
-  // How many nodes follow from these. One with several causes counts for the nearest.
+  // How many nodes follow from these. One with several causes counts for the first.
   std::int64_t followersOf(std::span<const NodePair> nodes) const;
 
  private:

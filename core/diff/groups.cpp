@@ -96,7 +96,8 @@ class GroupCounter {
   void countFusedOps() {
     for (const Rewrite& rewrite : diff_.rewrites()) {
       const NodeId result = rewrite.patches.front().front()[kAfter];
-      if (rewrite.kind != RewriteKind::kFused || result == kNone || diff_.module(kAfter).node(result).needsDetail) continue;
+      if (rewrite.kind != RewriteKind::kFused || result == kNone || diff_.module(kAfter).node(result).needsDetail)
+        continue;
       members_[kFusionsMade]["(" + rewrite.title + ")"] += std::ssize(rewrite.patches);
       for (const NodePair& pair : rewrite.patches | std::views::join) {
         for (const Side side : kSides) {
@@ -123,7 +124,8 @@ class GroupCounter {
     } else if (node.opClass == OpClass::kCall && side == kBefore && !module.callees(id).empty()) {
       ++members_[kCallsInlined][module.graph(module.callees(id).front().graph).stem.str()];
     } else if (node.opClass == OpClass::kCollective) {
-      ++members_[either(kCollectivesRemoved, kCollectivesAdded)][node.op.str()];
+      // Its start stands for it.
+      if (!node.op.view().ends_with("-done")) ++members_[either(kCollectivesRemoved, kCollectivesAdded)][node.op.str()];
     } else if (node.opClass == OpClass::kCopy) {
       ++members_[either(kCopiesRemoved, kCopiesAdded)][""];
     } else {

@@ -54,6 +54,13 @@ class Matching {
   NodeId counterpart(Side side, NodeId node) const { return counterparts_[side][node]; }
   void setCounterpart(Side side, NodeId node, NodeId other) { counterparts_[side][node] = other; }
 
+  // The ops after that stand for what a call before ran.
+  std::vector<NodeId> instanceOf(NodeId call) const {
+    const auto found = instances_.find(call);
+    return found == instances_.end() ? std::vector<NodeId>() : found->second;
+  }
+  void addToInstance(NodeId call, NodeId op) { instances_[call].push_back(op); }
+
  private:
   Matching(const ModulePair& modules, Sided<std::shared_ptr<const Slots>> slots);
 
@@ -66,6 +73,7 @@ class Matching {
   Sided<std::vector<NodeId>> partners_;
   Sided<std::vector<NodeId>> counterparts_;
   Sided<std::vector<GraphId>> graphPartners_;
+  absl::flat_hash_map<NodeId, std::vector<NodeId>> instances_;
   std::vector<Evidence> evidence_;  // by the node before
   std::size_t pairCount_ = 0;
 };

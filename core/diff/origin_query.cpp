@@ -15,6 +15,7 @@ bool endsInParts(std::string_view path, std::string_view end) {
 
 std::vector<NodeId> nodesFromLine(const Module& module, std::string_view line) {
   if (line.starts_with("./")) line.remove_prefix(2);
+  if (const std::string_view noColumn = line.substr(0, line.rfind(':')); isSourceLine(noColumn)) line = noColumn;
   const FrameTree& frames = module.frames();
   std::vector<bool> passesLine(frames.size());
   for (FrameId id = 1; id < frames.size(); ++id) {
@@ -52,15 +53,32 @@ std::vector<NodeId> nodesWithOpName(const Module& module, std::string_view name)
   return nodes;
 }
 
+std::vector<NodeId> nodesInScope(const Module& module, std::string_view scope) {
+  const ScopeTree& scopes = module.scopes();
+  std::vector<bool> isInside(scopes.size());
+  for (ScopeId id = 1; id < scopes.size(); ++id) {
+    const std::string path = scopes[id].path.str();
+    isInside[id] =
+        isInside[scopes[id].parent] || endsInParts(path, scope) || endsInParts(withoutTransforms(path), scope);
+  }
+  std::vector<NodeId> nodes;
+  for (NodeId id = 0; id < module.nodes().size(); ++id) {
+    if (isInside[module.node(id).origin.scope]) nodes.push_back(id);
+  }
+  return nodes;
+}
+
 }  // namespace
 
 bool isSourceLine(std::string_view text) {
-  static const RE2 pattern(R"((?s).+(\.[A-Za-z]+|>):[0-9]+)", RE2::Latin1);
+  static const RE2 pattern(R"((?s).+(\.[A-Za-z]+|>):[0-9]+(:[0-9]+)?)", RE2::Latin1);
   return RE2::FullMatch({text.data(), text.size()}, pattern);
 }
 
 std::vector<NodeId> nodesFrom(const Module& module, std::string_view origin) {
-  return isSourceLine(origin) ? nodesFromLine(module, origin) : nodesWithOpName(module, origin);
+  if (isSourceLine(origin)) return nodesFromLine(module, origin);
+  std::vector<NodeId> named = nodesWithOpName(module, origin);
+  return named.empty() ? nodesInScope(module, origin) : named;
 }
 
 }  // namespace opdiff

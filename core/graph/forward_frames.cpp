@@ -48,15 +48,15 @@ class ForwardFinder {
       const Origin& origin = module_.node(id).origin;
       if (origin.frame == kNoFrame || !isUnderCheckpoint_[origin.scope]) continue;
       seekers.push_back(id);
-      calls_.insert(module_.frame(id).place());
+      calls_.insert(module_.frame(id).place);
     }
     for (NodeId id = 0; !seekers.empty() && id < module_.nodes().size(); ++id) index(id);
     std::vector<std::pair<NodeId, FrameId>> found;
     for (const NodeId id : seekers) {
       for (const Hash key : keysOf(id)) {
-        const auto stack = stacks_.find(mixHash(key, module_.frame(id).place()));
+        const auto stack = stacks_.find(mixHash(key, module_.frame(id).place));
         if (stack == stacks_.end()) continue;
-        if (liesUnder(stack->second, module_.frame(id).place())) found.emplace_back(id, stack->second);
+        if (liesUnder(stack->second, module_.frame(id).place)) found.emplace_back(id, stack->second);
         break;
       }
     }
@@ -82,7 +82,7 @@ class ForwardFinder {
   template <typename Visit>
   void forEachCaller(FrameId id, Visit visit) const {
     for (int depth = 0; depth < kMostCallersTried && (id = frames_[id].caller) != kNoFrame; ++depth)
-      visit(frames_[id].place());
+      visit(frames_[id].place);
   }
 
   bool liesUnder(FrameId stack, Hash call) const {
@@ -116,7 +116,10 @@ class ForwardFinder {
 }  // namespace
 
 std::vector<std::pair<NodeId, FrameId>> findForwardFrames(const Module& module) {
-  return module.frames().empty() ? std::vector<std::pair<NodeId, FrameId>>() : ForwardFinder(module).run();
+  for (ScopeId id = 0; !module.frames().empty() && id < module.scopes().size(); ++id) {
+    if (isRematerialised(module.scopes()[id])) return ForwardFinder(module).run();
+  }
+  return {};
 }
 
 }  // namespace opdiff

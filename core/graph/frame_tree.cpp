@@ -32,18 +32,20 @@ std::string_view Frame::file() const {
 
 FrameId FrameTree::add(SymbolTable& symbols, const FrameSpelling& spelling, FrameId caller) {
   const auto line = static_cast<std::uint32_t>(spelling.line);
-  const auto column = static_cast<std::uint32_t>(spelling.column);
-  const Hash place = mixHash(line, column);
-  const Hash whole = mixHash(mixHash(hashBytes(spelling.file), hashBytes(spelling.function)), mixHash(place, caller));
+  const Hash position = mixHash(line, spelling.column);
+  const Hash whole =
+      mixHash(mixHash(hashBytes(spelling.file), hashBytes(spelling.function)), mixHash(position, caller));
   const auto [found, isNew] = bySpelling_.try_emplace(whole, static_cast<FrameId>(frames_.size()));
   if (!isNew) return found->second;
+  const Hash place = mixHash(hashBytes(withoutFolders(spelling.file)), position);
   Allowance::spend(sizeof(Frame));
   frames_.push_back(
       {.location = symbols.intern(std::string(spelling.file) + (line == 0 ? "" : ":" + std::to_string(line))),
        .function = symbols.intern(spelling.function),
-       .key = mixHash(frames_[caller].key, mixHash(hashBytes(withoutFolders(spelling.file)), place)),
+       .key = mixHash(frames_[caller].key, place),
+       .place = place,
        .line = line,
-       .column = column,
+
        .caller = caller,
        .isLibrary = isLibraryFile(spelling.file)});
   return found->second;

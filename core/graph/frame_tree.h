@@ -34,15 +34,14 @@ struct Frame {
   Symbol function;
   // Of the whole stack's lines, columns and files, without their folders. Stacks of two modules correspond by this.
   Hash key = 0;
+  // The same of this frame alone.
+  Hash place = 0;
   std::uint32_t line = 0;
-  std::uint32_t column = 0;
   FrameId caller = kNoFrame;
   // It lies in an installed package or in Python itself, so it is not what a user edits.
   bool isLibrary = false;
 
   std::string_view file() const;
-  // Equal for frames at one line and column, whatever called them.
-  Hash place() const { return mixHash(location.hash(), column); }
 };
 
 // "model.py:36" for "/src/model.py:36".

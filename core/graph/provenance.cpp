@@ -9,20 +9,15 @@ namespace {
 constexpr std::size_t kMostLenders = 48;
 constexpr std::size_t kMostFramesShown = 64;
 constexpr std::size_t kMostCallers = 16;
-constexpr std::size_t kMostLinesInText = 3;
 
 std::string_view firstPart(std::string_view name) { return name.substr(0, name.find('/')); }
+
+FrameId bestStack(const Origin& origin) { return origin.forward == kNoFrame ? origin.frame : origin.forward; }
 
 void appendFrames(const FrameTree& frames, FrameId id, bool withLibraries, std::vector<FrameId>& stack) {
   for (; id != kNoFrame && stack.size() < kMostFramesShown; id = frames[id].caller) {
     if (withLibraries || !frames[id].isLibrary) stack.push_back(id);
   }
-}
-
-// As JAX and TensorFlow name the ops that they derive. What remat computes again is forward.
-bool isBackwardScope(std::string_view scope) {
-  const auto holds = [&](std::string_view part) { return scope.find(part) != std::string_view::npos; };
-  return (holds("transpose(") || holds("gradient_tape") || holds("gradients/")) && !holds("rematted_computation");
 }
 
 // "model.py:36", or ":36" if the line before it is in the same file.
@@ -34,11 +29,12 @@ std::string lineText(std::string_view location, std::string_view previous = {}) 
 }
 
 std::string qualified(const Provenance& provenance, const std::string& lines) {
-  return (provenance.isBorrowed() ? "near " : "") + lines + (provenance.isBackward ? ", backward" : "");
+  return std::string(provenance.isOld ? "old " : "") + (provenance.isBorrowed() ? "near " : "") + lines +
+         (provenance.isBackward ? ", backward" : "");
 }
 
 // The nearest node with a line: what it holds, then what it reads, what reads it and what calls its graph.
-NodeId lenderOf(const Module& module, NodeId node) {
+NodeId nearestWithStack(const Module& module, NodeId node) {
   std::vector<NodeId> queue{node};
   const auto reach = [&](NodeId next) {
     if (queue.size() < kMostLenders && std::ranges::find(queue, next) == queue.end()) queue.push_back(next);
@@ -93,8 +89,7 @@ std::string wholeScope(const Module& module, NodeId node) {
 
 std::vector<FrameId> shownStack(const Module& module, NodeId node) {
   const FrameTree& frames = module.frames();
-  const Origin& origin = module.node(node).origin;
-  const FrameId own = origin.forward == kNoFrame ? origin.frame : origin.forward;
+  const FrameId own = bestStack(module.node(node).origin);
   std::vector<FrameId> stack;
   if (own == kNoFrame) return stack;
   appendFrames(frames, own, /*withLibraries=*/false, stack);
@@ -114,17 +109,40 @@ std::vector<FrameId> shownStack(const Module& module, NodeId node) {
   return stack;
 }
 
+bool isBackward(const Module& module, NodeId node) {
+  const std::string scope = wholeScope(module, node);
+  const auto holds = [&](std::string_view part) { return scope.find(part) != std::string::npos; };
+  return (holds("transpose(") || holds("gradient_tape") || holds("gradients/")) && !holds("rematted_computation");
+}
+
+NodeId lenderOf(const Module& module, NodeId node) {
+  const Node& own = module.node(node);
+  if (own.origin.frame != kNoFrame) return node;
+  const bool isArgument = own.opClass == OpClass::kParameter && module.callers(own.graph).empty();
+  return module.frames().empty() || isArgument ? kNone : nearestWithStack(module, node);
+}
+
+FrameId ownFrame(const Module& module, NodeId node) {
+  const FrameId stack = bestStack(module.node(node).origin);
+  const FrameId users = module.frames().userFrame(stack);
+  return users == kNoFrame ? stack : users;
+}
+
+Provenance discreetProvenanceOf(const Module& module, NodeId node) {
+  Provenance provenance{.scope = module.scope(node).path.str()};
+  if (const FrameId id = ownFrame(module, node); id != kNoFrame)
+    provenance.stack.push_back({module.frames()[id].location.str()});
+  return provenance;
+}
+
 Provenance provenanceOf(const Module& module, NodeId node) {
   Provenance provenance{.scope = wholeScope(module, node)};
-  const bool isArgument =
-      module.node(node).opClass == OpClass::kParameter && module.callers(module.node(node).graph).empty();
-  const NodeId owner = module.frames().empty() || isArgument ? node : lenderOf(module, node);
+  const NodeId owner = lenderOf(module, node);
   if (owner == kNone) return provenance;
   for (const FrameId id : shownStack(module, owner))
     provenance.stack.push_back({module.frames()[id].location.str(), module.frames()[id].function.str()});
   if (owner != node) provenance.lender = module.node(owner).name.str();
-  provenance.isBackward =
-      !provenance.stack.empty() && isBackwardScope(owner == node ? provenance.scope : wholeScope(module, owner));
+  provenance.isBackward = isBackward(module, owner);
   return provenance;
 }
 
@@ -134,13 +152,13 @@ std::string Provenance::briefText() const {
   return qualified(*this, lineText(location()) + (isVia ? " via " + lineText(stack.front().location, location()) : ""));
 }
 
-std::string Provenance::stackText() const {
+std::string Provenance::stackText(std::size_t mostLines) const {
   std::string text;
   std::string_view previous;
   std::size_t told = 0;
   for (const Line& line : stack) {
     if (line.location == previous) continue;
-    if (++told > kMostLinesInText) break;
+    if (++told > mostLines) break;
     text += (text.empty() ? "" : " from ") + lineText(line.location, previous);
     previous = line.location;
   }

@@ -26,6 +26,14 @@ std::string wholeScope(const Module& module, NodeId node);
 // leads to it. If there are only libraries', then those. Empty if it has no stack.
 std::vector<FrameId> shownStack(const Module& module, NodeId node);
 
+// Whether its scope says that it is part of a gradient. What remat computes again is not.
+bool isBackward(const Module& module, NodeId node);
+// The node itself if it has a stack, else the nearest that has one, or kNone. A program's arguments borrow none.
+NodeId lenderOf(const Module& module, NodeId node);
+
+// The innermost frame that the node itself records, or kNoFrame.
+FrameId ownFrame(const Module& module, NodeId node);
+
 // It outlives its module.
 struct Provenance {
   struct Line {
@@ -44,19 +52,24 @@ struct Provenance {
   std::string lender;
   // The node is part of a gradient, and its stack is that of the forward op.
   bool isBackward = false;
+  // The line is one of the side before, and the side after has nothing there.
+  bool isOld = false;
 
   bool isBorrowed() const { return !lender.empty(); }
   // These are empty if there is no stack.
   std::string_view location() const { return stack.empty() ? std::string_view() : stack[lead].location; }
-  // "model.py:11", "model.py:36 via :11", "near model.py:11" if it is borrowed, "model.py:11, backward".
+  // "model.py:11", "model.py:36 via :11", "near model.py:11" if it is borrowed, "model.py:11, backward",
+  // "old model.py:11" if it is old.
   std::string briefText() const;
   // The same with a few callers: "model.py:11 from :36 from train.py:8".
-  std::string stackText() const;
+  std::string stackText(std::size_t mostLines = 3) const;
 
   bool operator==(const Provenance&) const = default;
 };
 
-// Looks at a bounded number of nodes around it. A program's arguments borrow no line.
+// Looks at a bounded number of nodes around it.
 Provenance provenanceOf(const Module& module, NodeId node);
+// For those who may see this node and no other: its scope as written, and its own frame.
+Provenance discreetProvenanceOf(const Module& module, NodeId node);
 
 }  // namespace opdiff

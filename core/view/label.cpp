@@ -92,9 +92,8 @@ std::string originLine(const Module& module, NodeId id) {
   std::string line(module.scope(id).depth > 1 || !module.callers(node.graph).empty()
                        ? shortened(module.scope(id).name, kLongestScope)
                        : "");
-  const std::vector<FrameId> stack = shownStack(module, id);
-  if (!stack.empty())
-    line.append(line.empty() ? "" : " · ").append(withoutFolders(module.frames()[stack.front()].location.view()));
+  if (const FrameId frame = ownFrame(module, id); frame != kNoFrame)
+    line.append(line.empty() ? "" : " · ").append(withoutFolders(module.frames()[frame].location.view()));
   return bounded(line);
 }
 

@@ -31,7 +31,8 @@ std::string originalOpsText(const Timeline& timeline, const NodeHistory& history
   const std::size_t shown = options.verbose ? ops.size() : std::min(ops.size(), kMostOriginalOps);
   std::string lastLine;
   for (const OriginalOp& op : std::span(ops).first(shown)) {
-    const std::string line = op.provenance.stack.empty() ? "(no line)" : op.provenance.briefText();
+    const std::string line =
+        op.provenance.stack.empty() ? "(no line)" : op.provenance.stackText(OriginalOp::kLinesTold);
     table.addRow({std::exchange(lastLine, line) == line ? "" : line, op.bytes == 0 ? "" : byteSize(op.bytes), op.op,
                   op.name, titleOf(timeline.steps[op.step]), op.provenance.scope});
   }
@@ -76,7 +77,9 @@ std::string lineageStepsText(const Timeline& timeline, const Lineage& lineage, c
 }
 
 std::string kernelsText(const Timeline& timeline, const Lineage& lineage, const DumpTextOptions& options) {
-  const std::string place = lineage.step + 1 == timeline.steps.size() ? "in the end" : "after " + printable(timeline.steps[lineage.step].pass);
+  const std::string place = lineage.step + 1 == timeline.steps.size()
+                                ? "in the end"
+                                : "after " + printable(timeline.steps[lineage.step].pass);
   if (lineage.kernels.empty()) return place + " nothing is left of it\n";
   TextTable table("llll");
   const std::size_t shown = options.verbose ? lineage.kernels.size() : std::min(lineage.kernels.size(), kMostKernels);
@@ -86,7 +89,8 @@ std::string kernelsText(const Timeline& timeline, const Lineage& lineage, const 
       if (op.name != kernel.name) ++counts[op.op];
     }
     std::vector<std::string> ops;
-    for (const auto& [op, count] : commonestFirst(counts)) ops.push_back(count == 1 ? op : op + "×" + withCommas(count));
+    for (const auto& [op, count] : commonestFirst(counts))
+      ops.push_back(count == 1 ? op : op + "×" + withCommas(count));
     const bool isBackward =
         std::ranges::all_of(kernel.ops, [](const Kernel::Op& op) { return op.provenance.isBackward; });
     table.addRow({kernel.name, kernel.op, shortened(kernel.type, kLongestKernelType),

@@ -29,8 +29,7 @@ namespace {
 // With these the short report fits 24 lines.
 constexpr std::size_t kMostRewrites = 12;
 constexpr std::size_t kMostUngrouped = 3 * kMostRewrites;
-constexpr std::size_t kMostGroups = 11;
-constexpr std::size_t kFewestRewrites = 3;
+constexpr std::size_t kMostGroups = 13;
 constexpr std::size_t kMostStarts = 2;
 constexpr std::size_t kMostGraphChanges = 3;
 constexpr std::size_t kMostTensors = 5;
@@ -225,6 +224,8 @@ class TextWriter {
       if (start.followers < kFewestFollowers ||
           kLeastShare * start.followers < summary.changed + summary.removed + summary.added)
         break;
+      // What a compiler made is no edit.
+      if (start.provenance.isBorrowed()) continue;
       const std::string line = start.provenance.briefText();
       addNote(line.empty() ? "starts at:" : "starts at " + printable(shortened(line, kLongestName)) + ":",
               startText(start));
@@ -283,7 +284,8 @@ class TextWriter {
     if (rewrites.size() > kMostRewrites && !isGrouped()) addKinds();
     if (isGrouped() && !options_.verbose)
       std::erase_if(rewrites, [this](const Rewrite* each) { return !computes(*each); });
-    rewrites.resize(shownOf(rewrites.size(), std::max(kMostRewrites + 1, groupLines_ + kFewestRewrites) - std::max<std::size_t>(groupLines_, 1)));
+    rewrites.resize(
+        shownOf(rewrites.size(), isGrouped() ? kMostGroups - std::min(groupLines_, kMostGroups) : kMostRewrites));
     const std::size_t hidden = diff_.rewrites().size() - rewrites.size();
 
     std::size_t countWidth = 0;
@@ -298,7 +300,7 @@ class TextWriter {
               styled(kFaint, remarkOn(*rewrite)));
       if (options_.verbose) addPatches(*rewrite);
     }
-    if (hidden > 0) addMore(hidden, "more rewrite");
+    if (hidden > 0) addMore(hidden, rewrites.empty() ? "rewrite" : "more rewrite");
   }
 
   void addTensors() {

@@ -224,7 +224,9 @@ void addOptionBlocks(const RunsReport& report, const DumpTextOptions& options, s
     if (group == groups.end()) group = groups.insert(group, {changes, {}});
     group->second.push_back(
         {pair.pair.timelines[kBefore].name,
-         pair.divergence ? divergenceText(pair) : "no graph is seen to differ" + reservationText(pair.withheld)});
+         pair.divergence ? divergenceText(pair)
+                         : (pair.passing.empty() ? "no graph is seen to differ" : passingText(pair.pair, pair)) +
+                               reservationText(pair.withheld)});
   }
   for (const auto& [changes, modules] : groups) {
     blocks.push_back("The compiler's options differ, which can alter results:\n" + optionLines(changes) +

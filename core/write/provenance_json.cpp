@@ -7,6 +7,7 @@ JsonWriter& writeProvenance(const Provenance& provenance, JsonWriter& json) {
   if (provenance.stack.size() > 1)
     json.key("stack").array(provenance.stack, [&](const Provenance::Line& line) { json.value(line.location); });
   if (provenance.isBorrowed()) json.key("borrowed_from").value(provenance.lender);
+  if (provenance.isOld) json.key("old").value(true);
   if (provenance.isBackward) json.key("backward").value(true);
   return json;
 }

@@ -6,7 +6,8 @@
 
 namespace opdiff {
 
-// Adds "scope" and "location" to an open object, and "stack", "borrowed_from" and "backward" where they say something.
+// Adds "scope" and "location" to an open object, and "stack", "borrowed_from", "old" and "backward" where they say
+// something.
 JsonWriter& writeProvenance(const Provenance& provenance, JsonWriter& json);
 
 }  // namespace opdiff

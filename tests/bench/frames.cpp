@@ -38,7 +38,7 @@ void centreOn(Camera& camera, Point place) {
 
 }  // namespace
 
-absl::StatusOr<Frame> timeFrame(QWidget& window, Viewer& viewer, const std::function<void()>& move) {
+absl::StatusOr<TimedFrame> timeFrame(QWidget& window, Viewer& viewer, const std::function<void()>& move) {
   PaintWatcher watcher;
   for (PaneWidget* pane : window.findChildren<PaneWidget*>()) pane->installEventFilter(&watcher);
   QElapsedTimer timer;
@@ -46,16 +46,16 @@ absl::StatusOr<Frame> timeFrame(QWidget& window, Viewer& viewer, const std::func
   move();
   // One pass paints each stale widget once. Calling repaint() on each pane would paint the second one twice.
   QCoreApplication::processEvents();
-  const Frame frame{viewer.camera().zoom(), timer.nsecsElapsed() / 1e6};
+  const TimedFrame frame{viewer.camera().zoom(), timer.nsecsElapsed() / 1e6};
   if (watcher.paintedCount() < viewer.scene()->panes.size()) return absl::InternalError("a pane was not repainted");
   return frame;
 }
 
-absl::StatusOr<std::vector<Frame>> timeSweep(QWidget& window, Viewer& viewer) {
+absl::StatusOr<std::vector<TimedFrame>> timeSweep(QWidget& window, Viewer& viewer) {
   Camera& camera = viewer.camera();
   const std::vector<SceneBox>& boxes = viewer.scene()->panes.front().boxes;
   if (boxes.empty()) return absl::InvalidArgumentError("the picture is empty");
-  std::vector<Frame> frames;
+  std::vector<TimedFrame> frames;
   for (std::size_t i = 0; i < kPlaces; ++i) {
     const Point place = boxes[boxes.size() * (2 * i + 1) / (2 * kPlaces)].rect.centre();
     camera.fit();
@@ -68,7 +68,7 @@ absl::StatusOr<std::vector<Frame>> timeSweep(QWidget& window, Viewer& viewer) {
       };
       const std::function<void()> pan = [&] { camera.panBy(kDrag); };
       for (const auto* move : {&zoom, &pan, &pan}) {
-        OPDIFF_ASSIGN_OR_RETURN(const Frame frame, timeFrame(window, viewer, *move));
+        OPDIFF_ASSIGN_OR_RETURN(const TimedFrame frame, timeFrame(window, viewer, *move));
         frames.push_back(frame);
       }
     }

@@ -11,15 +11,15 @@
 
 namespace opdiff {
 
-struct Frame {
+struct TimedFrame {
   double zoom = 0;
   double milliseconds = 0;
 };
 
 // Makes a move and paints all that it made stale. Fails unless that included every pane of the scene.
-absl::StatusOr<Frame> timeFrame(QWidget& window, Viewer& viewer, const std::function<void()>& move);
+absl::StatusOr<TimedFrame> timeFrame(QWidget& window, Viewer& viewer, const std::function<void()>& move);
 
 // Zooms from the whole scene in on a few boxes, a wheel notch at a time, and pans at every step.
-absl::StatusOr<std::vector<Frame>> timeSweep(QWidget& window, Viewer& viewer);
+absl::StatusOr<std::vector<TimedFrame>> timeSweep(QWidget& window, Viewer& viewer);
 
 }  // namespace opdiff

@@ -51,8 +51,8 @@ absl::Status paintFirstPicture(QWidget& window, Workspace& workspace) {
 
 absl::Status printFrames(QWidget& window, Workspace& workspace) {
   OPDIFF_RETURN_IF_ERROR(paintFirstPicture(window, workspace));
-  OPDIFF_ASSIGN_OR_RETURN(const std::vector<Frame> frames, timeSweep(window, workspace.viewer));
-  for (const Frame& frame : frames) std::cout << frame.zoom << ' ' << frame.milliseconds << '\n';
+  OPDIFF_ASSIGN_OR_RETURN(const std::vector<TimedFrame> frames, timeSweep(window, workspace.viewer));
+  for (const TimedFrame& frame : frames) std::cout << frame.zoom << ' ' << frame.milliseconds << '\n';
   return absl::OkStatus();
 }
 

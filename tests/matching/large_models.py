@@ -113,6 +113,65 @@ def residual_network() -> Program:
     return partitioned(adam_step(loss, weights, f32(BATCH, 144)))
 
 
+def recurrent_network() -> Program:
+    """Two gated recurrent layers in scans, the second backwards in time, on eight devices."""
+
+    def layer(weights: list[Array], inputs: Array, reverse: bool) -> Array:
+        def cell(state: Array, x: Array) -> tuple[Array, Array]:
+            keep, reset = jnp.split(jax.nn.sigmoid(x @ weights[0] + state @ weights[1]), 2, -1)
+            state = keep * state + (1 - keep) * jnp.tanh(x @ weights[2] + (reset * state) @ weights[3])
+            return state, state
+
+        return jax.lax.scan(cell, jnp.zeros_like(inputs[0]), inputs, reverse=reverse)[1]
+
+    def loss(weights: list[list[Array]], x: Array) -> Array:
+        inputs = x.reshape(BATCH, 5, 8).swapaxes(0, 1)
+        return jnp.mean((layer(weights[1], layer(weights[0], inputs, False), True) - inputs) ** 2)
+
+    return partitioned(adam_step(loss, [[f32(8, 16), f32(8, 16), f32(8, 8), f32(8, 8)]] * 2, f32(BATCH, 40)))
+
+
+def hourglass() -> Program:
+    """An image network that pools twice and resizes twice, with skip connections."""
+
+    def loss(kernels: list[Array], image: Array) -> Array:
+        x, skipped = image, []
+        for kernel in kernels[:2]:
+            skipped.append(jax.nn.silu(jax.lax.conv(x, kernel, (1, 1), "SAME")))
+            x = jax.lax.reduce_window(skipped[-1], -jnp.inf, jax.lax.max, (1, 1, 2, 2), (1, 1, 2, 2), "VALID")
+        for kernel in kernels[2:]:
+            x = jnp.concatenate([x.repeat(2, 2).repeat(2, 3), skipped.pop()], 1)
+            x = jax.nn.silu(jax.nn.standardize(jax.lax.conv(x, kernel, (1, 1), "SAME"), (2, 3)))
+        return jnp.abs(x - image).mean()
+
+    return adam_step(loss, [f32(4, 4, 3, 3)] * 2 + [f32(4, 8, 3, 3)] * 2, f32(2, 4, 8, 8))
+
+
+def contrastive_towers() -> Program:
+    """Two towers with dropout and a branch, trained against each other, on eight devices."""
+
+    def tower(weights: list[Array], x: Array, key: Array) -> Array:
+        for number, matrix in enumerate(weights):
+            x = jax.nn.selu(x @ matrix) * jax.random.bernoulli(jax.random.fold_in(key, number), 0.9, x.shape)
+        x = jax.lax.cond(x.sum() > 0, jnp.sin, lambda x: x * x, x)
+        return x / jnp.linalg.norm(x, axis=-1, keepdims=True)
+
+    def loss(weights: list[list[Array]], left: Array, right: Array) -> Array:
+        logits = tower(weights[0], left, jax.random.key(0)) @ tower(weights[1], right, jax.random.key(1)).T
+        return -jnp.trace(jax.nn.log_softmax(logits, 0) + jax.nn.log_softmax(logits, 1))
+
+    return partitioned(adam_step(loss, [[f32(16, 16)] * 2] * 2, f32(BATCH, 16), f32(BATCH, 16)))
+
+
 LARGE_MODELS = {
-    model.__name__: model for model in (transformer, scanned_transformer, partitioned_transformer, residual_network)
+    model.__name__: model
+    for model in (
+        transformer,
+        scanned_transformer,
+        partitioned_transformer,
+        residual_network,
+        recurrent_network,
+        hourglass,
+        contrastive_towers,
+    )
 }

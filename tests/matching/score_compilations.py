@@ -18,9 +18,8 @@ from pathlib import Path
 from hlo_module import Module
 from score_cases import Score, run_diff
 
-PLUMBING = frozenset(
-    "parameter constant iota tuple get-tuple-element call fusion copy bitcast reshape broadcast transpose".split()
-)
+HOLDING = {"parameter", "constant", "iota", "tuple", "get-tuple-element", "call", "fusion"}
+REARRANGING = {"copy", "bitcast", "reshape", "broadcast", "transpose"}
 
 
 def computing(module: Module) -> set[str]:
@@ -33,7 +32,7 @@ def computing(module: Module) -> set[str]:
     return {
         name
         for name, instruction in module.instructions.items()
-        if instruction.opcode not in PLUMBING and instruction.computation not in reducers
+        if instruction.opcode not in HOLDING | REARRANGING and instruction.computation not in reducers
     }
 
 
@@ -72,7 +71,7 @@ def score_compilation(opdiff: str, case: Path, bare: bool, verbose: bool) -> Sco
             files = [Path(folder, file.name) for file in files]
             for file, module in zip(files, (first, last), strict=True):
                 file.write_text(module.text())
-        nodes = run_diff(opdiff, *files[:2], "--all")["nodes"]
+        nodes = run_diff(opdiff, files[0], files[1], "--all")["nodes"]
     pairs = {(n["before"]["name"], n["after"]["name"]): n["matched_by"] for n in nodes if n["before"] and n["after"]}
     partners = true_partners(first, last, json.loads((case / "origins.json").read_text()))
     survivors = set().union(*partners.values())

@@ -57,6 +57,21 @@ def test_a_large_excerpt_names_only_its_own_nodes(export):
     assert "Cos" not in text
 
 
+def test_a_drawn_node_does_not_tell_the_scope_or_line_of_its_caller(export):
+    graph = """HloModule m
+inner {
+  p = f32[8] parameter(0)
+  ROOT shown = f32[8] sine(p), metadata={op_name="mlp/sin"}
+}
+ENTRY main {
+  x = f32[8] parameter(0)
+  ROOT c = f32[8] call(x), to_apply=inner, metadata={op_name="secret_scope/f" source_file="secret.py" source_line=3}
+}
+"""
+    assert leaks(export(graph)) == ["secret", "secret_scope"]
+    assert leaks(export(graph, "--focus", "shown", "--radius", "1")) == []
+
+
 def test_a_warning_may_name_a_node_so_it_is_only_counted(export):
     graph = long_chain(10) + 'node { name: "a" op: "Sin" input: "secret" }\n'
     text = decoded(export(graph, "--focus", "block0/n0"))

@@ -7,9 +7,9 @@
 
 #include "app/state/document/graph_source.h"
 #include "core/diff/totals.h"
+#include "core/translate/translate.h"
 #include "core/view/navigate/navigation.h"
 #include "core/view/navigate/node_mapping.h"
-#include "core/translate/translate.h"
 
 namespace opdiff {
 

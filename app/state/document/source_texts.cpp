@@ -32,7 +32,8 @@ void SourceTexts::request(const std::function<void()>& use) {
   const bool isRead = std::ranges::all_of(kSides, [&](Side side) { return texts_[side] || !modules_[side]; });
   if (isRead && use) use();
   if (isRead || (job_.isBusy() && !use)) return;
-  const auto work = [inputs = document_.loaded().inputs, modules = document_.loaded().viewed.modules, known = texts_](const std::stop_token& stop) {
+  const auto work = [inputs = document_.loaded().inputs, modules = document_.loaded().viewed.modules,
+                     known = texts_](const std::stop_token& stop) {
     Texts texts = known;
     for (const Side side : kSides) {
       if (!texts[side] && modules[side]) texts[side] = readTextOf(inputs[side], *modules[side], stop);

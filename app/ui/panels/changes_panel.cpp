@@ -109,6 +109,7 @@ ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
   connect(&workspace, &Workspace::documentAboutToChange, this, [this] {
     rewrites_.clear();
     graphChanges_ = {};
+    lines_.reset();
     list_->setCount(0);
   });
   connect(&workspace, &Workspace::documentChanged, this, [this] {
@@ -150,6 +151,7 @@ void ChangesPanel::listRows() {
                       : QString());
   claim_->setVisible(hasClaim);
   if (diff != nullptr) {
+    lines_.emplace(*diff);
     const int kind = kinds_->currentData().toInt();
     for (const Rewrite* rewrite :
          rankedRewrites(*diff, order_->currentIndex() == 0 ? Ranking::kCount : Ranking::kBytes)) {
@@ -177,6 +179,10 @@ void ChangesPanel::followSelection() {
   if (current != own || patch.patch != 0) list_->setCurrent(RowPlace{own.row, static_cast<int>(patch.patch)});
 }
 
+QString ChangesPanel::lineOf(std::span<const NodePair> patch) const {
+  return lines_ ? plainText(lines_->of(patch).briefText()) : QString();
+}
+
 Row ChangesPanel::rowAt(RowPlace place) const {
   const ViewedModules& viewed = viewer_.viewed();
   if (std::cmp_greater_equal(place.row, rewrites_.size())) {
@@ -189,8 +195,11 @@ Row ChangesPanel::rowAt(RowPlace place) const {
   const Rewrite& rewrite = viewed.diff->rewrites()[rewrites_[place.row]];
   if (place.child < 0) {
     Row row{Row::Style::kWrapped, plainText(withCommas(std::ssize(rewrite.patches)) + " ×"), plainText(rewrite.title)};
-    if (order_->currentIndex() == 0) return row;
-    row.detail = sizeRemark(sizesOf(*viewed.diff, rewrite));
+    if (order_->currentIndex() != 0) {
+      row.detail = sizeRemark(sizesOf(*viewed.diff, rewrite));
+    } else if (const QString line = lineOf(rewrite.patches.front()); !line.isEmpty()) {
+      row.detail = line;
+    }
     return row;
   }
   const NodeRef result = latestOf(rewrite.patches[place.child].front());
@@ -199,6 +208,7 @@ Row ChangesPanel::rowAt(RowPlace place) const {
   const Node& sibling = viewed.node(latestOf(rewrite.patches[(place.child + 1) % rewrite.patches.size()].front()));
   Row row{.title = tellingPart(node.name.view(), sibling.name.view())};
   if (node.graph != viewed.module(result.side).entry()) row.trailing = graph;
+  if (const QString line = lineOf(rewrite.patches[place.child]); !line.isEmpty()) row.trailing = line;
   row.toolTip = tr("%1 in %2").arg(plainText(node.name.view()), graph);
   return row;
 }

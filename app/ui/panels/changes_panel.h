@@ -6,6 +6,7 @@
 
 class QComboBox;
 class QLabel;
+#include "core/diff/edit_lines.h"
 
 namespace opdiff {
 
@@ -17,6 +18,7 @@ class ChangesPanel : public QWidget {
   void listKinds();
   void listRows();
   void followSelection();
+  QString lineOf(std::span<const NodePair> patch) const;
   Row rowAt(RowPlace place) const;
   void choose(RowPlace place);
 
@@ -32,6 +34,7 @@ class ChangesPanel : public QWidget {
   // The rows: indices of rewrites, and after them the changes of graphs themselves.
   std::vector<std::uint32_t> rewrites_;
   std::span<const GraphChange> graphChanges_;
+  std::optional<EditLines> lines_;
 };
 
 }  // namespace opdiff

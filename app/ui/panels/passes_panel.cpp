@@ -30,6 +30,7 @@ QString agreementText(const PassSummariser& summariser, const PassList& list) {
     return lines.join('\n');
   }
   if (!withheld.empty()) return QObject::tr("No difference was found%1.").arg(reservation);
+  if (!list.outcome.passing.empty()) return QObject::tr("The runs end the same.");
   const auto agrees = [](const StepSummary& row) {
     return row.stat && !row.stat->isDifferent() && row.stat->withheld.empty();
   };
@@ -61,10 +62,10 @@ QString partingText(const TimelinePair& pair, const Divergence& divergence) {
 
 QString changedOptionsText(const RunsOutcome& outcome) {
   constexpr std::ptrdiff_t kMostOptions = 4;
-  QStringList lines{!outcome.divergence ? QObject::tr("No graph is seen to differ, but the compiler's options do:")
-                    : outcome.divergence->inInputs
-                        ? QObject::tr("The compiler's options differ too:")
-                        : QObject::tr("The likely cause is that the compiler's options differ:")};
+  QStringList lines{
+      !outcome.divergence ? QObject::tr("No graph is seen to differ in the end, but the compiler's options do:")
+      : outcome.divergence->inInputs ? QObject::tr("The compiler's options differ too:")
+                                     : QObject::tr("The likely cause is that the compiler's options differ:")};
   for (const Change& change : outcome.options.changes | std::views::take(kMostOptions))
     lines << plainText(optionText(change));
   if (const std::ptrdiff_t more = std::ssize(outcome.options.changes) - kMostOptions; more > 0)

@@ -24,13 +24,13 @@ class OriginMatcher {
     };
     Sided<absl::flat_hash_set<Hash>> open;
     for (const Side side : kSides) {
-      for (NodeId node = 0; node < matching_.module(side).nodes().size(); ++node) {
+      for (const NodeId node : growth_.origins().nodes(side)) {
         if (matching_.isFree(side, node)) open[side].insert(keyOf(side, node));
       }
     }
     Sided<std::vector<KeyedNode>> nodes;
     for (const Side side : kSides) {
-      for (NodeId node = 0; node < matching_.module(side).nodes().size(); ++node) {
+      for (const NodeId node : growth_.origins().nodes(side)) {
         const Hash key = keyOf(side, node);
         if (key != 0 && open[kBefore].contains(key) && open[kAfter].contains(key))
           nodes[side].push_back(growth_.keyed(side, node, key));
@@ -55,7 +55,7 @@ class OriginMatcher {
     });
   }
 
-  // An op that is alone in its origin, and whose like the other side lacks there, has become another.
+  // An op may have become another, such as a library's call. Only one that is alone in its origin needs no more.
   void offerLowered(const Group& origin) {
     Sided<std::vector<KeyedNode>> ops =
         select(origin, [this](Side side, NodeId node) { return isPrincipal(matching_.module(side).node(node)); });
@@ -66,8 +66,6 @@ class OriginMatcher {
     }
     const std::size_t combinations = combinationsOf(groupOf(ops));
     if (combinations > kMostCombinations) return;
-    const bool isUnique = std::min(ops[kBefore].size(), ops[kAfter].size()) == 1;
-    if (!isUnique && calls[kBefore].empty() == calls[kAfter].empty()) return;
     for (const KeyedNode& before : ops[kBefore]) {
       for (const KeyedNode& after : ops[kAfter])
         growth_.offerAnyOps({before.node, after.node}, Evidence::kOrigin, combinations == 1 ? kUniqueOrigin : 0);

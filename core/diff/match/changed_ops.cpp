@@ -18,6 +18,7 @@ class ChangedOpFinder {
 
   void run() {
     pending_ = matching_.pairs();
+    growth_.keepBordering(pending_);
     while (!pending_.empty()) {
       for (const Sided<NodeId>& pair : std::exchange(pending_, {})) {
         for (const Direction direction : kDirections) proposeNeighbours(pair, direction);
@@ -59,6 +60,7 @@ class ChangedOpFinder {
   bool fillSamePlace(Sided<NodeId> nodes) const {
     const auto [before, after] = matching_.modules();
     if (!mayChangeOp(before->node(nodes[kBefore])) || !mayChangeOp(after->node(nodes[kAfter]))) return false;
+    if (growth_.origins().conflict(nodes)) return false;
     if (crossesReducer({&growth_.features(kBefore), &growth_.features(kAfter)}, nodes)) return false;
     const auto types = [&](Side side) { return matching_.module(side).types(nodes[side]); };
     const bool typesAgree = types(kBefore).empty() || types(kAfter).empty() ||

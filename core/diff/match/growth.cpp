@@ -85,17 +85,14 @@ bool Growth::operandsAgree(Sided<NodeId> nodes) const {
   const auto agree = [&](const Edge& old, const Edge& now) {
     return matching_.partner(kBefore, old.producer) == now.producer || matching_.areFree({old.producer, now.producer});
   };
+  const std::size_t checked = std::min({before.size(), after.size(), kMostOperandsChecked});
+  // Nearly all do, which saves fetching the node.
+  if (std::ranges::equal(before.first(checked), after.first(checked), agree)) return true;
   const Node& node = matching_.module(kBefore).node(nodes[kBefore]);
   const bool isUnordered =
       node.commutative || isOrdering(node.law) || matching_.slots(kBefore).ofOperands(nodes[kBefore]) != kNone;
-  if (isUnordered && before.size() == after.size()) {
-    if (before.size() > 2) return true;
-    if (before.size() == 2 && agree(before[0], after[1]) && agree(before[1], after[0])) return true;
-  }
-  for (std::size_t i = 0; i < std::min({before.size(), after.size(), kMostOperandsChecked}); ++i) {
-    if (!agree(before[i], after[i])) return false;
-  }
-  return true;
+  if (!isUnordered || before.size() != after.size()) return false;
+  return before.size() > 2 || (before.size() == 2 && agree(before[0], after[1]) && agree(before[1], after[0]));
 }
 
 void Growth::offer(Sided<NodeId> nodes, Evidence evidence, float bonus) {
@@ -105,7 +102,14 @@ void Growth::offer(Sided<NodeId> nodes, Evidence evidence, float bonus) {
 }
 
 void Growth::offerAnyOps(Sided<NodeId> nodes, Evidence evidence, float bonus) {
-  if (matching_.areFree(nodes) && !crossesReducer(features_, nodes)) candidates_.offer(nodes, evidence, bonus);
+  if (!matching_.areFree(nodes) || crossesReducer(features_, nodes)) return;
+  const auto elementOf = [&](Side side) {
+    const Type* type = matching_.module(side).typeOf({nodes[side]});
+    return type == nullptr ? Symbol() : type->element;
+  };
+  // Then only its op speaks for it.
+  if (origins_.conflict(nodes) && elementOf(kBefore) != elementOf(kAfter)) return;
+  candidates_.offer(nodes, evidence, bonus);
 }
 
 void Growth::offerAll(const Group& group, Evidence evidence, float bonus) {
@@ -161,8 +165,28 @@ void Growth::offerParameters(Sided<NodeId> callers) {
   }
 }
 
+void Growth::keepBordering(std::vector<Sided<NodeId>>& pairs) const {
+  const Module& module = matching_.module(kBefore);
+  if (pairs.size() < std::max(module.nodes().size() / 2, matching_.freeCount(kBefore))) return;
+  std::vector<bool> borders(module.nodes().size());
+  std::vector<bool> hasFreeParameter(module.graphs().size());
+  for (NodeId node = 0; node < borders.size(); ++node) {
+    if (!matching_.isFree(kBefore, node)) continue;
+    for (const Direction direction : kDirections) {
+      for (const MatchLink& link : features(kBefore).links().of(direction, node)) borders[link.node] = true;
+    }
+    if (module.node(node).opClass == OpClass::kParameter) hasFreeParameter[module.node(node).graph] = true;
+  }
+  for (GraphId graph = 0; graph < hasFreeParameter.size(); ++graph) {
+    for (const NodeId caller : hasFreeParameter[graph] ? module.callers(graph) : std::span<const NodeId>())
+      borders[caller] = true;
+  }
+  std::erase_if(pairs, [&](Sided<NodeId> nodes) { return !borders[nodes[kBefore]]; });
+}
+
 void Growth::grow(float floor) {
   while (!isDone()) {
+    keepBordering(fresh_);
     for (const Sided<NodeId>& nodes : fresh_) {
       for (const Direction direction : kDirections) offerNeighbours(nodes, direction);
       offerParameters(nodes);

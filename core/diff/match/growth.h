@@ -42,6 +42,9 @@ class Growth {
   // Makes pairs until the best candidate scores under `floor`.
   void grow(float floor);
 
+  // Drops pairs that lead to no free node, where that is quicker than to look at each.
+  void keepBordering(std::vector<Sided<NodeId>>& pairs) const;
+
   KeyedNode keyed(Side side, NodeId node, Hash key) const { return {key, features(side).links().tieBreak(node), node}; }
 
  private:

@@ -22,7 +22,8 @@ struct MatchState {
   // People keep a node's name, so where theirs differ it takes a higher score to call two nodes one.
   bool namesAreStable = false;
   bool namesMayHaveShifted = false;
-  bool isOfSkeletons = false;
+  bool mayUseSkeletons = true;
+  bool wantsSkeletons = false;
   SkeletonPairs skeletonPairs{};
   // Pairs by name that structure may better.
   std::vector<Sided<NodeId>> doubted{};
@@ -84,13 +85,13 @@ void pairDoubtedNames(MatchState& state) {
   }
 }
 
-void pairSkeletons(MatchState& state);
-void retryWithoutNames(MatchState& state);
-
-// Across fusions and bitcasts, hardly any edge can be kept.
-void searchLocally(MatchState& state) {
-  if (state.skeletonPairs.empty()) byStructure<lowerEditDistance>(state);
+void judgeSurePairs(MatchState& state) {
+  state.wantsSkeletons =
+      state.growth && state.mayUseSkeletons && !state.namesAreStable && needsSkeletons(state.matching);
 }
+
+void retryWithSkeletons(MatchState& state);
+void retryWithoutNames(MatchState& state);
 
 void markClones(MatchState& state) { state.skeletonPairs.markClones(state.matching); }
 
@@ -133,9 +134,8 @@ constexpr std::array kStages{
     &growing<pairSignatures>,
     // main(a) = sin(a) → main(x, y) = sin(x): each sin is the only node with such operands and users.
     &growing<pairUniqueNodes>,
-    // tanh(x + y) → fusion(bitcast(x), copy(y)), and so throughout: few pairs are sure. These stages run on the two
-    // skeletons, which have no fusions, bitcasts or copies, and growth starts again from their pairs.
-    &pairSkeletons,
+    // Notes whether the pairs so far, which are sure, leave many ops free.
+    &judgeSurePairs,
     // dot(a, b) → custom-call(all-gather(a), b), both from "layer_3/dot_general": no other op came from there.
     &growing<pairByOrigin>,
     // abs(tanh(x + y)) → neg(tanh(x / y)): no neighbour of the tanhs is paired, but each is the only tanh that reaches
@@ -153,7 +153,12 @@ constexpr std::array kStages{
     // of two layers look new. Partners are moved until one whole layer is.
     // (f(a), f(b)) → (f(b), f(a)): growth from the result paired f(a) with f(b), so both look rewired. They exchange
     // partners, and only the tuple has changed.
-    &searchLocally,
+    &byStructure<lowerEditDistance>,
+    // tanh(x + y) → fusion(bitcast(x), copy(y)), and so throughout: few pairs were sure, and few edges are kept. The
+    // stages above run on the
+    // two
+    // skeletons, which have no fusions, bitcasts or copies, and growth starts again from their pairs.
+    &retryWithSkeletons,
     // a = sin(x), b = sin(a) → b = sin(x), a = sin(b): by name, both are rewired. The stages above run again without
     // names, and their result is taken if its edit distance is clearly lower.
     &retryWithoutNames,
@@ -178,21 +183,32 @@ constexpr std::array kStages{
     &byPairs<pairSlots>,
 };
 
-void pairSkeletons(MatchState& state) {
-  Matching& matching = state.matching;
-  if (!state.growth || state.isOfSkeletons || state.namesAreStable) return;
-  if (!needsSkeletons(matching)) return;
-  const Sided<std::optional<Skeleton>> skeletons{skeletonOf(matching.module(kBefore)),
-                                                 skeletonOf(matching.module(kAfter))};
+// From `first` up to but without `end`.
+void runStages(MatchState& state, void (*first)(MatchState&), void (*end)(MatchState&)) {
+  for (const auto* stage = std::ranges::find(kStages, first); *stage != end; ++stage) (*stage)(state);
+}
+
+float editDistanceOf(const MatchState& state) {
+  return static_cast<float>(editDistance(state.featurePair(), state.matching));
+}
+
+void retryWithSkeletons(MatchState& state) {
+  if (!state.wantsSkeletons || keepsMostEdges(state.matching)) return;
+  const auto [before, after] = state.matching.modules();
+  const Sided<std::optional<Skeleton>> skeletons{skeletonOf(*before), skeletonOf(*after)};
   if (!skeletons[kBefore] || !skeletons[kAfter]) return;
+  state.growth.reset();
   const Pins none;
   MatchState inner{MatchMode::kStructure, none, state.rules, state.stop,
                    Matching({&skeletons[kBefore]->module, &skeletons[kAfter]->module})};
-  inner.isOfSkeletons = true;
-  for (std::size_t i = 0; kStages[i] != &retryWithoutNames; ++i) kStages[i](inner);
+  inner.mayUseSkeletons = false;
+  runStages(inner, &startGrowth, &retryWithSkeletons);
+
   state.skeletonPairs = SkeletonPairs({&*skeletons[kBefore], &*skeletons[kAfter]}, inner.matching);
-  state.skeletonPairs.apply(matching);
+  state.skeletonPairs.apply(state.matching);
   startGrowth(state);
+  // Without the local search: across fusions and bitcasts, the few edges that it could keep would mislead it.
+  runStages(state, &growing<pairByOrigin>, &byStructure<lowerEditDistance>);
 }
 
 void retryWithoutNames(MatchState& state) {
@@ -200,14 +216,10 @@ void retryWithoutNames(MatchState& state) {
   state.growth.reset();
   MatchState retry{MatchMode::kStructure, state.pins, state.rules, state.stop, state.matching.cleared()};
   retry.features = state.features;
-  for (std::size_t i = 0; kStages[i] != &retryWithoutNames; ++i) kStages[i](retry);
-  const auto distance = [](const MatchState& each) {
-    return static_cast<float>(editDistance(each.featurePair(), each.matching));
-  };
-  if (distance(retry) < kMostDistanceWithoutNames * distance(state)) {
-    state.matching = std::move(retry.matching);
-    state.skeletonPairs = std::move(retry.skeletonPairs);
-  }
+  runStages(retry, &pairPinned, &retryWithoutNames);
+  if (editDistanceOf(retry) >= kMostDistanceWithoutNames * editDistanceOf(state)) return;
+  state.matching = std::move(retry.matching);
+  state.skeletonPairs = std::move(retry.skeletonPairs);
 }
 
 }  // namespace

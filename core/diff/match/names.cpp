@@ -22,6 +22,19 @@ bool hasCaptures(const Module& module) {
   return std::ranges::any_of(module.nodes(), [](const Node& node) { return node.captured != kNone; });
 }
 
+// A pass makes a new constant for a new value.
+bool hasOtherValue(const ModulePair& modules, Sided<NodeId> nodes) {
+  const auto [before, after] = modules;
+  if (before->node(nodes[kBefore]).opClass != OpClass::kConstant ||
+      !std::ranges::equal(before->types(nodes[kBefore]), after->types(nodes[kAfter]), {}, &Type::text, &Type::text))
+    return false;
+  return std::ranges::any_of(before->attributes(nodes[kBefore]), [&](const Attribute& old) {
+    const Attribute* now =
+        old.facet == Facet::kConstant ? after->findAttribute(nodes[kAfter], old.key.view()) : nullptr;
+    return now != nullptr && old.isKnown() && now->isKnown() && old.value != now->value;
+  });
+}
+
 class NameMatcher {
  public:
   explicit NameMatcher(const ModulePair& modules)
@@ -172,6 +185,7 @@ bool areFromOneRun(const ModulePair& modules, const std::vector<NodeId>& sameNam
     const auto old = before->types(node);
     const auto now = after->types(sameNamed[node]);
     if (!old.empty() && !now.empty() && !std::ranges::equal(old, now, sameDimensions)) return false;
+    if (hasOtherValue(modules, {node, sameNamed[node]})) return false;
     ++shared;
   }
   return 100 * shared > kSharedNamesPercent * std::min(before->nodes().size(), after->nodes().size());

@@ -78,7 +78,8 @@ class SkeletonMaker {
     for (NodeId id = 0; id < builder_.nodeCount(); ++id) {
       if (!members[id].empty()) builder_.node(id).name = module_.node(members[id].front()).name;
     }
-    return {std::move(builder_).finish(), std::move(members)};
+    Grouped<NodeId> calls(builder_.nodeCount(), calls_);
+    return {std::move(builder_).finish(), std::move(members), std::move(calls)};
   }
 
   Strand tupleOf(Strands members) {
@@ -167,9 +168,14 @@ class SkeletonMaker {
     const std::span<const Callee> callees = module_.callees(id);
     const Node& node = module_.node(id);
     if (callees.front().binding == Binding::kCall) {
-      const bool isNamed = node.opClass == OpClass::kCall && !node.origin.opName.empty();
-      return inlined(callees.front().graph, argumentsFor(id, callees.front()),
-                     isNamed ? nameWithin(call, node.origin.opName.view()) : call);
+      const Strands arguments = argumentsFor(id, callees.front());
+      if (node.opClass != OpClass::kCall) return inlined(callees.front().graph, arguments, call);
+      openCalls_.push_back(id);
+      const Symbol name = node.origin.opName;
+      const Strand results =
+          inlined(callees.front().graph, arguments, name.empty() ? call : nameWithin(call, name.view()));
+      openCalls_.pop_back();
+      return results;
     }
     if (callees.front().binding != Binding::kBranch) return crossLoop(id, call);
     Strands operands{valueOf(module_.dataInputs(id).front().source())};
@@ -270,6 +276,8 @@ class SkeletonMaker {
       }
     }
     members_.emplace_back(known->second, id);
+    for (const NodeId open : openCalls_) calls_.emplace_back(known->second, open);
+    budget_ -= std::ssize(openCalls_);
     return {.node = known->second, .varies = varies};
   }
 
@@ -285,6 +293,8 @@ class SkeletonMaker {
   absl::flat_hash_map<Hash, NodeId> ops_;
   absl::flat_hash_map<std::pair<const Type*, bool>, const Type*> sizes_;
   std::vector<Grouped<NodeId>::Keyed> members_;
+  std::vector<Grouped<NodeId>::Keyed> calls_;
+  std::vector<NodeId> openCalls_;
   std::int64_t budget_;
   int depth_ = 0;
 };

@@ -14,6 +14,8 @@ struct Skeleton {
   // For each of its nodes, those of the program that it stands for, by name. A node of a function with several callers
   // is listed for each call.
   Grouped<NodeId> members;
+  // For each of its nodes, the calls that lead to it.
+  Grouped<NodeId> calls;
 };
 
 // Whether a skeleton has a node for it.

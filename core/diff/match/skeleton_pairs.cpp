@@ -20,9 +20,23 @@ bool needsSkeletons(const Matching& matching) {
   });
 }
 
+bool keepsMostEdges(const Matching& matching) {
+  const auto [before, after] = matching.modules();
+  std::size_t kept = 0;
+  for (const Edge& edge : before->edges()) {
+    const NodeId user = matching.partner(kBefore, edge.consumer);
+    if (user == kNone) continue;
+    const std::span<const Edge> inputs = after->inputs(user);
+    const std::span<const Edge> near = inputs.first(std::min(inputs.size(), kMostLinksRead));
+    kept += std::ranges::count(near, matching.partner(kBefore, edge.producer), &Edge::producer) > 0;
+  }
+  return 100 * kept > kKeptEdgesPercent * std::min(before->edges().size(), after->edges().size());
+}
+
 SkeletonPairs::SkeletonPairs(const Sided<const Skeleton*>& skeletons, const Matching& ofSkeletons) {
   for (const Sided<NodeId> nodes : ofSkeletons.pairs()) {
     Pair pair{.evidence = ofSkeletons.evidence(kBefore, nodes[kBefore])};
+    std::ranges::copy(skeletons[kBefore]->calls[nodes[kBefore]], std::back_inserter(pair.calls));
     for (const Side side : kSides) {
       const std::span<const NodeId> members = skeletons[side]->members[nodes[side]];
       pair.names[side] = skeletons[side]->module.node(nodes[side]).name;
@@ -55,6 +69,9 @@ void SkeletonPairs::apply(Matching& matching) const {
 
 void SkeletonPairs::markClones(Matching& matching) const {
   for (const Pair& pair : pairs_) {
+    for (const NodeId call : pair.calls) {
+      for (const NodeId op : pair.members[kAfter]) matching.addToInstance(call, op);
+    }
     for (const Side side : kSides) {
       for (const NodeId member : pair.members[side]) {
         if (matching.isFree(side, member)) matching.setCounterpart(side, member, pair.members[otherSide(side)].front());

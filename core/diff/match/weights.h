@@ -83,9 +83,12 @@ inline constexpr std::size_t kLongestFixedList = 8;
 // Skeletons are matched if the sure pairs leave more than this share, and this number, of each side's ops free.
 inline constexpr std::size_t kFreeOpsPercent = 30;
 inline constexpr std::size_t kFewestFreeOps = 8;
+// They are not if growth then keeps more than this share of the smaller side's edges.
+inline constexpr std::size_t kKeptEdgesPercent = 67;
 
 // Bounds that keep the work linear.
 inline constexpr std::int64_t kMostSkeletonGrowth = 16;
+inline constexpr std::size_t kMostPairsJudged = 2048;
 inline constexpr int kMostSkeletonDepth = 100;
 inline constexpr std::uint32_t kMostSkips = 3;
 inline constexpr std::size_t kMostLinksRead = 64;

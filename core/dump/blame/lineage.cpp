@@ -1,8 +1,11 @@
 #include "core/dump/blame/lineage.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "core/base/status.h"
 #include "core/diff/origin_query.h"
@@ -85,38 +88,85 @@ class Genealogist {
     for (const NodeId node : found) lineage_.events.push_back(presenceOf(first, node));
   }
 
-  void follow(const Transition& transition) {
-    const Translation& later = transition.translation(kAfter);
-    std::set<NodeId> next;
-    const auto add = [&](NodePair nodes) {
-      if (nodes[kAfter] != kNone && !next.insert(later.writtenNode(nodes[kAfter])).second &&
-          transition.source(nodes[kAfter]) == nodes[kBefore])
-        return;
-      if (std::optional<NodeEvent> event = transition.event(nodes)) lineage_.events.push_back(*std::move(event));
+  // A function's ops bear the stack of its first call, so those of the calls on other lines must be kept out.
+  void followStrangers(const Transition& transition) {
+    const Module& earlier = transition.module(kBefore);
+    const Translation& translation = transition.translation(kBefore);
+    const auto calleeOf = [&](NodeId node) {
+      const bool isCall =
+          node != kNone && earlier.node(node).opClass == OpClass::kCall && !earlier.callees(node).empty();
+      return isCall ? earlier.graph(earlier.callees(node).front().graph).stem : Symbol();
     };
+    absl::flat_hash_set<Symbol> called;
+    for (const NodeId written : nodes_) called.insert(calleeOf(translation.translatedNode(written)));
+    called.erase(Symbol());
+    std::set<NodeId> next;
+    const auto add = [&](const std::vector<NodeId>& nodes) {
+      for (const NodeId node : nodes) next.insert(transition.translation(kAfter).writtenNode(node));
+    };
+    for (const NodeId written : strangers_) {
+      if (const NodeId node = translation.translatedNode(written); node != kNone) add(transition.heirs(node));
+    }
+    for (NodeId node = 0; !called.empty() && node < earlier.nodes().size(); ++node) {
+      if (called.contains(calleeOf(node)) && !nodes_.contains(translation.writtenNode(node)) &&
+          transition.heirs(node).empty())
+        add(transition.replacements(node));
+    }
+    strangers_ = std::move(next);
+  }
+
+  // `nodes` are a node and its heir, either of which may be missing.
+  void note(const Transition& transition, NodePair nodes) {
+    if (nodes[kAfter] != kNone) {
+      const bool isNew = next_.insert(transition.translation(kAfter).writtenNode(nodes[kAfter])).second;
+      if (!isNew && transition.source(nodes[kAfter]) == nodes[kBefore]) return;
+    }
+    if (std::optional<NodeEvent> event = transition.event(nodes)) lineage_.events.push_back(*std::move(event));
+  }
+
+  void followNode(const Transition& transition, NodeId node) {
+    const Translation& later = transition.translation(kAfter);
+    const std::vector<NodeId> heirs = transition.heirs(node);
+    for (const NodeId heir : heirs) {
+      // An op of the entry is no function's, so a stranger among its heirs is one that it was merged into.
+      if (!strangers_.contains(later.writtenNode(heir)) ||
+          transition.module(kBefore).node(node).graph == transition.module(kBefore).entry())
+        note(transition, {node, heir});
+    }
+    if (!heirs.empty()) return;
+    note(transition, {node, kNone});
+    const bool isCall = transition.module(kBefore).node(node).opClass == OpClass::kCall;
+    if (!isCall && !replacedPatches_.insert(transition.patchOf(kBefore, node).nodes.data()).second) return;
+    for (const NodeId made : transition.replacements(node)) {
+      strangers_.erase(later.writtenNode(made));
+      if (!next_.contains(later.writtenNode(made))) note(transition, {transition.source(made), made});
+    }
+  }
+
+  void follow(const Transition& transition) {
+    followStrangers(transition);
+    replacedPatches_.clear();
     for (const NodeId written : nodes_) {
       const NodeId node = transition.translation(kBefore).translatedNode(written);
-      if (node == kNone) {
-        lineage_.events.push_back(transition.dropped(written));
-        continue;
-      }
-      const std::vector<NodeId> heirs = transition.heirs(node);
-      if (heirs.empty()) add({node, kNone});
-      for (const NodeId heir : heirs) add({node, heir});
-      for (const NodeId made : heirs.empty() ? transition.replacements(node) : std::vector<NodeId>()) {
-        if (!next.contains(later.writtenNode(made))) add({transition.source(made), made});
-      }
+      if (node == kNone) lineage_.events.push_back(transition.dropped(written));
+      if (node != kNone) followNode(transition, node);
     }
+    const Translation& later = transition.translation(kAfter);
     for (const NodeId written : opsFrom(*later.written, origin_)) {
       const NodeId node = later.translatedNode(written);
-      if (node != kNone && !next.contains(written)) add({transition.source(node), node});
+      if (node != kNone && !next_.contains(written) && !strangers_.contains(written))
+        note(transition, {transition.source(node), node});
     }
-    nodes_ = std::move(next);
+    nodes_ = std::exchange(next_, {});
   }
 
   std::string_view origin_;
   // In `last_`.
   std::set<NodeId> nodes_;
+  std::set<NodeId> strangers_;
+  // While a transition is followed: the nodes after it, and the patches whose replacements are among them.
+  std::set<NodeId> next_;
+  std::set<const NodePair*> replacedPatches_;
   ReadStep last_;
   Lineage lineage_;
 };

@@ -84,11 +84,11 @@ class FusedOps {
   std::vector<OriginalOp> take() && {
     std::map<std::string, std::int64_t> lines;
     for (const OriginalOp& op : ops_) {
-      std::int64_t& bytes = lines[op.provenance.briefText()];
+      std::int64_t& bytes = lines[op.provenance.stackText(OriginalOp::kLinesTold)];
       bytes = addBytes(bytes, op.bytes);
     }
     std::ranges::stable_sort(ops_, {}, [&](const OriginalOp& op) {
-      std::string line = op.provenance.briefText();
+      std::string line = op.provenance.stackText(OriginalOp::kLinesTold);
       const std::int64_t bytes = lines[line];
       return std::tuple(-bytes, std::move(line), -op.bytes);
     });

@@ -50,6 +50,9 @@ struct NodeEvent {
 
 // One of the ops that a fusion was made of.
 struct OriginalOp {
+  // They are grouped by this much of their stacks, so that a shared helper does not hide its callers.
+  static constexpr std::size_t kLinesTold = 2;
+
   // The earliest place that it can be followed back to, so that step made it.
   std::size_t step = 0;
   NodeId node = kNone;

@@ -8,6 +8,7 @@
 
 #include "core/base/status.h"
 #include "core/diff/change_text.h"
+#include "core/diff/inlining.h"
 #include "core/diff/plumbing.h"
 #include "core/dump/diff_stat.h"
 
@@ -29,6 +30,16 @@ std::string changePhrase(const Change& change) {
   if (change.values == Sided<std::string>{}) return label;
   if (change.values[kBefore] == change.values[kAfter]) return label + " " + change.values[kAfter] + " replaced";
   return label + " " + transitionText(change, kLongestValue);
+}
+
+Transition::Occurrence occurrenceOf(const Module& earlier, const Rewrite& rewrite, std::span<const NodePair> nodes) {
+  Transition::Occurrence patch{&rewrite, nodes, rewrite.kind == RewriteKind::kFused};
+  for (const auto [before, after] : nodes) {
+    patch.unpaired += before == kNone || after == kNone;
+    if (patch.replaced == kNone && after == kNone && earlier.node(before).origin.frame != kNoFrame)
+      patch.replaced = before;
+  }
+  return patch;
 }
 
 }  // namespace
@@ -63,11 +74,18 @@ std::vector<NodeId> Transition::heirs(NodeId node) const {
 std::vector<NodeId> Transition::replacements(NodeId node) const {
   const Occurrence patch = patchOf(kBefore, node);
   const bool wasCall = module(kBefore).node(node).opClass == OpClass::kCall;
-  std::vector<NodeId> nodes;
-  if (patch.rewrite == nullptr || patch.rewrite->kind != (wasCall ? RewriteKind::kInlined : RewriteKind::kReplaced))
+  std::vector<NodeId> nodes = opsInlinedFrom(diff_, node);
+  if (!nodes.empty() || patch.rewrite == nullptr ||
+      patch.rewrite->kind != (wasCall ? RewriteKind::kInlined : RewriteKind::kReplaced))
     return nodes;
   for (const auto [before, after] : patch.nodes) {
-    if (after == kNone || isPlumbing(module(kAfter).node(after))) continue;
+    if (after == kNone) continue;
+    // Like ops that were combined into one each become an element of its result.
+    const std::span<const Edge> inputs = module(kAfter).dataInputs(after);
+    if (before == kNone && module(kAfter).node(after).opClass == OpClass::kElement && !inputs.empty() &&
+        module(kAfter).node(inputs.front().producer).op == module(kBefore).node(node).op)
+      nodes.push_back(inputs.front().producer);
+    if (isPlumbing(module(kAfter).node(after))) continue;
     const bool isNew = before == kNone || (wasCall && crosses({before, after}));
     if (isNew && (wasCall || module(kAfter).node(after).origin.frame == kNoFrame)) nodes.push_back(after);
   }
@@ -76,16 +94,12 @@ std::vector<NodeId> Transition::replacements(NodeId node) const {
 
 Provenance Transition::provenanceOfNew(NodeId node) const {
   const Occurrence patch = patchOf(kAfter, node);
-  const bool replacesOp = patch.rewrite != nullptr && patch.rewrite->kind == RewriteKind::kReplaced;
-  if (replacesOp && module(kAfter).node(node).origin.frame == kNoFrame) {
-    for (const auto [before, after] : patch.nodes) {
-      if (after != kNone || module(kBefore).node(before).origin.frame == kNoFrame) continue;
-      Provenance inherited = provenanceOf(module(kBefore), before);
-      inherited.lender = module(kBefore).node(before).name.str();
-      return inherited;
-    }
-  }
-  return provenanceOf(module(kAfter), node);
+  const bool inherits = patch.replaced != kNone && patch.rewrite->kind == RewriteKind::kReplaced &&
+                        module(kAfter).node(node).origin.frame == kNoFrame;
+  if (!inherits) return provenanceOf(module(kAfter), node);
+  Provenance inherited = provenanceOf(module(kBefore), patch.replaced);
+  inherited.lender = module(kBefore).node(patch.replaced).name.str();
+  return inherited;
 }
 
 Transition::Occurrence Transition::patchOf(Side side, NodeId node) const {
@@ -95,8 +109,9 @@ Transition::Occurrence Transition::patchOf(Side side, NodeId node) const {
   patches.resize(module(side).nodes().size());
   for (const Rewrite& rewrite : diff_.rewrites()) {
     for (const std::vector<NodePair>& nodes : rewrite.patches) {
+      const Occurrence patch = occurrenceOf(module(kBefore), rewrite, nodes);
       for (const NodePair& pair : nodes) {
-        if (pair[side] != kNone) patches[pair[side]] = {&rewrite, nodes, rewrite.kind == RewriteKind::kFused};
+        if (pair[side] != kNone) patches[pair[side]] = patch;
       }
     }
   }
@@ -143,10 +158,8 @@ std::string Transition::into(NodePair nodes) const {
 std::string Transition::rewriteTitle(Side side, NodeId node) const {
   const Occurrence patch = patchOf(side, node);
   // "copy added" would say no more than the event does.
-  const auto unpaired =
-      std::ranges::count_if(patch.nodes, [](NodePair pair) { return std::ranges::count(pair, kNone) > 0; });
-  const bool isPlain =
-      unpaired == 1 && (patch.rewrite->kind == RewriteKind::kAdded || patch.rewrite->kind == RewriteKind::kRemoved);
+  const bool isPlain = patch.unpaired == 1 &&
+                       (patch.rewrite->kind == RewriteKind::kAdded || patch.rewrite->kind == RewriteKind::kRemoved);
   return isPlain || patch.rewrite == nullptr ? "" : patch.rewrite->title;
 }
 

@@ -22,6 +22,9 @@ class Transition {
 
     // It made one node, the first, out of several.
     bool isFusion = false;
+    // How many of its nodes lack a partner, and the first removed one that has a source line, or kNone.
+    std::size_t unpaired = 0;
+    NodeId replaced = kNone;
   };
 
   // `diff` is that of `steps` in their common terms. It and `sides` must outlive this.
@@ -37,7 +40,8 @@ class Transition {
   NodeId source(NodeId node) const;
   // What `node` of the earlier step lives on in: its partner first, then its copies. May be none.
   std::vector<NodeId> heirs(NodeId node) const;
-  // For one without heirs: the ops that a call brought in, or the new ones in its place that bear no source line.
+  // For one without heirs: the ops that a call brought in, the op that it was combined into, or the new ones in its
+  // place that bear no source line.
   std::vector<NodeId> replacements(NodeId node) const;
   // For a new node of the later step: its own provenance, or that of the op which it replaced, or a neighbour's.
   Provenance provenanceOfNew(NodeId node) const;

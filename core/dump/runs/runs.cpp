@@ -111,6 +111,8 @@ class DivergenceFinder {
     if (!comparison.stat) return;
     const bool mayBeEarlier = std::exchange(lastWithholds_, !comparison.stat->withheld.empty());
     if (!comparison.stat->isDifferent()) {
+      // The difference may live on in what is withheld.
+      if (isFirm_ && lastWithholds_) return;
       if (std::exchange(isFirm_, false)) outcome_.passing.push_back({*found_, comparison.row});
       found_.reset();
     } else if (row.isShared()) {

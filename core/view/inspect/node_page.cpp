@@ -151,12 +151,14 @@ void PageBuilder::addRewrite(Page& page, NodeRef ref) const {
   addNodes(page, pair[kAfter] != kNone ? "Made from" : "Became", sourcesOrSuccessorsOf(viewed_, ref, patch));
 }
 
+Provenance PageBuilder::provenanceShown(NodeRef ref) const {
+  return (isExcerpt() ? discreetProvenanceOf : provenanceOf)(viewed_.module(ref.side), ref.node);
+}
+
 void PageBuilder::addOrigin(Page& page, NodeRef ref) const {
   const Node& node = viewed_.node(ref);
   PageList list{"Origin"};
-  Provenance provenance = provenanceOf(viewed_.module(ref.side), ref.node);
-  // Its callers and its lender are other nodes' business.
-  if (isExcerpt()) provenance.stack.resize(provenance.stack.empty() || provenance.isBorrowed() ? 0 : 1);
+  const Provenance provenance = provenanceShown(ref);
   for (const Provenance::Line& line : provenance.stack) {
     const bool isFirst = list.items.empty();
     const char* lead = !isFirst ? "from" : provenance.isBackward ? "gradient of" : "source";
@@ -187,6 +189,9 @@ Page PageBuilder::nodePage(NodeRef ref) const {
   const NodeRef after{kAfter, pair[kAfter]};
   if (sidesOf(pair) == kBothSides && viewed_.node(before).name != viewed_.node(after).name)
     page.title = {linkTo(before), {" → "}, linkTo(after)};
+  // The whole stack comes last, which a long attribute can push out of sight.
+  if (const Provenance provenance = provenanceShown(ref); !provenance.stack.empty())
+    page.subtitles.push_back({{provenance.briefText(), kPlain, SourceRef{std::string(provenance.location())}}});
   addProperties(page, ref);
   addNeighbours(page, ref);
   addRewrite(page, ref);

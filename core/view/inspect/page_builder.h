@@ -7,6 +7,7 @@
 #include <limits>
 #include <map>
 
+#include "core/graph/provenance.h"
 #include "core/view/inspect/node_facts.h"
 #include "core/view/inspect/page.h"
 #include "core/view/view.h"
@@ -64,6 +65,7 @@ class PageBuilder {
   PageItem farEndOf(NodeRef ref, const Edge& edge, bool isInput) const;
   void addNeighbours(Page& page, NodeRef ref) const;
   void addRewrite(Page& page, NodeRef ref) const;
+  Provenance provenanceShown(NodeRef ref) const;
   void addOrigin(Page& page, NodeRef ref) const;
 
   const ViewedModules& viewed_;

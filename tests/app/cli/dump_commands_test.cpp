@@ -180,7 +180,7 @@ made of 2 ops, the heaviest lines first:
   CHECK(line["became"].size() == 1);
   CHECK(line["became"][0]["name"] == "fusion.1");
   CHECK(Json::parse(opdiffIn(folder, "blame a model.py:3 --step cse --json").out)["became"][0]["op"] == "tanh");
-  CHECK(opdiffIn(folder, "blame a model.py:30").err.starts_with("opdiff: a: no op comes from model.py:30; "));
+  CHECK(opdiffIn(folder, "blame a model.py:30").errors.starts_with("opdiff: a: no op comes from model.py:30; "));
 
   const std::string step = GENERATE("", "--step 2", "--step cse", "--step a/*0002*");
   CHECK(Json::parse(opdiffIn(folder, "blame a copy.1 --json " + step).out)["history"] ==

@@ -314,7 +314,8 @@ TEST_CASE("no step of a captured dump is inconclusive, though its protos are pat
     members.emplace_back(entry.path().filename(), contentsOf(entry.path()));
   writeArchive(folder, "b.tar", members);
   CHECK(verdictIn(folder, "b b.tar") == "0 identical");
-  CHECK(opdiffIn(folder, "passes a b.tar").out.find(", but the runs agree again at after_optimizations") != std::string::npos);
+  CHECK(opdiffIn(folder, "passes a b.tar").out.find(", but the runs agree again at after_optimizations") !=
+        std::string::npos);
 
   writeRun(folder, "b", {largeStage(passName(2), 3).back()});
   CHECK(diffAt(3).status == 2);

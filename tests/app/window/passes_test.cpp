@@ -80,7 +80,8 @@ TEST_CASE("XLA's first step is shown against JAX's input, whose nodes lead to th
                    "  %t = stablehlo.tanh %x : tensor<4xf32>\n"
                    "  %r = stablehlo.sine %t : tensor<4xf32>\n"
                    "  return %r : tensor<4xf32>\n}\n");
-  app.folder.write("run/module_0001.f.before_optimizations.txt", program("t = f32[4] tanh(x)\n ROOT r = f32[4] cosine(t)"));
+  app.folder.write("run/module_0001.f.before_optimizations.txt",
+                   program("t = f32[4] tanh(x)\n ROOT r = f32[4] cosine(t)"));
   app.drop({app.folder.path() / "run"});
   CHECK(app.rows("Changes") == Lines{"1 × | sine → cosine"});
   app.clickNode("%t", kBefore);
@@ -133,14 +134,18 @@ TEST_CASE("a source line leads to all that it became, at any step") {
   const auto module = [](const std::string& callee, const std::string& root) {
     return "HloModule f\n" + callee + "ENTRY main {\n x = f32[4] parameter(0)\n ROOT " + root + "\n}\n";
   };
-  writePasses(app.folder, "run/module_0001.f",
-              {{"start", module("", "t = f32[4] tanh(x)" + line)},
-               {"fusion", module("fused {\n p = f32[4] parameter(0)\n ROOT t.1 = f32[4] tanh(p)\n}\n", "kernel = f32[4] fusion(x), kind=kLoop, calls=fused")}});
+  std::filesystem::create_directory(app.folder.path() / "run");
+  app.folder.write("run/module_0001.f.before_optimizations.txt", module("", "t = f32[4] tanh(x)" + line));
+  app.folder.write("run/module_0001.f.cpu_after_optimizations.txt",
+                   module("fused {\n p = f32[4] parameter(0)\n ROOT t.1 = f32[4] tanh(p)\n}\n",
+                          "kernel = f32[4] fusion(x), kind=kLoop, calls=fused"));
   app.drop({app.folder.path() / "run"});
   app.clickNode("t", kBefore);
   CHECK(holds(app.inspector(), "source model.py:6 in /src/"));
   app.press("Ctrl+Shift+F");
-  CHECK(app.rows("Names in the dump") == Lines{"kernel | fusion | what it became, at fusion in f", "t | tanh | so named from start in f", "t.1 | tanh | so named from fusion in f"});
+  CHECK(app.rows("Names in the dump") == Lines{"kernel | fusion | what it became, at after_optimizations in f",
+                                               "t | tanh | so named from before_optimizations in f",
+                                               "t.1 | tanh | so named from after_optimizations in f"});
   app.clickRow("Names in the dump", "kernel");
   CHECK(app.selected() == "kernel");
 }
@@ -285,7 +290,8 @@ TEST_CASE("two runs with the same graphs differ in their compiler's options") {
   }
   app.drop({app.folder.path() / "old", app.folder.path() / "new"});
   CHECK(app.text("Verdict on the passes") ==
-        "No graph is seen to differ, but the compiler's options do:\nxla_cpu_enable_fast_math: default → true");
+        "No graph is seen to differ in the end, but the compiler's options do:\nxla_cpu_enable_fast_math: default → "
+        "true");
   const Lines changes = app.rows("Changes");
   REQUIRE(changes.size() == 1);
   CHECK(changes.front().find("xla_cpu_enable_fast_math") != std::string::npos);

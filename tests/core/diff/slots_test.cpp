@@ -208,18 +208,27 @@ TEST_CASE("a new carry that shifts TensorFlow's counters is one change") {
     const std::string slots = hasCarry ? "type: DT_INT32 type: DT_FLOAT" : "type: DT_INT32";
     const std::string count = hasCarry ? "add_1" : "add";
     const auto ifCarry = [&](const std::string& text) { return hasCarry ? text : ""; };
-    const std::string inputs = "input_arg { name: 'i' type: DT_INT32 }" + ifCarry("input_arg { name: 'sum' type: DT_FLOAT }");
+    const std::string inputs =
+        "input_arg { name: 'i' type: DT_INT32 }" + ifCarry("input_arg { name: 'sum' type: DT_FLOAT }");
     const auto add = [](const std::string& name, const std::string& operand, const std::string& type) {
-      return "node_def { name: '" + name + "' op: 'AddV2' input: ['" + operand + "', '" + operand + "'] attr { key: 'T' value { type: " + type + " } } }";
+      return "node_def { name: '" + name + "' op: 'AddV2' input: ['" + operand + "', '" + operand +
+             "'] attr { key: 'T' value { type: " + type + " } } }";
     };
     return "node { name: 'n' op: 'Placeholder' attr { key: 'dtype' value { type: DT_INT32 } } }"
            "node { name: 'x' op: 'Placeholder' attr { key: 'dtype' value { type: DT_FLOAT } } }"
-           "node { name: 'while' op: 'While' input: 'n' " + ifCarry("input: 'x'") + " attr { key: 'T' value { list { " + slots + " } } }"
-           " attr { key: 'body' value { func { name: 'body' } } } attr { key: 'cond' value { func { name: 'cond' } } } }"
-           "library { function { signature { name: 'body' " + inputs + " output_arg { name: 'next' type: DT_INT32 }" +
-           ifCarry("output_arg { name: 'total' type: DT_FLOAT }") + " }" + ifCarry(add("add", "sum", "DT_FLOAT")) + add(count, "i", "DT_INT32") +
-           " ret { key: 'next' value: '" + count + ":z:0' }" + ifCarry("ret { key: 'total' value: 'add:z:0' }") + " }"
-           " function { signature { name: 'cond' " + inputs + " output_arg { name: 'go' type: DT_INT32 } } ret { key: 'go' value: 'i' } } }";
+           "node { name: 'while' op: 'While' input: 'n' " +
+           ifCarry("input: 'x'") + " attr { key: 'T' value { list { " + slots +
+           " } } }"
+           " attr { key: 'body' value { func { name: 'body' } } } attr { key: 'cond' value { func { name: 'cond' } } } "
+           "}"
+           "library { function { signature { name: 'body' " +
+           inputs + " output_arg { name: 'next' type: DT_INT32 }" +
+           ifCarry("output_arg { name: 'total' type: DT_FLOAT }") + " }" + ifCarry(add("add", "sum", "DT_FLOAT")) +
+           add(count, "i", "DT_INT32") + " ret { key: 'next' value: '" + count + ":z:0' }" +
+           ifCarry("ret { key: 'total' value: 'add:z:0' }") +
+           " }"
+           " function { signature { name: 'cond' " +
+           inputs + " output_arg { name: 'go' type: DT_INT32 } } ret { key: 'go' value: 'i' } } }";
   };
   const DiffPtr diff = diffOf(loop(false), loop(true));
   CHECK(partnerOf(*diff, "add") == "add_1");

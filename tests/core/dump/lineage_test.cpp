@@ -1,5 +1,7 @@
 #include "core/dump/blame/lineage.h"
 
+#include <absl/strings/substitute.h>
+
 #include "core/dump/blame/name_search.h"
 #include "core/write/blame_report.h"
 #include "tests/core/diff/diff_support.h"
@@ -17,16 +19,21 @@ std::string fromLine(const std::string& instruction, int line) {
 NamedTexts expandedPasses() {
   const std::string start = "x = f32[64] parameter(0)\n" + fromLine("s = f32[2] slice(x), slice={[0:2]}", 5);
   const auto expanded = [&](const std::string& name) {
-    return hlo(start + "n = f32[2] negate(s)\n" + name + " = f32[2] exponential(n)\n" + fromLine("ROOT t = f32[2] tanh(" + name + ")", 7));
+    return hlo(start + "n = f32[2] negate(s)\n" + name + " = f32[2] exponential(n)\n" +
+               fromLine("ROOT t = f32[2] tanh(" + name + ")", 7));
   };
-  const std::string fusions = "inner {\n p = f32[64] parameter(0)\n" + fromLine("s = f32[2] slice(p), slice={[0:2]}", 5) + "ROOT n = f32[2] negate(s)\n}\n"
-      "outer {\n q = f32[64] parameter(0)\n i = f32[2] fusion(q), kind=kLoop, calls=inner\n e.3 = f32[2] exponential(i)\n" +
-      fromLine("ROOT t = f32[2] tanh(e.3)", 7) + "}\n";
+  const std::string fusions = "inner {\n p = f32[64] parameter(0)\n" +
+                              fromLine("s = f32[2] slice(p), slice={[0:2]}", 5) +
+                              "ROOT n = f32[2] negate(s)\n}\n"
+                              "outer {\n q = f32[64] parameter(0)\n i = f32[2] fusion(q), kind=kLoop, calls=inner\n "
+                              "e.3 = f32[2] exponential(i)\n" +
+                              fromLine("ROOT t = f32[2] tanh(e.3)", 7) + "}\n";
   return {{"start", hlo(start + fromLine("l = f32[2] logistic(s)", 6) + fromLine("ROOT t = f32[2] tanh(l)", 7))},
           {"expand", expanded("e.1")},
           {"first", expanded("e.2")},
           {"second", expanded("e.3")},
-          {"fusion", hlo("x = f32[64] parameter(0)\n ROOT loop-fusion.1 = f32[2] fusion(x), kind=kLoop, calls=outer", fusions)}};
+          {"fusion",
+           hlo("x = f32[64] parameter(0)\n ROOT loop-fusion.1 = f32[2] fusion(x), kind=kLoop, calls=outer", fusions)}};
 }
 
 struct Expanded {
@@ -62,21 +69,52 @@ TEST_CASE("a source line is followed to its kernel, also where a pass drops its 
 }
 
 TEST_CASE("a kernel's blame gives the ops of its nested fusions by line, the heaviest first") {
-  CHECK(Expanded().blame("loop_fusion_1").ends_with(
-        "made of 4 ops, the heaviest lines first:\n"
-        "  line         bytes  op           node  made by       scope\n"
-        "  m.py:5       264 B  slice        s     up to start\n"
-        "  near m.py:6   16 B  negate       n     up to expand\n"
-        "                16 B  exponential  e.1   up to expand\n"
-        "  m.py:7        16 B  tanh         t     up to start\n"));
+  CHECK(Expanded()
+            .blame("loop_fusion_1")
+            .ends_with("made of 4 ops, the heaviest lines first:\n"
+                       "  line         bytes  op           node  made by       scope\n"
+                       "  m.py:5       264 B  slice        s     up to start\n"
+                       "  near m.py:6   16 B  negate       n     up to expand\n"
+                       "                16 B  exponential  e.1   up to expand\n"
+                       "  m.py:7        16 B  tanh         t     up to start\n"));
 }
 
-TEST_CASE("mere renames are one row") { CHECK(Expanded().blame("e.2") ==
+TEST_CASE("the calls of one function are told apart, though its ops bear the first one's line") {
+  const Texts ops{"sine", "tanh", "abs", "log", "sqrt", "ceil", "floor", "cosine", "negate", "exponential"};
+  // Each op reads the one before it. After compilation each stands behind a copy, in a fusion for its call.
+  const auto chain = [&](const std::string& name, const std::string& type, bool hasCopies) {
+    std::string text = name + " {\n" + name + "_0 = " + type + " parameter(0)\n";
+    for (std::size_t i = 0; i < ops.size(); ++i) {
+      const std::string operand = name + (hasCopies ? "_copy" : "_") + std::to_string(i);
+      if (hasCopies) text += absl::Substitute("$0 = $1 copy($2_$3)\n", operand, type, name, i);
+      text += fromLine(absl::Substitute("$0_$1 = $2 $3($4)", name, i + 1, type, ops[i], operand), 33);
+    }
+    return text + "}\n";
+  };
+  const ScratchFolder folder;
+  writePasses(folder, "module_0001.f",
+              {{"start", hlo("x = f32[8] parameter(0)\n" + fromLine("a = f32[8] call(x), to_apply=act", 33) +
+                                 fromLine("ROOT b = f32[8] call(a), to_apply=act", 37),
+                             chain("act", "f32[8]", false))},
+               {"end", hlo("y = f32[2] parameter(0)\n first = f32[2] fusion(y), kind=kLoop, calls=one\n ROOT second = "
+                           "f32[2] fusion(first), kind=kLoop, calls=two",
+                           chain("one", "f32[2]", true) + chain("two", "f32[2]", true))}});
+  const Timeline timeline = dumpAt(folder.path()).timelines.at(0);
+  for (const auto& [line, kernel] : {std::pair("m.py:33", "first"), std::pair("m.py:37", "second")}) {
+    const Lineage lineage = valueOf(lineageOf(timeline, line, 1, {}));
+    REQUIRE(lineage.kernels.size() == 1);
+    CHECK(lineage.kernels.front().name == kernel);
+  }
+}
+
+TEST_CASE("mere renames are one row") {
+  CHECK(Expanded().blame("e.2") ==
         "in f, near m.py:6 (borrowed from l):\n"
         "        pass          event    node  op\n"
         "  0001  up to expand  created  e.1   exponential  logistic → negate + exponential\n"
         "  0003  up to second  renamed  e.3   exponential  the last of 2 renames; at first it was e.1\n"
-        "  0004  up to fusion  fused    e.3   exponential  into loop-fusion.1\n"); }
+        "  0004  up to fusion  fused    e.3   exponential  into loop-fusion.1\n");
+}
 
 }  // namespace
 }  // namespace opdiff::test

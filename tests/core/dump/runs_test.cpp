@@ -17,7 +17,8 @@ Texts compared(const ScratchFolder& before, const ScratchFolder& after) {
   });
   REQUIRE(outcome.ok());
   if (outcome->divergence) rows[outcome->divergence->row] += outcome->divergence->inInputs ? " inputs!" : "!";
-  for (const PassingDifference& each : outcome->passing) rows[each.from.row] += " until " + pair.stepOf(each.agreedRow).pass;
+  for (const PassingDifference& each : outcome->passing)
+    rows[each.from.row] += " until " + pair.stepOf(each.agreedRow).pass;
   return rows;
 }
 
@@ -54,14 +55,22 @@ TEST_CASE("two runs part where the lasting difference begins") {
   CHECK(compared({{"a", one}, {"b", one}, {"c", one}, {"d", one}}, {{"a", two}, {"b", one}, {"c", two}, {"d", two}}) ==
         Texts{"a 2 until b", "b 0", "c 2!", "d 2"});
   CHECK(compared({{"a", one}, {"b", one}}, {{"a", two}, {"b", two}}) == Texts{"a 2 inputs!", "b 2"});
-  CHECK(comparedToEnd({one, two}, one) == Texts{"before_optimizations 2 until after_optimizations", "after_optimizations 0"});
+  CHECK(comparedToEnd({one, two}, one) ==
+        Texts{"before_optimizations 2 until after_optimizations", "after_optimizations 0"});
 }
 
 TEST_CASE("a difference has not passed if the last step could hide it, or it is one of the interface") {
-  const auto constant = [](const std::string& value) { return "HloModule m\nENTRY main {\n ROOT c = f32[2] constant(" + value + ")\n}\n"; };
+  const auto constant = [](const std::string& value) {
+    return "HloModule m\nENTRY main {\n ROOT c = f32[2] constant(" + value + ")\n}\n";
+  };
   const Texts stands{"before_optimizations 1 inputs!", "after_optimizations 0"};
   CHECK(comparedToEnd({constant("{1, 2}"), constant("{1, 3}")}, constant("{...}")) == stands);
-  const auto argument = [](const std::string& name) { return "HloModule m\nENTRY main {\n ROOT p = f32[] parameter(0), metadata={op_name=\"" + name + "\"}\n}\n"; };
+  CHECK(compared({{"a", constant("{1, 2}")}, {"b", constant("{...}")}, {"c", constant("{1, 2}")}},
+                 {{"a", constant("{1, 3}")}, {"b", constant("{...}")}, {"c", constant("{1, 3}")}}) ==
+        Texts{"a 1 inputs!", "b 0", "c 1"});
+  const auto argument = [](const std::string& name) {
+    return "HloModule m\nENTRY main {\n ROOT p = f32[] parameter(0), metadata={op_name=\"" + name + "\"}\n}\n";
+  };
   CHECK(comparedToEnd({argument("x"), argument("y")}, hloChain({"abs"})) == stands);
 }
 

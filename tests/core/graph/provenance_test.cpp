@@ -11,10 +11,13 @@ namespace {
 struct Traced {
   explicit Traced(const std::string& text) : diff(diffOf(text, text)) {}
 
-  Provenance of(std::string_view name) const { return provenanceOf(diff->module(kAfter), nodeNamed(*diff, kAfter, name)); }
+  Provenance of(std::string_view name) const {
+    return provenanceOf(diff->module(kAfter), nodeNamed(*diff, kAfter, name));
+  }
   Lines from(std::string_view origin) const {
     Lines names;
-    for (const NodeId id : nodesFrom(diff->module(kAfter), origin)) names.push_back(diff->module(kAfter).node(id).name.str());
+    for (const NodeId id : nodesFrom(diff->module(kAfter), origin))
+      names.push_back(diff->module(kAfter).node(id).name.str());
     return names;
   }
 
@@ -60,7 +63,9 @@ ENTRY main {
 
 TEST_CASE("a stack keeps the user's frames and skips the libraries'") {
   const Traced module{std::string(kFrames)};
-  CHECK(module.of("s").stack == std::vector<Provenance::Line>{{"/src/model.py:11", "helper"}, {"/src/model.py:36", "block"}, {"/src/train.py:8", "step"}});
+  CHECK(module.of("s").stack == std::vector<Provenance::Line>{{"/src/model.py:11", "helper"},
+                                                              {"/src/model.py:36", "block"},
+                                                              {"/src/train.py:8", "step"}});
   CHECK(module.of("s").stackText() == "model.py:11 from :36 from train.py:8");
   CHECK(module.of("g").briefText() == "model.py:11, backward");
   CHECK(module.of("lib").briefText() == "module.py:700");
@@ -84,6 +89,8 @@ TEST_CASE("nodes are found by a line anywhere on their stacks, and by their op n
   CHECK(module.from("jit(f)/jvp(mlp)/sin:") == Lines{"s"});
   CHECK(module.from("mlp/cos") == Lines{"g"});
   CHECK(module.from("jit(f)/jit(relu)/max") == Lines{"inner"});
+  CHECK(module.from("model.py:11:4") == Lines{"s", "g"});
+  CHECK(module.from("mlp") == Lines{"s", "g"});
   CHECK_FALSE(isSourceLine("main.5:3"));
 }
 
@@ -93,7 +100,8 @@ std::string checkpointed(std::string_view secondName) {
 #second = loc(callsite("block"("m.py":3:1) at #call))
 func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
   %a = stablehlo.sine %x : tensor<4xf32> loc("jit(f)/jvp()/mlp/sin"(#first))
-  %b = stablehlo.sine %a : tensor<4xf32> loc("jit(f)/jvp()/mlp/)mlir" + std::string(secondName) + R"mlir("(#second))
+  %b = stablehlo.sine %a : tensor<4xf32> loc("jit(f)/jvp()/mlp/)mlir" +
+         std::string(secondName) + R"mlir("(#second))
   %again = stablehlo.sine %b : tensor<4xf32> loc("jit(f)/transpose(jvp())/checkpoint/rematted_computation/mlp/sin"(#call))
   %back = stablehlo.negate %again : tensor<4xf32> loc("jit(f)/transpose(jvp())/checkpoint/mlp/sin"(#call))
   return %back : tensor<4xf32>
@@ -113,7 +121,13 @@ TEST_CASE("call sites that form a cycle or double at each level end quickly") {
   std::string text = "#l0 = loc(\"m.py\":1:1)\n#ring = loc(callsite(#l0 at #ring))\n";
   for (int i = 1; i <= 60; ++i) {
     const std::string inner = "#l" + std::to_string(i - 1);
-    text.append("#l").append(std::to_string(i)).append(" = loc(callsite(").append(inner).append(" at ").append(inner).append("))\n");
+    text.append("#l")
+        .append(std::to_string(i))
+        .append(" = loc(callsite(")
+        .append(inner)
+        .append(" at ")
+        .append(inner)
+        .append("))\n");
   }
   const Traced module(text + R"(func.func @main(%x: tensor<f32>) {
     %a = stablehlo.sine %x : tensor<f32> loc(#ring)

@@ -82,12 +82,13 @@ TEST_CASE("a node's page sets it beside its partner, and an excerpt's names no o
   const NodeRef sum = refOf(viewed, "sum");
   const Sided<std::vector<PatchRef>> patches = indexPatches(viewed);
   CHECK(linesOf(viewed, PageBuilder(viewed, patches, {}).nodePage(sum)) ==
-        Lines{"sum", status, "op|subtract", "type|f32[4]", "inputs 1|x|y", "size|16 B", "2 ignored attributes",
-              "Inputs, after: 0 [x]; 1 [y] new edge;", "Part of: [y now feeds sum, in place of x];", origin});
+        Lines{"sum", status, "[m.py:7]", "op|subtract", "type|f32[4]", "inputs 1|x|y", "size|16 B",
+              "2 ignored attributes", "Inputs, after: 0 [x]; 1 [y] new edge;",
+              "Part of: [y now feeds sum, in place of x];", origin});
   const PageOptions excerpt{.mayNameNode = [&](NodeRef ref) { return viewed.node(ref).name.view() != "y"; },
                             .mayNameGraph = [](GraphRef) { return true; }};
   CHECK(linesOf(viewed, PageBuilder(viewed, patches, excerpt).nodePage(sum)) ==
-        Lines{"sum", status, "op|subtract", "type|f32[4]", "inputs 1|left out", "size|16 B",
+        Lines{"sum", status, "[m.py:7]", "op|subtract", "type|f32[4]", "inputs 1|left out", "size|16 B",
               "Inputs, after: 0 [x]; 1 left out new edge;", "Part of: [rewired];", origin});
 }
 

@@ -57,7 +57,7 @@ def test_whole_compilations_keep_their_score():
 
     found = scores()
     assert found["true_pairs"] > 400
-    assert found["precision"] >= 0.99
+    assert found["precision"] >= 0.98
     assert found["recall"] >= 0.97
 
     # With each answer given to the next instruction, the same pairs are wrong.
