@@ -22,7 +22,6 @@ struct MatchState {
   // People keep a node's name, so where theirs differ it takes a higher score to call two nodes one.
   bool namesAreStable = false;
   bool namesMayHaveShifted = false;
-  bool mayUseSkeletons = true;
   bool wantsSkeletons = false;
   SkeletonPairs skeletonPairs{};
   // Pairs by name that structure may better.
@@ -86,8 +85,7 @@ void pairDoubtedNames(MatchState& state) {
 }
 
 void judgeSurePairs(MatchState& state) {
-  state.wantsSkeletons =
-      state.growth && state.mayUseSkeletons && !state.namesAreStable && needsSkeletons(state.matching);
+  state.wantsSkeletons = state.growth && !state.namesAreStable && needsSkeletons(state.matching);
 }
 
 void retryWithSkeletons(MatchState& state);
@@ -201,7 +199,6 @@ void retryWithSkeletons(MatchState& state) {
   const Pins none;
   MatchState inner{MatchMode::kStructure, none, state.rules, state.stop,
                    Matching({&skeletons[kBefore]->module, &skeletons[kAfter]->module})};
-  inner.mayUseSkeletons = false;
   runStages(inner, &startGrowth, &retryWithSkeletons);
 
   state.skeletonPairs = SkeletonPairs({&*skeletons[kBefore], &*skeletons[kAfter]}, inner.matching);
