@@ -1,4 +1,5 @@
 target_sources(opdiff_core PRIVATE
+  attribute_rules.cpp
   constants.cpp
   custom_call.cpp
   draft.cpp
