@@ -19,12 +19,6 @@
 namespace opdiff {
 namespace {
 
-// Transition::source, between the nodes of the two files.
-NodeId writtenSource(const Transition& transition, NodeId written) {
-  const NodeId node = transition.translation(kAfter).translatedNode(written);
-  return node == kNone ? kNone : transition.translation(kBefore).writtenNode(transition.source(node));
-}
-
 bool isOwn(const Provenance& provenance) { return !provenance.stack.empty() && !provenance.isBorrowed(); }
 
 // A pass may drop a node's origin, so an earlier step may know more. That also goes for what it can borrow.
@@ -64,14 +58,22 @@ class FusedOps {
     for (const NodeId part : parts) add(*before.written, transition.step(kBefore), before.writtenNode(part));
   }
 
-  void stepBack(const Transition& transition) {
+  // A fusion bears the stack of one of its ops, so what is learnt of that one's goes for `ofFusion` too.
+  void stepBack(const Transition& transition, Provenance& ofFusion) {
     std::erase_if(followed_, [&](std::size_t index) {
-      const NodeId source = writtenSource(transition, ops_[index].node);
-      if (source != kNone)
-        describe(*transition.translation(kBefore).written, transition.step(kBefore), source, ops_[index]);
-      const NodeId node = transition.translation(kAfter).translatedNode(ops_[index].node);
-      if (source == kNone && node != kNone) improve(ops_[index].provenance, transition.provenanceOfNew(node));
-      return source == kNone;
+      OriginalOp& op = ops_[index];
+      const NodeId node = transition.translation(kAfter).translatedNode(op.node);
+      if (node == kNone) return true;
+      const NodeId source = transition.translation(kBefore).writtenNode(transition.source(node));
+      if (source == kNone) {
+        improve(op.provenance, transition.provenanceOfNew(node));
+        return true;
+      }
+      describe(*transition.translation(kBefore).written, transition.step(kBefore), source, op);
+      const bool isFusions = op.provenance.stack == ofFusion.stack;
+      transition.creditCall(node, op.provenance);
+      if (isFusions) ofFusion.stack = op.provenance.stack;
+      return false;
     });
   }
 
@@ -122,6 +124,7 @@ class Historian {
       : timeline_(timeline), options_(std::move(options)), progress_(progress), stop_(stop) {}
 
   absl::StatusOr<NodeHistory> run(const ReadStep& start, NodeId node) && {
+    history_.provenance = provenanceOf(*start.module, node);
     fused_.addInterior(start, node);
     earliest_ = start;
     node_ = node;
@@ -134,7 +137,6 @@ class Historian {
     done_ = start.step;
     node_ = node;
     OPDIFF_RETURN_IF_ERROR(walk(start, kAfter));
-    history_.provenance = provenanceOf(*start.module, node);
     for (const NodeEvent& event : history_.events | std::views::reverse) improve(history_.provenance, event.provenance);
     history_.originalOps = std::move(fused_).take();
     return std::move(history_);
@@ -168,10 +170,11 @@ class Historian {
   }
 
   bool stepBack(const Transition& transition) {
-    fused_.stepBack(transition);
+    fused_.stepBack(transition, history_.provenance);
     node_ = transition.translation(kAfter).translatedNode(node_);
     if (node_ != kNone) {
       fused_.addPatch(transition, node_);
+      transition.creditCall(node_, history_.provenance);
       const NodeId source = transition.source(node_);
       record(transition.event({source, node_}));
       node_ = transition.translation(kBefore).writtenNode(source);

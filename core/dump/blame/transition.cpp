@@ -102,6 +102,32 @@ Provenance Transition::provenanceOfNew(NodeId node) const {
   return inherited;
 }
 
+void Transition::creditCall(NodeId node, Provenance& provenance) const {
+  const NodeId original = source(node);
+  if (original == kNone || provenance.isBorrowed()) return;
+  const Module& earlier = module(kBefore);
+  const std::span<const NodeId> callers = earlier.callers(earlier.node(original).graph);
+  const auto call = std::ranges::find_if(callers, [&](NodeId id) {
+    if (earlier.node(id).opClass != OpClass::kCall || diff_.partner(kBefore, id) != kNone) return false;
+    return callers.size() == 1 || std::ranges::count(replacements(id), node) > 0;
+  });
+  if (call == callers.end() || earlier.node(*call).origin.frame == kNoFrame) return;
+  const std::vector<Provenance::Line> lines = provenanceOf(earlier, *call).stack;
+  // The frames of the first call start at the line of any call of that function.
+  const Symbol stem = earlier.graph(earlier.node(original).graph).stem;
+  for (GraphId graph = 0; graph < earlier.graphs().size(); ++graph) {
+    if (earlier.graph(graph).stem != stem) continue;
+    for (const NodeId other : earlier.callers(graph)) {
+      const std::string_view location = earlier.frames()[ownFrame(earlier, other)].location.view();
+      const auto first = std::ranges::find(provenance.stack, location, &Provenance::Line::location);
+      if (first == provenance.stack.end()) continue;
+      provenance.stack.erase(first, provenance.stack.end());
+      provenance.stack.insert(provenance.stack.end(), lines.begin(), lines.end());
+      return;
+    }
+  }
+}
+
 Transition::Occurrence Transition::patchOf(Side side, NodeId node) const {
   if (diff_.status(side, node) == NodeStatus::kSame) return {};
   std::vector<Occurrence>& patches = patches_[side];

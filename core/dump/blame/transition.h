@@ -45,6 +45,9 @@ class Transition {
   std::vector<NodeId> replacements(NodeId node) const;
   // For a new node of the later step: its own provenance, or that of the op which it replaced, or a neighbour's.
   Provenance provenanceOfNew(NodeId node) const;
+  // A function's ops bear the stack of its first call. If `node` of the later step came in by a call that this pass
+  // inlined, puts that call's lines in the place of those.
+  void creditCall(NodeId node, Provenance& provenance) const;
   // Empty for a node that is the same.
   Occurrence patchOf(Side side, NodeId node) const;
   // `nodes` are a node and its source or heir. Nothing if the pass left it alone.

@@ -104,6 +104,10 @@ TEST_CASE("the calls of one function are told apart, though its ops bear the fir
     const Lineage lineage = valueOf(lineageOf(timeline, line, 1, {}));
     REQUIRE(lineage.kernels.size() == 1);
     CHECK(lineage.kernels.front().name == kernel);
+    const NodeHistory history = valueOf(historyOf(timeline, 1, lineage.kernels.front().node, {}));
+    const auto sine = std::ranges::find(history.originalOps, "sine", &OriginalOp::op);
+    REQUIRE(sine != history.originalOps.end());
+    CHECK(sine->provenance.briefText() == line);
   }
 }
 
