@@ -19,6 +19,8 @@ enum class Coverage : std::uint8_t {
   kAuto,     // kAll for small modules, else kChanges
   kAll,      // every node of the graph
   kChanges,  // the changes and a little context; a single graph is folded by scope
+  kMap,      // the whole model in a few named parts
+  kSummary,  // a page that tells the story, with the map
 };
 
 // Which way a focus follows edges.
@@ -27,7 +29,7 @@ enum class Arrangement : std::uint8_t { kSideBySide, kOverlay };
 enum class Palette : std::uint8_t { kClassic, kGit, kColorblind };
 
 // As the command line and the settings spell them, by value.
-inline constexpr std::array kCoverageWords{"auto", "all", "changes"};
+inline constexpr std::array kCoverageWords{"auto", "all", "changes", "map", "summary"};
 inline constexpr std::array kDirectionWords{"both", "inputs", "users"};
 inline constexpr std::array kArrangementWords{"side", "overlay"};
 inline constexpr std::array kPaletteWords{"classic", "git", "colorblind"};

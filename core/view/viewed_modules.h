@@ -14,6 +14,7 @@
 namespace opdiff {
 
 class Costs;
+class Outline;
 using SidedCosts = Sided<std::shared_ptr<const Costs>>;
 
 // A set of sides, one bit each.
@@ -39,6 +40,8 @@ struct ViewedModules {
   std::shared_ptr<const Diff> diff;
   // Of `modules`. Null where they have not been worked out.
   SidedCosts costs;
+  // Of `modules` and `diff`. Null where it has not been worked out.
+  std::shared_ptr<const Outline> outline;
 
   bool isEmpty() const { return !modules[kBefore]; }
   bool isPair() const { return modules[kAfter] != nullptr; }

@@ -1,0 +1,64 @@
+// The model as its author would tell it: one tree of named parts over all the graphs of both sides.
+//
+//   const Outline outline(viewed);
+//   for (const PartId id : outline.part(kWholeModel).children) print(outline.part(id).title);
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/view/viewed_modules.h"
+
+namespace opdiff {
+
+using PartId = std::uint32_t;
+inline constexpr PartId kWholeModel = 0;
+
+enum class PartKind : std::uint8_t {
+  kModel,
+  kInputs,
+  kPhase,    // forward, backward or the optimiser
+  kScope,    // a name scope, or a function
+  kLoop,     // "scan × 6"
+  kRepeat,   // several like siblings: "12 × block"
+  kStretch,  // nodes without a scope, named by what they hold
+  kDead,     // what nothing uses
+};
+
+struct Part {
+  PartKind kind = PartKind::kScope;
+  // Printable. No two siblings share one.
+  std::string title;
+  // Printable, of its telling ops: "7 dots, 7 all-gathers". May be empty.
+  std::string contents;
+  // The same across rebuilds for one comparison.
+  BoxKey key = 0;
+  PartId parent = kNone;
+  // As the data flows through them. Each node of a part that has children lies in one of them.
+  std::vector<PartId> children;
+  Sided<std::int64_t> writtenNodes{};
+  // Its nodes that are not the same. A changed pair counts once.
+  std::int64_t changes = 0;
+};
+
+class Outline {
+ public:
+  // In time linear in the modules' size.
+  explicit Outline(const ViewedModules& viewed);
+
+  std::span<const Part> parts() const { return parts_; }
+  const Part& part(PartId id) const { return parts_[id]; }
+  // Those of its children too. Each node of a module lies in one innermost part, and partners in the same one.
+  std::span<const NodeId> nodesOf(PartId id, Side side) const;
+  // The innermost.
+  PartId partOf(NodeRef ref) const;
+  // By part: whether it stands open in the most telling picture of at most `mostBoxes` boxes, frames included.
+  std::vector<bool> openedWithin(std::size_t mostBoxes) const;
+
+ private:
+  std::vector<Part> parts_;
+};
+
+}  // namespace opdiff
