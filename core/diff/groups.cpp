@@ -16,6 +16,7 @@ namespace opdiff {
 namespace {
 
 constexpr std::size_t kMostMembersTold = 4;
+constexpr std::size_t kMostUngrouped = 24;
 
 // In the order of the report.
 enum GroupKind : std::uint8_t {
@@ -190,6 +191,8 @@ class GroupCounter {
 };
 
 }  // namespace
+
+bool standsInGroups(const Diff& diff) { return diff.rewrites().size() > kMostUngrouped; }
 
 std::vector<ChangeGroup> changeGroupsOf(const Diff& diff) { return GroupCounter(diff).run(); }
 

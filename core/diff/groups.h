@@ -16,10 +16,15 @@ struct ChangeGroup {
   std::string title;
   // Its commonest members: "dot → custom-call(__cublas$gemm) 175, …". May be empty.
   std::string detail;
+  // Those that chiefly do this, in the diff's order. Never empty.
+  std::vector<const Rewrite*> rewrites;
 };
 
+// Whether the rewrites are too many to list without their groups.
+bool standsInGroups(const Diff& diff);
+
 // Those that say the most about a program come first. A node counts once. What only hands values on does not count,
-// nor do the bodies of reducers.
+// nor do the bodies of reducers. Each rewrite stands in one group.
 std::vector<ChangeGroup> changeGroupsOf(const Diff& diff);
 
 }  // namespace opdiff

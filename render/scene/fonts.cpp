@@ -18,6 +18,9 @@ constexpr std::array<FontSpec, kFontCount> kSpecs{{
     {11},
     {10, false, true},
     {10, true},
+    {20, true},
+    {16},
+    {11, true},
 }};
 constexpr std::array kMonospaceFamilies{"DejaVu Sans Mono", "Menlo", "Consolas", "monospace"};
 // Of conda-forge's fonts, only Ubuntu has a bold.

@@ -10,8 +10,8 @@ class QFont;
 
 namespace opdiff {
 
-enum class Font : std::uint8_t { kHeading, kTitle, kBody, kText, kCode, kBadge };
-inline constexpr int kFontCount = 6;
+enum class Font : std::uint8_t { kHeading, kTitle, kBody, kText, kCode, kBadge, kHeadline, kFigure, kStrong };
+inline constexpr int kFontCount = 9;
 
 struct FontSpec {
   int size = 0;  // in points
