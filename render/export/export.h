@@ -5,13 +5,17 @@
 
 #include <filesystem>
 #include <functional>
+#include <memory>
 #include <stop_token>
+#include <string>
 
 #include "render/scene/draw_pane.h"
 
 class QImage;
 
 namespace opdiff {
+
+struct ModelSummary;
 
 struct ExportOptions {
   DrawOptions drawing;
@@ -25,6 +29,12 @@ struct ExportOptions {
   // A report of a focus holds that picture alone, and nothing of the nodes outside it.
   ViewOptions view;
   std::optional<NodeRef> selectedNode;
+  // Heads a picture, a summary or a report. Printable. May be empty.
+  std::string title;
+  // For a report. If `view` asks for the summary, it is what a picture shows, and the scene is the map. May be null.
+  std::shared_ptr<const ModelSummary> summary;
+
+  bool showsSummary() const { return summary && view.coverage == Coverage::kSummary; }
 };
 
 // The picture's width and height, in pixels.
