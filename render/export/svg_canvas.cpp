@@ -83,10 +83,10 @@ void SvgCanvas::beginGroup(std::string_view title) {
 
 void SvgCanvas::endGroup() { finish("</g>"); }
 
-std::string SvgCanvas::styles() const {
+std::string SvgCanvas::styles(const std::function<std::string(Color)>& paint) const {
   std::string css = "text{font-kerning:none;font-variant-ligatures:none;white-space:pre}\n";
   for (const auto& [ink, id] : inks_) {
-    absl::StrAppendFormat(&css, ".s%d{fill:%s;stroke:%s;stroke-width:%g", id, svgColor(ink.fill), svgColor(ink.stroke),
+    absl::StrAppendFormat(&css, ".s%d{fill:%s;stroke:%s;stroke-width:%g", id, paint(ink.fill), paint(ink.stroke),
                           ink.width);
     if (ink.isDashed)
       absl::StrAppendFormat(&css, ";stroke-dasharray:%g %g", kDashLength * ink.width, kDashGap * ink.width);
@@ -96,7 +96,7 @@ std::string SvgCanvas::styles() const {
     const FontSpec spec = specOf(style.first);
     absl::StrAppendFormat(&css, ".t%d{font-family:%s;font-size:%dpx;font-weight:%d;fill:%s}\n", id,
                           absl::StrJoin(familiesOf(style.first), ","), spec.size, spec.isBold ? 600 : 400,
-                          svgColor(style.second));
+                          paint(style.second));
   }
   return css;
 }

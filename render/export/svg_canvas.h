@@ -33,8 +33,8 @@ class SvgCanvas final : public Canvas {
   void beginGroup(std::string_view title) override;
   void endGroup() override;
 
-  // The CSS for all that has been drawn.
-  std::string styles() const;
+  // The CSS for all that has been drawn, with each colour as `paint` spells it.
+  std::string styles(const std::function<std::string(Color)>& paint = svgColor) const;
 
  private:
   void putOne(std::string_view text) { element_ += text; }

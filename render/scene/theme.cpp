@@ -57,6 +57,7 @@ Color heatColor(int heat, const Theme& theme) {
 
 Theme themeFor(Palette palette, bool isDark) {
   Theme theme = isDark ? kDarkGround : Theme();
+  theme.palette = palette;
   const Shades& all = isDark ? kDark : kLight;
   const auto fainter = [&](const Shade& shade) {
     return Shade{mixed(shade.fill, theme.background, 62), mixed(shade.outline, theme.background, 35), shade.strong};

@@ -50,6 +50,7 @@ struct Theme {
   // For the largest amount of a metric. No palette marks a change in this hue.
   Color heat = 0xff7339d6;
   bool isDark = false;
+  Palette palette = Palette::kClassic;
 };
 
 Theme themeFor(Palette palette, bool isDark = false);
