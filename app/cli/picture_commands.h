@@ -21,7 +21,7 @@ struct PictureFlags {
   std::string focus;
   std::string pathTo;
   std::string select;
-  Arrangement arrangement = Arrangement::kSideBySide;
+  Arrangement arrangement = Arrangement::kAuto;
   Palette palette = Palette::kClassic;
   // Without it, the window uses the palette of its settings.
   bool hasPalette = false;

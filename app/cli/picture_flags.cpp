@@ -63,7 +63,8 @@ void addPictureFlags(CLI::App& app, PictureFlags& flags) {
            addChoice(
                app, "--tint", [&view](std::ptrdiff_t index) { view.tint = kMetrics[index]; },
                "Show each box's amount of this metric"),
-           addChoice(app, "--layout", flags.arrangement, "Two panes (default), or both graphs in one"),
+           addChoice(app, "--layout", flags.arrangement,
+                     "Two panes beside or above each other (default: as fits better), or both graphs in one"),
            addChoice(app, "--palette", flags.palette, "The colours (default: classic, which are tf_op_graph's)")
                ->each([&flags](const std::string&) { flags.hasPalette = true; }),
        }) {

@@ -84,6 +84,10 @@ void Navigator::goTo(PatchRef patch) {
   viewer_.apply(std::move(state), move, move);
 }
 
+void Navigator::showPart(PartId part) {
+  navigate([&](ViewState& state) { revealPart(state, viewer_.viewed(), part); });
+}
+
 void Navigator::goTo(std::size_t list, const NodeInRow& target) {
   history_.add(passLocation());
   passes_.choose({list, target.row}, target.node);

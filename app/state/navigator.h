@@ -4,6 +4,7 @@
 #include "app/state/dump/pass_selector.h"
 #include "app/state/history.h"
 #include "app/state/view/box_controls.h"
+#include "core/view/outline/outline.h"
 
 namespace opdiff {
 
@@ -17,8 +18,10 @@ class Navigator {
   // Selects a node and brings it into view, changing graph and opening folds as needed.
   void goTo(NodeRef node);
   void goTo(BoxId box, Side side);
-  // Selects a patch's result, and frames the whole patch.
+  // Chooses an instance of a rewrite: selects its result, and opens, rings and frames all its nodes.
   void goTo(PatchRef patch);
+  // Shows the map with the parts around this one open, and selects it.
+  void showPart(PartId part);
   // Shows a row of one of the dump's lists, with a node selected.
   void goTo(std::size_t list, const NodeInRow& target);
   // Shows a row of the dump's list that is open.

@@ -129,7 +129,7 @@ void addToolBarTo(QMainWindow* window, Workspace& workspace, const Actions& acti
   addButton("open", tr("Open…"));
   addButton("export", tr("Export…"));
   bar->addSeparator();
-  addButton("side-by-side", tr("Side by side"));
+  addButton("two-panes", tr("Two panes"));
   addButton("overlay", tr("Overlay"));
   bar->addSeparator();
   addButton("changes", tr("Changes"));

@@ -25,13 +25,18 @@ enum class Coverage : std::uint8_t {
 
 // Which way a focus follows edges.
 enum class FocusDirection : std::uint8_t { kBothWays, kInputs, kUsers };
-enum class Arrangement : std::uint8_t { kSideBySide, kOverlay };
+enum class Arrangement : std::uint8_t {
+  kAuto,  // side by side or stacked, whichever fits better
+  kSideBySide,
+  kStacked,
+  kOverlay,
+};
 enum class Palette : std::uint8_t { kClassic, kGit, kColorblind };
 
 // As the command line and the settings spell them, by value.
 inline constexpr std::array kCoverageWords{"auto", "all", "changes", "map", "summary"};
 inline constexpr std::array kDirectionWords{"both", "inputs", "users"};
-inline constexpr std::array kArrangementWords{"side", "overlay"};
+inline constexpr std::array kArrangementWords{"auto", "side", "stacked", "overlay"};
 inline constexpr std::array kPaletteWords{"classic", "git", "colorblind"};
 
 inline constexpr int kUsualRadius = 2;

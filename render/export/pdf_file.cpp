@@ -17,7 +17,7 @@ constexpr int kPointsPerInch = 72;
 }  // namespace
 
 absl::Status writePdf(const Scene& scene, const ExportOptions& options, Output& out) {
-  const Sheet sheet(scene, options.drawing, options.crop);
+  const Sheet sheet(scene, options);
   const auto pagesFor = [&](double size) {
     return static_cast<int>(std::ceil(size * options.scale / kLongestPageSide));
   };

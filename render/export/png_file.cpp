@@ -81,14 +81,14 @@ void paintStrip(const Sheet& sheet, int top, double scale, QImage& strip) {
 }  // namespace
 
 Point exportedSize(const Scene& scene, const ExportOptions& options) {
-  const Sheet sheet(scene, options.drawing, options.crop);
+  const Sheet sheet(scene, options);
   return {std::ceil(sheet.width() * options.scale), std::ceil(sheet.height() * options.scale)};
 }
 
 QImage exportImage(const Scene& scene, const ExportOptions& options, double zoom) {
   const Rect part = shownPart(scene, options.crop);
   // A sheet whose panes are empty, and of the size that the zoomed ones take.
-  const Sheet frame(scene, options.drawing, Point{std::ceil(part.width * zoom), std::ceil(part.height * zoom)});
+  const Sheet frame(scene, options, Point{std::ceil(part.width * zoom), std::ceil(part.height * zoom)});
   QImage image(static_cast<int>(std::ceil(frame.width() * options.scale)),
                static_cast<int>(std::ceil(frame.height() * options.scale)), QImage::Format_RGB32);
   paintStrip(frame, 0, options.scale, image);
@@ -118,7 +118,7 @@ absl::Status checkPngSize(Point size, double scale) {
 }
 
 absl::Status writePng(const Scene& scene, const ExportOptions& options, Output& out) {
-  const Sheet sheet(scene, options.drawing, options.crop);
+  const Sheet sheet(scene, options);
   const Point size{std::ceil(sheet.width() * options.scale), std::ceil(sheet.height() * options.scale)};
   if (absl::Status fits = checkPngSize(size, options.scale); !fits.ok()) return fits;
   const auto width = static_cast<int>(size.x);

@@ -1,9 +1,9 @@
-// An exported picture: the verdict and the commonest rewrites, a legend, and the captioned panes side by side.
+// An exported picture: a title, the verdict and the commonest rewrites, a legend, and the captioned panes.
 #pragma once
 
 #include <vector>
 
-#include "render/scene/draw_pane.h"
+#include "render/export/export.h"
 #include "render/scene/legend.h"
 
 namespace opdiff {
@@ -13,15 +13,15 @@ Rect shownPart(const Scene& scene, const std::optional<Rect>& crop);
 
 class Sheet {
  public:
-  // `scene` must outlive it. With `crop`, each pane shows only that part of it.
-  Sheet(const Scene& scene, DrawOptions options, const std::optional<Rect>& crop = {});
+  // `scene` must outlive it. With a crop, each pane shows only that part of it.
+  Sheet(const Scene& scene, const ExportOptions& options);
 
   // With empty panes of this size, for the caller to draw in.
-  Sheet(const Scene& scene, DrawOptions options, Point paneSize);
+  Sheet(const Scene& scene, const ExportOptions& options, Point paneSize);
 
   Rect placeOf(std::size_t pane) const;
-  double width() const { return paneWidth_ * static_cast<double>(scene_.panes.size()); }
-  double height() const { return headerHeight_ + kCaptionHeight + shown_.height; }
+  double width() const { return cellOf(scene_.panes.size() - 1).right(); }
+  double height() const { return cellOf(scene_.panes.size() - 1).bottom(); }
 
   // Draws what overlaps `area`, with that area's corner at the canvas's 0, 0.
   void draw(const Rect& area, Canvas& canvas) const;
@@ -31,13 +31,17 @@ class Sheet {
 
   enum class Filling : std::uint8_t { kWhole, kCropped, kEmpty };
 
-  Sheet(const Scene& scene, DrawOptions options, const Rect& shown, Filling filling);
+  Sheet(const Scene& scene, const ExportOptions& options, const Rect& shown, Filling filling);
+  // A pane with its caption, and the room that is left beside it.
+  Rect cellOf(std::size_t pane) const;
   void drawHeader(Point origin, Canvas& canvas) const;
+  void drawCell(std::size_t pane, const Rect& area, Canvas& canvas) const;
 
   const Scene& scene_;
   DrawOptions options_;
   Filling filling_;
   Rect shown_;
+  bool isStacked_;
   double paneWidth_;
   std::vector<TextLine> story_;
   std::vector<LegendEntry> legend_;

@@ -9,7 +9,7 @@
 namespace opdiff {
 
 absl::Status writeSvg(const Scene& scene, const ExportOptions& options, Output& out) {
-  const Sheet sheet(scene, options.drawing, options.crop);
+  const Sheet sheet(scene, options);
   out.write(
       absl::StrFormat("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
                       "<svg xmlns=\"http://www.w3.org/2000/svg\" xml:space=\"preserve\" width=\"%.0f\" height=\"%.0f\" "

@@ -31,6 +31,15 @@ struct Rect {
     return {corner.x, corner.y, std::max(right(), other.right()) - corner.x,
             std::max(bottom(), other.bottom()) - corner.y};
   }
+  // They must overlap.
+  Rect cutTo(const Rect& other) const {
+    const Point corner{std::max(x, other.x), std::max(y, other.y)};
+    return {corner.x, corner.y, std::min(right(), other.right()) - corner.x,
+            std::min(bottom(), other.bottom()) - corner.y};
+  }
+  bool contains(const Rect& other) const {
+    return x <= other.x && other.right() <= right() && y <= other.y && other.bottom() <= bottom();
+  }
   bool overlaps(const Rect& other) const {
     return x <= other.right() && other.x <= right() && y <= other.bottom() && other.y <= bottom();
   }

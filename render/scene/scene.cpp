@@ -51,6 +51,18 @@ const SceneBox* Pane::boxAt(Point point) const {
   return found;
 }
 
+Arrangement Scene::arrangement(Point room, Point shown) const {
+  // Side by side is the more familiar, so stacking has to gain something.
+  constexpr double kLeastGain = 1.1;
+  if (panes.size() == 1) return Arrangement::kOverlay;
+  if (askedArrangement == Arrangement::kSideBySide || askedArrangement == Arrangement::kStacked)
+    return askedArrangement;
+  const auto zoomIn = [&](int columns, int rows) {
+    return std::min({room.x / (columns * shown.x), room.y / (rows * shown.y), 1.0});
+  };
+  return zoomIn(1, 2) > kLeastGain * zoomIn(2, 1) ? Arrangement::kStacked : Arrangement::kSideBySide;
+}
+
 ViewEdgeId Scene::edgeAt(const Pane& pane, Point point, double reach) const {
   ViewEdgeId nearest = kNone;
   pane.edgeIndex.forEachIn(Rect{point.x, point.y}.grownBy(reach), [&](std::uint32_t index) {

@@ -85,6 +85,9 @@ struct Pane {
   const SceneBox* boxAt(Point point) const;
 };
 
+// What a picture is made to fit where it has no window, in points.
+inline constexpr Point kSlideRoom{1600, 900};
+
 struct Scene {
   View view;
   // All panes have this size, and partners have the same place in them.
@@ -99,8 +102,12 @@ struct Scene {
   Grouped<ViewEdgeId> edgesOfBox;
   // Why parts of it have a plainer layout.
   std::vector<std::string> notes;
+  Arrangement askedArrangement = Arrangement::kAuto;
 
-  Arrangement arrangement() const { return panes.size() == 1 ? Arrangement::kOverlay : Arrangement::kSideBySide; }
+  // How its panes stand in a room of this size, each showing all of it or a part of the size `shown`. Never kAuto, and
+  // kOverlay if it has only one.
+  Arrangement arrangement(Point room = kSlideRoom) const { return arrangement(room, {width, height}); }
+  Arrangement arrangement(Point room, Point shown) const;
   bool isStub(ViewEdgeId edge) const { return routes[edge].empty(); }
   // From tail to head, also for a stub. `pane` must show the edge.
   std::span<const Point> routeInFull(const Pane& pane, ViewEdgeId edge) const;

@@ -76,6 +76,7 @@ absl::StatusOr<Scene> buildScene(View view, Arrangement arrangement, LayoutJob& 
   }
 
   Scene scene{std::move(view), levels[0].width + 2 * kPaneMargin, levels[0].height + 2 * kPaneMargin};
+  scene.askedArrangement = arrangement;
   scene.notes.assign(job.notes.begin(), job.notes.end());
   for (const SideMask sides : panes) scene.panes.push_back({.sides = sides});
   assemble(levels, scene);

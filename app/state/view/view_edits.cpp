@@ -60,6 +60,18 @@ void revealPatch(ViewState& state, const ViewedModules& viewed, std::span<const 
   }
 }
 
+void revealPart(ViewState& state, const ViewedModules& viewed, PartId part) {
+  if (state.view.coverage != Coverage::kMap || state.view.focus) moveToGraphs(state, viewed, viewed.entries());
+  state.view.coverage = Coverage::kMap;
+  const Outline& outline = *viewed.outline;
+  for (PartId outer = outline.part(part).parent; outer != kNone && outer != kWholeModel;
+       outer = outline.part(outer).parent) {
+    state.view.closed.erase(outline.part(outer).key);
+    state.view.opened.insert(outline.part(outer).key);
+  }
+  state.selection = {.fold = part == kWholeModel ? 0 : outline.part(part).key};
+}
+
 void focusOn(ViewState& state, const ViewedModules& viewed, NodeRef node, FocusDirection direction, int radius) {
   moveToHomeOf(state, viewed, node);
   state.view.focus = state.selection.node = node;

@@ -5,6 +5,7 @@
 
 #include "app/state/view/view_state.h"
 #include "core/view/navigate/node_mapping.h"
+#include "core/view/outline/outline.h"
 
 namespace opdiff {
 
@@ -16,6 +17,9 @@ void reveal(ViewState& state, const ViewedModules& viewed, NodeRef node);
 
 // The same for a patch's result. The rest of the patch is opened too, also where it lies in the result's callees.
 void revealPatch(ViewState& state, const ViewedModules& viewed, std::span<const NodePair> patch);
+
+// Moves to the map, opens the parts around this one and selects it. `viewed` must have its outline.
+void revealPart(ViewState& state, const ViewedModules& viewed, PartId part);
 
 // Shows only what lies within `radius` edges of a node.
 void focusOn(ViewState& state, const ViewedModules& viewed, NodeRef node, FocusDirection direction, int radius);

@@ -27,7 +27,7 @@ struct Selection {
 
 struct ViewState {
   ViewOptions view;
-  Arrangement arrangement = Arrangement::kSideBySide;
+  Arrangement arrangement = Arrangement::kAuto;
   bool showsPorts = true;
   Selection selection;
   // Set aside as one end of a path, or one half of a pair.

@@ -25,7 +25,9 @@ void addPictureActions(QMenu* menu, Viewer& viewer, Actions& actions) {
   }
   menu->addSeparator();
   for (const auto& [id, text, key, arrangement] :
-       {std::tuple{"side-by-side", tr("Side by side"), "S", Arrangement::kSideBySide},
+       {std::tuple{"two-panes", tr("Two panes, as they fit best"), "S", Arrangement::kAuto},
+        {"side-by-side", tr("Side by side"), "Shift+S", Arrangement::kSideBySide},
+        {"stacked", tr("Stacked"), "K", Arrangement::kStacked},
         {"overlay", tr("Overlay"), "O", Arrangement::kOverlay}}) {
     const auto choose = actions.editing([arrangement](ViewState& state) { state.arrangement = arrangement; });
     const auto isChosen = [&, arrangement] {

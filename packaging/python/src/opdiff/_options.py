@@ -34,7 +34,7 @@ class PictureOptions(TypedDict, total=False):
     path_to: str
     select: str
     hide: str | Iterable[str]
-    layout: Literal["side", "overlay"]
+    layout: Literal["auto", "side", "stacked", "overlay"]
     tint: Literal["memory", "flops", "collectives", "time", "bytes_accessed", "transcendentals", "results"]
     palette: Literal["classic", "git", "colorblind"]
     no_control_edges: bool
