@@ -10,6 +10,7 @@ target_sources(opdiff_core PRIVATE
   op_context.cpp
   op_edits.cpp
   op_tally.cpp
+  setting_edits.cpp
   shares.cpp
   site_ops.cpp
   sites.cpp

@@ -11,6 +11,10 @@
 
 namespace opdiff {
 
+inline bool isArgument(const Module& module, NodeId node) {
+  return module.node(node).opClass == OpClass::kParameter && module.node(node).graph == module.entry();
+}
+
 // By the names that the program gave them: "x and y", or "23 arguments in opt" for the leaves of one tree.
 std::string argumentsText(const Module& module, std::span<const NodeId> parameters);
 

@@ -1,5 +1,6 @@
 #include "core/findings/edits.h"
 
+#include "core/findings/arguments.h"
 #include "core/findings/edit_finders.h"
 
 namespace opdiff {
@@ -35,15 +36,36 @@ EditId Edits::firstOf(Edit::Kind kind) const {
   return found == firsts_.end() ? kNone : found->second;
 }
 
+SiteId editedSiteOf(const Diff& diff, const EditLines& lines, Sites& sites, NodePair pair) {
+  const Side side = latestSide(pair);
+  const SiteId own = sites.of(side, diff.module(side), pair[side]);
+  const Provenance provenance = lines.of({&pair, 1});
+  for (SiteId site = own; site != kRootSite && !provenance.stack.empty(); site = sites[site].parent) {
+    if (sites.location(side, site) == provenance.location()) return site;
+  }
+  return own;
+}
+
+void addFirstRewrite(const Diff& diff, const EditLines& lines, Sites& sites, Edits& edits) {
+  for (const Rewrite& rewrite : diff.rewrites()) {
+    const NodePair first = rewrite.patches.front().front();
+    const Module& module = diff.module(latestSide(first));
+    if (isArgument(module, first[latestSide(first)])) continue;
+    edits.add({Edit::Kind::kOps, rewrite.title, {editedSiteOf(diff, lines, sites, first)}});
+    return;
+  }
+}
+
 Edits findEdits(const Diff& diff, Sites& sites, const SiteTable& table) {
   Edits edits(sites);
   if (diff.verdict() != Verdict::kDifferent) return edits;
   addOpEdits(sites, table, edits);
-  addSettingEdits(diff, sites, table, edits);
-  addTypeEdits(diff, sites, table, edits);
+  const EditLines lines(diff);
+  addSettingEdits(diff, lines, sites, table, edits);
+  addTypeEdits(diff, lines, sites, table, edits);
   if (!edits.empty() || table.isOptimised || diff.computes() != Computes::kUnknown) return edits;
   addGradientEdits(table, edits);
-  if (edits.empty()) addFirstRewrite(diff, sites, edits);
+  if (edits.empty()) addFirstRewrite(diff, lines, sites, edits);
   return edits;
 }
 
