@@ -1,7 +1,9 @@
 // Exact memory, from a buffer assignment.
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <utility>
 
@@ -20,8 +22,8 @@ struct AllocationContents {
   std::int64_t space = 0;
   // Where the last value ends.
   std::int64_t extent = 0;
-  // A layout has tiles or the like, for which a compiler may add room.
-  bool mayBePadded = false;
+  // It lies in one of a TPU's own spaces, which are laid out beforehand and by other rules.
+  bool isOnChip = false;
   // The argument, or else the result.
   const FittedValue* owner = nullptr;
 };
@@ -37,24 +39,45 @@ std::vector<AllocationContents> contentsOf(const BufferAssignment& assignment, c
     AllocationContents& contents = all[value.allocation];
     contents.extent = std::max(contents.extent, value.offset + value.size);
     if (fit.type != nullptr && spaceOf(*fit.type) == kHostSpace) contents.space = kHostSpace;
-    contents.mayBePadded |= fit.type == nullptr || !hasPlainLayout(*fit.type);
+    contents.isOnChip |= contents.space != 0 && fit.type != nullptr && isTiled(*fit.type);
     if (fit.isArgument || (fit.isResult && contents.owner == nullptr)) contents.owner = &fit;
   }
   return all;
 }
 
-// The compiler makes an allocation as large as its values need. Only the spaces on a chip are laid out beforehand.
+// The compiler makes an allocation as large as its values need.
 absl::Status checkExtents(const BufferAssignment& assignment, const std::vector<AllocationContents>& contents,
                           const Source& file) {
   std::int64_t sum = 0;
   for (std::size_t i = 0; i < contents.size(); ++i) {
     const Allocation& allocation = assignment.allocations[i];
     sum = saturatingSum(sum, allocation.size);
-    if (allocation.colour != 0 || contents[i].mayBePadded || allocation.size == contents[i].extent) continue;
+    if (contents[i].isOnChip || allocation.size == contents[i].extent) continue;
     return misfitError(file, absl::StrFormat("allocation %d has %d bytes, but its values take %d", i, allocation.size,
                                              contents[i].extent));
   }
   return sum < kSaturated ? absl::OkStatus() : misfitError(file, "the allocations are larger than any memory");
+}
+
+// The compiler puts a value at the start of its allocation, or at the first aligned place after another value. No file
+// gives the alignment, but any power of two that divides all the offsets will do, and so the largest does.
+absl::Status checkOffsets(const BufferAssignment& assignment, const std::vector<AllocationContents>& contents,
+                          const Source& file) {
+  std::vector<std::uint64_t> offsetBits(assignment.allocations.size());
+  for (const AssignedValue& value : assignment.values) offsetBits[value.allocation] |= value.offset;
+  absl::flat_hash_set<std::pair<std::uint32_t, std::uint64_t>> places;
+  for (const AssignedValue& value : assignment.values) {
+    const std::uint64_t bits = offsetBits[value.allocation];
+    if (bits == 0) continue;
+    const std::uint64_t slack = (std::uint64_t{1} << std::countr_zero(bits)) - 1;
+    places.emplace(value.allocation, (value.offset + value.size + slack) & ~slack);
+  }
+  for (const AssignedValue& value : assignment.values) {
+    if (value.offset == 0 || contents[value.allocation].isOnChip) continue;
+    if (places.contains(std::pair<std::uint32_t, std::uint64_t>(value.allocation, value.offset))) continue;
+    return misfitError(file, absl::StrFormat("allocation %d has a value where XLA would put none", value.allocation));
+  }
+  return absl::OkStatus();
 }
 
 void addTotals(const BufferAssignment& assignment, const std::vector<AllocationContents>& contents, Memory& memory) {
@@ -108,6 +131,7 @@ absl::StatusOr<Memory> assignedMemory(const Module& module, const BufferAssignme
   OPDIFF_ASSIGN_OR_RETURN(FittedAssignment fitted, fitAssignment(module, assignment, file, ranges, rangesFile));
   const std::vector<AllocationContents> contents = contentsOf(assignment, fitted);
   OPDIFF_RETURN_IF_ERROR(checkExtents(assignment, contents, file));
+  OPDIFF_RETURN_IF_ERROR(checkOffsets(assignment, contents, file));
   Memory memory;
   addTotals(assignment, contents, memory);
   if (fitted.schedule.empty()) return memory;

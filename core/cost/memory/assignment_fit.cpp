@@ -9,7 +9,6 @@
 
 #include "core/base/status.h"
 #include "core/base/text_map.h"
-#include "core/graph/cost_rules.h"
 #include "core/read/buffers/declared_aliases.h"
 
 namespace opdiff {
@@ -33,7 +32,10 @@ class AssignmentFitter {
     // Fused instructions have no values, and are most of a module.
     for (const Graph& graph : module.graphs()) {
       if (graph.kind == GraphKind::kFusion) continue;
-      for (const NodeId node : graph.nodes) nodes_.try_emplace(module.node(node).name.view(), node);
+      for (const NodeId node : graph.nodes) {
+        nodes_.try_emplace(module.node(node).name.view(), node);
+        isTiled_ = isTiled_ || isTiled(resultType(module, node));
+      }
     }
     fitted_.values.resize(assignment.values.size());
   }
@@ -45,14 +47,11 @@ class AssignmentFitter {
     OPDIFF_RETURN_IF_ERROR(file_.checkStop());
     OPDIFF_RETURN_IF_ERROR(followValues());
     OPDIFF_RETURN_IF_ERROR(checkAllocations());
-    if (ranges != nullptr) {
-      const std::vector<NodeId> traced = std::exchange(fitted_.schedule, {});
-      OPDIFF_RETURN_IF_ERROR(takeSequence(*ranges, *rangesFile));
-      OPDIFF_RETURN_IF_ERROR(takeRanges(*ranges, *rangesFile, traced == fitted_.schedule && isSynchronous()));
-    } else if (module_.graph(module_.entry()).scheduled) {
-      for (const std::vector<HeapEvent>& trace : assignment_.traces) heedTrace(trace);
-    } else {
+    if (!module_.graph(module_.entry()).scheduled) {
       fitted_.schedule.clear();
+    } else if (ranges != nullptr) {
+      OPDIFF_ASSIGN_OR_RETURN(const std::vector<NodeId> sequence, sequenceOf(*ranges, *rangesFile));
+      if (sequence == fitted_.schedule) OPDIFF_RETURN_IF_ERROR(checkRanges(*ranges, *rangesFile));
     }
     return std::move(fitted_);
   }
@@ -73,6 +72,20 @@ class AssignmentFitter {
     return ResultPart(node, *part);
   }
 
+  // Where a compiler has its own sizes, as a TPU's has for tiles and tables, they still follow from the type alone.
+  absl::Status checkSize(const AssignedValue& value, const Type& type) {
+    if (hasPlainSize(type) || (type.isTuple && !isTiled_)) {
+      const std::int64_t bytes = bufferBytes(type).value_or(0);
+      if (value.size == bytes) return absl::OkStatus();
+      return misfitError(file_, absl::StrFormat("%s has %d bytes here, and %d in the module", quotedValue(value.name),
+                                                value.size, bytes));
+    }
+    const AssignedValue& like = *firstOfType_.try_emplace(&type, &value).first->second;
+    if (like.size == value.size || type.isUnknown()) return absl::OkStatus();
+    return misfitError(file_, absl::StrFormat("%s and %s have one type in the module, and two sizes here",
+                                              quotedValue(like.name), quotedValue(value.name)));
+  }
+
   absl::Status findValue(std::uint32_t number) {
     const AssignedValue& value = assignment_.values[number];
     const Allocation& allocation = assignment_.allocations[value.allocation];
@@ -86,10 +99,7 @@ class AssignmentFitter {
       return misfitError(file_, absl::StrFormat("%s is %s here, and %s in the module", quotedValue(value.name),
                                                 value.shape.substr(0, value.shape.find('{')), type.shape.view()));
     }
-    if (hasPlainSize(type) && value.size != *type.bytes) {
-      return misfitError(file_, absl::StrFormat("%s has %d bytes here, and %d in the module", quotedValue(value.name),
-                                                value.size, *type.bytes));
-    }
+    OPDIFF_RETURN_IF_ERROR(checkSize(value, type));
     if (!assigned_.try_emplace(place, number).second) {
       return misfitError(file_, absl::StrFormat("%s is listed twice", quotedValue(value.name)));
     }
@@ -136,13 +146,6 @@ class AssignmentFitter {
                                               quotedValue(first.name), quotedValue(second.name)));
   }
 
-  // Around an asynchronous op, the compiler may keep a value for longer than the module tells.
-  bool isSynchronous() const {
-    return std::ranges::none_of(fitted_.schedule, [&](NodeId node) {
-      return module_.node(node).opClass != OpClass::kFusion && habitsOf(module_, node).startsAsync;
-    });
-  }
-
   // The totals rest on the allocations' flags, so these must be what the module says.
   absl::Status checkAllocations() const {
     std::vector<bool> holdsArgument(assignment_.allocations.size());
@@ -180,7 +183,8 @@ class AssignmentFitter {
   }
 
   // Releases differ in where they put callees, but each graph runs in its own order.
-  absl::Status takeSequence(const LiveRanges& live, const Source& file) {
+  absl::StatusOr<std::vector<NodeId>> sequenceOf(const LiveRanges& live, const Source& file) const {
+    std::vector<NodeId> sequence;
     std::vector<std::size_t> counts(module_.graphs().size());
     for (const std::string_view name : live.sequence) {
       OPDIFF_ASSIGN_OR_RETURN(const NodeId node, nodeNamed(name, file));
@@ -189,27 +193,24 @@ class AssignmentFitter {
       if (place >= graph.nodes.size() || (graph.scheduled && graph.nodes[place] != node)) {
         return misfitError(file, absl::StrFormat("'%s' has another place in the module's schedule", name));
       }
-      fitted_.schedule.push_back(node);
+      sequence.push_back(node);
     }
-    if (counts[module_.entry()] == module_.graph(module_.entry()).nodes.size()) return absl::OkStatus();
+    if (counts[module_.entry()] == module_.graph(module_.entry()).nodes.size()) return sequence;
     return misfitError(file, "the sequence lacks some of the module's instructions");
   }
 
-  // If the traced ranges are sure, they stay and the file must agree. XLA divides a shared buffer's time among its
-  // values in its own way, so only their starts are compared.
-  absl::Status takeRanges(const LiveRanges& live, const Source& file, bool areTracedSure) {
+  // XLA divides a shared buffer's time among its values in its own way, so only their starts are compared.
+  absl::Status checkRanges(const LiveRanges& live, const Source& file) {
     std::vector<bool> hasRange(fitted_.values.size());
     for (const LiveRange& range : live.ranges) {
       OPDIFF_ASSIGN_OR_RETURN(const ResultPart place, placeOf(range.name, file));
       const auto found = assigned_.find(place);
       if (found == assigned_.end()) continue;
       hasRange[found->second] = true;
-      FittedValue& value = fitted_.values[found->second];
+      const FittedValue& value = fitted_.values[found->second];
       const bool isTemp = assignment_.allocations[assignment_.values[found->second].allocation].isTemp();
-      if (!areTracedSure || !isTemp || value.rank == kNone) {
-        value.first = range.first;
-        value.last = range.last;
-      } else if (range.first != value.first || (range.last != value.last && !isAliased_[found->second])) {
+      if (!isTemp || value.rank == kNone) continue;
+      if (range.first != value.first || (range.last != value.last && !isAliased_[found->second])) {
         return misfitError(file,
                            absl::StrFormat("%s lives from %d to %d here, and from %d to %d in the module",
                                            quotedValue(range.name), range.first, range.last, value.first, value.last));
@@ -222,31 +223,14 @@ class AssignmentFitter {
     return absl::OkStatus();
   }
 
-  // A trace has no positions, but it frees a value between two others being made. That corrects the range where the
-  // compiler knew more of an op than its operands tell.
-  void heedTrace(const std::vector<HeapEvent>& trace) {
-    std::uint32_t previous = 0;
-    std::vector<FittedValue*> freed;
-    for (const HeapEvent& event : trace) {
-      FittedValue& value = fitted_.values[event.value];
-      if (value.rank == kNone) continue;
-      if (event.frees) {
-        value.last = std::max(value.last, previous);
-        freed.push_back(&value);
-        continue;
-      }
-      previous = std::max(previous, value.first);
-      for (FittedValue* each : freed) each->last = std::max(each->first, std::min(each->last, previous));
-      freed.clear();
-    }
-  }
-
   const Module& module_;
   const BufferAssignment& assignment_;
   const Source& file_;
   TextMap<NodeId> nodes_;
   TypeParts parts_;
   AssignedParts assigned_;
+  bool isTiled_ = false;
+  absl::flat_hash_map<const Type*, const AssignedValue*> firstOfType_;
   // By value: it must lie in one buffer with another.
   std::vector<bool> isAliased_;
   FittedAssignment fitted_;

@@ -29,12 +29,12 @@ struct FittedValue {
 struct FittedAssignment {
   // As in BufferAssignment::values.
   std::vector<FittedValue> values;
-  // Empty if neither the module nor the live ranges give one.
+  // Empty if the module has none.
   std::vector<NodeId> schedule;
 };
 
-// The live ranges are `ranges`, which were read from `rangesFile`. If both are null, they follow from the module's
-// schedule and the assignment's heap traces.
+// The live ranges follow from the module's schedule. `ranges`, which were read from `rangesFile`, must agree with them.
+// Both may be null.
 absl::StatusOr<FittedAssignment> fitAssignment(const Module& module, const BufferAssignment& assignment,
                                                const Source& file, const LiveRanges* ranges, const Source* rangesFile);
 

@@ -54,6 +54,9 @@ std::int64_t tiledCount(const Type& type, std::vector<std::int64_t> sizes) {
   return productOf(sizes);
 }
 
+// It says no more than the order of the dimensions.
+bool hasPlainLayout(const Type& part) { return part.layout.view().find(':') == std::string_view::npos; }
+
 }  // namespace
 
 const TypeParts::List& TypeParts::listOf(const Type& tuple) {
@@ -107,7 +110,7 @@ std::optional<std::int64_t> bufferBytes(const Type& part) {
   return divideUp(saturatingProduct(tiledCount(part, sizes), bits), kByteBits);
 }
 
-bool hasPlainLayout(const Type& part) { return part.layout.view().find(':') == std::string_view::npos; }
+bool isTiled(const Type& part) { return part.layout.view().find("T(") != std::string_view::npos; }
 
 // A dynamic array also stores its sizes.
 bool hasPlainSize(const Type& part) {

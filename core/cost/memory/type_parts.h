@@ -43,8 +43,8 @@ std::int64_t spaceOf(const Type& type);
 // The size of one part's buffer, with its tiles filled up and its elements packed as the layout says.
 std::optional<std::int64_t> bufferBytes(const Type& part);
 
-// Whether its layout says no more than the order of its dimensions.
-bool hasPlainLayout(const Type& part);
+// As a TPU's arrays are.
+bool isTiled(const Type& part);
 // Whether every compiler gives it a buffer of Type::bytes.
 bool hasPlainSize(const Type& part);
 

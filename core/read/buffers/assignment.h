@@ -48,13 +48,6 @@ struct Allocation {
   bool isTemp() const { return !parameter && !isOutput && !isConstant && !isThreadLocal; }
 };
 
-struct HeapEvent {
-  // In BufferAssignment::values.
-  std::uint32_t value = 0;
-  // Otherwise the value is made.
-  bool frees = false;
-};
-
 struct LiveRange {
   ValueName name;
   // Inclusive positions in the sequence.
@@ -72,8 +65,6 @@ struct BufferAssignment {
   std::vector<Allocation> allocations;
   // By allocation.
   std::vector<AssignedValue> values;
-  // Each follows one heap through the whole schedule. Only some protos have them.
-  std::vector<std::vector<HeapEvent>> traces;
   // The text of older releases ends with them.
   std::optional<LiveRanges> liveRanges;
   // Holds those names that are not in the source as they stand.

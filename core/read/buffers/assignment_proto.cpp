@@ -79,9 +79,6 @@ class AssignmentConverter {
     for (const proto::Allocation& allocation : message_.buffer_allocations()) {
       OPDIFF_RETURN_IF_ERROR(addAllocation(allocation));
     }
-    for (const proto::Trace& trace : message_.heap_simulator_traces()) {
-      if (trace.whole_module_simulation()) addTrace(trace);
-    }
     return std::move(assignment_);
   }
 
@@ -119,7 +116,6 @@ class AssignmentConverter {
       if (named == names_.end()) return damaged("holds a value of no instruction");
       instruction = named->second;
     }
-    places_.try_emplace(value.id(), assignment_.values.size());
     assignment_.values.push_back({.name = {instruction, {location.shape_index().begin(), location.shape_index().end()}},
                                   .allocation = static_cast<std::uint32_t>(assignment_.allocations.size()),
                                   .offset = placement.offset(),
@@ -127,20 +123,11 @@ class AssignmentConverter {
     return absl::OkStatus();
   }
 
-  void addTrace(const proto::Trace& trace) {
-    std::vector<HeapEvent>& events = assignment_.traces.emplace_back();
-    for (const proto::Event& event : trace.events()) {
-      const auto place = places_.find(event.buffer_id());
-      if (place != places_.end()) events.push_back({place->second, event.kind() == proto::Event::FREE});
-    }
-  }
-
   const Source& source_;
   const proto::Assignment& message_;
   const InstructionNames& names_;
-  // Both by a value's id.
+  // By id.
   absl::flat_hash_map<std::int64_t, const proto::Value*> values_;
-  absl::flat_hash_map<std::int64_t, std::uint32_t> places_;
   BufferAssignment assignment_;
 };
 

@@ -2,6 +2,7 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_replace.h>
 
+#include <array>
 #include <optional>
 #include <string>
 
@@ -102,39 +103,35 @@ TEST_CASE("newer releases write the live ranges apart, and the schedule stands i
         "ranges: 'wrapped_add.1' lives from 34 to 40 here, and from 34 to 49 in the module");
 }
 
-TEST_CASE("no wrong digit in a live range changes the curve", "[memory]") {
-  const auto module = readData("memory/loops.txt.xz");
-  const std::string text = memoryFile("loops-buffer-assignment.txt.xz");
-  const Bytes curve = fromText(*module, text).value().curve;
-  const std::size_t end = text.find("Live ranges at");
-  int refused = 0;
-  for (std::size_t at = text.find('-', text.find("BufferLiveRange:")); at < end; at = text.find('-', at + 1)) {
-    if (!absl::ascii_isdigit(text[at - 1])) continue;
-    for (const std::size_t digit : {at - 1, text.find('\n', at) - 1}) {
-      std::string damaged = text;
-      damaged[digit] = static_cast<char>(damaged[digit] ^ 1);
-      const absl::StatusOr<Memory> memory = fromText(*module, damaged);
-      refused += memory.ok() ? 0 : 1;
-      if (memory.ok()) CHECK(memory->curve == curve);
-    }
-  }
-  CHECK(refused > 0);
+// A ring of collective permutes in a scan, then an all-to-all, a reduce-scatter and an all-reduce, for four A100s.
+TEST_CASE("a GPU's side files, with asynchronous ops, agree with its proto", "[memory]") {
+  const auto module = readData("memory/ring.txt.xz");
+  const std::string text = memoryFile("ring-buffer-assignment.txt.xz");
+  const std::string ranges = memoryFile("ring-live-range.txt.xz");
+  const Memory memory = fromText(*module, text, ranges).value();
+  CHECK(totalsOf(memory) == Bytes{393'216, 32'768, 0, 4'720'160});
+  checkSameMemory(*module, memory, *module, fromProto(*module, memoryFile("ring.hlo.pb.xz")));
+  CHECK(refusalOf(
+            fromText(*module, text, withReplaced(ranges, "permute-start{}:13-21", "permute-start{}:13-20")).status()) ==
+        "ranges: 'collective-permute-start' lives from 13 to 20 here, and from 13 to 21 in the module");
 }
 
-TEST_CASE("beside an asynchronous op, the file's live ranges hold", "[memory]") {
-  const auto module = readContents(
-      "HloModule m, is_scheduled=true\nENTRY main {\n x = f32[4] parameter(0)\n n = f32[4] negate(x)\n"
-      " s = f32[4] all-reduce-start(n), replica_groups={}\n d = f32[4] all-reduce-done(s)\n"
-      " ROOT y = f32[4] abs(d)\n}\n");
-  const std::string text =
-      "BufferAssignment:\nallocation 0: size 16, parameter 0:\n value: <0 x @0> (size=16,offset=0): f32[4]\n"
-      "allocation 1: size 16, maybe-live-out:\n value: <1 y @0> (size=16,offset=0): f32[4]\n"
-      "allocation 2: size 32, preallocated-temp:\n value: <2 n @0> (size=16,offset=0): f32[4]\n"
-      " value: <3 s @0> (size=16,offset=16): f32[4]\n";
-  const std::string ranges =
-      "HloLiveRange (max 5):\n  InstructionSequence:\n    0:x\n    1:n\n    2:s\n    3:d\n    4:y\n"
-      "  BufferLiveRange:\n    x{}:0-5\n    n{}:1-3\n    s{}:2-4\n    y{}:4-5\n  Live ranges at 2 (peak):\n";
-  CHECK(fromText(*module, text, ranges).value().curve == Bytes{32, 48, 64, 64, 48});
+TEST_CASE("no wrong digit in a side file changes a figure", "[memory]") {
+  const auto module = readData("memory/ring.txt.xz");
+  const std::array<std::string, 2> whole{memoryFile("ring-buffer-assignment.txt.xz"),
+                                         memoryFile("ring-live-range.txt.xz")};
+  const Memory expected = fromText(*module, whole[0], whole[1]).value();
+  const std::size_t file = GENERATE(0, 1);
+  int refused = 0;
+  for (std::size_t at = 0; at < std::min(whole[file].size(), whole[file].find("Live ranges at")); ++at) {
+    if (!absl::ascii_isdigit(whole[file][at])) continue;
+    INFO("file " << file << ", byte " << at);
+    std::array<std::string, 2> damaged = whole;
+    damaged[file][at] = static_cast<char>(damaged[file][at] ^ 1);
+    const absl::StatusOr<Memory> memory = fromText(*module, damaged[0], damaged[1]);
+    memory.ok() ? checkSameMemory(*module, expected, *module, *memory) : void(++refused);
+  }
+  CHECK(refused > 0);
 }
 
 TEST_CASE("TensorFlow's older XLA is read too", "[memory]") {
@@ -145,7 +142,7 @@ TEST_CASE("TensorFlow's older XLA is read too", "[memory]") {
   checkSameMemory(*module, memory, *module, fromProto(*module, memoryFile("tensorflow.hlo.pb.xz")));
 }
 
-TEST_CASE("the host's memory is counted apart, and a heap trace corrects a live range", "[memory]") {
+TEST_CASE("the host's memory is counted apart", "[memory]") {
   const std::string proto = memoryFile("offload.hlo.pbtxt");
   const auto module = readContents(proto);
   const Memory memory = fromProto(*module, proto);
@@ -153,10 +150,21 @@ TEST_CASE("the host's memory is counted apart, and a heap trace corrects a live 
   Bytes spaces;
   for (const MemorySpace& space : memory.spaces) spaces.insert(spaces.end(), {space.number, space.bytes});
   CHECK(spaces == Bytes{0, 2048, 1, 1100, 5, 2048});
-  CHECK(memory.curve == Bytes{0, 1024, 2048, 3072, 1024});
-  CHECK(fromProto(*module, withReplaced(proto, "whole_module_simulation: true", "")).curve ==
-        Bytes{0, 1024, 2048, 2048, 1024});
+  CHECK(memory.curve == Bytes{0, 1024, 2048, 2048, 1024});
   CHECK(fromProto(*module, "hlo {\n" + proto + "}").total == 3148);
+}
+
+TEST_CASE("tiled values of one type have one size", "[memory]") {
+  const auto module = readContents(
+      "HloModule m, is_scheduled=true\nENTRY main {\n x = f32[4]{0:T(128)} parameter(0)\n"
+      " n = f32[4]{0:T(128)} negate(x)\n ROOT y = f32[4]{0:T(128)} abs(n)\n}\n");
+  const std::string text =
+      "BufferAssignment:\nallocation 0: size 512, parameter 0:\n value: <0 x @0> (size=512,offset=0): f32[4]\n"
+      "allocation 1: size 512, maybe-live-out:\n value: <1 y @0> (size=512,offset=0): f32[4]\n"
+      "allocation 2: size 512, preallocated-temp:\n value: <2 n @0> (size=512,offset=0): f32[4]\n";
+  CHECK(fromText(*module, text).value().curve == Bytes{1024, 1536, 1536});
+  CHECK(refusalOf(fromText(*module, withReplaced(text, "n @0> (size=512", "n @0> (size=412")).status()) ==
+        "assignment: 'x' and 'n' have one type in the module, and two sizes here");
 }
 
 TEST_CASE("a proto without an assignment gives nothing", "[memory]") {
@@ -198,10 +206,15 @@ TEST_CASE("a side file that does not fit says why", "[memory]") {
   CHECK(forFile("size 1153", "size 1053") ==
         "assignment:17:1: the file is damaged: the value does not fit in its allocation");
   CHECK(forFile("size=512", "size=500") == "assignment: 'half' has 500 bytes here, and 512 in the module");
-  CHECK(refusalOf(fromText(*module, absl::StrReplaceAll(text, {{"offset=1088", "offset=1000"}})).status()) ==
-        "assignment: 'update' and 'next' are given the same bytes at the same time");
+  CHECK(refusalOf(fromText(*module, absl::StrReplaceAll(text, {{"offset=1088", "offset=0"},
+                                                               {"offset=1152", "offset=1088"},
+                                                               {"size 1153", "size 1089"}}))
+                      .status()) == "assignment: 'update' and 'next' are given the same bytes at the same time");
   CHECK(forFile("offset=1088", "offset=1000") ==
         "assignment: 'next' and 'loop{0}' are one buffer in the module, but not here");
+  CHECK(forFile("size=24", "size=16") == "assignment: 'again' has 16 bytes here, and 24 in the module");
+  CHECK(refusalOf(fromText(*module, absl::StrReplaceAll(text, {{"offset=1088", "offset=1098"}})).status()) ==
+        "assignment: allocation 6 has a value where XLA would put none");
   CHECK(forFile("parameter 1", "parameter 2") == "assignment: 'n' is parameter 1 in the module, but not here");
   CHECK(forFile("512, maybe-live-out", "512, preallocated-temp") ==
         "assignment: allocation 0 is no output, yet holds a result of the module");
