@@ -46,6 +46,8 @@ struct OpHabits {
   // It starts work that goes on beside the ops after it, until the op that ends it reads its result.
   bool startsAsync = false;
   bool endsAsync = false;
+  // The work that it starts runs on another thread, such as the host's, of which a buffer assignment knows nothing.
+  bool leavesThread = false;
   // Its result is its first operand's buffer, untouched, though Node::ownsBuffer counts it.
   bool passesOperand = false;
 };

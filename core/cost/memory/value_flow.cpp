@@ -36,8 +36,7 @@ struct GraphVisit {
   NodeId caller = kNone;
   const Callee* callee = nullptr;
   std::uint32_t start = 0;
-  // It runs beside its caller, perhaps on the host, of which an assignment knows nothing.
-  bool isAsync = false;
+  bool isOnOtherThread = false;
   // In the graph's nodes.
   std::size_t next = 0;
   // How many of that node's callees have been walked, and the first value that they defined.
@@ -83,8 +82,10 @@ class ValueTracer {
 
   void enter(GraphId graph, NodeId caller, const Callee* callee) {
     walks_[graph] = Walk::kUnderWay;
-    const bool isAsync = caller != kNone && (visits_.back().isAsync || habitsOf(module_, caller).startsAsync);
-    visits_.push_back({.graph = graph, .caller = caller, .callee = callee, .start = now(), .isAsync = isAsync});
+    const bool isOnOtherThread =
+        caller != kNone && (visits_.back().isOnOtherThread || habitsOf(module_, caller).leavesThread);
+    visits_.push_back(
+        {.graph = graph, .caller = caller, .callee = callee, .start = now(), .isOnOtherThread = isOnOtherThread});
   }
 
   void step() {
@@ -283,7 +284,7 @@ class ValueTracer {
   }
 
   void noteUnassigned(ResultPart place, const Type& type) {
-    if (assigned_ == nullptr || flow_.unassigned || visits_.back().isAsync) return;
+    if (assigned_ == nullptr || flow_.unassigned || visits_.back().isOnOtherThread) return;
     if (bufferBytes(type).value_or(0) > 0) flow_.unassigned = place;
   }
 
@@ -313,10 +314,12 @@ class ValueTracer {
     const OpHabits habits = module_.node(node).opClass == OpClass::kFusion ? OpHabits() : habitsOf(module_, node);
     const std::size_t requiredParts = handOnOperands(node, type, habits, visit);
     const ValueLineage lineage = lineageOf(node);
+    // What a start neither echoes nor takes from its callee, it defines.
+    const bool isStart = habits.startsAsync && !habits.endsAsync && !habits.leavesThread;
     for (std::uint32_t part = 0; part < handed_.size(); ++part) {
       if (defines({node, part}, handed_[part] == kNone)) {
         handed_[part] = define({node, part}, parts_.part(type, part), now(), lineage);
-      } else if (part < requiredParts) {
+      } else if (part < requiredParts || (isStart && handed_[part] == kNone)) {
         noteUnassigned({node, part}, parts_.part(type, part));
       }
     }

@@ -103,8 +103,11 @@ OpHabits hloHabits(const Module& module, NodeId id) {
   if (node.opClass == OpClass::kFusion) return habitsOfFusion(module, id);
   if (node.law == Law::kSends || node.law == Law::kReceives) return {.startsAsync = true};
   if (const OpRule* rule = findXlaRule(opcode)) return rule->habits;
+  const Attribute* thread = module.findAttribute(id, "async_execution_thread");
   // An update ends one stretch of the work and starts the next.
-  return {.startsAsync = opcode.ends_with(kStart) || opcode.ends_with("-update"), .endsAsync = continuesAsync(opcode)};
+  return {.startsAsync = opcode.ends_with(kStart) || opcode.ends_with("-update"),
+          .endsAsync = continuesAsync(opcode),
+          .leavesThread = thread != nullptr && !thread->isDefault};
 }
 
 // Each is a parameter's number and then the path to a part of it, as "(0,{1,2})" has them.

@@ -134,6 +134,35 @@ TEST_CASE("no wrong digit in a side file changes a figure", "[memory]") {
   CHECK(refused > 0);
 }
 
+TEST_CASE("no lost line of a side file changes a figure", "[memory]") {
+  const auto module = readData("memory/ring.txt.xz");
+  const std::string whole = memoryFile("ring-buffer-assignment.txt.xz");
+  const Memory expected = fromText(*module, whole).value();
+  int refused = 0;
+  for (std::size_t at = 0; at < whole.size(); at = whole.find('\n', at) + 1) {
+    INFO("byte " << at);
+    const absl::StatusOr<Memory> memory =
+        fromText(*module, std::string(whole).erase(at, whole.find('\n', at) + 1 - at));
+    memory.ok() ? checkSameMemory(*module, expected, *module, *memory) : void(++refused);
+  }
+  CHECK(refused > 0);
+}
+
+TEST_CASE("work on the host's thread needs no values", "[memory]") {
+  const std::string hlo =
+      "HloModule m, is_scheduled=true\nwork {\n p = f32[4] parameter(0)\n ROOT n = f32[4] negate(p)\n}\n"
+      "ENTRY main {\n x = f32[4] parameter(0)\n s = ((f32[4]), f32[4]) async-start(x), calls=work\n"
+      " d = f32[4] async-done(s)\n ROOT y = f32[4] abs(d)\n}\n";
+  const std::string text =
+      "BufferAssignment:\nallocation 0: size 16, parameter 0:\n value: <0 x @0> (size=16,offset=0): f32[4]\n"
+      "allocation 1: size 16, maybe-live-out:\n value: <1 y @0> (size=16,offset=0): f32[4]\n"
+      "allocation 2: size 24, preallocated-temp:\n value: <2 s{} @0> (size=16,offset=0): ((f32[4]), f32[4])\n"
+      " value: <3 s{0} @0> (size=8,offset=16): (f32[4])\n";
+  CHECK(refusalOf(fromText(*readContents(hlo), text).status()) == "assignment: a value of 'n' is missing");
+  const auto onHost = readContents(withReplaced(hlo, "calls=work", R"(async_execution_thread="host", calls=work)"));
+  CHECK(fromText(*onHost, text).value().total == 56);
+}
+
 TEST_CASE("TensorFlow's older XLA is read too", "[memory]") {
   const auto module = readData("memory/tensorflow.txt.xz");
   const Memory memory = fromText(*module, memoryFile("tensorflow-buffer-assignment.txt.xz")).value();
