@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
-prepare "${build_packages[@]}" catch2 dbus-daemon xvfb xauth xdotool graphviz git chromium \
+prepare "${build_packages[@]}" catch2 dbus-daemon xvfb xauth xdotool graphviz git chromium firefox-esr \
   python3-pytest python3-pip python3-setuptools python3-wheel python3-ipython \
   zsh groff-base desktop-file-utils appstream shared-mime-info libglib2.0-bin
 build all -DOPDIFF_TESTS=ON "$@"

@@ -14,8 +14,9 @@ set_source_files_properties(layout/worker/dot.cpp PROPERTIES COMPILE_DEFINITIONS
 
 # The report's page is compiled in. A script comes after those that it needs while it loads.
 set(reportSources page.html page.css
-  data.js dom.js camera.js detour.js pane.js gestures.js stage.js viewer.js origins.js search.js tables.js
-  details.js lists.js bars.js keys.js main.js)
+  data.js dom.js tree.js geometry.js integrity.js address.js camera.js framing.js detour.js pane.js gestures.js stage.js
+  rows.js neighbourhood.js places.js viewer.js origins.js search.js tables.js details.js summary.js lists.js panels.js
+  bars.js keys.js main.js)
 list(TRANSFORM reportSources PREPEND "${PROJECT_SOURCE_DIR}/resources/report/")
 add_custom_command(OUTPUT report_page.cpp
   COMMAND "${CMAKE_COMMAND}" "-DSOURCES=${reportSources}" -DOUTPUT=report_page.cpp
@@ -31,6 +32,7 @@ add_library(opdiff_render STATIC
   export/output.cpp
   export/pdf_file.cpp
   export/png_file.cpp
+  export/report/card_data.cpp
   export/report/details_data.cpp
   export/report/html_file.cpp
   export/report/index_data.cpp
@@ -38,6 +40,7 @@ add_library(opdiff_render STATIC
   export/report/picture_data.cpp
   export/report/report_graphs.cpp
   export/report/report_nodes.cpp
+  export/report/scheme_canvas.cpp
   export/sheet.cpp
   export/svg_canvas.cpp
   export/svg_file.cpp

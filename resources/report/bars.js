@@ -1,7 +1,8 @@
 // The words around the panes: the header, the bar above them, the notice below them and the legend.
 
 import { COLOR_ROLES } from "./data.js";
-import { button, byId, counted, faint, make, makeSvg, withCommas } from "./dom.js";
+import { byId, counted, faint, link, make, makeSvg, withCommas } from "./dom.js";
+import { showsAll } from "./places.js";
 
 /** @import { Index } from "./data.js" */
 /** @import { Viewer } from "./viewer.js" */
@@ -9,12 +10,12 @@ import { button, byId, counted, faint, make, makeSvg, withCommas } from "./dom.j
 const LEGEND_HEIGHT = 22;
 
 /** @param {Index} index */
-export function showHeader({ files, comparison, isExcerpt }) {
+export function showHeader({ title, files, comparison, isExcerpt }) {
   const names = files.map((file) => file.name).join(" → ");
   const families = `Not compared: ${files.map((file) => file.family).join(" against ")}`;
-  document.title = `${names} – opdiff`;
+  document.title = `${title ?? names} – opdiff`;
   byId("verdict").textContent = comparison?.headline ?? (files.length > 1 ? families : "One graph");
-  byId("files").textContent = names;
+  byId("files").textContent = title === undefined ? names : `${title} · ${names}`;
   for (const [label, text] of comparison?.notes ?? [])
     byId("findings").append(make("span", "", make("b", "", label), ` ${text}`));
   if (isExcerpt) {
@@ -32,49 +33,67 @@ export function showHeader({ files, comparison, isExcerpt }) {
     byId("warnings").append(make("div", "", make("b", "", "Warning: "), warning));
 }
 
+/** @param {{label: string, address: string, isShown: boolean}[]} choices */
+function choiceLinks(choices) {
+  if (choices.length < 2) return [];
+  return choices.map(({ label, address, isShown }) => {
+    const choice = link("button", address, label);
+    if (isShown) choice.ariaCurrent = "true";
+    return choice;
+  });
+}
+
 /** @param {Viewer} viewer */
-function showPosition(viewer) {
-  const total = viewer.report.changes.length;
-  const at = viewer.changeIndex();
-  byId("stepper").hidden = total === 0;
-  byId("position").textContent = at < 0 ? counted(total, "change") : `${withCommas(at + 1)} of ${withCommas(total)}`;
+function showViews({ report, place }) {
+  const views = [
+    { label: "Summary", address: "summary", view: "summary", exists: report.index.summary },
+    { label: "Map", address: "map", view: "map", exists: report.parts.length > 0 },
+    { label: report.index.comparison ? "Changes" : "Graph", address: "changes", view: "graph", exists: true },
+  ].filter(({ exists }) => exists);
+  byId("views").replaceChildren(...choiceLinks(views.map((any) => ({ ...any, isShown: any.view === place.view }))));
+}
+
+/** @param {Viewer} viewer */
+async function showPosition(viewer) {
+  const { changes, rewrites } = viewer.report;
+  const patch = viewer.place.isInstance ? (await viewer.details())?.patch : undefined;
+  const [at, total] = patch ? [patch[1], rewrites[patch[0]].results.length] : [viewer.changeIndex(), changes.length];
+  const position = `${patch ? "instance " : ""}${withCommas(at + 1)} of ${withCommas(total)}`;
+  byId("stepper").hidden = changes.length === 0;
+  byId("position").textContent = at < 0 ? counted(total, "change") : position;
 }
 
 /** @param {Viewer} viewer */
 function showPath(viewer) {
-  const { graph, place } = viewer;
-  byId("up").hidden = graph.caller === undefined;
-  byId("graph").replaceChildren(graph.name, faint(` · ${graph.summary}`));
-  byId("graph").title = graph.writtenName ?? "";
-  const choices = graph.pictures.map(({ label }, at) => {
-    const choice = button("", () => viewer.showPicture(at), label);
-    choice.ariaPressed = String(at === place.picture);
-    return choice;
-  });
-  byId("pictures").replaceChildren(...(choices.length > 1 ? choices : []));
+  const { graph, place, report } = viewer;
+  const above = viewer.addressAbove();
+  byId("up").hidden = above === undefined;
+  byId("up").setAttribute("href", `#${above ?? ""}`);
+  byId("pictures").replaceChildren(...choiceLinks(viewer.choices()));
+  byId("graph").title = place.view === "graph" ? (graph.writtenName ?? "") : "";
+  if (place.view !== "map") return byId("graph").replaceChildren(graph.name, faint(` · ${graph.summary}`));
+  const path = report.pathTo(place.part ?? 0);
+  const outer = path.slice(0, -1).flatMap((part) => [link("", `map.${part}`, report.parts[part].title), faint(" › ")]);
+  const { title, node } = report.parts[place.part ?? 0];
+  byId("graph").replaceChildren(...outer, title);
+  if (node !== undefined) byId("pictures").append(link("button", `node.${node}`, "Nodes"));
 }
 
 /** What the picture on show leaves out. @param {Viewer} viewer */
-function noticeOf({ picture, graph, place, boxes, report }) {
+function omissionOf({ picture, graph, place, nodes, boxes, report }) {
   if (!picture) return "";
-  const sentences = picture.notes.map((note) => `Layout: ${note}.`);
-  const hasAll = graph.isDrawnInFull;
+  if (place.view === "map") return "Choose a part to enter it.";
+  if (place.node !== undefined && !showsAll(picture, [place.node]))
+    return `${report.nameOf(place.node)} ${boxes.length === 0 ? "is not in this picture" : "is inside the ringed fold"}.`;
+  if (place.isInstance && !showsAll(picture, nodes))
+    return "Some of this instance lies outside the picture. The details list its nodes.";
+  if (place.near !== undefined) return `The neighbours of ${report.nameOf(place.near)}. Choose one to walk on.`;
   const folds = picture.boxes.flatMap((box) => box.fold ?? []);
-  if (place.node !== undefined && (boxes.length === 0 || picture.boxes[boxes[0]].fold)) {
-    const where = boxes.length === 0 ? "is not in this picture" : "is inside the ringed fold";
-    sentences.push(
-      `${report.nameOf(place.node)} ${where}. ${hasAll ? "" : "Export with --focus and its name to draw it."}`,
-    );
-  } else if (folds.length > 0) {
-    const nodes = Math.max(...[0, 1].map((side) => folds.reduce((sum, fold) => sum + fold.nodes[side], 0)));
-    let advice = "Search finds them; export with --focus or --view all to draw them.";
-    if (hasAll) advice = "All draws every node of this graph.";
-    if (report.index.isExcerpt) advice = "This report tells nothing more of them.";
-    sentences.push(
-      `${counted(nodes, "node")} ${nodes === 1 ? "is" : "are"} in ${counted(folds.length, "fold")}. ${advice}`,
-    );
-  }
-  return sentences.join(" ");
+  if (folds.length === 0) return "";
+  const count = Math.max(...[0, 1].map((side) => folds.reduce((sum, fold) => sum + fold.nodes[side], 0)));
+  let advice = graph.isDrawnInFull ? "All draws every node of this graph." : "Search finds them, and draws each one.";
+  if (report.index.isExcerpt) advice = "This report tells nothing more of them.";
+  return `${counted(count, "node")} ${count === 1 ? "is" : "are"} in ${counted(folds.length, "fold")}. ${advice}`;
 }
 
 /** @param {Viewer} viewer */
@@ -93,10 +112,12 @@ function showLegend({ picture, report }) {
 
 /** @param {Viewer} viewer */
 export function followWithBars(viewer) {
-  viewer.listen(() => {
-    showPosition(viewer);
+  viewer.listen(async () => {
+    const notes = viewer.picture?.notes.map((note) => `Layout: ${note}.`) ?? [];
+    showViews(viewer);
     showPath(viewer);
-    byId("notice").textContent = noticeOf(viewer);
+    byId("notice").textContent = [...notes, omissionOf(viewer)].join(" ");
     showLegend(viewer);
+    await showPosition(viewer);
   });
 }

@@ -1,35 +1,11 @@
 // Which part of a picture the panes show. They share one camera, so they move together.
 
+import { clamp } from "./geometry.js";
+
 /** @import { Point, Rect } from "./data.js" */
 
 const LARGEST_ZOOM = 4;
-const READABLE_ZOOM = 0.58;
-/** Where a picture must be cut anyway. */
-const COMFORTABLE_ZOOM = 0.8;
 const LARGEST_FIT = 1.15;
-
-/**
- * The centre nearest to `wanted` that leaves no empty band beside the picture.
- * @param {number} wanted @param {number} size @param {number} visible
- */
-function withinPicture(wanted, size, visible) {
-  return size <= visible ? size / 2 : clamp(wanted, visible / 2, size - visible / 2);
-}
-
-/** @param {number} value @param {number} least @param {number} most */
-function clamp(value, least, most) {
-  return Math.min(Math.max(value, least), most);
-}
-
-/** @param {Rect} outer @param {Rect} inner */
-export function encloses(outer, inner) {
-  return (
-    inner.x >= outer.x &&
-    inner.y >= outer.y &&
-    inner.x + inner.width <= outer.x + outer.width &&
-    inner.y + inner.height <= outer.y + outer.height
-  );
-}
 
 export class Camera {
   zoom = 1;
@@ -101,28 +77,5 @@ export class Camera {
 
   fit() {
     this.moveTo({ x: this.picture.width / 2, y: this.picture.height / 2 }, this.zoomToFit);
-  }
-
-  /** Shows all of a picture that can be read so, and else the part around `interest`. @param {Rect} interest */
-  frame(interest) {
-    const across = this.viewport.width / this.picture.width;
-    const partial = across >= READABLE_ZOOM ? Math.min(across, 1) : COMFORTABLE_ZOOM;
-    this.centreOn(interest, this.zoomToFit >= READABLE_ZOOM ? this.zoomToFit : partial);
-  }
-
-  /** Moves only if it must. @param {Rect} rect */
-  bringIntoView(rect) {
-    if (this.zoom < READABLE_ZOOM) this.frame(rect);
-    else if (!encloses(this.visibleArea, rect)) this.centreOn(rect, this.zoom);
-  }
-
-  /** @param {Rect} rect @param {number} zoom */
-  centreOn(rect, zoom) {
-    const width = this.viewport.width / zoom;
-    const height = this.viewport.height / zoom;
-    // Of a box larger than the pane, its head is what matters.
-    const x = withinPicture(rect.x + Math.min(rect.width, width) / 2, this.picture.width, width);
-    const y = withinPicture(rect.y + Math.min(rect.height, 0.8 * height) / 2, this.picture.height, height);
-    this.moveTo({ x, y }, zoom);
   }
 }

@@ -2,9 +2,11 @@
 
 /**
  * @typedef {{x: number, y: number}} Point
- * @typedef {Point & {width: number, height: number}} Rect
+ * @typedef {{width: number, height: number}} Size
+ * @typedef {Point & Size} Rect
  *
  * @typedef {object} Index
+ * @property {string} [title]
  * @property {InputFile[]} files
  * @property {boolean} isExcerpt it holds one picture, and only the nodes that are drawn there
  * @property {Comparison} [comparison]
@@ -12,12 +14,18 @@
  * @property {Graph[]} graphs
  * @property {Nodes} nodes
  * @property {Origins} [origins]
+ * @property {Part[]} parts of the map, the whole model first. An excerpt has none.
+ * @property {true} [summary] there is a block of its pages
+ * @property {"summary" | "map" | "graph"} opensOn
  * @property {number} firstGraph
  * @property {number} [selected]
- * @property {string} limits why a graph may have no picture
+ * @property {{role: string, file: string, sides: number}[]} panes
+ * @property {Arrangement} arrangement
+ * @property {number[]} legend of a neighbourhood
  * @property {string[]} legendEntries SVG
  * @property {string} styles CSS
  *
+ * @typedef {"auto" | "side" | "stacked" | "overlay"} Arrangement
  * @typedef {{name: string, family: string, warnings: string[]}} InputFile
  *
  * @typedef {object} Comparison
@@ -26,6 +34,7 @@
  * @property {string[]} withheld what could not be compared, and how to get it
  * @property {[label: string, text: string][]} notes lines of the text report
  * @property {{title: string, results: number[]}[]} rewrites with the node that each instance ends in
+ * @property {{count: number, title: string, rewrites: number[]}[]} groups none, or each rewrite is in one
  * @property {number[]} changes in reading order
  *
  * @typedef {object} Graph
@@ -41,6 +50,16 @@
  * @property {{label: string, number: number}[]} pictures the most folded first
  * @property {boolean} isDrawnInFull one of them has no folds
  *
+ * @typedef {object} Part
+ * @property {string} title
+ * @property {string} summary "212 nodes, 64 changes"
+ * @property {number} [parent]
+ * @property {number[]} children
+ * @property {number} [node] where it starts: its first change, if it has one
+ * @property {number} [picture] of its inside
+ *
+ * @typedef {Size & {markup: string, links: (Rect & {address: string, words: string})[]}} SummaryPage
+ *
  * @typedef {object} Nodes
  * @property {number} firstAfter
  * @property {number} perBlock of details
@@ -50,6 +69,8 @@
  * @property {number[]} graphs
  * @property {number[]} statuses indices of STATUSES
  * @property {number[]} partners -1 for none
+ * @property {number[]} cards -1 in a graph that a picture draws in full
+ * @property {number} cardsPerBlock
  *
  * @typedef {object} Origins each text and each stack is there once
  * @property {Tree} frames "/src/model.py:36" and its caller
@@ -74,6 +95,7 @@
  * @property {Page} page with no title if that is the node's name. A pair's tables are on its later node's.
  * @property {number[]} [callees] graphs
  * @property {[number, number]} [patch] a rewrite and its instance
+ * @property {number[]} [instance] of the node that one ends in: all its nodes
  */
 
 /**
@@ -86,14 +108,30 @@
  * @property {PaneData[]} panes
  * @property {string[]} marks SVG, drawn from the corner of whatever names it
  *
- * @typedef {{nodes: number[], holds?: number[], fold?: Fold}} Box `holds` are the nodes that it stands for besides
+ * @typedef {{nodes: number[], holds?: number[], fold?: Fold, part?: number}} Box `holds` are the nodes that it stands for besides
  * @typedef {{title: string, nodes: number[], page: Page}} Fold
  * @typedef {{role: string, file: string, graph: string, shapes: Shape[], edges: Edge[], obstacles: number[][][]}} PaneData
  *   for each level that has stubs, the x, y, width and height of what they go round
  * @typedef {"node" | "fold" | "port" | "frame" | "caption" | "portLabel" | "chip" | "inputs" | "users"} ShapeKind
- * @typedef {Rect & {radius: number, kind: ShapeKind, colorRole: number, box: number, mark: number}} Shape
+ * @typedef {Rect & {radius: number, kind: ShapeKind, colorRole: number, box: number, mark: number, leadsTo?: number}} Shape
  * @typedef {{ends: number[][], level: number, isControl?: true}} Stub the x and y of its first two and last two points
  * @typedef {{from: number, to: number, colorRole: number, line?: Rect & {mark: number}, stub?: Stub}} Edge has one of the two
+ */
+
+/**
+ * A box and its chips, drawn but not placed.
+ * @typedef {object} Card
+ * @property {number} width
+ * @property {number} height
+ * @property {number} margin the width of its chips
+ * @property {Box[]} boxes
+ * @property {Shape[][]} shapes by pane, from its corner and its first box; one list if the panes agree
+ * @property {CardEdge[]} inputs
+ * @property {CardEdge[]} users
+ * @property {string[]} marks those of its block
+ *
+ * @typedef {{node: number, roles: number[], isControl?: boolean, badge?: number}} CardEdge `node` is at its far end,
+ *   `roles` are colour roles by pane or -1, and `badge` is a mark
  */
 
 export const STATUSES = ["same", "changed", "removed", "added"];
@@ -144,6 +182,8 @@ export class Report {
     this.nodes = index.nodes;
     this.changes = index.comparison?.changes ?? [];
     this.rewrites = index.comparison?.rewrites ?? [];
+    this.groups = index.comparison?.groups ?? [];
+    this.parts = index.parts;
   }
 
   /** @param {number} number */
@@ -155,6 +195,43 @@ export class Report {
   async details(node) {
     const block = /** @type {Details[]} */ (await readBlock(`details-${Math.floor(node / this.nodes.perBlock)}`));
     return block[node % this.nodes.perBlock];
+  }
+
+  summaryPages() {
+    return /** @type {Promise<SummaryPage[]>} */ (parseBlock("summary-pages"));
+  }
+
+  /** @param {number} node */
+  hasCard(node) {
+    return this.nodes.cards[node] >= 0;
+  }
+
+  /** @param {number} number @returns {Promise<Card>} */
+  async card(number) {
+    const { cardsPerBlock } = this.nodes;
+    const block = await readBlock(`cards-${Math.floor(number / cardsPerBlock)}`);
+    const { cards, marks } = /** @type {{cards: Omit<Card, "marks">[], marks: string[]}} */ (block);
+    return { ...cards[number % cardsPerBlock], marks };
+  }
+
+  /** The nodes of the rewrite's instance that it is in, if any. @param {number} node */
+  async instanceAround(node) {
+    const { patch } = await this.details(node);
+    return (patch && (await this.details(this.rewrites[patch[0]].results[patch[1]])).instance) ?? [];
+  }
+
+  /** As they are listed. With none to start from, the first or last. @param {number | undefined} rewrite @param {1 | -1} direction */
+  rewriteBeside(rewrite, direction) {
+    const order = this.groups.length > 0 ? this.groups.flatMap((group) => group.rewrites) : [...this.rewrites.keys()];
+    return order.at(
+      rewrite === undefined ? Math.min(0, direction) : (order.indexOf(rewrite) + direction) % order.length,
+    );
+  }
+
+  /** The parts from the whole model down to this one. @param {number} part @returns {number[]} */
+  pathTo(part) {
+    const { parent } = this.parts[part];
+    return parent === undefined ? [part] : [...this.pathTo(parent), part];
   }
 
   /** @param {number} node */

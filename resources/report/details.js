@@ -10,19 +10,27 @@ import { renderTable } from "./tables.js";
 const FIRST_LISTED = 12;
 
 export class DetailsPanel {
+  /** @type {number[]} of the selected node */
+  #callees = [];
+
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.viewer = viewer;
     this.report = viewer.report;
     viewer.listen(async () => {
-      byId("details").replaceChildren(...(await this.#contents()));
-      byId("details").scrollTop = 0;
+      const element = byId("details");
+      const contents = await this.#contents();
+      // A link that the keyboard followed is about to go.
+      if (element.querySelector(":focus-visible")) element.focus();
+      element.replaceChildren(...contents);
+      element.scrollTop = 0;
     });
   }
 
   async #contents() {
     const { report } = this;
     const { graph, picture, place } = this.viewer;
+    this.#callees = (await this.viewer.details())?.callees ?? [];
     if (place.node !== undefined) {
       const [title, subtitles, , lists] = (await report.details(place.node)).page;
       const [, , tables] = (await report.details(report.latestOf(place.node))).page;
@@ -30,8 +38,7 @@ export class DetailsPanel {
     }
     const fold = place.fold === undefined ? undefined : picture?.boxes[place.fold].fold;
     if (fold) {
-      const opens = graph.isDrawnInFull;
-      const hint = opens ? "Folded. Double-click it, or press Return, to see it among all the nodes." : "Folded.";
+      const hint = "Folded. Double-click it, or press Return, to see its nodes.";
       const [title, , tables, lists] = fold.page;
       return this.#page([
         title,
@@ -74,10 +81,15 @@ export class DetailsPanel {
   /** @param {Span} span @returns {Child | Child[]} */
   #span(span) {
     if (typeof span === "string") return wrappable(span);
-    if (typeof span === "number") return link(this.report.nameOf(span), () => this.viewer.goToNode(span));
+    if (typeof span === "number") return link("", `node.${span}`, ...wrappable(this.report.nameOf(span)));
     const { text, style, node, graph } = span;
-    if (node !== undefined) return link(text, () => this.viewer.goToNode(node));
-    if (graph !== undefined) return link(text, () => this.viewer.goToGraph(graph));
+    if (node !== undefined) return link("", `node.${node}`, ...wrappable(text));
+    if (graph !== undefined)
+      return link(
+        "",
+        this.#callees.includes(graph) ? this.viewer.addressOfCallee(graph) : `${graph}.0`,
+        ...wrappable(text),
+      );
     if (style === "break") return make("br", "");
     return style === "strong"
       ? make("b", "", text)

@@ -18,10 +18,17 @@ export function make(tag, className, ...children) {
 
 /**
  * @template {keyof SVGElementTagNameMap} Tag
- * @param {Tag} tag
+ * @param {Tag} tag @param {Record<string, string | number>} attributes
  */
-export function makeSvg(tag) {
-  return document.createElementNS("http://www.w3.org/2000/svg", tag);
+export function makeSvg(tag, attributes = {}) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  return element;
+}
+
+/** The text as markup, for an element's content. @param {string} text */
+export function escaped(text) {
+  return make("span", "", text).innerHTML;
 }
 
 /** @param {string} id */
@@ -48,14 +55,10 @@ export function button(className, action, ...children) {
   return element;
 }
 
-/** @param {string} text @param {() => void} action */
-export function link(text, action) {
-  const element = make("a", "", ...wrappable(text));
-  element.href = "#";
-  element.addEventListener("click", (event) => {
-    event.preventDefault();
-    action();
-  });
+/** @param {string} className @param {string} address what follows the "#" @param {Child[]} children */
+export function link(className, address, ...children) {
+  const element = make("a", className, ...children);
+  element.href = `#${address}`;
   return element;
 }
 

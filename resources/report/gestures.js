@@ -4,7 +4,9 @@
 /** @import { Point } from "./data.js" */
 
 /** A press that moves fewer pixels is a click. */
-const LEAST_DRAG = 4;
+const LEAST_DRAG = { mouse: 4, finger: 10 };
+/** Not every browser counts taps, so a second one this soon and this near makes a double. */
+const DOUBLE_TAP = { milliseconds: 350, pixels: 20 };
 const PIXELS_PER_WHEEL_LINE = 33;
 const WHEEL_PIXELS_PER_DOUBLING = 400;
 /** A pinch on a touch pad arrives as small turns of the wheel with Ctrl held. */
@@ -17,10 +19,29 @@ function spanOf(points) {
   return { middle: { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 }, length: Math.hypot(a.x - b.x, a.y - b.y) };
 }
 
+/** @type {{first: MouseEvent, onDouble: () => void} | undefined} */
+let lastClick;
+
+// A first click may open the details or redraw the panes, so the second counts wherever it then lands.
+addEventListener(
+  "click",
+  (event) => {
+    if (!lastClick) return;
+    const { first, onDouble } = lastClick;
+    lastClick = undefined;
+    const isNear = Math.hypot(event.x - first.x, event.y - first.y) < DOUBLE_TAP.pixels;
+    if (!isNear || (event.detail !== 2 && event.timeStamp - first.timeStamp > DOUBLE_TAP.milliseconds)) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+    onDouble();
+  },
+  { capture: true },
+);
+
 /**
  * @param {HTMLElement} surface
  * @param {Camera} camera
- * @param {Record<"click" | "doubleClick" | "hover", (point: Point) => void>} on told places in the picture
+ * @param {Record<"click" | "hover", (point: Point) => void> & {doubleClick: () => void}} on told places in the picture
  */
 export function attachGestures(surface, camera, on) {
   /** @type {Map<number, Point>} where each pressed pointer last moved the camera */
@@ -41,7 +62,7 @@ export function attachGestures(surface, camera, on) {
     const last = pointers.get(event.pointerId);
     const pixel = pixelOf(event);
     if (!last) return on.hover(camera.toPicture(pixel));
-    hasDragged ||= spanOf([last, pixel]).length >= LEAST_DRAG;
+    hasDragged ||= spanOf([last, pixel]).length >= LEAST_DRAG[event.pointerType === "touch" ? "finger" : "mouse"];
     if (!hasDragged) return;
     const from = spanOf([...pointers.values()]);
     pointers.set(event.pointerId, pixel);
@@ -49,12 +70,13 @@ export function attachGestures(surface, camera, on) {
     camera.panBy(to.middle.x - from.middle.x, to.middle.y - from.middle.y);
     if (from.length > 0 && to.length > 0) camera.zoomBy(to.length / from.length, to.middle);
   });
-  surface.addEventListener("pointerup", (event) => {
-    const isClick = pointers.delete(event.pointerId) && !hasDragged && event.button === 0;
-    if (isClick) on.click(camera.toPicture(pixelOf(event)));
-  });
+  surface.addEventListener("pointerup", (event) => pointers.delete(event.pointerId));
   surface.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
-  surface.addEventListener("dblclick", (event) => on.doubleClick(camera.toPicture(pixelOf(event))));
+  surface.addEventListener("click", (event) => {
+    if (hasDragged) return;
+    lastClick = { first: event, onDouble: on.doubleClick };
+    on.click(camera.toPicture(pixelOf(event)));
+  });
 
   const onWheel = (/** @type {WheelEvent} */ event) => {
     event.preventDefault();

@@ -3,24 +3,27 @@
 import { button, byId, make } from "./dom.js";
 
 /** @import { Lists } from "./lists.js" */
+/** @import { Panels } from "./panels.js" */
 /** @import { Viewer } from "./viewer.js" */
 
 const ZOOM_STEP = 1.25;
 const PAN_STEP = 80;
 const KEY_HELP = [
-  ["N, P", "the next or previous change, in any graph"],
+  ["N, P", "the next or previous change in any graph, or instance of a chosen rewrite"],
   ["Shift+N, Shift+P", "the next or previous rewrite"],
   ["/, Ctrl+F", "search"],
   ["F3, Shift+F3", "the next or previous match; in the search field, Return too"],
   ["Return, double-click", "enter the selected node's callee, or a fold"],
-  ["U", "go up to the caller"],
-  ["V", "this graph's other picture: folded or in full"],
+  ["U", "go up to the caller that was entered, or out of a part of the map"],
+  ["S, M, C", "the summary, the map, the changes"],
+  ["V", "this graph's next picture: folded, in full, or the selected node's neighbours"],
+  ["D", "give the details the keyboard, to scroll them, or take it back"],
   ["Esc", "select nothing"],
   ["Drag, arrows, Shift+wheel", "pan"],
   ["Page Up, Page Down", "pan by a screen"],
   ["Wheel, pinch, +, -", "zoom"],
   ["F, 1", "fit, or actual size"],
-  ["Alt+←, Alt+→", "back and forward among the graphs"],
+  ["Alt+←, Alt+→", "back and forward, step by step"],
 ];
 
 function makeKeyDialog() {
@@ -40,8 +43,14 @@ function chordOf({ key, shiftKey, ctrlKey, metaKey, altKey }) {
   return `${altKey ? "Alt+" : ""}${ctrlKey || metaKey ? "Ctrl+" : ""}${shift}${key.length === 1 ? key.toLowerCase() : key}`;
 }
 
-/** @param {Viewer} viewer @param {Lists} lists */
-export function bindKeys(viewer, { searchTab }) {
+/** @param {Viewer} viewer */
+function nextPicture(viewer) {
+  const choices = viewer.choices();
+  return choices.at((choices.findIndex((choice) => choice.isShown) + 1) % choices.length)?.address;
+}
+
+/** @param {Viewer} viewer @param {Lists} lists @param {Panels} panels */
+export function bindKeys(viewer, { searchTab }, panels) {
   const { camera } = viewer.stage;
   const dialog = makeKeyDialog();
   const query = /** @type {HTMLInputElement} */ (byId("query"));
@@ -55,21 +64,19 @@ export function bindKeys(viewer, { searchTab }) {
   const inQuery = { Enter: anywhere.F3, "Shift+Enter": anywhere["Shift+F3"], Escape: () => query.blur() };
   /** @type {Record<string, () => void>} */
   const onPage = {
-    n: () => viewer.stepChange(1),
-    p: () => viewer.stepChange(-1),
+    n: () => viewer.step(1),
+    p: () => viewer.step(-1),
     "Shift+n": () => viewer.stepRewrite(1),
     "Shift+p": () => viewer.stepRewrite(-1),
     "/": startSearch,
     Enter: () => viewer.enter(),
-    u: () => viewer.goToCaller(),
-    v: () => viewer.showPicture((viewer.place.picture + 1) % Math.max(1, viewer.graph.pictures.length)),
-    Escape: () => viewer.deselect(),
-    ArrowLeft: () => camera.panBy(PAN_STEP, 0),
-    ArrowRight: () => camera.panBy(-PAN_STEP, 0),
-    ArrowUp: () => camera.panBy(0, PAN_STEP),
-    ArrowDown: () => camera.panBy(0, -PAN_STEP),
-    PageUp: () => camera.panBy(0, 0.9 * camera.viewport.height),
-    PageDown: () => camera.panBy(0, -0.9 * camera.viewport.height),
+    u: () => viewer.goTo(() => viewer.addressAbove()),
+    s: () => viewer.goTo(() => (viewer.report.index.summary ? "summary" : undefined)),
+    m: () => viewer.goTo(() => (viewer.report.parts.length > 0 ? "map" : undefined)),
+    c: () => viewer.goTo(() => "changes"),
+    v: () => viewer.goTo(() => nextPicture(viewer)),
+    d: () => panels.switchToDetails(),
+    Escape: () => (document.activeElement?.closest("#details") ? panels.switchToDetails() : viewer.deselect()),
     "+": () => camera.zoomBy(ZOOM_STEP),
     "=": () => camera.zoomBy(ZOOM_STEP),
     "-": () => camera.zoomBy(1 / ZOOM_STEP),
@@ -78,19 +85,31 @@ export function bindKeys(viewer, { searchTab }) {
     "?": () => dialog.showModal(),
   };
 
+  /** @type {Record<string, () => void>} in a panel, these scroll it instead */
+  const onPanes = {
+    ArrowLeft: () => camera.panBy(PAN_STEP, 0),
+    ArrowRight: () => camera.panBy(-PAN_STEP, 0),
+    ArrowUp: () => camera.panBy(0, PAN_STEP),
+    ArrowDown: () => camera.panBy(0, -PAN_STEP),
+    PageUp: () => camera.panBy(0, 0.9 * camera.viewport.height),
+    PageDown: () => camera.panBy(0, -0.9 * camera.viewport.height),
+  };
+
   addEventListener("keydown", (event) => {
     const chord = chordOf(event);
     const pressesControl = chord === "Enter" && document.activeElement?.matches("a, button, summary");
-    const action = anywhere[chord] ?? (event.target === query ? inQuery : onPage)[chord];
+    const isInPanel = viewer.place.view === "summary" || document.activeElement?.closest("#details, nav");
+    const keys = event.target === query ? inQuery : { ...onPage, ...(isInPanel ? {} : onPanes) };
+    const action = anywhere[chord] ?? keys[chord];
     if (!action || pressesControl || dialog.open) return;
     event.preventDefault();
     action();
   });
-  // A button that the mouse pressed gives up the focus, so that Return goes on to act on the selection.
+  // A button or link that the mouse pressed gives up the focus, so that Return goes on to act on the selection.
   addEventListener("click", ({ detail }) => {
     const focused = document.activeElement;
-    if (detail > 0 && focused instanceof HTMLButtonElement) focused.blur();
+    if (detail > 0 && focused instanceof HTMLElement && focused.matches("a, button")) focused.blur();
   });
-  const buttonKeys = { next: "n", previous: "p", up: "u", "zoom-in": "+", "zoom-out": "-", fit: "f", help: "?" };
+  const buttonKeys = { next: "n", previous: "p", "zoom-in": "+", "zoom-out": "-", fit: "f", help: "?" };
   for (const [id, key] of Object.entries(buttonKeys)) byId(id).addEventListener("click", onPage[key]);
 }

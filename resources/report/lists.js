@@ -1,11 +1,13 @@
-// The three lists beside the panes: the rewrites, the graphs, and what a search finds.
+// The lists beside the panes: the rewrites, the parts of the map, the graphs, and what a search finds.
 
 import { COLOR_ROLES } from "./data.js";
-import { button, byId, counted, make, PagedList, withCommas, wrappable } from "./dom.js";
+import { button, byId, counted, link, make, PagedList, withCommas, wrappable } from "./dom.js";
 import { searchNodes } from "./search.js";
+import { Branch } from "./tree.js";
 
 /** @import { Viewer } from "./viewer.js" */
 
+const FIRST_NESTED = 10;
 /** By status. */
 const GLYPHS = [
   { text: "", colorRole: COLOR_ROLES.same },
@@ -22,6 +24,11 @@ function glyph(status) {
 /** @param {string} title @param {string} remark */
 function twoLines(title, remark) {
   return make("span", "", ...wrappable(title), make("small", "", remark));
+}
+
+/** @param {number} count @param {string} sign */
+function countOf(count, sign = "") {
+  return make("b", "", withCommas(count) + sign);
 }
 
 class ListTab {
@@ -46,24 +53,24 @@ class ListTab {
 }
 
 class ChangesTab extends ListTab {
-  /** @type {Map<number, PagedList<number>>} of the rewrites that are open */
-  #instances = new Map();
+  /** @type {Branch<number>[]} by group, once its row is made */
+  #groups = [];
+  /** @type {Branch<number>[]} by rewrite */
+  #rewrites = [];
 
   /** @param {Viewer} viewer */
   constructor(viewer) {
     super("Changes", viewer);
-    const { rewrites, graphs, index } = this.report;
-    this.rewrites = new PagedList(rewrites, ({ title, results }, at) => {
-      const choose = () => (this.#instances.has(at) ? this.#close(at) : viewer.goToNode(results[0]));
-      const row = button("row", choose, make("b", "", `${withCommas(results.length)} ×`), make("span", "", title));
-      row.ariaExpanded = "false";
-      return make("div", "", row);
-    });
+    const { rewrites, groups, graphs, index } = this.report;
+    this.list =
+      groups.length > 0
+        ? new PagedList([...groups.keys()], (group) => this.#groupRow(group))
+        : this.#listOf([...rewrites.keys()]);
     const properties = graphs.flatMap((graph, at) => graph.changedProperties.map((key) => ({ key, at })));
     const propertyRows = new PagedList(properties, ({ key, at }) =>
-      button("row", () => viewer.goToGraph(at), glyph(1), twoLines(key, `a property of ${graphs[at].name}`)),
+      link("row", `${at}.0`, glyph(1), twoLines(key, `a property of ${graphs[at].name}`)),
     );
-    this.element.append(this.rewrites.element, propertyRows.element);
+    this.element.append(this.list.element, propertyRows.element);
     const { verdict, headline } = index.comparison ?? {};
     const style = verdict === "inconclusive" ? `inconclusive role${COLOR_ROLES.holdsChanges}` : "faint";
     if (verdict !== "different") this.element.append(make("p", style, `${headline}.`));
@@ -73,34 +80,73 @@ class ChangesTab extends ListTab {
 
   async follow() {
     const patch = (await this.viewer.details())?.patch;
-    this.mark(patch && this.#open(patch[0]).rowAt(patch[1]));
+    if (!patch) return this.mark(undefined);
+    const [rewrite, instance] = patch;
+    const group = this.report.groups.findIndex((any) => any.rewrites.includes(rewrite));
+    if (group >= 0) this.list.rowAt(group);
+    const list = group < 0 ? this.list : this.#groups[group].open();
+    list.rowAt(list.items.indexOf(rewrite));
+    this.mark(this.#rewrites[rewrite].open().rowAt(instance));
+  }
+
+  /** @param {number} group */
+  #groupRow(group) {
+    const { count, title, rewrites } = this.report.groups[group];
+    const row = link("row", `group.${group}`, countOf(count), twoLines(title, counted(rewrites.length, "rewrite")));
+    this.#groups[group] = new Branch(row, () => this.#listOf(rewrites, FIRST_NESTED));
+    return this.#groups[group].element;
+  }
+
+  /** @param {number[]} rewrites @param {number} [firstPage] */
+  #listOf(rewrites, firstPage) {
+    return new PagedList(rewrites, (rewrite) => this.#rewriteRow(rewrite), firstPage);
   }
 
   /** @param {number} rewrite */
-  #open(rewrite) {
-    const holder = this.rewrites.rowAt(rewrite);
-    let list = this.#instances.get(rewrite);
-    if (list) return list;
-    list = new PagedList(
-      this.report.rewrites[rewrite].results,
-      (node) => {
-        const graph = this.report.nodes.graphs[node] === 0 ? "" : `in ${this.report.graphOf(node).name}`;
-        return button("row", () => this.viewer.goToNode(node), twoLines(this.report.nameOf(node), graph));
-      },
-      10,
-    );
-    list.element.className = "instances";
-    this.#instances.set(rewrite, list);
-    holder.append(list.element);
-    holder.children[0].ariaExpanded = "true";
-    return list;
+  #rewriteRow(rewrite) {
+    const { report } = this;
+    const { title, results } = report.rewrites[rewrite];
+    const instanceRow = (/** @type {number} */ node, /** @type {number} */ instance) => {
+      const graph = report.nodes.graphs[node] === 0 ? "" : `in ${report.graphOf(node).name}`;
+      return link("row", `rewrite.${rewrite}.${instance}`, twoLines(report.nameOf(node), graph));
+    };
+    const row = link("row", `rewrite.${rewrite}`, countOf(results.length, " ×"), make("span", "", title));
+    this.#rewrites[rewrite] = new Branch(row, () => new PagedList(results, instanceRow, FIRST_NESTED));
+    return this.#rewrites[rewrite].element;
+  }
+}
+
+class ScopesTab extends ListTab {
+  /** @type {Branch<number>[]} by part */
+  #branches = [];
+
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    super("Scopes", viewer);
+    this.list = this.#listInside(0);
+    this.element.append(this.list.element);
   }
 
-  /** @param {number} rewrite */
-  #close(rewrite) {
-    this.#instances.get(rewrite)?.element.remove();
-    this.#instances.delete(rewrite);
-    this.rewrites.rowAt(rewrite).children[0].ariaExpanded = "false";
+  follow() {
+    let { list } = this;
+    let row;
+    for (const part of this.report.pathTo(this.viewer.place.part ?? 0).slice(1)) {
+      row = list.rowAt(list.items.indexOf(part)).querySelector("a") ?? undefined;
+      list = this.#branches[part]?.open() ?? list;
+    }
+    this.mark(row);
+  }
+
+  /** @param {number} outer @returns {PagedList<number>} */
+  #listInside(outer) {
+    const { parts } = this.report;
+    return new PagedList(parts[outer].children, (part) => {
+      const { title, summary, children } = parts[part];
+      const row = link("row", `map.${part}`, twoLines(title, summary));
+      if (children.length === 0) return make("div", "leaf", row);
+      this.#branches[part] = new Branch(row, () => this.#listInside(part));
+      return this.#branches[part].element;
+    });
   }
 }
 
@@ -113,18 +159,16 @@ class GraphsTab extends ListTab {
     this.order = [...graphs.keys()].sort((a, b) => rank(a) - rank(b));
     this.list = new PagedList(this.order, (at) => {
       const graph = graphs[at];
-      const remark = graph.summary + (graph.pictures.length > 0 ? "" : ", not drawn");
       const glyphs = index.comparison ? [glyph(graph.isChanged ? [2, 3, 1][graph.sides - 1] : 0)] : [];
-      return button("row", () => viewer.goToGraph(at), ...glyphs, twoLines(graph.name, remark));
+      return link("row", `${at}.0`, ...glyphs, twoLines(graph.name, graph.summary));
     });
     const changed = index.comparison ? `, ${withCommas(graphs.filter((any) => any.isChanged).length)} changed` : "";
-    const undrawn = graphs.filter((graph) => graph.pictures.length === 0).length;
-    const limits = undrawn > 0 ? `. ${withCommas(undrawn)} not drawn: ${index.limits}` : "";
-    this.element.append(make("p", "faint", counted(graphs.length, "graph") + changed + limits), this.list.element);
+    this.element.append(make("p", "faint", counted(graphs.length, "graph") + changed), this.list.element);
   }
 
   follow() {
-    this.mark(this.list.rowAt(this.order.indexOf(this.viewer.place.graph)));
+    const { view, graph } = this.viewer.place;
+    this.mark(view === "graph" ? this.list.rowAt(this.order.indexOf(graph)) : undefined);
   }
 }
 
@@ -155,7 +199,7 @@ class SearchTab extends ListTab {
       const { ops, statuses } = this.report.nodes;
       const text = twoLines(this.report.nameOf(node), `${ops[node]} in ${this.report.graphOf(node).name}`);
       const glyphs = this.report.index.comparison ? [glyph(statuses[node])] : [];
-      return button("row", () => this.viewer.goToNode(node), ...glyphs, text);
+      return link("row", `node.${node}`, ...glyphs, text);
     });
     this.element.replaceChildren(make("p", "faint", status), this.#matches.element);
   }
@@ -163,9 +207,10 @@ class SearchTab extends ListTab {
   /** @param {1 | -1} direction */
   step(direction) {
     const nodes = this.#matches?.items ?? [];
-    this.viewer.goToChosen(() => {
+    this.viewer.goTo(() => {
       const at = this.#selectedIndex();
-      return nodes.at(at < 0 ? Math.min(0, direction) : (at + direction) % nodes.length);
+      const node = nodes.at(at < 0 ? Math.min(0, direction) : (at + direction) % nodes.length);
+      return node === undefined ? undefined : `node.${node}`;
     });
   }
 
@@ -187,6 +232,7 @@ export class Lists {
     this.searchTab = new SearchTab(viewer);
     this.tabs = [
       ...(viewer.report.index.comparison ? [new ChangesTab(viewer)] : []),
+      ...(viewer.report.parts[0]?.children.length > 0 ? [new ScopesTab(viewer)] : []),
       new GraphsTab(viewer),
       this.searchTab,
     ];
@@ -203,7 +249,7 @@ export class Lists {
     });
   }
 
-  /** @param {ChangesTab | GraphsTab | SearchTab} tab */
+  /** @param {ChangesTab | ScopesTab | GraphsTab | SearchTab} tab */
   #show(tab) {
     for (const [i, element] of this.buttons.entries()) element.ariaSelected = String(this.tabs[i] === tab);
     byId("list").replaceChildren(tab.element);

@@ -3,27 +3,32 @@
 import { followWithBars, showHeader } from "./bars.js";
 import { Report } from "./data.js";
 import { DetailsPanel } from "./details.js";
-import { byId, make } from "./dom.js";
+import { isWhole, showDamage } from "./integrity.js";
 import { bindKeys } from "./keys.js";
 import { Lists } from "./lists.js";
+import { Panels } from "./panels.js";
+import { SummaryPanel } from "./summary.js";
 import { Viewer } from "./viewer.js";
 
 /** @param {unknown} error */
 function showFailure(error) {
   console.error(error);
-  byId("warnings").append(make("div", "", `This report is damaged, or the browser is too old to read it (${error}).`));
+  showDamage(String(error));
 }
 
 async function openPage() {
+  if (!(await isWhole())) return showDamage();
   const report = await Report.open();
   const styles = new CSSStyleSheet();
   styles.replaceSync(report.index.styles);
   document.adoptedStyleSheets = [styles];
   showHeader(report.index);
   const viewer = new Viewer(report, showFailure);
+  const panels = new Panels(viewer);
   followWithBars(viewer);
   new DetailsPanel(viewer);
-  bindKeys(viewer, new Lists(viewer));
+  if (report.index.summary) new SummaryPanel(viewer, await report.summaryPages());
+  bindKeys(viewer, new Lists(viewer), panels);
   viewer.start();
 }
 

@@ -1,9 +1,9 @@
 // One pane. It has elements only for what is in or near the view, and from afar only for plain blots.
 
-import { encloses } from "./camera.js";
 import { COLOR_ROLES } from "./data.js";
 import { detour } from "./detour.js";
 import { make, makeSvg } from "./dom.js";
+import { encloses, grown, overlaps } from "./geometry.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Edge, PaneData, Point, Rect, Shape, Stub } from "./data.js" */
@@ -16,16 +16,6 @@ const SPARE = 0.5;
 /** Covers what a box draws beyond its rectangle. */
 const OVERHANG = 60;
 const RING_GAP = 3;
-
-/** @param {Rect} a @param {Rect} b */
-function overlaps(a, b) {
-  return a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height;
-}
-
-/** @param {Rect} rect @param {number} x @param {number} y */
-function grown(rect, x, y) {
-  return { x: rect.x - x, y: rect.y - y, width: rect.width + 2 * x, height: rect.height + 2 * y };
-}
 
 export class Pane {
   /** @type {{area: Rect, zoom: number} | null} */

@@ -3,10 +3,12 @@
 import { Camera } from "./camera.js";
 import { COLOR_ROLES } from "./data.js";
 import { byId, make } from "./dom.js";
+import { READABLE_ZOOM, viewAround, zoomsFor } from "./framing.js";
+import { encloses, united } from "./geometry.js";
 import { attachGestures } from "./gestures.js";
 import { Pane } from "./pane.js";
 
-/** @import { Picture, Shape } from "./data.js" */
+/** @import { Arrangement, Picture, Rect, Shape } from "./data.js" */
 
 /**
  * @typedef {object} StageListener
@@ -15,37 +17,78 @@ import { Pane } from "./pane.js";
  * @property {(pane: Pane, shape: Shape) => string} toolTip
  */
 
+/** In pixels: less than this is too narrow for two panes. */
+const LEAST_WIDTH_FOR_TWO = 600;
+/** Side by side is the more familiar, so stacking has to gain something. */
+const LEAST_GAIN = 1.1;
+const CAPTION_HEIGHT = 29;
+
 export class Stage {
   /** @type {Pane[]} */
   panes = [];
   camera = new Camera(() => this.#redraw());
   #sizes = new ResizeObserver(() => this.measure());
 
-  /** @param {StageListener} listener */
-  constructor(listener) {
+  #mayStackToFit = false;
+
+  /** @param {Arrangement} arrangement as it was asked for @param {StageListener} listener */
+  constructor(arrangement, listener) {
+    this.arrangement = arrangement;
     this.listener = listener;
+    addEventListener("resize", () => this.#arrange());
   }
 
-  /** @param {Picture} picture */
-  show(picture) {
-    this.panes = picture.panes.map((data) => new Pane(data, picture.marks));
+  /** @param {Picture | undefined} picture @param {boolean} isPassing it is one of a walk, whose panes must not jump about */
+  show(picture, isPassing) {
+    this.#sizes.disconnect();
+    this.panes = picture?.panes.map((data) => new Pane(data, picture.marks)) ?? [];
+    if (!picture) return byId("panes").replaceChildren(make("p", "faint", "This graph has no nodes."));
     for (const pane of this.panes) this.#listenTo(pane);
     byId("panes").replaceChildren(...this.panes.map((pane) => pane.element));
     this.camera.picture = picture;
-    this.#sizes.disconnect();
+    this.#mayStackToFit = this.arrangement === "auto" && !isPassing;
+    this.#arrange();
     this.#sizes.observe(this.panes[0].surface);
   }
 
-  /** @param {string} reason */
-  showNothing(reason) {
-    this.panes = [];
-    byId("panes").replaceChildren(make("p", "faint", reason));
-  }
-
+  /** Whether the panes have another size than they had. */
   measure() {
     const { width, height } = this.panes[0]?.surface.getBoundingClientRect() ?? this.camera.viewport;
     const old = this.camera.viewport;
-    if (width > 0 && height > 0 && (width !== old.width || height !== old.height)) this.camera.resize(width, height);
+    const hasResized = width > 0 && height > 0 && (width !== old.width || height !== old.height);
+    if (hasResized) this.camera.resize(width, height);
+    return hasResized;
+  }
+
+  /** Shows all of a picture that can be read so, and else the part around `interest`. @param {Rect} interest */
+  frame(interest, needsAll = false) {
+    const { picture, viewport, zoomToFit } = this.camera;
+    if (zoomToFit >= READABLE_ZOOM) this.camera.fit();
+    else this.#lookAt(interest, zoomsFor(interest, needsAll, picture, viewport));
+  }
+
+  /** Moves only if it must. @param {Rect} interest */
+  bringIntoView(interest) {
+    const { zoom, visibleArea } = this.camera;
+    if (zoom < READABLE_ZOOM) this.frame(interest);
+    else if (!encloses(visibleArea, interest)) this.#lookAt(interest, [zoom]);
+  }
+
+  /** @param {Rect} interest @param {number[]} zooms */
+  #lookAt(interest, zooms) {
+    const boxes = this.panes.flatMap((pane) => pane.data.shapes).filter((shape) => shape.kind !== "frame");
+    const { centre, zoom } = viewAround(interest, boxes, this.camera.picture, this.camera.viewport, zooms);
+    this.camera.moveTo(centre, zoom);
+  }
+
+  /** Stacks the panes if the screen is narrow, or if more of the picture then fits. */
+  #arrange() {
+    const { width, height } = byId("panes").getBoundingClientRect();
+    const { picture } = this.camera;
+    const fit = (/** @type {number} */ across, /** @type {number} */ down) =>
+      Math.min(width / across / picture.width, (height / down - CAPTION_HEIGHT) / picture.height, 1);
+    const isWide = this.#mayStackToFit && fit(1, 2) > LEAST_GAIN * fit(2, 1);
+    byId("panes").classList.toggle("stacked", this.arrangement === "stacked" || width < LEAST_WIDTH_FOR_TWO || isWide);
   }
 
   /** @param {number[]} boxes */
@@ -59,15 +102,21 @@ export class Stage {
     return this.panes.map((pane) => pane.shapeOf(box)).find(Boolean);
   }
 
-  /** What should be in view for a box to be understood: for a chip, its host too. @param {number} box */
-  boundsOf(box) {
+  /** Of them all. @param {number[]} boxes @returns {Rect | undefined} */
+  boundsOf(boxes) {
+    const rects = boxes.flatMap((box) => this.#boundsOfBox(box) ?? []);
+    return rects.length > 0 ? rects.reduce(united) : undefined;
+  }
+
+  /** What should be in view for a box to be understood: for a chip, its host too. @param {number} box @returns {Rect | undefined} */
+  #boundsOfBox(box) {
     const own = this.shapeOf(box);
     // A box's chips follow it directly.
     let id = box;
     while (this.shapeOf(id)?.kind === "chip") id--;
     const host = this.shapeOf(id);
     if (!own || !host || host.kind === "frame") return own;
-    return { ...own, x: host.x, width: own.x + own.width - host.x };
+    return united(own, host);
   }
 
   /** Where to look first: the topmost change, or else the topmost box. */

@@ -1,7 +1,7 @@
 // Renders a page's tables of properties.
 
 import { COLOR_ROLES } from "./data.js";
-import { faint, make } from "./dom.js";
+import { make } from "./dom.js";
 
 /** @import { Row, Table } from "./data.js" */
 
@@ -24,8 +24,9 @@ function cellsOf([key, values, isChange, depth = 0]) {
   const cells = values.map((parts, side) => {
     if (parts.length === 0) return isStacked ? [] : [make("code", "faint", "—")];
     const colorRole = isChange ? `differs role${COLOR_ROLES.changedBefore + side}` : `role${COLOR_ROLES.quiet}`;
-    const sign = isStacked ? [faint(side === 0 ? "− " : "+ ")] : [];
-    return [make("code", isStacked ? `${colorRole} wide` : colorRole, ...sign, ...markedValue(parts))];
+    // Words, since a sign would suggest other colours than the palette gives the sides.
+    const lead = isStacked ? [make("span", "faint side", side === 0 ? "before " : "after ")] : [];
+    return [make("code", isStacked ? `${colorRole} wide` : colorRole, ...lead, ...markedValue(parts))];
   });
   return [label, ...cells.flat()];
 }

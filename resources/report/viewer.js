@@ -1,37 +1,27 @@
-// Where the reader is: the graph and picture on show and the selection, and the ways to other places.
+// Where the reader is, and the moves to other places. Each is a step in the browser's history.
 
+import { addressOf, pictureKeyOf, unselected } from "./address.js";
+import { drawNeighbourhood } from "./neighbourhood.js";
+import { boxesOf, Places } from "./places.js";
 import { Stage } from "./stage.js";
 
-/** @import { Picture, Report, Shape } from "./data.js" */
+/** @import { Place } from "./address.js" */
+/** @import { Picture, Point, Report, Shape } from "./data.js" */
 /** @import { Pane } from "./pane.js" */
 
 /**
- * @typedef {object} Place
- * @property {number} graph
- * @property {number} picture an index of the graph's pictures
- * @property {number} [node] selected, and with it its partner
- * @property {number} [fold] the selected box, if it is no node
+ * @typedef {object} Move
+ * @property {boolean} [isRetraced] the history already holds the place, as it does after Back
+ * @property {boolean} [isInView] what it selects was clicked, so the camera stays if it can
  */
-
-/** The boxes that draw one of these nodes or, failing that, stand for it. @param {Picture} picture @param {number[]} nodes */
-function boxesOf(picture, nodes) {
-  const found = nodes.flatMap((node) => {
-    const drawing = picture.boxes.flatMap((box, id) => (box.nodes.includes(node) ? [id] : []));
-    return drawing.length > 0 ? drawing : [picture.boxes.findIndex((box) => box.holds?.includes(node))];
-  });
-  return [...new Set(found)].filter((id) => id >= 0);
-}
-
-/** Whether the node can be seen, in a box of its own or in a chip. @param {Picture} picture @param {number} node */
-function shows(picture, node) {
-  return boxesOf(picture, [node]).some((id) => !picture.boxes[id].fold);
-}
 
 export class Viewer {
   /** @type {Place} */
-  place = { graph: -1, picture: 0 };
+  place = { view: "graph", graph: -1 };
   /** @type {Picture | undefined} */
   picture;
+  /** @type {number[]} the selected node and its partner, then the rest of a selected instance */
+  nodes = [];
   /** @type {number[]} those with a ring, the selected node's own first */
   boxes = [];
   /** @type {(() => void | Promise<void>)[]} */
@@ -44,16 +34,21 @@ export class Viewer {
   constructor(report, onError) {
     this.report = report;
     this.onError = onError;
+    /** @type {Places} */
+    this.places = new Places(report, () => this);
     /** @type {Stage} */
-    this.stage = new Stage({
+    this.stage = new Stage(report.index.arrangement, {
       click: (pane, shape) => this.#click(pane, shape),
       doubleClick: () => this.enter(),
       toolTip: (pane, shape) => {
-        const node = this.#nodeIn(pane, shape.box);
-        return node === undefined ? (this.picture?.boxes[shape.box].fold?.title ?? "") : report.nameOf(node);
+        const node = shape.leadsTo ?? this.#nodeIn(pane, shape.box);
+        const { part, fold } = this.picture?.boxes[shape.box] ?? {};
+        if (part !== undefined) return report.parts[part].title;
+        return node === undefined ? (fold?.title ?? "") : report.nameOf(node);
       },
     });
-    addEventListener("popstate", () => this.#move(() => this.#placeInAddress()));
+    addEventListener("popstate", () => this.start());
+    addEventListener("click", (event) => this.#followLink(event));
   }
 
   get graph() {
@@ -65,69 +60,91 @@ export class Viewer {
     this.#listeners.push(listener);
   }
 
+  /** Goes where the page's address says. */
   start() {
-    this.#move(() => this.#placeInAddress());
+    const address = location.hash.slice(1);
+    this.#move(() => this.places.at(address), { isRetraced: true });
   }
 
-  /** @param {number} graph */
-  goToGraph(graph) {
-    this.#move(() => ({ graph, picture: 0 }));
-  }
-
-  /** @param {number} node */
-  goToNode(node) {
-    this.goToChosen(() => node);
-  }
-
-  /** @param {() => number | undefined | Promise<number | undefined>} choose asked once the earlier moves are done */
-  goToChosen(choose) {
+  /** @param {() => string | undefined | Promise<string | undefined>} choose an address, once the earlier moves are done */
+  goTo(choose) {
     this.#move(async () => {
-      const node = await choose();
-      return node === undefined ? undefined : this.#placeOf(node);
+      const address = await choose();
+      return address === undefined ? undefined : this.places.at(address);
     });
   }
 
-  /** @param {number} picture */
-  showPicture(picture) {
-    this.#move(() => ({ graph: this.place.graph, picture, node: this.place.node }));
-  }
-
   deselect() {
-    this.#move(() => ({ graph: this.place.graph, picture: this.place.picture }));
+    this.#move(() => unselected(this.place), { isInView: true });
   }
 
-  /** @param {1 | -1} direction */
-  stepChange(direction) {
+  /** To the next instance if one is selected, and else to the next change. @param {1 | -1} direction */
+  step(direction) {
     const { changes, nodes } = this.report;
-    this.goToChosen(() => {
+    this.goTo(async () => {
+      const patch = this.place.isInstance ? (await this.details())?.patch : undefined;
+      if (patch) return this.#instanceBeside(patch, direction);
       const at = this.changeIndex();
-      if (at >= 0) return changes.at((at + direction) % changes.length);
       const isHere = (/** @type {number} */ node) => nodes.graphs[node] === this.place.graph;
-      return direction > 0 ? (changes.find(isHere) ?? changes.at(0)) : (changes.findLast(isHere) ?? changes.at(-1));
+      const first = direction > 0 ? (changes.find(isHere) ?? changes[0]) : (changes.findLast(isHere) ?? changes.at(-1));
+      return changes.length === 0
+        ? undefined
+        : `node.${at < 0 ? first : changes.at((at + direction) % changes.length)}`;
     });
   }
 
   /** @param {1 | -1} direction */
   stepRewrite(direction) {
-    const { rewrites } = this.report;
-    this.goToChosen(async () => {
-      const at = (await this.details())?.patch?.[0] ?? (direction > 0 ? -1 : 0);
-      return rewrites.at((at + direction) % rewrites.length)?.results[0];
+    this.goTo(async () => {
+      const rewrite = this.report.rewriteBeside((await this.details())?.patch?.[0], direction);
+      return rewrite === undefined ? undefined : `rewrite.${rewrite}`;
     });
   }
 
   /** Goes into the selected node's callee, or to the first node of the selected fold, a change if it has one. */
   enter() {
-    this.#move(async () => {
+    this.goTo(async () => {
+      const { report, place } = this;
       const callees = (await this.details())?.callees;
-      if (callees) return { graph: callees.find((any) => this.report.graphs[any].isChanged) ?? callees[0], picture: 0 };
-      const held = this.place.fold === undefined ? undefined : this.picture?.boxes[this.place.fold].holds;
-      return held && this.#placeOf(held.find((node) => this.report.statusOf(node) !== "same") ?? held[0]);
+      if (callees) return this.addressOfCallee(callees.find((any) => report.graphs[any].isChanged) ?? callees[0]);
+      const held = place.fold === undefined ? undefined : this.picture?.boxes[place.fold].holds;
+      return held && `node.${held.find((node) => report.statusOf(node) !== "same") ?? held[0]}`;
     });
   }
 
-  goToCaller() {
-    this.#move(() => (this.graph.caller === undefined ? undefined : this.#placeOf(this.graph.caller)));
+  /** Of a graph that the selected node calls. @param {number} graph */
+  addressOfCallee(graph) {
+    const { callers = [], node } = this.place;
+    return addressOf({ view: "graph", graph, callers: node === undefined ? callers : [...callers, node] });
+  }
+
+  /** Of the caller that was entered, or else the graph's first. In the map, of the part around this one. */
+  addressAbove() {
+    const { view, part, callers = [] } = this.place;
+    if (view !== "graph") return part ? `map.${this.report.pathTo(part).at(-2)}` : undefined;
+    const caller = callers.at(-1) ?? this.graph.caller;
+    if (caller === undefined) return undefined;
+    // With no picture named, the one that shows it is taken.
+    return [`${this.report.nodes.graphs[caller]}..${caller}`, `via=${callers.slice(0, -1)}`].join("&");
+  }
+
+  /** The pictures of this graph, and the selected node's neighbourhood. */
+  choices() {
+    const { place, report } = this;
+    const centre = place.node ?? place.near;
+    if (place.view !== "graph") return [];
+    /** @type {{label: string, place: Place}[]} */
+    const choices = this.graph.pictures.map(({ label }, picture) => ({
+      label,
+      place: { ...place, picture, near: undefined, fold: undefined },
+    }));
+    if (centre !== undefined && report.hasCard(centre))
+      choices.push({ label: "Neighbours", place: { ...place, near: place.near ?? centre } });
+    return choices.map((choice) => ({
+      label: choice.label,
+      address: addressOf(choice.place),
+      isShown: pictureKeyOf(choice.place) === pictureKeyOf(place),
+    }));
   }
 
   /** Of the selected node among all the changes, or -1. */
@@ -138,6 +155,22 @@ export class Viewer {
   /** Of the selected node. */
   async details() {
     return this.place.node === undefined ? undefined : this.report.details(this.place.node);
+  }
+
+  /** Past a rewrite's last instance comes the next rewrite. @param {[number, number]} patch @param {1 | -1} direction */
+  #instanceBeside([rewrite, instance], direction) {
+    const { rewrites } = this.report;
+    if (instance + direction in rewrites[rewrite].results) return `rewrite.${rewrite}.${instance + direction}`;
+    const next = this.report.rewriteBeside(rewrite, direction) ?? rewrite;
+    return `rewrite.${next}.${direction > 0 ? 0 : rewrites[next].results.length - 1}`;
+  }
+
+  /** A click with a key held is the browser's, which opens a tab or a window. @param {MouseEvent} event */
+  #followLink(event) {
+    const href = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : undefined;
+    if (!href || event.button !== 0 || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+    event.preventDefault();
+    this.goTo(() => href.slice(1));
   }
 
   /** The one on this pane's side. @param {Pane} pane @param {number} box */
@@ -151,78 +184,90 @@ export class Viewer {
     if (!shape) return this.deselect();
     const ends = shape.kind === "inputs" || shape.kind === "users" ? pane.farEndsOf(shape) : [];
     const box = ends.length === 1 ? ends[0] : shape.box;
-    const node = this.#nodeIn(pane, box);
-    const { graph, picture } = this.place;
-    this.#move(() => ({ graph, picture, node, fold: node === undefined ? box : undefined }), box !== shape.box);
-  }
-
-  /** Here if it can be seen here, else in the first picture of its graph that shows it. @param {number} node */
-  async #placeOf(node) {
-    if (this.picture && shows(this.picture, node))
-      return { graph: this.place.graph, picture: this.place.picture, node };
-    const graph = this.report.nodes.graphs[node];
-    for (const [picture, { number }] of this.report.graphs[graph].pictures.entries()) {
-      if (shows(await this.report.picture(number), node)) return { graph, picture, node };
+    const node = shape.leadsTo ?? this.#nodeIn(pane, box);
+    const place = unselected(this.place);
+    if (place.view === "map") {
+      const part = this.picture?.boxes[box].part;
+      return this.goTo(() => (part === undefined ? `node.${node}` : `map.${part}`));
     }
-    return { graph, picture: graph === this.place.graph ? this.place.picture : 0, node };
+    // A neighbourhood follows the selection, which is how one walks on.
+    const near = place.near === undefined ? undefined : node;
+    this.#move(() => ({ ...place, near, node, fold: node === undefined ? box : undefined }), {
+      isInView: box === shape.box,
+    });
   }
 
-  /** @returns {Place | Promise<Place>} */
-  #placeInAddress() {
-    const [, graph, picture, node] = (/^#(\d+)\.(\d+)(?:\.(\d+))?$/.exec(location.hash) ?? []).map(Number);
-    const { graphs, nodes, firstGraph, selected } = this.report.index;
-    if (graph < graphs.length && picture < Math.max(1, graphs[graph].pictures.length))
-      return { graph, picture, node: node < nodes.ops.length ? node : undefined };
-    return { graph: firstGraph, picture: 0, node: selected };
-  }
-
-  /** @param {() => Place | undefined | Promise<Place | undefined>} choose */
-  #move(choose, movesCamera = true) {
+  /** @param {() => Place | undefined | Promise<Place | undefined>} choose @param {Move} move */
+  #move(choose, move = {}) {
     document.body.ariaBusy = "true";
     this.#pendingMoves++;
     this.#moves = this.#moves
       .then(choose)
-      .then((place) => place && this.#arrive(place, movesCamera))
+      .then((place) => place && this.#arrive({ ...place, callers: place.callers ?? this.#callersOf(place) }, move))
       .catch(this.onError)
       .finally(() => {
         document.body.ariaBusy = String(--this.#pendingMoves > 0);
       });
   }
 
-  /** @param {Place} place @param {boolean} movesCamera */
-  async #arrive(place, movesCamera) {
-    const isElsewhere = place.graph !== this.place.graph || place.picture !== this.place.picture;
-    this.#record(place, isElsewhere && this.place.graph >= 0);
-    if (isElsewhere) await this.#show(place);
+  /** Those of the way here that also lead there. @param {Place} place */
+  #callersOf({ graph }) {
+    const { callers = [] } = this.place;
+    if (graph === this.place.graph) return callers;
+    const depth = callers.findLastIndex((caller) => this.report.nodes.graphs[caller] === graph);
+    return callers.slice(0, Math.max(0, depth));
+  }
+
+  /** @param {Place} place @param {Move} move */
+  async #arrive(place, { isRetraced = false, isInView = false }) {
+    const { report, stage } = this;
+    const isElsewhere = pictureKeyOf(place) !== pictureKeyOf(this.place);
+    const lastCamera = this.#record(place, isRetraced);
+    if (isElsewhere) this.picture = await this.#pictureAt(place);
+    const pair = place.node === undefined ? [] : report.withPartner(place.node);
+    this.nodes = [...new Set([...pair, ...(place.isInstance ? await report.instanceAround(pair[0]) : [])])];
     this.place = place;
-    this.boxes = place.fold === undefined ? [] : [place.fold];
-    if (this.picture && place.node !== undefined)
-      this.boxes = boxesOf(this.picture, this.report.withPartner(place.node));
+    this.boxes = place.fold !== undefined ? [place.fold] : this.picture ? boxesOf(this.picture, this.nodes) : [];
+    // The listeners may change the room that the panes have, so they come first.
     await Promise.all(this.#listeners.map((listener) => listener()));
-    // The listeners may have changed the room that the panes have.
-    this.stage.measure();
-    const shape = this.stage.boundsOf(this.boxes[0]);
-    if (isElsewhere) this.stage.camera.frame(shape ?? this.stage.firstInterest());
-    else if (shape && movesCamera) this.stage.camera.bringIntoView(shape);
-    this.stage.select(this.boxes);
+    if (isElsewhere) stage.show(this.picture, place.near !== undefined);
+    const hasResized = stage.measure();
+    const centre = this.picture && place.near !== undefined ? boxesOf(this.picture, [place.near]) : [];
+    const interest = stage.boundsOf(place.isInstance ? this.boxes : [...this.boxes, ...centre].slice(0, 1));
+    if (lastCamera) stage.camera.moveTo(lastCamera.centre, lastCamera.zoom);
+    else if (isElsewhere || place.isInstance) stage.frame(interest ?? stage.firstInterest(), place.isInstance);
+    else if (interest && (hasResized || !isInView)) stage.bringIntoView(interest);
+    stage.select(this.boxes);
   }
 
   /** @param {Place} place */
-  async #show(place) {
-    const { name, pictures } = this.report.graphs[place.graph];
-    this.picture = pictures.length > 0 ? await this.report.picture(pictures[place.picture].number) : undefined;
-    if (this.picture) return this.stage.show(this.picture);
-    this.stage.showNothing(`${name} is not drawn. ${this.report.index.limits} Export with --graph to draw it.`);
+  #pictureAt({ view, graph, picture = 0, near, part = 0 }) {
+    const { report } = this;
+    if (view === "summary") return undefined;
+    if (near !== undefined) return drawNeighbourhood(report, near);
+    const number = view === "map" ? report.parts[part].picture : report.graphs[graph].pictures.at(picture)?.number;
+    return number === undefined ? undefined : report.picture(number);
   }
 
-  /** Puts a place in the address, so that Back, Reload and links work. @param {Place} place @param {boolean} isStep */
-  #record({ graph, picture, node }, isStep) {
-    const hash = `#${[graph, picture, node].filter((part) => part !== undefined).join(".")}`;
-    if (hash === location.hash) return;
+  /**
+   * Puts a place in the address, so that Back, Reload and links work.
+   * @param {Place} place @param {boolean} isRetraced
+   * @returns {{centre: Point, zoom: number} | null} the camera as it was when the reader last left this step
+   */
+  #record(place, isRetraced) {
+    const hash = `#${addressOf(place)}`;
+    const { centre, zoom } = this.stage.camera;
     try {
-      history[isStep ? "pushState" : "replaceState"](null, "", hash);
+      if (isRetraced) {
+        history.replaceState(history.state, "", hash);
+        return history.state;
+      }
+      if (hash === location.hash) return null;
+      history.replaceState({ centre, zoom }, "");
+      history.pushState(null, "", hash);
     } catch {
       // A sandboxed frame, such as a notebook's, has no address of its own.
     }
+    return null;
   }
 }

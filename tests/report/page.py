@@ -6,10 +6,10 @@ SAME_FRAME = "new Promise(done => requestAnimationFrame(() => requestAnimationFr
 
 
 class Page:
-    def __init__(self, browser, path, width=1280, height=720):
+    def __init__(self, browser, path, width=1280, height=720, address=""):
         self.browser = browser
         self.path = path
-        browser.load(path.as_uri(), width, height)
+        browser.load(path, width, height, address)
         self.settle()
 
     def settle(self):
@@ -48,13 +48,31 @@ class Page:
         self.browser.click(point, count)
         self.settle()
 
+    def tap(self, point):
+        self.browser.touch([point], [point])
+        self.settle()
+
+    def back(self):
+        self.browser.evaluate("new Promise(done => { onpopstate = () => done(); history.back() })")
+        self.settle()
+
+    def address(self):
+        return self.browser.evaluate("location.hash")
+
+    def bounds(self, selector):
+        """The left, top, right and bottom of each match, to a tenth of a pixel."""
+        boxes = self.each(
+            selector, "e => (box => [box.left, box.top, box.right, box.bottom])(e.getBoundingClientRect())"
+        )
+        return [[round(side, 1) for side in box] for box in boxes]
+
     def press(self, key, *held):
         self.browser.press(key, *held)
         self.settle()
 
     def search(self, query):
         self.press("f", "Ctrl")
-        self.browser.call("Input.insertText", text=query)
+        self.browser.type(query)
         self.settle()
         return self.text("#list p")
 

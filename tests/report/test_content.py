@@ -52,6 +52,14 @@ def test_a_long_value_keeps_its_difference_and_counts_the_rest(report):
     assert page.texts("#details .differs")[0].count(" … 281 bytes … ") == 2
 
 
+def test_no_line_with_a_minus_is_green(report):
+    node = 'node {{ name: "n" op: "Op" device: "{}" }}\n'
+    page = report(
+        node.format("/job:localhost/device:CPU:0"), node.format("/job:localhost/device:GPU:0"), "--select", "n"
+    )
+    assert page.texts("#details .differs") == ["before/job:localhost/device:CPU:0", "after/job:localhost/device:GPU:0"]
+
+
 def test_a_fold_says_what_it_holds(report):
     page = report(long_chain(40), long_chain(40, {"block0/n0": "Cos"}), "--view", "changes")
     page.click(".fold")

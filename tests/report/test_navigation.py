@@ -35,8 +35,7 @@ def test_shift_steps_by_rewrite(report):
 def test_the_address_leads_back_to_the_selection(report):
     page = report(BEFORE, AFTER, "--view", "all")
     page.click("#list .row span", "sine → cosine")
-    page.browser.load(page.browser.evaluate("location.href"), 1280, 720)
-    page.settle()
+    page = report(BEFORE, AFTER, "--view", "all", address=page.address())
     assert page.ringed() == [["sine first_out"], ["cosine first_out"]]
 
 
@@ -63,8 +62,7 @@ def test_a_caller_leads_to_its_callee_and_back(report):
     assert page.ringed() == [["call call_second"]]
     page.click_at(page.place_of("call_third"), count=2)
     assert page.text("#graph") == "third · 2 nodes"
-    page.browser.evaluate("new Promise(done => { onpopstate = () => done(); history.back() })")
-    page.settle()
+    page.back()
     assert page.ringed() == [["call call_third"]]
 
 
@@ -157,46 +155,108 @@ def test_a_long_list_counts_what_it_has_not_shown(report):
     assert page.texts("#list [aria-current]") == ["block44/n449|Sin in main"]
 
 
-def test_a_hidden_node_is_not_taken_for_a_folded_one(report):
-    page = report(long_chain(40, {"block0/n5": "Cos"}), "--hide", "Cos", "--view", "changes")
-    page.search("op:cos")
-    page.press("Enter")
-    assert page.text("#notice").startswith("block0/n5 is not in this picture.")
-    assert page.ringed() == [[]]
-
-
-def test_a_rare_rewrite_is_drawn_however_many_changes_come_before_it(report):
-    ops = {f"block{index // 10}/n{index}": "Cos" for index in range(0, 12000, 4)} | {"block1400/n14000": "Tan"}
-    page = report(long_chain(15001), long_chain(15001, ops))
-    page.click("#list .row span", "Sin → Tan")
-    assert page.ringed() == [["Sin block1400/n14000"], ["Tan block1400/n14000"]]
-
-
 def test_a_folded_node_is_shown_among_all(report):
     page = report(long_chain(400), long_chain(400, {"block20/n200": "Cos"}))
-    assert page.text("#pictures [aria-pressed=true]") == "Changes"
+    assert page.text("#pictures [aria-current]") == "Changes"
     page.search("block3/n33")
     page.press("Enter")
-    assert page.text("#pictures [aria-pressed=true]") == "All"
+    assert page.text("#pictures [aria-current]") == "All"
     assert page.ringed() == [["Sin block3/n33"]] * 2
 
 
-def test_a_graph_too_large_to_unfold_says_where_a_node_is(report):
-    page = report(long_chain(15001))
-    page.search("block700/n7005")
-    page.press("Enter")
-    assert (
-        page.text("#notice") == "block700/n7005 is inside the ringed fold. Export with --focus and its name to draw it."
-    )
-    assert page.texts("#details .entry")[:2] == ["0|block700/n7004 Sin", "block700/n7006 Sin"]
+def test_back_retraces_each_step_with_its_camera(report):
+    page = report(BEFORE, AFTER, "--view", "all")
+    page.press("n")
+    page.press("ArrowDown")
+    first = page.text("#details h2"), page.bounds(".ring")
+    page.click("#details a", "y")
+    page.click("#list .row span", "sine → cosine")
+    assert page.text("#details h2") == "first_out"
+    page.back()
+    assert page.text("#details h2") == "y"
+    page.back()
+    assert (page.text("#details h2"), page.bounds(".ring")) == first
+    page.back()
+    assert page.ringed() == [[], []]
 
 
-def test_graphs_past_the_limit_are_counted_and_keep_their_details(report):
-    module = calls({f"f{index}": "sine" for index in range(302)})
-    page = report(module, module)
-    page.click("#tabs button", "Graphs")
-    assert page.text("#list p").startswith("303 graphs, 0 changed. 2 not drawn: A report draws up to 5,000 graphs")
-    page.search("f301_out")
-    page.press("Enter")
-    assert page.text("#panes").startswith("f301 is not drawn.")
-    assert page.text("#details h2") == "f301_out"
+def test_a_link_opens_in_a_new_tab(report):
+    page = report(BEFORE, "--select", "call_second")
+    here = page.address()
+    page.browser.click(page.centre("#details a", "call_third"), button="middle")
+    while not (tabs := page.browser.close_other_tabs()):
+        page.settle()
+    assert page.address() == here
+    page = report(BEFORE, "--select", "call_second", address="#" + tabs[0].split("#")[1])
+    assert page.ringed() == [["call call_third"]]
+
+
+def test_whatever_leads_somewhere_is_a_link(report):
+    page = report(*FUSION, "--select", "conv1/Relu")
+    addresses = page.each("#list .row", "e => e.getAttribute('href')")
+    assert addresses == ["#rewrite.0", "#rewrite.0.0", "#rewrite.0.1"]
+    assert report(*FUSION, address="#rewrite.0.1").text("#details h2") == "conv2/Relu"
+
+
+def test_an_address_that_means_nothing_opens_the_first_screen(report):
+    for address in ("#9.0", "#node.999", "#rewrite.7", "#0.near3", "#%"):
+        assert report(*FUSION, address=address).address() == "#0.0"
+
+
+SHARED = """HloModule m
+inner {
+  p = f32[8] parameter(0)
+  ROOT deep = f32[8] sine(p)
+}
+outer {
+  q = f32[8] parameter(0)
+  left = f32[8] call(q), to_apply=inner
+  ROOT right = f32[8] call(left), to_apply=inner
+}
+ENTRY main {
+  x = f32[8] parameter(0)
+  one = f32[8] call(x), to_apply=outer
+  ROOT two = f32[8] call(one), to_apply=outer
+}
+"""
+
+
+def test_up_returns_to_the_callers_that_were_entered(report):
+    page = report(SHARED, "--select", "two")
+    page.click("#details a", "outer")
+    page.click_at(page.place_of("right"), count=2)
+    page.click_at(page.place_of("deep"))
+    page = report(SHARED, "--select", "two", address=page.address())
+    page.press("u")
+    assert page.ringed() == [["call right"]]
+    page.click("#up")
+    assert page.ringed() == [["call two"]]
+    assert page.texts("#up") == []
+
+
+def test_up_from_a_graph_that_was_not_entered_takes_its_first_caller(report):
+    page = report(SHARED, "--graph", "inner")
+    page.press("u")
+    assert page.ringed() == [["call left"]]
+
+
+def test_a_rewrite_rings_all_of_an_instance_and_n_takes_the_next(report):
+    page = report(*FUSION, height=480)
+    page.click("#list .row span", "Conv2D")
+    for layer in (1, 2, 1):
+        before, after = page.ringed()
+        assert sorted(before) == [f"{op} conv{layer}/{op}" for op in ("BiasAdd", "Conv2D", "Relu")]
+        assert after == [f"_FusedConv2D conv{layer}/Relu"]
+        assert page.text("#position") == f"instance {layer} of 2"
+        page.press("n")
+
+
+def test_a_second_click_on_a_rewrite_goes_to_it_again(report):
+    page = report(BEFORE, AFTER, "--view", "all")
+    page.click("#list .row span", "sine → cosine")
+    page.press("u")
+    page.click("#list .row span", "sine → cosine")
+    assert page.ringed() == [["sine first_out"], ["cosine first_out"]]
+    assert page.texts("#list .nested .row") == ["first_out|in first"]
+    page.click("#list .toggle[aria-expanded=true]")
+    assert page.texts("#list .nested .row") == []

@@ -28,7 +28,7 @@ def test_two_fingers_zoom_about_their_middle(report):
     page = report(*FUSION)
     page.press("1")
     x, y = page.place_of("conv1/Relu")
-    page.browser.pinch([(x, y - 40), (x, y + 40)], [(x, y - 120), (x, y + 120)])
+    page.browser.touch([(x, y - 40), (x, y + 40)], [(x, y - 120), (x, y + 120)])
     page.settle()
     assert page.text("#zoom") == "300%"
     assert page.place_of("conv1/Relu") == approx([x, y], abs=2)

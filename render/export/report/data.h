@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <initializer_list>
 #include <string>
@@ -18,7 +19,8 @@ using Json = std::string;
 
 inline Json scalar(const JsonScalar& value) { return JsonWriter(JsonWriter::Layout::kCompact).value(value).take(); }
 inline Json text(std::string_view any) { return scalar(printable(any)); }
-inline Json number(std::int64_t value) { return scalar(value); }
+inline Json number(std::int64_t value) { return std::to_string(value); }
+inline Json whole(double value) { return number(std::llround(value)); }
 inline Json boolean(bool value) { return scalar(value); }
 
 // Of `toJson(item)` for each item, but for those that give nothing.

@@ -82,6 +82,18 @@ Json DetailsWriter::block(std::int64_t index) const {
                [&](NodeRef node) { return detailsOf(node); });
 }
 
+Json DetailsWriter::instanceEndingIn(NodeRef ref) const {
+  const PatchRef at = nodes_.patchOf(ref);
+  if (at.rewrite == kNone) return {};
+  const std::vector<NodePair>& patch = *nodes_.rewrites()[at.rewrite].patches[at.patch];
+  if (latestOf(patch.front()) != ref) return {};
+  std::vector<Json> members;
+  for (const NodePair& pair : patch) {
+    for (const Side side : kSides) members.push_back(nodes_.numberIfHeld({side, pair[side]}));
+  }
+  return array(members);
+}
+
 Json DetailsWriter::detailsOf(NodeRef ref) const {
   Page page = pages_.nodePage(ref);
   // The index has the name.
@@ -92,6 +104,7 @@ Json DetailsWriter::detailsOf(NodeRef ref) const {
   };
   const PatchRef at = nodes_.patchOf(ref);
   return object({{"page", jsonOf(page)},
+                 {"instance", instanceEndingIn(ref)},
                  {"callees", arrayUnlessEmpty(viewed_.module(ref.side).callees(ref.node), callee)},
                  {"patch", at.rewrite == kNone ? Json() : array({number(at.rewrite), number(at.patch)})}});
 }

@@ -23,6 +23,7 @@ class DetailsWriter {
 
  private:
   Json detailsOf(NodeRef ref) const;
+  Json instanceEndingIn(NodeRef ref) const;
   void write(const TextSpan& span, JsonWriter& json) const;
 
   const ReportNodes& nodes_;

@@ -14,7 +14,6 @@
 namespace opdiff {
 namespace {
 
-constexpr std::string_view kDataSlot = "{{data}}";
 // Past this, blocks are compressed. A small report stays plain, so that grep finds names in it.
 constexpr std::size_t kMostPlainBytes = 1 << 18;
 constexpr int kCompressionLevel = 4;
@@ -42,27 +41,51 @@ class BlockWriter {
   void write(const std::string& id, const report::Json& json) {
     const bool isPlain = plainBytes_ + json.size() <= kMostPlainBytes;
     out_.write("<script id=\"" + id + "\" type=\"application/" + (isPlain ? "json" : "zlib") + "\">");
-    if (isPlain) {
-      plainBytes_ += json.size();
-      // With no "<" there is neither an end tag nor a comment.
-      out_.write(absl::StrReplaceAll(json, {{"<", "\\u003c"}}));
-    } else {
-      const QByteArray packed = qCompress(QByteArray::fromRawData(json.data(), std::ssize(json)), kCompressionLevel);
-      out_.write(packed.mid(kLengthBytes).toBase64().toStdString());
-    }
+    const std::string text = isPlain ? escaped(json) : packed(json);
+    plainBytes_ += isPlain ? json.size() : 0;
+    bytes_ += text.size();
+    out_.write(text);
     out_.write("</script>\n");
   }
 
+  // The file's very last tag, by which the page knows that nothing is missing.
+  void finish() { out_.write("<br id=\"end\" hidden data-bytes=\"" + std::to_string(bytes_) + "\">"); }
+
  private:
+  // With no "<" there is neither an end tag nor a comment.
+  static std::string escaped(const report::Json& json) { return absl::StrReplaceAll(json, {{"<", "\\u003c"}}); }
+
+  static std::string packed(const report::Json& json) {
+    const QByteArray bytes = qCompress(QByteArray::fromRawData(json.data(), std::ssize(json)), kCompressionLevel);
+    return bytes.mid(kLengthBytes).toBase64().toStdString();
+  }
+
   Output& out_;
   std::size_t plainBytes_ = 0;
+  std::size_t bytes_ = 0;
 };
+
+void writeCards(const report::ReportNodes& nodes, const report::ReportGraphs& graphs, const ViewOptions& options,
+                report::CardWriter& cards, Output& out) {
+  for (const report::ReportGraph& graph : graphs.all()) {
+    if (graph.isDrawnInFull || !out.isGood()) continue;
+    ViewOptions view = options.movedTo(graph.entry.graphs);
+    view.coverage = Coverage::kAll;
+    view.hiddenOps.clear();
+    cards.add(buildView(nodes.viewed(), view));
+  }
+  cards.finish();
+}
 
 absl::Status writeData(const Scene& first, const report::ReportNodes& nodes, report::ReportGraphs graphs,
                        const ExportOptions& options, Output& out) {
   BlockWriter blocks(out);
   const report::DetailsWriter details(nodes, graphs);
-  report::PictureWriter pictures(nodes, details, options, out.stop());
+  report::SchemeCanvas canvas(options.drawing.theme.palette, out.stop());
+  report::PictureWriter pictures(nodes, details, canvas, options);
+  report::CardWriter cards(nodes, pictures, first, [&](const report::Json& block, std::int64_t number) {
+    blocks.write("cards-" + std::to_string(number), block);
+  });
   const auto writePicture = [&](const Scene& picture, int number) {
     blocks.write("picture-" + std::to_string(number), pictures.pictureOf(picture));
     return out.isGood();
@@ -73,9 +96,11 @@ absl::Status writeData(const Scene& first, const report::ReportNodes& nodes, rep
   // An output that has failed says why when it is committed.
   if (!out.isGood()) return absl::OkStatus();
   OPDIFF_RETURN_IF_ERROR(drawn);
-  blocks.write("index", report::indexOf(nodes, first, options.selectedNode, graphs, details, pictures));
+  if (!nodes.isExcerpt()) writeCards(nodes, graphs, options.view, cards, out);
+  blocks.write("index", report::indexOf({nodes, graphs, details, cards, pictures, canvas}, first, options));
   for (std::int64_t block = 0; block < details.blockCount() && out.isGood(); ++block)
     blocks.write("details-" + std::to_string(block), details.block(block));
+  blocks.finish();
   return absl::OkStatus();
 }
 
@@ -86,18 +111,15 @@ absl::Status writeWhole(const Scene& scene, const ExportOptions& options, Output
 
 absl::Status writeExcerpt(const Scene& focus, const ExportOptions& options, Output& out) {
   OPDIFF_ASSIGN_OR_RETURN(const Scene scene,
-                          buildScene(report::withBlankFolds(focus.view), focus.arrangement(), out.stop()));
+                          buildScene(report::withBlankFolds(focus.view), focus.askedArrangement, out.stop()));
   return writeData(scene, report::ReportNodes(scene.view), report::ReportGraphs(scene.view), options, out);
 }
 
 }  // namespace
 
 absl::Status writeHtml(const Scene& scene, const ExportOptions& options, Output& out) {
-  const std::size_t slot = kReportPage.html.find(kDataSlot);
-  out.write(filledIn(kReportPage.html.substr(0, slot)));
-  OPDIFF_RETURN_IF_ERROR((options.view.focus ? writeExcerpt : writeWhole)(scene, options, out));
-  out.write(filledIn(kReportPage.html.substr(slot + kDataSlot.size())));
-  return absl::OkStatus();
+  out.write(filledIn(kReportPage.html));
+  return (options.view.focus ? writeExcerpt : writeWhole)(scene, options, out);
 }
 
 }  // namespace opdiff

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "core/diff/groups.h"
 #include "core/view/navigate/search.h"
 #include "core/write/diff_text.h"
 #include "render/export/report/origins_data.h"
@@ -25,6 +26,16 @@ Json fileOf(const ReportNodes& nodes, Side side) {
   return object({{"name", text(viewed.names[side])},
                  {"family", text(module.family().name)},
                  {"warnings", warningsOf(nodes, module)}});
+}
+
+// A whole report numbers the rewrites as the diff does. An excerpt has too few for groups, which would count the rest.
+Json rewriteGroupsOf(const ReportNodes& nodes, const Diff& diff) {
+  if (nodes.isExcerpt() || !standsInGroups(diff)) return array({});
+  const auto rewrite = [&](const Rewrite* any) { return number(any - diff.rewrites().data()); };
+  return array(changeGroupsOf(diff), [&](const ChangeGroup& group) {
+    return object(
+        {{"count", number(group.count)}, {"title", text(group.title)}, {"rewrites", array(group.rewrites, rewrite)}});
+  });
 }
 
 Json comparisonOf(const ReportNodes& nodes) {
@@ -53,6 +64,7 @@ Json comparisonOf(const ReportNodes& nodes) {
                  {"withheld", array(withheld, text)},
                  {"notes", array(notes, note)},
                  {"rewrites", array(nodes.rewrites(), rewrite)},
+                 {"groups", rewriteGroupsOf(nodes, diff)},
                  {"changes", array(listChanges(viewed), change)}});
 }
 
@@ -91,7 +103,7 @@ Json graphsOf(const ReportNodes& nodes, const ReportGraphs& graphs, const Detail
   });
 }
 
-Json nodesOf(const ReportNodes& nodes, const ReportGraphs& graphs) {
+Json nodesOf(const ReportNodes& nodes, const ReportGraphs& graphs, const CardWriter& cards) {
   const ViewedModules& viewed = nodes.viewed();
   const auto column = [&](const std::function<Json(NodeRef)>& value) { return array(nodes.all(), value); };
   const auto name = [&](NodeRef ref) {
@@ -110,25 +122,40 @@ Json nodesOf(const ReportNodes& nodes, const ReportGraphs& graphs) {
        {"details", column([&](NodeRef ref) { return text(searchedDetailOf(viewed.node(ref)).view()); })},
        {"graphs", column([&](NodeRef ref) { return number(graphs.indexOf(ref.side, viewed.node(ref).graph)); })},
        {"statuses", column([&](NodeRef ref) { return number(static_cast<int>(viewed.status(ref))); })},
-       {"partners", column(partner)}});
+       {"partners", column(partner)},
+       {"cards", column([&](NodeRef ref) { return cards.cardOf(ref); })},
+       {"cardsPerBlock", number(kCardsPerBlock)}});
+}
+
+Json panesOf(const Scene& scene) {
+  return array(scene.panes, [&](const Pane& pane) {
+    const PaneCaption caption = captionOf(scene, pane);
+    return object({{"role", text(caption.role)}, {"file", text(caption.file)}, {"sides", number(pane.sides)}});
+  });
 }
 
 }  // namespace
 
-Json indexOf(const ReportNodes& nodes, const Scene& first, std::optional<NodeRef> selected, const ReportGraphs& graphs,
-             const DetailsWriter& details, const PictureWriter& pictures) {
-  return object({{"files", array(kSides, [&](Side side) { return fileOf(nodes, side); })},
+Json indexOf(const ReportContents& contents, const Scene& first, const ExportOptions& options) {
+  const auto& [nodes, graphs, details, cards, pictures, canvas, parts] = contents;
+  const auto file = [&](Side side) { return fileOf(contents.nodes, side); };
+  return object({{"title", options.title.empty() ? Json() : text(options.title)},
+                 {"files", array(kSides, file)},
                  {"isExcerpt", boolean(nodes.isExcerpt())},
                  {"comparison", comparisonOf(nodes)},
                  {"filesPage", details.jsonOf(details.pages().filesPage())},
                  {"graphs", graphsOf(nodes, graphs, details)},
-                 {"nodes", nodesOf(nodes, graphs)},
+                 {"nodes", nodesOf(nodes, graphs, cards)},
                  {"origins", originsOf(nodes)},
+                 {"parts", parts.empty() ? array({}) : parts},
+                 {"opensOn", text("graph")},
                  {"firstGraph", number(graphs.indexOf(first.view.levels.front().graphs))},
-                 {"selected", selected ? nodes.numberIfHeld(*selected) : Json()},
-                 {"limits", text(ReportGraphs::limitsText())},
+                 {"selected", options.selectedNode ? nodes.numberIfHeld(*options.selectedNode) : Json()},
+                 {"panes", panesOf(first)},
+                 {"arrangement", text(kArrangementWords[static_cast<int>(first.askedArrangement)])},
+                 {"legend", pictures.legendFor(first)},
                  {"legendEntries", pictures.legendEntries()},
-                 {"styles", scalar(pictures.styles())}});
+                 {"styles", scalar(canvas.styles())}});
 }
 
 }  // namespace opdiff::report

@@ -1,14 +1,23 @@
 // What a report's page reads at once: the verdict, the lists of graphs and changes, and the nodes' names.
 #pragma once
 
-#include <optional>
-
-#include "render/export/report/picture_data.h"
+#include "render/export/report/card_data.h"
 
 namespace opdiff::report {
 
-// `graphs` has been drawn with `pictures`, starting with `first`.
-Json indexOf(const ReportNodes& nodes, const Scene& first, std::optional<NodeRef> selected, const ReportGraphs& graphs,
-             const DetailsWriter& details, const PictureWriter& pictures);
+// What has been written by the time of the index.
+struct ReportContents {
+  const ReportNodes& nodes;
+  const ReportGraphs& graphs;
+  const DetailsWriter& details;
+  const CardWriter& cards;
+  PictureWriter& pictures;
+  const SchemeCanvas& canvas;
+  // Of the map. Nothing in an excerpt, which has no summary either.
+  Json parts;
+};
+
+// `first` is the scene that was made with `options`.
+Json indexOf(const ReportContents& contents, const Scene& first, const ExportOptions& options);
 
 }  // namespace opdiff::report

@@ -6,7 +6,7 @@
 namespace opdiff {
 
 struct ReportPage {
-  // With {{policy}}, {{style}}, {{data}} and {{script}} to be filled in.
+  // With {{policy}}, {{style}} and {{script}} to be filled in. The data follows it.
   std::string_view html;
   std::string_view style;
   std::string_view script;

@@ -1,7 +1,6 @@
 #include "render/export/report/picture_data.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/strings/str_format.h>
 
 #include <array>
 #include <cmath>
@@ -19,8 +18,6 @@ namespace {
 constexpr std::array kShapeWords{"node", "fold", "port", "frame", "caption", "portLabel", "chip", "inputs", "users"};
 // Wide enough for any entry of a legend.
 constexpr double kLegendWidth = 1000;
-
-Json whole(double value) { return number(std::llround(value)); }
 
 Json numbersOf(const Rect& rect) {
   return array({whole(rect.x), whole(rect.y), whole(rect.width), whole(rect.height)});
@@ -73,27 +70,52 @@ Json TextPool::json() const {
   return array(texts_, [](const std::string* any) { return scalar(*any); });
 }
 
-PictureWriter::PictureWriter(const ReportNodes& nodes, const DetailsWriter& details, const ExportOptions& options,
-                             const std::stop_token& stop)
+std::vector<std::vector<NodeRef>> heldByBoxes(const View& view, const std::set<std::string, std::less<>>& hiddenOps) {
+  const Holders holders = holdersOf(view);
+  std::vector<std::vector<NodeRef>> held(view.boxes.size());
+  for (const Side side : kSides) {
+    std::set<GraphId> drawnGraphs;
+    for (const Level& level : view.levels) drawnGraphs.insert(level.graphs[side]);
+    drawnGraphs.erase(kNone);
+    for (const GraphId graph : drawnGraphs) {
+      for (const NodeId node : view.viewed.module(side).graph(graph).nodes) {
+        const bool isHidden = hiddenOps.contains(view.viewed.node({side, node}).op.view());
+        const BoxId id = isHidden && !holders[side].contains(node) ? kNone : holderOf(view, holders, {side, node});
+        if (id != kNone) held[id].push_back({side, node});
+      }
+    }
+  }
+  return held;
+}
+
+PictureWriter::PictureWriter(const ReportNodes& nodes, const DetailsWriter& details, SchemeCanvas& canvas,
+                             const ExportOptions& options)
     : nodes_(nodes),
       details_(details),
-      drawing_{options.drawing.theme, options.drawing.showsPorts},
-      hiddenOps_(options.view.hiddenOps),
-      canvas_([this](std::string_view element) { markup_ += element; }, SvgCanvas::TextWidth::kMeasured, stop) {}
+      canvas_(canvas),
+      showsPorts_(options.drawing.showsPorts),
+      hiddenOps_(options.view.hiddenOps) {}
+
+Json PictureWriter::legendFor(const Scene& scene) {
+  return array(legendOf(scene, showsPorts_), [&](const LegendEntry& entry) {
+    const auto draw = [&](const Theme& theme, Canvas& canvas) {
+      drawLegend({&entry, 1}, kLegendWidth, theme, &canvas);
+    };
+    return legendEntries_.indexOf(canvas_.markupOf({1, 0}, draw));
+  });
+}
 
 Json PictureWriter::pictureOf(const Scene& scene) {
-  const Json legend = array(legendOf(scene, drawing_.showsPorts), [&](const LegendEntry& entry) {
-    canvas_.setOrigin({1, 0});
-    drawLegend({&entry, 1}, kLegendWidth, drawing_.theme, &canvas_);
-    return legendEntries_.indexOf(std::exchange(markup_, {}));
-  });
+  const View& view = scene.view;
+  const std::vector<std::vector<NodeRef>> held = heldByBoxes(view, hiddenOps_);
+  const auto box = [&](const ViewBox& any) { return boxOf(view, any, held[&any - view.boxes.data()]); };
   TextPool marks;
   const Json panes = array(scene.panes, [&](const Pane& pane) { return paneOf(scene, pane, marks); });
   return object({{"width", whole(scene.width)},
                  {"height", whole(scene.height)},
                  {"notes", array(scene.notes, text)},
-                 {"legend", legend},
-                 {"boxes", boxesOf(scene.view)},
+                 {"legend", legendFor(scene)},
+                 {"boxes", array(view.boxes, box)},
                  {"panes", panes},
                  {"marks", marks.json()}});
 }
@@ -119,7 +141,7 @@ Json PictureWriter::paneOf(const Scene& scene, const Pane& pane, TextPool& marks
                    {"stub", scene.isStub(edge.id) ? stubOf(edge.id) : Json()}});
   });
   const auto shape = [&](const SceneBox& box) {
-    return box.appearance.shape == Shape::kPortLabel && !drawing_.showsPorts ? Json() : shapeOf(box, marks);
+    return box.appearance.shape == Shape::kPortLabel && !showsPorts_ ? Json() : shapeOf(box, marks);
   };
   const auto orNone = [](const Json& level) { return level.empty() ? array({}) : level; };
   const PaneCaption caption = captionOf(scene, pane);
@@ -133,8 +155,7 @@ Json PictureWriter::paneOf(const Scene& scene, const Pane& pane, TextPool& marks
 
 Json PictureWriter::shapeOf(const SceneBox& box, TextPool& marks) {
   const Rect& rect = box.rect;
-  canvas_.setOrigin({-std::round(rect.x), -std::round(rect.y)});
-  drawBox(box, true, drawing_.theme, canvas_);
+  const auto draw = [&](const Theme& theme, Canvas& canvas) { drawBox(box, true, theme, canvas); };
   return object({{"x", whole(rect.x)},
                  {"y", whole(rect.y)},
                  {"width", whole(rect.width)},
@@ -143,66 +164,35 @@ Json PictureWriter::shapeOf(const SceneBox& box, TextPool& marks) {
                  {"kind", text(kShapeWords[static_cast<int>(box.appearance.shape)])},
                  {"colorRole", number(static_cast<int>(box.appearance.colorRole))},
                  {"box", number(box.box)},
-                 {"mark", marks.indexOf(std::exchange(markup_, {}))}});
+                 {"mark", marks.indexOf(canvas_.markupOf({-std::round(rect.x), -std::round(rect.y)}, draw))}});
+}
+
+Json PictureWriter::badgeOf(std::string_view label, TextPool& marks) {
+  if (label.empty() || !showsPorts_) return {};
+  return marks.indexOf(canvas_.markupOf({}, [&](const Theme& theme, Canvas& canvas) {
+    drawBadge(label, {}, theme[ColorRole::kSame].strong, theme, canvas);
+  }));
 }
 
 Json PictureWriter::lineOf(const Scene& scene, const Pane& pane, const SceneEdge& edge, TextPool& marks) {
   const Rect bounds = boundsOf(scene.routes[edge.id]);
-  canvas_.setOrigin({-std::round(bounds.x), -std::round(bounds.y)});
-  drawEdge(scene, pane, edge, drawing_, canvas_);
+  const auto draw = [&](const Theme& theme, Canvas& canvas) {
+    drawEdge(scene, pane, edge, {theme, showsPorts_}, canvas);
+  };
   return object({{"x", whole(bounds.x)},
                  {"y", whole(bounds.y)},
                  {"width", whole(bounds.width)},
                  {"height", whole(bounds.height)},
-                 {"mark", marks.indexOf(std::exchange(markup_, {}))}});
+                 {"mark", marks.indexOf(canvas_.markupOf({-std::round(bounds.x), -std::round(bounds.y)}, draw))}});
 }
 
-Json PictureWriter::boxesOf(const View& view) const {
-  const Holders holders = holdersOf(view);
-  std::vector<std::vector<NodeRef>> held(view.boxes.size());
-  for (const Side side : kSides) {
-    std::set<GraphId> drawnGraphs;
-    for (const Level& level : view.levels) drawnGraphs.insert(level.graphs[side]);
-    drawnGraphs.erase(kNone);
-    for (const GraphId graph : drawnGraphs) {
-      for (const NodeId node : view.viewed.module(side).graph(graph).nodes) {
-        const bool isHidden = hiddenOps_.contains(view.viewed.node({side, node}).op.view());
-        const BoxId id = isHidden && !holders[side].contains(node) ? kNone : holderOf(view, holders, {side, node});
-        if (id != kNone && nodes_.nodeOf(view.boxes[id], side).node != node) held[id].push_back({side, node});
-      }
-    }
-  }
-  return array(view.boxes, [&](const ViewBox& box) {
-    const auto own = [&](Side side) { return nodes_.numberIfHeld(nodes_.nodeOf(box, side)); };
-    const auto numberOf = [&](NodeRef ref) { return nodes_.numberIfHeld(ref); };
-    return object({{"nodes", array(kSides, own)},
-                   {"holds", arrayUnlessEmpty(held[&box - view.boxes.data()], numberOf)},
-                   {"fold", foldOf(view, box, details_)}});
-  });
-}
-
-std::string PictureWriter::styles() const {
-  const Theme& theme = drawing_.theme;
-  std::string css = ":root{";
-  const auto add = [&](const std::string& name, Color color) {
-    absl::StrAppendFormat(&css, "--%s:%s;", name, svgColor(color));
+Json PictureWriter::boxOf(const View& view, const ViewBox& box, std::span<const NodeRef> held) const {
+  const auto own = [&](Side side) { return nodes_.numberIfHeld(nodes_.nodeOf(box, side)); };
+  const auto other = [&](NodeRef ref) {
+    return nodes_.nodeOf(box, ref.side) == ref ? Json() : nodes_.numberIfHeld(ref);
   };
-  add("background", theme.background);
-  add("panel", theme.panel);
-  add("rule", theme.rule);
-  add("text", theme.text);
-  add("faint", theme.faintText);
-  add("accent", theme.accent);
-  add("accent-fill", theme.accentFill);
-  css += "}\n";
-  for (int colorRole = 0; colorRole < kColorRoleCount; ++colorRole) {
-    absl::StrAppendFormat(&css, ".role%d{", colorRole);
-    add("fill", theme.shades[colorRole].fill);
-    add("outline", theme.shades[colorRole].outline);
-    add("strong", theme.shades[colorRole].strong);
-    css += "}\n";
-  }
-  return css + canvas_.styles();
+  return object(
+      {{"nodes", array(kSides, own)}, {"holds", arrayUnlessEmpty(held, other)}, {"fold", foldOf(view, box, details_)}});
 }
 
 }  // namespace opdiff::report

@@ -4,13 +4,12 @@
 
 #include <map>
 #include <set>
-#include <stop_token>
 #include <string>
 #include <vector>
 
 #include "render/export/export.h"
 #include "render/export/report/details_data.h"
-#include "render/export/svg_canvas.h"
+#include "render/export/report/scheme_canvas.h"
 
 namespace opdiff::report {
 
@@ -25,30 +24,36 @@ class TextPool {
   std::vector<const std::string*> texts_;
 };
 
+// By box: the nodes that it stands for, its own too. Those with one of `hiddenOps` are in no chip unless it shows them.
+std::vector<std::vector<NodeRef>> heldByBoxes(const View& view, const std::set<std::string, std::less<>>& hiddenOps);
+
 class PictureWriter {
  public:
-  // The first two must outlive it.
-  PictureWriter(const ReportNodes& nodes, const DetailsWriter& details, const ExportOptions& options,
-                const std::stop_token& stop);
+  // The first three must outlive it.
+  PictureWriter(const ReportNodes& nodes, const DetailsWriter& details, SchemeCanvas& canvas,
+                const ExportOptions& options);
 
   Json pictureOf(const Scene& scene);
-
-  // What the pictures so far share: their CSS, the theme's colours included, and the entries of their legends.
-  std::string styles() const;
+  // Indices of legendEntries.
+  Json legendFor(const Scene& scene);
+  // Those of all the pictures so far.
   Json legendEntries() const { return legendEntries_.json(); }
+
+  // The parts of a picture, with their SVG in `marks`.
+  Json boxOf(const View& view, const ViewBox& box, std::span<const NodeRef> held) const;
+  Json shapeOf(const SceneBox& box, TextPool& marks);
+  // Nothing if the label is empty, or ports are not shown.
+  Json badgeOf(std::string_view label, TextPool& marks);
 
  private:
   Json paneOf(const Scene& scene, const Pane& pane, TextPool& marks);
-  Json shapeOf(const SceneBox& box, TextPool& marks);
   Json lineOf(const Scene& scene, const Pane& pane, const SceneEdge& edge, TextPool& marks);
-  Json boxesOf(const View& view) const;
 
   const ReportNodes& nodes_;
   const DetailsWriter& details_;
-  DrawOptions drawing_;
+  SchemeCanvas& canvas_;
+  bool showsPorts_;
   std::set<std::string, std::less<>> hiddenOps_;
-  std::string markup_;
-  SvgCanvas canvas_;
   TextPool legendEntries_;
 };
 

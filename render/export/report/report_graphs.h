@@ -13,8 +13,11 @@
 
 namespace opdiff::report {
 
+// A picture with this coverage is the map, and not one of a graph.
+constexpr bool isOverview(Coverage coverage) { return coverage == Coverage::kMap || coverage == Coverage::kSummary; }
+
 struct ReportPicture {
-  // "Focus", "Changes", "Outline", "More changes" or "All".
+  // "Focus", "Changes", "Outline" or "All".
   std::string label;
   // How many pictures were drawn before it.
   int number = 0;
@@ -26,7 +29,7 @@ struct ReportGraph {
   bool isChanged = false;
   // The most folded first. None if there was no room.
   std::vector<ReportPicture> pictures;
-  // One of them has no folds.
+  // One of them has no folds, and hides no node.
   bool isDrawnInFull = false;
 };
 
@@ -37,7 +40,8 @@ class ReportGraphs {
   // Of the graphs that one picture shows, which is the first and only one. There is nothing more to draw.
   explicit ReportGraphs(const View& excerpt);
 
-  // Hands each picture to `use`, starting with `first`, until that returns false. Fails only with kCancelled.
+  // Hands each picture to `use` until that returns false, starting with `first` unless that is the map. Fails only with
+  // kCancelled.
   absl::Status draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
                     const std::function<bool(const Scene&, int number)>& use);
 
@@ -48,9 +52,6 @@ class ReportGraphs {
   std::uint32_t indexOf(const Sided<GraphId>& graphs) const {
     return indexOf(latestOf(graphs).side, latestOf(graphs).node);
   }
-
-  // The limits in a sentence, for a graph that was left out.
-  static std::string limitsText();
 
  private:
   void sizeIndices(const ViewedModules& viewed);

@@ -1,0 +1,208 @@
+// Makes a picture of a node among its neighbours, from the cards of a graph that no picture draws in full.
+
+import { COLOR_ROLES } from "./data.js";
+import { escaped, withCommas } from "./dom.js";
+import { layOutRows } from "./rows.js";
+
+/** @import { Card, CardEdge, Edge, Picture, Point, Report, Shape } from "./data.js" */
+
+/**
+ * @typedef {"inputs" | "users"} Way
+ * @typedef {{card: number, way: Way, texts: string[], edges: CardEdge[][]}} Tag stands for the edges that are not drawn,
+ *   by pane
+ */
+
+/** @type {Way[]} */
+const WAYS = ["inputs", "users"];
+const MOST_CARDS_OF_INSTANCE = 60;
+/** Each way, by distance. */
+const MOST_CARDS_AWAY = [8, 4, 3];
+const LONGEST_TAG_NAME = 20;
+const TAG = { height: 20, inset: 8, font: "10px Inter, Helvetica, Arial, sans-serif" };
+const ARROW_LENGTH = 8;
+const BADGE_OFFSET = 10;
+
+/** The node's card with those of its rewrite, and the nearest others. @param {Report} report @param {number} node */
+async function chooseCards(report, node) {
+  const { cards: cardOf, graphs } = report.nodes;
+  const members = (await report.instanceAround(node)).filter((member) => graphs[member] === graphs[node]);
+  const ofInstance = [...new Set(members.map((member) => cardOf[member]))].slice(0, MOST_CARDS_OF_INSTANCE);
+  const seeds = ofInstance.includes(cardOf[node]) ? ofInstance : [cardOf[node]];
+  /** @type {Map<number, Card>} */
+  const chosen = new Map();
+  for (const seed of seeds) chosen.set(seed, await report.card(seed));
+  const weight = (/** @type {CardEdge} */ edge) =>
+    Number(edge.roles.some((role) => role >= COLOR_ROLES.holdsChanges)) + (edge.isControl ? 0 : 2);
+  for (const way of WAYS) {
+    // The node's own neighbours come before those of its rewrite.
+    let front = [...new Set([cardOf[node], ...seeds])];
+    for (const most of MOST_CARDS_AWAY) {
+      const edges = front.flatMap((card) => chosen.get(card)?.[way] ?? []).sort((a, b) => weight(b) - weight(a));
+      front = [...new Set(edges.map((edge) => cardOf[edge.node]))].filter((card) => !chosen.has(card)).slice(0, most);
+      for (const card of front) chosen.set(card, await report.card(card));
+    }
+  }
+  return chosen;
+}
+
+/** "to dot.7 and 3 more" @param {Report} report @param {Way} way @param {CardEdge[]} edges */
+function tagText(report, way, edges) {
+  if (edges.length === 0) return "";
+  const name = [...report.nameOf(edges[0].node)];
+  const others = new Set(edges.map((edge) => edge.node)).size - 1;
+  const shown = (name.length > LONGEST_TAG_NAME ? ["…", ...name.slice(1 - LONGEST_TAG_NAME)] : name).join("");
+  return `${way === "inputs" ? "from" : "to"} ${shown}${others > 0 ? ` and ${withCommas(others)} more` : ""}`;
+}
+
+const tagRuler = document.createElement("canvas").getContext("2d");
+
+/** @param {string} text */
+function tagTextWidth(text) {
+  if (!tagRuler) throw new Error("text cannot be measured");
+  tagRuler.font = TAG.font;
+  return Math.ceil(tagRuler.measureText(text).width);
+}
+
+/** @param {string} text @param {number} width */
+function tagMarkup(text, width) {
+  const length = tagTextWidth(text);
+  const words = `<text x="${(width - length) / 2}" y="13.5" textLength="${length}">${escaped(text)}</text>`;
+  return `<g class="tag role${COLOR_ROLES.same}"><rect width="${width}" height="${TAG.height}" rx="3"/>${words}</g>`;
+}
+
+/** Its line, its arrowhead and its port's badge. @param {Point[]} route @param {string} className @param {string} badge */
+function edgeMarkup(route, className, badge) {
+  const [start, tip] = [route[0], route[route.length - 1]];
+  const down = Math.sign(tip.y - start.y);
+  const points = [...route.slice(0, -1), { x: tip.x, y: tip.y - down * ARROW_LENGTH }];
+  const steps = points.slice(1).map(({ x, y }, i) => {
+    const middle = (points[i].y + y) / 2;
+    return `C${points[i].x} ${middle} ${x} ${middle} ${x} ${y}`;
+  });
+  return [
+    `<path class="wire ${className}" d="M${start.x} ${start.y}${steps.join("")}"/>`,
+    `<path class="head" d="M${tip.x} ${tip.y}l-3.4 ${-down * ARROW_LENGTH}h6.8z"/>`,
+    badge && `<g transform="translate(${start.x} ${start.y + down * BADGE_OFFSET})">${badge}</g>`,
+  ].join("");
+}
+
+class Neighbourhood {
+  /** @type {string[]} */
+  #marks = [];
+
+  /** @param {Report} report @param {Map<number, Card>} chosen */
+  constructor(report, chosen) {
+    this.report = report;
+    this.cards = [...chosen.values()];
+    const numbers = [...chosen.keys()];
+    const farEndOf = (/** @type {CardEdge} */ edge) => numbers.indexOf(report.nodes.cards[edge.node]);
+    /** @type {Tag[]} */
+    this.tags = this.cards.flatMap((card, at) =>
+      WAYS.flatMap((way) => {
+        const undrawn = card[way].filter((edge) => farEndOf(edge) < 0);
+        const edges = report.index.panes.map((_, pane) => undrawn.filter((edge) => edge.roles[pane] >= 0));
+        return undrawn.length > 0 ? { card: at, way, edges, texts: edges.map((any) => tagText(report, way, any)) } : [];
+      }),
+    );
+    /** Between the cards, then to the tags, which are laid out after them. */
+    this.links = [
+      ...this.cards.flatMap((card, to) =>
+        card.inputs.flatMap((edge) => (farEndOf(edge) < 0 ? [] : { ends: [farEndOf(edge), to], edge, card })),
+      ),
+      ...this.tags.map(({ card, way, edges }, at) => ({
+        ends: way === "inputs" ? [this.cards.length + at, card] : [card, this.cards.length + at],
+        /** @type {Omit<CardEdge, "node">} */
+        edge: {
+          roles: edges.map((ofPane, pane) => ofPane.reduce((most, edge) => Math.max(most, edge.roles[pane]), -1)),
+          isControl: edges.flat().every((edge) => edge.isControl),
+        },
+        card: this.cards[card],
+      })),
+    ];
+    this.tagSizes = this.tags.map(({ texts }) => ({
+      width: 2 * Math.ceil(Math.max(...texts.map(tagTextWidth)) / 2 + TAG.inset),
+      height: TAG.height,
+      margin: 0,
+    }));
+    this.layout = layOutRows(
+      [...this.cards, ...this.tagSizes],
+      this.links.map((link) => link.ends),
+    );
+    /** By card and by tag: the picture's box that it starts with or belongs to. */
+    this.firstBoxes = this.cards.map((_, at) => this.cards.slice(0, at).flatMap((card) => card.boxes).length);
+    this.firstBoxes.push(...this.tags.map((tag) => this.firstBoxes[tag.card]));
+  }
+
+  /** @param {number} graph @returns {Picture} */
+  picture(graph) {
+    const { index, graphs } = this.report;
+    const panes = index.panes.map(({ role, file, sides }, pane) => ({
+      role,
+      file,
+      graph: sides & graphs[graph].sides ? graphs[graph].name : "has no such graph",
+      shapes: [...this.#cardShapes(pane), ...this.#tagShapes(pane)],
+      edges: this.#edges(pane),
+      obstacles: [],
+    }));
+    const { width, height } = this.layout;
+    const boxes = this.cards.flatMap((card) => card.boxes);
+    return { width, height, notes: [], legend: index.legend, boxes, panes, marks: this.#marks };
+  }
+
+  /** @param {string} markup */
+  #mark(markup) {
+    return this.#marks.push(markup) - 1;
+  }
+
+  /** @param {number} pane @returns {Shape[]} */
+  #cardShapes(pane) {
+    return this.cards.flatMap((card, at) =>
+      (card.shapes[pane] ?? card.shapes[0]).map((shape) => ({
+        ...shape,
+        x: shape.x + this.layout.corners[at].x,
+        y: shape.y + this.layout.corners[at].y,
+        box: shape.box + this.firstBoxes[at],
+        mark: this.#mark(card.marks[shape.mark]),
+      })),
+    );
+  }
+
+  /** @param {number} pane @returns {Shape[]} */
+  #tagShapes(pane) {
+    return this.tags.flatMap(({ card, way, texts, edges }, at) => {
+      if (edges[pane].length === 0) return [];
+      const { width, height } = this.tagSizes[at];
+      return {
+        ...this.layout.corners[this.cards.length + at],
+        width,
+        height,
+        radius: 3,
+        kind: way,
+        colorRole: COLOR_ROLES.same,
+        box: this.firstBoxes[card],
+        mark: this.#mark(tagMarkup(texts[pane], width)),
+        leadsTo: edges[pane][0].node,
+      };
+    });
+  }
+
+  /** @param {number} pane @returns {Edge[]} */
+  #edges(pane) {
+    const { width, height, routes } = this.layout;
+    return this.links.flatMap(({ ends, edge, card }, at) => {
+      const colorRole = edge.roles[pane];
+      if (colorRole < 0) return [];
+      const className = `${edge.isControl ? "control" : ""} ${colorRole >= COLOR_ROLES.holdsChanges ? "changed" : ""}`;
+      const mark = this.#mark(
+        edgeMarkup(routes[at], className, edge.badge === undefined ? "" : card.marks[edge.badge]),
+      );
+      const [from, to] = ends.map((end) => this.firstBoxes[end]);
+      return { from, to, colorRole, line: { x: 0, y: 0, width, height, mark } };
+    });
+  }
+}
+
+/** @param {Report} report @param {number} node one that has a card */
+export async function drawNeighbourhood(report, node) {
+  return new Neighbourhood(report, await chooseCards(report, node)).picture(report.nodes.graphs[node]);
+}
