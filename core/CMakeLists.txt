@@ -2,6 +2,7 @@ add_library(opdiff_core STATIC
   base/colour_refinement.cpp
   base/hash.cpp
   base/huge_pages.cpp
+  base/name_cutter.cpp
   base/platform.cpp
   base/ranking.cpp
   base/text.cpp

@@ -58,6 +58,7 @@ add_library(opdiff_render STATIC
   scene/box_appearance.cpp
   scene/draw_box.cpp
   scene/draw_pane.cpp
+  scene/edge_shapes.cpp
   scene/fonts.cpp
   scene/legend.cpp
   scene/level_scene.cpp

@@ -27,6 +27,7 @@ std::vector<std::string> wordsOfFlag(const std::string& flag) {
   if (flag == "--reach") return {kDirectionWords.begin(), kDirectionWords.end()};
   if (flag == "--layout") return {kArrangementWords.begin(), kArrangementWords.end()};
   if (flag == "--palette") return {kPaletteWords.begin(), kPaletteWords.end()};
+  if (flag == "--color-by") return {kColoringWords.begin(), kColoringWords.end()};
 
   if (flag == "--stdin_fmt" || flag == "--stdout_fmt") return {kEncodingWords.begin(), kEncodingWords.end()};
   std::vector<std::string> words;

@@ -60,6 +60,8 @@ void addPictureFlags(CLI::App& app, PictureFlags& flags) {
            app.add_flag_callback(
                "--no-control-edges", [&view] { view.controlEdges = false; }, "Leave out control edges"),
            app.add_flag("--no-ports", flags.hidePorts, "Leave out port numbers"),
+           app.add_flag("--edge-shapes", view.edgeShapes, "Write on each edge the shape that it carries"),
+           addChoice(app, "--color-by", view.coloring, "What the colours of a single graph tell (default: kind of op)"),
            addChoice(
                app, "--tint", [&view](std::ptrdiff_t index) { view.tint = kMetrics[index]; },
                "Show each box's amount of this metric"),

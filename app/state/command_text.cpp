@@ -76,6 +76,8 @@ void addView(const ViewedModules& viewed, const ViewState& state, CommandWords& 
   for (const BoxKey key : view.closed) arguments.add("--close", absl::StrFormat("%x", key));
   arguments.addUnlessFirst("--layout", state.arrangement, kArrangementWords);
   if (view.tint) arguments.add("--tint", nameOf(*view.tint));
+  arguments.addUnlessFirst("--color-by", view.coloring, kColoringWords);
+  if (view.edgeShapes) arguments.words.emplace_back("--edge-shapes");
   if (!view.controlEdges) arguments.words.emplace_back("--no-control-edges");
   if (!state.showsPorts) arguments.words.emplace_back("--no-ports");
 }

@@ -34,6 +34,8 @@ void Navigator::retrace(History::Direction direction) {
   if (std::exchange(to.state.arrangement, now.arrangement) != now.arrangement) to.centre.reset();
   if (std::exchange(to.state.view.controlEdges, now.view.controlEdges) != now.view.controlEdges) to.centre.reset();
   if (std::exchange(to.state.view.tint, now.view.tint) != now.view.tint) to.centre.reset();
+  if (std::exchange(to.state.view.edgeShapes, now.view.edgeShapes) != now.view.edgeShapes) to.centre.reset();
+  to.state.view.coloring = now.view.coloring;
   to.state.showsPorts = now.showsPorts;
   to.state.marked = now.marked;
   const CameraMove move = to.centre ? lookAt(*to.centre, to.zoom) : frameScene;

@@ -18,6 +18,7 @@
 #include "app/ui/text.h"
 #include "app/ui/widget_makers.h"
 #include "app/ui/window_parts.h"
+#include "core/base/name_cutter.h"
 
 namespace opdiff {
 namespace {
@@ -30,7 +31,13 @@ constexpr int kDocksVersion = 1;
 
 QString titleOf(const ViewedModules& viewed) {
   if (viewed.isEmpty()) return "opdiff";
-  return plainText(viewed.names[kBefore] + (viewed.isPair() ? " → " + viewed.names[kAfter] : "")) + " — opdiff";
+  // About what a title bar has room for.
+  constexpr std::size_t kLongestName = 48;
+  const NameCutter cutter{viewed.names[kBefore], viewed.names[kAfter]};
+  const auto nameOn = [&](Side side) {
+    return plainText(cutter.cut(viewed.names[side], viewed.isPair() ? kLongestName : 2 * kLongestName));
+  };
+  return nameOn(kBefore) + (viewed.isPair() ? " → " + nameOn(kAfter) : "") + " — opdiff";
 }
 
 }  // namespace
@@ -44,7 +51,7 @@ MainWindow::MainWindow(Workspace& workspace) : workspace_(workspace) {
   const auto* actions = new Actions(workspace, menuBar());
   addCentre(*actions);
   addToolBarTo(this, workspace, *actions);
-  addStatusBarTo(this, workspace);
+  addStatusBarTo(this, workspace, *actions);
   addDocks(*actions);
   connect(&workspace, &Workspace::documentChanged, this,
           [this] { setWindowTitle(titleOf(workspace_.viewer.viewed())); });

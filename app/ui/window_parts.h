@@ -12,8 +12,8 @@ namespace opdiff {
 // the central widget.
 void addToolBarTo(QMainWindow* window, Workspace& workspace, const Actions& actions);
 
-// The legend, the progress of background work with its Cancel button, and the zoom.
-void addStatusBarTo(QMainWindow* window, Workspace& workspace);
+// The legend with its choice of colours, the progress of background work with its Cancel button, and the zoom.
+void addStatusBarTo(QMainWindow* window, Workspace& workspace, const Actions& actions);
 
 // Picks a module for each side. It shows only while a file holds several.
 QWidget* makeModuleBar(Workspace& workspace, QWidget* parent);

@@ -1,10 +1,13 @@
-// What a reader knows of its ops' costs. It hangs these rules on its Family, and core/cost sums them up.
+// What a reader knows of its ops' work: how much it is, of what kind, and where it is done. It hangs these rules on its
+// Family, and core/cost sums them up.
 //
 //   const OpWork work = workOf(module, node);
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/graph/module.h"
@@ -52,11 +55,34 @@ struct OpHabits {
   bool passesOperand = false;
 };
 
+// What an op spends its time on, the heaviest first.
+enum class OpKind : std::uint8_t {
+  kContraction,  // a product of matrices, a convolution
+  kCollective,
+  kReduction,
+  kElementwise,
+  kMovement,
+  kControl,
+  kOther,
+};
+
+// Each is empty where the file does not say, or says the usual.
+struct Placement {
+  std::string device;
+  // The kind of memory that holds its result: "pinned_host". A layout's memory space is told by the type.
+  std::string_view memory;
+};
+
 struct CostRules {
   OpWork (*work)(const Module& module, NodeId node);
   OpHabits (*habits)(const Module& module, NodeId node);
   // By the parameters' positions.
   std::vector<Donation> (*donations)(const Module& module);
+  // As far as its op tells. Its OpClass, its Law and its callees tell collectives and control flow.
+  OpKind (*kind)(const Module& module, NodeId node);
+  Placement (*placement)(const Module& module, NodeId node);
+  // For a weight that tracing has named after the op that reads it: its name without that. Else empty. May be null.
+  std::string_view (*weightName)(const Module& module, NodeId node) = nullptr;
 };
 
 inline OpWork workOf(const Module& module, NodeId node) {
@@ -67,6 +93,21 @@ inline OpWork workOf(const Module& module, NodeId node) {
 inline OpHabits habitsOf(const Module& module, NodeId node) {
   const CostRules* rules = module.family().costs;
   return rules == nullptr ? OpHabits{} : rules->habits(module, node);
+}
+
+inline OpKind kindOf(const Module& module, NodeId node) {
+  const CostRules* rules = module.family().costs;
+  return rules == nullptr ? OpKind::kOther : rules->kind(module, node);
+}
+
+inline Placement placementOf(const Module& module, NodeId node) {
+  const CostRules* rules = module.family().costs;
+  return rules == nullptr ? Placement{module.node(node).device.str()} : rules->placement(module, node);
+}
+
+inline std::string_view weightNameOf(const Module& module, NodeId node) {
+  const CostRules* rules = module.family().costs;
+  return rules == nullptr || rules->weightName == nullptr ? std::string_view() : rules->weightName(module, node);
 }
 
 inline std::vector<Donation> donationsOf(const Module& module) {

@@ -1,5 +1,8 @@
 target_sources(opdiff_core PRIVATE
+  box_names.cpp
+  carried_shapes.cpp
   chips.cpp
+  coloring.cpp
   hidden_ops.cpp
   label.cpp
   level_builder.cpp

@@ -1,14 +1,20 @@
 #include "core/view/label.h"
 
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/text.h"
 #include "core/base/utf8.h"
+#include "core/cost/memory/type_parts.h"
 #include "core/diff/plumbing.h"
 #include "core/diff/tensor_changes.h"
+#include "core/graph/cost_rules.h"
 #include "core/graph/provenance.h"
+#include "core/view/box_names.h"
 #include "core/view/chips.h"
 #include "core/view/inspect/variable_change.h"
 
@@ -97,13 +103,32 @@ std::string originLine(const Module& module, NodeId id) {
   return bounded(line);
 }
 
-Label nodeLabel(const ViewedModules& viewed, const ViewBox& box, NodeRef ref) {
+// "S(1)", "S(5) host", "pinned_host". A tuple has those of its own members.
+std::string memoryText(const Module& module, NodeId id) {
+  constexpr std::int64_t kHostSpace = 5;
+  constexpr std::size_t kLongestKind = 20;
+  std::set<std::int64_t> spaces;
+  for (const Type* type : module.types(id)) {
+    if (type->text == type->shape) continue;
+    for (const Type* part : type->isTuple ? std::span(type->members) : std::span(&type, 1))
+      spaces.insert(spaceOf(*part));
+  }
+  spaces.erase(0);
+  if (spaces.empty()) return printable(shortened(placementOf(module, id).memory, kLongestKind));
+  const auto name = [](std::string* text, std::int64_t space) {
+    absl::StrAppendFormat(text, "S(%d)%s", space, space == kHostSpace ? " host" : "");
+  };
+  return shortened(absl::StrJoin(spaces, ", ", name), kLongestKind);
+}
+
+Label nodeLabel(const View& view, const ViewBox& box, NodeRef ref) {
+  const ViewedModules& viewed = view.viewed;
   const Module& module = viewed.module(ref.side);
   const Node& node = module.node(ref.node);
-  Label label{bounded(node.op.empty() ? "(no op)" : node.op.view()), boundedName(node.name.view()),
-              typeLine(viewed, ref)};
+  Label label{bounded(node.op.empty() ? "(no op)" : node.op.view()),
+              boundedName(view.names->shorten(box, ownNameOf(module, ref.node))), typeLine(viewed, ref)};
   if (node.isNamedAfterOp) label.name.clear();
-  if (node.captured != kNone) label.name = boundedName(module.node(node.captured).name.view());
+  label.memory = memoryText(module, ref.node);
   label.origin = originLine(module, ref.node);
   if (!node.detail.empty()) label.notes.push_back(bounded(node.detail.view()));
   std::size_t nodesInside = 0;
@@ -127,21 +152,42 @@ Label nodeLabel(const ViewedModules& viewed, const ViewBox& box, NodeRef ref) {
   return label;
 }
 
+// "3×3×64", of the first array on the way from a chip's leaf, which may be only a handle, to its host.
+std::string dimensionsOfChip(const Module& module, NodeId tail) {
+  std::string_view dimensions;
+  for (NodeId id = tail;; id = module.dataInputs(id).front().producer) {
+    const Type* type = module.typeOf({id});
+    if (type != nullptr && type->isShaped() && type->dimensions != "[]") dimensions = type->dimensions.view();
+    if (module.dataInputs(id).empty()) break;
+  }
+  return bounded(absl::StrReplaceAll(toAbsl(dimensions), {{"[", ""}, {"]", ""}, {",", "×"}}));
+}
+
 // A chip is known by the leaf that its chain starts with.
-std::string chipText(const ViewedModules& viewed, const View& view, const ViewBox& box, Side side) {
-  const Module& module = viewed.module(side);
+Label chipTitle(const View& view, const ViewBox& box, Side side) {
+  const Module& module = view.viewed.module(side);
   const NodeId leaf = leafOfChip(module, box.nodes[side]);
   const Node& node = module.node(leaf);
-  if (node.captured != kNone && !node.detail.empty()) return boundedName(node.detail.view());
+  if (node.captured != kNone && !node.detail.empty()) return {boundedName(node.detail.view())};
+  const Scope& hostScope = module.scope(view.boxes[box.host].nodes[side]);
+  const auto joined = [](std::string_view name, const std::string& end) {
+    return Label{.title = boundedName(name) + end, .spared = end.size()};
+  };
+  if (const std::string_view weight = weightNameOf(module, leaf); !weight.empty()) {
+    // The rest of its name is that of the op that reads it, so its layer's name says more.
+    const Scope& layer = module.scopes()[module.scopes()[module.scope(leaf).parent].parent];
+    const std::string dimensions = dimensionsOfChip(module, box.nodes[side]);
+    return joined(layer.name.empty() ? weight : layer.name, dimensions.empty() ? "" : " " + dimensions);
+  }
   const bool showsValue =
       node.opClass == OpClass::kConstant && !node.detail.empty() && node.detail.view().size() <= kLongestChipValue;
   if (showsValue && (node.isNameless || module.family().names != NameTrust::kStable))
-    return bounded(node.detail.view());
+    return {bounded(node.detail.view())};
   if (node.isNameless && node.opClass == OpClass::kParameter && !node.detail.empty())
-    return boundedName(node.detail.view());
+    return {boundedName(node.detail.view())};
   const std::string_view name = node.name.view();
-  if (showsValue) return bounded(absl::StrFormat("%s = %s", module.scope(leaf).relativeName(name), node.detail.view()));
-  return boundedName(module.scope(view.boxes[box.host].nodes[side]).relativeName(name));
+  if (showsValue) return joined(module.scope(leaf).relativeName(name), " = " + bounded(node.detail.view()));
+  return {boundedName(view.names->shorten(box, hostScope.relativeName(name)))};
 }
 
 Label foldLabel(const View& view, const ViewBox& box, Side side) {
@@ -195,8 +241,14 @@ Label labelOf(const View& view, const ViewBox& box, Side side) {
   const NodeRef ref{side, box.nodes[side]};
   switch (box.kind) {
     case BoxKind::kChip: {
-      const bool isRetyped = hasChange(view.viewed, ref, ChangeKind::kType);
-      Label label{chipText(view.viewed, view, box, side) + (isRetyped ? ": " + typeLine(view.viewed, ref) : "")};
+      const Module& module = view.viewed.module(side);
+      Label label = chipTitle(view, box, side);
+      if (hasChange(view.viewed, ref, ChangeKind::kType)) {
+        const std::string type = ": " + typeLine(view.viewed, ref);
+        label.title += type;
+        label.spared += type.size();
+      }
+      label.memory = memoryText(module, leafOfChip(module, ref.node));
       if (const std::optional<VariableChange> change = variableChangeAt(view.viewed, ref); change && side == kAfter)
         label.notes.push_back(change->shortText);
       return label;
@@ -205,12 +257,21 @@ Label labelOf(const View& view, const ViewBox& box, Side side) {
     case BoxKind::kFold: return foldLabel(view, box, side);
     case BoxKind::kNode: break;
   }
-  return nodeLabel(view.viewed, box, ref);
+  return nodeLabel(view, box, ref);
 }
 
 std::string shortNameOf(const View& view, const ViewBox& box, Side side) {
   if (box.kind == BoxKind::kFold) return bounded(view.folds[box.fold].title);
   return boundedName(view.viewed.node({side, box.nodes[side]}).name.view());
+}
+
+std::string destinationOf(const View& view, const ViewBox& box, Side side) {
+  if (box.kind == BoxKind::kFold) return shortNameOf(view, box, side);
+  if (box.kind == BoxKind::kChip) return chipTitle(view, box, side).title;
+  const Module& module = view.viewed.module(side);
+  const Node& node = module.node(box.nodes[side]);
+  const std::string name = boundedName(view.names->shorten(box, ownNameOf(module, box.nodes[side])));
+  return node.isNameless ? bounded(node.op.view()) + " " + name : name;
 }
 
 std::string portLabelOf(const View& view, const ViewEdge& viewEdge, Side side, bool evenZero) {

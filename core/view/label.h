@@ -18,13 +18,20 @@ struct Label {
   std::vector<std::string> notes;
   // Its scope and source line, where its name says nothing.
   std::string origin;
+  // How many bytes at the end of a chip's title give its shape or its value, which a cut must spare.
+  std::size_t spared = 0;
+  // Where its result lies, if not in the usual memory: "S(1)", "pinned_host".
+  std::string memory;
 };
 
 // `box` must exist on `side`.
 Label labelOf(const View& view, const ViewBox& box, Side side);
 
-// What a stub calls the box at its far end.
+// The box's whole name.
 std::string shortNameOf(const View& view, const ViewBox& box, Side side);
+
+// What a stub calls the box at its far end.
+std::string destinationOf(const View& view, const ViewBox& box, Side side);
 
 // Stands where a port's number would, on an edge that passes through hidden nodes.
 inline constexpr std::string_view kBridgeLabel = "…";

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/view/box_names.h"
+#include "core/view/coloring.h"
 #include "core/view/costs/tint.h"
 #include "core/view/fold/folding.h"
 #include "core/view/fold/scopes.h"
@@ -275,6 +277,13 @@ Coverage resolved(Coverage coverage, const ViewedModules& viewed) {
   return std::ranges::any_of(viewed.modules, isLarge) ? Coverage::kChanges : Coverage::kAll;
 }
 
-View buildView(const ViewedModules& viewed, const ViewOptions& options) { return ViewBuilder(viewed, options).build(); }
+View buildView(const ViewedModules& viewed, const ViewOptions& options) {
+  View view = ViewBuilder(viewed, options).build();
+  view.names = std::make_shared<BoxNames>(view);
+  if (!viewed.isPair() && !view.tint && options.coloring != Coloring::kPlain)
+    view.colors = std::make_shared<BoxColors>(colorBoxes(view, options.coloring));
+  view.edgeShapes = options.edgeShapes;
+  return view;
+}
 
 }  // namespace opdiff

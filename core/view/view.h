@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@
 #include "core/view/viewed_modules.h"
 
 namespace opdiff {
+
+class BoxNames;
+struct BoxColors;
 
 using BoxId = std::uint32_t;
 using ViewEdgeId = std::uint32_t;
@@ -124,6 +128,11 @@ struct View {
   // The box of the options' focus, or kNone.
   BoxId focus = kNone;
   std::optional<Tint> tint;
+  // Null unless it is of a single graph that is coloured.
+  std::shared_ptr<const BoxColors> colors;
+  // Never null in a finished view.
+  std::shared_ptr<const BoxNames> names;
+  bool edgeShapes = false;
 
   // The first box that draws this node as itself, or kNone.
   BoxId boxOf(NodeRef ref) const;

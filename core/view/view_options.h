@@ -32,12 +32,15 @@ enum class Arrangement : std::uint8_t {
   kOverlay,
 };
 enum class Palette : std::uint8_t { kClassic, kGit, kColorblind };
+// What the colours of a single graph tell.
+enum class Coloring : std::uint8_t { kKind, kDevice, kPlain };
 
 // As the command line and the settings spell them, by value.
 inline constexpr std::array kCoverageWords{"auto", "all", "changes", "map", "summary"};
 inline constexpr std::array kDirectionWords{"both", "inputs", "users"};
 inline constexpr std::array kArrangementWords{"auto", "side", "stacked", "overlay"};
 inline constexpr std::array kPaletteWords{"classic", "git", "colorblind"};
+inline constexpr std::array kColoringWords{"kind", "device", "none"};
 
 inline constexpr int kUsualRadius = 2;
 inline constexpr int kFarthestRadius = 1'000'000;
@@ -83,10 +86,19 @@ struct ViewOptions {
   bool controlEdges = true;
   // Boxes show their amounts of it, once the modules have their costs.
   std::optional<Metric> tint;
+  // A tint takes its place.
+  Coloring coloring = Coloring::kKind;
+  bool edgeShapes = false;
 
   // What stays as the user moves to other graphs.
   ViewOptions movedTo(const Sided<GraphId>& others) const {
-    return {.graphs = others, .coverage = coverage, .hiddenOps = hiddenOps, .controlEdges = controlEdges, .tint = tint};
+    return {.graphs = others,
+            .coverage = coverage,
+            .hiddenOps = hiddenOps,
+            .controlEdges = controlEdges,
+            .tint = tint,
+            .coloring = coloring,
+            .edgeShapes = edgeShapes};
   }
 
   friend bool operator==(const ViewOptions&, const ViewOptions&) = default;

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/text.h"
+#include "core/view/box_names.h"
 #include "core/view/costs/tint.h"
 #include "core/view/label.h"
+#include "render/scene/draw_box.h"
 
 namespace opdiff {
 namespace {
@@ -12,6 +15,7 @@ namespace {
 constexpr double kWidestNodeText = 236;
 constexpr double kWidestFoldText = 376;
 constexpr double kWidestChipText = 116;
+constexpr double kWidestTagText = 140;
 constexpr double kWidestCaption = 240;
 
 bool isOnlyRewired(const Diff& diff, NodeRef ref) {
@@ -48,6 +52,7 @@ Shape shapeOf(const ViewBox& box) {
 Label overlaid(const Label& before, Label after) {
   if (before.title != after.title) after.title = before.title + " → " + after.title;
   if (before.type != after.type && !before.type.empty()) after.type = before.type + " → " + after.type;
+  if (before.memory != after.memory && !before.memory.empty()) after.notes.push_back("was: " + before.memory);
   for (const std::string& note : before.notes) {
     if (std::ranges::find(after.notes, note) == after.notes.end()) after.notes.push_back("was: " + note);
   }
@@ -55,7 +60,8 @@ Label overlaid(const Label& before, Label after) {
 }
 
 int titleExtras(const BoxAppearance& appearance) {
-  return (appearance.glyph != Glyph::kNoGlyph ? kGlyphRoom : 0) + (appearance.canToggle ? kLineHeight : 0);
+  return (appearance.glyph != Glyph::kNoGlyph ? kGlyphRoom : 0) + (appearance.canToggle ? kLineHeight : 0) +
+         (appearance.memory.empty() ? 0 : static_cast<int>(badgeWidth(appearance.memory)) + kTextInset);
 }
 
 // As if every digit were the widest, so that a box's size does not depend on which layer's number it bears.
@@ -72,6 +78,19 @@ bool canToggle(const View& view, const ViewBox& box, Side side) {
                              [&](const Callee& callee) { return module.graph(callee.graph).shorthand.empty(); });
 }
 
+// The one line of a chip or a port.
+TextLine pillLine(const BoxAppearance& appearance, const Label& label, const NameCutter& cutter) {
+  const Font font = appearance.shape == Shape::kPort ? Font::kBadge : Font::kText;
+  const std::size_t nameSize = label.title.size() - label.spared;
+  const std::string end = fitText(font, label.title.substr(nameSize), kWidestChipText, Cut::kEnd);
+  const double room = kWidestChipText - std::min(textWidth(font, end), kWidestChipText / 4);
+  std::string text = fitName(font, label.title.substr(0, nameSize), room, cutter) + end;
+  if (!label.memory.empty()) text += " · " + label.memory;
+  if (!label.notes.empty()) text += " · " + label.notes.front();
+  if (appearance.heat > 0) text += " · " + appearance.amount;
+  return {std::move(text), font};
+}
+
 }  // namespace
 
 BoxAppearance appearanceOf(const View& view, const ViewBox& box, SideMask sides) {
@@ -81,33 +100,46 @@ BoxAppearance appearanceOf(const View& view, const ViewBox& box, SideMask sides)
   BoxAppearance appearance{shapeOf(box), colorRoleOf(view, box, side), glyph, canToggle(view, box, side)};
   appearance.amount = amountTextOf(view, box, shown);
   appearance.heat = heatOf(view, box, shown);
+  if (view.colors) appearance.hues = view.colors->counts[&box - view.boxes.data()];
   Label label = labelOf(view, box, side);
   if (shown == kBothSides && box.status == NodeStatus::kChanged)
     label = overlaid(labelOf(view, box, kBefore), std::move(label));
 
+  const NameCutter& cutter = view.names->cutter();
+  if (!isCard(appearance.shape)) {
+    appearance.lines = {pillLine(appearance, label, cutter)};
+    return appearance;
+  }
   const auto add = [&](Font font, std::string& text, double width, Cut cut) {
     if (!text.empty()) appearance.lines.push_back({fitText(font, std::move(text), width, cut), font});
   };
-  if (appearance.shape == Shape::kChip || appearance.shape == Shape::kPort) {
-    add(appearance.shape == Shape::kPort ? Font::kBadge : Font::kText, label.title, kWidestChipText, Cut::kStart);
-    if (!label.notes.empty() && !appearance.lines.empty()) appearance.lines.front().text += " · " + label.notes.front();
-    if (appearance.heat > 0 && !appearance.lines.empty()) appearance.lines.front().text += " · " + appearance.amount;
-    return appearance;
-  }
   const double widest = appearance.shape == Shape::kFold ? kWidestFoldText : kWidestNodeText;
   appearance.lines.reserve(3 + label.notes.size());
   add(Font::kTitle, label.title, widest - titleExtras(appearance), Cut::kEnd);
-  add(Font::kText, label.name, widest, Cut::kStart);
+  appearance.memory = std::move(label.memory);
+  if (!label.name.empty()) appearance.lines.push_back({fitName(Font::kText, label.name, widest, cutter)});
   add(Font::kCode, label.type, widest, Cut::kEnd);
   for (std::string& note : label.notes) add(Font::kText, note, widest, Cut::kEnd);
   add(Font::kText, label.origin, widest, Cut::kStart);
   return appearance;
 }
 
-BoxAppearance plainAppearance(Shape shape, ColorRole colorRole, const std::string& lead, std::string text) {
-  const double room = shape == Shape::kCaption ? kWidestCaption : kWidestChipText;
-  return {
-      shape, colorRole, Glyph::kNoGlyph, false, {{lead + fitText(Font::kText, std::move(text), room, Cut::kStart)}}};
+BoxAppearance captionAppearance(const std::string& lead, const std::string& name) {
+  return {.shape = Shape::kCaption,
+          .colorRole = ColorRole::kQuiet,
+          .lines = {{lead + fitName(Font::kText, name, kWidestCaption, {})}}};
+}
+
+BoxAppearance tagAppearance(const View& view, Shape shape, const std::string& lead, std::span<const BoxId> farEnds,
+                            const std::string& port, SideMask sides) {
+  const ViewBox& far = view.boxes[farEnds.front()];
+  const std::string name = destinationOf(view, far, latestSide(far.sides & sides));
+  const std::string others = farEnds.size() > 1 ? " and " + withCommas(std::ssize(farEnds) - 1) + " more" : "";
+  // A fold's title starts with what it is.
+  const std::string fitted = far.kind == BoxKind::kFold
+                                 ? fitText(Font::kText, name, kWidestTagText, Cut::kEnd)
+                                 : fitName(Font::kText, name, kWidestTagText, view.names->cutter());
+  return {.shape = shape, .lines = {{lead + fitted + port + others}}};
 }
 
 int widthOf(const BoxAppearance& appearance) {

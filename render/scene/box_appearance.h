@@ -3,9 +3,11 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
+#include "core/view/coloring.h"
 #include "core/view/view.h"
 #include "render/scene/fonts.h"
 #include "render/scene/theme.h"
@@ -17,7 +19,7 @@ enum class Shape : std::uint8_t {
   kFold,
   kPort,
   kFrame,      // a caller with its callees inside
-  kCaption,    // names a callee in a frame
+  kCaption,    // names a callee in a frame, or the shape on an edge
   kPortLabel,  // the label of a port that only stubs leave
   // In a box's margin.
   kChip,
@@ -50,6 +52,10 @@ struct BoxAppearance {
   // In a tinted picture: its amount, which a card has in a band below its lines, and from 0 to 100 how large that is.
   std::string amount;
   int heat = 0;
+  // Of a single graph that is coloured. A card shows their shares in a stripe.
+  HueCounts hues{};
+  // Where its result lies, which a card has in a badge after its title.
+  std::string memory;
 };
 
 // In points.
@@ -67,8 +73,11 @@ inline constexpr int kPortRoom = 18;
 // `sides` is the pane's: one side, or both for the overlay. The box must exist on one of them.
 BoxAppearance appearanceOf(const View& view, const ViewBox& box, SideMask sides);
 
-// That of a tag or caption. `text` is printable.
-BoxAppearance plainAppearance(Shape shape, ColorRole colorRole, const std::string& lead, std::string text);
+// The texts are printable.
+BoxAppearance captionAppearance(const std::string& lead, const std::string& name);
+// Names the first of the boxes that its stubs lead to, between `lead` and `port`, and counts the others.
+BoxAppearance tagAppearance(const View& view, Shape shape, const std::string& lead, std::span<const BoxId> farEnds,
+                            const std::string& port, SideMask sides);
 
 // The role of something that changed on this side.
 constexpr ColorRole changedColorRole(Side side) {

@@ -1,6 +1,7 @@
 #include "render/scene/draw_box.h"
 
 #include <array>
+#include <numeric>
 
 namespace opdiff {
 namespace {
@@ -9,9 +10,43 @@ constexpr double kCornerRadius = 6;
 constexpr double kGlyphRadius = 6.5;
 constexpr double kBadgeRadius = kBadgeHeight / 2;
 constexpr double kTitleBaseline = 18;
+constexpr int kDepthOfHue = 13;
+static_assert(Theme().hues.size() == kHueCount);
+
+bool isRewiring(ColorRole colorRole) { return colorRole >= ColorRole::kRewiredBefore; }
+
+// The hue of a box whose nodes have only one, or else kHueCount.
+std::size_t soleHueOf(const BoxAppearance& appearance) {
+  const auto isHeld = [](std::uint32_t count) { return count > 0; };
+  if (std::ranges::count_if(appearance.hues, isHeld) != 1) return kHueCount;
+  return std::ranges::find_if(appearance.hues, isHeld) - appearance.hues.begin();
+}
+
+// Along the left of a card. No mark of a change has this form.
+void drawStripe(const HueCounts& hues, const Rect& card, const Theme& theme, Canvas& canvas) {
+  constexpr double kInset = 4;
+  constexpr double kLeastShare = 0.04;
+  const double total = std::accumulate(hues.begin(), hues.end(), 0.0);
+  const auto shareOf = [&](std::uint32_t count) { return count == 0 ? 0 : std::max(kLeastShare, count / total); };
+  const double shares = std::transform_reduce(hues.begin(), hues.end(), 0.0, std::plus(), shareOf);
+  double top = card.y + kInset;
+  for (std::size_t hue = 0; hue < kHueCount; ++hue) {
+    if (hues[hue] == 0) continue;
+    const double height = (card.height - 2 * kInset) * shareOf(hues[hue]) / shares;
+    canvas.box({card.x + 2.5, top, 4, height}, 0, {theme.hues[hue]});
+    top += height;
+  }
+}
 
 // The baseline that centres one line on `middle`.
 double baselineAround(double middle, Font font) { return middle + 0.36 * specOf(font).size; }
+
+void drawGlyphIn(Glyph glyph, Point centre, const Ink& badge, Color color, Canvas& canvas) {
+  const std::string_view text = textOf(glyph);
+  // From afar a tilde looks like a minus, so its badge is square.
+  canvas.box(Rect{centre.x, centre.y}.grownBy(kGlyphRadius), glyph == Glyph::kTilde ? 2 : kGlyphRadius, badge);
+  canvas.text({centre.x - textWidth(Font::kTitle, text) / 2, centre.y + 3.8}, text, Font::kTitle, color);
+}
 
 // Drawn and not written, since few fonts have it.
 void drawTriangle(Point start, bool isOpen, Color color, Canvas& canvas) {
@@ -24,8 +59,12 @@ void drawTriangle(Point start, bool isOpen, Color color, Canvas& canvas) {
 void drawCardText(const SceneBox& box, bool showsAllText, const Theme& theme, Canvas& canvas) {
   const BoxAppearance& appearance = box.appearance;
   Point start{box.rect.x + kTextInset, box.rect.y + kTitleBaseline};
-  if (appearance.glyph != Glyph::kNoGlyph) {
-    drawGlyph(appearance.glyph, {box.rect.right() - 13, box.rect.y + 13}, theme[appearance.colorRole].strong, theme,
+  const bool hasGlyph = appearance.glyph != Glyph::kNoGlyph;
+  if (hasGlyph)
+    drawGlyph(appearance.glyph, {box.rect.right() - 13, box.rect.y + 13}, appearance.colorRole, theme, canvas);
+  if (!appearance.memory.empty() && showsAllText) {
+    const double right = box.rect.right() - 6 - (hasGlyph ? kGlyphRoom : 0);
+    drawBadge(appearance.memory, {right - badgeWidth(appearance.memory) / 2, box.rect.y + 13}, theme.faintText, theme,
               canvas);
   }
   for (std::size_t i = 0; i < appearance.lines.size() && (i == 0 || showsAllText); ++i, start.y += kLineHeight) {
@@ -54,7 +93,7 @@ void drawPillText(const SceneBox& box, const Theme& theme, Canvas& canvas) {
   const Point centre = box.rect.centre();
   double room = box.rect.width;
   if (appearance.glyph != Glyph::kNoGlyph) {
-    drawGlyph(appearance.glyph, {box.rect.right() - 10, centre.y}, theme[appearance.colorRole].strong, theme, canvas);
+    drawGlyph(appearance.glyph, {box.rect.right() - 10, centre.y}, appearance.colorRole, theme, canvas);
     room -= kGlyphRoom - 4;
   }
   const Color color = isTag(appearance.shape)            ? theme.accent
@@ -95,8 +134,27 @@ double cornerRadiusOf(const SceneBox& box) {
 Color fillOf(const BoxAppearance& appearance, const Theme& theme) {
   constexpr int kDeepestFill = 32;
   const Color fill = theme[appearance.colorRole].fill;
+  if (const std::size_t hue = soleHueOf(appearance); hue < kHueCount)
+    return mixed(theme.background, theme.hues[hue], kDepthOfHue);
   if (appearance.heat == 0 || isChange(appearance.colorRole)) return fill;
   return mixed(fill, theme.heat, appearance.heat * kDeepestFill / 100);
+}
+
+Color colorFromAfar(const BoxAppearance& appearance, const Theme& theme) {
+  const auto* const commonest = std::ranges::max_element(appearance.hues);
+  return *commonest == 0 ? theme.rule : mixed(theme.background, theme.hues[commonest - appearance.hues.begin()], 60);
+}
+
+Ink inkOf(ColorRole colorRole, const Theme& theme) {
+  const bool isEdit = colorRole >= ColorRole::kRemoved && !isRewiring(colorRole);
+  return {theme[colorRole].fill, theme[colorRole].outline, isEdit ? 1.8F : 1.0F, colorRole == ColorRole::kRemoved};
+}
+
+void drawHue(std::size_t hue, const Rect& rect, const Theme& theme, Canvas& canvas) {
+  BoxAppearance appearance;
+  appearance.hues[hue] = 1;
+  canvas.box(rect, 4, {fillOf(appearance, theme), theme[ColorRole::kSame].outline});
+  canvas.box({rect.x + 2.5, rect.y + 2.5, 8, rect.height - 5}, 1, {theme.hues[hue]});
 }
 
 void drawBox(const SceneBox& box, bool showsAllText, const Theme& theme, Canvas& canvas) {
@@ -104,12 +162,17 @@ void drawBox(const SceneBox& box, bool showsAllText, const Theme& theme, Canvas&
   if (appearance.shape == Shape::kPortLabel) return drawPortLabel(box, showsAllText, theme, canvas);
   const Shade& shade = theme[appearance.colorRole];
   const double radius = cornerRadiusOf(box);
-  Ink ink{fillOf(appearance, theme), shade.outline};
+  Ink ink = inkOf(appearance.colorRole, theme);
+  ink.fill = fillOf(appearance, theme);
+  // Chips stand too close together for heavy outlines.
+  if (isInMargin(appearance.shape)) ink.width = 1;
   if (isInMargin(appearance.shape)) drawTie(box, theme, canvas);
   if (isInMargin(appearance.shape) && isChange(box.tieColorRole)) ink.stroke = theme[box.tieColorRole].strong;
-  ink.isDashed = box.isTieDashed;
+  ink.isDashed |= box.isTieDashed;
   if (appearance.shape == Shape::kFold) canvas.box(box.rect.movedBy({4, 4}), radius, {shade.fill, theme.rule});
   if (appearance.shape != Shape::kCaption) canvas.box(box.rect, radius, ink);
+  // An edge runs under its label.
+  if (appearance.shape == Shape::kCaption && showsAllText) canvas.box(box.rect, 0, {theme.background});
   if (appearance.shape == Shape::kFrame) {
     // What lies inside has colours of its own, so the frame's shows only at its head and rim.
     const double head = heightOf(appearance);
@@ -118,6 +181,8 @@ void drawBox(const SceneBox& box, bool showsAllText, const Theme& theme, Canvas&
   }
 
   if (isCard(appearance.shape)) {
+    const double height = appearance.shape == Shape::kFrame ? heightOf(appearance) : box.rect.height;
+    drawStripe(appearance.hues, {box.rect.x, box.rect.y, box.rect.width, height}, theme, canvas);
     drawCardText(box, showsAllText, theme, canvas);
     if (appearance.heat > 0) drawAmountBand(box, theme, canvas);
   } else if (showsAllText) {
@@ -125,11 +190,14 @@ void drawBox(const SceneBox& box, bool showsAllText, const Theme& theme, Canvas&
   }
 }
 
+void drawGlyph(Glyph glyph, Point centre, ColorRole colorRole, const Theme& theme, Canvas& canvas) {
+  const Shade& shade = theme[colorRole];
+  if (!isRewiring(colorRole)) return drawGlyph(glyph, centre, shade.strong, theme, canvas);
+  drawGlyphIn(glyph, centre, {kNoColor, shade.outline}, shade.strong, canvas);
+}
+
 void drawGlyph(Glyph glyph, Point centre, Color color, const Theme& theme, Canvas& canvas) {
-  const std::string_view text = textOf(glyph);
-  // From afar a tilde looks like a minus, so its badge is square.
-  canvas.box(Rect{centre.x, centre.y}.grownBy(kGlyphRadius), glyph == Glyph::kTilde ? 2 : kGlyphRadius, {color});
-  canvas.text({centre.x - textWidth(Font::kTitle, text) / 2, centre.y + 3.8}, text, Font::kTitle, theme.background);
+  drawGlyphIn(glyph, centre, {color}, theme.background, canvas);
 }
 
 double badgeWidth(std::string_view text) { return std::max(kBadgeHeight, textWidth(Font::kBadge, text) + 6); }

@@ -13,6 +13,17 @@ double cornerRadiusOf(const SceneBox& box);
 // Its colour role's. Only a box that marks no change takes on the tint.
 Color fillOf(const BoxAppearance& appearance, const Theme& theme);
 
+// For a box that marks no change, when it is too small to have an outline.
+Color colorFromAfar(const BoxAppearance& appearance, const Theme& theme);
+
+// The ground and outline of a box or a swatch. What was edited, removed or added has a heavy outline, and what was
+// removed a dashed one.
+Ink inkOf(ColorRole colorRole, const Theme& theme);
+// The ground and stripe of a swatch, as a box with this hue has them.
+void drawHue(std::size_t hue, const Rect& rect, const Theme& theme, Canvas& canvas);
+
+// A glyph in its role's colour. That of a rewiring is hollow.
+void drawGlyph(Glyph glyph, Point centre, ColorRole colorRole, const Theme& theme, Canvas& canvas);
 void drawGlyph(Glyph glyph, Point centre, Color color, const Theme& theme, Canvas& canvas);
 
 inline constexpr double kBadgeHeight = 15;

@@ -152,7 +152,7 @@ class PanePainter {
       if (isChange(colorRole)) {
         changes.push_back(&box);
       } else {
-        paintMark(box.rect, 1 / zoom, {theme_.rule, kNoColor, 0});
+        paintMark(box.rect, 1 / zoom, {colorFromAfar(box.appearance, theme_), kNoColor, 0});
       }
     });
     for (const SceneBox* box : changes) {

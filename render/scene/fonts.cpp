@@ -6,6 +6,7 @@
 #include <array>
 #include <unordered_map>
 
+#include "core/base/name_cutter.h"
 #include "core/base/utf8.h"
 
 namespace opdiff {
@@ -103,6 +104,10 @@ std::string fitText(Font font, std::string text, double width, Cut cut) {
     at += character.size();
   }
   return cut == Cut::kEnd ? text.replace(at, text.size(), kEllipsis) : text.replace(0, at, kEllipsis);
+}
+
+std::string fitName(Font font, std::string_view name, double width, const NameCutter& cutter) {
+  return cutter.cut(name, width, [font](std::string_view text) { return textWidth(font, text); });
 }
 
 }  // namespace opdiff

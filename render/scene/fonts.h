@@ -10,6 +10,8 @@ class QFont;
 
 namespace opdiff {
 
+class NameCutter;
+
 enum class Font : std::uint8_t { kHeading, kTitle, kBody, kText, kCode, kBadge, kHeadline, kFigure, kStrong };
 inline constexpr int kFontCount = 9;
 
@@ -31,5 +33,7 @@ double textWidth(Font font, std::string_view text);
 enum class Cut : std::uint8_t { kEnd, kStart };
 // Replaces one end with "…" if the text is wider than `width`.
 std::string fitText(Font font, std::string text, double width, Cut cut);
+// Leaves out the words of a name that say least, if it is wider than `width`.
+std::string fitName(Font font, std::string_view name, double width, const NameCutter& cutter);
 
 }  // namespace opdiff

@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/diff/change_text.h"
+#include "core/view/box_names.h"
 #include "core/view/costs/tint.h"
 #include "core/view/label.h"
 #include "render/scene/draw_box.h"
@@ -18,6 +19,7 @@ constexpr double kMarkWidth = 26;
 constexpr int kTintSteps = 4;
 constexpr double kEntryGap = 16;
 constexpr double kCaptionInset = 12;
+constexpr const char* kFilesArrow = " → ";
 
 using Mark = LegendEntry::Mark;
 
@@ -45,9 +47,24 @@ void addColorRoles(const Scene& scene, std::vector<LegendEntry>& entries) {
     add(ColorRole::kHoldsChanges, Glyph::kNoGlyph, "changes inside");
 }
 
+void addHues(const BoxColors& colors, std::vector<LegendEntry>& entries) {
+  constexpr double kWidestMeaning = 150;
+  NameCutter cutter;
+  for (const std::string& meaning : colors.meanings) {
+    if (!meaning.empty()) cutter.addSibling(meaning);
+  }
+  for (std::size_t hue = 0; hue < kHueCount; ++hue) {
+    if (colors.meanings[hue].empty()) continue;
+    entries.push_back(
+        {.mark = Mark::kHue, .text = fitName(Font::kText, colors.meanings[hue], kWidestMeaning, cutter), .hue = hue});
+  }
+  if (colors.coloring == Coloring::kDevice && entries.empty()) entries.push_back({.text = "no device is named"});
+}
+
 void drawMark(const LegendEntry& entry, Point centre, const Theme& theme, Canvas& canvas) {
   const Shade& shade = theme[entry.colorRole];
   const Point half{kMarkWidth / 2, 0};
+  const Rect swatch{centre.x - half.x, centre.y - 8.5, kMarkWidth, 17};
   switch (entry.mark) {
     case Mark::kControlEdge:
       canvas.route(std::array{centre - half, centre + half}, {kNoColor, shade.strong, 1, true});
@@ -60,10 +77,23 @@ void drawMark(const LegendEntry& entry, Point centre, const Theme& theme, Canvas
                    {heatColor(100 * (step + 1) / kTintSteps, theme)});
       }
       break;
+    case Mark::kMemory: drawBadge("S(1)", centre, theme.faintText, theme, canvas); break;
+    case Mark::kHue: drawHue(entry.hue, swatch, theme, canvas); break;
     case Mark::kSwatch:
-      canvas.box({centre.x - half.x, centre.y - 8.5, kMarkWidth, 17}, 4, {shade.fill, shade.outline});
-      if (entry.glyph != Glyph::kNoGlyph) drawGlyph(entry.glyph, centre, shade.strong, theme, canvas);
+      canvas.box(swatch, 4, inkOf(entry.colorRole, theme));
+      if (entry.glyph != Glyph::kNoGlyph) drawGlyph(entry.glyph, centre, entry.colorRole, theme, canvas);
   }
+}
+
+std::string fitFiles(const PaneCaption& caption, double room) {
+  const auto& [before, after] = caption.files;
+  const NameCutter cutter{before, after};
+  if (caption.file == before || caption.file == after || textWidth(Font::kText, caption.file) <= room)
+    return fitName(Font::kText, caption.file, room, cutter);
+  room -= textWidth(Font::kText, kFilesArrow);
+  const std::string first =
+      fitName(Font::kText, before, std::max(room / 2, room - textWidth(Font::kText, after)), cutter);
+  return first + kFilesArrow + fitName(Font::kText, after, room - textWidth(Font::kText, first), cutter);
 }
 
 }  // namespace
@@ -72,6 +102,7 @@ std::vector<LegendEntry> legendOf(const Scene& scene, bool showsPorts) {
   std::vector<LegendEntry> entries;
   if (scene.view.tint) entries.push_back({.mark = Mark::kTint, .text = tintText(scene.view)});
   if (scene.view.viewed.diff) addColorRoles(scene, entries);
+  if (scene.view.colors) addHues(*scene.view.colors, entries);
   if (std::ranges::any_of(scene.view.edges, &ViewEdge::control))
     entries.push_back({.mark = Mark::kControlEdge, .text = "control edge"});
   const auto hasPort = [&](const SceneEdge& edge) {
@@ -83,6 +114,10 @@ std::vector<LegendEntry> legendOf(const Scene& scene, bool showsPorts) {
   if (std::ranges::find(scene.view.boxes, BoxKind::kPort, &ViewBox::kind) != scene.view.boxes.end()) {
     entries.push_back({.mark = Mark::kPort, .text = "tuple element"});
   }
+  const auto namesMemory = [](const Pane& pane) {
+    return std::ranges::any_of(pane.boxes, [](const SceneBox& box) { return !box.appearance.memory.empty(); });
+  };
+  if (std::ranges::any_of(scene.panes, namesMemory)) entries.push_back({.mark = Mark::kMemory, .text = "memory space"});
   if (const std::int32_t hidden = std::ranges::max(scene.view.hiddenNodes); hidden > 0) {
     entries.push_back({.mark = Mark::kBridge, .text = counted(hidden, "hidden node")});
   }
@@ -136,16 +171,19 @@ PaneCaption captionOf(const Scene& scene, const Pane& pane) {
   const ViewedModules& viewed = scene.view.viewed;
   const Side side = latestSide(pane.sides);
   PaneCaption caption{side == kBefore ? "Before" : "After", printable(viewed.names[side]), "has no such graph"};
+  caption.files = {printable(viewed.names[kBefore]), printable(viewed.names[kAfter])};
+  if (const std::string_view scope = scene.view.names->sharedScope(); !scope.empty())
+    caption.scope = "in " + printable(shortened(scope, 200)) + "/";
   if (!viewed.isPair()) caption.role = "Graph";
   if (pane.sides == kBothSides) {
     caption.role = "Overlay";
-    caption.file = printable(viewed.names[kBefore]) + " → " + caption.file;
+    caption.file = caption.files[kBefore] + kFilesArrow + caption.file;
   }
   const Sided<GraphId>& graphs = scene.view.levels.front().graphs;
   if (const SideMask shown = sidesOf(graphs) & pane.sides; shown != 0) {
     const Module& module = viewed.module(latestSide(shown));
     const GraphId graph = graphs[latestSide(shown)];
-    caption.graph = printable(shortened(module.graph(graph).shownName().view(), 32)) + "  ·  " +
+    caption.graph = printable(NameCutter().cut(module.graph(graph).shownName().view(), 32)) + "  ·  " +
                     counted(countWrittenNodes(module, graph), "node");
   }
   return caption;
@@ -157,12 +195,21 @@ void drawCaption(const PaneCaption& caption, const Rect& bar, const Theme& theme
   const double baseline = bar.centre().y + 4;
   const double left = bar.x + 2 * kCaptionInset + textWidth(Font::kTitle, caption.role);
   const double room = bar.right() - kCaptionInset - left;
-  const std::string graph = fitText(Font::kText, caption.graph, room * 0.55, Cut::kStart);
-  const double graphWidth = textWidth(Font::kText, graph);
+  const auto widthOfText = [](const std::string& text) {
+    return text.empty() ? 0 : textWidth(Font::kText, text) + kCaptionInset;
+  };
+  // The scope has the first claim, since the boxes do not show it, and the file the second.
+  const std::string scope =
+      fitName(Font::kText, caption.scope,
+              std::max(room * 0.45, room - widthOfText(caption.file) - widthOfText(caption.graph)), {});
+  const double rest = room - widthOfText(scope);
+  const std::string graph =
+      fitText(Font::kText, caption.graph, std::max(rest * 0.4, rest - widthOfText(caption.file)), Cut::kStart);
   canvas.text({bar.x + kCaptionInset, baseline}, caption.role, Font::kTitle, theme.text);
-  canvas.text({left, baseline}, fitText(Font::kText, caption.file, room - graphWidth - kCaptionInset, Cut::kStart),
-              Font::kText, theme.faintText);
-  canvas.text({left + room - graphWidth, baseline}, graph, Font::kText, theme.faintText);
+  canvas.text({left, baseline}, fitFiles(caption, rest - widthOfText(graph)), Font::kText, theme.faintText);
+  canvas.text({left + rest - textWidth(Font::kText, graph), baseline}, graph, Font::kText, theme.faintText);
+  if (!scope.empty())
+    canvas.text({left + room - textWidth(Font::kText, scope), baseline}, scope, Font::kText, theme.text);
 }
 
 }  // namespace opdiff

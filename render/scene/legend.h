@@ -10,12 +10,13 @@
 namespace opdiff {
 
 struct LegendEntry {
-  enum class Mark : std::uint8_t { kSwatch, kControlEdge, kPort, kBridge, kTint };
+  enum class Mark : std::uint8_t { kSwatch, kControlEdge, kPort, kBridge, kTint, kHue, kMemory };
 
   Mark mark = Mark::kSwatch;
   ColorRole colorRole = ColorRole::kSame;
   Glyph glyph = Glyph::kNoGlyph;
   std::string text;
+  std::size_t hue = 0;
 };
 
 // The counts are those of the whole comparison. Lighter colours and the marks of edges are listed if the scene has
@@ -47,11 +48,15 @@ struct PaneCaption {
   std::string file;
   // "main  ·  12 nodes"
   std::string graph;
+  // The scope that the boxes leave out of their names: "in model/encoder/". May be empty.
+  std::string scope;
+  // Both files' names, so that a cut one keeps what tells it from the other.
+  Sided<std::string> files;
 };
 
 PaneCaption captionOf(const Scene& scene, const Pane& pane);
 
-// Draws a caption in a bar, cutting its file's name to fit.
+// Draws a caption in a bar, cutting its names to fit.
 void drawCaption(const PaneCaption& caption, const Rect& bar, const Theme& theme, Canvas& canvas);
 
 }  // namespace opdiff

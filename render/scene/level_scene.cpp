@@ -8,7 +8,9 @@
 #include "core/base/text.h"
 #include "core/view/label.h"
 #include "render/scene/draw_box.h"
+#include "render/scene/edge_shapes.h"
 #include "render/scene/port_row.h"
+#include "render/scene/stub_routes.h"
 
 namespace opdiff {
 namespace {
@@ -56,7 +58,12 @@ class LevelSceneBuilder {
  public:
   LevelSceneBuilder(const View& view, std::uint32_t level, std::span<const SideMask> panes,
                     std::span<const LevelScene> built)
-      : view_(view), level_(view.levels[level]), panes_(panes), built_(built), scene_{} {
+      : view_(view),
+        level_(view.levels[level]),
+        panes_(panes),
+        built_(built),
+        isSmall_(isSmallPicture(view)),
+        scene_{} {
     scene_.boxes.resize(panes.size());
     for (std::uint32_t callee = level + 1; callee < view.levels.size(); ++callee) {
       if (view.boxes[view.levels[callee].parent].level == level)
@@ -115,7 +122,8 @@ class LevelSceneBuilder {
                        .priority = edge.priority,
                        .isControl = edge.control,
                        .hasLabel = hasLabel,
-                       .isStub = edge.isMinor,
+                       .isStub = edge.isMinor && (!isSmall_ || touchesChip(view_, edge)),
+                       .isFavoured = isSmall_,
                        .port = edge.port});
     }
     edgesAtEnd_ = Grouped<ViewEdgeId>(2 * vertexOf_.size(), ends);
@@ -127,7 +135,7 @@ class LevelSceneBuilder {
         const auto data = std::ranges::count_if(own, [&](ViewEdgeId id) { return !view_.edges[id].control; });
         for (const ViewEdgeId id : own) {
           const auto rivals = view_.edges[id].control ? std::ssize(own) : data;
-          edges[id - level_.firstEdge].isFavoured = std::cmp_less_equal(rivals, kMostEdgesEachWay);
+          edges[id - level_.firstEdge].isFavoured |= std::cmp_less_equal(rivals, kMostEdgesEachWay);
         }
       }
     }
@@ -143,7 +151,7 @@ class LevelSceneBuilder {
     for (const ViewEdgeId id : edgesAt(box, isOutput)) {
       const ViewEdge& edge = view_.edges[id];
       const SideMask shown = sidesOf(edge.pair) & pane;
-      if (!isStub(id) || shown == 0) continue;
+      if (!isStub(id) || shown == 0 || (isSmall_ && canDetour(view_, edge))) continue;
       stubs.farEnds.push_back(isOutput ? edge.to : edge.from);
       stubs.port = portLabelOf(view_, edge, latestSide(shown));
       stubs.isBridged = edge.isBridged;
@@ -159,22 +167,15 @@ class LevelSceneBuilder {
   void addTag(BoxId box, bool isOutput, std::size_t pane) {
     const Stubs stubs = stubsAt(box, isOutput, panes_[pane]);
     if (stubs.farEnds.empty()) return;
-    const ViewBox& far = view_.boxes[stubs.farEnds.front()];
-    const auto isFold = [&](BoxId end) { return view_.boxes[end].kind == BoxKind::kFold; };
-    const bool reachesFolds = std::ranges::all_of(stubs.farEnds, isFold);
-    const char* noun = reachesFolds ? "fold" : std::ranges::any_of(stubs.farEnds, isFold) ? "place" : "node";
-    std::string text = stubs.farEnds.size() > 1 || reachesFolds
-                           ? counted(std::ssize(stubs.farEnds), noun)
-                           : shortNameOf(view_, far, latestSide(far.sides & panes_[pane]));
     std::string lead = isOutput ? "to " : "from ";
     if (!stubs.port.empty() && isOutput) lead = (stubs.isBridged ? "" : "port ") + stubs.port + " to ";
-    if (!stubs.port.empty() && !isOutput) text += (stubs.isBridged ? " " : ":") + stubs.port;
-    scene_.boxes[pane].push_back(
-        {{},
-         box,
-         stubs.colorRole,
-         stubs.areAllControl,
-         plainAppearance(isOutput ? Shape::kOutputTag : Shape::kInputTag, ColorRole::kSame, lead, std::move(text))});
+    const std::string port = stubs.port.empty() || isOutput ? "" : (stubs.isBridged ? " " : ":") + stubs.port;
+    scene_.boxes[pane].push_back({{},
+                                  box,
+                                  stubs.colorRole,
+                                  stubs.areAllControl,
+                                  tagAppearance(view_, isOutput ? Shape::kOutputTag : Shape::kInputTag, lead,
+                                                stubs.farEnds, port, panes_[pane])});
   }
 
   void addMargin(BoxId host, std::size_t pane) {
@@ -214,8 +215,8 @@ class LevelSceneBuilder {
         const SideMask shown = sidesOf(level.graphs) & panes_[pane];
         if (shown == 0) continue;
         const Side side = latestSide(shown);
-        BoxAppearance appearance = plainAppearance(
-            Shape::kCaption, ColorRole::kQuiet, printable(shortened(level.role.view(), 40)) + ": ",
+        BoxAppearance appearance = captionAppearance(
+            printable(shortened(level.role.view(), 40)) + ": ",
             printable(shortened(view_.viewed.module(side).graph(level.graphs[side]).shownName().view(), 200)));
         const Rect rect{left, 1.0 * top - kChipHeight, 1.0 * widthOf(appearance), kChipHeight};
         width = std::max(width, rect.width);
@@ -238,7 +239,7 @@ class LevelSceneBuilder {
       if (shown == 0) continue;
       if (!isStub(edgeId) && plan_.ranks[vertexOf(edge.to)] > plan_.ranks[vertexOf(id)]) isDrawn[edge.port] = true;
       std::string label = portLabelOf(view_, edge, latestSide(shown));
-      if (!isStub(edgeId) || label.empty()) continue;
+      if (!isStub(edgeId) || label.empty() || (isSmall_ && canDetour(view_, edge))) continue;
       const double width = badgeWidth(label);
       const Rect rect{scene_.portOffsets[edgeId - level_.firstEdge] - width / 2,
                       bottom + kBadgeOffset - kBadgeHeight / 2, width, kBadgeHeight};
@@ -297,6 +298,7 @@ class LevelSceneBuilder {
         item.rect = item.rect.movedBy(corner);
     }
     if (box.ports > 0) placePorts(id, ports, size);
+    if (view_.edgeShapes) size.footHeight += kEdgeShapeRoom;
     return size;
   }
 
@@ -304,6 +306,7 @@ class LevelSceneBuilder {
   const Level& level_;
   std::span<const SideMask> panes_;
   std::span<const LevelScene> built_;
+  bool isSmall_;
   LevelScene scene_;
   absl::flat_hash_map<BoxId, std::vector<std::uint32_t>> calleesOf_;
   // The boxes that have a place of their own are the plan's vertices.

@@ -2,6 +2,7 @@
 
 #include "core/base/status.h"
 #include "core/view/label.h"
+#include "render/scene/edge_shapes.h"
 #include "render/scene/level_scene.h"
 #include "render/scene/stub_routes.h"
 
@@ -42,6 +43,7 @@ void assemble(std::vector<LevelScene>& levels, Scene& scene) {
 
 void finishPane(const Scene& scene, Pane& pane) {
   const View& view = scene.view;
+  if (view.edgeShapes) addEdgeShapes(scene, pane);
   pane.indexOfEdge.assign(view.edges.size(), kNone);
   pane.edges.reserve(view.edges.size());
   std::vector<Rect> rects;
@@ -80,6 +82,7 @@ absl::StatusOr<Scene> buildScene(View view, Arrangement arrangement, LayoutJob& 
   scene.notes.assign(job.notes.begin(), job.notes.end());
   for (const SideMask sides : panes) scene.panes.push_back({.sides = sides});
   assemble(levels, scene);
+  if (isSmallPicture(scene.view)) drawStubsInFull(scene);
   for (Pane& pane : scene.panes) finishPane(scene, pane);
 
   std::vector<Grouped<ViewEdgeId>::Keyed> ends;

@@ -9,23 +9,98 @@ namespace {
 constexpr Point kClearance{7, 12};
 // From a box's right edge to where stubs meet it, which is clear of the drawn edges.
 constexpr double kStubInset = 10;
+constexpr std::ptrdiff_t kMostBoxesOfSmallPicture = 60;
+constexpr std::size_t kMostEdgesOfSmallPicture = 100;
+// Each of these runs past other boxes.
+constexpr std::ptrdiff_t kMostMinorEdgesOfSmallPicture = 8;
 
 BoxId hostOf(const View& view, BoxId box) { return view.boxes[box].host == kNone ? box : view.boxes[box].host; }
 
 double stubX(const Rect& box) { return box.right() - std::min(kStubInset, box.width / 2); }
 
-// A chip's stubs go on from its tags, which follow it.
+// A chip's stubs go on from its tags, which follow it, or from itself if it has none.
 Point farSideOfTag(const Pane& pane, BoxId chip, Shape shape) {
-  const SceneBox* tag = pane.find(chip);
-  while (tag->appearance.shape != shape) ++tag;
-  return {tag->rect.right(), tag->rect.centre().y};
+  const SceneBox* end = pane.find(chip);
+  for (const SceneBox& box : std::span(pane.boxes).subspan(pane.indexOfBox[chip])) {
+    if (box.box != chip) break;
+    if (box.appearance.shape == shape) end = &box;
+  }
+  return {end->rect.right(), end->rect.centre().y};
+}
+
+// Boxes of different panes may share a place, and a detour needs its obstacles apart.
+std::vector<Rect> mergedWhereOverlapping(std::span<const Rect> rects) {
+  std::vector<Rect> apart;
+  for (Rect rect : rects) {
+    const auto findOverlap = [&] {
+      return std::ranges::find_if(apart, [&](const Rect& any) { return any.grownBy(-0.5).overlaps(rect); });
+    };
+    for (auto other = findOverlap(); other != apart.end(); other = findOverlap()) {
+      rect = rect.unitedWith(*other);
+      apart.erase(other);
+    }
+    apart.push_back(rect);
+  }
+  std::ranges::stable_sort(apart, {}, &Rect::y);
+  return apart;
+}
+
+// The boxes of all the panes that show these sides.
+Pane panesInOne(const Scene& scene, SideMask sides) {
+  Pane all{.sides = sides, .indexOfBox = std::vector(scene.view.boxes.size(), kNone)};
+  for (const Pane& pane : scene.panes) {
+    if ((pane.sides & sides) != 0) std::ranges::copy(pane.boxes, std::back_inserter(all.boxes));
+  }
+  for (auto index = static_cast<std::uint32_t>(all.boxes.size()); index-- > 0;)
+    all.indexOfBox[all.boxes[index].box] = index;
+  return all;
 }
 
 }  // namespace
 
+bool isSmallPicture(const View& view) {
+  if (view.edges.size() > kMostEdgesOfSmallPicture) return false;
+  const auto isSolid = [](const ViewBox& box) { return box.kind != BoxKind::kChip; };
+  return std::ranges::count_if(view.boxes, isSolid) <= kMostBoxesOfSmallPicture &&
+         std::ranges::count_if(view.edges, &ViewEdge::isMinor) <= kMostMinorEdgesOfSmallPicture;
+}
+
+bool touchesChip(const View& view, const ViewEdge& edge) {
+  return view.boxes[edge.from].host != kNone || view.boxes[edge.to].host != kNone;
+}
+
+bool canDetour(const View& view, const ViewEdge& edge) {
+  const auto standsStill = [&](BoxId end) {
+    const BoxId host = view.boxes[end].host;
+    const auto isOneSided = [&](const ViewBox& box) { return box.host == host && box.sides != kBothSides; };
+    return host == kNone ||
+           (view.boxes[end].status == NodeStatus::kSame && std::ranges::none_of(view.boxes, isOneSided));
+  };
+  return sidesOf(edge.pair) != kBothSides || (standsStill(edge.from) && standsStill(edge.to));
+}
+
+void drawStubsInFull(Scene& scene) {
+  const View& view = scene.view;
+  std::vector<Grouped<Point>::Keyed> points;
+  for (ViewEdgeId id = 0; id < view.edges.size(); ++id) {
+    std::vector<Point> route(scene.routes[id].begin(), scene.routes[id].end());
+    if (const ViewEdge& edge = view.edges[id]; route.empty() && canDetour(view, edge)) {
+      const Pane pane = panesInOne(scene, sidesOf(edge.pair));
+      const Obstacles obstacles(scene, pane);
+      const auto [start, exit, entry, end] = obstacles.endsOf(scene, pane, id);
+      route = detour(exit, entry, mergedWhereOverlapping(obstacles.inLevel(view.boxes[edge.from].level)));
+      route.insert(route.begin(), start);
+      route.push_back(end);
+    }
+    for (const Point point : route) points.emplace_back(id, point);
+  }
+  scene.routes = Grouped<Point>(view.edges.size(), points);
+}
+
 Obstacles::Obstacles(const Scene& scene, const Pane& pane)
     : byBox_(scene.view.boxes.size()), byLevel_(scene.view.levels.size()) {
   for (const SceneBox& box : pane.boxes) {
+    if (box.appearance.shape == Shape::kCaption) continue;
     Rect rect = box.rect;
     if (&box == pane.find(box.box) && scene.view.boxes[box.box].ports > 0) rect.height += kPortRoom;
     Rect& hull = byBox_[hostOf(scene.view, box.box)];

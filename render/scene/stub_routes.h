@@ -1,4 +1,5 @@
-// Routes for stubs, which are drawn in full only while one of their ends is selected, and so are found on demand.
+// Routes for the edges that the layout leaves out. A small picture draws them all. In any other they are stubs, which
+// are drawn in full only while one of their ends is selected, and so are routed on demand.
 #pragma once
 
 #include <array>
@@ -10,6 +11,14 @@
 #include "render/scene/scene.h"
 
 namespace opdiff {
+
+// Whether it has room to draw every edge in full.
+bool isSmallPicture(const View& view);
+bool touchesChip(const View& view, const ViewEdge& edge);
+// Whether one route serves all panes, which it does unless it ends at a chip that stands elsewhere in each.
+bool canDetour(const View& view, const ViewEdge& edge);
+// Gives a route to each edge that lacks one and can detour. The panes need only have their boxes.
+void drawStubsInFull(Scene& scene);
 
 // What a stub must go round in one pane: each box with its chips, tags and ports, and a little room.
 class Obstacles {

@@ -38,7 +38,8 @@ constexpr Theme kDarkGround{.background = 0xff0f1319,
                             .accent = 0xff58a6ff,
                             .accentFill = 0xff16304f,
                             .heat = 0xffbd93ff,
-                            .isDark = true};
+                            .isDark = true,
+                            .hues = {0xffa879ff, 0xfff55cbb, 0xff5c84f5, 0xff4fd0f5, 0xffb8957b, 0xffe6b8de}};
 
 }  // namespace
 
@@ -60,7 +61,7 @@ Theme themeFor(Palette palette, bool isDark) {
   theme.palette = palette;
   const Shades& all = isDark ? kDark : kLight;
   const auto fainter = [&](const Shade& shade) {
-    return Shade{mixed(shade.fill, theme.background, 62), mixed(shade.outline, theme.background, 35), shade.strong};
+    return Shade{mixed(shade.fill, theme.background, 70), mixed(shade.outline, theme.background, 45), shade.strong};
   };
   const auto use = [&](const Shade& removed, const Shade& added, const Shade& before, const Shade& after) {
     theme.shades = {all.plain, all.quiet, all.amber, removed, added, before, after, fainter(before), fainter(after)};

@@ -50,6 +50,8 @@ struct Theme {
   // For the largest amount of a metric. No palette marks a change in this hue.
   Color heat = 0xff7339d6;
   bool isDark = false;
+  // For a single graph's kinds of op or devices. None is a palette's green, red, yellow or grey.
+  std::array<Color, 6> hues{0xff7c3aed, 0xffe0329f, 0xff2451d6, 0xff38bde6, 0xffa9846a, 0xff6b2a5e};
   Palette palette = Palette::kClassic;
 };
 

@@ -129,7 +129,7 @@ TEST_CASE("port numbers other than 0 are drawn unless they are switched off") {
 }
 
 TEST_CASE("a crop draws only what lies in it") {
-  const Scene scene = sceneOf(viewOf(modulesOf(chainOfBlocks(20)), {.coverage = Coverage::kAll}));
+  const Scene scene = sceneOf(viewOf(modulesOf(chainOfBlocks(20)), {.coverage = Coverage::kAll, .coloring = Coloring::kPlain}));
   ExportOptions options = plain();
   options.crop = scene.panes.front().find(scene.view.boxOf(refOf(scene.view.viewed, "block9/add")))->rect.grownBy(20);
   const Lines texts = svgTexts(exported(scene, "a.svg", options));

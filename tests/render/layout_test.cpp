@@ -65,7 +65,7 @@ TEST_CASE("a hub's edges become stubs, and its tag leads to their ends") {
 
 TEST_CASE("a focus keeps its edges, even to a hub") {
   std::string text = tfNode("hub", "Source");
-  for (int i = 0; i < 20; ++i) text += tfNode("u" + std::to_string(i), "Step", {"hub"});
+  for (int i = 0; i < 70; ++i) text += tfNode("u" + std::to_string(i), "Step", {"hub"});
   const ViewedModules viewed = modulesOf(text);
   const Scene scene = sceneOf(viewOf(viewed, {.focus = refOf(viewed, "u7")}));
   const auto isDrawnTo = [&](const char* name) {

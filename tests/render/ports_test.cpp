@@ -90,7 +90,7 @@ TEST_CASE("the users of ports, and the members of a tuple, stand in their order"
 
 TEST_CASE("control edges do not crowd out a data edge") {
   std::string text = tfNode("in", "Source") + tfNode("wait", "NoOp", {"^in"}) + tfNode("s0", "Step", {"in"});
-  for (int i = 1; i <= 20; ++i) text += tfNode("s" + std::to_string(i), "Step", {"s" + std::to_string(i - 1), "^in"});
+  for (int i = 1; i <= 60; ++i) text += tfNode("s" + std::to_string(i), "Step", {"s" + std::to_string(i - 1), "^in"});
   Lines lines = linesDrawn(sceneOf(viewOf(modulesOf(text))));
   std::erase_if(lines, [](const std::string& line) { return !line.starts_with("in "); });
   CHECK(lines == Lines{"in > s0"});

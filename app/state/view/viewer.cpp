@@ -23,8 +23,12 @@ void Viewer::followDocument(const std::optional<PictureFlags>& flags) {
     carryOver(*loaded().mapping);
   } else {
     // New files start afresh, at a size that suits them.
-    state_ = {
-        {.controlEdges = state_.view.controlEdges, .tint = state_.view.tint}, state_.arrangement, state_.showsPorts};
+    state_ = {{.controlEdges = state_.view.controlEdges,
+               .tint = state_.view.tint,
+               .coloring = state_.view.coloring,
+               .edgeShapes = state_.view.edgeShapes},
+              state_.arrangement,
+              state_.showsPorts};
     if (viewed().isEmpty()) {
       setScene(nullptr);
       job_.cancel();

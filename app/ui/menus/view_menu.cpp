@@ -42,6 +42,27 @@ void addPictureActions(QMenu* menu, Viewer& viewer, Actions& actions) {
   const auto flipPorts = actions.editing([](ViewState& state) { state.showsPorts ^= true; });
   const auto showsPorts = [&viewer] { return viewer.state().showsPorts; };
   actions.add(menu, {"ports", tr("Port numbers"), {"T"}, flipPorts, actions.hasScene, showsPorts});
+  const auto flipShapes = actions.editing([](ViewState& state) { state.view.edgeShapes ^= true; });
+  const auto showsShapes = [&viewer] { return viewer.state().view.edgeShapes; };
+  actions.add(menu, {"edge-shapes", tr("Shapes on edges"), {"V, S"}, flipShapes, actions.hasScene, showsShapes});
+}
+
+void addColoringActions(QMenu* menu, Viewer& viewer, Actions& actions) {
+  const auto isSingle = [&viewer] { return viewer.scene() != nullptr && !viewer.viewed().isPair(); };
+  for (const auto& [id, text, brief, key, coloring] :
+       {std::tuple{"color-kind", tr("Colour by kind of op"), tr("Kind"), "V, K", Coloring::kKind},
+        {"color-device", tr("Colour by device"), tr("Device"), "V, D", Coloring::kDevice},
+        {"color-none", tr("No colours"), tr("Plain"), "V, P", Coloring::kPlain}}) {
+    const auto choose = actions.editing([coloring](ViewState& state) {
+      state.view.coloring = coloring;
+      if (coloring != Coloring::kPlain) state.view.tint.reset();
+    });
+    const auto isChosen = [&view = viewer.state().view, coloring] {
+      return (view.tint ? Coloring::kPlain : view.coloring) == coloring;
+    };
+    actions.add(menu, {id, text, {key}, choose, isSingle, isChosen})->setIconText(brief);
+  }
+  menu->addSeparator();
 }
 
 void addTintActions(QMenu* menu, Workspace& workspace, Actions& actions) {
@@ -137,7 +158,9 @@ void fillViewMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   addZoomActions(menu, workspace.viewer.camera(), actions);
   menu->addSeparator();
   addPanelActions(menu->addMenu(tr("Panels")), workspace, actions);
-  addColorActions(menu->addMenu(tr("Colours")), workspace.preferences, actions);
+  QMenu* colors = menu->addMenu(tr("Colours"));
+  addColoringActions(colors, workspace.viewer, actions);
+  addColorActions(colors, workspace.preferences, actions);
 }
 
 }  // namespace opdiff

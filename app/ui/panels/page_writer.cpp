@@ -110,7 +110,10 @@ void PageWriter::addValues(const PageRow& row) {
   for (const Side side : kSides) {
     const MarkedValue& value = row.values[side];
     if (isOneSided && value.empty()) continue;
-    const Shade& shade = theme_[row.isChange ? changedColorRole(side) : ColorRole::kQuiet];
+    // What only one side has is removed or added, not changed.
+    const NodeStatus alone = side == kBefore ? NodeStatus::kRemoved : NodeStatus::kAdded;
+    const NodeStatus status = row.values[otherSide(side)].empty() ? alone : NodeStatus::kChanged;
+    const Shade& shade = theme_[row.isChange ? colorRoleOf(status, side) : ColorRole::kQuiet];
     QString text = value.empty() ? faint("—") : markedText(value, mixed(shade.fill, shade.outline, 38));
     if (isOneSided) text.prepend(faint(side == kBefore ? "− " : "+ "));
     if (isStacked && !isOneSided && side == kAfter) html_ += "</tr><tr><td align='right'>" + faint("→") + "</td>";

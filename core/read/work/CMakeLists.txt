@@ -6,6 +6,8 @@ target_sources(opdiff_core PRIVATE
   idle_ops.cpp
   library_calls.cpp
   mlir_rules.cpp
+  op_kinds.cpp
+  placement.cpp
   tally.cpp
   tensorflow_ops.cpp
   tensorflow_rules.cpp

@@ -8,6 +8,8 @@
 #include "core/read/work/convolution.h"
 #include "core/read/work/fusion_border.h"
 #include "core/read/work/library_calls.h"
+#include "core/read/work/op_kinds.h"
+#include "core/read/work/placement.h"
 #include "core/read/work/rules.h"
 #include "core/read/work/xla_ops.h"
 
@@ -149,6 +151,6 @@ std::vector<Donation> hloDonations(const Module& module) {
 
 }  // namespace
 
-const CostRules kHloRules{hloWork, hloHabits, hloDonations};
+const CostRules kHloRules{hloWork, hloHabits, hloDonations, hloKind, placementByAttributes};
 
 }  // namespace opdiff::work

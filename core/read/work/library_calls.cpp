@@ -82,4 +82,11 @@ void countCustomCall(Tally& op, std::string_view target) {
   }
 }
 
+bool callsContraction(std::string_view target) {
+  static constexpr std::array<Rule, 5> kContractions{countGemm, countOneDnnMatmul, countForwardConvolution,
+                                                     countInputGradient, countFilterGradient};
+  const Rule* rule = findByName<kCallTargets>(target);
+  return rule != nullptr && std::ranges::count(kContractions, *rule) > 0;
+}
+
 }  // namespace opdiff::work

@@ -10,4 +10,7 @@ namespace opdiff::work {
 // Any other target's is unknown.
 void countCustomCall(Tally& op, std::string_view target);
 
+// Whether the target multiplies matrices or convolves.
+bool callsContraction(std::string_view target);
+
 }  // namespace opdiff::work

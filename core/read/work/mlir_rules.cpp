@@ -8,6 +8,8 @@
 #include "core/read/work/einsum.h"
 #include "core/read/work/idle_ops.h"
 #include "core/read/work/library_calls.h"
+#include "core/read/work/op_kinds.h"
+#include "core/read/work/placement.h"
 #include "core/read/work/rules.h"
 #include "core/read/work/tensorflow_ops.h"
 #include "core/read/work/xla_ops.h"
@@ -187,6 +189,6 @@ std::vector<Donation> mlirDonations(const Module& module) {
 
 }  // namespace
 
-const CostRules kMlirRules{mlirWork, mlirHabits, mlirDonations};
+const CostRules kMlirRules{mlirWork, mlirHabits, mlirDonations, mlirKind, placementByAttributes};
 
 }  // namespace opdiff::work

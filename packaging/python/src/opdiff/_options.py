@@ -37,6 +37,8 @@ class PictureOptions(TypedDict, total=False):
     layout: Literal["auto", "side", "stacked", "overlay"]
     tint: Literal["memory", "flops", "collectives", "time", "bytes_accessed", "transcendentals", "results"]
     palette: Literal["classic", "git", "colorblind"]
+    color_by: Literal["kind", "device", "none"]
+    edge_shapes: bool
     no_control_edges: bool
     no_ports: bool
 

@@ -1,0 +1,160 @@
+#include "core/base/name_cutter.h"
+
+#include <absl/strings/ascii.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "core/base/utf8.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::string_view kGap = "…";
+constexpr std::string_view kSeparators = "/._-: ";
+constexpr std::size_t kLongestWord = 16;
+// The search is cubic in the words, so a longer name's middle ones count as one.
+constexpr std::size_t kMostWords = 48;
+
+// On the scale where a word that no sibling shares is worth 1.
+constexpr double kWorthOfRoom = 0.3;
+constexpr double kWorthOfEnding = 0.15;
+constexpr double kCostOfGap = 0.06;
+
+// A word starts at its separator. A number stays with the word that it counts, as in "block_7".
+bool startsWord(std::string_view name, std::size_t at) {
+  if (name[at] == '_' && at + 1 < name.size() && absl::ascii_isdigit(name[at + 1])) return false;
+  const auto separates = [&](std::size_t place) { return kSeparators.find(name[place]) != std::string_view::npos; };
+  return separates(at) && !separates(at - 1);
+}
+
+std::vector<std::string_view> wordsOfName(std::string_view name) {
+  std::vector<std::string_view> words;
+  std::size_t start = 0;
+  for (std::size_t at = 1; at <= name.size(); ++at) {
+    if (at < name.size() && !startsWord(name, at) && (at - start < kLongestWord || continuesCharacter(name[at])))
+      continue;
+    words.push_back(name.substr(start, at - start));
+    start = at;
+  }
+  if (words.size() > kMostWords) {
+    const auto first = words.begin() + kMostWords / 2;
+    const auto end = words.end() - kMostWords / 2 + 1;
+    *first = {first->data(), end->data()};
+    words.erase(first + 1, end);
+  }
+  return words;
+}
+
+// Together with the word before it, since the order of words can be all that differs.
+std::array<Hash, 2> keysOfWord(const std::vector<std::string_view>& words, std::size_t index) {
+  const auto hashOf = [&](std::size_t any) {
+    return hashBytes(words[any].substr(std::min(words[any].find_first_not_of(kSeparators), words[any].size())));
+  };
+  return {hashOf(index), mixHash(index == 0 ? 0 : hashOf(index - 1), hashOf(index))};
+}
+
+// Running totals over a name's words.
+struct WordTotals {
+  std::vector<double> widths{0};
+  std::vector<double> worths{0};
+};
+
+// The words from the first index to the second, and from the third to the fourth.
+using KeptWords = std::array<std::size_t, 4>;
+
+KeptWords worthiestWords(const WordTotals& totals, double room, double gapWidth) {
+  const std::size_t count = totals.widths.size() - 1;
+  const auto sumOf = [](const std::vector<double>& all, const KeptWords& kept) {
+    return all[kept[1]] - all[kept[0]] + all[kept[3]] - all[kept[2]];
+  };
+  KeptWords best{};
+  double bestWorth = -1;
+  const auto consider = [&](const KeptWords& kept) {
+    const int gaps = (kept[0] > 0 ? 1 : 0) + (kept[2] > kept[1] ? 1 : 0) + (kept[3] < count ? 1 : 0);
+    if (sumOf(totals.widths, kept) + gaps * gapWidth > room) return;
+    const double worth = sumOf(totals.worths, kept) - gaps * kCostOfGap;
+    if (worth < bestWorth) return;
+    bestWorth = worth;
+    best = kept;
+  };
+  for (std::size_t start = 0; start < count; ++start) {
+    for (std::size_t end = start + 1; end <= count && totals.widths[end] - totals.widths[start] <= room; ++end) {
+      consider({start, end, end, end});
+      // Three gaps would leave only scraps, so one of the two stretches touches an end of the name.
+      for (std::size_t second = end + 1; second < count; ++second) {
+        for (std::size_t last = start == 0 ? second + 1 : count; last <= count; ++last)
+          consider({start, end, second, last});
+      }
+    }
+  }
+  return best;
+}
+
+// For a room that holds none of the words whole.
+std::string lastCharacters(std::string_view name, double room, const NameCutter::Measure& measure) {
+  std::size_t start = name.size();
+  for (std::size_t at = name.size(); at-- > 0;) {
+    if (continuesCharacter(name[at])) continue;
+    if (measure(kGap) + measure(name.substr(at)) > room) break;
+    start = at;
+  }
+  return std::string(kGap).append(name.substr(start));
+}
+
+}  // namespace
+
+NameCutter::NameCutter(std::initializer_list<std::string_view> siblings) {
+  for (const std::string_view name : siblings) addSibling(name);
+}
+
+void NameCutter::addSibling(std::string_view name) {
+  const std::vector<std::string_view> words = wordsOfName(name);
+  std::vector<Hash> keys;
+  for (std::size_t i = 0; i < words.size(); ++i) std::ranges::copy(keysOfWord(words, i), std::back_inserter(keys));
+  std::ranges::sort(keys);
+  keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
+  for (const Hash key : keys) ++holders_[key];
+  ++siblings_;
+}
+
+std::string NameCutter::cut(std::string_view name, double room, const Measure& measure) const {
+  if (name.empty() || measure(name) <= room) return std::string(name);
+  // From 0 for what all siblings have to 1 for what only one has.
+  const auto rarityOf = [&](Hash key) {
+    const auto found = holders_.find(key);
+    if (siblings_ < 2 || found == holders_.end()) return 0.0;
+    return 1 - std::log(static_cast<double>(found->second)) / std::log(static_cast<double>(siblings_));
+  };
+  const std::vector<std::string_view> words = wordsOfName(name);
+  WordTotals totals;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    const auto [own, withPrevious] = keysOfWord(words, i);
+    const double width = measure(words[i]);
+    // A word that is rare itself makes the pair with the next one rare too, which says nothing of that one.
+    const double byOrder = rarityOf(withPrevious) - (i == 0 ? 0 : rarityOf(keysOfWord(words, i - 1)[0]));
+    const double worth = std::max(rarityOf(own), byOrder / 2) + kWorthOfRoom * width / std::max(room, 1.0);
+    totals.widths.push_back(totals.widths.back() + width);
+    totals.worths.push_back(totals.worths.back() + worth + (i + 1 == words.size() ? kWorthOfEnding : 0));
+  }
+  const KeptWords kept = worthiestWords(totals, room, measure(kGap));
+  if (kept[1] == 0) return lastCharacters(name, room, measure);
+  std::string text;
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    if ((i >= kept[0] && i < kept[1]) || (i >= kept[2] && i < kept[3])) {
+      text += words[i];
+    } else if (!text.ends_with(kGap)) {
+      text += kGap;
+    }
+  }
+  return text;
+}
+
+std::string NameCutter::cut(std::string_view name, std::size_t characters) const {
+  return cut(name, static_cast<double>(characters),
+             [](std::string_view text) { return static_cast<double>(characterCount(text)); });
+}
+
+}  // namespace opdiff

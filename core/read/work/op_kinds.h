@@ -1,0 +1,12 @@
+// The kind of an op, by its name.
+#pragma once
+
+#include "core/graph/cost_rules.h"
+
+namespace opdiff::work {
+
+OpKind hloKind(const Module& module, NodeId id);
+OpKind mlirKind(const Module& module, NodeId id);
+OpKind graphDefKind(const Module& module, NodeId id);
+
+}  // namespace opdiff::work
