@@ -5,8 +5,10 @@
 #include "app/cli/inputs.h"
 #include "core/base/status.h"
 #include "core/diff/diff.h"
+#include "core/dump/running_order.h"
 #include "core/dump/runs/runs.h"
 #include "core/dump/step_reader.h"
+#include "core/dump/whole_compilation.h"
 #include "core/translate/translate.h"
 
 namespace opdiff {
@@ -24,14 +26,19 @@ Modules pairOf(const NamedModule& before, const NamedModule& after) {
   return {{before.name, sides[kBefore].module, before.step}, {after.name, sides[kAfter].module, after.step}};
 }
 
-// From the compiler's own first step, whose names go on into the last. JAX's dumps have its StableHLO before that.
 absl::StatusOr<Modules> wholeCompilation(const Timeline& timeline) {
-  OPDIFF_ASSIGN_OR_RETURN(const NamedModule last, read(timeline.steps.back()));
-  for (std::size_t step = 0; step + 1 < timeline.steps.size(); ++step) {
-    OPDIFF_ASSIGN_OR_RETURN(const NamedModule first, read(timeline.steps[step]));
-    if (first.module->family().name == last.module->family().name) return Modules{first, last};
+  StepCache cache;
+  OPDIFF_ASSIGN_OR_RETURN(const Sided<std::size_t> ends, wholeCompilationOf(timeline, cache));
+  if (ends[kAfter] + 1 < timeline.steps.size())
+    reportNote("warning: " + messageOf(readStep(timeline.steps.back()).status()));
+  Modules modules;
+  for (const std::size_t index : ends) {
+    const Step& step = timeline.steps[index];
+    OPDIFF_ASSIGN_OR_RETURN(std::shared_ptr<const Module> module, cache.read(step));
+    modules.push_back({step.file, std::move(module), step});
   }
-  return Modules{last};
+  if (ends[kBefore] == ends[kAfter]) modules.pop_back();
+  return modules;
 }
 
 absl::StatusOr<Modules> workOfStep(const Timeline& timeline, std::size_t step) {
@@ -55,7 +62,8 @@ absl::StatusOr<Modules> firstThatDiffers(const std::vector<std::size_t>& candida
 
 absl::StatusOr<Modules> ofOneRun(const ExportCommand& command) {
   const std::string& path = command.picture.files.front();
-  OPDIFF_ASSIGN_OR_RETURN(const Dump dump, openDumpInput({path}));
+  OPDIFF_ASSIGN_OR_RETURN(Dump dump, openDumpInput({path}));
+  sortByRunningTime(dump);
   OPDIFF_ASSIGN_OR_RETURN(const std::vector<Timeline> timelines, chooseTimelines(dump, command.module));
   if (command.step.empty()) return wholeCompilation(timelines.front());
   for (const Timeline& timeline : timelines) {
@@ -84,14 +92,17 @@ absl::StatusOr<Modules> modulesOfRow(const TimelinePair& pair, std::size_t row, 
 
 absl::StatusOr<Modules> ofTwoRuns(const ExportCommand& command) {
   const std::vector<std::string>& paths = command.picture.files;
-  OPDIFF_ASSIGN_OR_RETURN(const RunPairing pairing, pairDumps(paths, command.module));
+  OPDIFF_ASSIGN_OR_RETURN(const RunPairing pairing, pairDumps(paths, command.module, ModuleOrder::kByRunningTime));
   if (pairing.pairs.empty()) return absl::NotFoundError(paths[kBefore] + " and " + paths[kAfter] + " share no module");
   const TimelinePair* withOtherOptions = nullptr;
   for (const TimelinePair& pair : pairing.pairs) {
     std::vector<std::size_t> rows;
     if (command.step.empty()) {
       OPDIFF_ASSIGN_OR_RETURN(const RunsOutcome outcome, compareRuns(pair, command.picture.diff));
-      if (outcome.divergence) rows.push_back(outcome.divergence->row);
+      // A summary is of what runs.
+      const std::optional<DiffStat>& end = outcome.rows.back().stat;
+      const bool showsEnd = command.picture.view.coverage == Coverage::kSummary && end && end->isDifferent();
+      if (outcome.divergence) rows.push_back(showsEnd ? pair.rows.size() - 1 : outcome.divergence->row);
       if (rows.empty() && !outcome.options.changes.empty() && withOtherOptions == nullptr) withOtherOptions = &pair;
     } else {
       const std::vector<std::size_t> steps = stepsNamed(pair.timelines[kAfter], command.step);

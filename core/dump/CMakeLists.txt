@@ -5,6 +5,7 @@ target_sources(opdiff_core PRIVATE
   dump.cpp
   elided_values.cpp
   program_costs.cpp
+  running_order.cpp
   same_program.cpp
   step_figures.cpp
   step_reader.cpp
@@ -13,6 +14,7 @@ target_sources(opdiff_core PRIVATE
   stored_profile.cpp
   summaries.cpp
   timeline.cpp
+  whole_compilation.cpp
   blame/lineage.cpp
   blame/name_search.cpp
   blame/node_history.cpp
@@ -28,6 +30,7 @@ target_sources(opdiff_core PRIVATE
   scan/cost_files.cpp
   scan/file_kind.cpp
   scan/file_order.cpp
+  scan/grappler_names.cpp
   scan/grappler_timelines.cpp
   scan/lone_stage.cpp
   scan/pass_log.cpp

@@ -89,8 +89,8 @@ absl::Status addProfileTimelines(const StoredProfiles& profiles, const std::stop
   return absl::OkStatus();
 }
 
-absl::StatusOr<Dump> dumpOf(const std::vector<fs::path>& paths, std::shared_ptr<const DumpScan> scan,
-                            const std::stop_token& stop) {
+absl::StatusOr<Dump> dumpOf(const Dump& earlier, std::shared_ptr<const DumpScan> scan, const std::stop_token& stop) {
+  const std::vector<fs::path>& paths = earlier.paths;
   Dump dump{.paths = paths, .warnings = scan->warnings, .scan = std::move(scan)};
   const ScannedGraphs graphs = graphsOf(*dump.scan);
   std::size_t fileCount = 0;
@@ -99,6 +99,8 @@ absl::StatusOr<Dump> dumpOf(const std::vector<fs::path>& paths, std::shared_ptr<
     if (!file->warning.empty()) dump.warnings.push_back(file->warning);
   }
   dump.timelines = timelinesOf(graphs, paths.size() > 1 && std::ranges::none_of(paths, isFolder));
+  nameGrapplerTimelines(dump.timelines, earlier.timelines, stop);
+  if (stop.stop_requested()) return absl::CancelledError("cancelled");
   attachCostFiles(graphs, dump.scan->profiles, dump.timelines);
   if (holdsOnlyProfiles(*dump.scan)) OPDIFF_RETURN_IF_ERROR(addProfileTimelines(dump.scan->profiles, stop, dump));
 
@@ -150,7 +152,7 @@ absl::StatusOr<Dump> rescanDump(const Dump& earlier, const std::stop_token& stop
     const DumpScan none;
     OPDIFF_ASSIGN_OR_RETURN(DumpScan scan, scanFiles(earlier.paths, earlier.scan ? *earlier.scan : none, stop));
     if (earlier.scan && scan.files == earlier.scan->files && scan.warnings == earlier.scan->warnings) return earlier;
-    return dumpOf(earlier.paths, std::make_shared<const DumpScan>(std::move(scan)), stop);
+    return dumpOf(earlier, std::make_shared<const DumpScan>(std::move(scan)), stop);
   } catch (const std::bad_alloc&) {
     return absl::ResourceExhaustedError("there is not enough memory to open the dump");
   }

@@ -26,7 +26,7 @@ struct DumpScan;
 struct Dump {
   // As given to openDump.
   std::vector<std::filesystem::path> paths;
-  // The largest module first. Empty if there is no graph, or none yet.
+  // The largest module first, but JAX's random number generators after the others. Empty if there is no graph, or none yet.
   std::vector<Timeline> timelines;
   // How many files are in no timeline: side files, and second encodings of a step.
   std::size_t skippedFiles = 0;
@@ -44,7 +44,8 @@ bool isDump(const std::filesystem::path& path);
 // timelines are then the profile's programs, the longest-running first. In any other dump a profile adds none.
 bool opensAsProfile(const std::filesystem::path& path);
 
-// `paths` are one dump, or several files and folders that make one. Of a folder only names and first bytes are read.
+// `paths` are one dump, or several files and folders that make one. Of a folder only names and first bytes are read,
+// and the first steps of Grappler's timelines.
 // An archive or a log is read through once, and its graphs are kept compressed in memory.
 absl::StatusOr<Dump> openDump(const std::vector<std::filesystem::path>& paths, const std::stop_token& stop = {});
 

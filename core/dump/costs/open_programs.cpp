@@ -12,7 +12,6 @@
 #include "core/dump/runs/runs.h"
 #include "core/dump/same_program.h"
 #include "core/dump/step_walk.h"
-#include "core/read/profile/profile.h"
 
 namespace opdiff {
 namespace {
@@ -172,18 +171,6 @@ absl::StatusOr<OpenedPrograms> readChoice(const ProgramInputs& inputs, const Pro
   return opened;
 }
 
-// Over all its runs.
-std::int64_t timeTaken(const CostedProgram& program) {
-  const Timing* timing = program.costs->timing();
-  return timing == nullptr ? 0 : busyNs(*timing);
-}
-
-// Only their graphs tell which of a function's compilations a profile in the dump has run.
-bool mayHaveRunLonger(const Timeline& rival, const Timeline& best) {
-  const CostFiles& files = rival.steps[costedStepOf(rival)].costFiles;
-  return rival.stem == best.stem && !files.profiles.empty() && !files.program;
-}
-
 }  // namespace
 
 absl::StatusOr<OpenedPrograms> openPrograms(const std::vector<std::filesystem::path>& paths, std::string_view module,
@@ -199,20 +186,10 @@ absl::StatusOr<OpenedPrograms> openPrograms(const std::vector<std::filesystem::p
   OPDIFF_RETURN_IF_ERROR(runEach(paths.size(), open, stop));
   OPDIFF_ASSIGN_OR_RETURN(const SharedPrograms shared, sharedPrograms(inputs, !module.empty(), stop));
 
-  const auto timelineOf = [&](const ProgramChoice& choice) -> auto& { return inputs[0].timelines()[choice[0]]; };
-  const ProgramChoice* chosen = &shared.choices.front();
-  OPDIFF_ASSIGN_OR_RETURN(OpenedPrograms opened, readChoice(inputs, *chosen, stop));
-  for (const ProgramChoice& rival : std::span(shared.choices).subspan(1)) {
-    if (!mayHaveRunLonger(timelineOf(rival), timelineOf(*chosen))) continue;
-    absl::StatusOr<OpenedPrograms> other = readChoice(inputs, rival, stop);
-    if (!other.ok() || timeTaken(other->programs.front()) <= timeTaken(opened.programs.front())) continue;
-    opened = *std::move(other);
-    chosen = &rival;
-  }
+  OPDIFF_ASSIGN_OR_RETURN(OpenedPrograms opened, readChoice(inputs, shared.choices.front(), stop));
   if (stop.stop_requested()) return absl::CancelledError("cancelled");
-  for (const ProgramChoice& choice : shared.choices) {
-    if (&choice != chosen) opened.others.push_back(timelineOf(choice).name);
-  }
+  for (const ProgramChoice& other : std::span(shared.choices).subspan(1))
+    opened.others.push_back(inputs.front().timelines()[other.front()].name);
   opened.warnings.insert(opened.warnings.end(), shared.warnings.begin(), shared.warnings.end());
   opened.leavesOutChief = shared.leavesOutChief;
   return opened;

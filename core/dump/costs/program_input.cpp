@@ -1,6 +1,5 @@
 #include "core/dump/costs/program_input.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 #include "core/base/status.h"
 #include "core/dump/program_costs.h"
+#include "core/dump/running_order.h"
 #include "core/dump/same_program.h"
 #include "core/dump/scan/file_kind.h"
 #include "core/dump/scan/lone_stage.h"
@@ -62,15 +62,6 @@ std::vector<GraphId> modulesBySize(const Module& file) {
   }
   std::ranges::stable_sort(modules, std::greater(), [&](GraphId top) { return sizes[top]; });
   return modules;
-}
-
-// The latest of any timeline's, or null.
-const StoredProfile* latestProfileOf(const std::vector<Timeline>& timelines) {
-  for (const Timeline& timeline : timelines) {
-    const StoredProfiles& profiles = timeline.steps.back().costFiles.profiles;
-    if (!profiles.empty()) return profiles.front().get();
-  }
-  return nullptr;
 }
 
 }  // namespace
@@ -151,23 +142,22 @@ absl::Status ProgramInput::choose(std::string_view module, const std::stop_token
   if (!contents.ok()) return absl::IsCancelled(contents.status()) ? contents.status() : absl::OkStatus();
 
   const bool isProfileAlone = timelines().front().steps.back().costFiles.program.has_value();
-  absl::flat_hash_map<std::string, std::size_t> places;
+  bool isLongest = true;
   for (const ProfiledProgram& program : (*contents)->profile->programs) {
     if (program.timing.runs == 0) continue;
-    const std::string stem = hlo::shownModuleName(program.name);
     if (isProfileAlone && program.hloProto.empty()) {
-      if (module.empty() && places.empty()) dump_.warnings.push_back(missingGraphMessage(*stored, program));
-      if (wanted_.empty() && (module == stem || module == program.name))
+      if (module.empty() && isLongest) dump_.warnings.push_back(missingGraphMessage(*stored, program));
+      if (wanted_.empty() && (module == hlo::shownModuleName(program.name) || module == program.name))
         refusal_ = absl::NotFoundError(missingGraphMessage(*stored, program));
     }
-    places.try_emplace(stem, places.size());
+    isLongest = false;
   }
   for (const std::string& warning : (*contents)->profile->warnings)
     dump_.warnings.push_back(stored->name() + ": " + warning);
-  std::ranges::stable_sort(wanted_, {}, [&](std::size_t index) {
-    const auto place = places.find(timelines()[index].stem);
-    return place == places.end() || isProfileAlone ? places.size() : place->second;
-  });
+  const auto readCosted = [&](std::size_t index) {
+    return read(index, costedStepOf(timelines()[index]), stop).value_or(nullptr);
+  };
+  wanted_ = byRunningTime(timelines(), std::move(wanted_), readCosted, stop);
   return absl::OkStatus();
 }
 

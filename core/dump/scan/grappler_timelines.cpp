@@ -118,7 +118,7 @@ std::vector<TimelineDraft> grapplerTimelines(const ScannedGraphs& graphs) {
   std::vector<TimelineDraft> drafts;
   for (const ScannedGraphs& run : runs) {
     const std::filesystem::path& first = run.front()->file;
-    drafts.push_back({{first.parent_path() / first.stem(), "grappler", "grappler"}});
+    drafts.push_back({{first.parent_path() / first.stem(), kGrapplerStem, kGrapplerStem}});
     for (const ScannedGraph* graph : run) drafts.back().add(*graph);
     // A function's body has no result, and ends with an iteration.
     drafts.back().timeline.isUnfinished = std::ranges::count(run.back()->stage->rank, DumpStage::kLast) == 0;

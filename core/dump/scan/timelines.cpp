@@ -6,6 +6,7 @@
 #include <re2/re2.h>
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 #include <tuple>
 #include <utility>
@@ -112,6 +113,14 @@ TimelineDraft plainTimeline(ScannedGraphs graphs, const std::string& folder) {
   return draft;
 }
 
+// jax.random compiles each of its functions by itself, and one of those can be larger than a small model.
+bool drawsRandomNumbers(const TimelineDraft& draft) {
+  static const RE2 kName(
+      "p?jit_+(?:(?:threefry|unsafe_rbg|rbg|random)_\\w+|fold_in|normal(?:_real)?|truncated_normal|uniform|randint|"
+      "bernoulli|shuffle|gumbel|gamma|poisson|rademacher|laplace|exponential|dirichlet|multivariate_normal)");
+  return RE2::FullMatch(draft.timeline.stem, kName);
+}
+
 std::vector<TimelineDraft> takeCompilerTimelines(ScannedGraphs& graphs) {
   std::vector<TimelineDraft> drafts = takeXlaTimelines(graphs);
   const auto xlaCount = std::ssize(drafts);
@@ -141,6 +150,13 @@ void TimelineDraft::add(const ScannedGraph& graph, Step labels) {
   labels.file = graph.file;
   labels.stored = graph.stored;
   timeline.steps.push_back(std::move(labels));
+}
+
+std::string UniqueNames::claim(const std::string& wanted) {
+  std::string name = wanted;
+  // A folder may itself be named "a #2".
+  while (!uses_.try_emplace(name, 1).second) name = wanted + " #" + std::to_string(++uses_[wanted]);
+  return name;
 }
 
 bool isNaturallyBefore(std::string_view a, std::string_view b) {
@@ -174,17 +190,12 @@ std::vector<Timeline> timelinesOf(ScannedGraphs graphs, bool areNamed) {
     if (!folder.empty()) drafts.push_back(plainTimeline(folder, folderOf(*folder.front())));
   }
 
-  absl::flat_hash_map<std::string, int> uses;
-  for (TimelineDraft& draft : drafts) {
-    // A folder may itself be named "a #2".
-    const std::string plain = draft.timeline.name;
-    while (!uses.try_emplace(draft.timeline.name, 1).second) {
-      draft.timeline.name = plain + " #" + std::to_string(++uses[plain]);
-    }
-  }
+  UniqueNames names;
+  for (TimelineDraft& draft : drafts) draft.timeline.name = names.claim(draft.timeline.name);
   // Loose graphs beside a compiler's dump are not what it is opened for.
   const auto loose = drafts.begin() + compilerCount;
   std::ranges::stable_sort(drafts.begin(), loose, std::greater(), &TimelineDraft::size);
+  std::ranges::stable_partition(drafts.begin(), loose, std::not_fn(drawsRandomNumbers));
   std::ranges::stable_sort(loose, drafts.end(), std::greater(), &TimelineDraft::size);
   std::vector<Timeline> timelines;
   timelines.reserve(drafts.size());

@@ -1,7 +1,11 @@
 // Puts scanned graphs in timelines, by the naming rules of whatever dumped them.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <cstdint>
+#include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,7 +31,16 @@ struct TimelineDraft {
   void add(const ScannedGraph& graph) { add(graph, graph.stage->step); }
 };
 
-// Named, and the largest first. `areNamed` says that the user picked the files, so their folders do not part them.
+class UniqueNames {
+ public:
+  // "jit_f", and the next time "jit_f #2".
+  std::string claim(const std::string& wanted);
+
+ private:
+  absl::flat_hash_map<std::string, int> uses_;
+};
+
+// Named, and in the order of Dump::timelines. `areNamed` says that the user picked the files, so their folders do not part them.
 std::vector<Timeline> timelinesOf(ScannedGraphs graphs, bool areNamed);
 
 // Numbers compare by value: "step2" comes before "step10".
@@ -38,7 +51,15 @@ bool isNaturallyBefore(std::string_view a, std::string_view b);
 // Takes from `graphs` the stages of XLA's modules and the StableHLO that JAX dumped.
 std::vector<TimelineDraft> takeXlaTimelines(ScannedGraphs& graphs);
 
+// The stem of all of Grappler's timelines, whose files do not say what they hold.
+inline constexpr const char* kGrapplerStem = "grappler";
+
 // `graphs` share a folder and an id.
 std::vector<TimelineDraft> grapplerTimelines(const ScannedGraphs& graphs);
+
+// Names Grappler's timelines after their functions, as far as their first steps tell. It reads those, unless they are
+// the ones that `earlier` has.
+void nameGrapplerTimelines(std::span<Timeline> timelines, std::span<const Timeline> earlier,
+                           const std::stop_token& stop);
 
 }  // namespace opdiff

@@ -8,6 +8,7 @@
 
 #include "core/dump/blame/name_search.h"
 #include "core/dump/step_reader.h"
+#include "core/dump/whole_compilation.h"
 #include "core/read/read_file.h"
 #include "tests/core/dump/dump_support.h"
 #include "tests/support/catch.h"
@@ -127,6 +128,46 @@ TEST_CASE("TensorFlow's dumps are in the order of its log, whatever became of th
   auto time = fs::file_time_type::clock::now();
   for (const auto& [file, step] : byName) fs::last_write_time(folder.write(file, *stepBytes(step)), time += gap);
   CHECK(sortedFileLists(dumpAt(folder.path())) == expected);
+}
+
+TEST_CASE("JAX's random number generators come after the user's module, however large they are") {
+  const ScratchFolder folder;
+  folder.write("module_0001.jit__normal.before_optimizations.txt", hloChain({"negate", "abs", "sine", "cosine"}));
+  folder.write("module_0003.jit__threefry_split.before_optimizations.txt", hloChain({"negate", "abs", "sine"}));
+  folder.write("module_0005.jit_normalise.before_optimizations.txt", hloChain({"negate"}));
+  CHECK(namesOf(dumpAt(folder.path()).timelines) == Texts{"jit_normalise", "jit__normal", "jit__threefry_split"});
+}
+
+TEST_CASE("a whole compilation runs from the compiler's own first step to the last that can be read") {
+  const ScratchFolder folder;
+  folder.write("module_0001.f/module.mlir", stableHloChain({"negate"}));
+  folder.write("module_0001.f.before_optimizations.txt", hloChain({"negate"}));
+  const auto ends = [&] {
+    StepCache cache;
+    return *wholeCompilationOf(dumpAt(folder.path()).timelines.front(), cache);
+  };
+  CHECK(ends() == Sided<std::size_t>{1, 1});
+  folder.write("module_0001.f.0000.main.after_dce.before_cse.txt", hloChain({"abs"}));
+  CHECK(ends() == Sided<std::size_t>{1, 2});
+  folder.write("module_0001.f.0001.main.after_cse.before_fusion.txt", "HloModule m\nENTRY e {\n a = f32[");
+  CHECK(ends() == Sided<std::size_t>{1, 2});
+}
+
+TEST_CASE("Grappler's timelines bear their functions' names") {
+  CHECK(namesOf(dumpAt(sourcePath("tests/data/dump/grappler_passes.tar.xz")).timelines) == Texts{"caller of block"});
+  const ScratchFolder folder;
+  folder.write("before_MetaOptimizer_iteration_0_111111.pbtxt",
+               "node { name: 'x' op: '_Arg' } node { name: 'call' op: 'PartitionedCall' input: 'x' } library { function { "
+               "signature { name: '__inference_inner_25' input_arg { name: 'a' } } "
+               "node_def { name: 'Relu' op: 'Relu' input: 'a' } } }");
+  folder.write("before_MetaOptimizer_iteration_0_222222.pbtxt",
+               "node { name: 'a' op: '_Arg' } node { name: 'Relu' op: 'Relu' input: 'a' }");
+  folder.write("before_MetaOptimizer_iteration_0_333333.pbtxt",
+               "node { name: 'a' op: '_Arg' } node { name: 'encoder/Tanh' op: 'Tanh' input: 'a' }");
+  const Dump dump = dumpAt(folder.path());
+  CHECK(namesOf(dump.timelines) == Texts{"grappler", "encoder", "inner"});
+  folder.write("after_MetaOptimizer_iteration_0_222222.pbtxt", "node { name: 'a' op: '_Arg' }");
+  CHECK(namesOf(rescanDump(dump)->timelines) == namesOf(dump.timelines));
 }
 
 TEST_CASE("graphs that Grappler optimised at one address are told apart") {
