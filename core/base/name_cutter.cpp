@@ -144,7 +144,9 @@ std::string NameCutter::cut(std::string_view name, double room, const Measure& m
   std::string text;
   for (std::size_t i = 0; i < words.size(); ++i) {
     if ((i >= kept[0] && i < kept[1]) || (i >= kept[2] && i < kept[3])) {
-      text += words[i];
+      // A dot or an underscore beside a gap would look like part of it.
+      const bool dropsSeparator = text.ends_with(kGap) && (words[i].starts_with('.') || words[i].starts_with('_'));
+      text += words[i].substr(dropsSeparator ? 1 : 0);
     } else if (!text.ends_with(kGap)) {
       text += kGap;
     }

@@ -3,6 +3,7 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 add_executable(gui_tests
   ../../core/diff/diff_support.cpp
   ../../core/view/view_support.cpp
+  ../../render/drawn_marks_test.cpp
   ../../render/export_test.cpp
   ../../render/layout_test.cpp
   ../../render/ports_test.cpp
@@ -14,6 +15,7 @@ add_executable(gui_tests
   faults_test.cpp
   habits_test.cpp
   history_test.cpp
+  legend_test.cpp
   navigation_test.cpp
   opening_test.cpp
   panels_test.cpp

@@ -1,0 +1,112 @@
+#include <set>
+
+#include "render/scene/draw_box.h"
+#include "render/scene/legend.h"
+#include "tests/render/scene_support.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+// Keeps the boxes' inks and the texts.
+struct StrokeLog : Canvas {
+  void box(const Rect& /*rect*/, double /*radius*/, const Ink& ink) override { inks.push_back(ink); }
+  void route(std::span<const Point> /*points*/, const Ink& /*ink*/) override {}
+  void polygon(std::span<const Point> /*corners*/, Color /*fill*/) override {}
+  void text(Point /*start*/, std::string_view text, Font /*font*/, Color /*color*/) override {
+    texts.emplace_back(text);
+  }
+  void beginClip(const Rect& /*rect*/) override {}
+  void endClip() override {}
+
+  std::vector<Ink> inks;
+  Lines texts;
+};
+
+// Sorted.
+Lines textsOfShape(const Pane& pane, Shape shape) {
+  Lines texts;
+  for (const SceneBox& box : pane.boxes) {
+    if (box.appearance.shape == shape) texts.push_back(box.appearance.lines.front().text);
+  }
+  std::ranges::sort(texts);
+  return texts;
+}
+
+TEST_CASE("a removed box is dashed, and an edit has a heavier outline than a rewiring") {
+  const std::string start = tfNode("x", "Placeholder") + tfNode("y", "Placeholder");
+  const ViewedModules viewed = modulesOf(
+      start + tfNode("edited", "Relu", {"x"}) + tfNode("rewired", "Neg", {"x"}) + tfNode("gone", "Assert", {"x", "y"}),
+      start + tfNode("edited", "Tanh", {"x"}) + tfNode("rewired", "Neg", {"y"}) + tfNode("new", "NoOp"));
+  const Scene scene = sceneOf(viewOf(viewed));
+  const Theme theme = themeFor(GENERATE(Palette::kClassic, Palette::kGit, Palette::kColorblind));
+  const auto outlineOf = [&](const char* name) {
+    const NodeRef ref = refOf(viewed, name);
+    StrokeLog log;
+    drawBox(*scene.panes[ref.side].find(scene.view.boxOf(ref)), true, theme, log);
+    return std::pair(log.inks.front().width, log.inks.front().isDashed);
+  };
+  CHECK(outlineOf("gone") == std::pair(1.8F, true));
+  CHECK(outlineOf("new") == std::pair(1.8F, false));
+  CHECK(outlineOf("edited") == std::pair(1.8F, false));
+  CHECK(outlineOf("rewired") == std::pair(1.0F, false));
+}
+
+TEST_CASE("a stub names the box that it leads to, and counts any others") {
+  std::string text = tfNode("step0", "Source");
+  for (int i = 1; i <= 80; ++i) text += tfNode("step" + std::to_string(i), "Step", {"step" + std::to_string(i - 1)});
+  text += tfNode("loss", "Step", {"step80", "step0", "step1"});
+  const Scene scene = sceneOf(viewOf(modulesOf(text)));
+  CHECK(textsOfShape(scene.panes[0], Shape::kOutputTag) == Lines{"to loss", "to loss"});
+  CHECK(textsOfShape(scene.panes[0], Shape::kInputTag) == Lines{"from step0 and 1 more"});
+}
+
+TEST_CASE("a small picture draws every edge: a hub's, a loop to itself, and a chip's") {
+  std::string hub = tfNode("hub", "Source") + tfNode("again", "Step", {"hub", "again"});
+  for (int i = 0; i < 20; ++i) hub += tfNode("u" + std::to_string(i), "Step", {"hub"});
+  const std::string large = chainOfBlocks(110) + tfNode("w", "Const") + tfNode("scaled", "Mul", {"block109/act", "w"}) +
+                            tfNode("done", "Identity", {"scaled", "^w"});
+  const ViewedModules chain = GENERATE(false, true) ? modulesOf(large, large) : modulesOf(large);
+  const View focused = viewOf(chain, {.focus = refOf(chain, "scaled")});
+  REQUIRE(std::ranges::count_if(focused.edges, &ViewEdge::isMinor) == 1);
+  for (const View& view : {viewOf(modulesOf(hub)), focused}) {
+    const Scene scene = sceneOf(view);
+    for (ViewEdgeId edge = 0; edge < view.edges.size(); ++edge) CHECK_FALSE(scene.isStub(edge));
+    CHECK(textsOfShape(scene.panes[0], Shape::kOutputTag).empty());
+    checkFlawless(scene);
+  }
+}
+
+TEST_CASE("shapes stand on their edges, clear of each other and of the boxes") {
+  const ViewedModules viewed = modulesOf(hlo(R"(x = f32[128,64] iota(), iota_dimension=0
+    a = bf16[128,64] convert(x)
+    b = s32[128,64] convert(x)
+    c = pred[128,64] convert(x)
+    ROOT t = (bf16[128,64], s32[128,64], pred[128,64]) tuple(a, b, c))"));
+  CHECK(textsOfShape(sceneOf(viewOf(viewed)).panes[0], Shape::kCaption).empty());
+  const Scene scene = sceneOf(viewOf(viewed, {.edgeShapes = true}));
+  const Pane& pane = scene.panes[0];
+  const Lines shapes = textsOfShape(pane, Shape::kCaption);
+  CHECK(std::set(shapes.begin(), shapes.end()) ==
+        std::set<std::string>{"bf16[128,64]", "f32[128,64]", "pred[128,64]", "s32[128,64]"});
+  for (const SceneBox& box : pane.boxes) {
+    CHECK(std::ranges::count_if(pane.boxes, [&](const SceneBox& any) { return any.rect.overlaps(box.rect); }) == 1);
+  }
+}
+
+TEST_CASE("a narrow caption keeps what tells its file from the other, and the scope that the boxes share") {
+  const std::string model = tfNode("my_model_v2/a", "Source") + tfNode("my_model_v2/b", "Step", {"my_model_v2/a"});
+  ViewedModules viewed = modulesOf(model, model);
+  const std::string rest = "/module_0005.jit_train_step.cpu_after_optimizations.txt";
+  viewed.names = {"monday" + rest, "friday" + rest};
+  const Scene scene = sceneOf(viewOf(viewed));
+  StrokeLog log;
+  drawCaption(captionOf(scene, scene.panes[kAfter]), {0, 0, 460, 28}, themeFor(Palette::kClassic), log);
+  REQUIRE(log.texts.size() == 4);
+  CHECK(log.texts[1].starts_with("friday"));
+  CHECK(log.texts[1].find("…") != std::string::npos);
+  CHECK(log.texts[3] == "in my_model_v2/");
+}
+
+}  // namespace
+}  // namespace opdiff::test
