@@ -152,42 +152,65 @@ Label nodeLabel(const View& view, const ViewBox& box, NodeRef ref) {
   return label;
 }
 
-// "3×3×64", of the first array on the way from a chip's leaf, which may be only a handle, to its host.
+// " 3×3×64", of the first array on the way from a chip's leaf, which may be only a handle, to its host.
 std::string dimensionsOfChip(const Module& module, NodeId tail) {
-  std::string_view dimensions;
+  std::string_view dimensions = "[]";
   for (NodeId id = tail;; id = module.dataInputs(id).front().producer) {
-    const Type* type = module.typeOf({id});
-    if (type != nullptr && type->isShaped() && type->dimensions != "[]") dimensions = type->dimensions.view();
+    if (const Type* type = module.typeOf({id}); type != nullptr && type->isShaped() && type->element != "resource")
+      dimensions = type->dimensions.view();
     if (module.dataInputs(id).empty()) break;
   }
-  return bounded(absl::StrReplaceAll(toAbsl(dimensions), {{"[", ""}, {"]", ""}, {",", "×"}}));
+  if (dimensions == "[]") return {};
+  return " " + bounded(absl::StrReplaceAll(toAbsl(dimensions), {{"[", ""}, {"]", ""}, {",", "×"}}));
 }
 
-// A chip is known by the leaf that its chain starts with.
-Label chipTitle(const View& view, const ViewBox& box, Side side) {
-  const Module& module = view.viewed.module(side);
-  const NodeId leaf = leafOfChip(module, box.nodes[side]);
-  const Node& node = module.node(leaf);
-  if (node.captured != kNone && !node.detail.empty()) return {boundedName(node.detail.view())};
-  const Scope& hostScope = module.scope(view.boxes[box.host].nodes[side]);
-  const auto joined = [](std::string_view name, const std::string& end) {
-    return Label{.title = boundedName(name) + end, .spared = end.size()};
-  };
-  if (const std::string_view weight = weightNameOf(module, leaf); !weight.empty()) {
+// What the program's author would call a constant or a parameter.
+std::string leafName(const View& view, const ViewBox& chip, NodeRef leaf) {
+  const Module& module = view.viewed.module(leaf.side);
+  const Node& node = module.node(leaf.node);
+  if (const std::string_view weight = weightNameOf(module, leaf.node); !weight.empty()) {
     // The rest of its name is that of the op that reads it, so its layer's name says more.
-    const Scope& layer = module.scopes()[module.scopes()[module.scope(leaf).parent].parent];
-    const std::string dimensions = dimensionsOfChip(module, box.nodes[side]);
-    return joined(layer.name.empty() ? weight : layer.name, dimensions.empty() ? "" : " " + dimensions);
+    const Scope& layer = module.scopes()[module.scopes()[module.scope(leaf.node).parent].parent];
+    return std::string(layer.name.empty() ? weight : layer.name);
   }
-  const bool showsValue =
-      node.opClass == OpClass::kConstant && !node.detail.empty() && node.detail.view().size() <= kLongestChipValue;
-  if (showsValue && (node.isNameless || module.family().names != NameTrust::kStable))
-    return {bounded(node.detail.view())};
-  if (node.isNameless && node.opClass == OpClass::kParameter && !node.detail.empty())
-    return {boundedName(node.detail.view())};
-  const std::string_view name = node.name.view();
-  if (showsValue) return joined(module.scope(leaf).relativeName(name), " = " + bounded(node.detail.view()));
-  return {boundedName(view.names->shorten(box, hostScope.relativeName(name)))};
+  if (node.opClass == OpClass::kParameter) {
+    if (node.isNameless && !node.detail.empty()) return node.detail.str();
+    // A compiler spells "params['w']" as "params__w__.1".
+    if (module.family().names != NameTrust::kStable && module.callers(node.graph).empty() && !node.origin.opName.empty())
+      return node.origin.opName.str();
+  }
+  const Scope& hostScope = module.scope(view.boxes[chip.host].nodes[leaf.side]);
+  return view.names->shorten(chip, hostScope.relativeName(node.name.view()));
+}
+
+// A chip is known by the leaf that its chain starts with: by its value, or else by its name and, for a weight, its shape.
+Label chipLabel(const View& view, const ViewBox& box, Side side) {
+  const Module& module = view.viewed.module(side);
+  const NodeRef tail{side, box.nodes[side]};
+  const NodeId leaf = leafOfChip(module, tail.node);
+  const Node& node = module.node(leaf);
+  const bool isConstant = node.opClass == OpClass::kConstant;
+  const bool isTraced = !weightNameOf(module, leaf).empty();
+  const bool isRetyped = hasChange(view.viewed, tail, ChangeKind::kType);
+  Label label{.memory = memoryText(module, leaf)};
+  std::string end;
+  if (node.captured != kNone && !node.detail.empty()) {
+    label.title = boundedName(node.detail.view());
+  } else if (!isConstant || isTraced || node.detail.empty() || node.detail.view().size() > kLongestChipValue) {
+    label.title = boundedName(leafName(view, box, {side, leaf}));
+    if (!isRetyped && (isConstant || isTraced || module.callers(node.graph).empty())) end = dimensionsOfChip(module, tail.node);
+  } else if (node.isNameless || module.family().names != NameTrust::kStable) {
+    label.title = bounded(node.detail.view());
+  } else {
+    label.title = boundedName(module.scope(leaf).relativeName(node.name.view()));
+    end = " = " + bounded(node.detail.view());
+  }
+  if (isRetyped) end += ": " + typeLine(view.viewed, tail);
+  label.title += end;
+  label.spared = end.size();
+  if (const std::optional<VariableChange> change = variableChangeAt(view.viewed, tail); change && side == kAfter)
+    label.notes.push_back(change->shortText);
+  return label;
 }
 
 Label foldLabel(const View& view, const ViewBox& box, Side side) {
@@ -240,19 +263,7 @@ std::string describeTypes(std::span<const Type* const> types) {
 Label labelOf(const View& view, const ViewBox& box, Side side) {
   const NodeRef ref{side, box.nodes[side]};
   switch (box.kind) {
-    case BoxKind::kChip: {
-      const Module& module = view.viewed.module(side);
-      Label label = chipTitle(view, box, side);
-      if (hasChange(view.viewed, ref, ChangeKind::kType)) {
-        const std::string type = ": " + typeLine(view.viewed, ref);
-        label.title += type;
-        label.spared += type.size();
-      }
-      label.memory = memoryText(module, leafOfChip(module, ref.node));
-      if (const std::optional<VariableChange> change = variableChangeAt(view.viewed, ref); change && side == kAfter)
-        label.notes.push_back(change->shortText);
-      return label;
-    }
+    case BoxKind::kChip: return chipLabel(view, box, side);
     case BoxKind::kPort: return {std::to_string(view.viewed.node(ref).position)};
     case BoxKind::kFold: return foldLabel(view, box, side);
     case BoxKind::kNode: break;
@@ -267,7 +278,7 @@ std::string shortNameOf(const View& view, const ViewBox& box, Side side) {
 
 std::string destinationOf(const View& view, const ViewBox& box, Side side) {
   if (box.kind == BoxKind::kFold) return shortNameOf(view, box, side);
-  if (box.kind == BoxKind::kChip) return chipTitle(view, box, side).title;
+  if (box.kind == BoxKind::kChip) return chipLabel(view, box, side).title;
   const Module& module = view.viewed.module(side);
   const Node& node = module.node(box.nodes[side]);
   const std::string name = boundedName(view.names->shorten(box, ownNameOf(module, box.nodes[side])));

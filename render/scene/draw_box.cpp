@@ -41,10 +41,17 @@ void drawStripe(const HueCounts& hues, const Rect& card, const Theme& theme, Can
 // The baseline that centres one line on `middle`.
 double baselineAround(double middle, Font font) { return middle + 0.36 * specOf(font).size; }
 
+std::array<Point, 8> waveAround(Point centre) {
+  std::array<Point, 8> corners{{{-5, 0.4}, {-2, -3.2}, {2, 0.6}, {4.2, -2}, {5, -0.4}, {2, 3.2}, {-2, -0.6}, {-4.2, 2}}};
+  for (Point& corner : corners) corner = corner + centre;
+  return corners;
+}
+
 void drawGlyphIn(Glyph glyph, Point centre, const Ink& badge, Color color, Canvas& canvas) {
-  const std::string_view text = textOf(glyph);
-  // From afar a tilde looks like a minus, so its badge is square.
+  // From afar a font's tilde looks like a minus, so it is a deeper wave, in a square.
   canvas.box(Rect{centre.x, centre.y}.grownBy(kGlyphRadius), glyph == Glyph::kTilde ? 2 : kGlyphRadius, badge);
+  if (glyph == Glyph::kTilde) return canvas.polygon(waveAround(centre), color);
+  const std::string_view text = textOf(glyph);
   canvas.text({centre.x - textWidth(Font::kTitle, text) / 2, centre.y + 3.8}, text, Font::kTitle, color);
 }
 

@@ -119,6 +119,13 @@ TEST_CASE("a weight that tracing named after its read is shown by its layer and 
   CHECK(labelOfNode(view, read.c_str()).title == "dense 3×4");
 }
 
+TEST_CASE("a compiled program's weight is shown as the program called it") {
+  const View view = viewOf(modulesOf(hlo(R"(x.1 = f32[3,4] parameter(0)
+    params__w__.1 = f32[3,4] parameter(1), metadata={op_name="params['w']"}
+    ROOT m = f32[3,4] multiply(x.1, params__w__.1))")));
+  CHECK(labelOfNode(view, "params__w__.1").title == "params['w'] 3×4");
+}
+
 TEST_CASE("an edge carries its port's shape, and one from a fold the largest of several") {
   const ViewedModules viewed = modulesOf(hlo(R"(x = f32[8,2] parameter(0)
     a = f32[8,2] negate(x)
