@@ -6,6 +6,7 @@ add_library(opdiff_core STATIC
   base/platform.cpp
   base/ranking.cpp
   base/text.cpp
+  graph/authored_name.cpp
   graph/borders.cpp
   graph/contents.cpp
   graph/dependency_order.cpp

@@ -17,7 +17,6 @@ target_sources(opdiff_core PRIVATE
   fold/fold_summary.cpp
   fold/folding.cpp
   fold/ranked_graph.cpp
-  fold/repeats.cpp
   fold/scope_runs.cpp
   fold/scopes.cpp
   fold/shown_nodes.cpp
@@ -31,4 +30,18 @@ target_sources(opdiff_core PRIVATE
   inspect/variable_change.cpp
   navigate/navigation.cpp
   navigate/node_mapping.cpp
-  navigate/search.cpp)
+  navigate/search.cpp
+  outline/addresses.cpp
+  outline/adoption.cpp
+  outline/draft.cpp
+  outline/flow.cpp
+  outline/gathering.cpp
+  outline/inputs.cpp
+  outline/outline.cpp
+  outline/phases.cpp
+  outline/placement.cpp
+  outline/repeats.cpp
+  outline/shaping.cpp
+  outline/stretches.cpp
+  outline/telling_ops.cpp
+  outline/titles.cpp)

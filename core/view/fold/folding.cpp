@@ -6,8 +6,8 @@
 #include <ranges>
 #include <set>
 
-#include "core/view/fold/repeats.h"
 #include "core/view/fold/scope_runs.h"
+#include "core/view/outline/repeats.h"
 
 namespace opdiff {
 namespace {

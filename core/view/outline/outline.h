@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/base/grouped.h"
 #include "core/view/viewed_modules.h"
 
 namespace opdiff {
@@ -19,13 +20,17 @@ inline constexpr PartId kWholeModel = 0;
 enum class PartKind : std::uint8_t {
   kModel,
   kInputs,
-  kPhase,    // forward, backward or the optimiser
-  kScope,    // a name scope, or a function
-  kLoop,     // "scan × 6"
-  kRepeat,   // several like siblings: "12 × block"
-  kStretch,  // nodes without a scope, named by what they hold
-  kDead,     // what nothing uses
+  kPhase,        // forward, backward or the optimiser
+  kScope,        // a name scope, or a function
+  kLoop,         // "scan × 6"
+  kRepeat,       // several like siblings: "12 × block"
+  kStretch,      // nodes without a scope, named by what they hold
+  kOtherGraphs,  // what the entry never calls
+  kDead,         // what nothing uses
 };
+
+// Whether parts of this kind lie outside the model's computation.
+constexpr bool standsApart(PartKind kind) { return kind == PartKind::kInputs || kind >= PartKind::kOtherGraphs; }
 
 struct Part {
   PartKind kind = PartKind::kScope;
@@ -38,9 +43,13 @@ struct Part {
   PartId parent = kNone;
   // As the data flows through them. Each node of a part that has children lies in one of them.
   std::vector<PartId> children;
+  // Those on which it computes anything. A layer that was added may still share a constant with the side before.
+  SideMask sides = 0;
   Sided<std::int64_t> writtenNodes{};
   // Its nodes that are not the same. A changed pair counts once.
   std::int64_t changes = 0;
+  // How much there is to see in opening it, where the whole model has 1.
+  double interest = 0;
 };
 
 class Outline {
@@ -48,17 +57,27 @@ class Outline {
   // In time linear in the modules' size.
   explicit Outline(const ViewedModules& viewed);
 
+  // Each comes before those inside it, which follow it directly.
   std::span<const Part> parts() const { return parts_; }
   const Part& part(PartId id) const { return parts_[id]; }
   // Those of its children too. Each node of a module lies in one innermost part, and partners in the same one.
   std::span<const NodeId> nodesOf(PartId id, Side side) const;
   // The innermost.
-  PartId partOf(NodeRef ref) const;
+  PartId partOf(NodeRef ref) const { return partOf_[ref.side][ref.node]; }
+  // Whether `inner` is `outer` or lies in it.
+  bool holds(PartId outer, PartId inner) const { return inner >= outer && inner < ends_[outer]; }
+  // The child of `outer` that holds `inner`, which must lie further in.
+  PartId childTowards(PartId outer, PartId inner) const;
   // By part: whether it stands open in the most telling picture of at most `mostBoxes` boxes, frames included.
   std::vector<bool> openedWithin(std::size_t mostBoxes) const;
 
  private:
   std::vector<Part> parts_;
+  // By part: the first that does not lie in it.
+  std::vector<PartId> ends_;
+  Sided<std::vector<PartId>> partOf_;
+  // By innermost part.
+  Sided<Grouped<NodeId>> nodes_;
 };
 
 }  // namespace opdiff

@@ -1,7 +1,7 @@
 #include "core/base/ranking.h"
-#include "core/view/fold/repeats.h"
 #include "core/view/label.h"
 #include "core/view/navigate/navigation.h"
+#include "core/view/outline/repeats.h"
 #include "tests/core/view/view_support.h"
 #include "tests/support/catch.h"
 

@@ -1,6 +1,6 @@
 // A block's length shows as the distance from a window of the sequence to the next equal window. The commonest
 // distances are tried, and the one that explains the longest stretch wins.
-#include "core/view/fold/repeats.h"
+#include "core/view/outline/repeats.h"
 
 #include <absl/container/flat_hash_map.h>
 

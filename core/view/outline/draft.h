@@ -1,0 +1,92 @@
+// An outline in the making: a tree of names that both sides place their nodes in, and that is then reshaped.
+#pragma once
+
+#include <absl/container/flat_hash_map.h>
+
+#include <cstdint>
+#include <deque>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/view/outline/outline.h"
+#include "core/view/outline/telling_ops.h"
+
+namespace opdiff {
+
+using DraftId = std::uint32_t;
+
+// In the order in which a training step runs them.
+enum class Phase : std::uint8_t { kNoPhase, kForward, kBackward, kOptimiser };
+
+// What some nodes come to.
+struct Census {
+  struct OfSide {
+    std::int64_t nodes = 0;
+    std::int64_t written = 0;
+    std::int64_t computing = 0;
+    // Of the last that computes; see Flow::depths.
+    float depth = 0;
+    OpTally ops{};
+  };
+
+  void add(const Census& other);
+  // Those on which it computes anything. A constant that it shares with others does not count.
+  SideMask sides() const;
+  const OfSide& latest() const { return ofSide[latestSide(sides())]; }
+  std::int64_t size() const { return std::max(ofSide[kBefore].computing, ofSide[kAfter].computing); }
+  bool isEmpty() const { return ofSide[kBefore].nodes + ofSide[kAfter].nodes == 0; }
+
+  Sided<OfSide> ofSide;
+  std::int64_t changes = 0;
+};
+
+struct Draft {
+  PartKind kind = PartKind::kScope;
+  // Empty for a stretch or a repeat that is to be named by what it holds.
+  std::string name;
+  DraftId parent = kNone;
+  std::uint32_t depth = 0;
+  // Its own, or that of a part around it.
+  Phase phase = Phase::kNoPhase;
+  // It is named after a function, where the innermost of a chain says the most.
+  bool isFunction = false;
+  // It joins neighbours that have nothing else in common, and is named after the first and the last.
+  bool isRange = false;
+  // For a repeat that is all of a scope: that one's name.
+  std::string prefix;
+  std::vector<DraftId> children;
+  // For a loop: how often it turns. For a repeat: how many blocks it has. Negative if unknown.
+  Sided<std::int64_t> counts{-1, -1};
+  // Where the nodes that were placed here have gone, or kNone.
+  DraftId heir = kNone;
+  // Of the nodes that lie directly in it, and of all.
+  Census own;
+  Census whole;
+};
+
+class DraftTree {
+ public:
+  DraftTree() { drafts_.push_back({.kind = PartKind::kModel}); }
+
+  std::size_t size() const { return drafts_.size(); }
+  // References stay valid as the tree grows.
+  Draft& operator[](DraftId id) { return drafts_[id]; }
+  const Draft& operator[](DraftId id) const { return drafts_[id]; }
+
+  // The child of this kind and name, which is added if it is new. `ordinal` tells namesakes apart.
+  DraftId childOf(DraftId parent, PartKind kind, std::string_view name, std::uint64_t ordinal = 0);
+  // Its id is above all others.
+  DraftId add(DraftId parent, PartKind kind, std::string name);
+  // The child of `outer` that is or holds `inner`, or kNone. Only until the tree is reshaped.
+  DraftId childTowards(DraftId outer, DraftId inner) const;
+
+ private:
+  std::deque<Draft> drafts_;
+  absl::flat_hash_map<std::pair<DraftId, Hash>, DraftId> byName_;
+};
+
+// What like siblings' names share: "block" for "block_12" and "block3a".
+std::string familyOf(std::string_view name);
+
+}  // namespace opdiff

@@ -1,0 +1,200 @@
+#include "core/view/outline/outline.h"
+
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <queue>
+#include <ranges>
+
+#include "core/base/text.h"
+#include "core/view/outline/gathering.h"
+#include "core/view/outline/placement.h"
+#include "core/view/outline/shaping.h"
+#include "core/view/outline/titles.h"
+
+namespace opdiff {
+namespace {
+
+// What is less interesting stays closed, even if there is room.
+constexpr double kLeastInterest = 0.08;
+// A part's first block tells of all of them.
+constexpr double kInterestOfExample = 0.8;
+constexpr std::size_t kMostInputsNamed = 3;
+constexpr std::size_t kLongestInputName = 24;
+
+double shareOf(std::int64_t some, std::int64_t all) {
+  return all == 0 ? 0 : static_cast<double>(some) / static_cast<double>(all);
+}
+
+// Numbers the parts of a shaped tree, and gives them their words.
+class PartWriter {
+ public:
+  explicit PartWriter(const DraftTree& tree) : tree_(tree), partOfDraft_(tree.size(), kNone) {
+    for (std::vector<std::pair<DraftId, PartId>> waiting{{kWholeModel, kNone}}; !waiting.empty();) {
+      const auto [id, parent] = waiting.back();
+      waiting.pop_back();
+      const Draft& draft = tree[id];
+      partOfDraft_[id] = static_cast<PartId>(parts_.size());
+      if (parent != kNone) parts_[parent].children.push_back(partOfDraft_[id]);
+      drafts_.push_back(id);
+      parts_.push_back({.kind = draft.kind,
+                        .title = titleOfDraft(tree, id),
+                        .contents = contentsOfDraft(draft),
+                        .parent = parent,
+                        .sides = draft.whole.sides(),
+                        .writtenNodes = {draft.whole.ofSide[kBefore].written, draft.whole.ofSide[kAfter].written},
+                        .changes = draft.whole.changes});
+      for (const DraftId child : draft.children | std::views::reverse) waiting.emplace_back(child, partOfDraft_[id]);
+    }
+    weigh();
+  }
+
+  // That of the nodes which were placed in this draft.
+  PartId innermost(DraftId id) const {
+    while (tree_[id].heir != kNone) id = tree_[id].heir;
+    return partOfDraft_[id];
+  }
+
+  std::vector<Part> parts() && { return std::move(parts_); }
+
+ private:
+  const Census& censusOf(PartId id) const { return tree_[drafts_[id]].whole; }
+
+  void weigh() {
+    Census model;
+    for (const PartId id : parts_[kWholeModel].children) {
+      if (!standsApart(parts_[id].kind)) model.add(censusOf(id));
+    }
+    parts_[kWholeModel].interest = 1;
+    for (PartId id = 1; id < parts_.size(); ++id) {
+      Part& part = parts_[id];
+      const Part& outer = parts_[part.parent];
+      const double changed = shareOf(part.changes, model.changes);
+      part.interest = std::max(shareOf(censusOf(id).size(), model.size()), changed);
+      if (outer.kind == PartKind::kRepeat && !standsOut(censusOf(id), censusOf(part.parent))) {
+        const bool isExample = id == part.parent + 1 && part.kind != PartKind::kRepeat;
+        part.interest = isExample ? outer.interest * kInterestOfExample : 0;
+      }
+      if (standsApart(part.kind) || outer.interest == 0 || isMonotonous(id)) part.interest = 0;
+    }
+    bringLoopsToLight();
+  }
+
+  // Its blocks would show nothing that its title does not.
+  bool isMonotonous(PartId id) const {
+    return parts_[id].kind == PartKind::kRepeat && std::ranges::none_of(parts_[id].children, [&](PartId block) {
+             const bool hasInsides = parts_[block].kind != PartKind::kRepeat && !parts_[block].children.empty();
+             return hasInsides || standsOut(censusOf(block), censusOf(id));
+           });
+  }
+
+  // What holds a loop, or a part that one side lacks, opens first. While it is closed, it names the loop.
+  void bringLoopsToLight() {
+    std::vector<PartId> loops(parts_.size(), kNone);
+    for (auto id = static_cast<PartId>(parts_.size()); id-- > 1;) {
+      Part& part = parts_[id];
+      if (loops[id] != kNone) {
+        const std::string& title = parts_[loops[id]].title;
+        part.contents = "holds " + title + (part.contents.empty() ? "" : " · " + part.contents);
+      }
+      const PartId loop = part.kind == PartKind::kLoop ? id : loops[id];
+      PartId& outer = loops[part.parent];
+      if (loop != kNone && (outer == kNone || censusOf(loop).size() >= censusOf(outer).size())) outer = loop;
+      const bool isLoneLayer =
+          part.sides != parts_[part.parent].sides && holdsAny(censusOf(id).latest().ops, kWeightyOps);
+      if (part.kind != PartKind::kLoop && !isLoneLayer) continue;
+      const double urgency = 2 * kLeastInterest + shareOf(censusOf(id).size(), censusOf(kWholeModel).size());
+      for (PartId at = part.parent; at != kWholeModel && !standsApart(parts_[at].kind); at = parts_[at].parent)
+        parts_[at].interest = std::max(parts_[at].interest, urgency);
+    }
+  }
+
+  const DraftTree& tree_;
+  std::vector<Part> parts_;
+  std::vector<DraftId> drafts_;
+  std::vector<PartId> partOfDraft_;
+};
+
+void nameInputs(const Module& module, std::span<const NodeId> nodes, Part& part) {
+  std::vector<std::string> names;
+  std::vector<std::string> shapes;
+  for (const NodeId id : nodes.first(std::min(nodes.size(), kMostInputsNamed))) {
+    const Node& node = module.node(id);
+    const bool goesByName = module.family().names == NameTrust::kStable || node.detail.empty();
+    names.push_back(printable(shortened((goesByName ? node.name : node.detail).view(), kLongestInputName)));
+    if (const Type* type = module.typeOf({id}); type != nullptr && !type->isUnknown())
+      shapes.push_back(printable(shortened(type->shape.view(), kLongestInputName)));
+  }
+  const std::string more = nodes.size() > names.size() ? ", …" : "";
+  part.title = (nodes.size() == 1 ? "input " : "inputs ") + absl::StrJoin(names, ", ") + more;
+  part.contents = absl::StrJoin(shapes, ", ") + (shapes.empty() ? "" : more);
+}
+
+}  // namespace
+
+Outline::Outline(const ViewedModules& viewed) {
+  DraftTree tree;
+  partOf_ = placeNodes(viewed, tree);
+  shapeTree(tree);
+  PartWriter writer(tree);
+  std::vector<PartId> innermost;
+  for (DraftId id = 0; id < tree.size(); ++id) innermost.push_back(writer.innermost(id));
+  parts_ = std::move(writer).parts();
+
+  for (const Side side : kSides) {
+    std::vector<Grouped<NodeId>::Keyed> keyed;
+    keyed.reserve(partOf_[side].size());
+    for (PartId& part : partOf_[side]) keyed.emplace_back(part = innermost[part], keyed.size());
+    nodes_[side] = Grouped<NodeId>(parts_.size(), keyed);
+  }
+  ends_.resize(parts_.size());
+  for (auto id = static_cast<PartId>(parts_.size()); id-- > 0;)
+    ends_[id] = parts_[id].children.empty() ? id + 1 : ends_[parts_[id].children.back()];
+
+  const Module& latest = viewed.module(viewed.isPair() ? kAfter : kBefore);
+  if (tree[kWholeModel].name.empty())
+    parts_[kWholeModel].title = printable(latest.graph(latest.entry()).shownName().view());
+  parts_[kWholeModel].key = hashBytes("outline");
+  for (PartId id = 0; id < parts_.size(); ++id) {
+    std::vector<std::string*> titles;
+    for (const PartId child : parts_[id].children) {
+      Part& part = parts_[child];
+      const Side side = latestSide(part.sides);
+      if (part.kind == PartKind::kInputs) nameInputs(viewed.module(side), nodesOf(child, side), part);
+      titles.push_back(&part.title);
+    }
+    tellApart(titles);
+    for (const PartId child : parts_[id].children)
+      parts_[child].key = mixHash(parts_[id].key, hashBytes(parts_[child].title));
+  }
+}
+
+std::span<const NodeId> Outline::nodesOf(PartId id, Side side) const {
+  const std::span<const NodeId> last = nodes_[side][ends_[id] - 1];
+  return {nodes_[side][id].data(), last.data() + last.size()};
+}
+
+PartId Outline::childTowards(PartId outer, PartId inner) const {
+  return *std::prev(std::ranges::upper_bound(parts_[outer].children, inner));
+}
+
+std::vector<bool> Outline::openedWithin(std::size_t mostBoxes) const {
+  std::vector<bool> isOpen(parts_.size());
+  // Of equals, the first.
+  std::priority_queue<std::pair<double, std::int64_t>> waiting;
+  std::size_t boxes = 0;
+  for (waiting.emplace(1, kWholeModel); !waiting.empty();) {
+    const auto id = static_cast<PartId>(-waiting.top().second);
+    waiting.pop();
+    const std::vector<PartId>& children = parts_[id].children;
+    if (id != kWholeModel && (children.empty() || boxes + children.size() > mostBoxes)) continue;
+    isOpen[id] = true;
+    boxes += children.size();
+    for (const PartId child : children) {
+      if (parts_[child].interest >= kLeastInterest) waiting.emplace(parts_[child].interest, -std::int64_t{child});
+    }
+  }
+  return isOpen;
+}
+
+}  // namespace opdiff

@@ -1,0 +1,99 @@
+#include "core/view/outline/stretches.h"
+
+#include <algorithm>
+#include <map>
+
+#include "core/view/outline/repeats.h"
+
+namespace opdiff {
+namespace {
+
+// In nodes that compute. A part that its author named is cut more reluctantly.
+constexpr std::size_t kLongestStretch = 16;
+constexpr std::size_t kLongestNamedStretch = 160;
+// Repeats that make up less than one part in this many are not worth a box.
+constexpr std::size_t kSmallestRepeatShare = 16;
+constexpr std::size_t kPiecesWithoutRepeats = 3;
+
+class StretchCutter {
+ public:
+  StretchCutter(const Flow& flow, DraftTree& tree, std::vector<DraftId>& places, std::span<const NodeId> nodes)
+      : flow_(flow), tree_(tree), places_(places), nodes_(nodes) {}
+
+  void cut(DraftId part) {
+    // The pieces of a stretch say more than it does, and take its place.
+    const DraftId parent = tree_[part].kind == PartKind::kStretch ? tree_[part].parent : part;
+    std::vector<Hash> ops;
+    ops.reserve(nodes_.size());
+    for (const NodeId node : nodes_) ops.push_back(mixHash(flow_.module.node(node).op.hash(), flow_.kindsInside[node]));
+    std::size_t done = 0;
+    for (const Repetition& run : findRepeats(ops, nodes_.size() / kSmallestRepeatShare)) {
+      if (!isTelling(run)) continue;
+      move(done, run.start, parent, PartKind::kStretch, "");
+      const DraftId repeat = tree_.add(parent, PartKind::kRepeat, "");
+      for (std::size_t block = 0; block < run.repeats; ++block) {
+        const std::size_t start = run.start + block * run.period;
+        move(start, start + run.period, repeat, PartKind::kStretch, "block " + std::to_string(block + 1));
+      }
+      done = run.end();
+    }
+    if (done > 0) return move(done, nodes_.size(), parent, PartKind::kStretch, "");
+    // One box would be no map.
+    for (std::size_t piece = 0; part == kWholeModel && piece < kPiecesWithoutRepeats; ++piece) {
+      move(piece * nodes_.size() / kPiecesWithoutRepeats, (piece + 1) * nodes_.size() / kPiecesWithoutRepeats, parent,
+           PartKind::kStretch, "");
+    }
+  }
+
+ private:
+  bool isTelling(const Repetition& run) const {
+    constexpr std::size_t kShortestBlock = 4;
+    constexpr std::size_t kShortestPair = 10;
+    const bool isLayer = std::ranges::any_of(nodes_.subspan(run.start, run.period),
+                                             [&](NodeId node) { return (flow_.kindsInside[node] & kWeightyOps) != 0; });
+    return run.repeats > 2 ? isLayer || run.period >= kShortestBlock : isLayer && run.period >= kShortestPair;
+  }
+
+  void move(std::size_t start, std::size_t end, DraftId parent, PartKind kind, std::string name) {
+    if (start == end) return;
+    const DraftId piece = tree_.add(parent, kind, std::move(name));
+    for (const NodeId node : nodes_.subspan(start, end - start)) places_[node] = piece;
+  }
+
+  const Flow& flow_;
+  DraftTree& tree_;
+  std::vector<DraftId>& places_;
+  std::span<const NodeId> nodes_;
+};
+
+}  // namespace
+
+void cutLongStretches(const Flow& flow, GraphId graph, DraftTree& tree, std::vector<DraftId>& places) {
+  const std::vector<NodeId>& order = flow.orders[graph];
+  if (order.size() <= kLongestStretch) return;
+  std::map<DraftId, std::vector<NodeId>> byPart;
+  auto last = byPart.end();
+  for (const NodeId node : order) {
+    if (flow.roles[node] != FlowRole::kComputes || flow.isLoop(node)) continue;
+    if (last == byPart.end() || last->first != places[node]) last = byPart.try_emplace(places[node]).first;
+    last->second.push_back(node);
+  }
+  const auto firstPiece = static_cast<DraftId>(tree.size());
+  for (const auto& [part, nodes] : byPart) {
+    const std::size_t longest = tree[part].kind == PartKind::kScope ? kLongestNamedStretch : kLongestStretch;
+    if (nodes.size() > longest && tree[part].phase != Phase::kOptimiser)
+      StretchCutter(flow, tree, places, nodes).cut(part);
+  }
+  // What only passes a value on goes with the value.
+  for (const NodeId node : order) {
+    if (flow.roles[node] != FlowRole::kPasses) continue;
+    DraftId latest = 0;
+    for (const Edge& edge : flow.module.dataInputs(node)) {
+      if (flow.isStep(edge.producer)) latest = std::max(latest, places[edge.producer]);
+    }
+    const DraftId around = tree[places[node]].kind == PartKind::kStretch ? tree[places[node]].parent : places[node];
+    if (latest >= firstPiece && tree.childTowards(around, latest) != kNone) places[node] = latest;
+  }
+}
+
+}  // namespace opdiff
