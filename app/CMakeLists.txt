@@ -56,6 +56,8 @@ add_library(opdiff_app OBJECT
   state/view/camera_moves.cpp
   state/view/picture_request.cpp
   state/view/scene_search.cpp
+  state/view/shot.cpp
+  state/view/subjects.cpp
   state/view/view_edits.cpp
   state/view/viewer.cpp
   state/workspace.cpp

@@ -59,9 +59,12 @@ add_library(opdiff_render STATIC
   scene/draw_box.cpp
   scene/draw_pane.cpp
   scene/edge_shapes.cpp
+  scene/far_titles.cpp
   scene/fonts.cpp
   scene/legend.cpp
+  scene/level_plan.cpp
   scene/level_scene.cpp
+  scene/lodging.cpp
   scene/painter_canvas.cpp
   scene/port_row.cpp
   scene/scene.cpp

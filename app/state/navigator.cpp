@@ -1,6 +1,7 @@
 #include "app/state/navigator.h"
 
 #include "app/state/view/view_edits.h"
+#include "core/view/navigate/drawn_nodes.h"
 
 namespace opdiff {
 
@@ -61,29 +62,45 @@ void Navigator::goTo(NodeRef node) {
   show(node);
 }
 
+bool Navigator::drawsAll(std::span<const NodePair> nodes) const {
+  return viewer_.isUpToDate() && viewer_.state().view.coverage != Coverage::kSummary &&
+         DrawnNodes(viewer_.scene()->view).drawsAll(nodes);
+}
+
 void Navigator::show(NodeRef node) {
-  ViewState state = viewer_.state();
-  if (viewer_.isUpToDate() && !boxesOfNode(viewer_.scene()->view, node).empty()) {
-    state.selection = {node};
-  } else {
-    reveal(state, viewer_.viewed(), node);
+  const ViewState& now = viewer_.state();
+  const ViewedModules& viewed = viewer_.viewed();
+  const std::vector<NodePair> pair(1, viewed.pairOf(node));
+  const std::vector<NodePair> own(1, oriented(node.side, node.node, NodeId{kNone}));
+  ViewState state = now;
+  if (!drawsAll(pair)) {
+    const PatchRef patch = viewer_.loaded().patches[node.side][node.node];
+    revealTogether(state, viewed, pair, patch.rewrite != kNone ? nodesOf(*viewed.diff, patch) : std::span(pair));
+    // Whoever has entered a fusion stays there, though the partners of its nodes lie outside.
+    if (state.view.graphs != now.view.graphs && drawsAll(own)) state = now;
   }
-  const bool changesGraph = state.view.graphs != viewer_.state().view.graphs;
+  state.selection = {node};
+  const bool changesGraph = state.view.graphs != now.view.graphs;
   viewer_.apply(std::move(state), changesGraph ? frameScene : showSelection, showSelection);
 }
 
 void Navigator::goTo(PatchRef patch) {
-  const ViewState& now = viewer_.state();
-  ViewState state = now;
-  revealPatch(state, viewer_.viewed(), viewer_.viewed().diff->rewrites()[patch.rewrite].patches[patch.patch]);
-  const CameraMove move = framePatch(state.view.openings);
-  const auto isDrawn = [&](const Opening& member) { return !boxesOfNode(viewer_.scene()->view, member.node).empty(); };
-  if (viewer_.isUpToDate() && std::ranges::all_of(state.view.openings, isDrawn)) {
-    state.view = now.view;
-    state.callPath = now.callPath;
-  }
-  if (state != now) remember();
-  viewer_.apply(std::move(state), move, move);
+  if (patch != viewer_.state().selection.patch) remember();
+  show(patch);
+}
+
+void Navigator::show(PatchRef patch) {
+  const std::span<const NodePair> nodes = nodesOf(*viewer_.viewed().diff, patch);
+  ViewState state = viewer_.state();
+  if (!drawsAll(nodes)) revealTogether(state, viewer_.viewed(), nodes, nodes);
+  state.selection = {.node = latestOf(nodes.front()), .patch = patch};
+  viewer_.apply(std::move(state), framePatch(patch), framePatch(patch));
+}
+
+void Navigator::leaveRewrite() {
+  ViewState state = viewer_.state();
+  state.selection.patch.reset();
+  viewer_.apply(std::move(state));
 }
 
 void Navigator::showPart(PartId part) {
@@ -109,6 +126,7 @@ void Navigator::stepChange(int step) {
   const std::vector<NodeRef>& changes = viewer_.loaded().changes;
   if (changes.empty()) return;
   const ViewState& state = viewer_.state();
+  if (state.selection.patch) return show(patchAfter(*viewer_.viewed().diff, *state.selection.patch, step));
   const auto isHere = [&](NodeRef node) { return viewer_.viewed().node(node).graph == state.view.graphs[node.side]; };
   const std::optional<std::size_t> index = viewer_.loaded().changeIndexOf(state.selection.node);
   // With no change selected, start in the graph on show if it has any.

@@ -20,6 +20,8 @@ class Navigator {
   void goTo(BoxId box, Side side);
   // Chooses an instance of a rewrite: selects its result, and opens, rings and frames all its nodes.
   void goTo(PatchRef patch);
+  // Keeps the chosen instance's result selected, and lets go of the rest.
+  void leaveRewrite();
   // Shows the map with the parts around this one open, and selects it.
   void showPart(PartId part);
   // Shows a row of one of the dump's lists, with a node selected.
@@ -28,21 +30,25 @@ class Navigator {
   void goToRow(std::size_t row);
   // Shows these graphs, with nothing selected.
   void showGraphs(const Sided<GraphId>& graphs);
-  // To the next (+1) or previous (-1) change, going round at the ends.
+  // To the next (+1) or previous (-1) change, going round at the ends. While an instance is chosen, to the next
+  // instance.
   void stepChange(int step);
   // Shows the graph that a box calls; with several, the one with the most changes or else the largest.
   void enterCallee(BoxId box, Side side);
   // Shows the caller at this index of the call path.
   void returnTo(std::size_t caller);
+  // Notes where the user is, for whoever is about to take them elsewhere.
+  void remember();
   // Back or Forward.
   void retrace(History::Direction direction);
 
  private:
   ViewLocation viewLocation() const;
   PassLocation passLocation() const;
-  void remember();
-  // Does what goTo does, but leaves the history alone.
+  bool drawsAll(std::span<const NodePair> nodes) const;
+  // They do what goTo does, but leave the history alone.
   void show(NodeRef node);
+  void show(PatchRef patch);
 
   Viewer& viewer_;
   BoxControls& boxes_;

@@ -1,4 +1,4 @@
-// Asks what to export and how, showing the picture's size first, and then where to.
+// Asks what to export and how, showing the picture and its size first, and then where to.
 #pragma once
 
 #include <QtWidgets/QDialog>
@@ -7,7 +7,9 @@
 
 class QButtonGroup;
 class QComboBox;
+class QFormLayout;
 class QLabel;
+class QLineEdit;
 class QPushButton;
 
 namespace opdiff {
@@ -18,11 +20,14 @@ class ExportDialog : public QDialog {
   ExportDialog(Workspace& workspace, QWidget* parent);
 
  private:
-  enum class Part : std::uint8_t { kPicture, kEveryNode, kView, kSelection };
+  enum class Part : std::uint8_t { kSummary, kMap, kPicture, kEveryNode, kView, kSelection };
   // As they are listed.
   enum class Format : std::uint8_t { kPng, kSvg, kPdf, kHtml, kDot };
 
+  void addParts(QFormLayout& form);
+  void addFormats(QFormLayout& form);
   void prepareScene();
+  void preparePreview();
   void showSize();
   void askWhere();
   Part part() const;
@@ -34,14 +39,20 @@ class ExportDialog : public QDialog {
   std::shared_ptr<const Scene> shown_;
   ViewState state_;
   Rect inView_;
+  std::shared_ptr<const ModelSummary> summary_;
   // Null while it is being laid out.
   std::shared_ptr<const Scene> scene_;
+  // In pixels. Absent until the scene's first preview is there.
+  std::optional<Point> extent_;
   QButtonGroup* parts_;
+  QLineEdit* title_;
   QComboBox* format_;
   QComboBox* scale_;
   QLabel* size_;
+  QLabel* preview_;
   QPushButton* export_;
-  Job job_;
+  Job sceneJob_;
+  Job previewJob_;
 };
 
 }  // namespace opdiff

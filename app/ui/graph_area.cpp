@@ -37,14 +37,18 @@ QMenu* makeContextMenu(const Actions& actions, Side side, QWidget* parent) {
 }  // namespace
 
 GraphArea::GraphArea(Workspace& workspace, const Actions& actions, QWidget* parent)
-    : QWidget(parent), workspace_(workspace), viewer_(workspace.viewer), scrollBar_(new QScrollBar(this)) {
+    : QWidget(parent),
+      workspace_(workspace),
+      viewer_(workspace.viewer),
+      scrollBar_(new QScrollBar(this)),
+      divider_(new QFrame(this)) {
   setFocusPolicy(Qt::StrongFocus);
-  auto* divider = new QFrame(this);
-  divider->setObjectName("divider");
-  divider->setFixedWidth(1);
+  divider_->setObjectName("divider");
+  auto* both = new QWidget(this);
   QWidget* first = makeColumn(0, actions);
-  QWidget* second = makeColumn(1, actions);
-  QLayout* layout = tightLayout(this, {{first, 1}, {divider}, {second, 1}, {scrollBar_}}, QBoxLayout::LeftToRight);
+  second_ = makeColumn(1, actions);
+  panes_ = tightLayout(both, {{first, 1}, {divider_}, {second_, 1}}, QBoxLayout::LeftToRight);
+  tightLayout(this, {{both, 1}, {scrollBar_}}, QBoxLayout::LeftToRight);
   scrollBar_->setAccessibleName(tr("Scroll the graphs"));
   new Minimap(workspace, this);
 
@@ -52,13 +56,7 @@ GraphArea::GraphArea(Workspace& workspace, const Actions& actions, QWidget* pare
   for (const PaneWidget* source : panes) {
     for (const PaneWidget* target : panes) connect(source, &PaneWidget::hovered, target, &PaneWidget::setHovered);
   }
-  connect(&workspace, &Workspace::sceneChanged, this, [this, divider, second, layout] {
-    const bool hasTwo = viewer_.scene() && viewer_.scene()->panes.size() == 2;
-    divider->setVisible(hasTwo);
-    second->setVisible(hasTwo);
-    layout->activate();  // the camera needs the panes' new width before it moves
-    update();
-  });
+  connect(&workspace, &Workspace::sceneChanged, this, &GraphArea::followScene);
   connect(&viewer_.camera(), &Camera::moved, this, &GraphArea::followCamera);
   connect(scrollBar_, &QScrollBar::valueChanged, this, [this](int top) {
     Camera& camera = viewer_.camera();
@@ -82,6 +80,40 @@ QWidget* GraphArea::makeColumn(std::size_t index, const Actions& actions) {
   });
   tightLayout(column, {{new DrawnWidget(kCaptionHeight, drawOwnCaption, column)}, {pane, 1}});
   return column;
+}
+
+void GraphArea::followScene() {
+  const Scene* scene = viewer_.scene().get();
+  const std::size_t count = scene != nullptr ? scene->panes.size() : 0;
+  divider_->setVisible(count == 2);
+  second_->setVisible(count == 2);
+  // A fold that opens changes the picture's shape too, but must not turn the panes round under the pointer.
+  const ViewState& state = viewer_.state();
+  const decltype(arranged_) shown{viewer_.viewed().modules[kBefore].get(),
+                                  state.view.graphs,
+                                  state.view.coverage,
+                                  state.view.focus,
+                                  state.arrangement,
+                                  count};
+  if (std::exchange(arranged_, shown) != shown) arrangePanes();
+  // The camera needs the panes' new size before it moves.
+  layout()->activate();
+  panes_->activate();
+  update();
+}
+
+void GraphArea::arrangePanes() {
+  const Scene* scene = viewer_.scene().get();
+  const Point room{1.0 * width(), 1.0 * height() - kCaptionHeight};
+  const bool isStacked = scene != nullptr && scene->arrangement(room) == Arrangement::kStacked;
+  panes_->setDirection(isStacked ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
+  divider_->setMinimumSize(1, 1);
+  divider_->setMaximumSize(isStacked ? QSize(QWIDGETSIZE_MAX, 1) : QSize(1, QWIDGETSIZE_MAX));
+}
+
+// Only with the window, and not as a panel comes or goes beside the panes.
+void GraphArea::resizeEvent(QResizeEvent* /*event*/) {
+  if (std::exchange(windowSize_, window()->size()) != window()->size()) arrangePanes();
 }
 
 void GraphArea::followCamera() {

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/view/label.h"
+#include "render/scene/far_titles.h"
 #include "render/scene/painter_canvas.h"
 
 namespace opdiff {
@@ -15,15 +16,13 @@ namespace {
 constexpr double kZoomPerNotch = 1.25;
 constexpr double kNotch = 120;
 constexpr double kEdgeTolerance = 5;
-constexpr double kLeastZoomForEdges = 0.3;
 constexpr double kTriangleSize = 24;
 constexpr std::size_t kMostNamesInToolTip = 12;
 
 Point toPoint(QPointF point) { return {point.x(), point.y()}; }
 
-void drawCornerLabel(const std::string& text, const Theme& theme, QPainter& painter) {
+void drawCornerLabel(const std::string& text, const Theme& theme, Canvas& canvas) {
   if (text.empty()) return;
-  PainterCanvas canvas(painter);
   canvas.box({6.5, 6.5, textWidth(Font::kTitle, text) + 16, 22}, 6, {theme.background, theme.rule});
   canvas.text({14.5, 22}, text, Font::kTitle, theme.faintText);
 }
@@ -48,7 +47,7 @@ const Pane* PaneWidget::pane() const {
 
 const SceneBox* PaneWidget::boxAt(QPointF pixel) const {
   if (pane() == nullptr) return nullptr;
-  const Point point = viewer_.camera().toScene(toPoint(pixel));
+  const Point point = viewer_.camera().toScene(toPoint(pixel), index_);
   const SceneBox* box = pane()->boxAt(point);
   // Below its head, a frame is the background of what it holds.
   const bool isBackground =
@@ -58,12 +57,12 @@ const SceneBox* PaneWidget::boxAt(QPointF pixel) const {
 
 ViewEdgeId PaneWidget::edgeAt(QPointF pixel) const {
   const Camera& camera = viewer_.camera();
-  if (pane() == nullptr || camera.zoom() < kLeastZoomForEdges) return kNone;
-  return viewer_.scene()->edgeAt(*pane(), camera.toScene(toPoint(pixel)), kEdgeTolerance / camera.zoom());
+  if (pane() == nullptr || camera.zoom() < kZoomForShapes) return kNone;
+  return viewer_.scene()->edgeAt(*pane(), camera.toScene(toPoint(pixel), index_), kEdgeTolerance / camera.zoom());
 }
 
 bool PaneWidget::isOnTriangle(const SceneBox& box, QPointF pixel) const {
-  const Point point = viewer_.camera().toScene(toPoint(pixel));
+  const Point point = viewer_.camera().toScene(toPoint(pixel), index_);
   return box.appearance.canToggle && point.x < box.rect.x + kTriangleSize && point.y < box.rect.y + kTriangleSize;
 }
 
@@ -79,7 +78,7 @@ void PaneWidget::paintEvent(QPaintEvent* /*event*/) {
   if (pane() == nullptr) return;
   options.hovered = hovered_;
   const Camera& camera = viewer_.camera();
-  const Rect area = camera.visibleArea();
+  const Rect area = camera.visibleArea(index_);
   painter.save();
   painter.scale(camera.zoom(), camera.zoom());
   PainterCanvas canvas(painter);
@@ -90,8 +89,12 @@ void PaneWidget::paintEvent(QPaintEvent* /*event*/) {
   };
   canvas.setOrigin({snapped(area.x), snapped(area.y)});
   drawPane(*viewer_.scene(), *pane(), area, options, canvas);
+  if (camera.isFraming() && camera.zoom() >= kZoomForAllText) fadeCutBoxes(*pane(), area, options, canvas);
   painter.restore();
-  drawCornerLabel(unseenFramesText(*pane(), area), options.theme, painter);
+  PainterCanvas pixels(painter);
+  drawFarTitles(farTitlesOf(*viewer_.scene(), *pane(), area, camera.zoom()), options.theme, pixels);
+  // From farther off, a frame's title keeps in view by itself.
+  if (camera.zoom() >= kZoomForShapes) drawCornerLabel(unseenFramesText(*pane(), area), options.theme, pixels);
 }
 
 void PaneWidget::resizeEvent(QResizeEvent* /*event*/) {

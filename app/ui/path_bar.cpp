@@ -15,6 +15,7 @@ namespace {
 // A longer path shows its first crumb and its last ones.
 constexpr std::size_t kMostCrumbs = 4;
 constexpr std::size_t kLongestName = 22;
+constexpr std::size_t kLongestRewrite = 48;
 
 // An optimised module has thousands of graphs, so their texts are made as they are shown.
 class GraphModel : public QAbstractListModel {
@@ -77,6 +78,7 @@ PathBar::PathBar(Workspace& workspace, const Actions& actions, QWidget* parent)
   }
   addGraphChooser(actions["choose-graph"]);
   layout_->addStretch(1);
+  addRewriteChip();
   addChips(actions);
   addButton(actions["fit"], tr("Fit"));
   connect(&workspace, &Workspace::viewChanged, this, &PathBar::showCrumbs);
@@ -141,6 +143,26 @@ void PathBar::showCrumbs() {
     crumbs_[i]->setAccessibleName(tr("Up to %1 in %2").arg(plainText(caller.name.view()), plainText(graph)));
     crumbs_[i]->setToolTip(toolTipText(crumbs_[i]->accessibleName()));
   }
+}
+
+void PathBar::addRewriteChip() {
+  auto* chip = new QToolButton(this);
+  chip->setObjectName("chip");
+  chip->setAccessibleName(tr("Leave the rewrite"));
+  chip->setFocusPolicy(Qt::TabFocus);
+  chip->hide();
+  layout_->addWidget(chip);
+  connect(chip, &QToolButton::clicked, this, [this] { workspace_.navigator.leaveRewrite(); });
+  connect(&workspace_, &Workspace::viewChanged, this, [this, chip] {
+    const std::optional<PatchRef>& patch = viewer_.state().selection.patch;
+    chip->setVisible(patch.has_value());
+    if (!patch) return;
+    const Rewrite& rewrite = viewer_.viewed().diff->rewrites()[patch->rewrite];
+    const QString place = plainText(withCommas(patch->patch + 1) + " of " + withCommas(std::ssize(rewrite.patches)));
+    chip->setText(place + ": " + buttonText(plainText(rewrite.title, kLongestRewrite)) + "  ×");
+    chip->setToolTip(toolTipText(plainText(rewrite.title) + "\n" +
+                                 tr("N and P go to its other instances. Click to step through all changes instead.")));
+  });
 }
 
 void PathBar::addChips(const Actions& actions) {

@@ -1,4 +1,5 @@
-// Where the user is: back and forward, the callers that lead here, the chooser of the graph, and what narrows the view.
+// Where the user is: back and forward, the callers that lead here, the chooser of the graph, the chosen instance, and
+// what narrows the view.
 #pragma once
 
 #include <QtWidgets/QFrame>
@@ -19,6 +20,7 @@ class PathBar : public QFrame {
   QToolButton* addButton(QAction* action, const QString& text);
   void addGraphChooser(QAction* opener);
   void addChips(const Actions& actions);
+  void addRewriteChip();
   void showCrumbs();
   void showGraph();
 

@@ -28,6 +28,7 @@ target_sources(opdiff_core PRIVATE
   inspect/source_text.cpp
   inspect/value_marks.cpp
   inspect/variable_change.cpp
+  navigate/drawn_nodes.cpp
   navigate/navigation.cpp
   navigate/node_mapping.cpp
   navigate/search.cpp

@@ -33,6 +33,8 @@ struct ViewBox {
   NodeStatus status = NodeStatus::kSame;
   // It is, or its chain starts with, a parameter that stands for a variable that changed. `status` is its own.
   bool standsForChangedVariable = false;
+  // Nothing uses what it stands for.
+  bool isDead = false;
   // Its callees are drawn inside it.
   bool isOpen = false;
   // For a chip: the sides on which its edge to the host is not the same.
@@ -133,6 +135,8 @@ struct View {
   // Never null in a finished view.
   std::shared_ptr<const BoxNames> names;
   bool edgeShapes = false;
+  // Its folds are the parts of the outline.
+  bool isMap = false;
 
   // The first box that draws this node as itself, or kNone.
   BoxId boxOf(NodeRef ref) const;

@@ -74,6 +74,30 @@ class Fan {
   std::vector<Tally> boxes_;
 };
 
+// A picture with few rows and many boxes in some is a strip. Boxes that nothing uses can stand lower at no cost but a
+// longer edge, so they leave its crowded rows for emptier ones.
+void staggerLeaves(Plan& plan) {
+  constexpr std::int32_t kMostBoxesOfNarrowRow = 7;
+  constexpr std::int32_t kLongestDrop = 3;
+  if (plan.ranks.empty()) return;
+  std::vector<std::int32_t> counts(std::ranges::max(plan.ranks) + 1);
+  for (const std::int32_t rank : plan.ranks) ++counts[rank];
+  if (std::ranges::max(counts) <= std::ssize(counts)) return;
+  std::vector<bool> isLeaf(plan.boxes.size());
+  for (const PlanEdge& edge : plan.edges) isLeaf[edge.to] = isLeaf[edge.to] || !edge.isStub;
+  for (const PlanEdge& edge : plan.edges) isLeaf[edge.from] = false;
+  for (std::size_t box = 0; box < isLeaf.size(); ++box) {
+    std::int32_t& rank = plan.ranks[box];
+    if (!isLeaf[box] || counts[rank] <= kMostBoxesOfNarrowRow) continue;
+    const auto own = counts.begin() + rank;
+    const auto emptiest = std::min_element(own, own + std::min<std::ptrdiff_t>(kLongestDrop + 1, counts.end() - own));
+    if (*emptiest + 1 >= *own) continue;
+    --*own;
+    ++*emptiest;
+    rank = static_cast<std::int32_t>(emptiest - counts.begin());
+  }
+}
+
 }  // namespace
 
 Plan makePlan(std::vector<PaneMask> boxes, std::vector<PlanEdge> edges) {
@@ -93,6 +117,7 @@ Plan makePlan(std::vector<PaneMask> boxes, std::vector<PlanEdge> edges) {
     const bool isCrowded = out.crowdsOut(plan, edge) || in.crowdsOut(plan, edge);
     edge.isStub |= isCrowded || edge.from == edge.to || spanOf(plan, edge) > kLongestSpan;
   }
+  staggerLeaves(plan);
   return plan;
 }
 

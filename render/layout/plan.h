@@ -26,8 +26,10 @@ struct PlanEdge {
   bool isFavoured = false;
   // From 1: the edges of one box should lead from left to right in this order. 0 for any order.
   std::uint32_t port = 0;
-  // Where it must leave the bottom of its box, from the middle. Set once the box has a size.
+  // Where it must leave the bottom of its box, and enter the top of the other, from the middle. Set once they have
+  // sizes.
   std::optional<int> tailOffset;
+  std::optional<int> headOffset;
 };
 
 struct Plan {
@@ -41,7 +43,7 @@ struct Plan {
 inline constexpr std::uint32_t kMostEdgesEachWay = 16;
 
 // Ranks the boxes, and makes stubs of self-loops, of very long edges and of all but the shortest edges of a hub.
-// Control edges never crowd out data edges.
+// Control edges never crowd out data edges. In a picture that is wider than high, unused boxes sink to emptier rows.
 Plan makePlan(std::vector<PaneMask> boxes, std::vector<PlanEdge> edges);
 
 }  // namespace opdiff

@@ -31,7 +31,10 @@ class Router {
     Grouped<EndId> bySideOfBox(2 * graph_.boxCount, keyed);
     // Upper ends, lower ends, then upper ends again, each aiming at where the others have just been put.
     for (const std::size_t first : {0, 1, 0}) {
-      for (std::size_t side = first; side < 2 * graph_.boxCount; side += 2) placeAnchors(bySideOfBox[side]);
+      for (std::size_t side = first; side < 2 * graph_.boxCount; side += 2) {
+        placeAnchors(bySideOfBox[side]);
+        for (const EndId end : bySideOfBox[side]) keepFixedAnchor(end);
+      }
       hasAnchors_ = true;
     }
 
@@ -83,6 +86,13 @@ class Router {
     const double beside =
         std::copysign(sizes_[box].width / 2.0 - kBesidePorts, positions_.x[along(end, 1)] - positions_.x[box]);
     anchors_[end] = positions_.x[box] + (edge.from == box && edge.tailOffset ? *edge.tailOffset : beside);
+  }
+
+  void keepFixedAnchor(EndId end) {
+    const PlanEdge& edge = plan_.edges[end / 2];
+    const std::optional<int>& offset = end % 2 == 0 ? edge.tailOffset : edge.headOffset;
+    if (offset && boxOf(end) == (end % 2 == 0 ? edge.from : edge.to))
+      anchors_[end] = positions_.x[boxOf(end)] + *offset;
   }
 
   // Keeps the edges at one side of a box apart, in the order of their ports or else of where they lead.

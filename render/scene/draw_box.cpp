@@ -74,7 +74,7 @@ void drawCardText(const SceneBox& box, bool showsAllText, const Theme& theme, Ca
     drawBadge(appearance.memory, {right - badgeWidth(appearance.memory) / 2, box.rect.y + 13}, theme.faintText, theme,
               canvas);
   }
-  for (std::size_t i = 0; i < appearance.lines.size() && (i == 0 || showsAllText); ++i, start.y += kLineHeight) {
+  for (std::size_t i = 0; showsAllText && i < appearance.lines.size(); ++i, start.y += kLineHeight) {
     const bool hasTriangle = i == 0 && appearance.canToggle;
     if (hasTriangle) drawTriangle(start, appearance.shape == Shape::kFrame, theme.faintText, canvas);
     canvas.text(start + Point{hasTriangle ? 1.0 * kLineHeight : 0, 0}, appearance.lines[i].text,

@@ -6,7 +6,7 @@
 
 namespace opdiff {
 
-// Without `showsAllText`, only the titles of nodes, folds and frames are large enough to read.
+// Without `showsAllText`, its words are left to far_titles.h.
 void drawBox(const SceneBox& box, bool showsAllText, const Theme& theme, Canvas& canvas);
 
 double cornerRadiusOf(const SceneBox& box);

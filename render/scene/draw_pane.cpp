@@ -9,9 +9,6 @@
 namespace opdiff {
 namespace {
 
-// The least zoom for each level of detail.
-constexpr double kZoomForAllText = 0.45;
-constexpr double kZoomForShapes = 0.3;
 constexpr double kZoomForEdges = 0.03;
 constexpr std::size_t kMostOutlinedEdges = 4000;
 constexpr std::size_t kMostStubsInFull = 200;
@@ -42,7 +39,9 @@ class PanePainter {
     for (const BoxId box : options_.selected) highlightEdges(box, false);
     highlightEdges(options_.hovered, true);
     if (options_.selectedEdge != kNone) highlightEdge(options_.selectedEdge, true);
+    if (scene_.view.edgeShapes && options_.zoom.value_or(1) >= kZoomForAllText) repaintCaptions();
     for (const BoxId box : options_.marked) ring(box, 7, true);
+    for (const BoxId box : options_.ringed) ring(box, 3, false);
     for (const BoxId box : options_.selected) ring(box, 3, false);
   }
 
@@ -77,6 +76,14 @@ class PanePainter {
     paintBoxes(false);
     if (!showsAllText) return;
     for (const std::uint32_t i : edges) paintUsualBadges(pane_.edges[i]);
+  }
+
+  // An edge runs under its label, also when it is highlighted.
+  void repaintCaptions() {
+    if (options_.selected.empty() && options_.hovered == kNone && options_.selectedEdge == kNone) return;
+    for (const std::uint32_t i : visible(pane_.boxIndex)) {
+      if (pane_.boxes[i].appearance.shape == Shape::kCaption) paintBox(pane_.boxes[i], true);
+    }
   }
 
   void paintBox(const SceneBox& box, bool showsAllText) {
@@ -218,7 +225,7 @@ class PanePainter {
 
   void ring(BoxId id, double gap, bool isDashed) {
     const SceneBox* box = pane_.find(id);
-    if (box == nullptr) return;
+    if (box == nullptr || !box->rect.overlaps(area_)) return;
     const double scale = std::max(1.0, 0.6 / options_.zoom.value_or(1));
     canvas_.box(box->rect.grownBy(gap * scale), cornerRadiusOf(*box) + gap * scale,
                 {kNoColor, theme_.accent, static_cast<float>(2 * scale), isDashed});
@@ -237,6 +244,18 @@ class PanePainter {
 
 void drawPane(const Scene& scene, const Pane& pane, const Rect& area, const DrawOptions& options, Canvas& canvas) {
   PanePainter(scene, pane, area, options, canvas).paint();
+}
+
+void fadeCutBoxes(const Pane& pane, const Rect& area, const DrawOptions& options, Canvas& canvas) {
+  const Color veil = (options.theme.background & 0xffffff) | 0xc0000000;
+  pane.boxIndex.forEachIn(area, [&](std::uint32_t index) {
+    const SceneBox& box = pane.boxes[index];
+    const bool isChosen =
+        std::ranges::count(options.selected, box.box) + std::ranges::count(options.ringed, box.box) > 0;
+    if (!area.contains(box.rect) && box.appearance.shape != Shape::kFrame && box.appearance.shape != Shape::kCaption &&
+        !isChosen)
+      canvas.box(box.rect.grownBy(1), 0, {veil});
+  });
 }
 
 void drawEdge(const Scene& scene, const Pane& pane, const SceneEdge& edge, const DrawOptions& options, Canvas& canvas) {

@@ -9,6 +9,7 @@
 #include "core/view/label.h"
 #include "render/scene/draw_box.h"
 #include "render/scene/edge_shapes.h"
+#include "render/scene/level_plan.h"
 #include "render/scene/port_row.h"
 #include "render/scene/stub_routes.h"
 
@@ -56,15 +57,17 @@ struct Stubs {
 
 class LevelSceneBuilder {
  public:
-  LevelSceneBuilder(const View& view, std::uint32_t level, std::span<const SideMask> panes,
+  LevelSceneBuilder(const View& view, std::uint32_t level, std::span<const SideMask> panes, const Lodging& lodging,
                     std::span<const LevelScene> built)
       : view_(view),
-        level_(view.levels[level]),
         panes_(panes),
+        lodging_(lodging),
         built_(built),
         isSmall_(isSmallPicture(view)),
-        scene_{} {
+        plan_(view, level, panes, lodging),
+        scene_{.edges = plan_.edges()} {
     scene_.boxes.resize(panes.size());
+    scene_.portOffsets.resize(scene_.edges.size());
     for (std::uint32_t callee = level + 1; callee < view.levels.size(); ++callee) {
       if (view.boxes[view.levels[callee].parent].level == level)
         calleesOf_[view.levels[callee].parent].push_back(callee);
@@ -72,14 +75,14 @@ class LevelSceneBuilder {
   }
 
   absl::StatusOr<LevelScene> build(LayoutJob& job) && {
-    plan();
-    for (std::vector<SceneBox>& boxes : scene_.boxes) boxes.reserve(level_.endBox - level_.firstBox);
+    for (std::vector<SceneBox>& boxes : scene_.boxes) boxes.reserve(plan_.solid().size());
     std::vector<BoxSize> sizes;
-    sizes.reserve(solid_.size());
-    for (const BoxId box : solid_) sizes.push_back(compose(box));
-    OPDIFF_ASSIGN_OR_RETURN(Geometry geometry, layOut(plan_, sizes, job));
+    sizes.reserve(plan_.plan().boxes.size());
+    for (const BoxId box : plan_.solid()) sizes.push_back(compose(box));
+    std::ranges::copy(plan_.gates(), std::back_inserter(sizes));
+    OPDIFF_ASSIGN_OR_RETURN(Geometry geometry, layOut(plan_.plan(), sizes, job));
 
-    const auto cornerOf = [&](BoxId box) { return geometry.corners[vertexOf(box)]; };
+    const auto cornerOf = [&](BoxId box) { return geometry.corners[plan_.vertexOf(box)]; };
     for (std::vector<SceneBox>& boxes : scene_.boxes) {
       for (SceneBox& box : boxes) box.rect = box.rect.movedBy(cornerOf(box.box));
     }
@@ -91,60 +94,8 @@ class LevelSceneBuilder {
   }
 
  private:
-  // A chip has its host's.
-  std::uint32_t vertexOf(BoxId box) const { return vertexOf_[box - level_.firstBox]; }
-
-  PaneMask panesOf(SideMask sides) const {
-    PaneMask mask = 0;
-    for (std::size_t pane = 0; pane < panes_.size(); ++pane) mask |= (panes_[pane] & sides) != 0 ? 1 << pane : 0;
-    return mask;
-  }
-
-  void plan() {
-    std::vector<PaneMask> boxes;
-    for (BoxId box = level_.firstBox; box < level_.endBox; ++box) {
-      if (view_.boxes[box].kind != BoxKind::kChip) {
-        solid_.push_back(box);
-        boxes.push_back(panesOf(view_.boxes[box].sides));
-      }
-      vertexOf_.push_back(static_cast<std::uint32_t>(solid_.size() - 1));
-    }
-    std::vector<PlanEdge> edges;
-    std::vector<Grouped<ViewEdgeId>::Keyed> ends;
-    for (ViewEdgeId id = level_.firstEdge; id < level_.endEdge; ++id) {
-      const ViewEdge& edge = view_.edges[id];
-      const bool hasLabel = !portLabelOf(view_, edge, latestSide(sidesOf(edge.pair))).empty();
-      ends.emplace_back(endOf(edge.to, false), id);
-      ends.emplace_back(endOf(edge.from, true), id);
-      edges.push_back({.from = vertexOf(edge.from),
-                       .to = vertexOf(edge.to),
-                       .panes = panesOf(sidesOf(edge.pair)),
-                       .priority = edge.priority,
-                       .isControl = edge.control,
-                       .hasLabel = hasLabel,
-                       .isStub = edge.isMinor && (!isSmall_ || touchesChip(view_, edge)),
-                       .isFavoured = isSmall_,
-                       .port = edge.port});
-    }
-    edgesAtEnd_ = Grouped<ViewEdgeId>(2 * vertexOf_.size(), ends);
-    scene_.portOffsets.resize(edges.size());
-    if (view_.focus >= level_.firstBox && view_.focus < level_.endBox) {
-      // What it is joined to is the point of the picture.
-      for (const bool isOutput : {false, true}) {
-        const std::span<const ViewEdgeId> own = edgesAt(view_.focus, isOutput);
-        const auto data = std::ranges::count_if(own, [&](ViewEdgeId id) { return !view_.edges[id].control; });
-        for (const ViewEdgeId id : own) {
-          const auto rivals = view_.edges[id].control ? std::ssize(own) : data;
-          edges[id - level_.firstEdge].isFavoured |= std::cmp_less_equal(rivals, kMostEdgesEachWay);
-        }
-      }
-    }
-    plan_ = makePlan(std::move(boxes), std::move(edges));
-  }
-
-  std::uint32_t endOf(BoxId box, bool isOutput) const { return 2 * (box - level_.firstBox) + (isOutput ? 1 : 0); }
-  std::span<const ViewEdgeId> edgesAt(BoxId box, bool isOutput) const { return edgesAtEnd_[endOf(box, isOutput)]; }
-  bool isStub(ViewEdgeId edge) const { return plan_.edges[edge - level_.firstEdge].isStub; }
+  std::span<const ViewEdgeId> edgesAt(BoxId box, bool isOutput) const { return plan_.edgesAt(box, isOutput); }
+  bool isStub(ViewEdgeId edge) const { return plan_.edge(edge).isStub; }
 
   Stubs stubsAt(BoxId box, bool isOutput, SideMask pane) const {
     Stubs stubs;
@@ -180,7 +131,7 @@ class LevelSceneBuilder {
 
   void addMargin(BoxId host, std::size_t pane) {
     addTag(host, false, pane);
-    for (BoxId id = host + 1; id < level_.endBox && view_.boxes[id].host == host; ++id) {
+    for (BoxId id = host + 1; id < view_.boxes.size() && view_.boxes[id].host == host; ++id) {
       const ViewBox& chip = view_.boxes[id];
       if ((chip.sides & panes_[pane]) == 0) continue;
       const SideMask rewired = chip.rewiredSides & panes_[pane];
@@ -201,13 +152,31 @@ class LevelSceneBuilder {
     const auto drawnAt = [&](bool isOutput) {
       return std::ranges::count_if(edgesAt(box, isOutput), [&](ViewEdgeId edge) { return !isStub(edge); });
     };
-    return kRoomPerEdge * static_cast<int>(std::max(drawnAt(false), drawnAt(true)));
+    const int forPorts = PortRow(view_, view_.boxes[box], edgesAt(box, true)).width();
+    if (view_.boxes[box].kind == BoxKind::kPort) return forPorts;
+    return std::max(
+        {forPorts, kNarrowestNode, kRoomPerEdge * static_cast<int>(std::max(drawnAt(false), drawnAt(true)))});
+  }
+
+  // A lodger's edge meets the frame's rim in line with its part inside. `left` is the callee's, from the frame's
+  // middle.
+  void meetGates(std::uint32_t callee, double left) {
+    const LevelScene& inside = built_[callee];
+    for (std::size_t i = 0; i < inside.edges.size(); ++i) {
+      const ViewEdge& edge = view_.edges[inside.edges[i]];
+      const bool leaves = lodging_.lodgeOf(edge.from) == callee;
+      if (leaves == (lodging_.lodgeOf(edge.to) == callee) || inside.routes[i].empty()) continue;
+      PlanEdge& outside = plan_.edge(inside.edges[i]);
+      const Point gate = leaves ? inside.routes[i].back() : inside.routes[i].front();
+      (leaves ? outside.tailOffset : outside.headOffset) = static_cast<int>(std::round(left + gate.x));
+    }
   }
 
   // Sets the callees side by side under the frame's own text, each below its name, and grows the frame round them.
   void addCallees(BoxId frame, BoxSize& size) {
     double left = kFrameInset;
     const int top = size.height + kChipHeight;
+    const std::size_t first = scene_.callees.size();
     for (const std::uint32_t callee : calleesOf_.at(frame)) {
       const Level& level = view_.levels[callee];
       double width = built_[callee].width;
@@ -227,6 +196,8 @@ class LevelSceneBuilder {
       size.width = std::max(size.width, roundedUp(left + width + kFrameInset, kWidthStep));
       left += width + 2 * kFrameInset;
     }
+    for (const auto& [callee, origin] : std::span(scene_.callees).subspan(first))
+      meetGates(callee, origin.x - size.width / 2.0);
   }
 
   // A drawn edge brings its port's label with it. These are the labels of the other ports.
@@ -237,12 +208,13 @@ class LevelSceneBuilder {
       const ViewEdge& edge = view_.edges[edgeId];
       const SideMask shown = sidesOf(edge.pair) & panes_[pane];
       if (shown == 0) continue;
-      if (!isStub(edgeId) && plan_.ranks[vertexOf(edge.to)] > plan_.ranks[vertexOf(id)]) isDrawn[edge.port] = true;
+      const std::vector<std::int32_t>& ranks = plan_.plan().ranks;
+      if (!isStub(edgeId) && ranks[plan_.edge(edgeId).to] > ranks[plan_.vertexOf(id)]) isDrawn[edge.port] = true;
       std::string label = portLabelOf(view_, edge, latestSide(shown));
       if (!isStub(edgeId) || label.empty() || (isSmall_ && canDetour(view_, edge))) continue;
       const double width = badgeWidth(label);
-      const Rect rect{scene_.portOffsets[edgeId - level_.firstEdge] - width / 2,
-                      bottom + kBadgeOffset - kBadgeHeight / 2, width, kBadgeHeight};
+      const Rect rect{scene_.portOffsets[plan_.indexOf(edgeId)] - width / 2, bottom + kBadgeOffset - kBadgeHeight / 2,
+                      width, kBadgeHeight};
       std::optional<SceneBox>& portLabel = portLabels[edge.port];
       const ColorRole colorRole =
           std::max(portLabel ? portLabel->tieColorRole : ColorRole::kSame, colorRoleOfEdge(view_, edge, panes_[pane]));
@@ -255,33 +227,36 @@ class LevelSceneBuilder {
     }
   }
 
-  void placePorts(BoxId id, const PortRow& ports, BoxSize& size) {
+  void placePorts(BoxId id, BoxSize& size) {
+    const PortRow ports(view_, view_.boxes[id], edgesAt(id, true));
     size.footHeight = kPortRoom;
     for (const ViewEdgeId edge : edgesAt(id, true)) {
       const int offset = ports.offsetOf(view_.edges[edge], size.width);
-      scene_.portOffsets[edge - level_.firstEdge] = offset;
-      plan_.edges[edge - level_.firstEdge].tailOffset = offset - size.width / 2;
+      scene_.portOffsets[plan_.indexOf(edge)] = offset;
+      plan_.edge(edge).tailOffset = offset - size.width / 2;
     }
     for (std::size_t pane = 0; pane < panes_.size(); ++pane) addPortLabels(id, size.height, pane);
   }
 
-  // Adds a box with its margin to the panes, relative to its own corner. It has one size in all of them.
+  // Adds a box with its margin to the panes, relative to its own corner. It has one size in all of them, and so has its
+  // twin.
   BoxSize compose(BoxId id) {
     const ViewBox& box = view_.boxes[id];
-    const PortRow ports(view_, box, edgesAt(id, true));
+    const BoxId twin = lodging_.twinOf(id);
     const bool isPort = box.kind == BoxKind::kPort;
-    BoxSize size{std::max(ports.width(), isPort ? 0 : std::max(kNarrowestNode, widthForEdges(id)))};
+    BoxSize size;
     // By pane: where the box and its margin are in the list, and the margin's height.
     std::array<std::tuple<std::size_t, std::size_t, double>, 2> parts{};
     for (std::size_t pane = 0; pane < panes_.size(); ++pane) {
-      if ((box.sides & panes_[pane]) == 0) continue;
+      const BoxId shown = (box.sides & panes_[pane]) != 0 ? id : twin;
+      if (shown == kNone) continue;
       std::vector<SceneBox>& boxes = scene_.boxes[pane];
       const std::size_t own = boxes.size();
-      boxes.push_back({.box = id, .appearance = appearanceOf(view_, box, panes_[pane])});
-      addMargin(id, pane);
-      const Point margin = arrangeMargin(id, std::span(boxes).subspan(own + 1));
+      boxes.push_back({.box = shown, .appearance = appearanceOf(view_, view_.boxes[shown], panes_[pane])});
+      addMargin(shown, pane);
+      const Point margin = arrangeMargin(shown, std::span(boxes).subspan(own + 1));
       parts[pane] = {own, boxes.size(), margin.y};
-      size.width = std::max(size.width, widthOf(boxes[own].appearance));
+      size.width = std::max({size.width, widthForEdges(shown), widthOf(boxes[own].appearance)});
       size.height = std::max({size.height, heightOf(boxes[own].appearance), static_cast<int>(margin.y)});
       size.marginWidth = std::max(size.marginWidth, roundedUp(margin.x, 2 * kWidthStep));
     }
@@ -297,30 +272,27 @@ class LevelSceneBuilder {
       for (SceneBox& item : std::span(scene_.boxes[pane]).subspan(own + 1, end - own - 1))
         item.rect = item.rect.movedBy(corner);
     }
-    if (box.ports > 0) placePorts(id, ports, size);
+    if (box.ports > 0) placePorts(id, size);
+    if (box.ports > 0 && twin != kNone) placePorts(twin, size);
     if (view_.edgeShapes) size.footHeight += kEdgeShapeRoom;
     return size;
   }
 
   const View& view_;
-  const Level& level_;
   std::span<const SideMask> panes_;
+  const Lodging& lodging_;
   std::span<const LevelScene> built_;
   bool isSmall_;
+  LevelPlan plan_;
   LevelScene scene_;
   absl::flat_hash_map<BoxId, std::vector<std::uint32_t>> calleesOf_;
-  // The boxes that have a place of their own are the plan's vertices.
-  std::vector<BoxId> solid_;
-  std::vector<std::uint32_t> vertexOf_;
-  Grouped<ViewEdgeId> edgesAtEnd_;
-  Plan plan_;
 };
 
 }  // namespace
 
 absl::StatusOr<LevelScene> buildLevelScene(const View& view, std::uint32_t level, std::span<const SideMask> panes,
-                                           std::span<const LevelScene> built, LayoutJob& job) {
-  return LevelSceneBuilder(view, level, panes, built).build(job);
+                                           const Lodging& lodging, std::span<const LevelScene> built, LayoutJob& job) {
+  return LevelSceneBuilder(view, level, panes, lodging, built).build(job);
 }
 
 ColorRole colorRoleOfEdge(const View& view, const ViewEdge& edge, SideMask pane) {

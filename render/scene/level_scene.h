@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "render/layout/layout.h"
+#include "render/scene/lodging.h"
 #include "render/scene/scene.h"
 
 namespace opdiff {
@@ -16,7 +17,9 @@ struct LevelScene {
   double height = 0;
   // By pane.
   std::vector<std::vector<SceneBox>> boxes;
-  // By the edge's index within the level.
+  // The level's own edges, and then its lodgers'. One that crosses a frame's rim has a part in each level.
+  std::vector<ViewEdgeId> edges;
+  // By the index in `edges`.
   Grouped<Point> routes;
   std::vector<int> portOffsets;
   // For each callee that opens in one of its boxes: that level's index, and where its origin lies.
@@ -25,7 +28,7 @@ struct LevelScene {
 
 // `panes` gives each pane's sides. `built` holds, by level, those that open inside this one.
 absl::StatusOr<LevelScene> buildLevelScene(const View& view, std::uint32_t level, std::span<const SideMask> panes,
-                                           std::span<const LevelScene> built, LayoutJob& job);
+                                           const Lodging& lodging, std::span<const LevelScene> built, LayoutJob& job);
 
 // How an edge appears in a pane that shows it.
 ColorRole colorRoleOfEdge(const View& view, const ViewEdge& edge, SideMask pane);

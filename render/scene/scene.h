@@ -73,6 +73,8 @@ struct Pane {
   // By the view's ids: the index in `boxes` or `edges`, or kNone if this pane lacks it.
   std::vector<std::uint32_t> indexOfBox;
   std::vector<std::uint32_t> indexOfEdge;
+  // The frames and folds in `boxes`, in the order of their claim to a title from afar.
+  std::vector<std::uint32_t> titledBoxes;
   StripIndex boxIndex;
   StripIndex edgeIndex;
   std::shared_ptr<StubRouter> stubRouter;
@@ -83,6 +85,17 @@ struct Pane {
   }
   // The innermost box at a point, or null.
   const SceneBox* boxAt(Point point) const;
+};
+
+// A part of the model whose nodes are drawn with no frame around them.
+struct SceneScope {
+  std::string title;
+  SideMask sides = 0;
+  bool isOutermost = false;
+  // About how much room they take.
+  Point size;
+  // The centres of some of them, from the top.
+  std::vector<Point> anchors;
 };
 
 // What a picture is made to fit where it has no window, in points.
@@ -100,6 +113,8 @@ struct Scene {
   std::vector<int> portOffsets;
   // By box: the edges that start or end there.
   Grouped<ViewEdgeId> edgesOfBox;
+  // The largest first.
+  std::vector<SceneScope> scopes;
   // Why parts of it have a plainer layout.
   std::vector<std::string> notes;
   Arrangement askedArrangement = Arrangement::kAuto;

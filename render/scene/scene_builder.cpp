@@ -17,10 +17,28 @@ std::vector<SideMask> panesFor(const ViewedModules& viewed, Arrangement arrangem
   return {maskOf(kBefore), maskOf(kAfter)};
 }
 
+// An edge's parts come in its own direction: out of the frame where it starts, across its level, into where it ends.
+void joinRoutes(const std::vector<LevelScene>& levels, const Lodging& lodging, const std::vector<Point>& origins,
+                Scene& scene) {
+  std::array<std::vector<Grouped<Point>::Keyed>, 3> parts;
+  scene.portOffsets.resize(scene.view.edges.size());
+  for (std::uint32_t index = 0; index < levels.size(); ++index) {
+    const LevelScene& level = levels[index];
+    for (std::size_t i = 0; i < level.edges.size(); ++i) {
+      const BoxId from = scene.view.edges[level.edges[i]].from;
+      const std::size_t part = scene.view.boxes[from].level == index ? 1 : lodging.lodgeOf(from) == index ? 0 : 2;
+      if (part < 2) scene.portOffsets[level.edges[i]] = level.portOffsets[i];
+      for (const Point point : level.routes[i]) parts[part].emplace_back(level.edges[i], point + origins[index]);
+    }
+  }
+  parts[1].insert(parts[1].begin(), parts[0].begin(), parts[0].end());
+  parts[1].insert(parts[1].end(), parts[2].begin(), parts[2].end());
+  scene.routes = Grouped<Point>(scene.view.edges.size(), parts[1]);
+}
+
 // Moves each level to where its caller's frame is, and gathers their boxes and routes.
-void assemble(std::vector<LevelScene>& levels, Scene& scene) {
+void assemble(std::vector<LevelScene>& levels, const Lodging& lodging, Scene& scene) {
   std::vector<Point> origins(levels.size(), {kPaneMargin, kPaneMargin});
-  std::vector<Grouped<Point>::Keyed> points;
   for (std::size_t index = 0; index < levels.size(); ++index) {
     LevelScene& level = levels[index];
     for (const auto& [callee, origin] : level.callees) origins[callee] = origins[index] + origin;
@@ -32,13 +50,23 @@ void assemble(std::vector<LevelScene>& levels, Scene& scene) {
         std::ranges::move(level.boxes[pane], std::back_inserter(scene.panes[pane].boxes));
       }
     }
-    std::ranges::copy(level.portOffsets, std::back_inserter(scene.portOffsets));
-    const Level& own = scene.view.levels[index];
-    for (ViewEdgeId edge = own.firstEdge; edge < own.endEdge; ++edge) {
-      for (const Point point : level.routes[edge - own.firstEdge]) points.emplace_back(edge, point + origins[index]);
-    }
   }
-  scene.routes = Grouped<Point>(scene.view.edges.size(), points);
+  joinRoutes(levels, lodging, origins, scene);
+}
+
+// Frames from the outermost, then the folds that hold changes, then the rest.
+std::vector<std::uint32_t> titledBoxesOf(const Pane& pane) {
+  std::vector<std::uint32_t> titled;
+  for (std::uint32_t index = 0; index < pane.boxes.size(); ++index) {
+    const BoxAppearance& appearance = pane.boxes[index].appearance;
+    if ((appearance.shape == Shape::kFrame || appearance.shape == Shape::kFold) && !appearance.lines.empty())
+      titled.push_back(index);
+  }
+  std::ranges::stable_sort(titled, {}, [&](std::uint32_t index) {
+    const BoxAppearance& appearance = pane.boxes[index].appearance;
+    return appearance.shape == Shape::kFrame ? 0 : appearance.colorRole == ColorRole::kHoldsChanges ? 1 : 2;
+  });
+  return titled;
 }
 
 void finishPane(const Scene& scene, Pane& pane) {
@@ -65,6 +93,7 @@ void finishPane(const Scene& scene, Pane& pane) {
     rects.push_back(box.rect);
   }
   pane.boxIndex = StripIndex(std::move(rects), scene.height);
+  pane.titledBoxes = titledBoxesOf(pane);
   pane.stubRouter = std::make_shared<StubRouter>();
 }
 
@@ -72,16 +101,17 @@ void finishPane(const Scene& scene, Pane& pane) {
 
 absl::StatusOr<Scene> buildScene(View view, Arrangement arrangement, LayoutJob& job) {
   const std::vector<SideMask> panes = panesFor(view.viewed, arrangement);
+  const Lodging lodging = panes.size() == 2 ? Lodging(view) : Lodging();
   std::vector<LevelScene> levels(view.levels.size());
   for (auto level = static_cast<std::uint32_t>(levels.size()); level-- > 0;) {
-    OPDIFF_ASSIGN_OR_RETURN(levels[level], buildLevelScene(view, level, panes, levels, job));
+    OPDIFF_ASSIGN_OR_RETURN(levels[level], buildLevelScene(view, level, panes, lodging, levels, job));
   }
 
   Scene scene{std::move(view), levels[0].width + 2 * kPaneMargin, levels[0].height + 2 * kPaneMargin};
   scene.askedArrangement = arrangement;
   scene.notes.assign(job.notes.begin(), job.notes.end());
   for (const SideMask sides : panes) scene.panes.push_back({.sides = sides});
-  assemble(levels, scene);
+  assemble(levels, lodging, scene);
   if (isSmallPicture(scene.view)) drawStubsInFull(scene);
   for (Pane& pane : scene.panes) finishPane(scene, pane);
 

@@ -61,6 +61,37 @@ TEST_CASE("a PNG has changed nodes green on the left and red on the right") {
   CHECK(countPixels(image, right, theme[ColorRole::kChangedBefore].fill) == 0);
 }
 
+TEST_CASE("a wide pair is exported with one pane above the other") {
+  const auto fan = [](const std::string& op) {
+    std::string text = tfNode("x", "Source");
+    for (int i = 0; i < 12; ++i) text += tfNode("user" + std::to_string(i), i == 3 ? op : "Step", {"x"});
+    return text;
+  };
+  const View view = viewOf(modulesOf(fan("Abs"), fan("Neg")));
+  const Scene scene = sceneOf(view, Arrangement::kAuto);
+  const QImage image = imageOf(exported(scene, "a.png"));
+  CHECK(image.width() == scene.width);
+  const QRect lower(0, image.height() - static_cast<int>(scene.height), image.width(), static_cast<int>(scene.height));
+  const QRect upper = lower.translated(0, -lower.height() - 28);
+  const Theme theme = themeFor(Palette::kClassic);
+  CHECK(countPixels(image, upper, theme[ColorRole::kChangedBefore].fill) > 2000);
+  CHECK(countPixels(image, lower, theme[ColorRole::kChangedBefore].fill) == 0);
+  CHECK(countPixels(image, lower, theme[ColorRole::kChangedAfter].fill) > 2000);
+  CHECK(exportedSize(sceneOf(view, Arrangement::kSideBySide), plain()).x == 2 * scene.width);
+
+  const View tall = viewOf(sampleModules("fusion"));
+  CHECK(sceneOf(tall, Arrangement::kAuto).arrangement() == Arrangement::kSideBySide);
+  CHECK(sceneOf(tall, Arrangement::kStacked).arrangement() == Arrangement::kStacked);
+}
+
+TEST_CASE("an export's title is its first line, and stays text") {
+  ExportOptions options = plain();
+  options.title = "Fusing <b>conv</b> & bias";
+  const Lines texts = svgTexts(exported(sceneOf(viewOf(sampleModules("fusion"))), "a.svg", options));
+  CHECK(texts.at(0) == options.title);
+  CHECK(texts.at(1) == "Different: 2 changed, 4 removed");
+}
+
 TEST_CASE("a tall PNG has no seam where its strips meet") {
   const Scene scene = sceneOf(viewOf(modulesOf(chainOfBlocks(45)), {.coverage = Coverage::kAll}));
   ExportOptions options = plain();

@@ -1,3 +1,4 @@
+#include <map>
 #include <random>
 
 #include "tests/render/scene_support.h"
@@ -47,6 +48,18 @@ TEST_CASE("a graph with cycles that takes many bands is drawn without overlaps")
   checkFlawless(scene);
   CHECK(scene.notes.empty());
   CHECK(scene.width < 6000);
+}
+
+TEST_CASE("unused nodes leave the crowded row of a wide picture for emptier ones") {
+  std::string text = tfNode("x", "Source") + tfNode("a", "Step", {"x"}) + tfNode("b", "Step", {"a"}) + tfNode("c", "Step", {"b"});
+  for (int i = 0; i < 12; ++i) text += tfNode("leaf" + std::to_string(i), "Step", {"x"});
+  const Scene scene = sceneOf(viewOf(modulesOf(text)));
+  checkFlawless(scene);
+  std::map<double, int> rows;
+  for (const SceneBox& box : scene.panes.front().boxes) ++rows[box.rect.y];
+  std::vector<int> counts;
+  for (const auto& [top, count] : rows) counts.push_back(count);
+  CHECK(counts == std::vector{1, 7, 4, 4});
 }
 
 TEST_CASE("a hub's edges become stubs, and its tag leads to their ends") {

@@ -8,32 +8,26 @@ namespace opdiff {
 namespace {
 
 constexpr double kLargestZoom = 4;
-constexpr double kReadableZoom = 0.62;
 // Fitting does not blow a small graph up beyond this.
 constexpr double kLargestFit = 1.15;
 
 constexpr double kHighestMessage = 100;
-// The pixels in the bottom right corner that the minimap may cover.
-constexpr Point kMinimapRoom{80, 160};
-
-// The centre nearest to `wanted` that leaves no empty band beside a scene of this size.
-double withinScene(double wanted, double sceneSize, double visibleSize) {
-  return sceneSize <= visibleSize ? sceneSize / 2 : std::clamp(wanted, visibleSize / 2, sceneSize - visibleSize / 2);
-}
 
 }  // namespace
 
-Rect Camera::visibleArea() const {
-  const Point corner = toScene({});
+Rect Camera::visibleArea(std::size_t pane) const {
+  const Point corner = toScene({}, pane);
   return {corner.x, corner.y, viewport_.x / zoom_, viewport_.y / zoom_};
 }
 
-Point Camera::toScene(Point pixel) const {
-  return centre_ + Point{(pixel.x - viewport_.x / 2) / zoom_, (pixel.y - viewport_.y / 2) / zoom_};
+Point Camera::toScene(Point pixel, std::size_t pane) const {
+  return centre_ + (pane == 0 ? Point{} : shift_) +
+         Point{(pixel.x - viewport_.x / 2) / zoom_, (pixel.y - viewport_.y / 2) / zoom_};
 }
 
-Point Camera::toPixel(Point point) const {
-  return {(point.x - centre_.x) * zoom_ + viewport_.x / 2, (point.y - centre_.y) * zoom_ + viewport_.y / 2};
+Point Camera::toPixel(Point point, std::size_t pane) const {
+  const Point offset = point - centre_ - (pane == 0 ? Point{} : shift_);
+  return {offset.x * zoom_ + viewport_.x / 2, offset.y * zoom_ + viewport_.y / 2};
 }
 
 void Camera::setViewport(double width, double height) {
@@ -45,28 +39,51 @@ void Camera::setViewport(double width, double height) {
   }
   switch (framing_) {
     case Framing::kFit: return fit();
-    case Framing::kReadable: return frame(target_);
+    case Framing::kSubject: return frame(subject_, leastZoomForWhole_);
     case Framing::kFree: Q_EMIT moved();
   }
 }
 
-void Camera::setSceneSize(double width, double height) { bounds_ = {0, 0, width, height}; }
+void Camera::setSceneSize(double width, double height) {
+  bounds_ = {0, 0, width, height};
+  shift_ = {};
+}
 
 double Camera::zoomToFit() const {
   return std::min({viewport_.x / bounds_.width, viewport_.y / bounds_.height, kLargestFit});
 }
 
+void Camera::setShift(Point shift, Point centre, double zoom) {
+  const Point size{viewport_.x / zoom, viewport_.y / zoom};
+  shift_ = shift;
+  shiftedArea_ = {centre.x - size.x / 2, centre.y - size.y / 2, size.x, size.y};
+}
+
 void Camera::moveTo(Point centre, double zoom, Framing framing) {
   // Some of the scene always stays in view.
   const Point slack{0.4 * viewport_.x / zoom, 0.4 * viewport_.y / zoom};
-  centre_ = {std::clamp(centre.x, -slack.x, bounds_.width + slack.x),
-             std::clamp(centre.y, -slack.y, bounds_.height + slack.y)};
+  const Rect range = bounds_.unitedWith(bounds_.movedBy(Point{} - shift_));
+  centre_ = {std::clamp(centre.x, range.x - slack.x, range.right() + slack.x),
+             std::clamp(centre.y, range.y - slack.y, range.bottom() + slack.y)};
   zoom_ = zoom;
   framing_ = framing;
+  if (!visibleArea().overlaps(shiftedArea_)) shift_ = {};
   Q_EMIT moved();
 }
 
 void Camera::panBy(Point pixels) { moveTo(centre_ - Point{pixels.x / zoom_, pixels.y / zoom_}, zoom_, Framing::kFree); }
+
+void Camera::lookAt(Point centre, double zoom) {
+  shift_ = {};
+  moveTo(centre, zoom, Framing::kFree);
+}
+
+void Camera::level(Point shift, std::size_t held) {
+  if (shift == shift_) return;
+  const Point centre = held == 0 ? centre_ : centre_ + shift_ - shift;
+  setShift(shift, centre, zoom_);
+  moveTo(centre, zoom_, Framing::kFree);
+}
 
 void Camera::zoomAt(Point pixel, double factor) {
   const double zoom = std::clamp(zoom_ * factor, std::min(zoom_, zoomToFit() / 2), kLargestZoom);
@@ -76,45 +93,32 @@ void Camera::zoomAt(Point pixel, double factor) {
 
 void Camera::zoomTo(double zoom) { zoomAt({viewport_.x / 2, viewport_.y / 2}, zoom / zoom_); }
 
-void Camera::fit() { moveTo(bounds_.centre(), zoomToFit(), Framing::kFit); }
-
-void Camera::frame(const Rect& target) {
-  target_ = target;
-  const double zoom =
-      zoomToFit() >= kReadableZoom ? zoomToFit() : std::clamp(viewport_.x / bounds_.width, kReadableZoom, 1.0);
-  moveTo({withinScene(target.centre().x, bounds_.width, viewport_.x / zoom),
-          withinScene(target.y + 0.25 * viewport_.y / zoom, bounds_.height, viewport_.y / zoom)},
-         zoom, Framing::kReadable);
+void Camera::fit() {
+  shift_ = {};
+  moveTo(bounds_.centre(), zoomToFit(), Framing::kFit);
 }
 
-void Camera::bringIntoView(const Rect& rect) {
-  const Rect visible = visibleArea();
-  const bool isInside = rect.x >= visible.x && rect.right() <= visible.right() && rect.y >= visible.y &&
-                        rect.bottom() <= visible.bottom();
-  const Point corner = toScene(viewport_ - kMinimapRoom);
-  if (isInside && zoom_ >= kReadableZoom && (rect.right() < corner.x || rect.bottom() < corner.y)) return;
-  const double zoom = zoom_ >= kReadableZoom ? zoom_ : 1;
-  // Of a box larger than the pane, its head is what matters.
-  const Rect head{rect.x, rect.y, std::min(rect.width, 0.8 * viewport_.x / zoom),
-                  std::min(rect.height, 0.8 * viewport_.y / zoom)};
-  moveTo({withinScene(head.centre().x, bounds_.width, viewport_.x / zoom),
-          withinScene(head.centre().y, bounds_.height, viewport_.y / zoom)},
-         zoom, Framing::kFree);
+void Camera::frame(Subject subject, double leastZoomForWhole) {
+  subject_ = std::move(subject);
+  leastZoomForWhole_ = leastZoomForWhole;
+  const bool showsWhole = subject_.boxes.empty() || (zoomToFit() >= leastZoomForWhole && subject_.shift == Point{});
+  const Shot shot =
+      showsWhole ? Shot{bounds_.centre(), zoomToFit()} : shotOf(subject_, {bounds_.width, bounds_.height}, viewport_);
+  setShift(subject_.shift, shot.centre, shot.zoom);
+  moveTo(shot.centre, shot.zoom, Framing::kSubject);
 }
 
-void Camera::centreOn(const Rect& whole, const Rect& lead) {
-  const double fitting = std::min(viewport_.x / whole.width, viewport_.y / whole.height);
-  const double zoom = std::clamp(fitting, kReadableZoom, zoom_ >= kReadableZoom ? std::max(1.0, zoom_) : 1);
-  const auto along = [&](double wholeStart, double wholeSize, double leadStart, double leadSize, double room) {
-    if (wholeSize <= room) return wholeStart + wholeSize / 2;
-    // As much of the whole as leaves the lead in view.
-    const double wanted = leadStart + std::min(leadSize, 0.8 * room) / 2;
-    return wholeStart + withinScene(wanted - wholeStart, wholeSize, room);
-  };
-  const Point room{viewport_.x / zoom, viewport_.y / zoom};
-  moveTo({withinScene(along(whole.x, whole.width, lead.x, lead.width, room.x), bounds_.width, room.x),
-          withinScene(along(whole.y, whole.height, lead.y, lead.height, room.y), bounds_.height, room.y)},
-         zoom, Framing::kFree);
+bool Camera::shows(const Rect& rect, std::size_t pane) const {
+  const Rect visible = visibleArea(pane);
+  return visible.contains(rect) &&
+         (visible.grownBy(1).contains(bounds_) || !underMinimap(visible, zoom_).overlaps(rect));
+}
+
+void Camera::bringIntoView(Subject subject) {
+  if (zoom_ >= kLegibleZoom) subject.leastZoom = subject.largestZoom = zoom_;
+  const Shot shot = shotOf(subject, {bounds_.width, bounds_.height}, viewport_);
+  setShift(subject.shift, shot.centre, shot.zoom);
+  moveTo(shot.centre, shot.zoom, Framing::kFree);
 }
 
 }  // namespace opdiff

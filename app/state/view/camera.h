@@ -1,9 +1,10 @@
-// Which part of the scene the panes show. They all look through one camera, which is what links them.
+// Which part of the scene the panes show. They all look through one camera, which is what links them. The second may
+// look a little aside, to keep a node level with a partner that stands elsewhere.
 #pragma once
 
 #include <QtCore/QObject>
 
-#include "render/layout/point.h"
+#include "app/state/view/shot.h"
 
 namespace opdiff {
 
@@ -14,40 +15,45 @@ class Camera : public QObject {
   // Pixels per point.
   double zoom() const { return zoom_; }
   // In the scene's points.
-  Rect visibleArea() const;
+  Rect visibleArea(std::size_t pane = 0) const;
   const Rect& sceneBounds() const { return bounds_; }
   Point centre() const { return centre_; }
   // Whether it stands where `fit` or `frame` put it, and not where the user did.
   bool isFraming() const { return framing_ != Framing::kFree; }
   bool isFitting() const { return framing_ == Framing::kFit; }
-  Point toScene(Point pixel) const;
-  Point toPixel(Point point) const;
+  Point toScene(Point pixel, std::size_t pane = 0) const;
+  Point toPixel(Point point, std::size_t pane = 0) const;
 
   // A resize keeps what `fit` or `frame` chose, until the user moves.
   void setViewport(double width, double height);
   void setSceneSize(double width, double height);
 
   void panBy(Point pixels);
-  void lookAt(Point centre, double zoom) { moveTo(centre, zoom, Framing::kFree); }
+  // With both panes.
+  void lookAt(Point centre, double zoom);
+  // Has the second pane look `shift` aside from the first, until the user leaves this part of the picture. The pane
+  // `held` does not move.
+  void level(Point shift, std::size_t held);
   // The point under `pixel` stays there.
   void zoomAt(Point pixel, double factor);
   void zoomTo(double zoom);
   // Shows the whole scene.
   void fit();
-  // Shows the whole scene if it is then readable, else the part around `target` at a readable size.
-  void frame(const Rect& target);
-  // Moves, and zooms in if need be, so that `rect` is in view and readable.
-  void bringIntoView(const Rect& rect);
-  // Centres `whole` if it fits at a readable size, and else `lead`.
-  void centreOn(const Rect& whole, const Rect& lead);
+  // Shows the whole scene if that takes a zoom of at least `leastZoomForWhole` and no shift, and else the subject.
+  void frame(Subject subject, double leastZoomForWhole = kLegibleZoom);
+  // Whether a pane shows all of `rect`, clear of the minimap if there may be one.
+  bool shows(const Rect& rect, std::size_t pane = 0) const;
+  // Moves to the subject, and zooms only if text is too small to read.
+  void bringIntoView(Subject subject);
 
  Q_SIGNALS:
   void moved();
 
  private:
-  enum class Framing : std::uint8_t { kFree, kFit, kReadable };
+  enum class Framing : std::uint8_t { kFree, kFit, kSubject };
 
   double zoomToFit() const;
+  void setShift(Point shift, Point centre, double zoom);
   void moveTo(Point centre, double zoom, Framing framing);
 
   Point viewport_{1, 1};
@@ -55,7 +61,11 @@ class Camera : public QObject {
   Point centre_;
   double zoom_ = 1;
   Framing framing_ = Framing::kFree;
-  Rect target_;
+  Subject subject_;
+  double leastZoomForWhole_ = kLegibleZoom;
+  Point shift_;
+  // What the first pane showed when the shift was set.
+  Rect shiftedArea_;
 };
 
 }  // namespace opdiff

@@ -1,40 +1,65 @@
 #include "app/state/view/camera_moves.h"
 
+#include "app/state/view/subjects.h"
+
 namespace opdiff {
+namespace {
+
+// A map is read by its titles, which keep their size from afar.
+constexpr double kLegibleZoomOfMap = 0.4;
+
+double legibleZoomOf(const Scene& scene) { return scene.view.isMap ? kLegibleZoomOfMap : kLegibleZoom; }
+
+Subject subjectAround(const Scene& scene, BoxId box) {
+  std::vector<BoxId> boxes{box};
+  if (const BoxId partner = distantPartnerOf(scene.view, box); partner != kNone) boxes.push_back(partner);
+  return subjectOf(scene, boxes);
+}
+
+}  // namespace
 
 void frameScene(Camera& camera, const Scene& scene, BoxId selected) {
-  if (selected == kNone) return camera.frame(startingRectOf(scene));
-  // An open caller can be far wider than the pane, and its words are at its left.
-  constexpr double kWidestHead = 400;
-  Rect head = rectOf(scene, selected);
-  head.width = std::min(head.width, kWidestHead);
-  camera.frame(head);
+  if (scene.view.boxes.empty()) return camera.fit();
+  camera.frame(selected != kNone ? subjectAround(scene, selected) : subjectOf(scene, leadingBoxes(scene)),
+               legibleZoomOf(scene));
 }
 
 void showSelection(Camera& camera, const Scene& scene, BoxId selected) {
-  if (selected != kNone) camera.bringIntoView(rectOf(scene, selected).grownBy(24));
+  constexpr double kMargin = 8;
+  if (selected == kNone) return;
+  const Rect rect = rectOf(scene, selected).grownBy(kMargin);
+  if (camera.zoom() >= legibleZoomOf(scene) && camera.shows(rect, paneOf(scene, selected)))
+    return levelPartner(camera, scene, selected);
+  camera.bringIntoView(subjectAround(scene, selected));
+}
+
+void levelPartner(Camera& camera, const Scene& scene, BoxId box, Side side) {
+  const SideMask sides = scene.view.boxes[box].sides;
+  if (const std::optional<Point> shift = shiftOf(scene, box))
+    camera.level(*shift, includes(sides, side) ? side : otherSide(side));
 }
 
 CameraMove lookAt(Point centre, double zoom) {
-  return [centre, zoom](Camera& camera, const Scene&, BoxId) { camera.lookAt(centre, zoom); };
+  return [centre, zoom](Camera& camera, const Scene& scene, BoxId selected) {
+    camera.lookAt(centre, zoom);
+    if (selected != kNone) camera.level(shiftOf(scene, selected).value_or(Point{}), 0);
+  };
 }
 
-CameraMove framePatch(std::vector<Opening> members) {
-  return [members = std::move(members)](Camera& camera, const Scene& scene, BoxId selected) {
-    if (selected == kNone) return frameScene(camera, scene, selected);
-    Rect whole = rectOf(scene, selected);
-    for (const Opening& member : members) {
-      // A chip may be drawn all over the picture.
-      const std::vector<BoxId> own = boxesOfNode(scene.view, member.node);
-      if (own.size() > 2) continue;
-      for (const BoxId box : own) whole = whole.unitedWith(rectOf(scene, box));
-    }
-    camera.centreOn(whole.grownBy(30), rectOf(scene, selected));
+CameraMove framePatch(PatchRef patch) {
+  return [patch](Camera& camera, const Scene& scene, BoxId selected) {
+    const std::vector<BoxId> boxes = boxesOfPatch(scene.view, patch);
+    if (boxes.empty()) return frameScene(camera, scene, selected);
+    Subject subject = subjectOf(scene, boxes);
+    subject.leastZoom = 0;
+    camera.frame(std::move(subject));
   };
 }
 
 CameraMove holdBox(const Camera& now, const Scene& old, BoxKey key) {
-  const Point pixel = now.toPixel(topOf(old, key).value_or(Point{}));
+  const auto own = std::ranges::find(old.view.boxes, key, &ViewBox::key);
+  const std::size_t pane = own != old.view.boxes.end() && own->sides == maskOf(kAfter) ? 1 : 0;
+  const Point pixel = now.toPixel(topOf(old, key).value_or(Point{}), pane);
   return [key, pixel](Camera& camera, const Scene& scene, BoxId selected) {
     const std::optional<Point> top = topOf(scene, key);
     top ? camera.panBy(pixel - camera.toPixel(*top)) : frameScene(camera, scene, selected);
@@ -45,7 +70,7 @@ CameraMove holdPlace(const Camera& now, const Scene& old, BoxId selected, bool h
   if (now.isFitting()) return [](Camera& camera, const Scene&, BoxId) { camera.fit(); };
   // A focus that grows or shrinks is shown at the size that then suits it.
   if (now.isFraming() && hasFocus) return frameScene;
-  const Rect visible = now.visibleArea();
+  const Rect visible = now.visibleArea(selected != kNone ? paneOf(old, selected) : 0);
   const bool showsSelection = selected != kNone && rectOf(old, selected).overlaps(visible);
   const BoxId id = showsSelection ? selected : now.isFraming() ? kNone : centralBox(old, visible);
   if (id == kNone) return frameScene;
@@ -55,7 +80,11 @@ CameraMove holdPlace(const Camera& now, const Scene& old, BoxId selected, bool h
   const Point offset = rectOf(old, id).centre() - visible.centre();
   return [anchor, offset, zoom = now.zoom()](Camera& camera, const Scene& scene, BoxId selectedNext) {
     const BoxId held = anchor ? boxHolding(scene.view, *anchor) : kNone;
-    if (held != kNone) return camera.lookAt(rectOf(scene, held).centre() - offset, zoom);
+    if (held != kNone) {
+      camera.lookAt(rectOf(scene, held).centre() - offset, zoom);
+      if (selectedNext != kNone) levelPartner(camera, scene, selectedNext);
+      return;
+    }
     frameScene(camera, scene, selectedNext);
     camera.zoomTo(zoom);
   };

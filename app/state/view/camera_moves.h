@@ -10,13 +10,17 @@ namespace opdiff {
 // `selected` is the first box of the selection, or kNone.
 using CameraMove = std::function<void(Camera& camera, const Scene& scene, BoxId selected)>;
 
-// At a readable size, around the selection or else the first change.
+// The whole scene if it is then legible. Else the selection, or else the change that matters most.
 void frameScene(Camera& camera, const Scene& scene, BoxId selected);
-// Only if it is out of view.
+// Moves only if it is out of view or too small to read.
 void showSelection(Camera& camera, const Scene& scene, BoxId selected);
+// Brings a box's partner level with it, wherever that stands. The box stays where it is, in this side's pane if that
+// has it.
+void levelPartner(Camera& camera, const Scene& scene, BoxId box, Side side = kBefore);
+// `centre` is the first pane's.
 CameraMove lookAt(Point centre, double zoom);
-// The selection, with as much of its patch as fits.
-CameraMove framePatch(std::vector<Opening> members);
+// All of a patch's nodes, however far it must zoom out.
+CameraMove framePatch(PatchRef patch);
 // Keeps the top of whatever shows `key` where it now is on the screen.
 CameraMove holdBox(const Camera& now, const Scene& old, BoxKey key);
 // Keeps the selection, or else the middlemost node, where it now is. Without a mapping, nodes keep their ids.

@@ -3,15 +3,10 @@
 #include <cmath>
 
 #include "core/view/chips.h"
+#include "core/view/navigate/drawn_nodes.h"
 
 namespace opdiff {
 namespace {
-
-// About what a pane shows at a readable size.
-constexpr Point kUsualPane{700, 1000};
-constexpr std::size_t kMostCandidates = 500;
-
-bool hasGlyph(const SceneBox* box) { return box->appearance.glyph != Glyph::kNoGlyph; }
 
 // The node at the end of the chip's chain that `node` is in, if a box shows that; else `node`.
 NodeRef drawnFor(const View& view, NodeRef node) {
@@ -64,6 +59,18 @@ std::vector<BoxId> boxesOfNode(const View& view, NodeRef node) {
   return found;
 }
 
+std::vector<BoxId> boxesOfPatch(const View& view, PatchRef patch) {
+  return DrawnNodes(view).boxesOf(nodesOf(*view.viewed.diff, patch));
+}
+
+BoxId distantPartnerOf(const View& view, BoxId box) {
+  const ViewBox& own = view.boxes[box];
+  if (own.sides == kBothSides || sidesOf(own.nodes) != own.sides) return kNone;
+  const Side other = otherSide(latestSide(own.sides));
+  const NodeId partner = view.viewed.pairOf(latestOf(own.nodes))[other];
+  return partner == kNone ? kNone : view.boxOf({other, partner});
+}
+
 BoxId boxHolding(const View& view, NodeRef node) {
   if (const std::vector<BoxId> boxes = boxesOfNode(view, node); !boxes.empty()) return boxes.front();
   const NodePair pair = view.viewed.pairOf(node);
@@ -101,6 +108,7 @@ Selection selectionOf(const View& view, BoxId box, ViewEdgeId edge, Side side) {
 Highlights highlightsOf(const View& view, const ViewState& state) {
   Highlights found;
   if (state.marked) found.marked = boxesOfNode(view, *state.marked);
+  if (state.selection.patch) found.ringed = boxesOfPatch(view, *state.selection.patch);
   if (state.selection.node) {
     found.selected = boxesOfNode(view, *state.selection.node);
   } else if (state.selection.edge) {
@@ -128,36 +136,6 @@ std::optional<Point> topOf(const Scene& scene, BoxKey key) {
     if (!top || point.y < top->y) top = point;
   }
   return top;
-}
-
-Rect startingRectOf(const Scene& scene) {
-  std::vector<const SceneBox*> boxes;
-  for (const Pane& pane : scene.panes) {
-    for (const SceneBox& box : pane.boxes) boxes.push_back(&box);
-  }
-  if (boxes.empty()) return {};
-  const auto rankOf = [&](const SceneBox* box) {
-    return std::tuple(!hasGlyph(box), scene.view.boxes[box->box].sides != kBothSides, box->rect.y, box->rect.x);
-  };
-  if (std::ranges::none_of(boxes, hasGlyph)) return std::ranges::min(boxes, {}, rankOf)->rect;
-  std::erase_if(boxes, std::not_fn(hasGlyph));
-  std::ranges::sort(boxes, {}, rankOf);
-  boxes.resize(std::min(boxes.size(), kMostCandidates));
-
-  const auto changesNear = [&](const SceneBox* box) {
-    const Rect area{box->rect.centre().x - kUsualPane.x / 2, box->rect.y - kUsualPane.y / 4, kUsualPane.x,
-                    kUsualPane.y};
-    auto count = std::ranges::count_if(boxes, [&](const SceneBox* other) { return other->rect.overlaps(area); });
-    // A crowd of removed nodes beside an empty pane shows no comparison.
-    for (const Pane& pane : scene.panes) {
-      std::ptrdiff_t shown = 0;
-      pane.boxIndex.forEachIn(area, [&](std::uint32_t) { ++shown; });
-      count = std::min(count, shown);
-    }
-    return count;
-  };
-  const auto most = changesNear(std::ranges::max(boxes, {}, changesNear));
-  return (*std::ranges::find_if(boxes, [&](const SceneBox* box) { return 2 * changesNear(box) >= most; }))->rect;
 }
 
 std::string unseenFramesText(const Pane& pane, const Rect& area) {

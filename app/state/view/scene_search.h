@@ -12,6 +12,12 @@ namespace opdiff {
 // The boxes that draw a node, then those of its partner. A node inside a chip's chain has that chip.
 std::vector<BoxId> boxesOfNode(const View& view, NodeRef node);
 
+// Those that draw a patch's nodes or hide them, its result's first.
+std::vector<BoxId> boxesOfPatch(const View& view, PatchRef patch);
+
+// The box of the node's partner, if that is drawn and is another box. Else kNone.
+BoxId distantPartnerOf(const View& view, BoxId box);
+
 // The first box that draws a node, or else the fold that hides it. kNone if it is in no graph of the view.
 BoxId boxHolding(const View& view, NodeRef node);
 
@@ -27,11 +33,12 @@ std::vector<NodeRef> callersAround(const View& view, BoxId box);
 // What a box stands for, or with kNone an edge, on this side if it is there.
 Selection selectionOf(const View& view, BoxId box, ViewEdgeId edge, Side side);
 
-// What draws the selection and the marked node.
+// What draws the selection, its patch and the marked node.
 struct Highlights {
   std::vector<BoxId> selected;
   std::vector<BoxId> marked;
   ViewEdgeId edge = kNone;
+  std::vector<BoxId> ringed;
 };
 Highlights highlightsOf(const View& view, const ViewState& state);
 
@@ -40,10 +47,6 @@ Rect rectOf(const Scene& scene, BoxId box);
 
 // The top centre of the box with this key, or of the first box that came out of it.
 std::optional<Point> topOf(const Scene& scene, BoxKey key);
-
-// Where to look first: the topmost change that does not lie far from the rest, best one that both panes show, or else
-// the topmost box.
-Rect startingRectOf(const Scene& scene);
 
 // "in while %3  ›  call %9": the open callers around the middle of `area` whose titles lie outside it. May be empty.
 std::string unseenFramesText(const Pane& pane, const Rect& area);

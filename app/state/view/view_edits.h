@@ -15,8 +15,10 @@ void moveToGraphs(ViewState& state, const ViewedModules& viewed, const Sided<Gra
 // Selects a node and opens what hides it, moving to its graph if that is not on show.
 void reveal(ViewState& state, const ViewedModules& viewed, NodeRef node);
 
-// The same for a patch's result. The rest of the patch is opened too, also where it lies in the result's callees.
-void revealPatch(ViewState& state, const ViewedModules& viewed, std::span<const NodePair> patch);
+// Selects the first of these nodes and opens what hides any of them, on both sides. It moves to the innermost graph
+// from which they can all be seen, and opens the callers between. Of a graph's several callers it takes one in `patch`.
+void revealTogether(ViewState& state, const ViewedModules& viewed, std::span<const NodePair> nodes,
+                    std::span<const NodePair> patch);
 
 // Moves to the map, opens the parts around this one and selects it. `viewed` must have its outline.
 void revealPart(ViewState& state, const ViewedModules& viewed, PartId part);

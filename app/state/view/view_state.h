@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/view/viewed_modules.h"
+#include "core/view/navigate/navigation.h"
 
 namespace opdiff {
 
@@ -15,12 +15,14 @@ struct EdgeRef {
   friend bool operator==(const EdgeRef&, const EdgeRef&) = default;
 };
 
-// At most one of the three is set.
+// At most one of the first three is set.
 struct Selection {
   // A node, and with it its partner.
   std::optional<NodeRef> node;
   std::optional<EdgeRef> edge;
   BoxKey fold = 0;
+  // The instance of a rewrite that was chosen, of which `node` is the result.
+  std::optional<PatchRef> patch;
 
   friend bool operator==(const Selection&, const Selection&) = default;
 };

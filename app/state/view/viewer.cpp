@@ -14,7 +14,8 @@ bool Viewer::isCurrent() const {
 }
 
 DrawOptions Viewer::drawOptions(const Theme& theme) const {
-  return {theme, state_.showsPorts, camera_.zoom(), highlights_.selected, kNone, highlights_.edge, highlights_.marked};
+  return {theme, state_.showsPorts, camera_.zoom(),     highlights_.selected,
+          kNone, highlights_.edge,  highlights_.marked, highlights_.ringed};
 }
 
 void Viewer::followDocument(const std::optional<PictureFlags>& flags) {
@@ -111,6 +112,7 @@ void Viewer::select(BoxId box, Side side, ViewEdgeId edge) {
   // Of a node or an edge that is drawn several times, the one that was clicked leads.
   std::ranges::stable_partition(highlights_.selected, [box](BoxId any) { return any == box; });
   highlights_.edge = edge;
+  if (box != kNone) levelPartner(camera_, *scene_, box, side);
   Q_EMIT stateChanged();
 }
 

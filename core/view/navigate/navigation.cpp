@@ -140,6 +140,15 @@ std::vector<NodeRef> listChanges(const ViewedModules& viewed) {
   return changes;
 }
 
+PatchRef patchAfter(const Diff& diff, PatchRef patch, int step) {
+  const std::span<const Rewrite> rewrites = diff.rewrites();
+  if (const std::int64_t next = std::int64_t{patch.patch} + step;
+      next >= 0 && next < std::ssize(rewrites[patch.rewrite].patches))
+    return {patch.rewrite, static_cast<std::uint32_t>(next)};
+  const auto rewrite = static_cast<std::uint32_t>((patch.rewrite + std::ssize(rewrites) + step) % std::ssize(rewrites));
+  return {rewrite, step > 0 ? 0 : static_cast<std::uint32_t>(rewrites[rewrite].patches.size() - 1)};
+}
+
 Sided<std::vector<PatchRef>> indexPatches(const ViewedModules& viewed) {
   Sided<std::vector<PatchRef>> index;
   for (const Side side : kSides) {

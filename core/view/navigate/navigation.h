@@ -41,6 +41,13 @@ struct PatchRef {
   friend bool operator==(const PatchRef&, const PatchRef&) = default;
 };
 
+inline std::span<const NodePair> nodesOf(const Diff& diff, PatchRef patch) {
+  return diff.rewrites()[patch.rewrite].patches[patch.patch];
+}
+
+// The next (+1) or previous (-1) instance of its rewrite. Past either end comes the next or previous rewrite.
+PatchRef patchAfter(const Diff& diff, PatchRef patch, int step);
+
 // By side and node; kNone for a node that is in no patch.
 Sided<std::vector<PatchRef>> indexPatches(const ViewedModules& viewed);
 

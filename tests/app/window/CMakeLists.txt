@@ -5,10 +5,13 @@ add_executable(gui_tests
   ../../core/view/view_support.cpp
   ../../render/drawn_marks_test.cpp
   ../../render/export_test.cpp
+  ../../render/far_titles_test.cpp
   ../../render/layout_test.cpp
+  ../../render/lodging_test.cpp
   ../../render/ports_test.cpp
   ../../render/scene_support.cpp
   ../../support/gui_main.cpp
+  camera_test.cpp
   costs_test.cpp
   desktop_scheme_test.cpp
   driver.cpp

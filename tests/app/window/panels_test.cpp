@@ -63,6 +63,9 @@ TEST_CASE("choosing a rewrite frames all of it, and the list follows the selecti
   app.press("Up");
   CHECK(app.selected() == "conv1/Relu");
   app.press("N");
+  CHECK(app.selected() == "conv2/Relu");
+  app.clickNode("conv1/Relu");
+  app.press("N");
   CHECK(app.selected() == "conv2/Conv2D");
   CHECK(app.currentRow("Changes") == "  conv2/Relu");
 }

@@ -3,6 +3,7 @@
 #include <QtTest/QTest>
 #include <QtWidgets/QApplication>
 #include <QtWidgets/QFileDialog>
+#include <QtWidgets/QLabel>
 #include <QtWidgets/QLineEdit>
 #include <QtWidgets/QPushButton>
 #include <QtWidgets/QRadioButton>
@@ -50,7 +51,7 @@ TEST_CASE("an export has the size that the dialog showed first") {
   app.press("N");
   app.press("1");
   app.press("Ctrl+E");
-  const std::string size = choosePart(app, GENERATE(0, 2, 3));
+  const std::string size = choosePart(app, GENERATE(2, 4, 5));
   const std::filesystem::path path = finishExport(app, "out.png");
   const QImage image(QString::fromStdString(path));
   CHECK(size == withCommas(image.width()) + " × " + withCommas(image.height()) + " pixels");
@@ -63,11 +64,26 @@ TEST_CASE("the whole graph or the selection is exported as SVG") {
   app.press("N");
   const bool isWhole = GENERATE(true, false);
   app.press("Ctrl+E");
-  choosePart(app, isWhole ? 1 : 3);
+  choosePart(app, isWhole ? 3 : 5);
   app.choose("Format", "SVG");
   const std::string svg = contentsOf(finishExport(app, "out.svg"));
   CHECK(holds(svg, ">block60/act<"));
   CHECK(holds(svg, ">block3/act<") == isWhole);
+}
+
+TEST_CASE("the export dialog previews what is chosen, with its title") {
+  Driver app;
+  app.openSample("fusion");
+  app.press("Ctrl+E");
+  const std::string untitled = choosePart(app, 2);
+  const auto preview = [&] { return app.find<QLabel>("Preview")->pixmap().toImage(); };
+  const QImage first = preview();
+  CHECK((first.width() == 560 || first.height() == 315));
+  QTest::keyClicks(app.widget("Title"), "Conv fused");
+  waitUntil([&] { return app.text("Size") != untitled; });
+  CHECK(preview() != first);
+  app.choose("Format", "SVG");
+  CHECK(holds(contentsOf(finishExport(app, "out.svg")), ">Conv fused<"));
 }
 
 TEST_CASE("the view, a node's text and its name can be copied") {

@@ -1,0 +1,40 @@
+#include "render/scene/far_titles.h"
+
+#include "tests/render/scene_support.h"
+#include "tests/support/catch.h"
+
+namespace opdiff::test {
+namespace {
+
+// Of the first pane, sorted. They must keep apart.
+Lines titlesAt(const Scene& scene, double zoom) {
+  const Rect area = Rect{0, 0, scene.width, scene.height}.grownBy(150 / zoom);
+  const std::vector<FarTitle> titles = farTitlesOf(scene, scene.panes.front(), area, zoom);
+  Lines texts;
+  for (const FarTitle& title : titles) {
+    CHECK(std::ranges::count_if(titles, [&](const FarTitle& any) { return any.place.overlaps(title.place); }) == 1);
+    texts.push_back(title.text);
+  }
+  std::ranges::sort(texts);
+  return texts;
+}
+
+TEST_CASE("zoomed out, nodes keep their ops, and farther out a frame keeps its title") {
+  const ViewedModules viewed =
+      modulesOf(hlo("x = f32[4] parameter(0)\n a = f32[4] abs(x)\n ROOT c = f32[4] call(a), to_apply=f",
+                    "f {\n p = f32[4] parameter(0)\n s = f32[4] sine(p)\n ROOT t = f32[4] tanh(s)\n}\n"));
+  const Scene scene = sceneOf(viewOf(viewed, {.openedCallers = {refOf(viewed, "c")}}));
+  CHECK(titlesAt(scene, 0.6).empty());
+  CHECK(titlesAt(scene, 0.4) == Lines{"abs", "call", "param…", "sine", "tanh"});
+  CHECK(titlesAt(scene, 0.05) == Lines{"call"});
+}
+
+TEST_CASE("the titles of folds give way to each other as they crowd") {
+  const Scene scene = sceneOf(viewOf(modulesOf(chainOfBlocks(200), chainOfBlocks(200, 120))));
+  REQUIRE(scene.view.folds.size() == 2);
+  CHECK(titlesAt(scene, 0.25).size() == 2);
+  CHECK(titlesAt(scene, 0.01).size() == 1);
+}
+
+}  // namespace
+}  // namespace opdiff::test
