@@ -33,6 +33,7 @@ add_library(opdiff_app OBJECT
   ${mocSources}
   ${resourceSource}
   export_command.cpp
+  export_summary.cpp
   state/command_text.cpp
   state/costs/cost_study.cpp
   state/costs/costing.cpp

@@ -3,6 +3,7 @@
 #include "app/cli/console.h"
 #include "app/cli/dump_pair.h"
 #include "app/cli/inputs.h"
+#include "app/export_summary.h"
 #include "app/state/view/picture_request.h"
 #include "app/state/view/scene_search.h"
 #include "core/base/status.h"
@@ -11,6 +12,7 @@
 #include "core/dump/program_costs.h"
 #include "core/graph/module_choice.h"
 #include "core/view/costs/weigher.h"
+#include "core/view/outline/outline.h"
 #include "render/export/export.h"
 #include "render/scene/scene_builder.h"
 
@@ -36,23 +38,35 @@ absl::StatusOr<SidedCosts> costsToTintBy(Metric metric, const std::vector<std::s
                                     (steps.empty() ? "" : "; --step can choose the last step, which is what runs"));
 }
 
-absl::StatusOr<ViewedModules> compare(const ExportCommand& command) {
-  const PictureFlags& flags = command.picture;
+struct ExportInputs {
   std::vector<std::string> files;
   std::vector<std::shared_ptr<const Module>> modules;
+  // Empty unless the files are those of dumps.
   std::vector<NamedModule> steps;
+};
+
+absl::StatusOr<ExportInputs> readExportInputs(const ExportCommand& command) {
+  const PictureFlags& flags = command.picture;
+  ExportInputs inputs;
   if (std::ranges::all_of(flags.files, [](const std::string& file) { return isDump(file); })) {
-    OPDIFF_ASSIGN_OR_RETURN(steps, readDumpPair(command));
-    for (const auto& [name, module, step] : steps) {
-      OPDIFF_ASSIGN_OR_RETURN(modules.emplace_back(), pickModule(name, module, flags.modules[files.size()]));
-      files.push_back(name);
+    OPDIFF_ASSIGN_OR_RETURN(inputs.steps, readDumpPair(command));
+    for (const NamedModule& step : inputs.steps) {
+      OPDIFF_ASSIGN_OR_RETURN(inputs.modules.emplace_back(),
+                              pickModule(step.name, step.module, flags.modules[inputs.files.size()]));
+      inputs.files.push_back(step.name);
     }
   } else if (!command.step.empty() || !command.module.empty()) {
     return absl::InvalidArgumentError("--step and --module are for dumps; of a file, --before-module takes one module");
   } else {
-    files = flags.files;
-    OPDIFF_ASSIGN_OR_RETURN(modules, readInputs(files, flags.modules));
+    inputs.files = flags.files;
+    OPDIFF_ASSIGN_OR_RETURN(inputs.modules, readInputs(inputs.files, flags.modules));
   }
+  return inputs;
+}
+
+absl::StatusOr<ViewedModules> compare(const ExportCommand& command, const ExportInputs& inputs) {
+  const PictureFlags& flags = command.picture;
+  const auto& [files, modules, steps] = inputs;
   SidedCosts costs;
   if (flags.view.tint) {
     OPDIFF_ASSIGN_OR_RETURN(costs, costsToTintBy(*flags.view.tint, files, steps, modules));
@@ -96,18 +110,32 @@ void noteSprawl(const Scene& scene, const ViewOptions& view) {
 
 absl::Status run(const ExportCommand& command) {
   const PictureFlags& flags = command.picture;
+  if (flags.view.coverage == Coverage::kSummary && !flags.focus.empty())
+    return absl::InvalidArgumentError("--view summary is of the whole model; leave out either it or --focus");
   OPDIFF_RETURN_IF_ERROR(checkExportPath(command.output, {flags.files.begin(), flags.files.end()}));
-  OPDIFF_ASSIGN_OR_RETURN(const ViewedModules viewed, compare(command));
+  OPDIFF_ASSIGN_OR_RETURN(const ExportInputs inputs, readExportInputs(command));
+  OPDIFF_ASSIGN_OR_RETURN(ViewedModules viewed, compare(command, inputs));
   OPDIFF_ASSIGN_OR_RETURN(const ViewState state, viewStateFor(flags, viewed));
+  std::shared_ptr<const ModelSummary> summary;
+  // The report of a focus tells nothing of the rest.
+  if (state.view.coverage == Coverage::kSummary || (namesReport(command.output) && !state.view.focus)) {
+    viewed.outline = std::make_shared<const Outline>(viewed);
+    summary = summaryToExport(viewed, inputs.files, inputs.steps);
+  }
   if (viewed.diff && flags.diff.identity) noteHiddenChanges(viewed);
   OPDIFF_ASSIGN_OR_RETURN(const Scene scene, buildScene(buildView(viewed, state.view), flags.arrangement));
   for (const std::string& note : scene.notes) reportNote("warning: " + note);
   if (!namesReport(command.output)) noteSprawl(scene, state.view);
   DrawOptions drawing{themeFor(flags.palette), state.showsPorts};
   if (state.selection.node) drawing.selected = boxesOfNode(scene.view, *state.selection.node);
-  return exportScene(
-      scene, {.drawing = drawing, .scale = command.scale, .view = state.view, .selectedNode = state.selection.node},
-      command.output);
+  return exportScene(scene,
+                     {.drawing = drawing,
+                      .scale = command.scale,
+                      .view = state.view,
+                      .selectedNode = state.selection.node,
+                      .title = printable(command.title),
+                      .summary = summary},
+                     command.output);
 }
 
 }  // namespace opdiff

@@ -31,6 +31,7 @@ add_library(opdiff_render STATIC
   export/json_file.cpp
   export/output.cpp
   export/pdf_file.cpp
+  export/picture.cpp
   export/png_file.cpp
   export/report/card_data.cpp
   export/report/details_data.cpp
@@ -71,6 +72,7 @@ add_library(opdiff_render STATIC
   scene/scene_builder.cpp
   scene/stub_routes.cpp
   scene/theme.cpp)
+add_subdirectory(summary)
 target_link_libraries(opdiff_render PUBLIC opdiff_core Qt6::Gui PRIVATE PNG::PNG)
 target_compile_definitions(opdiff_render PUBLIC QT_NO_KEYWORDS)
 add_dependencies(opdiff_render opdiff-layout)

@@ -31,6 +31,7 @@ std::vector<Layer> layers() {
       {"core/dump/", {"core/base/", "core/graph/", "core/read/", "core/translate/", "core/cost/", "core/diff/"}},
       {"core/findings/", {"core/base/", "core/graph/", "core/translate/", "core/cost/", "core/diff/", "core/dump/"}},
       {"core/write/", {"core/", "google/protobuf/"}},
+      {"core/summary/", {"core/"}},
       {"render/layout/worker/", {"render/layout/", "core/base/", "graphviz/"}},
       {"render/layout/", {"core/base/"}},
       {"render/", {"core/", "QtCore/", "QtGui/"}},

@@ -82,6 +82,7 @@ Command parseCommandLine(std::vector<std::string> arguments) {
   exportApp->add_option("--scale", picture.scale, "Pixels per point (default: 1)")
       ->check(CLI::Range(0.001, 1000.0).description(""))
       ->type_name("X");
+  exportApp->add_option("--title", picture.title, "A heading for the picture")->type_name("TEXT");
   exportApp->add_option("--module", picture.module, "Of a dump: this module (default: the largest)")->type_name("NAME");
   exportApp
       ->add_option("--step", picture.step,

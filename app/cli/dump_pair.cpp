@@ -23,7 +23,9 @@ absl::StatusOr<NamedModule> read(const Step& step, const std::string& folder = "
 
 Modules pairOf(const NamedModule& before, const NamedModule& after) {
   const Sided<Translation> sides = inCommonTerms({before.module, after.module});
-  return {{before.name, sides[kBefore].module, before.step}, {after.name, sides[kAfter].module, after.step}};
+  Modules modules{before, after};
+  for (const Side side : kSides) modules[side].module = sides[side].module;
+  return modules;
 }
 
 absl::StatusOr<Modules> wholeCompilation(const Timeline& timeline) {
@@ -60,16 +62,24 @@ absl::StatusOr<Modules> firstThatDiffers(const std::vector<std::size_t>& candida
   return modulesAt(candidates.front());
 }
 
+absl::StatusOr<Modules> lyingIn(const Timeline& timeline, absl::StatusOr<Modules> modules) {
+  if (!modules.ok()) return modules;
+  const auto shared = std::make_shared<const Timeline>(timeline);
+  for (NamedModule& each : *modules) each.timeline = shared;
+  return modules;
+}
+
 absl::StatusOr<Modules> ofOneRun(const ExportCommand& command) {
   const std::string& path = command.picture.files.front();
   OPDIFF_ASSIGN_OR_RETURN(Dump dump, openDumpInput({path}));
   sortByRunningTime(dump);
   OPDIFF_ASSIGN_OR_RETURN(const std::vector<Timeline> timelines, chooseTimelines(dump, command.module));
-  if (command.step.empty()) return wholeCompilation(timelines.front());
+  if (command.step.empty()) return lyingIn(timelines.front(), wholeCompilation(timelines.front()));
   for (const Timeline& timeline : timelines) {
     const std::vector<std::size_t> steps = stepsNamed(timeline, command.step);
     if (steps.empty()) continue;
-    return firstThatDiffers(steps, command.picture.diff, [&](std::size_t step) { return workOfStep(timeline, step); });
+    const auto modulesAt = [&](std::size_t step) { return workOfStep(timeline, step); };
+    return lyingIn(timeline, firstThatDiffers(steps, command.picture.diff, modulesAt));
   }
   return noSuchStep(path, command.step);
 }
@@ -80,6 +90,7 @@ absl::StatusOr<Modules> modulesOfRow(const TimelinePair& pair, std::size_t row, 
     const std::size_t step = pair.rows[row].steps[side];
     if (step == kNoStep) continue;
     OPDIFF_ASSIGN_OR_RETURN(modules.emplace_back(), read(pair.timelines[side].steps[step], paths[side]));
+    modules.back().timeline = std::make_shared<const Timeline>(pair.timelines[side]);
   }
   if (modules.size() != 2) return modules;
   modules = pairOf(modules.front(), modules.back());

@@ -17,6 +17,8 @@ struct NamedModule {
   std::string name;
   std::shared_ptr<const Module> module;
   Step step;
+  // The one that the step lies in. The steps of one run share it.
+  std::shared_ptr<const Timeline> timeline;
 };
 
 // Of one dump: what the command's step did or, without one, the whole compilation. A step with nothing before it to be

@@ -33,6 +33,8 @@ struct ExportCommand {
   PictureFlags picture;
   std::string output;
   double scale = 1;
+  // May be empty.
+  std::string title;
   // Where the files are dumps. Both may be empty.
   std::string module;
   std::string step;

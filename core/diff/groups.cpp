@@ -27,6 +27,7 @@ enum GroupKind : std::uint8_t {
   kFusionsMade,
   kFusionsUndone,
   kCallsInlined,
+  kOpsFolded,
   kCopiesAdded,
   kCopiesRemoved,
   kOpsReplaced,
@@ -39,6 +40,10 @@ enum GroupKind : std::uint8_t {
   kOpsReshaped,
   kOpsMoved,
   kOpsRewired,
+  // A rewrite stands in these only if it does nothing else.
+  kConstantsMerged,
+  kConstantsAltered,
+  kPlumbing,
   kGroupKinds,
 };
 
@@ -56,6 +61,7 @@ constexpr std::array<GroupWords, kGroupKinds> kGroupWords{{
     {"fusion", "fusions", "made"},
     {"fusion", "fusions", "undone"},
     {"call", "calls", "inlined or removed"},
+    {"op", "ops", "folded into constants"},
     {"copy", "copies", "added"},
     {"copy", "copies", "removed"},
     {"op", "ops", "replaced"},
@@ -68,74 +74,96 @@ constexpr std::array<GroupWords, kGroupKinds> kGroupWords{{
     {"op", "ops", "with another shape or layout"},
     {"op", "ops", "moved"},
     {"op", "ops", "rewired"},
+    {"constant", "constants", "merged or removed"},
+    {"constant", "constants", "added or changed"},
+    {"node", "nodes", "changed in passing values on"},
 }};
+
+// What one node, or one patch, adds to a group.
+struct GroupMember {
+  GroupKind kind = kPlumbing;
+  std::string name;
+};
 
 class GroupCounter {
  public:
-  explicit GroupCounter(const Diff& diff) : diff_(diff) {}
+  explicit GroupCounter(const Diff& diff)
+      : diff_(diff),
+        keepsFusedOps_(std::ranges::count(diff.module(kAfter).graphs(), GraphKind::kFusion, &Graph::kind) > 0) {}
 
   std::vector<ChangeGroup> run() && {
-    for (const Side side : kSides) isCounted_[side].resize(diff_.module(side).nodes().size());
-    const std::span<const Graph> graphs = diff_.module(kAfter).graphs();
-    if (std::ranges::count(graphs, GraphKind::kFusion, &Graph::kind) == 0) countFusedOps();
-    for (const Side side : kSides) {
-      const Module& module = diff_.module(side);
-      for (GraphId graph = 0; graph < module.graphs().size(); ++graph) {
-        if (diff_.changesIn(side, graph) == 0 || isReducer(module, graph)) continue;
-        for (const NodeId node : module.graph(graph).nodes) countNode(side, node);
-      }
-    }
+    for (const Rewrite& rewrite : diff_.rewrites()) place(rewrite);
     std::vector<ChangeGroup> groups;
     for (std::size_t kind = 0; kind < kGroupKinds; ++kind) {
-      if (!members_[kind].empty()) groups.push_back(groupOf(static_cast<GroupKind>(kind)));
+      if (!rewrites_[kind].empty()) groups.push_back(groupOf(static_cast<GroupKind>(kind)));
     }
     return groups;
   }
 
  private:
-  // Where a fused op keeps no graph of its parts, only its patch tells them from ops that were removed.
-  void countFusedOps() {
-    for (const Rewrite& rewrite : diff_.rewrites()) {
-      const NodeId result = rewrite.patches.front().front()[kAfter];
-      if (rewrite.kind != RewriteKind::kFused || result == kNone || diff_.module(kAfter).node(result).needsDetail)
-        continue;
-      members_[kFusionsMade]["(" + rewrite.title + ")"] += std::ssize(rewrite.patches);
-      for (const NodePair& pair : rewrite.patches | std::views::join) {
-        for (const Side side : kSides) {
-          if (pair[side] != kNone) isCounted_[side][pair[side]] = true;
+  void place(const Rewrite& rewrite) {
+    std::vector<GroupMember> members = membersOf(rewrite);
+    GroupKind kind = std::ranges::min_element(members, {}, &GroupMember::kind)->kind;
+    // The users of a constant that went, or of a value that is handed on otherwise, only follow.
+    if (kind == kOpsRewired && rewrite.kind != RewriteKind::kRewired) {
+      const auto isRewired = [](const GroupMember& member) { return member.kind == kOpsRewired; };
+      if (!std::ranges::all_of(members, isRewired)) std::erase_if(members, isRewired);
+      kind = std::ranges::min_element(members, {}, &GroupMember::kind)->kind;
+    }
+    rewrites_[kind].push_back(&rewrite);
+    for (const GroupMember& member : members) {
+      // What befalls the ops in a new fusion is part of making it, but a collective or a copy is news anywhere.
+      if (member.kind == kind || member.kind <= kCopiesRemoved) ++members_[member.kind][member.name];
+    }
+  }
+
+  std::vector<GroupMember> membersOf(const Rewrite& rewrite) {
+    // Where a fused op keeps no graph of its parts, only its patch tells them from ops that were removed.
+    const NodeId result = rewrite.patches.front().front()[kAfter];
+    if (!keepsFusedOps_ && rewrite.kind == RewriteKind::kFused && result != kNone &&
+        !diff_.module(kAfter).node(result).needsDetail)
+      return {rewrite.patches.size(), {kFusionsMade, "(" + rewrite.title + ")"}};
+    std::vector<GroupMember> members;
+    for (const std::vector<NodePair>& patch : rewrite.patches) {
+      const bool folds = isFolded(patch.front());
+      for (const NodePair& pair : patch) {
+        const Side side = latestSide(pair);
+        const Node& node = diff_.module(side).node(pair[side]);
+        if (isReducer(diff_.module(side), node.graph)) {
+          members.push_back({kPlumbing, node.op.str()});
+        } else if (const NodeId old = pair[kBefore]; folds && (side == kBefore || isFolded(pair))) {
+          const Node& folded = diff_.module(kBefore).node(old);
+          if (folded.opClass != OpClass::kConstant) members.push_back({kOpsFolded, folded.op.str()});
+        } else {
+          members.push_back(pair[otherSide(side)] == kNone ? memberOfLone(side, pair[side]) : memberOfPair(pair));
         }
       }
     }
+    return members;
   }
 
-  void countNode(Side side, NodeId node) {
-    if (isCounted_[side][node]) return;
-    const NodeStatus status = diff_.status(side, node);
-    if (status == NodeStatus::kChanged && side == kAfter) countPair({diff_.partner(side, node), node});
-    if (status == NodeStatus::kAdded || status == NodeStatus::kRemoved) countLone(side, node);
+  bool isFolded(NodePair pair) const {
+    const auto isConstant = [&](Side side) { return diff_.module(side).node(pair[side]).opClass == OpClass::kConstant; };
+    return pair[kBefore] != kNone && pair[kAfter] != kNone && !isConstant(kBefore) && isConstant(kAfter);
   }
 
-  void countLone(Side side, NodeId id) {
+  GroupMember memberOfLone(Side side, NodeId id) const {
     const Module& module = diff_.module(side);
     const Node& node = module.node(id);
     const auto either = [side](GroupKind removed, GroupKind added) { return side == kBefore ? removed : added; };
-    if (isPlumbing(node) || node.isTerminator) return;
-    if (node.opClass == OpClass::kFusion) {
-      ++members_[either(kFusionsUndone, kFusionsMade)]["(" + node.detail.str() + ")"];
-    } else if (node.opClass == OpClass::kCall && side == kBefore && !module.callees(id).empty()) {
-      ++members_[kCallsInlined][module.graph(module.callees(id).front().graph).stem.str()];
-    } else if (node.opClass == OpClass::kCollective) {
-      // Its start stands for it.
-      if (!node.op.view().ends_with("-done")) ++members_[either(kCollectivesRemoved, kCollectivesAdded)][node.op.str()];
-    } else if (node.opClass == OpClass::kCopy) {
-      ++members_[either(kCopiesRemoved, kCopiesAdded)][""];
-    } else {
-      const bool isDuplicate = diff_.counterpart(side, id) != kNone;
-      ++members_[isDuplicate ? either(kOpsMerged, kOpsCopied) : either(kOpsRemoved, kOpsAdded)][opWithTarget(node)];
-    }
+    if (node.opClass == OpClass::kConstant) return {either(kConstantsMerged, kConstantsAltered), ""};
+    // An asynchronous op's start stands for it.
+    if (isPlumbing(node) || node.isTerminator || node.op.view().ends_with("-done")) return {kPlumbing, node.op.str()};
+    if (node.opClass == OpClass::kFusion) return {either(kFusionsUndone, kFusionsMade), "(" + node.detail.str() + ")"};
+    if (node.opClass == OpClass::kCall && side == kBefore && !module.callees(id).empty())
+      return {kCallsInlined, module.graph(module.callees(id).front().graph).stem.str()};
+    if (node.opClass == OpClass::kCollective) return {either(kCollectivesRemoved, kCollectivesAdded), node.op.str()};
+    if (node.opClass == OpClass::kCopy) return {either(kCopiesRemoved, kCopiesAdded), ""};
+    const bool isDuplicate = diff_.counterpart(side, id) != kNone;
+    return {isDuplicate ? either(kOpsMerged, kOpsCopied) : either(kOpsRemoved, kOpsAdded), opWithTarget(node)};
   }
 
-  void countPair(NodePair pair) {
+  GroupMember memberOfPair(NodePair pair) {
     const Node& before = diff_.module(kBefore).node(pair[kBefore]);
     const Node& after = diff_.module(kAfter).node(pair[kAfter]);
     const auto find = [&](ChangeKind kind) { return diff_.findChange(kAfter, pair[kAfter], kind); };
@@ -143,22 +171,18 @@ class GroupCounter {
     const auto [old, now] = type == nullptr ? Sided<const Type*>() : type->types;
     const bool hasTypes = old != nullptr && now != nullptr;
     if (hasTypes && isShard(pair, *old, *now)) {
-      ++members_[kShardedArguments][std::to_string(*old->bytes / *now->bytes) + " ways"];
       argumentBytes_ = {saturatingSum(argumentBytes_[kBefore], *old->bytes),
                         saturatingSum(argumentBytes_[kAfter], *now->bytes)};
-    } else if (isPlumbing(before) && isPlumbing(after)) {
-      return;
-    } else if (find(ChangeKind::kOp) != nullptr) {
-      ++members_[after.needsDetail ? kLibraryCalls : kOpsReplaced][opWithTarget(before) + " → " + opWithTarget(after)];
-    } else if (hasTypes && old->element != now->element) {
-      ++members_[kOpsRetyped][old->element.str() + " → " + now->element.str()];
-    } else if (const Change* attribute = find(ChangeKind::kAttr)) {
-      ++members_[kOpsAltered][attribute->key];
-    } else {
-      ++members_[type != nullptr                       ? kOpsReshaped
-                 : find(ChangeKind::kMoved) != nullptr ? kOpsMoved
-                                                       : kOpsRewired][after.op.str()];
+      return {kShardedArguments, std::to_string(*old->bytes / *now->bytes) + " ways"};
     }
+    if (before.opClass == OpClass::kConstant && after.opClass == OpClass::kConstant) return {kConstantsAltered, ""};
+    if (isPlumbing(before) && isPlumbing(after)) return {kPlumbing, after.op.str()};
+    if (find(ChangeKind::kOp) != nullptr)
+      return {after.needsDetail ? kLibraryCalls : kOpsReplaced, opWithTarget(before) + " → " + opWithTarget(after)};
+    if (hasTypes && old->element != now->element) return {kOpsRetyped, old->element.str() + " → " + now->element.str()};
+    if (const Change* attribute = find(ChangeKind::kAttr)) return {kOpsAltered, attribute->key};
+    if (type != nullptr) return {kOpsReshaped, after.op.str()};
+    return {find(ChangeKind::kMoved) != nullptr ? kOpsMoved : kOpsRewired, after.op.str()};
   }
 
   // An argument with a sharding, of which each device now gets a part.
@@ -172,7 +196,7 @@ class GroupCounter {
 
   ChangeGroup groupOf(GroupKind kind) const {
     const auto members = commonestFirst(members_[kind]);
-    ChangeGroup group;
+    ChangeGroup group{.rewrites = rewrites_[kind]};
     for (const auto& [member, count] : members) group.count += count;
     for (const auto& [member, count] : members | std::views::take(kMostMembersTold))
       group.detail += (group.detail.empty() ? "" : ", ") + (members.size() > 1 ? withCommas(count) + " " : "") + member;
@@ -185,8 +209,9 @@ class GroupCounter {
   }
 
   const Diff& diff_;
+  bool keepsFusedOps_;
   std::array<absl::flat_hash_map<std::string, std::int64_t>, kGroupKinds> members_;
-  Sided<std::vector<bool>> isCounted_;
+  std::array<std::vector<const Rewrite*>, kGroupKinds> rewrites_;
   Sided<std::int64_t> argumentBytes_{};
 };
 

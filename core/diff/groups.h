@@ -23,8 +23,8 @@ struct ChangeGroup {
 // Whether the rewrites are too many to list without their groups.
 bool standsInGroups(const Diff& diff);
 
-// Those that say the most about a program come first. A node counts once. What only hands values on does not count,
-// nor do the bodies of reducers. Each rewrite stands in one group.
+// Those that say the most about a program come first, and each rewrite stands in the first that it has nodes for. A node
+// counts at most once. What a rewrite does besides, as a fusion moves and copies ops, does not count.
 std::vector<ChangeGroup> changeGroupsOf(const Diff& diff);
 
 }  // namespace opdiff

@@ -17,27 +17,6 @@ namespace {
 
 constexpr std::size_t kMostArgumentsNamed = 3;
 
-// A reader may give it in several spellings, of which the program's own sorts last.
-std::string_view givenName(const Module& module, NodeId parameter) {
-  std::string_view name;
-  for (const Attribute& attribute : module.attributes(parameter)) {
-    if (attribute.facet == Facet::kInterface) name = attribute.value.view();
-  }
-  return name;
-}
-
-std::string argumentName(const Module& module, NodeId parameter) {
-  const std::string_view given = givenName(module, parameter);
-  if (!given.empty()) return std::string(given);
-  const Node& node = module.node(parameter);
-  return node.position < 0 ? node.name.str() : "argument " + std::to_string(node.position);
-}
-
-// "opt" for "opt['m']['w']", and for "opt__m____w__".
-std::string_view treeOf(std::string_view name) {
-  return name.substr(0, std::min(name.find_first_of("[."), name.find("__")));
-}
-
 // By name where both sides give names, and else by position. kNone on a side that lacks it.
 std::vector<Sided<NodeId>> pairArguments(const Sided<const Module*>& modules) {
   const auto parametersOf = [&](Side side) {
@@ -46,18 +25,18 @@ std::vector<Sided<NodeId>> pairArguments(const Sided<const Module*>& modules) {
   std::vector<Sided<NodeId>> pairs;
   TextMap<std::size_t> byName;
   for (const NodeId parameter : parametersOf(kBefore)) {
-    byName.emplace(givenName(*modules[kBefore], parameter), pairs.size());
+    byName.emplace(givenNameOf(*modules[kBefore], parameter), pairs.size());
     pairs.push_back({parameter, kNone});
   }
   byName.erase("");
-  const auto isKnown = [&](NodeId parameter) { return byName.contains(givenName(*modules[kAfter], parameter)); };
+  const auto isKnown = [&](NodeId parameter) { return byName.contains(givenNameOf(*modules[kAfter], parameter)); };
   const bool isRenamed =
       parametersOf(kAfter).size() == pairs.size() && !std::ranges::all_of(parametersOf(kAfter), isKnown);
   const std::size_t count = pairs.size();
   for (std::size_t position = 0; const NodeId parameter : parametersOf(kAfter)) {
     std::size_t index = position++;
     if (!byName.empty() && !isRenamed)
-      index = isKnown(parameter) ? byName.at(givenName(*modules[kAfter], parameter)) : count;
+      index = isKnown(parameter) ? byName.at(givenNameOf(*modules[kAfter], parameter)) : count;
     if (index < count && pairs[index][kAfter] == kNone) {
       pairs[index][kAfter] = parameter;
     } else {
@@ -93,6 +72,26 @@ std::optional<std::int64_t> donatedBeyond(const Sided<DonatedBytes>& donated, Si
 
 }  // namespace
 
+// A reader may give it in several spellings, of which the program's own sorts last.
+std::string_view givenNameOf(const Module& module, NodeId parameter) {
+  std::string_view name;
+  for (const Attribute& attribute : module.attributes(parameter)) {
+    if (attribute.facet == Facet::kInterface) name = attribute.value.view();
+  }
+  return name;
+}
+
+std::string argumentName(const Module& module, NodeId parameter) {
+  const std::string_view given = givenNameOf(module, parameter);
+  if (!given.empty()) return std::string(given);
+  const Node& node = module.node(parameter);
+  return node.position < 0 ? node.name.str() : "argument " + std::to_string(node.position);
+}
+
+std::string_view argumentTreeOf(std::string_view name) {
+  return name.substr(0, std::min(name.find_first_of("[."), name.find("__")));
+}
+
 std::string argumentsText(const Module& module, std::span<const NodeId> parameters) {
   std::vector<std::string> names;
   if (parameters.size() <= kMostArgumentsNamed) {
@@ -100,7 +99,7 @@ std::string argumentsText(const Module& module, std::span<const NodeId> paramete
     return absl::StrJoin(names, ", ");
   }
   for (const NodeId parameter : parameters) {
-    const std::string tree(treeOf(givenName(module, parameter)));
+    const std::string tree(argumentTreeOf(givenNameOf(module, parameter)));
     if (!tree.empty() && names.size() <= kMostArgumentsNamed && std::ranges::count(names, tree) == 0)
       names.push_back(tree);
   }

@@ -90,6 +90,8 @@ struct MetricChange {
   bool isMuchNoise() const { return std::abs(noise) > std::abs(delta() - noise) / 20; }
   // "4.3 times", "−12%". Empty if there is no change, or was nothing before.
   std::string growthText() const;
+  // "needs 4.3 times the memory". Only for a CostComparison's leading change.
+  std::string claimText() const;
 };
 
 struct CostComparison {

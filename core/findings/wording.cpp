@@ -101,6 +101,19 @@ std::string MetricChange::growthText() const {
   return std::abs(growth()) < 0.0005 ? percentText(growth()) : (growth() < 0 ? "−" : "+") + percentText(growth());
 }
 
+std::string MetricChange::claimText() const {
+  const Verb& verb = *std::ranges::find(kVerbs, metric, &Verb::metric);
+  const std::string_view title = titleOf(metric);
+  std::string how = absl::StrFormat("%s %s %s", percentText(growth()), growth() > 0 ? "more" : verb.less, title);
+  if (growth() + 1 >= kLeastFactor) how = absl::StrFormat("%s the %s", growthText(), title);
+  if (std::isinf(growth())) how = absl::StrFormat("%s, where it had none", title);
+  const std::string_view reservation = isMuchNoise()                                  ? ", leaving out noise"
+                                       : figures[kAfter].quality == Quality::kEstimate ? ", by an estimate"
+                                       : isPartial                                     ? ", as far as known"
+                                                                                       : "";
+  return absl::StrFormat("%s %s%s", verb.verb, how, reservation);
+}
+
 const MetricChange* CostComparison::find(Metric metric) const {
   const auto found = std::ranges::find(changes, metric, &MetricChange::metric);
   return found == changes.end() ? nullptr : &*found;
@@ -158,22 +171,12 @@ std::string CostComparison::headline() const {
                ? ""
                : subject + (isExactly ? " costs the same: " : " costs about the same: ") + absl::StrJoin(same, ", ");
   }
-  const Verb& verb = *std::ranges::find(kVerbs, change->metric, &Verb::metric);
-  const std::string_view title = titleOf(change->metric);
-  std::string how =
-      absl::StrFormat("%s %s %s", percentText(change->growth()), change->growth() > 0 ? "more" : verb.less, title);
-  if (change->growth() + 1 >= kLeastFactor) how = absl::StrFormat("%s the %s", change->growthText(), title);
-  if (std::isinf(change->growth())) how = absl::StrFormat("%s, where it had none", title);
   if (change->isMuchNoise()) {
-    return absl::StrFormat("%s %s %s, leaving out noise: %s on %s", subject, verb.verb, how,
+    return absl::StrFormat("%s %s: %s on %s", subject, change->claimText(),
                            deltaText(change->metric, change->delta() - change->noise),
                            amountText(change->metric, change->figures[kBefore].amount));
   }
-  const bool isEstimate = change->figures[kAfter].quality == Quality::kEstimate;
-  return absl::StrFormat("%s %s %s%s: %s", subject, verb.verb, how,
-                         isEstimate          ? ", by an estimate"
-                         : change->isPartial ? ", as far as known"
-                                             : "",
+  return absl::StrFormat("%s %s: %s", subject, change->claimText(),
                          transitionText(change->metric, change->figures[kBefore], change->figures[kAfter]));
 }
 

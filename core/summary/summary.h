@@ -112,8 +112,10 @@ struct Sketch {
     // What changed, or else its type. May be empty.
     std::string note;
     NodeStatus status = NodeStatus::kSame;
-    // From the top. Partners share a row, and a row holds one box or two.
+    // From the top. Partners share a row, and a row holds one box.
     int row = 0;
+    // It only shows where the rewrite's values come from or go, so a page that lacks room leaves it out.
+    bool isContext = false;
     SummaryLink link;
   };
   // Between indices in `boxes`, always downwards.
@@ -148,6 +150,8 @@ struct MapEntry {
   int heat = 0;
   int depth = 0;
   bool isFrame = false;
+  // No data flows into it from the entry above.
+  bool standsAside = false;
   SummaryLink link;
 };
 
@@ -157,6 +161,8 @@ using MapStrip = std::vector<MapEntry>;
 struct ModelSummary {
   // What the model is and what chiefly changed, in one sentence.
   std::string headline;
+  // To what it tells of.
+  SummaryLink link;
   // What it is made of: "53 convolutions in 16 blocks · 25.6 M parameters · input f32[1,224,224,3]".
   std::string makeup;
   // "before.pb → after.pb"
@@ -170,8 +176,12 @@ struct ModelSummary {
   std::vector<RewriteCard> cards;
   // "all 31, in 5 groups", which leads to the changes. Empty if there are no cards.
   std::string allRewrites;
+  // "Map, with shares of FLOPs"
+  std::string mapTitle;
   // The same map in ever more entries. There is at least one.
   std::vector<MapStrip> maps;
+  // The costed modules have the nodes of the viewed ones, so a finding's node is one of those.
+  bool costsAreOfViewed = false;
 };
 
 // What is known of the programs' costs. In a dump they are those of the last steps, whichever steps are viewed.
@@ -184,6 +194,9 @@ struct SummaryCosts {
 
 // In time linear in the modules' size, on any thread. It makes the outline if `viewed` lacks one.
 ModelSummary summarize(const ViewedModules& viewed, const SummaryCosts& costs = {});
+
+// Headed by the title, unless that is empty. Its own headline then leads the line below.
+ModelSummary titled(ModelSummary summary, const std::string& title);
 
 // Whether the input cannot be shown whole and legibly, so that its first screen is the summary. It needs no layout.
 bool opensOnSummary(const ViewedModules& viewed);

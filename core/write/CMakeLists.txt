@@ -17,6 +17,7 @@ target_sources(opdiff_core PRIVATE
   program_graph.cpp
   provenance_json.cpp
   rewrite_order.cpp
+  start_text.cpp
   text_table.cpp)
 
 add_library(opdiff_programl_proto STATIC program_graph.proto)

@@ -16,21 +16,19 @@
 #include "core/diff/externals.h"
 #include "core/diff/groups.h"
 #include "core/diff/plumbing.h"
-
 #include "core/diff/tensor_changes.h"
 #include "core/diff/totals.h"
-#include "core/diff/written_ops.h"
 #include "core/graph/borders.h"
 #include "core/graph/provenance.h"
 #include "core/write/cost_report.h"
 #include "core/write/partition_text.h"
+#include "core/write/start_text.h"
 
 namespace opdiff {
 namespace {
 
 // With these the short report fits 24 lines.
 constexpr std::size_t kMostRewrites = 12;
-constexpr std::size_t kMostUngrouped = 3 * kMostRewrites;
 constexpr std::size_t kMostGroups = 13;
 constexpr std::size_t kMostStarts = 2;
 constexpr std::size_t kMostGraphChanges = 3;
@@ -42,10 +40,6 @@ constexpr std::size_t kWidestTitleColumn = 64;
 constexpr std::size_t kLongestName = 48;
 constexpr std::size_t kLongestValue = 40;
 constexpr std::size_t kLongestVerboseValue = 120;
-
-// A start is told if this many nodes follow from it, and one in this many of all that differ.
-constexpr std::int64_t kFewestFollowers = 2;
-constexpr std::int64_t kLeastShare = 8;
 
 // ANSI styles.
 constexpr std::string_view kBold = "1";
@@ -206,22 +200,8 @@ class TextWriter {
 
   // Where most of the change only follows from a few nodes, those are the news.
   void addStarts() {
-    const WrittenOps written(diff_);
-    const std::vector<Start> starts = startsOf(diff_, lines_);
-    const Summary& summary = diff_.summary();
-    const std::size_t shown = shownOf(starts.size(), kMostStarts);
-    for (const Start& start : std::span(starts).first(shown)) {
-      if (start.followers < kFewestFollowers ||
-          kLeastShare * start.followers < summary.changed + summary.removed + summary.added)
-        break;
-      // What a compiler made is no edit.
-      const NodePair first = start.nodes.front();
-      // A pass that reshapes a whole module, as partitioning does, also drops ops.
-      const auto isWritten = [&](Side side) {
-        return first[side] != kNone && written.isLone(side, first[side]) &&
-               (side == kAfter || isCast(diff_.module(side), first[side]));
-      };
-      if (start.provenance.isBorrowed() || (isGrouped() && std::ranges::none_of(kSides, isWritten))) continue;
+    const std::vector<Start> starts = tellingStartsOf(diff_, lines_);
+    for (const Start& start : std::span(starts).first(shownOf(starts.size(), kMostStarts))) {
       const std::string line = start.provenance.briefText();
       addNote(line.empty() ? "starts at:" : "starts at " + printable(shortened(line, kLongestName)) + ":",
               startText(start));
@@ -232,19 +212,10 @@ class TextWriter {
     const Node& node = nodeOf(start.nodes.front());
     std::string text = printable(shortened(node.name.view(), kLongestName)) + detailOf(node);
     if (start.nodes.size() > 1) text += " and " + withCommas(std::ssize(start.nodes) - 1) + " more";
-    // The rewrite around an op in a fusion tells what the compiler did with it.
-    const NodePair first = start.nodes.front();
-    const Side side = latestSide(first);
-    const bool isFusedAndNew = diff_.module(side).graph(node.graph).kind == GraphKind::kFusion &&
-                               (first[otherSide(side)] == kNone ||
-                                (isOpNew(diff_, side, first[side]) && isCast(diff_.module(side), first[side])));
-    const std::string title =
-        isFusedAndNew ? printable(node.op.view()) + (side == kAfter ? " added" : " removed") : titleText(start.rewrite);
-    return text + " (" + title + "); " + counted(start.followers, "node follows", "nodes follow") +
-           (start.sequel == start.rewrite ? "" : " (" + titleText(start.sequel) + ")");
+    return text + " (" + startTitle(diff_, start) + "); " + followersText(start);
   }
 
-  bool isGrouped() const { return diff_.rewrites().size() > kMostUngrouped; }
+  bool isGrouped() const { return standsInGroups(diff_); }
 
   void addGroups() {
     const std::vector<ChangeGroup> groups = changeGroupsOf(diff_);

@@ -3,6 +3,7 @@
 
 #include <array>
 
+#include "core/summary/summary_json.h"
 #include "core/write/json_writer.h"
 #include "core/write/provenance_json.h"
 #include "render/export/writers.h"
@@ -21,9 +22,10 @@ class SceneJson {
     }
   }
 
-  void write() {
+  void write(const ExportOptions& options) {
     const NodeRef graph = latestOf(view_.levels.front().graphs);
     json_.beginObject({{"schema", 1}, {"graph", nameOfGraph(graph.side, graph.node)}}).key("notes").array(scene_.notes);
+    if (options.showsSummary()) writeSummary(titled(*options.summary, options.title), json_.line(0).key("summary"));
     json_.key("panes").array(scene_.panes, [this](const Pane& pane) { writePane(pane); });
     out_.write(json_.end().take());
   }
@@ -105,7 +107,7 @@ class SceneJson {
 }  // namespace
 
 absl::Status writeJson(const Scene& scene, const ExportOptions& options, Output& out) {
-  SceneJson(scene, options.drawing.showsPorts, out).write();
+  SceneJson(scene, options.drawing.showsPorts, out).write(options);
   return absl::OkStatus();
 }
 

@@ -3,7 +3,7 @@
 #include <QtGui/QPdfWriter>
 #include <cmath>
 
-#include "render/export/sheet.h"
+#include "render/export/picture.h"
 #include "render/export/writers.h"
 #include "render/scene/painter_canvas.h"
 
@@ -17,13 +17,13 @@ constexpr int kPointsPerInch = 72;
 }  // namespace
 
 absl::Status writePdf(const Scene& scene, const ExportOptions& options, Output& out) {
-  const Sheet sheet(scene, options);
+  const ExportedPicture picture(scene, options);
   const auto pagesFor = [&](double size) {
     return static_cast<int>(std::ceil(size * options.scale / kLongestPageSide));
   };
-  const int columns = pagesFor(sheet.width());
-  const int rows = pagesFor(sheet.height());
-  const QSizeF page(std::ceil(sheet.width() / columns), std::ceil(sheet.height() / rows));
+  const int columns = pagesFor(picture.size().x);
+  const int rows = pagesFor(picture.size().y);
+  const QSizeF page(std::ceil(picture.size().x / columns), std::ceil(picture.size().y / rows));
 
   // QPdfWriter takes no notice of a write that fails.
   QBuffer bytes;
@@ -41,7 +41,7 @@ absl::Status writePdf(const Scene& scene, const ExportOptions& options, Output& 
     if (index > 0) writer.newPage();
     const int row = index / columns;
     PainterCanvas canvas(painter);
-    sheet.draw({page.width() * (index % columns), page.height() * row, page.width(), page.height()}, canvas);
+    picture.draw({page.width() * (index % columns), page.height() * row, page.width(), page.height()}, canvas);
   }
   painter.end();
   out.write({bytes.data().constData(), static_cast<std::size_t>(bytes.size())});

@@ -7,7 +7,7 @@
 #include <csetjmp>
 
 #include "core/base/text.h"
-#include "render/export/sheet.h"
+#include "render/export/picture.h"
 #include "render/export/writers.h"
 #include "render/scene/painter_canvas.h"
 
@@ -67,25 +67,33 @@ class PngStream {
   png_infop info_;
 };
 
-void paintStrip(const Sheet& sheet, int top, double scale, QImage& strip) {
+// Of a Sheet or an ExportedPicture.
+void paintStrip(const auto& picture, int top, double scale, QImage& strip) {
   for (int left = 0; left < strip.width(); left += kLongestTileSide) {
     QImage tile(strip.bits() + left * sizeof(QRgb), std::min(kLongestTileSide, strip.width() - left), strip.height(),
                 strip.bytesPerLine(), strip.format());
     QPainter painter(&tile);
     painter.scale(scale, scale);
     PainterCanvas canvas(painter);
-    sheet.draw({left / scale, top / scale, tile.width() / scale, tile.height() / scale}, canvas);
+    picture.draw({left / scale, top / scale, tile.width() / scale, tile.height() / scale}, canvas);
   }
 }
 
 }  // namespace
 
 Point exportedSize(const Scene& scene, const ExportOptions& options) {
-  const Sheet sheet(scene, options);
-  return {std::ceil(sheet.width() * options.scale), std::ceil(sheet.height() * options.scale)};
+  const ExportedPicture picture(scene, options);
+  return {std::ceil(picture.size().x * options.scale), std::ceil(picture.size().y * options.scale)};
 }
 
 QImage exportImage(const Scene& scene, const ExportOptions& options, double zoom) {
+  if (options.showsSummary()) {
+    const Point size = exportedSize(scene, options);
+    QImage image(static_cast<int>(size.x), static_cast<int>(size.y), QImage::Format_RGB32);
+    image.fill(options.drawing.theme.background);
+    paintStrip(ExportedPicture(scene, options), 0, options.scale, image);
+    return image;
+  }
   const Rect part = shownPart(scene, options.crop);
   // A sheet whose panes are empty, and of the size that the zoomed ones take.
   const Sheet frame(scene, options, Point{std::ceil(part.width * zoom), std::ceil(part.height * zoom)});
@@ -118,8 +126,8 @@ absl::Status checkPngSize(Point size, double scale) {
 }
 
 absl::Status writePng(const Scene& scene, const ExportOptions& options, Output& out) {
-  const Sheet sheet(scene, options);
-  const Point size{std::ceil(sheet.width() * options.scale), std::ceil(sheet.height() * options.scale)};
+  const ExportedPicture picture(scene, options);
+  const Point size{std::ceil(picture.size().x * options.scale), std::ceil(picture.size().y * options.scale)};
   if (absl::Status fits = checkPngSize(size, options.scale); !fits.ok()) return fits;
   const auto width = static_cast<int>(size.x);
   const auto height = static_cast<int>(size.y);
@@ -131,7 +139,7 @@ absl::Status writePng(const Scene& scene, const ExportOptions& options, Output& 
     if (!out.isGood()) return absl::OkStatus();
     if (options.onProgress) options.onProgress(1.0 * top / height);
     strip.fill(options.drawing.theme.background);
-    paintStrip(sheet, top, options.scale, strip);
+    paintStrip(picture, top, options.scale, strip);
     for (int row = 0; row < std::min(strip.height(), height - top) && isGood; ++row)
       isGood = png.addRow(strip.constScanLine(row));
   }

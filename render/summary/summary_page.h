@@ -49,6 +49,9 @@ struct PageStrokes {
   std::vector<PageLink> links;
 };
 
+// From 1 to 2: how much to enlarge the page in a large room. It is then laid out for the room divided by that.
+double summaryZoomFor(Point room);
+
 class SummaryPage {
  public:
   // Quick enough for each resize, whatever the model's size. It keeps nothing of `summary`.
@@ -65,6 +68,7 @@ class SummaryPage {
 
  private:
   Point size_;
+  Color background_;
   PageStrokes content_;
 };
 

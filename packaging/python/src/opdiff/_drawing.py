@@ -32,9 +32,11 @@ class Drawing:
         self._flags = flags_for(inputs, flags)
         self.warnings = ()
 
-    def export(self, path: str | os.PathLike[str], *, scale: float = 1, **options: Unpack[PictureOptions]) -> Path:
+    def export(
+        self, path: str | os.PathLike[str], *, scale: float = 1, title: str = "", **options: Unpack[PictureOptions]
+    ) -> Path:
         """Writes a picture, in the format that the suffix names (.png, .svg, .pdf and more), and returns its path."""
-        flags = self._flags_with(options)
+        flags = {**self._flags_with(options), "title": (f"--title={title}",) if title else ()}
         self._run(["export", f"--output={Path(path).absolute()}", f"--scale={scale}", *flatten(flags)])
         return Path(path)
 

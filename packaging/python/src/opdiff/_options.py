@@ -27,7 +27,7 @@ class PictureOptions(TypedDict, total=False):
     """What to draw. Each is the flag of `opdiff export` with the same name."""
 
     graph: str
-    view: Literal["auto", "all", "changes"]
+    view: Literal["auto", "all", "changes", "map", "summary"]
     focus: str
     radius: int
     reach: Literal["both", "inputs", "users"]

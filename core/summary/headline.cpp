@@ -1,0 +1,188 @@
+#include "core/summary/headline.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "core/base/text.h"
+#include "core/diff/change_text.h"
+#include "core/diff/tensor_changes.h"
+#include "core/summary/places.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kLongestToldTitle = 100;
+constexpr std::size_t kMostGroupsInHeadline = 3;
+constexpr std::size_t kMostInputsInMakeup = 2;
+// So few instances in all are an edit, and more are a pass's work.
+constexpr std::size_t kMostPatchesOfEdit = 4;
+// The graph's size is news if it changed by one in this many.
+constexpr std::int64_t kLeastShareOfGrowth = 5;
+
+// "jit_step (training a 6-layer transformer)"
+std::string modelText(const Makeup& makeup) {
+  const std::string kind = makeup.kindText();
+  const std::string name = makeup.name.empty() ? "The graph" : makeup.name;
+  return kind.empty() ? name : name + " (" + kind + ")";
+}
+
+std::string inWords(std::vector<std::string> clauses) {
+  if (clauses.size() < 2) return absl::StrJoin(clauses, "");
+  const std::string last = std::move(clauses.back());
+  clauses.pop_back();
+  return absl::StrJoin(clauses, ", ") + " and " + last;
+}
+
+std::string predicateOfOne(const Subject& subject) {
+  std::vector<std::string> clauses;
+  const ModelInterface& interface = subject.interface();
+  clauses.push_back("has " + (interface.parameters > 0 ? parameterCountText(interface.parameters) + " parameters"
+                                                       : counted(countWrittenNodes(subject.module()), "node")));
+  if (interface.shards > 1) clauses.back() += " on " + counted(interface.shards, "device");
+  const auto add = [&](Metric metric, const char* verb, const char* unit) {
+    if (const Figure figure = subject.figureOf(kBefore, metric).value_or(Figure()); figure.amount > 0)
+      clauses.push_back(verb + figureText(metric, figure) + unit);
+  };
+  add(Metric::kTime, "takes ", "");
+  add(Metric::kMemory, "needs ", "");
+  if (clauses.size() < 3) add(Metric::kFlops, "does ", " FLOPs");
+  return " " + inWords(std::move(clauses));
+}
+
+// Empty if the costs hold no news.
+std::string predicateOfCosts(const Subject& subject) {
+  if (subject.comparison == nullptr) return "";
+  const std::vector<Finding>& findings = subject.comparison->findings;
+  const MetricChange* change = subject.leadingChange();
+  const auto loss = std::ranges::find_if(findings, &Finding::isUnmeasuredLoss);
+  if (loss != findings.end() && (change == nullptr || change->growth() < 0)) return ": " + loss->causeText();
+  if (change == nullptr) return "";
+  const auto cause = std::ranges::find(findings, change->metric, &Finding::metric);
+  if (cause == findings.end() || cause->cause == Cause::kUnattributed) return " " + change->claimText();
+  return " " + change->claimText() + ": " + cause->causeText();
+}
+
+std::string editText(const Subject& subject, const LeadingRewrite& leading) {
+  const std::string place = placeOfPatch(subject, leading.instance).text();
+  if (place.empty()) return countedTitle(*leading.rewrite);
+  return countedTitle(*leading.rewrite) + (leading.rewrite->patches.size() > 1 ? ", as " : " ") + place;
+}
+
+std::string groupsText(const Subject& subject, std::span<const LeadingRewrite> rewrites) {
+  // Those of the leading rewrites, in the order of the report.
+  std::vector<const ChangeGroup*> told;
+  for (const LeadingRewrite& leading : rewrites) {
+    if (told.size() == kMostGroupsInHeadline || (leading.isPlumbing && !told.empty())) break;
+    const ChangeGroup& group = *std::ranges::find_if(
+        subject.groups, [&](const ChangeGroup& each) { return std::ranges::count(each.rewrites, leading.rewrite) > 0; });
+    if (std::ranges::count(told, &group) == 0) told.push_back(&group);
+  }
+  std::ranges::sort(told);
+  return absl::StrJoin(told, ", ", [](std::string* out, const ChangeGroup* group) {
+    out->append(withCommas(group->count) + " " + group->title);
+  });
+}
+
+// " shrinks from 1,831 to 449 nodes". May be empty.
+std::string growthPredicate(const Subject& subject) {
+  if (subject.isCompilation()) return " is compiled";
+  const std::int64_t before = countWrittenNodes(subject.viewed.module(kBefore));
+  const std::int64_t after = countWrittenNodes(subject.viewed.module(kAfter));
+  if (kLeastShareOfGrowth * std::abs(after - before) < before) return "";
+  return (after < before ? " shrinks from " : " grows from ") + withCommas(before) + " to " + counted(after, "node");
+}
+
+// Empty if no node changed.
+std::string workText(const Subject& subject, std::span<const LeadingRewrite> rewrites) {
+  if (rewrites.empty()) return "";
+  if (const TensorChange* tensor = rewrites.front().rewrite->tensor; tensor != nullptr) {
+    const auto count = std::ssize(subject.diff()->tensorChanges());
+    return count == 1 ? tensorChangeText(*tensor) : counted(count, tensor->kind) + " changed";
+  }
+  std::size_t patches = 0;
+  std::size_t telling = 0;
+  for (const LeadingRewrite& leading : rewrites) {
+    patches += leading.isPlumbing ? 0 : leading.rewrite->patches.size();
+    telling += leading.isPlumbing ? 0 : 1;
+  }
+  const bool isOneEdit = !subject.starts.empty() || telling <= 1 || (patches <= kMostPatchesOfEdit && telling <= 2);
+  return isOneEdit && !subject.isCompilation() ? editText(subject, rewrites.front()) : groupsText(subject, rewrites);
+}
+
+std::string predicateOfDifference(const Subject& subject, std::span<const LeadingRewrite> rewrites) {
+  const Diff& diff = *subject.diff();
+  const std::string work = workText(subject, rewrites);
+  if (std::string costs = predicateOfCosts(subject); !costs.empty())
+    return costs.find(": ") != std::string::npos || work.empty() ? costs : costs + ": " + work;
+  if (!subject.isCompilation() && diff.differsOnlyInForm())
+    return ": " + claimText(diff.computes()) + "; " + formsText(diff.forms());
+  if (!work.empty()) {
+    const std::string growth = growthPredicate(subject);
+    return (growth.empty() ? " changed" : growth) + ": " + work;
+  }
+  if (diff.graphChanges().empty()) return " changed";
+  const Change& change = diff.graphChanges().front().change;
+  return " changed in no node, but in its " + printable(shortened(change.label(), kLongestToldTitle));
+}
+
+std::string predicateOfPair(const Subject& subject, std::span<const LeadingRewrite> rewrites) {
+  const Diff* diff = subject.diff();
+  if (diff == nullptr) return " cannot be compared with a graph of another family";
+  if (subject.differs()) return predicateOfDifference(subject, rewrites);
+  // The same graph may yet be compiled or run differently.
+  const std::string costs = predicateOfCosts(subject);
+  if (diff->verdict() == Verdict::kInconclusive)
+    return " shows no difference" + reservationText(diff->withheld()) + ", so the result is inconclusive";
+  if (!costs.empty()) return costs.starts_with(':') ? costs : " has the same graph, but" + costs;
+  if (diff->verdict() == Verdict::kIdentical) return " is identical on both sides";
+  return " is equivalent on both sides: " +
+         (diff->differsOnlyInForm() ? formsText(diff->forms()) : "they differ only in what is ignored");
+}
+
+}  // namespace
+
+std::string countedTitle(const Rewrite& rewrite) {
+  const std::string title = printable(shortened(rewrite.title, kLongestToldTitle));
+  return rewrite.patches.size() == 1 ? title : withCommas(std::ssize(rewrite.patches)) + " × " + title;
+}
+
+std::string headlineText(const Subject& subject, std::span<const LeadingRewrite> rewrites) {
+  return modelText(subject.makeup()) +
+         (subject.viewed.isPair() ? predicateOfPair(subject, rewrites) : predicateOfOne(subject));
+}
+
+std::string makeupText(const Subject& subject) {
+  std::vector<std::string> phrases = subject.makeup().phrases();
+  phrases.insert(phrases.begin(), std::string(subject.module().family().name));
+  const std::vector<ModelValue>& inputs = subject.interface().inputs;
+  if (!inputs.empty() && inputs.size() <= kMostInputsInMakeup) {
+    phrases.push_back("takes " + absl::StrJoin(inputs, ", ", [&](std::string* out, const ModelValue& value) {
+                        out->append(valueText(subject.module(), value));
+                      }));
+  }
+  return absl::StrJoin(phrases, " · ");
+}
+
+std::string verdictLine(const Subject& subject) {
+  const Diff* diff = subject.diff();
+  if (diff == nullptr) return subject.viewed.isPair() ? "not compared" : "";
+  const Summary& counts = diff->summary();
+  std::string line(nameOf(diff->verdict()));
+  if (diff->options().identity) line += " by the identity check";
+  if (!subject.differs()) return line + ": no difference in " + counted(counts.same, "node") + reservationText(diff->withheld());
+  line += counts.changed + counts.removed + counts.added == 0
+              ? ": " + counted(std::ssize(diff->graphChanges()), "graph property", "graph properties") + " changed"
+              : ": " + withCommas(counts.changed) + " changed, " + withCommas(counts.removed) + " removed, " +
+                    withCommas(counts.added) + " added";
+  return diff->differsOnlyInForm() ? line + "; " + claimText(diff->computes()) : line;
+}
+
+Tone toneOfVerdict(const Subject& subject) {
+  if (subject.diff() == nullptr || subject.diff()->verdict() == Verdict::kInconclusive) return Tone::kDoubt;
+  return subject.differs() && !subject.diff()->differsOnlyInForm() ? Tone::kNeutral : Tone::kGain;
+}
+
+}  // namespace opdiff

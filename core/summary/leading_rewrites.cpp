@@ -1,0 +1,131 @@
+#include "core/summary/leading_rewrites.h"
+
+#include <algorithm>
+#include <cmath>
+#include <ranges>
+
+#include "core/diff/plumbing.h"
+#include "core/graph/borders.h"
+
+namespace opdiff {
+namespace {
+
+constexpr double kWeightOfLayer = 30;
+constexpr double kWeightOfKernel = 3;
+// A rewiring says little of the op that it happens to.
+constexpr double kShareOfRewiring = 0.02;
+// Another instance, or another op in one, adds ever less.
+constexpr double kWorthOfRepeats = 0.7;
+constexpr double kWorthOfSize = 0.5;
+constexpr double kShareOfRepeatedGroup = 0.4;
+constexpr std::size_t kMostInstancesWeighed = 16;
+constexpr std::size_t kRewritesTakingTurns = 8;
+// A rewrite is ranked by its cost if that is one in this many of the whole change.
+constexpr std::int64_t kLeastShareOfChange = 10;
+
+struct Candidate {
+  LeadingRewrite leading;
+  // 2 where the change starts, 1 for a large part of the change in cost.
+  int tier = 0;
+  double score = 0;
+  std::size_t group = 0;
+};
+
+double weightOfPatch(const Subject& subject, std::span<const NodePair> patch) {
+  double heaviest = 0;
+  double count = 0;
+  for (const NodePair& pair : patch) {
+    double weight = 0;
+    for (const Side side : kSides) {
+      if (pair[side] != kNone) weight = std::max(weight, weightOfNode(subject, {side, pair[side]}));
+    }
+    if (weight == 0) continue;
+    const double share = isOnlyRewired(*subject.diff(), pair) ? kShareOfRewiring : 1;
+    heaviest = std::max(heaviest, weight * share);
+    count += share;
+  }
+  return heaviest * std::pow(std::max(count, 1.0), kWorthOfSize);
+}
+
+Candidate candidateOf(const Subject& subject, const Rewrite& rewrite) {
+  Candidate candidate{{.rewrite = &rewrite, .instance = rewrite.patches.front()}};
+  double best = 0;
+  for (const std::vector<NodePair>& patch : rewrite.patches | std::views::take(kMostInstancesWeighed)) {
+    const double weight = weightOfPatch(subject, patch);
+    if (weight <= best) continue;
+    best = weight;
+    candidate.leading.instance = patch;
+  }
+  candidate.leading.isPlumbing = rewrite.kind == RewriteKind::kRewired ? best == 0 : best < 1;
+  candidate.score = best * std::pow(static_cast<double>(rewrite.patches.size()), kWorthOfRepeats);
+  // The edit is told where it was made, and its gradient only follows.
+  const NodeRef first = latestOf(candidate.leading.instance.front());
+  if (isBackward(subject.viewed.module(first.side), first.node)) candidate.score /= 2;
+  if (rewrite.rank > RewriteRank::kValues) candidate.leading.isPlumbing = true;
+  if (subject.weigher) candidate.leading.growth = subject.weigher->weigh(rewrite).growth();
+  const MetricChange* change = subject.leadingChange();
+  if (const std::int64_t growth = candidate.leading.growth.value_or(0);
+      change != nullptr && growth != 0 && (growth > 0) == (change->delta() > 0) && !candidate.leading.isPlumbing &&
+      std::abs(growth) >= std::abs(change->delta()) / kLeastShareOfChange) {
+    candidate.tier = 1;
+    candidate.score = static_cast<double>(std::abs(growth));
+  }
+  if (std::ranges::count(subject.starts, &rewrite, &Start::rewrite) > 0) {
+    candidate.tier = 2;
+    candidate.leading.isPlumbing = false;
+  }
+  return candidate;
+}
+
+}  // namespace
+
+double weightOfNode(const Subject& subject, NodeRef node) {
+  const Module& module = subject.viewed.module(node.side);
+  const Node& own = module.node(node.node);
+  if (isPlumbing(own) || own.isTerminator || own.checkpoints || isReducer(module, own.graph)) return 0;
+  const bool steers = std::ranges::any_of(module.callees(node.node), [](const Callee& callee) {
+    return callee.binding == Binding::kLoopBody || callee.binding == Binding::kBranch;
+  });
+  if (steers) return 1;
+  if (own.opClass == OpClass::kCollective || subject.makeups[node.side].contracts[node.node]) return kWeightOfLayer;
+  const auto isCounter = [](const Type* type) {
+    return type != nullptr && (type->dimensions == "[]" || type->dimensions == "[1]") &&
+           !type->element.view().starts_with('f') && !type->element.view().starts_with("bf");
+  };
+  const std::span<const Edge> inputs = module.dataInputs(node.node);
+  const auto takesCounter = [&](const Edge& edge) { return isCounter(module.typeOf(edge.source())); };
+  if (module.types(node.node).empty() ? inputs.empty()
+                                      : isCounter(module.typeOf({node.node})) && std::ranges::all_of(inputs, takesCounter))
+    return 0;
+  return own.opClass == OpClass::kFusion || own.needsDetail ? kWeightOfKernel : 1;
+}
+
+bool isOnlyRewired(const Diff& diff, NodePair pair) {
+  return sidesOf(pair) == kBothSides && std::ranges::all_of(diff.changes(kAfter, pair[kAfter]), &Change::isRewiring);
+}
+
+std::vector<LeadingRewrite> leadingRewritesOf(const Subject& subject) {
+  std::vector<Candidate> candidates;
+  for (std::size_t group = 0; group < subject.groups.size(); ++group) {
+    for (const Rewrite* rewrite : subject.groups[group].rewrites) {
+      candidates.push_back(candidateOf(subject, *rewrite));
+      candidates.back().group = group;
+    }
+  }
+  const auto rankOf = [](const Candidate& each) { return std::tuple(!each.leading.isPlumbing, each.tier, each.score); };
+  std::ranges::sort(candidates, {}, [](const Candidate& each) { return each.leading.rewrite; });
+  std::ranges::stable_sort(candidates, std::greater(), rankOf);
+  for (std::size_t taken = 0; taken < std::min(kRewritesTakingTurns, candidates.size()); ++taken) {
+    const std::span<Candidate> rest = std::span(candidates).subspan(taken + 1);
+    for (Candidate& other : rest) {
+      if (other.group == candidates[taken].group) other.score *= kShareOfRepeatedGroup;
+    }
+    std::ranges::stable_sort(rest, std::greater(), rankOf);
+  }
+  std::vector<LeadingRewrite> ranked;
+  ranked.reserve(candidates.size());
+  for (const Candidate& candidate : candidates) ranked.push_back(candidate.leading);
+  return ranked;
+}
+
+}  // namespace opdiff

@@ -1,0 +1,229 @@
+#include "core/summary/makeup.h"
+
+#include <absl/container/flat_hash_set.h>
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_join.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <map>
+#include <ranges>
+
+#include "core/base/commonest.h"
+#include "core/base/saturating.h"
+#include "core/base/text.h"
+#include "core/cost/call_counts.h"
+#include "core/diff/plumbing.h"
+#include "core/dump/same_program.h"
+#include "core/graph/cost_rules.h"
+#include "core/summary/op_roles.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kLongestModelName = 48;
+constexpr std::size_t kMostOpsOfMakeup = 12;
+
+// Attention's weights have a row and a column for each token, in each example.
+bool isSquareBatch(const Type* type) {
+  if (type == nullptr || !type->isShaped()) return false;
+  const std::vector<absl::string_view> sizes =
+      absl::StrSplit(toAbsl(type->dimensions.view()), absl::ByAnyChar("[],"), absl::SkipEmpty());
+  return sizes.size() >= 3 && sizes.back() == sizes[sizes.size() - 2] && sizes.back() != "1";
+}
+
+// "LSTM" for "lstm_cell_1".
+std::string recurrenceNamedBy(std::string_view name) {
+  for (const absl::string_view word : absl::StrSplit(toAbsl(name), absl::ByAnyChar("_()0123456789"))) {
+    const std::string upper = absl::AsciiStrToUpper(word);
+    for (const char* kind : {"LSTM", "GRU", "RNN"}) {
+      if (upper == kind || upper == std::string(kind) + "CELL") return kind;
+    }
+  }
+  return "";
+}
+
+class MakeupFinder {
+ public:
+  explicit MakeupFinder(const Module& module) : module_(module), calls_(module) {}
+
+  Makeup run() && {
+    markBackwardScopes();
+    makeup_.contracts.resize(module_.nodes().size());
+    for (const GraphId graph : calls_.order() | std::views::reverse) {
+      if (calls_.runs(graph) > 0) countGraph(graph);
+    }
+    markCallers();
+    listOps();
+    makeup_.name = printable(shortened(name(), kLongestModelName));
+    const bool isCalledSo = absl::AsciiStrToLower(makeup_.name).find("train") != std::string::npos;
+    makeup_.updatesWeights = makeup_.updatesWeights || isCalledSo || !donationsOf(module_).empty();
+    return std::move(makeup_);
+  }
+
+ private:
+  void markBackwardScopes() {
+    const ScopeTree& scopes = module_.scopes();
+    isScopeBackward_.resize(scopes.size());
+    for (ScopeId id = 1; id < scopes.size(); ++id) {
+      const std::string_view name = scopes[id].name;
+      isScopeBackward_[id] = isScopeBackward_[scopes[id].parent] || name.starts_with("transpose(") ||
+                             name == "gradient_tape" || name == "gradients";
+    }
+    isGraphBackward_.resize(module_.graphs().size());
+  }
+
+  // Its callers have been counted.
+  void countGraph(GraphId graph) {
+    for (const NodeId id : module_.graph(graph).nodes) {
+      const Node& node = module_.node(id);
+      if (isPlumbing(node)) continue;
+      const OpRole role = roles_.of(node);
+      const bool isMarked = isGraphBackward_[graph] || isScopeBackward_[node.origin.scope];
+      // A fusion bears the name of one of its ops alone.
+      for (const Callee& callee : module_.callees(id)) {
+        if (isMarked && node.opClass != OpClass::kFusion) isGraphBackward_[callee.graph] = true;
+      }
+      if (!node.isTerminator && !node.checkpoints) countOp(id);
+      makeup_.contracts[id] = role.contracts();
+      makeup_.hasBackwardPass = makeup_.hasBackwardPass || isMarked || role.isGradient;
+      makeup_.arePassesToldApart = makeup_.arePassesToldApart || isMarked;
+      makeup_.updatesWeights = makeup_.updatesWeights || role.updatesVariable;
+      if (node.opClass == OpClass::kCollective && !node.op.view().ends_with("-done")) add(makeup_.collectives, node);
+      if (!isMarked && !role.isGradient) countForward(id, role);
+    }
+  }
+
+  void add(std::int64_t& count, const Node& node) const { count = saturatingSum(count, calls_.runs(node.graph)); }
+
+  void countForward(NodeId id, OpRole role) {
+    const Node& node = module_.node(id);
+    if (role.contracts()) noteLayer(node);
+    if (role.kind == TellingOp::kConvolution) add(makeup_.convolutions, node);
+    if (role.kind == TellingOp::kDot) add(makeup_.matrixProducts, node);
+    if (role.kind == TellingOp::kAttention) add(makeup_.attentions, node);
+    if (role.isRecurrent && makeup_.recurrence.empty()) makeup_.recurrence = "RNN";
+    if ((role.kind != TellingOp::kExponential && role.kind != TellingOp::kSoftmax) ||
+        !isSquareBatch(module_.typeOf({id})))
+      return;
+    if (module_.graph(node.graph).kind == GraphKind::kFusion) {
+      if (!fusedSoftmaxes_.insert(node.origin.opName).second) {
+        makeup_.areAttentionsCounted = makeup_.areAttentionsCounted && hasLayerNumber(node);
+        return;
+      }
+    }
+    add(makeup_.attentions, node);
+  }
+
+  // Then equal names mean one layer.
+  bool hasLayerNumber(const Node& node) const {
+    const std::string_view path = module_.scopes()[node.origin.scope].path.view();
+    return path.find_first_of("0123456789") != std::string_view::npos || calls_.runs(node.graph) > 1;
+  }
+
+  void noteLayer(const Node& node) {
+    const ScopeTree& scopes = module_.scopes();
+    ++layers_;
+    if (scopes[node.origin.scope].depth > 1) ++layersByScope_[scopes[scopes.ancestorAt(node.origin.scope, 1)].name];
+    for (ScopeId id = node.origin.scope; id != kRootScope && readScopes_.insert(id).second; id = scopes[id].parent) {
+      if (makeup_.recurrence.empty()) makeup_.recurrence = recurrenceNamedBy(scopes[id].name);
+    }
+  }
+
+  void markCallers() {
+    std::vector<bool> holdsOne(module_.graphs().size());
+    for (const GraphId graph : calls_.order()) {
+      for (const NodeId id : module_.graph(graph).nodes) {
+        for (const Callee& callee : module_.callees(id)) {
+          if (holdsOne[callee.graph]) makeup_.contracts[id] = true;
+        }
+        if (makeup_.contracts[id]) holdsOne[graph] = true;
+      }
+    }
+  }
+
+  void countOp(NodeId id) {
+    const Node& node = module_.node(id);
+    OpCount& entry = ops_[node.needsDetail && !node.detail.empty() ? node.detail : node.op];
+    if (entry.count++ == 0) entry.first = id;
+  }
+
+  void listOps() {
+    for (const auto& [op, entry] : ops_)
+      makeup_.ops.push_back({printable(shortened(op.view(), kLongestModelName)), entry.count, entry.first});
+    std::ranges::sort(makeup_.ops, {}, [](const OpCount& each) { return std::pair(-each.count, each.first); });
+    makeup_.ops.resize(std::min(makeup_.ops.size(), kMostOpsOfMakeup));
+  }
+
+  // Keras calls every model's function the same, but puts the model's own name around its layers.
+  std::string name() const {
+    const Graph& entry = module_.graph(module_.entry());
+    if (entry.isDataflow && !layersByScope_.empty()) {
+      const auto [scope, count] = commonestFirst(layersByScope_).front();
+      if (count > 1 && 5 * count >= 4 * layers_) return std::string(scope);
+    }
+    const std::string program = programNameOf(entry);
+    return program == "main" ? "" : program;
+  }
+
+  const Module& module_;
+  CallCounts calls_;
+  OpRoles roles_;
+  Makeup makeup_;
+  std::vector<bool> isScopeBackward_;
+  std::vector<bool> isGraphBackward_;
+  absl::flat_hash_map<Symbol, OpCount> ops_;
+  absl::flat_hash_set<Symbol> fusedSoftmaxes_;
+  absl::flat_hash_set<ScopeId> readScopes_;
+  std::int64_t layers_ = 0;
+  std::map<std::string_view, std::int64_t> layersByScope_;
+};
+
+// "an 8-layer", "a 12-layer"
+std::string layeredText(std::int64_t layers) {
+  const std::string number = withCommas(layers);
+  return (number.front() == '8' || layers == 11 || layers == 18 ? "an " : "a ") + number + "-layer";
+}
+
+std::string networkText(const Makeup& makeup) {
+  if (makeup.attentions > 0) {
+    if (makeup.convolutions > makeup.attentions) return "a convolutional network with attention";
+    return (makeup.areAttentionsCounted ? layeredText(makeup.attentions) : "a") + " transformer";
+  }
+  if (!makeup.recurrence.empty()) return (makeup.recurrence == "GRU" ? "a " : "an ") + makeup.recurrence + " network";
+  if (makeup.convolutions > 1) return "a convolutional network";
+  if (makeup.convolutions == 1) return "one convolution";
+  if (makeup.matrixProducts == 0) return "";
+  return (makeup.hasBackwardPass ? "a network of " : "") + counted(makeup.matrixProducts, "matrix product");
+}
+
+}  // namespace
+
+std::string Makeup::kindText() const {
+  std::string network = networkText(*this);
+  if (!hasBackwardPass) return network;
+  if (network.empty()) return updatesWeights ? "a training step" : "a gradient";
+  return (updatesWeights ? "training " : "the gradient of ") + network;
+}
+
+std::vector<std::string> Makeup::phrases() const {
+  std::vector<std::string> layers;
+  if (attentions > 0 && areAttentionsCounted) layers.push_back(counted(attentions, "attention layer"));
+  if (convolutions > 0) layers.push_back(counted(convolutions, "convolution"));
+  if (matrixProducts > 0) layers.push_back(counted(matrixProducts, "matrix product"));
+  std::vector<std::string> all;
+  if (!layers.empty()) {
+    all.push_back(absl::StrJoin(layers, ", "));
+    if (hasBackwardPass) all.back() += arePassesToldApart ? ", and their gradients" : ", gradients included";
+    if (!hasBackwardPass && isNetwork()) all.insert(all.begin(), "inference");
+  } else if (!ops.empty()) {
+    for (const OpCount& each : ops | std::views::take(3)) layers.push_back(withCommas(each.count) + " " + each.op);
+    all.push_back(absl::StrJoin(layers, ", "));
+  }
+  if (collectives > 0) all.push_back(counted(collectives, "collective"));
+  return all;
+}
+
+Makeup makeupOf(const Module& module) { return MakeupFinder(module).run(); }
+
+}  // namespace opdiff

@@ -1,0 +1,124 @@
+#include "core/summary/map_strip.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+#include <ranges>
+
+#include "core/base/text.h"
+#include "core/summary/sections.h"
+
+namespace opdiff {
+namespace {
+
+constexpr auto kStripSizes = std::to_array<std::size_t>({4, 6, 8, 9, 10, 11, 12, 14, 16, 18, 21, 25, 30});
+// A change in cost is a part's mark if it is one in this many of the whole change.
+constexpr std::int64_t kLeastShareOfMark = 200;
+
+class StripMaker {
+ public:
+  explicit StripMaker(const Subject& subject) : subject_(subject), outline_(subject.outline()) {}
+
+  MapStrip stripWithin(std::size_t mostBoxes) {
+    const std::vector<bool> isOpen = outline_.openedWithin(mostBoxes);
+    MapStrip strip;
+    std::vector<std::pair<PartId, int>> waiting;
+    const auto enter = [&](PartId id, int depth) {
+      for (const PartId child : outline_.part(id).children | std::views::reverse) waiting.emplace_back(child, depth);
+    };
+    enter(kWholeModel, 0);
+    if (waiting.empty()) waiting.emplace_back(kWholeModel, 0);
+    while (!waiting.empty()) {
+      const auto [id, depth] = waiting.back();
+      waiting.pop_back();
+      MapEntry& entry = strip.emplace_back(entryOf(id));
+      entry.depth = depth;
+      entry.isFrame = isOpen[id] && !outline_.part(id).children.empty();
+      if (entry.isFrame) enter(id, depth + 1);
+    }
+    return strip;
+  }
+
+ private:
+  const MapEntry& entryOf(PartId id) {
+    const auto [known, isNew] = entries_.try_emplace(id);
+    MapEntry& entry = known->second;
+    if (!isNew) return entry;
+    const Part& part = outline_.part(id);
+    entry = {.title = part.title,
+             .detail = counted(std::ranges::max(part.writtenNodes), "node"),
+             .standsAside = standsApart(part.kind) && part.kind != PartKind::kInputs,
+             .link = linkToPart(id)};
+    if (!part.contents.empty() && part.title.find(part.contents) == std::string::npos) entry.detail += " · " + part.contents;
+    if (subject_.viewed.isPair()) {
+      markChange(id, entry);
+    } else if (subject_.weigher) {
+      markShare(id, entry);
+    }
+    return entry;
+  }
+
+  SidedCost costOf(PartId id) const {
+    SidedNodes nodes;
+    for (const Side side : kSides) {
+      if (!subject_.viewed.modules[side]) continue;
+      const std::span<const NodeId> own = outline_.nodesOf(id, side);
+      nodes[side].assign(own.begin(), own.end());
+    }
+    return subject_.weigher->weighOwn(nodes);
+  }
+
+  // It rises fast at first, so that middling shares show.
+  static int heatOfShare(std::int64_t part, std::int64_t whole) {
+    const double share = static_cast<double>(part) / static_cast<double>(std::max<std::int64_t>(whole, 1));
+    return part == 0 ? 0 : std::clamp(static_cast<int>(100 * std::sqrt(share)), 1, 100);
+  }
+
+  void markChange(PartId id, MapEntry& entry) const {
+    if (subject_.diff() == nullptr) return;
+    const Part& part = outline_.part(id);
+    entry.mark = part.changes == 0                   ? "same"
+                 : part.sides == maskOf(kAfter)   ? "added"
+                 : part.sides == maskOf(kBefore)    ? "removed"
+                                                     : counted(part.changes, "change");
+    const MetricChange* change = subject_.weigher ? subject_.leadingChange() : nullptr;
+    if (change == nullptr) {
+      entry.heat = heatOfShare(part.changes, outline_.part(kWholeModel).changes);
+      return;
+    }
+    const SidedCost cost = costOf(id);
+    const std::int64_t growth = cost.isNoise() ? 0 : cost.growth().value_or(0);
+    entry.heat = part.changes > 0 ? 1 : 0;
+    if (std::abs(growth) <= std::abs(change->delta()) / kLeastShareOfMark) return;
+    entry.mark = deltaText(change->metric, growth) + (change->metric == Metric::kFlops ? " FLOPs" : "");
+    entry.heat = heatOfShare(std::abs(growth), std::abs(change->delta()));
+  }
+
+  void markShare(PartId id, MapEntry& entry) const {
+    const Metric metric = subject_.metric.value_or(Metric::kFlops);
+    const std::int64_t whole = subject_.figureOf(kBefore, metric).value_or(Figure()).amount;
+    const std::int64_t amount = costOf(id).figures[kBefore].value_or(Figure()).amount;
+    if (amount == 0) return;
+    entry.mark = shareText(amount, whole);
+    entry.heat = amount < whole / 100 ? 0 : heatOfShare(amount, whole);
+  }
+
+  const Subject& subject_;
+  const Outline& outline_;
+  std::map<PartId, MapEntry> entries_;
+};
+
+}  // namespace
+
+std::vector<MapStrip> mapStripsOf(const Subject& subject) {
+  StripMaker maker(subject);
+  std::vector<MapStrip> strips;
+  for (const std::size_t size : kStripSizes) {
+    MapStrip strip = maker.stripWithin(size);
+    if (strips.empty() || strip.size() > strips.back().size()) strips.push_back(std::move(strip));
+  }
+  return strips;
+}
+
+}  // namespace opdiff

@@ -1,0 +1,65 @@
+#include "core/summary/places.h"
+
+#include <absl/strings/str_join.h>
+
+#include <deque>
+
+#include "core/base/text.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kMostScopesOfPlace = 2;
+constexpr std::size_t kMostPartsOfPath = 3;
+constexpr std::size_t kLongestScopeOfPlace = 40;
+
+// "block_3" for "transpose(jvp(block_3))". Empty for what a framework has added: a jit, a loop's body, a formula.
+std::string_view authorsName(std::string_view name) {
+  while (name.starts_with("jvp(") || name.starts_with("transpose(") || name.starts_with("vmap(")) {
+    name = name.substr(name.find('(') + 1);
+    if (name.ends_with(')')) name.remove_suffix(1);
+  }
+  constexpr auto kAdded = std::to_array<std::string_view>(
+      {"while", "body", "cond", "closed_call", "checkpoint", "rematted_computation", "gradient_tape"});
+  return name.find_first_of("(>") != std::string_view::npos || std::ranges::count(kAdded, name) > 0 ? "" : name;
+}
+
+std::string scopeOfNode(const Subject& subject, NodeRef node) {
+  const ScopeTree& scopes = subject.viewed.module(node.side).scopes();
+  std::deque<std::string> names;
+  for (ScopeId id = subject.viewed.node(node).origin.scope; id != kRootScope; id = scopes[id].parent) {
+    const std::string name = printable(shortened(authorsName(scopes[id].name), kLongestScopeOfPlace));
+    if (!name.empty() && name != subject.makeup().name) names.push_front(name);
+    if (names.size() > kMostScopesOfPlace) names.pop_back();
+  }
+  return absl::StrJoin(names, "/");
+}
+
+}  // namespace
+
+std::string ModelPlace::text() const {
+  const std::string where = scope.empty() ? "" : "in " + scope;
+  if (line.empty()) return where;
+  return where + (where.empty() ? "" : " ") + (line.starts_with("near ") ? "" : "at ") + line;
+}
+
+ModelPlace placeOfPatch(const Subject& subject, std::span<const NodePair> patch) {
+  const Provenance provenance = subject.lines->of(patch);
+  return {.scope = scopeOfNode(subject, latestOf(patch.front())),
+          .line = printable(shortened(provenance.briefText(), kLongestScopeOfPlace)),
+          .source = linkToLine(provenance.location(), provenance.isOld ? kBefore : kAfter)};
+}
+
+std::string pathOfPart(const Outline& outline, PartId part) {
+  std::deque<std::string> titles;
+  for (; part != kWholeModel && titles.size() < kMostPartsOfPath; part = outline.part(part).parent)
+    titles.push_front(outline.part(part).title);
+  return absl::StrJoin(titles, " › ");
+}
+
+SummaryLink linkToLine(std::string_view location, Side side) {
+  if (location.empty()) return {};
+  return {.kind = SummaryLink::Kind::kSourceLine, .node = {.side = side}, .location = std::string(location)};
+}
+
+}  // namespace opdiff

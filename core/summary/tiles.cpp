@@ -1,0 +1,151 @@
+#include "core/summary/tiles.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/saturating.h"
+#include "core/base/text.h"
+#include "core/cost/stage.h"
+#include "core/graph/cost_rules.h"
+
+namespace opdiff {
+namespace {
+
+constexpr std::size_t kMostTiles = 5;
+// A smaller change is neither good news nor bad.
+constexpr double kLeastTonedGrowth = 0.005;
+
+std::string tileTitleOf(Metric metric) {
+  if (metric == Metric::kMemory) return "Memory per device";
+  if (metric == Metric::kCollectives) return "Collectives per step";
+  if (metric == Metric::kBytesAccessed) return "Bytes accessed";
+  return metric == Metric::kTime ? "Time per step" : "FLOPs per step";
+}
+
+std::string qualityText(const Costs& costs, Quality quality) {
+  if (quality == Quality::kMeasured && costs.timing() != nullptr) return "measured, " + counted(costs.timing()->runs, "run");
+  constexpr auto kWords = std::to_array<std::string_view>({"exact", "estimate", "lower bound", "measured"});
+  return std::string(kWords[static_cast<std::size_t>(quality)]);
+}
+
+void tellChange(const MetricChange& change, SummaryTile& tile) {
+  if (!change.isComparable) {
+    tile.change = "not comparable";
+    tile.quality.clear();
+  } else if (change.isNoise) {
+    tile.change = "within noise";
+  } else if (change.delta() != 0) {
+    tile.change = change.growthText().empty() ? deltaText(change.metric, change.delta()) : change.growthText();
+    if (std::abs(change.growth()) >= kLeastTonedGrowth) tile.tone = change.growth() > 0 ? Tone::kLoss : Tone::kGain;
+  } else {
+    tile.change = "same";
+  }
+}
+
+std::optional<SummaryTile> tileOfMetric(const Subject& subject, Metric metric) {
+  const Sided<std::optional<Figure>> figures{subject.figureOf(kBefore, metric), subject.figureOf(kAfter, metric)};
+  const Side side = figures[kAfter] ? kAfter : kBefore;
+  if (std::ranges::none_of(figures, [](const auto& figure) { return figure && figure->amount > 0; })) return std::nullopt;
+  const Figure latest = figures[side].value_or(Figure());
+  SummaryTile tile{.title = tileTitleOf(metric),
+                   .value = amountText(metric, latest.amount),
+                   .quality = qualityText(*subject.costs[side], latest.quality),
+                   .link = {.kind = SummaryLink::Kind::kMetric, .metric = metric}};
+  if (!figures[kBefore] || !figures[kAfter]) {
+    const std::optional<Side> shown = subject.costs[kAfter] ? side : subject.sideShowing(*subject.costs[side]);
+    if (subject.viewed.isPair()) tile.change = !shown ? "as compiled" : *shown == kAfter ? "after" : "before";
+    return tile;
+  }
+  const std::int64_t before = figures[kBefore].value_or(Figure()).amount;
+  if (before != latest.amount) tile.value = transitionText(metric, Figure{before}, Figure{latest.amount});
+  if (const MetricChange* change = subject.comparison != nullptr ? subject.comparison->find(metric) : nullptr)
+    tellChange(*change, tile);
+  return tile;
+}
+
+using CountWriter = std::string (*)(std::int64_t);
+
+// `count` gives a side's. Nothing if no side has any.
+std::optional<SummaryTile> tileOfCount(const Subject& subject, std::string title, CountWriter write, const auto& count) {
+  const std::int64_t before = count(kBefore);
+  const std::int64_t after = subject.viewed.isPair() ? count(kAfter) : before;
+  if (before == 0 && after == 0) return std::nullopt;
+  SummaryTile tile{.title = std::move(title), .value = write(after), .link = {.kind = SummaryLink::Kind::kChanges}};
+  if (write(before) != write(after)) tile.value = write(before) + " → " + write(after);
+  if (subject.viewed.isPair())
+    tile.change = before == after ? "same" : (after < before ? "−" : "+") + write(std::abs(after - before));
+  return tile;
+}
+
+// What a compiled module launches, outside its fusions.
+std::int64_t countKernels(const Module& module) {
+  if (!isOptimised(module)) return 0;
+  return std::ranges::count_if(module.nodes(), [&](const Node& node) {
+    const Graph& graph = module.graph(node.graph);
+    const bool runs = node.opClass == OpClass::kFusion || node.opClass == OpClass::kCopy ||
+                      (node.opClass == OpClass::kCompute && node.ownsBuffer);
+    return runs && graph.kind != GraphKind::kFusion && graph.shorthand.empty();
+  });
+}
+
+std::int64_t donatedBytes(const Module& module) {
+  std::int64_t bytes = 0;
+  for (const Donation& donation : donationsOf(module)) bytes = saturatingSum(bytes, donation.bytes);
+  return bytes;
+}
+
+std::optional<SummaryTile> tileOfDonation(const Subject& subject) {
+  const ViewedModules& viewed = subject.viewed;
+  if (!viewed.isPair() || subject.isCompilation()) return std::nullopt;
+  const Sided<std::int64_t> bytes{donatedBytes(viewed.module(kBefore)), donatedBytes(viewed.module(kAfter))};
+  if (bytes[kBefore] == bytes[kAfter]) return std::nullopt;
+  return tileOfCount(subject, "Donated arguments", byteSize, [&](Side side) { return bytes[side]; });
+}
+
+std::optional<SummaryTile> tileOfKernels(const Subject& subject) {
+  const Side side = subject.viewed.isPair() ? kAfter : kBefore;
+  std::optional<SummaryTile> tile = tileOfCount(subject, "Kernels", withCommas, [&](Side each) {
+    return countKernels(subject.viewed.module(subject.isCompilation() ? kAfter : each));
+  });
+  if (!tile) return tile;
+  if (subject.isCompilation()) tile->change = "after";
+  tile->quality = counted(std::ranges::count(subject.viewed.module(side).nodes(), OpClass::kFusion, &Node::opClass), "fusion");
+  return tile;
+}
+
+std::optional<SummaryTile> tileOfParameters(const Subject& subject) {
+  // Weights that one side does not show as such have not gone.
+  const bool areBothKnown = !subject.isCompilation() && std::ranges::all_of(kSides, [&](Side side) {
+    return !subject.viewed.modules[side] || subject.interfaces[side].parameters > 0;
+  });
+  std::optional<SummaryTile> tile = tileOfCount(subject, "Parameters", parameterCountText, [&](Side side) {
+    return subject.interfaces[areBothKnown ? side : subject.described].parameters;
+  });
+  if (!tile || subject.interface().weights.empty()) return std::nullopt;
+  if (!areBothKnown) tile->change.clear();
+  tile->quality = "in " + counted(std::ssize(subject.interface().weights), "tensor");
+  tile->link = linkToNode({subject.described, subject.interface().weights.front().node});
+  return tile;
+}
+
+}  // namespace
+
+std::vector<SummaryTile> tilesOfSubject(const Subject& subject) {
+  std::vector<SummaryTile> tiles;
+  const auto add = [&](std::optional<SummaryTile> tile) {
+    if (tile && tiles.size() < kMostTiles) tiles.push_back(*std::move(tile));
+  };
+  const auto moduleOn = [&](Side side) -> const Module& { return subject.viewed.module(side); };
+  add(tileOfDonation(subject));
+  for (const Metric metric : {Metric::kMemory, Metric::kFlops, Metric::kTime, Metric::kCollectives})
+    add(tileOfMetric(subject, metric));
+  if (subject.metric == Metric::kBytesAccessed) add(tileOfMetric(subject, Metric::kBytesAccessed));
+  if (!subject.viewed.isPair()) add(tileOfParameters(subject));
+  add(tileOfKernels(subject));
+  add(tileOfCount(subject, "Nodes", withCommas, [&](Side side) { return countWrittenNodes(moduleOn(side)); }));
+  if (subject.viewed.isPair()) add(tileOfParameters(subject));
+  add(tileOfCount(subject, "Edges", withCommas, [&](Side side) { return std::ssize(moduleOn(side).edges()); }));
+  return tiles;
+}
+
+}  // namespace opdiff

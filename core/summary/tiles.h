@@ -1,0 +1,13 @@
+// A summary's figures: the costs that are known, and then counts of the graph itself.
+#pragma once
+
+#include <vector>
+
+#include "core/summary/subject.h"
+
+namespace opdiff {
+
+// At most five.
+std::vector<SummaryTile> tilesOfSubject(const Subject& subject);
+
+}  // namespace opdiff
