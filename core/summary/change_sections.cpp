@@ -19,7 +19,7 @@ constexpr std::int64_t kLeastShareOfFigure = 1000;
 
 std::string rowText(std::string_view text) { return printable(shortened(text, kLongestRowText)); }
 
-SummaryRow rowOfFinding(const Subject& subject, const Finding& finding) {
+SummaryRow rowOfFinding(const SummarySubject& subject, const Finding& finding) {
   const std::string line = printable(withoutFolders(finding.location));
   const std::string cause = finding.causeText();
   const std::string landings = finding.text().substr(cause.size());
@@ -32,7 +32,8 @@ SummaryRow rowOfFinding(const Subject& subject, const Finding& finding) {
                           .metric = finding.metric},
                  .source = linkToLine(finding.location, kAfter)};
   if (finding.delta != 0) row.amount = deltaText(finding.metric, finding.delta);
-  if (finding.delta != 0 && finding.metric != subject.metric) row.title = std::string(titleOf(finding.metric)) + ": " + row.title;
+  if (finding.delta != 0 && finding.metric != subject.metric)
+    row.title = std::string(titleOf(finding.metric)) + ": " + row.title;
   if (!landings.empty()) row.detail += row.detail.empty() ? landings.substr(landings.find(' ') + 1) : landings;
   for (const Side side : kSides) {
     if (!finding.nodes[side].empty()) row.link.node = {side, finding.nodes[side].front()};
@@ -41,7 +42,7 @@ SummaryRow rowOfFinding(const Subject& subject, const Finding& finding) {
 }
 
 // What harms unmeasured, then those of the leading metric, then the first of each other metric that has a tile.
-std::vector<const Finding*> findingsToTell(const Subject& subject) {
+std::vector<const Finding*> findingsToTell(const SummarySubject& subject) {
   std::vector<const Finding*> told;
   if (subject.comparison == nullptr || !subject.comparison->areOfOneStage()) return told;
   const Finding* first = nullptr;
@@ -49,8 +50,8 @@ std::vector<const Finding*> findingsToTell(const Subject& subject) {
     if (first == nullptr || first->metric != finding.metric) first = &finding;
     const std::optional<Figure> figure = subject.figureOf(kBefore, finding.metric);
     const std::int64_t size = std::abs(finding.delta);
-    const bool counts = figure && size > figure->amount / kLeastShareOfFigure &&
-                        size >= std::abs(first->delta) / kLeastShareOfLargest;
+    const bool counts =
+        figure && size > figure->amount / kLeastShareOfFigure && size >= std::abs(first->delta) / kLeastShareOfLargest;
     const bool isOfOtherTile =
         &finding == first && finding.metric <= Metric::kTime && finding.cause != Cause::kUnattributed;
     if (finding.isUnmeasuredLoss || (counts && (finding.metric == subject.metric || isOfOtherTile)))
@@ -62,7 +63,7 @@ std::vector<const Finding*> findingsToTell(const Subject& subject) {
   return told;
 }
 
-SummarySection findingsSection(const Subject& subject) {
+SummarySection findingsSection(const SummarySubject& subject) {
   SummarySection section{.title = "Findings"};
   for (const Finding* finding : findingsToTell(subject)) section.rows.push_back(rowOfFinding(subject, *finding));
   if (!section.rows.empty() && subject.metric) {
@@ -71,17 +72,18 @@ SummarySection findingsSection(const Subject& subject) {
     section.link = {.kind = SummaryLink::Kind::kMetric, .metric = *subject.metric};
   }
   for (const Start& start : subject.starts | std::views::take(2)) {
-    section.rows.push_back({.amount = "starts at",
-                            .title = startTitle(*subject.diff(), start),
-                            .line = rowText(start.provenance.briefText()),
-                            .detail = followersText(start),
-                            .link = linkToNode(latestOf(start.nodes.front())),
-                            .source = linkToLine(start.provenance.location(), start.provenance.isOld ? kBefore : kAfter)});
+    section.rows.push_back(
+        {.amount = "starts at",
+         .title = startTitle(*subject.diff(), start),
+         .line = rowText(start.provenance.briefText()),
+         .detail = followersText(start),
+         .link = linkToNode(latestOf(start.nodes.front())),
+         .source = linkToLine(start.provenance.location(), start.provenance.isOld ? kBefore : kAfter)});
   }
   return section;
 }
 
-SummarySection groupsSection(const Subject& subject) {
+SummarySection groupsSection(const SummarySubject& subject) {
   SummarySection section{.title = "What changed"};
   for (std::uint32_t index = 0; const ChangeGroup& group : subject.groups) {
     section.rows.push_back({.amount = withCommas(group.count),
@@ -92,7 +94,7 @@ SummarySection groupsSection(const Subject& subject) {
   return section;
 }
 
-SummarySection rewritesSection(const Subject& subject, std::span<const LeadingRewrite> rewrites) {
+SummarySection rewritesSection(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
   SummarySection section{.title = "What changed"};
   for (const LeadingRewrite& leading : rewrites | std::views::take(kMostRowsOfSection)) {
     const Rewrite& rewrite = *leading.rewrite;
@@ -113,10 +115,11 @@ SummarySection graphChangesSection(const Diff& diff) {
   SummarySection section{.title = "Changes to whole graphs"};
   for (const auto& [graphs, change] : diff.graphChanges() | std::views::take(kMostRowsOfSection)) {
     const std::string_view graph = diff.module(kAfter).graph(graphs[kAfter]).shownName().view();
-    section.rows.push_back(
-        {.title = rowText(change.label() + " of " + std::string(graph)),
-         .detail = change.tensor != nullptr ? elementsText(*change.tensor) : printable(transitionText(change, kLongestChangedValue)),
-         .link = {.kind = SummaryLink::Kind::kChanges}});
+    section.rows.push_back({.title = rowText(change.label() + " of " + std::string(graph)),
+                            .detail = change.tensor != nullptr
+                                          ? elementsText(*change.tensor)
+                                          : printable(transitionText(change, kLongestChangedValue)),
+                            .link = {.kind = SummaryLink::Kind::kChanges}});
   }
   return section;
 }
@@ -136,16 +139,15 @@ SummarySection unseenSection(const Diff& diff) {
   for (std::size_t index = 0; index < kAspectCount; ++index) {
     const auto aspect = static_cast<Aspect>(index);
     if (diff.ignored(aspect) == 0) continue;
-    section.rows.push_back({.amount = withCommas(diff.ignored(aspect)),
-                            .title = "ignored: " + std::string(nameOf(aspect)),
-                            .link = link});
+    section.rows.push_back(
+        {.amount = withCommas(diff.ignored(aspect)), .title = "ignored: " + std::string(nameOf(aspect)), .link = link});
   }
   return section;
 }
 
 }  // namespace
 
-void addChangeSections(const Subject& subject, std::span<const LeadingRewrite> rewrites,
+void addChangeSections(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites,
                        std::vector<SummarySection>& sections) {
   addSection(findingsSection(subject), sections);
   if (subject.diff() == nullptr) return;

@@ -36,7 +36,7 @@ std::string inWords(std::vector<std::string> clauses) {
   return absl::StrJoin(clauses, ", ") + " and " + last;
 }
 
-std::string predicateOfOne(const Subject& subject) {
+std::string predicateOfOne(const SummarySubject& subject) {
   std::vector<std::string> clauses;
   const ModelInterface& interface = subject.interface();
   clauses.push_back("has " + (interface.parameters > 0 ? parameterCountText(interface.parameters) + " parameters"
@@ -53,7 +53,7 @@ std::string predicateOfOne(const Subject& subject) {
 }
 
 // Empty if the costs hold no news.
-std::string predicateOfCosts(const Subject& subject) {
+std::string predicateOfCosts(const SummarySubject& subject) {
   if (subject.comparison == nullptr) return "";
   const std::vector<Finding>& findings = subject.comparison->findings;
   const MetricChange* change = subject.leadingChange();
@@ -65,19 +65,20 @@ std::string predicateOfCosts(const Subject& subject) {
   return " " + change->claimText() + ": " + cause->causeText();
 }
 
-std::string editText(const Subject& subject, const LeadingRewrite& leading) {
+std::string editText(const SummarySubject& subject, const LeadingRewrite& leading) {
   const std::string place = placeOfPatch(subject, leading.instance).text();
   if (place.empty()) return countedTitle(*leading.rewrite);
   return countedTitle(*leading.rewrite) + (leading.rewrite->patches.size() > 1 ? ", as " : " ") + place;
 }
 
-std::string groupsText(const Subject& subject, std::span<const LeadingRewrite> rewrites) {
+std::string groupsText(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
   // Those of the leading rewrites, in the order of the report.
   std::vector<const ChangeGroup*> told;
   for (const LeadingRewrite& leading : rewrites) {
     if (told.size() == kMostGroupsInHeadline || (leading.isPlumbing && !told.empty())) break;
-    const ChangeGroup& group = *std::ranges::find_if(
-        subject.groups, [&](const ChangeGroup& each) { return std::ranges::count(each.rewrites, leading.rewrite) > 0; });
+    const ChangeGroup& group = *std::ranges::find_if(subject.groups, [&](const ChangeGroup& each) {
+      return std::ranges::count(each.rewrites, leading.rewrite) > 0;
+    });
     if (std::ranges::count(told, &group) == 0) told.push_back(&group);
   }
   std::ranges::sort(told);
@@ -87,7 +88,7 @@ std::string groupsText(const Subject& subject, std::span<const LeadingRewrite> r
 }
 
 // " shrinks from 1,831 to 449 nodes". May be empty.
-std::string growthPredicate(const Subject& subject) {
+std::string growthPredicate(const SummarySubject& subject) {
   if (subject.isCompilation()) return " is compiled";
   const std::int64_t before = countWrittenNodes(subject.viewed.module(kBefore));
   const std::int64_t after = countWrittenNodes(subject.viewed.module(kAfter));
@@ -96,7 +97,7 @@ std::string growthPredicate(const Subject& subject) {
 }
 
 // Empty if no node changed.
-std::string workText(const Subject& subject, std::span<const LeadingRewrite> rewrites) {
+std::string workText(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
   if (rewrites.empty()) return "";
   if (const TensorChange* tensor = rewrites.front().rewrite->tensor; tensor != nullptr) {
     const auto count = std::ssize(subject.diff()->tensorChanges());
@@ -112,7 +113,7 @@ std::string workText(const Subject& subject, std::span<const LeadingRewrite> rew
   return isOneEdit && !subject.isCompilation() ? editText(subject, rewrites.front()) : groupsText(subject, rewrites);
 }
 
-std::string predicateOfDifference(const Subject& subject, std::span<const LeadingRewrite> rewrites) {
+std::string predicateOfDifference(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
   const Diff& diff = *subject.diff();
   const std::string work = workText(subject, rewrites);
   if (std::string costs = predicateOfCosts(subject); !costs.empty())
@@ -128,7 +129,7 @@ std::string predicateOfDifference(const Subject& subject, std::span<const Leadin
   return " changed in no node, but in its " + printable(shortened(change.label(), kLongestToldTitle));
 }
 
-std::string predicateOfPair(const Subject& subject, std::span<const LeadingRewrite> rewrites) {
+std::string predicateOfPair(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
   const Diff* diff = subject.diff();
   if (diff == nullptr) return " cannot be compared with a graph of another family";
   if (subject.differs()) return predicateOfDifference(subject, rewrites);
@@ -149,12 +150,12 @@ std::string countedTitle(const Rewrite& rewrite) {
   return rewrite.patches.size() == 1 ? title : withCommas(std::ssize(rewrite.patches)) + " × " + title;
 }
 
-std::string headlineText(const Subject& subject, std::span<const LeadingRewrite> rewrites) {
+std::string headlineText(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
   return modelText(subject.makeup()) +
          (subject.viewed.isPair() ? predicateOfPair(subject, rewrites) : predicateOfOne(subject));
 }
 
-std::string makeupText(const Subject& subject) {
+std::string makeupText(const SummarySubject& subject) {
   std::vector<std::string> phrases = subject.makeup().phrases();
   phrases.insert(phrases.begin(), std::string(subject.module().family().name));
   const std::vector<ModelValue>& inputs = subject.interface().inputs;
@@ -166,13 +167,14 @@ std::string makeupText(const Subject& subject) {
   return absl::StrJoin(phrases, " · ");
 }
 
-std::string verdictLine(const Subject& subject) {
+std::string verdictLine(const SummarySubject& subject) {
   const Diff* diff = subject.diff();
   if (diff == nullptr) return subject.viewed.isPair() ? "not compared" : "";
   const Summary& counts = diff->summary();
   std::string line(nameOf(diff->verdict()));
   if (diff->options().identity) line += " by the identity check";
-  if (!subject.differs()) return line + ": no difference in " + counted(counts.same, "node") + reservationText(diff->withheld());
+  if (!subject.differs())
+    return line + ": no difference in " + counted(counts.same, "node") + reservationText(diff->withheld());
   line += counts.changed + counts.removed + counts.added == 0
               ? ": " + counted(std::ssize(diff->graphChanges()), "graph property", "graph properties") + " changed"
               : ": " + withCommas(counts.changed) + " changed, " + withCommas(counts.removed) + " removed, " +
@@ -180,7 +182,7 @@ std::string verdictLine(const Subject& subject) {
   return diff->differsOnlyInForm() ? line + "; " + claimText(diff->computes()) : line;
 }
 
-Tone toneOfVerdict(const Subject& subject) {
+Tone toneOfVerdict(const SummarySubject& subject) {
   if (subject.diff() == nullptr || subject.diff()->verdict() == Verdict::kInconclusive) return Tone::kDoubt;
   return subject.differs() && !subject.diff()->differsOnlyInForm() ? Tone::kNeutral : Tone::kGain;
 }

@@ -9,11 +9,11 @@
 namespace opdiff {
 
 // What the model is, and the change in cost with its cause, or else what was done to the graph.
-std::string headlineText(const Subject& subject, std::span<const LeadingRewrite> rewrites);
-std::string makeupText(const Subject& subject);
+std::string headlineText(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites);
+std::string makeupText(const SummarySubject& subject);
 // Empty for one graph.
-std::string verdictLine(const Subject& subject);
-Tone toneOfVerdict(const Subject& subject);
+std::string verdictLine(const SummarySubject& subject);
+Tone toneOfVerdict(const SummarySubject& subject);
 
 // "53 × Conv2D + BiasAdd → _FusedConv2D", and without the count if it happened once.
 std::string countedTitle(const Rewrite& rewrite);

@@ -31,7 +31,7 @@ struct Candidate {
   std::size_t group = 0;
 };
 
-double weightOfPatch(const Subject& subject, std::span<const NodePair> patch) {
+double weightOfPatch(const SummarySubject& subject, std::span<const NodePair> patch) {
   double heaviest = 0;
   double count = 0;
   for (const NodePair& pair : patch) {
@@ -47,7 +47,7 @@ double weightOfPatch(const Subject& subject, std::span<const NodePair> patch) {
   return heaviest * std::pow(std::max(count, 1.0), kWorthOfSize);
 }
 
-Candidate candidateOf(const Subject& subject, const Rewrite& rewrite) {
+Candidate candidateOf(const SummarySubject& subject, const Rewrite& rewrite) {
   Candidate candidate{{.rewrite = &rewrite, .instance = rewrite.patches.front()}};
   double best = 0;
   for (const std::vector<NodePair>& patch : rewrite.patches | std::views::take(kMostInstancesWeighed)) {
@@ -79,7 +79,7 @@ Candidate candidateOf(const Subject& subject, const Rewrite& rewrite) {
 
 }  // namespace
 
-double weightOfNode(const Subject& subject, NodeRef node) {
+double weightOfNode(const SummarySubject& subject, NodeRef node) {
   const Module& module = subject.viewed.module(node.side);
   const Node& own = module.node(node.node);
   if (isPlumbing(own) || own.isTerminator || own.checkpoints || isReducer(module, own.graph)) return 0;
@@ -94,8 +94,9 @@ double weightOfNode(const Subject& subject, NodeRef node) {
   };
   const std::span<const Edge> inputs = module.dataInputs(node.node);
   const auto takesCounter = [&](const Edge& edge) { return isCounter(module.typeOf(edge.source())); };
-  if (module.types(node.node).empty() ? inputs.empty()
-                                      : isCounter(module.typeOf({node.node})) && std::ranges::all_of(inputs, takesCounter))
+  if (module.types(node.node).empty()
+          ? inputs.empty()
+          : isCounter(module.typeOf({node.node})) && std::ranges::all_of(inputs, takesCounter))
     return 0;
   return own.opClass == OpClass::kFusion || own.needsDetail ? kWeightOfKernel : 1;
 }
@@ -104,7 +105,7 @@ bool isOnlyRewired(const Diff& diff, NodePair pair) {
   return sidesOf(pair) == kBothSides && std::ranges::all_of(diff.changes(kAfter, pair[kAfter]), &Change::isRewiring);
 }
 
-std::vector<LeadingRewrite> leadingRewritesOf(const Subject& subject) {
+std::vector<LeadingRewrite> leadingRewritesOf(const SummarySubject& subject) {
   std::vector<Candidate> candidates;
   for (std::size_t group = 0; group < subject.groups.size(); ++group) {
     for (const Rewrite* rewrite : subject.groups[group].rewrites) {

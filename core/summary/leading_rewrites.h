@@ -21,10 +21,10 @@ struct LeadingRewrite {
 
 // All the diff's, the most telling first: where the change starts, what costs the most, and then by weight and number.
 // Among the first few, each group gets its turn.
-std::vector<LeadingRewrite> leadingRewritesOf(const Subject& subject);
+std::vector<LeadingRewrite> leadingRewritesOf(const SummarySubject& subject);
 
 // How much this node says about a model. 0 for plumbing.
-double weightOfNode(const Subject& subject, NodeRef node);
+double weightOfNode(const SummarySubject& subject, NodeRef node);
 
 // Whether it differs in nothing but its inputs.
 bool isOnlyRewired(const Diff& diff, NodePair pair);

@@ -18,7 +18,7 @@ constexpr std::int64_t kLeastShareOfMark = 200;
 
 class StripMaker {
  public:
-  explicit StripMaker(const Subject& subject) : subject_(subject), outline_(subject.outline()) {}
+  explicit StripMaker(const SummarySubject& subject) : subject_(subject), outline_(subject.outline()) {}
 
   MapStrip stripWithin(std::size_t mostBoxes) {
     const std::vector<bool> isOpen = outline_.openedWithin(mostBoxes);
@@ -50,7 +50,8 @@ class StripMaker {
              .detail = counted(std::ranges::max(part.writtenNodes), "node"),
              .standsAside = standsApart(part.kind) && part.kind != PartKind::kInputs,
              .link = linkToPart(id)};
-    if (!part.contents.empty() && part.title.find(part.contents) == std::string::npos) entry.detail += " · " + part.contents;
+    if (!part.contents.empty() && part.title.find(part.contents) == std::string::npos)
+      entry.detail += " · " + part.contents;
     if (subject_.viewed.isPair()) {
       markChange(id, entry);
     } else if (subject_.weigher) {
@@ -78,10 +79,10 @@ class StripMaker {
   void markChange(PartId id, MapEntry& entry) const {
     if (subject_.diff() == nullptr) return;
     const Part& part = outline_.part(id);
-    entry.mark = part.changes == 0                   ? "same"
-                 : part.sides == maskOf(kAfter)   ? "added"
-                 : part.sides == maskOf(kBefore)    ? "removed"
-                                                     : counted(part.changes, "change");
+    entry.mark = part.changes == 0               ? "same"
+                 : part.sides == maskOf(kAfter)  ? "added"
+                 : part.sides == maskOf(kBefore) ? "removed"
+                                                 : counted(part.changes, "change");
     const MetricChange* change = subject_.weigher ? subject_.leadingChange() : nullptr;
     if (change == nullptr) {
       entry.heat = heatOfShare(part.changes, outline_.part(kWholeModel).changes);
@@ -104,14 +105,14 @@ class StripMaker {
     entry.heat = amount < whole / 100 ? 0 : heatOfShare(amount, whole);
   }
 
-  const Subject& subject_;
+  const SummarySubject& subject_;
   const Outline& outline_;
   std::map<PartId, MapEntry> entries_;
 };
 
 }  // namespace
 
-std::vector<MapStrip> mapStripsOf(const Subject& subject) {
+std::vector<MapStrip> mapStripsOf(const SummarySubject& subject) {
   StripMaker maker(subject);
   std::vector<MapStrip> strips;
   for (const std::size_t size : kStripSizes) {

@@ -8,6 +8,6 @@
 namespace opdiff {
 
 // As ModelSummary::maps describes them.
-std::vector<MapStrip> mapStripsOf(const Subject& subject);
+std::vector<MapStrip> mapStripsOf(const SummarySubject& subject);
 
 }  // namespace opdiff

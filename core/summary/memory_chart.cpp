@@ -12,7 +12,7 @@ constexpr std::size_t kMostChartPoints = 240;
 constexpr std::size_t kFewestChartPoints = 16;
 constexpr std::size_t kChartSlices = 32;
 
-const Memory* chartedMemory(const Subject& subject, Side side) {
+const Memory* chartedMemory(const SummarySubject& subject, Side side) {
   const Memory* memory = subject.costs[side] ? subject.costs[side]->memory() : nullptr;
   return memory != nullptr && memory->curve.size() >= kFewestChartPoints ? memory : nullptr;
 }
@@ -46,7 +46,7 @@ std::vector<MemoryChart::Stretch> stretchesOf(const Outline& outline, const Memo
 
 }  // namespace
 
-std::optional<MemoryChart> memoryChartOf(const Subject& subject) {
+std::optional<MemoryChart> memoryChartOf(const SummarySubject& subject) {
   std::optional<MemoryChart> chart;
   for (const Side side : kSides) {
     const Memory* memory = chartedMemory(subject, side);

@@ -8,6 +8,6 @@
 namespace opdiff {
 
 // Nothing unless a program has a schedule long enough to make a curve.
-std::optional<MemoryChart> memoryChartOf(const Subject& subject);
+std::optional<MemoryChart> memoryChartOf(const SummarySubject& subject);
 
 }  // namespace opdiff

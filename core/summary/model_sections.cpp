@@ -35,11 +35,12 @@ const ModelValue& largestOf(std::span<const ModelValue> values) {
 
 std::string bulkText(std::span<const ModelValue> values) {
   std::int64_t bytes = 0;
-  for (const ModelValue& value : values) bytes = saturatingSum(bytes, value.type == nullptr ? 0 : value.type->bytes.value_or(0));
+  for (const ModelValue& value : values)
+    bytes = saturatingSum(bytes, value.type == nullptr ? 0 : value.type->bytes.value_or(0));
   return counted(std::ssize(values), "tensor") + (bytes > 0 ? ", " + byteSize(bytes) : "");
 }
 
-SummarySection interfaceSection(const Subject& subject) {
+SummarySection interfaceSection(const SummarySubject& subject) {
   const Module& module = subject.module();
   const ModelInterface& interface = subject.interface();
   SummarySection section{.title = "Inputs and outputs"};
@@ -68,7 +69,7 @@ SummarySection interfaceSection(const Subject& subject) {
   return section;
 }
 
-SummaryRow rowOfSignature(const Subject& subject, GraphId id) {
+SummaryRow rowOfSignature(const SummarySubject& subject, GraphId id) {
   const Module& module = subject.module();
   const Graph& graph = module.graph(id);
   std::vector<ModelValue> inputs;
@@ -86,7 +87,7 @@ SummaryRow rowOfSignature(const Subject& subject, GraphId id) {
           .link = linkToNode({subject.described, graph.nodes.front()})};
 }
 
-SummarySection signaturesSection(const Subject& subject) {
+SummarySection signaturesSection(const SummarySubject& subject) {
   const Module& module = subject.module();
   SummarySection section{.title = "Signatures"};
   for (GraphId id = 0; id < module.graphs().size() && section.rows.size() < kMostRowsOfSection; ++id) {
@@ -105,7 +106,7 @@ SummarySection signaturesSection(const Subject& subject) {
   return section;
 }
 
-SummarySection heaviestPartsSection(const Subject& subject) {
+SummarySection heaviestPartsSection(const SummarySubject& subject) {
   const Outline& outline = subject.outline();
   const Side side = subject.described;
   const bool isWeighed = subject.weigher && subject.metric;
@@ -113,7 +114,8 @@ SummarySection heaviestPartsSection(const Subject& subject) {
   const auto amountOf = [&](PartId part) {
     if (!isWeighed) return outline.part(part).writtenNodes[side];
     const std::span<const NodeId> nodes = outline.nodesOf(part, side);
-    const SidedCost cost = subject.weigher->weighOwn(oriented<std::vector<NodeId>>(side, {nodes.begin(), nodes.end()}, {}));
+    const SidedCost cost =
+        subject.weigher->weighOwn(oriented<std::vector<NodeId>>(side, {nodes.begin(), nodes.end()}, {}));
     return cost.figures[side].value_or(Figure()).amount;
   };
   const std::vector<bool> isOpen = outline.openedWithin(kBoxesOfHeaviestParts);
@@ -128,9 +130,10 @@ SummarySection heaviestPartsSection(const Subject& subject) {
     }
   }
   std::ranges::stable_sort(parts, std::greater(), &std::pair<std::int64_t, PartId>::first);
-  SummarySection section{.title = isWeighed ? "Heaviest parts, by " + std::string(titleOf(metric)) : "Largest parts, by nodes",
-                         .more = "map",
-                         .link = {.kind = SummaryLink::Kind::kMap}};
+  SummarySection section{
+      .title = isWeighed ? "Heaviest parts, by " + std::string(titleOf(metric)) : "Largest parts, by nodes",
+      .more = "map",
+      .link = {.kind = SummaryLink::Kind::kMap}};
   const std::int64_t whole = amountOf(kWholeModel);
   for (const auto& [amount, id] : parts | std::views::take(kMostHeavyRows)) {
     const std::string& contents = outline.part(id).contents;
@@ -143,7 +146,7 @@ SummarySection heaviestPartsSection(const Subject& subject) {
 }
 
 // Of a single program, by its memory if that is known, since the parts tell its work.
-SummarySection heaviestLinesSection(const Subject& subject) {
+SummarySection heaviestLinesSection(const SummarySubject& subject) {
   if (!subject.costs[kBefore] || subject.costs[kAfter] || subject.costs[kBefore]->module().frames().empty()) return {};
   const Costs& costs = *subject.costs[kBefore];
   const Metric metric = costs.memory() != nullptr ? Metric::kMemory : Metric::kFlops;
@@ -158,15 +161,16 @@ SummarySection heaviestLinesSection(const Subject& subject) {
     const std::int64_t amount = line.cost.figures[kBefore].value_or(Figure()).amount;
     const Node& node = costs.module().node(line.node->node);
     const std::string op = node.opClass == OpClass::kFusion ? node.detail.str() : opWithTarget(node);
-    section.rows.push_back({.amount = amountText(metric, amount),
-                            .title = printable(shortened(line.title, kLongestSignature)),
-                            .detail = shareText(amount, whole->amount) + " · " + printable(shortened(op, kLongestSignature)),
-                            .link = linkToNode({*side, line.node->node})});
+    section.rows.push_back(
+        {.amount = amountText(metric, amount),
+         .title = printable(shortened(line.title, kLongestSignature)),
+         .detail = shareText(amount, whole->amount) + " · " + printable(shortened(op, kLongestSignature)),
+         .link = linkToNode({*side, line.node->node})});
   }
   return section;
 }
 
-SummarySection commonestOpsSection(const Subject& subject) {
+SummarySection commonestOpsSection(const SummarySubject& subject) {
   SummarySection section{.title = "Commonest ops"};
   for (const auto& [op, count, first] : subject.makeup().ops | std::views::take(kMostHeavyRows))
     section.rows.push_back({.amount = withCommas(count), .title = op, .link = linkToNode({subject.described, first})});
@@ -180,7 +184,7 @@ std::string shareText(std::int64_t part, std::int64_t whole) {
   return percent < 1 ? "<1%" : absl::StrFormat("%.0f%%", percent);
 }
 
-void addModelSections(const Subject& subject, std::vector<SummarySection>& sections) {
+void addModelSections(const SummarySubject& subject, std::vector<SummarySection>& sections) {
   addSection(signaturesSection(subject), sections);
   addSection(interfaceSection(subject), sections);
   if (!subject.differs()) addSection(heaviestPartsSection(subject), sections);

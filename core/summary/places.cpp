@@ -24,7 +24,7 @@ std::string_view authorsName(std::string_view name) {
   return name.find_first_of("(>") != std::string_view::npos || std::ranges::count(kAdded, name) > 0 ? "" : name;
 }
 
-std::string scopeOfNode(const Subject& subject, NodeRef node) {
+std::string scopeOfNode(const SummarySubject& subject, NodeRef node) {
   const ScopeTree& scopes = subject.viewed.module(node.side).scopes();
   std::deque<std::string> names;
   for (ScopeId id = subject.viewed.node(node).origin.scope; id != kRootScope; id = scopes[id].parent) {
@@ -43,7 +43,7 @@ std::string ModelPlace::text() const {
   return where + (where.empty() ? "" : " ") + (line.starts_with("near ") ? "" : "at ") + line;
 }
 
-ModelPlace placeOfPatch(const Subject& subject, std::span<const NodePair> patch) {
+ModelPlace placeOfPatch(const SummarySubject& subject, std::span<const NodePair> patch) {
   const Provenance provenance = subject.lines->of(patch);
   return {.scope = scopeOfNode(subject, latestOf(patch.front())),
           .line = printable(shortened(provenance.briefText(), kLongestScopeOfPlace)),

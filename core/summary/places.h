@@ -19,7 +19,7 @@ struct ModelPlace {
 };
 
 // Of one instance of a rewrite.
-ModelPlace placeOfPatch(const Subject& subject, std::span<const NodePair> patch);
+ModelPlace placeOfPatch(const SummarySubject& subject, std::span<const NodePair> patch);
 
 // Printable: "forward › 6 × layer › attn".
 std::string pathOfPart(const Outline& outline, PartId part);

@@ -11,11 +11,11 @@ namespace opdiff {
 inline constexpr std::size_t kMostRowsOfSection = 14;
 
 // The findings, the rewrites or their groups, the other changes, and what could not be compared.
-void addChangeSections(const Subject& subject, std::span<const LeadingRewrite> rewrites,
+void addChangeSections(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites,
                        std::vector<SummarySection>& sections);
 
 // The signatures, the inputs and outputs, the heaviest parts and lines, and the commonest ops.
-void addModelSections(const Subject& subject, std::vector<SummarySection>& sections);
+void addModelSections(const SummarySubject& subject, std::vector<SummarySection>& sections);
 
 inline void addSection(SummarySection section, std::vector<SummarySection>& sections) {
   if (section.rows.size() > kMostRowsOfSection) section.rows.resize(kMostRowsOfSection);

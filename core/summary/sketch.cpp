@@ -86,12 +86,13 @@ Sketch::Box boxOfBunch(const ViewedModules& viewed, Side side, const Bunch& bunc
 // Picks and orders one side's nodes.
 class ColumnFinder {
  public:
-  ColumnFinder(const Subject& subject, Side side, std::span<const NodePair> patch)
+  ColumnFinder(const SummarySubject& subject, Side side, std::span<const NodePair> patch)
       : subject_(subject), side_(side), module_(subject.viewed.module(side)) {
     for (const NodePair& pair : patch | std::views::take(kMostNodesSketched)) {
       if (pair[side] != kNone) members_.push_back(pair[side]);
     }
-    const bool onlyRewires = std::ranges::all_of(patch, [&](NodePair pair) { return isOnlyRewired(*subject.diff(), pair); });
+    const bool onlyRewires =
+        std::ranges::all_of(patch, [&](NodePair pair) { return isOnlyRewired(*subject.diff(), pair); });
     std::ranges::copy_if(members_, std::back_inserter(own_), [&](NodeId id) { return onlyRewires || !isRewired(id); });
   }
 
@@ -101,7 +102,8 @@ class ColumnFinder {
     sortByDepth();
     SketchColumn column{.own = bunches()};
     if (own_.empty()) {
-      if (const auto user = std::ranges::find_if(members_, [&](NodeId id) { return isRewired(id); }); user != members_.end())
+      if (const auto user = std::ranges::find_if(members_, [&](NodeId id) { return isRewired(id); });
+          user != members_.end())
         column.user = *user;
       return column;
     }
@@ -166,7 +168,8 @@ class ColumnFinder {
   std::vector<Bunch> bunches() const {
     std::vector<Bunch> all;
     for (const NodeId id : own_) {
-      const auto like = std::ranges::find(all, module_.node(id).op, [&](const Bunch& bunch) { return module_.node(bunch.front()).op; });
+      const auto like = std::ranges::find(all, module_.node(id).op,
+                                          [&](const Bunch& bunch) { return module_.node(bunch.front()).op; });
       if (like == all.end() || own_.size() <= kMostOwnBoxes) {
         all.push_back({id});
       } else {
@@ -178,12 +181,12 @@ class ColumnFinder {
     std::vector<Bunch*> ranked;
     ranked.reserve(all.size());
     for (Bunch& bunch : all) ranked.push_back(&bunch);
-    std::ranges::stable_sort(ranked, {}, [&](const Bunch* bunch) {
-      return std::pair(-weightOf(bunch->front()), bunch->size());
-    });
+    std::ranges::stable_sort(ranked, {},
+                             [&](const Bunch* bunch) { return std::pair(-weightOf(bunch->front()), bunch->size()); });
     const std::span<Bunch*> rest = std::span(ranked).subspan(kMostOwnBoxes - 1);
     std::ranges::sort(rest);
-    for (Bunch* bunch : rest.subspan(1)) std::ranges::copy(std::exchange(*bunch, {}), std::back_inserter(*rest.front()));
+    for (Bunch* bunch : rest.subspan(1))
+      std::ranges::copy(std::exchange(*bunch, {}), std::back_inserter(*rest.front()));
     std::erase_if(all, [](const Bunch& bunch) { return bunch.empty(); });
     return all;
   }
@@ -209,9 +212,8 @@ class ColumnFinder {
   NodeId userOf(NodeId id) const {
     for (int step = 0; step < kFarthestContext; ++step) {
       const std::span<const EdgeId> edges = module_.outputs(id);
-      const auto edge = std::ranges::find_if(edges, [&](EdgeId each) {
-        return !module_.edge(each).isControl() && !isOwn(module_.edge(each).consumer);
-      });
+      const auto edge = std::ranges::find_if(
+          edges, [&](EdgeId each) { return !module_.edge(each).isControl() && !isOwn(module_.edge(each).consumer); });
       if (edge == edges.end()) return kNone;
       id = module_.edge(*edge).consumer;
       if (!isPassage(id)) return module_.node(id).synthetic ? kNone : id;
@@ -219,7 +221,7 @@ class ColumnFinder {
     return kNone;
   }
 
-  const Subject& subject_;
+  const SummarySubject& subject_;
   Side side_;
   const Module& module_;
   std::vector<NodeId> members_;
@@ -233,7 +235,8 @@ Sided<std::vector<int>> rowsFromBottom(const Diff& diff, const Sided<SketchColum
   const auto waitsForPartner = [&](Side side) {
     const std::span<const Bunch> others = left[otherSide(side)];
     if (others.empty() || left[side].back().size() > 1) return false;
-    return std::ranges::count(others.first(others.size() - 1), Bunch{diff.partner(side, left[side].back().front())}) > 0;
+    return std::ranges::count(others.first(others.size() - 1), Bunch{diff.partner(side, left[side].back().front())}) >
+           0;
   };
   for (int row = 0; !left[kBefore].empty() || !left[kAfter].empty(); ++row) {
     const bool placesBefore = !left[kBefore].empty() && !waitsForPartner(kBefore);
@@ -275,7 +278,7 @@ std::vector<Sketch::Arrow> arrowsBetween(const ViewedModules& viewed, Side side,
 
 }  // namespace
 
-Sided<Sketch> sketchOfPatch(const Subject& subject, std::span<const NodePair> patch) {
+Sided<Sketch> sketchOfPatch(const SummarySubject& subject, std::span<const NodePair> patch) {
   const ViewedModules& viewed = subject.viewed;
   Sided<SketchColumn> columns{ColumnFinder(subject, kBefore, patch).run(), ColumnFinder(subject, kAfter, patch).run()};
   // Where ops only came or went, the other side shows the gap between their neighbours.
@@ -313,14 +316,14 @@ Sided<Sketch> sketchOfPatch(const Subject& subject, std::span<const NodePair> pa
   return sketches;
 }
 
-std::optional<Sided<Sketch>> sketchOfSchedule(const Subject& subject, Sided<GraphId> graphs) {
+std::optional<Sided<Sketch>> sketchOfSchedule(const SummarySubject& subject, Sided<GraphId> graphs) {
   const ViewedModules& viewed = subject.viewed;
   Sided<std::vector<NodeId>> orders;
   for (const Side side : kSides) {
     if (!viewed.module(side).graph(graphs[side]).scheduled) return std::nullopt;
-    std::ranges::copy_if(viewed.module(side).graph(graphs[side]).nodes, std::back_inserter(orders[side]), [&](NodeId id) {
-      return viewed.diff->partner(side, id) != kNone && !isPlumbing(viewed.node({side, id}));
-    });
+    std::ranges::copy_if(
+        viewed.module(side).graph(graphs[side]).nodes, std::back_inserter(orders[side]),
+        [&](NodeId id) { return viewed.diff->partner(side, id) != kNone && !isPlumbing(viewed.node({side, id})); });
   }
   const auto arePartners = [&](NodeId before, NodeId after) { return viewed.diff->partner(kBefore, before) == after; };
   const auto parting = std::ranges::mismatch(orders[kBefore], orders[kAfter], arePartners);

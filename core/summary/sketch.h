@@ -10,9 +10,9 @@ namespace opdiff {
 
 // Each side has at most three boxes for the patch's own ops, between what feeds them and what uses them. A fusion or a
 // call stands for the ops inside, and a long run of ops has one box for each op: "multiply × 6".
-Sided<Sketch> sketchOfPatch(const Subject& subject, std::span<const NodePair> patch);
+Sided<Sketch> sketchOfPatch(const SummarySubject& subject, std::span<const NodePair> patch);
 
 // The two orders of a graph's ops, from where they part. Nothing if they do not.
-std::optional<Sided<Sketch>> sketchOfSchedule(const Subject& subject, Sided<GraphId> graphs);
+std::optional<Sided<Sketch>> sketchOfSchedule(const SummarySubject& subject, Sided<GraphId> graphs);
 
 }  // namespace opdiff

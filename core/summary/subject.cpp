@@ -18,7 +18,7 @@ bool hasSameNodes(const Module& one, const Module& other) {
   return &one == &other || std::ranges::equal(one.nodes(), other.nodes(), {}, &Node::name, &Node::name);
 }
 
-std::optional<Metric> metricToRankBy(const Subject& subject) {
+std::optional<Metric> metricToRankBy(const SummarySubject& subject) {
   if (subject.viewed.isPair()) {
     const MetricChange* change = subject.leadingChange();
     return change == nullptr ? std::nullopt : std::optional(change->metric);
@@ -31,7 +31,7 @@ std::optional<Metric> metricToRankBy(const Subject& subject) {
 
 }  // namespace
 
-Subject::Subject(ViewedModules shown, const SummaryCosts& known)
+SummarySubject::SummarySubject(ViewedModules shown, const SummaryCosts& known)
     : viewed(std::move(shown)), costs(known.costs[kBefore] ? known.costs : viewed.costs), comparison(known.comparison) {
   if (!viewed.outline) viewed.outline = std::make_shared<const Outline>(viewed);
   described = viewed.isPair() && !isCompilation() ? kAfter : kBefore;
@@ -52,11 +52,11 @@ Subject::Subject(ViewedModules shown, const SummaryCosts& known)
   starts = tellingStartsOf(*diff(), *lines);
 }
 
-bool Subject::isCompilation() const {
+bool SummarySubject::isCompilation() const {
   return viewed.isPair() && !isOptimised(viewed.module(kBefore)) && isOptimised(viewed.module(kAfter));
 }
 
-const MetricChange* Subject::leadingChange() const {
+const MetricChange* SummarySubject::leadingChange() const {
   const MetricChange* change = comparison != nullptr ? comparison->leadingChange() : nullptr;
   if (change == nullptr || !comparison->areOfOneStage() || !figureOf(kAfter, change->metric)) return nullptr;
   const auto finding = std::ranges::find(comparison->findings, change->metric, &Finding::metric);
@@ -64,7 +64,7 @@ const MetricChange* Subject::leadingChange() const {
   return isByCompiler || std::abs(change->growth()) >= kLeastNewsworthyGrowth ? change : nullptr;
 }
 
-std::optional<Side> Subject::sideShowing(const Costs& table) const {
+std::optional<Side> SummarySubject::sideShowing(const Costs& table) const {
   for (const Side side : {kAfter, kBefore}) {
     if (viewed.costs[side].get() == &table) return side;
   }
@@ -74,7 +74,7 @@ std::optional<Side> Subject::sideShowing(const Costs& table) const {
   return std::nullopt;
 }
 
-std::optional<Figure> Subject::figureOf(Side program, Metric wanted) const {
+std::optional<Figure> SummarySubject::figureOf(Side program, Metric wanted) const {
   if (!costs[program]) return std::nullopt;
   OpRoles roles;
   const bool lacksLayers = std::ranges::any_of(costs[program]->unknowns(wanted), [&](NodeId node) {
@@ -84,7 +84,7 @@ std::optional<Figure> Subject::figureOf(Side program, Metric wanted) const {
   return lacksLayers ? std::nullopt : costs[program]->total(wanted);
 }
 
-SummaryLink Subject::linkTo(const Rewrite& rewrite) const {
+SummaryLink SummarySubject::linkTo(const Rewrite& rewrite) const {
   return {.kind = SummaryLink::Kind::kRewrite,
           .index = static_cast<std::uint32_t>(&rewrite - diff()->rewrites().data())};
 }

@@ -14,8 +14,8 @@
 namespace opdiff {
 
 // Not for several threads at once.
-struct Subject {
-  Subject(ViewedModules shown, const SummaryCosts& known);
+struct SummarySubject {
+  SummarySubject(ViewedModules shown, const SummaryCosts& known);
 
   // With its outline, and with the costs of the programs that are on show.
   ViewedModules viewed;

@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t kMostCards = 8;
 
-RewriteCard cardOf(const Subject& subject, const LeadingRewrite& leading) {
+RewriteCard cardOf(const SummarySubject& subject, const LeadingRewrite& leading) {
   RewriteCard card{.title = countedTitle(*leading.rewrite),
                    .remark = placeOfPatch(subject, leading.instance).text(),
                    .sketches = sketchOfPatch(subject, leading.instance),
@@ -29,7 +29,7 @@ RewriteCard cardOf(const Subject& subject, const LeadingRewrite& leading) {
   return card;
 }
 
-std::vector<RewriteCard> cardsOf(const Subject& subject, std::span<const LeadingRewrite> rewrites) {
+std::vector<RewriteCard> cardsOf(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
   std::vector<RewriteCard> cards;
   for (const LeadingRewrite& leading : rewrites) {
     // Plumbing is drawn only if nothing else happened.
@@ -48,14 +48,14 @@ std::vector<RewriteCard> cardsOf(const Subject& subject, std::span<const Leading
   return cards;
 }
 
-std::string allRewritesText(const Subject& subject) {
+std::string allRewritesText(const SummarySubject& subject) {
   const auto count = std::ssize(subject.diff()->rewrites());
   if (count < 2) return "show the changes";
   return "all " + withCommas(count) +
          (standsInGroups(*subject.diff()) ? ", in " + counted(std::ssize(subject.groups), "group") : "");
 }
 
-std::string mapTitleOf(const Subject& subject) {
+std::string mapTitleOf(const SummarySubject& subject) {
   if (!subject.weigher || !subject.metric) return "Map";
   return (subject.viewed.isPair() ? "Map, with the change in " : "Map, with shares of ") +
          std::string(titleOf(*subject.metric));
@@ -69,7 +69,7 @@ ModelSummary titled(ModelSummary summary, const std::string& title) {
 }
 
 ModelSummary summarize(const ViewedModules& viewed, const SummaryCosts& costs) {
-  const Subject subject(viewed, costs);
+  const SummarySubject subject(viewed, costs);
   const std::vector<LeadingRewrite> rewrites = leadingRewritesOf(subject);
   ModelSummary summary{
       .headline = headlineText(subject, rewrites),

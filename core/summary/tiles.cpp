@@ -23,7 +23,8 @@ std::string tileTitleOf(Metric metric) {
 }
 
 std::string qualityText(const Costs& costs, Quality quality) {
-  if (quality == Quality::kMeasured && costs.timing() != nullptr) return "measured, " + counted(costs.timing()->runs, "run");
+  if (quality == Quality::kMeasured && costs.timing() != nullptr)
+    return "measured, " + counted(costs.timing()->runs, "run");
   constexpr auto kWords = std::to_array<std::string_view>({"exact", "estimate", "lower bound", "measured"});
   return std::string(kWords[static_cast<std::size_t>(quality)]);
 }
@@ -42,10 +43,11 @@ void tellChange(const MetricChange& change, SummaryTile& tile) {
   }
 }
 
-std::optional<SummaryTile> tileOfMetric(const Subject& subject, Metric metric) {
+std::optional<SummaryTile> tileOfMetric(const SummarySubject& subject, Metric metric) {
   const Sided<std::optional<Figure>> figures{subject.figureOf(kBefore, metric), subject.figureOf(kAfter, metric)};
   const Side side = figures[kAfter] ? kAfter : kBefore;
-  if (std::ranges::none_of(figures, [](const auto& figure) { return figure && figure->amount > 0; })) return std::nullopt;
+  if (std::ranges::none_of(figures, [](const auto& figure) { return figure && figure->amount > 0; }))
+    return std::nullopt;
   const Figure latest = figures[side].value_or(Figure());
   SummaryTile tile{.title = tileTitleOf(metric),
                    .value = amountText(metric, latest.amount),
@@ -66,7 +68,8 @@ std::optional<SummaryTile> tileOfMetric(const Subject& subject, Metric metric) {
 using CountWriter = std::string (*)(std::int64_t);
 
 // `count` gives a side's. Nothing if no side has any.
-std::optional<SummaryTile> tileOfCount(const Subject& subject, std::string title, CountWriter write, const auto& count) {
+std::optional<SummaryTile> tileOfCount(const SummarySubject& subject, std::string title, CountWriter write,
+                                       const auto& count) {
   const std::int64_t before = count(kBefore);
   const std::int64_t after = subject.viewed.isPair() ? count(kAfter) : before;
   if (before == 0 && after == 0) return std::nullopt;
@@ -94,7 +97,7 @@ std::int64_t donatedBytes(const Module& module) {
   return bytes;
 }
 
-std::optional<SummaryTile> tileOfDonation(const Subject& subject) {
+std::optional<SummaryTile> tileOfDonation(const SummarySubject& subject) {
   const ViewedModules& viewed = subject.viewed;
   if (!viewed.isPair() || subject.isCompilation()) return std::nullopt;
   const Sided<std::int64_t> bytes{donatedBytes(viewed.module(kBefore)), donatedBytes(viewed.module(kAfter))};
@@ -102,18 +105,19 @@ std::optional<SummaryTile> tileOfDonation(const Subject& subject) {
   return tileOfCount(subject, "Donated arguments", byteSize, [&](Side side) { return bytes[side]; });
 }
 
-std::optional<SummaryTile> tileOfKernels(const Subject& subject) {
+std::optional<SummaryTile> tileOfKernels(const SummarySubject& subject) {
   const Side side = subject.viewed.isPair() ? kAfter : kBefore;
   std::optional<SummaryTile> tile = tileOfCount(subject, "Kernels", withCommas, [&](Side each) {
     return countKernels(subject.viewed.module(subject.isCompilation() ? kAfter : each));
   });
   if (!tile) return tile;
   if (subject.isCompilation()) tile->change = "after";
-  tile->quality = counted(std::ranges::count(subject.viewed.module(side).nodes(), OpClass::kFusion, &Node::opClass), "fusion");
+  tile->quality =
+      counted(std::ranges::count(subject.viewed.module(side).nodes(), OpClass::kFusion, &Node::opClass), "fusion");
   return tile;
 }
 
-std::optional<SummaryTile> tileOfParameters(const Subject& subject) {
+std::optional<SummaryTile> tileOfParameters(const SummarySubject& subject) {
   // Weights that one side does not show as such have not gone.
   const bool areBothKnown = !subject.isCompilation() && std::ranges::all_of(kSides, [&](Side side) {
     return !subject.viewed.modules[side] || subject.interfaces[side].parameters > 0;
@@ -130,7 +134,7 @@ std::optional<SummaryTile> tileOfParameters(const Subject& subject) {
 
 }  // namespace
 
-std::vector<SummaryTile> tilesOfSubject(const Subject& subject) {
+std::vector<SummaryTile> tilesOfSubject(const SummarySubject& subject) {
   std::vector<SummaryTile> tiles;
   const auto add = [&](std::optional<SummaryTile> tile) {
     if (tile && tiles.size() < kMostTiles) tiles.push_back(*std::move(tile));

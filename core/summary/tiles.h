@@ -8,6 +8,6 @@
 namespace opdiff {
 
 // At most five.
-std::vector<SummaryTile> tilesOfSubject(const Subject& subject);
+std::vector<SummaryTile> tilesOfSubject(const SummarySubject& subject);
 
 }  // namespace opdiff
