@@ -44,7 +44,7 @@ void Minimap::place() {
   const Scene* scene = workspace_.viewer.scene().get();
   const Rect visible = workspace_.viewer.camera().visibleArea();
   const bool isNeeded = scene != nullptr && (scene->width > visible.width + 1 || scene->height > visible.height + 1);
-  setVisible(isNeeded && workspace_.preferences.settings().showsMinimap);
+  setVisible(isNeeded && !workspace_.viewer.camera().needsCorner() && workspace_.preferences.settings().showsMinimap);
   if (!isNeeded) return;
   const QSize size =
       QSizeF(scene->width, scene->height).scaled(kLargest, Qt::KeepAspectRatio).toSize().expandedTo(kSmallest);

@@ -226,7 +226,7 @@ class PanePainter {
   void ring(BoxId id, double gap, bool isDashed) {
     const SceneBox* box = pane_.find(id);
     if (box == nullptr || !box->rect.overlaps(area_)) return;
-    const double scale = std::max(1.0, 0.6 / options_.zoom.value_or(1));
+    const double scale = std::max(1.0, 0.9 / options_.zoom.value_or(1));
     canvas_.box(box->rect.grownBy(gap * scale), cornerRadiusOf(*box) + gap * scale,
                 {kNoColor, theme_.accent, static_cast<float>(2 * scale), isDashed});
   }

@@ -10,6 +10,7 @@ namespace {
 // In pixels.
 constexpr double kFarLineHeight = 12;
 constexpr double kFarInset = 4;
+constexpr double kNarrowestName = 56;
 constexpr double kPlateHeight = 17;
 constexpr double kPlateGap = 3;
 constexpr double kWidestPlateText = 240;
@@ -24,20 +25,24 @@ class FarTitler {
   bool isFull() const { return titles_.size() >= kMostPlates; }
   std::vector<FarTitle> titles() && { return std::move(titles_); }
 
-  // A fold's title says most, and takes as many lines as its box has room for.
+  // The title takes as many lines as it needs and its box has room for, and the box's next line follows if it can.
   void addInside(const SceneBox& box) {
     const BoxAppearance& appearance = box.appearance;
     const Point corner = toPixel({box.rect.x, box.rect.y}) + Point{kFarInset, 1};
     const double width =
         (box.rect.width - (appearance.glyph == Glyph::kNoGlyph ? 0 : kGlyphRoom)) * zoom_ - kFarInset - 2;
     const double height = (heightOf(appearance) - (appearance.heat > 0 ? kAmountBandHeight : 0)) * zoom_;
-    const int lines = appearance.shape == Shape::kNode ? 1 : std::max(1, static_cast<int>(height / kFarLineHeight));
+    const int lines = std::max(1, static_cast<int>((height - 2) / kFarLineHeight));
     std::string rest = appearance.lines.front().text;
-    for (int line = 0; line < lines && !rest.empty(); ++line) {
+    int line = 0;
+    for (; line < lines && !rest.empty(); ++line) {
       const std::size_t end = line + 1 < lines ? endOfLine(rest, width) : rest.size();
-      addLine(corner + Point{0, line * kFarLineHeight}, fitText(Font::kBadge, rest.substr(0, end), width, Cut::kEnd));
+      addLine(corner, line, fitText(Font::kBadge, rest.substr(0, end), width, Cut::kEnd), Font::kBadge);
       rest.erase(0, rest.find_first_not_of(' ', end));
     }
+    if (line == lines || appearance.lines.size() < 2 || width < kNarrowestName) return;
+    const Cut cut = appearance.shape == Shape::kNode ? Cut::kStart : Cut::kEnd;
+    addLine(corner, line, fitText(Font::kText, appearance.lines[1].text, box.rect.width * zoom_ - 2 * kFarInset, cut), Font::kText);
   }
 
   // Above a frame's corner, so that what comes first in it has room for its own; across a fold.
@@ -75,9 +80,9 @@ class FarTitler {
     return end;
   }
 
-  void addLine(Point corner, std::string text) {
-    const Rect place{corner.x, corner.y, textWidth(Font::kBadge, text), kFarLineHeight - 1};
-    titles_.push_back({place, std::move(text)});
+  void addLine(Point corner, int line, std::string text, Font font) {
+    const Rect place{corner.x, corner.y + line * kFarLineHeight, textWidth(font, text), kFarLineHeight - 1};
+    titles_.push_back({place, std::move(text), font});
   }
 
   static FarTitle plateOf(const std::string& text, Font font, ColorRole role) {
@@ -139,7 +144,7 @@ void drawFarTitles(std::span<const FarTitle> titles, const Theme& theme, Canvas&
     const Rect& place = title.place;
     if (title.plate) canvas.box(place.movedBy({0.5, 0.5}), 4, {theme[*title.plate].fill, theme[*title.plate].outline});
     const double baseline = std::round(place.centre().y + 0.4 * specOf(title.font).size);
-    canvas.text({place.x + (title.plate ? kFarInset : 0), baseline}, title.text, title.font, theme.text);
+    canvas.text({place.x + (title.plate ? kFarInset : 0), baseline}, title.text, title.font, title.plate || specOf(title.font).isBold ? theme.text : theme.faintText);
   }
 }
 

@@ -25,7 +25,8 @@ TEST_CASE("zoomed out, nodes keep their ops, and farther out a frame keeps its t
                     "f {\n p = f32[4] parameter(0)\n s = f32[4] sine(p)\n ROOT t = f32[4] tanh(s)\n}\n"));
   const Scene scene = sceneOf(viewOf(viewed, {.openedCallers = {refOf(viewed, "c")}}));
   CHECK(titlesAt(scene, 0.6).empty());
-  CHECK(titlesAt(scene, 0.4) == Lines{"abs", "call", "param…", "sine", "tanh"});
+  CHECK(titlesAt(scene, 0.35) == Lines{"abs", "call", "para…", "sine", "tanh"});
+  CHECK(std::ranges::count(titlesAt(scene, 0.58), "s") == 1);
   CHECK(titlesAt(scene, 0.05) == Lines{"call"});
 }
 

@@ -114,6 +114,12 @@ bool Camera::shows(const Rect& rect, std::size_t pane) const {
          (visible.grownBy(1).contains(bounds_) || !underMinimap(visible, zoom_).overlaps(rect));
 }
 
+bool Camera::needsCorner() const {
+  const Rect visible = visibleArea();
+  const auto isCovered = [&](const Rect& box) { return visible.contains(box) && underMinimap(visible, zoom_).overlaps(box); };
+  return framing_ == Framing::kSubject && std::ranges::any_of(subject_.boxes, isCovered);
+}
+
 void Camera::bringIntoView(Subject subject) {
   if (zoom_ >= kLegibleZoom) subject.leastZoom = subject.largestZoom = zoom_;
   const Shot shot = shotOf(subject, {bounds_.width, bounds_.height}, viewport_);

@@ -43,6 +43,8 @@ class Camera : public QObject {
   void frame(Subject subject, double leastZoomForWhole = kLegibleZoom);
   // Whether a pane shows all of `rect`, clear of the minimap if there may be one.
   bool shows(const Rect& rect, std::size_t pane = 0) const;
+  // Whether something that `frame` was to show lies where the minimap would be.
+  bool needsCorner() const;
   // Moves to the subject, and zooms only if text is too small to read.
   void bringIntoView(Subject subject);
 

@@ -20,6 +20,7 @@ constexpr std::size_t kMostBoxesMinded = 150;
 // What counts against a shot, where a cut box counts 1.
 constexpr double kCostOfCovering = 1.5;
 constexpr double kCostPerPaneOffCentre = 2;
+constexpr double kCostPerEmptyPane = 12;
 constexpr double kCostPerZoomLost = 3;
 
 struct Axis {
@@ -43,6 +44,7 @@ class Placing {
  public:
   Placing(const Subject& subject, const Rect& target, Point scene, Point viewport, double zoom)
       : target_(target.grownBy(kSubjectMargin / zoom)),
+        scene_{0, 0, scene.x, scene.y},
         zoom_(zoom),
         ideal_{0, 0, viewport.x / zoom, viewport.y / zoom} {
     centre(kAcross, scene.x);
@@ -65,10 +67,16 @@ class Placing {
     const bool isCovered = std::ranges::any_of(wanted_, [&](const Rect& rect) { return rect.overlaps(corner); });
     const double offCentre = std::hypot((area.x - ideal_.x) / area.width, (area.y - ideal_.y) / area.height);
     return static_cast<double>(std::ranges::count_if(near_, isCut)) + (isCovered ? kCostOfCovering : 0) +
-           kCostPerPaneOffCentre * offCentre;
+           kCostPerPaneOffCentre * offCentre + kCostPerEmptyPane * (filledShareOf(ideal_) - filledShareOf(area));
   }
 
  private:
+  double filledShareOf(const Rect& area) const {
+    if (!area.overlaps(scene_)) return 0;
+    const Rect filled = area.cutTo(scene_);
+    return filled.width * filled.height / (area.width * area.height);
+  }
+
   // On the target, but with no empty band beside the scene.
   void centre(Axis axis, double sceneSize) {
     const double spare = sceneSize - ideal_.*axis.size;
@@ -95,6 +103,7 @@ class Placing {
   }
 
   Rect target_;
+  Rect scene_;
   double zoom_;
   Rect ideal_;
   std::vector<Rect> near_;

@@ -91,6 +91,9 @@ class SubjectBuilder {
     const Rect lead = subject_.boxes.front();
     const auto fromLead = [&](const Rect& rect) { return distanceBetween(rect, lead); };
     std::ranges::stable_sort(subject_.boxes.begin() + leaders_, subject_.boxes.end(), {}, fromLead);
+    for (const BoxId box : boxes_) {
+      if (scene_.view.boxes[box].isOpen) subject_.boxes.push_back(seenIn(paneOf(scene_, box), rectOf(scene_, box)));
+    }
     addContext();
     for (std::size_t pane = 0; pane < scene_.panes.size(); ++pane) {
       forEachNear(pane, lead,
@@ -134,12 +137,11 @@ class SubjectBuilder {
     leaders_ = 2;
   }
 
-  // The rest of the boxes' frames, their chips and their neighbours.
+  // Their chips and their neighbours.
   void addContext() {
     const View& view = scene_.view;
     std::vector<Rect> neighbours;
     for (const BoxId box : boxes_.first(std::min(boxes_.size(), kMostCandidates))) {
-      subject_.context.push_back(seenIn(paneOf(scene_, box), rectOf(scene_, box)));
       if (view.boxes[box].host != kNone) add(view.boxes[box].host, subject_.context);
       for (BoxId chip = box + 1; chip < view.boxes.size() && view.boxes[chip].host == box; ++chip)
         add(chip, subject_.context);
