@@ -70,6 +70,7 @@ add_library(opdiff_render STATIC
   scene/port_row.cpp
   scene/scene.cpp
   scene/scene_builder.cpp
+  scene/scope_places.cpp
   scene/stub_routes.cpp
   scene/theme.cpp)
 add_subdirectory(summary)

@@ -182,9 +182,10 @@ void ExportDialog::preparePreview() {
 
 void ExportDialog::showSize() {
   const auto format = static_cast<Format>(format_->currentIndex());
-  scale_->setEnabled(format != Format::kDot && format != Format::kHtml);
+  const bool isDrawing = format != Format::kDot && format != Format::kHtml;
+  scale_->setEnabled(isDrawing);
   export_->setEnabled(false);
-  if (!extent_) return size_->setText(tr("Laying out…"));
+  if (!scene_ || (isDrawing && !extent_)) return size_->setText(tr("Laying out…"));
   if (format == Format::kDot && part() == Part::kView)
     return size_->setText(tr("Graphviz source cannot be cut to what is in view."));
   if (format == Format::kHtml) {
@@ -193,11 +194,15 @@ void ExportDialog::showSize() {
     return size_->setText(options().view.focus ? tr("This picture, and the details of only the nodes that it draws.")
                                                : tr("This picture, the other graphs and every node's details."));
   }
+  if (format == Format::kDot) {
+    export_->setEnabled(true);
+    return size_->setText(plainText(counted(std::ssize(scene_->view.boxes), "box", "boxes")));
+  }
   const Point size = *extent_;
   const bool fits = format != Format::kPng || checkPngSize(size, options().scale).ok();
   const std::string extent = withCommas(std::llround(size.x)) + " × " + withCommas(std::llround(size.y)) +
                              (format == Format::kPdf ? " points" : " pixels");
-  size_->setText(plainText(format == Format::kDot ? counted(std::ssize(scene_->view.boxes), "box", "boxes") : extent) +
+  size_->setText(plainText(extent) +
                  (fits ? QString() : tr(", which is too large for a PNG. Choose SVG, a smaller scale or a part.")));
   export_->setEnabled(fits);
 }

@@ -38,7 +38,7 @@ struct Band {
 };
 
 // Each vertex's x.
-using Placement = std::vector<double>;
+using BandPlacement = std::vector<double>;
 
 // A band as the worker reads it, and as the cache knows it.
 std::vector<std::int32_t> encodeBand(const Band& band);

@@ -27,7 +27,7 @@ struct Columns {
     double amount = 0;
   };
 
-  Columns(const Band& band, const Placement& x) : of(x.size()) {
+  Columns(const Band& band, const BandPlacement& x) : of(x.size()) {
     std::iota(of.begin(), of.end(), 0);
     for (const Band::Segment& segment : band.segments) {
       if (std::abs(x[of[segment.upper]] - x[segment.lower]) <= 1) of[segment.lower] = of[segment.upper];
@@ -46,7 +46,7 @@ struct Columns {
     std::ranges::stable_sort(order, {}, [&](std::int32_t column) { return x[column]; });
   }
 
-  void findNeighbours(const Band& band, const Placement& x) {
+  void findNeighbours(const Band& band, const BandPlacement& x) {
     std::vector<Grouped<Tie>::Keyed> lefts;
     std::vector<Grouped<Tie>::Keyed> rights;
     std::vector<std::int32_t> row;
@@ -65,7 +65,7 @@ struct Columns {
   }
 
   // Where the column's segments are shortest, and within that range where they balance.
-  double wantedPlace(std::int32_t column, const Placement& x) {
+  double wantedPlace(std::int32_t column, const BandPlacement& x) {
     const std::span<Tie> ties = pulls[column];
     if (ties.empty()) return x[column];
     std::ranges::sort(ties, {}, [&](const Tie& tie) { return x[tie.other]; });
@@ -82,21 +82,21 @@ struct Columns {
     return 2 * passed > weight ? least : std::clamp(std::round(sum / weight), least, x[ties[middle + 1].other]);
   }
 
-  double keptOffLeft(std::int32_t column, double place, const Placement& x) const {
+  double keptOffLeft(std::int32_t column, double place, const BandPlacement& x) const {
     for (const Tie& limit : toTheLeft[column]) place = std::max(place, x[limit.other] + limit.amount);
     return place;
   }
 
-  double keptOffRight(std::int32_t column, double place, const Placement& x) const {
+  double keptOffRight(std::int32_t column, double place, const BandPlacement& x) const {
     for (const Tie& limit : toTheRight[column]) place = std::min(place, x[limit.other] - limit.amount);
     return place;
   }
 
   // Draws all columns towards the middle, then parts them again. Pushing rightwards and pushing leftwards both give
   // valid places, so their mean does too.
-  void squeeze(Placement& x) const {
+  void squeeze(BandPlacement& x) const {
     for (double& place : x) place = std::round(place * kSqueeze);
-    Placement leftwards = x;
+    BandPlacement leftwards = x;
     for (const std::int32_t column : order) x[column] = keptOffLeft(column, x[column], x);
     for (const std::int32_t column : order | std::views::reverse) {
       leftwards[column] = keptOffRight(column, leftwards[column], leftwards);
@@ -104,7 +104,7 @@ struct Columns {
     for (const std::int32_t column : order) x[column] = std::floor((x[column] + leftwards[column]) / 2);
   }
 
-  void settle(Placement& x) {
+  void settle(BandPlacement& x) {
     bool hasMoved = true;
     for (int sweep = 0; sweep < kMostSweeps && hasMoved; ++sweep) {
       hasMoved = false;
@@ -151,13 +151,13 @@ void spreadOut(std::span<double> wanted, std::span<const double> gaps) {
   }
 }
 
-Placement placeSimply(const Band& band) {
+BandPlacement placeSimply(const Band& band) {
   std::vector<Grouped<std::int32_t>::Keyed> keyed;
   keyed.reserve(band.segments.size());
   for (const Band::Segment& segment : band.segments) keyed.emplace_back(segment.lower, segment.upper);
   const Grouped<std::int32_t> inputs(band.vertices.size(), keyed);
 
-  Placement x(band.vertices.size());
+  BandPlacement x(band.vertices.size());
   for (std::size_t r = 0; r < band.rowCount(); ++r) {
     std::vector<std::int32_t> row(band.rowStarts[r + 1] - band.rowStarts[r]);
     std::iota(row.begin(), row.end(), band.rowStarts[r]);
@@ -178,7 +178,7 @@ Placement placeSimply(const Band& band) {
   return x;
 }
 
-void tighten(const Band& band, Placement& placement) {
+void tighten(const Band& band, BandPlacement& placement) {
   for (int round = 0; round < kRounds; ++round) {
     Columns columns(band, placement);
     if (round == 0) columns.squeeze(placement);

@@ -113,13 +113,13 @@ class Bander {
     return band;
   }
 
-  absl::StatusOr<Placement> place(const Band& band) {
+  absl::StatusOr<BandPlacement> place(const Band& band) {
     if (job_.stop.stop_requested()) return absl::CancelledError("the layout was cancelled");
     const auto isTooWide = [](const Band::Extent& extent) { return extent.right > kLargestExtentForDot; };
     if (band.vertices.size() > kMostVerticesForDot || std::ranges::any_of(band.vertices, isTooWide)) {
       job_.notes.insert("Some rows are too wide for Graphviz, so they have a simpler layout.");
     } else if (job_.workerFailures < kMostWorkerFailures) {
-      absl::StatusOr<Placement> placement = job_.worker.place(band, job_.stop);
+      absl::StatusOr<BandPlacement> placement = job_.worker.place(band, job_.stop);
       if (placement.ok() || absl::IsCancelled(placement.status())) return placement;
       ++job_.workerFailures;
       job_.notes.insert(messageOf(placement.status()) + ", so part of the picture has a simpler layout.");
@@ -128,7 +128,7 @@ class Bander {
   }
 
   // How far to move a band so that it hangs under the one above, without wandering off sideways.
-  double shiftFor(const Band& band, const std::vector<VertexId>& vertices, const Placement& placement) const {
+  double shiftFor(const Band& band, const std::vector<VertexId>& vertices, const BandPlacement& placement) const {
     if (!band.isFirstRowPinned) return -median(placement);
     std::vector<double> offsets;
     for (std::int32_t i = 0; i < band.rowStarts[1]; ++i) {
@@ -145,7 +145,7 @@ class Bander {
     std::vector<VertexId> vertices;
     const Band band =
         makeBand(hasRowAbove ? first - 1 : first, lookAhead(end, component.endRow), hasRowAbove, vertices);
-    OPDIFF_ASSIGN_OR_RETURN(Placement placement, place(band));
+    OPDIFF_ASSIGN_OR_RETURN(BandPlacement placement, place(band));
     tighten(band, placement);
     const double shift = shiftFor(band, vertices, placement);
     for (std::size_t i = hasRowAbove ? band.rowStarts[1] : 0; i < vertices.size(); ++i) {

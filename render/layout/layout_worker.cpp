@@ -41,7 +41,7 @@ absl::Status LayoutWorker::transfer(ChildProcess::Direction direction, std::span
   return absl::OkStatus();
 }
 
-absl::Status LayoutWorker::ask(std::vector<std::int32_t> request, Placement& answer, const std::stop_token& stop) {
+absl::Status LayoutWorker::ask(std::vector<std::int32_t> request, BandPlacement& answer, const std::stop_token& stop) {
   using enum ChildProcess::Direction;
   if (!process_.isStarted()) OPDIFF_RETURN_IF_ERROR(start());
   const Deadline deadline = std::chrono::steady_clock::now() + patience_;
@@ -50,12 +50,12 @@ absl::Status LayoutWorker::ask(std::vector<std::int32_t> request, Placement& ans
   return transfer(kReceive, std::as_writable_bytes(std::span(answer)), deadline, stop);
 }
 
-absl::StatusOr<Placement> LayoutWorker::place(const Band& band, const std::stop_token& stop) {
+absl::StatusOr<BandPlacement> LayoutWorker::place(const Band& band, const std::stop_token& stop) {
   std::vector<std::int32_t> request = encodeBand(band);
   const Hash key = hashBytes({reinterpret_cast<const char*>(request.data()), std::span(request).size_bytes()});
   if (const auto known = answers_.find(key); known != answers_.end()) return known->second;
 
-  Placement answer(band.vertices.size());
+  BandPlacement answer(band.vertices.size());
   const bool wasStarted = process_.isStarted();
   absl::Status asked = ask(request, answer, stop);
   if (wasStarted && absl::IsAborted(asked)) {

@@ -22,7 +22,7 @@ class LayoutWorker {
 
   // The process is started on demand and kept. If it dies, overruns or `stop` is requested, it is killed, the error
   // says which, and the next call starts another.
-  absl::StatusOr<Placement> place(const Band& band, const std::stop_token& stop);
+  absl::StatusOr<BandPlacement> place(const Band& band, const std::stop_token& stop);
 
  private:
   using Deadline = std::chrono::steady_clock::time_point;
@@ -31,13 +31,13 @@ class LayoutWorker {
   // Moves all of `bytes`.
   absl::Status transfer(ChildProcess::Direction direction, std::span<std::byte> bytes, Deadline deadline,
                         const std::stop_token& stop) const;
-  absl::Status ask(std::vector<std::int32_t> request, Placement& answer, const std::stop_token& stop);
+  absl::Status ask(std::vector<std::int32_t> request, BandPlacement& answer, const std::stop_token& stop);
 
   std::filesystem::path program_;
   std::chrono::milliseconds patience_;
   ChildProcess process_;
   // By the request's hash. Repeated layers and an edited graph ask for the same bands again.
-  std::unordered_map<Hash, Placement> answers_;
+  std::unordered_map<Hash, BandPlacement> answers_;
   std::size_t rememberedVertices_ = 0;
 };
 

@@ -4,6 +4,7 @@
 #include "core/view/label.h"
 #include "render/scene/edge_shapes.h"
 #include "render/scene/level_scene.h"
+#include "render/scene/scope_places.h"
 #include "render/scene/stub_routes.h"
 
 namespace opdiff {
@@ -122,6 +123,7 @@ absl::StatusOr<Scene> buildScene(View view, Arrangement arrangement, LayoutJob& 
     if (edge.to != edge.from) ends.emplace_back(edge.to, id);
   }
   scene.edgesOfBox = Grouped<ViewEdgeId>(scene.view.boxes.size(), ends);
+  scene.scopes = placeScopes(scene);
   return scene;
 }
 

@@ -1,5 +1,6 @@
 #include "render/scene/far_titles.h"
 
+#include "core/view/outline/outline.h"
 #include "tests/render/scene_support.h"
 #include "tests/support/catch.h"
 
@@ -28,6 +29,26 @@ TEST_CASE("zoomed out, nodes keep their ops, and farther out a frame keeps its t
   CHECK(titlesAt(scene, 0.35) == Lines{"abs", "call", "para…", "sine", "tanh"});
   CHECK(std::ranges::count(titlesAt(scene, 0.58), "s") == 1);
   CHECK(titlesAt(scene, 0.05) == Lines{"call"});
+}
+
+TEST_CASE("scopes are named from afar, where no fold or frame stands for them") {
+  std::string text = tfNode("in", "Source");
+  std::string last = "in";
+  for (const auto& [scope, op] : {std::pair{"encoder/", "Relu"}, {"decoder/", "Tanh"}}) {
+    for (int i = 0; i < 30; ++i) {
+      const std::string name = scope + std::string("step") + std::to_string(i);
+      text += tfNode(name, op, {std::exchange(last, name)});
+    }
+  }
+  ViewedModules viewed = modulesOf(text);
+  viewed.outline = std::make_shared<const Outline>(viewed);
+  const Scene scene = sceneOf(viewOf(viewed, {.coverage = Coverage::kAll}));
+  CHECK(titlesAt(scene, 0.1) == Lines{"decoder", "encoder"});
+  // Also where the camera sees only the end of one.
+  const Rect end{0, scene.height - 700, scene.width, 700};
+  const std::vector<FarTitle> titles = farTitlesOf(scene, scene.panes.front(), end, 0.25);
+  REQUIRE(titles.size() == 1);
+  CHECK(titles.front().text == "decoder");
 }
 
 TEST_CASE("the titles of folds give way to each other as they crowd") {

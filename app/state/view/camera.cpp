@@ -98,7 +98,7 @@ void Camera::fit() {
   moveTo(bounds_.centre(), zoomToFit(), Framing::kFit);
 }
 
-void Camera::frame(Subject subject, double leastZoomForWhole) {
+void Camera::frame(ShotSubject subject, double leastZoomForWhole) {
   subject_ = std::move(subject);
   leastZoomForWhole_ = leastZoomForWhole;
   const bool showsWhole = subject_.boxes.empty() || (zoomToFit() >= leastZoomForWhole && subject_.shift == Point{});
@@ -116,11 +116,13 @@ bool Camera::shows(const Rect& rect, std::size_t pane) const {
 
 bool Camera::needsCorner() const {
   const Rect visible = visibleArea();
-  const auto isCovered = [&](const Rect& box) { return visible.contains(box) && underMinimap(visible, zoom_).overlaps(box); };
+  const auto isCovered = [&](const Rect& box) {
+    return visible.contains(box) && underMinimap(visible, zoom_).overlaps(box);
+  };
   return framing_ == Framing::kSubject && std::ranges::any_of(subject_.boxes, isCovered);
 }
 
-void Camera::bringIntoView(Subject subject) {
+void Camera::bringIntoView(ShotSubject subject) {
   if (zoom_ >= kLegibleZoom) subject.leastZoom = subject.largestZoom = zoom_;
   const Shot shot = shotOf(subject, {bounds_.width, bounds_.height}, viewport_);
   setShift(subject.shift, shot.centre, shot.zoom);

@@ -40,13 +40,13 @@ class Camera : public QObject {
   // Shows the whole scene.
   void fit();
   // Shows the whole scene if that takes a zoom of at least `leastZoomForWhole` and no shift, and else the subject.
-  void frame(Subject subject, double leastZoomForWhole = kLegibleZoom);
+  void frame(ShotSubject subject, double leastZoomForWhole = kLegibleZoom);
   // Whether a pane shows all of `rect`, clear of the minimap if there may be one.
   bool shows(const Rect& rect, std::size_t pane = 0) const;
   // Whether something that `frame` was to show lies where the minimap would be.
   bool needsCorner() const;
   // Moves to the subject, and zooms only if text is too small to read.
-  void bringIntoView(Subject subject);
+  void bringIntoView(ShotSubject subject);
 
  Q_SIGNALS:
   void moved();
@@ -63,7 +63,7 @@ class Camera : public QObject {
   Point centre_;
   double zoom_ = 1;
   Framing framing_ = Framing::kFree;
-  Subject subject_;
+  ShotSubject subject_;
   double leastZoomForWhole_ = kLegibleZoom;
   Point shift_;
   // What the first pane showed when the shift was set.

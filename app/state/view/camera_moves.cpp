@@ -10,7 +10,7 @@ constexpr double kLegibleZoomOfMap = 0.4;
 
 double legibleZoomOf(const Scene& scene) { return scene.view.isMap ? kLegibleZoomOfMap : kLegibleZoom; }
 
-Subject subjectAround(const Scene& scene, BoxId box) {
+ShotSubject subjectAround(const Scene& scene, BoxId box) {
   std::vector<BoxId> boxes{box};
   if (const BoxId partner = distantPartnerOf(scene.view, box); partner != kNone) boxes.push_back(partner);
   return subjectOf(scene, boxes);
@@ -50,7 +50,7 @@ CameraMove framePatch(PatchRef patch) {
   return [patch](Camera& camera, const Scene& scene, BoxId selected) {
     const std::vector<BoxId> boxes = boxesOfPatch(scene.view, patch);
     if (boxes.empty()) return frameScene(camera, scene, selected);
-    Subject subject = subjectOf(scene, boxes);
+    ShotSubject subject = subjectOf(scene, boxes);
     subject.leastZoom = 0;
     camera.frame(std::move(subject));
   };

@@ -42,7 +42,7 @@ Rect withThoseThatFit(Rect hull, std::span<const Rect> rects, Point room, double
 // The places from which the target is seen at one zoom.
 class Placing {
  public:
-  Placing(const Subject& subject, const Rect& target, Point scene, Point viewport, double zoom)
+  Placing(const ShotSubject& subject, const Rect& target, Point scene, Point viewport, double zoom)
       : target_(target.grownBy(kSubjectMargin / zoom)),
         scene_{0, 0, scene.x, scene.y},
         zoom_(zoom),
@@ -117,7 +117,7 @@ Rect underMinimap(const Rect& visible, double zoom) {
   return {visible.right() - size.x, visible.bottom() - size.y, size.x, size.y};
 }
 
-Shot shotOf(const Subject& subject, Point scene, Point viewport) {
+Shot shotOf(const ShotSubject& subject, Point scene, Point viewport) {
   const Point room{std::max(1.0, viewport.x - 2 * kSubjectMargin), std::max(1.0, viewport.y - 2 * kSubjectMargin)};
   Rect target = subject.boxes.front();
   if (zoomThatHolds(target, room) < subject.leastZoom) {

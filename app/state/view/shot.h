@@ -12,7 +12,7 @@ inline constexpr double kLegibleZoom = 0.75;
 inline constexpr double kEasyZoom = 0.85;
 
 // What to show. Its rectangles are where the first pane has them, or would have them if it looked as the second does.
-struct Subject {
+struct ShotSubject {
   // The most important first. As many are shown as fit at `leastZoom`, and of the first at least its head.
   std::vector<Rect> boxes;
   // Shown too, as far as that costs no ease of reading.
@@ -31,7 +31,7 @@ struct Shot {
 };
 
 // `viewport` is in pixels, and `scene` is the size of the whole picture. The subject must have a box.
-Shot shotOf(const Subject& subject, Point scene, Point viewport);
+Shot shotOf(const ShotSubject& subject, Point scene, Point viewport);
 
 // The corner of `visible` that the minimap may cover.
 Rect underMinimap(const Rect& visible, double zoom);

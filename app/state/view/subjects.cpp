@@ -4,6 +4,8 @@
 #include <map>
 
 #include "app/state/view/scene_search.h"
+#include "core/diff/plumbing.h"
+#include "core/graph/cost_rules.h"
 #include "core/view/navigate/drawn_nodes.h"
 
 namespace opdiff {
@@ -38,6 +40,35 @@ std::ptrdiff_t changesAround(const Scene& scene, BoxId box) {
         area, [&](std::uint32_t index) { count += pane.boxes[index].appearance.glyph != Glyph::kNoGlyph ? 1 : 0; });
   }
   return count;
+}
+
+// What happens to a convolution or a collective is news, and what happens to a constant or a loop's counter is none.
+double weightOf(const View& view, const ViewBox& box) {
+  // By OpKind.
+  constexpr std::array kWeights{30.0, 30.0, 2.0, 1.0, 0.3, 0.3, 0.3};
+  constexpr double kWeightOfPlumbing = 0.001;
+  constexpr double kShareOfRewiring = 0.01;
+  double weight = kWeightOfPlumbing;
+  for (const Side side : kSides) {
+    const NodeId node = box.nodes[side];
+    if (node == kNone) continue;
+    const Module& module = view.viewed.module(side);
+    const std::span<const Change> changes = view.viewed.diff->changes(side, node);
+    const bool isOnlyRewired = !changes.empty() && std::ranges::all_of(changes, &Change::isRewiring);
+    const Type* type = module.typeOf({node});
+    const bool isScalar = type != nullptr && type->dimensions == "[]";
+    if (!isPlumbing(module.node(node)) && !isScalar)
+      weight =
+          std::max(weight, kWeights[static_cast<int>(kindOf(module, node))] * (isOnlyRewired ? kShareOfRewiring : 1));
+  }
+  return weight;
+}
+
+// By the heaviest box of an instance, and less so by how many nodes the rewrite takes in.
+double weightOf(const View& view, const Rewrite& rewrite, const Boxes& instance) {
+  double heaviest = 0;
+  for (const BoxId box : instance) heaviest = std::max(heaviest, weightOf(view, view.boxes[box]));
+  return heaviest * std::sqrt(static_cast<double>(nodeCount(rewrite)));
 }
 
 // Of those that are most fully drawn, the topmost that does not lie far from other changes. Empty if none is drawn.
@@ -84,7 +115,7 @@ class SubjectBuilder {
   SubjectBuilder(const Scene& scene, std::span<const BoxId> boxes)
       : scene_(scene), boxes_(boxes), subject_{.shift = commonShiftOf(scene, boxes)} {}
 
-  Subject build() && {
+  ShotSubject build() && {
     for (const BoxId box : boxes_) add(box, subject_.boxes);
     for (std::size_t pane = 0; pane < scene_.panes.size(); ++pane) fillIfBlank(pane);
     // Where not all fit, those that are shown hang together.
@@ -156,7 +187,7 @@ class SubjectBuilder {
 
   const Scene& scene_;
   std::span<const BoxId> boxes_;
-  Subject subject_;
+  ShotSubject subject_;
   // How many of the subject's boxes keep their places at its front.
   std::ptrdiff_t leaders_ = 1;
 };
@@ -180,9 +211,16 @@ std::vector<BoxId> leadingBoxes(const Scene& scene) {
   if (view.boxes.empty()) return {};
   if (view.viewed.diff) {
     const DrawnNodes drawn(view);
-    for (const Rewrite* rewrite : rankedRewrites(*view.viewed.diff, Ranking::kNodes)) {
-      if (Boxes boxes = bestInstanceOf(scene, drawn, *rewrite); !boxes.empty()) return boxes;
+    Boxes heaviest;
+    double most = 0;
+    for (const Rewrite& rewrite : view.viewed.diff->rewrites()) {
+      // They stand by rank, and what only follows from an edit never leads.
+      if (!heaviest.empty() && rewrite.rank != RewriteRank::kEdit) break;
+      Boxes boxes = bestInstanceOf(scene, drawn, rewrite);
+      if (const double weight = weightOf(view, rewrite, boxes); weight > most)
+        std::tie(most, heaviest) = std::pair(weight, std::move(boxes));
     }
+    if (!heaviest.empty()) return heaviest;
   }
   const auto rankOf = [&](BoxId id) {
     const Rect& rect = drawingOf(scene, id).rect;
@@ -194,6 +232,6 @@ std::vector<BoxId> leadingBoxes(const Scene& scene) {
   return {best};
 }
 
-Subject subjectOf(const Scene& scene, std::span<const BoxId> boxes) { return SubjectBuilder(scene, boxes).build(); }
+ShotSubject subjectOf(const Scene& scene, std::span<const BoxId> boxes) { return SubjectBuilder(scene, boxes).build(); }
 
 }  // namespace opdiff

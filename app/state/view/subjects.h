@@ -14,7 +14,7 @@ namespace opdiff {
 std::vector<BoxId> leadingBoxes(const Scene& scene);
 
 // These boxes, the first of which leads, with their partners level and something to see in each pane.
-Subject subjectOf(const Scene& scene, std::span<const BoxId> boxes);
+ShotSubject subjectOf(const Scene& scene, std::span<const BoxId> boxes);
 
 // From a box's place in the first pane to its place in the second, which differ if its node moved. Nothing if one of
 // the panes has neither it nor its partner.

@@ -84,7 +84,7 @@ std::vector<std::size_t> orderFor(unsigned attempt, std::size_t count) {
   return order;
 }
 
-std::size_t countCrossings(const Band& band, const Placement& x) {
+std::size_t countCrossings(const Band& band, const BandPlacement& x) {
   std::size_t crossings = 0;
   for (auto one = band.segments.begin(); one != band.segments.end(); ++one) {
     const std::int32_t rowEnd = *std::ranges::upper_bound(band.rowStarts, one->upper);
@@ -107,7 +107,7 @@ GVC_t* makeContext() {
   return gvContextPlugins(kPlugins, 0);
 }
 
-std::optional<Placement> attempt(const Band& band, unsigned number) {
+std::optional<BandPlacement> attempt(const Band& band, unsigned number) {
   static GVC_t* const context = makeContext();
   DotGraph graph;
   std::vector<Agnode_t*> nodes(band.vertices.size());
@@ -140,7 +140,7 @@ std::optional<Placement> attempt(const Band& band, unsigned number) {
   }
 
   if (gvLayout(context, graph.get(), "dot") != 0) return std::nullopt;
-  Placement placement;
+  BandPlacement placement;
   placement.reserve(nodes.size());
   for (Agnode_t* node : nodes) placement.push_back(ND_coord(node).x);
   gvFreeLayout(context, graph.get());
@@ -149,12 +149,12 @@ std::optional<Placement> attempt(const Band& band, unsigned number) {
 
 }  // namespace
 
-std::optional<Placement> placeWithDot(const Band& band) {
-  std::optional<Placement> best = attempt(band, 0);
+std::optional<BandPlacement> placeWithDot(const Band& band) {
+  std::optional<BandPlacement> best = attempt(band, 0);
   if (!best || band.vertices.size() > kMostVerticesRetried) return best;
   std::size_t fewest = countCrossings(band, *best);
   for (unsigned number = 1; number < kAttempts && fewest > 0; ++number) {
-    std::optional<Placement> other = attempt(band, number);
+    std::optional<BandPlacement> other = attempt(band, number);
     if (!other || countCrossings(band, *other) >= fewest) continue;
     fewest = countCrossings(band, *other);
     best = std::move(other);

@@ -8,6 +8,6 @@
 namespace opdiff {
 
 // Gives every vertex the larger of its two extents on both sides. Absent if Graphviz fails.
-std::optional<Placement> placeWithDot(const Band& band);
+std::optional<BandPlacement> placeWithDot(const Band& band);
 
 }  // namespace opdiff

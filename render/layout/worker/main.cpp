@@ -30,7 +30,7 @@ int main(int argc, char** argv) {
     if (!readValues(words.data(), count)) return 1;
     const std::optional<opdiff::Band> band = opdiff::decodeBand(words);
     opdiff::endProcessIn(seconds);  // even if its parent is gone
-    const std::optional<opdiff::Placement> placement = band ? opdiff::placeWithDot(*band) : std::nullopt;
+    const std::optional<opdiff::BandPlacement> placement = band ? opdiff::placeWithDot(*band) : std::nullopt;
     opdiff::endProcessIn(0);
     if (!placement) return 1;
     std::fwrite(placement->data(), sizeof(double), placement->size(), stdout);

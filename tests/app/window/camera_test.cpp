@@ -96,7 +96,7 @@ void openOnGraphs(Driver& app, const std::string& before, const std::string& aft
 }
 
 TEST_CASE("a shot cuts no box where some zoom and place avoid it") {
-  Subject subject{.boxes = {{0, 1000, 200, 60}}};
+  ShotSubject subject{.boxes = {{0, 1000, 200, 60}}};
   for (int row = 0; row < 21; ++row) subject.others.push_back({0, 100.0 * row, 200, 60});
   const Shot shot = shotOf(subject, {200, 2060}, {400, 420});
   CHECK(shot.zoom == 1);
@@ -106,7 +106,7 @@ TEST_CASE("a shot cuts no box where some zoom and place avoid it") {
 }
 
 TEST_CASE("a shot leaves out what would make its text too small, unless all must be seen") {
-  Subject subject{.boxes = {{0, 0, 200, 60}, {0, 1940, 200, 60}}};
+  ShotSubject subject{.boxes = {{0, 0, 200, 60}, {0, 1940, 200, 60}}};
   CHECK(shotOf(subject, {200, 2000}, {424, 424}).zoom == 1);
   subject.leastZoom = 0;
   const Shot shot = shotOf(subject, {200, 2000}, {424, 424});
@@ -127,6 +127,20 @@ TEST_CASE("a pair opens legibly on its weightiest change, with no box cut") {
   for (const char* name : {"conv", "bias", "act"}) CHECK(isWholeIn(app, kAfter, name));
   CHECK_FALSE(isWholeIn(app, kAfter, "lone"));
   CHECK(boxesCut(app) == 0);
+}
+
+TEST_CASE("a pair opens on a changed product of matrices, and not on its many changed counters") {
+  const auto module = [](const std::string& step, const std::string& axis) {
+    std::string body = "i0 = s32[] parameter(0)\n x0 = f32[4,4] parameter(1)\n";
+    for (int i = 1; i <= 9; ++i) body += absl::StrFormat("i%d = s32[] %s(i%d)\n", i, step, i - 1);
+    body += "x1 = f32[4,4] custom-call(x0, i9), custom_call_target=\"mix\"\n";
+    for (int i = 2; i <= 20; ++i) body += absl::StrFormat("x%d = f32[4,4] sine(x%d)\n", i, i - 1);
+    return hlo(body + "ROOT d = f32[4,4] dot(x20, x20), lhs_contracting_dims={" + axis + "}, rhs_contracting_dims={0}");
+  };
+  Driver app;
+  openOnGraphs(app, module("abs", "0"), module("negate", "1"), "all");
+  CHECK(isWholeIn(app, kBefore, "d"));
+  CHECK_FALSE(isWholeIn(app, kBefore, "i9"));
 }
 
 TEST_CASE("a long layer that was added opens where the other pane has something to show") {
