@@ -43,6 +43,7 @@ ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
       shown_(workspace.viewer.scene()),
       state_(workspace.viewer.state()),
       inView_(workspace.viewer.camera().visibleArea()),
+      shift_(workspace.viewer.camera().shift()),
       parts_(new QButtonGroup(this)),
       title_(new QLineEdit(this)),
       format_(new QComboBox(this)),
@@ -129,14 +130,14 @@ void ExportDialog::addFormats(QFormLayout& form) {
 ExportDialog::Part ExportDialog::part() const { return static_cast<Part>(parts_->checkedId()); }
 
 ExportOptions ExportDialog::options() const {
-  ExportOptions options{.drawing = workspace_.exportDrawing(),
-                        .scale = scale_->currentData().toDouble(),
-                        .crop = part() == Part::kView ? std::optional(inView_) : std::nullopt,
-                        .view = stateToDraw().view,
-                        .selectedNode = state_.selection.node};
-  options.title = title_->text().trimmed().toStdString();
-  options.summary = summary_;
-  return options;
+  return {.drawing = workspace_.exportDrawing(),
+          .scale = scale_->currentData().toDouble(),
+          .crop = part() == Part::kView ? std::optional(inView_) : std::nullopt,
+          .cropShift = part() == Part::kView ? shift_ : Point(),
+          .view = stateToDraw().view,
+          .selectedNode = state_.selection.node,
+          .title = printable(title_->text().trimmed().toStdString()),
+          .summary = summary_};
 }
 
 ViewState ExportDialog::stateToDraw() const {

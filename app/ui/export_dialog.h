@@ -39,6 +39,7 @@ class ExportDialog : public QDialog {
   std::shared_ptr<const Scene> shown_;
   ViewState state_;
   Rect inView_;
+  Point shift_;
   std::shared_ptr<const ModelSummary> summary_;
   // Null while it is being laid out.
   std::shared_ptr<const Scene> scene_;

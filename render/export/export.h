@@ -23,6 +23,8 @@ struct ExportOptions {
   double scale = 1;
   // The part of the scene that each pane shows, if not all. HTML, DOT and JSON take no notice of it.
   std::optional<Rect> crop;
+  // From the first pane's crop to the second's.
+  Point cropShift;
   // Told the share that is done of a PNG, a PDF or a report, which can take minutes. May be empty.
   std::function<void(double)> onProgress;
   // For a report: what the scene was made with, which its other pictures follow, and the node to start at.

@@ -9,6 +9,7 @@
 #include "core/base/text.h"
 #include "render/export/picture.h"
 #include "render/export/writers.h"
+#include "render/scene/far_titles.h"
 #include "render/scene/painter_canvas.h"
 
 namespace opdiff {
@@ -94,7 +95,7 @@ QImage exportImage(const Scene& scene, const ExportOptions& options, double zoom
     paintStrip(ExportedPicture(scene, options), 0, options.scale, image);
     return image;
   }
-  const Rect part = shownPart(scene, options.crop);
+  const Rect part = shownPart(scene, options);
   // A sheet whose panes are empty, and of the size that the zoomed ones take.
   const Sheet frame(scene, options, Point{std::ceil(part.width * zoom), std::ceil(part.height * zoom)});
   QImage image(static_cast<int>(std::ceil(frame.width() * options.scale)),
@@ -108,9 +109,13 @@ QImage exportImage(const Scene& scene, const ExportOptions& options, double zoom
     painter.setTransform(
         QTransform::fromScale(options.scale, options.scale).translate(place.x, place.y).scale(zoom, zoom));
     PainterCanvas canvas(painter);
-    canvas.setOrigin({-part.x, -part.y});
-    canvas.beginClip(part);
-    drawPane(scene, scene.panes[pane], part, drawing, canvas);
+    const Rect own = pane == 0 ? part : part.movedBy(options.cropShift);
+    canvas.setOrigin({-own.x, -own.y});
+    canvas.beginClip(own);
+    drawPane(scene, scene.panes[pane], own, drawing, canvas);
+    painter.resetTransform();
+    canvas.setOrigin({place.x * options.scale, place.y * options.scale});
+    drawFarTitles(farTitlesOf(scene, scene.panes[pane], own, *drawing.zoom), drawing.theme, canvas);
   }
   return image;
 }

@@ -72,16 +72,20 @@ std::vector<TextLine> storyOf(const Scene& scene, const ExportOptions& options, 
 
 }  // namespace
 
-Rect shownPart(const Scene& scene, const std::optional<Rect>& crop) {
-  if (!crop) return {0, 0, scene.width, scene.height};
-  const double left = std::clamp(std::floor(crop->x), 0.0, scene.width);
-  const double top = std::clamp(std::floor(crop->y), 0.0, scene.height);
-  return {left, top, std::clamp(std::ceil(crop->right()), left, scene.width) - left,
-          std::clamp(std::ceil(crop->bottom()), top, scene.height) - top};
+Rect shownPart(const Scene& scene, const ExportOptions& options) {
+  const Rect whole{0, 0, scene.width, scene.height};
+  if (!options.crop) return whole;
+  const Rect& crop = *options.crop;
+  const Rect range =
+      whole.unitedWith(whole.movedBy({-std::round(options.cropShift.x), -std::round(options.cropShift.y)}));
+  const double left = std::clamp(std::floor(crop.x), range.x, range.right());
+  const double top = std::clamp(std::floor(crop.y), range.y, range.bottom());
+  return {left, top, std::clamp(std::ceil(crop.right()), left, range.right()) - left,
+          std::clamp(std::ceil(crop.bottom()), top, range.bottom()) - top};
 }
 
 Sheet::Sheet(const Scene& scene, const ExportOptions& options)
-    : Sheet(scene, options, shownPart(scene, options.crop), options.crop ? Filling::kCropped : Filling::kWhole) {}
+    : Sheet(scene, options, shownPart(scene, options), options.crop ? Filling::kCropped : Filling::kWhole) {}
 
 Sheet::Sheet(const Scene& scene, const ExportOptions& options, Point paneSize)
     : Sheet(scene, options, {0, 0, paneSize.x, paneSize.y}, Filling::kEmpty) {}
@@ -91,6 +95,7 @@ Sheet::Sheet(const Scene& scene, const ExportOptions& options, const Rect& shown
       options_(options.drawing),
       filling_(filling),
       shown_(shown),
+      shift_{std::round(options.cropShift.x), std::round(options.cropShift.y)},
       isStacked_(scene.arrangement(kSlideRoom, {shown.width, shown.height}) == Arrangement::kStacked),
       paneWidth_(std::max(isStacked_ ? kNarrowestStack : kNarrowestPane, shown_.width)),
       legend_(legendOf(scene, options_.showsPorts)) {
@@ -141,7 +146,8 @@ void Sheet::drawCell(std::size_t pane, const Rect& area, Canvas& canvas) const {
   if (filling_ == Filling::kCropped)
     canvas.beginClip({cell.x + 1, cell.y + kCaptionHeight, cell.width - 1, shown_.height});
   // Half a point puts one-point lines on whole pixels.
-  const Point corner{placeOf(pane).x - shown_.x + 0.5, placeOf(pane).y - shown_.y + 0.5};
+  const Rect shown = pane == 0 ? shown_ : shown_.movedBy(shift_);
+  const Point corner{placeOf(pane).x - shown.x + 0.5, placeOf(pane).y - shown.y + 0.5};
   canvas.setOrigin(origin + corner);
   drawPane(scene_, scene_.panes[pane], part.movedBy(Point{} - corner), options_, canvas);
   if (filling_ == Filling::kCropped) canvas.endClip();

@@ -8,8 +8,8 @@
 
 namespace opdiff {
 
-// The part of the scene that a crop leaves, in whole points.
-Rect shownPart(const Scene& scene, const std::optional<Rect>& crop);
+// The part of the scene that a crop leaves to the first pane, in whole points.
+Rect shownPart(const Scene& scene, const ExportOptions& options);
 
 class Sheet {
  public:
@@ -41,6 +41,7 @@ class Sheet {
   DrawOptions options_;
   Filling filling_;
   Rect shown_;
+  Point shift_;
   bool isStacked_;
   double paneWidth_;
   std::vector<TextLine> story_;

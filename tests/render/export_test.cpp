@@ -160,13 +160,29 @@ TEST_CASE("port numbers other than 0 are drawn unless they are switched off") {
 }
 
 TEST_CASE("a crop draws only what lies in it") {
-  const Scene scene = sceneOf(viewOf(modulesOf(chainOfBlocks(20)), {.coverage = Coverage::kAll, .coloring = Coloring::kPlain}));
+  const Scene scene =
+      sceneOf(viewOf(modulesOf(chainOfBlocks(20)), {.coverage = Coverage::kAll, .coloring = Coloring::kPlain}));
   ExportOptions options = plain();
   options.crop = scene.panes.front().find(scene.view.boxOf(refOf(scene.view.viewed, "block9/add")))->rect.grownBy(20);
   const Lines texts = svgTexts(exported(scene, "a.svg", options));
   CHECK(std::ranges::count(texts, "block9/add") == 1);
   CHECK(std::ranges::count(texts, "block2/add") == 0);
   CHECK(exportedSize(scene, options).y < 150);
+}
+
+TEST_CASE("the second pane of a crop can look elsewhere than the first") {
+  const Scene scene = sceneOf(viewOf(modulesOf(chainOfBlocks(20), chainOfBlocks(20, 3)), {.coverage = Coverage::kAll}));
+  const auto rectOf = [&](const char* name) {
+    return scene.panes.front()
+        .find(scene.view.boxOf({kBefore, scene.view.viewed.pairOf(refOf(scene.view.viewed, name))[kBefore]}))
+        ->rect;
+  };
+  ExportOptions options = plain();
+  options.crop = rectOf("block9/add");
+  options.cropShift = rectOf("block15/add").centre() - options.crop->centre();
+  const Lines texts = svgTexts(exported(scene, "a.svg", options));
+  CHECK(std::ranges::count(texts, "block9/add") == 1);
+  CHECK(std::ranges::count(texts, "block15/add") == 1);
 }
 
 TEST_CASE("Graphviz reads the DOT, and a PDF is one") {

@@ -18,6 +18,8 @@ class Camera : public QObject {
   Rect visibleArea(std::size_t pane = 0) const;
   const Rect& sceneBounds() const { return bounds_; }
   Point centre() const { return centre_; }
+  // From where the first pane looks to where the second does.
+  Point shift() const { return shift_; }
   // Whether it stands where `fit` or `frame` put it, and not where the user did.
   bool isFraming() const { return framing_ != Framing::kFree; }
   bool isFitting() const { return framing_ == Framing::kFit; }

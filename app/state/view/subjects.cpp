@@ -71,8 +71,8 @@ double weightOf(const View& view, const Rewrite& rewrite, const Boxes& instance)
   return heaviest * std::sqrt(static_cast<double>(nodeCount(rewrite)));
 }
 
-// Of those that are most fully drawn, the topmost that does not lie far from other changes. Empty if none is drawn.
-Boxes bestInstanceOf(const Scene& scene, const DrawnNodes& drawn, const Rewrite& rewrite) {
+// The boxes of some of those that are most fully drawn. None if none is drawn.
+std::vector<Boxes> drawnInstancesOf(const Scene& scene, const DrawnNodes& drawn, const Rewrite& rewrite) {
   const auto isHidden = [&](BoxId box) { return scene.view.boxes[box].kind == BoxKind::kFold; };
   std::vector<Boxes> candidates;
   for (const std::vector<NodePair>& patch : rewrite.patches) {
@@ -84,6 +84,11 @@ Boxes bestInstanceOf(const Scene& scene, const DrawnNodes& drawn, const Rewrite&
   if (candidates.empty()) return {};
   const std::size_t fullest = std::ranges::max(candidates, {}, &Boxes::size).size();
   std::erase_if(candidates, [&](const Boxes& boxes) { return boxes.size() < fullest; });
+  return candidates;
+}
+
+// The topmost that does not lie far from other changes.
+Boxes bestOf(const Scene& scene, std::vector<Boxes> candidates) {
   std::ranges::stable_sort(candidates, {}, [&](const Boxes& boxes) { return rectOf(scene, boxes.front()).y; });
   const auto crowdOf = [&](const Boxes& boxes) { return changesAround(scene, boxes.front()); };
   const std::ptrdiff_t most = crowdOf(std::ranges::max(candidates, {}, crowdOf));
@@ -211,16 +216,16 @@ std::vector<BoxId> leadingBoxes(const Scene& scene) {
   if (view.boxes.empty()) return {};
   if (view.viewed.diff) {
     const DrawnNodes drawn(view);
-    Boxes heaviest;
+    std::vector<Boxes> heaviest;
     double most = 0;
     for (const Rewrite& rewrite : view.viewed.diff->rewrites()) {
       // They stand by rank, and what only follows from an edit never leads.
       if (!heaviest.empty() && rewrite.rank != RewriteRank::kEdit) break;
-      Boxes boxes = bestInstanceOf(scene, drawn, rewrite);
-      if (const double weight = weightOf(view, rewrite, boxes); weight > most)
-        std::tie(most, heaviest) = std::pair(weight, std::move(boxes));
+      std::vector<Boxes> instances = drawnInstancesOf(scene, drawn, rewrite);
+      const double weight = instances.empty() ? 0 : weightOf(view, rewrite, instances.front());
+      if (weight > most) std::tie(most, heaviest) = std::pair(weight, std::move(instances));
     }
-    if (!heaviest.empty()) return heaviest;
+    if (!heaviest.empty()) return bestOf(scene, std::move(heaviest));
   }
   const auto rankOf = [&](BoxId id) {
     const Rect& rect = drawingOf(scene, id).rect;
