@@ -2,6 +2,7 @@
 
 #include <QtGui/QMouseEvent>
 #include <QtGui/QPainter>
+#include "render/scene/draw_box.h"
 
 namespace opdiff {
 namespace {
@@ -87,8 +88,8 @@ void Minimap::drawScene() {
         ColorRole& cover = painted[static_cast<int>(mark.center().y()) * width() + static_cast<int>(mark.center().x())];
         if (cover >= colorRole) continue;
         cover = colorRole;
-        painter.fillRect(mark,
-                         QColor::fromRgba(changes ? theme[colorRole].outline : mixed(theme.panel, theme.text, 20)));
+        const Color plain = colorFromAfar(box.appearance, mixed(theme.panel, theme.text, 20), theme);
+        painter.fillRect(mark, QColor::fromRgba(changes ? theme[colorRole].outline : plain));
       }
     }
   }

@@ -41,9 +41,15 @@ void drawStripe(const HueCounts& hues, const Rect& card, const Theme& theme, Can
 // The baseline that centres one line on `middle`.
 double baselineAround(double middle, Font font) { return middle + 0.36 * specOf(font).size; }
 
-std::array<Point, 8> waveAround(Point centre) {
-  std::array<Point, 8> corners{{{-5, 0.4}, {-2, -3.2}, {2, 0.6}, {4.2, -2}, {5, -0.4}, {2, 3.2}, {-2, -0.6}, {-4.2, 2}}};
-  for (Point& corner : corners) corner = corner + centre;
+// The outline of a tilde: along its upper edge, and back along the lower.
+std::array<Point, 18> waveAround(Point centre) {
+  constexpr std::array kHeights{0.6, -1.0, -1.5, -1.1, 0.0, 1.1, 1.5, 1.0, -0.6};
+  std::array<Point, 2 * kHeights.size()> corners;
+  for (std::size_t i = 0; i < kHeights.size(); ++i) {
+    const Point middle = centre + Point{1.1 * (static_cast<double>(i) - 4), kHeights[i]};
+    corners[i] = middle - Point{0, 1.1};
+    corners[corners.size() - 1 - i] = middle + Point{0, 1.1};
+  }
   return corners;
 }
 
@@ -147,9 +153,9 @@ Color fillOf(const BoxAppearance& appearance, const Theme& theme) {
   return mixed(fill, theme.heat, appearance.heat * kDeepestFill / 100);
 }
 
-Color colorFromAfar(const BoxAppearance& appearance, const Theme& theme) {
+Color colorFromAfar(const BoxAppearance& appearance, Color plain, const Theme& theme) {
   const auto* const commonest = std::ranges::max_element(appearance.hues);
-  return *commonest == 0 ? theme.rule : mixed(theme.background, theme.hues[commonest - appearance.hues.begin()], 60);
+  return *commonest == 0 ? plain : mixed(theme.background, theme.hues[commonest - appearance.hues.begin()], 60);
 }
 
 Ink inkOf(ColorRole colorRole, const Theme& theme) {

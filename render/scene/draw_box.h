@@ -13,8 +13,8 @@ double cornerRadiusOf(const SceneBox& box);
 // Its colour role's. Only a box that marks no change takes on the tint.
 Color fillOf(const BoxAppearance& appearance, const Theme& theme);
 
-// For a box that marks no change, when it is too small to have an outline.
-Color colorFromAfar(const BoxAppearance& appearance, const Theme& theme);
+// For a box that marks no change, when it is too small to have an outline: its chief hue, or else `plain`.
+Color colorFromAfar(const BoxAppearance& appearance, Color plain, const Theme& theme);
 
 // The ground and outline of a box or a swatch. What was edited, removed or added has a heavy outline, and what was
 // removed a dashed one.

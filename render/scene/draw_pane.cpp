@@ -159,7 +159,7 @@ class PanePainter {
       if (isChange(colorRole)) {
         changes.push_back(&box);
       } else {
-        paintMark(box.rect, 1 / zoom, {colorFromAfar(box.appearance, theme_), kNoColor, 0});
+        paintMark(box.rect, 1 / zoom, {colorFromAfar(box.appearance, theme_.rule, theme_), kNoColor, 0});
       }
     });
     for (const SceneBox* box : changes) {

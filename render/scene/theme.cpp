@@ -56,6 +56,11 @@ Color heatColor(int heat, const Theme& theme) {
   return mixed(theme.background, theme.heat, kPalest + heat * (100 - kPalest) / 100);
 }
 
+Color partColor(int depth, bool isOfChange, const Theme& theme) {
+  if (!isOfChange) return mixed(theme.background, theme.heat, 4 + depth * 32 / 100);
+  return mixed(theme[ColorRole::kHoldsChanges].fill, theme.isDark ? 0xff7a4d0a : 0xffffb450, depth);
+}
+
 Theme themeFor(Palette palette, bool isDark) {
   Theme theme = isDark ? kDarkGround : Theme();
   theme.palette = palette;

@@ -60,6 +60,9 @@ Theme themeFor(Palette palette, bool isDark = false);
 // The colour of a box's amount, for a heat from 1 to 100.
 Color heatColor(int heat, const Theme& theme);
 
+// The ground of a part of the map, for a depth from 1 to 100: amber for a change, and the tint's hue for an amount.
+Color partColor(int depth, bool isOfChange, const Theme& theme);
+
 // `percent` of the way from one colour to the other.
 Color mixed(Color from, Color to, Color percent);
 
