@@ -40,8 +40,10 @@ add_library(opdiff_render STATIC
   export/report/origins_data.cpp
   export/report/picture_data.cpp
   export/report/report_graphs.cpp
+  export/report/report_map.cpp
   export/report/report_nodes.cpp
   export/report/scheme_canvas.cpp
+  export/report/summary_data.cpp
   export/sheet.cpp
   export/svg_canvas.cpp
   export/svg_file.cpp

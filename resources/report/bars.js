@@ -46,11 +46,11 @@ function choiceLinks(choices) {
 /** @param {Viewer} viewer */
 function showViews({ report, place }) {
   const views = [
-    { label: "Summary", address: "summary", view: "summary", exists: report.index.summary },
-    { label: "Map", address: "map", view: "map", exists: report.parts.length > 0 },
-    { label: report.index.comparison ? "Changes" : "Graph", address: "changes", view: "graph", exists: true },
-  ].filter(({ exists }) => exists);
-  byId("views").replaceChildren(...choiceLinks(views.map((any) => ({ ...any, isShown: any.view === place.view }))));
+    { label: "Summary", address: "summary", isShown: place.view === "summary" },
+    { label: "Map", address: "map", isShown: place.view === "map" },
+    { label: report.index.comparison ? "Changes" : "Graph", address: "changes", isShown: place.view === "graph" },
+  ];
+  byId("views").replaceChildren(...choiceLinks(report.hasOverview ? views : []));
 }
 
 /** @param {Viewer} viewer */

@@ -14,14 +14,11 @@
  * @property {Graph[]} graphs
  * @property {Nodes} nodes
  * @property {Origins} [origins]
- * @property {Part[]} parts of the map, the whole model first. An excerpt has none.
- * @property {true} [summary] there is a block of its pages
+ * @property {Part[]} parts of the map, the whole model first. A report with none has no summary either.
  * @property {"summary" | "map" | "graph"} opensOn
  * @property {number} firstGraph
  * @property {number} [selected]
- * @property {{role: string, file: string, sides: number}[]} panes
  * @property {Arrangement} arrangement
- * @property {number[]} legend of a neighbourhood
  * @property {string[]} legendEntries SVG
  * @property {string} styles CSS
  *
@@ -49,6 +46,7 @@
  * @property {Page} page
  * @property {{label: string, number: number}[]} pictures the most folded first
  * @property {boolean} isDrawnInFull one of them has no folds
+ * @property {{captions: Caption[], legend: number[]}} [surround] of its neighbourhoods, if it is not drawn in full
  *
  * @typedef {object} Part
  * @property {string} title
@@ -56,7 +54,7 @@
  * @property {number} [parent]
  * @property {number[]} children
  * @property {number} [node] where it starts: its first change, if it has one
- * @property {number} [picture] of its inside
+ * @property {number} [picture] a map in which it stands open
  *
  * @typedef {Size & {markup: string, links: (Rect & {address: string, words: string})[]}} SummaryPage
  *
@@ -85,7 +83,7 @@
  * What the inspector says, as core/view/inspect/page.h defines it.
  * @typedef {[title: Span[], subtitles: Span[][], tables: Table[], lists: List[]]} Page
  * @typedef {string | number | StyledSpan} Span a number is a link to that node, by its name
- * @typedef {{text: string, style?: "faint" | "strong" | "italic" | "break", node?: number, graph?: number}} StyledSpan
+ * @typedef {{text: string, style?: "faint" | "strong" | "italic" | "break", node?: number, graph?: number, isInstance?: true}} StyledSpan
  * @typedef {[title: string, isCollapsed: boolean, rows: Row[]]} Table
  * @typedef {[key: string, values: string[][], isChange?: boolean, depth?: number]} Row
  * @typedef {[title: string, items: Item[]]} List
@@ -110,8 +108,10 @@
  *
  * @typedef {{nodes: number[], holds?: number[], fold?: Fold, part?: number}} Box `holds` are the nodes that it stands for besides
  * @typedef {{title: string, nodes: number[], page: Page}} Fold
- * @typedef {{role: string, file: string, graph: string, shapes: Shape[], edges: Edge[], obstacles: number[][][]}} PaneData
+ * @typedef {[role: string, file: string, graph: string, scope: string]} Caption the boxes leave the scope out of their names
+ * @typedef {{caption: Caption, shapes: Shape[], edges: Edge[], titles: FarTitle[], obstacles: number[][][]}} PaneData
  *   for each level that has stubs, the x, y, width and height of what they go round
+ * @typedef {[text: string, x: number, y: number, width: number, height: number]} FarTitle its middle, and what it names
  * @typedef {"node" | "fold" | "port" | "frame" | "caption" | "portLabel" | "chip" | "inputs" | "users"} ShapeKind
  * @typedef {Rect & {radius: number, kind: ShapeKind, colorRole: number, box: number, mark: number, leadsTo?: number}} Shape
  * @typedef {{ends: number[][], level: number, isControl?: true}} Stub the x and y of its first two and last two points
@@ -184,6 +184,7 @@ export class Report {
     this.rewrites = index.comparison?.rewrites ?? [];
     this.groups = index.comparison?.groups ?? [];
     this.parts = index.parts;
+    this.hasOverview = index.parts.length > 0;
   }
 
   /** @param {number} number */
@@ -195,6 +196,11 @@ export class Report {
   async details(node) {
     const block = /** @type {Details[]} */ (await readBlock(`details-${Math.floor(node / this.nodes.perBlock)}`));
     return block[node % this.nodes.perBlock];
+  }
+
+  /** @param {number} number */
+  map(number) {
+    return /** @type {Promise<Picture>} */ (readBlock(`map-${number}`));
   }
 
   summaryPages() {

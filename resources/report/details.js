@@ -82,8 +82,8 @@ export class DetailsPanel {
   #span(span) {
     if (typeof span === "string") return wrappable(span);
     if (typeof span === "number") return link("", `node.${span}`, ...wrappable(this.report.nameOf(span)));
-    const { text, style, node, graph } = span;
-    if (node !== undefined) return link("", `node.${node}`, ...wrappable(text));
+    const { text, style, node, graph, isInstance } = span;
+    if (node !== undefined) return link("", `node.${node}${isInstance ? "&instance" : ""}`, ...wrappable(text));
     if (graph !== undefined)
       return link(
         "",

@@ -7,7 +7,8 @@ import { Branch } from "./tree.js";
 
 /** @import { Viewer } from "./viewer.js" */
 
-const FIRST_NESTED = 10;
+/** Few, so that an open row does not push its siblings out of sight. */
+const FIRST_NESTED = { rewrites: 8, instances: 3 };
 /** By status. */
 const GLYPHS = [
   { text: "", colorRole: COLOR_ROLES.same },
@@ -93,7 +94,7 @@ class ChangesTab extends ListTab {
   #groupRow(group) {
     const { count, title, rewrites } = this.report.groups[group];
     const row = link("row", `group.${group}`, countOf(count), twoLines(title, counted(rewrites.length, "rewrite")));
-    this.#groups[group] = new Branch(row, () => this.#listOf(rewrites, FIRST_NESTED));
+    this.#groups[group] = new Branch(row, () => this.#listOf(rewrites, FIRST_NESTED.rewrites));
     return this.#groups[group].element;
   }
 
@@ -111,7 +112,7 @@ class ChangesTab extends ListTab {
       return link("row", `rewrite.${rewrite}.${instance}`, twoLines(report.nameOf(node), graph));
     };
     const row = link("row", `rewrite.${rewrite}`, countOf(results.length, " ×"), make("span", "", title));
-    this.#rewrites[rewrite] = new Branch(row, () => new PagedList(results, instanceRow, FIRST_NESTED));
+    this.#rewrites[rewrite] = new Branch(row, () => new PagedList(results, instanceRow, FIRST_NESTED.instances));
     return this.#rewrites[rewrite].element;
   }
 }

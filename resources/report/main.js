@@ -27,7 +27,7 @@ async function openPage() {
   const panels = new Panels(viewer);
   followWithBars(viewer);
   new DetailsPanel(viewer);
-  if (report.index.summary) new SummaryPanel(viewer, await report.summaryPages());
+  if (report.hasOverview) new SummaryPanel(viewer, await report.summaryPages());
   bindKeys(viewer, new Lists(viewer), panels);
   viewer.start();
 }

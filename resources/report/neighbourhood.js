@@ -4,7 +4,7 @@ import { COLOR_ROLES } from "./data.js";
 import { escaped, withCommas } from "./dom.js";
 import { layOutRows } from "./rows.js";
 
-/** @import { Card, CardEdge, Edge, Picture, Point, Report, Shape } from "./data.js" */
+/** @import { Caption, Card, CardEdge, Edge, Picture, Point, Report, Shape } from "./data.js" */
 
 /**
  * @typedef {"inputs" | "users"} Way
@@ -90,9 +90,9 @@ class Neighbourhood {
   /** @type {string[]} */
   #marks = [];
 
-  /** @param {Report} report @param {Map<number, Card>} chosen */
-  constructor(report, chosen) {
-    this.report = report;
+  /** @param {Report} report @param {Map<number, Card>} chosen @param {Caption[]} captions by pane */
+  constructor(report, chosen, captions) {
+    this.captions = captions;
     this.cards = [...chosen.values()];
     const numbers = [...chosen.keys()];
     const farEndOf = (/** @type {CardEdge} */ edge) => numbers.indexOf(report.nodes.cards[edge.node]);
@@ -100,7 +100,7 @@ class Neighbourhood {
     this.tags = this.cards.flatMap((card, at) =>
       WAYS.flatMap((way) => {
         const undrawn = card[way].filter((edge) => farEndOf(edge) < 0);
-        const edges = report.index.panes.map((_, pane) => undrawn.filter((edge) => edge.roles[pane] >= 0));
+        const edges = captions.map((_, pane) => undrawn.filter((edge) => edge.roles[pane] >= 0));
         return undrawn.length > 0 ? { card: at, way, edges, texts: edges.map((any) => tagText(report, way, any)) } : [];
       }),
     );
@@ -133,20 +133,18 @@ class Neighbourhood {
     this.firstBoxes.push(...this.tags.map((tag) => this.firstBoxes[tag.card]));
   }
 
-  /** @param {number} graph @returns {Picture} */
-  picture(graph) {
-    const { index, graphs } = this.report;
-    const panes = index.panes.map(({ role, file, sides }, pane) => ({
-      role,
-      file,
-      graph: sides & graphs[graph].sides ? graphs[graph].name : "has no such graph",
+  /** @param {number[]} legend @returns {Picture} */
+  picture(legend) {
+    const panes = this.captions.map((caption, pane) => ({
+      caption,
       shapes: [...this.#cardShapes(pane), ...this.#tagShapes(pane)],
       edges: this.#edges(pane),
+      titles: [],
       obstacles: [],
     }));
     const { width, height } = this.layout;
     const boxes = this.cards.flatMap((card) => card.boxes);
-    return { width, height, notes: [], legend: index.legend, boxes, panes, marks: this.#marks };
+    return { width, height, notes: [], legend, boxes, panes, marks: this.#marks };
   }
 
   /** @param {string} markup */
@@ -204,5 +202,6 @@ class Neighbourhood {
 
 /** @param {Report} report @param {number} node one that has a card */
 export async function drawNeighbourhood(report, node) {
-  return new Neighbourhood(report, await chooseCards(report, node)).picture(report.nodes.graphs[node]);
+  const { captions = [], legend = [] } = report.graphOf(node).surround ?? {};
+  return new Neighbourhood(report, await chooseCards(report, node), captions).picture(legend);
 }

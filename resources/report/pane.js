@@ -2,7 +2,7 @@
 
 import { COLOR_ROLES } from "./data.js";
 import { detour } from "./detour.js";
-import { make, makeSvg } from "./dom.js";
+import { escaped, make, makeSvg } from "./dom.js";
 import { encloses, grown, overlaps } from "./geometry.js";
 
 /** @import { Camera } from "./camera.js" */
@@ -16,6 +16,10 @@ const SPARE = 0.5;
 /** Covers what a box draws beyond its rectangle. */
 const OVERHANG = 60;
 const RING_GAP = 3;
+/** In pixels. What is smaller than `least` both ways would be lost under its title. */
+const FAR_TITLE = { size: 11, letter: 6.5, line: 18, least: { width: 24, height: 14 }, most: 200 };
+/** Titles keep their size only if they are drawn anew this often. */
+const ZOOM_BETWEEN_TITLES = 1.2;
 
 export class Pane {
   /** @type {{area: Rect, zoom: number} | null} */
@@ -40,14 +44,16 @@ export class Pane {
     const svg = makeSvg("svg");
     svg.append(this.#layer);
     this.surface = make("div", "surface", svg);
+    const [role, file, graph, scope] = data.caption;
     const caption = make(
       "div",
       "caption",
-      make("b", "", data.role),
-      make("span", "file", make("bdi", "", data.file)),
-      make("span", "", data.graph),
+      make("b", "", role),
+      make("span", "file", make("bdi", "", file)),
+      make("span", "", graph),
+      ...(scope ? [make("span", "scope", make("bdi", "", scope))] : []),
     );
-    caption.title = `${data.file}\n${data.graph}`;
+    caption.title = [file, graph, scope].join("\n");
     this.element = make("section", "pane", caption, this.surface);
   }
 
@@ -86,7 +92,9 @@ export class Pane {
   /** @param {Rect} view @param {number} zoom */
   #covers(view, zoom) {
     if (!this.#drawn || !encloses(this.#drawn.area, view)) return false;
-    return zoom < 2 * this.#drawn.zoom && zoom < ZOOM_FOR_SHAPES === this.#drawn.zoom < ZOOM_FOR_SHAPES;
+    if (zoom < ZOOM_FOR_SHAPES !== this.#drawn.zoom < ZOOM_FOR_SHAPES) return false;
+    const change = Math.max(zoom / this.#drawn.zoom, this.#drawn.zoom / zoom);
+    return change < (zoom < ZOOM_FOR_SHAPES ? ZOOM_BETWEEN_TITLES : 2);
   }
 
   /** @param {Rect} area @param {number} zoom */
@@ -113,6 +121,7 @@ export class Pane {
       edges.map((edge) => this.#edge(edge)),
       boxes(false),
       [...this.#selected].map((box) => this.#ring(box, zoom)),
+      isAfar ? this.#farTitles(area, zoom) : [],
     ]
       .flat()
       .join("");
@@ -174,6 +183,22 @@ export class Pane {
     const { x, y, width, height } = grown(shape, gap, gap);
     const size = `width="${width}" height="${height}" rx="${shape.radius + gap}"`;
     return `<rect class="ring" transform="translate(${this.#at(x, y)})" ${size}/>`;
+  }
+
+  /** Those of the frames, folds and scopes that have room. @param {Rect} area @param {number} zoom */
+  #farTitles(area, zoom) {
+    const { size, letter, line, least, most } = FAR_TITLE;
+    /** @type {Rect[]} */
+    const taken = [];
+    return this.data.titles.flatMap(([text, x, y, width, height]) => {
+      const room = grown({ x, y, width: 0, height: 0 }, (text.length * letter) / 2 / zoom, line / 2 / zoom);
+      const isLarge = width * zoom >= least.width || height * zoom >= least.height;
+      if (taken.length === most || !isLarge || !overlaps(room, area) || taken.some((other) => overlaps(other, room)))
+        return [];
+      taken.push(room);
+      const place = `translate(${this.#at(x, y)}) scale(${1 / zoom})`;
+      return `<text class="far-title" font-size="${size}" transform="${place}">${escaped(text)}</text>`;
+    });
   }
 
   /** One path for each colour role, changes on top, with at most one box to a pixel. @param {Shape[]} shapes @param {number} zoom @param {boolean} areFrames */

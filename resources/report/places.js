@@ -37,7 +37,7 @@ export class Places {
   /** Where the report opens, if the address means nothing. @param {string} address @returns {Promise<Place>} */
   async at(address) {
     const { words, options } = parseAddress(address);
-    const place = (await this.#requested(words)) ?? (await this.#spelled(words, options));
+    const place = (await this.#requested(words, options.has("instance"))) ?? (await this.#spelled(words, options));
     if (place) return place;
     const { opensOn, firstGraph, selected } = this.report.index;
     if (opensOn !== "graph") return { view: opensOn, graph: firstGraph };
@@ -85,16 +85,17 @@ export class Places {
     return this.ofNode(results[indexIn(word, results.length) ?? 0], true);
   }
 
-  /** What a link asks for, which leaves the picture open. @param {string[]} words @returns {Promise<Place | undefined>} */
-  async #requested([kind, ...rest]) {
+  /** What a link asks for, which leaves the picture open. @param {string[]} words @param {boolean} isInstance @returns {Promise<Place | undefined>} */
+  async #requested([kind, ...rest], isInstance) {
     const { report } = this;
-    const { firstGraph, summary } = report.index;
-    const ofNode = (/** @type {number | undefined} */ node) => (node === undefined ? undefined : this.ofNode(node));
+    const { firstGraph } = report.index;
+    const ofNode = (/** @type {number | undefined} */ node) =>
+      node === undefined ? undefined : this.ofNode(node, isInstance);
     const itemOf = /** @template Item @param {Item[]} list */ (list) =>
       list.at(indexIn(rest[0], list.length) ?? list.length);
     switch (kind) {
       case "summary":
-        return summary && { view: "summary", graph: firstGraph };
+        return report.hasOverview ? { view: "summary", graph: firstGraph } : undefined;
       case "map": {
         const part = indexIn(rest[0], report.parts.length) ?? 0;
         if (report.parts[part]?.picture === undefined) return ofNode(report.parts[part]?.node);

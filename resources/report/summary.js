@@ -5,8 +5,8 @@ import { byId, makeSvg } from "./dom.js";
 /** @import { SummaryPage } from "./data.js" */
 /** @import { Viewer } from "./viewer.js" */
 
-/** A page may be scaled this far to fit. */
-const SUMMARY_SCALES = { least: 0.9, most: 1.3 };
+/** A page may shrink or grow this far to fit, and grows further only on a screen that no page is large enough for. */
+const SUMMARY_SCALES = { least: 0.93, most: 1.3, largest: 2 };
 
 /** @param {SummaryPage} page */
 function summaryElement({ width, height, markup, links }) {
@@ -47,13 +47,14 @@ export class SummaryPanel {
   #fit() {
     const { clientWidth: width, offsetHeight: height } = this.#element;
     if (width === 0) return;
-    const scaleToShowAll = (/** @type {SummaryPage} */ page) => Math.min(width / page.width, height / page.height);
-    const narrowEnough = this.pages.filter((page) => width / page.width >= SUMMARY_SCALES.least);
-    const whole = narrowEnough.findLast((page) => scaleToShowAll(page) >= SUMMARY_SCALES.least);
-    const page = whole ?? narrowEnough.at(-1) ?? this.pages[0];
+    const { least, most, largest } = SUMMARY_SCALES;
+    const fit = (/** @type {SummaryPage} */ page) => Math.min(width / page.width, height / page.height);
+    const area = (/** @type {SummaryPage} */ page) => Math.min(fit(page), most) ** 2 * page.width * page.height;
+    const [whole] = this.pages.filter((page) => fit(page) >= least).sort((a, b) => area(b) - area(a));
+    const page = whole ?? this.pages.findLast((any) => width / any.width >= least) ?? this.pages[0];
     if (page !== this.#page) this.#element.replaceChildren(summaryElement(page));
     this.#page = page;
-    const scale = Math.min(whole ? scaleToShowAll(page) : width / page.width, SUMMARY_SCALES.most);
+    const scale = whole ? Math.min(fit(page), largest) : Math.min(width / page.width, most);
     this.#element.firstElementChild?.setAttribute("width", String(Math.floor(scale * page.width)));
   }
 }

@@ -23,7 +23,9 @@ function cellsOf([key, values, isChange, depth = 0]) {
   const isStacked = values.some((parts) => parts.join("").length > LONGEST_IN_COLUMN);
   const cells = values.map((parts, side) => {
     if (parts.length === 0) return isStacked ? [] : [make("code", "faint", "—")];
-    const colorRole = isChange ? `differs role${COLOR_ROLES.changedBefore + side}` : `role${COLOR_ROLES.quiet}`;
+    // What only one side has is removed or added, not changed.
+    const ofBefore = values[1 - side].length === 0 ? COLOR_ROLES.removed : COLOR_ROLES.changedBefore;
+    const colorRole = isChange ? `differs role${ofBefore + side}` : `role${COLOR_ROLES.quiet}`;
     // Words, since a sign would suggest other colours than the palette gives the sides.
     const lead = isStacked ? [make("span", "faint side", side === 0 ? "before " : "after ")] : [];
     return [make("code", isStacked ? `${colorRole} wide` : colorRole, ...lead, ...markedValue(parts))];

@@ -29,6 +29,8 @@ export class Viewer {
   /** Moves wait for data, so they queue: each starts from where the last one ended. */
   #moves = Promise.resolve();
   #pendingMoves = 0;
+  /** At the last click. */
+  #wasInMap = false;
 
   /** @param {Report} report @param {(error: unknown) => void} onError */
   constructor(report, onError) {
@@ -39,7 +41,8 @@ export class Viewer {
     /** @type {Stage} */
     this.stage = new Stage(report.index.arrangement, {
       click: (pane, shape) => this.#click(pane, shape),
-      doubleClick: () => this.enter(),
+      // One click enters a part of the map.
+      doubleClick: () => !this.#wasInMap && this.enter(),
       toolTip: (pane, shape) => {
         const node = shape.leadsTo ?? this.#nodeIn(pane, shape.box);
         const { part, fold } = this.picture?.boxes[shape.box] ?? {};
@@ -181,6 +184,7 @@ export class Viewer {
 
   /** @param {Pane} pane @param {Shape | undefined} shape */
   #click(pane, shape) {
+    this.#wasInMap = this.place.view === "map";
     if (!shape) return this.deselect();
     const ends = shape.kind === "inputs" || shape.kind === "users" ? pane.farEndsOf(shape) : [];
     const box = ends.length === 1 ? ends[0] : shape.box;
@@ -188,7 +192,10 @@ export class Viewer {
     const place = unselected(this.place);
     if (place.view === "map") {
       const part = this.picture?.boxes[box].part;
-      return this.goTo(() => (part === undefined ? `node.${node}` : `map.${part}`));
+      const target = part === undefined ? node : this.report.parts[part].node;
+      // The part that is already entered leads on to its nodes.
+      const entersPart = part !== undefined && part !== place.part;
+      return this.goTo(() => (entersPart ? `map.${part}` : target === undefined ? undefined : `node.${target}`));
     }
     // A neighbourhood follows the selection, which is how one walks on.
     const near = place.near === undefined ? undefined : node;
@@ -227,7 +234,7 @@ export class Viewer {
     const pair = place.node === undefined ? [] : report.withPartner(place.node);
     this.nodes = [...new Set([...pair, ...(place.isInstance ? await report.instanceAround(pair[0]) : [])])];
     this.place = place;
-    this.boxes = place.fold !== undefined ? [place.fold] : this.picture ? boxesOf(this.picture, this.nodes) : [];
+    this.boxes = this.#selectedBoxes();
     // The listeners may change the room that the panes have, so they come first.
     await Promise.all(this.#listeners.map((listener) => listener()));
     if (isElsewhere) stage.show(this.picture, place.near !== undefined);
@@ -240,12 +247,21 @@ export class Viewer {
     stage.select(this.boxes);
   }
 
+  #selectedBoxes() {
+    const { place, picture } = this;
+    if (!picture) return [];
+    if (place.view === "map")
+      return picture.boxes.flatMap((box, id) => (place.part && box.part === place.part ? id : []));
+    return place.fold === undefined ? boxesOf(picture, this.nodes) : [place.fold];
+  }
+
   /** @param {Place} place */
   #pictureAt({ view, graph, picture = 0, near, part = 0 }) {
     const { report } = this;
     if (view === "summary") return undefined;
     if (near !== undefined) return drawNeighbourhood(report, near);
-    const number = view === "map" ? report.parts[part].picture : report.graphs[graph].pictures.at(picture)?.number;
+    if (view === "map") return report.map(report.parts[part].picture ?? 0);
+    const number = report.graphs[graph].pictures.at(picture)?.number;
     return number === undefined ? undefined : report.picture(number);
   }
 

@@ -4,7 +4,7 @@ import base64
 import re
 import zlib
 
-from inputs import long_chain
+from inputs import chain, long_chain
 
 
 def decoded(path):
@@ -70,6 +70,25 @@ ENTRY main {
 """
     assert leaks(export(graph)) == ["secret", "secret_scope"]
     assert leaks(export(graph, "--focus", "shown", "--radius", "1")) == []
+
+
+def test_an_excerpt_has_no_summary_or_map(report):
+    page = report(module(0), module(1), "--focus", "shown", "--radius", "1", "--view", "map", address="#summary")
+    assert leaks(page.path) == []
+    assert re.findall(r'<script id="([^"]*)"', page.path.read_text()) == ["picture-0", "index", "details-0"]
+    assert page.texts("#views a") == []
+    assert page.ringed() == [["sine shown"], ["cosine shown"]]
+
+
+def test_colours_and_shapes_tell_nothing_of_the_rest(export):
+    graph = chain(["a", "b", "near", "shown"]).replace('name: "a"', 'name: "a" device: "/job:secret/device:GPU:0"')
+    assert leaks(export(graph, "--color-by", "device", "--focus", "shown", "--radius", "1")) == []
+    graph = (
+        module(0)
+        .replace("secret_1 = f32[8]", "secret_1 = f32[7770]")
+        .replace("secret_0 = f32[8]", "secret_0 = f32[7771]")
+    )
+    assert leaks(export(graph, "--edge-shapes", "--focus", "shown", "--radius", "1")) == []
 
 
 def test_a_warning_may_name_a_node_so_it_is_only_counted(export):

@@ -25,6 +25,13 @@ Grouped<ViewEdgeId> edgesByCard(const View& view, BoxId ViewEdge::* end) {
   return {view.boxes.size(), keyed};
 }
 
+void keepIfNew(const SceneBox& box, std::vector<SceneBox>& samples) {
+  const auto kindOf = [](const SceneBox& any) {
+    return std::pair(any.appearance.colorRole, any.appearance.memory.empty());
+  };
+  if (std::ranges::find(samples, kindOf(box), kindOf) == samples.end()) samples.push_back(box);
+}
+
 }  // namespace
 
 CardWriter::CardWriter(const ReportNodes& nodes, PictureWriter& pictures, const Scene& first,
@@ -36,7 +43,10 @@ CardWriter::CardWriter(const ReportNodes& nodes, PictureWriter& pictures, const 
   }
 }
 
-void CardWriter::add(const View& view) {
+Json CardWriter::add(View graph) {
+  Scene unplaced{std::move(graph)};
+  for (const SideMask sides : panes_) unplaced.panes.push_back({.sides = sides});
+  const View& view = unplaced.view;
   const std::vector<std::vector<NodeRef>> held = heldByBoxes(view, {});
   const Grouped<ViewEdgeId> inputs = edgesByCard(view, &ViewEdge::to);
   const Grouped<ViewEdgeId> users = edgesByCard(view, &ViewEdge::from);
@@ -51,7 +61,7 @@ void CardWriter::add(const View& view) {
   };
   for (BoxId host = 0, end = 1; host < view.boxes.size(); host = end++) {
     while (end < view.boxes.size() && view.boxes[end].host == host) ++end;
-    const Face face = faceOf(view, host, end);
+    const Face face = faceOf(unplaced, host, end);
     Json card =
         object({{"width", whole(face.size.x)},
                 {"height", whole(face.size.y)},
@@ -63,6 +73,8 @@ void CardWriter::add(const View& view) {
     written_.push_back(std::move(card));
     if (std::ssize(written_) == kCardsPerBlock) finish();
   }
+  const auto caption = [&](const Pane& pane) { return captionFor(unplaced, pane); };
+  return object({{"captions", array(unplaced.panes, caption)}, {"legend", pictures_.legendFor(unplaced)}});
 }
 
 void CardWriter::finish() {
@@ -72,13 +84,15 @@ void CardWriter::finish() {
   marks_ = {};
 }
 
-CardWriter::Face CardWriter::faceOf(const View& view, BoxId host, BoxId end) {
+CardWriter::Face CardWriter::faceOf(Scene& unplaced, BoxId host, BoxId end) {
+  const View& view = unplaced.view;
   Face face{.size = {view.boxes[host].kind == BoxKind::kPort ? 0 : kNarrowestCard, 0}};
   std::vector<std::vector<SceneBox>> drawn(panes_.size());
   for (std::size_t pane = 0; pane < panes_.size(); ++pane) {
     for (BoxId id = host; id < end; ++id) {
       if ((view.boxes[id].sides & panes_[pane]) == 0) continue;
       drawn[pane].push_back({.box = id - host, .appearance = appearanceOf(view, view.boxes[id], panes_[pane])});
+      keepIfNew(drawn[pane].back(), unplaced.panes[pane].boxes);
     }
     if (drawn[pane].empty()) continue;
     // It has one size in all panes.

@@ -17,8 +17,8 @@ class CardWriter {
   CardWriter(const ReportNodes& nodes, PictureWriter& pictures, const Scene& first,
              std::function<void(const Json&, std::int64_t)> use);
 
-  // `view` has every node of one graph, and no open callee.
-  void add(const View& view);
+  // `graph` has every node of one graph, and no open callee. Returns the captions and the legend for its cards.
+  Json add(View graph);
   // Hands over the last block.
   void finish();
 
@@ -32,7 +32,8 @@ class CardWriter {
     Point size;
     double margin = 0;
   };
-  Face faceOf(const View& view, BoxId host, BoxId end);
+  // The panes of `unplaced` keep a box of each kind that a legend explains.
+  Face faceOf(Scene& unplaced, BoxId host, BoxId end);
   Json edgeOf(const View& view, const ViewEdge& edge, bool isInput);
 
   const ReportNodes& nodes_;

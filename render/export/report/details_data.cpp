@@ -41,7 +41,8 @@ DetailsWriter::DetailsWriter(const ReportNodes& nodes, const ReportGraphs& graph
 void DetailsWriter::write(const TextSpan& span, JsonWriter& json) const {
   std::optional<NodeRef> node;
   if (const auto* ref = std::get_if<NodeRef>(&span.target)) node = *ref;
-  if (const auto* at = std::get_if<PatchRef>(&span.target))
+  const auto* at = std::get_if<PatchRef>(&span.target);
+  if (at != nullptr)
     node = latestOf(viewed_.diff->rewrites()[at->rewrite].patches[at->patch].front());
   const auto* graph = std::get_if<GraphRef>(&span.target);
   if (node && viewed_.node(*node).name.view() == span.text) {
@@ -52,6 +53,7 @@ void DetailsWriter::write(const TextSpan& span, JsonWriter& json) const {
     json.beginObject({{"text", printable(span.text)}});
     if (span.style != TextSpan::Style::kPlain) json.key("style").value(kStyleWords[static_cast<int>(span.style)]);
     if (node) json.key("node").embed(nodes_.numberOf(*node));
+    if (at != nullptr) json.key("isInstance").value(true);
     if (graph != nullptr) json.key("graph").value(graphs_.indexOf(graph->side, graph->graph));
     json.end();
   }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/diff/groups.h"
+#include "core/summary/summary.h"
 #include "core/view/navigate/search.h"
 #include "core/write/diff_text.h"
 #include "render/export/report/origins_data.h"
@@ -99,7 +100,8 @@ Json graphsOf(const ReportNodes& nodes, const ReportGraphs& graphs, const Detail
                    {"caller", caller == callers.end() ? Json() : nodes.numberOf({side, *caller})},
                    {"page", details.jsonOf(pages.graphPage(entry))},
                    {"pictures", array(graph.pictures, picture)},
-                   {"isDrawnInFull", boolean(graph.isDrawnInFull)}});
+                   {"isDrawnInFull", boolean(graph.isDrawnInFull)},
+{"surround", graph.surround}});
   });
 }
 
@@ -127,11 +129,12 @@ Json nodesOf(const ReportNodes& nodes, const ReportGraphs& graphs, const CardWri
        {"cardsPerBlock", number(kCardsPerBlock)}});
 }
 
-Json panesOf(const Scene& scene) {
-  return array(scene.panes, [&](const Pane& pane) {
-    const PaneCaption caption = captionOf(scene, pane);
-    return object({{"role", text(caption.role)}, {"file", text(caption.file)}, {"sides", number(pane.sides)}});
-  });
+// Flags that name a graph or a node ask for it.
+const char* firstViewOf(const ViewedModules& viewed, const ExportOptions& options) {
+  const Coverage coverage = options.view.coverage;
+  if (coverage == Coverage::kMap) return "map";
+  const bool isUnasked = coverage == Coverage::kAuto && !options.selectedNode && options.view.graphs == viewed.entries();
+  return coverage == Coverage::kSummary || (isUnasked && opensOnSummary(viewed)) ? "summary" : "graph";
 }
 
 }  // namespace
@@ -148,12 +151,10 @@ Json indexOf(const ReportContents& contents, const Scene& first, const ExportOpt
                  {"nodes", nodesOf(nodes, graphs, cards)},
                  {"origins", originsOf(nodes)},
                  {"parts", parts.empty() ? array({}) : parts},
-                 {"opensOn", text("graph")},
+                 {"opensOn", text(parts.empty() ? "graph" : firstViewOf(nodes.viewed(), options))},
                  {"firstGraph", number(graphs.indexOf(first.view.levels.front().graphs))},
                  {"selected", options.selectedNode ? nodes.numberIfHeld(*options.selectedNode) : Json()},
-                 {"panes", panesOf(first)},
                  {"arrangement", text(kArrangementWords[static_cast<int>(first.askedArrangement)])},
-                 {"legend", pictures.legendFor(first)},
                  {"legendEntries", pictures.legendEntries()},
                  {"styles", scalar(canvas.styles())}});
 }

@@ -11,9 +11,9 @@ struct ReportContents {
   const ReportGraphs& graphs;
   const DetailsWriter& details;
   const CardWriter& cards;
-  PictureWriter& pictures;
+  const PictureWriter& pictures;
   const SchemeCanvas& canvas;
-  // Of the map. Nothing in an excerpt, which has no summary either.
+  // Of the map. Nothing in a report that has neither a map nor a summary.
   Json parts;
 };
 

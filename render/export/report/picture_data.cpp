@@ -58,6 +58,26 @@ Json foldOf(const View& view, const ViewBox& box, const DetailsWriter& details) 
                  {"page", details.jsonOf(details.pages().foldPage(fold, box))}});
 }
 
+// What is named from afar, the most telling first, with the room that it takes. A scope's title may tell of other nodes
+// than the drawn ones.
+Json farTitlesFor(const Scene& scene, const Pane& pane, bool hasScopes) {
+  std::vector<Json> titles;
+  const auto add = [&](const std::string& title, Point at, Point size) {
+    titles.push_back(array({text(title), whole(at.x), whole(at.y), whole(size.x), whole(size.y)}));
+  };
+  for (const std::uint32_t index : pane.titledBoxes) {
+    const SceneBox& box = pane.boxes[index];
+    const bool isFrame = box.appearance.shape == Shape::kFrame;
+    add(box.appearance.lines.front().text, {box.rect.centre().x, isFrame ? box.rect.y : box.rect.centre().y},
+        {box.rect.width, box.rect.height});
+  }
+  for (const SceneScope& scope : scene.scopes) {
+    if (hasScopes && (scope.sides & pane.sides) != 0 && !scope.anchors.empty())
+      add(scope.title, scope.anchors[scope.anchors.size() / 2], scope.size);
+  }
+  return array(titles);
+}
+
 }  // namespace
 
 Json TextPool::indexOf(std::string markup) {
@@ -88,6 +108,11 @@ std::vector<std::vector<NodeRef>> heldByBoxes(const View& view, const std::set<s
   return held;
 }
 
+Json captionFor(const Scene& scene, const Pane& pane) {
+  const PaneCaption caption = captionOf(scene, pane);
+  return array({text(caption.role), text(caption.file), text(caption.graph), text(caption.scope)});
+}
+
 PictureWriter::PictureWriter(const ReportNodes& nodes, const DetailsWriter& details, SchemeCanvas& canvas,
                              const ExportOptions& options)
     : nodes_(nodes),
@@ -109,13 +134,25 @@ Json PictureWriter::pictureOf(const Scene& scene) {
   const View& view = scene.view;
   const std::vector<std::vector<NodeRef>> held = heldByBoxes(view, hiddenOps_);
   const auto box = [&](const ViewBox& any) { return boxOf(view, any, held[&any - view.boxes.data()]); };
+  return pictureWith(scene, array(view.boxes, box));
+}
+
+Json PictureWriter::pictureOf(const Scene& scene, const ReportMap& map) {
+  const auto box = [&](const ViewBox& any) {
+    const auto own = [&](Side side) { return nodes_.numberIfHeld(nodes_.nodeOf(any, side)); };
+    return object({{"nodes", array(kSides, own)}, {"part", map.partOf(any) == kNone ? Json() : number(map.partOf(any))}});
+  };
+  return pictureWith(scene, array(scene.view.boxes, box));
+}
+
+Json PictureWriter::pictureWith(const Scene& scene, const Json& boxes) {
   TextPool marks;
   const Json panes = array(scene.panes, [&](const Pane& pane) { return paneOf(scene, pane, marks); });
   return object({{"width", whole(scene.width)},
                  {"height", whole(scene.height)},
                  {"notes", array(scene.notes, text)},
                  {"legend", legendFor(scene)},
-                 {"boxes", array(view.boxes, box)},
+                 {"boxes", boxes},
                  {"panes", panes},
                  {"marks", marks.json()}});
 }
@@ -144,12 +181,10 @@ Json PictureWriter::paneOf(const Scene& scene, const Pane& pane, TextPool& marks
     return box.appearance.shape == Shape::kPortLabel && !showsPorts_ ? Json() : shapeOf(box, marks);
   };
   const auto orNone = [](const Json& level) { return level.empty() ? array({}) : level; };
-  const PaneCaption caption = captionOf(scene, pane);
-  return object({{"role", text(caption.role)},
-                 {"file", text(caption.file)},
-                 {"graph", text(caption.graph)},
+  return object({{"caption", captionFor(scene, pane)},
                  {"shapes", array(pane.boxes, shape)},
                  {"edges", edges},
+                 {"titles", farTitlesFor(scene, pane, !nodes_.isExcerpt())},
                  {"obstacles", array(obstaclesByLevel, orNone)}});
 }
 

@@ -9,6 +9,7 @@
 
 #include "render/export/export.h"
 #include "render/export/report/details_data.h"
+#include "render/export/report/report_map.h"
 #include "render/export/report/scheme_canvas.h"
 
 namespace opdiff::report {
@@ -27,6 +28,8 @@ class TextPool {
 // By box: the nodes that it stands for, its own too. Those with one of `hiddenOps` are in no chip unless it shows them.
 std::vector<std::vector<NodeRef>> heldByBoxes(const View& view, const std::set<std::string, std::less<>>& hiddenOps);
 
+Json captionFor(const Scene& scene, const Pane& pane);
+
 class PictureWriter {
  public:
   // The first three must outlive it.
@@ -34,6 +37,8 @@ class PictureWriter {
                 const ExportOptions& options);
 
   Json pictureOf(const Scene& scene);
+  // Its boxes name their parts, and not the many nodes in them.
+  Json pictureOf(const Scene& scene, const ReportMap& map);
   // Indices of legendEntries.
   Json legendFor(const Scene& scene);
   // Those of all the pictures so far.
@@ -46,6 +51,7 @@ class PictureWriter {
   Json badgeOf(std::string_view label, TextPool& marks);
 
  private:
+  Json pictureWith(const Scene& scene, const Json& boxes);
   Json paneOf(const Scene& scene, const Pane& pane, TextPool& marks);
   Json lineOf(const Scene& scene, const Pane& pane, const SceneEdge& edge, TextPool& marks);
 

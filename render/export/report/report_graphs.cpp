@@ -153,4 +153,15 @@ absl::Status ReportGraphs::draw(const Scene& first, const ExportOptions& options
   return series.drawUnfolded(kBudgetForUnfolding);
 }
 
+void ReportGraphs::addCards(const ViewedModules& viewed, const ViewOptions& options, const std::stop_token& stop,
+                            const std::function<Json(View)>& add) {
+  for (ReportGraph& graph : graphs_) {
+    if (graph.isDrawnInFull || stop.stop_requested()) continue;
+    ViewOptions view = options.movedTo(graph.entry.graphs);
+    view.coverage = Coverage::kAll;
+    view.hiddenOps.clear();
+    graph.surround = add(buildView(viewed, view));
+  }
+}
+
 }  // namespace opdiff::report

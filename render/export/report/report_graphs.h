@@ -10,6 +10,7 @@
 
 #include "core/view/navigate/navigation.h"
 #include "render/export/export.h"
+#include "render/export/report/data.h"
 
 namespace opdiff::report {
 
@@ -31,6 +32,8 @@ struct ReportGraph {
   std::vector<ReportPicture> pictures;
   // One of them has no folds, and hides no node.
   bool isDrawnInFull = false;
+  // Or else it has cards, and this is what stands around them.
+  Json surround;
 };
 
 class ReportGraphs {
@@ -44,6 +47,10 @@ class ReportGraphs {
   // kCancelled.
   absl::Status draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
                     const std::function<bool(const Scene&, int number)>& use);
+
+  // Calls `add` with every node of each graph that is not drawn in full, until `stop`. It returns the surround.
+  void addCards(const ViewedModules& viewed, const ViewOptions& options, const std::stop_token& stop,
+                const std::function<Json(View)>& add);
 
   // The entry, those with changes, then the rest.
   const std::vector<ReportGraph>& all() const { return graphs_; }

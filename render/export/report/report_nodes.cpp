@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/view/chips.h"
+#include "core/view/coloring.h"
 
 namespace opdiff::report {
 namespace {
@@ -78,6 +79,9 @@ NodeRef ReportNodes::nodeOf(const ViewBox& box, Side side) const {
 
 View withBlankFolds(View view) {
   for (Fold& fold : view.folds) fold = {.title = "Left out", .changes = fold.changes};
+  if (view.colors) view.colors = std::make_shared<BoxColors>(colorBoxes(view, view.colors->coloring));
+  // The boxes tell their own shapes, so the edges could add only those of what is left out.
+  view.edgeShapes = false;
   return view;
 }
 

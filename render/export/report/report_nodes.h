@@ -58,7 +58,7 @@ class ReportNodes {
   Sided<std::vector<PatchRef>> patches_;
 };
 
-// The view with folds that only count their nodes, since a fold's words are made of their names, ops and values.
+// The view with folds that only count their nodes, since a fold's words and colours tell of those nodes.
 View withBlankFolds(View view);
 
 }  // namespace opdiff::report

@@ -1,0 +1,100 @@
+"""The summary, the map, and the groups of many rewrites."""
+
+import xml.etree.ElementTree as ElementTree
+
+from inputs import FUSION, calls, chain
+
+# Two stages of unlike layers, each with enough nodes that the model cannot be shown whole.
+LAYERS = {
+    "encoder/embed": "Gather",
+    "encoder/attention": "MatMul",
+    "encoder/norm": "Rsqrt",
+    "decoder/conv": "Conv2D",
+    "decoder/pool": "MaxPool",
+    "decoder/head": "Softmax",
+}
+OPS = {f"{layer}/n{index}": op for layer, op in LAYERS.items() for index in range(20)}
+EDITS = {"decoder/pool/n7": "AvgPool", "decoder/pool/n12": "AvgPool"}
+MODEL = chain(list(OPS), OPS), chain(list(OPS), OPS | EDITS)
+PHONE = {"width": 390, "height": 844}
+
+
+def summary_links(page):
+    return page.each("#summary a", "e => e.getAttribute('href')")
+
+
+def test_a_pair_that_cannot_be_shown_whole_opens_on_the_summary(report, export):
+    page = report(*MODEL)
+    assert page.texts("#views a") == ["Summary", "Map", "Changes"]
+    assert page.text("#views [aria-current]") == "Summary"
+    assert page.texts(".pane") == []
+    slide = ElementTree.parse(export(*MODEL, "--view", "summary", name="summary.svg"))
+    headline = slide.find(".//{*}text").text
+    assert " ".join(page.texts("#summary text")).startswith(headline)
+
+
+def test_flags_and_the_switch_choose_the_view(report):
+    for inputs, view in {
+        FUSION: "Changes",
+        (*FUSION, "--view", "summary"): "Summary",
+        (*MODEL, "--view", "map"): "Map",
+        (*MODEL, "--select", "decoder/pool/n7"): "Changes",
+    }.items():
+        assert report(*inputs).text("#views [aria-current]") == view
+    page = report(*MODEL, "--view", "map")
+    page.click("#views a", "Changes")
+    assert page.text("#graph") == "main · 120 nodes, 2 changes"
+    page.press("s")
+    assert page.address() == "#summary"
+    page.back()
+    assert page.address() == "#0.0"
+
+
+def test_files_that_were_not_compared_have_no_summary(report):
+    assert report(FUSION[0], calls({"f": "sine"}), address="#summary").texts("#views a, #summary") == []
+
+
+def test_every_link_of_the_summary_leads_on(report):
+    page = report(*MODEL)
+    addresses = set(summary_links(page))
+    assert {"#rewrite.0", "#map"} <= addresses
+    for address in addresses:
+        page.browser.evaluate(f"new Promise(done => {{ onpopstate = () => done(); location.hash = '{address}' }})")
+        page.settle()
+        assert len(page.texts(".pane")) == 2, address
+        page.press("s")
+    page.click("#summary a[href='#rewrite.0']")
+    assert [words[0].split()[0] for words in page.ringed()] == ["MaxPool", "AvgPool"]
+    assert page.text("#position") == "instance 1 of 2"
+
+
+def test_the_summary_is_one_legible_column_on_a_phone(report):
+    page = report(*MODEL, **PHONE)
+    sizes = page.each("#summary text", "e => parseFloat(getComputedStyle(e).fontSize) * e.getScreenCTM().a")
+    assert min(sizes) >= 9.5
+    assert max(right for _, _, right, _ in page.bounds("#summary text")) <= 390
+    page.each("#summary a[href='#map']", "e => e.scrollIntoView({block: 'center'})")
+    (scrolled,) = page.each("#summary", "e => e.scrollTop")
+    page.tap(page.centre("#summary a[href='#map']"))
+    assert page.text("#views [aria-current]") == "Map"
+    page.back()
+    assert page.each("#summary", "e => e.scrollTop") == [scrolled]
+
+
+def test_the_summary_keeps_names_as_text(report):
+    names = [f'</text><z id="z">{index}/n' for index in range(3)]
+    page = report(chain(names), chain(names, dict.fromkeys(names, "<z>")), "--view", "summary")
+    assert any("<z>" in words for words in page.texts("#summary text"))
+    page.press("m")
+    assert page.each("z, #z", "e => e.outerHTML") == []
+
+
+def test_hundreds_of_rewrites_stand_in_a_few_groups(report):
+    names = [f"n{index}" for index in range(600)]
+    page = report(chain(names), chain(names, {name: f"Op_{name}" for name in names[::3]}))
+    (group,) = page.texts("#list .row")
+    assert group.startswith("200|") and group.endswith("|200 rewrites")
+    page.click("#summary a[href='#group.0']")
+    assert page.ringed() == [["Sin n0"], ["Op_n0 n0"]]
+    assert page.texts("#list .row")[1:3] == ["1 ×|Sin → Op_n0", "n0"]
+    assert page.texts("#list .more") == ["192 more"]
