@@ -58,6 +58,8 @@ def test_no_line_with_a_minus_is_green(report):
         node.format("/job:localhost/device:CPU:0"), node.format("/job:localhost/device:GPU:0"), "--select", "n"
     )
     assert page.texts("#details .differs") == ["before/job:localhost/device:CPU:0", "after/job:localhost/device:GPU:0"]
+    page = report(node.format("/job:localhost/device:CPU:0"), node.format(""), "--select", "n")
+    assert page.each(".differs", "e => getComputedStyle(e).backgroundColor") == ["rgb(208, 213, 219)"]
 
 
 def test_a_fold_says_what_it_holds(report):
@@ -70,7 +72,9 @@ def test_a_fold_says_what_it_holds(report):
 
 
 def test_a_change_to_the_module_itself_is_listed(report):
-    page = report(calls({"f": "sine"}, ", num_partitions=2"), calls({"f": "sine"}, ", num_partitions=4"))
+    page = report(
+        calls({"f": "sine"}, ", num_partitions=2"), calls({"f": "sine"}, ", num_partitions=4"), address="#changes"
+    )
     assert page.texts("#list .row") == ["~|num_partitions|a property of main"]
     assert page.text("#details > .table") == "Before|After|num_partitions|2|4"
 

@@ -156,7 +156,7 @@ def test_a_long_list_counts_what_it_has_not_shown(report):
 
 
 def test_a_folded_node_is_shown_among_all(report):
-    page = report(long_chain(400), long_chain(400, {"block20/n200": "Cos"}))
+    page = report(long_chain(400), long_chain(400, {"block20/n200": "Cos"}), address="#changes")
     assert page.text("#pictures [aria-current]") == "Changes"
     page.search("block3/n33")
     page.press("Enter")

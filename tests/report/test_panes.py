@@ -1,5 +1,5 @@
 import pytest
-from inputs import FUSION, long_chain
+from inputs import FUSION, chain, long_chain
 from pytest import approx
 
 
@@ -86,15 +86,29 @@ def test_only_what_is_near_the_view_has_elements(report):
     assert len(page.texts(".blots.changed")) == 2
 
 
+def test_scopes_keep_their_titles_from_afar(report):
+    page = report(
+        chain([f"{scope}/n{index}" for scope in ("encoder", "decoder") for index in range(40)]), "--view", "all"
+    )
+    assert page.texts(".far-title") == []
+    page.press("f")
+    assert sorted(page.texts(".far-title")) == ["decoder", "encoder"]
+
+
+def test_the_caption_has_the_scope_that_the_boxes_drop(report):
+    page = report(chain(["model/encoder/a", "model/encoder/b"]))
+    assert page.text(".caption .scope") == "in model/encoder/"
+    assert page.texts(".node text:last-of-type") == ["…/a", "…/b"]
+
+
 def test_a_selected_nodes_stubs_leave_their_own_ports_and_go_round_boxes(report):
     graph = 'node { name: "unpack" op: "Unpack" }\nnode { name: "s0" op: "Source" input: "^unpack" }\n'
     for port in range(20):
         uses = f'input: "unpack:{port}" ' * 2
         graph += f'node {{ name: "s{port + 1}" op: "Step" input: "s{port}" {uses} }}\n'
-    page = report(graph, "--select", "unpack")
+    # A small picture would draw them all.
+    page = report(graph + long_chain(45), "--view", "all", "--select", "unpack", height=3000)
     page.press("f")
-    while page.each(".afar", "e => 1"):
-        page.press("+")
     # Each line's start, and how many of its points lie in a box.
     lines = page.each(
         ".stub .line",
