@@ -23,6 +23,7 @@ qt_wrap_cpp(mocSources
   state/finder.h
   state/job.h
   state/messages.h
+  state/overview.h
   state/preferences.h
   state/view/camera.h
   state/view/viewer.h
@@ -51,7 +52,9 @@ add_library(opdiff_app OBJECT
   state/finder.cpp
   state/history.cpp
   state/navigator.cpp
+  state/overview.cpp
   state/preferences.cpp
+  state/summary_links.cpp
   state/view/box_controls.cpp
   state/view/camera.cpp
   state/view/camera_moves.cpp
@@ -92,12 +95,15 @@ add_library(opdiff_app OBJECT
   ui/panels/passes_panel.cpp
   ui/panels/row.cpp
   ui/panels/row_list.cpp
+  ui/panels/scopes_panel.cpp
   ui/panels/search_panel.cpp
   ui/panels/source_panel.cpp
   ui/panels/source_view.cpp
   ui/panels/tabbed_dock.cpp
   ui/path_bar.cpp
+  ui/pointer_anchor.cpp
   ui/status_bar.cpp
+  ui/summary_area.cpp
   ui/tool_bar.cpp
   ui/welcome_page.cpp)
 target_compile_definitions(opdiff_app PRIVATE OPDIFF_VERSION="${PROJECT_VERSION}")

@@ -44,7 +44,8 @@ void addDiffOptions(const DiffOptions& options, CommandWords& arguments) {
   for (const auto& [before, after] : options.broken) arguments.add("--unpair", absl::StrFormat("%s=%s", before, after));
 }
 
-void addView(const ViewedModules& viewed, const ViewState& state, CommandWords& arguments) {
+void addView(const LoadedGraphs& loaded, const ViewState& state, CommandWords& arguments) {
+  const ViewedModules& viewed = loaded.viewed;
   const ViewOptions& view = state.view;
   const auto addNode = [&](const char* flag, NodeRef node) {
     const auto isClear = [&](const std::string& name) {
@@ -57,7 +58,11 @@ void addView(const ViewedModules& viewed, const ViewState& state, CommandWords& 
   };
   const bool selectsInCallee =
       state.selection.node && viewed.node(*state.selection.node).graph != view.graphs[state.selection.node->side];
-  if (sidesOf(view.graphs) != 0 && (view.graphs != viewed.entries() || selectsInCallee)) {
+  // Unless it is told which graph, the window opens on the summary or on a module that changed.
+  const bool opensElsewhere = view.graphs != loaded.firstGraphs() ||
+                              (loaded.opensOnSummary && view.coverage == Coverage::kAuto && !state.selection.node);
+  if (sidesOf(view.graphs) != 0 && view.coverage != Coverage::kSummary &&
+      (view.graphs != viewed.entries() || selectsInCallee || opensElsewhere)) {
     const Side side = latestSide(sidesOf(view.graphs));
     const std::string prefix(side == kBefore && viewed.isPair() ? kBeforePrefix : "");
     arguments.add("--graph", prefix + viewed.module(side).graph(view.graphs[side]).name.str());
@@ -102,7 +107,7 @@ absl::StatusOr<std::vector<std::string>> argumentsFor(const LoadedGraphs& loaded
     if (!pick.empty()) arguments.add(side == kBefore ? "--before-module" : "--after-module", pick);
   }
   addDiffOptions(loaded.options, arguments);
-  addView(loaded.viewed, state, arguments);
+  addView(loaded, state, arguments);
   arguments.addUnlessFirst("--palette", palette, kPaletteWords);
   return arguments.words;
 }

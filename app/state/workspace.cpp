@@ -1,6 +1,7 @@
 #include "app/state/workspace.h"
 
 #include "app/state/editor.h"
+#include "app/state/view/view_edits.h"
 #include "core/base/platform.h"
 #include "core/dump/scan/file_order.h"
 
@@ -33,7 +34,9 @@ QStringList absoluteNames(const Workspace::Paths& paths) {
 Workspace::Workspace(Preferences& sharedPreferences) : preferences(sharedPreferences) {
   connectParts();
   for (Job* job : jobs()) followJob(*job);
-  const auto mayPoll = [this] { return preferences.settings().followsFiles && !document.job().isBusy(); };
+  const auto mayPoll = [this] {
+    return preferences.settings().followsFiles && !document.job().isBusy() && !passes.job().isBusy();
+  };
   connect(&fileTimer_, &QTimer::timeout, this, [this, mayPoll] {
     if (mayPoll() && !dump.isOpen()) document.followFiles();
   });
@@ -51,22 +54,24 @@ void Workspace::connectParts() {
     finder.forgetNodes();
     sourceTexts.setAside();
     costing.forgetShown();
+    overview.forget();
     Q_EMIT documentAboutToChange();
   });
   connect(&document, &Document::changed, this, &Workspace::followDocument);
   connect(&document, &Document::failed, this, [this] {
     requestedView_.reset();
     passes.setSuspended(false);
-    followCosts();
+    followScreen();
   });
   connect(&viewer, &Viewer::stateChanged, this, [this] {
     blame.follow();
+    if (viewer.showsSummary()) overview.followSummary();
     Q_EMIT viewChanged();
   });
   connect(&viewer, &Viewer::sceneChanged, this, [this] {
     boxes.forgetStep();
     Q_EMIT sceneChanged();
-    followCosts();
+    followScreen();
   });
   connect(&dump, &OpenDump::listsReplaced, this, [this](const std::vector<PassList>& old) {
     if (!dump.isOpen()) {
@@ -84,15 +89,21 @@ void Workspace::connectParts() {
     finder.followDump();
     Q_EMIT passesChanged();
     Q_EMIT panelsFilled();
-    followCosts();
+    followScreen();
   });
   connect(&costing, &Costing::studyChanged, this, [this] {
+    // An exported report opens on the summary too.
+    if (costing.study()) overview.followSummary();
     Q_EMIT costsChanged();
     Q_EMIT panelsFilled();
   });
   connect(&costing, &Costing::shownChanged, this, [this] {
     if (costing.shown()) viewer.followCosts(costing.shown()->costs);
+    if (costing.shown()) overview.followParts();
     Q_EMIT shownCostsChanged();
+  });
+  connect(&overview, &Overview::summaryChanged, this, [this] {
+    if (overview.isSummaryCurrent()) followScreen();
   });
 }
 
@@ -101,6 +112,7 @@ void Workspace::followDocument() {
   loaded.mapping ? history.carryOver(*loaded.mapping, loaded.viewed) : history.forget<ViewLocation>();
   // Before the others, whose signals have widgets look up the selection in the new graphs.
   viewer.followDocument(loaded.mapping || loaded.viewed.isEmpty() ? std::nullopt : std::exchange(requestedView_, {}));
+  if (!loaded.mapping) overview.dropSummary();
   passes.followDocument();
   finder.search();
   sourceTexts.followDocument();
@@ -112,9 +124,13 @@ void Workspace::followDocument() {
   Q_EMIT panelsFilled();
 }
 
-// Costs wait for the picture, and for the step that is on its way.
-void Workspace::followCosts() {
-  if (viewer.viewed().isEmpty() || (viewer.isCurrent() && !document.job().isBusy())) costing.follow();
+// What is on screen comes first. The rest waits for it, and for the step that is on its way.
+void Workspace::followScreen() {
+  if (viewer.showsSummary()) overview.followSummary();
+  const bool isOnScreen = viewer.showsSummary() ? overview.isSummaryCurrent() : viewer.isCurrent();
+  if (!viewer.viewed().isEmpty() && (!isOnScreen || document.job().isBusy() || passes.job().isBusy())) return;
+  costing.follow();
+  overview.followParts();
 }
 
 void Workspace::followJob(Job& job) {
@@ -131,9 +147,10 @@ void Workspace::followJob(Job& job) {
   });
 }
 
-std::array<Job*, 8> Workspace::jobs() {
-  return {&countJob_, &dump.job(),         &document.job(),     &viewer.job(),
-          &exportJob, &costing.shownJob(), &costing.studyJob(), &summariser.job()};
+std::array<Job*, 11> Workspace::jobs() {
+  return {&countJob_,       &dump.job(), &passes.job(),       &document.job(),     &overview.summaryJob(),
+          &viewer.job(),    &exportJob,  &costing.shownJob(), &costing.studyJob(), &overview.partsJob(),
+          &summariser.job()};
 }
 
 void Workspace::suspendDump() {
@@ -221,7 +238,27 @@ void Workspace::addProfile(const std::filesystem::path& path, std::optional<Side
   costing.join({path, side}, [this, path] { open({path}); });
 }
 
+void Workspace::showView(Coverage coverage) {
+  ViewState state = viewer.state();
+  const auto isOverview = [](Coverage any) { return any == Coverage::kSummary || any == Coverage::kMap; };
+  const bool keepsPlace = !isOverview(coverage) && !isOverview(state.view.coverage);
+  const std::optional<NodeRef> node = coverage == Coverage::kSummary ? std::nullopt : state.selection.node;
+  if (node && coverage == Coverage::kMap) return navigator.showPart(viewer.viewed().outline->partOf(*node));
+  if (keepsPlace) {
+    state.view = state.view.movedTo(state.view.graphs);
+    if (node) state.view.openings = {{*node}};
+  } else {
+    moveToGraphs(state, viewer.viewed(), viewer.loaded().firstGraphs());
+    if (node) reveal(state, viewer.viewed(), *node);
+  }
+  state.view.coverage = coverage;
+  if (state == viewer.state()) return;
+  navigator.remember();
+  keepsPlace ? viewer.edit([&](ViewState& now) { now = state; }) : viewer.apply(state);
+}
+
 void Workspace::showCosts() {
+  if (viewer.showsSummary()) showView(Coverage::kAuto);
   costing.ask();
   costing.follow();
   preferences.edit([](Settings& settings) { settings.hiddenPanels.removeAll("costs"); });
@@ -229,6 +266,7 @@ void Workspace::showCosts() {
 }
 
 void Workspace::tintBy(std::optional<Metric> metric) {
+  if (metric && viewer.showsSummary()) showView(Coverage::kMap);
   viewer.edit([metric](ViewState& state) { state.view.tint = metric; });
   const auto gives = [&](const auto& costs) { return costs && std::ranges::count(costs->metrics, metric) > 0; };
   if (costing.shown() && !gives(costing.shown()) && gives(costing.study())) costing.showLastSteps();

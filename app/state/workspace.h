@@ -8,6 +8,7 @@
 #include "app/state/document/source_texts.h"
 #include "app/state/dump/blame.h"
 #include "app/state/finder.h"
+#include "app/state/overview.h"
 #include "app/state/preferences.h"
 #include "render/export/export.h"
 
@@ -41,11 +42,13 @@ class Workspace : public QObject {
   void swapSides();
   void close();
   // The work that the user waits for, what matters most first.
-  std::array<Job*, 8> jobs();
+  std::array<Job*, 11> jobs();
   // Stops it all.
   void cancel();
 
-  // Brings up the Costs panel.
+  // Goes to the summary, the map, the changes or all nodes, keeping the selection where that can show it.
+  void showView(Coverage coverage);
+  // Brings up the Costs panel, beside the graph.
   void showCosts();
   // If only a dump's last step gives the metric, it goes there.
   void tintBy(std::optional<Metric> metric);
@@ -65,12 +68,13 @@ class Workspace : public QObject {
   BoxControls boxes{viewer};
   OpenDump dump{document, messages};
   PassSummariser summariser{dump, messages};
-  PassSelector passes{document, dump, summariser};
+  PassSelector passes{document, dump, summariser, messages};
   History history;
   Navigator navigator{viewer, boxes, dump, passes, history};
   Blame blame{passes, viewer, navigator};
   Finder finder{viewer, dump, navigator};
   Costing costing{document, dump, passes, navigator, messages};
+  Overview overview{document, costing};
   Job exportJob;
 
  Q_SIGNALS:
@@ -88,11 +92,16 @@ class Workspace : public QObject {
   // After documentChanged, passesChanged and costsChanged. Showing a panel must wait for it, since that makes a list
   // ask for rows.
   void panelsFilled();
+  // A link leads to something that a panel holds. A finding is told by its index in the study's.
+  void changesWanted();
+  void inspectorWanted();
+  void findingWanted(std::size_t index);
+  void peakWanted(opdiff::Side side);
 
  private:
   void connectParts();
   void followDocument();
-  void followCosts();
+  void followScreen();
   void followJob(Job& job);
   void rememberRecent();
   // Other graphs are being opened, which the dump must not replace with its own.

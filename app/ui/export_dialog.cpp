@@ -44,6 +44,7 @@ ExportDialog::ExportDialog(Workspace& workspace, QWidget* parent)
       state_(workspace.viewer.state()),
       inView_(workspace.viewer.camera().visibleArea()),
       shift_(workspace.viewer.camera().shift()),
+      summary_(workspace.overview.isSummaryCurrent() ? workspace.overview.summary() : nullptr),
       parts_(new QButtonGroup(this)),
       title_(new QLineEdit(this)),
       format_(new QComboBox(this)),

@@ -8,6 +8,8 @@
 namespace opdiff {
 
 class Actions;
+class PointerAnchor;
+class TabbedDock;
 
 class MainWindow : public QMainWindow {
  public:
@@ -21,9 +23,11 @@ class MainWindow : public QMainWindow {
 
  private:
   void addCentre(const Actions& actions);
+  TabbedDock* makeListsDock(const Actions& actions);
   void addDocks(const Actions& actions);
 
   Workspace& workspace_;
+  PointerAnchor* anchor_ = nullptr;
 };
 
 }  // namespace opdiff

@@ -175,6 +175,8 @@ void addStatusBarTo(QMainWindow* window, Workspace& workspace, const Actions& ac
   zoom->setMinimumWidth(56);
   zoom->setAlignment(Qt::AlignCenter);
   status->addPermanentWidget(zoom);
+  QObject::connect(&workspace, &Workspace::viewChanged, zoom,
+                   [zoom, &viewer] { zoom->setHidden(viewer.showsSummary()); });
   QObject::connect(&viewer.camera(), &Camera::moved, zoom, [zoom, &viewer] {
     const double percent = 100 * viewer.camera().zoom();
     zoom->setText(viewer.scene() ? QString::number(percent, 'f', percent < 1 ? 2 : 0) + "%" : QString());

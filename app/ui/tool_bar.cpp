@@ -1,5 +1,6 @@
 #include <QtGui/QKeyEvent>
 #include <QtWidgets/QLabel>
+#include <QtWidgets/QLayout>
 #include <QtWidgets/QLineEdit>
 #include <QtWidgets/QMenu>
 #include <QtWidgets/QToolBar>
@@ -16,11 +17,12 @@ class SearchField : public QLineEdit {
  public:
   SearchField(Finder& finder, QAction* action, QMainWindow* window)
       : QLineEdit(window), finder_(finder), window_(window) {
+    setObjectName("searchField");
     setAccessibleName(tr("Search"));
     setPlaceholderText(tr("Search name, op:, type:, attr:"));
     setToolTip(action->toolTip());
     setAcceptDrops(false);
-    setMinimumWidth(120);
+    setMinimumWidth(150);
     setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
     setEnabled(false);
     connect(action, &QAction::enabledChanged, this, &QWidget::setEnabled);
@@ -60,6 +62,51 @@ class SearchField : public QLineEdit {
   bool hasStepped_ = false;
 };
 
+// The search field and the views always have room. Other groups give way as the bar narrows, and are in the menus.
+class ToolBar : public QToolBar {
+ public:
+  // The first to give way comes first.
+  enum Need : std::uint8_t { kEdges, kMatching, kPanes, kFiles, kIgnoring, kSteps, kAlways };
+
+  using QToolBar::QToolBar;
+
+  // `isOfUse` may be empty.
+  void add(QWidget* widget, Need need, Actions::Test isOfUse = {}) {
+    items_.push_back({widget, addWidget(widget), need, std::move(isOfUse)});
+  }
+
+  void fit() {
+    std::array<int, kAlways + 1> widths{};
+    const auto isOfUse = [](const Item& item) { return !item.isOfUse || item.isOfUse(); };
+    for (const Item& item : items_) {
+      const bool stretches = item.widget->sizePolicy().horizontalPolicy() == QSizePolicy::Expanding;
+      const int wanted = std::max(item.widget->minimumWidth(), stretches ? 0 : item.widget->sizeHint().width());
+      if (isOfUse(item)) widths[item.need] += wanted + layout()->spacing();
+    }
+    const QMargins margins = layout()->contentsMargins();
+    int room = width() - margins.left() - margins.right() - widths[kAlways];
+    int least = kAlways;
+    for (; least > 0 && widths[least - 1] <= room; --least) room -= widths[least - 1];
+    for (const Item& item : items_) item.place->setVisible(item.need >= least && isOfUse(item));
+  }
+
+ protected:
+  void resizeEvent(QResizeEvent* event) override {
+    QToolBar::resizeEvent(event);
+    fit();
+  }
+
+ private:
+  struct Item {
+    QWidget* widget = nullptr;
+    QAction* place = nullptr;
+    Need need = kAlways;
+    Actions::Test isOfUse;
+  };
+
+  std::vector<Item> items_;
+};
+
 QString matchText(const DiffOptions& options) {
   if (options.identity) return tr("Identity check");
   const std::size_t byHand = options.pinned.size() + options.broken.size();
@@ -77,77 +124,89 @@ QString ignoreText(const DiffOptions& options) {
   return tr("Ignore: noise") + (all > noise ? QString(" + %1").arg(all - noise) : "");
 }
 
-QToolButton* addMenuButton(QToolBar* bar, QMenu* menu) {
-  auto* button = new QToolButton(bar);
+QToolButton* makeMenuButton(QMenu* menu, QWidget* parent) {
+  auto* button = new QToolButton(parent);
   button->setAccessibleName(menu->title());
   button->setPopupMode(QToolButton::InstantPopup);
   button->setMenu(menu);
-  bar->addWidget(button);
   return button;
 }
 
-void addChangeCounter(QToolBar* bar, Workspace& workspace) {
-  auto* counter = new QLabel(bar);
-  counter->setObjectName("changeCounter");
-  counter->setMinimumWidth(110);
-  bar->addWidget(counter);
-  QObject::connect(&workspace, &Workspace::viewChanged, counter, [counter, &viewer = workspace.viewer] {
-    const auto total = std::ssize(viewer.loaded().changes);
-    const std::optional<std::size_t> index = viewer.loaded().changeIndexOf(viewer.state().selection.node);
-    const std::string text = index        ? withCommas(*index + 1) + " of " + withCommas(total)
-                             : total == 0 ? "no node changed"
-                                          : counted(total, "change");
-    counter->setText(viewer.viewed().diff ? plainText(text) : QString());
-  });
+// N also stops where a changed variable is used, though that is no change of its own.
+std::string changeCountText(const Viewer& viewer) {
+  const std::vector<NodeRef>& stops = viewer.loaded().changes;
+  const std::int64_t total =
+      std::ranges::count_if(stops, [&](NodeRef node) { return viewer.viewed().status(node) != NodeStatus::kSame; });
+  const std::optional<std::size_t> index = viewer.loaded().changeIndexOf(viewer.state().selection.node);
+  if (!index) return total == 0 ? "no node changed" : counted(total, "change");
+  return withCommas(*index + 1) + " of " + withCommas(std::ssize(stops)) + (total < std::ssize(stops) ? " places" : "");
 }
 
-void addDiffButtons(QToolBar* bar, Workspace& workspace, const Actions& actions) {
-  QToolButton* match = addMenuButton(bar, actions.menu("match"));
-  QToolButton* ignore = addMenuButton(bar, actions.menu("ignore"));
-  const auto refresh = [&document = workspace.document, match, ignore] {
-    const bool isOpen = !document.loaded().viewed.isEmpty();
+QLabel* makeChangeCounter(Workspace& workspace, QWidget* parent) {
+  auto* counter = new QLabel(parent);
+  counter->setObjectName("changeCounter");
+  counter->setMinimumWidth(110);
+  QObject::connect(&workspace, &Workspace::viewChanged, counter, [counter, &viewer = workspace.viewer] {
+    counter->setText(viewer.viewed().diff ? plainText(changeCountText(viewer)) : QString());
+  });
+  return counter;
+}
+
+void addDiffButtons(ToolBar* bar, Workspace& workspace, const Actions& actions) {
+  QToolButton* match = makeMenuButton(actions.menu("match"), bar);
+  QToolButton* ignore = makeMenuButton(actions.menu("ignore"), bar);
+  const auto isPair = [&workspace] { return workspace.viewer.viewed().isPair(); };
+  bar->add(match, ToolBar::kMatching, isPair);
+  bar->add(ignore, ToolBar::kIgnoring, isPair);
+  QObject::connect(&workspace, &Workspace::documentChanged, bar, [&document = workspace.document, match, ignore] {
     match->setText(matchText(document.options()));
-    match->setEnabled(isOpen);
     ignore->setText(ignoreText(document.options()));
-    ignore->setEnabled(isOpen && !document.options().identity);
-  };
-  QObject::connect(&workspace, &Workspace::documentChanged, bar, refresh);
-  refresh();
+    ignore->setEnabled(!document.options().identity);
+  });
 }
 
 }  // namespace
 
 void addToolBarTo(QMainWindow* window, Workspace& workspace, const Actions& actions) {
-  QToolBar* bar = window->addToolBar(tr("Tools"));
+  constexpr int kGroupGap = 6;
+  auto* bar = new ToolBar(tr("Tools"), window);
+  window->addToolBar(bar);
   bar->setObjectName("tools");
   bar->setMovable(false);
-  const auto addButton = [&](const char* id, const QString& text) {
-    actions[id]->setIconText(text);
-    bar->addAction(actions[id]);
-    bar->widgetForAction(actions[id])->setAccessibleName(actions[id]->text());
+  using Buttons = std::initializer_list<std::pair<const char*, QString>>;
+  const auto addGroup = [&](Buttons buttons, ToolBar::Need need, const Actions::Test& isOfUse = {}) {
+    auto* group = new QWidget(bar);
+    auto* layout = new QHBoxLayout(group);
+    layout->setContentsMargins(0, 0, kGroupGap, 0);
+    layout->setSpacing(3);
+    for (const auto& [id, text] : buttons) {
+      auto* button = new QToolButton(group);
+      actions[id]->setIconText(text);
+      button->setDefaultAction(actions[id]);
+      button->setAccessibleName(actions[id]->text());
+      button->setFocusPolicy(Qt::NoFocus);
+      layout->addWidget(button);
+    }
+    bar->add(group, need, isOfUse);
   };
-  addButton("open", tr("Open…"));
-  addButton("export", tr("Export…"));
-  bar->addSeparator();
-  addButton("two-panes", tr("Two panes"));
-  addButton("overlay", tr("Overlay"));
-  bar->addSeparator();
-  addButton("changes", tr("Changes"));
-  addButton("all", tr("All"));
-  bar->addSeparator();
-  addButton("control-edges", tr("Control edges"));
-  addButton("ports", tr("Ports"));
-  bar->addSeparator();
-  addButton("previous-change", "↑");
-  addButton("next-change", "↓");
-  addChangeCounter(bar, workspace);
+  const auto showsGraph = [&viewer = workspace.viewer] { return !viewer.viewed().isEmpty() && !viewer.showsSummary(); };
+  const auto showsPair = [showsGraph, &actions] { return showsGraph() && actions.hasDiff(); };
+  addGroup({{"open", tr("Open…")}, {"export", tr("Export…")}}, ToolBar::kFiles);
+  addGroup({{"summary", tr("Summary")}, {"map", tr("Map")}, {"changes", tr("Changes")}, {"all", tr("All")}},
+           ToolBar::kAlways);
+  addGroup({{"previous-change", "↑"}, {"next-change", "↓"}}, ToolBar::kSteps, actions.hasDiff);
+  bar->add(makeChangeCounter(workspace, bar), ToolBar::kSteps, actions.hasDiff);
   addDiffButtons(bar, workspace, actions);
-  bar->addSeparator();
-  bar->addWidget(new SearchField(workspace.finder, actions["search"], window));
+  addGroup({{"two-panes", tr("Two panes")}, {"overlay", tr("Overlay")}}, ToolBar::kPanes, showsPair);
+  addGroup({{"control-edges", tr("Control edges")}, {"ports", tr("Ports")}}, ToolBar::kEdges, showsGraph);
+  bar->add(new SearchField(workspace.finder, actions["search"], window), ToolBar::kAlways);
   // A single graph has no changes, and the same view folds it by scope.
   QObject::connect(&workspace, &Workspace::documentChanged, bar, [&workspace, changes = actions["changes"]] {
     changes->setIconText(workspace.viewer.viewed().diff ? tr("Changes") : tr("Folded"));
   });
+  for (const auto signal : {&Workspace::documentChanged, &Workspace::viewChanged})
+    QObject::connect(&workspace, signal, bar, &ToolBar::fit);
+  bar->fit();
 }
 
 }  // namespace opdiff

@@ -26,6 +26,14 @@ inline QComboBox* makeChooser(const QString& name, QWidget* parent) {
   return chooser;
 }
 
+// A faint one, for a panel's header, as wide as its items.
+inline QComboBox* quietChooser(const QString& name, QWidget* parent) {
+  QComboBox* chooser = makeChooser(name, parent);
+  chooser->setObjectName("quiet");
+  chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+  return chooser;
+}
+
 struct Stretched {
   QWidget* widget = nullptr;
   int stretch = 0;

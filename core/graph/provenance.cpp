@@ -139,6 +139,12 @@ NodeId lenderOf(const Module& module, NodeId node) {
   return operand != kNone ? operand : nearestWithStack(module, node);
 }
 
+std::string_view sourceLineOf(const Module& module, NodeId node) {
+  const NodeId lender = lenderOf(module, node);
+  const std::vector<FrameId> stack = lender == kNone ? std::vector<FrameId>() : shownStack(module, lender);
+  return stack.empty() ? std::string_view() : module.frames()[stack.front()].location.view();
+}
+
 FrameId ownFrame(const Module& module, NodeId node) {
   const FrameId stack = bestStack(module.node(node).origin);
   const FrameId users = module.frames().userFrame(stack);

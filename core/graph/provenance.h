@@ -31,6 +31,9 @@ bool isBackward(const Module& module, NodeId node);
 // The node itself if it has a stack, else the nearest that has one, or kNone. A program's arguments borrow none.
 NodeId lenderOf(const Module& module, NodeId node);
 
+// The innermost shown line of that node: "/src/model.py:11". Empty if there is none.
+std::string_view sourceLineOf(const Module& module, NodeId node);
+
 // The innermost frame that the node itself records, or kNoFrame.
 FrameId ownFrame(const Module& module, NodeId node);
 

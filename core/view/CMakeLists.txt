@@ -25,6 +25,8 @@ target_sources(opdiff_core PRIVATE
   inspect/node_page.cpp
   inspect/node_text.cpp
   inspect/page_builder.cpp
+  inspect/part_page.cpp
+  inspect/part_rows.cpp
   inspect/source_text.cpp
   inspect/value_marks.cpp
   inspect/variable_change.cpp

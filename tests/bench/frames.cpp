@@ -3,6 +3,7 @@
 #include <QtCore/QCoreApplication>
 #include <QtCore/QElapsedTimer>
 #include <QtCore/QEvent>
+#include <QtWidgets/QScrollArea>
 #include <cmath>
 #include <set>
 
@@ -72,6 +73,30 @@ absl::StatusOr<std::vector<TimedFrame>> timeSweep(QWidget& window, Viewer& viewe
         frames.push_back(frame);
       }
     }
+  }
+  return frames;
+}
+
+absl::StatusOr<double> timeSummaryFrame(QWidget& window, const std::function<void()>& move) {
+  QWidget* sheet = window.findChild<QScrollArea*>("summaryPage")->widget();
+  PaintWatcher watcher;
+  sheet->installEventFilter(&watcher);
+  QElapsedTimer timer;
+  timer.start();
+  move();
+  sheet->update();
+  QCoreApplication::processEvents();
+  const double milliseconds = static_cast<double>(timer.nsecsElapsed()) / 1e6;
+  if (watcher.paintedCount() == 0) return absl::InternalError("the summary was not painted");
+  return milliseconds;
+}
+
+absl::StatusOr<std::vector<double>> timeSummaryResizes(QWidget& window) {
+  constexpr std::size_t kResizes = 80;
+  constexpr QSize kPull{8, 5};
+  std::vector<double> frames;
+  while (frames.size() < kResizes) {
+    OPDIFF_ASSIGN_OR_RETURN(frames.emplace_back(), timeSummaryFrame(window, [&] { window.resize(window.size() - kPull); }));
   }
   return frames;
 }

@@ -1,4 +1,4 @@
-// Times the window's repaints while the camera moves.
+// Times the window's repaints while the camera moves, and those of the summary.
 #pragma once
 
 #include <absl/status/statusor.h>
@@ -21,5 +21,11 @@ absl::StatusOr<TimedFrame> timeFrame(QWidget& window, Viewer& viewer, const std:
 
 // Zooms from the whole scene in on a few boxes, a wheel notch at a time, and pans at every step.
 absl::StatusOr<std::vector<TimedFrame>> timeSweep(QWidget& window, Viewer& viewer);
+
+// Makes a move and paints the summary, in milliseconds. Fails unless that is on show.
+absl::StatusOr<double> timeSummaryFrame(QWidget& window, const std::function<void()>& move);
+
+// Drags the window's corner in. Each frame lays the summary out anew, which is the most that one can ask of it.
+absl::StatusOr<std::vector<double>> timeSummaryResizes(QWidget& window);
 
 }  // namespace opdiff

@@ -1,5 +1,7 @@
 // `opdiff-bench MODE ARGUMENTS` opens the real window offscreen, as `opdiff ARGUMENTS` would, and measures for run.py:
 //   first-picture  exits as soon as the picture is painted
+//   first-summary  the same for the summary, where the input opens on it
+//   summary-frames prints the milliseconds of each frame of the summary, as the window is resized
 //   frames         prints the zoom and the milliseconds of each frame of a sweep
 //   crossings      prints the crossings of opdiff's layout and of whole-graph dot's
 //   search, source, next-pass   print the milliseconds of each response; see responses.h
@@ -24,7 +26,7 @@ namespace {
 
 constexpr QSize kWindowSize{1600, 1000};
 
-absl::Status awaitScene(Workspace& workspace) {
+absl::Status awaitFirstScreen(Workspace& workspace) {
   Viewer& viewer = workspace.viewer;
   QEventLoop loop;
   absl::Status status;
@@ -34,10 +36,23 @@ absl::Status awaitScene(Workspace& workspace) {
     loop.quit();
   });
   QObject::connect(&workspace, &Workspace::sceneChanged, &loop, &QEventLoop::quit);
-  while (status.ok() && !viewer.isCurrent()) loop.exec();
+  QObject::connect(&workspace.overview, &Overview::summaryChanged, &loop, &QEventLoop::quit);
+  while (status.ok() && !(viewer.showsSummary() ? workspace.overview.isSummaryCurrent() : viewer.isCurrent())) loop.exec();
   // The stand-in for Graphviz is faster and plainer, so its figures would mislead.
-  if (status.ok() && !viewer.scene()->notes.empty()) return absl::InternalError(viewer.scene()->notes.front());
+  if (status.ok() && viewer.scene() && !viewer.scene()->notes.empty()) return absl::InternalError(viewer.scene()->notes.front());
   return status;
+}
+
+absl::Status paintFirstSummary(QWidget& window, Workspace& /*workspace*/) {
+  return timeSummaryFrame(window, [] {}).status();
+}
+
+absl::Status printSummaryFrames(QWidget& window, Workspace& workspace) {
+  // With its costs, as it then stays.
+  while (std::ranges::any_of(workspace.jobs(), &Job::isBusy)) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  OPDIFF_ASSIGN_OR_RETURN(const std::vector<double> frames, timeSummaryResizes(window));
+  for (const double frame : frames) std::cout << frame << '\n';
+  return absl::OkStatus();
 }
 
 absl::Status paintFirstPicture(QWidget& window, Workspace& workspace) {
@@ -81,7 +96,7 @@ int runProgram(int argc, char** argv) {
       {"first-picture", paintFirstPicture}, {"frames", printFrames},
       {"crossings", printCrossings},        {"search", printFigures<timeKeystrokes>},
       {"source", printFigures<timeSource>}, {"next-pass", printFigures<timePassSteps>},
-      {"soak", printFigures<soak>}};
+      {"first-summary", paintFirstSummary}, {"summary-frames", printSummaryFrames}, {"soak", printFigures<soak>}};
   const absl::Status usage = absl::InvalidArgumentError("usage: opdiff-bench MODE A [B]");
   if (argc < 3 || !modes.contains(argv[1])) return reportError(usage);
   const Command command = parseCommandLine({argv + 2, argv + argc});
@@ -98,7 +113,7 @@ int runProgram(int argc, char** argv) {
   MainWindow window(workspace);
   window.resize(kWindowSize);
   window.show();
-  absl::Status status = awaitScene(workspace);
+  absl::Status status = awaitFirstScreen(workspace);
   if (status.ok()) status = modes.at(argv[1])(window, workspace);
   std::cout.flush();
   // The process is timed from outside, and closing the window is no part of showing a picture.

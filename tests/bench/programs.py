@@ -68,7 +68,12 @@ class Programs:
         return run
 
     def first_picture(self, pair: Pair) -> Run:
-        return run_repeatedly([self.build / "opdiff-bench", "first-picture", *pair], self._output, self.runs)
+        command: list[str | Path] = [self.build / "opdiff-bench", "first-picture", *pair, "--view", "changes"]
+        return run_repeatedly(command, self._output, self.runs)
+
+    def first_summary(self, pair: Pair) -> Run:
+        command: list[str | Path] = [self.build / "opdiff-bench", "first-summary", *pair, "--view", "summary"]
+        return run_repeatedly(command, self._output, self.runs)
 
     def inside(self, mode: str, *files: Path, view: str = "all") -> Run:
         """One of opdiff-bench's modes."""

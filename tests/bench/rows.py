@@ -11,7 +11,7 @@ from inputs import Inputs, Pair, origin
 from measure import Run
 from programs import Programs
 from table import Line, Result, figure, met_if
-from window_rows import soak_rows, window_rows
+from window_rows import figures_of, soak_rows, window_rows
 
 SAMPLES = Path(__file__).resolve().parents[2] / "resources" / "samples"
 LARGE = 100_000
@@ -95,7 +95,17 @@ def export_changes(bench: Bench) -> Iterator[Line]:
 def first_picture(bench: Bench) -> Iterator[Line]:
     pair = bench.inputs.hlo(LARGE)
     run = bench.programs.first_picture(pair)
-    yield against_xla(bench, f"The window's first picture, {origin(pair.before)} HLO pair", run, 1, 400)
+    yield against_xla(bench, f"The window's first picture of the changes, {origin(pair.before)} HLO pair", run, 1, 400)
+    summary = bench.programs.first_summary(pair)
+    yield Line(
+        f"The window's summary, {origin(pair.before)} HLO pair",
+        f"{figure(summary.seconds)} s",
+        f"{summary.megabytes:,.0f}",
+        f"that picture {figure(run.seconds)} s",
+        f"{figure(summary.seconds / run.seconds)} ×",
+        "≤ 1 × that picture",
+        met_if(summary.seconds <= run.seconds),
+    )
 
 
 def export_all(bench: Bench) -> Iterator[Line]:
@@ -145,21 +155,29 @@ def scaling(bench: Bench) -> Iterator[Line]:
         )
 
 
-def frames(bench: Bench) -> Iterator[Line]:
+def frame_line(work: str, run: Run, times: list[float], slowest_at: str = "") -> Line:
     budget = 16
-    pair = bench.inputs.hlo(LARGE)
-    run = bench.programs.inside("frames", *pair)
-    timed = sorted((float(ms), float(zoom)) for zoom, ms in map(str.split, run.output.read_text().splitlines()))
-    percentile = timed[math.ceil(0.95 * len(timed)) - 1][0]
-    slowest, its_zoom = timed[-1]
-    yield Line(
-        f"Panning and zooming `--view all`, {origin(pair.before)} HLO pair",
-        f"95th percentile {figure(percentile)} ms; slowest {figure(slowest)} ms, at zoom {its_zoom:.2g}",
+    percentile = sorted(times)[math.ceil(0.95 * len(times)) - 1]
+    return Line(
+        work,
+        f"95th percentile {figure(percentile)} ms; slowest {figure(max(times))} ms{slowest_at}",
         f"{run.megabytes:,.0f}",
-        ratio=f"{sum(ms < budget for ms, _ in timed) / len(timed):.1%} of {len(timed)} frames",
+        ratio=f"{sum(ms < budget for ms in times) / len(times):.1%} of {len(times)} frames",
         target=f"95% under {budget} ms",
         result=met_if(percentile < budget),
     )
+
+
+def frames(bench: Bench) -> Iterator[Line]:
+    pair = bench.inputs.hlo(LARGE)
+    subject = f"{origin(pair.before)} HLO pair"
+    for view in "all", "map":
+        run = bench.programs.inside("frames", *pair, view=view)
+        timed = [(float(ms), float(zoom)) for zoom, ms in map(str.split, run.output.read_text().splitlines())]
+        work = f"Panning and zooming `--view {view}`, {subject}"
+        yield frame_line(work, run, [ms for ms, _ in timed], f", at zoom {max(timed)[1]:.2g}")
+    run = bench.programs.inside("summary-frames", *pair, view="summary")
+    yield frame_line(f"Resizing the window on the summary, {subject}", run, figures_of(run))
 
 
 def crossings(bench: Bench) -> Iterator[Line]:

@@ -49,7 +49,7 @@ def window_rows(inputs: Inputs, programs: Programs) -> Iterator[Line]:
     )
 
     steps = inputs.hlo(STEP_NODES)
-    run = programs.inside("next-pass", timeline(inputs, steps, PASS_STEPS), view="auto")
+    run = programs.inside("next-pass", timeline(inputs, steps, PASS_STEPS), view="changes")
     yield held_to(f"The next pass in the window, {origin(steps.before)} HLO", run, 200)
 
 

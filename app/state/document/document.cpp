@@ -83,6 +83,7 @@ void Document::load(Request request) {
                      previous = loaded_.viewed](const std::stop_token& stop) {
     LoadedGraphs loaded{.inputs = request.inputs, .options = options};
     const absl::Status status = loadGraphs(loaded, [&] { job->report(stop, tr("Comparing")); }, stop);
+    loaded.opensOnSummary |= request.onLoad == OnLoad::kShowSummary;
     if (status.ok() && request.destination) loaded.destination = findAgain(loaded.viewed, *request.destination);
     if (status.ok() && request.onLoad == OnLoad::kKeepView && !previous.isEmpty()) {
       loaded.mapping.emplace(previous, loaded.viewed, stop);

@@ -7,8 +7,11 @@
 
 namespace opdiff {
 
-// Whether the selection, the folds and the camera carry over to the graphs that are loaded.
-enum class OnLoad : std::uint8_t { kResetView, kKeepView };
+enum class OnLoad : std::uint8_t {
+  kResetView,
+  kShowSummary,  // the same, but on the summary however small they are
+  kKeepView,     // the selection, the folds and the camera carry over
+};
 
 class Document : public QObject {
   Q_OBJECT

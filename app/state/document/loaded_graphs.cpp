@@ -6,6 +6,8 @@
 #include "core/base/status.h"
 #include "core/dump/compiler_options.h"
 #include "core/graph/module_choice.h"
+#include "core/summary/summary.h"
+#include "core/write/start_text.h"
 
 namespace opdiff {
 namespace {
@@ -68,6 +70,21 @@ void compareSides(LoadedGraphs& loaded, const std::stop_token& stop) {
 
 }  // namespace
 
+Sided<GraphId> LoadedGraphs::firstGraphs() const {
+  const auto changesIn = [&](const GraphEntry& entry) {
+    std::int64_t count = 0;
+    for (const Side side : kSides) {
+      if (entry.graphs[side] == kNone) continue;
+      const Graph& graph = viewed.module(side).graph(entry.graphs[side]);
+      if (entry.graphs == viewed.entries() || (graph.kind == GraphKind::kTopLevel && !graph.embedded))
+        count += viewed.changesInGraph(side, entry.graphs[side]);
+    }
+    return count;
+  };
+  // The entries are listed first, and so win a tie.
+  return changesIn(graphs.front()) > 0 ? viewed.entries() : std::ranges::max_element(graphs, {}, changesIn)->graphs;
+}
+
 std::optional<std::size_t> LoadedGraphs::changeIndexOf(std::optional<NodeRef> node) const {
   const auto found = node ? std::ranges::find(changes, latestOf(viewed.pairOf(*node))) : changes.end();
   return found == changes.end() ? std::nullopt : std::optional<std::size_t>(found - changes.begin());
@@ -81,13 +98,20 @@ absl::Status loadGraphs(LoadedGraphs& loaded, const std::function<void()>& onCom
     compareSides(loaded, stop);
   }
   if (stop.stop_requested()) return absl::CancelledError("loading was cancelled");
+  auto outline = std::async(std::launch::async, [&] { return std::make_shared<const Outline>(viewed); });
   auto changes = std::async(std::launch::async, [&] { return listChanges(viewed); });
   // Proved here, so that the window does not wait when it asks.
-  if (viewed.diff) viewed.diff->computes();
+  if (viewed.diff) {
+    viewed.diff->computes();
+    loaded.groups = changeGroupsOf(*viewed.diff);
+    loaded.starts = tellingStartsOf(*viewed.diff, EditLines(*viewed.diff));
+  }
   loaded.graphs = listGraphs(viewed);
   loaded.patches = indexPatches(viewed);
   loaded.totals = totalsOf(viewed.module(kBefore), viewed.module(viewed.isPair() ? kAfter : kBefore));
   loaded.changes = changes.get();
+  loaded.viewed.outline = outline.get();
+  loaded.opensOnSummary = opensOnSummary(viewed);
   return absl::OkStatus();
 }
 

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "app/state/document/graph_source.h"
+#include "core/diff/causes.h"
+#include "core/diff/groups.h"
 #include "core/diff/totals.h"
 #include "core/translate/translate.h"
 #include "core/view/navigate/navigation.h"
@@ -38,12 +40,17 @@ struct NamedNode {
 struct LoadedGraphs {
   Sided<Input> inputs;
   DiffOptions options;
+  // With its outline.
   ViewedModules viewed;
+  bool opensOnSummary = false;
   // From the nodes of `viewed` to those of the inputs.
   Sided<Translation> translations;
   std::vector<GraphEntry> graphs;
   std::vector<NodeRef> changes;
   Sided<std::vector<PatchRef>> patches;
+  std::vector<ChangeGroup> groups;
+  // Those from which much of the change follows.
+  std::vector<Start> starts;
   // A single graph stands on both sides.
   Totals totals;
   // The readers' warnings, and why the sides are not compared if they are not.
@@ -53,6 +60,8 @@ struct LoadedGraphs {
   // A node to go to.
   std::optional<NodeRef> destination;
 
+  // The entries or, if nothing changed there, the module of the file that changed the most.
+  Sided<GraphId> firstGraphs() const;
   // Where a node or its partner is in `changes`.
   std::optional<std::size_t> changeIndexOf(std::optional<NodeRef> node) const;
 };

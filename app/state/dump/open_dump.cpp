@@ -2,6 +2,7 @@
 
 #include "app/state/view/picture_request.h"
 #include "core/base/status.h"
+#include "core/dump/running_order.h"
 #include "core/dump/step_reader.h"
 
 namespace opdiff {
@@ -11,6 +12,7 @@ absl::StatusOr<OpenDump::Listed> OpenDump::listRuns(const Runs& runs, const std:
   Listed listed{std::vector<Dump>(runs.size())};
   for (std::size_t run = 0; run < runs.size(); ++run) {
     OPDIFF_ASSIGN_OR_RETURN(listed.dumps[run], old.empty() ? openDump(runs[run], stop) : rescanDump(old[run], stop));
+    if (old.empty() || listed.dumps[run].scan != old[run].scan) sortByRunningTime(listed.dumps[run], stop);
   }
   if (std::ranges::equal(listed.dumps, old, {}, &Dump::timelines, &Dump::timelines)) return listed;
   if (listed.dumps.size() == 2) {

@@ -33,6 +33,8 @@ class OpenDump : public QObject {
   const std::vector<PassList>& lists() const { return lists_; }
   // For filling in their summaries.
   std::span<PassList> editLists() { return lists_; }
+  // Through which the document reads the steps.
+  const std::shared_ptr<StepCache>& cache() const { return cache_; }
   // What the document must open to show a position.
   Sided<Input> inputsOf(const PassPosition& position) const;
 

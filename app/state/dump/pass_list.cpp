@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/dump/program_costs.h"
+
 namespace opdiff {
 namespace {
 
@@ -28,17 +30,11 @@ std::optional<std::size_t> PassList::neighbour(std::size_t row, int step, bool i
   return std::nullopt;
 }
 
-std::optional<std::size_t> PassList::firstChange() const {
-  for (std::size_t row = 0; row < summaries.size(); ++row) {
-    if (summaries[row].stat && summaries[row].stat->isDifferent()) return row;
-  }
-  return std::nullopt;
-}
-
-std::size_t PassList::startingRow() const {
-  if (outcome.divergence) return outcome.divergence->row;
-  if (!hasTwoRuns()) return firstChange().value_or(0);
-  return (std::ranges::find_if(pair.rows, &AlignedStep::isShared) - pair.rows.begin()) % size();
+std::size_t PassList::tellingRow() const {
+  const auto lastRowOf = [&](Side run) { return rowOf({run, costedStepOf(pair.timelines[run])}); };
+  const std::size_t last = std::max(lastRowOf(kBefore), lastRowOf(kAfter));
+  if (!outcome.divergence) return last;
+  return summaries[last].stat && summaries[last].stat->isDifferent() ? last : outcome.divergence->row;
 }
 
 std::optional<RunStep> PassList::find(const Step& step) const {
@@ -85,13 +81,13 @@ Side PassList::runOf(std::size_t row, Side side) const {
 
 PassLocation locationOf(const std::vector<PassList>& lists, const PassPosition& position) {
   const PassList& list = lists[position.list];
-  return {list.id(), list.pair.stepOf(position.row).file, position.base ? list.pair.stepOf(*position.base).file : ""};
+  return {list.id(), list.pair.stepOf(position.row).file, position.base ? list.pair.stepOf(*position.base).file : "", position.isWhole};
 }
 
 std::optional<PassPosition> positionOf(const std::vector<PassList>& lists, const PassLocation& location) {
   const std::size_t list = std::ranges::find(lists, location.list, &PassList::id) - lists.begin();
   const std::optional<std::size_t> row = list < lists.size() ? lists[list].rowOfFile(location.file) : std::nullopt;
-  return row ? std::optional(PassPosition{list, *row, lists[list].rowOfFile(location.baseFile)}) : std::nullopt;
+  return row ? std::optional(PassPosition{list, *row, lists[list].rowOfFile(location.baseFile), location.isWhole}) : std::nullopt;
 }
 
 PassList listOneRun(Timeline timeline, std::optional<Side> onlyIn) {

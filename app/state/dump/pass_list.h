@@ -42,9 +42,8 @@ struct PassList {
   bool isUnchanged(std::size_t row) const;
   // The next (+1) or previous (-1) row that is not damaged.
   std::optional<std::size_t> neighbour(std::size_t row, int step, bool includesUnchanged) const;
-  std::optional<std::size_t> firstChange() const;
-  // Where the runs part or the first change is, as far as that is known.
-  std::size_t startingRow() const;
+  // Of two runs: what is run in the end, unless they are known to differ only before that.
+  std::size_t tellingRow() const;
   std::optional<RunStep> find(const Step& step) const;
   // The row at which a run wrote this step, and where that row shows one of the step's nodes.
   std::size_t rowOf(RunStep step) const;
@@ -62,6 +61,8 @@ struct PassPosition {
   std::size_t row = 0;
   // The row that others are compared with, if not each with the one before.
   std::optional<std::size_t> base;
+  // It stands for one run's whole compilation, so `row` and `base` are its ends and no choice of the user's.
+  bool isWhole = false;
 };
 
 // The same by names, since a dump that grows moves its lists and rows, and with the node that was selected.
@@ -69,6 +70,7 @@ struct PassLocation {
   std::string list;
   std::string file;
   std::string baseFile;
+  bool isWhole = false;
   std::optional<NamedNode> node;
 };
 

@@ -1,5 +1,7 @@
 #include "app/state/dump/pass_selector.h"
 
+#include "core/dump/whole_compilation.h"
+
 namespace opdiff {
 
 std::optional<RunStep> PassSelector::stepOn(Side side) const {
@@ -17,7 +19,17 @@ void PassSelector::chooseList(std::size_t index) {
 void PassSelector::chooseRow(std::size_t row) {
   // This also resumes a summing up that was cancelled.
   if (!summariser_.job().isBusy()) summariser_.start(at_.list);
-  showChosen({at_.list, row, at_.base}, stepOn(kBefore) ? OnLoad::kKeepView : OnLoad::kResetView);
+  showChosen({at_.list, row, at_.isWhole ? std::nullopt : at_.base},
+             stepOn(kBefore) ? OnLoad::kKeepView : OnLoad::kResetView);
+}
+
+void PassSelector::chooseWhole() {
+  showChosen(wholeOf(at_.list), stepOn(kBefore) ? OnLoad::kKeepView : OnLoad::kResetView);
+}
+
+void PassSelector::setSuspended(bool isSuspended) {
+  isSuspended_ = isSuspended;
+  if (isSuspended) job_.cancel();
 }
 
 void PassSelector::choose(const PassPosition& position, std::optional<NamedNode> node) {
@@ -34,6 +46,7 @@ void PassSelector::setShowsUnchangedRows(bool shows) {
 void PassSelector::followLists(const std::vector<PassList>& old) {
   const std::vector<PassList>& lists = dump_.lists();
   if (lists.empty()) {
+    job_.cancel();
     isSuspended_ = isListChosen_ = false;
     return Q_EMIT changed();
   }
@@ -46,7 +59,9 @@ void PassSelector::followLists(const std::vector<PassList>& old) {
   if (at_.base) at_.base = list().rowOfFile(was.stepOf(*at_.base).file);
   // Of two runs, the list that is being compared may be another, which may be gone.
   if (was.timelines != list().pair.timelines || list().hasTwoRuns()) summariser_.start(at_.list);
-  if (isRewritten || list().stepsOf(at_.row, at_.base) != steps_) showAutomatically();
+  const bool hasGrown = was.timelines != list().pair.timelines;
+  if (hasGrown && list().hasTwoRuns() && !isRowChosen_) at_.row = list().tellingRow();
+  if (isRewritten || (hasGrown && at_.isWhole) || list().stepsOf(at_.row, at_.base) != steps_) showAutomatically();
   Q_EMIT changed();
 }
 
@@ -58,14 +73,10 @@ void PassSelector::followSummaries() {
     return followSummaries();
   }
   const std::size_t last = now.summaries.size() - 1;
-  std::optional<std::size_t> found;
-  // Options that no graph shows act on what is run.
-  if (!now.outcome.options.changes.empty()) found = now.size() - 1;
-  if (now.outcome.divergence) found = now.outcome.divergence->row;
-  if (!now.isComplete && now.firstChange() == last) found = last;
-  if (found && !isRowChosen_ && std::exchange(at_.row, *found) != *found) return showAutomatically();
+  if (now.hasTwoRuns() && !isRowChosen_ && std::exchange(at_.row, now.tellingRow()) != now.tellingRow())
+    return showAutomatically();
   // The step before may have turned out to be damaged, or of another family.
-  const bool isNewlyRead = !now.isComplete && last == at_.row && now.summaries[last].error.ok();
+  const bool isNewlyRead = !at_.isWhole && !now.isComplete && last == at_.row && now.summaries[last].error.ok();
   if (isNewlyRead && now.stepsOf(last, at_.base) != steps_) showAutomatically();
 }
 
@@ -84,8 +95,13 @@ void PassSelector::followDocument() {
   summariser_.start(at_.list);
 }
 
+PassPosition PassSelector::wholeOf(std::size_t index) const {
+  return {index, dump_.lists()[index].size() - 1, 0, true};
+}
+
 void PassSelector::startList(std::size_t index) {
-  at_ = {index, dump_.lists()[index].startingRow()};
+  const PassList& started = dump_.lists()[index];
+  at_ = started.hasTwoRuns() ? PassPosition{index, started.tellingRow()} : wholeOf(index);
   isRowChosen_ = false;
   summariser_.setOptions(document_.options().withoutPairs());
   summariser_.start(index);
@@ -104,7 +120,25 @@ void PassSelector::showAutomatically() {
 
 void PassSelector::show(OnLoad onLoad, std::optional<NamedNode> node) {
   isSuspended_ = false;
+  job_.cancel();
+  if (!at_.isWhole) return open(onLoad, std::move(node));
+  const auto work = [timeline = list().timeline(), cache = dump_.cache()](const std::stop_token& stop) {
+    return wholeCompilationOf(timeline, *cache, stop);
+  };
+  job_.start(tr("Reading"), work, [this, onLoad, node](const absl::StatusOr<Sided<std::size_t>>& ends) {
+    if (!ends.ok()) return messages_.fail(ends.status());
+    at_.base = (*ends)[kBefore];
+    at_.row = (*ends)[kAfter];
+    open(onLoad, node);
+  });
+  document_.cancel();
+  Q_EMIT changed();
+}
+
+void PassSelector::open(OnLoad onLoad, std::optional<NamedNode> node) {
   steps_ = list().stepsOf(at_.row, at_.base);
+  // What two runs cost in the end is told only by the summary.
+  if (onLoad == OnLoad::kResetView && list().hasTwoRuns() && !node) onLoad = OnLoad::kShowSummary;
   document_.open(dump_.inputsOf(at_), onLoad, std::move(node));
   Q_EMIT changed();
 }

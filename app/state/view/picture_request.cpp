@@ -39,6 +39,12 @@ absl::StatusOr<ViewState> viewStateFor(const PictureFlags& flags, const ViewedMo
   return state;
 }
 
+bool asksForGraph(const PictureFlags& flags) {
+  const ViewOptions& view = flags.view;
+  return !flags.graph.empty() || !flags.focus.empty() || !flags.select.empty() || !view.opened.empty() ||
+         !view.closed.empty() || !view.hiddenOps.empty() || view.tint;
+}
+
 Sided<std::string> captionNames(const Sided<std::string>& files) {
   Sided<std::filesystem::path> folders;
   Sided<std::filesystem::path> names;

@@ -5,12 +5,31 @@
 #include "render/scene/scene_builder.h"
 
 namespace opdiff {
+namespace {
+
+// The summary shows no nodes, so a state that points at any is one of the graph.
+void leaveSummaryIfPointing(ViewState& state, const Sided<GraphId>& summaryGraphs) {
+  ViewOptions& view = state.view;
+  if (view.coverage != Coverage::kSummary) return;
+  if (state.selection == Selection() && !view.focus && view.graphs == summaryGraphs) return;
+  view.coverage = Coverage::kAuto;
+  if (state.selection.node && view.openings.empty()) view.openings = {{*state.selection.node}};
+}
+
+}  // namespace
 
 Viewer::Viewer(const Document& document, Messages& messages)
     : document_(document), messages_(messages), worker_(std::make_shared<LayoutWorker>()) {}
 
 bool Viewer::isCurrent() const {
   return scene_ && scene_->view.viewed.modules == viewed().modules && scene_->view.viewed.diff == viewed().diff;
+}
+
+std::optional<PartId> Viewer::selectedPart() const {
+  if (state_.selection.fold == 0) return std::nullopt;
+  const std::span<const Part> parts = viewed().outline->parts();
+  const auto found = std::ranges::find(parts, state_.selection.fold, &Part::key);
+  return found == parts.end() ? std::nullopt : std::optional(static_cast<PartId>(found - parts.begin()));
 }
 
 DrawOptions Viewer::drawOptions(const Theme& theme) const {
@@ -34,9 +53,7 @@ void Viewer::followDocument(const std::optional<PictureFlags>& flags) {
       setScene(nullptr);
       job_.cancel();
     } else {
-      state_.view.graphs = viewed().entries();
-      const absl::StatusOr<ViewState> state = flags ? viewStateFor(*flags, viewed()) : state_;
-      state.ok() ? void(state_ = *state) : messages_.fail(state.status());
+      startAs(flags);
       rebuild(frameScene);
     }
   }
@@ -47,6 +64,17 @@ void Viewer::followDocument(const std::optional<PictureFlags>& flags) {
   isStateOfScene_ = false;
   findHighlights();
   Q_EMIT stateChanged();
+}
+
+void Viewer::startAs(const std::optional<PictureFlags>& flags) {
+  state_.view.graphs = viewed().entries();
+  const absl::StatusOr<ViewState> state = flags ? viewStateFor(*flags, viewed()) : state_;
+  state.ok() ? void(state_ = *state) : messages_.fail(state.status());
+  ViewOptions& view = state_.view;
+  const bool isGraphAsked = flags && state.ok() && asksForGraph(*flags);
+  if (!isGraphAsked) view.graphs = loaded().firstGraphs();
+  if (!isGraphAsked && view.coverage == Coverage::kAuto && loaded().opensOnSummary) view.coverage = Coverage::kSummary;
+  leaveSummaryIfPointing(state_, view.graphs);
 }
 
 void Viewer::followCosts(SidedCosts costs) {
@@ -97,6 +125,7 @@ void Viewer::edit(const ViewEdit& edit) {
 }
 
 void Viewer::apply(ViewState state, CameraMove afterLayout, const CameraMove& atOnce) {
+  if (showsSummary()) leaveSummaryIfPointing(state, state_.view.graphs);
   const bool needsScene = state.view != state_.view || state.arrangement != state_.arrangement;
   state_ = std::move(state);
   if (needsScene && !viewed().isEmpty() && sidesOf(state_.view.graphs) != 0) rebuild(std::move(afterLayout));

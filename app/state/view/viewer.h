@@ -4,6 +4,7 @@
 #include "app/cli/picture_commands.h"
 #include "app/state/document/document.h"
 #include "app/state/view/camera_moves.h"
+#include "core/view/outline/outline.h"
 #include "render/scene/draw_pane.h"
 
 namespace opdiff {
@@ -28,8 +29,11 @@ class Viewer : public QObject {
   // Whether the scene is of the loaded graphs, so that its nodes may be acted on; and whether of the state too.
   bool isCurrent() const;
   bool isUpToDate() const { return isCurrent() && !job_.isBusy(); }
+  // The scene is then the map, and is not on show.
+  bool showsSummary() const { return state_.view.coverage == Coverage::kSummary && !viewed().isEmpty(); }
   // The first box that shows the selection, or kNone.
   BoxId selectedBox() const { return highlights_.selected.empty() ? kNone : highlights_.selected.front(); }
+  std::optional<PartId> selectedPart() const;
   DrawOptions drawOptions(const Theme& theme) const;
   Camera& camera() { return camera_; }
   Job& job() { return job_; }
@@ -51,6 +55,7 @@ class Viewer : public QObject {
   void sceneChanged();
 
  private:
+  void startAs(const std::optional<PictureFlags>& flags);
   void carryOver(const NodeMapping& mapping);
   void rebuild(CameraMove move);
   void retint();

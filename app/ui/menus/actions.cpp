@@ -19,6 +19,7 @@ Actions::Actions(Workspace& workspace, QMenuBar* menuBar) : QObject(menuBar), wo
     connect(&workspace, signal, this, &Actions::refresh);
   }
   connect(&workspace.finder, &Finder::queryChanged, this, &Actions::refresh);
+  connect(&workspace.overview, &Overview::summaryChanged, this, &Actions::refresh);
   connect(&workspace.preferences, &Preferences::changed, this, &Actions::refresh);
   connect(&workspace.exportJob, &Job::progressed, this, &Actions::refresh);
   connect(&workspace.document.job(), &Job::progressed, this, &Actions::refresh, Qt::QueuedConnection);

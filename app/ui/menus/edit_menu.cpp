@@ -37,7 +37,11 @@ void copyNodeName(Workspace& workspace) {
 
 void copyImage(Workspace& workspace) {
   const Camera& camera = workspace.viewer.camera();
-  const ExportOptions options{workspace.exportDrawing(), kImageDensity, camera.visibleArea()};
+  const ExportOptions options{.drawing = workspace.exportDrawing(),
+                              .scale = kImageDensity,
+                              .crop = camera.visibleArea(),
+                              .view = workspace.viewer.state().view,
+                              .summary = workspace.overview.summary()};
   QGuiApplication::clipboard()->setImage(exportImage(*workspace.viewer.scene(), options, camera.zoom()));
   workspace.messages.note(tr("Copied what is in view as an image."));
 }
@@ -67,7 +71,7 @@ void fillEditMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   const auto run = [&workspace](void (*copy)(Workspace&)) { return [&workspace, copy] { copy(workspace); }; };
   actions.add(menu, {"copy-text", tr("Copy the node's text"), {"Ctrl+C"}, run(copyNodeText), actions.hasNode});
   actions.add(menu, {"copy-name", tr("Copy the node's name"), {"Ctrl+Alt+C"}, run(copyNodeName), actions.hasNode});
-  actions.add(menu, {"copy-image", tr("Copy as an image"), {"Ctrl+Shift+C"}, run(copyImage), actions.hasScene});
+  actions.add(menu, {"copy-image", tr("Copy as an image"), {"Ctrl+Shift+C"}, run(copyImage), actions.canExport});
   actions.add(menu, {"copy-command", tr("Copy the command line"), {"Ctrl+L"}, run(copyCommandLine), actions.isOpen});
   menu->addSeparator();
   actions.add(menu,

@@ -111,7 +111,7 @@ void fillFileMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   actions.add(menu, {"live-reload", tr("Reload when files change"), {"Ctrl+Shift+R"}, flipFollowing, {}, follows});
   menu->addSeparator();
   const auto askToExport = [&workspace, window] { (new ExportDialog(workspace, window))->open(); };
-  const auto canExport = [&workspace] { return workspace.viewer.isCurrent() && !workspace.exportJob.isBusy(); };
+  const auto canExport = [&workspace, &actions] { return actions.canExport() && !workspace.exportJob.isBusy(); };
   actions.add(menu, {"export", tr("Export…"), {"Ctrl+E"}, askToExport, canExport});
   actions.add(menu,
               {"editor", tr("Editor…"), {"Ctrl+,"}, [&preferences, window] { askForEditor(preferences, window); }});

@@ -5,21 +5,29 @@
 namespace opdiff {
 namespace {
 
-void addPassActions(QMenu* menu, const OpenDump& dump, PassSelector& passes, Actions& actions) {
+void addPassActions(QMenu* menu, const OpenDump& dump, PassSelector& passes, Navigator& navigator, Actions& actions) {
   for (const auto& [id, text, key, step] :
        {std::tuple{"next-pass", tr("Next pass"), "]", 1}, {"previous-pass", tr("Previous pass"), "[", -1}}) {
     const auto next = [&dump, &passes, step] {
-      return dump.isOpen() ? passes.list().neighbour(passes.position().row, step, passes.showsUnchangedRows())
-                           : std::nullopt;
+      if (!dump.isOpen()) return std::optional<std::size_t>();
+      // The whole compilation lies before its first pass, and after its last.
+      const PassPosition& at = passes.position();
+      const std::size_t from = !at.isWhole ? at.row : step > 0 ? 0 : passes.list().size();
+      return passes.list().neighbour(from, step, passes.showsUnchangedRows());
     };
     const auto go = [&passes, next] { passes.chooseRow(*next()); };
     // Brackets take AltGr on many keyboards.
     actions.add(menu, {id, text, {key, step > 0 ? "Alt+Down" : "Alt+Up"}, go, [next] { return next().has_value(); }});
   }
   const PassPosition& at = passes.position();
-  const auto flipBase = [&] { passes.choose({at.list, at.row, at.base ? std::nullopt : std::optional(at.row)}); };
+  const auto flipBase = [&] { passes.choose({at.list, at.row, at.base && !at.isWhole ? std::nullopt : std::optional(at.row)}); };
   const auto isOneRun = [&] { return dump.isOpen() && !passes.list().hasTwoRuns(); };
-  const auto hasBase = [&] { return dump.isOpen() && at.base; };
+  const auto hasBase = [&] { return dump.isOpen() && at.base && !at.isWhole; };
+  const auto isWhole = [&] { return dump.isOpen() && at.isWhole; };
+  actions.add(menu, {"whole-compilation", tr("The whole compilation"), {"W"}, [&passes] { passes.chooseWhole(); }, isOneRun, isWhole});
+  const auto toParting = [&] { navigator.goToRow(passes.list().outcome.divergence->row); };
+  const auto doPart = [&] { return dump.isOpen() && passes.list().outcome.divergence; };
+  actions.add(menu, {"divergence", tr("Where the runs part"), {"Shift+W"}, toParting, doPart});
   actions.add(menu, {"base-pass", tr("Compare other passes with this one"), {"B"}, flipBase, isOneRun, hasBase});
   const auto flip = [&passes] { passes.setShowsUnchangedRows(!passes.showsUnchangedRows()); };
   const auto isOpen = [&dump] { return dump.isOpen(); };
@@ -63,7 +71,7 @@ void fillGoMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   actions.add(menu, {"caller", tr("Up to the caller"), {"U"}, goUp, [&path] { return !path.empty(); }});
   actions.add(menu, {"choose-graph", tr("Choose a graph"), {"G"}, {}, actions.isOpen});
   menu->addSeparator();
-  addPassActions(menu, workspace.dump, workspace.passes, actions);
+  addPassActions(menu, workspace.dump, workspace.passes, navigator, actions);
 }
 
 }  // namespace opdiff

@@ -8,22 +8,21 @@ namespace {
 
 constexpr double kZoomStep = 1.4;
 
-void addPictureActions(QMenu* menu, Viewer& viewer, Actions& actions) {
-  for (const auto& [id, text, key, coverage] :
-       {std::tuple{"changes", tr("Changes, with the rest folded"), "C", Coverage::kChanges},
-        {"all", tr("All nodes"), "A", Coverage::kAll}}) {
-    const auto choose = actions.editing([coverage](ViewState& state) {
-      state.view = state.view.movedTo(state.view.graphs);
-      state.view.coverage = coverage;
-      if (state.selection.node) state.view.openings = {{*state.selection.node}};
-    });
-    const auto isChosen = [&viewer, coverage] {
+void addViewActions(QMenu* menu, Workspace& workspace, Actions& actions) {
+  for (const auto& [id, text, key, coverage] : {std::tuple{"summary", tr("Summary"), "Y", Coverage::kSummary},
+                                                {"map", tr("Map"), "L", Coverage::kMap},
+                                                {"changes", tr("Changes, with the rest folded"), "C", Coverage::kChanges},
+                                                {"all", tr("All nodes"), "A", Coverage::kAll}}) {
+    const auto isChosen = [&viewer = workspace.viewer, coverage] {
       const ViewOptions& view = viewer.state().view;
-      return !viewer.viewed().isEmpty() && !view.focus && resolved(view.coverage, viewer.viewed()) == coverage;
+      if (viewer.viewed().isEmpty() || view.focus) return false;
+      return (view.coverage == Coverage::kAuto ? resolved(view.coverage, viewer.viewed()) : view.coverage) == coverage;
     };
-    actions.add(menu, {id, text, {key}, choose, actions.hasScene, isChosen});
+    actions.add(menu, {id, text, {key}, [&workspace, coverage] { workspace.showView(coverage); }, actions.isOpen, isChosen});
   }
-  menu->addSeparator();
+}
+
+void addPictureActions(QMenu* menu, Viewer& viewer, Actions& actions) {
   for (const auto& [id, text, key, arrangement] :
        {std::tuple{"two-panes", tr("Two panes, as they fit best"), "S", Arrangement::kAuto},
         {"side-by-side", tr("Side by side"), "Shift+S", Arrangement::kSideBySide},
@@ -91,15 +90,15 @@ void addTintActions(QMenu* menu, Workspace& workspace, Actions& actions) {
 
 void addZoomActions(QMenu* menu, Camera& camera, Actions& actions) {
   const auto zoomBy = [&camera](double factor) { return [&camera, factor] { camera.zoomTo(camera.zoom() * factor); }; };
-  actions.add(menu, {"zoom-in", tr("Zoom in"), {"+", "=", "Ctrl++"}, zoomBy(kZoomStep), actions.hasScene});
-  actions.add(menu, {"zoom-out", tr("Zoom out"), {"-", "Ctrl+-"}, zoomBy(1 / kZoomStep), actions.hasScene});
-  actions.add(menu, {"actual-size", tr("Actual size"), {"1"}, [&camera] { camera.zoomTo(1); }, actions.hasScene});
-  actions.add(menu, {"fit", tr("Fit"), {"F", "Ctrl+0"}, [&camera] { camera.fit(); }, actions.hasScene});
+  actions.add(menu, {"zoom-in", tr("Zoom in"), {"+", "=", "Ctrl++"}, zoomBy(kZoomStep), actions.showsScene});
+  actions.add(menu, {"zoom-out", tr("Zoom out"), {"-", "Ctrl+-"}, zoomBy(1 / kZoomStep), actions.showsScene});
+  actions.add(menu, {"actual-size", tr("Actual size"), {"1"}, [&camera] { camera.zoomTo(1); }, actions.showsScene});
+  actions.add(menu, {"fit", tr("Fit"), {"F", "Ctrl+0"}, [&camera] { camera.fit(); }, actions.showsScene});
 }
 
 void addPanelActions(QMenu* menu, Workspace& workspace, Actions& actions) {
   Preferences& preferences = workspace.preferences;
-  for (const auto& [panel, text, key] : {std::tuple{"lists", tr("Changes and search"), "Ctrl+B"},
+  for (const auto& [panel, text, key] : {std::tuple{"lists", tr("Changes, scopes and search"), "Ctrl+B"},
                                          {"passes", tr("Passes"), "Ctrl+J"},
                                          {"details", tr("Details"), "Ctrl+D"},
                                          {"costs", tr("Costs"), "Ctrl+Shift+D"}}) {
@@ -119,6 +118,7 @@ void addPanelActions(QMenu* menu, Workspace& workspace, Actions& actions) {
   actions.add(menu, {"minimap", tr("Minimap"), {"Ctrl+M"}, flipMinimap, {}, showsMinimap});
   menu->addSeparator();
   actions.add(menu, {"page-changes", tr("Show the changes"), {"Ctrl+Y"}, {}, actions.hasDiff});
+  actions.add(menu, {"page-scopes", tr("Show the scopes"), {"Ctrl+Shift+Y"}, {}, actions.isOpen});
   actions.add(menu, {"page-inspector", tr("Show the inspector"), {"Ctrl+I"}, {}, actions.isOpen});
   actions.add(menu, {"page-source", tr("Show the source"), {"Ctrl+U"}, {}, actions.isOpen});
   actions.add(
@@ -152,6 +152,8 @@ void addColorActions(QMenu* menu, Preferences& preferences, Actions& actions) {
 }  // namespace
 
 void fillViewMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
+  addViewActions(menu, workspace, actions);
+  menu->addSeparator();
   addPictureActions(menu, workspace.viewer, actions);
   addTintActions(menu->addMenu(tr("Tint")), workspace, actions);
   menu->addSeparator();

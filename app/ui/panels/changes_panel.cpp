@@ -1,8 +1,10 @@
 #include "app/ui/panels/changes_panel.h"
 
+#include "app/state/view/view_edits.h"
 #include "app/ui/text.h"
 #include "app/ui/widget_makers.h"
 #include "core/diff/change_text.h"
+#include "core/write/start_text.h"
 #include "render/scene/legend.h"
 
 namespace opdiff {
@@ -38,17 +40,28 @@ QString tellingPart(std::string_view name, std::string_view other) {
   return slash == std::string_view::npos || name == other ? plainText(name) : "…" + plainText(name.substr(slash));
 }
 
-QComboBox* quietChooser(const QString& name, QWidget* parent) {
-  QComboBox* chooser = makeChooser(name, parent);
-  chooser->setObjectName("quiet");
-  chooser->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-  return chooser;
+Row rowOfStart(const Diff& diff, const Start& start) {
+  const std::string line = start.provenance.briefText();
+  return {.style = Row::Style::kWrapped,
+          .title = plainText((line.empty() ? "Starts at: " : "Starts at " + line + ": ") + startTitle(diff, start)),
+          .detail = plainText(followersText(start)),
+          .dot = true};
+}
+
+Row rowOfGroup(const ChangeGroup& group) {
+  const QString rewrites = plainText(counted(std::ssize(group.rewrites), "rewrite"));
+  return {.style = Row::Style::kWrapped,
+          .lead = plainText(withCommas(group.count)),
+          .title = plainText(group.title),
+          .detail = rewrites,
+          .toolTip = (plainText(group.title) + ", " + rewrites + "\n" + plainText(group.detail)).trimmed()};
 }
 
 }  // namespace
 
 ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
     : QWidget(parent),
+      workspace_(workspace),
       viewer_(workspace.viewer),
       navigator_(workspace.navigator),
       costing_(workspace.costing),
@@ -56,13 +69,12 @@ ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
       order_(quietChooser(tr("Order of changes"), this)),
       warning_(new QLabel(this)),
       claim_(new QLabel(this)) {
-  const auto childCount = [this](int row) {
-    const bool isRewrite = std::cmp_less(row, rewrites_.size());
-    return isRewrite ? static_cast<int>(viewer_.viewed().diff->rewrites()[rewrites_[row]].patches.size()) : 0;
-  };
-  list_ = new RowList(
-      tr("Changes"), workspace.preferences,
-      {[this](RowPlace place) { return rowAt(place); }, [this](RowPlace place) { choose(place); }, childCount}, this);
+  list_ = new RowList(tr("Changes"), workspace.preferences,
+                      {[this](const RowPlace& place) { return rowOf(itemAt(place)); },
+                       [this](const RowPlace& place) { choose(itemAt(place)); },
+                       [this](const RowPlace& place) { return childCountOf(itemAt(place)); },
+                       [this](const RowPlace& place) { return itemAt(place).kind == Item::Kind::kGroup; }},
+                      this);
   setFocusProxy(list_);
   listOrders();
   auto* header = new QHBoxLayout;
@@ -106,8 +118,8 @@ ChangesPanel::ChangesPanel(Workspace& workspace, QWidget* parent)
   });
   connect(&workspace, &Workspace::viewChanged, this, &ChangesPanel::followSelection);
   connect(&workspace, &Workspace::documentAboutToChange, this, [this] {
-    rewrites_.clear();
-    graphChanges_ = {};
+    items_.clear();
+    places_.clear();
     lines_.reset();
     list_->setCount(0);
   });
@@ -152,8 +164,8 @@ const std::vector<SidedCost>* ChangesPanel::weights() const {
 }
 
 void ChangesPanel::listRows() {
-  rewrites_.clear();
-  graphChanges_ = {};
+  items_.clear();
+  places_.clear();
 
   const Diff* diff = viewer_.viewed().diff.get();
   const bool isInconclusive = diff != nullptr && diff->verdict() == Verdict::kInconclusive;
@@ -166,73 +178,146 @@ void ChangesPanel::listRows() {
   claim_->setVisible(hasClaim);
   if (diff != nullptr) {
     lines_.emplace(*diff);
-    const int kind = kinds_->currentData().toInt();
-    for (std::uint32_t index = 0; index < diff->rewrites().size(); ++index) {
-      if (kind == kEveryKind || kind == static_cast<int>(diff->rewrites()[index].kind)) rewrites_.push_back(index);
-    }
-    if (const std::vector<SidedCost>* costs = weights())
-      std::ranges::stable_sort(rewrites_, std::greater(),
-                               [&](std::uint32_t index) { return (*costs)[index].weight(); });
-    if (kind == kEveryKind || kind == kGraphKind) graphChanges_ = diff->graphChanges();
+    listItems(*diff);
   }
   list_->setPlaceholder(placeholderFor(viewer_.viewed()));
-  list_->setCount(static_cast<int>(rewrites_.size() + graphChanges_.size()));
+  list_->setCount(static_cast<int>(items_.size()));
   followSelection();
 }
 
+void ChangesPanel::listItems(const Diff& diff) {
+  const LoadedGraphs& loaded = viewer_.loaded();
+  const int kind = kinds_->currentData().toInt();
+  const std::vector<SidedCost>* costs = weights();
+  // One kind, or a ranking by cost, cuts across the groups.
+  const bool isStory = kind == kEveryKind && costs == nullptr;
+  places_.resize(diff.rewrites().size());
+  for (std::uint32_t index = 0; isStory && index < loaded.starts.size(); ++index)
+    items_.push_back({Item::Kind::kStart, index});
+  if (isStory && standsInGroups(diff)) {
+    for (std::uint32_t index = 0; index < loaded.groups.size(); ++index) {
+      for (int child = 0; const Rewrite* rewrite : loaded.groups[index].rewrites)
+        places_[indexOf(rewrite)] = {static_cast<int>(items_.size()), child++};
+      items_.push_back({Item::Kind::kGroup, index});
+    }
+  } else {
+    std::vector<std::uint32_t> rewrites;
+    for (const Rewrite& rewrite : diff.rewrites()) {
+      if (kind == kEveryKind || kind == static_cast<int>(rewrite.kind)) rewrites.push_back(indexOf(&rewrite));
+    }
+    if (costs != nullptr)
+      std::ranges::stable_sort(rewrites, std::greater(), [&](std::uint32_t index) { return (*costs)[index].weight(); });
+    for (const std::uint32_t index : rewrites) {
+      places_[index] = {static_cast<int>(items_.size())};
+      items_.push_back({Item::Kind::kRewrite, index});
+    }
+  }
+  if (kind != kEveryKind && kind != kGraphKind) return;
+  for (std::uint32_t index = 0; index < diff.graphChanges().size(); ++index)
+    items_.push_back({Item::Kind::kGraphChange, index});
+}
+
 void ChangesPanel::followSelection() {
+  if (items_.empty()) return;
   const std::optional<NodeRef>& node = viewer_.state().selection.node;
   const PatchRef patch = node ? viewer_.loaded().patches[node->side][node->node] : PatchRef();
-  const auto found = std::ranges::find(rewrites_, patch.rewrite);
   const std::optional<RowPlace> current = list_->current();
-  if (found == rewrites_.end()) {
-    if (node || (current && std::cmp_less(current->row, rewrites_.size()))) list_->setCurrent(std::nullopt);
+  const std::optional<Item> item = current ? std::optional(itemAt(*current)) : std::nullopt;
+  if (patch.rewrite == kNone || places_[patch.rewrite].empty()) {
+    if (node || (item && item->kind != Item::Kind::kGraphChange)) list_->setCurrent(std::nullopt);
     return;
   }
+  if (item && item->kind == Item::Kind::kStart && indexOf(viewer_.loaded().starts[item->index].rewrite) == patch.rewrite)
+    return;
   // A rewrite's own row stands for its first instance, so that the keys can go on from it.
-  const RowPlace own{static_cast<int>(found - rewrites_.begin())};
-  if (current != own || patch.patch != 0) list_->setCurrent(RowPlace{own.row, static_cast<int>(patch.patch)});
+  RowPlace place = places_[patch.rewrite];
+  if (current == place && patch.patch == 0) return;
+  place.push_back(static_cast<int>(patch.patch));
+  list_->setCurrent(place);
 }
 
 QString ChangesPanel::lineOf(std::span<const NodePair> patch) const {
   return lines_ ? plainText(lines_->of(patch).briefText()) : QString();
 }
 
-Row ChangesPanel::rowAt(RowPlace place) const {
+std::uint32_t ChangesPanel::indexOf(const Rewrite* rewrite) const {
+  return static_cast<std::uint32_t>(rewrite - viewer_.viewed().diff->rewrites().data());
+}
+
+ChangesPanel::Item ChangesPanel::itemAt(const RowPlace& place) const {
+  Item item = items_[place.front()];
+  for (const int child : std::span(place).subspan(1)) {
+    item = item.kind == Item::Kind::kGroup
+               ? Item{Item::Kind::kRewrite, indexOf(viewer_.loaded().groups[item.index].rewrites[child])}
+               : Item{Item::Kind::kInstance, item.index, static_cast<std::uint32_t>(child)};
+  }
+  return item;
+}
+
+int ChangesPanel::childCountOf(const Item& item) const {
+  if (item.kind == Item::Kind::kGroup) return static_cast<int>(viewer_.loaded().groups[item.index].rewrites.size());
+  if (item.kind != Item::Kind::kRewrite) return 0;
+  return static_cast<int>(viewer_.viewed().diff->rewrites()[item.index].patches.size());
+}
+
+Row ChangesPanel::rowOf(const Item& item) const {
+  switch (item.kind) {
+    case Item::Kind::kStart: return rowOfStart(*viewer_.viewed().diff, viewer_.loaded().starts[item.index]);
+    case Item::Kind::kGroup: return rowOfGroup(viewer_.loaded().groups[item.index]);
+    case Item::Kind::kRewrite: return rowOfRewrite(item.index);
+    case Item::Kind::kInstance: return rowOfInstance({item.index, item.patch});
+    case Item::Kind::kGraphChange: break;
+  }
+  const GraphChange& change = viewer_.viewed().diff->graphChanges()[item.index];
+  return {.style = Row::Style::kWrapped,
+          .title = plainText(change.change.label() + ": " + transitionText(change.change, 60)),
+          .detail = plainText("of " + nameOfGraphs(viewer_.viewed(), change.graphs)),
+          .dot = false};
+}
+
+Row ChangesPanel::rowOfRewrite(std::uint32_t index) const {
+  const Rewrite& rewrite = viewer_.viewed().diff->rewrites()[index];
+  Row row{Row::Style::kWrapped, plainText(withCommas(std::ssize(rewrite.patches)) + " ×"), plainText(rewrite.title)};
+  if (const std::vector<SidedCost>* costs = weights()) {
+    row.detail = plainText(changeText(*metric_, (*costs)[index]));
+  } else if (const QString line = lineOf(rewrite.patches.front()); !line.isEmpty()) {
+    row.detail = line;
+  }
+  return row;
+}
+
+Row ChangesPanel::rowOfInstance(PatchRef patch) const {
   const ViewedModules& viewed = viewer_.viewed();
-  if (std::cmp_greater_equal(place.row, rewrites_.size())) {
-    const GraphChange& change = graphChanges_[place.row - rewrites_.size()];
-    return {.style = Row::Style::kWrapped,
-            .title = plainText(change.change.label() + ": " + transitionText(change.change, 60)),
-            .detail = plainText("of " + nameOfGraphs(viewed, change.graphs)),
-            .dot = false};
-  }
-  const Rewrite& rewrite = viewed.diff->rewrites()[rewrites_[place.row]];
-  if (place.child < 0) {
-    Row row{Row::Style::kWrapped, plainText(withCommas(std::ssize(rewrite.patches)) + " ×"), plainText(rewrite.title)};
-    if (const std::vector<SidedCost>* costs = weights()) {
-      row.detail = plainText(changeText(*metric_, (*costs)[rewrites_[place.row]]));
-    } else if (const QString line = lineOf(rewrite.patches.front()); !line.isEmpty()) {
-      row.detail = line;
-    }
-    return row;
-  }
-  const NodeRef result = latestOf(rewrite.patches[place.child].front());
+  const Rewrite& rewrite = viewed.diff->rewrites()[patch.rewrite];
+  const NodeRef result = latestOf(rewrite.patches[patch.patch].front());
   const Node& node = viewed.node(result);
   const QString graph = plainText(viewed.module(result.side).graph(node.graph).shownName().view());
-  const Node& sibling = viewed.node(latestOf(rewrite.patches[(place.child + 1) % rewrite.patches.size()].front()));
+  const Node& sibling = viewed.node(latestOf(rewrite.patches[(patch.patch + 1) % rewrite.patches.size()].front()));
   Row row{.title = tellingPart(node.name.view(), sibling.name.view())};
   if (node.graph != viewed.module(result.side).entry()) row.trailing = graph;
-  if (const QString line = lineOf(rewrite.patches[place.child]); !line.isEmpty()) row.trailing = line;
+  if (const QString line = lineOf(rewrite.patches[patch.patch]); !line.isEmpty()) row.trailing = line;
   row.toolTip = tr("%1 in %2").arg(plainText(node.name.view()), graph);
   return row;
 }
 
-void ChangesPanel::choose(RowPlace place) {
-  if (std::cmp_less(place.row, rewrites_.size())) {
-    return navigator_.goTo(PatchRef{rewrites_[place.row], static_cast<std::uint32_t>(std::max(0, place.child))});
+void ChangesPanel::choose(const Item& item) {
+  const LoadedGraphs& loaded = viewer_.loaded();
+  switch (item.kind) {
+    case Item::Kind::kGroup: return;
+    case Item::Kind::kRewrite:
+    case Item::Kind::kInstance: return navigator_.goTo(PatchRef{item.index, item.patch});
+    case Item::Kind::kStart: {
+      const NodeRef node = latestOf(loaded.starts[item.index].nodes.front());
+      return navigator_.goTo(loaded.patches[node.side][node.node]);
+    }
+    case Item::Kind::kGraphChange:
+      navigator_.navigate([&](ViewState& state) {
+        moveToGraphs(state, loaded.viewed, loaded.viewed.diff->graphChanges()[item.index].graphs);
+        if (state.view.coverage == Coverage::kSummary || state.view.coverage == Coverage::kMap)
+          state.view.coverage = Coverage::kAuto;
+      });
+      Q_EMIT workspace_.inspectorWanted();
   }
-  navigator_.showGraphs(graphChanges_[place.row - rewrites_.size()].graphs);
 }
 
 }  // namespace opdiff

@@ -1,12 +1,13 @@
-// The rewrites as a tree, each over its instances. Choosing one frames it, and the list follows the selection.
+// The rewrites as a tree, each over its instances and, if they are many, in groups. Where the change starts comes first.
+// Choosing one frames it, and the list follows the selection.
 #pragma once
 
 #include "app/state/workspace.h"
 #include "app/ui/panels/row_list.h"
+#include "core/diff/edit_lines.h"
 
 class QComboBox;
 class QLabel;
-#include "core/diff/edit_lines.h"
 
 namespace opdiff {
 
@@ -15,16 +16,33 @@ class ChangesPanel : public QWidget {
   ChangesPanel(Workspace& workspace, QWidget* parent);
 
  private:
+  // What a row stands for.
+  struct Item {
+    enum class Kind : std::uint8_t { kStart, kGroup, kRewrite, kInstance, kGraphChange };
+
+    Kind kind = Kind::kRewrite;
+    // Among those of its kind. An instance has its rewrite's.
+    std::uint32_t index = 0;
+    std::uint32_t patch = 0;
+  };
+
   void listKinds();
   void listOrders();
   void listRows();
+  void listItems(const Diff& diff);
   // By rewrite. Null while they are listed by count.
   const std::vector<SidedCost>* weights() const;
   void followSelection();
   QString lineOf(std::span<const NodePair> patch) const;
-  Row rowAt(RowPlace place) const;
-  void choose(RowPlace place);
+  std::uint32_t indexOf(const Rewrite* rewrite) const;
+  Item itemAt(const RowPlace& place) const;
+  int childCountOf(const Item& item) const;
+  Row rowOf(const Item& item) const;
+  Row rowOfRewrite(std::uint32_t index) const;
+  Row rowOfInstance(PatchRef patch) const;
+  void choose(const Item& item);
 
+  Workspace& workspace_;
   const Viewer& viewer_;
   Navigator& navigator_;
   const Costing& costing_;
@@ -37,9 +55,10 @@ class ChangesPanel : public QWidget {
 
   // What the user chose to rank by, which other graphs may not give.
   std::optional<Metric> metric_;
-  // The rows: indices of rewrites, and after them the changes of graphs themselves.
-  std::vector<std::uint32_t> rewrites_;
-  std::span<const GraphChange> graphChanges_;
+  // The outermost rows.
+  std::vector<Item> items_;
+  // By rewrite. Empty for one that is not listed.
+  std::vector<RowPlace> places_;
   std::optional<EditLines> lines_;
 };
 

@@ -37,6 +37,9 @@ CostsPanel::CostsPanel(Workspace& workspace, QWidget* parent)
   connect(&workspace, &Workspace::costsChanged, this, &CostsPanel::refresh);
   connect(&costing_.studyJob(), &Job::progressed, this, &CostsPanel::refresh, Qt::QueuedConnection);
   connect(&workspace, &Workspace::viewChanged, this, &CostsPanel::followTint);
+  connect(&workspace, &Workspace::findingWanted, this, &CostsPanel::showFinding);
+  connect(&workspace, &Workspace::peakWanted, this,
+          [this](Side side) { choosePlace({side, study_->costs[side]->memory()->peak}); });
   refresh();
 }
 
@@ -76,16 +79,16 @@ void CostsPanel::makeHeader() {
 void CostsPanel::makeColumns() {
   Preferences& preferences = workspace_.preferences;
   findings_ = new RowList(tr("Findings"), preferences,
-                          {[this](RowPlace place) { return findingRows_[place.row][place.child + 1].row; },
-                           [this](RowPlace place) { follow(findingRows_[place.row][place.child + 1]); },
-                           [this](int row) { return static_cast<int>(findingRows_[row].size()) - 1; }},
+                          {[this](const RowPlace& place) { return findingRow(place).row; },
+                           [this](const RowPlace& place) { follow(findingRow(place)); },
+                           [this](const RowPlace& place) { return place.size() > 1 ? 0 : static_cast<int>(findingRows_[place.front()].size()) - 1; }},
                           this);
   findingsTitle_ = new QLabel(this);
   findingsTitle_->setObjectName("quiet");
   findingsColumn_ = titledColumn(findingsTitle_, findings_, this);
   ranking_ = new RowList(tr("Ranking"), preferences,
-                         {[this](RowPlace place) { return rankingRow(place.row).row; },
-                          [this](RowPlace place) { follow(rankingRow(place.row)); }},
+                         {[this](const RowPlace& place) { return rankingRow(place.front()).row; },
+                          [this](const RowPlace& place) { follow(rankingRow(place.front())); }},
                          this);
   groupings_ = makeChooser(tr("What to rank"), this);
   groupings_->setObjectName("quiet");
@@ -171,6 +174,17 @@ void CostsPanel::listRanking() {
   const bool isGiven = study_ && std::ranges::count(metricsOf(study_->costs), metric_) > 0;
   ranking_->setPlaceholder(isGiven ? tr("No node has any.") : QString());
   ranking_->setCount(static_cast<int>(count));
+}
+
+const CostRow& CostsPanel::findingRow(const RowPlace& place) const {
+  return findingRows_[place.front()][place.size() > 1 ? place.back() + 1 : 0];
+}
+
+void CostsPanel::showFinding(std::size_t index) {
+  const std::span earlier = std::span(study_->comparison->findings).first(index);
+  const RowPlace place{static_cast<int>(std::ranges::count(earlier, metric_, &Finding::metric))};
+  findings_->setCurrent(place);
+  findings_->open(place);
 }
 
 CostRow CostsPanel::rankingRow(int index) const {

@@ -29,6 +29,8 @@ class CostsPanel : public QWidget {
   void followTint();
   void choosePlace(SchedulePlace place);
   bool listsBuffers() const;
+  const CostRow& findingRow(const RowPlace& place) const;
+  void showFinding(std::size_t index);
   CostRow rankingRow(int index) const;
   void follow(const CostRow& row);
 

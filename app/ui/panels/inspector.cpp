@@ -27,6 +27,8 @@ Inspector::Inspector(Workspace& workspace, QWidget* parent) : QTextBrowser(paren
   connect(&workspace.blame, &Blame::changed, this, &Inspector::refresh);
   connect(&workspace.preferences, &Preferences::changed, this, &Inspector::refresh);
   connect(this, &QTextBrowser::anchorClicked, this, [this](const QUrl& url) {
+    // Whoever is reading it must not lose it to a link that selects nothing.
+    Q_EMIT workspace_.inspectorWanted();
     // A copy, since following it writes another page.
     if (const std::size_t index = url.fragment().toULongLong(); index < links_.size()) {
       const std::function<void()> follow = links_[index];

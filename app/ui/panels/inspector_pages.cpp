@@ -91,6 +91,13 @@ void writeOverview(Workspace& workspace, const PageBuilder& pages, PageWriter& w
 
 }  // namespace
 
+bool hasInspectorNews(const Viewer& viewer) {
+  if (viewer.viewed().isEmpty() || viewer.showsSummary()) return false;
+  const Diff* diff = viewer.viewed().diff.get();
+  return viewer.state().selection != Selection() ||
+         (diff != nullptr && (!diff->withheld().empty() || !diff->tensorChanges().empty()));
+}
+
 void writeInspectorPage(Workspace& workspace, PageWriter& writer) {
   const Viewer& viewer = workspace.viewer;
   if (viewer.viewed().isEmpty()) return;
@@ -107,6 +114,10 @@ void writeInspectorPage(Workspace& workspace, PageWriter& writer) {
     writer.write(rest);
   } else if (selection.edge) {
     writer.write(pages.edgePage(selection.edge->side, selection.edge->edge));
+  } else if (const std::optional<PartId> part = viewer.selectedPart()) {
+    Page page = pages.partPage(*part);
+    if (costs != nullptr) addCosts(workspace, costs->tables.ofPart(*viewer.viewed().outline, *part), page);
+    writer.write(page);
   } else if (viewer.selectedBox() != kNone) {
     const View& view = viewer.scene()->view;
     const ViewBox& box = view.boxes[viewer.selectedBox()];

@@ -9,4 +9,7 @@ namespace opdiff {
 // Of the selected node, edge or fold. With nothing selected: the verdict, the graph on show and the files.
 void writeInspectorPage(Workspace& workspace, PageWriter& writer);
 
+// Whether that page says what nothing else on the screen does: something is selected, or values differ or are withheld.
+bool hasInspectorNews(const Viewer& viewer);
+
 }  // namespace opdiff

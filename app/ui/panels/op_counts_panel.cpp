@@ -20,10 +20,10 @@ Row rowOfResults(const SidedCost& sizes, bool isPair) {
 
 OpCountsPanel::OpCountsPanel(Workspace& workspace, QWidget* parent)
     : RowList(tr("Op counts"), workspace.preferences,
-              {[this](RowPlace place) { return rows_[place.row]; },
-               [this](RowPlace place) {
-                 if (!queries_[place.row].empty())
-                   workspace_.finder.setQuery(QString::fromStdString(queries_[place.row]));
+              {[this](const RowPlace& place) { return rows_[place.front()]; },
+               [this](const RowPlace& place) {
+                 if (!queries_[place.front()].empty())
+                   workspace_.finder.setQuery(QString::fromStdString(queries_[place.front()]));
                }},
               parent),
       workspace_(workspace) {

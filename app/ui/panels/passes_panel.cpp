@@ -15,6 +15,17 @@
 namespace opdiff {
 namespace {
 
+// Stands above one run's passes.
+constexpr std::size_t kWholeRow = kNoStep - 1;
+
+Row rowOfWhole(const PassList& list) {
+  const std::vector<Step>& steps = list.timeline().steps;
+  return {.title = QObject::tr("Whole compilation"),
+          .detail = plainText(counted(std::ssize(steps), "step") + ", up to " + steps.back().title()),
+          .dot = false,
+          .bar = 0};
+}
+
 QString moduleText(const PassList& list) {
   const std::string only = !list.onlyIn ? "" : list.onlyIn == kBefore ? ", only before" : ", only after";
   return plainText(list.timeline().name + "  ·  " + counted(list.size(), "step") + only);
@@ -134,15 +145,22 @@ PassesPanel::PassesPanel(Workspace& workspace, const Actions& actions, QWidget* 
       passes_(workspace.passes),
       modules_(makeChooser(tr("Module of the dump"), this)),
       verdict_(hintLabel(tr("Verdict on the passes"), this)),
+      parting_(new QToolButton(this)),
       unchanged_(new QToolButton(this)),
       footnote_(hintLabel(tr("Key to the passes"), this)) {
   list_ = new RowList(tr("Passes"), workspace.preferences,
-                      {[this](RowPlace place) { return rowAt(rows_[place.row]); },
-                       [this](RowPlace place) { choose(rows_[place.row]); }},
+                      {[this](const RowPlace& place) { return rowAt(rows_[place.front()]); },
+                       [this](const RowPlace& place) { choose(rows_[place.front()]); }},
                       this);
   list_->setUniformRowHeights(true);
   modules_->setMaxVisibleItems(24);
   modules_->view()->setMinimumWidth(380);
+  parting_->setObjectName("link");
+  parting_->setText(tr("Show where they part ›"));
+  parting_->setFocusPolicy(Qt::TabFocus);
+  parting_->setAccessibleName(actions["divergence"]->text());
+  parting_->setToolTip(actions["divergence"]->toolTip());
+  parting_->setCursor(Qt::PointingHandCursor);
   unchanged_->setObjectName("quiet");
   unchanged_->setFocusPolicy(Qt::TabFocus);
   unchanged_->setAccessibleName(actions["unchanged-passes"]->text());
@@ -153,10 +171,12 @@ PassesPanel::PassesPanel(Workspace& workspace, const Actions& actions, QWidget* 
   header->setSpacing(3);
   header->addWidget(modules_);
   header->addWidget(verdict_);
+  header->addWidget(parting_);
   header->addWidget(unchanged_);
   tightLayout(this, {{list_, 1}, {footnote_}})->insertLayout(0, header);
 
   connect(modules_, &QComboBox::activated, &passes_, &PassSelector::chooseList);
+  connect(parting_, &QToolButton::clicked, actions["divergence"], &QAction::trigger);
   connect(unchanged_, &QToolButton::clicked, actions["unchanged-passes"], &QAction::trigger);
   connect(&workspace, &Workspace::passesChanged, this, [this] {
     listModules();
@@ -193,9 +213,11 @@ void PassesPanel::listRows() {
   for (const StepSummary& summary : list.summaries) {
     if (summary.stat) largestChange_ = std::max(largestChange_, summary.stat->size());
   }
+  const std::size_t shown = at.isWhole ? kWholeRow : at.row;
+  if (!list.hasTwoRuns() && list.size() > 1) rows_.push_back(kWholeRow);
   std::int64_t unchanged = 0;
   for (std::size_t row = 0; row < list.size(); ++row) {
-    const bool isWanted = row == at.row || row == at.base;
+    const bool isWanted = !at.isWhole && (row == at.row || row == at.base);
     const bool isUnchanged = list.isUnchanged(row) && !isWanted;
     unchanged += isUnchanged ? 1 : 0;
     if (!isUnchanged || passes_.showsUnchangedRows()) rows_.push_back(row);
@@ -204,13 +226,14 @@ void PassesPanel::listRows() {
 
   verdict_->setText(verdictOf(workspace_.summariser, list, workspace_.dump.lists()));
   verdict_->setVisible(!verdict_->text().isEmpty());
+  parting_->setVisible(list.outcome.divergence && list.outcome.divergence->row != at.row);
   const QString rows =
       plainText(withCommas(unchanged)) + (list.hasTwoRuns() ? tr(" with no new difference") : tr(" without change"));
   unchanged_->setText(passes_.showsUnchangedRows() ? tr("Hide %1").arg(rows) : tr("%1 hidden").arg(rows));
   unchanged_->setVisible(unchanged > 0);
   QStringList notes;
   if (!touched_.empty()) notes << tr("Dots: passes that touched the node.");
-  if (at.base)
+  if (at.base && !at.isWhole)
     notes << tr("Passes are compared with %1. Press B for one at a time.")
                  .arg(plainText(list.pair.stepOf(*at.base).title()));
   footnote_->setText(notes.join('\n'));
@@ -218,13 +241,14 @@ void PassesPanel::listRows() {
   // The words around the list decide its height, and so where it must scroll to.
   const int oldHeight = list_->height();
   layout()->activate();
-  const auto current = std::ranges::lower_bound(rows_, at.row) - rows_.begin();
+  const auto current = (std::ranges::find(rows_, shown) - rows_.begin()) % std::ssize(rows_);
   list_->setCurrent(RowPlace{static_cast<int>(current)},
-                    std::exchange(shownRow_, at.row) != at.row || list_->height() < oldHeight);
+                    std::exchange(shownRow_, shown) != shown || list_->height() < oldHeight);
 }
 
 Row PassesPanel::rowAt(std::size_t index) const {
   const PassList& list = passes_.list();
+  if (index == kWholeRow) return rowOfWhole(list);
   const Step& step = list.pair.stepOf(index);
   const AlignedStep& aligned = list.pair.rows[index];
   Row row{
@@ -232,11 +256,11 @@ Row PassesPanel::rowAt(std::size_t index) const {
   const bool isInOneRun = list.hasTwoRuns() && !aligned.isShared();
   if (isInOneRun) row.title += onlyText(aligned);
   const auto isNamesake = [&](std::size_t other) {
-    return other != index && list.pair.stepOf(other).pass == step.pass;
+    return other != index && other != kWholeRow && list.pair.stepOf(other).pass == step.pass;
   };
   if (!step.pipeline.empty() && !isInOneRun && isPlainPass(step) && std::ranges::any_of(rows_, isNamesake))
     row.title += "  ·  " + plainText(step.pipeline);
-  if (index == passes_.position().base) row.lead = tr("base");
+  if (index == passes_.position().base && !passes_.position().isWhole) row.lead = tr("base");
   if (list.outcome.divergence && list.outcome.divergence->row == index) row.lead = "≠";
   row.toolTip = row.title + (step.pipeline.empty() ? QString() : tr(" in ") + plainText(step.pipeline)) + "\n" +
                 plainText(step.file);
@@ -250,6 +274,7 @@ Row PassesPanel::rowAt(std::size_t index) const {
 }
 
 void PassesPanel::choose(std::size_t row) {
+  if (row == kWholeRow) return passes_.chooseWhole();
   // As in a list of commits, a click with Shift or Ctrl compares two.
   const bool extends = QGuiApplication::keyboardModifiers().testAnyFlags(Qt::ShiftModifier | Qt::ControlModifier);
   const PassPosition& at = passes_.position();

@@ -26,6 +26,7 @@ class PassesPanel : public QWidget {
   PassSelector& passes_;
   QComboBox* modules_;
   QLabel* verdict_;
+  QToolButton* parting_;
   QToolButton* unchanged_;
   QLabel* footnote_;
   RowList* list_;

@@ -17,6 +17,8 @@ constexpr int kGap = 6;
 constexpr int kMarkRoom = 13;
 constexpr int kLeastLeadWidth = 26;
 constexpr int kColumnWidth = 48;
+constexpr int kGaugeWidth = 36;
+constexpr int kDepthStep = 10;
 constexpr qsizetype kMostLines = 3;
 
 QFont bold(QFont font) {
@@ -26,15 +28,20 @@ QFont bold(QFont font) {
 
 // Where the parts of a row go, from its left edge.
 struct Places {
-  int lead = kSideMargin;
+  int mark = kSideMargin;
+  int lead = 0;
   int title = 0;
   int titleWidth = 0;
+  // Of the text.
+  int right = 0;
 };
 
 Places placesOf(const Row& row, const RowState& state, const QFont& font, int width) {
   Places places;
-  if (state.isChild) places.lead += 2 * kMarkRoom;
-  if (state.isExpanded || row.dot) places.lead += kMarkRoom;
+  // However deep it lies, a row keeps room for its title.
+  places.mark += std::min(state.depth * kDepthStep, width / 3);
+  places.lead = places.mark + (state.depth > 0 || state.isExpanded || row.dot ? kMarkRoom : 0);
+  places.right = width - kSideMargin - (row.gauge ? kGaugeWidth + kGap : 0);
   if (row.status != NodeStatus::kSame) places.lead += kMarkRoom + kGap;
   places.title = places.lead;
   if (!row.lead.isEmpty())
@@ -43,7 +50,7 @@ Places placesOf(const Row& row, const RowState& state, const QFont& font, int wi
   const int trailing =
       row.trailing.isEmpty() ? 0 : std::min(width / 2, QFontMetrics(font).horizontalAdvance(row.trailing)) + kGap;
   places.titleWidth =
-      std::max(20, width - kSideMargin - places.title - trailing - kColumnWidth * static_cast<int>(row.columns.size()));
+      std::max(20, places.right - places.title - trailing - kColumnWidth * static_cast<int>(row.columns.size()));
   return places;
 }
 
@@ -81,19 +88,23 @@ void paintMarks(const Row& row, const RowState& state, const QRect& rect, const 
                {state.isCurrent ? theme.accentFill : mixed(theme.panel, theme.text, 6)});
   }
   constexpr double kMiddle = kPadding + kTextHeight / 2.0;
-  constexpr double kLeft = kSideMargin;
+  const double left = places.mark;
   if (state.isExpanded) {
-    canvas.polygon(
-        *state.isExpanded
-            ? std::array<Point, 3>{{{kLeft, kMiddle - 3}, {kLeft + 8, kMiddle - 3}, {kLeft + 4, kMiddle + 3}}}
-            : std::array<Point, 3>{{{kLeft + 1, kMiddle - 4}, {kLeft + 7, kMiddle}, {kLeft + 1, kMiddle + 4}}},
-        theme.faintText);
+    canvas.polygon(*state.isExpanded
+                       ? std::array<Point, 3>{{{left, kMiddle - 3}, {left + 8, kMiddle - 3}, {left + 4, kMiddle + 3}}}
+                       : std::array<Point, 3>{{{left + 1, kMiddle - 4}, {left + 7, kMiddle}, {left + 1, kMiddle + 4}}},
+                   theme.faintText);
   }
-  if (row.dot.value_or(false)) canvas.box({kLeft, kMiddle - 3.5, 7, 7}, 3.5, {theme.accent});
+  if (row.dot.value_or(false)) canvas.box({left, kMiddle - 3.5, 7, 7}, 3.5, {theme.accent});
   if (row.bar.value_or(0) > 0) {
     const double room = rect.width() - kSideMargin - places.title;
     canvas.box({1.0 * places.title, rect.height() - kPadding - 4.0, std::max(4.0, *row.bar * room), 3}, 1.5,
                {mixed(theme.panel, theme.text, 45)});
+  }
+  if (const double share = row.gauge.value_or(0); share != 0) {
+    const Color amber = themeFor(Palette::kClassic, theme.isDark)[ColorRole::kHoldsChanges].outline;
+    canvas.box({1.0 * places.right + kGap, kMiddle - 3.5, std::max(2.0, std::abs(share) * kGaugeWidth), 7}, 2,
+               {share > 0 ? amber : kNoColor, amber});
   }
   if (row.status != NodeStatus::kSame)
     drawGlyph(glyphOf(row.status), {places.lead - kGap - kMarkRoom / 2.0, kMiddle},
@@ -122,7 +133,7 @@ void paintRow(const Row& row, const RowState& state, const QRect& rect, const Th
   };
   const bool isFaint = row.style == Row::Style::kFaint || row.style == Row::Style::kHeading;
   const Color color = isFaint ? theme.faintText : theme.text;
-  const int right = rect.width() - kSideMargin;
+  const int right = places.right;
   painter.setFont(bold(font));
   const bool isAmount = row.leadWidth > 0;
   write(row.lead, places.lead - (isAmount ? kGap + 2 : 0), places.title - places.lead, color,
@@ -136,6 +147,9 @@ void paintRow(const Row& row, const RowState& state, const QRect& rect, const Th
   const int trailingLeft = places.title + places.titleWidth;
   write(row.trailing, trailingLeft, right - trailingLeft, row.style == Row::Style::kError ? alarm : theme.faintText,
         Qt::AlignRight);
+  if (const int used = painter.fontMetrics().horizontalAdvance(row.title) + kGap;
+      used + kLeastLeadWidth < places.titleWidth)
+    write(row.aside, places.title + used, places.titleWidth - used, theme.faintText, Qt::AlignLeft);
   for (const QString& line : titleLines(row, painter.font(), places.titleWidth)) {
     write(line, places.title, places.titleWidth + kGap, color, Qt::AlignLeft);
     top += kTextHeight;

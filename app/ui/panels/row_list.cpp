@@ -5,6 +5,7 @@
 #include <QtGui/QPainter>
 #include <QtWidgets/QScrollBar>
 #include <QtWidgets/QStyledItemDelegate>
+#include <deque>
 #include <map>
 
 #include "app/ui/return_key.h"
@@ -16,94 +17,118 @@ namespace {
 constexpr int kFirstRows = 300;
 constexpr int kFirstChildren = 6;
 constexpr int kGrowth = 8;
-// As a parent.
-constexpr int kTop = -1;
 
 }  // namespace
 
-// An index's id is its parent's row plus one.
+// An index's id is that of its parent's branch. Branches are made as Qt asks for them.
 class RowList::Model : public QAbstractItemModel {
  public:
-  Model(Source source, QObject* parent) : QAbstractItemModel(parent), source_(std::move(source)) {}
+  Model(Source source, QObject* parent) : QAbstractItemModel(parent), source_(std::move(source)) { branchAt({}); }
 
   const Source& source() const { return source_; }
 
   void reset(int rows, bool keepsLimits) {
     beginResetModel();
     rows_ = rows;
-    if (!keepsLimits) limits_.clear();
+    if (!keepsLimits) {
+      branches_.clear();
+      ids_.clear();
+      branchAt({});
+    }
     endResetModel();
   }
 
-  bool isMore(const QModelIndex& index) const { return index.row() >= limitOf(parentOf(index)); }
-  static RowPlace placeOf(const QModelIndex& index) {
-    return parentOf(index) == kTop ? RowPlace{index.row()} : RowPlace{parentOf(index), index.row()};
+  bool isMore(const QModelIndex& index) const { return index.row() >= branches_[index.internalId()].limit; }
+  RowPlace placeOf(const QModelIndex& index) const {
+    if (!index.isValid()) return {};
+    RowPlace place = branches_[index.internalId()].place;
+    place.push_back(index.row());
+    return place;
   }
 
   // Lists as many more as it takes.
-  QModelIndex reach(RowPlace place) {
-    while (place.row >= limitOf(kTop)) listMore(kTop);
-    while (place.child >= limitOf(place.row)) listMore(place.row);
-    const QModelIndex top = index(place.row, 0, {});
-    return place.child < 0 ? top : index(place.child, 0, top);
+  QModelIndex reach(const RowPlace& place) {
+    QModelIndex reached;
+    for (const int row : place) {
+      while (row >= branches_[branchAt(placeOf(reached))].limit) listMore(reached);
+      reached = index(row, 0, reached);
+    }
+    return reached;
   }
 
   Row rowOf(const QModelIndex& index) const {
     if (!isMore(index)) return source_.row(placeOf(index));
     return {.style = Row::Style::kFaint,
-            .title = plainText(withCommas(totalOf(parentOf(index)) - index.row()) + " more…")};
+            .title = plainText(withCommas(totalOf(placeOf(index.parent())) - index.row()) + " more…")};
   }
 
   QModelIndex index(int row, int column, const QModelIndex& parent) const override {
-    return hasIndex(row, column, parent) ? createIndex(row, column, parent.isValid() ? parent.row() + 1 : 0)
+    return hasIndex(row, column, parent) ? createIndex(row, column, branchAt(placeOf(parent)))
                                          : QModelIndex();
   }
   QModelIndex parent(const QModelIndex& child) const override {
-    return child.isValid() && parentOf(child) != kTop ? createIndex(parentOf(child), 0, quintptr{0}) : QModelIndex();
+    if (!child.isValid() || child.internalId() == 0) return {};
+    const RowPlace& place = branches_[child.internalId()].place;
+    return createIndex(place.back(), 0, branchAt({place.begin(), place.end() - 1}));
   }
   int columnCount(const QModelIndex& /*parent*/) const override { return 1; }
   int rowCount(const QModelIndex& parent) const override {
-    if (parent.isValid() && (parentOf(parent) != kTop || isMore(parent))) return 0;
-    const int row = parent.isValid() ? parent.row() : kTop;
-    return std::min(totalOf(row), limitOf(row) + (withoutMore_ == row ? 0 : 1));
+    const RowPlace place = placeOf(parent);
+    const int total = parent.isValid() && isMore(parent) ? 0 : totalOf(place);
+    if (total == 0) return 0;
+    const quintptr id = branchAt(place);
+    return std::min(total, branches_[id].limit + (withoutMore_ == id ? 0 : 1));
   }
   QVariant data(const QModelIndex& index, int role) const override {
     if (!index.isValid() || (role != Qt::DisplayRole && role != Qt::ToolTipRole)) return {};
     const Row row = rowOf(index);
     if (role == Qt::ToolTipRole) return toolTipText(row.toolTip.isEmpty() ? row.title : row.toolTip);
     QStringList parts =
-        QStringList{row.lead, row.title, row.trailing} + row.columns + QStringList{row.detail.value_or("")};
+        QStringList{row.lead, row.title, row.aside, row.trailing} + row.columns + QStringList{row.detail.value_or("")};
     parts.removeAll({});
     return parts.join(" | ");
   }
 
  private:
-  static int parentOf(const QModelIndex& index) { return static_cast<int>(index.internalId()) - 1; }
-  int totalOf(int parent) const { return parent == kTop ? rows_ : source_.childCount ? source_.childCount(parent) : 0; }
-  int limitOf(int parent) const {
-    const auto found = limits_.find(parent);
-    return found != limits_.end() ? found->second : parent == kTop ? kFirstRows : kFirstChildren;
+  // A row that has children, or the list itself.
+  struct Branch {
+    RowPlace place;
+    // How many of them are listed.
+    int limit = 0;
+  };
+
+  int totalOf(const RowPlace& place) const {
+    return place.empty() ? rows_ : source_.childCount ? source_.childCount(place) : 0;
   }
 
-  void listMore(int parent) {
-    const QModelIndex owner = parent == kTop ? QModelIndex() : index(parent, 0, {});
-    const int old = limitOf(parent);
-    const int count = std::min(totalOf(parent), old * kGrowth + 1);
+  quintptr branchAt(const RowPlace& place) const {
+    const auto [found, isNew] = ids_.try_emplace(place, branches_.size());
+    if (isNew) {
+      const bool listsMany = place.empty() || (source_.listsMany && source_.listsMany(place));
+      branches_.push_back({place, listsMany ? kFirstRows : kFirstChildren});
+    }
+    return found->second;
+  }
+
+  void listMore(const QModelIndex& owner) {
+    const quintptr id = branchAt(placeOf(owner));
+    const int old = branches_[id].limit;
+    const int count = std::min(totalOf(placeOf(owner)), old * kGrowth + 1);
     beginRemoveRows(owner, old, old);
-    withoutMore_ = parent;
+    withoutMore_ = id;
     endRemoveRows();
     beginInsertRows(owner, old, count - 1);
     withoutMore_.reset();
-    limits_[parent] = old * kGrowth;
+    branches_[id].limit = old * kGrowth;
     endInsertRows();
   }
 
   Source source_;
   int rows_ = 0;
-  // By parent: how many are listed.
-  std::map<int, int> limits_;
-  // The parent whose "more" row is being replaced.
-  std::optional<int> withoutMore_;
+  mutable std::deque<Branch> branches_;
+  mutable std::map<RowPlace, quintptr> ids_;
+  // The branch whose "more" row is being replaced.
+  std::optional<quintptr> withoutMore_;
 };
 
 class RowList::Delegate : public QStyledItemDelegate {
@@ -126,7 +151,7 @@ class RowList::Delegate : public QStyledItemDelegate {
 
  private:
   RowState stateOf(const QStyleOptionViewItem& option, const QModelIndex& index) const {
-    return {index.parent().isValid(),
+    return {static_cast<int>(list_.model_->placeOf(index).size()) - 1,
             list_.model_->rowCount(index) > 0 ? std::optional(list_.isExpanded(index)) : std::nullopt,
             option.state.testFlag(QStyle::State_Selected), option.state.testFlag(QStyle::State_MouseOver)};
   }
@@ -163,7 +188,7 @@ void RowList::setCount(int rows, bool keepsScroll) {
   verticalScrollBar()->setValue(scroll);
 }
 
-void RowList::setCurrent(std::optional<RowPlace> place, bool scrolls) {
+void RowList::setCurrent(const std::optional<RowPlace>& place, bool scrolls) {
   if (!place) return selectionModel()->clear();
   const QModelIndex index = model_->reach(*place);
   setAutoScroll(scrolls);
@@ -173,7 +198,17 @@ void RowList::setCurrent(std::optional<RowPlace> place, bool scrolls) {
 
 std::optional<RowPlace> RowList::current() const {
   const QModelIndex index = currentIndex();
-  return index.isValid() && !model_->isMore(index) ? std::optional(Model::placeOf(index)) : std::nullopt;
+  return index.isValid() && !model_->isMore(index) ? std::optional(model_->placeOf(index)) : std::nullopt;
+}
+
+void RowList::open(const RowPlace& place) { expand(model_->reach(place)); }
+
+std::vector<RowPlace> RowList::openRows() const {
+  std::vector<RowPlace> places;
+  for (QModelIndex index = model_->index(0, 0, {}); index.isValid(); index = indexBelow(index)) {
+    if (isExpanded(index)) places.push_back(model_->placeOf(index));
+  }
+  return places;
 }
 
 void RowList::setPlaceholder(const QString& text) {
@@ -184,7 +219,7 @@ void RowList::setPlaceholder(const QString& text) {
 
 void RowList::choose(const QModelIndex& index) {
   if (!index.isValid()) return;
-  const RowPlace place = Model::placeOf(index);
+  const RowPlace place = model_->placeOf(index);
   if (model_->isMore(index)) setCurrent(place);
   model_->source().choose(place);
 }

@@ -37,11 +37,11 @@ SearchPanel::SearchPanel(Workspace& workspace, QWidget* parent)
       count_(countLabel(tr("Number of matches"), this)),
       dumpCount_(countLabel(tr("Number of names in the dump"), this)) {
   nodes_ = new RowList(tr("Matches"), workspace.preferences,
-                       {[this](RowPlace place) { return nodeRow(place.row); },
-                        [this, &workspace](RowPlace place) { workspace.navigator.goTo(finder_.nodes()[place.row]); }},
+                       {[this](const RowPlace& place) { return nodeRow(place.front()); },
+                        [this, &workspace](const RowPlace& place) { workspace.navigator.goTo(finder_.nodes()[place.front()]); }},
                        this);
-  const auto hitRow = [this](RowPlace place) {
-    const Finder::DumpHit& hit = finder_.dumpHits()[place.row];
+  const auto hitRow = [this](const RowPlace& place) {
+    const Finder::DumpHit& hit = finder_.dumpHits()[place.front()];
     Row row{.style = Row::Style::kName,
             .title = plainText(hit.hit.name),
             .trailing = plainText(hit.hit.op),
@@ -51,7 +51,7 @@ SearchPanel::SearchPanel(Workspace& workspace, QWidget* parent)
   };
   dumpHits_ = new RowList(
       tr("Names in the dump"), workspace.preferences,
-      {hitRow, [this](RowPlace place) { finder_.goTo(Finder::DumpHit(finder_.dumpHits()[place.row])); }}, this);
+      {hitRow, [this](const RowPlace& place) { finder_.goTo(Finder::DumpHit(finder_.dumpHits()[place.front()])); }}, this);
   tightLayout(this, {{count_}, {nodes_, 1}, {dumpCount_}, {dumpHits_, 1}});
   for (RowList* list : {nodes_, dumpHits_}) list->setUniformRowHeights(true);
   connect(&finder_, &Finder::found, this, &SearchPanel::refresh);

@@ -8,17 +8,18 @@
 namespace opdiff {
 namespace {
 
-// Takes a share of the window that suits a small screen too, and room for its tabs.
+// Takes a share of the window that suits a small screen too.
 class Pages : public QStackedWidget {
  public:
   using QStackedWidget::QStackedWidget;
   QSize sizeHint() const override {
-    return {std::clamp(window()->width() / 5, count() > 2 ? 284 : 236, 360),
+    return {std::clamp(window()->width() / 5, std::min(usualWidth, window()->width() / 4), 360),
             isLow ? std::clamp(window()->height() / 4, 160, 260) : 400};
   }
-  QSize minimumSizeHint() const override { return {200, 100}; }
+  QSize minimumSizeHint() const override { return {200, 80}; }
 
   bool isLow = false;
+  int usualWidth = 250;
 };
 
 }  // namespace
@@ -44,6 +45,7 @@ TabbedDock::TabbedDock(const QString& name, Workspace& workspace, std::function<
   setTitleBarWidget(title);
   setWidget(pages_);
   connect(tabs_, &QTabBar::currentChanged, pages_, &QStackedWidget::setCurrentIndex);
+  connect(tabs_, &QTabBar::tabBarClicked, this, [this] { isAsked_ = true; });
 }
 
 void TabbedDock::addPage(const QString& title, QWidget* page, const QAction* opener) {
@@ -54,9 +56,7 @@ void TabbedDock::addPage(const QString& title, QWidget* page, const QAction* ope
   tabs_->setAccessibleName(tr("%1 tabs").arg(windowTitle()));
   if (opener == nullptr) return;
   connect(opener, &QAction::triggered, this, [this, page] {
-    if (isHidden())
-      workspace_.preferences.edit([this](Settings& settings) { settings.hiddenPanels.removeAll(objectName()); });
-    turnTo(page);
+    bringUp(page);
     page->setFocus();
   });
 }
@@ -68,16 +68,34 @@ void TabbedDock::addHeader(QWidget* header) {
   static_cast<Pages*>(pages_)->isLow = true;
 }
 
+void TabbedDock::setUsualWidth(int width) { static_cast<Pages*>(pages_)->usualWidth = width; }
+
 void TabbedDock::turnTo(QWidget* page) { tabs_->setCurrentIndex(pages_->indexOf(page)); }
 
-void TabbedDock::followState() {
-  const auto refresh = [this] {
-    setVisible(isOfUse_() && !workspace_.preferences.settings().hiddenPanels.contains(objectName()));
-  };
-  connect(&workspace_, &Workspace::panelsFilled, this, refresh);
-  connect(&workspace_.finder, &Finder::queryChanged, this, refresh);
-  connect(&workspace_.preferences, &Preferences::changed, this, refresh);
+void TabbedDock::bringUp(QWidget* page) {
+  turnTo(page);
+  if (workspace_.preferences.settings().hiddenPanels.contains(objectName()))
+    workspace_.preferences.edit([this](Settings& settings) { settings.hiddenPanels.removeAll(objectName()); });
+  isAsked_ = true;
   refresh();
+}
+
+void TabbedDock::followState(std::function<void(bool)> show) {
+  show_ = std::move(show);
+  connect(&workspace_, &Workspace::panelsFilled, this, &TabbedDock::refresh);
+  connect(&workspace_, &Workspace::viewChanged, this, &TabbedDock::refresh);
+  connect(&workspace_.finder, &Finder::queryChanged, this, &TabbedDock::refresh);
+  connect(&workspace_.preferences, &Preferences::changed, this, &TabbedDock::refresh);
+  refresh();
+}
+
+void TabbedDock::refresh() {
+  const Viewer& viewer = workspace_.viewer;
+  const bool isRefused = workspace_.preferences.settings().hiddenPanels.contains(objectName());
+  const bool entersSummary = !std::exchange(wasOnSummary_, viewer.showsSummary()) && viewer.showsSummary();
+  if (isRefused || entersSummary || viewer.viewed().isEmpty()) isAsked_ = false;
+  const bool isWanted = !isRefused && (isAsked_ || isOfUse_());
+  show_ ? show_(isWanted) : setVisible(isWanted);
 }
 
 }  // namespace opdiff

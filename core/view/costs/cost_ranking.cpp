@@ -11,13 +11,6 @@
 namespace opdiff {
 namespace {
 
-// Empty for a node that has none.
-std::string_view sourceLineOf(const Module& module, NodeId node) {
-  const NodeId lender = lenderOf(module, node);
-  const std::vector<FrameId> stack = lender == kNone ? std::vector<FrameId>() : shownStack(module, lender);
-  return stack.empty() ? std::string_view() : module.frames()[stack.front()].location.view();
-}
-
 std::optional<RankedCost> unplacedCost(const SidedCosts& costs, Metric metric) {
   RankedCost rest{metric == Metric::kMemory ? "gaps, and buffers of no node" : "of no node", totalOf(costs, metric)};
   for (const Side side : kSides) {

@@ -107,6 +107,20 @@ PageTable CostTables::ofNode(const NodePair& pair) const {
   return table;
 }
 
+PageTable CostTables::ofPart(const Outline& outline, PartId part) const {
+  PageTable table{.title = "Costs"};
+  const SideMask sides = costs_[kAfter] ? kBothSides : maskOf(kBefore);
+  SidedNodes nodes;
+  for (const Side side : kSides) {
+    if (includes(sides, side)) std::ranges::copy(outline.nodesOf(part, side), std::back_inserter(nodes[side]));
+  }
+  for (const auto& [metric, weigher] : weighers_) {
+    if (const SidedCost cost = weigher.weighOwn(nodes); isWorthARow(cost))
+      table.rows.push_back(amountRow(keyOfMetric(metric), metric, cost, sides));
+  }
+  return table;
+}
+
 PageTable CostTables::ofFold(const SidedNodes& nodes) const {
   PageTable table{.title = "Costs, with callees"};
   const SideMask sides = costs_[kAfter] ? kBothSides : maskOf(kBefore);

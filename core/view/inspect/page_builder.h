@@ -10,6 +10,7 @@
 #include "core/graph/provenance.h"
 #include "core/view/inspect/node_facts.h"
 #include "core/view/inspect/page.h"
+#include "core/view/outline/outline.h"
 #include "core/view/view.h"
 
 namespace opdiff {
@@ -35,6 +36,8 @@ class PageBuilder {
   Page nodePage(NodeRef ref) const;
   Page edgePage(Side side, EdgeId id) const;
   Page foldPage(const Fold& fold, const ViewBox& box) const;
+  // The modules must have their outline.
+  Page partPage(PartId id) const;
   Page graphPage(const GraphEntry& entry) const;
   // What follows any graph's page: the weights that differ, what lies outside the graphs, and the files. It has no
   // title.

@@ -23,7 +23,10 @@ add_executable(gui_tests
   opening_test.cpp
   panels_test.cpp
   passes_test.cpp
+  scopes_test.cpp
   sharing_test.cpp
+  space_test.cpp
+  summary_test.cpp
   verdict_test.cpp
   workspace_test.cpp)
 target_link_libraries(gui_tests PRIVATE opdiff_app opdiff_test_support Qt6::Test)

@@ -230,6 +230,7 @@ TEST_CASE("the panes of a wide graph are stacked, unless they are asked to stand
     return app.pane(kAfter)->mapToGlobal(QPoint()) - app.pane(kBefore)->mapToGlobal(QPoint());
   };
   app.open(fan("Abs"), fan("Neg"));
+  app.press("A");
   CHECK(stepBetweenPanes().x() == 0);
   CHECK(isWholeIn(app, kAfter, "user3"));
   app.press("Shift+S");

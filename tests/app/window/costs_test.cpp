@@ -61,12 +61,16 @@ std::string productAndOps(bool isAfter) {
              (isAfter ? "f32[16,8]" : "f32[8,8]") + " dot(x, w), lhs_contracting_dims={1}, rhs_contracting_dims={0}");
 }
 
-TEST_CASE("two dumps show the findings of their last steps at once, and a click goes there", "[costs]") {
+TEST_CASE("two dumps show the findings of their last steps at any step, and a click goes there", "[costs]") {
   const CostedDump before("before");
   const CostedDump after("after");
   Driver app;
   app.run({before.folder.path(), after.folder.path()});
   app.choose("Module of the dump", "jit_step #2");
+  CHECK(holds(app.summaryText(), "50% more FLOPs"));
+  CHECK_FALSE(app.widget("Findings")->isVisible());
+  app.clickButton("Where the runs part");
+  app.press("A");
   REQUIRE(holds(app.fileNames().back(), "input"));
   REQUIRE(app.widget("Findings")->isVisible());
   CHECK(app.text("Headline") == "jit_step #2 does 50% more FLOPs: 8.40 → 12.6 M");
@@ -122,6 +126,7 @@ TEST_CASE("plain graphs offer only the metrics that they give, and the panel whe
   app.choose("Order of changes", "By FLOPs");
   CHECK(app.rows("Changes").front().ends_with(" | +4.10 k"));
   CHECK(app.rows("Changes").at(1) == "2 × | negate → abs | 200 on both sides");
+  app.press("Ctrl+I");
   app.clickLink("FLOPs");
   CHECK(app.widget("Headline")->isVisible());
   CHECK(itemsOf(app, "Metric") == Lines{"FLOPs: 4.40 → 8.49 k, exact", "Bytes accessed: 5.0 → 6.2 KiB, exact",
@@ -181,6 +186,8 @@ TEST_CASE("a profile joins a dump's last step, and two runs of one program diffe
   Driver app;
   app.run({before.folder.path(), after.folder.path()});
   app.choose("Module of the dump", "jit_wide");
+  app.clickRow("Passes", "input");
+  app.press("A");
   app.drop({after.profile}, 0.9);
   CHECK(app.message() == "The times of the side after are now those of vm.xplane.pb.");
   app.drop({before.profile}, 0.1);

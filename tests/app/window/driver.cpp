@@ -1,6 +1,7 @@
 #include "tests/app/window/driver.h"
 
 #include <QtCore/QMimeData>
+#include <QtGui/QAction>
 #include <QtGui/QTextBlock>
 #include <QtTest/QAbstractItemModelTester>
 #include <QtTest/QTest>
@@ -24,7 +25,9 @@ std::vector<QModelIndex> visibleIndices(const QTreeView& list) {
 }
 
 std::string textOf(const QModelIndex& index) {
-  return (index.parent().isValid() ? "  " : "") + index.data().toString().toStdString();
+  std::string indent;
+  for (QModelIndex outer = index.parent(); outer.isValid(); outer = outer.parent()) indent += "  ";
+  return indent + index.data().toString().toStdString();
 }
 
 }  // namespace
@@ -39,6 +42,7 @@ void waitUntil(const std::function<bool()>& isDone) {
 
 Driver::Driver(const QString& settingsFile) : preferences(settingsFile) {
   followAppearance(preferences);
+  QApplication::setDoubleClickInterval(50);
   if (preferences.settings().geometry.isEmpty()) window.resize(1280, 720);
   window.show();
   window.activateWindow();
@@ -54,7 +58,7 @@ void Driver::settle() {
   Workspace& all = workspace;
   waitUntil([&] {
     return std::ranges::none_of(all.jobs(), &Job::isBusy) && !all.finder.isSearching() &&
-           !all.finder.isSearchingDump() && !all.blame.job().isBusy();
+           !all.finder.isSearchingDump() && !all.blame.job().isBusy() && !window.findChild<QTimer*>("secondClick")->isActive();
   });
   // The Passes panel gathers its news for a moment.
   if (all.dump.isOpen()) QTest::qWait(80);
@@ -197,6 +201,21 @@ std::string Driver::message() const {
 
 std::string Driver::text(const QString& label) const {
   return widget(label)->property("text").toString().toStdString();
+}
+
+std::string Driver::view() const {
+  for (const char* id : {"summary", "map", "changes", "all"}) {
+    if (const auto* action = window.findChild<QAction*>(id); action->isChecked()) return action->text().toStdString();
+  }
+  return "";
+}
+
+std::string Driver::summaryText() const { return widget("Summary page")->accessibleDescription().toStdString(); }
+
+QList<QAbstractButton*> Driver::summaryLinks() const {
+  QList<QAbstractButton*> links = widget("Summary page")->findChildren<QAbstractButton*>();
+  links.removeIf([](const QAbstractButton* link) { return link->isHidden(); });
+  return links;
 }
 
 std::string Driver::selected() const {

@@ -1,7 +1,7 @@
 // The real window, offscreen, worked by mouse and key events as a user would.
 #pragma once
 
-#include <QtWidgets/QWidget>
+#include <QtWidgets/QAbstractButton>
 #include <functional>
 
 #include "app/ui/main_window.h"
@@ -54,6 +54,11 @@ class Driver {
   // The message bar's text; empty if it is hidden.
   std::string message() const;
   std::string text(const QString& label) const;
+  // Which of the four is chosen, as the menu calls it, or "".
+  std::string view() const;
+  // What a screen reader says of the summary, and its links in order.
+  std::string summaryText() const;
+  QList<QAbstractButton*> summaryLinks() const;
   // The selected node's name, or "".
   std::string selected() const;
   Lines drawnNodes() const { return boxNames(workspace.viewer.scene()->view, BoxKind::kNode); }

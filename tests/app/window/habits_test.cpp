@@ -120,6 +120,7 @@ TEST_CASE("every control has an accessible name, and all fit at 1280 × 720") {
   }
   CHECK(app.widget("Search")->isVisible());
   CHECK(app.widget("Search")->width() >= 150);
+  app.press("N");
   CHECK(app.pane(kAfter)->width() >= 360);
 }
 

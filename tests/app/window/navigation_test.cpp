@@ -96,6 +96,7 @@ TEST_CASE("callees are entered, and breadcrumbs, back and forward lead out and i
 TEST_CASE("a fold and a caller open where they stand") {
   Driver app;
   app.open(chainOfBlocks(200), chainOfBlocks(200, 120));
+  app.press("C");
   Viewer& viewer = app.workspace.viewer;
   app.clickNode("block121/add");
   app.press("Down");
@@ -267,7 +268,8 @@ TEST_CASE("a picture opens among its changes, and not on a lone one above them")
     return hlo("x = f32[4] parameter(0)\n" + body + replaced(column("m", 0, 6, op), "parameter(0)", "abs(n40)"));
   };
   Driver app;
-  app.run({app.folder.write("a", module("sine")), app.folder.write("b", module("tanh")), "--match", "names"});
+  app.run({app.folder.write("a", module("sine")), app.folder.write("b", module("tanh")), "--match", "names", "--view",
+           "all"});
   CHECK(app.pane(kAfter)->rect().contains(app.pixelOf("m1")));
   CHECK_FALSE(app.pane(kAfter)->rect().contains(app.pixelOf("top")));
 }

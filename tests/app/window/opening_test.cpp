@@ -74,7 +74,9 @@ TEST_CASE("three or more files on the command line are the steps of one timeline
   Driver app;
   app.run({app.folder.write("1.txt", negation()), app.folder.write("2.txt", negation("tanh")),
            app.folder.write("3.txt", negation("sine"))});
-  CHECK(app.rows("Passes").size() == 3);
+  CHECK(app.rows("Passes").size() == 4);
+  CHECK(app.rows("Changes") == Lines{"1 × | negate → sine"});
+  app.press("]");
   CHECK(app.rows("Changes") == Lines{"1 × | negate → tanh"});
 }
 

@@ -39,15 +39,20 @@ Lines passNames(const Driver& app) {
   return names;
 }
 
-TEST_CASE("a dropped folder lists its passes, and opens on the first that changed something") {
+TEST_CASE("a dropped folder lists its passes, and opens on the whole compilation") {
   Driver app;
   app.drop({writeRun(app.folder, "run")});
-  CHECK(passNames(app) == Lines{"start of main", "algsimp", "copy-insertion", "fusion"});
+  CHECK(app.currentRow("Passes") == "Whole compilation | 6 steps, up to fusion");
+  CHECK(app.fileNames() == Lines{"0000 start of main", "0005 fusion"});
+  app.press("]");
+  CHECK(passNames(app) == Lines{"Whole compilation", "start of main", "algsimp", "copy-insertion", "fusion"});
   CHECK(app.currentRow("Passes") == "algsimp | ~1 −1 | 3 nodes  ·  1 × abs removed");
   CHECK(app.rows("Changes") == Lines{"1 × | abs removed"});
   CHECK(app.text("List passes that changed nothing") == "2 without change hidden");
   app.clickButton("List passes that changed nothing");
-  CHECK(passNames(app).size() == 6);
+  CHECK(passNames(app).size() == 7);
+  app.press("W");
+  CHECK(app.fileNames() == Lines{"0000 start of main", "0005 fusion"});
   app.choose("Module of the dump", "jit_tiny");
   CHECK(app.isDrawn("only_here"));
 
@@ -58,6 +63,7 @@ TEST_CASE("a dropped folder lists its passes, and opens on the first that change
 TEST_CASE("one key moves to the next pass, and the selection and the camera follow") {
   Driver app;
   app.drop({writeRun(app.folder, "run")});
+  app.press("]");
   app.clickNode("t");
   const QPoint pixel = app.pixelOf("t");
   app.press("]");
@@ -83,6 +89,7 @@ TEST_CASE("XLA's first step is shown against JAX's input, whose nodes lead to th
   app.folder.write("run/module_0001.f.before_optimizations.txt",
                    program("t = f32[4] tanh(x)\n ROOT r = f32[4] cosine(t)"));
   app.drop({app.folder.path() / "run"});
+  app.clickRow("Passes", "before_optimizations | ");
   CHECK(app.rows("Changes") == Lines{"1 × | sine → cosine"});
   app.clickNode("%t", kBefore);
   REQUIRE(app.workspace.blame.history());
@@ -106,6 +113,7 @@ TEST_CASE("any two steps can be compared") {
 TEST_CASE("the search finds a name in any step, and the history leads to the passes that touched it") {
   Driver app;
   app.drop({writeRun(app.folder, "run")});
+  app.press("]");
   app.press("Ctrl+F");
   app.type("copy.7");
   CHECK(app.rows("Names in the dump") == Lines{"copy.7 | copy | so named from copy-insertion in jit_f"});
@@ -183,7 +191,8 @@ TEST_CASE("a damaged step is marked and passed over, and new files show up") {
   const std::filesystem::path run = writeRun(app.folder, "run");
   app.folder.write("run/" + stepName(3), "HloModule m\nENTRY e {\n a = f32[");
   app.drop({run});
-  CHECK(app.rows("Passes").at(2).starts_with("cse | damaged | "));
+  CHECK(app.rows("Passes").at(3).starts_with("cse | damaged | "));
+  app.press("]");
   app.press("]");
   CHECK(app.fileNames() == Lines{"0002 dce", "0004 copy-insertion"});
 
@@ -198,6 +207,7 @@ TEST_CASE("the history is the selected node's, also after a step that cannot be 
   const std::filesystem::path run = writeRun(app.folder, "run");
   app.folder.write("run/" + stepName(3), "HloModule m\nENTRY e {\n a = f32[");
   app.drop({run});
+  app.press("]");
   app.clickNode("t");
   CHECK(holds(app.inspector(), "changed algsimp"));
   app.clickRow("Passes", "cse");
@@ -209,20 +219,29 @@ TEST_CASE("the history is the selected node's, also after a step that cannot be 
 TEST_CASE("a match in a step that has since been rewritten selects no other node") {
   Driver app;
   app.drop({writeRun(app.folder, "run")});
+  app.press("]");
   app.press("Ctrl+Shift+R");
   app.press("Ctrl+F");
-  app.type("t.1");
-  app.folder.write("run/" + stepName(5), hlo("ROOT x = f32[4] parameter(0)"));
+  app.type("copy.7");
+  app.folder.write("run/" + stepName(4), hlo("ROOT x = f32[4] parameter(0)"));
   app.press("Return");
-  CHECK(app.currentRow("Passes").starts_with("fusion"));
+  CHECK(app.currentRow("Passes").starts_with("copy-insertion"));
   CHECK(app.selected().empty());
 }
 
-TEST_CASE("the command line's view holds for the pass that a dump opens on") {
+TEST_CASE("the command line's view holds for what a dump opens on") {
   Driver app;
   app.run({writeRun(app.folder, "run"), "--focus", "r", "--radius", "0"});
-  CHECK(app.currentRow("Passes").starts_with("algsimp"));
+  CHECK(app.currentRow("Passes").starts_with("Whole compilation"));
   CHECK(app.drawnNodes() == Lines{"r"});
+}
+
+TEST_CASE("the whole compilation follows a dump as it grows") {
+  Driver app;
+  app.drop({writeRun(app.folder, "run")});
+  app.folder.write("run/" + stepName(6), program("ROOT r = f32[4] negate(x)"));
+  waitUntil([&] { return app.fileNames().back() == "0006 late"; });
+  CHECK(app.fileNames().front() == "0000 start of main");
 }
 
 TEST_CASE("an empty folder says so, and opens once the compiler writes") {
@@ -235,10 +254,14 @@ TEST_CASE("an empty folder says so, and opens once the compiler writes") {
   CHECK(app.message().empty());
 }
 
-TEST_CASE("two runs open where they part") {
+TEST_CASE("two runs open on the summary of their last steps, one click from where they part") {
   Driver app;
   app.drop({writeRun(app.folder, "new", "sqrt"), writeRun(app.folder, "old")});
   CHECK(app.text("Verdict on the passes") == "The runs part at copy-insertion.");
+  CHECK(app.view() == "Summary");
+  CHECK(app.fileNames() == Lines{"old: 0005 fusion", "new: 0005 fusion"});
+  app.clickButton("Where the runs part");
+  CHECK(holds(app.summaryText(), "old: 0004 copy-insertion → new: 0004 copy-insertion"));
   CHECK(app.fileNames() == Lines{"old: 0004 copy-insertion", "new: 0004 copy-insertion"});
   CHECK(app.rows("Changes") == Lines{"1 × | copy → sqrt"});
   app.press("X");
