@@ -5,7 +5,7 @@
  * @property {"summary" | "map" | "graph"} view
  * @property {number} graph outside any, the one that the report starts with
  * @property {number} [picture] an index of the graph's pictures
- * @property {number} [near] in place of a picture: the node whose neighbourhood is drawn
+ * @property {number} [near] in place of a picture: the node whose neighbourhood, or whose instance, is drawn
  * @property {number} [part] of the map, the one that is entered
  * @property {number} [node] selected, and with it its partner
  * @property {number} [fold] the selected box, if it is no node
@@ -13,7 +13,7 @@
  * @property {number[]} [callers] the nodes that were entered on the way here, the outermost first
  */
 
-/** "3.0.17&via=5,9". The same for all places that show one picture, if `place` has no selection. @param {Place} place */
+/** "3.0.17&via=5,9". @param {Place} place */
 export function addressOf({ view, graph, picture, near, part, node, fold, isInstance, callers }) {
   if (view !== "graph") return part ? `${view}.${part}` : view;
   const path = [graph, near === undefined ? (picture ?? 0) : `near${near}`, node].filter((any) => any !== undefined);
@@ -28,7 +28,8 @@ export function unselected(place) {
 
 /** Tells pictures apart. @param {Place} place */
 export function pictureKeyOf(place) {
-  return addressOf({ ...unselected(place), callers: undefined });
+  const isInstance = place.near !== undefined && place.isInstance;
+  return addressOf({ ...unselected(place), isInstance, callers: undefined });
 }
 
 /** Its words between dots, and the options that follow them. @param {string} address */

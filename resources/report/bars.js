@@ -86,7 +86,9 @@ function omissionOf({ picture, graph, place, nodes, boxes, report }) {
   if (place.node !== undefined && !showsAll(picture, [place.node]))
     return `${report.nameOf(place.node)} ${boxes.length === 0 ? "is not in this picture" : "is inside the ringed fold"}.`;
   if (place.isInstance && !showsAll(picture, nodes))
-    return "Some of this instance lies outside the picture. The details list its nodes.";
+    return "More of this instance lies outside the picture, as the details list.";
+  if (place.near !== undefined && place.isInstance)
+    return "One instance, set apart. Choose a box to see its neighbours.";
   if (place.near !== undefined) return `The neighbours of ${report.nameOf(place.near)}. Choose one to walk on.`;
   const folds = picture.boxes.flatMap((box) => box.fold ?? []);
   if (folds.length === 0) return "";

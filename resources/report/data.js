@@ -46,7 +46,7 @@
  * @property {Page} page
  * @property {{label: string, number: number}[]} pictures the most folded first
  * @property {boolean} isDrawnInFull one of them has no folds
- * @property {{captions: Caption[], legend: number[]}} [surround] of its neighbourhoods, if it is not drawn in full
+ * @property {{captions: Caption[], legend: number[]}} [surround] of its neighbourhoods, if it has cards
  *
  * @typedef {object} Part
  * @property {string} title
@@ -67,7 +67,7 @@
  * @property {number[]} graphs
  * @property {number[]} statuses indices of STATUSES
  * @property {number[]} partners -1 for none
- * @property {number[]} cards -1 in a graph that a picture draws in full
+ * @property {number[]} cards -1 in a small graph that a picture draws in full
  * @property {number} cardsPerBlock
  *
  * @typedef {object} Origins each text and each stack is there once

@@ -8,8 +8,8 @@ import { clamp, encloses, grown, overlaps } from "./geometry.js";
 export const READABLE_ZOOM = 0.75;
 /** For a picture that must be cut anyway, the best first. */
 const PARTIAL_ZOOMS = [1, 0.92, 0.85];
-/** To have all of a rewrite in view is worth more than its small text, but not more than its titles. */
-const LEAST_ZOOM_FOR_ALL = 0.45;
+/** To have all of a rewrite in view is worth more than its small text, while its boxes keep their shapes. */
+const LEAST_ZOOM_FOR_ALL = 0.3;
 /** In points, around what is framed: room for its ring. */
 const CLEARANCE = 10;
 /** The view may shift by so many steps each way, of this share of its size. */

@@ -2,6 +2,7 @@
 
 import { COLOR_ROLES } from "./data.js";
 import { escaped, withCommas } from "./dom.js";
+import { showsAll } from "./places.js";
 import { layOutRows } from "./rows.js";
 
 /** @import { Caption, Card, CardEdge, Edge, Picture, Point, Report, Shape } from "./data.js" */
@@ -15,34 +16,46 @@ import { layOutRows } from "./rows.js";
 /** @type {Way[]} */
 const WAYS = ["inputs", "users"];
 const MOST_CARDS_OF_INSTANCE = 60;
-/** Each way, by distance. */
-const MOST_CARDS_AWAY = [8, 4, 3];
+/** Each way, by distance. A rewrite of more than a few cards has only tags around it, which keeps it together. */
+const MOST_CARDS_AWAY = { node: [8, 4, 3], instance: [2] };
+const MOST_CARDS_WITH_CONTEXT = 3;
 const LONGEST_TAG_NAME = 20;
 const TAG = { height: 20, inset: 8, font: "10px Inter, Helvetica, Arial, sans-serif" };
 const ARROW_LENGTH = 8;
 const BADGE_OFFSET = 10;
 
-/** The node's card with those of its rewrite, and the nearest others. @param {Report} report @param {number} node */
-async function chooseCards(report, node) {
+/** Those that draw the nodes of its rewrite that lie in its graph. @param {Report} report @param {number} node */
+async function cardsOfInstance(report, node) {
   const { cards: cardOf, graphs } = report.nodes;
-  const members = (await report.instanceAround(node)).filter((member) => graphs[member] === graphs[node]);
-  const ofInstance = [...new Set(members.map((member) => cardOf[member]))].slice(0, MOST_CARDS_OF_INSTANCE);
-  const seeds = ofInstance.includes(cardOf[node]) ? ofInstance : [cardOf[node]];
+  const members = [node, ...(await report.instanceAround(node))].filter((member) => graphs[member] === graphs[node]);
   /** @type {Map<number, Card>} */
   const chosen = new Map();
-  for (const seed of seeds) chosen.set(seed, await report.card(seed));
+  // Boxes first: a chip's own card is that of its first user, which may be no part of this.
+  for (const wantsChips of [false, true]) {
+    for (const member of members) {
+      if (chosen.size === MOST_CARDS_OF_INSTANCE) break;
+      const card = await report.card(cardOf[member]);
+      const isShown = () => [...chosen.values()].some((any) => showsAll(any, [member]));
+      if (wantsChips ? !isShown() : card.boxes[0].nodes.includes(member)) chosen.set(cardOf[member], card);
+    }
+  }
+  return chosen;
+}
+
+/** Adds the nearest others. @param {Report} report @param {Map<number, Card>} chosen @param {number[]} mostAway */
+async function addNeighbours(report, chosen, mostAway) {
+  const cardOf = report.nodes.cards;
+  const seeds = [...chosen.keys()];
   const weight = (/** @type {CardEdge} */ edge) =>
     Number(edge.roles.some((role) => role >= COLOR_ROLES.holdsChanges)) + (edge.isControl ? 0 : 2);
   for (const way of WAYS) {
-    // The node's own neighbours come before those of its rewrite.
-    let front = [...new Set([cardOf[node], ...seeds])];
-    for (const most of MOST_CARDS_AWAY) {
+    let front = seeds;
+    for (const most of mostAway) {
       const edges = front.flatMap((card) => chosen.get(card)?.[way] ?? []).sort((a, b) => weight(b) - weight(a));
       front = [...new Set(edges.map((edge) => cardOf[edge.node]))].filter((card) => !chosen.has(card)).slice(0, most);
       for (const card of front) chosen.set(card, await report.card(card));
     }
   }
-  return chosen;
 }
 
 /** "to dot.7 and 3 more" @param {Report} report @param {Way} way @param {CardEdge[]} edges */
@@ -200,8 +213,12 @@ class Neighbourhood {
   }
 }
 
-/** @param {Report} report @param {number} node one that has a card */
-export async function drawNeighbourhood(report, node) {
+/** @param {Report} report @param {number} node one that has a card @param {boolean} isInstance with all of its rewrite */
+export async function drawNeighbourhood(report, node, isInstance) {
+  const own = report.nodes.cards[node];
+  const chosen = isInstance ? await cardsOfInstance(report, node) : new Map([[own, await report.card(own)]]);
+  if (chosen.size <= MOST_CARDS_WITH_CONTEXT)
+    await addNeighbours(report, chosen, MOST_CARDS_AWAY[isInstance ? "instance" : "node"]);
   const { captions = [], legend = [] } = report.graphOf(node).surround ?? {};
-  return new Neighbourhood(report, await chooseCards(report, node), captions).picture(legend);
+  return new Neighbourhood(report, chosen, captions).picture(legend);
 }

@@ -1,13 +1,17 @@
 // Finds the place that an address stands for, and the picture that shows a node best.
 
 import { indexIn, parseAddress } from "./address.js";
+import { united } from "./geometry.js";
 import { searchNodes } from "./search.js";
 
 /** @import { Place } from "./address.js" */
-/** @import { Picture, Report } from "./data.js" */
+/** @import { Picture, Rect, Report } from "./data.js" */
 
-/** The boxes that draw one of these nodes or, failing that, stand for it. @param {Picture} picture @param {number[]} nodes */
-export function boxesOf(picture, nodes) {
+/** In points: the most that a pane of a small screen shows legibly. */
+const ROOM_FOR_INSTANCE = { width: 520, height: 680 };
+
+/** For each node, the boxes that draw it or, failing that, stand for it. @param {Picture} picture @param {number[]} nodes */
+function boxesByNode(picture, nodes) {
   /** @type {Map<number, number[]>} */
   const found = new Map(nodes.map((node) => [node, []]));
   for (const [id, box] of picture.boxes.entries()) for (const node of box.nodes) found.get(node)?.push(id);
@@ -15,10 +19,34 @@ export function boxesOf(picture, nodes) {
   for (const [id, box] of undrawn.size > 0 ? picture.boxes.entries() : []) {
     for (const node of box.holds ?? []) if (undrawn.delete(node)) found.get(node)?.push(id);
   }
-  return [...new Set([...found.values()].flat())];
+  return [...found.values()];
 }
 
-/** Whether each can be seen, in a box of its own or in a chip. @param {Picture} picture @param {number[]} nodes */
+/** @param {Picture} picture @param {number[]} nodes */
+export function boxesOf(picture, nodes) {
+  return [...new Set(boxesByNode(picture, nodes).flat())];
+}
+
+/** One for each node: a chip is repeated on all its users, of which few belong here. @param {Picture} picture @param {number[]} nodes */
+export function boxesOfInstance(picture, nodes) {
+  const candidates = boxesByNode(picture, nodes);
+  const single = candidates.filter((boxes) => boxes.length === 1).flat();
+  // A chip follows its user directly.
+  const distance = (/** @type {number} */ id) => Math.min(...single.map((box) => (id >= box ? id - box : Infinity)));
+  const nearest = (/** @type {number[]} */ boxes) => boxes.reduce((a, b) => (distance(b) < distance(a) ? b : a));
+  return [...new Set(candidates.filter((boxes) => boxes.length > 0).map(nearest))];
+}
+
+/** @param {Picture} picture @param {number[]} nodes */
+function standTogether(picture, nodes) {
+  const boxes = new Set(boxesOfInstance(picture, nodes));
+  /** @type {Rect[]} */
+  const rects = picture.panes.flatMap((pane) => pane.shapes.filter((shape) => boxes.has(shape.box)));
+  const { width, height } = rects.reduce(united, rects[0]) ?? ROOM_FOR_INSTANCE;
+  return width <= ROOM_FOR_INSTANCE.width && height <= ROOM_FOR_INSTANCE.height;
+}
+
+/** Whether each can be seen, in a box of its own or in a chip. @param {Pick<Picture, "boxes">} picture @param {number[]} nodes */
 export function showsAll(picture, nodes) {
   const unseen = new Set(nodes);
   for (const box of picture.boxes) {
@@ -53,7 +81,8 @@ export class Places {
   }
 
   /**
-   * Here if it can be seen here, else in the first picture that shows it, else among its neighbours.
+   * Here if it can be seen here, else in the first picture that shows it, else among its neighbours. A picture in
+   * which an instance lies far apart does not show it.
    * @param {number} node @param {boolean} isInstance @param {number} [outer] a graph whose pictures may hold its own
    * @returns {Promise<Place>}
    */
@@ -62,17 +91,19 @@ export class Places {
     const graph = report.nodes.graphs[node];
     const members = isInstance ? await report.instanceAround(node) : [];
     const wanted = [node, ...members.filter((member) => report.nodes.graphs[member] === graph)];
+    const canGather = isInstance && report.hasCard(node);
+    const suits = (/** @type {Picture} */ picture) =>
+      showsAll(picture, wanted) && (!canGather || standTogether(picture, members));
     const here = this.here();
     /** @type {Place} */
     const neighbourhood = { view: "graph", graph, near: node, node, isInstance };
-    if (here.place.view === "graph" && here.picture && showsAll(here.picture, wanted))
+    if (here.place.view === "graph" && here.picture && suits(here.picture))
       return here.place.near === undefined
         ? { view: "graph", graph: here.place.graph, picture: here.place.picture, node, isInstance }
         : neighbourhood;
     for (const drawn of new Set([outer ?? graph, graph])) {
       for (const [picture, { number }] of report.graphs[drawn].pictures.entries()) {
-        if (showsAll(await report.picture(number), wanted))
-          return { view: "graph", graph: drawn, picture, node, isInstance };
+        if (suits(await report.picture(number))) return { view: "graph", graph: drawn, picture, node, isInstance };
       }
     }
     return report.hasCard(node) ? neighbourhood : { view: "graph", graph, picture: 0, node, isInstance };

@@ -2,7 +2,7 @@
 
 import { addressOf, pictureKeyOf, unselected } from "./address.js";
 import { drawNeighbourhood } from "./neighbourhood.js";
-import { boxesOf, Places } from "./places.js";
+import { boxesOf, boxesOfInstance, Places } from "./places.js";
 import { Stage } from "./stage.js";
 
 /** @import { Place } from "./address.js" */
@@ -237,7 +237,7 @@ export class Viewer {
     this.boxes = this.#selectedBoxes();
     // The listeners may change the room that the panes have, so they come first.
     await Promise.all(this.#listeners.map((listener) => listener()));
-    if (isElsewhere) stage.show(this.picture, place.near !== undefined);
+    if (isElsewhere) stage.show(this.picture, place.near !== undefined && !place.isInstance);
     const hasResized = stage.measure();
     const centre = this.picture && place.near !== undefined ? boxesOf(this.picture, [place.near]) : [];
     const interest = stage.boundsOf(place.isInstance ? this.boxes : [...this.boxes, ...centre].slice(0, 1));
@@ -252,14 +252,15 @@ export class Viewer {
     if (!picture) return [];
     if (place.view === "map")
       return picture.boxes.flatMap((box, id) => (place.part && box.part === place.part ? id : []));
-    return place.fold === undefined ? boxesOf(picture, this.nodes) : [place.fold];
+    if (place.fold !== undefined) return [place.fold];
+    return (place.isInstance ? boxesOfInstance : boxesOf)(picture, this.nodes);
   }
 
   /** @param {Place} place */
-  #pictureAt({ view, graph, picture = 0, near, part = 0 }) {
+  #pictureAt({ view, graph, picture = 0, near, isInstance = false, part = 0 }) {
     const { report } = this;
     if (view === "summary") return undefined;
-    if (near !== undefined) return drawNeighbourhood(report, near);
+    if (near !== undefined) return drawNeighbourhood(report, near, isInstance);
     if (view === "map") return report.map(report.parts[part].picture ?? 0);
     const number = report.graphs[graph].pictures.at(picture)?.number;
     return number === undefined ? undefined : report.picture(number);

@@ -46,6 +46,19 @@ def test_each_instance_of_a_rewrite_is_drawn_however_many_there_are(report):
     assert page.ringed() == [["Sin block1400/n14000"], ["Tan block1400/n14000"]]
 
 
+def test_an_instance_that_lies_far_apart_is_gathered(report):
+    steps = [f"n{index}" for index in range(40)]
+    # One of the two ops that are fused must come early, and the other late.
+    before = chain(steps).replace('input: "n0"', 'input: "n0" input: "^early"') + (
+        'node { name: "early" op: "Exp" input: "n0" }\nnode { name: "last" op: "Mul" input: "n39" input: "early" }\n'
+    )
+    after = chain(steps) + 'node { name: "last" op: "Fused" input: "n39" input: "n0" }\n'
+    page = report(before, after, "--view", "all")
+    page.click("#list .row span", "Exp + Mul")
+    assert [sorted(words) for words in page.ringed()] == [["Exp early", "Mul last", "Sin n1"], ["Fused last", "Sin n1"]]
+    assert page.text("#pictures [aria-current]") == "Neighbours"
+
+
 def test_its_boxes_look_like_those_of_any_picture(report):
     pair = chain("abcd", {"a": "Cos"}), chain("abcd", {"a": "Cos", "c": "Tan"})
     looks = "e => [...e.children].map(part => [part.textContent, getComputedStyle(part).fill]).join()"

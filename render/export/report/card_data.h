@@ -1,4 +1,4 @@
-// The nodes that no picture draws, as cards: boxes with their chips and edges, drawn but not placed. The page lays out
+// Nodes as cards: boxes with their chips and edges, drawn but not placed. The page lays out
 // the few around whichever node the reader goes to.
 #pragma once
 

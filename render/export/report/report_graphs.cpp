@@ -22,6 +22,8 @@ constexpr Budget kBudgetForGraphs{5000, 100'000};
 constexpr Budget kBudgetForUnfolding{500, 20'000};
 constexpr Budget kBudgetForUnchanged{300, 10'000};
 constexpr std::int64_t kMostNodesUnfolded = 15'000;
+// In the picture of a larger graph, neighbours can lie a screen apart.
+constexpr std::int64_t kMostNodesWithoutCards = 24;
 
 std::string labelOf(const View& view) {
   if (view.folds.empty()) return "All";
@@ -156,7 +158,7 @@ absl::Status ReportGraphs::draw(const Scene& first, const ExportOptions& options
 void ReportGraphs::addCards(const ViewedModules& viewed, const ViewOptions& options, const std::stop_token& stop,
                             const std::function<Json(View)>& add) {
   for (ReportGraph& graph : graphs_) {
-    if (graph.isDrawnInFull || stop.stop_requested()) continue;
+    if ((graph.isDrawnInFull && graph.entry.nodes <= kMostNodesWithoutCards) || stop.stop_requested()) continue;
     ViewOptions view = options.movedTo(graph.entry.graphs);
     view.coverage = Coverage::kAll;
     view.hiddenOps.clear();

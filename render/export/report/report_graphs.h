@@ -32,7 +32,7 @@ struct ReportGraph {
   std::vector<ReportPicture> pictures;
   // One of them has no folds, and hides no node.
   bool isDrawnInFull = false;
-  // Or else it has cards, and this is what stands around them.
+  // What stands around its cards, if it has them.
   Json surround;
 };
 
@@ -48,7 +48,7 @@ class ReportGraphs {
   absl::Status draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
                     const std::function<bool(const Scene&, int number)>& use);
 
-  // Calls `add` with every node of each graph that is not drawn in full, until `stop`. It returns the surround.
+  // Calls `add` with every node of each graph, but for small ones that are drawn in full. It returns the surround.
   void addCards(const ViewedModules& viewed, const ViewOptions& options, const std::stop_token& stop,
                 const std::function<Json(View)>& add);
 
