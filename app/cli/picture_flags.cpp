@@ -45,7 +45,7 @@ void addPictureFlags(CLI::App& app, PictureFlags& flags) {
       ->type_name("NAME")
       ->group(kGroup);
   addChoice(app, "--view", view.coverage,
-            "Every node, or the changes with the rest folded; auto does that above 300 nodes")
+            "Every node, the changes with the rest folded (auto above 300 nodes), the map, or the summary")
       ->group(kGroup);
   addFocusFlags(app, flags);
   for (CLI::Option* option : {

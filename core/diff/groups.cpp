@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <utility>
 
 #include "core/base/commonest.h"
 #include "core/base/saturating.h"
@@ -16,7 +17,12 @@ namespace opdiff {
 namespace {
 
 constexpr std::size_t kMostMembersTold = 4;
-constexpr std::size_t kMostUngrouped = 24;
+constexpr std::size_t kMostUngrouped = 36;
+// Fewer are too many as well if they are a whole optimiser's work.
+constexpr std::size_t kMostUngroupedIfFrequent = 12;
+constexpr std::size_t kFrequentPatches = 1000;
+// A group of ordinary ops stands alone if it has one node for this many of the largest group.
+constexpr std::int64_t kLeastShareOfGroup = 12;
 
 // In the order of the report.
 enum GroupKind : std::uint8_t {
@@ -27,9 +33,9 @@ enum GroupKind : std::uint8_t {
   kFusionsMade,
   kFusionsUndone,
   kCallsInlined,
-  kOpsFolded,
   kCopiesAdded,
   kCopiesRemoved,
+  kOpsFolded,
   kOpsReplaced,
   kOpsRemoved,
   kOpsAdded,
@@ -43,7 +49,7 @@ enum GroupKind : std::uint8_t {
   // A rewrite stands in these only if it does nothing else.
   kConstantsMerged,
   kConstantsAltered,
-  kPlumbing,
+  kOtherNodes,
   kGroupKinds,
 };
 
@@ -61,9 +67,9 @@ constexpr std::array<GroupWords, kGroupKinds> kGroupWords{{
     {"fusion", "fusions", "made"},
     {"fusion", "fusions", "undone"},
     {"call", "calls", "inlined or removed"},
-    {"op", "ops", "folded into constants"},
     {"copy", "copies", "added"},
     {"copy", "copies", "removed"},
+    {"op", "ops", "folded into constants"},
     {"op", "ops", "replaced"},
     {"op", "ops", "removed"},
     {"op", "ops", "added"},
@@ -76,12 +82,12 @@ constexpr std::array<GroupWords, kGroupKinds> kGroupWords{{
     {"op", "ops", "rewired"},
     {"constant", "constants", "merged or removed"},
     {"constant", "constants", "added or changed"},
-    {"node", "nodes", "changed in passing values on"},
+    {"other node", "other nodes", "changed"},
 }};
 
 // What one node, or one patch, adds to a group.
 struct GroupMember {
-  GroupKind kind = kPlumbing;
+  GroupKind kind = kOtherNodes;
   std::string name;
 };
 
@@ -93,8 +99,10 @@ class GroupCounter {
 
   std::vector<ChangeGroup> run() && {
     for (const Rewrite& rewrite : diff_.rewrites()) place(rewrite);
+    if (standsInGroups(diff_)) gatherSmallGroups();
     std::vector<ChangeGroup> groups;
     for (std::size_t kind = 0; kind < kGroupKinds; ++kind) {
+      if (kind <= kCopiesRemoved && rewrites_[kind].empty()) rewrites_[kind] = hosts_[kind];
       if (!rewrites_[kind].empty()) groups.push_back(groupOf(static_cast<GroupKind>(kind)));
     }
     return groups;
@@ -113,8 +121,26 @@ class GroupCounter {
     rewrites_[kind].push_back(&rewrite);
     for (const GroupMember& member : members) {
       // What befalls the ops in a new fusion is part of making it, but a collective or a copy is news anywhere.
-      if (member.kind == kind || member.kind <= kCopiesRemoved) ++members_[member.kind][member.name];
+      if (member.kind != kind && member.kind > kCopiesRemoved) continue;
+      ++members_[member.kind][member.name];
+      std::vector<const Rewrite*>& hosts = hosts_[member.kind];
+      if (hosts.empty() || hosts.back() != &rewrite) hosts.push_back(&rewrite);
     }
+  }
+
+  void gatherSmallGroups() {
+    std::array<std::int64_t, kOtherNodes> counts{};
+    for (std::size_t kind = 0; kind < kOtherNodes; ++kind) {
+      for (const auto& [member, count] : members_[kind]) counts[kind] += count;
+    }
+    const std::int64_t largest = *std::max_element(counts.begin(), counts.begin() + kConstantsMerged);
+    for (std::size_t kind = kOpsFolded; kind < kOtherNodes; ++kind) {
+      if (counts[kind] * kLeastShareOfGroup >= largest) continue;
+      for (const auto& [member, count] : members_[kind])
+        members_[kOtherNodes][member.empty() ? "constant" : member] += count;
+      std::ranges::copy(std::exchange(rewrites_[kind], {}), std::back_inserter(rewrites_[kOtherNodes]));
+    }
+    std::ranges::sort(rewrites_[kOtherNodes]);
   }
 
   std::vector<GroupMember> membersOf(const Rewrite& rewrite) {
@@ -125,15 +151,16 @@ class GroupCounter {
       return {rewrite.patches.size(), {kFusionsMade, "(" + rewrite.title + ")"}};
     std::vector<GroupMember> members;
     for (const std::vector<NodePair>& patch : rewrite.patches) {
-      const bool folds = isFolded(patch.front());
+      const bool folds = rewrite.kind == RewriteKind::kReplaced && leavesOnlyConstants(patch);
       for (const NodePair& pair : patch) {
         const Side side = latestSide(pair);
         const Node& node = diff_.module(side).node(pair[side]);
         if (isReducer(diff_.module(side), node.graph)) {
-          members.push_back({kPlumbing, node.op.str()});
+          members.push_back({kOtherNodes, node.op.str()});
         } else if (const NodeId old = pair[kBefore]; folds && (side == kBefore || isFolded(pair))) {
           const Node& folded = diff_.module(kBefore).node(old);
-          if (folded.opClass != OpClass::kConstant) members.push_back({kOpsFolded, folded.op.str()});
+          members.push_back({folded.opClass == OpClass::kConstant ? kConstantsMerged : kOpsFolded,
+                             folded.opClass == OpClass::kConstant ? "" : folded.op.str()});
         } else {
           members.push_back(pair[otherSide(side)] == kNone ? memberOfLone(side, pair[side]) : memberOfPair(pair));
         }
@@ -142,8 +169,21 @@ class GroupCounter {
     return members;
   }
 
+  // Besides the users that were rewired to them.
+  bool leavesOnlyConstants(std::span<const NodePair> patch) const {
+    const auto isNew = [&](NodePair pair) {
+      return pair[kAfter] != kNone &&
+             (pair[kBefore] == kNone || diff_.findChange(kAfter, pair[kAfter], ChangeKind::kOp) != nullptr);
+    };
+    return std::ranges::any_of(patch, isNew) && std::ranges::all_of(patch, [&](NodePair pair) {
+             return !isNew(pair) || diff_.module(kAfter).node(pair[kAfter]).opClass == OpClass::kConstant;
+           });
+  }
+
   bool isFolded(NodePair pair) const {
-    const auto isConstant = [&](Side side) { return diff_.module(side).node(pair[side]).opClass == OpClass::kConstant; };
+    const auto isConstant = [&](Side side) {
+      return diff_.module(side).node(pair[side]).opClass == OpClass::kConstant;
+    };
     return pair[kBefore] != kNone && pair[kAfter] != kNone && !isConstant(kBefore) && isConstant(kAfter);
   }
 
@@ -153,7 +193,7 @@ class GroupCounter {
     const auto either = [side](GroupKind removed, GroupKind added) { return side == kBefore ? removed : added; };
     if (node.opClass == OpClass::kConstant) return {either(kConstantsMerged, kConstantsAltered), ""};
     // An asynchronous op's start stands for it.
-    if (isPlumbing(node) || node.isTerminator || node.op.view().ends_with("-done")) return {kPlumbing, node.op.str()};
+    if (isPlumbing(node) || node.isTerminator || node.op.view().ends_with("-done")) return {kOtherNodes, node.op.str()};
     if (node.opClass == OpClass::kFusion) return {either(kFusionsUndone, kFusionsMade), "(" + node.detail.str() + ")"};
     if (node.opClass == OpClass::kCall && side == kBefore && !module.callees(id).empty())
       return {kCallsInlined, module.graph(module.callees(id).front().graph).stem.str()};
@@ -176,7 +216,7 @@ class GroupCounter {
       return {kShardedArguments, std::to_string(*old->bytes / *now->bytes) + " ways"};
     }
     if (before.opClass == OpClass::kConstant && after.opClass == OpClass::kConstant) return {kConstantsAltered, ""};
-    if (isPlumbing(before) && isPlumbing(after)) return {kPlumbing, after.op.str()};
+    if (isPlumbing(before) && isPlumbing(after)) return {kOtherNodes, after.op.str()};
     if (find(ChangeKind::kOp) != nullptr)
       return {after.needsDetail ? kLibraryCalls : kOpsReplaced, opWithTarget(before) + " → " + opWithTarget(after)};
     if (hasTypes && old->element != now->element) return {kOpsRetyped, old->element.str() + " → " + now->element.str()};
@@ -196,7 +236,7 @@ class GroupCounter {
 
   ChangeGroup groupOf(GroupKind kind) const {
     const auto members = commonestFirst(members_[kind]);
-    ChangeGroup group{.rewrites = rewrites_[kind]};
+    ChangeGroup group{.isVague = kind >= kOpsAltered && kind != kConstantsMerged, .rewrites = rewrites_[kind]};
     for (const auto& [member, count] : members) group.count += count;
     for (const auto& [member, count] : members | std::views::take(kMostMembersTold))
       group.detail += (group.detail.empty() ? "" : ", ") + (members.size() > 1 ? withCommas(count) + " " : "") + member;
@@ -212,12 +252,20 @@ class GroupCounter {
   bool keepsFusedOps_;
   std::array<absl::flat_hash_map<std::string, std::int64_t>, kGroupKinds> members_;
   std::array<std::vector<const Rewrite*>, kGroupKinds> rewrites_;
+  // Those that have any of its nodes.
+  std::array<std::vector<const Rewrite*>, kGroupKinds> hosts_;
   Sided<std::int64_t> argumentBytes_{};
 };
 
 }  // namespace
 
-bool standsInGroups(const Diff& diff) { return diff.rewrites().size() > kMostUngrouped; }
+bool standsInGroups(const Diff& diff) {
+  const std::span<const Rewrite> rewrites = diff.rewrites();
+  if (rewrites.size() > kMostUngrouped) return true;
+  std::size_t patches = 0;
+  for (const Rewrite& rewrite : rewrites) patches += rewrite.patches.size();
+  return rewrites.size() > kMostUngroupedIfFrequent && patches >= kFrequentPatches;
+}
 
 std::vector<ChangeGroup> changeGroupsOf(const Diff& diff) { return GroupCounter(diff).run(); }
 

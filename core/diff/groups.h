@@ -16,15 +16,17 @@ struct ChangeGroup {
   std::string title;
   // Its commonest members: "dot → custom-call(__cublas$gemm) 175, …". May be empty.
   std::string detail;
-  // Those that chiefly do this, in the diff's order. Never empty.
+  // Its title says little of what was done: "ops rewired".
+  bool isVague = false;
+  // Those that chiefly do this, in the diff's order. If none does, those of other groups that do it besides.
   std::vector<const Rewrite*> rewrites;
 };
 
 // Whether the rewrites are too many to list without their groups.
 bool standsInGroups(const Diff& diff);
 
-// Those that say the most about a program come first, and each rewrite stands in the first that it has nodes for. A node
-// counts at most once. What a rewrite does besides, as a fusion moves and copies ops, does not count.
+// Those that say the most about a program come first, and each rewrite stands in the first that it has nodes for. A
+// node counts at most once. What a rewrite does besides, as a fusion moves and copies ops, does not count.
 std::vector<ChangeGroup> changeGroupsOf(const Diff& diff);
 
 }  // namespace opdiff

@@ -104,7 +104,7 @@ SummarySection rewritesSection(const SummarySubject& subject, std::span<const Le
                    .line = place.line,
                    .link = subject.linkTo(rewrite),
                    .source = place.source};
-    if (!place.scope.empty()) row.detail = (rewrite.patches.size() > 1 ? "as in " : "in ") + place.scope;
+    if (!place.scope.empty()) row.detail = (rewrite.patches.size() > 1 ? "e.g. in " : "in ") + place.scope;
     if (rewrite.tensor != nullptr) row.detail = tensorChangeText(*rewrite.tensor);
     section.rows.push_back(std::move(row));
   }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/diff/change_text.h"
@@ -14,8 +15,10 @@
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kLongestToldTitle = 100;
+constexpr std::size_t kLongestToldTitle = 160;
+constexpr std::size_t kLongestWholeTitle = 44;
 constexpr std::size_t kMostGroupsInHeadline = 3;
+constexpr std::int64_t kLeastShareOfToldGroup = 20;
 constexpr std::size_t kMostInputsInMakeup = 2;
 // So few instances in all are an edit, and more are a pass's work.
 constexpr std::size_t kMostPatchesOfEdit = 4;
@@ -23,10 +26,24 @@ constexpr std::size_t kMostPatchesOfEdit = 4;
 constexpr std::int64_t kLeastShareOfGrowth = 5;
 
 // "jit_step (training a 6-layer transformer)"
-std::string modelText(const Makeup& makeup) {
+std::string modelText(const SummarySubject& subject) {
+  const Makeup& makeup = subject.makeup();
   const std::string kind = makeup.kindText();
-  const std::string name = makeup.name.empty() ? "The graph" : makeup.name;
+  const std::string name = makeup.name.empty() ? "The " + std::string(subject.module().family().name) + " graph" : makeup.name;
   return kind.empty() ? name : name + " (" + kind + ")";
+}
+
+// A long one goes without what its fusions hold, and then without what else happened. The drawing shows those.
+std::string briefTitleOf(const Rewrite& rewrite) {
+  constexpr std::string_view kFusion = "fusion(";
+  std::string title = rewrite.title;
+  while (title.size() > kLongestWholeTitle) {
+    const std::size_t start = title.rfind(kFusion);
+    const std::size_t end = title.find(')', start);
+    if (end == std::string::npos) break;
+    title.erase(start + kFusion.size() - 1, end - start - kFusion.size() + 2);
+  }
+  return title.size() > kLongestWholeTitle ? title.substr(0, title.find(", and ")) : title;
 }
 
 std::string inWords(std::vector<std::string> clauses) {
@@ -52,35 +69,46 @@ std::string predicateOfOne(const SummarySubject& subject) {
   return " " + inWords(std::move(clauses));
 }
 
+// "resharded at model.py:36 (18 more all-gather a step)"
+std::string causeClause(Finding finding) {
+  const std::string symptom = printable(std::exchange(finding.symptom, ""));
+  return finding.causeText() + (symptom.empty() ? "" : " (" + symptom + ")");
+}
+
 // Empty if the costs hold no news.
 std::string predicateOfCosts(const SummarySubject& subject) {
   if (subject.comparison == nullptr) return "";
   const std::vector<Finding>& findings = subject.comparison->findings;
   const MetricChange* change = subject.leadingChange();
   const auto loss = std::ranges::find_if(findings, &Finding::isUnmeasuredLoss);
-  if (loss != findings.end() && (change == nullptr || change->growth() < 0)) return ": " + loss->causeText();
+  if (loss != findings.end() && (change == nullptr || change->growth() < 0)) return " got worse: " + causeClause(*loss);
   if (change == nullptr) return "";
   const auto cause = std::ranges::find(findings, change->metric, &Finding::metric);
   if (cause == findings.end() || cause->cause == Cause::kUnattributed) return " " + change->claimText();
-  return " " + change->claimText() + ": " + cause->causeText();
+  return " " + change->claimText() + ": " + causeClause(*cause);
 }
 
 std::string editText(const SummarySubject& subject, const LeadingRewrite& leading) {
   const std::string place = placeOfPatch(subject, leading.instance).text();
   if (place.empty()) return countedTitle(*leading.rewrite);
-  return countedTitle(*leading.rewrite) + (leading.rewrite->patches.size() > 1 ? ", as " : " ") + place;
+  return countedTitle(*leading.rewrite) + (leading.rewrite->patches.size() > 1 ? ", e.g. " : " ") + place;
 }
 
 std::string groupsText(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
-  // Those of the leading rewrites, in the order of the report.
+  // That of the leading rewrite and the largest others, in the order of the report.
   std::vector<const ChangeGroup*> told;
-  for (const LeadingRewrite& leading : rewrites) {
-    if (told.size() == kMostGroupsInHeadline || (leading.isPlumbing && !told.empty())) break;
-    const ChangeGroup& group = *std::ranges::find_if(subject.groups, [&](const ChangeGroup& each) {
-      return std::ranges::count(each.rewrites, leading.rewrite) > 0;
-    });
-    if (std::ranges::count(told, &group) == 0) told.push_back(&group);
-  }
+  told.reserve(subject.groups.size());
+  for (const ChangeGroup& group : subject.groups) told.push_back(&group);
+  const auto leads = [&](const ChangeGroup* group) { return std::ranges::count(group->rewrites, rewrites.front().rewrite) > 0; };
+  std::ranges::stable_sort(told, std::greater(), [&](const ChangeGroup* group) {
+    return std::tuple(leads(group), !group->isVague, group->count);
+  });
+  told.resize(std::min(told.size(), kMostGroupsInHeadline));
+  const std::int64_t largest = std::ranges::max(told, {}, &ChangeGroup::count)->count;
+  const bool isAllVague = told.front()->isVague;
+  std::erase_if(told, [&](const ChangeGroup* group) {
+    return !leads(group) && ((group->isVague && !isAllVague) || group->count * kLeastShareOfToldGroup < largest);
+  });
   std::ranges::sort(told);
   return absl::StrJoin(told, ", ", [](std::string* out, const ChangeGroup* group) {
     out->append(withCommas(group->count) + " " + group->title);
@@ -137,7 +165,7 @@ std::string predicateOfPair(const SummarySubject& subject, std::span<const Leadi
   const std::string costs = predicateOfCosts(subject);
   if (diff->verdict() == Verdict::kInconclusive)
     return " shows no difference" + reservationText(diff->withheld()) + ", so the result is inconclusive";
-  if (!costs.empty()) return costs.starts_with(':') ? costs : " has the same graph, but" + costs;
+  if (!costs.empty()) return " has the same graph, but" + costs;
   if (diff->verdict() == Verdict::kIdentical) return " is identical on both sides";
   return " is equivalent on both sides: " +
          (diff->differsOnlyInForm() ? formsText(diff->forms()) : "they differ only in what is ignored");
@@ -146,12 +174,12 @@ std::string predicateOfPair(const SummarySubject& subject, std::span<const Leadi
 }  // namespace
 
 std::string countedTitle(const Rewrite& rewrite) {
-  const std::string title = printable(shortened(rewrite.title, kLongestToldTitle));
+  const std::string title = printable(shortened(briefTitleOf(rewrite), kLongestToldTitle));
   return rewrite.patches.size() == 1 ? title : withCommas(std::ssize(rewrite.patches)) + " × " + title;
 }
 
 std::string headlineText(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
-  return modelText(subject.makeup()) +
+  return modelText(subject) +
          (subject.viewed.isPair() ? predicateOfPair(subject, rewrites) : predicateOfOne(subject));
 }
 
@@ -159,11 +187,7 @@ std::string makeupText(const SummarySubject& subject) {
   std::vector<std::string> phrases = subject.makeup().phrases();
   phrases.insert(phrases.begin(), std::string(subject.module().family().name));
   const std::vector<ModelValue>& inputs = subject.interface().inputs;
-  if (!inputs.empty() && inputs.size() <= kMostInputsInMakeup) {
-    phrases.push_back("takes " + absl::StrJoin(inputs, ", ", [&](std::string* out, const ModelValue& value) {
-                        out->append(valueText(subject.module(), value));
-                      }));
-  }
+  if (!inputs.empty() && inputs.size() <= kMostInputsInMakeup) phrases.push_back("takes " + valuesText(inputs));
   return absl::StrJoin(phrases, " · ");
 }
 

@@ -3,9 +3,11 @@
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
+#include <absl/strings/str_join.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "core/base/saturating.h"
 #include "core/base/text.h"
@@ -18,7 +20,8 @@
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kLongestValueName = 40;
+constexpr std::size_t kLongestValueName = 60;
+constexpr std::size_t kMostValuesListed = 3;
 // A smaller constant is mostly a coefficient.
 constexpr std::int64_t kFewestElementsOfWeight = 8;
 
@@ -27,8 +30,37 @@ bool isResource(const Type* type) { return type != nullptr && type->element == "
 // 0 unless it is an array of floats whose size is known.
 std::int64_t floatsIn(const Type* type) {
   const ElementType* element = type == nullptr || !type->bytes ? nullptr : findElementType(type->element.view());
-  if (element == nullptr || element->kind != ElementType::Kind::kFloat) return 0;
+  if (element == nullptr || element->kind != ElementType::Kind::kFloat || type->dimensions == "[]") return 0;
   return *type->bytes / static_cast<std::int64_t>(element->size());
+}
+
+// What its author calls it. A compiler's name for a value says nothing, unless it is made of the author's.
+std::string nameOfValue(const Module& module, NodeId id) {
+  const Node& node = module.node(id);
+  std::string_view name = givenNameOf(module, id);
+  if (name.size() > 2 && name.front() == '"') name = name.substr(1, name.size() - 2);
+  if (name.empty()) name = weightNameOf(module, id);
+  if (!name.empty() || node.isNameless) return std::string(name);
+  name = node.name.view();
+  if (module.family().names == NameTrust::kStable) return node.opClass == OpClass::kResult ? "" : std::string(name);
+  const bool isNamed = node.opClass == OpClass::kParameter && !name.starts_with("param") && !name.starts_with("Arg_");
+  return isNamed ? std::string(name.substr(0, name.find('.'))) : "";
+}
+
+// A handle's own attribute gives the shape that no type does: "[3,3,8]".
+void takeDeclaredShape(const Module& module, const Type& read, ModelValue& value) {
+  const Attribute* shape = module.findAttribute(value.node, "shape");
+  const ElementType* element = findElementType(read.element.view());
+  if (shape == nullptr || element == nullptr || !shape->value.view().starts_with('[')) return;
+  std::int64_t count = 1;
+  for (const absl::string_view text : absl::StrSplit(toAbsl(shape->value.view()), absl::ByAnyChar("[], "), absl::SkipEmpty())) {
+    std::int64_t size = 0;
+    if (!absl::SimpleAtoi(text, &size) || size < 0) return;
+    count = saturatingProduct(count, size);
+  }
+  value.type = printable(shortened(read.element.str() + shape->value.str(), kLongestValueName));
+  value.bytes = saturatingProduct(count, static_cast<std::int64_t>(element->size()));
+  value.floats = element->kind == ElementType::Kind::kFloat && shape->value != "[]" ? count : 0;
 }
 
 // Into how many different parts "{devices=[4,2]<=[8] last_tile_dim_replicate}" cuts a value.
@@ -48,9 +80,7 @@ std::int64_t tilesOf(std::string_view sharding) {
 
 class InterfaceFinder {
  public:
-  InterfaceFinder(const Module& module, const Makeup& makeup)
-      : module_(module),
-        makeup_(makeup),
+  InterfaceFinder(const Module& module, const Makeup& makeup, std::span<const NodeId> fed) : module_(module), makeup_(makeup), fed_(fed.begin(), fed.end()),
         entry_(module.graph(module.entry())),
         isTraining_(makeup.hasBackwardPass && makeup.updatesWeights) {}
 
@@ -62,7 +92,7 @@ class InterfaceFinder {
       const Node& node = module_.node(id);
       if (node.opClass == OpClass::kParameter && std::ranges::count(listed(node), id) == 0) sortParameter(id);
     }
-    if (found_.weights.empty()) findFrozenWeights();
+    if (found_.weights.empty() && found_.state.empty()) findFrozenWeights();
     countParameters();
     return std::move(found_);
   }
@@ -80,7 +110,7 @@ class InterfaceFinder {
       const Type* type = module_.typeOf(result);
       if (type != nullptr && result.member >= 0 && result.member < std::ssize(type->members))
         type = type->members[result.member];
-      found_.outputs.push_back({result.node, type});
+      found_.outputs.push_back(modelValueOf(module_, result.node, type));
       if (type != nullptr) resultShapes_.insert(type->shape);
     }
     if (!entry_.roots.empty()) return;
@@ -91,11 +121,10 @@ class InterfaceFinder {
       if (module_.dataInputs(id).empty() || module_.types(id).empty() || node.checkpoints) continue;
       const bool readsVariable = isVariable(module_.dataInputs(id).front().producer);
       if (!readsVariable && std::ranges::none_of(module_.outputs(id), isRead))
-        found_.outputs.push_back({id, module_.typeOf({id})});
+        found_.outputs.push_back(modelValueOf(module_, id, module_.typeOf({id})));
     }
-    std::ranges::stable_partition(found_.outputs, [&](const ModelValue& value) {
-      return module_.node(value.node).isFetched || module_.node(value.node).isExported;
-    });
+    const auto isWanted = [&](const ModelValue& value) { return module_.node(value.node).isFetched || module_.node(value.node).isExported; };
+    if (std::ranges::any_of(found_.outputs, isWanted)) std::erase_if(found_.outputs, std::not_fn(isWanted));
   }
 
   void markWhatTheNetworkReads() {
@@ -137,14 +166,16 @@ class InterfaceFinder {
   }
 
   void sortParameter(NodeId id) {
-    const ModelValue value{id, typeHeldBy(id)};
-    const bool isArray = floatsIn(value.type) > 0 && value.type->dimensions != "[]";
-    const bool isHandedBack = isTraining_ && value.type != nullptr && resultShapes_.contains(value.type->shape);
-    const bool isKept = isVariable(id) || isNamedAsWeight(id) || (isHandedBack && !entry_.isDataflow);
-    if (!isKept) {
-      found_.inputs.push_back(value);
+    const Type* type = typeHeldBy(id);
+    ModelValue value = modelValueOf(module_, id, type);
+    if (type != nullptr && !type->isShaped() && isVariable(id)) takeDeclaredShape(module_, *type, value);
+    const bool isHandedBack = isTraining_ && !entry_.isDataflow && type != nullptr && resultShapes_.contains(type->shape);
+    const std::string_view name = givenNameOf(module_, id);
+    const bool isLeafBesideData = !isTraining_ && !fed_.empty() && !fed_.contains(id) && value.floats > 0 && argumentTreeOf(name) != name;
+    if (!isVariable(id) && !isNamedAsWeight(id) && !isHandedBack && !isLeafBesideData) {
+      found_.inputs.push_back(std::move(value));
     } else {
-      (isArray && (!isTraining_ || isRead_[id]) ? found_.weights : found_.state).push_back(value);
+      (value.floats > 0 && (!isTraining_ || isRead_[id]) ? found_.weights : found_.state).push_back(std::move(value));
     }
   }
 
@@ -154,25 +185,26 @@ class InterfaceFinder {
       const Type* type = module_.typeOf({id});
       if (module_.node(id).opClass == OpClass::kConstant && floatsIn(type) >= kFewestElementsOfWeight &&
           !module_.outputs(id).empty() && entry_.isDataflow)
-        found_.weights.push_back({id, type});
+        found_.weights.push_back(modelValueOf(module_, id, type));
     }
   }
 
   void countParameters() {
     // Until then an argument has the shape of all its shards together.
     const bool isPartitioned = makeup_.collectives > 0 && pendingPartitions(module_) == 1;
-    for (const auto& [node, type] : found_.weights) {
+    for (const ModelValue& weight : found_.weights) {
       std::int64_t tiles = 1;
-      for (const Attribute& attribute : module_.attributes(node)) {
+      for (const Attribute& attribute : module_.attributes(weight.node)) {
         if (isPartitioned && attribute.facet == Facet::kSharding) tiles = std::max(tiles, tilesOf(attribute.value.view()));
       }
       found_.shards = std::max(found_.shards, tiles);
-      found_.parameters = saturatingSum(found_.parameters, saturatingProduct(floatsIn(type), tiles));
+      found_.parameters = saturatingSum(found_.parameters, saturatingProduct(weight.floats, tiles));
     }
   }
 
   const Module& module_;
   const Makeup& makeup_;
+  absl::flat_hash_set<NodeId> fed_;
   const Graph& entry_;
   bool isTraining_;
   ModelInterface found_;
@@ -183,18 +215,40 @@ class InterfaceFinder {
 
 }  // namespace
 
-ModelInterface interfaceOf(const Module& module, const Makeup& makeup) { return InterfaceFinder(module, makeup).run(); }
-
-std::string valueText(const Module& module, const ModelValue& value) {
-  const Node& node = module.node(value.node);
-  std::string name(givenNameOf(module, value.node));
-  if (name.empty()) name = weightNameOf(module, value.node);
-  if (name.empty() && module.family().names == NameTrust::kStable) name = node.name.str();
-  if (name.empty()) name = node.opClass == OpClass::kParameter ? argumentName(module, value.node) : node.op.str();
-  const std::string type = value.type == nullptr || value.type->isUnknown() ? "" : " " + value.type->shape.str();
-  return printable(shortened(name, kLongestValueName) + shortened(type, kLongestValueName));
+std::string ModelValue::text() const {
+  if (name.empty()) return type.empty() ? "a value" : type;
+  return type.empty() ? name : name + " " + type;
 }
 
-std::string parameterCountText(std::int64_t parameters) { return amountText(Metric::kFlops, parameters); }
+ModelInterface interfaceOf(const Module& module, const Makeup& makeup, std::span<const NodeId> fed) {
+  return InterfaceFinder(module, makeup, fed).run();
+}
+
+ModelValue modelValueOf(const Module& module, NodeId node, const Type* type) {
+  ModelValue value{.node = node, .name = printable(shortened(nameOfValue(module, node), kLongestValueName))};
+  if (type == nullptr || type->isUnknown()) return value;
+  value.type = printable(shortened(type->shape.view(), kLongestValueName));
+  value.bytes = type->bytes.value_or(0);
+  value.floats = floatsIn(type);
+  return value;
+}
+
+std::string valuesText(std::span<const ModelValue> values) {
+  std::vector<std::string> texts;
+  while (!values.empty() && texts.size() < kMostValuesListed) {
+    const std::string text = values.front().text();
+    const auto alike = std::ranges::find_if(values, [&](const ModelValue& each) { return each.text() != text; }) - values.begin();
+    texts.push_back(alike > 1 ? withCommas(alike) + " × " + text : text);
+    values = values.subspan(alike);
+  }
+  return absl::StrJoin(texts, ", ") + (values.empty() ? "" : " and " + withCommas(std::ssize(values)) + " more");
+}
+
+std::string parameterCountText(std::int64_t parameters) {
+  std::string text = amountText(Metric::kFlops, parameters);
+  // Models are measured in billions.
+  if (text.ends_with('G')) text.back() = 'B';
+  return text;
+}
 
 }  // namespace opdiff

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,8 +12,15 @@ namespace opdiff {
 
 struct ModelValue {
   NodeId node = kNone;
-  // Null if it is unknown. For a variable, the type of what it holds.
-  const Type* type = nullptr;
+  // Both are printable, and empty if the file does not say: "tokens", "s32[8,128]". A variable has the type that it holds.
+  std::string name;
+  std::string type;
+  // 0 if they are unknown, and the second also unless it is an array of floats.
+  std::int64_t bytes = 0;
+  std::int64_t floats = 0;
+
+  // "tokens s32[8,128]"
+  std::string text() const;
 };
 
 struct ModelInterface {
@@ -28,11 +36,13 @@ struct ModelInterface {
   std::int64_t shards = 1;
 };
 
-// Of the entry. `makeup` is the module's.
-ModelInterface interfaceOf(const Module& module, const Makeup& makeup);
+// Of the entry. `makeup` is the module's, and `fed` holds the arguments that look like its data.
+ModelInterface interfaceOf(const Module& module, const Makeup& makeup, std::span<const NodeId> fed);
 
-// Printable: "tokens s32[8,128]".
-std::string valueText(const Module& module, const ModelValue& value);
+// `type` may be null.
+ModelValue modelValueOf(const Module& module, NodeId node, const Type* type);
+// The first few: "x f32[8], 2 × s32[8] and 4 more".
+std::string valuesText(std::span<const ModelValue> values);
 // "25.6 M"
 std::string parameterCountText(std::int64_t parameters);
 

@@ -26,7 +26,7 @@ std::vector<LeadingRewrite> leadingRewritesOf(const SummarySubject& subject);
 // How much this node says about a model. 0 for plumbing.
 double weightOfNode(const SummarySubject& subject, NodeRef node);
 
-// Whether it differs in nothing but its inputs.
-bool isOnlyRewired(const Diff& diff, NodePair pair);
+// Whether it differs only in its inputs, or is a tuple, a call or a loop that stays one and hands on other values.
+bool onlyFollows(const Diff& diff, NodePair pair);
 
 }  // namespace opdiff

@@ -23,6 +23,10 @@ namespace {
 
 constexpr std::size_t kLongestModelName = 48;
 constexpr std::size_t kMostOpsOfMakeup = 12;
+constexpr int kTanhsOfLstm = 2;
+constexpr int kGatesOfLstm = 3;
+// Attention alone has two, and a transformer's layer has its projections and a dense block too.
+constexpr std::int64_t kFewestProductsOfLayer = 4;
 
 // Attention's weights have a row and a column for each token, in each example.
 bool isSquareBatch(const Type* type) {
@@ -75,6 +79,8 @@ class MakeupFinder {
 
   // Its callers have been counted.
   void countGraph(GraphId graph) {
+    int tanhs = 0;
+    int gates = 0;
     for (const NodeId id : module_.graph(graph).nodes) {
       const Node& node = module_.node(id);
       if (isPlumbing(node)) continue;
@@ -86,15 +92,25 @@ class MakeupFinder {
       }
       if (!node.isTerminator && !node.checkpoints) countOp(id);
       makeup_.contracts[id] = role.contracts();
-      makeup_.hasBackwardPass = makeup_.hasBackwardPass || isMarked || role.isGradient;
-      makeup_.arePassesToldApart = makeup_.arePassesToldApart || isMarked;
-      makeup_.updatesWeights = makeup_.updatesWeights || role.updatesVariable;
-      if (node.opClass == OpClass::kCollective && !node.op.view().ends_with("-done")) add(makeup_.collectives, node);
-      if (!isMarked && !role.isGradient) countForward(id, role);
+      countInAnyPass(node, role, isMarked);
+      if (isMarked || role.isGradient) continue;
+      countForward(id, role);
+      tanhs += role.isTanh;
+      // HLO spells a sigmoid out.
+      gates += role.isSigmoid || role.kind == TellingOp::kExponential;
     }
+    const bool isCell = calls_.runs(graph) > 1 && tanhs >= kTanhsOfLstm && gates >= kGatesOfLstm;
+    if (isCell && makeup_.recurrence.empty()) makeup_.recurrence = "LSTM";
   }
 
   void add(std::int64_t& count, const Node& node) const { count = saturatingSum(count, calls_.runs(node.graph)); }
+
+  void countInAnyPass(const Node& node, OpRole role, bool isMarkedBackward) {
+    makeup_.hasBackwardPass = makeup_.hasBackwardPass || isMarkedBackward || role.isGradient;
+    makeup_.arePassesToldApart = makeup_.arePassesToldApart || isMarkedBackward;
+    makeup_.updatesWeights = makeup_.updatesWeights || role.updatesVariable;
+    if (node.opClass == OpClass::kCollective && !node.op.view().ends_with("-done")) add(makeup_.collectives, node);
+  }
 
   void countForward(NodeId id, OpRole role) {
     const Node& node = module_.node(id);
@@ -188,6 +204,7 @@ std::string layeredText(std::int64_t layers) {
 std::string networkText(const Makeup& makeup) {
   if (makeup.attentions > 0) {
     if (makeup.convolutions > makeup.attentions) return "a convolutional network with attention";
+    if (makeup.matrixProducts / kFewestProductsOfLayer < makeup.attentions) return "attention";
     return (makeup.areAttentionsCounted ? layeredText(makeup.attentions) : "a") + " transformer";
   }
   if (!makeup.recurrence.empty()) return (makeup.recurrence == "GRU" ? "a " : "an ") + makeup.recurrence + " network";
@@ -214,7 +231,7 @@ std::vector<std::string> Makeup::phrases() const {
   std::vector<std::string> all;
   if (!layers.empty()) {
     all.push_back(absl::StrJoin(layers, ", "));
-    if (hasBackwardPass) all.back() += arePassesToldApart ? ", and their gradients" : ", gradients included";
+    if (hasBackwardPass) all.back() += arePassesToldApart ? ", with gradients" : ", gradients included";
     if (!hasBackwardPass && isNetwork()) all.insert(all.begin(), "inference");
   } else if (!ops.empty()) {
     for (const OpCount& each : ops | std::views::take(3)) layers.push_back(withCommas(each.count) + " " + each.op);

@@ -44,7 +44,7 @@ struct Makeup {
   bool isNetwork() const { return attentions + convolutions > 0 || !recurrence.empty(); }
   // "training a 6-layer transformer", "a convolutional network", "2 matrix products". May be empty.
   std::string kindText() const;
-  // "forward and backward pass", "53 convolutions", "1 matrix product"
+  // "inference", "53 convolutions, 1 matrix product", "2 collectives"
   std::vector<std::string> phrases() const;
 };
 

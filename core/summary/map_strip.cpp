@@ -12,7 +12,7 @@
 namespace opdiff {
 namespace {
 
-constexpr auto kStripSizes = std::to_array<std::size_t>({4, 6, 8, 9, 10, 11, 12, 14, 16, 18, 21, 25, 30});
+constexpr auto kStripSizes = std::to_array<std::size_t>({4, 6, 8, 9, 10, 11, 12, 13, 14, 15, 16, 18, 20, 22, 25, 30});
 // A change in cost is a part's mark if it is one in this many of the whole change.
 constexpr std::int64_t kLeastShareOfMark = 200;
 
@@ -47,17 +47,24 @@ class StripMaker {
     if (!isNew) return entry;
     const Part& part = outline_.part(id);
     entry = {.title = part.title,
-             .detail = counted(std::ranges::max(part.writtenNodes), "node"),
+             .detail = detailOf(part),
              .standsAside = standsApart(part.kind) && part.kind != PartKind::kInputs,
              .link = linkToPart(id)};
-    if (!part.contents.empty() && part.title.find(part.contents) == std::string::npos)
-      entry.detail += " · " + part.contents;
     if (subject_.viewed.isPair()) {
       markChange(id, entry);
     } else if (subject_.weigher) {
       markShare(id, entry);
     }
+    // What no step runs must not outshine the model.
+    if (entry.standsAside) entry.heat = std::min(entry.heat, 1);
     return entry;
+  }
+
+  static std::string detailOf(const Part& part) {
+    const std::int64_t nodes = std::ranges::max(part.writtenNodes);
+    if (nodes == 0 || part.kind == PartKind::kInputs) return part.contents;
+    const bool addsContents = !part.contents.empty() && part.title.find(part.contents) == std::string::npos;
+    return (addsContents ? part.contents + " · " : "") + counted(nodes, "node");
   }
 
   SidedCost costOf(PartId id) const {
@@ -76,6 +83,12 @@ class StripMaker {
     return part == 0 ? 0 : std::clamp(static_cast<int>(100 * std::sqrt(share)), 1, 100);
   }
 
+  std::int64_t changesInModel() const {
+    std::int64_t changes = outline_.part(kWholeModel).changes;
+    for (const PartId id : outline_.part(kWholeModel).children) changes -= standsApart(outline_.part(id).kind) ? outline_.part(id).changes : 0;
+    return changes;
+  }
+
   void markChange(PartId id, MapEntry& entry) const {
     if (subject_.diff() == nullptr) return;
     const Part& part = outline_.part(id);
@@ -85,7 +98,7 @@ class StripMaker {
                                                  : counted(part.changes, "change");
     const MetricChange* change = subject_.weigher ? subject_.leadingChange() : nullptr;
     if (change == nullptr) {
-      entry.heat = heatOfShare(part.changes, outline_.part(kWholeModel).changes);
+      entry.heat = heatOfShare(part.changes, changesInModel());
       return;
     }
     const SidedCost cost = costOf(id);

@@ -11,6 +11,7 @@ namespace {
 constexpr std::size_t kMostChartPoints = 240;
 constexpr std::size_t kFewestChartPoints = 16;
 constexpr std::size_t kChartSlices = 32;
+constexpr double kShortestStretch = 0.07;
 
 const Memory* chartedMemory(const SummarySubject& subject, Side side) {
   const Memory* memory = subject.costs[side] ? subject.costs[side]->memory() : nullptr;
@@ -41,7 +42,14 @@ std::vector<MemoryChart::Stretch> stretchesOf(const Outline& outline, const Memo
     if (stretches.empty() || stretches.back().title != title) stretches.push_back({title, shareAt(slice)});
     stretches.back().to = shareAt(slice + 1);
   }
-  return stretches;
+  // A brief visit to another part does not end a stretch.
+  std::vector<MemoryChart::Stretch> joined;
+  for (const MemoryChart::Stretch& stretch : stretches) {
+    if (stretch.to - stretch.from < kShortestStretch) continue;
+    if (joined.empty() || joined.back().title != stretch.title) joined.push_back(stretch);
+    joined.back().to = stretch.to;
+  }
+  return joined;
 }
 
 }  // namespace

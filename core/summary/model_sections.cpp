@@ -1,5 +1,4 @@
 #include <absl/strings/str_format.h>
-#include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <ranges>
@@ -7,7 +6,6 @@
 #include "core/base/saturating.h"
 #include "core/base/text.h"
 #include "core/diff/plumbing.h"
-#include "core/findings/arguments.h"
 #include "core/summary/places.h"
 #include "core/summary/sections.h"
 #include "core/view/costs/cost_ranking.h"
@@ -15,53 +13,38 @@
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kMostValuesInRow = 3;
+constexpr std::size_t kMostOutputsListed = 6;
 constexpr std::size_t kBoxesOfHeaviestParts = 24;
 constexpr std::size_t kMostHeavyRows = 8;
 constexpr std::size_t kLongestSignature = 60;
 
-// "x f32[8], y f32[8] and 4 more"
-std::string valuesText(const Module& module, std::span<const ModelValue> values) {
-  std::vector<std::string> texts;
-  for (const ModelValue& value : values | std::views::take(kMostValuesInRow)) texts.push_back(valueText(module, value));
-  const std::int64_t rest = std::ssize(values) - std::ssize(texts);
-  return absl::StrJoin(texts, ", ") + (rest > 0 ? " and " + withCommas(rest) + " more" : "");
-}
-
-const ModelValue& largestOf(std::span<const ModelValue> values) {
-  return *std::ranges::max_element(
-      values, {}, [](const ModelValue& value) { return value.type == nullptr ? 0 : value.type->bytes.value_or(0); });
-}
-
 std::string bulkText(std::span<const ModelValue> values) {
   std::int64_t bytes = 0;
-  for (const ModelValue& value : values)
-    bytes = saturatingSum(bytes, value.type == nullptr ? 0 : value.type->bytes.value_or(0));
+  for (const ModelValue& value : values) bytes = saturatingSum(bytes, value.bytes);
   return counted(std::ssize(values), "tensor") + (bytes > 0 ? ", " + byteSize(bytes) : "");
 }
 
 SummarySection interfaceSection(const SummarySubject& subject) {
-  const Module& module = subject.module();
   const ModelInterface& interface = subject.interface();
   SummarySection section{.title = "Inputs and outputs"};
   const auto addListed = [&](const char* role, std::span<const ModelValue> values) {
     if (values.empty()) return;
     section.rows.push_back({.amount = role,
-                            .title = valuesText(module, values),
+                            .title = valuesText(values),
                             .link = linkToNode({subject.described, values.front().node})});
   };
   const auto addBulk = [&](const char* role, std::span<const ModelValue> values) {
     if (values.empty()) return;
-    const ModelValue& largest = largestOf(values);
+    const ModelValue& largest = *std::ranges::max_element(values, {}, &ModelValue::bytes);
     section.rows.push_back({.amount = role,
                             .title = bulkText(values) + (interface.shards > 1 ? " on each device" : ""),
-                            .detail = "the largest is " + valueText(module, largest),
+                            .detail = (values.size() > 1 ? "the largest is " : "") + largest.text(),
                             .link = linkToNode({subject.described, largest.node})});
   };
   addListed("inputs", interface.inputs);
   addBulk("weights", interface.weights);
   addBulk("state", interface.state);
-  if (interface.outputs.size() > 2 * kMostValuesInRow) {
+  if (interface.outputs.size() > kMostOutputsListed) {
     addBulk("outputs", interface.outputs);
   } else {
     addListed("outputs", interface.outputs);
@@ -76,14 +59,14 @@ SummaryRow rowOfSignature(const SummarySubject& subject, GraphId id) {
   for (const NodeId parameter : graph.parameters) {
     const Type* type = module.typeOf({parameter});
     if (module.node(parameter).captured == kNone && (type == nullptr || type->element != "resource"))
-      inputs.push_back({parameter, type});
+      inputs.push_back(modelValueOf(module, parameter, type));
   }
   std::vector<ModelValue> outputs;
   for (const ValueRef& result : module.results(id)) {
-    if (result.node != kNone) outputs.push_back({result.node, module.typeOf(result)});
+    if (result.node != kNone) outputs.push_back(modelValueOf(module, result.node, module.typeOf(result)));
   }
   return {.title = printable(shortened(graph.exportedNames.front().view(), kLongestSignature)),
-          .detail = "(" + valuesText(module, inputs) + ") → (" + valuesText(module, outputs) + ")",
+          .detail = "(" + valuesText(inputs) + ") → (" + valuesText(outputs) + ")",
           .link = linkToNode({subject.described, graph.nodes.front()})};
 }
 
@@ -100,7 +83,7 @@ SummarySection signaturesSection(const SummarySubject& subject) {
     const Attribute* roles = module.node(id).isExported ? module.findAttribute(id, "roles") : nullptr;
     if (roles == nullptr || roles->facet != Facet::kInterface) continue;
     section.rows.push_back({.title = printable(shortened(roles->value.view(), kLongestSignature)),
-                            .detail = valueText(module, {id, module.typeOf({id})}),
+                            .detail = modelValueOf(module, id, module.typeOf({id})).text(),
                             .link = linkToNode({subject.described, id})});
   }
   return section;
@@ -136,6 +119,7 @@ SummarySection heaviestPartsSection(const SummarySubject& subject) {
       .link = {.kind = SummaryLink::Kind::kMap}};
   const std::int64_t whole = amountOf(kWholeModel);
   for (const auto& [amount, id] : parts | std::views::take(kMostHeavyRows)) {
+    if (amount < whole / 100) break;
     const std::string& contents = outline.part(id).contents;
     section.rows.push_back({.amount = isWeighed ? amountText(metric, amount) : withCommas(amount),
                             .title = pathOfPart(outline, id),

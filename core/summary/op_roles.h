@@ -16,6 +16,8 @@ struct OpRole {
   // It is a library's kernel for a recurrent layer.
   bool isRecurrent = false;
   bool updatesVariable = false;
+  bool isTanh = false;
+  bool isSigmoid = false;
 
   bool contracts() const { return kind <= TellingOp::kDot || isRecurrent; }
 };

@@ -52,8 +52,11 @@ ModelPlace placeOfPatch(const SummarySubject& subject, std::span<const NodePair>
 
 std::string pathOfPart(const Outline& outline, PartId part) {
   std::deque<std::string> titles;
-  for (; part != kWholeModel && titles.size() < kMostPartsOfPath; part = outline.part(part).parent)
-    titles.push_front(outline.part(part).title);
+  for (; part != kWholeModel; part = outline.part(part).parent) titles.push_front(outline.part(part).title);
+  if (titles.size() > kMostPartsOfPath) {
+    titles.erase(titles.begin() + 1, titles.end() - kMostPartsOfPath + 1);
+    titles.insert(titles.begin() + 1, "…");
+  }
   return absl::StrJoin(titles, " › ");
 }
 

@@ -19,6 +19,7 @@ constexpr std::size_t kMostNodesSketched = 200;
 constexpr std::size_t kMostStepsBetweenBoxes = 400;
 constexpr int kFarthestContext = 4;
 constexpr std::size_t kLongestSketchText = 60;
+constexpr std::size_t kLongestSketchKey = 16;
 constexpr std::size_t kMostScheduledBoxes = 4;
 
 // The nodes that one box stands for.
@@ -33,34 +34,47 @@ struct SketchColumn {
 
 std::string sketchText(std::string_view text) { return printable(shortened(text, kLongestSketchText)); }
 
-// What is different about it, or else what tells it from its like.
-std::string noteOn(const ViewedModules& viewed, NodeRef ref) {
-  const Node& node = viewed.node(ref);
-  const std::span<const Change> changes = viewed.diff->changes(ref.side, ref.node);
-  if (viewed.diff->findChange(ref.side, ref.node, ChangeKind::kOp) == nullptr) {
-    for (const Change& change : changes) {
-      const std::string& value = change.values[ref.side];
-      if (change.kind == ChangeKind::kType || change.kind == ChangeKind::kDevice) return value;
-      if (change.kind != ChangeKind::kAttr) continue;
-      if (change.facet == Facet::kDonation) return value.empty() ? "not donated" : "donated";
-      return value.empty() ? "no " + change.key : change.key + " = " + value;
-    }
+// What is different about it. May be empty.
+std::string changeNoteOn(const Diff& diff, NodeRef ref) {
+  const bool isOtherOp = diff.findChange(ref.side, ref.node, ChangeKind::kOp) != nullptr;
+  if (isOtherOp || diff.findChange(ref.side, ref.node, ChangeKind::kMoved) != nullptr) return "";
+  for (const Change& change : diff.changes(ref.side, ref.node)) {
+    const std::string& value = change.values[ref.side];
+    const auto [before, after] = change.types;
+    if (before != nullptr && after != nullptr && before->shape != after->shape) return change.types[ref.side]->shape.str();
+    if (change.kind == ChangeKind::kType || change.kind == ChangeKind::kDevice) return value;
+    if (change.kind != ChangeKind::kAttr) continue;
+    if (change.facet == Facet::kDonation) return value.empty() ? "not donated" : "donated";
+    // The title has the whole key, and here it must leave room for the value.
+    const std::string key = shortened(change.key, kLongestSketchKey);
+    return value.empty() ? "no " + key : key + " = " + value;
   }
-  const Type* type = viewed.module(ref.side).typeOf({ref.node});
-  const bool hasShape = type != nullptr && type->isShaped();
-  const bool isWeight = node.opClass == OpClass::kConstant && hasShape && type->dimensions != "[]";
-  if (!node.detail.empty() && !isWeight && (node.opClass != OpClass::kParameter || !hasShape)) return node.detail.str();
-  if (hasShape) return type->shape.str();
-  const bool isNamed = viewed.module(ref.side).family().names == NameTrust::kStable;
-  const std::string_view scope = viewed.module(ref.side).scope(ref.node).name;
-  return isNamed ? std::string(scope.empty() ? node.name.view() : scope) : "";
+  return "";
 }
 
-Sketch::Box boxOfNode(const ViewedModules& viewed, NodeRef ref) {
+// What tells it from its like. May be empty.
+std::string plainNoteOn(const Module& module, NodeId id) {
+  const Node& node = module.node(id);
+  const Type* type = module.typeOf({id});
+  const bool hasShape = type != nullptr && type->isShaped();
+  // Its kind, as in "loop: add, tanh", would take the room of its ops.
+  if (const std::size_t colon = node.detail.view().find(": "); node.opClass == OpClass::kFusion && colon != std::string_view::npos)
+    return std::string(node.detail.view().substr(colon + 2));
+  const bool isScalar = node.opClass == OpClass::kConstant && (!hasShape || type->dimensions == "[]");
+  if (!node.detail.empty() && (node.needsDetail || isScalar || !module.callees(id).empty() || node.op.view().starts_with('_')))
+    return node.detail.str();
+  if (hasShape) return type->shape.str();
+  return module.family().names == NameTrust::kStable ? std::string(module.scope(id).name) : "";
+}
+
+Sketch::Box boxOfNode(const ViewedModules& viewed, NodeRef ref, bool isContext = false) {
   const std::string_view op = viewed.node(ref).op.view();
+  // Whatever happened to a neighbour is another rewrite's story.
+  const std::string change = isContext ? "" : changeNoteOn(*viewed.diff, ref);
   return {.op = sketchText(op.starts_with("stablehlo.") ? op.substr(op.find('.') + 1) : op),
-          .note = sketchText(noteOn(viewed, ref)),
-          .status = viewed.status(ref),
+          .note = sketchText(change.empty() ? plainNoteOn(viewed.module(ref.side), ref.node) : change),
+          .status = isContext ? NodeStatus::kSame : viewed.status(ref),
+          .isContext = isContext,
           .link = linkToNode(ref)};
 }
 
@@ -91,9 +105,9 @@ class ColumnFinder {
     for (const NodePair& pair : patch | std::views::take(kMostNodesSketched)) {
       if (pair[side] != kNone) members_.push_back(pair[side]);
     }
-    const bool onlyRewires =
-        std::ranges::all_of(patch, [&](NodePair pair) { return isOnlyRewired(*subject.diff(), pair); });
-    std::ranges::copy_if(members_, std::back_inserter(own_), [&](NodeId id) { return onlyRewires || !isRewired(id); });
+    const bool allFollow =
+        std::ranges::all_of(patch, [&](NodePair pair) { return onlyFollows(*subject.diff(), pair); });
+    std::ranges::copy_if(members_, std::back_inserter(own_), [&](NodeId id) { return allFollow || !follows(id); });
   }
 
   SketchColumn run() && {
@@ -102,7 +116,7 @@ class ColumnFinder {
     sortByDepth();
     SketchColumn column{.own = bunches()};
     if (own_.empty()) {
-      if (const auto user = std::ranges::find_if(members_, [&](NodeId id) { return isRewired(id); });
+      if (const auto user = std::ranges::find_if(members_, [&](NodeId id) { return follows(id); });
           user != members_.end())
         column.user = *user;
       return column;
@@ -113,7 +127,7 @@ class ColumnFinder {
   }
 
  private:
-  bool isRewired(NodeId id) const { return isOnlyRewired(*subject_.diff(), subject_.viewed.pairOf({side_, id})); }
+  bool follows(NodeId id) const { return onlyFollows(*subject_.diff(), subject_.viewed.pairOf({side_, id})); }
   bool isOwn(NodeId id) const { return std::ranges::count(own_, id) > 0; }
   double weightOf(NodeId id) const { return weightOfNode(subject_, {side_, id}); }
 
@@ -129,11 +143,7 @@ class ColumnFinder {
 
   void keepOutermostGraph() {
     if (own_.empty()) return;
-    // A loop whose state changed along with its body is not what happened.
-    const auto rankOf = [&](NodeId id) {
-      const bool isLoop = module_.callees(id).size() > 1;
-      return std::pair(isLoop || weightOf(id) == 0, depthOfCalls(module_.node(id).graph));
-    };
+    const auto rankOf = [&](NodeId id) { return std::pair(weightOf(id) == 0, depthOfCalls(module_.node(id).graph)); };
     const GraphId home = module_.node(std::ranges::min(own_, {}, rankOf)).graph;
     std::erase_if(own_, [&](NodeId id) { return module_.node(id).graph != home; });
   }
@@ -273,6 +283,13 @@ std::vector<Sketch::Arrow> arrowsBetween(const ViewedModules& viewed, Side side,
       }
     }
   }
+  // One around boxes that a chain of arrows joins anyway is only clutter.
+  const std::vector<Sketch::Arrow> all = arrows;
+  std::erase_if(arrows, [&](Sketch::Arrow arrow) {
+    std::size_t reached = arrow.from;
+    while (std::ranges::count(all, Sketch::Arrow{reached, reached + 1}) > 0) ++reached;
+    return arrow.to > arrow.from + 1 && reached >= arrow.to;
+  });
   return arrows;
 }
 
@@ -301,11 +318,8 @@ Sided<Sketch> sketchOfPatch(const SummarySubject& subject, std::span<const NodeP
     const auto add = [&](const Bunch& bunch, int row, bool isContext) {
       if (bunch.front() == kNone) return;
       bunches.push_back(bunch);
-      Sketch::Box& box = sketches[side].boxes.emplace_back(boxOfBunch(viewed, side, bunch));
-      box.row = row;
-      box.isContext = isContext;
-      // Whatever else happened to it is another rewrite's story.
-      if (isContext) box.status = NodeStatus::kSame;
+      sketches[side].boxes.push_back(isContext ? boxOfNode(viewed, {side, bunch.front()}, true) : boxOfBunch(viewed, side, bunch));
+      sketches[side].boxes.back().row = row;
     };
     add({column.source}, 0, true);
     for (std::size_t box = 0; box < column.own.size(); ++box)

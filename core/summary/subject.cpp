@@ -18,6 +18,13 @@ bool hasSameNodes(const Module& one, const Module& other) {
   return &one == &other || std::ranges::equal(one.nodes(), other.nodes(), {}, &Node::name, &Node::name);
 }
 
+std::span<const NodeId> dataFedTo(const Outline& outline, Side side) {
+  for (const PartId part : outline.part(kWholeModel).children) {
+    if (outline.part(part).kind == PartKind::kInputs) return outline.nodesOf(part, side);
+  }
+  return {};
+}
+
 std::optional<Metric> metricToRankBy(const SummarySubject& subject) {
   if (subject.viewed.isPair()) {
     const MetricChange* change = subject.leadingChange();
@@ -38,7 +45,7 @@ SummarySubject::SummarySubject(ViewedModules shown, const SummaryCosts& known)
   for (const Side side : kSides) {
     if (!viewed.modules[side]) continue;
     makeups[side] = makeupOf(viewed.module(side));
-    interfaces[side] = interfaceOf(viewed.module(side), makeups[side]);
+    interfaces[side] = interfaceOf(viewed.module(side), makeups[side], dataFedTo(outline(), side));
     if (costs[side] && hasSameNodes(costs[side]->module(), viewed.module(side))) viewed.costs[side] = costs[side];
   }
   metric = metricToRankBy(*this);

@@ -55,6 +55,16 @@ std::string allRewritesText(const SummarySubject& subject) {
          (standsInGroups(*subject.diff()) ? ", in " + counted(std::ssize(subject.groups), "group") : "");
 }
 
+// A file that two runs both have is named once.
+std::string filesText(const ViewedModules& viewed) {
+  const auto& [before, after] = viewed.names;
+  if (!viewed.isPair()) return before;
+  const Sided<std::size_t> slashes{before.rfind('/'), after.rfind('/')};
+  if (std::ranges::count(slashes, std::string::npos) > 0 || before.substr(slashes[kBefore]) != after.substr(slashes[kAfter]))
+    return before + " → " + after;
+  return before.substr(0, slashes[kBefore]) + " → " + after.substr(0, slashes[kAfter]) + " · " + after.substr(slashes[kAfter] + 1);
+}
+
 std::string mapTitleOf(const SummarySubject& subject) {
   if (!subject.weigher || !subject.metric) return "Map";
   return (subject.viewed.isPair() ? "Map, with the change in " : "Map, with shares of ") +
@@ -74,7 +84,7 @@ ModelSummary summarize(const ViewedModules& viewed, const SummaryCosts& costs) {
   ModelSummary summary{
       .headline = headlineText(subject, rewrites),
       .makeup = makeupText(subject),
-      .files = printable(viewed.names[kBefore] + (viewed.isPair() ? " → " + viewed.names[kAfter] : "")),
+      .files = printable(filesText(viewed)),
       .verdict = verdictLine(subject),
       .verdictTone = toneOfVerdict(subject),
       .tiles = tilesOfSubject(subject),

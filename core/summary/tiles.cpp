@@ -55,7 +55,7 @@ std::optional<SummaryTile> tileOfMetric(const SummarySubject& subject, Metric me
                    .link = {.kind = SummaryLink::Kind::kMetric, .metric = metric}};
   if (!figures[kBefore] || !figures[kAfter]) {
     const std::optional<Side> shown = subject.costs[kAfter] ? side : subject.sideShowing(*subject.costs[side]);
-    if (subject.viewed.isPair()) tile.change = !shown ? "as compiled" : *shown == kAfter ? "after" : "before";
+    if (subject.viewed.isPair()) tile.quality += !shown || subject.isCompilation() ? ", once compiled" : *shown == kAfter ? ", after" : ", before";
     return tile;
   }
   const std::int64_t before = figures[kBefore].value_or(Figure()).amount;
@@ -102,7 +102,11 @@ std::optional<SummaryTile> tileOfDonation(const SummarySubject& subject) {
   if (!viewed.isPair() || subject.isCompilation()) return std::nullopt;
   const Sided<std::int64_t> bytes{donatedBytes(viewed.module(kBefore)), donatedBytes(viewed.module(kAfter))};
   if (bytes[kBefore] == bytes[kAfter]) return std::nullopt;
-  return tileOfCount(subject, "Donated arguments", byteSize, [&](Side side) { return bytes[side]; });
+  return SummaryTile{.title = "Donated arguments",
+                     .value = transitionText(Metric::kMemory, Figure{bytes[kBefore]}, Figure{bytes[kAfter]}),
+                     .change = deltaText(Metric::kMemory, bytes[kAfter] - bytes[kBefore]),
+                     .tone = bytes[kAfter] < bytes[kBefore] ? Tone::kLoss : Tone::kGain,
+                     .link = {.kind = SummaryLink::Kind::kChanges}};
 }
 
 std::optional<SummaryTile> tileOfKernels(const SummarySubject& subject) {
@@ -111,9 +115,9 @@ std::optional<SummaryTile> tileOfKernels(const SummarySubject& subject) {
     return countKernels(subject.viewed.module(subject.isCompilation() ? kAfter : each));
   });
   if (!tile) return tile;
-  if (subject.isCompilation()) tile->change = "after";
-  tile->quality =
-      counted(std::ranges::count(subject.viewed.module(side).nodes(), OpClass::kFusion, &Node::opClass), "fusion");
+  const auto fusions = std::ranges::count(subject.viewed.module(side).nodes(), OpClass::kFusion, &Node::opClass);
+  if (fusions > 0) tile->quality = counted(fusions, "fusion");
+  if (subject.isCompilation()) tile->change.clear();
   return tile;
 }
 
@@ -127,9 +131,19 @@ std::optional<SummaryTile> tileOfParameters(const SummarySubject& subject) {
   });
   if (!tile || subject.interface().weights.empty()) return std::nullopt;
   if (!areBothKnown) tile->change.clear();
-  tile->quality = "in " + counted(std::ssize(subject.interface().weights), "tensor");
+  tile->quality = counted(std::ssize(subject.interface().weights), "tensor");
   tile->link = linkToNode({subject.described, subject.interface().weights.front().node});
   return tile;
+}
+
+std::optional<SummaryTile> tileOfRewrites(const SummarySubject& subject) {
+  if (!subject.differs() || subject.diff()->rewrites().empty()) return std::nullopt;
+  std::int64_t instances = 0;
+  for (const Rewrite& rewrite : subject.diff()->rewrites()) instances += std::ssize(rewrite.patches);
+  return SummaryTile{.title = "Rewrites",
+                     .value = withCommas(std::ssize(subject.diff()->rewrites())),
+                     .quality = "in " + counted(instances, "place"),
+                     .link = {.kind = SummaryLink::Kind::kChanges}};
 }
 
 }  // namespace
@@ -149,6 +163,7 @@ std::vector<SummaryTile> tilesOfSubject(const SummarySubject& subject) {
   add(tileOfCount(subject, "Nodes", withCommas, [&](Side side) { return countWrittenNodes(moduleOn(side)); }));
   if (subject.viewed.isPair()) add(tileOfParameters(subject));
   add(tileOfCount(subject, "Edges", withCommas, [&](Side side) { return std::ssize(moduleOn(side).edges()); }));
+  add(tileOfRewrites(subject));
   return tiles;
 }
 

@@ -10,7 +10,7 @@ namespace opdiff {
 namespace {
 
 constexpr double kCardGap = 10;
-constexpr double kCardInset = 9;
+constexpr double kCardInset = 10;
 constexpr double kCardTitleHeight = 16;
 constexpr double kCardRemarkHeight = 15;
 constexpr double kSketchBoxHeight = 31;
@@ -18,11 +18,12 @@ constexpr double kSketchRowGap = 11;
 constexpr double kSketchTextInset = 6;
 // Between the two sides, and for an arrow that goes around boxes.
 constexpr double kSidesGap = 24;
-constexpr double kDetour = 6;
+constexpr double kDetour = 6.5;
 constexpr double kNarrowestSketchBox = 92;
 constexpr double kWidestWishedBox = 170;
+constexpr double kWidestWishedNote = 104;
 constexpr double kWidestSketchBox = 250;
-constexpr std::size_t kMostCardTitleLines = 3;
+constexpr std::size_t kMostCardTitleLines = 2;
 
 std::string markedOp(const Sketch::Box& box) {
   const std::string glyph = textOf(glyphOf(box.status));
@@ -36,7 +37,7 @@ double wishedWidthOf(const RewriteCard& card) {
   double widest = kNarrowestSketchBox;
   for (const Sketch& sketch : card.sketches) {
     for (const Sketch::Box& box : sketch.boxes) {
-      const double note = box.isContext ? 0 : textWidth(Font::kText, box.note);
+      const double note = box.isContext ? 0 : std::min(textWidth(Font::kText, box.note), kWidestWishedNote);
       widest = std::max(widest, std::max(textWidth(Font::kStrong, markedOp(box)), note) + 2 * kSketchTextInset);
     }
   }
@@ -90,8 +91,8 @@ void drawSketch(const Sketch& sketch, Side side, RowRange rows, const PageColumn
       pen.arrow({{tail.centre().x, tail.bottom()}, {head.centre().x, head.y}});
       continue;
     }
-    const double edge = side == kBefore ? tail.right() : tail.x;
-    const double lane = edge + (side == kBefore ? kDetour : -kDetour) * 1.4;
+    const double edge = side == kBefore ? tail.x : tail.right();
+    const double lane = edge + (side == kBefore ? -kDetour : kDetour);
     pen.arrow({{edge, tail.bottom() - 7}, {lane, tail.bottom() - 7}, {lane, head.y + 7}, {edge, head.y + 7}});
   }
   for (const Sketch::Box& box : sketch.boxes) {
@@ -121,7 +122,7 @@ CardLine lineOfCards(std::span<const RewriteCard> cards, double width) {
   }
   line.cards = cards.first(line.widths.size());
   const double spare = (width - used) / static_cast<double>(line.widths.size());
-  for (double& each : line.widths) each = std::floor(std::min(each + spare, widthOfCard(kWidestSketchBox)));
+  for (double& each : line.widths) each = std::floor(each + spare);
   return line;
 }
 
@@ -139,12 +140,13 @@ void drawCard(const RewriteCard& card, const Rect& rect, double headHeight, RowR
   for (const std::string& line : titleLinesOf(card, rect.width))
     pen.text({x, baseline += kCardTitleHeight}, line, Font::kTitle, theme.text);
   pen.text({x, baseline + kCardRemarkHeight}, fitPhrases(Font::kText, card.remark, room), Font::kText, theme.faintText);
-  const double boxWidth = std::floor((room - kSidesGap) / 2);
+  const double boxWidth = std::min(std::floor((room - kSidesGap) / 2), kWidestSketchBox);
+  const double left = x + std::floor((room - kSidesGap) / 2 - boxWidth);
   const double top = rect.y + headHeight;
   for (const Side side : kSides)
-    drawSketch(card.sketches[side], side, rows, {{side == kBefore ? x : x + boxWidth + kSidesGap, top}, boxWidth}, pen);
+    drawSketch(card.sketches[side], side, rows, {{side == kBefore ? left : left + boxWidth + kSidesGap, top}, boxWidth}, pen);
   const double middle = top + (rows.count() * (kSketchBoxHeight + kSketchRowGap) - kSketchRowGap) / 2;
-  pen.text({x + boxWidth + (kSidesGap - textWidth(Font::kBody, "→")) / 2, middle + 4}, "→", Font::kBody, theme.text);
+  pen.text({left + boxWidth + (kSidesGap - textWidth(Font::kBody, "→")) / 2, middle + 4}, "→", Font::kBody, theme.text);
 }
 
 double drawCardLine(const CardLine& line, int mostRows, Point corner, PagePen& pen) {

@@ -13,14 +13,27 @@ constexpr double kSublineHeight = 18;
 constexpr double kTileHeight = 64;
 constexpr double kTileGap = 10;
 constexpr double kTileInset = 11;
-constexpr double kWidestTile = 330;
+constexpr double kWidestTile = 420;
+
+// Two lines part between clauses if they can.
+std::vector<std::string> linesOfHeadline(Font font, const std::string& text, double width) {
+  std::vector<std::string> lines = wrapWords(font, text, width, kMostSmallLines);
+  if (lines.size() != 2) return lines;
+  for (const std::string_view joint : {": ", ") "}) {
+    const std::size_t at = text.find(joint);
+    if (at == std::string::npos) continue;
+    std::vector clauses{text.substr(0, at + 1), text.substr(at + joint.size())};
+    if (std::ranges::all_of(clauses, [&](const std::string& line) { return textWidth(font, line) <= width; })) return clauses;
+  }
+  return lines;
+}
 
 double drawHeadline(const ModelSummary& summary, const PageColumn& column, PagePen& pen) {
   const bool isLarge = wrapWords(Font::kHeadline, summary.headline, column.width, kMostSmallLines).size() <= kMostLargeLines;
   const Font font = isLarge ? Font::kHeadline : Font::kHeading;
   const double size = specOf(font).size;
   double y = column.corner.y;
-  for (const std::string& line : wrapWords(font, summary.headline, column.width, kMostSmallLines)) {
+  for (const std::string& line : linesOfHeadline(font, summary.headline, column.width)) {
     pen.text({column.corner.x, y + size}, line, font, pen.theme().text);
     y += size + 6;
   }
@@ -49,8 +62,10 @@ double drawSublines(const ModelSummary& summary, const PageColumn& column, PageP
   return y;
 }
 
+std::string footOf(const SummaryTile& tile) { return tile.change.empty() || tile.quality.empty() ? tile.quality : " · " + tile.quality; }
+
 double widthOfTile(const SummaryTile& tile) {
-  const double foot = textWidth(Font::kTitle, tile.change) + 6 + textWidth(Font::kText, tile.quality);
+  const double foot = textWidth(Font::kTitle, tile.change) + textWidth(Font::kText, footOf(tile));
   return 2 * kTileInset + std::max({textWidth(Font::kText, tile.title), textWidth(Font::kFigure, tile.value), foot});
 }
 
@@ -62,11 +77,9 @@ void drawTile(const SummaryTile& tile, const Rect& rect, PagePen& pen) {
   pen.text({x, rect.y + 17}, fitPhrases(Font::kText, tile.title, room), Font::kText, theme.faintText);
   const Font font = textWidth(Font::kFigure, tile.value) <= room ? Font::kFigure : Font::kBody;
   pen.text({x, rect.y + 37}, fitPhrases(font, tile.value, room), font, theme.text);
-  double end = pen.text({x, rect.y + 55}, fitPhrases(Font::kTitle, tile.change, room), Font::kTitle,
+  const double end = pen.text({x, rect.y + 55}, fitPhrases(Font::kTitle, tile.change, room), Font::kTitle,
                         tile.tone == Tone::kNeutral ? theme.faintText : pen.colorOf(tile.tone));
-  if (!tile.change.empty()) end += 6;
-  if (end + textWidth(Font::kText, tile.quality) <= x + room + 1)
-    pen.text({end, rect.y + 55}, tile.quality, Font::kText, theme.faintText);
+  if (end + textWidth(Font::kText, footOf(tile)) <= x + room + 1) pen.text({end, rect.y + 55}, footOf(tile), Font::kText, theme.faintText);
   pen.link(rect, tile.link, spokenText({tile.title, tile.value, tile.change, tile.quality}));
 }
 

@@ -11,15 +11,20 @@ constexpr double kFrameHead = 22;
 constexpr double kMapTextInset = 8;
 constexpr double kLeastMapGap = 9;
 constexpr double kWidestMapGap = 24;
-// Boxes of one line are taken if those of two would give fewer entries than this.
+constexpr double kTwoLineBox = 34;
+constexpr double kOneLineBox = 21;
+// Boxes of one line alone are taken if the others would give fewer entries than this.
 constexpr std::size_t kFewestRoomyEntries = 7;
 
 struct StripStyle {
-  double boxHeight = 0;
+  // Those of a box with some heat, and of one without.
+  double hotHeight = 0;
+  double coldHeight = 0;
   double gap = kLeastMapGap;
 };
-constexpr StripStyle kRoomyStrip{34};
-constexpr StripStyle kTightStrip{21};
+constexpr StripStyle kRoomyStrip{kTwoLineBox, kTwoLineBox};
+constexpr StripStyle kMixedStrip{kTwoLineBox, kOneLineBox};
+constexpr StripStyle kTightStrip{kOneLineBox, kOneLineBox};
 
 struct StripPlaces {
   // By entry, from the strip's corner.
@@ -43,8 +48,9 @@ StripPlaces placeStrip(const MapStrip& strip, StripStyle style, double width) {
       y += style.gap;
       ++places.gaps;
     }
-    places.rects.push_back({entry.depth * kFrameInset, y, width - 2 * entry.depth * kFrameInset, style.boxHeight});
-    y += entry.isFrame ? kFrameHead : style.boxHeight;
+    const double height = entry.heat > 0 ? style.hotHeight : style.coldHeight;
+    places.rects.push_back({entry.depth * kFrameInset, y, width - 2 * entry.depth * kFrameInset, height});
+    y += entry.isFrame ? kFrameHead : height;
     if (entry.isFrame) frames.push_back(index);
   }
   closeFramesTo(0);
@@ -75,7 +81,7 @@ void drawEntry(const MapEntry& entry, const Rect& rect, const Ink& ink, PagePen&
   const Theme& theme = pen.theme();
   pen.box(rect, entry.isFrame ? kCornerRadius : 4, ink);
   pen.link(rect, entry.link, spokenText({entry.title, entry.detail, entry.mark}));
-  const bool hasTwoLines = !entry.isFrame && rect.height >= kRoomyStrip.boxHeight;
+  const bool hasTwoLines = !entry.isFrame && rect.height >= kTwoLineBox;
   const bool isLoud = entry.heat > 0 && !entry.isFrame;
   const Font markFont = isLoud ? Font::kStrong : Font::kText;
   const double x = rect.x + kMapTextInset;
@@ -103,11 +109,11 @@ void drawEntry(const MapEntry& entry, const Rect& rect, const Ink& ink, PagePen&
 double drawMap(const ModelSummary& summary, double height, const PageColumn& column, PagePen& pen) {
   pen.heading(column.corner, column.width, summary.mapTitle, "open", {.kind = SummaryLink::Kind::kMap});
   const double room = height - kHeadingHeight - 1;
-  const MapStrip* roomy = fullestThatFits(summary, kRoomyStrip, room);
+  const MapStrip* mixed = fullestThatFits(summary, kMixedStrip, room);
   const MapStrip* tight = fullestThatFits(summary, kTightStrip, room);
-  const bool isRoomy = roomy != nullptr && (roomy == tight || roomy->size() >= kFewestRoomyEntries);
-  const MapStrip& strip = isRoomy ? *roomy : tight != nullptr ? *tight : summary.maps.front();
-  StripStyle style = isRoomy ? kRoomyStrip : kTightStrip;
+  const bool isTight = mixed == nullptr || (mixed != tight && mixed->size() < kFewestRoomyEntries);
+  const MapStrip& strip = !isTight ? *mixed : tight != nullptr ? *tight : summary.maps.front();
+  StripStyle style = isTight ? kTightStrip : placeStrip(strip, kRoomyStrip, 0).height <= room ? kRoomyStrip : kMixedStrip;
   const StripPlaces least = placeStrip(strip, style, 0);
   style.gap = std::clamp(std::floor(style.gap + (room - least.height) / std::max(least.gaps, 1)), kLeastMapGap, kWidestMapGap);
 

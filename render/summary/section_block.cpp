@@ -1,6 +1,6 @@
 #include <algorithm>
 #include <array>
-#include <ranges>
+#include <cmath>
 
 #include "render/summary/page_blocks.h"
 
@@ -14,14 +14,18 @@ constexpr double kRowPadding = 4;
 constexpr double kRowTitleHeight = 17;
 constexpr double kRowDetailHeight = 15;
 constexpr std::size_t kMostLinesOfRowTitle = 3;
+constexpr std::size_t kFewestSplitRows = 4;
+
+std::array<TextRun, 2> detailsOf(const SummaryRow& row, const Theme& theme) {
+  return {TextRun{row.line, Font::kText, theme.accent, row.source}, TextRun{row.detail, Font::kText, theme.faintText}};
+}
 
 // Its details follow its title if all of them fit there, and else go below.
 double drawRow(const SummaryRow& row, double amountWidth, const PageColumn& column, PagePen& pen) {
   const Theme& theme = pen.theme();
   const double x = column.corner.x + amountWidth + (amountWidth > 0 ? kAmountGap : 0);
   const double room = column.right() - kChevronRoom - x;
-  const std::array details{TextRun{row.line, Font::kText, theme.accent, row.source},
-                           TextRun{row.detail, Font::kText, theme.faintText}};
+  const std::array details = detailsOf(row, theme);
   const std::vector<std::string> lines = wrapWords(Font::kBody, row.title, room, kMostLinesOfRowTitle);
   const double detailsWidth = widthOfRuns(details);
   const double used = textWidth(Font::kBody, lines.back()) + kAmountGap;
@@ -60,9 +64,19 @@ double drawSection(const SummarySection& section, std::size_t rows, const PageCo
   for (const SummaryRow& row : shown) {
     if (!row.amount.empty()) amountWidth = std::max({amountWidth, kNarrowestAmount, textWidth(Font::kTitle, row.amount)});
   }
-  double y = column.corner.y + kHeadingHeight - 2;
-  for (const SummaryRow& row : shown) y = drawRow(row, amountWidth, column.from(y), pen);
-  return y;
+  // Many short rows stand in two columns.
+  const double half = std::floor((column.width - 2 * kAmountGap) / 2);
+  const bool isSplit = rows >= kFewestSplitRows && std::ranges::all_of(section.rows, [&](const SummaryRow& row) {
+    return amountWidth + 2 * kAmountGap + textWidth(Font::kBody, row.title) + widthOfRuns(detailsOf(row, pen.theme())) + kChevronRoom <= half;
+  });
+  const auto drawRows = [&](std::span<const SummaryRow> some, double x) {
+    double y = column.corner.y + kHeadingHeight - 2;
+    for (const SummaryRow& row : some) y = drawRow(row, amountWidth, {{x, y}, isSplit ? half : column.width}, pen);
+    return y;
+  };
+  const std::size_t atLeft = isSplit ? (rows + 1) / 2 : rows;
+  const double bottom = drawRows(shown.first(atLeft), column.corner.x);
+  return std::max(bottom, drawRows(shown.subspan(atLeft), column.right() - half));
 }
 
 }  // namespace opdiff

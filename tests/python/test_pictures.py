@@ -29,6 +29,15 @@ def test_export_draws_the_comparison_that_was_made():
 
 
 @pytest.mark.pictures
+def test_a_summary_is_a_slide_with_a_title():
+    drawing = opdiff.draw(*FUSION, view="summary")
+    assert png_size(drawing.export("out.png").read_bytes()) == (1280, 720)
+    texts = svg_texts(drawing.export("out.svg", title="--Release 12"))
+    assert texts[0] == "--Release 12"
+    assert "2 × Conv2D + BiasAdd + Relu → _FusedConv2D" in texts
+
+
+@pytest.mark.pictures
 def test_a_later_picture_option_replaces_an_earlier_one():
     drawing = opdiff.draw(FUSION[0], focus="conv1/Relu", radius=0)
 

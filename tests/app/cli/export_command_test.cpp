@@ -43,6 +43,34 @@ TEST_CASE("export --tint gives each box its cost, or says which metrics there ar
   CHECK(refused.errors == "opdiff: --tint time: these graphs give only flops, bytes_accessed, results\n");
 }
 
+TEST_CASE("export --view summary gives a slide in every format, with the costs of two dumps") {
+  const ScratchFolder folder;
+  const std::string runs = "export '" + sourcePath("resources/samples/train_remat.tar.xz").string() + "' '" +
+                           sourcePath("resources/samples/train_no_remat.tar.xz").string() + "' --view summary ";
+  const std::string sentence =
+      "jit_train_step (training a 4-layer transformer) needs 1.7 times the memory: remat removed at model.py:28";
+  REQUIRE(opdiffIn(folder, runs + "-o out.json").status == 0);
+  const Json json = Json::parse(contentsOf(folder.path() / "out.json"));
+  CHECK(json["summary"]["headline"] == sentence);
+  CHECK(json["summary"]["memory"]["curves"][1]["caption"] == "after: 16.6 MiB");
+  CHECK(json["panes"].size() == 2);
+
+  const std::string pair = "export " + sample("before") + sample("after") + "--view summary ";
+  REQUIRE(opdiffIn(folder, pair + "--title '<b> & co' -o out.svg").status == 0);
+  const std::string svg = contentsOf(folder.path() / "out.svg");
+  CHECK(svg.find(R"(width="1280" height="720")") != std::string::npos);
+  CHECK(svg.find(">&lt;b&gt; &amp; co</text>") != std::string::npos);
+  REQUIRE(opdiffIn(folder, pair + "--scale 2 -o out.png").status == 0);
+  // The header's width and height: 2560 and 1440.
+  CHECK(contentsOf(folder.path() / "out.png").substr(16, 8) == std::string("\0\0\x0a\0\0\0\x05\xa0", 8));
+  REQUIRE(opdiffIn(folder, pair + "-o out.pdf").status == 0);
+  CHECK(contentsOf(folder.path() / "out.pdf").find("/MediaBox [0 0 1280") != std::string::npos);
+
+  const Outcome refused = opdiffIn(folder, pair + "--focus image -o out.png");
+  CHECK(refused.status == 2);
+  CHECK(refused.errors == "opdiff: --view summary is of the whole model; leave out either it or --focus\n");
+}
+
 TEST_CASE("export draws without a display, also with graphdef2pydot's flags") {
   const ScratchFolder folder;
   const Outcome outcome = opdiffIn(folder, "-g0 " + sample("before") + "-g1 " + sample("after"));

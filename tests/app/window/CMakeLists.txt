@@ -10,6 +10,7 @@ add_executable(gui_tests
   ../../render/lodging_test.cpp
   ../../render/ports_test.cpp
   ../../render/scene_support.cpp
+  ../../render/summary_page_test.cpp
   ../../support/gui_main.cpp
   camera_test.cpp
   costs_test.cpp

@@ -197,7 +197,10 @@ TEST_CASE("a compilation stands in a few groups") {
     lines.push_back(absl::Substitute("$0 $1|$2", group.count, group.title, group.detail));
   CHECK(lines == Lines{"1 argument split among devices|4 ways: 256 B → 64 B on each", "1 collective added|all-gather",
                        "1 op handed to libraries|dot → custom-call(gemm)", "1 fusion made|(loop: tanh)",
-                       "1 copy added|", "1 op with another shape or layout|tanh"});
+                       "1 copy added|"});
+  // The library call shares its rewrite with the collective.
+  const std::vector<ChangeGroup> groups = changeGroupsOf(*diff);
+  CHECK(groups[2].rewrites == groups[1].rewrites);
 }
 
 }  // namespace

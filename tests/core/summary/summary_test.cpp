@@ -1,0 +1,222 @@
+#include "core/summary/summary.h"
+
+#include <absl/strings/substitute.h>
+
+#include "core/diff/groups.h"
+#include "core/dump/program_costs.h"
+#include "core/findings/findings.h"
+#include "core/read/read_file.h"
+#include "tests/core/read/reading.h"
+#include "tests/core/view/view_support.h"
+#include "tests/support/catch.h"
+#include "tests/support/files.h"
+
+namespace opdiff::test {
+namespace {
+
+ViewedModules samplePair(const std::string& before, const std::string& after) {
+  return modulesOf(contentsOf(sourcePath("resources/samples/" + before)),
+                   contentsOf(sourcePath("resources/samples/" + after)));
+}
+
+ViewedModules dataPair(const std::string& name, const std::string& suffix) {
+  return modulesOf(dataBytes("pairs/" + name + ".before." + suffix), dataBytes("pairs/" + name + ".after." + suffix));
+}
+
+Lines tileLines(const ModelSummary& summary) {
+  Lines lines;
+  for (const SummaryTile& tile : summary.tiles)
+    lines.push_back(absl::Substitute("$0|$1|$2|$3", tile.title, tile.value, tile.change, tile.quality));
+  return lines;
+}
+
+// Of the section with this title.
+Lines rowLines(const ModelSummary& summary, const std::string& title) {
+  Lines lines;
+  for (const SummarySection& section : summary.sections) {
+    if (section.title != title) continue;
+    for (const SummaryRow& row : section.rows)
+      lines.push_back(absl::Substitute("$0|$1|$2|$3", row.amount, row.title, row.line, row.detail));
+  }
+  return lines;
+}
+
+// "1 removed Conv2D" for each box by its row, and then "0>1" for each arrow.
+Lines sketchLines(const Sketch& sketch) {
+  Lines lines;
+  for (const Sketch::Box& box : sketch.boxes)
+    lines.push_back(absl::Substitute("$0 $1 $2", box.row, std::string(nameOf(box.status)), box.op));
+  for (const auto& [from, to] : sketch.arrows) lines.push_back(absl::Substitute("$0>$1", from, to));
+  return lines;
+}
+
+Lines cardTitles(const ModelSummary& summary) {
+  Lines titles;
+  for (const RewriteCard& card : summary.cards) titles.push_back(card.title);
+  return titles;
+}
+
+// A step of gradient descent with momentum on one matrix, whose shards are f32[2,8].
+std::string shardedTrainingStep() {
+  return hlo(R"hlo(w = f32[2,8] parameter(0), sharding={devices=[4,1]<=[4]}
+    m = f32[2,8] parameter(1), sharding={devices=[4,1]<=[4]}
+    x = f32[3,8] parameter(2)
+    all = f32[8,8] all-gather(w), dimensions={0}
+    y = f32[3,8] dot(x, all), lhs_contracting_dims={1}, rhs_contracting_dims={0}, metadata={op_name="jit(f)/jvp(dense)/dot_general"}
+    g = f32[8,8] dot(x, y), lhs_contracting_dims={0}, rhs_contracting_dims={0}, metadata={op_name="jit(f)/transpose(jvp(dense))/dot_general"}
+    part = f32[2,8] slice(g), slice={[0:2], [0:8]}
+    m2 = f32[2,8] add(m, part)
+    w2 = f32[2,8] subtract(w, m2)
+    ROOT t = (f32[2,8], f32[2,8]) tuple(w2, m2))hlo",
+             "", ", input_output_alias={ {0}: (0, {}, may-alias) }");
+}
+
+TEST_CASE("summary: a fusion is told, counted and drawn") {
+  const ViewedModules viewed = samplePair("fusion.before.pbtxt", "fusion.after.pbtxt");
+  const ModelSummary summary = summarize(viewed);
+  CHECK(summary.headline == "The TensorFlow graph (a convolutional network) shrinks from 12 to 8 nodes: " "2 × Conv2D + BiasAdd + Relu → _FusedConv2D, e.g. in conv1");
+  CHECK(summary.makeup == "TensorFlow · inference · 2 convolutions · takes image f32[1,8,8,3]");
+  CHECK(summary.verdict == "different: 2 changed, 4 removed, 0 added");
+  CHECK(tileLines(summary) == Lines{"Nodes|12 → 8|−4|", "Parameters|80|same|2 tensors", "Edges|11 → 7|−4|", "Rewrites|1||in 2 places"});
+  REQUIRE(cardTitles(summary) == Lines{"2 × Conv2D + BiasAdd + Relu → _FusedConv2D"});
+  CHECK(sketchLines(summary.cards[0].sketches[kBefore]) == Lines{"0 same Placeholder", "1 removed Conv2D", "2 removed BiasAdd", "3 changed Relu", "4 same Conv2D", "0>1", "1>2", "2>3", "3>4"});
+  CHECK(sketchLines(summary.cards[0].sketches[kAfter]) == Lines{"0 same Placeholder", "3 changed _FusedConv2D", "4 same _FusedConv2D", "0>1", "1>2"});
+  CHECK(summary.cards[0].link == SummaryLink{.kind = SummaryLink::Kind::kRewrite, .index = 0});
+  for (const Side side : kSides) {
+    for (const Sketch::Box& box : summary.cards[0].sketches[side].boxes) {
+      CHECK(box.link.node.side == side);
+      CHECK(viewed.node(box.link.node).op == box.op);
+    }
+  }
+}
+
+TEST_CASE("summary: an added op is drawn beside the gap that it fills") {
+  const std::string start = "x = f32[4] parameter(0)\n a = f32[4] sine(x)\n";
+  const ModelSummary summary = summarize(modulesOf(hlo(start + "ROOT c = f32[4] cosine(a)"),
+                                                   hlo(start + "b = f32[4] tanh(a)\n ROOT c = f32[4] cosine(b)")));
+  REQUIRE(cardTitles(summary) == Lines{"tanh added"});
+  CHECK(sketchLines(summary.cards[0].sketches[kBefore]) == Lines{"0 same sine", "2 same cosine", "0>1"});
+  CHECK(sketchLines(summary.cards[0].sketches[kAfter]) ==
+        Lines{"0 same sine", "1 added tanh", "2 same cosine", "0>1", "1>2"});
+}
+
+TEST_CASE("summary: a matrix product leads, and counters are not drawn however many changed") {
+  const auto program = [](const std::string& step, const std::string& contracted) {
+    return hlo("i = s32[] parameter(0)\n x = f32[4,4] parameter(1)\n" +
+               absl::Substitute("a = s32[] $0(i, i)\n n = s32[] negate(a)\n b = s32[] $0(n, i)\n", step) +
+               "d = f32[4,4] dot(x, x), lhs_contracting_dims={" + contracted +
+               "}, rhs_contracting_dims={0}\n ROOT t = (s32[], f32[4,4]) tuple(b, d)");
+  };
+  const ViewedModules viewed = modulesOf(program("add", "1"), program("multiply", "0"));
+  REQUIRE(rewriteLines(*viewed.diff).front() == "2 × add → multiply");
+  CHECK(cardTitles(summarize(viewed)) == Lines{"dot lhs_contracting_dims: {1} → {0}"});
+}
+
+TEST_CASE("summary: a compilation is told by its groups") {
+  const ViewedModules viewed = dataPair("scan_lstm", "txt.xz");
+  const ModelSummary summary = summarize(viewed);
+  CHECK(summary.headline == "jit_scan_lstm (the gradient of an LSTM network) is compiled: " "39 fusions made, 2 calls inlined or removed, 21 copies added");
+  CHECK(rowLines(summary, "What changed") == Lines{"39|fusions made||8 (loop: dynamic-update-slice), 5 (loop: broadcast), 3 (loop: add), " "3 (loop: add, slice, negate, …), …", "2|calls inlined or removed||closed_call", "21|copies added||", "10|ops moved||7 dynamic-slice, 2 dot, 1 subtract", "73|other nodes changed||41 get-tuple-element, 14 parameter, 9 bitcast, " "2 backend_config.dynamic_variable_tuple_indices, …"});
+  std::vector<const Rewrite*> grouped;
+  for (const ChangeGroup& group : changeGroupsOf(*viewed.diff)) {
+    CHECK(group.count > 0);
+    grouped.insert(grouped.end(), group.rewrites.begin(), group.rewrites.end());
+  }
+  std::ranges::sort(grouped);
+  CHECK(std::ranges::equal(grouped, viewed.diff->rewrites(), {}, {}, [](const Rewrite& each) { return &each; }));
+}
+
+TEST_CASE("summary: two runs lead with their change in cost and its line") {
+  const std::vector<CostedProgram> programs =
+      valueOf(openPrograms({sourcePath("resources/samples/train_remat.tar.xz"),
+                            sourcePath("resources/samples/train_no_remat.tar.xz")},
+                           ""))
+          .programs;
+  const SidedCosts costs{programs[kBefore].costs, programs[kAfter].costs};
+  ViewedModules viewed{{costs[kBefore]->sharedModule(), costs[kAfter]->sharedModule()}, {"a", "b"}};
+  viewed.diff = valueOf(diffModules(viewed.modules, {}));
+  const CostComparison comparison = valueOf(compareCosts({programs[kBefore], programs[kAfter]}));
+  const ModelSummary summary = summarize(viewed, {costs, &comparison});
+  CHECK(summary.headline == "jit_train_step (training a 4-layer transformer) needs 1.7 times the memory: remat removed at model.py:28");
+  CHECK(tileLines(summary) == Lines{"Memory per device|10.0 → 16.6 MiB|1.7 times|exact", "FLOPs per step|1.92 → 1.58 G|−18%|exact", "Kernels|154 → 170|+16|127 fusions", "Nodes|1,050 → 1,213|+163|", "Parameters|279 k|same|6 tensors"});
+  CHECK(rowLines(summary, "Findings, by memory") == Lines{"+6.6 MiB|remat removed|model.py:28|lands in mlp (4.3 MiB), attn (2.6 MiB)", "−344 M|FLOPs: remat removed|model.py:28|lands in attn (203 M), mlp (134 M)"});
+  CHECK(summary.link.kind == SummaryLink::Kind::kFinding);
+  REQUIRE(summary.memory);
+  for (const Side side : kSides)
+    CHECK(std::ranges::max(summary.memory.value().curves[side].bytes) ==
+          std::ranges::max(costs[side]->memory()->curve));
+  CHECK_FALSE(summarize(viewed).memory);
+}
+
+TEST_CASE("summary: one training step tells its weights from its state, and adds up their shards") {
+  const ModelSummary summary = summarize(modulesOf(shardedTrainingStep()));
+  CHECK(summary.headline == "m (training a network of 1 matrix product) has 64 parameters on 4 devices");
+  CHECK(summary.makeup == "HLO · 1 matrix product, with gradients · 1 collective · takes x f32[3,8]");
+  CHECK(summary.verdict.empty());
+  CHECK(rowLines(summary, "Inputs and outputs") == Lines{"inputs|x f32[3,8]||", "weights|1 tensor, 64 B on each device||w f32[2,8]", "state|1 tensor, 64 B on each device||m f32[2,8]", "outputs|2 × f32[2,8]||"});
+}
+
+TEST_CASE("summary: a model is known by its attention or its recurrent cell") {
+  CHECK(summarize(modulesOf(dataBytes("pairs/attention.before.txt.xz"))).headline == "jit_attention (attention) has 55 nodes");
+  const std::string cell = tfNode("x", "Placeholder") + tfNode("net/lstm_cell_1/a", "MatMul", {"x", "x"}) +
+                           tfNode("net/dense/b", "MatMul", {"net/lstm_cell_1/a", "x"});
+  CHECK(summarize(modulesOf(cell)).headline == "net (an LSTM network) has 3 nodes");
+}
+
+TEST_CASE("summary: a SavedModel lists its signatures") {
+  const ViewedModules viewed{{valueOf(readFile(sourcePath("tests/data/tf/models/affine")))}, {"model"}};
+  CHECK(rowLines(summarize(viewed), "Signatures") == Lines{"|apply||(x f32[100]) → (Identity f32[2,100])", "|signatures.serving_default||(x f32[100]) → (Identity f32[2,100])"});
+}
+
+TEST_CASE("summary: a verdict other than different is in the sentence") {
+  const std::string sine = hlo("x = f32[4] parameter(0)\n ROOT a = f32[4] sine(x)");
+  CHECK(summarize(modulesOf(sine, sine)).headline == "m is identical on both sides");
+  CHECK(summarize(modulesOf(sine, replaced(sine, "ROOT a", "ROOT b"))).headline == "m is equivalent on both sides: they differ only in what is ignored");
+  CHECK(summarize(modulesOf(sine, replaced(sine, "ROOT a", "dead = f32[4] cosine(x)\n ROOT a"))).headline == "m: both compute the same; they differ only in dead nodes");
+  const std::string elided = hlo("ROOT c = f32[100] constant({...})");
+  const ModelSummary summary = summarize(modulesOf(elided, elided));
+  CHECK(summary.headline == "m shows no difference, but 1 constant could not be compared, so the result is inconclusive");
+  CHECK(summary.verdictTone == Tone::kDoubt);
+}
+
+TEST_CASE("summary: a change of schedule is drawn, and is where a small pair opens") {
+  const auto program = [](const std::string& ops) {
+    return hlo("x = f32[4] parameter(0)\n" + ops + "ROOT c = f32[4] subtract(a, b)", "", ", is_scheduled=true");
+  };
+  const std::string sine = "a = f32[4] sine(x)\n";
+  const std::string cosine = "b = f32[4] cosine(x)\n";
+  const ViewedModules viewed = modulesOf(program(sine + cosine), program(cosine + sine));
+  const ModelSummary summary = summarize(viewed);
+  REQUIRE(cardTitles(summary) == Lines{"the schedule changed"});
+  CHECK(sketchLines(summary.cards[0].sketches[kAfter]) ==
+        Lines{"0 same cosine", "1 changed sine", "2 same subtract", "0>1", "1>2"});
+  CHECK(opensOnSummary(viewed));
+}
+
+TEST_CASE("summary: only what is too long or too wide for a pane opens on it") {
+  CHECK_FALSE(opensOnSummary(samplePair("fusion.before.pbtxt", "fusion.after.pbtxt")));
+  CHECK_FALSE(opensOnSummary(modulesOf(chainOfBlocks(4), chainOfBlocks(4, 1))));
+  CHECK(opensOnSummary(modulesOf(chainOfBlocks(5), chainOfBlocks(5, 1))));
+  std::string fan = tfNode("x", "Placeholder");
+  for (int branch = 0; branch < 6; ++branch) fan += tfNode("n" + std::to_string(branch), "Neg", {"x"});
+  CHECK_FALSE(opensOnSummary(modulesOf(fan)));
+  CHECK(opensOnSummary(modulesOf(fan + tfNode("more", "Neg", {"x"}))));
+}
+
+TEST_CASE("summary: the map marks the one part that changed") {
+  const ViewedModules viewed = modulesOf(chainOfBlocks(40), chainOfBlocks(40, 17));
+  const ModelSummary summary = summarize(viewed);
+  CHECK(summary.headline == "The TensorFlow graph changed: Relu → Tanh in block17");
+  const Outline outline(viewed);
+  for (const MapStrip& strip : summary.maps) {
+    Lines marks;
+    for (const MapEntry& entry : strip) {
+      CHECK(entry.title == outline.part(entry.link.index).title);
+      if (!entry.isFrame && entry.heat > 0) marks.push_back(entry.mark);
+    }
+    CHECK(marks == Lines{"1 change"});
+  }
+}
+
+}  // namespace
+}  // namespace opdiff::test
