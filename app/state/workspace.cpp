@@ -259,10 +259,8 @@ void Workspace::showView(Coverage coverage) {
 
 void Workspace::showCosts() {
   if (viewer.showsSummary()) showView(Coverage::kAuto);
-  costing.ask();
   costing.follow();
-  preferences.edit([](Settings& settings) { settings.hiddenPanels.removeAll("costs"); });
-  Q_EMIT panelsFilled();
+  Q_EMIT costsWanted();
 }
 
 void Workspace::tintBy(std::optional<Metric> metric) {

@@ -95,6 +95,7 @@ class Workspace : public QObject {
   // A link leads to something that a panel holds. A finding is told by its index in the study's.
   void changesWanted();
   void inspectorWanted();
+  void costsWanted();
   void findingWanted(std::size_t index);
   void peakWanted(opdiff::Side side);
 

@@ -138,13 +138,16 @@ void MainWindow::addDocks(const Actions& actions) {
   connect(&all, &Workspace::inspectorWanted, details, [details, inspector] { details->bringUp(inspector); });
   details->addPage(tr("Source"), makeSourcePanel(all, details), actions["page-source"]);
   details->addPage(tr("Op counts"), new OpCountsPanel(all, details), actions["page-ops"]);
-  // The summary says what this dock would.
+  // Where the summary has told the costs, the graph keeps the room until they are asked for.
   const auto areCostsOfUse = [&all] {
-    return !all.viewer.viewed().isEmpty() && !all.viewer.showsSummary() && all.costing.isWorthShowing();
+    const Viewer& viewer = all.viewer;
+    return !viewer.viewed().isEmpty() && !viewer.showsSummary() && !viewer.loaded().opensOnSummary &&
+           all.costing.areRecorded();
   };
   auto* costs = new TabbedDock("costs", all, areCostsOfUse, this);
   auto* costsPanel = new CostsPanel(all, costs);
   costs->addPage(tr("Costs"), costsPanel, actions["page-costs"]);
+  connect(&all, &Workspace::costsWanted, costs, [costs, costsPanel] { costs->bringUp(costsPanel); });
   costs->addHeader(costsPanel->header());
 
   addDockWidget(Qt::BottomDockWidgetArea, costs);

@@ -95,7 +95,7 @@ void addColorChoices(QStatusBar* status, Workspace& workspace, const Actions& ac
   QWidget* colorings = addChoices(status, actions, "color-");
   const auto followScene = [=, &viewer = workspace.viewer] {
     palettes->setVisible(viewer.scene() != nullptr && viewer.scene()->view.viewed.diff != nullptr);
-    colorings->setVisible(viewer.scene() != nullptr && !viewer.scene()->view.viewed.isPair());
+    colorings->setVisible(viewer.scene() != nullptr && !viewer.scene()->view.viewed.isPair() && !viewer.showsSummary());
   };
   const auto followScheme = [status, &actions, &preferences = workspace.preferences] {
     for (std::size_t i = 0; i < kPaletteWords.size(); ++i) {
@@ -115,8 +115,9 @@ void addLegend(QStatusBar* status, Workspace& workspace) {
   auto* legend = new LegendWidget(workspace, status);
   status->addPermanentWidget(legend, 1);
   const auto refresh = [legend, &viewer] {
-    legend->setEntries(viewer.scene() ? legendOf(*viewer.scene(), viewer.state().showsPorts)
-                                      : std::vector<LegendEntry>());
+    // Only a diff's marks also stand on the summary.
+    const bool hasMarks = viewer.scene() && (viewer.viewed().diff || !viewer.showsSummary());
+    legend->setEntries(hasMarks ? legendOf(*viewer.scene(), viewer.state().showsPorts) : std::vector<LegendEntry>());
     QStringList withheld;
     if (const Diff* diff = viewer.scene() ? viewer.scene()->view.viewed.diff.get() : nullptr) {
       for (const Withheld& any : diff->withheld())

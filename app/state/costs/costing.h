@@ -21,15 +21,14 @@ class Costing : public QObject {
   // Why there is no study, if it has failed.
   const absl::Status& failure() const { return failure_; }
   bool isOfLastSteps() const { return sources_[kBefore].timeline.has_value(); }
-  // Whether the user has asked for them, or the inputs record memory or time. It stays so while they are read again.
-  bool isWorthShowing() const { return isAsked_ || hasRecords_; }
+  // Whether the inputs record memory or time. It stays so while they are read again.
+  bool areRecorded() const { return hasRecords_; }
   // What the study is looked at by.
   Metric metric() const { return metric_; }
   Job& studyJob() { return studyJob_; }
   Job& shownJob() { return shownJob_; }
 
   void setMetric(Metric metric);
-  void ask() { isAsked_ = true; }
   // Gives the profile's times to the side that it ran. `openAlone` is offered if it ran neither.
   void join(ProfileOffer offer, std::function<void()> openAlone);
   void cancelJoin() { offer_.reset(); }
@@ -76,7 +75,6 @@ class Costing : public QObject {
   std::function<void()> openAlone_;
   Metric metric_ = Metric::kMemory;
   bool isMetricChosen_ = false;
-  bool isAsked_ = false;
   bool hasRecords_ = false;
   Job studyJob_;
   Job shownJob_;

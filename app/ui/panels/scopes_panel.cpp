@@ -26,12 +26,14 @@ ScopesPanel::ScopesPanel(Workspace& workspace, QWidget* parent)
       workspace_(workspace),
       viewer_(workspace.viewer),
       measures_(quietChooser(tr("Measure of the scopes"), this)) {
-  const auto childCount = [this](const RowPlace& place) { return static_cast<int>((*rows_)[idAt(place)].children.size()); };
-  list_ = new RowList(tr("Scopes"), workspace.preferences,
-                      {[this](const RowPlace& place) { return rowOf(idAt(place)); },
-                       [this](const RowPlace& place) { choose(idAt(place)); }, childCount,
-                       [](const RowPlace&) { return true; }},
-                      this);
+  const auto childCount = [this](const RowPlace& place) {
+    return static_cast<int>((*rows_)[idAt(place)].children.size());
+  };
+  list_ = new RowList(
+      tr("Scopes"), workspace.preferences,
+      {[this](const RowPlace& place) { return rowOf(idAt(place)); },
+       [this](const RowPlace& place) { choose(idAt(place)); }, childCount, [](const RowPlace&) { return true; }},
+      this);
   list_->setUniformRowHeights(true);
   setFocusProxy(list_);
   auto* header = new QHBoxLayout;
@@ -100,7 +102,7 @@ void ScopesPanel::listMeasures() {
   // Inputs that record their costs were opened for them, unless only one side of a pair does.
   const auto& costs = workspace_.overview.parts().costs;
   const auto leading = costs.find(workspace_.costing.metric());
-  const bool costsLead = workspace_.costing.isWorthShowing() && leading != costs.end() &&
+  const bool costsLead = workspace_.costing.areRecorded() && leading != costs.end() &&
                          (!viewer_.viewed().isPair() || leading->second[kWholeModel].growth().value_or(0) != 0);
   const int wanted = chosen_.value_or(costsLead ? static_cast<int>(leading->first) : static_cast<int>(kChanges));
   measures_->setCurrentIndex(std::max(0, measures_->findData(wanted)));

@@ -13,6 +13,7 @@ add_executable(gui_tests
   ../../render/summary_page_test.cpp
   ../../support/gui_main.cpp
   camera_test.cpp
+  changes_test.cpp
   costs_test.cpp
   desktop_scheme_test.cpp
   driver.cpp

@@ -7,6 +7,7 @@
 #include <QtWidgets/QPushButton>
 
 #include "app/state/command_text.h"
+#include "app/state/summary_links.h"
 #include "app/ui/panels/memory_curves.h"
 #include "render/scene/draw_box.h"
 #include "render/scene/legend.h"
@@ -90,6 +91,35 @@ TEST_CASE("two dumps show the findings of their last steps at any step, and a cl
   CHECK(holds(app.fileNames().back(), "after_optimizations"));
   app.press("X");
   CHECK(chosenMetric(app) == "FLOPs: 12.6 → 8.40 M, exact");
+}
+
+TEST_CASE("a dump opens on the module that the cost command takes", "[costs]") {
+  const CostedDump dump("before");
+  const bool isProfiled = GENERATE(false, true);
+  if (isProfiled) std::filesystem::rename(dump.logs.path() / "plugins", dump.folder.path() / "plugins");
+  Driver app;
+  app.run({dump.folder.path()});
+  const std::string opened = app.workspace.passes.list().timeline().name;
+  CHECK(opened == openPrograms({dump.folder.path()}, "")->programs.front().name);
+  CHECK(opened == (isProfiled ? "jit_step #2" : "jit_wide"));
+}
+
+TEST_CASE("the summary's finding and its curve bring up the Costs panel at them", "[costs]") {
+  const CostedDump before("before");
+  const CostedDump after("after");
+  Driver app;
+  app.run({before.folder.path(), after.folder.path()});
+  app.choose("Module of the dump", "jit_step #2");
+  followLink({.kind = SummaryLink::Kind::kFinding}, app.workspace);
+  app.settle();
+  CHECK(app.widget("Findings")->isVisible());
+  CHECK(holds(app.currentRow("Findings"), " at model.py:3 | 100%"));
+  app.press("Y");
+  CHECK_FALSE(app.widget("Findings")->isVisible());
+  followLink({.kind = SummaryLink::Kind::kLiveBuffers, .node = {kAfter}}, app.workspace);
+  app.settle();
+  CHECK(app.find<QComboBox>("What to rank")->currentText() == "Buffers live at the peak, after");
+  CHECK(app.workspace.viewer.state().selection.node.value().side == kAfter);
 }
 
 TEST_CASE("one graph tells what is at its peak, and its curve leads to the live buffers and their nodes", "[costs]") {
@@ -187,7 +217,7 @@ TEST_CASE("a profile joins a dump's last step, and two runs of one program diffe
   app.run({before.folder.path(), after.folder.path()});
   app.choose("Module of the dump", "jit_wide");
   app.clickRow("Passes", "input");
-  app.press("A");
+  app.press("Ctrl+Shift+K");
   app.drop({after.profile}, 0.9);
   CHECK(app.message() == "The times of the side after are now those of vm.xplane.pb.");
   app.drop({before.profile}, 0.1);

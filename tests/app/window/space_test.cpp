@@ -53,6 +53,8 @@ TEST_CASE("the window fits a small screen with every panel open, and keeps its s
   app.run({sourcePath("resources/samples/run_relu.tar.xz"), sourcePath("resources/samples/run_gelu.tar.xz")});
   CHECK_FALSE(app.widget("Findings")->isVisible());
   app.press("N");
+  CHECK_FALSE(app.widget("Findings")->isVisible());
+  app.press("Ctrl+Shift+K");
   for (const char* name : {"Findings", "Inspector", "Passes", "Changes", "Summary", "Map", "All nodes"}) {
     INFO(name);
     CHECK_FALSE(app.widget(name)->visibleRegion().isEmpty());
