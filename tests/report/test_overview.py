@@ -44,7 +44,7 @@ def test_flags_and_the_switch_choose_the_view(report):
     page = report(*MODEL, "--view", "map")
     page.click("#views a", "Changes")
     assert page.text("#graph") == "main · 120 nodes, 2 changes"
-    page.press("s")
+    page.press("y")
     assert page.address() == "#summary"
     page.back()
     assert page.address() == "#0.0"
@@ -62,7 +62,7 @@ def test_every_link_of_the_summary_leads_on(report):
         page.browser.evaluate(f"new Promise(done => {{ onpopstate = () => done(); location.hash = '{address}' }})")
         page.settle()
         assert len(page.texts(".pane")) == 2, address
-        page.press("s")
+        page.press("y")
     page.click("#summary a[href='#rewrite.0']")
     assert [words[0].split()[0] for words in page.ringed()] == ["MaxPool", "AvgPool"]
     assert page.text("#position") == "instance 1 of 2"
@@ -85,7 +85,7 @@ def test_the_summary_keeps_names_as_text(report):
     names = [f'</text><z id="z">{index}/n' for index in range(3)]
     page = report(chain(names), chain(names, dict.fromkeys(names, "<z>")), "--view", "summary")
     assert any("<z>" in words for words in page.texts("#summary text"))
-    page.press("m")
+    page.press("l")
     assert page.each("z, #z", "e => e.outerHTML") == []
 
 
