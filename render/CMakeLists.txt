@@ -50,6 +50,7 @@ add_library(opdiff_render STATIC
   layout/band.cpp
   layout/band_placement.cpp
   layout/banding.cpp
+  layout/columns.cpp
   layout/detour.cpp
   layout/layered_graph.cpp
   layout/layout.cpp

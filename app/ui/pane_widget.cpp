@@ -196,7 +196,7 @@ void PaneWidget::mouseDoubleClickEvent(QMouseEvent* event) {
   if (event->button() != Qt::LeftButton) return mousePressEvent(event);
   const SceneBox* box = boxAt(event->position());
   if (box == nullptr || clickActed_) return;
-  if (box->appearance.shape == Shape::kFold) {
+  if (viewer_.scene()->view.boxes[box->box].kind == BoxKind::kFold) {
     workspace_.boxes.toggle(box->box);
   } else {
     workspace_.navigator.enterCallee(box->box, latestSide(pane()->sides));

@@ -6,6 +6,8 @@ target_sources(opdiff_core PRIVATE
   hidden_ops.cpp
   label.cpp
   level_builder.cpp
+  main_flow.cpp
+  map_builder.cpp
   minor_edges.cpp
   ports.cpp
   union_graph.cpp
@@ -15,10 +17,12 @@ target_sources(opdiff_core PRIVATE
   costs/tint.cpp
   costs/weigher.cpp
   fold/fold_summary.cpp
+  fold/fold_titles.cpp
   fold/folding.cpp
+  fold/graph_cutter.cpp
+  fold/part_groups.cpp
+  fold/part_runs.cpp
   fold/ranked_graph.cpp
-  fold/scope_runs.cpp
-  fold/scopes.cpp
   fold/shown_nodes.cpp
   inspect/cost_table.cpp
   inspect/node_facts.cpp

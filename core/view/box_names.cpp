@@ -35,6 +35,18 @@ class CommonScope {
   std::optional<std::string_view> path_;
 };
 
+// That of all the nodes of an open fold, which its title stands for.
+std::string_view scopeOfFrame(const View& view, const Level& level) {
+  const ViewBox& frame = view.boxes[level.parent];
+  if (frame.kind != BoxKind::kFold || level.holdsParts) return {};
+  CommonScope scope;
+  for (const NodePair& pair : view.folds[frame.fold].members) {
+    const NodeRef ref = latestOf(pair);
+    if (view.viewed.node(ref).graph == level.graphs[ref.side]) scope.add(view.viewed.module(ref.side), ref.node);
+  }
+  return scope.path();
+}
+
 }  // namespace
 
 BoxNames::BoxNames(const View& view) : framed_(view.levels.size()) {
@@ -52,6 +64,8 @@ BoxNames::BoxNames(const View& view) : framed_(view.levels.size()) {
       if (includes(box.sides, any)) shared.add(view.viewed.module(any), box.nodes[any]);
     }
   }
+  for (std::size_t level = 1; level < view.levels.size(); ++level)
+    framed_[level] = scopeOfFrame(view, view.levels[level]);
   if (named > 1 && shared.path().size() >= kShortestSharedScope) shared_ = shared.path();
 }
 

@@ -176,14 +176,16 @@ std::string leafName(const View& view, const ViewBox& chip, NodeRef leaf) {
   if (node.opClass == OpClass::kParameter) {
     if (node.isNameless && !node.detail.empty()) return node.detail.str();
     // A compiler spells "params['w']" as "params__w__.1".
-    if (module.family().names != NameTrust::kStable && module.callers(node.graph).empty() && !node.origin.opName.empty())
+    if (module.family().names != NameTrust::kStable && module.callers(node.graph).empty() &&
+        !node.origin.opName.empty())
       return node.origin.opName.str();
   }
   const Scope& hostScope = module.scope(view.boxes[chip.host].nodes[leaf.side]);
   return view.names->shorten(chip, hostScope.relativeName(node.name.view()));
 }
 
-// A chip is known by the leaf that its chain starts with: by its value, or else by its name and, for a weight, its shape.
+// A chip is known by the leaf that its chain starts with: by its value, or else by its name and, for a weight, its
+// shape.
 Label chipLabel(const View& view, const ViewBox& box, Side side) {
   const Module& module = view.viewed.module(side);
   const NodeRef tail{side, box.nodes[side]};
@@ -198,7 +200,8 @@ Label chipLabel(const View& view, const ViewBox& box, Side side) {
     label.title = boundedName(node.detail.view());
   } else if (!isConstant || isTraced || node.detail.empty() || node.detail.view().size() > kLongestChipValue) {
     label.title = boundedName(leafName(view, box, {side, leaf}));
-    if (!isRetyped && (isConstant || isTraced || module.callers(node.graph).empty())) end = dimensionsOfChip(module, tail.node);
+    if (!isRetyped && (isConstant || isTraced || module.callers(node.graph).empty()))
+      end = dimensionsOfChip(module, tail.node);
   } else if (node.isNameless || module.family().names != NameTrust::kStable) {
     label.title = bounded(node.detail.view());
   } else {
@@ -213,13 +216,34 @@ Label chipLabel(const View& view, const ViewBox& box, Side side) {
   return label;
 }
 
+std::string countsOf(const View& view, const ViewBox& box, Side side) {
+  const Fold& fold = view.folds[box.fold];
+  const bool isUnchanged = view.viewed.diff && fold.changes[side] == 0;
+  std::string counts = box.holds[side] > 0 ? counted(box.holds[side], isUnchanged ? "unchanged node" : "node")
+                                           : counted(std::ssize(fold.nodes[side]), "value");
+  return fold.changes[side] > 0 ? counts + "  ·  " + counted(fold.changes[side], "change") : counts;
+}
+
+// A map has room for two lines, and for a third where most of the changes lie.
+Label partLabel(const View& view, const ViewBox& box, Side side) {
+  const Fold& fold = view.folds[box.fold];
+  const Outline& outline = *view.viewed.outline;
+  const Part& part = outline.part(fold.part);
+  const std::string& gist = side == kBefore ? part.contentsBefore : part.contents;
+  const bool tellsShapes = part.kind == PartKind::kInputs && !gist.empty() && fold.changes[side] == 0;
+  Label label{.title = bounded(fold.title), .notes = {tellsShapes ? gist : countsOf(view, box, side)}};
+  if (!tellsShapes && !gist.empty()) label.notes.back() += "  ·  " + gist;
+  if (!fold.rewrites.empty() && 2 * part.changes >= outline.part(kWholeModel).changes)
+    label.notes.push_back(withCommas(fold.rewrites.front().count) + " × " + bounded(fold.rewrites.front().title));
+  return label;
+}
+
 Label foldLabel(const View& view, const ViewBox& box, Side side) {
   const Fold& fold = view.folds[box.fold];
-  Label label{bounded(fold.title)};
-  if (fold.repeats > 1) label.name = counted(fold.repeats, "repeat") + "  ·  ";
-  const bool isUnchanged = view.viewed.diff && fold.changes[side] == 0;
-  label.name += counted(box.holds[side], isUnchanged ? "unchanged node" : "node");
-  if (fold.changes[side] > 0) label.name += "  ·  " + counted(fold.changes[side], "change");
+  if (box.isOpen) return {bounded(fold.title)};
+  if (fold.part != kNone) return partLabel(view, box, side);
+  Label label{bounded(fold.title), countsOf(view, box, side)};
+  if (!fold.gist.empty()) label.notes.push_back(fold.gist);
   for (const Fold::Tally& rewrite : fold.rewrites) {
     label.notes.push_back(withCommas(rewrite.count) + " × " + bounded(rewrite.title));
   }

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <map>
 
 #include "core/view/fold/fold_summary.h"
 #include "core/view/minor_edges.h"
@@ -19,20 +20,47 @@ class LevelBuilder {
   }
 
   void build(const std::vector<NodeGroup>& groups) {
-    view_.levels[level_].firstBox = static_cast<BoxId>(view_.boxes.size());
-    view_.levels[level_].firstEdge = static_cast<ViewEdgeId>(view_.edges.size());
+    const auto firstBox = static_cast<BoxId>(view_.boxes.size());
     const std::size_t foldsBefore = view_.folds.size();
-    for (const NodeGroup& group : groups) group.nodes.size() == 1 ? addNode(group) : addFold(group);
+    const std::vector<std::uint32_t> levels = addBoxes(groups);
     for (const UnionEdge& edge : graph_.edges()) addEdges(edge);
-    view_.levels[level_].endBox = static_cast<BoxId>(view_.boxes.size());
-    view_.levels[level_].endEdge = static_cast<ViewEdgeId>(view_.edges.size());
-    orderPorts(view_.levels[level_], view_);
-    if (view_.folds.size() == foldsBefore) return;
-    summariseFolds(graph_, foldsOfNodes(), view_);
-    markMinorEdges(view_.levels[level_], view_);
+    for (const std::uint32_t index : levels) {
+      Level& level = view_.levels[index];
+      level.firstEdge = static_cast<ViewEdgeId>(view_.edges.size());
+      std::ranges::copy(edges_[index], std::back_inserter(view_.edges));
+      level.endEdge = static_cast<ViewEdgeId>(view_.edges.size());
+      orderPorts(level, view_);
+      if (view_.folds.size() > foldsBefore) markMinorEdges(level, view_);
+    }
+    std::ranges::copy(edges_[kNone], std::back_inserter(view_.edges));
+    if (view_.folds.size() > foldsBefore) summarise(firstBox);
   }
 
  private:
+  // Returns the levels that it fills.
+  std::vector<std::uint32_t> addBoxes(const std::vector<NodeGroup>& groups) {
+    std::map<std::uint32_t, std::vector<std::uint32_t>> byFrame;
+    for (std::uint32_t index = 0; index < groups.size(); ++index) byFrame[groups[index].frame].push_back(index);
+    std::vector<std::uint32_t> levels{level_};
+    std::vector<std::uint32_t> frames{kNone};
+    for (std::size_t i = 0; i < levels.size(); ++i) {
+      level_ = levels[i];
+      view_.levels[level_].firstBox = static_cast<BoxId>(view_.boxes.size());
+      for (const std::uint32_t index : byFrame[frames[i]]) {
+        const NodeGroup& group = groups[index];
+        group.nodes.size() == 1 ? addNode(group) : addFold(group);
+        if (!group.isOpen) continue;
+        levels.push_back(static_cast<std::uint32_t>(view_.levels.size()));
+        frames.push_back(index);
+        const Level& outer = view_.levels[level_];
+        view_.levels.push_back(
+            {.graphs = outer.graphs, .parent = static_cast<BoxId>(view_.boxes.size() - 1), .part = outer.part});
+      }
+      view_.levels[level_].endBox = static_cast<BoxId>(view_.boxes.size());
+    }
+    return levels;
+  }
+
   BoxId append(ViewBox box, const NodeGroup& group) {
     box.level = level_;
     box.key = group.key;
@@ -47,6 +75,7 @@ class LevelBuilder {
             .sides = sidesOf(own.pair),
             .status = own.status,
             .standsForChangedVariable = own.standsForChangedVariable,
+            .isDead = graph_.isDead(node),
             .nodes = own.pair};
   }
 
@@ -83,8 +112,13 @@ class LevelBuilder {
   }
 
   void addFold(const NodeGroup& group) {
-    const BoxId id = append({.kind = BoxKind::kFold, .fold = static_cast<std::uint32_t>(view_.folds.size())}, group);
-    view_.folds.push_back({group.title, group.repeats});
+    const BoxId id =
+        append({.kind = BoxKind::kFold,
+                .isDead = std::ranges::all_of(group.nodes, [&](UnionNodeId node) { return graph_.isDead(node); }),
+                .isOpen = group.isOpen,
+                .fold = static_cast<std::uint32_t>(view_.folds.size())},
+               group);
+    view_.folds.push_back({group.title, group.gist});
     for (const UnionNodeId node : group.nodes) {
       boxOf_[node] = id;
       view_.folds.back().members.push_back(graph_.node(node).pair);
@@ -97,17 +131,17 @@ class LevelBuilder {
     return holderOf_[side][node] != kNone ? holderOf_[side][node] : boxOf_[chips_.hostOf(node, side)];
   }
 
-  // The fold that hides each node on each side.
-  Sided<std::vector<BoxId>> foldsOfNodes() const {
-    Sided<std::vector<BoxId>> folds;
-    for (const Side side : kSides) {
-      folds[side].assign(graph_.size(), kNone);
-      for (UnionNodeId node = 0; node < graph_.size(); ++node) {
-        if (graph_.node(node).pair[side] == kNone || holderOf_[side][node] != kNone) continue;
-        folds[side][node] = boxOn(side, node);
+  void summarise(BoxId firstBox) {
+    Sided<std::vector<NodeId>> nodes;
+    for (UnionNodeId node = 0; node < graph_.size(); ++node) {
+      for (const Side side : kSides) {
+        if (const NodeId own = graph_.node(node).pair[side]; own != kNone) nodes[side].push_back(own);
       }
     }
-    return folds;
+    const auto boxOf = [&](NodeRef ref) {
+      return graph_.idOf(ref) == kNone ? kNone : boxOn(ref.side, graph_.idOf(ref));
+    };
+    summariseFolds({firstBox, static_cast<BoxId>(view_.boxes.size())}, {nodes[kBefore], nodes[kAfter]}, boxOf, view_);
   }
 
   SideMask changedSides(const UnionEdge& edge) const {
@@ -122,39 +156,49 @@ class LevelBuilder {
   bool isFold(BoxId box) const { return view_.boxes[box].kind == BoxKind::kFold; }
   bool isChip(BoxId box) const { return view_.boxes[box].kind == BoxKind::kChip; }
 
+  bool sharesLevel(BoxId one, BoxId other) const { return view_.boxes[one].level == view_.boxes[other].level; }
+
   void addEdges(const UnionEdge& edge) {
     if (!edge.control && chips_.isChip(edge.from)) return;
     const bool touchesChip = chips_.isChip(edge.from) || chips_.isChip(edge.to);
-    if (!touchesChip && !isFold(boxOf_[edge.from]) && !isFold(boxOf_[edge.to])) {
-      view_.edges.push_back({boxOf_[edge.from], boxOf_[edge.to], edge.pair, changedSides(edge), edge.control, false,
-                             edge.priority, edge.isBridged});
+    if (!touchesChip && !isFold(boxOf_[edge.from]) && !isFold(boxOf_[edge.to]) &&
+        sharesLevel(boxOf_[edge.from], boxOf_[edge.to])) {
+      edges_[view_.boxes[boxOf_[edge.to]].level].push_back({boxOf_[edge.from], boxOf_[edge.to], edge.pair,
+                                                            changedSides(edge), edge.control, false, edge.priority,
+                                                            edge.isBridged});
       return;
     }
     for (const Side side : kSides) {
-      if (edge.pair[side] != kNone) addToMergedEdge(edge, side);
+      if (edge.pair[side] == kNone) continue;
+      const BoxId from = boxOn(side, edge.from);
+      const BoxId to = boxOn(side, edge.to);
+      if (from == to) continue;
+      addToMergedEdge(edge, side, from, to);
+      if (sharesLevel(from, to)) continue;
+      const auto [outerFrom, outerTo] = view_.siblingsAround(from, to);
+      addToMergedEdge(edge, side, outerFrom, outerTo);
     }
   }
 
-  void addToMergedEdge(const UnionEdge& edge, Side side) {
-    const BoxId from = boxOn(side, edge.from);
-    const BoxId to = boxOn(side, edge.to);
-    if (from == to) return;
+  void addToMergedEdge(const UnionEdge& edge, Side side, BoxId from, BoxId to) {
+    const bool crossesFrame = !sharesLevel(from, to);
+    std::vector<ViewEdge>& edges = edges_[crossesFrame ? kNone : view_.boxes[from].level];
     const bool isBridged = edge.isBridged && !isFold(from);
     const PortKey port =
         isFold(from) || isBridged ? PortKey() : portKeyOf(graph_.viewed().module(side).edge(edge.pair[side]));
-    const auto [found, isNew] =
-        merged_.try_emplace(std::tuple(from, to, edge.control, isBridged, port), view_.edges.size());
+    const auto [found, isNew] = merged_.try_emplace(std::tuple(from, to, edge.control, isBridged, port), edges.size());
     // A chip stands in its user's row, so its edges can close cycles that the graph does not have.
     const EdgePriority priority =
         chips_.isChip(edge.from) || chips_.isChip(edge.to) ? EdgePriority::kLoopBack : edge.priority;
     if (isNew) {
-      view_.edges.push_back({.from = from,
-                             .to = to,
-                             .control = edge.control,
-                             .isMinor = isChip(from) || isChip(to),
-                             .priority = priority});
+      edges.push_back({.from = from,
+                       .to = to,
+                       .control = edge.control,
+                       .isMinor = crossesFrame || isChip(from) || isChip(to),
+                       .priority = priority,
+                       .crossesFrame = crossesFrame});
     }
-    ViewEdge& viewEdge = view_.edges[found->second];
+    ViewEdge& viewEdge = edges[found->second];
     viewEdge.priority = std::max(viewEdge.priority, priority);
     viewEdge.isBridged |= edge.isBridged;
     if (viewEdge.pair[side] == kNone) viewEdge.pair[side] = edge.pair[side];
@@ -163,11 +207,14 @@ class LevelBuilder {
 
   const UnionGraph& graph_;
   const Chips& chips_;
+  // That which is being filled.
   std::uint32_t level_;
   View& view_;
   std::vector<BoxId> boxOf_;
   // By node: the first box that draws it.
   Sided<std::vector<BoxId>> holderOf_;
+  // By level. Those that cross a frame are under kNone.
+  std::map<std::uint32_t, std::vector<ViewEdge>> edges_;
   absl::flat_hash_map<std::tuple<BoxId, BoxId, bool, bool, PortKey>, std::size_t> merged_;
 };
 

@@ -8,7 +8,8 @@
 
 namespace opdiff {
 
-// Appends to `view` the boxes and edges of its level `level`. Every node but the chips must be in one group.
+// Appends to `view` the boxes and edges of its level `level`. Each open group gets a level of its own, and must come
+// before those in it. Every node but the chips must be in one closed group.
 void addBoxesAndEdges(const UnionGraph& graph, const Chips& chips, const std::vector<NodeGroup>& groups,
                       std::uint32_t level, View& view);
 

@@ -35,9 +35,10 @@ std::vector<Sided<const Edge*>> pairInputs(std::vector<Input>& inputs) {
 
 }  // namespace
 
-UnionGraph::UnionGraph(const ViewedModules& viewed, const Sided<GraphId>& graphs, const ViewOptions& options)
+UnionGraph::UnionGraph(const ViewedModules& viewed, const Sided<GraphId>& graphs, const ViewOptions& options,
+                       PartId part)
     : viewed_(&viewed) {
-  addNodes(graphs);
+  addNodes(graphs, part);
   std::vector<UnionEdge> edges = listEdges(options.controlEdges);
   if (!options.hiddenOps.empty()) hideOps(options, edges);
   std::vector<Grouped<UnionEdge>::Keyed> keyed;
@@ -55,17 +56,29 @@ bool UnionGraph::isOfClass(UnionNodeId id, OpClass opClass) const {
   });
 }
 
+bool UnionGraph::isDead(UnionNodeId id) const {
+  return isOfClass(id, OpClass::kConstant) && std::ranges::all_of(kSides, [&](Side side) {
+           const NodeId own = nodes_[id].pair[side];
+           if (own == kNone) return true;
+           const Module& module = viewed_->module(side);
+           const Node& node = module.node(own);
+           return module.outputs(own).empty() && !node.isFetched && !node.isExported &&
+                  std::ranges::count(module.graph(node.graph).roots, own) == 0;
+         });
+}
+
 int UnionGraph::writtenNodes(UnionNodeId id, Side side) const {
   const NodeId own = nodes_[id].pair[side];
   return own != kNone && !viewed_->node({side, own}).synthetic ? 1 : 0;
 }
 
-void UnionGraph::addNodes(const Sided<GraphId>& graphs) {
+void UnionGraph::addNodes(const Sided<GraphId>& graphs, PartId part) {
   for (const Side side : kSides) {
     if (graphs[side] == kNone) continue;
     idOf_[side].assign(viewed_->module(side).nodes().size(), kNone);
     for (const NodeId id : viewed_->module(side).graph(graphs[side]).nodes) {
       const NodeRef ref{side, id};
+      if (part != kNone && viewed_->outline->partOf(ref) != part) continue;
       UnionNodeId joined = side == kAfter ? idOf({kBefore, viewed_->pairOf(ref)[kBefore]}) : kNone;
       if (joined == kNone) {
         joined = static_cast<UnionNodeId>(nodes_.size());
@@ -89,7 +102,7 @@ std::vector<UnionEdge> UnionGraph::listEdges(bool withControlEdges) const {
       const Module& module = viewed_->module(side);
       const NodeId own = nodes_[to].pair[side];
       for (const Edge& edge : withControlEdges ? module.inputs(own) : module.dataInputs(own)) {
-        inputs.push_back({idOf_[side][edge.producer], &edge, side});
+        if (idOf_[side][edge.producer] != kNone) inputs.push_back({idOf_[side][edge.producer], &edge, side});
       }
     }
     for (const Sided<const Edge*>& pair : pairInputs(inputs)) {

@@ -9,6 +9,7 @@
 
 #include "core/base/grouped.h"
 #include "core/base/ranking.h"
+#include "core/view/outline/outline.h"
 #include "core/view/viewed_modules.h"
 
 namespace opdiff {
@@ -41,8 +42,10 @@ inline PortKey portKeyOf(const Edge& edge) {
 
 class UnionGraph {
  public:
-  // `viewed` must outlive it. `options` says which ops and edges to leave out.
-  UnionGraph(const ViewedModules& viewed, const Sided<GraphId>& graphs, const ViewOptions& options);
+  // `viewed` must outlive it. `options` says which ops and edges to leave out. Given a part of its outline, only
+  // the nodes in that are kept.
+  UnionGraph(const ViewedModules& viewed, const Sided<GraphId>& graphs, const ViewOptions& options,
+             PartId part = kNone);
 
   const ViewedModules& viewed() const { return *viewed_; }
   std::size_t size() const { return nodes_.size(); }
@@ -51,6 +54,8 @@ class UnionGraph {
   const Node& latestNode(UnionNodeId id) const { return viewed_->node(latestOf(nodes_[id].pair)); }
   // On every side that has it.
   bool isOfClass(UnionNodeId id, OpClass opClass) const;
+  // A constant that nothing uses, on any side.
+  bool isDead(UnionNodeId id) const;
   // kNone if the node is hidden, or not in these graphs.
   UnionNodeId idOf(NodeRef ref) const { return ref.node < idOf_[ref.side].size() ? idOf_[ref.side][ref.node] : kNone; }
   // 1 if this side's file writes the node, else 0.
@@ -64,7 +69,7 @@ class UnionGraph {
   std::span<const UnionEdge> outputs(UnionNodeId id) const { return outputs_[id]; }
 
  private:
-  void addNodes(const Sided<GraphId>& graphs);
+  void addNodes(const Sided<GraphId>& graphs, PartId part);
   std::vector<UnionEdge> listEdges(bool withControlEdges) const;
   void hideOps(const ViewOptions& options, std::vector<UnionEdge>& edges);
 

@@ -5,10 +5,9 @@
 #include "core/view/box_names.h"
 #include "core/view/coloring.h"
 #include "core/view/costs/tint.h"
-#include "core/view/fold/folding.h"
-#include "core/view/fold/scopes.h"
-#include "core/view/fold/shown_nodes.h"
+#include "core/view/fold/graph_cutter.h"
 #include "core/view/level_builder.h"
+#include "core/view/map_builder.h"
 
 namespace opdiff {
 namespace {
@@ -19,12 +18,6 @@ constexpr std::size_t kMostNodesShownWhole = 300;
 constexpr std::size_t kMostNodesNeverFolded = 30;
 constexpr int kRoomForChanges = 120;
 constexpr int kRoomForCalleeChanges = 48;
-constexpr std::size_t kGroupsOfFold = 12;
-// So few nodes are simply drawn.
-constexpr std::size_t kMostNodesOfStray = 2;
-// A fold with this many changes starts out in a few groups, which show where in the model the changes lie.
-constexpr std::ptrdiff_t kChangesOfCrowdedFold = 300;
-constexpr std::size_t kGroupsOfCrowdedFold = 4;
 // Callees open by default only within these limits.
 constexpr std::size_t kRoomForView = 200;
 constexpr int kMostCallersOpened = 4;
@@ -35,11 +28,18 @@ class ViewBuilder {
       : options_(options), showsAll_(resolved(options.coverage, viewed) == Coverage::kAll), view_{viewed} {}
 
   View build() && {
-    view_.levels.push_back({.graphs = options_.graphs});
+    view_.isMap = !options_.focus && (options_.coverage == Coverage::kMap || options_.coverage == Coverage::kSummary);
+    if (view_.isMap) {
+      requireOutline();
+      addMapLevels(options_, view_);
+    } else {
+      view_.levels.push_back({.graphs = options_.graphs});
+    }
     for (std::uint32_t level = 0; level < view_.levels.size(); ++level) {
-      buildLevel(level);
+      if (!isBuilt(view_.levels[level])) buildLevel(level);
       openCallers(level);
     }
+    if (view_.levels.front().holdsParts) addEdgesOutOfParts(view_);
     if (options_.focus) view_.focus = view_.boxOf(*options_.focus);
     if (options_.tint && viewed().costs[kBefore]) tintBoxes(*options_.tint, view_);
     return std::move(view_);
@@ -48,16 +48,17 @@ class ViewBuilder {
  private:
   const ViewedModules& viewed() const { return view_.viewed; }
 
-  // One callee has many callers, so a box is known by the path of calls that leads to it.
-  BoxKey keyOf(std::uint32_t level, const UnionGraph& graph, const std::vector<UnionNodeId>& nodes) const {
-    const Level& own = view_.levels[level];
-    const BoxKey path = own.parent == kNone ? 0 : mixHash(view_.boxes[own.parent].key, own.role.hash());
-    const NodePair& first = graph.node(nodes.front()).pair;
-    return mixHash(mixHash(path, Hash{first[kBefore]} << 32 | first[kAfter]), nodes.size());
+  void requireOutline() {
+    if (!viewed().outline) view_.viewed.outline = std::make_shared<Outline>(viewed());
   }
 
+  // The inside of a fold is built with its graph.
+  static bool isBuilt(const Level& level) { return level.endBox > level.firstBox; }
+
   void buildLevel(std::uint32_t level) {
-    const UnionGraph graph(viewed(), view_.levels[level].graphs, options_);
+    const Level own = view_.levels[level];
+    const BoxKey path = own.parent == kNone ? 0 : mixHash(view_.boxes[own.parent].key, own.role.hash());
+    const UnionGraph graph(viewed(), own.graphs, options_, own.part);
     for (const Side side : kSides) view_.hiddenNodes[side] += graph.hiddenNodes()[side];
     const Chips chips(graph, level == 0);
     std::vector<UnionNodeId> solid;
@@ -67,90 +68,18 @@ class ViewBuilder {
     const bool isFocused = level == 0 && options_.focus;
     std::vector<NodeGroup> groups;
     if (isFocused || (!showsAll_ && solid.size() > kMostNodesNeverFolded)) {
-      groups = foldedGroups(level, RankedGraph(graph, chips), isFocused);
+      requireOutline();
+      GraphCut cut = cutGraph(RankedGraph(graph, chips, *viewed().outline), options_,
+                              {path, level == 0 ? kRoomForChanges : kRoomForCalleeChanges, isFocused});
+      groups = std::move(cut.groups);
+      std::ranges::copy(cut.dissolvedKeys, std::back_inserter(view_.dissolvedKeys));
     } else {
-      for (const UnionNodeId node : solid) groups.push_back({.nodes = {node}, .key = keyOf(level, graph, {node})});
+      for (const UnionNodeId node : solid) groups.push_back({.nodes = {node}, .key = keyOfGroup(path, graph, {node})});
+    }
+    for (const NodeGroup& group : groups) {
+      if (group.isOpen) view_.openedKeys.push_back(group.key);
     }
     addBoxesAndEdges(graph, chips, groups, level, view_);
-  }
-
-  // The boxes that stand for a node and its partner here.
-  std::vector<UnionNodeId> nodesOf(const UnionGraph& graph, const std::optional<NodeRef>& ref) const {
-    std::vector<UnionNodeId> nodes;
-    if (!ref) return nodes;
-    for (const Side side : kSides) {
-      if (const UnionNodeId node = graph.idOf({side, viewed().pairOf(*ref)[side]}); node != kNone)
-        nodes.push_back(node);
-    }
-    return nodes;
-  }
-
-  std::vector<bool> focusedNodes(const RankedGraph& ranked) const {
-    const std::vector<UnionNodeId> centres = nodesOf(ranked.graph, options_.focus);
-    return options_.pathEnd ? showPathsBetween(ranked, centres, nodesOf(ranked.graph, options_.pathEnd))
-                            : showAround(ranked, centres, options_.radius, options_.direction);
-  }
-
-  // By node: the size above which a fold that holds it must open.
-  std::vector<std::size_t> largestFolds(const RankedGraph& ranked) const {
-    std::vector<std::size_t> largest(ranked.graph.size(), ranked.graph.size());
-    const auto limit = [&](NodeRef ref, std::size_t size) {
-      for (const UnionNodeId node : nodesOf(ranked.graph, ref)) {
-        std::size_t& own = largest[ranked.chips.hostOf(node, ref.side)];
-        own = std::min(own, size);
-      }
-    };
-    for (const Opening& opening : options_.openings) limit(opening.node, opening.largerThan);
-    for (const NodeRef caller : options_.openedCallers) limit(caller, 1);
-    return largest;
-  }
-
-  // What the graph is cut into before anything is opened.
-  std::vector<NodeGroup> firstGroups(std::uint32_t level, const RankedGraph& ranked, bool isFocused) const {
-    const std::vector<bool> shown =
-        isFocused ? focusedNodes(ranked) : showChanges(ranked, level == 0 ? kRoomForChanges : kRoomForCalleeChanges);
-    std::vector<NodeGroup> groups;
-    for (const UnionNodeId node : ranked.order) {
-      if (shown[node]) groups.push_back({{node}});
-    }
-    for (NodeGroup& group : foldAround(ranked, shown)) {
-      const auto changes =
-          std::ranges::count_if(group.nodes, [&](UnionNodeId node) { return ranked.showsChange[node]; });
-      const bool isCrowded = !isFocused && changes >= kChangesOfCrowdedFold;
-      const bool isStray = !isFocused && group.nodes.size() <= kMostNodesOfStray;
-      for (NodeGroup& part :
-           isCrowded || isStray ? unfold(ranked, group, kGroupsOfCrowdedFold) : std::vector{std::move(group)}) {
-        groups.push_back(std::move(part));
-      }
-    }
-    return groups;
-  }
-
-  std::vector<NodeGroup> foldedGroups(std::uint32_t level, const RankedGraph& ranked, bool isFocused) {
-    std::vector<NodeGroup> waiting = firstGroups(level, ranked, isFocused);
-    const std::vector<std::size_t> largest = largestFolds(ranked);
-    std::vector<NodeGroup> groups;
-    while (!waiting.empty()) {
-      NodeGroup group = std::move(waiting.back());
-      waiting.pop_back();
-      group.key = keyOf(level, ranked.graph, group.nodes);
-      const std::size_t size = group.nodes.size();
-      const bool isWholeGraph = size == ranked.order.size();
-      const auto outgrows = [&](UnionNodeId node) { return size > largest[node]; };
-      if (size > 1 &&
-          (isWholeGraph || options_.opened.contains(group.key) || std::ranges::any_of(group.nodes, outgrows))) {
-        if (!isWholeGraph) view_.openedKeys.push_back(group.key);
-        for (NodeGroup& part : unfold(ranked, group, kGroupsOfFold)) {
-          part.unfoldedFrom = isWholeGraph ? 0 : group.key;
-          waiting.push_back(std::move(part));
-        }
-        continue;
-      }
-      if (size > 1) group.title = describeScopes(ranked, group.nodes);
-      groups.push_back(std::move(group));
-    }
-    std::ranges::sort(groups, {}, [&](const NodeGroup& group) { return ranked.place[group.nodes.front()]; });
-    return groups;
   }
 
   // A caller's callees, those of both sides joined by role.
@@ -228,7 +157,8 @@ class ViewBuilder {
     }
     std::ranges::stable_sort(candidates, {}, &std::pair<std::int64_t, Level>::first);
     std::size_t boxes = view_.boxes.size();
-    for (const Level& pending : std::span(view_.levels).subspan(level + 1)) boxes += expectedBoxes(pending);
+    for (const Level& pending : std::span(view_.levels).subspan(level + 1))
+      boxes += isBuilt(pending) ? 0 : expectedBoxes(pending);
     std::vector<Level> chosen;
     for (const auto& [interest, callee] : candidates) {
       if (chosen.size() == kMostCallersOpened || boxes + expectedBoxes(callee) > kRoomForView) continue;
@@ -242,7 +172,7 @@ class ViewBuilder {
     std::vector<Level> callees;
     // A small diff is drawn whole, but its story may still lie in a callee.
     const bool opensUnasked = !showsAll_ || (options_.coverage == Coverage::kAuto && viewed().diff);
-    if (opensUnasked && !options_.focus) callees = defaultCallees(level);
+    if (opensUnasked && !options_.focus && !view_.isMap) callees = defaultCallees(level);
     for (BoxId id = view_.levels[level].firstBox; id < view_.levels[level].endBox; ++id) {
       if (view_.boxes[id].kind != BoxKind::kNode || !isAskedOpen(view_.boxes[id])) continue;
       view_.openedKeys.push_back(view_.boxes[id].key);
@@ -265,6 +195,20 @@ BoxId View::boxOf(NodeRef ref) const {
   const auto found = std::ranges::find_if(
       boxes, [&](const ViewBox& box) { return box.nodes[ref.side] == ref.node && includes(box.sides, ref.side); });
   return found == boxes.end() || ref.node == kNone ? kNone : static_cast<BoxId>(found - boxes.begin());
+}
+
+int View::depthOf(const Level& level) const {
+  int depth = 0;
+  for (BoxId frame = level.parent; frame != kNone; frame = levels[boxes[frame].level].parent) ++depth;
+  return depth;
+}
+
+std::pair<BoxId, BoxId> View::siblingsAround(BoxId one, BoxId other) const {
+  while (boxes[one].level != boxes[other].level) {
+    BoxId& deeper = boxes[one].level > boxes[other].level ? one : other;
+    deeper = levels[boxes[deeper].level].parent;
+  }
+  return {one, other};
 }
 
 bool namesBox(const std::vector<NodeRef>& nodes, const ViewBox& box) {

@@ -3,12 +3,14 @@
 //   const View view = buildView(viewed, {.graphs = viewed.entries()});
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "core/base/ranking.h"
+#include "core/view/outline/outline.h"
 #include "core/view/view_options.h"
 #include "core/view/viewed_modules.h"
 
@@ -35,7 +37,7 @@ struct ViewBox {
   bool standsForChangedVariable = false;
   // Nothing uses what it stands for.
   bool isDead = false;
-  // Its callees are drawn inside it.
+  // It is a frame: a caller with its callees drawn inside, or a fold with what it holds.
   bool isOpen = false;
   // For a chip: the sides on which its edge to the host is not the same.
   SideMask rewiredSides = 0;
@@ -44,7 +46,7 @@ struct ViewBox {
   // How many written nodes it stands for. A chip that is repeated holds its nodes once.
   Sided<std::int32_t> holds{};
   BoxKey key = 0;
-  // The opened fold that it came out of, or 0.
+  // The fold that was dissolved to show it, or 0.
   BoxKey unfoldedFrom = 0;
   std::uint32_t level = 0;
   // For a chip: its user's box. A box's chips follow it directly.
@@ -62,8 +64,11 @@ struct Fold {
   };
 
   std::string title;
-  int repeats = 1;
-  // From top to bottom, chips aside.
+  // What its title leaves unsaid: "7 dots, 7 all-gathers", "holds scan × 6". May be empty.
+  std::string gist;
+  // On a map: the part that it is, with the nodes of all its graphs. Else kNone.
+  PartId part = kNone;
+  // From top to bottom, chips aside. Never empty.
   std::vector<NodePair> members;
   // All its nodes, those of chips too, and of a pair the later.
   std::vector<NodeRef> contents;
@@ -94,13 +99,20 @@ struct ViewEdge {
   // Its place from the left, from 1, among the ports of its first box or the members taken from that box's tuple.
   // 0 if the edges that leave the box have no order.
   std::uint32_t port = 0;
+  // Its boxes lie in different levels, and it in none. It is minor: the edge that is drawn ends at the frame.
+  bool crossesFrame = false;
 };
 
-// One graph as it is drawn: the whole picture, or a callee inside its caller's box.
+// What is laid out as one: the whole picture, a callee inside its caller's box, or the inside of an open fold.
 struct Level {
   Sided<GraphId> graphs{kNone, kNone};
   BoxId parent = kNone;
+  // Empty inside a fold.
   Symbol role;
+  // Its boxes are parts of the outline, in their order.
+  bool holdsParts = false;
+  // It shows only those nodes of its graphs that lie in this part. Else kNone.
+  PartId part = kNone;
   // Its boxes and edges are these ranges of the view's.
   BoxId firstBox = 0;
   BoxId endBox = 0;
@@ -125,6 +137,7 @@ struct View {
   std::vector<Fold> folds;
   // The folds and callers that are open because the options ask for it.
   std::vector<BoxKey> openedKeys;
+  std::vector<BoxKey> dissolvedKeys;
   // How many written nodes were left out for their op.
   Sided<std::int32_t> hiddenNodes{};
   // The box of the options' focus, or kNone.
@@ -140,6 +153,12 @@ struct View {
 
   // The first box that draws this node as itself, or kNone.
   BoxId boxOf(NodeRef ref) const;
+  // How many frames lie round it.
+  int depthOf(const Level& level) const;
+  // The level whose boxes a stub runs round. The other end of one that crosses a frame lies outside it.
+  std::uint32_t levelOf(const ViewEdge& edge) const { return std::max(boxes[edge.from].level, boxes[edge.to].level); }
+  // Each box or a frame round it, such that both lie in one level.
+  std::pair<BoxId, BoxId> siblingsAround(BoxId one, BoxId other) const;
 };
 
 // Whether the box draws one of these nodes.
@@ -148,6 +167,7 @@ bool namesBox(const std::vector<NodeRef>& nodes, const ViewBox& box);
 // kAll or kChanges: what kAuto comes to for these modules.
 Coverage resolved(Coverage coverage, const ViewedModules& viewed);
 
+// A map ignores the options' graphs. Where `viewed` lacks an outline that is needed, the view's own gets one.
 View buildView(const ViewedModules& viewed, const ViewOptions& options);
 
 }  // namespace opdiff

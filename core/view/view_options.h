@@ -60,6 +60,8 @@ struct Opening {
   NodeRef node;
   // Folds of up to this many units stay closed.
   std::size_t largerThan = 1;
+  // The smallest that opens becomes a frame. The others are dissolved.
+  bool isFramed = false;
 
   friend bool operator==(const Opening&, const Opening&) = default;
 };
@@ -77,6 +79,8 @@ struct ViewOptions {
   // The folds and callers that the user opened, or closed where they are open by default.
   std::set<BoxKey> opened;
   std::set<BoxKey> closed;
+  // The folds whose contents take their place without a frame, so that no rim cuts through what was looked for.
+  std::set<BoxKey> dissolved;
   // More to open or close, told by their nodes.
   std::vector<Opening> openings;
   std::vector<NodeRef> openedCallers;

@@ -71,7 +71,9 @@ class SceneJson {
     const bool isFold = box.kind == BoxKind::kFold;
     const std::string_view name =
         isFold ? view_.folds[box.fold].title : view_.viewed.node({side, box.nodes[side]}).name.view();
-    const NodeStatus status = isFold && isChange(drawn.appearance.colorRole) ? NodeStatus::kChanged : box.status;
+    const NodeStatus status = isFold && box.status == NodeStatus::kSame && isChange(drawn.appearance.colorRole)
+                                  ? NodeStatus::kChanged
+                                  : box.status;
     json_.line(2).beginObject({{"id", id}, {"kind", kKinds[static_cast<int>(box.kind)]}, {"name", name}});
     json_.members({{"status", nameOf(status)}, {"holds", box.holds[side]}});
     writePartner(pane, id, side);
@@ -79,6 +81,8 @@ class SceneJson {
     json_.members({{"x", length(drawn.rect.centre().x)}, {"y", length(drawn.rect.centre().y)}});
     json_.members({{"w", length(drawn.rect.width)}, {"h", length(drawn.rect.height)}});
     if (isFold) json_.key("changes").value(view_.folds[box.fold].changes[side]);
+    if (isFold && !view_.folds[box.fold].gist.empty()) json_.key("contents").value(view_.folds[box.fold].gist);
+    if (box.isOpen) json_.key("open").value(true);
     if (view_.tint && view_.tint->amounts[id][side]) json_.key("cost").value(view_.tint->amounts[id][side]->amount);
     if (box.standsForChangedVariable) json_.key("variable_changed").value(true);
     if (drawn.appearance.canToggle) json_.key("key").value(absl::StrFormat("%x", box.key));

@@ -28,6 +28,7 @@ bool isMarkedForVariable(const ViewBox& box) {
 
 ColorRole colorRoleOf(const View& view, const ViewBox& box, Side side) {
   if (box.kind == BoxKind::kFold) {
+    if (box.status != NodeStatus::kSame) return colorRoleOf(box.status, side);
     const Fold& fold = view.folds[box.fold];
     return fold.changes[kBefore] + fold.changes[kAfter] > 0 ? ColorRole::kHoldsChanges : ColorRole::kQuiet;
   }
@@ -113,7 +114,10 @@ BoxAppearance appearanceOf(const View& view, const ViewBox& box, SideMask sides)
   const auto add = [&](Font font, std::string& text, double width, Cut cut) {
     if (!text.empty()) appearance.lines.push_back({fitText(font, std::move(text), width, cut), font});
   };
-  const double widest = appearance.shape == Shape::kFold ? kWidestFoldText : kWidestNodeText;
+  const Level& level = view.levels[box.level];
+  const double widest = level.holdsParts             ? widthOfParts(view, level) - 2 * kTextInset
+                        : box.kind == BoxKind::kFold ? kWidestFoldText
+                                                     : kWidestNodeText;
   appearance.lines.reserve(3 + label.notes.size());
   add(Font::kTitle, label.title, widest - titleExtras(appearance), Cut::kEnd);
   appearance.memory = std::move(label.memory);
@@ -140,6 +144,12 @@ BoxAppearance tagAppearance(const View& view, Shape shape, const std::string& le
                                  ? fitText(Font::kText, name, kWidestTagText, Cut::kEnd)
                                  : fitName(Font::kText, name, kWidestTagText, view.names->cutter());
   return {.shape = shape, .lines = {{lead + fitted + port + others}}};
+}
+
+int widthOfParts(const View& view, const Level& level) {
+  constexpr int kWidestPart = 300;
+  constexpr int kNarrowestPart = 216;
+  return std::max(kNarrowestPart, kWidestPart - 2 * kFrameInset * view.depthOf(level));
 }
 
 int widthOf(const BoxAppearance& appearance) {

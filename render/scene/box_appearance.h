@@ -97,4 +97,9 @@ constexpr Glyph glyphOf(NodeStatus status) {
 int widthOf(const BoxAppearance& appearance);
 int heightOf(const BoxAppearance& appearance);
 
+// Between a frame's rim and what lies in it.
+inline constexpr int kFrameInset = 14;
+// That of all the closed boxes in a level of parts, such that a frame is as wide as its neighbours.
+int widthOfParts(const View& view, const Level& level);
+
 }  // namespace opdiff

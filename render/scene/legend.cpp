@@ -186,6 +186,10 @@ PaneCaption captionOf(const Scene& scene, const Pane& pane) {
     caption.graph = printable(NameCutter().cut(module.graph(graph).shownName().view(), 32)) + "  ·  " +
                     counted(countWrittenNodes(module, graph), "node");
   }
+  if (scene.view.isMap) {
+    const Part& model = viewed.outline->part(kWholeModel);
+    caption.graph = NameCutter().cut(model.title, 32) + "  ·  " + counted(model.writtenNodes[side], "node");
+  }
   return caption;
 }
 

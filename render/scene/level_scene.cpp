@@ -7,6 +7,7 @@
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/view/label.h"
+#include "render/layout/columns.h"
 #include "render/scene/draw_box.h"
 #include "render/scene/edge_shapes.h"
 #include "render/scene/level_plan.h"
@@ -21,7 +22,10 @@ constexpr int kNarrowestNode = 120;
 constexpr int kWidthStep = 20;
 constexpr int kRoomPerEdge = 16;
 constexpr int kMarginPitch = kChipHeight + 2;
-constexpr int kFrameInset = 14;
+// What a slide, or a window of 1280 × 720, has left for a map's panes.
+constexpr Point kRoomForMap{1280, 560};
+// A frame that is split in two costs more than a little shrinking does.
+constexpr double kTallestPartFrame = 600;
 
 int roundedUp(double size, int step) { return step * static_cast<int>(std::ceil(size / step)); }
 
@@ -60,6 +64,7 @@ class LevelSceneBuilder {
   LevelSceneBuilder(const View& view, std::uint32_t level, std::span<const SideMask> panes, const Lodging& lodging,
                     std::span<const LevelScene> built)
       : view_(view),
+        level_(view.levels[level]),
         panes_(panes),
         lodging_(lodging),
         built_(built),
@@ -72,6 +77,9 @@ class LevelSceneBuilder {
       if (view.boxes[view.levels[callee].parent].level == level)
         calleesOf_[view.levels[callee].parent].push_back(callee);
     }
+    for (const ViewEdge& edge : view.edges) {
+      if (edge.crossesFrame) noteCrossing(edge, level);
+    }
   }
 
   absl::StatusOr<LevelScene> build(LayoutJob& job) && {
@@ -80,7 +88,7 @@ class LevelSceneBuilder {
     sizes.reserve(plan_.plan().boxes.size());
     for (const BoxId box : plan_.solid()) sizes.push_back(compose(box));
     std::ranges::copy(plan_.gates(), std::back_inserter(sizes));
-    OPDIFF_ASSIGN_OR_RETURN(Geometry geometry, layOut(plan_.plan(), sizes, job));
+    OPDIFF_ASSIGN_OR_RETURN(Geometry geometry, place(sizes, job));
 
     const auto cornerOf = [&](BoxId box) { return geometry.corners[plan_.vertexOf(box)]; };
     for (std::vector<SceneBox>& boxes : scene_.boxes) {
@@ -94,15 +102,35 @@ class LevelSceneBuilder {
   }
 
  private:
+  absl::StatusOr<Geometry> place(std::span<const BoxSize> sizes, LayoutJob& job) const {
+    if (!level_.holdsParts) return layOut(plan_.plan(), sizes, job);
+    const double width = kRoomForMap.x / static_cast<double>(panes_.size());
+    return layOutInColumns(plan_.plan(), sizes, {width, level_.parent == kNone ? kRoomForMap.y : kTallestPartFrame});
+  }
+
+  // An end outside the frame has the edge that is drawn to its rim. One inside gets a tag.
+  void noteCrossing(const ViewEdge& edge, std::uint32_t level) {
+    if (level_.holdsParts) return;
+    const auto [outerFrom, outerTo] = view_.siblingsAround(edge.from, edge.to);
+    const auto id = static_cast<ViewEdgeId>(&edge - view_.edges.data());
+    if (view_.boxes[edge.from].level == level && edge.from != outerFrom) crossings_[{edge.from, true}].push_back(id);
+    if (view_.boxes[edge.to].level == level && edge.to != outerTo) crossings_[{edge.to, false}].push_back(id);
+  }
+
   std::span<const ViewEdgeId> edgesAt(BoxId box, bool isOutput) const { return plan_.edgesAt(box, isOutput); }
+  int widthStep() const { return level_.holdsParts ? 2 : kWidthStep; }
   bool isStub(ViewEdgeId edge) const { return plan_.edge(edge).isStub; }
 
   Stubs stubsAt(BoxId box, bool isOutput, SideMask pane) const {
+    std::vector<ViewEdgeId> ids;
+    std::ranges::copy_if(edgesAt(box, isOutput), std::back_inserter(ids), [&](ViewEdgeId id) { return isStub(id); });
+    if (const auto found = crossings_.find({box, isOutput}); found != crossings_.end())
+      std::ranges::copy(found->second, std::back_inserter(ids));
     Stubs stubs;
-    for (const ViewEdgeId id : edgesAt(box, isOutput)) {
+    for (const ViewEdgeId id : ids) {
       const ViewEdge& edge = view_.edges[id];
       const SideMask shown = sidesOf(edge.pair) & pane;
-      if (!isStub(id) || shown == 0 || (isSmall_ && canDetour(view_, edge))) continue;
+      if (shown == 0 || (isSmall_ && canDetour(view_, edge))) continue;
       stubs.farEnds.push_back(isOutput ? edge.to : edge.from);
       stubs.port = portLabelOf(view_, edge, latestSide(shown));
       stubs.isBridged = edge.isBridged;
@@ -175,17 +203,19 @@ class LevelSceneBuilder {
   // Sets the callees side by side under the frame's own text, each below its name, and grows the frame round them.
   void addCallees(BoxId frame, BoxSize& size) {
     double left = kFrameInset;
-    const int top = size.height + kChipHeight;
+    // A fold's title says what is in it, unless that lies in several graphs.
+    const bool hasCaptions = view_.boxes[frame].kind != BoxKind::kFold || calleesOf_.at(frame).size() > 1;
+    const int top = size.height + (hasCaptions ? kChipHeight : 2);
     const std::size_t first = scene_.callees.size();
     for (const std::uint32_t callee : calleesOf_.at(frame)) {
       const Level& level = view_.levels[callee];
       double width = built_[callee].width;
       for (std::size_t pane = 0; pane < panes_.size(); ++pane) {
         const SideMask shown = sidesOf(level.graphs) & panes_[pane];
-        if (shown == 0) continue;
+        if ((shown & view_.boxes[frame].sides) == 0 || !hasCaptions) continue;
         const Side side = latestSide(shown);
         BoxAppearance appearance = captionAppearance(
-            printable(shortened(level.role.view(), 40)) + ": ",
+            level.role.empty() ? "in " : printable(shortened(level.role.view(), 40)) + ": ",
             printable(shortened(view_.viewed.module(side).graph(level.graphs[side]).shownName().view(), 200)));
         const Rect rect{left, 1.0 * top - kChipHeight, 1.0 * widthOf(appearance), kChipHeight};
         width = std::max(width, rect.width);
@@ -193,7 +223,7 @@ class LevelSceneBuilder {
       }
       scene_.callees.emplace_back(callee, Point{left, top + 4.0});
       size.height = std::max(size.height, roundedUp(top + 4 + built_[callee].height + kFrameInset, 2));
-      size.width = std::max(size.width, roundedUp(left + width + kFrameInset, kWidthStep));
+      size.width = std::max(size.width, roundedUp(left + width + kFrameInset, widthStep()));
       left += width + 2 * kFrameInset;
     }
     for (const auto& [callee, origin] : std::span(scene_.callees).subspan(first))
@@ -260,7 +290,7 @@ class LevelSceneBuilder {
       size.height = std::max({size.height, heightOf(boxes[own].appearance), static_cast<int>(margin.y)});
       size.marginWidth = std::max(size.marginWidth, roundedUp(margin.x, 2 * kWidthStep));
     }
-    size.width = roundedUp(size.width, isPort ? 2 : kWidthStep);
+    size.width = level_.holdsParts ? widthOfParts(view_, level_) : roundedUp(size.width, isPort ? 2 : kWidthStep);
     const int headHeight = size.height;
     if (box.isOpen) addCallees(id, size);
 
@@ -279,6 +309,7 @@ class LevelSceneBuilder {
   }
 
   const View& view_;
+  const Level& level_;
   std::span<const SideMask> panes_;
   const Lodging& lodging_;
   std::span<const LevelScene> built_;
@@ -286,6 +317,8 @@ class LevelSceneBuilder {
   LevelPlan plan_;
   LevelScene scene_;
   absl::flat_hash_map<BoxId, std::vector<std::uint32_t>> calleesOf_;
+  // By a box, and whether they leave it.
+  absl::flat_hash_map<std::pair<BoxId, bool>, std::vector<ViewEdgeId>> crossings_;
 };
 
 }  // namespace

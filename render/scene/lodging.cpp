@@ -95,7 +95,8 @@ Lodging::Lodging(const View& view) : lodgers_(view.levels.size()) {
   BoxSet fullFrames;
   for (std::uint32_t level = 1; level < view.levels.size(); ++level) {
     const BoxId frame = view.levels[level].parent;
-    if (view.boxes[frame].sides == kBothSides || fullFrames.contains(frame)) continue;
+    if (view.boxes[frame].sides == kBothSides || view.boxes[frame].kind == BoxKind::kFold || fullFrames.contains(frame))
+      continue;
     IdByBox partners = partnersIn(view, view.levels[level]);
     absl::erase_if(partners, [&](const auto& entry) { return lodges_.contains(entry.first); });
     if (!partners.empty()) lodgeIn(view, level, partners);

@@ -76,7 +76,7 @@ bool canDetour(const View& view, const ViewEdge& edge) {
     return host == kNone ||
            (view.boxes[end].status == NodeStatus::kSame && std::ranges::none_of(view.boxes, isOneSided));
   };
-  return sidesOf(edge.pair) != kBothSides || (standsStill(edge.from) && standsStill(edge.to));
+  return !edge.crossesFrame && (sidesOf(edge.pair) != kBothSides || (standsStill(edge.from) && standsStill(edge.to)));
 }
 
 void drawStubsInFull(Scene& scene) {
@@ -142,7 +142,7 @@ std::span<const Point> StubRouter::routeOf(const Scene& scene, const Pane& pane,
   if (!route.empty()) return route;
   if (!obstacles_) obstacles_.emplace(scene, pane);
   const auto [start, exit, entry, end] = obstacles_->endsOf(scene, pane, stub);
-  route = detour(exit, entry, obstacles_->inLevel(scene.view.boxes[scene.view.edges[stub].from].level));
+  route = detour(exit, entry, obstacles_->inLevel(scene.view.levelOf(scene.view.edges[stub])));
   route.insert(route.begin(), start);
   route.push_back(end);
   return route;

@@ -34,6 +34,7 @@ void BoxControls::toggle(BoxId box) {
 void BoxControls::closeAround(BoxId box) {
   if (!viewer_.isCurrent()) return;
   const ViewBox& own = viewer_.scene()->view.boxes[box];
+  if (own.isOpen && own.kind == BoxKind::kFold) return toggle(box);
   if (own.unfoldedFrom == 0) {
     const BoxId frame = viewer_.scene()->view.levels[own.level].parent;
     if (frame == kNone) return;
@@ -43,7 +44,7 @@ void BoxControls::closeAround(BoxId box) {
   ViewState state = viewer_.state();
   state.view = viewer_.optionsByKey();
   state.view.openings.clear();
-  state.view.opened.erase(own.unfoldedFrom);
+  state.view.dissolved.erase(own.unfoldedFrom);
   state.selection = {.fold = own.unfoldedFrom};
   viewer_.apply(std::move(state), holdBox(viewer_.camera(), *viewer_.scene(), own.unfoldedFrom));
 }

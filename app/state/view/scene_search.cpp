@@ -75,7 +75,7 @@ BoxId boxHolding(const View& view, NodeRef node) {
   if (const std::vector<BoxId> boxes = boxesOfNode(view, node); !boxes.empty()) return boxes.front();
   const NodePair pair = view.viewed.pairOf(node);
   const auto found = std::ranges::find_if(view.boxes, [&](const ViewBox& box) {
-    return box.kind == BoxKind::kFold && std::ranges::count(view.folds[box.fold].members, pair) > 0;
+    return box.kind == BoxKind::kFold && !box.isOpen && std::ranges::count(view.folds[box.fold].members, pair) > 0;
   });
   return found == view.boxes.end() ? kNone : static_cast<BoxId>(found - view.boxes.begin());
 }
@@ -92,7 +92,7 @@ NodeRef nodeOn(const ViewBox& box, Side side) {
 std::vector<NodeRef> callersAround(const View& view, BoxId box) {
   std::vector<NodeRef> callers;
   while (box != kNone && (box = view.levels[view.boxes[box].level].parent) != kNone) {
-    callers.insert(callers.begin(), latestOf(view.boxes[box].nodes));
+    if (view.boxes[box].kind != BoxKind::kFold) callers.insert(callers.begin(), latestOf(view.boxes[box].nodes));
   }
   return callers;
 }

@@ -96,8 +96,9 @@ Boxes bestOf(const Scene& scene, std::vector<Boxes> candidates) {
 }
 
 std::int64_t changesHiddenBy(const View& view, const ViewBox& box) {
+  if (box.isOpen) return 0;
   if (box.kind == BoxKind::kFold) return view.folds[box.fold].changes[kBefore] + view.folds[box.fold].changes[kAfter];
-  return box.isOpen ? 0 : view.viewed.changesInside(latestOf(box.nodes)) + (box.standsForChangedVariable ? 1 : 0);
+  return view.viewed.changesInside(latestOf(box.nodes)) + (box.standsForChangedVariable ? 1 : 0);
 }
 
 // The commonest among the boxes, and of equals the earliest's.

@@ -106,6 +106,7 @@ ViewOptions Viewer::optionsByKey() const {
   ViewOptions options = state_.view;
   if (!isUpToDate()) return options;
   options.opened.insert(scene_->view.openedKeys.begin(), scene_->view.openedKeys.end());
+  options.dissolved.insert(scene_->view.dissolvedKeys.begin(), scene_->view.dissolvedKeys.end());
   for (const ViewBox& box : scene_->view.boxes) {
     if (namesBox(options.closedCallers, box)) options.closed.insert(box.key);
   }

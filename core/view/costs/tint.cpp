@@ -38,9 +38,12 @@ void tintBoxes(Metric metric, View& view) {
   Tint& tint = view.tint.emplace(Tint{metric});
   for (const ViewBox& box : view.boxes) {
     const SidedNodes nodes = nodesBehind(view, box);
-    const SidedCost whole = weigher.weigh(nodes);
+    // A part lists the nodes of its callees itself.
+    const bool isPart = box.kind == BoxKind::kFold && view.folds[box.fold].part != kNone;
+    const SidedCost whole = isPart ? weigher.weighOwn(nodes) : weigher.weigh(nodes);
     tint.amounts.push_back(whole.figures);
     // A frame holds the sum of the boxes inside, which would make them all pale.
+    if (box.isOpen && box.kind == BoxKind::kFold) continue;
     tint.largest = std::max(tint.largest, (box.isOpen ? weigher.weighOwn(nodes) : whole).weight().second);
   }
 }

@@ -1,15 +1,16 @@
-// Counts what folds hide, so that nothing is hidden without a visible count.
+// Counts what folds hold, so that nothing is hidden without a visible count.
 #pragma once
 
-#include <vector>
+#include <functional>
+#include <span>
 
-#include "core/view/union_graph.h"
 #include "core/view/view.h"
 
 namespace opdiff {
 
-// Fills in the folds' contents, counts, changes, ops and rewrites. `foldOf` gives each node's fold box by side, or
-// kNone.
-void summariseFolds(const UnionGraph& graph, const Sided<std::vector<BoxId>>& foldOf, View& view);
+// Fills in the contents, counts, changes, ops and rewrites of the folds among a range of boxes, open ones included.
+// `boxOf` gives the innermost box that holds a node, or kNone; it must have one for each of `nodes`.
+void summariseFolds(std::pair<BoxId, BoxId> boxes, const Sided<std::span<const NodeId>>& nodes,
+                    const std::function<BoxId(NodeRef)>& boxOf, View& view);
 
 }  // namespace opdiff

@@ -6,63 +6,20 @@
 #include <ranges>
 #include <set>
 
-#include "core/view/fold/scope_runs.h"
-#include "core/view/outline/repeats.h"
+#include "core/view/fold/part_runs.h"
 
 namespace opdiff {
 namespace {
 
 constexpr std::size_t kMostNodesUnfolded = 30;
-// Repeats that make up less than one part in this many are not worth a box.
-constexpr std::size_t kSmallestShareOfRepeats = 40;
 
 NodeGroup joined(std::span<const NodeGroup> groups) {
-  NodeGroup whole{.repeats = groups.size() == 1 ? groups[0].repeats : 1};
+  NodeGroup whole;
   for (const NodeGroup& group : groups) whole.nodes.insert(whole.nodes.end(), group.nodes.begin(), group.nodes.end());
   return whole;
 }
 
-// Equal for blocks with the same ops and the same changes.
-Hash signatureOf(const RankedGraph& ranked, const NodeGroup& group) {
-  Hash sum = 0;
-  for (const UnionNodeId node : group.nodes) {
-    sum += mixHash(ranked.graph.latestNode(node).op.hash(), static_cast<Hash>(ranked.graph.node(node).status));
-  }
-  return sum;
-}
-
-// Where a single stretch of repeats is all there is, its blocks in at most `most` groups.
-std::vector<NodeGroup> cutIntoBlocks(std::span<const NodeGroup> runs, const Repetition& stretch, std::size_t most) {
-  const std::size_t parts = std::min(most, stretch.repeats);
-  std::vector<NodeGroup> groups;
-  for (std::size_t part = 0; part < parts; ++part) {
-    const std::size_t first = part * stretch.repeats / parts;
-    const std::size_t count = (part + 1) * stretch.repeats / parts - first;
-    groups.push_back(joined(runs.subspan(first * stretch.period, count * stretch.period)));
-    groups.back().repeats = static_cast<int>(count);
-  }
-  return groups;
-}
-
-// Joins each stretch in which one run, or one sequence of runs, repeats.
-std::vector<NodeGroup> joinRepeats(const RankedGraph& ranked, std::span<const NodeGroup> runs, std::size_t most) {
-  std::vector<Hash> signatures;
-  signatures.reserve(runs.size());
-  for (const NodeGroup& run : runs) signatures.push_back(signatureOf(ranked, run));
-  std::vector<NodeGroup> groups;
-  std::size_t done = 0;
-  for (const Repetition& stretch : findRepeats(signatures, runs.size() / kSmallestShareOfRepeats)) {
-    if (stretch.end() - stretch.start == runs.size()) return cutIntoBlocks(runs, stretch, most);
-    std::ranges::copy(runs.subspan(done, stretch.start - done), std::back_inserter(groups));
-    groups.push_back(joined(runs.subspan(stretch.start, stretch.end() - stretch.start)));
-    groups.back().repeats = static_cast<int>(stretch.repeats);
-    done = stretch.end();
-  }
-  std::ranges::copy(runs.subspan(done), std::back_inserter(groups));
-  return groups;
-}
-
-// Joins neighbours, smallest first and repeats last, until at most `most` groups are left.
+// Joins neighbours, smallest first, until at most `most` groups are left.
 std::vector<NodeGroup> joinNeighbours(std::span<const NodeGroup> groups, std::size_t most) {
   // A stretch is known by the index at which it starts; `before[i]` counts the nodes ahead of group i.
   std::vector<std::size_t> before{0};
@@ -73,8 +30,7 @@ std::vector<NodeGroup> joinNeighbours(std::span<const NodeGroup> groups, std::si
   }
   const auto sizeWithout = [&](std::size_t cut) {
     const auto at = starts.find(cut);
-    const bool bordersRepeats = groups[cut - 1].repeats > 1 || groups[cut].repeats > 1;
-    return before[*std::next(at)] - before[*std::prev(at)] + (bordersRepeats ? before.back() : 0);
+    return before[*std::next(at)] - before[*std::prev(at)];
   };
   using Cut = std::pair<std::size_t, std::size_t>;
   std::priority_queue<Cut, std::vector<Cut>, std::greater<>> cuts;
@@ -139,12 +95,12 @@ std::vector<NodeGroup> unfold(const RankedGraph& ranked, const NodeGroup& group,
   const std::size_t size = group.nodes.size();
   if (size <= kMostNodesUnfolded) return oneByOne(group.nodes);
   std::vector<NodeGroup> runs;
-  for (Run& run : runsByScope(ranked, groupByScope(ranked, group.nodes))) runs.push_back({std::move(run)});
+  for (Run& run : runsByPart(ranked, groupByPart(ranked, group.nodes, mostGroups))) runs.push_back({std::move(run)});
   if (runs.size() == 1) {
     runs = oneByOne(inFileOrder(ranked, group.nodes));
     mostGroups = std::min(mostGroups, size / kMostNodesUnfolded + 2);
   }
-  std::vector<NodeGroup> groups = joinNeighbours(joinRepeats(ranked, runs, mostGroups), mostGroups);
+  std::vector<NodeGroup> groups = joinNeighbours(runs, mostGroups);
   for (NodeGroup& part : groups)
     std::ranges::sort(part.nodes, {}, [&](UnionNodeId node) { return ranked.place[node]; });
   return groups;

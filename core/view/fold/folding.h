@@ -15,19 +15,22 @@ namespace opdiff {
 struct NodeGroup {
   // By rank.
   std::vector<UnionNodeId> nodes;
-  // How many equal blocks it consists of.
-  int repeats = 1;
-  // These are set once it is to be drawn: as in its box, and for a fold its title.
+  // These are set once it is to be drawn: as in its box, and for a fold as in its Fold.
   BoxKey key = 0;
   BoxKey unfoldedFrom = 0;
   std::string title;
+  std::string gist;
+  // It is a frame round the groups that name it as theirs.
+  bool isOpen = false;
+  // The index of the open group that it lies in, or kNone.
+  std::uint32_t frame = kNone;
 };
 
 // The nodes that are not shown: those before the shown ones, between them, and after them.
 std::vector<NodeGroup> foldAround(const RankedGraph& ranked, const std::vector<bool>& shown);
 
 // What a group of two or more nodes opens into: its nodes one by one if they are few, else at most about `mostGroups`
-// smaller groups, cut by name scope, by repeated block or, failing those, by rank.
+// smaller groups, cut by the outline's parts or, within one part, by rank.
 std::vector<NodeGroup> unfold(const RankedGraph& ranked, const NodeGroup& group, std::size_t mostGroups);
 
 }  // namespace opdiff

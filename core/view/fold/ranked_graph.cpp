@@ -1,7 +1,6 @@
 #include "core/view/fold/ranked_graph.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace opdiff {
 namespace {
@@ -23,29 +22,22 @@ std::vector<UnionNodeId> orderByRank(const UnionGraph& graph, const Chips& chips
 
 }  // namespace
 
-RankedGraph::RankedGraph(const UnionGraph& unionGraph, const Chips& graphChips)
+RankedGraph::RankedGraph(const UnionGraph& unionGraph, const Chips& graphChips, const Outline& modelOutline)
     : graph(unionGraph),
       chips(graphChips),
+      outline(modelOutline),
       order(orderByRank(graph, chips)),
       place(graph.size(), kNone),
-      scope(graph.size()),
+      part(graph.size()),
+      sizeOfPart(outline.parts().size()),
       showsChange(graph.size()) {
   for (std::uint32_t i = 0; i < order.size(); ++i) place[order[i]] = i;
   for (UnionNodeId node = 0; node < graph.size(); ++node) {
-    scope[node] = {latestOf(graph.node(node).pair).side, graph.latestNode(node).origin.scope};
+    part[node] = outline.partOf(latestOf(graph.node(node).pair));
+    sizeOfPart[part[node]] += chips.isChip(node) ? 0 : 1;
     const UnionNode& own = graph.node(node);
     if (own.status == NodeStatus::kSame && !own.hasChangesInside && !own.standsForChangedVariable) continue;
     showsChange[chips.hostOf(node, latestOf(graph.node(node).pair).side)] = true;
-  }
-  for (const UnionNodeId node : order | std::views::reverse) {
-    for (const UnionEdge& edge : graph.outputs(node)) {
-      if (scope[node].id == kRootScope) scope[node] = scope[edge.to];
-    }
-  }
-  for (const UnionNodeId node : order) {
-    for (const UnionEdge& edge : graph.inputs(node)) {
-      if (scope[node].id == kRootScope) scope[node] = scope[edge.from];
-    }
   }
 }
 

@@ -57,7 +57,7 @@ std::vector<UnionNodeId> nodesOfPatch(const RankedGraph& ranked, const std::vect
   for (const NodePair& pair : std::span(patch).first(std::min(patch.size(), kMostNodesOfExample))) {
     for (const Side side : kSides) {
       const UnionNodeId node = ranked.graph.idOf({side, pair[side]});
-      if (node != kNone) nodes.push_back(ranked.chips.hostOf(node, side));
+      if (node != kNone && !ranked.graph.isDead(node)) nodes.push_back(ranked.chips.hostOf(node, side));
     }
   }
   return nodes;
@@ -102,7 +102,7 @@ void addExamples(const RankedGraph& ranked, int room, ShownNodes& shown) {
 std::vector<bool> showChanges(const RankedGraph& ranked, int room) {
   ShownNodes everyChange(ranked);
   for (const UnionNodeId node : ranked.order) {
-    if (ranked.showsChange[node]) everyChange.add(node);
+    if (ranked.showsChange[node] && !ranked.graph.isDead(node)) everyChange.add(node);
   }
   if (everyChange.boxes() <= room * 3 / 4) {
     everyChange.addContext(room);

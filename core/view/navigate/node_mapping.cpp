@@ -81,7 +81,14 @@ void describeOpenBoxes(const View& view, ViewOptions& options) {
   const std::set<BoxKey> opened(view.openedKeys.begin(), view.openedKeys.end());
   options.openings.clear();
   options.openedCallers.clear();
+  // A part keeps its key.
+  if (view.isMap) return;
   for (const ViewBox& box : view.boxes) {
+    if (box.isOpen && box.kind == BoxKind::kFold) {
+      const std::vector<NodePair>& members = view.folds[box.fold].members;
+      options.openings.push_back({latestOf(members[members.size() / 2]), members.size() * 3 / 4, true});
+      continue;
+    }
     if (box.isOpen && opened.contains(box.key)) options.openedCallers.push_back(latestOf(box.nodes));
     if (options.closed.contains(box.key)) options.closedCallers.push_back(latestOf(box.nodes));
     if (box.unfoldedFrom == 0 || box.kind == BoxKind::kChip) continue;
@@ -98,6 +105,8 @@ void describeOpenBoxes(const View& view, ViewOptions& options) {
 ViewOptions carriedOver(const ViewOptions& options, const NodeMapping& mapping, const ViewedModules& next) {
   ViewOptions carried = options.movedTo(mapping.nextOf(options.graphs));
   if (sidesOf(carried.graphs) == 0) carried.graphs = next.entries();
+  if (options.coverage == Coverage::kMap && !options.focus)
+    std::tie(carried.opened, carried.closed) = std::tie(options.opened, options.closed);
   carried.focus = mapping.nextOf(options.focus);
   if (carried.focus) {
     const GraphId home = next.node(*carried.focus).graph;
@@ -107,7 +116,8 @@ ViewOptions carriedOver(const ViewOptions& options, const NodeMapping& mapping, 
     carried.pathEnd = mapping.nextOf(options.pathEnd);
   }
   for (const Opening& opening : options.openings) {
-    if (const auto node = mapping.nextOf(opening.node)) carried.openings.push_back({*node, opening.largerThan});
+    if (const auto node = mapping.nextOf(opening.node))
+      carried.openings.push_back({*node, opening.largerThan, opening.isFramed});
   }
   for (const auto callers : {&ViewOptions::openedCallers, &ViewOptions::closedCallers}) {
     for (const NodeRef caller : options.*callers) {

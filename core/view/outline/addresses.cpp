@@ -15,7 +15,6 @@ constexpr std::uint32_t kDeepestPart = 24;
 // With fewer steps in scopes than one in this many, functions name the parts.
 constexpr std::size_t kSparsestScopes = 10;
 constexpr std::array kPhaseNames{"", "forward", "backward", "optimiser"};
-constexpr std::string_view kRecomputed = "recomputed";
 
 // What a scope says, with the scopes around it.
 struct ScopeReading {
@@ -39,7 +38,7 @@ std::vector<ScopeReading> readScopes(const Flow& flow) {
     const auto [name, phase] = found->second;
     const ScopeReading& outer = readings[scopes[id].parent];
     const bool overrides = outer.phase == Phase::kNoPhase || phase == Phase::kBackward;
-    readings[id] = {.name = level == "rematted_computation" ? kRecomputed : name,
+    readings[id] = {.name = name,
                     .phase = overrides ? phase : outer.phase,
                     .hasAuthor = outer.hasAuthor || !name.empty(),
                     .startsAnew = phase == Phase::kBackward && level.starts_with("gradient")};
@@ -169,7 +168,10 @@ class Addresser {
       // A callee's names may repeat those that lead to its caller.
       while (!levels.empty() && liesIn(base, levels.back().name)) levels.pop_back();
       for (const Level& level : levels | std::views::reverse) {
-        if (tree_[known->second].name == level.name) continue;
+        // The gradient of a TensorFlow loop spells the loop's path out twice.
+        const bool isRepeated = tree_[base].phase == Phase::kBackward ? liesIn(known->second, level.name)
+                                                                      : tree_[known->second].name == level.name;
+        if (isRepeated) continue;
         known->second = descend(known->second, level.isLoop ? PartKind::kLoop : PartKind::kScope, level.name);
         tree_[known->second].isFunction = byFunctions;
       }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "core/view/outline/stretches.h"
 
@@ -14,6 +15,8 @@ namespace {
 
 // Before the first part or after the last, so many nodes are the preprocessing or the loss.
 constexpr int kLeastNodesAtEnd = 3;
+// A cluster that touches more parts is glue that is spread through the model.
+constexpr std::size_t kMostPartsAtEnd = 4;
 
 class Adopter {
  public:
@@ -52,6 +55,7 @@ class Adopter {
     int computing = 0;
     bool isWeighty = false;
     float depth = 0;
+    std::set<DraftId> anchorPlaces;
     DraftId stretch = kNone;
   };
 
@@ -60,6 +64,8 @@ class Adopter {
 
   void offer(NodeId node, NodeId neighbour, bool isDownstream) {
     if (!flow_.isStep(neighbour) || places_[neighbour] == kNone) return;
+    // All results meet in the root, which says nothing of any.
+    if (isDownstream && flow_.roles[neighbour] == FlowRole::kPasses && module_.outputs(neighbour).empty()) return;
     Anchor offered{neighbour, isDownstream};
     if (places_[neighbour] == places_[node]) {
       offered = anchors_[neighbour];
@@ -69,7 +75,15 @@ class Adopter {
     Anchor& own = anchors_[node];
     if (offered.node == kNone) return;
     const float lead = own.node == kNone ? 0 : flow_.depths[offered.node] - flow_.depths[own.node];
-    if (own.node == kNone || (isDownstream ? lead < 0 : lead > 0)) own = offered;
+    const bool isNearer = isDownstream ? lead < 0 : lead > 0;
+    const bool isDirect = offered.isDownstream == isDownstream;
+    if (own.node == kNone || (own.isDownstream == offered.isDownstream ? isNearer : isDirect)) own = offered;
+  }
+
+  // The loop, for the tuple that it starts with.
+  NodeId stepAt(NodeId user) const {
+    const std::span<const EdgeId> outputs = module_.outputs(user);
+    return flow_.isStep(user) || outputs.empty() ? user : module_.edge(outputs.front()).consumer;
   }
 
   void findAnchors(const std::vector<NodeId>& loose) {
@@ -82,7 +96,7 @@ class Adopter {
     lookUpstream();
     for (const NodeId node : loose | std::views::reverse) {
       if (anchors_[node].node != kNone) continue;
-      for (const EdgeId edge : module_.outputs(node)) offer(node, module_.edge(edge).consumer, true);
+      for (const EdgeId edge : module_.outputs(node)) offer(node, stepAt(module_.edge(edge).consumer), true);
     }
     lookUpstream();
   }
@@ -101,13 +115,15 @@ class Adopter {
       Cluster& cluster = clusters[clusterOf(node)];
       ++cluster.computing;
       cluster.isWeighty |= (flow_.kindsInside[node] & kWeightyOps) != 0;
+      if (cluster.anchorPlaces.size() <= kMostPartsAtEnd) cluster.anchorPlaces.insert(places_[anchors_[node].node]);
       cluster.depth = flow_.depths[anchors_[node].node];
     }
     std::map<std::pair<DraftId, bool>, Cluster*> ends;
     for (auto& [key, cluster] : clusters) {
       const auto [outer, isDownstream, inner] = key;
       const bool hasEnds = tree_[outer].kind <= PartKind::kPhase || tree_[inner].kind == PartKind::kLoop;
-      if (!hasEnds || tree_[outer].phase == Phase::kOptimiser) continue;
+      if (!hasEnds || cluster.anchorPlaces.size() > kMostPartsAtEnd || tree_[outer].phase == Phase::kOptimiser)
+        continue;
       Cluster*& end = ends[{outer, isDownstream}];
       if (end == nullptr || (cluster.depth < end->depth) == isDownstream) end = &cluster;
     }

@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace opdiff {
 
@@ -14,7 +15,9 @@ void Census::add(const Census& other) {
     sum.nodes += more.nodes;
     sum.written += more.written;
     sum.computing += more.computing;
-    sum.depth = std::max(sum.depth, more.depth);
+    sum.lastDepth = std::max(sum.lastDepth, more.lastDepth);
+    if (sum.weightyDepth == 0 || (more.weightyDepth > 0 && more.weightyDepth < sum.weightyDepth))
+      sum.weightyDepth = more.weightyDepth;
     std::ranges::transform(sum.ops, more.ops, sum.ops.begin(), std::plus());
   }
 }
@@ -27,6 +30,11 @@ SideMask Census::sides() const {
     if (ofSide[side].computing > 0 || (ofSide[side].nodes > 0 && sharesMost)) sides |= maskOf(side);
   }
   return sides;
+}
+
+bool isStray(const Census& census) {
+  constexpr std::int64_t kLargestStray = 2;
+  return census.size() <= kLargestStray && !holdsAny(census.latest().ops, kWeightyOps);
 }
 
 DraftId DraftTree::childOf(DraftId parent, PartKind kind, std::string_view name, std::uint64_t ordinal) {
@@ -48,6 +56,16 @@ DraftId DraftTree::add(DraftId parent, PartKind kind, std::string name) {
 DraftId DraftTree::childTowards(DraftId outer, DraftId inner) const {
   while (drafts_[inner].depth > drafts_[outer].depth + 1) inner = drafts_[inner].parent;
   return drafts_[inner].parent == outer ? inner : kNone;
+}
+
+void DraftTree::flatten(DraftId id) {
+  for (std::vector waiting = std::exchange(drafts_[id].children, {}); !waiting.empty();) {
+    Draft& inner = drafts_[waiting.back()];
+    waiting.pop_back();
+    inner.heir = id;
+    std::ranges::copy(inner.children, std::back_inserter(waiting));
+  }
+  drafts_[id].own = drafts_[id].whole;
 }
 
 std::string familyOf(std::string_view name) {

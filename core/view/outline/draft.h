@@ -25,9 +25,13 @@ struct Census {
     std::int64_t nodes = 0;
     std::int64_t written = 0;
     std::int64_t computing = 0;
-    // Of the last that computes; see Flow::depths.
-    float depth = 0;
+    // Of its last step and its first weighty op; see Flow::depths. 0 if it has none.
+    float lastDepth = 0;
+    float weightyDepth = 0;
     OpTally ops{};
+
+    // Where it stands in the flow. A compiler moves and merges light ops, but the weighty ones stay in line.
+    float depth() const { return weightyDepth > 0 ? weightyDepth : lastDepth; }
   };
 
   void add(const Census& other);
@@ -41,6 +45,12 @@ struct Census {
   std::int64_t changes = 0;
 };
 
+// It is so little that it says nothing on its own.
+bool isStray(const Census& census);
+
+// The name of a loop's own node, with its counter and its condition.
+inline constexpr std::string_view kLoopState = "loop state";
+
 struct Draft {
   PartKind kind = PartKind::kScope;
   // Empty for a stretch or a repeat that is to be named by what it holds.
@@ -53,6 +63,9 @@ struct Draft {
   bool isFunction = false;
   // It joins neighbours that have nothing else in common, and is named after the first and the last.
   bool isRange = false;
+  // It was cut from a long stretch, and its id gives its order.
+  bool isPiece = false;
+  bool holdsLoop = false;
   // For a repeat that is all of a scope: that one's name.
   std::string prefix;
   std::vector<DraftId> children;
@@ -80,6 +93,8 @@ class DraftTree {
   DraftId add(DraftId parent, PartKind kind, std::string name);
   // The child of `outer` that is or holds `inner`, or kNone. Only until the tree is reshaped.
   DraftId childTowards(DraftId outer, DraftId inner) const;
+  // It takes over the nodes of all that lies in it. Its census must be whole.
+  void flatten(DraftId id);
 
  private:
   std::deque<Draft> drafts_;

@@ -138,7 +138,8 @@ class FlowTracer {
     const auto handsOut = [&](NodeId user) {
       return module_.outputs(user).empty() && module_.dataInputs(user).size() > 2;
     };
-    return type != nullptr && std::ranges::any_of(module_.dataInputs(id), isOldValue) && hasUser(id, handsOut);
+    return type != nullptr && type->dimensions != "[]" && std::ranges::any_of(module_.dataInputs(id), isOldValue) &&
+           hasUser(id, handsOut);
   }
 
   // Its sum is taken, at most one conversion later.
@@ -214,12 +215,6 @@ Flow::Flow(const Module& flowing)
       kindsInside(module.nodes().size()),
       depths(module.nodes().size()) {
   FlowTracer(*this).trace();
-}
-
-bool Flow::isLoop(NodeId node) const {
-  return std::ranges::any_of(module.callees(node), [](const Callee& callee) {
-    return callee.binding == Binding::kLoopBody || callee.binding == Binding::kLoopCondition;
-  });
 }
 
 }  // namespace opdiff

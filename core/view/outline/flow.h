@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/cost/trip_count.h"
 #include "core/graph/module.h"
 #include "core/view/outline/telling_ops.h"
 
@@ -20,7 +21,7 @@ struct Flow {
   // It must outlive this.
   explicit Flow(const Module& flowing);
 
-  bool isLoop(NodeId node) const;
+  bool isLoop(NodeId node) const { return opdiff::isLoop(module, node); }
   bool isStep(NodeId node) const { return roles[node] <= FlowRole::kPasses; }
 
   const Module& module;

@@ -12,10 +12,12 @@
 namespace opdiff {
 namespace {
 
-constexpr std::size_t kMostChildren = 12;
+constexpr std::size_t kMostChildren = 10;
 // A longer repeat shows one block, and the others as ranges.
 constexpr std::size_t kMostBlocksListed = 5;
 constexpr std::size_t kMostBlocksSingledOut = 3;
+// In nodes that compute.
+constexpr std::int64_t kLargestLayer = 16;
 constexpr std::size_t kLongestEnd = 24;
 
 using Drafts = std::vector<DraftId>;
@@ -43,7 +45,7 @@ class Gatherer {
       dropCommonCounter(children);
       children = joinByPrefix(children);
       sortByFlow(children);
-      children = thinOut(joinRepeats(children));
+      children = thinOut(joinRepeats(absorbStrays(joinTrifles(children))));
     }
     part.children = std::move(children);
   }
@@ -53,7 +55,7 @@ class Gatherer {
 
   // The sides count their depths differently, so what only the side before has goes after its forerunner there.
   void sortByFlow(Drafts& children) const {
-    const auto depthOn = [&](Side side, DraftId id) { return censusOf(id).ofSide[side].depth; };
+    const auto depthOn = [&](Side side, DraftId id) { return censusOf(id).ofSide[side].depth(); };
     std::ranges::stable_sort(children, {}, [&](DraftId id) { return depthOn(kBefore, id); });
     std::vector<std::tuple<int, Phase, float, std::size_t, DraftId>> keys;
     const bool goesByBefore = std::ranges::all_of(
@@ -67,6 +69,11 @@ class Gatherer {
     }
     std::ranges::sort(keys);
     std::ranges::transform(keys, children.begin(), [](const auto& key) { return std::get<4>(key); });
+    Drafts pieces;
+    std::ranges::copy_if(children, std::back_inserter(pieces), [&](DraftId id) { return tree_[id].isPiece; });
+    std::ranges::sort(pieces);
+    auto next = pieces.begin();
+    for (DraftId& id : children) id = tree_[id].isPiece ? *next++ : id;
   }
 
   // Keras numbers each call of a layer, so all of a model's layers end in "_1".
@@ -86,7 +93,10 @@ class Gatherer {
   DraftId join(std::span<const DraftId> members, PartKind kind, std::string name) {
     const DraftId id = tree_.add(parent_, kind, std::move(name));
     tree_[id].children.assign(members.begin(), members.end());
-    for (const DraftId member : members) tree_[id].whole.add(censusOf(member));
+    for (const DraftId member : members) {
+      tree_[id].whole.add(censusOf(member));
+      tree_[id].holdsLoop |= tree_[member].holdsLoop;
+    }
     return id;
   }
 
@@ -117,6 +127,63 @@ class Gatherer {
     }
     std::ranges::sort(joined);
     return joined;
+  }
+
+  // Beside a loop or a whole model, a light scope is an op's own, or what a compiler hoisted.
+  bool isTrifle(DraftId id) const {
+    constexpr std::int64_t kSmallestShare = 5;
+    const Draft& part = tree_[id];
+    if (part.kind == PartKind::kStretch) return part.name.empty();
+    return part.kind == PartKind::kScope && !part.holdsLoop && !holdsAny(part.whole.latest().ops, kWeightyOps) &&
+           part.whole.size() * kSmallestShare < censusOf(parent_).size() &&
+           part.whole.sides() == censusOf(parent_).sides();
+  }
+
+  void mergeInto(DraftId stretch, DraftId other) {
+    tree_[stretch].children = {other};
+    tree_[stretch].whole.add(censusOf(other));
+    tree_.flatten(stretch);
+  }
+
+  Drafts joinTrifles(const Drafts& children) {
+    const Draft& parent = tree_[parent_];
+    const auto dwarfsOthers = [&](DraftId id) {
+      return tree_[id].kind == PartKind::kLoop ||
+             (parent.kind == PartKind::kPhase && 2 * censusOf(id).size() > parent.whole.size());
+    };
+    if (parent.isRange || std::ranges::none_of(children, dwarfsOthers)) return children;
+    Drafts joined;
+    bool followsTrifle = false;
+    for (const DraftId id : children) {
+      const bool isSlight = isTrifle(id);
+      if (!isSlight || !followsTrifle) joined.push_back(isSlight ? tree_.add(parent_, PartKind::kStretch, "") : id);
+      if (isSlight) mergeInto(joined.back(), id);
+      followsTrifle = isSlight;
+    }
+    return joined;
+  }
+
+  // What a loop reads and writes by the turn is part of its state, and a stray stretch joins the part before it.
+  Drafts absorbStrays(const Drafts& children) {
+    const auto state =
+        std::ranges::find(children, kLoopState, [&](DraftId id) { return std::string_view(tree_[id].name); });
+    Drafts kept;
+    for (const DraftId id : children) {
+      Draft& part = tree_[id];
+      const bool mayGo = isStray(part.whole) && !part.holdsLoop && part.children.empty() &&
+                         part.whole.sides() == censusOf(parent_).sides();
+      DraftId heir = kNone;
+      if (state != children.end() && *state != id && part.kind == PartKind::kScope) heir = *state;
+      if (part.kind == PartKind::kStretch && part.name.empty() && !kept.empty()) heir = kept.back();
+      if (!mayGo || heir == kNone || standsApart(tree_[heir].kind) || tree_[heir].kind == PartKind::kRepeat) {
+        kept.push_back(id);
+        continue;
+      }
+      part.heir = heir;
+      tree_[heir].own.add(part.whole);
+      tree_[heir].whole.add(part.whole);
+    }
+    return kept;
   }
 
   // A loop, a range and all that has no name are like nothing else.
@@ -155,7 +222,8 @@ class Gatherer {
     std::size_t done = 0;
     for (const Repetition& run : findRepeats(likenesses, 2)) {
       // A model of two or three layers is better told by their names.
-      if (children.size() <= kMostBlocksListed && tree_[parent_].whole.size() < 4 * std::ssize(children) * 4) continue;
+      if (children.size() <= kMostBlocksListed && censusOf(parent_).size() < kLargestLayer * std::ssize(children))
+        continue;
       joined.insert(joined.end(), children.begin() + std::ptrdiff_t(done),
                     children.begin() + std::ptrdiff_t(run.start));
       joined.push_back(joinRepeat(std::span(children).subspan(run.start, run.end() - run.start), run));

@@ -17,9 +17,16 @@ bool isFed(const Module& module, NodeId id) {
          module.dataInputs(id).empty();
 }
 
+// Empty if the file does not record it.
+std::string_view givenNameOf(const Module& module, NodeId id) {
+  const Attribute* name = module.findAttribute(id, "interface.name");
+  return name == nullptr ? std::string_view() : name->value.view();
+}
+
 // Weights come in trees, as "params['dense']" or "state.mu".
-bool hasPlainName(const Node& node) {
-  return !node.detail.empty() && node.detail.view().find_first_of("[.") == std::string_view::npos;
+bool hasPlainName(const Module& module, NodeId id) {
+  const std::string_view name = givenNameOf(module, id);
+  return !name.empty() && name.find_first_of("[.") == std::string_view::npos;
 }
 
 bool holdsIndices(const Module& module, NodeId id) {
@@ -40,6 +47,11 @@ NodeId sourceOfFirstLayer(const Flow& flow) {
 
 }  // namespace
 
+std::string_view inputNameOf(const Module& module, NodeId input) {
+  const std::string_view given = givenNameOf(module, input);
+  return given.empty() ? module.node(input).name.view() : given;
+}
+
 std::vector<NodeId> inputsOf(const Flow& flow) {
   const Module& module = flow.module;
   std::vector<NodeId> fed;
@@ -50,7 +62,7 @@ std::vector<NodeId> inputsOf(const Flow& flow) {
   std::vector<NodeId> named;
   std::vector<NodeId> indices;
   for (const NodeId id : fed) {
-    if (hasPlainName(module.node(id))) named.push_back(id);
+    if (hasPlainName(module, id)) named.push_back(id);
     if (holdsIndices(module, id)) indices.push_back(id);
   }
   if (!named.empty() && named.size() <= kMostInputsGuessed) return named;

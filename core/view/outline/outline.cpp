@@ -8,6 +8,7 @@
 
 #include "core/base/text.h"
 #include "core/view/outline/gathering.h"
+#include "core/view/outline/inputs.h"
 #include "core/view/outline/placement.h"
 #include "core/view/outline/shaping.h"
 #include "core/view/outline/titles.h"
@@ -39,7 +40,9 @@ class PartWriter {
       drafts_.push_back(id);
       parts_.push_back({.kind = draft.kind,
                         .title = titleOfDraft(tree, id),
-                        .contents = contentsOfDraft(draft),
+                        .contents = contentsOfDraft(tree, id, latestSide(draft.whole.sides())),
+                        .contentsBefore = contentsOfDraft(tree, id, kBefore),
+                        .isRange = draft.isRange,
                         .parent = parent,
                         .sides = draft.whole.sides(),
                         .writtenNodes = {draft.whole.ofSide[kBefore].written, draft.whole.ofSide[kAfter].written},
@@ -72,7 +75,7 @@ class PartWriter {
       const double changed = shareOf(part.changes, model.changes);
       part.interest = std::max(shareOf(censusOf(id).size(), model.size()), changed);
       if (outer.kind == PartKind::kRepeat && !standsOut(censusOf(id), censusOf(part.parent))) {
-        const bool isExample = id == part.parent + 1 && part.kind != PartKind::kRepeat;
+        const bool isExample = id == part.parent + 1 && !part.isRange;
         part.interest = isExample ? outer.interest * kInterestOfExample : 0;
       }
       if (standsApart(part.kind) || outer.interest == 0 || isMonotonous(id)) part.interest = 0;
@@ -83,7 +86,7 @@ class PartWriter {
   // Its blocks would show nothing that its title does not.
   bool isMonotonous(PartId id) const {
     return parts_[id].kind == PartKind::kRepeat && std::ranges::none_of(parts_[id].children, [&](PartId block) {
-             const bool hasInsides = parts_[block].kind != PartKind::kRepeat && !parts_[block].children.empty();
+             const bool hasInsides = !parts_[block].isRange && !parts_[block].children.empty();
              return hasInsides || standsOut(censusOf(block), censusOf(id));
            });
   }
@@ -94,8 +97,8 @@ class PartWriter {
     for (auto id = static_cast<PartId>(parts_.size()); id-- > 1;) {
       Part& part = parts_[id];
       if (loops[id] != kNone) {
-        const std::string& title = parts_[loops[id]].title;
-        part.contents = "holds " + title + (part.contents.empty() ? "" : " · " + part.contents);
+        for (std::string* text : {&part.contents, &part.contentsBefore})
+          *text = "holds " + parts_[loops[id]].title + (text->empty() ? "" : " · " + *text);
       }
       const PartId loop = part.kind == PartKind::kLoop ? id : loops[id];
       PartId& outer = loops[part.parent];
@@ -115,19 +118,18 @@ class PartWriter {
   std::vector<PartId> partOfDraft_;
 };
 
-void nameInputs(const Module& module, std::span<const NodeId> nodes, Part& part) {
+// Its title, and the shapes.
+std::pair<std::string, std::string> describeInputs(const Module& module, std::span<const NodeId> nodes) {
   std::vector<std::string> names;
   std::vector<std::string> shapes;
   for (const NodeId id : nodes.first(std::min(nodes.size(), kMostInputsNamed))) {
-    const Node& node = module.node(id);
-    const bool goesByName = module.family().names == NameTrust::kStable || node.detail.empty();
-    names.push_back(printable(shortened((goesByName ? node.name : node.detail).view(), kLongestInputName)));
+    names.push_back(printable(shortened(inputNameOf(module, id), kLongestInputName)));
     if (const Type* type = module.typeOf({id}); type != nullptr && !type->isUnknown())
       shapes.push_back(printable(shortened(type->shape.view(), kLongestInputName)));
   }
   const std::string more = nodes.size() > names.size() ? ", …" : "";
-  part.title = (nodes.size() == 1 ? "input " : "inputs ") + absl::StrJoin(names, ", ") + more;
-  part.contents = absl::StrJoin(shapes, ", ") + (shapes.empty() ? "" : more);
+  return {(nodes.size() == 1 ? "input " : "inputs ") + absl::StrJoin(names, ", ") + more,
+          absl::StrJoin(shapes, ", ") + (shapes.empty() ? "" : more)};
 }
 
 }  // namespace
@@ -152,15 +154,19 @@ Outline::Outline(const ViewedModules& viewed) {
     ends_[id] = parts_[id].children.empty() ? id + 1 : ends_[parts_[id].children.back()];
 
   const Module& latest = viewed.module(viewed.isPair() ? kAfter : kBefore);
+  const Graph& entry = latest.graph(latest.entry());
   if (tree[kWholeModel].name.empty())
-    parts_[kWholeModel].title = printable(latest.graph(latest.entry()).shownName().view());
+    parts_[kWholeModel].title = printable((entry.title.empty() ? entry.stem : entry.title).view());
   parts_[kWholeModel].key = hashBytes("outline");
   for (PartId id = 0; id < parts_.size(); ++id) {
     std::vector<std::string*> titles;
     for (const PartId child : parts_[id].children) {
       Part& part = parts_[child];
       const Side side = latestSide(part.sides);
-      if (part.kind == PartKind::kInputs) nameInputs(viewed.module(side), nodesOf(child, side), part);
+      if (part.kind == PartKind::kInputs) {
+        std::tie(part.title, part.contents) = describeInputs(viewed.module(side), nodesOf(child, side));
+        part.contentsBefore = describeInputs(viewed.module(kBefore), nodesOf(child, kBefore)).second;
+      }
       titles.push_back(&part.title);
     }
     tellApart(titles);

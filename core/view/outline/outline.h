@@ -38,6 +38,10 @@ struct Part {
   std::string title;
   // Printable, of its telling ops: "7 dots, 7 all-gathers". May be empty.
   std::string contents;
+  // The same of the side before, where `contents` is of the latest side that has the part.
+  std::string contentsBefore;
+  // It only joins neighbours, and is titled after the first and the last: "block_2 … block_9".
+  bool isRange = false;
   // The same across rebuilds for one comparison.
   BoxKey key = 0;
   PartId parent = kNone;

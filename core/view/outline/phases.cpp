@@ -8,20 +8,29 @@
 namespace opdiff {
 namespace {
 
+// Where people name the nodes, only the forward pass has scopes that say nothing of a phase.
+bool isInAuthoredScope(const Flow& flow, NodeId node) {
+  return flow.module.family().names == NameTrust::kStable && flow.module.node(node).origin.scope != kRootScope;
+}
+
 // What reads a gradient, and has no phase of its own, starts out as the optimiser's.
 void markReadersOfGradients(const Flow& flow, GraphId graph, const std::vector<bool>& isUnnamed,
                             std::vector<Phase>& phases) {
   for (const NodeId node : flow.orders[graph]) {
     if (phases[node] != Phase::kNoPhase || !flow.isStep(node)) continue;
+    // A forward loop is handed the lists in which it saves values for its gradient.
+    if (flow.isLoop(node) && isInAuthoredScope(flow, node)) continue;
     Phase latest = Phase::kNoPhase;
     for (const Edge& edge : flow.module.dataInputs(node)) latest = std::max(latest, phases[edge.producer]);
     const bool takesOver = isUnnamed[node] && flow.kinds[node] != TellingOp::kUpdate;
-    if (latest >= Phase::kBackward) phases[node] = takesOver ? latest : Phase::kOptimiser;
+    phases[node] = takesOver || latest < Phase::kBackward ? latest : Phase::kOptimiser;
   }
 }
 
 // What comes before a step of some phase cannot be of a later one.
-void inheritFromUsers(const Flow& flow, GraphId graph, std::vector<Phase>& phases) {
+void inheritFromUsers(const Flow& flow, GraphId graph, const std::vector<bool>& isUnnamed, std::vector<Phase>& phases) {
+  // JAX marks all of both passes, where TensorFlow marks only most of the backward one.
+  const bool marksAll = flow.module.family().names != NameTrust::kStable;
   for (const NodeId node : flow.orders[graph] | std::views::reverse) {
     if (phases[node] == Phase::kForward || phases[node] == Phase::kBackward || !flow.isStep(node)) continue;
     Phase earliest = Phase::kOptimiser;
@@ -36,12 +45,11 @@ void inheritFromUsers(const Flow& flow, GraphId graph, std::vector<Phase>& phase
       earliest = std::min(earliest, phases[edge.consumer]);
     }
     if (phases[node] == Phase::kOptimiser) {
-      phases[node] = std::max(earliest, Phase::kBackward);
+      if (!marksAll || isUnnamed[node]) phases[node] = std::max(earliest, Phase::kBackward);
     } else {
       // What has a scope and only feeds a gradient is still the forward op that the author wrote.
-      const bool isAuthored = flow.module.family().names == NameTrust::kStable &&
-                              flow.module.node(node).origin.scope != kRootScope && earliest == Phase::kBackward;
-      phases[node] = isUsed && !isAuthored ? earliest : Phase::kForward;
+      const bool isAuthored = isInAuthoredScope(flow, node) && earliest == Phase::kBackward;
+      phases[node] = (isUsed || marksAll) && !isAuthored ? earliest : Phase::kForward;
     }
   }
 }
@@ -71,9 +79,10 @@ void completePhases(const Flow& flow, GraphId graph, const std::vector<bool>& is
     return;
   }
   markReadersOfGradients(flow, graph, isUnnamed, phases);
-  inheritFromUsers(flow, graph, phases);
+  inheritFromUsers(flow, graph, isUnnamed, phases);
   const auto updates = [&](NodeId node) {
-    return phases[node] == Phase::kOptimiser && flow.roles[node] == FlowRole::kComputes && readsState(flow, node);
+    return phases[node] == Phase::kOptimiser && flow.roles[node] == FlowRole::kComputes &&
+           (isInAuthoredScope(flow, node) || readsState(flow, node));
   };
   if (std::ranges::any_of(order, updates)) return;
   // The program only returns its gradients.

@@ -56,9 +56,12 @@ void takeCensus(const ViewedModules& viewed, Side side, const Flow& flow, const 
     ++census.ops[static_cast<std::size_t>(flow.kinds[node])];
     const NodeStatus status = viewed.status({side, node});
     part.own.changes += status != NodeStatus::kSame && (status != NodeStatus::kChanged || side == kAfter) ? 1 : 0;
-    if (flow.isStep(node)) census.depth = std::max(census.depth, flow.depths[node]);
+    if (flow.isStep(node)) census.lastDepth = std::max(census.lastDepth, flow.depths[node]);
     if (flow.roles[node] != FlowRole::kComputes) continue;
     ++census.computing;
+    if ((flow.kindsInside[node] & kWeightyOps) != 0 &&
+        (census.weightyDepth == 0 || flow.depths[node] < census.weightyDepth))
+      census.weightyDepth = flow.depths[node];
     if (part.kind == PartKind::kLoop && flow.isLoop(node))
       part.counts[side] = tripCountOf(flow.module, node).value_or(-1);
   }

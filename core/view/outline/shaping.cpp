@@ -7,25 +7,25 @@
 namespace opdiff {
 namespace {
 
-// In nodes that compute: so few say nothing on their own, and a scope of so few needs no parts.
-constexpr std::int64_t kLargestStray = 2;
+// In nodes that compute. A scope of so few needs no parts.
 constexpr std::int64_t kLargestPlainScope = 12;
 
 class Shaper {
  public:
-  explicit Shaper(DraftTree& tree) : tree_(tree), isPlain_(tree.size(), true) {}
+  explicit Shaper(DraftTree& tree) : tree_(tree) {}
 
   void shape() {
     for (auto id = static_cast<DraftId>(tree_.size()); id-- > 0;) sumUp(id);
     for (std::vector waiting{kWholeModel}; !waiting.empty();) {
       const DraftId id = waiting.back();
       waiting.pop_back();
-      if (id < isPlain_.size() && isPlain_[id] && isMinorScope(id)) flatten(id);
-      while (absorbOnlyChild(id)) continue;
-      settleOwnNodes(id);
-      gatherChildren(tree_, id);
+      if (isMinorScope(id)) tree_.flatten(id);
       // Gathering may leave one child.
-      if (tree_[id].kind != PartKind::kModel && tree_[id].children.size() == 1) absorbOnlyChild(id);
+      for (bool isDone = false; !isDone; isDone = id == kWholeModel || !absorbOnlyChild(id)) {
+        while (absorbOnlyChild(id)) continue;
+        settleOwnNodes(id);
+        gatherChildren(tree_, id);
+      }
       std::ranges::copy(tree_[id].children, std::back_inserter(waiting));
     }
   }
@@ -37,7 +37,7 @@ class Shaper {
     std::erase_if(part.children, [&](DraftId child) { return tree_[child].whole.isEmpty(); });
     for (const DraftId child : part.children) {
       part.whole.add(tree_[child].whole);
-      if (!isPlain_[child] || tree_[child].kind == PartKind::kLoop) isPlain_[id] = false;
+      part.holdsLoop |= tree_[child].holdsLoop || tree_[child].kind == PartKind::kLoop;
     }
   }
 
@@ -45,22 +45,9 @@ class Shaper {
   bool isMinorScope(DraftId id) const {
     const Draft& part = tree_[id];
     const auto isLayer = [&](DraftId child) { return holdsAny(tree_[child].whole.latest().ops, kWeightyOps); };
-    return part.kind == PartKind::kScope && part.whole.size() <= kLargestPlainScope &&
-           2 * part.whole.size() < tree_[kWholeModel].whole.size() && std::ranges::count_if(part.children, isLayer) < 2;
-  }
-
-  void flatten(DraftId id) {
-    for (std::vector waiting = std::exchange(tree_[id].children, {}); !waiting.empty();) {
-      Draft& inner = tree_[waiting.back()];
-      waiting.pop_back();
-      inner.heir = id;
-      std::ranges::copy(inner.children, std::back_inserter(waiting));
-    }
-    tree_[id].own = tree_[id].whole;
-  }
-
-  bool isStray(const Census& census) const {
-    return census.size() <= kLargestStray && !holdsAny(census.latest().ops, kWeightyOps);
+    return part.kind == PartKind::kScope && !part.holdsLoop && !part.isRange &&
+           part.whole.size() <= kLargestPlainScope && 2 * part.whole.size() < tree_[kWholeModel].whole.size() &&
+           std::ranges::count_if(part.children, isLayer) < 2;
   }
 
   static void joinNames(Draft& outer, const Draft& inner) {
@@ -106,6 +93,10 @@ class Shaper {
     Draft& outer = tree_[id];
     Draft& inner = tree_[child];
     outer.own.add(inner.own);
+    // Nodes that it had handed to this child come back.
+    DraftId heir = outer.heir;
+    while (heir != kNone && heir != child) heir = tree_[heir].heir;
+    if (heir == child) outer.heir = kNone;
     inner.heir = id;
     std::erase(outer.children, child);
     std::ranges::move(std::exchange(inner.children, {}), std::back_inserter(outer.children));
@@ -119,18 +110,17 @@ class Shaper {
     for (const DraftId child : part.children) {
       const Draft& own = tree_[child];
       const bool mayTake = !standsApart(own.kind) && (part.own.sides() & ~own.whole.sides()) == 0;
-      if (mayTake && (last == kNone || own.whole.latest().depth > tree_[last].whole.latest().depth)) last = child;
+      if (mayTake && (last == kNone || own.whole.latest().lastDepth > tree_[last].whole.latest().lastDepth))
+        last = child;
     }
     const bool holdsState = part.kind == PartKind::kLoop && !holdsAny(part.own.latest().ops, kWeightyOps);
     const bool joinsLast = last != kNone && part.kind != PartKind::kLoop && isStray(part.own);
-    part.heir = joinsLast ? last : tree_.add(id, PartKind::kStretch, holdsState ? "loop state" : "");
+    part.heir = joinsLast ? last : tree_.add(id, PartKind::kStretch, std::string(holdsState ? kLoopState : ""));
     tree_[part.heir].own.add(part.own);
     tree_[part.heir].whole.add(std::exchange(part.own, {}));
   }
 
   DraftTree& tree_;
-  // By part: it holds no loop.
-  std::vector<bool> isPlain_;
 };
 
 }  // namespace

@@ -31,6 +31,7 @@ class StretchCutter {
       if (!isTelling(run)) continue;
       move(done, run.start, parent, PartKind::kStretch, "");
       const DraftId repeat = tree_.add(parent, PartKind::kRepeat, "");
+      tree_[repeat].isPiece = true;
       for (std::size_t block = 0; block < run.repeats; ++block) {
         const std::size_t start = run.start + block * run.period;
         move(start, start + run.period, repeat, PartKind::kStretch, "block " + std::to_string(block + 1));
@@ -57,6 +58,7 @@ class StretchCutter {
   void move(std::size_t start, std::size_t end, DraftId parent, PartKind kind, std::string name) {
     if (start == end) return;
     const DraftId piece = tree_.add(parent, kind, std::move(name));
+    tree_[piece].isPiece = true;
     for (const NodeId node : nodes_.subspan(start, end - start)) places_[node] = piece;
   }
 

@@ -60,6 +60,7 @@ struct OpWords {
 };
 
 constexpr std::array<OpWords, OpTally().size()> kOpWords{{
+    {"", "attention gradient"},
     {"", "attention"},
     {"convolution", "convolution"},
     {"dot", "dense"},
@@ -95,7 +96,9 @@ TellingOp tellingOpOf(const Node& node) {
   const auto* found = std::ranges::find_if(kOpSpellings, [&](const OpSpelling& spelling) {
     return spelling.isWholeName ? name == spelling.text : name.find(spelling.text) != std::string::npos;
   });
-  return found == kOpSpellings.end() ? TellingOp::kOther : found->kind;
+  if (found == kOpSpellings.end()) return TellingOp::kOther;
+  const bool isGradient = name.find("backward") != std::string::npos || name.find("bwd") != std::string::npos;
+  return found->kind == TellingOp::kAttention && isGradient ? TellingOp::kAttentionGradient : found->kind;
 }
 
 bool holdsAny(const OpTally& tally, TellingOps kinds) {
@@ -121,8 +124,10 @@ std::string nameByOps(const OpTally& tally, std::size_t mostWords) {
   std::vector<std::string> words;
   for (std::size_t index = 0; index < tally.size() && words.size() < mostWords; ++index) {
     const auto kind = static_cast<TellingOp>(index);
-    const bool isImplied = (kind == kDot && countOf(tally, kAttention) > 0) || (kind == kLogarithm && !isLogSoftmax) ||
-                           (kind == kSoftmax && isLogSoftmax) || (kind > kSoftmax && !words.empty());
+    const bool isImplied = (kind == kAttention && !words.empty()) ||
+                           (kind == kDot && countOf(tally, kAttention) + countOf(tally, kAttentionGradient) > 0) ||
+                           (kind == kLogarithm && !isLogSoftmax) || (kind == kSoftmax && isLogSoftmax) ||
+                           (kind > kSoftmax && !words.empty());
     if (tally[index] == 0 || kOpWords[index].part.empty() || isImplied) continue;
     words.emplace_back(kind == kLogarithm ? "log-softmax" : kOpWords[index].part);
   }

@@ -11,7 +11,8 @@ namespace opdiff {
 
 // The most telling first.
 enum class TellingOp : std::uint8_t {
-  kAttention,  // a kernel for it, or a softmax of the product of two activations
+  kAttentionGradient,  // a kernel for it
+  kAttention,          // a kernel for it, or a softmax of the product of two activations
   kConvolution,
   kDot,
   kAllGather,
@@ -38,9 +39,9 @@ using OpTally = std::array<std::int32_t, static_cast<std::size_t>(TellingOp::kOt
 constexpr TellingOps setOf(TellingOp kind) { return TellingOps{1} << static_cast<unsigned>(kind); }
 
 // A few nodes with one of these are a step of the model, and not the glue between two.
-inline constexpr TellingOps kWeightyOps = setOf(TellingOp::kAttention) | setOf(TellingOp::kConvolution) |
-                                          setOf(TellingOp::kDot) | setOf(TellingOp::kLookup) |
-                                          setOf(TellingOp::kScatter);
+inline constexpr TellingOps kWeightyOps = setOf(TellingOp::kAttentionGradient) | setOf(TellingOp::kAttention) |
+                                          setOf(TellingOp::kConvolution) | setOf(TellingOp::kDot) |
+                                          setOf(TellingOp::kLookup) | setOf(TellingOp::kScatter);
 
 // As far as its op and its target tell. Flow refines it by the nodes around.
 TellingOp tellingOpOf(const Node& node);

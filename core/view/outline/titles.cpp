@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <set>
 
 #include "core/base/text.h"
 
@@ -20,12 +21,42 @@ std::string countText(const Draft& part) {
   return isKnown(kAfter) ? withCommas(part.counts[kAfter]) : isKnown(kBefore) ? withCommas(part.counts[kBefore]) : "";
 }
 
-std::string plainTitleOf(const Draft& part) {
+// A compiler rewrites some ops beyond recognition, so both sides have a say.
+OpTally opsOfEitherSide(const Census& census) {
+  OpTally ops = census.ofSide[kBefore].ops;
+  std::ranges::transform(ops, census.ofSide[kAfter].ops, ops.begin(), std::ranges::max);
+  return ops;
+}
+
+// The forward pass ends in the loss, and the backward pass runs from there to the embedding.
+std::string nameOfStretch(const DraftTree& tree, DraftId id) {
+  const OpTally ops = opsOfEitherSide(tree[id].whole);
+  const Draft& around = tree[tree[id].parent];
+  const bool isInPhase = around.kind == PartKind::kPhase && around.children.size() > 1;
+  const std::string loss = holdsAny(ops, setOf(TellingOp::kDot)) ? "head + loss" : "loss";
+  if (isInPhase && around.phase == Phase::kForward && around.children.back() == id) return loss;
+  if (isInPhase && around.phase == Phase::kBackward && around.children.front() == id) return loss + " gradient";
+  if (isInPhase && around.phase == Phase::kBackward && around.children.back() == id &&
+      holdsAny(ops, setOf(TellingOp::kScatter)))
+    return "embedding gradient";
+  const auto isLoopPart = [&](DraftId sibling) { return tree[sibling].kind == PartKind::kLoop; };
+  const auto loop = std::ranges::find_if(around.children, isLoopPart);
+  if (loop != around.children.end() && !holdsAny(ops, kWeightyOps) &&
+      std::ranges::count_if(around.children, isLoopPart) == 1)
+    return std::ranges::find(around.children, id) < loop ? "before the loop" : "after the loop";
+  return nameByOps(ops, 2);
+}
+
+std::string plainTitleOf(const DraftTree& tree, DraftId id) {
+  const Draft& part = tree[id];
   std::string name = printable(shortened(part.name, kLongestPartName));
   const std::string count = countText(part);
   if (part.kind == PartKind::kLoop) return count.empty() ? name : name + " × " + count;
-  if (part.kind != PartKind::kRepeat) return name.empty() ? nameByOps(part.whole.latest().ops, 2) : name;
-  if (name.empty()) name = nameByOps(part.whole.latest().ops, 1) + " block";
+  if (part.kind != PartKind::kRepeat) return name.empty() && id != kWholeModel ? nameOfStretch(tree, id) : name;
+  if (name.empty()) {
+    const OpTally ops = opsOfEitherSide(part.whole);
+    name = nameByOps(ops, 1) + (holdsAny(ops, kWeightyOps) ? " block" : "");
+  }
   return (part.prefix.empty() ? "" : printable(shortened(part.prefix, kLongestPartName)) + " · ") + count + " × " +
          name;
 }
@@ -33,27 +64,30 @@ std::string plainTitleOf(const Draft& part) {
 }  // namespace
 
 std::string titleOfDraft(const DraftTree& tree, DraftId id) {
-  if (!tree[id].isRange || tree[id].children.empty()) return plainTitleOf(tree[id]);
+  if (!tree[id].isRange || tree[id].children.empty()) return plainTitleOf(tree, id);
   DraftId first = id;
   DraftId last = id;
   while (tree[first].isRange && !tree[first].children.empty()) first = tree[first].children.front();
   while (tree[last].isRange && !tree[last].children.empty()) last = tree[last].children.back();
   const bool isPair = tree[id].children == std::vector{first, last};
-  return shortened(plainTitleOf(tree[first]), kLongestEndOfRange) + (isPair ? ", " : " … ") +
-         shortened(plainTitleOf(tree[last]), kLongestEndOfRange);
+  return shortened(plainTitleOf(tree, first), kLongestEndOfRange) + (isPair ? ", " : " … ") +
+         shortened(plainTitleOf(tree, last), kLongestEndOfRange);
 }
 
-std::string contentsOfDraft(const Draft& part) {
-  OpTally ops = part.whole.latest().ops;
-  const std::int64_t blocks = part.kind == PartKind::kRepeat ? part.counts[latestSide(part.whole.sides())] : 0;
-  std::string whole = describeOps(ops);
-  if (blocks < 2 || whole.empty()) return whole;
-  OpTally rounded{};
-  for (std::size_t kind = 0; kind < ops.size(); ++kind) {
-    ops[kind] /= static_cast<std::int32_t>(blocks);
-    rounded[kind] = ops[kind] * static_cast<std::int32_t>(blocks);
+std::string contentsOfDraft(const DraftTree& tree, DraftId id, Side side) {
+  std::string whole = describeOps(tree[id].whole.ofSide[side].ops);
+  if (tree[id].kind != PartKind::kRepeat || whole.empty()) return whole;
+  std::set<std::string> ofBlocks;
+  for (std::vector waiting = tree[id].children; !waiting.empty();) {
+    const Draft& inner = tree[waiting.back()];
+    waiting.pop_back();
+    if (inner.isRange && inner.kind == PartKind::kRepeat) {
+      std::ranges::copy(inner.children, std::back_inserter(waiting));
+    } else if (includes(inner.whole.sides(), side)) {
+      ofBlocks.insert(describeOps(inner.whole.ofSide[side].ops));
+    }
   }
-  return describeOps(rounded) == whole ? "each " + describeOps(ops) : whole;
+  return ofBlocks.size() == 1 ? "each " + *ofBlocks.begin() : whole;
 }
 
 void tellApart(std::span<std::string* const> titles) {

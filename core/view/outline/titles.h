@@ -11,7 +11,7 @@ namespace opdiff {
 // "attention", "scan × 6", "12 → 13 × block", "block_1 … block_11". Siblings may still share one.
 std::string titleOfDraft(const DraftTree& tree, DraftId id);
 // "7 dots, 7 all-gathers", or "each 7 dots" for blocks that are alike.
-std::string contentsOfDraft(const Draft& part);
+std::string contentsOfDraft(const DraftTree& tree, DraftId id, Side side);
 
 // Numbers those that are equal: "dense (1)", "dense (2)".
 void tellApart(std::span<std::string* const> titles);

@@ -30,6 +30,7 @@ Holders holdersOf(const View& view) {
   Holders holders;
   for (auto id = static_cast<BoxId>(view.boxes.size()); id-- > 0;) {
     const ViewBox& box = view.boxes[id];
+    if (box.fold != kNone && box.isOpen) continue;
     for (const NodePair& pair : box.fold == kNone ? std::span(&box.nodes, 1) : view.folds[box.fold].members) {
       for (const Side side : kSides) {
         if (pair[side] != kNone) holders[side][pair[side]] = id;
@@ -163,7 +164,7 @@ Json PictureWriter::paneOf(const Scene& scene, const Pane& pane, TextPool& marks
   const auto stubOf = [&](ViewEdgeId id) {
     if (!obstacles) obstacles.emplace(scene, pane);
     const ViewEdge& viewEdge = scene.view.edges[id];
-    const std::uint32_t level = scene.view.boxes[viewEdge.from].level;
+    const std::uint32_t level = scene.view.levelOf(viewEdge);
     if (obstaclesByLevel[level].empty()) obstaclesByLevel[level] = array(obstacles->inLevel(level), numbersOf);
     const auto point = [](Point any) { return array({whole(any.x), whole(any.y)}); };
     return object({{"ends", array(obstacles->endsOf(scene, pane, id), point)},

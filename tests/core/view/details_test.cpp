@@ -101,7 +101,7 @@ TEST_CASE("a graph's and a fold's page count what they hold, and what a list has
   REQUIRE(view.folds.size() == 1);
   CHECK(
       linesOf(viewed, pages.foldPage(view.folds[0], *std::ranges::find(view.boxes, BoxKind::kFold, &ViewBox::kind))) ==
-      Lines{"block0 … block19", "nodes|60", "changes|1", "Commonest rewrites: 1 × Relu → Tanh;",
+      Lines{"20 × block", "nodes|60", "changes|1", "Commonest rewrites: 1 × Relu → Tanh;",
             "Commonest ops +2: 20 × AddV2; 20 × Mul;", "Changes in it: [block0/act];",
             "Other nodes in it +57: [in]; [block0/mul];"});
 }

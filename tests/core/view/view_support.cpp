@@ -1,5 +1,7 @@
 #include "tests/core/view/view_support.h"
 
+#include <absl/strings/str_replace.h>
+
 #include <algorithm>
 #include <random>
 
@@ -57,6 +59,56 @@ std::string tangledModel(int layers, unsigned seed, bool isEdited) {
     waits += " input: '^" + name(layer, "read") + "'";
   }
   return text + tfNode("done", "NoOp", {}, waits);
+}
+
+std::string scannedTrainStep(int layers) {
+  constexpr const char* kText = R"hlo(HloModule jit_step
+cond {
+  c = $STATE parameter(0)
+  turn = s32[] get-tuple-element(c), index=0
+  end = s32[] constant($LAYERS)
+  ROOT more = pred[] compare(turn, end), direction=LT, $AT/jvp()/while/cond/lt"}
+}
+body {
+  p = $STATE parameter(0)
+  i = s32[] get-tuple-element(p), index=0
+  h = f32[4,4] get-tuple-element(p), index=1
+  one = s32[] constant(1)
+  next = s32[] add(i, one), $AT/jvp()/while/body/add"}
+  rows = f32[4,4] dynamic-slice(h, i, i), dynamic_slice_sizes={4,4}, $AT/jvp()/while/body/dynamic_slice"}
+  scores = f32[4,4] dot(rows, h), $DIMS, $AT/jvp()/while/body/closed_call/attn/dot_general"}
+  forward.copy = f32[4,4] copy(scores)
+  up = f32[4,4] dot(forward.copy, h), $DIMS, $AT/jvp()/while/body/closed_call/mlp/dot_general"}
+  act = f32[4,4] tanh(up), $AT/jvp()/while/body/closed_call/mlp/jit(tanh)/tanh"}
+  ROOT state = $STATE tuple(next, act)
+}
+sum {
+  a = f32[] parameter(0)
+  b = f32[] parameter(1)
+  ROOT s = f32[] add(a, b)
+}
+ENTRY main {
+  w = f32[4,4] parameter(0), metadata={op_name="params['w']"}
+  u = f32[4,4] parameter(1), metadata={op_name="params['u']"}
+  rate = f32[4,4] parameter(2), metadata={op_name="state.rate"}
+  t = f32[4,4] parameter(3), metadata={op_name="tokens"}
+  x = f32[4,4] dot(t, w), $DIMS, $AT/jvp(embed)/dot_general"}
+  zero = s32[] constant(0)
+  start = $STATE tuple(zero, x)
+  loop = $STATE while(start), condition=cond, body=body, $AT/jvp()/while"}
+  y = f32[4,4] get-tuple-element(loop), index=1
+  logits = f32[4,4] dot(y, u), $DIMS, $AT/jvp()/dot_general"}
+  nothing = f32[] constant(0)
+  loss = f32[] reduce(logits, nothing), dimensions={0,1}, to_apply=sum, $AT/jvp()/reduce_sum"}
+  gradient = f32[4,4] dot(logits, y), $DIMS, $AT/transpose(jvp(head))/dot_general"}
+  step = f32[4,4] multiply(gradient, rate), $AT/mul"}
+  new = f32[4,4] subtract(u, step), $AT/sub"}
+  ROOT result = (f32[], f32[4,4]) tuple(loss, new)
+})hlo";
+  return absl::StrReplaceAll(kText, {{"$STATE", "(s32[], f32[4,4])"},
+                                     {"$LAYERS", std::to_string(layers)},
+                                     {"$DIMS", "lhs_contracting_dims={1}, rhs_contracting_dims={0}"},
+                                     {"$AT", "metadata={op_name=\"jit(step)"}});
 }
 
 NodeRef refOf(const ViewedModules& viewed, std::string_view name) {

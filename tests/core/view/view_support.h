@@ -17,6 +17,9 @@ std::string chainOfBlocks(int blocks, int edited = -1);
 // `isEdited` changes, rewires and adds to a few of them.
 std::string tangledModel(int layers, unsigned seed, bool isEdited = false);
 
+// An HLO module as JAX names it: an embedding, a scan of so many layers, a loss, one gradient and an update.
+std::string scannedTrainStep(int layers);
+
 // Throws if there is none. "before:NAME" picks the side.
 NodeRef refOf(const ViewedModules& viewed, std::string_view name);
 

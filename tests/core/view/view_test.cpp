@@ -57,8 +57,10 @@ TEST_CASE("control edges can be left out") {
 TEST_CASE("a large diff shows its change with its neighbours, and counts the rest") {
   const ViewedModules viewed = modulesOf(chainOfBlocks(200), chainOfBlocks(200, 120));
   const View view = viewOf(viewed);
-  CHECK(boxNames(view, BoxKind::kNode) == Lines{"block120/act", "block120/add", "block121/add", "block121/mul"});
-  CHECK(boxNames(view, BoxKind::kFold) == Lines{"block0 … block120 (362)", "block121 … block199 (235)"});
+  CHECK(boxNames(view, BoxKind::kNode) ==
+        Lines{"block0/mul", "block120/act", "block120/add", "block121/add", "block121/mul"});
+  CHECK(view.boxOf(refOf(viewed, "in")) != kNone);
+  CHECK(boxNames(view, BoxKind::kFold) == Lines{"block0 … block120 (360)", "block121 … block199 (235)"});
   CHECK(heldNodes(view, kAfter) == 601);
 
   const View all = viewOf(viewed, {.coverage = Coverage::kAll});
@@ -74,7 +76,8 @@ TEST_CASE("opening any fold keeps every node counted once") {
     CHECK(heldNodes(view, kBefore) == 601);
     for (const ViewBox& box : view.boxes) options.opened.insert(box.kind == BoxKind::kFold ? box.key : 0);
   }
-  CHECK(viewOf(viewed, options).folds.empty());
+  const View opened = viewOf(viewed, options);
+  CHECK(std::ranges::count(opened.boxes, BoxKind::kNode, &ViewBox::kind) == 600);
 }
 
 TEST_CASE("an opening opens just the folds that hide its node") {
@@ -84,7 +87,7 @@ TEST_CASE("an opening opens just the folds that hide its node") {
   const View view = viewOf(viewed, {.openings = {{node}}});
   CHECK(view.boxOf(node) != kNone);
   CHECK(view.boxes.size() < 60);
-  const View again = viewOf(viewed, {.opened = {view.openedKeys.begin(), view.openedKeys.end()}});
+  const View again = viewOf(viewed, {.dissolved = {view.dissolvedKeys.begin(), view.dissolvedKeys.end()}});
   CHECK(boxNames(again, BoxKind::kFold) == boxNames(view, BoxKind::kFold));
 }
 

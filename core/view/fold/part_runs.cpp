@@ -1,4 +1,4 @@
-#include "core/view/fold/scope_runs.h"
+#include "core/view/fold/part_runs.h"
 
 #include <algorithm>
 #include <queue>
@@ -6,9 +6,9 @@
 namespace opdiff {
 namespace {
 
-class ScopeWalk {
+class PartWalk {
  public:
-  ScopeWalk(const RankedGraph& ranked, const std::vector<ScopeGroup>& groups)
+  PartWalk(const RankedGraph& ranked, const std::vector<PartGroup>& groups)
       : ranked_(ranked),
         groupOf_(ranked.graph.size(), kNone),
         waitingFor_(ranked.graph.size()),
@@ -16,10 +16,10 @@ class ScopeWalk {
     for (std::uint32_t group = 0; group < groups.size(); ++group) {
       for (const UnionNodeId node : groups[group].nodes) groupOf_[node] = group;
     }
-    for (const ScopeGroup& group : groups) {
+    for (const PartGroup& group : groups) {
       for (const UnionNodeId node : group.nodes) countInputs(node);
     }
-    for (const ScopeGroup& group : groups) {
+    for (const PartGroup& group : groups) {
       for (const UnionNodeId node : group.nodes) {
         if (waitingFor_[node] == 0) markReady(node);
       }
@@ -60,7 +60,7 @@ class ScopeWalk {
     }
   }
 
-  // A scope that can be finished in one run goes before one that would have to wait halfway.
+  // A part that can be finished in one run goes before one that would have to wait halfway.
   void offer(UnionNodeId node) {
     queue_.emplace(groups_[groupOf_[node]].edgesFromOthers > 0, ranked_.place[node], groupOf_[node]);
   }
@@ -89,8 +89,8 @@ class ScopeWalk {
 
 }  // namespace
 
-std::vector<Run> runsByScope(const RankedGraph& ranked, const std::vector<ScopeGroup>& groups) {
-  return ScopeWalk(ranked, groups).runs();
+std::vector<Run> runsByPart(const RankedGraph& ranked, const std::vector<PartGroup>& groups) {
+  return PartWalk(ranked, groups).runs();
 }
 
 Run inFileOrder(const RankedGraph& ranked, std::span<const UnionNodeId> nodes) {

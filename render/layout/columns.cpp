@@ -1,0 +1,99 @@
+#include "render/layout/columns.h"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+#include <tuple>
+
+#include "render/layout/detour.h"
+
+namespace opdiff {
+namespace {
+
+constexpr int kColumnRowGap = 18;
+constexpr int kColumnGutter = 28;
+// Under half of either.
+constexpr int kColumnClearance = 8;
+
+// By box.
+std::vector<std::size_t> columnsWithin(std::span<const BoxSize> sizes, int tallest) {
+  std::vector<std::size_t> columns;
+  int bottom = 0;
+  for (const BoxSize& size : sizes) {
+    const bool overflows = !columns.empty() && bottom + size.height > tallest;
+    columns.push_back((columns.empty() ? 0 : columns.back()) + (overflows ? 1 : 0));
+    bottom = (overflows ? 0 : bottom) + size.height + kColumnRowGap;
+  }
+  return columns;
+}
+
+std::vector<int> widthsOf(std::span<const BoxSize> sizes, std::span<const std::size_t> columns) {
+  std::vector<int> widths(columns.back() + 1);
+  for (std::size_t box = 0; box < sizes.size(); ++box)
+    widths[columns[box]] = std::max(widths[columns[box]], sizes[box].width);
+  return widths;
+}
+
+// The tallest column of any arrangement is some run of the boxes, so each run's height is tried.
+std::vector<std::size_t> bestColumns(std::span<const BoxSize> sizes, Point room) {
+  const int tallestBox = std::ranges::max(sizes, {}, &BoxSize::height).height;
+  std::tuple<double, std::size_t, int> best{std::numeric_limits<double>::infinity(), 0, 0};
+  for (std::size_t first = 0; first < sizes.size(); ++first) {
+    int height = -kColumnRowGap;
+    for (const BoxSize& size : sizes.subspan(first)) {
+      height += size.height + kColumnRowGap;
+      if (height < tallestBox) continue;
+      const std::vector<int> widths = widthsOf(sizes, columnsWithin(sizes, height));
+      const int width = std::reduce(widths.begin(), widths.end(), kColumnGutter * static_cast<int>(widths.size() - 1));
+      best = std::min(best, {std::max({1.0, width / room.x, height / room.y}), widths.size(), height});
+    }
+  }
+  return columnsWithin(sizes, std::get<2>(best));
+}
+
+// Straight down where nothing of its panes is in the way, and else round the boxes.
+std::vector<Point> routeAmong(const PlanEdge& edge, const Plan& plan, std::span<const Rect> rects) {
+  const Point start{rects[edge.from].centre().x, rects[edge.from].bottom()};
+  const Point end{rects[edge.to].centre().x, rects[edge.to].y};
+  bool isClear = start.x == end.x && start.y < end.y;
+  for (std::uint32_t box = edge.from + 1; box < edge.to; ++box) isClear &= (plan.boxes[box] & edge.panes) == 0;
+  if (isClear) return {start, end};
+  std::vector<Rect> obstacles;
+  for (const Rect& rect : rects) obstacles.push_back(rect.grownBy(kColumnClearance));
+  std::ranges::stable_sort(obstacles, {}, &Rect::y);
+  std::vector<Point> route = detour(start + Point{0, kColumnClearance}, end - Point{0, kColumnClearance}, obstacles);
+  route.insert(route.begin(), start);
+  route.push_back(end);
+  return route;
+}
+
+}  // namespace
+
+Geometry layOutInColumns(const Plan& plan, std::span<const BoxSize> sizes, Point room) {
+  const std::vector<std::size_t> columns = bestColumns(sizes, room);
+  const std::vector<int> widths = widthsOf(sizes, columns);
+  // An edge into the next column passes under the one and over the other.
+  const double rim = widths.size() > 1 ? kColumnClearance : 0;
+  Geometry geometry;
+  std::vector<Rect> rects;
+  Point next{0, rim};
+  for (std::size_t box = 0; box < sizes.size(); ++box) {
+    if (box > 0 && columns[box] != columns[box - 1]) next = {next.x + widths[columns[box - 1]] + kColumnGutter, rim};
+    const Rect rect{next.x + (widths[columns[box]] - sizes[box].width) / 2.0, next.y, 1.0 * sizes[box].width,
+                    1.0 * sizes[box].height};
+    rects.push_back(rect);
+    geometry.corners.push_back({rect.x, rect.y});
+    geometry.width = std::max(geometry.width, rect.right());
+    geometry.height = std::max(geometry.height, rect.bottom() + rim);
+    next.y = rect.bottom() + kColumnRowGap;
+  }
+  std::vector<Grouped<Point>::Keyed> points;
+  for (std::uint32_t edge = 0; edge < plan.edges.size(); ++edge) {
+    if (plan.edges[edge].isStub) continue;
+    for (const Point point : routeAmong(plan.edges[edge], plan, rects)) points.emplace_back(edge, point);
+  }
+  geometry.routes = Grouped<Point>(plan.edges.size(), points);
+  return geometry;
+}
+
+}  // namespace opdiff
