@@ -24,6 +24,7 @@ constexpr std::size_t kMostInputsInMakeup = 2;
 constexpr std::size_t kMostPatchesOfEdit = 4;
 // The graph's size is news if it changed by one in this many.
 constexpr std::int64_t kLeastShareOfGrowth = 5;
+constexpr std::int64_t kFewestNodesOfGrowth = 4;
 
 // "jit_step (training a 6-layer transformer)"
 std::string modelText(const SummarySubject& subject) {
@@ -120,7 +121,7 @@ std::string growthPredicate(const SummarySubject& subject) {
   if (subject.isCompilation()) return " is compiled";
   const std::int64_t before = countWrittenNodes(subject.viewed.module(kBefore));
   const std::int64_t after = countWrittenNodes(subject.viewed.module(kAfter));
-  if (kLeastShareOfGrowth * std::abs(after - before) < before) return "";
+  if (const std::int64_t step = std::abs(after - before); step < kFewestNodesOfGrowth || kLeastShareOfGrowth * step < before) return "";
   return (after < before ? " shrinks from " : " grows from ") + withCommas(before) + " to " + counted(after, "node");
 }
 
@@ -138,7 +139,10 @@ std::string workText(const SummarySubject& subject, std::span<const LeadingRewri
     telling += leading.isPlumbing ? 0 : 1;
   }
   const bool isOneEdit = !subject.starts.empty() || telling <= 1 || (patches <= kMostPatchesOfEdit && telling <= 2);
-  return isOneEdit && !subject.isCompilation() ? editText(subject, rewrites.front()) : groupsText(subject, rewrites);
+  if (subject.isCompilation()) return groupsText(subject, rewrites);
+  if (isOneEdit) return editText(subject, rewrites.front());
+  if (!std::ranges::all_of(subject.groups, &ChangeGroup::isVague)) return groupsText(subject, rewrites);
+  return editText(subject, rewrites.front()) + ", and " + counted(std::ssize(rewrites) - 1, "more rewrite");
 }
 
 std::string predicateOfDifference(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {

@@ -6,6 +6,7 @@
 
 #include "core/diff/plumbing.h"
 #include "core/graph/borders.h"
+#include "core/write/rewrite_order.h"
 
 namespace opdiff {
 namespace {
@@ -27,14 +28,16 @@ constexpr std::int64_t kLeastShareOfChange = 20;
 
 struct Candidate {
   LeadingRewrite leading;
-  // 2 where the change starts, 1 for a large part of the change in cost.
-  int tier = 0;
+  bool isStart = false;
+  // Its part of the change in cost, if that is large.
+  std::int64_t cost = 0;
   double score = 0;
   std::size_t group = 0;
 };
 
 bool holdsFloats(const Type* type) {
-  return type == nullptr || type->element.empty() || type->element.view().starts_with('f') || type->element.view().starts_with("bf");
+  return type == nullptr || type->element.empty() || type->element.view().starts_with('f') ||
+         type->element.view().starts_with("bf");
 }
 
 // It makes one integer out of integers, as a counter or an index does, or it neither takes nor gives anything.
@@ -48,8 +51,11 @@ bool isBookkeeping(const Module& module, NodeId node) {
 
 double shareOfEdit(const Diff& diff, NodePair pair) {
   if (onlyFollows(diff, pair)) return kShareOfRewiring;
-  const auto adjusts = [](const Change& change) { return change.kind != ChangeKind::kOp && change.kind != ChangeKind::kMoved; };
-  const bool isAdjusted = sidesOf(pair) == kBothSides && std::ranges::all_of(diff.changes(kAfter, pair[kAfter]), adjusts);
+  const auto adjusts = [](const Change& change) {
+    return change.kind != ChangeKind::kOp && change.kind != ChangeKind::kMoved;
+  };
+  const bool isAdjusted =
+      sidesOf(pair) == kBothSides && std::ranges::all_of(diff.changes(kAfter, pair[kAfter]), adjusts);
   return isAdjusted && standsInGroups(diff) ? kShareOfAdjustment : 1;
 }
 
@@ -97,14 +103,19 @@ Candidate candidateOf(const SummarySubject& subject, const Rewrite& rewrite) {
   // A loop that gained a carry is not to blame for all that its body does.
   if (subject.weigher) candidate.leading.growth = ownCostOf(*subject.weigher, rewrite).growth();
   const MetricChange* change = subject.leadingChange();
-  if (const std::int64_t growth = candidate.leading.growth.value_or(0);
-      change != nullptr && growth != 0 && (growth > 0) == (change->delta() > 0) && !candidate.leading.isPlumbing &&
+  std::int64_t growth = candidate.leading.growth.value_or(0);
+  if (change != nullptr && change->metric == Metric::kMemory) {
+    // A buffer is put down to the op that fills it, which need not have changed when a loop began to stack its results.
+    const Sided<std::int64_t> results = resultBytesOf(*subject.diff(), rewrite);
+    const std::int64_t made = results[kAfter] - results[kBefore];
+    growth = change->delta() > 0 ? std::max(growth, made) : std::min(growth, made);
+  }
+  if (change != nullptr && growth != 0 && (growth > 0) == (change->delta() > 0) && !candidate.leading.isPlumbing &&
       std::abs(growth) >= std::abs(change->delta()) / kLeastShareOfChange) {
-    candidate.tier = 1;
-    candidate.score = static_cast<double>(std::abs(growth));
+    candidate.cost = std::abs(growth);
   }
   if (std::ranges::count(subject.starts, &rewrite, &Start::rewrite) > 0) {
-    candidate.tier = 2;
+    candidate.isStart = true;
     candidate.leading.isPlumbing = false;
   }
   return candidate;
@@ -144,13 +155,17 @@ std::vector<LeadingRewrite> leadingRewritesOf(const SummarySubject& subject) {
       candidates.back().group = group;
     }
   }
-  const auto rankOf = [](const Candidate& each) { return std::tuple(!each.leading.isPlumbing, each.tier, each.score); };
+  const auto rankOf = [](const Candidate& each) {
+    return std::tuple(!each.leading.isPlumbing, each.isStart, each.cost, each.score);
+  };
   std::ranges::sort(candidates, {}, [](const Candidate& each) { return each.leading.rewrite; });
   std::ranges::stable_sort(candidates, std::greater(), rankOf);
   for (std::size_t taken = 0; taken < std::min(kRewritesTakingTurns, candidates.size()); ++taken) {
     const std::span<Candidate> rest = std::span(candidates).subspan(taken + 1);
     for (Candidate& other : rest) {
       if (other.group == candidates[taken].group) other.score *= kShareOfRepeatedGroup;
+      // One drawing shows where the cost goes, and the heavy ops say more than the next such would.
+      if (candidates[taken].cost > 0) other.cost = 0;
     }
     std::ranges::stable_sort(rest, std::greater(), rankOf);
   }

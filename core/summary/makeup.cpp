@@ -23,6 +23,8 @@ namespace {
 
 constexpr std::size_t kLongestModelName = 48;
 constexpr std::size_t kMostOpsOfMakeup = 12;
+// One such result may be a residual connection.
+constexpr std::int64_t kFewestUpdatesOfStep = 2;
 constexpr int kTanhsOfLstm = 2;
 constexpr int kGatesOfLstm = 3;
 // Attention alone has two, and a transformer's layer has its projections and a dense block too.
@@ -61,7 +63,14 @@ class MakeupFinder {
     listOps();
     makeup_.name = printable(shortened(name(), kLongestModelName));
     const bool isCalledSo = absl::AsciiStrToLower(makeup_.name).find("train") != std::string::npos;
-    makeup_.updatesWeights = makeup_.updatesWeights || isCalledSo || !donationsOf(module_).empty();
+    const bool updatesArguments = countUpdatedArguments() >= kFewestUpdatesOfStep;
+    makeup_.updatesWeights = makeup_.updatesWeights || isCalledSo || updatesArguments || !donationsOf(module_).empty();
+    if (module_.scopes().size() > 1 || module_.graph(module_.entry()).isDataflow) {
+      makeup_.isInference = !makeup_.hasBackwardPass && makeup_.isNetwork();
+    } else if (updatesArguments && layers_ > 0) {
+      // No name could have marked its backward pass.
+      makeup_.hasBackwardPass = true;
+    }
     return std::move(makeup_);
   }
 
@@ -144,6 +153,18 @@ class MakeupFinder {
     for (ScopeId id = node.origin.scope; id != kRootScope && readScopes_.insert(id).second; id = scopes[id].parent) {
       if (makeup_.recurrence.empty()) makeup_.recurrence = recurrenceNamedBy(scopes[id].name);
     }
+  }
+
+  // The results that are an argument plus or minus something.
+  std::int64_t countUpdatedArguments() const {
+    return std::ranges::count_if(module_.results(module_.entry()), [&](const ValueRef& result) {
+      if (result.node == kNone) return false;
+      const Law law = module_.node(result.node).law;
+      return (law == Law::kSum || law == Law::kDifference) &&
+             std::ranges::any_of(module_.dataInputs(result.node), [&](const Edge& edge) {
+               return module_.node(edge.producer).opClass == OpClass::kParameter;
+             });
+    });
   }
 
   void markCallers() {
@@ -232,7 +253,7 @@ std::vector<std::string> Makeup::phrases() const {
   if (!layers.empty()) {
     all.push_back(absl::StrJoin(layers, ", "));
     if (hasBackwardPass) all.back() += arePassesToldApart ? ", with gradients" : ", gradients included";
-    if (!hasBackwardPass && isNetwork()) all.insert(all.begin(), "inference");
+    if (isInference) all.insert(all.begin(), "inference");
   } else if (!ops.empty()) {
     for (const OpCount& each : ops | std::views::take(3)) layers.push_back(withCommas(each.count) + " " + each.op);
     all.push_back(absl::StrJoin(layers, ", "));

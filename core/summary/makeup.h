@@ -36,6 +36,8 @@ struct Makeup {
   // Some ops bear a mark of the backward pass, so the others are of the forward one.
   bool arePassesToldApart = false;
   bool updatesWeights = false;
+  // It is a network whose names would show a backward pass, and show none.
+  bool isInference = false;
   // The commonest that compute, each written one counting once.
   std::vector<OpCount> ops;
   // By node: it is a convolution, a matrix product or the like, or calls one.

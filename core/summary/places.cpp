@@ -2,7 +2,10 @@
 
 #include <absl/strings/str_join.h>
 
+#include <algorithm>
+#include <array>
 #include <deque>
+#include <ranges>
 
 #include "core/base/text.h"
 
@@ -11,6 +14,7 @@ namespace {
 
 constexpr std::size_t kMostScopesOfPlace = 2;
 constexpr std::size_t kMostPartsOfPath = 3;
+constexpr std::size_t kMostNodesAskedForScope = 3;
 constexpr std::size_t kLongestScopeOfPlace = 40;
 
 // "block_3" for "transpose(jvp(block_3))". Empty for what a framework has added: a jit, a loop's body, a formula.
@@ -45,7 +49,14 @@ std::string ModelPlace::text() const {
 
 ModelPlace placeOfPatch(const SummarySubject& subject, std::span<const NodePair> patch) {
   const Provenance provenance = subject.lines->of(patch);
-  return {.scope = scopeOfNode(subject, latestOf(patch.front())),
+  // An op in a function knows only the scopes inside that.
+  std::string scope;
+  for (const NodePair& pair : patch | std::views::take(kMostNodesAskedForScope)) {
+    for (const Side side : {kAfter, kBefore}) {
+      if (scope.empty() && pair[side] != kNone) scope = scopeOfNode(subject, {side, pair[side]});
+    }
+  }
+  return {.scope = std::move(scope),
           .line = printable(shortened(provenance.briefText(), kLongestScopeOfPlace)),
           .source = linkToLine(provenance.location(), provenance.isOld ? kBefore : kAfter)};
 }

@@ -41,7 +41,8 @@ std::string changeNoteOn(const Diff& diff, NodeRef ref) {
   for (const Change& change : diff.changes(ref.side, ref.node)) {
     const std::string& value = change.values[ref.side];
     const auto [before, after] = change.types;
-    if (before != nullptr && after != nullptr && before->shape != after->shape) return change.types[ref.side]->shape.str();
+    if (before != nullptr && after != nullptr && before->shape != after->shape)
+      return change.types[ref.side]->shape.str();
     if (change.kind == ChangeKind::kType || change.kind == ChangeKind::kDevice) return value;
     if (change.kind != ChangeKind::kAttr) continue;
     if (change.facet == Facet::kDonation) return value.empty() ? "not donated" : "donated";
@@ -58,10 +59,14 @@ std::string plainNoteOn(const Module& module, NodeId id) {
   const Type* type = module.typeOf({id});
   const bool hasShape = type != nullptr && type->isShaped();
   // Its kind, as in "loop: add, tanh", would take the room of its ops.
-  if (const std::size_t colon = node.detail.view().find(": "); node.opClass == OpClass::kFusion && colon != std::string_view::npos)
+  if (const std::size_t colon = node.detail.view().find(": ");
+      node.opClass == OpClass::kFusion && colon != std::string_view::npos)
     return std::string(node.detail.view().substr(colon + 2));
+  if (node.opClass == OpClass::kCall && node.detail.empty() && !module.callees(id).empty())
+    return module.graph(module.callees(id).front().graph).stem.str();
   const bool isScalar = node.opClass == OpClass::kConstant && (!hasShape || type->dimensions == "[]");
-  if (!node.detail.empty() && (node.needsDetail || isScalar || !module.callees(id).empty() || node.op.view().starts_with('_')))
+  if (!node.detail.empty() &&
+      (node.needsDetail || isScalar || !module.callees(id).empty() || node.op.view().starts_with('_')))
     return node.detail.str();
   if (hasShape) return type->shape.str();
   return module.family().names == NameTrust::kStable ? std::string(module.scope(id).name) : "";
@@ -260,14 +265,17 @@ Sided<std::vector<int>> rowsFromBottom(const Diff& diff, const Sided<SketchColum
   return rows;
 }
 
-// They pass through the patch's nodes that have no box, and through plumbing.
+// They pass through plumbing.
 std::vector<Sketch::Arrow> arrowsBetween(const ViewedModules& viewed, Side side, const std::vector<Bunch>& bunches) {
+  std::vector<Sketch::Arrow> arrows;
+  // Bunches feed each other every way, so they are only shown to run in turn.
+  if (std::ranges::any_of(bunches, [](const Bunch& bunch) { return bunch.size() > 1; })) {
+    for (std::size_t to = 1; to < bunches.size(); ++to) arrows.push_back({to - 1, to});
+    return arrows;
+  }
   const Module& module = viewed.module(side);
   absl::flat_hash_map<NodeId, std::size_t> boxes;
-  for (std::size_t box = 0; box < bunches.size(); ++box) {
-    for (const NodeId id : bunches[box]) boxes[id] = box;
-  }
-  std::vector<Sketch::Arrow> arrows;
+  for (std::size_t box = 0; box < bunches.size(); ++box) boxes[bunches[box].front()] = box;
   for (std::size_t to = 1; to < bunches.size(); ++to) {
     std::vector<NodeId> waiting = bunches[to];
     absl::flat_hash_set<NodeId> seen;
@@ -318,7 +326,8 @@ Sided<Sketch> sketchOfPatch(const SummarySubject& subject, std::span<const NodeP
     const auto add = [&](const Bunch& bunch, int row, bool isContext) {
       if (bunch.front() == kNone) return;
       bunches.push_back(bunch);
-      sketches[side].boxes.push_back(isContext ? boxOfNode(viewed, {side, bunch.front()}, true) : boxOfBunch(viewed, side, bunch));
+      sketches[side].boxes.push_back(isContext ? boxOfNode(viewed, {side, bunch.front()}, true)
+                                               : boxOfBunch(viewed, side, bunch));
       sketches[side].boxes.back().row = row;
     };
     add({column.source}, 0, true);

@@ -67,7 +67,7 @@ std::string filesText(const ViewedModules& viewed) {
 
 std::string mapTitleOf(const SummarySubject& subject) {
   if (!subject.weigher || !subject.metric) return "Map";
-  return (subject.viewed.isPair() ? "Map, with the change in " : "Map, with shares of ") +
+  return "Map, by " +
          std::string(titleOf(*subject.metric));
 }
 

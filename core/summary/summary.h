@@ -176,7 +176,7 @@ struct ModelSummary {
   std::vector<RewriteCard> cards;
   // "all 31, in 5 groups", which leads to the changes. Empty if there are no cards.
   std::string allRewrites;
-  // "Map, with shares of FLOPs"
+  // "Map, by FLOPs"
   std::string mapTitle;
   // The same map in ever more entries. There is at least one.
   std::vector<MapStrip> maps;

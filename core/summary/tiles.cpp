@@ -55,11 +55,13 @@ std::optional<SummaryTile> tileOfMetric(const SummarySubject& subject, Metric me
                    .link = {.kind = SummaryLink::Kind::kMetric, .metric = metric}};
   if (!figures[kBefore] || !figures[kAfter]) {
     const std::optional<Side> shown = subject.costs[kAfter] ? side : subject.sideShowing(*subject.costs[side]);
-    if (subject.viewed.isPair()) tile.quality += !shown || subject.isCompilation() ? ", once compiled" : *shown == kAfter ? ", after" : ", before";
+    if (subject.viewed.isPair())
+      tile.quality += !shown || subject.isCompilation() ? ", once compiled" : *shown == kAfter ? ", after" : ", before";
     return tile;
   }
   const std::int64_t before = figures[kBefore].value_or(Figure()).amount;
-  if (before != latest.amount) tile.value = transitionText(metric, Figure{before}, Figure{latest.amount});
+  if (amountText(metric, before) != tile.value)
+    tile.value = transitionText(metric, Figure{before}, Figure{latest.amount});
   if (const MetricChange* change = subject.comparison != nullptr ? subject.comparison->find(metric) : nullptr)
     tellChange(*change, tile);
   return tile;

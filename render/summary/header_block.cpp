@@ -23,13 +23,15 @@ std::vector<std::string> linesOfHeadline(Font font, const std::string& text, dou
     const std::size_t at = text.find(joint);
     if (at == std::string::npos) continue;
     std::vector clauses{text.substr(0, at + 1), text.substr(at + joint.size())};
-    if (std::ranges::all_of(clauses, [&](const std::string& line) { return textWidth(font, line) <= width; })) return clauses;
+    if (std::ranges::all_of(clauses, [&](const std::string& line) { return textWidth(font, line) <= width; }))
+      return clauses;
   }
   return lines;
 }
 
 double drawHeadline(const ModelSummary& summary, const PageColumn& column, PagePen& pen) {
-  const bool isLarge = wrapWords(Font::kHeadline, summary.headline, column.width, kMostSmallLines).size() <= kMostLargeLines;
+  const bool isLarge =
+      wrapWords(Font::kHeadline, summary.headline, column.width, kMostSmallLines).size() <= kMostLargeLines;
   const Font font = isLarge ? Font::kHeadline : Font::kHeading;
   const double size = specOf(font).size;
   double y = column.corner.y;
@@ -47,11 +49,14 @@ double drawSublines(const ModelSummary& summary, const PageColumn& column, PageP
   const auto nextBaseline = [&] { return Point{column.corner.x, (y += kSublineHeight) - 4}; };
   for (const std::string& line : wrapWords(Font::kBody, summary.makeup, column.width, 2))
     pen.text(nextBaseline(), line, Font::kBody, theme.faintText);
+  pen.link({column.corner.x, column.corner.y, column.width, y - column.corner.y}, {.kind = SummaryLink::Kind::kMap},
+           summary.makeup);
   const bool isNotable = summary.verdictTone != Tone::kNeutral;
-  const std::array runs{
-      TextRun{summary.verdict, isNotable ? Font::kStrong : Font::kText,
-              isNotable ? pen.colorOf(summary.verdictTone) : theme.faintText, {.kind = SummaryLink::Kind::kChanges}},
-      TextRun{summary.files, Font::kText, theme.faintText}};
+  const std::array runs{TextRun{summary.verdict,
+                                isNotable ? Font::kStrong : Font::kText,
+                                isNotable ? pen.colorOf(summary.verdictTone) : theme.faintText,
+                                {.kind = SummaryLink::Kind::kChanges}},
+                        TextRun{summary.files, Font::kText, theme.faintText}};
   if (widthOfRuns(runs) <= column.width) {
     pen.runs(nextBaseline(), column.width, runs);
     return y;
@@ -62,7 +67,9 @@ double drawSublines(const ModelSummary& summary, const PageColumn& column, PageP
   return y;
 }
 
-std::string footOf(const SummaryTile& tile) { return tile.change.empty() || tile.quality.empty() ? tile.quality : " · " + tile.quality; }
+std::string footOf(const SummaryTile& tile) {
+  return tile.change.empty() || tile.quality.empty() ? tile.quality : " · " + tile.quality;
+}
 
 double widthOfTile(const SummaryTile& tile) {
   const double foot = textWidth(Font::kTitle, tile.change) + textWidth(Font::kText, footOf(tile));
@@ -78,8 +85,9 @@ void drawTile(const SummaryTile& tile, const Rect& rect, PagePen& pen) {
   const Font font = textWidth(Font::kFigure, tile.value) <= room ? Font::kFigure : Font::kBody;
   pen.text({x, rect.y + 37}, fitPhrases(font, tile.value, room), font, theme.text);
   const double end = pen.text({x, rect.y + 55}, fitPhrases(Font::kTitle, tile.change, room), Font::kTitle,
-                        tile.tone == Tone::kNeutral ? theme.faintText : pen.colorOf(tile.tone));
-  if (end + textWidth(Font::kText, footOf(tile)) <= x + room + 1) pen.text({end, rect.y + 55}, footOf(tile), Font::kText, theme.faintText);
+                              tile.tone == Tone::kNeutral ? theme.faintText : pen.colorOf(tile.tone));
+  if (end + textWidth(Font::kText, footOf(tile)) <= x + room + 1)
+    pen.text({end, rect.y + 55}, footOf(tile), Font::kText, theme.faintText);
   pen.link(rect, tile.link, spokenText({tile.title, tile.value, tile.change, tile.quality}));
 }
 
@@ -96,7 +104,8 @@ double drawTiles(std::span<const SummaryTile> tiles, const PageColumn& column, P
   Point corner = column.corner;
   for (std::size_t index = 0; index < tiles.size(); ++index) {
     if (index > 0 && index % perLine == 0) corner = {column.corner.x, corner.y + kTileHeight + kTileGap};
-    drawTile(tiles[index], {std::round(corner.x) + 0.5, corner.y + 0.5, std::round(pitch - kTileGap) - 1, kTileHeight}, pen);
+    drawTile(tiles[index], {std::round(corner.x) + 0.5, corner.y + 0.5, std::round(pitch - kTileGap) - 1, kTileHeight},
+             pen);
     corner.x += pitch;
   }
   return corner.y + kTileHeight;

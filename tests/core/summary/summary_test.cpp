@@ -115,7 +115,7 @@ TEST_CASE("summary: a matrix product leads, and counters are not drawn however m
 TEST_CASE("summary: a compilation is told by its groups") {
   const ViewedModules viewed = dataPair("scan_lstm", "txt.xz");
   const ModelSummary summary = summarize(viewed);
-  CHECK(summary.headline == "jit_scan_lstm (the gradient of an LSTM network) is compiled: " "39 fusions made, 2 calls inlined or removed, 21 copies added");
+  CHECK(summary.headline == "jit_scan_lstm (training an LSTM network) is compiled: " "39 fusions made, 2 calls inlined or removed, 21 copies added");
   CHECK(rowLines(summary, "What changed") == Lines{"39|fusions made||8 (loop: dynamic-update-slice), 5 (loop: broadcast), 3 (loop: add), " "3 (loop: add, slice, negate, …), …", "2|calls inlined or removed||closed_call", "21|copies added||", "10|ops moved||7 dynamic-slice, 2 dot, 1 subtract", "73|other nodes changed||41 get-tuple-element, 14 parameter, 9 bitcast, " "2 backend_config.dynamic_variable_tuple_indices, …"});
   std::vector<const Rewrite*> grouped;
   for (const ChangeGroup& group : changeGroupsOf(*viewed.diff)) {
@@ -161,6 +161,26 @@ TEST_CASE("summary: a model is known by its attention or its recurrent cell") {
   const std::string cell = tfNode("x", "Placeholder") + tfNode("net/lstm_cell_1/a", "MatMul", {"x", "x"}) +
                            tfNode("net/dense/b", "MatMul", {"net/lstm_cell_1/a", "x"});
   CHECK(summarize(modulesOf(cell)).headline == "net (an LSTM network) has 3 nodes");
+}
+
+TEST_CASE("summary: without scopes, updated arguments show a training step, and nothing shows inference") {
+  const std::string start = R"hlo(w = f32[4,4] parameter(0)
+    b = f32[4,4] parameter(1)
+    g = f32[4,4] dot(w, b), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+    w2 = f32[4,4] subtract(w, g)
+    )hlo";
+  const ModelSummary step = summarize(modulesOf(hlo(start + "b2 = f32[4,4] subtract(b, g)\n ROOT t = (f32[4,4], f32[4,4]) tuple(w2, b2)")));
+  CHECK(step.headline == "m (training a network of 1 matrix product) has 32 parameters");
+  CHECK(summarize(modulesOf(hlo(start + "ROOT y = f32[4,4] tanh(w2)"))).makeup == "HLO · 1 matrix product · takes w f32[4,4], b f32[4,4]");
+}
+
+TEST_CASE("summary: a cast that much follows from is where the change starts") {
+  const auto program = [](const std::string& type, const std::string& first) {
+    return hlo(absl::Substitute("x = f32[4] parameter(0)\n$1\n b = $0[4] cosine(a)\n ROOT c = $0[4] tanh(b)", type, first));
+  };
+  const ModelSummary summary = summarize(modulesOf(program("f32", "a = f32[4] sine(x)"), program("bf16", "cast = bf16[4] convert(x)\n a = bf16[4] sine(cast)")));
+  CHECK(summary.headline == "m changed: convert added");
+  CHECK(rowLines(summary, "Findings") == Lines{"starts at|convert added||3 nodes follow (f32 → bf16)"});
 }
 
 TEST_CASE("summary: a SavedModel lists its signatures") {
