@@ -27,6 +27,9 @@ TEST_CASE("the scopes go down to source lines, and lead to the map and to nodes"
   CHECK(app.rows("Scopes") == Lines{"main | 1", "  inputs x, w | 0", "  encoder | 0", "  head | 1"});
   app.clickRow("Scopes", "head");
   CHECK(app.view() == "Map");
+  const Viewer& viewer = app.workspace.viewer;
+  CHECK(viewer.scene()->view.boxes.at(viewer.selectedBox()).key ==
+        app.viewed().outline->part(viewer.selectedPart().value()).key);
   CHECK(app.inspector().starts_with("head In main 2 dots nodes 3 changes 1 Costs FLOPs 256 "));
   CHECK(
       holds(app.inspector(), "Commonest rewrites 1 × sine → cosine Commonest ops 2 × dot 1 × cosine Changes in it a2"));

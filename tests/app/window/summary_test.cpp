@@ -135,6 +135,23 @@ TEST_CASE("the summary is copied as a slide, and the command line tells it from 
   CHECK(QApplication::clipboard()->text().endsWith("after.txt --graph main"));
 }
 
+TEST_CASE("the export dialog starts on the summary that is on show", "[summary]") {
+  Driver app;
+  openLargePair(app);
+  app.press("Ctrl+E");
+  CHECK(app.find<QAbstractButton>("The summary")->isChecked());
+  app.press("Escape");
+}
+
+TEST_CASE("stepping through the passes stays on the summary", "[summary]") {
+  Driver app;
+  app.run({sourcePath("resources/samples/run_relu.tar.xz"), "--view", "summary"});
+  CHECK(holds(app.summaryText(), "before_optimizations → after_optimizations"));
+  app.press("]");
+  CHECK(app.view() == "Summary");
+  CHECK(holds(app.summaryText(), " → 0004 algsimp"));
+}
+
 TEST_CASE("a file of several modules opens on one that changed", "[summary]") {
   const auto modules = [](const std::string& op) {
     return "HloModule first\nENTRY e {\n x = f32[] parameter(0)\n ROOT a = f32[] abs(x)\n}\n"
