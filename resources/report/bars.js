@@ -16,6 +16,7 @@ export function showHeader({ title, files, comparison, isExcerpt }) {
   document.title = `${title ?? names} – opdiff`;
   byId("verdict").textContent = comparison?.headline ?? (files.length > 1 ? families : "One graph");
   byId("files").textContent = title === undefined ? names : `${title} · ${names}`;
+  byId("files").title = names;
   for (const [label, text] of comparison?.notes ?? [])
     byId("findings").append(make("span", "", make("b", "", label), ` ${text}`));
   if (isExcerpt) {
@@ -90,7 +91,7 @@ function omissionOf({ picture, graph, place, nodes, boxes, report }) {
   if (place.near !== undefined && place.isInstance)
     return "One instance, set apart. Choose a box to see its neighbours.";
   if (place.near !== undefined) return `The neighbours of ${report.nameOf(place.near)}. Choose one to walk on.`;
-  const folds = picture.boxes.flatMap((box) => box.fold ?? []);
+  const folds = picture.boxes.flatMap((box) => box.fold ?? []).filter((fold) => fold.nodes.some(Boolean));
   if (folds.length === 0) return "";
   const count = Math.max(...[0, 1].map((side) => folds.reduce((sum, fold) => sum + fold.nodes[side], 0)));
   let advice = graph.isDrawnInFull ? "All draws every node of this graph." : "Search finds them, and draws each one.";

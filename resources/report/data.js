@@ -106,8 +106,8 @@
  * @property {PaneData[]} panes
  * @property {string[]} marks SVG, drawn from the corner of whatever names it
  *
- * @typedef {{nodes: number[], holds?: number[], fold?: Fold, part?: number}} Box `holds` are the nodes that it stands for besides
- * @typedef {{title: string, nodes: number[], page: Page}} Fold
+ * @typedef {{nodes: number[], holds?: number[], fold?: Fold, part?: number, isDead?: true}} Box `holds` are the nodes that it stands for besides
+ * @typedef {{title: string, nodes: number[], page: Page}} Fold `nodes` counts those that it hides, by side
  * @typedef {[role: string, file: string, graph: string, scope: string]} Caption the boxes leave the scope out of their names
  * @typedef {{caption: Caption, shapes: Shape[], edges: Edge[], titles: FarTitle[], obstacles: number[][][]}} PaneData
  *   for each level that has stubs, the x, y, width and height of what they go round

@@ -19,6 +19,11 @@ function spanOf(points) {
   return { middle: { x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 }, length: Math.hypot(a.x - b.x, a.y - b.y) };
 }
 
+/** @param {Event} event */
+function isOnLink({ target }) {
+  return target instanceof Element && target.closest("a") !== null;
+}
+
 /** @type {{first: MouseEvent, onDouble: () => void} | undefined} */
 let lastClick;
 
@@ -56,14 +61,17 @@ export function attachGestures(surface, camera, on) {
     if (event.button > 1) return;
     hasDragged = pointers.size > 0;
     pointers.set(event.pointerId, pixelOf(event));
-    surface.setPointerCapture(event.pointerId);
+    // A link must get its own clicks, so there the capture waits for a drag.
+    if (!isOnLink(event)) surface.setPointerCapture(event.pointerId);
   });
+  surface.addEventListener("dragstart", (event) => event.preventDefault());
   surface.addEventListener("pointermove", (event) => {
     const last = pointers.get(event.pointerId);
     const pixel = pixelOf(event);
     if (!last) return on.hover(camera.toPicture(pixel));
     hasDragged ||= spanOf([last, pixel]).length >= LEAST_DRAG[event.pointerType === "touch" ? "finger" : "mouse"];
     if (!hasDragged) return;
+    surface.setPointerCapture(event.pointerId);
     const from = spanOf([...pointers.values()]);
     pointers.set(event.pointerId, pixel);
     const to = spanOf([...pointers.values()]);
@@ -73,9 +81,14 @@ export function attachGestures(surface, camera, on) {
   surface.addEventListener("pointerup", (event) => pointers.delete(event.pointerId));
   surface.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
   surface.addEventListener("click", (event) => {
-    if (hasDragged) return;
-    lastClick = { first: event, onDouble: on.doubleClick };
-    on.click(camera.toPicture(pixelOf(event)));
+    // The keyboard clicks too, long after any drag.
+    if (hasDragged && event.detail > 0) {
+      event.preventDefault();
+      return event.stopPropagation();
+    }
+    // One click follows a link, and a second must not follow whichever is there next.
+    lastClick = { first: event, onDouble: isOnLink(event) ? () => {} : on.doubleClick };
+    if (!isOnLink(event)) on.click(camera.toPicture(pixelOf(event)));
   });
 
   const onWheel = (/** @type {WheelEvent} */ event) => {

@@ -36,8 +36,9 @@ export class Pane {
   #routes = new Map();
   #layer = makeSvg("g");
 
-  /** @param {PaneData} data @param {string[]} marks */
-  constructor(data, marks) {
+  /** @param {PaneData} data @param {string[]} marks @param {string[]} links by box, made of numbers */
+  constructor(data, marks, links) {
+    this.links = links;
     this.data = data;
     this.marks = marks;
     for (const shape of data.shapes) if (!this.#shapes.has(shape.box)) this.#shapes.set(shape.box, shape);
@@ -111,7 +112,7 @@ export class Pane {
     stubs.sort((a, b) => Number(!a.stub?.isControl) - Number(!b.stub?.isControl));
     const boxes = (/** @type {boolean} */ frames) => {
       const chosen = shapes.filter((shape) => (shape.kind === "frame") === frames);
-      return isAfar ? this.#blots(chosen, zoom, frames) : chosen.map((shape) => this.#placed(shape, shape.kind));
+      return isAfar ? this.#blots(chosen, zoom, frames) : chosen.map((shape) => this.#shape(shape));
     };
     this.#layer.classList.toggle("afar", isAfar);
     // The marks are SVG that opdiff wrote with its text escaped, and the rest is numbers.
@@ -140,6 +141,12 @@ export class Pane {
   /** @param {Point & {mark: number}} item @param {string} className */
   #placed(item, className) {
     return `<g class="${className}" transform="translate(${this.#at(item.x, item.y)})">${this.marks[item.mark]}</g>`;
+  }
+
+  /** @param {Shape} shape */
+  #shape(shape) {
+    const markup = this.#placed(shape, shape.kind);
+    return shape.box < this.links.length ? `<a href="#${this.links[shape.box]}">${markup}</a>` : markup;
   }
 
   /** @param {Edge} edge */

@@ -4,11 +4,11 @@ import { Camera } from "./camera.js";
 import { COLOR_ROLES } from "./data.js";
 import { byId, make } from "./dom.js";
 import { READABLE_ZOOM, viewAround, zoomsFor } from "./framing.js";
-import { encloses, united } from "./geometry.js";
+import { clamp, encloses, united } from "./geometry.js";
 import { attachGestures } from "./gestures.js";
 import { Pane } from "./pane.js";
 
-/** @import { Arrangement, Picture, Rect, Shape } from "./data.js" */
+/** @import { Arrangement, Box, Picture, Rect, Shape } from "./data.js" */
 
 /**
  * @typedef {object} StageListener
@@ -38,10 +38,13 @@ export class Stage {
     addEventListener("resize", () => this.#arrange());
   }
 
-  /** @param {Picture | undefined} picture @param {boolean} isPassing it is one of a walk, whose panes must not jump about */
-  show(picture, isPassing) {
+  /**
+   * @param {Picture | undefined} picture @param {string[]} links by box, the addresses of those that are links
+   * @param {boolean} isPassing it is one of a walk, whose panes must not jump about
+   */
+  show(picture, links, isPassing) {
     this.#sizes.disconnect();
-    this.panes = picture?.panes.map((data) => new Pane(data, picture.marks)) ?? [];
+    this.panes = picture?.panes.map((data) => new Pane(data, picture.marks, links)) ?? [];
     if (!picture) return byId("panes").replaceChildren(make("p", "faint", "This graph has no nodes."));
     for (const pane of this.panes) this.#listenTo(pane);
     byId("panes").replaceChildren(...this.panes.map((pane) => pane.element));
@@ -119,10 +122,10 @@ export class Stage {
     return united(own, host);
   }
 
-  /** Where to look first: the topmost change, or else the topmost box. */
-  firstInterest() {
+  /** Where to look first: the topmost change, or else the topmost box. What nothing uses comes last. @param {Box[]} boxes */
+  firstInterest(boxes) {
     const rank = (/** @type {Shape} */ shape) =>
-      Math.min(Math.max(shape.colorRole, COLOR_ROLES.quiet), COLOR_ROLES.removed);
+      boxes[shape.box].isDead ? 0 : clamp(shape.colorRole, COLOR_ROLES.quiet, COLOR_ROLES.removed);
     const shapes = this.panes.flatMap((pane) => pane.data.shapes);
     if (shapes.length === 0) return { x: 0, y: 0, width: 0, height: 0 };
     return shapes.reduce((best, shape) => ((rank(best) - rank(shape) || shape.y - best.y) < 0 ? shape : best));

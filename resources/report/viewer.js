@@ -29,8 +29,6 @@ export class Viewer {
   /** Moves wait for data, so they queue: each starts from where the last one ended. */
   #moves = Promise.resolve();
   #pendingMoves = 0;
-  /** At the last click. */
-  #wasInMap = false;
 
   /** @param {Report} report @param {(error: unknown) => void} onError */
   constructor(report, onError) {
@@ -41,8 +39,7 @@ export class Viewer {
     /** @type {Stage} */
     this.stage = new Stage(report.index.arrangement, {
       click: (pane, shape) => this.#click(pane, shape),
-      // One click enters a part of the map.
-      doubleClick: () => !this.#wasInMap && this.enter(),
+      doubleClick: () => this.enter(),
       toolTip: (pane, shape) => {
         const node = shape.leadsTo ?? this.#nodeIn(pane, shape.box);
         const { part, fold } = this.picture?.boxes[shape.box] ?? {};
@@ -184,19 +181,11 @@ export class Viewer {
 
   /** @param {Pane} pane @param {Shape | undefined} shape */
   #click(pane, shape) {
-    this.#wasInMap = this.place.view === "map";
-    if (!shape) return this.deselect();
+    if (!shape || this.place.view === "map") return this.deselect();
     const ends = shape.kind === "inputs" || shape.kind === "users" ? pane.farEndsOf(shape) : [];
     const box = ends.length === 1 ? ends[0] : shape.box;
     const node = shape.leadsTo ?? this.#nodeIn(pane, box);
     const place = unselected(this.place);
-    if (place.view === "map") {
-      const part = this.picture?.boxes[box].part;
-      const target = part === undefined ? node : this.report.parts[part].node;
-      // The part that is already entered leads on to its nodes.
-      const entersPart = part !== undefined && part !== place.part;
-      return this.goTo(() => (entersPart ? `map.${part}` : target === undefined ? undefined : `node.${target}`));
-    }
     // A neighbourhood follows the selection, which is how one walks on.
     const near = place.near === undefined ? undefined : node;
     this.#move(() => ({ ...place, near, node, fold: node === undefined ? box : undefined }), {
@@ -237,14 +226,25 @@ export class Viewer {
     this.boxes = this.#selectedBoxes();
     // The listeners may change the room that the panes have, so they come first.
     await Promise.all(this.#listeners.map((listener) => listener()));
-    if (isElsewhere) stage.show(this.picture, place.near !== undefined && !place.isInstance);
+    if (isElsewhere) stage.show(this.picture, this.#linksOfBoxes(), place.near !== undefined && !place.isInstance);
     const hasResized = stage.measure();
     const centre = this.picture && place.near !== undefined ? boxesOf(this.picture, [place.near]) : [];
-    const interest = stage.boundsOf(place.isInstance ? this.boxes : [...this.boxes, ...centre].slice(0, 1));
+    const start = place.view === "map" ? [0] : centre;
+    const interest = stage.boundsOf(place.isInstance ? this.boxes : [...this.boxes, ...start].slice(0, 1));
     if (lastCamera) stage.camera.moveTo(lastCamera.centre, lastCamera.zoom);
-    else if (isElsewhere || place.isInstance) stage.frame(interest ?? stage.firstInterest(), place.isInstance);
+    else if (isElsewhere || place.isInstance)
+      stage.frame(interest ?? stage.firstInterest(this.picture?.boxes ?? []), place.isInstance);
     else if (interest && (hasResized || !isInView)) stage.bringIntoView(interest);
     stage.select(this.boxes);
+  }
+
+  /** By box of a map: where it leads. The part that is already entered leads on to its nodes. */
+  #linksOfBoxes() {
+    const { place, picture, report } = this;
+    return (place.view === "map" ? (picture?.boxes ?? []) : []).map(({ part, nodes }) => {
+      if (part !== undefined && part !== place.part) return `map.${part}`;
+      return `node.${part === undefined ? nodes.at(-1) : report.parts[part].node}`;
+    });
   }
 
   #selectedBoxes() {

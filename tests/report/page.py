@@ -1,6 +1,9 @@
 """A report as its reader sees and works it."""
 
 import json
+import time
+
+from browser import PATIENCE_SECONDS
 
 SAME_FRAME = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
@@ -51,6 +54,15 @@ class Page:
     def tap(self, point):
         self.browser.touch([point], [point])
         self.settle()
+
+    def open_in_tab(self, point):
+        """Middle-clicks a link, and returns what follows the "#" in the new tab."""
+        self.browser.click(point, button="middle")
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (tabs := self.browser.close_other_tabs()):
+            assert time.monotonic() < deadline, "no tab opens"
+            self.settle()
+        return "#" + tabs[0].split("#")[1]
 
     def back(self):
         self.browser.evaluate("new Promise(done => { onpopstate = () => done(); history.back() })")

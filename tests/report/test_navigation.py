@@ -183,11 +183,9 @@ def test_back_retraces_each_step_with_its_camera(report):
 def test_a_link_opens_in_a_new_tab(report):
     page = report(BEFORE, "--select", "call_second")
     here = page.address()
-    page.browser.click(page.centre("#details a", "call_third"), button="middle")
-    while not (tabs := page.browser.close_other_tabs()):
-        page.settle()
+    address = page.open_in_tab(page.centre("#details a", "call_third"))
     assert page.address() == here
-    page = report(BEFORE, "--select", "call_second", address="#" + tabs[0].split("#")[1])
+    page = report(BEFORE, "--select", "call_second", address=address)
     assert page.ringed() == [["call call_third"]]
 
 

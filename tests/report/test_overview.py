@@ -2,6 +2,7 @@
 
 import xml.etree.ElementTree as ElementTree
 
+import pytest
 from inputs import FUSION, calls, chain
 
 # Two stages of unlike layers, each with enough nodes that the model cannot be shown whole.
@@ -87,6 +88,54 @@ def test_the_summary_keeps_names_as_text(report):
     assert any("<z>" in words for words in page.texts("#summary text"))
     page.press("l")
     assert page.each("z, #z", "e => e.outerHTML") == []
+
+
+def test_a_part_of_the_map_can_be_entered_and_leads_into_the_graph(report):
+    page = report(*MODEL, "--view", "map")
+    page.click(".pane text", "decoder")
+    assert page.text("#graph").endswith(" › decoder")
+    assert [words[0].split()[0] for words in page.ringed()] == ["decoder"] * 2
+    page.press("u")
+    assert page.address() == "#map"
+    page.back()
+    page.click(".pane text", "pool")
+    assert [words[0].split()[0] for words in page.ringed()] == ["MaxPool", "AvgPool"]
+    assert page.text("#details h2") == "decoder/pool/n7"
+
+
+def test_a_part_that_the_map_has_no_room_to_open_has_its_own_picture(report):
+    stages = ["stem", "neck", "body", "tail", "mixer", "gate", "router", "tower"]
+    layers = list(enumerate(["embed", "attention", "norm", "conv", "pool"]))
+    ops = {
+        f"{stage}/{layer}/n{index}": f"{stage}_{layer}_op"
+        for stage in stages
+        for size, layer in layers
+        for index in range(4 + size)
+    }
+    page = report(chain(list(ops), ops), "--view", "map", height=2000)
+    assert "tower" not in page.texts(".frame > text:first-of-type")
+    page.click("#tabs button", "Scopes")
+    page.click("#list .row span", "tower")
+    assert page.texts(".frame > text:first-of-type")[-1] == "tower"
+    assert page.texts(".fold > text:first-of-type")[-5:] == [layer for _, layer in layers]
+    assert page.text("#list [aria-current]") == "tower|30 nodes"
+    page.click("#pictures a", "Nodes")
+    assert page.text("#details h2") == "tower/embed/n0"
+
+
+def test_the_boxes_of_the_map_are_links_that_a_drag_does_not_follow(report):
+    page = report(*MODEL, "--view", "map")
+    x, y = page.place_of("pool")
+    page.browser.drag((x, y), (x + 30, y))
+    page.settle()
+    assert page.place_of("pool") == pytest.approx([x + 30, y], abs=0.2)
+    address = page.open_in_tab(page.place_of("pool"))
+    assert page.address() == "#map"
+    page = report(*MODEL, "--view", "map", address=address, **PHONE)
+    assert page.text("#details h2") == "decoder/pool/n7"
+    page.tap(page.centre("#views a", "Map"))
+    page.tap(page.place_of("embed"))
+    assert page.text("#details h2") == "encoder/embed/n1"
 
 
 def test_hundreds_of_rewrites_stand_in_a_few_groups(report):

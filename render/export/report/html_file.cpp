@@ -8,6 +8,7 @@
 #include "render/export/report/details_data.h"
 #include "render/export/report/index_data.h"
 #include "render/export/report/page.h"
+#include "render/export/report/report_map.h"
 #include "render/export/report/summary_data.h"
 #include "render/export/writers.h"
 #include "render/scene/scene_builder.h"
@@ -117,11 +118,12 @@ class ReportWriter {
 
   // Packed, since they repeat what the plain blocks say.
   absl::Status writeOverview() {
-    const ModelSummary summary = titled(options_.summary ? *options_.summary : summarize(nodes_.viewed()), options_.title);
+    const ModelSummary summary =
+        titled(options_.summary ? *options_.summary : summarize(nodes_.viewed()), options_.title);
     blocks_.writePacked("summary-pages", report::summaryPagesOf(summary, nodes_, canvas_));
     report::ReportMap map(nodes_);
     const auto writeMap = [&](const Scene& picture, int number) {
-      blocks_.writePacked("map-" + std::to_string(number), pictures_.pictureOf(picture, map));
+      blocks_.writePacked("map-" + std::to_string(number), pictures_.mapOf(picture));
       return out_.isGood();
     };
     OPDIFF_RETURN_IF_ERROR(map.draw(options_.view, first_.askedArrangement, out_.stop(), writeMap));

@@ -55,7 +55,7 @@ Json foldOf(const View& view, const ViewBox& box, const DetailsWriter& details) 
   if (box.fold == kNone) return {};
   const Fold& fold = view.folds[box.fold];
   return object({{"title", text(fold.title)},
-                 {"nodes", array(box.holds, number)},
+                 {"nodes", array(box.isOpen ? Sided<std::int32_t>{} : box.holds, number)},
                  {"page", details.jsonOf(details.pages().foldPage(fold, box))}});
 }
 
@@ -138,10 +138,13 @@ Json PictureWriter::pictureOf(const Scene& scene) {
   return pictureWith(scene, array(view.boxes, box));
 }
 
-Json PictureWriter::pictureOf(const Scene& scene, const ReportMap& map) {
+Json PictureWriter::mapOf(const Scene& scene) {
   const auto box = [&](const ViewBox& any) {
-    const auto own = [&](Side side) { return nodes_.numberIfHeld(nodes_.nodeOf(any, side)); };
-    return object({{"nodes", array(kSides, own)}, {"part", map.partOf(any) == kNone ? Json() : number(map.partOf(any))}});
+    const Fold* fold = any.fold == kNone ? nullptr : &scene.view.folds[any.fold];
+    const bool isPart = fold != nullptr && fold->part != kNone;
+    const NodePair& first = fold != nullptr ? fold->members.front() : any.nodes;
+    const auto node = [&](Side side) { return nodes_.numberIfHeld({side, first[side]}); };
+    return object({{"nodes", array(kSides, node)}, {"part", isPart ? number(fold->part) : Json()}});
   };
   return pictureWith(scene, array(scene.view.boxes, box));
 }
@@ -227,8 +230,10 @@ Json PictureWriter::boxOf(const View& view, const ViewBox& box, std::span<const 
   const auto other = [&](NodeRef ref) {
     return nodes_.nodeOf(box, ref.side) == ref ? Json() : nodes_.numberIfHeld(ref);
   };
-  return object(
-      {{"nodes", array(kSides, own)}, {"holds", arrayUnlessEmpty(held, other)}, {"fold", foldOf(view, box, details_)}});
+  return object({{"nodes", array(kSides, own)},
+                 {"holds", arrayUnlessEmpty(held, other)},
+                 {"fold", foldOf(view, box, details_)},
+                 {"isDead", box.isDead ? boolean(true) : Json()}});
 }
 
 }  // namespace opdiff::report

@@ -9,7 +9,6 @@
 
 #include "render/export/export.h"
 #include "render/export/report/details_data.h"
-#include "render/export/report/report_map.h"
 #include "render/export/report/scheme_canvas.h"
 
 namespace opdiff::report {
@@ -37,8 +36,8 @@ class PictureWriter {
                 const ExportOptions& options);
 
   Json pictureOf(const Scene& scene);
-  // Its boxes name their parts, and not the many nodes in them.
-  Json pictureOf(const Scene& scene, const ReportMap& map);
+  // Its boxes name where they lead, and not the many nodes in them.
+  Json mapOf(const Scene& scene);
   // Indices of legendEntries.
   Json legendFor(const Scene& scene);
   // Those of all the pictures so far.

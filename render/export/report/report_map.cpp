@@ -10,7 +10,10 @@
 namespace opdiff::report {
 namespace {
 
-constexpr std::size_t kMostMapPictures = 100;
+constexpr std::int64_t kLeastMapPictures = 12;
+constexpr std::int64_t kMostMapPictures = 100;
+// Each picture passes over all the nodes, so a large model gets fewer.
+constexpr std::int64_t kNodesOfAllMapPictures = 2'000'000;
 
 // Those that have parts of their own: the outer ones first, and of equally deep ones those with the most to see.
 std::vector<PartId> partsToEnter(const Outline& outline) {
@@ -27,15 +30,15 @@ std::vector<PartId> partsToEnter(const Outline& outline) {
 }  // namespace
 
 ReportMap::ReportMap(const ReportNodes& nodes)
-    : nodes_(nodes), outline_(*nodes.viewed().outline), pictures_(outline_.parts().size(), -1) {
-  for (PartId id = 0; id < outline_.parts().size(); ++id) partsByKey_.emplace(outline_.part(id).key, id);
-}
+    : nodes_(nodes), outline_(*nodes.viewed().outline), pictures_(outline_.parts().size(), -1) {}
 
 absl::Status ReportMap::draw(const ViewOptions& options, Arrangement arrangement, const std::stop_token& stop,
                              const std::function<bool(const Scene&, int)>& use) {
   ViewOptions map = options.movedTo(nodes_.viewed().entries());
   map.coverage = Coverage::kMap;
   LayoutWorker worker;
+  const std::int64_t room =
+      std::clamp(kNodesOfAllMapPictures / (std::ssize(nodes_.all()) + 1), kLeastMapPictures, kMostMapPictures);
   int count = 0;
   for (const PartId id : partsToEnter(outline_)) {
     if (pictures_[id] >= 0) continue;
@@ -44,10 +47,10 @@ absl::Status ReportMap::draw(const ViewOptions& options, Arrangement arrangement
                             buildScene(buildView(nodes_.viewed(), entering(id, map)), arrangement, job));
     pictures_[id] = count;
     for (const ViewBox& box : scene.view.boxes) {
-      if (const PartId open = box.isOpen ? partOf(box) : kNone; open != kNone && pictures_[open] < 0)
-        pictures_[open] = count;
+      const PartId open = box.isOpen && box.fold != kNone ? scene.view.folds[box.fold].part : kNone;
+      if (open != kNone && pictures_[open] < 0) pictures_[open] = count;
     }
-    if (!use(scene, count++) || count == kMostMapPictures) break;
+    if (!use(scene, count++) || count == room) break;
   }
   return absl::OkStatus();
 }
@@ -63,11 +66,6 @@ ViewOptions ReportMap::entering(PartId id, ViewOptions map) const {
     }
   }
   return map;
-}
-
-PartId ReportMap::partOf(const ViewBox& box) const {
-  const auto found = partsByKey_.find(box.key);
-  return found == partsByKey_.end() ? kNone : found->second;
 }
 
 // The first node of the best kind: a change before the rest, and what computes before what only holds a value.

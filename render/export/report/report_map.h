@@ -1,7 +1,6 @@
 // The parts of the map that a report lists, and the pictures in which they stand open.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/status/status.h>
 
 #include <functional>
@@ -24,8 +23,6 @@ class ReportMap {
   absl::Status draw(const ViewOptions& options, Arrangement arrangement, const std::stop_token& stop,
                     const std::function<bool(const Scene&, int number)>& use);
 
-  // kNone for a box that stands for no part.
-  PartId partOf(const ViewBox& box) const;
   Json parts() const;
 
  private:
@@ -34,7 +31,6 @@ class ReportMap {
 
   const ReportNodes& nodes_;
   const Outline& outline_;
-  absl::flat_hash_map<BoxKey, PartId> partsByKey_;
   // By part: the first picture in which it stands open, or -1.
   std::vector<int> pictures_;
 };
