@@ -155,16 +155,23 @@ class MakeupFinder {
     }
   }
 
-  // The results that are an argument plus or minus something.
+  // Whether it is an argument plus or minus something, also as the last op of a fusion.
+  bool isUpdatedArgument(NodeId result) const {
+    const bool isFused = module_.node(result).opClass == OpClass::kFusion && !module_.callees(result).empty();
+    const std::span<const ValueRef> inner = isFused ? module_.results(module_.callees(result).front().graph) : std::span<const ValueRef>();
+    const NodeId last = inner.empty() || inner.front().node == kNone ? result : inner.front().node;
+    const Law law = module_.node(last).law;
+    const std::span<const Edge> operands = module_.dataInputs(result);
+    return (law == Law::kSum || law == Law::kDifference) && std::ranges::any_of(module_.dataInputs(last), [&](const Edge& edge) {
+             const Node& input = module_.node(edge.producer);
+             if (input.opClass != OpClass::kParameter || last == result) return input.opClass == OpClass::kParameter;
+             return input.position >= 0 && input.position < std::ssize(operands) &&
+                    module_.node(operands[input.position].producer).opClass == OpClass::kParameter;
+           });
+  }
+
   std::int64_t countUpdatedArguments() const {
-    return std::ranges::count_if(module_.results(module_.entry()), [&](const ValueRef& result) {
-      if (result.node == kNone) return false;
-      const Law law = module_.node(result.node).law;
-      return (law == Law::kSum || law == Law::kDifference) &&
-             std::ranges::any_of(module_.dataInputs(result.node), [&](const Edge& edge) {
-               return module_.node(edge.producer).opClass == OpClass::kParameter;
-             });
-    });
+    return std::ranges::count_if(module_.results(module_.entry()), [&](const ValueRef& result) { return result.node != kNone && isUpdatedArgument(result.node); });
   }
 
   void markCallers() {
@@ -199,7 +206,7 @@ class MakeupFinder {
       const auto [scope, count] = commonestFirst(layersByScope_).front();
       if (count > 1 && 5 * count >= 4 * layers_) return std::string(scope);
     }
-    const std::string program = programNameOf(entry);
+    const std::string program = entry.isDataflow && !entry.title.empty() ? entry.title.str() : programNameOf(entry);
     return program == "main" ? "" : program;
   }
 
