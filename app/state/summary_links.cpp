@@ -1,6 +1,7 @@
 #include "app/state/summary_links.h"
 
 #include "core/base/text.h"
+#include "core/graph/borders.h"
 
 namespace opdiff {
 namespace {
@@ -25,7 +26,10 @@ void showCosted(Metric metric, NodeRef node, Workspace& workspace) {
 
 void followCostLink(const SummaryLink& link, const CostStudy& study, Workspace& workspace) {
   if (link.kind == SummaryLink::Kind::kFinding) {
-    showCosted(study.comparison->findings[link.index].metric, link.node, workspace);
+    // The inside of a fusion says little of where it is.
+    NodeRef kernel = link.node;
+    if (kernel.node != kNone) kernel.node = kernelOf(study.costs[kernel.side]->module(), kernel.node);
+    showCosted(study.comparison->findings[link.index].metric, kernel, workspace);
     Q_EMIT workspace.findingWanted(link.index);
   } else if (link.kind == SummaryLink::Kind::kLiveBuffers) {
     const Side side = study.isPair() ? link.node.side : kBefore;
@@ -51,9 +55,7 @@ void followLink(const SummaryLink& link, Workspace& workspace) {
     case SummaryLink::Kind::kRewrite: return showRewrite(link.index, workspace);
     case SummaryLink::Kind::kGroup:
       return showRewrite(loaded.groups[link.index].rewrites.front() - loaded.viewed.diff->rewrites().data(), workspace);
-    case SummaryLink::Kind::kChanges:
-      workspace.showView(Coverage::kAuto);
-      return Q_EMIT workspace.changesWanted();
+    case SummaryLink::Kind::kChanges: workspace.showView(Coverage::kAuto); return Q_EMIT workspace.changesWanted();
     case SummaryLink::Kind::kPart: return workspace.navigator.showPart(link.index);
     case SummaryLink::Kind::kMap: return workspace.showView(Coverage::kMap);
     case SummaryLink::Kind::kSourceLine: return showSourceLine(link, workspace);

@@ -163,7 +163,8 @@ Row ScopesPanel::rowOf(PartRowId id) const {
                                                       : amountText(metric, amount);
   std::string size = counted(part.nodes, "node");
   if (viewer_.viewed().diff) size += ", " + counted(part.changes, "change");
-  return {.title = plainText(part.title),
+  return {.style = part.node ? Row::Style::kName : Row::Style::kPlain,
+          .title = plainText(part.title),
           .trailing = plainText(text),
           .dot = false,
           .toolTip = (plainText(part.title) + "\n" + plainText(size) + "\n" + plainText(part.contents)).trimmed(),
