@@ -4,9 +4,8 @@
 #include <map>
 
 #include "app/state/view/scene_search.h"
-#include "core/diff/plumbing.h"
-#include "core/graph/cost_rules.h"
 #include "core/view/navigate/drawn_nodes.h"
+#include "core/view/navigate/rewrite_order.h"
 
 namespace opdiff {
 namespace {
@@ -40,35 +39,6 @@ std::ptrdiff_t changesAround(const Scene& scene, BoxId box) {
         area, [&](std::uint32_t index) { count += pane.boxes[index].appearance.glyph != Glyph::kNoGlyph ? 1 : 0; });
   }
   return count;
-}
-
-// What happens to a convolution or a collective is news, and what happens to a constant or a loop's counter is none.
-double weightOf(const View& view, const ViewBox& box) {
-  // By OpKind.
-  constexpr std::array kWeights{30.0, 30.0, 2.0, 1.0, 0.3, 0.3, 0.3};
-  constexpr double kWeightOfPlumbing = 0.001;
-  constexpr double kShareOfRewiring = 0.01;
-  double weight = kWeightOfPlumbing;
-  for (const Side side : kSides) {
-    const NodeId node = box.nodes[side];
-    if (node == kNone) continue;
-    const Module& module = view.viewed.module(side);
-    const std::span<const Change> changes = view.viewed.diff->changes(side, node);
-    const bool isOnlyRewired = !changes.empty() && std::ranges::all_of(changes, &Change::isRewiring);
-    const Type* type = module.typeOf({node});
-    const bool isScalar = type != nullptr && type->dimensions == "[]";
-    if (!isPlumbing(module.node(node)) && !isScalar)
-      weight =
-          std::max(weight, kWeights[static_cast<int>(kindOf(module, node))] * (isOnlyRewired ? kShareOfRewiring : 1));
-  }
-  return weight;
-}
-
-// By the heaviest box of an instance, and less so by how many nodes the rewrite takes in.
-double weightOf(const View& view, const Rewrite& rewrite, const Boxes& instance) {
-  double heaviest = 0;
-  for (const BoxId box : instance) heaviest = std::max(heaviest, weightOf(view, view.boxes[box]));
-  return heaviest * std::sqrt(static_cast<double>(nodeCount(rewrite)));
 }
 
 // The boxes of some of those that are most fully drawn. None if none is drawn.
@@ -217,16 +187,10 @@ std::vector<BoxId> leadingBoxes(const Scene& scene) {
   if (view.boxes.empty()) return {};
   if (view.viewed.diff) {
     const DrawnNodes drawn(view);
-    std::vector<Boxes> heaviest;
-    double most = 0;
-    for (const Rewrite& rewrite : view.viewed.diff->rewrites()) {
-      // They stand by rank, and what only follows from an edit never leads.
-      if (!heaviest.empty() && rewrite.rank != RewriteRank::kEdit) break;
-      std::vector<Boxes> instances = drawnInstancesOf(scene, drawn, rewrite);
-      const double weight = instances.empty() ? 0 : weightOf(view, rewrite, instances.front());
-      if (weight > most) std::tie(most, heaviest) = std::pair(weight, std::move(instances));
+    for (const Rewrite* rewrite : weightiestRewrites(*view.viewed.diff)) {
+      if (std::vector<Boxes> instances = drawnInstancesOf(scene, drawn, *rewrite); !instances.empty())
+        return bestOf(scene, std::move(instances));
     }
-    if (!heaviest.empty()) return bestOf(scene, std::move(heaviest));
   }
   const auto rankOf = [&](BoxId id) {
     const Rect& rect = drawingOf(scene, id).rect;

@@ -219,6 +219,33 @@ TEST_CASE("a node that entered a fusion which both sides have is brought level w
   CHECK(pixelIn(app, kBefore, "t") == target);
 }
 
+TEST_CASE("a map is fitted whole, and a part is shown on it from anywhere") {
+  Driver app;
+  openOnGraphs(app, chainOfBlocks(200), chainOfBlocks(200, 120));
+  Viewer& viewer = app.workspace.viewer;
+  app.press("L");
+  CHECK(viewer.camera().visibleArea().grownBy(1).contains(viewer.camera().sceneBounds()));
+  app.press("C");
+  const PartId part = app.viewed().outline->partOf(refOf(app.viewed(), "block30/add"));
+  app.workspace.navigator.showPart(part);
+  app.settle();
+  REQUIRE(viewer.selectedBox() != kNone);
+  CHECK(viewer.scene()->view.isMap);
+  CHECK(viewer.selectedPart() == part);
+  CHECK(viewer.camera().visibleArea().contains(rectOf(*viewer.scene(), viewer.selectedBox())));
+}
+
+TEST_CASE("dead constants never take the camera") {
+  const auto graph = [](bool isAfter) {
+    std::string text = rowOfSteps(40) + tfNode("last", isAfter ? "Identity" : "Snapshot", {"n40"});
+    for (int i = 0; !isAfter && i < 12; ++i) text += tfNode("unused" + std::to_string(i), "Const");
+    return text;
+  };
+  Driver app;
+  openOnGraphs(app, graph(false), graph(true), GENERATE("all", "changes"));
+  CHECK(isWholeIn(app, kBefore, "last"));
+}
+
 TEST_CASE("the panes of a wide graph are stacked, unless they are asked to stand side by side") {
   const auto fan = [](const std::string& op) {
     std::string text = tfNode("x", "Source");

@@ -86,6 +86,21 @@ TEST_CASE("the export dialog previews what is chosen, with its title") {
   CHECK(holds(contentsOf(finishExport(app, "out.svg")), ">Conv fused<"));
 }
 
+TEST_CASE("the summary and the map are exported from any picture") {
+  Driver app;
+  app.openSample("fusion");
+  app.press("Ctrl+E");
+  const bool isSummary = GENERATE(true, false);
+  const std::string size = choosePart(app, isSummary ? 0 : 1);
+  CHECK((size == "1,280 × 720 pixels") == isSummary);
+  QTest::keyClicks(app.widget("Title"), "Two fusions");
+  app.choose("Format", "SVG");
+  const std::string svg = contentsOf(finishExport(app, "out.svg"));
+  CHECK(holds(svg, ">Two fusions<"));
+  CHECK(holds(svg, ">Different: 2 changed, 4 removed<") == !isSummary);
+  if (!isSummary) CHECK_FALSE(holds(svg, ">2 × Conv2D + BiasAdd + Relu → _FusedConv2D<"));
+}
+
 TEST_CASE("the view, a node's text and its name can be copied") {
   Driver app;
   app.open(tfNode("a", "Source") + "node {\n  name: 'b'\n  op: 'Step' input: 'a'\n}\n");
