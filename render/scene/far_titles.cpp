@@ -16,6 +16,8 @@ constexpr double kPlateGap = 3;
 constexpr double kWidestPlateText = 240;
 // A scope that is smaller than this both ways would be lost under its title.
 constexpr Point kSmallestScope{90, 20};
+// Beside a wider picture, a title would be too far from its scope.
+constexpr double kWidestStrip = 160;
 constexpr std::size_t kMostPlates = 80;
 
 class FarTitler {
@@ -56,10 +58,16 @@ class FarTitler {
     place(std::move(title), centre);
   }
 
-  void addPlate(const SceneScope& scope) {
+  // Beside a picture that leaves room for it, where it hides no change.
+  void addPlate(const SceneScope& scope, double sceneWidth) {
     if (scope.size.x * zoom_ < kSmallestScope.x && scope.size.y * zoom_ < kSmallestScope.y) return;
-    if (const Point* anchor = anchorInView(scope))
-      place(plateOf(scope.title, scope.isOutermost ? Font::kTitle : Font::kText, ColorRole::kSame), toPixel(*anchor));
+    const Point* anchor = anchorInView(scope);
+    if (anchor == nullptr) return;
+    FarTitle title = plateOf(scope.title, scope.isOutermost ? Font::kTitle : Font::kText, ColorRole::kSame);
+    Point centre = toPixel(*anchor);
+    if (sceneWidth * zoom_ <= kWidestStrip && (area_.right() - sceneWidth) * zoom_ >= title.place.width + kPlateGap)
+      centre.x = toPixel({sceneWidth, 0}).x + kPlateGap + title.place.width / 2;
+    place(std::move(title), centre);
   }
 
  private:
@@ -134,7 +142,7 @@ std::vector<FarTitle> farTitlesOf(const Scene& scene, const Pane& pane, const Re
     if (!titler.isFull()) titler.addPlate(pane.boxes[index]);
   }
   for (const SceneScope& scope : scene.scopes) {
-    if (!titler.isFull() && (scope.sides & pane.sides) != 0) titler.addPlate(scope);
+    if (!titler.isFull() && (scope.sides & pane.sides) != 0) titler.addPlate(scope, scene.width);
   }
   return std::move(titler).titles();
 }

@@ -54,7 +54,8 @@ TEST_CASE("scopes are named from afar, where no fold or frame stands for them") 
 TEST_CASE("the titles of folds give way to each other as they crowd") {
   const Scene scene = sceneOf(viewOf(modulesOf(chainOfBlocks(200), chainOfBlocks(200, 120))));
   REQUIRE(scene.view.folds.size() == 2);
-  CHECK(titlesAt(scene, 0.25).size() == 2);
+  const Lines near = titlesAt(scene, 0.25);
+  for (const Fold& fold : scene.view.folds) CHECK(std::ranges::count(near, fold.title) == 1);
   CHECK(titlesAt(scene, 0.01).size() == 1);
 }
 

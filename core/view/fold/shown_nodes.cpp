@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/view/navigate/rewrite_order.h"
+
 namespace opdiff {
 namespace {
 
@@ -77,9 +79,9 @@ std::vector<UnionNodeId> earliestPatch(const RankedGraph& ranked, const Rewrite&
 
 void addExamples(const RankedGraph& ranked, int room, ShownNodes& shown) {
   int examples = 0;
-  for (const Rewrite& rewrite : ranked.graph.viewed().diff->rewrites()) {
+  for (const Rewrite* rewrite : weightiestRewrites(*ranked.graph.viewed().diff)) {
     if (examples == kMostExamples || shown.boxes() >= room) break;
-    const std::vector<UnionNodeId> nodes = earliestPatch(ranked, rewrite);
+    const std::vector<UnionNodeId> nodes = earliestPatch(ranked, *rewrite);
     for (const UnionNodeId node : nodes) shown.add(node);
     examples += nodes.empty() ? 0 : 1;
   }

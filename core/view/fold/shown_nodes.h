@@ -9,7 +9,7 @@
 namespace opdiff {
 
 // The changes and their neighbours, in about `room` boxes. Where they are too many, the first instance of each of the
-// commonest rewrites stands for the rest.
+// weightiest rewrites stands for the rest.
 std::vector<bool> showChanges(const RankedGraph& ranked, int room);
 
 // The nodes within `radius` edges of any of `centres`.
