@@ -74,10 +74,14 @@ def test_the_summary_is_one_legible_column_on_a_phone(report):
     sizes = page.each("#summary text", "e => parseFloat(getComputedStyle(e).fontSize) * e.getScreenCTM().a")
     assert min(sizes) >= 9.5
     assert max(right for _, _, right, _ in page.bounds("#summary text")) <= 390
-    page.each("#summary a[href='#map']", "e => e.scrollIntoView({block: 'center'})")
+    part = "#summary a[aria-label^='decoder']"
+    page.each("#summary", "e => { e.scrollTop = e.scrollHeight }")
+    page.settle()
     (scrolled,) = page.each("#summary", "e => e.scrollTop")
-    page.tap(page.centre("#summary a[href='#map']"))
-    assert page.text("#views [aria-current]") == "Map"
+    assert scrolled > 0
+    left, top, _, _ = page.bounds(part)[0]
+    page.tap((left + 100, top + 8))
+    assert page.text("#graph").endswith("decoder")
     page.back()
     assert page.each("#summary", "e => e.scrollTop") == [scrolled]
 

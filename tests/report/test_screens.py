@@ -46,6 +46,10 @@ def test_a_finger_can_work_it_on_a_phone(report):
     assert all(right <= 390 and min(right - left, bottom - top) >= 34 for left, top, right, bottom in controls)
 
 
+def test_one_graph_has_no_changes_to_step_through_on_a_phone(report):
+    assert report(FUSION[0], **PHONE).texts("#top button") == ["Lists"]
+
+
 def test_the_panes_of_a_wide_graph_are_stacked(report):
     pair = WIDE, WIDE.replace("In", "Other")
     assert is_stacked(report(*pair, "--view", "all"))
