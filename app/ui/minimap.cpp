@@ -2,6 +2,7 @@
 
 #include <QtGui/QMouseEvent>
 #include <QtGui/QPainter>
+
 #include "render/scene/draw_box.h"
 
 namespace opdiff {

@@ -14,6 +14,7 @@ target_sources(opdiff_core PRIVATE
   view.cpp
   viewed_modules.cpp
   costs/cost_ranking.cpp
+  costs/part_mark.cpp
   costs/tint.cpp
   costs/weigher.cpp
   fold/fold_summary.cpp

@@ -218,10 +218,11 @@ Label chipLabel(const View& view, const ViewBox& box, Side side) {
 
 std::string countsOf(const View& view, const ViewBox& box, Side side) {
   const Fold& fold = view.folds[box.fold];
-  const bool isUnchanged = view.viewed.diff && fold.changes[side] == 0;
+  // A part says that beside its title.
+  const bool isUnchanged = view.viewed.diff && fold.changes[side] == 0 && fold.part == kNone;
   std::string counts = box.holds[side] > 0 ? counted(box.holds[side], isUnchanged ? "unchanged node" : "node")
                                            : counted(std::ssize(fold.nodes[side]), "value");
-  return fold.changes[side] > 0 ? counts + "  ·  " + counted(fold.changes[side], "change") : counts;
+  return fold.changes[side] > 0 ? counts + " · " + counted(fold.changes[side], "change") : counts;
 }
 
 // A map has room for two lines, and for a third where most of the changes lie.
@@ -232,7 +233,7 @@ Label partLabel(const View& view, const ViewBox& box, Side side) {
   const std::string& gist = side == kBefore ? part.contentsBefore : part.contents;
   const bool tellsShapes = part.kind == PartKind::kInputs && !gist.empty() && fold.changes[side] == 0;
   Label label{.title = bounded(fold.title), .notes = {tellsShapes ? gist : countsOf(view, box, side)}};
-  if (!tellsShapes && !gist.empty()) label.notes.back() += "  ·  " + gist;
+  if (!tellsShapes && !gist.empty()) label.notes.back() += " · " + gist;
   if (!fold.rewrites.empty() && 2 * part.changes >= outline.part(kWholeModel).changes)
     label.notes.push_back(withCommas(fold.rewrites.front().count) + " × " + bounded(fold.rewrites.front().title));
   return label;

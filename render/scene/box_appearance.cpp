@@ -61,7 +61,9 @@ Label overlaid(const Label& before, Label after) {
 }
 
 int titleExtras(const BoxAppearance& appearance) {
-  return (appearance.glyph != Glyph::kNoGlyph ? kGlyphRoom : 0) + (appearance.canToggle ? kLineHeight : 0) +
+  const bool hasMark = appearance.part && !appearance.part->text.empty();
+  return (hasMark ? static_cast<int>(textWidth(fontOf(*appearance.part), appearance.part->text)) + kTextInset : 0) +
+         (appearance.glyph != Glyph::kNoGlyph ? kGlyphRoom : 0) + (appearance.canToggle ? kLineHeight : 0) +
          (appearance.memory.empty() ? 0 : static_cast<int>(badgeWidth(appearance.memory)) + kTextInset);
 }
 
@@ -99,8 +101,12 @@ BoxAppearance appearanceOf(const View& view, const ViewBox& box, SideMask sides)
   const Side side = latestSide(shown);
   const Glyph glyph = isMarkedForVariable(box) ? Glyph::kTilde : glyphOf(box.status);
   BoxAppearance appearance{shapeOf(box), colorRoleOf(view, box, side), glyph, canToggle(view, box, side)};
-  appearance.amount = amountTextOf(view, box, shown);
-  appearance.heat = heatOf(view, box, shown);
+  if (box.fold != kNone && view.folds[box.fold].part != kNone) {
+    appearance.part = partMarkOf(view, box, shown);
+  } else {
+    appearance.amount = amountTextOf(view, box, shown);
+    appearance.heat = heatOf(view, box, shown);
+  }
   if (view.colors) appearance.hues = view.colors->counts[&box - view.boxes.data()];
   Label label = labelOf(view, box, side);
   if (shown == kBothSides && box.status == NodeStatus::kChanged)

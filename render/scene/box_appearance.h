@@ -3,11 +3,13 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "core/view/coloring.h"
+#include "core/view/costs/part_mark.h"
 #include "core/view/view.h"
 #include "render/scene/fonts.h"
 #include "render/scene/theme.h"
@@ -56,6 +58,8 @@ struct BoxAppearance {
   HueCounts hues{};
   // Where its result lies, which a card has in a badge after its title.
   std::string memory;
+  // For a box of the map, in place of the amount and the heat.
+  std::optional<PartMark> part;
 };
 
 // In points.
@@ -92,6 +96,8 @@ constexpr ColorRole colorRoleOf(NodeStatus status, Side side) {
 constexpr Glyph glyphOf(NodeStatus status) {
   return std::array{Glyph::kNoGlyph, Glyph::kTilde, Glyph::kMinus, Glyph::kPlus}[static_cast<int>(status)];
 }
+
+inline Font fontOf(const PartMark& mark) { return mark.text == kSameMark ? Font::kText : Font::kTitle; }
 
 // The room that its text needs.
 int widthOf(const BoxAppearance& appearance);

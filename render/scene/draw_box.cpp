@@ -22,6 +22,17 @@ std::size_t soleHueOf(const BoxAppearance& appearance) {
   return std::ranges::find_if(appearance.hues, isHeld) - appearance.hues.begin();
 }
 
+bool isOneSided(ColorRole colorRole) { return colorRole == ColorRole::kRemoved || colorRole == ColorRole::kAdded; }
+
+// A frame is plain, since the parts inside tell where the changes are.
+Color groundOfPart(const BoxAppearance& appearance, const Theme& theme) {
+  const PartMark mark = appearance.part.value_or(PartMark());
+  if (isOneSided(appearance.colorRole)) return theme[appearance.colorRole].fill;
+  if (appearance.shape == Shape::kFrame) return theme.panel;
+  if (mark.depth > 0) return partColor(mark.depth, mark.isOfChange, theme);
+  return theme[isChange(appearance.colorRole) ? appearance.colorRole : ColorRole::kSame].fill;
+}
+
 // Along the left of a card. No mark of a change has this form.
 void drawStripe(const HueCounts& hues, const Rect& card, const Theme& theme, Canvas& canvas) {
   constexpr double kInset = 4;
@@ -75,8 +86,13 @@ void drawCardText(const SceneBox& box, bool showsAllText, const Theme& theme, Ca
   const bool hasGlyph = appearance.glyph != Glyph::kNoGlyph;
   if (hasGlyph)
     drawGlyph(appearance.glyph, {box.rect.right() - 13, box.rect.y + 13}, appearance.colorRole, theme, canvas);
+  const double right = box.rect.right() - 6 - (hasGlyph ? kGlyphRoom : 0);
+  if (const std::optional<PartMark>& mark = appearance.part; mark && !mark->text.empty() && showsAllText) {
+    const Font font = fontOf(*mark);
+    canvas.text({right - 4 - textWidth(font, mark->text), start.y}, mark->text, font,
+                font == Font::kTitle ? theme.text : theme.faintText);
+  }
   if (!appearance.memory.empty() && showsAllText) {
-    const double right = box.rect.right() - 6 - (hasGlyph ? kGlyphRoom : 0);
     drawBadge(appearance.memory, {right - badgeWidth(appearance.memory) / 2, box.rect.y + 13}, theme.faintText, theme,
               canvas);
   }
@@ -147,6 +163,7 @@ double cornerRadiusOf(const SceneBox& box) {
 Color fillOf(const BoxAppearance& appearance, const Theme& theme) {
   constexpr int kDeepestFill = 32;
   const Color fill = theme[appearance.colorRole].fill;
+  if (appearance.part) return groundOfPart(appearance, theme);
   if (const std::size_t hue = soleHueOf(appearance); hue < kHueCount)
     return mixed(theme.background, theme.hues[hue], kDepthOfHue);
   if (appearance.heat == 0 || isChange(appearance.colorRole)) return fill;
@@ -182,11 +199,14 @@ void drawBox(const SceneBox& box, bool showsAllText, const Theme& theme, Canvas&
   if (isInMargin(appearance.shape)) drawTie(box, theme, canvas);
   if (isInMargin(appearance.shape) && isChange(box.tieColorRole)) ink.stroke = theme[box.tieColorRole].strong;
   ink.isDashed |= box.isTieDashed;
-  if (appearance.shape == Shape::kFold) canvas.box(box.rect.movedBy({4, 4}), radius, {shade.fill, theme.rule});
+  const bool isPlainFrame = appearance.part && appearance.shape == Shape::kFrame && !isOneSided(appearance.colorRole);
+  if (isPlainFrame) ink.stroke = theme[ColorRole::kQuiet].outline;
+  if (appearance.shape == Shape::kFold && !appearance.part)
+    canvas.box(box.rect.movedBy({4, 4}), radius, {shade.fill, theme.rule});
   if (appearance.shape != Shape::kCaption) canvas.box(box.rect, radius, ink);
   // An edge runs under its label.
   if (appearance.shape == Shape::kCaption && showsAllText) canvas.box(box.rect, 0, {theme.background});
-  if (appearance.shape == Shape::kFrame) {
+  if (appearance.shape == Shape::kFrame && !isPlainFrame) {
     // What lies inside has colours of its own, so the frame's shows only at its head and rim.
     const double head = heightOf(appearance);
     canvas.box({box.rect.x + 4, box.rect.y + head, box.rect.width - 8, box.rect.height - head - 4}, radius / 2,

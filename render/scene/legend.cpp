@@ -47,6 +47,18 @@ void addColorRoles(const Scene& scene, std::vector<LegendEntry>& entries) {
     add(ColorRole::kHoldsChanges, Glyph::kNoGlyph, "changes inside");
 }
 
+// The parts of a diff's map show the metric's change, and all other boxes its amount.
+void addTint(const Scene& scene, std::vector<LegendEntry>& entries) {
+  const std::vector<SceneBox>& boxes = scene.panes.back().boxes;
+  const bool showsChange = std::ranges::any_of(
+      boxes, [](const SceneBox& box) { return box.appearance.part && box.appearance.part->isOfChange; });
+  if (showsChange)
+    entries.push_back(
+        {.mark = Mark::kPartChange, .text = "change in " + std::string(titleOf(scene.view.tint->metric))});
+  if (!showsChange || std::ranges::any_of(boxes, [](const SceneBox& box) { return box.appearance.heat > 0; }))
+    entries.push_back({.mark = Mark::kTint, .text = tintText(scene.view)});
+}
+
 void addHues(const BoxColors& colors, std::vector<LegendEntry>& entries) {
   constexpr double kWidestMeaning = 150;
   NameCutter cutter;
@@ -72,9 +84,11 @@ void drawMark(const LegendEntry& entry, Point centre, const Theme& theme, Canvas
     case Mark::kPort: drawBadge("1", centre + Point{4, 0}, shade.strong, theme, canvas); break;
     case Mark::kBridge: drawBadge(kBridgeLabel, centre + Point{4, 0}, shade.strong, theme, canvas); break;
     case Mark::kTint:
+    case Mark::kPartChange:
       for (int step = 0; step < kTintSteps; ++step) {
+        const int depth = 100 * (step + 1) / kTintSteps;
         canvas.box({centre.x - half.x + step * kMarkWidth / kTintSteps, centre.y - 8.5, kMarkWidth / kTintSteps, 17}, 0,
-                   {heatColor(100 * (step + 1) / kTintSteps, theme)});
+                   {entry.mark == Mark::kTint ? heatColor(depth, theme) : partColor(depth, true, theme)});
       }
       break;
     case Mark::kMemory: drawBadge("S(1)", centre, theme.faintText, theme, canvas); break;
@@ -100,7 +114,7 @@ std::string fitFiles(const PaneCaption& caption, double room) {
 
 std::vector<LegendEntry> legendOf(const Scene& scene, bool showsPorts) {
   std::vector<LegendEntry> entries;
-  if (scene.view.tint) entries.push_back({.mark = Mark::kTint, .text = tintText(scene.view)});
+  if (scene.view.tint) addTint(scene, entries);
   if (scene.view.viewed.diff) addColorRoles(scene, entries);
   if (scene.view.colors) addHues(*scene.view.colors, entries);
   if (std::ranges::any_of(scene.view.edges, &ViewEdge::control))

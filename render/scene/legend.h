@@ -10,7 +10,7 @@
 namespace opdiff {
 
 struct LegendEntry {
-  enum class Mark : std::uint8_t { kSwatch, kControlEdge, kPort, kBridge, kTint, kHue, kMemory };
+  enum class Mark : std::uint8_t { kSwatch, kControlEdge, kPort, kBridge, kTint, kPartChange, kHue, kMemory };
 
   Mark mark = Mark::kSwatch;
   ColorRole colorRole = ColorRole::kSame;

@@ -68,13 +68,14 @@ const MapStrip* fullestThatFits(const ModelSummary& summary, StripStyle style, d
 }
 
 Ink inkOfEntry(const MapEntry& entry, bool isOfChange, const Theme& theme) {
-  if (entry.isFrame) return {.fill = entry.depth % 2 == 0 ? theme.panel : theme.background, .stroke = theme[ColorRole::kQuiet].outline};
+  if (entry.isFrame)
+    return {.fill = entry.depth % 2 == 0 ? theme.panel : theme.background, .stroke = theme[ColorRole::kQuiet].outline};
   const Shade& plain = theme[ColorRole::kSame];
   if (entry.heat == 0) return {.fill = plain.fill, .stroke = plain.outline, .isDashed = entry.standsAside};
-  const auto heat = static_cast<Color>(entry.heat);
-  if (!isOfChange) return {.fill = mixed(theme.background, theme.heat, 4 + heat * 32 / 100), .stroke = mixed(theme.background, theme.heat, 60)};
+  if (!isOfChange)
+    return {.fill = partColor(entry.heat, false, theme), .stroke = mixed(theme.background, theme.heat, 60)};
   const Shade& amber = theme[ColorRole::kHoldsChanges];
-  return {.fill = mixed(amber.fill, theme.isDark ? 0xff7a4d0a : 0xffffb450, heat), .stroke = amber.outline};
+  return {.fill = partColor(entry.heat, true, theme), .stroke = amber.outline};
 }
 
 void drawEntry(const MapEntry& entry, const Rect& rect, const Ink& ink, PagePen& pen) {
@@ -90,18 +91,22 @@ void drawEntry(const MapEntry& entry, const Rect& rect, const Ink& ink, PagePen&
   // A title that tells what its part holds goes on below.
   std::string title = entry.title;
   std::string detail = entry.detail;
-  if (const std::size_t colon = title.find(": "); colon != std::string::npos && textWidth(Font::kStrong, title) > besideMark) {
+  if (const std::size_t colon = title.find(": ");
+      colon != std::string::npos && textWidth(Font::kStrong, title) > besideMark) {
     detail = title.substr(colon + 2);
     title.resize(colon);
   }
   // The mark gives way to a long title.
   const bool isMarkBelow = hasTwoLines && textWidth(Font::kStrong, title) > besideMark;
   const bool hasMark = !entry.isFrame || textWidth(Font::kStrong, title) <= besideMark;
-  pen.text({x, rect.y + 14.5}, fitPhrases(Font::kStrong, title, isMarkBelow || !hasMark ? room : besideMark), Font::kStrong, theme.text);
+  pen.text({x, rect.y + 14.5}, fitPhrases(Font::kStrong, title, isMarkBelow || !hasMark ? room : besideMark),
+           Font::kStrong, theme.text);
   if (hasMark)
-    pen.textEndingAt({x + room, rect.y + (isMarkBelow ? 28 : 14.5)}, entry.mark, markFont, isLoud ? theme.text : theme.faintText);
+    pen.textEndingAt({x + room, rect.y + (isMarkBelow ? 28 : 14.5)}, entry.mark, markFont,
+                     isLoud ? theme.text : theme.faintText);
   if (hasTwoLines)
-    pen.text({x, rect.y + 28}, fitPhrases(Font::kText, detail, isMarkBelow ? besideMark : room), Font::kText, theme.faintText);
+    pen.text({x, rect.y + 28}, fitPhrases(Font::kText, detail, isMarkBelow ? besideMark : room), Font::kText,
+             theme.faintText);
 }
 
 }  // namespace
@@ -113,9 +118,12 @@ double drawMap(const ModelSummary& summary, double height, const PageColumn& col
   const MapStrip* tight = fullestThatFits(summary, kTightStrip, room);
   const bool isTight = mixed == nullptr || (mixed != tight && mixed->size() < kFewestRoomyEntries);
   const MapStrip& strip = !isTight ? *mixed : tight != nullptr ? *tight : summary.maps.front();
-  StripStyle style = isTight ? kTightStrip : placeStrip(strip, kRoomyStrip, 0).height <= room ? kRoomyStrip : kMixedStrip;
+  StripStyle style = isTight                                            ? kTightStrip
+                     : placeStrip(strip, kRoomyStrip, 0).height <= room ? kRoomyStrip
+                                                                        : kMixedStrip;
   const StripPlaces least = placeStrip(strip, style, 0);
-  style.gap = std::clamp(std::floor(style.gap + (room - least.height) / std::max(least.gaps, 1)), kLeastMapGap, kWidestMapGap);
+  style.gap =
+      std::clamp(std::floor(style.gap + (room - least.height) / std::max(least.gaps, 1)), kLeastMapGap, kWidestMapGap);
 
   const StripPlaces places = placeStrip(strip, style, column.width - 1);
   const Point corner = column.corner + Point{0.5, kHeadingHeight + 0.5};

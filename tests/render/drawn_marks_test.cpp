@@ -94,6 +94,24 @@ TEST_CASE("shapes stand on their edges, clear of each other and of the boxes") {
   }
 }
 
+TEST_CASE("a part of the map is plain and says so if it is the same, and else is amber") {
+  const std::string before = tfNode("x", "Placeholder") + tfNode("embed/a", "MatMul", {"x", "x"}) +
+                             tfNode("embed/b", "Relu", {"embed/a"}) + tfNode("head/a", "Conv2D", {"embed/b", "x"}) +
+                             tfNode("head/b", "Elu", {"head/a"});
+  const Scene scene = sceneOf(viewOf(modulesOf(before, replaced(before, "Elu", "Tanh")), {.coverage = Coverage::kMap}));
+  const Theme theme = themeFor(Palette::kClassic);
+  const auto drawn = [&](const std::string& title) {
+    StrokeLog log;
+    for (const SceneBox& box : scene.panes.back().boxes) {
+      if (box.appearance.lines.front().text == title) drawBox(box, true, theme, log);
+    }
+    REQUIRE(!log.inks.empty());
+    return std::pair(log.texts.front(), log.inks.front().fill);
+  };
+  CHECK(drawn("embed") == std::pair(std::string("same"), theme[ColorRole::kSame].fill));
+  CHECK(drawn("head") == std::pair(std::string("head"), partColor(100, true, theme)));
+}
+
 TEST_CASE("a narrow caption keeps what tells its file from the other, and the scope that the boxes share") {
   const std::string model = tfNode("my_model_v2/a", "Source") + tfNode("my_model_v2/b", "Step", {"my_model_v2/a"});
   ViewedModules viewed = modulesOf(model, model);

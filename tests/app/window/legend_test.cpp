@@ -48,6 +48,7 @@ TEST_CASE("one graph's legend chooses its colours, which the command line repeat
 TEST_CASE("a legend that is too long for the window takes another line", "[legend]") {
   Driver app;
   app.open(tangledModel(12, 1), tangledModel(12, 1, true));
+  app.press("A");
   app.press("V, R");
   const QWidget* legend = app.window.findChild<QWidget*>("legend");
   const std::vector<LegendEntry> entries = legendOf(*app.workspace.viewer.scene(), true);

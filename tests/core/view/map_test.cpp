@@ -34,7 +34,7 @@ TEST_CASE("a map has a box for each part, frames round the open ones, and the ma
 
   const View closed = viewOf(viewed, {.coverage = Coverage::kMap, .closed = {foldTitled(map, "forward").key}});
   CHECK(closed.boxes.size() == 4);
-  CHECK(labelOf(closed, foldTitled(closed, "forward"), kBefore).notes == Lines{"28 nodes  ·  holds scan × 6 · 4 dots"});
+  CHECK(labelOf(closed, foldTitled(closed, "forward"), kBefore).notes == Lines{"28 nodes · holds scan × 6 · 4 dots"});
 }
 
 TEST_CASE("a part of a map opens down to its nodes, which still tell where their edges lead") {
