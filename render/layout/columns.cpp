@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
-#include <tuple>
+#include <utility>
 
 #include "render/layout/detour.h"
 
@@ -14,6 +14,8 @@ constexpr int kColumnRowGap = 18;
 constexpr int kColumnGutter = 28;
 // Under half of either.
 constexpr int kColumnClearance = 8;
+// A further column breaks the flow, so it has to gain this share in size.
+constexpr double kCostOfColumn = 0.14;
 
 // By box.
 std::vector<std::size_t> columnsWithin(std::span<const BoxSize> sizes, int tallest) {
@@ -37,7 +39,7 @@ std::vector<int> widthsOf(std::span<const BoxSize> sizes, std::span<const std::s
 // The tallest column of any arrangement is some run of the boxes, so each run's height is tried.
 std::vector<std::size_t> bestColumns(std::span<const BoxSize> sizes, Point room) {
   const int tallestBox = std::ranges::max(sizes, {}, &BoxSize::height).height;
-  std::tuple<double, std::size_t, int> best{std::numeric_limits<double>::infinity(), 0, 0};
+  std::pair<double, int> best{std::numeric_limits<double>::infinity(), 0};
   for (std::size_t first = 0; first < sizes.size(); ++first) {
     int height = -kColumnRowGap;
     for (const BoxSize& size : sizes.subspan(first)) {
@@ -45,10 +47,11 @@ std::vector<std::size_t> bestColumns(std::span<const BoxSize> sizes, Point room)
       if (height < tallestBox) continue;
       const std::vector<int> widths = widthsOf(sizes, columnsWithin(sizes, height));
       const int width = std::reduce(widths.begin(), widths.end(), kColumnGutter * static_cast<int>(widths.size() - 1));
-      best = std::min(best, {std::max({1.0, width / room.x, height / room.y}), widths.size(), height});
+      const double shrinkage = std::max({1.0, width / room.x, height / room.y});
+      best = std::min(best, {shrinkage * (1 + kCostOfColumn * static_cast<double>(widths.size() - 1)), height});
     }
   }
-  return columnsWithin(sizes, std::get<2>(best));
+  return columnsWithin(sizes, best.second);
 }
 
 // Straight down where nothing of its panes is in the way, and else round the boxes.

@@ -7,7 +7,7 @@
 
 namespace opdiff {
 
-// In the columns that need to shrink least to fit `room`; of equals, the fewest and then the most even.
+// In few, even columns that need to shrink little to fit `room`. For a dozen boxes or so.
 Geometry layOutInColumns(const Plan& plan, std::span<const BoxSize> sizes, Point room);
 
 }  // namespace opdiff

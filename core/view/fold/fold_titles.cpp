@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "core/base/text.h"
 
@@ -13,18 +14,32 @@ constexpr std::size_t kLongestEndOfFold = 30;
 constexpr std::size_t kLeastShareOfPart = 3;
 constexpr std::size_t kLeastShareOfFold = 5;
 
-// The first and the last innermost part. A few strays should not give the whole its name.
-std::pair<PartId, PartId> endsOf(const RankedGraph& ranked, std::span<const UnionNodeId> nodes) {
-  std::map<PartId, std::size_t> counts;
-  for (const UnionNodeId node : nodes) ++counts[ranked.part[node]];
-  const PartId largest = std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
-  std::erase_if(counts, [&](const auto& entry) {
-    const auto [part, count] = entry;
+struct Extent {
+  // Innermost parts.
+  PartId first = kWholeModel;
+  PartId last = kWholeModel;
+  // It has less than half of the nodes from the one to the other.
+  bool isSparse = false;
+};
+
+// A few strays should not give the whole its name.
+Extent extentOf(const RankedGraph& ranked, std::span<const UnionNodeId> nodes) {
+  std::map<PartId, std::size_t> all;
+  for (const UnionNodeId node : nodes) ++all[ranked.part[node]];
+  std::map<PartId, std::size_t> main;
+  std::size_t held = 0;
+  for (const auto [part, count] : all) {
     const bool isStray =
         count * kLeastShareOfPart < ranked.sizeOfPart[part] && count * kLeastShareOfFold < nodes.size();
-    return part != largest && (isStray || standsApart(ranked.outline.part(part).kind));
-  });
-  return {counts.begin()->first, counts.rbegin()->first};
+    if (isStray || standsApart(ranked.outline.part(part).kind)) continue;
+    main.emplace(part, count);
+    held += count;
+  }
+  const std::map<PartId, std::size_t>& named = 2 * held > nodes.size() ? main : all;
+  Extent extent{named.begin()->first, named.rbegin()->first};
+  const auto spanned = std::span(ranked.sizeOfPart).subspan(extent.first, extent.last + 1 - extent.first);
+  extent.isSparse = 2 * nodes.size() < std::reduce(spanned.begin(), spanned.end(), std::size_t{0});
+  return extent;
 }
 
 // Its title says which it is, where a range's or a repeat's says how many.
@@ -48,9 +63,10 @@ std::string qualifierOf(const Outline& outline, PartId around, PartId limit) {
   std::string qualifier;
   for (PartId at = around; at != limit && at != kNone; at = outline.part(at).parent) {
     const Part& part = outline.part(at);
-    const bool isPhase = part.title.starts_with("backward") || part.title.starts_with("optimiser");
-    if (isPhase) return part.title.substr(0, part.title.find(' ')) + " · " + qualifier;
-    if (qualifier.empty() && hasName(part) && part.kind != PartKind::kPhase) qualifier = part.title + " · ";
+    if (part.phase > Phase::kForward && outline.part(part.parent).phase == Phase::kNoPhase)
+      return std::string(nameOf(part.phase)) + " · " + qualifier;
+    if (qualifier.empty() && hasName(part) && part.phase == outline.part(part.parent).phase)
+      qualifier = part.title + " · ";
   }
   return qualifier;
 }
@@ -63,11 +79,13 @@ bool spans(const Outline& outline, PartId outer, PartId first, PartId last) {
   return true;
 }
 
-}  // namespace
-
-std::string titleOfFold(const RankedGraph& ranked, std::span<const UnionNodeId> nodes) {
-  const Outline& outline = ranked.outline;
-  const auto [first, last] = endsOf(ranked, nodes);
+std::string titleOfExtent(const Outline& outline, const Extent& extent) {
+  const PartId first = extent.first;
+  const PartId last = extent.last;
+  const Phase early = outline.part(first).phase;
+  const Phase late = outline.part(last).phase;
+  if (extent.isSparse && early != late && early != Phase::kNoPhase && late != Phase::kNoPhase)
+    return std::string(nameOf(early)) + " … " + std::string(nameOf(late));
   PartId common = first;
   while (!outline.holds(common, last)) common = outline.part(common).parent;
   if (spans(outline, common, first, last))
@@ -77,6 +95,13 @@ std::string titleOfFold(const RankedGraph& ranked, std::span<const UnionNodeId> 
     return shortened(qualifierOf(outline, part.parent, common) + part.title, kLongestEndOfFold);
   };
   return qualifierOf(outline, common, kNone) + labelOf(first, true) + " … " + labelOf(last, false);
+}
+
+}  // namespace
+
+std::string titleOfFold(const RankedGraph& ranked, std::span<const UnionNodeId> nodes) {
+  const Extent extent = extentOf(ranked, nodes);
+  return (extent.isSparse ? "some of " : "") + titleOfExtent(ranked.outline, extent);
 }
 
 }  // namespace opdiff

@@ -8,7 +8,7 @@
 
 namespace opdiff {
 
-// "attention", "block_8 … predictions" or "backward · block_1 · ffn". Printable.
+// "some of attention", "block_8 … predictions" or "backward · block_1 · ffn". Printable.
 std::string titleOfFold(const RankedGraph& ranked, std::span<const UnionNodeId> nodes);
 
 }  // namespace opdiff

@@ -14,7 +14,6 @@ namespace {
 constexpr std::uint32_t kDeepestPart = 24;
 // With fewer steps in scopes than one in this many, functions name the parts.
 constexpr std::size_t kSparsestScopes = 10;
-constexpr std::array kPhaseNames{"", "forward", "backward", "optimiser"};
 
 // What a scope says, with the scopes around it.
 struct ScopeReading {
@@ -214,7 +213,7 @@ class Addresser {
       if (!flow_.isStep(node)) continue;
       const auto phase = static_cast<std::size_t>(tree_[base].phase == Phase::kNoPhase ? phases_[node] : Phase());
       if (phase != 0 && bases[phase] == base) {
-        bases[phase] = descend(base, PartKind::kPhase, kPhaseNames[phase]);
+        bases[phase] = descend(base, PartKind::kPhase, nameOf(phases_[node]));
         if (bases[phase] != base) tree_[bases[phase]].phase = phases_[node];
       }
       const DraftId named = namedFrom(bases[phase], module_.node(speakers_[node]).origin);

@@ -16,9 +16,6 @@ namespace opdiff {
 
 using DraftId = std::uint32_t;
 
-// In the order in which a training step runs them.
-enum class Phase : std::uint8_t { kNoPhase, kForward, kBackward, kOptimiser };
-
 // What some nodes come to.
 struct Census {
   struct OfSide {

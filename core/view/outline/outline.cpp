@@ -20,6 +20,8 @@ namespace {
 constexpr double kLeastInterest = 0.08;
 // A part's first block tells of all of them.
 constexpr double kInterestOfExample = 0.8;
+// It mirrors the forward pass, which is what the author wrote.
+constexpr double kInterestOfBackward = 0.5;
 constexpr std::size_t kMostInputsNamed = 3;
 constexpr std::size_t kLongestInputName = 24;
 
@@ -39,6 +41,7 @@ class PartWriter {
       if (parent != kNone) parts_[parent].children.push_back(partOfDraft_[id]);
       drafts_.push_back(id);
       parts_.push_back({.kind = draft.kind,
+                        .phase = draft.phase,
                         .title = titleOfDraft(tree, id),
                         .contents = contentsOfDraft(tree, id, latestSide(draft.whole.sides())),
                         .contentsBefore = contentsOfDraft(tree, id, kBefore),
@@ -74,6 +77,7 @@ class PartWriter {
       const Part& outer = parts_[part.parent];
       const double changed = shareOf(part.changes, model.changes);
       part.interest = std::max(shareOf(censusOf(id).size(), model.size()), changed);
+      if (part.phase == Phase::kBackward) part.interest *= kInterestOfBackward;
       if (outer.kind == PartKind::kRepeat && !standsOut(censusOf(id), censusOf(part.parent))) {
         const bool isExample = id == part.parent + 1 && !part.isRange;
         part.interest = isExample ? outer.interest * kInterestOfExample : 0;

@@ -4,9 +4,11 @@
 //   for (const PartId id : outline.part(kWholeModel).children) print(outline.part(id).title);
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/base/grouped.h"
@@ -32,8 +34,18 @@ enum class PartKind : std::uint8_t {
 // Whether parts of this kind lie outside the model's computation.
 constexpr bool standsApart(PartKind kind) { return kind == PartKind::kInputs || kind >= PartKind::kOtherGraphs; }
 
+// In the order in which a training step runs them.
+enum class Phase : std::uint8_t { kNoPhase, kForward, kBackward, kOptimiser };
+
+constexpr std::string_view nameOf(Phase phase) {
+  constexpr std::array kNames{"", "forward", "backward", "optimiser"};
+  return kNames[static_cast<std::size_t>(phase)];
+}
+
 struct Part {
   PartKind kind = PartKind::kScope;
+  // Its own, or that of a part around it.
+  Phase phase = Phase::kNoPhase;
   // Printable. No two siblings share one.
   std::string title;
   // Printable, of its telling ops: "7 dots, 7 all-gathers". May be empty.

@@ -189,7 +189,7 @@ TEST_CASE("a rewritten file is followed, keeping the selection, the folds and th
   waitUntil([&] { return app.viewed().diff->summary().added == 1; });
   app.settle();
   CHECK(app.selected() == "block30/add");
-  CHECK(app.isDrawn("block31/add"));
+  CHECK(app.isDrawn("block30/mul"));
   CHECK(app.pixelOf("block30/add") == pixel);
   CHECK(app.workspace.viewer.camera().zoom() == zoom);
 }
