@@ -181,7 +181,7 @@ TEST_CASE("a rewritten file is followed, keeping the selection, the folds and th
   app.press("Ctrl+F");
   app.type("block30/add");
   app.press("Return");
-  app.press("+");
+  app.press("-");
   const QPoint pixel = app.pixelOf("block30/add");
   const double zoom = app.workspace.viewer.camera().zoom();
 
