@@ -28,7 +28,7 @@ Extent extentOf(const RankedGraph& ranked, std::span<const UnionNodeId> nodes) {
   for (const UnionNodeId node : nodes) ++all[ranked.part[node]];
   std::map<PartId, std::size_t> main;
   std::size_t held = 0;
-  for (const auto [part, count] : all) {
+  for (const auto& [part, count] : all) {
     const bool isStray =
         count * kLeastShareOfPart < ranked.sizeOfPart[part] && count * kLeastShareOfFold < nodes.size();
     if (isStray || standsApart(ranked.outline.part(part).kind)) continue;
