@@ -1,5 +1,4 @@
-// Which rewrites tell the most. What a rewrite does to a convolution or a collective outweighs what it does to
-// elementwise ops, and what it does to scalars, tuples and constants counts for nothing.
+// Which rewrites a summary tells first: their weight, refined by what only it knows, such as costs.
 #pragma once
 
 #include <span>
@@ -22,11 +21,5 @@ struct LeadingRewrite {
 // All the diff's, the most telling first: where the change starts, what costs the most, and then by weight and number.
 // Among the first few, each group gets its turn.
 std::vector<LeadingRewrite> leadingRewritesOf(const SummarySubject& subject);
-
-// How much this node says about a model. 0 for plumbing.
-double weightOfNode(const SummarySubject& subject, NodeRef node);
-
-// Whether it differs only in its inputs, or is a tuple, a call or a loop that stays one and hands on other values.
-bool onlyFollows(const Diff& diff, NodePair pair);
 
 }  // namespace opdiff

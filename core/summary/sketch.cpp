@@ -10,6 +10,7 @@
 #include "core/base/text.h"
 #include "core/diff/plumbing.h"
 #include "core/summary/leading_rewrites.h"
+#include "core/view/navigate/rewrite_weight.h"
 
 namespace opdiff {
 namespace {
@@ -134,7 +135,9 @@ class ColumnFinder {
  private:
   bool follows(NodeId id) const { return onlyFollows(*subject_.diff(), subject_.viewed.pairOf({side_, id})); }
   bool isOwn(NodeId id) const { return std::ranges::count(own_, id) > 0; }
-  double weightOf(NodeId id) const { return weightOfNode(subject_, {side_, id}); }
+  double weightOf(NodeId id) const {
+    return weightOfNode(subject_.viewed.module(side_), id, subject_.makeups[side_].contracts[id]);
+  }
 
   // What nothing calls comes last.
   std::size_t depthOfCalls(GraphId graph) const {

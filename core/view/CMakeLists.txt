@@ -38,7 +38,7 @@ target_sources(opdiff_core PRIVATE
   navigate/drawn_nodes.cpp
   navigate/navigation.cpp
   navigate/node_mapping.cpp
-  navigate/rewrite_order.cpp
+  navigate/rewrite_weight.cpp
   navigate/search.cpp
   outline/addresses.cpp
   outline/adoption.cpp

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "core/base/text.h"
-#include "core/graph/cost_rules.h"
+#include "core/view/chips.h"
 
 namespace opdiff {
 namespace {
@@ -28,15 +28,6 @@ OpKind ownKindOf(const Module& module, NodeId id) {
   return kindOf(module, id);
 }
 
-OpKind shownKindOf(const Module& module, NodeId id) {
-  if (module.node(id).opClass != OpClass::kFusion) return ownKindOf(module, id);
-  OpKind heaviest = OpKind::kOther;
-  for (const Callee& callee : module.callees(id)) {
-    for (const NodeId inner : module.graph(callee.graph).nodes) heaviest = std::min(heaviest, ownKindOf(module, inner));
-  }
-  return heaviest;
-}
-
 // The busiest devices get a hue each, and if they are too many, the rest share the last.
 std::map<std::string, std::size_t> huesOfDevices(const Module& module, BoxColors& colors) {
   std::map<std::string, std::int64_t> loads;
@@ -55,6 +46,15 @@ std::map<std::string, std::size_t> huesOfDevices(const Module& module, BoxColors
 
 }  // namespace
 
+OpKind shownKindOf(const Module& module, NodeId id) {
+  if (module.node(id).opClass != OpClass::kFusion) return ownKindOf(module, id);
+  OpKind heaviest = OpKind::kOther;
+  for (const Callee& callee : module.callees(id)) {
+    for (const NodeId inner : module.graph(callee.graph).nodes) heaviest = std::min(heaviest, ownKindOf(module, inner));
+  }
+  return heaviest;
+}
+
 BoxColors colorBoxes(const View& view, Coloring coloring) {
   const Module& module = view.viewed.module(kBefore);
   BoxColors colors{coloring};
@@ -72,8 +72,8 @@ BoxColors colorBoxes(const View& view, Coloring coloring) {
     HueCounts& counts = colors.counts.emplace_back();
     // A chip's reshapes are not what it is about, and a frame's boxes tell their own.
     if ((box.kind == BoxKind::kChip && coloring == Coloring::kKind) || (box.isOpen && box.fold != kNone)) continue;
-    for (const NodeId id :
-         box.fold == kNone ? std::span(&box.nodes[kBefore], 1) : view.folds[box.fold].nodes[kBefore]) {
+    const NodeId own = box.kind == BoxKind::kChip ? leafOfChip(module, box.nodes[kBefore]) : box.nodes[kBefore];
+    for (const NodeId id : box.fold == kNone ? std::span(&own, 1) : view.folds[box.fold].nodes[kBefore]) {
       const std::size_t hue = id == kNone ? kNoHue : hueOf(id);
       if (hue == kNoHue) continue;
       ++counts[hue];

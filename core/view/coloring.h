@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "core/graph/cost_rules.h"
 #include "core/view/view.h"
 
 namespace opdiff {
@@ -19,9 +20,12 @@ struct BoxColors {
   Coloring coloring = Coloring::kKind;
   // By hue: what it means, which is the same in every picture of a module. Printable; empty if no box has it.
   std::array<std::string, kHueCount> meanings;
-  // By box. A fusion has the kind of its heaviest op.
+  // By box.
   std::vector<HueCounts> counts;
 };
+
+// A fusion has the kind of its heaviest op.
+OpKind shownKindOf(const Module& module, NodeId id);
 
 // `coloring` is not kPlain, and the view is of a single graph.
 BoxColors colorBoxes(const View& view, Coloring coloring);

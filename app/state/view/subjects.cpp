@@ -5,7 +5,7 @@
 
 #include "app/state/view/scene_search.h"
 #include "core/view/navigate/drawn_nodes.h"
-#include "core/view/navigate/rewrite_order.h"
+#include "core/view/navigate/rewrite_weight.h"
 
 namespace opdiff {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/view/navigate/rewrite_order.h"
+#include "core/view/navigate/rewrite_weight.h"
 
 namespace opdiff {
 namespace {
