@@ -12,6 +12,7 @@
 #include "core/cost/memory/type_parts.h"
 #include "core/diff/plumbing.h"
 #include "core/diff/tensor_changes.h"
+#include "core/graph/authored_name.h"
 #include "core/graph/cost_rules.h"
 #include "core/graph/provenance.h"
 #include "core/view/box_names.h"
@@ -24,7 +25,8 @@ namespace {
 constexpr std::size_t kLongestText = 200;
 constexpr std::size_t kLongestTypes = 30;
 constexpr std::size_t kLongestChipValue = 14;
-constexpr std::size_t kLongestScope = 18;
+constexpr std::size_t kLongestOrigin = 32;
+constexpr std::size_t kLeastRoomForScope = 18;
 constexpr std::size_t kMostChangeNotes = 2;
 constexpr std::size_t kOpsPerLine = 4;
 
@@ -65,12 +67,16 @@ std::string typeLine(const ViewedModules& viewed, NodeRef ref) {
   return describeTypes(withInputShape(viewed.module(ref.side), ref.node));
 }
 
+std::string moveNote(const View& view, NodeRef ref) {
+  const Side other = otherSide(ref.side);
+  const GraphId graph = view.viewed.node({other, view.viewed.pairOf(ref)[other]}).graph;
+  const auto drawsIt = [&](const Level& level) { return level.graphs[other] == graph; };
+  const bool mayName = !view.isExcerpt || std::ranges::any_of(view.levels, drawsIt);
+  return (ref.side == kBefore ? "into " : "from ") +
+         (mayName ? bounded(view.viewed.module(other).graph(graph).shownName().view()) : "another graph");
+}
+
 void addChangeNotes(const ViewedModules& viewed, NodeRef ref, std::vector<std::string>& notes) {
-  if (hasChange(viewed, ref, ChangeKind::kMoved)) {
-    const Side other = otherSide(ref.side);
-    const Graph& graph = viewed.module(other).graph(viewed.node({other, viewed.pairOf(ref)[other]}).graph);
-    notes.push_back((ref.side == kBefore ? "into " : "from ") + bounded(graph.shownName().view()));
-  }
   // Another op brings other attributes, which then say nothing new.
   if (!viewed.diff || hasChange(viewed, ref, ChangeKind::kOp)) return;
   std::size_t count = 0;
@@ -90,17 +96,26 @@ void addChangeNotes(const ViewedModules& viewed, NodeRef ref, std::vector<std::s
   if (count > kMostChangeNotes) notes.push_back("and " + counted(count - kMostChangeNotes, "more attribute"));
 }
 
+// A level of a scope that is too long first loses the transformations around its author's name.
+std::string scopeWithin(std::string_view level, std::size_t room) {
+  if (characterCount(level) <= room) return std::string(level);
+  const std::string_view authored = authoredPartOf(level);
+  const std::string_view pass =
+      !authored.empty() && level.find("transpose(") != std::string_view::npos ? ", backward" : "";
+  return NameCutter().cut(boundedName(authored.empty() ? level : authored), room - pass.size()).append(pass);
+}
+
 // "attention · model.py:11", for an op whose name is only a number or is made up by a compiler.
 std::string originLine(const Module& module, NodeId id) {
   const Node& node = module.node(id);
   if (isPlumbing(node) || (!node.isNameless && module.family().names == NameTrust::kStable)) return {};
+  const FrameId frame = ownFrame(module, id);
+  const std::string location(frame == kNoFrame ? "" : withoutFolders(module.frames()[frame].location.view()));
   // The outermost scope is that of the whole program.
-  std::string line(module.scope(id).depth > 1 || !module.callers(node.graph).empty()
-                       ? shortened(module.scope(id).name, kLongestScope)
-                       : "");
-  if (const FrameId frame = ownFrame(module, id); frame != kNoFrame)
-    line.append(line.empty() ? "" : " · ").append(withoutFolders(module.frames()[frame].location.view()));
-  return bounded(line);
+  const bool hasScope = module.scope(id).depth > 1 || !module.callers(node.graph).empty();
+  const std::size_t room = kLongestOrigin - std::min(characterCount(location), kLongestOrigin - kLeastRoomForScope);
+  const std::string scope = hasScope ? scopeWithin(module.scope(id).name, room) : "";
+  return bounded(scope + (scope.empty() || location.empty() ? "" : " · ") + location);
 }
 
 // "S(1)", "S(5) host", "pinned_host". A tuple has those of its own members.
@@ -138,6 +153,7 @@ Label nodeLabel(const View& view, const ViewBox& box, NodeRef ref) {
     if (!graph.shorthand.empty() && graph.shorthand != node.detail)
       label.notes.push_back(bounded(graph.shorthand.view()));
   }
+  if (hasChange(viewed, ref, ChangeKind::kMoved)) label.notes.push_back(moveNote(view, ref));
   addChangeNotes(viewed, ref, label.notes);
   if (box.standsForChangedVariable && ref.side == kAfter) {
     if (const std::optional<VariableChange> change = variableChangeAt(viewed, ref))

@@ -150,6 +150,8 @@ struct View {
   bool edgeShapes = false;
   // Its folds are the parts of the outline.
   bool isMap = false;
+  // Its readers get nothing else, so its boxes name no graph that it does not draw.
+  bool isExcerpt = false;
 
   // The first box that draws this node as itself, or kNone.
   BoxId boxOf(NodeRef ref) const;

@@ -91,6 +91,32 @@ def test_colours_and_shapes_tell_nothing_of_the_rest(export):
     assert leaks(export(graph, "--edge-shapes", "--focus", "shown", "--radius", "1")) == []
 
 
+def test_a_chip_has_the_device_of_the_node_that_it_shows(export):
+    graph = """
+    node { name: "in" op: "Placeholder" }
+    node { name: "w" op: "Const" device: "/job:own" }
+    node { name: "read" op: "Identity" input: "w" device: "/job:secret" }
+    node { name: "shown" op: "Mul" input: "in" input: "read" }
+    """
+    path = export(graph, "--color-by", "device", "--focus", "shown")
+    assert leaks(path) == []
+
+
+def test_a_node_that_moved_does_not_name_a_graph_that_is_left_out(export):
+    start = "ENTRY main {\n x = f32[8] parameter(0)\n"
+    before = f"HloModule m\n{start} shown = f32[8] sine(x)\n ROOT t = f32[8] tanh(shown)\n}}\n"
+    after = f"""HloModule m
+secret_callee {{
+  p = f32[8] parameter(0)
+  shown = f32[8] sine(p)
+  ROOT t = f32[8] tanh(shown)
+}}
+{start} ROOT f = f32[8] fusion(x), kind=kLoop, calls=secret_callee
+}}
+"""
+    assert leaks(export(before, after, "--focus", "before:shown", "--radius", "1")) == []
+
+
 def test_a_warning_may_name_a_node_so_it_is_only_counted(export):
     graph = long_chain(10) + 'node { name: "a" op: "Sin" input: "secret" }\n'
     text = decoded(export(graph, "--focus", "block0/n0"))

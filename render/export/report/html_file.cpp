@@ -158,7 +158,7 @@ absl::Status writeWhole(const Scene& scene, const ExportOptions& options, Output
 
 absl::Status writeExcerpt(const Scene& focus, const ExportOptions& options, Output& out) {
   OPDIFF_ASSIGN_OR_RETURN(const Scene scene,
-                          buildScene(report::withBlankFolds(focus.view), focus.askedArrangement, out.stop()));
+                          buildScene(report::asExcerpt(focus.view), focus.askedArrangement, out.stop()));
   const report::ReportNodes nodes(scene.view);
   return ReportWriter(scene, nodes, report::ReportGraphs(scene.view), options, out).write();
 }

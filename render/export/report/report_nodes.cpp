@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/view/box_names.h"
 #include "core/view/chips.h"
 #include "core/view/coloring.h"
 
@@ -77,11 +78,18 @@ NodeRef ReportNodes::nodeOf(const ViewBox& box, Side side) const {
   return {side, isExcerpt_ ? drawnNodeOf(viewed_, box, side) : box.nodes[side]};
 }
 
-View withBlankFolds(View view) {
-  for (Fold& fold : view.folds) fold = {.title = "Left out", .changes = fold.changes};
+View asExcerpt(View view) {
+  for (const ViewBox& box : view.boxes) {
+    if (box.fold == kNone) continue;
+    Fold& fold = view.folds[box.fold];
+    fold = {.title = box.isOpen ? "Opened fold" : "Left out", .changes = fold.changes};
+  }
+  // A frame no longer shows the scope that its boxes would drop.
+  view.names = std::make_shared<BoxNames>(view);
   if (view.colors) view.colors = std::make_shared<BoxColors>(colorBoxes(view, view.colors->coloring));
   // The boxes tell their own shapes, so the edges could add only those of what is left out.
   view.edgeShapes = false;
+  view.isExcerpt = true;
   return view;
 }
 

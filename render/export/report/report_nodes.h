@@ -58,7 +58,8 @@ class ReportNodes {
   Sided<std::vector<PatchRef>> patches_;
 };
 
-// The view with folds that only count their nodes, since a fold's words and colours tell of those nodes.
-View withBlankFolds(View view);
+// The view with folds that only count their nodes, since a fold's words and colours tell of those nodes, and with
+// boxes that name no graph outside it.
+View asExcerpt(View view);
 
 }  // namespace opdiff::report

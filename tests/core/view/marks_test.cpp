@@ -2,6 +2,7 @@
 #include "core/view/carried_shapes.h"
 #include "core/view/coloring.h"
 #include "core/view/label.h"
+#include "core/view/navigate/rewrite_weight.h"
 #include "tests/core/view/view_support.h"
 #include "tests/support/catch.h"
 
@@ -139,6 +140,32 @@ TEST_CASE("an edge carries its port's shape, and one from a fold the largest of 
   };
   CHECK(shapesOf(viewOf(viewed)) == Lines{"f32[1,2]", "f32[8,2]", "f32[8,2]", "f32[8,2]", "f32[9,2]"});
   CHECK(shapesOf(viewOf(viewed, {.focus = refOf(viewed, "d"), .radius = 1})) == Lines{"f32[8,2] +1", "f32[9,2]"});
+}
+
+TEST_CASE("a long scope in a box's origin keeps its author's name") {
+  const auto originIn = [](const std::string& scope) {
+    const std::string metadata =
+        R"(metadata={op_name="jit(f)/)" + scope + R"(/sin" source_file="/src/model.py" source_line=12})";
+    return labelOfNode(viewOf(modulesOf(hlo("x = f32[4] parameter(0)\n ROOT s = f32[4] sine(x), " + metadata))), "s")
+        .origin;
+  };
+  CHECK(originIn("jvp(dense)") == "jvp(dense) · model.py:12");
+  CHECK(originIn("transpose(jvp(dense_1))") == "dense_1, backward · model.py:12");
+  CHECK(originIn("vmap(jvp(self_attention))") == "self_attention · model.py:12");
+}
+
+TEST_CASE("a changed product of matrices outweighs many elementwise ops, and those outweigh a counter") {
+  const auto module = [](const std::string& step, const std::string& map, const std::string& axis) {
+    return hlo("i = s32[] parameter(0)\n x = f32[4,4] parameter(1)\n j = s32[] " + step + "(i)\n" +
+               "m = f32[4,4] custom-call(x, j), custom_call_target=\"mix\"\n a = f32[4,4] " + map + "(m)\n" +
+               "b = f32[4,4] sqrt(a)\n c = f32[4,4] " + map + "(b)\n e = f32[4,4] log(c)\n" +
+               "ROOT d = f32[4,4] dot(e, e), lhs_contracting_dims={" + axis + "}, rhs_contracting_dims={0}");
+  };
+  const ViewedModules viewed = modulesOf(module("abs", "sine", "0"), module("negate", "cosine", "1"));
+  Lines ops;
+  for (const Rewrite* rewrite : weightiestRewrites(*viewed.diff))
+    ops.push_back(viewed.node(latestOf(rewrite->patches.front().front())).op.str());
+  CHECK(ops == Lines{"dot", "cosine", "negate"});
 }
 
 }  // namespace
