@@ -11,8 +11,6 @@ constexpr Point kClearance{7, 12};
 constexpr double kStubInset = 10;
 constexpr std::ptrdiff_t kMostBoxesOfSmallPicture = 60;
 constexpr std::size_t kMostEdgesOfSmallPicture = 100;
-// Each of these runs past other boxes.
-constexpr std::ptrdiff_t kMostMinorEdgesOfSmallPicture = 8;
 
 BoxId hostOf(const View& view, BoxId box) { return view.boxes[box].host == kNone ? box : view.boxes[box].host; }
 
@@ -61,8 +59,7 @@ Pane panesInOne(const Scene& scene, SideMask sides) {
 bool isSmallPicture(const View& view) {
   if (view.edges.size() > kMostEdgesOfSmallPicture) return false;
   const auto isSolid = [](const ViewBox& box) { return box.kind != BoxKind::kChip; };
-  return std::ranges::count_if(view.boxes, isSolid) <= kMostBoxesOfSmallPicture &&
-         std::ranges::count_if(view.edges, &ViewEdge::isMinor) <= kMostMinorEdgesOfSmallPicture;
+  return std::ranges::count_if(view.boxes, isSolid) <= kMostBoxesOfSmallPicture;
 }
 
 bool touchesChip(const View& view, const ViewEdge& edge) {

@@ -77,6 +77,17 @@ TEST_CASE("a small picture draws every edge: a hub's, a loop to itself, and a ch
   }
 }
 
+TEST_CASE("a small picture has no stubs, however many of its edges only repeat a path") {
+  std::string text = tfNode("start", "NoOp") + chainOfBlocks(110) + tfNode("s0", "Step", {"block109/act"});
+  for (int i = 1; i <= 12; ++i)
+    text += tfNode("s" + std::to_string(i), "Step", {"s" + std::to_string(i - 1), "^start"});
+  const ViewedModules viewed = modulesOf(text);
+  const Scene scene = sceneOf(viewOf(viewed, {.focus = refOf(viewed, "start")}));
+  REQUIRE(std::ranges::count_if(scene.view.edges, &ViewEdge::isMinor) == 12);
+  for (ViewEdgeId edge = 0; edge < scene.view.edges.size(); ++edge) CHECK_FALSE(scene.isStub(edge));
+  checkFlawless(scene);
+}
+
 TEST_CASE("shapes stand on their edges, clear of each other and of the boxes") {
   const ViewedModules viewed = modulesOf(hlo(R"(x = f32[128,64] iota(), iota_dimension=0
     a = bf16[128,64] convert(x)

@@ -2,6 +2,7 @@
 
 #include "render/layout/detour.h"
 #include "render/scene/draw_box.h"
+#include "render/scene/stub_routes.h"
 #include "tests/render/scene_support.h"
 #include "tests/support/catch.h"
 
@@ -111,7 +112,7 @@ TEST_CASE("a stub in full joins its own boxes, and goes round all others") {
   const ViewedModules viewed = modulesOf(tangledModel(150, seed), tangledModel(150, seed, true));
   const Scene scene = sceneOf(viewOf(viewed, {.coverage = GENERATE(Coverage::kAll, Coverage::kChanges)}),
                               GENERATE(Arrangement::kSideBySide, Arrangement::kOverlay));
-  CHECK(linesDrawn(scene).size() < scene.view.edges.size());
+  CHECK((linesDrawn(scene).size() == scene.view.edges.size()) == isSmallPicture(scene.view));
   checkFlawless(scene);
 }
 
