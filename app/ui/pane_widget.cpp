@@ -92,7 +92,7 @@ void PaneWidget::paintEvent(QPaintEvent* /*event*/) {
   if (camera.isFraming() && camera.zoom() >= kZoomForAllText) fadeCutBoxes(*pane(), area, options, canvas);
   painter.restore();
   PainterCanvas pixels(painter);
-  drawFarTitles(farTitlesOf(*viewer_.scene(), *pane(), area, camera.zoom()), options.theme, pixels);
+  drawFarTitles(farTitlesOf(*viewer_.scene(), *pane(), area, camera.zoom(), options.ringed), options.theme, pixels);
   // From farther off, a frame's title keeps in view by itself.
   if (camera.zoom() >= kZoomForShapes) drawCornerLabel(unseenFramesText(*pane(), area), options.theme, pixels);
 }

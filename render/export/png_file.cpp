@@ -115,7 +115,7 @@ QImage exportImage(const Scene& scene, const ExportOptions& options, double zoom
     drawPane(scene, scene.panes[pane], own, drawing, canvas);
     painter.resetTransform();
     canvas.setOrigin({place.x * options.scale, place.y * options.scale});
-    drawFarTitles(farTitlesOf(scene, scene.panes[pane], own, *drawing.zoom), drawing.theme, canvas);
+    drawFarTitles(farTitlesOf(scene, scene.panes[pane], own, *drawing.zoom, drawing.ringed), drawing.theme, canvas);
   }
   return image;
 }

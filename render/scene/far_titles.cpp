@@ -1,6 +1,7 @@
 #include "render/scene/far_titles.h"
 
 #include <cmath>
+#include <ranges>
 
 #include "render/scene/draw_pane.h"
 
@@ -44,10 +45,11 @@ class FarTitler {
     }
     if (line == lines || appearance.lines.size() < 2 || width < kNarrowestName) return;
     const Cut cut = appearance.shape == Shape::kNode ? Cut::kStart : Cut::kEnd;
-    addLine(corner, line, fitText(Font::kText, appearance.lines[1].text, box.rect.width * zoom_ - 2 * kFarInset, cut), Font::kText);
+    addLine(corner, line, fitText(Font::kText, appearance.lines[1].text, box.rect.width * zoom_ - 2 * kFarInset, cut),
+            Font::kText);
   }
 
-  // Above a frame's corner, so that what comes first in it has room for its own; across a fold.
+  // Above a frame's corner, so that what comes first in it has room for its own; across any other box.
   void addPlate(const SceneBox& box) {
     if (!box.rect.overlaps(area_)) return;
     const Rect part = box.rect.cutTo(area_);
@@ -128,7 +130,8 @@ class FarTitler {
 
 }  // namespace
 
-std::vector<FarTitle> farTitlesOf(const Scene& scene, const Pane& pane, const Rect& area, double zoom) {
+std::vector<FarTitle> farTitlesOf(const Scene& scene, const Pane& pane, const Rect& area, double zoom,
+                                  std::span<const BoxId> ringed) {
   FarTitler titler(area, zoom);
   if (zoom >= kZoomForAllText) return {};
   if (zoom >= kZoomForShapes) {
@@ -137,6 +140,10 @@ std::vector<FarTitle> farTitlesOf(const Scene& scene, const Pane& pane, const Re
       if (isCard(box.appearance.shape) && !box.appearance.lines.empty()) titler.addInside(box);
     });
     return std::move(titler).titles();
+  }
+  for (const BoxId id : ringed | std::views::take(kMostPlates)) {
+    const SceneBox* box = pane.find(id);
+    if (box != nullptr && box->appearance.shape == Shape::kNode) titler.addPlate(*box);
   }
   for (const std::uint32_t index : pane.titledBoxes) {
     if (!titler.isFull()) titler.addPlate(pane.boxes[index]);
@@ -152,7 +159,8 @@ void drawFarTitles(std::span<const FarTitle> titles, const Theme& theme, Canvas&
     const Rect& place = title.place;
     if (title.plate) canvas.box(place.movedBy({0.5, 0.5}), 4, {theme[*title.plate].fill, theme[*title.plate].outline});
     const double baseline = std::round(place.centre().y + 0.4 * specOf(title.font).size);
-    canvas.text({place.x + (title.plate ? kFarInset : 0), baseline}, title.text, title.font, title.plate || specOf(title.font).isBold ? theme.text : theme.faintText);
+    canvas.text({place.x + (title.plate ? kFarInset : 0), baseline}, title.text, title.font,
+                title.plate || specOf(title.font).isBold ? theme.text : theme.faintText);
   }
 }
 

@@ -20,8 +20,10 @@ struct FarTitle {
 };
 
 // No two overlap. None at a zoom at which drawPane draws the text itself. In time that grows with the number of frames,
-// folds and scopes, and with what is in view at a zoom at which nodes have titles.
-std::vector<FarTitle> farTitlesOf(const Scene& scene, const Pane& pane, const Rect& area, double zoom);
+// folds and scopes, and with what is in view at a zoom at which nodes have titles. The `ringed` boxes keep theirs from
+// any distance, before all others.
+std::vector<FarTitle> farTitlesOf(const Scene& scene, const Pane& pane, const Rect& area, double zoom,
+                                  std::span<const BoxId> ringed = {});
 
 // On a canvas whose points are pixels.
 void drawFarTitles(std::span<const FarTitle> titles, const Theme& theme, Canvas& canvas);

@@ -99,6 +99,12 @@ function edgeMarkup(route, className, badge) {
   ].join("");
 }
 
+/** The one of two that has anything. @param {{length: number}[]} byPane */
+function onlyPaneOf(byPane) {
+  const empty = byPane.findIndex((any) => any.length === 0);
+  return empty < 0 ? undefined : 1 - empty;
+}
+
 class Neighbourhood {
   /** @type {string[]} */
   #marks = [];
@@ -136,9 +142,10 @@ class Neighbourhood {
       width: 2 * Math.ceil(Math.max(...texts.map(tagTextWidth)) / 2 + TAG.inset),
       height: TAG.height,
       margin: 0,
+      pane: onlyPaneOf(texts),
     }));
     this.layout = layOutRows(
-      [...this.cards, ...this.tagSizes],
+      [...this.cards.map((card) => ({ ...card, pane: onlyPaneOf(card.shapes) })), ...this.tagSizes],
       this.links.map((link) => link.ends),
     );
     /** By card and by tag: the picture's box that it starts with or belongs to. */

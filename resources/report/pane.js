@@ -8,6 +8,7 @@ import { encloses, grown, overlaps } from "./geometry.js";
 /** @import { Camera } from "./camera.js" */
 /** @import { Edge, PaneData, Point, Rect, Shape, Stub } from "./data.js" */
 
+const ZOOM_FOR_ALL_TEXT = 0.6;
 const ZOOM_FOR_SHAPES = 0.3;
 const MOST_EDGES_FROM_AFAR = 1500;
 const MOST_STUBS_IN_FULL = 200;
@@ -36,8 +37,12 @@ export class Pane {
   #routes = new Map();
   #layer = makeSvg("g");
 
-  /** @param {PaneData} data @param {string[]} marks @param {string[]} links by box, made of numbers */
-  constructor(data, marks, links) {
+  /**
+   * @param {PaneData} data @param {string[]} marks @param {string[]} links by box, made of numbers
+   * @param {(pane: Pane, shape: Shape) => string} opOf
+   */
+  constructor(data, marks, links, opOf) {
+    this.opOf = opOf;
     this.links = links;
     this.data = data;
     this.marks = marks;
@@ -93,9 +98,9 @@ export class Pane {
   /** @param {Rect} view @param {number} zoom */
   #covers(view, zoom) {
     if (!this.#drawn || !encloses(this.#drawn.area, view)) return false;
-    if (zoom < ZOOM_FOR_SHAPES !== this.#drawn.zoom < ZOOM_FOR_SHAPES) return false;
-    const change = Math.max(zoom / this.#drawn.zoom, this.#drawn.zoom / zoom);
-    return change < (zoom < ZOOM_FOR_SHAPES ? ZOOM_BETWEEN_TITLES : 2);
+    const last = this.#drawn.zoom;
+    if ([ZOOM_FOR_SHAPES, ZOOM_FOR_ALL_TEXT].some((least) => zoom < least !== last < least)) return false;
+    return Math.max(zoom / last, last / zoom) < (zoom < ZOOM_FOR_ALL_TEXT ? ZOOM_BETWEEN_TITLES : 2);
   }
 
   /** @param {Rect} area @param {number} zoom */
@@ -114,7 +119,9 @@ export class Pane {
       const chosen = shapes.filter((shape) => (shape.kind === "frame") === frames);
       return isAfar ? this.#blots(chosen, zoom, frames) : chosen.map((shape) => this.#shape(shape));
     };
+    const hasOnlyOps = !isAfar && zoom < ZOOM_FOR_ALL_TEXT;
     this.#layer.classList.toggle("afar", isAfar);
+    this.#layer.classList.toggle("only-ops", hasOnlyOps);
     // The marks are SVG that opdiff wrote with its text escaped, and the rest is numbers.
     this.#layer.innerHTML = [
       boxes(true),
@@ -123,6 +130,7 @@ export class Pane {
       boxes(false),
       [...this.#selected].map((box) => this.#ring(box, zoom)),
       isAfar ? this.#farTitles(area, zoom) : [],
+      hasOnlyOps ? shapes.filter((shape) => shape.kind === "node").map((shape) => this.#farOp(shape, zoom)) : [],
     ]
       .flat()
       .join("");
@@ -190,6 +198,15 @@ export class Pane {
     const { x, y, width, height } = grown(shape, gap, gap);
     const size = `width="${width}" height="${height}" rx="${shape.radius + gap}"`;
     return `<rect class="ring" transform="translate(${this.#at(x, y)})" ${size}/>`;
+  }
+
+  /** In place of a node's own text, at a size that can be read. @param {Shape} shape @param {number} zoom */
+  #farOp(shape, zoom) {
+    const op = [...this.opOf(this, shape)];
+    const room = Math.floor((shape.width * zoom) / FAR_TITLE.letter);
+    const text = (op.length > room ? [...op.slice(0, room - 1), "…"] : op).join("");
+    const place = `translate(${this.#at(shape.x + shape.width / 2, shape.y + shape.height / 2)}) scale(${1 / zoom})`;
+    return `<text class="far-op" font-size="${FAR_TITLE.size}" transform="${place}">${escaped(text)}</text>`;
   }
 
   /** Those of the frames, folds and scopes that have room. @param {Rect} area @param {number} zoom */

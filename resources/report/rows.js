@@ -3,7 +3,8 @@
 /** @import { Point } from "./data.js" */
 
 /**
- * @typedef {{width: number, height: number, margin: number}} BoxSize `margin` is room to its right
+ * @typedef {{width: number, height: number, margin: number, pane?: number}} BoxSize `margin` is room to its right, and
+ *   `pane` the only one that draws it
  * @typedef {BoxSize & {row: number, x: number, above: Slot[], below: Slot[]}} Slot a box, or an edge that passes a row;
  *   `x` is its middle
  */
@@ -80,13 +81,30 @@ function placeAcross(rows) {
   return Math.max(...slots.map((slot) => slot.x + slot.width / 2 + slot.margin)) + PICTURE_MARGIN;
 }
 
-/** Where each chain meets its first or last box: they share its side, in the order of their next slots. @param {Slot[][]} chains @param {0 | -1} end */
-function meetingPoints(chains, end) {
+/**
+ * Where each chain meets its first or last box: they share its side, in the order of their next slots.
+ * @param {Slot[][]} chains @param {BoxSize[]} boxes by chain, the one that it meets @param {0 | -1} end
+ */
+function meetingPoints(chains, boxes, end) {
   const nextX = (/** @type {Slot[]} */ chain) => chain.at(end === 0 ? 1 : -2)?.x ?? 0;
-  return chains.map((chain) => {
-    const box = chain.at(end) ?? chain[0];
-    const rivals = chains.filter((other) => other.at(end) === box).sort((a, b) => nextX(a) - nextX(b));
-    return Math.round(box.x + box.width * ((rivals.indexOf(chain) + 1) / (rivals.length + 1) - 0.5));
+  return chains.map((chain, i) => {
+    const rivals = chains.filter((_, other) => boxes[other] === boxes[i]).sort((a, b) => nextX(a) - nextX(b));
+    return Math.round(
+      (chain.at(end)?.x ?? 0) + boxes[i].width * ((rivals.indexOf(chain) + 1) / (rivals.length + 1) - 0.5),
+    );
+  });
+}
+
+/** Boxes of different panes share one, which keeps a rewrite narrow. @param {BoxSize} size @param {Slot[]} slots @param {number} row */
+function slotFor({ width, height, margin, pane }, slots, row) {
+  const shared = slots.find((slot) => pane !== undefined && slot.pane !== undefined && slot.pane !== pane);
+  if (!shared) return slots[slots.push({ width, height, margin, pane, row, x: 0, above: [], below: [] }) - 1];
+  const reach = Math.max(shared.width / 2 + shared.margin, width / 2 + margin);
+  shared.width = Math.max(shared.width, width);
+  return Object.assign(shared, {
+    height: Math.max(shared.height, height),
+    margin: reach - shared.width / 2,
+    pane: undefined,
   });
 }
 
@@ -103,17 +121,11 @@ export function layOutRows(sizes, edges) {
   const rowOfBox = rowsOf(order, downward);
   /** @type {Slot[][]} */
   const rows = Array.from({ length: Math.max(...rowOfBox) + 1 }, () => []);
-  const addSlot = (/** @type {BoxSize} */ { width, height, margin }, /** @type {number} */ row) => {
-    /** @type {Slot} */
-    const slot = { width, height, margin, row, x: 0, above: [], below: [] };
-    rows[row].push(slot);
-    return slot;
-  };
-  const boxes = sizes.map((size, box) => addSlot(size, rowOfBox[box]));
+  const boxes = sizes.map((size, box) => slotFor(size, rows[rowOfBox[box]], rowOfBox[box]));
   const chains = downward.map(([from, to]) => {
     const chain = [boxes[from]];
     for (let row = rowOfBox[from] + 1; row <= rowOfBox[to]; row++) {
-      const slot = row === rowOfBox[to] ? boxes[to] : addSlot({ width: 0, height: 0, margin: 0 }, row);
+      const slot = row === rowOfBox[to] ? boxes[to] : slotFor({ width: 0, height: 0, margin: 0 }, rows[row], row);
       slot.above.push(chain[chain.length - 1]);
       chain[chain.length - 1].below.push(slot);
       chain.push(slot);
@@ -124,15 +136,16 @@ export function layOutRows(sizes, edges) {
   const width = placeAcross(rows);
   const tops = [PICTURE_MARGIN];
   for (const row of rows) tops.push(tops[tops.length - 1] + Math.max(0, ...row.map((slot) => slot.height)) + ROW_GAP);
-  const [starts, ends] = [meetingPoints(chains, 0), meetingPoints(chains, -1)];
+  const [tails, heads] = [0, 1].map((end) => downward.map((edge) => sizes[edge[end]]));
+  const [starts, ends] = [meetingPoints(chains, tails, 0), meetingPoints(chains, heads, -1)];
   const routes = chains.map((chain, i) => {
-    const route = chain.flatMap(({ x, row, height }, step) => {
+    const route = chain.flatMap(({ x, row }, step) => {
       if (step === chain.length - 1) return [{ x: ends[i], y: tops[row] }];
-      const [along, top] = step === 0 ? [starts[i], tops[row] + height] : [x, tops[row]];
+      const [along, top] = step === 0 ? [starts[i], tops[row] + tails[i].height] : [x, tops[row]];
       return [top, tops[row + 1] - ROW_GAP].map((y) => ({ x: along, y }));
     });
     return climbs[i] ? route.reverse() : route;
   });
-  const corners = boxes.map((slot) => ({ x: slot.x - slot.width / 2, y: tops[slot.row] }));
+  const corners = boxes.map((slot, box) => ({ x: slot.x - sizes[box].width / 2, y: tops[slot.row] }));
   return { width, height: tops[rows.length] - ROW_GAP + PICTURE_MARGIN, corners, routes };
 }

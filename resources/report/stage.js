@@ -15,6 +15,7 @@ import { Pane } from "./pane.js";
  * @property {(pane: Pane, shape: Shape | undefined) => void} click
  * @property {() => void} doubleClick on the box that the clicks selected
  * @property {(pane: Pane, shape: Shape) => string} toolTip
+ * @property {(pane: Pane, shape: Shape) => string} opOf of a node
  */
 
 /** In pixels: less than this is too narrow for two panes. */
@@ -44,7 +45,7 @@ export class Stage {
    */
   show(picture, links, isPassing) {
     this.#sizes.disconnect();
-    this.panes = picture?.panes.map((data) => new Pane(data, picture.marks, links)) ?? [];
+    this.panes = picture?.panes.map((data) => new Pane(data, picture.marks, links, this.listener.opOf)) ?? [];
     if (!picture) return byId("panes").replaceChildren(make("p", "faint", "This graph has no nodes."));
     for (const pane of this.panes) this.#listenTo(pane);
     byId("panes").replaceChildren(...this.panes.map((pane) => pane.element));

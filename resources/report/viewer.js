@@ -40,6 +40,7 @@ export class Viewer {
     this.stage = new Stage(report.index.arrangement, {
       click: (pane, shape) => this.#click(pane, shape),
       doubleClick: () => this.enter(),
+      opOf: (pane, shape) => report.nodes.ops[this.#nodeIn(pane, shape.box) ?? -1] ?? "",
       toolTip: (pane, shape) => {
         const node = shape.leadsTo ?? this.#nodeIn(pane, shape.box);
         const { part, fold } = this.picture?.boxes[shape.box] ?? {};

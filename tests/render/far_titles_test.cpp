@@ -59,5 +59,13 @@ TEST_CASE("the titles of folds give way to each other as they crowd") {
   CHECK(titlesAt(scene, 0.01).size() == 1);
 }
 
+TEST_CASE("ringed nodes keep their ops from afar") {
+  const ViewedModules viewed = modulesOf(chainOfBlocks(3));
+  const Scene scene = sceneOf(viewOf(viewed));
+  const Rect area = Rect{0, 0, scene.width, scene.height}.grownBy(500);
+  const std::vector ringed{scene.view.boxOf(refOf(viewed, "block1/act"))};
+  CHECK(farTitlesOf(scene, scene.panes.front(), area, 0.25, ringed).at(0).text == "Relu");
+}
+
 }  // namespace
 }  // namespace opdiff::test

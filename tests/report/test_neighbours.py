@@ -110,3 +110,16 @@ def test_a_graph_past_the_limit_of_pictures_is_drawn_too(report):
     assert page.ringed() == [["sine f301_out"]] * 2
     page.click("#details a", "f301")
     assert page.text("#notice") == "The neighbours of f301_out. Choose one to walk on."
+
+
+def test_a_tall_instance_shares_its_places_between_the_panes_and_keeps_its_ops_legible(report):
+    ops = ["Exp", "Log", "Tan", "Abs", "Neg", "Erf", "Cos", "Relu", "Elu", "Sign", "Ceil", "Floor", "Rint"]
+    steps = [f"old{index}" for index in range(len(ops))]
+    before = chain(["x", *steps], dict(zip(steps, ops, strict=True)))
+    after = chain(["x", "cast", steps[-1]], {"cast": "Cast", steps[-1]: "Fused"})
+    page = report(before, after, "--hide", "Sin", "--layout", "side", address="#rewrite.0")
+    assert page.text("#pictures [aria-current]") == "Neighbours"
+    assert sorted(page.texts(".far-op")) == sorted([*ops, "Cast", "Fused"])
+    assert min(page.each(".far-op", "e => e.getBoundingClientRect().height")) >= 11
+    middle = "e => (box => Math.round(box.x + box.width / 2 - e.closest('.surface').getBoundingClientRect().x))"
+    assert len(set(page.each(".far-op", middle + "(e.getBoundingClientRect())"))) == 1
