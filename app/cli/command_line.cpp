@@ -83,7 +83,9 @@ Command parseCommandLine(std::vector<std::string> arguments) {
       ->check(CLI::Range(0.001, 1000.0).description(""))
       ->type_name("X");
   exportApp->add_option("--title", picture.title, "A heading for the picture")->type_name("TEXT");
-  exportApp->add_option("--module", picture.module, "Of a dump: this module (default: the largest)")->type_name("NAME");
+  exportApp
+      ->add_option("--module", picture.module, "Of a dump: this module (default: the slowest, or else the largest)")
+      ->type_name("NAME");
   exportApp
       ->add_option("--step", picture.step,
                    "Of a dump: this step, by file, number or pass (default: first to last, or where two runs part)")

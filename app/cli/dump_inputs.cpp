@@ -9,7 +9,6 @@
 #include "app/cli/console.h"
 #include "core/base/platform.h"
 #include "core/base/status.h"
-#include "core/dump/running_order.h"
 #include "core/dump/step_reader.h"
 
 namespace opdiff {
@@ -59,12 +58,11 @@ absl::StatusOr<std::vector<Timeline>> chooseTimelines(const Dump& dump, std::str
   return noSuchModuleError(dump, module);
 }
 
-absl::StatusOr<RunPairing> pairDumps(const std::vector<std::string>& paths, const std::string& module, ModuleOrder order) {
+absl::StatusOr<RunPairing> pairDumps(const std::vector<std::string>& paths, const std::string& module) {
   auto second = std::async(std::launch::async, [&] { return openDumpInput({paths[kAfter]}); });
   Sided<Dump> dumps;
   OPDIFF_ASSIGN_OR_RETURN(dumps[kBefore], openDumpInput({paths[kBefore]}));
   OPDIFF_ASSIGN_OR_RETURN(dumps[kAfter], second.get());
-  if (order == ModuleOrder::kByRunningTime) sortByRunningTime(dumps[kBefore]);
   OPDIFF_ASSIGN_OR_RETURN(RunPairing pairing, pairRuns(dumps[kBefore], dumps[kAfter]));
   if (!module.empty()) OPDIFF_RETURN_IF_ERROR(keepModule(dumps, module, pairing));
   return pairing;

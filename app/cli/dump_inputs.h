@@ -4,7 +4,6 @@
 #include <absl/status/statusor.h>
 
 #include <cstddef>
-#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -20,10 +19,8 @@ absl::StatusOr<Dump> openDumpInput(const std::vector<std::filesystem::path>& pat
 // The timelines that --module names, or all if it is empty. Fails with their names if none fits.
 absl::StatusOr<std::vector<Timeline>> chooseTimelines(const Dump& dump, std::string_view module);
 
-enum class ModuleOrder : std::uint8_t { kAsListed, kByRunningTime };
-
 // Opens two dumps and pairs their timelines: those that --module names, or all if it is empty.
-absl::StatusOr<RunPairing> pairDumps(const std::vector<std::string>& paths, const std::string& module, ModuleOrder order = ModuleOrder::kAsListed);
+absl::StatusOr<RunPairing> pairDumps(const std::vector<std::string>& paths, const std::string& module);
 
 // What --step names: one step by its file or number, or every run of a pass. May be none.
 std::vector<std::size_t> stepsNamed(const Timeline& timeline, const std::string& name);

@@ -72,7 +72,7 @@ absl::StatusOr<Modules> lyingIn(const Timeline& timeline, absl::StatusOr<Modules
 absl::StatusOr<Modules> ofOneRun(const ExportCommand& command) {
   const std::string& path = command.picture.files.front();
   OPDIFF_ASSIGN_OR_RETURN(Dump dump, openDumpInput({path}));
-  sortByRunningTime(dump);
+  sortByRunningTime(dump.timelines);
   OPDIFF_ASSIGN_OR_RETURN(const std::vector<Timeline> timelines, chooseTimelines(dump, command.module));
   if (command.step.empty()) return lyingIn(timelines.front(), wholeCompilation(timelines.front()));
   for (const Timeline& timeline : timelines) {
@@ -103,7 +103,8 @@ absl::StatusOr<Modules> modulesOfRow(const TimelinePair& pair, std::size_t row, 
 
 absl::StatusOr<Modules> ofTwoRuns(const ExportCommand& command) {
   const std::vector<std::string>& paths = command.picture.files;
-  OPDIFF_ASSIGN_OR_RETURN(const RunPairing pairing, pairDumps(paths, command.module, ModuleOrder::kByRunningTime));
+  OPDIFF_ASSIGN_OR_RETURN(RunPairing pairing, pairDumps(paths, command.module));
+  sortByRunningTime(pairing.pairs);
   if (pairing.pairs.empty()) return absl::NotFoundError(paths[kBefore] + " and " + paths[kAfter] + " share no module");
   const TimelinePair* withOtherOptions = nullptr;
   for (const TimelinePair& pair : pairing.pairs) {
@@ -128,9 +129,9 @@ absl::StatusOr<Modules> ofTwoRuns(const ExportCommand& command) {
   }
   if (!command.step.empty()) return noSuchStep(paths[kAfter], command.step);
   if (withOtherOptions != nullptr) return modulesOfRow(*withOtherOptions, withOtherOptions->rows.size() - 1, paths);
-  reportNote("no module is seen to part from its partner, so the largest one's last step is drawn");
-  const TimelinePair& largest = pairing.pairs.front();
-  return modulesOfRow(largest, largest.rows.size() - 1, paths);
+  reportNote("no module is seen to part from its partner, so the chief one's last step is drawn");
+  const TimelinePair& chief = pairing.pairs.front();
+  return modulesOfRow(chief, chief.rows.size() - 1, paths);
 }
 
 }  // namespace

@@ -27,6 +27,19 @@ std::int64_t runningTimeOf(const Timeline& timeline, const std::shared_ptr<const
   return 0;
 }
 
+// Each item goes with the timeline of its index.
+template <typename Item>
+void sortAs(std::span<const Timeline> timelines, std::vector<Item>& items, const std::stop_token& stop) {
+  const auto readCosted = [&](std::size_t index) {
+    return readForCosts(timelines[index].steps[costedStepOf(timelines[index])], stop).value_or(nullptr);
+  };
+  std::vector<Item> sorted;
+  sorted.reserve(items.size());
+  for (const std::size_t index : byRunningTime(timelines, stepRange(0, items.size()), readCosted, stop))
+    sorted.push_back(std::move(items[index]));
+  items = std::move(sorted);
+}
+
 }  // namespace
 
 const StoredProfile* latestProfileOf(std::span<const Timeline> timelines) {
@@ -66,16 +79,15 @@ std::vector<std::size_t> byRunningTime(std::span<const Timeline> timelines, std:
   return indices;
 }
 
-void sortByRunningTime(Dump& dump, const std::stop_token& stop) {
-  const auto readCosted = [&](std::size_t index) {
-    const Timeline& timeline = dump.timelines[index];
-    return readForCosts(timeline.steps[costedStepOf(timeline)], stop).value_or(nullptr);
-  };
-  std::vector<Timeline> sorted;
-  sorted.reserve(dump.timelines.size());
-  for (const std::size_t index : byRunningTime(dump.timelines, stepRange(0, dump.timelines.size()), readCosted, stop))
-    sorted.push_back(std::move(dump.timelines[index]));
-  dump.timelines = std::move(sorted);
+void sortByRunningTime(std::vector<Timeline>& timelines, const std::stop_token& stop) {
+  sortAs(timelines, timelines, stop);
+}
+
+void sortByRunningTime(std::vector<TimelinePair>& pairs, const std::stop_token& stop) {
+  std::vector<Timeline> timelines;
+  timelines.reserve(pairs.size());
+  for (const TimelinePair& pair : pairs) timelines.push_back(pair.timelines[kBefore]);
+  sortAs(timelines, pairs, stop);
 }
 
 }  // namespace opdiff

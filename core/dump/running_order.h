@@ -8,7 +8,7 @@
 #include <stop_token>
 #include <vector>
 
-#include "core/dump/dump.h"
+#include "core/dump/runs/runs.h"
 #include "core/graph/module.h"
 
 namespace opdiff {
@@ -23,7 +23,9 @@ std::vector<std::size_t> byRunningTime(std::span<const Timeline> timelines, std:
                                        const std::function<std::shared_ptr<const Module>(std::size_t)>& readCosted,
                                        const std::stop_token& stop = {});
 
-// Puts its timelines in that order.
-void sortByRunningTime(Dump& dump, const std::stop_token& stop = {});
+// Puts one dump's timelines in that order.
+void sortByRunningTime(std::vector<Timeline>& timelines, const std::stop_token& stop = {});
+// The same by the run before. Runs are paired first, since namesakes that are alike pair in the order of their listing.
+void sortByRunningTime(std::vector<TimelinePair>& pairs, const std::stop_token& stop = {});
 
 }  // namespace opdiff

@@ -12,14 +12,16 @@ absl::StatusOr<OpenDump::Listed> OpenDump::listRuns(const Runs& runs, const std:
   Listed listed{std::vector<Dump>(runs.size())};
   for (std::size_t run = 0; run < runs.size(); ++run) {
     OPDIFF_ASSIGN_OR_RETURN(listed.dumps[run], old.empty() ? openDump(runs[run], stop) : rescanDump(old[run], stop));
-    if (old.empty() || listed.dumps[run].scan != old[run].scan) sortByRunningTime(listed.dumps[run], stop);
   }
   if (std::ranges::equal(listed.dumps, old, {}, &Dump::timelines, &Dump::timelines)) return listed;
   if (listed.dumps.size() == 2) {
     OPDIFF_ASSIGN_OR_RETURN(RunPairing pairing, pairRuns(listed.dumps[kBefore], listed.dumps[kAfter], stop));
+    sortByRunningTime(pairing.pairs, stop);
     listed.lists = listTwoRuns(std::move(pairing));
   } else {
-    for (const Timeline& timeline : listed.dumps.front().timelines) listed.lists.push_back(listOneRun(timeline));
+    std::vector<Timeline> timelines = listed.dumps.front().timelines;
+    sortByRunningTime(timelines, stop);
+    for (Timeline& timeline : timelines) listed.lists.push_back(listOneRun(std::move(timeline)));
   }
   return listed;
 }

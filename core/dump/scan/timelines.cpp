@@ -113,11 +113,13 @@ TimelineDraft plainTimeline(ScannedGraphs graphs, const std::string& folder) {
   return draft;
 }
 
-// jax.random compiles each of its functions by itself, and one of those can be larger than a small model.
+// jax.random compiles each of its functions by itself, and one of those can be larger than a small model. Their names
+// are private, which tells them from a user's `gamma` or `random_walk`.
 bool drawsRandomNumbers(const TimelineDraft& draft) {
   static const RE2 kName(
-      "p?jit_+(?:(?:threefry|unsafe_rbg|rbg|random)_\\w+|fold_in|normal(?:_real)?|truncated_normal|uniform|randint|"
-      "bernoulli|shuffle|gumbel|gamma|poisson|rademacher|laplace|exponential|dirichlet|multivariate_normal)");
+      "p?jit_(?:threefry_2x32|random_(?:seed|split|fold_in|bits|gamma)|_(?:(?:threefry|unsafe_rbg|rbg)_\\w+|"
+      "normal(?:_real)?|truncated_normal|uniform|randint|bernoulli|shuffle|gumbel|gamma|poisson|rademacher|laplace|"
+      "exponential|dirichlet|multivariate_normal))");
   return RE2::FullMatch(draft.timeline.stem, kName);
 }
 

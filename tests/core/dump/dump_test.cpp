@@ -135,7 +135,10 @@ TEST_CASE("JAX's random number generators come after the user's module, however 
   folder.write("module_0001.jit__normal.before_optimizations.txt", hloChain({"negate", "abs", "sine", "cosine"}));
   folder.write("module_0003.jit__threefry_split.before_optimizations.txt", hloChain({"negate", "abs", "sine"}));
   folder.write("module_0005.jit_normalise.before_optimizations.txt", hloChain({"negate"}));
-  CHECK(namesOf(dumpAt(folder.path()).timelines) == Texts{"jit_normalise", "jit__normal", "jit__threefry_split"});
+  folder.write("module_0007.jit_random_walk.before_optimizations.txt", hloChain({"negate", "abs", "sine"}));
+  folder.write("module_0009.jit_gamma.before_optimizations.txt", hloChain({"negate", "abs"}));
+  CHECK(namesOf(dumpAt(folder.path()).timelines) ==
+        Texts{"jit_random_walk", "jit_gamma", "jit_normalise", "jit__normal", "jit__threefry_split"});
 }
 
 TEST_CASE("a whole compilation runs from the compiler's own first step to the last that can be read") {
@@ -156,10 +159,11 @@ TEST_CASE("a whole compilation runs from the compiler's own first step to the la
 TEST_CASE("Grappler's timelines bear their functions' names") {
   CHECK(namesOf(dumpAt(sourcePath("tests/data/dump/grappler_passes.tar.xz")).timelines) == Texts{"caller of block"});
   const ScratchFolder folder;
-  folder.write("before_MetaOptimizer_iteration_0_111111.pbtxt",
-               "node { name: 'x' op: '_Arg' } node { name: 'call' op: 'PartitionedCall' input: 'x' } library { function { "
-               "signature { name: '__inference_inner_25' input_arg { name: 'a' } } "
-               "node_def { name: 'Relu' op: 'Relu' input: 'a' } } }");
+  folder.write(
+      "before_MetaOptimizer_iteration_0_111111.pbtxt",
+      "node { name: 'x' op: '_Arg' } node { name: 'call' op: 'PartitionedCall' input: 'x' } library { function { "
+      "signature { name: '__inference_inner_25' input_arg { name: 'a' } } "
+      "node_def { name: 'Relu' op: 'Relu' input: 'a' } } }");
   folder.write("before_MetaOptimizer_iteration_0_222222.pbtxt",
                "node { name: 'a' op: '_Arg' } node { name: 'Relu' op: 'Relu' input: 'a' }");
   folder.write("before_MetaOptimizer_iteration_0_333333.pbtxt",

@@ -13,6 +13,7 @@
 
 #include "core/base/status.h"
 #include "core/dump/blame/lineage.h"
+#include "core/dump/running_order.h"
 #include "core/dump/step_reader.h"
 #include "core/dump/summaries.h"
 #include "core/read/archive_reader.h"
@@ -83,6 +84,23 @@ TEST_CASE("a dump's costs are those of the compilation that its profile ran the 
 
   fs::remove_all(dump.path() / "plugins");
   CHECK(programLines({dump.path()}).front() == "jit_wide: 512 exact, no runs, from hlo-text");
+}
+
+TEST_CASE("a profile in one run orders the pairs of modules, and leaves namesakes their partners", "[program_costs]") {
+  const Sided<UnpackedCosts> runs{UnpackedCosts("programs.before"), UnpackedCosts("programs.before")};
+  for (const UnpackedCosts& run : runs) {
+    // Both compilations start alike, and the one that did not run is listed first.
+    run.write("module_0001.jit_step.before_optimizations.txt",
+              contentsOf(run.path() / "module_0003.jit_step.before_optimizations.txt") + std::string(4000, '\n'));
+  }
+  fs::remove_all(runs[kAfter].path() / "plugins");
+  RunPairing pairing = pairRuns(dumpAt(runs[kBefore].path()), dumpAt(runs[kAfter].path())).value();
+  REQUIRE(pairing.pairs.front().timelines[kBefore].name == "jit_step");
+  sortByRunningTime(pairing.pairs);
+  Texts names;
+  for (const TimelinePair& pair : pairing.pairs)
+    names.push_back(pair.timelines[kBefore].name + " → " + pair.timelines[kAfter].name);
+  CHECK(names == Texts{"jit_step #2 → jit_step #2", "jit_step → jit_step", "jit_wide → jit_wide"});
 }
 
 TEST_CASE("memory comes from the best file that is sound", "[program_costs]") {
