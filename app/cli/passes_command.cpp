@@ -59,9 +59,10 @@ absl::StatusOr<CostComparison> costsOfPair(const TimelinePair& pair, StepCache& 
     const Timeline& timeline = pair.timelines[side];
     const Step& last = timeline.steps[costedStepOf(timeline)];
     OPDIFF_ASSIGN_OR_RETURN(std::shared_ptr<const Module> module, cache.read(last));
-    CostedProgram program{.name = pair.timelines[kBefore].name, .costs = costsOfStep(last, std::move(module))};
-    if (const std::size_t written = writtenStepOf(timeline); written != kNoStep)
-      program.written = cache.read(timeline.steps[written]).value_or(nullptr);
+    const SharedCosts costs = costsOfStep(last, std::move(module));
+    CostedProgram program = programOf(timeline, costs).value_or(programOf(costs));
+    program.name = pair.timelines[kBefore].name;
+    program.timeline.reset();
     return program;
   };
   auto second = std::async(programOn, kAfter);
