@@ -1,8 +1,6 @@
 // The summary that `export` writes, with the costs that the window would work out.
 #pragma once
 
-#include <absl/status/statusor.h>
-
 #include <memory>
 #include <string>
 #include <vector>

@@ -57,6 +57,8 @@ void addPictureFlags(CLI::App& app, PictureFlags& flags) {
                          [&view](const std::string& key) { view.opened.insert(parseKey(key)); }),
            addRepeatable(app, "--close", "KEY", "Close the fold or caller with this key",
                          [&view](const std::string& key) { view.closed.insert(parseKey(key)); }),
+           addRepeatable(app, "--dissolve", "KEY", "Open the fold with this key, without a frame around it",
+                         [&view](const std::string& key) { view.dissolved.insert(parseKey(key)); }),
            app.add_flag_callback(
                "--no-control-edges", [&view] { view.controlEdges = false; }, "Leave out control edges"),
            app.add_flag("--no-ports", flags.hidePorts, "Leave out port numbers"),

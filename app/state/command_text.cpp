@@ -79,6 +79,7 @@ void addView(const LoadedGraphs& loaded, const ViewState& state, CommandWords& a
   for (const std::string& op : view.hiddenOps) arguments.add("--hide", op);
   for (const BoxKey key : view.opened) arguments.add("--open", absl::StrFormat("%x", key));
   for (const BoxKey key : view.closed) arguments.add("--close", absl::StrFormat("%x", key));
+  for (const BoxKey key : view.dissolved) arguments.add("--dissolve", absl::StrFormat("%x", key));
   arguments.addUnlessFirst("--layout", state.arrangement, kArrangementWords);
   if (view.tint) arguments.add("--tint", nameOf(*view.tint));
   arguments.addUnlessFirst("--color-by", view.coloring, kColoringWords);

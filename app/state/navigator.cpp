@@ -118,6 +118,10 @@ void Navigator::goToRow(std::size_t row) {
   passes_.choose({passes_.position().list, row});
 }
 
+void Navigator::goToDivergence() {
+  if (dump_.isOpen() && passes_.list().outcome.divergence) goToRow(passes_.list().outcome.divergence->row);
+}
+
 void Navigator::showGraphs(const Sided<GraphId>& graphs) {
   navigate([&](ViewState& state) { moveToGraphs(state, viewer_.viewed(), graphs); });
 }

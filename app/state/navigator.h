@@ -28,6 +28,8 @@ class Navigator {
   void goTo(std::size_t list, const NodeInRow& target);
   // Shows a row of the dump's list that is open.
   void goToRow(std::size_t row);
+  // Shows the row at which the open list's two runs part, if they do.
+  void goToDivergence();
   // Shows these graphs, with nothing selected.
   void showGraphs(const Sided<GraphId>& graphs);
   // To the next (+1) or previous (-1) change, going round at the ends. While an instance is chosen, to the next

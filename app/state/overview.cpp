@@ -21,7 +21,8 @@ void Overview::followSummary() {
   const ViewedModules& viewed = document_.loaded().viewed;
   // One that is under way is let finish, so that the first screen does not wait for the costs.
   if (viewed.isEmpty() || summaryJob_.isBusy() || (isSummaryCurrent_ && study_ == costing_.study())) return;
-  const std::shared_ptr<const CostStudy> study = costing_.study();
+  const std::shared_ptr<const CostStudy> study = costing_.studyOfDocument();
+  if (isSummaryCurrent_ && study_ == study) return;
   const auto work = [viewed, study](const std::stop_token&) {
     if (!study) return summarize(viewed);
     return summarize(viewed, {study->costs, study->comparison ? &*study->comparison : nullptr});

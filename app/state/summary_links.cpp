@@ -58,6 +58,9 @@ void followLink(const SummaryLink& link, Workspace& workspace) {
     case SummaryLink::Kind::kChanges: workspace.showView(Coverage::kAuto); return Q_EMIT workspace.changesWanted();
     case SummaryLink::Kind::kPart: return workspace.navigator.showPart(link.index);
     case SummaryLink::Kind::kMap: return workspace.showView(Coverage::kMap);
+    case SummaryLink::Kind::kDivergence:
+      workspace.showView(Coverage::kAuto);
+      return workspace.navigator.goToDivergence();
     case SummaryLink::Kind::kSourceLine: return showSourceLine(link, workspace);
     case SummaryLink::Kind::kFinding:
     case SummaryLink::Kind::kMetric:

@@ -240,7 +240,6 @@ void Workspace::addProfile(const std::filesystem::path& path, std::optional<Side
 
 void Workspace::showView(Coverage coverage) {
   ViewState state = viewer.state();
-  const auto isOverview = [](Coverage any) { return any == Coverage::kSummary || any == Coverage::kMap; };
   const bool keepsPlace = !isOverview(coverage) && !isOverview(state.view.coverage);
   const std::optional<NodeRef> node = coverage == Coverage::kSummary ? std::nullopt : state.selection.node;
   if (node && coverage == Coverage::kMap) return navigator.showPart(viewer.viewed().outline->partOf(*node));
@@ -252,7 +251,8 @@ void Workspace::showView(Coverage coverage) {
     if (node) reveal(state, viewer.viewed(), *node);
   }
   state.view.coverage = coverage;
-  if (state == viewer.state()) return;
+  // This resumes a summary that was cancelled.
+  if (state == viewer.state()) return followScreen();
   navigator.remember();
   keepsPlace ? viewer.edit([&](ViewState& now) { now = state; }) : viewer.apply(state);
 }
@@ -291,6 +291,9 @@ void Workspace::cancel() {
   viewer.cancelLayout();
   costing.cancelJoin();
   for (Job* job : jobs()) job->cancel();
+  if (!viewer.showsSummary() || overview.isSummaryCurrent()) return;
+  overview.dropSummary();
+  messages.note(tr("The summary was cancelled. Press Y to make it."));
 }
 
 DrawOptions Workspace::exportDrawing() const { return {themeFor(preferences.palette()), viewer.state().showsPorts}; }

@@ -102,10 +102,7 @@ void ExportDialog::addParts(QFormLayout& form) {
     form.addRow(parts_->buttons().isEmpty() ? tr("Draw") : QString(" "), choice);
     parts_->addButton(choice, static_cast<int>(parts_->buttons().size()));
   }
-  parts_->button(static_cast<int>(!showsSummary ? Part::kPicture
-                                  : summary_    ? Part::kSummary
-                                                : Part::kMap))
-      ->setChecked(true);
+  parts_->button(static_cast<int>(showsSummary ? Part::kSummary : Part::kPicture))->setChecked(true);
 }
 
 void ExportDialog::addFormats(QFormLayout& form) {

@@ -159,7 +159,9 @@ void MainWindow::addDocks(const Actions& actions) {
   setCorner(Qt::BottomLeftCorner, Qt::LeftDockWidgetArea);
   // Qt gives a dock that appears late only what the others can spare.
   const auto makeRoom = [this, lists, passes](bool isVisible) {
-    if (isVisible && lists->isVisible() && passes->height() < lists->height() * 2 / 3)
+    // The verdict on two runs takes several lines.
+    const bool hasVerdict = workspace_.dump.runs().size() == 2;
+    if (isVisible && lists->isVisible() && passes->height() < (hasVerdict ? lists->height() : lists->height() * 2 / 3))
       resizeDocks({lists, passes}, {height() * 2 / 5, height() * 3 / 5}, Qt::Vertical);
   };
   connect(passes, &QDockWidget::visibilityChanged, this, makeRoom, Qt::QueuedConnection);

@@ -114,7 +114,8 @@ void PathBar::addGraphChooser(QAction* opener) {
   connect(opener, &QAction::triggered, chooser_, &QComboBox::showPopup);
   connect(chooser_, &QComboBox::activated, this, [this](int index) {
     const Sided<GraphId> graphs = viewer_.loaded().graphs[index].graphs;
-    if (graphs != viewer_.state().view.graphs) workspace_.navigator.showGraphs(graphs);
+    const ViewOptions& view = viewer_.state().view;
+    if (graphs != view.graphs || view.coverage == Coverage::kMap) workspace_.navigator.showGraphs(graphs);
   });
 }
 

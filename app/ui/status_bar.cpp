@@ -26,6 +26,9 @@ class LegendWidget : public QWidget {
 
   void setEntries(std::vector<LegendEntry> entries) {
     entries_ = std::move(entries);
+    QStringList texts;
+    for (const LegendEntry& entry : entries_) texts << QString::fromStdString(entry.text);
+    setAccessibleDescription(texts.join("; "));
     fitHeight();
     update();
   }
@@ -110,14 +113,21 @@ void addColorChoices(QStatusBar* status, Workspace& workspace, const Actions& ac
   QObject::connect(&workspace.preferences, &Preferences::changed, status, followScheme);
 }
 
+std::vector<LegendEntry> legendOnShow(const Viewer& viewer) {
+  if (!viewer.scene() || (viewer.showsSummary() && !viewer.viewed().diff)) return {};
+  std::vector<LegendEntry> entries = legendOf(*viewer.scene(), viewer.state().showsPorts);
+  // Of the scene that it hides, the summary has only a diff's colours.
+  if (viewer.showsSummary())
+    std::erase_if(entries, [](const LegendEntry& entry) { return entry.mark != LegendEntry::Mark::kSwatch; });
+  return entries;
+}
+
 void addLegend(QStatusBar* status, Workspace& workspace) {
   Viewer& viewer = workspace.viewer;
   auto* legend = new LegendWidget(workspace, status);
   status->addPermanentWidget(legend, 1);
   const auto refresh = [legend, &viewer] {
-    // Only a diff's marks also stand on the summary.
-    const bool hasMarks = viewer.scene() && (viewer.viewed().diff || !viewer.showsSummary());
-    legend->setEntries(hasMarks ? legendOf(*viewer.scene(), viewer.state().showsPorts) : std::vector<LegendEntry>());
+    legend->setEntries(legendOnShow(viewer));
     QStringList withheld;
     if (const Diff* diff = viewer.scene() ? viewer.scene()->view.viewed.diff.get() : nullptr) {
       for (const Withheld& any : diff->withheld())

@@ -19,7 +19,8 @@ QString spokenSummary(const ModelSummary& summary) {
   for (const std::string& line : {summary.headline, summary.makeup, summary.files, summary.verdict})
     lines << QString::fromStdString(line);
   for (const SummaryTile& tile : summary.tiles)
-    lines << QString::fromStdString(tile.title + ": " + tile.value + " " + tile.change + " " + tile.quality).simplified();
+    lines
+        << QString::fromStdString(tile.title + ": " + tile.value + " " + tile.change + " " + tile.quality).simplified();
   lines.removeAll({});
   return lines.join('\n');
 }
@@ -79,6 +80,8 @@ SummaryArea::SummaryArea(Workspace& workspace, QWidget* parent)
   setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   setWidget(sheet_);
   connect(&workspace.overview, &Overview::summaryChanged, this, &SummaryArea::layOut);
+  for (const auto signal : {&Workspace::summariesChanged, &Workspace::documentChanged})
+    connect(&workspace, signal, this, &SummaryArea::followDivergence);
   connect(&workspace.preferences, &Preferences::changed, this, &SummaryArea::layOut);
 }
 
@@ -87,20 +90,29 @@ void SummaryArea::resizeEvent(QResizeEvent* event) {
   layOut();
 }
 
+void SummaryArea::followDivergence() {
+  const PassSelector& passes = workspace_.passes;
+  const std::string text = passes.stepOn(kBefore) ? printable(passes.list().partingText()) : "";
+  if (std::exchange(divergence_, text) != text) layOut();
+}
+
 void SummaryArea::layOut() {
-  const ModelSummary* summary = workspace_.overview.summary().get();
+  std::optional<ModelSummary> summary;
+  if (workspace_.overview.summary()) summary.emplace(*workspace_.overview.summary()).divergence = divergence_;
   const Theme theme = workspace_.preferences.theme();
   Point room{1.0 * width(), 1.0 * height()};
   zoom_ = summaryZoomFor(room);
-  const auto heightOfPage = [&] { return page_.emplace(*summary, Point{room.x / zoom_, room.y / zoom_}, theme).size().y * zoom_; };
+  const auto heightOfPage = [&] {
+    return page_.emplace(*summary, Point{room.x / zoom_, room.y / zoom_}, theme).size().y * zoom_;
+  };
   page_.reset();
   int sheetHeight = height();
-  if (summary != nullptr && std::lround(heightOfPage()) > height()) {
+  if (summary && std::lround(heightOfPage()) > height()) {
     room.x -= verticalScrollBar()->sizeHint().width();
     sheetHeight = static_cast<int>(std::ceil(heightOfPage()));
   }
   sheet_->resize(static_cast<int>(room.x), sheetHeight);
-  setAccessibleDescription(summary != nullptr ? spokenSummary(*summary) : QString());
+  setAccessibleDescription(summary ? spokenSummary(*summary) : QString());
   placeLinks();
   sheet_->update();
 }
@@ -119,7 +131,8 @@ void SummaryArea::placeLinks() {
     links_[index]->setVisible(index < links.size());
     if (index >= links.size()) continue;
     const auto& [rect, target, words] = links[index];
-    links_[index]->setGeometry(QRectF(QPointF(rect.x, rect.y) * zoom_, QSizeF(rect.width, rect.height) * zoom_).toAlignedRect());
+    links_[index]->setGeometry(
+        QRectF(QPointF(rect.x, rect.y) * zoom_, QSizeF(rect.width, rect.height) * zoom_).toAlignedRect());
     links_[index]->setAccessibleName(QString::fromStdString(words));
     links_[index]->setToolTip(toolTipText(QString::fromStdString(words)));
   }

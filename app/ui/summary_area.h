@@ -21,10 +21,13 @@ class SummaryArea : public QScrollArea {
   class Sheet;
   class LinkButton;
 
+  void followDivergence();
   void layOut();
   void placeLinks();
 
   Workspace& workspace_;
+  // It is known only once the runs have been compared pass by pass, which the summary does not wait for.
+  std::string divergence_;
   std::optional<SummaryPage> page_;
   // Pixels per point.
   double zoom_ = 1;

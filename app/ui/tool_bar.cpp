@@ -189,8 +189,7 @@ void addToolBarTo(QMainWindow* window, Workspace& workspace, const Actions& acti
     }
     bar->add(group, need, isOfUse);
   };
-  const auto showsGraph = [&viewer = workspace.viewer] { return !viewer.viewed().isEmpty() && !viewer.showsSummary(); };
-  const auto showsPair = [showsGraph, &actions] { return showsGraph() && actions.hasDiff(); };
+  const auto showsPair = [&actions] { return actions.showsPanes() && actions.hasDiff(); };
   addGroup({{"open", tr("Open…")}, {"export", tr("Export…")}}, ToolBar::kFiles);
   addGroup({{"summary", tr("Summary")}, {"map", tr("Map")}, {"changes", tr("Changes")}, {"all", tr("All")}},
            ToolBar::kAlways);
@@ -198,7 +197,7 @@ void addToolBarTo(QMainWindow* window, Workspace& workspace, const Actions& acti
   bar->add(makeChangeCounter(workspace, bar), ToolBar::kSteps, actions.hasDiff);
   addDiffButtons(bar, workspace, actions);
   addGroup({{"two-panes", tr("Two panes")}, {"overlay", tr("Overlay")}}, ToolBar::kPanes, showsPair);
-  addGroup({{"control-edges", tr("Control edges")}, {"ports", tr("Ports")}}, ToolBar::kEdges, showsGraph);
+  addGroup({{"control-edges", tr("Control edges")}, {"ports", tr("Ports")}}, ToolBar::kEdges, actions.showsPanes);
   bar->add(new SearchField(workspace.finder, actions["search"], window), ToolBar::kAlways);
   // A single graph has no changes, and the same view folds it by scope.
   QObject::connect(&workspace, &Workspace::documentChanged, bar, [&workspace, changes = actions["changes"]] {

@@ -18,7 +18,7 @@ struct ChangeGroup {
   std::string detail;
   // Its title says little of what was done: "ops rewired".
   bool isVague = false;
-  // Those that chiefly do this, in the diff's order. If none does, those of other groups that do it besides.
+  // Those that chiefly do this, in the diff's order. If none does, those of earlier groups that do it besides.
   std::vector<const Rewrite*> rewrites;
 };
 

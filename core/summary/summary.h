@@ -34,6 +34,7 @@ struct SummaryLink {
     kSourceLine,   // `location`, on the side of `node`; that is of the viewed modules, and may be kNone
     kMetric,       // the costs by `metric`
     kLiveBuffers,  // those at the peak, on the side of `node`
+    kDivergence,   // the step at which two runs part
   };
 
   Kind kind = Kind::kNowhere;
@@ -170,6 +171,8 @@ struct ModelSummary {
   // "different: 269 changed, 1,382 removed, 0 added". Empty for one graph.
   std::string verdict;
   Tone verdictTone = Tone::kNeutral;
+  // "The runs part at cse". Empty unless whoever has compared two runs pass by pass fills it in.
+  std::string divergence;
   std::vector<SummaryTile> tiles;
   std::vector<SummarySection> sections;
   std::optional<MemoryChart> memory;

@@ -23,6 +23,9 @@ enum class Coverage : std::uint8_t {
   kSummary,  // a page that tells the story, with the map
 };
 
+// A picture with this coverage is the map, and not one of a graph.
+constexpr bool isOverview(Coverage coverage) { return coverage == Coverage::kMap || coverage == Coverage::kSummary; }
+
 // Which way a focus follows edges.
 enum class FocusDirection : std::uint8_t { kBothWays, kInputs, kUsers };
 enum class Arrangement : std::uint8_t {

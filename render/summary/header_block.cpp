@@ -67,6 +67,14 @@ double drawSublines(const ModelSummary& summary, const PageColumn& column, PageP
   return y;
 }
 
+double drawDivergence(const ModelSummary& summary, const PageColumn& column, PagePen& pen) {
+  if (summary.divergence.empty()) return column.corner.y;
+  const std::array runs{
+      TextRun{summary.divergence + " ›", Font::kBody, pen.theme().accent, {.kind = SummaryLink::Kind::kDivergence}}};
+  pen.runs(column.corner + Point{0, kSublineHeight - 4}, column.width, runs);
+  return column.corner.y + kSublineHeight;
+}
+
 std::string footOf(const SummaryTile& tile) {
   return tile.change.empty() || tile.quality.empty() ? tile.quality : " · " + tile.quality;
 }
@@ -115,7 +123,7 @@ double drawTiles(std::span<const SummaryTile> tiles, const PageColumn& column, P
 
 double drawHeader(const ModelSummary& summary, const PageColumn& column, PagePen& pen) {
   const double bottom = drawSublines(summary, column.from(drawHeadline(summary, column, pen)), pen);
-  return drawTiles(summary.tiles, column.from(bottom + 8), pen);
+  return drawTiles(summary.tiles, column.from(drawDivergence(summary, column.from(bottom), pen) + 8), pen);
 }
 
 }  // namespace opdiff

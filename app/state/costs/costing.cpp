@@ -65,6 +65,17 @@ Sided<ProgramSource> Costing::wantedSources() const {
   return sources;
 }
 
+bool Costing::isStudyOf(const Sided<ProgramSource>& sources) const {
+  return std::ranges::all_of(kSides, [&](Side side) {
+    const ProgramSource& source = sources[side];
+    return source.timeline ? source.continues(studied_[side]) : source == studied_[side];
+  });
+}
+
+std::shared_ptr<const CostStudy> Costing::studyOfDocument() const {
+  return study_ && isStudyOf(wantedSources()) ? study_ : nullptr;
+}
+
 void Costing::forgetShown() {
   shownJob_.cancel();
   shown_.reset();
@@ -89,12 +100,7 @@ void Costing::close() {
 void Costing::follow() {
   if (document_.loaded().viewed.isEmpty()) return close();
   if (Sided<ProgramSource> wanted = wantedSources(); wanted != sources_) {
-    // While a dump grows, its last study stays on show.
-    const auto hasGrown = [&](Side side) {
-      return wanted[side].isEmpty() ? studied_[side].isEmpty()
-                                    : wanted[side].timeline && wanted[side].continues(studied_[side]);
-    };
-    if (!std::ranges::all_of(kSides, hasGrown)) study_.reset();
+    if (!isStudyOf(wanted)) study_.reset();
     sources_ = std::move(wanted);
     programs_ = {};
     failure_ = {};

@@ -18,6 +18,8 @@ class Costing : public QObject {
   // Each is null until it has been worked out.
   const std::shared_ptr<const CostStudy>& study() const { return study_; }
   const std::shared_ptr<const ShownCosts>& shown() const { return shown_; }
+  // The study, unless it is still that of another module or dump, or of the two runs the other way round.
+  std::shared_ptr<const CostStudy> studyOfDocument() const;
   // Why there is no study, if it has failed.
   const absl::Status& failure() const { return failure_; }
   bool isOfLastSteps() const { return sources_[kBefore].timeline.has_value(); }
@@ -48,6 +50,8 @@ class Costing : public QObject {
 
  private:
   Sided<ProgramSource> wantedSources() const;
+  // While a dump grows, its last study stays on show.
+  bool isStudyOf(const Sided<ProgramSource>& sources) const;
   // The side of the study whose program this side of the document is.
   std::optional<Side> programOn(Side shown) const;
   RunStep lastStepOf(Side side) const;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/dump/program_costs.h"
+#include "core/write/dump_report.h"
 
 namespace opdiff {
 namespace {
@@ -35,6 +36,12 @@ std::size_t PassList::tellingRow() const {
   const std::size_t last = std::max(lastRowOf(kBefore), lastRowOf(kAfter));
   if (!outcome.divergence) return last;
   return summaries[last].stat && summaries[last].stat->isDifferent() ? last : outcome.divergence->row;
+}
+
+std::string PassList::partingText() const {
+  if (!outcome.divergence) return {};
+  if (outcome.divergence->inInputs) return "The inputs already differ";
+  return "The runs part " + partingPlace(pair, *outcome.divergence);
 }
 
 std::optional<RunStep> PassList::find(const Step& step) const {
@@ -81,13 +88,15 @@ Side PassList::runOf(std::size_t row, Side side) const {
 
 PassLocation locationOf(const std::vector<PassList>& lists, const PassPosition& position) {
   const PassList& list = lists[position.list];
-  return {list.id(), list.pair.stepOf(position.row).file, position.base ? list.pair.stepOf(*position.base).file : "", position.isWhole};
+  return {list.id(), list.pair.stepOf(position.row).file, position.base ? list.pair.stepOf(*position.base).file : "",
+          position.isWhole};
 }
 
 std::optional<PassPosition> positionOf(const std::vector<PassList>& lists, const PassLocation& location) {
   const std::size_t list = std::ranges::find(lists, location.list, &PassList::id) - lists.begin();
   const std::optional<std::size_t> row = list < lists.size() ? lists[list].rowOfFile(location.file) : std::nullopt;
-  return row ? std::optional(PassPosition{list, *row, lists[list].rowOfFile(location.baseFile), location.isWhole}) : std::nullopt;
+  return row ? std::optional(PassPosition{list, *row, lists[list].rowOfFile(location.baseFile), location.isWhole})
+             : std::nullopt;
 }
 
 PassList listOneRun(Timeline timeline, std::optional<Side> onlyIn) {

@@ -44,6 +44,8 @@ struct PassList {
   std::optional<std::size_t> neighbour(std::size_t row, int step, bool includesUnchanged) const;
   // Of two runs: what is run in the end, unless they are known to differ only before that.
   std::size_t tellingRow() const;
+  // "The runs part at cse". Empty unless they are known to.
+  std::string partingText() const;
   std::optional<RunStep> find(const Step& step) const;
   // The row at which a run wrote this step, and where that row shows one of the step's nodes.
   std::size_t rowOf(RunStep step) const;

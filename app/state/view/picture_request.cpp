@@ -42,7 +42,7 @@ absl::StatusOr<ViewState> viewStateFor(const PictureFlags& flags, const ViewedMo
 bool asksForGraph(const PictureFlags& flags) {
   const ViewOptions& view = flags.view;
   return !flags.graph.empty() || !flags.focus.empty() || !flags.select.empty() || !view.opened.empty() ||
-         !view.closed.empty() || !view.hiddenOps.empty() || view.tint;
+         !view.closed.empty() || !view.dissolved.empty() || !view.hiddenOps.empty() || view.tint;
 }
 
 Sided<std::string> captionNames(const Sided<std::string>& files) {

@@ -37,7 +37,7 @@ std::vector<NodeRef> pathToGraphs(const ViewedModules& viewed, const Sided<Graph
 
 // The map draws no nodes, and what is open in it means nothing elsewhere.
 void leaveMap(ViewState& state) {
-  if (state.view.coverage != Coverage::kMap && state.view.coverage != Coverage::kSummary) return;
+  if (!isOverview(state.view.coverage)) return;
   state.view = state.view.movedTo(state.view.graphs);
   state.view.coverage = Coverage::kAuto;
 }
@@ -85,6 +85,7 @@ std::vector<WayIn> waysInto(const ViewedModules& viewed, std::span<const NodePai
 }  // namespace
 
 void moveToGraphs(ViewState& state, const ViewedModules& viewed, const Sided<GraphId>& graphs) {
+  leaveMap(state);
   if (graphs != state.view.graphs) state.callPath = pathToGraphs(viewed, graphs);
   state.view = state.view.movedTo(graphs);
   state.selection = {};

@@ -9,7 +9,7 @@
 
 namespace opdiff {
 
-// Shows other graphs, with nothing selected.
+// Shows other graphs, with nothing selected. It leaves the map or the summary.
 void moveToGraphs(ViewState& state, const ViewedModules& viewed, const Sided<GraphId>& graphs);
 
 // Selects a node and opens what hides it, moving to its graph if that is not on show.

@@ -8,10 +8,9 @@ namespace opdiff {
 namespace {
 
 // The summary shows no nodes, so a state that points at any is one of the graph.
-void leaveSummaryIfPointing(ViewState& state, const Sided<GraphId>& summaryGraphs) {
+void leaveSummaryIfPointing(ViewState& state) {
   ViewOptions& view = state.view;
-  if (view.coverage != Coverage::kSummary) return;
-  if (state.selection == Selection() && !view.focus && view.graphs == summaryGraphs) return;
+  if (view.coverage != Coverage::kSummary || (state.selection == Selection() && !view.focus)) return;
   view.coverage = Coverage::kAuto;
   if (state.selection.node && view.openings.empty()) view.openings = {{*state.selection.node}};
 }
@@ -74,7 +73,7 @@ void Viewer::startAs(const std::optional<PictureFlags>& flags) {
   const bool isGraphAsked = flags && state.ok() && asksForGraph(*flags);
   if (!isGraphAsked) view.graphs = loaded().firstGraphs();
   if (!isGraphAsked && view.coverage == Coverage::kAuto && loaded().opensOnSummary) view.coverage = Coverage::kSummary;
-  leaveSummaryIfPointing(state_, view.graphs);
+  leaveSummaryIfPointing(state_);
 }
 
 void Viewer::followCosts(SidedCosts costs) {
@@ -126,7 +125,7 @@ void Viewer::edit(const ViewEdit& edit) {
 }
 
 void Viewer::apply(ViewState state, CameraMove afterLayout, const CameraMove& atOnce) {
-  if (showsSummary()) leaveSummaryIfPointing(state, state_.view.graphs);
+  leaveSummaryIfPointing(state);
   const bool needsScene = state.view != state_.view || state.arrangement != state_.arrangement;
   state_ = std::move(state);
   if (needsScene && !viewed().isEmpty() && sidesOf(state_.view.graphs) != 0) rebuild(std::move(afterLayout));

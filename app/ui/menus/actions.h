@@ -44,12 +44,14 @@ class Actions : public QObject {
   // Tests that many share.
   const Test isOpen = [this] { return !workspace_.viewer.viewed().isEmpty(); };
   const Test hasScene = [this] { return workspace_.viewer.scene() != nullptr; };
-  const Test showsScene = [this] { return hasScene() && !workspace_.viewer.showsSummary(); };
+  const Test showsPanes = [this] { return isOpen() && !workspace_.viewer.showsSummary(); };
+  const Test showsScene = [this] { return hasScene() && showsPanes(); };
   const Test hasDiff = [this] { return workspace_.viewer.viewed().diff != nullptr; };
   // The scene is of the graphs that are open, and so is the summary if that is on show.
   const Test canExport = [this] {
     const Viewer& viewer = workspace_.viewer;
-    return viewer.isCurrent() && (!viewer.showsSummary() || (viewer.isUpToDate() && workspace_.overview.isSummaryCurrent()));
+    return viewer.isCurrent() &&
+           (!viewer.showsSummary() || (viewer.isUpToDate() && workspace_.overview.isSummaryCurrent()));
   };
   const Test hasNode = [this] { return workspace_.viewer.state().selection.node.has_value(); };
 

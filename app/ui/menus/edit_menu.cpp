@@ -40,7 +40,7 @@ void copyImage(Workspace& workspace) {
   const ExportOptions options{.drawing = workspace.exportDrawing(),
                               .scale = kImageDensity,
                               .crop = camera.visibleArea(),
-.cropShift = camera.shift(),
+                              .cropShift = camera.shift(),
                               .view = workspace.viewer.state().view,
                               .summary = workspace.overview.summary()};
   QGuiApplication::clipboard()->setImage(exportImage(*workspace.viewer.scene(), options, camera.zoom()));

@@ -20,12 +20,19 @@ void addPassActions(QMenu* menu, const OpenDump& dump, PassSelector& passes, Nav
     actions.add(menu, {id, text, {key, step > 0 ? "Alt+Down" : "Alt+Up"}, go, [next] { return next().has_value(); }});
   }
   const PassPosition& at = passes.position();
-  const auto flipBase = [&] { passes.choose({at.list, at.row, at.base && !at.isWhole ? std::nullopt : std::optional(at.row)}); };
+  const auto flipBase = [&] {
+    passes.choose({at.list, at.row, at.base && !at.isWhole ? std::nullopt : std::optional(at.row)});
+  };
   const auto isOneRun = [&] { return dump.isOpen() && !passes.list().hasTwoRuns(); };
   const auto hasBase = [&] { return dump.isOpen() && at.base && !at.isWhole; };
   const auto isWhole = [&] { return dump.isOpen() && at.isWhole; };
-  actions.add(menu, {"whole-compilation", tr("The whole compilation"), {"W"}, [&passes] { passes.chooseWhole(); }, isOneRun, isWhole});
-  const auto toParting = [&] { navigator.goToRow(passes.list().outcome.divergence->row); };
+  actions.add(menu, {"whole-compilation",
+                     tr("The whole compilation"),
+                     {"W"},
+                     [&passes] { passes.chooseWhole(); },
+                     isOneRun,
+                     isWhole});
+  const auto toParting = [&] { navigator.goToDivergence(); };
   const auto doPart = [&] { return dump.isOpen() && passes.list().outcome.divergence; };
   actions.add(menu, {"divergence", tr("Where the runs part"), {"Shift+W"}, toParting, doPart});
   actions.add(menu, {"base-pass", tr("Compare other passes with this one"), {"B"}, flipBase, isOneRun, hasBase});
@@ -69,7 +76,7 @@ void fillGoMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   const std::vector<NodeRef>& path = viewer.state().callPath;
   const auto goUp = [&navigator, &path] { navigator.returnTo(path.size() - 1); };
   actions.add(menu, {"caller", tr("Up to the caller"), {"U"}, goUp, [&path] { return !path.empty(); }});
-  actions.add(menu, {"choose-graph", tr("Choose a graph"), {"G"}, {}, actions.isOpen});
+  actions.add(menu, {"choose-graph", tr("Choose a graph"), {"G"}, {}, actions.showsPanes});
   menu->addSeparator();
   addPassActions(menu, workspace.dump, workspace.passes, navigator, actions);
 }

@@ -1,6 +1,5 @@
 #include "app/ui/panels/changes_panel.h"
 
-#include "app/state/view/view_edits.h"
 #include "app/ui/text.h"
 #include "app/ui/widget_makers.h"
 #include "core/diff/change_text.h"
@@ -150,7 +149,7 @@ void ChangesPanel::listKinds() {
 
 void ChangesPanel::listOrders() {
   order_->clear();
-  order_->addItem(tr("By count"));
+  order_->addItem(tr("By importance"));
   if (!costing_.shown()) return;
   for (const Metric metric : costing_.shown()->metrics) {
     order_->addItem(tr("By %1").arg(plainText(titleOf(metric))));
@@ -196,8 +195,12 @@ void ChangesPanel::listItems(const Diff& diff) {
     items_.push_back({Item::Kind::kStart, index});
   if (isStory && standsInGroups(diff)) {
     for (std::uint32_t index = 0; index < loaded.groups.size(); ++index) {
-      for (int child = 0; const Rewrite* rewrite : loaded.groups[index].rewrites)
-        places_[indexOf(rewrite)] = {static_cast<int>(items_.size()), child++};
+      for (int child = 0; const Rewrite* rewrite : loaded.groups[index].rewrites) {
+        // Of the groups that list it, the first is its own.
+        if (RowPlace& place = places_[indexOf(rewrite)]; place.empty())
+          place = {static_cast<int>(items_.size()), child};
+        ++child;
+      }
       items_.push_back({Item::Kind::kGroup, index});
     }
   } else {
@@ -227,10 +230,13 @@ void ChangesPanel::followSelection() {
     if (node || (item && item->kind != Item::Kind::kGraphChange)) list_->setCurrent(std::nullopt);
     return;
   }
-  if (item && item->kind == Item::Kind::kStart && indexOf(viewer_.loaded().starts[item->index].rewrite) == patch.rewrite)
+  if (item && item->kind == Item::Kind::kStart &&
+      indexOf(viewer_.loaded().starts[item->index].rewrite) == patch.rewrite)
     return;
   // A rewrite's own row stands for its first instance, so that the keys can go on from it.
   RowPlace place = places_[patch.rewrite];
+  const bool isInRewrite = item && (item->kind == Item::Kind::kRewrite || item->kind == Item::Kind::kInstance);
+  if (isInRewrite && item->index == patch.rewrite) place.assign(current->begin(), current->begin() + std::ssize(place));
   if (current == place && patch.patch == 0) return;
   place.push_back(static_cast<int>(patch.patch));
   list_->setCurrent(place);
@@ -311,11 +317,7 @@ void ChangesPanel::choose(const Item& item) {
       return navigator_.goTo(loaded.patches[node.side][node.node]);
     }
     case Item::Kind::kGraphChange:
-      navigator_.navigate([&](ViewState& state) {
-        moveToGraphs(state, loaded.viewed, loaded.viewed.diff->graphChanges()[item.index].graphs);
-        if (state.view.coverage == Coverage::kSummary || state.view.coverage == Coverage::kMap)
-          state.view.coverage = Coverage::kAuto;
-      });
+      navigator_.showGraphs(loaded.viewed.diff->graphChanges()[item.index].graphs);
       Q_EMIT workspace_.inspectorWanted();
   }
 }

@@ -1,5 +1,5 @@
-// The rewrites as a tree, each over its instances and, if they are many, in groups. Where the change starts comes first.
-// Choosing one frames it, and the list follows the selection.
+// The rewrites as a tree, each over its instances and, if they are many, in groups. Where the change starts comes
+// first. Choosing one frames it, and the list follows the selection.
 #pragma once
 
 #include "app/state/workspace.h"
@@ -30,7 +30,7 @@ class ChangesPanel : public QWidget {
   void listOrders();
   void listRows();
   void listItems(const Diff& diff);
-  // By rewrite. Null while they are listed by count.
+  // By rewrite. Null while they are listed by importance.
   const std::vector<SidedCost>* weights() const;
   void followSelection();
   QString lineOf(std::span<const NodePair> patch) const;

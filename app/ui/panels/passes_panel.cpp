@@ -66,11 +66,6 @@ QString otherModulesText(const std::vector<PassList>& lists, bool isBusy) {
                         : QObject::tr("No other module is seen to differ, but a part of %1 is withheld.").arg(name);
 }
 
-QString partingText(const TimelinePair& pair, const Divergence& divergence) {
-  if (divergence.inInputs) return QObject::tr("The inputs already differ.");
-  return QObject::tr("The runs part %1.").arg(plainText(partingPlace(pair, divergence)));
-}
-
 QString changedOptionsText(const RunsOutcome& outcome) {
   constexpr std::ptrdiff_t kMostOptions = 4;
   QStringList lines{
@@ -95,9 +90,10 @@ QString outcomeText(PassSummariser& summariser, const PassList& list, const std:
     return agreementText(summariser, list) +
            (lists.size() > 1 ? '\n' + otherModulesText(lists, summariser.job().isBusy()) : QString());
   }
-  if (outcome.options.changes.empty()) return partingText(list.pair, *outcome.divergence);
-  return (outcome.divergence ? partingText(list.pair, *outcome.divergence) + '\n' : QString()) +
-         changedOptionsText(outcome);
+  QStringList lines;
+  if (outcome.divergence) lines << plainText(list.partingText() + ".");
+  if (!outcome.options.changes.empty()) lines << changedOptionsText(outcome);
+  return lines.join('\n');
 }
 
 QString verdictOf(PassSummariser& summariser, const PassList& list, const std::vector<PassList>& lists) {

@@ -17,7 +17,7 @@ constexpr int kGap = 6;
 constexpr int kMarkRoom = 13;
 constexpr int kLeastLeadWidth = 26;
 constexpr int kColumnWidth = 48;
-constexpr int kGaugeWidth = 36;
+constexpr int kGaugeWidth = 48;
 constexpr int kDepthStep = 10;
 constexpr qsizetype kMostLines = 3;
 
@@ -32,8 +32,6 @@ struct Places {
   int lead = 0;
   int title = 0;
   int titleWidth = 0;
-  // Of the text.
-  int right = 0;
 };
 
 Places placesOf(const Row& row, const RowState& state, const QFont& font, int width) {
@@ -41,7 +39,6 @@ Places placesOf(const Row& row, const RowState& state, const QFont& font, int wi
   // However deep it lies, a row keeps room for its title.
   places.mark += std::min(state.depth * kDepthStep, width / 3);
   places.lead = places.mark + (state.depth > 0 || state.isExpanded || row.dot ? kMarkRoom : 0);
-  places.right = width - kSideMargin - (row.gauge ? kGaugeWidth + kGap : 0);
   if (row.status != NodeStatus::kSame) places.lead += kMarkRoom + kGap;
   places.title = places.lead;
   if (!row.lead.isEmpty())
@@ -50,7 +47,7 @@ Places placesOf(const Row& row, const RowState& state, const QFont& font, int wi
   const int trailing =
       row.trailing.isEmpty() ? 0 : std::min(width / 2, QFontMetrics(font).horizontalAdvance(row.trailing)) + kGap;
   places.titleWidth =
-      std::max(20, places.right - places.title - trailing - kColumnWidth * static_cast<int>(row.columns.size()));
+      std::max(20, width - kSideMargin - places.title - trailing - kColumnWidth * static_cast<int>(row.columns.size()));
   return places;
 }
 
@@ -103,7 +100,8 @@ void paintMarks(const Row& row, const RowState& state, const QRect& rect, const 
   }
   if (const double share = row.gauge.value_or(0); share != 0) {
     const Color amber = themeFor(Palette::kClassic, theme.isDark)[ColorRole::kHoldsChanges].outline;
-    canvas.box({1.0 * places.right + kGap, kMiddle - 3.5, std::max(2.0, std::abs(share) * kGaugeWidth), 7}, 2,
+    const double length = std::max(3.0, std::abs(share) * kGaugeWidth);
+    canvas.box({rect.width() - kSideMargin - length, rect.height() - 4.5, length, 3}, 1.5,
                {share > 0 ? amber : kNoColor, amber});
   }
   if (row.status != NodeStatus::kSame)
@@ -133,7 +131,7 @@ void paintRow(const Row& row, const RowState& state, const QRect& rect, const Th
   };
   const bool isFaint = row.style == Row::Style::kFaint || row.style == Row::Style::kHeading;
   const Color color = isFaint ? theme.faintText : theme.text;
-  const int right = places.right;
+  const int right = rect.width() - kSideMargin;
   painter.setFont(bold(font));
   const bool isAmount = row.leadWidth > 0;
   write(row.lead, places.lead - (isAmount ? kGap + 2 : 0), places.title - places.lead, color,

@@ -42,7 +42,7 @@ struct Row {
   QString toolTip;
   // If it is set, the lead is an amount, and stands at the right of so many pixels.
   int leadWidth = 0;
-  // A bar at the right, beside the trailing text, from −1 to 1. One below 0 is drawn hollow.
+  // A bar in the bottom right corner, from −1 to 1. One below 0 is drawn hollow.
   std::optional<double> gauge;
   // Faint, after the title, as far as there is room.
   QString aside;

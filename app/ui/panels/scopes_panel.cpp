@@ -34,7 +34,6 @@ ScopesPanel::ScopesPanel(Workspace& workspace, QWidget* parent)
       {[this](const RowPlace& place) { return rowOf(idAt(place)); },
        [this](const RowPlace& place) { choose(idAt(place)); }, childCount, [](const RowPlace&) { return true; }},
       this);
-  list_->setUniformRowHeights(true);
   setFocusProxy(list_);
   auto* header = new QHBoxLayout;
   header->setContentsMargins(8, 2, 4, 2);
@@ -124,7 +123,8 @@ void ScopesPanel::measure() {
     }
     largest_ = std::max(largest_, std::abs(amounts_.back()));
   }
-  list_->viewport()->update();
+  // The amounts decide where the titles wrap.
+  list_->doItemsLayout();
 }
 
 // Only while it is on show, and only when the selection moves, so that it opens no more rows than the user has seen
@@ -163,7 +163,7 @@ Row ScopesPanel::rowOf(PartRowId id) const {
                                                       : amountText(metric, amount);
   std::string size = counted(part.nodes, "node");
   if (viewer_.viewed().diff) size += ", " + counted(part.changes, "change");
-  return {.style = part.node ? Row::Style::kName : Row::Style::kPlain,
+  return {.style = part.node ? Row::Style::kName : Row::Style::kWrapped,
           .title = plainText(part.title),
           .trailing = plainText(text),
           .dot = false,

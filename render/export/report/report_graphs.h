@@ -14,9 +14,6 @@
 
 namespace opdiff::report {
 
-// A picture with this coverage is the map, and not one of a graph.
-constexpr bool isOverview(Coverage coverage) { return coverage == Coverage::kMap || coverage == Coverage::kSummary; }
-
 struct ReportPicture {
   // "Focus", "Changes", "Outline" or "All".
   std::string label;

@@ -30,6 +30,7 @@ std::string addressOfLink(const SummaryLink& link, const ModelSummary& summary, 
     case kMetric:
     case kLiveBuffers: return "map";
     case kChanges:
+    case kDivergence:
     case kNowhere: break;
   }
   return "changes";

@@ -1,5 +1,8 @@
 #include <absl/strings/str_format.h>
 
+#include <QtGui/QClipboard>
+#include <QtWidgets/QApplication>
+
 #include "app/state/view/subjects.h"
 #include "tests/app/window/driver.h"
 #include "tests/support/catch.h"
@@ -217,6 +220,13 @@ TEST_CASE("a node that entered a fusion which both sides have is brought level w
   CHECK(app.selected() == "t");
   CHECK(pixelIn(app, kAfter, "t") == target);
   CHECK(pixelIn(app, kBefore, "t") == target);
+
+  const Camera& camera = app.workspace.viewer.camera();
+  const ExportOptions inView{
+      .drawing = app.workspace.exportDrawing(), .scale = 2, .crop = camera.visibleArea(), .cropShift = camera.shift()};
+  const QImage expected = exportImage(*app.workspace.viewer.scene(), inView, camera.zoom());
+  app.press("Ctrl+Shift+C");
+  CHECK(QApplication::clipboard()->image() == expected);
 }
 
 TEST_CASE("a map is fitted whole, and a part is shown on it from anywhere") {

@@ -1,4 +1,7 @@
+#include <absl/strings/str_format.h>
+
 #include <QtWidgets/QLabel>
+#include <QtWidgets/QTreeView>
 
 #include "tests/app/window/driver.h"
 #include "tests/support/catch.h"
@@ -58,6 +61,34 @@ TEST_CASE("a changed weight counts once, however many functions use it", "[chang
   app.press("N");
   CHECK(counter->text().toStdString() ==
         "1 of " + std::to_string(app.workspace.viewer.loaded().changes.size()) + " places");
+}
+
+TEST_CASE("a rewrite that two groups list stays in the one where it was chosen", "[changes]") {
+  constexpr int kOtherRewrites = 40;
+  const auto program = [](const std::string& prefix, const std::string& tail) {
+    std::string body = "n0 = f32[4] parameter(0)\n";
+    for (int i = 1; i <= kOtherRewrites; ++i) {
+      body += absl::StrFormat("n%d = f32[4] custom-call(n%d), custom_call_target=\"%s%d\"\n", i, i - 1, prefix, i);
+    }
+    return hlo(body + "a = f32[4] abs(n40)\n b = f32[4] sine(a)\n" + tail);
+  };
+  Driver app;
+  app.open(program("old", "ROOT r = f32[4] negate(b)"),
+           program("new",
+                   "c = f32[4] copy(b)\n g = f32[4] collective-permute(c), source_target_pairs={{0,1}}\n"
+                   "ROOT r = f32[4] negate(g)"));
+  app.clickRow("Changes", "collective added");
+  const auto* list = app.find<QTreeView>("Changes");
+  const auto groupOfCurrent = [&] {
+    QModelIndex index = list->currentIndex();
+    while (index.parent().isValid()) index = index.parent();
+    return index.data().toString().toStdString();
+  };
+  app.press("Down");
+  CHECK(groupOfCurrent() == "1 | collective added | 1 rewrite");
+  app.clickRow("Changes", "copy added | 1 rewrite");
+  app.press("Down");
+  CHECK(groupOfCurrent() == "1 | copy added | 1 rewrite");
 }
 
 }  // namespace

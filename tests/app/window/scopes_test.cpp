@@ -1,3 +1,5 @@
+#include <QtWidgets/QTreeView>
+
 #include "tests/app/window/driver.h"
 #include "tests/support/catch.h"
 
@@ -57,6 +59,19 @@ TEST_CASE("the scopes are weighed by the chosen metric, and of a pair by its cha
   CHECK(app.rows("Scopes") == Lines{"main | +384", "  inputs x, w | 0", "  encoder | +128", "  head | +256"});
   app.press("X");
   CHECK(app.rows("Scopes") == Lines{"main | −384", "  inputs x, w | 0", "  encoder | −128", "  head | −256"});
+}
+
+TEST_CASE("a scope's title that is too long for the dock takes another line", "[scopes]") {
+  Driver app;
+  app.open(replaced(twoLayers("sine"), "encoder", "bidirectional_transformer_encoder_of_the_text"));
+  app.press("Ctrl+Shift+Y");
+  const auto* list = app.find<QTreeView>("Scopes");
+  const auto heightOfRow = [&](int row) {
+    return list->visualRect(list->model()->index(row, 0, list->model()->index(0, 0))).height();
+  };
+  REQUIRE(app.rows("Scopes").at(2).starts_with("  bidirectional"));
+  CHECK(heightOfRow(0) == 24);
+  CHECK(heightOfRow(1) == 40);
 }
 
 }  // namespace

@@ -141,5 +141,21 @@ TEST_CASE("the copied command line shows the same view") {
   CHECK(other.preferences.palette() == Palette::kGit);
 }
 
+TEST_CASE("the copied command line keeps open the folds that a search has opened") {
+  Driver app;
+  app.run({app.folder.write("before", chainOfBlocks(200)), app.folder.write("after", chainOfBlocks(200, 120))});
+  app.press("Ctrl+F");
+  app.type("block30/add");
+  app.press("Return");
+  app.workspace.navigator.goTo(refOf(app.viewed(), "block120/act"));
+  app.settle();
+  REQUIRE(app.isDrawn("block30/add"));
+  app.press("Ctrl+L");
+  const std::vector<std::string> words = wordsOf(QApplication::clipboard()->text());
+  Driver other;
+  other.run({words.begin() + 1, words.end()});
+  CHECK(other.drawnNodes() == app.drawnNodes());
+}
+
 }  // namespace
 }  // namespace opdiff::test

@@ -65,5 +65,12 @@ TEST_CASE("the window fits a small screen with every panel open, and keeps its s
   CHECK(search->visibleRegion().boundingRect().width() >= 150);
 }
 
+TEST_CASE("the verdict on two runs is whole on a small screen", "[space]") {
+  Driver app;
+  app.run({sourcePath("resources/samples/run_relu.tar.xz"), sourcePath("resources/samples/run_no_folding.tar.xz")});
+  const QWidget* verdict = app.widget("Verdict on the passes");
+  CHECK(verdict->height() >= verdict->heightForWidth(verdict->width()));
+}
+
 }  // namespace
 }  // namespace opdiff::test

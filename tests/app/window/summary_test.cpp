@@ -164,5 +164,70 @@ TEST_CASE("a file of several modules opens on one that changed", "[summary]") {
   CHECK_FALSE(app.isDrawn("a"));
 }
 
+TEST_CASE("no summary is made with the costs of what was open before", "[summary]") {
+  Driver app;
+  app.run({sourcePath("resources/samples/run_relu.tar.xz"), sourcePath("resources/samples/run_gelu.tar.xz")});
+  const std::string old = "30.5 → 32.5 KiB";
+  REQUIRE(holds(app.summaryText(), old));
+  std::string seen;
+  QObject context;
+  QObject::connect(&app.workspace.overview, &Overview::summaryChanged, &context, [&] { seen += app.summaryText(); });
+  SECTION("after a swap") {
+    app.press("X");
+    CHECK(holds(seen, "32.5 → 30.5 KiB"));
+  }
+  SECTION("of two files") {
+    openLargePair(app);
+    CHECK(holds(seen, "before.txt → after.txt"));
+  }
+  CHECK_FALSE(holds(seen, old));
+}
+
+TEST_CASE("a summary that is cancelled leaves no older one on show, and Y makes it", "[summary]") {
+  Driver app;
+  app.run({sourcePath("resources/samples/run_relu.tar.xz"), "--view", "summary"});
+  QObject context;
+  QObject::connect(&app.workspace, &Workspace::documentChanged, &context, [&] { app.workspace.cancel(); });
+  app.press("]");
+  CHECK(app.summaryText().empty());
+  CHECK(app.message() == "The summary was cancelled. Press Y to make it.");
+  app.press("Y");
+  CHECK(app.view() == "Summary");
+  CHECK(holds(app.summaryText(), " → 0004 algsimp"));
+}
+
+TEST_CASE("choosing a graph leaves the map", "[summary]") {
+  Driver app;
+  app.open(hlo("x = f32[4] parameter(0)\n ROOT c = f32[4] call(x), to_apply=inner",
+               "inner {\n p = f32[4] parameter(0)\n ROOT t = f32[4] tanh(p)\n}\n"));
+  app.press("L");
+  const auto [graph, node] = GENERATE(std::pair("inner", "t"), std::pair("main", "c"));
+  app.choose("Graph", graph);
+  CHECK(app.view() == "All nodes");
+  CHECK(app.isDrawn(node));
+}
+
+TEST_CASE("the legend under the summary has only the colours of a diff", "[summary]") {
+  Driver app;
+  const auto program = [](const std::string& op) {
+    return tfNode("a", "Source") + tfNode("b", op, {"a:1"}) + tfNode("c", "Sink", {"b", "^a"});
+  };
+  app.open(program("Relu"), program("Tanh"));
+  const QWidget* legend = app.window.findChild<QWidget*>("legend");
+  const std::string colours = "1 changed, before; after; 0 removed; 0 added; 2 same";
+  CHECK(legend->accessibleDescription().toStdString() == colours + "; control edge; output port");
+  app.press("V, R");
+  app.press("Y");
+  CHECK(legend->accessibleDescription().toStdString() == colours);
+}
+
+TEST_CASE("the summary of two runs leads to the graphs where they part", "[summary]") {
+  Driver app;
+  app.run({sourcePath("resources/samples/run_relu.tar.xz"), sourcePath("resources/samples/run_no_folding.tar.xz")});
+  app.clickButton("The runs part at constant_folding ›");
+  CHECK(app.pane(kBefore)->isVisible());
+  CHECK(app.fileNames().front() == "run_relu.tar.xz: 0006 constant_folding");
+}
+
 }  // namespace
 }  // namespace opdiff::test
