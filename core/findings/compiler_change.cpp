@@ -1,21 +1,34 @@
 #include "core/findings/compiler_change.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/base/status.h"
+#include "core/base/text.h"
 #include "core/dump/compiler_options.h"
 #include "core/dump/runs/runs.h"
 
 namespace opdiff {
+namespace {
 
-std::vector<std::string> changedOptions(const Sided<CostedProgram>& programs) {
+constexpr std::size_t kLongestToldOption = 72;
+constexpr std::ptrdiff_t kMostOptionsNamed = 2;
+
+}  // namespace
+
+std::string changedOptionsText(const Sided<CostedProgram>& programs) {
   const auto& [before, after] = programs;
   if (!before.timeline || !after.timeline) return {};
   const Sided<OptionFiles> files{before.timeline->steps.back().options, after.timeline->steps.back().options};
-  std::vector<std::string> texts;
-  for (const Change& change : compareOptions({&files, 1}, {}).value_or(OptionComparison()).changes)
-    texts.push_back(optionText(change));
-  return texts;
+  const std::vector<Change> changes = compareOptions({&files, 1}, {}).value_or(OptionComparison()).changes;
+  if (changes.size() == 1 && optionText(changes.front()).size() <= kLongestToldOption)
+    return optionText(changes.front());
+  std::string names;
+  for (const Change& change : changes | std::views::take(kMostOptionsNamed))
+    names += (names.empty() ? "" : ", ") + printable(change.key);
+  return std::ssize(changes) <= kMostOptionsNamed
+             ? names
+             : names + " and " + withCommas(std::ssize(changes) - kMostOptionsNamed) + " more";
 }
 
 absl::StatusOr<std::string> whereCompilersPart(const Sided<CostedProgram>& programs, const std::stop_token& stop) {

@@ -100,7 +100,7 @@ class Explainer {
         stop_(stop),
         costs_{comparison.programs[kBefore].costs.get(), comparison.programs[kAfter].costs.get()},
         sites_(diff),
-        options_(changedOptions(comparison.programs)) {}
+        options_(changedOptionsText(comparison.programs)) {}
 
   absl::Status run(std::span<const Metric> metrics) && {
     findSuspects();
@@ -232,10 +232,9 @@ class Explainer {
     if (!compilerTitle_) {
       OPDIFF_ASSIGN_OR_RETURN(const std::string where,
                               suspects_.edits.empty() ? whereCompilersPart(comparison_.programs, stop_) : "");
-      compilerTitle_ = (options_.empty() ? "the compiler changed"
-                                         : "the compiler's options changed (" + options_.front() +
-                                               (options_.size() > 1 ? ", …)" : ")")) +
-                       (where.empty() ? "" : ", " + where);
+      compilerTitle_ =
+          (options_.empty() ? "the compiler changed" : "the compiler's options changed (" + options_ + ")") +
+          (where.empty() ? "" : ", " + where);
     }
     finding.cause = Cause::kCompiler;
     finding.title = (split.empty() ? "" : split + ": ") + *compilerTitle_;
@@ -316,7 +315,7 @@ class Explainer {
   const std::stop_token& stop_;
   Sided<const Costs*> costs_;
   Sites sites_;
-  std::vector<std::string> options_;
+  std::string options_;
   Suspects suspects_{.edits = Edits(sites_)};
   // The sites of the kernels that a split made, and those with their neighbours.
   absl::flat_hash_set<SiteId> splitSites_;

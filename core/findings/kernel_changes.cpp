@@ -126,7 +126,7 @@ std::vector<KernelChange> lostOverlaps(const Sided<const Costs*>& costs, Sites& 
     const std::int64_t count = std::ssize(change.nodes[kAfter]);
     const std::string bytes = byteSize(costs[kAfter]->rollUp(Metric::kCollectives, change.nodes[kAfter]));
     change.title = (count == 1 ? "" : withCommas(count) + " × ") + std::string(kind) + " no longer overlaps compute (" +
-                   bytes + " that moved beside " + counted(kernels, "kernel") + ")";
+                   bytes + ", hidden behind " + counted(kernels, "kernel") + " before)";
     changes.push_back(std::move(change));
   }
   return changes;

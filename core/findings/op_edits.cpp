@@ -241,7 +241,11 @@ class EditFinder {
         rewritten_.insert(repeated.front());
         continue;
       }
-      Edit edit{Edit::Kind::kRepeats, absl::StrFormat("repeated %.3g times as often", factor), repeated};
+      // One layer more than seven is no factor that anyone would know.
+      const std::string title = ratio.first > 2
+                                    ? absl::StrFormat("repeated %d times for every %d", ratio.second, ratio.first)
+                                    : absl::StrFormat("repeated %.3g times as often", factor);
+      Edit edit{Edit::Kind::kRepeats, title, repeated};
       if (caller != kRootSite && caller != repeated.front()) edit.sites.insert(edit.sites.begin(), caller);
       edits_.add(std::move(edit));
     }

@@ -30,6 +30,24 @@ TEST_CASE("with no edit, cost names the pass where the compilers part") {
         "f does 2.0 times the FLOPs: 4 → 8\n  +4  the compiler changed, at the pass algsimp\n");
 }
 
+TEST_CASE("cost names the compiler's options that changed") {
+  const ScratchFolder folder;
+  const std::string twice = hloChain({"abs", "abs"});
+  const auto writeRun = [&](const std::string& run, const std::string& last, const std::string& options) {
+    folder.write(run + "/module_0001.f.before_optimizations.txt", twice);
+    folder.write(run + "/module_0001.f.debug_options", options);
+    writePasses(folder, run + "/module_0001.f", {{"pipeline-start", twice}, {"algsimp", last}});
+  };
+  writeRun("none", hloChain({"abs"}), "");
+  writeRun("one", twice, "xla_a: true\n");
+  writeRun("three", twice, "xla_a: true\nxla_b: true\nxla_c: true\n");
+  const std::string lead = "f does 2.0 times the FLOPs: 4 → 8\n  +4  the compiler's options changed ";
+  CHECK(firstLines(opdiffIn(folder, "cost none one").out, 2) ==
+        lead + "(xla_a: default → true), at the pass algsimp\n");
+  CHECK(firstLines(opdiffIn(folder, "cost none three").out, 2) ==
+        lead + "(xla_a, xla_b and 1 more), at the pass algsimp\n");
+}
+
 TEST_CASE("a gate on costs does not pass on a helper module") {
   const ScratchFolder folder;
   for (const std::string run : {"base", "renamed", "lacking"})

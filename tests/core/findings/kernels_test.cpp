@@ -23,7 +23,7 @@ std::string withAllReduce(const std::string& schedule) {
 }
 
 TEST_CASE("a collective that no longer runs beside compute is news", "[findings]") {
-  const std::string lost = "all-reduce no longer overlaps compute (4.0 KiB that moved beside 1 kernel)";
+  const std::string lost = "all-reduce no longer overlaps compute (4.0 KiB, hidden behind 1 kernel before)";
   const CostComparison exposed = comparisonOfTexts(withAllReduce("STARTWORKDONE"), withAllReduce("WORKSTARTDONE"));
   CHECK(causesOf(exposed, Metric::kCollectives) == Texts{"compiler: " + lost});
   CHECK(exposed.headline() == "m: " + lost);
