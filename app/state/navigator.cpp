@@ -2,6 +2,7 @@
 
 #include "app/state/view/view_edits.h"
 #include "core/view/navigate/drawn_nodes.h"
+#include "core/view/navigate/shown_patch.h"
 
 namespace opdiff {
 
@@ -90,9 +91,10 @@ void Navigator::goTo(PatchRef patch) {
 }
 
 void Navigator::show(PatchRef patch) {
-  const std::span<const NodePair> nodes = nodesOf(*viewer_.viewed().diff, patch);
+  const auto [nodes, closedCallers] = shownPatchOf(viewer_.viewed(), nodesOf(*viewer_.viewed().diff, patch));
   ViewState state = viewer_.state();
   if (!drawsAll(nodes)) revealTogether(state, viewer_.viewed(), nodes, nodes);
+  state.view.closedCallers = closedCallers;
   state.selection = {.node = latestOf(nodes.front()), .patch = patch};
   viewer_.apply(std::move(state), framePatch(patch), framePatch(patch));
 }

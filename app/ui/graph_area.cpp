@@ -5,6 +5,7 @@
 #include <QtWidgets/QMenu>
 #include <QtWidgets/QScrollBar>
 
+#include "app/state/view/scene_search.h"
 #include "app/ui/drawn_widget.h"
 #include "app/ui/minimap.h"
 #include "app/ui/pane_widget.h"
@@ -34,6 +35,16 @@ QMenu* makeContextMenu(const Actions& actions, Side side, QWidget* parent) {
   return menu;
 }
 
+// That of a chosen instance, or else the picture's.
+Point sizeToShow(const Viewer& viewer) {
+  const Scene& scene = *viewer.scene();
+  const std::optional<PatchRef> patch = viewer.state().selection.patch;
+  std::optional<Rect> hull;
+  for (const BoxId box : patch && viewer.isCurrent() ? boxesOfPatch(scene.view, *patch) : std::vector<BoxId>())
+    hull = hull.value_or(rectOf(scene, box)).unitedWith(rectOf(scene, box));
+  return hull ? Point{hull->width, hull->height} : Point{scene.width, scene.height};
+}
+
 }  // namespace
 
 GraphArea::GraphArea(Workspace& workspace, const Actions& actions, QWidget* parent)
@@ -57,6 +68,9 @@ GraphArea::GraphArea(Workspace& workspace, const Actions& actions, QWidget* pare
     for (const PaneWidget* target : panes) connect(source, &PaneWidget::hovered, target, &PaneWidget::setHovered);
   }
   connect(&workspace, &Workspace::sceneChanged, this, &GraphArea::followScene);
+  connect(&workspace, &Workspace::viewChanged, this, [this] {
+    if (viewer_.state().selection.patch && viewer_.isUpToDate()) arrangePanes();
+  });
   connect(&viewer_.camera(), &Camera::moved, this, &GraphArea::followCamera);
   connect(scrollBar_, &QScrollBar::valueChanged, this, [this](int top) {
     Camera& camera = viewer_.camera();
@@ -95,7 +109,7 @@ void GraphArea::followScene() {
                                   state.view.focus,
                                   state.arrangement,
                                   count};
-  if (std::exchange(arranged_, shown) != shown) arrangePanes();
+  if (std::exchange(arranged_, shown) != shown || state.selection.patch) arrangePanes();
   // The camera needs the panes' new size before it moves.
   layout()->activate();
   panes_->activate();
@@ -105,7 +119,8 @@ void GraphArea::followScene() {
 void GraphArea::arrangePanes() {
   const Scene* scene = viewer_.scene().get();
   const Point room{1.0 * width(), 1.0 * height() - kCaptionHeight};
-  const bool isStacked = scene != nullptr && scene->arrangement(room) == Arrangement::kStacked;
+  const bool isStacked =
+      scene != nullptr && scene->arrangement(room, sizeToShow(viewer_)) == Arrangement::kStacked;
   panes_->setDirection(isStacked ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
   divider_->setMinimumSize(1, 1);
   divider_->setMaximumSize(isStacked ? QSize(QWIDGETSIZE_MAX, 1) : QSize(1, QWIDGETSIZE_MAX));

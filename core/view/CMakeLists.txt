@@ -40,6 +40,7 @@ target_sources(opdiff_core PRIVATE
   navigate/node_mapping.cpp
   navigate/rewrite_weight.cpp
   navigate/search.cpp
+  navigate/shown_patch.cpp
   outline/addresses.cpp
   outline/adoption.cpp
   outline/draft.cpp

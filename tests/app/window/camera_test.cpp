@@ -183,6 +183,40 @@ TEST_CASE("a chosen rewrite rings and frames all of one instance, and the keys g
   CHECK_FALSE(app.widget("Leave the rewrite")->isVisible());
 }
 
+TEST_CASE("a large callee that came with a chosen rewrite stays closed, so that the rest can be read") {
+  std::string callee = "added {\n c0 = f32[4] parameter(0)\n";
+  for (int i = 1; i <= 20; ++i) callee += absl::StrFormat("c%d = f32[4] cosine(c%d)\n", i, i - 1);
+  const auto main = [](const std::string& middle) {
+    return "x = f32[4] parameter(0)\n a = f32[4] abs(x)\n m = f32[4] " + middle + "\n ROOT t = f32[4] tanh(m)";
+  };
+  Driver app;
+  openOnGraphs(app, hlo(main("negate(a)")), hlo(main("call(a), to_apply=added"), callee + "}\n"));
+  REQUIRE(app.workspace.viewer.scene()->view.levels.size() == 2);
+  app.press("Shift+N");
+  CHECK(app.workspace.viewer.scene()->view.levels.size() == 1);
+  CHECK(app.workspace.viewer.camera().zoom() >= kLegibleZoom);
+  CHECK(isWholeIn(app, kAfter, "m"));
+}
+
+TEST_CASE("a wide instance stacks the panes of a tall picture") {
+  std::string before = rowOfSteps(40);
+  std::string inputs;
+  for (int i = 0; i < 6; ++i) {
+    before += tfNode("side" + std::to_string(i), "Branch", {"n40"});
+    inputs += "input: \"side" + std::to_string(i) + "\" ";
+  }
+  Driver app;
+  openOnGraphs(app, before + tfNode("all", "Join", {}, inputs), rowOfSteps(40) + tfNode("all", "Fused", {"n40"}),
+               "all");
+  const auto isStacked = [&] {
+    return app.pane(kAfter)->mapToGlobal(QPoint()).x() == app.pane(kBefore)->mapToGlobal(QPoint()).x();
+  };
+  REQUIRE_FALSE(isStacked());
+  app.press("Shift+N");
+  CHECK(isStacked());
+  for (const char* name : {"side0", "side5", "all"}) CHECK(isWholeIn(app, kBefore, name));
+}
+
 TEST_CASE("after a rewrite's last instance comes the next rewrite") {
   const auto graph = [](const std::string& one, const std::string& other) {
     return tfNode("x", "Source") + tfNode("a", one, {"x"}) + tfNode("b", one, {"a"}) + tfNode("c", other, {"b"});
