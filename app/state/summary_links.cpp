@@ -6,8 +6,8 @@
 namespace opdiff {
 namespace {
 
-void showRewrite(std::ptrdiff_t index, Workspace& workspace) {
-  workspace.navigator.goTo(PatchRef{static_cast<std::uint32_t>(index), 0});
+void showRewrite(std::ptrdiff_t index, std::uint32_t patch, Workspace& workspace) {
+  workspace.navigator.goTo(PatchRef{static_cast<std::uint32_t>(index), patch});
   Q_EMIT workspace.changesWanted();
 }
 
@@ -52,9 +52,10 @@ void followLink(const SummaryLink& link, Workspace& workspace) {
   switch (link.kind) {
     case SummaryLink::Kind::kNowhere: return;
     case SummaryLink::Kind::kNode: return workspace.navigator.goTo(link.node);
-    case SummaryLink::Kind::kRewrite: return showRewrite(link.index, workspace);
+    case SummaryLink::Kind::kRewrite: return showRewrite(link.index, link.patch, workspace);
     case SummaryLink::Kind::kGroup:
-      return showRewrite(loaded.groups[link.index].rewrites.front() - loaded.viewed.diff->rewrites().data(), workspace);
+      return showRewrite(loaded.groups[link.index].rewrites.front() - loaded.viewed.diff->rewrites().data(), 0,
+                         workspace);
     case SummaryLink::Kind::kChanges: workspace.showView(Coverage::kAuto); return Q_EMIT workspace.changesWanted();
     case SummaryLink::Kind::kPart: return workspace.navigator.showPart(link.index);
     case SummaryLink::Kind::kMap: return workspace.showView(Coverage::kMap);

@@ -1,10 +1,12 @@
 #include "core/diff/groups.h"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <tuple>
 #include <utility>
 
 #include "core/base/commonest.h"
@@ -23,6 +25,9 @@ constexpr std::size_t kMostUngroupedIfFrequent = 12;
 constexpr std::size_t kFrequentPatches = 1000;
 // A group of ordinary ops stands alone if it has one node for this many of the largest group.
 constexpr std::int64_t kLeastShareOfGroup = 12;
+
+// Besides that of the other nodes.
+constexpr std::size_t kMostNamedGroups = 6;
 
 // In the order of the report.
 enum GroupKind : std::uint8_t {
@@ -85,6 +90,8 @@ constexpr std::array<GroupWords, kGroupKinds> kGroupWords{{
     {"other node", "other nodes", "changed"},
 }};
 
+constexpr bool isVague(GroupKind kind) { return kind >= kOpsAltered && kind != kConstantsMerged; }
+
 // What one node, or one patch, adds to a group.
 struct GroupMember {
   GroupKind kind = kOtherNodes;
@@ -98,6 +105,7 @@ class GroupCounter {
         keepsFusedOps_(std::ranges::count(diff.module(kAfter).graphs(), GraphKind::kFusion, &Graph::kind) > 0) {}
 
   std::vector<ChangeGroup> run() && {
+    findLibraryKernels();
     for (const Rewrite& rewrite : diff_.rewrites()) place(rewrite);
     if (standsInGroups(diff_)) gatherSmallGroups();
     std::vector<ChangeGroup> groups;
@@ -109,6 +117,14 @@ class GroupCounter {
   }
 
  private:
+  void findLibraryKernels() {
+    const Module& module = diff_.module(kAfter);
+    for (NodeId id = 0; id < module.nodes().size(); ++id) {
+      if (module.node(id).needsDetail && diff_.findChange(kAfter, id, ChangeKind::kOp) != nullptr)
+        libraryKernels_.insert(module.node(id).detail);
+    }
+  }
+
   void place(const Rewrite& rewrite) {
     std::vector<GroupMember> members = membersOf(rewrite);
     GroupKind kind = std::ranges::min_element(members, {}, &GroupMember::kind)->kind;
@@ -134,13 +150,30 @@ class GroupCounter {
       for (const auto& [member, count] : members_[kind]) counts[kind] += count;
     }
     const std::int64_t largest = *std::max_element(counts.begin(), counts.begin() + kConstantsMerged);
-    for (std::size_t kind = kOpsFolded; kind < kOtherNodes; ++kind) {
-      if (counts[kind] * kLeastShareOfGroup >= largest) continue;
-      for (const auto& [member, count] : members_[kind])
-        members_[kOtherNodes][member.empty() ? "constant" : member] += count;
-      std::ranges::copy(std::exchange(rewrites_[kind], {}), std::back_inserter(rewrites_[kOtherNodes]));
+    std::vector<GroupKind> named;
+    for (std::size_t index = 0; index < kOtherNodes; ++index) {
+      const auto kind = static_cast<GroupKind>(index);
+      if (kind >= kOpsFolded && counts[kind] * kLeastShareOfGroup < largest) {
+        gather(kind);
+      } else if (counts[kind] > 0) {
+        named.push_back(kind);
+      }
     }
+    // What happens between devices, in libraries and by fusing is news however little there is of it.
+    std::ranges::stable_sort(named, std::greater(), [&](GroupKind kind) {
+      return std::tuple(kind <= kFusionsMade, !isVague(kind), counts[kind]);
+    });
+    for (const GroupKind kind : named | std::views::drop(kMostNamedGroups)) gather(kind);
     std::ranges::sort(rewrites_[kOtherNodes]);
+  }
+
+  void gather(GroupKind kind) {
+    for (const auto& [member, count] : members_[kind]) {
+      const bool isOp = !member.empty() && member.front() != '(';
+      members_[kOtherNodes][isOp ? member : std::string(kGroupWords[kind].one)] += count;
+    }
+    std::ranges::copy(std::exchange(rewrites_[kind], {}), std::back_inserter(rewrites_[kOtherNodes]));
+    hosts_[kind].clear();
   }
 
   std::vector<GroupMember> membersOf(const Rewrite& rewrite) {
@@ -199,6 +232,9 @@ class GroupCounter {
       return {kCallsInlined, module.graph(module.callees(id).front().graph).stem.str()};
     if (node.opClass == OpClass::kCollective) return {either(kCollectivesRemoved, kCollectivesAdded), node.op.str()};
     if (node.opClass == OpClass::kCopy) return {either(kCopiesRemoved, kCopiesAdded), ""};
+    // Its op found no partner, but others went to the same kernel.
+    if (side == kAfter && node.needsDetail && libraryKernels_.contains(node.detail))
+      return {kLibraryCalls, opWithTarget(node)};
     const bool isDuplicate = diff_.counterpart(side, id) != kNone;
     return {isDuplicate ? either(kOpsMerged, kOpsCopied) : either(kOpsRemoved, kOpsAdded), opWithTarget(node)};
   }
@@ -236,7 +272,7 @@ class GroupCounter {
 
   ChangeGroup groupOf(GroupKind kind) const {
     const auto members = commonestFirst(members_[kind]);
-    ChangeGroup group{.isVague = kind >= kOpsAltered && kind != kConstantsMerged, .rewrites = rewrites_[kind]};
+    ChangeGroup group{.isVague = isVague(kind), .rewrites = rewrites_[kind]};
     for (const auto& [member, count] : members) group.count += count;
     for (const auto& [member, count] : members | std::views::take(kMostMembersTold))
       group.detail += (group.detail.empty() ? "" : ", ") + (members.size() > 1 ? withCommas(count) + " " : "") + member;
@@ -250,6 +286,7 @@ class GroupCounter {
 
   const Diff& diff_;
   bool keepsFusedOps_;
+  absl::flat_hash_set<Symbol> libraryKernels_;
   std::array<absl::flat_hash_map<std::string, std::int64_t>, kGroupKinds> members_;
   std::array<std::vector<const Rewrite*>, kGroupKinds> rewrites_;
   // Those that have any of its nodes.

@@ -4,7 +4,8 @@
 #include "core/base/text.h"
 #include "core/diff/change_text.h"
 #include "core/diff/tensor_changes.h"
-#include "core/summary/places.h"
+#include "core/summary/headline.h"
+#include "core/summary/rewrite_words.h"
 #include "core/summary/sections.h"
 #include "core/write/start_text.h"
 
@@ -23,7 +24,7 @@ SummaryRow rowOfFinding(const SummarySubject& subject, const Finding& finding) {
   const std::string line = printable(withoutFolders(finding.location));
   const std::string cause = finding.causeText();
   const std::string landings = finding.text().substr(cause.size());
-  SummaryRow row{.title = finding.location.empty() ? cause : rowText(finding.title),
+  SummaryRow row{.title = withoutDialect(finding.location.empty() ? cause : rowText(finding.title)),
                  .line = line,
                  .detail = line.empty() ? "" : printable(finding.symptom),
                  .tone = finding.delta < 0 ? Tone::kGain : Tone::kLoss,
@@ -74,7 +75,7 @@ SummarySection findingsSection(const SummarySubject& subject) {
   for (const Start& start : subject.starts | std::views::take(2)) {
     section.rows.push_back(
         {.amount = "starts at",
-         .title = startTitle(*subject.diff(), start),
+         .title = withoutDialect(startTitle(*subject.diff(), start)),
          .line = rowText(start.provenance.briefText()),
          .detail = followersText(start),
          .link = linkToNode(latestOf(start.nodes.front())),
@@ -83,14 +84,19 @@ SummarySection findingsSection(const SummarySubject& subject) {
   return section;
 }
 
-SummarySection groupsSection(const SummarySubject& subject) {
+SummarySection groupsSection(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
   SummarySection section{.title = "What changed"};
   for (std::uint32_t index = 0; const ChangeGroup& group : subject.groups) {
     section.rows.push_back({.amount = withCommas(group.count),
                             .title = group.title,
-                            .detail = rowText(group.detail),
+                            .detail = rowText(withoutDialect(group.detail)),
                             .link = {.kind = SummaryLink::Kind::kGroup, .index = index++}});
   }
+  // A small page shows only the first rows.
+  const std::vector<const ChangeGroup*> chief = chiefGroupsOf(subject, rewrites);
+  std::ranges::stable_partition(section.rows, [&](const SummaryRow& row) {
+    return std::ranges::count(chief, &subject.groups[row.link.index]) > 0;
+  });
   return section;
 }
 
@@ -98,11 +104,12 @@ SummarySection rewritesSection(const SummarySubject& subject, std::span<const Le
   SummarySection section{.title = "What changed"};
   for (const LeadingRewrite& leading : rewrites | std::views::take(kMostRowsOfSection)) {
     const Rewrite& rewrite = *leading.rewrite;
-    const ModelPlace place = placeOfPatch(subject, leading.instance);
+    const RewriteWords words = wordsOfRewrite(subject, leading);
+    const ModelPlace& place = words.place;
     SummaryRow row{.amount = withCommas(std::ssize(rewrite.patches)) + " ×",
-                   .title = rowText(rewrite.title),
+                   .title = words.title,
                    .line = place.line,
-                   .link = subject.linkTo(rewrite),
+                   .link = subject.linkTo(rewrite, leading.instance),
                    .source = place.source};
     if (!place.scope.empty()) row.detail = (rewrite.patches.size() > 1 ? "e.g. in " : "in ") + place.scope;
     if (rewrite.tensor != nullptr) row.detail = tensorChangeText(*rewrite.tensor);
@@ -152,7 +159,7 @@ void addChangeSections(const SummarySubject& subject, std::span<const LeadingRew
   addSection(findingsSection(subject), sections);
   if (subject.diff() == nullptr) return;
   const Diff& diff = *subject.diff();
-  addSection(standsInGroups(diff) ? groupsSection(subject) : rewritesSection(subject, rewrites), sections);
+  addSection(standsInGroups(diff) ? groupsSection(subject, rewrites) : rewritesSection(subject, rewrites), sections);
   // A large change drags schedules and roots along.
   if (!standsInGroups(diff)) addSection(graphChangesSection(diff), sections);
   addSection(unseenSection(diff), sections);

@@ -10,13 +10,12 @@
 #include "core/base/text.h"
 #include "core/diff/change_text.h"
 #include "core/diff/tensor_changes.h"
-#include "core/summary/places.h"
+#include "core/summary/rewrite_words.h"
 
 namespace opdiff {
 namespace {
 
 constexpr std::size_t kLongestToldTitle = 160;
-constexpr std::size_t kLongestWholeTitle = 44;
 constexpr std::size_t kMostGroupsInHeadline = 3;
 constexpr std::int64_t kLeastShareOfToldGroup = 20;
 constexpr std::size_t kMostInputsInMakeup = 2;
@@ -29,22 +28,10 @@ constexpr std::int64_t kFewestNodesOfGrowth = 4;
 // "jit_step (training a 6-layer transformer)"
 std::string modelText(const SummarySubject& subject) {
   const Makeup& makeup = subject.makeup();
-  const std::string kind = makeup.kindText();
-  const std::string name = makeup.name.empty() ? "The " + std::string(subject.module().family().name) + " graph" : makeup.name;
+  const std::string kind = makeup.kindText(subject.earlierMakeup());
+  const std::string name =
+      makeup.name.empty() ? "The " + std::string(subject.module().family().name) + " graph" : makeup.name;
   return kind.empty() ? name : name + " (" + kind + ")";
-}
-
-// A long one goes without what its fusions hold, and then without what else happened. The drawing shows those.
-std::string briefTitleOf(const Rewrite& rewrite) {
-  constexpr std::string_view kFusion = "fusion(";
-  std::string title = rewrite.title;
-  while (title.size() > kLongestWholeTitle) {
-    const std::size_t start = title.rfind(kFusion);
-    const std::size_t end = title.find(')', start);
-    if (end == std::string::npos) break;
-    title.erase(start + kFusion.size() - 1, end - start - kFusion.size() + 2);
-  }
-  return title.size() > kLongestWholeTitle ? title.substr(0, title.find(", and ")) : title;
 }
 
 std::string inWords(std::vector<std::string> clauses) {
@@ -73,6 +60,7 @@ std::string predicateOfOne(const SummarySubject& subject) {
 // "resharded at model.py:36 (18 more all-gather a step)"
 std::string causeClause(Finding finding) {
   const std::string symptom = printable(std::exchange(finding.symptom, ""));
+  finding.title = withoutDialect(finding.title);
   return finding.causeText() + (symptom.empty() ? "" : " (" + symptom + ")");
 }
 
@@ -84,34 +72,20 @@ std::string predicateOfCosts(const SummarySubject& subject) {
   const auto loss = std::ranges::find_if(findings, &Finding::isUnmeasuredLoss);
   if (loss != findings.end() && (change == nullptr || change->growth() < 0)) return " got worse: " + causeClause(*loss);
   if (change == nullptr) return "";
-  const auto cause = std::ranges::find(findings, change->metric, &Finding::metric);
-  if (cause == findings.end() || cause->cause == Cause::kUnattributed) return " " + change->claimText();
+  const Finding* cause = subject.leadingFinding();
+  if (cause == nullptr || cause->cause == Cause::kUnattributed) return " " + change->claimText();
   return " " + change->claimText() + ": " + causeClause(*cause);
 }
 
 std::string editText(const SummarySubject& subject, const LeadingRewrite& leading) {
-  const std::string place = placeOfPatch(subject, leading.instance).text();
-  if (place.empty()) return countedTitle(*leading.rewrite);
-  return countedTitle(*leading.rewrite) + (leading.rewrite->patches.size() > 1 ? ", e.g. " : " ") + place;
+  const RewriteWords words = wordsOfRewrite(subject, leading);
+  const std::string place = words.place.text();
+  if (place.empty()) return words.countedTitle;
+  return words.countedTitle + (leading.rewrite->patches.size() > 1 ? ", e.g. " : " ") + place;
 }
 
 std::string groupsText(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
-  // That of the leading rewrite and the largest others, in the order of the report.
-  std::vector<const ChangeGroup*> told;
-  told.reserve(subject.groups.size());
-  for (const ChangeGroup& group : subject.groups) told.push_back(&group);
-  const auto leads = [&](const ChangeGroup* group) { return std::ranges::count(group->rewrites, rewrites.front().rewrite) > 0; };
-  std::ranges::stable_sort(told, std::greater(), [&](const ChangeGroup* group) {
-    return std::tuple(leads(group), !group->isVague, group->count);
-  });
-  told.resize(std::min(told.size(), kMostGroupsInHeadline));
-  const std::int64_t largest = std::ranges::max(told, {}, &ChangeGroup::count)->count;
-  const bool isAllVague = told.front()->isVague;
-  std::erase_if(told, [&](const ChangeGroup* group) {
-    return !leads(group) && ((group->isVague && !isAllVague) || group->count * kLeastShareOfToldGroup < largest);
-  });
-  std::ranges::sort(told);
-  return absl::StrJoin(told, ", ", [](std::string* out, const ChangeGroup* group) {
+  return absl::StrJoin(chiefGroupsOf(subject, rewrites), ", ", [](std::string* out, const ChangeGroup* group) {
     out->append(withCommas(group->count) + " " + group->title);
   });
 }
@@ -121,7 +95,9 @@ std::string growthPredicate(const SummarySubject& subject) {
   if (subject.isCompilation()) return " is compiled";
   const std::int64_t before = countWrittenNodes(subject.viewed.module(kBefore));
   const std::int64_t after = countWrittenNodes(subject.viewed.module(kAfter));
-  if (const std::int64_t step = std::abs(after - before); step < kFewestNodesOfGrowth || kLeastShareOfGrowth * step < before) return "";
+  if (const std::int64_t step = std::abs(after - before);
+      step < kFewestNodesOfGrowth || kLeastShareOfGrowth * step < before)
+    return "";
   return (after < before ? " shrinks from " : " grows from ") + withCommas(before) + " to " + counted(after, "node");
 }
 
@@ -148,8 +124,13 @@ std::string workText(const SummarySubject& subject, std::span<const LeadingRewri
 std::string predicateOfDifference(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
   const Diff& diff = *subject.diff();
   const std::string work = workText(subject, rewrites);
-  if (std::string costs = predicateOfCosts(subject); !costs.empty())
-    return costs.find(": ") != std::string::npos || work.empty() ? costs : costs + ": " + work;
+  if (std::string costs = predicateOfCosts(subject); !costs.empty()) {
+    if (work.empty()) return costs;
+    if (costs.find(": ") == std::string::npos) return costs + ": " + work;
+    // That the compiler is the cause does not say what it did.
+    const Finding* cause = subject.leadingFinding();
+    return cause != nullptr && cause->cause == Cause::kCompiler ? costs + "; " + work : costs;
+  }
   if (!subject.isCompilation() && diff.differsOnlyInForm())
     return ": " + claimText(diff.computes()) + "; " + formsText(diff.forms());
   if (!work.empty()) {
@@ -177,18 +158,32 @@ std::string predicateOfPair(const SummarySubject& subject, std::span<const Leadi
 
 }  // namespace
 
-std::string countedTitle(const Rewrite& rewrite) {
-  const std::string title = printable(shortened(briefTitleOf(rewrite), kLongestToldTitle));
-  return rewrite.patches.size() == 1 ? title : withCommas(std::ssize(rewrite.patches)) + " × " + title;
+std::vector<const ChangeGroup*> chiefGroupsOf(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
+  std::vector<const ChangeGroup*> told;
+  told.reserve(subject.groups.size());
+  for (const ChangeGroup& group : subject.groups) told.push_back(&group);
+  const auto leads = [&](const ChangeGroup* group) {
+    return std::ranges::count(group->rewrites, rewrites.front().rewrite) > 0;
+  };
+  std::ranges::stable_sort(told, std::greater(), [&](const ChangeGroup* group) {
+    return std::tuple(leads(group), !group->isVague, group->count);
+  });
+  told.resize(std::min(told.size(), kMostGroupsInHeadline));
+  const std::int64_t largest = std::ranges::max(told, {}, &ChangeGroup::count)->count;
+  const bool isAllVague = told.front()->isVague;
+  std::erase_if(told, [&](const ChangeGroup* group) {
+    return !leads(group) && ((group->isVague && !isAllVague) || group->count * kLeastShareOfToldGroup < largest);
+  });
+  std::ranges::sort(told);
+  return told;
 }
 
 std::string headlineText(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
-  return modelText(subject) +
-         (subject.viewed.isPair() ? predicateOfPair(subject, rewrites) : predicateOfOne(subject));
+  return modelText(subject) + (subject.viewed.isPair() ? predicateOfPair(subject, rewrites) : predicateOfOne(subject));
 }
 
 std::string makeupText(const SummarySubject& subject) {
-  std::vector<std::string> phrases = subject.makeup().phrases();
+  std::vector<std::string> phrases = subject.makeup().phrases(subject.earlierMakeup());
   phrases.insert(phrases.begin(), std::string(subject.module().family().name));
   const std::vector<ModelValue>& inputs = subject.interface().inputs;
   if (!inputs.empty() && inputs.size() <= kMostInputsInMakeup) phrases.push_back("takes " + valuesText(inputs));
@@ -207,6 +202,7 @@ std::string verdictLine(const SummarySubject& subject) {
               ? ": " + counted(std::ssize(diff->graphChanges()), "graph property", "graph properties") + " changed"
               : ": " + withCommas(counts.changed) + " changed, " + withCommas(counts.removed) + " removed, " +
                     withCommas(counts.added) + " added";
+  line += reservationText(diff->withheld());
   return diff->differsOnlyInForm() ? line + "; " + claimText(diff->computes()) : line;
 }
 

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 #include "core/summary/leading_rewrites.h"
 
@@ -15,7 +16,8 @@ std::string makeupText(const SummarySubject& subject);
 std::string verdictLine(const SummarySubject& subject);
 Tone toneOfVerdict(const SummarySubject& subject);
 
-// "53 × Conv2D + BiasAdd → _FusedConv2D", and without the count if it happened once.
-std::string countedTitle(const Rewrite& rewrite);
+// The few that the sentence names if it tells of groups: that of the leading rewrite and the largest others, in the
+// order of the report. There must be a rewrite.
+std::vector<const ChangeGroup*> chiefGroupsOf(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites);
 
 }  // namespace opdiff

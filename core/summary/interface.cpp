@@ -24,13 +24,21 @@ constexpr std::size_t kLongestValueName = 60;
 constexpr std::size_t kMostValuesListed = 3;
 // A smaller constant is mostly a coefficient.
 constexpr std::int64_t kFewestElementsOfWeight = 8;
+// So few arguments without names may all be data, as attention's queries, keys, values and mask.
+constexpr std::size_t kMostArgumentsOfData = 6;
 
 bool isResource(const Type* type) { return type != nullptr && type->element == "resource"; }
 
+// Null unless its elements are floats.
+const ElementType* floatElementOf(const Type* type) {
+  const ElementType* element = type == nullptr ? nullptr : findElementType(type->element.view());
+  return element != nullptr && element->kind == ElementType::Kind::kFloat ? element : nullptr;
+}
+
 // 0 unless it is an array of floats whose size is known.
 std::int64_t floatsIn(const Type* type) {
-  const ElementType* element = type == nullptr || !type->bytes ? nullptr : findElementType(type->element.view());
-  if (element == nullptr || element->kind != ElementType::Kind::kFloat || type->dimensions == "[]") return 0;
+  const ElementType* element = floatElementOf(type);
+  if (element == nullptr || !type->bytes || type->dimensions == "[]") return 0;
   return *type->bytes / static_cast<std::int64_t>(element->size());
 }
 
@@ -39,6 +47,8 @@ std::string nameOfValue(const Module& module, NodeId id) {
   const Node& node = module.node(id);
   std::string_view name = givenNameOf(module, id);
   if (name.size() > 2 && name.front() == '"') name = name.substr(1, name.size() - 2);
+  // TensorFlow names a captured handle after the op that first reads it.
+  if (name.empty() && node.name.view().ends_with("/resource")) return "";
   if (name.empty()) name = weightNameOf(module, id);
   if (!name.empty() || node.isNameless) return std::string(name);
   name = node.name.view();
@@ -47,17 +57,22 @@ std::string nameOfValue(const Module& module, NodeId id) {
   return isNamed ? std::string(name.substr(0, name.find('.'))) : "";
 }
 
-// A handle's own attribute gives the shape that no type does: "[3,3,8]".
+// An op that makes a variable declares the shape that no type gives: "[3,3,8]". One that is fed a handle declares the
+// handle's own, which is a scalar.
 void takeDeclaredShape(const Module& module, const Type& read, ModelValue& value) {
   const Attribute* shape = module.findAttribute(value.node, "shape");
+  const Attribute* declared = module.findAttribute(value.node, "dtype");
   const ElementType* element = findElementType(read.element.view());
   if (shape == nullptr || element == nullptr || !shape->value.view().starts_with('[')) return;
+  if (declared == nullptr || absl::AsciiStrToLower(toAbsl(declared->value.view())).ends_with("resource")) return;
   std::int64_t count = 1;
-  for (const absl::string_view text : absl::StrSplit(toAbsl(shape->value.view()), absl::ByAnyChar("[], "), absl::SkipEmpty())) {
+  for (const absl::string_view text :
+       absl::StrSplit(toAbsl(shape->value.view()), absl::ByAnyChar("[], "), absl::SkipEmpty())) {
     std::int64_t size = 0;
     if (!absl::SimpleAtoi(text, &size) || size < 0) return;
     count = saturatingProduct(count, size);
   }
+  value.lacksShape = false;
   value.type = printable(shortened(read.element.str() + shape->value.str(), kLongestValueName));
   value.bytes = saturatingProduct(count, static_cast<std::int64_t>(element->size()));
   value.floats = element->kind == ElementType::Kind::kFloat && shape->value != "[]" ? count : 0;
@@ -80,13 +95,17 @@ std::int64_t tilesOf(std::string_view sharding) {
 
 class InterfaceFinder {
  public:
-  InterfaceFinder(const Module& module, const Makeup& makeup, std::span<const NodeId> fed) : module_(module), makeup_(makeup), fed_(fed.begin(), fed.end()),
+  InterfaceFinder(const Module& module, const Makeup& makeup, std::span<const NodeId> fed)
+      : module_(module),
+        makeup_(makeup),
+        fed_(fed.begin(), fed.end()),
         entry_(module.graph(module.entry())),
         isTraining_(makeup.hasBackwardPass && makeup.updatesWeights) {}
 
   ModelInterface run() && {
     findOutputs();
     if (isTraining_) markWhatTheNetworkReads();
+    areUnnamedWeights_ = looksLikeUnnamedWeights();
     for (const NodeId id : entry_.parameters) sortParameter(id);
     for (const NodeId id : entry_.nodes) {
       const Node& node = module_.node(id);
@@ -123,7 +142,9 @@ class InterfaceFinder {
       if (!readsVariable && std::ranges::none_of(module_.outputs(id), isRead))
         found_.outputs.push_back(modelValueOf(module_, id, module_.typeOf({id})));
     }
-    const auto isWanted = [&](const ModelValue& value) { return module_.node(value.node).isFetched || module_.node(value.node).isExported; };
+    const auto isWanted = [&](const ModelValue& value) {
+      return module_.node(value.node).isFetched || module_.node(value.node).isExported;
+    };
     if (std::ranges::any_of(found_.outputs, isWanted)) std::erase_if(found_.outputs, std::not_fn(isWanted));
   }
 
@@ -165,18 +186,35 @@ class InterfaceFinder {
                                [&](const char* word) { return tree.find(word) != std::string::npos; });
   }
 
+  // Many arguments beside the data, none of which is handed back, as a cache is, or has a batch's extra dimension.
+  bool looksLikeUnnamedWeights() const {
+    if (entry_.parameters.size() <= kMostArgumentsOfData || makeup_.convolutions + makeup_.matrixProducts < 2)
+      return false;
+    return std::ranges::all_of(entry_.parameters, [&](NodeId id) {
+      const Type* type = module_.typeOf({id});
+      if (fed_.contains(id) || floatsIn(type) == 0) return true;
+      const bool isMatrix = std::ranges::count(type->dimensions.view(), ',') <= 1;
+      return nameOfValue(module_, id).empty() && !resultShapes_.contains(type->shape) &&
+             (isMatrix || makeup_.convolutions > 0);
+    });
+  }
+
   void sortParameter(NodeId id) {
     const Type* type = typeHeldBy(id);
     ModelValue value = modelValueOf(module_, id, type);
-    if (type != nullptr && !type->isShaped() && isVariable(id)) takeDeclaredShape(module_, *type, value);
-    const bool isHandedBack = isTraining_ && !entry_.isDataflow && type != nullptr && resultShapes_.contains(type->shape);
+    value.lacksShape = isVariable(id) && (type == nullptr || !type->isShaped());
+    if (value.lacksShape && type != nullptr) takeDeclaredShape(module_, *type, value);
+    const bool isHandedBack =
+        isTraining_ && !entry_.isDataflow && type != nullptr && resultShapes_.contains(type->shape);
     const std::string_view name = givenNameOf(module_, id);
-    const bool isLeafBesideData = !isTraining_ && !fed_.empty() && !fed_.contains(id) && value.floats > 0 && argumentTreeOf(name) != name;
+    const bool isLeafBesideData = !isTraining_ && !fed_.empty() && !fed_.contains(id) && value.floats > 0 &&
+                                  (areUnnamedWeights_ || argumentTreeOf(name) != name);
     if (!isVariable(id) && !isNamedAsWeight(id) && !isHandedBack && !isLeafBesideData) {
       found_.inputs.push_back(std::move(value));
-    } else {
-      (value.floats > 0 && (!isTraining_ || isRead_[id]) ? found_.weights : found_.state).push_back(std::move(value));
+      return;
     }
+    const bool holdsFloats = value.floats > 0 || (value.lacksShape && floatElementOf(type) != nullptr);
+    (holdsFloats && (!isTraining_ || isRead_[id]) ? found_.weights : found_.state).push_back(std::move(value));
   }
 
   void findFrozenWeights() {
@@ -190,12 +228,14 @@ class InterfaceFinder {
   }
 
   void countParameters() {
+    if (std::ranges::any_of(found_.weights, &ModelValue::lacksShape)) return;
     // Until then an argument has the shape of all its shards together.
     const bool isPartitioned = makeup_.collectives > 0 && pendingPartitions(module_) == 1;
     for (const ModelValue& weight : found_.weights) {
       std::int64_t tiles = 1;
       for (const Attribute& attribute : module_.attributes(weight.node)) {
-        if (isPartitioned && attribute.facet == Facet::kSharding) tiles = std::max(tiles, tilesOf(attribute.value.view()));
+        if (isPartitioned && attribute.facet == Facet::kSharding)
+          tiles = std::max(tiles, tilesOf(attribute.value.view()));
       }
       found_.shards = std::max(found_.shards, tiles);
       found_.parameters = saturatingSum(found_.parameters, saturatingProduct(weight.floats, tiles));
@@ -207,6 +247,7 @@ class InterfaceFinder {
   absl::flat_hash_set<NodeId> fed_;
   const Graph& entry_;
   bool isTraining_;
+  bool areUnnamedWeights_ = false;
   ModelInterface found_;
   absl::flat_hash_set<Symbol> resultShapes_;
   // By node, for a training step.
@@ -237,7 +278,8 @@ std::string valuesText(std::span<const ModelValue> values) {
   std::vector<std::string> texts;
   while (!values.empty() && texts.size() < kMostValuesListed) {
     const std::string text = values.front().text();
-    const auto alike = std::ranges::find_if(values, [&](const ModelValue& each) { return each.text() != text; }) - values.begin();
+    const auto alike =
+        std::ranges::find_if(values, [&](const ModelValue& each) { return each.text() != text; }) - values.begin();
     texts.push_back(alike > 1 ? withCommas(alike) + " × " + text : text);
     values = values.subspan(alike);
   }

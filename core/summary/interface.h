@@ -12,12 +12,15 @@ namespace opdiff {
 
 struct ModelValue {
   NodeId node = kNone;
-  // Both are printable, and empty if the file does not say: "tokens", "s32[8,128]". A variable has the type that it holds.
+  // Both are printable, and empty if the file does not say: "tokens", "s32[8,128]". A variable has the type that it
+  // holds.
   std::string name;
   std::string type;
   // 0 if they are unknown, and the second also unless it is an array of floats.
   std::int64_t bytes = 0;
   std::int64_t floats = 0;
+  // It is a variable, and the file gives only the type of its elements, or not even that.
+  bool lacksShape = false;
 
   // "tokens s32[8,128]"
   std::string text() const;
@@ -30,7 +33,7 @@ struct ModelInterface {
   // What a training step updates without its network reading it.
   std::vector<ModelValue> state;
   std::vector<ModelValue> outputs;
-  // The elements of the weights, with the shards of all devices.
+  // The elements of the weights, with the shards of all devices. 0 if a weight lacks its shape.
   std::int64_t parameters = 0;
   // Among how many devices some weight has been split.
   std::int64_t shards = 1;

@@ -1,5 +1,7 @@
 #include "core/summary/leading_rewrites.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <cmath>
 #include <ranges>
@@ -11,6 +13,8 @@ namespace opdiff {
 namespace {
 
 constexpr double kShareOfRepeatedGroup = 0.4;
+// A compiler keeps what a program computes, so what it moves or seems to remove is the least of its work.
+constexpr double kShareOfTidying = 0.02;
 constexpr std::size_t kRewritesTakingTurns = 8;
 // A rewrite is ranked by its cost if that is one in this many of the whole change.
 constexpr std::int64_t kLeastShareOfChange = 20;
@@ -18,6 +22,8 @@ constexpr std::int64_t kLeastShareOfChange = 20;
 struct Candidate {
   LeadingRewrite leading;
   bool isStart = false;
+  // It lies on the line that the leading finding names.
+  bool isAtEdit = false;
   // Its part of the change in cost, if that is large.
   std::int64_t cost = 0;
   double score = 0;
@@ -34,10 +40,21 @@ SidedCost ownCostOf(const Weigher& weigher, const Rewrite& rewrite) {
   return weigher.weighOwn(nodes);
 }
 
+// Loop carries, copies and gradients follow from an edit, and at most borrow its line.
+bool liesAtEdit(const SummarySubject& subject, std::span<const NodePair> instance) {
+  const Finding* finding = subject.leadingFinding();
+  if (finding == nullptr || finding->location.empty()) return false;
+  const Provenance provenance = subject.lines->of(instance);
+  return !provenance.isBorrowed() && !provenance.isBackward && provenance.location() == finding->location;
+}
+
 Candidate candidateOf(const SummarySubject& subject, const RewriteWeigher& weigher, const Rewrite& rewrite) {
   const RewriteWeight weight = weigher.weigh(rewrite);
   Candidate candidate{.leading = {.rewrite = &rewrite, .instance = weight.instance, .isPlumbing = weight.isPlumbing},
                       .score = weight.score};
+  if (subject.isCompilation() && (rewrite.kind == RewriteKind::kRemoved || rewrite.kind == RewriteKind::kMoved))
+    candidate.score *= kShareOfTidying;
+  candidate.isAtEdit = !weight.isPlumbing && liesAtEdit(subject, weight.instance);
   // A loop that gained a carry is not to blame for all that its body does.
   if (subject.weigher) candidate.leading.growth = ownCostOf(*subject.weigher, rewrite).growth();
   const MetricChange* change = subject.leadingChange();
@@ -66,14 +83,17 @@ std::vector<LeadingRewrite> leadingRewritesOf(const SummarySubject& subject) {
   const RewriteWeigher weigher(*subject.diff(),
                                [&](NodeRef node) -> bool { return subject.makeups[node.side].contracts[node.node]; });
   std::vector<Candidate> candidates;
+  // A rewrite may stand in several groups.
+  absl::flat_hash_set<const Rewrite*> seen;
   for (std::size_t group = 0; group < subject.groups.size(); ++group) {
     for (const Rewrite* rewrite : subject.groups[group].rewrites) {
+      if (!seen.insert(rewrite).second) continue;
       candidates.push_back(candidateOf(subject, weigher, *rewrite));
       candidates.back().group = group;
     }
   }
   const auto rankOf = [](const Candidate& each) {
-    return std::tuple(!each.leading.isPlumbing, each.isStart, each.cost, each.score);
+    return std::tuple(!each.leading.isPlumbing, each.isStart, each.isAtEdit, each.cost, each.score);
   };
   std::ranges::sort(candidates, {}, [](const Candidate& each) { return each.leading.rewrite; });
   std::ranges::stable_sort(candidates, std::greater(), rankOf);

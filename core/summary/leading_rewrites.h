@@ -18,8 +18,8 @@ struct LeadingRewrite {
   bool isPlumbing = false;
 };
 
-// All the diff's, the most telling first: where the change starts, what costs the most, and then by weight and number.
-// Among the first few, each group gets its turn.
+// All the diff's, the most telling first: where the change starts, what lies on the edited line, what costs the most,
+// and then by weight and number. Among the first few, each group gets its turn.
 std::vector<LeadingRewrite> leadingRewritesOf(const SummarySubject& subject);
 
 }  // namespace opdiff

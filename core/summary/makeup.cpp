@@ -56,6 +56,7 @@ class MakeupFinder {
   Makeup run() && {
     markBackwardScopes();
     makeup_.contracts.resize(module_.nodes().size());
+    followsBackward_.resize(module_.nodes().size());
     for (const GraphId graph : calls_.order() | std::views::reverse) {
       if (calls_.runs(graph) > 0) countGraph(graph);
     }
@@ -86,12 +87,26 @@ class MakeupFinder {
     isGraphBackward_.resize(module_.graphs().size());
   }
 
+  // An op that a compiler made has no name, and belongs to the backward pass if that feeds it.
+  void notePass(NodeId id) {
+    const Node& node = module_.node(id);
+    const auto follows = [&](NodeId other) -> bool { return followsBackward_[other]; };
+    if (node.origin.scope != kRootScope && !isPlumbing(node)) {
+      followsBackward_[id] = isScopeBackward_[node.origin.scope];
+    } else if (node.opClass == OpClass::kParameter && module_.graph(node.graph).kind == GraphKind::kFusion) {
+      followsBackward_[id] = std::ranges::any_of(module_.callers(node.graph), follows);
+    } else {
+      followsBackward_[id] = std::ranges::any_of(module_.dataInputs(id), follows, &Edge::producer);
+    }
+  }
+
   // Its callers have been counted.
   void countGraph(GraphId graph) {
     int tanhs = 0;
     int gates = 0;
     for (const NodeId id : module_.graph(graph).nodes) {
       const Node& node = module_.node(id);
+      notePass(id);
       if (isPlumbing(node)) continue;
       const OpRole role = roles_.of(node);
       const bool isMarked = isGraphBackward_[graph] || isScopeBackward_[node.origin.scope];
@@ -102,7 +117,7 @@ class MakeupFinder {
       if (!node.isTerminator && !node.checkpoints) countOp(id);
       makeup_.contracts[id] = role.contracts();
       countInAnyPass(node, role, isMarked);
-      if (isMarked || role.isGradient) continue;
+      if (isMarked || role.isGradient || followsBackward_[id]) continue;
       countForward(id, role);
       tanhs += role.isTanh;
       // HLO spells a sigmoid out.
@@ -158,11 +173,13 @@ class MakeupFinder {
   // Whether it is an argument plus or minus something, also as the last op of a fusion.
   bool isUpdatedArgument(NodeId result) const {
     const bool isFused = module_.node(result).opClass == OpClass::kFusion && !module_.callees(result).empty();
-    const std::span<const ValueRef> inner = isFused ? module_.results(module_.callees(result).front().graph) : std::span<const ValueRef>();
+    const std::span<const ValueRef> inner =
+        isFused ? module_.results(module_.callees(result).front().graph) : std::span<const ValueRef>();
     const NodeId last = inner.empty() || inner.front().node == kNone ? result : inner.front().node;
     const Law law = module_.node(last).law;
     const std::span<const Edge> operands = module_.dataInputs(result);
-    return (law == Law::kSum || law == Law::kDifference) && std::ranges::any_of(module_.dataInputs(last), [&](const Edge& edge) {
+    return (law == Law::kSum || law == Law::kDifference) &&
+           std::ranges::any_of(module_.dataInputs(last), [&](const Edge& edge) {
              const Node& input = module_.node(edge.producer);
              if (input.opClass != OpClass::kParameter || last == result) return input.opClass == OpClass::kParameter;
              return input.position >= 0 && input.position < std::ssize(operands) &&
@@ -171,7 +188,9 @@ class MakeupFinder {
   }
 
   std::int64_t countUpdatedArguments() const {
-    return std::ranges::count_if(module_.results(module_.entry()), [&](const ValueRef& result) { return result.node != kNone && isUpdatedArgument(result.node); });
+    return std::ranges::count_if(module_.results(module_.entry()), [&](const ValueRef& result) {
+      return result.node != kNone && isUpdatedArgument(result.node);
+    });
   }
 
   void markCallers() {
@@ -216,6 +235,7 @@ class MakeupFinder {
   Makeup makeup_;
   std::vector<bool> isScopeBackward_;
   std::vector<bool> isGraphBackward_;
+  std::vector<bool> followsBackward_;
   absl::flat_hash_map<Symbol, OpCount> ops_;
   absl::flat_hash_set<Symbol> fusedSoftmaxes_;
   absl::flat_hash_set<ScopeId> readScopes_;
@@ -229,33 +249,48 @@ std::string layeredText(std::int64_t layers) {
   return (number.front() == '8' || layers == 11 || layers == 18 ? "an " : "a ") + number + "-layer";
 }
 
-std::string networkText(const Makeup& makeup) {
+// "4 → " if the earlier model has another count that can be compared, or else empty.
+std::string earlierCountText(const Makeup& makeup, const Makeup& earlier, std::int64_t Makeup::* count) {
+  const bool isComparable = earlier.*count > 0 && earlier.hasBackwardPass == makeup.hasBackwardPass &&
+                            earlier.arePassesToldApart == makeup.arePassesToldApart &&
+                            (count != &Makeup::attentions || earlier.areAttentionsCounted);
+  return isComparable && earlier.*count != makeup.*count ? withCommas(earlier.*count) + " → " : "";
+}
+
+std::string networkText(const Makeup& makeup, const Makeup& earlier) {
   if (makeup.attentions > 0) {
     if (makeup.convolutions > makeup.attentions) return "a convolutional network with attention";
     if (makeup.matrixProducts / kFewestProductsOfLayer < makeup.attentions) return "attention";
-    return (makeup.areAttentionsCounted ? layeredText(makeup.attentions) : "a") + " transformer";
+    if (!makeup.areAttentionsCounted) return "a transformer";
+    const std::string from = earlierCountText(makeup, earlier, &Makeup::attentions);
+    return from.empty() ? layeredText(makeup.attentions) + " transformer"
+                        : "a transformer of " + from + counted(makeup.attentions, "layer");
   }
   if (!makeup.recurrence.empty()) return (makeup.recurrence == "GRU" ? "a " : "an ") + makeup.recurrence + " network";
   if (makeup.convolutions > 1) return "a convolutional network";
   if (makeup.convolutions == 1) return "one convolution";
   if (makeup.matrixProducts == 0) return "";
-  return (makeup.hasBackwardPass ? "a network of " : "") + counted(makeup.matrixProducts, "matrix product");
+  return (makeup.hasBackwardPass ? "a network of " : "") + earlierCountText(makeup, earlier, &Makeup::matrixProducts) +
+         counted(makeup.matrixProducts, "matrix product");
 }
 
 }  // namespace
 
-std::string Makeup::kindText() const {
-  std::string network = networkText(*this);
+std::string Makeup::kindText(const Makeup& earlier) const {
+  std::string network = networkText(*this, earlier);
   if (!hasBackwardPass) return network;
   if (network.empty()) return updatesWeights ? "a training step" : "a gradient";
   return (updatesWeights ? "training " : "the gradient of ") + network;
 }
 
-std::vector<std::string> Makeup::phrases() const {
+std::vector<std::string> Makeup::phrases(const Makeup& earlier) const {
   std::vector<std::string> layers;
-  if (attentions > 0 && areAttentionsCounted) layers.push_back(counted(attentions, "attention layer"));
-  if (convolutions > 0) layers.push_back(counted(convolutions, "convolution"));
-  if (matrixProducts > 0) layers.push_back(counted(matrixProducts, "matrix product"));
+  const auto addLayers = [&](std::int64_t Makeup::* count, const char* noun) {
+    if (this->*count > 0) layers.push_back(earlierCountText(*this, earlier, count) + counted(this->*count, noun));
+  };
+  if (areAttentionsCounted) addLayers(&Makeup::attentions, "attention layer");
+  addLayers(&Makeup::convolutions, "convolution");
+  addLayers(&Makeup::matrixProducts, "matrix product");
   std::vector<std::string> all;
   if (!layers.empty()) {
     all.push_back(absl::StrJoin(layers, ", "));

@@ -1,7 +1,7 @@
 // What a model is made of, on the evidence of its ops and scopes.
 //
 //   const Makeup makeup = makeupOf(module);
-//   print(makeup.name + " (" + makeup.kindText() + ")");  // "jit_step (training a 6-layer transformer)"
+//   print(makeup.name + " (" + makeup.kindText(makeup) + ")");  // "jit_step (training a 6-layer transformer)"
 #pragma once
 
 #include <cstdint>
@@ -45,9 +45,10 @@ struct Makeup {
 
   bool isNetwork() const { return attentions + convolutions > 0 || !recurrence.empty(); }
   // "training a 6-layer transformer", "a convolutional network", "2 matrix products". May be empty.
-  std::string kindText() const;
+  // Where `earlier` has another count, both are told: "a transformer of 4 → 6 layers".
+  std::string kindText(const Makeup& earlier) const;
   // "inference", "53 convolutions, 1 matrix product", "2 collectives"
-  std::vector<std::string> phrases() const;
+  std::vector<std::string> phrases(const Makeup& earlier) const;
 };
 
 // In time linear in the module's size.

@@ -32,6 +32,9 @@ class StripMaker {
     while (!waiting.empty()) {
       const auto [id, depth] = waiting.back();
       waiting.pop_back();
+      // What no step runs is worth a row only if it changed.
+      if (entryOf(id).standsAside && outline_.part(id).changes == 0 && outline_.part(kWholeModel).children.size() > 2)
+        continue;
       MapEntry& entry = strip.emplace_back(entryOf(id));
       entry.depth = depth;
       entry.isFrame = isOpen[id] && !outline_.part(id).children.empty();
@@ -85,7 +88,8 @@ class StripMaker {
 
   std::int64_t changesInModel() const {
     std::int64_t changes = outline_.part(kWholeModel).changes;
-    for (const PartId id : outline_.part(kWholeModel).children) changes -= standsApart(outline_.part(id).kind) ? outline_.part(id).changes : 0;
+    for (const PartId id : outline_.part(kWholeModel).children)
+      changes -= standsApart(outline_.part(id).kind) ? outline_.part(id).changes : 0;
     return changes;
   }
 

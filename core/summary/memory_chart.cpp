@@ -1,17 +1,13 @@
 #include "core/summary/memory_chart.h"
 
 #include <algorithm>
-#include <map>
-
-#include "core/base/commonest.h"
 
 namespace opdiff {
 namespace {
 
 constexpr std::size_t kMostChartPoints = 240;
 constexpr std::size_t kFewestChartPoints = 16;
-constexpr std::size_t kChartSlices = 32;
-constexpr double kShortestStretch = 0.07;
+constexpr std::size_t kChartSlices = 64;
 
 const Memory* chartedMemory(const SummarySubject& subject, Side side) {
   const Memory* memory = subject.costs[side] ? subject.costs[side]->memory() : nullptr;
@@ -25,31 +21,48 @@ std::span<const Item> evenSlice(const std::vector<Item>& items, std::size_t inde
   return std::span(items).subspan(first, (index + 1) * items.size() / count - first);
 }
 
-// Each slice of the schedule is named after the outermost part that most of its ops lie in.
+// By child of the whole model: how many of these ops lie in it.
+std::vector<std::int64_t> countByOutermostPart(const Outline& outline, Side side, std::span<const NodeId> nodes) {
+  const std::vector<PartId>& parts = outline.part(kWholeModel).children;
+  std::vector<std::int64_t> counts(parts.size());
+  for (const NodeId node : nodes) {
+    const PartId inner = node == kNone ? kWholeModel : outline.partOf({side, node});
+    if (inner == kWholeModel) continue;
+    const PartId part = outline.childTowards(kWholeModel, inner);
+    if (!standsApart(outline.part(part).kind)) ++counts[std::ranges::lower_bound(parts, part) - parts.begin()];
+  }
+  return counts;
+}
+
+// The schedule is cut into the outermost parts in their order, so that the most ops lie in their own part's stretch.
+// A scheduler starts some ops early, such as the buffers of an optimiser, and those make no stretch.
 std::vector<MemoryChart::Stretch> stretchesOf(const Outline& outline, const Memory& memory, Side side) {
-  std::vector<MemoryChart::Stretch> stretches;
+  const std::vector<PartId>& parts = outline.part(kWholeModel).children;
   const std::size_t slices = std::min(kChartSlices, memory.schedule.size());
+  // By slice and part: the most ops that lie rightly up to there, if the slice goes to that part.
+  std::vector<std::vector<std::int64_t>> scores;
   for (std::size_t slice = 0; slice < slices; ++slice) {
-    std::map<PartId, std::int64_t> counts;
-    for (const NodeId node : evenSlice(memory.schedule, slice, slices)) {
-      PartId part = node == kNone ? kWholeModel : outline.partOf({side, node});
-      while (part != kWholeModel && outline.part(part).parent != kWholeModel) part = outline.part(part).parent;
-      if (part != kWholeModel && !standsApart(outline.part(part).kind)) ++counts[part];
+    scores.push_back(countByOutermostPart(outline, side, evenSlice(memory.schedule, slice, slices)));
+    std::int64_t earlier = 0;
+    for (std::size_t part = 0; slice > 0 && part < parts.size(); ++part) {
+      earlier = std::max(earlier, scores[slice - 1][part]);
+      scores[slice][part] += earlier;
     }
-    if (counts.empty()) continue;
-    const std::string& title = outline.part(commonestFirst(counts).front().first).title;
-    const auto shareAt = [&](std::size_t index) { return static_cast<double>(index) / static_cast<double>(slices); };
-    if (stretches.empty() || stretches.back().title != title) stretches.push_back({title, shareAt(slice)});
-    stretches.back().to = shareAt(slice + 1);
   }
-  // A brief visit to another part does not end a stretch.
-  std::vector<MemoryChart::Stretch> joined;
-  for (const MemoryChart::Stretch& stretch : stretches) {
-    if (stretch.to - stretch.from < kShortestStretch) continue;
-    if (joined.empty() || joined.back().title != stretch.title) joined.push_back(stretch);
-    joined.back().to = stretch.to;
+  std::vector<MemoryChart::Stretch> stretches;
+  const auto shareAt = [&](std::size_t index) { return static_cast<double>(index) / static_cast<double>(slices); };
+  std::size_t allowed = parts.size();
+  for (std::size_t slice = slices; slice-- > 0 && allowed > 0;) {
+    const std::span<const std::int64_t> choices = std::span(scores[slice]).first(allowed);
+    const auto best = std::ranges::max_element(choices);
+    if (*best == 0) break;
+    allowed = static_cast<std::size_t>(best - choices.begin()) + 1;
+    const std::string& title = outline.part(parts[allowed - 1]).title;
+    if (stretches.empty() || stretches.back().title != title) stretches.push_back({title, 0, shareAt(slice + 1)});
+    stretches.back().from = shareAt(slice);
   }
-  return joined;
+  std::ranges::reverse(stretches);
+  return stretches;
 }
 
 }  // namespace

@@ -16,9 +16,14 @@ namespace {
 constexpr std::size_t kMostOutputsListed = 6;
 constexpr std::size_t kBoxesOfHeaviestParts = 24;
 constexpr std::size_t kMostHeavyRows = 8;
+constexpr std::size_t kMostPartsOfPath = 3;
 constexpr std::size_t kLongestSignature = 60;
 
 std::string bulkText(std::span<const ModelValue> values) {
+  if (const auto unknown = std::ranges::count_if(values, &ModelValue::lacksShape); unknown > 0) {
+    return counted(std::ssize(values), "variable") + ", " +
+           (unknown < std::ssize(values) ? withCommas(unknown) + " " : "") + "of unknown shape";
+  }
   std::int64_t bytes = 0;
   for (const ModelValue& value : values) bytes = saturatingSum(bytes, value.bytes);
   return counted(std::ssize(values), "tensor") + (bytes > 0 ? ", " + byteSize(bytes) : "");
@@ -29,19 +34,22 @@ SummarySection interfaceSection(const SummarySubject& subject) {
   SummarySection section{.title = "Inputs and outputs"};
   const auto addListed = [&](const char* role, std::span<const ModelValue> values) {
     if (values.empty()) return;
-    section.rows.push_back({.amount = role,
-                            .title = valuesText(values),
-                            .link = linkToNode({subject.described, values.front().node})});
+    section.rows.push_back(
+        {.amount = role, .title = valuesText(values), .link = linkToNode({subject.described, values.front().node})});
   };
   const auto addBulk = [&](const char* role, std::span<const ModelValue> values) {
     if (values.empty()) return;
     const ModelValue& largest = *std::ranges::max_element(values, {}, &ModelValue::bytes);
     section.rows.push_back({.amount = role,
                             .title = bulkText(values) + (interface.shards > 1 ? " on each device" : ""),
-                            .detail = (values.size() > 1 ? "the largest is " : "") + largest.text(),
+                            .detail = std::ranges::any_of(values, &ModelValue::lacksShape)
+                                          ? ""
+                                          : (values.size() > 1 ? "the largest is " : "") + largest.text(),
                             .link = linkToNode({subject.described, largest.node})});
   };
-  addListed("inputs", interface.inputs);
+  // A tree of arguments is often called "inputs" itself.
+  const bool isCalledSo = !interface.inputs.empty() && interface.inputs.front().name.starts_with("inputs");
+  addListed(isCalledSo ? "takes" : "inputs", interface.inputs);
   addBulk("weights", interface.weights);
   addBulk("state", interface.state);
   if (interface.outputs.size() > kMostOutputsListed) {
@@ -121,8 +129,11 @@ SummarySection heaviestPartsSection(const SummarySubject& subject) {
   for (const auto& [amount, id] : parts | std::views::take(kMostHeavyRows)) {
     if (amount < whole / 100) break;
     const std::string& contents = outline.part(id).contents;
+    // A short path may leave out what tells two parts apart.
+    std::string path = pathOfPart(outline, id, kMostPartsOfPath);
+    if (std::ranges::count(section.rows, path, &SummaryRow::title) > 0) path = pathOfPart(outline, id, SIZE_MAX);
     section.rows.push_back({.amount = isWeighed ? amountText(metric, amount) : withCommas(amount),
-                            .title = pathOfPart(outline, id),
+                            .title = std::move(path),
                             .detail = shareText(amount, whole) + (contents.empty() ? "" : " · " + contents),
                             .link = linkToPart(id)});
   }

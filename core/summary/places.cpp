@@ -13,7 +13,6 @@ namespace opdiff {
 namespace {
 
 constexpr std::size_t kMostScopesOfPlace = 2;
-constexpr std::size_t kMostPartsOfPath = 3;
 constexpr std::size_t kMostNodesAskedForScope = 3;
 constexpr std::size_t kLongestScopeOfPlace = 40;
 
@@ -61,11 +60,11 @@ ModelPlace placeOfPatch(const SummarySubject& subject, std::span<const NodePair>
           .source = linkToLine(provenance.location(), provenance.isOld ? kBefore : kAfter)};
 }
 
-std::string pathOfPart(const Outline& outline, PartId part) {
+std::string pathOfPart(const Outline& outline, PartId part, std::size_t mostParts) {
   std::deque<std::string> titles;
   for (; part != kWholeModel; part = outline.part(part).parent) titles.push_front(outline.part(part).title);
-  if (titles.size() > kMostPartsOfPath) {
-    titles.erase(titles.begin() + 1, titles.end() - kMostPartsOfPath + 1);
+  if (titles.size() > mostParts) {
+    titles.erase(titles.begin() + 1, titles.end() - static_cast<std::ptrdiff_t>(mostParts) + 1);
     titles.insert(titles.begin() + 1, "…");
   }
   return absl::StrJoin(titles, " › ");

@@ -21,8 +21,8 @@ struct ModelPlace {
 // Of one instance of a rewrite.
 ModelPlace placeOfPatch(const SummarySubject& subject, std::span<const NodePair> patch);
 
-// Printable: "forward › 6 × layer › attn".
-std::string pathOfPart(const Outline& outline, PartId part);
+// Printable: "forward › 6 × layer › attn". A longer one leaves out what follows its first part.
+std::string pathOfPart(const Outline& outline, PartId part, std::size_t mostParts);
 
 // Leads nowhere if `location` is empty.
 SummaryLink linkToLine(std::string_view location, Side side);

@@ -5,11 +5,12 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 #include "core/base/text.h"
 #include "core/diff/plumbing.h"
-#include "core/summary/leading_rewrites.h"
+#include "core/summary/rewrite_words.h"
 #include "core/view/navigate/rewrite_weight.h"
 
 namespace opdiff {
@@ -23,7 +24,7 @@ constexpr std::size_t kLongestSketchText = 60;
 constexpr std::size_t kLongestSketchKey = 16;
 constexpr std::size_t kMostScheduledBoxes = 4;
 
-// The nodes that one box stands for.
+// The nodes that one box stands for, the most telling first.
 using Bunch = std::vector<NodeId>;
 
 struct SketchColumn {
@@ -77,7 +78,7 @@ Sketch::Box boxOfNode(const ViewedModules& viewed, NodeRef ref, bool isContext =
   const std::string_view op = viewed.node(ref).op.view();
   // Whatever happened to a neighbour is another rewrite's story.
   const std::string change = isContext ? "" : changeNoteOn(*viewed.diff, ref);
-  return {.op = sketchText(op.starts_with("stablehlo.") ? op.substr(op.find('.') + 1) : op),
+  return {.op = sketchText(withoutDialect(op)),
           .note = sketchText(change.empty() ? plainNoteOn(viewed.module(ref.side), ref.node) : change),
           .status = isContext ? NodeStatus::kSame : viewed.status(ref),
           .isContext = isContext,
@@ -85,20 +86,18 @@ Sketch::Box boxOfNode(const ViewedModules& viewed, NodeRef ref, bool isContext =
 }
 
 Sketch::Box boxOfBunch(const ViewedModules& viewed, Side side, const Bunch& bunch) {
-  // One that came or went says more than one that was paired.
-  const auto lone = std::ranges::find_if(bunch, [&](NodeId id) { return viewed.diff->partner(side, id) == kNone; });
-  Sketch::Box box = boxOfNode(viewed, {side, lone != bunch.end() ? *lone : bunch.front()});
+  Sketch::Box box = boxOfNode(viewed, {side, bunch.front()});
   if (bunch.size() == 1) return box;
-  std::vector<std::string_view> ops;
-  for (const NodeId id : bunch) {
-    const std::string_view op = viewed.node({side, id}).op.view();
-    if (std::ranges::count(ops, op) == 0) ops.push_back(op);
+  std::vector<std::string> others;
+  for (const NodeId id : bunch | std::views::drop(1)) {
+    std::string op = withoutDialect(viewed.node({side, id}).op.view());
+    if (std::ranges::count(others, op) == 0) others.push_back(std::move(op));
   }
-  if (ops.size() == 1) {
+  if (others == std::vector{box.op}) {
     box.op += " × " + withCommas(std::ssize(bunch));
   } else {
-    box.op = counted(std::ssize(bunch), "more op");
-    box.note = sketchText(absl::StrJoin(ops, ", ", [](std::string* out, std::string_view op) { out->append(op); }));
+    box.op += " + " + withCommas(std::ssize(bunch) - 1) + " more";
+    box.note = sketchText(absl::StrJoin(others, ", "));
   }
   return box;
 }
@@ -119,7 +118,7 @@ class ColumnFinder {
   SketchColumn run() && {
     keepOutermostGraph();
     dropPlumbing();
-    sortByDepth();
+    sortAsDataFlows();
     SketchColumn column{.own = bunches()};
     if (own_.empty()) {
       if (const auto user = std::ranges::find_if(members_, [&](NodeId id) { return follows(id); });
@@ -164,48 +163,50 @@ class ColumnFinder {
     if (!std::ranges::all_of(own_, isIdle)) std::erase_if(own_, isIdle);
   }
 
-  void sortByDepth() {
-    absl::flat_hash_map<NodeId, std::size_t> depths;
-    for (const NodeId id : members_) depths[id] = 0;
+  // Each as late as its users allow, so that a side branch stands by the op that it feeds.
+  void sortAsDataFlows() {
+    absl::flat_hash_map<NodeId, int> heights;
+    for (const NodeId id : members_) heights[id] = 0;
     // As many rounds as there are nodes end a cycle too.
     bool hasGrown = true;
     for (std::size_t round = 0; hasGrown && round < members_.size(); ++round) {
       hasGrown = false;
       for (const NodeId id : members_) {
         for (const Edge& edge : module_.dataInputs(id)) {
-          const auto above = depths.find(edge.producer);
-          if (above == depths.end() || above->second < depths[id]) continue;
-          depths[id] = above->second + 1;
+          const auto above = heights.find(edge.producer);
+          if (above == heights.end() || above->second > heights[id]) continue;
+          above->second = heights[id] + 1;
           hasGrown = true;
         }
       }
     }
-    std::ranges::sort(own_, {}, [&](NodeId id) { return std::pair(depths[id], id); });
+    std::ranges::sort(own_, {}, [&](NodeId id) { return std::pair(-heights[id], id); });
   }
 
+  // The heaviest is the most telling. Of equals it is what an op has turned into, and then the rarest, as a tanh among
+  // products.
+  auto rankOfOwn(NodeId id) const {
+    const auto alike =
+        std::ranges::count(own_, module_.node(id).op, [&](NodeId each) { return module_.node(each).op; });
+    return std::tuple(-weightOf(id), subject_.diff()->findChange(side_, id, ChangeKind::kOp) == nullptr, alike);
+  }
+
+  // The most telling op has its own box, and the others stand in runs around it, so no data flows upwards.
   std::vector<Bunch> bunches() const {
+    if (own_.empty()) return {};
+    const auto rankOf = [&](NodeId id) { return rankOfOwn(id); };
+    const std::ptrdiff_t size = std::ssize(own_);
+    const std::ptrdiff_t chief = std::ranges::min_element(own_, {}, rankOf) - own_.begin();
+    // If it stands at one end, the op at the other end has a box too.
+    const bool isAtEnd = chief == 0 || chief == size - 1;
+    const std::array<std::ptrdiff_t, kMostOwnBoxes> ends{isAtEnd ? 1 : chief, isAtEnd ? size - 1 : chief + 1, size};
     std::vector<Bunch> all;
-    for (const NodeId id : own_) {
-      const auto like = std::ranges::find(all, module_.node(id).op,
-                                          [&](const Bunch& bunch) { return module_.node(bunch.front()).op; });
-      if (like == all.end() || own_.size() <= kMostOwnBoxes) {
-        all.push_back({id});
-      } else {
-        like->push_back(id);
-      }
+    for (std::ptrdiff_t start = 0; const std::ptrdiff_t end : ends) {
+      if (end <= start) continue;
+      Bunch& bunch = all.emplace_back(own_.begin() + std::exchange(start, end), own_.begin() + end);
+      const auto first = std::ranges::min_element(bunch, {}, rankOf);
+      std::rotate(bunch.begin(), first, first + 1);
     }
-    if (all.size() <= kMostOwnBoxes) return all;
-    // The heaviest keep their boxes, and of equals the rarest, as a tanh among products.
-    std::vector<Bunch*> ranked;
-    ranked.reserve(all.size());
-    for (Bunch& bunch : all) ranked.push_back(&bunch);
-    std::ranges::stable_sort(ranked, {},
-                             [&](const Bunch* bunch) { return std::pair(-weightOf(bunch->front()), bunch->size()); });
-    const std::span<Bunch*> rest = std::span(ranked).subspan(kMostOwnBoxes - 1);
-    std::ranges::sort(rest);
-    for (Bunch* bunch : rest.subspan(1))
-      std::ranges::copy(std::exchange(*bunch, {}), std::back_inserter(*rest.front()));
-    std::erase_if(all, [](const Bunch& bunch) { return bunch.empty(); });
     return all;
   }
 
@@ -268,17 +269,14 @@ Sided<std::vector<int>> rowsFromBottom(const Diff& diff, const Sided<SketchColum
   return rows;
 }
 
-// They pass through plumbing.
+// Each stands for edges of the graph, which may pass through plumbing.
 std::vector<Sketch::Arrow> arrowsBetween(const ViewedModules& viewed, Side side, const std::vector<Bunch>& bunches) {
   std::vector<Sketch::Arrow> arrows;
-  // Bunches feed each other every way, so they are only shown to run in turn.
-  if (std::ranges::any_of(bunches, [](const Bunch& bunch) { return bunch.size() > 1; })) {
-    for (std::size_t to = 1; to < bunches.size(); ++to) arrows.push_back({to - 1, to});
-    return arrows;
-  }
   const Module& module = viewed.module(side);
   absl::flat_hash_map<NodeId, std::size_t> boxes;
-  for (std::size_t box = 0; box < bunches.size(); ++box) boxes[bunches[box].front()] = box;
+  for (std::size_t box = 0; box < bunches.size(); ++box) {
+    for (const NodeId id : bunches[box]) boxes[id] = box;
+  }
   for (std::size_t to = 1; to < bunches.size(); ++to) {
     std::vector<NodeId> waiting = bunches[to];
     absl::flat_hash_set<NodeId> seen;
@@ -304,18 +302,48 @@ std::vector<Sketch::Arrow> arrowsBetween(const ViewedModules& viewed, Side side,
   return arrows;
 }
 
+bool feeds(const ViewedModules& viewed, Side side, NodeId source, NodeId user) {
+  return source != kNone && user != kNone && !arrowsBetween(viewed, side, {{source}, {user}}).empty();
+}
+
+// Where ops only came or went, the other side shows the edge that is there in their place, or else nothing.
+void showGap(const ViewedModules& viewed, Side side, Sided<SketchColumn>& columns) {
+  const Side other = otherSide(side);
+  const auto partnerOf = [&](NodeId id) { return id == kNone ? kNone : viewed.diff->partner(other, id); };
+  SketchColumn& column = columns[side];
+  column.source = partnerOf(columns[other].source);
+  if (const NodeId user = partnerOf(columns[other].user); user != kNone) column.user = user;
+  if (!feeds(viewed, side, column.source, column.user)) column.source = column.user = kNone;
+}
+
+// Neighbours that face each other are taken for the same op, so two that are different ops are left out.
+void dropUnlikeNeighbours(const ViewedModules& viewed, Sided<SketchColumn>& columns) {
+  for (const auto neighbour : {&SketchColumn::source, &SketchColumn::user}) {
+    NodeId& before = columns[kBefore].*neighbour;
+    NodeId& after = columns[kAfter].*neighbour;
+    if (before != kNone && after != kNone && viewed.node({kBefore, before}).op != viewed.node({kAfter, after}).op)
+      before = after = kNone;
+  }
+}
+
+// A neighbour whose type changed must not look the same.
+void markChangedNeighbours(const ViewedModules& viewed, Sided<Sketch>& sketches) {
+  for (Sketch::Box& before : sketches[kBefore].boxes) {
+    const auto after = std::ranges::find(sketches[kAfter].boxes, before.row, &Sketch::Box::row);
+    if (!before.isContext || after == sketches[kAfter].boxes.end() || before.note == after->note) continue;
+    before.status = viewed.status(before.link.node);
+    after->status = viewed.status(after->link.node);
+  }
+}
+
 }  // namespace
 
 Sided<Sketch> sketchOfPatch(const SummarySubject& subject, std::span<const NodePair> patch) {
   const ViewedModules& viewed = subject.viewed;
   Sided<SketchColumn> columns{ColumnFinder(subject, kBefore, patch).run(), ColumnFinder(subject, kAfter, patch).run()};
-  // Where ops only came or went, the other side shows the gap between their neighbours.
+  dropUnlikeNeighbours(viewed, columns);
   for (const Side side : kSides) {
-    if (!columns[side].own.empty()) continue;
-    const Side other = otherSide(side);
-    const auto partnerOf = [&](NodeId id) { return id == kNone ? kNone : viewed.diff->partner(other, id); };
-    columns[side].source = partnerOf(columns[other].source);
-    if (const NodeId user = partnerOf(columns[other].user); user != kNone) columns[side].user = user;
+    if (columns[side].own.empty()) showGap(viewed, side, columns);
   }
   const Sided<std::vector<int>> rows = rowsFromBottom(*viewed.diff, columns);
   int height = 0;
@@ -339,6 +367,7 @@ Sided<Sketch> sketchOfPatch(const SummarySubject& subject, std::span<const NodeP
     if (column.user != column.source) add({column.user}, top + height, true);
     sketches[side].arrows = arrowsBetween(viewed, side, bunches);
   }
+  markChangedNeighbours(viewed, sketches);
   return sketches;
 }
 

@@ -71,6 +71,13 @@ const MetricChange* SummarySubject::leadingChange() const {
   return isByCompiler || std::abs(change->growth()) >= kLeastNewsworthyGrowth ? change : nullptr;
 }
 
+const Finding* SummarySubject::leadingFinding() const {
+  const MetricChange* change = leadingChange();
+  if (change == nullptr) return nullptr;
+  const auto finding = std::ranges::find(comparison->findings, change->metric, &Finding::metric);
+  return finding == comparison->findings.end() ? nullptr : &*finding;
+}
+
 std::optional<Side> SummarySubject::sideShowing(const Costs& table) const {
   for (const Side side : {kAfter, kBefore}) {
     if (viewed.costs[side].get() == &table) return side;
@@ -91,9 +98,11 @@ std::optional<Figure> SummarySubject::figureOf(Side program, Metric wanted) cons
   return lacksLayers ? std::nullopt : costs[program]->total(wanted);
 }
 
-SummaryLink SummarySubject::linkTo(const Rewrite& rewrite) const {
+SummaryLink SummarySubject::linkTo(const Rewrite& rewrite, std::span<const NodePair> instance) const {
+  const auto patch = std::ranges::find(rewrite.patches, instance.data(), [](const auto& each) { return each.data(); });
   return {.kind = SummaryLink::Kind::kRewrite,
-          .index = static_cast<std::uint32_t>(&rewrite - diff()->rewrites().data())};
+          .index = static_cast<std::uint32_t>(&rewrite - diff()->rewrites().data()),
+          .patch = static_cast<std::uint32_t>(patch - rewrite.patches.begin())};
 }
 
 }  // namespace opdiff

@@ -41,15 +41,20 @@ struct SummarySubject {
   const Outline& outline() const { return *viewed.outline; }
   const Module& module() const { return viewed.module(described); }
   const Makeup& makeup() const { return makeups[described]; }
+  // That of the model before an edit. It is makeup() if there is none.
+  const Makeup& earlierMakeup() const { return makeups[kBefore]; }
   const ModelInterface& interface() const { return interfaces[described]; }
   // The change in cost that is news, or null. Between two stages none is.
   const MetricChange* leadingChange() const;
+  // Its chief cause, or null.
+  const Finding* leadingFinding() const;
   // The viewed side whose nodes are those of these costs.
   std::optional<Side> sideShowing(const Costs& table) const;
   // Nothing if the figure leaves out the model's chief ops, and so would mislead.
   std::optional<Figure> figureOf(Side program, Metric wanted) const;
 
-  SummaryLink linkTo(const Rewrite& rewrite) const;
+  // To the patch that is `instance`.
+  SummaryLink linkTo(const Rewrite& rewrite, std::span<const NodePair> instance) const;
 };
 
 inline SummaryLink linkToNode(NodeRef node) { return {.kind = SummaryLink::Kind::kNode, .node = node}; }

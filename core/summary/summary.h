@@ -25,7 +25,7 @@ struct SummaryLink {
   enum class Kind : std::uint8_t {
     kNowhere,
     kNode,     // `node`, of the viewed modules
-    kRewrite,  // `index` in Diff::rewrites
+    kRewrite,  // `index` in Diff::rewrites, and its `patch`
     kGroup,    // `index` in changeGroupsOf
     kChanges,  // the list of all rewrites; for one graph, the graph
     kPart,     // `index` is a PartId
@@ -40,6 +40,7 @@ struct SummaryLink {
   Kind kind = Kind::kNowhere;
   NodeRef node;
   std::uint32_t index = 0;
+  std::uint32_t patch = 0;
   Metric metric = Metric::kMemory;
   // "/src/model.py:48", as the file has it, so not printable.
   std::string location;

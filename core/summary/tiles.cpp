@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t kMostTiles = 5;
 // A smaller change is neither good news nor bad.
 constexpr double kLeastTonedGrowth = 0.005;
+// A smaller one is told by its amount, since its share would round to nothing.
+constexpr double kLeastToldGrowth = 0.001;
 
 std::string tileTitleOf(Metric metric) {
   if (metric == Metric::kMemory) return "Memory per device";
@@ -36,7 +38,9 @@ void tellChange(const MetricChange& change, SummaryTile& tile) {
   } else if (change.isNoise) {
     tile.change = "within noise";
   } else if (change.delta() != 0) {
-    tile.change = change.growthText().empty() ? deltaText(change.metric, change.delta()) : change.growthText();
+    tile.change = change.growthText().empty() || std::abs(change.growth()) < kLeastToldGrowth
+                      ? deltaText(change.metric, change.delta())
+                      : change.growthText();
     if (std::abs(change.growth()) >= kLeastTonedGrowth) tile.tone = change.growth() > 0 ? Tone::kLoss : Tone::kGain;
   } else {
     tile.change = "same";
@@ -60,8 +64,11 @@ std::optional<SummaryTile> tileOfMetric(const SummarySubject& subject, Metric me
     return tile;
   }
   const std::int64_t before = figures[kBefore].value_or(Figure()).amount;
-  if (amountText(metric, before) != tile.value)
-    tile.value = transitionText(metric, Figure{before}, Figure{latest.amount});
+  if (amountText(metric, before) != tile.value) {
+    // Without a unit, "147 → 170 k" would read as a thousandfold growth.
+    tile.value = metric == Metric::kFlops ? amountText(metric, before) + " → " + tile.value
+                                          : transitionText(metric, Figure{before}, Figure{latest.amount});
+  }
   if (const MetricChange* change = subject.comparison != nullptr ? subject.comparison->find(metric) : nullptr)
     tellChange(*change, tile);
   return tile;
@@ -78,7 +85,7 @@ std::optional<SummaryTile> tileOfCount(const SummarySubject& subject, std::strin
   SummaryTile tile{.title = std::move(title), .value = write(after), .link = {.kind = SummaryLink::Kind::kChanges}};
   if (write(before) != write(after)) tile.value = write(before) + " → " + write(after);
   if (subject.viewed.isPair())
-    tile.change = before == after ? "same" : (after < before ? "−" : "+") + write(std::abs(after - before));
+    tile.change = before == after ? "as many" : (after < before ? "−" : "+") + write(std::abs(after - before));
   return tile;
 }
 
@@ -123,6 +130,15 @@ std::optional<SummaryTile> tileOfKernels(const SummarySubject& subject) {
   return tile;
 }
 
+std::optional<SummaryTile> tileOfNodes(const SummarySubject& subject) {
+  std::optional<SummaryTile> tile = tileOfCount(
+      subject, "Nodes", withCommas, [&](Side side) { return countWrittenNodes(subject.viewed.module(side)); });
+  const Module& latest = subject.viewed.module(subject.viewed.isPair() ? kAfter : kBefore);
+  if (tile && std::ranges::count(latest.graphs(), GraphKind::kFusion, &Graph::kind) > 0)
+    tile->quality = "fused ones too";
+  return tile;
+}
+
 std::optional<SummaryTile> tileOfParameters(const SummarySubject& subject) {
   // Weights that one side does not show as such have not gone.
   const bool areBothKnown = !subject.isCompilation() && std::ranges::all_of(kSides, [&](Side side) {
@@ -131,7 +147,7 @@ std::optional<SummaryTile> tileOfParameters(const SummarySubject& subject) {
   std::optional<SummaryTile> tile = tileOfCount(subject, "Parameters", parameterCountText, [&](Side side) {
     return subject.interfaces[areBothKnown ? side : subject.described].parameters;
   });
-  if (!tile || subject.interface().weights.empty()) return std::nullopt;
+  if (!tile || subject.interface().parameters == 0) return std::nullopt;
   if (!areBothKnown) tile->change.clear();
   tile->quality = counted(std::ssize(subject.interface().weights), "tensor");
   tile->link = linkToNode({subject.described, subject.interface().weights.front().node});
@@ -155,16 +171,19 @@ std::vector<SummaryTile> tilesOfSubject(const SummarySubject& subject) {
   const auto add = [&](std::optional<SummaryTile> tile) {
     if (tile && tiles.size() < kMostTiles) tiles.push_back(*std::move(tile));
   };
-  const auto moduleOn = [&](Side side) -> const Module& { return subject.viewed.module(side); };
   add(tileOfDonation(subject));
   for (const Metric metric : {Metric::kMemory, Metric::kFlops, Metric::kTime, Metric::kCollectives})
     add(tileOfMetric(subject, metric));
   if (subject.metric == Metric::kBytesAccessed) add(tileOfMetric(subject, Metric::kBytesAccessed));
-  if (!subject.viewed.isPair()) add(tileOfParameters(subject));
+  const bool areParametersNews =
+      !subject.viewed.isPair() ||
+      (!subject.isCompilation() && subject.interfaces[kBefore].parameters != subject.interfaces[kAfter].parameters);
+  if (areParametersNews) add(tileOfParameters(subject));
   add(tileOfKernels(subject));
-  add(tileOfCount(subject, "Nodes", withCommas, [&](Side side) { return countWrittenNodes(moduleOn(side)); }));
-  if (subject.viewed.isPair()) add(tileOfParameters(subject));
-  add(tileOfCount(subject, "Edges", withCommas, [&](Side side) { return std::ssize(moduleOn(side).edges()); }));
+  add(tileOfNodes(subject));
+  if (!areParametersNews) add(tileOfParameters(subject));
+  add(tileOfCount(subject, "Edges", withCommas,
+                  [&](Side side) { return std::ssize(subject.viewed.module(side).edges()); }));
   add(tileOfRewrites(subject));
   return tiles;
 }

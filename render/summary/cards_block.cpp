@@ -2,6 +2,7 @@
 #include <climits>
 #include <cmath>
 #include <ranges>
+#include <tuple>
 
 #include "render/scene/draw_box.h"
 #include "render/summary/page_blocks.h"
@@ -73,17 +74,20 @@ void drawSketchBox(const Sketch::Box& box, Side side, const Rect& rect, PagePen&
   pen.box(rect, 4, inkOf(colorRoleOf(box.status, side), theme));
   const double room = rect.width - 2 * kSketchTextInset;
   const double x = rect.x + kSketchTextInset;
-  pen.text({x, rect.y + (box.note.empty() ? 19.5 : 13)}, fitText(Font::kStrong, markedOp(box), room + 2, Cut::kEnd), Font::kStrong, theme.text);
+  pen.text({x, rect.y + (box.note.empty() ? 19.5 : 13)}, fitText(Font::kStrong, markedOp(box), room + 2, Cut::kEnd),
+           Font::kStrong, theme.text);
   pen.text({x, rect.y + 26}, fitPhrases(Font::kText, box.note, room + 2), Font::kText, theme.faintText);
   pen.link(rect, box.link, spokenText({box.op, box.note, nameOf(box.status), side == kBefore ? "before" : "after"}));
 }
 
 void drawSketch(const Sketch& sketch, Side side, RowRange rows, const PageColumn& column, PagePen& pen) {
   const auto rectOfRow = [&](int row) {
-    return Rect{column.corner.x, column.corner.y + (row - rows.first) * (kSketchBoxHeight + kSketchRowGap), column.width,
-                kSketchBoxHeight};
+    return Rect{column.corner.x, column.corner.y + (row - rows.first) * (kSketchBoxHeight + kSketchRowGap),
+                column.width, kSketchBoxHeight};
   };
-  for (const auto& [from, to] : sketch.arrows) {
+  std::vector<Sketch::Arrow> outer;
+  for (const Sketch::Arrow& arrow : sketch.arrows) {
+    const auto [from, to] = arrow;
     if (!rows.holds(sketch.boxes[from]) || !rows.holds(sketch.boxes[to])) continue;
     const Rect tail = rectOfRow(sketch.boxes[from].row);
     const Rect head = rectOfRow(sketch.boxes[to].row);
@@ -91,8 +95,14 @@ void drawSketch(const Sketch& sketch, Side side, RowRange rows, const PageColumn
       pen.arrow({{tail.centre().x, tail.bottom()}, {head.centre().x, head.y}});
       continue;
     }
-    const double edge = side == kBefore ? tail.x : tail.right();
-    const double lane = edge + (side == kBefore ? -kDetour : kDetour);
+    // Two that share a lane and no end would read as four.
+    const bool isInner = std::ranges::any_of(outer, [&](Sketch::Arrow other) {
+      return other.from != arrow.from && other.to != arrow.to && other.from < arrow.to && arrow.from < other.to;
+    });
+    if (!isInner) outer.push_back(arrow);
+    const bool isLeft = (side == kBefore) != isInner;
+    const double edge = isLeft ? tail.x : tail.right();
+    const double lane = edge + (isLeft ? -kDetour : kDetour);
     pen.arrow({{edge, tail.bottom() - 7}, {lane, tail.bottom() - 7}, {lane, head.y + 7}, {edge, head.y + 7}});
   }
   for (const Sketch::Box& box : sketch.boxes) {
@@ -101,7 +111,8 @@ void drawSketch(const Sketch& sketch, Side side, RowRange rows, const PageColumn
   if (std::ranges::any_of(sketch.boxes, [&](const Sketch::Box& box) { return rows.holds(box); })) return;
   const std::string word = "nothing";
   const double middle = (rectOfRow(rows.first).y + rectOfRow(rows.last).bottom()) / 2;
-  pen.text({column.corner.x + (column.width - textWidth(Font::kText, word)) / 2, middle + 4}, word, Font::kText, pen.theme().faintText);
+  pen.text({column.corner.x + (column.width - textWidth(Font::kText, word)) / 2, middle + 4}, word, Font::kText,
+           pen.theme().faintText);
 }
 
 struct CardLine {
@@ -130,6 +141,18 @@ std::vector<std::string> titleLinesOf(const RewriteCard& card, double width) {
   return wrapWords(Font::kTitle, card.title, width - 2 * kCardInset, kMostCardTitleLines);
 }
 
+// Where the arrow between the sides goes: by a box of the side after, so that it never points at a blank.
+double rowOfArrow(const RewriteCard& card, RowRange rows) {
+  const double middle = (rows.first + rows.last) / 2.0;
+  const auto rankOf = [&](const Sketch::Box& box) {
+    const bool isFaced = std::ranges::count(card.sketches[kBefore].boxes, box.row, &Sketch::Box::row) > 0;
+    return std::tuple(!rows.holds(box), box.isContext, !isFaced, std::abs(box.row - middle));
+  };
+  const std::vector<Sketch::Box>& boxes = card.sketches[kAfter].boxes;
+  const auto best = std::ranges::min_element(boxes, {}, rankOf);
+  return best == boxes.end() || best->isContext ? middle : best->row;
+}
+
 void drawCard(const RewriteCard& card, const Rect& rect, double headHeight, RowRange rows, PagePen& pen) {
   const Theme& theme = pen.theme();
   const double x = rect.x + kCardInset;
@@ -144,8 +167,10 @@ void drawCard(const RewriteCard& card, const Rect& rect, double headHeight, RowR
   const double left = x + std::floor((room - kSidesGap) / 2 - boxWidth);
   const double top = rect.y + headHeight;
   for (const Side side : kSides)
-    drawSketch(card.sketches[side], side, rows, {{side == kBefore ? left : left + boxWidth + kSidesGap, top}, boxWidth}, pen);
-  const double middle = top + (rows.count() * (kSketchBoxHeight + kSketchRowGap) - kSketchRowGap) / 2;
+    drawSketch(card.sketches[side], side, rows, {{side == kBefore ? left : left + boxWidth + kSidesGap, top}, boxWidth},
+               pen);
+  const double middle =
+      top + (rowOfArrow(card, rows) - rows.first) * (kSketchBoxHeight + kSketchRowGap) + kSketchBoxHeight / 2;
   pen.text({left + boxWidth + (kSidesGap - textWidth(Font::kBody, "→")) / 2, middle + 4}, "→", Font::kBody, theme.text);
 }
 
@@ -169,7 +194,8 @@ double drawCardLine(const CardLine& line, int mostRows, Point corner, PagePen& p
 }  // namespace
 
 double drawCards(const ModelSummary& summary, CardRoom room, const PageColumn& column, PagePen& pen) {
-  pen.heading(column.corner, column.width, summary.cards.size() > 1 ? "Rewrites, one instance each: before → after" : "Before → after",
+  pen.heading(column.corner, column.width,
+              summary.cards.size() > 1 ? "Rewrites, one instance each: before → after" : "Before → after",
               summary.allRewrites, {.kind = SummaryLink::Kind::kChanges});
   double y = column.corner.y + kHeadingHeight - kCardGap;
   std::span<const RewriteCard> rest = summary.cards;

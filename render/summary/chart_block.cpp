@@ -31,13 +31,18 @@ Color colorOfCurve(const MemoryChart& chart, Side side, const Theme& theme) {
 }
 
 void drawStretches(const MemoryChart& chart, const Rect& plot, PagePen& pen) {
+  double taken = plot.x;
   for (const MemoryChart::Stretch& stretch : chart.stretches) {
     const double left = plot.x + plot.width * stretch.from;
-    const double room = plot.width * (stretch.to - stretch.from) - 8;
     const std::string title = stretch.title.substr(0, stretch.title.find(": "));
-    if (textWidth(Font::kText, title) > room) continue;
-    pen.box({left, plot.bottom(), 1, 12}, 0, {.fill = pen.theme().rule});
-    pen.text({left + 5, plot.bottom() + 13}, title, Font::kText, pen.theme().faintText);
+    const double width = textWidth(Font::kText, title) + 8;
+    const bool fits = width <= plot.width * (stretch.to - stretch.from);
+    // The last one is often short, and its title may reach back to the left.
+    const bool reachesBack = !fits && &stretch == &chart.stretches.back() && plot.right() - width >= taken;
+    if (!fits && !reachesBack) continue;
+    pen.box({left, plot.bottom(), 1, fits ? 12.0 : 4.0}, 0, {.fill = pen.theme().rule});
+    taken = pen.text({(fits ? left : plot.right() - width) + 5, plot.bottom() + 13}, title, Font::kText,
+                     pen.theme().faintText);
   }
 }
 
@@ -46,7 +51,8 @@ void drawCaptions(const MemoryChart& chart, Point end, PagePen& pen) {
   for (const Side side : {kAfter, kBefore}) {
     const MemoryCurve& curve = chart.curves[side];
     if (curve.bytes.empty()) continue;
-    const double start = pen.textEndingAt(end, curve.caption + " ›", Font::kBody, pen.theme().accent) - kSwatchLength - 5;
+    const double start =
+        pen.textEndingAt(end, curve.caption + " ›", Font::kBody, pen.theme().accent) - kSwatchLength - 5;
     pen.box({start, end.y - 6, kSwatchLength, 3}, 0, {.fill = colorOfCurve(chart, side, pen.theme())});
     pen.link({start - 3, end.y - 14, end.x - start + 6, 20}, curve.link, curve.caption + ", live buffers");
     end.x = start - kBlockGap;
@@ -59,7 +65,8 @@ double drawChart(const MemoryChart& chart, double plotHeight, const PageColumn& 
   const std::string title = "Memory over the step";
   double top = column.corner.y;
   double captionsWidth = 0;
-  for (const MemoryCurve& curve : chart.curves) captionsWidth += textWidth(Font::kBody, curve.caption) + 3 * kSwatchLength;
+  for (const MemoryCurve& curve : chart.curves)
+    captionsWidth += textWidth(Font::kBody, curve.caption) + 3 * kSwatchLength;
   pen.heading(column.corner, column.width, title, "", {});
   if (textWidth(Font::kTitle, title) + captionsWidth > column.width) top += 20;
   drawCaptions(chart, {column.right(), top + 16}, pen);

@@ -24,7 +24,7 @@ constexpr double kPageBottom = 12;
 // A page that scrolls tells as much as one with this much room for each column.
 constexpr double kHeightOfScrolledStory = 900;
 constexpr double kHeightOfScrolledMap = 560;
-constexpr double kLowestPlot = 52;
+constexpr double kLowestPlot = 36;
 constexpr double kPlotStep = 16;
 constexpr int kMostSketchRows = 7;
 // The size for which the fonts were chosen.
@@ -67,26 +67,30 @@ class StoryLayout {
  private:
   void grow() {
     height_ = std::max(height_, measure());
+    // Under a sentence about memory, its curve says more than a second finding.
+    if (summary_.link.kind == SummaryLink::Kind::kFinding && summary_.link.metric == Metric::kMemory)
+      growPlot(kLowestPlot);
     growSection(0, 2);
-    growPlot(kLowestPlot);
+    growPlot(kLowestPlot + kPlotStep);
     growSection(0, 5);
     if (summary_.cards.empty()) growSections(3);
-    growPlot(kLowestPlot + 2 * kPlotStep);
+    growPlot(kLowestPlot + 3 * kPlotStep);
     while (plan_.cards.rows < kMostSketchRows && attempt([](StoryPlan& plan) { ++plan.cards.rows; })) {
     }
     growSection(0, 8);
     growSections(4);
-    growPlot(kLowestPlot + 4 * kPlotStep);
+    growPlot(kLowestPlot + 5 * kPlotStep);
     while (plan_.cards.lines < 3 && attempt([](StoryPlan& plan) { ++plan.cards.lines; })) {
     }
     growSections(SIZE_MAX);
-    growPlot(kLowestPlot + 10 * kPlotStep);
+    growPlot(kLowestPlot + 11 * kPlotStep);
   }
 
   // Blocks are measured by drawing them, each size once.
   double measure() {
     double height = -(kBlockGap - 4);
-    const auto add = [&](std::size_t block, std::size_t size, const std::function<double(const PageColumn&, PagePen&)>& draw) {
+    const auto add = [&](std::size_t block, std::size_t size,
+                         const std::function<double(const PageColumn&, PagePen&)>& draw) {
       const auto [known, isNew] = heights_.try_emplace({block, size});
       if (PagePen pen(theme_); isNew) known->second = draw(column_.from(0), pen);
       height += known->second + kBlockGap - 4;
@@ -94,10 +98,13 @@ class StoryLayout {
     const std::size_t sections = plan_.rows.size();
     for (std::size_t index = 0; index < sections; ++index) {
       if (const std::size_t rows = plan_.rows[index]; rows > 0)
-        add(index, rows, [&](const PageColumn& column, PagePen& pen) { return drawSection(summary_.sections[index], rows, column, pen); });
+        add(index, rows, [&](const PageColumn& column, PagePen& pen) {
+          return drawSection(summary_.sections[index], rows, column, pen);
+        });
     }
     if (plan_.plotHeight > 0) {
-      add(sections, 0, [&](const PageColumn& column, PagePen& pen) { return drawChart(*summary_.memory, 0, column, pen); });
+      add(sections, 0,
+          [&](const PageColumn& column, PagePen& pen) { return drawChart(*summary_.memory, 0, column, pen); });
       height += plan_.plotHeight;
     }
     if (!summary_.cards.empty()) {
@@ -119,7 +126,9 @@ class StoryLayout {
     if (index >= plan_.rows.size()) return;
     const std::size_t all = summary_.sections[index].rows.size();
     // A heading over one row of many is not worth its room.
-    const auto addRow = [&](StoryPlan& plan) { plan.rows[index] = std::min(all, std::max<std::size_t>(plan.rows[index] + 1, 2)); };
+    const auto addRow = [&](StoryPlan& plan) {
+      plan.rows[index] = std::min(all, std::max<std::size_t>(plan.rows[index] + 1, 2));
+    };
     while (plan_.rows[index] < std::min(all, most) && attempt(addRow)) {
     }
   }

@@ -19,7 +19,8 @@ std::string addressOfLink(const SummaryLink& link, const ModelSummary& summary, 
     return isViewed && nodes.holds(link.node) ? "node." + nodes.numberOf(link.node) : otherwise;
   };
   switch (link.kind) {
-    case kRewrite: return "rewrite." + std::to_string(link.index);
+    case kRewrite:
+      return "rewrite." + std::to_string(link.index) + (link.patch > 0 ? "." + std::to_string(link.patch) : "");
     case kGroup: return "group." + std::to_string(link.index);
     case kPart: return "map." + std::to_string(link.index);
     case kNode: return orNode(true, "changes");

@@ -2,6 +2,8 @@
 
 #include <absl/strings/substitute.h>
 
+#include <algorithm>
+
 #include "core/diff/groups.h"
 #include "core/dump/program_costs.h"
 #include "core/findings/findings.h"
@@ -71,16 +73,71 @@ std::string shardedTrainingStep() {
              "", ", input_output_alias={ {0}: (0, {}, may-alias) }");
 }
 
+// Two programs with their costs.
+struct CostedPair {
+  CostedPair(const std::filesystem::path& before, const std::filesystem::path& after) {
+    const std::vector<CostedProgram> programs = valueOf(openPrograms({before, after}, "")).programs;
+    costs = {programs[kBefore].costs, programs[kAfter].costs};
+    viewed = {{costs[kBefore]->sharedModule(), costs[kAfter]->sharedModule()}, {"a", "b"}};
+    viewed.diff = valueOf(diffModules(viewed.modules, {}));
+    const CostComparison comparison = valueOf(compareCosts({programs[kBefore], programs[kAfter]}));
+    summary = summarize(viewed, {costs, &comparison});
+  }
+
+  SidedCosts costs;
+  ViewedModules viewed;
+  ModelSummary summary;
+};
+
+ModelSummary costedSummaryOf(const std::string& before, const std::string& after) {
+  const ScratchFolder folder;
+  return CostedPair(folder.write("a.hlo", before), folder.write("b.hlo", after)).summary;
+}
+
+// Each block is "resN/conv", a batch norm's side branch and a sum with the block's input.
+std::string residualNetwork(int blocks) {
+  std::string text = tfNode("x", "Placeholder");
+  std::string last = "x";
+  for (int block = 0; block < blocks; ++block) {
+    const std::string scope = absl::Substitute("res$0/", block);
+    text += tfNode(scope + "w", "Const") + tfNode(scope + "conv", "Conv2D", {last, scope + "w"}) +
+            tfNode(scope + "norm", "Rsqrt", {scope + "w"}) +
+            tfNode(scope + "scaled", "Mul", {scope + "conv", scope + "norm"}) +
+            tfNode(scope + "act", "Relu", {scope + "scaled"}) + tfNode(scope + "sum", "AddV2", {scope + "act", last});
+    last = scope + "sum";
+  }
+  return text + tfNode("pool/mean", "Mean", {last});
+}
+
+// Its arguments have no names: the layers' matrices and biases, and then the data.
+std::string unnamedLayers(int layers) {
+  std::string body = absl::Substitute("h0 = f32[2,4] parameter($0)\n", 2 * layers);
+  for (int layer = 0; layer < layers; ++layer) {
+    body += absl::Substitute(R"hlo(Arg_$2 = f32[4,4] parameter($2)
+      Arg_$3 = f32[4] parameter($3)
+      d$0 = f32[2,4] dot(h$0, Arg_$2), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+      b$0 = f32[2,4] broadcast(Arg_$3), dimensions={1}
+      h$1 = f32[2,4] add(d$0, b$0)
+      )hlo",
+                             layer, layer + 1, 2 * layer, 2 * layer + 1);
+  }
+  return hlo(body);
+}
+
 TEST_CASE("summary: a fusion is told, counted and drawn") {
   const ViewedModules viewed = samplePair("fusion.before.pbtxt", "fusion.after.pbtxt");
   const ModelSummary summary = summarize(viewed);
-  CHECK(summary.headline == "The TensorFlow graph (a convolutional network) shrinks from 12 to 8 nodes: " "2 × Conv2D + BiasAdd + Relu → _FusedConv2D, e.g. in conv1");
+  CHECK(summary.headline ==
+        "The TensorFlow graph (a convolutional network) shrinks from 12 to 8 nodes: "
+        "2 × Conv2D + BiasAdd + Relu → _FusedConv2D, e.g. in conv1");
   CHECK(summary.makeup == "TensorFlow · inference · 2 convolutions · takes image f32[1,8,8,3]");
   CHECK(summary.verdict == "different: 2 changed, 4 removed, 0 added");
-  CHECK(tileLines(summary) == Lines{"Nodes|12 → 8|−4|", "Parameters|80|same|2 tensors", "Edges|11 → 7|−4|", "Rewrites|1||in 2 places"});
+  CHECK(tileLines(summary) ==
+        Lines{"Nodes|12 → 8|−4|", "Parameters|80|as many|2 tensors", "Edges|11 → 7|−4|", "Rewrites|1||in 2 places"});
   REQUIRE(cardTitles(summary) == Lines{"2 × Conv2D + BiasAdd + Relu → _FusedConv2D"});
-  CHECK(sketchLines(summary.cards[0].sketches[kBefore]) == Lines{"0 same Placeholder", "1 removed Conv2D", "2 removed BiasAdd", "3 changed Relu", "4 same Conv2D", "0>1", "1>2", "2>3", "3>4"});
-  CHECK(sketchLines(summary.cards[0].sketches[kAfter]) == Lines{"0 same Placeholder", "3 changed _FusedConv2D", "4 same _FusedConv2D", "0>1", "1>2"});
+  CHECK(sketchLines(summary.cards[0].sketches[kBefore]) ==
+        Lines{"0 same Placeholder", "1 removed Conv2D", "2 removed BiasAdd", "3 changed Relu", "0>1", "1>2", "2>3"});
+  CHECK(sketchLines(summary.cards[0].sketches[kAfter]) == Lines{"0 same Placeholder", "3 changed _FusedConv2D", "0>1"});
   CHECK(summary.cards[0].link == SummaryLink{.kind = SummaryLink::Kind::kRewrite, .index = 0});
   for (const Side side : kSides) {
     for (const Sketch::Box& box : summary.cards[0].sketches[side].boxes) {
@@ -115,8 +172,16 @@ TEST_CASE("summary: a matrix product leads, and counters are not drawn however m
 TEST_CASE("summary: a compilation is told by its groups") {
   const ViewedModules viewed = dataPair("scan_lstm", "txt.xz");
   const ModelSummary summary = summarize(viewed);
-  CHECK(summary.headline == "jit_scan_lstm (training an LSTM network) is compiled: " "39 fusions made, 2 calls inlined or removed, 21 copies added");
-  CHECK(rowLines(summary, "What changed") == Lines{"39|fusions made||8 (loop: dynamic-update-slice), 5 (loop: broadcast), 3 (loop: add), " "3 (loop: add, slice, negate, …), …", "2|calls inlined or removed||closed_call", "21|copies added||", "10|ops moved||7 dynamic-slice, 2 dot, 1 subtract", "73|other nodes changed||41 get-tuple-element, 14 parameter, 9 bitcast, " "2 backend_config.dynamic_variable_tuple_indices, …"});
+  CHECK(summary.headline ==
+        "jit_scan_lstm (training an LSTM network) is compiled: "
+        "39 fusions made, 2 calls inlined or removed, 21 copies added");
+  CHECK(rowLines(summary, "What changed") ==
+        Lines{"39|fusions made||8 (loop: dynamic-update-slice), 5 (loop: broadcast), 3 (loop: add), "
+              "3 (loop: add, slice, negate, …), …",
+              "2|calls inlined or removed||closed_call", "21|copies added||",
+              "10|ops moved||7 dynamic-slice, 2 dot, 1 subtract",
+              "73|other nodes changed||41 get-tuple-element, 14 parameter, 9 bitcast, "
+              "2 backend_config.dynamic_variable_tuple_indices, …"});
   std::vector<const Rewrite*> grouped;
   for (const ChangeGroup& group : changeGroupsOf(*viewed.diff)) {
     CHECK(group.count > 0);
@@ -127,21 +192,22 @@ TEST_CASE("summary: a compilation is told by its groups") {
 }
 
 TEST_CASE("summary: two runs lead with their change in cost and its line") {
-  const std::vector<CostedProgram> programs =
-      valueOf(openPrograms({sourcePath("resources/samples/train_remat.tar.xz"),
-                            sourcePath("resources/samples/train_no_remat.tar.xz")},
-                           ""))
-          .programs;
-  const SidedCosts costs{programs[kBefore].costs, programs[kAfter].costs};
-  ViewedModules viewed{{costs[kBefore]->sharedModule(), costs[kAfter]->sharedModule()}, {"a", "b"}};
-  viewed.diff = valueOf(diffModules(viewed.modules, {}));
-  const CostComparison comparison = valueOf(compareCosts({programs[kBefore], programs[kAfter]}));
-  const ModelSummary summary = summarize(viewed, {costs, &comparison});
-  CHECK(summary.headline == "jit_train_step (training a 4-layer transformer) needs 1.7 times the memory: remat removed at model.py:28");
-  CHECK(tileLines(summary) == Lines{"Memory per device|10.0 → 16.6 MiB|1.7 times|exact", "FLOPs per step|1.92 → 1.58 G|−18%|exact", "Kernels|154 → 170|+16|127 fusions", "Nodes|1,050 → 1,213|+163|", "Parameters|279 k|same|6 tensors"});
-  CHECK(rowLines(summary, "Findings, by memory") == Lines{"+6.6 MiB|remat removed|model.py:28|lands in mlp (4.3 MiB), attn (2.6 MiB)", "−344 M|FLOPs: remat removed|model.py:28|lands in attn (203 M), mlp (134 M)"});
+  const auto [costs, viewed, summary] = CostedPair(sourcePath("resources/samples/train_remat.tar.xz"),
+                                                   sourcePath("resources/samples/train_no_remat.tar.xz"));
+  CHECK(summary.headline ==
+        "jit_train_step (training a 4-layer transformer) needs 1.7 times the memory: remat removed at model.py:28");
+  CHECK(tileLines(summary) == Lines{"Memory per device|10.0 → 16.6 MiB|1.7 times|exact",
+                                    "FLOPs per step|1.92 G → 1.58 G|−18%|exact", "Kernels|154 → 170|+16|127 fusions",
+                                    "Nodes|1,050 → 1,213|+163|fused ones too", "Parameters|279 k|as many|6 tensors"});
+  CHECK(rowLines(summary, "Findings, by memory") ==
+        Lines{"+6.6 MiB|remat removed|model.py:28|lands in mlp (4.3 MiB), attn (2.6 MiB)",
+              "−344 M|FLOPs: remat removed|model.py:28|lands in attn (203 M), mlp (134 M)"});
   CHECK(summary.link.kind == SummaryLink::Kind::kFinding);
   REQUIRE(summary.memory);
+  Lines stretches;
+  for (const MemoryChart::Stretch& stretch : summary.memory.value().stretches) stretches.push_back(stretch.title);
+  CHECK(stretches == Lines{"forward", "backward", "optimiser"});
+  CHECK(changeGroupsOf(*viewed.diff).size() == 7);
   for (const Side side : kSides)
     CHECK(std::ranges::max(summary.memory.value().curves[side].bytes) ==
           std::ranges::max(costs[side]->memory()->curve));
@@ -153,11 +219,14 @@ TEST_CASE("summary: one training step tells its weights from its state, and adds
   CHECK(summary.headline == "m (training a network of 1 matrix product) has 64 parameters on 4 devices");
   CHECK(summary.makeup == "HLO · 1 matrix product, with gradients · 1 collective · takes x f32[3,8]");
   CHECK(summary.verdict.empty());
-  CHECK(rowLines(summary, "Inputs and outputs") == Lines{"inputs|x f32[3,8]||", "weights|1 tensor, 64 B on each device||w f32[2,8]", "state|1 tensor, 64 B on each device||m f32[2,8]", "outputs|2 × f32[2,8]||"});
+  CHECK(rowLines(summary, "Inputs and outputs") ==
+        Lines{"inputs|x f32[3,8]||", "weights|1 tensor, 64 B on each device||w f32[2,8]",
+              "state|1 tensor, 64 B on each device||m f32[2,8]", "outputs|2 × f32[2,8]||"});
 }
 
 TEST_CASE("summary: a model is known by its attention or its recurrent cell") {
-  CHECK(summarize(modulesOf(dataBytes("pairs/attention.before.txt.xz"))).headline == "jit_attention (attention) has 55 nodes");
+  CHECK(summarize(modulesOf(dataBytes("pairs/attention.before.txt.xz"))).headline ==
+        "jit_attention (attention) has 55 nodes");
   const std::string cell = tfNode("x", "Placeholder") + tfNode("net/lstm_cell_1/a", "MatMul", {"x", "x"}) +
                            tfNode("net/dense/b", "MatMul", {"net/lstm_cell_1/a", "x"});
   CHECK(summarize(modulesOf(cell)).headline == "net (an LSTM network) has 3 nodes");
@@ -169,33 +238,42 @@ TEST_CASE("summary: without scopes, updated arguments show a training step, and 
     g = f32[4,4] dot(w, b), lhs_contracting_dims={1}, rhs_contracting_dims={0}
     w2 = f32[4,4] subtract(w, g)
     )hlo";
-  const ModelSummary step = summarize(modulesOf(hlo(start + "b2 = f32[4,4] subtract(b, g)\n ROOT t = (f32[4,4], f32[4,4]) tuple(w2, b2)")));
+  const ModelSummary step =
+      summarize(modulesOf(hlo(start + "b2 = f32[4,4] subtract(b, g)\n ROOT t = (f32[4,4], f32[4,4]) tuple(w2, b2)")));
   CHECK(step.headline == "m (training a network of 1 matrix product) has 32 parameters");
-  CHECK(summarize(modulesOf(hlo(start + "ROOT y = f32[4,4] tanh(w2)"))).makeup == "HLO · 1 matrix product · takes w f32[4,4], b f32[4,4]");
+  CHECK(summarize(modulesOf(hlo(start + "ROOT y = f32[4,4] tanh(w2)"))).makeup ==
+        "HLO · 1 matrix product · takes w f32[4,4], b f32[4,4]");
 }
 
 TEST_CASE("summary: a cast that much follows from is where the change starts") {
   const auto program = [](const std::string& type, const std::string& first) {
-    return hlo(absl::Substitute("x = f32[4] parameter(0)\n$1\n b = $0[4] cosine(a)\n ROOT c = $0[4] tanh(b)", type, first));
+    return hlo(
+        absl::Substitute("x = f32[4] parameter(0)\n$1\n b = $0[4] cosine(a)\n ROOT c = $0[4] tanh(b)", type, first));
   };
-  const ModelSummary summary = summarize(modulesOf(program("f32", "a = f32[4] sine(x)"), program("bf16", "cast = bf16[4] convert(x)\n a = bf16[4] sine(cast)")));
+  const ModelSummary summary = summarize(modulesOf(
+      program("f32", "a = f32[4] sine(x)"), program("bf16", "cast = bf16[4] convert(x)\n a = bf16[4] sine(cast)")));
   CHECK(summary.headline == "m changed: convert added");
   CHECK(rowLines(summary, "Findings") == Lines{"starts at|convert added||3 nodes follow (f32 → bf16)"});
 }
 
 TEST_CASE("summary: a SavedModel lists its signatures") {
   const ViewedModules viewed{{valueOf(readFile(sourcePath("tests/data/tf/models/affine")))}, {"model"}};
-  CHECK(rowLines(summarize(viewed), "Signatures") == Lines{"|apply||(x f32[100]) → (Identity f32[2,100])", "|signatures.serving_default||(x f32[100]) → (Identity f32[2,100])"});
+  CHECK(rowLines(summarize(viewed), "Signatures") ==
+        Lines{"|apply||(x f32[100]) → (Identity f32[2,100])",
+              "|signatures.serving_default||(x f32[100]) → (Identity f32[2,100])"});
 }
 
 TEST_CASE("summary: a verdict other than different is in the sentence") {
   const std::string sine = hlo("x = f32[4] parameter(0)\n ROOT a = f32[4] sine(x)");
   CHECK(summarize(modulesOf(sine, sine)).headline == "m is identical on both sides");
-  CHECK(summarize(modulesOf(sine, replaced(sine, "ROOT a", "ROOT b"))).headline == "m is equivalent on both sides: they differ only in what is ignored");
-  CHECK(summarize(modulesOf(sine, replaced(sine, "ROOT a", "dead = f32[4] cosine(x)\n ROOT a"))).headline == "m: both compute the same; they differ only in dead nodes");
+  CHECK(summarize(modulesOf(sine, replaced(sine, "ROOT a", "ROOT b"))).headline ==
+        "m is equivalent on both sides: they differ only in what is ignored");
+  CHECK(summarize(modulesOf(sine, replaced(sine, "ROOT a", "dead = f32[4] cosine(x)\n ROOT a"))).headline ==
+        "m: both compute the same; they differ only in dead nodes");
   const std::string elided = hlo("ROOT c = f32[100] constant({...})");
   const ModelSummary summary = summarize(modulesOf(elided, elided));
-  CHECK(summary.headline == "m shows no difference, but 1 constant could not be compared, so the result is inconclusive");
+  CHECK(summary.headline ==
+        "m shows no difference, but 1 constant could not be compared, so the result is inconclusive");
   CHECK(summary.verdictTone == Tone::kDoubt);
 }
 
@@ -221,6 +299,120 @@ TEST_CASE("summary: only what is too long or too wide for a pane opens on it") {
   for (int branch = 0; branch < 6; ++branch) fan += tfNode("n" + std::to_string(branch), "Neg", {"x"});
   CHECK_FALSE(opensOnSummary(modulesOf(fan)));
   CHECK(opensOnSummary(modulesOf(fan + tfNode("more", "Neg", {"x"}))));
+}
+
+TEST_CASE("summary: a handle's own shape is not its variable's") {
+  const auto model = [](const std::string& op, const std::string& type, const std::string& shape) {
+    const auto typed = [](const std::string& name) { return "attr { key: 'dtype' value { type: " + name + " } }"; };
+    return summarize(modulesOf(
+        tfNode("x", "Placeholder") +
+        absl::Substitute("node { name: 'read/resource' op: '$0' $1 attr { key: 'shape' value { shape { $2 } } } }\n",
+                         op, typed(type), shape) +
+        "node { name: 'read' op: 'ReadVariableOp' input: 'read/resource' " + typed("DT_FLOAT") + " }\n" +
+        tfNode("y", "MatMul", {"x", "read"})));
+  };
+  const ModelSummary fed = model("Placeholder", "DT_RESOURCE", "");
+  CHECK(fed.headline == "The TensorFlow graph (1 matrix product) has 4 nodes");
+  CHECK(rowLines(fed, "Inputs and outputs").at(1) == "weights|1 variable, of unknown shape||");
+  const ModelSummary made = model("VarHandleOp", "DT_FLOAT", "dim { size: 3 } dim { size: 8 }");
+  CHECK(rowLines(made, "Inputs and outputs").at(1) == "weights|1 tensor, 96 B||f32[3,8]");
+}
+
+TEST_CASE("summary: a gradient that lost its name is no layer") {
+  const std::string step = replaced(
+      shardedTrainingStep(), "part = f32[2,8] slice(g)",
+      "again = f32[8,8] dot(g, g), lhs_contracting_dims={0}, rhs_contracting_dims={0}\n part = f32[2,8] slice(again)");
+  CHECK(summarize(modulesOf(step)).makeup ==
+        "HLO · 1 matrix product, with gradients · 1 collective · takes x f32[3,8]");
+}
+
+TEST_CASE("summary: a whole part that came or went is told by its name, and drawn with its own edges") {
+  const ModelSummary summary = summarize(modulesOf(residualNetwork(4), residualNetwork(5)));
+  CHECK(summary.headline == "The TensorFlow graph (a convolutional network) grows from 26 to 32 nodes: res4 added");
+  CHECK(summary.makeup == "TensorFlow · inference · 4 → 5 convolutions · takes x f32");
+  REQUIRE(cardTitles(summary) == Lines{"res4 added"});
+  CHECK(sketchLines(summary.cards[0].sketches[kBefore]) == Lines{"0 same AddV2", "4 same Mean", "0>1"});
+  CHECK(sketchLines(summary.cards[0].sketches[kAfter]) == Lines{"0 same AddV2", "1 added Conv2D",
+                                                                "2 added Rsqrt + 2 more", "3 added AddV2",
+                                                                "4 same Mean", "0>1", "1>2", "2>3", "3>4"});
+  CHECK(cardTitles(summarize(modulesOf(residualNetwork(5), residualNetwork(4)))) == Lines{"res4 removed"});
+}
+
+TEST_CASE("summary: ops that stand in the place of no edge face nothing") {
+  const std::string start = "x = f32[4] parameter(0)\n a = f32[4] sine(x)\n b = f32[4] cosine(x)\n";
+  const ModelSummary summary =
+      summarize(modulesOf(hlo(start + "ROOT t = (f32[4], f32[4]) tuple(a, b)"),
+                          hlo(start + "c = f32[4] tanh(x)\n ROOT t = (f32[4], f32[4], f32[4]) tuple(a, b, c)")));
+  REQUIRE(cardTitles(summary) == Lines{"tanh added"});
+  CHECK(sketchLines(summary.cards[0].sketches[kBefore]) == Lines{});
+}
+
+TEST_CASE("summary: arguments without names are weights if they lie beside the data") {
+  const ModelSummary summary = summarize(modulesOf(unnamedLayers(4)));
+  CHECK(summary.headline == "m (4 matrix products) has 80 parameters");
+  CHECK(rowLines(summary, "Inputs and outputs") ==
+        Lines{"inputs|h0 f32[2,4]||", "weights|8 tensors, 320 B||the largest is f32[4,4]", "outputs|f32[2,4]||"});
+  CHECK(summarize(modulesOf(unnamedLayers(2))).headline == "m (2 matrix products) has 11 nodes");
+}
+
+TEST_CASE("summary: more layers are told with both counts, and their parameters come before the nodes") {
+  const ModelSummary summary = costedSummaryOf(unnamedLayers(4), unnamedLayers(6));
+  CHECK(summary.makeup == "HLO · 4 → 6 matrix products · takes h0 f32[2,4]");
+  CHECK(tileLines(summary).at(1) == "Parameters|80 → 120|+40|12 tensors");
+}
+
+TEST_CASE("summary: the line of the leading finding is drawn before a heavier op elsewhere") {
+  const auto program = [](const std::string& activation, const std::string& contracted) {
+    return hlo(absl::Substitute(R"hlo(x = f32[256,256] parameter(0)
+      w = f32[2,2] parameter(1)
+      $0, metadata={op_name="f/act" source_file="m.py" source_line=7}
+      d = f32[2,2] dot(w, w), lhs_contracting_dims={$1}, rhs_contracting_dims={0}, metadata={op_name="f/dot" source_file="m.py" source_line=9}
+      ROOT t = (f32[256,256], f32[2,2]) tuple(a, d))hlo",
+                                activation, contracted));
+  };
+  const ModelSummary summary =
+      costedSummaryOf(program("a = f32[256,256] copy(x)", "1"), program("a = f32[256,256] multiply(x, x)", "0"));
+  CHECK(cardTitles(summary) == Lines{"copy → multiply", "dot lhs_contracting_dims: {1} → {0}"});
+}
+
+TEST_CASE("summary: a card leads to the instance that it draws") {
+  const auto program = [](const std::string& op) {
+    return hlo(absl::Substitute(R"hlo(i = s32[] parameter(0)
+      x = f32[4] parameter(1)
+      a = s32[] $0(i, i)
+      b = f32[4] $0(x, x)
+      ROOT t = (s32[], f32[4]) tuple(a, b))hlo",
+                                op));
+  };
+  const ViewedModules viewed = modulesOf(program("add"), program("multiply"));
+  const ModelSummary summary = summarize(viewed);
+  REQUIRE(cardTitles(summary) == Lines{"2 × add → multiply"});
+  const SummaryLink& link = summary.cards[0].link;
+  CHECK(link.patch == 1);
+  CHECK(viewed.node(latestOf(viewed.diff->rewrites()[link.index].patches.at(link.patch).front())).name == "b");
+}
+
+TEST_CASE("summary: a matrix product that went to a library is drawn once, beside what came with it") {
+  const std::string start = "x = f32[4,4] parameter(0)\n w = f32[4,4] parameter(1)\n";
+  const ModelSummary summary = summarize(modulesOf(
+      hlo(start +
+          "d = f32[4,4] dot(x, w), lhs_contracting_dims={1}, rhs_contracting_dims={0}\n ROOT y = f32[4,4] tanh(d)"),
+      hlo(start + R"hlo(c = f32[4,4] copy(w)
+        s = f32[4,4] all-reduce-start(c)
+        e = f32[4,4] all-reduce-done(s)
+        k = f32[4,4] copy(e)
+        d = f32[4,4] custom-call(x, k), custom_call_target="__cublas$gemm"
+        ROOT y = f32[4,4] tanh(d))hlo")));
+  REQUIRE(cardTitles(summary) == Lines{"dot → custom-call(__cublas$gemm), with other ops"});
+  CHECK(sketchLines(summary.cards[0].sketches[kAfter]) ==
+        Lines{"0 same parameter", "1 added copy", "2 added all-reduce-start + 2 more", "3 changed custom-call",
+              "4 same tanh", "0>1", "1>2", "2>3", "3>4"});
+}
+
+TEST_CASE("summary: what could not be compared is told beside a difference too") {
+  const std::string program = hlo("c = f32[100] constant({...})\n ROOT a = f32[100] sine(c)");
+  CHECK(summarize(modulesOf(program, replaced(program, "sine", "cosine"))).verdict ==
+        "different: 1 changed, 0 removed, 0 added, but 1 constant could not be compared");
 }
 
 TEST_CASE("summary: the map marks the one part that changed") {
