@@ -31,8 +31,11 @@ Modules pairOf(const NamedModule& before, const NamedModule& after) {
 absl::StatusOr<Modules> wholeCompilation(const Timeline& timeline) {
   StepCache cache;
   OPDIFF_ASSIGN_OR_RETURN(const Sided<std::size_t> ends, wholeCompilationOf(timeline, cache));
-  if (ends[kAfter] + 1 < timeline.steps.size())
-    reportNote("warning: " + messageOf(readStep(timeline.steps.back()).status()));
+  if (ends[kAfter] + 1 < timeline.steps.size()) {
+    // A note is one line, so the excerpt of the file is left out.
+    const std::string damage = messageOf(readStep(timeline.steps.back()).status());
+    reportNote("warning: " + damage.substr(0, damage.find('\n')));
+  }
   Modules modules;
   for (const std::size_t index : ends) {
     const Step& step = timeline.steps[index];

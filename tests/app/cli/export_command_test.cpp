@@ -156,5 +156,16 @@ TEST_CASE("export refuses what it cannot draw, and writes nothing") {
   CHECK_FALSE(std::filesystem::exists(folder.path() / "out.svg"));
 }
 
+TEST_CASE("export warns in one line of a damaged last step, and draws up to the one before") {
+  const ScratchFolder folder;
+  folder.write("a/module_0001.f.before_optimizations.txt", hloChain({"negate"}));
+  folder.write("a/module_0001.f.cpu_after_optimizations.txt", "HloModule m\nENTRY e { a = f32[\n");
+  const Outcome outcome = opdiffIn(folder, "export a -o out.json");
+  CHECK(outcome.status == 0);
+  CHECK(outcome.errors ==
+        "opdiff: warning: a/module_0001.f.cpu_after_optimizations.txt:2:18: this bracket is never closed; the file may "
+        "be truncated\nopdiff: drawing module_0001.f.before_optimizations.txt\n");
+}
+
 }  // namespace
 }  // namespace opdiff::test
