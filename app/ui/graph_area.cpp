@@ -40,7 +40,7 @@ Point sizeToShow(const Viewer& viewer) {
   const Scene& scene = *viewer.scene();
   const std::optional<PatchRef> patch = viewer.state().selection.patch;
   std::optional<Rect> hull;
-  for (const BoxId box : patch && viewer.isCurrent() ? boxesOfPatch(scene.view, *patch) : std::vector<BoxId>())
+  for (const BoxId box : patch&& viewer.isCurrent() ? boxesOfPatch(scene.view, *patch) : std::vector<BoxId>())
     hull = hull.value_or(rectOf(scene, box)).unitedWith(rectOf(scene, box));
   return hull ? Point{hull->width, hull->height} : Point{scene.width, scene.height};
 }
@@ -119,8 +119,7 @@ void GraphArea::followScene() {
 void GraphArea::arrangePanes() {
   const Scene* scene = viewer_.scene().get();
   const Point room{1.0 * width(), 1.0 * height() - kCaptionHeight};
-  const bool isStacked =
-      scene != nullptr && scene->arrangement(room, sizeToShow(viewer_)) == Arrangement::kStacked;
+  const bool isStacked = scene != nullptr && scene->arrangement(room, sizeToShow(viewer_)) == Arrangement::kStacked;
   panes_->setDirection(isStacked ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
   divider_->setMinimumSize(1, 1);
   divider_->setMaximumSize(isStacked ? QSize(QWIDGETSIZE_MAX, 1) : QSize(1, QWIDGETSIZE_MAX));

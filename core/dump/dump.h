@@ -26,7 +26,8 @@ struct DumpScan;
 struct Dump {
   // As given to openDump.
   std::vector<std::filesystem::path> paths;
-  // The largest module first, but JAX's random number generators after the others. Empty if there is no graph, or none yet.
+  // The largest module first, but JAX's random number generators after the others. Empty if there is no graph, or none
+  // yet.
   std::vector<Timeline> timelines;
   // How many files are in no timeline: side files, and second encodings of a step.
   std::size_t skippedFiles = 0;

@@ -14,7 +14,7 @@ absl::StatusOr<Sided<std::size_t>> wholeCompilationOf(const Timeline& timeline, 
   // The likely first is read meanwhile.
   auto early = std::async(telling < last ? std::launch::async : std::launch::deferred, read, telling);
   absl::StatusOr<std::shared_ptr<const Module>> end = read(last);
-  const absl::Status damage = end.status();
+  absl::Status damage = end.status();
   while (!end.ok() && last > 0 && !stop.stop_requested()) end = read(--last);
   if (!end.ok()) return damage;
   for (std::size_t first = telling; first < last && !stop.stop_requested(); ++first) {

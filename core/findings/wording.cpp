@@ -107,7 +107,7 @@ std::string MetricChange::claimText() const {
   std::string how = absl::StrFormat("%s %s %s", percentText(growth()), growth() > 0 ? "more" : verb.less, title);
   if (growth() + 1 >= kLeastFactor) how = absl::StrFormat("%s the %s", growthText(), title);
   if (std::isinf(growth())) how = absl::StrFormat("%s, where it had none", title);
-  const std::string_view reservation = isMuchNoise()                                  ? ", leaving out noise"
+  const std::string_view reservation = isMuchNoise()                                   ? ", leaving out noise"
                                        : figures[kAfter].quality == Quality::kEstimate ? ", by an estimate"
                                        : isPartial                                     ? ", as far as known"
                                                                                        : "";

@@ -92,6 +92,18 @@ void UnionGraph::addNodes(const Sided<GraphId>& graphs, PartId part) {
   }
 }
 
+UnionEdge UnionGraph::edgeOf(const Sided<const Edge*>& pair, UnionNodeId to) const {
+  UnionEdge edge{.to = to, .priority = pair[kAfter] ? EdgePriority::kHigh : EdgePriority::kLow};
+  for (const Side side : kSides) {
+    if (!pair[side]) continue;
+    edge.from = idOf_[side][pair[side]->producer];
+    edge.pair[side] = viewed_->module(side).idOf(*pair[side]);
+    edge.control = pair[side]->isControl();
+  }
+  if (latestNode(edge.from).opClass == OpClass::kLoopBack) edge.priority = EdgePriority::kLoopBack;
+  return edge;
+}
+
 std::vector<UnionEdge> UnionGraph::listEdges(bool withControlEdges) const {
   std::vector<UnionEdge> edges;
   std::vector<Input> inputs;
@@ -105,17 +117,7 @@ std::vector<UnionEdge> UnionGraph::listEdges(bool withControlEdges) const {
         if (idOf_[side][edge.producer] != kNone) inputs.push_back({idOf_[side][edge.producer], &edge, side});
       }
     }
-    for (const Sided<const Edge*>& pair : pairInputs(inputs)) {
-      UnionEdge edge{.to = to, .priority = pair[kAfter] ? EdgePriority::kHigh : EdgePriority::kLow};
-      for (const Side side : kSides) {
-        if (!pair[side]) continue;
-        edge.from = idOf_[side][pair[side]->producer];
-        edge.pair[side] = viewed_->module(side).idOf(*pair[side]);
-        edge.control = pair[side]->isControl();
-      }
-      if (latestNode(edge.from).opClass == OpClass::kLoopBack) edge.priority = EdgePriority::kLoopBack;
-      edges.push_back(edge);
-    }
+    for (const Sided<const Edge*>& pair : pairInputs(inputs)) edges.push_back(edgeOf(pair, to));
   }
   return edges;
 }

@@ -70,6 +70,7 @@ class UnionGraph {
 
  private:
   void addNodes(const Sided<GraphId>& graphs, PartId part);
+  UnionEdge edgeOf(const Sided<const Edge*>& pair, UnionNodeId to) const;
   std::vector<UnionEdge> listEdges(bool withControlEdges) const;
   void hideOps(const ViewOptions& options, std::vector<UnionEdge>& edges);
 

@@ -43,7 +43,8 @@ Point pointBetween(Point from, Point to, double t) {
 }
 
 // Nearest to the user first, since the producer's box already tells its type.
-std::optional<Rect> placeOnRoute(std::span<const Point> route, double width, bool isUpright, const Scene& scene, TakenRoom& room) {
+std::optional<Rect> placeOnRoute(std::span<const Point> route, double width, bool isUpright, const Scene& scene,
+                                 TakenRoom& room) {
   for (std::size_t end = route.size(); end-- > 1;) {
     if ((route[end - 1].x == route[end].x) != isUpright) continue;
     for (int step = kPlacesPerStretch; step-- > 0;) {

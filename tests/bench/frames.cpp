@@ -96,7 +96,8 @@ absl::StatusOr<std::vector<double>> timeSummaryResizes(QWidget& window) {
   constexpr QSize kPull{8, 5};
   std::vector<double> frames;
   while (frames.size() < kResizes) {
-    OPDIFF_ASSIGN_OR_RETURN(frames.emplace_back(), timeSummaryFrame(window, [&] { window.resize(window.size() - kPull); }));
+    OPDIFF_ASSIGN_OR_RETURN(frames.emplace_back(),
+                            timeSummaryFrame(window, [&] { window.resize(window.size() - kPull); }));
   }
   return frames;
 }

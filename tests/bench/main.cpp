@@ -37,9 +37,11 @@ absl::Status awaitFirstScreen(Workspace& workspace) {
   });
   QObject::connect(&workspace, &Workspace::sceneChanged, &loop, &QEventLoop::quit);
   QObject::connect(&workspace.overview, &Overview::summaryChanged, &loop, &QEventLoop::quit);
-  while (status.ok() && !(viewer.showsSummary() ? workspace.overview.isSummaryCurrent() : viewer.isCurrent())) loop.exec();
+  while (status.ok() && !(viewer.showsSummary() ? workspace.overview.isSummaryCurrent() : viewer.isCurrent()))
+    loop.exec();
   // The stand-in for Graphviz is faster and plainer, so its figures would mislead.
-  if (status.ok() && viewer.scene() && !viewer.scene()->notes.empty()) return absl::InternalError(viewer.scene()->notes.front());
+  if (status.ok() && viewer.scene() && !viewer.scene()->notes.empty())
+    return absl::InternalError(viewer.scene()->notes.front());
   return status;
 }
 
@@ -49,7 +51,8 @@ absl::Status paintFirstSummary(QWidget& window, Workspace& /*workspace*/) {
 
 absl::Status printSummaryFrames(QWidget& window, Workspace& workspace) {
   // With its costs, as it then stays.
-  while (std::ranges::any_of(workspace.jobs(), &Job::isBusy)) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
+  while (std::ranges::any_of(workspace.jobs(), &Job::isBusy))
+    QApplication::processEvents(QEventLoop::WaitForMoreEvents);
   OPDIFF_ASSIGN_OR_RETURN(const std::vector<double> frames, timeSummaryResizes(window));
   for (const double frame : frames) std::cout << frame << '\n';
   return absl::OkStatus();
@@ -96,7 +99,8 @@ int runProgram(int argc, char** argv) {
       {"first-picture", paintFirstPicture}, {"frames", printFrames},
       {"crossings", printCrossings},        {"search", printFigures<timeKeystrokes>},
       {"source", printFigures<timeSource>}, {"next-pass", printFigures<timePassSteps>},
-      {"first-summary", paintFirstSummary}, {"summary-frames", printSummaryFrames}, {"soak", printFigures<soak>}};
+      {"first-summary", paintFirstSummary}, {"summary-frames", printSummaryFrames},
+      {"soak", printFigures<soak>}};
   const absl::Status usage = absl::InvalidArgumentError("usage: opdiff-bench MODE A [B]");
   if (argc < 3 || !modes.contains(argv[1])) return reportError(usage);
   const Command command = parseCommandLine({argv + 2, argv + argc});

@@ -54,7 +54,9 @@ absl::StatusOr<std::vector<double>> timeKeystrokes(QWidget& /*window*/, Workspac
 }
 
 absl::StatusOr<std::vector<double>> timePassSteps(QWidget& window, Workspace& workspace) {
-  const auto isShown = [&] { return !workspace.passes.job().isBusy() && !workspace.document.job().isBusy() && workspace.viewer.isCurrent(); };
+  const auto isShown = [&] {
+    return !workspace.passes.job().isBusy() && !workspace.document.job().isBusy() && workspace.viewer.isCurrent();
+  };
   if (!workspace.dump.isOpen()) return absl::InvalidArgumentError("this is no dump");
   await([&] { return workspace.passes.list().isComplete && isShown(); });
   std::vector<double> times;

@@ -9,16 +9,18 @@ namespace {
 constexpr double kZoomStep = 1.4;
 
 void addViewActions(QMenu* menu, Workspace& workspace, Actions& actions) {
-  for (const auto& [id, text, key, coverage] : {std::tuple{"summary", tr("Summary"), "Y", Coverage::kSummary},
-                                                {"map", tr("Map"), "L", Coverage::kMap},
-                                                {"changes", tr("Changes, with the rest folded"), "C", Coverage::kChanges},
-                                                {"all", tr("All nodes"), "A", Coverage::kAll}}) {
+  for (const auto& [id, text, key, coverage] :
+       {std::tuple{"summary", tr("Summary"), "Y", Coverage::kSummary},
+        {"map", tr("Map"), "L", Coverage::kMap},
+        {"changes", tr("Changes, with the rest folded"), "C", Coverage::kChanges},
+        {"all", tr("All nodes"), "A", Coverage::kAll}}) {
     const auto isChosen = [&viewer = workspace.viewer, coverage] {
       const ViewOptions& view = viewer.state().view;
       if (viewer.viewed().isEmpty() || view.focus) return false;
       return (view.coverage == Coverage::kAuto ? resolved(view.coverage, viewer.viewed()) : view.coverage) == coverage;
     };
-    actions.add(menu, {id, text, {key}, [&workspace, coverage] { workspace.showView(coverage); }, actions.isOpen, isChosen});
+    actions.add(menu,
+                {id, text, {key}, [&workspace, coverage] { workspace.showView(coverage); }, actions.isOpen, isChosen});
   }
 }
 

@@ -225,18 +225,16 @@ void ChangesPanel::followSelection() {
   const std::optional<NodeRef>& node = viewer_.state().selection.node;
   const PatchRef patch = node ? viewer_.loaded().patches[node->side][node->node] : PatchRef();
   const std::optional<RowPlace> current = list_->current();
-  const std::optional<Item> item = current ? std::optional(itemAt(*current)) : std::nullopt;
+  const Item item = current ? itemAt(*current) : Item{Item::Kind::kGraphChange};
   if (patch.rewrite == kNone || places_[patch.rewrite].empty()) {
-    if (node || (item && item->kind != Item::Kind::kGraphChange)) list_->setCurrent(std::nullopt);
+    if (node || item.kind != Item::Kind::kGraphChange) list_->setCurrent(std::nullopt);
     return;
   }
-  if (item && item->kind == Item::Kind::kStart &&
-      indexOf(viewer_.loaded().starts[item->index].rewrite) == patch.rewrite)
-    return;
+  if (item.kind == Item::Kind::kStart && indexOf(viewer_.loaded().starts[item.index].rewrite) == patch.rewrite) return;
   // A rewrite's own row stands for its first instance, so that the keys can go on from it.
   RowPlace place = places_[patch.rewrite];
-  const bool isInRewrite = item && (item->kind == Item::Kind::kRewrite || item->kind == Item::Kind::kInstance);
-  if (isInRewrite && item->index == patch.rewrite) place.assign(current->begin(), current->begin() + std::ssize(place));
+  const bool isInRewrite = item && (item.kind == Item::Kind::kRewrite || item.kind == Item::Kind::kInstance);
+  if (isInRewrite && item.index == patch.rewrite) place.assign(current->begin(), current->begin() + std::ssize(place));
   if (current == place && patch.patch == 0) return;
   place.push_back(static_cast<int>(patch.patch));
   list_->setCurrent(place);

@@ -81,7 +81,9 @@ void CostsPanel::makeColumns() {
   findings_ = new RowList(tr("Findings"), preferences,
                           {[this](const RowPlace& place) { return findingRow(place).row; },
                            [this](const RowPlace& place) { follow(findingRow(place)); },
-                           [this](const RowPlace& place) { return place.size() > 1 ? 0 : static_cast<int>(findingRows_[place.front()].size()) - 1; }},
+                           [this](const RowPlace& place) {
+                             return place.size() > 1 ? 0 : static_cast<int>(findingRows_[place.front()].size()) - 1;
+                           }},
                           this);
   findingsTitle_ = new QLabel(this);
   findingsTitle_->setObjectName("quiet");

@@ -63,8 +63,7 @@ class RowList::Model : public QAbstractItemModel {
   }
 
   QModelIndex index(int row, int column, const QModelIndex& parent) const override {
-    return hasIndex(row, column, parent) ? createIndex(row, column, branchAt(placeOf(parent)))
-                                         : QModelIndex();
+    return hasIndex(row, column, parent) ? createIndex(row, column, branchAt(placeOf(parent))) : QModelIndex();
   }
   QModelIndex parent(const QModelIndex& child) const override {
     if (!child.isValid() || child.internalId() == 0) return {};

@@ -1,5 +1,5 @@
-// The list that the panels use: rows, and their children to any depth. It asks for rows only as it shows them, and a long run
-// of them ends in "1,200 more…", so it is as quick with 100,000 as with 10.
+// The list that the panels use: rows, and their children to any depth. It asks for rows only as it shows them, and a
+// long run of them ends in "1,200 more…", so it is as quick with 100,000 as with 10.
 #pragma once
 
 #include <QtWidgets/QTreeView>

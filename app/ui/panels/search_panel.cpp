@@ -36,10 +36,11 @@ SearchPanel::SearchPanel(Workspace& workspace, QWidget* parent)
       dump_(workspace.dump),
       count_(countLabel(tr("Number of matches"), this)),
       dumpCount_(countLabel(tr("Number of names in the dump"), this)) {
-  nodes_ = new RowList(tr("Matches"), workspace.preferences,
-                       {[this](const RowPlace& place) { return nodeRow(place.front()); },
-                        [this, &workspace](const RowPlace& place) { workspace.navigator.goTo(finder_.nodes()[place.front()]); }},
-                       this);
+  nodes_ = new RowList(
+      tr("Matches"), workspace.preferences,
+      {[this](const RowPlace& place) { return nodeRow(place.front()); },
+       [this, &workspace](const RowPlace& place) { workspace.navigator.goTo(finder_.nodes()[place.front()]); }},
+      this);
   const auto hitRow = [this](const RowPlace& place) {
     const Finder::DumpHit& hit = finder_.dumpHits()[place.front()];
     Row row{.style = Row::Style::kName,
@@ -51,7 +52,8 @@ SearchPanel::SearchPanel(Workspace& workspace, QWidget* parent)
   };
   dumpHits_ = new RowList(
       tr("Names in the dump"), workspace.preferences,
-      {hitRow, [this](const RowPlace& place) { finder_.goTo(Finder::DumpHit(finder_.dumpHits()[place.front()])); }}, this);
+      {hitRow, [this](const RowPlace& place) { finder_.goTo(Finder::DumpHit(finder_.dumpHits()[place.front()])); }},
+      this);
   tightLayout(this, {{count_}, {nodes_, 1}, {dumpCount_}, {dumpHits_, 1}});
   for (RowList* list : {nodes_, dumpHits_}) list->setUniformRowHeights(true);
   connect(&finder_, &Finder::found, this, &SearchPanel::refresh);

@@ -40,7 +40,8 @@ class UniqueNames {
   absl::flat_hash_map<std::string, int> uses_;
 };
 
-// Named, and in the order of Dump::timelines. `areNamed` says that the user picked the files, so their folders do not part them.
+// Named, and in the order of Dump::timelines. `areNamed` says that the user picked the files, so their folders do not
+// part them.
 std::vector<Timeline> timelinesOf(ScannedGraphs graphs, bool areNamed);
 
 // Numbers compare by value: "step2" comes before "step10".

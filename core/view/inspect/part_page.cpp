@@ -40,7 +40,8 @@ Page PageBuilder::partPage(PartId id) const {
     path.insert(0, outline.part(outer).title + (path.empty() ? "" : " › "));
   if (!path.empty()) page.subtitles.push_back({{"In " + path}});
   if (!part.contents.empty()) page.subtitles.push_back({{part.contents}});
-  std::vector<DetailRow> rows{{"nodes", {withCommas(part.writtenNodes[kBefore]), withCommas(part.writtenNodes[kAfter])}}};
+  std::vector<DetailRow> rows{
+      {"nodes", {withCommas(part.writtenNodes[kBefore]), withCommas(part.writtenNodes[kAfter])}}};
   if (viewed_.diff) rows.push_back({"changes", {withCommas(part.changes), withCommas(part.changes)}});
   addTable(page, rows, viewed_.isPair() ? kBothSides : maskOf(kBefore));
 
@@ -54,7 +55,8 @@ Page PageBuilder::partPage(PartId id) const {
     (viewed_.status(node) == NodeStatus::kSame ? same : changed).push_back(node);
     if (viewed_.status(node) != NodeStatus::kRemoved) ++opCounts[viewed_.node(node).op.view()];
     const PatchRef patch = patches_[node.side][node.node];
-    if (patch.rewrite == kNone || latestOf(viewed_.diff->rewrites()[patch.rewrite].patches[patch.patch].front()) != node)
+    if (patch.rewrite == kNone ||
+        latestOf(viewed_.diff->rewrites()[patch.rewrite].patches[patch.patch].front()) != node)
       continue;
     ++instanceCounts[patch.rewrite];
     firstInstances.try_emplace(patch.rewrite, patch);

@@ -19,7 +19,8 @@ struct ByFileAndLine {
 };
 
 PartRow rowOfLine(const ViewedModules& viewed, std::string_view location, const std::vector<NodeRef>& nodes) {
-  PartRow row{.title = location.empty() ? "no source line" : printable(withoutFolders(location)), .node = nodes.front()};
+  PartRow row{.title = location.empty() ? "no source line" : printable(withoutFolders(location)),
+              .node = nodes.front()};
   Sided<std::int64_t> written{};
   std::map<std::pair<bool, std::string_view>, std::int64_t> ops;
   for (const NodeRef ref : nodes) {

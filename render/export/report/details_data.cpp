@@ -42,8 +42,7 @@ void DetailsWriter::write(const TextSpan& span, JsonWriter& json) const {
   std::optional<NodeRef> node;
   if (const auto* ref = std::get_if<NodeRef>(&span.target)) node = *ref;
   const auto* at = std::get_if<PatchRef>(&span.target);
-  if (at != nullptr)
-    node = latestOf(viewed_.diff->rewrites()[at->rewrite].patches[at->patch].front());
+  if (at != nullptr) node = latestOf(viewed_.diff->rewrites()[at->rewrite].patches[at->patch].front());
   const auto* graph = std::get_if<GraphRef>(&span.target);
   if (node && viewed_.node(*node).name.view() == span.text) {
     json.embed(nodes_.numberOf(*node));

@@ -101,7 +101,7 @@ Json graphsOf(const ReportNodes& nodes, const ReportGraphs& graphs, const Detail
                    {"page", details.jsonOf(pages.graphPage(entry))},
                    {"pictures", array(graph.pictures, picture)},
                    {"isDrawnInFull", boolean(graph.isDrawnInFull)},
-{"surround", graph.surround}});
+                   {"surround", graph.surround}});
   });
 }
 
@@ -133,7 +133,8 @@ Json nodesOf(const ReportNodes& nodes, const ReportGraphs& graphs, const CardWri
 const char* firstViewOf(const ViewedModules& viewed, const ExportOptions& options) {
   const Coverage coverage = options.view.coverage;
   if (coverage == Coverage::kMap) return "map";
-  const bool isUnasked = coverage == Coverage::kAuto && !options.selectedNode && options.view.graphs == viewed.entries();
+  const bool isUnasked =
+      coverage == Coverage::kAuto && !options.selectedNode && options.view.graphs == viewed.entries();
   return coverage == Coverage::kSummary || (isUnasked && opensOnSummary(viewed)) ? "summary" : "graph";
 }
 

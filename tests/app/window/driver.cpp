@@ -58,7 +58,8 @@ void Driver::settle() {
   Workspace& all = workspace;
   waitUntil([&] {
     return std::ranges::none_of(all.jobs(), &Job::isBusy) && !all.finder.isSearching() &&
-           !all.finder.isSearchingDump() && !all.blame.job().isBusy() && !window.findChild<QTimer*>("secondClick")->isActive();
+           !all.finder.isSearchingDump() && !all.blame.job().isBusy() &&
+           !window.findChild<QTimer*>("secondClick")->isActive();
   });
   // The Passes panel gathers its news for a moment.
   if (all.dump.isOpen()) QTest::qWait(80);
