@@ -77,7 +77,13 @@ class StripMaker {
       const std::span<const NodeId> own = outline_.nodesOf(id, side);
       nodes[side].assign(own.begin(), own.end());
     }
-    return subject_.weigher->weighOwn(nodes);
+    SidedCost cost = subject_.weigher->weighOwn(nodes);
+    // Where both sides leave something out, the rest is compared, as it is in the sentence.
+    const auto isPartial = [](const auto& figure) { return figure && figure->quality == Quality::kLowerBound; };
+    if (std::ranges::all_of(cost.figures, isPartial)) {
+      for (std::optional<Figure>& figure : cost.figures) figure = Figure{figure.value_or(Figure()).amount};
+    }
+    return cost;
   }
 
   // It rises fast at first, so that middling shares show.

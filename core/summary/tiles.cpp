@@ -175,13 +175,13 @@ std::vector<SummaryTile> tilesOfSubject(const SummarySubject& subject) {
   for (const Metric metric : {Metric::kMemory, Metric::kFlops, Metric::kTime, Metric::kCollectives})
     add(tileOfMetric(subject, metric));
   if (subject.metric == Metric::kBytesAccessed) add(tileOfMetric(subject, Metric::kBytesAccessed));
+  const std::optional<SummaryTile> parameters = tileOfParameters(subject);
   const bool areParametersNews =
-      !subject.viewed.isPair() ||
-      (!subject.isCompilation() && subject.interfaces[kBefore].parameters != subject.interfaces[kAfter].parameters);
-  if (areParametersNews) add(tileOfParameters(subject));
+      !subject.viewed.isPair() || (parameters && parameters->value.find("→") != std::string::npos);
+  if (areParametersNews) add(parameters);
   add(tileOfKernels(subject));
   add(tileOfNodes(subject));
-  if (!areParametersNews) add(tileOfParameters(subject));
+  if (!areParametersNews) add(parameters);
   add(tileOfCount(subject, "Edges", withCommas,
                   [&](Side side) { return std::ssize(subject.viewed.module(side).edges()); }));
   add(tileOfRewrites(subject));

@@ -78,6 +78,23 @@ TEST_CASE("summary page: a click on a drawn op leads to its node, and one beside
   CHECK(page.linkAt({1, 1}) == nullptr);
 }
 
+TEST_CASE("summary page: under a sentence about memory, its curve comes before a second finding") {
+  ModelSummary summary = summaryOfEdit();
+  summary.link = {.kind = SummaryLink::Kind::kFinding, .metric = Metric::kMemory};
+  summary.sections = {{.title = "Findings", .rows = {{.title = "first"}, {.title = "second"}}}};
+  summary.memory.emplace().curves[kBefore] = {.bytes = {1, 2, 1}, .caption = "peak: 2 B"};
+  const auto countOn = [&](double height, const std::string& text) {
+    TextCanvas canvas;
+    SummaryPage(summary, {1030, height}, themeFor(Palette::kClassic)).draw(canvas);
+    return std::ranges::count(canvas.texts, text);
+  };
+  int height = 300;
+  while (height < 720 && countOn(height, "Memory over the step") == 0) height += 8;
+  CHECK(countOn(height, "Memory over the step") == 1);
+  CHECK(countOn(height, "second") == 0);
+  CHECK(countOn(720, "second") == 1);
+}
+
 TEST_CASE("summary page: text is cut where a phrase ends") {
   const auto fitted = [](const std::string& text, const std::string& room) {
     return fitPhrases(Font::kText, text, textWidth(Font::kText, room));

@@ -3,6 +3,7 @@
 #include <absl/strings/substitute.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/diff/groups.h"
 #include "core/dump/program_costs.h"
@@ -361,18 +362,34 @@ TEST_CASE("summary: more layers are told with both counts, and their parameters 
   CHECK(tileLines(summary).at(1) == "Parameters|80 → 120|+40|12 tensors");
 }
 
-TEST_CASE("summary: the line of the leading finding is drawn before a heavier op elsewhere") {
-  const auto program = [](const std::string& activation, const std::string& contracted) {
-    return hlo(absl::Substitute(R"hlo(x = f32[256,256] parameter(0)
-      w = f32[2,2] parameter(1)
-      $0, metadata={op_name="f/act" source_file="m.py" source_line=7}
-      d = f32[2,2] dot(w, w), lhs_contracting_dims={$1}, rhs_contracting_dims={0}, metadata={op_name="f/dot" source_file="m.py" source_line=9}
-      ROOT t = (f32[256,256], f32[2,2]) tuple(a, d))hlo",
-                                activation, contracted));
+TEST_CASE("summary: the line of the leading finding is drawn before the costliest rewrite") {
+  const CostedPair pair(sourcePath("resources/samples/run_gelu.tar.xz"),
+                        sourcePath("resources/samples/run_relu.tar.xz"));
+  Lines remarks;
+  for (const RewriteCard& card : pair.summary.cards | std::views::take(3)) remarks.push_back(card.remark);
+  CHECK(remarks == Lines{"at step.py:20", "at step.py:20", "−2.0 KiB · at old step.py:38"});
+}
+
+TEST_CASE("summary: the map has a part's change in FLOPs though an op's are unknown, and no row for what is unused") {
+  const auto program = [](int width) {
+    return hlo(absl::Substitute(R"hlo(x = f32[8,8] parameter(0)
+      w = f32[8,$0] parameter(1)
+      idle = f32[8,8] sine(x)
+      n = f32[8,8] negate(x), metadata={op_name="jit(f)/stem/neg"}
+      k = f32[8,8] custom-call(n), custom_call_target="mine", metadata={op_name="jit(f)/dense/mine"}
+      ROOT d = f32[8,$0] dot(k, w), lhs_contracting_dims={1}, rhs_contracting_dims={0}, metadata={op_name="jit(f)/dense/dot_general"})hlo",
+                                width));
   };
-  const ModelSummary summary =
-      costedSummaryOf(program("a = f32[256,256] copy(x)", "1"), program("a = f32[256,256] multiply(x, x)", "0"));
-  CHECK(cardTitles(summary) == Lines{"copy → multiply", "dot lhs_contracting_dims: {1} → {0}"});
+  const ModelSummary summary = costedSummaryOf(program(8), program(16));
+  Lines marks;
+  for (const MapEntry& entry : summary.maps.front()) marks.push_back(entry.title + "|" + entry.mark);
+  CHECK(marks == Lines{"inputs x, w|1 change", "stem|same", "dense|+1.02 k FLOPs"});
+}
+
+TEST_CASE("summary: ops go without their dialect") {
+  const ViewedModules viewed = samplePair("step.relu.mlir", "step.mistaken.mlir");
+  REQUIRE(viewed.diff->rewrites().front().title == "stablehlo.subtract → stablehlo.add");
+  CHECK(cardTitles(summarize(viewed)) == Lines{"subtract → add"});
 }
 
 TEST_CASE("summary: a card leads to the instance that it draws") {
