@@ -1,31 +1,19 @@
 #include "core/findings/op_context.h"
 
-#include <absl/strings/str_split.h>
-#include <re2/re2.h>
-
 #include "core/base/text.h"
+#include "core/graph/authored_name.h"
 #include "core/graph/contents.h"
 #include "core/graph/provenance.h"
 
 namespace opdiff {
 namespace {
 
-OpContext contextOfScope(std::string scope, bool isBackwardOp) {
-  static const RE2 kJitted(R"((?:\b|^)p?(?:jit|map)\([^()]*\))");
-  static const RE2 kWrapper(R"(\w+\(|\))");
-  static const RE2 kMachinery(R"(while|body|cond|body_pred|scan|closed_call|checkpoint|rematted_computation|shard_map|)"
-                              R"(branch_\d+_fun|custom_[jv][vj]p_call\w*|gradients?(?:_\d+|_tape)?|.*_grad|.*->.*|)"
-                              R"((?:Stateful)?PartitionedCall(?:_\d+)?)");
+OpContext contextOfScope(std::string_view scope, bool isBackwardOp) {
   const std::size_t remat = scope.rfind("rematted_computation");
   OpContext context{.isBackward = isBackwardOp,
                     .isRecomputed = remat != std::string::npos,
                     .isInRecomputedCall = remat != std::string::npos && scope.find("jit(", remat) != std::string::npos};
-  RE2::GlobalReplace(&scope, kJitted, "");
-  RE2::GlobalReplace(&scope, kWrapper, "");
-  for (std::string& part : std::vector<std::string>(absl::StrSplit(scope, '/', absl::SkipEmpty()))) {
-    const bool isRepeated = !context.scopes.empty() && context.scopes.back() == part;
-    if (!isRepeated && !RE2::FullMatch(part, kMachinery)) context.scopes.push_back(std::move(part));
-  }
+  for (const std::string_view name : authoredScopesOf(scope)) context.scopes.emplace_back(name);
   return context;
 }
 
@@ -37,8 +25,7 @@ const OpContext& OpContexts::of(const Module& module, NodeId node) {
   const GraphId graph =
       module.graph(own.graph).kind == GraphKind::kFusion || own.origin.opName.empty() ? kNone : own.graph;
   // A call's own name holds the transformation: "transpose(jvp(jit(relu)))".
-  const bool isBackwardCall =
-      own.opClass == OpClass::kCall && primitiveOf(module, node).find("transpose(") != std::string_view::npos;
+  const bool isBackwardCall = own.opClass == OpClass::kCall && marksBackward(primitiveOf(module, node));
   const auto [entry, isNew] = known_.try_emplace(std::tuple(&module, own.origin.scope, graph, isBackwardCall));
   if (isNew) entry->second = contextOfScope(wholeScope(module, node), isBackwardCall || isBackward(module, node));
   return entry->second;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/graph/authored_name.h"
+
 namespace opdiff {
 namespace {
 
@@ -124,8 +126,7 @@ std::vector<FrameId> shownStack(const Module& module, NodeId node) {
 
 bool isBackward(const Module& module, NodeId node) {
   const std::string scope = wholeScope(module, node);
-  const auto holds = [&](std::string_view part) { return scope.find(part) != std::string::npos; };
-  return (holds("transpose(") || holds("gradient_tape") || holds("gradients/")) && !holds("rematted_computation");
+  return marksBackward(scope) && scope.find("rematted_computation") == std::string::npos;
 }
 
 NodeId lenderOf(const Module& module, NodeId node) {

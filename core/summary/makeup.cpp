@@ -15,6 +15,7 @@
 #include "core/cost/call_counts.h"
 #include "core/diff/plumbing.h"
 #include "core/dump/same_program.h"
+#include "core/graph/authored_name.h"
 #include "core/graph/cost_rules.h"
 #include "core/summary/op_roles.h"
 
@@ -79,11 +80,8 @@ class MakeupFinder {
   void markBackwardScopes() {
     const ScopeTree& scopes = module_.scopes();
     isScopeBackward_.resize(scopes.size());
-    for (ScopeId id = 1; id < scopes.size(); ++id) {
-      const std::string_view name = scopes[id].name;
-      isScopeBackward_[id] = isScopeBackward_[scopes[id].parent] || name.starts_with("transpose(") ||
-                             name == "gradient_tape" || name == "gradients";
-    }
+    for (ScopeId id = 1; id < scopes.size(); ++id)
+      isScopeBackward_[id] = isScopeBackward_[scopes[id].parent] || marksBackward(scopes[id].name);
     isGraphBackward_.resize(module_.graphs().size());
   }
 

@@ -21,7 +21,7 @@ class StripMaker {
   explicit StripMaker(const SummarySubject& subject) : subject_(subject), outline_(subject.outline()) {}
 
   MapStrip stripWithin(std::size_t mostBoxes) {
-    const std::vector<bool> isOpen = outline_.openedWithin(mostBoxes);
+    const std::vector<bool> isOpen = outline_.openedWithin(mostBoxes, [&](PartId id) { return shareOfGrowth(id); });
     MapStrip strip;
     std::vector<std::pair<PartId, int>> waiting;
     const auto enter = [&](PartId id, int depth) {
@@ -99,20 +99,39 @@ class StripMaker {
     return changes;
   }
 
-  void markChange(PartId id, MapEntry& entry) const {
+  // Null unless there are two sides and their costs.
+  const MetricChange* leadingChange() const {
+    return subject_.diff() != nullptr && subject_.weigher ? subject_.leadingChange() : nullptr;
+  }
+
+  std::int64_t growthOf(PartId id) {
+    const auto [known, isNew] = growths_.try_emplace(id);
+    if (isNew) {
+      const SidedCost cost = costOf(id);
+      known->second = cost.isNoise() ? 0 : cost.growth().value_or(0);
+    }
+    return known->second;
+  }
+
+  double shareOfGrowth(PartId id) {
+    const MetricChange* change = leadingChange();
+    if (change == nullptr || change->delta() == 0) return 0;
+    return std::min(1.0, std::abs(static_cast<double>(growthOf(id)) / static_cast<double>(change->delta())));
+  }
+
+  void markChange(PartId id, MapEntry& entry) {
     if (subject_.diff() == nullptr) return;
     const Part& part = outline_.part(id);
     entry.mark = part.changes == 0               ? "same"
                  : part.sides == maskOf(kAfter)  ? "added"
                  : part.sides == maskOf(kBefore) ? "removed"
                                                  : counted(part.changes, "change");
-    const MetricChange* change = subject_.weigher ? subject_.leadingChange() : nullptr;
+    const MetricChange* change = leadingChange();
     if (change == nullptr) {
       entry.heat = heatOfShare(part.changes, changesInModel());
       return;
     }
-    const SidedCost cost = costOf(id);
-    const std::int64_t growth = cost.isNoise() ? 0 : cost.growth().value_or(0);
+    const std::int64_t growth = growthOf(id);
     entry.heat = part.changes > 0 ? 1 : 0;
     if (std::abs(growth) <= std::abs(change->delta()) / kLeastShareOfMark) return;
     entry.mark = deltaText(change->metric, growth) + (change->metric == Metric::kFlops ? " FLOPs" : "");
@@ -131,6 +150,7 @@ class StripMaker {
   const SummarySubject& subject_;
   const Outline& outline_;
   std::map<PartId, MapEntry> entries_;
+  std::map<PartId, std::int64_t> growths_;
 };
 
 }  // namespace

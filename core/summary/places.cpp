@@ -8,6 +8,7 @@
 #include <ranges>
 
 #include "core/base/text.h"
+#include "core/graph/authored_name.h"
 
 namespace opdiff {
 namespace {
@@ -16,22 +17,11 @@ constexpr std::size_t kMostScopesOfPlace = 2;
 constexpr std::size_t kMostNodesAskedForScope = 3;
 constexpr std::size_t kLongestScopeOfPlace = 40;
 
-// "block_3" for "transpose(jvp(block_3))". Empty for what a framework has added: a jit, a loop's body, a formula.
-std::string_view authorsName(std::string_view name) {
-  while (name.starts_with("jvp(") || name.starts_with("transpose(") || name.starts_with("vmap(")) {
-    name = name.substr(name.find('(') + 1);
-    if (name.ends_with(')')) name.remove_suffix(1);
-  }
-  constexpr auto kAdded = std::to_array<std::string_view>(
-      {"while", "body", "cond", "closed_call", "checkpoint", "rematted_computation", "gradient_tape"});
-  return name.find_first_of("(>") != std::string_view::npos || std::ranges::count(kAdded, name) > 0 ? "" : name;
-}
-
 std::string scopeOfNode(const SummarySubject& subject, NodeRef node) {
   const ScopeTree& scopes = subject.viewed.module(node.side).scopes();
   std::deque<std::string> names;
   for (ScopeId id = subject.viewed.node(node).origin.scope; id != kRootScope; id = scopes[id].parent) {
-    const std::string name = printable(shortened(authorsName(scopes[id].name), kLongestScopeOfPlace));
+    const std::string name = printable(shortened(authoredPartOf(scopes[id].name), kLongestScopeOfPlace));
     if (!name.empty() && name != subject.makeup().name) names.push_front(name);
     if (names.size() > kMostScopesOfPlace) names.pop_back();
   }

@@ -43,6 +43,7 @@ target_sources(opdiff_core PRIVATE
   navigate/shown_patch.cpp
   outline/addresses.cpp
   outline/adoption.cpp
+  outline/blocks.cpp
   outline/draft.cpp
   outline/flow.cpp
   outline/gathering.cpp
@@ -50,6 +51,7 @@ target_sources(opdiff_core PRIVATE
   outline/outline.cpp
   outline/phases.cpp
   outline/placement.cpp
+  outline/products.cpp
   outline/repeats.cpp
   outline/shaping.cpp
   outline/stretches.cpp

@@ -1,6 +1,7 @@
 #include <map>
 #include <random>
 
+#include "render/layout/columns.h"
 #include "tests/render/scene_support.h"
 #include "tests/support/catch.h"
 #include "tests/support/files.h"
@@ -43,6 +44,21 @@ TEST_CASE("the samples are drawn without overlaps, and partners line up") {
   }
 }
 
+TEST_CASE("boxes stand in one column while it fits, and else in even ones") {
+  const std::vector<BoxSize> sizes(4, {.width = 100, .height = 40});
+  const Plan plan{.boxes = {1, 1, 1, 1}, .edges = {{.from = 0, .to = 1}, {.from = 1, .to = 2}}};
+  const Geometry tall = layOutInColumns(plan, sizes, {400, 300});
+  CHECK(tall.corners == std::vector<Point>{{0, 0}, {0, 58}, {0, 116}, {0, 174}});
+
+  const Geometry wide = layOutInColumns(plan, sizes, {400, 100});
+  CHECK(wide.corners == std::vector<Point>{{0, 8}, {0, 66}, {128, 8}, {128, 66}});
+  CHECK(std::vector(wide.routes[0].begin(), wide.routes[0].end()) == std::vector<Point>{{50, 48}, {50, 66}});
+  const std::span<const Point> across = wide.routes[1];
+  CHECK(across.front() == Point{50, 106});
+  CHECK(across.back() == Point{178, 8});
+  CHECK(std::ranges::any_of(across, [](Point point) { return point.x > 100 && point.x < 128; }));
+}
+
 TEST_CASE("a graph with cycles that takes many bands is drawn without overlaps") {
   const Scene scene = sceneOf(viewOf(modulesOf(randomGraph(1500, GENERATE(1, 2))), {.coverage = Coverage::kAll}));
   checkFlawless(scene);
@@ -51,7 +67,8 @@ TEST_CASE("a graph with cycles that takes many bands is drawn without overlaps")
 }
 
 TEST_CASE("unused nodes leave the crowded row of a wide picture for emptier ones") {
-  std::string text = tfNode("x", "Source") + tfNode("a", "Step", {"x"}) + tfNode("b", "Step", {"a"}) + tfNode("c", "Step", {"b"});
+  std::string text =
+      tfNode("x", "Source") + tfNode("a", "Step", {"x"}) + tfNode("b", "Step", {"a"}) + tfNode("c", "Step", {"b"});
   for (int i = 0; i < 12; ++i) text += tfNode("leaf" + std::to_string(i), "Step", {"x"});
   const Scene scene = sceneOf(viewOf(modulesOf(text)));
   checkFlawless(scene);

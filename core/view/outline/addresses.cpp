@@ -12,6 +12,8 @@ namespace {
 
 // Deeper parts are no help to anyone, and the walks up the tree stay short.
 constexpr std::uint32_t kDeepestPart = 24;
+// Stacks share their outer frames, so a small file can hold many long ones.
+constexpr std::size_t kMostFramesRead = 256;
 // With fewer steps in scopes than one in this many, functions name the parts.
 constexpr std::size_t kSparsestScopes = 10;
 
@@ -40,7 +42,7 @@ std::vector<ScopeReading> readScopes(const Flow& flow) {
     readings[id] = {.name = name,
                     .phase = overrides ? phase : outer.phase,
                     .hasAuthor = outer.hasAuthor || !name.empty(),
-                    .startsAnew = phase == Phase::kBackward && level.starts_with("gradient")};
+                    .startsAnew = phase == Phase::kBackward && !level.ends_with(')')};
   }
   // A loop that is drawn with edges has only its scope.
   for (const Node& node : flow.module.nodes()) {
@@ -59,6 +61,8 @@ std::string_view shortFunctionName(std::string_view name) {
   name.remove_prefix(name.rfind('.') + 1);
   return name.starts_with('<') ? std::string_view() : name;
 }
+
+FrameId stackOf(const Origin& origin) { return origin.forward != kNoFrame ? origin.forward : origin.frame; }
 
 class Addresser {
  public:
@@ -137,8 +141,8 @@ class Addresser {
     std::vector<Level> levels;
     if (byFunctions) {
       const FrameTree& frames = module_.frames();
-      for (FrameId id = origin.forward != kNoFrame ? origin.forward : origin.frame;
-           id != kNoFrame && levels.size() < kDeepestPart; id = frames[id].caller) {
+      FrameId id = stackOf(origin);
+      for (std::size_t read = 0; id != kNoFrame && read < kMostFramesRead; id = frames[id].caller, ++read) {
         const std::string_view name = frames[id].isLibrary ? "" : shortFunctionName(frames[id].function.view());
         if (!name.empty()) levels.push_back({name});
       }
@@ -157,8 +161,7 @@ class Addresser {
 
   DraftId namedFrom(DraftId base, const Origin& origin) {
     const bool byFunctions = goesByFunctions_ && !readings_[origin.scope].hasAuthor && origin.frame != kNoFrame;
-    const std::uint64_t source =
-        byFunctions ? (origin.forward != kNoFrame ? origin.forward : origin.frame) : origin.scope;
+    const std::uint64_t source = byFunctions ? stackOf(origin) : origin.scope;
     const std::pair key(base, source << 1 | (byFunctions ? 1 : 0));
     if (key == last_.first) return last_.second;
     const auto [known, isNew] = named_.try_emplace(key, base);
@@ -196,7 +199,7 @@ class Addresser {
     if (flow_.isLoop(node)) return descend(at, PartKind::kLoop, isScan(node) ? "scan" : "while", ++loopsIn_[at]);
     const bool namesCallee = goesByFunctions_ && module_.frames().empty() &&
                              module_.node(node).opClass == OpClass::kCall && !module_.callees(node).empty() &&
-                             (flow_.kindsInside[node] & kWeightyOps) != 0;
+                             flow_.isWeighty(node);
     if (!namesCallee) return at;
     const std::string_view name = authoredPartOf(module_.graph(module_.callees(node).front().graph).stem.view());
     if (name.empty()) return at;

@@ -114,7 +114,7 @@ class Adopter {
         continue;
       Cluster& cluster = clusters[clusterOf(node)];
       ++cluster.computing;
-      cluster.isWeighty |= (flow_.kindsInside[node] & kWeightyOps) != 0;
+      cluster.isWeighty |= flow_.isWeighty(node);
       if (cluster.anchorPlaces.size() <= kMostPartsAtEnd) cluster.anchorPlaces.insert(places_[anchors_[node].node]);
       cluster.depth = flow_.depths[anchors_[node].node];
     }

@@ -46,26 +46,26 @@ DraftId DraftTree::childOf(DraftId parent, PartKind kind, std::string_view name,
 
 DraftId DraftTree::add(DraftId parent, PartKind kind, std::string name) {
   const auto id = static_cast<DraftId>(drafts_.size());
-  Draft& outer = drafts_[parent];
-  drafts_.push_back(
-      {.kind = kind, .name = std::move(name), .parent = parent, .depth = outer.depth + 1, .phase = outer.phase});
+  Draft& outer = *drafts_[parent];
+  drafts_.push_back(std::make_unique<Draft>(
+      Draft{.kind = kind, .name = std::move(name), .parent = parent, .depth = outer.depth + 1, .phase = outer.phase}));
   outer.children.push_back(id);
   return id;
 }
 
 DraftId DraftTree::childTowards(DraftId outer, DraftId inner) const {
-  while (drafts_[inner].depth > drafts_[outer].depth + 1) inner = drafts_[inner].parent;
-  return drafts_[inner].parent == outer ? inner : kNone;
+  while (drafts_[inner]->depth > drafts_[outer]->depth + 1) inner = drafts_[inner]->parent;
+  return drafts_[inner]->parent == outer ? inner : kNone;
 }
 
 void DraftTree::flatten(DraftId id) {
-  for (std::vector waiting = std::exchange(drafts_[id].children, {}); !waiting.empty();) {
-    Draft& inner = drafts_[waiting.back()];
+  for (std::vector waiting = std::exchange(drafts_[id]->children, {}); !waiting.empty();) {
+    Draft& inner = *drafts_[waiting.back()];
     waiting.pop_back();
     inner.heir = id;
     std::ranges::copy(inner.children, std::back_inserter(waiting));
   }
-  drafts_[id].own = drafts_[id].whole;
+  drafts_[id]->own = drafts_[id]->whole;
 }
 
 std::string familyOf(std::string_view name) {

@@ -4,7 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <cstdint>
-#include <deque>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -77,12 +77,12 @@ struct Draft {
 
 class DraftTree {
  public:
-  DraftTree() { drafts_.push_back({.kind = PartKind::kModel}); }
+  DraftTree() { drafts_.push_back(std::make_unique<Draft>(Draft{.kind = PartKind::kModel})); }
 
   std::size_t size() const { return drafts_.size(); }
   // References stay valid as the tree grows.
-  Draft& operator[](DraftId id) { return drafts_[id]; }
-  const Draft& operator[](DraftId id) const { return drafts_[id]; }
+  Draft& operator[](DraftId id) { return *drafts_[id]; }
+  const Draft& operator[](DraftId id) const { return *drafts_[id]; }
 
   // The child of this kind and name, which is added if it is new. `ordinal` tells namesakes apart.
   DraftId childOf(DraftId parent, PartKind kind, std::string_view name, std::uint64_t ordinal = 0);
@@ -94,7 +94,7 @@ class DraftTree {
   void flatten(DraftId id);
 
  private:
-  std::deque<Draft> drafts_;
+  std::vector<std::unique_ptr<Draft>> drafts_;
   absl::flat_hash_map<std::pair<DraftId, Hash>, DraftId> byName_;
 };
 

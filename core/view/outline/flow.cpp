@@ -8,6 +8,7 @@
 #include "core/diff/plumbing.h"
 #include "core/graph/dependency_order.h"
 #include "core/view/outline/inputs.h"
+#include "core/view/outline/products.h"
 
 namespace opdiff {
 namespace {
@@ -47,6 +48,7 @@ class FlowTracer {
       for (const NodeId node : flow_.orders[graph]) flow_.depths[node] += flow_.depths[host] - heights_[graph];
     }
     for (const NodeId input : inputsOf(flow_)) flow_.roles[input] = FlowRole::kInput;
+    markPurposesOfProducts(flow_);
   }
 
  private:
@@ -102,7 +104,7 @@ class FlowTracer {
   void classify(NodeId id) {
     const Node& node = module_.node(id);
     if (!isPlumbing(node)) {
-      const auto [known, isNew] = kindsOfOps_.try_emplace(node.needsDetail ? node.detail.hash() : node.op.hash());
+      const auto [known, isNew] = kindsOfOps_.try_emplace({node.op, node.needsDetail ? node.detail : Symbol()});
       if (isNew) known->second = tellingOpOf(node);
       flow_.kinds[id] = known->second;
     }
@@ -169,9 +171,7 @@ class FlowTracer {
     } else if (graph == module_.entry() && flow_.roles[id] == FlowRole::kComputes && updatesWeight(id)) {
       refined = kUpdate;
     }
-    // The nodes of a callee with a flow of its own speak for themselves.
-    const std::span<const Callee> callees = module_.callees(id);
-    if (refined == kOther || (!callees.empty() && !flow_.orders[callees.front().graph].empty())) return;
+    if (refined == kOther || flow_.callsFlow(id)) return;
     flow_.kinds[id] = refined;
     flow_.kindsInside[id] |= setOf(refined);
     kindsOfGraphs_[graph] |= setOf(refined);
@@ -201,7 +201,7 @@ class FlowTracer {
   std::vector<std::uint8_t> upstream_;
   std::vector<float> heights_;
   std::vector<TellingOps> kindsOfGraphs_;
-  absl::flat_hash_map<Hash, TellingOp> kindsOfOps_;
+  absl::flat_hash_map<std::pair<Symbol, Symbol>, TellingOp> kindsOfOps_;
 };
 
 }  // namespace

@@ -23,6 +23,11 @@ struct Flow {
 
   bool isLoop(NodeId node) const { return opdiff::isLoop(module, node); }
   bool isStep(NodeId node) const { return roles[node] <= FlowRole::kPasses; }
+  bool isWeighty(NodeId node) const { return (kindsInside[node] & kWeightyOps) != 0; }
+  // It calls an outer graph, whose nodes speak for themselves.
+  bool callsFlow(NodeId node) const {
+    return !module.callees(node).empty() && !orders[module.callees(node).front().graph].empty();
+  }
 
   const Module& module;
   // Each after its host's graph, the entry first. Inner ones are fusions and reducers, which count as one op.

@@ -83,7 +83,9 @@ class Gatherer {
     const auto isScope = [&](DraftId id) { return tree_[id].kind == PartKind::kScope; };
     const auto isCounted = [&](DraftId id) { return isScope(id) && tree_[id].name.ends_with(kCounter); };
     const std::ptrdiff_t count = std::ranges::count_if(children, isCounted);
-    if (count < kLeastCounted || 10 * count < 9 * std::ranges::count_if(children, isScope)) return;
+    // In a range they may be the first of several blocks.
+    if (tree_[parent_].isRange || count < kLeastCounted || 10 * count < 9 * std::ranges::count_if(children, isScope))
+      return;
     for (const DraftId id : children) {
       if (isCounted(id)) tree_[id].name.resize(tree_[id].name.size() - kCounter.size());
     }
@@ -139,6 +141,13 @@ class Gatherer {
            part.whole.sides() == censusOf(parent_).sides();
   }
 
+  // Nothing but their anchors told two of these apart.
+  bool isCluster(DraftId id) const {
+    const Draft& part = tree_[id];
+    return part.kind == PartKind::kStretch && part.name.empty() && !part.isPiece &&
+           part.whole.sides() == censusOf(parent_).sides();
+  }
+
   void mergeInto(DraftId stretch, DraftId other) {
     tree_[stretch].children = {other};
     tree_[stretch].whole.add(censusOf(other));
@@ -151,14 +160,21 @@ class Gatherer {
       return tree_[id].kind == PartKind::kLoop ||
              (parent.kind == PartKind::kPhase && 2 * censusOf(id).size() > parent.whole.size());
     };
-    if (parent.isRange || std::ranges::none_of(children, dwarfsOthers)) return children;
+    if (parent.isRange) return children;
+    const bool areDwarfed = std::ranges::any_of(children, dwarfsOthers);
+    const auto isLight = [&](DraftId id) { return !holdsAny(censusOf(id).latest().ops, kWeightyOps); };
     Drafts joined;
-    bool followsTrifle = false;
+    // The last that trifles went into, since the last part that dwarfs them.
+    DraftId stretch = kNone;
     for (const DraftId id : children) {
-      const bool isSlight = isTrifle(id);
-      if (!isSlight || !followsTrifle) joined.push_back(isSlight ? tree_.add(parent_, PartKind::kStretch, "") : id);
-      if (isSlight) mergeInto(joined.back(), id);
-      followsTrifle = isSlight;
+      if (areDwarfed ? !isTrifle(id) : !isCluster(id)) {
+        joined.push_back(id);
+        if (!areDwarfed || dwarfsOthers(id)) stretch = kNone;
+        continue;
+      }
+      if (stretch == kNone || (stretch != joined.back() && !(isLight(stretch) && isLight(id))))
+        joined.push_back(stretch = tree_.add(parent_, PartKind::kStretch, ""));
+      mergeInto(stretch, id);
     }
     return joined;
   }
@@ -289,6 +305,8 @@ class Gatherer {
     for (std::size_t i = 0; i < blocks.size(); ++i) {
       if (standsOut(censusOf(blocks[i]), censusOf(parent_))) singled.push_back(i);
     }
+    // Taking a few out of range after range would nest them as deep as the repeat is long.
+    if (tree_[parent_].isRange && singled.size() > kMostBlocksSingledOut) singled.clear();
     std::ranges::stable_sort(singled, std::greater(), [&](std::size_t i) { return censusOf(blocks[i]).changes; });
     singled.resize(std::min(singled.size(), kMostBlocksSingledOut));
     std::ranges::sort(singled);

@@ -38,7 +38,7 @@ bool holdsIndices(const Module& module, NodeId id) {
 // Data enters an op by its first operand.
 NodeId sourceOfFirstLayer(const Flow& flow) {
   const std::vector<NodeId>& order = flow.orders[flow.module.entry()];
-  const auto first = std::ranges::find_if(order, [&](NodeId id) { return (flow.kindsInside[id] & kWeightyOps) != 0; });
+  const auto first = std::ranges::find_if(order, [&](NodeId id) { return flow.isWeighty(id); });
   NodeId node = first == order.end() ? order.back() : *first;
   for (std::size_t steps = 0; steps < order.size() && !flow.module.dataInputs(node).empty(); ++steps)
     node = flow.module.dataInputs(node).front().producer;
@@ -56,16 +56,16 @@ std::vector<NodeId> inputsOf(const Flow& flow) {
   const Module& module = flow.module;
   std::vector<NodeId> fed;
   std::ranges::copy_if(module.graph(module.entry()).nodes, std::back_inserter(fed),
-                       [&](NodeId id) { return isFed(module, id); });
+                       [&](NodeId id) { return !flow.isStep(id) && isFed(module, id); });
   // Where people name the nodes, the weights are variables.
   if (fed.size() <= kMostParametersWithoutWeights || module.family().names == NameTrust::kStable) return fed;
   std::vector<NodeId> named;
-  std::vector<NodeId> indices;
   for (const NodeId id : fed) {
-    if (hasPlainName(module, id)) named.push_back(id);
-    if (holdsIndices(module, id)) indices.push_back(id);
+    if (named.size() <= kMostInputsGuessed && hasPlainName(module, id)) named.push_back(id);
   }
   if (!named.empty() && named.size() <= kMostInputsGuessed) return named;
+  std::vector<NodeId> indices;
+  std::ranges::copy_if(fed, std::back_inserter(indices), [&](NodeId id) { return holdsIndices(module, id); });
   if (!indices.empty() && indices.size() <= kMostInputsGuessed) return indices;
   const NodeId source = sourceOfFirstLayer(flow);
   return isFed(module, source) ? std::vector{source} : std::vector<NodeId>();

@@ -1,14 +1,11 @@
 #include "core/view/outline/outline.h"
 
-#include <absl/strings/str_join.h>
-
 #include <algorithm>
 #include <queue>
 #include <ranges>
 
 #include "core/base/text.h"
 #include "core/view/outline/gathering.h"
-#include "core/view/outline/inputs.h"
 #include "core/view/outline/placement.h"
 #include "core/view/outline/shaping.h"
 #include "core/view/outline/titles.h"
@@ -22,8 +19,7 @@ constexpr double kLeastInterest = 0.08;
 constexpr double kInterestOfExample = 0.8;
 // It mirrors the forward pass, which is what the author wrote.
 constexpr double kInterestOfBackward = 0.5;
-constexpr std::size_t kMostInputsNamed = 3;
-constexpr std::size_t kLongestInputName = 24;
+constexpr double kAboveAnyInterest = 2;
 
 double shareOf(std::int64_t some, std::int64_t all) {
   return all == 0 ? 0 : static_cast<double>(some) / static_cast<double>(all);
@@ -122,20 +118,6 @@ class PartWriter {
   std::vector<PartId> partOfDraft_;
 };
 
-// Its title, and the shapes.
-std::pair<std::string, std::string> describeInputs(const Module& module, std::span<const NodeId> nodes) {
-  std::vector<std::string> names;
-  std::vector<std::string> shapes;
-  for (const NodeId id : nodes.first(std::min(nodes.size(), kMostInputsNamed))) {
-    names.push_back(printable(shortened(inputNameOf(module, id), kLongestInputName)));
-    if (const Type* type = module.typeOf({id}); type != nullptr && !type->isUnknown())
-      shapes.push_back(printable(shortened(type->shape.view(), kLongestInputName)));
-  }
-  const std::string more = nodes.size() > names.size() ? ", …" : "";
-  return {(nodes.size() == 1 ? "input " : "inputs ") + absl::StrJoin(names, ", ") + more,
-          absl::StrJoin(shapes, ", ") + (shapes.empty() ? "" : more)};
-}
-
 }  // namespace
 
 Outline::Outline(const ViewedModules& viewed) {
@@ -168,8 +150,9 @@ Outline::Outline(const ViewedModules& viewed) {
       Part& part = parts_[child];
       const Side side = latestSide(part.sides);
       if (part.kind == PartKind::kInputs) {
-        std::tie(part.title, part.contents) = describeInputs(viewed.module(side), nodesOf(child, side));
-        part.contentsBefore = describeInputs(viewed.module(kBefore), nodesOf(child, kBefore)).second;
+        part.title = titleOfInputs(viewed.module(side), nodesOf(child, side));
+        part.contents = shapesOfInputs(viewed.module(side), nodesOf(child, side));
+        part.contentsBefore = shapesOfInputs(viewed.module(kBefore), nodesOf(child, kBefore));
       }
       titles.push_back(&part.title);
     }
@@ -188,7 +171,7 @@ PartId Outline::childTowards(PartId outer, PartId inner) const {
   return *std::prev(std::ranges::upper_bound(parts_[outer].children, inner));
 }
 
-std::vector<bool> Outline::openedWithin(std::size_t mostBoxes) const {
+std::vector<bool> Outline::openedWithin(std::size_t mostBoxes, const std::function<double(PartId)>& shareOfCost) const {
   std::vector<bool> isOpen(parts_.size());
   // Of equals, the first.
   std::priority_queue<std::pair<double, std::int64_t>> waiting;
@@ -201,7 +184,10 @@ std::vector<bool> Outline::openedWithin(std::size_t mostBoxes) const {
     isOpen[id] = true;
     boxes += children.size();
     for (const PartId child : children) {
-      if (parts_[child].interest >= kLeastInterest) waiting.emplace(parts_[child].interest, -std::int64_t{child});
+      const double interest = parts_[child].interest;
+      const double share = shareOfCost && interest > 0 ? shareOfCost(child) : 0;
+      const double urgency = share >= kLeastInterest ? kAboveAnyInterest + share : interest;
+      if (urgency >= kLeastInterest) waiting.emplace(urgency, -std::int64_t{child});
     }
   }
   return isOpen;

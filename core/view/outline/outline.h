@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -85,7 +86,8 @@ class Outline {
   // The child of `outer` that holds `inner`, which must lie further in.
   PartId childTowards(PartId outer, PartId inner) const;
   // By part: whether it stands open in the most telling picture of at most `mostBoxes` boxes, frames included.
-  std::vector<bool> openedWithin(std::size_t mostBoxes) const;
+  // `shareOfCost` may say how much of the cost that matters lies in a part, from 0 to 1. The costliest then open first.
+  std::vector<bool> openedWithin(std::size_t mostBoxes, const std::function<double(PartId)>& shareOfCost = {}) const;
 
  private:
   std::vector<Part> parts_;

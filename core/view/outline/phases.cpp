@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/graph/authored_name.h"
+
 namespace opdiff {
 namespace {
 
@@ -64,11 +66,10 @@ bool readsState(const Flow& flow, NodeId node) {
 }  // namespace
 
 Phase phaseOfLevel(std::string_view level) {
-  static const RE2 kBackward(R"(.*transpose\(.*|gradients?(?:_\d+|_tape)?)");
   static const RE2 kOptimiser(R"((?i)(?:n?adam(?:w|ax)?|sgd|rms_?prop|ada(?:grad|delta|factor)|lamb|lion|ftrl|)"
                               R"(gradientdescent|optimi[sz]er|apply_(?:gradients|updates))(?:_\d+)?)");
-  if (RE2::FullMatch({level.data(), level.size()}, kBackward)) return Phase::kBackward;
-  if (level.find("jvp(") != std::string_view::npos) return Phase::kForward;
+  if (marksBackward(level)) return Phase::kBackward;
+  if (marksDifferentiation(level)) return Phase::kForward;
   return RE2::FullMatch({level.data(), level.size()}, kOptimiser) ? Phase::kOptimiser : Phase::kNoPhase;
 }
 

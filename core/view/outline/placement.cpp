@@ -2,6 +2,7 @@
 #include "core/view/outline/placement.h"
 
 #include <algorithm>
+#include <future>
 
 #include "core/cost/trip_count.h"
 #include "core/view/outline/adoption.h"
@@ -39,6 +40,7 @@ void followRenumbering(const Diff& diff, Side side, const Addresses& leader, Add
       images[id] = voted;
     } else {
       images[id] = images[own.parent] == own.parent ? id : tree.childOf(images[own.parent], own.kind, own.name);
+      if (own.kind == PartKind::kPhase) tree[images[id]].phase = own.phase;
     }
   }
   for (std::vector<DraftId>* addresses : {&follower.ofNodes, &follower.ofGraphs}) {
@@ -59,8 +61,9 @@ void takeCensus(const ViewedModules& viewed, Side side, const Flow& flow, const 
     if (flow.isStep(node)) census.lastDepth = std::max(census.lastDepth, flow.depths[node]);
     if (flow.roles[node] != FlowRole::kComputes) continue;
     ++census.computing;
-    if ((flow.kindsInside[node] & kWeightyOps) != 0 &&
-        (census.weightyDepth == 0 || flow.depths[node] < census.weightyDepth))
+    for (const TellingOp purpose : kPurposesOfProducts)
+      census.ops[static_cast<std::size_t>(purpose)] += (flow.kindsInside[node] & setOf(purpose)) != 0 ? 1 : 0;
+    if (flow.isWeighty(node) && (census.weightyDepth == 0 || flow.depths[node] < census.weightyDepth))
       census.weightyDepth = flow.depths[node];
     if (part.kind == PartKind::kLoop && flow.isLoop(node))
       part.counts[side] = tripCountOf(flow.module, node).value_or(-1);
@@ -70,12 +73,15 @@ void takeCensus(const ViewedModules& viewed, Side side, const Flow& flow, const 
 }  // namespace
 
 Sided<std::vector<DraftId>> placeNodes(const ViewedModules& viewed, DraftTree& tree) {
+  std::future<Flow> flowAfter;
+  if (viewed.isPair()) flowAfter = std::async(std::launch::async, [&] { return Flow(viewed.module(kAfter)); });
   std::vector<Flow> flows;
   std::vector<Addresses> addresses;
   Sided<std::vector<DraftId>> places;
   for (const Side side : kSides) {
     if (!viewed.modules[side]) continue;
-    addresses.push_back(addressesOf(flows.emplace_back(viewed.module(side)), tree));
+    flows.push_back(side == kBefore ? Flow(viewed.module(side)) : flowAfter.get());
+    addresses.push_back(addressesOf(flows.back(), tree));
     places[side].assign(viewed.module(side).nodes().size(), kNone);
   }
   const auto claimOf = [&](Side side) { return std::pair(addresses[side].namedSteps, places[side].size()); };

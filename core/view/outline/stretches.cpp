@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "core/view/outline/blocks.h"
 #include "core/view/outline/repeats.h"
 
 namespace opdiff {
@@ -14,6 +15,7 @@ constexpr std::size_t kLongestNamedStretch = 160;
 // Repeats that make up less than one part in this many are not worth a box.
 constexpr std::size_t kSmallestRepeatShare = 16;
 constexpr std::size_t kPiecesWithoutRepeats = 3;
+constexpr TellingOps kOpsPerWeight = setOf(TellingOp::kWeightGradient) | setOf(TellingOp::kUpdate);
 
 class StretchCutter {
  public:
@@ -26,18 +28,11 @@ class StretchCutter {
     std::vector<Hash> ops;
     ops.reserve(nodes_.size());
     for (const NodeId node : nodes_) ops.push_back(mixHash(flow_.module.node(node).op.hash(), flow_.kindsInside[node]));
+    std::vector<Repetition> runs = findRepeats(ops, nodes_.size() / kSmallestRepeatShare);
+    std::erase_if(runs, [&](const Repetition& run) { return !isTelling(run); });
     std::size_t done = 0;
-    for (const Repetition& run : findRepeats(ops, nodes_.size() / kSmallestRepeatShare)) {
-      if (!isTelling(run)) continue;
-      move(done, run.start, parent, PartKind::kStretch, "");
-      const DraftId repeat = tree_.add(parent, PartKind::kRepeat, "");
-      tree_[repeat].isPiece = true;
-      for (std::size_t block = 0; block < run.repeats; ++block) {
-        const std::size_t start = run.start + block * run.period;
-        move(start, start + run.period, repeat, PartKind::kStretch, "block " + std::to_string(block + 1));
-      }
-      done = run.end();
-    }
+    for (std::size_t index = 0; index < runs.size(); ++index)
+      done = cutRun(runs[index], done, index + 1 < runs.size() ? runs[index + 1].start : nodes_.size(), parent);
     if (done > 0) return move(done, nodes_.size(), parent, PartKind::kStretch, "");
     // One box would be no map.
     for (std::size_t piece = 0; part == kWholeModel && piece < kPiecesWithoutRepeats; ++piece) {
@@ -47,11 +42,43 @@ class StretchCutter {
   }
 
  private:
+  // Of its ops, without the products that are weight gradients.
+  TellingOps kindsIn(std::size_t start, std::size_t end) const {
+    TellingOps kinds = 0;
+    for (const NodeId node : nodes_.subspan(start, end - start)) {
+      const TellingOps own = flow_.kindsInside[node];
+      kinds |= (own & setOf(TellingOp::kWeightGradient)) != 0 ? own & ~kProducts : own;
+    }
+    return kinds;
+  }
+
+  // Places the nodes from `start` to the end of the run's blocks, which it returns. That is at most `limit`.
+  std::size_t cutRun(Repetition run, std::size_t start, std::size_t limit, DraftId parent) {
+    const auto holdsLayer = [&](std::size_t from, std::size_t to) { return (kindsIn(from, to) & kWeightyOps) != 0; };
+    // What is done once for each weight is one step to its author, with the weights that are treated a little
+    // otherwise.
+    if (!holdsLayer(run.start, run.end()) && (kindsIn(run.start, run.end()) & kOpsPerWeight) != 0) {
+      const std::size_t first = run.start - start < run.period && !holdsLayer(start, run.start) ? start : run.start;
+      const std::size_t end = holdsLayer(run.end(), limit) ? run.end() : limit;
+      move(start, first, parent, PartKind::kStretch, "");
+      move(first, end, parent, PartKind::kStretch, "");
+      return end;
+    }
+    run.start -= start;
+    const std::vector<std::size_t> bounds = boundsOfBlocks(flow_, nodes_.subspan(start, limit - start), run);
+    move(start, start + bounds.front(), parent, PartKind::kStretch, "");
+    const DraftId repeat = tree_.add(parent, PartKind::kRepeat, "");
+    tree_[repeat].isPiece = true;
+    for (std::size_t block = 1; block < bounds.size(); ++block)
+      move(start + bounds[block - 1], start + bounds[block], repeat, PartKind::kStretch,
+           "block " + std::to_string(block));
+    return start + bounds.back();
+  }
+
   bool isTelling(const Repetition& run) const {
     constexpr std::size_t kShortestBlock = 4;
     constexpr std::size_t kShortestPair = 10;
-    const bool isLayer = std::ranges::any_of(nodes_.subspan(run.start, run.period),
-                                             [&](NodeId node) { return (flow_.kindsInside[node] & kWeightyOps) != 0; });
+    const bool isLayer = (kindsIn(run.start, run.start + run.period) & kWeightyOps) != 0;
     return run.repeats > 2 ? isLayer || run.period >= kShortestBlock : isLayer && run.period >= kShortestPair;
   }
 

@@ -23,7 +23,7 @@ constexpr std::array kOpSpellings{
     OpSpelling{"attention", TellingOp::kAttention},
     OpSpelling{"attn", TellingOp::kAttention},
     OpSpelling{"fmha", TellingOp::kAttention},
-    OpSpelling{"convert", TellingOp::kOther},
+    OpSpelling{"conver", TellingOp::kOther},
     OpSpelling{"conv", TellingOp::kConvolution},
     OpSpelling{"dot", TellingOp::kDot, true},
     OpSpelling{"dotgeneral", TellingOp::kDot},
@@ -62,6 +62,8 @@ struct OpWords {
 constexpr std::array<OpWords, OpTally().size()> kOpWords{{
     {"", "attention gradient"},
     {"", "attention"},
+    {"", "weight gradients"},
+    {"", "embedding"},
     {"convolution", "convolution"},
     {"dot", "dense"},
     {"all-gather", ""},
@@ -71,9 +73,9 @@ constexpr std::array<OpWords, OpTally().size()> kOpWords{{
     {"collective-permute", ""},
     {"gather", "embedding"},
     {"scatter", "scatter"},
-    {"update", "weight update"},
+    {"update", "weight updates"},
     {"pooling op", "pooling"},
-    {"", "log"},
+    {"", "log-softmax"},
     {"", "softmax"},
     {"", "normalisation"},
     {"", "gather"},
@@ -85,6 +87,26 @@ constexpr std::array<OpWords, OpTally().size()> kOpWords{{
 constexpr std::size_t kMostOpsCounted = 2;
 
 std::int32_t countOf(const OpTally& tally, TellingOp kind) { return tally[static_cast<std::size_t>(kind)]; }
+
+// Whether a name leaves these ops out, where `isFirst` says that it has no word yet.
+bool goesUnsaid(const OpTally& tally, TellingOp kind, bool isFirst) {
+  using enum TellingOp;
+  const bool isLogSoftmax = countOf(tally, kLogarithm) > 0 && countOf(tally, kSoftmax) > 0;
+  const auto coversProducts = [&](TellingOp purpose) {
+    return countOf(tally, purpose) >= countOf(tally, kDot) + countOf(tally, kConvolution);
+  };
+  switch (kind) {
+    case kWeightGradient:
+    case kOneHotProduct: return !coversProducts(kind);
+    case kConvolution: return std::ranges::any_of(kPurposesOfProducts, coversProducts);
+    case kDot:
+      return std::ranges::any_of(kPurposesOfProducts, coversProducts) ||
+             countOf(tally, kAttention) + countOf(tally, kAttentionGradient) > 0;
+    case kLogarithm: return !isLogSoftmax;
+    case kSoftmax: return isLogSoftmax;
+    default: return !isFirst && (kind == kAttention || kind > kSoftmax);
+  }
+}
 
 }  // namespace
 
@@ -119,17 +141,11 @@ std::string describeOps(const OpTally& tally) {
 }
 
 std::string nameByOps(const OpTally& tally, std::size_t mostWords) {
-  using enum TellingOp;
-  const bool isLogSoftmax = countOf(tally, kLogarithm) > 0 && countOf(tally, kSoftmax) > 0;
   std::vector<std::string> words;
   for (std::size_t index = 0; index < tally.size() && words.size() < mostWords; ++index) {
     const auto kind = static_cast<TellingOp>(index);
-    const bool isImplied = (kind == kAttention && !words.empty()) ||
-                           (kind == kDot && countOf(tally, kAttention) + countOf(tally, kAttentionGradient) > 0) ||
-                           (kind == kLogarithm && !isLogSoftmax) || (kind == kSoftmax && isLogSoftmax) ||
-                           (kind > kSoftmax && !words.empty());
-    if (tally[index] == 0 || kOpWords[index].part.empty() || isImplied) continue;
-    words.emplace_back(kind == kLogarithm ? "log-softmax" : kOpWords[index].part);
+    if (tally[index] > 0 && !kOpWords[index].part.empty() && !goesUnsaid(tally, kind, words.empty()))
+      words.emplace_back(kOpWords[index].part);
   }
   return words.empty() ? "elementwise" : absl::StrJoin(words, " + ");
 }

@@ -13,6 +13,8 @@ namespace opdiff {
 enum class TellingOp : std::uint8_t {
   kAttentionGradient,  // a kernel for it
   kAttention,          // a kernel for it, or a softmax of the product of two activations
+  kWeightGradient,     // these two say what a product is for, which also counts as itself
+  kOneHotProduct,
   kConvolution,
   kDot,
   kAllGather,
@@ -38,10 +40,12 @@ using OpTally = std::array<std::int32_t, static_cast<std::size_t>(TellingOp::kOt
 
 constexpr TellingOps setOf(TellingOp kind) { return TellingOps{1} << static_cast<unsigned>(kind); }
 
+inline constexpr TellingOps kProducts = setOf(TellingOp::kConvolution) | setOf(TellingOp::kDot);
+inline constexpr std::array kPurposesOfProducts{TellingOp::kWeightGradient, TellingOp::kOneHotProduct};
+
 // A few nodes with one of these are a step of the model, and not the glue between two.
 inline constexpr TellingOps kWeightyOps = setOf(TellingOp::kAttentionGradient) | setOf(TellingOp::kAttention) |
-                                          setOf(TellingOp::kConvolution) | setOf(TellingOp::kDot) |
-                                          setOf(TellingOp::kLookup) | setOf(TellingOp::kScatter);
+                                          kProducts | setOf(TellingOp::kLookup) | setOf(TellingOp::kScatter);
 
 // As far as its op and its target tell. Flow refines it by the nodes around.
 TellingOp tellingOpOf(const Node& node);

@@ -1,17 +1,23 @@
 #include "core/view/outline/titles.h"
 
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_join.h>
 
 #include <algorithm>
 #include <set>
 
 #include "core/base/text.h"
+#include "core/view/outline/inputs.h"
 
 namespace opdiff {
 namespace {
 
 constexpr std::size_t kLongestPartName = 64;
 constexpr std::size_t kLongestEndOfRange = 24;
+constexpr std::size_t kMostInputsNamed = 3;
+constexpr std::size_t kLongestInputName = 24;
+// A stretch with more of the model than one part in this many holds layers too.
+constexpr std::int64_t kSmallestShareOfLayers = 4;
 
 // "6" or "6 → 8". Empty if unknown.
 std::string countText(const Draft& part) {
@@ -28,6 +34,16 @@ OpTally opsOfEitherSide(const Census& census) {
   return ops;
 }
 
+// Without scopes there are no phases, but a log-softmax in a step that trains is its loss.
+bool isLossOfUnnamedStep(const Census& stretch, const Census& step) {
+  using enum TellingOp;
+  const OpTally ops = opsOfEitherSide(stretch);
+  return holdsAny(ops, setOf(kLogarithm)) && holdsAny(ops, setOf(kSoftmax)) &&
+         !holdsAny(ops, (kWeightyOps & ~setOf(kDot)) | setOf(kUpdate)) &&
+         stretch.size() * kSmallestShareOfLayers < step.size() &&
+         holdsAny(opsOfEitherSide(step), setOf(kWeightGradient));
+}
+
 // The forward pass ends in the loss, and the backward pass runs from there to the embedding.
 std::string nameOfStretch(const DraftTree& tree, DraftId id) {
   const OpTally ops = opsOfEitherSide(tree[id].whole);
@@ -39,6 +55,7 @@ std::string nameOfStretch(const DraftTree& tree, DraftId id) {
   if (isInPhase && around.phase == Phase::kBackward && around.children.back() == id &&
       holdsAny(ops, setOf(TellingOp::kScatter)))
     return "embedding gradient";
+  if (around.phase == Phase::kNoPhase && isLossOfUnnamedStep(tree[id].whole, around.whole)) return loss;
   const auto isLoopPart = [&](DraftId sibling) { return tree[sibling].kind == PartKind::kLoop; };
   const auto loop = std::ranges::find_if(around.children, isLoopPart);
   if (loop != around.children.end() && !holdsAny(ops, kWeightyOps) &&
@@ -55,10 +72,27 @@ std::string plainTitleOf(const DraftTree& tree, DraftId id) {
   if (part.kind != PartKind::kRepeat) return name.empty() && id != kWholeModel ? nameOfStretch(tree, id) : name;
   if (name.empty()) {
     const OpTally ops = opsOfEitherSide(part.whole);
-    name = nameByOps(ops, 1) + (holdsAny(ops, kWeightyOps) ? " block" : "");
+    const bool isBackward =
+        ops[static_cast<std::size_t>(TellingOp::kWeightGradient)] >= std::ranges::max(part.counts) &&
+        !holdsAny(ops, setOf(TellingOp::kAttentionGradient) | setOf(TellingOp::kAttention));
+    name = (isBackward ? "gradient" : nameByOps(ops, 1)) + (holdsAny(ops, kWeightyOps) ? " block" : "");
   }
   return (part.prefix.empty() ? "" : printable(shortened(part.prefix, kLongestPartName)) + " · ") + count + " × " +
          name;
+}
+
+// "param.3", "Arg_0.1", "%arg2"
+bool isOnlyNumbered(std::string_view inputName) {
+  constexpr auto kStems = std::to_array<std::string_view>({"param", "parameter", "Arg", "arg", "%arg"});
+  return std::ranges::count(kStems, familyOf(inputName)) > 0;
+}
+
+std::string firstFewOf(std::vector<std::string> words) {
+  if (words.size() > kMostInputsNamed) {
+    words.resize(kMostInputsNamed);
+    words.emplace_back("…");
+  }
+  return absl::StrJoin(words, ", ");
 }
 
 }  // namespace
@@ -88,6 +122,28 @@ std::string contentsOfDraft(const DraftTree& tree, DraftId id, Side side) {
     }
   }
   return ofBlocks.size() == 1 ? "each " + *ofBlocks.begin() : whole;
+}
+
+std::string titleOfInputs(const Module& module, std::span<const NodeId> inputs) {
+  if (std::ranges::all_of(inputs, [&](NodeId id) { return isOnlyNumbered(inputNameOf(module, id)); }))
+    return inputs.size() == 1 ? "input" : counted(std::ssize(inputs), "input");
+  std::vector<std::string> names;
+  for (const NodeId id : inputs) names.push_back(printable(shortened(inputNameOf(module, id), kLongestInputName)));
+  return (inputs.size() == 1 ? "input " : "inputs ") + firstFewOf(std::move(names));
+}
+
+std::string shapesOfInputs(const Module& module, std::span<const NodeId> inputs) {
+  std::vector<std::pair<std::string_view, std::int64_t>> runs;
+  for (const NodeId id : inputs) {
+    const Type* type = module.typeOf({id});
+    if (type == nullptr || type->isUnknown()) continue;
+    if (runs.empty() || runs.back().first != type->shape.view()) runs.emplace_back(type->shape.view(), 0);
+    ++runs.back().second;
+  }
+  std::vector<std::string> shapes;
+  for (const auto& [shape, count] : runs)
+    shapes.push_back((count > 1 ? withCommas(count) + " × " : "") + printable(shortened(shape, kLongestInputName)));
+  return firstFewOf(std::move(shapes));
 }
 
 void tellApart(std::span<std::string* const> titles) {

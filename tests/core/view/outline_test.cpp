@@ -1,6 +1,8 @@
 #include "core/view/outline/outline.h"
 
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
+#include <absl/strings/substitute.h>
 
 #include "tests/core/view/view_support.h"
 #include "tests/support/catch.h"
@@ -50,6 +52,71 @@ std::string unrolledLayers(int layers, bool attends) {
         i, i + 1, kDims, attends ? "k" + std::to_string(i) : "w", attends ? "e" : "k");
   }
   return text + absl::StrFormat(" ROOT y = f32[4,4] copy(x%d)\n}\n", layers);
+}
+
+// An HLO training step with no metadata. Its first layer also makes a table that all layers read.
+std::string unnamedTrainStep(int layers) {
+  std::string text = R"hlo(HloModule m
+    sum { a = f32[] parameter(0)
+          b = f32[] parameter(1)
+          ROOT s = f32[] add(a, b) }
+    ENTRY main {
+    param.0 = s32[2] parameter(0)
+    param.1 = s32[2] parameter(1)
+    words = f32[9,4] parameter(2)
+    zero = f32[] constant(0)
+    ids = s32[2,9] broadcast(param.0), dimensions={0}
+    all = s32[2,9] iota(), iota_dimension=1
+    equal = pred[2,9] compare(ids, all), direction=EQ
+    hot = f32[2,9] convert(equal)
+    x0 = f32[2,4] dot(hot, words), #ROWS
+)hlo";
+  std::string backward;
+  std::string gradients;
+  std::string updates;
+  std::string results = "loss";
+  for (int i = 0; i < layers; ++i) {
+    text += absl::Substitute(R"hlo(u$0 = f32[4,8] parameter($2)
+      d$0 = f32[8,4] parameter($3)
+      n$0 = f32[2,4] rsqrt(x$0)
+      up$0 = f32[2,8] dot(n$0, u$0), #ROWS
+      $4
+      act$0 = f32[2,8] multiply(up$0, table)
+      down$0 = f32[2,4] dot(act$0, d$0), #ROWS
+      x$1 = f32[2,4] add(down$0, x$0)
+)hlo",
+                             i, i + 1, 3 + 2 * i, 4 + 2 * i, i == 0 ? "table = f32[2,8] iota(), iota_dimension=0" : "");
+    backward.insert(0, absl::Substitute(R"hlo(ga$0 = f32[2,8] dot(g$1, d$0), #BACK
+      gu$0 = f32[2,8] divide(ga$0, table)
+      gn$0 = f32[2,4] dot(gu$0, u$0), #BACK
+      g$0 = f32[2,4] subtract(g$1, gn$0)
+)hlo",
+                                        i, i + 1));
+    gradients +=
+        absl::Substitute("du$0 = f32[4,8] dot(n$0, gu$0), #BATCH\ndd$0 = f32[8,4] dot(act$0, g$1), #BATCH\n", i, i + 1);
+    updates += absl::Substitute(R"hlo(su$0 = f32[4,8] negate(du$0)
+      nu$0 = f32[4,8] add(u$0, su$0)
+      sd$0 = f32[8,4] negate(dd$0)
+      tenth$0 = f32[8,4] tanh(sd$0)
+      nd$0 = f32[8,4] add(d$0, tenth$0)
+)hlo",
+                                i);
+    results += absl::Substitute(", nu$0, nd$0", i);
+  }
+  text += absl::Substitute(R"hlo(logits = f32[2,9] dot(x$0, words), #BACK
+    e = f32[2,9] exponential(logits)
+    total = f32[] reduce(e, zero), dimensions={0,1}, to_apply=sum
+    loss = f32[] log(total)
+    g$0 = f32[2,4] dot(e, words), #ROWS
+)hlo",
+                           layers);
+  std::string shapes = "f32[]";
+  for (int i = 0; i < layers; ++i) shapes += ", f32[4,8], f32[8,4]";
+  return absl::StrReplaceAll(
+      text + backward + gradients + updates + "ROOT t = (" + shapes + ") tuple(" + results + ")\n}",
+      {{"#ROWS", "lhs_contracting_dims={1}, rhs_contracting_dims={0}"},
+       {"#BACK", "lhs_contracting_dims={1}, rhs_contracting_dims={1}"},
+       {"#BATCH", "lhs_contracting_dims={0}, rhs_contracting_dims={0}"}});
 }
 
 TEST_CASE("a training step is outlined as forward, backward and optimiser, with its scan") {
@@ -108,6 +175,95 @@ TEST_CASE("without scopes, blocks are found by their ops, and attention only by 
   CHECK(blocks.title == "9 × attention block");
   CHECK(blocks.contents == "each 3 dots");
   CHECK(outlineLines(modulesOf(unrolledLayers(9, false)), 1) == Lines{"input x0", "9 × dense block"});
+}
+
+TEST_CASE("without scopes, a training step is cut between its layers, and the rest is named by what it is for") {
+  const ViewedModules viewed = modulesOf(unnamedTrainStep(6));
+  CHECK(outlineLines(viewed, 1) == Lines{"2 inputs", "embedding", "6 × dense block (1)", "head + loss",
+                                         "6 × dense block (2)", "weight gradients", "weight updates"});
+  const Outline outline(viewed);
+  CHECK(partHolding(outline, viewed, "param.1").contents == "2 × s32[2]");
+  for (const char* node : {"n0", "table", "x1"}) CHECK(partHolding(outline, viewed, node).title == "block 1");
+  for (const char* node : {"n5", "x6"}) CHECK(partHolding(outline, viewed, node).title == "block 6");
+}
+
+TEST_CASE("a module without scopes goes by its source functions") {
+  const ViewedModules viewed = modulesOf(R"hlo(HloModule m
+
+FileNames
+1 "model.py"
+2 "/lib/site-packages/flax/linear.py"
+
+FunctionNames
+1 "<module>"
+2 "Encoder.__call__"
+3 "main.<locals>.classify"
+4 "Dense.__call__"
+
+FileLocations
+1 {file_name_id=1 function_name_id=1 line=30 column=1}
+2 {file_name_id=1 function_name_id=2 line=10 column=1}
+3 {file_name_id=1 function_name_id=3 line=20 column=1}
+4 {file_name_id=2 function_name_id=4 line=5 column=1}
+
+StackFrames
+1 {file_location_id=1 parent_frame_id=1}
+2 {file_location_id=2 parent_frame_id=2}
+3 {file_location_id=3 parent_frame_id=2}
+4 {file_location_id=4 parent_frame_id=3}
+
+ENTRY main {
+  x = f32[4,4] parameter(0)
+  a = f32[4,4] tanh(x), metadata={op_name="jit(f)/tanh" stack_frame_id=2}
+  b = f32[4,4] negate(a), metadata={op_name="jit(f)/neg" stack_frame_id=4}
+  ROOT c = f32[4,4] abs(b), metadata={op_name="jit(f)/abs" stack_frame_id=3}
+})hlo");
+  CHECK(outlineLines(viewed) == Lines{"input x", "Encoder", "classify"});
+  const Outline outline(viewed);
+  CHECK(partHolding(outline, viewed, "b").title == "Encoder");
+}
+
+TEST_CASE("a loop that is drawn with edges is a part, and the light scopes before it are one") {
+  const ViewedModules viewed = modulesOf(
+      tfNode("x", "Placeholder") + tfNode("cast/op", "Neg", {"x"}) + tfNode("cell/op", "MatMul", {"cast/op", "x"}) +
+      tfNode("zeros/op", "Abs", {"cell/op"}) + tfNode("while/Enter", "Enter", {"zeros/op"}) +
+      tfNode("while/Merge", "Merge", {"while/Enter", "while/NextIteration"}) +
+      tfNode("while/Less", "Less", {"while/Merge", "while/Merge"}) +
+      tfNode("while/LoopCond", "LoopCond", {"while/Less"}) +
+      tfNode("while/Switch", "Switch", {"while/Merge", "while/LoopCond"}) +
+      tfNode("while/step/op", "MatMul", {"while/Switch:1", "while/Switch:1"}) +
+      tfNode("while/NextIteration", "NextIteration", {"while/step/op"}) +
+      tfNode("while/Exit", "Exit", {"while/Switch"}) + tfNode("head/op", "MatMul", {"while/Exit", "x"}));
+  CHECK(outlineLines(viewed, 1) == Lines{"input x", "before the loop", "cell", "while", "head"});
+  const Outline outline(viewed);
+  const PartId loop = outline.part(kWholeModel).children.at(3);
+  CHECK(outline.part(loop).kind == PartKind::kLoop);
+  for (const char* node : {"while/Merge", "while/step/op"})
+    CHECK(outline.holds(loop, outline.partOf(refOf(viewed, node))));
+}
+
+TEST_CASE("a long repeat with many changed blocks stays shallow") {
+  std::string edited = chainOfBlocks(600);
+  for (int block = 0; block < 600; block += 6) {
+    const std::string scope = "block" + std::to_string(block);
+    edited = replaced(edited, tfNode(scope + "/act", "Relu", {scope + "/add"}),
+                      tfNode(scope + "/act", "Tanh", {scope + "/add"}));
+  }
+  const ViewedModules viewed = modulesOf(chainOfBlocks(600), edited);
+  CHECK(outlineLines(viewed, 8) == outlineLines(viewed, 600));
+}
+
+TEST_CASE("the costliest parts open first") {
+  const ViewedModules viewed = modulesOf(layersCalled({"a/up", "a/down", "a/gate", "b/up", "b/down"}));
+  const Outline outline(viewed);
+  const PartId larger = outline.part(kWholeModel).children.at(1);
+  const PartId smaller = outline.part(kWholeModel).children.at(2);
+  const auto openAmong = [&](const std::vector<bool>& isOpen) {
+    return std::vector<bool>{isOpen[larger], isOpen[smaller]};
+  };
+  CHECK(openAmong(outline.openedWithin(6)) == std::vector{true, false});
+  CHECK(openAmong(outline.openedWithin(6, [&](PartId id) { return id == smaller ? 0.7 : 0.3; })) ==
+        std::vector{false, true});
 }
 
 TEST_CASE("every node lies in one innermost part with its partner, and siblings have their own titles") {
