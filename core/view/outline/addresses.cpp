@@ -183,7 +183,7 @@ class Addresser {
   }
 
   // JAX lowers a scan to a loop that cuts its inputs, or stacks its results, by the turn.
-  bool isScan(NodeId loop) const {
+  bool isScan(NodeId loop) {
     if (module_.scope(loop).name == "scan" || primitiveOf(module_, loop) == "scan") return true;
     const auto indexes = [&](NodeId node) {
       const std::string_view primitive = primitiveOf(module_, node);
@@ -191,7 +191,9 @@ class Addresser {
     };
     return primitiveOf(module_, loop) == "while" &&
            std::ranges::any_of(module_.callees(loop), [&](const Callee& callee) {
-             return std::ranges::any_of(module_.graph(callee.graph).nodes, indexes);
+             const auto [known, isNew] = indexesByTurn_.try_emplace(callee.graph);
+             if (isNew) known->second = std::ranges::any_of(module_.graph(callee.graph).nodes, indexes);
+             return known->second;
            });
   }
 
@@ -238,6 +240,8 @@ class Addresser {
   absl::flat_hash_map<Naming, DraftId> named_;
   std::pair<Naming, DraftId> last_{{kNone, 0}, kNone};
   absl::flat_hash_map<DraftId, std::uint64_t> loopsIn_;
+  // Many loops may share a body.
+  absl::flat_hash_map<GraphId, bool> indexesByTurn_;
   Addresses found_;
 };
 
