@@ -126,6 +126,7 @@ Outline::Outline(const ViewedModules& viewed) {
   shapeTree(tree);
   PartWriter writer(tree);
   std::vector<PartId> innermost;
+  innermost.reserve(tree.size());
   for (DraftId id = 0; id < tree.size(); ++id) innermost.push_back(writer.innermost(id));
   parts_ = std::move(writer).parts();
 
@@ -144,9 +145,9 @@ Outline::Outline(const ViewedModules& viewed) {
   if (tree[kWholeModel].name.empty())
     parts_[kWholeModel].title = printable((entry.title.empty() ? entry.stem : entry.title).view());
   parts_[kWholeModel].key = hashBytes("outline");
-  for (PartId id = 0; id < parts_.size(); ++id) {
+  for (const Part& outer : parts_) {
     std::vector<std::string*> titles;
-    for (const PartId child : parts_[id].children) {
+    for (const PartId child : outer.children) {
       Part& part = parts_[child];
       const Side side = latestSide(part.sides);
       if (part.kind == PartKind::kInputs) {
@@ -157,8 +158,7 @@ Outline::Outline(const ViewedModules& viewed) {
       titles.push_back(&part.title);
     }
     tellApart(titles);
-    for (const PartId child : parts_[id].children)
-      parts_[child].key = mixHash(parts_[id].key, hashBytes(parts_[child].title));
+    for (const PartId child : outer.children) parts_[child].key = mixHash(outer.key, hashBytes(parts_[child].title));
   }
 }
 

@@ -49,7 +49,7 @@ std::string nameOfStretch(const DraftTree& tree, DraftId id) {
   const OpTally ops = opsOfEitherSide(tree[id].whole);
   const Draft& around = tree[tree[id].parent];
   const bool isInPhase = around.kind == PartKind::kPhase && around.children.size() > 1;
-  const std::string loss = holdsAny(ops, setOf(TellingOp::kDot)) ? "head + loss" : "loss";
+  std::string loss = holdsAny(ops, setOf(TellingOp::kDot)) ? "head + loss" : "loss";
   if (isInPhase && around.phase == Phase::kForward && around.children.back() == id) return loss;
   if (isInPhase && around.phase == Phase::kBackward && around.children.front() == id) return loss + " gradient";
   if (isInPhase && around.phase == Phase::kBackward && around.children.back() == id &&
@@ -128,6 +128,7 @@ std::string titleOfInputs(const Module& module, std::span<const NodeId> inputs) 
   if (std::ranges::all_of(inputs, [&](NodeId id) { return isOnlyNumbered(inputNameOf(module, id)); }))
     return inputs.size() == 1 ? "input" : counted(std::ssize(inputs), "input");
   std::vector<std::string> names;
+  names.reserve(inputs.size());
   for (const NodeId id : inputs) names.push_back(printable(shortened(inputNameOf(module, id), kLongestInputName)));
   return (inputs.size() == 1 ? "input " : "inputs ") + firstFewOf(std::move(names));
 }
@@ -141,6 +142,7 @@ std::string shapesOfInputs(const Module& module, std::span<const NodeId> inputs)
     ++runs.back().second;
   }
   std::vector<std::string> shapes;
+  shapes.reserve(runs.size());
   for (const auto& [shape, count] : runs)
     shapes.push_back((count > 1 ? withCommas(count) + " × " : "") + printable(shortened(shape, kLongestInputName)));
   return firstFewOf(std::move(shapes));
