@@ -22,8 +22,8 @@ constexpr std::int64_t kLeastShareOfChange = 20;
 struct Candidate {
   LeadingRewrite leading;
   bool isStart = false;
-  // It lies on the line that the leading finding names.
-  bool isAtEdit = false;
+  // It shows the edit that the leading finding names.
+  bool showsEdit = false;
   // Its part of the change in cost, if that is large.
   std::int64_t cost = 0;
   double score = 0;
@@ -40,10 +40,16 @@ SidedCost ownCostOf(const Weigher& weigher, const Rewrite& rewrite) {
   return weigher.weighOwn(nodes);
 }
 
-// Loop carries, copies and gradients follow from an edit, and at most borrow its line.
-bool liesAtEdit(const SummarySubject& subject, std::span<const NodePair> instance) {
+// It lies on the edited line, or a layer came or went with it. Loop carries, copies and gradients follow from an edit,
+// and at most borrow its line.
+bool showsEdit(const SummarySubject& subject, std::span<const NodePair> instance) {
   const Finding* finding = subject.leadingFinding();
   if (finding == nullptr || finding->location.empty()) return false;
+  const auto isLoneLayer = [&](NodePair pair) {
+    const NodeRef node = latestOf(pair);
+    return sidesOf(pair) != kBothSides && subject.makeups[node.side].contracts[node.node];
+  };
+  if (std::ranges::any_of(instance, isLoneLayer)) return true;
   const Provenance provenance = subject.lines->of(instance);
   return !provenance.isBorrowed() && !provenance.isBackward && provenance.location() == finding->location;
 }
@@ -54,7 +60,7 @@ Candidate candidateOf(const SummarySubject& subject, const RewriteWeigher& weigh
                       .score = weight.score};
   if (subject.isCompilation() && (rewrite.kind == RewriteKind::kRemoved || rewrite.kind == RewriteKind::kMoved))
     candidate.score *= kShareOfTidying;
-  candidate.isAtEdit = !weight.isPlumbing && liesAtEdit(subject, weight.instance);
+  candidate.showsEdit = !weight.isPlumbing && showsEdit(subject, weight.instance);
   // A loop that gained a carry is not to blame for all that its body does.
   if (subject.weigher) candidate.leading.growth = ownCostOf(*subject.weigher, rewrite).growth();
   const MetricChange* change = subject.leadingChange();
@@ -93,7 +99,7 @@ std::vector<LeadingRewrite> leadingRewritesOf(const SummarySubject& subject) {
     }
   }
   const auto rankOf = [](const Candidate& each) {
-    return std::tuple(!each.leading.isPlumbing, each.isStart, each.isAtEdit, each.cost, each.score);
+    return std::tuple(!each.leading.isPlumbing, each.isStart, each.showsEdit, each.cost, each.score);
   };
   std::ranges::sort(candidates, {}, [](const Candidate& each) { return each.leading.rewrite; });
   std::ranges::stable_sort(candidates, std::greater(), rankOf);

@@ -9,6 +9,7 @@
 #include "core/dump/program_costs.h"
 #include "core/findings/findings.h"
 #include "core/read/read_file.h"
+#include "tests/core/dump/dump_support.h"
 #include "tests/core/read/reading.h"
 #include "tests/core/view/view_support.h"
 #include "tests/support/catch.h"
@@ -183,6 +184,8 @@ TEST_CASE("summary: a compilation is told by its groups") {
               "10|ops moved||7 dynamic-slice, 2 dot, 1 subtract",
               "73|other nodes changed||41 get-tuple-element, 14 parameter, 9 bitcast, "
               "2 backend_config.dynamic_variable_tuple_indices, …"});
+  // Its products only moved out of calls.
+  CHECK(cardTitles(summary).at(1) == "7 × dynamic-update-slice → fusion");
   std::vector<const Rewrite*> grouped;
   for (const ChangeGroup& group : changeGroupsOf(*viewed.diff)) {
     CHECK(group.count > 0);
@@ -208,7 +211,11 @@ TEST_CASE("summary: two runs lead with their change in cost and its line") {
   Lines stretches;
   for (const MemoryChart::Stretch& stretch : summary.memory.value().stretches) stretches.push_back(stretch.title);
   CHECK(stretches == Lines{"forward", "backward", "optimiser"});
-  CHECK(changeGroupsOf(*viewed.diff).size() == 7);
+  Lines groups;
+  for (const SummaryRow& row : summary.sections.at(1).rows) groups.push_back(row.amount + " " + row.title);
+  CHECK(groups == Lines{"25 fusions made", "31 ops removed", "25 ops added", "16 fusions undone", "13 copies added",
+                        "4 ops with another element type", "48 other nodes changed"});
+  CHECK(cardTitles(summary).at(1) == "dot + fusion + fusion → get-tuple-element");
   for (const Side side : kSides)
     CHECK(std::ranges::max(summary.memory.value().curves[side].bytes) ==
           std::ranges::max(costs[side]->memory()->curve));
@@ -424,6 +431,32 @@ TEST_CASE("summary: a matrix product that went to a library is drawn once, besid
   CHECK(sketchLines(summary.cards[0].sketches[kAfter]) ==
         Lines{"0 same parameter", "1 added copy", "2 added all-reduce-start + 2 more", "3 changed custom-call",
               "4 same tanh", "0>1", "1>2", "2>3", "3>4"});
+}
+
+TEST_CASE("summary: a library call without a partner counts with those that have one") {
+  const std::string start = "x = f32[4,4] parameter(0)\n";
+  const std::string target = R"hlo(, custom_call_target="gemm")hlo";
+  const ViewedModules viewed = modulesOf(
+      hlo(start + "d = f32[4,4] dot(x, x), lhs_contracting_dims={1}, rhs_contracting_dims={0}\n s = f32[4,4] sine(d)\n "
+                  "ROOT y = f32[4,4] tanh(s)"),
+      hlo(start + "d = f32[4,4] custom-call(x, x)" + target +
+          "\n s = f32[4,4] sine(d)\n e = f32[4,4] custom-call(s, s)" + target + "\n ROOT y = f32[4,4] tanh(e)"));
+  const std::vector<ChangeGroup> groups = changeGroupsOf(*viewed.diff);
+  REQUIRE(groups.size() == 1);
+  CHECK(groups[0].count == 2);
+  CHECK(groups[0].title == "ops handed to libraries");
+}
+
+TEST_CASE("summary: a sentence that blames the compiler says what it did") {
+  const ScratchFolder folder;
+  const std::string twice = hloChain({"abs", "abs"});
+  const auto writeRun = [&](const std::string& run, const std::string& optimised) {
+    folder.write(run + "/module_0001.f.cpu_after_optimizations.txt",
+                 replaced(optimised, "HloModule m", "HloModule m, is_scheduled=true"));
+    return folder.write(run + "/module_0001.f.before_optimizations.txt", twice).parent_path();
+  };
+  CHECK(CostedPair(writeRun("a", hloChain({"abs"})), writeRun("b", twice)).summary.headline ==
+        "m does 2.0 times the FLOPs: the compiler changed, in a pass that was not dumped; abs added");
 }
 
 TEST_CASE("summary: what could not be compared is told beside a difference too") {
