@@ -233,7 +233,7 @@ void ChangesPanel::followSelection() {
   if (item.kind == Item::Kind::kStart && indexOf(viewer_.loaded().starts[item.index].rewrite) == patch.rewrite) return;
   // A rewrite's own row stands for its first instance, so that the keys can go on from it.
   RowPlace place = places_[patch.rewrite];
-  const bool isInRewrite = item && (item.kind == Item::Kind::kRewrite || item.kind == Item::Kind::kInstance);
+  const bool isInRewrite = item.kind == Item::Kind::kRewrite || item.kind == Item::Kind::kInstance;
   if (isInRewrite && item.index == patch.rewrite) place.assign(current->begin(), current->begin() + std::ssize(place));
   if (current == place && patch.patch == 0) return;
   place.push_back(static_cast<int>(patch.patch));
