@@ -30,7 +30,8 @@ Extent extentOf(const Module& module, GraphId graph) {
     for (const Edge& edge : module.inputs(id)) {
       if (const auto above = ranks.find(edge.producer); above != ranks.end()) rank = std::max(rank, above->second + 1);
     }
-    const bool isSupply = opClass == OpClass::kConstant || opClass == OpClass::kParameter || opClass == OpClass::kAdapter;
+    const bool isSupply =
+        opClass == OpClass::kConstant || opClass == OpClass::kParameter || opClass == OpClass::kAdapter;
     if (isSupply && rank == 0) continue;
     ranks[id] = rank;
     widths.resize(std::max(widths.size(), rank + 1));

@@ -21,7 +21,9 @@ OpRole OpRoles::of(const Node& node) {
   entry->second = {.kind = kind,
                    .isGradient = holds({"backprop", "backward", "bwd"}) || name.ends_with("grad"),
                    .isRecurrent = holds({"lstm", "cudnnrnn", "cudnn_rnn", "grublock"}),
-                   .updatesVariable = kind == TellingOp::kUpdate || holds({"assignadd"}), .isTanh = name.ends_with("tanh"), .isSigmoid = name.ends_with("sigmoid") || name.ends_with("logistic")};
+                   .updatesVariable = kind == TellingOp::kUpdate || holds({"assignadd"}),
+                   .isTanh = name.ends_with("tanh"),
+                   .isSigmoid = name.ends_with("sigmoid") || name.ends_with("logistic")};
   return entry->second;
 }
 

@@ -22,10 +22,12 @@ void writeSection(const SummarySection& section, JsonWriter& json) {
 void writeChart(const MemoryChart& chart, JsonWriter& json) {
   json.beginObject().key("curves").beginArray();
   for (const MemoryCurve& curve : chart.curves) {
-    if (!curve.bytes.empty()) json.line(2).beginObject({{"caption", curve.caption}}).key("bytes").array(curve.bytes).end();
+    if (!curve.bytes.empty())
+      json.line(2).beginObject({{"caption", curve.caption}}).key("bytes").array(curve.bytes).end();
   }
   json.end().line(2).key("stretches").array(chart.stretches, [&](const MemoryChart::Stretch& stretch) {
-    json.object({{"title", stretch.title}, {"from", {stretch.from, kDigitsOfShare}}, {"to", {stretch.to, kDigitsOfShare}}});
+    json.object(
+        {{"title", stretch.title}, {"from", {stretch.from, kDigitsOfShare}}, {"to", {stretch.to, kDigitsOfShare}}});
   });
   json.end();
 }
@@ -63,7 +65,8 @@ void writeSummary(const ModelSummary& summary, JsonWriter& json) {
   }
   json.line(1).key("rewrites").array(summary.cards, [&](const RewriteCard& card) { writeCard(card, json); });
   json.line(1).key("map").array(summary.maps.back(), [&](const MapEntry& entry) {
-    json.line(2).object({{"title", entry.title}, {"detail", entry.detail}, {"mark", entry.mark}, {"depth", entry.depth}});
+    json.line(2).object(
+        {{"title", entry.title}, {"detail", entry.detail}, {"mark", entry.mark}, {"depth", entry.depth}});
   });
   json.end();
 }

@@ -12,8 +12,10 @@ constexpr double kArrowHeadHalfWidth = 3.2;
 constexpr double kNarrowestRun = 70;
 
 // The longest start that ends before `separator`, fits with `mark`, and is not too short to be worth it.
-std::string startBefore(std::string_view separator, std::string_view mark, Font font, std::string_view text, double width) {
-  for (std::size_t end = text.rfind(separator); end != std::string_view::npos && end > 0; end = text.rfind(separator, end - 1)) {
+std::string startBefore(std::string_view separator, std::string_view mark, Font font, std::string_view text,
+                        double width) {
+  for (std::size_t end = text.rfind(separator); end != std::string_view::npos && end > 0;
+       end = text.rfind(separator, end - 1)) {
     const std::string_view start = text.substr(0, end);
     const double used = textWidth(font, start) + textWidth(font, mark);
     const bool isInBrackets = std::ranges::count(start, '(') > std::ranges::count(start, ')');
@@ -49,7 +51,8 @@ void PagePen::arrow(std::vector<Point> points) {
   const Color color = theme_[ColorRole::kSame].strong;
   const Point tip = points.back();
   const Point from = points[points.size() - 2];
-  const Point back = from.y == tip.y ? Point{from.x < tip.x ? -kArrowHeadLength : kArrowHeadLength, 0} : Point{0, -kArrowHeadLength};
+  const Point back =
+      from.y == tip.y ? Point{from.x < tip.x ? -kArrowHeadLength : kArrowHeadLength, 0} : Point{0, -kArrowHeadLength};
   const Point aside = from.y == tip.y ? Point{0, kArrowHeadHalfWidth} : Point{kArrowHeadHalfWidth, 0};
   points.back() = tip + back;
   route(std::move(points), {.stroke = color});
@@ -101,7 +104,8 @@ void PagePen::heading(Point corner, double width, const std::string& title, cons
 double widthOfRuns(std::span<const TextRun> runs) {
   double width = 0;
   for (const TextRun& run : runs) {
-    if (!run.text.empty()) width += textWidth(run.font, run.text) + (width > 0 ? textWidth(Font::kText, kRunSeparator) : 0);
+    if (!run.text.empty())
+      width += textWidth(run.font, run.text) + (width > 0 ? textWidth(Font::kText, kRunSeparator) : 0);
   }
   return width;
 }
@@ -124,7 +128,8 @@ std::vector<std::string> wrapWords(Font font, std::string_view text, double widt
     std::size_t end = text.find(' ');
     if (end == std::string_view::npos) break;
     for (std::size_t next = text.find(' ', end + 1);
-         next != std::string_view::npos && textWidth(font, text.substr(0, next)) <= width; next = text.find(' ', end + 1))
+         next != std::string_view::npos && textWidth(font, text.substr(0, next)) <= width;
+         next = text.find(' ', end + 1))
       end = next;
     lines.push_back(fitText(font, std::string(text.substr(0, end)), width, Cut::kEnd));
     text.remove_prefix(end + 1);

@@ -43,7 +43,8 @@ class PagePen {
   void runs(Point start, double width, std::span<const TextRun> runs);
   void link(const Rect& rect, const SummaryLink& target, std::string words);
   // A block's title, with a link at its right. It is kHeadingHeight high.
-  void heading(Point corner, double width, const std::string& title, const std::string& more, const SummaryLink& target);
+  void heading(Point corner, double width, const std::string& title, const std::string& more,
+               const SummaryLink& target);
 
   PageStrokes take() && { return std::move(content_); }
 

@@ -30,7 +30,8 @@ double drawRow(const SummaryRow& row, double amountWidth, const PageColumn& colu
   const double detailsWidth = widthOfRuns(details);
   const double used = textWidth(Font::kBody, lines.back()) + kAmountGap;
   const bool isBelow = detailsWidth > 0 && used + detailsWidth > room;
-  const double height = 2 * kRowPadding + kRowTitleHeight * static_cast<double>(lines.size()) + (isBelow ? kRowDetailHeight : 0);
+  const double height =
+      2 * kRowPadding + kRowTitleHeight * static_cast<double>(lines.size()) + (isBelow ? kRowDetailHeight : 0);
 
   pen.rule(column.corner, column.width);
   pen.link({column.corner.x, column.corner.y, column.width, height}, row.link,
@@ -56,19 +57,23 @@ double drawSection(const SummarySection& section, std::size_t rows, const PageCo
   const std::span<const SummaryRow> shown = std::span(section.rows).first(rows);
   const std::size_t hidden = section.rows.size() - rows;
   if (section.more.empty() && hidden > 0) {
-    pen.heading(column.corner, column.width, section.title, "more", section.link.leadsSomewhere() ? section.link : section.rows[rows].link);
+    pen.heading(column.corner, column.width, section.title, "more",
+                section.link.leadsSomewhere() ? section.link : section.rows[rows].link);
   } else {
     pen.heading(column.corner, column.width, section.title, section.more, section.link);
   }
   double amountWidth = 0;
   for (const SummaryRow& row : shown) {
-    if (!row.amount.empty()) amountWidth = std::max({amountWidth, kNarrowestAmount, textWidth(Font::kTitle, row.amount)});
+    if (!row.amount.empty())
+      amountWidth = std::max({amountWidth, kNarrowestAmount, textWidth(Font::kTitle, row.amount)});
   }
   // Many short rows stand in two columns.
   const double half = std::floor((column.width - 2 * kAmountGap) / 2);
   const bool isSplit = rows >= kFewestSplitRows && std::ranges::all_of(section.rows, [&](const SummaryRow& row) {
-    return amountWidth + 2 * kAmountGap + textWidth(Font::kBody, row.title) + widthOfRuns(detailsOf(row, pen.theme())) + kChevronRoom <= half;
-  });
+                         return amountWidth + 2 * kAmountGap + textWidth(Font::kBody, row.title) +
+                                    widthOfRuns(detailsOf(row, pen.theme())) + kChevronRoom <=
+                                half;
+                       });
   const auto drawRows = [&](std::span<const SummaryRow> some, double x) {
     double y = column.corner.y + kHeadingHeight - 2;
     for (const SummaryRow& row : some) y = drawRow(row, amountWidth, {{x, y}, isSplit ? half : column.width}, pen);
