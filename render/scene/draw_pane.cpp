@@ -146,13 +146,14 @@ class PanePainter {
     std::vector<const SceneBox*> tinted;
     pane_.boxIndex.forEachIn(area_, [&](std::uint32_t i) {
       const SceneBox& box = pane_.boxes[i];
-      const auto column = static_cast<std::size_t>(std::max(0.0, box.rect.x - area_.x) / cell);
-      const auto row = static_cast<std::size_t>(std::max(0.0, box.rect.y - area_.y) / cell);
+      const Speck& speck = pane_.specks[i];
+      const auto column = static_cast<std::size_t>(std::max(0.0, speck.x - area_.x) / cell);
+      const auto row = static_cast<std::size_t>(std::max(0.0, speck.y - area_.y) / cell);
       ColorRole& cover = covered[std::min(row, rows - 1) * columns + std::min(column, columns - 1)];
-      const ColorRole colorRole = std::max(box.appearance.colorRole, ColorRole::kQuiet);
-      const Shape shape = box.appearance.shape;
+      const ColorRole colorRole = std::max(speck.colorRole, ColorRole::kQuiet);
+      const Shape shape = speck.shape;
       if (shape == Shape::kFrame) canvas_.box(box.rect, 0, {kNoColor, theme_[colorRole].outline, 0});
-      if (shape != Shape::kFrame && box.appearance.heat >= kLeastHeatFromAfar) tinted.push_back(&box);
+      if (shape != Shape::kFrame && speck.heat >= kLeastHeatFromAfar) tinted.push_back(&box);
       if (shape == Shape::kFrame || shape == Shape::kCaption || shape == Shape::kPortLabel || cover >= colorRole)
         return;
       cover = colorRole;

@@ -25,6 +25,15 @@ struct SceneBox {
   BoxAppearance appearance;
 };
 
+// What decides whether a box is drawn from afar. A frame goes through every box, and most are then passed over unread.
+struct Speck {
+  float x = 0;
+  float y = 0;
+  Shape shape = Shape::kNode;
+  ColorRole colorRole = ColorRole::kSame;
+  std::uint8_t heat = 0;
+};
+
 struct SceneEdge {
   ViewEdgeId id = kNone;
   ColorRole colorRole = ColorRole::kSame;
@@ -69,6 +78,8 @@ struct Pane {
   SideMask sides = 0;
   // A frame comes before what lies in it.
   std::vector<SceneBox> boxes;
+  // As in `boxes`.
+  std::vector<Speck> specks;
   std::vector<SceneEdge> edges;
   // By the view's ids: the index in `boxes` or `edges`, or kNone if this pane lacks it.
   std::vector<std::uint32_t> indexOfBox;

@@ -92,6 +92,8 @@ void finishPane(const Scene& scene, Pane& pane) {
     // A box comes before its tags and captions.
     if (pane.indexOfBox[box.box] == kNone) pane.indexOfBox[box.box] = static_cast<std::uint32_t>(rects.size());
     rects.push_back(box.rect);
+    pane.specks.push_back({static_cast<float>(box.rect.x), static_cast<float>(box.rect.y), box.appearance.shape,
+                           box.appearance.colorRole, static_cast<std::uint8_t>(box.appearance.heat)});
   }
   pane.boxIndex = StripIndex(std::move(rects), scene.height);
   pane.titledBoxes = titledBoxesOf(pane);
