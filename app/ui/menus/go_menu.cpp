@@ -1,5 +1,6 @@
 #include <QtWidgets/QMenu>
 
+#include "app/state/summary_links.h"
 #include "app/ui/menus/actions.h"
 
 namespace opdiff {
@@ -43,6 +44,14 @@ void addPassActions(QMenu* menu, const OpenDump& dump, PassSelector& passes, Nav
 }
 
 // To the first patch of the rewrite after the selection's.
+// From the summary, the first change is the one that it leads with.
+void stepChange(Workspace& workspace, int step) {
+  const std::shared_ptr<const ModelSummary> summary = workspace.overview.summary();
+  const bool isOnSummary = workspace.viewer.showsSummary() && workspace.overview.isSummaryCurrent();
+  if (step > 0 && isOnSummary && !summary->cards.empty()) return followLink(summary->cards.front().link, workspace);
+  workspace.navigator.stepChange(step);
+}
+
 void stepRewrite(const Viewer& viewer, Navigator& navigator, int step) {
   const std::size_t count = viewer.viewed().diff->rewrites().size();
   const std::optional<NodeRef>& node = viewer.state().selection.node;
@@ -58,7 +67,7 @@ void fillGoMenu(QMenu* menu, Workspace& workspace, Actions& actions) {
   Navigator& navigator = workspace.navigator;
   const auto hasChanges = [&viewer] { return !viewer.loaded().changes.empty(); };
   const auto hasRewrites = [&viewer] { return viewer.viewed().diff && !viewer.viewed().diff->rewrites().empty(); };
-  const auto toChange = [&](int step) { return [&navigator, step] { navigator.stepChange(step); }; };
+  const auto toChange = [&](int step) { return [&workspace, step] { stepChange(workspace, step); }; };
   const auto toRewrite = [&](int step) {
     return [&viewer, &navigator, step] { stepRewrite(viewer, navigator, step); };
   };

@@ -149,7 +149,7 @@ void ChangesPanel::listKinds() {
 
 void ChangesPanel::listOrders() {
   order_->clear();
-  order_->addItem(tr("By importance"));
+  order_->addItem(tr("As reported"));
   if (!costing_.shown()) return;
   for (const Metric metric : costing_.shown()->metrics) {
     order_->addItem(tr("By %1").arg(plainText(titleOf(metric))));

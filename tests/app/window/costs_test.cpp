@@ -152,7 +152,7 @@ TEST_CASE("plain graphs offer only the metrics that they give, and the panel whe
   Driver app;
   app.open(productAndOps(false), productAndOps(true));
   CHECK_FALSE(app.widget("Headline")->isVisible());
-  CHECK(itemsOf(app, "Order of changes") == Lines{"By importance", "By FLOPs", "By bytes accessed", "By result sizes"});
+  CHECK(itemsOf(app, "Order of changes") == Lines{"As reported", "By FLOPs", "By bytes accessed", "By result sizes"});
   app.choose("Order of changes", "By FLOPs");
   CHECK(app.rows("Changes").front().ends_with(" | +4.10 k"));
   CHECK(app.rows("Changes").at(1) == "2 × | negate → abs | 200 on both sides");

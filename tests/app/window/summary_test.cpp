@@ -61,6 +61,19 @@ TEST_CASE("Back and Forward retrace the four views", "[summary]") {
   CHECK(views == Lines{"All nodes", "Changes, with the rest folded", "Map", "Summary", "Map"});
 }
 
+TEST_CASE("N leads from the summary to its leading rewrite, wherever that lies", "[summary]") {
+  Driver app;
+  const auto program = [](const std::string& first, const std::string& axis) {
+    return "HloModule m\nENTRY main {\n x = f32[8,8] parameter(0)\n a = f32[8,8] " + first +
+           "(x)\n b = f32[8,8] sine(a)\n ROOT d = f32[8,8] dot(b, x), lhs_contracting_dims={" + axis +
+           "}, rhs_contracting_dims={0}\n}\n";
+  };
+  app.run({app.folder.write("before.hlo", program("abs", "1")), app.folder.write("after.hlo", program("negate", "0")),
+           "--view", "summary"});
+  app.press("N");
+  CHECK(app.selected() == "d");
+}
+
 TEST_CASE("N, a match and a rewrite lead from the summary into the graph", "[summary]") {
   Driver app;
   openLargePair(app);
