@@ -56,7 +56,7 @@ def window_rows(inputs: Inputs, programs: Programs) -> Iterator[Line]:
 def soak_rows(inputs: Inputs, programs: Programs) -> Iterator[Line]:
     most_growth = 1.1
     steps = inputs.hlo(STEP_NODES)
-    run = programs.inside("soak", timeline(inputs, steps, SOAK_STEPS), view="auto")
+    run = programs.inside("soak", timeline(inputs, steps, SOAK_STEPS), view="changes")
     megabytes = figures_of(run)
     early, late = max(megabytes[:4]), max(megabytes[-4:])
     yield Line(
