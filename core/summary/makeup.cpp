@@ -138,7 +138,10 @@ class MakeupFinder {
     const Node& node = module_.node(id);
     if (role.contracts()) noteLayer(node);
     if (role.kind == TellingOp::kConvolution) add(makeup_.convolutions, node);
-    if (role.kind == TellingOp::kDot) add(makeup_.matrixProducts, node);
+    if (role.kind == TellingOp::kDot) {
+      add(makeup_.matrixProducts, node);
+      ++makeup_.writtenProducts;
+    }
     if (role.kind == TellingOp::kAttention) add(makeup_.attentions, node);
     if (role.isRecurrent && makeup_.recurrence.empty()) makeup_.recurrence = "RNN";
     if ((role.kind != TellingOp::kExponential && role.kind != TellingOp::kSoftmax) ||
@@ -255,6 +258,14 @@ std::string earlierCountText(const Makeup& makeup, const Makeup& earlier, std::i
   return isComparable && earlier.*count != makeup.*count ? withCommas(earlier.*count) + " → " : "";
 }
 
+// "4 → 6 matrix products", or "4 runs of 1 matrix product" where the file and the map show fewer than run.
+std::string productsText(const Makeup& makeup, const Makeup& earlier) {
+  const std::string runs =
+      makeup.matrixProducts == makeup.writtenProducts ? "" : counted(makeup.matrixProducts, "run") + " of ";
+  return earlierCountText(makeup, earlier, &Makeup::matrixProducts) + runs +
+         counted(makeup.writtenProducts, "matrix product");
+}
+
 std::string networkText(const Makeup& makeup, const Makeup& earlier) {
   if (makeup.attentions > 0) {
     if (makeup.convolutions > makeup.attentions) return "a convolutional network with attention";
@@ -268,8 +279,9 @@ std::string networkText(const Makeup& makeup, const Makeup& earlier) {
   if (makeup.convolutions > 1) return "a convolutional network";
   if (makeup.convolutions == 1) return "one convolution";
   if (makeup.matrixProducts == 0) return "";
-  return (makeup.hasBackwardPass ? "a network of " : "") + earlierCountText(makeup, earlier, &Makeup::matrixProducts) +
-         counted(makeup.matrixProducts, "matrix product");
+  if (!makeup.hasBackwardPass) return productsText(makeup, earlier);
+  return (makeup.matrixProducts == makeup.writtenProducts ? "a network of " : "a network with ") +
+         productsText(makeup, earlier);
 }
 
 }  // namespace
@@ -288,7 +300,7 @@ std::vector<std::string> Makeup::phrases(const Makeup& earlier) const {
   };
   if (areAttentionsCounted) addLayers(&Makeup::attentions, "attention layer");
   addLayers(&Makeup::convolutions, "convolution");
-  addLayers(&Makeup::matrixProducts, "matrix product");
+  if (matrixProducts > 0) layers.push_back(productsText(*this, earlier));
   std::vector<std::string> all;
   if (!layers.empty()) {
     all.push_back(absl::StrJoin(layers, ", "));

@@ -27,6 +27,8 @@ struct Makeup {
   std::int64_t convolutions = 0;
   std::int64_t matrixProducts = 0;
   std::int64_t attentions = 0;
+  // Those of `matrixProducts`, each counting once however often it runs.
+  std::int64_t writtenProducts = 0;
   // A compiler may have copied an attention's softmax into several fusions.
   bool areAttentionsCounted = true;
   // "LSTM", "GRU", "RNN" or empty.

@@ -157,11 +157,33 @@ class Adopter {
       }
     }
     for (const auto& [node, place] : settled) places_[node] = place;
+    joinAnchors(loose);
+  }
+
+  // The outermost loop that is or holds `inner`, and lies deeper than `outer`. kNone if there is none.
+  DraftId loopBetween(DraftId outer, DraftId inner) const {
+    DraftId loop = kNone;
+    for (; tree_[inner].depth > tree_[outer].depth; inner = tree_[inner].parent) {
+      if (tree_[inner].kind == PartKind::kLoop) loop = inner;
+    }
+    return loop;
+  }
+
+  void joinAnchors(const std::vector<NodeId>& loose) {
+    std::map<std::tuple<DraftId, DraftId, bool>, DraftId> besideLoops;
     for (const NodeId node : loose) {
       // An anchor lies deeper in the tree, so this ends soon.
       NodeId anchor = node;
       while (isLoose_[anchor]) anchor = anchors_[anchor].node;
-      places_[node] = places_[anchor];
+      // In a loop, it would seem to run on every turn.
+      const DraftId loop = flow_.isWeighty(node) ? loopBetween(places_[node], places_[anchor]) : kNone;
+      if (loop == kNone) {
+        places_[node] = places_[anchor];
+      } else if (makesParts_) {
+        const auto [stretch, isNew] = besideLoops.try_emplace({places_[node], loop, anchors_[node].isDownstream});
+        if (isNew) stretch->second = tree_.add(places_[node], PartKind::kStretch, "");
+        places_[node] = stretch->second;
+      }
     }
   }
 

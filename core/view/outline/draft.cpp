@@ -15,6 +15,7 @@ void Census::add(const Census& other) {
     sum.nodes += more.nodes;
     sum.written += more.written;
     sum.computing += more.computing;
+    sum.backEdgeMarks += more.backEdgeMarks;
     sum.lastDepth = std::max(sum.lastDepth, more.lastDepth);
     if (sum.weightyDepth == 0 || (more.weightyDepth > 0 && more.weightyDepth < sum.weightyDepth))
       sum.weightyDepth = more.weightyDepth;

@@ -26,6 +26,8 @@ struct Census {
     float lastDepth = 0;
     float weightyDepth = 0;
     OpTally ops{};
+    // Not 0 if it holds just one end of an edge that runs back to an earlier block: the ends' marks cancel.
+    std::int64_t backEdgeMarks = 0;
 
     // Where it stands in the flow. A compiler moves and merges light ops, but the weighty ones stay in line.
     float depth() const { return weightyDepth > 0 ? weightyDepth : lastDepth; }

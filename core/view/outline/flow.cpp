@@ -135,7 +135,11 @@ class FlowTracer {
   bool updatesWeight(NodeId id) const {
     const Type* type = module_.typeOf({id});
     const auto isOldValue = [&](const Edge& edge) {
-      return module_.node(edge.producer).opClass == OpClass::kParameter && module_.typeOf(edge.source()) == type;
+      // A compiler copies a weight that is still read after it is overwritten.
+      const std::span<const Edge> copied = module_.dataInputs(edge.producer);
+      const bool isCopy = module_.node(edge.producer).opClass == OpClass::kCopy && copied.size() == 1;
+      return module_.node(isCopy ? copied.front().producer : edge.producer).opClass == OpClass::kParameter &&
+             module_.typeOf(edge.source()) == type;
     };
     const auto handsOut = [&](NodeId user) {
       return module_.outputs(user).empty() && module_.dataInputs(user).size() > 2;

@@ -70,6 +70,22 @@ void takeCensus(const ViewedModules& viewed, Side side, const Flow& flow, const 
   }
 }
 
+// A node whose partner lies in another block has followed it there, so neither block is as this side has it.
+void markBackEdges(Side side, const Flow& flow, const std::vector<DraftId>& places, DraftTree& tree) {
+  std::int64_t mark = 0;
+  for (NodeId node = 0; node < places.size(); ++node) {
+    Draft& block = tree[places[node]];
+    if (!block.isPiece || tree[block.parent].kind != PartKind::kRepeat || !flow.isStep(node)) continue;
+    for (const Edge& edge : flow.module.dataInputs(node)) {
+      Draft& source = tree[places[edge.producer]];
+      if (!flow.isStep(edge.producer) || source.parent != block.parent || places[edge.producer] <= places[node])
+        continue;
+      source.own.ofSide[side].backEdgeMarks += ++mark;
+      block.own.ofSide[side].backEdgeMarks -= mark;
+    }
+  }
+}
+
 }  // namespace
 
 Sided<std::vector<DraftId>> placeNodes(const ViewedModules& viewed, DraftTree& tree) {
@@ -100,6 +116,7 @@ Sided<std::vector<DraftId>> placeNodes(const ViewedModules& viewed, DraftTree& t
   }
   adoptNodes(flows[follower], addresses[follower], /*makesParts=*/!viewed.diff, tree, places[follower]);
   takeCensus(viewed, follower, flows[follower], places[follower], tree);
+  markBackEdges(follower, flows[follower], places[follower], tree);
   return places;
 }
 

@@ -132,8 +132,14 @@ bool holdsAny(const OpTally& tally, TellingOps kinds) {
 
 std::string describeOps(const OpTally& tally) {
   std::vector<std::string> counts;
-  for (std::size_t kind = 0; kind < tally.size() && counts.size() < kMostOpsCounted; ++kind) {
-    const bool isFiller = kind == static_cast<std::size_t>(TellingOp::kReduction) && !counts.empty();
+  bool listsCollectives = false;
+  for (std::size_t kind = 0; kind < tally.size(); ++kind) {
+    const auto op = static_cast<TellingOp>(kind);
+    const bool isCollective = op >= TellingOp::kAllGather && op <= TellingOp::kPermute;
+    // A list of some collectives would read as all of them.
+    if (counts.size() >= kMostOpsCounted && (!isCollective || !listsCollectives)) break;
+    listsCollectives |= isCollective && tally[kind] > 0;
+    const bool isFiller = op == TellingOp::kReduction && !counts.empty();
     if (tally[kind] > 0 && !kOpWords[kind].noun.empty() && !isFiller)
       counts.push_back(counted(tally[kind], kOpWords[kind].noun));
   }

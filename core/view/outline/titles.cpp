@@ -95,6 +95,20 @@ std::string firstFewOf(std::vector<std::string> words) {
   return absl::StrJoin(words, ", ");
 }
 
+std::set<std::string> contentsOfBlocks(const DraftTree& tree, DraftId repeat, Side side) {
+  std::set<std::string> ofBlocks;
+  for (std::vector waiting = tree[repeat].children; !waiting.empty();) {
+    const Draft& inner = tree[waiting.back()];
+    waiting.pop_back();
+    if (inner.isRange && inner.kind == PartKind::kRepeat) {
+      std::ranges::copy(inner.children, std::back_inserter(waiting));
+    } else if (includes(inner.whole.sides(), side)) {
+      ofBlocks.insert(describeOps(inner.whole.ofSide[side].ops));
+    }
+  }
+  return ofBlocks;
+}
+
 }  // namespace
 
 std::string titleOfDraft(const DraftTree& tree, DraftId id) {
@@ -109,19 +123,14 @@ std::string titleOfDraft(const DraftTree& tree, DraftId id) {
 }
 
 std::string contentsOfDraft(const DraftTree& tree, DraftId id, Side side) {
+  // It has traded nodes with another block, so a count would mislead.
+  if (tree[id].whole.ofSide[side].backEdgeMarks != 0) return "";
   std::string whole = describeOps(tree[id].whole.ofSide[side].ops);
   if (tree[id].kind != PartKind::kRepeat || whole.empty()) return whole;
-  std::set<std::string> ofBlocks;
-  for (std::vector waiting = tree[id].children; !waiting.empty();) {
-    const Draft& inner = tree[waiting.back()];
-    waiting.pop_back();
-    if (inner.isRange && inner.kind == PartKind::kRepeat) {
-      std::ranges::copy(inner.children, std::back_inserter(waiting));
-    } else if (includes(inner.whole.sides(), side)) {
-      ofBlocks.insert(describeOps(inner.whole.ofSide[side].ops));
-    }
-  }
-  return ofBlocks.size() == 1 ? "each " + *ofBlocks.begin() : whole;
+  const std::set<std::string> ofBlocks = contentsOfBlocks(tree, id, side);
+  // The two sides are read against each other, so both count by the block or neither does.
+  const bool areAlike = ofBlocks.size() == 1 && contentsOfBlocks(tree, id, otherSide(side)).size() <= 1;
+  return areAlike ? "each " + *ofBlocks.begin() : whole;
 }
 
 std::string titleOfInputs(const Module& module, std::span<const NodeId> inputs) {

@@ -363,6 +363,16 @@ TEST_CASE("summary: arguments without names are weights if they lie beside the d
   CHECK(summarize(modulesOf(unnamedLayers(2))).headline == "m (2 matrix products) has 11 nodes");
 }
 
+TEST_CASE("summary: a matrix product that runs several times is told from several products") {
+  const ModelSummary summary = summarize(modulesOf(R"hlo(HloModule m
+    layer { h = f32[4,4] parameter(0)
+            ROOT d = f32[4,4] dot(h, h), lhs_contracting_dims={1}, rhs_contracting_dims={0} }
+    ENTRY main { x = f32[4,4] parameter(0)
+                 a = f32[4,4] call(x), to_apply=layer
+                 ROOT b = f32[4,4] call(a), to_apply=layer })hlo"));
+  CHECK(summary.makeup == "HLO · 2 runs of 1 matrix product · takes x f32[4,4]");
+}
+
 TEST_CASE("summary: more layers are told with both counts, and their parameters come before the nodes") {
   const ModelSummary summary = costedSummaryOf(unnamedLayers(4), unnamedLayers(6));
   CHECK(summary.makeup == "HLO · 4 → 6 matrix products · takes h0 f32[2,4]");

@@ -288,6 +288,77 @@ TEST_CASE("every node lies in one innermost part with its partner, and siblings 
   }
 }
 
+TEST_CASE("blocks that trade partners give no count, and both sides count a repeat alike") {
+  // Names pair the nodes, and one of them stands a block earlier on the side before.
+  const auto chain = [](bool isBefore) {
+    std::string text = tfNode("x", "Placeholder");
+    std::string last = "x";
+    const auto append = [&](const std::string& name, const char* op) {
+      text += tfNode(name, op, {last});
+      last = name;
+    };
+    for (int block = 0; block < 4; ++block) {
+      const std::string number = std::to_string(block);
+      append("up" + number, "MatMul");
+      append("act" + number, "Relu");
+      if (!isBefore || block != 2) append(isBefore && block == 1 ? "down2" : "down" + number, "MatMul");
+      append("tanh" + number, "Tanh");
+      append("neg" + number, "Neg");
+    }
+    return text;
+  };
+  const ViewedModules viewed = modulesOf(chain(true), chain(false));
+  const Outline outline(viewed);
+  const Part& repeat = outline.part(partHolding(outline, viewed, "act1").parent);
+  Lines counts{repeat.contentsBefore + "|" + repeat.contents};
+  for (const PartId id : repeat.children)
+    counts.push_back(outline.part(id).contentsBefore + "|" + outline.part(id).contents);
+  CHECK(counts == Lines{"7 dots|8 dots", "2 dots|2 dots", "|2 dots", "|2 dots", "2 dots|2 dots"});
+}
+
+TEST_CASE("a product that the compiler made after a loop stands outside it") {
+  const ViewedModules viewed = modulesOf(R"hlo(HloModule m
+    body { h = f32[4,4] parameter(0)
+           ROOT inner = f32[4,4] dot(h, h), lhs_contracting_dims={1}, rhs_contracting_dims={0},
+             metadata={op_name="jit(f)/encoder/while/body/dot_general"} }
+    test { s = f32[4,4] parameter(0)
+           ROOT go = pred[] constant(true) }
+    ENTRY main { x = f32[4,4] parameter(0)
+      first = f32[4,4] dot(x, x), lhs_contracting_dims={1}, rhs_contracting_dims={0},
+        metadata={op_name="jit(f)/stem/dot_general"}
+      loop = f32[4,4] while(first), condition=test, body=body, metadata={op_name="jit(f)/encoder/while"}
+      ROOT outer = f32[4,4] dot(loop, loop), lhs_contracting_dims={1}, rhs_contracting_dims={0} })hlo");
+  const Outline outline(viewed);
+  Lines parts;
+  for (const PartId id : outline.part(kWholeModel).children)
+    parts.push_back(outline.part(id).title + "|" + outline.part(id).contents);
+  CHECK(parts == Lines{"input x|f32[4,4]", "stem|1 dot", "encoder · while|1 dot", "dense|1 dot"});
+}
+
+TEST_CASE("a weight that is read through a copy still has its update") {
+  const Outline outline(modulesOf(R"hlo(HloModule m
+    ENTRY main { v = f32[4] parameter(0)
+                 w = f32[4] parameter(1)
+                 g = f32[4] constant({1, 2, 3, 4})
+                 kept = f32[4] copy(w)
+                 nv = f32[4] subtract(v, g)
+                 nw = f32[4] subtract(kept, g)
+                 ROOT t = (f32[4], f32[4], f32[4]) tuple(nv, nw, g) })hlo"));
+  CHECK(outline.part(kWholeModel).contents == "2 updates");
+}
+
+TEST_CASE("a part that names a collective names them all") {
+  const Outline outline(modulesOf(R"hlo(HloModule m
+    swap { p = f32[4] parameter(0)
+           ROOT swapped = f32[4] all-to-all(p), replica_groups={{0,1}}, dimensions={0} }
+    ENTRY main { x = f32[2] parameter(0)
+                 all = f32[4] all-gather(x), replica_groups={{0,1}}, dimensions={0}
+                 start = ((f32[4]), f32[4]) async-start(all), calls=swap
+                 done = f32[4] async-done(start)
+                 ROOT y = f32[] dot(done, done), lhs_contracting_dims={0}, rhs_contracting_dims={0} })hlo"));
+  CHECK(outline.part(kWholeModel).contents == "1 dot, 1 all-gather, 1 all-to-all");
+}
+
 TEST_CASE("a cycle, and a graph of one constant, have an outline") {
   CHECK(outlineLines(modulesOf(tfNode("one/a", "Neg", {"two/b"}) + tfNode("two/b", "Abs", {"one/a"}))).size() == 2);
   CHECK(outlineLines(modulesOf(tfNode("c", "Const"))) == Lines{"unused"});
