@@ -49,7 +49,9 @@ absl::StatusOr<ExportInputs> readExportInputs(const ExportCommand& command) {
   const PictureFlags& flags = command.picture;
   ExportInputs inputs;
   if (std::ranges::all_of(flags.files, [](const std::string& file) { return isDump(file); })) {
-    OPDIFF_ASSIGN_OR_RETURN(inputs.steps, readDumpPair(command));
+    const bool opensAsWindow =
+        namesReport(command.output) && flags.view.coverage == Coverage::kAuto && !asksForGraph(flags);
+    OPDIFF_ASSIGN_OR_RETURN(inputs.steps, readDumpPair(command, opensAsWindow || isOverview(flags.view.coverage)));
     for (const NamedModule& step : inputs.steps) {
       OPDIFF_ASSIGN_OR_RETURN(inputs.modules.emplace_back(),
                               pickModule(step.name, step.module, flags.modules[inputs.files.size()]));

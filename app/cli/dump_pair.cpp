@@ -104,7 +104,7 @@ absl::StatusOr<Modules> modulesOfRow(const TimelinePair& pair, std::size_t row, 
   return modules;
 }
 
-absl::StatusOr<Modules> ofTwoRuns(const ExportCommand& command) {
+absl::StatusOr<Modules> ofTwoRuns(const ExportCommand& command, bool isOfWholeModel) {
   const std::vector<std::string>& paths = command.picture.files;
   OPDIFF_ASSIGN_OR_RETURN(RunPairing pairing, pairDumps(paths, command.module));
   sortByRunningTime(pairing.pairs);
@@ -114,9 +114,8 @@ absl::StatusOr<Modules> ofTwoRuns(const ExportCommand& command) {
     std::vector<std::size_t> rows;
     if (command.step.empty()) {
       OPDIFF_ASSIGN_OR_RETURN(const RunsOutcome outcome, compareRuns(pair, command.picture.diff));
-      // A summary is of what runs.
       const std::optional<DiffStat>& end = outcome.rows.back().stat;
-      const bool showsEnd = command.picture.view.coverage == Coverage::kSummary && end && end->isDifferent();
+      const bool showsEnd = isOfWholeModel && end && end->isDifferent();
       if (outcome.divergence) rows.push_back(showsEnd ? pair.rows.size() - 1 : outcome.divergence->row);
       if (rows.empty() && !outcome.options.changes.empty() && withOtherOptions == nullptr) withOtherOptions = &pair;
     } else {
@@ -139,8 +138,9 @@ absl::StatusOr<Modules> ofTwoRuns(const ExportCommand& command) {
 
 }  // namespace
 
-absl::StatusOr<std::vector<NamedModule>> readDumpPair(const ExportCommand& command) {
-  OPDIFF_ASSIGN_OR_RETURN(Modules modules, command.picture.files.size() == 1 ? ofOneRun(command) : ofTwoRuns(command));
+absl::StatusOr<std::vector<NamedModule>> readDumpPair(const ExportCommand& command, bool isOfWholeModel) {
+  OPDIFF_ASSIGN_OR_RETURN(Modules modules,
+                          command.picture.files.size() == 1 ? ofOneRun(command) : ofTwoRuns(command, isOfWholeModel));
   reportNote("drawing " + modules.front().name + (modules.size() == 2 ? " → " + modules.back().name : ""));
   for (const NamedModule& each : modules) reportWarnings(each.name, *each.module);
   return modules;

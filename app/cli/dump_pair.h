@@ -23,8 +23,8 @@ struct NamedModule {
 
 // Of one dump: what the command's step did or, without one, the whole compilation. A step with nothing before it to be
 // compared with comes alone. Of two dumps: that step of each or, without one, the step where they part,
-// or for a summary the last.
+// or with `isOfWholeModel` the last, which is what runs.
 // Says on standard error which files it took.
-absl::StatusOr<std::vector<NamedModule>> readDumpPair(const ExportCommand& command);
+absl::StatusOr<std::vector<NamedModule>> readDumpPair(const ExportCommand& command, bool isOfWholeModel);
 
 }  // namespace opdiff

@@ -15,7 +15,7 @@ namespace {
 // A longer path shows its first crumb and its last ones.
 constexpr std::size_t kMostCrumbs = 4;
 constexpr std::size_t kLongestName = 22;
-constexpr std::size_t kLongestRewrite = 48;
+constexpr std::size_t kLongestRewrite = 36;
 
 // An optimised module has thousands of graphs, so their texts are made as they are shown.
 class GraphModel : public QAbstractListModel {

@@ -27,7 +27,7 @@ void addOpeningActions(QMenu* menu, Workspace& workspace, Actions& actions) {
   };
   const auto isInside = [&viewer] {
     const ViewBox* box = selectedBox(viewer);
-    return box != nullptr && (box->unfoldedFrom != 0 || box->level > 0);
+    return box != nullptr && (box->unfoldedFrom != 0 || box->level > 0 || (box->isOpen && box->kind == BoxKind::kFold));
   };
   const auto enter = [&] { workspace.navigator.enterCallee(viewer.selectedBox(), selectedNode(viewer).side); };
   const auto toggle = [&] { workspace.boxes.toggle(viewer.selectedBox()); };

@@ -123,7 +123,8 @@ void writeInspectorPage(Workspace& workspace, PageWriter& writer) {
     const ViewBox& box = view.boxes[viewer.selectedBox()];
     Page page = pages.foldPage(view.folds[box.fold], box);
     if (costs != nullptr) addCosts(workspace, costs->tables.ofFold(view.folds[box.fold].nodes), page);
-    page.subtitles.push_back({{"Folded. Double-click it, or press Space, to open it."}});
+    page.subtitles.push_back({{box.isOpen ? "Double-click its title, or press Space, to close it."
+                                          : "Folded. Double-click it, or press Space, to open it."}});
     writer.write(page);
   } else {
     writeOverview(workspace, pages, writer);

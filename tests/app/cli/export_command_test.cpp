@@ -71,6 +71,21 @@ TEST_CASE("export --view summary gives a slide in every format, with the costs o
   CHECK(refused.errors == "opdiff: --view summary is of the whole model; leave out either it or --focus\n");
 }
 
+TEST_CASE("the map and the report of two dumps are of their last steps, and other pictures of where they part") {
+  const ScratchFolder folder;
+  const std::string runs = "export '" + sourcePath("resources/samples/train_remat.tar.xz").string() + "' '" +
+                           sourcePath("resources/samples/train_no_remat.tar.xz").string() + "' ";
+  const auto drawsLastSteps = [&](const std::string& flags) {
+    const Outcome outcome = opdiffIn(folder, runs + flags);
+    REQUIRE(outcome.status == 0);
+    return outcome.errors.find("after_optimizations") != std::string::npos;
+  };
+  CHECK(drawsLastSteps("--view map -o out.json"));
+  CHECK(drawsLastSteps("-o out.html"));
+  CHECK_FALSE(drawsLastSteps("--view changes -o out.html"));
+  CHECK_FALSE(drawsLastSteps("-o out.json"));
+}
+
 TEST_CASE("export draws without a display, also with graphdef2pydot's flags") {
   const ScratchFolder folder;
   const Outcome outcome = opdiffIn(folder, "-g0 " + sample("before") + "-g1 " + sample("after"));

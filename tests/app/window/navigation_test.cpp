@@ -107,6 +107,8 @@ TEST_CASE("a fold and a caller open where they stand") {
   app.press("Space");
   CHECK(viewer.scene()->view.openedKeys == std::vector{key});
   CHECK(viewer.camera().toPixel(*topOf(*viewer.scene(), key)).y == Approx(before.y));
+  app.press("Shift+Space");
+  CHECK(viewer.scene()->view.openedKeys.empty());
 
   app.open(nested("tanh"));
   app.clickNode("c");
