@@ -75,6 +75,7 @@ TEST_CASE("unused nodes leave the crowded row of a wide picture for emptier ones
   std::map<double, int> rows;
   for (const SceneBox& box : scene.panes.front().boxes) ++rows[box.rect.y];
   std::vector<int> counts;
+  counts.reserve(rows.size());
   for (const auto& [top, count] : rows) counts.push_back(count);
   CHECK(counts == std::vector{1, 7, 4, 4});
 }

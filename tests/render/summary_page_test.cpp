@@ -58,7 +58,7 @@ TEST_CASE("summary page: nothing overlaps or sticks out, from a phone to a large
     for (const Point room : {Point{360, 640}, {640, 480}, {780, 560}, {1000, 620}, {1280, 720}, {1900, 1000}}) {
       CAPTURE(summary.headline, room.x);
       const SummaryPage page(summary, room, themeFor(Palette::kClassic));
-      CHECK(flawsOfPage(page) == Lines{});
+      CHECK(flawsOfPage(page).empty());
       CHECK(page.size().x == room.x);
       if (room.x >= 1000) CHECK(page.size().y == room.y);
     }

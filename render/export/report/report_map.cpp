@@ -50,7 +50,8 @@ absl::Status ReportMap::draw(const ViewOptions& options, Arrangement arrangement
       const PartId open = box.isOpen && box.fold != kNone ? scene.view.folds[box.fold].part : kNone;
       if (open != kNone && pictures_[open] < 0) pictures_[open] = count;
     }
-    if (!use(scene, count++) || count == room) break;
+    if (!use(scene, count)) break;
+    if (++count == room) break;
   }
   return absl::OkStatus();
 }

@@ -178,12 +178,12 @@ TEST_CASE("summary: a compilation is told by its groups") {
         "jit_scan_lstm (training an LSTM network) is compiled: "
         "39 fusions made, 2 calls inlined or removed, 21 copies added");
   CHECK(rowLines(summary, "What changed") ==
-        Lines{"39|fusions made||8 (loop: dynamic-update-slice), 5 (loop: broadcast), 3 (loop: add), "
-              "3 (loop: add, slice, negate, …), …",
+        Lines{("39|fusions made||8 (loop: dynamic-update-slice), 5 (loop: broadcast), 3 (loop: add), "
+               "3 (loop: add, slice, negate, …), …"),
               "2|calls inlined or removed||closed_call", "21|copies added||",
               "10|ops moved||7 dynamic-slice, 2 dot, 1 subtract",
-              "73|other nodes changed||41 get-tuple-element, 14 parameter, 9 bitcast, "
-              "2 backend_config.dynamic_variable_tuple_indices, …"});
+              ("73|other nodes changed||41 get-tuple-element, 14 parameter, 9 bitcast, "
+               "2 backend_config.dynamic_variable_tuple_indices, …")});
   // Its products only moved out of calls.
   CHECK(cardTitles(summary).at(1) == "7 × dynamic-update-slice → fusion");
   std::vector<const Rewrite*> grouped;
@@ -352,7 +352,7 @@ TEST_CASE("summary: ops that stand in the place of no edge face nothing") {
       summarize(modulesOf(hlo(start + "ROOT t = (f32[4], f32[4]) tuple(a, b)"),
                           hlo(start + "c = f32[4] tanh(x)\n ROOT t = (f32[4], f32[4], f32[4]) tuple(a, b, c)")));
   REQUIRE(cardTitles(summary) == Lines{"tanh added"});
-  CHECK(sketchLines(summary.cards[0].sketches[kBefore]) == Lines{});
+  CHECK(sketchLines(summary.cards[0].sketches[kBefore]).empty());
 }
 
 TEST_CASE("summary: arguments without names are weights if they lie beside the data") {

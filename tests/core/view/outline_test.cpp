@@ -246,8 +246,9 @@ TEST_CASE("a long repeat with many changed blocks stays shallow") {
   std::string edited = chainOfBlocks(600);
   for (int block = 0; block < 600; block += 6) {
     const std::string scope = "block" + std::to_string(block);
-    edited = replaced(edited, tfNode(scope + "/act", "Relu", {scope + "/add"}),
-                      tfNode(scope + "/act", "Tanh", {scope + "/add"}));
+    const std::string act = scope + "/act";
+    const std::string add = scope + "/add";
+    edited = replaced(edited, tfNode(act, "Relu", {add}), tfNode(act, "Tanh", {add}));
   }
   const ViewedModules viewed = modulesOf(chainOfBlocks(600), edited);
   CHECK(outlineLines(viewed, 8) == outlineLines(viewed, 600));
