@@ -31,7 +31,7 @@ std::string scopeOfNode(const SummarySubject& subject, NodeRef node) {
 }  // namespace
 
 std::string ModelPlace::text() const {
-  const std::string where = scope.empty() ? "" : "in " + scope;
+  std::string where = scope.empty() ? "" : "in " + scope;
   if (line.empty()) return where;
   return where + (where.empty() ? "" : " ") + (line.starts_with("near ") ? "" : "at ") + line;
 }

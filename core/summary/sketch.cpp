@@ -2,6 +2,7 @@
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/container/flat_hash_set.h>
+#include <absl/strings/str_cat.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
@@ -50,7 +51,7 @@ std::string changeNoteOn(const Diff& diff, NodeRef ref) {
     if (change.facet == Facet::kDonation) return value.empty() ? "not donated" : "donated";
     // The title has the whole key, and here it must leave room for the value.
     const std::string key = shortened(change.key, kLongestSketchKey);
-    return value.empty() ? "no " + key : key + " = " + value;
+    return value.empty() ? "no " + key : absl::StrCat(key, " = ", value);
   }
   return "";
 }

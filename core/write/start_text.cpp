@@ -49,7 +49,7 @@ std::string startTitle(const Diff& diff, const Start& start) {
 }
 
 std::string followersText(const Start& start) {
-  const std::string count = counted(start.followers, "node follows", "nodes follow");
+  std::string count = counted(start.followers, "node follows", "nodes follow");
   if (start.sequel == start.rewrite) return count;
   return count + " (" + printable(shortened(start.sequel->title, kLongestStartTitle)) + ")";
 }
