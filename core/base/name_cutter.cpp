@@ -42,7 +42,7 @@ std::vector<std::string_view> wordsOfName(std::string_view name) {
   if (words.size() > kMostWords) {
     const auto first = words.begin() + kMostWords / 2;
     const auto end = words.end() - kMostWords / 2 + 1;
-    *first = {first->data(), end->data()};
+    *first = name.substr(first->begin() - name.begin(), end->begin() - first->begin());
     words.erase(first + 1, end);
   }
   return words;

@@ -58,6 +58,7 @@ TEST_CASE("a changed weight counts once, however many functions use it", "[chang
   app.run({original, app.folder.path()});
   const auto* counter = app.window.findChild<QLabel*>("changeCounter");
   CHECK(counter->text().toStdString() == "2 changes");
+  app.press("C");
   app.press("N");
   CHECK(counter->text().toStdString() ==
         "1 of " + std::to_string(app.workspace.viewer.loaded().changes.size()) + " places");
