@@ -14,6 +14,7 @@ std::optional<Aspect> aspectOf(Facet facet) {
     case Facet::kMetadata: return Aspect::kMetadata;
     case Facet::kLayout: return Aspect::kLayout;
     case Facet::kSharding: return Aspect::kSharding;
+    case Facet::kDevice: return Aspect::kDevice;
     case Facet::kSchedule: return Aspect::kSchedule;
     case Facet::kConstant: return Aspect::kConstants;
     case Facet::kBackendConfig: return Aspect::kBackendConfig;

@@ -47,6 +47,7 @@ enum class Facet : std::uint8_t {
   kIdentifier,
   kLayout,
   kSharding,
+  kDevice,  // which devices a whole program runs on
   kSchedule,
   kConstant,
   kBackendConfig,

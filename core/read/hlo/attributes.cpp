@@ -138,6 +138,7 @@ constexpr auto kRules = std::to_array<NameRow<Rule>>({
     {"async_execution_thread execution_thread", {stringForm, "main"}},
     {"batch_group_count feature_group_count num_partitions replica_count", {.absent = "1"}},
     {"buffer_donor input_output_alias", {aliasForm, "{}", Facet::kDonation}},
+    {"device_assignment", {.facet = Facet::kDevice}},
     {"distribution", {lowerCaseForm}},
     {"epsilon", {floatForm}},
     {"infeed_config outfeed_config", {stringForm}},

@@ -54,6 +54,14 @@ std::optional<std::size_t> binaryDepth(std::string_view bytes) {
   return std::nullopt;
 }
 
+// An HloUnoptimizedSnapshot is written as a length, a message that starts as an HloProto does, and the arguments'
+// bytes. Returns that message, or nothing for any other file.
+std::string_view unoptimisedSnapshotIn(std::string_view bytes) {
+  const std::uint64_t length = takeVarint(bytes).value_or(0);
+  const std::string_view message = bytes.substr(0, length);
+  return message.starts_with('\n') && isBinaryModule(earlyField(message, 1)) ? message : std::string_view();
+}
+
 std::optional<std::size_t> textDepth(std::string_view text) {
   TextScanner scanner(text);
   for (int i = 0; i < kMostFieldsSniffed; ++i) {
@@ -159,10 +167,14 @@ absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t
 }  // namespace
 }  // namespace hlo
 
-bool looksLikeHloProto(std::string_view bytes) { return hlo::binaryDepth(bytes).has_value(); }
+bool looksLikeHloProto(std::string_view bytes) {
+  return hlo::binaryDepth(bytes) || !hlo::unoptimisedSnapshotIn(bytes).empty();
+}
 
 absl::StatusOr<Module> readHloProto(const Source& source) {
-  return hlo::readProto(source, hlo::binaryDepth(source.bytes), /*isText=*/false);
+  Source message = source;
+  if (!hlo::binaryDepth(source.bytes)) message.bytes = hlo::unoptimisedSnapshotIn(source.bytes);
+  return hlo::readProto(message, hlo::binaryDepth(message.bytes), /*isText=*/false);
 }
 
 bool looksLikeHloProtoText(std::string_view bytes) { return hlo::textDepth(bytes).has_value(); }

@@ -56,6 +56,13 @@ TEST_CASE("an HLO proto equals its text, metadata and schedule included") {
   }
 }
 
+TEST_CASE("an unoptimised snapshot is read without the arguments that follow it") {
+  const std::string message = lengthDelimited(1, binaryProto("")) + lengthDelimited(2, "") + "\x18\x01";
+  const Hlo snapshot(static_cast<char>(message.size()) + message + "\xff\xff\x80\x3f");
+  CHECK(snapshot.warnings().empty());
+  CHECK(snapshot.contents() == Hlo(binaryProto("")).contents());
+}
+
 TEST_CASE("a constant in an HLO proto is read in its layout's order") {
   const Hlo hlo = Hlo::file("attributes.module.pb");
   CHECK(hlo.attributes("columns") == Lines{"literal={1, 2, 3, 4, 5, 6}"});
