@@ -16,6 +16,7 @@ add_library(opdiff_core STATIC
   graph/float_format.cpp
   graph/forward_frames.cpp
   graph/frame_tree.cpp
+  graph/interface.cpp
   graph/module.cpp
   graph/module_builder.cpp
   graph/module_choice.cpp

@@ -11,6 +11,7 @@
 #include "core/base/text_map.h"
 #include "core/cost/result_sizes.h"
 #include "core/graph/cost_rules.h"
+#include "core/graph/interface.h"
 
 namespace opdiff {
 namespace {
@@ -72,24 +73,11 @@ std::optional<std::int64_t> donatedBeyond(const Sided<DonatedBytes>& donated, Si
 
 }  // namespace
 
-// A reader may give it in several spellings, of which the program's own sorts last.
-std::string_view givenNameOf(const Module& module, NodeId parameter) {
-  std::string_view name;
-  for (const Attribute& attribute : module.attributes(parameter)) {
-    if (attribute.facet == Facet::kInterface) name = attribute.value.view();
-  }
-  return name;
-}
-
 std::string argumentName(const Module& module, NodeId parameter) {
   const std::string_view given = givenNameOf(module, parameter);
   if (!given.empty()) return std::string(given);
   const Node& node = module.node(parameter);
   return node.position < 0 ? node.name.str() : "argument " + std::to_string(node.position);
-}
-
-std::string_view argumentTreeOf(std::string_view name) {
-  return name.substr(0, std::min(name.find_first_of("[."), name.find("__")));
 }
 
 std::string argumentsText(const Module& module, std::span<const NodeId> parameters) {

@@ -12,16 +12,8 @@
 
 namespace opdiff {
 
-inline bool isArgument(const Module& module, NodeId node) {
-  return module.node(node).opClass == OpClass::kParameter && module.node(node).graph == module.entry();
-}
-
-// What the program itself called an argument or a result. Empty if the file does not say.
-std::string_view givenNameOf(const Module& module, NodeId parameter);
-// That, or else "argument 3", or the name of a parameter that has no position.
+// Its given name, or else "argument 3", or the name of a parameter that has no position.
 std::string argumentName(const Module& module, NodeId parameter);
-// "opt" for "opt['m']['w']", and for "opt__m____w__".
-std::string_view argumentTreeOf(std::string_view name);
 
 // By the names that the program gave them: "x and y", or "23 arguments in opt" for the leaves of one tree.
 std::string argumentsText(const Module& module, std::span<const NodeId> parameters);

@@ -1,7 +1,7 @@
 #include "core/findings/edits.h"
 
-#include "core/findings/arguments.h"
 #include "core/findings/edit_finders.h"
+#include "core/graph/interface.h"
 
 namespace opdiff {
 

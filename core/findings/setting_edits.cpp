@@ -3,6 +3,7 @@
 #include "core/diff/change_text.h"
 #include "core/findings/arguments.h"
 #include "core/findings/edit_finders.h"
+#include "core/graph/interface.h"
 
 namespace opdiff {
 namespace {

@@ -7,6 +7,7 @@
 #include "core/findings/arguments.h"
 #include "core/findings/edit_finders.h"
 #include "core/graph/element_type.h"
+#include "core/graph/interface.h"
 
 namespace opdiff {
 namespace {

@@ -71,6 +71,8 @@ struct Placement {
   std::string device;
   // The kind of memory that holds its result: "pinned_host". A layout's memory space is told by the type.
   std::string_view memory;
+  // Into how many different parts its sharding cuts its result.
+  std::int64_t tiles = 1;
 };
 
 struct CostRules {
@@ -81,6 +83,8 @@ struct CostRules {
   // As far as its op tells. Its OpClass, its Law and its callees tell collectives and control flow.
   OpKind (*kind)(const Module& module, NodeId node);
   Placement (*placement)(const Module& module, NodeId node);
+  // What the node's own name has of the name that the author gave its value. May be empty.
+  std::string_view (*authoredName)(const Module& module, NodeId node);
   // For a weight that tracing has named after the op that reads it: its name without that. Else empty. May be null.
   std::string_view (*weightName)(const Module& module, NodeId node) = nullptr;
 };

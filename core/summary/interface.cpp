@@ -13,9 +13,9 @@
 #include "core/base/text.h"
 #include "core/cost/metric.h"
 #include "core/cost/stage.h"
-#include "core/findings/arguments.h"
 #include "core/graph/cost_rules.h"
 #include "core/graph/element_type.h"
+#include "core/graph/interface.h"
 
 namespace opdiff {
 namespace {
@@ -42,21 +42,6 @@ std::int64_t floatsIn(const Type* type) {
   return *type->bytes / static_cast<std::int64_t>(element->size());
 }
 
-// What its author calls it. A compiler's name for a value says nothing, unless it is made of the author's.
-std::string nameOfValue(const Module& module, NodeId id) {
-  const Node& node = module.node(id);
-  std::string_view name = givenNameOf(module, id);
-  if (name.size() > 2 && name.front() == '"') name = name.substr(1, name.size() - 2);
-  // TensorFlow names a captured handle after the op that first reads it.
-  if (name.empty() && node.name.view().ends_with("/resource")) return "";
-  if (name.empty()) name = weightNameOf(module, id);
-  if (!name.empty() || node.isNameless) return std::string(name);
-  name = node.name.view();
-  if (module.family().names == NameTrust::kStable) return node.opClass == OpClass::kResult ? "" : std::string(name);
-  const bool isNamed = node.opClass == OpClass::kParameter && !name.starts_with("param") && !name.starts_with("Arg_");
-  return isNamed ? std::string(name.substr(0, name.find('.'))) : "";
-}
-
 // An op that makes a variable declares the shape that no type gives: "[3,3,8]". One that is fed a handle declares the
 // handle's own, which is a scalar.
 void takeDeclaredShape(const Module& module, const Type& read, ModelValue& value) {
@@ -76,21 +61,6 @@ void takeDeclaredShape(const Module& module, const Type& read, ModelValue& value
   value.type = printable(shortened(read.element.str() + shape->value.str(), kLongestValueName));
   value.bytes = saturatingProduct(count, static_cast<std::int64_t>(element->size()));
   value.floats = element->kind == ElementType::Kind::kFloat && shape->value != "[]" ? count : 0;
-}
-
-// Into how many different parts "{devices=[4,2]<=[8] last_tile_dim_replicate}" cuts a value.
-std::int64_t tilesOf(std::string_view sharding) {
-  constexpr std::string_view kLead = "devices=[";
-  const std::size_t start = sharding.find(kLead);
-  if (start == std::string_view::npos) return 1;
-  const std::string_view rest = sharding.substr(start + kLead.size());
-  std::vector<absl::string_view> sizes = absl::StrSplit(toAbsl(rest.substr(0, rest.find(']'))), ',');
-  if (rest.find("last_tile_dim") != std::string_view::npos) sizes.pop_back();
-  std::int64_t tiles = 1;
-  for (const absl::string_view size : sizes) {
-    if (std::int64_t count = 0; absl::SimpleAtoi(size, &count) && count > 0) tiles = saturatingProduct(tiles, count);
-  }
-  return tiles;
 }
 
 class InterfaceFinder {
@@ -180,12 +150,6 @@ class InterfaceFinder {
     return nullptr;
   }
 
-  bool isNamedAsWeight(NodeId id) const {
-    const std::string tree = absl::AsciiStrToLower(toAbsl(argumentTreeOf(givenNameOf(module_, id))));
-    return std::ranges::any_of(std::array{"param", "weight", "variables", "model"},
-                               [&](const char* word) { return tree.find(word) != std::string::npos; });
-  }
-
   // Many arguments beside the data, none of which is handed back, as a cache is, or has a batch's extra dimension.
   bool looksLikeUnnamedWeights() const {
     if (entry_.parameters.size() <= kMostArgumentsOfData || makeup_.convolutions + makeup_.matrixProducts < 2)
@@ -194,7 +158,7 @@ class InterfaceFinder {
       const Type* type = module_.typeOf({id});
       if (fed_.contains(id) || floatsIn(type) == 0) return true;
       const bool isMatrix = std::ranges::count(type->dimensions.view(), ',') <= 1;
-      return nameOfValue(module_, id).empty() && !resultShapes_.contains(type->shape) &&
+      return valueNameOf(module_, id).empty() && !resultShapes_.contains(type->shape) &&
              (isMatrix || makeup_.convolutions > 0);
     });
   }
@@ -209,7 +173,7 @@ class InterfaceFinder {
     const std::string_view name = givenNameOf(module_, id);
     const bool isLeafBesideData = !isTraining_ && !fed_.empty() && !fed_.contains(id) && value.floats > 0 &&
                                   (areUnnamedWeights_ || argumentTreeOf(name) != name);
-    if (!isVariable(id) && !isNamedAsWeight(id) && !isHandedBack && !isLeafBesideData) {
+    if (!isVariable(id) && !isNamedAsWeight(module_, id) && !isHandedBack && !isLeafBesideData) {
       found_.inputs.push_back(std::move(value));
       return;
     }
@@ -232,11 +196,7 @@ class InterfaceFinder {
     // Until then an argument has the shape of all its shards together.
     const bool isPartitioned = makeup_.collectives > 0 && pendingPartitions(module_) == 1;
     for (const ModelValue& weight : found_.weights) {
-      std::int64_t tiles = 1;
-      for (const Attribute& attribute : module_.attributes(weight.node)) {
-        if (isPartitioned && attribute.facet == Facet::kSharding)
-          tiles = std::max(tiles, tilesOf(attribute.value.view()));
-      }
+      const std::int64_t tiles = isPartitioned ? placementOf(module_, weight.node).tiles : 1;
       found_.shards = std::max(found_.shards, tiles);
       found_.parameters = saturatingSum(found_.parameters, saturatingProduct(weight.floats, tiles));
     }
@@ -266,7 +226,7 @@ ModelInterface interfaceOf(const Module& module, const Makeup& makeup, std::span
 }
 
 ModelValue modelValueOf(const Module& module, NodeId node, const Type* type) {
-  ModelValue value{.node = node, .name = printable(shortened(nameOfValue(module, node), kLongestValueName))};
+  ModelValue value{.node = node, .name = printable(shortened(valueNameOf(module, node), kLongestValueName))};
   if (type == nullptr || type->isUnknown()) return value;
   value.type = printable(shortened(type->shape.view(), kLongestValueName));
   value.bytes = type->bytes.value_or(0);

@@ -4,11 +4,13 @@
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
+#include <optional>
 #include <string>
 #include <utility>
 
 #include "core/base/status.h"
 #include "core/base/text_map.h"
+#include "core/graph/interface.h"
 #include "core/read/buffers/declared_aliases.h"
 
 namespace opdiff {
@@ -32,10 +34,7 @@ class AssignmentFitter {
     // Fused instructions have no values, and are most of a module.
     for (const Graph& graph : module.graphs()) {
       if (graph.kind == GraphKind::kFusion) continue;
-      for (const NodeId node : graph.nodes) {
-        nodes_.try_emplace(module.node(node).name.view(), node);
-        isTiled_ = isTiled_ || isTiled(resultType(module, node));
-      }
+      for (const NodeId node : graph.nodes) nodes_.try_emplace(module.node(node).name.view(), node);
     }
     fitted_.values.resize(assignment.values.size());
   }
@@ -72,9 +71,18 @@ class AssignmentFitter {
     return ResultPart(node, *part);
   }
 
+  bool holdsTiles() {
+    const auto isTiledValue = [&](const AssignedValue& value) {
+      const absl::StatusOr<ResultPart> place = placeOf(value.name, file_);
+      return place.ok() && isTiled(parts_.part(resultType(module_, place->first), place->second));
+    };
+    if (!holdsTiles_) holdsTiles_ = std::ranges::any_of(assignment_.values, isTiledValue);
+    return *holdsTiles_;
+  }
+
   // Where a compiler has its own sizes, as a TPU's has for tiles and tables, they still follow from the type alone.
   absl::Status checkSize(const AssignedValue& value, const Type& type) {
-    if (hasPlainSize(type) || (type.isTuple && !isTiled_)) {
+    if (hasPlainSize(type) || (type.isTuple && !holdsTiles())) {
       const std::int64_t bytes = bufferBytes(type).value_or(0);
       if (value.size == bytes) return absl::OkStatus();
       return misfitError(file_, absl::StrFormat("%s has %d bytes here, and %d in the module", quotedValue(value.name),
@@ -104,12 +112,11 @@ class AssignmentFitter {
       return misfitError(file_, absl::StrFormat("%s is listed twice", quotedValue(value.name)));
     }
     const Node& node = module_.node(place.first);
-    const bool isArgument = node.opClass == OpClass::kParameter && node.graph == module_.entry();
-    if (isArgument && allocation.parameter != node.position) {
+    if (isArgument(module_, place.first) && allocation.parameter != node.position) {
       return misfitError(file_, absl::StrFormat("%s is parameter %d in the module, but not here",
                                                 quotedValue(value.name), node.position));
     }
-    fitted_.values[number] = {.type = &type, .maker = place.first, .isArgument = isArgument};
+    fitted_.values[number] = {.type = &type, .maker = place.first, .isArgument = isArgument(module_, place.first)};
     return absl::OkStatus();
   }
 
@@ -229,7 +236,7 @@ class AssignmentFitter {
   TextMap<NodeId> nodes_;
   TypeParts parts_;
   AssignedParts assigned_;
-  bool isTiled_ = false;
+  std::optional<bool> holdsTiles_;
   absl::flat_hash_map<const Type*, const AssignedValue*> firstOfType_;
   // By value: it must lie in one buffer with another.
   std::vector<bool> isAliased_;

@@ -16,6 +16,7 @@
 #include "core/cost/memory/value_flow.h"
 #include "core/cost/memory_sources.h"
 #include "core/graph/cost_rules.h"
+#include "core/graph/interface.h"
 
 namespace opdiff {
 namespace {
@@ -151,7 +152,7 @@ class MemoryEstimator {
     groups_.resize(flow_.values.size());
     for (FlowValueId id = 0; id < flow_.values.size(); ++id) {
       const Node& node = definerOf(id);
-      if (node.opClass == OpClass::kParameter && node.graph == module_.entry()) groupOf(id).argument = id;
+      if (isArgument(module_, flow_.values[id].place.first)) groupOf(id).argument = id;
       groupOf(id).isFree |= node.opClass == OpClass::kConstant || spaceOf(*flow_.values[id].type) == kHostSpace;
     }
     for (const FlowValueId result : flow_.results) groupOf(result).result = result;

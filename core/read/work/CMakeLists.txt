@@ -11,4 +11,5 @@ target_sources(opdiff_core PRIVATE
   tally.cpp
   tensorflow_ops.cpp
   tensorflow_rules.cpp
+  value_names.cpp
   xla_ops.cpp)

@@ -11,6 +11,7 @@
 #include "core/read/work/op_kinds.h"
 #include "core/read/work/placement.h"
 #include "core/read/work/rules.h"
+#include "core/read/work/value_names.h"
 #include "core/read/work/xla_ops.h"
 
 namespace opdiff::work {
@@ -151,6 +152,6 @@ std::vector<Donation> hloDonations(const Module& module) {
 
 }  // namespace
 
-const CostRules kHloRules{hloWork, hloHabits, hloDonations, hloKind, placementByAttributes};
+const CostRules kHloRules{hloWork, hloHabits, hloDonations, hloKind, placementByAttributes, authoredNameOfCompiled};
 
 }  // namespace opdiff::work

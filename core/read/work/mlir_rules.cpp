@@ -12,6 +12,7 @@
 #include "core/read/work/placement.h"
 #include "core/read/work/rules.h"
 #include "core/read/work/tensorflow_ops.h"
+#include "core/read/work/value_names.h"
 #include "core/read/work/xla_ops.h"
 
 namespace opdiff::work {
@@ -189,6 +190,7 @@ std::vector<Donation> mlirDonations(const Module& module) {
 
 }  // namespace
 
-const CostRules kMlirRules{mlirWork, mlirHabits, mlirDonations, mlirKind, placementByAttributes};
+const CostRules kMlirRules{
+    mlirWork, mlirHabits, mlirDonations, mlirKind, placementByAttributes, authoredNameOfCompiled};
 
 }  // namespace opdiff::work

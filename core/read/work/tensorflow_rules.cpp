@@ -1,11 +1,10 @@
-#include <re2/re2.h>
-
 #include <vector>
 
 #include "core/read/work/op_kinds.h"
 #include "core/read/work/placement.h"
 #include "core/read/work/rules.h"
 #include "core/read/work/tensorflow_ops.h"
+#include "core/read/work/value_names.h"
 
 namespace opdiff::work {
 namespace {
@@ -46,23 +45,12 @@ OpKind tensorFlowKind(const Module& module, NodeId id) {
   return isEmbeddedMlir(module, module.node(id)) ? mlirKind(module, id) : graphDefKind(module, id);
 }
 
-// "dense/MatMul/ReadVariableOp/resource", which as a function's argument is "dense_matmul_readvariableop_resource".
-std::string_view tensorFlowWeightName(const Module& module, NodeId id) {
-  static const RE2 kSuffix(R"((?i)([/_]ReadVariableOp(?:_\d+)?[/_]resource(?:_\d+)?)$)");
-  const Node& node = module.node(id);
-  if (node.opClass != OpClass::kParameter && node.opClass != OpClass::kConstant) return {};
-  const std::string_view name = node.name.view();
-  std::string suffix;
-  return RE2::PartialMatch({name.data(), name.size()}, kSuffix, &suffix) ? name.substr(0, name.size() - suffix.size())
-                                                                         : "";
-}
-
 // A GraphDef has no way to say so.
 std::vector<Donation> tensorFlowDonations(const Module& /*module*/) { return {}; }
 
 }  // namespace
 
-const CostRules kTensorFlowRules{tensorFlowWork, tensorFlowHabits,      tensorFlowDonations,
-                                 tensorFlowKind, placementByAttributes, tensorFlowWeightName};
+const CostRules kTensorFlowRules{tensorFlowWork,        tensorFlowHabits,       tensorFlowDonations, tensorFlowKind,
+                                 placementByAttributes, authoredNameInGraphDef, weightNameInGraphDef};
 
 }  // namespace opdiff::work

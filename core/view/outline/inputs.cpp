@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/graph/element_type.h"
+#include "core/graph/interface.h"
 
 namespace opdiff {
 namespace {
@@ -17,16 +18,11 @@ bool isFed(const Module& module, NodeId id) {
          module.dataInputs(id).empty();
 }
 
-// Empty if the file does not record it.
-std::string_view givenNameOf(const Module& module, NodeId id) {
-  const Attribute* name = module.findAttribute(id, "interface.name");
-  return name == nullptr ? std::string_view() : name->value.view();
-}
-
 // Weights come in trees, as "params['dense']" or "state.mu".
 bool hasPlainName(const Module& module, NodeId id) {
-  const std::string_view name = givenNameOf(module, id);
-  return !name.empty() && name.find_first_of("[.") == std::string_view::npos;
+  // An identifier has lost the brackets.
+  const Attribute* name = module.findAttribute(id, "interface.name");
+  return name != nullptr && argumentTreeOf(name->value.view()) == name->value.view();
 }
 
 bool holdsIndices(const Module& module, NodeId id) {
@@ -46,11 +42,6 @@ NodeId sourceOfFirstLayer(const Flow& flow) {
 }
 
 }  // namespace
-
-std::string_view inputNameOf(const Module& module, NodeId input) {
-  const std::string_view given = givenNameOf(module, input);
-  return given.empty() ? module.node(input).name.view() : given;
-}
 
 std::vector<NodeId> inputsOf(const Flow& flow) {
   const Module& module = flow.module;

@@ -10,7 +10,4 @@ namespace opdiff {
 // Parameters of the entry, in its order. `flow` needs its orders, roles and kinds.
 std::vector<NodeId> inputsOf(const Flow& flow);
 
-// As the program called it, if the file says.
-std::string_view inputNameOf(const Module& module, NodeId input);
-
 }  // namespace opdiff

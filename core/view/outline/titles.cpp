@@ -7,7 +7,7 @@
 #include <set>
 
 #include "core/base/text.h"
-#include "core/view/outline/inputs.h"
+#include "core/graph/interface.h"
 
 namespace opdiff {
 namespace {
@@ -81,12 +81,6 @@ std::string plainTitleOf(const DraftTree& tree, DraftId id) {
          name;
 }
 
-// "param.3", "Arg_0.1", "%arg2"
-bool isOnlyNumbered(std::string_view inputName) {
-  constexpr auto kStems = std::to_array<std::string_view>({"param", "parameter", "Arg", "arg", "%arg"});
-  return std::ranges::count(kStems, familyOf(inputName)) > 0;
-}
-
 std::string firstFewOf(std::vector<std::string> words) {
   if (words.size() > kMostInputsNamed) {
     words.resize(kMostInputsNamed);
@@ -134,11 +128,14 @@ std::string contentsOfDraft(const DraftTree& tree, DraftId id, Side side) {
 }
 
 std::string titleOfInputs(const Module& module, std::span<const NodeId> inputs) {
-  if (std::ranges::all_of(inputs, [&](NodeId id) { return isOnlyNumbered(inputNameOf(module, id)); }))
+  if (std::ranges::all_of(inputs, [&](NodeId id) { return valueNameOf(module, id).empty(); }))
     return inputs.size() == 1 ? "input" : counted(std::ssize(inputs), "input");
   std::vector<std::string> names;
   names.reserve(inputs.size());
-  for (const NodeId id : inputs) names.push_back(printable(shortened(inputNameOf(module, id), kLongestInputName)));
+  for (const NodeId id : inputs) {
+    const std::string_view name = valueNameOf(module, id);
+    names.push_back(printable(shortened(name.empty() ? module.node(id).name.view() : name, kLongestInputName)));
+  }
   return (inputs.size() == 1 ? "input " : "inputs ") + firstFewOf(std::move(names));
 }
 

@@ -8,6 +8,8 @@
 #include "core/diff/groups.h"
 #include "core/dump/program_costs.h"
 #include "core/findings/findings.h"
+#include "core/graph/cost_rules.h"
+#include "core/graph/interface.h"
 #include "core/read/read_file.h"
 #include "tests/core/dump/dump_support.h"
 #include "tests/core/read/reading.h"
@@ -230,6 +232,18 @@ TEST_CASE("summary: one training step tells its weights from its state, and adds
   CHECK(rowLines(summary, "Inputs and outputs") ==
         Lines{"inputs|x f32[3,8]||", "weights|1 tensor, 64 B on each device||w f32[2,8]",
               "state|1 tensor, 64 B on each device||m f32[2,8]", "outputs|2 × f32[2,8]||"});
+}
+
+TEST_CASE("summary: the readers tell an argument's name and its shards") {
+  const ViewedModules viewed = modulesOf(hlo(R"hlo(
+    Arg_0.1 = f32[2,8] parameter(0), sharding={devices=[2,1,4]<=[8] last_tile_dim_replicate}
+    paramount.2 = f32[2,8] parameter(1), sharding={devices=[4,2]<=[8]}
+    ROOT sum.3 = f32[2,8] add(Arg_0.1, paramount.2))hlo"));
+  const Module& module = viewed.module(kBefore);
+  Lines lines;
+  for (const NodeId id : module.graph(module.entry()).nodes)
+    lines.push_back(std::string(valueNameOf(module, id)) + "|" + std::to_string(placementOf(module, id).tiles));
+  CHECK(lines == Lines{"|2", "paramount|8", "|1"});
 }
 
 TEST_CASE("summary: a model is known by its attention or its recurrent cell") {
