@@ -58,6 +58,7 @@ add_library(opdiff_app OBJECT
   state/view/box_controls.cpp
   state/view/camera.cpp
   state/view/camera_moves.cpp
+  state/view/instance_picture.cpp
   state/view/picture_request.cpp
   state/view/scene_search.cpp
   state/view/shot.cpp

@@ -15,7 +15,7 @@ set_source_files_properties(layout/worker/dot.cpp PROPERTIES COMPILE_DEFINITIONS
 # The report's page is compiled in. A script comes after those that it needs while it loads.
 set(reportSources page.html page.css
   data.js dom.js tree.js geometry.js integrity.js address.js camera.js framing.js detour.js pane.js gestures.js stage.js
-  rows.js neighbourhood.js places.js viewer.js origins.js search.js tables.js details.js summary.js lists.js panels.js
+  rows.js neighbourhood.js instance.js places.js viewer.js origins.js search.js tables.js details.js summary.js lists.js panels.js
   bars.js keys.js main.js)
 list(TRANSFORM reportSources PREPEND "${PROJECT_SOURCE_DIR}/resources/report/")
 add_custom_command(OUTPUT report_page.cpp

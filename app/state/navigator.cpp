@@ -93,15 +93,17 @@ void Navigator::goTo(PatchRef patch) {
 void Navigator::show(PatchRef patch) {
   const auto [nodes, closedCallers] = shownPatchOf(viewer_.viewed(), nodesOf(*viewer_.viewed().diff, patch));
   ViewState state = viewer_.state();
-  if (!drawsAll(nodes)) revealTogether(state, viewer_.viewed(), nodes, nodes);
+  if (state.view.isolation || !drawsAll(nodes)) revealTogether(state, viewer_.viewed(), nodes, nodes);
   state.view.closedCallers = closedCallers;
   state.selection = {.node = latestOf(nodes.front()), .patch = patch};
-  viewer_.apply(std::move(state), framePatch(patch), framePatch(patch));
+  viewer_.applyInstance(std::move(state), patch);
 }
 
 void Navigator::leaveRewrite() {
   ViewState state = viewer_.state();
   state.selection.patch.reset();
+  if (const std::optional<NodeRef> result = state.selection.node; result && state.view.isolation)
+    reveal(state, viewer_.viewed(), *result);
   viewer_.apply(std::move(state));
 }
 

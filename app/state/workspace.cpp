@@ -243,6 +243,8 @@ void Workspace::showView(Coverage coverage) {
   const bool keepsPlace = !isOverview(coverage) && !isOverview(state.view.coverage);
   const std::optional<NodeRef> node = coverage == Coverage::kSummary ? std::nullopt : state.selection.node;
   if (node && coverage == Coverage::kMap) return navigator.showPart(viewer.viewed().outline->partOf(*node));
+  // What the camera saw of an isolated instance lies far apart in the graph.
+  const bool keepsCamera = keepsPlace && !state.view.isolation;
   if (keepsPlace) {
     state.view = state.view.movedTo(state.view.graphs);
     if (node) state.view.openings = {{*node}};
@@ -254,7 +256,7 @@ void Workspace::showView(Coverage coverage) {
   // This resumes a summary that was cancelled.
   if (state == viewer.state()) return followScreen();
   navigator.remember();
-  keepsPlace ? viewer.edit([&](ViewState& now) { now = state; }) : viewer.apply(state);
+  keepsCamera ? viewer.edit([&](ViewState& now) { now = state; }) : viewer.apply(state);
 }
 
 void Workspace::showCosts() {

@@ -1,10 +1,13 @@
 #include "app/ui/graph_area.h"
 
+#include <QtCore/QCoreApplication>
+#include <QtCore/QPointer>
 #include <QtGui/QKeyEvent>
 #include <QtWidgets/QFrame>
 #include <QtWidgets/QMenu>
 #include <QtWidgets/QScrollBar>
 
+#include "app/state/view/instance_picture.h"
 #include "app/state/view/scene_search.h"
 #include "app/ui/drawn_widget.h"
 #include "app/ui/minimap.h"
@@ -15,7 +18,6 @@
 namespace opdiff {
 namespace {
 
-constexpr int kCaptionHeight = 30;
 constexpr double kPixelsPerKeyPress = 60;
 
 // Only what can be done now.
@@ -39,10 +41,7 @@ QMenu* makeContextMenu(const Actions& actions, Side side, QWidget* parent) {
 Point sizeToShow(const Viewer& viewer) {
   const Scene& scene = *viewer.scene();
   const std::optional<PatchRef> patch = viewer.state().selection.patch;
-  std::optional<Rect> hull;
-  for (const BoxId box : patch&& viewer.isCurrent() ? boxesOfPatch(scene.view, *patch) : std::vector<BoxId>())
-    hull = hull.value_or(rectOf(scene, box)).unitedWith(rectOf(scene, box));
-  return hull ? Point{hull->width, hull->height} : Point{scene.width, scene.height};
+  return patch && viewer.isCurrent() ? extentOfInstance(scene, *patch) : Point{scene.width, scene.height};
 }
 
 }  // namespace
@@ -62,6 +61,11 @@ GraphArea::GraphArea(Workspace& workspace, const Actions& actions, QWidget* pare
   tightLayout(this, {{both, 1}, {scrollBar_}}, QBoxLayout::LeftToRight);
   scrollBar_->setAccessibleName(tr("Scroll the graphs"));
   new Minimap(workspace, this);
+  viewer_.setRoomGauge([area = QPointer(this)] {
+    // A selection has just called up the inspector.
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+    return area ? area->room() : kSlideRoom;
+  });
 
   const QList<PaneWidget*> panes = findChildren<PaneWidget*>();
   for (const PaneWidget* source : panes) {
@@ -92,7 +96,7 @@ QWidget* GraphArea::makeColumn(std::size_t index, const Actions& actions) {
   connect(pane, &QWidget::customContextMenuRequested, this, [pane, index, &actions](QPoint place) {
     makeContextMenu(actions, index == 0 ? kBefore : kAfter, pane)->popup(pane->mapToGlobal(place));
   });
-  tightLayout(column, {{new DrawnWidget(kCaptionHeight, drawOwnCaption, column)}, {pane, 1}});
+  tightLayout(column, {{new DrawnWidget(kPaneCaptionHeight, drawOwnCaption, column)}, {pane, 1}});
   return column;
 }
 
@@ -116,10 +120,13 @@ void GraphArea::followScene() {
   update();
 }
 
+Point GraphArea::room() const {
+  return {1.0 * width() - scrollBar_->sizeHint().width(), 1.0 * height() - kPaneCaptionHeight};
+}
+
 void GraphArea::arrangePanes() {
   const Scene* scene = viewer_.scene().get();
-  const Point room{1.0 * width(), 1.0 * height() - kCaptionHeight};
-  const bool isStacked = scene != nullptr && scene->arrangement(room, sizeToShow(viewer_)) == Arrangement::kStacked;
+  const bool isStacked = scene != nullptr && scene->arrangement(room(), sizeToShow(viewer_)) == Arrangement::kStacked;
   panes_->setDirection(isStacked ? QBoxLayout::TopToBottom : QBoxLayout::LeftToRight);
   divider_->setMinimumSize(1, 1);
   divider_->setMaximumSize(isStacked ? QSize(QWIDGETSIZE_MAX, 1) : QSize(1, QWIDGETSIZE_MAX));

@@ -21,6 +21,7 @@ class GraphArea : public QWidget {
  private:
   QWidget* makeColumn(std::size_t index, const Actions& actions);
   void followScene();
+  Point room() const;
   void arrangePanes();
   void followCamera();
 

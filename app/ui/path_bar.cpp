@@ -83,6 +83,7 @@ PathBar::PathBar(Workspace& workspace, const Actions& actions, QWidget* parent)
   addButton(actions["fit"], tr("Fit"));
   connect(&workspace, &Workspace::viewChanged, this, &PathBar::showCrumbs);
   connect(&workspace, &Workspace::viewChanged, this, &PathBar::showGraph);
+  connect(&workspace, &Workspace::viewChanged, this, &PathBar::showRewrite);
 }
 
 QToolButton* PathBar::addButton(QAction* action, const QString& text) {
@@ -147,24 +148,33 @@ void PathBar::showCrumbs() {
 }
 
 void PathBar::addRewriteChip() {
-  auto* chip = new QToolButton(this);
-  chip->setObjectName("chip");
-  chip->setAccessibleName(tr("Leave the rewrite"));
-  chip->setFocusPolicy(Qt::TabFocus);
-  chip->hide();
-  layout_->addWidget(chip);
-  connect(chip, &QToolButton::clicked, this, [this] { workspace_.navigator.leaveRewrite(); });
-  connect(&workspace_, &Workspace::viewChanged, this, [this, chip] {
-    const std::optional<PatchRef>& patch = viewer_.state().selection.patch;
-    chip->setVisible(patch.has_value());
-    if (!patch) return;
-    const Rewrite& rewrite = viewer_.viewed().diff->rewrites()[patch->rewrite];
-    const QString place = plainText(withCommas(patch->patch + 1) + " of " + withCommas(std::ssize(rewrite.patches)));
-    chip->setText(place + ": " + buttonText(plainText(rewrite.title, kLongestRewrite)) + "  ×");
-    chip->setToolTip(toolTipText(plainText(rewrite.title) + "\n" +
-                                 tr("N and P go to its other instances. Click to step through all changes instead.")));
-  });
+  rewrite_ = new QToolButton(this);
+  rewrite_->setObjectName("chip");
+  rewrite_->setAccessibleName(tr("Leave the rewrite"));
+  rewrite_->setFocusPolicy(Qt::TabFocus);
+  rewrite_->hide();
+  layout_->addWidget(rewrite_);
+  connect(rewrite_, &QToolButton::clicked, this, [this] { workspace_.navigator.leaveRewrite(); });
 }
+
+// Its title takes the room that the others leave.
+void PathBar::showRewrite() {
+  const std::optional<PatchRef>& patch = viewer_.state().selection.patch;
+  rewrite_->setVisible(patch.has_value());
+  if (!patch) return;
+  const Rewrite& rewrite = viewer_.viewed().diff->rewrites()[patch->rewrite];
+  const QString place = plainText(withCommas(patch->patch + 1) + " of " + withCommas(std::ssize(rewrite.patches)));
+  rewrite_->setText(place + ":   ×");
+  layout_->invalidate();
+  const QString title = rewrite_->fontMetrics().elidedText(plainText(rewrite.title, kLongestRewrite), Qt::ElideRight,
+                                                           width() - layout_->sizeHint().width());
+  rewrite_->setText(place + (title.size() > 1 ? ": " + buttonText(title) : "") + "  ×");
+  rewrite_->setToolTip(
+      toolTipText(plainText(rewrite.title) + "\n" +
+                  tr("N and P go to its other instances. Click to step through all changes instead.")));
+}
+
+void PathBar::resizeEvent(QResizeEvent* /*event*/) { showRewrite(); }
 
 void PathBar::addChips(const Actions& actions) {
   QToolButton* marked = addButton(actions["unmark"], {});

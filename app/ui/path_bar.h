@@ -16,6 +16,9 @@ class PathBar : public QFrame {
  public:
   PathBar(Workspace& workspace, const Actions& actions, QWidget* parent);
 
+ protected:
+  void resizeEvent(QResizeEvent* event) override;
+
  private:
   QToolButton* addButton(QAction* action, const QString& text);
   void addGraphChooser(QAction* opener);
@@ -23,12 +26,14 @@ class PathBar : public QFrame {
   void addRewriteChip();
   void showCrumbs();
   void showGraph();
+  void showRewrite();
 
   Workspace& workspace_;
   const Viewer& viewer_;
   QHBoxLayout* layout_;
   std::vector<QToolButton*> crumbs_;
   QComboBox* chooser_ = nullptr;
+  QToolButton* rewrite_ = nullptr;
 };
 
 }  // namespace opdiff

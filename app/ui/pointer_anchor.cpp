@@ -39,12 +39,17 @@ bool PointerAnchor::eventFilter(QObject* watched, QEvent* event) {
 void PointerAnchor::setVisible(QDockWidget* dock, bool isVisible) {
   if (!isVisible) wait_->stop();
   if (dock->isHidden() != isVisible || wait_->isActive()) return;
-  if (!isVisible || clickedPane_ == nullptr || !wouldDisplaceClick(dock)) return change(dock, isVisible);
+  if (!isVisible || clickedPane_ == nullptr || !(wouldDisplaceClick(dock) || framesMap()))
+    return change(dock, isVisible);
   afterWait_ = [this, dock] {
     change(dock, true);
     if (viewer_.isUpToDate()) showSelection(viewer_.camera(), *viewer_.scene(), viewer_.selectedBox());
   };
   wait_->start(QApplication::doubleClickInterval());
+}
+
+bool PointerAnchor::framesMap() const {
+  return viewer_.isUpToDate() && viewer_.scene()->view.isMap && viewer_.camera().isFraming();
 }
 
 // The panes share the loss of width.

@@ -15,7 +15,8 @@ class PointerAnchor : public QObject {
   PointerAnchor(Viewer& viewer, QWidget* graphArea, QMainWindow* window);
 
   // Shows or hides the dock, and lays the window out at once. If the dock would take the very place that is being
-  // clicked, it waits until no second click can follow, and the selection is then brought back into view.
+  // clicked, it waits until no second click can follow, and the selection is then brought back into view. So it does
+  // beside a map that is seen whole, which then shrinks to stay whole.
   void setVisible(QDockWidget* dock, bool isVisible);
 
  protected:
@@ -23,6 +24,7 @@ class PointerAnchor : public QObject {
 
  private:
   bool wouldDisplaceClick(QDockWidget* dock) const;
+  bool framesMap() const;
   void change(QDockWidget* dock, bool isVisible);
 
   Viewer& viewer_;

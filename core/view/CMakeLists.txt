@@ -21,6 +21,7 @@ target_sources(opdiff_core PRIVATE
   fold/fold_titles.cpp
   fold/folding.cpp
   fold/graph_cutter.cpp
+  fold/isolation.cpp
   fold/part_groups.cpp
   fold/part_runs.cpp
   fold/ranked_graph.cpp
@@ -35,6 +36,7 @@ target_sources(opdiff_core PRIVATE
   inspect/source_text.cpp
   inspect/value_marks.cpp
   inspect/variable_change.cpp
+  navigate/common_home.cpp
   navigate/drawn_nodes.cpp
   navigate/navigation.cpp
   navigate/node_mapping.cpp

@@ -261,10 +261,11 @@ Label foldLabel(const View& view, const ViewBox& box, Side side) {
   if (fold.part != kNone) return partLabel(view, box, side);
   Label label{bounded(fold.title), countsOf(view, box, side)};
   if (!fold.gist.empty()) label.notes.push_back(fold.gist);
-  for (const Fold::Tally& rewrite : fold.rewrites) {
-    label.notes.push_back(withCommas(rewrite.count) + " × " + bounded(rewrite.title));
+  if (!fold.rewrites.empty() && !view.isIsolation) {
+    for (const Fold::Tally& rewrite : fold.rewrites)
+      label.notes.push_back(withCommas(rewrite.count) + " × " + bounded(rewrite.title));
+    return label;
   }
-  if (!fold.rewrites.empty()) return label;
   // A graph that is only being read gets more of its ops named than the unchanged part of a diff does.
   const std::size_t lines = view.viewed.diff ? 1 : 2;
   for (std::size_t i = 0; i < std::min(fold.ops[side].size(), lines * kOpsPerLine); ++i) {

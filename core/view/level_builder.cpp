@@ -111,9 +111,17 @@ class LevelBuilder {
     }
   }
 
+  // Removed or added if all its nodes are.
+  NodeStatus statusOfFold(const NodeGroup& group) const {
+    const NodeStatus first = graph_.node(group.nodes.front()).status;
+    const auto isAlike = [&](UnionNodeId node) { return graph_.node(node).status == first; };
+    return first != NodeStatus::kChanged && std::ranges::all_of(group.nodes, isAlike) ? first : NodeStatus::kSame;
+  }
+
   void addFold(const NodeGroup& group) {
     const BoxId id =
         append({.kind = BoxKind::kFold,
+                .status = statusOfFold(group),
                 .isDead = std::ranges::all_of(group.nodes, [&](UnionNodeId node) { return graph_.isDead(node); }),
                 .isOpen = group.isOpen,
                 .fold = static_cast<std::uint32_t>(view_.folds.size())},
@@ -156,6 +164,16 @@ class LevelBuilder {
   bool isFold(BoxId box) const { return view_.boxes[box].kind == BoxKind::kFold; }
   bool isChip(BoxId box) const { return view_.boxes[box].kind == BoxKind::kChip; }
 
+  // A chip stands elsewhere in each pane if it changed, or if one side lacks another chip of its host.
+  bool shiftsWithSide(BoxId box) const {
+    const BoxId host = view_.boxes[box].host;
+    if (host == kNone) return false;
+    bool shifts = view_.boxes[box].status != NodeStatus::kSame;
+    for (BoxId chip = host + 1; chip < view_.boxes.size() && view_.boxes[chip].host == host; ++chip)
+      shifts |= view_.boxes[chip].sides != kBothSides;
+    return shifts;
+  }
+
   bool sharesLevel(BoxId one, BoxId other) const { return view_.boxes[one].level == view_.boxes[other].level; }
 
   void addEdges(const UnionEdge& edge) {
@@ -186,7 +204,10 @@ class LevelBuilder {
     const bool isBridged = edge.isBridged && !isFold(from);
     const PortKey port =
         isFold(from) || isBridged ? PortKey() : portKeyOf(graph_.viewed().module(side).edge(edge.pair[side]));
-    const auto [found, isNew] = merged_.try_emplace(std::tuple(from, to, edge.control, isBridged, port), edges.size());
+    // An edge has one route for all the sides that have it.
+    const SideMask sides = shiftsWithSide(from) || shiftsWithSide(to) ? maskOf(side) : kBothSides;
+    const auto [found, isNew] =
+        merged_.try_emplace(std::tuple(from, to, edge.control, isBridged, port, sides), edges.size());
     // A chip stands in its user's row, so its edges can close cycles that the graph does not have.
     const EdgePriority priority =
         chips_.isChip(edge.from) || chips_.isChip(edge.to) ? EdgePriority::kLoopBack : edge.priority;
@@ -215,7 +236,7 @@ class LevelBuilder {
   Sided<std::vector<BoxId>> holderOf_;
   // By level. Those that cross a frame are under kNone.
   std::map<std::uint32_t, std::vector<ViewEdge>> edges_;
-  absl::flat_hash_map<std::tuple<BoxId, BoxId, bool, bool, PortKey>, std::size_t> merged_;
+  absl::flat_hash_map<std::tuple<BoxId, BoxId, bool, bool, PortKey, SideMask>, std::size_t> merged_;
 };
 
 }  // namespace

@@ -136,6 +136,9 @@ void UnionGraph::hideOps(const ViewOptions& options, std::vector<UnionEdge>& edg
   keep(options.focus);
   keep(options.pathEnd);
   for (const Opening& opening : options.openings) keep(opening.node);
+  if (options.isolation) {
+    for (const NodePair& pair : options.isolation->nodes) keep(latestOf(pair));
+  }
 
   const std::vector<UnionNodeId> newId = removeNodes(wantsHidden, edges);
   std::vector<UnionNode> kept;

@@ -67,7 +67,7 @@ class ViewBuilder {
     }
     const bool isFocused = level == 0 && options_.focus;
     std::vector<NodeGroup> groups;
-    if (isFocused || (!showsAll_ && solid.size() > kMostNodesNeverFolded)) {
+    if (isFocused || options_.isolation || (!showsAll_ && solid.size() > kMostNodesNeverFolded)) {
       requireOutline();
       GraphCut cut = cutGraph(RankedGraph(graph, chips, *viewed().outline), options_,
                               {path, level == 0 ? kRoomForChanges : kRoomForCalleeChanges, isFocused});
@@ -172,7 +172,7 @@ class ViewBuilder {
     std::vector<Level> callees;
     // A small diff is drawn whole, but its story may still lie in a callee.
     const bool opensUnasked = !showsAll_ || (options_.coverage == Coverage::kAuto && viewed().diff);
-    if (opensUnasked && !options_.focus && !view_.isMap) callees = defaultCallees(level);
+    if (opensUnasked && !options_.focus && !options_.isolation && !view_.isMap) callees = defaultCallees(level);
     for (BoxId id = view_.levels[level].firstBox; id < view_.levels[level].endBox; ++id) {
       if (view_.boxes[id].kind != BoxKind::kNode || !isAskedOpen(view_.boxes[id])) continue;
       view_.openedKeys.push_back(view_.boxes[id].key);
@@ -227,6 +227,7 @@ View buildView(const ViewedModules& viewed, const ViewOptions& options) {
   if (!viewed.isPair() && !view.tint && options.coloring != Coloring::kPlain)
     view.colors = std::make_shared<BoxColors>(colorBoxes(view, options.coloring));
   view.edgeShapes = options.edgeShapes;
+  view.isIsolation = options.isolation.has_value();
   return view;
 }
 

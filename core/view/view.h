@@ -150,6 +150,8 @@ struct View {
   bool edgeShapes = false;
   // Its folds are the parts of the outline.
   bool isMap = false;
+  // It shows a few nodes by themselves, and its folds say little.
+  bool isIsolation = false;
   // Its readers get nothing else, so its boxes name no graph that it does not draw.
   bool isExcerpt = false;
 

@@ -69,6 +69,16 @@ struct Opening {
   friend bool operator==(const Opening&, const Opening&) = default;
 };
 
+// Some nodes by themselves: one instance of a rewrite.
+struct Isolation {
+  // The first has a box of its own, as every open caller does.
+  std::vector<Sided<NodeId>> nodes;
+  // In each graph. More nodes than this are folded.
+  std::size_t mostBoxes = 0;
+
+  friend bool operator==(const Isolation&, const Isolation&) = default;
+};
+
 struct ViewOptions {
   // kNone on a side that lacks the graph.
   Sided<GraphId> graphs{kNone, kNone};
@@ -79,6 +89,8 @@ struct ViewOptions {
   FocusDirection direction = FocusDirection::kBothWays;
   // Shows the paths between the focus and this node instead, whichever way they run.
   std::optional<NodeRef> pathEnd;
+  // Shows these nodes and folds the rest, whatever the coverage.
+  std::optional<Isolation> isolation;
   // The folds and callers that the user opened, or closed where they are open by default.
   std::set<BoxKey> opened;
   std::set<BoxKey> closed;

@@ -121,9 +121,9 @@ BoxAppearance appearanceOf(const View& view, const ViewBox& box, SideMask sides)
     if (!text.empty()) appearance.lines.push_back({fitText(font, std::move(text), width, cut), font});
   };
   const Level& level = view.levels[box.level];
-  const double widest = level.holdsParts             ? widthOfParts(view, level) - 2 * kTextInset
-                        : box.kind == BoxKind::kFold ? kWidestFoldText
-                                                     : kWidestNodeText;
+  const double widest = level.holdsParts                                  ? widthOfParts(view, level) - 2 * kTextInset
+                        : box.kind == BoxKind::kFold && !view.isIsolation ? kWidestFoldText
+                                                                          : kWidestNodeText;
   appearance.lines.reserve(3 + label.notes.size());
   add(Font::kTitle, label.title, widest - titleExtras(appearance), Cut::kEnd);
   appearance.memory = std::move(label.memory);

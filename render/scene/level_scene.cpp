@@ -130,7 +130,7 @@ class LevelSceneBuilder {
     for (const ViewEdgeId id : ids) {
       const ViewEdge& edge = view_.edges[id];
       const SideMask shown = sidesOf(edge.pair) & pane;
-      if (shown == 0 || (isSmall_ && canDetour(view_, edge))) continue;
+      if (shown == 0 || isSmall_) continue;
       stubs.farEnds.push_back(isOutput ? edge.to : edge.from);
       stubs.port = portLabelOf(view_, edge, latestSide(shown));
       stubs.isBridged = edge.isBridged;
@@ -241,7 +241,7 @@ class LevelSceneBuilder {
       const std::vector<std::int32_t>& ranks = plan_.plan().ranks;
       if (!isStub(edgeId) && ranks[plan_.edge(edgeId).to] > ranks[plan_.vertexOf(id)]) isDrawn[edge.port] = true;
       std::string label = portLabelOf(view_, edge, latestSide(shown));
-      if (!isStub(edgeId) || label.empty() || (isSmall_ && canDetour(view_, edge))) continue;
+      if (!isStub(edgeId) || label.empty() || isSmall_) continue;
       const double width = badgeWidth(label);
       const Rect rect{scene_.portOffsets[plan_.indexOf(edgeId)] - width / 2, bottom + kBadgeOffset - kBadgeHeight / 2,
                       width, kBadgeHeight};

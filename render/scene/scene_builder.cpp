@@ -79,7 +79,7 @@ void finishPane(const Scene& scene, Pane& pane) {
   for (ViewEdgeId id = 0; id < view.edges.size(); ++id) {
     const ViewEdge& edge = view.edges[id];
     const SideMask shown = sidesOf(edge.pair) & pane.sides;
-    if (shown == 0) continue;
+    if (shown == 0 || isReplacedByCrossings(view, edge)) continue;
     pane.indexOfEdge[id] = static_cast<std::uint32_t>(pane.edges.size());
     pane.edges.push_back({id, colorRoleOfEdge(view, edge, pane.sides), portLabelOf(view, edge, latestSide(shown))});
     rects.push_back(boundsOf(scene.routes[id]));

@@ -1,5 +1,6 @@
 #include "render/scene/stub_routes.h"
 
+#include "core/view/union_graph.h"
 #include "render/layout/detour.h"
 
 namespace opdiff {
@@ -54,6 +55,70 @@ Pane panesInOne(const Scene& scene, SideMask sides) {
   return all;
 }
 
+std::vector<Point> routeAround(const Scene& scene, ViewEdgeId stub) {
+  const ViewEdge& edge = scene.view.edges[stub];
+  const Pane pane = panesInOne(scene, sidesOf(edge.pair));
+  const Obstacles obstacles(scene, pane);
+  const auto [start, exit, entry, end] = obstacles.endsOf(scene, pane, stub);
+  std::vector<Point> route =
+      detour(exit, entry, mergedWhereOverlapping(obstacles.inLevel(scene.view.boxes[edge.from].level)));
+  route.insert(route.begin(), start);
+  route.push_back(end);
+  return route;
+}
+
+// What lies between the rim of `outer` and a box inside it: the boxes, and the titles of the frames that are entered.
+std::vector<Rect> obstaclesInside(const View& view, const Pane& pane, const Obstacles& obstacles, BoxId outer,
+                                  BoxId inner) {
+  constexpr Rect kTitle{4, 5, 0, 16};
+  std::vector<Rect> rects;
+  for (BoxId box = inner; box != outer; box = view.levels[view.boxes[box].level].parent) {
+    const auto isEntered = [&](const Rect& rect) { return box != inner && rect.contains(pane.find(box)->rect); };
+    std::ranges::remove_copy_if(obstacles.inLevel(view.boxes[box].level), std::back_inserter(rects), isEntered);
+    const SceneBox& frame = *pane.find(view.levels[view.boxes[box].level].parent);
+    const double width = std::min<double>(widthOf(frame.appearance), frame.rect.width) - 2 * kTitle.x;
+    rects.push_back({frame.rect.x + kTitle.x, frame.rect.y + kTitle.y, width, kTitle.height});
+  }
+  return mergedWhereOverlapping(rects);
+}
+
+// The edge between the frames round its ends, which was laid out in its place.
+ViewEdgeId rimEdgeOf(const View& view, const ViewEdge& edge) {
+  const std::pair<BoxId, BoxId> ends = view.siblingsAround(edge.from, edge.to);
+  const auto portOf = [&](const ViewEdge& any) {
+    const Side side = latestSide(sidesOf(any.pair));
+    return portKeyOf(view.viewed.module(side).edge(any.pair[side]));
+  };
+  const auto rank = [&](const ViewEdge& any) {
+    return std::tuple(std::pair(any.from, any.to) == ends, any.control == edge.control,
+                      (sidesOf(edge.pair) & ~sidesOf(any.pair)) == 0, portOf(any) == portOf(edge));
+  };
+  return static_cast<ViewEdgeId>(std::ranges::max_element(view.edges, {}, rank) - view.edges.begin());
+}
+
+// Out of the frames round its start, along the edge between the frames, and on to its end.
+std::vector<Point> routeAcrossFrames(const Scene& scene, ViewEdgeId stub, std::span<const std::vector<Point>> routes) {
+  const View& view = scene.view;
+  const ViewEdge& edge = view.edges[stub];
+  const ViewEdgeId rim = rimEdgeOf(view, edge);
+  const Pane pane = panesInOne(scene, sidesOf(edge.pair));
+  const Obstacles obstacles(scene, pane);
+  const auto [start, exit, entry, end] = obstacles.endsOf(scene, pane, stub);
+  std::vector<Point> route;
+  const auto append = [&](std::span<const Point> points) { std::ranges::copy(points, std::back_inserter(route)); };
+  if (const BoxId outer = view.edges[rim].from; outer != edge.from) {
+    route.push_back(start);
+    append(detour(exit, routes[rim].front(), obstaclesInside(view, pane, obstacles, outer, edge.from)));
+  }
+  append(routes[rim]);
+  if (const BoxId outer = view.edges[rim].to; outer != edge.to) {
+    append(detour(routes[rim].back(), entry, obstaclesInside(view, pane, obstacles, outer, edge.to)));
+    route.push_back(end);
+  }
+  route.erase(std::unique(route.begin(), route.end()), route.end());
+  return route;
+}
+
 }  // namespace
 
 bool isSmallPicture(const View& view) {
@@ -66,30 +131,25 @@ bool touchesChip(const View& view, const ViewEdge& edge) {
   return view.boxes[edge.from].host != kNone || view.boxes[edge.to].host != kNone;
 }
 
-bool canDetour(const View& view, const ViewEdge& edge) {
-  const auto standsStill = [&](BoxId end) {
-    const BoxId host = view.boxes[end].host;
-    const auto isOneSided = [&](const ViewBox& box) { return box.host == host && box.sides != kBothSides; };
-    return host == kNone ||
-           (view.boxes[end].status == NodeStatus::kSame && std::ranges::none_of(view.boxes, isOneSided));
-  };
-  return !edge.crossesFrame && (sidesOf(edge.pair) != kBothSides || (standsStill(edge.from) && standsStill(edge.to)));
+bool isReplacedByCrossings(const View& view, const ViewEdge& edge) {
+  const auto isOpenFold = [&](BoxId box) { return view.boxes[box].kind == BoxKind::kFold && view.boxes[box].isOpen; };
+  return (isOpenFold(edge.from) || isOpenFold(edge.to)) && !view.isMap && isSmallPicture(view);
 }
 
 void drawStubsInFull(Scene& scene) {
   const View& view = scene.view;
-  std::vector<Grouped<Point>::Keyed> points;
-  for (ViewEdgeId id = 0; id < view.edges.size(); ++id) {
-    std::vector<Point> route(scene.routes[id].begin(), scene.routes[id].end());
-    if (const ViewEdge& edge = view.edges[id]; route.empty() && canDetour(view, edge)) {
-      const Pane pane = panesInOne(scene, sidesOf(edge.pair));
-      const Obstacles obstacles(scene, pane);
-      const auto [start, exit, entry, end] = obstacles.endsOf(scene, pane, id);
-      route = detour(exit, entry, mergedWhereOverlapping(obstacles.inLevel(view.boxes[edge.from].level)));
-      route.insert(route.begin(), start);
-      route.push_back(end);
+  // Those that cross a frame come last, and build on the routes of the others.
+  std::vector<std::vector<Point>> routes(view.edges.size());
+  for (const bool crossesFrame : {false, true}) {
+    for (ViewEdgeId id = 0; id < view.edges.size(); ++id) {
+      if (view.edges[id].crossesFrame != crossesFrame || (crossesFrame && view.isMap)) continue;
+      routes[id].assign(scene.routes[id].begin(), scene.routes[id].end());
+      if (routes[id].empty()) routes[id] = crossesFrame ? routeAcrossFrames(scene, id, routes) : routeAround(scene, id);
     }
-    for (const Point point : route) points.emplace_back(id, point);
+  }
+  std::vector<Grouped<Point>::Keyed> points;
+  for (ViewEdgeId id = 0; id < routes.size(); ++id) {
+    for (const Point point : routes[id]) points.emplace_back(id, point);
   }
   scene.routes = Grouped<Point>(view.edges.size(), points);
 }
@@ -120,7 +180,8 @@ std::array<Point, 4> Obstacles::endsOf(const Scene& scene, const Pane& pane, Vie
   const Rect& to = pane.find(edge.to)->rect;
   const Rect& aroundFrom = byBox_[hostOf(view, edge.from)];
   const Rect& aroundTo = byBox_[hostOf(view, edge.to)];
-  const double x = view.boxes[edge.from].ports > 0 ? from.x + scene.portOffsets[stub] : stubX(from);
+  const double x =
+      view.boxes[edge.from].ports > 0 && !edge.crossesFrame ? from.x + scene.portOffsets[stub] : stubX(from);
   std::array<Point, 4> ends{{{x, from.bottom()}, {x, aroundFrom.bottom()}, {stubX(to), aroundTo.y}, {stubX(to), to.y}}};
   if (view.boxes[edge.from].kind == BoxKind::kChip) {
     ends[0] = farSideOfTag(pane, edge.from, Shape::kOutputTag);

@@ -15,9 +15,9 @@ namespace opdiff {
 // Whether it has room to draw every edge in full.
 bool isSmallPicture(const View& view);
 bool touchesChip(const View& view, const ViewEdge& edge);
-// Whether one route serves all panes, which it does unless it ends at a chip that stands elsewhere in each.
-bool canDetour(const View& view, const ViewEdge& edge);
-// Gives a route to each edge that lacks one and can detour. The panes need only have their boxes.
+// Whether it ends at an open fold's frame, in a picture that draws the edges to the boxes inside instead.
+bool isReplacedByCrossings(const View& view, const ViewEdge& edge);
+// Gives a route to each edge that lacks one, but for a map's that cross a frame. The panes need only have their boxes.
 void drawStubsInFull(Scene& scene);
 
 // What a stub must go round in one pane: each box with its chips, tags and ports, and a little room.

@@ -11,7 +11,7 @@ const PARTIAL_ZOOMS = [1, 0.92, 0.85];
 /** To have all of a rewrite in view is worth more than its small text, while its boxes keep their shapes. */
 const LEAST_ZOOM_FOR_ALL = 0.3;
 /** In points, around what is framed: room for its ring. */
-const CLEARANCE = 10;
+export const CLEARANCE = 10;
 /** The view may shift by so many steps each way, of this share of its size. */
 const SHIFTS = { steps: 12, share: 1 / 36 };
 /** What a shift by the whole view costs, in cut boxes. */

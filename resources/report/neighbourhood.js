@@ -2,12 +2,12 @@
 
 import { COLOR_ROLES } from "./data.js";
 import { escaped, withCommas } from "./dom.js";
-import { showsAll } from "./places.js";
 import { layOutRows } from "./rows.js";
 
 /** @import { Caption, Card, CardEdge, Edge, Picture, Point, Report, Shape } from "./data.js" */
 
 /**
+ * @typedef {{numbers: number[], card: Card}} Spot a card in a picture, and those of the report that it stands for
  * @typedef {"inputs" | "users"} Way
  * @typedef {{card: number, way: Way, texts: string[], edges: CardEdge[][]}} Tag stands for the edges that are not drawn,
  *   by pane
@@ -15,35 +15,15 @@ import { layOutRows } from "./rows.js";
 
 /** @type {Way[]} */
 const WAYS = ["inputs", "users"];
-const MOST_CARDS_OF_INSTANCE = 60;
-/** Each way, by distance. A rewrite of more than a few cards has only tags around it, which keeps it together. */
-const MOST_CARDS_AWAY = { node: [8, 4, 3], instance: [2] };
-const MOST_CARDS_WITH_CONTEXT = 3;
+/** Each way, by distance. */
+const MOST_CARDS_AWAY = [8, 4, 3];
 const LONGEST_TAG_NAME = 20;
 const TAG = { height: 20, inset: 8, font: "10px Inter, Helvetica, Arial, sans-serif" };
 const ARROW_LENGTH = 8;
 const BADGE_OFFSET = 10;
 
-/** Those that draw the nodes of its rewrite that lie in its graph. @param {Report} report @param {number} node */
-async function cardsOfInstance(report, node) {
-  const { cards: cardOf, graphs } = report.nodes;
-  const members = [node, ...(await report.instanceAround(node))].filter((member) => graphs[member] === graphs[node]);
-  /** @type {Map<number, Card>} */
-  const chosen = new Map();
-  // Boxes first: a chip's own card is that of its first user, which may be no part of this.
-  for (const wantsChips of [false, true]) {
-    for (const member of members) {
-      if (chosen.size === MOST_CARDS_OF_INSTANCE) break;
-      const card = await report.card(cardOf[member]);
-      const isShown = () => [...chosen.values()].some((any) => showsAll(any, [member]));
-      if (wantsChips ? !isShown() : card.boxes[0].nodes.includes(member)) chosen.set(cardOf[member], card);
-    }
-  }
-  return chosen;
-}
-
 /** Adds the nearest others. @param {Report} report @param {Map<number, Card>} chosen @param {number[]} mostAway */
-async function addNeighbours(report, chosen, mostAway) {
+export async function addNeighbours(report, chosen, mostAway) {
   const cardOf = report.nodes.cards;
   const seeds = [...chosen.keys()];
   const weight = (/** @type {CardEdge} */ edge) =>
@@ -67,13 +47,18 @@ function tagText(report, way, edges) {
   return `${way === "inputs" ? "from" : "to"} ${shown}${others > 0 ? ` and ${withCommas(others)} more` : ""}`;
 }
 
-const tagRuler = document.createElement("canvas").getContext("2d");
+const ruler = document.createElement("canvas").getContext("2d");
+
+/** @param {string} font @param {string} text */
+export function textWidthIn(font, text) {
+  if (!ruler) throw new Error("text cannot be measured");
+  ruler.font = font;
+  return Math.ceil(ruler.measureText(text).width);
+}
 
 /** @param {string} text */
 function tagTextWidth(text) {
-  if (!tagRuler) throw new Error("text cannot be measured");
-  tagRuler.font = TAG.font;
-  return Math.ceil(tagRuler.measureText(text).width);
+  return textWidthIn(TAG.font, text);
 }
 
 /** @param {string} text @param {number} width */
@@ -109,12 +94,22 @@ class Neighbourhood {
   /** @type {string[]} */
   #marks = [];
 
-  /** @param {Report} report @param {Map<number, Card>} chosen @param {Caption[]} captions by pane */
-  constructor(report, chosen, captions) {
+  /** @param {Report} report @param {Spot[]} spots @param {Caption[]} captions by pane */
+  constructor(report, spots, captions) {
     this.captions = captions;
-    this.cards = [...chosen.values()];
-    const numbers = [...chosen.keys()];
-    const farEndOf = (/** @type {CardEdge} */ edge) => numbers.indexOf(report.nodes.cards[edge.node]);
+    this.cards = spots.map((spot) => spot.card);
+    const spotOf = new Map(spots.flatMap((spot, at) => spot.numbers.map((number) => [number, at])));
+    const farEndOf = (/** @type {CardEdge} */ edge) => spotOf.get(report.nodes.cards[edge.node]) ?? -1;
+    const isFold = (/** @type {number} */ at) => spots[at].numbers.length > 1;
+    /** The edges into a spot, with those that touch a fold merged. @param {number} to */
+    const drawnInputsOf = (to) =>
+      this.cards[to].inputs.filter((edge, at, edges) => {
+        const from = farEndOf(edge);
+        if (from < 0 || (!isFold(from) && !isFold(to))) return from >= 0;
+        const isAlike = (/** @type {CardEdge} */ other) =>
+          farEndOf(other) === from && `${other.roles}` === `${edge.roles}`;
+        return from !== to && edges.findIndex(isAlike) === at;
+      });
     /** @type {Tag[]} */
     this.tags = this.cards.flatMap((card, at) =>
       WAYS.flatMap((way) => {
@@ -126,7 +121,7 @@ class Neighbourhood {
     /** Between the cards, then to the tags, which are laid out after them. */
     this.links = [
       ...this.cards.flatMap((card, to) =>
-        card.inputs.flatMap((edge) => (farEndOf(edge) < 0 ? [] : { ends: [farEndOf(edge), to], edge, card })),
+        drawnInputsOf(to).map((edge) => ({ ends: [farEndOf(edge), to], edge, card })),
       ),
       ...this.tags.map(({ card, way, edges }, at) => ({
         ends: way === "inputs" ? [this.cards.length + at, card] : [card, this.cards.length + at],
@@ -220,12 +215,20 @@ class Neighbourhood {
   }
 }
 
-/** @param {Report} report @param {number} node one that has a card @param {boolean} isInstance with all of its rewrite */
-export async function drawNeighbourhood(report, node, isInstance) {
-  const own = report.nodes.cards[node];
-  const chosen = isInstance ? await cardsOfInstance(report, node) : new Map([[own, await report.card(own)]]);
-  if (chosen.size <= MOST_CARDS_WITH_CONTEXT)
-    await addNeighbours(report, chosen, MOST_CARDS_AWAY[isInstance ? "instance" : "node"]);
+/** @param {Report} report @param {number} node any of their graph @param {Spot[]} spots */
+export function pictureOfCards(report, node, spots) {
   const { captions = [], legend = [] } = report.graphOf(node).surround ?? {};
-  return new Neighbourhood(report, chosen, captions).picture(legend);
+  return new Neighbourhood(report, spots, captions).picture(legend);
+}
+
+/** @param {Report} report @param {number} node one that has a card */
+export async function drawNeighbourhood(report, node) {
+  const own = report.nodes.cards[node];
+  const chosen = new Map([[own, await report.card(own)]]);
+  await addNeighbours(report, chosen, MOST_CARDS_AWAY);
+  return pictureOfCards(
+    report,
+    node,
+    [...chosen].map(([number, card]) => ({ numbers: [number], card })),
+  );
 }

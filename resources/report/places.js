@@ -8,7 +8,7 @@ import { searchNodes } from "./search.js";
 /** @import { Picture, Rect, Report } from "./data.js" */
 
 /** In points: the most that a pane of a small screen shows legibly. */
-const ROOM_FOR_INSTANCE = { width: 520, height: 680 };
+const ROOM_FOR_INSTANCE = { width: 420, height: 680 };
 
 /** For each node, the boxes that draw it or, failing that, stand for it. @param {Picture} picture @param {number[]} nodes */
 function boxesByNode(picture, nodes) {

@@ -15,7 +15,7 @@ const PICTURE_MARGIN = 20;
 const SWEEPS = 6;
 
 /** Each box before its users, but for the edges that close cycles. @param {number} count @param {number[][]} edges */
-function flowOrder(count, edges) {
+export function flowOrder(count, edges) {
   const isSeen = new Array(count).fill(false);
   /** @type {number[]} */
   const order = [];

@@ -8,7 +8,7 @@ import { clamp, encloses, united } from "./geometry.js";
 import { attachGestures } from "./gestures.js";
 import { Pane } from "./pane.js";
 
-/** @import { Arrangement, Box, Picture, Rect, Shape } from "./data.js" */
+/** @import { Arrangement, Box, Picture, Rect, Shape, Size } from "./data.js" */
 
 /**
  * @typedef {object} StageListener
@@ -85,14 +85,28 @@ export class Stage {
     this.camera.moveTo(centre, zoom);
   }
 
-  /** Stacks the panes if the screen is narrow, or if more of the picture then fits. */
-  #arrange() {
+  /** At which a part of a picture is whole, in panes that stand as they would for it. @param {Picture} picture @param {Size} part */
+  zoomToShow(picture, part) {
+    return this.#fit(part, picture.panes.length, this.#stacks(picture, this.arrangement === "auto"));
+  }
+
+  /** @param {Size} picture @param {number} panes @param {boolean} areStacked */
+  #fit(picture, panes, areStacked) {
     const { width, height } = byId("panes").getBoundingClientRect();
-    const { picture } = this.camera;
-    const fit = (/** @type {number} */ across, /** @type {number} */ down) =>
-      Math.min(width / across / picture.width, (height / down - CAPTION_HEIGHT) / picture.height, 1);
-    const isWide = this.#mayStackToFit && fit(1, 2) > LEAST_GAIN * fit(2, 1);
-    byId("panes").classList.toggle("stacked", this.arrangement === "stacked" || width < LEAST_WIDTH_FOR_TWO || isWide);
+    const [across, down] = areStacked ? [1, panes] : [panes, 1];
+    return Math.min(width / across / picture.width, (height / down - CAPTION_HEIGHT) / picture.height, 1);
+  }
+
+  /** If the screen is narrow, or if more of the picture then fits. @param {Size} picture @param {boolean} mayStackToFit */
+  #stacks(picture, mayStackToFit) {
+    const isWide = mayStackToFit && this.#fit(picture, 2, true) > LEAST_GAIN * this.#fit(picture, 2, false);
+    return (
+      this.arrangement === "stacked" || byId("panes").getBoundingClientRect().width < LEAST_WIDTH_FOR_TWO || isWide
+    );
+  }
+
+  #arrange() {
+    byId("panes").classList.toggle("stacked", this.#stacks(this.camera.picture, this.#mayStackToFit));
   }
 
   /** @param {number[]} boxes */

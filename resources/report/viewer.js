@@ -1,6 +1,7 @@
 // Where the reader is, and the moves to other places. Each is a step in the browser's history.
 
 import { addressOf, pictureKeyOf, unselected } from "./address.js";
+import { drawInstance } from "./instance.js";
 import { drawNeighbourhood } from "./neighbourhood.js";
 import { boxesOf, boxesOfInstance, Places } from "./places.js";
 import { Stage } from "./stage.js";
@@ -227,6 +228,11 @@ export class Viewer {
     this.boxes = this.#selectedBoxes();
     // The listeners may change the room that the panes have, so they come first.
     await Promise.all(this.#listeners.map((listener) => listener()));
+    if (isElsewhere && place.near !== undefined && place.isInstance) {
+      // It is folded to fit that room.
+      this.picture = await this.#pictureAt(place);
+      this.boxes = this.#selectedBoxes();
+    }
     if (isElsewhere) stage.show(this.picture, this.#linksOfBoxes(), place.near !== undefined && !place.isInstance);
     const hasResized = stage.measure();
     const centre = this.picture && place.near !== undefined ? boxesOf(this.picture, [place.near]) : [];
@@ -261,7 +267,9 @@ export class Viewer {
   #pictureAt({ view, graph, picture = 0, near, isInstance = false, part = 0 }) {
     const { report } = this;
     if (view === "summary") return undefined;
-    if (near !== undefined) return drawNeighbourhood(report, near, isInstance);
+    if (near !== undefined && isInstance)
+      return drawInstance(report, near, (any, size) => this.stage.zoomToShow(any, size));
+    if (near !== undefined) return drawNeighbourhood(report, near);
     if (view === "map") return report.map(report.parts[part].picture ?? 0);
     const number = report.graphs[graph].pictures.at(picture)?.number;
     return number === undefined ? undefined : report.picture(number);

@@ -88,6 +88,39 @@ TEST_CASE("a small picture has no stubs, however many of its edges only repeat a
   checkFlawless(scene);
 }
 
+TEST_CASE("a small picture draws an edge on through an open fold's frame, to the box inside") {
+  const ViewedModules viewed = modulesOf(chainOfBlocks(110) + tfNode("sum", "Add", {"block109/act", "block108/act"}));
+  ViewOptions options{.focus = refOf(viewed, "block104/act"), .radius = 0};
+  options.opened = {viewOf(viewed, options).boxes.back().key};
+  const Scene scene = sceneOf(viewOf(viewed, options));
+  REQUIRE(std::ranges::count_if(scene.view.edges, &ViewEdge::crossesFrame) == 2);
+  const Pane& pane = scene.panes[0];
+  CHECK(textsOfShape(pane, Shape::kInputTag).empty());
+  for (const SceneEdge& edge : pane.edges) {
+    CHECK_FALSE(scene.isStub(edge.id));
+    CHECK_FALSE(scene.view.boxes[scene.view.edges[edge.id].to].isOpen);
+  }
+  CHECK(pane.edges.size() == scene.view.edges.size() - 1);
+  checkFlawless(scene);
+}
+
+TEST_CASE("a small picture draws the edge of a chip that changed, from where each pane has it") {
+  const auto graph = [](const std::string& type) {
+    return chainOfBlocks(110) + tfNode("w", "Const", {}, "attr { key: 'dtype' value { type: " + type + " } }") +
+           tfNode("scaled", "Mul", {"block109/act", "w"}) + tfNode("done", "Identity", {"scaled", "^w"});
+  };
+  const ViewedModules viewed = modulesOf(graph("DT_FLOAT"), graph("DT_BFLOAT16"));
+  const Scene scene = sceneOf(viewOf(viewed, {.focus = refOf(viewed, "scaled")}));
+  for (const Pane& pane : scene.panes) {
+    CHECK(textsOfShape(pane, Shape::kOutputTag).empty());
+    const auto isDrawnControl = [&](const SceneEdge& edge) {
+      return scene.view.edges[edge.id].control && !scene.isStub(edge.id);
+    };
+    CHECK(std::ranges::count_if(pane.edges, isDrawnControl) == 1);
+  }
+  checkFlawless(scene);
+}
+
 TEST_CASE("shapes stand on their edges, clear of each other and of the boxes") {
   const ViewedModules viewed = modulesOf(hlo(R"(x = f32[128,64] iota(), iota_dimension=0
     a = bf16[128,64] convert(x)

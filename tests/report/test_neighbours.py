@@ -112,14 +112,15 @@ def test_a_graph_past_the_limit_of_pictures_is_drawn_too(report):
     assert page.text("#notice") == "The neighbours of f301_out. Choose one to walk on."
 
 
-def test_a_tall_instance_shares_its_places_between_the_panes_and_keeps_its_ops_legible(report):
+def test_a_tall_instance_is_folded_until_all_of_it_can_be_read(report):
     ops = ["Exp", "Log", "Tan", "Abs", "Neg", "Erf", "Cos", "Relu", "Elu", "Sign", "Ceil", "Floor", "Rint"]
     steps = [f"old{index}" for index in range(len(ops))]
     before = chain(["x", *steps], dict(zip(steps, ops, strict=True)))
     after = chain(["x", "cast", steps[-1]], {"cast": "Cast", steps[-1]: "Fused"})
-    page = report(before, after, "--hide", "Sin", "--layout", "side", address="#rewrite.0")
+    page = report(before, after, "--layout", "side", address="#rewrite.0")
     assert page.text("#pictures [aria-current]") == "Neighbours"
-    assert sorted(page.texts(".far-op")) == sorted([*ops, "Cast", "Fused"])
-    assert min(page.each(".far-op", "e => e.getBoundingClientRect().height")) >= 11
-    middle = "e => (box => Math.round(box.x + box.width / 2 - e.closest('.surface').getBoundingClientRect().x))"
-    assert len(set(page.each(".far-op", middle + "(e.getBoundingClientRect())"))) == 1
+    assert int(page.text("#zoom").rstrip("%")) >= 75
+    folds = [f"{first}, {second} 2 ops removed" for first, second in zip(ops[:-1:2], ops[1::2], strict=True)]
+    assert [sorted(words) for words in page.ringed()] == [sorted([*folds, "Rint old12"]), ["Cast cast", "Fused old12"]]
+    page.click(".run .title", "Exp, Log")
+    assert page.ringed()[0] == ["Exp old0"]

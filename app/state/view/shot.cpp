@@ -110,7 +110,13 @@ class Placing {
   std::vector<Rect> wanted_;
 };
 
+Point roomIn(Point viewport) {
+  return {std::max(1.0, viewport.x - 2 * kSubjectMargin), std::max(1.0, viewport.y - 2 * kSubjectMargin)};
+}
+
 }  // namespace
+
+double zoomThatShows(Point size, Point viewport) { return zoomThatHolds({0, 0, size.x, size.y}, roomIn(viewport)); }
 
 Rect underMinimap(const Rect& visible, double zoom) {
   const Point size{kMinimapRoom.x / zoom, kMinimapRoom.y / zoom};
@@ -118,7 +124,7 @@ Rect underMinimap(const Rect& visible, double zoom) {
 }
 
 Shot shotOf(const ShotSubject& subject, Point scene, Point viewport) {
-  const Point room{std::max(1.0, viewport.x - 2 * kSubjectMargin), std::max(1.0, viewport.y - 2 * kSubjectMargin)};
+  const Point room = roomIn(viewport);
   Rect target = subject.boxes.front();
   if (zoomThatHolds(target, room) < subject.leastZoom) {
     target.width = std::min(target.width, room.x / subject.leastZoom);

@@ -33,6 +33,9 @@ struct Shot {
 // `viewport` is in pixels, and `scene` is the size of the whole picture. The subject must have a box.
 Shot shotOf(const ShotSubject& subject, Point scene, Point viewport);
 
+// The largest zoom at which a shot has something of this size whole.
+double zoomThatShows(Point size, Point viewport);
+
 // The corner of `visible` that the minimap may cover.
 Rect underMinimap(const Rect& visible, double zoom);
 

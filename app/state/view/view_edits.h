@@ -9,6 +9,9 @@
 
 namespace opdiff {
 
+// The callers along a shortest way from the entry, outermost first.
+std::vector<NodeRef> pathToGraphs(const ViewedModules& viewed, const Sided<GraphId>& graphs);
+
 // Shows other graphs, with nothing selected. It leaves the map or the summary.
 void moveToGraphs(ViewState& state, const ViewedModules& viewed, const Sided<GraphId>& graphs);
 

@@ -1,5 +1,6 @@
 #include "app/state/view/viewer.h"
 
+#include "app/state/view/instance_picture.h"
 #include "app/state/view/picture_request.h"
 #include "app/state/view/view_edits.h"
 #include "render/scene/scene_builder.h"
@@ -145,27 +146,75 @@ void Viewer::select(BoxId box, Side side, ViewEdgeId edge) {
   Q_EMIT stateChanged();
 }
 
-void Viewer::rebuild(CameraMove move) {
+// `work` gets copies of the modules and the state, and returns a StatusOr.
+template <typename Work, typename Finish>
+void Viewer::startLayout(Work work, Finish finish) {
   const QString activity = tr("Laying out");
   ViewedModules costed = viewed();
   costed.costs = costs_;
-  const auto work = [job = &job_, activity, worker = worker_, viewed = std::move(costed),
-                     state = state_](const std::stop_token& stop) {
+  const auto run = [job = &job_, activity, work, worker = worker_, viewed = std::move(costed),
+                    state = state_](const std::stop_token& stop) {
     int reported = 0;
     LayoutJob layout{*worker, stop, [&](double done) {
                        const auto percent = static_cast<int>(100 * done);
                        if (std::exchange(reported, percent) != percent) job->report(stop, activity, percent);
                      }};
-    return buildScene(buildView(viewed, state.view), state.arrangement, layout);
+    return work(viewed, state, layout);
   };
-  job_.start(activity, work, [this, move = std::move(move)](absl::StatusOr<Scene> scene) {
-    if (!scene.ok()) return;  // only when it was cancelled
-    shown_ = state_;
-    document_.warn(scene->notes);
-    setScene(std::make_shared<const Scene>(*std::move(scene)));
-    move(camera_, *scene_, selectedBox());
-    retint();
+  job_.start(activity, run, [finish = std::move(finish)](auto result) {
+    // It fails only when it was cancelled.
+    if (result.ok()) finish(*std::move(result));
   });
+}
+
+void Viewer::layOut(std::function<void(std::shared_ptr<const Scene>)> finish) {
+  const auto work = [](const ViewedModules& viewed, const ViewState& state, LayoutJob& job) {
+    return buildScene(buildView(viewed, state.view), state.arrangement, job);
+  };
+  startLayout(work,
+              [finish = std::move(finish)](Scene scene) { finish(std::make_shared<const Scene>(std::move(scene))); });
+}
+
+void Viewer::rebuild(CameraMove move) {
+  layOut([this, move = std::move(move)](std::shared_ptr<const Scene> scene) { adopt(std::move(scene), move); });
+}
+
+void Viewer::applyInstance(ViewState state, PatchRef patch) {
+  leaveSummaryIfPointing(state);
+  const bool needsScene = state.view != state_.view || !isUpToDate();
+  state_ = std::move(state);
+  if (needsScene) layOut([this, patch](const std::shared_ptr<const Scene>& scene) { fitInstance(scene, patch); });
+  findHighlights();
+  Q_EMIT stateChanged();
+  if (!needsScene) fitInstance(scene_, patch);
+}
+
+void Viewer::fitInstance(const std::shared_ptr<const Scene>& inPlace, PatchRef patch) {
+  // Its surroundings are worth a little size.
+  constexpr double kLeastGain = 1.1;
+  const Point room = roomGauge_();
+  const double zoom = zoomOfInstance(*inPlace, patch, room);
+  if (zoom >= kLegibleZoom) return adopt(inPlace, framePatch(patch));
+  const auto work = [patch, room](const ViewedModules& viewed, const ViewState& state, LayoutJob& job) {
+    return isolateInstance(viewed, state, patch, room, job);
+  };
+  startLayout(work, [this, inPlace, patch, zoom](InstancePicture alone) {
+    if (alone.zoom < std::min(kLegibleZoom, kLeastGain * zoom)) return adopt(inPlace, framePatch(patch));
+    if (alone.options.graphs != state_.view.graphs) state_.callPath = pathToGraphs(viewed(), alone.options.graphs);
+    state_.view = std::move(alone.options);
+    adopt(std::make_shared<const Scene>(std::move(alone.scene)), framePatch(patch));
+    Q_EMIT stateChanged();
+  });
+}
+
+void Viewer::adopt(std::shared_ptr<const Scene> scene, const CameraMove& move) {
+  shown_ = state_;
+  if (scene != scene_) {
+    document_.warn(scene->notes);
+    setScene(std::move(scene));
+  }
+  move(camera_, *scene_, selectedBox());
+  retint();
 }
 
 void Viewer::setScene(std::shared_ptr<const Scene> scene) {

@@ -40,6 +40,10 @@ class Viewer : public QObject {
 
   // The camera makes the first move when a new scene is ready, or the second at once if none is needed.
   void apply(ViewState state, CameraMove afterLayout = frameScene, const CameraMove& atOnce = {});
+  // Frames all of the instance that `state` selects. Where it would be too small to read, it gets a picture of its own.
+  void applyInstance(ViewState state, PatchRef patch);
+  // Tells how many pixels the panes share.
+  void setRoomGauge(std::function<Point()> gauge) { roomGauge_ = std::move(gauge); }
   // Changes how the graph is shown. What is in the middle of the panes stays there.
   void edit(const ViewEdit& edit);
   // Selects a box of the scene as one side has it, or else an edge, or with neither nothing.
@@ -57,7 +61,12 @@ class Viewer : public QObject {
  private:
   void startAs(const std::optional<PictureFlags>& flags);
   void carryOver(const NodeMapping& mapping);
+  template <typename Work, typename Finish>
+  void startLayout(Work work, Finish finish);
+  void layOut(std::function<void(std::shared_ptr<const Scene>)> finish);
   void rebuild(CameraMove move);
+  void fitInstance(const std::shared_ptr<const Scene>& inPlace, PatchRef patch);
+  void adopt(std::shared_ptr<const Scene> scene, const CameraMove& move);
   void retint();
   void setScene(std::shared_ptr<const Scene> scene);
   void findHighlights() { highlights_ = isCurrent() ? highlightsOf(scene_->view, state_) : Highlights(); }
@@ -73,6 +82,7 @@ class Viewer : public QObject {
   SidedCosts costs_;
   Highlights highlights_;
   Camera camera_;
+  std::function<Point()> roomGauge_ = [] { return kSlideRoom; };
   std::shared_ptr<LayoutWorker> worker_;
   Job job_;
 };

@@ -16,7 +16,7 @@ void addViewActions(QMenu* menu, Workspace& workspace, Actions& actions) {
         {"all", tr("All nodes"), "A", Coverage::kAll}}) {
     const auto isChosen = [&viewer = workspace.viewer, coverage] {
       const ViewOptions& view = viewer.state().view;
-      if (viewer.viewed().isEmpty() || view.focus) return false;
+      if (viewer.viewed().isEmpty() || view.focus || view.isolation) return false;
       return (view.coverage == Coverage::kAuto ? resolved(view.coverage, viewer.viewed()) : view.coverage) == coverage;
     };
     actions.add(menu,

@@ -91,19 +91,23 @@ std::vector<NodeGroup> foldAround(const RankedGraph& ranked, const std::vector<b
   return groups;
 }
 
-std::vector<NodeGroup> unfold(const RankedGraph& ranked, const NodeGroup& group, std::size_t mostGroups) {
-  const std::size_t size = group.nodes.size();
-  if (size <= kMostNodesUnfolded) return oneByOne(group.nodes);
+std::vector<NodeGroup> cutInto(const RankedGraph& ranked, const NodeGroup& group, std::size_t mostGroups,
+                               std::size_t leastNodes) {
   std::vector<NodeGroup> runs;
   for (Run& run : runsByPart(ranked, groupByPart(ranked, group.nodes, mostGroups))) runs.push_back({std::move(run)});
   if (runs.size() == 1) {
     runs = oneByOne(inFileOrder(ranked, group.nodes));
-    mostGroups = std::min(mostGroups, size / kMostNodesUnfolded + 2);
+    mostGroups = std::min(mostGroups, group.nodes.size() / leastNodes + 2);
   }
   std::vector<NodeGroup> groups = joinNeighbours(runs, mostGroups);
   for (NodeGroup& part : groups)
     std::ranges::sort(part.nodes, {}, [&](UnionNodeId node) { return ranked.place[node]; });
   return groups;
+}
+
+std::vector<NodeGroup> unfold(const RankedGraph& ranked, const NodeGroup& group, std::size_t mostGroups) {
+  if (group.nodes.size() <= kMostNodesUnfolded) return oneByOne(group.nodes);
+  return cutInto(ranked, group, mostGroups, kMostNodesUnfolded);
 }
 
 }  // namespace opdiff

@@ -29,8 +29,12 @@ struct NodeGroup {
 // The nodes that are not shown: those before the shown ones, between them, and after them.
 std::vector<NodeGroup> foldAround(const RankedGraph& ranked, const std::vector<bool>& shown);
 
-// What a group of two or more nodes opens into: its nodes one by one if they are few, else at most about `mostGroups`
-// smaller groups, cut by the outline's parts or, within one part, by rank.
+// At most `mostGroups`, cut by the outline's parts or, within one part, by rank into pieces of about `leastNodes` or
+// more.
+std::vector<NodeGroup> cutInto(const RankedGraph& ranked, const NodeGroup& group, std::size_t mostGroups,
+                               std::size_t leastNodes);
+
+// What a group of two or more nodes opens into: its nodes one by one if they are few, else smaller groups.
 std::vector<NodeGroup> unfold(const RankedGraph& ranked, const NodeGroup& group, std::size_t mostGroups);
 
 }  // namespace opdiff

@@ -8,6 +8,7 @@
 
 #include "core/cost/trip_count.h"
 #include "core/view/fold/fold_titles.h"
+#include "core/view/fold/isolation.h"
 #include "core/view/fold/shown_nodes.h"
 #include "core/view/outline/titles.h"
 
@@ -125,8 +126,31 @@ class GraphCutter {
     return showsNothing ? (kGroupsOfFold * size + ranked_.order.size() / 2) / ranked_.order.size() : 1;
   }
 
+  // None if the graph has none of its nodes, as a loop's condition beside its body.
+  std::vector<NodeGroup> isolatedGroups(const Isolation& isolation) const {
+    std::vector<bool> members(ranked_.graph.size());
+    std::vector<bool> pinned(members.size());
+    const auto mark = [&](NodeRef ref, std::vector<bool>& flags) {
+      for (const Side side : kSides) {
+        const UnionNodeId node = ranked_.graph.idOf({side, viewed_.pairOf(ref)[side]});
+        if (node != kNone) flags[ranked_.chips.hostOf(node, side)] = true;
+      }
+    };
+    for (const NodePair& pair : isolation.nodes) mark(latestOf(pair), members);
+    mark(latestOf(isolation.nodes.front()), pinned);
+    for (const NodeRef caller : options_.openedCallers) {
+      mark(caller, members);
+      mark(caller, pinned);
+    }
+    if (std::ranges::count(members, true) == 0) return {};
+    return isolate(ranked_, members, pinned, isolation.mostBoxes);
+  }
+
   // What the graph is cut into before anything is opened.
   std::vector<NodeGroup> firstGroups() const {
+    if (options_.isolation) {
+      if (std::vector<NodeGroup> groups = isolatedGroups(*options_.isolation); !groups.empty()) return groups;
+    }
     std::vector<bool> shown = cutting_.isFocused ? focusedNodes() : showChanges(ranked_, cutting_.room);
     const bool showsNothing = std::ranges::count(shown, true) == 0;
     std::size_t landmarks = 0;

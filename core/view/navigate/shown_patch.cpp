@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <set>
 
+#include "core/view/navigate/common_home.h"
+
 namespace opdiff {
 namespace {
 
 constexpr std::size_t kMostNodesOfShownCallee = 8;
+// From what a large screen holds, to the result under one fold.
+constexpr std::array<std::size_t, 6> kBoxesOfIsolation{24, 12, 7, 5, 3, 2};
 
 using GraphsOfSides = Sided<std::set<GraphId>>;
 
@@ -51,6 +55,30 @@ ShownPatch shownPatchOf(const ViewedModules& viewed, std::span<const NodePair> p
   });
   // A function that calls itself is all there is to see.
   return shown.nodes.empty() ? ShownPatch{.nodes = {patch.begin(), patch.end()}} : shown;
+}
+
+std::vector<ViewOptions> isolationsOf(const ViewedModules& viewed, std::span<const NodePair> patch,
+                                      const ViewOptions& options) {
+  const std::vector<NodePair> nodes = shownPatchOf(viewed, patch).nodes;
+  const auto few = [](std::span<const NodePair> all) { return all.first(std::min(all.size(), kMostNodesRevealed)); };
+  const CommonHome home = commonHomeOf(viewed, few(nodes), few(patch));
+  ViewOptions alone = options.movedTo(home.graphs);
+  if (isOverview(alone.coverage)) alone.coverage = Coverage::kAuto;
+
+  std::vector<ViewOptions> isolations;
+  const auto add = [&](const std::vector<NodeRef>& callers, std::size_t mostBoxes) {
+    alone.openedCallers = callers;
+    alone.isolation = Isolation{nodes, mostBoxes};
+    isolations.push_back(alone);
+  };
+  if (home.callers != home.callersOfFirst && nodes.size() <= kBoxesOfIsolation.front())
+    add(home.callers, kBoxesOfIsolation.front());
+  for (const std::size_t boxes : kBoxesOfIsolation) {
+    // Room for all of them folds nothing, and that has been tried.
+    if (boxes == kBoxesOfIsolation.front() || boxes < nodes.size() + home.callersOfFirst.size())
+      add(home.callersOfFirst, boxes);
+  }
+  return isolations;
 }
 
 }  // namespace opdiff

@@ -24,6 +24,8 @@ constexpr Budget kBudgetForUnchanged{300, 10'000};
 constexpr std::int64_t kMostNodesUnfolded = 15'000;
 // In the picture of a larger graph, neighbours can lie a screen apart.
 constexpr std::int64_t kMostNodesWithoutCards = 24;
+// A larger one may have to be folded to be read, which takes cards.
+constexpr std::ptrdiff_t kMostNodesOfSmallInstance = 5;
 
 std::string labelOf(const View& view) {
   if (view.folds.empty()) return "All";
@@ -155,10 +157,27 @@ absl::Status ReportGraphs::draw(const Scene& first, const ExportOptions& options
   return series.drawUnfolded(kBudgetForUnfolding);
 }
 
+std::vector<bool> ReportGraphs::findLargeInstances(const ViewedModules& viewed) const {
+  std::vector<bool> found(graphs_.size());
+  if (!viewed.diff) return found;
+  const auto graphOf = [&](const NodePair& pair) {
+    return indexOf(latestOf(pair).side, viewed.node(latestOf(pair)).graph);
+  };
+  for (const Rewrite& rewrite : viewed.diff->rewrites()) {
+    for (const std::vector<NodePair>& patch : rewrite.patches) {
+      const std::uint32_t home = graphOf(patch.front());
+      if (std::ranges::count(patch, home, graphOf) > kMostNodesOfSmallInstance) found[home] = true;
+    }
+  }
+  return found;
+}
+
 void ReportGraphs::addCards(const ViewedModules& viewed, const ViewOptions& options, const std::stop_token& stop,
                             const std::function<Json(View)>& add) {
+  const std::vector<bool> holdsLargeInstance = findLargeInstances(viewed);
   for (ReportGraph& graph : graphs_) {
-    if ((graph.isDrawnInFull && graph.entry.nodes <= kMostNodesWithoutCards) || stop.stop_requested()) continue;
+    const bool isSmall = graph.entry.nodes <= kMostNodesWithoutCards && !holdsLargeInstance[&graph - graphs_.data()];
+    if ((graph.isDrawnInFull && isSmall) || stop.stop_requested()) continue;
     ViewOptions view = options.movedTo(graph.entry.graphs);
     view.coverage = Coverage::kAll;
     view.hiddenOps.clear();

@@ -45,7 +45,8 @@ class ReportGraphs {
   absl::Status draw(const Scene& first, const ExportOptions& options, const std::stop_token& stop,
                     const std::function<bool(const Scene&, int number)>& use);
 
-  // Calls `add` with every node of each graph, but for small ones that are drawn in full. It returns the surround.
+  // Calls `add` with every node of each graph, but for small ones that are drawn in full and hold no large instance. It
+  // returns the surround.
   void addCards(const ViewedModules& viewed, const ViewOptions& options, const std::stop_token& stop,
                 const std::function<Json(View)>& add);
 
@@ -60,6 +61,8 @@ class ReportGraphs {
  private:
   void sizeIndices(const ViewedModules& viewed);
   void add(GraphEntry entry);
+  // As in `graphs_`.
+  std::vector<bool> findLargeInstances(const ViewedModules& viewed) const;
 
   std::vector<ReportGraph> graphs_;
   Sided<std::vector<std::uint32_t>> indices_;

@@ -38,14 +38,16 @@ std::ptrdiff_t boxesCut(Driver& app) {
   return count;
 }
 
-// Sorted, with a node that has a box on each side listed twice. Each must be in view.
+// With the titles of folds. Sorted, with a node that has a box on each side listed twice. Each must be in view.
 Lines ringedNodes(Driver& app) {
   Viewer& viewer = app.workspace.viewer;
   const Scene& scene = *viewer.scene();
   Lines names;
   for (const BoxId box : viewer.drawOptions({}).ringed) {
     CHECK(viewer.camera().visibleArea(paneOf(scene, box)).contains(rectOf(scene, box)));
-    names.push_back(app.viewed().node(latestOf(scene.view.boxes[box].nodes)).name.str());
+    const ViewBox& own = scene.view.boxes[box];
+    names.push_back(own.kind == BoxKind::kFold ? scene.view.folds[own.fold].title
+                                               : app.viewed().node(latestOf(own.nodes)).name.str());
   }
   std::ranges::sort(names);
   return names;
@@ -198,6 +200,60 @@ TEST_CASE("a large callee that came with a chosen rewrite stays closed, so that 
   CHECK(isWholeIn(app, kAfter, "m"));
 }
 
+TEST_CASE("an instance that is too long to read is folded by its scopes, in a picture of its own") {
+  const auto block = [](int step, std::string& last) {
+    std::string text;
+    for (int i = 0; step == 20 && i < 24; ++i) {
+      const std::string name = absl::StrFormat("extra/%s/op%d", std::array{"conv", "norm", "act"}[i / 8], i);
+      text += tfNode(name, "Op" + std::to_string(i), {std::exchange(last, name)});
+    }
+    return text;
+  };
+  Driver app;
+  openOnGraphs(app, rowOfSteps(40), rowOfSteps(40, block));
+  Viewer& viewer = app.workspace.viewer;
+  app.press("Shift+N");
+  CHECK(viewer.camera().zoom() >= kLegibleZoom);
+  CHECK(ringedNodes(app) == Lines{"extra · act", "extra · conv", "extra · norm", "extra/act/op23", "n21"});
+  CHECK(isWholeIn(app, kBefore, "n21"));
+  CHECK(app.view().empty());
+  const auto isAddedFold = [](const ViewBox& box) {
+    return box.kind == BoxKind::kFold && box.status == NodeStatus::kAdded;
+  };
+  CHECK(std::ranges::count_if(viewer.scene()->view.boxes, isAddedFold) == 3);
+
+  GENERATE(false, true) ? app.press("C") : app.clickButton("Leave the rewrite");
+  CHECK(app.isDrawn("extra/conv/op0"));
+  CHECK(viewer.camera().zoom() >= kLegibleZoom);
+  CHECK(isWholeIn(app, kAfter, "extra/act/op23"));
+  CHECK(isWholeIn(app, kBefore, "n21"));
+}
+
+TEST_CASE("an instance whose nodes lie far apart is gathered, and the next one is seen in place again") {
+  const auto graph = [](bool isFused) {
+    const std::string row = rowOfSteps(40) + tfNode("lone", isFused ? "Tanh" : "Relu", {"n2"});
+    if (isFused) return row + tfNode("last", "Fused", {"n40", "n1"});
+    return row + tfNode("early", "Exp", {"n1"}) + tfNode("held", "Step", {"n0", "^early"}) +
+           tfNode("last", "Mul", {"n40", "early"});
+  };
+  Driver app;
+  openOnGraphs(app, graph(false), graph(true), "all");
+  Viewer& viewer = app.workspace.viewer;
+  const auto patchOf = [&](const char* name) {
+    const NodeRef node = refOf(app.viewed(), name);
+    return viewer.loaded().patches[node.side][node.node];
+  };
+  app.workspace.navigator.goTo(patchOf("last"));
+  app.settle();
+  CHECK(viewer.camera().zoom() >= kLegibleZoom);
+  CHECK(isWholeIn(app, kBefore, "early"));
+  CHECK(isWholeIn(app, kBefore, "last"));
+  app.workspace.navigator.goTo(patchOf("lone"));
+  app.settle();
+  CHECK(app.view() == "All nodes");
+  CHECK(ringedNodes(app) == Lines{"lone"});
+}
+
 TEST_CASE("a wide instance stacks the panes of a tall picture") {
   std::string before = rowOfSteps(40);
   std::string inputs;
@@ -277,6 +333,19 @@ TEST_CASE("a map is fitted whole, and a part is shown on it from anywhere") {
   CHECK(viewer.scene()->view.isMap);
   CHECK(viewer.selectedPart() == part);
   CHECK(viewer.camera().visibleArea().contains(rectOf(*viewer.scene(), viewer.selectedBox())));
+}
+
+TEST_CASE("a map stays whole when a click on it calls up the inspector") {
+  Driver app;
+  openOnGraphs(app, chainOfBlocks(200), chainOfBlocks(200, 120), "map");
+  Viewer& viewer = app.workspace.viewer;
+  const int width = app.pane(kBefore)->width();
+  const Rect first = rectOf(*viewer.scene(), 0);
+  const Point pixel = viewer.camera().toPixel({first.centre().x, first.y + 10});
+  app.clickAt(app.pane(kBefore), QPointF(pixel.x, pixel.y).toPoint());
+  REQUIRE(app.pane(kBefore)->width() < width);
+  CHECK(viewer.selectedBox() == 0);
+  CHECK(viewer.camera().visibleArea().grownBy(1).contains(viewer.camera().sceneBounds()));
 }
 
 TEST_CASE("dead constants never take the camera") {
