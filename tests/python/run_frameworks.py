@@ -1,7 +1,7 @@
-"""Runs the tests that need TensorFlow and JAX. Arguments go to pytest.
+"""Runs the tests of a folder that needs frameworks: `frameworks` or `newest`. Further arguments go to pytest.
 
-$OPDIFF_FRAMEWORKS_PYTHON names an interpreter that must have both. Without it, this one is used if it has them, and
-otherwise the status tells ctest that the tests were skipped.
+The folder's variable names an interpreter that must have them. Without it, this one runs `frameworks` if it has them,
+and otherwise the status tells ctest that the tests were skipped.
 """
 
 import importlib.util
@@ -10,11 +10,16 @@ import sys
 from pathlib import Path
 
 SKIPPED = 77
+VARIABLES = {"frameworks": "OPDIFF_FRAMEWORKS_PYTHON", "newest": "OPDIFF_NEWEST_JAX_PYTHON"}
 
-python = os.environ.get("OPDIFF_FRAMEWORKS_PYTHON")
+folder, *options = sys.argv[1:]
+python = os.environ.get(VARIABLES[folder])
+if not python and folder == "newest":
+    print(f"Set {VARIABLES[folder]} to an interpreter with the packages of packaging/python/newest_jax.yml.")
+    sys.exit(SKIPPED)
 if not python:
     python = sys.executable
     if missing := [name for name in ("tensorflow", "jax") if not importlib.util.find_spec(name)]:
-        print(f"{python} lacks {' and '.join(missing)}. Set OPDIFF_FRAMEWORKS_PYTHON to one that has both.")
+        print(f"{python} lacks {' and '.join(missing)}. Set {VARIABLES[folder]} to one that has both.")
         sys.exit(SKIPPED)
-os.execvp(python, [python, "-m", "pytest", str(Path(__file__).with_name("frameworks")), *sys.argv[1:]])
+os.execvp(python, [python, "-m", "pytest", str(Path(__file__).with_name(folder)), *options])

@@ -89,11 +89,12 @@ class GraphComparer {
   }
 
   // The nodes before that lie outside a longest common order.
-  std::vector<NodeId> displacedNodes(GraphId before) {
+  std::vector<NodeId> displacedNodes(GraphId before, bool withElements) {
     stayers_.clear();
     newPlaces_.clear();
     for (const NodeId node : matching_.module(kBefore).graph(before).nodes) {
       if (!stays(kBefore, node)) continue;
+      if (!withElements && matching_.module(kBefore).node(node).opClass == OpClass::kElement) continue;
       stayers_.push_back(node);
       newPlaces_.push_back(places_[kAfter][matching_.partner(kBefore, node)]);
     }
@@ -105,10 +106,13 @@ class GraphComparer {
   }
 
   void compareOrder(Sided<GraphId> graphs) {
-    const std::vector<NodeId> displaced = displacedNodes(graphs[kBefore]);
-    if (displaced.empty()) return;
-    if (!graph(kBefore, graphs).scheduled || !graph(kAfter, graphs).scheduled) {
-      for (const NodeId node : displaced) reordered_[node] = true;
+    const std::vector<NodeId> moved = displacedNodes(graphs[kBefore], true);
+    if (moved.empty()) return;
+    // Taking a tuple's element runs nothing, so it is no step of a schedule.
+    const bool areScheduled = graph(kBefore, graphs).scheduled && graph(kAfter, graphs).scheduled;
+    const std::vector<NodeId> displaced = areScheduled ? displacedNodes(graphs[kBefore], false) : std::vector<NodeId>();
+    if (displaced.empty()) {
+      for (const NodeId node : moved) reordered_[node] = true;
       return compareEffects();
     }
     recordDifference(rules_, Aspect::kSchedule, findings_, [&] {

@@ -166,7 +166,9 @@ void compareAttribute(const Rules& rules, Sided<const Module*> modules, Sided<co
   if ((before && !before->isKnown()) || (after && !after->isKnown())) {
     if (rules.excuse(either) && rules.excuse(other)) return;
     // Whichever version of the framework loads both files reads the same default into each.
-    const auto isUnsaid = [](const Attribute* each) { return each && each->isDefault && each->isWithheld(); };
+    const auto isUnsaid = [sameOp](const Attribute* each) {
+      return each ? each->isDefault && each->isWithheld() : sameOp;
+    };
     if (std::ranges::all_of(attributes, isUnsaid)) return;
     if (!knownPartsDiffer(modules, attributes)) return countUnknown(attributes, findings);
   }

@@ -7,13 +7,16 @@ target_compile_options(opdiff_hlo_proto PRIVATE -w)
 target_link_libraries(opdiff_core PRIVATE opdiff_hlo_proto)
 target_sources(opdiff_core PRIVATE
   assembler.cpp
+  async_shorthand.cpp
   attributes.cpp
   backend_config.cpp
   brackets.cpp
   custom_calls.cpp
+  device_lists.cpp
   device_use.cpp
   entry_layout.cpp
   file_order.cpp
+  implied_entry.cpp
   interface.cpp
   literal.cpp
   metadata.cpp
@@ -29,4 +32,5 @@ target_sources(opdiff_core PRIVATE
   shape_parser.cpp
   summary.cpp
   text_header.cpp
-  text_reader.cpp)
+  text_reader.cpp
+  unknown_fields.cpp)

@@ -71,10 +71,13 @@ void Assembler::addOrders(std::span<const Input> inputs) {
   for (const Input& input : inputs) {
     const auto found = input.isControl ? orders_.end() : orders_.find(input.consumer);
     if (found == orders_.end()) continue;
-    const std::string_view order = found->second.view();
-    if (!isUsualOrder(order, types_[input.producer]->element.view())) {
-      builder_.addAttribute(input.consumer, builder_.attribute("type", order == "TOTAL" ? "TOTALORDER" : order));
+    std::string unusual;
+    for (const Symbol written : found->second) {
+      const std::string order = written == "TOTAL" ? "TOTALORDER" : written.str();
+      if (order.empty() || order == unusual || isUsualOrder(order, types_[input.producer]->element.view())) continue;
+      unusual += unusual.empty() ? order : " " + order;
     }
+    if (!unusual.empty()) builder_.addAttribute(input.consumer, builder_.attribute("type", unusual));
     orders_.erase(found);
   }
 }
@@ -126,10 +129,13 @@ NodeId Assembler::addDangling(GraphId graph, std::string_view name, const Type* 
 
 void Assembler::addAttribute(NodeId node, std::string_view key, std::string_view text) {
   Node& target = builder_.node(node);
-  if (target.op == "compare" && (key == "type" || key == "order") &&
-      orders_.try_emplace(node, builder_.intern(text)).second) {
-    return;
+  if (target.op == "compare" && (key == "type" || key == "order")) {
+    if (Symbol& order = orders_[node][key == "order" ? 1 : 0]; order.empty()) {
+      order = builder_.intern(text);
+      return;
+    }
   }
+  if (key == "mode" && hadGroupMode(target.op.view())) return;
   if (target.op == "topk" && key == "is_stable") return addStability(node, text == "true", true);
   if (key == "direction" && target.op == "compare") target.law = lawOfComparison(text);
   const CanonicalAttribute& canonical = canon_.canonical(key, text);
@@ -149,6 +155,7 @@ void Assembler::addAttribute(NodeId node, std::string_view key, std::string_view
     devices_.addAttribute(node, attribute);
     builder_.addAttribute(node, customCalls_.adopt(builder_, node, attribute));
   }
+  if (!canonical.roundedKey.empty()) rounded_.emplace_back(node, canonical.roundedKey);
   if (canonical.tripCount) {
     target.tripCount = *canonical.tripCount;
     target.detail = builder_.intern(counted(target.tripCount, "iteration"));
@@ -156,6 +163,12 @@ void Assembler::addAttribute(NodeId node, std::string_view key, std::string_view
   if (canonical.detail.empty()) return;
   target.detail = canonical.detail;
   if (target.op == "compare") target.commutative = text == "EQ" || text == "NE";
+}
+
+void Assembler::omitAttribute(NodeId node, std::string_view key, std::string_view text) {
+  for (const Attribute& attribute : canon_.canonical(key, text).attributes) {
+    builder_.addAttribute(node, {.key = attribute.key, .facet = attribute.facet, .gap = GapId::kOmitted});
+  }
 }
 
 void Assembler::addStability(NodeId topK, bool isStable, bool isRecorded) {
@@ -186,6 +199,12 @@ void Assembler::addCallee(NodeId node, std::size_t place, GraphId callee) {
   const Symbol role = builder_.intern(calleeRole(caller.op.view(), place));
   const auto [binding, firstOperand] = bindingOf(caller.op.view(), place);
   builder_.addCallee(node, {role, callee, binding, firstOperand});
+  if (const Graph& wrapped = builder_.graph(callee); caller.op == "async-start" && !wrapped.roots.empty()) {
+    const NodeId root = wrapped.roots.front();
+    builder_.node(node).detail = builder_.node(root).op;
+    const auto isPlain = [&](NodeId id) { return id == root || builder_.node(id).opClass == OpClass::kParameter; };
+    if (!wrappers_.contains(callee) && std::ranges::all_of(wrapped.nodes, isPlain)) wrappers_.insert(callee);
+  }
   if (caller.opClass == OpClass::kFusion) {
     if (place == 0) markFusion(node, callee);
   } else if (caller.opClass != OpClass::kCall && caller.op != "map" && (role == "to_apply" || role == "scatter")) {
@@ -255,6 +274,9 @@ void Assembler::endModule(GraphId entry, const ModuleHeader& header) {
   std::ranges::copy(unknownSettings(header, std::exchange(devices_, {}), builder_), std::back_inserter(attributes));
   modules_.emplace_back(entry, header.name);
   if (header.hasEntry) nameArguments(entry, header.name);
+  for (const auto& [node, key] : std::exchange(rounded_, {})) {
+    if (isPrintedText(header)) builder_.addAttribute(node, {.key = key, .gap = GapId::kOmitted});
+  }
   std::exchange(customCalls_, {}).finish(builder_, header.form);
 
   const bool scheduled = std::ranges::any_of(attributes, [](const Attribute& a) { return a.key == "is_scheduled"; });
@@ -262,6 +284,8 @@ void Assembler::endModule(GraphId entry, const ModuleHeader& header) {
     Graph& graph = builder_.graph(firstOfModule_);
     graph.scheduled = scheduled && graph.kind != GraphKind::kFusion;
   }
+  // Shorthand does not tell the order of their parameters, and one op has no other.
+  for (const GraphId id : std::exchange(wrappers_, {})) builder_.graph(id).scheduled = false;
 }
 
 void Assembler::reportMissing(std::string_view what, std::string_view warning) {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
+#include <array>
 #include <span>
 #include <string>
 #include <string_view>
@@ -49,15 +51,22 @@ class Assembler {
   void addComputationAttribute(GraphId graph, std::string_view key, std::string_view text);
 
   NodeId addInstruction(GraphId graph, std::string_view name, std::string_view opcode, const Type* type);
+  // As it was given.
+  const Type* typeOf(NodeId node) const { return types_[node]; }
   // Stands for an operand that names no instruction.
   NodeId addDangling(GraphId graph, std::string_view name, const Type* type);
   // `text` is the value as XLA prints it.
   void addAttribute(NodeId node, std::string_view key, std::string_view text);
+  // The same, if the file does not say whether the node has it.
+  void omitAttribute(NodeId node, std::string_view key, std::string_view text);
   void addLiteral(NodeId node, const Literal& literal);
   // A topk is stable unless it says otherwise. `isRecorded` is false if the file may predate the attribute.
   void addStability(NodeId topK, bool isStable, bool isRecorded);
   // `place` is as in calleeRole(). Both computations must have ended.
   void addCallee(NodeId node, std::size_t place, GraphId callee);
+
+  // Of a computation that has ended. A parameter that it lacks is null.
+  Signature signatureOf(GraphId graph);
 
   // Ends the module that the computations since the last call belong to.
   void endModule(GraphId entry, const ModuleHeader& header);
@@ -75,7 +84,6 @@ class Assembler {
 
   NodeId addNode(const Node& node, const Type* type);
   void markFusion(NodeId fusion, GraphId callee);
-  Signature signatureOf(GraphId graph);
   void addTypes(GraphId graph, std::span<const Input> inputs);
   void addOrders(std::span<const Input> inputs);
   void nameArguments(GraphId entry, std::string_view module);
@@ -88,8 +96,12 @@ class Assembler {
   DeviceUse devices_;
   Gap elided_;
   TextMap<Opcode> opcodes_;
-  // By comparison, until its operands are known: its `type` or `order`.
-  absl::flat_hash_map<NodeId, Symbol> orders_;
+  // By comparison, until its operands are known: its `type` and its `order`, either of which may be empty.
+  absl::flat_hash_map<NodeId, std::array<Symbol, 2>> orders_;
+  // Of the module being read, with their CanonicalAttribute::roundedKey.
+  std::vector<std::pair<NodeId, Symbol>> rounded_;
+  // Of the module being read: the computations of async-starts that hold one op.
+  absl::flat_hash_set<GraphId> wrappers_;
   // The entry and the name of each module.
   std::vector<std::pair<GraphId, std::string>> modules_;
   absl::flat_hash_map<Symbol, int> nameCounts_;

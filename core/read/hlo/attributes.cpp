@@ -1,6 +1,8 @@
 #include "core/read/hlo/attributes.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/numbers.h>
+#include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 #include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
@@ -13,6 +15,7 @@
 #include "core/base/text_map.h"
 #include "core/graph/element_type.h"
 #include "core/read/hlo/backend_config.h"
+#include "core/read/hlo/device_lists.h"
 #include "core/read/hlo/scanner.h"
 
 namespace opdiff::hlo {
@@ -41,6 +44,38 @@ std::string floatForm(std::string_view text) {
   const ElementType& f32 = *findElementType("f32");
   std::string bytes;
   return appendNumber(f32, text, bytes) ? elementText(f32, bytes) : std::string(text);
+}
+
+// As XLA prints a float in an attribute.
+std::string inSixDigits(std::string_view text) {
+  double number = 0;
+  return absl::SimpleAtod(toAbsl(text), &number) ? absl::StrFormat("%.6g", number) : std::string(text);
+}
+
+std::string inAllDigits(std::string_view text) {
+  const ElementType& f64 = *findElementType("f64");
+  std::string bytes;
+  return appendNumber(f64, text, bytes) ? elementText(f64, bytes) : std::string(text);
+}
+
+// {tolerance={atol=1e-05,rtol=0,ulps=2}}
+template <std::string (*NumberForm)(std::string_view)>
+std::string accuracyForm(std::string_view text) {
+  static const RE2 kTolerance(R"(\{tolerance=\{atol=([^, ]+)[, ]rtol=([^, ]+)[, ]ulps=(\d+)\}\})");
+  std::string accuracy = lowerCaseForm(text);
+  std::string absolute;
+  std::string relative;
+  std::string ulps;
+  if (!RE2::FullMatch(accuracy, kTolerance, &absolute, &relative, &ulps)) {
+    return accuracy == "{mode=default}" ? "{}" : accuracy;
+  }
+  return absl::StrFormat("{tolerance={atol=%s,rtol=%s,ulps=%s}}", NumberForm(absolute), NumberForm(relative), ulps);
+}
+
+// It is a float first, as it is in XLA.
+std::string epsilonForm(std::string_view text) {
+  float number = 0;
+  return absl::SimpleAtof(toAbsl(text), &number) ? absl::StrFormat("%.6g", number) : std::string(text);
 }
 
 bool allItemsAre(absl::string_view list, absl::string_view separators, absl::string_view item) {
@@ -91,16 +126,43 @@ std::string windowForm(std::string_view text) {
 
 // Without the notes on where each sharding came from.
 std::string shardingForm(std::string_view text) {
-  constexpr std::string_view kNote = " metadata=";
+  constexpr std::string_view kNote = "metadata=";
   const std::string whole = compacted(text);
   std::string kept;
   std::string_view rest = whole;
   for (std::size_t note = 0; (note = rest.find(kNote)) != std::string_view::npos;) {
     kept += rest.substr(0, note);
+    if (kept.ends_with(' ') || kept.ends_with(',')) kept.pop_back();
     rest.remove_prefix(note + kNote.size());
     rest.remove_prefix(Scanner(rest).group().size());
   }
-  return kept.append(rest);
+  return withCanonicalTilings(absl::StrReplaceAll(
+      kept.append(rest), {{"single_device[", "maximal_mesh["}, {"unreduced=sum{", "unreduced={"}, {"=sum}", "}"}}));
+}
+
+// A proto does not tell of unlabelled dimensions after the last label.
+std::string labelsForm(std::string_view text) {
+  static const RE2 kTrailing(R"(\?+(_|->|$))");
+  std::string labels = compacted(text);
+  RE2::GlobalReplace(&labels, kTrailing, R"(\1)");
+  return labels;
+}
+
+std::string groupsForm(std::string_view text) { return canonicalGroups(compacted(text)); }
+
+// A proto has one flat list, which the operands' ranks divide.
+std::string sliceSizesForm(std::string_view text) {
+  return absl::StrReplaceAll(compacted(text), {{"{{", "{"}, {"},{", ","}, {"}}", "}"}});
+}
+
+// The operand with the indices is named only by newer versions.
+std::string sparsityForm(std::string_view text) {
+  return absl::StrReplaceAll(absl::StrReplaceAll(compacted(text), {{",", " "}}), {{" idx=0}", "}"}});
+}
+
+// "L.1@2:4_R.0@2:4", which a proto has as a list.
+std::string dotSparsityForm(std::string_view text) {
+  return absl::StrReplaceAll(compacted(text), {{"{", ""}, {"}", ""}, {",", "_"}});
 }
 
 // The order of the entries has no meaning, and may-alias is what an entry without a kind means.
@@ -125,6 +187,8 @@ struct Rule {
   std::string_view absent;
   Facet facet = Facet::kMeaning;
   bool isDetail = false;
+  // For a value whose floats XLA's text rounds, as `form` then does: the same with all their digits.
+  std::string (*exactForm)(std::string_view) = nullptr;
 };
 
 constexpr auto kRules = std::to_array<NameRow<Rule>>({
@@ -139,27 +203,34 @@ constexpr auto kRules = std::to_array<NameRow<Rule>>({
     {"batch_group_count feature_group_count num_partitions replica_count", {.absent = "1"}},
     {"buffer_donor input_output_alias", {aliasForm, "{}", Facet::kDonation}},
     {"device_assignment", {.facet = Facet::kDevice}},
+    {"dim_labels", {labelsForm}},
     {"distribution", {lowerCaseForm}},
-    {"epsilon", {floatForm}},
+    {"epsilon", {.form = epsilonForm, .exactForm = floatForm}},
+    {"inferred_dimension", {.absent = "-1"}},
     {"infeed_config outfeed_config", {stringForm}},
-    {"is_associative", {unprefixedForm}},
+    {"is_associative", {unprefixedForm, "false"}},
     {"is_scheduled", {.absent = "false", .facet = Facet::kSchedule}},
     {"largest", {.absent = "true"}},
-    {"operand_layout_constraints", {.facet = Facet::kLayout}},
+    {"layout operand_layout_constraints", {.facet = Facet::kLayout}},
     {"operand_precision", {precisionForm}},
-    {"origin origin_recovery_table statistics", {.facet = Facet::kMetadata}},
+    {"debug_attributes origin origin_recovery_table statistics unknown_zeros", {.facet = Facet::kMetadata}},
     {"output_to_operand_aliasing", {aliasForm, "{}"}},
     {"padding", {paddingForm}},
+    {"replica_groups", {groupsForm, "{}"}},
+    {"result_accuracy", {.form = accuracyForm<inSixDigits>, .absent = "{}", .exactForm = accuracyForm<inAllDigits>}},
     {"schedule", {upperCaseForm, "SCHEDULE_NONE", Facet::kSchedule}},
     {"sharding spmd_output_sharding spmd_parameters_shardings", {shardingForm, "", Facet::kSharding}},
     {"slice", {sliceForm, "{}"}},
+    {"slice_sizes", {sliceSizesForm, "{}"}},
+    {"sparsity", {dotSparsityForm}},
+    {"sparsity_config", {sparsityForm, "{}"}},
     {"transpose_a", {upperCaseForm, "NO_TRANSPOSE"}},
     {"window", {windowForm, "{}"}},
-    {"collapsed_slice_dims dimensions dynamic_slice_sizes fft_length input_batching_dims inserted_window_dims "
-     "lhs_batch_dims lhs_contracting_dims lhs_ragged_dims offset_dims operand_batching_dims parameter_replication "
-     "replica_groups result_accuracy rhs_batch_dims rhs_contracting_dims rhs_group_dims scatter_dims_to_operand_dims "
-     "scatter_indices_batching_dims slice_sizes source_target_pairs start_index_map start_indices_batching_dims "
-     "update_window_dims",
+    {"block_scaling_config collapsed_slice_dims dimensions dynamic_parameter_binding dynamic_slice_sizes fft_length "
+     "input_batching_dims inserted_window_dims lhs_batch_dims lhs_contracting_dims lhs_ragged_dims offset_dims "
+     "operand_batching_dims parameter_replication rhs_batch_dims rhs_contracting_dims rhs_group_dims "
+     "scatter_dims_to_operand_dims scatter_indices_batching_dims source_target_pairs start_index_map "
+     "start_indices_batching_dims update_window_dims",
      {.absent = "{}"}},
     {"alias_passthrough_params constrain_layout custom_call_has_side_effect has_dynamic_root indices_are_sorted "
      "is_composite is_host_transfer is_reverse is_stable left_side lower unique_indices unit_diagonal "
@@ -169,6 +240,11 @@ constexpr auto kRules = std::to_array<NameRow<Rule>>({
 
 // The default of an unknown attribute is unknown too, so it is always kept.
 Rule ruleFor(std::string_view key) {
+  // A part of an attribute counts as that does.
+  if (const std::size_t dot = key.find('.'); dot != std::string_view::npos) {
+    return {.facet = ruleFor(key.substr(0, dot)).facet};
+  }
+  if (key == kBackendConfig) return {.facet = Facet::kBackendConfig};
   const Rule* found = findByName<kRules>(key);
   return found == nullptr ? Rule() : *found;
 }
@@ -189,7 +265,7 @@ bool isElided(std::string_view text) {
 }
 
 Attribute elidedAttribute(ModuleBuilder& builder, std::string_view key, std::string_view text) {
-  const Facet facet = key == kBackendConfig ? Facet::kBackendConfig : ruleFor(key).facet;
+  const Facet facet = ruleFor(key).facet;
   const Gap elided{"attribute", "the text has dots in place of its value; compare the whole text, as XLA printed it"};
   const GapId gap = facet == Facet::kMetadata ? GapId::kOmitted : builder.gap(elided);
   return builder.attribute(key, compacted(text), facet, gap);
@@ -237,7 +313,16 @@ CanonicalAttribute canonicalAttribute(ModuleBuilder& builder, std::string_view k
   const std::string value = rule.form(text);
   if (value == rule.absent) return {};
   const Attribute attribute = builder.attribute(key, value, rule.facet);
-  return {{attribute}, rule.isDetail ? attribute.value : Symbol()};
+  CanonicalAttribute canonical{{attribute}, rule.isDetail ? attribute.value : Symbol()};
+  if (rule.exactForm != nullptr && value.find_first_of("123456789") != std::string::npos) {
+    const Attribute exact = builder.attribute(std::string(key) + ".exact", rule.exactForm(text), rule.facet);
+    if (exact.value == rule.exactForm(value)) {
+      canonical.roundedKey = exact.key;
+    } else {
+      canonical.attributes.push_back(exact);
+    }
+  }
+  return canonical;
 }
 
 }  // namespace

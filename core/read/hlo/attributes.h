@@ -20,6 +20,8 @@ struct CanonicalAttribute {
   // For Node::detail, if this is what tells its instruction from others.
   Symbol detail;
   std::optional<std::int64_t> tripCount;
+  // If the value may have been rounded, the key of the attribute that would hold all its digits: "epsilon.exact".
+  Symbol roundedKey;
 };
 
 class AttributeCanon {

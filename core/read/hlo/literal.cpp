@@ -46,7 +46,28 @@ std::optional<Literal> parseValue(Scanner& scanner, const Type& type, ShapeParse
   return tupleLiteral(members);
 }
 
+// Recurses along the brackets, whose depth the scanner has limited.
+const Type* takeTypedValue(Scanner& scanner, ShapeParser& shapes, ModuleBuilder& builder) {
+  if (!scanner.take('(')) {
+    const Type* type = shapes.parseBeforeLiteral(scanner);
+    scanner.value();
+    return type;
+  }
+  std::vector<const Type*> members;
+  while (!scanner.atEnd() && scanner.peek() != ')' && (members.empty() || scanner.take(','))) {
+    members.push_back(takeTypedValue(scanner, shapes, builder));
+  }
+  scanner.expect(')');
+  return builder.tupleType(members);
+}
+
 }  // namespace
+
+const Type* typeOfTupleLiteral(std::string_view text, ShapeParser& shapes, ModuleBuilder& builder) {
+  Scanner scanner(text);
+  const Type* type = takeTypedValue(scanner, shapes, builder);
+  return scanner.atEnd() && !scanner.failure() ? type : shapes.unknown();
+}
 
 Literal elidedLiteral() { return {.text = {"{...}", "{…}"}, .known = false}; }
 

@@ -34,6 +34,11 @@ struct ModuleHeader {
   bool hasEntry = true;
 };
 
+// Whether it is text that XLA printed. Text that people write has no entry layout.
+inline bool isPrintedText(const ModuleHeader& header) {
+  return header.entryLayout && (header.form == Form::kText || header.form == Form::kShortText);
+}
+
 // An omitted or withheld attribute for each setting that the file cannot be taken to leave at its default.
 std::vector<Attribute> unknownSettings(const ModuleHeader& header, const DeviceUse& devices, ModuleBuilder& builder);
 

@@ -26,12 +26,12 @@ constexpr auto kOpcodes = std::to_array<NameRow<OpcodeTraits>>({
     {"call", {OpClass::kCall}},
     {"add", {.commutative = true, .law = Law::kSum}},
     {"multiply", {.commutative = true, .law = Law::kProduct}},
-    {"and maximum minimum or xor", {.commutative = true}},
+    {"and maximum minimum mulhi or xor", {.commutative = true}},
     {"subtract", {.law = Law::kDifference}},
     {"reduce", {.heavy = true, .law = Law::kReduction}},
     {"dynamic-slice", {.law = Law::kDynamicSlice}},
     {"dynamic-update-slice", {.heavy = true, .law = Law::kDynamicUpdate}},
-    {"convolution dot gather reduce-window scatter sort", {.heavy = true}},
+    {"convolution dot gather reduce-window scan scatter sort", {.heavy = true}},
     {"custom-call", {.heavy = true, .needsDetail = true, .purity = Purity::kPartial}},
     {"async-start async-update async-done", {.purity = Purity::kPartial}},
     {"infeed outfeed rng rng-get-and-update-state", {.hasEffect = true}},
@@ -93,9 +93,11 @@ bool isBuiltIn(std::string_view target) {
 
 bool isUsualOrder(std::string_view value, std::string_view element) {
   const bool isUnsigned = element.starts_with('u') || element == "pred";
-  if (!isUnsigned && !element.starts_with('s')) return value == "FLOAT" || value == "PARTIAL";
-  return value == "TOTAL" || value == (isUnsigned ? "UNSIGNED" : "SIGNED");
+  if (!isUnsigned && !element.starts_with('s')) return value == "FLOAT" || value.starts_with("PARTIAL");
+  return value == "TOTALORDER" || value == (isUnsigned ? "UNSIGNED" : "SIGNED");
 }
+
+bool hadGroupMode(std::string_view opcode) { return opcode.starts_with("all-reduce") || opcode == "reduce-scatter"; }
 
 std::string calleeRole(std::string_view opcode, std::size_t place) {
   if (opcode == "conditional") return "branch " + std::to_string(place);

@@ -35,6 +35,9 @@ bool isBuiltIn(std::string_view target);
 // Whether a comparison's `type` or `order` is the one that operands of this element type have anyway.
 bool isUsualOrder(std::string_view value, std::string_view element);
 
+// Whether some versions gave it a `mode`, which XLA ignores since it follows from the other attributes.
+bool hadGroupMode(std::string_view opcode);
+
 // The role of an instruction's callee, given its place in the proto's list: "body", "to_apply", "branch 2".
 std::string calleeRole(std::string_view opcode, std::size_t place);
 

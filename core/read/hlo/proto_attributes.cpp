@@ -2,16 +2,19 @@
 
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_format.h>
+#include <absl/strings/str_replace.h>
 #include <google/protobuf/unknown_field_set.h>
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
-#include "core/base/hash.h"
 #include "core/base/text.h"
 #include "core/base/text_map.h"
+#include "core/read/hlo/opcodes.h"
 #include "core/read/hlo/proto_values.h"
 #include "core/read/hlo/scanner.h"
+#include "core/read/hlo/unknown_fields.h"
 
 namespace opdiff::hlo {
 namespace {
@@ -25,7 +28,8 @@ constexpr std::string_view kEachOfItsFields = "*";
 // By the field's name, where XLA prints it under another.
 constexpr auto kPrintedKeys = std::to_array<NameRow<std::string_view>>({
     // The reader takes these as the graph, or they have no meaning.
-    {"name id pjrt_id computations entry_computation_id entry_computation_name host_program_shape schedule "
+    {"name id pjrt_id user_provided_id computations entry_computation_id entry_computation_name host_program_shape "
+     "schedule "
      "stack_frame_index payloads instructions program_shape root_id is_fusion_computation opcode shape literal "
      "metadata operand_ids control_predecessor_ids called_computation_ids",
      kNotAttribute},
@@ -34,13 +38,16 @@ constexpr auto kPrintedKeys = std::to_array<NameRow<std::string_view>>({
     {"cholesky_options dot_dimension_numbers gather_dimension_numbers parameter_replication precision_config "
      "ragged_dot_dimension_numbers scatter_dimension_numbers triangular_solve_options",
      kEachOfItsFields},
+    {"all_reduce_id", "channel_id"},
     {"collective_device_list iota_collective_device_list mesh_axes_replica_group_list", "replica_groups"},
     {"comparison_direction", "direction"},
+    {"comparison_order", "order"},
     {"comparison_type", "type"},
     {"conv_kind", "convolution_kind"},
     {"convolution_dimension_numbers", "dim_labels"},
     {"custom_call_api_version", "api_version"},
     {"custom_call_schedule", "schedule"},
+    {"dot_sparsity", "sparsity"},
     {"fusion_kind", "kind"},
     {"gather_slice_sizes", "slice_sizes"},
     {"lhs_batch_dimensions", "lhs_batch_dims"},
@@ -76,38 +83,19 @@ constexpr auto kAlwaysPrinted = std::to_array<NameRow<std::array<int, 2>>>({
     {"reduce-precision", {Instruction::kExponentBitsFieldNumber, Instruction::kMantissaBitsFieldNumber}},
     {"rng-bit-generator", {Instruction::kRngAlgorithmFieldNumber}},
     {"rng-get-and-update-state", {Instruction::kDeltaFieldNumber}},
+    {"scan", {Instruction::kNumCarriesFieldNumber}},
     {"topk", {Instruction::kKFieldNumber, Instruction::kLargestFieldNumber}},
 });
 
 bool isIgnored(const pb::FieldDescriptor& field) { return field.message_type() == proto::Ignored::descriptor(); }
 
-void appendOwnUnknownFields(const pb::Message& message, std::string& bytes) {
-  const pb::UnknownFieldSet& unknown = message.GetReflection()->GetUnknownFields(message);
-  if (unknown.empty()) return;
-  std::string serialized;
-  std::ignore = unknown.SerializeToString(&serialized);  // fails only past 2 GiB, which the parser refuses
-  absl::StrAppend(&bytes, message.GetDescriptor()->name(), serialized);
-}
-
-// Recurses along the nesting of messages, which the parser limits.
-void appendUnknownFields(const pb::Message& message, const pb::FieldDescriptor& field, std::string& bytes) {
-  if (field.message_type() == nullptr || isIgnored(field)) return;
-  const pb::Reflection& reflection = *message.GetReflection();
-  const int count = field.is_repeated() ? reflection.FieldSize(message, &field) : 1;
-  for (int i = 0; i < count; ++i) {
-    const pb::Message& part = field.is_repeated() ? reflection.GetRepeatedMessage(message, &field, i)
-                                                  : reflection.GetMessage(message, &field);
-    appendOwnUnknownFields(part, bytes);
-    for (const pb::FieldDescriptor* inner : presentFields(part)) appendUnknownFields(part, *inner, bytes);
-  }
-}
-
-// The same without reflection, since every instruction has a shape.
-void appendUnknownFields(const proto::Shape& shape, std::string& bytes) {
-  appendOwnUnknownFields(shape, bytes);
-  appendOwnUnknownFields(shape.layout(), bytes);
-  for (const proto::Shape& member : shape.tuple_shapes()) appendUnknownFields(member, bytes);
-}
+// Of the fields that are no attributes as they stand, those that have a meaning, and the key that it goes by.
+constexpr auto kKeysForUnknownParts = std::to_array<NameRow<std::string_view>>({
+    {"backend_config_payload", "backend_config"},
+    {"domain_entry_sharding domain_exit_sharding", "domain"},
+    {"literal", "literal"},
+    {"schedule", "schedule"},
+});
 
 void printField(const pb::Message& message, const pb::FieldDescriptor& field, PrintedAttributes& printed) {
   const std::string_view key = keyOf(field);
@@ -121,16 +109,25 @@ void printField(const pb::Message& message, const pb::FieldDescriptor& field, Pr
 }
 
 PrintedAttributes printFields(const pb::Message& message, const std::vector<const pb::FieldDescriptor*>& fields,
-                              std::string unknownBytes = {}) {
+                              UnknownFields unknown) {
   PrintedAttributes printed;
-  appendOwnUnknownFields(message, unknownBytes);
   for (const pb::FieldDescriptor* field : fields) {
-    if (keyOf(*field) == kNotAttribute || isIgnored(*field)) continue;
-    printField(message, *field, printed);
-    appendUnknownFields(message, *field, unknownBytes);
+    if (isIgnored(*field)) continue;
+    if (const std::string_view key = keyOf(*field); key != kNotAttribute) {
+      printField(message, *field, printed);
+      unknown.addWithin(message, *field, key == kEachOfItsFields ? toStd(field->name()) : key);
+    } else if (const std::string_view* owner = findByName<kKeysForUnknownParts>(toStd(field->name()))) {
+      unknown.addWithin(message, *field, *owner);
+    }
   }
-  if (!unknownBytes.empty()) printed.push_back(unknownFieldsAttribute(hashBytes(unknownBytes)));
+  unknown.appendTo(printed);
   return printed;
+}
+
+PrintedAttributes printFields(const pb::Message& message) {
+  UnknownFields unknown;
+  unknown.addOwn(message);
+  return printFields(message, presentFields(message), std::move(unknown));
 }
 
 PrintedAttributes::iterator find(PrintedAttributes& printed, std::string_view key) {
@@ -144,6 +141,9 @@ void respellSharedFields(const Instruction& instruction, PrintedAttributes& prin
     *find(printed, "dimensions") = {opcode == "iota" ? "iota_dimension" : "inferred_dimension",
                                     absl::StrCat(instruction.dimensions(0))};
   }
+  if (instruction.dynamic_slice_sizes_size() > 0 && opcode.starts_with("collective-permute")) {
+    find(printed, "dynamic_slice_sizes")->first = "slice_sizes";
+  }
   if (opcode == "custom-call" && instruction.constrain_layout()) {
     printed.erase(find(printed, "constrain_layout"));
     if (instruction.operand_shapes_with_layout_size() == 0) printed.emplace_back("operand_layout_constraints", "{}");
@@ -153,6 +153,25 @@ void respellSharedFields(const Instruction& instruction, PrintedAttributes& prin
   }
 }
 
+// Some versions write a field's forerunner beside it.
+void dropReplacedFields(const Instruction& instruction, std::vector<const pb::FieldDescriptor*>& fields) {
+  const auto drop = [&](int number) { std::erase(fields, Instruction::descriptor()->FindFieldByNumber(number)); };
+  if (instruction.has_collective_device_list() || instruction.has_iota_collective_device_list() ||
+      instruction.has_mesh_axes_replica_group_list()) {
+    drop(Instruction::kReplicaGroupsFieldNumber);
+  }
+  if (instruction.all_reduce_id() != 0 && instruction.channel_id() != 0) drop(Instruction::kAllReduceIdFieldNumber);
+  if (instruction.is_cross_program_prefetch()) drop(Instruction::kIsCrossProgramPrefetchFieldNumber);
+}
+
+// The schema lacks the number of a comparison's order, so that is told by its value.
+std::optional<std::string> orderIn(const pb::UnknownField& field) {
+  if (field.type() != pb::UnknownField::TYPE_LENGTH_DELIMITED) return std::nullopt;
+  const std::string value(field.length_delimited());
+  const std::string order = absl::StrReplaceAll(value, {{"ORDER", ""}});
+  return order == "TOTAL" || order == "PARTIAL" ? std::optional(order) : std::nullopt;
+}
+
 // What a proto calls the entry, text calls the exit.
 std::string domainText(const Instruction& instruction) {
   return absl::StrFormat(R"({kind="sharding",entry=%s,exit=%s})",
@@ -160,16 +179,12 @@ std::string domainText(const Instruction& instruction) {
                          instruction.has_domain_entry_sharding() ? textOf(instruction.domain_entry_sharding()) : "{}");
 }
 
+}  // namespace
+
 std::string payloadOf(const proto::Payload& payload, const proto::Module& module) {
   if (!payload.has_id()) return payload.value();
   const bool exists = payload.id() >= 0 && payload.id() < module.payloads_size();
   return exists ? module.payloads(static_cast<int>(payload.id())) : absl::StrCat("missing payload ", payload.id());
-}
-
-}  // namespace
-
-PrintedAttributes::value_type unknownFieldsAttribute(Hash ofTheFields) {
-  return {"unknown_fields", absl::StrFormat("hash %016x", ofTheFields)};
 }
 
 PrintedAttributes attributesOf(const Instruction& instruction, const proto::Module& module) {
@@ -180,15 +195,22 @@ PrintedAttributes attributesOf(const Instruction& instruction, const proto::Modu
       if (field != nullptr && std::ranges::find(fields, field) == fields.end()) fields.push_back(field);
     }
   }
-  // Some versions write the replica groups in the old field too.
-  if (instruction.has_collective_device_list() || instruction.has_iota_collective_device_list()) {
-    std::erase(fields, Instruction::descriptor()->FindFieldByNumber(Instruction::kReplicaGroupsFieldNumber));
-  }
-  std::string unknownBytes;
-  appendUnknownFields(instruction.shape(), unknownBytes);
+  dropReplacedFields(instruction, fields);
+  std::optional<std::string> order;
+  UnknownFields unknown;
+  unknown.addOwn(instruction, [&](const pb::UnknownField& field) {
+    // The mode had the number that iota groups have now.
+    if (field.number() == Instruction::kIotaCollectiveDeviceListFieldNumber) return hadGroupMode(instruction.opcode());
+    return instruction.opcode() == "compare" && !order && (order = orderIn(field)).has_value();
+  });
+  unknown.addWithin(instruction.shape());
 
-  PrintedAttributes printed = printFields(instruction, fields, std::move(unknownBytes));
+  PrintedAttributes printed = printFields(instruction, fields, std::move(unknown));
   respellSharedFields(instruction, printed);
+  if (order) printed.emplace_back("order", *order);
+  if (instruction.is_cross_program_prefetch() && !instruction.has_cross_program_prefetch_index()) {
+    printed.emplace_back("cross_program_prefetch_index", "0");
+  }
   if (instruction.has_backend_config_payload()) {
     printed.emplace_back("backend_config", inQuotes(payloadOf(instruction.backend_config_payload(), module)));
   }
@@ -198,12 +220,10 @@ PrintedAttributes attributesOf(const Instruction& instruction, const proto::Modu
   return printed;
 }
 
-PrintedAttributes attributesOf(const proto::Computation& computation) {
-  return printFields(computation, presentFields(computation));
-}
+PrintedAttributes attributesOf(const proto::Computation& computation) { return printFields(computation); }
 
 PrintedAttributes attributesOf(const proto::Module& module) {
-  PrintedAttributes printed = printFields(module, presentFields(module));
+  PrintedAttributes printed = printFields(module);
   if (module.has_device_assignment()) {
     printed.emplace_back("replica_count", absl::StrCat(module.device_assignment().replica_count()));
     printed.emplace_back("num_partitions", absl::StrCat(module.device_assignment().computation_count()));

@@ -189,6 +189,7 @@ class Converter {
                                            {"stack_frame_id", to_string(metadata.stack_frame_id())},
                                            {"deduplicated_name", metadata.deduplicated_name()},
                                            {"scheduling_name", metadata.scheduling_name()},
+                                           {"metadata_payload", payloadOf(metadata.metadata_payload(), module_)},
                                        }));
   }
 

@@ -6,14 +6,13 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <utility>
 
-#include "core/base/hash.h"
 #include "core/base/status.h"
 #include "core/read/hlo/hlo.h"
 #include "core/read/hlo/hlo.pb.h"
 #include "core/read/hlo/proto_converter.h"
+#include "core/read/hlo/unknown_fields.h"
 #include "core/read/proto_scanner.h"
 #include "core/read/protobuf.h"
 
@@ -82,45 +81,6 @@ google::protobuf::Message& outermost(proto::Snapshot& snapshot, std::size_t dept
   return snapshot;
 }
 
-// Each field counts with the number of instructions that start above it, which tells whose it is. If it does not start
-// its line, the hash is of the whole text, which can only show too many differences.
-Hash hashOf(const std::vector<SkippedField>& fields, std::string_view text, const InstructionLines& instructions) {
-  if (instructions.empty()) return hashBytes(text);
-  std::vector<std::size_t> starts;
-  for (const auto& [instruction, start] : instructions) starts.push_back(start);
-  std::ranges::sort(starts);
-  Hash hash = 0;
-  std::string_view rest = text;
-  std::size_t line = 0;
-  for (const SkippedField& field : fields) {
-    if (line == field.lineInPart && hash != 0) return hashBytes(text);
-    for (; line < field.lineInPart; ++line) rest.remove_prefix(rest.find('\n') + 1);
-    const std::optional<TextField> first = TextScanner(rest).next();
-    if (!first || first->name != field.name) return hashBytes(text);
-    const auto owner = static_cast<Hash>(std::ranges::upper_bound(starts, line) - starts.begin());
-    hash = mixHash(mixHash(hash, owner), hashBytes(compacted(first->whole)));
-  }
-  return hash;
-}
-
-// The text parser drops the fields that the schema lacks. Their hash keeps apart two files that differ only there.
-PrintedAttributes accountFor(std::vector<SkippedField> skipped, std::string_view text, const InstructionLines& lines,
-                             ModuleBuilder& builder) {
-  static constexpr auto kWithoutMeaning =
-      std::to_array<std::string_view>({"Snapshot", "Wrapper", "Ignored", "Metadata"});
-  std::erase_if(skipped, [](const SkippedField& field) {
-    return std::ranges::find(kWithoutMeaning, field.message) != kWithoutMeaning.end();
-  });
-  if (skipped.empty()) return {};
-  std::set<std::string_view> names;
-  for (const SkippedField& field : skipped) {
-    if (!names.insert(field.name).second) continue;
-    builder.warn(absl::StrFormat("line %d: the field '%s' is unknown; it is compared, but not shown",
-                                 field.lineInPart + 1, field.name));
-  }
-  return {unknownFieldsAttribute(hashOf(skipped, text, lines))};
-}
-
 // Fields that are written as lists in brackets cannot be counted off like this, and get no lines.
 InstructionLines linesOf(const proto::Module& module, std::string_view text, std::size_t depth) {
   std::vector<std::string_view> parts{text};
@@ -158,7 +118,7 @@ absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t
     if (!keepsSchedule) snapshot.mutable_hlo()->mutable_hlo_module()->clear_schedule();
     const proto::Module& module = snapshot.hlo().hlo_module();
     const InstructionLines lines = isText ? linesOf(module, source.bytes, *depth) : InstructionLines();
-    const PrintedAttributes unknown = accountFor(std::move(skipped), source.bytes, lines, assembler.builder());
+    const PrintedAttributes unknown = accountForSkipped(skipped, source.bytes, lines, assembler.builder());
     OPDIFF_RETURN_IF_ERROR(convertModule(source, module, unknown, lines, assembler));
   }
   return std::move(assembler).finish();

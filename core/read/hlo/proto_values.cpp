@@ -175,19 +175,92 @@ std::string textOf(const proto::DeviceList& list) {
   return StrCat("{", textsOf(list.replica_groups()), "}");
 }
 
-std::string textOf(const proto::MeshGroups& groups) {
-  const proto::Mesh& mesh = groups.mesh();
+using AxisRefs = pb::RepeatedPtrField<proto::AxisRef>;
+
+std::string textOf(const proto::Mesh& mesh) {
+  if (mesh.axes_size() == 0 && mesh.device_ids_size() == 1) {
+    return StrCat("maximal_mesh[device_id=", mesh.device_ids(0), "]");
+  }
   const auto axisText = [](const proto::MeshAxis& axis) { return StrCat("'", axis.name(), "'=", axis.size()); };
-  const auto referenceText = [&](const proto::AxisRef& reference) {
+  const proto::IotaTransform& iota = mesh.iota_transform();
+  std::string ids = commas(mesh.device_ids());
+  if (ids.empty() && iota.reshape_dims_size() > 1) {
+    ids = StrCat("[", commas(iota.reshape_dims()), "]T(", commas(iota.transpose_perm()), ")");
+  }
+  return StrCat("mesh[", joined(mesh.axes(), ",", axisText), "]", ids.empty() ? "" : ", device_ids=(" + ids + ")");
+}
+
+// Without the braces around them.
+std::string axesText(const proto::Mesh& mesh, const AxisRefs& axes) {
+  return joined(axes, ",", [&](const proto::AxisRef& reference) {
     const std::int64_t index = reference.mesh_axis_index();
     const proto::SubAxis& part = reference.sub_axis_info();
     return StrCat("'",
                   index >= 0 && index < mesh.axes_size() ? mesh.axes(static_cast<int>(index)).name() : StrCat(index),
                   "'", reference.has_sub_axis_info() ? StrCat(":(", part.pre_size(), ")", part.size()) : "");
+  });
+}
+
+std::string textOf(const proto::MeshGroups& groups) {
+  return StrCat(textOf(groups.mesh()), " {", axesText(groups.mesh(), groups.axes()), "}");
+}
+
+// Whether these are the mesh's axes, whole and in order. One of size 1 may be missing.
+bool areAllAxes(const proto::Mesh& mesh, const AxisRefs& axes) {
+  int next = 0;
+  for (int i = 0; i < mesh.axes_size(); ++i) {
+    if (next < axes.size() && axes[next].mesh_axis_index() == i && !axes[next].has_sub_axis_info()) {
+      ++next;
+    } else if (mesh.axes(i).size() != 1) {
+      return false;
+    }
+  }
+  return next == axes.size();
+}
+
+std::string namedText(const proto::NamedSharding& sharding) {
+  const proto::Mesh& mesh = sharding.mesh();
+  const std::string reduction =
+      sharding.reduction_op() == proto::NamedSharding::SUM
+          ? ""
+          : absl::AsciiStrToLower(enumText(proto::NamedSharding::Reduction_descriptor(), sharding.reduction_op()));
+  const AxisRefs& unreduced = sharding.unreduced_axes();
+  const AxisRefs& manual = sharding.manual_axes();
+  std::string text = textOf(mesh);
+  if (sharding.dim_shardings_size() == 0 && sharding.replicated_axes_size() == 0) {
+    if (unreduced.empty() && manual.empty()) return text.starts_with("maximal") ? text : text + ", replicated";
+    if (unreduced.empty() && areAllAxes(mesh, manual)) return text + ", manual";
+    if (manual.empty() && areAllAxes(mesh, unreduced)) {
+      return StrCat(text, ", unreduced", reduction.empty() ? "" : "=", reduction);
+    }
+  }
+  const auto dimensionText = [&](const proto::DimensionSharding& dimension) {
+    const char* open = dimension.axes_size() > 0 ? ",?" : "?";
+    return StrCat("{", axesText(mesh, dimension.axes()), dimension.is_closed() ? "" : open, "}");
   };
-  return StrCat("mesh[", joined(mesh.axes(), ",", axisText), "] ",
-                mesh.device_ids_size() > 0 ? StrCat("device_ids=(", commas(mesh.device_ids()), ") ") : "", "{",
-                joined(groups.axes(), ",", referenceText), "}");
+  StrAppend(&text, ", [", joined(sharding.dim_shardings(), ",", dimensionText), "]");
+  const auto addAxes = [&](const std::string& opening, const AxisRefs& axes) {
+    if (!axes.empty()) StrAppend(&text, ", ", opening, "{", axesText(mesh, axes), "}");
+  };
+  addAxes("replicated=", sharding.replicated_axes());
+  addAxes("unreduced=" + reduction, unreduced);
+  addAxes("manual=", manual);
+  return text;
+}
+
+std::string textOf(const proto::DotSparsity& sparsity) {
+  return StrCat(sparsity.index() == 0 ? "L." : "R.", sparsity.dimension(), "@", sparsity.n(), ":", sparsity.m());
+}
+
+std::string textOf(const proto::Sparsity& sparsity) {
+  std::vector<std::string> sides;
+  const auto add = [&](const char* name, const proto::OperandSparsity& side) {
+    sides.push_back(StrCat(name, "={sparsity=", side.num_non_zero(), "x", side.block_size(),
+                           " dimension=", side.dimension(), " stride=", side.stride(), " idx=", side.idx(), "}"));
+  };
+  if (sparsity.has_lhs()) add("lhs", sparsity.lhs());
+  if (sparsity.has_rhs()) add("rhs", sparsity.rhs());
+  return StrCat("{", absl::StrJoin(sides, " "), "}");
 }
 
 std::string textOf(const proto::SourceTarget& pair) { return StrCat("{", pair.source(), ",", pair.target(), "}"); }
@@ -280,8 +353,8 @@ std::string itemText(const pb::Message& message, const pb::FieldDescriptor* fiel
   return messageText<proto::Shape, proto::Sharding, proto::Window, proto::ConvolutionDimensions, proto::Slice,
                      proto::Padding, proto::ReplicaGroup, proto::IotaGroups, proto::DeviceList, proto::MeshGroups,
                      proto::SourceTarget, proto::OperandAlias, proto::Aliases, proto::Donors, proto::FrontendAttributes,
-                     proto::Accuracy>(index < 0 ? reflection.GetMessage(message, field)
-                                                : reflection.GetRepeatedMessage(message, field, index));
+                     proto::Accuracy, proto::DotSparsity, proto::Sparsity>(
+      index < 0 ? reflection.GetMessage(message, field) : reflection.GetRepeatedMessage(message, field, index));
 }
 
 }  // namespace
@@ -308,12 +381,13 @@ std::string textOf(const proto::Shape& shape) {
 }
 
 std::string textOf(const proto::Sharding& sharding) {
+  if (sharding.has_named_sharding()) return StrCat("{", namedText(sharding.named_sharding()), "}");
   std::string text;
   switch (sharding.type()) {
     case proto::Sharding::TUPLE: text = textsOf(sharding.tuple_shardings()); break;
     case proto::Sharding::MAXIMAL: text = StrCat("maximal device=", commas(sharding.tile_assignment_devices())); break;
     case proto::Sharding::OTHER: text = tilingText(sharding); break;
-    default: text = sharding.has_named_sharding() ? "named" : shardingTypeName(sharding.type());
+    default: text = shardingTypeName(sharding.type());
   }
   if (sharding.is_shard_group()) {
     const bool alike = sharding.shard_group_type() == proto::Sharding::LIKE;

@@ -58,7 +58,10 @@ const Type* ShapeParser::parse(Scanner& scanner, int depth, bool layoutMayStandA
   const std::string_view element = scanner.expectName("a shape such as f32[8,16]");
   if (element == kBuffer && scanner.peek() == '(') {
     const Type* held = parseTuple(scanner, depth);
-    return builder_.arrayType(std::string(kBuffer).append(held->text.view()), "", "", held->bytes);
+    // The layout stands apart, so that it is compared and ignored as any other.
+    const std::string_view layout = held->members.size() == 1 ? held->members.front()->layout.view() : "";
+    const Symbol inner = layout.empty() ? held->text : held->shape;
+    return builder_.arrayType(std::string(kBuffer).append(inner.view()), "", layout, held->bytes);
   }
   if (scanner.peek() != '[') scanner.failExpecting("'[' and the shape's dimensions");
   const std::string_view dimensions = scanner.group();

@@ -4,7 +4,8 @@
 //   computation  [ENTRY] name [(parameters) -> shape] '{' {instruction} '}' {, key=value}
 //   instruction  [ROOT] name = operation {, key=value}
 //   operation    [shape] opcode(operand, ...)
-//   operand      [shape] name | operation
+//   operand      [shape] name {#index} | operation
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 #include <absl/strings/str_format.h>
 
@@ -17,8 +18,10 @@
 #include "core/base/text.h"
 #include "core/base/text_map.h"
 #include "core/read/hlo/assembler.h"
+#include "core/read/hlo/async_shorthand.h"
 #include "core/read/hlo/brackets.h"
 #include "core/read/hlo/hlo.h"
+#include "core/read/hlo/implied_entry.h"
 #include "core/read/hlo/text_header.h"
 
 namespace opdiff {
@@ -72,6 +75,8 @@ class TextReader {
     std::vector<Input> inputs;
     // With their places in `inputs`.
     std::vector<std::pair<std::size_t, Operand>> undefined;
+    // Those that operands such as t#1 stand for, by the tuple and the index.
+    absl::flat_hash_map<std::pair<NodeId, std::int64_t>, NodeId> elements;
   };
 
   struct Call {
@@ -103,15 +108,28 @@ class TextReader {
     } while (!atModuleEnd());
     if (scanner_.failure()) return;
 
-    if (entry == kNone && !header.name.empty() && !computations_.empty()) {
+    const bool lacksEntry = entry == kNone && !header.name.empty() && !computations_.empty();
+    const std::size_t uncalled = lacksEntry ? countUncalled() : 0;
+    resolveCalls();
+    if (lacksEntry &&
+        isImpliedEntry({builder_.graph(last).name.view(), assembler_.signatureOf(last), uncalled == 1, hasSignatures_},
+                       header)) {
+      entry = last;
+    } else if (lacksEntry) {
       reportMissing(lines_.lineAt(endOfBody_), "entry computation",
                     "the module has no ENTRY computation; the file may be truncated");
     }
-    resolveCalls();
+    hasSignatures_ = false;
     header.hasEntry = entry != kNone;
     const bool hasSigils = std::exchange(hasSigils_, false);
     if (header.entryLayout && !hasSigils && !assembler_.metadata().hasOpNames()) header.form = Form::kShortText;
     assembler_.endModule(entry == kNone ? last : entry, header);
+  }
+
+  std::size_t countUncalled() const {
+    TextMap<GraphId> uncalled = computations_;
+    for (const Call& call : calls_) uncalled.erase(call.name);
+    return uncalled.size();
   }
 
   bool atModuleEnd() {
@@ -122,6 +140,7 @@ class TextReader {
     const std::size_t start = scanner_.tokenOffset();
     const std::string_view name = scanner_.expectName("a computation");
     if (scanner_.peek() == '(') {
+      hasSignatures_ = true;
       scanner_.group();  // the instructions repeat the signature
       if (!scanner_.takeArrow()) scanner_.failExpecting("'->'");
       shapes_.parse(scanner_);
@@ -165,7 +184,10 @@ class TextReader {
     hasSigils_ |= scanner_.peek() == '%';
     const std::string_view name = scanner_.key("an instruction");
     const Type* type = parseOptionalShape();
-    const NodeId node = parseOperation(scope, name, type, scanner_.expectName("a shape or an opcode"), line);
+    const std::string_view opcode = scanner_.expectName("a shape or an opcode");
+    const std::string_view wrapped = type != nullptr && type->isTuple ? wrappedOpcode(opcode, *type) : "";
+    const NodeId node = parseOperation(scope, name, type, wrapped.empty() ? opcode : "async-start", line);
+    if (!wrapped.empty()) parseWrapped(scope, node, wrapped);
     while (scanner_.take(',')) parseAttribute(scope, node);
 
     if (!scope.nodes.insert_or_assign(name, node).second) {
@@ -173,6 +195,27 @@ class TextReader {
     }
     if (isRoot) scope.root = node;
     return node;
+  }
+
+  // Takes the attributes of a start in shorthand, most of which are those of the op that it wraps.
+  void parseWrapped(Scope& scope, NodeId start, std::string_view opcode) {
+    AsyncShorthand shorthand(assembler_, start, opcode);
+    while (scanner_.take(',')) {
+      const Scanner atKey = scanner_;
+      const std::string_view key = scanner_.key();
+      if (shorthand.takes(key)) {
+        shorthand.addAttribute(key, scanner_.value());
+        continue;
+      }
+      scanner_ = atKey;
+      const bool isOfStart = key == "metadata" || key == "control-predecessors";
+      parseAttribute(scope, isOfStart ? start : shorthand.wrapped());
+      if (key == "metadata" && !scanner_.failure()) {
+        scanner_ = atKey;
+        parseAttribute(scope, shorthand.wrapped());
+      }
+    }
+    calls_.push_back({.caller = start, .callee = std::move(shorthand).finish()});
   }
 
   const Type* parseOptionalShape() { return atShape(scanner_) ? shapes_.parse(scanner_) : nullptr; }
@@ -192,8 +235,10 @@ class TextReader {
     }
 
     if (type == nullptr) type = shapes_.unknown();
-    if (builder_.nodeCount() >= kMostNodes) {
-      scanner_.fail("the file has more nodes than the limit of " + withCommas(kMostNodes));
+    checkNodeCount();
+    if (!operands.empty() && endsLikeShorthand(opcode)) {
+      const NodeId previous = operands.front().node;
+      opcode = continuingOpcode(opcode, previous == kNone ? "" : builder_.node(previous).op.view());
     }
     const std::string madeUp = name.empty() ? absl::StrFormat("%s#%d", opcode, ++nestedCount_) : std::string();
     const NodeId node = assembler_.addInstruction(scope.graph, name.empty() ? madeUp : name, opcode, type);
@@ -201,6 +246,12 @@ class TextReader {
     for (const Operand& operand : operands) addInput(scope, node, operand, false);
     if (isLeaf) parseLeafArgument(node, *type);
     return node;
+  }
+
+  void checkNodeCount() {
+    if (builder_.nodeCount() >= kMostNodes) {
+      scanner_.fail("the file has more nodes than the limit of " + withCommas(kMostNodes));
+    }
   }
 
   void parseLeafArgument(NodeId node, const Type& type) {
@@ -216,12 +267,39 @@ class TextReader {
   Operand parseOperand(Scope& scope, std::uint32_t line) {
     const Type* type = parseOptionalShape();
     const std::string_view name = scanner_.expectName("an operand");
-    if (scanner_.peek() != '(') return {name, type, find(scope, name)};
+    const char next = scanner_.peek();
+    if (next == '#') return parseElements(scope, {.name = name, .node = find(scope, name)}, type, line);
+    if (next != '(') return {name, type, find(scope, name)};
     if (scanner_.tooDeep(++scope.depth)) return {};
     const NodeId nested = parseOperation(scope, {}, type, name, line);
     while (atNestedAttribute()) parseAttribute(scope, nested);
     --scope.depth;
     return {.node = nested};
+  }
+
+  // t#1#0 stands for a get-tuple-element of one of t. Operands that name the same element share its node.
+  Operand parseElements(Scope& scope, Operand tuple, const Type* written, std::uint32_t line) {
+    for (int depth = 1; scanner_.take('#') && !scanner_.tooDeep(depth); ++depth) {
+      const std::string_view number = scanner_.expectName("the element's index");
+      const std::int64_t index = parseInteger(number).value_or(-1);
+      if (index < 0) scanner_.fail("a tuple element's index is a number from 0 on, as in t#0");
+      if (scanner_.failure()) break;
+      const auto [found, isNew] = scope.elements.try_emplace(std::pair(tuple.node, index));
+      if (isNew || tuple.node == kNone) {
+        const Type* whole = tuple.node == kNone ? shapes_.unknown() : assembler_.typeOf(tuple.node);
+        const Type* type = index < std::ssize(whole->members) ? whole->members[index] : shapes_.unknown();
+        if (written != nullptr && type->isUnknown() && scanner_.peek() != '#') type = written;
+        const std::string_view stem = tuple.node == kNone ? tuple.name : builder_.node(tuple.node).name.view();
+        checkNodeCount();
+        found->second =
+            assembler_.addInstruction(scope.graph, absl::StrFormat("%s#%d", stem, index), "get-tuple-element", type);
+        builder_.node(found->second).origin.line = line;
+        assembler_.addAttribute(found->second, "index", std::to_string(index));
+        addInput(scope, found->second, tuple, false);
+      }
+      tuple = {.node = found->second};
+    }
+    return tuple;
   }
 
   // Takes the comma only if an attribute follows it, and not the next operand.
@@ -270,8 +348,22 @@ class TextReader {
     } else if (const std::size_t* place = findByName<kCalleePlaces>(key)) {
       parseCallees(scope, node, key, *place);
     } else {
-      assembler_.addAttribute(node, key, scanner_.value());
+      assembler_.addAttribute(node, key, key == "replica_groups" ? takeGroups() : scanner_.value());
     }
+  }
+
+  // A mesh's devices follow a comma, as if they were the next attribute: mesh['x'=2], device_ids=(1,0) {'x'}
+  std::string_view takeGroups() {
+    const std::size_t start = scanner_.tokenOffset();
+    if (const std::string_view value = scanner_.value(); !value.starts_with("mesh[") || !value.ends_with(']')) {
+      return value;
+    }
+    if (Scanner ahead = scanner_; ahead.take(',') && ahead.takeWord("device_ids") && ahead.take('=')) {
+      scanner_ = ahead;
+      scanner_.group();
+    }
+    if (scanner_.peek() == '{') scanner_.group();
+    return scanner_.since(start);
   }
 
   template <typename ParseItem>
@@ -284,10 +376,12 @@ class TextReader {
     scanner_.expect('}');
   }
 
-  // A tuple's shape is written among its values, so a tuple stays text.
+  // A tuple's shape is written among its values.
   void parseLiteralAttribute(NodeId node) {
-    const Type* type = scanner_.peek() == '(' ? shapes_.unknown() : shapes_.parseBeforeLiteral(scanner_);
-    assembler_.addLiteral(node, withShape(*type, parseLiteral(scanner_.value(), *type, shapes_)));
+    const Type* type = scanner_.peek() == '(' ? nullptr : shapes_.parseBeforeLiteral(scanner_);
+    const std::string_view text = scanner_.value();
+    if (type == nullptr) type = typeOfTupleLiteral(text, shapes_, builder_);
+    assembler_.addLiteral(node, withShape(*type, parseLiteral(text, *type, shapes_)));
   }
 
   void parseMetadata(NodeId node) {
@@ -365,6 +459,7 @@ class TextReader {
   TextMap<GraphId> computations_;
   std::vector<Call> calls_;
   bool hasSigils_ = false;
+  bool hasSignatures_ = false;
   std::size_t endOfBody_ = 0;
   std::size_t nestedCount_ = 0;
 };

@@ -90,11 +90,6 @@ OpWork hloWork(const Module& module, NodeId node) {
   const std::string_view opcode = op.node().op.view();
   Rule rule = findHloRule(opcode);
   if (rule == nullptr && continuesAsync(opcode)) rule = countMove;
-  // Text writes an async-start of one op as that op with a suffix.
-  if (rule == nullptr && opcode.ends_with(kStart)) {
-    op.unwrapResult();
-    rule = findHloRule(opcode.substr(0, opcode.size() - kStart.size()));
-  }
   if (rule == nullptr) return {.isUnknown = true};
   rule(op);
   return op.work;

@@ -134,7 +134,7 @@ constexpr OpHabits kPassesOperand{.passesOperand = true};
 
 constexpr auto kXlaRules = std::to_array<NameRow<OpRule>>({
     {"abs add and bitcast-convert ceil clamp compare complex convert count-leading-zeros divide floor imag is-finite "
-     "maximum minimum multiply negate not or popcnt real reduce-precision remainder round-nearest-afz "
+     "maximum minimum mulhi multiply negate not or popcnt real reduce-precision remainder round-nearest-afz "
      "round-nearest-even select shift-left shift-right-arithmetic shift-right-logical sign stochastic-convert subtract "
      "xor",
      {countEach<1>, kElementwise}},

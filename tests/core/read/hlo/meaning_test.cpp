@@ -87,7 +87,10 @@ TEST_CASE("an HLO topk is stable unless it says otherwise") {
   const std::string stable = proto("opcode: 'topk' k: 2 largest: true is_stable: true");
   CHECK(diffOf(unsaid, stable)->verdict() == Verdict::kInconclusive);
   CHECK(outcome(unsaid, unsaid) == "same");
-  CHECK(diffOf(unsaid, topK(""))->verdict() == Verdict::kInconclusive);
+  // The versions that print no stability write none in a proto either.
+  CHECK(outcome(unsaid, topK("")) == "same");
+  CHECK(diffOf(unsaid, topK(", is_stable=true"))->verdict() == Verdict::kInconclusive);
+  CHECK(diffOf(unsaid, topK(", is_stable=false"))->verdict() == Verdict::kInconclusive);
   CHECK(outcome(stable, topK("")) == "same");
   CHECK(outcome(stable, topK(", is_stable=false")) == "different");
 }

@@ -44,8 +44,8 @@ TEST_CASE("HLO text gives shapes, operands, control edges and callees") {
 
 TEST_CASE("HLO strings may hold any syntax") {
   const Hlo hlo = Hlo::file("rare_syntax.before.txt");
-  CHECK(hlo.attributes("ccs") == Lines{R"(backend_config={"note":"} %x, // not a comment","tile":[8,128]})",
-                                       R"(custom_call_target=slow "op", {1})"});
+  CHECK(hlo.attributes("ccs") == Lines{R"(backend_config={"note":"} %x, // not a comment","tile":[8,128]})"});
+  CHECK(hlo.attributes("ccs.wrapped") == Lines{"backend_config?", R"(custom_call_target=slow "op", {1})"});
   CHECK(hlo.module().findAttribute(hlo.id("ccs"), "backend_config")->isJson);
   CHECK(hlo.attributes("with_callee") == Lines{R"(backend_config="opaque\n\000bytes")", "custom_call_target=wrap"});
 }
@@ -186,7 +186,7 @@ TEST_CASE("HLO text that is cut anywhere never opens without a word") {
 }
 
 TEST_CASE("a module that ends before its entry gets a warning, and bare instructions get none") {
-  CHECK(Hlo("HloModule m\nf {\n  x = f32[] iota()\n}\n").warnings() ==
+  CHECK(Hlo("HloModule m\nf.1 {\n  x = f32[] iota()\n}\n").warnings() ==
         Lines{"line 4: the module has no ENTRY computation; the file may be truncated"});
   CHECK(Hlo("HloModule m\nx = f32[] iota()").warnings().empty());
 }

@@ -111,9 +111,10 @@ TEST_CASE("an asynchronous collective is counted once, by its start", "[work]") 
     host = (f32[8,2], u32[], token[]) recv(k), channel_id=3, is_host_transfer=true)",
                 "wrapped { u = f32[4,8] parameter(0) ROOT inner = f32[4,8] all-to-all(u), dimensions={0} }");
   std::vector<std::int64_t> sent;
-  for (const char* name : {"gather", "gs", "gd", "rs", "ss", "ps", "ws", "inner", "wd", "out", "in", "host"})
+  for (const char* name : {"gather", "gs", "gd", "rs", "ss.wrapped", "ps", "ws", "inner", "wd", "out", "in", "host"})
     sent.push_back(workOf(hlo.module(), hlo.id(name)).collectiveBytes);
   CHECK(sent == std::vector<std::int64_t>{256, 256, 0, 128, 128, 128, 0, 128, 0, 128, 64, 0});
+  CHECK(workOf(hlo.module(), hlo.id("ss")).collectiveBytes == 0);
   CHECK(workOf(hlo.module(), hlo.id("rs")).flops == 32);
   Lines starts;
   Lines ends;
