@@ -24,13 +24,24 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::uint64_t kLargestKept = 256 << 10;
+// Those of --xla_dump_hlo_to_subfolder: the module, and the process.
+constexpr int kSubfolderLevels = 2;
 constexpr std::chrono::milliseconds kPause{200};
 
 std::vector<fs::path> protosIn(const fs::path& folder) {
   std::vector<fs::path> protos;
   std::error_code error;
-  for (fs::directory_iterator entry(folder, error), end; !error && entry != end; entry.increment(error)) {
-    if (isProtoFile(entry->path())) protos.push_back(entry->path());
+  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
+       !error && entry != end; entry.increment(error)) {
+    if (entry.depth() == kSubfolderLevels) entry.disable_recursion_pending();
+    if (!isProtoFile(entry->path())) continue;
+    // Any other folder may hold someone else's dump.
+    const std::string module = entry->path().parent_path().parent_path().filename();
+    const std::string start = moduleIdOf(entry->path()) + "." + module + ".";
+    if (entry.depth() == 0 ||
+        (entry.depth() == kSubfolderLevels && withoutDumpTime(entry->path().filename()).starts_with(start))) {
+      protos.push_back(entry->path());
+    }
   }
   return protos;
 }
@@ -59,7 +70,7 @@ bool replaceProto(const fs::path& proto, const fs::path& patch, const std::strin
 }  // namespace
 
 ProtoPruner::ProtoPruner(fs::path folder) : folder_(std::move(folder)) {
-  for (const fs::path& proto : protosIn(folder_)) settled_.insert(proto.filename());
+  for (const fs::path& proto : protosIn(folder_)) settled_.insert(proto.string());
   sweeper_ = std::jthread([this](const std::stop_token& stop) {
     std::mutex mutex;
     std::unique_lock lock(mutex);
@@ -76,12 +87,12 @@ ProtoPruner::~ProtoPruner() {
 void ProtoPruner::sweep() {
   std::vector<std::pair<DumpStage, fs::path>> fresh;
   for (const fs::path& proto : protosIn(folder_)) {
-    if (settled_.contains(proto.filename().native())) continue;
+    if (settled_.contains(proto.native())) continue;
     std::optional<DumpStage> stage = stageOf(proto.filename().native());
     if (stage && stage->dumper == DumpStage::Dumper::kXla && stage->rank.front() == 0) {
       fresh.emplace_back(*std::move(stage), proto);
     } else {
-      settled_.insert(proto.filename());
+      settled_.insert(proto.string());
     }
   }
   std::ranges::sort(fresh, {}, [](const auto& each) { return std::tie(each.first.rank, each.second); });
@@ -89,14 +100,14 @@ void ProtoPruner::sweep() {
     // Without the memory for a patch, it stays whole.
     const absl::StatusOr<bool> isDone =
         withinMemory(proto.native(), [&]() -> absl::StatusOr<bool> { return prune(proto, stage); });
-    if (isDone.value_or(true)) settled_.insert(proto.filename());
+    if (isDone.value_or(true)) settled_.insert(proto.string());
   }
 }
 
 // The text is whole before the proto is begun.
 bool ProtoPruner::prune(const fs::path& proto, const DumpStage& stage) {
   const bool isPlain = proto.extension() == ".pb";
-  const std::string series = withoutDumpTime(stage.series);
+  const std::string series = proto.parent_path() / withoutDumpTime(stage.series);
   if (!stage.step.number.empty()) {
     const absl::StatusOr<std::string> text = loadFile(withoutEncoding(proto).value_or("") + ".txt");
     if (!text.ok()) return false;

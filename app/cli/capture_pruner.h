@@ -39,9 +39,9 @@ class ProtoPruner {
   static bool patch(const std::filesystem::path& proto, const std::string& bytes, Base& base);
 
   std::filesystem::path folder_;
-  // By name.
+  // By path.
   absl::flat_hash_set<std::string> settled_;
-  // By series.
+  // By folder and series.
   absl::flat_hash_map<std::string, Base> bases_;
   std::jthread sweeper_;
 };

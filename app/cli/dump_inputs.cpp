@@ -1,5 +1,6 @@
 #include "app/cli/dump_inputs.h"
 
+#include <absl/container/flat_hash_set.h>
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
@@ -26,12 +27,13 @@ bool isStepNamed(const Step& step, const std::string& name) {
 }
 
 absl::Status keepModule(const Sided<Dump>& dumps, const std::string& module, RunPairing& pairing) {
-  Sided<std::vector<Timeline>> chosen;
-  for (const Side side : kSides) chosen[side] = chooseTimelines(dumps[side], module).value_or(std::vector<Timeline>());
+  Sided<absl::flat_hash_set<std::string>> chosen;
+  for (const Side side : kSides) {
+    for (const std::size_t index : findTimelines(dumps[side], module))
+      chosen[side].insert(dumps[side].timelines[index].id);
+  }
   if (chosen[kBefore].empty() && chosen[kAfter].empty()) return chooseTimelines(dumps[kBefore], module).status();
-  const auto isLeftOut = [&](Side side, const Timeline& timeline) {
-    return std::ranges::find(chosen[side], timeline.id, &Timeline::id) == chosen[side].end();
-  };
+  const auto isLeftOut = [&](Side side, const Timeline& timeline) { return !chosen[side].contains(timeline.id); };
   // A report calls a pair by its name before.
   const Side naming = chosen[kBefore].empty() ? kAfter : kBefore;
   std::erase_if(pairing.pairs, [&](const TimelinePair& pair) { return isLeftOut(naming, pair.timelines[naming]); });

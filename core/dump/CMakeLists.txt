@@ -23,19 +23,25 @@ target_sources(opdiff_core PRIVATE
   costs/open_programs.cpp
   costs/program_input.cpp
   costs/timed_program.cpp
+  runs/likeness.cpp
   runs/run_coverage.cpp
   runs/run_pairing.cpp
   runs/runs.cpp
+  scan/archive_listing.cpp
   scan/companions.cpp
   scan/cost_files.cpp
   scan/file_kind.cpp
   scan/file_order.cpp
+  scan/framed_log.cpp
   scan/grappler_names.cpp
   scan/grappler_timelines.cpp
   scan/lone_stage.cpp
+  scan/mosaic_timelines.cpp
   scan/pass_log.cpp
+  scan/scan_contents.cpp
   scan/scan_files.cpp
   scan/stage.cpp
   scan/timelines.cpp
+  scan/xla_compilations.cpp
   scan/xla_timelines.cpp)
 target_link_libraries(opdiff_core PRIVATE PkgConfig::ZSTD)

@@ -13,7 +13,7 @@
 #include "core/base/text.h"
 #include "core/dump/scan/cost_files.h"
 #include "core/dump/scan/file_kind.h"
-#include "core/dump/scan/pass_log.h"
+#include "core/dump/scan/framed_log.h"
 #include "core/dump/scan/scan_files.h"
 #include "core/dump/scan/timelines.h"
 #include "core/dump/stored_file.h"
@@ -51,8 +51,7 @@ bool isArchiveOfOneGraph(const fs::path& path) {
     if (!*member) return names.size() == 1 || findMainFile(names);
     const fs::path name = fs::path((*member)->name).filename();
     if (name.native().starts_with('.')) continue;
-    if (std::string head; names.empty() && reader.readUpTo(kLogHeadBytes, head).ok() && countPassHeaders(head) > 1)
-      break;
+    if (std::string head; names.empty() && reader.readUpTo(kLogHeadBytes, head).ok() && countSections(head) > 1) break;
     if (!names.empty() && stageOf(name.native())) break;
     names.push_back(name);
   }

@@ -1,4 +1,4 @@
-// Opens a dump folder, an archive of one, an MLIR pass log, a profile or a list of graph files as timelines.
+// Opens a dump folder, an archive of one, a log of several graphs, a profile or a list of graph files as timelines.
 //
 //   OPDIFF_ASSIGN_OR_RETURN(const Dump dump, openDump({"/tmp/xla_dump"}));
 //   for (const Step& step : dump.timelines.front().steps) show(step.pass);
@@ -37,8 +37,8 @@ struct Dump {
   std::shared_ptr<const DumpScan> scan;
 };
 
-// True for a folder, a tar or zip archive, a profile, and an MLIR log of several passes. False for one graph, be it
-// compressed, archived or a SavedModel, and for what does not exist. Never reads from a pipe.
+// True for a folder, a tar or zip archive, a profile, and a log of several passes, printed files or saved graphs. False
+// for one graph, be it compressed, archived or a SavedModel, and for what does not exist. Never reads from a pipe.
 bool isDump(const std::filesystem::path& path);
 
 // True for a profile, and for a folder that holds one and no graphs but those in TensorBoard's event files. Its

@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
-#include <tuple>
 #include <utility>
 
 #include "core/base/hash.h"
 #include "core/base/status.h"
+#include "core/dump/runs/likeness.h"
 #include "core/dump/runs/runs.h"
 #include "core/dump/step_reader.h"
 #include "core/dump/step_walk.h"
@@ -18,65 +18,31 @@ namespace {
 constexpr double kLeastLikenessWithoutName = 0.9;
 
 using Indices = Sided<std::vector<std::size_t>>;
-// How often each op occurs, alone and with its types.
-using Census = std::map<Hash, std::int64_t>;
-
-Census censusOf(const std::shared_ptr<const Module>& module) {
-  Census census;
-  for (NodeId node = 0; module && node < module->nodes().size(); ++node) {
-    Hash hash = module->node(node).op.hash();
-    ++census[hash];
-    for (const Type* type : module->types(node)) hash = mixHash(hash, type->text.hash());
-    ++census[mixHash(hash, 0)];
-  }
-  return census;
-}
-
-// From 0 to 1.
-double likeness(const Census& a, const Census& b) {
-  std::int64_t shared = 0;
-  std::int64_t total = 0;
-  for (const auto& [key, count] : a) {
-    if (const auto other = b.find(key); other != b.end()) shared += std::min(count, other->second);
-    total += count;
-  }
-  for (const auto& [key, count] : b) total += count;
-  return total == 0 ? 0 : 2 * static_cast<double>(shared) / static_cast<double>(total);
-}
 
 // Pairs timelines of `group`, which have no partners yet.
-absl::Status pairGroup(const TimelineReader& read, const Indices& group, double leastLikeness, Indices& partners,
-                       const std::stop_token& stop) {
-  const auto pairIfFree = [&](std::size_t before, std::size_t after) {
-    if (partners[kBefore][before] != kNoStep || partners[kAfter][after] != kNoStep) return;
+absl::Status pairGroup(const Sided<std::span<const Timeline>>& timelines, const TimelineReader& read,
+                       const Indices& group, double leastLikeness, Indices& partners, const std::stop_token& stop) {
+  const auto join = [&](std::size_t before, std::size_t after) {
     partners[kBefore][before] = after;
     partners[kAfter][after] = before;
   };
   if (group[kBefore].empty() || group[kAfter].empty()) return absl::OkStatus();
   if (leastLikeness == 0 && group[kBefore].size() == 1 && group[kAfter].size() == 1) {
-    pairIfFree(group[kBefore].front(), group[kAfter].front());
+    join(group[kBefore].front(), group[kAfter].front());
     return absl::OkStatus();
   }
-  Sided<std::vector<Census>> censuses;
+  Sided<std::vector<Likened>> modules;
   for (const Side side : kSides) {
-    censuses[side].resize(group[side].size());
+    modules[side].resize(group[side].size());
     const auto count = [&](std::size_t i, const std::stop_token& ending) -> absl::StatusOr<Delivery> {
-      censuses[side][i] = censusOf(read(side, group[side][i], ending));
+      const std::filesystem::path id = timelines[side][group[side][i]].id;
+      modules[side][i] = {censusOf(read(side, group[side][i], ending)), hashBytes(id.parent_path().native())};
       return [] { return true; };
     };
     OPDIFF_RETURN_IF_ERROR(runInOrder(group[side].size(), Backlog::kAny, count, stop));
   }
-  // The most alike first. Equals pair in their order.
-  std::vector<std::tuple<double, std::size_t, std::size_t>> candidates;
-  for (std::size_t a = 0; a < group[kBefore].size(); ++a) {
-    if (stop.stop_requested()) return absl::CancelledError("cancelled");
-    for (std::size_t b = 0; b < group[kAfter].size(); ++b) {
-      const double value = likeness(censuses[kBefore][a], censuses[kAfter][b]);
-      if (value >= leastLikeness) candidates.emplace_back(-value, group[kBefore][a], group[kAfter][b]);
-    }
-  }
-  std::ranges::sort(candidates);
-  for (const auto& [value, before, after] : candidates) pairIfFree(before, after);
+  OPDIFF_ASSIGN_OR_RETURN(const auto pairs, pairByLikeness(modules, leastLikeness, stop));
+  for (const auto& [before, after] : pairs) join(group[kBefore][before], group[kAfter][after]);
   return absl::OkStatus();
 }
 
@@ -148,7 +114,7 @@ absl::StatusOr<Indices> findPartners(const Sided<std::span<const Timeline>>& tim
     partners[side].resize(timelines[side].size(), kNoStep);
     for (std::size_t i = 0; i < partners[side].size(); ++i) byStem[timelines[side][i].stem][side].push_back(i);
   }
-  for (const auto& [stem, group] : byStem) OPDIFF_RETURN_IF_ERROR(pairGroup(read, group, 0, partners, stop));
+  for (const auto& [stem, group] : byStem) OPDIFF_RETURN_IF_ERROR(pairGroup(timelines, read, group, 0, partners, stop));
 
   Indices rest;
   for (const Side side : kSides) {
@@ -158,7 +124,7 @@ absl::StatusOr<Indices> findPartners(const Sided<std::span<const Timeline>>& tim
   }
   // Two dumps of one module each are meant to be compared.
   const bool areAlone = partners[kBefore].size() == 1 && partners[kAfter].size() == 1;
-  OPDIFF_RETURN_IF_ERROR(pairGroup(read, rest, areAlone ? 0 : kLeastLikenessWithoutName, partners, stop));
+  OPDIFF_RETURN_IF_ERROR(pairGroup(timelines, read, rest, areAlone ? 0 : kLeastLikenessWithoutName, partners, stop));
   return partners;
 }
 

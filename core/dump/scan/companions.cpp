@@ -20,13 +20,13 @@ const RE2& patchPattern() {
 // Captures the series and the kind. A TPU writes the flag file and the .txt files, and a GPU config.pbtxt if asked.
 const RE2& optionsPattern() {
   static const RE2 kOptions(R"((?:\d+\.)?(module_\d{4,}(?:\..+)?)\.(debug_options|flagfile|config\.pbtxt|)"
-                            R"((?:tpu_comp_env|hlo_module_config|execution_options)\.txt)(?:\.gz|\.xz|\.zst)?)");
+                            R"((?:tpu_comp_env|hlo_module_config|execution_options)\.txt)(?:\.gz|\.bz2|\.xz|\.zst)?)");
   return kOptions;
 }
 
 // JAX writes them beside the input, which it calls module.mlir.
 bool isInputOptions(const std::string& name) {
-  static const RE2 kName(R"(compile_options\.(?:pb|textproto)(?:\.gz|\.xz|\.zst)?)");
+  static const RE2 kName(R"(compile_options\.(?:pb|textproto)(?:\.gz|\.bz2|\.xz|\.zst)?)");
   return RE2::FullMatch(name, kName);
 }
 
@@ -108,10 +108,11 @@ OptionFiles Companions::optionsOf(const ScannedGraph& graph) const {
   const auto found = options_.find(moduleKeyOf(graph.file));
   if (found == options_.end()) return {};
   const std::string name = withoutDumpTime(graph.file.filename());
-  const bool isNameless = graph.stage && withoutDumpTime(graph.stage->series) == moduleIdOf(graph.file);
+  const bool isNameless = graph.stage && moduleNameOf(graph.stage->series).empty();
   OptionFiles files;
   for (const OptionFile& file : found->second) {
-    if (isNameless || name.starts_with(file.series + ".")) files.try_emplace(file.kind, file.stored);
+    if (isNameless || moduleNameOf(file.series).empty() || name.starts_with(file.series + "."))
+      files.try_emplace(file.kind, file.stored);
   }
   return files;
 }

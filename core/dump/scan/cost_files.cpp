@@ -21,7 +21,7 @@ namespace fs = std::filesystem;
 
 // Captures the stage's stem and the kind.
 const RE2& assignmentPattern() {
-  static const RE2 kName(R"((.+)-(buffer-assignment|live-range)\.txt(?:\.gz|\.xz|\.zst)?)");
+  static const RE2 kName(R"((.+)-(buffer-assignment|live-range)\.txt(?:\.gz|\.bz2|\.xz|\.zst)?)");
   return kName;
 }
 
@@ -49,14 +49,16 @@ class CostFileIndex {
       std::string stem;
       std::string kind;
       if (!file->isCompanion || !RE2::FullMatch(file->file.native(), assignmentPattern(), &stem, &kind)) continue;
-      CostFiles& own = byStage_[stageKeyOf(stem)];
-      (kind == "live-range" ? own.liveRanges : own.assignment) = file->stored;
+      // Processes that share a folder differ in the time alone, which may also differ within one.
+      for (const std::string& key : {stem, stageKeyOf(stem)})
+        (kind == "live-range" ? byStage_[key].liveRanges : byStage_[key].assignment) = file->stored;
     }
   }
 
   CostFiles of(const fs::path& file, bool isLoose) const {
     CostFiles files;
-    const auto own = byStage_.find(stageKeyOf(withoutEncoding(file).value_or(file)));
+    const std::string stem = withoutEncoding(file).value_or(file);
+    const auto own = byStage_.find(byStage_.contains(stem) ? stem : stageKeyOf(stem));
     if (own != byStage_.end()) files = own->second;
     auto stats = stepStats_.find(file.native());
     if (stats == stepStats_.end() && isLoose) stats = stepStats_.find((file.parent_path() / "").native());

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/dump/scan/companions.h"
+#include "core/dump/scan/framed_log.h"
 #include "core/dump/scan/pass_log.h"
 #include "core/dump/scan/stage.h"
 #include "core/read/archive_reader.h"
@@ -31,21 +32,23 @@ std::string plainHead(const std::string& name, std::string head) {
 }  // namespace
 
 bool hasGraphExtension(const std::string& name) {
-  static const RE2 kExtension(R"(.*\.(?:hlo|pb|pbtxt|mlir|mlirbc)(?:\.gz|\.xz|\.zst)?)");
+  static const RE2 kExtension(R"(.*\.(?:hlo|pb|pbtxt|mlir|mlirbc)(?:\.gz|\.bz2|\.xz|\.zst)?)");
   return RE2::FullMatch(name, kExtension);
 }
 
 FileKind kindOf(const std::string& name, std::string head) {
-  static const RE2 kArchive(R"(.*\.(?:zip|tgz|txz|tar(?:\.\w+)?))");
-  static const RE2 kText(R"(.*\.(?:log|txt|out|err)(?:\.gz|\.xz|\.zst)?)");
-  if (RE2::FullMatch(name, kArchive)) return FileKind::kArchive;
+  static const RE2 kText(R"(.*\.(?:log|txt|out|err)(?:\.gz|\.bz2|\.xz|\.zst)?)");
+  // A TPU writes thousands of these about each op's LLO, whose lines pass for HLO.
+  static const RE2 kLlo(R"(\d{10,}-.+-\d{2,}-.+\.txt(?:\.\w+)?)");
+  if (isArchiveName(name)) return FileKind::kArchive;
   if (isCompanionFile(name)) return FileKind::kCompanion;
   head = plainHead(name, std::move(head));
   if (isProfileName(name) || looksLikeProfile(head)) return FileKind::kProfile;
   normaliseEncoding(head);
   if (isSideFile(name))
     return isProtoFile(name) || head.starts_with("HloModule ") ? FileKind::kGraph : FileKind::kOther;
-  if (countPassHeaders(head) > 0) return FileKind::kLog;
+  if (countSections(head) > 0) return FileKind::kLog;
+  if (RE2::FullMatch(name, kLlo) && !holdsGraph(head)) return FileKind::kOther;
   if (findFormat(head) != nullptr) return FileKind::kGraph;
   if (hasGraphExtension(name)) return holdsGraph(head) ? FileKind::kGraph : FileKind::kDoubtful;
   return RE2::FullMatch(name, kText) ? FileKind::kText : FileKind::kOther;
@@ -54,7 +57,7 @@ FileKind kindOf(const std::string& name, std::string head) {
 FileKind kindOfText(const std::string& name, std::string bytes) {
   if (isCompressed(bytes)) bytes = ArchiveReader::ofBytes(name, bytes).head(kMostFileBytes);
   normaliseEncoding(bytes);
-  if (countPassHeaders(bytes) > 0) return FileKind::kLog;
+  if (countSections(bytes) > 0) return FileKind::kLog;
   // Text that was not converted may hold graphs, and reading it says what to do.
   const bool isUnconverted = hasUtf16Mark(bytes) || startsAsUtf16(bytes);
   return isUnconverted || holdsGraph(bytes) ? FileKind::kGraph : FileKind::kOther;
@@ -67,8 +70,21 @@ std::string headOf(const fs::path& file) {
   return head;
 }
 
+std::string moduleNameIn(const std::string& name, std::string head) {
+  static const RE2 kHeader(R"(^HloModule ([\w.-]+))", RE2::Latin1);
+  head = plainHead(name, std::move(head));
+  // An HloProto starts with its module, and that with its name.
+  if (const std::optional<WireField> module = WireScanner(head).next(); module && module->isBytes(1)) {
+    const std::optional<WireField> own = WireScanner(module->body).next();
+    if (own && own->isBytes(1)) return std::string(own->body);
+  }
+  std::string printed;
+  RE2::PartialMatch(head, kHeader, &printed);
+  return printed;
+}
+
 bool isProfileName(const std::string& name) {
-  static const RE2 kName(R"(.*\.xplane\.pb(?:\.gz|\.xz|\.zst)?)");
+  static const RE2 kName(R"(.*\.xplane\.pb(?:\.gz|\.bz2|\.xz|\.zst)?)");
   return RE2::FullMatch(name, kName);
 }
 
@@ -91,6 +107,17 @@ bool startsWithStepStats(const std::string& name, std::string head) {
   return first && first->isBlock && first->name == "step_stats";
 }
 
+bool isHidden(const fs::path& name) { return (name.native().starts_with('.') && name != "..") || name == "__MACOSX"; }
+
+bool isArchiveName(const std::string& name) {
+  static const RE2 kArchive(R"(.*\.(?:zip|tgz|txz|tar(?:\.\w+)?))");
+  return RE2::FullMatch(name, kArchive);
+}
+
+std::string innerArchiveWarning(const std::string& shown) {
+  return shown + ": an archive inside a dump is not opened; unpack it, or move it away";
+}
+
 bool isSideFile(const std::string& name) {
   // Kernels are MLIR and a fusion may be dumped as HLO, yet neither is a step.
   static const RE2 kOfModule(R"((?:\d+\.)?module_\d{4,}\..+\..+|(?:topology|fingerprint|keras_metadata)\.pb)");
@@ -99,7 +126,7 @@ bool isSideFile(const std::string& name) {
 }
 
 bool mayBeModule(const std::string& name) {
-  static const RE2 kExtension(R"(.*\.(?:txt|hlo|hlo\.pb)(?:\.gz|\.xz|\.zst)?)");
+  static const RE2 kExtension(R"(.*\.(?:txt|hlo|hlo\.pb)(?:\.gz|\.bz2|\.xz|\.zst)?)");
   return RE2::FullMatch(name, kExtension) && name.find("_optimizations-") == std::string::npos;
 }
 
@@ -111,10 +138,10 @@ bool isArchiveOrPassLog(const fs::path& file) {
 
   std::string text;
   if (!reader.readUpTo(kHeadBytes, text).ok()) return false;
-  if (countPassHeaders(text) == 0 && findFormat(text) != nullptr) return false;
+  if (countSections(text) == 0 && findFormat(text) != nullptr) return false;
   for (std::size_t size = kLongestLogPreamble; size <= kMostFileBytes; size *= 2) {
     if (!reader.readUpTo(size, text).ok()) return false;
-    const int headers = countPassHeaders(text);
+    const int headers = countSections(text);
     if (headers != 1 || text.size() < size) return headers > 1;
   }
   return false;

@@ -13,7 +13,7 @@ enum class FileKind : std::uint8_t {
   kOther,
   kGraph,
   kDoubtful,  // has a graph's extension, but does not start as one
-  kLog,       // of several passes
+  kLog,       // with a header above each graph
   kText,      // a log or notes, in which a graph may come further on
   kArchive,
   kProfile,
@@ -27,12 +27,20 @@ FileKind kindOf(const std::string& name, std::string head);
 FileKind kindOfText(const std::string& name, std::string bytes);
 bool hasGraphExtension(const std::string& name);
 
+// The name of the HLO module, as text or binary proto, that starts with `head`. Else empty.
+std::string moduleNameIn(const std::string& name, std::string head);
+
 // As the profiler names its files.
 bool isProfileName(const std::string& name);
 // Whether it is a regular file that is named or starts as a profile.
 bool isTakenForProfile(const std::filesystem::path& file);
 // Whether it starts as TensorFlow's RunMetadata of a traced step.
 bool startsWithStepStats(const std::string& name, std::string head);
+
+// What a search leaves out: a name that starts with a dot, and the twins that macOS packs. ".." is not hidden.
+bool isHidden(const std::filesystem::path& name);
+bool isArchiveName(const std::string& name);
+std::string innerArchiveWarning(const std::string& shown);
 
 // What a compiler writes beside its steps, such as a buffer assignment.
 bool isSideFile(const std::string& name);

@@ -65,16 +65,21 @@ StageCompanions companionsBeside(const fs::path& file) {
   const std::optional<DumpStage> stage = stageOf(file.filename().native());
   if (stage ? stage->dumper != DumpStage::Dumper::kXla : !id.starts_with("module_")) return {};
   // Which of JAX's inputs is this module's may follow only from the order of all that have its name.
+  const std::string module = stage ? moduleNameOf(stage->series) : "";
   const std::vector<ScannedGraph> scanned =
-      filesNamedAfter(file.has_parent_path() ? file.parent_path() : ".", id, stage ? moduleNameOf(stage->series) : id);
+      filesNamedAfter(file.has_parent_path() ? file.parent_path() : ".", id, module.empty() ? id : module);
   const auto own = std::ranges::find(scanned, file.filename(), &ScannedGraph::file);
   if (own == scanned.end()) return {};
   ScannedGraphs files = pointersTo(scanned);
   Step step;
   Companions(files).complete(*own, step);
+  const auto isOfOwnModule = [&](const Step& other) {
+    const std::optional<DumpStage> its = stageOf(other.file);
+    return its && stage && withoutDumpTime(its->series) == withoutDumpTime(stage->series);
+  };
   bool hasOtherSteps = false;
   for (TimelineDraft& draft : takeXlaTimelines(files)) {
-    if (!stage || draft.timeline.id != withoutDumpTime(stage->series)) continue;
+    if (std::ranges::none_of(draft.timeline.steps, isOfOwnModule)) continue;
     step.options.merge(draft.timeline.steps.back().options);
     hasOtherSteps = draft.timeline.steps.size() > 1;
   }

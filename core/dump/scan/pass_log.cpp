@@ -1,7 +1,6 @@
 #include "core/dump/scan/pass_log.h"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/flat_hash_set.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_split.h>
 #include <re2/re2.h>
@@ -9,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -21,9 +21,11 @@ namespace {
 
 constexpr std::string_view kMark = " IR Dump ";
 
-// "// -----// IR Dump After CSE (cse) //----- //", or in older versions "// *** IR Dump After CSE ***".
+// "// -----// IR Dump After CSEPass: cse{options} //----- //". Older versions write "CSE (cse)", and the oldest
+// "// *** IR Dump After CSE ***". A pass without a flag has "unknown<Name>" for one.
 const RE2& headerPattern() {
-  static const RE2 kHeader(R"((?:-----//|\*\*\*) IR Dump (After|Before) (.+?)(?: (Failed))?(?: \(([^ ']\S*?)\))?)"
+  static const RE2 kHeader(R"((?:-----//|\*\*\*) IR Dump (After|Before) (.+?)(?: (Failed))?)"
+                           R"((?: \(([^ ']\S*?)\)|: (?:unknown<.*>|([^ {(]*)(?:[{(].*?)?))?)"
                            R"((?: \('.*\))? (?://-----|\*\*\*))",
                            RE2::Latin1);
   return kHeader;
@@ -142,14 +144,54 @@ std::vector<Section> sectionsOf(std::string_view log, std::size_t most) {
     std::string when;
     std::string name;
     std::string failed;
+    std::string oldFlag;
     std::string flag;
-    if (!RE2::PartialMatch({log.data() + start, end - start}, headerPattern(), &when, &name, &failed, &flag)) continue;
+    if (!RE2::PartialMatch({log.data() + start, end - start}, headerPattern(), &when, &name, &failed, &oldFlag, &flag))
+      continue;
+    flag += oldFlag;
     if (!sections.empty()) sections.back().body.remove_suffix(log.size() - start);
     const std::string pass = (when == "Before" ? "before " : "") + (flag.empty() ? name : flag);
     sections.push_back(
         {lines.lineAt(start), failed.empty() ? pass : pass + " (failed)", !failed.empty(), log.substr(end)});
   }
   return sections;
+}
+
+// The sections of one pass, each of another function.
+using PassSections = std::vector<const Section*>;
+
+// Joins one function's passes to those of the others. It may lack some, which did not change it.
+void mergePasses(const PassSections& ofFunction, std::vector<PassSections>& passes) {
+  std::vector<PassSections> unmatched;
+  auto next = passes.begin();
+  for (const Section* section : ofFunction) {
+    const auto match =
+        std::find_if(next, passes.end(), [&](const PassSections& pass) { return pass.front()->pass == section->pass; });
+    if (match == passes.end()) {
+      unmatched.push_back({section});
+      continue;
+    }
+    next = passes.insert(match, unmatched.begin(), unmatched.end()) + std::ssize(unmatched);
+    next++->push_back(section);
+    unmatched.clear();
+  }
+  passes.insert(passes.end(), unmatched.begin(), unmatched.end());
+}
+
+// MLIR takes each function through a whole pipeline before the next, or several at once. The functions do not see each
+// other meanwhile, so it is as if each pass had run over all of them.
+std::vector<PassSections> passesOverFunctions(std::span<const Section> sections) {
+  std::vector<PassSections> functions;
+  absl::flat_hash_map<std::string, std::size_t> places;
+  for (const Section& section : sections) {
+    const auto [place, isNew] = places.try_emplace(section.symbol, functions.size());
+    if (isNew) functions.emplace_back();
+    functions[place->second].push_back(&section);
+  }
+  std::vector<PassSections> passes;
+  for (const PassSections& ofFunction : functions) mergePasses(ofFunction, passes);
+  std::ranges::stable_partition(passes, [](const PassSections& pass) { return !pass.front()->hasFailed; });
+  return passes;
 }
 
 // A module's text as a row of pieces, of which each function is one.
@@ -198,6 +240,61 @@ class PiecedModule {
   std::size_t end_ = 0;
 };
 
+// One module, or the functions up to the next module or printed graph.
+std::span<const Section> firstRunOf(std::span<const Section> sections) {
+  const auto last = std::ranges::adjacent_find(sections, [](const Section& section, const Section& next) {
+    return section.symbol.empty() || next.symbol.empty() || holdsGraph(section.trailer);
+  });
+  return last == sections.end() ? sections : std::span(sections.begin(), last + 1);
+}
+
+// Keeps the module as the passes so far have left it, and reports each step.
+class StepMaker {
+ public:
+  StepMaker(std::string_view log, std::span<const Section> sections,
+            const std::function<void(const LoggedPass&)>& onPass)
+      : log_(log), lines_(log), onPass_(onPass) {
+    // Until the first whole module, each function stands as it is first seen, so that none seems to be added.
+    module_.assign("module {\n}\n");
+    for (const Section& section : sections) {
+      if (section.symbol.empty()) break;
+      if (!module_.has(section.symbol)) module_.put(section.symbol, section.body);
+    }
+  }
+
+  void addPass(const PassSections& pass) {
+    const Section& first = *pass.front();
+    bool startsAnew = std::exchange(followsPrinted_, false);
+    if (first.symbol.empty()) {
+      module_.assign(first.body);
+      const std::string name = nameOfModule(first.body);
+      startsAnew = std::exchange(moduleName_, name) != name || startsAnew;
+    } else {
+      for (const Section* each : pass) module_.put(each->symbol, each->body);
+    }
+    last_ = {first.line, first.pass, module_.text(), startsAnew, first.hasFailed};
+    onPass_(last_);
+  }
+
+  // `text` is a part of the log that lies under no header.
+  void addPrinted(std::string_view text) {
+    for (const std::string_view graph : graphsIn(log_, text)) {
+      if (areEqualButForSpaces(graph, last_.module)) continue;
+      onPass_({lines_.lineAt(graph.data() - log_.data()), "printed", std::string(graph), true});
+      followsPrinted_ = true;
+    }
+  }
+
+ private:
+  std::string_view log_;
+  LineCounter lines_;
+  const std::function<void(const LoggedPass&)>& onPass_;
+  PiecedModule module_;
+  std::string moduleName_;
+  LoggedPass last_;
+  bool followsPrinted_ = false;
+};
+
 }  // namespace
 
 bool holdsGraph(std::string_view text) { return graphStart(text) != std::string_view::npos; }
@@ -213,47 +310,17 @@ absl::Status splitPassLog(std::string_view log, const std::function<void(const L
     section.symbol = symbolOfSection(section.body);
   }
 
-  // Until the first whole module, each function stands as it is first seen, so that none seems to be added.
-  PiecedModule module;
-  module.assign("module {\n}\n");
-  for (const Section& section : sections) {
-    if (section.symbol.empty()) break;
-    if (!module.has(section.symbol)) module.put(section.symbol, section.body);
-  }
-
-  LineCounter lines(log);
-  LoggedPass last;
-  bool followsPrinted = false;
-  const auto addPrinted = [&](std::string_view text) {
-    for (const std::string_view graph : graphsIn(log, text)) {
-      if (areEqualButForSpaces(graph, last.module)) continue;
-      onPass({lines.lineAt(graph.data() - log.data()), "printed", std::string(graph), true});
-      followsPrinted = true;
-    }
-  };
-  addPrinted(log.substr(0, sections.empty() ? log.size() : sections.front().body.data() - log.data()));
-
+  StepMaker steps(log, sections, onPass);
+  steps.addPrinted(log.substr(0, sections.empty() ? log.size() : sections.front().body.data() - log.data()));
   const Source source{.stop = stop};
-  std::string moduleName;
-  for (auto section = sections.begin(); section != sections.end();) {
-    OPDIFF_RETURN_IF_ERROR(source.checkStop());
-    const auto start = section;
-    const Section& first = *section;
-    bool startsAnew = std::exchange(followsPrinted, false);
-    if (first.symbol.empty()) {
-      module.assign(section++->body);
-      const std::string name = nameOfModule(first.body);
-      startsAnew = std::exchange(moduleName, name) != name || startsAnew;
+  for (std::span<const Section> rest = sections; !rest.empty();) {
+    const std::span<const Section> run = firstRunOf(rest);
+    rest = rest.subspan(run.size());
+    for (const PassSections& pass : passesOverFunctions(run)) {
+      OPDIFF_RETURN_IF_ERROR(source.checkStop());
+      steps.addPass(pass);
     }
-    absl::flat_hash_set<std::string> seen;
-    while (!first.symbol.empty() && section != sections.end() && section->pass == first.pass &&
-           !section->symbol.empty() && seen.insert(section->symbol).second) {
-      module.put(section->symbol, section->body);
-      ++section;
-    }
-    last = {first.line, first.pass, module.text(), startsAnew, first.hasFailed};
-    onPass(last);
-    for (const Section& each : std::ranges::subrange(start, section)) addPrinted(each.trailer);
+    steps.addPrinted(run.back().trailer);
   }
   return absl::OkStatus();
 }

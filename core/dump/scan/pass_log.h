@@ -12,7 +12,7 @@
 namespace opdiff {
 
 struct LoggedPass {
-  // Of its first header.
+  // Of one of its headers. Passes over functions may not come in the order of their lines.
   std::size_t line = 0;
   // "cse", "before cse" or "cse (failed)".
   std::string pass;
@@ -28,7 +28,8 @@ bool holdsGraph(std::string_view text);
 // How many headers `text` holds, counted no further than two.
 int countPassHeaders(std::string_view text);
 
-// A pass over functions prints each on its own. Its sections make one step: the module as it last was, with those
+// A pass over functions prints each on its own. Its sections make one step, wherever they stand between two whole
+// modules: the module as it last was, with those
 // functions replaced. A graph under no header, such as a tool's result, is a step called "printed", unless it only
 // repeats the step before.
 absl::Status splitPassLog(std::string_view log, const std::function<void(const LoggedPass&)>& onPass,

@@ -27,8 +27,12 @@ struct ScannedGraph {
   std::shared_ptr<const StoredFile> stored;
   // What its name says.
   std::optional<DumpStage> stage;
+  // What it calls its HLO module, if its name does not tell. May be empty.
+  std::string moduleName;
   // For a pass in a log: the line of its header, and the rest as LoggedPass has it. Else 0.
   std::size_t line = 0;
+  // Steps of one log sort by it, and keep their order where it is equal.
+  std::size_t latestLine = 0;
   std::string loggedPass;
   bool startsAnew = false;
   bool hasFailed = false;

@@ -20,7 +20,8 @@ constexpr auto kXlaStages = std::to_array<std::string_view>({
     "after_optimizations",
     "after_optimizations_after_buffer_assignment",
     "after_codegen",
-    "snapshot",
+    "after_codegen_after_hlo_sanitization",
+    kSnapshotPass,
 });
 
 // Grappler's passes in order, as they begin.
@@ -49,11 +50,17 @@ constexpr auto kGrapplerPasses = std::to_array<std::string_view>({
 
 std::optional<DumpStage> numberedXlaStage(const std::string& name) {
   // A module's own name can hold dots and numbers, so the stage is found from the right. A time may lead the name.
-  static const RE2 kStep(R"(((?:\d+\.)?module_.+)\.(\d{4,9})\.([^.]*)\.after_(.*))");
+  static const RE2 kStep(R"(((?:\d+\.)?module_.+)\.(\d{4,9})\.([^.]*)\.(before|after)_(.*))");
+  // It follows the name, which may end in a number, as PyTorch/XLA's do.
+  static const RE2 kChangeList(R"(cl_\d+)");
   DumpStage stage{.dumper = Dumper::kXla};
   Step& step = stage.step;
+  std::string when;
   std::string passes;
-  if (!RE2::FullMatch(name, kStep, &stage.series, &step.number, &step.pipeline, &passes)) return std::nullopt;
+  if (!RE2::FullMatch(name, kStep, &stage.series, &step.number, &step.pipeline, &when, &passes) ||
+      RE2::FullMatch(step.pipeline, kChangeList)) {
+    return std::nullopt;
+  }
   stage.rank = {0, std::stoi(step.number) + 1};
   constexpr std::string_view kNext = ".before_";
   if (const std::size_t next = passes.find(kNext); next != std::string::npos) {
@@ -62,16 +69,21 @@ std::optional<DumpStage> numberedXlaStage(const std::string& name) {
   } else {
     // A pass that dumps its own phases writes its name where the pipeline's would be.
     step.pass = std::exchange(step.pipeline, {});
-    step.phase = passes;
+    step.phase = when == "before" ? "before_" + passes : passes;
   }
   return stage;
 }
 
 std::optional<DumpStage> namedXlaStage(const std::string& name) {
-  static const RE2 kNamed(R"((.+?)\.(?:sm_\d+\.)?(\w+)(?:\.-?\d+)?)");
+  static const RE2 kNamed(R"((.+?)\.(?:sm_\d+\.|execution_\d+\.)?(\w+)(?:\.-?\d+)?)");
   DumpStage stage{.dumper = Dumper::kXla};
   std::string word;
   if (!RE2::FullMatch(name, kNamed, &stage.series, &word)) return std::nullopt;
+  if (word.ends_with(kUnoptimisedSnapshotPass)) {
+    stage.rank = {-1, 0};
+    stage.step.pass = kUnoptimisedSnapshotPass;
+    return stage;
+  }
   const auto* found = std::ranges::find_if(kXlaStages, [&](std::string_view end) { return word.ends_with(end); });
   if (found == kXlaStages.end()) return std::nullopt;
   stage.rank = {found - kXlaStages.begin(), 0};
@@ -121,6 +133,22 @@ std::optional<DumpStage> runtimeStage(const std::string& name) {
   return stage;
 }
 
+std::optional<DumpStage> mosaicStage(const std::string& name) {
+  // Older versions write no number, and no kernel.
+  static const RE2 kName(R"((\d{1,19})-(?:(\d{1,9})-)?mosaic-dump-(.+?)(?:-py)?)");
+  static const RE2 kKernelAndPass(R"((?:(.+?)-)??(?:(original|(?:pre|before)-.+)|(?:post|after)-(.+)))");
+  DumpStage stage{.dumper = Dumper::kMosaic};
+  Step& step = stage.step;
+  std::int64_t time = 0;
+  std::string rest;
+  if (!RE2::FullMatch(name, kName, &time, &step.number, &rest)) return std::nullopt;
+  std::string state;
+  std::string pass;
+  step.pass = RE2::FullMatch(rest, kKernelAndPass, &stage.series, &state, &pass) ? state + pass : rest;
+  stage.rank = {time, step.number.empty() ? 0 : std::stoi(step.number)};
+  return stage;
+}
+
 }  // namespace
 
 std::optional<std::string> withoutEncoding(const std::string& file) {
@@ -131,7 +159,7 @@ std::optional<std::string> withoutEncoding(const std::string& file) {
     if (found != endings.end()) name.remove_suffix(found->size());
     return found != endings.end();
   };
-  dropsOneOf({".gz", ".xz", ".zst"});
+  dropsOneOf({".gz", ".bz2", ".xz", ".zst"});
   if (!dropsOneOf({".txt", ".hlo", ".pb", ".pbtxt"})) return std::nullopt;
   dropsOneOf({".hlo"});
   return std::string(name);
@@ -149,20 +177,22 @@ std::string moduleIdOf(const std::filesystem::path& file) {
 }
 
 std::string moduleNameOf(std::string series) {
-  static const RE2 kId(R"(^(?:\d+\.)?module_\d+\.)");
+  static const RE2 kChangeList(R"(\.cl_\d+$)");
+  static const RE2 kId(R"(^(?:\d+\.)?module_\d+(?:\.|$))");
+  RE2::Replace(&series, kChangeList, "");
   RE2::Replace(&series, kId, "");
   return series;
 }
 
 bool isProtoFile(const std::string& file) {
-  static const RE2 kProto(R"(\.(?:pb|pbtxt)(?:\.gz|\.xz|\.zst)?$)");
+  static const RE2 kProto(R"(\.(?:pb|pbtxt)(?:\.gz|\.bz2|\.xz|\.zst)?$)");
   return RE2::PartialMatch(file, kProto);
 }
 
 std::optional<DumpStage> stageOf(std::string_view fileName) {
   const std::optional<std::string> name = withoutEncoding(std::string(fileName));
   if (!name) return std::nullopt;
-  for (const auto parse : {numberedXlaStage, namedXlaStage, grapplerStage, runtimeStage}) {
+  for (const auto parse : {mosaicStage, numberedXlaStage, namedXlaStage, grapplerStage, runtimeStage}) {
     if (std::optional<DumpStage> stage = parse(*name)) return stage;
   }
   return std::nullopt;

@@ -18,8 +18,12 @@
 
 namespace opdiff {
 
+// The passes of XLA's snapshots, which repeat the last stage or the first with the values of one execution.
+inline constexpr std::string_view kSnapshotPass = "snapshot";
+inline constexpr std::string_view kUnoptimisedSnapshotPass = "unoptimized_snapshot";
+
 struct DumpStage {
-  enum class Dumper : std::uint8_t { kXla, kGrappler, kRuntime };
+  enum class Dumper : std::uint8_t { kXla, kGrappler, kRuntime, kMosaic };
 
   // In a rank, a Grappler pass whose place in the pipeline is not known.
   static constexpr std::int64_t kUnknownPlace = -1;
@@ -27,10 +31,10 @@ struct DumpStage {
   static constexpr std::int64_t kLast = std::numeric_limits<std::int64_t>::max();
 
   Dumper dumper = Dumper::kXla;
-  // What the stages of one graph have in common: "module_0001.jit_f", Grappler's id, or a function's name.
+  // What the stages of one graph have in common: "module_0001.jit_f", Grappler's id, or a function's or kernel's name.
   std::string series;
   // Ranks of one dumper sort in the order of dumping. Grappler's are {the name's repeat, iteration, place in it}, and
-  // {kLast, repeat} for its result.
+  // {kLast, repeat} for its result. Mosaic's are {the name's time, number}.
   std::vector<std::int64_t> rank;
   // The device that a partition of a function is for. Else empty.
   std::string partition;
@@ -49,7 +53,8 @@ std::optional<std::string> withoutEncoding(const std::string& file);
 std::string withoutDumpTime(std::string name);
 // "module_0001" for any of that module's files.
 std::string moduleIdOf(const std::filesystem::path& file);
-// "jit_f" for the series "module_0001.jit_f".
+// "jit_f" for the series "module_0001.jit_f", and for a TPU's "module_0001.jit_f.cl_81". Empty for "module_0001": XLA
+// leaves the name out of a file's name that would grow too long.
 std::string moduleNameOf(std::string series);
 // By its extension.
 bool isProtoFile(const std::string& file);

@@ -99,9 +99,12 @@ void removeDoubtful(ScannedGraphs& graphs) {
 }
 
 TimelineDraft plainTimeline(ScannedGraphs graphs, const std::string& folder) {
-  static const RE2 kName(R"((?:(\d+(?:_\d+)*)[._-]+)?(.+?)(?:\.(?:txt|hlo|pb|pbtxt|mlir|mlirbc|gz|xz|zst))*)");
+  static const RE2 kName(R"((?:(\d+(?:_\d+)*)[._-]+)?(.+?)(?:\.(?:txt|hlo|pb|pbtxt|mlir|mlirbc|gz|bz2|xz|zst))*)");
   if (graphs.size() == 2 && latenessOf(graphs[0]->file) > latenessOf(graphs[1]->file)) std::swap(graphs[0], graphs[1]);
   TimelineDraft draft{{folder.empty() ? "." : folder, folder.empty() ? "graphs" : folder, folder}};
+  // Shardy's folders are named after modules, whose numbers differ between runs.
+  static const RE2 kModuleId(R"(\bmodule_\d{4,}\.)");
+  RE2::Replace(&draft.timeline.stem, kModuleId, "");
   for (const ScannedGraph* graph : graphs) {
     Step labels{.pass = plainName(*graph).filename(), .startsAnew = true};
     // A name such as "12.txt" has nothing but its number to go by.
@@ -178,12 +181,14 @@ bool isNaturallyBefore(std::string_view a, std::string_view b) {
 }
 
 std::vector<Timeline> timelinesOf(ScannedGraphs graphs, bool areNamed) {
-  std::ranges::sort(graphs, [](const ScannedGraph* a, const ScannedGraph* b) {
-    if (a->file.native() == b->file.native()) return a->line < b->line;
+  std::ranges::stable_sort(graphs, [](const ScannedGraph* a, const ScannedGraph* b) {
+    if (a->file.native() == b->file.native()) return a->latestLine < b->latestLine;
     return isNaturallyBefore(a->file.native(), b->file.native());
   });
   std::vector<TimelineDraft> drafts = takeCompilerTimelines(graphs);
   const auto compilerCount = std::ssize(drafts);
+  for (const ScannedGraphs& kernel : takeSeries(graphs, DumpStage::Dumper::kMosaic))
+    std::ranges::move(mosaicTimelines(kernel), std::back_inserter(drafts));
   const auto folderOf = [&](const ScannedGraph& graph) {
     return areNamed ? "" : plainName(graph).parent_path().string();
   };
@@ -194,7 +199,7 @@ std::vector<Timeline> timelinesOf(ScannedGraphs graphs, bool areNamed) {
 
   UniqueNames names;
   for (TimelineDraft& draft : drafts) draft.timeline.name = names.claim(draft.timeline.name);
-  // Loose graphs beside a compiler's dump are not what it is opened for.
+  // Kernels and loose graphs beside a compiler's dump are not what it is opened for.
   const auto loose = drafts.begin() + compilerCount;
   std::ranges::stable_sort(drafts.begin(), loose, std::greater(), &TimelineDraft::size);
   std::ranges::stable_partition(drafts.begin(), loose, std::not_fn(drawsRandomNumbers));

@@ -52,6 +52,9 @@ bool isNaturallyBefore(std::string_view a, std::string_view b);
 // Takes from `graphs` the stages of XLA's modules and the StableHLO that JAX dumped.
 std::vector<TimelineDraft> takeXlaTimelines(ScannedGraphs& graphs);
 
+// `graphs` share a folder and a kernel's name, which may have been compiled several times.
+std::vector<TimelineDraft> mosaicTimelines(ScannedGraphs graphs);
+
 // The stem of all of Grappler's timelines, whose files do not say what they hold.
 inline constexpr const char* kGrapplerStem = "grappler";
 

@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <map>
 #include <optional>
-#include <tuple>
 #include <utility>
 
 #include "core/dump/scan/companions.h"
 #include "core/dump/scan/timelines.h"
+#include "core/dump/scan/xla_compilations.h"
 #include "core/read/hlo/interface.h"
 
 namespace opdiff {
@@ -20,8 +20,7 @@ namespace fs = std::filesystem;
 
 // Everything that was dumped under one module's name, in the order of compiling.
 struct Namesakes {
-  // Each module's stages.
-  std::vector<ScannedGraphs> modules;
+  std::vector<XlaCompilation> modules;
   // What JAX writes into XLA's folder: "module_0001.jit_f/module.mlir", or formerly "jit_f_TIME/module.mlir".
   ScannedGraphs inputs;
   // What JAX_DUMP_IR_TO writes, for each compile and each export.
@@ -29,24 +28,35 @@ struct Namesakes {
   ScannedGraphs exports;
 };
 
-std::string seriesId(const fs::path& folder, const std::string& series) { return folder / withoutDumpTime(series); }
+// --xla_dump_hlo_to_subfolder writes to DUMP/NAME/HOST_PID. Gives DUMP and HOST_PID, or `folder` and nothing.
+std::pair<fs::path, fs::path> dumpAndProcessOf(const fs::path& folder, const std::string& name) {
+  static const RE2 kProcess(R"(.*_\d+)");
+  if (folder.filename() == name) return {folder.parent_path(), ""};
+  if (folder.parent_path().filename() != name || !RE2::FullMatch(folder.filename().native(), kProcess))
+    return {folder, ""};
+  return {folder.parent_path().parent_path(), folder.filename()};
+}
 
-// A snapshot only repeats the last stage, with the values of one execution.
-void sortStages(ScannedGraphs& graphs) {
-  const auto isSnapshot = [](const ScannedGraph* graph) { return graph->stage->step.pass == "snapshot"; };
-  if (std::ranges::all_of(graphs, isSnapshot)) graphs.resize(1);
-  if (graphs.size() > 1) std::erase_if(graphs, isSnapshot);
-  std::ranges::stable_sort(graphs, {}, [](const ScannedGraph* graph) { return std::tie(graph->stage->rank); });
+// For each stage, whether the file numbered just before it is missing. XLA fails to write one whose name is too long
+// only by its extension.
+std::vector<bool> missingPredecessors(const ScannedGraphs& stages) {
+  std::vector<bool> areMissing(stages.size());
+  for (std::size_t i = 1; i < stages.size(); ++i) {
+    const std::vector<std::int64_t>& rank = stages[i]->stage->rank;
+    areMissing[i] = rank.front() == 0 && rank.back() > stages[i - 1]->stage->rank.back() + 1;
+  }
+  return areMissing;
 }
 
 // Asked for every pass, XLA dumps the start of each pipeline, and leaves out only passes that change nothing.
-bool hasEveryPass(const ScannedGraphs& stages) {
+bool hasEveryPass(const ScannedGraphs& stages, const std::vector<bool>& followsMissing) {
   absl::flat_hash_set<std::string_view> started;
-  return std::ranges::all_of(stages, [&](const ScannedGraph* graph) {
-    const Step& step = graph->stage->step;
-    if (step.pass == kPipelineStart) started.insert(step.pipeline);
-    return step.pipeline.empty() || started.contains(step.pipeline);
-  });
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    const Step& step = stages[i]->stage->step;
+    if (step.pass == kPipelineStart || (followsMissing[i] && !started.empty())) started.insert(step.pipeline);
+    if (!step.pipeline.empty() && !started.contains(step.pipeline)) return false;
+  }
+  return true;
 }
 
 // For each stage that starts a pipeline, the pass of another name that runs it: one that was announced just before, and
@@ -73,67 +83,87 @@ class XlaSorter {
     static const RE2 kInput(R"((?:(.*)/)?([^/]+)_\d{10,}/module\.mlir)");
     static const RE2 kInputWithId(R"((?:(.*)/)?(module_\d{4,}\.[^/]+)/module\.mlir)");
     static const RE2 kDumpedIr(R"((?:(.*)/)?jax_ir\d+_([^/]+)_([a-z]+)\.mlir(?:bc)?)");
-    static const RE2 kOtherStage(R"((?:(.*)/)?((?:\d+\.)?module_\d{4,}\.[^/]+)\.((?:before|after)_\w+))");
-    if (graph.stage) return takeStage(graph);
+    static const RE2 kOtherStage(R"((?:.*/)?((?:\d+\.)?module_\d{4,}(?:\.[^/]+)?)\.((?:before|after)_\w+))");
+    if (graph.stage && graph.stage->dumper != DumpStage::Dumper::kXla) return false;
     std::string folder;
     std::string name;
     std::string word;
     if (graph.line > 0) return false;
     if (graph.isCompanion) return true;
-    if (RE2::FullMatch(graph.file.native(), kInputWithId, &folder, &name)) {
+    if (graph.stage) {
+      if (!companions_.isSecond(graph)) stages_.push_back({&graph, graph.stage->series});
+    } else if (RE2::FullMatch(graph.file.native(), kInputWithId, &folder, &name)) {
       byName_[{folder, moduleNameOf(name)}].inputs.push_back(&graph);
     } else if (RE2::FullMatch(graph.file.native(), kInput, &folder, &name)) {
       byName_[{folder, name}].inputs.push_back(&graph);
     } else if (RE2::FullMatch(graph.file.native(), kDumpedIr, &folder, &name, &word)) {
       Namesakes& namesakes = byName_[{folder, name}];
       (word == "compile" ? namesakes.compiles : namesakes.exports).push_back(&graph);
-    } else if (RE2::FullMatch(withoutEncoding(graph.file).value_or(""), kOtherStage, &folder, &name, &word)) {
-      if (!companions_.isSecond(graph)) otherStages_[seriesId(folder, name)].emplace_back(&graph, word);
+    } else if (RE2::FullMatch(withoutEncoding(graph.file).value_or(""), kOtherStage, &name, &word)) {
+      if (!companions_.isSecond(graph)) stages_.push_back({&graph, name, word});
     } else {
       return false;
     }
     return true;
   }
 
-  std::vector<TimelineDraft> timelines() && {
-    for (auto& [key, namesakes] : byName_) addTimelines(key.first, key.second, namesakes);
-    for (const auto& [id, others] : otherStages_) {
-      if (!others.empty()) addModuleWithoutStages(id);
+  // Takes from `others` the further copies that XLA writes of a module.
+  std::vector<TimelineDraft> timelines(ScannedGraphs& others) && {
+    for (XlaCompilation& module : compilationsOf(stages_)) {
+      std::vector<XlaCompilation>& modules = byName_[{module.folder, module.name}].modules;
+      if (modules.empty()) ++folderCounts_[module.name];
+      modules.push_back(std::move(module));
     }
+    for (auto& [key, namesakes] : byName_) takeInputsFromAbove(key.first, key.second, namesakes);
+    for (auto& [key, namesakes] : byName_) addTimelines(key.first, key.second, namesakes);
+    std::erase_if(others, [&](const ScannedGraph* graph) { return takeCopy(*graph); });
     return std::move(drafts_);
   }
 
  private:
-  // Each with the stage's name.
-  using OtherStages = std::vector<std::pair<const ScannedGraph*, std::string>>;
+  // JAX's input stays outside XLA's subfolders. Several processes overwrite each other's, so it is none's.
+  void takeInputsFromAbove(const fs::path& folder, const std::string& name, Namesakes& namesakes) {
+    if (namesakes.modules.empty() || folderCounts_.at(name) > 1) return;
+    const auto above = byName_.find({dumpAndProcessOf(folder, name).first, name});
+    if (above == byName_.end() || !above->second.modules.empty()) return;
+    if (namesakes.inputs.empty()) namesakes.inputs.swap(above->second.inputs);
+    if (namesakes.compiles.empty()) namesakes.compiles.swap(above->second.compiles);
+  }
 
-  bool takeStage(const ScannedGraph& graph) {
-    if (graph.stage->dumper != DumpStage::Dumper::kXla) return false;
-    if (companions_.isSecond(graph)) return true;
-    const fs::path folder = graph.file.parent_path();
-    const auto [place, isNew] = places_.try_emplace(seriesId(folder, graph.stage->series));
-    if (isNew) {
-      Namesakes& namesakes = byName_[{folder, moduleNameOf(graph.stage->series)}];
-      place->second = {&namesakes, namesakes.modules.size()};
-      namesakes.modules.emplace_back();
-    }
-    place->second.first->modules[place->second.second].push_back(&graph);
+  // A TPU repeats each module among its LLO files, and --xla_dump_latency_hiding_schedule beside its schedule.
+  bool takeCopy(const ScannedGraph& graph) {
+    static const RE2 kBesideLlo(R"(\d{10,}-TLP-hlo)");
+    const fs::path stem = withoutEncoding(graph.file.filename()).value_or("");
+    if (stem.extension() == ".schedule") return folderCounts_.contains(stem.stem().native());
+    if (graph.moduleName.empty() || !RE2::FullMatch(stem.native(), kBesideLlo)) return false;
+    if (folderCounts_.contains(graph.moduleName)) return true;
+    const std::string name = hlo::shownModuleName(graph.moduleName);
+    drafts_.push_back({{graph.file.parent_path() / stem, name, name}});
+    drafts_.back().add(graph, {.pass = std::string(kOptimisedPass)});
     return true;
   }
 
-  void addTimelines(const fs::path& folder, const std::string& name, Namesakes& namesakes) {
+  // The ranks of one job compile the same modules, each into a folder of its own.
+  std::string nameOf(const XlaCompilation& module) const {
+    auto [place, process] = dumpAndProcessOf(module.folder, module.name);
+    if (!process.empty()) place /= process;
+    const bool needsPlace = folderCounts_.at(module.name) > 1 && !place.empty();
+    return hlo::shownModuleName(module.name) + (needsPlace ? " in " + place.string() : "");
+  }
+
+  void addTimelines(const fs::path& folder, const std::string& name, const Namesakes& namesakes) {
     // Both lists hold the same programs, but a cache hit may leave one out of either. Order pairs only a full list.
     const std::size_t count = namesakes.modules.size();
     const ScannedGraphs& inputs = namesakes.inputs;
     const ScannedGraphs& ordered = inputs.size() == count ? inputs : namesakes.compiles;
     absl::flat_hash_map<std::string, const ScannedGraph*> byId;
-    for (const ScannedGraph* input : inputs) byId[input->file.parent_path().native()] = input;
+    for (const ScannedGraph* input : inputs) byId[moduleIdOf(input->file.parent_path())] = input;
     absl::flat_hash_set<const ScannedGraph*> used;
     for (std::size_t i = 0; i < count; ++i) {
-      const ScannedGraph* input = byId[seriesId(folder, namesakes.modules[i].front()->stage->series)];
+      const ScannedGraph* input = byId[moduleIdOf(namesakes.modules[i].series)];
       if (input == nullptr && ordered.size() == count) input = ordered[i];
       if (input != nullptr) used.insert(input);
-      addModule(namesakes.modules[i], input, hlo::shownModuleName(name));
+      addModule(namesakes.modules[i], input);
     }
 
     // The rest show how one function changed from one trace to the next.
@@ -153,52 +183,40 @@ class XlaSorter {
     }
   }
 
-  void addModule(ScannedGraphs& stages, const ScannedGraph* input, const std::string& name) {
-    sortStages(stages);
-    const std::string id = seriesId(stages.front()->file.parent_path(), stages.front()->stage->series);
-    TimelineDraft draft{{id, name, name}};
+  void addModule(const XlaCompilation& module, const ScannedGraph* input) {
+    TimelineDraft draft{{.id = module.folder / module.series,
+                         .name = nameOf(module),
+                         .stem = hlo::shownModuleName(module.name),
+                         .isUnfinished = !module.isFinished()}};
     if (input != nullptr) add(*input, {.pass = std::string(kInputPass)}, draft);
-    draft.size = stages.front()->size;
-    draft.timeline.isUnfinished = stages.back()->stage->rank.front() == 0;
+    // The first that the compiler wrote sets it.
+    draft.size = 0;
 
-    const OtherStages others = takeOtherStages(id);
+    const ScannedGraphs& stages = module.stages;
+    const std::vector<XlaStage>& others = module.unknownStages;
     auto other = others.begin();
-    const bool hasGaps = !hasEveryPass(stages);
+    const std::vector<bool> followsMissing = missingPredecessors(stages);
+    const bool hasGaps = !hasEveryPass(stages, followsMissing);
     std::string_view announced;
     const std::vector<std::string_view> enclosing = enclosingPasses(stages);
-    for (std::size_t index = 0; const ScannedGraph* stage : stages) {
-      const bool isFinal = stage->stage->rank.front() > 0;
-      for (; stage != stages.front() && other != others.end() && (isFinal || other->first->time < stage->time);
-           ++other) {
-        add(*other->first, {.pass = other->second}, draft);
-      }
-      Step labels = stage->stage->step;
-      labels.within = enclosing[index++];
-      labels.followsGap = hasGaps && !labels.pipeline.empty() && labels.pass != announced && labels.within.empty();
-      announced = stage->stage->nextPass;
-      add(*stage, std::move(labels), draft);
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      const ScannedGraph& stage = *stages[i];
+      const bool isFinal = stage.stage->rank.front() > 0;
+      for (; i > 0 && other != others.end() && (isFinal || other->graph->time < stage.time); ++other)
+        add(*other->graph, {.pass = other->unknownPass}, draft);
+      Step labels = stage.stage->step;
+      labels.within = enclosing[i];
+      labels.followsGap = (hasGaps || followsMissing[i]) && !labels.pipeline.empty() && labels.pass != announced &&
+                          labels.within.empty();
+      announced = stage.stage->nextPass;
+      add(stage, std::move(labels), draft);
     }
-    for (; other != others.end(); ++other) add(*other->first, {.pass = other->second}, draft);
+    for (; other != others.end(); ++other) add(*other->graph, {.pass = other->unknownPass}, draft);
     // JAX's options lie beside the input and XLA's beside the stages, and both hold for the whole compilation.
     OptionFiles options;
     for (Step& step : draft.timeline.steps) options.merge(step.options);
     for (Step& step : draft.timeline.steps) step.options = options;
     drafts_.push_back(std::move(draft));
-  }
-
-  void addModuleWithoutStages(const std::string& id) {
-    const std::string name = hlo::shownModuleName(moduleNameOf(fs::path(id).filename()));
-    drafts_.push_back({{.id = id, .name = name, .stem = name, .isUnfinished = true}});
-    for (const auto& [graph, stage] : takeOtherStages(id)) add(*graph, {.pass = stage}, drafts_.back());
-  }
-
-  // Only its time places a stage that no rule knows, such as "after_spmd_partitioning".
-  OtherStages takeOtherStages(const std::string& id) {
-    OtherStages others = std::exchange(otherStages_[id], {});
-    std::ranges::sort(others, {}, [](const auto& other) {
-      return std::tuple(other.first->time, other.second.starts_with("after"), other.second);
-    });
-    return others;
   }
 
   void add(const ScannedGraph& graph, Step labels, TimelineDraft& draft) const {
@@ -209,9 +227,9 @@ class XlaSorter {
   Companions companions_;
   // By folder and name.
   std::map<std::pair<std::string, std::string>, Namesakes> byName_;
-  // By series.
-  absl::flat_hash_map<std::string, std::pair<Namesakes*, std::size_t>> places_;
-  std::map<std::string, OtherStages> otherStages_;
+  std::vector<XlaStage> stages_;
+  // By a module's name: how many folders have stages of it.
+  absl::flat_hash_map<std::string, int> folderCounts_;
   std::vector<TimelineDraft> drafts_;
 };
 
@@ -220,7 +238,7 @@ class XlaSorter {
 std::vector<TimelineDraft> takeXlaTimelines(ScannedGraphs& graphs) {
   XlaSorter sorter(graphs);
   std::erase_if(graphs, [&](const ScannedGraph* graph) { return sorter.take(*graph); });
-  return std::move(sorter).timelines();
+  return std::move(sorter).timelines(graphs);
 }
 
 }  // namespace opdiff

@@ -4,6 +4,7 @@
 #include <absl/strings/str_replace.h>
 
 #include <chrono>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 #include <random>
 #include <ranges>
@@ -105,9 +106,15 @@ TEST_CASE("what a dump holds and was not read is withheld") {
     folder.write(GENERATE("b/more.tar.gz", "b/1/2/3/4/5/6/deep.hlo", "b/cut.mlir"), "");
     CHECK(verdictIn(folder, "a b") == "2 inconclusive, 1 file >");
   }
-  SECTION("a link") {
-    fs::create_symlink(GENERATE("../a", "nowhere"), folder.path() / "b/more.hlo");
+  SECTION("a link that leads nowhere") {
+    fs::create_symlink("nowhere", folder.path() / "b/more.hlo");
     CHECK(verdictIn(folder, "a b") == "2 inconclusive, 1 file >");
+  }
+  SECTION("a link out of an archive, which in a folder is followed") {
+    fs::create_symlink("../a", folder.path() / "b/more");
+    CHECK(verdictIn(folder, "a b") == "1 different");
+    REQUIRE(std::system(("cd " + folder.path().string() + " && tar -cf b.tar b").c_str()) == 0);
+    CHECK(verdictIn(folder, "a b.tar") == "2 inconclusive, 1 file >");
   }
   SECTION("the end of an archive") {
     NamedTexts members = wholeRun();
@@ -126,6 +133,20 @@ TEST_CASE("what a dump holds and was not read is withheld") {
     fs::create_directory_symlink("notes", folder.path() / "b/latest");
     CHECK(verdictIn(folder, "a b") == "0 identical");
   }
+}
+
+TEST_CASE("two ranks of one job differ in their devices alone") {
+  const ScratchFolder folder;
+  for (const std::string rank : {"0", "1"}) {
+    const std::string proto =
+        "hlo_module { name: 'f' entry_computation_id: 1 computations { name: 'e' id: 1 root_id: 2 instructions { "
+        "name: 'x' opcode: 'parameter' id: 2 shape { element_type: F32 } } } device_assignment { replica_count: 1 "
+        "computation_count: 1 computation_devices { replica_device_ids: " +
+        rank + " } } }";
+    writeRun(folder, "rank" + rank, {{kFirst + ".hlo.pbtxt", proto}, {kLast + ".hlo.pbtxt", proto}});
+  }
+  CHECK(verdictIn(folder, "rank0 rank1") == "1 different");
+  CHECK(verdictIn(folder, "rank0 rank1 --ignore device") == "0 equivalent");
 }
 
 TEST_CASE("every graph of a folder is compared") {
@@ -291,6 +312,22 @@ TEST_CASE("capture keeps a pass's proto only if it is of use, and leaves alone t
   const std::string all = "0000.pb 0001.pb 0002.pb 0003.pb 0004.pb";
   CHECK(captureCopy(folder, "made", "asked", " --xla_dump_hlo_as_proto") == all);
   CHECK(captureCopy(folder, "made", "asked") == all);
+}
+
+TEST_CASE("capture thins the protos in XLA's subfolders, and in no other") {
+  const ScratchFolder folder;
+  const Texts places{"f/host_1", "other", "other/run_1"};
+  for (const std::string& place : places) {
+    writeRun(folder, "made/" + place,
+             {{passName(0) + ".txt", table("{1, 2}")}, {passName(0) + ".hlo.pb", field(1, "small")}});
+  }
+  opdiffIn(folder, "capture -o new -- cp -r made/f made/other new");
+  Texts kept;
+  for (const std::string& place : places) {
+    REQUIRE(fs::exists(folder.path() / "new" / place / (passName(0) + ".txt")));
+    if (fs::exists(folder.path() / "new" / place / (passName(0) + ".hlo.pb"))) kept.push_back(place);
+  }
+  CHECK(kept == Texts{"other", "other/run_1"});
 }
 
 TEST_CASE("no step of a captured dump is inconclusive, though its protos are patches") {

@@ -94,8 +94,8 @@ TEST_CASE("modules come largest first, under names without counters") {
 TEST_CASE("a timeline's number skips one that another has in its own name") {
   const ScratchFolder folder;
   const Dump dump =
-      dumpOfNames(folder, {"a/module_0001.f #2.before_optimizations.txt", "b/module_0001.f.before_optimizations.txt",
-                           "c/module_0001.f.before_optimizations.txt"});
+      dumpOfNames(folder, {"a/module_0001.f #2.before_optimizations.txt", "b/module_0002.f.before_optimizations.txt",
+                           "b/module_0003.f.before_optimizations.txt"});
   CHECK(namesOf(dump.timelines) == Texts{"f #2", "f", "f #3"});
 }
 
