@@ -8,6 +8,7 @@ add_library(opdiff_core STATIC
   base/text.cpp
   graph/authored_name.cpp
   graph/borders.cpp
+  graph/callee_sums.cpp
   graph/contents.cpp
   graph/dependency_order.cpp
   graph/derivatives.cpp

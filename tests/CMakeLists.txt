@@ -11,7 +11,7 @@ add_executable(core_tests support/plain_main.cpp core/base/colour_refinement_tes
 target_link_libraries(core_tests PRIVATE opdiff_test_support nlohmann_json::nlohmann_json)
 target_sources(core_tests PRIVATE core/base/name_cutter_test.cpp core/base/platform_test.cpp
   core/graph/authored_name_test.cpp core/graph/extract_test.cpp core/graph/model_test.cpp
-  core/graph/forward_frames_test.cpp core/graph/provenance_test.cpp)
+  core/graph/callee_sums_test.cpp core/graph/forward_frames_test.cpp core/graph/provenance_test.cpp)
 add_test(NAME core COMMAND core_tests)
 add_subdirectory(app/cli)
 add_subdirectory(core/cost)

@@ -1,9 +1,6 @@
 #include "core/diff/diff.h"
 
-#include <absl/container/flat_hash_set.h>
-
 #include <algorithm>
-#include <atomic>
 
 #include "core/base/status.h"
 #include "core/diff/compare/parts.h"
@@ -11,21 +8,11 @@
 #include "core/diff/match/isomorphism.h"
 #include "core/diff/match/match.h"
 #include "core/diff/rewrites/rewrites.h"
+#include "core/graph/callee_sums.h"
 
 namespace opdiff {
 
 namespace {
-
-Grouped<GraphId> calleesByGraph(const Module& module) {
-  std::vector<Grouped<GraphId>::Keyed> calls;
-  for (GraphId callee = 0; callee < module.graphs().size(); ++callee) {
-    for (const NodeId caller : module.callers(callee)) {
-      const Grouped<GraphId>::Keyed call{module.node(caller).graph, callee};
-      if (calls.empty() || calls.back() != call) calls.push_back(call);
-    }
-  }
-  return {module.graphs().size(), calls};
-}
 
 absl::StatusOr<std::unique_ptr<Diff::Parts>> compareAsWritten(const Sided<std::shared_ptr<const Module>>& modules,
                                                               const DiffOptions& options, const Rules& rules,
@@ -64,8 +51,6 @@ Diff::Parts::Parts(Sided<std::shared_ptr<const Module>> compared, DiffOptions gi
       matching(std::move(pairs)),
       comparison(std::move(found)) {
   for (const Side side : kSides) {
-    callees[side] = calleesByGraph(*modules[side]);
-    knownInside[side] = std::vector<std::atomic<std::int64_t>>(modules[side]->graphs().size());
     changesByGraph[side].resize(modules[side]->graphs().size());
     for (NodeId node = 0; node < modules[side]->nodes().size(); ++node) {
       if (!comparison.isListed[side][node]) continue;
@@ -158,23 +143,8 @@ const Change* Diff::findChange(Side side, NodeId node, ChangeKind kind) const {
 }
 
 std::int64_t Diff::changesInside(Side side, GraphId graph) const {
-  const Grouped<GraphId>& callees = parts_->callees[side];
-  if (callees[graph].empty()) return changesIn(side, graph);
-  std::atomic<std::int64_t>& known = parts_->knownInside[side][graph];
-  if (known > 0) return known - 1;
-  absl::flat_hash_set<GraphId> seen{graph};
-  std::vector<GraphId> pending{graph};
-  std::int64_t total = 0;
-  while (!pending.empty()) {
-    const GraphId next = pending.back();
-    pending.pop_back();
-    total += changesIn(side, next);
-    for (const GraphId callee : callees[next]) {
-      if (seen.insert(callee).second) pending.push_back(callee);
-    }
-  }
-  known = total + 1;
-  return total;
+  return parts_->changesInside[side].get(
+      [&] { return sumsWithCallees(module(side), parts_->changesByGraph[side]); })[graph];
 }
 
 absl::StatusOr<std::shared_ptr<const Diff>> diffModules(const Sided<std::shared_ptr<const Module>>& modules,

@@ -75,8 +75,12 @@ int UnionGraph::writtenNodes(UnionNodeId id, Side side) const {
 void UnionGraph::addNodes(const Sided<GraphId>& graphs, PartId part) {
   for (const Side side : kSides) {
     if (graphs[side] == kNone) continue;
-    idOf_[side].assign(viewed_->module(side).nodes().size(), kNone);
-    for (const NodeId id : viewed_->module(side).graph(graphs[side]).nodes) {
+    const std::vector<NodeId>& ids = viewed_->module(side).graph(graphs[side]).nodes;
+    if (ids.empty()) continue;
+    const auto [first, last] = std::ranges::minmax(ids);
+    firstNode_[side] = first;
+    idOf_[side].assign(last - first + 1, kNone);
+    for (const NodeId id : ids) {
       const NodeRef ref{side, id};
       if (part != kNone && viewed_->outline->partOf(ref) != part) continue;
       UnionNodeId joined = side == kAfter ? idOf({kBefore, viewed_->pairOf(ref)[kBefore]}) : kNone;
@@ -87,7 +91,7 @@ void UnionGraph::addNodes(const Sided<GraphId>& graphs, PartId part) {
       nodes_[joined].pair[side] = id;
       nodes_[joined].hasChangesInside |= viewed_->changesInside(ref) > 0;
       nodes_[joined].standsForChangedVariable |= viewed_->changedVariableOf(ref) != kNone;
-      idOf_[side][id] = joined;
+      idOf_[side][id - first] = joined;
     }
   }
 }
@@ -96,7 +100,7 @@ UnionEdge UnionGraph::edgeOf(const Sided<const Edge*>& pair, UnionNodeId to) con
   UnionEdge edge{.to = to, .priority = pair[kAfter] ? EdgePriority::kHigh : EdgePriority::kLow};
   for (const Side side : kSides) {
     if (!pair[side]) continue;
-    edge.from = idOf_[side][pair[side]->producer];
+    edge.from = idOf({side, pair[side]->producer});
     edge.pair[side] = viewed_->module(side).idOf(*pair[side]);
     edge.control = pair[side]->isControl();
   }
@@ -114,7 +118,7 @@ std::vector<UnionEdge> UnionGraph::listEdges(bool withControlEdges) const {
       const Module& module = viewed_->module(side);
       const NodeId own = nodes_[to].pair[side];
       for (const Edge& edge : withControlEdges ? module.inputs(own) : module.dataInputs(own)) {
-        if (idOf_[side][edge.producer] != kNone) inputs.push_back({idOf_[side][edge.producer], &edge, side});
+        if (const UnionNodeId from = idOf({side, edge.producer}); from != kNone) inputs.push_back({from, &edge, side});
       }
     }
     for (const Sided<const Edge*>& pair : pairInputs(inputs)) edges.push_back(edgeOf(pair, to));
@@ -145,7 +149,7 @@ void UnionGraph::hideOps(const ViewOptions& options, std::vector<UnionEdge>& edg
   for (UnionNodeId node = 0; node < size(); ++node) {
     if (newId[node] != kNone) kept.push_back(nodes_[node]);
     for (const Side side : kSides) {
-      if (nodes_[node].pair[side] != kNone) idOf_[side][nodes_[node].pair[side]] = newId[node];
+      if (nodes_[node].pair[side] != kNone) idOf_[side][nodes_[node].pair[side] - firstNode_[side]] = newId[node];
       if (newId[node] == kNone) hiddenNodes_[side] += writtenNodes(node, side);
     }
   }

@@ -57,7 +57,10 @@ class UnionGraph {
   // A constant that nothing uses, on any side.
   bool isDead(UnionNodeId id) const;
   // kNone if the node is hidden, or not in these graphs.
-  UnionNodeId idOf(NodeRef ref) const { return ref.node < idOf_[ref.side].size() ? idOf_[ref.side][ref.node] : kNone; }
+  UnionNodeId idOf(NodeRef ref) const {
+    const NodeId index = ref.node - firstNode_[ref.side];
+    return index < idOf_[ref.side].size() ? idOf_[ref.side][index] : kNone;
+  }
   // 1 if this side's file writes the node, else 0.
   int writtenNodes(UnionNodeId id, Side side) const;
   // How many written nodes were left out for their op.
@@ -76,6 +79,8 @@ class UnionGraph {
 
   const ViewedModules* viewed_;
   std::vector<UnionNode> nodes_;
+  // For the range of ids that the graph spans. A report makes one of these for each of a module's graphs.
+  Sided<NodeId> firstNode_{};
   Sided<std::vector<UnionNodeId>> idOf_;
   Grouped<UnionEdge> inputs_;
   Grouped<UnionEdge> outputs_;

@@ -1,11 +1,11 @@
 // All that a Diff is made of.
 #pragma once
 
-#include <atomic>
 #include <future>
 #include <mutex>
 #include <optional>
 
+#include "core/base/lazy.h"
 #include "core/diff/compare/comparison.h"
 
 namespace opdiff {
@@ -27,9 +27,7 @@ struct Diff::Parts {
   Comparison comparison;
   Summary summary;
   Sided<std::vector<std::int64_t>> changesByGraph;
-  Sided<Grouped<GraphId>> callees;
-  // By graph: one more than changesInside, once any thread has asked. Each of a graph's many callers does.
-  mutable Sided<std::vector<std::atomic<std::int64_t>>> knownInside;
+  mutable Sided<Lazy<std::vector<std::int64_t>>> changesInside;
 
   // These are set if form was ignored. The changes then point into `normal`.
   std::optional<std::vector<Rewrite>> rewrites;
