@@ -3,6 +3,7 @@ target_sources(opdiff_core PRIVATE
   archive_reader.cpp
   constant.cpp
   file_bytes.cpp
+  file_in_hand.cpp
   find_graphs.cpp
   foreign.cpp
   formats.cpp
@@ -11,6 +12,8 @@ target_sources(opdiff_core PRIVATE
   log_lines.cpp
   main_file.cpp
   model_folder.cpp
+  oversize_proto.cpp
+  proto_bulk.cpp
   proto_scanner.cpp
   protobuf.cpp
   read_file.cpp

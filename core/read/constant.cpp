@@ -7,6 +7,7 @@
 #include "core/base/hash.h"
 #include "core/base/text.h"
 #include "core/graph/tensor.h"
+#include "core/read/file_in_hand.h"
 
 namespace opdiff {
 namespace {
@@ -37,11 +38,11 @@ std::string listText(const ElementType& type, std::int64_t count, std::string_vi
 
 // The last element that is given repeats to the end.
 std::shared_ptr<const Tensor> tensorInMemory(const ElementType& type, std::int64_t count, std::string_view bytes) {
-  const auto open = [size = type.size(), given = std::make_shared<const std::string>(bytes)]() -> TensorCursor {
-    return [size, given, rest = std::string_view(*given)](std::size_t wanted, std::string& block) mutable {
+  const auto open = [size = type.size(), given = FileInHand::keep(bytes)]() -> TensorCursor {
+    return [size, given, rest = given->bytes](std::size_t wanted, std::string& block) mutable {
       block = rest.substr(0, wanted * size);
       rest.remove_prefix(block.size());
-      while (block.size() < wanted * size) block.append(*given, given->size() - size, size);
+      while (block.size() < wanted * size) block += given->bytes.substr(given->bytes.size() - size);
       return absl::OkStatus();
     };
   };

@@ -15,6 +15,7 @@
 #include "core/base/text.h"
 #include "core/read/archive.h"
 #include "core/read/model_folder.h"
+#include "core/read/oversize_proto.h"
 #include "core/read/text_encoding.h"
 
 namespace opdiff {
@@ -133,6 +134,8 @@ absl::StatusOr<std::string> loadUnpacked(const std::filesystem::path& path, cons
     decodeText(bytes);
     return bytes;
   }
+  if (isRegular && facts->size <= kMostFileBytes)
+    OPDIFF_RETURN_IF_ERROR(refuseOversizeProto({displayName(path), {}, stop}, path, facts->size));
   if (isRegular && folder != nullptr) *folder = std::make_unique<ModelFolder>(path);
   OPDIFF_ASSIGN_OR_RETURN(std::string bytes, loadFile(path, stop));
   OPDIFF_RETURN_IF_ERROR(unpack(displayName(path), bytes, stop, folder));

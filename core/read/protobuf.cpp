@@ -11,7 +11,6 @@
 #include <google/protobuf/stubs/common.h>
 #include <google/protobuf/text_format.h>
 
-#include <limits>
 #include <optional>
 
 #include "core/base/status.h"
@@ -27,8 +26,7 @@ namespace {
 namespace pb = google::protobuf;
 
 absl::Status checkSize(const Source& source, std::string_view part) {
-  if (part.size() <= static_cast<std::size_t>(std::numeric_limits<int>::max())) return absl::OkStatus();
-  return source.errorAtByte(source.offsetOf(part), "this message is larger than protobuf's limit of 2 GiB");
+  return part.size() <= kMostMessageBytes ? absl::OkStatus() : messageTooLarge(source, source.offsetOf(part));
 }
 
 std::string tooDeep() { return "messages are nested deeper than the limit of " + withCommas(kMostNesting) + " levels"; }
@@ -162,6 +160,11 @@ absl::Status explainTextError(const Source& source, std::string_view part, const
 }
 
 }  // namespace
+
+absl::Status messageTooLarge(const Source& source, std::size_t offset) {
+  return source.errorAtByte(
+      offset, "this message is larger than protobuf's limit of 2 GiB; write the graph without its large constants");
+}
 
 absl::Status parseBinaryProto(const Source& source, std::string_view part, pb::Message& message) {
   OPDIFF_RETURN_IF_ERROR(checkSize(source, part));

@@ -10,6 +10,7 @@
 #include <absl/status/status.h>
 
 #include <cstddef>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,10 @@ class Message;
 }
 
 namespace opdiff {
+
+inline constexpr std::size_t kMostMessageBytes = std::numeric_limits<int>::max();
+// For a message over that, which starts at `offset`.
+absl::Status messageTooLarge(const Source& source, std::size_t offset);
 
 absl::Status parseBinaryProto(const Source& source, std::string_view part, google::protobuf::Message& message);
 

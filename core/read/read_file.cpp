@@ -6,6 +6,7 @@
 #include "core/base/text.h"
 #include "core/graph/module_builder.h"
 #include "core/read/file_bytes.h"
+#include "core/read/file_in_hand.h"
 #include "core/read/find_graphs.h"
 #include "core/read/main_file.h"
 #include "core/read/model_folder.h"
@@ -17,9 +18,13 @@ namespace {
 
 using SharedModule = std::shared_ptr<const Module>;
 
-absl::StatusOr<SharedModule> readShared(const Source& source) {
+absl::StatusOr<SharedModule> readShared(std::string name, std::string bytes, const std::stop_token& stop,
+                                        const ModelFolder* folder) {
+  FileInHand file(std::move(bytes));
+  const Source source{std::move(name), file.bytes(), stop, folder};
   OPDIFF_ASSIGN_OR_RETURN(Module module, findAndReadGraphs(source));
   OPDIFF_RETURN_IF_ERROR(source.checkStop());
+  file.release();
   if (source.folder != nullptr && !source.folder->graphsOutside().empty()) {
     ModuleBuilder builder(std::move(module));
     for (const std::filesystem::path& other : source.folder->graphsOutside())
@@ -44,8 +49,8 @@ absl::StatusOr<SharedModule> readFile(const std::filesystem::path& path, const s
   return withinMemory(displayName(file), [&]() -> absl::StatusOr<SharedModule> {
     if (isProfileFile(file)) return streamProfile(file, stop);
     std::unique_ptr<ModelFolder> folder;
-    OPDIFF_ASSIGN_OR_RETURN(const std::string bytes, loadUnpacked(file, stop, &folder));
-    return readShared({displayName(file), bytes, stop, folder.get()});
+    OPDIFF_ASSIGN_OR_RETURN(std::string bytes, loadUnpacked(file, stop, &folder));
+    return readShared(displayName(file), std::move(bytes), stop, folder.get());
   });
 }
 
@@ -53,7 +58,7 @@ absl::StatusOr<SharedModule> readBytes(std::string_view name, std::string bytes,
   return withinMemory(name, [&]() -> absl::StatusOr<SharedModule> {
     std::unique_ptr<ModelFolder> folder;
     OPDIFF_RETURN_IF_ERROR(unpack(name, bytes, stop, &folder));
-    return readShared({std::string(name), bytes, stop, folder.get()});
+    return readShared(std::string(name), std::move(bytes), stop, folder.get());
   });
 }
 

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/base/hash.h"
+#include "core/read/file_in_hand.h"
 #include "core/read/hlo/hlo.pb.h"
 
 namespace opdiff::hlo {
@@ -76,6 +77,10 @@ Literal opaqueLiteral(const proto::Literal& literal) {
 
 }  // namespace
 
+bool leadsToElements(const google::protobuf::FieldDescriptor& field) {
+  return field.message_type() != nullptr || field.containing_type() == proto::Literal::descriptor();
+}
+
 Literal literalOf(const proto::Literal& literal) {
   const proto::Shape& shape = literal.shape();
   if (shape.element_type() == proto::Shape::TUPLE) {
@@ -89,7 +94,7 @@ Literal literalOf(const proto::Literal& literal) {
     return opaqueLiteral(literal);
   }
   std::string scratch;
-  const std::string_view stored = storedBytes(literal, *element, scratch);
+  const std::string_view stored = FileInHand::resolve(storedBytes(literal, *element, scratch));
   if (arrayBytes(element->name, dimensions) != static_cast<std::int64_t>(stored.size())) {
     return stored.empty() ? elidedLiteral() : opaqueLiteral(literal);
   }

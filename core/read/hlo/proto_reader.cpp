@@ -12,7 +12,9 @@
 #include "core/read/hlo/hlo.h"
 #include "core/read/hlo/hlo.pb.h"
 #include "core/read/hlo/proto_converter.h"
+#include "core/read/hlo/proto_literal.h"
 #include "core/read/hlo/unknown_fields.h"
+#include "core/read/proto_bulk.h"
 #include "core/read/proto_scanner.h"
 #include "core/read/protobuf.h"
 
@@ -114,7 +116,7 @@ absl::StatusOr<Module> readProto(const Source& source, std::optional<std::size_t
     google::protobuf::Message& message = outermost(snapshot, *depth);
     std::vector<SkippedField> skipped;
     OPDIFF_RETURN_IF_ERROR(isText ? parseTextProto(source, source.bytes, message, &skipped)
-                                  : parseBinaryProto(source, source.bytes, message));
+                                  : parseAroundBulk(source, source.bytes, message, leadsToElements));
     if (!keepsSchedule) snapshot.mutable_hlo()->mutable_hlo_module()->clear_schedule();
     const proto::Module& module = snapshot.hlo().hlo_module();
     const InstructionLines lines = isText ? linesOf(module, source.bytes, *depth) : InstructionLines();

@@ -8,12 +8,21 @@
 #include <utility>
 
 #include "core/base/status.h"
+#include "core/read/proto_bulk.h"
 #include "core/read/proto_scanner.h"
-#include "core/read/protobuf.h"
 #include "core/read/tensorflow/graph_def.pb.h"
 #include "core/read/tensorflow/unknown_fields.h"
 
 namespace opdiff::tf {
+namespace {
+
+// A variant is compared as the bytes that it is written in.
+bool leadsToTensorContent(const google::protobuf::FieldDescriptor& field) {
+  if (field.containing_type() != TensorProto::descriptor()) return field.message_type() != nullptr;
+  return field.number() == TensorProto::kTensorContentFieldNumber;
+}
+
+}  // namespace
 
 template <typename Scanner, typename IsNode>
 absl::StatusOr<GraphDefReader::Fields> GraphDefReader::cutIntoFields(std::string_view part, IsNode isNode) const {
@@ -38,7 +47,7 @@ absl::StatusOr<GraphDefReader::Fields> GraphDefReader::cutIntoFields(std::string
 
 absl::StatusOr<std::uint32_t> GraphDefReader::parse(std::string_view part, google::protobuf::Message& into) {
   if (encoding_ == Encoding::kText) return text_.parse(part, into);
-  OPDIFF_RETURN_IF_ERROR(parseBinaryProto(source_, part, into));
+  OPDIFF_RETURN_IF_ERROR(parseAroundBulk(source_, part, into, leadsToTensorContent));
   hasUnknownField_ = hasUnknownField_ || reportUnknownField(source_, part, *into.GetDescriptor(), draft_.builder);
   return 0;
 }

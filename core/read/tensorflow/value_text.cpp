@@ -16,6 +16,7 @@
 #include "core/base/text.h"
 #include "core/graph/element_type.h"
 #include "core/graph/tensor.h"
+#include "core/read/file_in_hand.h"
 #include "core/read/proto_scanner.h"
 #include "core/read/stored_tensor.h"
 #include "core/read/tensorflow/data_type.h"
@@ -117,8 +118,10 @@ ConstantText opaqueText(std::string_view bytes) {
   return {absl::StrFormat("%s, hash %016x", size, hashBytes(bytes)), size};
 }
 
+std::string_view tensorContent(const TensorProto& tensor) { return FileInHand::resolve(tensor.tensor_content()); }
+
 ConstantText numbersText(const TensorProto& tensor, const ElementType& type, std::int64_t count) {
-  const std::string& content = tensor.tensor_content();
+  const std::string_view content = tensorContent(tensor);
   if (content.empty()) return constantText(type, count, listedBytes(tensor, type));
   return fills(content, type, count) ? constantText(type, count, content) : opaqueText(content);
 }
@@ -180,9 +183,11 @@ ConstantText elementsText(const TensorProto& tensor, std::string_view typeName) 
     if (tensor.tensor_content().empty()) {
       return stringsText({tensor.string_val().begin(), tensor.string_val().end()}, *count);
     }
-    if (auto strings = unpackStrings(tensor.tensor_content(), *count)) return stringsText(*std::move(strings), *count);
+    if (auto strings = unpackStrings(tensorContent(tensor), *count)) return stringsText(*std::move(strings), *count);
   }
-  return opaqueText(tensor.SerializeAsString());
+  TensorProto whole = tensor;
+  whole.set_tensor_content(std::string(tensorContent(tensor)));
+  return opaqueText(whole.SerializeAsString());
 }
 
 }  // namespace
@@ -230,7 +235,7 @@ ConstantText tensorText(const TensorProto& tensor) {
 }
 
 bool isStripped(const TensorProto& tensor) {
-  const std::string& content = tensor.tensor_content();
+  const std::string_view content = tensorContent(tensor);
   if (content.empty()) return false;
   // The note of the widely copied strip_consts, which by chance may be as long as the values.
   if (content.starts_with("<stripped ") && content.ends_with(" bytes>")) return true;
