@@ -6,6 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "core/base/hash.h"
+
 namespace opdiff {
 
 // The least room between two neighbours in a row, in points.
@@ -42,6 +44,9 @@ using BandPlacement = std::vector<double>;
 
 // A band as the worker reads it, and as the cache knows it.
 std::vector<std::int32_t> encodeBand(const Band& band);
+inline Hash hashOfBand(std::span<const std::int32_t> words) {
+  return hashBytes({reinterpret_cast<const char*>(words.data()), words.size_bytes()});
+}
 // Absent if the words are not a band.
 std::optional<Band> decodeBand(std::span<const std::int32_t> words);
 

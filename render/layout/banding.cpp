@@ -1,8 +1,12 @@
 #include "render/layout/banding.h"
 
+#include <absl/container/flat_hash_set.h>
+
 #include <algorithm>
 #include <cmath>
+#include <future>
 
+#include "core/base/platform.h"
 #include "core/base/status.h"
 #include "render/layout/band_placement.h"
 
@@ -25,6 +29,21 @@ constexpr int kMostWorkerFailures = 3;
 // Repeated layers each end a little to one side of where they began, so no band may lie further than this from the
 // middle. The jog that this makes falls on a seam, where the fewest edges cross.
 constexpr double kMostDrift = 400;
+// Fewer do not repay starting another worker.
+constexpr std::int64_t kLeastVerticesPerWorker = 1000;
+constexpr std::int64_t kMostWorkers = 4;
+
+// The rows that one band places.
+struct BandRows {
+  const LayeredGraph::Component* component = nullptr;
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+};
+
+bool fitsDot(const Band& band) {
+  const auto isTooWide = [](const Band::Extent& extent) { return extent.right > kLargestExtentForDot; };
+  return band.vertices.size() <= kMostVerticesForDot && std::ranges::none_of(band.vertices, isTooWide);
+}
 
 double median(std::vector<double> values) {
   const auto middle = values.begin() + std::ssize(values) / 2;
@@ -37,17 +56,35 @@ class Bander {
   Bander(const LayeredGraph& graph, std::span<const Band::Extent> extents, LayoutJob& job)
       : graph_(graph), extents_(extents), job_(job), x_(extents.size()), indexInBand_(extents.size()) {}
 
-  absl::StatusOr<std::vector<double>> run() && {
+  std::vector<BandRows> cutIntoBands() const {
+    std::vector<BandRows> bands;
     for (const LayeredGraph::Component& component : graph_.components) {
       const bool isOneColumn = component.vertexCount == component.endRow - component.firstRow;
-      for (std::uint32_t row = component.firstRow; row < component.endRow && !isOneColumn;) {
-        const std::uint32_t end = findCut(row, component.endRow);
-        OPDIFF_RETURN_IF_ERROR(placeRows(component, row, end));
-        row = end;
-      }
+      for (std::uint32_t row = component.firstRow; row < component.endRow && !isOneColumn; row = bands.back().end)
+        bands.push_back({&component, row, findCut(row, component.endRow)});
     }
-    return std::move(x_);
+    return bands;
   }
+
+  // About how many vertices Graphviz gets before each band, and then in all. Most repeated bands come from the cache.
+  std::vector<std::int64_t> workBefore(std::span<const BandRows> bands) {
+    std::vector<std::int64_t> work{0};
+    absl::flat_hash_set<Hash> seen;
+    for (const BandRows& rows : bands) {
+      std::vector<VertexId> vertices;
+      const Band band = makeBand(rows, vertices);
+      const bool isAsked = fitsDot(band) && seen.insert(hashOfBand(encodeBand(band))).second;
+      work.push_back(work.back() + (isAsked ? std::ssize(vertices) : 0));
+    }
+    return work;
+  }
+
+  absl::Status place(std::span<const BandRows> bands) {
+    for (const BandRows& rows : bands) OPDIFF_RETURN_IF_ERROR(placeRows(rows));
+    return absl::OkStatus();
+  }
+
+  std::vector<double> takePlaces() && { return std::move(x_); }
 
  private:
   // Cuts where the fewest edges cross. A hash of the row breaks ties, so that repeated layers are cut alike and an
@@ -89,8 +126,12 @@ class Bander {
     return row;
   }
 
-  // `vertices` receives the graph's vertex for each of the band's.
-  Band makeBand(std::uint32_t first, std::uint32_t end, bool isFirstRowPinned, std::vector<VertexId>& vertices) {
+  // The row above and a few below go along, so that dot sees where the edges at the seams lead. `vertices` receives the
+  // graph's vertex for each of the band's.
+  Band makeBand(const BandRows& rows, std::vector<VertexId>& vertices) {
+    const bool isFirstRowPinned = rows.first > rows.component->firstRow;
+    const std::uint32_t first = isFirstRowPinned ? rows.first - 1 : rows.first;
+    const std::uint32_t end = lookAhead(rows.end, rows.component->endRow);
     Band band{.isFirstRowPinned = isFirstRowPinned};
     for (std::uint32_t row = first; row < end; ++row) {
       vertices.insert(vertices.end(), graph_.rows[row].begin(), graph_.rows[row].end());
@@ -113,10 +154,9 @@ class Bander {
     return band;
   }
 
-  absl::StatusOr<BandPlacement> place(const Band& band) {
+  absl::StatusOr<BandPlacement> placementOf(const Band& band) {
     if (job_.stop.stop_requested()) return absl::CancelledError("the layout was cancelled");
-    const auto isTooWide = [](const Band::Extent& extent) { return extent.right > kLargestExtentForDot; };
-    if (band.vertices.size() > kMostVerticesForDot || std::ranges::any_of(band.vertices, isTooWide)) {
+    if (!fitsDot(band)) {
       job_.notes.insert("Some rows are too wide for Graphviz, so they have a simpler layout.");
     } else if (job_.workerFailures < kMostWorkerFailures) {
       absl::StatusOr<BandPlacement> placement = job_.worker.place(band, job_.stop);
@@ -139,18 +179,15 @@ class Bander {
     return shift - drift + std::clamp(drift, -kMostDrift, kMostDrift);
   }
 
-  // The row above and a few below go along, so that dot sees where the edges at the seams lead.
-  absl::Status placeRows(const LayeredGraph::Component& component, std::uint32_t first, std::uint32_t end) {
-    const bool hasRowAbove = first > component.firstRow;
+  absl::Status placeRows(const BandRows& rows) {
     std::vector<VertexId> vertices;
-    const Band band =
-        makeBand(hasRowAbove ? first - 1 : first, lookAhead(end, component.endRow), hasRowAbove, vertices);
-    OPDIFF_ASSIGN_OR_RETURN(BandPlacement placement, place(band));
+    const Band band = makeBand(rows, vertices);
+    OPDIFF_ASSIGN_OR_RETURN(BandPlacement placement, placementOf(band));
     tighten(band, placement);
     const double shift = shiftFor(band, vertices, placement);
-    for (std::size_t i = hasRowAbove ? band.rowStarts[1] : 0; i < vertices.size(); ++i) {
+    for (std::size_t i = band.isFirstRowPinned ? band.rowStarts[1] : 0; i < vertices.size(); ++i) {
       x_[vertices[i]] = std::round(placement[i] + shift);
-      placed_ += graph_.rowOf[vertices[i]] < end ? 1 : 0;
+      placed_ += graph_.rowOf[vertices[i]] < rows.end ? 1 : 0;
     }
     if (job_.onProgress) job_.onProgress(static_cast<double>(placed_) / static_cast<double>(x_.size()));
     return absl::OkStatus();
@@ -164,11 +201,48 @@ class Bander {
   std::size_t placed_ = 0;
 };
 
+// Runs of bands that are about equal work, one for each worker.
+std::vector<std::span<const BandRows>> shareOut(std::span<const BandRows> bands, std::span<const std::int64_t> work) {
+  const std::int64_t cores = std::min(static_cast<std::int64_t>(usableCores()), kMostWorkers);
+  const std::int64_t count = std::clamp<std::int64_t>(work.back() / kLeastVerticesPerWorker, 1, cores);
+  std::vector<std::span<const BandRows>> shares;
+  std::size_t first = 0;
+  for (std::int64_t share = 1; share < count; ++share) {
+    const std::size_t end = std::ranges::lower_bound(work, work.back() * share / count) - work.begin();
+    shares.push_back(bands.subspan(first, end - first));
+    first = end;
+  }
+  shares.push_back(bands.subspan(first));
+  return shares;
+}
+
 }  // namespace
 
+// A band depends on the order in which the one above leaves its last row. So the other workers only fill the cache:
+// each guesses the order above its share, and within a few bands asks just what the first worker will.
 absl::StatusOr<std::vector<double>> placeInBands(const LayeredGraph& graph, std::span<const Band::Extent> extents,
                                                  LayoutJob& job) {
-  return Bander(graph, extents, job).run();
+  Bander bander(graph, extents, job);
+  const std::vector<BandRows> bands = bander.cutIntoBands();
+  const std::vector<std::int64_t> work = bander.workBefore(bands);
+  if (job.budget) {
+    if (work.back() > *job.budget) return absl::ResourceExhaustedError("the layout would take too long");
+    *job.budget -= work.back();
+  }
+  const std::vector<std::span<const BandRows>> shares = shareOut(bands, work);
+  const auto placeAhead = [&](std::span<const BandRows> share) {
+    LayoutWorker worker = job.worker.colleague();
+    LayoutJob own{worker, job.stop};
+    Bander(graph, extents, own).place(share).IgnoreError();
+  };
+  std::vector<std::future<void>> ahead(shares.size());
+  for (std::size_t i = 1; i < shares.size(); ++i)
+    ahead[i] = std::async(std::launch::async | std::launch::deferred, placeAhead, shares[i]);
+  for (std::size_t i = 0; i < shares.size(); ++i) {
+    if (i > 0) ahead[i].wait();
+    OPDIFF_RETURN_IF_ERROR(bander.place(shares[i]));
+  }
+  return std::move(bander).takePlaces();
 }
 
 }  // namespace opdiff

@@ -12,7 +12,7 @@
 
 namespace opdiff {
 
-// By vertex. Each component has an origin of its own. Fails only with kCancelled.
+// By vertex. Each component has an origin of its own. Fails only as layOut does.
 absl::StatusOr<std::vector<double>> placeInBands(const LayeredGraph& graph, std::span<const Band::Extent> extents,
                                                  LayoutJob& job);
 

@@ -9,6 +9,7 @@
 #include <absl/status/statusor.h>
 
 #include <functional>
+#include <optional>
 #include <set>
 #include <span>
 #include <stop_token>
@@ -51,9 +52,12 @@ struct LayoutJob {
   // Why parts of the picture got a plainer layout than Graphviz's.
   std::set<std::string> notes;
   int workerFailures = 0;
+  // For a picture that is not worth any wait: how many more vertices Graphviz may be given, in bands that differ.
+  std::optional<std::int64_t> budget;
 };
 
-// Fails only with kCancelled: where Graphviz fails, a simple layout stands in and the job gets a note.
+// Fails only with kCancelled, or at once with kResourceExhausted if the job's budget does not last. Where Graphviz
+// fails, a simple layout stands in and the job gets a note.
 absl::StatusOr<Geometry> layOut(const Plan& plan, std::span<const BoxSize> sizes, LayoutJob& job);
 
 }  // namespace opdiff

@@ -17,7 +17,13 @@ constexpr std::size_t kMostRememberedVertices = 2'000'000;
 LayoutWorker::LayoutWorker() : LayoutWorker(siblingProgram("opdiff-layout"), kUsualPatience) {}
 
 LayoutWorker::LayoutWorker(std::filesystem::path program, std::chrono::milliseconds patience)
-    : program_(std::move(program)), patience_(patience) {}
+    : LayoutWorker(std::move(program), patience, std::make_shared<Answers>()) {}
+
+LayoutWorker::LayoutWorker(std::filesystem::path program, std::chrono::milliseconds patience,
+                           std::shared_ptr<Answers> answers)
+    : program_(std::move(program)), patience_(patience), answers_(std::move(answers)) {}
+
+LayoutWorker LayoutWorker::colleague() const { return {program_, patience_, answers_}; }
 
 absl::Status LayoutWorker::start() {
   const std::string seconds = std::to_string(std::chrono::ceil<std::chrono::seconds>(patience_).count() + 1);
@@ -52,8 +58,10 @@ absl::Status LayoutWorker::ask(std::vector<std::int32_t> request, BandPlacement&
 
 absl::StatusOr<BandPlacement> LayoutWorker::place(const Band& band, const std::stop_token& stop) {
   std::vector<std::int32_t> request = encodeBand(band);
-  const Hash key = hashBytes({reinterpret_cast<const char*>(request.data()), std::span(request).size_bytes()});
-  if (const auto known = answers_.find(key); known != answers_.end()) return known->second;
+  const Hash key = hashOfBand(request);
+  std::unique_lock lock(answers_->mutex);
+  if (const auto known = answers_->placements.find(key); known != answers_->placements.end()) return known->second;
+  lock.unlock();
 
   BandPlacement answer(band.vertices.size());
   const bool wasStarted = process_.isStarted();
@@ -67,12 +75,13 @@ absl::StatusOr<BandPlacement> LayoutWorker::place(const Band& band, const std::s
     process_.kill();
     return absl::Status(asked.code(), "Graphviz " + messageOf(asked));
   }
-  rememberedVertices_ += answer.size();
-  if (rememberedVertices_ > kMostRememberedVertices) {
-    answers_.clear();
-    rememberedVertices_ = answer.size();
+  lock.lock();
+  answers_->vertices += answer.size();
+  if (answers_->vertices > kMostRememberedVertices) {
+    answers_->placements.clear();
+    answers_->vertices = answer.size();
   }
-  return answers_[key] = std::move(answer);
+  return answers_->placements[key] = std::move(answer);
 }
 
 }  // namespace opdiff

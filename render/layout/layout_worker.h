@@ -5,6 +5,8 @@
 
 #include <chrono>
 #include <filesystem>
+#include <memory>
+#include <mutex>
 #include <stop_token>
 #include <unordered_map>
 
@@ -20,12 +22,25 @@ class LayoutWorker {
   LayoutWorker();
   LayoutWorker(std::filesystem::path program, std::chrono::milliseconds patience);
 
+  // For another thread. It has a process of its own, and each of the two remembers the other's answers too.
+  LayoutWorker colleague() const;
+
   // The process is started on demand and kept. If it dies, overruns or `stop` is requested, it is killed, the error
   // says which, and the next call starts another.
   absl::StatusOr<BandPlacement> place(const Band& band, const std::stop_token& stop);
 
  private:
   using Deadline = std::chrono::steady_clock::time_point;
+
+  // Repeated layers and an edited graph ask for the same bands again.
+  struct Answers {
+    std::mutex mutex;
+    // By the request's hash.
+    std::unordered_map<Hash, BandPlacement> placements;
+    std::size_t vertices = 0;
+  };
+
+  LayoutWorker(std::filesystem::path program, std::chrono::milliseconds patience, std::shared_ptr<Answers> answers);
 
   absl::Status start();
   // Moves all of `bytes`.
@@ -36,9 +51,7 @@ class LayoutWorker {
   std::filesystem::path program_;
   std::chrono::milliseconds patience_;
   ChildProcess process_;
-  // By the request's hash. Repeated layers and an edited graph ask for the same bands again.
-  std::unordered_map<Hash, BandPlacement> answers_;
-  std::size_t rememberedVertices_ = 0;
+  std::shared_ptr<Answers> answers_;
 };
 
 }  // namespace opdiff

@@ -8,7 +8,7 @@
 
 namespace opdiff {
 
-// Needs a QGuiApplication for its fonts, but may run on any thread. Fails only with kCancelled.
+// Needs a QGuiApplication for its fonts, but may run on any thread. Fails only as layOut does.
 absl::StatusOr<Scene> buildScene(View view, Arrangement arrangement, LayoutJob& job);
 // The same, with a worker of its own.
 absl::StatusOr<Scene> buildScene(View view, Arrangement arrangement, const std::stop_token& stop = {});

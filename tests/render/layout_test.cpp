@@ -1,6 +1,10 @@
+#include <sched.h>
+
+#include <future>
 #include <map>
 #include <random>
 
+#include "core/base/status.h"
 #include "render/layout/columns.h"
 #include "tests/render/scene_support.h"
 #include "tests/support/catch.h"
@@ -129,6 +133,39 @@ TEST_CASE("a layout can be cancelled") {
   LayoutJob job{worker, stop.get_token(), [&](double) { stop.request_stop(); }};
   const View view = viewOf(modulesOf(randomGraph(1500, 3)), {.coverage = Coverage::kAll});
   CHECK(buildScene(view, Arrangement::kSideBySide, job).status().code() == absl::StatusCode::kCancelled);
+}
+
+TEST_CASE("a layout is refused before it starts if its budget would not last, and repeats are free") {
+  const auto spentOn = [](const std::string& text, std::int64_t budget) -> absl::StatusOr<std::int64_t> {
+    LayoutWorker worker;
+    LayoutJob job{.worker = worker, .budget = budget};
+    const View view = viewOf(modulesOf(text), {.coverage = Coverage::kAll});
+    OPDIFF_RETURN_IF_ERROR(buildScene(view, Arrangement::kSideBySide, job).status());
+    return budget - job.budget.value_or(0);
+  };
+  const auto fork = [](const std::string& name) {
+    return tfNode(name, "Source") + tfNode(name + "0", "Step", {name}) + tfNode(name + "1", "Step", {name});
+  };
+  CHECK(spentOn(fork("a"), 3).value_or(0) == 3);
+  CHECK(spentOn(fork("a") + fork("b") + fork("c"), 10).value_or(0) == 3);
+  CHECK(spentOn(fork("a"), 2).status().code() == absl::StatusCode::kResourceExhausted);
+}
+
+TEST_CASE("a layout that several workers share is the one that a single worker finds") {
+  const View view = viewOf(modulesOf(randomGraph(1500, 4)), {.coverage = Coverage::kAll});
+  const auto corners = [&] {
+    std::vector<Point> all;
+    const Scene scene = sceneOf(view);
+    for (const SceneBox& box : scene.panes.front().boxes) all.push_back({box.rect.x, box.rect.y});
+    return all;
+  };
+  // A thread has its own set of cores.
+  const auto onOneCore = [&] {
+    cpu_set_t one{};
+    CPU_SET(sched_getcpu(), &one);
+    return sched_setaffinity(0, sizeof one, &one) == 0 ? corners() : std::vector<Point>();
+  };
+  CHECK(corners() == std::async(std::launch::async, onOneCore).get());
 }
 
 TEST_CASE("an edge is found by a point near its line") {

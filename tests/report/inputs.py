@@ -1,6 +1,7 @@
 """The graphs that the tests export."""
 
 import json
+import random
 from pathlib import Path
 
 SAMPLES = Path(__file__).resolve().parents[2] / "resources" / "samples"
@@ -18,6 +19,16 @@ def chain(names, ops=None):
 
 def long_chain(length, ops=None):
     return chain([f"block{index // 10}/n{index}" for index in range(length)], ops)
+
+
+def tangle(length: int, ops: dict[str, str] | None = None) -> str:
+    """A chain in which each node also uses one of the sixty before it. `ops` holds those that are not Add, by name."""
+    chance = random.Random(0)
+    lines = ['node { name: "n0" op: "Placeholder" }\n']
+    for index in range(1, length):
+        inputs = f'input: "n{index - 1}" input: "n{max(0, index - chance.randint(2, 60))}"'
+        lines.append(f'node {{ name: "n{index}" op: "{(ops or {}).get(f"n{index}", "Add")}" {inputs} }}\n')
+    return "".join(lines)
 
 
 def calls(bodies, header=""):

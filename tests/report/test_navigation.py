@@ -1,4 +1,4 @@
-from inputs import FUSION, calls, long_chain
+from inputs import FUSION, calls, long_chain, tangle
 
 BEFORE = calls({"first": "sine", "second": "sqrt", "third": "abs"})
 AFTER = calls({"first": "cosine", "second": "sqrt", "third": "abs", "fourth": "floor"})
@@ -162,6 +162,14 @@ def test_a_folded_node_is_shown_among_all(report):
     page.press("Enter")
     assert page.text("#pictures [aria-current]") == "All"
     assert page.ringed() == [["Sin block3/n33"]] * 2
+
+
+def test_a_graph_too_tangled_to_draw_in_full_shows_a_folded_node_among_its_neighbours(report):
+    page = report(tangle(6000), tangle(6000, {"n3000": "Mul"}), address="#changes")
+    page.search("n5000")
+    page.press("Enter")
+    assert page.texts("#pictures .button") == ["Changes", "Neighbours"]
+    assert page.ringed() == [["Add n5000"]] * 2
 
 
 def test_back_retraces_each_step_with_its_camera(report):

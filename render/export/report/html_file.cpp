@@ -18,7 +18,7 @@ namespace {
 
 // Past this, blocks are compressed. A small report stays plain, so that grep finds names in it.
 constexpr std::size_t kMostPlainBytes = 1 << 18;
-constexpr int kCompressionLevel = 4;
+constexpr int kCompressionLevel = 6;
 // qCompress puts the length before the zlib stream.
 constexpr qsizetype kLengthBytes = 4;
 

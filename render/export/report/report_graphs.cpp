@@ -1,6 +1,7 @@
 #include "render/export/report/report_graphs.h"
 
 #include <algorithm>
+#include <optional>
 #include <tuple>
 
 #include "core/base/status.h"
@@ -13,13 +14,15 @@ namespace {
 struct Budget {
   std::int64_t pictures = 0;
   std::int64_t boxes = 0;
+  // A picture that would overdraw this is left out. See LayoutJob::budget.
+  std::optional<std::int64_t> vertices;
 
   bool isLeft() const { return pictures > 0 && boxes > 0; }
 };
 
 // For the changed graphs, or for all where nothing was compared.
 constexpr Budget kBudgetForGraphs{5000, 100'000};
-constexpr Budget kBudgetForUnfolding{500, 20'000};
+constexpr Budget kBudgetForUnfolding{500, 20'000, 50'000};
 constexpr Budget kBudgetForUnchanged{300, 10'000};
 constexpr std::int64_t kMostNodesUnfolded = 15'000;
 // In the picture of a larger graph, neighbours can lie a screen apart.
@@ -61,8 +64,10 @@ class PictureSeries {
       if (!budget.isLeft()) break;
       ViewOptions view = viewOf(*graph);
       view.coverage = Coverage::kAll;
-      OPDIFF_ASSIGN_OR_RETURN(const Scene scene, layOut(view, budget));
-      add(*graph, scene, "All");
+      const absl::StatusOr<Scene> scene = layOut(view, budget);
+      if (absl::IsResourceExhausted(scene.status())) continue;
+      OPDIFF_RETURN_IF_ERROR(scene.status());
+      add(*graph, *scene, "All");
     }
     return absl::OkStatus();
   }
@@ -77,9 +82,11 @@ class PictureSeries {
   absl::StatusOr<Scene> layOut(const ViewOptions& options, Budget& budget) {
     if (!isWanted_ || stop_.stop_requested()) return absl::CancelledError("the export was cancelled");
     View view = buildView(viewed_, options);
-    budget = {budget.pictures - 1, budget.boxes - std::ssize(view.boxes)};
-    LayoutJob job{worker_, stop_};
-    return buildScene(std::move(view), arrangement_, job);
+    const std::int64_t boxes = std::ssize(view.boxes);
+    LayoutJob job{.worker = worker_, .stop = stop_, .budget = budget.vertices};
+    absl::StatusOr<Scene> scene = buildScene(std::move(view), arrangement_, job);
+    budget = {budget.pictures - 1, budget.boxes - boxes, job.budget};
+    return scene;
   }
 
   void add(ReportGraph& graph, const Scene& scene, std::string label) {

@@ -143,6 +143,8 @@ std::optional<BandPlacement> attempt(const Band& band, unsigned number) {
   BandPlacement placement;
   placement.reserve(nodes.size());
   for (Agnode_t* node : nodes) placement.push_back(ND_coord(node).x);
+  // Or freeing the layout looks for every node and edge in each of them.
+  for (Agraph_t* row : rows) agclose(row);
   gvFreeLayout(context, graph.get());
   return placement;
 }
