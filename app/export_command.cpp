@@ -80,7 +80,9 @@ absl::StatusOr<ViewedModules> compare(const ExportCommand& command, const Export
     reportNote("warning: the files are of different families, so they are shown side by side and not compared");
     return viewed;
   }
-  OPDIFF_ASSIGN_OR_RETURN(viewed.diff, diffInputs(files, modules, flags.diff));
+  DiffOptions options = flags.diff;
+  options.expectsClaim = true;
+  OPDIFF_ASSIGN_OR_RETURN(viewed.diff, diffInputs(files, modules, options));
   return viewed;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "core/base/utf8.h"
@@ -13,7 +14,6 @@ namespace opdiff {
 namespace {
 
 constexpr std::string_view kGap = "…";
-constexpr std::string_view kSeparators = "/._-: ";
 constexpr std::size_t kLongestWord = 16;
 // The search is cubic in the words, so a longer name's middle ones count as one.
 constexpr std::size_t kMostWords = 48;
@@ -23,15 +23,23 @@ constexpr double kWorthOfRoom = 0.3;
 constexpr double kWorthOfEnding = 0.15;
 constexpr double kCostOfGap = 0.06;
 
+constexpr std::array<bool, 256> kIsSeparator = [] {
+  std::array<bool, 256> table{};
+  for (const char c : std::string_view("/._-: ")) table[static_cast<unsigned char>(c)] = true;
+  return table;
+}();
+
+bool separatesWords(char c) { return kIsSeparator[static_cast<unsigned char>(c)]; }
+
 // A word starts at its separator. A number stays with the word that it counts, as in "block_7".
 bool startsWord(std::string_view name, std::size_t at) {
   if (name[at] == '_' && at + 1 < name.size() && absl::ascii_isdigit(name[at + 1])) return false;
-  const auto separates = [&](std::size_t place) { return kSeparators.find(name[place]) != std::string_view::npos; };
-  return separates(at) && !separates(at - 1);
+  return separatesWords(name[at]) && !separatesWords(name[at - 1]);
 }
 
 std::vector<std::string_view> wordsOfName(std::string_view name) {
   std::vector<std::string_view> words;
+  words.reserve(kMostWords);
   std::size_t start = 0;
   for (std::size_t at = 1; at <= name.size(); ++at) {
     if (at < name.size() && !startsWord(name, at) && (at - start < kLongestWord || continuesCharacter(name[at])))
@@ -48,12 +56,18 @@ std::vector<std::string_view> wordsOfName(std::string_view name) {
   return words;
 }
 
-// Together with the word before it, since the order of words can be all that differs.
-std::array<Hash, 2> keysOfWord(const std::vector<std::string_view>& words, std::size_t index) {
-  const auto hashOf = [&](std::size_t any) {
-    return hashBytes(words[any].substr(std::min(words[any].find_first_not_of(kSeparators), words[any].size())));
-  };
-  return {hashOf(index), mixHash(index == 0 ? 0 : hashOf(index - 1), hashOf(index))};
+// Two for each word: its own, and one together with the word before it, since the order of words can be all that
+// differs.
+std::vector<Hash> keysOfWords(const std::vector<std::string_view>& words) {
+  std::vector<Hash> keys;
+  keys.reserve(2 * words.size());
+  Hash previous = 0;
+  for (const std::string_view word : words) {
+    const Hash own = hashBytes({std::ranges::find_if_not(word, separatesWords), word.end()});
+    keys.push_back(own);
+    keys.push_back(mixHash(std::exchange(previous, own), own));
+  }
+  return keys;
 }
 
 // Running totals over a name's words.
@@ -111,9 +125,7 @@ NameCutter::NameCutter(std::initializer_list<std::string_view> siblings) {
 }
 
 void NameCutter::addSibling(std::string_view name) {
-  const std::vector<std::string_view> words = wordsOfName(name);
-  std::vector<Hash> keys;
-  for (std::size_t i = 0; i < words.size(); ++i) std::ranges::copy(keysOfWord(words, i), std::back_inserter(keys));
+  std::vector<Hash> keys = keysOfWords(wordsOfName(name));
   std::ranges::sort(keys);
   keys.erase(std::unique(keys.begin(), keys.end()), keys.end());
   for (const Hash key : keys) ++holders_[key];
@@ -123,19 +135,24 @@ void NameCutter::addSibling(std::string_view name) {
 std::string NameCutter::cut(std::string_view name, double room, const Measure& measure) const {
   if (name.empty() || measure(name) <= room) return std::string(name);
   // From 0 for what all siblings have to 1 for what only one has.
+  const double logOfAll = std::log(static_cast<double>(siblings_));
   const auto rarityOf = [&](Hash key) {
     const auto found = holders_.find(key);
     if (siblings_ < 2 || found == holders_.end()) return 0.0;
-    return 1 - std::log(static_cast<double>(found->second)) / std::log(static_cast<double>(siblings_));
+    return 1 - std::log(static_cast<double>(found->second)) / logOfAll;
   };
   const std::vector<std::string_view> words = wordsOfName(name);
+  const std::vector<Hash> keys = keysOfWords(words);
   WordTotals totals;
+  totals.widths.reserve(words.size() + 1);
+  totals.worths.reserve(words.size() + 1);
+  double rarity = 0;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    const auto [own, withPrevious] = keysOfWord(words, i);
     const double width = measure(words[i]);
     // A word that is rare itself makes the pair with the next one rare too, which says nothing of that one.
-    const double byOrder = rarityOf(withPrevious) - (i == 0 ? 0 : rarityOf(keysOfWord(words, i - 1)[0]));
-    const double worth = std::max(rarityOf(own), byOrder / 2) + kWorthOfRoom * width / std::max(room, 1.0);
+    const double byOrder = rarityOf(keys[2 * i + 1]) - rarity;
+    rarity = rarityOf(keys[2 * i]);
+    const double worth = std::max(rarity, byOrder / 2) + kWorthOfRoom * width / std::max(room, 1.0);
     totals.widths.push_back(totals.widths.back() + width);
     totals.worths.push_back(totals.worths.back() + worth + (i + 1 == words.size() ? kWorthOfEnding : 0));
   }

@@ -41,6 +41,7 @@ target_sources(opdiff_core PRIVATE
   match/captured.cpp
   match/changed_ops.cpp
   match/counterparts.cpp
+  match/groups.cpp
   match/growth.cpp
   match/isomorphism.cpp
   match/links.cpp

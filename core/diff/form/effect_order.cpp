@@ -4,17 +4,61 @@
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
-#include <queue>
+#include <ranges>
 
 namespace opdiff {
+
+// A priority queue for distinct moments: a bit for each, and above those, levels with a bit for each word in use.
+class MomentQueue {
+ public:
+  explicit MomentQueue(std::size_t count) {
+    do {
+      count = count / kWordBits + 1;
+      levels_.emplace_back(count);
+    } while (count > 1);
+  }
+
+  bool empty() const { return levels_.back().front() == 0; }
+
+  void push(Moment moment) {
+    for (std::vector<std::uint64_t>& level : levels_) {
+      std::uint64_t& word = level[moment / kWordBits];
+      if (std::exchange(word, word | std::uint64_t{1} << moment % kWordBits) != 0) return;
+      moment /= kWordBits;
+    }
+  }
+
+  Moment takeLatest() {
+    Moment latest = 0;
+    for (const std::vector<std::uint64_t>& level : levels_ | std::views::reverse)
+      latest = latest * kWordBits + static_cast<Moment>(std::bit_width(level[latest])) - 1;
+    Moment at = latest;
+    for (std::vector<std::uint64_t>& level : levels_) {
+      if ((level[at / kWordBits] ^= std::uint64_t{1} << at % kWordBits) != 0) break;
+      at /= kWordBits;
+    }
+    return latest;
+  }
+
+ private:
+  static constexpr Moment kWordBits = 64;
+
+  std::vector<std::vector<std::uint64_t>> levels_;
+};
 
 class ConflictFinder {
  public:
   using Access = EffectOrder::Access;
 
   ConflictFinder(const EffectOrder& order, const Module& module, TermGraph& terms)
-      : points_(order.points_), module_(module), terms_(terms), resources_(points_.size()), states_(points_.size()) {}
+      : points_(order.points_),
+        module_(module),
+        terms_(terms),
+        resources_(points_.size()),
+        states_(points_.size()),
+        queue_(points_.size()) {}
 
   bool run(std::size_t mostSteps) && {
     const std::vector<Moment> effects = awaitedEffects();
@@ -128,8 +172,7 @@ class ConflictFinder {
     for (const Hash resource : resources_[later]) earliest = std::min(earliest, earliest_[resource]);
     reach(later, kOpen);
     while (!queue_.empty()) {
-      const Moment moment = queue_.top();
-      queue_.pop();
+      const Moment moment = queue_.takeLatest();
       const State state = std::exchange(states_[moment], kUnseen);
       ++steps_;
       if (openCount_ == 0) continue;
@@ -158,7 +201,7 @@ class ConflictFinder {
 
   // Of the search in hand.
   std::vector<State> states_;
-  std::priority_queue<Moment> queue_;
+  MomentQueue queue_;
   std::int64_t openCount_ = 0;
 };
 

@@ -13,23 +13,30 @@ Candidates::Candidates(const FeaturePair& features, const Matching& matching, co
   for (const Side side : kSides) rivals_[side].resize(matching.module(side).nodes().size());
 }
 
+// A node's rivals are few and were made at about the same time, so this misses the cache less than a hash table does.
+std::uint32_t Candidates::find(Sided<NodeId> nodes) const {
+  const Side side = rivals_[kBefore][nodes[kBefore]].count <= rivals_[kAfter][nodes[kAfter]].count ? kBefore : kAfter;
+  std::uint32_t index = rivals_[side][nodes[side]].first;
+  while (index != kNone && candidates_[index].choice.nodes != nodes) index = candidates_[index].next[side];
+  return index;
+}
+
 void Candidates::offer(Sided<NodeId> nodes, Evidence evidence, float bonus) {
-  const std::uint64_t key = std::uint64_t{nodes[kBefore]} << 32U | nodes[kAfter];
-  auto known = byNodes_.find(key);
-  if (known == byNodes_.end()) {
+  std::uint32_t index = find(nodes);
+  if (index == kNone) {
     if (std::ranges::any_of(kSides, [&](Side side) { return rivals_[side][nodes[side]].count >= kMostRivals; })) return;
-    known = byNodes_.emplace(key, candidates_.size()).first;
+    index = static_cast<std::uint32_t>(candidates_.size());
     Candidate& added = candidates_.emplace_back(Candidate{{nodes, evidence}});
     added.similarity = scorer_.similarity(nodes);
     for (const Side side : kSides) {
       Rivals& rivals = rivals_[side][nodes[side]];
-      added.next[side] = std::exchange(rivals.first, known->second);
+      added.next[side] = std::exchange(rivals.first, index);
       ++rivals.count;
     }
   }
-  Candidate& candidate = candidates_[known->second];
+  Candidate& candidate = candidates_[index];
   candidate.bonus = std::max(candidate.bonus, bonus);
-  if (!std::exchange(candidate.isOffered, true)) offered_.push_back(known->second);
+  if (!std::exchange(candidate.isOffered, true)) offered_.push_back(index);
 }
 
 // A hub is offered by each of its thousands of users, and scored once for all of them.

@@ -4,8 +4,6 @@
 // still tied then is decided one at a time, so that each choice can settle the next.
 #pragma once
 
-#include <absl/container/flat_hash_map.h>
-
 #include <compare>
 #include <optional>
 #include <queue>
@@ -60,6 +58,8 @@ class Candidates {
     std::uint32_t count = 0;
   };
 
+  // kNone if they have not been offered.
+  std::uint32_t find(Sided<NodeId> nodes) const;
   float currentScore(const Candidate& candidate) const;
   void scoreOffered();
   void enqueue(std::uint32_t index, Rivalry rivalry);
@@ -70,7 +70,6 @@ class Candidates {
   const Scorer& scorer_;
   float leastScore_;
   std::vector<Candidate> candidates_;
-  absl::flat_hash_map<std::uint64_t, std::uint32_t> byNodes_;
   Sided<std::vector<Rivals>> rivals_;
   std::vector<std::uint32_t> offered_;
   std::priority_queue<Entry> queue_;

@@ -20,6 +20,11 @@ struct KeyedNode {
   auto operator<=>(const KeyedNode&) const = default;
 };
 
+inline constexpr std::size_t kFewestForBuckets = 48;
+
+// As std::sort, but in time that grows only as their number does.
+void sortManyNodes(std::span<KeyedNode> nodes);
+
 using Group = Sided<std::span<KeyedNode>>;
 
 inline Group groupOf(Sided<std::vector<KeyedNode>>& nodes) { return {nodes[kBefore], nodes[kAfter]}; }
@@ -41,7 +46,13 @@ void forEachPairInOrder(const Group& group, Visit visit) {
 template <typename Visit>
 void forEachGroup(Group nodes, Visit visit) {
   if (combinationsOf(nodes) == 0) return;
-  for (const Side side : kSides) std::sort(nodes[side].begin(), nodes[side].end());
+  for (const std::span<KeyedNode> side : nodes) {
+    if (side.size() < kFewestForBuckets) {
+      std::sort(side.begin(), side.end());
+    } else {
+      sortManyNodes(side);
+    }
+  }
   while (!nodes[kBefore].empty() && !nodes[kAfter].empty()) {
     const Hash key = std::min(nodes[kBefore].front().key, nodes[kAfter].front().key);
     Group group;

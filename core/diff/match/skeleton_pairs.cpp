@@ -6,6 +6,40 @@
 #include "core/diff/match/weights.h"
 
 namespace opdiff {
+namespace {
+
+// Orders texts as their first eight bytes do.
+Hash firstLettersOf(std::string_view text) {
+  Hash letters = 0;
+  for (std::size_t i = 0; i < sizeof letters; ++i)
+    letters = letters << 8U | (i < text.size() ? static_cast<unsigned char>(text[i]) : 0U);
+  return letters;
+}
+
+// Of a function's instances the first in this order gets its node, so the order must not be the file's.
+std::vector<Sided<NodeId>> pairsInOrderOfNames(const Matching& matching) {
+  const std::vector<Sided<NodeId>> pairs = matching.pairs();
+  std::vector<std::pair<std::string_view, std::string_view>> names;
+  std::vector<KeyedNode> order;
+  for (const Sided<NodeId> nodes : pairs) {
+    const auto nameOn = [&](Side side) { return matching.module(side).node(nodes[side]).name.view(); };
+    names.emplace_back(std::min(nameOn(kBefore), nameOn(kAfter)), std::max(nameOn(kBefore), nameOn(kAfter)));
+    order.push_back({.key = firstLettersOf(names.back().first), .node = static_cast<NodeId>(order.size())});
+  }
+  // The names lie far apart in memory, so they are read only where their first letters tie.
+  sortManyNodes(order);
+  for (auto first = order.begin(); first != order.end();) {
+    const auto end = std::find_if(first, order.end(), [&](const KeyedNode& entry) { return entry.key != first->key; });
+    std::ranges::sort(first, end, {}, [&](const KeyedNode& entry) { return std::pair(names[entry.node], entry.node); });
+    first = end;
+  }
+  std::vector<Sided<NodeId>> sorted;
+  sorted.reserve(order.size());
+  for (const KeyedNode& entry : order) sorted.push_back(pairs[entry.node]);
+  return sorted;
+}
+
+}  // namespace
 
 bool needsSkeletons(const Matching& matching) {
   return std::ranges::all_of(kSides, [&](Side side) {
@@ -34,22 +68,15 @@ bool keepsMostEdges(const Matching& matching) {
 }
 
 SkeletonPairs::SkeletonPairs(const Sided<const Skeleton*>& skeletons, const Matching& ofSkeletons) {
-  for (const Sided<NodeId> nodes : ofSkeletons.pairs()) {
+  for (const Sided<NodeId> nodes : pairsInOrderOfNames(ofSkeletons)) {
     Pair pair{.evidence = ofSkeletons.evidence(kBefore, nodes[kBefore])};
     std::ranges::copy(skeletons[kBefore]->calls[nodes[kBefore]], std::back_inserter(pair.calls));
     for (const Side side : kSides) {
       const std::span<const NodeId> members = skeletons[side]->members[nodes[side]];
-      pair.names[side] = skeletons[side]->module.node(nodes[side]).name;
       std::ranges::unique_copy(members, std::back_inserter(pair.members[side]));
     }
     if (!pair.members[kBefore].empty() && !pair.members[kAfter].empty()) pairs_.push_back(std::move(pair));
   }
-  // Of a function's instances the first in this order gets its node, so the order must not be the file's.
-  const auto namesOf = [&](const Pair& pair) {
-    const auto nameOn = [&](Side side) { return pair.names[side].view(); };
-    return std::pair(std::min(nameOn(kBefore), nameOn(kAfter)), std::max(nameOn(kBefore), nameOn(kAfter)));
-  };
-  std::ranges::stable_sort(pairs_, {}, namesOf);
 }
 
 void SkeletonPairs::apply(Matching& matching) const {

@@ -29,7 +29,6 @@ class SkeletonPairs {
     Sided<std::vector<NodeId>> members;
     // On the side before.
     std::vector<NodeId> calls;
-    Sided<Symbol> names;
     Evidence evidence;
   };
 
