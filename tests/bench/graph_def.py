@@ -45,6 +45,11 @@ def shape_proto(shape: Shape) -> bytes:
     return b"".join(field(2, field(1, size)) for size in shape)
 
 
+def as_column(shape: Shape) -> Shape:
+    """TensorFlow spreads a vector along the last axis, and the step's vectors go along the first."""
+    return (*shape, 1) if len(shape) == 1 else shape
+
+
 @cache
 def constant_attributes(dtype: int, shape: Shape, content: bytes) -> bytes:
     tensor = field(1, dtype) + field(2, shape_proto(shape)) + field(4, content)
@@ -53,6 +58,7 @@ def constant_attributes(dtype: int, shape: Shape, content: bytes) -> bytes:
 
 @cache
 def attributes(kind: str, shape: Shape, value: float) -> bytes:
+    shape = as_column(shape)
     match kind:
         case "constant":
             return constant_attributes(FLOAT, (), struct.pack("<f", value))
@@ -60,7 +66,9 @@ def attributes(kind: str, shape: Shape, value: float) -> bytes:
             return attribute("dtype", field(6, FLOAT)) + attribute("shape", field(7, shape_proto(shape)))
         case "tuple":
             return b""
-    return attribute("T", field(6, FLOAT)) + attribute("_output_shapes", field(1, field(7, shape_proto(shape))))
+    keeps_dims = attribute("keep_dims", field(5, 1)) if kind == "reduce" else b""
+    shapes = attribute("_output_shapes", field(1, field(7, shape_proto(shape))))
+    return attribute("T", field(6, FLOAT)) + keeps_dims + shapes
 
 
 def node(name: str, op_name: str, inputs: list[str], encoded_attributes: bytes) -> bytes:
@@ -78,7 +86,7 @@ def graph_def(ops: list[Op]) -> Iterator[bytes]:
         names.append(name)
         inputs = [("^" if op.kind == "tuple" else "") + names[source] for source in op.inputs]
         # What HLO holds in an attribute is a second, constant input here.
-        if indices := {"broadcast": op.shape, "reduce": (1,), "transpose": (1, 0)}.get(op.kind):
+        if indices := {"broadcast": as_column(op.shape), "reduce": (1,), "transpose": (1, 0)}.get(op.kind):
             inputs[1:] = [f"{name}/indices"]
             content = struct.pack(f"<{len(indices)}i", *indices)
             yield node(inputs[1], "Const", [], constant_attributes(INT32, (len(indices),), content))

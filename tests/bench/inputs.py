@@ -10,6 +10,7 @@ from typing import NamedTuple
 from graph_def import graph_def
 from hlo_text import hlo_text
 from mlir_text import mlir_text
+from shapes import Shape
 from training_step import training_step
 from xspace import write_profile
 
@@ -50,13 +51,26 @@ class Inputs:
                 list(pool.map(generate, pair, (nodes, nodes), (False, True)))
         return pair
 
+    def shaped(self, shape: Shape, size: int) -> Pair:
+        """`size` is not shrunk."""
+        pair = Pair(*(self.folder / f"{shape.__name__} {size}.{side}" for side in Pair._fields))
+        if not pair.before.exists():
+            with ProcessPoolExecutor(2) as pool:
+                list(pool.map(shape, pair, (size, size), (False, True)))
+        return pair
+
     def hlo(self, nodes: int) -> Pair:
         patterns = [f"hlo/large/{count_label(nodes)}.{side}.hlo" for side in ("base", "edited")]
-        return self._from_corpus(patterns, nodes, ".hlo") or self.generated(nodes, ".hlo")
+        return self._from_corpus(patterns, count_label(nodes), ".hlo") or self.generated(nodes, ".hlo")
 
     def tensorflow(self, nodes: int) -> Pair:
         patterns = [f"tf/large/{count_label(nodes)}_*/{side}.pb" for side in Pair._fields]
-        return self._from_corpus(patterns, nodes, ".pb") or self.generated(nodes, ".pb")
+        return self._from_corpus(patterns, count_label(nodes), ".pb") or self.generated(nodes, ".pb")
+
+    def whole_compilation(self) -> Pair | None:
+        """A Pax training step before and after XLA compiled it for a GPU."""
+        patterns = [f"cases/provenance/gpu_pax/*{stage}_optimizations.hlo.pb" for stage in Pair._fields]
+        return self._from_corpus(patterns, "gpu_pax", ".pb")
 
     def profile(self, size: int) -> Path:
         path = self.folder / "generated.xplane.pb"
@@ -68,10 +82,10 @@ class Inputs:
         files = self.corpus.glob("stablehlo/**/*.mlirbc") if self.corpus else []
         return max(files, key=lambda file: file.stat().st_size, default=None)
 
-    def _from_corpus(self, patterns: list[str], nodes: int, suffix: str) -> Pair | None:
+    def _from_corpus(self, patterns: list[str], label: str, suffix: str) -> Pair | None:
         if self.corpus is None:
             return None
-        pair = Pair(*(self.folder / f"corpus {count_label(nodes)}.{side}{suffix}" for side in Pair._fields))
+        pair = Pair(*(self.folder / f"corpus {label}.{side}{suffix}" for side in Pair._fields))
         for pattern, target in zip(patterns, pair, strict=True):
             source = min([*self.corpus.glob(pattern), *self.corpus.glob(f"{pattern}.xz")], default=None)
             if source is None:

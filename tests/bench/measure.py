@@ -7,7 +7,8 @@ import subprocess
 import tempfile
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,6 +28,17 @@ class Run:
     # Holds its standard output until the next command runs.
     output: Path
     hit_cap: bool = False
+
+
+@contextmanager
+def on_cores(count: int) -> Iterator[None]:
+    """Keeps the commands that are started inside to at most this many cores."""
+    usable = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(usable)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, usable)
 
 
 def run_once(command: Command, output: Path, status: int = 0, cap: float | None = None) -> Run:

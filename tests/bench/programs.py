@@ -11,7 +11,9 @@ from inputs import Pair
 from measure import Run, run_once, run_repeatedly
 
 IN_JAXLIB = Path(__file__).with_name("in_jaxlib.py")
+IN_TENSORFLOW = Path(__file__).with_name("in_tensorflow.py")
 EXIT_DIFFERENT = 1
+EXIT_TROUBLE = 2
 MOST_XLA_RUNS = 3
 INSTRUCTION = re.compile(r"^ +(?:ROOT )?%(\S+) = .*? ([a-z-]+)\((.*?)\)(?:,|$)", re.M)
 
@@ -39,6 +41,7 @@ class Programs:
     scratch: Path
     runs: int
     _xla_runs: dict[Pair, tuple[Run, Run]] = field(default_factory=dict)
+    _tensorflow_runs: dict[Pair, Run] = field(default_factory=dict)
 
     @property
     def _output(self) -> Path:
@@ -56,16 +59,26 @@ class Programs:
     def passes(self, dump: Path, *flags: str) -> Run:
         return run_repeatedly([self.build / "opdiff", "passes", dump, *flags], self._output, self.runs)
 
+    def compare_passes(self, dumps: Pair) -> Run:
+        return run_repeatedly([self.build / "opdiff", "passes", *dumps], self._output, self.runs, EXIT_DIFFERENT)
+
+    def refusal(self, file: Path) -> Run:
+        return run_repeatedly([self.build / "opdiff", "info", file], self._output, self.runs, EXIT_TROUBLE)
+
     def unpack(self, archive: Path) -> Run:
         """Without writing the files."""
         return run_repeatedly(["tar", "--list", "--file", archive], self._output, self.runs)
 
-    def export(self, *files: Path, view: str, suffix: str = ".svg") -> Run:
+    def export(self, *files: Path, view: str | None, suffix: str = ".svg") -> Run:
         picture = self.scratch / f"picture{suffix}"
-        command: list[str | Path] = [self.build / "opdiff", "export", *files, "--view", view, "-o", picture]
+        command: list[str | Path] = [self.build / "opdiff", "export", *files, "-o", picture]
+        command += ["--view", view] if view else []
         run = run_repeatedly(command, self._output, self.runs)
         picture.unlink()  # or the next export would be charged for freeing it
         return run
+
+    def report(self, pair: Pair) -> Run:
+        return self.export(*pair, view=None, suffix=".html")
 
     def first_picture(self, pair: Pair) -> Run:
         command: list[str | Path] = [self.build / "opdiff-bench", "first-picture", *pair, "--view", "changes"]
@@ -84,6 +97,10 @@ class Programs:
         return first_line(self.python, IN_JAXLIB, "version")
 
     @cached_property
+    def tensorflow_version(self) -> str | None:
+        return first_line(self.python, IN_TENSORFLOW, "version")
+
+    @cached_property
     def dot_version(self) -> str | None:
         return first_line("dot", "-V")
 
@@ -100,6 +117,15 @@ class Programs:
             before, after = map(float, run.output.read_text().split())
             self._xla_runs[pair] = replace(run, seconds=before), replace(run, seconds=before + after)
         return self._xla_runs[pair][both]
+
+    def tensorflow_import(self, pair: Pair) -> Run | None:
+        """Of both sides. Starting Python, loading TensorFlow and reading files are left out."""
+        if self.tensorflow_version is None:
+            return None
+        if pair not in self._tensorflow_runs:
+            run = run_once([self.python, IN_TENSORFLOW, "import", *pair], self._output)
+            self._tensorflow_runs[pair] = replace(run, seconds=float(run.output.read_text()))
+        return self._tensorflow_runs[pair]
 
     def profile_walk(self, profile: Path) -> Run | None:
         """Starting Python is left out."""

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from dump_rows import dump_lines
 from inputs import Inputs, Pair, origin
-from measure import Run
+from measure import Run, on_cores
 from programs import Programs
+from shape_rows import MOST_GROWTH, SHAPE_ROWS
 from table import Line, Result, figure, met_if
 from window_rows import figures_of, soak_rows, window_rows
 
@@ -33,29 +35,65 @@ def without_peer(line: Line, peer: str) -> Line:
     return line._replace(peer=f"{peer} is not installed", result=Result.NOT_RUN)
 
 
+class Timing(NamedTuple):
+    """Our peers work on one core, so a ratio is given for that too."""
+
+    run: Run
+    on_one_core: Run
+
+    def ratios(self, peer: Run) -> str:
+        return " ×; on one core ".join(figure(run.seconds / peer.seconds) for run in self) + " ×"
+
+
+def timing(command: Callable[[], Run]) -> Timing:
+    run = command()
+    with on_cores(1):
+        return Timing(run, command())
+
+
+def beside(line: Line, ours: Timing, name: str, peer: Run) -> Line:
+    return line._replace(peer=f"{name} {figure(peer.seconds)} s, {peer.megabytes:,.0f} MB", ratio=ours.ratios(peer))
+
+
 def against_xla(
-    bench: Bench, work: str, run: Run, share: float, megabytes: float = math.inf, both: bool = True
+    bench: Bench, work: str, ours: Timing, share: float, megabytes: float = math.inf, both: bool = True
 ) -> Line:
     """Holds a run to a share of the time that XLA takes to parse the large HLO pair, or its before side."""
+    run = ours.run
     line = measured(work, run, f"≤ {share:g} × XLA" + (f", < {megabytes:,} MB" if megabytes < math.inf else ""))
     xla = bench.programs.xla_parse(bench.inputs.hlo(LARGE), both)
     if xla is None:
         return without_peer(line, "jaxlib")
-    return line._replace(
-        peer=f"XLA {figure(xla.seconds)} s, {xla.megabytes:,.0f} MB",
-        ratio=f"{figure(run.seconds / xla.seconds)} ×",
-        result=met_if(run.seconds <= share * xla.seconds and run.megabytes < megabytes),
-    )
+    is_met = run.seconds <= share * xla.seconds and run.megabytes < megabytes
+    return beside(line, ours, "XLA", xla)._replace(result=met_if(is_met))
+
+
+def against_tensorflow(bench: Bench, work: str, ours: Timing, pair: Pair) -> Line:
+    line, peer = measured(work, ours.run, "none"), bench.programs.tensorflow_import(pair)
+    return beside(line, ours, "TensorFlow's import", peer) if peer else without_peer(line, "TensorFlow")
 
 
 def info(bench: Bench) -> Iterator[Line]:
     file = bench.inputs.hlo(LARGE).before
-    yield against_xla(bench, f"`info`, {origin(file)} HLO", bench.programs.info(file), 0.25, both=False)
+    yield against_xla(bench, f"`info`, {origin(file)} HLO", timing(lambda: bench.programs.info(file)), 0.13, both=False)
 
 
 def diff(bench: Bench) -> Iterator[Line]:
     pair = bench.inputs.hlo(LARGE)
-    yield against_xla(bench, f"`diff`, {origin(pair.before)} HLO pair", bench.programs.diff(pair), 0.5)
+    yield against_xla(bench, f"`diff`, {origin(pair.before)} HLO pair", timing(lambda: bench.programs.diff(pair)), 0.18)
+
+
+def heavy_diff(bench: Bench) -> Iterator[Line]:
+    work = "`diff`, a Pax training step before and after its compilation for a GPU (`gpu_pax`)"
+    pair = bench.inputs.whole_compilation()
+    if pair is None:
+        yield Line(work, "it needs --corpus", result=Result.NOT_RUN)
+        return
+    ours = timing(lambda: bench.programs.diff(pair))
+    # Not XLA: jaxlib 0.9 runs out of 24 GB when it loads these protos, which an older release wrote.
+    before, after = map(bench.programs.info, pair)
+    reading = replace(after, seconds=before.seconds + after.seconds)
+    yield beside(measured(work, ours.run, "none"), ours, "`info` of each", reading)
 
 
 def cost(bench: Bench) -> Iterator[Line]:
@@ -73,29 +111,27 @@ def profile(bench: Bench) -> Iterator[Line]:
     megabytes = 300
     file = bench.inputs.profile(10**9)
     work = f"`cost`, a generated profile of {figure(file.stat().st_size / 1e6)} MB"
-    run, walk = bench.programs.cost(file), bench.programs.profile_walk(file)
+    ours, walk = timing(lambda: bench.programs.cost(file)), bench.programs.profile_walk(file)
     file.unlink()
-    line = measured(work, run, f"< ProfileData, < {megabytes} MB")
+    line = measured(work, ours.run, f"< ProfileData, < {megabytes} MB")
     if walk is None:
         yield without_peer(line, "jaxlib")
         return
-    yield line._replace(
-        peer=f"ProfileData {figure(walk.seconds)} s, {walk.megabytes:,.0f} MB",
-        ratio=f"{figure(run.seconds / walk.seconds)} ×",
-        result=met_if(run.seconds < walk.seconds and run.megabytes < megabytes),
-    )
+    is_met = ours.run.seconds < walk.seconds and ours.run.megabytes < megabytes
+    yield beside(line, ours, "ProfileData", walk)._replace(result=met_if(is_met))
 
 
 def export_changes(bench: Bench) -> Iterator[Line]:
     pair = bench.inputs.hlo(LARGE)
-    run = bench.programs.export(*pair, view="changes", suffix=".png")
-    yield against_xla(bench, f"`export` of the changes to PNG, {origin(pair.before)} HLO pair", run, 1, 400)
+    ours = timing(lambda: bench.programs.export(*pair, view="changes", suffix=".png"))
+    yield against_xla(bench, f"`export` of the changes to PNG, {origin(pair.before)} HLO pair", ours, 0.3, 400)
 
 
 def first_picture(bench: Bench) -> Iterator[Line]:
     pair = bench.inputs.hlo(LARGE)
-    run = bench.programs.first_picture(pair)
-    yield against_xla(bench, f"The window's first picture of the changes, {origin(pair.before)} HLO pair", run, 1, 400)
+    ours = timing(lambda: bench.programs.first_picture(pair))
+    run = ours.run
+    yield against_xla(bench, f"The window's first picture of the changes, {origin(pair.before)} HLO pair", ours, 1, 400)
     summary = bench.programs.first_summary(pair)
     yield Line(
         f"The window's summary, {origin(pair.before)} HLO pair",
@@ -109,30 +145,39 @@ def first_picture(bench: Bench) -> Iterator[Line]:
 
 
 def export_all(bench: Bench) -> Iterator[Line]:
-    for family, pair in ("HLO", bench.inputs.hlo(LARGE)), ("TensorFlow", bench.inputs.tensorflow(LARGE)):
-        run = bench.programs.export(*pair, view="all")
-        yield against_xla(bench, f"`export --view all` to SVG, {origin(pair.before)} {family} pair", run, 4, 1000)
+    pair = bench.inputs.hlo(LARGE)
+    ours = timing(lambda: bench.programs.export(*pair, view="all"))
+    yield against_xla(bench, f"`export --view all` to SVG, {origin(pair.before)} HLO pair", ours, 4, 1000)
+
+
+def tensorflow(bench: Bench) -> Iterator[Line]:
+    pair = bench.inputs.tensorflow(LARGE)
+    subject = f"{origin(pair.before)} TensorFlow pair"
+    ours = timing(lambda: bench.programs.export(*pair, view="all"))
+    yield against_xla(bench, f"`export --view all` to SVG, {subject}, against the HLO pair's parsing", ours, 1.5, 1000)
+    yield against_tensorflow(bench, f"`export --view all` to SVG, {subject}", ours, pair)
+    yield against_tensorflow(bench, f"`diff`, {subject}", timing(lambda: bench.programs.diff(pair)), pair)
 
 
 def plain_dot(bench: Bench) -> Iterator[Line]:
     wanted = 600
     file = bench.inputs.hlo(1000).before
-    run = bench.programs.export(file, view="all")
-    line = measured(f"`export --view all` to SVG, {origin(file)} HLO", run, f"≥ {wanted} × as fast")
-    dot = bench.programs.plain_dot(file, bench.dot_cap or wanted * run.seconds)
+    ours = timing(lambda: bench.programs.export(file, view="all"))
+    line = measured(f"`export --view all` to SVG, {origin(file)} HLO", ours.run, f"≥ {wanted} × as fast")
+    dot = bench.programs.plain_dot(file, bench.dot_cap or wanted * ours.run.seconds)
     if dot is None:
         yield without_peer(line, "dot")
         return
-    bound, speedup = "at least " if dot.hit_cap else "", dot.seconds / run.seconds
+    speedup, on_one_core = (dot.seconds / run.seconds for run in ours)
+    time = f"was stopped at a time limit of {figure(dot.seconds)} s" if dot.hit_cap else f"{figure(dot.seconds)} s"
     yield line._replace(
-        peer=f"dot {bound}{figure(dot.seconds)} s, {dot.megabytes:,.0f} MB",
-        ratio=f"{bound}{figure(speedup)} × as fast",
+        peer=f"dot {time}, {dot.megabytes:,.0f} MB",
+        ratio=f"{'at least ' if dot.hit_cap else ''}{figure(speedup)} × as fast; on one core {figure(on_one_core)} ×",
         result=Result.UNPROVEN if dot.hit_cap and speedup < wanted else met_if(speedup >= wanted),
     )
 
 
 def scaling(bench: Bench) -> Iterator[Line]:
-    most = 12
     pairs = [bench.inputs.generated(nodes, ".hlo") for nodes in (LARGE // 10, LARGE, LARGE * 10)]
     sizes = " / ".join(origin(pair.before).split()[-1] for pair in pairs)
     commands: dict[str, Callable[[Pair], Run]] = {
@@ -150,8 +195,8 @@ def scaling(bench: Bench) -> Iterator[Line]:
             " / ".join(figure(run.seconds) for run in runs) + " s",
             " / ".join(f"{run.megabytes:,.0f}" for run in runs),
             ratio=f"time {' and '.join(map(figure, times))} ×, memory {' and '.join(map(figure, peaks))} ×",
-            target=f"≤ {most} × a step",
-            result=met_if(max(times + peaks) <= most),
+            target=f"≤ {MOST_GROWTH} × a step",
+            result=met_if(max(times + peaks) <= MOST_GROWTH),
         )
 
 
@@ -247,16 +292,22 @@ def soak(bench: Bench) -> Iterator[Line]:
     return soak_rows(bench.inputs, bench.programs)
 
 
-ROWS = {
+def of_shape(row: Callable[[Inputs, Programs], Iterator[Line]]) -> Callable[[Bench], Iterator[Line]]:
+    return lambda bench: row(bench.inputs, bench.programs)
+
+
+ROWS: dict[str, Callable[[Bench], Iterator[Line]]] = {
     row.__name__.replace("_", "-"): row
     for row in (
         info,
         diff,
+        heavy_diff,
         cost,
         profile,
         export_changes,
         first_picture,
         export_all,
+        tensorflow,
         plain_dot,
         scaling,
         frames,
@@ -269,4 +320,4 @@ ROWS = {
         window,
         soak,
     )
-}
+} | {row.__name__: of_shape(row) for row in SHAPE_ROWS}

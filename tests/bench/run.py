@@ -10,12 +10,14 @@ import tempfile
 from pathlib import Path
 
 from inputs import Inputs
-from measure import CommandFailed
+from measure import CommandFailed, on_cores
 from programs import Programs
 from rows import ROWS, Bench
 from table import HEADER, Line, Result, markdown_row
 
 ROOT = Path(__file__).resolve().parents[2]
+# What the targets were set for.
+CORES = 2
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -23,8 +25,13 @@ def parse_arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--build", type=Path, default=ROOT / "build", metavar="DIR", help="a build with the GUI and the tests")
     add("--corpus", type=Path, metavar="DIR", help="real graphs to use in place of generated ones")
-    add("--python", type=Path, default=Path(sys.executable), help="a Python that has jaxlib (default: this one)")
-    add("--only", action="append", choices=ROWS, metavar="ROW", help=f"may be repeated: {', '.join(ROWS)}")
+    add(
+        "--python",
+        type=Path,
+        default=Path(sys.executable),
+        help="a Python with jaxlib and TensorFlow (default: this one)",
+    )
+    add("--only", action="extend", nargs="+", choices=ROWS, metavar="ROW", help=f"any of: {', '.join(ROWS)}")
     add("--runs", type=int, default=5, metavar="N", help="the most runs of one command (default: 5)")
     add("--dot-cap", type=float, metavar="SECONDS", help="when to stop plain dot (default: once the target is proved)")
     add("--shrink", type=int, default=1, metavar="N", help="make generated graphs N times smaller")
@@ -52,13 +59,15 @@ def print_row(name: str, bench: Bench) -> bool:
 
 def main() -> int:
     args = parse_arguments()
-    with tempfile.TemporaryDirectory(prefix="opdiff-bench-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="opdiff-bench-") as scratch, on_cores(CORES):
         programs = Programs(args.build.resolve(), args.python, Path(scratch), args.runs)
         bench = Bench(Inputs(Path(scratch), args.corpus, args.shrink), programs, args.dot_cap)
         print(HEADER, flush=True)
         ran = [print_row(name, bench) for name in args.only or ROWS]
     jaxlib = programs.jaxlib_version and f"jaxlib {programs.jaxlib_version}"
-    print(f"\nPeers: {'; '.join(filter(None, [jaxlib, programs.dot_version, programs.diff_version])) or 'none'}.")
+    tensorflow = programs.tensorflow_version and f"TensorFlow {programs.tensorflow_version}"
+    peers = filter(None, [jaxlib, tensorflow, programs.dot_version, programs.diff_version])
+    print(f"\nPeers: {'; '.join(peers) or 'none'}.")
     return 0 if all(ran) else 1
 
 
