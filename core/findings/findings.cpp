@@ -205,8 +205,8 @@ class Explainer {
         return absl::OkStatus();
       case Owner::Kind::kGaps:
         finding.cause = Cause::kCompiler;
-        finding.title = std::string(isSurelyUnedited() ? "the compiler changed: " : "") + "buffer assignment leaves " +
-                        (finding.delta > 0 ? "larger" : "smaller") + " gaps";
+        finding.title = std::string(isSurelyUnedited() && options_.empty() ? "the compiler changed: " : "") +
+                        "buffer assignment leaves " + (finding.delta > 0 ? "larger" : "smaller") + " gaps";
         return absl::OkStatus();
       case Owner::Kind::kUnattributed:
         finding.title =

@@ -1,7 +1,7 @@
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
-
+#include <array>
 #include <optional>
 #include <ranges>
 #include <set>
@@ -20,6 +20,13 @@ constexpr std::int64_t kFewOps = 4;
 bool mentionsSharding(const OpTally& tally) {
   return std::ranges::any_of(tally,
                              [](const auto& entry) { return entry.first.find("shard") != std::string_view::npos; });
+}
+
+// As JAX calls a product or a convolution, or a compiler does.
+bool namesLayer(std::string_view name) {
+  constexpr auto kLayers =
+      std::to_array<std::string_view>({"dot", "dot_general", "conv_general_dilated", "convolution"});
+  return std::ranges::count(kLayers, name.substr(name.rfind('.') + 1)) > 0;
 }
 
 std::string loopText(std::int64_t turns) { return turns < 0 ? "loop" : "loop of " + withCommas(turns); }
@@ -241,14 +248,29 @@ class EditFinder {
         rewritten_.insert(repeated.front());
         continue;
       }
-      // One layer more than seven is no factor that anyone would know.
-      const std::string title = ratio.first > 2
-                                    ? absl::StrFormat("repeated %d times for every %d", ratio.second, ratio.first)
-                                    : absl::StrFormat("repeated %.3g times as often", factor);
-      Edit edit{Edit::Kind::kRepeats, title, repeated};
+      Edit edit{Edit::Kind::kRepeats, repeatsText(repeated, ratio), repeated};
       if (caller != kRootSite && caller != repeated.front()) edit.sites.insert(edit.sites.begin(), caller);
       edits_.add(std::move(edit));
     }
+  }
+
+  // The copies are written out, so the words must not suggest a loop.
+  std::string repeatsText(std::span<const SiteId> repeated, Proportion ratio) const {
+    const Side side = ratio.second > ratio.first ? kAfter : kBefore;
+    OpTally surplus;
+    for (const SiteId site : repeated)
+      addTo(surplus, surplusOf(ops_[site][side].forward, ops_[site][otherSide(side)].forward));
+    std::int64_t layers = 0;
+    for (const auto& [name, count] : surplus) layers += namesLayer(name) ? count : 0;
+    const std::string verb = side == kAfter ? " added" : " removed";
+    if (layers == 1) return "a layer" + verb + " (" + tallyText(surplus) + ")";
+    // One layer more than seven is no factor that anyone would know.
+    const std::string factor = ratio.first > 2
+                                   ? absl::StrFormat("%d for every %d", ratio.second, ratio.first)
+                                   : absl::StrFormat("%.3g times as many", static_cast<double>(ratio.second) /
+                                                                               static_cast<double>(ratio.first));
+    const std::string what = layers == 0 ? tallyText(surplus) + verb : side == kAfter ? "more layers" : "fewer layers";
+    return what + " (" + factor + ")";
   }
 
   // The outermost line that calls them all and hardly anything else, or the root.

@@ -24,8 +24,6 @@ constexpr std::size_t kLongestValueName = 60;
 constexpr std::size_t kMostValuesListed = 3;
 // A smaller constant is mostly a coefficient.
 constexpr std::int64_t kFewestElementsOfWeight = 8;
-// So few arguments without names may all be data, as attention's queries, keys, values and mask.
-constexpr std::size_t kMostArgumentsOfData = 6;
 
 bool isResource(const Type* type) { return type != nullptr && type->element == "resource"; }
 
@@ -83,6 +81,10 @@ class InterfaceFinder {
     }
     if (found_.weights.empty() && found_.state.empty()) findFrozenWeights();
     countParameters();
+    found_.mayListWeights = found_.weights.empty() && makeup_.convolutions + makeup_.matrixProducts > 0 &&
+                            std::ranges::any_of(found_.inputs, [&](const ModelValue& input) {
+                              return input.floats > 0 && !fed_.contains(input.node);
+                            });
     return std::move(found_);
   }
 
@@ -150,16 +152,20 @@ class InterfaceFinder {
     return nullptr;
   }
 
-  // Many arguments beside the data, none of which is handed back, as a cache is, or has a batch's extra dimension.
+  // No argument beside the data is handed back, as a cache is, or has the data's batch for a further dimension.
   bool looksLikeUnnamedWeights() const {
-    if (entry_.parameters.size() <= kMostArgumentsOfData || makeup_.convolutions + makeup_.matrixProducts < 2)
-      return false;
+    if (makeup_.convolutions + makeup_.matrixProducts < 2) return false;
+    const auto firstSizeOf = [&](NodeId id) {
+      const Type* type = module_.typeOf({id});
+      const std::string_view sizes = type == nullptr ? "" : type->dimensions.view();
+      return sizes.substr(0, sizes.find_first_of(",]"));
+    };
     return std::ranges::all_of(entry_.parameters, [&](NodeId id) {
       const Type* type = module_.typeOf({id});
       if (fed_.contains(id) || floatsIn(type) == 0) return true;
-      const bool isMatrix = std::ranges::count(type->dimensions.view(), ',') <= 1;
-      return valueNameOf(module_, id).empty() && !resultShapes_.contains(type->shape) &&
-             (isMatrix || makeup_.convolutions > 0);
+      const bool isBatch = std::ranges::count(type->dimensions.view(), ',') > 1 && makeup_.convolutions == 0 &&
+                           std::ranges::count(fed_, firstSizeOf(id), firstSizeOf) > 0;
+      return valueNameOf(module_, id).empty() && !resultShapes_.contains(type->shape) && !isBatch;
     });
   }
 
@@ -173,7 +179,9 @@ class InterfaceFinder {
     const std::string_view name = givenNameOf(module_, id);
     const bool isLeafBesideData = !isTraining_ && !fed_.empty() && !fed_.contains(id) && value.floats > 0 &&
                                   (areUnnamedWeights_ || argumentTreeOf(name) != name);
-    if (!isVariable(id) && !isNamedAsWeight(module_, id) && !isHandedBack && !isLeafBesideData) {
+    // What the map shows as an input is one here too.
+    if (!isVariable(id) &&
+        (fed_.contains(id) || (!isNamedAsWeight(module_, id) && !isHandedBack && !isLeafBesideData))) {
       found_.inputs.push_back(std::move(value));
       return;
     }

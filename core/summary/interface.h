@@ -28,6 +28,8 @@ struct ModelValue {
 
 struct ModelInterface {
   std::vector<ModelValue> inputs;
+  // Not all of those look like data, and nothing tells which are weights.
+  bool mayListWeights = false;
   // Variables and arguments that the network reads, or else its large constants. Empty if nothing tells them from data.
   std::vector<ModelValue> weights;
   // What a training step updates without its network reading it.

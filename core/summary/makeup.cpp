@@ -288,6 +288,7 @@ std::string networkText(const Makeup& makeup, const Makeup& earlier) {
 
 std::string Makeup::kindText(const Makeup& earlier) const {
   std::string network = networkText(*this, earlier);
+  if (hasExperts) network = attentions > 0 ? network + " with experts" : "a mixture of experts";
   if (!hasBackwardPass) return network;
   if (network.empty()) return updatesWeights ? "a training step" : "a gradient";
   return (updatesWeights ? "training " : "the gradient of ") + network;

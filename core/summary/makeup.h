@@ -33,6 +33,8 @@ struct Makeup {
   bool areAttentionsCounted = true;
   // "LSTM", "GRU", "RNN" or empty.
   std::string recurrence;
+  // It routes among experts. makeupOf leaves this to those who have the outline.
+  bool hasExperts = false;
   std::int64_t collectives = 0;
   bool hasBackwardPass = false;
   // Some ops bear a mark of the backward pass, so the others are of the forward one.

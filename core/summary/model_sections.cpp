@@ -49,7 +49,7 @@ SummarySection interfaceSection(const SummarySubject& subject) {
   };
   // A tree of arguments is often called "inputs" itself.
   const bool isCalledSo = !interface.inputs.empty() && interface.inputs.front().name.starts_with("inputs");
-  addListed(isCalledSo ? "takes" : "inputs", interface.inputs);
+  addListed(interface.mayListWeights ? "arguments" : isCalledSo ? "takes" : "inputs", interface.inputs);
   addBulk("weights", interface.weights);
   addBulk("state", interface.state);
   if (interface.outputs.size() > kMostOutputsListed) {
@@ -114,6 +114,7 @@ SummarySection heaviestPartsSection(const SummarySubject& subject) {
   std::vector<PartId> waiting = outline.part(kWholeModel).children;
   for (std::size_t next = 0; next < waiting.size(); ++next) {
     const PartId id = waiting[next];
+    if (outline.part(id).kind >= PartKind::kOtherGraphs) continue;
     if (isOpen[id]) {
       std::ranges::copy(outline.part(id).children, std::back_inserter(waiting));
     } else if (const std::int64_t amount = amountOf(id); amount > 0) {

@@ -83,7 +83,7 @@ RewriteWords wordsOfRewrite(const SummarySubject& subject, const LeadingRewrite&
 }
 
 std::string withoutDialect(std::string_view ops) {
-  return absl::StrReplaceAll(toAbsl(ops), {{"stablehlo.", ""}, {"mhlo.", ""}});
+  return absl::StrReplaceAll(toAbsl(ops), {{"stablehlo.", ""}, {"mhlo.", ""}, {"chlo.", ""}});
 }
 
 }  // namespace opdiff

@@ -10,6 +10,7 @@
 #include <ranges>
 
 #include "core/base/text.h"
+#include "core/cost/trip_count.h"
 #include "core/diff/plumbing.h"
 #include "core/summary/rewrite_words.h"
 #include "core/view/navigate/rewrite_weight.h"
@@ -65,6 +66,10 @@ std::string plainNoteOn(const Module& module, NodeId id) {
   if (const std::size_t colon = node.detail.view().find(": ");
       node.opClass == OpClass::kFusion && colon != std::string_view::npos)
     return std::string(node.detail.view().substr(colon + 2));
+  if (isLoop(module, id)) {
+    const bool isTuple = type != nullptr && type->isTuple;
+    return counted(isTuple ? std::ssize(type->members) : std::ssize(module.types(id)), "carry", "carries");
+  }
   if (node.opClass == OpClass::kCall && node.detail.empty() && !module.callees(id).empty())
     return module.graph(module.callees(id).front().graph).stem.str();
   const bool isScalar = node.opClass == OpClass::kConstant && (!hasShape || type->dimensions == "[]");
@@ -307,31 +312,112 @@ bool feeds(const ViewedModules& viewed, Side side, NodeId source, NodeId user) {
   return source != kNone && user != kNone && !arrowsBetween(viewed, side, {{source}, {user}}).empty();
 }
 
-// Where ops only came or went, the other side shows the edge that is there in their place, or else nothing.
-void showGap(const ViewedModules& viewed, Side side, Sided<SketchColumn>& columns) {
-  const Side other = otherSide(side);
-  const auto partnerOf = [&](NodeId id) { return id == kNone ? kNone : viewed.diff->partner(other, id); };
-  SketchColumn& column = columns[side];
-  column.source = partnerOf(columns[other].source);
-  if (const NodeId user = partnerOf(columns[other].user); user != kNone) column.user = user;
-  if (!feeds(viewed, side, column.source, column.user)) column.source = column.user = kNone;
+// What feeds the node, and what uses it.
+SketchColumn columnAround(const SummarySubject& subject, Side side, NodeId node) {
+  const NodePair pair = subject.viewed.pairOf({side, node});
+  return ColumnFinder(subject, side, {&pair, 1}).run();
 }
 
-// Neighbours that face each other are taken for the same op, so two that are different ops are left out.
+// The partner of the nearest op before this one that has one.
+NodeId partnerUpstream(const ViewedModules& viewed, Side side, NodeId node) {
+  std::vector waiting{node};
+  for (std::size_t next = 0; next < std::min(waiting.size(), kMostStepsBetweenBoxes); ++next) {
+    const NodeId partner = viewed.diff->partner(side, waiting[next]);
+    if (partner != kNone && !isPlumbing(viewed.node({side, waiting[next]}))) return partner;
+    for (const Edge& edge : viewed.module(side).dataInputs(waiting[next])) {
+      if (std::ranges::count(waiting, edge.producer) == 0) waiting.push_back(edge.producer);
+    }
+  }
+  return kNone;
+}
+
+// Where ops only came or went, the other side shows the edge that is there in their place. Beside a whole branch it
+// shows the edge that the branch joins, or else the one that it leaves.
+void showGap(const SummarySubject& subject, Side side, Sided<SketchColumn>& columns) {
+  const ViewedModules& viewed = subject.viewed;
+  const Side other = otherSide(side);
+  SketchColumn& column = columns[side];
+  SketchColumn& facing = columns[other];
+  const auto partnerOf = [&](Side from, NodeId id) { return id == kNone ? kNone : viewed.diff->partner(from, id); };
+  const auto show = [&](NodeId source, NodeId user) {
+    const bool isEdge = source != user && feeds(viewed, side, source, user);
+    column.source = isEdge ? source : kNone;
+    column.user = isEdge ? user : kNone;
+    return isEdge;
+  };
+  const NodeId source = partnerOf(other, facing.source);
+  const NodeId user = partnerOf(other, facing.user) != kNone ? partnerOf(other, facing.user) : column.user;
+  if (show(source, user)) return;
+  const auto showJoin = [&] {
+    if (user == kNone || !show(columnAround(subject, side, user).source, user)) return false;
+    if (feeds(viewed, other, partnerOf(side, column.source), facing.user))
+      facing.source = partnerOf(side, column.source);
+    return true;
+  };
+  const auto showFork = [&](NodeId fork) {
+    if (fork == kNone || !show(fork, columnAround(subject, side, fork).user)) return false;
+    if (feeds(viewed, other, facing.source, partnerOf(side, column.user))) facing.user = partnerOf(side, column.user);
+    return true;
+  };
+  // All results meet in the root, which says little of any.
+  const bool isRoot = user != kNone && viewed.module(side).outputs(user).empty();
+  if ((!isRoot && showJoin()) || showFork(source) || showJoin() || facing.own.empty()) return;
+  showFork(partnerUpstream(viewed, other, facing.own.back().front()));
+}
+
+// Neighbours that face each other are taken for the same op, so two that are different ops are left out, unless a box
+// would then stand alone.
 void dropUnlikeNeighbours(const ViewedModules& viewed, Sided<SketchColumn>& columns) {
-  for (const auto neighbour : {&SketchColumn::source, &SketchColumn::user}) {
+  const auto hasFewBoxes = [](const SketchColumn& column) {
+    return column.own.size() == 1 && (column.source == kNone || column.user == kNone);
+  };
+  for (const auto neighbour : {&SketchColumn::user, &SketchColumn::source}) {
     NodeId& before = columns[kBefore].*neighbour;
     NodeId& after = columns[kAfter].*neighbour;
-    if (before != kNone && after != kNone && viewed.node({kBefore, before}).op != viewed.node({kAfter, after}).op)
+    if (before != kNone && after != kNone && viewed.node({kBefore, before}).op != viewed.node({kAfter, after}).op &&
+        std::ranges::none_of(columns, hasFewBoxes))
       before = after = kNone;
   }
 }
 
-// A neighbour whose type changed must not look the same.
+// Keeps the boxes that arrows join to the one at `chief`.
+void keepConnected(std::size_t chief, Sketch& sketch) {
+  std::vector<bool> isKept(sketch.boxes.size());
+  isKept[chief] = true;
+  for (std::size_t round = 0; round < isKept.size(); ++round) {
+    for (const auto [from, to] : sketch.arrows) {
+      if (isKept[from] || isKept[to]) isKept[from] = isKept[to] = true;
+    }
+  }
+  std::erase_if(sketch.arrows, [&](Sketch::Arrow arrow) { return !isKept[arrow.from]; });
+  for (std::size_t box = isKept.size(); box-- > 0;) {
+    if (isKept[box]) continue;
+    sketch.boxes.erase(sketch.boxes.begin() + static_cast<std::ptrdiff_t>(box));
+    for (Sketch::Arrow& arrow : sketch.arrows) {
+      arrow.from -= arrow.from > box ? 1 : 0;
+      arrow.to -= arrow.to > box ? 1 : 0;
+    }
+  }
+}
+
+// Of its own boxes the heaviest that has an arrow, and of equals the last.
+std::size_t chiefBoxOf(const SummarySubject& subject, const Sketch& sketch) {
+  return std::ranges::max(std::views::iota(std::size_t{0}, sketch.boxes.size()), {}, [&](std::size_t box) {
+    const NodeRef ref = sketch.boxes[box].link.node;
+    const auto touches = [&](Sketch::Arrow arrow) { return arrow.from == box || arrow.to == box; };
+    return std::tuple(
+        !sketch.boxes[box].isContext, std::ranges::any_of(sketch.arrows, touches),
+        weightOfNode(subject.viewed.module(ref.side), ref.node, subject.makeups[ref.side].contracts[ref.node]), box);
+  });
+}
+
+// A neighbour whose op or type changed must not look the same.
 void markChangedNeighbours(const ViewedModules& viewed, Sided<Sketch>& sketches) {
   for (Sketch::Box& before : sketches[kBefore].boxes) {
     const auto after = std::ranges::find(sketches[kAfter].boxes, before.row, &Sketch::Box::row);
-    if (!before.isContext || after == sketches[kAfter].boxes.end() || before.note == after->note) continue;
+    if (!before.isContext || after == sketches[kAfter].boxes.end() || !after->isContext ||
+        (before.note == after->note && before.op == after->op))
+      continue;
     before.status = viewed.status(before.link.node);
     after->status = viewed.status(after->link.node);
   }
@@ -344,7 +430,7 @@ Sided<Sketch> sketchOfPatch(const SummarySubject& subject, std::span<const NodeP
   Sided<SketchColumn> columns{ColumnFinder(subject, kBefore, patch).run(), ColumnFinder(subject, kAfter, patch).run()};
   dropUnlikeNeighbours(viewed, columns);
   for (const Side side : kSides) {
-    if (columns[side].own.empty()) showGap(viewed, side, columns);
+    if (columns[side].own.empty()) showGap(subject, side, columns);
   }
   const Sided<std::vector<int>> rows = rowsFromBottom(*viewed.diff, columns);
   int height = 0;
@@ -367,6 +453,7 @@ Sided<Sketch> sketchOfPatch(const SummarySubject& subject, std::span<const NodeP
       add(column.own[box], top + height - 1 - rows[side][box], false);
     if (column.user != column.source) add({column.user}, top + height, true);
     sketches[side].arrows = arrowsBetween(viewed, side, bunches);
+    if (!bunches.empty()) keepConnected(chiefBoxOf(subject, sketches[side]), sketches[side]);
   }
   markChangedNeighbours(viewed, sketches);
   return sketches;

@@ -45,6 +45,8 @@ SummarySubject::SummarySubject(ViewedModules shown, const SummaryCosts& known)
   for (const Side side : kSides) {
     if (!viewed.modules[side]) continue;
     makeups[side] = makeupOf(viewed.module(side));
+    makeups[side].hasExperts =
+        (outline().part(kWholeModel).kinds & setOf(TellingOp::kRouter)) != 0 && side == described;
     interfaces[side] = interfaceOf(viewed.module(side), makeups[side], dataFedTo(outline(), side));
     if (costs[side] && hasSameNodes(costs[side]->module(), viewed.module(side))) viewed.costs[side] = costs[side];
   }

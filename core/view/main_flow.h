@@ -7,8 +7,8 @@
 
 namespace opdiff {
 
-// Gives each level of parts its edges: into each box from the nearest earlier one that feeds it, and out of a box that
-// would otherwise lead nowhere. `boxOfPart` has the innermost box that holds each part.
+// Gives each level of parts its edges: into each box from the nearest earlier one that feeds it, out of a box that
+// would otherwise lead nowhere, and along skip connections. `boxOfPart` has the innermost box that holds each part.
 void addMainFlow(std::span<const BoxId> boxOfPart, View& view);
 
 }  // namespace opdiff

@@ -60,8 +60,10 @@ class MapBuilder {
     for (PartId id = 1; id < isOpen.size(); ++id) {
       if (isOpen[outline_.part(id).parent]) shown.push_back(id);
     }
-    if (shown.empty() || shown.size() >= kLeastBoxesOfMap) return isOpen;
-    isOpen[std::ranges::max(shown, {}, [&](PartId id) { return outline_.part(id).writtenNodes; })] = true;
+    if (shown.size() >= kLeastBoxesOfMap) return isOpen;
+    std::erase_if(shown, [&](PartId id) { return standsApart(outline_.part(id).kind); });
+    if (!shown.empty())
+      isOpen[std::ranges::max(shown, {}, [&](PartId id) { return outline_.part(id).writtenNodes; })] = true;
     return isOpen;
   }
 
@@ -95,8 +97,10 @@ class MapBuilder {
     Fold& fold = view_.folds.emplace_back(Fold{.title = part.title, .gist = part.contents, .part = id});
     for (const Side side : kSides) {
       for (const NodeId node : outline_.nodesOf(id, side)) {
-        if (const NodePair pair = viewed_.pairOf({side, node}); side == kBefore || pair[kBefore] == kNone)
-          fold.members.push_back(pair);
+        NodePair pair = viewed_.pairOf({side, node});
+        NodeId& partner = pair[otherSide(side)];
+        if (partner != kNone && !outline_.holds(id, outline_.partOf({otherSide(side), partner}))) partner = kNone;
+        if (side == kBefore || partner == kNone) fold.members.push_back(pair);
       }
     }
     if (!view_.boxes[box].isOpen) return;
@@ -104,7 +108,7 @@ class MapBuilder {
     view_.levels.push_back({.graphs = viewed_.entries(), .parent = box, .holdsParts = true});
   }
 
-  // The largest. What a node of the part calls opens from that node.
+  // The largest, and any with a node that is sought. What a node of the part calls opens from that node.
   void addGraphsOf(PartId id, BoxId frame) {
     std::map<Sided<GraphId>, std::pair<bool, std::int64_t>> sizes;
     for (const Side side : kSides) {
@@ -120,8 +124,15 @@ class MapBuilder {
     std::vector<std::pair<Sided<GraphId>, std::pair<bool, std::int64_t>>> graphs(sizes.begin(), sizes.end());
     std::ranges::stable_sort(graphs, std::greater(), [](const auto& entry) { return entry.second; });
     const auto tops = std::ranges::count_if(graphs, [](const auto& entry) { return entry.second.first; });
-    graphs.resize(std::clamp<std::size_t>(tops, 1, kMostGraphsOfPart));
-    for (const auto& entry : graphs) view_.levels.push_back({.graphs = entry.first, .parent = frame, .part = id});
+    const auto shown = std::clamp<std::size_t>(tops, 1, kMostGraphsOfPart);
+    for (std::size_t index = 0; const auto& entry : graphs) {
+      const auto isSought = [&](const Opening& opening) {
+        return outline_.partOf(opening.node) == id &&
+               entry.first[opening.node.side] == viewed_.node(opening.node).graph;
+      };
+      if (index++ < shown || (entry.second.first && std::ranges::any_of(options_.openings, isSought)))
+        view_.levels.push_back({.graphs = entry.first, .parent = frame, .part = id});
+    }
   }
 
   const ViewOptions& options_;

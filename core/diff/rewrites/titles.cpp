@@ -23,7 +23,7 @@ constexpr Action kDuplicated{"$0 duplicated"};
 constexpr Action kCloned{"$0 cloned"};
 constexpr Action kVanished{"$0 removed"};
 constexpr Action kDeduplicated{"duplicate $0 merged"};
-constexpr Action kLeft{"$0 left $1"};
+constexpr Action kLeft{"$0 moved out of its $1"};
 constexpr Action kEntered{"$0 entered $1"};
 constexpr Action kMovedToSibling{"$0 moved to another $1"};
 constexpr Action kMovedAcross{"$0 moved from $1 to $2"};

@@ -81,7 +81,7 @@ std::vector<std::string> functionNamesOf(const std::vector<Timeline*>& timelines
     } else if (!clue.scope.empty()) {
       names.push_back(clue.scope);
     } else {
-      names.push_back(clue.callee.empty() ? kGrapplerStem : "caller of " + hlo::shownModuleName(clue.callee));
+      names.push_back(clue.callee.empty() ? "unnamed graph" : "caller of " + hlo::shownModuleName(clue.callee));
     }
   }
   return names;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/diff/plumbing.h"
+#include "core/view/outline/outline.h"
 
 namespace opdiff {
 namespace {
@@ -37,7 +38,7 @@ class FoldCounter {
         fold.nodes[side].push_back(node);
         if (speaks) fold.contents.push_back(ref);
         // A part holds the nodes of the graphs that it calls.
-        const bool isChange = fold.part != kNone ? viewed_.status(ref) != NodeStatus::kSame
+        const bool isChange = fold.part != kNone ? countsAsChange(viewed_, ref)
                                                  : viewed_.showsChange(ref) || viewed_.changesInside(ref) > 0;
         fold.changes[side] += isChange ? 1 : 0;
         if (!onlySupplies(own)) ++ops[{id, own.op}];

@@ -182,19 +182,23 @@ class Addresser {
     return known->second;
   }
 
-  // JAX lowers a scan to a loop that cuts its inputs, or stacks its results, by the turn.
+  // JAX lowers a scan to a loop of known length. Its body is a closed call, which stays in the ops' names when it is
+  // inlined, and it cuts its inputs, or stacks its results, by the turn.
   bool isScan(NodeId loop) {
     if (module_.scope(loop).name == "scan" || primitiveOf(module_, loop) == "scan") return true;
-    const auto indexes = [&](NodeId node) {
+    if (primitiveOf(module_, loop) != "while") return false;
+    const std::string call = module_.node(loop).origin.opName.str() + "/body/closed_call";
+    const bool isCounted = tripCountOf(module_, loop).has_value();
+    const auto tellsOfScan = [&](NodeId node) {
       const std::string_view primitive = primitiveOf(module_, node);
-      return primitive == "dynamic_slice" || primitive == "dynamic_update_slice" || primitive == "closed_call";
+      return primitive == "closed_call" || module_.node(node).origin.opName.view().starts_with(call) ||
+             (isCounted && (primitive == "dynamic_slice" || primitive == "dynamic_update_slice"));
     };
-    return primitiveOf(module_, loop) == "while" &&
-           std::ranges::any_of(module_.callees(loop), [&](const Callee& callee) {
-             const auto [known, isNew] = indexesByTurn_.try_emplace(callee.graph);
-             if (isNew) known->second = std::ranges::any_of(module_.graph(callee.graph).nodes, indexes);
-             return known->second;
-           });
+    return std::ranges::any_of(module_.callees(loop), [&](const Callee& callee) {
+      const auto [known, isNew] = isBodyOfScan_.try_emplace(callee.graph);
+      if (isNew) known->second = std::ranges::any_of(module_.graph(callee.graph).nodes, tellsOfScan);
+      return known->second;
+    });
   }
 
   DraftId insideCaller(NodeId node, DraftId at) {
@@ -241,7 +245,7 @@ class Addresser {
   std::pair<Naming, DraftId> last_{{kNone, 0}, kNone};
   absl::flat_hash_map<DraftId, std::uint64_t> loopsIn_;
   // Many loops may share a body.
-  absl::flat_hash_map<GraphId, bool> indexesByTurn_;
+  absl::flat_hash_map<GraphId, bool> isBodyOfScan_;
   Addresses found_;
 };
 

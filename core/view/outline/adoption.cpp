@@ -169,19 +169,40 @@ class Adopter {
     return loop;
   }
 
+  // All the steps that it reads lie in the loop.
+  bool readsOnly(NodeId node, DraftId loop) const {
+    return std::ranges::all_of(module_.dataInputs(node), [&](const Edge& edge) {
+      return !flow_.isStep(edge.producer) || loopBetween(tree_[loop].parent, places_[edge.producer]) == loop;
+    });
+  }
+
   void joinAnchors(const std::vector<NodeId>& loose) {
     std::map<std::tuple<DraftId, DraftId, bool>, DraftId> besideLoops;
+    const auto firstBeside = static_cast<DraftId>(tree_.size());
     for (const NodeId node : loose) {
       // An anchor lies deeper in the tree, so this ends soon.
       NodeId anchor = node;
       while (isLoose_[anchor]) anchor = anchors_[anchor].node;
-      // In a loop, it would seem to run on every turn.
-      const DraftId loop = flow_.isWeighty(node) ? loopBetween(places_[node], places_[anchor]) : kNone;
-      if (loop == kNone) {
+      // In a loop, it would seem to run on every turn. Only what hands out the loop's results is part of its state.
+      const DraftId loop = loopBetween(places_[node], places_[anchor]);
+      if (loop == kNone || (flow_.roles[node] == FlowRole::kPasses && readsOnly(node, loop))) {
         places_[node] = places_[anchor];
-      } else if (makesParts_) {
-        const auto [stretch, isNew] = besideLoops.try_emplace({places_[node], loop, anchors_[node].isDownstream});
-        if (isNew) stretch->second = tree_.add(places_[node], PartKind::kStretch, "");
+        continue;
+      }
+      const DraftId outer = flow_.isWeighty(node) ? places_[node] : tree_[loop].parent;
+      const auto isBeside = [&](const Edge& edge) {
+        return places_[edge.producer] != kNone && places_[edge.producer] >= firstBeside;
+      };
+      const std::span<const Edge> inputs = module_.dataInputs(node);
+      if (!makesParts_) {
+        places_[node] = outer;
+      } else if (const auto earlier = std::ranges::find_if(inputs, isBeside);
+                 earlier != inputs.end() && !flow_.isWeighty(node) &&
+                 anchors_[earlier->producer].node == anchors_[node].node) {
+        places_[node] = places_[earlier->producer];
+      } else {
+        const auto [stretch, isNew] = besideLoops.try_emplace({outer, loop, anchors_[node].isDownstream});
+        if (isNew) stretch->second = tree_.add(outer, PartKind::kStretch, "");
         places_[node] = stretch->second;
       }
     }

@@ -26,6 +26,7 @@ void Census::add(const Census& other) {
 SideMask Census::sides() const {
   SideMask sides = 0;
   for (const Side side : kSides) {
+    if (ofSide[side].isLacking) continue;
     // Partners need not both compute: one may have moved into a fusion.
     const bool sharesMost = 2 * ofSide[side].nodes >= ofSide[otherSide(side)].nodes || size() == 0;
     if (ofSide[side].computing > 0 || (ofSide[side].nodes > 0 && sharesMost)) sides |= maskOf(side);
@@ -36,6 +37,10 @@ SideMask Census::sides() const {
 bool isStray(const Census& census) {
   constexpr std::int64_t kLargestStray = 2;
   return census.size() <= kLargestStray && !holdsAny(census.latest().ops, kWeightyOps);
+}
+
+bool mayTakeIn(const Draft& part, const Census& strays) {
+  return !standsApart(part.kind) && (part.kind != PartKind::kLoop || strays.size() == 0);
 }
 
 DraftId DraftTree::childOf(DraftId parent, PartKind kind, std::string_view name, std::uint64_t ordinal) {

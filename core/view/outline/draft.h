@@ -28,6 +28,8 @@ struct Census {
     OpTally ops{};
     // Not 0 if it holds just one end of an edge that runs back to an earlier block: the ends' marks cancel.
     std::int64_t backEdgeMarks = 0;
+    // It is a block that this side lacks, though a few light ops have their partners in it. Sums do not inherit this.
+    bool isLacking = false;
 
     // Where it stands in the flow. A compiler moves and merges light ops, but the weighty ones stay in line.
     float depth() const { return weightyDepth > 0 ? weightyDepth : lastDepth; }
@@ -76,6 +78,9 @@ struct Draft {
   Census own;
   Census whole;
 };
+
+// Whether stray nodes from outside may join the part. In a loop, an op would seem to run on every turn.
+bool mayTakeIn(const Draft& part, const Census& strays);
 
 class DraftTree {
  public:

@@ -49,6 +49,7 @@ class FlowTracer {
     }
     for (const NodeId input : inputsOf(flow_)) flow_.roles[input] = FlowRole::kInput;
     markPurposesOfProducts(flow_);
+    markRouters(flow_);
   }
 
  private:
@@ -120,10 +121,20 @@ class FlowTracer {
     return std::ranges::any_of(module_.outputs(node), [&](EdgeId edge) { return test(module_.edge(edge).consumer); });
   }
 
+  static bool onlyMoves(const Node& node) { return isPlumbing(node) || node.opClass == OpClass::kCopy; }
+
+  // A compiler wraps a broadcast or a copy in a fusion, which is then still no more than that.
+  bool isFusedMove(NodeId id) const {
+    if (module_.node(id).opClass != OpClass::kFusion || module_.callees(id).size() != 1) return false;
+    const GraphId body = module_.callees(id).front().graph;
+    return flow_.hosts[body] == id &&
+           std::ranges::all_of(module_.graph(body).nodes, [&](NodeId inner) { return onlyMoves(module_.node(inner)); });
+  }
+
   FlowRole roleOf(NodeId id) const {
     const Node& node = module_.node(id);
     if (node.opClass == OpClass::kParameter || node.opClass == OpClass::kConstant) return FlowRole::kSupplies;
-    if (!isPlumbing(node) && node.opClass != OpClass::kCopy) return FlowRole::kComputes;
+    if (!onlyMoves(node) && !isFusedMove(id)) return FlowRole::kComputes;
     const bool startsLoop =
         node.opClass == OpClass::kTuple && hasUser(id, [&](NodeId user) { return flow_.isLoop(user); });
     const auto supplied = [&](const Edge& edge) { return isSupplied(edge); };

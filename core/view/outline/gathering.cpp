@@ -179,19 +179,27 @@ class Gatherer {
     return joined;
   }
 
-  // What a loop reads and writes by the turn is part of its state, and a stray stretch joins the part before it.
+  // What a loop reads and writes by the turn is part of its state. A stray stretch joins the part before it, and one
+  // that computes nothing else the part after it.
   Drafts absorbStrays(const Drafts& children) {
     const auto state =
         std::ranges::find(children, kLoopState, [&](DraftId id) { return std::string_view(tree_[id].name); });
     Drafts kept;
-    for (const DraftId id : children) {
+    for (std::size_t index = 0; index < children.size(); ++index) {
+      const DraftId id = children[index];
       Draft& part = tree_[id];
       const bool mayGo = isStray(part.whole) && !part.holdsLoop && part.children.empty() &&
                          part.whole.sides() == censusOf(parent_).sides();
+      const auto mayTake = [&](DraftId other) {
+        return other != kNone && mayTakeIn(tree_[other], part.whole) && tree_[other].kind != PartKind::kRepeat;
+      };
       DraftId heir = kNone;
       if (state != children.end() && *state != id && part.kind == PartKind::kScope) heir = *state;
-      if (part.kind == PartKind::kStretch && part.name.empty() && !kept.empty()) heir = kept.back();
-      if (!mayGo || heir == kNone || standsApart(tree_[heir].kind) || tree_[heir].kind == PartKind::kRepeat) {
+      if (part.kind == PartKind::kStretch && part.name.empty()) {
+        if (!kept.empty()) heir = kept.back();
+        if (!mayTake(heir) && part.whole.size() == 0 && index + 1 < children.size()) heir = children[index + 1];
+      }
+      if (!mayGo || !mayTake(heir)) {
         kept.push_back(id);
         continue;
       }
@@ -297,9 +305,28 @@ class Gatherer {
     return ranges;
   }
 
+  // The ops that one side lacks may be the end of one block and the start of the next, which is still a block less.
+  void recountByProducts(Side side, const Drafts& blocks) {
+    const auto productsOf = [&](DraftId id, Side each) -> std::int64_t {
+      const OpTally& ops = censusOf(id).ofSide[each].ops;
+      return ops[static_cast<std::size_t>(TellingOp::kDot)] + ops[static_cast<std::size_t>(TellingOp::kConvolution)];
+    };
+    const std::int64_t perBlock = productsOf(blocks.front(), otherSide(side));
+    const auto isFull = [&](DraftId id) { return productsOf(id, otherSide(side)) == perBlock; };
+    if (perBlock == 0 || !includes(censusOf(parent_).sides(), side) || !std::ranges::all_of(blocks, isFull)) return;
+    const std::int64_t lacking = productsOf(parent_, otherSide(side)) - productsOf(parent_, side);
+    const std::int64_t touched =
+        std::ranges::count_if(blocks, [&](DraftId id) { return productsOf(id, side) != perBlock; });
+    if (lacking > 0 && lacking % perBlock == 0 && touched <= lacking / perBlock + 1 && touched < std::ssize(blocks))
+      tree_[parent_].counts[side] = std::ssize(blocks) - lacking / perBlock;
+  }
+
   // The blocks that differ from the rest, or else the first, stand alone between ranges of the others.
   Drafts gatherBlocks(const Drafts& blocks) {
-    if (tree_[parent_].counts[kBefore] < 0) countBlocks(parent_, blocks);
+    if (tree_[parent_].counts[kBefore] < 0) {
+      countBlocks(parent_, blocks);
+      for (const Side side : kSides) recountByProducts(side, blocks);
+    }
     if (blocks.size() <= kMostBlocksListed) return blocks;
     std::vector<std::size_t> singled;
     for (std::size_t i = 0; i < blocks.size(); ++i) {

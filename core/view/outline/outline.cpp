@@ -5,6 +5,7 @@
 #include <ranges>
 
 #include "core/base/text.h"
+#include "core/graph/interface.h"
 #include "core/view/outline/gathering.h"
 #include "core/view/outline/placement.h"
 #include "core/view/outline/shaping.h"
@@ -41,6 +42,7 @@ class PartWriter {
                         .title = titleOfDraft(tree, id),
                         .contents = contentsOfDraft(tree, id, latestSide(draft.whole.sides())),
                         .contentsBefore = contentsOfDraft(tree, id, kBefore),
+                        .kinds = kindsIn(draft.whole.ofSide[kBefore].ops) | kindsIn(draft.whole.ofSide[kAfter].ops),
                         .isRange = draft.isRange,
                         .parent = parent,
                         .sides = draft.whole.sides(),
@@ -78,9 +80,16 @@ class PartWriter {
         const bool isExample = id == part.parent + 1 && !part.isRange;
         part.interest = isExample ? outer.interest * kInterestOfExample : 0;
       }
-      if (standsApart(part.kind) || outer.interest == 0 || isMonotonous(id)) part.interest = 0;
+      if (standsApart(part.kind) || outer.interest == 0 || isMonotonous(id) || isLightLayer(id)) part.interest = 0;
     }
     bringLoopsToLight();
+  }
+
+  // The scopes inside an upsampling or a normalisation are the framework's.
+  bool isLightLayer(PartId id) const {
+    const Part& part = parts_[id];
+    return part.kind == PartKind::kScope && part.phase != Phase::kOptimiser && part.changes == 0 &&
+           (part.kinds & kWeightyOps) == 0 && (parts_[part.parent].kinds & kWeightyOps) != 0;
   }
 
   // Its blocks would show nothing that its title does not.
@@ -119,6 +128,18 @@ class PartWriter {
 };
 
 }  // namespace
+
+bool countsAsChange(const ViewedModules& viewed, NodeRef ref) {
+  const NodeStatus status = viewed.status(ref);
+  if (status != NodeStatus::kChanged || !isArgument(viewed.module(ref.side), ref.node))
+    return status != NodeStatus::kSame;
+  const auto argumentsOn = [&](Side side) {
+    return viewed.module(side).graph(viewed.module(side).entry()).parameters.size();
+  };
+  return argumentsOn(kBefore) == argumentsOn(kAfter) ||
+         std::ranges::any_of(viewed.diff->changes(ref.side, ref.node),
+                             [](const Change& change) { return change.facet != Facet::kPosition; });
+}
 
 Outline::Outline(const ViewedModules& viewed) {
   DraftTree tree;

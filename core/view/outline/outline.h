@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "core/base/grouped.h"
+#include "core/view/outline/telling_ops.h"
 #include "core/view/viewed_modules.h"
 
 namespace opdiff {
@@ -53,6 +54,8 @@ struct Part {
   std::string contents;
   // The same of the side before, where `contents` is of the latest side that has the part.
   std::string contentsBefore;
+  // The kinds of its ops, on either side.
+  TellingOps kinds = 0;
   // It only joins neighbours, and is titled after the first and the last: "block_2 … block_9".
   bool isRange = false;
   // The same across rebuilds for one comparison.
@@ -63,11 +66,14 @@ struct Part {
   // Those on which it computes anything. A layer that was added may still share a constant with the side before.
   SideMask sides = 0;
   Sided<std::int64_t> writtenNodes{};
-  // Its nodes that are not the same. A changed pair counts once.
+  // See countsAsChange. A changed pair counts once in a part that holds both.
   std::int64_t changes = 0;
   // How much there is to see in opening it, where the whole model has 1.
   double interest = 0;
 };
+
+// It is not the same, and is more than an argument that others, which came or went, have given another number.
+bool countsAsChange(const ViewedModules& viewed, NodeRef ref);
 
 class Outline {
  public:
@@ -77,7 +83,8 @@ class Outline {
   // Each comes before those inside it, which follow it directly.
   std::span<const Part> parts() const { return parts_; }
   const Part& part(PartId id) const { return parts_[id]; }
-  // Those of its children too. Each node of a module lies in one innermost part, and partners in the same one.
+  // Those of its children too. Each node of a module lies in one innermost part. Partners lie in the same one, unless
+  // the node moved into or out of a loop.
   std::span<const NodeId> nodesOf(PartId id, Side side) const;
   // The innermost.
   PartId partOf(NodeRef ref) const { return partOf_[ref.side][ref.node]; }

@@ -33,6 +33,7 @@ void markReadersOfGradients(const Flow& flow, GraphId graph, const std::vector<b
 void inheritFromUsers(const Flow& flow, GraphId graph, const std::vector<bool>& isUnnamed, std::vector<Phase>& phases) {
   // JAX marks all of both passes, where TensorFlow marks only most of the backward one.
   const bool marksAll = flow.module.family().names != NameTrust::kStable;
+  const std::vector<NodeId>& roots = flow.module.graph(graph).roots;
   for (const NodeId node : flow.orders[graph] | std::views::reverse) {
     if (phases[node] == Phase::kForward || phases[node] == Phase::kBackward || !flow.isStep(node)) continue;
     Phase earliest = Phase::kOptimiser;
@@ -51,7 +52,8 @@ void inheritFromUsers(const Flow& flow, GraphId graph, const std::vector<bool>& 
     } else {
       // What has a scope and only feeds a gradient is still the forward op that the author wrote.
       const bool isAuthored = isInAuthoredScope(flow, node) && earliest == Phase::kBackward;
-      phases[node] = (isUsed || marksAll) && !isAuthored ? earliest : Phase::kForward;
+      const bool isLeftOver = flow.module.outputs(node).empty() && std::ranges::count(roots, node) == 0;
+      phases[node] = (isUsed || marksAll) && !isAuthored && !isLeftOver ? earliest : Phase::kForward;
     }
   }
 }

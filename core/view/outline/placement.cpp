@@ -48,16 +48,45 @@ void followRenumbering(const Diff& diff, Side side, const Addresses& leader, Add
   }
 }
 
-void takeCensus(const ViewedModules& viewed, Side side, const Flow& flow, const std::vector<DraftId>& places,
+// By node: the part that its own names give it, or that of its fusion. kNone for one that does no work.
+std::vector<DraftId> addressesOfWork(const Flow& flow, const Addresses& addresses) {
+  std::vector<DraftId> found = addresses.ofNodes;
+  for (NodeId node = 0; node < found.size(); ++node) {
+    if (flow.roles[node] != FlowRole::kComputes) found[node] = kNone;
+  }
+  for (const GraphId graph : flow.innerGraphs) {
+    if (flow.module.graph(graph).kind != GraphKind::kFusion) continue;
+    for (const NodeId node : flow.module.graph(graph).nodes) found[node] = found[flow.hosts[graph]];
+  }
+  return found;
+}
+
+// An op that moved into or out of a loop keeps its own place, or it would seem to run more or less often than it does.
+void followPartners(const Diff& diff, Side side, const std::vector<DraftId>& addresses, const DraftTree& tree,
+                    Sided<std::vector<DraftId>>& places) {
+  std::vector<int> loopsAround(tree.size());
+  for (DraftId id = 1; id < tree.size(); ++id)
+    loopsAround[id] = loopsAround[tree[id].parent] + (tree[id].kind == PartKind::kLoop ? 1 : 0);
+  for (NodeId node = 0; node < addresses.size(); ++node) {
+    const NodeId partner = diff.partner(side, node);
+    const DraftId place = partner == kNone ? kNone : places[otherSide(side)][partner];
+    if (place != kNone && (addresses[node] == kNone || loopsAround[addresses[node]] == loopsAround[place]))
+      places[side][node] = place;
+  }
+}
+
+void takeCensus(const ViewedModules& viewed, Side side, const Flow& flow, const Sided<std::vector<DraftId>>& sided,
                 DraftTree& tree) {
+  const std::vector<DraftId>& places = sided[side];
   for (NodeId node = 0; node < places.size(); ++node) {
     Draft& part = tree[places[node]];
     Census::OfSide& census = part.own.ofSide[side];
     ++census.nodes;
     census.written += flow.module.node(node).synthetic ? 0 : 1;
     ++census.ops[static_cast<std::size_t>(flow.kinds[node])];
-    const NodeStatus status = viewed.status({side, node});
-    part.own.changes += status != NodeStatus::kSame && (status != NodeStatus::kChanged || side == kAfter) ? 1 : 0;
+    const NodeId later = side == kBefore ? viewed.pairOf({side, node})[kAfter] : kNone;
+    if (countsAsChange(viewed, {side, node}) && (later == kNone || sided[kAfter][later] != places[node]))
+      ++part.own.changes;
     if (flow.isStep(node)) census.lastDepth = std::max(census.lastDepth, flow.depths[node]);
     if (flow.roles[node] != FlowRole::kComputes) continue;
     ++census.computing;
@@ -86,6 +115,17 @@ void markBackEdges(Side side, const Flow& flow, const std::vector<DraftId>& plac
   }
 }
 
+// A new layer's activation may be paired with that of the layer before it.
+void markLackingBlocks(Side side, DraftTree& tree) {
+  for (DraftId id = 1; id < tree.size(); ++id) {
+    if (!tree[id].isPiece || tree[tree[id].parent].kind != PartKind::kRepeat) continue;
+    Census::OfSide& own = tree[id].own.ofSide[side];
+    const Census::OfSide& other = tree[id].own.ofSide[otherSide(side)];
+    own.isLacking =
+        !holdsAny(own.ops, kWeightyOps) && holdsAny(other.ops, kWeightyOps) && 2 * own.computing < other.computing;
+  }
+}
+
 }  // namespace
 
 Sided<std::vector<DraftId>> placeNodes(const ViewedModules& viewed, DraftTree& tree) {
@@ -103,19 +143,19 @@ Sided<std::vector<DraftId>> placeNodes(const ViewedModules& viewed, DraftTree& t
   const auto claimOf = [&](Side side) { return std::pair(addresses[side].namedSteps, places[side].size()); };
   const Side leader = viewed.isPair() && claimOf(kAfter) >= claimOf(kBefore) ? kAfter : kBefore;
   adoptNodes(flows[leader], addresses[leader], /*makesParts=*/true, tree, places[leader]);
-  takeCensus(viewed, leader, flows[leader], places[leader], tree);
-  if (!viewed.isPair()) return places;
+  if (!viewed.isPair()) {
+    takeCensus(viewed, leader, flows[leader], places, tree);
+    return places;
+  }
 
   const Side follower = otherSide(leader);
   if (viewed.diff) {
     followRenumbering(*viewed.diff, follower, addresses[leader], addresses[follower], tree);
-    for (NodeId node = 0; node < places[follower].size(); ++node) {
-      if (const NodeId partner = viewed.diff->partner(follower, node); partner != kNone)
-        places[follower][node] = places[leader][partner];
-    }
+    followPartners(*viewed.diff, follower, addressesOfWork(flows[follower], addresses[follower]), tree, places);
   }
   adoptNodes(flows[follower], addresses[follower], /*makesParts=*/!viewed.diff, tree, places[follower]);
-  takeCensus(viewed, follower, flows[follower], places[follower], tree);
+  for (const Side side : {leader, follower}) takeCensus(viewed, side, flows[side], places, tree);
+  markLackingBlocks(follower, tree);
   markBackEdges(follower, flows[follower], places[follower], tree);
   return places;
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "core/graph/contents.h"
+
 namespace opdiff {
 namespace {
 
@@ -43,7 +45,49 @@ void markWeightGradients(Flow& flow, std::span<const NodeId> order) {
   }
 }
 
+bool picksTop(const Flow& flow, NodeId node) {
+  const TellingOps inside = flow.kindsInside[node];
+  const Node& own = flow.module.node(node);
+  // A compiler may have made a sort of it.
+  const bool isSort = own.op.view().ends_with("sort") && primitiveOf(flow.module, node) == "top_k";
+  return (inside & kProducts) == 0 && (isSort || (inside & setOf(TellingOp::kTopK)) != 0);
+}
+
+// The last of each that a value depends on, as places in its graph's order, from 1.
+struct Ancestry {
+  std::size_t product = 0;
+  std::size_t choice = 0;
+};
+
+void markRoutersAmong(Flow& flow, std::span<const NodeId> order, std::vector<Ancestry>& ancestries) {
+  for (std::size_t place = 0; const NodeId node : order) {
+    ++place;
+    Ancestry& own = ancestries[node];
+    for (const Edge& edge : flow.module.dataInputs(node)) {
+      if (flow.module.node(edge.producer).graph != flow.module.node(node).graph) continue;
+      own.product = std::max(own.product, ancestries[edge.producer].product);
+      own.choice = std::max(own.choice, ancestries[edge.producer].choice);
+    }
+    if ((flow.kindsInside[node] & kProducts) != 0) own.product = place;
+    // The results meet in the root, whatever they are.
+    if (flow.roles[node] == FlowRole::kComputes && !flow.module.node(node).isTerminator && own.choice > 0) {
+      const NodeId choice = order[own.choice - 1];
+      if (own.product > ancestries[choice].product) flow.kinds[choice] = TellingOp::kRouter;
+    }
+    if (own.product > 0 && picksTop(flow, node)) own.choice = place;
+  }
+}
+
 }  // namespace
+
+void markRouters(Flow& flow) {
+  std::vector<Ancestry> ancestries;
+  for (const GraphId graph : flow.outerGraphs) {
+    if (std::ranges::none_of(flow.orders[graph], [&](NodeId node) { return picksTop(flow, node); })) continue;
+    ancestries.resize(flow.kinds.size());
+    markRoutersAmong(flow, flow.orders[graph], ancestries);
+  }
+}
 
 void markPurposesOfProducts(Flow& flow) {
   const std::vector<NodeId>& order = flow.orders[flow.module.entry()];

@@ -72,6 +72,7 @@ class Shaper {
     const bool isCounted = inner.kind == PartKind::kLoop || inner.kind == PartKind::kRepeat;
     const bool isHeld = outer.kind == PartKind::kModel || outer.kind == PartKind::kLoop || standsApart(outer.kind);
     if (isHeld && (isCounted || inner.kind == PartKind::kPhase || inner.children.empty())) return false;
+    if (inner.kind == PartKind::kLoop && outer.own.size() > 0) return false;
     if (inner.kind == PartKind::kRepeat) return absorbRepeat(outer, inner, id);
     joinNames(outer, inner);
     if (isCounted) std::tie(outer.kind, outer.counts) = std::pair(inner.kind, inner.counts);
@@ -109,7 +110,7 @@ class Shaper {
     DraftId last = kNone;
     for (const DraftId child : part.children) {
       const Draft& own = tree_[child];
-      const bool mayTake = !standsApart(own.kind) && (part.own.sides() & ~own.whole.sides()) == 0;
+      const bool mayTake = mayTakeIn(own, part.own) && (part.own.sides() & ~own.whole.sides()) == 0;
       if (mayTake && (last == kNone || own.whole.latest().lastDepth > tree_[last].whole.latest().lastDepth))
         last = child;
     }

@@ -14,6 +14,7 @@ constexpr std::size_t kLongestStretch = 16;
 constexpr std::size_t kLongestNamedStretch = 160;
 // Repeats that make up less than one part in this many are not worth a box.
 constexpr std::size_t kSmallestRepeatShare = 16;
+constexpr std::size_t kMostPartsOfOneFunction = 2;
 constexpr std::size_t kPiecesWithoutRepeats = 3;
 constexpr TellingOps kOpsPerWeight = setOf(TellingOp::kWeightGradient) | setOf(TellingOp::kUpdate);
 
@@ -43,7 +44,7 @@ class StretchCutter {
 
  private:
   // Of its ops, without the products that are weight gradients.
-  TellingOps kindsIn(std::size_t start, std::size_t end) const {
+  TellingOps kindsBetween(std::size_t start, std::size_t end) const {
     TellingOps kinds = 0;
     for (const NodeId node : nodes_.subspan(start, end - start)) {
       const TellingOps own = flow_.kindsInside[node];
@@ -54,10 +55,12 @@ class StretchCutter {
 
   // Places the nodes from `start` to the end of the run's blocks, which it returns. That is at most `limit`.
   std::size_t cutRun(Repetition run, std::size_t start, std::size_t limit, DraftId parent) {
-    const auto holdsLayer = [&](std::size_t from, std::size_t to) { return (kindsIn(from, to) & kWeightyOps) != 0; };
+    const auto holdsLayer = [&](std::size_t from, std::size_t to) {
+      return (kindsBetween(from, to) & kWeightyOps) != 0;
+    };
     // What is done once for each weight is one step to its author, with the weights that are treated a little
     // otherwise.
-    if (!holdsLayer(run.start, run.end()) && (kindsIn(run.start, run.end()) & kOpsPerWeight) != 0) {
+    if (!holdsLayer(run.start, run.end()) && (kindsBetween(run.start, run.end()) & kOpsPerWeight) != 0) {
       const std::size_t first = run.start - start < run.period && !holdsLayer(start, run.start) ? start : run.start;
       const std::size_t end = holdsLayer(run.end(), limit) ? run.end() : limit;
       move(start, first, parent, PartKind::kStretch, "");
@@ -78,7 +81,7 @@ class StretchCutter {
   bool isTelling(const Repetition& run) const {
     constexpr std::size_t kShortestBlock = 4;
     constexpr std::size_t kShortestPair = 10;
-    const bool isLayer = (kindsIn(run.start, run.start + run.period) & kWeightyOps) != 0;
+    const bool isLayer = (kindsBetween(run.start, run.start + run.period) & kWeightyOps) != 0;
     return run.repeats > 2 ? isLayer || run.period >= kShortestBlock : isLayer && run.period >= kShortestPair;
   }
 
@@ -109,7 +112,11 @@ void cutLongStretches(const Flow& flow, GraphId graph, DraftTree& tree, std::vec
   }
   const auto firstPiece = static_cast<DraftId>(tree.size());
   for (const auto& [part, nodes] : byPart) {
-    const std::size_t longest = tree[part].kind == PartKind::kScope ? kLongestNamedStretch : kLongestStretch;
+    // A function that is all there is names nothing.
+    const bool isWhole =
+        tree[part].isFunction && byPart.size() <= kMostPartsOfOneFunction && graph == flow.module.entry();
+    const std::size_t longest =
+        tree[part].kind == PartKind::kScope && !isWhole ? kLongestNamedStretch : kLongestStretch;
     if (nodes.size() > longest && tree[part].phase != Phase::kOptimiser)
       StretchCutter(flow, tree, places, nodes).cut(part);
   }

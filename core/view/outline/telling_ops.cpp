@@ -36,6 +36,8 @@ constexpr std::array kOpSpellings{
     OpSpelling{"reducescatter", TellingOp::kReduceScatter},
     OpSpelling{"alltoall", TellingOp::kAllToAll},
     OpSpelling{"collectivepermute", TellingOp::kPermute},
+    OpSpelling{"topk", TellingOp::kTopK},
+    OpSpelling{"concat", TellingOp::kConcatenation},
     OpSpelling{"pool", TellingOp::kPooling},
     OpSpelling{"selectandscatter", TellingOp::kPooling},
     OpSpelling{"gather", TellingOp::kGather},
@@ -62,6 +64,7 @@ struct OpWords {
 constexpr std::array<OpWords, OpTally().size()> kOpWords{{
     {"", "attention gradient"},
     {"", "attention"},
+    {"", "mixture-of-experts"},
     {"", "weight gradients"},
     {"", "embedding"},
     {"convolution", "convolution"},
@@ -75,11 +78,13 @@ constexpr std::array<OpWords, OpTally().size()> kOpWords{{
     {"scatter", "scatter"},
     {"update", "weight updates"},
     {"pooling op", "pooling"},
+    {"", "top-k"},
     {"", "log-softmax"},
     {"", "softmax"},
     {"", "normalisation"},
     {"", "gather"},
     {"reduction", "reduction"},
+    {},
     {},
     {},
 }};
@@ -101,7 +106,7 @@ bool goesUnsaid(const OpTally& tally, TellingOp kind, bool isFirst) {
     case kConvolution: return std::ranges::any_of(kPurposesOfProducts, coversProducts);
     case kDot:
       return std::ranges::any_of(kPurposesOfProducts, coversProducts) ||
-             countOf(tally, kAttention) + countOf(tally, kAttentionGradient) > 0;
+             countOf(tally, kAttention) + countOf(tally, kAttentionGradient) + countOf(tally, kRouter) > 0;
     case kLogarithm: return !isLogSoftmax;
     case kSoftmax: return isLogSoftmax;
     default: return !isFirst && (kind == kAttention || kind > kSoftmax);
@@ -123,12 +128,15 @@ TellingOp tellingOpOf(const Node& node) {
   return found->kind == TellingOp::kAttention && isGradient ? TellingOp::kAttentionGradient : found->kind;
 }
 
-bool holdsAny(const OpTally& tally, TellingOps kinds) {
+TellingOps kindsIn(const OpTally& tally) {
+  TellingOps kinds = 0;
   for (std::size_t kind = 0; kind < tally.size(); ++kind) {
-    if (tally[kind] > 0 && (kinds & setOf(static_cast<TellingOp>(kind))) != 0) return true;
+    if (tally[kind] > 0) kinds |= setOf(static_cast<TellingOp>(kind));
   }
-  return false;
+  return kinds;
 }
+
+bool holdsAny(const OpTally& tally, TellingOps kinds) { return (kindsIn(tally) & kinds) != 0; }
 
 std::string describeOps(const OpTally& tally) {
   std::vector<std::string> counts;

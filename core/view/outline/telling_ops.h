@@ -13,6 +13,7 @@ namespace opdiff {
 enum class TellingOp : std::uint8_t {
   kAttentionGradient,  // a kernel for it
   kAttention,          // a kernel for it, or a softmax of the product of two activations
+  kRouter,             // a top-k that picks among experts
   kWeightGradient,     // these two say what a product is for, which also counts as itself
   kOneHotProduct,
   kConvolution,
@@ -26,12 +27,14 @@ enum class TellingOp : std::uint8_t {
   kScatter,
   kUpdate,  // of a weight
   kPooling,
+  kTopK,
   kLogarithm,
   kSoftmax,
   kInverseRoot,
   kGather,
   kReduction,
   kExponential,
+  kConcatenation,
   kOther,
 };
 
@@ -50,6 +53,7 @@ inline constexpr TellingOps kWeightyOps = setOf(TellingOp::kAttentionGradient) |
 // As far as its op and its target tell. Flow refines it by the nodes around.
 TellingOp tellingOpOf(const Node& node);
 
+TellingOps kindsIn(const OpTally& tally);
 bool holdsAny(const OpTally& tally, TellingOps kinds);
 // "7 dots, 7 all-gathers". Empty if no op is telling.
 std::string describeOps(const OpTally& tally);

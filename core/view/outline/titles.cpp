@@ -72,13 +72,21 @@ std::string plainTitleOf(const DraftTree& tree, DraftId id) {
   if (part.kind != PartKind::kRepeat) return name.empty() && id != kWholeModel ? nameOfStretch(tree, id) : name;
   if (name.empty()) {
     const OpTally ops = opsOfEitherSide(part.whole);
+    const bool attends = holdsAny(ops, setOf(TellingOp::kAttentionGradient) | setOf(TellingOp::kAttention));
     const bool isBackward =
-        ops[static_cast<std::size_t>(TellingOp::kWeightGradient)] >= std::ranges::max(part.counts) &&
-        !holdsAny(ops, setOf(TellingOp::kAttentionGradient) | setOf(TellingOp::kAttention));
-    name = (isBackward ? "gradient" : nameByOps(ops, 1)) + (holdsAny(ops, kWeightyOps) ? " block" : "");
+        ops[static_cast<std::size_t>(TellingOp::kWeightGradient)] >= std::ranges::max(part.counts) && !attends;
+    const std::size_t words = holdsAny(ops, setOf(TellingOp::kRouter)) && attends ? 2 : 1;
+    name = (isBackward ? "gradient" : nameByOps(ops, words)) + (holdsAny(ops, kWeightyOps) ? " block" : "");
   }
   return (part.prefix.empty() ? "" : printable(shortened(part.prefix, kLongestPartName)) + " · ") + count + " × " +
          name;
+}
+
+// A compiler lists its parameters in any order.
+std::vector<NodeId> byPosition(const Module& module, std::span<const NodeId> inputs) {
+  std::vector<NodeId> sorted(inputs.begin(), inputs.end());
+  std::ranges::stable_sort(sorted, {}, [&](NodeId id) { return module.node(id).position; });
+  return sorted;
 }
 
 std::string firstFewOf(std::vector<std::string> words) {
@@ -132,7 +140,7 @@ std::string titleOfInputs(const Module& module, std::span<const NodeId> inputs) 
     return inputs.size() == 1 ? "input" : counted(std::ssize(inputs), "input");
   std::vector<std::string> names;
   names.reserve(inputs.size());
-  for (const NodeId id : inputs) {
+  for (const NodeId id : byPosition(module, inputs)) {
     const std::string_view name = valueNameOf(module, id);
     names.push_back(printable(shortened(name.empty() ? module.node(id).name.view() : name, kLongestInputName)));
   }
@@ -141,7 +149,7 @@ std::string titleOfInputs(const Module& module, std::span<const NodeId> inputs) 
 
 std::string shapesOfInputs(const Module& module, std::span<const NodeId> inputs) {
   std::vector<std::pair<std::string_view, std::int64_t>> runs;
-  for (const NodeId id : inputs) {
+  for (const NodeId id : byPosition(module, inputs)) {
     const Type* type = module.typeOf({id});
     if (type == nullptr || type->isUnknown()) continue;
     if (runs.empty() || runs.back().first != type->shape.view()) runs.emplace_back(type->shape.view(), 0);

@@ -92,7 +92,7 @@ TEST_CASE("a node crosses the border of a fusion") {
   const std::string outside =
       around("t = f32[8,8] transpose(s), dimensions={1,0}\n m = f32[8,8] fusion(t), kind=kLoop, calls=f",
              "f { p = f32[8,8] parameter(0)\n e1 = f32[8,8] exponential(p)\n n1 = f32[8,8] negate(e1) }");
-  CHECK(rewriteLines(*diffOf(inside, outside)) == Lines{"1 × transpose left fusion"});
+  CHECK(rewriteLines(*diffOf(inside, outside)) == Lines{"1 × transpose moved out of its fusion"});
   CHECK(rewriteLines(*diffOf(outside, inside)) == Lines{"1 × transpose entered fusion"});
 }
 

@@ -169,7 +169,7 @@ TEST_CASE("Grappler's timelines bear their functions' names") {
   folder.write("before_MetaOptimizer_iteration_0_333333.pbtxt",
                "node { name: 'a' op: '_Arg' } node { name: 'encoder/Tanh' op: 'Tanh' input: 'a' }");
   const Dump dump = dumpAt(folder.path());
-  CHECK(namesOf(dump.timelines) == Texts{"grappler", "encoder", "inner"});
+  CHECK(namesOf(dump.timelines) == Texts{"unnamed graph", "encoder", "inner"});
   folder.write("after_MetaOptimizer_iteration_0_222222.pbtxt", "node { name: 'a' op: '_Arg' }");
   CHECK(namesOf(rescanDump(dump)->timelines) == namesOf(dump.timelines));
 }

@@ -77,7 +77,7 @@ TEST_CASE("work that runs more often is one cause", "[findings]") {
   CHECK(causesOf(planted("base", "deeper"), Metric::kFlops).front() == "edit: loop of 4 → 6 at model.py:28");
   CHECK(causesOf(planted("base", "unrolled"), Metric::kMemory) == Texts{"edit: loop of 4 unrolled at model.py:28"});
   CHECK(causesOf(planted("unrolled", "unrolled_deeper"), Metric::kMemory) ==
-        Texts{"edit: repeated 1.5 times as often at model.py:28 from :32",
+        Texts{"edit: more layers (1.5 times as many) at model.py:28 from :32",
               "edit: 6 arguments in params, opt changed, as f32[4,256,64] → f32[6,256,64]"});
 }
 

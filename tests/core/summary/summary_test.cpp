@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <set>
 
 #include "core/diff/groups.h"
 #include "core/dump/program_costs.h"
@@ -360,13 +361,15 @@ TEST_CASE("summary: a whole part that came or went is told by its name, and draw
   CHECK(cardTitles(summarize(modulesOf(residualNetwork(5), residualNetwork(4)))) == Lines{"res4 removed"});
 }
 
-TEST_CASE("summary: ops that stand in the place of no edge face nothing") {
+TEST_CASE("summary: ops that stand in the place of no edge face the edge that they branch from") {
   const std::string start = "x = f32[4] parameter(0)\n a = f32[4] sine(x)\n b = f32[4] cosine(x)\n";
   const ModelSummary summary =
       summarize(modulesOf(hlo(start + "ROOT t = (f32[4], f32[4]) tuple(a, b)"),
                           hlo(start + "c = f32[4] tanh(x)\n ROOT t = (f32[4], f32[4], f32[4]) tuple(a, b, c)")));
   REQUIRE(cardTitles(summary) == Lines{"tanh added"});
-  CHECK(sketchLines(summary.cards[0].sketches[kBefore]).empty());
+  CHECK(sketchLines(summary.cards[0].sketches[kBefore]) == Lines{"0 same parameter", "2 same sine", "0>1"});
+  CHECK(sketchLines(summary.cards[0].sketches[kAfter]) ==
+        Lines{"0 same parameter", "1 added tanh", "2 same sine", "0>1", "0>2"});
 }
 
 TEST_CASE("summary: arguments without names are weights if they lie beside the data") {
@@ -374,7 +377,51 @@ TEST_CASE("summary: arguments without names are weights if they lie beside the d
   CHECK(summary.headline == "m (4 matrix products) has 80 parameters");
   CHECK(rowLines(summary, "Inputs and outputs") ==
         Lines{"inputs|h0 f32[2,4]||", "weights|8 tensors, 320 B||the largest is f32[4,4]", "outputs|f32[2,4]||"});
-  CHECK(summarize(modulesOf(unnamedLayers(2))).headline == "m (2 matrix products) has 11 nodes");
+  CHECK(summarize(modulesOf(unnamedLayers(2))).headline == "m (2 matrix products) has 40 parameters");
+}
+
+TEST_CASE("summary: the map has the same inputs, and no weight among them") {
+  const auto inputsOf = [](const std::string& text) {
+    const ModelSummary summary = summarize(modulesOf(text));
+    return Lines{rowLines(summary, "Inputs and outputs").front(), summary.maps.back().front().title};
+  };
+  CHECK(inputsOf(shardedTrainingStep()) == Lines{"inputs|x f32[3,8]||", "input x"});
+  CHECK(inputsOf(unnamedLayers(2)) == Lines{"inputs|h0 f32[2,4]||", "input h0"});
+  CHECK(inputsOf(hlo(R"hlo(q = f32[4,4] parameter(0)
+    k = f32[4,4] parameter(1)
+    v = f32[4,4] parameter(2)
+    mask = f32[4,4] parameter(3)
+    s = f32[4,4] dot(q, k), lhs_contracting_dims={1}, rhs_contracting_dims={1}
+    p = f32[4,4] multiply(s, mask)
+    ROOT y = f32[4,4] dot(p, v), lhs_contracting_dims={1}, rhs_contracting_dims={0})hlo")) ==
+        Lines{"inputs|q f32[4,4], k f32[4,4], v f32[4,4] and 1 more||", "inputs q, k, v, …"});
+}
+
+TEST_CASE("summary: one more layer without a name is called so, and changes no input") {
+  const ModelSummary summary = costedSummaryOf(unnamedLayers(6), unnamedLayers(7));
+  CHECK(summary.headline == "m (6 → 7 matrix products) does 17% more FLOPs: a layer added (add, dot)");
+  CHECK(summary.maps.back().front().mark == "same");
+}
+
+TEST_CASE("summary: every card draws one connected piece on each side") {
+  const auto [before, after] = GENERATE(std::pair("train_remat.tar.xz", "train_no_remat.tar.xz"),
+                                        std::pair("train_no_remat.tar.xz", "train_remat.tar.xz"));
+  const std::filesystem::path samples = sourcePath("resources/samples");
+  const ModelSummary summary = CostedPair(samples / before, samples / after).summary;
+  REQUIRE(summary.cards.size() > 1);
+  for (const RewriteCard& card : summary.cards) {
+    for (const Sketch& sketch : card.sketches) {
+      INFO(card.title);
+      std::set<std::size_t> joined{0};
+      for (std::size_t round = 0; round < sketch.boxes.size(); ++round) {
+        for (const auto& [from, to] : sketch.arrows) {
+          if (joined.contains(from) || joined.contains(to)) joined.insert({from, to});
+        }
+      }
+      CHECK(joined.size() == sketch.boxes.size());
+      CHECK(sketch.boxes.size() > 1);
+    }
+  }
 }
 
 TEST_CASE("summary: a matrix product that runs several times is told from several products") {

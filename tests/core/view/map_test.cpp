@@ -37,6 +37,31 @@ TEST_CASE("a map has a box for each part, frames round the open ones, and the ma
   CHECK(labelOf(closed, foldTitled(closed, "forward"), kBefore).notes == Lines{"28 nodes · holds scan × 6 · 4 dots"});
 }
 
+TEST_CASE("a map draws skip connections, but not the residual sums round dense layers") {
+  const auto edgesOf = [](const char* layer, const char* join) {
+    const std::string text = tfNode("x", "Placeholder") + tfNode("down/op", layer, {"x"}) +
+                             tfNode("middle/op", layer, {"down/op"}) + tfNode("up/op", layer, {"middle/op"}) +
+                             tfNode("up/crop", "Neg", {"down/op"}) + tfNode("up/join", join, {"up/op", "up/crop"});
+    return edgeNames(viewOf(modulesOf(text), {.coverage = Coverage::kMap}));
+  };
+  const Lines skipping{"down > middle", "down > up", "input x > down", "middle > up"};
+  CHECK(edgesOf("Conv2D", "ConcatV2") == skipping);
+  CHECK(edgesOf("Conv2D", "AddV2") == skipping);
+  CHECK(edgesOf("MatMul", "AddV2") == Lines{"down > middle", "input x > down", "middle > up"});
+}
+
+TEST_CASE("a map follows the flow into a function and out of it") {
+  const View map = viewOf(modulesOf(R"hlo(HloModule m
+    net { h = f32[4] parameter(0)
+          a = f32[4] sine(h), metadata={op_name="jit(f)/stem/sin"}
+          ROOT b = f32[4] cosine(a), metadata={op_name="jit(f)/trunk/cos"} }
+    ENTRY main { x = f32[4] parameter(0)
+                 y = f32[4] call(x), to_apply=net
+                 ROOT z = f32[4] tanh(y), metadata={op_name="jit(f)/head/tanh"} })hlo"),
+                          {.coverage = Coverage::kMap});
+  CHECK(edgeNames(map) == Lines{"input x > stem", "stem > trunk", "trunk > head"});
+}
+
 TEST_CASE("a part of a map opens down to its nodes, which still tell where their edges lead") {
   const ViewedModules viewed = modulesOf(scannedTrainStep(6));
   const BoxKey key = foldTitled(viewOf(viewed, {.coverage = Coverage::kMap}), "mlp").key;

@@ -4,6 +4,7 @@
 #include <absl/strings/str_replace.h>
 #include <absl/strings/substitute.h>
 
+#include "core/base/text.h"
 #include "tests/core/view/view_support.h"
 #include "tests/support/catch.h"
 
@@ -334,6 +335,94 @@ TEST_CASE("a product that the compiler made after a loop stands outside it") {
   for (const PartId id : outline.part(kWholeModel).children)
     parts.push_back(outline.part(id).title + "|" + outline.part(id).contents);
   CHECK(parts == Lines{"input x|f32[4,4]", "stem|1 dot", "encoder · while|1 dot", "dense|1 dot"});
+}
+
+// A loop whose body has this op name, between two ops of the entry that may have scopes.
+std::string aroundLoop(std::string_view bodyName, std::string_view before, std::string_view after) {
+  return absl::Substitute(R"hlo(HloModule m
+    sum { a = f32[] parameter(0)
+          b = f32[] parameter(1)
+          ROOT s = f32[] add(a, b) }
+    body { h = f32[4,4] parameter(0)
+           ROOT inner = f32[4,4] dot(h, h), lhs_contracting_dims={1}, rhs_contracting_dims={0}, metadata={op_name="$0"} }
+    test { t = f32[4,4] parameter(0)
+           ROOT go = pred[] constant(true) }
+    ENTRY main { x = f32[4,4] parameter(0)
+      first = f32[4,4] sine(x), metadata={op_name="$1"}
+      loop = f32[4,4] while(first), condition=test, body=body, metadata={op_name="jit(f)/encoder/while"}
+      ROOT last = f32[4,4] all-reduce(loop), to_apply=sum, metadata={op_name="$2"} })hlo",
+                          toAbsl(bodyName), toAbsl(before), toAbsl(after));
+}
+
+Lines titlesAround(const ViewedModules& viewed, NodeRef node) {
+  const Outline outline(viewed);
+  Lines titles;
+  for (PartId id = outline.partOf(node); id != kWholeModel; id = outline.part(id).parent)
+    titles.insert(titles.begin(), outline.part(id).title);
+  return titles;
+}
+
+TEST_CASE("a light op or a collective beside a loop stands outside it, whatever its scope") {
+  const std::string name = GENERATE("", "jit(f)/op", "jit(f)/encoder/op");
+  const ViewedModules viewed = modulesOf(aroundLoop("jit(f)/encoder/while/body/dot_general", name, name));
+  CHECK(titlesAround(viewed, refOf(viewed, "first")) == Lines{"before the loop"});
+  CHECK(titlesAround(viewed, refOf(viewed, "inner")) == Lines{"while"});
+  CHECK(titlesAround(viewed, refOf(viewed, "last")) == Lines{"after the loop"});
+}
+
+TEST_CASE("an op that moved out of a loop lies in it only on the side before") {
+  const auto program = [](bool isInside) {
+    return absl::Substitute(
+        R"hlo(HloModule m
+      body { h = f32[4] parameter(0)
+             $0
+             ROOT next = f32[4] cosine($1) }
+      test { t = f32[4] parameter(0)
+             ROOT go = pred[] constant(true) }
+      ENTRY main { x = f32[4] parameter(0)
+        $2
+        ROOT loop = f32[4] while($3), condition=test, body=body })hlo",
+        isInside ? "moved = f32[4] tanh(h), metadata={op_name=\"tanh\"}" : "", isInside ? "moved" : "h",
+        isInside ? "" : "moved = f32[4] tanh(x), metadata={op_name=\"tanh\"}", isInside ? "x" : "moved");
+  };
+  const ViewedModules viewed = modulesOf(program(true), program(false));
+  const NodePair pair = viewed.pairOf(refOf(viewed, "moved"));
+  REQUIRE(sidesOf(pair) == kBothSides);
+  CHECK(titlesAround(viewed, {kBefore, pair[kBefore]}) == Lines{"while"});
+  CHECK(titlesAround(viewed, {kAfter, pair[kAfter]}) == Lines{"before the loop"});
+}
+
+TEST_CASE("a scan is known by its inlined body, and a loop around a scan is none") {
+  const auto titleOf = [](std::string_view bodyName) {
+    const ViewedModules viewed = modulesOf(aroundLoop(bodyName, "", ""));
+    return titlesAround(viewed, refOf(viewed, "inner")).back();
+  };
+  CHECK(titleOf("jit(f)/encoder/while/body/closed_call/dot_general") == "scan");
+  CHECK(titleOf("jit(f)/encoder/while/body/while/body/closed_call/dot_general") == "while");
+}
+
+TEST_CASE("a top-k that weighs later products makes a mixture of experts, and one that samples does not") {
+  const auto blocks = [](bool routes) {
+    std::string text = tfNode("x0", "Placeholder") + tfNode("w", "Const");
+    for (int block = 0; block < 4; ++block) {
+      const auto name = [&](const char* stem) { return stem + std::to_string(block); };
+      text += tfNode(name("scores"), "MatMul", {name("x"), "w"}) +
+              tfNode(name("best"), routes ? "TopKV2" : "Relu", {name("scores")}) +
+              tfNode(name("one"), "MatMul", {name("x"), "w"}) + tfNode(name("other"), "MatMul", {name("x"), "w"}) +
+              tfNode(name("both"), "Pack", {name("one"), name("other")}) +
+              tfNode("x" + std::to_string(block + 1), "Mul", {name("best"), name("both")});
+    }
+    return text + tfNode("logits", "MatMul", {"x4", "w"}) + tfNode("token", "TopKV2", {"logits"});
+  };
+  CHECK(outlineLines(modulesOf(blocks(true)), 1) == Lines{"input x0", "4 × mixture-of-experts block", "dense + top-k"});
+  CHECK(outlineLines(modulesOf(blocks(false)), 1) == Lines{"input x0", "4 × dense block", "dense + top-k"});
+}
+
+TEST_CASE("blocks without names are counted on each side") {
+  CHECK(outlineLines(modulesOf(unrolledLayers(5, true), unrolledLayers(6, true)), 1).at(1) ==
+        "5 → 6 × attention block");
+  CHECK(outlineLines(modulesOf(unrolledLayers(6, true), unrolledLayers(5, true)), 1).at(1) ==
+        "6 → 5 × attention block");
 }
 
 TEST_CASE("a weight that is read through a copy still has its update") {
