@@ -16,6 +16,7 @@
 #include "core/graph/cost_rules.h"
 #include "core/graph/element_type.h"
 #include "core/graph/interface.h"
+#include "core/view/outline/inputs.h"
 
 namespace opdiff {
 namespace {
@@ -155,11 +156,7 @@ class InterfaceFinder {
   // No argument beside the data is handed back, as a cache is, or has the data's batch for a further dimension.
   bool looksLikeUnnamedWeights() const {
     if (makeup_.convolutions + makeup_.matrixProducts < 2) return false;
-    const auto firstSizeOf = [&](NodeId id) {
-      const Type* type = module_.typeOf({id});
-      const std::string_view sizes = type == nullptr ? "" : type->dimensions.view();
-      return sizes.substr(0, sizes.find_first_of(",]"));
-    };
+    const auto firstSizeOf = [&](NodeId id) { return leadingSizeOf(module_, id); };
     return std::ranges::all_of(entry_.parameters, [&](NodeId id) {
       const Type* type = module_.typeOf({id});
       if (fed_.contains(id) || floatsIn(type) == 0) return true;

@@ -318,15 +318,20 @@ SketchColumn columnAround(const SummarySubject& subject, Side side, NodeId node)
   return ColumnFinder(subject, side, {&pair, 1}).run();
 }
 
-// The partner of the nearest op before this one that has one.
+// The partner of the nearest op before or around this one that has one.
 NodeId partnerUpstream(const ViewedModules& viewed, Side side, NodeId node) {
+  const Module& module = viewed.module(side);
   std::vector waiting{node};
   for (std::size_t next = 0; next < std::min(waiting.size(), kMostStepsBetweenBoxes); ++next) {
     const NodeId partner = viewed.diff->partner(side, waiting[next]);
     if (partner != kNone && !isPlumbing(viewed.node({side, waiting[next]}))) return partner;
-    for (const Edge& edge : viewed.module(side).dataInputs(waiting[next])) {
-      if (std::ranges::count(waiting, edge.producer) == 0) waiting.push_back(edge.producer);
-    }
+    const auto visit = [&](NodeId other) {
+      if (std::ranges::count(waiting, other) == 0) waiting.push_back(other);
+    };
+    const NodeId id = waiting[next];
+    for (const Edge& edge : module.dataInputs(id)) visit(edge.producer);
+    const std::span<const NodeId> callers = module.callers(module.node(id).graph);
+    if (module.dataInputs(id).empty() && !callers.empty()) visit(callers.front());
   }
   return kNone;
 }
@@ -362,7 +367,8 @@ void showGap(const SummarySubject& subject, Side side, Sided<SketchColumn>& colu
   // All results meet in the root, which says little of any.
   const bool isRoot = user != kNone && viewed.module(side).outputs(user).empty();
   if ((!isRoot && showJoin()) || showFork(source) || showJoin() || facing.own.empty()) return;
-  showFork(partnerUpstream(viewed, other, facing.own.back().front()));
+  const NodeId nearest = partnerUpstream(viewed, other, facing.own.back().front());
+  if (nearest != kNone && !showFork(nearest)) show(columnAround(subject, side, nearest).source, nearest);
 }
 
 // Neighbours that face each other are taken for the same op, so two that are different ops are left out, unless a box

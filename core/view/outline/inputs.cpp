@@ -116,6 +116,12 @@ NodeId sourceOfFirstLayer(const Flow& flow) {
 
 }  // namespace
 
+std::string_view leadingSizeOf(const Module& module, NodeId id) {
+  const Type* type = module.typeOf({id});
+  const std::string_view sizes = type == nullptr ? "" : type->dimensions.view();
+  return sizes.substr(0, sizes.find_first_of(",]"));
+}
+
 std::vector<NodeId> inputsOf(const Flow& flow) {
   const Module& module = flow.module;
   std::vector<NodeId> fed;
@@ -126,7 +132,7 @@ std::vector<NodeId> inputsOf(const Flow& flow) {
   const std::size_t all = fed.size();
   const absl::flat_hash_set<NodeId> trained = trainedArgumentsOf(flow);
   std::erase_if(fed, [&](NodeId id) { return trained.contains(id) || isNamedAsWeight(module, id); });
-  if (fed.size() <= kMostParametersWithoutWeights) return fed;
+  if (all <= kMostParametersWithoutWeights || fed.size() <= 1) return fed;
   std::vector<NodeId> named;
   for (const NodeId id : fed) {
     if (named.size() <= kMostInputsGuessed && hasPlainName(module, id)) named.push_back(id);
@@ -134,11 +140,16 @@ std::vector<NodeId> inputsOf(const Flow& flow) {
   if (!named.empty() && named.size() <= kMostInputsGuessed) return named;
   std::vector<NodeId> indices;
   std::ranges::copy_if(fed, std::back_inserter(indices), [&](NodeId id) { return holdsIndices(module, id); });
+  const NodeId source = sourceOfFirstLayer(flow);
+  const bool isSourceFed = std::ranges::count(fed, source) > 0;
+  // Images come with their labels, where a table comes with the indices into it.
+  if (!indices.empty() && isSourceFed && !holdsIndices(module, source) &&
+      leadingSizeOf(module, source) == leadingSizeOf(module, indices.front()))
+    indices.push_back(source);
   if (!indices.empty() && indices.size() <= kMostInputsGuessed) return withTheirTree(module, std::move(indices), fed);
   const auto isBias = [&](NodeId id) { return rankOfArgument(module, id) == 1; };
   if (fed.size() <= kMostArgumentsOfData && (fed.size() < all || std::ranges::none_of(fed, isBias))) return fed;
-  const NodeId source = sourceOfFirstLayer(flow);
-  return std::ranges::count(fed, source) > 0 ? std::vector{source} : std::vector<NodeId>();
+  return isSourceFed ? std::vector{source} : std::vector<NodeId>();
 }
 
 }  // namespace opdiff

@@ -43,8 +43,8 @@ TEST_CASE("a helper that loops more often names its caller too", "[findings]") {
               stackAt("f/abs", 4, 10);
     return text + "return %b" + std::to_string(turns) + " : $T\n}\n";
   };
-  CHECK(flopsCauses(program(1), program(5)) == Texts{"edit: more layers (5 times as many) at m.py:4 from :10"});
-  CHECK(flopsCauses(program(3), program(7)) == Texts{"edit: more layers (7 for every 3) at m.py:4 from :10"});
+  CHECK(flopsCauses(program(1), program(5)) == Texts{"edit: abs added (5 times as many) at m.py:4 from :10"});
+  CHECK(flopsCauses(program(3), program(7)) == Texts{"edit: abs added (7 for every 3) at m.py:4 from :10"});
 }
 
 TEST_CASE("a library function's lines from an earlier trace are no edit", "[findings]") {

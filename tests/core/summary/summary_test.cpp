@@ -387,6 +387,13 @@ TEST_CASE("summary: the map has the same inputs, and no weight among them") {
   };
   CHECK(inputsOf(shardedTrainingStep()) == Lines{"inputs|x f32[3,8]||", "input x"});
   CHECK(inputsOf(unnamedLayers(2)) == Lines{"inputs|h0 f32[2,4]||", "input h0"});
+  CHECK(inputsOf(hlo(R"hlo(Arg_0 = f32[4,4] parameter(0)
+    Arg_1 = f32[4,4] parameter(1)
+    Arg_2 = f32[2,4] parameter(2)
+    Arg_3 = s32[2] parameter(3)
+    h = f32[2,4] dot(Arg_2, Arg_0), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+    y = f32[2,4] dot(h, Arg_1), lhs_contracting_dims={1}, rhs_contracting_dims={0}
+    ROOT t = (f32[2,4], s32[2]) tuple(y, Arg_3))hlo")) == Lines{"inputs|f32[2,4], s32[2]||", "2 inputs"});
   CHECK(inputsOf(hlo(R"hlo(q = f32[4,4] parameter(0)
     k = f32[4,4] parameter(1)
     v = f32[4,4] parameter(2)
