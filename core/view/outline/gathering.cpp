@@ -179,8 +179,20 @@ class Gatherer {
     return joined;
   }
 
-  // What a loop reads and writes by the turn is part of its state. A stray stretch joins the part before it, and one
-  // that computes nothing else the part after it.
+  bool mayTake(DraftId heir, DraftId stray) const {
+    return heir != kNone && mayTakeIn(tree_[heir], censusOf(stray)) && tree_[heir].kind != PartKind::kRepeat;
+  }
+
+  // The part before it, or for one that computes nothing, the part after it. The many copies that a loop starts with
+  // are not those of the layer before.
+  DraftId heirOfStray(DraftId stray, DraftId previous, DraftId next) const {
+    const Census& census = censusOf(stray);
+    const bool feedsLoop = next != kNone && tree_[next].kind == PartKind::kLoop;
+    if (feedsLoop && (census.size() == 0 || census.latest().nodes > kLargestLayer)) return next;
+    return mayTake(previous, stray) || census.size() > 0 ? previous : next;
+  }
+
+  // What a loop reads and writes by the turn is part of its state, and a stray stretch joins a neighbour.
   Drafts absorbStrays(const Drafts& children) {
     const auto state =
         std::ranges::find(children, kLoopState, [&](DraftId id) { return std::string_view(tree_[id].name); });
@@ -190,16 +202,12 @@ class Gatherer {
       Draft& part = tree_[id];
       const bool mayGo = isStray(part.whole) && !part.holdsLoop && part.children.empty() &&
                          part.whole.sides() == censusOf(parent_).sides();
-      const auto mayTake = [&](DraftId other) {
-        return other != kNone && mayTakeIn(tree_[other], part.whole) && tree_[other].kind != PartKind::kRepeat;
-      };
       DraftId heir = kNone;
       if (state != children.end() && *state != id && part.kind == PartKind::kScope) heir = *state;
-      if (part.kind == PartKind::kStretch && part.name.empty()) {
-        if (!kept.empty()) heir = kept.back();
-        if (!mayTake(heir) && part.whole.size() == 0 && index + 1 < children.size()) heir = children[index + 1];
-      }
-      if (!mayGo || !mayTake(heir)) {
+      if (part.kind == PartKind::kStretch && part.name.empty())
+        heir = heirOfStray(id, kept.empty() ? kNone : kept.back(),
+                           index + 1 < children.size() ? children[index + 1] : kNone);
+      if (!mayGo || !mayTake(heir, id)) {
         kept.push_back(id);
         continue;
       }
