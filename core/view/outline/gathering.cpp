@@ -166,13 +166,16 @@ class Gatherer {
     Drafts joined;
     // The last that trifles went into, since the last part that dwarfs them.
     DraftId stretch = kNone;
-    for (const DraftId id : children) {
+    for (std::size_t next = 0; const DraftId id : children) {
+      ++next;
       if (areDwarfed ? !isTrifle(id) : !isCluster(id)) {
         joined.push_back(id);
         if (!areDwarfed || dwarfsOthers(id)) stretch = kNone;
         continue;
       }
-      if (stretch == kNone || (stretch != joined.back() && !(isLight(stretch) && isLight(id))))
+      const bool startsLoop = next < children.size() && isLight(id) && censusOf(id).latest().nodes > kLargestLayer &&
+                              tree_[children[next]].kind == PartKind::kLoop;
+      if (stretch == kNone || ((stretch != joined.back() || startsLoop) && !(isLight(stretch) && isLight(id))))
         joined.push_back(stretch = tree_.add(parent_, PartKind::kStretch, ""));
       mergeInto(stretch, id);
     }
