@@ -3,7 +3,7 @@
 import xml.etree.ElementTree as ElementTree
 
 import pytest
-from inputs import FUSION, calls, chain
+from inputs import FUSION, SAMPLES, calls, chain
 
 # Two stages of unlike layers, each with enough nodes that the model cannot be shown whole.
 LAYERS = {
@@ -67,6 +67,12 @@ def test_every_link_of_the_summary_leads_on(report):
     page.click("#summary a[href='#rewrite.0']")
     assert [words[0].split()[0] for words in page.ringed()] == ["MaxPool", "AvgPool"]
     assert page.text("#position") == "instance 1 of 2"
+
+
+def test_the_summary_offers_no_list_of_costs_as_the_report_has_none(report):
+    texts = report(SAMPLES / "train_remat.tar.xz", SAMPLES / "train_no_remat.tar.xz").texts("#summary text")
+    assert "Findings, by memory" in texts
+    assert not any(text.startswith("all costs") for text in texts)
 
 
 def test_the_summary_is_one_legible_column_on_a_phone(report):

@@ -118,9 +118,9 @@ class ReportWriter {
 
   // Packed, since they repeat what the plain blocks say.
   absl::Status writeOverview() {
-    const ModelSummary summary =
+    ModelSummary summary =
         titled(options_.summary ? *options_.summary : summarize(nodes_.viewed()), options_.title);
-    blocks_.writePacked("summary-pages", report::summaryPagesOf(summary, nodes_, canvas_));
+    blocks_.writePacked("summary-pages", report::summaryPagesOf(std::move(summary), nodes_, canvas_));
     report::ReportMap map(nodes_);
     const auto writeMap = [&](const Scene& picture, int number) {
       blocks_.writePacked("map-" + std::to_string(number), pictures_.mapOf(picture));

@@ -39,7 +39,13 @@ std::string addressOfLink(const SummaryLink& link, const ModelSummary& summary, 
 
 }  // namespace
 
-Json summaryPagesOf(const ModelSummary& summary, const ReportNodes& nodes, SchemeCanvas& canvas) {
+Json summaryPagesOf(ModelSummary summary, const ReportNodes& nodes, SchemeCanvas& canvas) {
+  // There is no list of all costs to offer.
+  for (SummarySection& section : summary.sections) {
+    if (section.link.kind != SummaryLink::Kind::kMetric) continue;
+    section.more.clear();
+    section.link = {};
+  }
   const auto link = [&](const PageLink& any) {
     return object({{"x", whole(any.rect.x)},
                    {"y", whole(any.rect.y)},

@@ -8,6 +8,6 @@
 namespace opdiff::report {
 
 // The narrowest first, each with its SVG and the addresses that its links lead to. `nodes` is no excerpt.
-Json summaryPagesOf(const ModelSummary& summary, const ReportNodes& nodes, SchemeCanvas& canvas);
+Json summaryPagesOf(ModelSummary summary, const ReportNodes& nodes, SchemeCanvas& canvas);
 
 }  // namespace opdiff::report
