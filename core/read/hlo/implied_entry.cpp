@@ -3,6 +3,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <array>
 
 namespace opdiff::hlo {
 namespace {
@@ -24,11 +25,13 @@ bool takesPairsOfScalars(const Signature& signature) {
 bool isImpliedEntry(const LastComputation& last, const ModuleHeader& header) {
   if (header.entryLayout && !haveSameShapes(*header.entryLayout, last.signature)) return false;
   const std::size_t dot = last.name.find('.');
+  // XLA never prints a module without ENTRY, and an imported function keeps the name main.
+  const auto signsOfPrinting = std::ranges::count(
+      std::array{header.entryLayout.has_value(), last.hasWrittenSignatures, dot != std::string_view::npos}, true);
+  if (signsOfPrinting > 1) return false;
   const std::string stem = absl::AsciiStrToLower(std::string(last.name.substr(0, dot)));
   if (stem == "main" || stem == "entry" || last.name == header.name) return true;
-  // XLA never prints a module without ENTRY.
-  const bool seemsPrinted = header.entryLayout || last.hasWrittenSignatures || dot != std::string_view::npos;
-  return !seemsPrinted && last.isOnlyUncalled && !takesPairsOfScalars(last.signature);
+  return signsOfPrinting == 0 && last.isOnlyUncalled && !takesPairsOfScalars(last.signature);
 }
 
 }  // namespace opdiff::hlo

@@ -53,10 +53,29 @@ Content contentOf(std::string_view name, std::string_view fromLine) {
   const std::string_view line = fromLine.substr(0, end);
   std::optional<Content> most;
   for (std::size_t at = line.find(name); at != std::string_view::npos; at = line.find(name, at + name.size())) {
-    const std::optional<TextField> field = TextScanner(fromLine.substr(at, kLongestLine)).next();
-    if (field && field->name == name) most = std::max(most.value_or(Content::kEmpty), contentOf(*field));
+    TextScanner scanner(fromLine.substr(at, kLongestLine));
+    const std::optional<TextField> field = scanner.next();
+    if (!field || field->name != name) continue;
+    // A list is printed as a run of fields, and its items count whatever they are.
+    if (const std::optional<TextField> next = scanner.next(); next && next->name == name) return Content::kSet;
+    most = std::max(most.value_or(Content::kEmpty), contentOf(*field));
   }
   return most.value_or(Content::kSet);
+}
+
+// By the names of the message and the field.
+using Contents = std::map<std::pair<std::string_view, std::string_view>, Content>;
+
+// A field that is set in one place counts in all, since a zero elsewhere may be an item of a list.
+Contents mostContents(const std::vector<SkippedField>& skipped, std::string_view text) {
+  Contents contents;
+  std::size_t line = 0;
+  for (const SkippedField& field : skipped) {
+    for (; line < field.lineInPart; ++line) text.remove_prefix(text.find('\n') + 1);
+    Content& most = contents[{field.message, field.name}];
+    if (most != Content::kSet) most = std::max(most, contentOf(field.name, text));
+  }
+  return contents;
 }
 
 std::string unknownKey(std::string_view within) {
@@ -159,13 +178,11 @@ PrintedAttributes accountForSkipped(const std::vector<SkippedField>& skipped, st
                                     const InstructionLines& lines, ModuleBuilder& builder) {
   std::map<std::string, std::vector<SkippedField>> byKey;
   std::set<std::pair<std::string_view, Content>> told;
-  std::string_view rest = text;
-  std::size_t line = 0;
+  const Contents contents = mostContents(skipped, text);
   for (const SkippedField& field : skipped) {
     const std::string_view* owner = findByName<kOwningKeys>(field.message);
     if (owner != nullptr && *owner == kWithoutMeaning) continue;
-    for (; line < field.lineInPart; ++line) rest.remove_prefix(rest.find('\n') + 1);
-    const Content content = contentOf(field.name, rest);
+    const Content content = contents.at({field.message, field.name});
     if (content == Content::kSet) byKey[unknownKey(owner == nullptr ? "" : *owner)].push_back(field);
     if (content == Content::kEmpty || !told.emplace(field.name, content).second) continue;
     builder.warn(absl::StrFormat("line %d: the field '%s' is unknown; %s", field.lineInPart + 1, field.name,

@@ -156,6 +156,17 @@ TEST_CASE("an unknown field of an HLO proto is no change at its default") {
   CHECK(agree(with(""), asTextProto("opcode: 'blur'", "dynamic_parameter_binding {}")));
 }
 
+TEST_CASE("the zeros of an unknown list count in a text proto") {
+  const auto with = [](const std::string& fields) { return asTextProto("opcode: 'blur'\n" + fields); };
+  CHECK(!agree(with("axes: 0\naxes: 1"), with("axes: 1\naxes: 0")));
+  CHECK(!agree(with("axes: 1\naxes: 0"), with("axes: 1")));
+  CHECK(!agree(with("axes: 0\naxes: 0"), with("")));
+  CHECK(!agree(with("part {\n}\npart {\n}"), with("part {\n}")));
+  CHECK(Hlo(with("axes: 0\naxes: 1")).warnings() ==
+        Lines{"line 4: the field 'axes' is unknown; it is compared, but not shown"});
+  CHECK(agree(with("one: 0\nother: false"), with("")));
+}
+
 TEST_CASE("an unknown field within a sharding or a layout is ignored with it") {
   const auto check = [](Aspect aspect, const auto& with) {
     CHECK(!agree(with('1'), with('2')));
@@ -231,13 +242,16 @@ TEST_CASE("the last HLO computation is the entry, unless the file looks cut") {
   CHECK(isWhole("\n%main" + body));
   CHECK(isWhole("\nf" + body));
   CHECK(isWhole(sum + "\nf { x = f32[8] parameter(0) y = f32[8] all-reduce(x), to_apply=sum }"));
-  CHECK(isWhole(layout + "\nmain.3" + body));
+  CHECK(isWhole(layout + "\nmain" + body));
+  CHECK(isWhole("\nmain.3" + body));
   CHECK(agree("HloModule m\nf" + body, "HloModule m\nENTRY f" + body));
 
   CHECK(!isWhole(sum));
   CHECK(!isWhole(sum + "\nf" + body));
   CHECK(!isWhole(layout + "\nfused_computation" + body));
-  CHECK(!isWhole(layout + "\nmain.3 { x = f32[4] parameter(0) }"));
+  CHECK(!isWhole(layout + "\nmain.3" + body));
+  CHECK(!isWhole("\n%main.3 (x: f32[8]) -> f32[8]" + body));
+  CHECK(!isWhole(layout + "\nmain { x = f32[4] parameter(0) }"));
   CHECK(!isWhole("\nregion_0.4" + body));
   CHECK(!isWhole("\n%f (x: f32[8]) -> f32[8]" + body));
 }
