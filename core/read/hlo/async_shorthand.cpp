@@ -83,6 +83,15 @@ GraphId AsyncShorthand::finish() && {
       assembler_.omitAttribute(wrapped_, key, found->second);
     }
   }
+  if (!ofStart_.contains(std::string_view("backend_config"))) {
+    // It counts only against a file that gives one, since most ops have none.
+    ModuleBuilder& builder = assembler_.builder();
+    const Gap unsaid{"backend_config",
+                     "asynchronous shorthand leaves out the wrapped op's; compare two dumps, or two protos"};
+    Attribute config = builder.attribute("backend_config", "", Facet::kBackendConfig, builder.gap(unsaid));
+    config.isDefault = true;
+    builder.addAttribute(wrapped_, config);
+  }
   assembler_.endComputation(graph_, wrapped_, inputs_);
   return graph_;
 }

@@ -234,6 +234,18 @@ TEST_CASE("asynchronous shorthand is spelt out as a proto has it") {
   CHECK(own.node("e").op == "blur-done");
 }
 
+TEST_CASE("HLO shorthand withholds the backend_config of the op that it wraps") {
+  const std::string start = "a = f32[4] parameter(0)\n s = ((f32[4]), f32[4]) ";
+  const std::string shorthand = hlo(start + "negate-start(a)\n d = f32[4] negate-done(s)");
+  const auto speltOut = [&](const std::string& attributes) {
+    return hlo(start + "async-start(a), calls=w\n d = f32[4] async-done(s)",
+               "w { p = f32[4] parameter(0) r = f32[4] negate(p)" + attributes + " }");
+  };
+  CHECK(agree(shorthand, shorthand));
+  CHECK(agree(shorthand, speltOut("")));
+  CHECK(diffOf(shorthand, speltOut(", backend_config=\"c\""))->verdict() == Verdict::kInconclusive);
+}
+
 TEST_CASE("the last HLO computation is the entry, unless the file looks cut") {
   const auto isWhole = [](const std::string& text) { return Hlo("HloModule m" + text).warnings().empty(); };
   const std::string sum = "\nsum { a = f32[] parameter(0) b = f32[] parameter(1) c = f32[] add(a, b) }";
