@@ -9,7 +9,10 @@ target_sources(opdiff_core PRIVATE
   formats.cpp
   graph_signs.cpp
   gzip_stream.cpp
+  json_log.cpp
   log_lines.cpp
+  log_prefix.cpp
+  log_sifter.cpp
   main_file.cpp
   model_folder.cpp
   oversize_proto.cpp

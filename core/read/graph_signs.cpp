@@ -36,7 +36,7 @@ bool mayBeginGraph(std::string_view line) {
   static const RE2 kBeginning(
       R"(^(?:HloModule [^\s,]+(?:$|\s*[,:/]|\s.*\{)|ENTRY .*[{(]|ENTRY \S+$|[#!][\w.$\-]+ ?=|\{)"
       R"(|%?[\w.\-]+(?: ?\(|\s*:?\s*[{<\[])|[a-z_]+: ?["'\d]|"[\w.]+"\()"
-      R"(|[\w.]+ (?:\w+ )?(?:@|attributes)))",
+      R"(|[\w.]+ (?:\w+ )?(?:@|attributes)|// (?:-----//|\*\*\*) IR Dump ))",
       RE2::Latin1);
   return holds(line, kBeginning);
 }
@@ -70,14 +70,47 @@ bool isCutKeyword(std::string_view line) {
          std::ranges::any_of(kKeywords, [line](std::string_view word) { return word.starts_with(line); });
 }
 
-std::size_t labelLength(std::string_view line) {
-  static const RE2 kHeader(
-      R"((?:^|[^\w'"`\\])(HloModule [\w.\-]+(?:, ?\w+=|:?\s*$)|module (?:@\S+ )?(?:attributes )?\{|#loc\d* = loc\()"
-      R"(|ENTRY %?[\w.\-]+ [({]|func\.func (?:\w+ )?@|(?:node|hlo_module|meta_graphs|meta_info_def|graph_def) \{\s*$))",
+bool isCloser(std::string_view line) { return line == "}" || line.starts_with("}, ") || line.starts_with("} loc("); }
+
+bool readsAsGraph(std::string_view line) {
+  static const RE2 kOther(R"(^(?:FileNames$|"\w+": |(?:func\.)?return\b|\^bb\d|%[\w.\-]+ ?[=:]))", RE2::Latin1);
+  // A brace alone would take the number in a row of HLO's tables for a prefix.
+  return isCloser(line) || (mayBeginGraph(line) && !line.starts_with('{')) || isStatement(line) || holds(line, kOther);
+}
+
+bool beginsModule(std::string_view line, bool isAfterBody) {
+  return line.starts_with("HloModule") || line.starts_with("// -----") || (isAfterBody && line.starts_with("module "));
+}
+
+std::size_t markerIn(std::string_view line) {
+  static const RE2 kMarker(
+      R"((?:^|[^\w'"`\\%])()"
+      // HLO
+      R"(HloModule [\w.\-]+(?:, ?\w+=|:?\s*$)|ENTRY %?[\w.\-]+ [({]|%[\w.\-]+ (?:\(.*\) -> .* )?\{\s*$)"
+      // MLIR
+      R"(|module (?:@\S+ )?(?:attributes ?)?\{|"builtin\.module"\(|func\.func (?:\w+ )?@|[#!][\w.]+ = [#!]?[\w.]+[(<])"
+      R"(|// (?:-----//|\*\*\*) IR Dump )"
+      // Text protos and JSON
+      R"(|(?:node|versions|library|function|signature|hlo_module|meta_graphs|meta_info_def|graph_def|step_stats)"
+      R"(|partition_graphs) \{(?:\s*$| [a-z_]+ ?[:{])|saved_model_schema_version: \d|\{\s*$|\{ ?"node":)"
+      // A statement
+      R"(|(?:ROOT )?%?(?:)" +
+          std::string(kStatement) + "))",
       RE2::Latin1);
-  re2::StringPiece header;
-  return RE2::PartialMatch(re2::StringPiece(line.data(), line.size()), kHeader, &header) ? header.data() - line.data()
-                                                                                         : 0;
+  re2::StringPiece marker;
+  const bool isFound = RE2::PartialMatch(re2::StringPiece(line.data(), line.size()), kMarker, &marker);
+  return isFound ? marker.data() - line.data() : 0;
+}
+
+bool isStamped(std::string_view line) {
+  static const RE2 kStamp(R"(^(?:(?:[^\s"'%{=#/][^"'%{=]*)?\d:\d\d:\d\d|\[?[A-Z]{4,}[\]:]|\$ ))", RE2::Latin1);
+  return !line.starts_with(' ') && holds(line, kStamp);
+}
+
+bool isProse(std::string_view line) {
+  static const RE2 kWords(R"(^[A-Za-z][^{}"%<>=]* [^{}"%<>=]*$)", RE2::Latin1);
+  static const RE2 kOmission(R"((?i)\.\.\.|\xe2\x80\xa6|truncat|omit|skip|elid|suppress|\blines\b)", RE2::Latin1);
+  return holds(line, kWords) && !holds(line, kOmission);
 }
 
 bool mayHoldGraph(std::string_view line) {
@@ -96,7 +129,9 @@ bool mayHoldGraph(std::string_view line) {
   return holds(line, kSign);
 }
 
-void Nesting::pass(std::string_view line) {
+std::size_t Nesting::pass(std::string_view line) {
+  const std::size_t size = line.size();
+  std::size_t end = 0;
   const bool isProto = syntax_ == Syntax::kTextProto;
   for (; !line.empty(); line.remove_prefix(1)) {
     const char next = line.front();
@@ -107,7 +142,7 @@ void Nesting::pass(std::string_view line) {
         closer_ = {};
       }
     } else if (isProto ? next == '#' : line.starts_with("//")) {
-      return;
+      break;
     } else if (next == '"' || (isProto && next == '\'')) {
       closer_ = next == '"' ? "\"" : "'";
     } else if (syntax_ == Syntax::kHlo && line.starts_with("/*")) {
@@ -116,8 +151,10 @@ void Nesting::pass(std::string_view line) {
       ++depth_;
     } else if (depth_ > 0 && (next == '}' || next == ')' || next == ']' || (isProto && next == '>'))) {
       --depth_;
+      end = size - line.size() + 1;
     }
   }
+  return end;
 }
 
 }  // namespace opdiff

@@ -13,7 +13,7 @@ enum class Syntax : std::uint8_t { kHlo, kMlir, kTextProto, kJson };
 // Of the text format that `text` starts in.
 std::optional<Syntax> syntaxOf(std::string_view text);
 
-// Whether it has the form of a line with which a graph, or one of its outermost parts, begins. This and the next three
+// Whether it has the form of a line with which a graph, or one of its outermost parts, begins. This and the next six
 // take a line without white space around it.
 bool mayBeginGraph(std::string_view line);
 // An instruction or an op, which belongs in a body.
@@ -22,9 +22,20 @@ bool isStatement(std::string_view line);
 bool standsBetweenBodies(Syntax syntax, std::string_view line);
 // Whether it may be the beginning of a word that begins a graph or one of its parts.
 bool isCutKeyword(std::string_view line);
+// Whether it starts with the brace that closes a body.
+bool isCloser(std::string_view line);
+// Whether it has the form of a line that follows soon after a graph's first.
+bool readsAsGraph(std::string_view line);
+// Whether nothing above it belongs to the same module. Aliases may stand before an MLIR module, unlike another's body.
+bool beginsModule(std::string_view line, bool isAfterBody);
 
-// Where a header stands after a label, as in "compiled: HloModule step". 0 if none does.
-std::size_t labelLength(std::string_view line);
+// Where the first marker of a graph stands, as in "compiled: HloModule step". 0 if there is none.
+std::size_t markerIn(std::string_view line);
+
+// Whether it starts with a time of day or a severity, which no line of a graph does.
+bool isStamped(std::string_view line);
+// Whether it is plain words, which neither belong to a graph nor say that lines were left out.
+bool isProse(std::string_view line);
 
 // Whether any of the line reads like a header, a node or a graph's setting, also in quotes.
 bool mayHoldGraph(std::string_view line);
@@ -34,7 +45,8 @@ class Nesting {
  public:
   explicit Nesting(Syntax syntax) : syntax_(syntax) {}
 
-  void pass(std::string_view line);
+  // Returns the offset behind the last bracket that it closes, or 0.
+  std::size_t pass(std::string_view line);
   bool isOutermost() const { return depth_ == 0 && closer_.empty(); }
 
  private:

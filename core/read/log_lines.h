@@ -1,40 +1,30 @@
-// The lines of a log, each split into what the logging put before it and what the program wrote.
+// The lines of a log, and the places where a graph begins in them.
 #pragma once
 
 #include <cstddef>
 #include <optional>
-#include <string>
+#include <span>
 #include <string_view>
+#include <vector>
+
+#include "core/read/graph_signs.h"
 
 namespace opdiff {
 
-struct LogLine {
-  // Without its line feed.
-  std::string_view whole;
-  // The statement or logger that wrote the line, if its prefix names one.
-  std::string_view writer;
-  // The end of `whole`, after any prefix.
-  std::string_view message;
+// Without their line feeds.
+std::vector<std::string_view> splitLines(std::string_view text);
+
+struct Beginning {
+  Syntax syntax = Syntax::kHlo;
+  // Where in its line the graph's own text starts.
+  std::size_t marker = 0;
+  // As much of what precedes the marker as the graph's next lines repeat. The rest is a label.
+  std::string_view prefix;
+  // Of statements without a body around them.
+  bool isBare = false;
 };
 
-// Cheap to copy, which is how to look ahead.
-class LogLines {
- public:
-  explicit LogLines(std::string_view text) : rest_(text) {}
-
-  // Nothing at the end.
-  std::optional<LogLine> next();
-  // Whether the last line was given, and no line feed ends it.
-  bool endsAbruptly() const { return endsAbruptly_; }
-  // From here on, lines that start like `label`, apart from its numbers, have it as their prefix.
-  void learnPrefix(std::string_view label) { label_ = label; }
-  // The next messages, one to a line: the first, and then about `size` bytes.
-  std::string preview(std::size_t size) const;
-
- private:
-  std::string_view rest_;
-  std::string_view label_;
-  bool endsAbruptly_ = false;
-};
+// What the first of `lines` begins, if anything. Its first `known` bytes are a prefix that was learnt before.
+std::optional<Beginning> beginningAt(std::span<const std::string_view> lines, std::size_t known = 0);
 
 }  // namespace opdiff

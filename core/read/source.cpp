@@ -56,7 +56,7 @@ absl::Status Source::errorAt(std::size_t offset, std::string_view what) const {
   if (offset >= bytes.size()) offset = bytes.find_last_not_of(" \t\r\n") + 1;
   const std::size_t lineStart = bytes.substr(0, offset).rfind('\n') + 1;
   const std::string_view line = bytes.substr(lineStart, bytes.find('\n', offset) - lineStart);
-  const std::string place = absl::StrFormat(":%d:%d", LineCounter(bytes).lineAt(offset), offset - lineStart + 1);
+  const std::string place = absl::StrFormat(":%d:%d", LineCounter(*this).lineAt(offset), offset - lineStart + 1);
   return placedError(name, place, what, "\n" + excerpt(line, offset - lineStart));
 }
 
@@ -76,7 +76,7 @@ std::uint32_t LineCounter::lineAt(std::size_t offset) {
     line_ -= countNewlines(text_.substr(offset, offset_ - offset));
   }
   offset_ = offset;
-  return line_;
+  return numbers_.empty() ? line_ : numbers_[std::min<std::size_t>(line_, numbers_.size()) - 1];
 }
 
 }  // namespace opdiff

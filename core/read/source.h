@@ -11,6 +11,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -32,6 +33,8 @@ struct Source {
   std::stop_token stop;
   // The files beside it, for a model that keeps its weights there. Null if it came from a pipe or from memory.
   const ModelFolder* folder = nullptr;
+  // If the lines were taken from a log in another order, the number that each has there. Else empty.
+  std::span<const std::uint32_t> lineNumbers;
 
   // In every error, `what` may quote the file: it is made printable here.
 
@@ -52,12 +55,15 @@ struct Source {
 class LineCounter {
  public:
   explicit LineCounter(std::string_view text) : text_(text) {}
+  // Gives the numbers of the file as the user has it.
+  explicit LineCounter(const Source& source) : text_(source.bytes), numbers_(source.lineNumbers) {}
 
   // Counts from 1.
   std::uint32_t lineAt(std::size_t offset);
 
  private:
   std::string_view text_;
+  std::span<const std::uint32_t> numbers_;
   std::size_t offset_ = 0;
   std::uint32_t line_ = 1;
 };

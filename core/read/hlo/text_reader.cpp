@@ -46,7 +46,7 @@ bool holdsSplitMarker(std::string_view comments) {
 // Every name is a view into the source.
 class TextReader {
  public:
-  explicit TextReader(const Source& source) : source_(source), scanner_(source.bytes), lines_(source.bytes) {}
+  explicit TextReader(const Source& source) : source_(source), scanner_(source.bytes), lines_(source) {}
 
   absl::StatusOr<Module> read() && {
     constexpr std::size_t kLeastUsualLineBytes = 128;

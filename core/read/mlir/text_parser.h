@@ -71,7 +71,7 @@ class TextParser {
   Scanner scanner_{source_.bytes};
   TermParser terms_{scanner_, program_};
   ValueScopes scopes_{program_};
-  LineCounter lines_{source_.bytes};
+  LineCounter lines_{source_};
   // Of the open regions, outermost first.
   std::vector<Jump> jumps_;
   // Of the open operations, outermost first.

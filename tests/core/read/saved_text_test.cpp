@@ -1,5 +1,7 @@
 // Text as people save and paste it.
+#include <absl/strings/str_format.h>
 #include <absl/strings/str_replace.h>
+#include <absl/strings/str_split.h>
 
 #include <algorithm>
 #include <string>
@@ -175,6 +177,110 @@ TEST_CASE("a graph is found in a log") {
   checkSaved(text, "graph: " + text + "step 0 loss 2.31\nloss: 0.5\n1 \"file\"\nx = jnp.ones(3)\nDone");
   checkSaved(text, "    y = params['w'][0]\ngpu_options {\n  allow_growth: true\n}\n" + text, 4);
   checkSaved(text, text.substr(0, text.size() - 2) + glog + "Still running\n}\n");
+}
+
+// In the prefix, N stands for the line's number and S for a time that goes on.
+std::string stamped(const std::string& prefix, const std::string& text) {
+  std::string log;
+  int number = 0;
+  for (const absl::string_view line : absl::StrSplit(text.substr(0, text.size() - 1), '\n')) {
+    ++number;
+    const std::string time = absl::StrFormat("10:15:%02d.%03d", number / 3, number * 377 % 1000);
+    log += absl::StrReplaceAll(prefix, {{"N", absl::StrFormat("%2d", number)}, {"S", time}}) + std::string(line) + "\n";
+  }
+  return log;
+}
+
+// A line of each in turn.
+std::string interleaved(const std::string& one, const std::string& other) {
+  if (one.empty()) return other;
+  const std::size_t end = one.find('\n') + 1;
+  return one.substr(0, end) + interleaved(other, one.substr(end));
+}
+
+constexpr const char* kChatter = "Epoch 1/2\nstep 0 loss 2.31\nsaving to /tmp/run\n";
+
+TEST_CASE("whatever precedes the marker is the prefix or a label") {
+  const std::string text = GENERATE(kGraphDef, kHlo, kMlir);
+  const std::string prefix =
+      GENERATE("test (3.12)\tRun tests\t2026-03-01TSZ ", "#12 0.N ", "[default0]:", " 3: ", "N\t",
+               "N:", "[1,0]<stdout>:", "(Worker pid=4242, ip=10.0.0.7) ", "trainer-1  | ", "[pod/train-7d9f8b/main] S ",
+               "Mar  1 S vm python[812]: ", "E    ", "1 ", "2025-03-04 S | debug | __main__:<module>:12 - ");
+  const std::string saved = GENERATE_COPY(
+      stamped(prefix, kChatter + text + kChatter), stamped(prefix, kChatter + ("step 3 graph: " + text) + kChatter),
+      kChatter + stamped(prefix, "\n").substr(0, stamped(prefix, "\n").size() - 1) + text + kChatter);
+  CAPTURE(saved);
+  const auto module = readContents(saved);
+  const auto clean = readContents("\n\n\n" + text);
+  CHECK(outlineOf(*module) == outlineOf(*clean));
+  CHECK(module->nodes().back().origin.line == clean->nodes().back().origin.line);
+  CHECK(module->lostParts().empty());
+}
+
+TEST_CASE("a number before a header is not taken from the rows of its tables") {
+  const std::string text = replaced(kHlo, "\n\n",
+                                    "\n\nFileNames\n1 \"a.py\"\n\nFunctionNames\n1 \"f\"\n\nFileLocations\n"
+                                    "1 {file_name_id=1 function_name_id=1 line=3}\n\n");
+  CHECK(outlineOf(*readContents("1 " + text)) == outlineOf(*readContents(text)));
+}
+
+TEST_CASE("a graph ends at its last bracket") {
+  const std::string text = GENERATE(kGraphDef, kHlo, kMlir);
+  const std::string after = GENERATE(" loss 2.31\n", " 2.31", "\n{'loss': 2.31}\n", "\n[[1. 2.]\n [3. 4.]]\n");
+  CHECK(outlineOf(*readContents(text.substr(0, text.size() - 1) + after)) == outlineOf(*readContents(text)));
+}
+
+TEST_CASE("other writers' lines inside a graph are skipped") {
+  const std::string text = GENERATE(kGraphDef, kHlo, kMlir);
+  const auto [own, other] = GENERATE(table<std::string, std::string>(
+      {{"0: ", "1: "}, {"trainer-1 | ", "db-1      | "}, {"I0304 S 42 a.cc:8] ", ""}, {"", "I0304 S 42 a.cc:8] "}}));
+  const auto module = readContents(interleaved(stamped(own, text), stamped(other, kChatter)));
+  CHECK(outlineOf(*module) == outlineOf(*readContents(text)));
+  CHECK(module->lostParts().empty());
+}
+
+TEST_CASE("a note that lines were left out is refused") {
+  const std::string note = GENERATE("...", "Output truncated here", "[200 lines]");
+  CHECK(readingCause(replaced(prefixed("0: ", kHlo), "0:   ROOT", note + "\n0:   ROOT")).starts_with("f:5:"));
+}
+
+TEST_CASE("the modules of ranks that write at once are sorted out, and keep their lines") {
+  const auto [zero, one] = GENERATE(table<std::string, std::string>(
+      {{"0: ", "1: "}, {"S [rank0]:", "S [rank1]:"}, {"I0304 S 42 a.cc:8] ", "I0304 S 43 a.cc:8] "}, {"a: ", "b: "}}));
+  const std::string first = GENERATE(kHlo, kMlir);
+  const std::string second = replaced(first, "sine", "cosine");
+  const std::string saved = interleaved(stamped(zero, first), stamped(one, second));
+  CAPTURE(saved);
+  const auto module = readContents(saved);
+  CHECK(outlineOf(*module) == outlineOf(*readContents(first + second)));
+  CHECK(module->lostParts().empty());
+  const auto lineOf = [&](const std::string& op) {
+    return std::ranges::find_if(module->nodes(), [&](const Node& node) { return node.op.str().ends_with(op); })
+        ->origin.line;
+  };
+  const unsigned line = first == kHlo ? 9 : 5;
+  CHECK(lineOf("sine") == line);
+  CHECK(lineOf("cosine") == line + 1);
+  CHECK(readingCause(replaced(saved, "cosine", "cosine ]")).starts_with(absl::StrFormat("f:%d:", line + 1)));
+}
+
+TEST_CASE("a second rank's GraphDef is lost, not merged with the first") {
+  const auto module = readContents(interleaved(prefixed("0: ", kGraphDef), prefixed("1: ", kGraphDef)));
+  CHECK(outlineOf(*module) == outlineOf(*readContents(kGraphDef)));
+  CHECK(warningsOf(*module) ==
+        Texts{"lines 2-18: this looks like part of a graph, but could not be read with the rest"});
+}
+
+TEST_CASE("a graph is found in a log or a notebook that is kept as JSON") {
+  const std::string text = GENERATE(kGraphDef, kHlo);
+  const std::string escaped = replaced(text.substr(0, text.size() - 1), "\"", "\\\"");
+  const auto records = [&](const std::string& start, const std::string& end) {
+    return start + replaced(escaped, "\n", end + start) + end;
+  };
+  checkSaved(text, records(R"({"log":")", "\\n\",\"stream\":\"stdout\"}\n"));
+  checkSaved(text, records(R"({"severity": "INFO", "message": ")", "\"}\n"));
+  checkSaved(text, "{\"cells\": [{\"text\": [\n" + records(" \"", "\\n\",\n") + " \"Done\"]}]}\n", 1);
+  checkSaved(text, R"({"message": ")" + replaced(escaped, "\n", "\\n") + "\"}\n");
 }
 
 TEST_CASE("an error in a log has the line and column of the file") {
