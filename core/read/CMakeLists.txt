@@ -2,13 +2,13 @@ target_sources(opdiff_core PRIVATE
   archive.cpp
   archive_reader.cpp
   constant.cpp
+  decompressor.cpp
   file_bytes.cpp
   file_in_hand.cpp
   find_graphs.cpp
   foreign.cpp
   formats.cpp
   graph_signs.cpp
-  gzip_stream.cpp
   json_log.cpp
   log_lines.cpp
   log_prefix.cpp
@@ -26,7 +26,7 @@ target_sources(opdiff_core PRIVATE
   stored_bytes.cpp
   stored_tensor.cpp
   text_encoding.cpp)
-target_link_libraries(opdiff_core PRIVATE ZLIB::ZLIB)
+target_link_libraries(opdiff_core PRIVATE PkgConfig::ZSTD ZLIB::ZLIB)
 # glibc has iconv, but where GNU libiconv is installed, as in a conda environment, its header comes first.
 find_library(OPDIFF_ICONV iconv)
 if(OPDIFF_ICONV)

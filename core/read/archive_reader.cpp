@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "core/base/status.h"
-#include "core/read/gzip_stream.h"
+#include "core/read/decompressor.h"
 #include "core/read/source.h"
 
 namespace opdiff {
@@ -45,20 +45,20 @@ std::string targetOf(archive_entry* entry) {
   return (own.parent_path() / symbolic).lexically_normal();
 }
 
-GzipStream::Input blocksOf(std::shared_ptr<std::ifstream> file) {
+Decompressor::Input blocksOf(std::shared_ptr<std::ifstream> file) {
   return [file = std::move(file), block = std::string(kBlockBytes, '\0')]() mutable {
     return std::string_view(block).substr(0, file->read(block.data(), kBlockBytes).gcount());
   };
 }
 
-bool startsAsGzip(std::ifstream& file) {
+bool needsDecompressor(std::ifstream& file) {
   std::string head(4, '\0');
   file.read(head.data(), std::ssize(head)).seekg(0);
-  return isGzip(head);
+  return isGzipOrZstd(head);
 }
 
 la_ssize_t readInflated(archive* /*reader*/, void* stream, const void** start) {
-  const std::optional<std::string_view> block = static_cast<GzipStream*>(stream)->next();
+  const std::optional<std::string_view> block = static_cast<Decompressor*>(stream)->next();
   if (!block) return ARCHIVE_FATAL;
   *start = block->data();
   return std::ssize(*block);
@@ -71,7 +71,6 @@ ArchiveReader::ArchiveReader(std::string name, Kind kind)
   if (!reader_) throw std::bad_alloc();
   archive_read_support_filter_bzip2(reader_.get());
   archive_read_support_filter_xz(reader_.get());
-  archive_read_support_filter_zstd(reader_.get());
   if (kind != Kind::kArchive) {
     archive_read_support_format_empty(reader_.get());
     archive_read_support_format_raw(reader_.get());
@@ -88,8 +87,8 @@ ArchiveReader ArchiveReader::ofFile(const std::filesystem::path& path, Kind kind
   ArchiveReader reader(path.string(), kind);
   auto file = std::make_shared<std::ifstream>(path, std::ios::binary);
   // libarchive seeks in what it opens itself. A pipe cannot be looked into first.
-  if (std::error_code ignored; *file && (std::filesystem::is_other(path, ignored) || startsAsGzip(*file))) {
-    reader.openThroughZlib(blocksOf(std::move(file)));
+  if (std::error_code ignored; *file && (std::filesystem::is_other(path, ignored) || needsDecompressor(*file))) {
+    reader.openThroughDecompressor(blocksOf(std::move(file)));
   } else {
     reader.isOpen_ = archive_read_open_filename(reader.reader_.get(), path.c_str(), kBlockBytes) == ARCHIVE_OK;
   }
@@ -98,8 +97,8 @@ ArchiveReader ArchiveReader::ofFile(const std::filesystem::path& path, Kind kind
 
 ArchiveReader ArchiveReader::ofBytes(std::string name, std::string_view bytes, Kind kind) {
   ArchiveReader reader(std::move(name), kind);
-  if (isGzip(bytes)) {
-    reader.openThroughZlib([bytes]() mutable { return std::exchange(bytes, {}); });
+  if (isGzipOrZstd(bytes)) {
+    reader.openThroughDecompressor([bytes]() mutable { return std::exchange(bytes, {}); });
     return reader;
   }
   archive* own = reader.reader_.get();
@@ -108,13 +107,13 @@ ArchiveReader ArchiveReader::ofBytes(std::string name, std::string_view bytes, K
   return reader;
 }
 
-void ArchiveReader::openThroughZlib(GzipStream::Input input) {
-  gzip_ = std::make_shared<GzipStream>(std::move(input));
-  isOpen_ = archive_read_open(reader_.get(), gzip_.get(), nullptr, readInflated, nullptr) == ARCHIVE_OK;
+void ArchiveReader::openThroughDecompressor(Decompressor::Input input) {
+  decompressor_ = std::make_shared<Decompressor>(std::move(input));
+  isOpen_ = archive_read_open(reader_.get(), decompressor_.get(), nullptr, readInflated, nullptr) == ARCHIVE_OK;
 }
 
 absl::Status ArchiveReader::checkEnd() const {
-  if (gzip_ && gzip_->failure() != nullptr) return error();
+  if (decompressor_ && decompressor_->failure() != nullptr) return error();
   archive* own = reader_.get();
   const bool isTar = (archive_format(own) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_TAR;
   // libarchive takes the end of the bytes for the end of a tar, where the mark should have been.
@@ -123,7 +122,7 @@ absl::Status ArchiveReader::checkEnd() const {
 }
 
 absl::Status ArchiveReader::error() const {
-  if (gzip_ && gzip_->failure() != nullptr) return error(gzip_->failure());
+  if (decompressor_ && decompressor_->failure() != nullptr) return error(decompressor_->failure());
   const char* cause = archive_error_string(reader_.get());
   return error(cause != nullptr ? cause : "it ends too early");
 }

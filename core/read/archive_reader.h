@@ -20,7 +20,7 @@ struct archive;
 
 namespace opdiff {
 
-class GzipStream;
+class Decompressor;
 
 struct ArchiveMember {
   std::string name;
@@ -56,7 +56,7 @@ class ArchiveReader {
 
  private:
   ArchiveReader(std::string name, Kind kind);
-  void openThroughZlib(std::function<std::string_view()> input);
+  void openThroughDecompressor(std::function<std::string_view()> input);
   absl::Status checkEnd() const;
   absl::Status error() const;
   absl::Status error(const char* cause) const;
@@ -64,7 +64,7 @@ class ArchiveReader {
   std::string name_;
   Kind kind_;
   // Feeds `reader_`, if it is set. Shared only so that its type can stay incomplete here.
-  std::shared_ptr<GzipStream> gzip_;
+  std::shared_ptr<Decompressor> decompressor_;
   std::unique_ptr<archive, int (*)(archive*)> reader_;
   bool isOpen_ = false;
   // Of the current member, by its header. libarchive would notice only at the end that there are more.

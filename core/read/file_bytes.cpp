@@ -23,7 +23,8 @@ namespace {
 
 using namespace std::string_view_literals;
 
-constexpr std::array kCompressionMagics{"\x1f\x8b\x08"sv, "\xfd\x37zXZ\0"sv, "\x28\xb5\x2f\xfd"sv};
+constexpr std::array kCompressionMagics{"\x1f\x8b\x08"sv, "\xfd\x37zXZ\0"sv, "\x28\xb5\x2f\xfd"sv, "P*M\x18"sv,
+                                        "BZh"sv};
 constexpr std::size_t kReadBytes = 1 << 18;
 constexpr std::uint64_t kMostUncountedBytes = 256 << 20;
 

@@ -23,7 +23,8 @@ std::string kindOf(const std::string& contents) {
 }
 
 TEST_CASE("a compressed file reads as the plain one, and a cut one is refused") {
-  const std::string file = GENERATE("constants.pb.gz", "constants.pb.xz", "constants.pb.zst");
+  const std::string file =
+      GENERATE("constants.pb.gz", "constants.pb.xz", "constants.pb.zst", "constants.pb.bz2", "constants.pb.long.zst");
   CAPTURE(file);
   CHECK(outlineOf(*readData("tf/" + file)) == outlineOf(*readData("tf/constants.pb")));
   CHECK(readingCause(bytesOf(file).substr(0, 200)).starts_with("f: the compressed file is cut short or damaged ("));

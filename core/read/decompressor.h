@@ -1,4 +1,5 @@
-// Inflates gzip block by block, and verifies each member's checksum and length, which libarchive does not.
+// Decompresses gzip and zstd block by block. libarchive, which does the other kinds, neither verifies gzip's checksums
+// nor takes the large windows of `zstd --long`.
 #pragma once
 
 #include <functional>
@@ -7,22 +8,23 @@
 #include <string>
 #include <string_view>
 
-struct z_stream_s;  // NOLINT(readability-identifier-naming): zlib's name
+struct z_stream_s;   // NOLINT(readability-identifier-naming): zlib's name
+struct ZSTD_DCtx_s;  // NOLINT(readability-identifier-naming): zstd's name
 
 namespace opdiff {
 
-bool isGzip(std::string_view bytes);
+bool isGzipOrZstd(std::string_view bytes);
 
-class GzipStream {
+class Decompressor {
  public:
   // Gives the next bytes, which must last until it is called again. Empty at the end.
   using Input = std::function<std::string_view()>;
 
-  // Input that does not start as gzip is passed on as it is.
-  explicit GzipStream(Input input);
-  ~GzipStream();
-  GzipStream(const GzipStream&) = delete;
-  GzipStream& operator=(const GzipStream&) = delete;
+  // Input that does not start as either is passed on as it is.
+  explicit Decompressor(Input input);
+  ~Decompressor();
+  Decompressor(const Decompressor&) = delete;
+  Decompressor& operator=(const Decompressor&) = delete;
 
   // The next block, which lasts until the next call. Empty at the end. Nothing once the damage is reached.
   std::optional<std::string_view> next();
@@ -31,10 +33,12 @@ class GzipStream {
 
  private:
   std::string_view inflateSome();
+  std::string_view decodeSomeZstd();
 
   Input input_;
   std::string_view pending_;
   std::unique_ptr<z_stream_s> stream_;
+  ZSTD_DCtx_s* zstd_ = nullptr;
   std::string block_;
   bool isBetweenMembers_ = false;
   bool isAtEnd_ = false;
