@@ -10,6 +10,7 @@ target_sources(opdiff_core PRIVATE
   mlir.cpp
   module_names.cpp
   node_writer.cpp
+  op_boundary.cpp
   ops.cpp
   origins.cpp
   pretty_clause.cpp

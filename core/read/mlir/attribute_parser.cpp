@@ -30,6 +30,13 @@ bool startsWithKey(std::string_view text) {
   return !scanner.word().empty() && scanner.peek() == '=';
 }
 
+// After any other word, a space ends the attribute.
+bool takesGroup(std::string_view word) {
+  constexpr auto kWords = std::to_array<std::string_view>(
+      {"affine_map", "affine_set", "array", "dense", "dense_resource", "distinct", "opaque", "sparse", "strided"});
+  return std::ranges::count(kWords, word) > 0;
+}
+
 // The whole of a list that holds only integers and enumerators; else empty.
 std::string_view flatList(std::string_view text) {
   for (std::size_t i = 1; i < text.size(); ++i) {
@@ -84,7 +91,10 @@ const Attr* TermParser::anyAttribute(bool mayHaveType) {
   if (scanner_.accept('?')) return terms_.word("?");
   if (scanner_.accept('@')) {
     std::string name = symbolName();
-    while (scanner_.accept("::@")) name += "::@" + symbolName();
+    while (scanner_.peek() == ':' && scanner_.peekAfter(1) == ':') {
+      for (const char c : {':', ':', '@'}) scanner_.expect(c);
+      name += "::@" + symbolName();
+    }
     return terms_.symbol(std::move(name));
   }
   if (first == '"') {
@@ -127,14 +137,14 @@ std::vector<Field> TermParser::dictionary() {
 
 const Attr* TermParser::numberAttribute(bool mayHaveType) {
   const std::size_t start = scanner_.offset();
-  const std::string_view text = scanner_.number();
+  const std::string text(scanner_.number());
   const bool isFloat = text.find('x') == kNowhere && text.find_first_of(".eE") != kNowhere;
   const bool hasType = mayHaveType && scanner_.accept(':');
-  if (!hasType && !isFloat && !text.starts_with('0') && !text.starts_with("-0")) return terms_.word(std::string(text));
+  if (!hasType && !isFloat && !text.starts_with('0') && !text.starts_with("-0")) return terms_.word(text);
   if (!hasType && text == "0") return terms_.word("0");
   lastAttributeType_ = hasType ? type() : terms_.named(isFloat ? "f64" : "i64");
   const ElementType* number = lastAttributeType_->number;
-  if (number == nullptr) return terms_.number(std::string(text), lastAttributeType_);
+  if (number == nullptr) return terms_.number(text, lastAttributeType_);
   std::string bytes;
   if (!appendLiteral(*number, text, bytes) || bytes.size() != number->size()) {
     scanner_.failAt(start, "this number does not fit its type");
@@ -151,8 +161,8 @@ const Attr* TermParser::keywordAttribute() {
   if (optionalLocation() != nullptr) return terms_.word("loc");
   std::string text(scanner_.word());
   if (text == "unit") return terms_.word("true");
-  if (!scanner_.gap().empty() || (scanner_.peek() != '<' && scanner_.peek() != '['))
-    return terms_.word(std::move(text));
+  const bool hasGroup = scanner_.peek() == '<' || scanner_.peek() == '[';
+  if (!hasGroup || (!scanner_.gap().empty() && !takesGroup(text))) return terms_.word(std::move(text));
   if (text == "dense") return denseAttribute();
   if (text == "dense_resource") return resourceAttribute();
   if (text == "array") return arrayAttribute();
@@ -261,7 +271,7 @@ const Attr* TermParser::dialectAttribute() {
   const std::string_view dialect = name.substr(0, name.find('.'));
   const std::string_view mnemonic = name.substr(std::min(dialect.size() + 1, name.size()));
   if (dialect == "#stablehlo" || dialect == "#mhlo" || dialect == "#chlo") return hloAttribute(mnemonic);
-  if (name == "#tf_type.func" && scanner_.peek(1) == '@') return functionReference();
+  if (name == "#tf_type.func" && scanner_.peekAfter(1) == '@') return functionReference();
   const std::string body = opaqueGroup();
   if (dialect != "#sdy") return foreignAttribute(std::string(name) + body);
   // Shardy's attributes read as its pretty ops print them, without their names.
@@ -270,7 +280,7 @@ const Attr* TermParser::dialectAttribute() {
 }
 
 const Attr* TermParser::hloAttribute(std::string_view name) {
-  const std::string_view body = scanner_.rest().substr(1);
+  const std::string_view body = Scanner(scanner_.rest().substr(1)).rest();
   if (name == "conv") {
     if (body.starts_with("raw") || startsWithKey(body)) return structure(name);
     scanner_.expect('<');
@@ -320,8 +330,9 @@ const Attr* TermParser::structure(std::string_view name) {
   for (bool more = scanner_.open('<', '>'); more && !scanner_.accept('>'); more = scanner_.more('>')) {
     scanner_.acceptWord("raw");
     const std::string_view key = scanner_.word();
-    scanner_.expect('=');
-    fields.push_back({key, structureMember(key)});
+    const bool isFlag = !key.empty() && (scanner_.peek() == ',' || scanner_.peek() == '>');
+    if (!isFlag) scanner_.expect('=');
+    fields.push_back({key, isFlag ? terms_.word("true") : structureMember(key)});
   }
   return terms_.structure(name, std::move(fields));
 }

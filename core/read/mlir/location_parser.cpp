@@ -11,7 +11,9 @@
 namespace opdiff::mlir {
 
 const Location* TermParser::optionalLocation() {
-  if (scanner_.peek() != 'l' || !scanner_.accept("loc(")) return nullptr;
+  if (!atLocation()) return nullptr;
+  scanner_.word();
+  scanner_.take(1);
   const Location* parsed = location();
   scanner_.expect(')');
   return parsed;
@@ -29,7 +31,8 @@ const Location* TermParser::location() {
   }
   if (scanner_.acceptWord("unknown")) return program_.newLocation();
   if (scanner_.acceptWord("fused")) return fusedLocation();
-  if (scanner_.accept("callsite(")) {
+  if (scanner_.acceptWord("callsite")) {
+    scanner_.expect('(');
     const Location* callee = location();
     if (!scanner_.acceptWord("at")) scanner_.failExpecting("'at'");
     const Location* caller = location();

@@ -51,10 +51,30 @@ bool isDotted(std::string_view name) {
 bool definesSymbol(std::string_view name, mlir::Scanner& scanner) {
   if (isDotted(name) && name.ends_with(".global")) {
     if (scanner.peek() == '"') scanner.stringBody();
-    while (!scanner.startsLine() && !scanner.peekWord().empty()) scanner.word();
+    while (!scanner.peekWord().empty()) scanner.word();
   }
   if (scanner.peekWord() == "public" || scanner.peekWord() == "private") scanner.word();
   return (name == "func" || isDotted(name)) && scanner.peek() == '@';
+}
+
+bool startsOp(mlir::Scanner& scanner, bool isInRegion) {
+  const bool hasResult = scanner.peek() == '%';
+  if (hasResult) {
+    while (scanner.peek() == '%' || scanner.peek() == ':' || scanner.accept(',')) {
+      scanner.accept(':') ? scanner.number() : scanner.name();
+    }
+    if (!scanner.accept('=')) return false;
+  }
+  if (scanner.peek() == '"') return isDotted(scanner.stringBody()) && scanner.peek() == '(';
+  const std::string_view name = scanner.word();
+  if (hasResult) return isDotted(name);
+  if (name == "module" || name == "builtin.module") {
+    return scanner.peek() == '@' || scanner.peek() == '{' || scanner.acceptWord("attributes");
+  }
+  // An HLO computation may have a dotted name too, and its instructions.
+  if (isInRegion) return isDotted(name) && scanner.peek() != '=';
+  if (isDotted(name) && scanner.accept('{')) return startsOp(scanner, true);
+  return definesSymbol(name, scanner);
 }
 
 }  // namespace
@@ -70,19 +90,7 @@ bool looksLikeMlirText(std::string_view bytes) {
     // "#n = 1" could as well be a comment in a text proto, so the next line decides.
     scanner = mlir::Scanner(bytes = bytes.substr(endOfLine));
   }
-  const bool hasResult = scanner.peek() == '%';
-  if (hasResult) {
-    const std::string_view names = scanner.rest().substr(0, scanner.rest().find_first_of("=\n"));
-    scanner.take(names.size());
-    if (!scanner.accept('=')) return false;
-  }
-  if (scanner.peek() == '"') return isDotted(scanner.stringBody()) && scanner.peek() == '(';
-  const std::string_view name = scanner.word();
-  if (hasResult) return isDotted(name);
-  if (name == "module" || name == "builtin.module") {
-    return scanner.peek() == '@' || scanner.peek() == '{' || scanner.acceptWord("attributes");
-  }
-  return definesSymbol(name, scanner);
+  return startsOp(scanner, false);
 }
 
 absl::StatusOr<Module> readMlirText(const Source& source) {

@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "core/base/allowance.h"
+#include "core/read/graph_signs.h"
 #include "core/read/mlir/implied.h"
+#include "core/read/mlir/op_boundary.h"
 #include "core/read/mlir/pretty_clause.h"
 #include "core/read/mlir/pretty_syntax.h"
 #include "core/read/mlir/text_parser.h"
@@ -15,32 +17,21 @@
 namespace opdiff::mlir {
 namespace {
 
-// Tells `{key = ...}` and `{flag}` from a region, which may hold as little as `{ dialect.yield }`.
-bool startsDictionary(std::string_view text) {
-  Scanner ahead(text);
-  ahead.take(1);
-  const bool isTight = ahead.gap().empty();
-  if (ahead.peek() == '}') return true;
-  if (ahead.peek() == '"') {
-    ahead.stringBody();
-  } else if (ahead.word().empty()) {
-    return false;
-  }
-  return ahead.peek() == '=' || ahead.peek() == ',' || (isTight && ahead.peek() == '}');
-}
-
 class PrettyForm {
  public:
-  PrettyForm(TextParser& parser, Operation& operation, std::size_t resultCount)
-      : parser_(parser), operation_(operation), resultCount_(resultCount) {}
+  PrettyForm(TextParser& parser, Operation& operation, std::size_t resultCount, std::optional<std::size_t> indent)
+      : parser_(parser), operation_(operation), resultCount_(resultCount), indent_(indent) {}
 
   void parse() && {
+    // An HLO op with results has more than its name, which saves most ops a look ahead.
+    needsMore_ = name_.isHlo && resultCount_ > 0 && scanner_.peek() == '%';
     while (goesOn()) item();
     if (!awaited_.empty()) scanner_.failExpecting(std::string{'\'', awaited_.back(), '\''});
     if (const Location* location = terms_.optionalLocation()) operation_.location = location;
     if (scanner_.failure()) return;
     if (name_.isHlo && name_.mnemonic() == "reduce") unpairReduce(operation_);
     if (applied_ != nullptr) operation_.regions.push_back(appliedRegion(program_, operation_, applied_));
+    if (sawArrow_) addFunctionType();
     if (isKnown_ && name_.dialect() != "tf_executor") addOperandTypes();
     addResults();
     if (inputCount_) addScanSegments(*inputCount_);
@@ -51,21 +42,46 @@ class PrettyForm {
  private:
   bool goesOn() const {
     const char next = scanner_.peek();
-    if (scanner_.atEnd() || (awaited_.empty() && (next == '}' || scanner_.rest().starts_with("loc(")))) return false;
+    if (scanner_.atEnd() || (awaited_.empty() && (next == '}' || terms_.atLocation()))) return false;
     if (!awaited_.empty() || needsMore_) return true;
     if (next == ':' || next == ',' || next == '-' || next == '(' || next == '[' || next == '=') return true;
-    if (next == '{') return !scanner_.rest().starts_with("{-#");
+    const bool isWhole = isKnown_ && sawTypes_;
+    if (next == '"' && !isKnown_ && !sawTypes_ && isOwnString()) return true;
+    if ((isWhole && next == '%') || startsStatement(scanner_)) return false;
     const std::string_view word = scanner_.peekWord();
-    if (scanner_.startsLine()) return isConnective(word) || (!word.empty() && startsClause(word));
-    // Several ops may share a line.
-    const bool startsOp = next == '%' || next == '"' || next == '^' || word == "return" || word.find('.') != kNowhere;
-    return !sawTypes_ || !startsOp;
+    if (next == '{' || isConnective(word) || (!word.empty() && startsClause(word))) return true;
+    if (startsWithOpName(scanner_)) {
+      // Soon after the name of an op that starts a line, a dotted word is a keyword.
+      return !isKnown_ && !sawTypes_ && operation_.operands.empty() && indent_ && !scanner_.startsLine();
+    }
+    if (!scanner_.startsLine()) return !isWhole || (next != '"' && next != '^');
+    return goesOnBelow(word);
   }
 
-  bool startsClause(std::string_view word) const {
-    Scanner ahead(scanner_.rest().substr(word.size()));
-    return ahead.peek() == '=';
+  // In `%0 = torch.operator "onnx.Abs"(%x) : (f32) -> f32`, the string starts no generic op.
+  bool isOwnString() const {
+    return (indent_ && !scanner_.startsLine()) || (resultCount_ > 0 && startsCallWithResults(scanner_));
   }
+
+  // What starts a line is more of this op, an op without its dialect, or a log's text, which must not become part of
+  // it.
+  bool goesOnBelow(std::string_view word) const {
+    if (isStamped(scanner_.rest().substr(0, scanner_.rest().find('\n')))) return false;
+    if (word.empty()) return !sawTypes_ || !isKnown_;
+    if (terms_.atType() || findClause(name_, word) != nullptr || (resultCount_ > 0 && !sawTypes_)) return true;
+    Scanner ahead = scanner_;
+    ahead.word();
+    if (startsType(ahead)) return true;
+    if (isKnown_) return word == "wraps";
+    const bool takesValue = (ahead.peek() == '%' || ahead.peek() == '^') && !ahead.startsLine();
+    if (takesValue) return (!sawTypes_ && !operation_.operands.empty()) || (indent_ && scanner_.indent() > indent_);
+    if (scanner_.isNested() && indent_ > 0U && scanner_.indent() >= indent_) return true;
+    if (absl::ascii_isdigit(ahead.peek()) && ahead.peekAfter(Scanner(ahead).number().size()) == '{') return true;
+    const bool isFollowedByProse = absl::ascii_isalnum(ahead.peek()) && !startsWithOpName(ahead);
+    return scanner_.isNested() ? !sawTypes_ || !isFollowedByProse : ahead.peek() == '(' || ahead.peek() == '{';
+  }
+
+  bool startsClause(std::string_view word) const { return scanner_.peekAfter(word.size()) == '='; }
 
   void item() {
     needsMore_ = false;
@@ -76,8 +92,8 @@ class PrettyForm {
       case '(': return open(')');
       case ')':
       case ']':
-      case '}':
-      case '>': return close(next);
+      case '}': return close(next);
+      case '>': return isKnown_ ? close(next) : punctuation(1);
       case ',':
       case '=': return punctuation(1);
       case '{':
@@ -130,10 +146,20 @@ class PrettyForm {
     } else {
       const bool declares = !awaited_.empty() && !isInSuccessor_ && scanner_.peek() == ':' && !parser_.isDefined(name);
       scanner_.seek(start);
-      if (!declares) return operation_.operands.push_back(parser_.operand());
+      if (!declares) return addOperand(name);
       argument = parser_.argument();
     }
     arguments_.push_back(argument);
+  }
+
+  // In the brackets of `scf.forall (%i) in (8)`, a new name is one that the region will define. A number is a result's.
+  void addOperand(std::string_view name) {
+    const bool mayDeclare = !isKnown_ && !awaited_.empty() && !isInSuccessor_ && operation_.regions.empty() &&
+                            name.size() > 1 && !absl::ascii_isdigit(name[1]) && !parser_.isDefined(name);
+    Value* operand = operation_.operands.emplace_back(parser_.operand());
+    if (mayDeclare && undefined_.insert(operand).second) {
+      arguments_.push_back(program_.newValue({.name = name, .line = operation_.line}));
+    }
   }
 
   void successor() {
@@ -143,13 +169,13 @@ class PrettyForm {
 
   void colon() {
     scanner_.take(1);
-    if (!terms_.atType() && scanner_.peek() != '(') {
+    std::vector<const IrType*> written;
+    if (!takeTypes(written)) {
       if (awaited_.empty() && isKnown_) scanner_.failExpecting("a type");
       if (!isKnown_) note(":");
       needsMore_ = true;
       return;
     }
-    std::vector<const IrType*> written = typeList();
     // These are the types of no operand and no result, so nothing else tells them.
     if (!isKnown_ && operation_.operands.empty() && (resultCount_ == 0 || !awaited_.empty())) {
       for (const IrType* type : written) note(": " + type->text);
@@ -163,11 +189,12 @@ class PrettyForm {
 
   void arrow() {
     scanner_.take(2);
-    if (!terms_.atType() && scanner_.peek() != '(') {
+    std::vector<const IrType*> written;
+    if (!takeTypes(written)) {
       needsMore_ = true;
       return note("->");
     }
-    typesBeforeArrow_ = std::exchange(types_, typeList());
+    typesBeforeArrow_ = std::exchange(types_, std::move(written));
     if (!isKnown_) writtenTypes_.insert(writtenTypes_.end(), types_.begin(), types_.end());
     sawArrow_ = sawTypes_ = true;
   }
@@ -189,6 +216,16 @@ class PrettyForm {
     }
   }
 
+  // These two ops write the type of a function, which is that of their result or their first operand.
+  void addFunctionType() {
+    if (name_.full == "func.constant") {
+      types_ = {program_.terms.function(std::exchange(typesBeforeArrow_, {}), types_)};
+    } else if (name_.full == "func.call_indirect") {
+      const IrType* callee = program_.terms.function(typesBeforeArrow_, types_);
+      typesBeforeArrow_.insert(typesBeforeArrow_.begin(), callee);
+    }
+  }
+
   // Without an arrow, they are those that stand before the results' types.
   void addOperandTypes() {
     const std::span leading = std::span(types_).first(types_.size() - std::min(types_.size(), resultCount_));
@@ -201,6 +238,21 @@ class PrettyForm {
     parser_.addAttribute({"operandSegmentSizes", segmentSizes(program_.terms, Shape{inputs, inits})});
     parser_.addAttribute(
         {"resultSegmentSizes", segmentSizes(program_.terms, Shape{std::ssize(operation_.results) - inits, inits})});
+  }
+
+  // Runs `parse`. If an unknown op has its own syntax there, nothing is taken, and it is left to be kept as text.
+  template <typename Parse>
+  bool attempt(Parse parse) {
+    if (isKnown_) return parse(), true;
+    const Scanner before = scanner_;
+    parse();
+    if (!scanner_.failure() || before.failure()) return true;
+    scanner_ = before;
+    return false;
+  }
+
+  bool takeTypes(std::vector<const IrType*>& types) {
+    return (terms_.atType() || scanner_.peek() == '(') && attempt([&] { types = typeList(); });
   }
 
   // `a, b` or `(a, b)`. A comma that no type follows stays.
@@ -220,7 +272,16 @@ class PrettyForm {
   }
 
   void braces() {
-    if (startsDictionary(scanner_.rest())) return parser_.addDictionary();
+    if (startsDictionary(scanner_, isKnown_)) {
+      std::vector<Field> fields;
+      if (!attempt([&] { fields = terms_.dictionary(); })) return open('}');
+      for (const Field& field : fields) parser_.addAttribute(field);
+      return;
+    }
+    if (!isKnown_ && !startsRegion(scanner_)) return open('}');
+    auto& operands = operation_.operands;
+    const auto isArgument = [this](const Value* operand) { return undefined_.contains(operand); };
+    operands.erase(std::ranges::remove_if(operands, isArgument).begin(), operands.end());
     // Each region of a while has arguments of its own under the same names.
     std::vector<Value*> arguments;
     arguments.reserve(arguments_.size());
@@ -303,7 +364,7 @@ class PrettyForm {
     } else if (next == '[') {
       open(']');
     } else if (next == '<') {
-      noteValue(terms_.foreignAttribute(terms_.opaqueGroup()));
+      angles();
     } else if (next == '@') {
       const std::string key = "symbol " + std::to_string(symbols_++);
       parser_.addAttribute({program_.terms.keep(key), terms_.untypedAttribute()});
@@ -315,10 +376,25 @@ class PrettyForm {
     }
   }
 
+  // A group, or an unknown op's sign for "less".
+  void angles() {
+    std::string group;
+    if (!attempt([&] { group = terms_.opaqueGroup(); })) return punctuation(1);
+    noteValue(terms_.foreignAttribute(group));
+  }
+
   void leftover(char next) {
     const std::string_view word = scanner_.peekWord();
     if (next == '"' || next == '#' || absl::ascii_isdigit(next) || word.starts_with("dense") || word == "array") {
-      const Attr* value = terms_.untypedAttribute(types_.empty() ? nullptr : types_.back());
+      const Attr* value = nullptr;
+      const IrType* implied = types_.empty() ? nullptr : types_.back();
+      // An undefined alias is damage, but a dialect may give `dense` or `array` a syntax of its own.
+      const auto parse = [&] { value = terms_.untypedAttribute(implied); };
+      if (word.empty()) {
+        parse();
+      } else if (!attempt(parse)) {
+        return note(scanner_.word());
+      }
       if (value->type != nullptr) types_ = {value->type};
       noteValue(value);
     } else if (!word.empty()) {
@@ -358,6 +434,7 @@ class PrettyForm {
   Operation& operation_;
   const OpName& name_ = *operation_.name;
   const std::size_t resultCount_;
+  const std::optional<std::size_t> indent_;
   const bool isKnown_ = hasKnownSyntax(name_);
 
   // The brackets that have yet to close.
@@ -377,14 +454,17 @@ class PrettyForm {
   // Of a scan: its operands before the inits.
   std::optional<std::int64_t> inputCount_;
   std::vector<Value*> arguments_;
+  // The operands that are among `arguments_` instead, if a region follows.
+  absl::flat_hash_set<const Value*> undefined_;
   const OpName* applied_ = nullptr;
   std::string syntax_;
 };
 
 }  // namespace
 
-void parsePrettyForm(TextParser& parser, Operation& operation, std::size_t resultCount) {
-  PrettyForm(parser, operation, resultCount).parse();
+void parsePrettyForm(TextParser& parser, Operation& operation, std::size_t resultCount,
+                     std::optional<std::size_t> indent) {
+  PrettyForm(parser, operation, resultCount, indent).parse();
 }
 
 }  // namespace opdiff::mlir

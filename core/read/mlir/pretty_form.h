@@ -7,6 +7,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "core/read/mlir/program.h"
 
@@ -14,7 +15,8 @@ namespace opdiff::mlir {
 
 class TextParser;
 
-// Starts after the op's name.
-void parsePrettyForm(TextParser& parser, Operation& operation, std::size_t resultCount);
+// Starts after the op's name. `indent` is that of the op, if it starts a line.
+void parsePrettyForm(TextParser& parser, Operation& operation, std::size_t resultCount,
+                     std::optional<std::size_t> indent);
 
 }  // namespace opdiff::mlir

@@ -40,9 +40,11 @@ std::size_t endOfRun(std::string_view text, std::size_t at, const std::array<boo
 char partnerOf(char opening) { return opening == '(' ? ')' : static_cast<char>(opening + 2); }
 
 // In "->", "<=" and ">=" they are operators. After "<", ">=" may also close a type, which only a space tells.
-bool isOperator(std::string_view text, std::size_t at) {
+bool isOperator(std::string_view text, std::size_t at, char awaited) {
+  if (text[at] != '<' && text[at] != '>') return false;
   if (text[at] == '>' && text[at - 1] == '-') return true;
-  return (text[at] == '<' || text[at] == '>') && at > 0 && text[at - 1] == ' ' && text.substr(at + 1).starts_with('=');
+  if (text[at] == '<' || awaited != '>') return Scanner(text.substr(at + 1)).peek() == '=';
+  return text[at - 1] == ' ' && text.substr(at + 1).starts_with('=');
 }
 
 }  // namespace
@@ -110,6 +112,14 @@ std::string_view Scanner::name() {
 }
 
 std::string_view Scanner::number() {
+  if (peek() == '-' && !absl::ascii_isdigit(peek(1)) && absl::ascii_isdigit(peekAfter(1))) {
+    take(1);
+    return negated_.assign("-").append(numberToken());
+  }
+  return numberToken();
+}
+
+std::string_view Scanner::numberToken() {
   const std::size_t digits = peek() == '-' || peek() == '+' ? 1 : 0;
   if (!absl::ascii_isdigit(peek(digits))) failExpecting("a number");
   std::size_t length = digits;
@@ -151,7 +161,7 @@ std::string_view Scanner::group() {
   std::string awaited;
   for (std::size_t at = at_; at < text_.size() && !failure_; ++at) {
     const char c = text_[at];
-    if (!kGroupMarks[static_cast<unsigned char>(c)] || (at > at_ && isOperator(text_, at))) continue;
+    if (!kGroupMarks[static_cast<unsigned char>(c)] || (at > at_ && isOperator(text_, at, awaited.back()))) continue;
     if (c == '"') {
       const std::size_t end = stringEnd(at);
       if (end == kNowhere) failAt(at, "this string does not end on its line");

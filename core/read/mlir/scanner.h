@@ -49,6 +49,14 @@ class Scanner {
   // The space and comments since the last token.
   std::string_view gap() const { return text_.substr(tokenEnd_, at_ - tokenEnd_); }
   bool startsLine() const { return gap().find('\n') != std::string_view::npos; }
+  // Nothing unless the next token starts a line.
+  std::optional<std::size_t> indent() const {
+    const std::size_t lineFeed = gap().rfind('\n');
+    return lineFeed == kNowhere ? std::nullopt : std::optional(gap().size() - lineFeed - 1);
+  }
+  bool isNested() const { return depth_ > 0; }
+  // The character that starts the token after the next `length` characters.
+  char peekAfter(std::size_t length) const { return Scanner(rest().substr(length)).peek(); }
 
   // Takes that many characters as a token.
   std::string_view take(std::size_t length);
@@ -68,7 +76,8 @@ class Scanner {
   std::string_view word() { return take(peekWord().size()); }
   // With its sigil: "%5", "^bb0", "#loc1", "!dialect.type".
   std::string_view name();
-  // Signed, decimal or hexadecimal, with any fraction and exponent.
+  // Signed, decimal or hexadecimal, with any fraction and exponent. If space parts it from its sign, the result
+  // lasts only until the next call.
   std::string_view number();
   // Between the quotes, with the escapes as written.
   std::string_view stringBody();
@@ -84,6 +93,7 @@ class Scanner {
 
  private:
   void skipSpace();
+  std::string_view numberToken();
   // Past the closing quote of the string that opens at `start`; npos if there is none on its line.
   std::size_t stringEnd(std::size_t start) const;
 
@@ -92,6 +102,7 @@ class Scanner {
   std::size_t tokenEnd_ = 0;
   int depth_ = 0;
   std::optional<Failure> failure_;
+  std::string negated_;
 };
 
 // The characters that a string's body stands for.

@@ -15,11 +15,17 @@
 
 namespace opdiff::mlir {
 
+// Any but a function type.
+bool startsType(const Scanner& scanner);
+
 class TermParser {
  public:
   TermParser(Scanner& scanner, Program& program) : scanner_(scanner), program_(program), terms_(program.terms) {}
 
-  bool atType() const;
+  bool atType() const { return startsType(scanner_); }
+  bool atLocation() const {
+    return scanner_.peek() == 'l' && scanner_.peekWord() == "loc" && scanner_.peekAfter(3) == '(';
+  }
   const IrType* type();
   // One type, or several in parentheses.
   std::vector<const IrType*> resultTypes();

@@ -343,6 +343,8 @@ std::string tidied(std::string_view text) {
       sawSpace = true;
       continue;
     }
+    // In a shape such as 4x?x8.
+    if (!tidy.empty() && ((tidy.back() == 'x' && c == '?') || (tidy.back() == '?' && c == 'x'))) sawSpace = false;
     if (!isInString && !tidy.empty() &&
         (tidy.back() == ',' || (sawSpace && isWordPart(tidy.back()) && isWordPart(c)))) {
       tidy += ' ';

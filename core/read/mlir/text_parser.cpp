@@ -5,8 +5,10 @@
 
 #include <algorithm>
 
+#include "core/base/allowance.h"
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/read/mlir/op_boundary.h"
 #include "core/read/mlir/pretty_form.h"
 
 namespace opdiff::mlir {
@@ -15,7 +17,8 @@ namespace {
 constexpr std::string_view kSeparator = "// -----";
 
 // The ops that are printed without their dialect.
-std::string_view fullName(std::string_view written) {
+std::string_view fullName(std::string_view written, char next) {
+  if (written == "constant" && next == '@') return "func.constant";
   if (written == "return") return "func.return";
   if (written == "call") return "func.call";
   if (written == "func") return "func.func";
@@ -24,12 +27,14 @@ std::string_view fullName(std::string_view written) {
   return written == "module" ? "builtin.module" : written;
 }
 
-// "// -----// IR Dump After CSE (cse) //----- //" gives "After CSE".
+// "// -----// IR Dump After CSE (cse) //----- //" gives "After CSE", and "... After CSEPass: cse{options}" "After
+// CSEPass".
 std::string_view passIn(std::string_view header) {
   constexpr std::string_view kLead = "IR Dump ";
   const std::size_t lead = header.find(kLead);
   if (lead == kNowhere) return {};
   header.remove_prefix(lead + kLead.size());
+  header = header.substr(0, header.find(": "));
   return toStd(absl::StripAsciiWhitespace(toAbsl(header.substr(0, header.find_first_of("(/*")))));
 }
 
@@ -120,6 +125,7 @@ Operation* TextParser::operation() {
   if (program_.operationCount() > kMostNodes) scanner_.fail(kTooManyNodes);
   const std::size_t start = scanner_.offset();
   const std::uint32_t line = lines_.lineAt(start);
+  indent_ = scanner_.indent();
 
   absl::InlinedVector<std::pair<std::string_view, std::size_t>, 2> names;
   std::size_t resultCount = 0;
@@ -152,7 +158,8 @@ Operation* TextParser::operation() {
 Operation* TextParser::unnamedOperation(std::size_t resultCount, std::uint32_t line) {
   const bool isGeneric = scanner_.peek() == '"';
   const std::size_t start = scanner_.offset();
-  const std::string_view name = fullName(scanner_.stringOrWord());
+  const std::string_view written = scanner_.stringOrWord();
+  const std::string_view name = fullName(written, scanner_.peek());
   if (name.empty()) scanner_.failExpecting("an operation or '}'");
   // Old files leave out the dialect of other ops too, but a lone word is more likely stray text.
   if (!isGeneric && resultCount == 0 && name.find('.') == kNowhere && scanner_.peek() != '%' &&
@@ -169,7 +176,7 @@ Operation* TextParser::unnamedOperation(std::size_t resultCount, std::uint32_t l
   } else if (parsed->name->mnemonic() == "func" || name == "vhlo.func_v1") {
     functionForm(*parsed);
   } else {
-    parsePrettyForm(*this, *parsed, resultCount);
+    parsePrettyForm(*this, *parsed, resultCount, indent_);
   }
   parsed->attributes = program_.share(std::span(attributes_).subspan(firstAttribute));
   attributes_.resize(firstAttribute);
@@ -235,13 +242,37 @@ void TextParser::functionForm(Operation& operation) {
   std::vector<const IrType*> results = scanner_.accept("->") ? functionResults() : std::vector<const IrType*>();
   const IrType* type = terms.function(inputs, std::move(results));
   addAttribute({"function_type", type->known ? terms.word(type->text) : terms.unknown(Lack::kType)});
+  if (operation.name->full != "func.func") functionClauses(arguments);
   if (scanner_.acceptWord("attributes")) addDictionary();
   if (scanner_.peek() == '{' && !scanner_.rest().starts_with("{-#")) {
     operation.regions.push_back(region(arguments));
   } else if (scanner_.atEnd() && keywords != "private" && !arguments.empty()) {
     scanner_.failExpecting("the function's body");
   }
-  if (scanner_.peek() == '{' && !scanner_.startsLine()) addDictionary();
+  if (scanner_.peek() == '{' && (scanner_.isNested() || !scanner_.startsLine()) && !startsStatement(scanner_)) {
+    addDictionary();
+  }
+}
+
+// What other dialects write after a signature, as in `workgroup(%buffer : memref<8xf32>) kernel`.
+void TextParser::functionClauses(std::vector<Value*>& arguments) {
+  std::string syntax;
+  while (scanner_.peek() == '"' ? !startsStatement(scanner_) : !scanner_.peekWord().empty()) {
+    if (scanner_.peekWord() == "attributes" || terms_.atLocation() || startsWithOpName(scanner_)) break;
+    if (scanner_.startsLine() && !scanner_.isNested()) break;
+    syntax.append(scanner_.stringOrWord());
+    if (scanner_.peek() == '(' && scanner_.peekAfter(1) == '%') {
+      for (bool more = scanner_.open('(', ')'); more; more = scanner_.more(')')) {
+        std::vector<const Attr*> attributes;
+        syntax.append(" % : ").append(arguments.emplace_back(argument(&attributes))->type->text);
+        if (!attributes.front()->fields.empty()) syntax.append(attributes.front()->text);
+      }
+    } else if (scanner_.peek() == '(' || scanner_.peek() == '<' || scanner_.peek() == '[') {
+      syntax.append(terms_.opaqueGroup());
+    }
+    Allowance::require(syntax.append(" ").size());
+  }
+  if (!syntax.empty()) addWord("syntax", tidied(syntax));
 }
 
 std::vector<const IrType*> TextParser::functionResults() {

@@ -4,6 +4,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/status/status.h>
 
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -60,6 +61,7 @@ class TextParser {
   Operation* operation();
   void genericForm(Operation& operation);
   void functionForm(Operation& operation);
+  void functionClauses(std::vector<Value*>& arguments);
   std::vector<const IrType*> functionResults();
   const Attr* optionalDictionary();
   void moduleForm(Operation& operation);
@@ -72,6 +74,8 @@ class TextParser {
   TermParser terms_{scanner_, program_};
   ValueScopes scopes_{program_};
   LineCounter lines_{source_};
+  // Of the op that began last.
+  std::optional<std::size_t> indent_;
   // Of the open regions, outermost first.
   std::vector<Jump> jumps_;
   // Of the open operations, outermost first.

@@ -52,9 +52,9 @@ std::string withCanonicalScales(std::string_view body) {
 
 }  // namespace
 
-bool TermParser::atType() const {
-  const std::string_view word = scanner_.peekWord();
-  return scanner_.peek() == '!' || isScalarName(word) || (isContainer(word) && scanner_.peek(word.size()) == '<');
+bool startsType(const Scanner& scanner) {
+  const std::string_view word = scanner.peekWord();
+  return scanner.peek() == '!' || isScalarName(word) || (isContainer(word) && scanner.peekAfter(word.size()) == '<');
 }
 
 const IrType* TermParser::type() {
