@@ -17,6 +17,7 @@
 #include "core/read/foreign.h"
 #include "core/read/formats.h"
 #include "core/read/json_log.h"
+#include "core/read/log_lines.h"
 #include "core/read/log_sifter.h"
 #include "core/read/text_encoding.h"
 
@@ -58,6 +59,17 @@ bool sameButForSpace(std::string_view one, std::string_view other) {
   return std::ranges::equal(one | visible, other | visible);
 }
 
+// A reader may take the dots for a name, and fail only further on.
+absl::StatusOr<Module> blamingEllipsis(const Source& source, absl::StatusOr<Module> read) {
+  if (!absl::IsInvalidArgument(read.status())) return read;
+  for (const std::string_view line : splitLines(source.bytes)) {
+    if (const std::string_view text = trimmed(line); text == "..." || text == "…") {
+      return source.errorAt(source.offsetOf(text), "lines of the graph were left out here; copy all of it");
+    }
+  }
+  return read;
+}
+
 absl::StatusOr<Module> readText(const Source& source) {
   // Most files hold a graph and nothing else, and need not be searched.
   std::optional<absl::StatusOr<Module>> plain;
@@ -66,12 +78,15 @@ absl::StatusOr<Module> readText(const Source& source) {
     if (plain->ok()) return *std::move(plain);
   }
   OPDIFF_ASSIGN_OR_RETURN(const std::optional<SiftedLog> sifted, siftLog(source));
-  if (!sifted || sameButForSpace(sifted->text, source.bytes)) return plain ? *std::move(plain) : readPlain(source);
+  if (!sifted) return plain ? *std::move(plain) : readPlain(source);
+  if (sameButForSpace(sifted->text, source.bytes)) {
+    return blamingEllipsis(source, plain ? *std::move(plain) : readPlain(source));
+  }
 
   Source graphs = source;
   graphs.bytes = sifted->text;
   graphs.lineNumbers = sifted->lineNumbers;
-  absl::StatusOr<Module> read = readPlain(graphs);
+  absl::StatusOr<Module> read = blamingEllipsis(graphs, readPlain(graphs));
   if (!plain && (!read.ok() || !sifted->lost.empty())) {
     if (absl::StatusOr<Module> whole = readPlain(source); whole.ok()) return whole;
   }

@@ -68,7 +68,6 @@ constexpr std::array kKinds{
     Kind{"a JPEG picture", kNotAGraph, [](Bytes b) { return b.starts_with("\xff\xd8\xff"); }},
     Kind{"a PDF document", kNotAGraph, [](Bytes b) { return b.starts_with("%PDF"); }},
     Kind{"a packed file inside an archive", kUnpack, [](Bytes b) { return isArchive(b) || isCompressed(b); }},
-    Kind{"a bzip2 archive", kUnpack, [](Bytes b) { return b.starts_with("BZh"); }},
     Kind{"compiled machine code", kSideFile, [](Bytes b) { return b.starts_with("\177ELF"); }},
     Kind{"an HDF5 file", kUnsupported, [](Bytes b) { return b.starts_with("\x89HDF"); }},
     Kind{"a TensorFlow Lite model", kUnsupported, [](Bytes b) { return hasAt(b, 4, "TFL3"); }},
@@ -81,6 +80,9 @@ constexpr std::array kKinds{
     Kind{"XLA's buffer assignment", kSideFile, [](Bytes b) { return startsWith(b, {"BufferAssignment:"}); }},
     Kind{"XLA's memory report", kSideFile, [](Bytes b) { return startsWith(b, {"Total bytes", "Memory Space:"}); }},
     Kind{"XLA's debug options", kSideFile, [](Bytes b) { return startsWith(b, {"xla_"}); }},
+    Kind{"PyTorch/XLA's lazy IR",
+         "not read; to get HLO, run with XLA_SAVE_TENSORS_FMT=hlo, or call _get_xla_tensors_hlo",
+         [](Bytes b) { return startsAsLazyIr(b) || b.find("\nIR {") != Bytes::npos; }},
     Kind{"LLVM IR", kSideFile, [](Bytes b) { return startsWith(b, {"; ModuleID", "source_filename"}); }},
     Kind{"a Graphviz drawing", "not a graph file; open the module that it was drawn from",
          [](Bytes b) { return startsWith(b, {"digraph", "strict digraph"}); }},
@@ -92,6 +94,8 @@ constexpr std::array kKinds{
 };
 
 }  // namespace
+
+bool startsAsLazyIr(std::string_view bytes) { return startsWith(bytes, {"IR {"}) && mentions(bytes, {"::"}); }
 
 std::string describeForeign(const Source& source) {
   // Only its name tells, and its bytes may look like anything.

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "core/read/source.h"
 
@@ -14,5 +15,8 @@ std::string describeForeign(const Source& source);
 
 // Which folder to give instead, if this one holds a SavedModel's variables or assets.
 std::optional<std::string> describeModelPart(const std::filesystem::path& folder);
+
+// PyTorch/XLA's own IR, whose first lines could pass for a computation of HLO.
+bool startsAsLazyIr(std::string_view bytes);
 
 }  // namespace opdiff

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/base/allowance.h"
+#include "core/read/foreign.h"
 #include "core/read/hlo/hlo.h"
 #include "core/read/mlir/mlir.h"
 #include "core/read/profile/profiled_graph.h"
@@ -41,7 +42,8 @@ std::span<const Format> formats() {
       inEitherEncoding<tf::looksLikeFederated, tf::readFederated>("federated Computation"),
       {"JSON GraphDef", tf::looksLikeJsonGraph, tf::readJsonGraph},
       {"MLIR text", looksLikeMlirText, readMlirText, /*makesUpNames=*/true},
-      {"HLO text", looksLikeHloText, readHloText},
+      {"HLO text", [](std::string_view bytes) { return looksLikeHloText(bytes) && !startsAsLazyIr(bytes); },
+       readHloText},
   };
   return kFormats;
 }

@@ -120,6 +120,8 @@ bool mayHoldGraph(std::string_view line) {
           R"(|HloModule [\w.\-]+(?:, ?\w+=|\\n)|ENTRY %?[\w.\-]+ [({]|\bROOT %?[\w.\-]+ = |\) -> \(*[a-z]+\d*\[.* \{\s*$)"
           R"(|\b(?:entry_computation_layout|input_output_alias|buffer_donor|is_scheduled)=)"
           R"(|(?:^|,)\s*(?:replica_count|num_partitions|execution_thread|frontend_attributes|allow_spmd\w+)=)"
+          // PyTorch/XLA's lazy IR
+          R"(|%\d+ = .* \w+::\w+\()"
           // MLIR
           R"(|\bmodule (?:@\S+ )?(?:attributes )?\{|func\.func (?:\w+ )?@|%\w+.* : .*tensor<|^\s*#[\w.]+ = (?:loc\(|#|\w+<))"
           // Text protos and JSON

@@ -244,6 +244,12 @@ TEST_CASE("a note that lines were left out is refused") {
   CHECK(readingCause(replaced(prefixed("0: ", kHlo), "0:   ROOT", note + "\n0:   ROOT")).starts_with("f:5:"));
 }
 
+TEST_CASE("an error points at a line of dots") {
+  const std::string text = GENERATE(kGraphDef, kHlo, kMlir);
+  CHECK(readingCause("\n" + replaced(text, "\n}\n", "\n  ...\n}\n"))
+            .ends_with(":3: lines of the graph were left out here; copy all of it"));
+}
+
 TEST_CASE("the modules of ranks that write at once are sorted out, and keep their lines") {
   const auto [zero, one] = GENERATE(table<std::string, std::string>(
       {{"0: ", "1: "}, {"S [rank0]:", "S [rank1]:"}, {"I0304 S 42 a.cc:8] ", "I0304 S 43 a.cc:8] "}, {"a: ", "b: "}}));
@@ -268,7 +274,7 @@ TEST_CASE("a second rank's GraphDef is lost, not merged with the first") {
   const auto module = readContents(interleaved(prefixed("0: ", kGraphDef), prefixed("1: ", kGraphDef)));
   CHECK(outlineOf(*module) == outlineOf(*readContents(kGraphDef)));
   CHECK(warningsOf(*module) ==
-        Texts{"lines 2-18: this looks like part of a graph, but could not be read with the rest"});
+        Texts{"lines 2-16: this looks like part of a graph, but could not be read with the rest"});
 }
 
 TEST_CASE("a graph is found in a log or a notebook that is kept as JSON") {
@@ -281,6 +287,15 @@ TEST_CASE("a graph is found in a log or a notebook that is kept as JSON") {
   checkSaved(text, records(R"({"severity": "INFO", "message": ")", "\"}\n"));
   checkSaved(text, "{\"cells\": [{\"text\": [\n" + records(" \"", "\\n\",\n") + " \"Done\"]}]}\n", 1);
   checkSaved(text, R"({"message": ")" + replaced(escaped, "\n", "\\n") + "\"}\n");
+}
+
+TEST_CASE("PyTorch/XLA's lazy IR is named, or else is a lost part") {
+  const std::string lazy = "IR {\n  %0 = f32[4]{0} xla::device_data()\n  %1 = f32[4]{0} aten::tanh(%0), ROOT=0\n}\n";
+  CHECK(
+      readingCause(GENERATE("", "## BEGIN_GRAPH\n") + lazy) ==
+      "f: this looks like PyTorch/XLA's lazy IR, which is not read; to get HLO, run with XLA_SAVE_TENSORS_FMT=hlo, or "
+      "call _get_xla_tensors_hlo");
+  CHECK(readContents(lazy + kHlo)->lostParts().size() == 1);
 }
 
 TEST_CASE("an error in a log has the line and column of the file") {
