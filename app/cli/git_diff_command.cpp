@@ -20,7 +20,8 @@ enum GitArgument : std::uint8_t { kPath, kOldFile, kOldHash, kOldMode, kNewFile,
 
 constexpr std::size_t kUnmergedCount = 1;
 constexpr std::size_t kUsualCount = 7;
-constexpr std::size_t kRenamedCount = 9;
+// With a new path, and with git's message about it if there is one.
+constexpr std::size_t kMostCount = 9;
 constexpr const char* kDifftoolHelper = "git-difftool--helper";
 
 // Messages say `name`, since `file` is mostly a temporary one. Null for a missing side.
@@ -48,7 +49,7 @@ absl::StatusOr<std::string> reportOn(const GitDiffCommand& command, const Sided<
 
 absl::StatusOr<int> run(const GitDiffCommand& command) {
   const std::vector<std::string>& arguments = command.arguments;
-  if (arguments.size() != kUnmergedCount && arguments.size() != kUsualCount && arguments.size() != kRenamedCount) {
+  if (arguments.size() != kUnmergedCount && (arguments.size() < kUsualCount || arguments.size() > kMostCount)) {
     return absl::InvalidArgumentError("git-diff is for git to call; to compare two files, use opdiff diff");
   }
   // git difftool works through an external diff of its own, which a driver takes precedence over.
@@ -58,7 +59,7 @@ absl::StatusOr<int> run(const GitDiffCommand& command) {
     if (int status = kExitOk; !runAndWait(helper, variables, status)) return status;
   }
   const Sided<std::string> names{"a/" + arguments[kPath],
-                                 "b/" + arguments[arguments.size() == kRenamedCount ? kNewPath : kPath]};
+                                 "b/" + arguments[arguments.size() > kUsualCount ? kNewPath : kPath]};
   std::string out = "opdiff " + printable(names[kBefore]) + " " + printable(names[kAfter]) + "\n";
   if (const absl::StatusOr<std::string> report = reportOn(command, names); report.ok()) {
     out += *report;

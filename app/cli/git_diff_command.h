@@ -15,8 +15,8 @@ namespace opdiff {
 inline constexpr std::string_view kGitNoFile = "/dev/null";
 
 struct GitDiffCommand {
-  // As git gives them: the path, then a file, a hash and a mode for each side, then for a rename the new path and a
-  // message. An unmerged path comes alone.
+  // As git gives them: the path, then a file, a hash and a mode for each side, then for a rename the new path and
+  // mostly a message. An unmerged path comes alone.
   std::vector<std::string> arguments;
   DiffOptions options;
   bool verbose = false;

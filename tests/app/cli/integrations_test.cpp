@@ -286,6 +286,9 @@ ops: sine +1, tanh −1
   CHECK(after("git mv a.hlo b.hlo && git diff --cached") == "opdiff a/a.hlo b/b.hlo\nidentical: 2 nodes compared\n");
   CHECK(after(": >0.hlo && cp ../sine a.hlo && git add ./*.hlo && git diff --cached") ==
         "opdiff a/0.hlo b/0.hlo\nnot compared: b/0.hlo: the file is empty\n" + changed);
+  // Two paths without a message, as `git diff --no-index` gives for a change of mode.
+  CHECK(after("opdiff git-diff -- a.hlo a.hlo 0 100644 a.hlo 0 100755 b.hlo") ==
+        "opdiff a/a.hlo b/b.hlo\nidentical: 2 nodes compared\n");
   CHECK(after("opdiff git-diff a.hlo") == "opdiff a/a.hlo b/a.hlo\nnot compared: the file is unmerged\n");
   CHECK(after("opdiff git-diff a b") ==
         "opdiff: git-diff is for git to call; to compare two files, use opdiff diff\nexit 2");
