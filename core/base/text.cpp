@@ -10,6 +10,12 @@
 namespace opdiff {
 namespace {
 
+// The controls of writing direction, and the separators of lines and paragraphs.
+bool movesText(char32_t code) {
+  return code == 0x61c || code == 0x200e || code == 0x200f || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
 // The length of the printable character that `text` starts with, or 0.
 std::size_t printableLength(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text.front());
@@ -25,7 +31,8 @@ std::size_t printableLength(std::string_view text) {
   constexpr std::array<char32_t, 5> kLeastByLength{0, 0, 0xa0, 0x800, 0x10000};  // 0x80 to 0x9f are controls
   const bool surrogate = code >= 0xd800 && code <= 0xdfff;
   const bool bannedInXml = code == 0xfffe || code == 0xffff;
-  return code < kLeastByLength[length] || code > 0x10ffff || surrogate || bannedInXml ? 0 : length;
+  const bool isValid = code >= kLeastByLength[length] && code <= 0x10ffff && !surrogate && !bannedInXml;
+  return isValid && !movesText(code) ? length : 0;
 }
 
 }  // namespace

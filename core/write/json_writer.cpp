@@ -6,6 +6,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "core/base/text.h"
+
 namespace opdiff {
 
 // By byte: whether it stands for itself in a string.
@@ -58,7 +60,12 @@ JsonWriter& JsonWriter::separate() {
 
 JsonWriter& JsonWriter::quote(std::string_view text) {
   if (std::ranges::all_of(text, [](unsigned char c) { return kIsPlain[c]; })) return embed("\"").put(text).put("\"");
-  return embed(nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
+  const auto dump = [text](bool inAscii) {
+    return nlohmann::json(text).dump(-1, ' ', inAscii, nlohmann::json::error_handler_t::replace);
+  };
+  // JSON allows C1 codes and direction overrides unescaped, but it is often shown in a terminal.
+  const std::string literal = dump(false);
+  return embed(printable(literal).size() == literal.size() ? literal : dump(true));
 }
 
 }  // namespace opdiff

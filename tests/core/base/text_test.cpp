@@ -9,6 +9,12 @@ TEST_CASE("printable keeps text and escapes what would act on a terminal") {
   CHECK(printable("größe_层 <a>") == "größe_层 <a>");
   CHECK(printable("one\ntwo\x1b[2J\x07") == "one\\ntwo\\x1b[2J\\x07");
   CHECK(printable("\xc2\x9b") == "\\xc2\\x9b");
+  for (const char* mark :
+       {"\u202a", "\u202e", "\u2066", "\u2069", "\u200f", "\u2028"}) {  // NOLINT(misc-misleading-bidirectional)
+    CHECK(printable(mark).starts_with("\\xe2\\x8"));
+    CHECK(printable(mark).size() == 12);
+  }
+  CHECK(printable("שכבה") == "שכבה");
   CHECK(printable("cut \xe5\xb1") == "cut \\xe5\\xb1");
   CHECK(printable("\xed\xa0\x80") == "\\xed\\xa0\\x80");
 }
