@@ -4,6 +4,7 @@
 #include <QtCore/QJsonArray>
 #include <QtCore/QJsonDocument>
 #include <QtCore/QJsonObject>
+#include <QtCore/QLockFile>
 #include <QtCore/QSaveFile>
 #include <QtCore/QStandardPaths>
 
@@ -68,6 +69,11 @@ void store(const Settings& settings, QJsonObject& object) {
 
 // Settings are a convenience, so a folder that cannot be written is no reason to bother the user.
 void editFile(const QString& path, const std::function<void(Settings&)>& change) {
+  QDir().mkpath(QFileInfo(path).path());
+  // Another window must not write between this one's reading and writing. One that hangs is not waited for.
+  constexpr int kLongestWaitMs = 2000;
+  QLockFile lock(path + ".lock");
+  lock.tryLock(kLongestWaitMs);
   const std::optional<QJsonObject> old = readObject(path);
   if (!old) {
     QFile::remove(path + ".damaged");
@@ -77,7 +83,6 @@ void editFile(const QString& path, const std::function<void(Settings&)>& change)
   Settings settings = settingsOf(object);
   change(settings);
   store(settings, object);
-  QDir().mkpath(QFileInfo(path).path());
   QSaveFile file(path);
   if (file.open(QIODevice::WriteOnly) && file.write(QJsonDocument(object).toJson()) > 0) file.commit();
 }

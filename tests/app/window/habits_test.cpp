@@ -8,6 +8,7 @@
 #include <QtWidgets/QMenu>
 #include <QtWidgets/QTextBrowser>
 #include <QtWidgets/QToolBar>
+#include <thread>
 
 #include "app/ui/menus/actions.h"
 #include "tests/app/window/driver.h"
@@ -62,6 +63,23 @@ TEST_CASE("settings of version 1 are read whole, and keys of later versions surv
   CHECK(stored["later"].toInt() == 7);
   CHECK(stored["editor"].toString().toStdString() == "ed");
   CHECK(stored["minimap"].toBool());
+}
+
+TEST_CASE("windows that open files at the same time keep each other's recent files") {
+  const ScratchFolder folder;
+  constexpr int kEach = 20;
+  {
+    Preferences one(settingsIn(folder));
+    Preferences other(settingsIn(folder));
+    const auto open = [](Preferences& window, const QString& name) {
+      for (int i = 0; i < kEach; ++i) {
+        window.edit([&](Settings& settings) { settings.recent.prepend({name + QString::number(i)}); });
+      }
+    };
+    const std::jthread meanwhile([&] { open(one, "/a"); });
+    open(other, "/b");
+  }
+  CHECK(Preferences(settingsIn(folder)).settings().recent.size() == 2 * kEach);
 }
 
 TEST_CASE("damaged settings give the defaults, and are set aside") {
