@@ -1,5 +1,6 @@
 // `opdiff-gui` runs the commands that draw. `opdiff` hands them over with their arguments unchanged.
 #include <QtWidgets/QApplication>
+#include <cstdlib>
 #include <new>
 
 #include "app/cli/command_line.h"
@@ -25,6 +26,19 @@ int runExport(const ExportCommand& command, char** argv) {
   return exported.ok() ? kExitOk : reportError(exported);
 }
 
+// Qt aborts if none of its platform plugins starts, and has no way to ask beforehand.
+void endIfNoDisplayOpens(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
+  if (type == QtWarningMsg || type == QtCriticalMsg) reportNote(message.toStdString());
+  if (type != QtFatalMsg) return;
+  const bool wantsWayland =
+      qgetenv("QT_QPA_PLATFORM").startsWith("wayland") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY");
+  const std::string advice = wantsWayland ? "for Wayland, install Qt's plugin (qt6-wayland) and check WAYLAND_DISPLAY"
+                                          : "check DISPLAY and QT_QPA_PLATFORM, and that Qt's plugins are installed";
+  std::_Exit(reportError(
+      absl::FailedPreconditionError("the window cannot open the display; " + advice +
+                                    ". Without one, use opdiff diff A B or opdiff export A B -o picture.png")));
+}
+
 int runWindow(const WindowCommand& command, char** argv) {
   const auto isUnset = qEnvironmentVariableIsEmpty;
   if (isUnset("DISPLAY") && isUnset("WAYLAND_DISPLAY") && isUnset("QT_QPA_PLATFORM")) {
@@ -32,7 +46,9 @@ int runWindow(const WindowCommand& command, char** argv) {
         "the window needs a display; without one, use opdiff diff A B or opdiff export A B -o picture.png"));
   }
   int count = 1;
+  const QtMessageHandler usual = qInstallMessageHandler(endIfNoDisplayOpens);
   const QApplication application(count, argv);
+  qInstallMessageHandler(usual);
   QApplication::setApplicationName("opdiff");
   QApplication::setDesktopFileName("org.opdiff.opdiff");
   Preferences preferences(Preferences::usualFile());

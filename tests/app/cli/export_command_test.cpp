@@ -95,6 +95,15 @@ TEST_CASE("export draws without a display, also with graphdef2pydot's flags") {
   CHECK(opdiffIn(folder, sample("before")).errors.starts_with("opdiff: the window needs a display"));
 }
 
+TEST_CASE("a display that does not open gives a message, not an abort") {
+  const ScratchFolder folder;
+  const Outcome outcome =
+      opdiffIn(folder, sample("before"), "WAYLAND_DISPLAY=absent QT_QPA_PLATFORM=wayland XDG_RUNTIME_DIR=.");
+  CHECK(outcome.status == 2);
+  CHECK(outcome.errors.find("opdiff: the window cannot open the display; for Wayland, install Qt's plugin") !=
+        std::string::npos);
+}
+
 TEST_CASE("a picture of the identity check says when that hides changes") {
   const ScratchFolder folder;
   const std::string inputs = "node { name: 'x' op: 'Source' } node { name: 'y' op: 'Source' }";
