@@ -5,6 +5,7 @@
 
 #include "app/cli/command_line.h"
 #include "app/cli/console.h"
+#include "app/cli/heap.h"
 #include "app/export_command.h"
 #include "app/ui/appearance.h"
 #include "app/ui/main_window.h"
@@ -14,6 +15,7 @@ namespace {
 
 // Qt gets only the program's name, or it would take flags such as -style for its own.
 int runExport(const ExportCommand& command, char** argv) {
+  prepareHeap();
   // Text needs an application, but no display, desktop theme or runtime folder.
   qputenv("QT_QPA_PLATFORM", "offscreen");
   qunsetenv("QT_QPA_PLATFORMTHEME");

@@ -13,8 +13,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 Command = Sequence[str | Path]
-# A command is not run again once its runs have taken this long.
+# A command is not run again once its runs have taken this long. A first run can pay much more for its memory than later
+# ones, so there is more patience until there are enough for a median to pass over it.
 ENOUGH_SECONDS = 3
+RUNS_FOR_MEDIAN = 3
+MOST_SECONDS = 40
 
 
 class CommandFailed(Exception):
@@ -66,7 +69,9 @@ def run_once(command: Command, output: Path, status: int = 0, cap: float | None 
 def run_repeatedly(command: Command, output: Path, most_runs: int, status: int = 0) -> Run:
     """The median time and the highest peak."""
     runs: list[Run] = []
-    while len(runs) < most_runs and sum(run.seconds for run in runs) < ENOUGH_SECONDS:
+    while len(runs) < most_runs:
         runs.append(run_once(command, output, status))
+        if sum(run.seconds for run in runs) > (MOST_SECONDS if len(runs) < RUNS_FOR_MEDIAN else ENOUGH_SECONDS):
+            break
     seconds = statistics.median(run.seconds for run in runs)
     return replace(runs[-1], seconds=seconds, megabytes=max(run.megabytes for run in runs))

@@ -7,6 +7,9 @@
 namespace opdiff {
 namespace {
 
+// Pairs that spread from many places at once lie all over memory, so what they need is fetched this many pairs ahead.
+constexpr std::size_t kFetchDistance = 4;
+
 // Ever finer keys that split a group with too many combinations.
 using Refinement = Hash (*)(const Growth&, Side, NodeId);
 constexpr std::array<Refinement, 6> kRefinements{
@@ -50,7 +53,27 @@ void Growth::pair(Sided<NodeId> nodes, Evidence evidence) {
   std::size_t next = fresh_.size();
   record(nodes, evidence);
   for (; next < fresh_.size(); ++next) {
+    if (next + 2 * kFetchDistance < fresh_.size()) fetchLinks(fresh_[next + 2 * kFetchDistance]);
+    if (next + kFetchDistance < fresh_.size()) fetchNeighbours(fresh_[next + kFetchDistance]);
     for (const Direction direction : kDirections) pairEqualNeighbours(fresh_[next], direction);
+  }
+}
+
+void Growth::fetchLinks(Sided<NodeId> nodes) const {
+  for (const Side side : kSides) {
+    for (const Direction direction : kDirections) fetchAhead(features(side).links().of(direction, nodes[side]).data());
+  }
+}
+
+void Growth::fetchNeighbours(Sided<NodeId> nodes) const {
+  for (const Side side : kSides) {
+    for (const Direction direction : kDirections) {
+      for (const MatchLink& link : firstLinks(features(side).links().edges(direction, nodes[side]))) {
+        if (!link.isDirect() || !matching_.isFree(side, link.node)) continue;
+        features(side).strict().fetch(kWidestRadius, link.node);
+        fetchAhead(matching_.module(side).inputs(link.node).data());
+      }
+    }
   }
 }
 

@@ -49,6 +49,8 @@ class Growth {
 
  private:
   void record(Sided<NodeId> nodes, Evidence evidence);
+  void fetchLinks(Sided<NodeId> nodes) const;
+  void fetchNeighbours(Sided<NodeId> nodes) const;
   void pairEqualNeighbours(Sided<NodeId> nodes, Direction direction);
   void offerNeighbours(Sided<NodeId> nodes, Direction direction);
   void offerSameRoles(Sided<NodeId> nodes, Direction direction);

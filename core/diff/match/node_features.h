@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "core/base/fetch_ahead.h"
 #include "core/diff/match/links.h"
 #include "core/diff/rules.h"
 #include "core/graph/side.h"
@@ -38,6 +39,10 @@ class Neighbourhoods {
   Label oneWay(Direction direction, int radius, NodeId node) const { return hashes_[direction][radius - 1][node]; }
   Hash bothWays(int radius, NodeId node) const {
     return Hash{oneWay(kUp, radius, node)} << 32U | oneWay(kDown, radius, node);
+  }
+  // A hint that bothWays will be asked.
+  void fetch(int radius, NodeId node) const {
+    for (const Direction direction : kDirections) fetchAhead(&hashes_[direction][radius - 1][node]);
   }
 
  private:

@@ -22,6 +22,7 @@
 #include "core/read/hlo/brackets.h"
 #include "core/read/hlo/hlo.h"
 #include "core/read/hlo/implied_entry.h"
+#include "core/read/hlo/name_table.h"
 #include "core/read/hlo/text_header.h"
 
 namespace opdiff {
@@ -71,7 +72,7 @@ class TextReader {
     GraphId graph = kNone;
     int depth = 0;
     NodeId root = kNone;
-    TextMap<NodeId> nodes;
+    NameTable nodes;
     std::vector<Input> inputs;
     // With their places in `inputs`.
     std::vector<std::pair<std::size_t, Operand>> undefined;
@@ -183,6 +184,8 @@ class TextReader {
     const std::uint32_t line = lines_.lineAt(scanner_.tokenOffset());
     hasSigils_ |= scanner_.peek() == '%';
     const std::string_view name = scanner_.key("an instruction");
+    const NameTable::Key key{name};
+    scope.nodes.expect(key);
     const Type* type = parseOptionalShape();
     const std::string_view opcode = scanner_.expectName("a shape or an opcode");
     const std::string_view wrapped = type != nullptr && type->isTuple ? wrappedOpcode(opcode, *type) : "";
@@ -190,7 +193,7 @@ class TextReader {
     if (!wrapped.empty()) parseWrapped(scope, node, wrapped);
     while (scanner_.take(',')) parseAttribute(scope, node);
 
-    if (!scope.nodes.insert_or_assign(name, node).second) {
+    if (!scope.nodes.define(key, node)) {
       warn(line, absl::StrFormat("two instructions are named '%s'; later operands mean this one", name));
     }
     if (isRoot) scope.root = node;
@@ -308,10 +311,7 @@ class TextReader {
     return ahead.take(',') && ahead.takeDefinition() && scanner_.take(',');
   }
 
-  static NodeId find(const Scope& scope, std::string_view name) {
-    const auto found = scope.nodes.find(name);
-    return found == scope.nodes.end() ? kNone : found->second;
-  }
+  static NodeId find(const Scope& scope, std::string_view name) { return scope.nodes.find({name}); }
 
   static void addInput(Scope& scope, NodeId consumer, const Operand& operand, bool isControl) {
     if (operand.node == kNone) scope.undefined.emplace_back(scope.inputs.size(), operand);
@@ -321,16 +321,16 @@ class TextReader {
   void resolveOperands(Scope& scope) {
     for (const auto& [place, operand] : scope.undefined) {
       Input& input = scope.inputs[place];
-      const auto [found, isMissing] = scope.nodes.try_emplace(operand.name);
-      if (isMissing) {
+      input.producer = find(scope, operand.name);
+      if (input.producer == kNone) {
         const Node& user = builder_.node(input.consumer);
         reportMissing(
             user.origin.line, "operand",
             absl::StrFormat("'%s' uses '%s', which its computation does not define", user.name.view(), operand.name));
-        found->second =
+        input.producer =
             assembler_.addDangling(scope.graph, operand.name, operand.type ? operand.type : shapes_.unknown());
+        scope.nodes.define({operand.name}, input.producer);
       }
-      input.producer = found->second;
     }
   }
 
