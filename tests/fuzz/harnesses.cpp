@@ -7,7 +7,7 @@
 #include <string>
 
 #include "core/base/status.h"
-#include "core/dump/scan/pass_log.h"
+#include "core/dump/scan/framed_log.h"
 #include "core/read/archive.h"
 #include "core/read/file_bytes.h"
 #include "core/read/formats.h"
@@ -56,7 +56,7 @@ bool fuzzEventRecords(std::string_view input) {
 }
 
 bool fuzzSniffing(std::string_view input) {
-  if (isArchive(input) || isCompressed(input) || countPassHeaders(input) > 0) fuzzDumpFile(input);
+  if (isArchive(input) || isCompressed(input) || countSections(input) > 0) fuzzDumpFile(input);
   return checkReading(input, [](std::string_view bytes) { return readBytes(kFileName, std::string(bytes)); });
 }
 
