@@ -61,7 +61,11 @@ bool startsOp(mlir::Scanner& scanner, bool isInRegion) {
   const bool hasResult = scanner.peek() == '%';
   if (hasResult) {
     while (scanner.peek() == '%' || scanner.peek() == ':' || scanner.accept(',')) {
-      scanner.accept(':') ? scanner.number() : scanner.name();
+      if (scanner.accept(':')) {
+        scanner.number();
+      } else {
+        scanner.name();
+      }
     }
     if (!scanner.accept('=')) return false;
   }

@@ -45,11 +45,13 @@ class PrettyForm {
     if (scanner_.atEnd() || (awaited_.empty() && (next == '}' || terms_.atLocation()))) return false;
     if (!awaited_.empty() || needsMore_) return true;
     if (next == ':' || next == ',' || next == '-' || next == '(' || next == '[' || next == '=') return true;
+    if (next == '{') return scanner_.peek(1) != '-' || scanner_.peek(2) != '#';
     const bool isWhole = isKnown_ && sawTypes_;
+    if (isWhole && next == '%') return false;
     if (next == '"' && !isKnown_ && !sawTypes_ && isOwnString()) return true;
-    if ((isWhole && next == '%') || startsStatement(scanner_)) return false;
     const std::string_view word = scanner_.peekWord();
-    if (next == '{' || isConnective(word) || (!word.empty() && startsClause(word))) return true;
+    if (word.empty() && startsStatement(scanner_)) return false;
+    if (!word.empty() && (startsClause(word) || isConnective(word))) return true;
     if (startsWithOpName(scanner_)) {
       // Soon after the name of an op that starts a line, a dotted word is a keyword.
       return !isKnown_ && !sawTypes_ && operation_.operands.empty() && indent_ && !scanner_.startsLine();
@@ -243,10 +245,13 @@ class PrettyForm {
   // Runs `parse`. If an unknown op has its own syntax there, nothing is taken, and it is left to be kept as text.
   template <typename Parse>
   bool attempt(Parse parse) {
-    if (isKnown_) return parse(), true;
+    if (isKnown_ || scanner_.failure()) {
+      parse();
+      return true;
+    }
     const Scanner before = scanner_;
     parse();
-    if (!scanner_.failure() || before.failure()) return true;
+    if (!scanner_.failure()) return true;
     scanner_ = before;
     return false;
   }

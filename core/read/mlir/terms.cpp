@@ -334,21 +334,22 @@ const Attr* Terms::array(const IrType* element, std::string_view bytes) {
 }
 
 std::string tidied(std::string_view text) {
+  // Between words, but not in a shape such as 4x?x8.
+  const auto needsSpace = [](char left, char right) {
+    return isWordPart(left) && isWordPart(right) && (left != 'x' || right != '?') && (left != '?' || right != 'x');
+  };
   std::string tidy;
   bool isInString = false;
   bool sawSpace = false;
+  char last = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
     if (!isInString && absl::ascii_isspace(c)) {
       sawSpace = true;
       continue;
     }
-    // In a shape such as 4x?x8.
-    if (!tidy.empty() && ((tidy.back() == 'x' && c == '?') || (tidy.back() == '?' && c == 'x'))) sawSpace = false;
-    if (!isInString && !tidy.empty() &&
-        (tidy.back() == ',' || (sawSpace && isWordPart(tidy.back()) && isWordPart(c)))) {
-      tidy += ' ';
-    }
+    if (!isInString && (last == ',' || (sawSpace && needsSpace(last, c)))) tidy += ' ';
+    last = c;
     sawSpace = false;
     tidy += c;
     if (isInString && c == '\\' && i + 1 < text.size()) tidy += text[++i];
