@@ -86,7 +86,13 @@ absl::StatusOr<Module> readText(const Source& source) {
   Source graphs = source;
   graphs.bytes = sifted->text;
   graphs.lineNumbers = sifted->lineNumbers;
-  absl::StatusOr<Module> read = blamingEllipsis(graphs, readPlain(graphs));
+  const bool isAllLost = trimmed(graphs.bytes).empty() && !sifted->lost.empty();
+  absl::StatusOr<Module> read =
+      isAllLost
+          ? source.error(absl::StrFormat(
+                "line %d looks like part of a graph, but no whole one was found; save the graph in a file of its own",
+                sifted->lost.front().firstLine))
+          : blamingEllipsis(graphs, readPlain(graphs));
   if (!plain && (!read.ok() || !sifted->lost.empty())) {
     if (absl::StatusOr<Module> whole = readPlain(source); whole.ok()) return whole;
   }

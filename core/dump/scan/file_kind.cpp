@@ -50,7 +50,7 @@ FileKind kindOf(const std::string& name, std::string head) {
   if (countSections(head) > 0) return FileKind::kLog;
   if (RE2::FullMatch(name, kLlo) && !holdsGraph(head)) return FileKind::kOther;
   if (findFormat(head) != nullptr) return FileKind::kGraph;
-  if (hasGraphExtension(name)) return holdsGraph(head) ? FileKind::kGraph : FileKind::kDoubtful;
+  if (hasGraphExtension(name)) return holdsPartOfGraph(head) ? FileKind::kGraph : FileKind::kDoubtful;
   return RE2::FullMatch(name, kText) ? FileKind::kText : FileKind::kOther;
 }
 
@@ -60,7 +60,7 @@ FileKind kindOfText(const std::string& name, std::string bytes) {
   if (countSections(bytes) > 0) return FileKind::kLog;
   // Text that was not converted may hold graphs, and reading it says what to do.
   const bool isUnconverted = hasUtf16Mark(bytes) || startsAsUtf16(bytes);
-  return isUnconverted || holdsGraph(bytes) ? FileKind::kGraph : FileKind::kOther;
+  return isUnconverted || holdsPartOfGraph(bytes) ? FileKind::kGraph : FileKind::kOther;
 }
 
 std::string headOf(const fs::path& file) {

@@ -14,6 +14,9 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/read/graph_signs.h"
+#include "core/read/log_lines.h"
+#include "core/read/log_prefix.h"
 #include "core/read/source.h"
 
 namespace opdiff {
@@ -120,6 +123,31 @@ std::vector<std::string_view> graphsIn(std::string_view log, std::string_view te
   return graphs;
 }
 
+// The first line of a graph that opens a body, precedes another or holds several as a string. Null if there is none.
+const char* partOfGraphIn(std::string_view text) {
+  std::string_view suspect;
+  for (const absl::string_view whole : absl::StrSplit(toAbsl(text), '\n')) {
+    const std::string_view line = toStd(absl::StripTrailingAsciiWhitespace(whole));
+    const bool isOfGraph = mayHoldGraph(line);
+    const bool goesOn = isOfGraph || line.ends_with('}') || suspect.ends_with('{');
+    // A diagnostic quotes one line of its source, with a caret under it.
+    if (!suspect.empty() && goesOn && !line.ends_with('^')) return suspect.data();
+    if (isOfGraph && line.find("{\\n") != std::string_view::npos) return line.data();
+    suspect = isOfGraph ? line : "";
+  }
+  return nullptr;
+}
+
+// The same, outside the graphs that graphsIn finds.
+const char* strayPartIn(std::string_view log, std::string_view text) {
+  const char* from = text.data();
+  for (const std::string_view graph : graphsIn(log, text)) {
+    if (const char* part = partOfGraphIn({from, std::max(from, graph.data())})) return part;
+    from = graph.data() + graph.size();
+  }
+  return partOfGraphIn({from, text.data() + text.size()});
+}
+
 bool areEqualButForSpaces(std::string_view a, std::string_view b) {
   const auto ink = std::views::filter([](char c) { return !absl::ascii_isspace(c); });
   return std::ranges::equal(a | ink, b | ink);
@@ -155,6 +183,31 @@ std::vector<Section> sectionsOf(std::string_view log, std::size_t most) {
         {lines.lineAt(start), failed.empty() ? pass : pass + " (failed)", !failed.empty(), log.substr(end)});
   }
   return sections;
+}
+
+// Sections are cut and joined by their indentation, which a prefix hides. Nothing if the first header has no prefix
+// that the next line repeats, or if the lines of several writers are mixed.
+std::optional<std::string> withoutLogPrefix(std::string_view log) {
+  const std::vector<Section> first = sectionsOf(log, 1);
+  if (first.empty()) return std::nullopt;
+  const std::string_view above = log.substr(0, first.front().body.data() - log.data() - 1);
+  const std::string_view header = above.substr(above.rfind('\n') + 1);
+  const std::size_t marker = std::min(header.find("// -----//"), header.find("// ***"));
+  if (marker == std::string_view::npos || marker <= header.find_first_not_of(" \t")) return std::nullopt;
+  LogPrefix prefix(header.substr(0, marker));
+  const std::vector<std::string_view> lines = splitLines(log);
+  prefix.findWriters(lines);
+  const std::optional<LogPrefix::Match> own = prefix.match(first.front().body);
+  if (!own) return std::nullopt;
+  std::string text;
+  for (const std::string_view line : lines) {
+    const std::optional<LogPrefix::Match> match = prefix.match(line);
+    if (match && match->writer != own->writer) return std::nullopt;
+    text.append(line.substr(match ? match->length : 0)).append("\n");
+  }
+  // A reader takes a missing line feed as a sign that the file is cut short.
+  if (!log.ends_with('\n')) text.pop_back();
+  return text;
 }
 
 // The sections of one pass, each of another function.
@@ -299,19 +352,28 @@ class StepMaker {
 
 bool holdsGraph(std::string_view text) { return graphStart(text) != std::string_view::npos; }
 
+bool holdsPartOfGraph(std::string_view text) { return holdsGraph(text) || partOfGraphIn(text) != nullptr; }
+
 int countPassHeaders(std::string_view text) { return static_cast<int>(sectionsOf(text, 2).size()); }
 
-absl::Status splitPassLog(std::string_view log, const std::function<void(const LoggedPass&)>& onPass,
-                          const std::stop_token& stop) {
+absl::StatusOr<std::optional<std::size_t>> splitPassLog(std::string_view log,
+                                                        const std::function<void(const LoggedPass&)>& onPass,
+                                                        const std::stop_token& stop) {
+  const std::optional<std::string> unprefixed = withoutLogPrefix(log);
+  if (unprefixed) log = *unprefixed;
   std::vector<Section> sections = sectionsOf(log, log.size());
+  const std::string_view preamble =
+      log.substr(0, sections.empty() ? log.size() : sections.front().body.data() - log.data());
+  const char* stray = strayPartIn(log, preamble);
   for (Section& section : sections) {
     section.trailer = section.body.substr(withoutTrailingText(section.body).size());
     section.body.remove_suffix(section.trailer.size());
     section.symbol = symbolOfSection(section.body);
+    if (stray == nullptr) stray = strayPartIn(log, section.trailer);
   }
 
   StepMaker steps(log, sections, onPass);
-  steps.addPrinted(log.substr(0, sections.empty() ? log.size() : sections.front().body.data() - log.data()));
+  steps.addPrinted(preamble);
   const Source source{.stop = stop};
   for (std::span<const Section> rest = sections; !rest.empty();) {
     const std::span<const Section> run = firstRunOf(rest);
@@ -322,7 +384,8 @@ absl::Status splitPassLog(std::string_view log, const std::function<void(const L
     }
     steps.addPrinted(run.back().trailer);
   }
-  return absl::OkStatus();
+  if (stray == nullptr) return std::nullopt;
+  return std::optional<std::size_t>(LineCounter(log).lineAt(stray - log.data()));
 }
 
 }  // namespace opdiff

@@ -23,6 +23,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* kUnclosedFrame =
+    "its closing line is missing: the log is cut short, or several writers mixed their lines; give each a file";
+
 bool isSurelySideFile(const fs::path& file) {
   const std::string name = file.filename();
   return isSideFile(name) && !mayBeModule(name) && !isCompanionFile(name);
@@ -178,7 +181,11 @@ absl::StatusOr<bool> ContentScanner::scanLog(const std::string& shown, std::stri
       if (const int use = ++uses[frame.name]; use > 1) graph.file /= absl::StrFormat("process %d", use);
       graph.file /= frame.name;
     }
+    const std::size_t count = scanned.graphs.size();
     addFrame(shown, frame, std::move(graph), scanned);
+    // No step shows this damage, yet whole modules may have followed.
+    if (!frame.isWhole && scanned.graphs.size() == count && scanned.warning.empty())
+      scanned.warning = absl::StrFormat("%s, text from line %d: %s", shown, frame.line, kUnclosedFrame);
   }
   if (!frames.empty()) log = textOutside(log, frames);
   OPDIFF_RETURN_IF_ERROR(addPasses(shown, log, file, scanned));
@@ -202,8 +209,7 @@ void ContentScanner::addFrame(const std::string& shown, const LogFrame& frame, S
     graph.startsAnew = true;
   }
   const std::string place = absl::StrFormat("%s, text from line %d", shown, frame.line);
-  const absl::Status cut = Source{place}.error(
-      "its closing line is missing: the log is cut short, or several writers mixed their lines; give each a file");
+  const absl::Status cut = Source{place}.error(kUnclosedFrame);
   graph.stored = frame.isWhole ? packer_.pack(place, std::string(frame.body)) : damagedFile(place, cut);
   scanned.graphs.push_back(std::move(graph));
 }
@@ -224,7 +230,13 @@ absl::Status ContentScanner::addPasses(const std::string& shown, std::string_vie
          .startsAnew = pass.startsAnew,
          .hasFailed = pass.hasFailed});
   };
-  return splitPassLog(log, add, source_.stop);
+  OPDIFF_ASSIGN_OR_RETURN(const std::optional<std::size_t> stray, splitPassLog(log, add, source_.stop));
+  if (stray && scanned.warning.empty()) {
+    scanned.warning = absl::StrFormat(
+        "%s:%d: this looks like part of a graph, but belongs to no step; save it in a file of its own, or delete it",
+        shown, *stray);
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace opdiff

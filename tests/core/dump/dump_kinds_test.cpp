@@ -288,6 +288,56 @@ TEST_CASE("functions that go through a pipeline one by one make one step for eac
   CHECK(ops == Texts{"x.fb;x.ga;", "x.fb;x.gb;", "x.fb;x.gbb;", "x.fc;x.gc;"});
 }
 
+std::string behindPrefix(const std::string& prefix, const std::string& text) {
+  return prefix + absl::StrReplaceAll(text.substr(0, text.size() - 1), {{"\n", "\n" + prefix}}) + "\n";
+}
+
+TEST_CASE("a pass log has the same steps behind a prefix") {
+  const ScratchFolder folder;
+  const std::string log =
+      afterPass("A", "f", "fa") + afterPass("B", "f", "fb") + afterPass("A", "g", "ga") + afterPass("B", "g", "gb");
+  const Dump dump = dumpAt(folder.write("p.log", behindPrefix(GENERATE("2026-03-01T10:00:00.1Z ", " 0: "), log)));
+  CHECK(outlineOf(dump) == Texts{"p.log: A, B"});
+  CHECK(dump.warnings.empty());
+}
+
+TEST_CASE("a part of a graph between a log's steps gets a warning, and one quoted line does not") {
+  const ScratchFolder folder;
+  const std::string steps = afterPass("A", "f", "a") + afterPass("B", "f", "b");
+  const std::string part = GENERATE(as<std::string>(), "  %1 = x.abs %0 : f32\n}\n", "result: module {\n}\n",
+                                    "0: ENTRY e {\n0: }\n", "got 'module {\\n}'\n");
+  const auto warningAt = [&](std::ptrdiff_t line) {
+    return Texts{absl::StrFormat(
+        "%s:%d: this looks like part of a graph, but belongs to no step; save it in a file of its own, or delete it",
+        (folder.path() / "p.log").string(), line)};
+  };
+  CHECK(dumpAt(folder.write("p.log", part + steps)).warnings == warningAt(1));
+  CHECK(dumpAt(folder.write("p.log", steps + "done\n" + part)).warnings ==
+        warningAt(std::ranges::count(steps, '\n') + 2));
+  CHECK(dumpAt(folder.write("p.log", steps + "a.mlir:1:1: warning: odd\nmodule {\n^\n")).warnings.empty());
+}
+
+TEST_CASE("XLA's output gets a warning if it is cut within a file that is no step") {
+  const ScratchFolder folder;
+  const std::string stage = "module_0001.f.after_optimizations.txt ***\n";
+  const std::string log =
+      "*** Begin " + stage + hloChain({}) + "*** End " + stage + "*** Begin module_0001.f.ir.ll ***\n";
+  const fs::path file = folder.write("out.log", log + "define");
+  CHECK(dumpAt(file).warnings ==
+        Texts{absl::StrFormat("%s, text from line %d: its closing line is missing: the log is cut short, or several "
+                              "writers mixed their lines; give each a file",
+                              file.string(), std::ranges::count(log, '\n') + 1)});
+}
+
+TEST_CASE("a log in a folder is a step whatever its prefix, unless it only quotes an instruction") {
+  const ScratchFolder folder;
+  const std::string graph = GENERATE(hloChain({"abs"}), stableHloChain({"abs"}));
+  folder.write("a.hlo", hloChain({}));
+  folder.write("b.log", "starting\n" + behindPrefix(GENERATE("trainer-1  | ", "[1,0]<stdout>:"), graph));
+  folder.write("c.log", "folding is slow:\n  %y = f32[] sine(%x)\n\ndone\n");
+  CHECK(filesOf(dumpAt(folder.path()).timelines.at(0)) == Texts{"a.hlo", "b.log"});
+}
+
 TEST_CASE("a linked folder is searched once, and a cycle not at all") {
   const ScratchFolder folder;
   dumpWithFiles(folder, {"store/module_0001.f.before_optimizations.txt", "other/module_0001.g.before_optimizations.txt",

@@ -308,6 +308,11 @@ TEST_CASE("a word that is cut short is not dropped as if it were a log") {
   CHECK(readingCause(std::string(kHlo) + "HloMod").starts_with("f:7:7: "));
 }
 
+TEST_CASE("a log of which nothing can be kept is not called empty") {
+  CHECK(readingCause("text: \"" + std::string(kMlir) + "\"\n") ==
+        "f: line 1 looks like part of a graph, but no whole one was found; save the graph in a file of its own");
+}
+
 TEST_CASE("a quoted Python string is unquoted") {
   const std::string text = GENERATE(kGraphDef, kHlo);
   checkSaved(text, "'" + replaced(text, "\n", "\\n") + "'\n");
