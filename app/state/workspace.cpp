@@ -248,6 +248,7 @@ void Workspace::showView(Coverage coverage) {
   if (keepsPlace) {
     state.view = state.view.movedTo(state.view.graphs);
     if (node) state.view.openings = {{*node}};
+    if (state.selection.patch) state.view.closedCallers = viewer.state().view.closedCallers;
   } else {
     moveToGraphs(state, viewer.viewed(), viewer.loaded().firstGraphs());
     if (node) reveal(state, viewer.viewed(), *node);

@@ -16,7 +16,7 @@ class PointerAnchor : public QObject {
 
   // Shows or hides the dock, and lays the window out at once. If the dock would take the very place that is being
   // clicked, it waits until no second click can follow, and the selection is then brought back into view. So it does
-  // beside a map that is seen whole, which then shrinks to stay whole.
+  // beside a map that is seen whole, which is then framed anew.
   void setVisible(QDockWidget* dock, bool isVisible);
 
  protected:

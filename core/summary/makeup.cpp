@@ -260,8 +260,10 @@ std::string earlierCountText(const Makeup& makeup, const Makeup& earlier, std::i
 
 // "4 → 6 matrix products", or "4 runs of 1 matrix product" where the file and the map show fewer than run.
 std::string productsText(const Makeup& makeup, const Makeup& earlier) {
-  const std::string runs =
-      makeup.matrixProducts == makeup.writtenProducts ? "" : counted(makeup.matrixProducts, "run") + " of ";
+  const std::string runs = makeup.matrixProducts == makeup.writtenProducts
+                               ? ""
+                               : counted(makeup.matrixProducts, "run") + " of " +
+                                     earlierCountText(makeup, earlier, &Makeup::writtenProducts);
   return earlierCountText(makeup, earlier, &Makeup::matrixProducts) + runs +
          counted(makeup.writtenProducts, "matrix product");
 }

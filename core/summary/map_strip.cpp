@@ -8,6 +8,7 @@
 
 #include "core/base/text.h"
 #include "core/summary/sections.h"
+#include "core/view/main_flow.h"
 
 namespace opdiff {
 namespace {
@@ -16,9 +17,31 @@ constexpr auto kStripSizes = std::to_array<std::size_t>({4, 6, 8, 9, 10, 11, 12,
 // A change in cost is a part's mark if it is one in this many of the whole change.
 constexpr std::int64_t kLeastShareOfMark = 200;
 
+// By part: whether the sibling before it feeds it. Branches that run side by side follow each other only on the page.
+std::vector<bool> findFollowers(const ViewedModules& viewed) {
+  const Outline& outline = *viewed.outline;
+  std::vector<bool> follows(outline.parts().size());
+  for (const Side side : kSides) {
+    if (!viewed.modules[side]) continue;
+    for (const Edge& edge : viewed.module(side).edges()) {
+      const NodeId source = flowSourceOf(viewed, side, edge);
+      if (source == kNone) continue;
+      const PartId from = outline.partOf({side, source});
+      PartId to = outline.partOf({side, edge.consumer});
+      if (from >= to) continue;
+      while (!outline.holds(outline.part(to).parent, from)) to = outline.part(to).parent;
+      const PartId around = outline.part(to).parent;
+      // The last part inside the sibling before comes right before it.
+      if (from != around && outline.holds(outline.childTowards(around, from), to - 1)) follows[to] = true;
+    }
+  }
+  return follows;
+}
+
 class StripMaker {
  public:
-  explicit StripMaker(const SummarySubject& subject) : subject_(subject), outline_(subject.outline()) {}
+  explicit StripMaker(const SummarySubject& subject)
+      : subject_(subject), outline_(subject.outline()), followsSibling_(findFollowers(subject.viewed)) {}
 
   MapStrip stripWithin(std::size_t mostBoxes) {
     const std::vector<bool> isOpen = outline_.openedWithin(mostBoxes, [&](PartId id) { return shareOfGrowth(id); });
@@ -52,6 +75,7 @@ class StripMaker {
     entry = {.title = part.title,
              .detail = detailOf(part),
              .standsAside = standsApart(part.kind) && part.kind != PartKind::kInputs,
+             .followsSibling = followsSibling_[id],
              .link = linkToPart(id)};
     if (subject_.viewed.isPair()) {
       markChange(id, entry);
@@ -149,6 +173,7 @@ class StripMaker {
 
   const SummarySubject& subject_;
   const Outline& outline_;
+  std::vector<bool> followsSibling_;
   std::map<PartId, MapEntry> entries_;
   std::map<PartId, std::int64_t> growths_;
 };

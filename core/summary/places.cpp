@@ -38,8 +38,12 @@ std::string ModelPlace::text() const {
 
 ModelPlace placeOfPatch(const SummarySubject& subject, std::span<const NodePair> patch) {
   const Provenance provenance = subject.lines->of(patch);
+  // A layer that came or went lies where its product does, and not where its result is pooled.
+  const auto layer = std::ranges::find_if(patch, [&](const NodePair& pair) {
+    return sidesOf(pair) != kBothSides && subject.makeups[latestOf(pair).side].contracts[latestOf(pair).node];
+  });
+  std::string scope = layer == patch.end() ? "" : scopeOfNode(subject, latestOf(*layer));
   // An op in a function knows only the scopes inside that.
-  std::string scope;
   for (const NodePair& pair : patch | std::views::take(kMostNodesAskedForScope)) {
     for (const Side side : {kAfter, kBefore}) {
       if (scope.empty() && pair[side] != kNone) scope = scopeOfNode(subject, {side, pair[side]});

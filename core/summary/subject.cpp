@@ -50,6 +50,9 @@ SummarySubject::SummarySubject(ViewedModules shown, const SummaryCosts& known)
     interfaces[side] = interfaceOf(viewed.module(side), makeups[side], dataFedTo(outline(), side));
     if (costs[side] && hasSameNodes(costs[side]->module(), viewed.module(side))) viewed.costs[side] = costs[side];
   }
+  // Until a callee is inlined, its ops do not bear the scope that names their cell.
+  if (isCompilation() && makeups[described].recurrence.empty())
+    makeups[described].recurrence = makeups[kAfter].recurrence;
   metric = metricToRankBy(*this);
   const auto isWeighable = [&](Side side) {
     return !viewed.modules[side] || (viewed.costs[side] && viewed.costs[side]->total(*metric));

@@ -12,6 +12,7 @@
 #include "core/summary/sections.h"
 #include "core/summary/sketch.h"
 #include "core/summary/tiles.h"
+#include "core/write/cost_report.h"
 
 namespace opdiff {
 namespace {
@@ -97,6 +98,7 @@ ModelSummary summarize(const ViewedModules& viewed, const SummaryCosts& costs) {
                        .mapTitle = mapTitleOf(subject),
                        .maps = mapStripsOf(subject)};
   summary.costsAreOfViewed = subject.costs == subject.viewed.costs;
+  if (costs.comparison != nullptr) summary.costLines = costLines(*costs.comparison);
   if (!summary.cards.empty()) summary.allRewrites = allRewritesText(subject);
   addChangeSections(subject, rewrites, summary.sections);
   addModelSections(subject, summary.sections);

@@ -15,6 +15,7 @@
 #include "core/cost/metric.h"
 #include "core/view/outline/outline.h"
 #include "core/view/viewed_modules.h"
+#include "core/write/partition_text.h"
 
 namespace opdiff {
 
@@ -152,8 +153,10 @@ struct MapEntry {
   int heat = 0;
   int depth = 0;
   bool isFrame = false;
-  // No data flows into it from the entry above.
+  // No step runs it.
   bool standsAside = false;
+  // Data flows into it from the sibling above.
+  bool followsSibling = false;
   SummaryLink link;
 };
 
@@ -174,6 +177,8 @@ struct ModelSummary {
   Tone verdictTone = Tone::kNeutral;
   // "The runs part at cse". Empty unless whoever has compared two runs pass by pass fills it in.
   std::string divergence;
+  // What a diff's report says of the same costs. Nothing if none were compared.
+  std::optional<std::vector<LabelledLine>> costLines;
   std::vector<SummaryTile> tiles;
   std::vector<SummarySection> sections;
   std::optional<MemoryChart> memory;

@@ -54,10 +54,7 @@ class FlowFinder {
   BoxFlows flows() const {
     BoxFlows flows;
     for (const Edge& edge : module_.edges()) {
-      // These are followed from their far ends.
-      const bool leadsOn =
-          module_.node(edge.consumer).opClass == OpClass::kElement || inlineGraphOf(module_, edge.consumer) != kNone;
-      const NodeId source = edge.isControl() || leadsOn ? kNone : sourceOf(edge);
+      const NodeId source = flowSourceOf(view_.viewed, side_, edge);
       if (source == kNone || boxOf(source) == boxOf(edge.consumer)) continue;
       const BoxPair around = view_.siblingsAround(boxOf(source), boxOf(edge.consumer));
       const BoxPair ends(shownFor(around.first), shownFor(around.second));
@@ -82,28 +79,6 @@ class FlowFinder {
     const BoxId first = view_.levels[view_.boxes[box].level].firstBox;
     while (box > first && !includes(view_.boxes[box].sides, side_)) --box;
     return box;
-  }
-
-  // The node that the edge's value comes from. kNone for a weight or a constant, which is no flow between its readers.
-  NodeId sourceOf(const Edge& edge) const {
-    ValueRef value = edge.source();
-    NodeId source = value.node;
-    for (int step = 0; step < kLongestSupply; ++step) {
-      const Node& node = module_.node(value.node);
-      if (outline_.part(outline_.partOf({side_, value.node})).kind == PartKind::kInputs) return value.node;
-      if (const ValueRef across = acrossBorder(module_, value); across.node != kNone) {
-        value = across;
-        source = value.node;
-        continue;
-      }
-      if (!onlySupplies(node)) break;
-      if (module_.dataInputs(value.node).empty()) return kNone;
-      value = module_.dataInputs(value.node).front().source();
-      if (node.opClass != OpClass::kElement) continue;
-      value.member = node.position;
-      source = value.node;
-    }
-    return source;
   }
 
   // The first op with several operands that the edge leads to, also in a fusion.
@@ -154,6 +129,33 @@ BoxFlows thinned(const BoxFlows& flows) {
 }
 
 }  // namespace
+
+NodeId flowSourceOf(const ViewedModules& viewed, Side side, const Edge& edge) {
+  const Module& module = viewed.module(side);
+  const Outline& outline = *viewed.outline;
+  // These are followed from their far ends.
+  if (edge.isControl() || module.node(edge.consumer).opClass == OpClass::kElement ||
+      inlineGraphOf(module, edge.consumer) != kNone)
+    return kNone;
+  ValueRef value = edge.source();
+  NodeId source = value.node;
+  for (int step = 0; step < kLongestSupply; ++step) {
+    const Node& node = module.node(value.node);
+    if (outline.part(outline.partOf({side, value.node})).kind == PartKind::kInputs) return value.node;
+    if (const ValueRef across = acrossBorder(module, value); across.node != kNone) {
+      value = across;
+      source = value.node;
+      continue;
+    }
+    if (!onlySupplies(node)) break;
+    if (module.dataInputs(value.node).empty()) return kNone;
+    value = module.dataInputs(value.node).front().source();
+    if (node.opClass != OpClass::kElement) continue;
+    value.member = node.position;
+    source = value.node;
+  }
+  return source;
+}
 
 void addMainFlow(std::span<const BoxId> boxOfPart, View& view) {
   std::map<BoxPair, Sided<EdgeId>> edges;

@@ -130,7 +130,7 @@ double drawMap(const ModelSummary& summary, double height, const PageColumn& col
   for (std::size_t index = 0; index < strip.size(); ++index) {
     const Rect rect = places.rects[index].movedBy(corner);
     drawEntry(strip[index], rect, inkOfEntry(strip[index], !summary.verdict.empty(), pen.theme()), pen);
-    if (index > 0 && !strip[index - 1].isFrame && !strip[index].standsAside && !strip[index - 1].standsAside)
+    if (index > 0 && strip[index].followsSibling && !strip[index].standsAside && !strip[index - 1].standsAside)
       pen.arrow({{std::floor(rect.centre().x) + 0.5, rect.y - style.gap}, {std::floor(rect.centre().x) + 0.5, rect.y}});
   }
   return column.corner.y + kHeadingHeight + places.height + 1;

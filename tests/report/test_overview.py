@@ -75,6 +75,14 @@ def test_the_summary_offers_no_list_of_costs_as_the_report_has_none(report):
     assert not any(text.startswith("all costs") for text in texts)
 
 
+def test_the_header_gives_the_costs_that_the_summary_does(report):
+    page = report(SAMPLES / "train_remat.tar.xz", SAMPLES / "train_no_remat.tar.xz")
+    memory = next(text for text in page.texts("#summary text") if " → " in text and text.endswith("iB"))
+    page.press("c")
+    assert memory in page.text("#findings")
+    assert "estimate" not in page.text("#findings")
+
+
 def test_the_summary_is_one_legible_column_on_a_phone(report):
     page = report(*MODEL, **PHONE)
     sizes = page.each("#summary text", "e => parseFloat(getComputedStyle(e).fontSize) * e.getScreenCTM().a")

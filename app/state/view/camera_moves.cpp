@@ -1,14 +1,18 @@
 #include "app/state/view/camera_moves.h"
 
 #include "app/state/view/subjects.h"
+#include "render/scene/draw_pane.h"
 
 namespace opdiff {
 namespace {
 
-// A map is read by its titles, which keep their size from afar.
+// A map is read by its titles, which keep their size from afar, until a part of it is chosen.
 constexpr double kLegibleZoomOfMap = 0.4;
 
-double legibleZoomOf(const Scene& scene) { return scene.view.isMap ? kLegibleZoomOfMap : kLegibleZoom; }
+double legibleZoomOf(const Scene& scene, BoxId selected) {
+  if (!scene.view.isMap) return kLegibleZoom;
+  return selected == kNone ? kLegibleZoomOfMap : kZoomForAllText;
+}
 
 ShotSubject subjectAround(const Scene& scene, BoxId box) {
   std::vector<BoxId> boxes{box};
@@ -21,14 +25,14 @@ ShotSubject subjectAround(const Scene& scene, BoxId box) {
 void frameScene(Camera& camera, const Scene& scene, BoxId selected) {
   if (scene.view.boxes.empty()) return camera.fit();
   camera.frame(selected != kNone ? subjectAround(scene, selected) : subjectOf(scene, leadingBoxes(scene)),
-               legibleZoomOf(scene));
+               legibleZoomOf(scene, selected));
 }
 
 void showSelection(Camera& camera, const Scene& scene, BoxId selected) {
   constexpr double kMargin = 8;
   if (selected == kNone) return;
   const Rect rect = rectOf(scene, selected).grownBy(kMargin);
-  if (camera.zoom() >= legibleZoomOf(scene) && camera.shows(rect, paneOf(scene, selected)))
+  if (camera.zoom() >= legibleZoomOf(scene, selected) && camera.shows(rect, paneOf(scene, selected)))
     return levelPartner(camera, scene, selected);
   camera.bringIntoView(subjectAround(scene, selected));
 }
@@ -57,6 +61,8 @@ CameraMove framePatch(PatchRef patch) {
 }
 
 CameraMove holdBox(const Camera& now, const Scene& old, BoxKey key) {
+  // A map's columns are dealt out anew, so there is no place to hold.
+  if (old.view.isMap && now.isFraming()) return frameScene;
   const auto own = std::ranges::find(old.view.boxes, key, &ViewBox::key);
   const std::size_t pane = own != old.view.boxes.end() && own->sides == maskOf(kAfter) ? 1 : 0;
   const Point pixel = now.toPixel(topOf(old, key).value_or(Point{}), pane);

@@ -98,7 +98,20 @@ class PatchDescriber {
   const Module& module(Side side) const { return diff_.module(side); }
   const Node& head(Side side) const { return module(side).node(head_[side]); }
 
+  // All its ops are at most copies of ops that were fused already and are still there, as in one more layer.
+  bool isFurtherFusion() const {
+    if (head_[kBefore] != kNone || head(kAfter).opClass != OpClass::kFusion) return false;
+    const Graph& body = module(kAfter).graph(module(kAfter).callees(head_[kAfter]).front().graph);
+    return std::ranges::all_of(body.nodes, [this](NodeId node) {
+      if (module(kAfter).node(node).opClass == OpClass::kParameter) return true;
+      const NodeId original = diff_.counterpart(kAfter, node);
+      return diff_.partner(kAfter, node) == kNone &&
+             (original == kNone || (isFused(kBefore, original) && diff_.partner(kBefore, original) != kNone));
+    });
+  }
+
   Description outlining() const {
+    if (isFurtherFusion()) return {RewriteKind::kAdded, {&kAppeared, {opText(module(kAfter), head_[kAfter])}}};
     return {RewriteKind::kFused, {&kBecame, {calleeOps(module(kAfter), head_[kAfter]), head(kAfter).op.str()}}};
   }
 

@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "core/base/text.h"
+#include "core/view/navigate/rewrite_weight.h"
+#include "core/view/outline/telling_ops.h"
 
 namespace opdiff {
 namespace {
@@ -102,6 +104,17 @@ std::string titleOfExtent(const Outline& outline, const Extent& extent) {
 std::string titleOfFold(const RankedGraph& ranked, std::span<const UnionNodeId> nodes) {
   const Extent extent = extentOf(ranked, nodes);
   return (extent.isSparse ? "some of " : "") + titleOfExtent(ranked.outline, extent);
+}
+
+std::string titleByOps(const RankedGraph& ranked, std::span<const UnionNodeId> nodes) {
+  const UnionNodeId chief = std::ranges::max(nodes, {}, [&](UnionNodeId node) {
+    const NodeRef ref = latestOf(ranked.graph.node(node).pair);
+    const Module& module = ranked.graph.viewed().module(ref.side);
+    const TellingOp op = tellingOpOf(module.node(ref.node));
+    return std::pair(weightOfNode(module, ref.node, op == TellingOp::kDot || op == TellingOp::kConvolution),
+                     ranked.place[node]);
+  });
+  return ranked.graph.latestNode(chief).op.str() + " + " + withCommas(std::ssize(nodes) - 1) + " more";
 }
 
 }  // namespace opdiff

@@ -203,6 +203,15 @@ class GraphCutter {
     return names.empty() ? "" : "holds " + absl::StrJoin(names, ", ");
   }
 
+  // The pieces of one part differ in what they compute.
+  void titleLikeFoldsByOps() {
+    std::map<std::string, int> uses;
+    for (const NodeGroup& group : cut_.groups) ++uses[group.title];
+    for (NodeGroup& group : cut_.groups) {
+      if (group.nodes.size() > 1 && uses[group.title] > 1) group.title = titleByOps(ranked_, group.nodes);
+    }
+  }
+
   void giveTitles() {
     std::map<std::uint32_t, std::vector<std::string*>> byFrame;
     for (NodeGroup& group : cut_.groups) {
@@ -213,6 +222,7 @@ class GraphCutter {
       group.gist = gistOf(group);
       byFrame[group.frame].push_back(&group.title);
     }
+    if (options_.isolation) titleLikeFoldsByOps();
     for (const auto& [frame, titles] : byFrame) tellApart(titles);
   }
 

@@ -59,11 +59,13 @@ ShownPatch shownPatchOf(const ViewedModules& viewed, std::span<const NodePair> p
 
 std::vector<ViewOptions> isolationsOf(const ViewedModules& viewed, std::span<const NodePair> patch,
                                       const ViewOptions& options) {
-  const std::vector<NodePair> nodes = shownPatchOf(viewed, patch).nodes;
+  const ShownPatch shown = shownPatchOf(viewed, patch);
+  const std::vector<NodePair>& nodes = shown.nodes;
   const auto few = [](std::span<const NodePair> all) { return all.first(std::min(all.size(), kMostNodesRevealed)); };
   const CommonHome home = commonHomeOf(viewed, few(nodes), few(patch));
   ViewOptions alone = options.movedTo(home.graphs);
   if (isOverview(alone.coverage)) alone.coverage = Coverage::kAuto;
+  alone.closedCallers = shown.closedCallers;
 
   std::vector<ViewOptions> isolations;
   const auto add = [&](const std::vector<NodeRef>& callers, std::size_t mostBoxes) {

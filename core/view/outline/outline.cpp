@@ -129,8 +129,25 @@ class PartWriter {
 
 }  // namespace
 
+namespace {
+
+// As the NoOp that waits for all that a function reads. It lies in some part, which a new layer then does not change.
+bool onlyAwaitsLoneNodes(const ViewedModules& viewed, NodeRef ref) {
+  const auto isControl = [](const Change& change) { return change.kind == ChangeKind::kControl; };
+  if (!std::ranges::all_of(viewed.diff->changes(ref.side, ref.node), isControl)) return false;
+  return std::ranges::all_of(kSides, [&](Side side) {
+    const Module& module = viewed.module(side);
+    return std::ranges::all_of(module.inputs(viewed.pairOf(ref)[side]), [&](const Edge& edge) {
+      return !viewed.diff->isEdgeChanged(side, module.idOf(edge)) || viewed.diff->partner(side, edge.producer) == kNone;
+    });
+  });
+}
+
+}  // namespace
+
 bool countsAsChange(const ViewedModules& viewed, NodeRef ref) {
   const NodeStatus status = viewed.status(ref);
+  if (status == NodeStatus::kChanged && onlyAwaitsLoneNodes(viewed, ref)) return false;
   if (status != NodeStatus::kChanged || !isArgument(viewed.module(ref.side), ref.node))
     return status != NodeStatus::kSame;
   const auto argumentsOn = [&](Side side) {

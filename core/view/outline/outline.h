@@ -72,7 +72,8 @@ struct Part {
   double interest = 0;
 };
 
-// It is not the same, and is more than an argument that others, which came or went, have given another number.
+// It is not the same, and is more than an argument that others, which came or went, have given another number, or an op
+// that waits for such others.
 bool countsAsChange(const ViewedModules& viewed, NodeRef ref);
 
 class Outline {

@@ -39,7 +39,7 @@ Json rewriteGroupsOf(const ReportNodes& nodes, const Diff& diff) {
   });
 }
 
-Json comparisonOf(const ReportNodes& nodes) {
+Json comparisonOf(const ReportNodes& nodes, const ModelSummary* summary) {
   const ViewedModules& viewed = nodes.viewed();
   if (!viewed.diff) return {};
   const Diff& diff = *viewed.diff;
@@ -48,7 +48,8 @@ Json comparisonOf(const ReportNodes& nodes) {
   std::vector<LabelledLine> notes;
   if (!nodes.isExcerpt()) {
     const ShortReport report = shortReport(diff, {.isForPage = true});
-    notes = report.costs;
+    // The summary may know more than the graphs do, and the two must agree.
+    notes = summary != nullptr ? summary->costLines.value_or(report.costs) : report.costs;
     notes.insert(notes.end(), report.notes.begin(), report.notes.end());
   }
   const auto note = [](const LabelledLine& any) { return array({scalar(any.label), scalar(any.text)}); };
@@ -146,7 +147,7 @@ Json indexOf(const ReportContents& contents, const Scene& first, const ExportOpt
   return object({{"title", options.title.empty() ? Json() : text(options.title)},
                  {"files", array(kSides, file)},
                  {"isExcerpt", boolean(nodes.isExcerpt())},
-                 {"comparison", comparisonOf(nodes)},
+                 {"comparison", comparisonOf(nodes, options.summary.get())},
                  {"filesPage", details.jsonOf(details.pages().filesPage())},
                  {"graphs", graphsOf(nodes, graphs, details)},
                  {"nodes", nodesOf(nodes, graphs, cards)},

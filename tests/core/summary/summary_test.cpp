@@ -543,6 +543,50 @@ TEST_CASE("summary: what could not be compared is told beside a difference too")
         "different: 1 changed, 0 removed, 0 added, but 1 constant could not be compared");
 }
 
+// Branches "ngramN/conv" and "poolN/max" side by side, between an embedding and a head that waits for their weights.
+std::string parallelBranches(int branches) {
+  std::string text = tfNode("x", "Placeholder") + tfNode("embed/rows", "GatherV2", {"x"});
+  std::string pooled;
+  std::string awaited;
+  for (int branch = 0; branch < branches; ++branch) {
+    const auto named = [branch](const char* pattern) { return absl::Substitute(pattern, branch); };
+    text += tfNode(named("ngram$0/w"), "ReadVariableOp") +
+            tfNode(named("ngram$0/conv"), "Conv2D", {"embed/rows", named("ngram$0/w")}) +
+            tfNode(named("ngram$0/act"), "Relu", {named("ngram$0/conv")}) +
+            tfNode(named("pool$0/max"), "Max", {named("ngram$0/act")});
+    pooled += named("input: 'pool$0/max' ");
+    awaited += named("input: '^ngram$0/w' ");
+  }
+  return text + tfNode("join/all", "ConcatV2", {}, pooled) + tfNode("head/dense", "MatMul", {"join/all"}) +
+         tfNode("head/done", "NoOp", {}, awaited) + tfNode("head/out", "Softmax", {"head/dense", "^head/done"});
+}
+
+TEST_CASE("summary: branches side by side do not follow each other, and a new one changes no other part") {
+  const ModelSummary summary = summarize(modulesOf(parallelBranches(3), parallelBranches(4)));
+  CHECK(summary.headline == "");
+  Lines entries;
+  for (const MapEntry& entry : summary.maps.back())
+    entries.push_back((entry.followsSibling ? "→ " : "") + entry.title + ": " + entry.mark);
+  CHECK(entries == Lines{});
+}
+
+TEST_CASE("summary: the fusions of one more layer were added, and fuse nothing") {
+  const auto layers = [](int count) {
+    std::string main = "h0 = f32[4] parameter(0)\n";
+    std::string fusions;
+    for (int i = 1; i <= count; ++i) {
+      fusions += absl::Substitute(R"hlo(fused$0 { p$0 = f32[4] parameter(0)
+        s$0 = f32[4] sine(p$0), metadata={op_name="jit(f)/sin" source_file="m.py" source_line=3}
+        ROOT t$0 = f32[4] tanh(s$0), metadata={op_name="jit(f)/tanh" source_file="m.py" source_line=4} }
+        )hlo",
+                                  i);
+      main += absl::Substitute("h$0 = f32[4] fusion(h$1), kind=kLoop, calls=fused$0\n", i, i - 1);
+    }
+    return hlo(main + absl::Substitute("ROOT y = f32[4] negate(h$0)", count), fusions);
+  };
+  CHECK(cardTitles(summarize(modulesOf(layers(2), layers(3)))) == Lines{"fusion(sine + tanh) added"});
+}
+
 TEST_CASE("summary: the map marks the one part that changed") {
   const ViewedModules viewed = modulesOf(chainOfBlocks(40), chainOfBlocks(40, 17));
   const ModelSummary summary = summarize(viewed);
