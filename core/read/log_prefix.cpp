@@ -22,6 +22,12 @@ bool isHexadecimal(std::string_view text) {
   return std::ranges::all_of(text.substr(text.starts_with("0x") ? 2 : 0), absl::ascii_isxdigit);
 }
 
+// The name of a day or a month, which changes as the digits beside it do.
+bool isOfDate(std::string_view word) {
+  constexpr std::string_view kNames = " Mon Tue Wed Thu Fri Sat Sun Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec";
+  return word.size() == 3 && absl::ascii_isupper(word.front()) && kNames.find(word) != std::string_view::npos;
+}
+
 // The values that one number of a prefix takes through a log.
 struct NumberHistory {
   absl::flat_hash_set<std::string_view> seen;
@@ -58,7 +64,7 @@ LogPrefix::Walk LogPrefix::walk(std::string_view line, Accepts accepts) const {
 
 bool LogPrefix::fits(std::size_t index, std::string_view text) const {
   const Token& token = tokens_[index];
-  if (text == token.text) return true;
+  if (text == token.text || (isOfDate(token.text) && isOfDate(text))) return true;
   if (!token.isNumbered || !hasDigit(text)) return false;
   const auto letters = std::views::filter([](char c) { return !absl::ascii_isdigit(c); });
   return std::ranges::equal(text | letters, token.text | letters) || (isHexadecimal(text) && isHexadecimal(token.text));

@@ -32,6 +32,16 @@ bool closesBody(std::string_view line) {
   return line.ends_with('}') && !absl::ascii_isdigit(line.front()) && !line.starts_with('#') && !isStatement(line);
 }
 
+// Of "} (took 3 s)" only the brace, if that ends the graph.
+std::string_view withoutBracketedRemark(Nesting nesting, std::string_view message) {
+  const std::string_view text = stripped(message);
+  if (nesting.isOutermost() || !(text.starts_with("} (") || text.starts_with("} [")) || mayHoldGraph(text.substr(2)))
+    return message;
+  const std::string_view graph = message.substr(0, message.find('}') + 1);
+  nesting.pass(graph);
+  return nesting.isOutermost() ? graph : message;
+}
+
 // That of the graphs to read. Bare statements count only if there is nothing else, since messages quote them.
 absl::StatusOr<std::optional<Beginning>> firstBeginning(const Source& source, std::span<const std::string_view> lines) {
   std::optional<Beginning> bare;
@@ -215,6 +225,7 @@ class Sifter {
   void keep(LogStream& stream, std::string_view message) {
     const std::size_t column = whole().size() - message.size();
     const bool wasOutermost = stream.nesting.isOutermost();
+    if (!isBare_) message = withoutBracketedRemark(stream.nesting, message);
     const std::size_t end = stream.nesting.pass(message);
     if (!isBare_ && stream.nesting.isOutermost() && isRemark(message, end)) message = message.substr(0, end);
     const std::string_view text = stripped(message);

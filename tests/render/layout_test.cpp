@@ -63,6 +63,18 @@ TEST_CASE("boxes stand in one column while it fits, and else in even ones") {
   CHECK(std::ranges::any_of(across, [](Point point) { return point.x > 100 && point.x < 128; }));
 }
 
+TEST_CASE("edges that skip boxes of a column run beside it, the longer one outside the shorter") {
+  const std::vector<BoxSize> sizes(5, {.width = 100, .height = 40});
+  const Plan plan{.boxes = {1, 1, 1, 1, 1}, .edges = {{.from = 0, .to = 4}, {.from = 1, .to = 3}}};
+  const Geometry column = layOutInColumns(plan, sizes, {400, 400});
+  const auto reachOf = [&](std::size_t edge) {
+    const auto fromMiddle = [&](Point point) { return std::abs(point.x - column.corners[2].x - 50); };
+    return fromMiddle(std::ranges::max(column.routes[edge], {}, fromMiddle));
+  };
+  CHECK(reachOf(1) > 50);
+  CHECK(reachOf(0) > reachOf(1));
+}
+
 TEST_CASE("a graph with cycles that takes many bands is drawn without overlaps") {
   const Scene scene = sceneOf(viewOf(modulesOf(randomGraph(1500, GENERATE(1, 2))), {.coverage = Coverage::kAll}));
   checkFlawless(scene);

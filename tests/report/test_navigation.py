@@ -69,7 +69,7 @@ def test_a_caller_leads_to_its_callee_and_back(report):
 def test_flags_choose_where_it_opens(report):
     assert report(BEFORE, AFTER, "--graph", "third").text("#graph") == "third · 2 nodes"
     page = report(*FUSION, "--focus", "image", "--radius", "0")
-    assert page.texts("#pictures button") == []
+    assert page.texts("#pictures a") == []
     assert page.text("#notice") == "11 nodes are in 1 fold. This report tells nothing more of them."
 
 

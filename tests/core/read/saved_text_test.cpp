@@ -104,6 +104,18 @@ TEST_CASE("UTF-16 that has no mark or is invalid is refused with its cause") {
         "UTF-8");
 }
 
+TEST_CASE("a prefix's date may change within a graph") {
+  const std::string text = GENERATE(kGraphDef, kHlo);
+  const std::size_t fourthLine = text.rfind('\n', text.find(text == kHlo ? "x =" : "}")) + 1;
+  checkSaved(text, prefixed("Sat Feb 28 23:59:59 ", text.substr(0, fourthLine)) +
+                       prefixed("Sun Mar  1 00:00:00 ", text.substr(fourthLine)));
+}
+
+TEST_CASE("a remark in brackets may follow a graph's last brace") {
+  const std::string text = GENERATE(kGraphDef, kHlo);
+  checkSaved(text, text.substr(0, text.size() - 1) + GENERATE(" (took 3 s)\n", " [done]\n"));
+}
+
 TEST_CASE("a graph is found in a Markdown fence") {
   const std::string text = GENERATE(kGraphDef, kHlo);
   checkSaved(text, "```text\n" + text + "```\n", 1);

@@ -563,11 +563,15 @@ std::string parallelBranches(int branches) {
 
 TEST_CASE("summary: branches side by side do not follow each other, and a new one changes no other part") {
   const ModelSummary summary = summarize(modulesOf(parallelBranches(3), parallelBranches(4)));
-  CHECK(summary.headline == "");
+  CHECK(summary.headline ==
+        "The TensorFlow graph (a convolutional network) grows from 18 to 22 nodes: Conv2D + Relu + Max duplicated in "
+        "ngram3");
   Lines entries;
   for (const MapEntry& entry : summary.maps.back())
     entries.push_back((entry.followsSibling ? "→ " : "") + entry.title + ": " + entry.mark);
-  CHECK(entries == Lines{});
+  CHECK(entries == Lines{"input x: same", "→ embed: same", "→ 3 → 4 × ngram: 3 changes", "ngram3: added",
+                         "ngram0: same", "ngram1: same", "ngram2: same", "→ 3 → 4 × pool: 1 change", "pool3: added",
+                         "pool0: same", "pool1: same", "pool2: same", "→ join: 1 change", "→ head: same"});
 }
 
 TEST_CASE("summary: the fusions of one more layer were added, and fuse nothing") {
