@@ -1,6 +1,7 @@
 // `opdiff-gui` runs the commands that draw. `opdiff` hands them over with their arguments unchanged.
 #include <QtWidgets/QApplication>
 #include <cstdlib>
+#include <iostream>
 #include <new>
 
 #include "app/cli/command_line.h"
@@ -29,9 +30,11 @@ int runExport(const ExportCommand& command, char** argv) {
 }
 
 // Qt aborts if none of its platform plugins starts, and has no way to ask beforehand.
-void endIfNoDisplayOpens(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
-  if (type == QtWarningMsg || type == QtCriticalMsg) reportNote(message.toStdString());
-  if (type != QtFatalMsg) return;
+void endIfNoDisplayOpens(QtMsgType type, const QMessageLogContext& context, const QString& message) {
+  if (type != QtFatalMsg) {
+    std::cerr << qFormatLogMessage(type, context, message).toStdString() << '\n';
+    return;
+  }
   const bool wantsWayland =
       qgetenv("QT_QPA_PLATFORM").startsWith("wayland") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY");
   const std::string advice = wantsWayland ? "for Wayland, install Qt's plugin (qt6-wayland) and check WAYLAND_DISPLAY"

@@ -114,7 +114,7 @@ std::string titleByOps(const RankedGraph& ranked, std::span<const UnionNodeId> n
     return std::pair(weightOfNode(module, ref.node, op == TellingOp::kDot || op == TellingOp::kConvolution),
                      ranked.place[node]);
   });
-  return ranked.graph.latestNode(chief).op.str() + " + " + withCommas(std::ssize(nodes) - 1) + " more";
+  return ranked.graph.latestNode(chief).op.str() + ", …";
 }
 
 }  // namespace opdiff

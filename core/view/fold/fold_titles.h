@@ -11,7 +11,7 @@ namespace opdiff {
 // "some of attention", "block_8 … predictions" or "backward · block_1 · ffn". Printable.
 std::string titleOfFold(const RankedGraph& ranked, std::span<const UnionNodeId> nodes);
 
-// By its weightiest op: "Conv2D + 2 more".
+// By its weightiest op: "Conv2D, …".
 std::string titleByOps(const RankedGraph& ranked, std::span<const UnionNodeId> nodes);
 
 }  // namespace opdiff

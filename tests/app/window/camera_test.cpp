@@ -229,6 +229,23 @@ TEST_CASE("an instance that is too long to read is folded by its scopes, in a pi
   CHECK(isWholeIn(app, kBefore, "n21"));
 }
 
+TEST_CASE("the pieces of an instance that lies in one scope are titled by their ops") {
+  const auto block = [](int step, std::string& last) {
+    std::string text;
+    for (int i = 0; step == 20 && i < 24; ++i) {
+      const std::string name = "extra/op" + std::to_string(i);
+      text += tfNode(name, i == 1 ? "Conv2D" : "Op" + std::to_string(i), {std::exchange(last, name)});
+    }
+    return text;
+  };
+  Driver app;
+  openOnGraphs(app, rowOfSteps(40), rowOfSteps(40, block));
+  app.press("Shift+N");
+  const Lines ringed = ringedNodes(app);
+  CHECK(ringed.front() == "Conv2D, …");
+  CHECK(std::ranges::none_of(ringed, [](const std::string& title) { return title.starts_with("some of"); }));
+}
+
 TEST_CASE("an instance whose nodes lie far apart is gathered, and the next one is seen in place again") {
   const auto graph = [](bool isFused) {
     const std::string row = rowOfSteps(40) + tfNode("lone", isFused ? "Tanh" : "Relu", {"n2"});
