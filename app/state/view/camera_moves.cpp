@@ -20,6 +20,18 @@ ShotSubject subjectAround(const Scene& scene, BoxId box) {
   return subjectOf(scene, boxes);
 }
 
+// All of its frame, or else from its title on.
+CameraMove framePart(BoxKey key) {
+  return [key](Camera& camera, const Scene& scene, BoxId selected) {
+    const auto found = std::ranges::find(scene.view.boxes, key, &ViewBox::key);
+    if (found == scene.view.boxes.end()) return frameScene(camera, scene, selected);
+    const auto box = static_cast<BoxId>(found - scene.view.boxes.begin());
+    ShotSubject subject = subjectAround(scene, box);
+    subject.boxes.insert(subject.boxes.begin(), rectOf(scene, box));
+    camera.frame(std::move(subject), kZoomForAllText);
+  };
+}
+
 }  // namespace
 
 void frameScene(Camera& camera, const Scene& scene, BoxId selected) {
@@ -62,7 +74,7 @@ CameraMove framePatch(PatchRef patch) {
 
 CameraMove holdBox(const Camera& now, const Scene& old, BoxKey key) {
   // A map's columns are dealt out anew, so there is no place to hold.
-  if (old.view.isMap && now.isFraming()) return frameScene;
+  if (old.view.isMap) return framePart(key);
   const auto own = std::ranges::find(old.view.boxes, key, &ViewBox::key);
   const std::size_t pane = own != old.view.boxes.end() && own->sides == maskOf(kAfter) ? 1 : 0;
   const Point pixel = now.toPixel(topOf(old, key).value_or(Point{}), pane);

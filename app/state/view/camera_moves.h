@@ -21,7 +21,7 @@ void levelPartner(Camera& camera, const Scene& scene, BoxId box, Side side = kBe
 CameraMove lookAt(Point centre, double zoom);
 // All of a patch's nodes, however far it must zoom out.
 CameraMove framePatch(PatchRef patch);
-// Keeps the top of whatever shows `key` where it now is on the screen.
+// Keeps the top of whatever shows `key` where it now is on the screen. On a map, brings all of it into view instead.
 CameraMove holdBox(const Camera& now, const Scene& old, BoxKey key);
 // Keeps the selection, or else the middlemost node, where it now is. Without a mapping, nodes keep their ids.
 CameraMove holdPlace(const Camera& now, const Scene& old, BoxId selected, bool hasFocus, const NodeMapping* mapping);

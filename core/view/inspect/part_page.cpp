@@ -52,7 +52,7 @@ Page PageBuilder::partPage(PartId id) const {
   std::vector<NodeRef> changed;
   std::vector<NodeRef> same;
   for (const NodeRef node : contentsOfPart(viewed_, id)) {
-    (viewed_.status(node) == NodeStatus::kSame ? same : changed).push_back(node);
+    (countsAsChange(viewed_, node) ? changed : same).push_back(node);
     if (viewed_.status(node) != NodeStatus::kRemoved) ++opCounts[viewed_.node(node).op.view()];
     const PatchRef patch = patches_[node.side][node.node];
     if (patch.rewrite == kNone ||

@@ -365,6 +365,18 @@ TEST_CASE("a map stays whole when a click on it calls up the inspector") {
   CHECK(viewer.camera().visibleArea().grownBy(1).contains(viewer.camera().sceneBounds()));
 }
 
+TEST_CASE("a part that is opened on the map comes into view with what it holds") {
+  Driver app;
+  openOnGraphs(app, chainOfBlocks(200), chainOfBlocks(200, 120), "map");
+  Viewer& viewer = app.workspace.viewer;
+  app.workspace.navigator.showPart(app.viewed().outline->partOf(refOf(app.viewed(), "block199/add")));
+  app.settle();
+  app.press("Space");
+  REQUIRE(viewer.scene()->view.boxes[viewer.selectedBox()].isOpen);
+  CHECK(viewer.camera().zoom() >= kZoomForAllText);
+  CHECK(isWholeIn(app, kAfter, "block199/add"));
+}
+
 TEST_CASE("dead constants never take the camera") {
   const auto graph = [](bool isAfter) {
     std::string text = rowOfSteps(40) + tfNode("last", isAfter ? "Identity" : "Snapshot", {"n40"});
