@@ -55,7 +55,23 @@ bool fuzzEventRecords(std::string_view input) {
   return checkReading(input, [](std::string_view bytes) { return readWith<tf::readEventFile>(withChecksums(bytes)); });
 }
 
+// libzstd reserves the whole window that a frame names, which for `zstd --long=31` is 2 GiB, and touches what it needs.
+bool namesLongZstdWindow(std::string_view input) {
+  constexpr std::string_view kMagic = "\x28\xb5\x2f\xfd";
+  constexpr unsigned kSingleSegment = 0x20;
+  constexpr unsigned kFourByteSize = 0x80;
+  constexpr unsigned kWindowOf128MiB = 17 << 3;
+  for (std::size_t at = input.find(kMagic); at != std::string_view::npos && at + 6 <= input.size();
+       at = input.find(kMagic, at + 1)) {
+    const auto flags = static_cast<unsigned char>(input[at + 4]);
+    const auto window = static_cast<unsigned char>(input[at + 5]);
+    if ((flags & kSingleSegment) != 0 ? flags >= kFourByteSize : window > kWindowOf128MiB) return true;
+  }
+  return false;
+}
+
 bool fuzzSniffing(std::string_view input) {
+  if (namesLongZstdWindow(input)) return false;
   if (isArchive(input) || isCompressed(input) || countSections(input) > 0) fuzzDumpFile(input);
   return checkReading(input, [](std::string_view bytes) { return readBytes(kFileName, std::string(bytes)); });
 }

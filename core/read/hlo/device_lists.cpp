@@ -37,6 +37,7 @@ struct Wheel {
 using Iota = std::vector<Wheel>;
 
 std::optional<Devices> numbersOf(absl::string_view list) {
+  if (list.empty()) return std::nullopt;
   Devices numbers;
   for (const absl::string_view item : absl::StrSplit(list, ',')) {
     const std::int64_t number = parseInteger(toStd(item)).value_or(-1);

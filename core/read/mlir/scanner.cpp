@@ -107,8 +107,9 @@ std::string_view Scanner::peekWord() const {
 std::string_view Scanner::name() {
   std::size_t end = endOfRun(text_, at_ + 1, kNameParts);
   if (end < text_.size() && text_[end] == '>' && text_[end - 1] == '-') --end;
-  if (end == at_ + 1) failExpecting("a name");
-  return take(end - at_);
+  if (end > at_ + 1) return take(end - at_);
+  failExpecting("a name");
+  return {};
 }
 
 std::string_view Scanner::number() {

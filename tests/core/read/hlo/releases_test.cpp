@@ -88,6 +88,7 @@ TEST_CASE("replica groups have one spelling, however a release lists them") {
       {"[3,2]<=[4]", "[3,2]<=[4]"},
       {"[2,2]<=[2,2]T(1,1)", "[2,2]<=[2,2]T(1,1)"},
       {"mesh['a'=2] {'a','a'}", "mesh['a'=2] {'a','a'}"},
+      {"mesh[a] {a}", "mesh[a] {a}"},
       {"mesh['a'=2] {'c'}", "mesh['a'=2] {'c'}"},
   }));
   CHECK(attributesOfText("all-gather(), replica_groups=" + written) == Lines{"replica_groups=" + canonical});

@@ -97,6 +97,10 @@ TEST_CASE("a log's line below an unknown op does not become part of it") {
   CHECK(readingCause(replaced(clean, "\nx.two", "\nstep 0 loss 2.3\nx.two")) == "f:4:1: expected an operation");
 }
 
+TEST_CASE("a type without a name is refused where it stands") {
+  CHECK(readingCause(asFunctionBody("x.one 4 : !}")) == "f:3:11: expected a name");
+}
+
 TEST_CASE("a pass's options are no part of its name") {
   const std::string header = "// -----// IR Dump After CSEPass: cse{a=1 b=(2)} //----- //\n";
   CHECK(topLevelNames(*readContents(header + asFunctionBody(""))) == Texts{"main (After CSEPass)"});
