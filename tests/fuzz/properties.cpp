@@ -89,11 +89,12 @@ DiffOptions anyOptions(Dice& dice) {
 }
 
 // Ops that return count as one, since which of them a region ends with depends on the encoding. So do
-// orderings, which may be mirrored.
+// orderings, which may be mirrored, unless the op is the same for all directions.
 std::map<std::string_view, int> countOps(const Module& module) {
   std::map<std::string_view, int> counts;
   for (const Node& node : module.nodes()) {
-    if (!node.synthetic) ++counts[node.opClass == OpClass::kTuple || isOrdering(node.law) ? "" : node.op.view()];
+    const bool mayBeMirrored = isOrdering(node.law) && !node.op.view().ends_with("compare");
+    if (!node.synthetic) ++counts[node.opClass == OpClass::kTuple || mayBeMirrored ? "" : node.op.view()];
   }
   return counts;
 }
