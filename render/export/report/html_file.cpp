@@ -118,8 +118,7 @@ class ReportWriter {
 
   // Packed, since they repeat what the plain blocks say.
   absl::Status writeOverview() {
-    ModelSummary summary =
-        titled(options_.summary ? *options_.summary : summarize(nodes_.viewed()), options_.title);
+    ModelSummary summary = titled(options_.summary ? *options_.summary : summarize(nodes_.viewed()), options_.title);
     blocks_.writePacked("summary-pages", report::summaryPagesOf(std::move(summary), nodes_, canvas_));
     report::ReportMap map(nodes_);
     const auto writeMap = [&](const Scene& picture, int number) {
