@@ -59,7 +59,7 @@ bool startsType(const Scanner& scanner) {
 
 const IrType* TermParser::type() {
   const std::string_view spelling = flatSpelling(scanner_.rest());
-  if (const auto found = types_.find(spelling); found != types_.end()) {
+  if (const auto found = types_.find(spelling); !spelling.empty() && found != types_.end()) {
     scanner_.take(spelling.size());
     return found->second;
   }
