@@ -127,14 +127,17 @@ NodeId Assembler::addDangling(GraphId graph, std::string_view name, const Type* 
                  type);
 }
 
+bool Assembler::holdsBackOrder(NodeId comparison, std::string_view key, std::string_view text) {
+  if (key != "type" && key != "order") return false;
+  Symbol& order = orders_[comparison][key == "order" ? 1 : 0];
+  if (!order.empty()) return false;
+  order = builder_.intern(text);
+  return true;
+}
+
 void Assembler::addAttribute(NodeId node, std::string_view key, std::string_view text) {
   Node& target = builder_.node(node);
-  if (target.op == "compare" && (key == "type" || key == "order")) {
-    if (Symbol& order = orders_[node][key == "order" ? 1 : 0]; order.empty()) {
-      order = builder_.intern(text);
-      return;
-    }
-  }
+  if (target.op == "compare" && holdsBackOrder(node, key, text)) return;
   if (key == "mode" && hadGroupMode(target.op.view())) return;
   if (target.op == "topk" && key == "is_stable") return addStability(node, text == "true", true);
   if (key == "direction" && target.op == "compare") target.law = lawOfComparison(text);

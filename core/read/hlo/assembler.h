@@ -85,6 +85,8 @@ class Assembler {
   NodeId addNode(const Node& node, const Type* type);
   void markFusion(NodeId fusion, GraphId callee);
   void addTypes(GraphId graph, std::span<const Input> inputs);
+  // Whether the attribute is one of `orders_`, and was put there.
+  bool holdsBackOrder(NodeId comparison, std::string_view key, std::string_view text);
   void addOrders(std::span<const Input> inputs);
   void nameArguments(GraphId entry, std::string_view module);
 
