@@ -33,7 +33,7 @@ std::optional<std::string> withStandIns(std::string_view message, const google::
                                         LeadsToBulk leadsToBulk, int depth) {
   if (depth == kMostNesting) return std::nullopt;
   std::string slim;
-  const char* copiedUpTo = message.data();
+  std::string_view uncopied = message;
   WireScanner scanner(message);
   while (const std::optional<WireField> field = scanner.next()) {
     if (field->body.size() < kLeastBulkBytes || field->cut) continue;
@@ -46,14 +46,14 @@ std::optional<std::string> withStandIns(std::string_view message, const google::
       body = FileInHand::standInFor(field->body);
     }
     if (!body) continue;
-    slim.append(copiedUpTo, field->whole.data());
+    slim += uncopied.substr(0, uncopied.size() - scanner.rest().size() - field->whole.size());
     putVarint(field->number << 3U | static_cast<std::uint32_t>(WireType::kBytes), slim);
     putVarint(body->size(), slim);
     slim += *body;
-    copiedUpTo = scanner.rest().data();
+    uncopied = scanner.rest();
   }
   if (slim.empty()) return std::nullopt;
-  slim.append(copiedUpTo, message.data() + message.size());
+  slim += uncopied;
   return slim;
 }
 

@@ -36,7 +36,8 @@ class MomentQueue {
       latest = latest * kWordBits + static_cast<Moment>(std::bit_width(level[latest])) - 1;
     Moment at = latest;
     for (std::vector<std::uint64_t>& level : levels_) {
-      if ((level[at / kWordBits] ^= std::uint64_t{1} << at % kWordBits) != 0) break;
+      level[at / kWordBits] ^= std::uint64_t{1} << at % kWordBits;
+      if (level[at / kWordBits] != 0) break;
       at /= kWordBits;
     }
     return latest;

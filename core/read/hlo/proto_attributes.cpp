@@ -167,7 +167,7 @@ void dropReplacedFields(const Instruction& instruction, std::vector<const pb::Fi
 // The schema lacks the number of a comparison's order, so that is told by its value.
 std::optional<std::string> orderIn(const pb::UnknownField& field) {
   if (field.type() != pb::UnknownField::TYPE_LENGTH_DELIMITED) return std::nullopt;
-  const std::string& value(field.length_delimited());
+  const absl::string_view value = field.length_delimited();
   const std::string order = absl::StrReplaceAll(value, {{"ORDER", ""}});
   return order == "TOTAL" || order == "PARTIAL" ? std::optional(order) : std::nullopt;
 }

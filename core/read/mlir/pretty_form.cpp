@@ -365,6 +365,8 @@ class PrettyForm {
       if (clause->spelling != Spelling::kConstant) return;
       const std::string_view text = parser_.lastAttribute().text;
       types_ = {text == "true" || text == "false" ? program_.terms.named("i1") : terms_.lastAttributeType()};
+      // Not every attribute has a type.
+      if (types_.front() == nullptr) types_.front() = program_.terms.unknownType();
       sawTypes_ = true;
     } else if (next == '[') {
       open(']');
