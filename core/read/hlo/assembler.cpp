@@ -159,6 +159,7 @@ void Assembler::addAttribute(NodeId node, std::string_view key, std::string_view
     builder_.addAttribute(node, customCalls_.adopt(builder_, node, attribute));
   }
   if (!canonical.roundedKey.empty()) rounded_.emplace_back(node, canonical.roundedKey);
+  if (canonical.written) written_.emplace_back(node, *canonical.written);
   if (canonical.tripCount) {
     target.tripCount = *canonical.tripCount;
     target.detail = builder_.intern(counted(target.tripCount, "iteration"));
@@ -280,6 +281,10 @@ void Assembler::endModule(GraphId entry, const ModuleHeader& header) {
   for (const auto& [node, key] : std::exchange(rounded_, {})) {
     if (isPrintedText(header)) builder_.addAttribute(node, {.key = key, .gap = GapId::kOmitted});
   }
+  // XLA prints no such digits, so in printed text they are an edit, which tells it from the text that it was made from.
+  for (const auto& [node, written] : std::exchange(written_, {}))
+    builder_.addAttribute(node,
+                          isPrintedText(header) ? written : Attribute{.key = written.key, .gap = GapId::kOmitted});
   std::exchange(customCalls_, {}).finish(builder_, header.form);
 
   const bool scheduled = std::ranges::any_of(attributes, [](const Attribute& a) { return a.key == "is_scheduled"; });

@@ -102,6 +102,8 @@ class Assembler {
   absl::flat_hash_map<NodeId, std::array<Symbol, 2>> orders_;
   // Of the module being read, with their CanonicalAttribute::roundedKey.
   std::vector<std::pair<NodeId, Symbol>> rounded_;
+  // Likewise, with their CanonicalAttribute::written.
+  std::vector<std::pair<NodeId, Attribute>> written_;
   // Of the module being read: the computations of async-starts that hold one op.
   absl::flat_hash_set<GraphId> wrappers_;
   // The entry and the name of each module.

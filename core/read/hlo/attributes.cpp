@@ -320,6 +320,7 @@ CanonicalAttribute canonicalAttribute(ModuleBuilder& builder, std::string_view k
       canonical.roundedKey = exact.key;
     } else {
       canonical.attributes.push_back(exact);
+      canonical.written = builder.attribute(std::string(key) + ".written", exact.value.view(), rule.facet);
     }
   }
   return canonical;

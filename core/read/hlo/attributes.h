@@ -22,6 +22,8 @@ struct CanonicalAttribute {
   std::optional<std::int64_t> tripCount;
   // If the value may have been rounded, the key of the attribute that would hold all its digits: "epsilon.exact".
   Symbol roundedKey;
+  // If it has more digits than XLA prints, those again, as "epsilon.written".
+  std::optional<Attribute> written;
 };
 
 class AttributeCanon {

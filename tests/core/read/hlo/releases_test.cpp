@@ -112,6 +112,10 @@ TEST_CASE("a float that HLO text rounds equals its proto's, and two protos are c
   CHECK(!agree(text, withEpsilon("1.23458e-05")));
   CHECK(!agree(withEpsilon("1.2345679e-05"), withEpsilon("1.23457e-05")));
   CHECK(!agree(hlo("x = f32[] batch-norm-grad(), epsilon=1"), hlo("x = f32[] batch-norm-grad(), epsilon=1.000001")));
+  const std::string edited = printed("batch-norm-grad(), feature_index=0, epsilon=1.000001");
+  CHECK(!agree(printed("batch-norm-grad(), feature_index=0, epsilon=1"), edited));
+  CHECK(agree(edited, withEpsilon("1.000001")));
+  CHECK(agree(printed("batch-norm-grad(), feature_index=0, epsilon=1"), withEpsilon("1.000001")));
   const auto withTolerance = [](const std::string& number) {
     return asTextProto("opcode: 'tanh' result_accuracy { tolerance { atol: " + number + " rtol: 1e-9 } }");
   };
