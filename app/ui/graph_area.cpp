@@ -8,7 +8,6 @@
 #include <QtWidgets/QScrollBar>
 
 #include "app/state/view/instance_picture.h"
-#include "app/state/view/scene_search.h"
 #include "app/ui/drawn_widget.h"
 #include "app/ui/minimap.h"
 #include "app/ui/pane_widget.h"

@@ -110,9 +110,8 @@ std::string titleByOps(const RankedGraph& ranked, std::span<const UnionNodeId> n
   const UnionNodeId chief = std::ranges::max(nodes, {}, [&](UnionNodeId node) {
     const NodeRef ref = latestOf(ranked.graph.node(node).pair);
     const Module& module = ranked.graph.viewed().module(ref.side);
-    const TellingOp op = tellingOpOf(module.node(ref.node));
-    return std::pair(weightOfNode(module, ref.node, op == TellingOp::kDot || op == TellingOp::kConvolution),
-                     ranked.place[node]);
+    const bool contracts = (setOf(tellingOpOf(module.node(ref.node))) & kProducts) != 0;
+    return std::pair(weightOfNode(module, ref.node, contracts), ranked.place[node]);
   });
   return ranked.graph.latestNode(chief).op.str() + ", …";
 }
