@@ -28,6 +28,7 @@
 namespace opdiff {
 
 struct CostRules;
+struct QuantisationRules;
 struct Tensor;
 
 using NodeId = std::uint32_t;
@@ -274,6 +275,8 @@ struct Family {
   NameTrust names = NameTrust::kStable;
   // See cost_rules.h. It outlives every module.
   const CostRules* costs = nullptr;
+  // See quantisation.h. The same; null if its graphs are never quantised.
+  const QuantisationRules* quantisation = nullptr;
 };
 
 class Module {

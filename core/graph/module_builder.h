@@ -56,6 +56,9 @@ class ModuleBuilder {
   // See TypeTable.
   const Type* arrayType(std::string_view element, std::string_view dimensions, std::string_view layout,
                         std::optional<std::int64_t> bytes);
+  const Type* quantisedType(const Type& stored, std::string_view text, std::shared_ptr<const Quantisation> how) {
+    return tables_.types.quantised(tables_.symbols, stored, text, std::move(how));
+  }
   const Type* tupleType(std::span<const Type* const> members);
 
   // A graph's `nodes` and `parameters` are filled in from its nodes; the reader sets `roots`.

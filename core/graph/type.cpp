@@ -43,6 +43,14 @@ const Type* TypeTable::array(SymbolTable& symbols, std::string_view element, std
   return &found->second;
 }
 
+const Type* TypeTable::quantised(SymbolTable& symbols, const Type& stored, std::string_view text,
+                                 std::shared_ptr<const Quantisation> quantisation) {
+  const std::string element = stored.element.str().append("<").append(text).append(">");
+  const Type* type = array(symbols, element, stored.dimensions.view(), stored.layout.view(), stored.bytes);
+  types_.at(type->text.view().data()).quantisation = std::move(quantisation);
+  return type;
+}
+
 const Type* TypeTable::tuple(SymbolTable& symbols, std::span<const Type* const> members) {
   const Symbol text = joined(symbols, members, &Type::text, ", ");
   const auto [found, isNew] = types_.try_emplace(text.view().data());

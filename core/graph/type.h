@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -12,6 +13,8 @@
 #include "core/graph/symbol.h"
 
 namespace opdiff {
+
+struct Quantisation;
 
 // The dimensions of a bare number, which is no array.
 inline constexpr std::string_view kBareNumber = " scalar";
@@ -30,7 +33,13 @@ struct Type {
   bool isTuple = false;
   std::vector<const Type*> members;
   std::optional<std::int64_t> bytes;
+  // Set if the element says how its integers map to real numbers: "s8<0.05, zero -128>". No ElementType has that name.
+  std::shared_ptr<const Quantisation> quantisation;
 
+  // The element without its quantisation: "s8".
+  std::string_view storedElement() const {
+    return quantisation == nullptr ? element.view() : element.view().substr(0, element.view().find('<'));
+  }
   bool isUnknown() const { return !isTuple && element.empty() && dimensions.empty(); }
   // Whether it is an array, and the file gives its dimensions.
   bool isShaped() const { return !isTuple && !dimensions.empty() && dimensions != kBareNumber; }
@@ -42,6 +51,9 @@ class TypeTable {
   // The parts are as in Type. `bytes` is absent unless every dimension and the element's size are known.
   const Type* array(SymbolTable& symbols, std::string_view element, std::string_view dimensions,
                     std::string_view layout, std::optional<std::int64_t> bytes);
+  // An array like `stored`. `text` spells the quantisation, and differs wherever that does.
+  const Type* quantised(SymbolTable& symbols, const Type& stored, std::string_view text,
+                        std::shared_ptr<const Quantisation> quantisation);
   const Type* tuple(SymbolTable& symbols, std::span<const Type* const> members);
 
  private:

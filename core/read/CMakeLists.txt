@@ -19,6 +19,7 @@ target_sources(opdiff_core PRIVATE
   proto_bulk.cpp
   proto_scanner.cpp
   protobuf.cpp
+  quantised_type.cpp
   read_file.cpp
   source.cpp
   source_text.cpp

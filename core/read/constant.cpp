@@ -36,7 +36,8 @@ std::string listText(const ElementType& type, std::int64_t count, std::string_vi
   return text + "}";
 }
 
-// The last element that is given repeats to the end.
+}  // namespace
+
 std::shared_ptr<const Tensor> tensorInMemory(const ElementType& type, std::int64_t count, std::string_view bytes) {
   const auto open = [size = type.size(), given = FileInHand::keep(bytes)]() -> TensorCursor {
     return [size, given, rest = given->bytes](std::size_t wanted, std::string& block) mutable {
@@ -52,8 +53,6 @@ std::shared_ptr<const Tensor> tensorInMemory(const ElementType& type, std::int64
              .open = open,
              .repeats = count - static_cast<std::int64_t>(bytes.size() / type.size())});
 }
-
-}  // namespace
 
 ConstantText constantText(const ElementType& type, std::int64_t count, std::string_view bytes) {
   if (count <= 0) return {"{}", "{}"};

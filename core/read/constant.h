@@ -33,6 +33,9 @@ ConstantText constantText(const ElementType& type, std::int64_t count, std::stri
 // is hashBytes of them all, withoutRepeatedTail.
 ConstantText largeConstantText(const ElementType& type, std::int64_t count, std::string_view first, Hash hash);
 
+// `bytes` holds one whole element or more, of which the last repeats to the end.
+std::shared_ptr<const Tensor> tensorInMemory(const ElementType& type, std::int64_t count, std::string_view bytes);
+
 // Keeps one of the equal elements that end it. `size` is an element's, and there must be one.
 std::string_view withoutRepeatedTail(std::string_view bytes, std::size_t size);
 
