@@ -15,7 +15,8 @@ namespace opdiff {
 namespace {
 
 constexpr const char* kAbout =
-    "Shows what changed between two TensorFlow or XLA graphs. Without a command it opens the window.";
+    "Shows what changed between two TensorFlow, XLA, ONNX or TensorFlow Lite graphs.\n"
+    "Without a command it opens the window.";
 constexpr const char* kFooter =
     "Examples:\n"
     "  opdiff before.pbtxt after.pbtxt\n"

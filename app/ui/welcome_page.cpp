@@ -36,8 +36,8 @@ QWidget* makeWelcomePage(const Actions& actions, QWidget* parent) {
 
   layout->addStretch(2);
   addLabel("headline", tr("Drop two graphs or a dump folder here"));
-  addLabel("hint", tr("TensorFlow, XLA HLO or StableHLO, as text or binary. One file shows one graph, and two folders\n"
-                      "show where two runs part. A graph can be pasted too."));
+  addLabel("hint", tr("TensorFlow, XLA HLO, StableHLO, ONNX or TensorFlow Lite. One file shows one graph, and two\n"
+                      "folders show where two runs part. A graph can be pasted too."));
   layout->addSpacing(14);
   addButton("primary", actions["open"]);
   addButton("link", actions["open-folder"]);

@@ -36,10 +36,6 @@ bool mentions(Bytes bytes, Words words) {
   return std::ranges::any_of(words, [head](Bytes word) { return head.find(word) != Bytes::npos; });
 }
 
-bool hasAt(Bytes bytes, std::size_t offset, Bytes magic) {
-  return bytes.size() > offset && bytes.substr(offset).starts_with(magic);
-}
-
 bool isOnnx(Bytes bytes) {
   // A small version number, then the producer's name.
   return bytes.size() > 2 && bytes[0] == '\x08' && bytes[1] > 2 && bytes[1] < 32 && bytes[2] == '\x12' &&
@@ -70,7 +66,6 @@ constexpr std::array kKinds{
     Kind{"a packed file inside an archive", kUnpack, [](Bytes b) { return isArchive(b) || isCompressed(b); }},
     Kind{"compiled machine code", kSideFile, [](Bytes b) { return b.starts_with("\177ELF"); }},
     Kind{"an HDF5 file", kUnsupported, [](Bytes b) { return b.starts_with("\x89HDF"); }},
-    Kind{"a TensorFlow Lite model", kUnsupported, [](Bytes b) { return hasAt(b, 4, "TFL3"); }},
     Kind{"a Git LFS pointer", "not a graph; run 'git lfs pull' to get the file itself",
          [](Bytes b) { return b.starts_with("version https://git-lfs"); }},
     Kind{"an ONNX model", kUnsupported, isOnnx},

@@ -11,6 +11,7 @@
 #include "core/read/mlir/mlir.h"
 #include "core/read/profile/profiled_graph.h"
 #include "core/read/tensorflow/formats.h"
+#include "core/read/tflite/tflite.h"
 
 namespace opdiff {
 namespace {
@@ -28,6 +29,7 @@ std::span<const Format> formats() {
   // The formats with the surest signs come first.
   static const std::vector<Format> kFormats{
       {"MLIR bytecode", looksLikeMlirBytecode, readMlirBytecode},
+      {"TensorFlow Lite", tflite::looksLikeModel, tflite::readModel},
       {"JAX export", looksLikeJaxExport, readJaxExport},
       {"profile", looksLikeProfile, readProfiledGraph},
       {"binary HLO proto", looksLikeHloProto, readHloProto},
@@ -55,11 +57,16 @@ const Format* findFormat(std::string_view bytes) {
 }
 
 absl::StatusOr<Module> readInProportion(const Source& source, FormatReader read) {
+  return readInProportion(source, source.bytes.size(), [&] { return read(source); });
+}
+
+absl::StatusOr<Module> readInProportion(const Source& source, std::uint64_t fileSize,
+                                        const std::function<absl::StatusOr<Module>()>& read) {
   constexpr std::size_t kFreeMiB = 16;
   constexpr std::size_t kMostGrowth = 256;
   try {
-    const Allowance allowance((kFreeMiB << 20) + kMostGrowth * source.bytes.size());
-    return read(source);
+    const Allowance allowance((kFreeMiB << 20) + kMostGrowth * fileSize);
+    return read();
   } catch (const Allowance::Exceeded&) {
     return source.error(absl::StrFormat("the graphs expand past the limit of %d MiB plus %d times the file's size",
                                         kFreeMiB, kMostGrowth));

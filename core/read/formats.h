@@ -3,6 +3,8 @@
 
 #include <absl/status/statusor.h>
 
+#include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -31,5 +33,8 @@ const Format* findFormat(std::string_view bytes);
 
 // How every reader is run: it fails if the module takes far more memory than a file of that size can call for.
 absl::StatusOr<Module> readInProportion(const Source& source, FormatReader read);
+// The same for a file of which `source` holds only a part.
+absl::StatusOr<Module> readInProportion(const Source& source, std::uint64_t fileSize,
+                                        const std::function<absl::StatusOr<Module>()>& read);
 
 }  // namespace opdiff

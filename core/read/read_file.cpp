@@ -12,6 +12,7 @@
 #include "core/read/model_folder.h"
 #include "core/read/profile/profiled_graph.h"
 #include "core/read/source.h"
+#include "core/read/tflite/tflite.h"
 
 namespace opdiff {
 namespace {
@@ -48,6 +49,10 @@ absl::StatusOr<SharedModule> readFile(const std::filesystem::path& path, const s
   const std::filesystem::path file = mainFileIn(path).value_or(path);
   return withinMemory(displayName(file), [&]() -> absl::StatusOr<SharedModule> {
     if (isProfileFile(file)) return streamProfile(file, stop);
+    if (tflite::isLargeModelFile(file)) {
+      OPDIFF_ASSIGN_OR_RETURN(Module module, tflite::streamModel(file, stop));
+      return std::make_shared<const Module>(std::move(module));
+    }
     std::unique_ptr<ModelFolder> folder;
     OPDIFF_ASSIGN_OR_RETURN(std::string bytes, loadUnpacked(file, stop, &folder));
     return readShared(displayName(file), std::move(bytes), stop, folder.get());

@@ -6,6 +6,7 @@
 #include "core/read/file_bytes.h"
 #include "core/read/main_file.h"
 #include "core/read/text_encoding.h"
+#include "core/read/tflite/tflite.h"
 
 namespace opdiff {
 namespace {
@@ -19,6 +20,7 @@ Text ifText(std::string bytes) { return isText(bytes) ? std::optional(std::move(
 Text readSourceText(const std::filesystem::path& path, const std::stop_token& stop) {
   const std::filesystem::path file = mainFileIn(path).value_or(path);
   return withinMemory(displayName(file), [&]() -> Text {
+    if (tflite::isLargeModelFile(file)) return std::nullopt;
     OPDIFF_ASSIGN_OR_RETURN(std::string bytes, loadUnpacked(file, stop));
     return ifText(std::move(bytes));
   });

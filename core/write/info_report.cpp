@@ -14,6 +14,11 @@
 namespace opdiff {
 namespace {
 
+// A synthetic constant without a type only keeps the slot of an optional input that is left out.
+bool standsForOmitted(const Module& module, NodeId id) {
+  return module.node(id).synthetic && module.node(id).opClass == OpClass::kConstant && module.types(id).empty();
+}
+
 constexpr std::size_t kListedGraphs = 10;
 constexpr std::size_t kListedOps = 12;
 
@@ -31,7 +36,7 @@ struct Counts {
       if (node.synthetic) continue;
       ++nodes;
       ++ops[node.op.view()];
-      dataInputs += std::ssize(module.dataInputs(id));
+      for (const Edge& edge : module.dataInputs(id)) dataInputs += standsForOmitted(module, edge.producer) ? 0 : 1;
       controlEdges += std::ssize(module.controlInputs(id));
     }
   }

@@ -3,11 +3,12 @@
   <id>org.opdiff.opdiff</id>
   <metadata_license>FSFAP</metadata_license>
   <name>opdiff</name>
-  <summary>See what changed between two TensorFlow or XLA graphs</summary>
+  <summary>See what changed between two machine-learning graphs</summary>
   <description>
     <p>
-      Compares two TensorFlow GraphDef, XLA HLO or StableHLO graphs and draws them side by side, with the changed, added
-      and removed nodes in colour. Nodes are matched by structure, so the result is right when every name has changed.
+      Compares two TensorFlow GraphDef, XLA HLO, StableHLO, ONNX or TensorFlow Lite graphs and draws them side by side,
+      with the changed, added and removed nodes in colour. Nodes are matched by structure, so the result is right when
+      every name has changed.
     </p>
     <ul>
       <li>Step through the passes in a compiler's dump folder</li>
@@ -24,6 +25,8 @@
     <mediatype>application/x-mlir-bytecode</mediatype>
     <mediatype>text/x-tensorflow-graph</mediatype>
     <mediatype>application/x-tensorflow-graph</mediatype>
+    <mediatype>application/x-onnx</mediatype>
+    <mediatype>application/x-tflite</mediatype>
   </provides>
   <content_rating type="oars-1.1"/>
 </component>

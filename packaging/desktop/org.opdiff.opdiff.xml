@@ -33,4 +33,13 @@
     <glob pattern="saved_model.pb"/>
     <glob pattern="events.out.tfevents.*"/>
   </mime-type>
+  <mime-type type="application/x-onnx">
+    <comment>ONNX model</comment>
+    <glob pattern="*.onnx"/>
+  </mime-type>
+  <mime-type type="application/x-tflite">
+    <comment>TensorFlow Lite model</comment>
+    <glob pattern="*.tflite"/>
+    <magic><match type="string" offset="4" value="TFL3"/></magic>
+  </mime-type>
 </mime-info>

@@ -71,6 +71,9 @@ def test_the_desktop_entry_and_the_appstream_data_are_valid(prefix, needs):
         ("portable", b"ML\xefR\0", "application/x-mlir-bytecode"),
         ("graph.pbtxt", b"node {}\n", "text/x-tensorflow-graph"),
         ("saved_model.pb", b"\x08\x01\0", "application/x-tensorflow-graph"),
+        ("model.onnx", b"\x08\x08\0", "application/x-onnx"),
+        ("model.tflite", b"\0", "application/x-tflite"),
+        ("lite", b"\x1c\0\0\0TFL3", "application/x-tflite"),
     ],
 )
 def test_a_file_manager_tells_the_formats(prefix, needs, name, content, kind):

@@ -5,6 +5,7 @@ target_sources(opdiff_core PRIVATE
   hlo_rules.cpp
   idle_ops.cpp
   library_calls.cpp
+  lite_rules.cpp
   mlir_rules.cpp
   op_kinds.cpp
   placement.cpp

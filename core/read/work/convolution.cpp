@@ -109,6 +109,14 @@ std::optional<std::int64_t> positionPairs(const SpatialAxis& axis) {
   return static_cast<std::int64_t>(std::min<WideInteger>(pairs, kSaturated));
 }
 
+std::int64_t samePadding(const SpatialAxis& axis) {
+  if (axis.stride < 0 || axis.kernelDilation < 0) return 0;
+  const auto steps = [](std::int64_t count) { return std::max<std::int64_t>(count - 1, 0); };
+  const std::int64_t reach =
+      sum({product({steps(axis.output), axis.stride}), product({steps(axis.kernel), axis.kernelDilation}), 1});
+  return std::max<std::int64_t>(reach - axis.input, 0) / 2;
+}
+
 std::int64_t convolutionFlops(Tally& op, std::int64_t productsPerPair, std::span<const SpatialAxis> axes) {
   std::int64_t flops = product({2, productsPerPair});
   for (const SpatialAxis& axis : axes) {

@@ -24,6 +24,9 @@ struct SpatialAxis {
 // Nothing if a number makes no sense or is past 2^31.
 std::optional<std::int64_t> positionPairs(const SpatialAxis& axis);
 
+// SAME pads as far as the last window reaches, and puts the smaller half in front.
+std::int64_t samePadding(const SpatialAxis& axis);
+
 // `productsPerPair` is the output's batch × the output's features × the input features of one group.
 std::int64_t convolutionFlops(Tally& op, std::int64_t productsPerPair, std::span<const SpatialAxis> axes);
 

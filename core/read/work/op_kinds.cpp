@@ -55,12 +55,12 @@ OpKind xlaKind(const Node& node, std::string_view opcode) {
   return kind != nullptr ? *kind : kindByRule(findXlaRule(opcode));
 }
 
+}  // namespace
+
 OpKind tensorFlowOpKind(std::string_view op) {
   const OpKind* kind = findByName<kTensorFlowKinds>(op);
   return kind != nullptr ? *kind : kindByRule(findTensorFlowRule(op));
 }
-
-}  // namespace
 
 OpKind hloKind(const Module& module, NodeId id) { return xlaKind(module.node(id), module.node(id).op.view()); }
 

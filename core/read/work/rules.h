@@ -6,6 +6,7 @@
 namespace opdiff::work {
 
 extern const CostRules kHloRules;
+extern const CostRules kLiteRules;
 extern const CostRules kMlirRules;
 extern const CostRules kTensorFlowRules;
 

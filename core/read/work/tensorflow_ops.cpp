@@ -90,14 +90,6 @@ void countMatMul(Tally& op) {
 
 void countEquation(Tally& op) { countEinsum(op, op.text("equation")); }
 
-// SAME pads as far as the last window reaches, and puts the smaller half in front.
-std::int64_t samePadding(const SpatialAxis& axis) {
-  if (axis.stride < 0 || axis.kernelDilation < 0) return 0;
-  const std::int64_t reach =
-      sum({product({beyond(axis.output, 1), axis.stride}), product({beyond(axis.kernel, 1), axis.kernelDilation}), 1});
-  return beyond(reach, axis.input) / 2;
-}
-
 // A filter has the spatial axes, then the input features of a group, then the output features. A depthwise one has the
 // channels and their multiplier there, which gives the same product.
 void countFilter(Tally& op, const Type* inputType, const Type* filterType, const Type* outputType) {

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "core/base/allowance.h"
+#include "core/read/flatbuffer_verifier.h"
 #include "core/read/mlir/bytecode/container.h"
 #include "core/read/mlir/bytecode/jax_export_generated.h"
 #include "core/read/mlir/ops.h"
@@ -56,13 +57,6 @@ std::vector<const Item*> itemsOf(const OffsetList<Item>* list) {
   std::vector<const Item*> items(fb::VectorLength(list));
   for (fb::uoffset_t i = 0; i < items.size(); ++i) items[i] = list->Get(i);
   return items;
-}
-
-// Each table of an intact file takes at least an offset's bytes, which bounds the work on one whose parts are shared.
-fb::Verifier verifierOf(std::string_view bytes) {
-  const std::size_t size = std::min<std::size_t>(bytes.size(), FLATBUFFERS_MAX_BUFFER_SIZE - 1);
-  return {reinterpret_cast<const std::uint8_t*>(bytes.data()), size, kMostNesting,
-          static_cast<fb::uoffset_t>(size / sizeof(fb::uoffset_t))};
 }
 
 // Reads one function of an export that has been verified, but for its lists of strings.

@@ -1,0 +1,92 @@
+#include "core/read/tflite/elements.h"
+
+#include <absl/strings/str_join.h>
+
+#include <cstring>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/base/allowance.h"
+#include "core/base/status.h"
+#include "core/base/text.h"
+#include "core/read/stored_tensor.h"
+#include "core/read/tensorflow/value_text.h"
+
+namespace opdiff::tflite {
+namespace {
+
+constexpr std::size_t kMostStringsInFull = 16;
+constexpr std::size_t kLongestStringPreview = 24;
+
+// The first element of a byte lies in its lowest bits.
+Tensor packedNumbers(const StoredBytes& data, const ElementType& type, std::int64_t count) {
+  const auto open = [data, bits = static_cast<std::size_t>(type.bits)]() -> TensorCursor {
+    return [data, bits, next = std::uint64_t{0}](std::size_t wanted, std::string& block) mutable {
+      const std::uint64_t first = std::exchange(next, next + wanted * bits);
+      std::string packed;
+      OPDIFF_RETURN_IF_ERROR(data.read(first / 8, (next + 7) / 8 - first / 8, packed));
+      block.resize(wanted);
+      for (std::size_t i = 0, bit = first % 8; i < wanted; ++i, bit += bits)
+        block[i] = static_cast<char>((static_cast<unsigned char>(packed[bit / 8]) >> (bit % 8)) & ((1U << bits) - 1));
+      return absl::OkStatus();
+    };
+  };
+  return {.element = &type, .count = count, .open = open};
+}
+
+// The bytes are a count, the offset of each string and of the end, and the strings. Nothing if they are not.
+std::optional<std::vector<std::string_view>> stringsIn(std::string_view bytes) {
+  const auto wordAt = [bytes](std::size_t index) {
+    std::uint32_t word = 0;
+    std::memcpy(&word, bytes.data() + index * sizeof(word), sizeof(word));
+    return std::size_t{word};
+  };
+  const std::size_t words = bytes.size() / sizeof(std::uint32_t);
+  if (words < 2 || wordAt(0) > words - 2) return std::nullopt;
+  std::vector<std::string_view> strings(wordAt(0));
+  for (std::size_t i = 0; i < strings.size(); ++i) {
+    if (wordAt(i + 1) > wordAt(i + 2) || wordAt(i + 2) > bytes.size()) return std::nullopt;
+    strings[i] = bytes.substr(wordAt(i + 1), wordAt(i + 2) - wordAt(i + 1));
+  }
+  return strings;
+}
+
+absl::StatusOr<ConstantText> describeStrings(const StoredBytes& data, const Source& source) {
+  std::string bytes;
+  OPDIFF_RETURN_IF_ERROR(data.read(0, data.size(), bytes));
+  const std::optional<std::vector<std::string_view>> strings = stringsIn(bytes);
+  if (!strings) return describeStored(storedBinary(data), source);
+  if (strings->size() <= kMostStringsInFull) {
+    const auto format = [](std::string* text, std::string_view each) { *text += tf::stringText(each); };
+    const std::string list = absl::StrJoin(*strings, ", ", format);
+    const std::string text = strings->size() == 1 ? list : "{" + list + "}";
+    return ConstantText{text, shortened(text, kLongestStringPreview)};
+  }
+  const auto hashes = std::make_shared<std::vector<Hash>>();
+  for (const std::string_view each : *strings) {
+    Allowance::spend(each.size());
+    hashes->push_back(hashBytes(each));
+  }
+  const auto next = [hashes](std::size_t& index) { return (*hashes)[index++]; };
+  return describeStored(storedStrings(std::ssize(*hashes), std::size_t{0}, next), source);
+}
+
+}  // namespace
+
+absl::StatusOr<ConstantText> describeElements(const StoredBytes& data, std::string_view element,
+                                              std::optional<std::int64_t> count, const Source& source) {
+  if (element == "string") return describeStrings(data, source);
+  const ElementType* type = findElementType(element);
+  if (type == nullptr) return describeStored(storedBinary(data), source);
+  const auto room = static_cast<std::int64_t>(data.size() * 8 / static_cast<std::size_t>(type->bits));
+  const std::int64_t held = count.value_or(room);
+  const bool isPacked = type->bits < 8;
+  if (isPacked && held <= room && (room - held) * type->bits < 8)
+    return describeStored(packedNumbers(data, *type, held), source);
+  absl::StatusOr<Tensor> numbers = storedNumbers(data, *type, held);
+  return describeStored(numbers.ok() && !isPacked ? *std::move(numbers) : storedBinary(data), source);
+}
+
+}  // namespace opdiff::tflite
