@@ -17,6 +17,7 @@ target_sources(opdiff_core PRIVATE
   model_folder.cpp
   oversize_proto.cpp
   proto_bulk.cpp
+  proto_json.cpp
   proto_scanner.cpp
   protobuf.cpp
   quantised_type.cpp
@@ -26,7 +27,9 @@ target_sources(opdiff_core PRIVATE
   spool.cpp
   stored_bytes.cpp
   stored_tensor.cpp
-  text_encoding.cpp)
+  string_constant.cpp
+  text_encoding.cpp
+  unknown_field.cpp)
 target_link_libraries(opdiff_core PRIVATE PkgConfig::ZSTD ZLIB::ZLIB)
 # glibc has iconv, but where GNU libiconv is installed, as in a conda environment, its header comes first.
 find_library(OPDIFF_ICONV iconv)
@@ -37,6 +40,7 @@ endif()
 add_subdirectory(buffers)
 add_subdirectory(hlo)
 add_subdirectory(mlir)
+add_subdirectory(onnx)
 add_subdirectory(profile)
 add_subdirectory(tensorflow)
 add_subdirectory(tflite)

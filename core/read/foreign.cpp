@@ -14,7 +14,6 @@
 #include "core/read/file_bytes.h"
 #include "core/read/formats.h"
 #include "core/read/main_file.h"
-#include "core/read/proto_scanner.h"
 #include "core/read/tensorflow/sorted_table.h"
 #include "core/read/text_encoding.h"
 
@@ -34,12 +33,6 @@ bool startsWith(Bytes bytes, Words starts) {
 bool mentions(Bytes bytes, Words words) {
   const Bytes head = bytes.substr(0, kSignatureBytes);
   return std::ranges::any_of(words, [head](Bytes word) { return head.find(word) != Bytes::npos; });
-}
-
-bool isOnnx(Bytes bytes) {
-  // A small version number, then the producer's name.
-  return bytes.size() > 2 && bytes[0] == '\x08' && bytes[1] > 2 && bytes[1] < 32 && bytes[2] == '\x12' &&
-         !wireFieldBody(bytes, 7).empty();
 }
 
 struct Kind {
@@ -68,7 +61,14 @@ constexpr std::array kKinds{
     Kind{"an HDF5 file", kUnsupported, [](Bytes b) { return b.starts_with("\x89HDF"); }},
     Kind{"a Git LFS pointer", "not a graph; run 'git lfs pull' to get the file itself",
          [](Bytes b) { return b.starts_with("version https://git-lfs"); }},
-    Kind{"an ONNX model", kUnsupported, isOnnx},
+    Kind{"an ONNX Runtime model (.ort)",
+         "not read; give the .onnx file that it was converted from, or have the session's optimized_model_filepath end "
+         "in .onnx",
+         [](Bytes b) { return b.size() >= 8 && b.substr(4, 4) == "ORTM"; }},
+    Kind{"ONNX's textual syntax (.onnxtxt)",
+         "not read, since it rounds weights; give the .onnx file, or convert it with onnx.save(onnx.load(FILE), "
+         "'model.onnx')",
+         [](Bytes b) { return startsWith(b, {"<"}) && mentions(b, {"ir_version:", "opset_import:"}); }},
     Kind{"UTF-16 text with an invalid character", "not read; copy it again, or save it as UTF-8", hasUtf16Mark},
     Kind{"UTF-16 text without a byte order mark", "not read; save it as UTF-8, or as UTF-16 with the mark",
          startsAsUtf16},

@@ -9,6 +9,7 @@
 #include "core/read/foreign.h"
 #include "core/read/hlo/hlo.h"
 #include "core/read/mlir/mlir.h"
+#include "core/read/onnx/onnx.h"
 #include "core/read/profile/profiled_graph.h"
 #include "core/read/tensorflow/formats.h"
 #include "core/read/tflite/tflite.h"
@@ -32,6 +33,9 @@ std::span<const Format> formats() {
       {"TensorFlow Lite", tflite::looksLikeModel, tflite::readModel},
       {"JAX export", looksLikeJaxExport, readJaxExport},
       {"profile", looksLikeProfile, readProfiledGraph},
+      {"ONNX", onnx::looksLikeBinary, onnx::readBinary},
+      {"ONNX text", onnx::looksLikeText, onnx::readText, /*makesUpNames=*/true},
+      {"ONNX JSON", onnx::looksLikeJson, onnx::readJson},
       {"binary HLO proto", looksLikeHloProto, readHloProto},
       {"text HLO proto", looksLikeHloProtoText, readHloProtoText},
       {"event file", tf::looksLikeEventFile, tf::readEventFile},

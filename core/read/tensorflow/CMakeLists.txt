@@ -28,7 +28,6 @@ target_sources(opdiff_core PRIVATE
   graph_def_reader.cpp
   interface.cpp
   json_graph.cpp
-  json_parser.cpp
   message_files.cpp
   meta_graph.cpp
   model.cpp
@@ -54,7 +53,6 @@ target_sources(opdiff_core PRIVATE
   structured_value.cpp
   tensor_bundle.cpp
   text_fields.cpp
-  unknown_fields.cpp
   value_text.cpp
   web_weights.cpp
   wiring.cpp)

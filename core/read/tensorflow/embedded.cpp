@@ -9,9 +9,10 @@
 #include "core/base/text.h"
 #include "core/read/mlir/mlir.h"
 #include "core/read/protobuf.h"
+#include "core/read/tensorflow/gaps.h"
 #include "core/read/tensorflow/graph_converter.h"
 #include "core/read/tensorflow/graph_def.pb.h"
-#include "core/read/tensorflow/unknown_fields.h"
+#include "core/read/unknown_field.h"
 
 namespace opdiff::tf {
 namespace {
@@ -47,7 +48,7 @@ absl::StatusOr<Embedded> addNeuronGraph(const Source& source, const NodeDef& nod
           : inner.error(absl::StrFormat("graphs are nested deeper than the limit of %d", kDeepestEmbedding));
   if (!parsed.ok()) return keepUndecoded(inner, parsed, draft);
 
-  reportUnknownField(inner, inner.bytes, *GraphDef::descriptor(), draft.builder);
+  reportUnknownField(inner, inner.bytes, *GraphDef::descriptor(), unknownField(), draft.builder);
   ++draft.embeddingDepth;
   GraphConverter converter(source, draft, draft.namedGraph(node.name(), GraphKind::kFusion, true), graphDef);
   for (const NodeDef& member : graphDef.node()) OPDIFF_RETURN_IF_ERROR(converter.addNode(member));

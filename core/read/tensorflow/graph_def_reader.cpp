@@ -10,8 +10,9 @@
 #include "core/base/status.h"
 #include "core/read/proto_bulk.h"
 #include "core/read/proto_scanner.h"
+#include "core/read/tensorflow/gaps.h"
 #include "core/read/tensorflow/graph_def.pb.h"
-#include "core/read/tensorflow/unknown_fields.h"
+#include "core/read/unknown_field.h"
 
 namespace opdiff::tf {
 namespace {
@@ -48,7 +49,8 @@ absl::StatusOr<GraphDefReader::Fields> GraphDefReader::cutIntoFields(std::string
 absl::StatusOr<std::uint32_t> GraphDefReader::parse(std::string_view part, google::protobuf::Message& into) {
   if (encoding_ == Encoding::kText) return text_.parse(part, into);
   OPDIFF_RETURN_IF_ERROR(parseAroundBulk(source_, part, into, leadsToTensorContent));
-  hasUnknownField_ = hasUnknownField_ || reportUnknownField(source_, part, *into.GetDescriptor(), draft_.builder);
+  hasUnknownField_ =
+      hasUnknownField_ || reportUnknownField(source_, part, *into.GetDescriptor(), unknownField(), draft_.builder);
   return 0;
 }
 

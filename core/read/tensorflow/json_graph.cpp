@@ -9,29 +9,16 @@
 #include <vector>
 
 #include "core/base/status.h"
+#include "core/read/proto_json.h"
+#include "core/read/tensorflow/data_type.h"
 #include "core/read/tensorflow/formats.h"
 #include "core/read/tensorflow/gaps.h"
 #include "core/read/tensorflow/graph_converter.h"
 #include "core/read/tensorflow/graph_def.pb.h"
 #include "core/read/tensorflow/interface.h"
-#include "core/read/tensorflow/json_parser.h"
 
 namespace opdiff::tf {
 namespace {
-
-std::string_view afterSpace(std::string_view text) {
-  return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-}
-
-// Empty unless the text starts as a JSON object.
-std::string_view firstKey(std::string_view text) {
-  for (const char opening : {'{', '"'}) {
-    text = afterSpace(text);
-    if (!text.starts_with(opening)) return {};
-    text.remove_prefix(1);
-  }
-  return text.substr(0, text.find('"'));
-}
 
 void addSignature(const WebModel::Signature* written, ModuleBuilder& builder, GraphId graph) {
   Interface interface;
@@ -100,7 +87,7 @@ bool looksLikeJsonGraph(std::string_view bytes) {
   constexpr auto kGraphKeys =
       std::to_array<std::string_view>({"node", "library", "versions", "version", "debugInfo", "debug_info"});
   const auto mentions = [bytes](std::string_view word) { return bytes.find(word) != std::string_view::npos; };
-  const std::string_view key = firstKey(bytes);
+  const std::string_view key = firstJsonKey(bytes);
   if (key.empty()) return false;
   // Other tools' graphs have nodes too, but without ops.
   if (std::ranges::find(kGraphKeys, key) != kGraphKeys.end() && mentions("\"op\"")) return true;
@@ -110,21 +97,21 @@ bool looksLikeJsonGraph(std::string_view bytes) {
 absl::StatusOr<Module> readJsonGraph(const Source& source) {
   GraphDef graphDef;
   WebModel webModel;
-  OPDIFF_ASSIGN_OR_RETURN(JsonFacts facts, parseJsonGraph(source, graphDef, webModel));
+  const JsonDialect dialect{NodeDef::descriptor(), "modelTopology", &webModel, dataTypeNumber, unknownTypeWarning};
+  OPDIFF_ASSIGN_OR_RETURN(JsonFacts facts, parseJsonProto(source, graphDef, dialect));
   if (graphDef.node().empty() && graphDef.library().function().empty()) {
-    return source.error(facts.isTensorFlowJs
-                            ? "this TensorFlow.js model has no GraphDef, as with a Keras layers model; "
-                              "convert it with --output_format tfjs_graph_model"
-                            : "this JSON holds no nodes; a GraphDef has them under \"node\"");
+    return source.error(facts.isWrapped ? "this TensorFlow.js model has no GraphDef, as with a Keras layers model; "
+                                          "convert it with --output_format tfjs_graph_model"
+                                        : "this JSON holds no nodes; a GraphDef has them under \"node\"");
   }
-  ModuleDraft draft(facts.isTensorFlowJs ? "tfjs" : "graphdef-json");
+  ModuleDraft draft(facts.isWrapped ? "tfjs" : "graphdef-json");
   for (const std::string& warning : facts.warnings) draft.builder.warn(warning);
   if (facts.hasUnknownField) draft.builder.addLostPart(unknownField());
 
-  const WebWeights weights = facts.isTensorFlowJs ? readWebWeights(webModel, source) : WebWeights();
+  const WebWeights weights = facts.isWrapped ? readWebWeights(webModel, source) : WebWeights();
   OPDIFF_ASSIGN_OR_RETURN(const GraphId top,
-                          addGraph(source, graphDef, "", facts.isTensorFlowJs ? &weights : nullptr, facts, draft));
-  if (facts.isTensorFlowJs) {
+                          addGraph(source, graphDef, "", facts.isWrapped ? &weights : nullptr, facts, draft));
+  if (facts.isWrapped) {
     addSignatures(webModel, draft.builder, top);
     if (webModel.has_model_initializer()) {
       OPDIFF_ASSIGN_OR_RETURN(const GraphId initializer,

@@ -2,33 +2,23 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_format.h>
-#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <map>
-#include <memory>
 #include <span>
 #include <vector>
 
-#include "core/base/hash.h"
 #include "core/base/text.h"
 #include "core/graph/element_type.h"
-#include "core/graph/tensor.h"
 #include "core/read/file_in_hand.h"
 #include "core/read/proto_scanner.h"
-#include "core/read/stored_tensor.h"
 #include "core/read/tensorflow/data_type.h"
 #include "core/read/tensorflow/graph_def.pb.h"
 
 namespace opdiff::tf {
 namespace {
-
-constexpr std::size_t kLongestString = 200;
-constexpr std::size_t kBeginningWidth = 40;
-constexpr std::size_t kPreviewWidth = 24;
-constexpr std::size_t kMostStringsInFull = 16;
 
 // Appends each item's text and a comma.
 template <typename Items, typename ToText>
@@ -112,12 +102,6 @@ bool fills(std::string_view content, const ElementType& type, std::int64_t count
   return content.size() % type.size() == 0 && std::cmp_equal(content.size() / type.size(), count);
 }
 
-// For values that have no better text: resources, variants, and bytes that do not fit their type and shape.
-ConstantText opaqueText(std::string_view bytes) {
-  const std::string size = counted(static_cast<std::int64_t>(bytes.size()), "byte");
-  return {absl::StrFormat("%s, hash %016x", size, hashBytes(bytes)), size};
-}
-
 std::string_view tensorContent(const TensorProto& tensor) { return FileInHand::resolve(tensor.tensor_content()); }
 
 ConstantText numbersText(const TensorProto& tensor, const ElementType& type, std::int64_t count) {
@@ -141,38 +125,6 @@ std::optional<std::vector<std::string_view>> unpackStrings(std::string_view cont
     content.remove_prefix(length);
   }
   return content.empty() ? std::optional(strings) : std::nullopt;
-}
-
-// The last string repeats to the end.
-std::shared_ptr<const Tensor> hashesOf(std::span<const std::string_view> strings, std::size_t count) {
-  const auto hashes = std::make_shared<std::vector<Hash>>();
-  for (const std::string_view string : strings) hashes->push_back(hashBytes(string));
-  const auto take = [hashes](std::size_t& next) { return (*hashes)[std::min(next++, hashes->size() - 1)]; };
-  Tensor tensor = storedStrings(static_cast<std::int64_t>(count), std::size_t{0}, take);
-  tensor.repeats = tensor.count - std::ssize(strings);
-  return std::make_shared<const Tensor>(std::move(tensor));
-}
-
-// The same forms as constantText gives numbers, and the same rule that the last value repeats.
-ConstantText stringsText(std::vector<std::string_view> strings, std::size_t count) {
-  if (count == 0) return {"{}", "{}"};
-  strings.resize(std::clamp<std::size_t>(strings.size(), 1, count));
-  while (strings.size() > 1 && strings.back() == strings[strings.size() - 2]) strings.pop_back();
-
-  std::shared_ptr<const Tensor> tensor = count > kMostStringsInFull ? hashesOf(strings, count) : nullptr;
-  std::string text = stringText(strings.front());
-  if (strings.size() == 1)
-    return {count == 1 ? text : "all " + text, shortened(text, kPreviewWidth), std::move(tensor)};
-  text = "{" + text;
-  if (count <= kMostStringsInFull) {
-    for (std::size_t i = 1; i < count; ++i) text += ", " + stringText(strings[std::min(i, strings.size() - 1)]);
-    text += '}';
-  } else {
-    Hash hash = 0;
-    for (const std::string_view string : strings) hash = mixHash(hash, hashBytes(string));
-    absl::StrAppendFormat(&text, ", …} %s values, hash %016x", withCommas(static_cast<std::int64_t>(count)), hash);
-  }
-  return {text, shortened(text, kPreviewWidth), std::move(tensor)};
 }
 
 ConstantText elementsText(const TensorProto& tensor, std::string_view typeName) {
@@ -206,16 +158,6 @@ std::string valueText(const AttrValue& value) {
   if (value.has_func()) text += functionText(value.func());
   if (text.empty()) text = "unset";
   return text;
-}
-
-std::string stringText(std::string_view bytes) {
-  const auto escaped = [](std::string_view part) {
-    if (part.find_first_of("\\\"") == std::string_view::npos) return printable(part);
-    return printable(absl::StrReplaceAll(toAbsl(part), {{"\\", "\\\\"}, {"\"", "\\\""}}));
-  };
-  if (bytes.size() <= kLongestString) return '"' + escaped(bytes) + '"';
-  return absl::StrFormat("\"%s\" %s", shortened(escaped(bytes.substr(0, kLongestString)), kBeginningWidth),
-                         opaqueText(bytes).value);
 }
 
 std::string dimensionsText(const TensorShapeProto& shape) {

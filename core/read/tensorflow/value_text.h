@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/read/constant.h"
+#include "core/read/string_constant.h"
 
 namespace opdiff::tf {
 
@@ -15,10 +16,9 @@ class FunctionReference;
 class TensorProto;
 class TensorShapeProto;
 
-std::string valueText(const AttrValue& value);
+using opdiff::stringText;
 
-// In double quotes, with escapes. A long string is its beginning, its size and its hash.
-std::string stringText(std::string_view bytes);
+std::string valueText(const AttrValue& value);
 
 // "[8,?]". Empty if the rank is unknown.
 std::string dimensionsText(const TensorShapeProto& shape);

@@ -8,6 +8,7 @@ namespace opdiff::work {
 extern const CostRules kHloRules;
 extern const CostRules kLiteRules;
 extern const CostRules kMlirRules;
+extern const CostRules kOnnxRules;
 extern const CostRules kTensorFlowRules;
 
 }  // namespace opdiff::work

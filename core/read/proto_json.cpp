@@ -1,11 +1,14 @@
 // The JSON library reports tokens, and a stack of open brackets says which field of which message each one fills.
-#include "core/read/tensorflow/json_parser.h"
+#include "core/read/proto_json.h"
 
 #include <absl/container/flat_hash_set.h>
 #include <absl/strings/escaping.h>
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_format.h>
+#include <google/protobuf/descriptor.h>
+#include <google/protobuf/message.h>
 
+#include <algorithm>
 #include <istream>
 #include <nlohmann/json.hpp>
 #include <streambuf>
@@ -14,11 +17,9 @@
 #include <vector>
 
 #include "core/base/text.h"
-#include "core/read/tensorflow/data_type.h"
-#include "core/read/tensorflow/graph_def.pb.h"
-#include "core/read/tensorflow/value_text.h"
+#include "core/read/string_constant.h"
 
-namespace opdiff::tf {
+namespace opdiff {
 namespace {
 
 namespace pb = google::protobuf;
@@ -101,14 +102,14 @@ struct Level {
 // The methods in snake_case are the JSON library's interface. Each returns whether to go on.
 class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
  public:
-  JsonParser(const Source& source, GraphDef& graphDef, WebModel& webModel)
-      : source_(source), root_(graphDef), webModel_(webModel), cursor_(source.bytes), lines_(source.bytes) {}
+  JsonParser(const Source& source, pb::Message& root, const JsonDialect& dialect)
+      : source_(source), root_(root), dialect_(dialect), cursor_(source.bytes), lines_(source.bytes) {}
 
   absl::StatusOr<JsonFacts> run() && {
     std::istream input(&cursor_);
     nlohmann::json::sax_parse(input, this);
     if (!status_.ok()) return status_;
-    if (!facts_.isTensorFlowJs && !rootWarnings_.empty()) {
+    if (!facts_.isWrapped && !rootWarnings_.empty()) {
       facts_.warnings.insert(facts_.warnings.end(), rootWarnings_.begin(), rootWarnings_.end());
       facts_.hasUnknownField = true;
     }
@@ -127,16 +128,16 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
   bool binary(binary_t& /*value*/) override { return true; }
 
   bool start_object(std::size_t /*size*/) override {
-    if (levels_.empty() || std::exchange(atTopology_, false)) return open({Level::kMessage, {&root_}});
+    if (levels_.empty() || std::exchange(atWrappedKey_, false)) return open({Level::kMessage, {&root_}});
     const Slot slot = levels_.back().next;
     if (slot.field == nullptr) return open({});
     const bool isItem = levels_.back().kind == Level::kList;
     if (slot.isMap() && !isItem) return open({Level::kMap, slot});
     if (slot.field->message_type() == nullptr || (slot.field->is_repeated() && !isItem))
       return misfit(slot, "an object");
-    if (slot.field->message_type() == Unread::descriptor()) return open({});
+    if (slot.field->message_type()->name() == "Unread") return open({});
     pb::Message* message = slot.openMessage();
-    if (message->GetDescriptor() == NodeDef::descriptor()) facts_.nodeLines[message] = line();
+    if (message->GetDescriptor() == dialect_.node) facts_.nodeLines[message] = line();
     return open({Level::kMessage, {message}});
   }
 
@@ -190,12 +191,12 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
 
   void warnOnce(const std::string& about, std::string_view what) {
     if (!warnedAbout_.insert(about).second) return;
-    // Whether the outermost keys are a GraphDef's is known only at the end.
+    // Whether the outermost keys are the message's is known only at the end.
     (levels_.size() == 1 ? rootWarnings_ : facts_.warnings).push_back(absl::StrFormat("line %d: %s", line(), what));
   }
 
   bool open(Level level) {
-    atTopology_ = false;
+    atWrappedKey_ = false;
     if (levels_.size() >= kMostNesting) {
       return fail("the JSON is nested deeper than the limit of " + withCommas(kMostNesting) + " levels");
     }
@@ -216,16 +217,19 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
   }
 
   Slot findSlot(pb::Message& message, const std::string& name) {
-    atTopology_ = levels_.size() == 1 && name == "modelTopology";
-    if (atTopology_) {
-      facts_.isTensorFlowJs = true;
+    const bool mayBeWrapper = levels_.size() == 1 && dialect_.wrapper != nullptr;
+    atWrappedKey_ = mayBeWrapper && name == dialect_.wrappedKey;
+    if (atWrappedKey_) {
+      facts_.isWrapped = true;
       return {};
     }
     const Slot slot = slotOf(message, name);
-    if (slot.field != nullptr || message.GetDescriptor()->containing_type() == WebModel::descriptor()) return slot;
+    const bool isInWrapper =
+        dialect_.wrapper != nullptr && message.GetDescriptor()->containing_type() == dialect_.wrapper->GetDescriptor();
+    if (slot.field != nullptr || isInWrapper) return slot;
     warnOnce(name, absl::StrFormat("the unknown field '%s' is skipped and not compared", name));
     if (levels_.size() > 1) facts_.hasUnknownField = true;
-    return levels_.size() == 1 ? slotOf(webModel_, name) : slot;
+    return mayBeWrapper ? slotOf(*dialect_.wrapper, name) : slot;
   }
 
   bool scalar(const std::string& text, bool isQuoted) {
@@ -260,9 +264,7 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
         return slot.storeParsed<double>(absl::SimpleAtod, text, &R::SetDouble, &R::AddDouble);
       case FieldDescriptor::CPPTYPE_BOOL:
         return slot.storeParsed<bool>(absl::SimpleAtob, text, &R::SetBool, &R::AddBool);
-      case FieldDescriptor::CPPTYPE_ENUM:
-        slot.store<int>(enumerator(*slot.field->enum_type(), text), &R::SetEnumValue, &R::AddEnumValue);
-        return true;
+      case FieldDescriptor::CPPTYPE_ENUM: return convertEnumerator(slot, text);
       case FieldDescriptor::CPPTYPE_STRING: return isQuoted && convertString(slot, text);
       default: return false;
     }
@@ -279,21 +281,27 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
     return true;
   }
 
-  int enumerator(const pb::EnumDescriptor& type, const std::string& text) {
-    if (int number = 0; absl::SimpleAtoi(text, &number)) return number;
-    if (const pb::EnumValueDescriptor* known = type.FindValueByName(text)) return known->number();
-    warnOnce(text, unknownTypeWarning(text));
-    return dataTypeNumber(text);
+  bool convertEnumerator(Slot slot, const std::string& text) {
+    int number = 0;
+    if (const pb::EnumValueDescriptor* known = slot.field->enum_type()->FindValueByName(text)) {
+      number = known->number();
+    } else if (!absl::SimpleAtoi(text, &number)) {
+      if (dialect_.unknownEnumerator == nullptr) return false;
+      warnOnce(text, dialect_.enumeratorWarning(text));
+      number = dialect_.unknownEnumerator(text);
+    }
+    slot.store<int>(number, &pb::Reflection::SetEnumValue, &pb::Reflection::AddEnumValue);
+    return true;
   }
 
   const Source& source_;
-  GraphDef& root_;
-  WebModel& webModel_;
+  pb::Message& root_;
+  const JsonDialect& dialect_;
   JsonFacts facts_;
   Cursor cursor_;
   LineCounter lines_;
   std::vector<Level> levels_;
-  bool atTopology_ = false;
+  bool atWrappedKey_ = false;
   // Of the open kBytes level.
   std::string bytes_;
   absl::flat_hash_set<std::string> warnedAbout_;
@@ -303,8 +311,17 @@ class JsonParser final : public nlohmann::json_sax<nlohmann::json> {
 
 }  // namespace
 
-absl::StatusOr<JsonFacts> parseJsonGraph(const Source& source, GraphDef& graphDef, WebModel& webModel) {
-  return JsonParser(source, graphDef, webModel).run();
+absl::StatusOr<JsonFacts> parseJsonProto(const Source& source, pb::Message& message, const JsonDialect& dialect) {
+  return JsonParser(source, message, dialect).run();
 }
 
-}  // namespace opdiff::tf
+std::string_view firstJsonKey(std::string_view text) {
+  for (const char opening : {'{', '"'}) {
+    text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+    if (!text.starts_with(opening)) return {};
+    text.remove_prefix(1);
+  }
+  return text.substr(0, text.find('"'));
+}
+
+}  // namespace opdiff

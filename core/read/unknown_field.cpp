@@ -1,7 +1,8 @@
-#include "core/read/tensorflow/unknown_fields.h"
+#include "core/read/unknown_field.h"
 
 #include <absl/container/node_hash_map.h>
 #include <absl/strings/str_format.h>
+#include <google/protobuf/descriptor.h>
 
 #include <algorithm>
 #include <bitset>
@@ -11,16 +12,14 @@
 
 #include "core/graph/module_builder.h"
 #include "core/read/proto_scanner.h"
-#include "core/read/tensorflow/gaps.h"
-#include "core/read/tensorflow/graph_def.pb.h"
 
-namespace opdiff::tf {
+namespace opdiff {
 namespace {
 
 using google::protobuf::Descriptor;
 using google::protobuf::FieldDescriptor;
 
-bool fits(WireType wire, const FieldDescriptor& field) {
+bool suitsField(WireType wire, const FieldDescriptor& field) {
   if (wire == WireType::kBytes && field.is_repeated()) return true;
   switch (field.cpp_type()) {
     case FieldDescriptor::CPPTYPE_STRING:
@@ -54,9 +53,9 @@ const Schema& schemaOf(const Descriptor& type) {
     const FieldDescriptor& field = *type.field(i);
     Schema::Member member;
     for (const WireType wire : {WireType::kVarint, WireType::kFixed64, WireType::kBytes, WireType::kFixed32})
-      member.wireTypes[static_cast<std::size_t>(wire)] = fits(wire, field);
+      member.wireTypes[static_cast<std::size_t>(wire)] = suitsField(wire, field);
     const Descriptor* inner = field.message_type();
-    if (inner != nullptr && inner != Unread::descriptor()) member.inner = &schemaOf(*inner);
+    if (inner != nullptr && inner->name() != "Unread") member.inner = &schemaOf(*inner);
     schema.members.resize(std::max<std::size_t>(schema.members.size(), field.number() + 1));
     schema.members[field.number()] = member;
   }
@@ -85,14 +84,14 @@ std::optional<Unknown> findUnknown(std::string_view message, const Schema& schem
 
 }  // namespace
 
-bool reportUnknownField(const Source& source, std::string_view message, const Descriptor& type,
+bool reportUnknownField(const Source& source, std::string_view message, const Descriptor& type, const Gap& lost,
                         ModuleBuilder& builder) {
   const std::optional<Unknown> unknown = findUnknown(message, schemaOf(type));
   if (!unknown) return false;
   builder.warn(absl::StrFormat("byte %d: an unknown field of a %s is skipped and not compared",
                                source.offsetOf(unknown->place), unknown->owner->name()));
-  builder.addLostPart(unknownField());
+  builder.addLostPart(lost);
   return true;
 }
 
-}  // namespace opdiff::tf
+}  // namespace opdiff

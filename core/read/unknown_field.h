@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "core/graph/gap.h"
 #include "core/read/source.h"
 
 namespace google::protobuf {
@@ -10,14 +11,13 @@ class Descriptor;
 }
 
 namespace opdiff {
+
 class ModuleBuilder;
-}
 
-namespace opdiff::tf {
-
-// If there is one at any depth, the builder gets a lost part and a warning, and the result is true. `message` is a view
+// If there is one at any depth, the builder gets `lost` and a warning, and the result is true. `message` is a view
 // into source.bytes that has been parsed as a `type`. A field with another wire type than its schema's is unknown too.
+// A message called Unread is not looked into.
 bool reportUnknownField(const Source& source, std::string_view message, const google::protobuf::Descriptor& type,
-                        ModuleBuilder& builder);
+                        const Gap& lost, ModuleBuilder& builder);
 
-}  // namespace opdiff::tf
+}  // namespace opdiff
