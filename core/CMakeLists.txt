@@ -12,19 +12,23 @@ add_library(opdiff_core STATIC
   graph/contents.cpp
   graph/dependency_order.cpp
   graph/derivatives.cpp
+  graph/dimensions.cpp
   graph/element_type.cpp
   graph/extract.cpp
   graph/float_format.cpp
   graph/forward_frames.cpp
   graph/frame_tree.cpp
   graph/interface.cpp
+  graph/layers.cpp
   graph/module.cpp
   graph/module_builder.cpp
   graph/module_choice.cpp
   graph/provenance.cpp
+  graph/real_values.cpp
   graph/scope_tree.cpp
   graph/symbol.cpp
-  graph/type.cpp)
+  graph/type.cpp
+  graph/wrappers.cpp)
 target_include_directories(opdiff_core PUBLIC "${PROJECT_SOURCE_DIR}")
 target_link_libraries(opdiff_core
   PUBLIC absl::flat_hash_map absl::flat_hash_set absl::status absl::statusor absl::str_format absl::strings

@@ -51,6 +51,7 @@ target_sources(opdiff_core PRIVATE
   match/node_features.cpp
   match/origins.cpp
   match/pins.cpp
+  match/plain_module.cpp
   match/scorer.cpp
   match/seeds.cpp
   match/skeleton.cpp
@@ -63,10 +64,14 @@ target_sources(opdiff_core PRIVATE
   options.cpp
   pair_details.cpp
   partitions.cpp
+  quantisation/layer_pair.cpp
+  quantisation/story.cpp
+  quantisation/weight_loss.cpp
   rewrites/captures.cpp
   rewrites/edit_titles.cpp
   rewrites/further_edits.cpp
   rewrites/patches.cpp
+  rewrites/quantised_ops.cpp
   rewrites/rewrites.cpp
   rewrites/slot_edits.cpp
   rewrites/titles.cpp

@@ -31,6 +31,7 @@ absl::StatusOr<std::unique_ptr<Diff::Parts>> compareAsWritten(const Sided<std::s
     if (std::optional<Matching> exact = findIsomorphism(matching.cleared(), rules)) {
       Comparison retried = compareFully(*exact, rules);
       if (retried.flaggedCount() < comparison.flaggedCount()) {
+        if (matching.isOfQuantisedModel()) exact->markAsOfQuantisedModel();
         matching = *std::move(exact);
         comparison = std::move(retried);
       }

@@ -155,6 +155,8 @@ struct Rewrite {
   const TensorChange* tensor = nullptr;
   // Its title names nodes that lie outside its patches.
   bool namesNeighbours = false;
+  // It gave ops another precision or other scales; see quantisation.h.
+  bool isQuantisation = false;
 
   // For those who may see its patches and nothing else.
   std::string discreetTitle() const { return namesNeighbours ? "rewired" : title; }

@@ -31,6 +31,7 @@ constexpr std::size_t kMostNamedGroups = 6;
 
 // In the order of the report.
 enum GroupKind : std::uint8_t {
+  kOpsQuantised,
   kShardedArguments,
   kCollectivesAdded,
   kCollectivesRemoved,
@@ -65,6 +66,7 @@ struct GroupWords {
 };
 
 constexpr std::array<GroupWords, kGroupKinds> kGroupWords{{
+    {"op", "ops", "with another precision or scale"},
     {"argument", "arguments", "split among devices"},
     {"collective", "collectives", "added"},
     {"collective", "collectives", "removed"},
@@ -177,6 +179,7 @@ class GroupCounter {
   }
 
   std::vector<GroupMember> membersOf(const Rewrite& rewrite) {
+    if (rewrite.isQuantisation) return {rewrite.patches.size(), {kOpsQuantised, "(" + rewrite.title + ")"}};
     // Where a fused op keeps no graph of its parts, only its patch tells them from ops that were removed.
     const NodeId result = rewrite.patches.front().front()[kAfter];
     if (!keepsFusedOps_ && rewrite.kind == RewriteKind::kFused && result != kNone &&

@@ -61,6 +61,10 @@ class Matching {
   }
   void addToInstance(NodeId call, NodeId op) { instances_[call].push_back(op); }
 
+  // A side holds integers for real numbers, or only one has narrow floats.
+  bool isOfQuantisedModel() const { return isOfQuantisedModel_; }
+  void markAsOfQuantisedModel() { isOfQuantisedModel_ = true; }
+
  private:
   Matching(const ModulePair& modules, Sided<std::shared_ptr<const Slots>> slots);
 
@@ -76,6 +80,7 @@ class Matching {
   absl::flat_hash_map<NodeId, std::vector<NodeId>> instances_;
   std::vector<Evidence> evidence_;  // by the node before
   std::size_t pairCount_ = 0;
+  bool isOfQuantisedModel_ = false;
 };
 
 }  // namespace opdiff

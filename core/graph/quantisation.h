@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/graph/element_type.h"
 #include "core/graph/module.h"
 
 namespace opdiff {
@@ -44,10 +45,13 @@ struct FloatForm {
   std::string_view op;
   // The node's slots that hold that op's operands, in its order. The others hold scales and the like.
   std::vector<std::int32_t> slots;
+  Law law = Law::kNothing;
 };
 
 // How an op reads an operand whose type does not say it all.
 struct OperandCoding {
+  // What the elements are, or what a wrapper makes of them. Null if the op does not say.
+  const ElementType* element = nullptr;
   std::optional<Quantisation> quantisation;
   // Set if the operand packs several elements into each of its own: the elements, and their dimensions.
   std::shared_ptr<const Tensor> unpacked;
@@ -62,6 +66,8 @@ struct QuantisationRules {
   FloatForm (*floatForm)(const Module& module, NodeId node) = nullptr;
   // For a wrapper, slot 0 gives the coding of the integers that it reads or makes.
   OperandCoding (*coding)(const Module& module, NodeId node, std::int32_t slot) = nullptr;
+  // It only limits its first operand to a range, as a ReLU does, so a quantiser may leave that to the integers' range.
+  bool (*clamps)(const Module& module, NodeId node) = nullptr;
 };
 
 inline Wrapper wrapperOf(const Module& module, NodeId node) {
@@ -72,6 +78,11 @@ inline Wrapper wrapperOf(const Module& module, NodeId node) {
 inline FloatForm floatFormOf(const Module& module, NodeId node) {
   const QuantisationRules* rules = module.family().quantisation;
   return rules == nullptr || rules->floatForm == nullptr ? FloatForm() : rules->floatForm(module, node);
+}
+
+inline bool isClamp(const Module& module, NodeId node) {
+  const QuantisationRules* rules = module.family().quantisation;
+  return rules != nullptr && rules->clamps != nullptr && !module.dataInputs(node).empty() && rules->clamps(module, node);
 }
 
 inline OperandCoding codingOf(const Module& module, NodeId node, std::int32_t slot) {

@@ -10,6 +10,7 @@ target_sources(opdiff_core PRIVATE
   model_sections.cpp
   op_roles.cpp
   places.cpp
+  quantisation_blocks.cpp
   rewrite_words.cpp
   sketch.cpp
   subject.cpp

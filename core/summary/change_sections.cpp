@@ -7,6 +7,7 @@
 #include "core/summary/headline.h"
 #include "core/summary/rewrite_words.h"
 #include "core/summary/sections.h"
+#include "core/summary/quantisation_blocks.h"
 #include "core/write/start_text.h"
 
 namespace opdiff {
@@ -156,6 +157,7 @@ SummarySection unseenSection(const Diff& diff) {
 
 void addChangeSections(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites,
                        std::vector<SummarySection>& sections) {
+  if (subject.story() != nullptr) addSection(quantisationSection(*subject.story()), sections);
   addSection(findingsSection(subject), sections);
   if (subject.diff() == nullptr) return;
   const Diff& diff = *subject.diff();

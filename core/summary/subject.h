@@ -9,6 +9,7 @@
 #include "core/findings/findings.h"
 #include "core/summary/interface.h"
 #include "core/summary/summary.h"
+#include "core/diff/quantisation.h"
 #include "core/view/costs/weigher.h"
 
 namespace opdiff {
@@ -35,6 +36,7 @@ struct SummarySubject {
   std::vector<Start> starts;
 
   const Diff* diff() const { return viewed.diff.get(); }
+  const QuantisationStory* story() const { return diff() == nullptr ? nullptr : quantisationOf(*diff()); }
   bool differs() const { return diff() != nullptr && diff()->verdict() == Verdict::kDifferent; }
   // Only the side after has been optimised.
   bool isCompilation() const;

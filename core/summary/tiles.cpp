@@ -6,6 +6,7 @@
 #include "core/base/saturating.h"
 #include "core/base/text.h"
 #include "core/cost/stage.h"
+#include "core/summary/quantisation_blocks.h"
 #include "core/graph/cost_rules.h"
 
 namespace opdiff {
@@ -168,6 +169,7 @@ std::optional<SummaryTile> tileOfRewrites(const SummarySubject& subject) {
 
 std::vector<SummaryTile> tilesOfSubject(const SummarySubject& subject) {
   std::vector<SummaryTile> tiles;
+  if (subject.story() != nullptr) tiles = quantisationTiles(*subject.story());
   const auto add = [&](std::optional<SummaryTile> tile) {
     if (tile && tiles.size() < kMostTiles) tiles.push_back(*std::move(tile));
   };

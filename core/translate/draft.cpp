@@ -16,13 +16,6 @@ std::string_view Instruction::attribute(std::string_view key) const {
   return found == attributes.end() ? std::string_view() : found->second;
 }
 
-std::optional<Numbers> dimensionsOf(const Type& type) {
-  const std::string_view text = type.dimensions.view();
-  if (!type.isShaped() || text.find_first_not_of("[]0123456789,") != std::string_view::npos) return std::nullopt;
-  Numbers dimensions = numbersIn(text);
-  return elementCount(dimensions) ? std::optional(std::move(dimensions)) : std::nullopt;
-}
-
 BlockId Draft::addBlock(GraphId written) {
   blocks_.push_back({.written = written});
   return static_cast<BlockId>(blocks_.size() - 1);

@@ -12,6 +12,7 @@
 
 #include "core/graph/module_builder.h"
 #include "core/read/hlo/module_settings.h"
+#include "core/graph/dimensions.h"
 #include "core/translate/fields.h"
 
 namespace opdiff::translate {
@@ -79,8 +80,6 @@ struct Block {
   bool isKept = false;
 };
 
-// Nothing unless it is an array whose dimensions are all fixed.
-std::optional<Numbers> dimensionsOf(const Type& type);
 
 class Draft {
  public:

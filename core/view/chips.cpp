@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/graph/wrappers.h"
+
 namespace opdiff {
 namespace {
 
@@ -11,9 +13,9 @@ constexpr std::size_t kMostChipsOnHost = 8;
 
 class ChipRules {
  public:
-  ChipRules(const UnionGraph& graph, bool isTopLevel)
+  ChipRules(const UnionGraph& graph, bool isTopLevel, const std::vector<bool>& isHiddenScale)
       : graph_(graph), isRoomy_(graph.size() <= kRoomyNodes), isTopLevel_(isTopLevel), dataInputs_(graph.size()) {
-    for (const UnionEdge& edge : graph.edges()) dataInputs_[edge.to] += edge.control ? 0 : 1;
+    for (const UnionEdge& edge : graph.edges()) dataInputs_[edge.to] += edge.control || isHiddenScale[edge.from] ? 0 : 1;
   }
 
   bool startsChain(UnionNodeId node) const {
@@ -23,6 +25,7 @@ class ChipRules {
 
   // The adapter that continues a chain, or kNone.
   UnionNodeId next(UnionNodeId node) const {
+    if (const UnionNodeId wrapper = soleWrapperOf(node); wrapper != kNone) return wrapper;
     const auto isData = [](const UnionEdge& edge) { return !edge.control; };
     if (std::ranges::count_if(graph_.outputs(node), isData) != 1) return kNone;
     const UnionNodeId user = std::ranges::find_if(graph_.outputs(node), isData)->to;
@@ -33,6 +36,23 @@ class ChipRules {
   }
 
  private:
+  // The wrapper that alone reads it, on the sides that have the wrapper. Else kNone.
+  UnionNodeId soleWrapperOf(UnionNodeId node) const {
+    const auto wraps = [&](const UnionEdge& edge) {
+      const NodeRef user = latestOf(graph_.node(edge.to).pair);
+      return !edge.control && isWrapper(graph_.viewed().module(user.side), user.node);
+    };
+    const std::span<const UnionEdge> outputs = graph_.outputs(node);
+    const auto found = std::ranges::find_if(outputs, wraps);
+    if (found == outputs.end() || dataInputs_[found->to] != 1 || graph_.inputs(found->to).front().from != node ||
+        !fitsOnUsers(found->to))
+      return kNone;
+    const auto isRival = [&](const UnionEdge& edge) {
+      return &edge != &*found && (wraps(edge) || (sidesOf(edge.pair) & sidesOf(found->pair)) != 0);
+    };
+    return std::ranges::any_of(outputs, isRival) ? kNone : found->to;
+  }
+
   bool fitsOnUsers(UnionNodeId node) const {
     if (isRoomy_ && std::ranges::any_of(graph_.inputs(node), &UnionEdge::control)) return false;
     SideMask used = 0;
@@ -62,13 +82,28 @@ class ChipRules {
   std::vector<std::uint32_t> dataInputs_;
 };
 
+bool isUnchangedScale(const UnionGraph& graph, UnionNodeId node) {
+  const UnionNode& own = graph.node(node);
+  if (own.status == NodeStatus::kChanged || !graph.isOfClass(node, OpClass::kConstant) || !graph.inputs(node).empty() ||
+      graph.outputs(node).empty())
+    return false;
+  return std::ranges::all_of(kSides, [&](Side side) {
+    return own.pair[side] == kNone || isScale(graph.viewed().module(side), own.pair[side]);
+  });
+}
+
 }  // namespace
 
-Chips::Chips(const UnionGraph& graph, bool isTopLevel) : graph_(&graph), tail_(graph.size(), kNone) {
-  const ChipRules rules(graph, isTopLevel);
+Chips::Chips(const UnionGraph& graph, bool isTopLevel)
+    : graph_(&graph), tail_(graph.size(), kNone), isHiddenScale_(graph.size()) {
+  for (UnionNodeId node = 0; node < graph.size(); ++node) {
+    isHiddenScale_[node] = isUnchangedScale(graph, node);
+    if (isHiddenScale_[node]) tail_[node] = node;
+  }
+  const ChipRules rules(graph, isTopLevel, isHiddenScale_);
   std::vector<UnionNodeId> chain;
   for (UnionNodeId leaf = 0; leaf < graph.size(); ++leaf) {
-    if (!rules.startsChain(leaf)) continue;
+    if (isHiddenScale_[leaf] || !rules.startsChain(leaf)) continue;
     chain.clear();
     for (UnionNodeId node = leaf; node != kNone; node = rules.next(node)) chain.push_back(node);
     for (const UnionNodeId node : chain) tail_[node] = chain.back();
@@ -89,10 +124,11 @@ UnionNodeId Chips::hostOf(UnionNodeId node, Side side) const {
   UnionNodeId host = kNone;
   for (const UnionEdge& edge : graph_->outputs(tail_[node])) {
     if (edge.control) continue;
-    if (edge.pair[side] != kNone) return edge.to;
-    if (host == kNone) host = edge.to;
+    if (host == kNone || edge.pair[side] != kNone) host = edge.to;
+    if (edge.pair[side] != kNone) break;
   }
-  return host;
+  // A weight's scale is read by a chip.
+  return isHiddenScale(node) && host != kNone ? hostOf(host, side) : host;
 }
 
 NodeId leafOfChip(const Module& module, NodeId tail) {
@@ -100,6 +136,8 @@ NodeId leafOfChip(const Module& module, NodeId tail) {
   while (!module.dataInputs(leaf).empty()) leaf = module.dataInputs(leaf).front().producer;
   return leaf;
 }
+
+bool goesWithBox(const Module& module, NodeId node, bool isChip) { return isChip || isScale(module, node); }
 
 std::vector<NodeId> chainFrom(const Module& module, NodeId node) {
   constexpr std::size_t kLongestChain = 16;

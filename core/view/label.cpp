@@ -15,6 +15,7 @@
 #include "core/graph/authored_name.h"
 #include "core/graph/cost_rules.h"
 #include "core/graph/provenance.h"
+#include "core/graph/wrappers.h"
 #include "core/view/box_names.h"
 #include "core/view/chips.h"
 #include "core/view/inspect/variable_change.h"
@@ -40,6 +41,12 @@ std::string boundedName(std::string_view name) {
   return "…" + printable(name.substr(start));
 }
 
+// Without its quantisation, which would make each box twice as wide.
+std::string briefShapeOf(const Type& type) {
+  return type.quantisation == nullptr ? type.shape.str()
+                                      : std::string(type.storedElement()).append(type.dimensions.view());
+}
+
 bool hasChange(const ViewedModules& viewed, NodeRef ref, ChangeKind kind) {
   return viewed.diff && viewed.diff->findChange(ref.side, ref.node, kind) != nullptr;
 }
@@ -56,13 +63,14 @@ std::span<const Type* const> withInputShape(const Module& module, NodeId id) {
   return saysMore ? given.subspan(port, 1) : own;
 }
 
-// The layout is shown only where it is what changed.
+// The layout and the quantisation are shown only where they are what changed.
 std::string typeLine(const ViewedModules& viewed, NodeRef ref) {
   const std::span<const Type* const> types = viewed.module(ref.side).types(ref.node);
   if (types.size() == 1 && hasChange(viewed, ref, ChangeKind::kType)) {
     const Side other = otherSide(ref.side);
     const std::span<const Type* const> others = viewed.module(other).types(viewed.pairOf(ref)[other]);
-    if (others.size() == 1 && others[0]->shape == types[0]->shape) return bounded(types[0]->text.view());
+    if (others.size() == 1 && briefShapeOf(*others[0]) == briefShapeOf(*types[0]))
+      return bounded(types[0]->text.view());
   }
   return describeTypes(withInputShape(viewed.module(ref.side), ref.node));
 }
@@ -146,6 +154,12 @@ Label nodeLabel(const View& view, const ViewBox& box, NodeRef ref) {
   label.memory = memoryText(module, ref.node);
   label.origin = originLine(module, ref.node);
   if (!node.detail.empty()) label.notes.push_back(bounded(node.detail.view()));
+  if (const std::span<const Edge> inputs = module.dataInputs(ref.node);
+      inputs.size() > 1 && isWrapper(module, ref.node) && codingOf(module, ref.node, 0).quantisation) {
+    const Node& scale = module.node(inputs[1].producer);
+    if (scale.opClass == OpClass::kConstant && !scale.detail.empty())
+      label.notes.push_back("scale " + bounded(scale.detail.view()));
+  }
   std::size_t nodesInside = 0;
   for (const Callee& callee : module.callees(ref.node)) {
     const Graph& graph = module.graph(callee.graph);
@@ -209,7 +223,9 @@ Label chipLabel(const View& view, const ViewBox& box, Side side) {
   const Node& node = module.node(leaf);
   const bool isConstant = node.opClass == OpClass::kConstant;
   const bool isTraced = !weightNameOf(module, leaf).empty();
-  const bool isRetyped = hasChange(view.viewed, tail, ChangeKind::kType);
+  // A wrapped weight is told as it is stored.
+  const NodeRef typed = isWrapper(module, tail.node) ? NodeRef{side, leaf} : tail;
+  const bool isRetyped = hasChange(view.viewed, typed, ChangeKind::kType);
   Label label{.memory = memoryText(module, leaf)};
   std::string end;
   if (node.captured != kNone && !node.detail.empty()) {
@@ -224,7 +240,7 @@ Label chipLabel(const View& view, const ViewBox& box, Side side) {
     label.title = boundedName(module.scope(leaf).relativeName(node.name.view()));
     end = " = " + bounded(node.detail.view());
   }
-  if (isRetyped) end += ": " + typeLine(view.viewed, tail);
+  if (isRetyped) end += ": " + typeLine(view.viewed, typed);
   label.title += end;
   label.spared = end.size();
   if (const std::optional<VariableChange> change = variableChangeAt(view.viewed, tail); change && side == kAfter)
@@ -282,7 +298,7 @@ Label foldLabel(const View& view, const ViewBox& box, Side side) {
 }  // namespace
 
 std::string describeTypes(std::span<const Type* const> types) {
-  if (types.size() == 1 && !types[0]->isTuple) return types[0]->isUnknown() ? "" : bounded(types[0]->shape.view());
+  if (types.size() == 1 && !types[0]->isTuple) return types[0]->isUnknown() ? "" : bounded(briefShapeOf(*types[0]));
   const bool isTuple = types.size() == 1;
   if (isTuple) types = types[0]->members;
   std::string text;

@@ -92,7 +92,7 @@ class LevelBuilder {
     boxOf_[node] = append(boxFor(node, isPort ? BoxKind::kPort : BoxKind::kNode), group);
     for (const Side side : kSides) hold(node, side, boxOf_[node]);
     for (const UnionEdge& edge : graph_.inputs(node)) {
-      if (!edge.control && chips_.isChip(edge.from)) addChip(edge, group);
+      if (!edge.control && chips_.isChip(edge.from) && !chips_.isHiddenScale(edge.from)) addChip(edge, group);
     }
   }
 

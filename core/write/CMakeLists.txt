@@ -16,6 +16,7 @@ target_sources(opdiff_core PRIVATE
   partition_text.cpp
   program_graph.cpp
   provenance_json.cpp
+  quantisation_report.cpp
   rewrite_order.cpp
   start_text.cpp
   text_table.cpp)

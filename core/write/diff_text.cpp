@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <map>
 #include <ranges>
+#include <set>
 
 #include "core/base/commonest.h"
 #include "core/base/text.h"
@@ -22,6 +23,7 @@
 #include "core/graph/provenance.h"
 #include "core/write/cost_report.h"
 #include "core/write/partition_text.h"
+#include "core/write/quantisation_report.h"
 #include "core/write/start_text.h"
 
 namespace opdiff {
@@ -109,6 +111,7 @@ class TextWriter {
   void addFindings(bool withRewrites) {
     addClaim();
     if (diff_.verdict() == Verdict::kDifferent) {
+      addQuantisation();
       addStarts();
       addCosts();
       addTotals();
@@ -196,6 +199,12 @@ class TextWriter {
     costs_ = costLines(comparison);
     for (const auto& [label, text] : costs_)
       addLine((label.empty() ? " " : styled(kBold, label)).append(" ").append(text));
+  }
+
+  void addQuantisation() {
+    const QuantisationStory* story = quantisationOf(diff_);
+    if (story == nullptr) return;
+    for (const auto& [label, text] : quantisationLines(*story, options_.verbose)) addNote(label, text);
   }
 
   // Where most of the change only follows from a few nodes, those are the news.
@@ -288,7 +297,13 @@ class TextWriter {
   }
 
   void addTensors() {
-    const std::vector<const TensorChange*> changes = rankedTensorChanges(diff_);
+    std::vector<const TensorChange*> changes = rankedTensorChanges(diff_);
+    // The integers of a weight with other scales say nothing, and nor do the scales.
+    std::set<NodePair> requantised;
+    for (const Rewrite& rewrite : diff_.rewrites()) {
+      if (rewrite.isQuantisation) std::ranges::copy(rewrite.patches | std::views::join, std::inserter(requantised, requantised.end()));
+    }
+    std::erase_if(changes, [&](const TensorChange* change) { return requantised.contains(change->nodes); });
     const std::size_t shown = shownOf(changes.size(), kMostTensors);
     for (const TensorChange* change : std::span(changes).first(shown)) {
       const bool isBroken = change->newNans + change->newInfinities > 0;

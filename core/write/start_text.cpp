@@ -21,7 +21,7 @@ std::vector<Start> tellingStartsOf(const Diff& diff, const EditLines& lines) {
   const Summary& summary = diff.summary();
   std::vector<Start> starts = startsOf(diff, lines);
   std::erase_if(starts, [&](const Start& start) {
-    if (start.followers < kFewestFollowers ||
+    if (start.rewrite->isQuantisation || start.followers < kFewestFollowers ||
         kLeastShare * start.followers < summary.changed + summary.removed + summary.added)
       return true;
     // A pass that reshapes a whole module, as partitioning does, also drops ops.

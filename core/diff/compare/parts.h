@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "core/base/lazy.h"
+#include "core/diff/quantisation.h"
 #include "core/diff/compare/comparison.h"
 
 namespace opdiff {
@@ -28,6 +29,7 @@ struct Diff::Parts {
   Summary summary;
   Sided<std::vector<std::int64_t>> changesByGraph;
   mutable Sided<Lazy<std::vector<std::int64_t>>> changesInside;
+  mutable Lazy<std::optional<QuantisationStory>> story;
 
   // These are set if form was ignored. The changes then point into `normal`.
   std::optional<std::vector<Rewrite>> rewrites;

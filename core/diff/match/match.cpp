@@ -8,6 +8,8 @@
 #include "core/diff/match/pins.h"
 #include "core/diff/match/skeleton_pairs.h"
 #include "core/diff/match/stages.h"
+#include "core/diff/match/plain_module.h"
+#include "core/graph/wrappers.h"
 #include "core/diff/match/weights.h"
 
 namespace opdiff {
@@ -23,7 +25,10 @@ struct MatchState {
   bool namesAreStable = false;
   bool namesMayHaveShifted = false;
   bool wantsSkeletons = false;
+  // The sides are not quantised alike.
+  bool wantsPlainModules = false;
   SkeletonPairs skeletonPairs{};
+  std::vector<std::pair<NodePair, Evidence>> plainPairs{};
   // Pairs by name that structure may better.
   std::vector<Sided<NodeId>> doubted{};
   Sided<std::shared_ptr<const NodeFeatures>> features{};
@@ -85,11 +90,26 @@ void pairDoubtedNames(MatchState& state) {
 }
 
 void judgeSurePairs(MatchState& state) {
-  state.wantsSkeletons = state.growth && !state.namesAreStable && needsSkeletons(state.matching);
+  state.wantsSkeletons = state.growth && !state.namesAreStable && !state.wantsPlainModules && needsSkeletons(state.matching);
 }
 
+void pairThroughWrappers(MatchState& state);
 void retryWithSkeletons(MatchState& state);
 void retryWithoutNames(MatchState& state);
+
+// Leaves alone what the user has pinned.
+void imposePlainPairs(MatchState& state) {
+  if (!state.wantsPlainModules) return;
+  Matching& matching = state.matching;
+  unpairWrappersFromOps(matching);
+  for (const auto& [nodes, evidence] : state.plainPairs) {
+    for (const Side side : kSides) {
+      if (!matching.isFree(side, nodes[side]) && matching.evidence(side, nodes[side]) != Evidence::kPinned)
+        matching.unpair(oriented(side, nodes[side], matching.partner(side, nodes[side])));
+    }
+    if (matching.areFree(nodes)) matching.pair(nodes, evidence);
+  }
+}
 
 void markClones(MatchState& state) { state.skeletonPairs.markClones(state.matching); }
 
@@ -122,6 +142,8 @@ void unpairMovedParameters(MatchState& state) {
 constexpr std::array kStages{
     // a = sin(x) → b = cos(x), with `--pair a=b`: the user's word decides.
     &pairPinned,
+    // relu(conv(x, w)) → dequantize(qconv(quantize(x), w8)): the stages below run on both without their wrappers.
+    &pairThroughWrappers,
     // a = sin(x) → a = sin(copy(x)): both are called a, and the names can be trusted.
     &pairByName,
 
@@ -160,6 +182,9 @@ constexpr std::array kStages{
     // a = sin(x), b = sin(a) → b = sin(x), a = sin(b): by name, both are rewired. The stages above run again without
     // names, and their result is taken if its edit distance is clearly lower.
     &retryWithoutNames,
+    // relu(x) → dequantize(x), in one place: a wrapper is not what became of an op. The pairs that were found through
+    // the wrappers hold, whatever the stages since have made of them.
+    &imposePlainPairs,
     // f(captures v, w) → f(captures w, v): a parameter that stands for a variable goes with the one that stands for
     // that variable's partner, whatever their places and uses.
     &byStructure<followCapturedVariables>,
@@ -188,6 +213,24 @@ void runStages(MatchState& state, void (*first)(MatchState&), void (*end)(MatchS
 
 float editDistanceOf(const MatchState& state) {
   return static_cast<float>(editDistance(state.featurePair(), state.matching));
+}
+
+void pairThroughWrappers(MatchState& state) {
+  if (!state.wantsPlainModules) return;
+  const auto [before, after] = state.matching.modules();
+  const Sided<PlainModule> plain{plainModuleOf(*before, *after), plainModuleOf(*after, *before)};
+  const Pins none;
+  MatchState inner{state.mode, none, state.rules, state.stop, Matching({&plain[kBefore].module, &plain[kAfter].module})};
+  pairByName(inner);
+  // A quantiser renames what it replaces, and may hand the name of a dropped op to another.
+  inner.namesAreStable = false;
+  for (const NodePair nodes : inner.matching.pairs()) {
+    if (plain[kBefore].module.node(nodes[kBefore]).op != plain[kAfter].module.node(nodes[kAfter]).op)
+      inner.matching.unpair(nodes);
+  }
+  runStages(inner, &startGrowth, &retryWithSkeletons);
+  state.plainPairs = pairsBehind(state.matching.modules(), plain, inner.matching);
+  imposePlainPairs(state);
 }
 
 void retryWithSkeletons(MatchState& state) {
@@ -225,11 +268,14 @@ absl::StatusOr<Matching> matchModules(const ModulePair& modules, const DiffOptio
                                       const std::stop_token& stop, const std::function<void()>& onSerialPart) {
   OPDIFF_ASSIGN_OR_RETURN(const Pins pins, findPins(modules, options));
   MatchState state{options.match, pins, rules, stop, Matching(modules)};
+  const Sided<QuantisationSigns> signs{quantisationSignsOf(*modules[kBefore]), quantisationSignsOf(*modules[kAfter])};
+  state.wantsPlainModules = signs[kBefore] != signs[kAfter] && options.match != MatchMode::kNames;
   for (const auto stage : kStages) {
     stage(state);
     if (stage == &startGrowth && onSerialPart) onSerialPart();
     if (stop.stop_requested()) return absl::CancelledError("the comparison was cancelled");
   }
+  if (signs[kBefore] != signs[kAfter] || signs[kAfter].hasIntegers()) state.matching.markAsOfQuantisedModel();
   return std::move(state.matching);
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/diff/rewrites/captures.h"
 #include "core/diff/rewrites/slot_edits.h"
+#include "core/diff/rewrites/quantised_ops.h"
 #include "core/graph/dependency_order.h"
 
 namespace opdiff {
@@ -31,6 +32,7 @@ class PatchFinder {
     if (flagged_[kBefore].empty() && flagged_[kAfter].empty()) return {};
     for (const Side side : kSides) markCrossings(side);
     claimCheckpointing();
+    claimQuantisedOps();
     claimCallers(kAfter);
     claimCallers(kBefore);
     claimChangedOps();
@@ -89,6 +91,19 @@ class PatchFinder {
         if (!checkpoints && !onlyMovesInCheckpoint(diff_, side, node)) continue;
         if (patch == kNone) patch = open(PatchKind::kCheckpointing, side, node);
         claim(side, node, patch);
+      }
+    }
+  }
+
+  void claimQuantisedOps() {
+    for (const std::vector<NodePair>& nodes : findQuantisedOps(diff_)) {
+      const auto patch = static_cast<PatchId>(patches_.size());
+      patches_.push_back({.kind = PatchKind::kQuantisation, .host = nodes.front()});
+      for (const NodePair pair : nodes) claim(latestSide(pair), pair[latestSide(pair)], patch);
+      if (patches_.back().nodes.empty()) {
+        patches_.pop_back();
+      } else {
+        patches_.back().side = latestSide(patches_.back().nodes.front());
       }
     }
   }
@@ -227,7 +242,9 @@ class PatchFinder {
       if (values[side] == kNone) continue;
       const NodeId result = wholeResult(side, values[side]);
       const bool explains = isLone(side, result) || has(side, result, ChangeKind::kMoved);
-      if (explains && isClaimed(side, result)) patch = patchOf_[side][result];
+      // A quantisation explains nothing but itself.
+      if (explains && isClaimed(side, result) && patches_[patchOf_[side][result]].kind != PatchKind::kQuantisation)
+        patch = patchOf_[side][result];
     }
     for (const Side side : kSides) {
       if (values[side] == kNone) continue;

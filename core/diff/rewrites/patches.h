@@ -19,6 +19,7 @@ enum class PatchKind : std::uint8_t {
   kGraph,          // any node of a graph that only one side has
   kSlot,           // a slot that only one side has, with all that follows from it
   kCheckpointing,  // all that only saves or restores variables
+  kQuantisation,   // see quantised_ops.h
 };
 
 struct Patch {
@@ -29,6 +30,8 @@ struct Patch {
   std::vector<NodePair> nodes;
   // For kSlot, on that side.
   SlotId slot = kNone;
+  // For kQuantisation, the op. It is the first node, unless it is the same.
+  NodePair host{kNone, kNone};
 };
 
 // Every node that is not the same lies in exactly one.

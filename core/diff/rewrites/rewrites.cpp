@@ -20,7 +20,9 @@ struct KeyHash {
 
 // "strides: 1 → 2" says more as "Conv2D strides: 1 → 2".
 std::string sharedOpText(const Diff& diff, const Rewrite& rewrite) {
-  const auto opOf = [&](const std::vector<NodePair>& patch) { return diff.module(kAfter).node(patch[0][kAfter]).op; };
+  const auto opOf = [&](const std::vector<NodePair>& patch) {
+    return diff.module(latestSide(patch[0])).node(patch[0][latestSide(patch[0])]).op;
+  };
   const Symbol op = opOf(rewrite.patches[0]);
   return std::ranges::all_of(rewrite.patches, [&](const auto& patch) { return opOf(patch) == op; }) ? op.str() + " "
                                                                                                     : "";
@@ -33,7 +35,7 @@ void complete(const Diff& diff, const RewriteKey& key, Rewrite& rewrite) {
   rewrite.namesNeighbours = key.action->namesNeighbours;
   if (!key.also.empty()) rewrite.title += ", and " + key.also;
   const NodeId head = rewrite.patches.front().front()[kBefore];
-  if (head != kNone && !diff.changes(kBefore, head).empty()) rewrite.tensor = diff.changes(kBefore, head)[0].tensor;
+  if (head != kNone && !rewrite.isQuantisation && !diff.changes(kBefore, head).empty()) rewrite.tensor = diff.changes(kBefore, head)[0].tensor;
   const bool isOfValues = rewrite.kind == RewriteKind::kAltered && rewrite.tensor != nullptr;
   rewrite.rank = std::max(key.action->rank, isOfValues ? RewriteRank::kValues : RewriteRank::kEdit);
 }
@@ -41,7 +43,7 @@ void complete(const Diff& diff, const RewriteKey& key, Rewrite& rewrite) {
 // Puts first the patches that the most nodes follow from. Returns how many patches it accounts for: its own that follow
 // from no other, and all that follow from those.
 std::int64_t leadWithCauses(const Causes& causes, Rewrite& rewrite) {
-  if (causes.empty()) return std::ssize(rewrite.patches);
+  if (causes.empty() || rewrite.isQuantisation) return std::ssize(rewrite.patches);
   std::vector<std::pair<std::int64_t, std::vector<NodePair>>> weighed;
   for (std::vector<NodePair>& patch : rewrite.patches) {
     const std::int64_t weight = causes.followersOf(patch) + (causes.follows(patch.front()) ? 0 : 1);
@@ -64,7 +66,7 @@ std::vector<Rewrite> findRewrites(const Diff& diff) {
   for (Patch& patch : findPatches(diff)) {
     Description description = describePatch(diff, patch);
     const auto [entry, isNew] = indices.try_emplace(std::move(description.key), rewrites.size());
-    if (isNew) rewrites.push_back({.kind = description.kind});
+    if (isNew) rewrites.push_back({.kind = description.kind, .isQuantisation = patch.kind == PatchKind::kQuantisation});
     rewrites[entry->second].patches.push_back(std::move(patch.nodes));
   }
   for (const auto& [key, index] : indices) complete(diff, key, rewrites[index]);

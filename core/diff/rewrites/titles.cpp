@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/diff/rewrites/further_edits.h"
+#include "core/diff/rewrites/quantised_ops.h"
 #include "core/diff/rewrites/slot_edits.h"
 
 namespace opdiff {
@@ -89,6 +90,7 @@ class PatchDescriber {
       case PatchKind::kGraph: return graph();
       case PatchKind::kSlot: return loneSlot();
       case PatchKind::kCheckpointing: return {RewriteKind::kAltered, {&kCheckpointing}};
+      case PatchKind::kQuantisation: return describeQuantisedOp(diff_, patch_);
       case PatchKind::kEdit: break;
     }
     return describeEdit(diff_, head_);
@@ -279,7 +281,7 @@ Description describePatch(const Diff& diff, const Patch& patch) {
   }
   Description description = PatchDescriber(diff, patch).describe();
   const bool tellsEdits =
-      patch.kind == PatchKind::kEdit || patch.kind == PatchKind::kSlot || patch.kind == PatchKind::kCheckpointing;
+      patch.kind == PatchKind::kEdit || patch.kind == PatchKind::kSlot || patch.kind == PatchKind::kCheckpointing || patch.kind == PatchKind::kQuantisation;
   const std::string edits = tellsEdits ? "" : hiddenEditsText(diff, patch);
   std::string& also = description.key.also;
   if (!edits.empty()) also += (also.empty() ? "" : ", and ") + edits;

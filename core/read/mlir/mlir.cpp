@@ -15,7 +15,7 @@
 namespace opdiff {
 namespace {
 
-constexpr Family kFamily{"MLIR", NameTrust::kNever, &work::kMlirRules};
+constexpr Family kFamily{"MLIR", NameTrust::kNever, &work::kMlirRules, &work::kFrameworkWrappers};
 
 void addAttributes(ModuleBuilder& builder, GraphId graph, std::span<const mlir::Field> fields) {
   for (const mlir::Field& field : fields) mlir::addGraphField(builder, graph, "", field);

@@ -23,6 +23,7 @@ target_sources(opdiff_core PRIVATE
   op_traits.cpp
   opsets.cpp
   origins.cpp
+  quantised_ops.cpp
   tensors.cpp
   types.cpp
   values.cpp)

@@ -11,6 +11,7 @@
 #include "core/base/status.h"
 #include "core/read/onnx/draft.h"
 #include "core/read/onnx/model_converter.h"
+#include "core/read/onnx/quantised_ops.h"
 #include "core/read/proto_bulk.h"
 #include "core/read/proto_json.h"
 #include "core/read/proto_scanner.h"
@@ -22,7 +23,7 @@ namespace {
 
 namespace pb = google::protobuf;
 
-constexpr Family kFamily{.name = "ONNX", .names = NameTrust::kStable};
+constexpr Family kFamily{.name = "ONNX", .names = NameTrust::kStable, .quantisation = &kQuantisationRules};
 
 Gap unknownField() {
   return {"unknown field",

@@ -10,7 +10,7 @@
 
 namespace opdiff::tf {
 
-inline constexpr Family kFamily{"TensorFlow", NameTrust::kStable, &work::kTensorFlowRules};
+inline constexpr Family kFamily{"TensorFlow", NameTrust::kStable, &work::kTensorFlowRules, &work::kFrameworkWrappers};
 
 struct OpTraits {
   OpClass opClass = OpClass::kCompute;

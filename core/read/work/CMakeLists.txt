@@ -13,4 +13,5 @@ target_sources(opdiff_core PRIVATE
   tensorflow_ops.cpp
   tensorflow_rules.cpp
   value_names.cpp
+  wrapper_rules.cpp
   xla_ops.cpp)

@@ -11,4 +11,7 @@ extern const CostRules kMlirRules;
 extern const CostRules kOnnxRules;
 extern const CostRules kTensorFlowRules;
 
+// For TensorFlow and MLIR alike, since each can hold the other's ops.
+extern const QuantisationRules kFrameworkWrappers;
+
 }  // namespace opdiff::work

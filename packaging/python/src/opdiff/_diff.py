@@ -11,7 +11,19 @@ from ._drawing import Drawing
 from ._inputs import Input, gather
 from ._options import DiffOptions, Flags, flatten, to_flags
 from ._program import parse_report
-from ._records import Computes, Counts, External, GraphChange, NodeDiff, Rewrite, TensorDiff, Total, Verdict, Withheld
+from ._records import (
+    Computes,
+    Counts,
+    External,
+    GraphChange,
+    NodeDiff,
+    Quantisation,
+    Rewrite,
+    TensorDiff,
+    Total,
+    Verdict,
+    Withheld,
+)
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -51,6 +63,8 @@ class Diff(Drawing):
     """What an input does not give, although an edit could hide in it."""
     external: tuple[External, ...]
     tensors: tuple[TensorDiff, ...]
+    quantisation: Quantisation | None
+    """Which layers changed their precision, and what their weights lost, if any did."""
     cost: CostSummary | None
     """The headline, changes and findings of `opdiff.cost`, if the two graphs have costs to compare."""
     text: str
@@ -73,6 +87,7 @@ class Diff(Drawing):
         self.withheld = _records.parse_records(Withheld, data["withheld"])
         self.external = _records.parse_records(External, data["external"])
         self.tensors = _records.parse_records(TensorDiff, data["tensors"])
+        self.quantisation = _records.parse_quantisation(data["quantisation"]) if "quantisation" in data else None
         self.cost = parse_summary(data["cost"]) if data.get("cost") else None
         # Taken now, so that printing works when the files are gone.
         self.text = self._report()

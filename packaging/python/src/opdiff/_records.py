@@ -110,7 +110,49 @@ class TensorDiff:
     text: str
 
 
-_Record = TypeVar("_Record", Withheld, External, TensorDiff)
+@dataclass(frozen=True)
+class Precision:
+    """What a layer's weights and its input are, such as `float32` or `int8`."""
+
+    weights: str
+    activations: str
+
+
+@dataclass(frozen=True)
+class Layer:
+    """A convolution, a product or a lookup with a weight. It has also `changed` if only its scales have."""
+
+    name: str
+    changed: bool
+    before: Precision
+    after: Precision
+
+
+@dataclass(frozen=True)
+class WeightLoss:
+    """How far a dequantised weight lies from the original. A figure that is not finite is `None`."""
+
+    layer: str
+    weight: str
+    elements: int
+    relative_error: float | None
+    sqnr_db: float | None
+    largest_error: float | None
+
+
+@dataclass(frozen=True)
+class Quantisation:
+    """What a quantiser did. `losses` has the worst first, and `unmeasured` says why a layer has none."""
+
+    headline: str
+    bytes: Total
+    layers: tuple[Layer, ...]
+    unpaired_layers: Total
+    losses: tuple[WeightLoss, ...]
+    unmeasured: dict[str, str]
+
+
+_Record = TypeVar("_Record", Withheld, External, TensorDiff, WeightLoss)
 
 
 # Keys are taken by name, since later versions of the program may add more.
@@ -128,6 +170,21 @@ def parse_total(data: Any) -> Total:
 
 def parse_rewrite(data: Any) -> Rewrite:
     return Rewrite(data["title"], data["count"], data["nodes"], parse_total(data["bytes"]), data["location"])
+
+
+def parse_quantisation(data: Any) -> Quantisation:
+    def layer(each: Any) -> Layer:
+        before, after = (Precision(each[side]["weights"], each[side]["activations"]) for side in ("before", "after"))
+        return Layer(each["name"], each["changed"], before, after)
+
+    return Quantisation(
+        headline=data["headline"],
+        bytes=parse_total(data["bytes"]),
+        layers=tuple(map(layer, data["layers"])),
+        unpaired_layers=parse_total(data["unpaired_layers"]),
+        losses=parse_records(WeightLoss, data["losses"]),
+        unmeasured={each["layer"]: each["reason"] for each in data["unmeasured"]},
+    )
 
 
 def parse_graph_change(data: Any) -> GraphChange:
