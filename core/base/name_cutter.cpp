@@ -99,7 +99,8 @@ KeptWords worthiestWords(const WordTotals& totals, double room, double gapWidth)
       consider({start, end, end, end});
       // Three gaps would leave only scraps, so one of the two stretches touches an end of the name.
       for (std::size_t second = end + 1; second < count; ++second) {
-        for (std::size_t last = start == 0 ? second + 1 : count; last <= count; ++last)
+        for (std::size_t last = start == 0 ? second + 1 : count;
+             last <= count && sumOf(totals.widths, {start, end, second, last}) <= room; ++last)
           consider({start, end, second, last});
       }
     }

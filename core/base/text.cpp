@@ -2,6 +2,7 @@
 
 #include <absl/strings/str_format.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
@@ -38,8 +39,9 @@ std::size_t printableLength(std::string_view text) {
 }  // namespace
 
 std::string printable(std::string_view text) {
-  std::string result;
-  result.reserve(text.size());
+  const auto plain = std::ranges::find_if(text, [](char c) { return c < ' ' || c > '~'; }) - text.begin();
+  std::string result(text.substr(0, plain));
+  text.remove_prefix(plain);
   while (!text.empty()) {
     if (const std::size_t length = printableLength(text); length > 0) {
       result.append(text.substr(0, length));

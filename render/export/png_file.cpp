@@ -41,9 +41,9 @@ class PngStream {
     if (setjmp(png_jmpbuf(png_)) != 0) return false;
     png_set_IHDR(png_, info_, width, height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT,
                  PNG_FILTER_TYPE_DEFAULT);
-    // Flat colour packs well without filters or a long search.
-    png_set_filter(png_, 0, PNG_FILTER_NONE);
-    png_set_compression_level(png_, 4);
+    // Most of a row is as the one above it. From level 4 on, zlib indexes every byte of such a run, in twice the time.
+    png_set_filter(png_, 0, PNG_FILTER_UP);
+    png_set_compression_level(png_, 3);
     png_write_info(png_, info_);
     // QImage's RGB32 is a word 0xffRRGGBB.
     if (QSysInfo::ByteOrder == QSysInfo::LittleEndian) png_set_bgr(png_);

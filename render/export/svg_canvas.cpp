@@ -3,9 +3,10 @@
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
 
-#include <array>
+#include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <utility>
 
 namespace opdiff {
 namespace {
@@ -15,7 +16,51 @@ int classOf(std::map<Style, int>& classes, const Style& style) {
   return classes.try_emplace(style, static_cast<int>(classes.size())).first->second;
 }
 
+struct Escaped {
+  std::string_view text;
+};
+
+constexpr std::size_t kLongestNumber = 24;
+
+std::size_t mostBytesOf(std::string_view markup) { return markup.size(); }
+std::size_t mostBytesOf(double /*number*/) { return kLongestNumber; }
+std::size_t mostBytesOf(Escaped escaped) { return escaped.text.size() * std::string_view("&amp;").size(); }
+
+char* writePiece(char* at, std::string_view markup) { return std::ranges::copy(markup, at).out; }
+
+// To a tenth of a point, in any locale.
+char* writePiece(char* at, double number) {
+  const auto tenths = static_cast<std::uint64_t>(std::min(1e15, std::abs(number)) * 10 + 0.5);
+  if (number < 0 && tenths > 0) *at++ = '-';
+  at = std::to_chars(at, at + kLongestNumber - 3, tenths / 10).ptr;
+  if (tenths % 10 == 0) return at;
+  *at++ = '.';
+  *at++ = static_cast<char>('0' + tenths % 10);
+  return at;
+}
+
+char* writePiece(char* at, Escaped escaped) {
+  for (const char c : escaped.text) {
+    switch (c) {
+      case '<': at = writePiece(at, "&lt;"); break;
+      case '>': at = writePiece(at, "&gt;"); break;
+      case '&': at = writePiece(at, "&amp;"); break;
+      default: *at++ = c;
+    }
+  }
+  return at;
+}
+
 }  // namespace
+
+// A large picture has tens of millions of pieces, so room is made for several at once.
+template <typename... Pieces>
+void SvgCanvas::put(const Pieces&... pieces) {
+  if (const std::size_t most = size_ + (mostBytesOf(pieces) + ...); most > element_.size()) element_.resize(2 * most);
+  char* at = element_.data() + size_;
+  ((at = writePiece(at, pieces)), ...);
+  size_ = at - element_.data();
+}
 
 std::string svgColor(Color color) { return color == kNoColor ? "none" : absl::StrFormat("#%06x", color & 0xffffff); }
 
@@ -61,8 +106,7 @@ void SvgCanvas::text(Point start, std::string_view text, Font font, Color color)
       start.y + origin().y);
   if (textWidth_ == TextWidth::kMeasured)
     put("\" lengthAdjust=\"spacingAndGlyphs\" textLength=\"", textWidth(font, text));
-  put("\">");
-  putEscaped(text);
+  put("\">", Escaped{text});
   finish("</text>");
 }
 
@@ -76,8 +120,7 @@ void SvgCanvas::beginClip(const Rect& rect) {
 void SvgCanvas::endClip() { endGroup(); }
 
 void SvgCanvas::beginGroup(std::string_view title) {
-  put("<g><title>");
-  putEscaped(title);
+  put("<g><title>", Escaped{title});
   finish("</title>");
 }
 
@@ -101,37 +144,13 @@ std::string SvgCanvas::styles(const std::function<std::string(Color)>& paint) co
   return css;
 }
 
-// To a tenth of a point, in any locale.
-void SvgCanvas::putOne(double number) {
-  const long long tenths = std::llround(number * 10);
-  // In one piece, since a large picture has millions.
-  std::array<char, 24> text{'-'};
-  char* end = std::to_chars(text.data() + (tenths < 0 ? 1 : 0), text.end(), std::abs(tenths) / 10).ptr;
-  if (tenths % 10 != 0) {
-    *end++ = '.';
-    *end++ = static_cast<char>('0' + std::abs(tenths) % 10);
-  }
-  element_.append(text.data(), end - text.data());
-}
-
-void SvgCanvas::putEscaped(std::string_view text) {
-  for (const char c : text) {
-    switch (c) {
-      case '<': element_ += "&lt;"; break;
-      case '>': element_ += "&gt;"; break;
-      case '&': element_ += "&amp;"; break;
-      default: element_ += c;
-    }
-  }
-}
-
 void SvgCanvas::startPath(const Ink& ink, Point start) {
   put("<path class=\"s", classOf(inks_, ink), "\" d=\"M", start.x + origin().x, " ", start.y + origin().y);
 }
 
-void SvgCanvas::finish(const char* end) {
-  write_(element_ += end);
-  element_.clear();
+void SvgCanvas::finish(std::string_view end) {
+  put(end);
+  write_({element_.data(), std::exchange(size_, 0)});
 }
 
 }  // namespace opdiff

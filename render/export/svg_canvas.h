@@ -37,20 +37,18 @@ class SvgCanvas final : public Canvas {
   std::string styles(const std::function<std::string(Color)>& paint = svgColor) const;
 
  private:
-  void putOne(std::string_view text) { element_ += text; }
-  void putOne(double number);
+  // Each piece is markup, a number or Escaped text.
   template <typename... Pieces>
-  void put(const Pieces&... pieces) {
-    (putOne(pieces), ...);
-  }
-  void putEscaped(std::string_view text);
+  void put(const Pieces&... pieces);
   void startPath(const Ink& ink, Point start);
-  void finish(const char* end);
+  void finish(std::string_view end);
 
   std::function<void(std::string_view)> write_;
   TextWidth textWidth_;
   std::stop_token stop_;
+  // Its first `size_` bytes are the element so far.
   std::string element_;
+  std::size_t size_ = 0;
   int clips_ = 0;
   std::map<Ink, int> inks_;
   std::map<std::pair<Font, Color>, int> textStyles_;

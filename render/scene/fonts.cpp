@@ -46,6 +46,11 @@ class Advances {
     }
     return advance;
   }
+  // 0 if it is no ASCII, or has not been measured yet.
+  double ofKnown(char character) const {
+    const auto code = static_cast<unsigned char>(character);
+    return code < ascii_.size() ? ascii_[code] : 0;
+  }
 
  private:
   std::array<double, 128> ascii_{};
@@ -82,10 +87,15 @@ QFont qtFont(Font font) {
 double textWidth(Font font, std::string_view text) {
   Advances& advances = advancesOf(font);
   double width = 0;
-  while (!text.empty()) {
-    const std::size_t length = static_cast<unsigned char>(text.front()) < 0x80 ? 1 : lengthOfCharacter(text);
-    width += advances.of(font, text.substr(0, length));
-    text.remove_prefix(length);
+  for (std::size_t at = 0; at < text.size();) {
+    if (const double known = advances.ofKnown(text[at]); known > 0) {
+      width += known;
+      ++at;
+    } else {
+      const std::size_t length = static_cast<unsigned char>(text[at]) < 0x80 ? 1 : lengthOfCharacter(text.substr(at));
+      width += advances.of(font, text.substr(at, length));
+      at += length;
+    }
   }
   return width;
 }

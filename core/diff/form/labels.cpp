@@ -1,5 +1,6 @@
 #include "core/diff/form/labels.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/numbers.h>
 
 #include <algorithm>
@@ -102,7 +103,7 @@ bool TermLabels::hasFreeLayout(const Type* type) const {
     return std::ranges::all_of(type->members, [this](const Type* each) { return hasFreeLayout(each); });
   const std::string_view layout = type->layout.view();
   return !isScheduled_ && layout.starts_with('{') &&
-         layout.find_first_not_of("{},0123456789") == std::string_view::npos;
+         std::ranges::all_of(layout, [](char c) { return absl::ascii_isdigit(c) || c == ',' || c == '{' || c == '}'; });
 }
 
 std::string TermLabels::layoutsSeenBy(const Module& module, NodeId id) const {

@@ -62,18 +62,28 @@ bool isOfLayout(const Change& change) {
 SamenessProof::SamenessProof(const ModulePair& modules, const Rules& rules, bool usesTwoThreads,
                              const std::stop_token& stop)
     : modules_(modules), labels_(modules, rules) {
-  absl::StatusOr<Sided<TermGraph>> terms = unfold(modules, labels_, nullptr, usesTwoThreads);
-  obstacle_ = messageOf(terms.status());
-  if (!terms.ok()) return;
-  const bool mayHaveResiduals = std::ranges::any_of(*terms, &TermGraph::mayHaveResiduals);
-  const Sided<Invariants> invariants{(*terms)[kBefore].invariants, (*terms)[kAfter].invariants};
-  tryTerms(*std::move(terms), stop);
-  if (computes_ == Computes::kSame || !mayHaveResiduals) return;
-  if (terms = unfold(modules, labels_, &invariants, usesTwoThreads); terms.ok()) tryTerms(*std::move(terms), stop);
+  absl::StatusOr<Sided<Unfolding>> plain = unfold(modules, labels_, nullptr, usesTwoThreads);
+  obstacle_ = messageOf(plain.status());
+  if (!plain.ok()) return;
+  const auto& [before, after] = *plain;
+  const bool mayHaveResiduals = before.terms.mayHaveResiduals || after.terms.mayHaveResiduals;
+  const Sided<Invariants> invariants{before.terms.invariants, after.terms.invariants};
+  const auto tryUnfoldings = [&](Sided<Unfolding> unfoldings, bool mustFindObstacle) {
+    const bool mayBeSame = digestOf(unfoldings[kBefore].terms) == digestOf(unfoldings[kAfter].terms);
+    if (!mayBeSame && !mustFindObstacle) return absl::OkStatus();
+    absl::StatusOr<Sided<TermGraph>> terms = withEffectsInOrder(modules, std::move(unfoldings), usesTwoThreads);
+    if (!terms.ok()) return terms.status();
+    if (mayBeSame) tryTerms(*std::move(terms), stop);
+    return absl::OkStatus();
+  };
+  obstacle_ =
+      messageOf(tryUnfoldings(*std::move(plain), rules.ignores(Aspect::kForm) || rules.ignores(Aspect::kRounding)));
+  if (!obstacle_.empty() || computes_ == Computes::kSame || !mayHaveResiduals) return;
+  if (auto followed = unfold(modules, labels_, &invariants, usesTwoThreads); followed.ok())
+    tryUnfoldings(*std::move(followed), false).IgnoreError();
 }
 
 void SamenessProof::tryTerms(Sided<TermGraph> terms, const std::stop_token& stop) {
-  if (digestOf(terms[kBefore]) != digestOf(terms[kAfter])) return;
   if (proveCongruent(labels_, terms, stop)) {
     computes_ = Computes::kSame;
     terms_ = std::move(terms);
@@ -113,7 +123,7 @@ Forms SamenessProof::formsIn(const Diff& diff) const {
 }
 
 Sided<TermGraph> SamenessProof::normalForms(bool regroups, const std::stop_token& stop) const {
-  Sided<TermGraph> terms = unfold(modules_, labels_).value();
+  Sided<TermGraph> terms = withEffectsInOrder(modules_, unfold(modules_, labels_).value()).value();
   if (proveCongruent(labels_, terms, stop) || !regroups) return terms;
   // A shared sum is left whole, or one edit to it would show in each of its users.
   for (TermGraph& side : terms) regroup(labels_, side, 0);

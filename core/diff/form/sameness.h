@@ -23,11 +23,12 @@ class SamenessProof {
   // What the nodes that `diff` flags come to. It must be of the same modules.
   Forms formsIn(const Diff& diff) const;
 
-  // Why nothing could be proved, if the modules could not be unfolded. Else empty.
+  // Why nothing could be proved, if the modules could not be unfolded. Else empty, as it may also be if the rules
+  // do not ignore form.
   const std::string& obstacle() const { return obstacle_; }
 
   const TermLabels& labels() const { return labels_; }
-  // Both sides' terms, without duplicates. There must be no obstacle.
+  // Both sides' terms, without duplicates. The rules must ignore form, and there must be no obstacle.
   Sided<TermGraph> normalForms(bool regroups, const std::stop_token& stop) const;
 
  private:

@@ -8,6 +8,15 @@
 #include "core/diff/form/unfolder.h"
 
 namespace opdiff {
+namespace {
+
+auto onBothSides(bool usesTwoThreads, const auto& work) {
+  auto after =
+      std::async(usesTwoThreads ? std::launch::async | std::launch::deferred : std::launch::deferred, work, kAfter);
+  return std::array{work(kBefore), after.get()};
+}
+
+}  // namespace
 
 Unfolder::Outcome Unfolder::runGraph(GraphId id, std::span<const TermValue> parameters, const Place& place) {
   const Graph& graph = module_.graph(id);
@@ -112,22 +121,28 @@ void Unfolder::addOtherResults(GraphId id, std::vector<Use>& uses) {
   }
 }
 
-absl::StatusOr<Sided<TermGraph>> unfold(const ModulePair& modules, const TermLabels& labels,
+absl::StatusOr<Sided<Unfolding>> unfold(const ModulePair& modules, const TermLabels& labels,
                                         const Sided<Invariants>* invariants, bool usesTwoThreads) {
-  const auto onBothSides = [usesTwoThreads](const auto& work) {
-    auto after =
-        std::async(usesTwoThreads ? std::launch::async | std::launch::deferred : std::launch::deferred, work, kAfter);
-    return std::array{work(kBefore), after.get()};
-  };
-  const auto plans = onBothSides([&](Side side) { return UnfoldingPlan::of(*modules[side]); });
+  const auto plans = onBothSides(usesTwoThreads, [&](Side side) { return UnfoldingPlan::of(*modules[side]); });
   for (const auto& plan : plans) OPDIFF_RETURN_IF_ERROR(plan.status());
   const bool inlinesAll = !plans[kBefore]->explodes() && !plans[kAfter]->explodes();
-  auto terms = onBothSides([&](Side side) {
+  auto terms = onBothSides(usesTwoThreads, [&](Side side) {
     return Unfolder(*modules[side], labels, *plans[side], inlinesAll, invariants ? &(*invariants)[side] : nullptr)
         .run();
   });
   for (const auto& side : terms) OPDIFF_RETURN_IF_ERROR(side.status());
-  return Sided<TermGraph>{*std::move(terms[kBefore]), *std::move(terms[kAfter])};
+  return Sided<Unfolding>{*std::move(terms[kBefore]), *std::move(terms[kAfter])};
+}
+
+absl::StatusOr<Sided<TermGraph>> withEffectsInOrder(const ModulePair& modules, Sided<Unfolding> unfoldings,
+                                                    bool usesTwoThreads) {
+  const auto areInOrder = onBothSides(usesTwoThreads, [&](Side side) {
+    auto& [terms, order] = unfoldings[side];
+    return order.attach(*modules[side], terms, mostOrderSteps(modules[side]->nodes().size()));
+  });
+  if (!areInOrder[kBefore] || !areInOrder[kAfter])
+    return absl::FailedPreconditionError("there are too many side effects to put in order");
+  return Sided<TermGraph>{std::move(unfoldings[kBefore].terms), std::move(unfoldings[kAfter].terms)};
 }
 
 }  // namespace opdiff

@@ -37,7 +37,7 @@ class Unfolder {
     terms_.formOfNode.assign(module.nodes().size(), Form::kPassing);
   }
 
-  absl::StatusOr<TermGraph> run() && {
+  absl::StatusOr<Unfolding> run() && {
     std::vector<Use> ends;
     for (GraphId graph = 0; graph < module_.graphs().size(); ++graph) {
       if (isPublic(module_, graph))
@@ -47,10 +47,8 @@ class Unfolder {
     }
     terms_.top = add(TermKind::kSet, kNone, 0, ends).term;
     if (hasFailed_) return absl::FailedPreconditionError("a graph is damaged, or too large once its calls are inlined");
-    if (!order_.attach(module_, terms_, mostOrderSteps(module_.nodes().size())))
-      return absl::FailedPreconditionError("there are too many side effects to put in order");
     for (const TermId carried : carried_) terms_.invariants.push_back(terms_.isReplaced(carried));
-    return std::move(terms_);
+    return Unfolding{std::move(terms_), std::move(order_)};
   }
 
  private:

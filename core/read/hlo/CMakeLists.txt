@@ -20,6 +20,7 @@ target_sources(opdiff_core PRIVATE
   interface.cpp
   literal.cpp
   metadata.cpp
+  metadata_parser.cpp
   module_settings.cpp
   opcodes.cpp
   option_file.cpp

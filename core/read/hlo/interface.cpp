@@ -20,9 +20,15 @@ bool matches(std::string_view text, const RE2& pattern, Parts*... parts) {
 
 bool namesArgument(std::string_view opName) {
   // A pass may hand a parameter the path of an op that it replaces: "jit(f)/mul". Only a key can hold such marks.
-  static const RE2 kArgument(R"([^/;(\[]+(?:\[.*\][^/;(\[]*)?)", RE2::Latin1);
+  const auto isMark = [](char c) { return c == '/' || c == ';' || c == '(' || c == '['; };
+  const std::size_t open = opName.find('[');
+  const std::size_t close = open == std::string_view::npos ? open : opName.rfind(']');
+  const bool hasKeys = open != std::string_view::npos && close != std::string_view::npos && open < close;
+  if (opName.empty() || open == 0 || std::ranges::any_of(hasKeys ? opName.substr(0, open) : opName, isMark))
+    return false;
+  if (hasKeys) return std::ranges::none_of(opName.substr(close), isMark);
   static const RE2 kMadeUp(R"(XLA_Args|XLA_Retvals|Arg_\d+|arg_tuple|(?:xla|aten|prim)__.*)");
-  return matches(opName, kArgument) && !matches(opName, kMadeUp);
+  return !matches(opName, kMadeUp);
 }
 
 std::string identifierOfArgument(std::string_view argument) {

@@ -38,13 +38,12 @@ void MetadataWriter::setTables(StackFrameTables tables) {
   stacks_.assign(tables_.frames.size(), {});
 }
 
-void MetadataWriter::attach(NodeId node, std::span<const MetadataField> fields) {
-  Origin& origin = builder_.node(node).origin;
+Metadata MetadataWriter::read(std::span<const MetadataField> fields) {
+  Metadata metadata;
+  auto& [origin, attributes, hasOpType] = metadata;
   std::string_view file;
   std::string_view line;
   std::string_view column;
-  Symbol opName;
-  bool hasOpType = false;
   for (const auto& [key, value] : fields) {
     if (value.empty() || value == "0") continue;
     if (key == "source_file") {
@@ -54,29 +53,37 @@ void MetadataWriter::attach(NodeId node, std::span<const MetadataField> fields) 
     } else if (key == "stack_frame_id") {
       const Stack stack = stackAt(parseInteger(value).value_or(0));
       origin.frame = stack.frame;
-      add(node, "stack", stack.text, stack.text.empty() ? GapId::kOmitted : GapId::kGiven);
+      attributes.push_back(attributeOf("stack", stack.text, stack.text.empty() ? GapId::kOmitted : GapId::kGiven));
     } else {
       const Symbol text = builder_.intern(value);
-      if (key == "op_name") opName = text;
+      if (key == "op_name") origin.opName = text;
       if (key == "source_column") column = value;
       hasOpType |= key == "op_type";
-      add(node, key, text);
+      attributes.push_back(attributeOf(key, text));
     }
   }
-  if (!opName.empty()) {
-    origin.opName = opName;
-    origin.scope = builder_.scopeOf(opName.view());
-    hasOpNames_ = true;
-    if (!hasOpType && builder_.node(node).opClass == OpClass::kParameter) parameterNames_[node] = opName;
-  }
+  if (!origin.opName.empty()) origin.scope = builder_.scopeOf(origin.opName.view());
   if (!file.empty() || !line.empty()) {
-    add(node, "source", builder_.intern(absl::StrCat(toAbsl(file), line.empty() ? "" : ":", toAbsl(line))));
+    const Symbol source = builder_.intern(absl::StrCat(toAbsl(file), line.empty() ? "" : ":", toAbsl(line)));
+    attributes.push_back(attributeOf("source", source));
     if (origin.frame == kNoFrame) {
       origin.frame = builder_.addFrame({.file = file,
                                         .line = static_cast<std::uint64_t>(parseInteger(line).value_or(0)),
                                         .column = static_cast<std::uint64_t>(parseInteger(column).value_or(0))});
     }
   }
+  return metadata;
+}
+
+void MetadataWriter::attach(NodeId id, const Metadata& metadata) {
+  Node& node = builder_.node(id);
+  for (const Attribute& attribute : metadata.attributes) builder_.addAttribute(id, attribute);
+  if (metadata.origin.frame != kNoFrame) node.origin.frame = metadata.origin.frame;
+  if (metadata.origin.opName.empty()) return;
+  node.origin.opName = metadata.origin.opName;
+  node.origin.scope = metadata.origin.scope;
+  hasOpNames_ = true;
+  if (!metadata.hasOpType && node.opClass == OpClass::kParameter) parameterNames_[id] = node.origin.opName;
 }
 
 Symbol MetadataWriter::opNameOfParameter(NodeId node) const {
@@ -122,12 +129,12 @@ FrameId MetadataWriter::frameAt(std::int64_t frame) {
   return caller;
 }
 
-void MetadataWriter::add(NodeId node, std::string_view key, Symbol value, GapId gap) {
+Attribute MetadataWriter::attributeOf(std::string_view key, Symbol value, GapId gap) {
   auto found = keys_.find(key);
   if (found == keys_.end()) {
     found = keys_.emplace(builder_.keep(key).view(), builder_.intern(absl::StrCat("metadata.", toAbsl(key)))).first;
   }
-  builder_.addAttribute(node, {.key = found->second, .value = value, .facet = Facet::kMetadata, .gap = gap});
+  return {.key = found->second, .value = value, .facet = Facet::kMetadata, .gap = gap};
 }
 
 }  // namespace opdiff::hlo

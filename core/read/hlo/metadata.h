@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
 #include <cstdint>
 #include <span>
@@ -39,6 +40,14 @@ struct MetadataField {
   std::string_view value;
 };
 
+// What the fields come to, for any instruction of one module.
+struct Metadata {
+  Origin origin;
+  // "metadata.KEY", with frame ids replaced by what they mean.
+  absl::InlinedVector<Attribute, 3> attributes;
+  bool hasOpType = false;
+};
+
 class MetadataWriter {
  public:
   explicit MetadataWriter(ModuleBuilder& builder) : builder_(builder) {}
@@ -46,8 +55,8 @@ class MetadataWriter {
   // Starts a module.
   void setTables(StackFrameTables tables);
 
-  // Sets the node's origin, and adds "metadata.KEY" attributes in which frame ids are replaced by what they mean.
-  void attach(NodeId node, std::span<const MetadataField> fields);
+  Metadata read(std::span<const MetadataField> fields);
+  void attach(NodeId id, const Metadata& metadata);
 
   // Whether any instruction of the module has had an op_name.
   bool hasOpNames() const { return hasOpNames_; }
@@ -62,7 +71,7 @@ class MetadataWriter {
 
   Stack stackAt(std::int64_t frame);
   FrameId frameAt(std::int64_t frame);
-  void add(NodeId node, std::string_view key, Symbol value, GapId gap = GapId::kGiven);
+  Attribute attributeOf(std::string_view key, Symbol value, GapId gap = GapId::kGiven);
 
   ModuleBuilder& builder_;
   StackFrameTables tables_;

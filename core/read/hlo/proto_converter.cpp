@@ -178,19 +178,20 @@ class Converter {
 
   void addMetadata(NodeId node, const proto::Metadata& metadata) {
     using std::to_string;
-    assembler_.metadata().attach(node, std::to_array<MetadataField>({
-                                           {"op_type", metadata.op_type()},
-                                           {"op_name", metadata.op_name()},
-                                           {"source_file", metadata.source_file()},
-                                           {"source_line", to_string(metadata.source_line())},
-                                           {"source_end_line", to_string(metadata.source_end_line())},
-                                           {"source_column", to_string(metadata.source_column())},
-                                           {"source_end_column", to_string(metadata.source_end_column())},
-                                           {"stack_frame_id", to_string(metadata.stack_frame_id())},
-                                           {"deduplicated_name", metadata.deduplicated_name()},
-                                           {"scheduling_name", metadata.scheduling_name()},
-                                           {"metadata_payload", payloadOf(metadata.metadata_payload(), module_)},
-                                       }));
+    const Metadata read = assembler_.metadata().read(std::to_array<MetadataField>({
+        {"op_type", metadata.op_type()},
+        {"op_name", metadata.op_name()},
+        {"source_file", metadata.source_file()},
+        {"source_line", to_string(metadata.source_line())},
+        {"source_end_line", to_string(metadata.source_end_line())},
+        {"source_column", to_string(metadata.source_column())},
+        {"source_end_column", to_string(metadata.source_end_column())},
+        {"stack_frame_id", to_string(metadata.stack_frame_id())},
+        {"deduplicated_name", metadata.deduplicated_name()},
+        {"scheduling_name", metadata.scheduling_name()},
+        {"metadata_payload", payloadOf(metadata.metadata_payload(), module_)},
+    }));
+    assembler_.metadata().attach(node, read);
   }
 
   void addCallees(NodeId node, const proto::Instruction& instruction) {

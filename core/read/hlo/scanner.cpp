@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
+#include <climits>
+#include <cstring>
 #include <utility>
 
 #include "core/base/text.h"
@@ -39,9 +42,26 @@ std::size_t skipUpTo(std::string_view text, std::size_t at, CharClass last) {
   return at;
 }
 
+// Sixteen characters at a time, since a loop over one name would mispredict its end.
+std::size_t skipName(std::string_view text, std::size_t at) {
+  using Bytes = unsigned char __attribute__((vector_size(16)));
+  while (std::endian::native == std::endian::little && at + sizeof(Bytes) <= text.size()) {
+    Bytes bytes;
+    std::memcpy(&bytes, text.data() + at, sizeof(bytes));
+    const auto isUsual = ((bytes | 0x20) - 'a' < 26) | (bytes - '0' < 10) | (bytes - '-' < 2) | (bytes == '_');
+    const auto [low, high] = std::bit_cast<std::array<std::uint64_t, 2>>(isUsual);
+    const int bits = std::countr_one(low) + (~low == 0 ? std::countr_one(high) : 0);
+    at += bits / CHAR_BIT;
+    if (~(low & high) != 0) break;
+  }
+  return skipUpTo(text, at, CharClass::kName);
+}
+
 }  // namespace
 
 char Scanner::peekPastSpace() {
+  // Mostly it is one space.
+  if (at_ + 1 < text_.size() && text_[at_] == ' ' && text_[at_ + 1] > '/') return text_[++at_];
   do {
     while (classOf(adjacent()) == CharClass::kSpace) ++at_;
   } while (adjacent() == '/' && skipComment());
@@ -73,10 +93,6 @@ void Scanner::skipString() {
   fail("this string never ends; the file may be truncated");
 }
 
-void Scanner::expect(char wanted) {
-  if (!take(wanted)) failExpecting(std::string{'\'', wanted, '\''});
-}
-
 bool Scanner::takeWord(std::string_view word) {
   if (peek() != word.front() || !text_.substr(at_).starts_with(word)) return false;
   if (skipUpTo(text_, at_, CharClass::kName) != at_ + word.size()) return false;
@@ -98,7 +114,7 @@ bool Scanner::takeDefinition() {
 std::string_view Scanner::name() {
   take('%');
   const std::size_t start = at_;
-  at_ = skipUpTo(text_, at_, CharClass::kName);
+  at_ = skipName(text_, at_);
   return since(start);
 }
 
@@ -159,6 +175,8 @@ void Scanner::failAt(std::size_t offset, std::string message) {
   if (!failure_) failure_ = {offset, std::move(message), at_};
   at_ = text_.size();
 }
+
+void Scanner::failExpecting(char wanted) { failExpecting(std::string{'\'', wanted, '\''}); }
 
 void Scanner::failExpecting(std::string_view what) {
   const std::string expected = "expected " + std::string(what);

@@ -36,7 +36,9 @@ class Scanner {
     ++at_;
     return true;
   }
-  void expect(char wanted);
+  void expect(char wanted) {
+    if (!take(wanted)) failExpecting(wanted);
+  }
   // Takes `word` if no more of a name follows it.
   bool takeWord(std::string_view word);
   bool takeArrow();
@@ -57,6 +59,8 @@ class Scanner {
   // These skip nothing.
   char adjacent() const { return at_ < text_.size() ? text_[at_] : '\0'; }
   std::size_t offset() const { return at_; }
+  std::string_view rest() const { return text_.substr(at_); }
+  void skip(std::size_t count) { at_ += count; }
   std::string_view since(std::size_t start) const { return text_.substr(start, at_ - start); }
   void rewind(std::size_t offset) { at_ = failure_ ? text_.size() : offset; }
 
@@ -74,6 +78,7 @@ class Scanner {
 
  private:
   void failAt(std::size_t offset, std::string message);
+  void failExpecting(char wanted);
   char peekPastSpace();
   bool skipComment();
   void skipString();

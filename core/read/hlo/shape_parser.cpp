@@ -53,6 +53,7 @@ bool atShape(Scanner& scanner) {
 const Type* ShapeParser::parse(Scanner& scanner, int depth, bool layoutMayStandApart) {
   if (scanner.tooDeep(depth)) return unknown();
   if (scanner.peek() == '(') return parseTuple(scanner, depth);
+  if (const Type* known = takeKnown(scanner)) return known;
 
   const std::size_t start = scanner.offset();
   const std::string_view element = scanner.expectName("a shape such as f32[8,16]");
@@ -72,6 +73,22 @@ const Type* ShapeParser::parse(Scanner& scanner, int depth, bool layoutMayStandA
   const Type*& type = arrays_[scanner.since(start)];
   if (type == nullptr) type = makeArray(element, compacted(dimensions), compacted(layout));
   return type;
+}
+
+const Type* ShapeParser::takeKnown(Scanner& scanner) {
+  constexpr std::size_t kLongestUsualShape = 128;
+  const std::string_view rest = scanner.rest().substr(0, kLongestUsualShape);
+  const std::size_t bracket = rest.find(']');
+  if (bracket == std::string_view::npos || bracket + 2 >= rest.size()) return nullptr;
+  const bool hasLayout = rest[bracket + 1] == '{';
+  const std::size_t last = hasLayout ? rest.find('}', bracket) : bracket;
+  const auto found = last == std::string_view::npos ? arrays_.end() : arrays_.find(rest.substr(0, last + 1));
+  if (found == arrays_.end()) return nullptr;
+  const std::size_t start = scanner.offset();
+  scanner.skip(last + 1);
+  const bool mayHaveLayoutApart = !hasLayout && scanner.peek() == '{';
+  scanner.rewind(mayHaveLayoutApart ? start : start + last + 1);
+  return mayHaveLayoutApart ? nullptr : found->second;
 }
 
 const Type* ShapeParser::parseTuple(Scanner& scanner, int depth) {

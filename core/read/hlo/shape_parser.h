@@ -25,6 +25,8 @@ class ShapeParser {
 
  private:
   const Type* parse(Scanner& scanner, int depth, bool layoutMayStandApart);
+  // Null, with nothing taken, unless it is an array that has been written just so before.
+  const Type* takeKnown(Scanner& scanner);
   const Type* parseTuple(Scanner& scanner, int depth);
   const Type* makeArray(std::string_view element, std::string_view dimensions, std::string_view layout);
 

@@ -11,7 +11,6 @@
 
 #include <algorithm>
 #include <array>
-#include <forward_list>
 #include <utility>
 
 #include "core/base/status.h"
@@ -22,6 +21,7 @@
 #include "core/read/hlo/brackets.h"
 #include "core/read/hlo/hlo.h"
 #include "core/read/hlo/implied_entry.h"
+#include "core/read/hlo/metadata_parser.h"
 #include "core/read/hlo/name_table.h"
 #include "core/read/hlo/text_header.h"
 
@@ -96,7 +96,7 @@ class TextReader {
   void parseModule() {
     ModuleHeader header;
     if (scanner_.takeWord("HloModule")) header = parseHeader(scanner_, shapes_);
-    assembler_.metadata().setTables(parseStackFrameTables(scanner_));
+    metadata_.startModule(parseStackFrameTables(scanner_));
     GraphId entry = kNone;
     GraphId last = kNone;
     do {
@@ -337,7 +337,7 @@ class TextReader {
   void parseAttribute(Scope& scope, NodeId node) {
     const std::string_view key = scanner_.key();
     if (key == "metadata") {
-      parseMetadata(node);
+      assembler_.metadata().attach(node, metadata_.parse(scanner_));
     } else if (key == "control-predecessors") {
       parseList([&] {
         const std::string_view name = scanner_.expectName("an instruction's name");
@@ -382,24 +382,6 @@ class TextReader {
     const std::string_view text = scanner_.value();
     if (type == nullptr) type = typeOfTupleLiteral(text, shapes_, builder_);
     assembler_.addLiteral(node, withShape(*type, parseLiteral(text, *type, shapes_)));
-  }
-
-  void parseMetadata(NodeId node) {
-    absl::InlinedVector<MetadataField, 8> fields;
-    std::forward_list<std::string> unescaped;
-    scanner_.expect('{');
-    while (!scanner_.atEnd() && scanner_.peek() != '}') {
-      const std::string_view key = scanner_.key();
-      std::string_view value = scanner_.value();
-      if (value.starts_with('"')) {
-        const bool hasEscapes = value.find('\\') != std::string_view::npos;
-        value = hasEscapes ? unescaped.emplace_front(unquoted(value)) : value.substr(1, value.size() - 2);
-      }
-      fields.push_back({key, value});
-      scanner_.take(',');
-    }
-    scanner_.expect('}');
-    assembler_.metadata().attach(node, fields);
   }
 
   void parseCallees(const Scope& scope, NodeId caller, std::string_view key, std::size_t place) {
@@ -455,6 +437,7 @@ class TextReader {
                         "--xla_dump_hlo_as_proto, or run the program under 'opdiff capture'"}};
   ModuleBuilder& builder_ = assembler_.builder();
   ShapeParser shapes_{builder_};
+  MetadataParser metadata_{assembler_.metadata()};
   // Of the module being read.
   TextMap<GraphId> computations_;
   std::vector<Call> calls_;

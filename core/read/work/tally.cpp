@@ -1,5 +1,7 @@
 #include "core/read/work/tally.h"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <charconv>
 
@@ -13,6 +15,7 @@ constexpr std::size_t kLongestList = 1024;
 
 // A layout such as {1,0:E(4)} packs several elements into a byte.
 std::optional<std::int64_t> packedBits(const Type& type) {
+  if (!type.layout.view().ends_with(")}")) return std::nullopt;
   const std::optional<std::string_view> text = textAfter(type.layout.view().substr(0, kLongestList), "E(", ")");
   if (!text) return std::nullopt;
   const std::optional<Integers> bits = integersIn(*text);
@@ -36,6 +39,10 @@ std::int64_t sum(std::initializer_list<std::int64_t> terms) {
 std::optional<Integers> integersIn(std::string_view text) {
   Integers numbers;
   for (const char *at = text.data(), *end = at + text.size(); at != end;) {
+    if (*at != '-' && !absl::ascii_isdigit(*at)) {
+      ++at;
+      continue;
+    }
     std::int64_t number = 0;
     const auto [next, error] = std::from_chars(at, end, number);
     if (error == std::errc::result_out_of_range) return std::nullopt;
