@@ -58,6 +58,7 @@ target_sources(opdiff_core PRIVATE
   match/skeleton_pairs.cpp
   match/slot_members.cpp
   match/slot_pairs.cpp
+  match/wiring.cpp
   matching.cpp
   node_names.cpp
   origin_query.cpp

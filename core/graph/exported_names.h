@@ -8,6 +8,8 @@ namespace opdiff {
 
 // The key of the graph attribute by which a diff compares Graph::exportedNames.
 inline constexpr std::string_view kExportedAs = "exported_as";
+// The key of the graph attribute that holds the name by which callers outside its module pick a function.
+inline constexpr std::string_view kPublicName = "public name";
 // The keys of the attributes that say what a file of several modules calls each.
 inline constexpr std::array<std::string_view, 3> kModuleNameKeys{"interface.module", "interface.entry", "tags"};
 

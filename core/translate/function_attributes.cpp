@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/base/text.h"
+#include "core/graph/exported_names.h"
 #include "core/read/hlo/interface.h"
 #include "core/translate/custom_call.h"
 #include "core/translate/exporter.h"
@@ -86,7 +87,7 @@ void FunctionAttributes::finish() && {
   finishResults(block);
   if (isEntry_) block.header = takeHeader(block);
   // HLO has one entry, and any other function is there for its callers.
-  fields_.take("public name");
+  fields_.take(kPublicName);
   context_.takeRest(fields_, "a function or a module", block.verbatim);
 }
 

@@ -6,12 +6,6 @@
 namespace opdiff {
 namespace {
 
-// What was inlined or fused lives on in other nodes, and a parameter does not turn into an op.
-bool mayChangeOp(const Node& node) {
-  return !node.synthetic && node.opClass != OpClass::kParameter && node.opClass != OpClass::kCall &&
-         node.opClass != OpClass::kFusion;
-}
-
 class ChangedOpFinder {
  public:
   explicit ChangedOpFinder(Growth& growth) : growth_(growth), matching_(growth.matching()) {}

@@ -45,10 +45,12 @@ class Growth {
   // Drops pairs that lead to no free node, where that is quicker than to look at each.
   void keepBordering(std::vector<Sided<NodeId>>& pairs) const;
 
+  // Pairs just these two, and none of their neighbours.
+  void record(Sided<NodeId> nodes, Evidence evidence);
+
   KeyedNode keyed(Side side, NodeId node, Hash key) const { return {key, features(side).links().tieBreak(node), node}; }
 
  private:
-  void record(Sided<NodeId> nodes, Evidence evidence);
   void fetchLinks(Sided<NodeId> nodes) const;
   void fetchNeighbours(Sided<NodeId> nodes) const;
   void pairEqualNeighbours(Sided<NodeId> nodes, Direction direction);

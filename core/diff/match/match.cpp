@@ -152,6 +152,8 @@ constexpr std::array kStages{
     &startGrowth,
     // main(a: f32[4], b: s32[]) → main(x: f32[4], y: s32[]): the signatures agree, so a is x and b is y.
     &growing<pairSignatures>,
+    // tanh(x) + x, over and over → the same with abs in some layers: every edge is where it was, so each op is too.
+    &growing<pairByWiring>,
     // main(a) = sin(a) → main(x, y) = sin(x): each sin is the only node with such operands and users.
     &growing<pairUniqueNodes>,
     // Notes whether the pairs so far, which are sure, leave many ops free.
@@ -175,9 +177,8 @@ constexpr std::array kStages{
     // partners, and only the tuple has changed.
     &byStructure<lowerEditDistance>,
     // tanh(x + y) → fusion(bitcast(x), copy(y)), and so throughout: few pairs were sure, and few edges are kept. The
-    // stages above run on the
-    // two
-    // skeletons, which have no fusions, bitcasts or copies, and growth starts again from their pairs.
+    // stages above run on the two skeletons, which have no fusions, bitcasts or copies, and growth starts again from
+    // their pairs.
     &retryWithSkeletons,
     // a = sin(x), b = sin(a) → b = sin(x), a = sin(b): by name, both are rewired. The stages above run again without
     // names, and their result is taken if its edit distance is clearly lower.

@@ -141,14 +141,15 @@ void pairSignature(Growth& growth, Sided<GraphId> graphs) {
 void pairSignatures(Growth& growth) {
   const ModulePair& modules = growth.matching().modules();
   pairSignature(growth, {modules[kBefore]->entry(), modules[kAfter]->entry()});
-  // Among several modules, the name says which one a caller gets.
+  // Among several modules or public functions, the name says which one a caller gets.
   Sided<std::vector<KeyedNode>> named;
   for (const Side side : kSides) {
     for (GraphId id = 0; id < modules[side]->graphs().size(); ++id) {
       Hash key = 0;
       for (const Attribute& attribute : modules[side]->graph(id).attributes) {
-        if (attribute.facet == Facet::kInterface && std::ranges::count(kModuleNameKeys, attribute.key.view()) > 0)
-          key += mixHash(attribute.key.hash(), attribute.value.hash());
+        const bool namesModule =
+            attribute.facet == Facet::kInterface && std::ranges::count(kModuleNameKeys, attribute.key.view()) > 0;
+        if (namesModule || attribute.key == kPublicName) key += mixHash(attribute.key.hash(), attribute.value.hash());
       }
       if (key != 0 && id != modules[side]->entry()) named[side].push_back({.key = key, .node = id});
     }

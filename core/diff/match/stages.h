@@ -5,8 +5,15 @@
 
 namespace opdiff {
 
+// What was inlined or fused lives on in other nodes, and a parameter does not turn into an op.
+inline bool mayChangeOp(const Node& node) {
+  return !node.synthetic && node.opClass != OpClass::kParameter && node.opClass != OpClass::kCall &&
+         node.opClass != OpClass::kFusion;
+}
+
 // These only add pairs.
 void pairSignatures(Growth& growth);
+void pairByWiring(Growth& growth);
 void pairUniqueNodes(Growth& growth);
 void pairByOrigin(Growth& growth);
 void pairAcrossBridges(Growth& growth);

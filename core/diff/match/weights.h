@@ -95,6 +95,7 @@ inline constexpr std::size_t kMostLinksRead = 64;
 inline constexpr std::size_t kMostOperandsChecked = 4;
 inline constexpr std::size_t kMostCombinations = 36;
 inline constexpr std::uint32_t kMostRivals = 64;
+inline constexpr std::size_t kFewestEditsInPlace = 64;
 inline constexpr int kWidestRadius = 8;
 inline constexpr int kNarrowestSeedRadius = 3;
 inline constexpr int kLooseRadius = 3;

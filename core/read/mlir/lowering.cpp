@@ -1,4 +1,5 @@
 #include "core/read/mlir/lowering.h"
+#include "core/graph/exported_names.h"
 
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_cat.h>
@@ -178,7 +179,7 @@ class Lowering {
       // Callers outside the module choose among its public functions by name, so that name is no noise.
       if (isPublic(function) && (i != entryIndex || publicCount > 1)) {
         const std::string_view name = lastingNameOf(function);
-        addGraphWord(builder_, graphs[i], "public name", name).isDefault = name == "main";
+        addGraphWord(builder_, graphs[i], kPublicName, name).isDefault = name == "main";
       }
       OPDIFF_RETURN_IF_ERROR(addFunction(graphs[i], function, members));
     }

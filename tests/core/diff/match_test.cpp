@@ -54,6 +54,45 @@ TEST_CASE("a renamed node with another op is paired by its place") {
   CHECK(diff->matchedBy(kAfter, nodeNamed(*diff, kAfter, "w2")) == Evidence::kPlace);
 }
 
+TEST_CASE("ops that changed in many equal layers are paired in place") {
+  std::vector<std::string> before;
+  std::vector<std::string> after;
+  const std::array<std::string, 3> ops{"sine", "tanh", "negate"};
+  for (std::size_t i = 0; i < 300; ++i) {
+    before.push_back(ops[i % 3]);
+    after.push_back(ops[(i + (i * i % 11 < 4 ? 1 : 0)) % 3]);
+  }
+  const DiffPtr diff = diffOf(chain(before), chain(after, "w"));
+  CHECK(diff->summary().changed == 137);
+  CHECK(diff->summary().removed + diff->summary().added == 0);
+  for (int i = 0; i <= 300; ++i) CHECK(partnerOf(*diff, absl::StrCat("v", i)) == absl::StrCat("w", i));
+}
+
+TEST_CASE("an op that moved along a chain changes none of those that it passed") {
+  const std::array<std::string, 5> ops{"sine", "tanh", "negate", "cosine", "abs"};
+  std::vector<std::string> before{"log"};
+  for (std::size_t i = 0; i < 300; ++i) before.push_back(ops[mixHash(i, 0) % ops.size()]);
+  std::vector<std::string> after = before;
+  std::rotate(after.begin(), after.begin() + 1, after.begin() + 200);
+  const DiffPtr diff = diffOf(chain(before), chain(after, "w"));
+  for (int i = 2; i <= 200; ++i) CHECK(partnerOf(*diff, absl::StrCat("v", i)) == absl::StrCat("w", i - 1));
+}
+
+TEST_CASE("public functions that look alike are paired by their names") {
+  const auto moduleOf = [](const std::vector<std::string>& names, const std::string& last) {
+    std::string text = "module {\nfunc.func @main(%x: tensor<f32>) -> tensor<f32> {\n  %0 = stablehlo." + last +
+                       " %x : tensor<f32>\n  return %0 : tensor<f32>\n}\n";
+    for (const std::string& name : names) {
+      text += "func.func @" + name + "(%" + last + ": tensor<f32>) -> tensor<f32> {\n  %0 = stablehlo.abs %" + last +
+              " : tensor<f32>\n  return %0 : tensor<f32>\n}\n";
+    }
+    return text + "}\n";
+  };
+  const DiffPtr diff = diffOf(moduleOf({"a", "b", "c", "d"}, "sine"), moduleOf({"d", "a", "c", "b"}, "tanh"));
+  CHECK(diff->summary().changed == 1);
+  CHECK(diff->graphChanges().empty());
+}
+
 TEST_CASE("each stage that goes by structure leaves its evidence") {
   const auto evidenceOf = [](const char* node, const std::string& before, const std::string& after) {
     const DiffPtr diff = diffOf(hlo(before), hlo(after), byStructure());
