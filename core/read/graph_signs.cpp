@@ -99,7 +99,11 @@ std::size_t markerIn(std::string_view line) {
       RE2::Latin1);
   re2::StringPiece marker;
   const bool isFound = RE2::PartialMatch(re2::StringPiece(line.data(), line.size()), kMarker, &marker);
-  return isFound ? marker.data() - line.data() : 0;
+  if (isFound) return marker.data() - line.data();
+  // A string of several lines, as in a test's source, opens here and does not close.
+  static const RE2 kInOpenString(R"(["'`](HloModule [\w.\-]+(?:, ?\w+=[^\\]*[^\\"'`\s])?)\s*$)", RE2::Latin1);
+  const bool opensString = RE2::PartialMatch(re2::StringPiece(line.data(), line.size()), kInOpenString, &marker);
+  return opensString ? marker.data() - line.data() : 0;
 }
 
 bool isStamped(std::string_view line) {

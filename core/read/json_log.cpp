@@ -20,7 +20,19 @@ struct JsonString {
   std::string_view key;
   std::string value;
   std::uint32_t line = 0;
+  // It is a whole line that is no JSON.
+  bool isPlain = false;
 };
+
+// A JSON GraphDef on one line is a graph, and no record of a log.
+bool isRecord(std::string_view line) { return line.starts_with("{\"") && findFormat(line) == nullptr; }
+
+bool isAllJson(std::string_view text) {
+  const std::size_t first = text.find_first_not_of("[ \t\r\n");
+  if (first == std::string_view::npos || text[first] != '{') return false;
+  const auto isObject = [](std::string_view line) { return line.size() < 2 || line.starts_with("{\""); };
+  return std::ranges::all_of(splitLines(text), isObject) || nlohmann::json::accept(text);
+}
 
 // A parser would give no lines, and would refuse a file of several records or one that is cut short.
 std::vector<JsonString> stringsIn(std::string_view json) {
@@ -45,17 +57,33 @@ std::vector<JsonString> stringsIn(std::string_view json) {
   return strings;
 }
 
+std::vector<JsonString> stringsAmongLines(std::string_view text) {
+  std::vector<JsonString> strings;
+  std::uint32_t number = 0;
+  for (const std::string_view line : splitLines(text)) {
+    ++number;
+    for (JsonString& string :
+         isRecord(line) ? stringsIn(line) : std::vector{JsonString{.value = std::string(line), .isPlain = true}}) {
+      string.line = number;
+      strings.push_back(std::move(string));
+    }
+  }
+  return strings;
+}
+
 }  // namespace
 
 bool isJsonLog(std::string_view text) {
-  const std::size_t first = text.find_first_not_of("[ \t\r\n");
-  if (first == std::string_view::npos || text[first] != '{' || findFormat(text) != nullptr) return false;
-  const auto isRecord = [](std::string_view line) { return line.size() < 2 || line.starts_with("{\""); };
-  return std::ranges::all_of(splitLines(text), isRecord) || nlohmann::json::accept(text);
+  if (findFormat(text) != nullptr) return false;
+  const auto holdsGraph = [](std::string_view line) {
+    const auto isOfGraph = [](const JsonString& string) { return mayHoldGraph(string.value); };
+    return isRecord(line) && std::ranges::any_of(stringsIn(line), isOfGraph);
+  };
+  return isAllJson(text) || std::ranges::any_of(splitLines(text), holdsGraph);
 }
 
 std::string textOfJsonLog(std::string_view json) {
-  const std::vector<JsonString> strings = stringsIn(json);
+  const std::vector<JsonString> strings = isAllJson(json) ? stringsIn(json) : stringsAmongLines(json);
   absl::flat_hash_set<std::string_view> keys;
   for (const JsonString& string : strings) {
     if (string.value.find('\n') != std::string::npos || mayHoldGraph(string.value)) keys.insert(string.key);
@@ -63,7 +91,7 @@ std::string textOfJsonLog(std::string_view json) {
   std::string text;
   std::size_t line = 1;
   for (const JsonString& string : strings) {
-    if (!keys.contains(string.key)) continue;
+    if (!string.isPlain && !keys.contains(string.key)) continue;
     for (; line < string.line; ++line) text += '\n';
     const auto start = std::ssize(text);
     text.append(string.value).append(string.value.ends_with('\n') ? "" : "\n");

@@ -6,11 +6,12 @@
 
 namespace opdiff {
 
-// Whether it is JSON from end to end, or has an object on each line, and is in none of the graph formats.
+// Whether it is JSON from end to end, or has records among its lines that hold a graph, and is in none of the graph
+// formats.
 bool isJsonLog(std::string_view text);
 
 // The strings under each key that anywhere has a string with several lines or with part of a graph. Each starts on the
-// line that it has in `json`, unless earlier ones have more lines than that.
+// line that it has in `json`, unless earlier ones have more lines than that. Plain lines between records stay.
 std::string textOfJsonLog(std::string_view json);
 
 }  // namespace opdiff

@@ -32,11 +32,13 @@ bool closesBody(std::string_view line) {
   return line.ends_with('}') && !absl::ascii_isdigit(line.front()) && !line.starts_with('#') && !isStatement(line);
 }
 
-// Of "} (took 3 s)" only the brace, if that ends the graph.
+// Of "} (took 3 s)", or of a brace and the quotes that close a string, only the brace, if that ends the graph.
 std::string_view withoutBracketedRemark(Nesting nesting, std::string_view message) {
   const std::string_view text = stripped(message);
-  if (nesting.isOutermost() || !(text.starts_with("} (") || text.starts_with("} [")) || mayHoldGraph(text.substr(2)))
-    return message;
+  const bool closesString = text.starts_with('}') && text.find_first_of("\"'`") == 1 &&
+                            text.find_first_not_of("\"'`),;", 1) == std::string_view::npos;
+  const bool hasRemark = closesString || text.starts_with("} (") || text.starts_with("} [");
+  if (nesting.isOutermost() || !hasRemark || mayHoldGraph(text.substr(2))) return message;
   const std::string_view graph = message.substr(0, message.find('}') + 1);
   nesting.pass(graph);
   return nesting.isOutermost() ? graph : message;

@@ -5,6 +5,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "core/read/file_in_hand.h"
 #include "core/read/proto_scanner.h"
@@ -28,6 +29,16 @@ bool liesAsInMemory(const FieldDescriptor& field, std::size_t size) {
   }
 }
 
+// The parts of a repeated field are joined when it is parsed, and a stand-in must stay alone.
+bool isOnlyPart(std::string_view message, const FieldDescriptor& field) {
+  if (!field.is_repeated() || field.type() == FieldDescriptor::TYPE_BYTES) return true;
+  int count = 0;
+  WireScanner scanner(message);
+  while (const std::optional<WireField> each = scanner.next())
+    count += std::cmp_equal(each->number, field.number()) ? 1 : 0;
+  return count == 1;
+}
+
 // Nothing if the message holds no bulk. Damage is passed on as it is.
 std::optional<std::string> withStandIns(std::string_view message, const google::protobuf::Descriptor& type,
                                         LeadsToBulk leadsToBulk, int depth) {
@@ -42,7 +53,7 @@ std::optional<std::string> withStandIns(std::string_view message, const google::
     std::optional<std::string> body;
     if (known->message_type() != nullptr) {
       body = withStandIns(field->body, *known->message_type(), leadsToBulk, depth + 1);
-    } else if (liesAsInMemory(*known, field->body.size())) {
+    } else if (liesAsInMemory(*known, field->body.size()) && isOnlyPart(message, *known)) {
       body = FileInHand::standInFor(field->body);
     }
     if (!body) continue;

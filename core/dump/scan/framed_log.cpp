@@ -31,7 +31,7 @@ class FrameFinder {
 
   std::vector<LogFrame> run(std::size_t most) && {
     static const RE2 kMarkLine(R"((?m)\*\*\* (Begin|End) (.*module_\d.*\.\w+) \*\*\*\r?$)"
-                               R"(|^(TensorsGraphInfo:|## BEGIN_GRAPH|Graph Hash: \w+|## END_GRAPH)\r?$)",
+                               R"(|(TensorsGraphInfo:|## BEGIN_GRAPH|Graph Hash: \w+|## END_GRAPH)\r?$)",
                                RE2::Latin1);
     std::array<re2::StringPiece, 4> found;
     for (std::size_t from = std::min(log_.find(kXlaBegin), log_.find(kTorchHeader));
@@ -57,10 +57,11 @@ class FrameFinder {
     if (begins) open({.name = std::move(name), .isPrefixed = start != mark}, next);
   }
 
-  void passTorchLine(std::string_view line, std::size_t start, std::size_t next) {
+  void passTorchLine(std::string_view line, std::size_t mark, std::size_t next) {
+    const std::size_t start = startOfLine(log_, mark);
     if (line == kTorchHeader) {
       close(start, false);
-      open({.writer = LogFrame::Writer::kTorchXla, .name = torchNameAbove(start)}, next);
+      open({.writer = LogFrame::Writer::kTorchXla, .name = torchNameAbove(start), .isPrefixed = start != mark}, next);
     } else if (!isOpen_ || frames_.back().writer != LogFrame::Writer::kTorchXla) {
       return;
     } else if (line == "## BEGIN_GRAPH") {
@@ -73,7 +74,7 @@ class FrameFinder {
   }
 
   std::string torchNameAbove(std::size_t start) const {
-    static const RE2 kName(R"((?:\[(.+)\]|Graph Name: (.*\S))\s*)", RE2::Latin1);
+    static const RE2 kName(R"(.*?(?:\[([^\[\]]+)\]|Graph Name: (.*\S))\s*)", RE2::Latin1);
     const std::size_t above = start == 0 ? 0 : startOfLine(log_, start - 1);
     std::string cause;
     std::string own;

@@ -238,6 +238,18 @@ std::string savedGraph(const std::string& name, const std::string& graph) {
          "## BEGIN_GRAPH\n" + graph + "\nGraph Hash: a2\n\n## END_GRAPH\n\n";
 }
 
+TEST_CASE("the graphs that PyTorch/XLA saves are a timeline under a launcher's prefix too") {
+  const ScratchFolder folder;
+  const std::string saved = savedGraph("", hloChain({"abs"})) + savedGraph("Graph Name: eval\n", hloChain({"negate"}));
+  const Dump dump =
+      dumpAt(folder.write("job.log", "[rank0]:" + absl::StrReplaceAll(saved, {{"\n", "\n[rank0]:"}}) + "\n"));
+  REQUIRE(outlineOf(dump) == Texts{"job.log: ScheduleSyncTensorsGraph, eval"});
+  const auto module = readStep(dump.timelines[0].steps[1]);
+  REQUIRE(module.ok());
+  CHECK((*module)->nodes().back().op == "negate");
+  CHECK((*module)->warnings().empty());
+}
+
 TEST_CASE("the graphs that PyTorch/XLA saves are the steps of a timeline") {
   const ScratchFolder folder;
   const auto chain = GENERATE(&hloChain, &stableHloChain);

@@ -51,13 +51,15 @@ std::string graphDefHolding(const std::string& elements) {
 }
 
 // The instruction's id follows the elements.
-std::string hloProtoHolding(const std::string& elements) {
+std::string hloProtoWithLiteral(const std::string& fields) {
   const std::string shape = wireNumber(2, 11) + wireNumber(3, kManyFloats);
   const std::string instruction = wireBytes(1, "c") + wireBytes(2, "constant") + wireBytes(3, shape) +
-                                  wireBytes(8, wireBytes(1, shape) + wireBytes(8, elements)) + wireNumber(35, 7);
+                                  wireBytes(8, wireBytes(1, shape) + fields) + wireNumber(35, 7);
   const std::string entry = wireBytes(1, "main") + wireBytes(2, instruction) + wireNumber(5, 1) + wireNumber(6, 7);
   return wireBytes(1, "m") + wireBytes(2, "main") + wireBytes(3, entry) + wireNumber(6, 1);
 }
+
+std::string hloProtoHolding(const std::string& elements) { return hloProtoWithLiteral(wireBytes(8, elements)); }
 
 // The error for a sparse file that starts so.
 std::string errorOfHugeFile(const std::string& start, std::uint64_t rest) {
@@ -82,6 +84,13 @@ TEST_CASE("a large constant reads the same from a binary proto as from text") {
   const std::string text = hlo("c = f32[50000] constant({" + absl::StrJoin(floats, ", ") + "})");
   const auto attributesIn = [](const std::string& file) { return attributesOf(*readContents(file), 0); };
   CHECK(attributesIn(hloProtoHolding(rawBytesOf(floats))) == attributesIn(text));
+}
+
+TEST_CASE("a large constant reads the same when it is packed in two parts") {
+  const std::string elements = rawBytesOf(floatsEndingIn(1));
+  const std::size_t cut = GENERATE(8, 100'000);
+  const std::string parts = wireBytes(8, elements.substr(0, cut)) + wireBytes(8, elements.substr(cut));
+  CHECK(diffOf(hloProtoHolding(elements), hloProtoWithLiteral(parts))->verdict() == Verdict::kIdentical);
 }
 
 TEST_CASE("damage behind a large constant is placed in the file") {

@@ -298,7 +298,15 @@ TEST_CASE("a graph is found in a log or a notebook that is kept as JSON") {
   checkSaved(text, records(R"({"log":")", "\\n\",\"stream\":\"stdout\"}\n"));
   checkSaved(text, records(R"({"severity": "INFO", "message": ")", "\"}\n"));
   checkSaved(text, "{\"cells\": [{\"text\": [\n" + records(" \"", "\\n\",\n") + " \"Done\"]}]}\n", 1);
+  checkSaved(text, "Starting up\n" + records(R"({"log":")", "\\n\"}\n") + "Done\n", 1);
   checkSaved(text, R"({"message": ")" + replaced(escaped, "\n", "\\n") + "\"}\n");
+}
+
+TEST_CASE("a module in a string of several lines keeps its header") {
+  const std::string text = replaced(kHlo, "HloModule m", "HloModule m, is_scheduled=true");
+  const std::string body = text.substr(0, text.size() - 1);
+  checkSaved(text, "text: \"" + body + "\"\n");
+  checkSaved(text, "hlo = \"\"\"" + text + "\"\"\"\n");
 }
 
 TEST_CASE("PyTorch/XLA's lazy IR is named, or else is a lost part") {
