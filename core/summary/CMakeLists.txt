@@ -13,6 +13,7 @@ target_sources(opdiff_core PRIVATE
   quantisation_blocks.cpp
   rewrite_words.cpp
   sketch.cpp
+  sketch_columns.cpp
   subject.cpp
   summary.cpp
   summary_json.cpp

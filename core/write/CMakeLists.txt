@@ -9,16 +9,18 @@ target_sources(opdiff_core PRIVATE
   diff_text.cpp
   dump_json.cpp
   dump_report.cpp
-  dump_text.cpp
   info_report.cpp
   json_writer.cpp
   markdown.cpp
   partition_text.cpp
+  passes_text.cpp
   program_graph.cpp
   provenance_json.cpp
   quantisation_report.cpp
   rewrite_order.cpp
+  runs_text.cpp
   start_text.cpp
+  text_blocks.cpp
   text_table.cpp)
 
 add_library(opdiff_programl_proto STATIC program_graph.proto)

@@ -22,10 +22,6 @@ class NodeWriter {
   void addPlain(NodeId node, std::string_view key, std::string_view value);
 
   const Type* typeOf(const IrType* type);
-  // The reference lasts until the next call, or until an operation is added.
-  const Prototype& prototypeOf(const Operation& operation) {
-    return prototypes_.of(operation, operation.results.empty() ? nullptr : typeOf(operation.results[0]->type));
-  }
 
  private:
   const Type* newType(const IrType* type);

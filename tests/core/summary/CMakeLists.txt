@@ -1,1 +1,1 @@
-target_sources(core_tests PRIVATE summary_test.cpp)
+target_sources(core_tests PRIVATE cards_test.cpp summary_test.cpp)
