@@ -9,6 +9,7 @@
 #include "core/dump/stored_file.h"
 #include "core/graph/module_builder.h"
 #include "core/read/file_bytes.h"
+#include "core/read/main_file.h"
 #include "core/read/read_file.h"
 
 namespace opdiff {
@@ -18,15 +19,14 @@ namespace {
 constexpr std::size_t kMostKept = 4;
 
 bool mayHaveWeights(const std::filesystem::path& file) {
-  return isSavedModelFile(file) || file.extension() == ".meta" || file.extension() == ".json";
+  return isSavedModelFile(file) || isNamedAsModel(file) || file.extension() == ".meta" || file.extension() == ".json";
 }
 
 // For a model in an archive that holds others too, or whose files have no fixed names.
 std::shared_ptr<const Module> withAdviceToUnpack(const std::shared_ptr<const Module>& model) {
   const auto advise = [](ModuleBuilder& builder, NodeId /*node*/, const Gap& gap, Attribute& attribute) {
     if (gap.what != "weight" && gap.what != "asset") return;
-    attribute.gap = builder.gap(
-        {gap.what, "it is read from an archive only if that holds one SavedModel or TensorFlow.js model; unpack it"});
+    attribute.gap = builder.gap({gap.what, "it is read from an archive only if that holds one model; unpack it"});
   };
   return std::make_shared<const Module>(ModuleBuilder(model->copy(), {.onWithheld = advise}).finish());
 }
@@ -54,7 +54,9 @@ std::optional<std::filesystem::path> stepPath(const Step& step) {
 absl::StatusOr<LoadedStep> LoadedStep::of(const Step& step, const std::stop_token& stop) {
   LoadedStep loaded;
   loaded.name_ = step.stored->name;
-  if (mayHaveWeights(loaded.name_)) loaded.modelPath_ = step.stored->isOnDisk ? stepPath(step) : step.stored->archive;
+  const bool isOnDisk = step.stored->isOnDisk;
+  if (mayHaveWeights(loaded.name_) || (isOnDisk && startsAsModel(loaded.name_, headOf(loaded.name_))))
+    loaded.modelPath_ = isOnDisk ? stepPath(step) : step.stored->archive;
   if (loaded.modelPath_) return loaded;
   OPDIFF_ASSIGN_OR_RETURN(loaded.bytes_, stepBytes(step, stop));
   if (step.proto.isExpected && elidesValues(loaded.bytes_)) loaded.proto_ = loadProto(step.proto, stop);
@@ -69,8 +71,9 @@ Hash LoadedStep::hash() const {
 
 absl::StatusOr<std::shared_ptr<const Module>> LoadedStep::read(const std::stop_token& stop) && {
   if (modelPath_) return readFile(*modelPath_, stop);
+  const bool isModel = mayHaveWeights(name_) || startsAsModel(name_, bytes_.substr(0, kHeadBytes));
   OPDIFF_ASSIGN_OR_RETURN(std::shared_ptr<const Module> module, readBytes(name_, std::move(bytes_), stop));
-  if (mayHaveWeights(name_)) return withAdviceToUnpack(module);
+  if (isModel) return withAdviceToUnpack(module);
   if (!proto_) return module;
   return withElidedValues(module, *std::move(proto_), stop);
 }

@@ -30,12 +30,12 @@ std::span<const Format> formats() {
   // The formats with the surest signs come first.
   static const std::vector<Format> kFormats{
       {"MLIR bytecode", looksLikeMlirBytecode, readMlirBytecode},
-      {"TensorFlow Lite", tflite::looksLikeModel, tflite::readModel},
+      {"TensorFlow Lite", tflite::looksLikeModel, tflite::readModel, false, /*hasWeights=*/true},
       {"JAX export", looksLikeJaxExport, readJaxExport},
       {"profile", looksLikeProfile, readProfiledGraph},
-      {"ONNX", onnx::looksLikeBinary, onnx::readBinary},
-      {"ONNX text", onnx::looksLikeText, onnx::readText, /*makesUpNames=*/true},
-      {"ONNX JSON", onnx::looksLikeJson, onnx::readJson},
+      {"ONNX", onnx::looksLikeBinary, onnx::readBinary, false, /*hasWeights=*/true},
+      {"ONNX text", onnx::looksLikeText, onnx::readText, /*makesUpNames=*/true, /*hasWeights=*/true},
+      {"ONNX JSON", onnx::looksLikeJson, onnx::readJson, false, /*hasWeights=*/true},
       {"binary HLO proto", looksLikeHloProto, readHloProto},
       {"text HLO proto", looksLikeHloProtoText, readHloProtoText},
       {"event file", tf::looksLikeEventFile, tf::readEventFile},

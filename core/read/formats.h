@@ -23,6 +23,8 @@ struct Format {
   FormatReader read;
   // It is text, and yet its nodes can have names that the text does not spell.
   bool makesUpNames = false;
+  // Whatever the file is called, its weights may lie beside it, or be too many to load.
+  bool hasWeights = false;
 };
 
 // In the order in which they are tried.

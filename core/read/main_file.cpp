@@ -1,5 +1,7 @@
 #include "core/read/main_file.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <array>
 #include <string>
@@ -19,7 +21,32 @@ bool fits(const std::filesystem::path& path, std::string_view wanted) {
   return wanted.ends_with('.') ? name.starts_with(wanted) : name == wanted;
 }
 
+bool holdsGraphsBelow(const std::filesystem::path& folder) {
+  constexpr int kDeepest = 5;
+  std::error_code error;
+  for (std::filesystem::recursive_directory_iterator entry(folder, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (entry.depth() == kDeepest || entry->path().filename().native().starts_with('.'))
+      entry.disable_recursion_pending();
+    if (entry.depth() > 0 && isNamedAsGraph(entry->path())) return true;
+  }
+  return false;
+}
+
 }  // namespace
+
+bool isNamedAsModel(const std::filesystem::path& path) {
+  static const RE2 kName(std::string(R"([^.].*\.(?:)") + kModelExtensions + ")", RE2::Latin1);
+  return RE2::FullMatch(path.filename().native(), kName);
+}
+
+bool isNamedAsGraph(const std::filesystem::path& path) {
+  constexpr std::array kExtensions{".pb",  ".pbtxt", ".meta", ".hlo", ".mlir", ".mlirbc", ".tar",
+                                   ".tgz", ".gz",    ".xz",   ".zst", ".bz2",  ".zip"};
+  // Triton's settings for serving it.
+  if (path.filename() == "config.pbtxt" || path.filename().native().starts_with('.')) return false;
+  return isNamedAsModel(path) || std::ranges::count(kExtensions, path.extension().native()) > 0;
+}
 
 std::optional<std::size_t> findMainFile(std::span<const std::filesystem::path> paths) {
   for (const std::string_view wanted : kMainNames) {
@@ -29,7 +56,10 @@ std::optional<std::size_t> findMainFile(std::span<const std::filesystem::path> p
     if (std::any_of(found + 1, paths.end(), isWanted)) return std::nullopt;
     return found - paths.begin();
   }
-  return std::nullopt;
+  // A model has any name, so it must be the only graph.
+  const auto model = std::ranges::find_if(paths, isNamedAsModel);
+  if (model == paths.end() || std::ranges::count_if(paths, isNamedAsGraph) > 1) return std::nullopt;
+  return model - paths.begin();
 }
 
 std::optional<std::filesystem::path> mainFileIn(const std::filesystem::path& folder) {
@@ -40,6 +70,7 @@ std::optional<std::filesystem::path> mainFileIn(const std::filesystem::path& fol
     if (std::error_code ignored; entry->is_regular_file(ignored)) paths.push_back(entry->path());
   }
   const std::optional<std::size_t> index = findMainFile(paths);
+  if (index && isNamedAsModel(paths[*index]) && holdsGraphsBelow(folder)) return std::nullopt;
   return index ? std::optional(paths[*index]) : std::nullopt;
 }
 

@@ -1,11 +1,11 @@
 #include "core/read/model_folder.h"
 
 #include <algorithm>
-#include <array>
 #include <system_error>
 #include <utility>
 
 #include "core/base/status.h"
+#include "core/read/main_file.h"
 
 namespace opdiff {
 namespace {
@@ -15,13 +15,6 @@ namespace fs = std::filesystem;
 bool leavesFolder(const fs::path& path) {
   const fs::path normal = path.lexically_normal();
   return normal.empty() || normal.is_absolute() || *normal.begin() == "..";
-}
-
-bool mayHoldGraph(const fs::path& path) {
-  constexpr std::array kExtensions{".pb", ".pbtxt", ".meta", ".hlo", ".mlir", ".mlirbc", ".tar", ".tgz", ".gz", ".zip"};
-  // Triton's settings for serving it.
-  if (path.filename() == "config.pbtxt" || path.filename().native().starts_with('.')) return false;
-  return std::ranges::count(kExtensions, path.extension().native()) > 0;
 }
 
 absl::Status missing(const fs::path& path) {
@@ -41,7 +34,7 @@ ModelFolder::ModelFolder(const fs::path& graphFile, Members members) : graphFile
     const fs::path path = name.lexically_relative(graphFile.parent_path());
     if (!leavesFolder(path)) {
       members_->emplace(path, std::move(bytes));
-    } else if (mayHoldGraph(name)) {
+    } else if (isNamedAsGraph(name)) {
       graphsOutside_.push_back(name);
     }
   }

@@ -1,5 +1,7 @@
 #include "core/translate/translate.h"
 
+#include <absl/container/flat_hash_map.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -37,6 +39,34 @@ Translation translated(const std::shared_ptr<const Module>& written, const Modul
           std::move(maps.translated)};
 }
 
+// Two top-level graphs that are offered under the same names, the entry before if it will do. Else the entries.
+Sided<GraphId> sharedEntries(const Module& before, const Module& after) {
+  const auto nameOf = [](const Graph& graph) {
+    return graph.kind == GraphKind::kTopLevel && !graph.exportedNames.empty() ? graph.exportedNames.front() : Symbol();
+  };
+  absl::flat_hash_map<Symbol, GraphId> offered;
+  for (GraphId id = 0; id < after.graphs().size(); ++id) {
+    if (const Symbol name = nameOf(after.graph(id)); !name.empty()) offered.try_emplace(name, id);
+  }
+  Sided<GraphId> entries{before.entry(), after.entry()};
+  if (nameOf(before.graph(before.entry())) == nameOf(after.graph(after.entry()))) return entries;
+  for (GraphId id = 0; id < before.graphs().size(); ++id) {
+    const auto found = offered.find(nameOf(before.graph(id)));
+    if (found != offered.end()) entries = {id, found->second};
+    if (found != offered.end() && id == before.entry()) break;
+  }
+  return entries;
+}
+
+Translation enteredAt(std::shared_ptr<const Module> module, GraphId entry) {
+  if (entry != module->entry()) {
+    ModuleBuilder builder(module->copy());
+    builder.setEntry(entry);
+    module = std::make_shared<const Module>(std::move(builder).finish());
+  }
+  return {module, module};
+}
+
 }  // namespace
 
 bool areComparable(const Module& one, const Module& other) {
@@ -44,11 +74,12 @@ bool areComparable(const Module& one, const Module& other) {
 }
 
 Sided<Translation> inCommonTerms(const Sided<std::shared_ptr<const Module>>& modules) {
+  const Sided<GraphId> entries = sharedEntries(*modules[kBefore], *modules[kAfter]);
   Sided<Translation> sides;
   for (const Side side : kSides) {
     const Module& other = *modules[otherSide(side)];
     sides[side] = translatesInto(*modules[side], other) ? translated(modules[side], other)
-                                                        : Translation{modules[side], modules[side]};
+                                                        : enteredAt(modules[side], entries[side]);
   }
   return sides;
 }

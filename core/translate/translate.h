@@ -32,7 +32,8 @@ struct Translation {
 // Whether they are of one family, or inCommonTerms makes them so.
 bool areComparable(const Module& one, const Module& other);
 
-// If one is StableHLO and the other HLO, translates the first. Any other pair stays as it is.
+// If one is StableHLO and the other HLO, translates the first. Any other pair keeps its nodes and graphs. Where
+// two models offer several signatures, both get one that they share as their entry.
 Sided<Translation> inCommonTerms(const Sided<std::shared_ptr<const Module>>& modules);
 
 inline Sided<std::shared_ptr<const Module>> modulesOf(const Sided<Translation>& sides) {

@@ -16,6 +16,7 @@
 #include "core/read/read_file.h"
 #include "core/read/tensorflow/formats.h"
 #include "core/read/tensorflow/record_checksum.h"
+#include "core/read/tflite/tflite.h"
 #include "tests/fuzz/properties.h"
 
 namespace opdiff::fuzz {
@@ -83,6 +84,7 @@ Harness harnessNamed(std::string_view name) {
       {"hlo_text", [](std::string_view input) { return checkReading(input, readWith<readHloText>); }},
       {"mlir_text", [](std::string_view input) { return checkReading(input, readWith<readMlirText>); }},
       {"mlir_bytecode", [](std::string_view input) { return checkReading(input, readWith<readMlirBytecode>); }},
+      {"tflite", [](std::string_view input) { return checkReading(input, readWith<tflite::readModel>); }},
       {"event_records", fuzzEventRecords},
       {"buffer_text", fuzzBufferText},
       {"buffer_proto", fuzzBufferProto},

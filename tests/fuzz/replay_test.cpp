@@ -15,6 +15,7 @@ TEST_CASE("each fuzzing harness takes a real file all the way, and refuses an em
   for (const auto& [name, file] : {Case{"hlo_text", "hlo/while_swap.after.txt"},
                                    {"mlir_text", "mlir/scan_while.loc.mlir"},
                                    {"mlir_bytecode", "mlir/conv.mlirbc"},
+                                   {"tflite", "tflite/conv.int8.tflite"},
                                    {"event_records", "tf/containers/events.xz"},
                                    {"profile", "profile/jax.xplane.pb.xz"},
                                    {"step_records", "profile/gpu_step.pbtxt"},

@@ -13,6 +13,7 @@
 #include "core/read/archive_reader.h"
 #include "core/read/file_bytes.h"
 #include "core/read/formats.h"
+#include "core/read/main_file.h"
 #include "core/read/profile/profile.h"
 #include "core/read/proto_scanner.h"
 #include "core/read/text_encoding.h"
@@ -32,7 +33,8 @@ std::string plainHead(const std::string& name, std::string head) {
 }  // namespace
 
 bool hasGraphExtension(const std::string& name) {
-  static const RE2 kExtension(R"(.*\.(?:hlo|pb|pbtxt|mlir|mlirbc)(?:\.gz|\.bz2|\.xz|\.zst)?)");
+  static const RE2 kExtension(std::string(R"(.*\.(?:hlo|pb|pbtxt|mlir|mlirbc|)") + kModelExtensions +
+                              R"()(?:\.gz|\.bz2|\.xz|\.zst)?)");
   return RE2::FullMatch(name, kExtension);
 }
 
@@ -68,6 +70,13 @@ std::string headOf(const fs::path& file) {
   std::string head(kHeadBytes, '\0');
   head.resize(stream.read(head.data(), kHeadBytes).gcount());
   return head;
+}
+
+bool startsAsModel(const std::string& name, std::string head) {
+  head = plainHead(name, std::move(head));
+  normaliseEncoding(head);
+  const Format* format = findFormat(head);
+  return format != nullptr && format->hasWeights;
 }
 
 std::string moduleNameIn(const std::string& name, std::string head) {

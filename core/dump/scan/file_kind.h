@@ -26,6 +26,8 @@ FileKind kindOf(const std::string& name, std::string head);
 // Settles kText from the whole file.
 FileKind kindOfText(const std::string& name, std::string bytes);
 bool hasGraphExtension(const std::string& name);
+// Whether it starts as a file that is best read from its path, since weights lie beside it or fill most of it.
+bool startsAsModel(const std::string& name, std::string head);
 
 // The name of the HLO module, as text or binary proto, that starts with `head`. Else empty.
 std::string moduleNameIn(const std::string& name, std::string head);

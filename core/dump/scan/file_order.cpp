@@ -21,7 +21,8 @@ constexpr auto kEarlyWords =
     std::to_array<std::string_view>({"before", "old", "base", "baseline", "first", "orig", "original", "pre", "prev",
                                      "previous", "unoptimized", "good"});
 constexpr auto kLateWords = std::to_array<std::string_view>(
-    {"after", "new", "edited", "changed", "modified", "second", "post", "next", "opt", "optimized", "bad"});
+    {"after", "new", "edited", "changed", "modified", "second", "post", "next", "opt", "optimized", "optimised",
+     "simplified", "quant", "quantized", "quantised", "qdq", "int", "uint", "bad"});
 
 // Runs of letters, also cut where a capital follows a small letter, in lower case.
 std::vector<std::string> wordsOf(std::string_view text) {

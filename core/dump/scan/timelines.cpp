@@ -14,6 +14,7 @@
 #include "core/dump/scan/file_kind.h"
 #include "core/dump/scan/file_order.h"
 #include "core/read/hlo/interface.h"
+#include "core/read/main_file.h"
 
 namespace opdiff {
 namespace {
@@ -99,7 +100,9 @@ void removeDoubtful(ScannedGraphs& graphs) {
 }
 
 TimelineDraft plainTimeline(ScannedGraphs graphs, const std::string& folder) {
-  static const RE2 kName(R"((?:(\d+(?:_\d+)*)[._-]+)?(.+?)(?:\.(?:txt|hlo|pb|pbtxt|mlir|mlirbc|gz|bz2|xz|zst))*)");
+  static const RE2 kName(
+      std::string(R"((?:(\d+(?:_\d+)*)[._-]+)?(.+?)(?:\.(?:txt|hlo|pb|pbtxt|mlir|mlirbc|gz|bz2|xz|zst|)") +
+      kModelExtensions + "))*");
   if (graphs.size() == 2 && latenessOf(graphs[0]->file) > latenessOf(graphs[1]->file)) std::swap(graphs[0], graphs[1]);
   TimelineDraft draft{{folder.empty() ? "." : folder, folder.empty() ? "graphs" : folder, folder}};
   // Shardy's folders are named after modules, whose numbers differ between runs.

@@ -9,6 +9,7 @@ target_sources(opdiff_core PRIVATE
   custom_options.cpp
   elements.cpp
   model_file.cpp
+  node_names.cpp
   operators.cpp
   ops.cpp
   options.cpp

@@ -13,6 +13,7 @@
 #include "core/graph/element_type.h"
 #include "core/read/flatbuffer_verifier.h"
 #include "core/read/protobuf.h"
+#include "core/read/string_constant.h"
 #include "core/read/tensorflow/graph_def.pb.h"
 #include "core/read/tensorflow/op_table.h"
 #include "core/read/tensorflow/op_traits.h"
@@ -87,17 +88,17 @@ std::optional<std::string> flexText(const flexbuffers::Reference& value) {
   if (value.IsInt()) return std::to_string(value.AsInt64());
   if (value.IsUInt()) return std::to_string(value.AsUInt64());
   if (value.IsFloat()) return realText(value.AsDouble());
-  if (value.IsString() || value.IsKey()) return tf::stringText(stringOf(value));
+  if (value.IsString() || value.IsKey()) return stringText(stringOf(value));
   if (value.IsBlob()) {
     const flexbuffers::Blob blob = value.AsBlob();
     Allowance::spend(blob.size());
-    return "bytes " + tf::stringText({reinterpret_cast<const char*>(blob.data()), blob.size()});
+    return "bytes " + stringText({reinterpret_cast<const char*>(blob.data()), blob.size()});
   }
   if (value.IsMap()) {
     const std::optional<Members> members = membersOf(value.AsMap());
     if (!members) return std::nullopt;
     const auto format = [](std::string* text, const auto& member) {
-      *text += tf::stringText(member.first) + ": " + member.second;
+      *text += stringText(member.first) + ": " + member.second;
     };
     return "{" + absl::StrJoin(*members, ", ", format) + "}";
   }
@@ -125,7 +126,7 @@ void addCustomOptions(std::string_view bytes, std::string_view key, std::string_
   const FlexBuffer buffer(bytes);
   const flexbuffers::Reference root = buffer.root();
   const std::optional<Members> members = root.IsMap() ? membersOf(root.AsMap()) : std::nullopt;
-  if (!members) return attributes.push_back(builder.attribute(key, tf::stringText(bytes)));
+  if (!members) return attributes.push_back(builder.attribute(key, stringText(bytes)));
   for (const auto& [name, text] : *members) attributes.push_back(builder.attribute(std::string(prefix) + name, text));
 }
 

@@ -1,7 +1,5 @@
 #include "core/read/tflite/elements.h"
 
-#include <absl/strings/str_join.h>
-
 #include <cstring>
 #include <memory>
 #include <string>
@@ -10,15 +8,13 @@
 
 #include "core/base/allowance.h"
 #include "core/base/status.h"
-#include "core/base/text.h"
 #include "core/read/stored_tensor.h"
-#include "core/read/tensorflow/value_text.h"
+#include "core/read/string_constant.h"
 
 namespace opdiff::tflite {
 namespace {
 
 constexpr std::size_t kMostStringsInFull = 16;
-constexpr std::size_t kLongestStringPreview = 24;
 
 // The first element of a byte lies in its lowest bits.
 Tensor packedNumbers(const StoredBytes& data, const ElementType& type, std::int64_t count) {
@@ -58,12 +54,7 @@ absl::StatusOr<ConstantText> describeStrings(const StoredBytes& data, const Sour
   OPDIFF_RETURN_IF_ERROR(data.read(0, data.size(), bytes));
   const std::optional<std::vector<std::string_view>> strings = stringsIn(bytes);
   if (!strings) return describeStored(storedBinary(data), source);
-  if (strings->size() <= kMostStringsInFull) {
-    const auto format = [](std::string* text, std::string_view each) { *text += tf::stringText(each); };
-    const std::string list = absl::StrJoin(*strings, ", ", format);
-    const std::string text = strings->size() == 1 ? list : "{" + list + "}";
-    return ConstantText{text, shortened(text, kLongestStringPreview)};
-  }
+  if (strings->size() <= kMostStringsInFull) return stringsText(*strings, strings->size());
   const auto hashes = std::make_shared<std::vector<Hash>>();
   for (const std::string_view each : *strings) {
     Allowance::spend(each.size());

@@ -112,6 +112,7 @@ void applyTraits(const OpTraits& traits, bool isQuantised, std::span<Attribute> 
   node.law = regroups && (isQuantised || !activation.empty()) ? Law::kNothing : traits.law;
   for (Attribute& attribute : attributes) {
     const std::string_view key = attribute.key.view();
+    if (node.purity == Purity::kDraws && key.starts_with("seed") && !attribute.isDefault) node.law = Law::kSeeded;
     attribute.isSpelling = movesElements(node.law) && (key == "new_shape" || key == "squeeze_dims" ||
                                                        key == "permutation" || key == "broadcast_dimensions");
   }

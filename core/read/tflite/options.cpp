@@ -11,7 +11,7 @@
 
 #include "core/base/text.h"
 #include "core/graph/element_type.h"
-#include "core/read/tensorflow/value_text.h"
+#include "core/read/string_constant.h"
 #include "core/read/tflite/custom_options.h"
 #include "core/read/tflite/tensors.h"
 
@@ -93,7 +93,7 @@ class OptionReader {
     if (base == reflection::Vector) return readList(table, field);
     if (base == reflection::String) {
       const std::string_view text = bytesOf(flatbuffers::GetFieldS(table, field));
-      return add(key, tf::stringText(text), text.empty());
+      return add(key, stringText(text), text.empty());
     }
     if (base == reflection::Float) {
       const std::string text = floatText(flatbuffers::GetFieldF<float>(table, field));

@@ -1,17 +1,14 @@
 #include "core/read/tflite/subgraph.h"
 
-#include <absl/container/flat_hash_map.h>
 #include <absl/strings/str_format.h>
 #include <absl/strings/str_join.h>
-#include <re2/re2.h>
 
 #include <algorithm>
 #include <string>
 
 #include "core/base/status.h"
-#include "core/base/text.h"
-#include "core/base/text_map.h"
 #include "core/read/tensorflow/graph_converter.h"
+#include "core/read/tflite/node_names.h"
 #include "core/read/tflite/operators.h"
 
 namespace opdiff::tflite {
@@ -19,15 +16,6 @@ namespace {
 
 // In place of a tensor's index.
 constexpr std::int64_t kOmitted = -1;
-
-// A fused op's tensor lists the ops that it was made of.
-std::string_view firstOriginOf(std::string_view name) { return name.substr(0, name.find(';')); }
-
-// The converter numbers what it makes itself, and the results of a call.
-bool isCounter(std::string_view name) {
-  static const RE2 kCounter(R"((?:tfl|tf|arith|std|vhlo|stablehlo)\.\w*|(?:Stateful)?PartitionedCall[_\d]*:\d+)");
-  return name.empty() || RE2::FullMatch({name.data(), name.size()}, kCounter);
-}
 
 // With the tensors that only a signature lists.
 std::vector<std::int64_t> withNamed(std::vector<std::int64_t> tensors, Interface::Names names) {
@@ -53,9 +41,7 @@ class SubgraphReader {
   absl::Status run() && {
     const std::vector<std::int64_t> inputs = withNamed(numbersOf(graph_.inputs()), interface_.inputs);
     for (std::int32_t i = 0; i < std::ssize(inputs); ++i) OPDIFF_RETURN_IF_ERROR(addParameter(inputs[i], i));
-    const std::vector<const schema::Operator*> operators = itemsOf(graph_.operators());
-    for (const schema::Operator* each : operators) ++uses_[firstOriginOf(writtenNameOf(*each))];
-    for (const schema::Operator* each : operators) OPDIFF_RETURN_IF_ERROR(addOperator(*each));
+    OPDIFF_RETURN_IF_ERROR(addOperators());
     const std::vector<std::int64_t> outputs = withNamed(numbersOf(graph_.outputs()), interface_.outputs);
     for (std::int32_t i = 0; i < std::ssize(outputs); ++i) OPDIFF_RETURN_IF_ERROR(addResult(outputs[i], i));
     return absl::OkStatus();
@@ -67,6 +53,13 @@ class SubgraphReader {
     bool isQuantised = false;
   };
 
+  // The operator that reads a tensor, if one does.
+  struct Use {
+    const Node* user = nullptr;
+    std::size_t slot = 0;
+    bool isCustom = false;
+  };
+
   absl::StatusOr<const schema::Tensor*> tensorAt(std::int64_t index, const void* referrer) const {
     return file_.at(graph_.tensors(), index, "tensor", referrer);
   }
@@ -75,18 +68,6 @@ class SubgraphReader {
   std::string_view writtenNameOf(const schema::Operator& from) const {
     const std::int64_t first = flatbuffers::VectorLength(from.outputs()) > 0 ? from.outputs()->Get(0) : kOmitted;
     return first >= 0 && first < std::ssize(values_) ? bytesOf(graph_.tensors()->Get(first)->name()) : "";
-  }
-
-  // No two nodes of a graph get the same.
-  Symbol uniqueName(std::string_view wanted) {
-    Symbol name = builder_.intern(wanted);
-    for (int& copies = taken_[name]; copies++ > 0;) {
-      const Symbol numbered = builder_.intern(absl::StrFormat("%s#%d", wanted, copies));
-      if (taken_.contains(numbered)) continue;
-      taken_[numbered] = 1;
-      return numbered;
-    }
-    return name;
   }
 
   NodeId addNode(Node node, std::span<const Attribute> attributes) {
@@ -100,9 +81,16 @@ class SubgraphReader {
   Symbol nameAtBorder(const Interface::Names& names, std::int64_t index, std::string_view otherwise,
                       std::vector<Attribute>& attributes) {
     const auto found = names.find(index);
-    if (found == names.end()) return uniqueName(otherwise);
+    if (found == names.end()) return names_.unique(otherwise);
     attributes.push_back(builder_.attribute("interface.name", absl::StrJoin(found->second, ", "), Facet::kInterface));
-    return uniqueName(*found->second.begin());
+    return names_.unique(*found->second.begin());
+  }
+
+  // An interpreter that is not told a signature goes by the subgraph's own lists.
+  void noteIfUnlisted(std::int64_t position, const flatbuffers::Vector<std::int32_t>* listed,
+                      std::vector<Attribute>& attributes) {
+    if (position >= static_cast<std::int64_t>(flatbuffers::VectorLength(listed)))
+      attributes.push_back(builder_.attribute("only_in_signature", "true"));
   }
 
   void define(std::int64_t index, ValueRef source, const Type* type) {
@@ -113,7 +101,7 @@ class SubgraphReader {
   absl::Status addParameter(std::int64_t index, std::int32_t position) {
     Node node{.op = builder_.intern("input"), .position = position, .opClass = OpClass::kParameter, .synthetic = true};
     if (index == kOmitted) {
-      node.name = uniqueName("omitted input");
+      node.name = names_.unique("omitted input");
       addNode(node, std::array{builder_.attribute("omitted", "true")});
       return absl::OkStatus();
     }
@@ -123,14 +111,16 @@ class SubgraphReader {
     node.name =
         nameAtBorder(interface_.inputs, index,
                      written.empty() ? "input " + std::to_string(position) : std::string(written), facts.attributes);
+    noteIfUnlisted(position, graph_.inputs(), facts.attributes);
     define(index, {addNode(node, facts.attributes)}, facts.type);
     return absl::OkStatus();
   }
 
   absl::Status addResult(std::int64_t index, std::int32_t position) {
-    OPDIFF_ASSIGN_OR_RETURN(const Value value, valueOf(index, graph_.outputs()));
+    OPDIFF_ASSIGN_OR_RETURN(const Value value, valueOf(index, graph_.outputs(), {}));
     std::vector<Attribute> attributes;
     const Symbol name = nameAtBorder(interface_.outputs, index, "output " + std::to_string(position), attributes);
+    noteIfUnlisted(position, graph_.outputs(), attributes);
     const NodeId id = addNode({.name = name,
                                .op = builder_.intern("output"),
                                .position = position,
@@ -143,10 +133,10 @@ class SubgraphReader {
   }
 
   // What the tensor holds at this point of the list of operators.
-  absl::StatusOr<Value> valueOf(std::int64_t index, const void* referrer) {
+  absl::StatusOr<Value> valueOf(std::int64_t index, const void* referrer, const Use& use) {
     if (index == kOmitted) {
       if (omitted_ == kNone)
-        omitted_ = addNode({.name = uniqueName("none"),
+        omitted_ = addNode({.name = names_.unique("none"),
                             .op = builder_.intern("none"),
                             .opClass = OpClass::kConstant,
                             .purity = Purity::kTotal,
@@ -156,18 +146,21 @@ class SubgraphReader {
       return Value{{omitted_}};
     }
     OPDIFF_ASSIGN_OR_RETURN(const schema::Tensor* tensor, tensorAt(index, referrer));
-    if (values_[index].source.node == kNone) OPDIFF_RETURN_IF_ERROR(addLeaf(index, *tensor));
+    if (values_[index].source.node == kNone) OPDIFF_RETURN_IF_ERROR(addLeaf(index, *tensor, use));
     return values_[index];
   }
 
   // A constant's name is not to be trusted: the converter gives it to other data when one weight is quantised.
-  absl::Status addLeaf(std::int64_t index, const schema::Tensor& tensor) {
+  absl::Status addLeaf(std::int64_t index, const schema::Tensor& tensor, const Use& use) {
     OPDIFF_ASSIGN_OR_RETURN(TensorFacts facts, tensors_.read(graph_, tensor, /*isResult=*/false));
-    const std::string_view written = firstOriginOf(bytesOf(tensor.name()));
-    Node node{.name = uniqueName(written.empty() ? "tensor " + std::to_string(index) : std::string(written)),
+    const std::string_view written = bytesOf(tensor.name());
+    Node node{.name = names_.nameOfLeaf(written, use.user, use.slot),
               .detail = facts.preview,
               .synthetic = true,
               .isNameless = true};
+    if (use.user != nullptr) node.origin.scope = use.user->origin.scope;
+    if (!written.empty() && node.name != written)
+      facts.attributes.push_back(builder_.attribute("tensor", written, Facet::kMetadata));
     if (tensor.is_variable()) {
       node.op = builder_.intern("variable");
       node.opClass = OpClass::kParameter;
@@ -176,6 +169,10 @@ class SubgraphReader {
       node.opClass = OpClass::kConstant;
       node.purity = Purity::kTotal;
       if (!facts.isConstant) facts.attributes.push_back(builder_.attribute("value", "{}", Facet::kConstant));
+    } else if (use.isCustom) {
+      // A compiler for an accelerator asks for its working memory in this way.
+      node.op = builder_.intern("scratch");
+      node.opClass = OpClass::kParameter;
     } else {
       node.op = builder_.intern("(missing)");
       node.opClass = OpClass::kDangling;
@@ -187,16 +184,6 @@ class SubgraphReader {
     }
     define(index, {addNode(node, facts.attributes)}, facts.type);
     return absl::OkStatus();
-  }
-
-  void name(const schema::Operator& from, Node& node, std::vector<Attribute>& attributes) {
-    const std::string_view written = writtenNameOf(from);
-    const std::string_view origin = firstOriginOf(written);
-    node.name = uniqueName(origin.empty() ? node.op.view() : origin);
-    node.isNamedAfterOp = origin.empty();
-    node.isNameless = isCounter(origin) || uses_[origin] > 1;
-    if (!isCounter(origin)) node.origin = {.opName = builder_.intern(origin), .scope = builder_.scopeOf(origin)};
-    if (written != origin) attributes.push_back(builder_.attribute("origins", written, Facet::kMetadata));
   }
 
   // Adds the tensor's attributes to an operator's.
@@ -214,11 +201,31 @@ class SubgraphReader {
 
   bool isVariable(std::int64_t index) const { return index != kOmitted && graph_.tensors()->Get(index)->is_variable(); }
 
-  absl::Status addOperator(const schema::Operator& from) {
+  absl::Status addOperators() {
+    const std::vector<const schema::Operator*> operators = itemsOf(graph_.operators());
+    OPDIFF_RETURN_IF_ERROR(tf::checkNodeCount(file_.source(), builder_.nodeCount() + operators.size()));
+    std::vector<Operation> operations;
+    for (const schema::Operator* each : operators) {
+      OPDIFF_RETURN_IF_ERROR(file_.source().checkStop());
+      OPDIFF_ASSIGN_OR_RETURN(Operation operation, operationOf(file_, *each, builder_));
+      Allowance::spend(operation.attributes.size() * sizeof(Attribute));
+      names_.announce(operation.op.view(), writtenNameOf(*each));
+      operations.push_back(std::move(operation));
+    }
+    for (std::size_t i = 0; i < operators.size(); ++i)
+      OPDIFF_RETURN_IF_ERROR(addOperator(*operators[i], std::move(operations[i])));
+    return absl::OkStatus();
+  }
+
+  absl::Status addOperator(const schema::Operator& from, Operation operation) {
     OPDIFF_RETURN_IF_ERROR(file_.source().checkStop());
-    OPDIFF_RETURN_IF_ERROR(tf::checkNodeCount(file_.source(), builder_.nodeCount() + 1));
-    OPDIFF_ASSIGN_OR_RETURN(Operation operation, operationOf(file_, from, builder_));
     std::vector<Attribute>& attributes = operation.attributes;
+
+    Node node{.op = operation.op};
+    const std::string_view written = writtenNameOf(from);
+    names_.nameOperator(written, node);
+    if (written != firstOriginOf(written))
+      attributes.push_back(builder_.attribute("tensor", written, Facet::kMetadata));
 
     std::vector<std::int64_t> inputs = numbersOf(from.inputs());
     while (operation.isBuiltin && operation.callees.empty() && !inputs.empty() && inputs.back() == kOmitted)
@@ -226,15 +233,13 @@ class SubgraphReader {
     std::vector<ValueRef> operands;
     bool isQuantised = false;
     for (const std::int64_t index : inputs) {
-      OPDIFF_ASSIGN_OR_RETURN(const Value value, valueOf(index, &from));
+      OPDIFF_ASSIGN_OR_RETURN(const Value value, valueOf(index, &from, {&node, operands.size(), !operation.isBuiltin}));
       operands.push_back(value.source);
       isQuantised |= value.isQuantised;
     }
     const std::vector<std::int64_t> outputs = numbersOf(from.outputs());
     OPDIFF_ASSIGN_OR_RETURN(const std::vector<const Type*> types, describeResults(from, outputs, attributes));
 
-    Node node{.op = operation.op};
-    name(from, node, attributes);
     applyTraits(operation.traits, isQuantised, attributes, node, builder_);
     // It keeps its state there, as a fused LSTM does.
     const auto isState = [this](std::int64_t index) { return isVariable(index); };
@@ -275,7 +280,7 @@ class SubgraphReader {
       }
       // The next run reads what it writes there, so it counts which variable that is.
       if (isVariable(outputs[port])) {
-        OPDIFF_ASSIGN_OR_RETURN(const Value overwritten, valueOf(outputs[port], &from));
+        OPDIFF_ASSIGN_OR_RETURN(const Value overwritten, valueOf(outputs[port], &from, {}));
         builder_.addControlInput(id, overwritten.source.node);
       }
       define(outputs[port], {id, port}, types[port]);
@@ -291,10 +296,7 @@ class SubgraphReader {
   ModuleBuilder& builder_;
   // By tensor.
   std::vector<Value> values_;
-  // How many operators have each first origin.
-  TextMap<int> uses_;
-  // How often each name was asked for.
-  absl::flat_hash_map<Symbol, int> taken_;
+  NodeNames names_{builder_};
   NodeId omitted_ = kNone;
 };
 

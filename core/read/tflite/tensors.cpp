@@ -10,7 +10,7 @@
 #include "core/base/text.h"
 #include "core/read/quantised_type.h"
 #include "core/read/stored_tensor.h"
-#include "core/read/tensorflow/value_text.h"
+#include "core/read/string_constant.h"
 #include "core/read/tflite/elements.h"
 
 namespace opdiff::tflite {
@@ -95,7 +95,7 @@ absl::Status TensorReader::addValue(const schema::Tensor& tensor, TensorFacts& f
   if (tensor.external_buffer() != 0) {
     facts.isConstant = true;
     facts.attributes.push_back(storedAttribute(
-        builder_, "value", "weight",
+        builder_, "value", "constant",
         absl::NotFoundError("it lies in an external buffer; convert the model with its weights inside the file")));
     return absl::OkStatus();
   }
@@ -144,7 +144,7 @@ absl::Status TensorReader::addQuantisation(const schema::SubGraph& graph, const 
   };
   if (const auto* custom = from.details_as_CustomQuantization()) {
     noteUnknownDetails("CustomQuantization");
-    attributes.push_back(builder_.attribute("quantization.custom", tf::stringText(bytesOf(custom->custom()))));
+    attributes.push_back(builder_.attribute("quantization.custom", stringText(bytesOf(custom->custom()))));
   } else if (const auto* blocks = from.details_as_BlockwiseQuantization()) {
     noteUnknownDetails("BlockwiseQuantization");
     attributes.push_back(builder_.attribute("quantization.dimension", std::to_string(from.quantized_dimension())));

@@ -16,8 +16,8 @@
 #include "core/read/flatbuffer_verifier.h"
 #include "core/read/formats.h"
 #include "core/read/stored_tensor.h"
+#include "core/read/string_constant.h"
 #include "core/read/tensorflow/op_traits.h"
-#include "core/read/tensorflow/value_text.h"
 #include "core/read/tflite/ops.h"
 #include "core/read/tflite/subgraph.h"
 
@@ -38,7 +38,8 @@ void addGraphs(const ModelFile& file, const std::vector<Interface>& interfaces, 
   absl::flat_hash_set<Symbol> taken;
   for (GraphId id = 0; id < interfaces.size(); ++id) {
     const schema::SubGraph& from = *file.model().subgraphs()->Get(id);
-    const std::string written(flatbuffers::VectorLength(from.name()) > 0 ? bytesOf(from.name()) : "main");
+    std::string written(bytesOf(from.name()));
+    if (written.empty()) written = interfaces[id].keys.empty() ? "main" : *interfaces[id].keys.begin();
     Graph graph{.name = builder.intern(written), .stem = builder.intern(tf::functionStem(written))};
     if (!taken.insert(graph.name).second) graph.name = builder.intern(absl::StrFormat("%s#%d", written, id));
     for (const std::string& key : interfaces[id].keys) graph.exportedNames.push_back(builder.intern(key));
@@ -59,7 +60,7 @@ absl::StatusOr<std::string> metadataText(const StoredBytes& data, const Source& 
   }
   std::string bytes;
   OPDIFF_RETURN_IF_ERROR(data.read(0, data.size(), bytes));
-  return tf::stringText(bytes.substr(0, bytes.find_last_not_of('\0') + 1));
+  return stringText(bytes.substr(0, bytes.find_last_not_of('\0') + 1));
 }
 
 absl::StatusOr<std::vector<Attribute>> attributesOfModel(const ModelFile& file, ModuleBuilder& builder) {
@@ -67,7 +68,7 @@ absl::StatusOr<std::vector<Attribute>> attributesOfModel(const ModelFile& file, 
   std::vector<Attribute> attributes;
   file.noteUnknownFields(&model, &tableNamed("Model"), "model.", builder, attributes);
   if (const std::string_view text = bytesOf(model.description()); !text.empty())
-    attributes.push_back(builder.attribute("description", tf::stringText(text), Facet::kMetadata));
+    attributes.push_back(builder.attribute("description", stringText(text), Facet::kMetadata));
   for (const schema::Metadata* entry : itemsOf(model.metadata())) {
     const std::string name(bytesOf(entry->name()));
     OPDIFF_ASSIGN_OR_RETURN(const StoredBytes data, file.buffer(entry->buffer(), entry));

@@ -10,5 +10,5 @@ target_compile_definitions(cli_tests PRIVATE OPDIFF_PROGRAM="$<TARGET_FILE:opdif
 add_dependencies(cli_tests opdiff)
 add_test(NAME cli COMMAND cli_tests)
 
-target_sources(cli_tests PRIVATE integrations_test.cpp)
+target_sources(cli_tests PRIVATE integrations_test.cpp model_stages_test.cpp)
 target_link_libraries(cli_tests PRIVATE opdiff_cli opdiff_programl_proto)

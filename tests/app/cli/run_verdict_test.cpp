@@ -404,7 +404,7 @@ TEST_CASE("the weights of a model in an archive are compared, or the advice is t
   writeArchive(folder, "two.tar", members);
   const Outcome outcome = opdiffIn(folder, "passes two.tar two.tar");
   CHECK(outcome.status == 2);
-  CHECK(outcome.out.find("only if that holds one SavedModel or TensorFlow.js model; unpack it") != std::string::npos);
+  CHECK(outcome.out.find("only if that holds one model; unpack it") != std::string::npos);
 }
 
 TEST_CASE("a later checkpoint without a graph of its own is withheld") {
