@@ -9,4 +9,6 @@ dependencies:
   - jax=0.9.0
   - jaxlib=0.9.0=cpu*
   - tensorflow-cpu=2.19.1
+  - onnx
+  - onnx-ir
   - pytest

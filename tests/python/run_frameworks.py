@@ -19,7 +19,7 @@ if not python and folder == "newest":
     sys.exit(SKIPPED)
 if not python:
     python = sys.executable
-    if missing := [name for name in ("tensorflow", "jax") if not importlib.util.find_spec(name)]:
-        print(f"{python} lacks {' and '.join(missing)}. Set {VARIABLES[folder]} to one that has both.")
+    if missing := [name for name in ("tensorflow", "jax", "onnx", "onnx_ir") if not importlib.util.find_spec(name)]:
+        print(f"{python} lacks {' and '.join(missing)}. Set {VARIABLES[folder]} to one that has them all.")
         sys.exit(SKIPPED)
 os.execvp(python, [python, "-m", "pytest", str(Path(__file__).with_name(folder)), *options])

@@ -1,4 +1,4 @@
-"""Shows what changed between two TensorFlow, XLA or StableHLO graphs, and what that costs.
+"""Shows what changed between two TensorFlow, XLA, StableHLO, ONNX or TensorFlow Lite graphs, and what that costs.
 
     lowered = jax.jit(f).lower(x)
     result = opdiff.diff(lowered, lowered.compile())

@@ -118,7 +118,7 @@ def _as_folder(program: Input) -> Folder:
     if isinstance(program, Folder):
         return program
     if isinstance(program, Serialized):
-        return Folder("graph", {name_of(program): program.content}, main=name_of(program))
+        return Folder("graph", {**program.beside, name_of(program): program.content}, main=name_of(program))
     if program.stamp is None:
         raise OpdiffError(f"{program.path}: there is no such file, or the folder is empty")
     top = program.path if program.path.is_dir() else program.path.parent

@@ -1,4 +1,4 @@
-"""Serialises TensorFlow's and JAX's objects.
+"""Serialises the objects of TensorFlow, JAX and ONNX.
 
 Whoever holds such an object has imported its framework, so the frameworks are looked up and never imported.
 """
@@ -7,13 +7,26 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Literal
+
+from . import _onnx
 
 _ACCEPTED = (
     "Give a path, a graph's text or bytes, a GraphDef, a tf.Graph, a concrete tf.function, "
-    "or a JAX lowered, compiled or exported function."
+    "a JAX lowered, compiled or exported function, or an ONNX model."
+)
+# What people have in hand when they mean a model: the module, the class, and what to give instead.
+_NEAR_MISSES = (
+    ("onnx", "GraphProto", "lacks its opsets. Give its ModelProto, or onnx.helper.make_model(graph)."),
+    (
+        "onnxruntime",
+        "InferenceSession",
+        "does not show its graph. Set SessionOptions.optimized_model_filepath before it is made, and give that path.",
+    ),
+    ("tensorflow", "lite.Interpreter", "does not show its graph. Give the path or the bytes that it was made from."),
+    ("torch.nn", "Module", "has no graph until it is exported. Give torch.onnx.export(model, args, dynamo=True)."),
 )
 _TRACE_TENSORFLOW = "tf.function(f).get_concrete_function(*example_arguments)"
 _TRACE_JAX = "jax.jit(f).lower(*example_arguments)"
@@ -25,6 +38,8 @@ class Serialized:
     content: bytes
     completed: Literal["", "tensorflow", "jax"] = ""
     """The framework, if the graph also holds what only its live object shows."""
+    beside: Mapping[str, bytes] = field(default_factory=dict, hash=False)
+    """The files that hold its weights, by their names."""
 
 
 def is_lowered(value: object) -> bool:
@@ -81,7 +96,14 @@ def settle(value: Any) -> Any:
         return value
     if _is_a(value, "jax.stages", "Traced"):
         return value.lower()
-    if is_message(value) or _tf_graph(value) is not None or _is_jax(value):
+    if _is_a(value, "torch.onnx", "ONNXProgram"):
+        return value.model
+    for module, name, advice in _NEAR_MISSES:
+        if _is_a(value, module, name):
+            raise TypeError(f"{module}.{name} {advice}")
+    if type(value).__name__.startswith("TFLite") and hasattr(value, "convert"):
+        raise TypeError("A TFLiteConverter has no model yet. Give the bytes that its convert() returns.")
+    if is_message(value) or _tf_graph(value) is not None or _is_jax(value) or _is_a(value, "onnx_ir", "Model"):
         return value
     if type(value).__name__ == "PjitFunction":
         raise TypeError(
@@ -95,6 +117,9 @@ def settle(value: Any) -> Any:
 
 def serialize(value: Any, as_hlo: bool, vjp_order: int = 0) -> Serialized:
     """Returns what a file of this settled object would hold. `vjp_order` is that of the other side."""
+    if _is_a(value, "onnx", "ModelProto") or _is_a(value, "onnx_ir", "Model"):
+        model, beside = _onnx.files_of_proto(value) if is_message(value) else _onnx.files_of_ir(value)
+        return Serialized(value.graph.name or "model", model, beside=beside)
     if is_message(value):
         return Serialized(value.DESCRIPTOR.name, _bytes_of(value))
     if (graph := _tf_graph(value)) is not None:

@@ -7,6 +7,7 @@ disk and can be kept, copied or pickled freely.
 from __future__ import annotations
 
 import glob
+import io
 import json
 import os
 import re
@@ -115,10 +116,12 @@ def write_files(inputs: Sequence[Input], scratch: Path) -> list[str]:
     names = [name_of(each) for each in inputs]
     paths = []
     for each, name, side in zip(inputs, names, ("before", "after")):
-        path = scratch / side / name if names.count(name) > 1 else scratch / name
+        beside = each.beside if isinstance(each, Serialized) else {}
+        path = scratch / side / name if names.count(name) > 1 or beside else scratch / name
         path.parent.mkdir(exist_ok=True)
         if isinstance(each, Serialized):
-            path.write_bytes(each.content)
+            for file_name, content in {**beside, name: each.content}.items():
+                path.with_name(file_name).write_bytes(content)
         elif isinstance(each, Folder):
             _write_folder(each, path)
             path /= each.main
@@ -158,6 +161,8 @@ def take(value: object) -> Input | None:
         return value
     if isinstance(value, (bytes, bytearray, memoryview)):
         return Serialized("bytes", bytes(value))
+    if isinstance(value, io.BytesIO):
+        return Serialized("bytes", value.getvalue())
     if isinstance(value, str) and "\n" in value:
         return Serialized("text", value.encode(errors="surrogateescape"))
     if not isinstance(value, (str, os.PathLike)):
