@@ -6,6 +6,13 @@ set(programFolder "${CMAKE_INSTALL_LIBEXECDIR}/opdiff")
 file(RELATIVE_PATH linkTarget "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FULL_LIBEXECDIR}/opdiff/opdiff")
 set(data "${CMAKE_INSTALL_DATADIR}")
 
+option(OPDIFF_WHEEL "Build and install for wheel.sh, which adds the libraries" OFF)
+if(OPDIFF_WHEEL)
+  # Not the usual folder, since `pip install --user` and install.sh share a prefix.
+  set(programFolder libexec/opdiff-wheel)
+  add_subdirectory(wheel)
+endif()
+
 # install_link(FOLDER NAME TARGET COMPONENT)
 function(install_link folder name target component)
   set(link "${CMAKE_CURRENT_BINARY_DIR}/links/${folder}/${name}")
@@ -14,14 +21,22 @@ function(install_link folder name target component)
   install(FILES "${link}" DESTINATION "${folder}" COMPONENT ${component})
 endfunction()
 
+function(install_command name component)
+  if(OPDIFF_WHEEL)
+    install(PROGRAMS $<TARGET_FILE:opdiff-launcher> RENAME ${name} TYPE BIN COMPONENT ${component})
+  else()
+    install_link("${CMAKE_INSTALL_BINDIR}" ${name} "${linkTarget}" ${component})
+  endif()
+endfunction()
+
 function(install_alias name component)
-  install_link("${CMAKE_INSTALL_BINDIR}" ${name} "${linkTarget}" ${component})
+  install_command(${name} ${component})
   install_link("${CMAKE_INSTALL_MANDIR}/man1" ${name}.1 opdiff.1 cli)  # with the page, which packagers compress
   install_link("${data}/bash-completion/completions" ${name} opdiff ${component})
 endfunction()
 
 install(TARGETS opdiff DESTINATION "${programFolder}" COMPONENT cli)
-install_link("${CMAKE_INSTALL_BINDIR}" opdiff "${linkTarget}" cli)
+install_command(opdiff cli)
 install_alias(xla2graph cli)
 configure_file(opdiff.1.in opdiff.1 @ONLY)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/opdiff.1" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT cli)

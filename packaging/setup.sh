@@ -6,6 +6,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 environment=${XDG_DATA_HOME:-$HOME/.local/share}/opdiff/environment
+# shellcheck disable=SC2034  # the wheel's scripts use it
+wheel_environment=${XDG_CACHE_HOME:-$HOME/.cache}/opdiff/wheel
 stack_options=()
 
 # shellcheck disable=SC2034  # the scripts that source this one use it
@@ -60,8 +62,8 @@ conda_environment() {
   if [[ -f $record && $(<"$record") == "${packages[*]}" ]]; then return; fi
   installer=$(command -v "${MAMBA_EXE:-micromamba}" mamba "${CONDA_EXE:-conda}" | head -n 1) || true
   if [[ -z $installer ]]; then
-    echo "opdiff: without root on Debian 12 or later, the libraries come from conda-forge. Put micromamba, mamba" \
-      "or conda on your PATH and run this again; micromamba is one file, and needs no root." >&2
+    echo "opdiff: the packages of ${file#"$root"/} come from conda-forge. Put micromamba, mamba or conda on your" \
+      "PATH and run this again; micromamba is one file, and needs no root." >&2
     return 1
   fi
   echo "opdiff: installing the packages of ${file#"$root"/} from conda-forge in $folder" >&2

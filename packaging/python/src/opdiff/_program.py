@@ -17,8 +17,8 @@ _VARIABLE = "OPDIFF_PROGRAM"
 _SCHEMA = 1
 _PREFIX = "opdiff: "
 _HOW_TO_GET = (
-    "In a clone of opdiff, packaging/install.sh installs it, and packaging/deb.sh builds the Debian packages "
-    "opdiff-cli (text only) and opdiff (also the window and pictures). "
+    "In a clone of opdiff, packaging/wheel.sh builds a wheel that holds it, packaging/install.sh installs it, and "
+    "packaging/deb.sh builds the Debian packages opdiff-cli (text only) and opdiff (also the window and pictures). "
     f"Put it on PATH, or set {_VARIABLE} to its path."
 )
 
@@ -42,8 +42,18 @@ class Output:
     status: int
 
 
+def _own_program() -> Path:
+    """Where the program that came with this package is, if one did."""
+    package = Path(__file__).resolve().parent
+    if package.match("packaging/python/src/opdiff"):
+        return package.parents[3] / "build" / "opdiff"
+    # pip puts a wheel's data under the environment's prefix, and with --target beside the package.
+    prefix = package.parents[3] if package.match("lib*/*/*-packages/opdiff") else package.parent
+    return prefix / "libexec" / "opdiff-wheel" / "opdiff"
+
+
 def find_program() -> Path:
-    """Returns the `opdiff` program: $OPDIFF_PROGRAM, else the build of the checkout that holds this file, else PATH's.
+    """Returns the `opdiff` program: $OPDIFF_PROGRAM, else that of this package's wheel or checkout, else PATH's.
 
     Raises ProgramNotFoundError if there is none.
     """
@@ -51,9 +61,7 @@ def find_program() -> Path:
         found = shutil.which(os.path.expanduser(chosen))
         problem = f"{_VARIABLE} is {chosen!r}, which is not a program."
     else:
-        package = Path(__file__).resolve().parent
-        in_checkout = package.match("packaging/python/src/opdiff")
-        found = (in_checkout and shutil.which(str(package.parents[3] / "build" / "opdiff"))) or shutil.which("opdiff")
+        found = shutil.which(str(_own_program())) or shutil.which("opdiff")
         problem = "This package needs the opdiff program, which is not on PATH."
     if not found:
         raise ProgramNotFoundError(f"{problem} {_HOW_TO_GET}")
