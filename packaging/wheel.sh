@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds one wheel in build/, which holds the Python package, the programs and all that they need but glibc.
-# Arguments go to CMake. The libraries always come from conda-forge, whose builds ask for an old glibc.
+# Arguments go to CMake, and OPDIFF_WHEEL_FOLDER replaces build/. The libraries always come from conda-forge, whose
+# builds ask for an old glibc.
 set -euo pipefail
 # shellcheck source=packaging/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
@@ -8,7 +9,8 @@ source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 # The oldest glibc on which tests/wheel runs it.
 glibc=2.17
 platforms=manylinux_${glibc/./_}_x86_64.manylinux2014_x86_64
-folder=$root/build/wheel
+output=$(realpath --canonicalize-missing "${OPDIFF_WHEEL_FOLDER:-$root/build}")
+folder=$output/wheel
 staging=$folder/staging
 
 if [[ $(uname -sm) != "Linux x86_64" ]]; then
@@ -22,7 +24,7 @@ cmake -S "$root" -B "$folder/cmake" -G Ninja --log-level=WARNING -DOPDIFF_WHEEL=
 cmake --build "$folder/cmake" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2 </dev/null
 
 # It starts as the package that pip builds from a git URL. pip copies the data folder into the environment's prefix.
-rm -rf "$staging" "$root"/build/opdiff-*.whl
+rm -rf "$staging" "$output"/opdiff-*.whl
 mkdir "$staging"
 cp -r "$root"/packaging/python/{pyproject.toml,README.md,src} "$staging"
 python -m pip wheel --quiet --no-index --no-build-isolation --wheel-dir "$staging" "$staging"
@@ -36,5 +38,5 @@ python "$root/packaging/wheel/bundle.py" --environment "$wheel_environment" --gl
 
 sed -i -e 's/^Root-Is-Purelib: .*/Root-Is-Purelib: false/' \
   -e "s/^Tag: .*/Tag: py3-none-${platforms/./\\nTag: py3-none-}/" "$information/WHEEL"
-wheel pack --dest-dir "$root/build" "$(dirname "$information")" >/dev/null
-ls "$root"/build/opdiff-*.whl
+wheel pack --dest-dir "$output" "$(dirname "$information")" >/dev/null
+ls "$output"/opdiff-*.whl

@@ -4,9 +4,9 @@ target_compile_definitions(opdiff-launcher PRIVATE OPDIFF_PROGRAM="../${programF
 # It needs only glibc, and so no search path.
 target_link_options(opdiff-launcher PRIVATE -static-libstdc++ -static-libgcc -s LINKER:--gc-sections)
 
-pkg_check_modules(FONTCONFIG REQUIRED IMPORTED_TARGET fontconfig)
+find_package(Fontconfig REQUIRED)
 target_sources(opdiff-gui PRIVATE own_resources.cpp)
-target_link_libraries(opdiff-gui PRIVATE PkgConfig::FONTCONFIG)
+target_link_libraries(opdiff-gui PRIVATE Fontconfig::Fontconfig)
 install(FILES fonts.conf DESTINATION "${programFolder}" COMPONENT gui)
 
 # A name without a folder is sought among the bundled libraries.

@@ -60,7 +60,8 @@ def oldest_glibc(debian):
     assert (root.folder / "lib64/libc.so.6").resolve().name == "libc-2.17.so"
     for folder in ("proc", "dev"):
         (root.folder / folder).mkdir()
-    subprocess.run(["cp", "--archive", debian.folder / "dev/null", root.folder / "dev"], check=True)
+    for device in ("dev/null", "dev/urandom"):
+        subprocess.run(["cp", "--archive", debian.folder / device, root.folder / device], check=True)
     root.make_home()
     shutil.copytree(debian.home / "venv", root.home / "venv", symlinks=True)
     (root.home / "samples").symlink_to("venv/share/doc/opdiff/examples")

@@ -48,7 +48,7 @@ def test_export(root):
     assert "_FusedConv2D" in "".join(ElementTree.fromstring(exported(root, "a.svg")).itertext())
     assert exported(root, "a.html").lower().startswith(b"<!doctype html>")
     fonts = set(re.findall(rb"/FontName /(?:\w+\+)?([\w-]+)", exported(root, "a.pdf")))
-    assert fonts == {b"Inter-Regular", b"Inter-SemiBold"}
+    assert fonts == {b"Inter-Regular", b"Inter-SemiBold", b"DejaVuSansMono"}
 
 
 def test_graphviz_lays_out(root):
