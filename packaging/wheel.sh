@@ -19,8 +19,10 @@ if [[ $(uname -sm) != "Linux x86_64" ]]; then
 fi
 conda_environment "$wheel_environment" "$root/packaging/wheel/environment.yml"
 PATH=$wheel_environment/bin:$PATH
+# Qt turns -pthread on only from the second configuration, which would compile much again.
 cmake -S "$root" -B "$folder/cmake" -G Ninja --log-level=WARNING -DOPDIFF_WHEEL=ON -DCMAKE_BUILD_TYPE=Release \
-  "-DCMAKE_PREFIX_PATH=$wheel_environment" "-DCMAKE_CXX_COMPILER=$wheel_environment/bin/g++" "$@" >&2
+  -DTHREADS_PREFER_PTHREAD_FLAG=ON "-DCMAKE_PREFIX_PATH=$wheel_environment" \
+  "-DCMAKE_CXX_COMPILER=$wheel_environment/bin/g++" "$@" >&2
 cmake --build "$folder/cmake" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2 </dev/null
 
 # It starts as the package that pip builds from a git URL. pip copies the data folder into the environment's prefix.
