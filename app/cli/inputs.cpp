@@ -13,6 +13,7 @@
 #include "core/graph/module_choice.h"
 #include "core/read/file_bytes.h"
 #include "core/read/foreign.h"
+#include "core/read/shared_weights.h"
 #include "core/translate/translate.h"
 
 namespace opdiff {
@@ -60,6 +61,8 @@ absl::StatusOr<std::vector<std::shared_ptr<const Module>>> readInputs(const std:
     modules.push_back(std::move(module));
   }
   if (modules.size() != 2) return modules;
+  if (const auto warning = sharedWeightsWarning(*modules[kBefore], *modules[kAfter]))
+    reportNote("warning: " + *warning);
   const auto [before, after] =
       withCompilerOptions(modulesOf(inCommonTerms({modules[kBefore], modules[kAfter]})),
                           {companionsBeside(files[kBefore]).options, companionsBeside(files[kAfter]).options});

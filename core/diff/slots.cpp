@@ -35,6 +35,7 @@ class SlotFinder {
     ListId captured = kNone;
     ListId results = kNone;
     bool hasOpaqueCaller = false;
+    bool steersItself = false;
   };
 
   ListId find(ListId list) {
@@ -81,7 +82,8 @@ class SlotFinder {
 
   ListId operandsOf(NodeId node, std::uint32_t first) {
     of(node).firstOperand = first;
-    return made(of(node).operands, ownOperands(module_, node).size() - first);
+    of(node).operandCount = static_cast<std::uint32_t>(ownOperands(module_, node).size()) - first;
+    return made(of(node).operands, of(node).operandCount);
   }
 
   // The edge hands its value whole to `receiver`.
@@ -110,6 +112,7 @@ class SlotFinder {
   void joinCallees(NodeId caller) {
     const std::span<const Callee> callees = module_.callees(caller);
     of(caller);
+    if (joinSelfSteeredLoop(caller)) return;
     if (!isBound(module_, caller) || module_.node(caller).hasFixedNumbers) {
       for (const Callee& callee : callees) graphs_[callee.graph].hasOpaqueCaller = true;
       return pin(membersOf(caller));
@@ -127,6 +130,33 @@ class SlotFinder {
       for (std::size_t i = 0; i < arguments.size(); ++i) joinMembers(arguments[i], parameters[i], caller);
       joinResults(caller, callee);
     }
+  }
+
+  // Of a graph's parameters or results: the first run of those whose numbers are not fixed.
+  std::span<const NodeId> withoutFixed(std::span<const NodeId> nodes) const {
+    const auto isFixed = [this](NodeId node) { return module_.node(node).hasFixedNumbers; };
+    const auto first = std::ranges::find_if_not(nodes, isFixed);
+    return {first, std::find_if(first, nodes.end(), isFixed)};
+  }
+
+  // False unless it is a loop without a condition whose parts fit together; see Binding::kLoopBody.
+  bool joinSelfSteeredLoop(NodeId loop) {
+    const Callee& body = module_.callees(loop).front();
+    if (module_.callees(loop).size() != 1 || body.binding != Binding::kLoopBody || module_.node(loop).hasFixedNumbers ||
+        returnsRoot(module_, body.graph))
+      return false;
+    const std::size_t carried = withoutFixed(ownParameters(module_, body.graph)).size();
+    const std::size_t count = withoutFixed(module_.graph(body.graph).roots).size();
+    if (carried > count || body.firstOperand + carried > ownOperands(module_, loop).size() ||
+        (!module_.types(loop).empty() && module_.types(loop).size() != count))
+      return false;
+    of(loop).firstOperand = body.firstOperand;
+    of(loop).operandCount = static_cast<std::uint32_t>(carried);
+    OfGraph& inner = graphs_[body.graph];
+    inner.steersItself = true;
+    for (ListId* list : {&of(loop).operands, &inner.parameters, &inner.results})
+      join(made(of(loop).ports, count), made(*list, count), loop);
+    return true;
   }
 
   void joinResults(NodeId caller, const Callee& callee) {
@@ -223,10 +253,14 @@ class SlotFinder {
       for (ListId* list : {&own.operands, &own.ports, &own.members}) *list = groupOf(*list, id);
     }
     for (GraphId id = 0; id < graphs_.size(); ++id) {
-      number(ownParameters(module_, id), graphs_[id].parameters);
+      const auto slotted = [&](std::span<const NodeId> nodes) {
+        return graphs_[id].steersItself ? withoutFixed(nodes) : nodes;
+      };
+      number(slotted(ownParameters(module_, id)), graphs_[id].parameters);
       number(capturedParameters(module_, id), graphs_[id].captured);
       const std::vector<NodeId>& roots = module_.graph(id).roots;
-      if (!roots.empty() && module_.node(roots[0]).opClass == OpClass::kResult) number(roots, graphs_[id].results);
+      if (!roots.empty() && module_.node(roots[0]).opClass == OpClass::kResult)
+        number(slotted(roots), graphs_[id].results);
     }
     for (NodeId id = 0; id < module_.nodes().size(); ++id) {
       if (module_.node(id).opClass != OpClass::kElement || module_.dataInputs(id).empty()) continue;
@@ -258,14 +292,14 @@ Slots::Slots(const Module& module) : module_(module) { SlotFinder(*this).run(); 
 
 std::span<const Edge> Slots::operandsIn(NodeId node) const {
   if (ofOperands(node) == kNone) return {};
-  return module_.dataInputs(node).subspan(nodes_[node].firstOperand, groups_[ofOperands(node)].size);
+  return module_.dataInputs(node).subspan(nodes_[node].firstOperand, nodes_[node].operandCount);
 }
 
 SlotId Slots::fedBy(const Edge& edge) const {
   const SlotGroupId group = ofOperands(edge.consumer);
   if (group == kNone || edge.isControl()) return kNone;
   const std::uint32_t index = static_cast<std::uint32_t>(edge.slot) - nodes_[edge.consumer].firstOperand;
-  return index < groups_[group].size ? groups_[group].first + index : kNone;
+  return index < nodes_[edge.consumer].operandCount ? groups_[group].first + index : kNone;
 }
 
 const Type* Slots::typeOf(SlotId slot) const {

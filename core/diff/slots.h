@@ -3,7 +3,8 @@
 // A *slot* is one value's way across a border: a loop's third operand, with the third parameter of its body and of its
 // condition, the body's third result and the loop's third result, or with the third member of every tuple that
 // carries these. The slots of one border are a *group*. A group is listed only if every use of its numbers is known,
-// so no group has an entry's parameters, or a tuple that a custom call takes.
+// so no group has an entry's parameters, or a tuple that a custom call takes. If a loop stacks results besides those
+// that it carries, these are the last slots of its group, and have no operand and no parameter.
 #pragma once
 
 #include <cstdint>
@@ -64,6 +65,7 @@ class Slots {
     SlotGroupId members = kNone;
     SlotId slot = kNone;
     std::uint32_t firstOperand = 0;
+    std::uint32_t operandCount = 0;
   };
 
   const Module& module_;

@@ -96,6 +96,10 @@ struct AttributePart {
   Hash frame = 0;
 };
 
+// The key of an attribute for a node whose value has a name of its own, which outlasts the node's: a fused op may keep
+// the name of its first part, but gives the value of its last. Nodes are paired by it before they are by their names.
+inline constexpr std::string_view kValueName = "value name";
+
 // What later stages need to know about an op.
 enum class OpClass : std::uint8_t {
   kCompute,
@@ -144,7 +148,7 @@ struct Node {
   // How many times a loop runs its body; negative if the file does not say.
   std::int64_t tripCount = -1;
   GraphId graph = kNone;
-  // Which parameter, result or tuple member it is; -1 for other nodes and for parameters that only have names.
+  // Which parameter, result or tuple member it is; -1 for other nodes and for those that only have names.
   std::int32_t position = -1;
   // For a function's parameter that always stands for one variable, table or constant of a model: that one's node. Such
   // a parameter is known by it, and not by its position.
@@ -172,7 +176,7 @@ struct Node {
   // It hands its inputs out of its graph. Which op does that can depend on the encoding, and means nothing.
   bool isTerminator : 1 = false;
   // Something that the model does not show refers to its slots or its identifiers by number: an attribute, a
-  // hand-written kernel, the host.
+  // hand-written kernel, the host. A loop's parameter or result that has this is not carried; see Binding::kLoopBody.
   bool hasFixedNumbers : 1 = false;
   // A signature or a collection lists it, so its users may feed it or fetch it.
   bool isExported : 1 = false;
@@ -292,6 +296,8 @@ class Module {
   std::string_view format() const { return format_; }
   // Local damage that did not stop the reading.
   std::span<const std::string> warnings() const { return warnings_; }
+  // If it names files for its weights, so that two models can name the same: its own path, and then theirs.
+  std::span<const std::string> filesRead() const { return filesRead_; }
   // `id` must be that of a withheld attribute or a lost part.
   const Gap& gap(GapId id) const;
   // One for each part of the input that may have held graphs, nodes or settings, and was not read.
@@ -355,6 +361,7 @@ class Module {
   Family family_;
   std::string format_;
   std::vector<std::string> warnings_;
+  std::vector<std::string> filesRead_;
   std::vector<Gap> gaps_;
   std::vector<GapId> lostParts_;
   std::vector<std::shared_ptr<const Tensor>> tensors_;

@@ -59,6 +59,9 @@ class ModuleBuilder {
   const Type* quantisedType(const Type& stored, std::string_view text, std::shared_ptr<const Quantisation> how) {
     return tables_.types.quantised(tables_.symbols, stored, text, std::move(how));
   }
+  const Type* namedType(const Type& plain, std::string_view namedDimensions) {
+    return tables_.types.named(tables_.symbols, plain, namedDimensions);
+  }
   const Type* tupleType(std::span<const Type* const> members);
 
   // A graph's `nodes` and `parameters` are filled in from its nodes; the reader sets `roots`.
@@ -94,6 +97,8 @@ class ModuleBuilder {
   GapId gap(const Gap& gap);
   // Says that a part of the input was not read. A warning alone would let two different inputs pass as the same.
   void addLostPart(const Gap& lost) { module_.lostParts_.push_back(gap(lost)); }
+  // See Module::filesRead.
+  void setFilesRead(std::vector<std::string> paths) { module_.filesRead_ = std::move(paths); }
   // For an attribute. kNone if it is null.
   TensorId addTensor(std::shared_ptr<const Tensor> tensor);
 

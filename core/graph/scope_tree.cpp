@@ -34,19 +34,22 @@ std::size_t slashAfter(std::string_view name, std::size_t from) {
   return kNoSlash;
 }
 
+bool liesIn(std::string_view path, std::string_view name) {
+  return !path.empty() && name.size() > path.size() + 1 && name[path.size()] == '/' && name.starts_with(path);
+}
+
 }  // namespace
 
 std::string_view Scope::relativeName(std::string_view nodeName) const {
   const std::size_t size = path.view().size();
-  const bool isInside =
-      size > 0 && nodeName.size() > size + 1 && nodeName[size] == '/' && nodeName.starts_with(path.view());
-  return nodeName.substr(isInside ? size + 1 : 0);
+  if (liesIn(path.view(), nodeName)) return nodeName.substr(size + 1);
+  return nodeName.starts_with('/') && liesIn(path.view(), nodeName.substr(1)) ? nodeName.substr(size + 2) : nodeName;
 }
 
 ScopeId ScopeTree::scopeOf(SymbolTable& symbols, std::string_view name) {
   // Neighbours mostly share their scope or most of it, so only the rest of the name is split.
   last_ = ancestorAt(last_, kMostScopeLevels - 1);
-  while (last_ != kRootScope && scopes_[last_].relativeName(name).size() == name.size()) last_ = scopes_[last_].parent;
+  while (last_ != kRootScope && !liesIn(scopes_[last_].path.view(), name)) last_ = scopes_[last_].parent;
   std::size_t end = slashAfter(name, last_ == kRootScope ? 0 : scopes_[last_].path.view().size() + 1);
   while (end != kNoSlash) {
     const std::size_t next = slashAfter(name, end + 1);

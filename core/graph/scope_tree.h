@@ -27,7 +27,7 @@ struct Scope {
   ScopeId parent = kRootScope;
   std::uint32_t depth = 0;
 
-  // "bias/read" for "dense/bias/read" in the scope "dense". Any other name stays whole.
+  // "bias/read" for "dense/bias/read" or "/dense/bias/read" in the scope "dense". Any other name stays whole.
   std::string_view relativeName(std::string_view nodeName) const;
 };
 

@@ -85,9 +85,12 @@ enum class Purity : std::uint8_t {
 enum class Binding : std::uint8_t {
   kOpaque,  // in a way of its own, as a reduction does
   // In all others, the caller's operands from Callee::firstOperand on are the callee's own parameters.
-  kCall,           // once; its results are the caller's
-  kBranch,         // the same, if the first operand picks it
-  kLoopBody,       // its results are the parameters of the next turn, and at last the caller's results
+  kCall,    // once; its results are the caller's
+  kBranch,  // the same, if the first operand picks it
+  // Its results are the parameters of the next turn, and at last the caller's results. Without a condition, the loop
+  // steers itself. Its body may then have parameters and results with fixed numbers around those that are carried, as
+  // for a counter, and further results after them, which the caller stacks.
+  kLoopBody,
   kLoopCondition,  // before each turn
 };
 

@@ -43,6 +43,12 @@ const Type* TypeTable::array(SymbolTable& symbols, std::string_view element, std
   return &found->second;
 }
 
+const Type* TypeTable::named(SymbolTable& symbols, const Type& plain, std::string_view namedDimensions) {
+  const Type* type = array(symbols, plain.element.view(), namedDimensions, plain.layout.view(), plain.bytes);
+  types_.at(type->text.view().data()).dimensions = plain.dimensions;
+  return type;
+}
+
 const Type* TypeTable::quantised(SymbolTable& symbols, const Type& stored, std::string_view text,
                                  std::shared_ptr<const Quantisation> quantisation) {
   const std::string element = stored.element.str().append("<").append(text).append(">");

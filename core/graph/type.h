@@ -26,7 +26,7 @@ struct Type {
   Symbol shape;
   // The three parts of an array's text, each empty if unknown: "f32", "[8,16]" and "{1,0}". A scalar's dimensions are
   // "[]". A tuple has dimensions alone, joined from its members': "([],[4])". A scalar's plain layout is "{}", which
-  // `text` leaves out.
+  // `text` leaves out. A size that only has a name is "?" here, and that name in `text` and `shape`: "f32[batch,4]".
   Symbol element;
   Symbol dimensions;
   Symbol layout;
@@ -40,6 +40,10 @@ struct Type {
   std::string_view storedElement() const {
     return quantisation == nullptr ? element.view() : element.view().substr(0, element.view().find('<'));
   }
+  // The dimensions with their names: "[batch,4]".
+  std::string_view namedDimensions() const {
+    return isShaped() ? shape.view().substr(element.empty() ? 1 : element.view().size()) : dimensions.view();
+  }
   bool isUnknown() const { return !isTuple && element.empty() && dimensions.empty(); }
   // Whether it is an array, and the file gives its dimensions.
   bool isShaped() const { return !isTuple && !dimensions.empty() && dimensions != kBareNumber; }
@@ -51,6 +55,8 @@ class TypeTable {
   // The parts are as in Type. `bytes` is absent unless every dimension and the element's size are known.
   const Type* array(SymbolTable& symbols, std::string_view element, std::string_view dimensions,
                     std::string_view layout, std::optional<std::int64_t> bytes);
+  // An array like `plain`, whose unknown sizes have names. None may read as a number.
+  const Type* named(SymbolTable& symbols, const Type& plain, std::string_view namedDimensions);
   // An array like `stored`. `text` spells the quantisation, and differs wherever that does.
   const Type* quantised(SymbolTable& symbols, const Type& stored, std::string_view text,
                         std::shared_ptr<const Quantisation> quantisation);

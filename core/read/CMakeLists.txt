@@ -22,6 +22,7 @@ target_sources(opdiff_core PRIVATE
   protobuf.cpp
   quantised_type.cpp
   read_file.cpp
+  shared_weights.cpp
   source.cpp
   source_text.cpp
   spool.cpp

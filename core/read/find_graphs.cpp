@@ -19,6 +19,7 @@
 #include "core/read/json_log.h"
 #include "core/read/log_lines.h"
 #include "core/read/log_sifter.h"
+#include "core/read/onnx/onnx.h"
 #include "core/read/text_encoding.h"
 
 namespace opdiff {
@@ -103,7 +104,8 @@ absl::StatusOr<Module> readText(const Source& source) {
 }  // namespace
 
 absl::StatusOr<Module> findAndReadGraphs(const Source& source) {
-  if (!isText(source.bytes)) return readPlain(source);
+  // Lines of the second would pass for protobuf text in a log.
+  if (!isText(source.bytes) || onnx::looksLikeTextualSyntax(source.bytes)) return readPlain(source);
   if (!isJsonLog(source.bytes)) return readText(source);
   const std::string text = textOfJsonLog(source.bytes);
   Source log = source;

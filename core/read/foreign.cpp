@@ -14,6 +14,7 @@
 #include "core/read/file_bytes.h"
 #include "core/read/formats.h"
 #include "core/read/main_file.h"
+#include "core/read/onnx/onnx.h"
 #include "core/read/tensorflow/sorted_table.h"
 #include "core/read/text_encoding.h"
 
@@ -68,7 +69,7 @@ constexpr std::array kKinds{
     Kind{"ONNX's textual syntax (.onnxtxt)",
          "not read, since it rounds weights; give the .onnx file, or convert it with onnx.save(onnx.load(FILE), "
          "'model.onnx')",
-         [](Bytes b) { return startsWith(b, {"<"}) && mentions(b, {"ir_version:", "opset_import:"}); }},
+         onnx::looksLikeTextualSyntax},
     Kind{"UTF-16 text with an invalid character", "not read; copy it again, or save it as UTF-8", hasUtf16Mark},
     Kind{"UTF-16 text without a byte order mark", "not read; save it as UTF-8, or as UTF-16 with the mark",
          startsAsUtf16},

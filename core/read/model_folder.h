@@ -27,6 +27,11 @@ class ModelFolder {
   // Without its folder.
   std::string graphFileName() const { return graphFile_.filename().string(); }
 
+  // Nothing if it is in an archive.
+  std::optional<std::filesystem::path> graphFileOnDisk() const {
+    return members_ ? std::nullopt : std::optional(graphFile_);
+  }
+
   // An error says what is wrong with the file and what to do, and names it by `path` alone. kNotFound if it is missing.
   absl::StatusOr<StoredBytes> open(const std::filesystem::path& path) const;
   // The files in and below a folder, sorted. Empty if the path is missing or no folder.

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from graph_def import graph_def
 from hlo_text import hlo_text
 from mlir_text import mlir_text
+from onnx_model import many_nodes
 from shapes import Shape
 from training_step import training_step
 from xspace import write_profile
@@ -66,6 +67,10 @@ class Inputs:
     def tensorflow(self, nodes: int) -> Pair:
         patterns = [f"tf/large/{count_label(nodes)}_*/{side}.pb" for side in Pair._fields]
         return self._from_corpus(patterns, count_label(nodes), ".pb") or self.generated(nodes, ".pb")
+
+    def onnx(self, nodes: int) -> Pair:
+        patterns = [f"onnx/large/{count_label(nodes)}.{side}.onnx" for side in ("base", "edited")]
+        return self._from_corpus(patterns, count_label(nodes), ".onnx") or self.shaped(many_nodes, nodes // self.shrink)
 
     def whole_compilation(self) -> Pair | None:
         """A Pax training step before and after XLA compiled it for a GPU."""

@@ -11,6 +11,7 @@ from inputs import Pair
 from measure import Run, run_once, run_repeatedly
 
 IN_JAXLIB = Path(__file__).with_name("in_jaxlib.py")
+IN_ONNX = Path(__file__).with_name("in_onnx.py")
 IN_TENSORFLOW = Path(__file__).with_name("in_tensorflow.py")
 EXIT_DIFFERENT = 1
 EXIT_TROUBLE = 2
@@ -101,6 +102,10 @@ class Programs:
         return first_line(self.python, IN_TENSORFLOW, "version")
 
     @cached_property
+    def onnx_version(self) -> str | None:
+        return first_line(self.python, IN_ONNX, "version")
+
+    @cached_property
     def dot_version(self) -> str | None:
         return first_line("dot", "-V")
 
@@ -126,6 +131,13 @@ class Programs:
             run = run_once([self.python, IN_TENSORFLOW, "import", *pair], self._output)
             self._tensorflow_runs[pair] = replace(run, seconds=float(run.output.read_text()))
         return self._tensorflow_runs[pair]
+
+    def onnx_walk(self, pair: Pair) -> Run | None:
+        """Of both sides. Starting Python and loading the package are left out."""
+        if self.onnx_version is None:
+            return None
+        run = run_once([self.python, IN_ONNX, "walk", str(self.runs), *pair], self._output)
+        return replace(run, seconds=float(run.output.read_text()))
 
     def profile_walk(self, profile: Path) -> Run | None:
         """Starting Python is left out."""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dump_rows import dump_lines
 from inputs import Inputs, Pair, origin
 from measure import Run, on_cores
+from onnx_model import external_weights
 from programs import Programs
 from shape_rows import MOST_GROWTH, SHAPE_ROWS
 from table import Line, Result, figure, met_if
@@ -157,6 +158,28 @@ def tensorflow(bench: Bench) -> Iterator[Line]:
     yield against_xla(bench, f"`export --view all` to SVG, {subject}, against the HLO pair's parsing", ours, 1.5, 1000)
     yield against_tensorflow(bench, f"`export --view all` to SVG, {subject}", ours, pair)
     yield against_tensorflow(bench, f"`diff`, {subject}", timing(lambda: bench.programs.diff(pair)), pair)
+
+
+def onnx(bench: Bench) -> Iterator[Line]:
+    pair = bench.inputs.onnx(20_000)
+    ours, peer = timing(lambda: bench.programs.diff(pair)), bench.programs.onnx_walk(pair)
+    subject = origin(pair.before) if pair.before.suffix == ".onnx" else "generated"
+    line = measured(f"`diff`, {subject} ONNX pair", ours.run, "≤ 1 × `onnx.load` and a walk")
+    if peer is None:
+        yield without_peer(line, "onnx")
+        return
+    yield beside(line, ours, "`onnx.load` and a walk", peer)._replace(result=met_if(ours.run.seconds <= peer.seconds))
+
+
+def onnx_weights(bench: Bench) -> Iterator[Line]:
+    megabytes = 500
+    pair = bench.inputs.shaped(external_weights, 2_400_000_000 // bench.inputs.shrink)
+    data = [file.with_name(f"{file.name}.data") for file in pair]
+    work = f"`diff`, two generated ONNX models with {figure(data[0].stat().st_size / 1e6)} MB of external data each"
+    run = bench.programs.diff(pair)
+    for file in *pair, *data:
+        file.unlink()
+    yield measured(work, run, f"< {megabytes} MB")._replace(result=met_if(run.megabytes < megabytes))
 
 
 def plain_dot(bench: Bench) -> Iterator[Line]:
@@ -308,6 +331,8 @@ ROWS: dict[str, Callable[[Bench], Iterator[Line]]] = {
         first_picture,
         export_all,
         tensorflow,
+        onnx,
+        onnx_weights,
         plain_dot,
         scaling,
         frames,

@@ -29,7 +29,7 @@ def parse_arguments() -> argparse.Namespace:
         "--python",
         type=Path,
         default=Path(sys.executable),
-        help="a Python with jaxlib and TensorFlow (default: this one)",
+        help="a Python with jaxlib, TensorFlow and onnx (default: this one)",
     )
     add("--only", action="extend", nargs="+", choices=ROWS, metavar="ROW", help=f"any of: {', '.join(ROWS)}")
     add("--runs", type=int, default=5, metavar="N", help="the most runs of one command (default: 5)")
@@ -66,7 +66,8 @@ def main() -> int:
         ran = [print_row(name, bench) for name in args.only or ROWS]
     jaxlib = programs.jaxlib_version and f"jaxlib {programs.jaxlib_version}"
     tensorflow = programs.tensorflow_version and f"TensorFlow {programs.tensorflow_version}"
-    peers = filter(None, [jaxlib, tensorflow, programs.dot_version, programs.diff_version])
+    onnx = programs.onnx_version and f"onnx {programs.onnx_version}"
+    peers = filter(None, [jaxlib, tensorflow, onnx, programs.dot_version, programs.diff_version])
     print(f"\nPeers: {'; '.join(peers) or 'none'}.")
     return 0 if all(ran) else 1
 

@@ -13,6 +13,7 @@
 #include "core/read/formats.h"
 #include "core/read/hlo/hlo.h"
 #include "core/read/mlir/mlir.h"
+#include "core/read/onnx/onnx.h"
 #include "core/read/read_file.h"
 #include "core/read/tensorflow/formats.h"
 #include "core/read/tensorflow/record_checksum.h"
@@ -85,6 +86,7 @@ Harness harnessNamed(std::string_view name) {
       {"mlir_text", [](std::string_view input) { return checkReading(input, readWith<readMlirText>); }},
       {"mlir_bytecode", [](std::string_view input) { return checkReading(input, readWith<readMlirBytecode>); }},
       {"tflite", [](std::string_view input) { return checkReading(input, readWith<tflite::readModel>); }},
+      {"onnx", [](std::string_view input) { return checkReading(input, readWith<onnx::readBinary>); }},
       {"event_records", fuzzEventRecords},
       {"buffer_text", fuzzBufferText},
       {"buffer_proto", fuzzBufferProto},

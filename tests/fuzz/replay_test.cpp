@@ -16,6 +16,7 @@ TEST_CASE("each fuzzing harness takes a real file all the way, and refuses an em
                                    {"mlir_text", "mlir/scan_while.loc.mlir"},
                                    {"mlir_bytecode", "mlir/conv.mlirbc"},
                                    {"tflite", "tflite/conv.int8.tflite"},
+                                   {"onnx", "mutation/onnx/model.onnx"},
                                    {"event_records", "tf/containers/events.xz"},
                                    {"profile", "profile/jax.xplane.pb.xz"},
                                    {"step_records", "profile/gpu_step.pbtxt"},

@@ -10,7 +10,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/sanitized.sh"
 declare -A seed_patterns=(
   [hlo_text]='\.hlo$|/hlo/.*\.txt$' [mlir_text]='\.mlir$' [mlir_bytecode]='\.mlirbc$' [event_records]='events[^/]*$'
   [profile]='\.xplane\.pb' [step_records]='run_metadata|_step\.pbtxt$'
-  [sniffing]=. [tflite]='\.tflite$' [dump_names]='\.order\.txt$'
+  [sniffing]=. [onnx]='\.onnx$' [tflite]='\.tflite$' [dump_names]='\.order\.txt$'
   [buffer_text]='\.buffers$' [buffer_proto]='\.hlo\.pb(txt|\.xz)?$'
 )
 
@@ -21,7 +21,7 @@ if [[ ${1:-} =~ ^[0-9]+$ ]]; then
 fi
 if (($# == 0)); then
   set -- hlo_text mlir_text mlir_bytecode event_records sniffing dump_names buffer_text buffer_proto profile \
-    step_records tflite
+    step_records onnx tflite
 fi
 for name in "$@"; do
   if [[ ! -v seed_patterns[$name] ]]; then

@@ -8,6 +8,7 @@ add_executable(mutation_tests
   hlo_test.cpp
   lexer.cpp
   mlir_test.cpp
+  onnx_test.cpp
   survey.cpp
   tensorflow_test.cpp
   tflite_test.cpp

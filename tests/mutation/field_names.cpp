@@ -28,6 +28,30 @@ Attrs 1:attr:Attr
 Entry 1:key 2:value
 Config 1:device_count 6:gpu_options 16:experimental 18:pluggable_device_options
 
+OnnxModel 1:ir_version 2:producer_name 3:producer_version 4:domain 5:model_version 6:doc_string 7:graph:OnnxGraph
+  8:opset_import:OnnxOpset 14:metadata_props:Entry 20:training_info 25:functions:OnnxFunction 26:configuration
+OnnxOpset 1:domain 2:version
+OnnxFunction 1:name 4:input 5:output 6:attribute 7:node:OnnxNode 8:doc_string 9:opset_import:OnnxOpset 10:domain
+  11:attribute_proto:OnnxAttribute 13:overload
+OnnxGraph 1:node:OnnxNode 2:name 5:initializer:OnnxTensor 10:doc_string 11:input:OnnxValue 12:output:OnnxValue
+  13:value_info:OnnxValue 14:quantization_annotation 15:sparse_initializer:OnnxSparse 16:metadata_props:Entry
+OnnxNode 1:input 2:output 3:name 4:op_type 5:attribute:OnnxAttribute 6:doc_string 7:domain 8:overload
+  9:metadata_props:Entry 10:device_configurations
+OnnxAttribute 1:name 2:f 3:i 4:s 5:t:OnnxTensor 6:g:OnnxGraph 7:floats 8:ints 9:strings 10:tensors:OnnxTensor
+  11:graphs:OnnxGraph 13:doc_string 14:tp:OnnxType 15:type_protos:OnnxType 20:type 21:ref_attr_name
+  22:sparse_tensor:OnnxSparse 23:sparse_tensors:OnnxSparse
+OnnxTensor 1:dims 2:data_type 4:float_data 5:int32_data 6:string_data 7:int64_data 8:name 9:raw_data 10:double_data
+  11:uint64_data 12:doc_string 13:external_data:Entry 14:data_location
+OnnxSparse 1:values:OnnxTensor 2:indices:OnnxTensor 3:dims
+OnnxValue 1:name 2:type:OnnxType
+OnnxType 1:tensor_type:OnnxArray 4:sequence_type:OnnxHolder 5:map_type:OnnxMap 7:opaque_type
+  8:sparse_tensor_type:OnnxArray 9:optional_type:OnnxHolder
+OnnxArray 1:elem_type 2:shape:OnnxShape
+OnnxHolder 1:elem_type:OnnxType
+OnnxMap 1:key_type 2:value_type:OnnxType
+OnnxShape 1:dim:OnnxDimension
+OnnxDimension 1:dim_value 2:dim_param
+
 SavedModel 1:saved_model_schema_version 2:meta_graphs:MetaGraph
 MetaGraph 1:meta_info_def:MetaInfo 2:graph_def:GraphDef 3:saver_def:Saver 4:collection_def:CollectionEntry
   5:signature_def:SignatureEntry 6:asset_file_def:Asset 7:object_graph_def:Objects

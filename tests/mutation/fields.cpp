@@ -237,7 +237,8 @@ class FieldMutator {
         change.detail = textOf({.name = field.name, .kind = field.kind, .value = other});
         if (field.kind == Kind::kVarint && change.detail == drop.value) continue;
         // In protobuf, a number that is zero is as good as dropped.
-        if (field.kind != Kind::kVarint || change.detail != "0") change.edit = Edit::kChange;
+        const bool mayBeUnset = field.kind == Kind::kVarint || field.name == "elem_type";
+        if (!mayBeUnset || change.detail != "0") change.edit = Edit::kChange;
         emit(std::move(change), field.whole, withValue(field, field.value, other));
       }
     }

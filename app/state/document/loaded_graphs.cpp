@@ -6,6 +6,7 @@
 #include "core/base/status.h"
 #include "core/dump/compiler_options.h"
 #include "core/graph/module_choice.h"
+#include "core/read/shared_weights.h"
 #include "core/summary/summary.h"
 #include "core/write/start_text.h"
 
@@ -46,6 +47,10 @@ absl::Status readBoth(LoadedGraphs& loaded, const std::stop_token& stop) {
     if (!loaded.inputs[side].source) continue;
     const std::string prefix = loaded.viewed.names[side] + ": ";
     for (const std::string& warning : loaded.inputs[side].file->warnings()) loaded.warnings.push_back(prefix + warning);
+  }
+  if (loaded.viewed.isPair()) {
+    if (const auto warning = sharedWeightsWarning(*loaded.inputs[kBefore].file, *loaded.inputs[kAfter].file))
+      loaded.warnings.push_back(*warning);
   }
   return absl::OkStatus();
 }

@@ -28,6 +28,7 @@ constexpr std::array kSamples{
     Sample{"TensorFlow: output ports rewired", ":/samples/ports.before.pbtxt", ":/samples/ports.after.pbtxt"},
     Sample{"TensorFlow: control edges dropped", ":/samples/control.before.pbtxt", ":/samples/control.after.pbtxt"},
     Sample{"XLA: a training step optimised", ":/samples/mlp.before.hlo", ":/samples/mlp.after.hlo"},
+    Sample{"ONNX: a ResNet optimised", ":/samples/resnet.before.onnx", ":/samples/resnet.after.onnx"},
 };
 
 QString titleOf(const QStringList& paths) {

@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/base/text.h"
 #include "core/diff/alignment.h"
@@ -36,6 +37,7 @@ class GraphComparer {
         compareAttributes(graphs);
       compareNames(graphs);
       compareResults(graphs);
+      compareOrderOfResults(graphs);
       compareOrder(graphs);
       comparison_.addGraphs(graphs, findings_);
     }
@@ -77,6 +79,25 @@ class GraphComparer {
       if (names[kBefore] == names[kAfter])
         names[kAfter] += ", which was " + nodeName(kBefore, matching_.partner(kAfter, after[i]));
       findings_.changes.push_back({ChangeKind::kAttr, "root", std::move(names)});
+    }
+  }
+
+  // Results that only have names may make room for another, but those that stay must keep their order.
+  void compareOrderOfResults(Sided<GraphId> graphs) {
+    const Module& module = matching_.module(kBefore);
+    NodeId last = kNone;
+    for (const NodeId root : graph(kBefore, graphs).roots) {
+      const Node& node = module.node(root);
+      if (node.opClass != OpClass::kResult || node.position >= 0 || matching_.isFree(kBefore, root)) continue;
+      const NodeId previous = std::exchange(last, root);
+      if (previous == kNone) continue;
+      const NodePair now{matching_.partner(kBefore, root), matching_.partner(kBefore, previous)};
+      if (places_[kAfter][now[0]] > places_[kAfter][now[1]]) continue;
+      findings_.changes.push_back({ChangeKind::kAttr,
+                                   "order of results",
+                                   {nodeName(kBefore, previous) + ", then " + nodeName(kBefore, root),
+                                    nodeName(kAfter, now[0]) + ", then " + nodeName(kAfter, now[1])}});
+      return;
     }
   }
 

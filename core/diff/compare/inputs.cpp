@@ -90,8 +90,8 @@ bool InputComparer::compareThroughSlots(NodePair pair, const Edges& edges, Findi
   const std::uint32_t first = firsts[kBefore];
   for (std::uint32_t i = 0; i < first; ++i) compare({i, i});
   for (Mismatch at : renumbering_.aligned(group)) {
-    for (std::uint32_t& index : at) index = index == kNone ? kNone : first + index;
-    compare(at);
+    for (const Side side : kSides) at[side] = at[side] < slotted[side].size() ? first + at[side] : kNone;
+    if (at[kBefore] != kNone || at[kAfter] != kNone) compare(at);
   }
   for (Mismatch at{first + static_cast<std::uint32_t>(slotted[kBefore].size()),
                    first + static_cast<std::uint32_t>(slotted[kAfter].size())};

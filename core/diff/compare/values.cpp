@@ -54,6 +54,8 @@ void compareArrays(const Rules& rules, const TypeSlot& slot, Findings& findings)
     findings.changes.push_back(slot.change());
   } else if (differs(&Type::layout)) {
     recordDifference(rules, Aspect::kLayout, findings, [&] { return slot.change(); });
+  } else if (before.element == after.element && before.dimensions == after.dimensions && before.shape != after.shape) {
+    recordDifference(rules, Aspect::kNames, findings, [&] { return slot.change(); });
   } else {
     ++findings.uncompared;
   }

@@ -1,16 +1,17 @@
 #include "core/diff/match/match.h"
 
+#include <algorithm>
 #include <future>
 
 #include "core/base/status.h"
 #include "core/diff/match/local_search.h"
 #include "core/diff/match/names.h"
 #include "core/diff/match/pins.h"
+#include "core/diff/match/plain_module.h"
 #include "core/diff/match/skeleton_pairs.h"
 #include "core/diff/match/stages.h"
-#include "core/diff/match/plain_module.h"
-#include "core/graph/wrappers.h"
 #include "core/diff/match/weights.h"
+#include "core/graph/wrappers.h"
 
 namespace opdiff {
 namespace {
@@ -50,12 +51,12 @@ void pairByName(MatchState& state) {
   if (state.mode == MatchMode::kStructure || trust == NameTrust::kNever) return;
   std::vector<NodeId> sameNamed = findSameNamed(modules, NameScope::kAsTrusted);
   for (NodeId id = 0; id < sameNamed.size(); ++id) {
-    if (modules[kBefore]->node(id).isNameless) sameNamed[id] = kNone;
+    if (modules[kBefore]->node(id).isNameless && !areOneWeight(modules, {id, sameNamed[id]})) sameNamed[id] = kNone;
   }
   if (trust == NameTrust::kWithinRun && !areFromOneRun(modules, sameNamed)) return;
   pairSameNamed(sameNamed, state.matching);
-  state.namesAreStable = trust == NameTrust::kStable;
-  if (state.namesAreStable) state.doubted = freeSlotMembers(state.matching);
+  state.namesAreStable = trust == NameTrust::kStable && std::ranges::none_of(modules, isMostlyNameless);
+  if (trust == NameTrust::kStable) state.doubted = freeSlotMembers(state.matching);
   state.namesMayHaveShifted = !state.namesAreStable && !state.matching.rewiredPairs().empty();
 }
 
@@ -90,7 +91,8 @@ void pairDoubtedNames(MatchState& state) {
 }
 
 void judgeSurePairs(MatchState& state) {
-  state.wantsSkeletons = state.growth && !state.namesAreStable && !state.wantsPlainModules && needsSkeletons(state.matching);
+  state.wantsSkeletons =
+      state.growth && !state.namesAreStable && !state.wantsPlainModules && needsSkeletons(state.matching);
 }
 
 void pairThroughWrappers(MatchState& state);
@@ -221,7 +223,8 @@ void pairThroughWrappers(MatchState& state) {
   const auto [before, after] = state.matching.modules();
   const Sided<PlainModule> plain{plainModuleOf(*before, *after), plainModuleOf(*after, *before)};
   const Pins none;
-  MatchState inner{state.mode, none, state.rules, state.stop, Matching({&plain[kBefore].module, &plain[kAfter].module})};
+  MatchState inner{state.mode, none, state.rules, state.stop,
+                   Matching({&plain[kBefore].module, &plain[kAfter].module})};
   pairByName(inner);
   // A quantiser renames what it replaces, and may hand the name of a dropped op to another.
   inner.namesAreStable = false;
@@ -253,12 +256,13 @@ void retryWithSkeletons(MatchState& state) {
 }
 
 void retryWithoutNames(MatchState& state) {
-  if (!state.namesMayHaveShifted) return;
+  const bool areBelied = state.namesAreStable && state.features[kBefore] && weightsBelieNames(state.matching);
+  if (!state.namesMayHaveShifted && !areBelied) return;
   state.growth.reset();
   MatchState retry{MatchMode::kStructure, state.pins, state.rules, state.stop, state.matching.cleared()};
   retry.features = state.features;
   runStages(retry, &pairPinned, &retryWithoutNames);
-  if (editDistanceOf(retry) >= kMostDistanceWithoutNames * editDistanceOf(state)) return;
+  if (editDistanceOf(retry) >= (areBelied ? 1 : kMostDistanceWithoutNames) * editDistanceOf(state)) return;
   state.matching = std::move(retry.matching);
   state.skeletonPairs = std::move(retry.skeletonPairs);
 }

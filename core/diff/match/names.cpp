@@ -22,6 +22,11 @@ bool hasCaptures(const Module& module) {
   return std::ranges::any_of(module.nodes(), [](const Node& node) { return node.captured != kNone; });
 }
 
+bool namesValues(const Module* module) {
+  return module->family().names == NameTrust::kStable &&
+         std::ranges::any_of(module->attributes(), [](const Attribute& each) { return each.key == kValueName; });
+}
+
 // A pass makes a new constant for a new value.
 bool hasOtherValue(const ModulePair& modules, Sided<NodeId> nodes) {
   const auto [before, after] = modules;
@@ -51,6 +56,7 @@ class NameMatcher {
 
   std::vector<NodeId> run(NameScope scope) && {
     const bool isModuleWide = modules_[kBefore]->family().names == NameTrust::kWithinRun;
+    goesByValues_ = scope == NameScope::kAsTrusted && std::ranges::any_of(modules_, namesValues);
     if (isModuleWide && scope == NameScope::kAsTrusted) pairUniqueNames();
     correspond({modules_[kBefore]->entry(), modules_[kAfter]->entry()});
     correspondBy(&Graph::name);
@@ -105,9 +111,17 @@ class NameMatcher {
   void pairWithinGraphs() {
     for (; done_ < pending_.size(); ++done_) {
       const Sided<GraphId> graphs = pending_[done_];
-      pairNodesOf(graphs);
+      if (goesByValues_) pairNodesOf(graphs, &NameMatcher::keyOfValue);
+      pairNodesOf(graphs, &NameMatcher::keyInGraph);
       for (const NodeId node : modules_[kBefore]->graph(graphs[kBefore]).nodes) correspondCallees(node);
     }
+  }
+
+  Hash keyOfValue(Side side, NodeId id) const {
+    const Node& node = modules_[side]->node(id);
+    const Attribute* name = modules_[side]->findAttribute(id, kValueName);
+    if (name == nullptr) return keyOf(node);
+    return mixHash(name->value.hash(), node.synthetic ? static_cast<Hash>(node.opClass) + 1 : 0);
   }
 
   // One more weight shifts the positions of all later ones.
@@ -133,11 +147,11 @@ class NameMatcher {
   }
 
   // A name that a graph repeats is paired in the order of the files.
-  void pairNodesOf(Sided<GraphId> graphs) {
+  void pairNodesOf(Sided<GraphId> graphs, Hash (NameMatcher::*keyOfNode)(Side, NodeId) const) {
     for (const Side side : kSides) {
       keyed_[side].clear();
       for (const NodeId id : modules_[side]->graph(graphs[side]).nodes) {
-        if (sameNamed_[side][id] == kNone) keyed_[side].push_back({.key = keyInGraph(side, id), .node = id});
+        if (sameNamed_[side][id] == kNone) keyed_[side].push_back({.key = (this->*keyOfNode)(side, id), .node = id});
       }
     }
     forEachGroup(groupOf(keyed_),
@@ -158,6 +172,7 @@ class NameMatcher {
 
   const ModulePair& modules_;
   bool goesByCaptured_;
+  bool goesByValues_ = false;
   // Those whose users call them otherwise, by graph and name.
   Sided<absl::flat_hash_map<std::pair<GraphId, Symbol>, NodeId>> variables_;
   Sided<std::vector<NodeId>> sameNamed_;
@@ -189,6 +204,40 @@ bool areFromOneRun(const ModulePair& modules, const std::vector<NodeId>& sameNam
     ++shared;
   }
   return 100 * shared > kSharedNamesPercent * std::min(before->nodes().size(), after->nodes().size());
+}
+
+bool isMostlyNameless(const Module* module) {
+  std::int64_t lead = 0;
+  for (const Node& node : module->nodes()) {
+    if (!node.synthetic && !module->graph(node.graph).embedded) lead += node.isNameless ? 1 : -1;
+  }
+  return lead > 0;
+}
+
+bool areOneWeight(const ModulePair& modules, Sided<NodeId> nodes) {
+  const auto valueOn = [&](Side side) {
+    const std::span<const Attribute> attributes = modules[side]->attributes(nodes[side]);
+    const auto value = std::ranges::find(attributes, Facet::kConstant, &Attribute::facet);
+    const bool isWeight =
+        value != attributes.end() && value->tensor != kNone && !value->value.view().starts_with("all ");
+    return isWeight ? value->value : Symbol();
+  };
+  return std::ranges::max(nodes) != kNone && !valueOn(kBefore).empty() && valueOn(kBefore) == valueOn(kAfter);
+}
+
+bool weightsBelieNames(const Matching& matching) {
+  const auto [before, after] = matching.modules();
+  for (NodeId weight = 0; weight < before->nodes().size(); ++weight) {
+    // One with a name of its own goes by that, as its users do.
+    if (!before->node(weight).isNameless || before->outputs(weight).size() != 1) continue;
+    const NodeId partner = matching.partner(kBefore, weight);
+    if (!areOneWeight(matching.modules(), {weight, partner}) || after->outputs(partner).size() != 1) continue;
+    const NodeId user = before->edge(before->outputs(weight).front()).consumer;
+    if (!matching.isFree(kBefore, user) && matching.evidence(kBefore, user) == Evidence::kName &&
+        matching.partner(kBefore, user) != after->edge(after->outputs(partner).front()).consumer)
+      return true;
+  }
+  return false;
 }
 
 void pairSameNamed(const std::vector<NodeId>& sameNamed, Matching& matching) {

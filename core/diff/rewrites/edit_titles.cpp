@@ -66,7 +66,7 @@ RewriteKey typeKey(const Change& change) {
   if (before->shape == after->shape) return {&kLaidOut, {arrow(shownLayout(before), shownLayout(after))}};
   const bool areArrays = before->isShaped() && after->isShaped();
   if (areArrays && before->element == after->element)
-    return {&kReshaped, {arrow(before->dimensions.view(), after->dimensions.view())}};
+    return {&kReshaped, {arrow(before->namedDimensions(), after->namedDimensions())}};
   const auto part = areArrays && before->dimensions == after->dimensions ? &Type::element : &Type::shape;
   return {&kRetyped, {arrow((before->*part).view(), (after->*part).view())}};
 }
@@ -126,6 +126,15 @@ RewriteKey inputsKey(const Diff& diff, NodePair pair, std::span<const Change> ch
   return growth == 0 ? RewriteKey{&kRewired} : growthKey(growth, "an input", "inputs");
 }
 
+// One op may call any of several functions, which their details tell apart.
+RewriteKey calleeKey(const Diff& diff, NodePair pair, const Change& change) {
+  const Node& before = diff.module(kBefore).node(pair[kBefore]);
+  const Node& after = diff.module(kAfter).node(pair[kAfter]);
+  if (after.opClass != OpClass::kCall || change.key != "calls" || before.detail == after.detail)
+    return {&kRedirected, {change.key}};
+  return {&kAttributeSet, {"callee", arrow(before.detail.view(), after.detail.view())}};
+}
+
 RewriteKey controlKey(std::span<const Change> changes) {
   const auto lacks = [&](Side side) { return countLacking(side, ChangeKind::kControl, changes) > 0; };
   if (lacks(kBefore) && lacks(kAfter)) return {&kPartChanged, {"control inputs"}};
@@ -171,7 +180,7 @@ Description describeLeadingEdit(const Diff& diff, NodePair pair) {
     case ChangeKind::kDevice: return altered({&kPlaced, {transitionText(first, 2 * kLongestValue)}});
     case ChangeKind::kInputs: return {RewriteKind::kRewired, inputsKey(diff, pair, changes)};
     case ChangeKind::kControl: return {RewriteKind::kRewired, controlKey(changes)};
-    case ChangeKind::kCallee: return altered({&kRedirected, {first.key}});
+    case ChangeKind::kCallee: return altered(calleeKey(diff, pair, first));
     case ChangeKind::kNames: return altered({&kRenamed});
     case ChangeKind::kOrder: return altered({&kReordered});
     case ChangeKind::kMetadata: return altered({&kPartChanged, {first.key}});

@@ -28,6 +28,22 @@ std::string sharedOpText(const Diff& diff, const Rewrite& rewrite) {
                                                                                                     : "";
 }
 
+// One constant took the place of another with the same value, as an initializer may that of an op.
+bool onlyRespells(const Diff& diff, const std::vector<NodePair>& patch) {
+  Sided<Symbol> values;
+  for (const NodePair& nodes : patch) {
+    for (const Side side : kSides) {
+      if (nodes[side] == kNone) continue;
+      const Module& module = diff.module(side);
+      const bool isConstant = module.node(nodes[side]).opClass == OpClass::kConstant;
+      if (!isConstant && nodes[otherSide(side)] == kNone) return false;
+      const Attribute* value = isConstant ? module.findAttribute(nodes[side], "value") : nullptr;
+      if (value != nullptr) values[side] = value->value;
+    }
+  }
+  return !values[kBefore].empty() && values[kBefore] == values[kAfter];
+}
+
 // Once it has all its patches.
 void complete(const Diff& diff, const RewriteKey& key, Rewrite& rewrite) {
   if (key.action->wantsOp) rewrite.title = sharedOpText(diff, rewrite);
@@ -35,9 +51,13 @@ void complete(const Diff& diff, const RewriteKey& key, Rewrite& rewrite) {
   rewrite.namesNeighbours = key.action->namesNeighbours;
   if (!key.also.empty()) rewrite.title += ", and " + key.also;
   const NodeId head = rewrite.patches.front().front()[kBefore];
-  if (head != kNone && !rewrite.isQuantisation && !diff.changes(kBefore, head).empty()) rewrite.tensor = diff.changes(kBefore, head)[0].tensor;
+  if (head != kNone && !rewrite.isQuantisation && !diff.changes(kBefore, head).empty())
+    rewrite.tensor = diff.changes(kBefore, head)[0].tensor;
   const bool isOfValues = rewrite.kind == RewriteKind::kAltered && rewrite.tensor != nullptr;
   rewrite.rank = std::max(key.action->rank, isOfValues ? RewriteRank::kValues : RewriteRank::kEdit);
+  if (rewrite.kind == RewriteKind::kReplaced && key.terms[0] != key.terms[1] && key.also.empty() &&
+      std::ranges::all_of(rewrite.patches, [&](const auto& patch) { return onlyRespells(diff, patch); }))
+    rewrite.rank = std::max(rewrite.rank, RewriteRank::kRenumbering);
 }
 
 // Puts first the patches that the most nodes follow from. Returns how many patches it accounts for: its own that follow

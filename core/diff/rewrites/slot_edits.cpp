@@ -121,7 +121,10 @@ std::string kindOfSlot(const Diff& diff, Side side, SlotId slot) {
   const Module& module = diff.module(side);
   const NodeId owner = ownerOf(diff, side, slot);
   const Slots& slots = diff.slots(side);
-  if (isLoop(module, owner)) return "carry";
+  if (isLoop(module, owner)) {
+    const bool isStacked = module.callees(owner).size() == 1 && slots.indexOf(slot) >= slots.operandsIn(owner).size();
+    return isStacked ? "stacked result" : "carry";
+  }
   const SlotGroupId group = slots.groupOf(slot);
   return group == slots.ofPorts(owner) || group == slots.ofMembers(owner) ? "result" : "argument";
 }

@@ -46,7 +46,8 @@ std::string opText(const Module& module, NodeId id) {
   if (node.opClass == OpClass::kFusion) return node.op.str() + "(" + calleeOps(module, id) + ")";
   if (node.opClass != OpClass::kCall) return node.op.str();
   const Graph& callee = module.graph(module.callees(id).front().graph);
-  return node.op.str() + "(" + (callee.title.empty() ? callee.stem : callee.title).str() + ")";
+  const Symbol name = callee.title.empty() ? callee.stem : callee.title;
+  return name == node.op ? name.str() : node.op.str() + "(" + name.str() + ")";
 }
 
 // "Conv2D + BiasAdd + Relu" for nodes that are listed users first. With nothing but plumbing, the first node's op.
@@ -280,8 +281,8 @@ Description describePatch(const Diff& diff, const Patch& patch) {
     }
   }
   Description description = PatchDescriber(diff, patch).describe();
-  const bool tellsEdits =
-      patch.kind == PatchKind::kEdit || patch.kind == PatchKind::kSlot || patch.kind == PatchKind::kCheckpointing || patch.kind == PatchKind::kQuantisation;
+  const bool tellsEdits = patch.kind == PatchKind::kEdit || patch.kind == PatchKind::kSlot ||
+                          patch.kind == PatchKind::kCheckpointing || patch.kind == PatchKind::kQuantisation;
   const std::string edits = tellsEdits ? "" : hiddenEditsText(diff, patch);
   std::string& also = description.key.also;
   if (!edits.empty()) also += (also.empty() ? "" : ", and ") + edits;

@@ -13,10 +13,12 @@ file(CONFIGURE OUTPUT op_table.inc CONTENT "R\"table(@op_table@)table\"\n" @ONLY
 target_link_libraries(opdiff_core PRIVATE opdiff_onnx_proto)
 target_sources(opdiff_core PRIVATE
   attribute_text.cpp
+  control_flow.cpp
   external_data.cpp
   graph_converter.cpp
   inputs.cpp
   model_converter.cpp
+  names.cpp
   node_attributes.cpp
   onnx.cpp
   op_table.cpp

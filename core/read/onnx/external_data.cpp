@@ -3,6 +3,7 @@
 #include <absl/strings/numbers.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/base/status.h"
 #include "core/read/model_folder.h"
@@ -35,6 +36,22 @@ absl::StatusOr<StoredBytes> ExternalFiles::bytesOf(const TensorProto& tensor, st
   absl::StatusOr<StoredBytes> part = file.part(offset, length);
   if (part.ok()) return part;
   return absl::DataLossError(location + " ends before the data that the model places in it; copy both again");
+}
+
+std::vector<std::string> ExternalFiles::pathsRead() const {
+  std::vector<std::string> paths;
+  const std::optional<std::filesystem::path> model = folder_ == nullptr ? std::nullopt : folder_->graphFileOnDisk();
+  if (!model || files_.empty()) return paths;
+  const auto add = [&paths](const std::filesystem::path& path) {
+    std::error_code error;
+    const std::filesystem::path real = std::filesystem::canonical(path, error);
+    paths.push_back((error ? path : real).string());
+  };
+  add(*model);
+  for (const auto& [location, file] : files_) {
+    if (file.ok()) add(model->parent_path() / location);
+  }
+  return paths;
 }
 
 }  // namespace opdiff::onnx

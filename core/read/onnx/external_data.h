@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/read/stored_bytes.h"
 
@@ -27,6 +28,8 @@ class ExternalFiles {
   absl::StatusOr<StoredBytes> open(const std::string& location);
   // Of a tensor whose data is external. `size` is what its type and shape call for, if that is known.
   absl::StatusOr<StoredBytes> bytesOf(const TensorProto& tensor, std::optional<std::uint64_t> size);
+  // For Module::filesRead.
+  std::vector<std::string> pathsRead() const;
 
  private:
   const ModelFolder* folder_;

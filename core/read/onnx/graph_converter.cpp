@@ -1,7 +1,5 @@
 #include "core/read/onnx/graph_converter.h"
 
-#include <absl/strings/ascii.h>
-#include <absl/strings/numbers.h>
 #include <absl/strings/str_format.h>
 
 #include <algorithm>
@@ -9,9 +7,10 @@
 #include "core/base/status.h"
 #include "core/base/text.h"
 #include "core/read/onnx/attribute_text.h"
+#include "core/read/onnx/control_flow.h"
 #include "core/read/onnx/inputs.h"
+#include "core/read/onnx/names.h"
 #include "core/read/onnx/types.h"
-#include "core/read/string_constant.h"
 
 namespace opdiff::onnx {
 namespace {
@@ -19,25 +18,9 @@ namespace {
 // Before it, every initializer had to be listed as an input, and none could be fed.
 constexpr std::int64_t kFirstIrWithDefaults = 4;
 
-bool isNumber(std::string_view name) { return std::ranges::all_of(name, absl::ascii_isdigit); }
-
 std::string_view firstOutputOf(const NodeProto& node) {
   const auto found = std::ranges::find_if(node.output(), [](const std::string& name) { return !name.empty(); });
   return found == node.output().end() ? std::string_view() : *found;
-}
-
-// -1 if it is not known.
-std::int64_t countIn(Symbol constant) {
-  std::int64_t count = 0;
-  return absl::SimpleAtoi(toAbsl(constant.view()), &count) ? std::max<std::int64_t>(count, 0) : -1;
-}
-
-// The length of its last input, which it scans.
-std::int64_t scanLength(std::span<const Value> inputs, const NodeAttributes& attributes) {
-  const Attribute* axes = attributes.find("scan_input_axes");
-  if (inputs.empty() || (axes != nullptr && !axes->isDefault) || attributes.find(kOmittedInputs) != nullptr) return -1;
-  const std::optional<std::vector<std::int64_t>> sizes = sizesOf(inputs.back().type);
-  return sizes && !sizes->empty() ? sizes->front() : -1;
 }
 
 }  // namespace
@@ -97,29 +80,30 @@ void GraphConverter::define(std::string_view name, const Value& value) {
   builder_.addLostPart({"value", "two nodes give it, so its users may mean either; export the model again"});
 }
 
-NodeId GraphConverter::addSynthetic(std::string_view name, std::string_view op, OpClass opClass, std::int32_t position,
-                                    const Type* type) {
+NodeId GraphConverter::addSynthetic(std::string_view name, std::string_view op, OpClass opClass, const Type* type) {
   const NodeId id = builder_.addNode({.name = builder_.keep(name),
                                       .op = builder_.intern(op),
                                       .graph = graph_,
-                                      .position = position,
                                       .opClass = opClass,
                                       .purity = Purity::kTotal,
                                       .synthetic = true,
                                       .ownsBuffer = opClass == OpClass::kConstant,
-                                      .isNameless = isNumber(name)});
+                                      .isNameless = isGenerated(name)});
   if (type != nullptr) builder_.addType(id, type);
-  // A model's users feed and fetch by name.
-  if (position >= 0 && builder_.graph(graph_).kind == GraphKind::kTopLevel)
-    builder_.addAttribute(id, builder_.attribute("name", stringText(name), Facet::kInterface));
   return id;
 }
 
-template <typename Tensor>
-absl::Status GraphConverter::addInitializer(std::string_view name, const Tensor& tensor) {
-  const TensorValue value = readTensor(tensor, draft_);
+// A model's users feed and fetch by name.
+void GraphConverter::markAsInterface(NodeId id) {
+  builder_.node(id).isNameless = false;
+  builder_.addAttribute(id, builder_.attribute(kValueName, builder_.node(id).name.view(), Facet::kInterface));
+}
+
+template <typename Proto>
+absl::Status GraphConverter::addInitializer(std::string_view name, const Proto& tensor) {
+  const TensorValue value = readWeight(tensor, draft_);
   OPDIFF_RETURN_IF_ERROR(draft_.source.checkStop());
-  const NodeId id = addSynthetic(name, "initializer", OpClass::kConstant, -1, value.type);
+  const NodeId id = addSynthetic(name, "initializer", OpClass::kConstant, value.type);
   const Attribute elements = valueAttribute(value, draft_);
   builder_.addAttribute(id, elements);
   if (value.text.ok()) builder_.node(id).detail = builder_.intern(value.text->preview);
@@ -130,19 +114,28 @@ absl::Status GraphConverter::addInitializer(std::string_view name, const Tensor&
 
 void GraphConverter::addInput(std::string_view name, const Type* type) {
   Value* known = values_.findOwn(name);
-  if (known == nullptr || builder_.node(known->source.node).opClass != OpClass::kConstant)
-    return define(name, {{addSynthetic(name, "input", OpClass::kParameter, values_.takePosition(), type)}, type});
-  if (draft_.irVersion < kFirstIrWithDefaults || std::exchange(known->constant, {}).empty()) return;
-  builder_.addAttribute(known->source.node, builder_.attribute("can be fed", "true"));
-  builder_.addAttribute(known->source.node, builder_.attribute("name", stringText(name), Facet::kInterface));
+  if (known != nullptr && builder_.node(known->source.node).opClass == OpClass::kConstant) {
+    if (draft_.irVersion < kFirstIrWithDefaults || std::exchange(known->constant, {}).empty()) return;
+    builder_.addAttribute(known->source.node, builder_.attribute("can be fed", plainText(type)));
+    return markAsInterface(known->source.node);
+  }
+  const NodeId id = addSynthetic(name, "input", OpClass::kParameter, type);
+  builder_.node(id).position = values_.takePosition();
+  if (isTop()) markAsInterface(id);
+  define(name, parameters_.emplace_back(Value{{id}, type}));
 }
 
 void GraphConverter::addOutput(std::string_view name, const Type* type) {
   const Value value = outputs_.emplace_back(name.empty() ? Value() : values_.find(name));
-  const auto position = static_cast<std::int32_t>(builder_.graph(graph_).roots.size());
-  const NodeId id = addSynthetic(name, "output", OpClass::kResult, position, type);
+  const NodeId id = addSynthetic(name, "output", OpClass::kResult, type);
   if (value.source.node != kNone) builder_.addInput(id, value.source.node, value.source.port);
-  builder_.graph(graph_).roots.push_back(id);
+  std::vector<NodeId>& roots = builder_.graph(graph_).roots;
+  if (isTop()) {
+    markAsInterface(id);
+  } else {
+    builder_.node(id).position = static_cast<std::int32_t>(roots.size());
+  }
+  roots.push_back(id);
 }
 
 // In two passes, since not every writer puts a node after those that it uses.
@@ -183,7 +176,7 @@ GraphConverter::Declared GraphConverter::declare(const NodeProto& node) {
                                       .purity = op.traits.purity,
                                       .commutative = op.schema && op.schema->commutes,
                                       .ownsBuffer = op.traits.ownsBuffer,
-                                      .isNameless = isNumber(name.view())}),
+                                      .isNameless = isGenerated(name.view(), node.op_type())}),
                     &op};
   if (node.op_type().empty()) builder_.warn(absl::StrFormat("the node '%s' has no op", name.view()));
 
@@ -224,7 +217,7 @@ absl::Status GraphConverter::connect(const NodeProto& node, const Declared& decl
     builder_.addCallee(declared.id,
                        {builder_.intern("calls"), declared.op->function, isPlain ? Binding::kCall : Binding::kOpaque});
   }
-  return attributes_.subgraphs().empty() ? draft_.source.checkStop() : addSubgraphs(node, declared);
+  return attributes_.subgraphs().empty() ? draft_.source.checkStop() : addSubgraphs(declared);
 }
 
 void GraphConverter::label(const NodeProto& node, const Declared& declared) {
@@ -235,6 +228,9 @@ void GraphConverter::label(const NodeProto& node, const Declared& declared) {
     made.detail =
         text.size() > 1 && text.ends_with('"') ? builder_.intern(text.substr(1, text.size() - 2)) : detail->value;
   }
+  const std::string_view value = withoutPort(firstOutputOf(node));
+  if (!made.isNameless && value != made.name.view() && !value.empty() && !isGenerated(value, node.op_type()))
+    builder_.addAttribute(declared.id, builder_.attribute(kValueName, value, Facet::kMetadata));
   if (!node.overload().empty()) made.detail = builder_.intern(node.overload());
   // The list is bound by each call.
   if (const Attribute* list = traits.spelling.empty() ? nullptr : attributes_.find(traits.spelling);
@@ -247,28 +243,18 @@ void GraphConverter::label(const NodeProto& node, const Declared& declared) {
     values_.findOwn(node.output(0))->constant = inputs_[0].constant;
 }
 
-absl::Status GraphConverter::addSubgraphs(const NodeProto& node, const Declared& declared) {
-  const Symbol op = declared.op->schema ? declared.op->name : Symbol();
-  const std::vector<Subgraph>& subgraphs = attributes_.subgraphs();
-  const bool isBranch =
-      op == "If" && subgraphs.size() == 2 && subgraphs[0].role == "else_branch" && subgraphs[1].role == "then_branch";
-  const bool isLoop = (op == "Loop" || op == "Scan") && subgraphs.size() == 1;
-  const Symbol owner = builder_.node(declared.id).name;
+absl::Status GraphConverter::addSubgraphs(const Declared& declared) {
+  const Owner owner{declared.id, declared.op->schema ? declared.op->name : Symbol(), inputs_, &attributes_};
   std::uint32_t tupleCount = 0;
-  for (const auto& [role, graph] : subgraphs) {
+  for (const auto& [role, graph] : attributes_.subgraphs()) {
     const GraphId id = draft_.addGraph(graph->name().empty() ? role : graph->name(), GraphKind::kRegion);
     GraphConverter inner(draft_, opsets_, origins_, id, &values_);
-    if (op == "Loop")
-      inner.condition_ = node.input_size() < 2 || node.input(1).empty() ? builder_.intern("true") : inputs_[1].constant;
+    inner.condition_ = firstCondition(owner, builder_);
     OPDIFF_RETURN_IF_ERROR(inner.convert(*graph));
-    if (inner.condition_ == "true" && !inputs_.empty() && !inner.outputs_.empty() &&
-        inner.outputs_[0].constant == "true")
-      builder_.node(declared.id).tripCount = countIn(inputs_[0].constant);
-    if (op == "Scan") builder_.node(declared.id).tripCount = scanLength(inputs_, attributes_);
-    const Binding binding = isBranch ? Binding::kBranch : isLoop ? Binding::kLoopBody : Binding::kOpaque;
-    builder_.addCallee(declared.id, {builder_.intern(role), id, binding, isBranch ? 1U : 0U});
+    bindSubgraph(owner, builder_.intern(role), {id, inner.parameters_, inner.outputs_}, builder_);
     if (inner.values_.captured().empty()) continue;
-    const NodeId tuple = addSynthetic(owner.str() + " " + role, "captures", OpClass::kTuple, -1, nullptr);
+    const NodeId tuple =
+        addSynthetic(builder_.node(declared.id).name.str() + " " + role, "captures", OpClass::kTuple, nullptr);
     builder_.node(tuple).law = Law::kCaptures;
     for (const ValueRef& value : inner.values_.captured()) builder_.addInput(tuple, value.node, value.port);
     builder_.addInput(declared.id, tuple);

@@ -34,14 +34,15 @@ class GraphConverter {
     const AttributeProto* held = nullptr;
   };
 
+  bool isTop() const { return builder_.graph(graph_).kind == GraphKind::kTopLevel; }
   void noteTypes(const List<ValueInfoProto>& infos);
   const Type* declaredType(std::string_view name) const;
   void define(std::string_view name, const Value& value);
 
-  NodeId addSynthetic(std::string_view name, std::string_view op, OpClass opClass, std::int32_t position,
-                      const Type* type);
-  template <typename Tensor>
-  absl::Status addInitializer(std::string_view name, const Tensor& tensor);
+  NodeId addSynthetic(std::string_view name, std::string_view op, OpClass opClass, const Type* type);
+  void markAsInterface(NodeId id);
+  template <typename Proto>
+  absl::Status addInitializer(std::string_view name, const Proto& tensor);
   void addInput(std::string_view name, const Type* type);
   void addOutput(std::string_view name, const Type* type);
 
@@ -50,7 +51,7 @@ class GraphConverter {
   Declared declare(const NodeProto& node);
   absl::Status connect(const NodeProto& node, const Declared& declared);
   void label(const NodeProto& node, const Declared& declared);
-  absl::Status addSubgraphs(const NodeProto& node, const Declared& declared);
+  absl::Status addSubgraphs(const Declared& declared);
 
   Draft& draft_;
   ModuleBuilder& builder_;
@@ -65,6 +66,8 @@ class GraphConverter {
   std::vector<Value> inputs_;
   // In a Loop's body: what its condition is on entry, if that is known.
   Symbol condition_;
+  // The graph's own.
+  std::vector<Value> parameters_;
   std::vector<Value> outputs_;
 };
 

@@ -106,6 +106,7 @@ absl::StatusOr<Module> convertModel(const ModelProto& model, Draft& draft) {
     builder.warn("the model imports no opset; it may be cut short");
     builder.addLostPart({"opset", "the model imports none, and may be cut short; copy or export it again"});
   }
+  builder.setFilesRead(draft.files.pathsRead());
   return std::move(builder).finish();
 }
 

@@ -23,7 +23,7 @@ namespace {
 
 namespace pb = google::protobuf;
 
-constexpr Family kFamily{.name = "ONNX", .names = NameTrust::kStable, .quantisation = &kQuantisationRules};
+constexpr Family kFamily{"ONNX", NameTrust::kStable, &work::kOnnxRules, &kQuantisationRules};
 
 Gap unknownField() {
   return {"unknown field",
@@ -103,10 +103,16 @@ bool looksLikeBinary(std::string_view bytes) {
 }
 
 bool looksLikeText(std::string_view bytes) {
+  if (looksLikeTextualSyntax(bytes)) return false;
   TextScanner scanner(bytes);
   std::optional<TextField> field = scanner.next();
   if (field && field->name == "graph") field = scanner.next();
   return field && isKeyOfModel(field->name);
+}
+
+bool looksLikeTextualSyntax(std::string_view bytes) {
+  constexpr std::size_t kHeaderBytes = 1024;
+  return bytes.substr(0, kHeaderBytes).find("opset_import: [\"") != std::string_view::npos;
 }
 
 bool looksLikeJson(std::string_view bytes) {

@@ -13,6 +13,8 @@ namespace opdiff::onnx {
 bool looksLikeBinary(std::string_view bytes);
 bool looksLikeText(std::string_view bytes);
 bool looksLikeJson(std::string_view bytes);
+// An .onnxtxt, which has a grammar of its own, and is not read.
+bool looksLikeTextualSyntax(std::string_view bytes);
 
 absl::StatusOr<Module> readBinary(const Source& source);
 absl::StatusOr<Module> readText(const Source& source);

@@ -41,10 +41,14 @@ std::vector<absl::string_view> modulesOf(const NodeProto& node) {
 std::string dynamoNameOf(const NodeProto& node) {
   std::vector<absl::string_view> modules = modulesOf(node);
   if (modules.empty()) return {};
+  // Without its counter, which an edit shifts: "relu" for "relu_12".
+  std::string_view own = toStd(modules.back());
+  if (const std::size_t end = own.find_last_not_of("0123456789"); end != std::string_view::npos && own[end] == '_')
+    own = own.substr(0, end);
   modules.pop_back();
   std::string name;
   for (const absl::string_view module : modules) name.append(ownNameOf(toStd(module))).push_back('/');
-  return name + node.op_type();
+  return name.append(own);
 }
 
 }  // namespace

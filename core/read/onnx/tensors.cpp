@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <memory>
 #include <utility>
 #include <vector>
 
@@ -180,6 +181,14 @@ absl::StatusOr<ConstantText> sparseText(const SparseTensorProto& tensor, Draft& 
   return constantText(*type, *count, dense);
 }
 
+TensorValue asWeight(TensorValue value) {
+  if (!value.text.ok() || value.text->tensor == nullptr) return value;
+  Tensor weight = *value.text->tensor;
+  weight.kind = "weight";
+  value.text->tensor = std::make_shared<const Tensor>(std::move(weight));
+  return value;
+}
+
 }  // namespace
 
 TensorValue readTensor(const TensorProto& tensor, Draft& draft) {
@@ -190,5 +199,17 @@ TensorValue readTensor(const TensorProto& tensor, Draft& draft) {
 TensorValue readTensor(const SparseTensorProto& tensor, Draft& draft) {
   return {tensorType(draft.builder, tensor.values().data_type(), dimensionsOf(tensor)), sparseText(tensor, draft)};
 }
+
+TensorValue readWeight(const TensorProto& tensor, Draft& draft) {
+  TensorValue value = readTensor(tensor, draft);
+  const ElementType* type = findElementType(value.type->element.view());
+  if (value.text.ok() && value.text->tensor == nullptr && type != nullptr && type->kind == ElementType::Kind::kFloat) {
+    absl::StatusOr<Tensor> elements = openNumbers(tensor, *type, draft);
+    if (elements.ok() && elements->count > 1) value.text->tensor = std::make_shared<const Tensor>(*std::move(elements));
+  }
+  return asWeight(std::move(value));
+}
+
+TensorValue readWeight(const SparseTensorProto& tensor, Draft& draft) { return asWeight(readTensor(tensor, draft)); }
 
 }  // namespace opdiff::onnx

@@ -20,6 +20,11 @@ TensorValue readTensor(const TensorProto& tensor, Draft& draft);
 // Unless it is very sparse, it gets the text of its dense equal.
 TensorValue readTensor(const SparseTensorProto& tensor, Draft& draft);
 
+// The same, but its elements are a weight's, and are compared one by one however few they are, unless they are
+// integers.
+TensorValue readWeight(const TensorProto& tensor, Draft& draft);
+TensorValue readWeight(const SparseTensorProto& tensor, Draft& draft);
+
 // As they lie in memory.
 template <typename Number>
 std::string_view bytesOf(const google::protobuf::RepeatedField<Number>& numbers) {

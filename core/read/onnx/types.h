@@ -1,4 +1,4 @@
-// ONNX's types in the model's spelling: f32[?,4], sequence<f32[?]>, map<s64, f32>.
+// ONNX's types in the model's spelling: f32[batch,4], sequence<f32[?]>, map<s64, f32>.
 #pragma once
 
 #include <cstdint>
@@ -28,6 +28,9 @@ const Type* tensorType(ModuleBuilder& builder, std::int32_t dataType, std::span<
 
 // Null if it says nothing.
 const Type* convertType(ModuleBuilder& builder, const TypeProto& type);
+
+// Without the names of its dimensions, for a text that is compared whole. "?" if it is null.
+std::string plainText(const Type* type);
 
 // Nothing if the type is null or its rank is unknown. An unknown dimension is -1.
 std::optional<std::vector<std::int64_t>> sizesOf(const Type* type);

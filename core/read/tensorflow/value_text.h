@@ -16,8 +16,6 @@ class FunctionReference;
 class TensorProto;
 class TensorShapeProto;
 
-using opdiff::stringText;
-
 std::string valueText(const AttrValue& value);
 
 // "[8,?]". Empty if the rank is unknown.

@@ -7,6 +7,8 @@ target_sources(opdiff_core PRIVATE
   library_calls.cpp
   lite_rules.cpp
   mlir_rules.cpp
+  onnx_products.cpp
+  onnx_rules.cpp
   op_kinds.cpp
   placement.cpp
   tally.cpp
