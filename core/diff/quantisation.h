@@ -77,8 +77,8 @@ struct QuantisationStory {
   std::string_view lossTitle() const;
 };
 
-// Null unless a layer changed its precision or the scales of its weights. The first call reads those weights, in blocks.
-// Any thread may ask, and the story lives as long as the diff.
+// Null unless a layer changed its precision or the scales of its weights. The first call reads those weights, in
+// blocks. Any thread may ask, and the story lives as long as the diff.
 const QuantisationStory* quantisationOf(const Diff& diff);
 
 // Printable, and by its end if it is long.

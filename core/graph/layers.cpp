@@ -176,6 +176,22 @@ Precision precisionOf(const Module& module, NodeId layer, const std::vector<Laye
   return precision;
 }
 
+std::int64_t realElementsOf(const Module& module, NodeId constant) {
+  const Type* type = module.typeOf({constant});
+  const ElementType* element = storedElementOf(type);
+  if (element == nullptr || isScale(module, constant)) return 0;
+  const std::int64_t count = type->bytes.value_or(0) / static_cast<std::int64_t>(element->size());
+  if (isFloat(element) || type->quantisation != nullptr) return count;
+  for (const EdgeId id : module.outputs(constant)) {
+    const NodeId user = module.edge(id).consumer;
+    for (const LayerWeight& weight : weightsOfLayer(module, user)) {
+      if (weight.node == constant) return elementCount(weight.dimensions).value_or(0);
+    }
+    if (wrapperOf(module, user) == Wrapper::kDequantize || !floatFormOf(module, user).op.empty()) return count;
+  }
+  return 0;
+}
+
 std::int64_t constantBytesOf(const Module& module) {
   std::int64_t bytes = 0;
   for (NodeId id = 0; id < module.nodes().size(); ++id) {

@@ -53,6 +53,9 @@ NodeId constantBehind(const Module& module, ValueRef value);
 // The op whose result it clamps, or the layer to whose result it adds a bias. Else itself.
 NodeId leaderOf(const Module& module, NodeId node);
 
+// How many of a model's real numbers a constant holds, as floats or quantised. 0 for a scale, an index or a shape.
+std::int64_t realElementsOf(const Module& module, NodeId constant);
+
 // Of all constants with their scales and zero points, with narrow elements packed.
 std::int64_t constantBytesOf(const Module& module);
 

@@ -82,7 +82,8 @@ inline FloatForm floatFormOf(const Module& module, NodeId node) {
 
 inline bool isClamp(const Module& module, NodeId node) {
   const QuantisationRules* rules = module.family().quantisation;
-  return rules != nullptr && rules->clamps != nullptr && !module.dataInputs(node).empty() && rules->clamps(module, node);
+  return rules != nullptr && rules->clamps != nullptr && !module.dataInputs(node).empty() &&
+         rules->clamps(module, node);
 }
 
 inline OperandCoding codingOf(const Module& module, NodeId node, std::int32_t slot) {

@@ -48,7 +48,8 @@ class RealValues {
   std::vector<float> zeroPoints_;
   // The range of the integers, if the stored floats are yet to be rounded to them.
   std::optional<std::pair<double, double>> range_;
-  // The tensor is [outer, along, inner] around the scales' axis. These are its sizes, and the place of the next element.
+  // The tensor is [outer, along, inner] around the scales' axis. These are its sizes, and the place of the next
+  // element.
   std::size_t alongSize_ = 1;
   std::size_t innerSize_ = 1;
   std::size_t blockSize_ = 0;

@@ -5,9 +5,9 @@
 #include "core/diff/change_text.h"
 #include "core/diff/tensor_changes.h"
 #include "core/summary/headline.h"
+#include "core/summary/quantisation_blocks.h"
 #include "core/summary/rewrite_words.h"
 #include "core/summary/sections.h"
-#include "core/summary/quantisation_blocks.h"
 #include "core/write/start_text.h"
 
 namespace opdiff {

@@ -10,8 +10,8 @@
 #include "core/base/text.h"
 #include "core/diff/change_text.h"
 #include "core/diff/tensor_changes.h"
-#include "core/write/quantisation_report.h"
 #include "core/summary/rewrite_words.h"
+#include "core/write/quantisation_report.h"
 
 namespace opdiff {
 namespace {
@@ -125,7 +125,7 @@ std::string workText(const SummarySubject& subject, std::span<const LeadingRewri
 std::string predicateOfDifference(const SummarySubject& subject, std::span<const LeadingRewrite> rewrites) {
   const Diff& diff = *subject.diff();
   if (const QuantisationStory* story = subject.story())
-    return ": " + story->layersText() + ", and the weights take " + weightBytesText(*story);
+    return ": " + story->layersText() + "; weights " + weightBytesText(*story);
   const std::string work = workText(subject, rewrites);
   if (std::string costs = predicateOfCosts(subject); !costs.empty()) {
     if (work.empty()) return costs;

@@ -16,6 +16,7 @@
 #include "core/graph/cost_rules.h"
 #include "core/graph/element_type.h"
 #include "core/graph/interface.h"
+#include "core/graph/layers.h"
 #include "core/view/outline/inputs.h"
 
 namespace opdiff {
@@ -189,10 +190,12 @@ class InterfaceFinder {
   void findFrozenWeights() {
     if (makeup_.convolutions + makeup_.matrixProducts == 0) return;
     for (const NodeId id : entry_.nodes) {
-      const Type* type = module_.typeOf({id});
-      if (module_.node(id).opClass == OpClass::kConstant && floatsIn(type) >= kFewestElementsOfWeight &&
-          !module_.outputs(id).empty() && entry_.isDataflow)
-        found_.weights.push_back(modelValueOf(module_, id, type));
+      const Node& node = module_.node(id);
+      // A format that lists its weights apart from its ops has synthetic nodes for them.
+      if (node.opClass != OpClass::kConstant || module_.outputs(id).empty() || !(entry_.isDataflow || node.synthetic))
+        continue;
+      if (const std::int64_t count = realElementsOf(module_, id); count >= kFewestElementsOfWeight)
+        found_.weights.emplace_back(modelValueOf(module_, id, module_.typeOf({id}))).floats = count;
     }
   }
 

@@ -16,7 +16,10 @@ SummaryLink linkToLayer(const StoryLayer& layer) { return linkToNode({kAfter, la
 void addRowsOfGroup(const LayerGroup& group, std::vector<SummaryRow>& rows) {
   if (group.hasStayed() && group.layers.size() <= kMostRowsOfGroup) {
     for (const StoryLayer& layer : group.layers)
-      rows.push_back({.amount = group.precisions[kAfter].weights, .title = layerNameText(layer), .detail = "stayed as it was", .link = linkToLayer(layer)});
+      rows.push_back({.amount = group.precisions[kAfter].weights,
+                      .title = layerNameText(layer),
+                      .detail = "stayed as it was",
+                      .link = linkToLayer(layer)});
     return;
   }
   std::string names;

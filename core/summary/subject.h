@@ -6,10 +6,10 @@
 
 #include "core/diff/causes.h"
 #include "core/diff/groups.h"
+#include "core/diff/quantisation.h"
 #include "core/findings/findings.h"
 #include "core/summary/interface.h"
 #include "core/summary/summary.h"
-#include "core/diff/quantisation.h"
 #include "core/view/costs/weigher.h"
 
 namespace opdiff {

@@ -6,8 +6,8 @@
 #include "core/base/saturating.h"
 #include "core/base/text.h"
 #include "core/cost/stage.h"
-#include "core/summary/quantisation_blocks.h"
 #include "core/graph/cost_rules.h"
+#include "core/summary/quantisation_blocks.h"
 
 namespace opdiff {
 namespace {

@@ -10,9 +10,9 @@
 #include <string_view>
 #include <vector>
 
+#include "core/graph/dimensions.h"
 #include "core/graph/module_builder.h"
 #include "core/read/hlo/module_settings.h"
-#include "core/graph/dimensions.h"
 #include "core/translate/fields.h"
 
 namespace opdiff::translate {
@@ -79,7 +79,6 @@ struct Block {
   // It holds an instruction that is kept, so its owner is kept too.
   bool isKept = false;
 };
-
 
 class Draft {
  public:

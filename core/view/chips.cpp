@@ -15,7 +15,8 @@ class ChipRules {
  public:
   ChipRules(const UnionGraph& graph, bool isTopLevel, const std::vector<bool>& isHiddenScale)
       : graph_(graph), isRoomy_(graph.size() <= kRoomyNodes), isTopLevel_(isTopLevel), dataInputs_(graph.size()) {
-    for (const UnionEdge& edge : graph.edges()) dataInputs_[edge.to] += edge.control || isHiddenScale[edge.from] ? 0 : 1;
+    for (const UnionEdge& edge : graph.edges())
+      dataInputs_[edge.to] += edge.control || isHiddenScale[edge.from] ? 0 : 1;
   }
 
   bool startsChain(UnionNodeId node) const {
@@ -36,12 +37,14 @@ class ChipRules {
   }
 
  private:
+  bool leadsToWrapper(const UnionEdge& edge) const {
+    const NodeRef user = latestOf(graph_.node(edge.to).pair);
+    return !edge.control && isWrapper(graph_.viewed().module(user.side), user.node);
+  }
+
   // The wrapper that alone reads it, on the sides that have the wrapper. Else kNone.
   UnionNodeId soleWrapperOf(UnionNodeId node) const {
-    const auto wraps = [&](const UnionEdge& edge) {
-      const NodeRef user = latestOf(graph_.node(edge.to).pair);
-      return !edge.control && isWrapper(graph_.viewed().module(user.side), user.node);
-    };
+    const auto wraps = [this](const UnionEdge& edge) { return leadsToWrapper(edge); };
     const std::span<const UnionEdge> outputs = graph_.outputs(node);
     const auto found = std::ranges::find_if(outputs, wraps);
     if (found == outputs.end() || dataInputs_[found->to] != 1 || graph_.inputs(found->to).front().from != node ||
@@ -70,7 +73,9 @@ class ChipRules {
   bool isMainInput(UnionNodeId node) const {
     if (!isRoomy_ || !isTopLevel_ || graph_.latestNode(node).opClass != OpClass::kParameter) return false;
     // Numbered parameters are weights as often as not, and those have several users.
-    if (graph_.latestNode(node).position >= 0 && graph_.outputs(node).size() > 1) return false;
+    const auto isPlainUse = [this](const UnionEdge& edge) { return !leadsToWrapper(edge); };
+    if (graph_.latestNode(node).position >= 0 && std::ranges::count_if(graph_.outputs(node), isPlainUse) > 1)
+      return false;
     return std::ranges::any_of(graph_.outputs(node), [&](const UnionEdge& edge) {
       return graph_.inputs(edge.to).front().from == node && graph_.latestNode(edge.to).opClass != OpClass::kAdapter;
     });

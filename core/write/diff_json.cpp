@@ -11,8 +11,8 @@
 #include "core/diff/totals.h"
 #include "core/write/cost_report.h"
 #include "core/write/json_writer.h"
-#include "core/write/quantisation_report.h"
 #include "core/write/provenance_json.h"
+#include "core/write/quantisation_report.h"
 
 namespace opdiff {
 namespace {
@@ -138,7 +138,8 @@ absl::Status writeDiffJson(const Diff& diff, const DiffJsonOptions& options,
     writeComparison(*options.costs, json.beginObject());
     json.end();
   }
-  if (const QuantisationStory* story = quantisationOf(diff)) writeQuantisation(*story, json.line(1).key("quantisation"));
+  if (const QuantisationStory* story = quantisationOf(diff))
+    writeQuantisation(*story, json.line(1).key("quantisation"));
   writeFindings(diff, options, json);
   json.line(1).key("nodes").beginArray();
   for (const Side side : kSides) {

@@ -119,7 +119,7 @@ class TextWriter {
       if (withRewrites) addRewrites();
       addTensors();
       addPartitions();
-      addScopes();
+      if (quantisationOf(diff_) == nullptr) addScopes();
       addGraphChanges();
       addOps();
     }
@@ -301,7 +301,8 @@ class TextWriter {
     // The integers of a weight with other scales say nothing, and nor do the scales.
     std::set<NodePair> requantised;
     for (const Rewrite& rewrite : diff_.rewrites()) {
-      if (rewrite.isQuantisation) std::ranges::copy(rewrite.patches | std::views::join, std::inserter(requantised, requantised.end()));
+      if (rewrite.isQuantisation)
+        std::ranges::copy(rewrite.patches | std::views::join, std::inserter(requantised, requantised.end()));
     }
     std::erase_if(changes, [&](const TensorChange* change) { return requantised.contains(change->nodes); });
     const std::size_t shown = shownOf(changes.size(), kMostTensors);

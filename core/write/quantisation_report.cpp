@@ -29,7 +29,8 @@ std::string layerNamesText(std::span<const StoryLayer> layers, bool isVerbose) {
 void addLossLines(const QuantisationStory& story, bool isVerbose, std::vector<LabelledLine>& lines) {
   if (!story.losses.empty()) lines.push_back({"", std::string(story.lossTitle()) + ", by relative RMS error:"});
   for (const WeightLoss& loss : story.losses | std::views::take(isVerbose ? story.losses.size() : kMostLossesTold))
-    lines.push_back({"", absl::StrFormat("%8s  %s (%s)", loss.errorText(), layerNameText(loss.layer), loss.detailText())});
+    lines.push_back(
+        {"", absl::StrFormat("%8s  %s (%s)", loss.errorText(), layerNameText(loss.layer), loss.detailText())});
   std::map<std::string, std::vector<StoryLayer>> byReason;
   for (const UnmeasuredWeight& weight : story.unmeasured) byReason[weight.reason].push_back(weight.layer);
   for (const auto& [reason, layers] : byReason) {
@@ -46,13 +47,14 @@ std::string weightBytesText(const QuantisationStory& story) {
 
 std::string weightGrowthText(const QuantisationStory& story) {
   const auto [before, after] = story.bytes;
-  const double percent = std::round(100 * static_cast<double>(after - before) / std::max(1.0, static_cast<double>(before)));
+  const double percent =
+      std::round(100 * static_cast<double>(after - before) / std::max(1.0, static_cast<double>(before)));
   return percent == 0 ? "as large" : absl::StrFormat("%s%.0f%%", percent < 0 ? "−" : "+", std::abs(percent));
 }
 
 std::vector<LabelledLine> quantisationLines(const QuantisationStory& story, bool isVerbose) {
-  std::vector<LabelledLine> lines{
-      {"quantisation:", story.layersText() + "; weights " + weightBytesText(story) + " (" + weightGrowthText(story) + ")"}};
+  std::vector<LabelledLine> lines{{"quantisation:", story.layersText() + "; weights " + weightBytesText(story) + " (" +
+                                                        weightGrowthText(story) + ")"}};
   for (const LayerGroup& group : story.groups | std::views::drop(1)) {
     lines.push_back({"", withCommas(std::ssize(group.layers)) + " " + group.eventText() + ": " +
                              layerNamesText(group.layers, isVerbose)});

@@ -77,6 +77,17 @@ def test_a_large_constant_says_how_it_differs():
     assert tensor.text in failure_of(table(1, 2), table(3.5, "nan"))
 
 
+def test_a_quantised_model_tells_its_story():
+    story = opdiff.diff(
+        ROOT / "resources/samples/resnet.before.onnx", ROOT / "resources/samples/resnet.int8.onnx"
+    ).quantisation
+    assert story.bytes == opdiff.Total(11528, 3848)
+    assert [layer.name for layer in story.layers if not layer.changed] == ["/conv1/Conv", "/fc/Gemm"]
+    assert story.layers[0].after == opdiff.Precision("int8", "int8")
+    assert (story.losses[0].weight, round(story.losses[0].relative_error, 5)) == ("onnx::Conv_119", 0.01397)
+    assert opdiff.diff(ELIDED, ELIDED).quantisation is None
+
+
 def test_a_changed_node_says_what_changed():
     (node,) = opdiff.diff(TANH, SINE).nodes
     change = Change("op", "", "tanh", "sine")

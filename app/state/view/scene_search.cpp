@@ -12,7 +12,9 @@ namespace {
 NodeRef drawnFor(const View& view, NodeRef node) {
   for (const NodeId id : chainFrom(view.viewed.module(node.side), node.node)) {
     const NodeRef along{node.side, id};
-    if (const BoxId box = view.boxOf(along); box != kNone) return goesWithBox(view.viewed.module(node.side), node.node, view.boxes[box].kind == BoxKind::kChip) ? along : node;
+    if (const BoxId box = view.boxOf(along); box != kNone)
+      return goesWithBox(view.viewed.module(node.side), node.node, view.boxes[box].kind == BoxKind::kChip) ? along
+                                                                                                           : node;
   }
   return node;
 }

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "core/base/lazy.h"
-#include "core/diff/quantisation.h"
 #include "core/diff/compare/comparison.h"
+#include "core/diff/quantisation.h"
 
 namespace opdiff {
 

@@ -19,7 +19,9 @@ namespace {
 constexpr std::size_t kLongestLayerName = 56;
 
 // A fused op may list all its origins.
-std::string firstNameOf(const Node& node) { return std::string(node.name.view().substr(0, node.name.view().find(';'))); }
+std::string firstNameOf(const Node& node) {
+  return std::string(node.name.view().substr(0, node.name.view().find(';')));
+}
 
 // The op with constants that only this side has after the layer, as a batch norm before it is folded. Else null.
 const Node* foldedInto(const Diff& diff, Side side, NodeId layer) {
@@ -121,8 +123,10 @@ std::string LayerGroup::eventText() const {
 double WeightLoss::decibels() const { return -20 * std::log10(relativeError); }
 
 std::string WeightLoss::errorText() const {
+  if (relativeError == 0) return "0%";
   if (std::isinf(relativeError)) return "∞";
-  return relativeError < 1 ? absl::StrFormat("%.3g%%", 100 * relativeError) : absl::StrFormat("%.0f%%", 100 * relativeError);
+  return relativeError < 0.99 ? absl::StrFormat("%#.3g%%", 100 * relativeError)
+                              : absl::StrFormat("%.0f%%", 100 * relativeError);
 }
 
 std::string WeightLoss::detailText() const {
@@ -145,8 +149,12 @@ std::string QuantisationStory::layersText() const {
 }
 
 std::string_view QuantisationStory::lossTitle() const {
-  const auto& [before, after] = groups.front().precisions;
-  return before.bits == after.bits ? "moved the most" : original == kBefore ? "lost the most" : "had lost the most";
+  // Between two roundings, neither is the truth.
+  const bool hasOriginal = std::ranges::all_of(groups, [this](const LayerGroup& group) {
+    return group.hasStayed() || group.precisions[original].bits > group.precisions[otherSide(original)].bits;
+  });
+  if (!hasOriginal) return "moved the most";
+  return original == kBefore ? "lost the most" : "had lost the most";
 }
 
 const QuantisationStory* quantisationOf(const Diff& diff) {
@@ -159,6 +167,7 @@ std::string layerNameText(const StoryLayer& layer) {
   std::string_view name = layer.name;
   if (name.size() <= kLongestLayerName) return printable(name);
   name.remove_prefix(name.size() - kLongestLayerName + 1);
+  if (const std::size_t slash = name.find('/'); slash < name.size() / 2) name.remove_prefix(slash);
   while (!name.empty() && continuesCharacter(name.front())) name.remove_prefix(1);
   return "…" + printable(name);
 }

@@ -27,7 +27,9 @@ class ErrorSums {
 
   WeightLoss loss(std::int64_t elements) const {
     return {.elements = elements,
-            .relativeError = noise_ == 0 ? 0 : signal_ == 0 ? INFINITY : std::sqrt(noise_ / signal_),
+            .relativeError = noise_ == 0    ? 0
+                             : signal_ == 0 ? INFINITY
+                                            : std::sqrt(noise_ / signal_),
             .largestError = largest_};
   }
 

@@ -5,8 +5,8 @@
 #include <ranges>
 
 #include "core/diff/rewrites/captures.h"
-#include "core/diff/rewrites/slot_edits.h"
 #include "core/diff/rewrites/quantised_ops.h"
+#include "core/diff/rewrites/slot_edits.h"
 #include "core/graph/dependency_order.h"
 
 namespace opdiff {

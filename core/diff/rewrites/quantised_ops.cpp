@@ -13,13 +13,12 @@ namespace {
 
 constexpr int kMostStepsToHost = 8;
 
-constexpr Action kLayerShifted{"$0: $1 → $2"};
 constexpr Action kOpQuantised{"$0 → $1"};
-constexpr Action kActivationShifted{"activation: $0 → $1"};
+constexpr Action kValueShifted{"$0: $1 → $2"};
 constexpr Action kActivationQuantised{"activation quantised"};
 constexpr Action kActivationDequantised{"activation no longer quantised"};
 constexpr Action kActivationCast{"cast $0"};
-constexpr Action kRescaled{"scale changed", true};
+constexpr Action kRescaled{"$0 scale changed"};
 
 // The types of a result whose element or quantisation changed, or nulls.
 Sided<const Type*> retypingOf(const Diff& diff, NodePair pair) {
@@ -62,6 +61,8 @@ class QuantisedOpFinder {
       // A weight that only has other values was trained.
       if (!isShifted) std::erase_if(members, [&](NodePair pair) { return isRetrained(pair); });
       std::erase(members, host);
+      std::ranges::stable_partition(
+          members, [this](NodePair pair) { return !isScale(diff_.module(latestSide(pair)), pair[latestSide(pair)]); });
       members.insert(members.begin(), host);
       found.push_back(std::move(members));
     }
@@ -77,8 +78,9 @@ class QuantisedOpFinder {
     const Module& module = diff_.module(side);
     if (isScale(module, pair[side])) return true;
     if (pair[otherSide(side)] == kNone) return isWrapper(module, pair[side]);
-    return changesPrecision(retypingOf(diff_, pair)) || (diff_.findChange(side, pair[side], ChangeKind::kOp) != nullptr &&
-                                                         plainOpOn(kBefore, pair) == plainOpOn(kAfter, pair));
+    return changesPrecision(retypingOf(diff_, pair)) ||
+           (diff_.findChange(side, pair[side], ChangeKind::kOp) != nullptr &&
+            plainOpOn(kBefore, pair) == plainOpOn(kAfter, pair));
   }
 
   bool isRetrained(NodePair pair) const {
@@ -154,21 +156,29 @@ std::string editsBesidesQuantisation(const Diff& diff, NodePair host) {
         before->dimensions != after->dimensions)
       edits.emplace_back("shape");
     const bool isOfQuantisation = change.key.find("quantiz") != std::string::npos;
-    if (change.kind == ChangeKind::kAttr && !isOfQuantisation && !change.values[kBefore].empty() && !change.values[kAfter].empty())
+    if (change.kind == ChangeKind::kAttr && !isOfQuantisation && !change.values[kBefore].empty() &&
+        !change.values[kAfter].empty())
       edits.push_back(change.key);
   }
   if (!readsSameValues(diff, host)) edits.emplace_back("inputs");
   return editsText(edits);
 }
 
-RewriteKey keyOfActivation(const Diff& diff, const Patch& patch) {
-  if (const Sided<const Type*> types = retypingOf(diff, patch.host); types[kBefore] != nullptr) {
-    const auto nameOn = [&](Side side) {
-      const ElementType* element = findElementType(types[side]->storedElement());
-      return element == nullptr ? types[side]->element.str() : precisionName(*element);
-    };
-    if (nameOn(kBefore) != nameOn(kAfter)) return {&kActivationShifted, {nameOn(kBefore), nameOn(kAfter)}};
-  }
+// Has no action unless the node's result has another precision.
+RewriteKey keyOfRetyping(const Diff& diff, NodePair pair, const std::string& what) {
+  const Sided<const Type*> types = pair[kBefore] == kNone ? Sided<const Type*>() : retypingOf(diff, pair);
+  if (types[kBefore] == nullptr) return {};
+  const auto nameOn = [&](Side side) {
+    const ElementType* element = findElementType(types[side]->storedElement());
+    return element == nullptr ? types[side]->element.str() : precisionName(*element);
+  };
+  if (nameOn(kBefore) == nameOn(kAfter)) return {};
+  return {&kValueShifted, {what, nameOn(kBefore), nameOn(kAfter)}};
+}
+
+// `subject` is what a changed scale is said to be of.
+RewriteKey keyOfActivation(const Diff& diff, const Patch& patch, const std::string& subject) {
+  if (RewriteKey key = keyOfRetyping(diff, patch.host, "activation"); key.action != nullptr) return key;
   std::int64_t wrappers = 0;
   std::int64_t casts = 0;
   for (const NodePair pair : patch.nodes) {
@@ -177,7 +187,12 @@ RewriteKey keyOfActivation(const Diff& diff, const Patch& patch) {
     if (wrapper != Wrapper::kNone) (wrapper == Wrapper::kCast ? casts : wrappers) += side == kAfter ? 1 : -1;
   }
   if (wrappers != 0) return {wrappers > 0 ? &kActivationQuantised : &kActivationDequantised};
-  return casts != 0 ? RewriteKey{&kActivationCast, {casts > 0 ? "added" : "removed"}} : RewriteKey{&kRescaled};
+  if (casts != 0) return {&kActivationCast, {casts > 0 ? "added" : "removed"}};
+  for (const NodePair pair : patch.nodes) {
+    if (isScale(diff.module(latestSide(pair)), pair[latestSide(pair)])) continue;
+    if (RewriteKey key = keyOfRetyping(diff, pair, "constant"); key.action != nullptr) return key;
+  }
+  return {&kRescaled, {subject}};
 }
 
 }  // namespace
@@ -195,9 +210,9 @@ Description describeQuantisedOp(const Diff& diff, const Patch& patch) {
   if (ops[kBefore] != ops[kAfter]) {
     key = {&kOpQuantised, {ops[kBefore], ops[kAfter]}};
   } else if (layer && layer->precisions[kBefore] != layer->precisions[kAfter]) {
-    key = {&kLayerShifted, {ops[kAfter], layer->precisions[kBefore].text(), layer->precisions[kAfter].text()}};
+    key = {&kValueShifted, {ops[kAfter], layer->precisions[kBefore].text(), layer->precisions[kAfter].text()}};
   } else {
-    key = keyOfActivation(diff, patch);
+    key = keyOfActivation(diff, patch, layer ? ops[kAfter] : "activation");
   }
   for (const NodePair pair : patch.nodes) {
     const Side side = latestSide(pair);

@@ -1,5 +1,5 @@
-// The patches of a quantisation. Each is one op with all that came or went for its sake: the wrappers around its weights
-// and its result, their scales, a bias that was split off, and a clamp that its range now does.
+// The patches of a quantisation. Each is one op with all that came or went for its sake: the wrappers around its
+// weights and its result, their scales, a bias that was split off, and a clamp that its range now does.
 #pragma once
 
 #include "core/diff/rewrites/titles.h"

@@ -133,13 +133,14 @@ FloatForm floatFormOfOnnxOp(const Module& module, NodeId node) {
   return form;
 }
 
-// The weight's factor in Mul(Cast(product), Mul(input's scale, weight's scale)), or kNone.
-NodeId scaleAfterProduct(const Module& module, NodeId product) {
+// An operand's factor in Mul(Cast(product), Mul(first's scale, second's scale)), or kNone.
+NodeId scaleAfterProduct(const Module& module, NodeId product, int operand) {
   const NodeId rescale = userWithOp(module, userWithOp(module, product, "Cast"), "Mul");
   const NodeId scales = rescale == kNone ? kNone : sourceAt(module, rescale, 1);
   if (scales == kNone || module.node(scales).op != "Mul") return kNone;
-  const NodeId second = sourceAt(module, scales, 1);
-  return second != kNone && valueAttributeOf(module, second) != nullptr ? second : sourceAt(module, scales, 0);
+  const NodeId own = sourceAt(module, scales, operand);
+  // A weight's is a constant, wherever it stands.
+  return operand == 0 || (own != kNone && valueAttributeOf(module, own) != nullptr) ? own : sourceAt(module, scales, 0);
 }
 
 OperandCoding codingByInputs(const Module& module, NodeId scale, NodeId zeroPoint, std::int64_t axis) {
@@ -239,9 +240,9 @@ OperandCoding codingOfIntegerOp(const Module& module, NodeId node, const Integer
     // Its kernel quantises the input.
     return {.element = operand.value == 0 && known.op.starts_with("Dynamic") ? findElementType("u8") : nullptr};
   }
-  OperandCoding coding =
-      codingByInputs(module, isUnscaled ? scaleAfterProduct(module, node) : sourceAt(module, node, operand.scale),
-                     sourceAt(module, node, operand.zeroPoint), known.axis);
+  OperandCoding coding = codingByInputs(
+      module, isUnscaled ? scaleAfterProduct(module, node, operand.value) : sourceAt(module, node, operand.scale),
+      sourceAt(module, node, operand.zeroPoint), known.axis);
   if (coding.element == nullptr) coding.element = elementOfSource(module, node, operand.value);
   const NodeId weight = constantBehind(module, {sourceAt(module, node, operand.value)});
   if (known.op == "GatherBlockQuantized") describeBlockTable(module, node, weight, coding);
@@ -255,15 +256,7 @@ OperandCoding codingOfIntegerOp(const Module& module, NodeId node, const Integer
   return coding;
 }
 
-OperandCoding codingOfOnnxOperand(const Module& module, NodeId node, std::int32_t slot) {
-  const std::string_view op = opWithoutVendor(module, node);
-  if (op == "QuantizeLinear" || op == "DequantizeLinear") return codingOfLinearWrapper(module, node);
-  if (op == "Cast") return {.element = elementSetting(module, node, "to")};
-  if (op == "Gather" && slot == 0) {
-    // Only the rows that are looked up are dequantised.
-    const NodeId wrapper = userWithOp(module, node, "DequantizeLinear");
-    return wrapper == kNone ? OperandCoding() : codingOfLinearWrapper(module, wrapper);
-  }
+OperandCoding codingAtOp(const Module& module, NodeId node, std::int32_t slot) {
   OperandCoding coding;
   if (const IntegerOp* known = integerOpOf(module, node)) {
     for (const CodedInput& operand : known->operands) {
@@ -276,6 +269,27 @@ OperandCoding codingOfOnnxOperand(const Module& module, NodeId node, std::int32_
     if (coding.quantisation) coding.quantisation->axis = 0;
   }
   return coding;
+}
+
+// Only the rows that are looked up are dequantised, by whatever reads them.
+OperandCoding codingOfTable(const Module& module, NodeId gather) {
+  const ElementType* element = elementOfSource(module, gather, 0);
+  if (element == nullptr || element->kind == ElementType::Kind::kFloat) return {};
+  for (const EdgeId id : module.outputs(gather)) {
+    const Edge& edge = module.edge(id);
+    if (opWithoutVendor(module, edge.consumer) == "DequantizeLinear")
+      return codingOfLinearWrapper(module, edge.consumer);
+    if (integerOpOf(module, edge.consumer) != nullptr)
+      return {.quantisation = codingAtOp(module, edge.consumer, edge.slot).quantisation};
+  }
+  return {};
+}
+
+OperandCoding codingOfOnnxOperand(const Module& module, NodeId node, std::int32_t slot) {
+  const std::string_view op = opWithoutVendor(module, node);
+  if (op == "QuantizeLinear" || op == "DequantizeLinear") return codingOfLinearWrapper(module, node);
+  if (op == "Cast") return {.element = elementSetting(module, node, "to")};
+  return op == "Gather" && slot == 0 ? codingOfTable(module, node) : codingAtOp(module, node, slot);
 }
 
 bool isOnnxClamp(const Module& module, NodeId node) {

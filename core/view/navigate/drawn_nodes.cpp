@@ -31,7 +31,8 @@ BoxId DrawnNodes::firstBoxOf(NodeRef node) const {
   if (const BoxId own = first_[node.side][node.node]; own != kNone) return own;
   for (const NodeId along : chainFrom(view_.viewed.module(node.side), node.node)) {
     if (const BoxId box = first_[node.side][along]; box != kNone)
-      return goesWithBox(view_.viewed.module(node.side), node.node, view_.boxes[box].kind == BoxKind::kChip) ? box : kNone;
+      return goesWithBox(view_.viewed.module(node.side), node.node, view_.boxes[box].kind == BoxKind::kChip) ? box
+                                                                                                             : kNone;
   }
   return kNone;
 }

@@ -103,6 +103,11 @@ RewriteWeight RewriteWeigher::weigh(const Rewrite& rewrite) const {
     best = weight;
     result.instance = patch;
   }
+  // Where only a layer's weight is quantised, the layer itself is the same.
+  const auto isWeight = [this](NodePair pair) {
+    return sidesOf(pair) == kBothSides && diff_.module(kAfter).node(pair[kAfter]).opClass == OpClass::kConstant;
+  };
+  if (rewrite.isQuantisation && std::ranges::any_of(result.instance, isWeight)) best = kWeightOfLayer;
   result.isPlumbing = rewrite.rank > RewriteRank::kValues ||
                       best < (rewrite.kind == RewriteKind::kRewired ? kShareOfRewiring : kShareOfAdjustment);
   result.score = best * std::pow(static_cast<double>(rewrite.patches.size()), kWorthOfRepeats);

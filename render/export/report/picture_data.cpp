@@ -45,7 +45,9 @@ BoxId holderOf(const View& view, const Holders& holders, NodeRef ref) {
   for (const NodeId id : chainFrom(view.viewed.module(ref.side), ref.node)) {
     if (const auto found = holders[ref.side].find(id); found != holders[ref.side].end()) {
       const BoxKind kind = view.boxes[found->second].kind;
-      return goesWithBox(view.viewed.module(ref.side), ref.node, kind == BoxKind::kChip) || kind == BoxKind::kFold ? found->second : kNone;
+      return goesWithBox(view.viewed.module(ref.side), ref.node, kind == BoxKind::kChip) || kind == BoxKind::kFold
+                 ? found->second
+                 : kNone;
     }
   }
   return kNone;

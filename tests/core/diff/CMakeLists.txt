@@ -10,6 +10,7 @@ target_sources(core_tests PRIVATE
   match_test.cpp
   origins_test.cpp
   property_test.cpp
+  quantisation_test.cpp
   random_program.cpp
   rewrites_test.cpp
   slots_test.cpp
