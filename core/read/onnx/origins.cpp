@@ -47,7 +47,10 @@ std::string dynamoNameOf(const NodeProto& node) {
     own = own.substr(0, end);
   modules.pop_back();
   std::string name;
-  for (const absl::string_view module : modules) name.append(ownNameOf(toStd(module))).push_back('/');
+  for (const absl::string_view module : modules) {
+    // Dynamo writes this for a node that lies in no module.
+    if (module != "_empty_nn_module_stack_from_metadata_hook") name.append(ownNameOf(toStd(module))).push_back('/');
+  }
   return name.append(own);
 }
 

@@ -53,6 +53,8 @@ TEST_CASE("both of PyTorch's exporters give the same scopes, and their stacks", 
   const NodeId transpose = nodeNamed(*dynamo, "node_transpose");
   CHECK(dynamo->scope(transpose).path == "layers/layers.0/attention");
   CHECK(provenanceOf(*dynamo, transpose).stackText() == "models.py:41 from :53 from :64");
+  CHECK(opsOf(*dynamo, "main").at(dynamo->graph(0).parameters.at(0) + 1) == "Shape");
+  CHECK(dynamo->scope(dynamo->graph(0).parameters.at(0) + 1).path.empty());
 
   const auto script = readContents(onnxModel(
       onnxInput("x") +
