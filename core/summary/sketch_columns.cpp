@@ -7,6 +7,8 @@
 #include <ranges>
 
 #include "core/diff/plumbing.h"
+#include "core/graph/layers.h"
+#include "core/graph/wrappers.h"
 #include "core/summary/rewrite_words.h"
 #include "core/view/navigate/rewrite_weight.h"
 
@@ -26,6 +28,9 @@ class ColumnFinder {
     for (const NodePair& pair : patch | std::views::take(kMostNodesSketched)) {
       if (pair[side] != kNone) members_.push_back(pair[side]);
     }
+    isOfQuantisation_ = std::ranges::any_of(patch | std::views::take(kMostNodesSketched), [&](NodePair pair) {
+      return isWrapper(subject.viewed.module(latestSide(pair)), pair[latestSide(pair)]);
+    });
     const bool allFollow =
         std::ranges::all_of(patch, [&](NodePair pair) { return onlyFollows(*subject.diff(), pair); });
     std::ranges::copy_if(members_, std::back_inserter(own_), [&](NodeId id) { return allFollow || !follows(id); });
@@ -48,7 +53,14 @@ class ColumnFinder {
   }
 
  private:
-  bool follows(NodeId id) const { return onlyFollows(*subject_.diff(), subject_.viewed.pairOf({side_, id})); }
+  // A layer whose weight the patch quantises is what it is about, though only its inputs have changed.
+  bool follows(NodeId id) const {
+    const auto readsOwnWeight = [this](const Edge& edge) {
+      return std::ranges::count(members_, constantBehind(module_, edge.source())) > 0;
+    };
+    return onlyFollows(*subject_.diff(), subject_.viewed.pairOf({side_, id})) &&
+           (!isOfQuantisation_ || std::ranges::none_of(module_.dataInputs(id), readsOwnWeight));
+  }
   bool isOwn(NodeId id) const { return std::ranges::count(own_, id) > 0; }
   double weightOf(NodeId id) const {
     return weightOfNode(subject_.viewed.module(side_), id, subject_.makeups[side_].contracts[id]);
@@ -159,6 +171,7 @@ class ColumnFinder {
   const SummarySubject& subject_;
   Side side_;
   const Module& module_;
+  bool isOfQuantisation_ = false;
   std::vector<NodeId> members_;
   std::vector<NodeId> own_;
 };

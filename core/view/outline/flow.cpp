@@ -7,6 +7,7 @@
 
 #include "core/diff/plumbing.h"
 #include "core/graph/dependency_order.h"
+#include "core/graph/wrappers.h"
 #include "core/view/outline/inputs.h"
 #include "core/view/outline/products.h"
 
@@ -134,10 +135,11 @@ class FlowTracer {
   FlowRole roleOf(NodeId id) const {
     const Node& node = module_.node(id);
     if (node.opClass == OpClass::kParameter || node.opClass == OpClass::kConstant) return FlowRole::kSupplies;
+    const auto supplied = [&](const Edge& edge) { return isSupplied(edge); };
+    if (isWrapper(module_, id) && std::ranges::all_of(module_.dataInputs(id), supplied)) return FlowRole::kSupplies;
     if (!onlyMoves(node) && !isFusedMove(id)) return FlowRole::kComputes;
     const bool startsLoop =
         node.opClass == OpClass::kTuple && hasUser(id, [&](NodeId user) { return flow_.isLoop(user); });
-    const auto supplied = [&](const Edge& edge) { return isSupplied(edge); };
     return startsLoop || std::ranges::all_of(module_.dataInputs(id), supplied) ? FlowRole::kSupplies
                                                                                : FlowRole::kPasses;
   }
