@@ -138,8 +138,13 @@ class ColumnFinder {
     return all;
   }
 
-  // The most telling input of the first ops that have one.
+  // The most telling input of the first ops that have one, or the weight that was quantised.
   NodeId sourceOfOwn() const {
+    for (const NodeId id : isOfQuantisation_ ? std::span(own_) : std::span<const NodeId>()) {
+      for (const LayerWeight& weight : weightsOfLayer(module_, id)) {
+        if (std::ranges::count(members_, weight.node) > 0) return weight.node;
+      }
+    }
     NodeId best = kNone;
     for (const NodeId id : own_) {
       for (const Edge& edge : module_.dataInputs(id)) {

@@ -437,7 +437,7 @@ class TextWriter {
     }
     addList("ignored", items);
     if (const std::int64_t omitted = diff_.uncompared() - countOf(diff_.withheld()); omitted > 0) {
-      addList("not compared", {counted(omitted, "value") + " that a file does not give"});
+      addList("not compared", {counted(omitted, "detail") + " that a file leaves out, such as a shape"});
     }
     for (const Withheld& withheld : diff_.withheld()) {
       if (!options_.isForPage) addList("withheld", {withheldText(withheld)});

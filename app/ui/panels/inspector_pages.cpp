@@ -22,8 +22,8 @@ void writeVerdict(const Diff& diff, PageWriter& writer) {
   }
   if (!ignored.isEmpty()) writer.paragraph(writer.faint("Ignored: " + ignored.join(", ") + "."));
   if (const std::int64_t omitted = diff.uncompared() - countOf(diff.withheld()); omitted > 0)
-    writer.paragraph(
-        writer.faint(htmlText("Not compared: " + counted(omitted, "value") + " that a file does not give.")));
+    writer.paragraph(writer.faint(
+        htmlText("Not compared: " + counted(omitted, "detail") + " that a file leaves out, such as a shape.")));
 }
 
 void writeHistory(Blame& blame, PageWriter& writer) {

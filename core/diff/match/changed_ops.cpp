@@ -2,6 +2,7 @@
 
 #include "core/diff/match/stages.h"
 #include "core/diff/match/weights.h"
+#include "core/graph/cost_rules.h"
 
 namespace opdiff {
 namespace {
@@ -56,12 +57,28 @@ class ChangedOpFinder {
     if (!mayChangeOp(before->node(nodes[kBefore])) || !mayChangeOp(after->node(nodes[kAfter]))) return false;
     if (growth_.origins().conflict(nodes)) return false;
     if (crossesReducer({&growth_.features(kBefore), &growth_.features(kAfter)}, nodes)) return false;
+    if (areOneLayer(nodes)) return true;
     const auto types = [&](Side side) { return matching_.module(side).types(nodes[side]); };
     const bool typesAgree = types(kBefore).empty() || types(kAfter).empty() ||
                             std::ranges::equal(types(kBefore), types(kAfter), {}, &Type::shape, &Type::shape);
     const auto isUnused = [&](Side side) { return growth_.features(side).links().users(nodes[side]).empty(); };
     const bool usersAgree = (isUnused(kBefore) && isUnused(kAfter)) || shareNeighbour(nodes, kDown);
     return typesAgree && usersAgree && shareNeighbour(nodes, kUp);
+  }
+
+  // Two products that alone read one weight or bias, though all around them may be new.
+  bool areOneLayer(Sided<NodeId> nodes) const {
+    const auto [before, after] = matching_.modules();
+    const auto isOwnWeight = [&](const Edge& edge) {
+      const NodeId partner = matching_.partner(kBefore, edge.producer);
+      return partner != kNone && before->node(edge.producer).opClass == OpClass::kConstant &&
+             before->outputs(edge.producer).size() == 1 && after->outputs(partner).size() == 1 &&
+             after->edge(after->outputs(partner).front()).consumer == nodes[kAfter];
+    };
+    const std::span<const Edge> inputs = before->dataInputs(nodes[kBefore]);
+    return std::ranges::any_of(inputs.first(std::min(inputs.size(), kMostLinksRead)), isOwnWeight) &&
+           kindOf(*before, nodes[kBefore]) == OpKind::kContraction &&
+           kindOf(*after, nodes[kAfter]) == OpKind::kContraction;
   }
 
   bool shareNeighbour(Sided<NodeId> nodes, Direction direction) const {

@@ -57,6 +57,7 @@ void pairByName(MatchState& state) {
   pairSameNamed(sameNamed, state.matching);
   state.namesAreStable = trust == NameTrust::kStable && std::ranges::none_of(modules, isMostlyNameless);
   if (trust == NameTrust::kStable) state.doubted = freeSlotMembers(state.matching);
+  if (state.namesAreStable) std::ranges::copy(freeShiftedNames(state.matching), std::back_inserter(state.doubted));
   state.namesMayHaveShifted = !state.namesAreStable && !state.matching.rewiredPairs().empty();
 }
 

@@ -1,4 +1,4 @@
-// The stages for parameters and results that only their numbers would pair.
+// The stages for what only a number would pair: parameters, results, and names with a counter.
 #include <absl/container/flat_hash_set.h>
 
 #include <algorithm>
@@ -15,8 +15,9 @@ bool onlyFeedsResult(const Module& module, NodeId node) {
          module.node(module.edge(outputs[0]).consumer).opClass == OpClass::kResult;
 }
 
-// The pairs by name, in these graphs of the side before, whose op also has a free node in one of their two graphs.
-std::vector<Sided<NodeId>> shiftedPairs(const Matching& matching, const std::vector<bool>& graphs) {
+// Of these pairs, those by name whose op also has a free node in one of their two graphs.
+std::vector<Sided<NodeId>> shiftedAmong(const Matching& matching, std::vector<Sided<NodeId>> pairs) {
+  if (pairs.empty()) return pairs;
   Sided<absl::flat_hash_set<std::pair<GraphId, Symbol>>> freeOps;
   for (const Side side : kSides) {
     for (NodeId id = 0; id < matching.module(side).nodes().size(); ++id) {
@@ -24,14 +25,12 @@ std::vector<Sided<NodeId>> shiftedPairs(const Matching& matching, const std::vec
       if (matching.isFree(side, id) && !node.synthetic) freeOps[side].emplace(node.graph, node.op);
     }
   }
-  std::vector<Sided<NodeId>> pairs = matching.pairs();
   std::erase_if(pairs, [&](Sided<NodeId> nodes) {
     const auto hasFreeLike = [&](Side side) {
       const Node& node = matching.module(side).node(nodes[side]);
       return freeOps[side].contains(std::pair(node.graph, node.op));
     };
-    return !graphs[matching.module(kBefore).node(nodes[kBefore]).graph] ||
-           matching.evidence(kBefore, nodes[kBefore]) != Evidence::kName || std::ranges::none_of(kSides, hasFreeLike);
+    return matching.evidence(kBefore, nodes[kBefore]) != Evidence::kName || std::ranges::none_of(kSides, hasFreeLike);
   });
   return pairs;
 }
@@ -62,7 +61,9 @@ std::vector<Sided<NodeId>> freeSlotMembers(Matching& matching) {
     const SlotId slot = slots.slotOf(node);
     if (slot != kNone && isInDoubt[slots.groupOf(slot)]) hasDoubtedSlots[module.node(node).graph] = true;
   }
-  std::vector<Sided<NodeId>> shifted = shiftedPairs(matching, hasDoubtedSlots);
+  std::vector<Sided<NodeId>> suspects = matching.pairs();
+  std::erase_if(suspects, [&](Sided<NodeId> nodes) { return !hasDoubtedSlots[module.node(nodes[kBefore]).graph]; });
+  std::vector<Sided<NodeId>> shifted = shiftedAmong(matching, std::move(suspects));
   for (const Sided<NodeId> nodes : shifted) matching.unpair(nodes);
   const auto release = [&](NodeId node) {
     if (!matching.isFree(kBefore, node) && matching.evidence(kBefore, node) != Evidence::kPinned)
@@ -76,6 +77,12 @@ std::vector<Sided<NodeId>> freeSlotMembers(Matching& matching) {
       if (onlyFeedsResult(module, edge.producer)) release(edge.producer);
     }
   }
+  return shifted;
+}
+
+std::vector<Sided<NodeId>> freeShiftedNames(Matching& matching) {
+  std::vector<Sided<NodeId>> shifted = shiftedAmong(matching, matching.rewiredPairs());
+  for (const Sided<NodeId> nodes : shifted) matching.unpair(nodes);
   return shifted;
 }
 

@@ -26,6 +26,9 @@ void followCapturedVariables(const FeaturePair& features, Matching& matching);
 // Names and positions pair the members of slots by their numbers. This frees them wherever pairs look rewired. Where
 // such a graph has gained or lost an op, counters in names have shifted too, so it frees and returns those pairs.
 std::vector<Sided<NodeId>> freeSlotMembers(Matching& matching);
+// Where the first of Relu and Relu_1 goes, the second takes its name. This frees and returns the pairs by name that
+// look rewired, if a node of their op is free.
+std::vector<Sided<NodeId>> freeShiftedNames(Matching& matching);
 // Pairs the free parameters and results of partner graphs that have one position. Needs the graphs' partners.
 void pairLeftoverMembers(const FeaturePair& features, Matching& matching);
 // Pairs the groups of slots, and then the slots in them. Call it once the nodes are paired.

@@ -17,6 +17,7 @@ constexpr Action kOpQuantised{"$0 → $1"};
 constexpr Action kValueShifted{"$0: $1 → $2"};
 constexpr Action kActivationQuantised{"activation quantised"};
 constexpr Action kActivationDequantised{"activation no longer quantised"};
+constexpr Action kRewrapped{"conversion of a quantised activation $0"};
 constexpr Action kActivationCast{"cast $0"};
 constexpr Action kRescaled{"$0 scale changed"};
 
@@ -37,6 +38,15 @@ bool changesPrecision(Sided<const Type*> types) {
   };
   return types[kBefore] != nullptr &&
          (types[kBefore]->quantisation || types[kAfter]->quantisation || std::ranges::any_of(types, isFloat));
+}
+
+// Whether its result is in integers, or is put into them at once.
+bool givesIntegers(const Module& module, NodeId id) {
+  const Type* type = module.typeOf({id});
+  return (type != nullptr && type->quantisation) || !floatFormOf(module, id).op.empty() ||
+         std::ranges::any_of(module.outputs(id), [&](EdgeId edge) {
+           return wrapperOf(module, module.edge(edge).consumer) == Wrapper::kQuantize;
+         });
 }
 
 class QuantisedOpFinder {
@@ -89,15 +99,6 @@ class QuantisedOpFinder {
     // A bias is in the scale of its layer's input.
     const Type* type = module.typeOf({pair[kAfter]});
     return valueAttributeOf(module, pair[kAfter]) != nullptr && (type == nullptr || type->element != "s32");
-  }
-
-  // Whether its result is in integers, or is put into them at once.
-  static bool givesIntegers(const Module& module, NodeId id) {
-    const Type* type = module.typeOf({id});
-    return (type != nullptr && type->quantisation) || !floatFormOf(module, id).op.empty() ||
-           std::ranges::any_of(module.outputs(id), [&](EdgeId edge) {
-             return wrapperOf(module, module.edge(edge).consumer) == Wrapper::kQuantize;
-           });
   }
 
   // The next node on the way to the op that it serves, or itself.
@@ -186,6 +187,9 @@ RewriteKey keyOfActivation(const Diff& diff, const Patch& patch, const std::stri
     const Wrapper wrapper = pair[otherSide(side)] == kNone ? wrapperOf(diff.module(side), pair[side]) : Wrapper::kNone;
     if (wrapper != Wrapper::kNone) (wrapper == Wrapper::kCast ? casts : wrappers) += side == kAfter ? 1 : -1;
   }
+  const auto isInIntegers = [&](Side side) { return givesIntegers(diff.module(side), patch.host[side]); };
+  if (wrappers != 0 && std::ranges::all_of(kSides, isInIntegers))
+    return {&kRewrapped, {wrappers > 0 ? "added" : "removed"}};
   if (wrappers != 0) return {wrappers > 0 ? &kActivationQuantised : &kActivationDequantised};
   if (casts != 0) return {&kActivationCast, {casts > 0 ? "added" : "removed"}};
   for (const NodePair pair : patch.nodes) {

@@ -201,6 +201,10 @@ TEST_CASE("quantisation: the summary leads with it, and its rows lead to the lay
   CHECK(viewed.node(rows.at(1).link.node).name == "/fc/Gemm");
   CHECK(rows.at(2).amount == "1.40%");
   CHECK(viewed.node(rows.at(2).link.node).name == "onnx::Conv_119_quantized");
+  const Sided<Sketch>& sketches = summary.cards.at(0).sketches;
+  CHECK(sketches[kBefore].boxes.at(0).note == "f32[4,4,3,3]");
+  CHECK(sketches[kAfter].boxes.at(0).note == "s8[4,4,3,3]");
+  CHECK(sketches[kBefore].boxes.at(1).op == "Conv");
 }
 
 TEST_CASE("quantisation: a weight is one chip with its wrapper, and its scale is not drawn") {

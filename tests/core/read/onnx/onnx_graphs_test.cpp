@@ -141,6 +141,32 @@ TEST_CASE("an ONNX node calls the local function with its overload, and binds it
         Lines{"1 × my.act callee: fast → exact"});
 }
 
+TEST_CASE("an ONNX node that takes the name of a removed one is not taken for it", "[onnx]") {
+  const std::string start = onnxInput("x") + onnxNode("Neg", "x", "/a/Neg");
+  const std::string before = start + onnxNode("Relu", "/a/Neg", "/a/Relu") + onnxNode("Add", "x /a/Relu", "/a/Add") +
+                             onnxNode("Relu", "/a/Add", "/a/Relu_1") + onnxNode("Abs", "/a/Relu_1", "y");
+  const std::string after = start + onnxNode("Add", "x /a/Neg", "/a/Add") + onnxNode("Relu", "/a/Add", "/a/Relu") +
+                            onnxNode("Abs", "/a/Relu", "y");
+  const DiffPtr diff = diffOf(onnxModel(before + onnxOutput("y")), onnxModel(after + onnxOutput("y")));
+  CHECK(rewriteLines(*diff) == Lines{"1 × Relu removed"});
+  CHECK(partnerOf(*diff, "/a/Relu_1") == "/a/Relu");
+}
+
+TEST_CASE("ONNX layers that all get other ops, names and weights are known by their biases", "[onnx]") {
+  const auto model = [](const std::string& op, const std::string& stem) {
+    std::string graph = onnxInput("x");
+    std::string last = "x";
+    for (const std::string layer : {"a", "b", "c"}) {
+      graph += onnxWeight("bias_" + layer, "dims: 1 data_type: 1 float_data: 1") +
+               onnxNode(op, absl::StrFormat("%s %s bias_%s", last, last, layer), stem + layer);
+      last = stem + layer;
+    }
+    return onnxModel(graph + onnxNode("Abs", last, "y") + onnxOutput("y"), 18, kRuntimeOpset);
+  };
+  const DiffPtr diff = diffOf(model("Conv", "plain_"), model("com.microsoft.NhwcConv", "moved_"));
+  for (const std::string layer : {"a", "b", "c"}) CHECK(partnerOf(*diff, "plain_" + layer) == "moved_" + layer);
+}
+
 TEST_CASE("an ONNX value that is defined twice or not at all is withheld", "[onnx]") {
   const std::string missing = onnxModel(onnxNode("Relu", "x", "y") + onnxOutput("y"));
   const std::string twice = onnxModel(onnxInput("x") + onnxNode("Relu", "x", "y") + onnxNode("Neg", "x", "y"));
