@@ -38,4 +38,9 @@ bool isNamedAsWeight(const Module& module, NodeId argument) {
                              [&](const char* word) { return tree.find(word) != std::string::npos; });
 }
 
+bool canBeFed(const Module& module, NodeId node) {
+  return module.node(node).opClass == OpClass::kConstant &&
+         std::ranges::count(module.attributes(node), Facet::kInterface, &Attribute::facet) > 0;
+}
+
 }  // namespace opdiff

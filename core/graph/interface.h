@@ -22,4 +22,7 @@ std::string_view argumentTreeOf(std::string_view name);
 // It lies in a tree such as "params" or "model".
 bool isNamedAsWeight(const Module& module, NodeId argument);
 
+// Whether it is a constant that the model's users may replace with a value of their own.
+bool canBeFed(const Module& module, NodeId node);
+
 }  // namespace opdiff

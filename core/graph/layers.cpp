@@ -5,6 +5,7 @@
 #include <absl/strings/strip.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/base/saturating.h"
 #include "core/base/text.h"
@@ -43,7 +44,15 @@ std::vector<NodeId> wayToConstant(const Module& module, ValueRef value) {
   return way;
 }
 
-void takeCoding(OperandCoding coding, LayerWeight& weight) {
+// `moves` are the laws of the ops that have rearranged the weight by then.
+void takeCoding(OperandCoding coding, std::span<const Law> moves, LayerWeight& weight) {
+  const bool hasAxis = coding.quantisation && coding.quantisation->scales && coding.quantisation->scales->count > 1;
+  if (hasAxis && !moves.empty() && !weight.quantisation) {
+    const bool isTurned = std::ranges::equal(moves, std::array{Law::kTranspose}) && weight.dimensions.size() == 2 &&
+                          coding.quantisation->blockSize == 0;
+    coding.quantisation->axis = coding.quantisation->axis % 2 == 0 ? 1 : 0;
+    weight.hasLostAxis = !isTurned;
+  }
   if (coding.unpacked != nullptr) {
     weight.elements = std::move(coding.unpacked);
     weight.dimensions = std::move(coding.dimensions);
@@ -64,11 +73,16 @@ std::optional<LayerWeight> weightAt(const Module& module, const Edge& edge) {
                      .dimensions = *std::move(dimensions),
                      .element = element};
   if (type->quantisation != nullptr) weight.quantisation = *type->quantisation;
+  std::vector<Law> moves;
   for (auto node = way.rbegin() + 1; node != way.rend(); ++node) {
-    if (isWrapper(module, *node)) takeCoding(codingOf(module, *node, 0), weight);
+    if (isWrapper(module, *node)) {
+      takeCoding(codingOf(module, *node, 0), moves, weight);
+    } else if (module.node(*node).law != Law::kIdentity) {
+      moves.push_back(module.node(*node).law);
+    }
     weight.isTransposed ^= module.node(*node).law == Law::kTranspose;
   }
-  takeCoding(codingOf(module, edge.consumer, edge.slot), weight);
+  takeCoding(codingOf(module, edge.consumer, edge.slot), moves, weight);
   // Other integers are indices or a mask.
   if (!isFloat(element) && !weight.quantisation) return std::nullopt;
   return weight;
@@ -192,12 +206,20 @@ std::int64_t realElementsOf(const Module& module, NodeId constant) {
   return 0;
 }
 
+bool SharedWeights::isRepeat(const Module& module, NodeId constant) {
+  const Attribute* value = valueAttributeOf(module, constant);
+  if (value == nullptr || value->tensor == kNone) return false;
+  const GraphId graph = module.node(constant).graph;
+  return homes_.try_emplace({value->value, module.typeOf({constant})}, graph).first->second != graph;
+}
+
 std::int64_t constantBytesOf(const Module& module) {
   std::int64_t bytes = 0;
+  SharedWeights shared;
   for (NodeId id = 0; id < module.nodes().size(); ++id) {
     const Type* type = valueAttributeOf(module, id) == nullptr ? nullptr : module.typeOf({id});
     const ElementType* element = storedElementOf(type);
-    if (element == nullptr) continue;
+    if (element == nullptr || shared.isRepeat(module, id)) continue;
     const std::int64_t count = type->bytes.value_or(0) / static_cast<std::int64_t>(element->size());
     bytes = saturatingSum(bytes, packedBytes(*element, count));
     if (type->quantisation == nullptr) continue;

@@ -3,6 +3,8 @@
 //   for (const LayerWeight& weight : weightsOfLayer(module, node)) print(weight.element->name);
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <string>
 #include <vector>
 
@@ -22,6 +24,18 @@ struct LayerWeight {
   std::optional<Quantisation> quantisation;
   // See OperandCoding.
   bool isTransposed = false;
+  // It is rearranged before its scales apply, so they run along none of `dimensions`.
+  bool hasLostAxis = false;
+};
+
+// Each signature of a model has its own node for a weight that is stored once.
+class SharedWeights {
+ public:
+  // Whether it has been shown an equal weight in another graph.
+  bool isRepeat(const Module& module, NodeId constant);
+
+ private:
+  absl::flat_hash_map<std::pair<Symbol, const Type*>, GraphId> homes_;
 };
 
 // Empty if the node is no layer. A bias is no weight.

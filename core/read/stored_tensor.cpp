@@ -10,6 +10,7 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
+#include "core/read/file_in_hand.h"
 
 namespace opdiff {
 namespace {
@@ -62,6 +63,29 @@ absl::StatusOr<Tensor> storedNumbers(const StoredBytes& bytes, const ElementType
     };
   };
   return Tensor{.element = &type, .count = count, .open = open};
+}
+
+StoredBytes keptBytes(const std::string& name, std::string_view part) {
+  return {name, part.size(),
+          [kept = FileInHand::keep(part)](std::uint64_t offset, std::size_t count, std::string& bytes) {
+            bytes += kept->bytes.substr(offset, count);
+            return absl::OkStatus();
+          }};
+}
+
+Tensor packedNumbers(const StoredBytes& data, const ElementType& type, std::int64_t count) {
+  const auto open = [data, bits = static_cast<std::size_t>(type.bits)]() -> TensorCursor {
+    return [data, bits, next = std::uint64_t{0}](std::size_t wanted, std::string& block) mutable {
+      const std::uint64_t first = std::exchange(next, next + wanted * bits);
+      std::string packed;
+      OPDIFF_RETURN_IF_ERROR(data.read(first / 8, (next + 7) / 8 - first / 8, packed));
+      block.resize(wanted);
+      for (std::size_t i = 0, bit = first % 8; i < wanted; ++i, bit += bits)
+        block[i] = static_cast<char>((static_cast<unsigned char>(packed[bit / 8]) >> (bit % 8)) & ((1U << bits) - 1));
+      return absl::OkStatus();
+    };
+  };
+  return {.element = &type, .count = count, .open = open};
 }
 
 Tensor storedBinary(const StoredBytes& bytes) {

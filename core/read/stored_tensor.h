@@ -19,8 +19,14 @@
 
 namespace opdiff {
 
+// A part of the file in hand, or a copy of other bytes. `name` is for errors.
+StoredBytes keptBytes(const std::string& name, std::string_view part);
+
 // Fails unless the bytes are exactly `count` elements.
 absl::StatusOr<Tensor> storedNumbers(const StoredBytes& bytes, const ElementType& type, std::int64_t count);
+
+// Of 2 or 4 bits each. The first element of a byte lies in its lowest bits.
+Tensor packedNumbers(const StoredBytes& data, const ElementType& type, std::int64_t count);
 
 // For what has no elements that opdiff knows.
 Tensor storedBinary(const StoredBytes& bytes);

@@ -6,6 +6,7 @@
 
 #include "core/base/status.h"
 #include "core/diff/form/unfolder.h"
+#include "core/graph/interface.h"
 
 namespace opdiff {
 namespace {
@@ -100,7 +101,7 @@ Unfolder::Closed Unfolder::closedEnd(GraphId id, NodeId owner) {
 bool Unfolder::isOtherResult(NodeId id) const {
   const Node& node = module_.node(id);
   if (node.opClass == OpClass::kResult) return node.position < 0 && !isPlain(id);
-  return labels_.anchors().isOutput(node) ||
+  return labels_.anchors().isOutput(node) || canBeFed(module_, id) ||
          (module_.graph(node.graph).isTraced && module_.types(id).empty() && module_.inputs(id).empty() &&
           module_.outputs(id).empty() && !isPlain(id));
 }

@@ -3,6 +3,8 @@
 
 #include "core/diff/form/simplify.h"
 #include "core/diff/form/unfolder.h"
+#include "core/graph/dimensions.h"
+#include "core/graph/layers.h"
 
 namespace opdiff {
 
@@ -116,8 +118,18 @@ const Type* Unfolder::typeOf(const Edge& edge) {
 
 std::optional<TermValue> Unfolder::addView(NodeId id) {
   const Edge& operand = module_.dataInputs(id)[0];
+  if (mayHaveStaleShapes_ && constantBehind(module_, operand.source()) == kNone) return std::nullopt;
   const ViewId view = terms_.views.of(module_, id, typeOf(operand));
   return view == kNone ? std::nullopt : std::optional(viewOf(id, operand, view));
+}
+
+// A model that was given an open batch size afterwards still records its inner shapes for the old one.
+bool Unfolder::mayHaveStaleShapes(const Module& module) {
+  const Graph& entry = module.graph(module.entry());
+  return entry.isDataflow && std::ranges::any_of(entry.parameters, [&](NodeId id) {
+           const Type* type = module.typeOf({id});
+           return module.node(id).synthetic && (type == nullptr || !dimensionsOf(*type));
+         });
 }
 
 TermValue Unfolder::viewOf(NodeId id, const Edge& operand, ViewId view) {

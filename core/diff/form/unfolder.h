@@ -180,6 +180,7 @@ class Unfolder {
   TermValue passBarrier(NodeId id);
   // A function may leave out the shape of a parameter, which is known where it is inlined.
   const Type* typeOf(const Edge& edge);
+  static bool mayHaveStaleShapes(const Module& module);
   std::optional<TermValue> addView(NodeId id);
   TermValue viewOf(NodeId id, const Edge& operand, ViewId view);
   // A reduction that adds one element to its initial value is a sum of two views.
@@ -226,6 +227,7 @@ class Unfolder {
   TermGraph terms_;
   Stacks stacks_;
   EffectOrder order_;
+  const bool mayHaveStaleShapes_ = mayHaveStaleShapes(module_);
   // By node, from the last time that its graph was run.
   std::vector<State> states_;
   absl::flat_hash_map<GraphId, Closed> closed_;

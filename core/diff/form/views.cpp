@@ -7,7 +7,9 @@
 #include <numeric>
 
 #include "core/base/text.h"
+#include "core/graph/dimensions.h"
 #include "core/graph/element_type.h"
+#include "core/graph/interface.h"
 
 namespace opdiff {
 namespace {
@@ -31,7 +33,8 @@ std::optional<Integers> integersIn(std::string_view text) {
 std::optional<Integers> constantAt(const Module& module, const Edge& edge) {
   const std::span<const Attribute> attributes = module.attributes(edge.producer);
   const auto value = std::ranges::find(attributes, Facet::kConstant, &Attribute::facet);
-  if (module.node(edge.producer).opClass != OpClass::kConstant || value == attributes.end() || !value->isKnown())
+  if (module.node(edge.producer).opClass != OpClass::kConstant || value == attributes.end() || !value->isKnown() ||
+      canBeFed(module, edge.producer))
     return std::nullopt;
   if (std::optional<Integers> list = integersIn(value->value.view())) return list;
   std::int64_t each = 0;
@@ -87,9 +90,11 @@ bool lacksOnly(const Integers& smaller, const Integers& larger, const Integers& 
 
 bool keepsAllInOrder(const Module& module, NodeId node, const Integers& operand, const Integers& result) {
   const Law law = module.node(node).law;
-  if (law == Law::kReduction || (law != Law::kExpansion && module.dataInputs(node).size() == 1)) return true;
+  const bool hasOneInput = module.dataInputs(node).size() == 1;
+  if (law == Law::kReduction || (law == Law::kSlice && hasOneInput)) return true;
   const std::optional<Integers> list = listOf(module, node);
   if (!list) return false;
+  if (law == Law::kReshape && hasOneInput && list->empty()) return true;
   if (law == Law::kExpansion)
     return operand.size() < result.size() ? lacksOnly(operand, result, *list) : lacksOnly(result, operand, *list);
   if (law == Law::kSlice) return std::ranges::all_of(*list, [](std::int64_t stride) { return stride > 0; });
@@ -161,7 +166,7 @@ std::optional<ElementView> composed(const ElementView& outer, const ElementView&
 }  // namespace
 
 std::optional<std::vector<std::int64_t>> dimensionsOf(const Type* type) {
-  std::optional<Integers> dimensions = type->isShaped() ? integersIn(type->dimensions.view()) : std::nullopt;
+  std::optional<Integers> dimensions = dimensionsOf(*type);
   return dimensions && elementCount(*dimensions).value_or(0) > 0 ? dimensions : std::nullopt;
 }
 
@@ -181,7 +186,8 @@ ViewId ViewTable::of(const Module& module, NodeId id, const Type* given) {
   const NodeId list = inputs.size() == 1 ? id : inputs.back().producer;
   Hash rest = mixHash(node.op.hash(), node.device.hash()) + module.node(list).op.hash();
   for (const Attribute& attribute : module.attributes(list)) {
-    if (attribute.isSpelling || attribute.facet == Facet::kConstant) rest = mixHash(rest, attribute.value.hash());
+    if (attribute.isSpelling || attribute.facet == Facet::kConstant || attribute.facet == Facet::kInterface)
+      rest = mixHash(rest, attribute.value.hash());
   }
   const auto [found, isNew] = ofNodes_.try_emplace({given, module.types(id)[0], module.typeOf({list}), rest});
   if (isNew) found->second = add(viewOf(module, id, given));

@@ -90,7 +90,8 @@ class StoryTeller {
     const Side original = layer.precisions[kAfter].bits > layer.precisions[kBefore].bits ? kAfter : kBefore;
     for (std::size_t i = 0; i < std::min(layer.weights[kBefore].size(), layer.weights[kAfter].size()); ++i) {
       const NodePair nodes{layer.weights[kBefore][i].node, layer.weights[kAfter][i].node};
-      if (!measured_.insert(nodes).second) continue;
+      const bool isRepeat = shared_.isRepeat(diff_.module(otherSide(original)), nodes[otherSide(original)]);
+      if (isRepeat || !measured_.insert(nodes).second) continue;
       absl::StatusOr<WeightLoss> loss =
           lossBetween(layer.weights[original][i], layer.weights[otherSide(original)][i], decoder_);
       if (!loss.ok()) {
@@ -109,6 +110,7 @@ class StoryTeller {
   std::vector<LayerPair> layers_;
   // Layers may share a weight.
   absl::flat_hash_set<NodePair> measured_;
+  SharedWeights shared_;
   NumberDecoder decoder_;
 };
 

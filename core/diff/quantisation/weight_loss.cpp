@@ -91,6 +91,8 @@ absl::StatusOr<WeightLoss> lossBetween(const LayerWeight& original, const LayerW
   const bool fits = isTurned ? original.dimensions.size() == 2 &&
                                    std::ranges::equal(original.dimensions, std::views::reverse(other.dimensions))
                              : original.dimensions == other.dimensions;
+  if (original.hasLostAxis || other.hasLostAxis)
+    return absl::InvalidArgumentError("it is reshaped before it is scaled");
   if (!fits) return absl::InvalidArgumentError("its shape changed");
   OPDIFF_ASSIGN_OR_RETURN(RealValues originals, RealValues::of(original, decoder));
   OPDIFF_ASSIGN_OR_RETURN(RealValues others, RealValues::of(other, decoder));

@@ -46,8 +46,6 @@ std::string dynamoNameOf(const NodeProto& node) {
   if (const std::size_t end = own.find_last_not_of("0123456789"); end != std::string_view::npos && own[end] == '_')
     own = own.substr(0, end);
   modules.pop_back();
-  // What dynamo adds by itself lies in no module.
-  std::erase(modules, "_empty_nn_module_stack_from_metadata_hook");
   std::string name;
   for (const absl::string_view module : modules) {
     // Dynamo writes this for a node that lies in no module.

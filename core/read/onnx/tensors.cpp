@@ -57,53 +57,26 @@ std::string_view inlineBytes(const TensorProto& tensor, const ElementType& type,
   return narrowed;
 }
 
-StoredBytes keptInMemory(std::string_view bytes) {
-  return {"the model", bytes.size(),
-          [kept = FileInHand::keep(bytes)](std::uint64_t offset, std::size_t count, std::string& into) {
-            into += kept->bytes.substr(offset, count);
-            return absl::OkStatus();
-          }};
-}
-
-// Elements of 2 or 4 bits share a byte, the first in its low bits.
-Tensor unpacked(const StoredBytes& bytes, const ElementType& type, std::int64_t count) {
-  const auto open = [bytes, bits = static_cast<std::size_t>(type.bits)]() -> TensorCursor {
-    return [bytes, bits, next = std::size_t{0}](std::size_t wanted, std::string& block) mutable {
-      const std::size_t first = next * bits / 8;
-      std::string packed;
-      OPDIFF_RETURN_IF_ERROR(bytes.read(first, ((next + wanted) * bits + 7) / 8 - first, packed));
-      block.resize(wanted);
-      for (char& element : block) {
-        const std::size_t bit = next++ * bits;
-        element =
-            static_cast<char>(static_cast<unsigned char>(packed[bit / 8 - first]) >> bit % 8 & ((1U << bits) - 1));
-      }
-      return absl::OkStatus();
-    };
-  };
-  return {.element = &type, .count = count, .open = open};
-}
-
 // To be read a block at a time.
 absl::StatusOr<Tensor> openNumbers(const TensorProto& tensor, const ElementType& type, Draft& draft) {
   const std::optional<std::int64_t> count = elementCount(dimensionsOf(tensor));
   const std::optional<std::int64_t> size = packedSize(tensor.data_type(), dimensionsOf(tensor));
   if (!count || !size) return misfit();
   std::string narrowed;
-  OPDIFF_ASSIGN_OR_RETURN(const StoredBytes bytes, isExternal(tensor)
-                                                       ? draft.files.bytesOf(tensor, *size)
-                                                       : keptInMemory(inlineBytes(tensor, type, narrowed)));
+  OPDIFF_ASSIGN_OR_RETURN(const StoredBytes bytes,
+                          isExternal(tensor) ? draft.files.bytesOf(tensor, *size)
+                                             : keptBytes(draft.source.name, inlineBytes(tensor, type, narrowed)));
   if (std::cmp_not_equal(bytes.size(), *size)) return misfit();
-  return type.bits < 8 ? unpacked(bytes, type, *count) : storedNumbers(bytes, type, *count);
+  return type.bits < 8 ? packedNumbers(bytes, type, *count) : storedNumbers(bytes, type, *count);
 }
 
 // Of a type that is newer than this reader.
 absl::StatusOr<ConstantText> bytesText(const TensorProto& tensor, Draft& draft) {
   if (!isExternal(tensor) && tensor.raw_data().empty())
     return absl::UnimplementedError("its element type is unknown; update opdiff, or save the model with raw data");
-  OPDIFF_ASSIGN_OR_RETURN(const StoredBytes bytes, isExternal(tensor)
-                                                       ? draft.files.bytesOf(tensor, std::nullopt)
-                                                       : keptInMemory(FileInHand::resolve(tensor.raw_data())));
+  OPDIFF_ASSIGN_OR_RETURN(const StoredBytes bytes,
+                          isExternal(tensor) ? draft.files.bytesOf(tensor, std::nullopt)
+                                             : keptBytes(draft.source.name, FileInHand::resolve(tensor.raw_data())));
   return describeStored(storedBinary(bytes), draft.source);
 }
 

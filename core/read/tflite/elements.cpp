@@ -16,22 +16,6 @@ namespace {
 
 constexpr std::size_t kMostStringsInFull = 16;
 
-// The first element of a byte lies in its lowest bits.
-Tensor packedNumbers(const StoredBytes& data, const ElementType& type, std::int64_t count) {
-  const auto open = [data, bits = static_cast<std::size_t>(type.bits)]() -> TensorCursor {
-    return [data, bits, next = std::uint64_t{0}](std::size_t wanted, std::string& block) mutable {
-      const std::uint64_t first = std::exchange(next, next + wanted * bits);
-      std::string packed;
-      OPDIFF_RETURN_IF_ERROR(data.read(first / 8, (next + 7) / 8 - first / 8, packed));
-      block.resize(wanted);
-      for (std::size_t i = 0, bit = first % 8; i < wanted; ++i, bit += bits)
-        block[i] = static_cast<char>((static_cast<unsigned char>(packed[bit / 8]) >> (bit % 8)) & ((1U << bits) - 1));
-      return absl::OkStatus();
-    };
-  };
-  return {.element = &type, .count = count, .open = open};
-}
-
 // The bytes are a count, the offset of each string and of the end, and the strings. Nothing if they are not.
 std::optional<std::vector<std::string_view>> stringsIn(std::string_view bytes) {
   const auto wordAt = [bytes](std::size_t index) {

@@ -4,22 +4,14 @@
 
 #include "core/base/status.h"
 #include "core/base/text.h"
-#include "core/read/file_in_hand.h"
 #include "core/read/flatbuffer_verifier.h"
+#include "core/read/stored_tensor.h"
 #include "core/read/tflite/lite_model_bfbs_generated.h"
 
 namespace opdiff::tflite {
 namespace {
 
 std::string qualified(std::string_view name) { return "opdiff.tflite.schema." + std::string(name); }
-
-StoredBytes keptBytes(const std::string& name, std::string_view part) {
-  return {name, part.size(),
-          [kept = FileInHand::keep(part)](std::uint64_t offset, std::size_t count, std::string& bytes) {
-            bytes += kept->bytes.substr(offset, count);
-            return absl::OkStatus();
-          }};
-}
 
 }  // namespace
 

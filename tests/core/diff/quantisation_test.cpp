@@ -88,6 +88,16 @@ TEST_CASE("quantisation: a weight is dequantised by one scale, by axis and by bl
                                                             blocks))) == Lines{"y 0.2 2"});
 }
 
+TEST_CASE("quantisation: scales that apply after a transpose run along the other axis") {
+  const auto moved = [](const std::string& op) {
+    return onnxGraph(onnxWeight("q", kOnnxInt8, "2, 4", "1, 3, 2, 6, 0, 2, 1, 3") +
+                     onnxWeight("s", kOnnxFloat, "2", "1, 2") + onnxOp(op, "t", {"q"}) +
+                     onnxOp("DequantizeLinear", "w", {"t", "s"}) + onnxOp("MatMul", "y", {"x", "w"}));
+  };
+  CHECK(lossLines(diffOf(floatProduct(), moved("Transpose"))) == Lines{"y 0.1414 1"});
+  CHECK(lossLines(diffOf(floatProduct(), moved("Flatten"))) == Lines{"y: it is reshaped before it is scaled"});
+}
+
 TEST_CASE("quantisation: floats that the model rounds itself lose what the rounding and the range take") {
   const std::string rounded =
       onnxGraph(onnxWeight("f", kOnnxFloat, "4, 2", "1, 1, 3, 3, 2, 2, 6, 6") + onnxWeight("s", kOnnxFloat, "", "1") +

@@ -309,7 +309,7 @@ TEST_CASE("blocks that trade partners give no count, and both sides count a repe
     }
     return text;
   };
-  const ViewedModules viewed = modulesOf(chain(true), chain(false));
+  const ViewedModules viewed = modulesOf(chain(true), chain(false), {.match = MatchMode::kNames});
   const Outline outline(viewed);
   const Part& repeat = outline.part(partHolding(outline, viewed, "act1").parent);
   Lines counts{repeat.contentsBefore + "|" + repeat.contents};

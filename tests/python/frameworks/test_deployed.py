@@ -58,6 +58,15 @@ def test_an_ir_model_brings_its_external_data():
 
 
 @pytest.mark.filterwarnings("ignore::opdiff.OpdiffWarning")
+def test_data_outside_the_folder_of_an_ir_model_is_not_read():
+    saved_externally(dense(first_weight=5), "a")
+    linked = saved_externally(dense(), "b")
+    Path("b/weights[0].bin").unlink()
+    Path("b/weights[0].bin").symlink_to("../a/weights[0].bin")
+    assert opdiff.diff(onnx_ir.load(linked), dense()).verdict == "inconclusive"
+
+
+@pytest.mark.filterwarnings("ignore::opdiff.OpdiffWarning")
 def test_a_proto_whose_data_was_not_loaded_is_inconclusive():
     files = saved_externally(dense(), "a"), saved_externally(dense(first_weight=5), "b")
     assert opdiff.diff(*(onnx.load(file, load_external_data=False) for file in files)).verdict == "inconclusive"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Mapping
+from pathlib import Path
 from typing import Any
 
 # protobuf cannot write a message of over 2 GiB.
@@ -41,8 +42,16 @@ def files_of_ir(model: Any) -> Files:
     """For an onnx_ir.Model, which unlike its proto knows the folder of its external data."""
     ir = sys.modules["onnx_ir"]
     tensors = {name: value.const_value for name, value in model.graph.initializers.items()}
-    loaders = {name: tensor.tobytes for name, tensor in tensors.items() if isinstance(tensor, ir.ExternalTensor)}
+    external = {name: tensor for name, tensor in tensors.items() if isinstance(tensor, ir.ExternalTensor)}
+    loaders = {name: tensor.tobytes for name, tensor in external.items() if _lies_in_folder(tensor)}
     return files_of_proto(ir.to_proto(model), loaders)
+
+
+def _lies_in_folder(tensor: Any) -> bool:
+    """onnx_ir would read any file that a model names. What is not loaded here is withheld."""
+    folder = Path(tensor.base_dir).resolve()
+    file = (folder / tensor.location).resolve()
+    return not Path(tensor.location).is_absolute() and folder in file.parents and file.is_file()
 
 
 def _without(message: Any, *names: str) -> Any:

@@ -167,6 +167,35 @@ TEST_CASE("ONNX layers that all get other ops, names and weights are known by th
   for (const std::string layer : {"a", "b", "c"}) CHECK(partnerOf(*diff, "plain_" + layer) == "moved_" + layer);
 }
 
+TEST_CASE("an ONNX reshape is no identity if its sizes are open, or its users can give another shape", "[onnx]") {
+  const std::string shape = onnxWeight("s", "dims: 2 data_type: 7 int64_data: [1, -1]");
+  const auto computes = [&](const std::string& sizes, const std::string& more) {
+    const std::string start = onnxInput("x", sizes) + shape + more + onnxNode("Relu", "x", "h") +
+                              onnxValue("value_info", "h", "1,3") + onnxOutput("y");
+    const std::string reshaped = onnxNode("Reshape", "h s", "r") + onnxValue("value_info", "r", "1,3");
+    return diffOf(onnxModel(start + reshaped + onnxNode("Neg", "r", "y")), onnxModel(start + onnxNode("Neg", "h", "y")))
+        ->computes();
+  };
+  CHECK(computes("1,3", "") == Computes::kSame);
+  CHECK(computes("n,3", "") == Computes::kUnknown);
+  CHECK(computes("1,3", R"(input { name: "s" })") == Computes::kUnknown);
+}
+
+TEST_CASE("an ONNX input with a default is not dead, though nothing reads it", "[onnx]") {
+  const std::string rest = onnxInput("x") + onnxNode("Relu", "x", "y") + onnxOutput("y");
+  const std::string weight = onnxWeight("w", "dims: 2 data_type: 1 float_data: [1, 2]");
+  CHECK(diffOf(onnxModel(weight + rest), onnxModel(rest))->computes() == Computes::kSame);
+  CHECK(diffOf(onnxModel(weight + onnxInput("w") + rest), onnxModel(rest))->computes() == Computes::kUnknown);
+}
+
+TEST_CASE("an ONNX LSTM's usual activations are a default", "[onnx]") {
+  const auto model = [](const std::string& more) {
+    return onnxModel(onnxInput("x") + onnxNode("LSTM", "x x x", "y", more) + onnxOutput("y"));
+  };
+  CHECK(diffOf(model(""), model(onnxAttribute("activations", R"(strings: ["Sigmoid", "Tanh", "Tanh"])")))->verdict() ==
+        Verdict::kIdentical);
+}
+
 TEST_CASE("an ONNX value that is defined twice or not at all is withheld", "[onnx]") {
   const std::string missing = onnxModel(onnxNode("Relu", "x", "y") + onnxOutput("y"));
   const std::string twice = onnxModel(onnxInput("x") + onnxNode("Relu", "x", "y") + onnxNode("Neg", "x", "y"));

@@ -2,6 +2,9 @@
 #include <absl/strings/str_join.h>
 #include <flatbuffers/flexbuffers.h>
 
+#include <numeric>
+
+#include "core/graph/layers.h"
 #include "tests/core/diff/diff_support.h"
 #include "tests/core/read/reading.h"
 #include "tests/core/read/tflite/model_writer.h"
@@ -218,6 +221,28 @@ TEST_CASE("TensorFlow Lite's filters count their products", "[tflite]") {
   CHECK(work("FULLY_CONNECTED", "2,8", "3,8", "2,3", "") == "96 flops, 184 bytes");
   CHECK(work("BATCH_MATMUL", "2,8,4", "2,8,3", "2,4,3",
              "builtin_options_type: BatchMatMulOptions, builtin_options: {adj_x: true}") == "384 flops, 544 bytes");
+}
+
+TEST_CASE("a TensorFlow Lite reshape goes by its option, whatever shape its result records") {
+  const auto model = [](const std::string& shape) {
+    return liteModel(absl::StrFormat(R"(operator_codes: [{builtin_code: RESHAPE}], buffers: [{}], subgraphs: [{
+        inputs: [0], outputs: [1], tensors: [{name: "x", shape: [6]}, {name: "y", shape: [2, 3]}], operators: [{
+        inputs: [0], outputs: [1], builtin_options_type: ReshapeOptions, builtin_options: {new_shape: [%s]}}]}])",
+                                     shape));
+  };
+  CHECK(diffOf(model("2, 3"), model("-1, 3"))->computes() == Computes::kSame);
+  CHECK(diffOf(model("2, 3"), model("3, 2"))->computes() == Computes::kUnknown);
+}
+
+TEST_CASE("a TensorFlow Lite weight that two subgraphs share takes its bytes once") {
+  const std::string subgraph = R"({inputs: [0], outputs: [2], operators: [{inputs: [0, 1], outputs: [2]}], tensors: [
+      {name: "x", shape: [200]}, {name: "w", shape: [200], type: INT8, buffer: 1}, {name: "y", shape: [200]}]})";
+  std::vector<int> data(200);
+  std::iota(data.begin(), data.end(), 0);
+  const std::string model =
+      liteModel(absl::StrFormat("operator_codes: [{}], buffers: [{}, {data: [%s]}], subgraphs: [%s, %s]",
+                                absl::StrJoin(data, ","), subgraph, subgraph));
+  CHECK(constantBytesOf(*readContents(model)) == 200);
 }
 
 }  // namespace
