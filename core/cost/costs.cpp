@@ -71,6 +71,17 @@ struct Costs::Columns {
     return sum;
   }
 
+  const ModuleWork& moduleWork() {
+    return works_.get([this] {
+      const CostRules* rules = module.family().costs;
+      if (rules != nullptr && rules->inferredWork != nullptr) return rules->inferredWork(module);
+      ModuleWork all;
+      all.byNode.reserve(module.nodes().size());
+      for (NodeId node = 0; node < module.nodes().size(); ++node) all.byNode.push_back(workOf(module, node));
+      return all;
+    });
+  }
+
   // Of the callee's runs.
   double shareOf(NodeId caller, const Callee& callee) {
     const auto runs = static_cast<double>(calls().runs(callee.graph));
@@ -89,14 +100,7 @@ struct Costs::Columns {
   const CostRecords& records;
 
  private:
-  const std::vector<OpWork>& works() {
-    return works_.get([this] {
-      std::vector<OpWork> all;
-      all.reserve(module.nodes().size());
-      for (NodeId node = 0; node < module.nodes().size(); ++node) all.push_back(workOf(module, node));
-      return all;
-    });
-  }
+  const std::vector<OpWork>& works() { return moduleWork().byNode; }
 
   // For one run of each node, by its arithmetic and its elements.
   const std::vector<double>& weights() {
@@ -130,7 +134,7 @@ struct Costs::Columns {
 
   Lazy<CallCounts> calls_;
   Lazy<std::optional<Memory>> estimate_;
-  Lazy<std::vector<OpWork>> works_;
+  Lazy<ModuleWork> works_;
   Lazy<std::vector<double>> weights_;
   Lazy<TimeColumn> times_;
   std::array<Lazy<CostColumn>, kMetrics.size()> columns_;
@@ -148,6 +152,8 @@ const Memory* Costs::memory() const {
   const std::optional<Memory>& memory = columns_->memory();
   return memory ? &*memory : nullptr;
 }
+
+const InputSizes& Costs::inputSizes() const { return columns_->moduleWork().inputs; }
 
 std::optional<Figure> Costs::total(Metric metric) const {
   if (metric != Metric::kMemory) return columns_->of(metric).total;

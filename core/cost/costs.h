@@ -21,6 +21,8 @@
 
 namespace opdiff {
 
+struct InputSizes;
+
 // What the files beside a graph say of it.
 struct CostRecords {
   std::optional<Memory> memory;
@@ -41,6 +43,9 @@ class Costs {
   // Null if it is unknown.
   const Memory* memory() const;
   const Timing* timing() const { return records_.timing ? &*records_.timing : nullptr; }
+
+  // The sizes that the work is counted for.
+  const InputSizes& inputSizes() const;
 
   // Nothing if the input cannot give this metric. All else is then 0.
   std::optional<Figure> total(Metric metric) const;

@@ -139,6 +139,14 @@ class CauseFinder {
            module_.callees(node).empty();
   }
 
+  // It spells out its shape, which the zeros that a loop stacks its results in only conform to.
+  bool isAuthorsReshape(NodeId id) const {
+    const Node& node = module_.node(id);
+    if (node.law != Law::kReshape || node.origin.frame == kNoFrame || module_.dataInputs(id).empty() || !isReshaped(id))
+      return false;
+    return !isOfGradient(id) && !isPlumbing(module_.node(module_.dataInputs(id).front().producer));
+  }
+
   // The nodes that its value goes to next, also across a border. A callee is entered again only with other news.
   template <typename Visit>
   void forEachNext(NodeId node, std::int64_t news, Visit visit) {
@@ -274,6 +282,7 @@ class CauseFinder {
       const Origin& origin = module_.node(first.node).origin;
       const bool hasTwin = origin.forward != kNoFrame && isNewCast(first.node) && !isBackward(module_, first.node);
       return std::tuple(first.conforms, first.written == kNoCause && !hasTwin,
+                        first.conforms && !isAuthorsReshape(first.node),
                         module_.node(first.node).graph != module_.entry());
     });
     return firsts;

@@ -24,6 +24,17 @@ bool sharesFunction(const Diff& diff, NodePair pair) {
   return functionOn(kBefore) == functionOn(kAfter);
 }
 
+// JAX gives a function's constants the stack of its call, so the op that reads one tells its line. Else the node
+// itself.
+NodeId tellerOf(const Module& module, NodeId id) {
+  const Node& node = module.node(id);
+  if (node.opClass != OpClass::kConstant || node.origin.frame == kNoFrame || module.outputs(id).empty()) return id;
+  const bool hasStackOfCall = std::ranges::any_of(
+      module.callers(node.graph), [&](NodeId caller) { return module.node(caller).origin.frame == node.origin.frame; });
+  const NodeId user = module.edge(module.outputs(id).front()).consumer;
+  return hasStackOfCall && module.node(user).origin.frame != kNoFrame ? user : id;
+}
+
 }  // namespace
 
 Provenance EditLines::of(std::span<const NodePair> patch) const {
@@ -38,9 +49,10 @@ Provenance EditLines::of(std::span<const NodePair> patch) const {
   const auto found = withLineOn(side);
   const NodePair pair = found == patch.end() ? patch.front() : *found;
   if (found == patch.end() && pair[kAfter] != kNone) side = kAfter;
-  Provenance provenance = provenanceOf(diff_.module(side), pair[side]);
+  const NodeId teller = tellerOf(diff_.module(side), pair[side]);
+  Provenance provenance = provenanceOf(diff_.module(side), teller);
   if (provenance.stack.empty()) return provenance;
-  if (provenance.stack.size() > 1) {
+  if (provenance.stack.size() > 1 && teller == pair[side]) {
     provenance.lead = leadOf(side, pair[side]);
     // A new op has no like on its own side.
     if (side == kAfter && diff_.findChange(side, pair[side], ChangeKind::kOp) != nullptr && sharesFunction(diff_, pair))

@@ -38,10 +38,16 @@ EditId Edits::firstOf(Edit::Kind kind) const {
 
 SiteId editedSiteOf(const Diff& diff, const EditLines& lines, Sites& sites, NodePair pair) {
   const Side side = latestSide(pair);
-  const SiteId own = sites.of(side, diff.module(side), pair[side]);
+  const Module& module = diff.module(side);
+  const SiteId own = sites.of(side, module, pair[side]);
   const Provenance provenance = lines.of({&pair, 1});
-  for (SiteId site = own; site != kRootSite && !provenance.stack.empty(); site = sites[site].parent) {
-    if (sites.location(side, site) == provenance.location()) return site;
+  // A constant's line may be that of the op that reads it.
+  const bool isRead = module.node(pair[side]).opClass == OpClass::kConstant && !module.outputs(pair[side]).empty();
+  const SiteId reader = isRead ? sites.of(side, module, module.edge(module.outputs(pair[side]).front()).consumer) : own;
+  for (const SiteId innermost : {own, reader}) {
+    for (SiteId site = innermost; site != kRootSite && !provenance.stack.empty(); site = sites[site].parent) {
+      if (sites.location(side, site) == provenance.location()) return site;
+    }
   }
   return own;
 }

@@ -16,6 +16,7 @@
 #include "core/findings/landings.h"
 #include "core/findings/shares.h"
 #include "core/findings/time_noise.h"
+#include "core/graph/cost_rules.h"
 #include "core/translate/translate.h"
 
 namespace opdiff {
@@ -49,9 +50,12 @@ MetricChange changeOf(Metric metric, Sided<Figure> figures, const Sided<CostedPr
   const auto devicesOn = [&](Side side) { return pendingPartitions(programs[side].costs->module()); };
   const bool isSplitOnce = (devicesOn(kBefore) > 1 && isOptimised(programs[kAfter].costs->module())) ||
                            (devicesOn(kAfter) > 1 && isOptimised(programs[kBefore].costs->module()));
+  const InputSizes& old = programs[kBefore].costs->inputSizes();
+  const InputSizes& now = programs[kAfter].costs->inputSizes();
+  const bool countsOtherBatch = old.isBatchOpen != now.isBatchOpen && old.batch != now.batch;
   return {.metric = metric,
           .figures = figures,
-          .isComparable = figures[kBefore].quality == figures[kAfter].quality && !isSplitOnce &&
+          .isComparable = figures[kBefore].quality == figures[kAfter].quality && !isSplitOnce && !countsOtherBatch &&
                           std::max(figures[kBefore].amount, figures[kAfter].amount) < kSaturated &&
                           std::ranges::equal(before | std::views::keys, after | std::views::keys),
           .isPartial = before != after};

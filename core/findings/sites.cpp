@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "core/diff/plumbing.h"
+#include "core/graph/cost_rules.h"
 #include "core/graph/provenance.h"
 
 namespace opdiff {
@@ -38,6 +39,24 @@ Sites::Sites(const Diff& diff)
   isFlat_ = hasLines_ && !(hasCallers(diff.module(kBefore)) && hasCallers(diff.module(kAfter)));
   for (const Side side : kSides) findOuterLines(side, diff.module(side));
   if (hasLines_) findSharedCheckpoints();
+  if (!hasLines_) findFusedProducts();
+}
+
+void Sites::findFusedProducts() {
+  for (const Rewrite& rewrite : diff_.rewrites()) {
+    for (const auto& patch : rewrite.patches) {
+      Sided<std::vector<NodeId>> products;
+      for (const NodePair pair : patch) {
+        for (const Side side : kSides) {
+          if (pair[side] != kNone && kindOf(diff_.module(side), pair[side]) == OpKind::kContraction)
+            products[side].push_back(pair[side]);
+        }
+      }
+      if (products[kBefore].size() != 1 || products[kAfter].size() != 1) continue;
+      if (diff_.module(kBefore).node(products[kBefore][0]).op != diff_.module(kAfter).node(products[kAfter][0]).op)
+        fusedProducts_.emplace(products[kAfter][0], products[kBefore][0]);
+    }
+  }
 }
 
 void Sites::findSharedCheckpoints() {
@@ -103,7 +122,11 @@ const OpContext& Sites::contextOf(const Module& module, NodeId node) {
 SiteId Sites::of(Side side, const Module& module, NodeId node) {
   if (!hasLines_) {
     SiteId site = kRootSite;
-    for (const std::string& scope : contextOf(module, node).scopes)
+    const auto fused =
+        side == kAfter && &module == &diff_.module(kAfter) ? fusedProducts_.find(node) : fusedProducts_.end();
+    const OpContext& context =
+        fused == fusedProducts_.end() ? contextOf(module, node) : contextOf(diff_.module(kBefore), fused->second);
+    for (const std::string& scope : context.scopes)
       site = childOf(site, scopeIds_.try_emplace(scope, static_cast<LineId>(scopeIds_.size())).first->second, {});
     return site;
   }

@@ -67,6 +67,7 @@ class Sites {
   SiteId ofOwner(Side side, const Module& module, NodeId node);
   SiteId childOf(SiteId parent, LineId line, const Frame& frame);
   void findSharedCheckpoints();
+  void findFusedProducts();
   SiteId ofStack(Side side, const Module& module, std::span<const FrameId> stack);
   LineId lineOf(Side side, const FrameTree& frames, FrameId stack);
   void findOuterLines(Side side, const Module& module);
@@ -75,6 +76,8 @@ class Sites {
   Sided<LibraryCalls> libraries_;
   LineMap lines_;
   bool hasLines_ = false;
+  // A product after that an optimiser has named anew, and the one before that it was made of.
+  absl::flat_hash_map<NodeId, NodeId> fusedProducts_;
   bool isFlat_ = false;
   OpContexts contexts_;
   std::vector<Site> sites_{Site()};

@@ -7,6 +7,7 @@
 
 #include "core/base/text.h"
 #include "core/findings/findings.h"
+#include "core/graph/cost_rules.h"
 
 namespace opdiff {
 namespace {
@@ -41,6 +42,10 @@ std::string percentText(double share) {
 
 std::string subjectOf(const CostedProgram& program) {
   return program.name.empty() ? "the program" : printable(shortened(program.name, kLongestPlace));
+}
+
+std::string_view sampleClause(const CostedProgram& program) {
+  return program.costs->inputSizes().isBatchOpen ? " for one sample" : "";
 }
 
 }  // namespace
@@ -149,7 +154,8 @@ std::string headlineOf(const CostedProgram& program) {
   if (clauses.empty()) return subjectOf(program) + " gives no costs";
   const std::string last = clauses.back();
   clauses.pop_back();
-  return subjectOf(program) + " " + absl::StrJoin(clauses, ", ") + (clauses.empty() ? "" : " and ") + last;
+  return subjectOf(program) + " " + absl::StrJoin(clauses, ", ") + (clauses.empty() ? "" : " and ") + last +
+         std::string(sampleClause(program));
 }
 
 std::string CostComparison::headline() const {
@@ -176,8 +182,9 @@ std::string CostComparison::headline() const {
                            deltaText(change->metric, change->delta() - change->noise),
                            amountText(change->metric, change->figures[kBefore].amount));
   }
-  return absl::StrFormat("%s %s: %s", subject, change->claimText(),
-                         transitionText(change->metric, change->figures[kBefore], change->figures[kAfter]));
+  return absl::StrFormat("%s %s: %s%s", subject, change->claimText(),
+                         transitionText(change->metric, change->figures[kBefore], change->figures[kAfter]),
+                         sampleClause(programs[programs[kAfter].costs->inputSizes().isBatchOpen ? kAfter : kBefore]));
 }
 
 }  // namespace opdiff

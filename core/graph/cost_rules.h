@@ -33,6 +33,21 @@ struct OpWork {
   bool isUnknown = false;
 };
 
+// What the counts take the sizes of a model's inputs to be.
+struct InputSizes {
+  // The first size of the first input, as it is counted. 0 if that is unknown.
+  std::int64_t batch = 0;
+  // The file leaves the batch open, and it counts as 1.
+  bool isBatchOpen = false;
+  // An input that has another open size, or kNone.
+  NodeId openInput = kNone;
+};
+
+struct ModuleWork {
+  std::vector<OpWork> byNode;
+  InputSizes inputs;
+};
+
 // An argument of the entry whose buffer a result may take over.
 struct Donation {
   NodeId parameter = kNone;
@@ -87,6 +102,12 @@ struct CostRules {
   std::string_view (*authoredName)(const Module& module, NodeId node);
   // For a weight that tracing has named after the op that reads it: its name without that. Else empty. May be null.
   std::string_view (*weightName)(const Module& module, NodeId node) = nullptr;
+  // Where files leave out shapes that follow from others: as `work`, but with those. May be null.
+  ModuleWork (*inferredWork)(const Module& module) = nullptr;
+  // What a user can do about shapes that are missing. May be empty.
+  std::string_view shapesAdvice{};
+  // Whether a dump or a profile can tell a program's memory and time.
+  bool hasRecords = true;
 };
 
 inline OpWork workOf(const Module& module, NodeId node) {

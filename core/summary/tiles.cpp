@@ -38,10 +38,12 @@ void tellChange(const MetricChange& change, SummaryTile& tile) {
     tile.quality.clear();
   } else if (change.isNoise) {
     tile.change = "within noise";
-  } else if (change.delta() != 0) {
+  } else if (change.delta() != change.noise) {
     tile.change = change.growthText().empty() || std::abs(change.growth()) < kLeastToldGrowth
-                      ? deltaText(change.metric, change.delta())
+                      ? deltaText(change.metric, change.delta() - change.noise)
                       : change.growthText();
+    // The two figures hold the noise, so they give another ratio.
+    if (change.isMuchNoise()) tile.change += " without noise";
     if (std::abs(change.growth()) >= kLeastTonedGrowth) tile.tone = change.growth() > 0 ? Tone::kLoss : Tone::kGain;
   } else {
     tile.change = "same";
@@ -58,6 +60,10 @@ std::optional<SummaryTile> tileOfMetric(const SummarySubject& subject, Metric me
                    .value = amountText(metric, latest.amount),
                    .quality = qualityText(*subject.costs[side], latest.quality),
                    .link = {.kind = SummaryLink::Kind::kMetric, .metric = metric}};
+  if (subject.costs[side]->inputSizes().isBatchOpen) {
+    if (metric == Metric::kFlops) tile.title = "FLOPs per sample";
+    tile.quality += ", batch of 1";
+  }
   if (!figures[kBefore] || !figures[kAfter]) {
     const std::optional<Side> shown = subject.costs[kAfter] ? side : subject.sideShowing(*subject.costs[side]);
     if (subject.viewed.isPair())

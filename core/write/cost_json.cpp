@@ -2,6 +2,7 @@
 #include <ranges>
 
 #include "core/cost/landing.h"
+#include "core/graph/cost_rules.h"
 #include "core/graph/provenance.h"
 #include "core/write/cost_report.h"
 #include "core/write/provenance_json.h"
@@ -81,6 +82,7 @@ void writeCosts(const Costs& costs, JsonWriter& json) {
     }
     json.end();
   }
+  if (costs.inputSizes().isBatchOpen) json.line(2).key("assumed_batch").value(costs.inputSizes().batch);
   json.line(2).key("problems").array(costs.records().problems).end();
 }
 

@@ -11,6 +11,7 @@
 #include "core/cost/stage.h"
 #include "core/cost/trip_count.h"
 #include "core/diff/plumbing.h"
+#include "core/graph/cost_rules.h"
 
 namespace opdiff {
 namespace {
@@ -95,6 +96,25 @@ std::optional<std::string> whereHolds(CostsList costs, Holds holds) {
   return holds(costs.back()) ? std::optional<std::string>(" after") : std::nullopt;
 }
 
+bool mayHaveRecords(const Costs* costs) {
+  const CostRules* rules = costs->module().family().costs;
+  return rules == nullptr || rules->hasRecords;
+}
+
+// Empty unless shapes may be what is missing.
+std::string adviceOnShapes(const Costs& costs) {
+  const Module& module = costs.module();
+  const CostRules* rules = module.family().costs;
+  const NodeId open = costs.inputSizes().openInput;
+  const bool lacksShapes = !costs.total(Metric::kFlops) || !costs.unknowns(Metric::kBytesAccessed).empty();
+  if (rules == nullptr || rules->shapesAdvice.empty() || !lacksShapes) return "";
+  if (open == kNone) return std::string(rules->shapesAdvice);
+  const Type* type = module.typeOf({open});
+  return printable("the input " + shortened(module.node(open).name.view(), kLongestUnknown) + " has open sizes" +
+                   (type == nullptr ? "" : ", " + shortened(type->shape.view(), kLongestUnknown))) +
+         "; " + std::string(rules->shapesAdvice);
+}
+
 }  // namespace
 
 std::string breakdownText(Metric metric, CostsList costs) {
@@ -104,7 +124,11 @@ std::string breakdownText(Metric metric, CostsList costs) {
 
 std::vector<std::string> adviceOn(CostsList costs) {
   std::vector<std::string> advice;
-  if (const auto where = whereHolds(costs, [](const Costs* each) { return each->memory() == nullptr; }))
+  if (const auto where = whereHolds(
+          costs, [](const Costs* each) { return each->total(Metric::kFlops) && each->inputSizes().isBatchOpen; }))
+    advice.push_back("figures" + *where + " are for one sample: the batch size is open, and counts as 1");
+  if (const auto where =
+          whereHolds(costs, [](const Costs* each) { return mayHaveRecords(each) && each->memory() == nullptr; }))
     advice.push_back("no memory" + *where +
                      ": it takes the optimised module with its shapes, as in XLA's dump folder or a profile");
   if (const auto where = whereHolds(costs, [](const Costs* each) {
@@ -117,7 +141,14 @@ std::vector<std::string> adviceOn(CostsList costs) {
     advice.push_back("no collectives" + *where + ", and FLOPs are for all devices: the program is not yet partitioned");
   if (const std::string unknowns = unknownsText(costs); !unknowns.empty())
     advice.push_back("FLOPs leave out what is unknown: " + unknowns);
-  if (const auto where = whereHolds(costs, [](const Costs* each) { return !each->total(Metric::kTime); }))
+  for (const Costs* each : costs) {
+    if (std::string remedy = adviceOnShapes(*each); !remedy.empty() && std::ranges::count(advice, remedy) == 0)
+      advice.push_back(std::move(remedy));
+  }
+  if (std::ranges::none_of(costs, mayHaveRecords))
+    advice.emplace_back("no memory or time: they depend on the runtime, and the model does not record them");
+  if (const auto where =
+          whereHolds(costs, [](const Costs* each) { return mayHaveRecords(each) && !each->total(Metric::kTime); }))
     advice.push_back("no time" + *where + ": put a profile of a few steps, *.xplane.pb, into the dump folder");
   return advice;
 }

@@ -6,11 +6,15 @@ target_sources(opdiff_core PRIVATE
   idle_ops.cpp
   library_calls.cpp
   lite_rules.cpp
+  lite_shapes.cpp
   mlir_rules.cpp
   onnx_products.cpp
   onnx_rules.cpp
+  onnx_shapes.cpp
   op_kinds.cpp
   placement.cpp
+  shape_inference.cpp
+  shape_rules.cpp
   tally.cpp
   tensorflow_ops.cpp
   tensorflow_rules.cpp

@@ -7,6 +7,7 @@
 #include "core/read/work/convolution.h"
 #include "core/read/work/op_kinds.h"
 #include "core/read/work/rules.h"
+#include "core/read/work/shape_rules.h"
 #include "core/read/work/tensorflow_ops.h"
 
 namespace opdiff::work {
@@ -92,7 +93,7 @@ void countRecurrence(Tally& op) {
   Integers rows = op.sizes(op.operand(0));
   if (!rows.empty()) rows.pop_back();
   for (const Edge& edge : op.module().dataInputs(op.id()).subspan(std::min<std::size_t>(op.operandCount(), 1))) {
-    const Type* type = op.module().typeOf(edge.source());
+    const Type* type = op.typeOf(edge.source());
     if (type == nullptr || op.module().node(edge.producer).opClass == OpClass::kParameter) continue;
     if (op.sizes(type).size() == 2)
       op.work.flops = sum({op.work.flops, product({2, product(rows), op.elements(type)})});
@@ -188,14 +189,23 @@ const OpRule* opRuleOf(const LiteRule& lite) {
   return lite.rule.count != nullptr ? &lite.rule : findTensorFlowRule(lite.as);
 }
 
-OpWork liteWork(const Module& module, NodeId id) {
-  const LiteRule lite = liteRuleOf(module, id);
+void countLiteOp(Tally& op) {
+  const LiteRule lite = liteRuleOf(op.module(), op.id());
   const OpRule* rule = opRuleOf(lite);
-  if (rule == nullptr) return {.isUnknown = true};
-  Tally op(module, id);
+  op.work.isUnknown = rule == nullptr;
+  if (rule == nullptr) return;
   rule->count(op);
   addActivation(op);
+}
+
+OpWork liteWork(const Module& module, NodeId id) {
+  Tally op(module, id);
+  countLiteOp(op);
   return op.work;
+}
+
+ModuleWork inferredLiteWork(const Module& module) {
+  return workWith(ShapeInference(module, liteShapeRule), module, countLiteOp);
 }
 
 OpHabits liteHabits(const Module& module, NodeId id) { return habitsBy(opRuleOf(liteRuleOf(module, id))); }
@@ -215,6 +225,15 @@ std::string_view liteAuthoredName(const Module& module, NodeId id) {
 
 }  // namespace
 
-const CostRules kLiteRules{liteWork, liteHabits, liteDonations, liteKind, litePlacement, liteAuthoredName};
+const CostRules kLiteRules{
+    .work = liteWork,
+    .habits = liteHabits,
+    .donations = liteDonations,
+    .kind = liteKind,
+    .placement = litePlacement,
+    .authoredName = liteAuthoredName,
+    .inferredWork = inferredLiteWork,
+    .shapesAdvice = "for more shapes, convert the model with fixed input sizes, as in keras.Input(shape, batch_size=1)",
+    .hasRecords = false};
 
 }  // namespace opdiff::work

@@ -34,7 +34,7 @@ ProductInputs productInputsOf(const Tally& op) {
 
 const Type* onnxInput(const Tally& op, std::size_t position) {
   const Edge* edge = onnx::inputAt(op.module(), op.id(), position);
-  return edge == nullptr ? nullptr : op.module().typeOf(edge->source());
+  return edge == nullptr ? nullptr : op.typeOf(edge->source());
 }
 
 // Its bias, its residual and its activation.

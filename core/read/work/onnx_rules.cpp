@@ -8,6 +8,7 @@
 #include "core/read/work/onnx_products.h"
 #include "core/read/work/op_kinds.h"
 #include "core/read/work/rules.h"
+#include "core/read/work/shape_rules.h"
 #include "core/read/work/tensorflow_ops.h"
 
 namespace opdiff::work {
@@ -156,6 +157,17 @@ OpWork onnxWork(const Module& module, NodeId id) {
   return workBy(opRuleOf(listed), module, id);
 }
 
+void countOnnxOp(Tally& op) {
+  const OnnxRule listed = onnxRuleOf(op.module(), op.id());
+  const OpRule* rule = opRuleOf(listed);
+  op.work.isUnknown = rule == nullptr;
+  if (rule != nullptr) rule->count(op);
+}
+
+ModuleWork inferredOnnxWork(const Module& module) {
+  return workWith(ShapeInference(module, onnxShapeRule), module, countOnnxOp);
+}
+
 OpHabits onnxHabits(const Module& module, NodeId id) { return habitsBy(opRuleOf(onnxRuleOf(module, id))); }
 
 OpKind onnxKind(const Module& module, NodeId id) {
@@ -171,6 +183,16 @@ std::string_view onnxAuthoredName(const Module& module, NodeId id) { return modu
 
 }  // namespace
 
-const CostRules kOnnxRules{onnxWork, onnxHabits, onnxDonations, onnxKind, onnxPlacement, onnxAuthoredName};
+const CostRules kOnnxRules{.work = onnxWork,
+                           .habits = onnxHabits,
+                           .donations = onnxDonations,
+                           .kind = onnxKind,
+                           .placement = onnxPlacement,
+                           .authoredName = onnxAuthoredName,
+                           .inferredWork = inferredOnnxWork,
+                           .shapesAdvice =
+                               "for more shapes, export with fixed input sizes, then run python -m "
+                               "onnxruntime.tools.symbolic_shape_infer --input model.onnx --output typed.onnx",
+                           .hasRecords = false};
 
 }  // namespace opdiff::work

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "core/base/saturating.h"
+#include "core/read/work/shape_inference.h"
 
 namespace opdiff::work {
 namespace {
@@ -59,11 +60,19 @@ std::optional<std::string_view> textAfter(std::string_view text, std::string_vie
   return text.substr(0, text.find_first_of(ends));
 }
 
-Tally::Tally(const Module& module, NodeId node)
-    : module_(module), id_(node), operands_(module.dataInputs(node)), results_(module.types(node)) {}
+Tally::Tally(const Module& module, NodeId node, const ShapeInference* inferred)
+    : module_(module),
+      inferred_(inferred),
+      id_(node),
+      operands_(module.dataInputs(node)),
+      results_(inferred != nullptr ? inferred->types(node) : module.types(node)) {}
+
+const Type* Tally::typeOf(ValueRef value) const {
+  return inferred_ != nullptr ? inferred_->typeOf(value) : module_.typeOf(value);
+}
 
 const Type* Tally::operand(std::size_t slot) const {
-  return slot < operands_.size() ? module_.typeOf(operands_[slot].source()) : nullptr;
+  return slot < operands_.size() ? typeOf(operands_[slot].source()) : nullptr;
 }
 
 void Tally::unwrapResult() {

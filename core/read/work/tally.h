@@ -18,6 +18,8 @@
 
 namespace opdiff::work {
 
+class ShapeInference;
+
 using Integers = absl::InlinedVector<std::int64_t, 8>;
 
 inline constexpr std::int64_t kPointerBytes = 8;
@@ -36,13 +38,15 @@ std::optional<std::string_view> textAfter(std::string_view text, std::string_vie
 
 class Tally {
  public:
-  Tally(const Module& module, NodeId node);
+  // Without `inferred`, it has only the file's shapes.
+  Tally(const Module& module, NodeId node, const ShapeInference* inferred = nullptr);
 
   const Module& module() const { return module_; }
   NodeId id() const { return id_; }
   const Node& node() const { return module_.node(id_); }
 
   // Types are null where they are unknown.
+  const Type* typeOf(ValueRef value) const;
   std::size_t operandCount() const { return operands_.size(); }
   const Type* operand(std::size_t slot) const;
   std::span<const Type* const> results() const { return results_; }
@@ -81,6 +85,7 @@ class Tally {
 
  private:
   const Module& module_;
+  const ShapeInference* inferred_;
   NodeId id_;
   std::span<const Edge> operands_;
   std::span<const Type* const> results_;

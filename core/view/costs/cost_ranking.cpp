@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 
+#include "core/cost/stage.h"
 #include "core/graph/borders.h"
 #include "core/graph/provenance.h"
 
@@ -47,19 +49,26 @@ std::vector<CostRanker::Group> CostRanker::groupByNode(const Diff* diff) const {
 }
 
 std::vector<CostRanker::Group> CostRanker::groupByLine(const LineFollower& followLine) const {
-  // By the line, and whether it is gone.
-  std::map<std::pair<std::string_view, bool>, SidedNodes> nodes;
+  // By the line, whether it is gone, and whether it is only a neighbour's.
+  std::map<std::tuple<std::string_view, bool, bool>, SidedNodes> nodes;
   for (const Side side : kSides) {
+    const bool isCompiled = nodeCountOn(side) > 0 && isOptimised(costs_[side]->module());
     for (NodeId node = 0; node < nodeCountOn(side); ++node) {
-      const std::string_view line = sourceLineOf(costs_[side]->module(), node);
+      const Module& module = costs_[side]->module();
+      const std::string_view line = sourceLineOf(module, node);
+      // What a compiler adds does serve its neighbour's line. An op that the author wrote may be from any other.
+      const bool isNear = !isCompiled && !line.empty() && module.node(node).origin.frame == kNoFrame;
       const std::string_view now = side == kBefore && followLine && !line.empty() ? followLine(line) : line;
-      nodes[now.empty() ? std::pair(line, !line.empty()) : std::pair(now, false)][side].push_back(node);
+      nodes[now.empty() ? std::tuple(line, !line.empty(), isNear) : std::tuple(now, false, isNear)][side].push_back(
+          node);
     }
   }
   std::vector<Group> groups;
   for (auto& [key, own] : nodes) {
-    const std::string line(withoutFolders(key.first));
-    groups.push_back({line.empty() ? "no source line" : key.second ? "old " + line : line, std::move(own)});
+    const auto [location, isGone, isNear] = key;
+    const std::string line =
+        std::string(isNear ? "near " : "") + (isGone ? "old " : "") + std::string(withoutFolders(location));
+    groups.push_back({line.empty() ? "no source line" : line, std::move(own)});
   }
   return groups;
 }

@@ -8,6 +8,7 @@
 #include "core/diff/written_ops.h"
 #include "core/write/diff_text.h"
 #include "tests/core/diff/diff_support.h"
+#include "tests/core/read/reading.h"
 #include "tests/support/catch.h"
 
 namespace opdiff::test {
@@ -21,6 +22,41 @@ Lines startLines(const Diff& diff) {
                                      start.nodes.size(), start.followers));
   }
   return lines;
+}
+
+// As JAX writes a scan: its stacked results and its body's constants have the line of the call, 18.
+std::string scanned(const std::string& heads, const std::string& epsilon) {
+  return absl::Substitute(R"(#scan = loc("m.py":18:1)
+    module @m {
+      func.func public @main(%x: tensor<8xf32>) -> tensor<$0xf32> {
+        %zero = stablehlo.constant dense<0.0> : tensor<f32> loc(#scan)
+        %stack = stablehlo.broadcast_in_dim %zero, dims = [] : (tensor<f32>) -> tensor<$0xf32> loc(#scan)
+        %part = call @body(%x) : (tensor<8xf32>) -> tensor<$0xf32> loc(#scan)
+        %all = stablehlo.add %stack, %part : tensor<$0xf32> loc(#scan)
+        return %all : tensor<$0xf32>
+      }
+      func.func private @body(%x: tensor<8xf32>) -> tensor<$0xf32> {
+        %e = stablehlo.constant dense<$1> : tensor<8xf32> loc(#scan)
+        %n = stablehlo.add %x, %e : tensor<8xf32> loc(callsite("m.py":4:1 at #scan))
+        %q = stablehlo.reshape %n : (tensor<8xf32>) -> tensor<$0xf32> loc(callsite("m.py":7:1 at #scan))
+        return %q : tensor<$0xf32>
+      }
+    })",
+                          heads, epsilon);
+}
+
+TEST_CASE("an edit in a scan's body has its own line, not the scan's", "[diff][scan]") {
+  const auto against = [](const std::string& after) {
+    return valueOf(diffModules({readContents(scanned("2x4", "0.5")), readContents(after)}, {}));
+  };
+  const auto reshaped = against(scanned("4x2", "0.5"));
+  const std::vector<Start> starts = startsOf(*reshaped, EditLines(*reshaped));
+  REQUIRE(starts.size() == 1);
+  CHECK(starts[0].provenance.briefText() == "m.py:7");
+
+  const auto shifted = against(scanned("2x4", "0.25"));
+  REQUIRE(shifted->rewrites().size() == 1);
+  CHECK(EditLines(*shifted).of(shifted->rewrites()[0].patches.front()).briefText() == "m.py:4");
 }
 
 // What lies downstream of `first`: a constant's product, a call and a loop.

@@ -1,3 +1,4 @@
+#include "core/summary/summary.h"
 #include "tests/core/findings/findings_support.h"
 #include "tests/support/catch.h"
 
@@ -46,6 +47,19 @@ TEST_CASE("a faster machine does not hide an edit", "[findings]") {
                                         .value();
   CHECK(comparison.find(Metric::kTime)->delta() == 0);
   CHECK(comparison.headline() == "m takes 30% more time, leaving out noise: +3.00 µs on 10.0 µs");
+}
+
+TEST_CASE("the summary says where its ratio is not that of its two times", "[findings]") {
+  const Sided<CostedProgram> programs{timedProgram("sine", {9000, 9100, 9200}, kSteady),
+                                      timedProgram("cosine", {6000, 6100, 6200}, {4000, 4010, 4020})};
+  const CostComparison comparison = compareCosts(programs).value();
+  const SidedCosts costs{programs[kBefore].costs, programs[kAfter].costs};
+  ViewedModules viewed{{costs[kBefore]->sharedModule(), costs[kAfter]->sharedModule()}, {"a", "b"}};
+  viewed.diff = diffModules(viewed.modules, {}).value();
+  const std::vector<SummaryTile> tiles = summarize(viewed, {costs, &comparison}).tiles;
+  const auto time = std::ranges::find(tiles, "Time per step", &SummaryTile::title);
+  REQUIRE(time != tiles.end());
+  CHECK(time->change == "+30% without noise");
 }
 
 TEST_CASE("steady ops that got much slower are no noise, beside an edit either", "[findings]") {
