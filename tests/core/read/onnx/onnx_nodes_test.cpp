@@ -8,9 +8,8 @@ namespace opdiff::test {
 namespace {
 
 std::string modelOfNode(const std::string& op, const std::string& inputs, const std::string& more, int opset = 18) {
-  return onnxModel(onnxInput("x", "1,2,5,5") + onnxInput("w", "4,2,3,3") + onnxNode(op, inputs, "y", more) +
-                       onnxOutput("y"),
-                   opset);
+  return onnxModel(
+      onnxInput("x", "1,2,5,5") + onnxInput("w", "4,2,3,3") + onnxNode(op, inputs, "y", more) + onnxOutput("y"), opset);
 }
 
 Texts attributesOfNode(const std::string& op, const std::string& inputs, const std::string& more, int opset = 18) {
@@ -76,15 +75,16 @@ TEST_CASE("the number of a Split's outputs counts, though one is unused", "[onnx
 TEST_CASE("every kind of ONNX attribute has one text", "[onnx]") {
   std::string many;
   for (int i = 0; i < 65; ++i) many += "floats: 0.5 ";
-  CHECK(attributesOfNode("my.Op", "x",
-                         onnxAttribute("a", "i: -3") + onnxAttribute("b", "f: 2") + onnxAttribute("c", R"(s: "t\n")") +
-                             onnxAttribute("d", "floats: [0.1, 1]") + onnxAttribute("e", R"(strings: ["u", "v"])") +
-                             onnxAttribute("f", "t { dims: 2 data_type: 7 int64_data: [4, 5] }") +
-                             onnxAttribute("g", "tp { sequence_type { elem_type { tensor_type { elem_type: 10 } } } }") +
-                             onnxAttribute("h", "type: INT") + onnxAttribute("i", "type: INTS") +
-                             onnxAttribute("j", many) + onnxAttribute("a", "i: 7")) ==
-        Texts{"a=7", "a #2=-3", "b=2.0", R"(c="t\n")", "d=[0.1,1.0]", R"(e=["u","v"])", "f=s64[2] {4, 5}",
-              "g=sequence<f16>", "h=0", "i=[]", "j=f32[65] all 0.5"});
+  CHECK(attributesOfNode(
+            "my.Op", "x",
+            onnxAttribute("a", "i: -3") + onnxAttribute("b", "f: 2") + onnxAttribute("c", R"(s: "t\n")") +
+                onnxAttribute("d", "floats: [0.1, 1]") + onnxAttribute("e", R"(strings: ["u", "v"])") +
+                onnxAttribute("f", "t { dims: 2 data_type: 7 int64_data: [4, 5] }") +
+                onnxAttribute("g", "tp { sequence_type { elem_type { tensor_type { elem_type: 10 } } } }") +
+                onnxAttribute("h", "type: INT") + onnxAttribute("i", "type: INTS") + onnxAttribute("j", many) +
+                onnxAttribute("a", "i: 7")) == Texts{"a=7", "a #2=-3", "b=2.0", R"(c="t\n")", "d=[0.1,1.0]",
+                                                     R"(e=["u","v"])", "f=s64[2] {4, 5}", "g=sequence<f16>", "h=0",
+                                                     "i=[]", "j=f32[65] all 0.5"});
   CHECK(attributesOfNode("Cast", "x", onnxAttribute("to", "i: 10")) == Texts{"to=f16"});
 }
 

@@ -60,9 +60,9 @@ TEST_CASE("an ONNX Constant's spellings, and a sparse tensor's, give one value",
 }
 
 TEST_CASE("ONNX data that does not fill its shape is withheld", "[onnx]") {
-  for (const char* fields : {"dims: 3 data_type: 1", "dims: 3 data_type: 1 float_data: [1, 2]",
-                             R"(dims: 3 data_type: 22 raw_data: "a")", "dims: 1 data_type: 99 int32_data: 1",
-                             "dims: 1 data_type: 1 float_data: 1 segment { begin: 0 end: 1 }"}) {
+  for (const char* fields :
+       {"dims: 3 data_type: 1", "dims: 3 data_type: 1 float_data: [1, 2]", R"(dims: 3 data_type: 22 raw_data: "a")",
+        "dims: 1 data_type: 99 int32_data: 1", "dims: 1 data_type: 1 float_data: 1 segment { begin: 0 end: 1 }"}) {
     INFO(fields);
     CHECK(diffOf(modelOfWeight(fields), modelOfWeight(fields))->verdict() == Verdict::kInconclusive);
   }
@@ -84,7 +84,8 @@ TEST_CASE("ONNX's external data equals the same data inline, and is compared by 
     return valueOf(readFile(folder.write(name, storedIn("dims: 100001 data_type: 3", location))));
   };
   const DiffPtr diff = valueOf(diffModules({model("old.onnx", "old.data"), model("new.onnx", "new.data")}, {}));
-  CHECK(tensorChangeText(*rankedTensorChanges(*diff).at(0)) == "w s8[100001]: 1 of 100,001 elements changed, by up to 3");
+  CHECK(tensorChangeText(*rankedTensorChanges(*diff).at(0)) ==
+        "w s8[100001]: 1 of 100,001 elements changed, by up to 3");
 
   CHECK(sharedWeightsWarning(*model("old.onnx", "old.data"), *model("new.onnx", "new.data")) == std::nullopt);
   CHECK(sharedWeightsWarning(*model("old.onnx", "old.data"), *model("old.onnx", "old.data")) == std::nullopt);
@@ -100,7 +101,8 @@ TEST_CASE("ONNX's external data is read only from inside the model's folder, and
   folder.write("model/inside.data", "headdata");
   std::filesystem::create_symlink(outside, folder.path() / "model/link.data");
   const auto causeOf = [&](const std::string& location, const std::string& offset = "4") {
-    const auto module = valueOf(readFile(folder.write("model/m.onnx", storedIn("dims: 4 data_type: 2", location, offset))));
+    const auto module =
+        valueOf(readFile(folder.write("model/m.onnx", storedIn("dims: 4 data_type: 2", location, offset))));
     const bool isWithheld = valueOf(diffModules({module, module}, {}))->verdict() == Verdict::kInconclusive;
     return isWithheld ? warningsOf(*module).at(0).substr(0, warningsOf(*module).at(0).find(';')) : weightIn(*module);
   };
@@ -120,9 +122,10 @@ TEST_CASE("ONNX's external data is read only from inside the model's folder, and
 TEST_CASE("the compiled code that an EPContext names is compared", "[onnx]") {
   const ScratchFolder folder;
   const std::filesystem::path model = folder.write(
-      "m.onnx", onnxModel(onnxNode("com.microsoft.EPContext", "", "y",
-                                   onnxAttribute("embed_mode", "i: 0") + onnxAttribute("ep_cache_context", R"(s: "code.bin")")),
-                          18, kRuntimeOpset));
+      "m.onnx",
+      onnxModel(onnxNode("com.microsoft.EPContext", "", "y",
+                         onnxAttribute("embed_mode", "i: 0") + onnxAttribute("ep_cache_context", R"(s: "code.bin")")),
+                18, kRuntimeOpset));
   const auto readWithCode = [&](std::string_view code) {
     folder.write("code.bin", code);
     return valueOf(readFile(model));

@@ -1,8 +1,8 @@
 #include <vector>
 
+#include "core/graph/cost_rules.h"
 #include "tests/core/read/onnx/onnx_text.h"
 #include "tests/core/read/reading.h"
-#include "core/graph/cost_rules.h"
 #include "tests/support/catch.h"
 
 namespace opdiff::test {
@@ -26,7 +26,8 @@ std::string onnxFlopsOf(const std::string& op, const std::vector<std::string>& o
 TEST_CASE("ONNX's products of matrices", "[onnx][work]") {
   CHECK(onnxFlopsOf("MatMul", {"3,4,8", "8,2"}, "3,4,2") == "384 + 0");
   CHECK(onnxFlopsOf("Gemm", {"8,4", "8,2", "2"}, "4,2", onnxAttribute("transA", "i: 1")) == "136 + 0");
-  CHECK(onnxFlopsOf("com.microsoft.FusedGemm", {"4,8", "8,2"}, "4,2", onnxAttribute("activation", R"(s: "Tanh")")) == "128 + 8");
+  CHECK(onnxFlopsOf("com.microsoft.FusedGemm", {"4,8", "8,2"}, "4,2", onnxAttribute("activation", R"(s: "Tanh")")) ==
+        "128 + 8");
   CHECK(onnxFlopsOf("QLinearMatMul", {"4,8", "", "", "8,2", "", "", "", ""}, "4,2") == "128 + 0");
   CHECK(onnxFlopsOf("com.microsoft.QGemm", {"4,8", "", "", "8,2", "", "", "-", "", ""}, "4,2") == "128 + 0");
   CHECK(onnxFlopsOf("com.microsoft.MatMulNBits", {"4,32", "2,1,16", "2", "-", "-", "2"}, "4,2") == "520 + 0");
@@ -40,10 +41,12 @@ TEST_CASE("ONNX's convolutions leave out their padding", "[onnx][work]") {
   // 13 of the 15 products along each axis meet an element.
   const std::string pads = onnxAttribute("pads", "ints: [1, 1, 1, 1]");
   CHECK(onnxFlopsOf("Conv", {"1,2,5,5", "4,2,3,3", "4"}, "1,4,5,5", pads) == "2804 + 0");
-  CHECK(onnxFlopsOf("Conv", {"1,2,5,5", "4,2,3,3"}, "1,4,5,5", onnxAttribute("auto_pad", R"(s: "SAME_LOWER")")) == "2704 + 0");
+  CHECK(onnxFlopsOf("Conv", {"1,2,5,5", "4,2,3,3"}, "1,4,5,5", onnxAttribute("auto_pad", R"(s: "SAME_LOWER")")) ==
+        "2704 + 0");
   CHECK(onnxFlopsOf("com.microsoft.FusedConv", {"1,2,5,5", "4,2,3,3", "4"}, "1,4,5,5",
                     pads + onnxAttribute("activation", R"(s: "Relu")")) == "2904 + 0");
-  CHECK(onnxFlopsOf("QLinearConv", {"1,2,5,5", "", "", "4,1,3,3", "", "", "", ""}, "1,4,3,3", onnxAttribute("group", "i: 2")) == "648 + 0");
+  CHECK(onnxFlopsOf("QLinearConv", {"1,2,5,5", "", "", "4,1,3,3", "", "", "", ""}, "1,4,3,3",
+                    onnxAttribute("group", "i: 2")) == "648 + 0");
   CHECK(onnxFlopsOf("ConvTranspose", {"1,4,3,3", "4,2,3,3"}, "1,2,5,5") == "1296 + 0");
 }
 
