@@ -53,13 +53,10 @@ class ColumnFinder {
   }
 
  private:
-  // A layer whose weight the patch quantises is what it is about, though only its inputs have changed.
+  // The op that is quantised leads its patch, and is what that is about, though only its inputs may have changed.
   bool follows(NodeId id) const {
-    const auto readsOwnWeight = [this](const Edge& edge) {
-      return std::ranges::count(members_, constantBehind(module_, edge.source())) > 0;
-    };
     return onlyFollows(*subject_.diff(), subject_.viewed.pairOf({side_, id})) &&
-           (!isOfQuantisation_ || std::ranges::none_of(module_.dataInputs(id), readsOwnWeight));
+           !(isOfQuantisation_ && id == members_.front());
   }
   bool isOwn(NodeId id) const { return std::ranges::count(own_, id) > 0; }
   double weightOf(NodeId id) const {

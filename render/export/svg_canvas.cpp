@@ -30,7 +30,7 @@ char* writePiece(char* at, std::string_view markup) { return std::ranges::copy(m
 
 // To a tenth of a point, in any locale.
 char* writePiece(char* at, double number) {
-  const auto tenths = static_cast<std::uint64_t>(std::min(1e15, std::abs(number)) * 10 + 0.5);
+  const auto tenths = (static_cast<std::uint64_t>(std::min(1e15, std::abs(number)) * 20) + 1) / 2;
   if (number < 0 && tenths > 0) *at++ = '-';
   at = std::to_chars(at, at + kLongestNumber - 3, tenths / 10).ptr;
   if (tenths % 10 == 0) return at;

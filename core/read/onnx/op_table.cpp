@@ -3,6 +3,8 @@
 #include <absl/strings/numbers.h>
 #include <absl/strings/str_split.h>
 
+#include <ranges>
+
 #include "core/base/text.h"
 #include "core/base/text_map.h"
 #include "core/read/onnx/attribute_text.h"
@@ -45,8 +47,8 @@ DefaultValue parseDefault(std::string_view item) {
 std::optional<OpSchema> findSchema(std::string_view op, std::int64_t opset) {
   const auto rows = rowsByOp().find(op);
   if (rows == rowsByOp().end()) return std::nullopt;
-  for (auto row = rows->second.rbegin(); row != rows->second.rend(); ++row) {
-    std::vector<absl::string_view> columns = absl::StrSplit(*row, '\t');
+  for (const auto& row : rows->second | std::views::reverse) {
+    std::vector<absl::string_view> columns = absl::StrSplit(row, '\t');
     columns.resize(kColumnCount);
     if (std::int64_t since = 0; !absl::SimpleAtoi(columns[kSince], &since) || since > opset) continue;
     OpSchema schema{.commutes = !columns[kCommutes].empty()};

@@ -43,7 +43,7 @@ Attribute unknownAttribute(ModuleBuilder& builder, std::string_view key) {
 }
 
 absl::Status ModelFile::errorAt(const void* place, std::string_view what) const {
-  return source_.errorAtByte(source_.offsetOf({static_cast<const char*>(place), 0}),
+  return source_.errorAtByte(source_.offsetOf({static_cast<const char*>(place), 1}),
                              std::string(what) + "; copy or convert the model again");
 }
 

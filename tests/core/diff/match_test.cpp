@@ -83,8 +83,8 @@ TEST_CASE("public functions that look alike are paired by their names") {
     std::string text = "module {\nfunc.func @main(%x: tensor<f32>) -> tensor<f32> {\n  %0 = stablehlo." + last +
                        " %x : tensor<f32>\n  return %0 : tensor<f32>\n}\n";
     for (const std::string& name : names) {
-      text += "func.func @" + name + "(%" + last + ": tensor<f32>) -> tensor<f32> {\n  %0 = stablehlo.abs %" + last +
-              " : tensor<f32>\n  return %0 : tensor<f32>\n}\n";
+      absl::StrAppend(&text, "func.func @", name, "(%", last, ": tensor<f32>) -> tensor<f32> {\n  %0 = stablehlo.abs %",
+                      last, " : tensor<f32>\n  return %0 : tensor<f32>\n}\n");
     }
     return text + "}\n";
   };

@@ -76,7 +76,7 @@ TEST_CASE("ONNX's external data equals the same data inline, and is compared by 
   folder.write("old.data", "head" + data);
   for (const std::string type : {"dims: 100001 data_type: 3", "dims: 200001 data_type: 22"}) {
     CHECK(weightIn(*valueOf(readFile(folder.write("old.onnx", storedIn(type, "old.data"))))) ==
-          weightIn(*readContents(modelOfWeight(type + " raw_data: \"" + data + "\""))));
+          weightIn(*readContents(modelOfWeight(absl::StrFormat("%s raw_data: \"%s\"", type, data)))));
   }
   data[99'999] = static_cast<char>(data[99'999] + 3);
   folder.write("new.data", "head" + data);
