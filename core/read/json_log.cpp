@@ -62,8 +62,11 @@ std::vector<JsonString> stringsAmongLines(std::string_view text) {
   std::uint32_t number = 0;
   for (const std::string_view line : splitLines(text)) {
     ++number;
-    for (JsonString& string :
-         isRecord(line) ? stringsIn(line) : std::vector{JsonString{.value = std::string(line), .isPlain = true}}) {
+    if (!isRecord(line)) {
+      strings.push_back({.value = std::string(line), .line = number, .isPlain = true});
+      continue;
+    }
+    for (JsonString& string : stringsIn(line)) {
       string.line = number;
       strings.push_back(std::move(string));
     }
