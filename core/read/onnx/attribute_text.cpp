@@ -35,7 +35,7 @@ std::string printedOnOneLine(const google::protobuf::Message& message) {
   google::protobuf::TextFormat::Printer printer;
   printer.SetSingleLineMode(true);
   std::string text;
-  printer.PrintToString(message, &text);
+  static_cast<void>(printer.PrintToString(message, &text));  // a string takes it all
   absl::StripTrailingAsciiWhitespace(&text);
   return text;
 }
