@@ -152,16 +152,17 @@ const OpRule* opRuleOf(const OnnxRule& listed) {
   return listed.rule.count != nullptr ? &listed.rule : findTensorFlowRule(listed.as);
 }
 
-OpWork onnxWork(const Module& module, NodeId id) {
-  const OnnxRule listed = onnxRuleOf(module, id);
-  return workBy(opRuleOf(listed), module, id);
-}
-
 void countOnnxOp(Tally& op) {
   const OnnxRule listed = onnxRuleOf(op.module(), op.id());
   const OpRule* rule = opRuleOf(listed);
   op.work.isUnknown = rule == nullptr;
   if (rule != nullptr) rule->count(op);
+}
+
+OpWork onnxWork(const Module& module, NodeId id) {
+  Tally op(module, id);
+  countOnnxOp(op);
+  return op.work;
 }
 
 ModuleWork inferredOnnxWork(const Module& module) {
